@@ -1,0 +1,1 @@
+"""The harness: runs, metrics, statistics, reports and the interactive viewer."""
