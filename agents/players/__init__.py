@@ -1,0 +1,50 @@
+"""Players of ARC-AGI-3 games: what one must offer, and how one is found by name."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...envs.errors import InputError
+from ...envs.loading import build, load
+
+SHIPPED_PLAYERS = {
+    "random": "rulegym.agents.players.random:RandomPlayer",
+    "explorer": "rulegym.agents.players.explorer:Explorer",
+    "worldmodel": "rulegym.agents.players.planner:WorldModelPlayer",
+}
+
+
+class Player(Protocol):
+    """Plays one game, seeing only what the environment's `reset` and `step` return.
+
+    A player may also have `seed(n)`, which is called before `reset`, and `explain() -> str`,
+    which gives its current goal and plan to the viewer.
+    """
+
+    def reset(self, observation: NDArray[np.uint8], info: Mapping[str, Any]) -> None:
+        """Begin a game, given its first (64, 64) frame."""
+        ...
+
+    def act(self, observation: NDArray[np.uint8], info: Mapping[str, Any]) -> int:
+        """Choose an index of the environment's `Discrete(4103)`."""
+        ...
+
+
+def load_player(name: str, seed: int | None = None) -> Player:
+    """Build a shipped player, a user's `module:Class`, or the model in a `train sb3` run folder.
+
+    `seed` goes to the player's `seed` method, if it has one.
+    """
+    if name not in SHIPPED_PLAYERS and Path(name).is_dir():
+        player = load("rulegym.agents.sb3.player:load_player")(Path(name))
+    else:
+        player = build("player", name, SHIPPED_PLAYERS)
+    for method in ("reset", "act"):
+        if not callable(getattr(player, method, None)):
+            raise InputError(f"The player {name!r} needs a method {method}(observation, info).")
+    if seed is not None and callable(reseed := getattr(player, "seed", None)):
+        reseed(seed)
+    return player
