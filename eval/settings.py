@@ -1,0 +1,59 @@
+"""Check settings from the command line or a TOML file, and name what is wrong with them."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ..envs.errors import InputError, unknown_name
+
+
+class Settings(BaseModel):
+    """The base of a command's settings: immutable, and with no unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def parse_settings[S: BaseModel](model: type[S], values: Mapping[str, Any]) -> S:
+    """Validate `values`. A mistyped key or choice gets the nearest valid ones."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        faults = dict.fromkeys(_explain(model, fault) for fault in error.errors())
+        raise InputError(" ".join(faults)) from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error
+
+
+def _explain(model: type[BaseModel], fault: Any) -> str:
+    path = [str(part) for part in fault["loc"]]
+    name = ".".join(path)
+    if fault["type"] == "extra_forbidden":
+        return str(unknown_name("setting", name, _setting_names(model)))
+    if fault["type"] == "literal_error" and isinstance(fault["input"], str):
+        return str(unknown_name(name, fault["input"], fault["ctx"]["expected"].split("'")[1::2]))
+    if fault["type"] == "value_error":
+        return str(fault["ctx"]["error"])
+    if fault["type"] == "missing":
+        return f"The setting {name} is missing."
+    return f"The setting {name} cannot be {fault['input']!r}: {fault['msg']}."
+
+
+def _setting_names(model: type[BaseModel]) -> list[str]:
+    names = []
+    for name, field in model.model_fields.items():
+        names.append(name)
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            names += [f"{name}.{inner}" for inner in _setting_names(field.annotation)]
+    return names

@@ -1,0 +1,66 @@
+"""The options that commands share, and the first and last steps of a command that makes a run.
+
+def main(json: Json = None, out: Out = None, overwrite: Overwrite = False) -> None:
+    check_json(json, overwrite)
+    with start_run("eval agent", settings, out, overwrite) as run:
+        run.finish(evaluate(settings, run, workers))
+    print_table(...)
+    conclude(run, json)
+"""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..envs.errors import InputError
+from ..envs.storage import refuse_existing
+from ..eval.tables import say
+
+if TYPE_CHECKING:
+    from ..eval.runs import Run
+
+Json = Annotated[
+    Path | None, typer.Option("--json", metavar="FILE", help="Also write the results to this file.")
+]
+Out = Annotated[
+    Path | None,
+    typer.Option("--out", metavar="DIR", help="The run folder. By default a new one under ./runs."),
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs that exist already.")]
+Workers = Annotated[
+    int | None,
+    typer.Option("--workers", min=1, help="Processes to use. By default one for each core."),
+]
+Seed = Annotated[int, typer.Option("--seed", min=0, help="The seed of all randomness.")]
+TensorBoard = Annotated[bool, typer.Option("--tensorboard", help="Also log to TensorBoard.")]
+
+
+def check_json(path: Path | None, overwrite: bool) -> None:
+    """Refuse, before the work starts, a `--json` file that has content or cannot be written."""
+    if path is None:
+        return
+    refuse_existing(path, overwrite or (path.is_file() and path.stat().st_size == 0))
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"Cannot write {path}: {folder} is not a folder that can be written to.")
+
+
+def split_names(names: str | None) -> list[str]:
+    """The names in an option such as `--games ls20,ft09`, each once."""
+    return list(dict.fromkeys((names or "").replace(",", " ").split()))
+
+
+def conclude(run: "Run", json: Path | None = None) -> None:
+    """Write `--json`, say where the run is, and exit with status 1 if it lists `failures`."""
+    from ..eval.runs import write_results
+
+    results = run.results()
+    if json is not None:
+        write_results(json, results)
+    say(f"Saved the run in {run.folder}", "dim")
+    for name, error in results.get("failures", {}).items():
+        say(f"{name} failed: {error}", "red", stderr=True)
+    if results.get("failures"):
+        raise typer.Exit(1)
