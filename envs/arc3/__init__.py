@@ -1,0 +1,1 @@
+"""ARC-AGI-3: the environment, its games and recordings, and the fixed perception."""

@@ -1,0 +1,211 @@
+"""Read recordings: JSON Lines of `{"timestamp", "data"}`, in any of the three dialects."""
+
+import gzip
+import lzma
+import warnings
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Annotated, Any, Literal
+
+import numpy as np
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
+
+from ..errors import InputError
+from .actions import CLICK, SIDE, Action, decode, encode
+from .steps import COLOURS, Frame, GameState, Step
+
+SUFFIXES = (".jsonl", ".jsonl.gz", ".jsonl.xz")
+LONGEST_LINE = 64 * 2**20
+"""In characters. The engine's longest reply, of 1,001 frames, takes a quarter of this."""
+
+ACTION_NUMBERS = {"RESET": 0} | {f"ACTION{number}": number for number in range(1, 8)}
+
+
+class CutShortWarning(UserWarning):
+    """A recording ends in the middle of a line, and only its whole lines were read."""
+
+
+def _action_number(name: Any) -> Any:
+    return ACTION_NUMBERS.get(name.upper(), name) if isinstance(name, str) else name
+
+
+class _ActionInput(BaseModel):
+    id: Annotated[int, BeforeValidator(_action_number)] = 0
+    data: dict[str, Any] | None = None
+
+
+class _Click(BaseModel):
+    x: int
+    y: int
+
+
+class Reply(BaseModel):
+    """A line's `data`, which is also what the online API answers to an action."""
+
+    game_id: str = ""
+    action_input: _ActionInput | None = None
+    frame: list[list[list[int]]] | None = None
+    state: Literal["NOT_PLAYED", "NOT_STARTED", "NOT_FINISHED", "WIN", "GAME_OVER"] = "NOT_FINISHED"
+    levels_completed: int = Field(0, validation_alias=AliasChoices("levels_completed", "score"))
+    win_levels: int = Field(0, validation_alias=AliasChoices("win_levels", "win_score"))
+    available_actions: list[Annotated[int, BeforeValidator(_action_number)]] | None = None
+    full_reset: bool = False
+    guid: str | None = None
+
+    def to_step(self) -> Step:
+        """The step that a reply with frames stands for."""
+        return Step(
+            game_id=self.game_id,
+            action=self._action(),
+            frames=tuple(map(_frame, self.frame or ())),
+            state=GameState.__members__.get(self.state, GameState.NOT_PLAYED),
+            levels_completed=self.levels_completed,
+            win_levels=self.win_levels,
+            available_actions=tuple(self.available_actions or ()),
+            full_reset=self.full_reset,
+        )
+
+    def _action(self) -> Action:
+        given = self.action_input or _ActionInput()
+        if given.id != CLICK:
+            return decode(encode((given.id, 0, 0)))
+        try:
+            click = _Click.model_validate(given.data)
+        except ValidationError:
+            raise InputError("the click has no whole numbers x and y") from None
+        # Local games accept a click off the board, so a recording may truly hold one.
+        return CLICK, click.x, click.y
+
+
+class _Line(BaseModel):
+    data: Reply
+
+
+def _frame(rows: list[list[int]]) -> Frame:
+    if len(rows) != SIDE or set(map(len, rows)) != {SIDE}:
+        raise InputError(f"a frame is not {SIDE} by {SIDE}")
+    try:
+        frame = np.frombuffer(b"".join(map(bytes, rows)), np.uint8).reshape(SIDE, SIDE)
+        if frame.max() < COLOURS:
+            return frame
+    except ValueError:
+        pass
+    colour = next(value for row in rows for value in row if not 0 <= value < COLOURS)
+    raise InputError(f"a frame has the colour {colour}, and colours run from 0 to {COLOURS - 1}")
+
+
+def open_recording(path: Path, mode: Literal["rt", "xt"]) -> IO[str]:
+    """Open a recording as text, through the compression that its suffix names."""
+    encoding = "utf-8-sig" if mode == "rt" else "utf-8"
+    opener: Any = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower(), open)
+    return opener(path, mode, encoding=encoding)
+
+
+def find_recordings(paths: Iterable[str | Path]) -> list[Path]:
+    """The files named, and the recordings at any depth of the folders named, each once."""
+    found: dict[Path, Path] = {}
+    for path in (Path(given).expanduser() for given in paths):
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}.")
+        files = sorted(filter(_is_recording, path.rglob("*"))) if path.is_dir() else [path]
+        if not files:
+            raise InputError(f"{path} holds no recordings ({', '.join(SUFFIXES)}).")
+        for file in files:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _is_recording(path: Path) -> bool:
+    # Hidden files are macOS's resource forks, and metrics.jsonl belongs to a run folder.
+    foreign = path.name.startswith(".") or path.name == "metrics.jsonl"
+    return path.name.lower().endswith(SUFFIXES) and not foreign and path.is_file()
+
+
+def read_recording(path: str | Path) -> Iterator[Step]:
+    """Stream a recording's steps, whose frames are read-only.
+
+    Lines that show no board are passed over: a scorecard, an agent's notes, or the empty reply
+    to an action after the game's end. A file that is cut short gives its whole lines and a
+    `CutShortWarning`. Any other fault raises `InputError`, with the file, line and cause.
+    """
+    path = Path(path).expanduser()
+    steps = last_line = 0
+    acted = False
+    for last_line, reply in _replies(path):
+        if reply.frame is None and reply.action_input is not None:
+            raise _fault(path, last_line, "it has no frames; record with include_frame_data=True")
+        if not reply.frame:
+            continue
+        try:
+            step = reply.to_step()
+        except InputError as error:
+            raise _fault(path, last_line, str(error)) from None
+        steps += 1
+        acted = acted or step.action[0] != 0
+        yield step
+    if not steps:
+        raise _fault(path, max(last_line, 1), "the file ends with no frames")
+    if not acted:
+        raise _fault(
+            path,
+            last_line,
+            "the file ends with no real actions. Every one is 0 (RESET), as some versions of "
+            "the official agents record them, so nothing can be learned from it",
+        )
+
+
+def _replies(path: Path) -> Iterator[tuple[int, Reply]]:
+    """Each line's number and data. Broken JSON is forgiven on the last line alone."""
+    broken: tuple[int, str] | None = None
+    number = 0
+    try:
+        for number, text in _lines(path):
+            if broken:
+                raise _fault(path, *broken)
+            try:
+                yield number, _Line.model_validate_json(text).data
+            except ValidationError as error:
+                broken = number, _forgivable(path, number, text, error)
+    except EOFError:
+        broken = broken or (number + 1, "")
+    if broken:
+        message = f"{path} is cut short at line {broken[0]}. The whole lines before it were read."
+        warnings.warn(message, CutShortWarning, stacklevel=3)
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    number = 0
+    try:
+        with open_recording(path, "rt") as file:
+            while text := file.readline(LONGEST_LINE):
+                number += 1
+                if len(text) == LONGEST_LINE:
+                    raise _fault(path, number, f"it is over {LONGEST_LINE:,} characters long")
+                if not text.isspace():
+                    yield number, text
+    except UnicodeDecodeError:
+        cause = "it is not UTF-8 text; a compressed file's name must end in .gz or .xz"
+        raise _fault(path, number + 1, cause) from None
+    except (OSError, lzma.LZMAError, zlib.error) as error:
+        raise _fault(path, number + 1, f"it cannot be read ({error})") from None
+
+
+def _forgivable(path: Path, number: int, text: str, error: ValidationError) -> str:
+    """The cause, if the line may be one that a crash cut short. Any other fault is raised."""
+    first = error.errors(include_input=False)[0]
+    if first["type"] != "json_invalid":
+        place = ".".join(map(str, first["loc"])) or "the line"
+        raise _fault(path, number, f"{place}: {first['msg']}")
+    if '"x": {"timestamp"' in text or '"y": {"timestamp"' in text:
+        raise _fault(
+            path, number, "the toolkit broke off at a click given in NumPy ints; give it int(x)"
+        )
+    cause = f"it is not one whole JSON object ({first['msg']})"
+    if not text.startswith(("{", "\0")) or text.count('{"timestamp"') > 1:
+        raise _fault(path, number, cause)
+    return cause
+
+
+def _fault(path: Path, line: int, cause: str) -> InputError:
+    return InputError(f"{path}, line {line}: {cause.rstrip('.')}.")

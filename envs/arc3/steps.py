@@ -1,0 +1,42 @@
+"""An action with the game's reply: what sessions give, recordings hold and the harness scores."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .actions import Action
+
+type Frame = NDArray[np.uint8]
+"""(64, 64): colours below 16, indexed [y, x]."""
+
+COLOURS = 16
+
+
+class GameState(IntEnum):
+    """The values of `info["state"]`, under the engine's names."""
+
+    NOT_PLAYED = 0
+    NOT_FINISHED = 1
+    WIN = 2
+    GAME_OVER = 3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Step:
+    """One action and its reply. `frames` is never empty, and all but its last are animation."""
+
+    game_id: str
+    action: Action
+    frames: tuple[Frame, ...]
+    state: GameState
+    levels_completed: int
+    win_levels: int
+    available_actions: tuple[int, ...]
+    full_reset: bool = False
+
+    @property
+    def frame(self) -> Frame:
+        """The board that the reply leaves."""
+        return self.frames[-1]
