@@ -1,0 +1,117 @@
+"""Crates: push every crate onto a marked bay. None can be pulled, but a move can be undone."""
+
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+from arcengine import Sprite
+
+from ..actions import Action
+from .board import (
+    ARROWS,
+    CHARCOAL,
+    DIRECTIONS,
+    MAROON,
+    ORANGE,
+    SILVER,
+    UNDO,
+    WHITE,
+    Board,
+    Cell,
+    art,
+    connected,
+    neighbour,
+)
+from .engine import PuzzleGame, Tier
+from .puzzle import Puzzle
+
+PORTER = art(".fff. fffff f0f0f fffff .f.f.")
+CRATE = art("ccccc cdcdc ccdcc cdcdc ccccc")
+BAY = art("ccccccc c.....c c.....c c.....c c.....c c.....c ccccccc")
+
+
+class Load(NamedTuple):
+    porter: Cell
+    crates: frozenset[Cell]
+
+
+@dataclass(frozen=True)
+class Warehouse(Puzzle[Load]):
+    board: Board
+    floor: frozenset[Cell]
+    bays: frozenset[Cell]
+    start: Load
+
+    def actions(self, state: Load) -> tuple[Action, ...]:
+        return ARROWS
+
+    def after(self, state: Load, action: Action) -> Load:
+        cell = neighbour(state.porter, action[0])
+        if cell not in state.crates:
+            return Load(cell, state.crates) if cell in self.floor else state
+        beyond = neighbour(cell, action[0])
+        if beyond not in self.floor or beyond in state.crates:
+            return state
+        return Load(cell, state.crates - {cell} | {beyond})
+
+    def won(self, state: Load) -> bool:
+        return state.crates == self.bays
+
+    def scenery(self) -> list[Sprite]:
+        bays = [self.board.place(BAY, cell) for cell in self.bays]
+        return [self.board.ground(self.floor, SILVER, CHARCOAL), *bays]
+
+    def pieces(self, state: Load) -> list[Sprite]:
+        crates = [self.board.place(CRATE, cell) for cell in state.crates]
+        return [*crates, self.board.place(PORTER, state.porter)]
+
+
+@dataclass(frozen=True)
+class WarehouseTier(Tier):
+    size: tuple[int, int]
+    crates: int
+    pillars: int
+    distance: int
+    """The least sum of the distances from each crate to its nearest bay."""
+
+
+def _unload(state: Load, floor: frozenset[Cell], steps: int, rng: Random) -> Load:
+    """Play backwards, pulling crates, so that the way forwards takes at most `steps` moves."""
+    porter, crates = state
+    direction = rng.choice(list(DIRECTIONS))
+    for _ in range(steps):
+        free = floor - crates
+        ways = [way for way in DIRECTIONS if neighbour(porter, way) in free]
+        if not ways:
+            break
+        if direction not in ways or rng.random() < 0.5:
+            direction = rng.choice(ways)
+        behind = neighbour(porter, direction, -1)
+        if behind in crates and rng.random() < 0.9:
+            crates = crates - {behind} | {porter}
+        porter = neighbour(porter, direction)
+    return Load(porter, crates)
+
+
+class Crates(PuzzleGame[WarehouseTier]):
+    name = "crates"
+    controls = (1, 2, 3, 4, UNDO)
+    background = MAROON
+    bar = ("top", WHITE, ORANGE)
+    tiers = (
+        WarehouseTier((5, 3), crates=1, pillars=0, distance=2, budget=32),
+        WarehouseTier((5, 5), crates=1, pillars=2, distance=4, budget=48),
+        WarehouseTier((6, 5), crates=2, pillars=4, distance=5, budget=64),
+        WarehouseTier((7, 5), crates=2, pillars=7, distance=6, budget=80),
+        WarehouseTier((7, 5), crates=3, pillars=7, distance=7, budget=96),
+    )
+
+    def draft(self, tier: WarehouseTier, rng: Random) -> Warehouse | None:
+        board = Board(*tier.size, tile=7)
+        cells = rng.sample(board.cells(), board.width * board.height - tier.pillars)
+        floor, bays = frozenset(cells), frozenset(cells[: tier.crates])
+        start = _unload(Load(cells[-1], bays), floor, tier.budget // 2, rng)
+        gaps = [min(abs(x - u) + abs(y - v) for u, v in bays) for x, y in start.crates]
+        if min(gaps) == 0 or sum(gaps) < tier.distance or start.porter in bays:
+            return None
+        return Warehouse(board, floor, bays, start) if connected(floor) else None
