@@ -124,7 +124,8 @@ def _match(old: Entities, new: Entities) -> tuple[Ints, Ints]:
         + np.abs(old.areas[:, None] - new.areas) / 2
         - OVERLAP_WEIGHT * overlap / union
     )
-    kept, became = linear_sum_assignment(cost)
+    # Which frame gives the rows settles ties, and so is part of the definition.
+    became, kept = linear_sum_assignment(cost.T)
     close = cost[kept, became] <= DEAREST_MATCH
     return kept[close], became[close]
 

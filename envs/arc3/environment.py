@@ -1,0 +1,176 @@
+"""`RuleGym/ArcAgi3-v0`: any ARC-AGI-3 game as a Gymnasium environment."""
+
+from functools import cache
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex
+
+import gymnasium
+import numpy as np
+from arcengine import ARCBaseGame
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from ..errors import InputError, unknown_name
+from .actions import ACTION_COUNT, RESET, SIDE, Action, decode, mask_of
+from .catalog import Folder, Game, find_game
+from .drawing import Window, to_ansi, to_rgb
+from .local import LocalSession
+from .steps import COLOURS, Frame, GameState, Step
+
+if TYPE_CHECKING:
+    from .online import Scorecard
+
+SEEDS = 2**31
+
+
+class Session(Protocol):
+    """Where a game runs: on this machine, or behind the online API."""
+
+    @property
+    def game_id(self) -> str: ...
+
+    def human_actions(self, levels: int) -> tuple[int, ...] | None: ...
+
+    def start(self, seed: int, level: int) -> Step: ...
+
+    def act(self, action: Action) -> Step: ...
+
+    def close(self) -> None: ...
+
+
+class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
+    """One game. The observation is the last frame of each reply, and each level pays 1.
+
+    Args:
+        game: A name, a full id, an arcengine game class, or `module:Class`.
+        games_dir: A folder of game files, which are Python and are executed.
+        level: The level to start on, counted from 0. Those before it count as completed.
+        animation: Put all of a reply's frames in `info["frames"]`.
+        terminate_on_game_over: End the episode there. Otherwise the next action restarts the level.
+        online: Play through the online API: `True` for a scorecard that lasts until `close()`,
+            or an open `Scorecard`.
+    """
+
+    metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 30}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: str | type[ARCBaseGame] | Game | None = None,
+        games_dir: Folder = None,
+        level: int = 0,
+        animation: bool = False,
+        terminate_on_game_over: bool = False,
+        online: "bool | Scorecard" = False,
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode is not None and render_mode not in self.metadata["render_modes"]:
+            raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
+        if not isinstance(level, Integral) or level < 0:
+            raise InputError(f"The level is a whole number, counted from 0, not {level!r}.")
+        self.observation_space = gymnasium.spaces.Box(0, COLOURS - 1, (SIDE, SIDE), np.uint8)
+        self.action_space = gymnasium.spaces.Discrete(ACTION_COUNT)
+        self.render_mode = render_mode
+        self.level = int(level)
+        self.animation = animation
+        self.terminate_on_game_over = terminate_on_game_over
+        self.session = _open_session(game, games_dir, online)
+        self.game_seed = 0
+        """The seed that the present game was built with."""
+        self._step: Step | None = None
+        self._window: Window | None = None
+
+    @property
+    def game_id(self) -> str:
+        """The game's full id, with its version."""
+        return self.session.game_id
+
+    @property
+    def last_step(self) -> Step:
+        """The last action that reached the game, with its reply."""
+        if self._step is None:
+            raise ResetNeeded("Call reset() first.")
+        return self._step
+
+    @property
+    def human_actions(self) -> tuple[int, ...] | None:
+        """A person's actions on each level, where the game has such figures."""
+        return self.session.human_actions(self.last_step.win_levels)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Frame, dict[str, Any]]:
+        """Start a fresh game, built with `seed`. With none, the next seed is drawn."""
+        super().reset(seed=seed)
+        self.game_seed = int(self.np_random.integers(SEEDS)) if seed is None else seed
+        self._step = self.session.start(self.game_seed, self.level)
+        return self._observe(self._step.frames)
+
+    def step(self, action: SupportsIndex) -> tuple[Frame, float, bool, bool, dict[str, Any]]:
+        """Act. An action that the game does not offer, or any after a win, changes nothing."""
+        before = self.last_step
+        chosen = decode(action)
+        if before.state is GameState.GAME_OVER:
+            chosen = RESET
+        offered = chosen == RESET or chosen[0] in before.available_actions
+        if offered and before.state is not GameState.WIN:
+            self._step = self.session.act(chosen)
+        after = self.last_step
+        observation, info = self._observe(after.frames[-1:] if after is before else after.frames)
+        reward = float(max(after.levels_completed - before.levels_completed, 0))
+        lost = self.terminate_on_game_over and after.state is GameState.GAME_OVER
+        return observation, reward, lost or after.state is GameState.WIN, False, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """(4103,): RESET and the actions that the game offers."""
+        return _mask(self.last_step.available_actions).copy()
+
+    def render(self) -> Any:
+        if self.render_mode == "rgb_array":
+            return to_rgb(self.last_step.frame)
+        if self.render_mode == "ansi":
+            return to_ansi(self.last_step.frame)
+        if self.render_mode == "human":
+            self._show((self.last_step.frame,))
+        return None
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None
+        self.session.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_window": None}
+
+    def _observe(self, frames: tuple[Frame, ...]) -> tuple[Frame, dict[str, Any]]:
+        step = self.last_step
+        info: dict[str, Any] = {
+            "levels_completed": step.levels_completed,
+            "win_levels": step.win_levels,
+            "state": int(step.state),
+            "action_mask": _mask(step.available_actions).astype(np.int8),
+        }
+        if self.animation:
+            info["frames"] = tuple(frame.copy() for frame in frames)
+        if self.render_mode == "human":
+            self._show(frames)
+        return step.frame.copy(), info
+
+    def _show(self, frames: tuple[Frame, ...]) -> None:
+        self._window = self._window or Window(self.game_id, self.metadata["render_fps"])
+        self._window.show(frames)
+
+
+_mask = cache(mask_of)
+
+
+def _open_session(
+    game: str | type[ARCBaseGame] | Game | None, games_dir: Folder, online: "bool | Scorecard"
+) -> Session:
+    if not online:
+        return LocalSession(game if isinstance(game, Game) else find_game(game, games_dir))
+    if not isinstance(game, str) or games_dir is not None:
+        raise InputError("Online play takes the name of a public game, and no folder of games.")
+    from .online import OnlineSession
+
+    return OnlineSession(game, None if online is True else online)

@@ -1,0 +1,119 @@
+"""Play a game on this machine, on the engine itself.
+
+The toolkit's wrapper is passed by, since it hides exceptions and its import has side effects.
+"""
+
+import copyreg
+import inspect
+import pickle
+from typing import Any, cast
+
+import cloudpickle
+import numpy as np
+from arcengine import ActionInput, ARCBaseGame, FrameDataRaw, GameAction
+
+from ..errors import InputError
+from .actions import CLICK, RESET, SIDE, Action, describe
+from .catalog import Game, GameError
+from .steps import COLOURS, Frame, GameState, Step
+
+ENGINE_ACTIONS = {action.value: action for action in GameAction}
+BLACK = 5
+
+# The engine's actions cannot be rebuilt from their values, which keeps games from unpickling.
+copyreg.pickle(GameAction, lambda action: (cast(Any, GameAction.from_id), (action.value,)))
+
+
+class LocalSession:
+    """One game, from its start. Actions must be available ones, on a board that is in play."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self._class = game.load()
+        self._engine: ARCBaseGame | None = None
+
+    @property
+    def game_id(self) -> str:
+        return self.game.id
+
+    def human_actions(self, levels: int) -> tuple[int, ...] | None:
+        return self.game.human_actions(levels)
+
+    def start(self, seed: int, level: int) -> Step:
+        """Build the game afresh, which is the only way in which a seed reaches it."""
+        takes_seed = "seed" in inspect.signature(self._class).parameters
+        try:
+            engine = self._engine = cast(Any, self._class)(**{"seed": seed} if takes_seed else {})
+        except Exception as error:
+            raise self._failure("being built", error) from error
+        first = self._perform(RESET, full_reset=True)
+        if level == 0:
+            return first
+        if level >= (levels := len(engine._levels)):
+            raise InputError(f"{self.game_id} has levels 0 to {levels - 1}, and no level {level}.")
+        try:
+            engine.set_level(level)
+        except Exception as error:
+            raise self._failure(f"starting level {level}", error) from error
+        engine._score = level
+        self._keep_progress()
+        return self._perform(RESET, full_reset=True)
+
+    def act(self, action: Action) -> Step:
+        if action == RESET:
+            self._keep_progress()
+        return self._perform(action)
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+    def _keep_progress(self) -> None:
+        # The engine restarts the whole game on RESET if it has counted no action in this level.
+        assert self._engine is not None
+        self._engine._action_count = max(self._engine._action_count, 1)
+
+    def _perform(self, action: Action, full_reset: bool = False) -> Step:
+        assert self._engine is not None
+        number, x, y = action
+        data = {"x": x, "y": y} if number == CLICK else {}
+        try:
+            given = ActionInput(id=ENGINE_ACTIONS[number], data=data)
+            reply = cast(FrameDataRaw, self._engine.perform_action(given, raw=True))
+            if not (frames := tuple(map(_frame, reply.frame))):
+                raise ValueError("it drew no frame")
+        except Exception as error:
+            raise self._failure(f"taking {describe(action)}", error) from error
+        return Step(
+            game_id=self.game.id,
+            action=action,
+            frames=frames,
+            state=GameState[reply.state.name],
+            levels_completed=int(reply.levels_completed),
+            win_levels=int(reply.win_levels),
+            available_actions=tuple(map(int, reply.available_actions)),
+            full_reset=full_reset,
+        )
+
+    def _failure(self, doing: str, error: Exception) -> GameError:
+        return GameError(
+            f"The game {self.game_id} failed on {doing}: {type(error).__name__}: {error}"
+        )
+
+    def __getstate__(self) -> tuple[Game, bytes]:
+        return self.game, cloudpickle.dumps(self._engine)
+
+    def __setstate__(self, state: tuple[Game, bytes]) -> None:
+        # The game's file must have run before the engine's classes can be found.
+        self.__init__(state[0])
+        self._engine = pickle.loads(state[1])
+
+
+def _frame(drawn: Any) -> Frame:
+    frame = np.asarray(drawn).astype(np.uint8)
+    if frame.shape != (SIDE, SIDE):
+        raise ValueError(f"it drew a frame of shape {frame.shape}")
+    if frame.max() >= COLOURS:
+        # A game may leave a pixel transparent, and the toolkit shows it as black.
+        frame[frame >= COLOURS] = BLACK
+    frame.flags.writeable = False
+    return frame

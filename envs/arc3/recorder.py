@@ -1,0 +1,98 @@
+"""Write what is played as a recording, in the toolkit's own dialect."""
+
+import json
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Any, SupportsFloat, SupportsIndex, cast
+
+import gymnasium
+
+from ..errors import InputError
+from .actions import CLICK
+from .environment import ArcAgi3Env
+from .recordings import SUFFIXES, open_recording
+from .steps import Frame, Step
+
+
+class RecordingWriter:
+    """A new recording at `path`, compressed if the name ends in .gz or .xz.
+
+    No file is ever replaced. Each line is flushed, which keeps it through a crash except in .xz.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).expanduser()
+        if not self.path.name.lower().endswith(SUFFIXES):
+            raise InputError(f"A recording's name ends in {' or '.join(SUFFIXES)}, unlike {path}.")
+        if self.path.exists():
+            raise InputError(f"{path} exists already. Choose another name.")
+        self._guid = str(uuid.uuid4())
+        self._file: IO[str] | None = None
+
+    def write(self, step: Step) -> None:
+        if self._file is None:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = open_recording(self.path, "xt")
+        number, x, y = step.action
+        data = {
+            "game_id": step.game_id,
+            "state": step.state.name,
+            "levels_completed": step.levels_completed,
+            "win_levels": step.win_levels,
+            "action_input": {
+                "id": f"ACTION{number}" if number else "RESET",
+                "data": {"x": int(x), "y": int(y)} if number == CLICK else {},
+                "reasoning": None,
+            },
+            "guid": self._guid,
+            "full_reset": step.full_reset,
+            "available_actions": step.available_actions,
+            "frame": [frame.tolist() for frame in step.frames],
+        }
+        line = {"timestamp": datetime.now(UTC).isoformat(), "data": data}
+        self._file.write(json.dumps(line) + "\n")
+        self._file.flush()
+
+    def close(self) -> None:
+        if self._file is not None:
+            self._file.close()
+
+
+class Record(gymnasium.Wrapper[Frame, SupportsIndex, Frame, SupportsIndex]):
+    """Record every episode of an `ArcAgi3-v0` in one file, which `close()` completes.
+
+    It holds what reached the game: RESET for any action after a game over, and nothing for an
+    action that the game does not offer.
+    """
+
+    def __init__(self, env: gymnasium.Env[Any, Any], path: str | Path) -> None:
+        if not isinstance(env.unwrapped, ArcAgi3Env):
+            raise InputError("Only RuleGym/ArcAgi3-v0 can be recorded.")
+        super().__init__(env)
+        self._writer = RecordingWriter(path)
+        self._written: Step | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Frame, dict[str, Any]]:
+        result = self.env.reset(seed=seed, options=options)
+        self._write()
+        return result
+
+    def step(
+        self, action: SupportsIndex
+    ) -> tuple[Frame, SupportsFloat, bool, bool, dict[str, Any]]:
+        result = self.env.step(action)
+        self._write()
+        return result
+
+    def close(self) -> None:
+        self._writer.close()
+        super().close()
+
+    def _write(self) -> None:
+        step = cast(ArcAgi3Env, self.unwrapped).last_step
+        if step is not self._written:
+            self._writer.write(step)
+            self._written = step
