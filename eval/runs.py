@@ -24,7 +24,7 @@ import platform
 import secrets
 import shutil
 from collections.abc import Generator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -138,6 +138,28 @@ def is_run(folder: Path) -> bool:
     return (folder / "run.json").is_file()
 
 
+def find_runs(path: Path) -> list[Run]:
+    """The run at `path` with the jobs of a sweep there, or else the runs below `path`."""
+    if not path.is_dir():
+        raise InputError(f"There is no run folder at {path}.")
+    if is_run(path):
+        run, jobs = Run(path), path / "jobs"
+        return [run, *find_runs(jobs)] if run.kind == "sweep" and jobs.is_dir() else [run]
+    below = (child for child in path.iterdir() if child.is_dir() and not child.name.startswith("."))
+    return [run for child in sorted(below) for run in find_runs(child)]
+
+
+def find_tables(results: Mapping[str, Any]) -> dict[str, dict[str, dict[str, Any]]]:
+    """Every `{row: {column: value}}` at any depth of the results, by its dotted path."""
+    found = {}
+    for key, value in results.items():
+        if isinstance(value, dict) and value:
+            if all(isinstance(row, dict) for row in value.values()):
+                found[key] = value
+            found |= {f"{key}.{name}": table for name, table in find_tables(value).items()}
+    return found
+
+
 def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
@@ -163,7 +185,8 @@ def jsonable(value: Any) -> Any:
 def _header(kind: str, settings: BaseModel) -> dict[str, Any]:
     versions = {"python": platform.python_version()}
     for package in PACKAGES:
-        versions |= {package: found.version for found in metadata.distributions(name=package)}
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
     stored = settings.model_dump(mode="json")
     return {
         "kind": kind,

@@ -36,6 +36,17 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
 
 
+def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn nested tables into dotted keys."""
+    flat = {}
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            flat |= {f"{key}.{name}": inner for name, inner in flatten(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
 def _explain(model: type[BaseModel], fault: Any) -> str:
     path = [str(part) for part in fault["loc"]]
     name = ".".join(path)

@@ -1,12 +1,26 @@
-"""Intervals and tests, on scores laid out as (runs, programs) arrays."""
+"""Intervals and tests, on scores laid out as (runs, programs) arrays.
 
+A program is whatever every run was scored on: a held-out rule, a rule family or a game.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 10_000
-CONFIDENCE = 0.95
+BATCH = 500
+TAILS = (0.025, 0.975)
+MOST_EXACT_SPLITS = 200_000
+
+DIFFERENCE = (1, -1)
+INTERACTION = (1, -1, -1, 1)
+"""The weights of the contrasts `a - b` and `(a - b) - (c - d)`."""
+
+type Scores = NDArray[np.float64]
 
 
 class Interval(NamedTuple):
@@ -17,16 +31,127 @@ class Interval(NamedTuple):
     high: float
 
 
+@dataclass(frozen=True)
+class Contrast:
+    """A weighted sum of conditions' means, under the hierarchical bootstrap.
+
+    `percentile` and the two-sided `p` are the plain bootstrap's, as in the paper. With a handful
+    of runs that interval is too narrow, and with noisy programs too wide. `interval` has the same
+    shape, scaled to the width that Student's t gives for an unbiased estimate of the variance.
+    """
+
+    interval: Interval
+    percentile: Interval
+    p: float
+
+
+class PermutationTest(NamedTuple):
+    p: float
+    smallest_p: float
+    exact: bool
+
+
 def bootstrap_interval(
     values: ArrayLike, rng: np.random.Generator, resamples: int = RESAMPLES
 ) -> Interval:
     """The mean of (n,) independent `values`, with its percentile bootstrap interval."""
+    sample = np.asarray(values, dtype=float)
+    if not len(sample):
+        return Interval(np.nan, np.nan, np.nan)
+    return hierarchical_bootstrap([sample[None]], [1], rng, resamples).percentile
+
+
+def hierarchical_bootstrap(
+    conditions: Sequence[ArrayLike],
+    weights: Sequence[float],
+    rng: np.random.Generator,
+    resamples: int = RESAMPLES,
+) -> Contrast:
+    """Resample runs within each (runs, programs) condition, and programs jointly across them."""
+    terms = [w * np.asarray(c, dtype=float) for c, w in zip(conditions, weights, strict=True)]
+    estimate = float(sum(term.mean() for term in terms))
+    if all(term.size == 1 for term in terms):
+        unknown = Interval(estimate, np.nan, np.nan)
+        return Contrast(unknown, unknown, np.nan)
+    sizes = (min(BATCH, resamples - done) for done in range(0, resamples, BATCH))
+    draws = np.concatenate([_resample(terms, size, rng) for size in sizes])
+    low, high = (float(end) for end in np.quantile(draws, TAILS))
+    scale = 1.0 if math.isclose(low, high, abs_tol=1e-12) else _t_width(terms) / (high - low)
+    draws = draws.round(12)  # A tie with zero must not hang on rounding error.
+    beyond = min(np.sum(draws <= 0), np.sum(draws >= 0))
+    return Contrast(
+        Interval(estimate, *(estimate + scale * (end - estimate) for end in (low, high))),
+        Interval(estimate, low, high),
+        min(1.0, 2 * (int(beyond) + 1) / (resamples + 1)),
+    )
+
+
+def welch_test(first: ArrayLike, second: ArrayLike) -> float:
+    """The two-sided p-value of Welch's t-test on (runs,) means. NaN where they do not vary."""
     from scipy import stats
 
-    sample = np.asarray(values, dtype=float)
-    if len(sample) < 2:
-        return Interval(float(sample[0]) if len(sample) else np.nan, np.nan, np.nan)
-    low, high = stats.bootstrap(
-        (sample,), np.mean, n_resamples=resamples, batch=500, method="percentile", rng=rng
-    ).confidence_interval
-    return Interval(float(sample.mean()), float(low), float(high))
+    samples = [np.asarray(sample, dtype=float) for sample in (first, second)]
+    if min(map(len, samples)) < 2 or all(np.ptp(sample) == 0 for sample in samples):
+        return np.nan
+    a, b = ((sample.mean(), sample.std(ddof=1), len(sample)) for sample in samples)
+    return float(stats.ttest_ind_from_stats(*a, *b, equal_var=False).pvalue)
+
+
+def permutation_test(
+    first: ArrayLike, second: ArrayLike, rng: np.random.Generator
+) -> PermutationTest:
+    """The share of relabellings of (runs,) means that leave as large a gap between the groups.
+
+    Every relabelling is tried, or `RESAMPLES` random ones past `MOST_EXACT_SPLITS`.
+    """
+    from scipy import stats
+
+    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    if min(len(a), len(b)) < 2:
+        return PermutationTest(np.nan, np.nan, exact=True)
+    splits = math.comb(len(a) + len(b), len(a))
+    exact = splits <= MOST_EXACT_SPLITS
+    test = stats.permutation_test(
+        (a, b),
+        lambda x, y, axis: np.abs(x.mean(axis) - y.mean(axis)).round(12),
+        n_resamples=splits if exact else RESAMPLES,
+        batch=RESAMPLES,
+        alternative="greater",
+        rng=rng,
+    )
+    # Swapping two groups of one size gives the same gap again.
+    smallest = (2 if len(a) == len(b) else 1) / splits if exact else 1 / (RESAMPLES + 1)
+    return PermutationTest(float(test.pvalue), smallest, exact)
+
+
+def _resample(terms: Sequence[Scores], size: int, rng: np.random.Generator) -> Scores:
+    def shares(count: int) -> Scores:
+        return rng.multinomial(count, np.full(count, 1 / count), size) / count
+
+    by_program = sum(shares(len(term)) @ term for term in terms)
+    return (by_program * shares(terms[0].shape[1])).sum(axis=1)
+
+
+def _t_width(terms: Sequence[Scores]) -> float:
+    """The width of a 95% t interval for the sum of the terms' means, after Satterthwaite."""
+    from scipy import stats
+
+    programs = terms[0].shape[1]
+    replicated = [term for term in terms if len(term) > 1]
+    parts = [(term.mean(axis=1).var(ddof=1) / len(term), len(term) - 1) for term in replicated]
+    if programs > 1:
+        by_program = np.sum([term.mean(axis=0) for term in terms], axis=0).var(ddof=1) / programs
+        # Noise in single scores shows among both runs and programs, and must count once.
+        noise = sum(_residual_variance(term) / term.size for term in replicated)
+        by_runs = sum(variance for variance, _ in parts)
+        parts.append((max(by_program - min(noise, by_runs), 0.0), programs - 1))
+    total = sum(variance for variance, _ in parts)
+    if total == 0:
+        return 0.0
+    freedom = total**2 / sum(variance**2 / degrees for variance, degrees in parts)
+    return 2 * float(stats.t.ppf(TAILS[1], freedom)) * math.sqrt(total)
+
+
+def _residual_variance(scores: Scores) -> float:
+    residuals = scores - scores.mean(axis=0) - scores.mean(axis=1, keepdims=True) + scores.mean()
+    return float((residuals**2).sum() / ((scores.shape[0] - 1) * (scores.shape[1] - 1)))

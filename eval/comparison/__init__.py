@@ -1,0 +1,1 @@
+"""`rulegym compare`: differences between conditions, with intervals over runs and programs."""

@@ -1,0 +1,128 @@
+"""Sort runs into the conditions that are compared."""
+
+import glob
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...envs.errors import InputError, unknown_name
+from ...envs.storage import read_document
+from ..runs import VERSION, find_runs
+from ..settings import flatten
+
+NOT_CONDITIONS = ("seed", "games", "recordings")
+"""Settings that tell replicates, or parts of one replicate, apart."""
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A finished run, or a file that `--json` wrote, which has no settings."""
+
+    path: Path
+    settings: dict[str, Any]
+    results: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Runs that replicate each other. `levels` holds the settings that set them apart, if known."""
+
+    name: str
+    runs: list[Scored]
+    levels: dict[str, str] = field(default_factory=dict)
+
+
+def gather(sources: Sequence[str], by: Sequence[str]) -> tuple[list[Condition], list[str]]:
+    """The conditions, and the folders of the runs that were left out as unfinished.
+
+    A source is a path or pattern, or `NAME=PATH,PATH`. Each source is a condition, unless there is
+    one only, or `by` names settings, or the sources are single runs and some repeat a setting.
+    """
+    unfinished: list[str] = []
+    given = [_read_source(source, unfinished) for source in sources]
+    runs = [run for condition in given for run in condition.runs]
+    seen: set[Path] = set()
+    for run in runs:
+        if run.path.resolve() in seen:
+            raise InputError(f"{run.path} is given twice, and would count as two runs.")
+        seen.add(run.path.resolve())
+    if by or len(given) == 1:
+        return _by_settings(runs, by), unfinished
+    if len(runs) == len(given) and [c.name for c in given] == list(sources):
+        grouped = _by_settings(runs, by)
+        if 1 < len(grouped) < len(given):
+            return grouped, unfinished
+    if len({condition.name for condition in given}) < len(given):
+        raise InputError("Two conditions have the same name.")
+    return given, unfinished
+
+
+def _read_source(source: str, unfinished: list[str]) -> Condition:
+    name, paths = source, [Path(source)]
+    if not paths[0].exists():
+        label, equals, listed = source.partition("=")
+        name, patterns = (label, listed) if equals and "/" not in label else (source, source)
+        paths = [path for pattern in patterns.split(",") for path in _expand(pattern.strip())]
+    runs = []
+    for path in paths:
+        if path.is_file():
+            runs.append(Scored(path, {}, read_document(path, "results", VERSION)))
+            continue
+        for run in find_runs(path):
+            if run.kind in ("sweep", "compare"):
+                continue
+            if run.finished:
+                runs.append(Scored(run.folder, flatten(run.settings), run.results()))
+            else:
+                unfinished.append(str(run.folder))
+    if not runs:
+        raise InputError(f"{source} holds no finished run to compare.")
+    return Condition(name, runs)
+
+
+def _expand(pattern: str) -> list[Path]:
+    path = Path(pattern).expanduser()
+    if pattern and path.exists():
+        return [path]
+    if matches := sorted(glob.glob(str(path) if pattern else "")):  # noqa: PTH207 (may be absolute)
+        return [Path(match) for match in matches]
+    raise InputError(f"There is no run at {pattern!r}.")
+
+
+def _by_settings(runs: Sequence[Scored], by: Sequence[str]) -> list[Condition]:
+    keys = list(dict.fromkeys(key for run in runs for key in run.settings))
+    factors = [_setting(name, keys) for name in by] or _factors(runs, keys)
+    groups: dict[tuple[str, ...], list[Scored]] = defaultdict(list)
+    for run in runs:
+        groups[tuple(_level(run, key) for key in factors)].append(run)
+    described = [(dict(zip(factors, key, strict=True)), group) for key, group in groups.items()]
+    return [Condition(_name(levels), group, levels) for levels, group in described]
+
+
+def _factors(runs: Sequence[Scored], keys: Sequence[str]) -> list[str]:
+    """The settings that vary. Of several that always vary together, the first speaks for all."""
+    by_partition: dict[tuple[int, ...], str] = {}
+    for key in keys:
+        levels = [_level(run, key) for run in runs]
+        if key.rpartition(".")[2] not in NOT_CONDITIONS and len(set(levels)) > 1:
+            by_partition.setdefault(tuple(map(levels.index, levels)), key)
+    return list(by_partition.values())
+
+
+def _setting(name: str, keys: Sequence[str]) -> str:
+    matches = [name] if name in keys else [key for key in keys if key.endswith(f".{name}")]
+    if len(matches) != 1:
+        raise unknown_name("setting", name, matches or keys)
+    return matches[0]
+
+
+def _level(run: Scored, key: str) -> str:
+    value = run.settings.get(key)
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _name(levels: Mapping[str, str]) -> str:
+    return " ".join(f"{key}={level}" for key, level in levels.items()) or "all runs"

@@ -1,0 +1,92 @@
+"""Show a comparison. Every run is drawn, for a mean of few runs can hide two outcomes."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...envs.storage import atomic_path
+from ..tables import ABSENT, format_value, print_table, say
+
+STRIP_WIDTH = 31
+MOST_NAMES_SHOWN = 6
+RUN_COLOUR, MEAN_COLOUR = "#2563eb", "#111827"
+
+
+def print_comparison(results: Mapping[str, Any]) -> None:
+    conditions = results["conditions"]
+    every = [value for row in conditions.values() for value in row["run_means"].values()]
+    low, high = min(every), max(every)
+    axis = f"each run, {format_value(low)} to {format_value(high)}"
+    rows = {
+        name: {
+            "runs": row["runs"],
+            "mean": row["mean"],
+            "95% interval": _interval(row["low"], row["high"]),
+            axis: _strip(list(row["run_means"].values()), low, high),
+        }
+        for name, row in conditions.items()
+    }
+    programs = results["summary"]["programs"]
+    print_table(rows, title=f"{results['metric']} over {programs} of {results['table']}")
+    for kind in ("difference", "interaction"):
+        for name, row in results[f"{kind}s"].items():
+            say(name, "bold")
+            for line in _describe(row[kind], row):
+                say(f"  {line}")
+    if any(row["runs"] == 1 for row in conditions.values()):
+        say("A condition with one run shows no variation between runs, only between programs.")
+    for key, cause in (("left_out", "some run has no score"), ("unfinished", "unfinished")):
+        if names := results[key]:
+            shown = ", ".join(names[:MOST_NAMES_SHOWN]) + ", …" * (len(names) > MOST_NAMES_SHOWN)
+            say(f"Left out {len(names)} ({cause}): {shown}", "yellow")
+
+
+def save_figure(results: Mapping[str, Any], path: Path) -> None:
+    """Draw each run as a dot, and each condition's mean with its interval."""
+    from matplotlib.figure import Figure
+
+    conditions = results["conditions"]
+    figure = Figure((8, 1 + 0.5 * len(conditions)), layout="constrained")
+    axes = figure.add_subplot()
+    for line, row in enumerate(conditions.values()):
+        values = list(row["run_means"].values())
+        heights = line - np.linspace(0.12, 0.3, len(values))
+        axes.scatter(values, heights, color=RUN_COLOUR, alpha=0.7, linewidths=0)
+        axes.plot([row["low"], row["high"]], [line + 0.1] * 2, color=MEAN_COLOUR)
+        axes.plot(row["mean"], line + 0.1, "D", color=MEAN_COLOUR, markersize=5)
+    axes.set_yticks(range(len(conditions)), list(conditions), parse_math=False)
+    axes.set_ylim(len(conditions) - 0.5, -0.6)
+    axes.set_xlabel(f"{results['metric']}: runs, mean and 95% interval", parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="x", alpha=0.25)
+    with atomic_path(path) as scratch:
+        figure.savefig(scratch, dpi=150)
+
+
+def _describe(estimate: float, row: Mapping[str, Any]) -> list[str]:
+    tests = [f"bootstrap {format_value(row['bootstrap_p'])}"]
+    if row.get("welch_p") is not None:
+        tests.append(f"Welch {format_value(row['welch_p'])}")
+    if row.get("permutation_p") is not None:
+        kind = "exact" if row["permutation_exact"] else "sampled"
+        p, least = (format_value(row[key]) for key in ("permutation_p", "smallest_permutation_p"))
+        tests.append(f"{kind} permutation {p} (least possible {least})")
+    return [
+        f"{format_value(estimate)}, 95% interval {_interval(row['low'], row['high'])} "
+        f"(plain percentiles {_interval(row['percentile_low'], row['percentile_high'])})",
+        f"p: {', '.join(tests)}",
+    ]
+
+
+def _interval(low: float | None, high: float | None) -> str:
+    return ABSENT if low is None else f"{format_value(low)} to {format_value(high)}"
+
+
+def _strip(values: list[float], low: float, high: float) -> str:
+    """A line with a dot for each run, or their number where several coincide."""
+    span = high - low or 1.0
+    counts = Counter(round((value - low) / span * (STRIP_WIDTH - 1)) for value in values)
+    return "".join("·●23456789+"[min(counts[place], 10)] for place in range(STRIP_WIDTH))

@@ -1,0 +1,62 @@
+"""`rulegym compare`."""
+
+from typing import Annotated
+
+import typer
+
+from ..options import Json, Out, Overwrite, Seed, check_json, conclude, split_names
+
+
+def main(
+    conditions: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="CONDITION...",
+            help="A run, a folder of runs, a --json file or NAME=RUN,RUN. "
+            "One folder alone, such as a sweep's, is split by the settings that vary in it.",
+        ),
+    ],
+    by: Annotated[
+        list[str] | None, typer.Option(metavar="SETTING", help="Group the runs by these settings.")
+    ] = None,
+    split: Annotated[
+        str | None,
+        typer.Option(
+            help="The split, or any table of the results. By default games or new triples."
+        ),
+    ] = None,
+    metric: Annotated[
+        str | None, typer.Option(help="By default exact_match, change_f1 or score.")
+    ] = None,
+    interaction: Annotated[
+        bool, typer.Option("--interaction", help="Of four conditions, test (a - b) - (c - d).")
+    ] = False,
+    resamples: Annotated[int, typer.Option(help="Bootstrap resamples.")] = 10_000,
+    seed: Seed = 0,
+    json: Json = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Compare conditions: differences with bootstrap intervals and tests."""
+    from ...eval.comparison.compare import CompareSettings, compare
+    from ...eval.comparison.drawing import print_comparison
+    from ...eval.runs import start_run
+    from ...eval.settings import parse_settings
+
+    settings = parse_settings(
+        CompareSettings,
+        {
+            "sources": conditions,
+            "by": split_names(" ".join(by or [])),
+            "split": split,
+            "metric": metric,
+            "interaction": interaction,
+            "resamples": resamples,
+            "seed": seed,
+        },
+    )
+    check_json(json, overwrite)
+    with start_run("compare", settings, out, overwrite) as run:
+        run.finish(compare(settings, run))
+    print_comparison(run.results())
+    conclude(run, json)

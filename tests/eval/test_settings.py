@@ -1,0 +1,35 @@
+from typing import Literal
+
+import pytest
+
+from rulegym.envs.errors import InputError
+from rulegym.eval.settings import Settings, parse_settings, read_toml
+
+
+class Inner(Settings):
+    width: int = 1
+
+
+class Outer(Settings):
+    channel: Literal["reward", "gumbel"] = "reward"
+    network: Inner = Inner()
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"chanel": "reward"}, "Did you mean channel"),
+        ({"channel": "gumble"}, "Did you mean gumbel"),
+        ({"network": {"widht": 2}}, "Did you mean network.width"),
+        ({"network": {"width": "wide"}}, "network.width cannot be 'wide'"),
+    ],
+)
+def test_a_wrong_setting_is_named(values, message):
+    with pytest.raises(InputError, match=message):
+        parse_settings(Outer, values)
+
+
+def test_toml_saved_by_notepad_is_read(tmp_path):
+    path = tmp_path / "a.toml"
+    path.write_bytes(b"\xef\xbb\xbfa = 1\r\n")
+    assert read_toml(path) == {"a": 1}
