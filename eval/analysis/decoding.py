@@ -1,0 +1,115 @@
+"""How often a message identifies its meaning, on episodes that the decoder has not seen."""
+
+from collections.abc import Callable
+from itertools import chain
+
+import numpy as np
+
+from .language import Language
+
+PERMUTATIONS = 200
+UNSEEN = -1
+
+type Decoder = Callable[[np.ndarray], np.ndarray]
+"""From the labels of the fitted half, `(fitted,)`, to guesses for the other half, `(tested,)`."""
+
+
+def decode(
+    language: Language, seed: int = 0, permutations: int = PERMUTATIONS
+) -> dict[str, dict[str, float]]:
+    """Fit on half of each meaning's episodes, score on the other half, and average both ways.
+
+    There is a row for each decoder. Meanings with one episode cannot be halved and are left out,
+    and the result is empty if that leaves none. The null shuffles the labels of the fitted half.
+    """
+    rng = np.random.default_rng(seed)
+    labels = language.meaning_ids
+    first, second = _halves(labels, rng)
+    if not len(first):
+        return {}
+    meanings = len(np.unique(labels[first]))
+    results = {}
+    for name, fit in DECODERS.items():
+        folds = [
+            _accuracies(
+                fit(language, fitted, tested, rng),
+                labels[fitted],
+                labels[tested],
+                permutations,
+                rng,
+            )
+            for fitted, tested in ((first, second), (second, first))
+        ]
+        accuracy, *null = np.mean(folds, axis=0)
+        results[name] = {
+            "accuracy": float(accuracy),
+            "chance": 1 / meanings,
+            "null_mean": float(np.mean(null)),
+            "null_95": float(np.quantile(null, 0.95)),
+            "p": permutation_p(np.array(null), accuracy),
+            "meanings": meanings,
+            "episodes": len(first) + len(second),
+        }
+    return results
+
+
+def permutation_p(null: np.ndarray, observed: float) -> float:
+    """The share of permutations, the observed one included, that reach the observed value."""
+    return float((1 + np.sum(null >= observed - 1e-12)) / (1 + len(null)))
+
+
+def _exact_lookup(
+    language: Language, fitted: np.ndarray, tested: np.ndarray, rng: np.random.Generator
+) -> Decoder:
+    """The majority meaning of identical fitted messages. An unseen message is an error."""
+    messages, rows = language.message_ids, len(language)
+
+    def guess(labels: np.ndarray) -> np.ndarray:
+        votes, counts = np.unique(messages[fitted] * rows + labels, return_counts=True)
+        ranked = votes[np.argsort(-(counts + rng.random(len(counts))))]
+        heard, winners = np.unique(ranked // rows, return_index=True)
+        majority = np.full(rows, UNSEEN)
+        majority[heard] = ranked[winners] % rows
+        return majority[messages[tested]]
+
+    return guess
+
+
+def _nearest_neighbour(
+    language: Language, fitted: np.ndarray, tested: np.ndarray, rng: np.random.Generator
+) -> Decoder:
+    """The meaning of the closest fitted message in Hamming distance, ties broken at random."""
+    known = np.ascontiguousarray(language.symbols[fitted].T, dtype=np.int16)
+    nearest = np.empty(len(tested), dtype=int)
+    for group in _groups(language.message_ids[tested]):
+        message = language.symbols[tested[group[0]], :, None].astype(np.int16)
+        distances = (known != message).sum(axis=0, dtype=np.int16)
+        nearest[group] = rng.choice(np.flatnonzero(distances == distances.min()), len(group))
+    return lambda labels: labels[nearest]
+
+
+DECODERS = {"exact_lookup": _exact_lookup, "nearest_neighbour": _nearest_neighbour}
+
+
+def _groups(ids: np.ndarray) -> list[np.ndarray]:
+    """The positions of each distinct value."""
+    order = np.argsort(ids, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(ids[order])) + 1)
+
+
+def _halves(labels: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    shuffled = [rng.permutation(group) for group in _groups(labels) if len(group) > 1]
+    rows = np.concatenate([np.empty(0, dtype=int), *shuffled])
+    return rows[0::2], rows[1::2]
+
+
+def _accuracies(
+    decoder: Decoder,
+    fitted: np.ndarray,
+    truth: np.ndarray,
+    permutations: int,
+    rng: np.random.Generator,
+) -> list[float]:
+    """The accuracy with the true labels, and then with each shuffle of them."""
+    labellings = chain([fitted], (rng.permutation(fitted) for _ in range(permutations)))
+    return [float(np.mean(decoder(labels) == truth)) for labels in labellings]
