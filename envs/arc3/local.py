@@ -3,25 +3,20 @@
 The toolkit's wrapper is passed by, since it hides exceptions and its import has side effects.
 """
 
-import copyreg
 import inspect
-import pickle
+from array import array
 from typing import Any, cast
 
-import cloudpickle
 import numpy as np
 from arcengine import ActionInput, ARCBaseGame, FrameDataRaw, GameAction
 
 from ..errors import InputError
-from .actions import CLICK, RESET, SIDE, Action, describe
+from .actions import CLICK, RESET, SIDE, Action, decode, describe, encode
 from .catalog import Game, GameError
 from .steps import COLOURS, Frame, GameState, Step
 
 ENGINE_ACTIONS = {action.value: action for action in GameAction}
 BLACK = 5
-
-# The engine's actions cannot be rebuilt from their values, which keeps games from unpickling.
-copyreg.pickle(GameAction, lambda action: (cast(Any, GameAction.from_id), (action.value,)))
 
 
 class LocalSession:
@@ -31,6 +26,9 @@ class LocalSession:
         self.game = game
         self._class = game.load()
         self._engine: ARCBaseGame | None = None
+        self._start: tuple[int, int] | None = None
+        self._history = array("H")
+        self._board: Frame | None = None
 
     @property
     def game_id(self) -> str:
@@ -41,6 +39,7 @@ class LocalSession:
 
     def start(self, seed: int, level: int) -> Step:
         """Build the game afresh, which is the only way in which a seed reaches it."""
+        self._start, self._history = (seed, level), array("H")
         takes_seed = "seed" in inspect.signature(self._class).parameters
         try:
             engine = self._engine = cast(Any, self._class)(**{"seed": seed} if takes_seed else {})
@@ -62,6 +61,7 @@ class LocalSession:
     def act(self, action: Action) -> Step:
         if action == RESET:
             self._keep_progress()
+        self._history.append(encode(action))
         return self._perform(action)
 
     def close(self) -> None:
@@ -83,6 +83,7 @@ class LocalSession:
                 raise ValueError("it drew no frame")
         except Exception as error:
             raise self._failure(f"taking {describe(action)}", error) from error
+        self._board = frames[-1]
         return Step(
             game_id=self.game.id,
             action=action,
@@ -99,13 +100,22 @@ class LocalSession:
             f"The game {self.game_id} failed on {doing}: {type(error).__name__}: {error}"
         )
 
-    def __getstate__(self) -> tuple[Game, bytes]:
-        return self.game, cloudpickle.dumps(self._engine)
+    def __getstate__(self) -> dict[str, Any]:
+        # A game's objects do not pickle faithfully (bp35 and lf52 go astray), so it is replayed.
+        return {name: vars(self)[name] for name in ("game", "_start", "_history", "_board")}
 
-    def __setstate__(self, state: tuple[Game, bytes]) -> None:
-        # The game's file must have run before the engine's classes can be found.
-        self.__init__(state[0])
-        self._engine = pickle.loads(state[1])
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__init__(state["game"])
+        if state["_board"] is None:
+            return
+        step = self.start(*state["_start"])
+        for index in state["_history"]:
+            step = self.act(decode(index))
+        if not np.array_equal(step.frame, state["_board"]):
+            raise GameError(
+                f"The game {self.game_id} cannot be unpickled: the same seed and actions gave "
+                "another board. All of its randomness must come from its seed."
+            )
 
 
 def _frame(drawn: Any) -> Frame:

@@ -1,0 +1,50 @@
+"""World models: what one must offer, and how one is found by name."""
+
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from ...envs.arc3.actions import Action
+from ...envs.arc3.steps import Frame
+from ...envs.errors import InputError
+from ...envs.loading import build
+
+SHIPPED_MODELS = {
+    "symbolic": "rulegym.worldmodel:SymbolicWorldModel",
+    "laws": "rulegym.agents.models.laws:laws_alone",
+    "patch": "rulegym.agents.models.patch:PatchMemory",
+    "copy": "rulegym.agents.models.copy:CopyModel",
+}
+
+
+class WorldModel(Protocol):
+    """Predicts a game's next frame, and learns online from the true one.
+
+    The harness measures more of a model that also has any of these:
+
+    - `frozen()`: a copy whose `learn` follows the game's state but leaves the theory alone.
+    - `theory`: an immutable value. `str` prints it, `len` counts its laws, `==` says whether it
+      changed, `bits` is its cost, and `save(path)` stores it.
+    - `misses`: a count of missed changes, by the part of the model that blocked them.
+    """
+
+    def reset(self, frame: Frame) -> None:
+        """See a new board: the start, a RESET or the next level. What was learned is kept."""
+        ...
+
+    def predict(self, action: Action) -> NDArray[Any]:
+        """The (64, 64) frame that the action would leave. This changes nothing."""
+        ...
+
+    def learn(self, action: Action, frame: Frame) -> None:
+        """See the frame that the action did leave."""
+        ...
+
+
+def load_model(name: str) -> WorldModel:
+    """Build a shipped model or a user's `module:Class`."""
+    model = build("model", name, SHIPPED_MODELS)
+    for call in ("reset(frame)", "predict(action)", "learn(action, frame)"):
+        if not callable(getattr(model, call.partition("(")[0], None)):
+            raise InputError(f"The model {name!r} needs a method {call}.")
+    return model

@@ -1,0 +1,64 @@
+"""The scores of one predicted frame, the quartiles of a curve, and the cost of a change in bits."""
+
+from collections.abc import Callable, Iterable, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from ...envs.arc3.perception import Change, changes
+from ...envs.arc3.steps import COLOURS, Frame
+
+CHANGE_BITS = 12
+BIN_BITS = 4
+
+
+def change_f1(before: Frame, truth: Frame, guess: Frame) -> float | None:
+    """F1 of the changes that the fixed perception sees, or None if none truly happened."""
+    if not (true := changes(before, truth)):
+        return None
+    predicted = changes(before, guess)
+    return 2 * len(true & predicted) / (len(true) + len(predicted))
+
+
+def pixel_f1(before: Frame, truth: Frame, guess: Frame) -> float | None:
+    """F1 of the pixels that differ from `before`, or None if none truly do."""
+    true, predicted = truth != before, guess != before
+    if not true.any():
+        return None
+    return float(2 * (true & (guess == truth)).sum() / (true.sum() + predicted.sum()))
+
+
+def exact_frame(before: Frame, truth: Frame, guess: Frame) -> float:
+    return float(np.array_equal(truth, guess))
+
+
+METRICS: dict[str, Callable[[Frame, Frame, Frame], float | None]] = {
+    "change_f1": change_f1,
+    "pixel_f1": pixel_f1,
+    "exact_frames": exact_frame,
+}
+"""Each has a curve, a mean and quartiles in the results."""
+
+
+def mean(values: Iterable[float | None]) -> float | None:
+    """The mean of the values that are present, if any are."""
+    present = [value for value in values if value is not None]
+    return fmean(present) if present else None
+
+
+def part_means(curve: Sequence[float | None], parts: int = 4) -> list[float | None]:
+    """The means of a curve's n points in equal parts. The last holds ⌈n / parts⌉ of them."""
+    backwards = [value for value in reversed(curve) if value is not None]
+    return [mean(part.tolist()) for part in reversed(np.array_split(backwards, parts))]
+
+
+def number_bits(value: int) -> int:
+    """2·⌊log2(|value| + 1)⌋ + 2."""
+    return 2 * (abs(value) + 1).bit_length()
+
+
+def literal_bits(change: Change) -> int:
+    """The cost of listing a change with no law to explain it."""
+    histogram = change.value[-COLOURS:] if change.axis in ("recolor", "spawn") else ()
+    numbers = sum(number_bits(value) for value in change.value if value)
+    return CHANGE_BITS + numbers + BIN_BITS * sum(map(bool, histogram))

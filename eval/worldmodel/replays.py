@@ -1,0 +1,87 @@
+"""Replay a model's past through frozen copies of it, to find what it keeps and what it forgets."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...agents.models import WorldModel
+from ...envs.arc3.perception import Change, changes
+from .lives import Event, NewBoard, Transition
+from .subject import Subject
+
+type Changes = frozenset[Change]
+type Past = list[tuple[Event, Changes]]
+"""Each event with its true changes."""
+
+
+class Replay:
+    """One theory's pass over the past, which can be carried on as the past grows."""
+
+    def __init__(self, frozen: WorldModel) -> None:
+        self._subject = Subject(frozen)
+        self.reproduced: list[Changes] = []
+
+    def catch_up(self, past: Past) -> None:
+        for event, true in past[len(self.reproduced) :]:
+            if isinstance(event, NewBoard):
+                self._subject.reset(event.frame)
+                self.reproduced.append(true)
+            else:
+                self.reproduced.append(self._hits(event, true))
+                self._subject.learn(event.action, event.after)
+
+    def lost_any_of(self, earlier: "Replay") -> bool:
+        pairs = zip(earlier.reproduced, self.reproduced, strict=False)
+        return any(then is not now and not then <= now for then, now in pairs)
+
+    def _hits(self, transition: Transition, true: Changes) -> Changes:
+        if not true:
+            return true
+        guess = self._subject.predict(transition.action)
+        if np.array_equal(guess, transition.after):
+            return true
+        return true & changes(transition.before, guess)
+
+
+class Auditor:
+    """Counts regressions by a replay every `interval` transitions, or none at an interval of 0.
+
+    The past is replayed only if the theory has changed since the last replay.
+    """
+
+    def __init__(self, freeze: Callable[[], WorldModel], interval: int) -> None:
+        self.regressions = 0
+        self.past: Past = []
+        self._freeze = freeze
+        self._interval = interval
+        self._transitions = 0
+        self._replay: Replay | None = None
+        self._outdated = True
+
+    def see(self, event: Event, revised: bool = False) -> None:
+        """Note an event once the model has learned from it."""
+        if isinstance(event, NewBoard):
+            self.past.append((event, frozenset()))
+            return
+        self.past.append((event, changes(event.before, event.after)))
+        self._transitions += 1
+        if revised and self._replay is not None and not self._outdated:
+            # The outgoing theory answers for all that happened while it stood.
+            self._replay.catch_up(self.past)
+        self._outdated |= revised
+        if self._outdated and self._interval and self._transitions % self._interval == 0:
+            self._replay_afresh()
+
+    def finish(self) -> list[Change]:
+        """The past changes that the final theory reproduces."""
+        replay = self._replay_afresh() if self._outdated or not self._replay else self._replay
+        replay.catch_up(self.past)
+        return [change for hits in replay.reproduced for change in hits]
+
+    def _replay_afresh(self) -> Replay:
+        replay = Replay(self._freeze())
+        replay.catch_up(self.past)
+        if self._replay is not None and replay.lost_any_of(self._replay):
+            self.regressions += 1
+        self._replay, self._outdated = replay, False
+        return replay

@@ -1,0 +1,102 @@
+"""Score one life prequentially: each transition is predicted before it is learned."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...agents.models import WorldModel
+from ...envs.arc3.steps import Frame, Step
+from ...envs.errors import InputError
+from .lives import Event, NewBoard, Transition, events
+from .metrics import METRICS, literal_bits, mean, part_means
+from .replays import Auditor
+from .subject import Subject
+
+REPLAY_INTERVAL = 20
+
+
+def score_life(
+    model: WorldModel, steps: Iterable[Step], replay_every: int = REPLAY_INTERVAL
+) -> dict[str, Any]:
+    """Every metric of a model over a life. `replay_every` is 1 for an audit, and 0 for none."""
+    scorer = Scorer(model, replay_every)
+    for event in events(steps):
+        scorer.see(event)
+    return scorer.results()
+
+
+class Scorer:
+    """Takes a life's events one at a time, and keeps a curve with a point for each transition."""
+
+    def __init__(self, model: WorldModel, replay_every: int = REPLAY_INTERVAL) -> None:
+        self.curves: dict[str, list[float | None]] = {name: [] for name in METRICS}
+        self.example: tuple[Transition, Frame] | None = None
+        """The latest transition with a true change, and the model's guess at it."""
+        self._subject = Subject(model)
+        self._replay_every = replay_every
+        freeze = getattr(model, "frozen", None)
+        self._auditor = Auditor(freeze, replay_every) if freeze else None
+        self._fingerprint = self._subject.fingerprint()
+        self._law_counts = [self._subject.law_count]
+        self._revisions = self._shrinking = 0
+
+    def see(self, event: Event) -> None:
+        revised = False
+        if isinstance(event, NewBoard):
+            self._subject.reset(event.frame)
+        else:
+            self._score(event)
+            self._subject.learn(event.action, event.after)
+            revised = self._note_revision()
+        if self._auditor is not None:
+            self._auditor.see(event, revised)
+
+    def results(self) -> dict[str, Any]:
+        """The metrics. Those that need more than the model has are None."""
+        if not (transitions := len(self.curves["exact_frames"])):
+            raise InputError("The life has no transition to score.")
+        results: dict[str, Any] = {"transitions": transitions}
+        for name, curve in self.curves.items():
+            results[name] = mean(curve)
+            results |= {f"{name}_q{n}": value for n, value in enumerate(part_means(curve), 1)}
+        theory, law_count = self._subject.theory, self._law_counts[-1]
+        misses = getattr(self._subject.model, "misses", None)
+        return results | {
+            "revisions": None if theory is None else self._revisions,
+            "revisions_with_fewer_laws": None if law_count is None else self._shrinking,
+            "law_count": law_count,
+            **self._replayed(),
+            "cpu_seconds": self._subject.cpu_seconds,
+            "misses": None if misses is None else dict(misses),
+            "laws": [] if theory is None else str(theory).splitlines(),
+            "curves": self.curves | ({} if law_count is None else {"laws": self._law_counts[1:]}),
+        }
+
+    def _score(self, transition: Transition) -> None:
+        guess = self._subject.predict(transition.action)
+        for name, metric in METRICS.items():
+            self.curves[name].append(metric(transition.before, transition.after, guess))
+        if self.curves["change_f1"][-1] is not None:
+            self.example = transition, guess
+
+    def _note_revision(self) -> bool:
+        """Whether the theory changed. With no theory to look at, it may have."""
+        earlier, self._fingerprint = self._fingerprint, self._subject.fingerprint()
+        revised = earlier is not self._fingerprint and bool(earlier != self._fingerprint)
+        laws_before, laws_now = self._law_counts[-1], self._subject.law_count
+        self._law_counts.append(laws_now)
+        self._revisions += revised
+        self._shrinking += revised and (laws_now or 0) < (laws_before or 0)
+        return revised or self._subject.theory is None
+
+    def _replayed(self) -> dict[str, float | None]:
+        bits = getattr(self._subject.theory, "bits", None)
+        if self._auditor is None:
+            return {"theory_bits": bits, "regressions": None, "coverage": None, "compression": None}
+        reproduced = self._auditor.finish()
+        total = sum(len(true) for _, true in self._auditor.past)
+        return {
+            "theory_bits": bits,
+            "regressions": self._auditor.regressions if self._replay_every else None,
+            "coverage": len(reproduced) / total if total else None,
+            "compression": sum(map(literal_bits, reproduced)) / bits if bits else None,
+        }

@@ -1,0 +1,62 @@
+"""Where a life comes from: a recording, or random play of a game."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from ...envs.arc3.catalog import Game
+from ...envs.arc3.environment import ArcAgi3Env
+from ...envs.arc3.recordings import CutShortWarning, find_recordings, read_recording
+from ...envs.arc3.steps import Step
+from ...envs.errors import InputError
+from .lives import random_life
+
+
+@dataclass(frozen=True)
+class RecordedLife:
+    path: Path
+    actions: int | None = None
+    """How many of its first actions to take. By default all."""
+
+    def steps(self) -> Iterator[Step]:
+        return islice(read_recording(self.path), self.actions and self.actions + 1)
+
+
+@dataclass(frozen=True)
+class RandomLife:
+    game: Game
+    actions: int
+    seed: int
+    level: int
+
+    def steps(self) -> Iterator[Step]:
+        with ArcAgi3Env(self.game, level=self.level) as env:
+            yield from random_life(env, self.actions, self.seed)
+
+
+type Life = RecordedLife | RandomLife
+
+
+def recorded_lives(paths: Iterable[Path], actions: int | None) -> dict[str, Life]:
+    """Each recording under its game's id. A game's second recording is `id#2`, and so on."""
+    lives: dict[str, Life] = {}
+    counts: Counter[str] = Counter()
+    for path in find_recordings(paths):
+        name = game_id = _game_id(path) or path.name.partition(".")[0]
+        while name in lives:
+            counts[game_id] += 1
+            name = f"{game_id}#{counts[game_id] + 1}"
+        lives[name] = RecordedLife(path.resolve(), actions)
+    return lives
+
+
+def _game_id(path: Path) -> str | None:
+    """A file that cannot be read says why when its turn comes, so that the others are scored."""
+    with warnings.catch_warnings(action="ignore", category=CutShortWarning):
+        try:
+            return next(read_recording(path)).game_id
+        except InputError:
+            return None

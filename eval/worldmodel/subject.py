@@ -1,0 +1,57 @@
+"""A model as the harness handles it: timed, checked, and kept away from the true frames."""
+
+import time
+from collections.abc import Callable, Sized
+from typing import Any
+
+import numpy as np
+
+from ...agents.models import WorldModel
+from ...envs.arc3.actions import SIDE, Action
+from ...envs.arc3.steps import COLOURS, Frame
+from ...envs.errors import InputError
+
+
+class Subject:
+    """Hands a model copies of frames, and adds up the CPU time of its three methods."""
+
+    def __init__(self, model: WorldModel) -> None:
+        self.model = model
+        self.cpu_seconds = 0.0
+
+    def reset(self, frame: Frame) -> None:
+        self._timed(self.model.reset, frame.copy())
+
+    def predict(self, action: Action) -> Frame:
+        guess = np.asarray(self._timed(self.model.predict, action))
+        if guess.shape != (SIDE, SIDE):
+            found = "None" if guess.shape == () and guess.item() is None else f"shape {guess.shape}"
+            raise InputError(f"predict must return a ({SIDE}, {SIDE}) array, and gave {found}.")
+        numeric = guess.dtype.kind in "iu" or (guess.dtype.kind == "f" and not (guess % 1).any())
+        if not (numeric and guess.min() >= 0 and guess.max() < COLOURS):
+            raise InputError(f"predict must return whole numbers from 0 to {COLOURS - 1}.")
+        return guess.astype(np.uint8)
+
+    def learn(self, action: Action, frame: Frame) -> None:
+        self._timed(self.model.learn, action, frame.copy())
+
+    @property
+    def theory(self) -> Any:
+        return getattr(self.model, "theory", None)
+
+    @property
+    def law_count(self) -> int | None:
+        theory = self.theory
+        return len(theory) if isinstance(theory, Sized) and not isinstance(theory, str) else None
+
+    def fingerprint(self) -> Any:
+        """A value that is equal for as long as the theory is, even one that is edited in place."""
+        theory = self.theory
+        by_text = isinstance(theory, list | dict | set) or type(theory).__eq__ is object.__eq__
+        return str(theory) if by_text else theory
+
+    def _timed(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        start = time.process_time()
+        result = method(*arguments)
+        self.cpu_seconds += time.process_time() - start
+        return result

@@ -1,0 +1,69 @@
+"""`rulegym eval worldmodel`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...envs.errors import InputError
+from ..options import Json, Out, Overwrite, Seed, Workers, check_json, conclude, split_names
+from .games import Games, GamesDir, Level
+
+
+def main(
+    more_recordings: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    recordings: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH...", help="Recordings: files, or folders to search."),
+    ] = None,
+    games: Games = None,
+    games_dir: GamesDir = None,
+    model: Annotated[
+        str, typer.Option(metavar="NAME", help="symbolic, laws, patch, copy, or your module:Class.")
+    ] = "symbolic",
+    actions: Annotated[
+        int | None,
+        typer.Option(min=1, help="Actions in a life. By default 200, or all of a recording."),
+    ] = None,
+    level: Level = 0,
+    seed: Seed = 0,
+    audit: Annotated[
+        bool, typer.Option("--audit", help="Look for regressions after every revision.")
+    ] = False,
+    replay_every: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Look for regressions every N transitions.")
+    ] = 20,
+    quick: Annotated[bool, typer.Option("--quick", help="Do not look for regressions.")] = False,
+    laws: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Lines of each theory to print. All are saved.")
+    ] = 20,
+    json: Json = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    workers: Workers = None,
+) -> None:
+    """Have a world model learn each game online, and print its scores and laws."""
+    from ...eval.runs import start_run
+    from ...eval.settings import parse_settings
+    from ...eval.worldmodel import WorldModelSettings, evaluate
+    from ...eval.worldmodel.display import print_results
+
+    if more_recordings and not recordings:
+        raise InputError(f"Put --recordings before {more_recordings[0]}, or commas between games.")
+    check_json(json, overwrite)
+    values = {
+        "model": model,
+        "recordings": (recordings or []) + (more_recordings or []),
+        "games": split_names(games),
+        "games_dir": games_dir,
+        "actions": actions,
+        "level": level,
+        "seed": seed,
+        "audit": audit,
+        "replay_every": 0 if quick else replay_every,
+    }
+    settings = parse_settings(WorldModelSettings, values)
+    with start_run("eval worldmodel", settings, out, overwrite) as run:
+        run.finish(evaluate(settings, run, workers))
+    print_results(run.results(), laws)
+    conclude(run, json)
