@@ -1,0 +1,164 @@
+"""A batch of episodes as padded arrays, and the interface of whatever makes them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError, unknown_name
+from .experience import Mixture, Stage
+from .grids import PAD, Canvases, Demonstration, Grid, sizes_of, unpad, unpad_pairs
+from .operations import Rule
+
+type Indices = NDArray[np.int64]
+
+DEMONSTRATIONS = 3
+MOST_DEMONSTRATIONS = 10
+MESSAGE_LENGTH = 8
+VOCABULARY = 32
+
+
+@dataclass(frozen=True)
+class Episode:
+    """One episode, unpadded."""
+
+    demonstrations: list[Demonstration]
+    query: Grid
+    target: Grid
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """N episodes of K pairs each. The last pair is the query and its target.
+
+    `inputs` and `outputs` are (N, K, canvas, canvas). `rules` (N,) indexes the source's rules.
+    """
+
+    inputs: Canvases
+    outputs: Canvases
+    rules: Indices
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __getitem__(self, index: int) -> Episode:
+        shown = unpad_pairs(self.inputs[index, :-1], self.outputs[index, :-1])
+        return Episode(shown, unpad(self.queries[index]), unpad(self.targets[index]))
+
+    def take(self, rows: Any) -> "Episodes":
+        """The episodes that a slice, a mask or an array of indices selects."""
+        return Episodes(self.inputs[rows], self.outputs[rows], self.rules[rows])
+
+    @property
+    def queries(self) -> Canvases:
+        """(N, canvas, canvas)"""
+        return self.inputs[:, -1]
+
+    @property
+    def targets(self) -> Canvases:
+        """(N, canvas, canvas)"""
+        return self.outputs[:, -1]
+
+    @property
+    def shown(self) -> Indices:
+        """(N,): how many demonstrations each episode has. Absent ones come after them."""
+        return (self.inputs[:, :-1, 0, 0] != PAD).sum(axis=1)
+
+    @property
+    def input_sizes(self) -> Indices:
+        """(N, K, 2): heights and widths."""
+        return sizes_of(self.inputs)
+
+    @property
+    def output_sizes(self) -> Indices:
+        """(N, K, 2): heights and widths."""
+        return sizes_of(self.outputs)
+
+
+class Source(ABC):
+    """Rules in named splits, and episodes of them: a library's programs, or real ARC rules.
+
+    A source has no state. The same generator state gives the same episodes.
+    """
+
+    name: str
+    canvas: int
+    largest_input: int
+    """The longest side that an input grid can have."""
+    colours: int = 9
+    """Grids use the colours 0 to this."""
+    rules: Sequence[Rule]
+    split_names: Sequence[str]
+    scored_splits: Sequence[str]
+    """The splits that an evaluation covers unless told otherwise."""
+    demonstrations: int = DEMONSTRATIONS
+    """How many an episode shows, at most, unless told otherwise."""
+
+    @abstractmethod
+    def _split(self, name: str) -> Indices: ...
+
+    @abstractmethod
+    def draw(
+        self, rules: Indices, rng: np.random.Generator, pairs: int = 4, augment: bool = False
+    ) -> Episodes:
+        """An episode of `pairs` pairs, none absent, for each of `rules`.
+
+        `augment` gives each episode one dihedral transform and one permutation of the colours.
+        """
+
+    def split(self, name: str) -> Indices:
+        """The rules of a split, as indices of `rules`. Every source has the split `train`."""
+        if name not in self.split_names:
+            raise unknown_name("split", name, self.split_names)
+        return self._split(name)
+
+    def stages(self, order: str) -> tuple[Stage, ...]:
+        """The stages of an order of experience. Real rules have one, whatever the order."""
+        return (Stage(1.0, {"train": 1.0}),)
+
+    def choose(self, mixture: str | Mixture, rng: np.random.Generator, count: int) -> Indices:
+        """(count,): rules from one split, or from several by weight. Empty splits are skipped."""
+        weights = mixture if isinstance(mixture, Mapping) else {mixture: 1.0}
+        parts = [(self.split(name), weight) for name, weight in weights.items() if weight > 0]
+        if not any(len(rules) for rules, _ in parts):
+            raise InputError(f"{self.name} has no rules in {' or '.join(weights)}.")
+        rules = np.concatenate([rules for rules, _ in parts])
+        chances = np.concatenate([np.full(len(r), weight / max(len(r), 1)) for r, weight in parts])
+        bounds = chances.cumsum()
+        return rules[bounds.searchsorted(rng.random(count) * bounds[-1])]
+
+    def sample(
+        self,
+        mixture: str | Mixture,
+        rng: np.random.Generator,
+        count: int,
+        pairs: int = 4,
+        augment: bool = False,
+    ) -> Episodes:
+        """A training batch: `count` rules chosen from `mixture`, with `pairs` pairs each."""
+        return self.draw(self.choose(mixture, rng, count), rng, pairs, augment)
+
+    def pose(
+        self,
+        rules: Indices,
+        rng: np.random.Generator,
+        demonstrations: int | None = None,
+        augment: bool = False,
+    ) -> Episodes:
+        """An episode to be played and scored for each of `rules`. Demonstrations may be absent."""
+        return self.draw(rules, rng, (demonstrations or self.demonstrations) + 1, augment)
+
+    def exam(
+        self,
+        split: str,
+        rng: np.random.Generator,
+        per_rule: int | None = None,
+        demonstrations: int | None = None,
+        augment: bool = False,
+    ) -> Episodes:
+        """The episodes that score a split: by default the study's 10 a rule, or 20 in small ones."""
+        per_rule = per_rule or (20 if split in ("singles", "new_pairs") else 10)
+        return self.pose(np.repeat(self.split(split), per_rule), rng, demonstrations, augment)

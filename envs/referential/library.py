@@ -1,0 +1,209 @@
+"""A library of operations, whose programs of one to three steps are the rules."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, unknown_name
+from .episodes import Episodes, Indices, Source
+from .experience import JOINT, ORDERS, Stage
+from .generator import STYLES, GridSettings, draw_pairs
+from .grids import COLOURS, LARGEST_SIDE, Grid
+from .operations import Machine, Operation, Rule, operation
+from .splits import HELD_OUT, TRAINING, fresh_triples, seeded_splits, yields
+
+MOST_OPERATIONS = 128
+AUDITED = {"new_pairs": "heldout_pairs", "new_triples": "heldout_triples"}
+"""The splits that the audit finds, and what each is a part of."""
+VALIDATION_SIZE = 200
+
+
+class Library(Source):
+    """Operations, the splits of their programs, and a generator of episodes.
+
+    An operation is a shipped one's name, an `Operation`, or a function from grid to grid. Splits
+    are drawn from `seed` unless given. The audited ones are worked out when first asked for.
+    Inputs have `sides[0]` to `sides[1]` cells a side and use the colours 1 to `colours`.
+    """
+
+    split_names = ("train", *TRAINING, *HELD_OUT, *AUDITED, "validation")
+    scored_splits = (*TRAINING, *HELD_OUT, *AUDITED)
+
+    def __init__(
+        self,
+        operations: Iterable[str | Operation | Callable[[Grid], Any]],
+        *,
+        name: str = "custom",
+        seed: int = 0,
+        splits: Mapping[str, Sequence[Sequence[str]]] | None = None,
+        sides: Sequence[int] = (3, 6),
+        colours: int = 9,
+        canvas: int = 12,
+        styles: Sequence[str] = STYLES,
+    ) -> None:
+        self.name, self.seed, self.styles = name, seed, tuple(styles)
+        self.machine = Machine(_checked_operations(operations))
+        self.grid_settings = _checked_grid_settings(sides, colours, canvas, styles)
+        self.canvas, self.colours, self.largest_input = canvas, colours, sides[1]
+
+        listed: dict[str, list[Rule]] = {split: [] for split in (*TRAINING, *HELD_OUT)}
+        listed["singles"] = [(single,) for single in self.machine.index]
+        if splits is None:
+            self._refuse_idle(listed["singles"])
+            splits = seeded_splits(self.machine, self.grid_settings, seed)
+        listed |= {split: [tuple(rule) for rule in rules] for split, rules in splits.items()}
+        _check_splits(listed, self.split_names)
+
+        rules = dict.fromkeys(rule for rules in listed.values() for rule in rules)
+        self._candidates: list[Rule] = []
+        if "validation" not in listed:
+            rng = np.random.default_rng([seed, 1])
+            self._candidates = fresh_triples(
+                self.machine, self.grid_settings, rng, 5 * VALIDATION_SIZE, rules
+            )
+        self.rules = (*rules, *self._candidates)
+        self.programs = self.machine.encode(self.rules)
+        self._index = {rule: index for index, rule in enumerate(self.rules)}
+        self._splits = {split: self.find(rules) for split, rules in listed.items()}
+        self._splits["train"] = np.concatenate([self._splits[split] for split in TRAINING])
+
+    def __repr__(self) -> str:
+        return f"<Library {self.name}: {len(self.operations)} operations>"
+
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        return self.machine.operations
+
+    def find(self, rules: Iterable[Rule]) -> Indices:
+        """Where the rules stand in `self.rules`."""
+        return np.array([self._index[tuple(rule)] for rule in rules], np.int64)
+
+    def rules_of(self, split: str) -> list[Rule]:
+        return [self.rules[index] for index in self.split(split)]
+
+    def apply(self, rule: Sequence[str], grid: Any) -> Grid:
+        """The output of any sequence of this library's operations on an unpadded grid."""
+        return self.machine.apply(rule, grid)
+
+    def subset(self, operations: int | Iterable[str], seed: int = 0) -> "Library":
+        """A library of the named operations, or of that many at random, with seeded splits."""
+        names = list(self.machine.index)
+        if isinstance(operations, int):
+            if not 1 <= operations <= len(names):
+                raise InputError(f"A subset of {self.name} has 1 to {len(names)} operations.")
+            rows = np.random.default_rng(seed).choice(len(names), operations, replace=False)
+            operations = [names[row] for row in sorted(rows)]
+        kept = [
+            self.operations[row] for row in self.machine.encode([list(operations)])[0] if row >= 0
+        ]
+        return self._with(kept, f"{self.name}/{len(kept)}", seed)
+
+    def extended(
+        self, operations: Iterable[str | Operation | Callable[[Grid], Any]], seed: int = 0
+    ) -> "Library":
+        """A library with these operations too, such as near-duplicates, and seeded splits."""
+        added = list(operations)
+        return self._with([*self.operations, *added], f"{self.name}+{len(added)}", seed)
+
+    def stages(self, order: str) -> tuple[Stage, ...]:
+        if order not in ORDERS:
+            raise unknown_name("order of experience", order, ORDERS)
+        return ORDERS[order]
+
+    def choose(
+        self, mixture: str | Mapping[str, float], rng: np.random.Generator, count: int
+    ) -> Indices:
+        return super().choose(JOINT if mixture == "train" else mixture, rng, count)
+
+    def draw(
+        self, rules: Indices, rng: np.random.Generator, pairs: int = 4, augment: bool = False
+    ) -> Episodes:
+        rules = np.asarray(rules, np.int64)
+        programs = self.programs[rules]
+        grids = draw_pairs(self.machine, programs, self.grid_settings, rng, pairs, augment)
+        return Episodes(*grids, rules)
+
+    def _split(self, name: str) -> Indices:
+        if name not in self._splits:
+            self._splits[name] = self.find(self._audited(name))
+        return self._splits[name]
+
+    def _audited(self, name: str) -> list[Rule]:
+        from .audit import new_rules  # Late, since shipped libraries never need it.
+
+        known = self.rules_of("train")
+        if name in AUDITED:
+            return new_rules(self.machine, self.colours, self.rules_of(AUDITED[name]), known)
+        # Designs are chosen on these, so they must not be the test's programs in disguise either.
+        known += self.rules_of("heldout_pairs") + self.rules_of("heldout_triples")
+        return new_rules(self.machine, self.colours, self._candidates, known)[:VALIDATION_SIZE]
+
+    def _with(self, operations: Sequence[Any], name: str, seed: int) -> "Library":
+        smallest, largest, colours, canvas, _ = self.grid_settings
+        return Library(
+            operations,
+            name=name,
+            seed=seed,
+            sides=(smallest, largest),
+            colours=colours,
+            canvas=canvas,
+            styles=self.styles,
+        )
+
+    def _refuse_idle(self, singles: Sequence[Rule]) -> None:
+        shares = yields(self.machine, singles, self.grid_settings)
+        for (name,), share in zip(singles, shares, strict=True):
+            if share == 0:
+                raise InputError(
+                    f"The operation {name!r} changes no input grid, or always outgrows the "
+                    f"canvas of {self.canvas}."
+                )
+
+
+def _checked_operations(given: Iterable[Any]) -> list[Operation]:
+    operations: list[Operation] = []
+    for item in given:
+        if not (isinstance(item, str) or callable(item)):
+            raise InputError(f"{item!r} is neither an operation's name nor a function.")
+        if isinstance(item, str):
+            item = operation(item)
+        elif not isinstance(item, Operation):
+            item = Operation(getattr(item, "__name__", repr(item)), item)
+        operations.append(item)
+    if not 1 <= len(operations) <= MOST_OPERATIONS:
+        raise InputError(f"A library has 1 to {MOST_OPERATIONS} operations, not {len(operations)}.")
+    name, count = Counter(item.name for item in operations).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{count} operations are named {name!r}. Give each its own name.")
+    return operations
+
+
+def _checked_grid_settings(
+    sides: Sequence[int], colours: int, canvas: int, styles: Sequence[str]
+) -> GridSettings:
+    if len(sides) != 2 or not 1 <= sides[0] <= sides[1] <= canvas <= LARGEST_SIDE:
+        raise InputError(
+            f"Sides {tuple(sides)} and canvas {canvas} must be in order, from 1 to {LARGEST_SIDE}."
+        )
+    if not 1 <= colours < COLOURS:
+        raise InputError(f"A library has 1 to 9 colours, not {colours}.")
+    for style in styles or [""]:
+        if style not in STYLES:
+            raise unknown_name("grid style", style, STYLES)
+    bits = sum(1 << STYLES.index(style) for style in set(styles))
+    return GridSettings(int(sides[0]), int(sides[1]), int(colours), int(canvas), bits)
+
+
+def _check_splits(listed: Mapping[str, Sequence[Rule]], valid: Sequence[str]) -> None:
+    trained = {rule for split in TRAINING for rule in listed[split]}
+    for split, rules in listed.items():
+        if split not in valid[1:]:
+            raise unknown_name("split", split, valid[1:])
+        steps = 1 if split == "singles" else 2 if split.endswith(("pairs", "repeats")) else 3
+        for rule in rules:
+            if len(rule) != steps:
+                raise InputError(f"{list(rule)} is in {split}, whose programs have {steps} steps.")
+            if split not in TRAINING and rule in trained:
+                raise InputError(f"{list(rule)} is in {split}, and in a training split too.")

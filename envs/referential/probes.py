@@ -1,0 +1,79 @@
+"""Grids that tell operations apart, and what they show of an operation."""
+
+import itertools
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .generator import GridSettings, draw_grids
+from .grids import COLOURS, PAD, Canvases, pad
+from .operations import Machine
+
+SIDE = 6
+RANDOM_GRIDS = 2000
+
+
+@cache
+def battery(colours: int) -> Canvases:
+    """(2019, 6, 6): 19 grids built to separate operations, then random ones.
+
+    The built ones hold every colour, in unequal numbers where they fit, and few are square.
+    """
+    rng = np.random.default_rng(1)
+    shapes = [(5, 6), (6, 5), (4, 5), (3, 3), *itertools.product(range(3, SIDE + 1), repeat=2)]
+    built = []
+    for height, width in shapes[:19]:
+        spare = rng.choice([0, 0, rng.integers(1, colours + 1)], height * width)
+        cells = np.concatenate([np.arange(1, colours + 1), spare])[: height * width]
+        built.append(rng.permutation(cells).reshape(height, width))
+    drawn = draw_grids(GridSettings(colours=colours), rng, RANDOM_GRIDS)
+    return np.concatenate([pad(built, SIDE), drawn])
+
+
+def screening_grids(colours: int) -> Canvases:
+    """A cheap part of the battery."""
+    return battery(colours)[:128]
+
+
+def colour_bits(canvases: Canvases) -> NDArray[np.int64]:
+    """(N,): the set of colours on each canvas, as bits."""
+    return np.bitwise_or.reduce(1 << canvases.astype(np.int64), axis=(1, 2)) & (1 << COLOURS) - 2
+
+
+def named_colours(machine: Machine, colours: int) -> NDArray[np.int64]:
+    """(operations,): as bits, the colours that each operation treats unlike the others.
+
+    Colours are alike if exchanging them commutes with the operation. The largest class of alike
+    colours is the unnamed one.
+    """
+    grids = screening_grids(colours)
+    plain, tied = _run_singles(machine, grids)
+    alike = np.tile(np.eye(COLOURS, dtype=np.bool_), (len(plain), 1, 1))
+    for first, second in itertools.combinations(range(1, colours + 1), 2):
+        exchange = np.arange(PAD + 1, dtype=np.uint8)
+        exchange[[first, second]] = second, first
+        outputs, tied_too = _run_singles(machine, exchange[grids])
+        agrees = (exchange[outputs] == plain).all(axis=(2, 3)) | tied | tied_too
+        alike[:, first, second] = alike[:, second, first] = agrees.all(axis=1)
+    classes = alike[:, 1 : colours + 1]
+    unnamed = classes[np.arange(len(classes)), classes.sum(axis=2).argmax(axis=1)]
+    return ~unnamed[:, 1 : colours + 1] @ (1 << np.arange(1, colours + 1))
+
+
+def blind_to_colour(machine: Machine, colours: int) -> NDArray[np.bool_]:
+    """(operations,): whether the input's empty cells alone decide the output's size and its own."""
+    grids = battery(colours)[:256]
+    shapes, _ = _run_singles(machine, grids)
+    blind = np.ones(len(shapes), np.bool_)
+    for colour in range(1, colours + 1):
+        painted = np.where((grids == 0) | (grids == PAD), grids, colour).astype(np.uint8)
+        outputs, _ = _run_singles(machine, painted)
+        same = ((outputs == 0) == (shapes == 0)) & ((outputs == PAD) == (shapes == PAD))
+        blind &= same.all(axis=(1, 2, 3))
+    return blind
+
+
+def _run_singles(machine: Machine, grids: Canvases) -> tuple[Canvases, NDArray[np.bool_]]:
+    singles = machine.encode([[name] for name in machine.index])
+    return machine.run(singles, grids, 3 * SIDE)

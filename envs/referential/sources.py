@@ -1,0 +1,27 @@
+"""Finds the source of episodes that an environment's or a command's settings name."""
+
+from pathlib import Path
+
+from ..errors import InputError
+from .episodes import Source
+from .library_files import load_library
+
+DEFAULT_LIBRARY = "a"
+
+
+def load_source(
+    library: str | Path | Source | None = None,
+    tasks: str | Path | None = None,
+    families: int | None = None,
+) -> Source:
+    """A library (see `load_library`), or with `tasks` real rules instead.
+
+    `tasks` is ARC task files or RE-ARC. `families` keeps that many of RE-ARC's training families.
+    """
+    if tasks is not None:
+        from .real import load_real_rules
+
+        return load_real_rules(tasks, families)
+    if families is not None:
+        raise InputError("A number of families is for RE-ARC. Give its path as the tasks.")
+    return library if isinstance(library, Source) else load_library(library or DEFAULT_LIBRARY)
