@@ -1,0 +1,60 @@
+"""Training batches. They hold grids and noise, and no word of which rule made them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...envs.referential import Mixture, Source
+from .settings import TrainingSettings
+
+
+class Batch(NamedTuple):
+    """Several episodes of each of several rules, which share their pairs.
+
+    An episode's query is one pair of its rule, and its demonstrations are some of the others.
+    """
+
+    inputs: Tensor
+    """(rules, pairs, canvas, canvas), like `outputs`: the pairs that some episode shows."""
+    outputs: Tensor
+    shown: Tensor
+    """(rules, episodes, pairs)"""
+    queries: Tensor
+    """(rules * episodes, canvas, canvas), like `targets`."""
+    targets: Tensor
+    noise: Tensor
+    """(rules * episodes * messages, length, symbol_width), uniform: all that is random in a step."""
+    contrast: Tensor
+    """The weight that the contrastive loss has at this step."""
+
+
+def draw_batch(
+    settings: TrainingSettings,
+    source: Source,
+    mixture: Mixture,
+    rng: np.random.Generator,
+    messages: int = 1,
+    contrast: float = 0.0,
+) -> Batch:
+    """A batch with noise for `messages` messages in each episode."""
+    rules, queries = settings.rules, settings.queries
+    fewest, most = settings.demonstrations
+    episodes = source.sample(mixture, rng, rules, most + 1, settings.augment)
+
+    turns = rng.random((rules, queries, most + 1)) + np.eye(queries, most + 1)
+    counts = rng.integers(fewest, most + 1, (rules, queries, 1))
+    shown = turns.argsort(-1).argsort(-1) < counts
+    seen = slice(1 if queries == 1 else 0, None)
+    noise = (rules * queries * messages, settings.message_length, settings.symbol_width)
+    arrays = (
+        episodes.inputs[:, seen],
+        episodes.outputs[:, seen],
+        shown[..., seen],
+        np.concatenate(episodes.inputs[:, :queries]),
+        np.concatenate(episodes.outputs[:, :queries]),
+        rng.random(noise, np.float32),
+        np.array([contrast], np.float32),
+    )
+    return Batch(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))

@@ -1,0 +1,1 @@
+"""Architectures. Each gives a `Perception` for the speaker and an `ExecutorNetwork`."""

@@ -1,0 +1,74 @@
+"""What every architecture provides.
+
+Grids are int64 canvases, with `PAD` outside the grid. A message is (episodes, length, width): one-hot
+rows as wide as the vocabulary, or real vectors in the continuous channel.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from torch import Tensor, nn
+
+type Choose = Callable[[Tensor, slice], Tensor]
+"""Turns the logits (episodes, n, width) at a slice of n positions into that part of the message."""
+
+
+@dataclass(frozen=True)
+class Dimensions:
+    """The sizes that the game fixes."""
+
+    canvas: int
+    largest_input: int
+    length: int
+    symbol_width: int
+
+
+class Perception(nn.Module, ABC):
+    """The speaker's eyes: demonstrations in, one vector out.
+
+    It has two steps, so that a pair that serves in several episodes is encoded once.
+    """
+
+    width: int
+    colour_width: int = 0
+    """If not 0, the vector ends with this many numbers about each of the ten colours in turn."""
+
+    @abstractmethod
+    def encode(self, inputs: Tensor, outputs: Tensor) -> Tensor:
+        """(pairs, canvas, canvas) twice -> (pairs, features)."""
+
+    @abstractmethod
+    def combine(self, encoded: Tensor, shown: Tensor) -> Tensor:
+        """(episodes, pairs, features) and the mask (episodes, pairs) -> (episodes, width)."""
+
+    def forward(self, inputs: Tensor, outputs: Tensor, shown: Tensor) -> Tensor:
+        """Grids (rules, pairs, canvas, canvas) -> (rules, episodes, width).
+
+        `shown` (rules, episodes, pairs) says which of its rule's pairs each episode sees.
+        """
+        rules, episodes, pairs = shown.shape
+        encoded = self.encode(inputs.flatten(0, 1), outputs.flatten(0, 1))
+        encoded = encoded.view(rules, 1, pairs, -1).expand(-1, episodes, -1, -1)
+        return self.combine(encoded.flatten(0, 1), shown.flatten(0, 1)).view(rules, episodes, -1)
+
+
+class Head(nn.Module, ABC):
+    """The speaker's voice."""
+
+    @abstractmethod
+    def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
+        """(episodes, width) -> the logits and the message, each (episodes, length, width)."""
+
+
+class SpeakerNetwork(nn.Module):
+    def __init__(self, perception: Perception, head: Head) -> None:
+        super().__init__()
+        self.perception = perception
+        self.head = head
+
+
+class ExecutorNetwork(nn.Module, ABC):
+    @abstractmethod
+    def forward(self, message: Tensor, query: Tensor) -> Tensor:
+        """A message and (episodes, canvas, canvas) -> log-probabilities of each cell's 11 classes."""

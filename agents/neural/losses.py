@@ -1,0 +1,44 @@
+"""Losses, and the rewards that an answer can earn."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ...envs.referential import PAD
+
+PADDING_WEIGHT = 0.2
+TEMPERATURE = 0.1
+
+
+def cross_entropy(answers: Tensor, targets: Tensor) -> Tensor:
+    """Log-probabilities (episodes, canvas, canvas, 11) -> each episode's mean over its cells."""
+    surprise = -answers.gather(-1, targets[..., None])[..., 0]
+    return _weighted_mean(surprise, torch.where(targets == PAD, PADDING_WEIGHT, 1.0))
+
+
+def likelihood(answers: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
+    return -cross_entropy(answers, targets)
+
+
+def cell_accuracy(answers: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
+    """Over the cells that the answer or the target does not leave as padding."""
+    painted = answers.argmax(-1)
+    return _weighted_mean(painted == targets, (painted != PAD) | (targets != PAD))
+
+
+def changed_cell_accuracy(answers: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
+    return _weighted_mean(answers.argmax(-1) == targets, queries != targets)
+
+
+REWARDS = {"cells": cell_accuracy, "changed-cells": changed_cell_accuracy, "likelihood": likelihood}
+
+
+def info_nce(first: Tensor, second: Tensor) -> Tensor:
+    """Low when each row of (rules, width) is nearest to the same row of the other."""
+    first, second = (functional.normalize(view.float(), dim=-1) for view in (first, second))
+    similarity = (first @ second.T).float() / TEMPERATURE
+    return -(similarity.log_softmax(0) + similarity.log_softmax(1)).diagonal().mean() / 2
+
+
+def _weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum((1, 2)) / weights.sum((1, 2)).clamp(min=1e-6)

@@ -1,0 +1,121 @@
+"""Optimisers whose every operation, the learning rate included, can stay on the GPU."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor, nn
+
+from .layers import Table
+from .settings import Optimiser
+
+MOMENTUM = 0.95
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+"""The coefficients of Jordan and others (2024), "Muon"."""
+FLAT_SHARE = 0.4
+
+
+def orthogonalise(matrices: Tensor) -> Tensor:
+    """Push the singular values of each of (n, rows, columns) towards 1. Rows are the fewer."""
+    a, b, c = NEWTON_SCHULZ
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    if matrices.is_cuda:
+        matrices = matrices.bfloat16()
+    for _ in range(5):
+        gram = matrices @ matrices.mT
+        matrices = torch.baddbmm(
+            matrices, gram.baddbmm(gram, gram, beta=b, alpha=c), matrices, beta=a
+        )
+    return matrices.float()
+
+
+class Muon:
+    """Muon over matrices of one shape at a time.
+
+    torch's own takes them one by one and in bf16, which is slow on a GPU and on most CPUs.
+    """
+
+    def __init__(self, matrices: list[Tensor], rate: Tensor, weight_decay: float) -> None:
+        self.rate, self.weight_decay = rate, weight_decay
+        self.groups: dict[tuple[int, ...], list[Tensor]] = defaultdict(list)
+        for matrix in matrices:
+            self.groups[tuple(sorted(matrix.flatten(1).shape))].append(matrix)
+        self.momenta = [group[0].new_zeros(len(group), *key) for key, group in self.groups.items()]
+
+    @torch.no_grad()
+    def step(self) -> None:
+        for group, momentum in zip(self.groups.values(), self.momenta, strict=True):
+            gradients = torch.stack([_wide(matrix.grad) for matrix in group])  # type: ignore[arg-type]
+            momentum.lerp_(gradients, 1 - MOMENTUM)
+            updates = orthogonalise(gradients.lerp_(momentum, MOMENTUM))
+            weights = [_wide(matrix) for matrix in group]
+            updates.add_(torch.stack(weights), alpha=self.weight_decay).mul_(self.rate)
+            torch._foreach_sub_(weights, updates.unbind())
+
+
+class Learner:
+    """Updates one network. Each agent has its own, so not even a gradient's norm is shared."""
+
+    def __init__(self, network: nn.Module, settings: Optimiser, scale: float = 1.0) -> None:
+        self.parameters = [p for p in network.parameters() if p.requires_grad]
+        self.peak, self.clip = scale * settings.learning_rate, settings.clip
+        self.rate = torch.zeros((), device=self.parameters[0].device)
+        hidden = set(_hidden_matrices(network)) if settings.name == "muon" else set()
+        self.muon = Muon(
+            [p for p in self.parameters if p in hidden], self.rate, settings.weight_decay
+        )
+        self.adam = torch.optim.AdamW(
+            [p for p in self.parameters if p not in hidden],
+            lr=self.rate,
+            betas=(0.9, 0.95),
+            weight_decay=settings.weight_decay,
+            fused=True,
+            capturable=self.rate.is_cuda,
+        )
+
+    def set_rate(self, share: float) -> None:
+        self.rate.fill_(share * self.peak)
+
+    def step(self) -> None:
+        """Apply the gradients, and drop them."""
+        nn.utils.clip_grad_norm_(self.parameters, self.clip)
+        self.muon.step()
+        self.adam.step()
+        for parameter in self.parameters:
+            parameter.grad = None
+
+    def state(self) -> dict[str, Tensor]:
+        tensors = {f"muon.{n}": momentum for n, momentum in enumerate(self.muon.momenta)}
+        for n, moments in self.adam.state_dict()["state"].items():
+            tensors |= {f"adam.{n}.{name}": tensor for name, tensor in moments.items()}
+        return tensors
+
+    def restore(self, tensors: dict[str, Tensor]) -> None:
+        for n, momentum in enumerate(self.muon.momenta):
+            momentum.copy_(tensors[f"muon.{n}"])
+        for n, parameter in enumerate(self.adam.param_groups[0]["params"]):
+            self.adam.state[parameter] = {
+                name: tensors[f"adam.{n}.{name}"].to(parameter.device)
+                for name in ("step", "exp_avg", "exp_avg_sq")
+            }
+
+
+def rate_share(settings: Optimiser, step: int, progress: float, stage_progress: float) -> float:
+    """The share of the peak learning rate. A cosine restarts with each stage of experience."""
+    warmed = min(1.0, (step + 1) / max(settings.warmup, 1))
+    if settings.decay == "cosine":
+        return warmed * (1 + math.cos(math.pi * stage_progress)) / 2
+    return warmed * min(1.0, (1 - progress) / (1 - FLAT_SHARE))
+
+
+def _hidden_matrices(network: nn.Module) -> Iterator[Tensor]:
+    for module in network.modules():
+        if isinstance(module, nn.Linear | nn.Conv2d) and not isinstance(module, Table):
+            yield module.weight
+
+
+def _wide(matrix: Tensor) -> Tensor:
+    """A view with no more rows than columns."""
+    matrix = matrix.flatten(1)
+    return matrix.T if len(matrix) > matrix.shape[1] else matrix

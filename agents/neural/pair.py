@@ -1,0 +1,145 @@
+"""Trained networks as a speaker and an executor."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from ...envs.errors import InputError
+from ...envs.referential import PAD, Canvases, Demonstration, Grid, pad, sizes_of, unpad
+from ...envs.referential.grids import as_grid
+from .channels import most_probable, unconstrained
+from .interfaces import ExecutorNetwork, SpeakerNetwork
+from .layers import one_hot
+from .views import resize
+from .weights import Blueprint, write_weights
+
+CHUNK = 256
+"""Episodes at a time, which bounds the memory that a large batch takes."""
+
+
+class _Agent[N: nn.Module]:
+    def __init__(self, network: N, blueprint: Blueprint) -> None:
+        self.network, self.dimensions = network, blueprint.dimensions
+        self.continuous = blueprint.channel == "continuous"
+
+    def _run(self, function: Callable[..., Tensor], *arrays: NDArray[Any]) -> NDArray[Any]:
+        device = next(self.network.parameters()).device
+        chunks = [torch.tensor(np.ascontiguousarray(array)).split(CHUNK) for array in arrays]
+        was_training = self.network.training
+        try:
+            self.network.eval()
+            with torch.no_grad():
+                parts = [
+                    function(*(c.to(device) for c in row)) for row in zip(*chunks, strict=True)
+                ]
+        finally:
+            self.network.train(was_training)
+        return torch.cat(parts).cpu().numpy()
+
+    def _canvases(self, canvases: Canvases, largest: int) -> NDArray[np.int64]:
+        """The same grids on this agent's canvas. One that does not fit is refused, not cropped."""
+        side = sizes_of(canvases).max(initial=0)
+        if side > largest:
+            raise InputError(f"A grid has a side of {side}, and this pair holds up to {largest}.")
+        return resize(torch.tensor(np.array(canvases, np.int64)), self.dimensions.canvas).numpy()
+
+
+class NeuralSpeaker(_Agent[SpeakerNetwork]):
+    """Says its most probable symbols. Batches are (episodes, demonstrations, side, side)."""
+
+    def speak(self, demonstrations: Sequence[Demonstration]) -> list[Any]:
+        if not len(demonstrations):
+            raise InputError("A speaker needs at least one demonstration.")
+        sides = zip(*demonstrations, strict=True)
+        inputs, outputs = (
+            pad([as_grid(g) for g in grids], self.dimensions.canvas) for grids in sides
+        )
+        return self.speak_batch(inputs[None], outputs[None])[0].tolist()
+
+    def speak_batch(self, inputs: Canvases, outputs: Canvases) -> NDArray[Any]:
+        """(episodes, length) symbols, or (episodes, length, width) if the channel is continuous."""
+        return self._run(self._say, self.perceive(inputs, outputs))
+
+    def perceive(self, inputs: Canvases, outputs: Canvases) -> NDArray[np.float32]:
+        """(episodes, width): what the speaker makes of the demonstrations before it speaks."""
+        return self._run(
+            lambda *grids: self.network.perception(*grids, grids[0][:, None, :, 0, 0] != PAD)[:, 0],
+            self._canvases(inputs, self.dimensions.largest_input),
+            self._canvases(outputs, self.dimensions.canvas),
+        )
+
+    def _say(self, context: Tensor) -> Tensor:
+        if self.continuous:
+            return self.network.head(context, unconstrained)[1]
+        return self.network.head(context, most_probable)[1].argmax(-1)
+
+
+class NeuralExecutor(_Agent[ExecutorNetwork]):
+    """Paints its most probable rectangle. Batches of queries are (episodes, side, side)."""
+
+    def execute(self, message: Sequence[Any], query: Grid) -> Grid:
+        queries = pad([as_grid(query, "The query")], self.dimensions.canvas)
+        return unpad(self.execute_batch(np.asarray(message)[None], queries)[0])
+
+    def execute_batch(self, messages: NDArray[Any], queries: Canvases) -> Canvases:
+        """(episodes, side, side), on the larger of the queries' canvas and the executor's own."""
+        return self._answer(self.network, messages, queries)
+
+    def trace_batch(self, messages: NDArray[Any], queries: Canvases) -> Canvases | None:
+        """(episodes, length, side, side): the answer as it stands after each symbol.
+
+        None if the design reads the whole message at once, as all but the paper's do.
+        """
+        trace = getattr(self.network, "trace", None)
+        return None if trace is None else self._answer(trace, messages, queries)
+
+    def _answer(
+        self, network: Callable[..., Tensor], messages: NDArray[Any], queries: Canvases
+    ) -> Canvases:
+        side = max(queries.shape[-1], self.dimensions.canvas)
+        return self._run(
+            lambda message, query: resize(paint(network(message, query)), side),
+            self._vectors(np.asarray(messages)),
+            self._canvases(queries, self.dimensions.largest_input),
+        ).astype(np.uint8)
+
+    def _vectors(self, messages: NDArray[Any]) -> NDArray[np.float32]:
+        length, width = self.dimensions.length, self.dimensions.symbol_width
+        if self.continuous:
+            if messages.shape[1:] != (length, width):
+                raise InputError(f"A message to this executor is {length} vectors of {width}.")
+            return messages.astype(np.float32)
+        if messages.shape[1:] != (length,) or not np.isin(messages, np.arange(width)).all():
+            raise InputError(
+                f"A message to this executor is {length} integers from 0 to {width - 1}."
+            )
+        return one_hot(torch.tensor(messages.astype(np.int64)), width).numpy()
+
+
+class NeuralPair:
+    def __init__(
+        self, blueprint: Blueprint, speaker: SpeakerNetwork, executor: ExecutorNetwork
+    ) -> None:
+        self.blueprint = blueprint
+        self.speaker = NeuralSpeaker(speaker, blueprint)
+        self.executor = NeuralExecutor(executor, blueprint)
+
+    def save(self, path: Path, facts: Mapping[str, Any]) -> None:
+        """Write both agents' weights, with `facts` about how they were made."""
+        both = nn.ModuleDict({"speaker": self.speaker.network, "executor": self.executor.network})
+        write_weights(path, self.blueprint, facts, both.state_dict())
+
+
+def paint(answers: Tensor) -> Tensor:
+    """Log-probabilities (..., side, side, 11) -> the most probable grid of each, padded."""
+    side = answers.shape[-2]
+    odds = answers[..., :PAD].logsumexp(-1) - answers[..., PAD]
+    corner = odds.cumsum(-1).cumsum(-2).flatten(-2).argmax(-1)[..., None, None]
+    along = torch.arange(side, device=answers.device)
+    inside = (along[:, None] <= corner // side) & (along <= corner % side)
+    return torch.where(inside, answers[..., :PAD].argmax(-1), PAD)

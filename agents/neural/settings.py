@@ -1,0 +1,175 @@
+"""The settings of a training run, and the presets that they start from. Loads no torch."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from ...envs.errors import unknown_name
+from ...envs.referential.episodes import MESSAGE_LENGTH, MOST_DEMONSTRATIONS, VOCABULARY
+from ...envs.referential.grids import COLOURS
+
+PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.toml"))}
+DEFAULT_PRESET = "quick"
+DEFAULT_CHANNEL = "gumbel"
+
+type Order = Literal["staged", "reversed", "joint"]
+Width = Annotated[int, Field(ge=8, le=2048, multiple_of=8)]
+Depth = Annotated[int, Field(ge=1, le=32)]
+Steps = Annotated[int, Field(ge=0)]
+Weight = Annotated[float, Field(ge=0)]
+Shown = Annotated[int, Field(ge=1, le=MOST_DEMONSTRATIONS)]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Networks(_Frozen):
+    """The architecture of a pair. The defaults are the paper's."""
+
+    design: Literal["paper", "compact", "pointer"] = "paper"
+    head: Literal["recurrent", "plain", "normalised", "pointing"] = "recurrent"
+    width: Width = 128
+    speaker_cell_width: Width = 64
+    executor_cell_width: Width = 64
+    speaker_blocks: Depth = 2
+    executor_blocks: Depth = 2
+    passes: Depth = 3
+    gain: float = Field(3.0, gt=0)
+
+
+class Optimiser(_Frozen):
+    """The defaults are the paper's."""
+
+    name: Literal["adamw", "muon"] = "adamw"
+    learning_rate: float = Field(3e-4, gt=0)
+    warmup: Steps = 500
+    decay: Literal["cosine", "linear"] = "cosine"
+    weight_decay: Weight = 0.01
+    clip: float = Field(1.0, gt=0)
+
+
+class Reward(_Frozen):
+    """How the speaker learns in the reward channel. The defaults are the paper's."""
+
+    measure: Literal["cells", "changed-cells", "likelihood"] = "cells"
+    group: int = Field(4, ge=2, le=64)
+    policy_gradient: bool = True
+    entropy_floor: Weight = 0.3
+    information: Weight = 0.0
+    speaker_rate: Weight = 0.3
+
+
+class TrainingSettings(_Frozen):
+    """What is not given comes from `preset`. The manual's page on training explains each."""
+
+    preset: str = DEFAULT_PRESET
+    seed: int = Field(0, ge=0, lt=2**63)
+
+    library: str = "a"
+    tasks: str | None = None
+    families: int | None = Field(None, ge=1)
+    order: Order = "staged"
+    stage_shares: tuple[Weight, Weight, Weight] | None = None
+    augment: bool = True
+
+    channel: Literal["reward", "gumbel", "continuous"] = DEFAULT_CHANNEL
+    message_length: int = Field(MESSAGE_LENGTH, ge=1, le=64)
+    vocabulary: int = Field(VOCABULARY, ge=2, le=1024)
+
+    perception: Literal["end-to-end", "copied", "contrastive", "predictive"] = "end-to-end"
+    perception_from: str | None = None
+    pretraining_steps: Steps = 0
+    listening_steps: Steps = 0
+    steps: int = Field(32_000, ge=1)
+    contrast: Weight = 0.0
+
+    rules: int = Field(32, ge=2, le=16_384)
+    queries: int = Field(1, ge=1)
+    demonstrations: tuple[Shown, Shown] = (2, 4)
+    checkpoint_every: int = Field(500, ge=1)
+
+    networks: Networks = Networks()
+    optimiser: Optimiser = Optimiser()
+    reward: Reward = Reward()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _start_from_preset(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        name, channel = given.get("preset", DEFAULT_PRESET), given.get("channel", DEFAULT_CHANNEL)
+        return merge(read_preset(str(name), str(channel)), given)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for holds, fault in self._requirements():
+            if not holds:
+                raise ValueError(fault)
+        return self
+
+    def _requirements(self) -> list[tuple[bool, str]]:
+        fewest, most = self.demonstrations
+        pointing = self.networks.head == "pointing"
+        contrasted = self.perception == "contrastive" or self.contrast > 0
+        return [
+            (fewest <= most, "demonstrations is [fewest, most], in that order."),
+            (
+                self.queries <= most + 1,
+                f"A rule has {most + 1} pairs, so queries cannot be more than that.",
+            ),
+            (
+                (self.perception == "copied") == (self.perception_from is not None),
+                'perception = "copied" and perception_from, the run to copy, go together.',
+            ),
+            (
+                self.pretraining_steps > 0 or not self.pretrains,
+                f"{self.perception} perception needs pretraining_steps above 0.",
+            ),
+            (
+                not contrasted or most >= 2 or self.queries >= 2,
+                "The contrastive loss needs two pairs of each rule. Show more demonstrations.",
+            ),
+            (
+                not pointing or self.networks.design == "pointer",
+                "The pointing head needs the pointer design. Set networks.head too.",
+            ),
+            (
+                not pointing or (self.message_length >= 2 and self.symbol_width >= COLOURS),
+                "The pointing head needs at least 2 symbols and a vocabulary of 10. "
+                'Set networks.head = "normalised".',
+            ),
+            (
+                self.stage_shares is None or sum(self.stage_shares) > 0,
+                "stage_shares cannot all be 0.",
+            ),
+        ]
+
+    @property
+    def pretrains(self) -> bool:
+        return self.perception in ("contrastive", "predictive")
+
+    @property
+    def symbol_width(self) -> int:
+        return self.networks.width if self.channel == "continuous" else self.vocabulary
+
+
+def read_preset(name: str, channel: str) -> dict[str, Any]:
+    """A preset's settings, with those under `[channels.<channel>]` laid over the rest."""
+    if name not in PRESETS:
+        raise unknown_name("preset", name, PRESETS)
+    values = tomllib.loads(PRESETS[name].read_text(encoding="utf-8"))
+    by_channel = values.pop("channels", {})
+    return merge(values, by_channel.get(channel, {}))
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `changes` laid over it, table by table."""
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = merge(base[key], value) if nested else value
+    return merged

@@ -1,0 +1,154 @@
+"""Train a pair, step by step, and resume from where a run stopped."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...envs.errors import InputError
+from ...envs.referential import Source, stage_at
+from .batches import draw_batch
+from .checkpoints import CHECKPOINT, PAIR, fill, load_pair
+from .hardware import Hardware, stepper
+from .networks import build_executor, build_speaker, dimensions_of
+from .optimisers import Learner, rate_share
+from .pair import NeuralPair
+from .phases import Phase, plan_phases
+from .settings import TrainingSettings
+from .weights import Blueprint, read_weights, section, write_weights
+
+
+class DivergedError(InputError):
+    """The loss or a weight is no longer finite."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """The means of the objective's measures since the last report."""
+
+    step: int
+    phase: str
+    measures: dict[str, float]
+
+
+class Trainer:
+    """A pair in training. A step's randomness depends only on the seed and the step's number."""
+
+    def __init__(self, settings: TrainingSettings, source: Source, hardware: Hardware) -> None:
+        self.settings, self.source, self.hardware = settings, source, hardware
+        sizes = dimensions_of(settings, source)
+        self.blueprint = Blueprint(settings.networks, sizes, settings.channel)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(settings.seed)
+            self.speaker = build_speaker(settings.networks, sizes)
+            self.executor = build_executor(settings.networks, sizes)
+            self.networks = nn.ModuleDict({"speaker": self.speaker, "executor": self.executor})
+            decoder = None
+            if settings.perception == "predictive":
+                self.networks["decoder"] = decoder = build_executor(settings.networks, sizes)
+        self.networks.to(hardware.device)
+        self.phases = plan_phases(settings, source, self.speaker, self.executor, decoder)
+        self.total = sum(phase.steps for phase in self.phases)
+        self.step = 0
+        self._learners: list[Learner] = []
+        self._restored: dict[str, Tensor] = {}
+
+    @property
+    def pair(self) -> NeuralPair:
+        """The pair as it is now. It shares the weights that go on learning."""
+        return NeuralPair(self.blueprint, self.speaker, self.executor)
+
+    def start(self, folder: Path) -> None:
+        """Take up the folder's checkpoint if it has one. Otherwise copy perception, if asked to."""
+        if (folder / CHECKPOINT).exists():
+            _, facts, self._restored = read_weights(folder / CHECKPOINT)
+            fill(self.networks, self._restored, folder / CHECKPOINT)
+            self.step = facts["step"]
+        elif self.settings.perception_from is not None:
+            self._copy_perception(self.settings.perception_from)
+
+    def train(
+        self,
+        folder: Path,
+        on_report: Callable[[Report], None] = lambda report: None,
+        on_step: Callable[[int], None] = lambda step: None,
+    ) -> None:
+        """Train to the end, with a report and a checkpoint at intervals, then save the pair."""
+        first = 0
+        for phase in self.phases:
+            if self.step < first + phase.steps:
+                for report in self._reports(phase, first, on_step):
+                    self._refuse_non_finite(report, folder)
+                    on_report(report)
+                    self._save(folder / CHECKPOINT)
+            first += phase.steps
+        self.pair.save(folder / PAIR, {"settings": self.settings.model_dump(mode="json")})
+
+    def steps(self, phase: Phase, done: int = 0) -> Iterator[dict[str, Tensor]]:
+        """Take the steps of a phase that follow the first `done`, and yield the measures of each."""
+        take_step = stepper(phase.objective, self._begin(phase, resumed=done > 0), self.hardware)
+        for number in range(done, phase.steps):
+            progress = number / phase.steps
+            stage, stage_progress = stage_at(phase.stages, progress)
+            share = rate_share(self.settings.optimiser, number, progress, stage_progress)
+            for learner in self._learners:
+                learner.set_rate(share)
+            rng = np.random.default_rng([self.settings.seed, self.step])
+            contrast = self.settings.contrast * max(0.0, 1 - 2 * progress)
+            self.step += 1
+            yield take_step(
+                draw_batch(self.settings, self.source, stage.mixture, rng, phase.messages, contrast)
+            )
+
+    def _begin(self, phase: Phase, resumed: bool) -> list[Learner]:
+        self.networks.requires_grad_(False)
+        self._learners = [
+            Learner(network.requires_grad_(), self.settings.optimiser, scale)
+            for network, scale in phase.trained.items()
+        ]
+        for number, learner in enumerate(self._learners if resumed else []):
+            learner.restore(section(self._restored, f"learner{number}"))
+        return self._learners
+
+    def _reports(
+        self, phase: Phase, first: int, on_step: Callable[[int], None]
+    ) -> Iterator[Report]:
+        sums, count = 0, 0
+        for measures in self.steps(phase, self.step - first):
+            sums, count = sums + torch.stack(list(measures.values())), count + 1
+            on_step(self.step)
+            if self.step % self.settings.checkpoint_every == 0 or self.step == first + phase.steps:
+                means = dict(zip(measures, (sums / count).tolist(), strict=True))
+                yield Report(self.step, phase.name, means)
+                sums, count = 0, 0
+
+    def _refuse_non_finite(self, report: Report, folder: Path) -> None:
+        size = nn.utils.get_total_norm(list(self.networks.parameters()), math.inf)
+        if math.isfinite(report.measures["loss"]) and size.isfinite():
+            return
+        checkpoint = folder / CHECKPOINT
+        kept = f"The last good checkpoint is {checkpoint}. " if checkpoint.exists() else ""
+        raise DivergedError(
+            f"The loss stopped being finite by step {self.step}. {kept}"
+            "Try a lower optimiser.learning_rate."
+        )
+
+    def _save(self, path: Path) -> None:
+        tensors = dict(self.networks.state_dict())
+        for number, learner in enumerate(self._learners):
+            tensors |= {f"learner{number}.{key}": value for key, value in learner.state().items()}
+        write_weights(path, self.blueprint, {"step": self.step}, tensors)
+
+    def _copy_perception(self, name: str) -> None:
+        try:
+            weights = load_pair(name).speaker.network.perception.state_dict()
+            self.speaker.perception.load_state_dict(weights)
+        except RuntimeError:
+            raise InputError(
+                f"Cannot copy perception from {name}: its networks or its canvas differ from this "
+                "run's."
+            ) from None

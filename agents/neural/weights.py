@@ -1,0 +1,75 @@
+"""The safetensors files of a pair, and of a run's checkpoint."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from ...envs.errors import InputError
+from ...envs.storage import atomic_path
+from .interfaces import Dimensions
+from .settings import Networks
+
+FORMAT = "rulegym.pair"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """All that it takes to rebuild a pair's networks."""
+
+    networks: Networks
+    dimensions: Dimensions
+    channel: Literal["reward", "gumbel", "continuous"]
+
+
+_BLUEPRINTS = TypeAdapter(Blueprint)
+
+
+def write_weights(
+    path: Path, blueprint: Blueprint, facts: Mapping[str, Any], tensors: Mapping[str, Tensor]
+) -> None:
+    """Write atomically. `facts` is anything that JSON can hold."""
+    metadata = {
+        "format": FORMAT,
+        "version": str(VERSION),
+        "blueprint": _BLUEPRINTS.dump_json(blueprint).decode(),
+        "facts": json.dumps(facts),
+    }
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(save({k: v.cpu().contiguous() for k, v in tensors.items()}, metadata))
+
+
+def read_weights(path: Path) -> tuple[Blueprint, dict[str, Any], dict[str, Tensor]]:
+    """The blueprint, the facts and the tensors."""
+    try:
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+            names = file.keys()
+            tensors = {name: file.get_tensor(name).clone() for name in names}
+    except (SafetensorError, OSError) as error:
+        raise InputError(f"Cannot read {path} as safetensors: {error}.") from error
+    if metadata.get("format") != FORMAT:
+        raise InputError(f"{path} does not hold a RuleGym pair.")
+    if metadata.get("version") not in map(str, range(1, VERSION + 1)):
+        raise InputError(
+            f"{path} has pair format version {metadata.get('version')}, and this release reads up "
+            f"to {VERSION}."
+        )
+    try:
+        blueprint = _BLUEPRINTS.validate_json(metadata["blueprint"])
+        return blueprint, json.loads(metadata["facts"]), tensors
+    except (KeyError, ValueError) as error:
+        raise InputError(f"The description of the networks in {path} is damaged.") from error
+
+
+def section(tensors: Mapping[str, Tensor], name: str) -> dict[str, Tensor]:
+    """The tensors under `name.`, without that prefix."""
+    prefix = f"{name}."
+    return {key.removeprefix(prefix): t for key, t in tensors.items() if key.startswith(prefix)}
