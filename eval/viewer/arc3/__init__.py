@@ -1,0 +1,1 @@
+"""Screens for playing and replaying ARC-AGI-3 games."""

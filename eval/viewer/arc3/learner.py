@@ -1,0 +1,103 @@
+"""A world model that learns in the background from the steps that it is shown."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from ....agents.models import WorldModel, load_model
+from ....envs.arc3.steps import Frame, Step
+from ...worldmodel.lives import ENDINGS, is_scored
+from ...worldmodel.metrics import change_f1
+from ...worldmodel.subject import Subject
+from ..worker import Worker, describe_failure
+
+NO_MODEL = "none"
+SMOOTHING = 10
+"""The curve is the mean change F1 of so many of the latest scored steps."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Where the model stands after a step."""
+
+    guess: Frame | None = None
+    """What it predicted before it saw `truth`. Both are None for a step that is not scored."""
+    truth: Frame | None = None
+    laws: tuple[str, ...] | None = None
+    """The lines of its theory, if it has one."""
+    law_count: int | None = None
+    points: int = 0
+    """How much of the learner's curve there is so far."""
+
+
+class Learner:
+    """`lessons` has the latest lesson or, with `keep`, one for every step so far."""
+
+    def __init__(self, model: WorldModel, name: str, keep: bool = False) -> None:
+        self.name = name
+        self.lessons: deque[Lesson] = deque(maxlen=None if keep else 1)
+        self.curve: list[float] = []
+        self.failure: str | None = None
+        self.pointed: tuple[tuple[int, int], list[str]] | None = None
+        """The pixel that is pointed at, and the laws that speak of its entity."""
+        self.worker = Worker()
+        self._subject = Subject(model)
+        self._recent: deque[float] = deque(maxlen=SMOOTHING)
+        self._fingerprint: Any = None
+        self._lesson = Lesson()
+        self._previous: Step | None = None
+        self._asked: tuple[tuple[int, int] | None, Step | None] = None, None
+
+    def show(self, step: Step) -> None:
+        """Queue a step to be predicted, scored and learned."""
+        previous, self._previous = self._previous, step
+        self.worker.submit(lambda: self._guarded(self._study, previous, step), self._keep)
+
+    def point(self, pixel: tuple[int, int] | None) -> None:
+        """Bring `pointed` up to date. Only an idle model is asked, so questions cannot pile up."""
+        if pixel is None or not hasattr(self._subject.model, "laws_at"):
+            self.pointed, self._asked = None, (None, None)
+        elif not self.worker.backlog and self._asked != (pixel, self._previous):
+            self._asked = pixel, self._previous
+            self.worker.submit(
+                lambda: self._guarded(self._laws_at, pixel),
+                lambda laws: setattr(self, "pointed", (pixel, laws or [])),
+            )
+
+    def _keep(self, lesson: Lesson | None) -> None:
+        if lesson is not None:
+            self.lessons.append(lesson)
+
+    def _guarded(self, work: Any, *arguments: Any) -> Any:
+        try:
+            return None if self.failure else work(*arguments)
+        except Exception as error:
+            self.failure = describe_failure(f"The model {self.name}", error)
+
+    def _laws_at(self, pixel: tuple[int, int]) -> list[str]:
+        model: Any = self._subject.model
+        return [line for law in model.laws_at(*pixel) for line in str(law).splitlines()]
+
+    def _study(self, previous: Step | None, step: Step) -> Lesson:
+        guess = truth = None
+        if previous is not None and is_scored(previous, step):
+            guess, truth = self._subject.predict(step.action), step.frame
+            self._subject.learn(step.action, truth)
+            if (score := change_f1(previous.frame, truth, guess)) is not None:
+                self._recent.append(score)
+                self.curve.append(fmean(self._recent))
+        elif step.state not in ENDINGS:
+            self._subject.reset(step.frame)
+        lesson = replace(self._lesson, guess=guess, truth=truth, points=len(self.curve))
+        theory, fingerprint = self._subject.theory, self._subject.fingerprint()
+        if theory is not None and fingerprint != self._fingerprint:
+            laws = tuple(str(theory).splitlines())
+            lesson = replace(lesson, laws=laws, law_count=self._subject.law_count)
+        self._fingerprint, self._lesson = fingerprint, lesson
+        return lesson
+
+
+def load_learner(name: str, keep: bool = False) -> Learner | None:
+    """A learner for a shipped model or a user's `module:Class`. The name `none` gives None."""
+    return None if name == NO_MODEL else Learner(load_model(name), name, keep)

@@ -1,0 +1,70 @@
+"""A game in progress, in which a person and an agent may take turns."""
+
+from typing import Any, NamedTuple, cast
+
+import gymnasium
+
+from ....agents.players import Player
+from ....envs.arc3.actions import decode
+from ....envs.arc3.environment import ArcAgi3Env
+from ....envs.arc3.steps import Frame, Step
+from ..worker import describe_failure
+
+
+class Turn(NamedTuple):
+    step: Step
+    explanation: str = ""
+
+
+class Match:
+    """All of its methods may be slow, and belong on one worker."""
+
+    def __init__(self, env: gymnasium.Env[Frame, Any], agent: Player | None, name: str) -> None:
+        self.env, self.agent, self.name = env, agent, name
+        self.failure: str | None = None
+        self._game = cast(ArcAgi3Env, env.unwrapped)
+        self._agent_is_following = False
+
+    def start(self, seed: int) -> Turn:
+        self._seen = self.env.reset(seed=seed)
+        self._agent_is_following = False
+        return Turn(self._game.last_step)
+
+    def play(self, action: int) -> Turn:
+        """Take a person's action. An agent that has `follow` learns from it."""
+        agent: Any = self.agent
+        try:
+            if hasattr(agent, "follow") and not self.failure:
+                self._catch_up(agent)
+                agent.follow(*self._seen, action)
+            else:
+                # It would take the next frame for the outcome of its own last action.
+                self._agent_is_following = False
+        except Exception as error:
+            self._fail(error)
+        return Turn(self._step(action))
+
+    def let_agent_play(self) -> Turn:
+        agent: Any = self.agent
+        try:
+            self._catch_up(agent)
+            action = agent.act(*self._seen)
+            decode(action)
+            explanation = str(agent.explain()) if hasattr(agent, "explain") else ""
+        except Exception as error:
+            self._fail(error)
+            return Turn(self._game.last_step)
+        return Turn(self._step(action), explanation)
+
+    def _catch_up(self, agent: Player) -> None:
+        if not self._agent_is_following:
+            agent.reset(*self._seen)
+            self._agent_is_following = True
+
+    def _step(self, action: int) -> Step:
+        observation, _, _, _, info = self.env.step(action)
+        self._seen = observation, info
+        return self._game.last_step
+
+    def _fail(self, error: Exception) -> None:
+        self.failure = describe_failure(f"The agent {self.name}", error)

@@ -1,0 +1,123 @@
+"""The board, the status line and the world model's panel, which play and replay share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....envs.arc3.actions import CLICK, SIDE
+from ....envs.arc3.steps import Frame, GameState, Step
+from ....envs.palette import ARC3_PALETTE
+from ..canvas import Box, Canvas, Picture
+from ..screen import Phrase
+from ..theme import ACCENT, BACKGROUND, BAD, GOOD, MUTED, NOTICE, TEXT
+from ..widgets import Scroll, card, draw_picture
+from .learner import Learner, Lesson
+
+GRID = SIDE, SIDE
+ACTION_NAMES = {0: "restart", 1: "up", 2: "down", 3: "left", 4: "right", 5: "act", 7: "undo"}
+FADED = ARC3_PALETTE.mean(axis=-1, keepdims=True) // 48 * 14 + BACKGROUND
+"""(16, 3): dark greys for the colours."""
+ANIMATION_SECONDS = 1 / 20
+PANEL_COLUMNS = 36
+"""The least width that is kept beside the board."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A step, and how many actions there have been: in all, and in the present level."""
+
+    step: Step
+    actions: int = 0
+    in_level: int = 0
+
+    def then(self, step: Step) -> "Tally":
+        same_level = step.levels_completed == self.step.levels_completed
+        return Tally(step, self.actions + 1, self.in_level + 1 if same_level else 0)
+
+    def phrases(self) -> list[Phrase]:
+        step = self.step
+        level = f"level {step.levels_completed + 1}"
+        if step.win_levels:
+            level = f"level {min(step.levels_completed + 1, step.win_levels)}/{step.win_levels}"
+        actions = f"actions {self.actions}"
+        if self.in_level != self.actions and step.state is not GameState.WIN:
+            actions += f" ({self.in_level} in level)"
+        phrases = [(level, TEXT), (actions, TEXT)]
+        if step.state is GameState.WIN:
+            return [*phrases, ("won!", GOOD)]
+        if step.state is GameState.GAME_OVER:
+            return [*phrases, ("game over", BAD)]
+        return phrases
+
+    def last_action(self) -> list[Phrase]:
+        number, x, y = self.step.action
+        name = f"click {x}, {y}" if number == CLICK else ACTION_NAMES[number]
+        return [(name, MUTED)] if self.actions else []
+
+
+def draw_board(canvas: Canvas, box: Box, frame: Frame, step: Step, alone: bool) -> tuple[Box, Box]:
+    """Draw the board with the last click on it. Return its place, and the room to its right."""
+    if not alone:
+        widest = max(box.width - PANEL_COLUMNS - 2, box.width // 2)
+        width = np.ceil(canvas.fit(box._replace(width=widest), *GRID).width)
+        box, rest = box.cut_left(int(width), 2)
+    else:
+        rest = box._replace(width=0)
+    place = draw_picture(canvas, box, ARC3_PALETTE[frame])
+    if box.height - place.height < 4:
+        rest = rest._replace(top=place.top, height=place.height)
+    if step.action[0] == CLICK:
+        canvas.mark(place, GRID, step.action[1:], NOTICE)
+    return place, rest
+
+
+def error_picture(guess: Frame, truth: Frame) -> Picture:
+    """The true frame, faded, with the wrongly predicted pixels in red."""
+    return np.where((guess != truth)[..., None], BAD, FADED[truth]).astype(np.uint8)
+
+
+class ModelPanel:
+    """A model's last prediction, its errors, its learning curve and its laws."""
+
+    def __init__(self, learner: Learner) -> None:
+        self.learner = learner
+        self.scroll = Scroll()
+
+    def draw(self, canvas: Canvas, box: Box, lesson: Lesson, behind: int = 0) -> None:
+        gap = int(box.height >= 24)
+        left, right = box.columns(2, gap=1 + gap)
+        room = left._replace(height=box.height * 0.44).inset(1)
+        rows = int(np.ceil(canvas.fit(room, *GRID).height)) + 1 + gap
+        self._draw_prediction(canvas, left.cut_top(rows)[0], right.cut_top(rows)[0], lesson)
+        _, box = box.cut_top(rows, gap)
+        plot, box = box.cut_top(max(2, box.height // 4), gap)
+        curve = self.learner.curve[: lesson.points]
+        notes = [(f"{curve[-1]:.2f}", GOOD)] if curve else []
+        notes += [(self.learner.name, MUTED)]
+        notes += [(f"thinking, {behind} behind", NOTICE)] if behind > 1 else []
+        canvas.curve(card(canvas, plot, "Change F1", *notes), curve, GOOD)
+        self._draw_laws(canvas, box, lesson)
+
+    def _draw_prediction(self, canvas: Canvas, left: Box, right: Box, lesson: Lesson) -> None:
+        inside = card(canvas, left, "Predicted")
+        if lesson.guess is None or lesson.truth is None:
+            canvas.text(inside, "with the next move", MUTED)
+            card(canvas, right, "Wrong")
+            return
+        draw_picture(canvas, inside, ARC3_PALETTE[lesson.guess])
+        wrong = int((lesson.guess != lesson.truth).sum())
+        note = (f"{wrong} pixel{'s' * (wrong != 1)}", BAD) if wrong else ("nowhere", GOOD)
+        errors = error_picture(lesson.guess, lesson.truth)
+        draw_picture(canvas, card(canvas, right, "Wrong", note), errors)
+
+    def _draw_laws(self, canvas: Canvas, box: Box, lesson: Lesson) -> None:
+        notes: list[Phrase] = [(str(lesson.law_count), MUTED)] if lesson.law_count else []
+        lines = [(line, TEXT) for line in lesson.laws or ()]
+        if self.learner.pointed:
+            (x, y), laws = self.learner.pointed
+            notes += [(f"about ({x}, {y})", ACCENT) if laws else (f"none about ({x}, {y})", MUTED)]
+            lines = [(line, ACCENT) for line in laws] or lines
+        if not lines:
+            unstated = lesson.laws is None and self.learner.lessons
+            lines = [("This model states no laws." if unstated else "None yet.", MUTED)]
+        self.scroll.draw(canvas, card(canvas, box, "Laws", *notes), lines)

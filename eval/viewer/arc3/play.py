@@ -1,0 +1,195 @@
+"""Play an ARC-AGI-3 game, or watch an agent play it, while a world model learns beside it."""
+
+from functools import partial
+from pathlib import Path
+
+from ....agents.players import load_player
+from ....envs.arc3.actions import CLICK, SIDE, Action, encode
+from ....envs.arc3.environment import ArcAgi3Env
+from ....envs.arc3.perception import entities
+from ....envs.arc3.recorder import Record
+from ....envs.arc3.steps import Frame, GameState
+from ..canvas import Box, Canvas
+from ..pace import Pace
+from ..screen import Command, Phrase, Screen
+from ..theme import ACCENT, MUTED, NOTICE, TEXT
+from ..widgets import Scroll, card
+from ..worker import Worker
+from .learner import Learner, Lesson, load_learner
+from .match import Match, Turn
+from .panels import ACTION_NAMES, ANIMATION_SECONDS, GRID, ModelPanel, Tally, draw_board
+
+KEYS = {
+    1: ("up", "w"),
+    2: ("down", "s"),
+    3: ("left", "a"),
+    4: ("right", "d"),
+    5: ("space", "f"),
+    7: ("ctrl+z",),
+    0: ("r",),
+}
+CURSOR_KEYS = {"i": (0, -1), "k": (0, 1), "j": (-1, 0), "l": (1, 0)}
+VICTORY_SECONDS = 0.4
+"""How much longer the winning position stays, before the next level replaces it."""
+
+
+class PlayScreen(Screen):
+    def __init__(self, match: Match, learner: Learner | None, seed: int, speed: float) -> None:
+        self.match, self.learner, self.seed = match, learner, seed
+        self.pace = Pace(speed, running=match.agent is not None)
+        self.worker = Worker()
+        self.panel = ModelPanel(learner) if learner else None
+        self.pointer: tuple[int, int] | None = None
+        self._pointing_by_key = False
+        self._explanation = ""
+        self._plan = Scroll()
+        self._now = 0.0
+        self._animation: list[tuple[float, Frame]] = []
+        """The frames still to show, each with the time until which it stays."""
+        self._begin(match.start(seed))
+        self.title = self.tally.step.game_id
+
+    @property
+    def frame(self) -> Frame:
+        """What the board shows just now."""
+        return self._animation[0][1] if self._animation else self.tally.step.frame
+
+    def commands(self) -> list[Command]:
+        offered = self.tally.step.available_actions
+        commands = [
+            Command(keys, partial(self._act, (n, 0, 0)), "" if 1 <= n <= 4 else ACTION_NAMES[n])
+            for n, keys in KEYS.items()
+            if n in (*offered, 0)
+        ]
+        commands.append(Command(("ctrl+n",), self._new_game, "new game"))
+        commands += [Command((key,), partial(self._nudge, *by)) for key, by in CURSOR_KEYS.items()]
+        commands.append(Command(("tab",), self._point_at_next_entity, "point"))
+        if CLICK in offered:
+            commands.append(Command(("enter",), self._click_at_pointer, "click"))
+        if self.panel:
+            commands += self.panel.scroll.commands()
+        return commands + (self.pace.commands() if self._has_agent else [])
+
+    def status(self) -> list[Phrase]:
+        over = self.tally.step.state is GameState.GAME_OVER
+        hint = [("R restarts the level", NOTICE)] if over else self.tally.last_action()
+        return [*self.tally.phrases(), *hint]
+
+    def failure(self) -> str | None:
+        return self.match.failure or (self.learner.failure if self.learner else None)
+
+    def tick(self, now: float) -> None:
+        self._now = now
+        self.worker.deliver()
+        self._animation = [(until, frame) for until, frame in self._animation if until > now]
+        busy = self.worker.backlog or self._animation or self.tally.step.state is GameState.WIN
+        if self.learner:
+            self.learner.worker.deliver()
+            busy = busy or self.learner.worker.backlog
+            self.learner.point(self.pointer)
+        if self._has_agent and not busy and self.pace.due(now):
+            self.worker.submit(self.match.let_agent_play, self._arrive)
+
+    def draw_body(self, canvas: Canvas, box: Box) -> None:
+        alone = self.panel is None and self.match.agent is None
+        place, side = draw_board(canvas, box, self.frame, self.tally.step, alone)
+        canvas.listen(canvas.box, move=lambda *_: self._point(None))
+        canvas.listen(place, GRID, click=self._click, move=lambda x, y: self._point((x, y)))
+        if self.pointer and self._pointing_by_key:
+            canvas.mark(place, GRID, self.pointer, ACCENT)
+        if self.match.agent is not None:
+            rows = max(3, side.height // 8) if hasattr(self.match.agent, "explain") else 1
+            plan, side = side.cut_top(rows if self.panel else side.height, int(side.height >= 24))
+            self._draw_agent(canvas, plan)
+        if self.panel:
+            lessons = self.panel.learner.lessons
+            behind = self.panel.learner.worker.backlog
+            self.panel.draw(canvas, side, lessons[-1] if lessons else Lesson(), behind)
+            self.panel.scroll.listen(canvas, place)
+
+    def close(self) -> None:
+        self.worker.close()
+        if self.learner:
+            self.learner.worker.close()
+        self.match.env.close()
+
+    @property
+    def _has_agent(self) -> bool:
+        return self.match.agent is not None and not self.match.failure
+
+    def _draw_agent(self, canvas: Canvas, box: Box) -> None:
+        hint = "move to take over" if self.pace.running else "P hands back"
+        inside = card(canvas, box, self.match.name, self.pace.phrase(), (hint, MUTED))
+        self._plan.draw(canvas, inside, [(line, TEXT) for line in self._explanation.splitlines()])
+
+    def _act(self, action: Action) -> None:
+        self.pace.pause()
+        self.worker.submit(partial(self.match.play, encode(action)), self._arrive)
+
+    def _click(self, x: int, y: int) -> None:
+        self._point((x, y))
+        if CLICK in self.tally.step.available_actions:
+            self._act((CLICK, x, y))
+
+    def _click_at_pointer(self) -> None:
+        if self.pointer:
+            self._act((CLICK, *self.pointer))
+
+    def _point(self, pixel: tuple[int, int] | None, by_key: bool = False) -> None:
+        self.pointer, self._pointing_by_key = pixel, by_key
+
+    def _nudge(self, dx: int, dy: int) -> None:
+        x, y = self.pointer or (SIDE // 2, SIDE // 2)
+        self._point(((x + dx) % SIDE, (y + dy) % SIDE), by_key=True)
+
+    def _point_at_next_entity(self) -> None:
+        """Go through the entities in reading order, and then point at nothing."""
+        centres = sorted((y, x) for x, y in entities(self.tally.step.frame).centres.tolist())
+        here = self.pointer[::-1] if self.pointer else (-1, -1)
+        self._point(next(((x, y) for y, x in centres if (y, x) > here), None), by_key=True)
+
+    def _new_game(self) -> None:
+        self.seed += 1
+        self.worker.submit(partial(self.match.start, self.seed), self._begin)
+
+    def _begin(self, turn: Turn) -> None:
+        self.tally, self._animation, self._explanation = Tally(turn.step), [], ""
+        if self.learner:
+            self.learner.show(turn.step)
+
+    def _arrive(self, turn: Turn) -> None:
+        step, before = turn.step, self.tally.step
+        self._explanation = turn.explanation
+        if step is before:
+            return
+        self.tally = self.tally.then(step)
+        seconds = ANIMATION_SECONDS
+        if self.pace.running:
+            seconds = min(seconds, 0.5 / self.pace.speed)
+        self._animation = [
+            (self._now + seconds * count, frame) for count, frame in enumerate(step.frames[:-1], 1)
+        ]
+        if self._animation and step.levels_completed > before.levels_completed:
+            until, frame = self._animation[-1]
+            self._animation[-1] = until + VICTORY_SECONDS, frame
+        if self.learner:
+            self.learner.show(step)
+
+
+def open_game(
+    game: str | None = None,
+    *,
+    games_dir: Path | None = None,
+    level: int = 0,
+    online: bool = False,
+    agent: str | None = None,
+    model: str = "symbolic",
+    record: Path | None = None,
+    seed: int = 0,
+    speed: float = 4,
+) -> PlayScreen:
+    """A screen for a game, with its agent and model given by name."""
+    env = ArcAgi3Env(game, games_dir, level, animation=True, online=online)
+    player = None if agent is None else load_player(agent, seed)
+    match = Match(env if record is None else Record(env, record), player, agent or "")
+    return PlayScreen(match, load_learner(model), seed, speed)

@@ -1,0 +1,179 @@
+"""Scrub through a recording, with or without a world model that learns from it."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import partial
+from itertools import accumulate, islice
+from pathlib import Path
+
+from ....envs.arc3.recordings import find_recordings, read_recording
+from ....envs.arc3.steps import Step
+from ....envs.errors import InputError
+from ..canvas import Box, Canvas
+from ..pace import Pace
+from ..screen import Command, Phrase, Screen
+from ..theme import ACCENT, CARD, MUTED, NOTICE
+from .learner import Learner, Lesson, load_learner
+from .panels import ANIMATION_SECONDS, ModelPanel, Tally, draw_board
+
+MOST_FRAMES = 250_000
+"""All of a recording's frames are held in memory, at 4 KB each."""
+
+
+def tally_up(steps: Iterable[Step]) -> list[Tally]:
+    """Every step with its counts. The first is the starting point, and counts as no action."""
+    tallies: list[Tally] = []
+    frames = 0
+    for step in steps:
+        tallies.append(tallies[-1].then(step) if tallies else Tally(step))
+        frames += len(step.frames)
+        if frames > MOST_FRAMES:
+            raise InputError(
+                f"The viewer holds at most {MOST_FRAMES:,} frames, which this recording passes "
+                f"at action {len(tallies) - 1:,}. Choose a part of it with --last."
+            )
+    return tallies
+
+
+class ReplayScreen(Screen):
+    """`position` counts frames, those of animations too, through the whole recording."""
+
+    def __init__(self, tallies: list[Tally], learner: Learner | None, speed: float) -> None:
+        self.title = tallies[0].step.game_id or "recording"
+        self.tallies, self.learner = tallies, learner
+        self.panel = ModelPanel(learner) if learner else None
+        self.pace = Pace(speed)
+        self.interactive = True
+        self.ends = list(accumulate(len(tally.step.frames) for tally in tallies))
+        """For each step, the position just after its last frame."""
+        self.position = 0
+        self._frame_time = 0.0
+        self._taught = 0
+        self._level_starts = [index for index, tally in enumerate(tallies) if not tally.in_level]
+
+    @property
+    def index(self) -> int:
+        """The step that is shown."""
+        return bisect_right(self.ends, self.position)
+
+    @property
+    def animating(self) -> bool:
+        return self.position + 1 < self.ends[self.index]
+
+    def go_to(self, index: int) -> None:
+        """Pause on the last frame of a step."""
+        self.pace.pause()
+        self.position = self.ends[min(max(index, 0), len(self.ends) - 1)] - 1
+
+    def commands(self) -> list[Command]:
+        commands = [
+            Command(("space",), self._toggle, "pause" if self.pace.running else "play "),
+            Command(("p",), self._toggle),
+            Command(("left", "a"), partial(self._skip, -1), "back"),
+            Command(("right", "d", "n"), partial(self._skip, 1), "step"),
+            Command((",",), partial(self._skip_frames, -1), ""),
+            Command((".",), partial(self._skip_frames, 1), "frame"),
+            Command(("up", "w"), self._previous_level, ""),
+            Command(("down", "s"), self._next_level, "level"),
+            Command(("home",), partial(self.go_to, 0)),
+            Command(("end",), partial(self.go_to, len(self.ends))),
+            *self.pace.speed_commands(),
+        ]
+        return commands + (self.panel.scroll.commands() if self.panel else [])
+
+    def status(self) -> list[Phrase]:
+        tally = self.tallies[self.index]
+        pace = [self.pace.phrase()] if self.interactive else []
+        return [*pace, *tally.phrases(), *tally.last_action()]
+
+    def failure(self) -> str | None:
+        return self.learner.failure if self.learner else None
+
+    def teach(self, wait: bool = False) -> None:
+        """Let the model learn up to the step that is shown."""
+        if self.learner:
+            for tally in self.tallies[self._taught : self.index + 1]:
+                self.learner.show(tally.step)
+            self._taught = max(self._taught, self.index + 1)
+            self.learner.worker.deliver(wait)
+
+    def tick(self, now: float) -> None:
+        self.teach()
+        if self.position + 1 == self.ends[-1]:
+            self.pace.pause()
+        elif self.animating:
+            if self.pace.running and now - self._frame_time >= ANIMATION_SECONDS:
+                self._advance(now)
+        elif not (self.learner and self.learner.worker.backlog) and self.pace.due(now):
+            self._advance(now)
+
+    def draw_body(self, canvas: Canvas, box: Box) -> None:
+        if self.interactive:
+            box, slider = box.cut_top(box.height - 1 - (box.height >= 36), int(box.height >= 36))
+            self._draw_slider(canvas, slider)
+        step = self.tallies[self.index].step
+        frame = step.frames[self.position - self.ends[self.index]]
+        _, side = draw_board(canvas, box, frame, step, alone=self.panel is None)
+        if self.panel:
+            lessons = self.panel.learner.lessons
+            # A step's lesson would give away how its animation ends.
+            wanted = max(0, self.index - self.animating)
+            lesson = lessons[wanted] if wanted < len(lessons) else Lesson()
+            self.panel.draw(canvas, side, lesson, behind=wanted + 1 - len(lessons))
+
+    def close(self) -> None:
+        if self.learner:
+            self.learner.worker.close()
+
+    def _draw_slider(self, canvas: Canvas, box: Box) -> None:
+        last = len(self.tallies) - 1
+        track, count = box.cut_left(box.width - 2 * len(str(last)) - 2, 1)
+        canvas.text(count, f"{self.index:>{len(str(last))}}/{last}", MUTED)
+        canvas.fill(track, CARD)
+        canvas.fill(track._replace(width=track.width * (self.index + 1) / (last + 1)), ACCENT)
+        for index in self._level_starts[1:]:
+            left = track.left + (track.width - 1) * index // last
+            canvas.text(track._replace(left=left, width=1), "◆", NOTICE)
+        stops = max(2, int(track.width))
+
+        def scrub(stop: int, _: int) -> None:
+            self.go_to(round(stop * last / (stops - 1)))
+
+        canvas.listen(track, (stops, 1), click=scrub, drag=scrub)
+
+    def _advance(self, now: float) -> None:
+        self.position, self._frame_time = self.position + 1, now
+
+    def _toggle(self) -> None:
+        if self.position + 1 == self.ends[-1]:
+            self.position = 0
+        self.pace.toggle()
+
+    def _skip(self, steps: int) -> None:
+        self.go_to(self.index + steps - (steps > 0 and self.animating))
+
+    def _skip_frames(self, frames: int) -> None:
+        self.pace.pause()
+        self.position = min(max(self.position + frames, 0), self.ends[-1] - 1)
+
+    def _previous_level(self) -> None:
+        self.go_to(max((start for start in self._level_starts if start < self.index), default=0))
+
+    def _next_level(self) -> None:
+        later = (start for start in self._level_starts if start > self.index)
+        self.go_to(next(later, len(self.ends)))
+
+
+def open_replay(path: Path, model: str, first: int, last: int | None, speed: float) -> ReplayScreen:
+    """A screen for actions `first` to `last` of a recording. The model learns from action 0."""
+    recording, *others = find_recordings([path])
+    if others:
+        raise InputError(f"{path} holds several recordings. Name one, such as {recording}.")
+    if last is not None and last < first:
+        raise InputError(f"The last action, {last}, comes before the first, {first}.")
+    tallies = tally_up(islice(read_recording(recording), None if last is None else last + 1))
+    if first >= len(tallies):
+        raise InputError(f"{recording} has {len(tallies) - 1} actions, and no action {first}.")
+    screen = ReplayScreen(tallies, load_learner(model, keep=True), speed)
+    screen.position = screen.ends[first - 1] if first else 0
+    return screen

@@ -1,0 +1,79 @@
+"""`rulegym play`"""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...envs.errors import InputError
+from ...eval.viewer.pace import SPEEDS
+from ...eval.viewer.show import show
+from ..options import Seed
+
+REFERENTIAL = "referential"
+
+
+def _arc(text: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="ARC-AGI-3", **settings)
+
+
+def _referential(text: str, **settings: Any) -> Any:
+    return typer.Option(help=text, rich_help_panel="The referential game", **settings)
+
+
+def main(
+    game: Annotated[
+        str | None,
+        typer.Argument(help="An ARC-AGI-3 game (see `rulegym games`), or `referential`."),
+    ] = None,
+    agent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Watch this agent play, and take over.")
+    ] = None,
+    speed: Annotated[
+        float | None, typer.Option(min=SPEEDS[0], max=SPEEDS[-1], help="Its steps a second.")
+    ] = None,
+    terminal: Annotated[bool, typer.Option("--terminal", help="Stay in the terminal.")] = False,
+    seed: Seed = 0,
+    model: Annotated[
+        str | None, _arc("The world model: symbolic, another, or none.", metavar="NAME")
+    ] = None,
+    games_dir: Annotated[
+        Path | None, _arc("A folder of game files, which are executed.", metavar="DIR")
+    ] = None,
+    level: Annotated[int | None, _arc("The level to start on, counted from 0.", min=0)] = None,
+    record: Annotated[Path | None, _arc("Write a recording.", metavar="FILE")] = None,
+    online: Annotated[bool | None, _arc("Play through the online API.", "--online")] = None,
+    seat: Annotated[str | None, _referential("Yours: speaker (the default) or executor.")] = None,
+    partner: Annotated[
+        str | None, _referential("Who takes the other seat; by default search.", metavar="NAME")
+    ] = None,
+    library: Annotated[str | None, _referential("The rules; by default a.", metavar="NAME")] = None,
+    split: Annotated[str | None, _referential("Which of them are drawn.", metavar="NAME")] = None,
+    tasks: Annotated[
+        Path | None, _referential("Real rules instead: ARC tasks or RE-ARC.", metavar="PATH")
+    ] = None,
+) -> None:
+    """Play a game, or watch an agent play it, in a window or in the terminal."""
+    shared = _given(agent=agent, speed=speed, seed=seed)
+    arc = _given(model=model, games_dir=games_dir, level=level, record=record, online=online)
+    referential = _given(seat=seat, partner=partner, library=library, split=split, tasks=tasks)
+    if game == REFERENTIAL or (game is None and referential):
+        from ...eval.viewer.referential.play import open_seat
+
+        _refuse(arc, "ARC-AGI-3 games")
+        show(partial(open_seat, **shared, **referential), terminal)
+    else:
+        from ...eval.viewer.arc3.play import open_game
+
+        _refuse(referential, f"`rulegym play {REFERENTIAL}`")
+        show(partial(open_game, game, **shared, **arc), terminal)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _refuse(options: dict[str, Any], owner: str) -> None:
+    if options:
+        raise InputError(f"--{next(iter(options)).replace('_', '-')} is only for {owner}.")
