@@ -20,8 +20,8 @@ SHIPPED_PLAYERS = {
 class Player(Protocol):
     """Plays one game, seeing only what the environment's `reset` and `step` return.
 
-    A player may also have `seed(n)`, which is called before `reset`, and `explain() -> str`,
-    which gives its current goal and plan to the viewer.
+    A player may also have `seed(n)`, which is called before `reset`. The viewer shows its
+    `explain() -> str`, and calls `follow(observation, info, action)` while a person plays for it.
     """
 
     def reset(self, observation: NDArray[np.uint8], info: Mapping[str, Any]) -> None:

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...envs.arc3.actions import encode
-
-FIRST_CLICK = encode((6, 0, 0))
+from ...envs.arc3.actions import FIRST_CLICK
 
 
 class RandomPlayer:

@@ -1,0 +1,192 @@
+"""A player with no theory: it maps the level, and goes to the most promising untried action."""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...envs.arc3.actions import RESET, available_in, decode, describe, encode
+from ...envs.arc3.steps import Frame, GameState
+from .counters import Counters
+from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route, Ways
+from .usefulness import Usefulness
+from .view import Ints, View
+
+RESTART = encode(RESET)
+HOPELESS = 1e-4
+"""When no untried action promises more, the map is missing something and is drawn again."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An action index and what came of it within one level. Frames are (64, 64) and unmasked."""
+
+    before: Frame
+    action: int
+    after: Frame
+    lost: bool
+    out_of_budget: bool
+
+
+class Explorer:
+    """Keeps a graph of the level's states, in which counters are masked."""
+
+    def __init__(self) -> None:
+        self._rng = np.random.default_rng(0)
+
+    def seed(self, seed: int) -> None:
+        self._rng = np.random.default_rng(seed)
+
+    def reset(self, observation: Frame, info: Mapping[str, Any]) -> None:
+        self.counters = Counters()
+        self.usefulness = Usefulness()
+        self._levels = info["levels_completed"]
+        self._available = available_in(info["action_mask"])
+        self._action: int | None = None
+        self._aim = "Looking at the board"
+        self._begin_level(np.array(observation, np.uint8))
+
+    def act(self, observation: Frame, info: Mapping[str, Any]) -> int:
+        self._digest(observation, info)
+        if info["state"] == GameState.GAME_OVER:
+            self._route = deque([(RESTART, None)])
+        elif not self._route:
+            self._route = deque(self._plan())
+        self._action, self._expected = self._route.popleft()
+        return self._action
+
+    def follow(self, observation: Frame, info: Mapping[str, Any], action: int) -> None:
+        """Learn as `act` does, when someone else chooses the action."""
+        self._digest(observation, info)
+        self._route.clear()
+        self._action = RESTART if info["state"] == GameState.GAME_OVER else action
+        self._expected = None
+
+    def explain(self) -> str:
+        """The current goal and plan."""
+        steps = [describe(decode(action)) for action, _ in self._route]
+        if self._action is not None:
+            steps.insert(0, describe(decode(self._action)))
+        more = f" and {len(steps) - 6} more" if len(steps) > 6 else ""
+        return f"Goal: {self._aim}\nPlan: {', '.join(steps[:6]) or 'none yet'}{more}"
+
+    @property
+    def view(self) -> View:
+        """What the player sees now."""
+        return self.graph.views[self._state]
+
+    def _digest(self, observation: Frame, info: Mapping[str, Any]) -> None:
+        frame = np.array(observation, np.uint8)
+        self._available = available_in(info["action_mask"])
+        if info["levels_completed"] != self._levels:
+            self._levels = info["levels_completed"]
+            self._win(info.get("frames", (frame,))[:-1])
+            self._begin_level(frame)
+        elif self._action is not None:
+            self._observe(self._action, frame, info["state"] == GameState.GAME_OVER)
+
+    def _begin_level(self, frame: Frame) -> None:
+        self.counters.begin_level()
+        self.usefulness.soften()
+        self._first = self._frame = frame
+        self._turns: list[Turn] = []
+        self._expected: View | None = None
+        self._redraw()
+
+    def _win(self, frames: tuple[Frame, ...]) -> None:
+        """Learn from the action that won the level. `frames` show the winning position."""
+        if self._action is not None:
+            slot = self.graph.slot(self._state, self._action)
+            if slot is not None:
+                self.usefulness.learn(self.graph.handles[slot], 1.0)
+
+    def _observe(self, action: int, frame: Frame, lost: bool) -> None:
+        spent = action != RESTART and self.counters.ran_out(self._frame, frame, lost)
+        turn = Turn(self._frame, action, frame, lost, spent)
+        self._frame = frame
+        self._turns.append(turn)
+        ordinary = not (action == RESTART or lost or spent)
+        if ordinary and self.counters.learn(turn.before, decode(action), frame):
+            if not self._levels:
+                self.usefulness.forget()
+            self._redraw()
+        elif self.graph.full:
+            self._start_over()
+        else:
+            self._record(turn)
+            if not self._as_expected():
+                self._route.clear()
+
+    def _as_expected(self) -> bool:
+        return self._expected is None or self._expected.key == self.view.key
+
+    def _redraw(self) -> None:
+        """Build the graph from the level's turns, under the present mask."""
+        self._route: deque[tuple[int, View | None]] = deque()
+        self.graph = Graph(self.usefulness)
+        self._enter(self._turns[0].before if self._turns else self._frame, True)
+        for turn in self._turns:
+            self._record(turn)
+
+    def _start_over(self) -> None:
+        self._turns = [Turn(self._frame, RESTART, self._first, False, False)]
+        self._turns.append(Turn(self._first, -1, self._frame, False, True))
+        self._redraw()
+
+    def _enter(self, frame: Frame, fresh: bool) -> None:
+        self._state = self.graph.add(self.counters.view(frame), self._available)
+        self._fresh = fresh
+        if fresh:
+            self.graph.start = self._state
+
+    def _record(self, turn: Turn) -> None:
+        source, known = self._state, len(self.graph.views)
+        if not turn.lost:
+            self._enter(turn.after, turn.action == RESTART)
+        slot = self.graph.slot(source, turn.action)
+        if slot is None or turn.out_of_budget:
+            return
+        if self.graph.targets[slot] == UNTRIED:
+            gain = 0.0 if turn.lost else self._gain(source, self._state >= known)
+            self.usefulness.learn(self.graph.handles[slot], gain)
+        self.graph.link(slot, FATAL if turn.lost else self._state)
+
+    def _gain(self, source: int, new: bool) -> float:
+        """What it was worth to go from `source` to the present state."""
+        return 1.0 if new else 0.0 if source == self._state else 0.3
+
+    def _ways(self) -> Ways:
+        left = np.inf if self._fresh else self.counters.actions_left(self._frame)
+        return self.graph.ways(self._state, left)
+
+    def _promise(self, slots: Ints, ways: Ways) -> NDArray[np.float64]:
+        """The worth of trying each slot, for each action that it takes to do so."""
+        lengths = ways.lengths[self.graph.sources[slots]]
+        worth = self.usefulness.rates()[self.graph.handles[slots]] * self.graph.appeal[slots]
+        jitter = self._rng.uniform(0.9, 1.0, len(slots))
+        return np.where(lengths < UNREACHED, worth * jitter / (1 + lengths), 0.0)
+
+    def _plan(self) -> Route:
+        ways, slots = self._ways(), self.graph.untried()
+        promise = self._promise(slots, ways)
+        if promise.max(initial=0) < HOPELESS:
+            return self._unstick()
+        return self._try(int(slots[promise.argmax()]), ways)
+
+    def _try(self, slot: int, ways: Ways) -> Route:
+        # If the way fails, the slot is still untried, and must not be chosen for ever.
+        self.graph.appeal[slot] *= 0.5
+        action = int(self.graph.actions[slot])
+        self._aim = f"try {describe(decode(action))} where it has not been tried"
+        return [*ways.to(self.graph.sources[slot]), (action, None)]
+
+    def _unstick(self) -> Route:
+        self._aim = "map the level again, since nothing untried is promising"
+        self.usefulness.refine(self._rng)
+        self.usefulness.soften()
+        self._start_over()
+        offered = self.graph.actions[self.graph.slots(self._state)]
+        return [(int(self._rng.choice(offered)) if len(offered) else RESTART, None)]

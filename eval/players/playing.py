@@ -1,0 +1,96 @@
+"""One player in one game: a single run, in which every action counts."""
+
+import time
+import traceback
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+
+from ...agents.players import Player, load_player
+from ...envs.arc3.catalog import Game
+from ...envs.arc3.environment import ArcAgi3Env
+from ...envs.arc3.games import solve
+from ...envs.arc3.recorder import Record
+from ...envs.errors import InputError
+from .score import game_score
+
+CURVE_POINTS = 100
+
+
+@dataclass
+class Tally:
+    """What a run has come to so far."""
+
+    actions: int = 0
+    level_actions: list[int] = field(default_factory=list)
+    thinking: float = 0.0
+    """The CPU seconds spent in the player."""
+
+
+def play(
+    env: gymnasium.Env[Any, Any], player: Player, actions: int, seed: int, tally: Tally
+) -> None:
+    """Play until the game is won or `actions` are spent. `tally` survives an exception."""
+    observation, info = env.reset(seed=seed)
+    started = time.process_time()
+    player.reset(observation, info)
+    while tally.actions < actions:
+        action = player.act(observation, info)
+        tally.thinking += time.process_time() - started
+        observation, reward, won, _, info = env.step(action)
+        tally.actions += 1
+        for _ in range(int(float(reward))):
+            tally.level_actions.append(tally.actions - sum(tally.level_actions))
+        if won:
+            return
+        started = time.process_time()
+
+
+def play_local(
+    game: Game, agent: str, actions: int, seed: int, recordings: Path | None
+) -> dict[str, Any]:
+    """A row of results. A bundled game is scored against its shortest solutions."""
+    solutions = solve(game.id, seed) if game.origin == "bundled" else []
+    env = ArcAgi3Env(game, animation=True)
+    return play_game(env, agent, actions, seed, recordings, tuple(map(len, solutions)))
+
+
+def play_game(
+    env: ArcAgi3Env,
+    agent: str,
+    actions: int,
+    seed: int,
+    recordings: Path | None,
+    shortest: tuple[int, ...] = (),
+) -> dict[str, Any]:
+    """A row of results. If the run breaks off, what was won stands, beside an `error`."""
+    player, tally, fault = load_player(agent, seed), Tally(), {}
+    name = env.game_id.replace(":", "-")
+    with Record(env, recordings / f"{name}.jsonl.gz") if recordings else env as played:
+        try:
+            play(played, player, actions, seed, tally)
+        except InputError as error:
+            if not tally.actions:
+                raise
+            fault = {"error": str(error)}
+        except Exception as error:
+            fault = {"error": f"{type(error).__name__}: {error}", "details": traceback.format_exc()}
+        baseline = shortest or env.human_actions
+        return _row(tally, env.last_step.win_levels, baseline) | fault
+
+
+def _row(tally: Tally, win_levels: int, baseline: tuple[int, ...] | None) -> dict[str, Any]:
+    wins = [sum(tally.level_actions[: level + 1]) for level in range(len(tally.level_actions))]
+    marks = (tally.actions * (point + 1) / CURVE_POINTS for point in range(CURVE_POINTS))
+    return {
+        "levels": len(wins),
+        "win_levels": win_levels,
+        "score": game_score(tally.level_actions, baseline) if baseline else None,
+        "actions": tally.actions,
+        "ms_per_action": 1000 * tally.thinking / max(tally.actions, 1),
+        "level_actions": tally.level_actions,
+        "baseline_actions": baseline,
+        "curves": {"levels": [sum(win <= mark for win in wins) for mark in marks]},
+    }
