@@ -2,7 +2,7 @@
 
 import hashlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -43,11 +43,6 @@ class Game:
     def name(self) -> str:
         return self.id.partition("-")[0]
 
-    def human_actions(self, levels: int) -> tuple[int, ...] | None:
-        """A person's actions on each level. A list that does not fit the levels is a placeholder."""
-        fits = len(self.baseline) == levels and all(count > 0 for count in self.baseline)
-        return self.baseline if fits else None
-
     def load(self) -> type[ARCBaseGame]:
         """The game's class. For a game in a folder, this executes its Python file."""
         if self.fault is not None:
@@ -71,6 +66,12 @@ class _Metadata(BaseModel):
     date_downloaded: datetime | None = None
 
 
+def fitting_baseline(baseline: Sequence[int], levels: int) -> tuple[int, ...] | None:
+    """A person's actions on each level. A list that does not fit the levels is a placeholder."""
+    fits = len(baseline) == levels and all(count > 0 for count in baseline)
+    return tuple(baseline) if fits else None
+
+
 def cache_folder() -> Path:
     """Where `rulegym games --download` puts the public games."""
     return user_cache_path("rulegym") / "games"
@@ -80,21 +81,27 @@ def bundled_games() -> list[Game]:
     return [Game(name, "bundled", game) for name, game in bundled.BUNDLED.items()]
 
 
-def games_in(folder: str | Path) -> list[Game]:
+def scan(folder: Path) -> list[Game]:
     """Every version of every game at any depth of a folder, by name and then oldest first."""
-    folder = Path(folder).expanduser()
-    if not folder.is_dir():
-        raise InputError(f"There is no folder of games {folder}.")
-    found = [_read(path) for path in sorted(folder.rglob("metadata.json"))]
-    if not found:
-        raise InputError(
-            f"{folder} holds no games. Each is <name>/<version>/<name>.py beside a metadata.json."
-        )
+    found = []
+    for parent, folders, files in folder.walk(follow_symlinks=True):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        if "metadata.json" in files:
+            found.append(_read(parent / "metadata.json"))
     return sorted(found, key=lambda game: (game.name, game.downloaded))
 
 
-def downloaded_games() -> list[Game]:
-    return games_in(cache_folder()) if any(cache_folder().rglob("metadata.json")) else []
+def games_on_disk(games_dir: Folder = None) -> list[Game]:
+    """The games in a folder, which must hold some, or else any in the user's cache."""
+    if games_dir is None:
+        return scan(cache_folder())
+    if not (folder := Path(games_dir).expanduser()).is_dir():
+        raise InputError(f"There is no folder of games {folder}.")
+    if not (found := scan(folder)):
+        raise InputError(
+            f"{folder} holds no games. Each is <name>/<version>/<name>.py beside a metadata.json."
+        )
+    return found
 
 
 def find_game(name: str | type[ARCBaseGame] | None = None, games_dir: Folder = None) -> Game:
@@ -109,7 +116,7 @@ def find_game(name: str | type[ARCBaseGame] | None = None, games_dir: Folder = N
         return Game(_game_class(name, repr(name)).__name__, "class", name)
     if ":" in name:
         return Game(name, "class", _game_class(load(name), name))
-    on_disk = downloaded_games() if games_dir is None else games_in(games_dir)
+    on_disk = games_on_disk(games_dir)
     candidates = bundled_games() + on_disk
     known = {game.name: game for game in candidates} | {game.id: game for game in candidates}
     for spelling in (name, name.strip().lower()):
@@ -127,7 +134,7 @@ def select_games(names: Iterable[str] = (), games_dir: Folder = None) -> list[Ga
         return list({game.id: game for game in named}.values())
     if games_dir is None:
         return bundled_games()
-    return list({game.name: game for game in games_in(games_dir)}.values())
+    return list({game.name: game for game in games_on_disk(games_dir)}.values())
 
 
 def _default_game(games_dir: Folder) -> Game:

@@ -8,15 +8,13 @@ from array import array
 from typing import Any, cast
 
 import numpy as np
-from arcengine import ActionInput, ARCBaseGame, FrameDataRaw, GameAction
+from arcengine import ARCBaseGame, FrameDataRaw
 
 from ..errors import InputError
-from .actions import CLICK, RESET, SIDE, Action, decode, describe, encode
-from .catalog import Game, GameError
-from .steps import COLOURS, Frame, GameState, Step
-
-ENGINE_ACTIONS = {action.value: action for action in GameAction}
-BLACK = 5
+from .actions import RESET, Action, decode, describe, encode
+from .catalog import Game, GameError, fitting_baseline
+from .engine import engine_input, step_of
+from .steps import Frame, Step
 
 
 class LocalSession:
@@ -35,7 +33,7 @@ class LocalSession:
         return self.game.id
 
     def human_actions(self, levels: int) -> tuple[int, ...] | None:
-        return self.game.human_actions(levels)
+        return fitting_baseline(self.game.baseline, levels)
 
     def start(self, seed: int, level: int) -> Step:
         """Build the game afresh, which is the only way in which a seed reaches it."""
@@ -74,26 +72,13 @@ class LocalSession:
 
     def _perform(self, action: Action, full_reset: bool = False) -> Step:
         assert self._engine is not None
-        number, x, y = action
-        data = {"x": x, "y": y} if number == CLICK else {}
         try:
-            given = ActionInput(id=ENGINE_ACTIONS[number], data=data)
-            reply = cast(FrameDataRaw, self._engine.perform_action(given, raw=True))
-            if not (frames := tuple(map(_frame, reply.frame))):
-                raise ValueError("it drew no frame")
+            reply = cast(FrameDataRaw, self._engine.perform_action(engine_input(action), raw=True))
+            step = step_of(self.game.id, action, reply, full_reset)
         except Exception as error:
             raise self._failure(f"taking {describe(action)}", error) from error
-        self._board = frames[-1]
-        return Step(
-            game_id=self.game.id,
-            action=action,
-            frames=frames,
-            state=GameState[reply.state.name],
-            levels_completed=int(reply.levels_completed),
-            win_levels=int(reply.win_levels),
-            available_actions=tuple(map(int, reply.available_actions)),
-            full_reset=full_reset,
-        )
+        self._board = step.frame
+        return step
 
     def _failure(self, doing: str, error: Exception) -> GameError:
         return GameError(
@@ -116,14 +101,3 @@ class LocalSession:
                 f"The game {self.game_id} cannot be unpickled: the same seed and actions gave "
                 "another board. All of its randomness must come from its seed."
             )
-
-
-def _frame(drawn: Any) -> Frame:
-    frame = np.asarray(drawn).astype(np.uint8)
-    if frame.shape != (SIDE, SIDE):
-        raise ValueError(f"it drew a frame of shape {frame.shape}")
-    if frame.max() >= COLOURS:
-        # A game may leave a pixel transparent, and the toolkit shows it as black.
-        frame[frame >= COLOURS] = BLACK
-    frame.flags.writeable = False
-    return frame

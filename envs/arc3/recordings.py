@@ -40,9 +40,7 @@ class _Click(BaseModel):
     y: int
 
 
-class Reply(BaseModel):
-    """A line's `data`, which is also what the online API answers to an action."""
-
+class _Reply(BaseModel):
     game_id: str = ""
     action_input: _ActionInput | None = None
     frame: list[list[list[int]]] | None = None
@@ -51,7 +49,6 @@ class Reply(BaseModel):
     win_levels: int = Field(0, validation_alias=AliasChoices("win_levels", "win_score"))
     available_actions: list[Annotated[int, BeforeValidator(_action_number)]] | None = None
     full_reset: bool = False
-    guid: str | None = None
 
     def to_step(self) -> Step:
         """The step that a reply with frames stands for."""
@@ -78,8 +75,14 @@ class Reply(BaseModel):
         return CLICK, click.x, click.y
 
 
+def _only_replies(data: Any) -> Any:
+    """A scorecard or an agent's notes may use a reply's field names for other things."""
+    foreign = isinstance(data, dict) and not data.keys() & {"frame", "action_input"}
+    return {} if foreign else data
+
+
 class _Line(BaseModel):
-    data: Reply
+    data: Annotated[_Reply, BeforeValidator(_only_replies)]
 
 
 def _frame(rows: list[list[int]]) -> Frame:
@@ -155,7 +158,7 @@ def read_recording(path: str | Path) -> Iterator[Step]:
         )
 
 
-def _replies(path: Path) -> Iterator[tuple[int, Reply]]:
+def _replies(path: Path) -> Iterator[tuple[int, _Reply]]:
     """Each line's number and data. Broken JSON is forgiven on the last line alone."""
     broken: tuple[int, str] | None = None
     number = 0

@@ -1,0 +1,158 @@
+"""The official `arc_agi` client, made safe: it raises, keeps to the rate limit and leaks nothing.
+
+Nothing else in RuleGym uses the network. The toolkit takes its key from `ARC_API_KEY`, or gets an
+anonymous one, and its server from `ARC_BASE_URL`.
+"""
+
+import logging
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import requests
+
+from ..errors import InputError
+
+if TYPE_CHECKING:
+    from arc_agi import Arcade, EnvironmentInfo, EnvironmentWrapper
+
+REQUESTS_PER_MINUTE = 600
+BACKOFF_SECONDS = (1, 2, 4, 8, 16, 32)
+"""The waits after each "too many requests". Together they outlast the server's minute."""
+
+
+class ApiError(InputError):
+    """The online API could not be reached, or refused a request."""
+
+
+class RateLimit:
+    """Holds a caller back until fewer than `per_minute` requests lie in the last minute."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._sent: deque[float] = deque(maxlen=per_minute)
+        self._lock = threading.Lock()
+
+    def wait(self) -> None:
+        with self._lock:
+            if len(self._sent) == self._sent.maxlen:
+                time.sleep(max(self._sent[0] + 60 - time.monotonic(), 0))
+            self._sent.append(time.monotonic())
+
+
+RATE_LIMIT = RateLimit(REQUESTS_PER_MINUTE)
+
+
+@contextmanager
+def _environment_kept() -> Generator[None]:
+    saved = dict(os.environ)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - saved.keys():
+            del os.environ[name]
+        os.environ.update(saved)
+
+
+def import_toolkit() -> ModuleType:
+    """Import `arc_agi`, undoing its reading of `.env` files and its logging to standard output."""
+    logger = logging.getLogger("arc_agi.scorecard")
+    if not logger.handlers:
+        logger.addHandler(logging.NullHandler())
+    with _environment_kept():
+        import arc_agi
+    return arc_agi
+
+
+class _Complaints(logging.Handler):
+    """The toolkit logs its failures and returns None, so its log is where the cause is found."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.records: list[logging.LogRecord] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.records.append(record)
+
+
+class Toolkit:
+    """A connection to the API. Games are played on the server, or fetched into `download_to`."""
+
+    def __init__(self, download_to: str | None = None) -> None:
+        self._complaints = _Complaints()
+        # A logger outside the registry has no parent, to which the key could be passed.
+        self._logger = logging.Logger("rulegym.toolkit")
+        self._logger.addHandler(self._complaints)
+        self._key = os.environ.get("ARC_API_KEY", "")
+        self.arcade = self.call("list the games", lambda: self._connect(download_to), cost=2)
+
+    def games(self) -> "list[EnvironmentInfo]":
+        return sorted(self.arcade.get_environments(), key=lambda game: game.game_id)
+
+    def make(self, game_id: str, card_id: str | None = None) -> "EnvironmentWrapper":
+        """A fresh game, which has been reset."""
+
+        def started() -> "EnvironmentWrapper | None":
+            game = self.arcade.make(game_id, scorecard_id=card_id)
+            return game if game and game.observation_space else None
+
+        return self.call(f"get {game_id}", started, cost=2)
+
+    def call[T](self, purpose: str, request: Callable[[], T | None], cost: int = 1) -> T:
+        """Make a toolkit call that sends `cost` requests, and raise if it gives None.
+
+        It is repeated only after "too many requests", when it was certainly not carried out.
+        """
+        waits = iter(BACKOFF_SECONDS)
+        while True:
+            for _ in range(cost):
+                RATE_LIMIT.wait()
+            self._complaints.records.clear()
+            try:
+                if (result := request()) is not None:
+                    return result
+            except (requests.RequestException, ValueError) as error:
+                self._logger.exception("%s", error)
+            status, cause = self._cause()
+            if status != requests.codes.too_many_requests or (wait := next(waits, None)) is None:
+                cause = cause.replace(self._key, "<key>") if self._key else cause
+                raise ApiError(f"Cannot {purpose} through the ARC-AGI-3 API: {cause}") from None
+            time.sleep(wait)
+
+    def _connect(self, download_to: str | None) -> "Arcade | None":
+        toolkit = import_toolkit()
+        with _environment_kept():
+            # This variable would override the mode that is asked for.
+            os.environ.pop("OPERATION_MODE", None)
+            arcade = toolkit.Arcade(
+                operation_mode=toolkit.OperationMode("normal" if download_to else "online"),
+                environments_dir=download_to or os.devnull,
+                logger=self._logger,
+            )
+        self._key = arcade.arc_api_key
+        return arcade if arcade.get_environments() else None
+
+    def _cause(self) -> tuple[Any, str]:
+        """The HTTP status, if there was one, and the first complaint in words."""
+        if not self._complaints.records:
+            return None, "it gave nothing."
+        record = self._complaints.records[0]
+        error = record.exc_info[1] if record.exc_info else None
+        if isinstance(error, requests.Timeout):
+            return None, "it did not answer in time."
+        if isinstance(error, requests.ConnectionError):
+            address = error.request.url if error.request else "the server"
+            return None, f"there is no connection to {address}."
+        if isinstance(error, requests.HTTPError) and (response := error.response) is not None:
+            hint = " Check ARC_API_KEY." if response.status_code in (401, 403) else ""
+            text = " ".join(response.text.split())
+            return response.status_code, f"it answered {response.status_code}: {text}{hint}"
+        message = record.getMessage()
+        return requests.codes.too_many_requests if "status=429" in message else None, message
+
+    def __reduce__(self) -> Any:
+        raise TypeError("An online game cannot be pickled: it holds a key and a server's session.")
