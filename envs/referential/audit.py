@@ -13,21 +13,21 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .generator import Disguises
-from .grids import COLOURS, LARGEST_SIDE, Canvases
+from .grids import COLOURS, LARGEST_SIDE, PAD, Canvases, Grid
 from .operations import Machine, Rule
-from .operations.machine import (
+from .operations.compiling import compiled, inner
+from .operations.machine import Programs, Table, run, workspace
+from .operations.views import (
+    ONE_COLOUR,
     TURNS,
-    Programs,
-    Table,
-    compiled,
+    digest,
     disguise,
     equal,
     grid_on,
-    run,
-    workspace,
+    layer,
+    turned,
 )
-from .probes import battery, blind_to_colour, colour_bits, named_colours, screening_grids
+from .probes import battery, blind_to_colour, colour_bits, members, named_colours, screening_grids
 
 LEAST_GRIDS = 300
 """A match needs this many grids without a tie."""
@@ -59,43 +59,45 @@ def find_witnesses(
     machine: Machine, colours: int, rules: Sequence[Rule], known: Sequence[Rule]
 ) -> Iterator[Witness | None]:
     """For each rule, the first of `known` that computes it in some disguise, or None."""
-    grids, screen, work = battery(colours), screening_grids(colours), workspace()
+    screen, work = screening_grids(colours), workspace()
     held, trained = machine.encode(rules), machine.encode(known)
     # The last entry of each table answers for `STOP`.
     names = np.append(named_colours(machine, colours), 0)
-    blind = np.append(blind_to_colour(machine, colours), True)
-    trained_names = np.bitwise_or.reduce(names[trained], axis=1)
-    sighted = ~blind[trained].all(axis=1)
-    shapes = np.stack([_shapes(machine, trained, screen, turn) for turn in range(len(TURNS))], 1)
-    screen_colours = colour_bits(screen)
+    blind = np.append(blind_to_colour(machine, colours), True)[trained].all(axis=1)
+    named = np.bitwise_or.reduce(names[trained], axis=1)
+    prints, screen_colours = (
+        _fingerprints(machine, trained, screen, len(TURNS)),
+        colour_bits(screen),
+    )
 
-    for program, own in zip(held, _shapes(machine, held, screen, 0), strict=True):
-        either = trained_names | np.bitwise_or.reduce(names[program])
-        possible = np.zeros(shapes.shape[:2], np.bool_)
-        _screen(own, shapes, screen_colours, either * sighted, possible)
+    for program, (own,) in zip(held, _fingerprints(machine, held, screen, 1), strict=True):
+        (outputs,), (tied,) = machine.run(program[None], battery(colours), LARGEST_SIDE)
+        usable = ~tied & (outputs[:, 0, 0] != PAD)
+        trials = battery(colours)[usable], outputs[usable]
+        either = (named | np.bitwise_or.reduce(names[program])) * (named != 0)
+        possible = np.full(prints.shape[:2], usable.sum() >= LEAST_GRIDS)
+        _screen(own, prints, screen_colours, either, blind, possible)
         witness = None
         for index, turn in np.argwhere(possible):
-            maps = _colour_maps(int(trained_names[index]), int(either[index]))
+            maps = _colour_maps(int(named[index]), int(either[index]))
             with machine.running() as table:
-                found = _first_match(table, program, trained[index], turn, maps, grids, work)
+                found = _first_match(table, trained[index], turn, maps, *trials, work)
             if found >= 0:
-                named = _members(trained_names[index])
-                moved = {c: int(maps[found, 0, c]) for c in named if maps[found, 0, c] != c}
+                image = maps[found, 0].tolist()
+                moved = {c: image[c] for c in members(named[index]) if image[c] != c}
                 witness = Witness(known[index], TURNS[turn], moved)
                 break
         yield witness
 
 
-def _members(bits: int) -> list[int]:
-    return [colour for colour in range(1, COLOURS) if bits >> colour & 1]
-
-
 @cache
 def _colour_maps(named: int, either: int) -> NDArray[np.uint8]:
-    """(M, 2, 10): permutations and their inverses, one for each injective map of `named` colours
-    into `either`'s. Both are sets of bits. The identity is first."""
-    moved = _members(named)
-    order = moved + _members(either & ~named)
+    """(M, 2, 10): a permutation and its inverse for each injective map of `named` into `either`.
+
+    Both are sets of colours, as bits. The identity is first.
+    """
+    moved = members(named)
+    order = moved + members(either & ~named)
     images = np.array(list(itertools.permutations(range(len(order)), len(moved))), np.int64)
     # The colours that a map leaves unused complete it to a permutation, in their order.
     rank = np.tile(np.arange(len(order)), (len(images), 1))
@@ -105,69 +107,77 @@ def _colour_maps(named: int, either: int) -> NDArray[np.uint8]:
     return np.stack([maps, maps.argsort(axis=1)], axis=1).astype(np.uint8)
 
 
-def _shapes(machine: Machine, programs: Programs, grids: Canvases, turn: int) -> NDArray[np.int64]:
-    """(P, G): a hash of each output's size and empty cells, or 0 after a tie or an overflow."""
-    hashes = np.zeros((len(programs), len(grids)), np.int64)
-    same = np.arange(COLOURS, dtype=np.uint8)
-    inputs = Disguises(np.array([_inverse(turn)]), same[None]).apply(grids[None])[0]
+def _fingerprints(
+    machine: Machine, programs: Programs, grids: Canvases, turns: int
+) -> NDArray[np.int64]:
+    """(P, turns, G, 2): hashes of each output's shape and of its pattern, or 0 after a tie.
+
+    The shape is the size and the empty cells. The pattern is the grid, whatever its colours' names.
+    """
+    prints = np.zeros((len(programs), turns, len(grids), 2), np.int64)
     with machine.running() as table:
-        _hash_shapes(table, programs, inputs, turn, same, hashes, workspace())
-    return hashes
+        _take_prints(table, programs, grids, prints, np.zeros(COLOURS, np.uint8), workspace())
+    return prints
 
 
-@compiled
+@inner
 def _inverse(turn: int) -> int:
     """Only the two quarter turns are not their own inverses."""
-    return 11 - turn if turn in (5, 6) else turn
+    return 11 - turn if 5 <= turn <= 6 else turn
+
+
+@inner
+def _pattern(grid: Grid, labels: NDArray[np.uint8]) -> int:
+    for colour in range(COLOURS):
+        labels[colour] = 0
+    seen = 0
+    for y in range(grid.shape[0]):
+        for x in range(grid.shape[1]):
+            if grid[y, x] and not labels[grid[y, x]]:
+                seen += 1
+                labels[grid[y, x]] = seen
+    return digest(grid, labels)
 
 
 @compiled
-def _hash_shapes(
+def _take_prints(
     table: Table,
     programs: Programs,
-    inputs: Canvases,
-    turn: int,
-    same: NDArray[np.uint8],
-    hashes: NDArray[np.int64],
-    work: NDArray[np.uint8],
+    grids: Canvases,
+    prints: NDArray[np.int64],
+    labels: NDArray[np.uint8],
+    work: Canvases,
 ) -> None:
-    for g in range(len(inputs)):
-        grid = grid_on(inputs[g])
-        for p in range(len(programs)):
-            result, tied = run(table, programs[p], grid, LARGEST_SIDE, work)
-            if result.size and not tied:
-                result = disguise(result, turn, same, work[3])
-                digest = result.shape[0] * 64 + result.shape[1]
-                for y in range(result.shape[0]):
-                    for x in range(result.shape[1]):
-                        digest = digest * 1_000_003 + (result[y, x] != 0)
-                hashes[p, g] = digest << 1 | 1
+    for p in range(len(programs)):
+        for turn in range(prints.shape[1]):
+            for g in range(len(grids)):
+                grid = turned(grid_on(grids, g), _inverse(turn))
+                result, tied = run(table, programs[p], grid, LARGEST_SIDE, work)
+                if result.size and not tied:
+                    prints[p, turn, g, 0] = digest(turned(result, turn), ONE_COLOUR)
+                    prints[p, turn, g, 1] = _pattern(turned(result, turn), labels)
 
 
 @compiled
 def _screen(
     own: NDArray[np.int64],
-    shapes: NDArray[np.int64],
+    prints: NDArray[np.int64],
     grid_colours: NDArray[np.int64],
-    unsafe_colours: NDArray[np.int64],
+    moving_colours: NDArray[np.int64],
+    blind: NDArray[np.bool_],
     possible: NDArray[np.bool_],
 ) -> None:
-    """Mark the (program, turn) whose shapes agree with `own`.
+    """Rule out each (program, turn) that differs from `own` under every colour map in question.
 
-    Which cells a program empties can depend on a colour that it names. Such a program is judged
-    only on grids that no permutation in question would change.
+    Patterns must agree on a grid that no map changes. Shapes must agree on every grid, if the
+    program is blind to colour.
     """
-    for p in range(shapes.shape[0]):
-        for turn in range(shapes.shape[1]):
-            possible[p, turn] = True
+    for p in range(len(prints)):
+        for turn in range(prints.shape[1]):
             for g in range(len(own)):
-                theirs = shapes[p, turn, g]
-                if (
-                    own[g] != theirs
-                    and own[g]
-                    and theirs
-                    and not grid_colours[g] & unsafe_colours[p]
-                ):
+                kind = 0 if grid_colours[g] & moving_colours[p] else 1
+                ours, theirs = own[g, kind], prints[p, turn, g, kind]
+                if ours != theirs and ours and theirs and (kind or blind[p]):
                     possible[p, turn] = False
                     break
 
@@ -175,30 +185,27 @@ def _screen(
 @compiled
 def _first_match(
     table: Table,
-    program: Programs,
     known: Programs,
     turn: int,
     maps: NDArray[np.uint8],
-    grids: Canvases,
-    work: NDArray[np.uint8],
+    inputs: Canvases,
+    outputs: Canvases,
+    work: Canvases,
 ) -> int:
-    """The first of `maps` under which `known`, turned, agrees with `program`, or -1."""
+    """The first of `maps` under which `known`, turned, gives the outputs, or -1."""
+    g = 0  # A grid that refutes one map tends to refute the next, so each starts from there.
     for m in range(len(maps)):
         agreed = 0
-        for g in range(len(grids)):
-            grid = grid_on(grids[g])
-            hidden = disguise(grid, _inverse(turn), maps[m, 1], work[3])
-            theirs, tied = run(table, known, hidden, LARGEST_SIDE, work)
-            if tied:
-                continue
-            theirs = disguise(theirs, turn, maps[m, 0], work[3])
-            ours, tied = run(table, program, grid, LARGEST_SIDE, work)
-            if tied or not (ours.size and theirs.size):
-                continue
-            if not equal(ours, theirs):
-                agreed = 0
-                break
-            agreed += 1
+        for _ in range(len(inputs)):
+            hidden = disguise(grid_on(inputs, g), _inverse(turn), maps[m, 1], layer(work, 3))
+            result, tied = run(table, known, hidden, LARGEST_SIDE, work)
+            if result.size and not tied:
+                result = disguise(result, turn, maps[m, 0], layer(work, 3))
+                if not equal(result, grid_on(outputs, g)):
+                    agreed = 0
+                    break
+                agreed += 1
+            g = (g + 1) % len(inputs)
         if agreed >= LEAST_GRIDS:
             return m
     return -1

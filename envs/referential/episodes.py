@@ -20,6 +20,9 @@ MOST_DEMONSTRATIONS = 10
 MESSAGE_LENGTH = 8
 VOCABULARY = 32
 
+STUDY_EPISODES = {"singles": 20, "new_pairs": 20, "new_triples": 10, "validation": 10}
+EXAM_SIZE = 1000
+
 
 @dataclass(frozen=True)
 class Episode:
@@ -159,6 +162,11 @@ class Source(ABC):
         demonstrations: int | None = None,
         augment: bool = False,
     ) -> Episodes:
-        """The episodes that score a split: by default the study's 10 a rule, or 20 in small ones."""
-        per_rule = per_rule or (20 if split in ("singles", "new_pairs") else 10)
-        return self.pose(np.repeat(self.split(split), per_rule), rng, demonstrations, augment)
+        """The episodes that score a split, `per_rule` for each of its rules.
+
+        By default that is the study's number, and fewer in a split of several hundred programs.
+        """
+        rules = self.split(split)
+        usual = min(10, -(-EXAM_SIZE // max(len(rules), 1)))
+        per_rule = per_rule or STUDY_EPISODES.get(split, usual)
+        return self.pose(np.repeat(rules, per_rule), rng, demonstrations, augment)

@@ -8,17 +8,9 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from .grids import COLOURS, PAD, Canvases, Grid
 from .operations import Machine
-from .operations.machine import (
-    TURNS,
-    Programs,
-    Table,
-    compiled,
-    disguise,
-    equal,
-    grid_on,
-    run,
-    workspace,
-)
+from .operations.compiling import compiled, inner
+from .operations.machine import Programs, Table, run, workspace
+from .operations.views import TURNS, corner, disguise, equal, grid_on, layer
 
 STYLES = ("noise", "rectangles", "rectangles_and_noise")
 MOST_TRIES = 200_000
@@ -55,8 +47,8 @@ class Disguises(NamedTuple):
 
     def apply(self, canvases: Canvases) -> Canvases:
         """Disguise (N, K, side, side) canvases."""
-        out = np.full_like(canvases, PAD)
-        _disguise_all(canvases, self.turns, self.colours, out)
+        out = np.full(canvases.shape, PAD, np.uint8)
+        _disguise_all(np.ascontiguousarray(canvases), self, out)
         return out
 
 
@@ -81,10 +73,10 @@ def draw_pairs(
     """
     disguises = Disguises.draw(rng, len(programs), settings.colours, augment)
     grids = np.full((2, len(programs), pairs, settings.canvas, settings.canvas), PAD, np.uint8)
-    scratch = np.zeros((settings.largest, settings.largest), np.uint8)
-    state = (_stream(rng), _palette(settings), scratch, workspace())
+    inputs, outputs = grids.reshape(2, -1, settings.canvas, settings.canvas)
+    state = _stream(rng), _palette(settings), workspace()
     with machine.running() as table:
-        stuck = _draw_pairs(table, programs, settings, disguises, state, grids)
+        stuck = _draw_pairs(table, programs, settings, disguises, state, inputs, outputs)
     if stuck >= 0:
         rule = ", ".join(machine.decode(programs[stuck]))
         raise InputError(f"The rule {rule} changed none of {MOST_TRIES} grids within the canvas.")
@@ -99,7 +91,7 @@ def _palette(settings: GridSettings) -> NDArray[np.uint8]:
     return np.arange(1, settings.colours + 1, dtype=np.uint8)
 
 
-@compiled
+@inner
 def _below(stream: Stream, bound: int) -> int:
     """A uniform integer from 0 to `bound` - 1."""
     stream[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -109,7 +101,7 @@ def _below(stream: Stream, bound: int) -> int:
     return (int(np.int64(bits >> np.uint64(32))) * bound) >> 32
 
 
-@compiled
+@inner
 def _draw_grid(
     settings: GridSettings, stream: Stream, palette: NDArray[np.uint8], out: Grid
 ) -> Grid:
@@ -125,7 +117,7 @@ def _draw_grid(
     while not settings.styles >> style & 1:
         style = _below(stream, 3)
     rectangles = 1 + _below(stream, 4 - style) if style else 0
-    noise_per_mille = (200 + _below(stream, 301), 0, 100)[style]
+    noise_per_mille = 100 * (style - 1) if style else 200 + _below(stream, 301)
 
     for y in range(height):
         for x in range(width):
@@ -142,7 +134,7 @@ def _draw_grid(
         for x in range(width):
             if _below(stream, 1000) < noise_per_mille:
                 out[y, x] = palette[_below(stream, used)]
-    return out[:height, :width]
+    return corner(out, height, width)
 
 
 @compiled
@@ -150,7 +142,7 @@ def _draw_grids(
     settings: GridSettings, stream: Stream, palette: NDArray[np.uint8], canvases: Canvases
 ) -> None:
     for n in range(len(canvases)):
-        _draw_grid(settings, stream, palette, canvases[n])
+        _draw_grid(settings, stream, palette, layer(canvases, n))
 
 
 @compiled
@@ -159,30 +151,32 @@ def _draw_pairs(
     programs: Programs,
     settings: GridSettings,
     disguises: Disguises,
-    state: tuple[Stream, NDArray[np.uint8], Grid, NDArray[np.uint8]],
-    grids: Canvases,
+    state: tuple[Stream, NDArray[np.uint8], Canvases],
+    inputs: Canvases,
+    outputs: Canvases,
 ) -> int:
-    """Fill `grids` (2, N, K, canvas, canvas). Returns a program that yields no pair, or -1."""
-    stream, palette, scratch, work = state
+    """Fill (N * K, canvas, canvas) canvases. Returns a program that yields no pair, or -1."""
+    stream, palette, work = state
+    pairs = len(inputs) // max(len(programs), 1)
     for n in range(len(programs)):
-        drawn = tries = 0
-        while drawn < grids.shape[2]:
-            before = _draw_grid(settings, stream, palette, scratch)
-            after, _ = run(table, programs[n], before, settings.canvas, work)
+        program, turn, colours = programs[n], disguises.turns[n], disguises.colours[n]
+        slot, tries = n * pairs, 0
+        while slot < (n + 1) * pairs:
+            before = _draw_grid(settings, stream, palette, layer(work, 3))
+            after, _ = run(table, program, before, settings.canvas, work)
             tries += 1
             if after.size and not equal(before, after):
-                disguise(before, disguises.turns[n], disguises.colours[n], grids[0, n, drawn])
-                disguise(after, disguises.turns[n], disguises.colours[n], grids[1, n, drawn])
-                drawn, tries = drawn + 1, 0
+                disguise(before, turn, colours, layer(inputs, slot))
+                disguise(after, turn, colours, layer(outputs, slot))
+                slot, tries = slot + 1, 0
             elif tries == MOST_TRIES:
                 return n
     return -1
 
 
 @compiled
-def _disguise_all(
-    canvases: Canvases, turns: NDArray[np.int64], colours: NDArray[np.uint8], out: Canvases
-) -> None:
-    for n in range(canvases.shape[0]):
+def _disguise_all(canvases: Canvases, disguises: Disguises, out: Canvases) -> None:
+    for n in range(len(canvases)):
         for k in range(canvases.shape[1]):
-            disguise(grid_on(canvases[n, k]), turns[n], colours[n], out[n, k])
+            grid = grid_on(canvases[n], k)
+            disguise(grid, disguises.turns[n], disguises.colours[n], layer(out[n], k))

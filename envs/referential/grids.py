@@ -49,6 +49,13 @@ def pad(grids: Sequence[Grid], side: int) -> Canvases:
     return canvases
 
 
+def widen(canvases: Canvases, side: int) -> Canvases:
+    """The same grids on canvases of at least `side`."""
+    extra = max(side - canvases.shape[-1], 0)
+    margins = [(0, 0)] * (canvases.ndim - 2) + [(0, extra)] * 2
+    return np.pad(canvases, margins, constant_values=PAD)
+
+
 def sizes_of(canvases: Canvases) -> NDArray[np.int64]:
     """(..., 2): heights and widths, which end at the first padding in the first column and row."""
     edges = np.stack([canvases[..., :, 0], canvases[..., 0, :]], axis=-2)
@@ -63,7 +70,7 @@ def tidy(canvases: Canvases) -> Canvases:
 
 
 def unpad(canvas: Canvases) -> Grid:
-    """The grid on one canvas. Padding inside it becomes background; an empty canvas gives 0 by 0."""
+    """The grid on one canvas. Padding inside it becomes background. It can be 0 by 0."""
     height, width = sizes_of(canvas)
     return (canvas[:height, :width] % PAD).astype(np.uint8)
 

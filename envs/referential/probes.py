@@ -31,9 +31,17 @@ def battery(colours: int) -> Canvases:
     return np.concatenate([pad(built, SIDE), drawn])
 
 
+@cache
 def screening_grids(colours: int) -> Canvases:
-    """A cheap part of the battery."""
-    return battery(colours)[:128]
+    """(160, 6, 6): the start of the battery, and then grids of it with one or two colours."""
+    grids = battery(colours)
+    few = np.bitwise_count(colour_bits(grids)) <= 2
+    return np.concatenate([grids[:48], grids[48:][few[48:]][:112]])
+
+
+def members(bits: int) -> list[int]:
+    """The colours in a set of bits."""
+    return [colour for colour in range(1, COLOURS) if bits >> colour & 1]
 
 
 def colour_bits(canvases: Canvases) -> NDArray[np.int64]:
@@ -47,13 +55,13 @@ def named_colours(machine: Machine, colours: int) -> NDArray[np.int64]:
     Colours are alike if exchanging them commutes with the operation. The largest class of alike
     colours is the unnamed one.
     """
-    grids = screening_grids(colours)
-    plain, tied = _run_singles(machine, grids)
+    grids = battery(colours)[:128]
+    plain, tied = run_singles(machine, grids)
     alike = np.tile(np.eye(COLOURS, dtype=np.bool_), (len(plain), 1, 1))
     for first, second in itertools.combinations(range(1, colours + 1), 2):
         exchange = np.arange(PAD + 1, dtype=np.uint8)
         exchange[[first, second]] = second, first
-        outputs, tied_too = _run_singles(machine, exchange[grids])
+        outputs, tied_too = run_singles(machine, exchange[grids])
         agrees = (exchange[outputs] == plain).all(axis=(2, 3)) | tied | tied_too
         alike[:, first, second] = alike[:, second, first] = agrees.all(axis=1)
     classes = alike[:, 1 : colours + 1]
@@ -64,16 +72,16 @@ def named_colours(machine: Machine, colours: int) -> NDArray[np.int64]:
 def blind_to_colour(machine: Machine, colours: int) -> NDArray[np.bool_]:
     """(operations,): whether the input's empty cells alone decide the output's size and its own."""
     grids = battery(colours)[:256]
-    shapes, _ = _run_singles(machine, grids)
+    shapes, _ = run_singles(machine, grids)
     blind = np.ones(len(shapes), np.bool_)
     for colour in range(1, colours + 1):
         painted = np.where((grids == 0) | (grids == PAD), grids, colour).astype(np.uint8)
-        outputs, _ = _run_singles(machine, painted)
+        outputs, _ = run_singles(machine, painted)
         same = ((outputs == 0) == (shapes == 0)) & ((outputs == PAD) == (shapes == PAD))
         blind &= same.all(axis=(1, 2, 3))
     return blind
 
 
-def _run_singles(machine: Machine, grids: Canvases) -> tuple[Canvases, NDArray[np.bool_]]:
-    singles = machine.encode([[name] for name in machine.index])
-    return machine.run(singles, grids, 3 * SIDE)
+def run_singles(machine: Machine, grids: Canvases) -> tuple[Canvases, NDArray[np.bool_]]:
+    """`Machine.run` for each operation alone, with room for a probe to treble."""
+    return machine.run(np.arange(len(machine.operations))[:, None].copy(), grids, 3 * SIDE)

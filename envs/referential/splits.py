@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .generator import GridSettings, draw_grids
-from .grids import PAD
+from .grids import PAD, widen
 from .operations import Machine, Rule
 
 TRAINING = ("singles", "train_pairs", "train_repeats", "train_triples")
@@ -22,9 +22,7 @@ def yields(
     machine: Machine, rules: Sequence[Rule], settings: GridSettings, probes: int = PROBES
 ) -> NDArray[np.float64]:
     """For each rule, the share of input grids that it changes without outgrowing the canvas."""
-    inputs = np.full((probes, settings.canvas, settings.canvas), PAD, np.uint8)
-    drawn = draw_grids(settings, np.random.default_rng(0), probes)
-    inputs[:, : settings.largest, : settings.largest] = drawn
+    inputs = widen(draw_grids(settings, np.random.default_rng(0), probes), settings.canvas)
     shares = np.zeros(len(rules))
     for n, program in enumerate(machine.encode(rules)):
         (outputs,), _ = machine.run(program[None], inputs, settings.canvas)

@@ -2,7 +2,8 @@
 
 from . import colouring, moving, selecting
 from .catalogue import operation
-from .definition import MOST_STEPS, Machine, Operation, Rule
+from .definition import Operation
+from .machine import MOST_STEPS, Machine, Rule
 
 __all__ = [
     "MOST_STEPS",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from ...errors import InputError, unknown_name
-from .machine import Kernel
+from .compiling import Kernel
 from .definition import Native, Operation
 
 _CATALOGUE: dict[str, Native] = {}

@@ -2,8 +2,9 @@
 
 from ..grids import Grid
 from .catalogue import shipped
-from .machine import Result, copy, turned
+from .compiling import Result
 from .tallies import coloured_in_row, extreme_colour
+from .views import copy, turned
 
 
 @shipped("recolor", colours=2)

@@ -1,35 +1,17 @@
-"""An operation, shipped or a user's own, and a set of them ready to run."""
+"""An operation: a shipped kernel, or a user's function that compiled code calls back."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 from numba import objmode
-from numpy.typing import NDArray
 
-from ...errors import InputError, unknown_name
-from ..grids import LARGEST_SIDE, PAD, Canvases, Grid, as_grid, pad, unpad
-from .machine import (
-    ROOM,
-    STOP,
-    TURNS,
-    Kernel,
-    Programs,
-    Result,
-    Table,
-    compile_kernel,
-    compiled,
-    run_each,
-    workspace,
-)
-
-type Rule = tuple[str, ...]
-"""A program as the names of its operations, or a real rule as its one name."""
-
-MOST_STEPS = 3
+from ...errors import InputError
+from ..grids import Grid, as_grid
+from .compiling import Kernel, Result, compile_kernel, compiled
+from .views import TURNS
 
 
 @dataclass(frozen=True)
@@ -46,6 +28,8 @@ class Operation:
     turn: int = field(default=0, kw_only=True)
 
     def __call__(self, grid: Any) -> Grid:
+        from .machine import Machine  # Late, because a machine is made of operations.
+
         return Machine([self]).apply([self.name], grid)
 
     def row(self) -> tuple[int, int, int, int]:
@@ -102,13 +86,19 @@ _in_python: WeakValueDictionary[int, Operation] = WeakValueDictionary()
 _failures: list[BaseException] = []
 
 
+def raise_failure() -> None:
+    """Raise what a user's function last raised, which could not pass through compiled code."""
+    if _failures:
+        raise _failures.pop()
+
+
 def _call_python(key: int, grid: Grid, out: Grid) -> Result:
-    # Nothing can be raised through compiled code, so `Machine.running` raises it afterwards.
     if _failures:
         return 0, 0, 0
     operation = _in_python[key]
     try:
-        result = as_grid(operation.function(grid.astype(np.int64)), "Its output")[:ROOM, :ROOM]
+        result = as_grid(operation.function(grid.astype(np.int64)), "Its output")
+        result = result[: len(out), : len(out)]
         out[: len(result), : result.shape[1]] = result
         return len(result), result.shape[1], int(bool(operation.ties and operation.ties(grid)))
     except Exception as error:
@@ -130,60 +120,3 @@ def _enter_python(key: int, grid: Grid, out: Grid) -> Result:
 
 def _python_kernel(grid: Grid, out: Grid, key: int, _: int) -> Result:
     return _enter_python(key, grid, out)
-
-
-class Machine:
-    """A set of operations that runs programs made of them."""
-
-    def __init__(self, operations: Iterable[Operation]) -> None:
-        self.operations = tuple(operations)
-        self.index = {operation.name: row for row, operation in enumerate(self.operations)}
-        self._table: Table | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # The table holds addresses, which mean nothing in another process.
-        return Machine, (self.operations,)
-
-    @contextmanager
-    def running(self) -> Generator[Table]:
-        """The table, for a call of compiled code. Raises what a user's operation raised in it."""
-        if self._table is None:
-            self._table = np.array([operation.row() for operation in self.operations], np.int64)
-        try:
-            yield self._table
-        finally:
-            if _failures:
-                raise _failures.pop()
-
-    def encode(self, rules: Sequence[Sequence[str]]) -> Programs:
-        """(N, steps): the rules as rows of the table."""
-        programs = np.full((len(rules), max([MOST_STEPS, *map(len, rules)])), STOP, np.int64)
-        for program, rule in zip(programs, rules, strict=True):
-            for step, name in enumerate(rule):
-                if name not in self.index:
-                    raise unknown_name("operation", name, self.index)
-                program[step] = self.index[name]
-        return programs
-
-    def decode(self, program: Iterable[int]) -> Rule:
-        return tuple(self.operations[row].name for row in program if row != STOP)
-
-    def run(
-        self, programs: Programs, inputs: Canvases, side: int
-    ) -> tuple[Canvases, NDArray[np.bool_]]:
-        """Outputs (P, G, side, side) and ties (P, G) of P programs on G canvases.
-
-        An output is all padding where a step outgrows `side`.
-        """
-        outputs = np.full((len(programs), len(inputs), side, side), PAD, np.uint8)
-        tied = np.zeros(outputs.shape[:2], np.bool_)
-        with self.running() as table:
-            run_each(table, programs, inputs, outputs, tied, workspace())
-        return outputs, tied
-
-    def apply(self, rule: Sequence[str], grid: Any) -> Grid:
-        """The output of one rule on one unpadded grid."""
-        outputs, _ = self.run(self.encode([rule]), pad([as_grid(grid)], LARGEST_SIDE), LARGEST_SIDE)
-        if outputs[0, 0, 0, 0] == PAD:
-            raise InputError(f"{', '.join(rule)} makes this grid outgrow {LARGEST_SIDE} a side.")
-        return unpad(outputs[0, 0])

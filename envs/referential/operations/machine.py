@@ -4,121 +4,95 @@ An operation is a kernel with one signature, and a row of a table that holds the
 and arguments. So one compiled loop serves every library, and a new kernel needs no entry elsewhere.
 """
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import cfunc, njit, types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from ..grids import PAD, Canvases, Grid
+from ...errors import InputError, unknown_name
+from ..grids import LARGEST_SIDE, PAD, Canvases, Grid, as_grid, pad, unpad
+from .compiling import call, compiled, inner
+from .definition import Operation, raise_failure
+from .views import copy, corner, grid_on, layer, turned
 
-type Result = tuple[int, int, int]
-"""The output's height and width, and 1 if the operation had to break a tie."""
-type Kernel = Callable[[Grid, Grid, int, int], Result]
-"""Reads a grid, and writes its output at the top left of a roomy buffer. Takes two arguments."""
+type Rule = tuple[str, ...]
+"""A program as the names of its operations, or a real rule as its one name."""
 type Table = NDArray[np.int64]
 """(operations, 4): a kernel's address, its two arguments, and the turn in which it works."""
 type Programs = NDArray[np.int64]
 """(..., steps): rows of a table, applied left to right, and then `STOP`."""
 
 STOP = -1
-ROOM = 64
-"""The side of a working buffer, in which the largest grid can double."""
-
-TURNS = (
-    "identity", "flip_h", "flip_v", "rot180", "transpose", "rot270", "rot90", "antitranspose"
-)  # fmt: skip
-"""The eight dihedral transforms, by number: 4 transposes, then 1 and 2 reverse the two axes."""
-
-_VIEW = types.Array(types.uint8, 2, "A")
-_RESULT = types.UniTuple(types.int64, 3)
-_ARGUMENTS = (_VIEW, _VIEW, types.int64, types.int64)
+MOST_STEPS = 3
 
 
-def compiled[F: Callable[..., Any]](function: F) -> F:
-    """Compile with numba on first use, and keep the result on disk."""
-    return njit(cache=True, error_model="numpy")(function)  # pyright: ignore[reportReturnType]
+class Machine:
+    """A set of operations that runs programs made of them."""
+
+    def __init__(self, operations: Iterable[Operation]) -> None:
+        self.operations = tuple(operations)
+        self.index = {operation.name: row for row, operation in enumerate(self.operations)}
+        self._table: Table | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The table holds addresses, which mean nothing in another process.
+        return Machine, (self.operations,)
+
+    @contextmanager
+    def running(self) -> Generator[Table]:
+        """The table, for a call of compiled code. Raises what a user's operation raised in it."""
+        if self._table is None:
+            self._table = np.array([operation.row() for operation in self.operations], np.int64)
+        try:
+            yield self._table
+        finally:
+            raise_failure()
+
+    def encode(self, rules: Sequence[Sequence[str]]) -> Programs:
+        """(N, steps): the rules as rows of the table."""
+        programs = np.full((len(rules), max([MOST_STEPS, *map(len, rules)])), STOP, np.int64)
+        for program, rule in zip(programs, rules, strict=True):
+            for step, name in enumerate(rule):
+                if name not in self.index:
+                    raise unknown_name("operation", name, self.index)
+                program[step] = self.index[name]
+        return programs
+
+    def decode(self, program: Iterable[int]) -> Rule:
+        return tuple(self.operations[row].name for row in program if row != STOP)
+
+    def run(
+        self, programs: Programs, inputs: Canvases, side: int
+    ) -> tuple[Canvases, NDArray[np.bool_]]:
+        """Outputs (P, G, side, side) and ties (P, G) of P programs on G well-formed canvases.
+
+        An output is all padding where a step outgrows `side`.
+        """
+        outputs = np.full((len(programs), len(inputs), side, side), PAD, np.uint8)
+        tied = np.zeros(outputs.shape[:2], np.bool_)
+        inputs = np.ascontiguousarray(inputs, np.uint8)
+        with self.running() as table:
+            _run_each(table, programs, inputs, outputs.reshape(-1, side, side), tied, workspace())
+        return outputs, tied
+
+    def apply(self, rule: Sequence[str], grid: Any) -> Grid:
+        """The output of one rule on one unpadded grid."""
+        outputs, _ = self.run(self.encode([rule]), pad([as_grid(grid)], LARGEST_SIDE), LARGEST_SIDE)
+        if outputs[0, 0, 0, 0] == PAD:
+            raise InputError(f"{', '.join(rule)} makes this grid outgrow {LARGEST_SIDE} a side.")
+        return unpad(outputs[0, 0])
 
 
-@cache
-def compile_kernel(kernel: Kernel) -> Any:
-    """The kernel as a C function, whose `address` stays valid for the life of the process."""
-    return cfunc(_RESULT(*_ARGUMENTS), cache=True, error_model="numpy")(kernel)
+def workspace() -> Canvases:
+    """Three buffers for `run`, and one for its caller. The largest grid can double in each."""
+    return np.zeros((4, 2 * LARGEST_SIDE, 2 * LARGEST_SIDE), np.uint8)
 
 
-def _call_address(_typing: Any, address: Any, grid: Any, out: Any, a: Any, b: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        shape = ir.FunctionType(context.get_value_type(_RESULT), [v.type for v in values[1:]])
-        return builder.call(builder.inttoptr(values[0], shape.as_pointer()), values[1:])
-
-    return _RESULT(types.int64, *_ARGUMENTS), generate
-
-
-_call: Any = intrinsic(_call_address)
-
-
-@compiled
-def turned(grid: Grid, turn: int) -> Grid:
-    """A view of the grid under one of `TURNS`."""
-    view = grid.T if turn & 4 else grid
-    return view[:: -1 if turn & 2 else 1, :: -1 if turn & 1 else 1]
-
-
-@compiled
-def copy(grid: Grid, out: Grid) -> Result:
-    """Copy a grid to the top left of `out`. numba's slice assignment is many times slower."""
-    height, width = grid.shape
-    for y in range(height):
-        for x in range(width):
-            out[y, x] = grid[y, x]
-    return height, width, 0
-
-
-@compiled
-def equal(first: Grid, second: Grid) -> bool:
-    if first.shape != second.shape:
-        return False
-    for y in range(first.shape[0]):
-        for x in range(first.shape[1]):
-            if first[y, x] != second[y, x]:
-                return False
-    return True
-
-
-@compiled
-def grid_on(canvas: Grid) -> Grid:
-    """A view of the grid on a well-formed canvas."""
-    height = width = 0
-    while height < canvas.shape[0] and canvas[height, 0] != PAD:
-        height += 1
-    while width < canvas.shape[1] and canvas[0, width] != PAD:
-        width += 1
-    return canvas[:height, :width]
-
-
-@compiled
-def disguise(grid: Grid, turn: int, colours: NDArray[np.uint8], out: Grid) -> Grid:
-    """Write the grid to `out`, turned and with colour c as `colours[c]`, and return that view."""
-    view = turned(grid, turn)
-    height, width = view.shape
-    for y in range(height):
-        for x in range(width):
-            out[y, x] = colours[view[y, x]]
-    return out[:height, :width]
-
-
-def workspace() -> NDArray[np.uint8]:
-    """(4, ROOM, ROOM): three buffers for `run`, and one for its caller."""
-    return np.zeros((4, ROOM, ROOM), np.uint8)
-
-
-@compiled
+@inner
 def run(
-    table: Table, program: Programs, grid: Grid, limit: int, work: NDArray[np.uint8]
+    table: Table, program: Programs, grid: Grid, limit: int, work: Canvases
 ) -> tuple[Grid, bool]:
     """The program's output, as a view of `work`, and whether a step broke a tie.
 
@@ -129,35 +103,34 @@ def run(
         row = program[step]
         if row == STOP or grid.size == 0:
             break
-        address, a, b, turn = table[row, 0], table[row, 1], table[row, 2], table[row, 3]
-        out = work[step & 1]
+        turn, out = table[row, 3], layer(work, step & 1)
+        written = layer(work, 2) if turn else out
+        height, width, tie = call(
+            table[row, 0], turned(grid, turn), written, table[row, 1], table[row, 2]
+        )
         if turn:
-            height, width, tie = _call(address, turned(grid, turn), work[2], a, b)
-            result = work[2, :height, :width]
+            written = corner(written, height, width)
             if turn & 4:
                 height, width = width, height
-            copy(result, turned(out[:height, :width], turn))
-        else:
-            height, width, tie = _call(address, grid, out, a, b)
-        if max(height, width) > limit:
+            copy(written, turned(corner(out, height, width), turn))
+        if height > limit or width > limit:
             height = width = 0
-        grid = out[:height, :width]
+        grid = corner(out, height, width)
         tied |= tie != 0
     return grid, tied
 
 
 @compiled
-def run_each(
+def _run_each(
     table: Table,
     programs: Programs,
     inputs: Canvases,
     outputs: Canvases,
     tied: NDArray[np.bool_],
-    work: NDArray[np.uint8],
+    work: Canvases,
 ) -> None:
-    """Fill `outputs` (P, G, side, side) and `tied` (P, G) for P programs on G canvases."""
     for g in range(len(inputs)):
-        grid = grid_on(inputs[g])
+        grid = grid_on(inputs, g)
         for p in range(len(programs)):
             result, tied[p, g] = run(table, programs[p], grid, outputs.shape[-1], work)
-            copy(result, outputs[p, g])
+            copy(result, layer(outputs, p * len(inputs) + g))

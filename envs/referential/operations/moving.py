@@ -5,8 +5,9 @@ A kernel with several directions is written for one, and works on a turned view 
 
 from ..grids import Grid
 from .catalogue import shipped
-from .machine import Result, copy, turned
+from .compiling import Result
 from .tallies import coloured_in_row
+from .views import copy, corner, turned
 
 
 @shipped(flip_h=1, flip_v=2, rot180=3, transpose=4, rot270=5, rot90=6)
@@ -17,7 +18,7 @@ def turn_grid(grid: Grid, out: Grid, turn: int, _: int) -> Result:
 @shipped(gravity_left=0, gravity_right=1, gravity_up=4, gravity_down=5)
 def gravity(grid: Grid, out: Grid, turn: int, _: int) -> Result:
     height, width = grid.shape
-    source, target = turned(grid, turn), turned(out[:height, :width], turn)
+    source, target = turned(grid, turn), turned(corner(out, height, width), turn)
     for y in range(source.shape[0]):
         landed = 0
         for x in range(source.shape[1]):
@@ -31,7 +32,7 @@ def gravity(grid: Grid, out: Grid, turn: int, _: int) -> Result:
 @shipped(shift_right=0, shift_left=1, shift_down=4, shift_up=5)
 def shift(grid: Grid, out: Grid, turn: int, _: int) -> Result:
     height, width = grid.shape
-    source, target = turned(grid, turn), turned(out[:height, :width], turn)
+    source, target = turned(grid, turn), turned(corner(out, height, width), turn)
     for y in range(source.shape[0]):
         for x in range(source.shape[1]):
             target[y, x] = source[y, x - 1] if x else 0
@@ -57,7 +58,12 @@ def crop(grid: Grid, out: Grid, _a: int, _b: int) -> Result:
             if grid[y, x]:
                 top, left = min(top, y), min(left, x)
                 bottom, right = max(bottom, y + 1), max(right, x + 1)
-    return copy(grid[top:bottom, left:right] if bottom else grid, out)
+    if bottom == 0:
+        top, left, bottom, right = 0, 0, height, width
+    for y in range(top, bottom):
+        for x in range(left, right):
+            out[y - top, x - left] = grid[y, x]
+    return bottom - top, right - left, 0
 
 
 @shipped(mirror_h=0, mirror_v=4)

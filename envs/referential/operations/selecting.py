@@ -2,7 +2,7 @@
 
 from ..grids import Grid
 from .catalogue import shipped
-from .machine import Result
+from .compiling import Result
 from .tallies import coloured_neighbours, extreme_colour
 
 

@@ -1,10 +1,10 @@
 """Counts that several kernels need."""
 
 from ..grids import COLOURS, Grid
-from .machine import compiled
+from .compiling import inner
 
 
-@compiled
+@inner
 def extreme_colour(grid: Grid, sign: int) -> tuple[int, int]:
     """The commonest colour (sign 1) or the rarest (-1), the lowest of equals, and 1 on a tie.
 
@@ -23,7 +23,7 @@ def extreme_colour(grid: Grid, sign: int) -> tuple[int, int]:
     return best, tie
 
 
-@compiled
+@inner
 def coloured_in_row(grid: Grid, y: int) -> int:
     count = 0
     for x in range(grid.shape[1]):
@@ -31,7 +31,7 @@ def coloured_in_row(grid: Grid, y: int) -> int:
     return count
 
 
-@compiled
+@inner
 def coloured_neighbours(grid: Grid, y: int, x: int) -> int:
     """How many of the four cells that share a side with (y, x) are coloured."""
     height, width = grid.shape

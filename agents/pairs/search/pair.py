@@ -1,0 +1,123 @@
+"""The speaker that searches, and the executor that runs what it is told."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ....envs.errors import InputError
+from ....envs.referential import PAD, Demonstration, Grid, Library, load_library, pad, unpad
+from ....envs.referential.grids import LARGEST_SIDE, Canvases, as_grid
+from ....envs.referential.operations.machine import STOP, Programs
+from ....envs.referential.probes import SIDE
+from ....envs.referential.seats import Game
+from .enumeration import fitting
+from .repertoire import Repertoire, repertoire_of
+from .spelling import Spelling
+
+ROUNDS = (
+    ((1, True),),
+    ((2, False),),
+    ((3, False), (2, True)),
+    ((3, True),),
+)
+"""Sets of programs, as (steps, with disguises), from the likeliest to the least likely.
+
+The search ends with the first round in which any fit.
+"""
+VOTERS = 32
+BALLOTS = 24
+
+
+class _SearchSeat:
+    """With no library of its own, it takes that of the game that it joins, and until then A."""
+
+    def __init__(self, library: str | Library | None = None) -> None:
+        self._own_library = None if library is None else load_library(library)
+        self.join(Game())
+
+    def join(self, game: Game) -> None:
+        self.game = game
+        self._spelling: Spelling | None = None
+
+    @property
+    def spelling(self) -> Spelling:
+        if self._spelling is None:
+            library = self._own_library or self.game.library or load_library()
+            repertoire = repertoire_of(library)
+            self._spelling = Spelling(repertoire, self.game.length, self.game.vocabulary)
+        return self._spelling
+
+    def explain(self, message: Sequence[int]) -> str:
+        """The program that a message spells, in words."""
+        program = self.spelling.read(self.game.checked([message])[0].tolist())
+        return ", ".join(self.spelling.repertoire.machine.decode(program)) or "copy the query"
+
+
+class SearchSpeaker(_SearchSeat):
+    """Spells the likeliest program that fits, or the empty one if it finds none."""
+
+    def speak(self, demonstrations: Sequence[Demonstration]) -> list[int]:
+        grids = [as_grid(grid, "A demonstration") for pair in demonstrations for grid in pair]
+        if not grids or len(grids) != 2 * len(demonstrations):
+            raise InputError("A speaker needs one or more demonstrations, each of two grids.")
+        side = min(max(max(grid.shape) for grid in grids), LARGEST_SIDE)
+        pairs = pad(grids, side).reshape(-1, 2, side, side)
+        for programs in self._candidates(pairs):
+            for program in _ranked(self.spelling.repertoire, programs):
+                if (message := self.spelling.write(program)) is not None:
+                    return message
+        return [0] * self.game.length
+
+    def _candidates(self, pairs: Canvases) -> Iterator[Programs]:
+        repertoire = self.spelling.repertoire
+        everything = len(repertoire.machine.operations)
+        for sets in ROUNDS:
+            found = [
+                fitting(repertoire, everything if disguised else repertoire.plain, steps, pairs)
+                for steps, disguised in sets
+                if steps <= self.spelling.steps
+            ]
+            if found:
+                yield np.concatenate(found)
+        # Permuted colours break ties in another order, so the true program can miss a pair.
+        for steps in range(1, min(2, self.spelling.steps) + 1) if len(pairs) > 2 else ():
+            subsets = (np.delete(pairs, k, axis=0) for k in range(len(pairs)))
+            yield np.concatenate([fitting(repertoire, everything, steps, s) for s in subsets])
+
+
+class SearchExecutor(_SearchSeat):
+    """Runs the program that the message spells. It copies a query that would outgrow 30 a side."""
+
+    def execute(self, message: Sequence[int], query: Grid) -> Grid:
+        query = as_grid(query, "The query")
+        program = self.spelling.read(self.game.checked([message])[0].tolist())
+        outputs, _ = self.spelling.repertoire.machine.run(
+            np.array([program], np.int64), pad([query], LARGEST_SIDE), LARGEST_SIDE
+        )
+        return query if outputs[0, 0, 0, 0] == PAD else unpad(outputs[0, 0])
+
+
+class SearchPair:
+    """The ceiling for learned pairs, and the default partner."""
+
+    def __init__(self, library: str | Library | None = None) -> None:
+        self.speaker, self.executor = SearchSpeaker(library), SearchExecutor(library)
+
+
+def _ranked(repertoire: Repertoire, programs: Programs) -> Programs:
+    """The programs, first those whose outputs on other grids have the most prior weight.
+
+    Half of the prior is on plain episodes and half on augmented ones, at 1/n for each step.
+    """
+    if len(programs) < 2:
+        return programs
+    steps = programs != STOP
+    augmented = np.where(steps, repertoire.chances[programs], 1).prod(axis=1)
+    plain = (programs < repertoire.plain).all(axis=1)
+    weights = (plain + augmented) / repertoire.plain ** steps.sum(axis=1)
+    likeliest = np.argsort(-weights, kind="stable")[:VOTERS]
+    programs, weights = programs[likeliest], weights[likeliest]
+    outputs, _ = repertoire.machine.run(programs, repertoire.probes[-BALLOTS:], 2 * SIDE)
+    whole = outputs.reshape(len(programs), BALLOTS, -1).view(np.int64)
+    support = (whole[:, None] == whole).all(axis=3).sum(axis=2) @ weights
+    return programs[np.argsort(-support, kind="stable")]

@@ -1,0 +1,69 @@
+"""The few low-level pieces that let plain loops over grids compile quickly and run quickly."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from llvmlite import ir
+from numba import cfunc, njit, types
+from numba.extending import intrinsic, register_jitable
+
+from ..grids import Grid
+
+type Result = tuple[int, int, int]
+"""The output's height and width, and 1 if the operation had to break a tie."""
+type Kernel = Callable[[Grid, Grid, int, int], Result]
+"""Reads a grid, and writes its output at the top left of a roomy buffer. Takes two arguments."""
+
+_VIEW = types.Array(types.uint8, 2, "A")
+_RESULT = types.UniTuple(types.int64, 3)
+_ARGUMENTS = (_VIEW, _VIEW, types.int64, types.int64)
+
+
+def compiled[F: Callable[..., Any]](function: F) -> F:
+    """Compile with numba on first use, and keep the result on disk."""
+    dispatcher: Any = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    return dispatcher
+
+
+def inner[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that only compiled code calls, which needs no entry from Python."""
+    register: Any = register_jitable(error_model="numpy", forceinline=True)
+    return register(function)
+
+
+@cache
+def compile_kernel(kernel: Kernel) -> Any:
+    """The kernel as a C function, whose `address` stays valid for the life of the process."""
+    return cfunc(_RESULT(*_ARGUMENTS), cache=True, error_model="numpy")(kernel)
+
+
+def _call(_typing: Any, address: Any, grid: Any, out: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        shape = ir.FunctionType(context.get_value_type(_RESULT), [v.type for v in values[1:]])
+        return builder.call(builder.inttoptr(values[0], shape.as_pointer()), values[1:])
+
+    return _RESULT(types.int64, *_ARGUMENTS), generate
+
+
+def _strided(_typing: Any, array: Any, offset: Any, shape: Any, strides: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        view = context.make_array(_VIEW)(context, builder)
+        start = builder.gep(data, [values[1]])
+        context.populate_array(
+            view, data=start, shape=values[2], strides=values[3], itemsize=1, meminfo=None
+        )
+        return view._getvalue()
+
+    pair = types.UniTuple(types.intp, 2)
+    return _VIEW(array, types.intp, pair, pair), generate
+
+
+call: Callable[[int, Grid, Grid, int, int], Result] = intrinsic(_call)  # pyright: ignore[reportAssignmentType]
+"""In compiled code, call the kernel at an address."""
+strided: Callable[[Any, int, tuple[int, int], tuple[int, int]], Grid] = intrinsic(_strided)  # pyright: ignore[reportAssignmentType]
+"""In compiled code, a 2-D view of an array's bytes, from an offset, a shape and strides.
+
+Unlike a slice, it does not count as a reference, so it must not outlive the compiled call.
+"""

@@ -1,0 +1,154 @@
+"""Scores a speaker and an executor on the splits of a library, or on real rules."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from ...agents.pairs import Game, Pair, Partners, load_executor, load_pair, load_speaker
+from ...envs.errors import InputError
+from ...envs.referential import Library, Source, load_source
+from ...envs.referential.episodes import MOST_DEMONSTRATIONS
+from ..jobs import Job, run_jobs
+from ..runs import Run, is_run
+from ..settings import Settings, flatten
+from .interactions import game_of, interact
+from .scores import Row, sample_episode, summarise
+
+MOST_EPISODES_PER_RULE = 10_000
+HEADLINES = ("singles", "heldout_triples", "new_triples")
+SOURCE_SETTINGS = ("library", "tasks", "families")
+
+
+class ReferentialSettings(Settings):
+    """What is left out comes from the pair's run, if it has one, and else from the study."""
+
+    pair: str = "search"
+    speaker: str | None = None
+    """Takes the place of the pair's speaker."""
+    executor: str | None = None
+    library: str | None = None
+    tasks: str | None = None
+    families: int | None = Field(None, ge=1)
+    splits: list[str] = Field(default_factory=list)
+    episodes: int | None = Field(None, ge=1, le=MOST_EPISODES_PER_RULE)
+    """For each rule."""
+    demonstrations: int | None = Field(None, ge=1, le=MOST_DEMONSTRATIONS)
+    augment: bool = False
+    message_length: int | None = None
+    vocabulary: int | None = None
+    seed: int = Field(0, ge=0)
+
+
+class Match(NamedTuple):
+    """A pair, seated at a game on a source."""
+
+    pair: Pair
+    source: Source
+    game: Game
+
+
+def set_up(settings: ReferentialSettings) -> Match:
+    """Load what the settings name."""
+    source = load_source(**_source_settings(settings))
+    if settings.speaker or settings.executor:
+        speaker = load_speaker(settings.speaker or settings.pair)
+        pair = Partners(speaker, load_executor(settings.executor or settings.pair))
+    else:
+        pair = load_pair(settings.pair)
+    given = {"length": settings.message_length, "vocabulary": settings.vocabulary}
+    game = replace(
+        game_of(pair),
+        library=source if isinstance(source, Library) else None,
+        **{setting: value for setting, value in given.items() if value is not None},
+    )
+    game.seat(pair.speaker)
+    game.seat(pair.executor)
+    return Match(pair, source, game)
+
+
+def evaluate(settings: ReferentialSettings, run: Run, workers: int | None = None) -> dict[str, Any]:
+    """Score each split as a job of its own, and log it as it ends."""
+    source = set_up(settings).source
+    splits = _splits_to_score(source, settings.splits)
+    jobs = [Job(split, _score_job, (settings, split)) for split in splits]
+    rows, failures = {}, {}
+    for outcome in run_jobs(jobs, 1 if len(jobs) == 1 else workers, "Scoring splits"):
+        if outcome.error is not None:
+            failures[outcome.name] = outcome.error
+            continue
+        rows[outcome.name] = row = outcome.result
+        scalars = {key: value for key, value in row.items() if not isinstance(value, dict)}
+        run.log({"split": outcome.name} | scalars)
+    if not rows:
+        raise InputError(failures[splits[0]])
+    results = _results(source, {split: rows[split] for split in splits if split in rows})
+    return results | ({"failures": failures} if failures else {})
+
+
+def score_pair(
+    pair: Pair,
+    source: Source,
+    splits: Sequence[str] = (),
+    settings: ReferentialSettings | None = None,
+) -> dict[str, Any]:
+    """The results of `evaluate` for a pair that is in hand, in this process.
+
+    Of `settings`, this reads the episodes, demonstrations, augmentation and seed.
+    """
+    game = replace(game_of(pair), library=source if isinstance(source, Library) else None)
+    game.seat(pair.speaker)
+    game.seat(pair.executor)
+    match, settings = Match(pair, source, game), settings or ReferentialSettings()
+    splits = _splits_to_score(source, splits)
+    return _results(source, {split: _score_split(match, split, settings) for split in splits})
+
+
+def split_rng(seed: int, split: str) -> np.random.Generator:
+    """The generator of a split's episodes, which are the same whatever else is scored."""
+    return np.random.default_rng([seed, zlib.crc32(split.encode())])
+
+
+def _score_job(settings: ReferentialSettings, split: str) -> Row:
+    return _score_split(set_up(settings), split, settings)
+
+
+def _score_split(match: Match, split: str, settings: ReferentialSettings) -> Row:
+    pair, source, game = match
+    rng = split_rng(settings.seed, split)
+    episodes = source.exam(split, rng, settings.episodes, settings.demonstrations, settings.augment)
+    played = interact(pair, episodes, game)
+    row = summarise(source, played, played.shuffled(pair.executor, rng), rng)
+    return row | {"sample": sample_episode(source, played, int(rng.integers(len(played))), split)}
+
+
+def _results(source: Source, rows: dict[str, Row]) -> dict[str, Any]:
+    samples = [row.pop("sample") for row in rows.values()]
+    headlines = [split for split in HEADLINES if split in rows] or list(rows)
+    summary = {f"{split}_exact_match": rows[split]["exact_match"] for split in headlines}
+    return {"source": source.name, "summary": summary, "splits": rows, "samples": samples}
+
+
+def _splits_to_score(source: Source, asked: Sequence[str]) -> list[str]:
+    for split in asked:
+        if not len(source.split(split)):
+            raise InputError(f"{source.name} has no rules in {split}.")
+    return list(asked) or [split for split in source.scored_splits if len(source.split(split))]
+
+
+def _source_settings(settings: ReferentialSettings) -> dict[str, Any]:
+    """The source that is named, or else the one that a seat's run was trained on."""
+    given = {key: getattr(settings, key) for key in SOURCE_SETTINGS}
+    if settings.library and settings.tasks:
+        raise InputError("Give a library or tasks, not both.")
+    if settings.library or settings.tasks:
+        return given
+    for name in (settings.speaker, settings.executor, settings.pair):
+        if name and is_run(Path(name)):
+            stored = {key.split(".")[-1]: v for key, v in flatten(Run(name).settings).items()}
+            return {key: given[key] or stored.get(key) for key in SOURCE_SETTINGS}
+    return given

@@ -1,0 +1,100 @@
+"""`rulegym eval referential`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from ...eval.tables import format_value, print_table, say
+from ..options import Json, Out, Overwrite, Seed, Workers, check_json, conclude, split_names
+
+SCORES = {
+    "exact_match": "exact",
+    "cell_accuracy": "cells",
+    "changed_cell_accuracy": "changed\ncells",
+    "shuffled_exact_match": "shuffled\nexact",
+    "shuffled_cell_accuracy": "shuffled\ncells",
+    "episodes": "episodes",
+}
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+def main(
+    pair: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="search, reward, gumbel, a run folder, or your module:Class."
+        ),
+    ] = "search",
+    speaker: Annotated[str | None, _option("NAME", "Another speaker for the pair.")] = None,
+    executor: Annotated[str | None, _option("NAME", "Another executor for the pair.")] = None,
+    library: Annotated[
+        str | None,
+        _option(
+            "NAME", "a, b, small, a/17, a JSON file or module:name. By default the run's, or a."
+        ),
+    ] = None,
+    split: Annotated[
+        list[str] | None, _option("NAME", "Splits, with commas between. By default all.")
+    ] = None,
+    tasks: Annotated[
+        str | None,
+        _option("PATH", "ARC task files, RE-ARC, arc1-train or arc1-eval, instead of a library."),
+    ] = None,
+    families: Annotated[int | None, _option("N", "RE-ARC's first N training families.")] = None,
+    episodes: Annotated[int | None, _option("N", "Episodes for each rule.")] = None,
+    demonstrations: Annotated[
+        int | None, _option("N", "By default 3, or all that an ARC task has.")
+    ] = None,
+    augment: Annotated[
+        bool, typer.Option("--augment", help="Turn and recolour each episode, as training does.")
+    ] = False,
+    message_length: Annotated[int | None, _option("N", "By default the pair's, or 8.")] = None,
+    vocabulary: Annotated[int | None, _option("N", "By default the pair's, or 32.")] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    json: Json = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Score a speaker and an executor, by split and by operation, beside shuffled messages."""
+    from ...eval.referential import ReferentialSettings, evaluate
+    from ...eval.runs import start_run
+    from ...eval.settings import parse_settings
+
+    values = {"pair": pair, "speaker": speaker, "executor": executor, "seed": seed}
+    values |= {"library": library, "tasks": tasks, "families": families, "augment": augment}
+    values |= {"splits": split_names(",".join(split or [])), "episodes": episodes}
+    values |= {"demonstrations": demonstrations}
+    values |= {"message_length": message_length, "vocabulary": vocabulary}
+    settings = parse_settings(ReferentialSettings, values)
+    check_json(json, overwrite)
+    with start_run("eval referential", settings, out, overwrite) as run:
+        results = evaluate(settings, run, workers)
+        run.finish(results)
+    seats = dict.fromkeys([speaker or pair, executor or pair])
+    _print(results["splits"], f"{' with '.join(seats)} on {results['source']}")
+    conclude(run, json)
+
+
+def _print(splits: dict[str, Any], title: str) -> None:
+    name, first = next(iter(splits.items()))
+    if "operations" in first:
+        heading = f"Episodes of {name} that use each operation"
+        print_table(first["operations"], SCORES, title=heading, label="operation")
+    rows = {split: row | {"interval": _interval(row)} for split, row in splits.items()}
+    columns = {"exact_match": "exact", "interval": "95% over\nrules"} | SCORES
+    print_table(rows, columns, title=title, label="split")
+    for split, row in splits.items():
+        if row["too_large"]:
+            say(
+                f"{split}: {row['too_large']} of {row['episodes']} episodes have a grid that is too "
+                "large for this pair, and count as unsolved.",
+                "yellow",
+            )
+
+
+def _interval(row: dict[str, Any]) -> str:
+    return "–".join(format_value(row[f"exact_match_{end}"]) for end in ("low", "high"))
