@@ -38,8 +38,9 @@ class Box(NamedTuple):
     def columns(self, count: int, gap: int = 0) -> list["Box"]:
         """Equal parts, side by side."""
         width = max(0, (self.width - gap * (count - 1)) // count)
+        stride = (self.width - width) / max(count - 1, 1)
         return [
-            self._replace(left=self.left + n * (width + gap), width=width) for n in range(count)
+            self._replace(left=self.left + round(n * stride), width=width) for n in range(count)
         ]
 
     def inset(self, columns: int, rows: int = 0) -> "Box":
@@ -88,6 +89,13 @@ class Canvas(ABC):
         fitting = text if len(text) <= width else text[: width - 1] + "…"
         plain = "".join(letter if letter.isprintable() else " " for letter in fitting)
         self._write(box, plain, colour, bold)
+
+    def label(self, box: Box, text: str, colour: Colour) -> None:
+        """Write a few bold characters in the middle of a box."""
+        margin = max(0, box.width - len(text)) / 2
+        line = Box(box.left + margin, box.top + (box.height - 1) / 2, box.width - margin, 1)
+        if box.height >= 1:
+            self.text(line, text, colour, bold=True)
 
     @abstractmethod
     def _write(self, box: Box, text: str, colour: Colour, bold: bool) -> None: ...

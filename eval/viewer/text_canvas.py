@@ -70,7 +70,7 @@ class TextCanvas(Canvas):
         cells = self._cells(box)
         if not self._letters[cells].size:
             return
-        pixels = resample(_packed(picture), int(box.width), round(2 * box.height))
+        pixels = resample(_packed(picture), int(box.width), math.ceil(2 * box.height))
         upper, lower = pixels[::2], pixels[1::2]
         self._letters[cells], self._ink[cells], self._bold[cells] = "▀", upper, False
         self._paper[cells][: len(lower)] = lower

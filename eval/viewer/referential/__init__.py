@@ -1,0 +1,1 @@
+"""Screens for the two seats of the referential game."""
