@@ -125,16 +125,21 @@ class Explorer:
 
     def _redraw(self) -> None:
         """Build the graph from the level's turns, under the present mask."""
-        self._route: deque[tuple[int, View | None]] = deque()
-        self.graph = Graph(self.usefulness)
-        self._enter(self._turns[0].before if self._turns else self._frame, True)
+        self._new_graph()
+        if self._turns:
+            self._enter(self._turns[0].before, False)
         for turn in self._turns:
             self._record(turn)
 
     def _start_over(self) -> None:
-        self._turns = [Turn(self._frame, RESTART, self._first, False, False)]
-        self._turns.append(Turn(self._first, -1, self._frame, False, True))
-        self._redraw()
+        self._turns = []
+        self._new_graph()
+        self._enter(self._frame, False)
+
+    def _new_graph(self) -> None:
+        self._route: deque[tuple[int, View | None]] = deque()
+        self.graph = Graph(self.usefulness, self._rng)
+        self._enter(self._first, True)
 
     def _enter(self, frame: Frame, fresh: bool) -> None:
         self._state = self.graph.add(self.counters.view(frame), self._available)
@@ -164,10 +169,9 @@ class Explorer:
 
     def _promise(self, slots: Ints, ways: Ways) -> NDArray[np.float64]:
         """The worth of trying each slot, for each action that it takes to do so."""
-        lengths = ways.lengths[self.graph.sources[slots]]
+        nearness = (ways.lengths < UNREACHED) / (1 + ways.lengths)
         worth = self.usefulness.rates()[self.graph.handles[slots]] * self.graph.appeal[slots]
-        jitter = self._rng.uniform(0.9, 1.0, len(slots))
-        return np.where(lengths < UNREACHED, worth * jitter / (1 + lengths), 0.0)
+        return worth * nearness[self.graph.sources[slots]]
 
     def _plan(self) -> Route:
         ways, slots = self._ways(), self.graph.untried()

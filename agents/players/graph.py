@@ -24,7 +24,8 @@ MOST_SURPRISES = 3
 class Graph:
     """State 0 is the first that was added, and `start` is where RESET leads."""
 
-    def __init__(self, usefulness: Usefulness) -> None:
+    def __init__(self, usefulness: Usefulness, rng: np.random.Generator) -> None:
+        self._rng = rng
         self._usefulness = usefulness
         self.views: list[View] = []
         self.states: dict[int, int] = {}
@@ -35,7 +36,7 @@ class Graph:
             (5, MOST_SLOTS), np.int64
         )
         self.appeal = np.zeros(MOST_SLOTS)
-        """For each slot, a factor on its promise that starts at 1 and only falls."""
+        """For each slot, a factor on its promise that starts near 1, to break ties, and falls."""
 
     @property
     def full(self) -> bool:
@@ -50,7 +51,8 @@ class Graph:
             self.size = self._bounds[state + 1] = self.size + len(actions)
             slots = self.slots(state)
             self.sources[slots], self.actions[slots], self.handles[slots] = state, actions, handles
-            self.targets[slots], self.appeal[slots] = UNTRIED, 1.0
+            self.targets[slots] = UNTRIED
+            self.appeal[slots] = self._rng.uniform(0.9, 1.0, len(actions))
         return self.states[view.key]
 
     def slots(self, state: int) -> slice:

@@ -42,6 +42,10 @@ class Usefulness:
                 handles.append(self._click_handle(pixel, blob))
         return actions, handles
 
+    def situated(self, situation: Hashable) -> int:
+        """A handle of its own for a key whose effect may depend on the surroundings."""
+        return self._intern(("situation", situation), 0, 0.5)
+
     def rates(self) -> NDArray[np.float64]:
         """(handles,)"""
         prior, tries, gain = self._counts[:, : len(self._ids)]

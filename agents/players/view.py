@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ...envs.arc3.actions import SIDE
+from ...envs.arc3.actions import FIRST_CLICK, SIDE
 from ...envs.arc3.steps import COLOURS, Frame
 
 type Ints = NDArray[np.int64]
@@ -51,6 +51,15 @@ class View:
     def areas(self) -> Ints:
         """(17,): the pixels of each colour."""
         return np.bincount(self.pixels.ravel(), minlength=HIDDEN + 1)
+
+    @cached_property
+    def things(self) -> Mask:
+        """(n,): which blobs are neither ground nor hidden."""
+        return (self.blobs[:, AREA] < GROUND_AREA) & (self.blobs[:, COLOUR] != HIDDEN)
+
+    def under(self, click: int) -> Ints:
+        """(9,): the blob that a click's action index lands on."""
+        return self.blobs[self.labels.flat[click - FIRST_CLICK]]
 
     def marks(self) -> Ints:
         """(n,): for each blob, a hash of its look and place."""

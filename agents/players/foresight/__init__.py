@@ -1,0 +1,98 @@
+"""Tell what an untried action will do, by whichever source has lately been right about its kind.
+
+The sources are the theory and three analogies, which carry the graph's edges over to other states.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....envs.arc3.actions import FIRST_CLICK
+from ..view import COLOUR, HEART, PLACE, View
+from .drift import ARROWS
+from .guess import Experience, Guess, Source, control
+
+UNDO_INDEX = FIRST_CLICK - 1
+FIRST_TRUST = 0.6
+LEAST_TRUST = 0.25
+RATE = 0.2
+"""How far one outcome moves the trust in a source."""
+CREDIT_FOR_MOVES = 0.8
+MOST_CACHED = 8_000
+
+
+class Foresight:
+    """Of equally trusted `sources`, the earlier speaks. `work` counts the guesses made."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources = sources
+        self._trust: dict[int, list[float]] = {}
+        self._guesses: dict[tuple[int, int], Guess | None] = {}
+        self._controls: dict[int, int] = {}
+        self.work = 0
+
+    def begin_level(self) -> None:
+        self._guesses.clear()
+        self._controls.clear()
+        for trust in self._trust.values():
+            trust[:] = [max(value, LEAST_TRUST + 0.1) for value in trust]
+        for source in self._sources:
+            source.begin_level()
+
+    def actions(self, available: Sequence[int]) -> list[int]:
+        """The action indices worth imagining: the keys, and the clicks that have done something."""
+        return [key for key in available if key <= 5] + list(self._controls.values())
+
+    def trust(self, action: int) -> list[float]:
+        """For each source, how right it has lately been about this kind of action."""
+        kind = 1 if action in ARROWS else min(action, FIRST_CLICK)
+        if kind not in self._trust:
+            self._trust[kind] = [FIRST_TRUST] * len(self._sources)
+        return self._trust[kind]
+
+    def guess(self, view: View, action: int) -> Guess | None:
+        """None where nothing trustworthy is known."""
+        if (view.key, action) not in self._guesses:
+            if len(self._guesses) > MOST_CACHED:
+                self._guesses.clear()
+            self._guesses[view.key, action] = self._consult(view, action)
+        return self._guesses[view.key, action]
+
+    def learn(self, experience: Experience) -> None:
+        before, action = experience.before, experience.action
+        if action == UNDO_INDEX:
+            return
+        trust = self.trust(action)
+        for index, source in enumerate(self._sources):
+            guess = source.guess(before, action)
+            if guess is not None and not guess.doubt:
+                trust[index] += RATE * (_merit(guess.view, experience) - trust[index])
+            source.learn(experience)
+        if action >= FIRST_CLICK and before.key != experience.after.key:
+            self._controls.setdefault(control(before, action), action)
+        believed = self._guesses.get((before.key, action))
+        if believed is None or believed.doubt or believed.view.key != experience.after.key:
+            self._guesses.clear()
+
+    def _consult(self, view: View, action: int) -> Guess | None:
+        trust = self.trust(action)
+        for index in sorted(range(len(trust)), key=lambda index: -trust[index]):
+            if trust[index] < LEAST_TRUST:
+                break
+            if (guess := self._sources[index].guess(view, action)) is not None:
+                self.work += 1
+                return guess
+        return None
+
+
+def _merit(guess: View, experience: Experience) -> float:
+    """1 for the exact picture, and most of that for putting what moved in the right places."""
+    after = experience.after
+    if guess.key == after.key:
+        return 1.0
+    if not experience.bodies:
+        return 0.0
+    leads = after.blobs[[body.after[0] for body in experience.bodies]]
+    guessed = guess.blobs[guess.labels.flat[leads[:, HEART]]]
+    placed = (guessed[:, [COLOUR, PLACE]] == leads[:, [COLOUR, PLACE]]).all(axis=1)
+    return CREDIT_FOR_MOVES * float(np.mean(placed) + placed.any()) / 2

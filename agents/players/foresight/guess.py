@@ -1,0 +1,41 @@
+"""What the sources of foresight are given, and what they answer."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from ....envs.arc3.actions import FIRST_CLICK
+from ..motion import Body
+from ..view import PLACE, View
+
+
+@dataclass(frozen=True)
+class Experience:
+    """An action index and the views on either side of it. If it lost, `after` is `before`."""
+
+    before: View
+    action: int
+    after: View
+    bodies: list[Body]
+    lost: bool
+
+
+class Guess(NamedTuple):
+    """The view that an action should lead to. `doubt` is a cost in actions, and 0 if it is sure."""
+
+    view: View
+    doubt: float = 0.0
+
+
+class Source(Protocol):
+    """A way of telling what an untried action will do."""
+
+    def begin_level(self) -> None: ...
+
+    def learn(self, experience: Experience) -> None: ...
+
+    def guess(self, view: View, action: int) -> Guess | None: ...
+
+
+def control(view: View, action: int) -> int:
+    """Names what an action works: a key, or the place of the blob that it clicks."""
+    return action if action < FIRST_CLICK else int(view.under(action)[PLACE]) + FIRST_CLICK

@@ -1,0 +1,1 @@
+"""Goals: their forms, the guesses made before any win, and what a win teaches."""

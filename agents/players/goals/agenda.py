@@ -1,0 +1,90 @@
+"""The goals of the present level, how near each has come, and how much faith is left in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..scenery import Scenery
+from ..view import View
+from .forms import Goal, Measure
+from .hunches import hunches
+from .induction import TOLERANCE, induce
+
+PATIENCE = 40
+"""The actions without progress that halve the faith in a goal of weight 1."""
+MOST_PURSUITS = 24
+
+
+@dataclass
+class Pursuit:
+    goal: Goal
+    weight: float
+    measure: Measure
+    induced: bool = False
+    stalled: int = 0
+    """Actions spent on it since it last came nearer than ever."""
+    detours: int = 0
+    """Plans, since then, that only came nearer than before in a changed context."""
+    failures: int = 0
+    rests_until: int = 0
+    _distances: list[float] = field(default_factory=list)
+
+    @property
+    def faith(self) -> float:
+        patience = PATIENCE * max(self.weight, 0.5) ** 2
+        return self.weight * patience / (patience + self.stalled)
+
+    def distances(self, views: Sequence[View]) -> NDArray[np.float64]:
+        """(states,): the distance of each view of the graph, which only ever grows."""
+        record = min(self._distances, default=-np.inf)
+        fresh = [self.measure(view) for view in views[len(self._distances) :]]
+        if fresh and min(fresh) < record - TOLERANCE:
+            self.stalled = self.detours = 0
+        self._distances += fresh
+        return np.array(self._distances)
+
+    def remeasure(self, measure: Measure) -> None:
+        self.measure, self._distances, self.rests_until = measure, [], 0
+
+
+class Agenda:
+    """Hunches come from the level's looks, and beliefs from the levels that were won."""
+
+    def __init__(self, scenery: Scenery) -> None:
+        self._scenery = scenery
+        self.beliefs: dict[Goal, float] = {}
+        self.begin_level()
+
+    def begin_level(self) -> None:
+        self._pursuits: dict[Goal, Pursuit] = {}
+        self.forget_distances()
+
+    def forget_distances(self) -> None:
+        self._version = -1
+
+    def pursuits(self) -> list[Pursuit]:
+        """The most trusted first."""
+        if self._version != self._scenery.version:
+            self._version = self._scenery.version
+            self._draw_up()
+        return sorted(self._pursuits.values(), key=lambda pursuit: -pursuit.faith)
+
+    def learn(self, earlier: Sequence[View], winning: Sequence[View]) -> None:
+        self.beliefs = induce(self.beliefs, hunches(self._scenery), self._scenery, earlier, winning)
+
+    def _draw_up(self) -> None:
+        weights = hunches(self._scenery)
+        if self.beliefs:
+            weights = {goal: weight / 2 for goal, weight in weights.items()}
+        for goal, weight in self.beliefs.items():
+            weights[goal] = max(weight, weights.get(goal, 0))
+        former, self._pursuits = self._pursuits, {}
+        for goal in sorted(weights, key=lambda goal: -weights[goal]):
+            if len(self._pursuits) == MOST_PURSUITS or weights[goal] < 0.05:
+                break
+            if (measure := goal.measure(self._scenery)) is not None:
+                pursuit = self._pursuits[goal] = former.get(goal) or Pursuit(goal, 0, measure)
+                pursuit.weight, pursuit.induced = weights[goal], goal in self.beliefs
+                pursuit.remeasure(measure)

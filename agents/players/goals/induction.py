@@ -1,0 +1,51 @@
+"""What a win teaches: the goals that the winning frames came nearer to than any frame before."""
+
+from collections.abc import Mapping, Sequence
+
+from ..scenery import Scenery
+from ..view import View
+from .forms import Cover, Goal, Sort
+
+BELIEF = 2.0
+KEPT = 3
+MOST_COMPARED = 300
+TOLERANCE = 0.2
+
+
+def induce(
+    beliefs: Mapping[Goal, float],
+    hunches: Mapping[Goal, float],
+    scenery: Scenery,
+    earlier: Sequence[View],
+    winning: Sequence[View],
+) -> dict[Goal, float]:
+    """The goals to believe from now on, with their weights. `earlier` starts with the first view."""
+    earlier = [earlier[0], *earlier[1:][-MOST_COMPARED:]]
+    candidates = dict(hunches) | {goal: 2 * weight for goal, weight in beliefs.items()}
+    idle = {c for c in Sort().colours(scenery) if not _fit(Cover(c, c), scenery, earlier, winning)}
+    if idle:
+        candidates[Sort(frozenset(idle))] = 0.9 * candidates[Sort()]
+    scores = {
+        goal: _fit(goal, scenery, earlier, winning) * max(weight, 0.1) ** 0.5
+        for goal, weight in candidates.items()
+    }
+    best = sorted((goal for goal in scores if scores[goal]), key=lambda goal: -scores[goal])[:KEPT]
+    # A goal that this level has not borne out may still hold on others.
+    revised = {goal: weight / 2 for goal, weight in beliefs.items()}
+    return revised | {goal: BELIEF * (scores[goal] / scores[best[0]]) ** 2 for goal in best}
+
+
+def _fit(goal: Goal, scenery: Scenery, earlier: Sequence[View], winning: Sequence[View]) -> float:
+    """0 if a frame that did not win came nearer to the goal; up to 1 if the win met it fully."""
+    if not winning or (measure := goal.measure(scenery)) is None:
+        return 0.0
+    won, start = min(map(measure, winning)), measure(earlier[0])
+    ties = 0
+    for view in reversed(earlier):
+        distance = measure(view)
+        if distance < won - TOLERANCE:
+            return 0.0
+        ties += distance < won + TOLERANCE
+    if start < won + TOLERANCE:
+        return 0.0
+    return (1 - max(won, 0) / start) ** 2 / (1 + ties) ** 0.5

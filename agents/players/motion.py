@@ -1,0 +1,118 @@
+"""What moved between two views, grouped into rigid bodies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from .view import AREA, BOTTOM, BOX, COLOUR, LEFT, LOOK, RIGHT, TOP, Ints, View
+
+MOST_CHANGED = 150
+UNLIKE = 1e6
+
+
+@dataclass(frozen=True)
+class Body:
+    """Blobs that moved together by (dx, dy), as their rows before and after. The largest leads."""
+
+    before: tuple[int, ...]
+    after: tuple[int, ...]
+    dx: int
+    dy: int
+
+
+def find_bodies(before: View, after: View) -> list[Body]:
+    """The bodies that moved, largest first."""
+    gone, came = _changed(before, after), _changed(after, before)
+    if not (0 < len(gone) <= MOST_CHANGED and 0 < len(came) <= MOST_CHANGED):
+        return []
+    moves = _figures(_match(before.blobs, gone, after.blobs, came), before, after)
+    moves.sort(key=lambda move: -before.blobs[move.before[0], AREA])
+    bodies: list[Body] = []
+    while moves:
+        body = _gather(moves, before, after)
+        bodies.append(_with_riders(body, before, gone, after, came))
+        moves = [move for move in moves if move.before[0] not in bodies[-1].before]
+    return bodies
+
+
+def box_of(view: View, rows: tuple[int, ...]) -> Ints:
+    """(4,): the left, top, right and bottom of some blobs."""
+    boxes = view.blobs[list(rows), BOX]
+    return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
+
+
+def within(blobs: Ints, box: Ints) -> np.ndarray:
+    """(n,): which blobs lie wholly in a box."""
+    return ((blobs[:, LEFT : TOP + 1] >= box[:2]) & (blobs[:, RIGHT : BOTTOM + 1] <= box[2:])).all(
+        1
+    )
+
+
+def _changed(view: View, other: View) -> Ints:
+    """The rows of the things in `view` that `other` does not show in the same place."""
+    shown = set(other.marks().tolist())
+    return np.flatnonzero(view.things & [mark not in shown for mark in view.marks().tolist()])
+
+
+def _match(olds: Ints, gone: Ints, news: Ints, came: Ints) -> list[Body]:
+    """Pair blobs of one look, or of nearly one size, by least total distance."""
+    old, new = olds[gone, None], news[None, came]
+    near, far = (new - old)[..., [LEFT, TOP]], (new - old)[..., [RIGHT, BOTTOM]]
+    # A blob that is partly covered keeps one of its edges, and has not moved.
+    shifts = np.where(near * far > 0, np.where(abs(near) > abs(far), near, far), 0)
+    ratio = old[..., AREA] / new[..., AREA]
+    alike = (old[..., COLOUR] == new[..., COLOUR]) & (ratio > 0.6) & (ratio < 1.67)
+    alike &= (abs(near - far).max(axis=-1) <= 2) | ~shifts.any(axis=-1) | (abs(ratio - 1) < 0.15)
+    costs = np.where(
+        alike, abs(shifts).sum(axis=-1) + 8 * (old[..., LOOK] != new[..., LOOK]), UNLIKE
+    )
+    return [
+        Body((int(gone[i]),), (int(came[j]),), *shifts[i, j].tolist())
+        for i, j in zip(*linear_sum_assignment(costs), strict=True)
+        if alike[i, j] and shifts[i, j].any()
+    ]
+
+
+def _figures(moves: list[Body], before: View, after: View) -> list[Body]:
+    """Drop the floor tile that seems to step back as a thing of a rarer colour steps onto it."""
+
+    def uncovered(tile: Body, thing: Body) -> bool:
+        old, new = before.blobs[tile.before[0]], after.blobs[thing.after[0]]
+        opposed = tile.dx * thing.dx + tile.dy * thing.dy < 0
+        return opposed and _gap(old[BOX], new[BOX]) < 0 and _commoner(before, old, new)
+
+    if len(moves) > 12:
+        return moves
+    return [tile for tile in moves if not any(uncovered(tile, thing) for thing in moves)]
+
+
+def _commoner(view: View, blob: Ints, other: Ints) -> bool:
+    return view.areas[blob[COLOUR]] > 2 * view.areas[other[COLOUR]]
+
+
+def _gather(moves: list[Body], before: View, after: View) -> Body:
+    """The first move, joined by those that go the same way and touch it."""
+    body = moves[0]
+    box = box_of(before, body.before)
+    for move in moves[1:]:
+        same_way = (move.dx, move.dy) == (body.dx, body.dy)
+        if same_way and _gap(box, before.blobs[move.before[0], BOX]) <= 0:
+            body = Body(body.before + move.before, body.after + move.after, body.dx, body.dy)
+            box = box_of(before, body.before)
+    return body
+
+
+def _with_riders(body: Body, before: View, gone: Ints, after: View, came: Ints) -> Body:
+    """Add the details drawn on a body, such as eyes, which may have turned as it moved."""
+    old = gone[within(before.blobs[gone], box_of(before, body.before))].tolist()
+    new = came[within(after.blobs[came], box_of(after, body.after))].tolist()
+    colours = set(before.blobs[old, COLOUR].tolist()) & set(after.blobs[new, COLOUR].tolist())
+    old = [row for row in old if before.blobs[row, COLOUR] in colours and row not in body.before]
+    new = [row for row in new if after.blobs[row, COLOUR] in colours and row not in body.after]
+    return Body((*body.before, *old), (*body.after, *new), body.dx, body.dy)
+
+
+def _gap(box: Ints, other: Ints) -> int:
+    """The pixels between two boxes: 0 if they touch, and less if they overlap."""
+    return max(box[0] - other[2], other[0] - box[2], box[1] - other[3], other[1] - box[3])
