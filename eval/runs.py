@@ -24,7 +24,7 @@ import platform
 import secrets
 import shutil
 from collections.abc import Generator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -35,6 +35,7 @@ from pydantic import BaseModel
 
 from ..envs.errors import InputError, require_extra
 from ..envs.storage import read_document, write_document, write_text
+from .settings import flatten
 
 VERSION = 1
 DEFAULT_PARENT = Path("runs")
@@ -124,14 +125,18 @@ def start_run(
     """
     if tensorboard:
         require_extra("neural", "torch", "tensorboard")
-    header = _header(kind, settings)
-    reopened = resume and out is not None and is_run(out)
-    with _reopen(out, header) if out and reopened else _create(out, header, overwrite) as run:
-        if tensorboard:
-            with run.tensorboard():
-                yield run
-        else:
-            yield run
+    if resume and out is not None and is_run(out):
+        opening = _reopen(out, kind, settings)
+    else:
+        opening = _create(out, _header(kind, settings), overwrite)
+    with opening as run, run.tensorboard() if tensorboard else nullcontext():
+        yield run
+
+
+def changed_settings(run: Run, settings: BaseModel) -> list[str]:
+    """Where a stored run differs. A setting that it lacks is from a later release, and agrees."""
+    wanted = flatten(settings.model_dump(mode="json"))
+    return [key for key, stored in flatten(run.settings).items() if wanted.get(key) != stored]
 
 
 def is_run(folder: Path) -> bool:
@@ -199,12 +204,11 @@ def _header(kind: str, settings: BaseModel) -> dict[str, Any]:
 
 
 @contextmanager
-def _reopen(folder: Path, header: dict[str, Any]) -> Generator[Run]:
+def _reopen(folder: Path, kind: str, settings: BaseModel) -> Generator[Run]:
     run = Run(folder)
-    if run.kind != header["kind"]:
+    if run.kind != kind:
         raise InputError(f"Cannot resume {folder}: it is a run of `rulegym {run.kind}`.")
-    # A setting that the stored run lacks belongs to a later release, and is no disagreement.
-    if changed := [key for key, old in run.settings.items() if header["settings"].get(key) != old]:
+    if changed := changed_settings(run, settings):
         raise InputError(f"Cannot resume {folder}: it has other settings for {', '.join(changed)}.")
     run.rewind(math.inf)
     yield run

@@ -47,6 +47,20 @@ def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
+def nest(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn dotted keys into nested tables."""
+    nested: dict[str, Any] = {}
+    for key, value in values.items():
+        *path, last = key.split(".")
+        table = nested
+        for part in path:
+            table = table.setdefault(part, {})
+            if not isinstance(table, dict):
+                raise InputError(f"Cannot set {key}: {part} is one value, not a table.")
+        table[last] = value
+    return nested
+
+
 def _explain(model: type[BaseModel], fault: Any) -> str:
     path = [str(part) for part in fault["loc"]]
     name = ".".join(path)

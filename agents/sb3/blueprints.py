@@ -1,0 +1,74 @@
+"""All that it takes to build a policy's network again, as plain data."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from gymnasium import spaces
+from pydantic import BaseModel, ConfigDict, Field
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.policies import BasePolicy
+
+from ...envs.arc3.actions import SIDE
+from ...envs.arc3.steps import COLOURS
+from ...envs.referential.episodes import MOST_DEMONSTRATIONS
+from ...envs.referential.grids import LARGEST_SIDE, PAD
+from ...envs.referential.seats import LARGEST_VOCABULARY, MOST_SYMBOLS
+from ...envs.wrappers import ActionMenu
+from .extractors import EpisodeExtractor, FrameExtractor
+
+ALGORITHMS: dict[str, Any] = {"ppo": PPO, "maskable-ppo": MaskablePPO, "dqn": DQN}
+WIDEST = 1024
+
+
+class _Blueprint(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    algorithm: Literal["ppo", "maskable-ppo", "dqn"]
+    width: int = Field(ge=1, le=WIDEST)
+
+    def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        """Of observations, and of actions."""
+        raise NotImplementedError
+
+    def policy_class(self) -> Any:
+        by_keys = isinstance(self.spaces()[0], spaces.Dict)
+        return ALGORITHMS[self.algorithm].policy_aliases[
+            "MultiInputPolicy" if by_keys else "MlpPolicy"
+        ]
+
+    def policy_kwargs(self) -> dict[str, Any]:
+        by_keys = isinstance(self.spaces()[0], spaces.Dict)
+        return {
+            "features_extractor_class": EpisodeExtractor if by_keys else FrameExtractor,
+            "features_extractor_kwargs": {"width": self.width},
+            "net_arch": [],
+        }
+
+    def build(self) -> BasePolicy:
+        """An untrained policy."""
+        return self.policy_class()(*self.spaces(), lambda _: 0.0, **self.policy_kwargs())
+
+
+class PlayerBlueprint(_Blueprint):
+    seat: Literal["player"] = "player"
+    menu: ActionMenu
+
+    def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        return spaces.Box(0, COLOURS - 1, (SIDE, SIDE), np.uint8), spaces.Discrete(self.menu.size)
+
+
+class SpeakerBlueprint(_Blueprint):
+    seat: Literal["speaker"] = "speaker"
+    demonstrations: int = Field(ge=1, le=MOST_DEMONSTRATIONS)
+    canvas: int = Field(ge=1, le=LARGEST_SIDE)
+    length: int = Field(ge=1, le=MOST_SYMBOLS)
+    vocabulary: int = Field(ge=2, le=LARGEST_VOCABULARY)
+
+    def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        grids = spaces.Box(0, PAD, (2 * self.demonstrations, self.canvas, self.canvas), np.uint8)
+        message = spaces.MultiDiscrete([self.vocabulary] * self.length)
+        return spaces.Dict({"demonstrations": grids}), message
+
+
+type Blueprint = Annotated[PlayerBlueprint | SpeakerBlueprint, Field(discriminator="seat")]

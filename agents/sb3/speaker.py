@@ -1,0 +1,41 @@
+"""Any SB3 policy of `RuleGym/Speaker-v0` as a speaker."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...envs.errors import InputError
+from ...envs.referential.grids import Canvases, Demonstration, as_grid, pad, widen
+
+
+class PolicySpeaker:
+    """Sends the likeliest message of `model.policy`.
+
+    The policy has room for a fixed number of demonstrations. Fewer are repeated to fill it, and
+    of more it sees the first.
+    """
+
+    def __init__(self, policy: Any) -> None:
+        self.policy = policy
+        grids, self.canvas, _ = policy.observation_space["demonstrations"].shape
+        self._room = grids // 2
+        self.length = len(policy.action_space.nvec)
+        self.vocabulary = int(policy.action_space.nvec[0])
+
+    def speak(self, demonstrations: Sequence[Demonstration]) -> list[int]:
+        if not demonstrations:
+            raise InputError("A speaker needs one or more demonstrations.")
+        inputs, outputs = (
+            pad([as_grid(grid) for grid in grids], self.canvas)[None]
+            for grids in zip(*demonstrations, strict=True)
+        )
+        return self.speak_batch(inputs, outputs)[0].tolist()
+
+    def speak_batch(self, inputs: Canvases, outputs: Canvases) -> NDArray[Any]:
+        """Two (N, K, side, side) whose grids fit the canvas -> (N, length)."""
+        pairs = np.stack([inputs, outputs], axis=2)[:, np.arange(self._room) % inputs.shape[1]]
+        side = self.canvas
+        grids = widen(pairs, side)[..., :side, :side].reshape(len(inputs), -1, side, side)
+        return self.policy.predict({"demonstrations": grids}, deterministic=True)[0]

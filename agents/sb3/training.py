@@ -1,0 +1,96 @@
+"""Train a policy with Stable-Baselines3, on settings that suit each seat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.utils import LinearSchedule
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+from .blueprints import ALGORITHMS, Blueprint
+from .player import DQN_EXPLORATION
+
+ENVIRONMENTS = 16
+FIRST_TRAINING_SEED = 2**31
+"""SB3 would start its first episodes from the small seeds on which agents are scored."""
+REPORT_EVERY = 2048
+
+PPO_PLAYER = {
+    **{"n_steps": 32, "batch_size": 128, "n_epochs": 3},
+    **{"gamma": 0.9, "gae_lambda": 0.8, "ent_coef": 0.01},
+}
+PPO_SPEAKER = {"n_steps": 32, "batch_size": 256, "n_epochs": 4, "ent_coef": 0.01}
+DQN_PLAYER = {
+    **{"buffer_size": 50_000, "learning_starts": 1000, "batch_size": 64, "train_freq": 1},
+    **{"gamma": 0.9, "n_steps": 3, "target_update_interval": 1000},
+    **{"exploration_fraction": 0.4, "exploration_final_eps": DQN_EXPLORATION},
+}
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`reward` and `length` are means over the episodes that ended since the last report."""
+
+    step: int
+    reward: float | None
+    length: float | None
+    policy: BasePolicy
+
+
+def train_policy(
+    blueprint: Blueprint,
+    make_env: Callable[[], gymnasium.Env[Any, Any]],
+    steps: int,
+    learning_rate: float,
+    seed: int,
+    report: Callable[[Progress], None],
+) -> BasePolicy:
+    """Take at least `steps` steps. The learning rate falls linearly to a tenth."""
+    environments = DummyVecEnv([lambda: Monitor(make_env())] * ENVIRONMENTS)
+    on_policy = PPO_SPEAKER if blueprint.seat == "speaker" else PPO_PLAYER
+    model = ALGORITHMS[blueprint.algorithm](
+        blueprint.policy_class(),
+        environments,
+        learning_rate=LinearSchedule(learning_rate, learning_rate / 10, end_fraction=1),
+        policy_kwargs=blueprint.policy_kwargs(),
+        seed=seed,
+        **(DQN_PLAYER if blueprint.algorithm == "dqn" else on_policy),
+    )
+    model.set_logger(Logger(folder=None, output_formats=[]))
+    environments.seed(FIRST_TRAINING_SEED + ENVIRONMENTS * seed)
+    try:
+        model.learn(steps, _Reporter(report))
+    finally:
+        environments.close()
+    return model.policy
+
+
+class _Reporter(BaseCallback):
+    def __init__(self, report: Callable[[Progress], None]) -> None:
+        super().__init__()
+        self._report = report
+        self._episodes: list[tuple[float, int]] = []
+        self._reported = 0
+
+    def _on_step(self) -> bool:
+        ended = (info["episode"] for info in self.locals["infos"] if "episode" in info)
+        self._episodes += [(episode["r"], episode["l"]) for episode in ended]
+        return True
+
+    def _on_rollout_start(self) -> None:
+        if self.model.num_timesteps >= self._reported + REPORT_EVERY:
+            self._send()
+
+    def _on_training_end(self) -> None:
+        self._send()
+
+    def _send(self) -> None:
+        reward, length = np.mean(self._episodes, 0).tolist() if self._episodes else (None, None)
+        self._episodes, self._reported = [], self.model.num_timesteps
+        self._report(Progress(self._reported, reward, length, self.model.policy))

@@ -1,0 +1,1 @@
+"""`rulegym report`: any runs as one self-contained HTML page."""

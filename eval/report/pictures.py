@@ -1,0 +1,77 @@
+"""Curves, grids and figure files as `data:` addresses, so that a page needs no other file."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
+from PIL import Image
+
+from ...envs.palette import ARC3_PALETTE, GRID_PALETTE
+
+type Curve = Sequence[tuple[float, float]]
+
+FIGURE_TYPES = {".png": "image/png", ".svg": "image/svg+xml"}
+COLOURS = ("#2563eb", "#ea580c", "#16a34a", "#9333ea", "#db2777", "#0891b2", "#a16207", "#475569")
+MOST_POINTS = 120
+STYLE: Any = {
+    "svg.hashsalt": "rulegym",
+    "font.size": 9,
+    "axes.edgecolor": "#cbd5e1",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.color": "#eef2f6",
+    "xtick.color": "#64748b",
+    "ytick.color": "#64748b",
+}
+
+
+def colour(number: int) -> str:
+    return COLOURS[number % len(COLOURS)]
+
+
+def draw_curves(groups: Mapping[int, Sequence[Curve]], faint: Sequence[Curve] = ()) -> str:
+    """Draw each group's curves in the colour of its number, over the `faint` ones."""
+    with matplotlib.rc_context(STYLE):
+        figure = Figure((3.6, 2.1))
+        axes = figure.add_axes((0.14, 0.13, 0.82, 0.82))
+        for curve in faint:
+            axes.plot(*_thinned(curve), color="#94a3b8", alpha=0.4, linewidth=0.7)
+        for number, curves in groups.items():
+            for curve in curves:
+                marker = "o" if len(curve) == 1 else ""
+                axes.plot(*_thinned(curve), color=colour(number), linewidth=1.5, marker=marker)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        image = io.BytesIO()
+        figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
+    return _address("image/svg+xml", image.getvalue())
+
+
+def draw_grid(grid: Any, palette: str) -> str:
+    """One pixel for each cell. The page scales it."""
+    colours = ARC3_PALETTE if palette == "arc3" else GRID_PALETTE
+    image = io.BytesIO()
+    Image.fromarray(colours[np.asarray(grid, int)]).save(image, "PNG")
+    return _address("image/png", image.getvalue())
+
+
+def embed_figure(path: Path) -> str:
+    """An SVG shown through an `img` element can run no script and fetch nothing."""
+    return _address(FIGURE_TYPES[path.suffix], path.read_bytes())
+
+
+def _thinned(curve: Curve) -> np.ndarray:
+    """(2, at most MOST_POINTS): the means of runs of neighbouring points."""
+    parts = np.array_split(np.asarray(curve, float), min(len(curve), MOST_POINTS))
+    return np.array([part.mean(axis=0) for part in parts]).T
+
+
+def _address(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,1 @@
+"""`rulegym sweep`: a grid of runs, on local processes or a Dask cluster."""

@@ -1,0 +1,50 @@
+"""The commands that a sweep can run. A new one is one line of `COMMANDS`."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, get_origin
+
+from pydantic import BaseModel
+
+from ...envs.errors import unknown_name
+from ...envs.loading import load
+from ..runs import Run
+from ..settings import parse_settings
+
+
+class Command(NamedTuple):
+    """Names in one module of `eval`, which is imported only when needed."""
+
+    module: str
+    settings: str
+    """A settings class, or a function from plain values to settings."""
+    work: str
+    """A function from settings and a run, which may be half done, to results."""
+
+
+COMMANDS = {
+    "eval worldmodel": Command("worldmodel.evaluation", "WorldModelSettings", "evaluate"),
+    "eval agent": Command("players", "AgentSettings", "evaluate"),
+    "eval referential": Command("referential", "ReferentialSettings", "evaluate"),
+    "train sb3": Command("sb3", "Sb3Settings", "train"),
+}
+
+
+def settings_for(command: str, values: Mapping[str, Any]) -> BaseModel:
+    """Validate `values`. One name may stand where a list is wanted, as in `games = "ls20"`."""
+    if command not in COMMANDS:
+        raise unknown_name("command", command, COMMANDS)
+    maker = _load(command, COMMANDS[command].settings)
+    if not isinstance(maker, type):
+        return maker(values)
+    fields = maker.model_fields.items()
+    lists = {name for name, field in fields if get_origin(field.annotation) in (list, tuple)}
+    listed = {k: [v] if k in lists and not isinstance(v, list) else v for k, v in values.items()}
+    return parse_settings(maker, listed)
+
+
+def perform(command: str, settings: BaseModel, run: Run) -> dict[str, Any]:
+    return _load(command, COMMANDS[command].work)(settings, run)
+
+
+def _load(command: str, name: str) -> Any:
+    return load(f"rulegym.eval.{COMMANDS[command].module}:{name}")

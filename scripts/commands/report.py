@@ -1,0 +1,32 @@
+"""`rulegym report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...envs.storage import refuse_existing, write_text
+from ...eval.tables import say
+from ..options import Overwrite
+
+
+def main(
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Runs, sweeps, or folders of them.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="By default report.html, in the folder if you name only one."
+        ),
+    ] = None,
+    title: Annotated[str, typer.Option(help="The page's heading.")] = "Report",
+    overwrite: Overwrite = False,
+) -> None:
+    """Write one self-contained HTML page: tables, learning curves, laws and sample episodes."""
+    from ...eval.report.page import render_report
+
+    out = out or (runs[0] if len(runs) == 1 else Path()) / "report.html"
+    refuse_existing(out, overwrite)
+    write_text(out, render_report(runs, title))
+    say(f"Wrote {out}")

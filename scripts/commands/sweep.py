@@ -1,0 +1,52 @@
+"""`rulegym sweep`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...envs.errors import InputError
+from ...eval.tables import print_table, say, scalar_columns
+from ..options import Json, Overwrite, Workers, check_json, conclude
+
+MOST_COLUMNS = 6
+
+
+def main(
+    file: Annotated[Path, typer.Argument(metavar="FILE.toml", help="The sweep to run.")],
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None,
+    workers: Workers = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and list the jobs.")] = False,
+    json: Json = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder. By default runs/sweep-FILE.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Run a grid of games, agents, settings and seeds. Run it again to resume."""
+    from ...eval.runs import DEFAULT_PARENT, start_run
+    from ...eval.sweep.plan import read_plan
+    from ...eval.sweep.sweep import SweepSettings, sweep
+
+    if cluster is not None and workers is not None:
+        raise InputError("--workers counts local processes. With --cluster, its workers are used.")
+    plan = read_plan(file)
+    if dry_run:
+        say("\n".join(point.name for point in plan.points))
+        say(f"{len(plan.points)} jobs of rulegym {plan.command}", "dim")
+        return
+    check_json(json, overwrite)
+    out = out or DEFAULT_PARENT / f"sweep-{file.stem}"
+    settings = SweepSettings(command=plan.command)
+    with start_run("sweep", settings, out, overwrite, resume=not overwrite) as run:
+        run.finish(sweep(plan, run, workers, cluster))
+    results = run.results()
+    print_table(results["jobs"], scalar_columns(results["jobs"])[:MOST_COLUMNS], label="job")
+    say(
+        "{jobs} jobs: {finished_earlier} finished earlier, {failed} failed.".format(
+            **results["summary"]
+        )
+    )
+    conclude(run, json)
