@@ -64,17 +64,17 @@ class Canvas(ABC):
 
     def __init__(self, columns: int, rows: int) -> None:
         self.box = Box(0, 0, columns, rows)
-        self._zones: list[Zone] = []
+        self.zones: list[Zone] = []
 
     def listen(
         self, box: Box, grid: tuple[int, int] = (1, 1), **handlers: Callable[[int, int], object]
     ) -> None:
         """Call a handler, named after its `Gesture`, when the mouse makes that gesture in `box`."""
-        self._zones.append(Zone(box, grid, handlers))
+        self.zones.append(Zone(box, grid, handlers))
 
     def mouse(self, gesture: Gesture, x: float, y: float) -> None:
         """Hand a gesture to the frontmost zone that wants it."""
-        for box, (columns, rows), handlers in reversed(self._zones):
+        for box, (columns, rows), handlers in reversed(self.zones):
             if gesture in handlers and box.holds(x, y):
                 column = (x - box.left) * columns / box.width
                 row = (y - box.top) * rows / box.height
@@ -107,6 +107,10 @@ class Canvas(ABC):
     @abstractmethod
     def fit(self, box: Box, columns: int, rows: int) -> Box:
         """Where a picture of so many square pixels lies when it is centred in `box`."""
+
+    def resolves(self, box: Box, columns: int) -> bool:
+        """Whether each of a picture's columns can be seen in a box."""
+        return True
 
     @abstractmethod
     def picture(self, box: Box, picture: Picture, ruled: bool = False) -> None:

@@ -42,8 +42,11 @@ class Screen(ABC):
         """Draw what lies between the status line and the buttons."""
 
     @abstractmethod
-    def tick(self, now: float) -> None:
-        """Move on to a time in seconds. This never waits for a game, a model or an agent."""
+    def tick(self, now: float) -> bool:
+        """Move on to a time in seconds, and say whether anything is still in motion.
+
+        This never waits for a game, a model or an agent.
+        """
 
     @abstractmethod
     def close(self) -> None:

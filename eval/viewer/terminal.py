@@ -6,17 +6,18 @@ import sys
 import time
 
 from prompt_toolkit import Application
-from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import Layout, UIContent, UIControl, Window
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import ColorDepth
 
 from ...envs.errors import InputError
 from .canvas import Gesture
+from .pace import Redraws
 from .screen import Screen
-from .text_canvas import TextCanvas
+from .text_canvas import Line, TextCanvas
 
-FRAME_SECONDS = 1 / 25
+FRAMES_A_SECOND = 25
 KEY_NAMES = {
     **{name: name for name in ("up", "down", "left", "right", "home", "end", "tab", "enter")},
     **{"escape": "escape", "backspace": "backspace", "space": "space"},
@@ -44,7 +45,8 @@ class Terminal(UIControl):
     def __init__(self, screen: Screen) -> None:
         self.screen = screen
         self.canvas = TextCanvas(0, 0)
-        self._lines = []
+        self._lines: list[Line] = []
+        self._touched = False
         true_colour = os.environ.get("COLORTERM") in ("truecolor", "24bit")
         self.application = Application[None](
             Layout(Window(self)),
@@ -57,21 +59,30 @@ class Terminal(UIControl):
 
     def run(self) -> None:
         """Return when the user quits."""
-        self.application.run(lambda: self.application.create_background_task(self._run()) and None)
+        self.application.run(pre_run=self._start_clock)
 
-    async def _run(self) -> None:
+    def _start_clock(self) -> None:
+        self.application.create_background_task(self._keep_time())
+
+    async def _keep_time(self) -> None:
+        redraws = Redraws(FRAMES_A_SECOND)
         try:
             while not self.screen.finished:
-                self.screen.tick(time.monotonic())
-                shown = self._lines
-                self._draw(int(self.canvas.box.width), int(self.canvas.box.height))
-                if self._lines != shown:
-                    self.application.invalidate()
-                await asyncio.sleep(FRAME_SECONDS)
+                now = time.monotonic()
+                stirred, self._touched = self.screen.tick(now) or self._touched, False
+                if redraws.due(now, stirred):
+                    self._refresh()
+                await asyncio.sleep(redraws.TICK_SECONDS)
         except Exception as error:
             self.application.exit(exception=error)
         else:
             self.application.exit()
+
+    def _refresh(self) -> None:
+        shown = self._lines
+        self._draw(int(self.canvas.box.width), int(self.canvas.box.height))
+        if self._lines != shown:
+            self.application.invalidate()
 
     def _draw(self, columns: int, rows: int) -> None:
         self.canvas = TextCanvas(columns, rows)
@@ -80,15 +91,14 @@ class Terminal(UIControl):
 
     def _key_bindings(self) -> KeyBindings:
         bindings = KeyBindings()
-        for key, name in KEY_NAMES.items():
-            bindings.add(key, eager=True)(lambda _, name=name: self.screen.press(name))
-
-        def press_character(event: KeyPressEvent) -> None:
-            self.screen.press(event.data.lower())
-
-        for code in range(ord("!"), ord("~") + 1):
-            bindings.add(chr(code))(press_character)
+        characters = {chr(code): chr(code).lower() for code in range(ord("!"), ord("~") + 1)}
+        for key, name in (KEY_NAMES | characters).items():
+            bindings.add(key, eager=True)(lambda _, name=name: self._press(name))
         return bindings
+
+    def _press(self, key: str) -> None:
+        self._touched = True
+        self.screen.press(key)
 
     def create_content(self, width: int, height: int) -> UIContent:
         if self.canvas.box[2:] != (width, height):
@@ -98,5 +108,6 @@ class Terminal(UIControl):
 
     def mouse_handler(self, mouse_event: MouseEvent) -> None:
         if gesture := GESTURES.get((mouse_event.event_type, mouse_event.button)):
+            self._touched = True
             # A quarter of the way down is the middle of the upper of a cell's two pixels.
             self.canvas.mouse(gesture, mouse_event.position.x + 0.5, mouse_event.position.y + 0.25)

@@ -14,7 +14,7 @@ type Line = list[tuple[str, str]]
 """Runs of (style, text), as prompt_toolkit takes them."""
 
 BARS = " ▁▂▃▄▅▆▇█"
-SMALL_SCALES = (1, 1 / 2, 1 / 4, 1 / 8)
+SMALL_SCALES = (1, 1 / 2, 3 / 8, 1 / 4, 1 / 8)
 PLACES = np.array([1 << 16, 1 << 8, 1])
 
 
@@ -65,6 +65,9 @@ class TextCanvas(Canvas):
         width, height = math.ceil(columns * scale), math.ceil(rows * scale) / 2
         left, top = box.left + (box.width - width) // 2, box.top + (box.height - height) // 2
         return Box(left, top, width, height)
+
+    def resolves(self, box: Box, columns: int) -> bool:
+        return box.width >= columns
 
     def picture(self, box: Box, picture: Picture, ruled: bool = False) -> None:
         cells = self._cells(box)

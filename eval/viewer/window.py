@@ -7,6 +7,7 @@ import pygame
 
 from ...envs.errors import InputError
 from .canvas import Gesture
+from .pace import Redraws
 from .pixel_canvas import PixelCanvas
 from .screen import Screen
 
@@ -56,20 +57,22 @@ class Window:
 
     def run(self) -> None:
         """Return when the user quits."""
-        clock = pygame.time.Clock()
+        redraws = Redraws(FRAMES_A_SECOND)
         try:
             while not self.screen.finished:
-                self.advance(time.monotonic())
-                clock.tick(FRAMES_A_SECOND)
+                now = time.monotonic()
+                if redraws.due(now, self.advance(now)):
+                    self.draw()
+                time.sleep(redraws.TICK_SECONDS)
         finally:
             self.window.destroy()
 
-    def advance(self, now: float) -> None:
-        """Handle the waiting events, and draw one frame."""
-        for event in pygame.event.get():
+    def advance(self, now: float) -> bool:
+        """Handle the waiting events, and say whether anything has happened."""
+        events = pygame.event.get()
+        for event in events:
             self._handle(event)
-        self.screen.tick(now)
-        self.draw()
+        return self.screen.tick(now) or bool(events)
 
     def draw(self) -> None:
         surface = self.window.get_surface()

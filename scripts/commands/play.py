@@ -1,12 +1,13 @@
 """`rulegym play`"""
 
+import difflib
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from ...envs.errors import InputError
+from ...envs.errors import InputError, unknown_name
 from ...eval.viewer.pace import SPEEDS
 from ...eval.viewer.show import show
 from ..options import Seed
@@ -58,6 +59,8 @@ def main(
     shared = _given(agent=agent, speed=speed, seed=seed)
     arc = _given(model=model, games_dir=games_dir, level=level, record=record, online=online)
     referential = _given(seat=seat, partner=partner, library=library, split=split, tasks=tasks)
+    if game and game != REFERENTIAL and _nearly_referential(game):
+        raise unknown_name("game", game, [REFERENTIAL])
     if game == REFERENTIAL or (game is None and referential):
         from ...eval.viewer.referential.play import open_seat
 
@@ -68,6 +71,11 @@ def main(
 
         _refuse(referential, f"`rulegym play {REFERENTIAL}`")
         show(partial(open_game, game, **shared, **arc), terminal)
+
+
+def _nearly_referential(game: str) -> bool:
+    near = difflib.get_close_matches(game.lower(), [REFERENTIAL], cutoff=0.8)
+    return bool(near) and ":" not in game
 
 
 def _given(**options: Any) -> dict[str, Any]:

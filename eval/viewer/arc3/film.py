@@ -14,7 +14,7 @@ from ....envs.storage import atomic_path
 from ...jobs import progress_bar
 from .. import theme
 from ..pixel_canvas import PixelCanvas
-from .panels import ANIMATION_SECONDS, FADED
+from .panels import FADED, frame_seconds
 from .replay import ReplayScreen
 
 type Shot = tuple[Image.Image, float]
@@ -62,7 +62,7 @@ def _shots(screen: ReplayScreen, size: tuple[int, int]) -> Generator[Shot]:
             if failure := screen.failure():
                 raise InputError(failure)
             screen.draw(PixelCanvas(surface, CELL), buttons=False)
-            seconds = ANIMATION_SECONDS if screen.animating else 1 / screen.pace.speed
+            seconds = frame_seconds(screen.pace) if screen.animating else 1 / screen.pace.speed
             picture = Image.frombytes("RGB", size, pygame.image.tobytes(surface, "RGB"))
             yield picture, seconds + LAST_SECONDS * (position == positions[-1])
 

@@ -8,6 +8,7 @@ from ....envs.arc3.actions import CLICK, SIDE
 from ....envs.arc3.steps import Frame, GameState, Step
 from ....envs.palette import ARC3_PALETTE
 from ..canvas import Box, Canvas, Picture
+from ..pace import Pace
 from ..screen import Phrase
 from ..theme import ACCENT, BACKGROUND, BAD, GOOD, MUTED, NOTICE, TEXT
 from ..widgets import Scroll, card, draw_picture
@@ -55,6 +56,11 @@ class Tally:
         return [(name, MUTED)] if self.actions else []
 
 
+def frame_seconds(pace: Pace) -> float:
+    """How long a frame of an animation stays. Fast play hurries it."""
+    return min(ANIMATION_SECONDS, 0.5 / pace.speed) if pace.running else ANIMATION_SECONDS
+
+
 def draw_board(canvas: Canvas, box: Box, frame: Frame, step: Step, alone: bool) -> tuple[Box, Box]:
     """Draw the board with the last click on it. Return its place, and the room to its right."""
     if not alone:
@@ -64,7 +70,10 @@ def draw_board(canvas: Canvas, box: Box, frame: Frame, step: Step, alone: bool) 
     else:
         rest = box._replace(width=0)
     place = draw_picture(canvas, box, ARC3_PALETTE[frame])
-    if box.height - place.height < 4:
+    if not canvas.resolves(place, SIDE):
+        below = box.cut_top(place.top + place.height - box.top)[1]
+        canvas.text(below, "Enlarge to see every pixel.", MUTED)
+    elif box.height - place.height < 4:
         rest = rest._replace(top=place.top, height=place.height)
     if step.action[0] == CLICK:
         canvas.mark(place, GRID, step.action[1:], NOTICE)
@@ -86,7 +95,7 @@ class ModelPanel:
     def draw(self, canvas: Canvas, box: Box, lesson: Lesson, behind: int = 0) -> None:
         gap = int(box.height >= 24)
         left, right = box.columns(2, gap=1 + gap)
-        room = left._replace(height=box.height * 0.44).inset(1)
+        room = left._replace(height=max(box.height * 0.44, min(8, box.height - 7))).inset(1)
         rows = int(np.ceil(canvas.fit(room, *GRID).height)) + 1 + gap
         self._draw_prediction(canvas, left.cut_top(rows)[0], right.cut_top(rows)[0], lesson)
         _, box = box.cut_top(rows, gap)

@@ -17,7 +17,7 @@ from ..widgets import Scroll, card
 from ..worker import Worker
 from .learner import Learner, Lesson, load_learner
 from .match import Match, Turn
-from .panels import ACTION_NAMES, ANIMATION_SECONDS, GRID, ModelPanel, Tally, draw_board
+from .panels import ACTION_NAMES, GRID, ModelPanel, Tally, draw_board, frame_seconds
 
 KEYS = {
     1: ("up", "w"),
@@ -78,17 +78,19 @@ class PlayScreen(Screen):
     def failure(self) -> str | None:
         return self.match.failure or (self.learner.failure if self.learner else None)
 
-    def tick(self, now: float) -> None:
+    def tick(self, now: float) -> bool:
         self._now = now
         self.worker.deliver()
         self._animation = [(until, frame) for until, frame in self._animation if until > now]
-        busy = self.worker.backlog or self._animation or self.tally.step.state is GameState.WIN
+        if self._animation:
+            self.pace.hold(now)
         if self.learner:
             self.learner.worker.deliver()
-            busy = busy or self.learner.worker.backlog
             self.learner.point(self.pointer)
-        if self._has_agent and not busy and self.pace.due(now):
+        in_play = self._has_agent and self.tally.step.state is not GameState.WIN
+        if in_play and not self._busy and self.pace.due(now):
             self.worker.submit(self.match.let_agent_play, self._arrive)
+        return self._busy
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         alone = self.panel is None and self.match.agent is None
@@ -116,6 +118,11 @@ class PlayScreen(Screen):
     @property
     def _has_agent(self) -> bool:
         return self.match.agent is not None and not self.match.failure
+
+    @property
+    def _busy(self) -> bool:
+        learning = self.learner and self.learner.worker.backlog
+        return bool(self.worker.backlog or self._animation or learning)
 
     def _draw_agent(self, canvas: Canvas, box: Box) -> None:
         hint = "move to take over" if self.pace.running else "P hands back"
@@ -163,9 +170,7 @@ class PlayScreen(Screen):
         if step is before:
             return
         self.tally = self.tally.then(step)
-        seconds = ANIMATION_SECONDS
-        if self.pace.running:
-            seconds = min(seconds, 0.5 / self.pace.speed)
+        seconds = frame_seconds(self.pace)
         self._animation = [
             (self._now + seconds * count, frame) for count, frame in enumerate(step.frames[:-1], 1)
         ]

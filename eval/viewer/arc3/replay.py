@@ -14,7 +14,7 @@ from ..pace import Pace
 from ..screen import Command, Phrase, Screen
 from ..theme import ACCENT, CARD, MUTED, NOTICE
 from .learner import Learner, Lesson, load_learner
-from .panels import ANIMATION_SECONDS, ModelPanel, Tally, draw_board
+from .panels import ModelPanel, Tally, draw_board, frame_seconds
 
 MOST_FRAMES = 250_000
 """All of a recording's frames are held in memory, at 4 KB each."""
@@ -97,15 +97,17 @@ class ReplayScreen(Screen):
             self._taught = max(self._taught, self.index + 1)
             self.learner.worker.deliver(wait)
 
-    def tick(self, now: float) -> None:
+    def tick(self, now: float) -> bool:
         self.teach()
+        learning = bool(self.learner and self.learner.worker.backlog)
         if self.position + 1 == self.ends[-1]:
             self.pace.pause()
         elif self.animating:
-            if self.pace.running and now - self._frame_time >= ANIMATION_SECONDS:
+            if self.pace.running and now - self._frame_time >= frame_seconds(self.pace):
                 self._advance(now)
-        elif not (self.learner and self.learner.worker.backlog) and self.pace.due(now):
+        elif not learning and self.pace.due(now):
             self._advance(now)
+        return learning or self.pace.running
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         if self.interactive:
@@ -143,6 +145,7 @@ class ReplayScreen(Screen):
 
     def _advance(self, now: float) -> None:
         self.position, self._frame_time = self.position + 1, now
+        self.pace.hold(now)
 
     def _toggle(self) -> None:
         if self.position + 1 == self.ends[-1]:

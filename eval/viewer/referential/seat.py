@@ -3,10 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from ....envs.errors import InputError
 from ....envs.referential import Episode, Grid
 from ....envs.referential.grids import unpad
 from ...referential.evaluation import Match
@@ -16,7 +16,7 @@ from ..pace import Pace
 from ..screen import Command, Phrase, Screen
 from ..theme import BAD, GOOD, MUTED, NOTICE, TEXT
 from ..widgets import card
-from ..worker import Worker
+from ..worker import Worker, describe_failure
 from .panels import draw_demonstrations, draw_grid, longest_side
 
 
@@ -34,8 +34,9 @@ class SeatScreen(Screen):
         self.number = 0
         self._rng = np.random.default_rng(seed)
         self._failure: str | None = None
-        self._receive(self._deal())
+        first = self._deal()
         self.worker = Worker()
+        self._receive(first)
 
     @abstractmethod
     def begin(self) -> None:
@@ -58,15 +59,13 @@ class SeatScreen(Screen):
             self._dealing = True
             self.consult(self._deal, self._receive)
 
-    def consult(
-        self, job: Callable[[], Interactions], then: Callable[[Interactions], object]
-    ) -> None:
+    def consult[Result](self, job: Callable[[], Result], then: Callable[[Result], object]) -> None:
         """Let the agents work in the background."""
 
-        def attempt() -> Interactions | InputError:
+        def attempt() -> Result | Exception:
             try:
                 return job()
-            except InputError as error:
+            except Exception as error:
                 return error
 
         self.worker.submit(attempt, partial(self._conclude, then))
@@ -89,10 +88,11 @@ class SeatScreen(Screen):
     def failure(self) -> str | None:
         return self._failure
 
-    def tick(self, now: float) -> None:
+    def tick(self, now: float) -> bool:
         self.worker.deliver()
         if not self.worker.backlog and self.pace.due(now):
             self.advance()
+        return bool(self.worker.backlog) or self.pace.running
 
     def close(self) -> None:
         self.worker.close()
@@ -143,11 +143,9 @@ class SeatScreen(Screen):
         self.number += 1
         self.begin()
 
-    def _conclude(
-        self, then: Callable[[Interactions], object], outcome: Interactions | InputError
-    ) -> None:
-        if isinstance(outcome, InputError):
-            self._failure, self._dealing = str(outcome), False
+    def _conclude(self, then: Callable[[Any], object], outcome: object) -> None:
+        if isinstance(outcome, Exception):
+            self._failure, self._dealing = describe_failure("An agent", outcome), False
             self.pace.pause()
         else:
             self._failure = None

@@ -7,7 +7,7 @@ import numpy as np
 from ...referential.interactions import Interactions
 from ..canvas import Box, Canvas
 from ..screen import Command
-from ..theme import MUTED
+from ..theme import ACCENT, MUTED
 from ..widgets import card
 from .panels import draw_symbols
 from .seat import SeatScreen
@@ -17,11 +17,14 @@ class SpeakerScreen(SeatScreen):
     title = "speaker"
     chosen = 0
     """The position in the message that keys change."""
+    reading = ""
+    """What the message means to an executor that has `explain(message)`."""
 
     def begin(self) -> None:
         self.message: list[int] = self.dealt.messages[0].tolist()
         self._sent = list(self.message)
         self._typed = ""
+        self._hear(self.dealt)
 
     def commands(self) -> list[Command]:
         return [
@@ -36,18 +39,19 @@ class SpeakerScreen(SeatScreen):
             *super().commands(),
         ]
 
-    def tick(self, now: float) -> None:
-        super().tick(now)
+    def tick(self, now: float) -> bool:
+        moving = super().tick(now)
         # Only the latest message is sent, however many changes a slow executor has missed.
         if self.message != self._sent and not self.worker.backlog:
             self._sent = list(self.message)
             job = partial(self.played.retold, self.match.pair.executor, np.array([self._sent]))
             self.consult(job, self._hear)
+        return moving or bool(self.worker.backlog)
 
     def draw_seat(self, canvas: Canvas, above: Box, message: Box, below: Box) -> None:
         self.draw_examples(canvas, above)
         hint = ("choose a position, then click or type a symbol", MUTED)
-        inside = card(canvas, message, "Message", hint)
+        inside = card(canvas, message, "Message", (self.reading, ACCENT) if self.reading else hint)
         roomy = int(inside.height > 2)
         tiles, keyboard = inside.inset(0, roomy).cut_top(1 + 2 * roomy, roomy)
         vocabulary = self.match.game.vocabulary
@@ -69,6 +73,11 @@ class SpeakerScreen(SeatScreen):
 
     def _hear(self, played: Interactions) -> None:
         self.played = played
+        if explain := getattr(self.match.pair.executor, "explain", None):
+            self.consult(partial(explain, played.messages[0].tolist()), self._read)
+
+    def _read(self, reading: object) -> None:
+        self.reading = f"reads as {reading}"
 
     def _say(self, message: list[int]) -> None:
         self.pace.pause()
