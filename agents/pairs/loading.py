@@ -64,13 +64,13 @@ def load_pair(name: str | Path, game: Game | None = None) -> Pair:
     return pair
 
 
-def load_speaker(name: str | Path, game: Game | None = None) -> Speaker:
-    """The speaker of any pair, or a speaker alone."""
+def load_speaker(name: Any, game: Game | None = None) -> Speaker:
+    """The speaker of any pair, or a speaker alone, given by name or as an object."""
     return _seat(_load(name), "speaker", name, game)
 
 
-def load_executor(name: str | Path, game: Game | None = None) -> Executor:
-    """The executor of any pair, or an executor alone."""
+def load_executor(name: Any, game: Game | None = None) -> Executor:
+    """The executor of any pair, or an executor alone, given by name or as an object."""
     return _seat(_load(name), "executor", name, game)
 
 
@@ -78,7 +78,9 @@ def _is_class(name: str | Path) -> bool:
     return ":" in str(name) and not Path(name).exists()
 
 
-def _load(name: str | Path) -> Any:
+def _load(name: Any) -> Any:
+    if not isinstance(name, str | Path):
+        return name() if isinstance(name, type) else name
     if name in BUILT or _is_class(name):
         return build("pair", str(name), BUILT)
     path = Path(name).expanduser()

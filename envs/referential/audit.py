@@ -27,10 +27,20 @@ from .operations.views import (
     layer,
     turned,
 )
-from .probes import battery, blind_to_colour, colour_bits, members, named_colours, screening_grids
+from .probes import (
+    SIDE,
+    battery,
+    blind_to_colour,
+    colour_bits,
+    members,
+    named_colours,
+    screening_grids,
+)
 
 LEAST_GRIDS = 300
 """A match needs this many grids without a tie."""
+MOST_TIES = 0.92
+"""A program that ties on this share of grids leaves about half of `LEAST_GRIDS`."""
 
 
 @dataclass(frozen=True)
@@ -69,13 +79,15 @@ def find_witnesses(
         _fingerprints(machine, trained, screen, len(TURNS)),
         colour_bits(screen),
     )
+    # A program that ties nearly always can witness nothing, in any disguise, and is slow to try.
+    testable = np.array([_ties(machine, program, colours) for program in trained]) < MOST_TIES
 
     for program, (own,) in zip(held, _fingerprints(machine, held, screen, 1), strict=True):
         (outputs,), (tied,) = machine.run(program[None], battery(colours), LARGEST_SIDE)
         usable = ~tied & (outputs[:, 0, 0] != PAD)
         trials = battery(colours)[usable], outputs[usable]
         either = (named | np.bitwise_or.reduce(names[program])) * (named != 0)
-        possible = np.full(prints.shape[:2], usable.sum() >= LEAST_GRIDS)
+        possible = np.tile(testable[:, None], len(TURNS)) & (usable.sum() >= LEAST_GRIDS)
         _screen(own, prints, screen_colours, either, blind, possible)
         witness = None
         for index, turn in np.argwhere(possible):
@@ -88,6 +100,12 @@ def find_witnesses(
                 witness = Witness(known[index], TURNS[turn], moved)
                 break
         yield witness
+
+
+def _ties(machine: Machine, program: Programs, colours: int) -> float:
+    """The share of some random grids on which the program breaks a tie."""
+    _, tied = machine.run(program[None], battery(colours)[-400:], 2 * SIDE)
+    return float(tied.mean())
 
 
 @cache

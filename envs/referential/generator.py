@@ -117,7 +117,7 @@ def _draw_grid(
     while not settings.styles >> style & 1:
         style = _below(stream, 3)
     rectangles = 1 + _below(stream, 4 - style) if style else 0
-    noise_per_mille = 100 * (style - 1) if style else 200 + _below(stream, 301)
+    noise_per_mille = (200 + _below(stream, 301), 0, 100)[style]
 
     for y in range(height):
         for x in range(width):

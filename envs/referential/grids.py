@@ -51,7 +51,9 @@ def pad(grids: Sequence[Grid], side: int) -> Canvases:
 
 def widen(canvases: Canvases, side: int) -> Canvases:
     """The same grids on canvases of at least `side`."""
-    extra = max(side - canvases.shape[-1], 0)
+    extra = side - canvases.shape[-1]
+    if extra <= 0:
+        return canvases
     margins = [(0, 0)] * (canvases.ndim - 2) + [(0, extra)] * 2
     return np.pad(canvases, margins, constant_values=PAD)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .episodes import MESSAGE_LENGTH, VOCABULARY, Episodes
+from .episodes import MESSAGE_LENGTH, VOCABULARY, Episodes, Source
 from .grids import CLASSES, PAD, Canvases, Demonstration, Grid, as_grid, tidy, unpad, widen
 from .library import Library
 
@@ -59,15 +59,33 @@ class Game:
                 f"A vocabulary has 2 to {LARGEST_VOCABULARY} symbols, not {self.vocabulary!r}."
             )
 
-    def seat(self, agent: Any) -> None:
-        """Tell the agent about the game, and refuse one that was made for other messages."""
-        if hasattr(agent, "join"):
-            agent.join(self)
-        for setting in ("length", "vocabulary"):
-            ours = getattr(self, setting)
-            if (theirs := getattr(agent, setting, None)) not in (None, ours):
-                name = type(agent).__name__
-                raise InputError(f"{name}'s messages have a {setting} of {theirs}, not {ours}.")
+    @classmethod
+    def between(
+        cls,
+        agents: Sequence[Any],
+        source: Source | None = None,
+        length: int | None = None,
+        vocabulary: int | None = None,
+    ) -> "Game":
+        """The game for these agents. What is not given is an agent's own, or else the usual."""
+        channel: dict[str, Any] = {}
+        for setting, given in (("length", length), ("vocabulary", vocabulary)):
+            stated = (given, *(getattr(agent, setting, None) for agent in agents))
+            if known := [value for value in stated if value is not None]:
+                channel[setting] = known[0]
+        return cls(source if isinstance(source, Library) else None, **channel)
+
+    def seat(self, *agents: Any) -> None:
+        """Tell agents about the game, and refuse one that was made for other messages."""
+        for agent in agents:
+            name = type(agent).__name__
+            if hasattr(agent, "join"):
+                with _blaming(agent):
+                    agent.join(self)
+            for setting in ("length", "vocabulary"):
+                ours = getattr(self, setting)
+                if (theirs := getattr(agent, setting, None)) not in (None, ours):
+                    raise InputError(f"{name}'s messages have a {setting} of {theirs}, not {ours}.")
 
     def checked(self, messages: Any) -> NDArray[np.int64]:
         """(N, length): the messages as integers, if that is all that they are."""
@@ -151,6 +169,24 @@ def execute_all(executor: Any, messages: Messages, queries: Canvases) -> Answers
         answers.grids[n, : len(kept), : kept.shape[1]] = kept
         answers.spill[n] = grid.size - kept.size
     return answers
+
+
+def speak_held(speaker: Any, episodes: Episodes, game: Game, held: NDArray[np.bool_]) -> Messages:
+    """`speak_all` where `held`, and zeros elsewhere."""
+    spoken = speak_all(speaker, episodes.take(held), game)
+    messages = np.zeros((len(episodes), game.length, *spoken.shape[2:]), spoken.dtype)
+    if held.any():
+        messages[held] = spoken
+    return messages
+
+
+def execute_held(
+    executor: Any, messages: Messages, queries: Canvases, held: NDArray[np.bool_]
+) -> Answers:
+    """`execute_all` where `held`, and empty answers elsewhere."""
+    grids, spill = np.full_like(queries, PAD), np.zeros(len(queries), np.int64)
+    grids[held], spill[held] = execute_all(executor, messages[held], queries[held])
+    return Answers(grids, spill)
 
 
 def _fit_batch(painted: NDArray[Any], count: int, side: int) -> Answers:

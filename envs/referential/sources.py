@@ -5,6 +5,7 @@ from pathlib import Path
 from ..errors import InputError
 from .episodes import Source
 from .library_files import load_library
+from .real import load_real_rules
 
 DEFAULT_LIBRARY = "a"
 
@@ -19,8 +20,6 @@ def load_source(
     `tasks` is ARC task files or RE-ARC. `families` keeps that many of RE-ARC's training families.
     """
     if tasks is not None:
-        from .real import load_real_rules
-
         return load_real_rules(tasks, families)
     if families is not None:
         raise InputError("A number of families is for RE-ARC. Give its path as the tasks.")

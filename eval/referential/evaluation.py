@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,12 +10,12 @@ from pydantic import Field
 
 from ...agents.pairs import Game, Pair, Partners, load_executor, load_pair, load_speaker
 from ...envs.errors import InputError
-from ...envs.referential import Library, Source, load_source
+from ...envs.referential import Source, load_source
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
 from ..jobs import Job, run_jobs
 from ..runs import Run, is_run
 from ..settings import Settings, flatten
-from .interactions import game_of, interact
+from .interactions import interact
 from .scores import Row, sample_episode, summarise
 
 MOST_EPISODES_PER_RULE = 10_000
@@ -60,14 +59,9 @@ def set_up(settings: ReferentialSettings) -> Match:
         pair = Partners(speaker, load_executor(settings.executor or settings.pair))
     else:
         pair = load_pair(settings.pair)
-    given = {"length": settings.message_length, "vocabulary": settings.vocabulary}
-    game = replace(
-        game_of(pair),
-        library=source if isinstance(source, Library) else None,
-        **{setting: value for setting, value in given.items() if value is not None},
-    )
-    game.seat(pair.speaker)
-    game.seat(pair.executor)
+    seats = pair.speaker, pair.executor
+    game = Game.between(seats, source, settings.message_length, settings.vocabulary)
+    game.seat(*seats)
     return Match(pair, source, game)
 
 
@@ -98,12 +92,13 @@ def score_pair(
 ) -> dict[str, Any]:
     """The results of `evaluate` for a pair that is in hand, in this process.
 
-    Of `settings`, this reads the episodes, demonstrations, augmentation and seed.
+    Of `settings`, this ignores the names of the pair, the source and the splits.
     """
-    game = replace(game_of(pair), library=source if isinstance(source, Library) else None)
-    game.seat(pair.speaker)
-    game.seat(pair.executor)
-    match, settings = Match(pair, source, game), settings or ReferentialSettings()
+    settings = settings or ReferentialSettings()
+    seats = pair.speaker, pair.executor
+    game = Game.between(seats, source, settings.message_length, settings.vocabulary)
+    game.seat(*seats)
+    match = Match(pair, source, game)
     splits = _splits_to_score(source, splits)
     return _results(source, {split: _score_split(match, split, settings) for split in splits})
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from ...agents.pairs import Executor, Game, Pair
 from ...envs.errors import InputError
-from ...envs.referential import PAD, Episodes
+from ...envs.referential import Episodes
 from ...envs.referential.accuracy import Accuracy, accuracy
-from ...envs.referential.seats import Answers, Messages, execute_all, holds, speak_all
+from ...envs.referential.seats import Answers, Messages, execute_held, holds, speak_held
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,8 @@ class Interactions:
 
     def retold(self, executor: Executor, messages: Messages) -> "Interactions":
         """The same episodes, answered again from other messages or by another executor."""
-        grids = np.full_like(self.episodes.queries, PAD)
-        spill = np.zeros(len(self), np.int64)
-        grids[self.held], spill[self.held] = execute_all(
-            executor, messages[self.held], self.episodes.queries[self.held]
-        )
-        return replace(self, messages=messages, answers=Answers(grids, spill))
+        answers = execute_held(executor, messages, self.episodes.queries, self.held)
+        return replace(self, messages=messages, answers=answers)
 
     def shuffled(self, executor: Executor, rng: np.random.Generator) -> "Interactions":
         """The control: each query is answered from the message of another episode."""
@@ -52,14 +48,7 @@ class Interactions:
 
 def game_of(pair: Pair) -> Game:
     """The channel that the seats were made for: 8 symbols of 32, unless one says otherwise."""
-    seats = (pair.speaker, pair.executor)
-    stated = {
-        setting: value
-        for setting in ("length", "vocabulary")
-        for seat in seats
-        if (value := getattr(seat, setting, None)) is not None
-    }
-    return Game(**stated)
+    return Game.between((pair.speaker, pair.executor))
 
 
 def interact(pair: Pair, episodes: Episodes, game: Game | None = None) -> Interactions:
@@ -70,9 +59,6 @@ def interact(pair: Pair, episodes: Episodes, game: Game | None = None) -> Intera
     game = game or game_of(pair)
     held = holds(speaker, episodes.inputs[:, :-1], episodes.outputs[:, :-1])
     held &= holds(executor, episodes.inputs[:, -1:], episodes.outputs[:, -1:])
-    spoken = speak_all(speaker, episodes.take(held), game)
-    messages = np.zeros((len(episodes), game.length, *spoken.shape[2:]), spoken.dtype)
-    if held.any():
-        messages[held] = spoken
-    unanswered = Answers(episodes.queries, np.zeros(len(episodes), np.int64))
-    return Interactions(episodes, messages, unanswered, held).retold(executor, messages)
+    messages = speak_held(speaker, episodes, game, held)
+    answers = execute_held(executor, messages, episodes.queries, held)
+    return Interactions(episodes, messages, answers, held)

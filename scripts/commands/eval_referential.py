@@ -90,8 +90,8 @@ def _print(splits: dict[str, Any], title: str) -> None:
     for split, row in splits.items():
         if row["too_large"]:
             say(
-                f"{split}: {row['too_large']} of {row['episodes']} episodes have a grid that is too "
-                "large for this pair, and count as unsolved.",
+                f"{split}: {row['too_large']} of {row['episodes']} episodes have a grid that is "
+                "too large for this pair, and count as unsolved.",
                 "yellow",
             )
 

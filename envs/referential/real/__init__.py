@@ -1,0 +1,45 @@
+"""Real ARC rules as sources of episodes: ARC task files, and RE-ARC's rule families."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from ...errors import InputError, unknown_name
+from ..episodes import Source
+from .checkout import Checkout
+from .families import ExampleFiles, Families
+from .files import find_json, read_member
+from .task_files import PACKAGED, packaged_tasks, read_tasks
+from .tasks import Tasks
+
+__all__ = ["Families", "Tasks", "load_real_rules"]
+
+
+def load_real_rules(tasks: str | Path, families: int | None = None) -> Source:
+    """`arc1-train`, `arc1-eval`, or a file, zip or folder, whose content says what it is."""
+    path = Path(tasks).expanduser()
+    if str(tasks) in PACKAGED:
+        source = _packaged(str(tasks))
+    elif not path.exists() or not str(tasks):
+        if str(tasks).lower().startswith("arc") and len(path.parts) == 1 and not path.suffix:
+            raise unknown_name("set of tasks", str(tasks), PACKAGED)
+        raise InputError(f"There is no file or folder of tasks at {str(tasks)!r}.")
+    elif (path / "generators.py").is_file():
+        return Families(path.resolve().name, Checkout(path.resolve()), families)
+    elif _holds_families(path):
+        return Families(path.resolve().name, ExampleFiles(path.resolve()), families)
+    else:
+        source = Tasks(path.resolve().name, read_tasks(path))
+    if families is not None:
+        raise InputError(f"A number of families is for RE-ARC, and {tasks} holds ARC tasks.")
+    return source
+
+
+@lru_cache
+def _packaged(name: str) -> Tasks:
+    return Tasks(name, packaged_tasks(name))
+
+
+def _holds_families(path: Path) -> bool:
+    """A family's file is a list of examples, where a task's is an object."""
+    with find_json(path) as files:
+        return isinstance(read_member(next(iter(files.values()))), list)

@@ -1,0 +1,158 @@
+"""RE-ARC's rule families as a source of episodes. RE-ARC is Michael Hodel's (MIT licence)."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from ...errors import InputError
+from ..episodes import Episodes, Indices, Source
+from ..grids import PAD, Canvases
+from .examples import assemble, pick, stack
+from .files import File, find_json, read_member, read_pair
+
+CANVAS = 16
+LEAST_EXAMPLES = 2
+HELD_OUT_BELOW = 883_358_704
+"""A family is held out if the CRC-32 of its name is below this, as 80 of ARC-1's 400 are.
+
+So a family is on the same side in every copy of RE-ARC, whichever others that copy lacks.
+"""
+
+
+class Store(Protocol):
+    """Where the families' examples come from."""
+
+    names: Sequence[str]
+
+    def files(self, names: Sequence[str]) -> Iterator[File]:
+        """For each name, a JSON list of examples."""
+        ...
+
+
+class ExampleFiles:
+    """RE-ARC's zip or folder, with a file for each family."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._members: dict[str, str] = {}
+        with find_json(path) as files:
+            for member in files:
+                first = self._members.setdefault(PurePosixPath(member).stem, member)
+                if first != member:
+                    raise InputError(f"{path} has one family twice: in {first} and in {member}.")
+        self.names: Sequence[str] = sorted(self._members)
+
+    def files(self, names: Sequence[str]) -> Iterator[File]:
+        with find_json(self._path) as files:
+            yield from (files[self._members[name]] for name in names)
+
+
+class Family(NamedTuple):
+    examples: Canvases
+    """(E, 2, 16, 16), with distinct inputs."""
+    queries: Indices
+    """The examples that are not trivial: the output is not the input, nor of one colour."""
+
+
+class Families(Source):
+    """The splits `train` and `heldout`. `families` keeps the first so many training families.
+
+    Only examples that fit the canvas are used. A family is read when a split first needs it.
+    """
+
+    split_names = scored_splits = ("train", "heldout")
+    canvas = largest_input = CANVAS
+
+    def __init__(self, name: str, store: Store, families: int | None = None) -> None:
+        if families is not None and families < 1:
+            raise InputError(f"The number of families is at least 1, not {families}.")
+        self.name, self._store, self._limit = name, store, families
+        self.rules = [(family,) for family in store.names]
+        self._families: dict[int, Family] = {}
+        self._splits: dict[str, Indices] = {}
+
+    def draw(
+        self, rules: Indices, rng: np.random.Generator, pairs: int = 4, augment: bool = False
+    ) -> Episodes:
+        return self._episodes(rules, rng, pairs, augment, trivial=True)
+
+    def pose(
+        self,
+        rules: Indices,
+        rng: np.random.Generator,
+        demonstrations: int | None = None,
+        augment: bool = False,
+    ) -> Episodes:
+        """A query is trivial only in a family that has no other kind."""
+        pairs = (demonstrations or self.demonstrations) + 1
+        return self._episodes(rules, rng, pairs, augment, trivial=False)
+
+    def exam(
+        self,
+        split: str,
+        rng: np.random.Generator,
+        per_rule: int | None = None,
+        demonstrations: int | None = None,
+        augment: bool = False,
+    ) -> Episodes:
+        """Ten episodes a family, under the paper's filter: no query is trivial."""
+        rules = [rule for rule in self.split(split) if len(self._families[rule].queries)]
+        if not rules:
+            raise InputError(f"Every query in the split {split} of {self.name} is trivial.")
+        return self.pose(np.repeat(rules, per_rule or 10), rng, demonstrations, augment)
+
+    def _split(self, name: str) -> Indices:
+        if name not in self._splits:
+            waiting = [
+                rule
+                for rule, (family,) in enumerate(self.rules)
+                if (zlib.crc32(family.encode()) < HELD_OUT_BELOW) == (name == "heldout")
+            ]
+            limit = self._limit if name == "train" else None
+            usable: list[int] = []
+            while waiting and (missing := (limit or len(self.rules)) - len(usable)):
+                batch, waiting = waiting[:missing], waiting[missing:]
+                self._read(batch)
+                usable += (r for r in batch if len(self._families[r].examples) >= LEAST_EXAMPLES)
+            if limit and len(usable) < limit:
+                raise InputError(f"{self.name} has {len(usable)} training families, not {limit}.")
+            self._splits[name] = np.array(usable, np.int64)
+        return self._splits[name]
+
+    def _read(self, rules: Sequence[int]) -> None:
+        if unread := sorted(set(rules) - self._families.keys()):
+            files = self._store.files([self.rules[rule][0] for rule in unread])
+            for rule, file in zip(unread, files, strict=True):
+                self._families[rule] = _family(read_member(file), str(file))
+
+    def _episodes(
+        self, rules: Indices, rng: np.random.Generator, pairs: int, augment: bool, trivial: bool
+    ) -> Episodes:
+        self._read(np.asarray(rules).tolist())
+        chosen = []
+        for rule in rules:
+            examples, queries = self._families[rule]
+            if len(examples) < LEAST_EXAMPLES:
+                raise InputError(f"The family {self.rules[rule][0]} has too few small examples.")
+            allowed = range(len(examples)) if trivial or not len(queries) else queries
+            query = allowed[rng.integers(len(allowed))]
+            chosen.append(examples[pick(len(examples), query, pairs, rng)])
+        return assemble(chosen, rules, (pairs, CANVAS), rng, augment)
+
+
+def _family(records: Any, where: str) -> Family:
+    if not isinstance(records, list):
+        raise InputError(f"{where} must be a list of examples, as RE-ARC's other files are.")
+    pairs = (read_pair(r, f"{where}, example {n}", None) for n, r in enumerate(records, 1))
+    distinct = {
+        (before.shape, before.tobytes()): (before, after)
+        for before, after in pairs
+        if max(*before.shape, *after.shape) <= CANVAS
+    }
+    examples = stack(list(distinct.values()), CANVAS)
+    inputs, outputs = examples.swapaxes(0, 1)
+    plain = ((outputs == outputs[:, :1, :1]) | (outputs == PAD)).all(axis=(1, 2))
+    return Family(examples, np.flatnonzero(~plain & (inputs != outputs).any(axis=(1, 2))))
