@@ -28,8 +28,8 @@ def normalise(features: Tensor, axes: int = 1) -> Tensor:
     return functional.layer_norm(features, features.shape[-axes:])
 
 
-def feed_forward(width: int, hidden: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, width))
+def feed_forward(width: int, hidden: int, activation: type[nn.Module] = nn.ReLU) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(width, hidden), activation(), nn.Linear(hidden, width))
 
 
 def mean_and_max(features: Tensor, shown: Tensor) -> Tensor:

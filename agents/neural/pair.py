@@ -25,7 +25,10 @@ CHUNK = 256
 class _Agent[N: nn.Module]:
     def __init__(self, network: N, blueprint: Blueprint) -> None:
         self.network, self.dimensions = network, blueprint.dimensions
+        self.canvas, self.largest_input = self.dimensions.canvas, self.dimensions.largest_input
         self.continuous = blueprint.channel == "continuous"
+        self.length = self.dimensions.length
+        self.vocabulary = None if self.continuous else self.dimensions.symbol_width
 
     def _run(self, function: Callable[..., Tensor], *arrays: NDArray[Any]) -> NDArray[Any]:
         device = next(self.network.parameters()).device
@@ -46,7 +49,7 @@ class _Agent[N: nn.Module]:
         side = sizes_of(canvases).max(initial=0)
         if side > largest:
             raise InputError(f"A grid has a side of {side}, and this pair holds up to {largest}.")
-        return resize(torch.tensor(np.array(canvases, np.int64)), self.dimensions.canvas).numpy()
+        return resize(torch.tensor(np.array(canvases, np.int64)), self.canvas).numpy()
 
 
 class NeuralSpeaker(_Agent[SpeakerNetwork]):
@@ -56,9 +59,7 @@ class NeuralSpeaker(_Agent[SpeakerNetwork]):
         if not len(demonstrations):
             raise InputError("A speaker needs at least one demonstration.")
         sides = zip(*demonstrations, strict=True)
-        inputs, outputs = (
-            pad([as_grid(g) for g in grids], self.dimensions.canvas) for grids in sides
-        )
+        inputs, outputs = (pad([as_grid(g) for g in grids], self.canvas) for grids in sides)
         return self.speak_batch(inputs[None], outputs[None])[0].tolist()
 
     def speak_batch(self, inputs: Canvases, outputs: Canvases) -> NDArray[Any]:
@@ -69,8 +70,8 @@ class NeuralSpeaker(_Agent[SpeakerNetwork]):
         """(episodes, width): what the speaker makes of the demonstrations before it speaks."""
         return self._run(
             lambda *grids: self.network.perception(*grids, grids[0][:, None, :, 0, 0] != PAD)[:, 0],
-            self._canvases(inputs, self.dimensions.largest_input),
-            self._canvases(outputs, self.dimensions.canvas),
+            self._canvases(inputs, self.largest_input),
+            self._canvases(outputs, self.canvas),
         )
 
     def _say(self, context: Tensor) -> Tensor:
@@ -83,7 +84,7 @@ class NeuralExecutor(_Agent[ExecutorNetwork]):
     """Paints its most probable rectangle. Batches of queries are (episodes, side, side)."""
 
     def execute(self, message: Sequence[Any], query: Grid) -> Grid:
-        queries = pad([as_grid(query, "The query")], self.dimensions.canvas)
+        queries = pad([as_grid(query, "The query")], self.canvas)
         return unpad(self.execute_batch(np.asarray(message)[None], queries)[0])
 
     def execute_batch(self, messages: NDArray[Any], queries: Canvases) -> Canvases:
@@ -101,15 +102,15 @@ class NeuralExecutor(_Agent[ExecutorNetwork]):
     def _answer(
         self, network: Callable[..., Tensor], messages: NDArray[Any], queries: Canvases
     ) -> Canvases:
-        side = max(queries.shape[-1], self.dimensions.canvas)
+        side = max(queries.shape[-1], self.canvas)
         return self._run(
             lambda message, query: resize(paint(network(message, query)), side),
             self._vectors(np.asarray(messages)),
-            self._canvases(queries, self.dimensions.largest_input),
+            self._canvases(queries, self.largest_input),
         ).astype(np.uint8)
 
     def _vectors(self, messages: NDArray[Any]) -> NDArray[np.float32]:
-        length, width = self.dimensions.length, self.dimensions.symbol_width
+        length, width = self.length, self.dimensions.symbol_width
         if self.continuous:
             if messages.shape[1:] != (length, width):
                 raise InputError(f"A message to this executor is {length} vectors of {width}.")

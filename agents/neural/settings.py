@@ -91,6 +91,7 @@ class TrainingSettings(_Frozen):
     queries: int = Field(1, ge=1)
     demonstrations: tuple[Shown, Shown] = (2, 4)
     checkpoint_every: int = Field(500, ge=1)
+    splits: list[str] = Field(default_factory=list)
 
     networks: Networks = Networks()
     optimiser: Optimiser = Optimiser()

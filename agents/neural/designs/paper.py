@@ -28,7 +28,7 @@ class Block(nn.Module):
         )
         self.rows = Attention(width, HEADS)
         self.columns = Attention(width, HEADS)
-        self.feed_forward = feed_forward(width, 4 * width)
+        self.feed_forward = feed_forward(width, 4 * width, nn.GELU)
 
     def forward(self, cells: Tensor, condition: Tensor) -> Tensor:
         parts = (self._convolve, self._attend_rows, self._attend_columns, self.feed_forward)

@@ -1,0 +1,99 @@
+"""Train a speaker and an executor in a run folder, watch the code form, and score the result."""
+
+import time
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..agents.neural.settings import TrainingSettings
+from ..agents.pairs import Pair
+from ..envs.errors import require_extra
+from ..envs.referential import Episodes, Source, load_source
+from .analysis.language import Language
+from .analysis.naming import collapse
+from .jobs import progress_bar
+from .referential.evaluation import score_pair
+from .referential.interactions import interact
+from .runs import Run
+from .tables import say
+
+if TYPE_CHECKING:
+    from ..agents.neural.hardware import Hardware
+    from ..agents.neural.trainer import Report
+
+WATCHED_RULES = 30
+WATCHED_EPISODES = 8
+"""For each rule."""
+
+
+def train(
+    settings: TrainingSettings, run: Run, hardware: "Hardware | None" = None
+) -> dict[str, Any]:
+    """Train to the end, from the run's checkpoint if it has one."""
+    require_extra("neural", "torch", "safetensors")
+    from ..agents.neural.hardware import Hardware
+    from ..agents.neural.trainer import Trainer
+
+    hardware = hardware or Hardware.choose()
+    source = load_source(settings.library, settings.tasks, settings.families)
+    for split in settings.splits:
+        source.split(split)  # A mistyped name is refused now, and not after hours of training.
+    watched = _watched_episodes(source)
+    trainer = Trainer(settings, source, hardware)
+    trainer.start(run.folder)
+    run.rewind(trainer.step)
+    started, first_step = time.perf_counter(), trainer.step
+    say(f"Training from step {first_step:,} to {trainer.total:,} on {hardware.describe()}", "dim")
+
+    with progress_bar() as bar:
+        task = bar.add_task("Training", total=trainer.total, completed=trainer.step)
+
+        def on_report(report: "Report") -> None:
+            line = {"step": report.step, "phase": report.phase, **report.measures}
+            if report.phase != "pretraining":
+                line |= watch(trainer.pair, watched)
+            run.log(line)
+            say(_describe(line), "yellow" if line.get("collapsed") else None)
+
+        trainer.train(run.folder, on_report, lambda step: bar.update(task, completed=step))
+
+    training = {
+        "hardware": hardware.describe(),
+        "resumed_at": first_step,
+        "seconds": time.perf_counter() - started,
+        "speaker_parameters": sum(p.numel() for p in trainer.speaker.parameters()),
+        "executor_parameters": sum(p.numel() for p in trainer.executor.parameters()),
+    }
+    results = score_pair(trainer.pair, source, settings.splits)
+    results["summary"]["names"] = watch(trainer.pair, watched).get("names")
+    return results | {"training": training}
+
+
+def watch(pair: Pair, episodes: Episodes) -> dict[str, Any]:
+    """Accuracy, the number of distinct messages and, for symbols, the collapse diagnostic."""
+    played = interact(pair, episodes)
+    seen = {
+        "exact_match": float(played.scores.exact_match.mean()),
+        "distinct_messages": len(np.unique(played.messages, axis=0)),
+    }
+    if played.messages.ndim > 2:
+        return seen
+    return seen | collapse(Language.of(episodes.rules.tolist(), played.messages))
+
+
+def _watched_episodes(source: Source) -> Episodes:
+    """Training rules only, so that watching a run reveals nothing of the held-out ones."""
+    rules = source.split("singles" if "singles" in source.split_names else "train")
+    return source.pose(np.repeat(rules[:WATCHED_RULES], WATCHED_EPISODES), np.random.default_rng(0))
+
+
+def _describe(line: dict[str, Any]) -> str:
+    parts = [f"step {line['step']:>6}", f"{line['phase']:<11}", f"loss {line['loss']:6.3f}"]
+    if "exact_match" in line:
+        parts += [
+            f"exact match {line['exact_match']:6.1%}",
+            f"{line['distinct_messages']} messages",
+        ]
+    if "names" in line:
+        parts.append(f"{line['names']} names{', collapsed' if line['collapsed'] else ''}")
+    return "  ".join(parts)

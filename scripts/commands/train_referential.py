@@ -1,0 +1,119 @@
+"""`rulegym train referential`"""
+
+import shlex
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...envs.errors import InputError, require_extra
+from ...eval.tables import print_table, say
+from ..options import Json, Out, Overwrite, TensorBoard, check_json, conclude
+
+KIND = "train referential"
+SHORTCUTS = ("preset", "channel", "library", "tasks", "families", "order", "steps", "seed")
+COLUMNS = ("exact_match", "cell_accuracy", "shuffled_exact_match", "distinct_messages", "episodes")
+
+
+def _option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
+
+
+def main(
+    context: typer.Context,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="A TOML file of settings.")
+    ] = None,
+    preset: Annotated[
+        str | None, _option("NAME", "quick (the default), standard, large or paper.")
+    ] = None,
+    channel: Annotated[
+        str | None, _option("NAME", "gumbel (the default), reward or continuous.")
+    ] = None,
+    library: Annotated[
+        str | None, _option("NAME", "a, b, small, a/17, a JSON file or module:name.")
+    ] = None,
+    tasks: Annotated[
+        str | None, _option("PATH", "RE-ARC or ARC task files, instead of a library.")
+    ] = None,
+    families: Annotated[int | None, _option("N", "RE-ARC's first N training families.")] = None,
+    order: Annotated[str | None, _option("NAME", "staged, reversed or joint.")] = None,
+    steps: Annotated[int | None, _option("N", "Steps of the game, after any pretraining.")] = None,
+    seed: Annotated[int | None, _option("N", "The seed of all randomness. By default 0.")] = None,
+    changes: Annotated[
+        list[str] | None,
+        _option(
+            "KEY=VALUE", "Any setting, as in reward.information=0.1. May be repeated.", "--set"
+        ),
+    ] = None,
+    resume: Annotated[
+        Path | None, _option("DIR", "Go on with a run that was stopped, with its own settings.")
+    ] = None,
+    device: Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")] = "auto",
+    compiled: Annotated[
+        bool, typer.Option("--compile/--no-compile", help="Use torch.compile on CUDA.")
+    ] = True,
+    tensorboard: TensorBoard = False,
+    json: Json = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a speaker and an executor. Options win over the file, and the file over the preset."""
+    from ...eval.runs import start_run
+    from ...eval.settings import flatten, nest, parse_settings, read_toml
+    from ...eval.training import TrainingSettings, train
+
+    given = flatten(read_toml(file)) if file else {}
+    given |= dict(map(_parse_change, changes or []))
+    given |= {name: context.params[name] for name in SHORTCUTS if context.params[name] is not None}
+    if resume and (given or out):
+        raise InputError("--resume takes the settings and the folder from the run. Give no others.")
+    settings = parse_settings(TrainingSettings, _stored(resume) if resume else _anchor(nest(given)))
+    check_json(json, overwrite)
+    require_extra("neural", "torch", "safetensors")
+    from ...agents.neural.hardware import Hardware
+
+    hardware = Hardware.choose(device, compiled)
+    with start_run(
+        KIND, settings, resume or out, overwrite, resume=bool(resume), tensorboard=tensorboard
+    ) as run:
+        say(
+            f"If it stops, go on with: rulegym {KIND} --resume {shlex.quote(str(run.folder))}",
+            "dim",
+        )
+        if not run.finished:
+            run.finish(train(settings, run, hardware))
+    print_table(run.results()["splits"], COLUMNS, label="split")
+    conclude(run, json)
+
+
+def _parse_change(text: str) -> tuple[str, Any]:
+    """A value is read as TOML, or else as a bare word."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals):
+        raise InputError(f"--set takes KEY=VALUE, as in steps=1000, not {text!r}.")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value
+
+
+def _anchor(values: dict[str, Any]) -> dict[str, Any]:
+    """Make paths absolute, so that the run can be resumed and scored from any folder."""
+    if "library" in values and "tasks" in values:
+        raise InputError("Give a library or tasks, not both.")
+    for key in ("library", "tasks", "perception_from"):
+        path = Path(str(values.get(key))).expanduser()
+        if key in values and path.exists() and (key != "library" or path.suffix):
+            values[key] = str(path.absolute())
+    return values
+
+
+def _stored(folder: Path) -> dict[str, Any]:
+    from ...eval.runs import Run
+
+    run = Run(folder)
+    if run.kind != KIND:
+        raise InputError(f"Cannot resume {folder}: it is a run of `rulegym {run.kind}`.")
+    return run.settings
