@@ -2,12 +2,11 @@
 
 import gymnasium
 
-ENTRY_POINTS = {
-    "RuleGym/ArcAgi3-v0": "arc3.environment:ArcAgi3Env",
-    "RuleGym/Referential-v0": "referential.environments:ReferentialEnv",
-    "RuleGym/Speaker-v0": "referential.environments:SpeakerEnv",
-    "RuleGym/Executor-v0": "referential.environments:ExecutorEnv",
-}
+gymnasium.register("RuleGym/ArcAgi3-v0", entry_point=f"{__name__}.arc3.environment:ArcAgi3Env")
 
-for _id, _entry_point in ENTRY_POINTS.items():
-    gymnasium.register(_id, entry_point=f"{__name__}.{_entry_point}")
+for _name in ("Referential", "Speaker", "Executor"):
+    gymnasium.register(
+        f"RuleGym/{_name}-v0",
+        entry_point=f"{__name__}.referential.environments:{_name}Env",
+        vector_entry_point=f"{__name__}.referential.vector:{_name}VectorEnv",
+    )

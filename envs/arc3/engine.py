@@ -4,12 +4,16 @@ from typing import Any
 
 import numpy as np
 from arcengine import ActionInput, FrameDataRaw, GameAction
+from numpy.typing import NDArray
 
 from .actions import CLICK, SIDE, Action
 from .steps import COLOURS, Frame, GameState, Step
 
 ENGINE_ACTIONS = {number: GameAction.from_id(number) for number in range(8)}
+STATES = {state.name: state for state in GameState}
 BLACK = 5
+SHOWN_AS = bytes(value if value < COLOURS else BLACK for value in range(256))
+"""A game may leave a pixel transparent, and the toolkit shows any such value as black."""
 
 
 def engine_input(action: Action) -> ActionInput:
@@ -19,13 +23,13 @@ def engine_input(action: Action) -> ActionInput:
 
 
 def step_of(game_id: str, action: Action, reply: FrameDataRaw, full_reset: bool) -> Step:
-    if not reply.frame:
+    if not (frames := tuple(map(_frame, reply.frame))):
         raise ValueError("it drew no frame")
     return Step(
         game_id=game_id,
         action=action,
-        frames=tuple(map(_frame, reply.frame)),
-        state=GameState[reply.state.name],
+        frames=frames,
+        state=STATES[reply.state],
         levels_completed=int(reply.levels_completed),
         win_levels=int(reply.win_levels),
         available_actions=tuple(map(int, reply.available_actions)),
@@ -33,12 +37,9 @@ def step_of(game_id: str, action: Action, reply: FrameDataRaw, full_reset: bool)
     )
 
 
-def _frame(drawn: Any) -> Frame:
-    frame = np.asarray(drawn).astype(np.uint8)
-    if frame.shape != (SIDE, SIDE):
-        raise ValueError(f"it drew a frame of shape {frame.shape}")
-    if frame.max() >= COLOURS:
-        # A game may leave a pixel transparent, and the toolkit shows it as black.
-        frame[frame >= COLOURS] = BLACK
-    frame.flags.writeable = False
-    return frame
+def _frame(drawn: NDArray[Any]) -> Frame:
+    """A read-only copy. Going through bytes costs a fraction of NumPy's checks, on every step."""
+    if drawn.shape != (SIDE, SIDE):
+        raise ValueError(f"it drew a frame of shape {drawn.shape}")
+    pixels = (drawn if drawn.itemsize == 1 else drawn.astype(np.uint8)).tobytes()
+    return np.ndarray((SIDE, SIDE), np.uint8, pixels.translate(SHOWN_AS))

@@ -103,26 +103,25 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         super().reset(seed=seed)
         self.game_seed = int(self.np_random.integers(SEEDS)) if seed is None else seed
         self._step = self.session.start(self.game_seed, self.level)
-        return self._observe(self._step.frames)
+        return self._observe(self._step, animated=True)
 
     def step(self, action: SupportsIndex) -> tuple[Frame, float, bool, bool, dict[str, Any]]:
         """Act. An action that the game does not offer, or any after a win, changes nothing."""
-        before = self.last_step
+        after = before = self.last_step
         chosen = decode(action)
         if before.state is GameState.GAME_OVER:
             chosen = RESET
         offered = chosen == RESET or chosen[0] in before.available_actions
         if offered and before.state is not GameState.WIN:
-            self._step = self.session.act(chosen)
-        after = self.last_step
-        observation, info = self._observe(after.frames[-1:] if after is before else after.frames)
+            after = self._step = self.session.act(chosen)
+        observation, info = self._observe(after, animated=after is not before)
         reward = float(max(after.levels_completed - before.levels_completed, 0))
         lost = self.terminate_on_game_over and after.state is GameState.GAME_OVER
         return observation, reward, lost or after.state is GameState.WIN, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """(4103,): RESET and the actions that the game offers."""
-        return _mask(self.last_step.available_actions).copy()
+        return _mask(self.last_step.available_actions).astype(bool)
 
     def render(self) -> Any:
         if self.render_mode == "rgb_array":
@@ -142,26 +141,28 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_window": None}
 
-    def _observe(self, frames: tuple[Frame, ...]) -> tuple[Frame, dict[str, Any]]:
-        step = self.last_step
+    def _observe(self, step: Step, animated: bool) -> tuple[Frame, dict[str, Any]]:
+        frames = step.frames if animated else step.frames[-1:]
         info: dict[str, Any] = {
             "levels_completed": step.levels_completed,
             "win_levels": step.win_levels,
             "state": int(step.state),
-            "action_mask": _mask(step.available_actions).astype(np.int8),
+            "action_mask": _mask(step.available_actions).copy(),
         }
         if self.animation:
             info["frames"] = tuple(frame.copy() for frame in frames)
         if self.render_mode == "human":
             self._show(frames)
-        return step.frame.copy(), info
+        return frames[-1].copy(), info
 
     def _show(self, frames: tuple[Frame, ...]) -> None:
         self._window = self._window or Window(self.game_id, self.metadata["render_fps"])
         self._window.show(frames)
 
 
-_mask = cache(mask_of)
+@cache
+def _mask(available: tuple[int, ...]) -> NDArray[np.int8]:
+    return mask_of(available).astype(np.int8)
 
 
 def _open_session(

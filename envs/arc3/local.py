@@ -4,14 +4,13 @@ The toolkit's wrapper is passed by, since it hides exceptions and its import has
 """
 
 import inspect
-from array import array
 from typing import Any, cast
 
 import numpy as np
 from arcengine import ARCBaseGame, FrameDataRaw
 
 from ..errors import InputError
-from .actions import RESET, Action, decode, describe, encode
+from .actions import RESET, Action, describe
 from .catalog import Game, GameError, fitting_baseline
 from .engine import engine_input, step_of
 from .steps import Frame, Step
@@ -25,7 +24,7 @@ class LocalSession:
         self._class = game.load()
         self._engine: ARCBaseGame | None = None
         self._start: tuple[int, int] | None = None
-        self._history = array("H")
+        self._history: list[Action] = []
         self._board: Frame | None = None
 
     @property
@@ -37,7 +36,7 @@ class LocalSession:
 
     def start(self, seed: int, level: int) -> Step:
         """Build the game afresh, which is the only way in which a seed reaches it."""
-        self._start, self._history = (seed, level), array("H")
+        self._start, self._history = (seed, level), []
         takes_seed = "seed" in inspect.signature(self._class).parameters
         try:
             engine = self._engine = cast(Any, self._class)(**{"seed": seed} if takes_seed else {})
@@ -59,7 +58,7 @@ class LocalSession:
     def act(self, action: Action) -> Step:
         if action == RESET:
             self._keep_progress()
-        self._history.append(encode(action))
+        self._history.append(action)
         return self._perform(action)
 
     def close(self) -> None:
@@ -94,8 +93,8 @@ class LocalSession:
         if state["_board"] is None:
             return
         step = self.start(*state["_start"])
-        for index in state["_history"]:
-            step = self.act(decode(index))
+        for action in state["_history"]:
+            step = self.act(action)
         if not np.array_equal(step.frame, state["_board"]):
             raise GameError(
                 f"The game {self.game_id} cannot be unpickled: the same seed and actions gave "

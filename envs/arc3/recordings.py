@@ -159,7 +159,7 @@ def read_recording(path: str | Path) -> Iterator[Step]:
 
 
 def _replies(path: Path) -> Iterator[tuple[int, _Reply]]:
-    """Each line's number and data. Broken JSON is forgiven on the last line alone."""
+    """Each line's number and data. JSON that stops early is forgiven on the last line alone."""
     broken: tuple[int, str] | None = None
     number = 0
     try:
@@ -186,7 +186,8 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
                 if len(text) == LONGEST_LINE:
                     raise _fault(path, number, f"it is over {LONGEST_LINE:,} characters long")
                 if not text.isspace():
-                    yield number, text
+                    # A crash may leave zeros where the rest of a line was to go.
+                    yield number, text.strip("\0\n ")
     except UnicodeDecodeError:
         cause = "it is not UTF-8 text; a compressed file's name must end in .gz or .xz"
         raise _fault(path, number + 1, cause) from None
@@ -205,7 +206,7 @@ def _forgivable(path: Path, number: int, text: str, error: ValidationError) -> s
             path, number, "the toolkit broke off at a click given in NumPy ints; give it int(x)"
         )
     cause = f"it is not one whole JSON object ({first['msg']})"
-    if not text.startswith(("{", "\0")) or text.count('{"timestamp"') > 1:
+    if text[:1] not in "{" or "EOF while parsing" not in first["msg"]:
         raise _fault(path, number, cause)
     return cause
 

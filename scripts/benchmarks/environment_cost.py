@@ -4,11 +4,13 @@ python -m rulegym.scripts.benchmarks.environment_cost --games-dir GAMES_DIR
 """
 
 import logging
+import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
-from typing import Annotated
+from timeit import timeit
+from typing import Annotated, Any
 
 import gymnasium
 import numpy as np
@@ -22,47 +24,53 @@ from ...eval.tables import print_table, say
 from ...eval.worldmodel.lives import random_life
 
 TARGET = 0.85
-TURN = 10
-"""Actions in a turn. The two take turns so that the machine's moods fall on both alike."""
+TURN = 25
+"""Actions in a turn. The runners take turns, so that other load on the machine falls on all alike."""
 
 
-def measure(game: Game, actions: int) -> dict[str, float]:
+def measure(game: Game, arcade: Any, actions: int) -> dict[str, float]:
     env = gymnasium.make("RuleGym/ArcAgi3-v0", game=game)
     life = list(random_life(env, actions, seed=0))[1:]
     env.reset(seed=0)
-    toolkit = import_toolkit()
-    # No scorecard, recording or renderer: the least that the toolkit can do for a step.
-    info = toolkit.EnvironmentInfo(game_id=game.id, local_dir=str(Path(str(game.source)).parent))
-    bare = toolkit.LocalEnvironmentWrapper(info, logging.Logger("toolkit", logging.ERROR), "")
-    ours = [(encode(step.action),) for step in life]
-    theirs = [(given.id, given.data) for given in (engine_input(step.action) for step in life)]
-    our_seconds = their_seconds = 0.0
+    toolkit, unscored = arcade.make(game.id), arcade.make(game.id)
+    unscored.scorecard_manager = None
+    inputs = [(given.id, given.data) for given in (engine_input(step.action) for step in life)]
+    runners = {
+        "toolkit": (toolkit.step, inputs),
+        "unscored": (unscored.step, inputs),
+        "rulegym": (env.step, [(encode(step.action),) for step in life]),
+    }
+    seconds = dict.fromkeys(runners, 0.0)
     for start in range(0, len(life), TURN):
-        their_seconds += _seconds(bare.step, theirs[start : start + TURN])
-        our_seconds += _seconds(env.step, ours[start : start + TURN])
-    if not np.array_equal(bare.observation_space.frame[-1], life[-1].frame):
-        raise RuntimeError(
-            f"The toolkit played {game.id} differently, so the times do not compare."
-        )
+        for name, (step, calls) in runners.items():
+            seconds[name] += _seconds(step, calls[start : start + TURN])
+    if not np.array_equal(toolkit.observation_space.frame[-1], life[-1].frame):
+        raise RuntimeError(f"The toolkit played {game.id} differently, so no times compare.")
     return {
-        "toolkit_steps_per_second": len(life) / their_seconds,
-        "rulegym_steps_per_second": len(life) / our_seconds,
-        "ratio": their_seconds / our_seconds,
+        "toolkit_steps_per_second": len(life) / seconds["toolkit"],
+        "rulegym_steps_per_second": len(life) / seconds["rulegym"],
+        "ratio": seconds["toolkit"] / seconds["rulegym"],
+        "ratio_with_its_scorecard_off": seconds["unscored"] / seconds["rulegym"],
     }
 
 
 def _seconds(step: Callable[..., object], calls: Sequence[tuple[object, ...]]) -> float:
-    start = time.process_time()
-    for arguments in calls:
-        step(*arguments)
-    return time.process_time() - start
+    # timeit holds off the garbage collector, whose rare long pauses would fall on one runner.
+    return timeit(lambda: [step(*call) for call in calls], timer=time.process_time, number=1)
 
 
 def main(
     games_dir: Annotated[Path, typer.Option(exists=True, file_okay=False)], actions: int = 500
 ) -> None:
-    """Time `gym.make`'s whole stack of wrappers and the toolkit's local wrapper, in CPU time."""
-    rows = {game.id: measure(game, actions) for game in select_games((), games_dir)}
+    """Time `gym.make(...).step` and the offline `Arcade().make(...).step`, in CPU time."""
+    toolkit = import_toolkit()
+    os.environ.pop("OPERATION_MODE", None)
+    arcade = toolkit.Arcade(
+        operation_mode=toolkit.OperationMode.OFFLINE,
+        environments_dir=str(games_dir),
+        logger=logging.Logger("toolkit", logging.ERROR),
+    )
+    rows = {game.id: measure(game, arcade, actions) for game in select_games((), games_dir)}
     medians = {key: median(row[key] for row in rows.values()) for key in next(iter(rows.values()))}
     print_table(rows, label="game", footer={"median": medians})
     worst = min(rows, key=lambda name: rows[name]["ratio"])

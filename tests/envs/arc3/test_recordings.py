@@ -85,10 +85,12 @@ def test_a_closing_scorecard_may_reuse_the_names_of_fields(tmp_path, scorecard):
     assert len(read(tmp_path, TEXT + json.dumps({"timestamp": "", "data": scorecard}))) == 3
 
 
-@given(st.integers(1, len(LINES[2]) - 1))
-def test_a_file_cut_anywhere_in_a_line_gives_its_whole_lines_and_says_so(tmp_path_factory, cut):
+@given(st.integers(1, len(LINES[2]) - 1), st.sampled_from(["", "\n", "\0\0\0"]))
+def test_a_file_cut_anywhere_in_a_line_gives_its_whole_lines_and_says_so(
+    tmp_path_factory, cut, end
+):
     with pytest.warns(CutShortWarning, match="life.jsonl is cut short at line 4"):
-        steps = read(tmp_path_factory.mktemp("cut"), TEXT + LINES[2][:cut])
+        steps = read(tmp_path_factory.mktemp("cut"), TEXT + LINES[2][:cut] + end)
     assert [step.action for step in steps] == ACTIONS
 
 
@@ -112,6 +114,7 @@ def test_a_compressed_file_cut_short_gives_its_whole_lines(tmp_path, suffix):
         ([line(0), line(9)], "line 2: ARC action numbers run from 0 to 7"),
         ([line(0), line("JUMP")], "line 2: data.action_input.id"),
         ([line(0), LINES[1][:99], line(1)], "line 2: it is not one whole JSON object"),
+        ([line(0), line(1), line(1) + ","], "line 3: it is not one whole JSON object"),
         (["a,b,c"], "line 1: it is not one whole JSON object"),
         (['{"step": 1}'], "line 1: data: Field required"),
     ],

@@ -1,0 +1,21 @@
+"""`rulegym demo`."""
+
+from typing import Annotated
+
+import typer
+
+from ..options import Seed, Workers
+
+
+def main(
+    game: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A game that `rulegym games` lists.")
+    ] = None,
+    actions: Annotated[int, typer.Option(min=1, help="Random actions to learn from.")] = 200,
+    seed: Seed = 0,
+    workers: Workers = None,
+) -> None:
+    """Watch a game's laws being learned, and a rule being passed on in eight symbols."""
+    from ...eval.demo import show_demo
+
+    show_demo(game, actions, seed, workers)
