@@ -12,8 +12,9 @@ from stable_baselines3.common.policies import BasePolicy
 from ...envs.arc3.actions import SIDE
 from ...envs.arc3.steps import COLOURS
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
-from ...envs.referential.grids import LARGEST_SIDE, PAD
+from ...envs.referential.grids import LARGEST_SIDE
 from ...envs.referential.seats import LARGEST_VOCABULARY, MOST_SYMBOLS
+from ...envs.referential.spaces import Layout
 from ...envs.wrappers import ActionMenu
 from .extractors import EpisodeExtractor, FrameExtractor
 
@@ -66,9 +67,8 @@ class SpeakerBlueprint(_Blueprint):
     vocabulary: int = Field(ge=2, le=LARGEST_VOCABULARY)
 
     def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-        grids = spaces.Box(0, PAD, (2 * self.demonstrations, self.canvas, self.canvas), np.uint8)
-        message = spaces.MultiDiscrete([self.vocabulary] * self.length)
-        return spaces.Dict({"demonstrations": grids}), message
+        layout = Layout(self.canvas, self.demonstrations, self.length, self.vocabulary)
+        return layout.speaker_observations(), layout.messages()
 
 
 type Blueprint = Annotated[PlayerBlueprint | SpeakerBlueprint, Field(discriminator="seat")]

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.errors import InputError
-from ...envs.referential.grids import Canvases, Demonstration, as_grid, pad, widen
+from ...envs.referential.grids import Canvases, Demonstration, as_grid, pad
+from ...envs.referential.spaces import Layout
 
 
 class PolicySpeaker:
@@ -20,9 +21,9 @@ class PolicySpeaker:
     def __init__(self, policy: Any) -> None:
         self.policy = policy
         grids, self.canvas, _ = policy.observation_space["demonstrations"].shape
-        self._room = grids // 2
         self.length = len(policy.action_space.nvec)
         self.vocabulary = int(policy.action_space.nvec[0])
+        self._layout = Layout(self.canvas, grids // 2, self.length, self.vocabulary)
 
     def speak(self, demonstrations: Sequence[Demonstration]) -> list[int]:
         if not demonstrations:
@@ -35,7 +36,6 @@ class PolicySpeaker:
 
     def speak_batch(self, inputs: Canvases, outputs: Canvases) -> NDArray[Any]:
         """Two (N, K, side, side) whose grids fit the canvas -> (N, length)."""
-        pairs = np.stack([inputs, outputs], axis=2)[:, np.arange(self._room) % inputs.shape[1]]
-        side = self.canvas
-        grids = widen(pairs, side)[..., :side, :side].reshape(len(inputs), -1, side, side)
-        return self.policy.predict({"demonstrations": grids}, deterministic=True)[0]
+        shown = np.arange(self._layout.demonstrations) % inputs.shape[1]
+        view = self._layout.speaker_view(inputs[:, shown], outputs[:, shown])
+        return self.policy.predict(view, deterministic=True)[0]

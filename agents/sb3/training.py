@@ -2,21 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-import gymnasium
 import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.utils import LinearSchedule
-from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 
 from .blueprints import ALGORITHMS, Blueprint
 from .player import DQN_EXPLORATION
 
-ENVIRONMENTS = 16
 FIRST_TRAINING_SEED = 2**31
 """SB3 would start its first episodes from the small seeds on which agents are scored."""
 REPORT_EVERY = 2048
@@ -25,7 +21,7 @@ PPO_PLAYER = {
     **{"n_steps": 32, "batch_size": 128, "n_epochs": 3},
     **{"gamma": 0.9, "gae_lambda": 0.8, "ent_coef": 0.01},
 }
-PPO_SPEAKER = {"n_steps": 32, "batch_size": 256, "n_epochs": 4, "ent_coef": 0.01}
+PPO_SPEAKER = {"n_steps": 4, "batch_size": 256, "n_epochs": 2, "ent_coef": 0.01}
 DQN_PLAYER = {
     **{"buffer_size": 50_000, "learning_starts": 1000, "batch_size": 64, "train_freq": 1},
     **{"gamma": 0.9, "n_steps": 3, "target_update_interval": 1000},
@@ -45,14 +41,14 @@ class Progress:
 
 def train_policy(
     blueprint: Blueprint,
-    make_env: Callable[[], gymnasium.Env[Any, Any]],
+    environments: VecEnv,
     steps: int,
     learning_rate: float,
     seed: int,
     report: Callable[[Progress], None],
 ) -> BasePolicy:
     """Take at least `steps` steps. The learning rate falls linearly to a tenth."""
-    environments = DummyVecEnv([lambda: Monitor(make_env())] * ENVIRONMENTS)
+    environments = VecMonitor(environments)
     on_policy = PPO_SPEAKER if blueprint.seat == "speaker" else PPO_PLAYER
     model = ALGORITHMS[blueprint.algorithm](
         blueprint.policy_class(),
@@ -63,7 +59,7 @@ def train_policy(
         **(DQN_PLAYER if blueprint.algorithm == "dqn" else on_policy),
     )
     model.set_logger(Logger(folder=None, output_formats=[]))
-    environments.seed(FIRST_TRAINING_SEED + ENVIRONMENTS * seed)
+    environments.seed(FIRST_TRAINING_SEED + environments.num_envs * seed)
     try:
         model.learn(steps, _Reporter(report))
     finally:

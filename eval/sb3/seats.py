@@ -6,21 +6,25 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
-from ...agents.pairs import Partners, load_executor
+from ...agents.pairs import Game, Partners, load_executor
 from ...agents.players import Player, load_player
 from ...agents.sb3.blueprints import PlayerBlueprint, SpeakerBlueprint
 from ...agents.sb3.saved import load_agent
+from ...agents.sb3.vectors import GymnasiumVecEnv
 from ...envs.arc3.actions import CLICK
 from ...envs.arc3.catalog import find_game
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.referential import load_source
+from ...envs.referential.vector import SpeakerVectorEnv
 from ...envs.wrappers.actions import ActionMenu, MenuActions
 from ..players.playing import Tally, play
 from ..referential.evaluation import score_pair, split_rng
 from ..referential.interactions import interact
 from .settings import Sb3Settings
 
+PLAYERS, SPEAKERS = 16, 128
 SCORED_SEEDS = 10
 LONGEST_EPISODE = 1000
 CONSTANTS_TRIED = 40
@@ -43,7 +47,10 @@ class PlayerSeat:
             algorithm=settings.algorithm, width=settings.width or 32, menu=menu
         )
 
-    def make_env(self) -> gymnasium.Env[Any, Any]:
+    def environments(self) -> VecEnv:
+        return DummyVecEnv([self._environment] * PLAYERS)
+
+    def _environment(self) -> gymnasium.Env[Any, Any]:
         env = MenuActions(ArcAgi3Env(self.game, terminate_on_game_over=True), self.blueprint.menu)
         return gymnasium.wrappers.TimeLimit(env, LONGEST_EPISODE)
 
@@ -71,7 +78,7 @@ class SpeakerSeat:
     def __init__(self, settings: Sb3Settings) -> None:
         self.settings = settings
         self.source = load_source(settings.library)
-        self.make_env().close()
+        Game(None, settings.message_length, settings.vocabulary)  # Refuses impossible channels.
         self.blueprint = SpeakerBlueprint(
             algorithm=settings.algorithm,
             width=settings.width or 128,
@@ -81,12 +88,11 @@ class SpeakerSeat:
             vocabulary=settings.vocabulary,
         )
 
-    def make_env(self) -> gymnasium.Env[Any, Any]:
+    def environments(self) -> VecEnv:
         options = self.settings.model_dump(
-            include={"split", "reward", "message_length", "vocabulary"}
+            include={"split", "partner", "reward", "message_length", "vocabulary"}
         )
-        partner = load_executor(self.settings.partner)
-        return gymnasium.make("RuleGym/Speaker-v0", library=self.source, partner=partner, **options)
+        return GymnasiumVecEnv(SpeakerVectorEnv(SPEAKERS, library=self.source, **options))
 
     def score(self, folder: Path) -> dict[str, Any]:
         """Exact match on fresh episodes, beside the best constant message that can be found."""

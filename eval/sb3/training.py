@@ -29,7 +29,8 @@ def train(settings: Sb3Settings, run: Run) -> dict[str, Any]:
             bar.update(task, completed=progress.step, description=f"Reward an episode: {reward}")
 
         rate = settings.learning_rate or seat.learning_rate
-        train_policy(seat.blueprint, seat.make_env, settings.steps, rate, settings.seed, report)
+        environments = seat.environments()
+        train_policy(seat.blueprint, environments, settings.steps, rate, settings.seed, report)
     seconds = time.process_time() - started
     results = seat.score(run.folder)
     return results | {"summary": results["summary"] | {"training_cpu_seconds": seconds}}

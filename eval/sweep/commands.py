@@ -25,6 +25,7 @@ COMMANDS = {
     "eval worldmodel": Command("worldmodel.evaluation", "WorldModelSettings", "evaluate"),
     "eval agent": Command("players", "AgentSettings", "evaluate"),
     "eval referential": Command("referential", "ReferentialSettings", "evaluate"),
+    "train referential": Command("training", "TrainingSettings", "train"),
     "train sb3": Command("sb3", "Sb3Settings", "train"),
 }
 

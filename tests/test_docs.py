@@ -1,0 +1,47 @@
+"""The Python examples in the README and the docs run as written.
+
+The blocks of one page share a namespace and an empty folder. A block that begins with a comment
+such as `# agents.py` is also saved under that name. `<!-- not run -->` before a block skips it.
+"""
+
+import importlib
+import re
+import sys
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+BLOCK = re.compile(r"^(<!-- not run -->\s*)?^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"# (\w+)\.py\n")
+
+
+def examples(page):
+    """Each block, moved down to its own line of the page so that tracebacks point there."""
+    text = page.read_text(encoding="utf-8")
+    blocks = (block for block in BLOCK.finditer(text) if not block[1])
+    return ["\n" * text.count("\n", 0, block.start(2)) + block[2] for block in blocks]
+
+
+PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if examples(page)]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    module = ModuleType("example")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    saved = []
+    try:
+        for code in examples(page):
+            if named := FILE_NAME.match(code.lstrip()):
+                Path(f"{named[1]}.py").write_text(code, encoding="utf-8")
+                saved.append(named[1])
+                sys.modules.pop(named[1], None)
+                importlib.invalidate_caches()
+            exec(compile(code, page, "exec"), vars(module))
+    finally:
+        for name in saved:
+            sys.modules.pop(name, None)
