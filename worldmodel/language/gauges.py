@@ -1,0 +1,107 @@
+"""Gauges: laws that drive a budget bar from a hidden counter, at a fractional rate."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from numba import njit
+
+from ..frames import ACTIONS
+from ..perception.bars import Bar
+from .expressions import NODE_BITS, number_bits
+
+ROUNDINGS = ("round", "floor", "ceil")
+HIDDEN = -1
+"""The reading of a bar that no longer shows."""
+
+IDLE, FIGURE_CLICK, CHANGING = range(3)
+"""What came of an action: nothing, nothing though it clicked on a figure, or a changed board."""
+
+
+def occasion(action: int, outcome: int) -> int:
+    """The number of an action with its outcome. A set of them, as a bit mask, is a tick rule."""
+    return 3 * action + outcome
+
+
+class Pace(NamedTuple):
+    """The occasions that count, how many of them empty the bar, and how its cells are rounded.
+
+    A bar that `refills` starts again at the first tick after it has run out.
+    """
+
+    ticks: int
+    budget: int
+    rounding: int
+    refills: int = 0
+
+    @property
+    def bits(self) -> int:
+        """Two bits for what counts of each action, and the other numbers."""
+        return NODE_BITS + 2 * len(ACTIONS) + sum(map(number_bits, self[1:]))
+
+    def _counted(self) -> str:
+        kinds = {7: "{}", 6: "{} on a figure", 4: "{} that changes the board"}
+        phrases = []
+        for outcomes, phrase in kinds.items():
+            keys = [str(a) for a in ACTIONS if self.ticks >> occasion(a, IDLE) & 7 == outcomes]
+            name = "any action" if len(keys) == len(ACTIONS) else "ACTION" + "|".join(keys)
+            phrases += [phrase.format(name)] if keys else []
+        return ", ".join(phrases) or "nothing"
+
+    def describe(self, length: int) -> str:
+        """The pace in words, for a bar of that many cells."""
+        formula = f"{ROUNDINGS[self.rounding]}({length} × count / {self.budget})"
+        return f"count {self._counted()}; spent := {formula}" + ", then refill" * self.refills
+
+
+@njit(cache=True)
+def cells_spent(length: int, budget: int, rounding: int, count: int) -> int:
+    """The reading after `count` ticks."""
+    whole, rest = divmod(length * min(count, budget), budget)
+    if rounding == 0:
+        # Halves go to the even number of cells that remain, as Python's round has it.
+        return whole + (2 * rest > budget or (2 * rest == budget and (length - whole) % 2 == 1))
+    return whole + (rounding == 2 and rest > 0)
+
+
+@njit(cache=True)
+def advance(length: int, pace: Pace, count: int, level: int, occasion: int) -> tuple[int, int]:
+    """The next count and reading. A count that the bar contradicts is first brought into line."""
+    ticks, budget, rounding, refills = pace
+    while count > 0 and cells_spent(length, budget, rounding, count) > level:
+        count -= 1
+    while count < budget and cells_spent(length, budget, rounding, count) < level:
+        count += 1
+    if not ticks >> occasion & 1:
+        return count, level
+    if count >= budget:
+        return (0, 0) if refills else (count, level)
+    return count + 1, cells_spent(length, budget, rounding, count + 1)
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """A bar, its pace on each level, and patches for the readings that the pace gets wrong.
+
+    Levels are known by the fingerprint of their first frame; a new one gets the `latest` pace.
+    """
+
+    bar: Bar
+    latest: Pace
+    paces: Mapping[int, Pace] = field(default_factory=dict)
+    patches: Mapping[int, int] = field(default_factory=dict)
+
+    @property
+    def bits(self) -> int:
+        """Its description length."""
+        numbers = [*self.bar, *self.paces, *self.patches, *self.patches.values()]
+        paces = sum(pace.bits for pace in (self.latest, *self.paces.values()))
+        return NODE_BITS + sum(map(number_bits, numbers)) + paces
+
+    def __str__(self) -> str:
+        lines = [f"{self.bar}: {self.latest.describe(self.bar.length)}"]
+        lines += [
+            f"    on level #{level:x}: {pace.describe(self.bar.length)}"
+            for level, pace in self.paces.items()
+        ]
+        return "\n".join(lines)

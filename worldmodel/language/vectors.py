@@ -1,0 +1,137 @@
+"""Expressions that give a displacement, (rows, 2), and those that give one colour."""
+
+import numpy as np
+
+from .. import table as t
+from ..frames import HEADINGS, SIDE, Ints
+from ..perception import columns as c
+from ..table import Table
+from . import probes
+from .expressions import A_COLOUR, Expression, Type, primitive
+
+_DIRECTIONS = np.array([HEADINGS.get(number, (0, 0)) for number in range(8)], np.int32)
+
+
+def _own(table: Table, rows: Ints, column: int) -> Ints:
+    return table.entities[rows, column : column + 2]
+
+
+def _step(table: Table, rows: Ints, column: int) -> Ints:
+    return table.steps[table.entities[rows, c.STEP], column : column + 2]
+
+
+def _centre(table: Table, rows: Ints) -> Ints:
+    return _own(table, rows, c.X) + _own(table, rows, c.WIDTH) // 2
+
+
+@primitive(Type.VECTOR, 1.5, "({}, {})", (int, int))
+def by(table: Table, rows: Ints, dx: int, dy: int) -> Ints:
+    """A constant."""
+    return np.array([(dx, dy)], np.int32).repeat(len(rows), axis=0)
+
+
+@primitive(Type.VECTOR, 0.5, "arrow×({}, {})", (int, int))
+def arrow(table: Table, rows: Ints, across: int, down: int) -> Ints:
+    """The arrow key's direction, scaled along each axis. A negative scale mirrors it."""
+    return _step(table, rows, t.HEADING_X) * np.array((across, down), np.int32)
+
+
+@primitive(Type.VECTOR, 1.2, "arrow×size")
+def stride(table: Table, rows: Ints) -> Ints:
+    """The entity's own size, in the arrow key's direction."""
+    return _step(table, rows, t.HEADING_X) * _own(table, rows, c.WIDTH)
+
+
+@primitive(Type.VECTOR, 3, "facing×{}", (int,))
+def onward(table: Table, rows: Ints, distance: int) -> Ints:
+    """The direction of the last arrow key, scaled."""
+    return _DIRECTIONS[table.step(t.FACING, rows)] * np.int32(distance)
+
+
+@primitive(Type.VECTOR, 2.5, "velocity")
+def momentum(table: Table, rows: Ints) -> Ints:
+    """The entity's last displacement."""
+    return _own(table, rows, c.VELOCITY_X)
+
+
+@primitive(Type.VECTOR, 1, "to_home")
+def to_home(table: Table, rows: Ints) -> Ints:
+    """Back to where it first stood."""
+    return _own(table, rows, c.HOME_X)
+
+
+@primitive(Type.VECTOR, 2.5, "to({}, {})", (int, int))
+def to(table: Table, rows: Ints, x: int, y: int) -> Ints:
+    """Its corner to a fixed place."""
+    return np.array((x, y), np.int32) - _own(table, rows, c.X)
+
+
+@primitive(Type.VECTOR, 0.5, "to_click")
+def to_click(table: Table, rows: Ints) -> Ints:
+    """Its centre to the clicked pixel."""
+    return _step(table, rows, t.CLICK_X) - _centre(table, rows)
+
+
+@primitive(Type.VECTOR, 0.7, "to({})", (Type.ENTITY,))
+def onto(table: Table, rows: Ints, entity: Expression) -> Ints:
+    """Its centre to another entity's."""
+    return _centre(table, entity.evaluate(table, rows)) - _centre(table, rows)
+
+
+@primitive(Type.VECTOR, 1.5, "{1}×towards({0})", (Type.ENTITY, int))
+def chase(table: Table, rows: Ints, entity: Expression, distance: int) -> Ints:
+    """A step towards another entity, along the axis on which it is further away."""
+    gap = onto(entity).evaluate(table, rows)
+    across = np.abs(gap[:, 0]) >= np.abs(gap[:, 1])
+    return np.sign(gap) * np.stack([across, ~across], axis=1) * np.int32(distance)
+
+
+@primitive(Type.VECTOR, 1.5, "{1}×{0}", (Type.VECTOR, int))
+def times(table: Table, rows: Ints, vector: Expression, factor: int) -> Ints:
+    """A multiple of a vector."""
+    return vector.evaluate(table, rows) * np.int32(factor)
+
+
+@primitive(Type.VECTOR, 1, "({} + {})", (Type.VECTOR, Type.VECTOR))
+def plus(table: Table, rows: Ints, left: Expression, right: Expression) -> Ints:
+    """The sum of two vectors."""
+    return left.evaluate(table, rows) + right.evaluate(table, rows)
+
+
+@primitive(Type.VECTOR, 1, "{0}×mask({1}, {2})", (Type.VECTOR, int, int))
+def scaled(table: Table, rows: Ints, vector: Expression, across: int, down: int) -> Ints:
+    """A vector with each axis scaled apart."""
+    return vector.evaluate(table, rows) * np.array((across, down), np.int32)
+
+
+@primitive(Type.VECTOR, 2, "slide({}, over {})", (Type.VECTOR, A_COLOUR))
+def slide(table: Table, rows: Ints, vector: Expression, floor: int) -> Ints:
+    """As many steps of a vector as lead over nothing but the colour `floor`."""
+    step = vector.evaluate(table, rows)
+    total, free = np.zeros_like(step), np.flatnonzero(step.any(axis=1))
+    for _ in range(SIDE):
+        ahead = probes.entered_colours(table, rows[free], total[free] + step[free], False)
+        free = free[ahead == 1 << floor]
+        if not len(free):
+            break
+        total[free] += step[free]
+    return total
+
+
+@primitive(Type.COLOUR, 0, "{}", (A_COLOUR,))
+def colour(table: Table, rows: Ints, value: int) -> Ints:
+    """A constant."""
+    return np.full(len(rows), value, np.int32)
+
+
+@primitive(Type.COLOUR, 1, "{}.colour", (Type.ENTITY,))
+def colour_of(table: Table, rows: Ints, entity: Expression) -> Ints:
+    """Another entity's most common colour."""
+    return table.own(c.COLOUR, entity.evaluate(table, rows))
+
+
+@primitive(Type.COLOUR, 2, "colour_at({})", (Type.VECTOR,))
+def colour_at(table: Table, rows: Ints, vector: Expression) -> Ints:
+    """The colour of the pixel at an offset from its centre."""
+    xs, ys = np.clip(_centre(table, rows) + vector.evaluate(table, rows), 0, SIDE - 1).T
+    return table.images[table.own(c.STEP, rows), t.CANVAS, ys, xs].astype(np.int32)

@@ -1,0 +1,1 @@
+"""Symbolic descent: abduce transforms, search for selectors, revise and condense."""

@@ -1,0 +1,189 @@
+"""From the explanations of one change to the best law that covers it and its kin."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import table as t
+from ..frames import HEADINGS, Ints
+from ..language import terms, vectors
+from ..language.conditions import Condition, Relation, values_of
+from ..language.expressions import Expression
+from ..language.laws import ARROWS, Law, Selector, select
+from ..perception import columns as c
+from .abduction import Explanation
+from .literals import MOST_POSITIVES
+from .selectors import PENALTY, REWARD, Vocabulary, search, surprise_of
+from .stages import Puzzle, Stage
+
+WINDOW = 400
+"""Examples are drawn from this many recent steps; a selector is then checked against them all."""
+MOST_KIN = 1200
+MOST_NEGATIVES = (192, 96, 96)
+"""Of the same colours under a like action; of the seed's own step; of the remaining kin."""
+ROUNDS = 3
+SHORTLIST = 3
+"""How many of a change's explanations get a selector search."""
+
+ALLOWANCE = 13.0
+"""How much surprise a law may have beyond what its evidence pays for."""
+
+_STEERED = {word.name for word in (vectors.arrow, vectors.stride)} | {"face"}
+
+
+class Examples(NamedTuple):
+    """Rows on which a transform brings about a change, and rows on which it is wrong."""
+
+    positives: Ints
+    negatives: Ints
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A law with one transform, every row of the history that it selects, and its verdicts there."""
+
+    law: Law
+    rows: Ints
+    verdicts: Ints
+    surprise: float
+
+    @property
+    def score(self) -> float:
+        """Evidence less surprise."""
+        return worth(self.law.support, int((self.verdicts < 0).sum()), self.surprise)
+
+
+def worth(right: int, wrong: int, surprise: float) -> float:
+    """What a law's record is worth. Below `-ALLOWANCE` it is better memorised or forgotten."""
+    return REWARD * right - PENALTY * wrong - surprise if right > 2 * wrong else -np.inf
+
+
+def _latest(rows: Ints, most: int) -> Ints:
+    return rows[::-1][:most]
+
+
+def _distinct(*groups: Ints | Sequence[int]) -> Ints:
+    rows = np.concatenate([np.asarray(group, np.int64) for group in groups])
+    return rows[np.sort(np.unique(rows, return_index=True)[1])]
+
+
+class Fitter:
+    """Writes laws for one stage."""
+
+    def __init__(self, stage: Stage, vocabulary: Vocabulary, probing: bool) -> None:
+        self._stage, self._vocabulary, self._probing = stage, vocabulary, probing
+
+    def _kin(self, row: int) -> Ints:
+        """Recent rows that resemble this one in colours, in shape or in being clicked."""
+        table = self._stage.history.table
+        start = int(table.steps[max(len(table.steps) - WINDOW, 0), t.FIRST])
+        recent, own = table.entities[start:], table.entities[row]
+        alike = recent[:, c.COLOURS] == own[c.COLOURS]
+        others = (recent[:, c.SHAPE] == own[c.SHAPE]) | (recent[:, c.LAYER] * own[c.LAYER] > 0)
+        groups = [np.flatnonzero(mask)[-MOST_KIN:] + start for mask in (alike, others & ~alike)]
+        if terms.clicked().evaluate(table, np.array([row]))[0]:
+            groups.append((table.steps[:, t.FIRST] + table.steps[:, t.CLICKED])[-WINDOW:])
+        return np.unique(np.concatenate(groups))
+
+    def _examples(self, transform: Expression, kin: Ints) -> Examples:
+        verdicts = self._stage.verdicts(transform, kin)
+        return Examples(kin[verdicts > 0], kin[verdicts < 0])
+
+    def _sample(self, seed: Explanation, examples: Examples) -> Examples:
+        table = self._stage.history.table
+        own, negatives = np.array([seed.row]), examples.negatives
+        actions = np.maximum(table.step(t.ACTION, negatives), len(HEADINGS))
+        hard = actions == max(table.step(t.ACTION, own)[0], len(HEADINGS))
+        hard &= table.own(c.COLOURS, negatives) == table.entities[seed.row, c.COLOURS]
+        beside = self._examples(seed.transform, table.rows_of(table.entities[seed.row, c.STEP]))
+        groups = negatives[hard], beside.negatives, negatives[~hard]
+        positives = _distinct(own, examples.positives[::-1])[:MOST_POSITIVES]
+        return Examples(positives, _distinct(*map(_latest, groups, MOST_NEGATIVES)))
+
+    def _cautions(self, seed: Explanation, covered: Ints) -> Iterator[Condition]:
+        """What all the covered changes have in common, of the things that usually matter.
+
+        No counterexample asks for these yet, but a law that assumes them raises fewer false alarms.
+        """
+        table = self._stage.history.table
+        actions = int(np.bitwise_or.reduce(values_of(terms.action(), table, covered)))
+        names = {node.name for node in seed.transform.walk() if isinstance(node, Expression)}
+        moved = table.step(t.ACTION, covered).max() in HEADINGS and bool(
+            terms.moving_colours().evaluate(table, covered).all()
+        )
+        if actions & ARROWS and (names & _STEERED or moved or (actions & ARROWS).bit_count() > 2):
+            actions |= ARROWS
+        yield Condition(terms.action(), Relation.WITHIN.value, actions)
+        for term in (terms.colours(), terms.clicked(), terms.moving()):
+            values = values_of(term, table, covered)
+            if values.min() == values.max() and (values[0] or term == terms.colours()):
+                yield Condition(term, Relation.IS.value, int(values[0]))
+
+    def _check(self, conditions: Selector, transform: Expression, vocabulary: Vocabulary) -> Fit:
+        """Try a selector on the whole history."""
+        law, table = Law.of(conditions, transform, 0), self._stage.history.table
+        rows = select(
+            law.tests,
+            table,
+            self._stage.history.rows_under(law.actions, law.required(terms.colours())),
+        )
+        verdicts = self._stage.verdicts(transform, rows)
+        law = Law(law.actions, law.focus, law.selector, law.transforms, int((verdicts > 0).sum()))
+        surprise = sum(surprise_of(condition, vocabulary) for condition in law.tests)
+        return Fit(law, rows, verdicts, surprise)
+
+    def fit(self, seed: Explanation, examples: Examples, culprits: Sequence[int] = ()) -> Fit:
+        """Search on a sample, and again with whatever counterexamples the history then shows."""
+        table = self._stage.history.table
+        vocabulary = {**self._vocabulary, **(self._stage.probes(seed) if self._probing else {})}
+        positives, negatives = self._sample(seed, examples)
+        negatives = _distinct(culprits, negatives)
+        for attempt in range(1, ROUNDS + 1):
+            selector = search(table, positives, negatives, vocabulary)
+            cautions = self._cautions(seed, select(selector, table, positives))
+            fit = self._check(_tidy((*selector, *cautions)), seed.transform, vocabulary)
+            unseen = np.setdiff1d(fit.rows[fit.verdicts < 0], negatives, assume_unique=True)
+            if attempt == ROUNDS or not len(unseen):
+                return fit
+            negatives = _distinct(_latest(unseen, MOST_NEGATIVES[1]), negatives)
+        raise AssertionError("unreachable")
+
+    def refit(self, transform: Expression, right: Sequence[int], wrong: Sequence[int]) -> Fit:
+        """A new selector for a law that has erred, from what it got right and wrong."""
+        examples = self._examples(transform, self._kin(right[-1]))
+        examples = examples._replace(positives=np.union1d(examples.positives, right[-WINDOW:]))
+        return self.fit(Explanation(right[-1], transform), examples, wrong[::-1][:MOST_POSITIVES])
+
+    def solve(self, puzzle: Puzzle) -> Fit | None:
+        """The best law for a change, favouring explanations that it shares with past changes."""
+        kin: dict[int, Ints] = {}
+        ranked = []
+        for seed in dict.fromkeys(puzzle.explanations):
+            gain = int(self._stage.verdicts(seed.transform, np.array([seed.row]))[0])
+            if gain <= 0:
+                continue
+            if seed.row not in kin:
+                kin[seed.row] = self._kin(seed.row)
+            examples = self._examples(seed.transform, kin[seed.row])
+            share = min(gain / puzzle.size, 1.0)
+            doubt = seed.transform.surprise + 6 * (1 - share)
+            evidence = REWARD * share * np.log2(1 + len(examples.positives))
+            ranked.append((evidence - 0.5 * doubt, share, doubt, seed, examples))
+        ranked.sort(key=lambda entry: -entry[0])
+        best, best_score = None, -np.inf
+        for _, share, doubt, seed, examples in ranked[:SHORTLIST]:
+            if REWARD * share * len(examples.positives) - doubt - 1 <= best_score:
+                continue
+            fit = self.fit(seed, examples)
+            score = fit.score - (1 - share) * REWARD * fit.law.support - doubt
+            if fit.score > -ALLOWANCE and score > best_score:
+                best, best_score = fit, score
+        return best
+
+
+def _tidy(conditions: Selector) -> Selector:
+    """Drop whatever an equality on the same term makes idle."""
+    fixed = {condition.term for condition in conditions if condition.relation == Relation.IS}
+    return tuple(c for c in conditions if c.relation == Relation.IS or c.term not in fixed)

@@ -1,0 +1,125 @@
+"""The conditions that are true of one example, each as a bitset over a sample of rows."""
+
+import numpy as np
+from numba import njit
+
+from ..frames import Ints
+from ..language.conditions import Relation, relates
+from ..language.expressions import Type
+
+IS, IS_NOT, ABOVE, BELOW, HAS, LACKS, WITHIN = (relation.value for relation in Relation)
+FLAG, NUMBER, COLOURS, ACTIONS = (
+    kind.value for kind in (Type.FLAG, Type.NUMBER, Type.COLOURS, Type.ACTIONS)
+)
+
+MOST_PER_TERM = 24
+MOST_POSITIVES = 64
+"""The positives fill the first word of each bitset; the negatives follow in the others."""
+
+EXCLUDED_VALUES = 3
+"""How many of the first negatives offer their value to an `IS_NOT`."""
+
+SURPRISE = np.array([0.0, 2.5, 0.5, 0.5, 0.3, 0.2, 0.0])
+"""What each relation adds to its term's surprise. A set adds `MEMBER_SURPRISE` for each member."""
+MEMBER_SURPRISE = 0.35
+
+
+@njit(cache=True)
+def count_bits(word: np.uint64) -> int:
+    """The number of ones, in a form that compiles to one instruction."""
+    count = 0
+    while word:
+        word &= word - np.uint64(1)
+        count += 1
+    return count
+
+
+@njit(cache=True)
+def _about_sets(values: Ints, positives: int, offers: Ints) -> int:
+    seed, allowed, others = values[0], 0, 0
+    for k in range(len(values)):
+        if k < positives:
+            allowed |= values[k]
+        else:
+            others |= values[k]
+    count = 1
+    if allowed != seed or seed & (seed - 1):
+        offers[count, 0], offers[count, 1] = WITHIN, allowed
+        count += 1
+    for member in range(17):
+        if (seed | others) >> member & 1:
+            offers[count, 0], offers[count, 1] = HAS if seed >> member & 1 else LACKS, 1 << member
+            count += 1
+    return count
+
+
+@njit(cache=True)
+def _about_order(values: Ints, positives: int, offers: Ints) -> int:
+    """Bounds at the nearest negatives outside the seed, and outside all the positives."""
+    count = 1
+    for sign in (1, -1):
+        for reach in (1, positives):
+            edge, bound = sign * values[0], -(2**30)
+            for k in range(reach):
+                edge = min(edge, sign * values[k])
+            for k in range(positives, len(values)):
+                if bound < sign * values[k] < edge:
+                    bound = sign * values[k]
+            if bound > -(2**30):
+                offers[count, 0], offers[count, 1] = ABOVE if sign > 0 else BELOW, sign * bound
+                count += 1
+    return count
+
+
+@njit(cache=True)
+def _offer(values: Ints, kind: int, positives: int, offers: Ints) -> int:
+    """Fill `offers` with the (relation, value) pairs worth trying for one term."""
+    offers[0, 0], offers[0, 1] = IS, values[0]
+    count = 1
+    if kind in (COLOURS, ACTIONS):
+        return _about_sets(values, positives, offers)
+    if kind == NUMBER:
+        count = _about_order(values, positives, offers)
+    for k in range(positives, min(positives + EXCLUDED_VALUES, len(values))):
+        if kind != FLAG and values[k] != values[0] and values[k] != offers[count - 1, 1]:
+            offers[count, 0], offers[count, 1] = IS_NOT, values[k]
+            count += 1
+    return count
+
+
+@njit(cache=True)
+def _bitset(values: Ints, positives: int, relation: int, other: int, out: Ints) -> bool:
+    """Write where a condition holds, and say whether it excludes any negative."""
+    held = 0
+    for word in range(len(out)):
+        first = positives + 64 * (word - 1) if word else 0
+        bits = np.uint64(0)
+        for k in range(min(64, len(values) - first) if word else positives):
+            bits |= np.uint64(relates(values[first + k], relation, other)) << np.uint64(k)
+        out[word] = bits
+        held += count_bits(bits) if word else 0
+    return held < len(values) - positives
+
+
+@njit(cache=True, nogil=True)
+def literals(
+    values: Ints, kinds: Ints, surprises: np.ndarray, positives: int
+) -> tuple[Ints, np.ndarray, Ints]:
+    """(term, relation, value), surprise and bitset of each useful condition that fits the seed.
+
+    `values` is (terms, rows): the seed, the other positives, then the negatives, hardest first.
+    """
+    most, words = len(values) * MOST_PER_TERM, 1 + (values.shape[1] - positives + 63) // 64
+    found, costs = np.empty((most, 3), np.int64), np.empty(most)
+    bitsets = np.empty((most, words), np.uint64)
+    offers, count = np.empty((MOST_PER_TERM, 2), np.int64), 0
+    for term in range(len(values)):
+        for i in range(_offer(values[term], kinds[term], positives, offers)):
+            relation, other = offers[i, 0], offers[i, 1]
+            if _bitset(values[term], positives, relation, other, bitsets[count]):
+                found[count, 0], found[count, 1], found[count, 2] = term, relation, other
+                costs[count] = surprises[term] + SURPRISE[relation]
+                if kinds[term] in (COLOURS, ACTIONS):
+                    costs[count] += MEMBER_SURPRISE * (count_bits(np.uint64(other)) - 1)
+                count += 1
+    return found[:count], costs[:count], bitsets[:count]

@@ -1,0 +1,137 @@
+"""Selector search: the cheapest conjunction that admits a change's kin and excludes the rest."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+from numba import njit
+
+from ..frames import Ints
+from ..language.conditions import Condition, values_of
+from ..language.expressions import Expression, type_of
+from ..language.laws import Selector
+from ..table import Table
+from .literals import MEMBER_SURPRISE, SURPRISE, count_bits, literals
+
+REWARD = 3.0
+"""What a selector earns for each change that it admits, in the bits of `surprise`."""
+PENALTY = 7.0
+"""What it loses for each counterexample."""
+
+LONGEST = 5
+BEAM = 10
+
+type Vocabulary = Mapping[Expression, float]
+"""The terms that a search may use, with the surprise of each."""
+
+
+@njit(cache=True)
+def _promise(slot: int, admitted: int, wrong: int, cost: float) -> float:
+    """Half of the beam keeps wide selectors, which later conditions may purify; half, pure ones."""
+    purity = 1.0 if slot == 0 else (admitted + 0.5) / (admitted + wrong + 0.5)
+    return REWARD * admitted * purity - cost - 1.5 * np.log2(1 + wrong)
+
+
+@njit(cache=True)
+def _enter(ranks: np.ndarray, entries: Ints, rank: float, parent: int, literal: int) -> None:
+    """Replace the beam's worst entry, unless it has this one under another order of conditions."""
+    worst = 0
+    for i in range(len(ranks)):
+        if abs(ranks[i] - rank) < 1e-9:
+            return
+        if ranks[i] < ranks[worst]:
+            worst = i
+    if rank > ranks[worst]:
+        ranks[worst], entries[worst, 0], entries[worst, 1] = rank, parent, literal
+
+
+@njit(cache=True)
+def _tally(a: Ints, b: Ints) -> tuple[int, int]:
+    wrong = 0
+    for word in range(1, len(a)):
+        wrong += count_bits(a[word] & b[word])
+    return count_bits(a[0] & b[0]), wrong
+
+
+@njit(cache=True, nogil=True)
+def _beam_search(costs: np.ndarray, bitsets: Ints, positives: int, negatives: int) -> Ints:
+    """The literals of the best conjunction, padded with -1."""
+    best, best_score = np.full(LONGEST, -1), REWARD * positives - PENALTY * negatives
+    paths = np.full((1, LONGEST), -1)
+    held = np.full((1, bitsets.shape[1]), ~np.uint64(0))
+    spent, wrongs = np.zeros(1), np.full(1, negatives)
+    for depth in range(LONGEST):
+        ranks, entries = np.full((2, BEAM), -np.inf), np.full((2, BEAM, 2), -1)
+        for parent in range(len(paths)):
+            for literal in range(len(costs)):
+                cost = spent[parent] + costs[literal]
+                if REWARD * count_bits(held[parent, 0] & bitsets[literal, 0]) - cost <= best_score:
+                    continue
+                admitted, wrong = _tally(held[parent], bitsets[literal])
+                score = REWARD * admitted - PENALTY * wrong - cost
+                if score > best_score:
+                    best_score = score
+                    for k in range(LONGEST):
+                        best[k] = literal if k == depth else paths[parent, k]
+                for slot in range(2 if 0 < wrong < wrongs[parent] else 0):
+                    rank = _promise(slot, admitted, wrong, cost)
+                    _enter(ranks[slot], entries[slot], rank, parent, literal)
+        paths, held, spent, wrongs = _extend(paths, held, spent, entries, costs, bitsets, depth)
+    return best
+
+
+@njit(cache=True)
+def _extend(
+    paths: Ints,
+    held: Ints,
+    spent: np.ndarray,
+    entries: Ints,
+    costs: np.ndarray,
+    bitsets: Ints,
+    depth: int,
+) -> tuple[Ints, Ints, np.ndarray, Ints]:
+    new_paths, new_held = (
+        np.full((2 * BEAM, LONGEST), -1),
+        np.empty((2 * BEAM, held.shape[1]), np.uint64),
+    )
+    new_spent, wrongs, count = np.zeros(2 * BEAM), np.full(2 * BEAM, 0), 0
+    for i in range(2 * BEAM):
+        parent, literal = entries[i // BEAM, i % BEAM, 0], entries[i // BEAM, i % BEAM, 1]
+        if parent < 0:
+            continue
+        for k in range(depth + 1):
+            new_paths[count, k] = literal if k == depth else paths[parent, k]
+        for word in range(held.shape[1]):
+            new_held[count, word] = held[parent, word] & bitsets[literal, word]
+        new_spent[count] = spent[parent] + costs[literal]
+        wrongs[count] = _tally(held[parent], bitsets[literal])[1]
+        count += 1
+    return new_paths[:count], new_held[:count], new_spent[:count], wrongs[:count]
+
+
+@lru_cache(maxsize=4096)
+def _kind(term: Expression) -> int:
+    return type_of(term).value
+
+
+def surprise_of(condition: Condition, vocabulary: Vocabulary) -> float:
+    """What the search charges for a condition."""
+    term, relation, value = condition
+    base = vocabulary[term] if term in vocabulary else term.surprise
+    members = value.bit_count() - 1 if condition.on_sets else 0
+    return base + float(SURPRISE[relation]) + MEMBER_SURPRISE * members
+
+
+def search(table: Table, positives: Ints, negatives: Ints, vocabulary: Vocabulary) -> Selector:
+    """The best selector that admits `positives[0]`. The hardest negatives come first."""
+    if not len(negatives):
+        return ()
+    rows, terms = np.concatenate([positives, negatives]), list(vocabulary)
+    values = np.empty((len(terms), len(rows)), np.int32)
+    for index, term in enumerate(terms):
+        values[index] = values_of(term, table, rows)
+    kinds, surprises = np.array([*map(_kind, terms)]), np.array([*vocabulary.values()], float)
+    found, costs, bitsets = literals(values, kinds, surprises, len(positives))
+    path = _beam_search(costs, bitsets, len(positives), len(negatives))
+    chosen = found[path[path >= 0]].tolist()
+    return tuple(Condition(terms[term], relation, value) for term, relation, value in chosen)
