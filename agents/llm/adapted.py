@@ -57,7 +57,7 @@ class AdaptedModel(nn.Module):
         return self._logits(tokens.clamp(min=0), context), context
 
     def extend(self, chosen: Tensor, context: Context) -> Tensor:
-        """Read one of the choices, (sequences,), in each sequence. Logits (sequences, 1, choices)."""
+        """Read one more choice, (sequences,), in each. Logits (sequences, 1, choices)."""
         context.mask = nn.functional.pad(context.mask, (0, 1), value=1)
         return self._logits(self.choices[chosen, None], context)
 
@@ -102,6 +102,6 @@ def _pretrained(kind: Any, name: str, **options: Any) -> Any:
         return kind.from_pretrained(name, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"Cannot load the language model {name!r}, which must be a causal model with safetensors "
+            f"Cannot load the language model {name!r}, which must be causal, with safetensors "
             f"weights, in a folder or on the Hugging Face Hub: {str(error).splitlines()[0]}"
         ) from error

@@ -31,7 +31,7 @@ class Recipe:
     alpha: int
     tokens: Tokens
     length: int
-    largest: int
+    canvas: int
     bf16: bool
 
 
@@ -50,7 +50,7 @@ class LanguagePair:
                 for choices in (tokens.alphabet, tokens.characters)
             )
         self.speaker = LanguageSpeaker(speaker.to(device), tokens, recipe.length)
-        self.executor = LanguageExecutor(executor.to(device), tokens, recipe.length, recipe.largest)
+        self.executor = LanguageExecutor(executor.to(device), tokens, recipe.length, recipe.canvas)
 
     def adapters(self) -> dict[str, Tensor]:
         models = {"speaker": self.speaker.model, "executor": self.executor.model}

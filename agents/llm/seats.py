@@ -31,6 +31,10 @@ class LanguageSpeaker:
     tokens: Tokens
     length: int
 
+    @property
+    def vocabulary(self) -> int:
+        return len(self.tokens.alphabet)
+
     def speak(self, demonstrations: Sequence[Demonstration]) -> list[int]:
         if not len(demonstrations):
             raise InputError("A speaker needs at least one demonstration.")
@@ -61,12 +65,12 @@ class LanguageSpeaker:
 
 @dataclass(frozen=True)
 class LanguageExecutor:
-    """Reads the message and the query as text, and writes a grid of up to `largest` a side."""
+    """Reads the message and the query as text, and writes a grid of up to `canvas` a side."""
 
     model: AdaptedModel
     tokens: Tokens
     length: int
-    largest: int
+    canvas: int
 
     @property
     def vocabulary(self) -> int:
@@ -79,7 +83,7 @@ class LanguageExecutor:
         """(episodes, side, side), on the larger of the queries' canvas and the executor's own."""
         prompts = self._prompts(messages, [unpad(query) for query in queries])
         grids = [grid for chunk in batched(prompts, CHUNK) for grid in self._write(chunk)]
-        return pad(grids, max(queries.shape[-1], self.largest))
+        return pad(grids, max(queries.shape[-1], self.canvas))
 
     def teacher_force(
         self, messages: Sequence[Sequence[int]], queries: Sequence[Grid], targets: Sequence[Grid]
@@ -111,7 +115,7 @@ class LanguageExecutor:
 
     @torch.no_grad()
     def _write(self, prompts: Sequence[list[int]]) -> list[Grid]:
-        writers = [GridWriter(self.largest) for _ in prompts]
+        writers = [GridWriter(self.canvas) for _ in prompts]
         logits, context = self.model.read(prompts)
         while True:
             allowed = torch.tensor([writer.allowed() for writer in writers], device=logits.device)

@@ -34,7 +34,7 @@ class LanguageTrainer:
             alpha=settings.alpha,
             tokens=Tokens.of(load_tokenizer(settings.model), settings.vocabulary),
             length=settings.message_length,
-            largest=source.canvas,
+            canvas=source.canvas,
             bf16=hardware.bf16
             if settings.precision == "auto"
             else settings.precision == "bfloat16",

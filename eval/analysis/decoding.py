@@ -1,11 +1,11 @@
 """How often a message identifies its meaning, on episodes that the decoder has not seen."""
 
 from collections.abc import Callable
-from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from .language import Language
+from .language import Language, Words
 
 PERMUTATIONS = 200
 UNSEEN = -1
@@ -14,43 +14,47 @@ type Decoder = Callable[[np.ndarray], np.ndarray]
 """From the labels of the fitted half, `(fitted,)`, to guesses for the other half, `(tested,)`."""
 
 
-def decode(
-    language: Language, seed: int = 0, permutations: int = PERMUTATIONS
-) -> dict[str, dict[str, float]]:
+class Decoding(NamedTuple):
+    """Both are empty if no meaning has two episodes."""
+
+    decoders: dict[str, dict[str, float]]
+    """Each decoder's accuracy, beside chance and its null distribution."""
+    meanings: dict[Words, dict[str, float]]
+    """For each meaning, the accuracy of each decoder."""
+
+
+def decode(language: Language, seed: int = 0, permutations: int = PERMUTATIONS) -> Decoding:
     """Fit on half of each meaning's episodes, score on the other half, and average both ways.
 
-    There is a row for each decoder. Meanings with one episode cannot be halved and are left out,
-    and the result is empty if that leaves none. The null shuffles the labels of the fitted half.
+    Meanings with one episode cannot be halved and are left out. The null distribution shuffles
+    the labels of the fitted half.
     """
     rng = np.random.default_rng(seed)
     labels = language.meaning_ids
-    first, second = _halves(labels, rng)
-    if not len(first):
-        return {}
-    meanings = len(np.unique(labels[first]))
-    results = {}
+    halves = _halves(labels, rng)
+    scored = np.concatenate(halves)
+    if not len(scored):
+        return Decoding({}, {})
+    groups = {language.meanings[scored[rows[0]]]: rows for rows in _groups(labels[scored])}
+    decoding = Decoding({}, {meaning: {} for meaning in groups})
     for name, fit in DECODERS.items():
-        folds = [
-            _accuracies(
-                fit(language, fitted, tested, rng),
-                labels[fitted],
-                labels[tested],
-                permutations,
-                rng,
-            )
-            for fitted, tested in ((first, second), (second, first))
+        folds = [(fit(language, one, other, rng), one) for other, one in (halves, halves[::-1])]
+        right = _guesses(folds, labels) == labels[scored]
+        null = [
+            np.mean(_guesses(folds, labels, rng) == labels[scored]) for _ in range(permutations)
         ]
-        accuracy, *null = np.mean(folds, axis=0)
-        results[name] = {
-            "accuracy": float(accuracy),
-            "chance": 1 / meanings,
+        decoding.decoders[name] = {
+            "accuracy": float(right.mean()),
+            "chance": 1 / len(groups),
             "null_mean": float(np.mean(null)),
             "null_95": float(np.quantile(null, 0.95)),
-            "p": permutation_p(np.array(null), accuracy),
-            "meanings": meanings,
-            "episodes": len(first) + len(second),
+            "p": permutation_p(np.array(null), right.mean()),
+            "meanings": len(groups),
+            "episodes": len(scored),
         }
-    return results
+        for meaning, rows in groups.items():
+            decoding.meanings[meaning][name] = float(right[rows].mean())
+    return decoding
 
 
 def permutation_p(null: np.ndarray, observed: float) -> float:
@@ -103,13 +107,12 @@ def _halves(labels: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, n
     return rows[0::2], rows[1::2]
 
 
-def _accuracies(
-    decoder: Decoder,
-    fitted: np.ndarray,
-    truth: np.ndarray,
-    permutations: int,
-    rng: np.random.Generator,
-) -> list[float]:
-    """The accuracy with the true labels, and then with each shuffle of them."""
-    labellings = chain([fitted], (rng.permutation(fitted) for _ in range(permutations)))
-    return [float(np.mean(decoder(labels) == truth)) for labels in labellings]
+def _guesses(
+    folds: list[tuple[Decoder, np.ndarray]],
+    labels: np.ndarray,
+    rng: np.random.Generator | None = None,
+) -> np.ndarray:
+    """The guesses of each decoder, fitted on its rows' labels, which `rng` shuffles if given."""
+    return np.concatenate(
+        [guess(rng.permutation(labels[rows]) if rng else labels[rows]) for guess, rows in folds]
+    )

@@ -41,11 +41,11 @@ def measure_chains(generations: Iterable[Generation], seed: int = 0) -> dict[str
     """
     rng = np.random.default_rng(seed)
     scores: Scores = defaultdict(lambda: defaultdict(list))
-    chains = defaultdict(list)
+    chains = defaultdict(lambda: defaultdict(dict))
     for one in sorted(generations, key=lambda one: (one.condition, one.number, one.chain)):
         row = {name: function(one.language) for name, function in MEASURES.items()}
         scores[one.condition][one.number].append(row)
-        chains[one.condition].append({"chain": one.chain, "generation": one.number} | row)
+        chains[one.condition][one.chain][one.number] = row
     means = {
         (condition, number): _means(rows, rng)
         for condition, by_number in scores.items()
@@ -62,7 +62,7 @@ def measure_chains(generations: Iterable[Generation], seed: int = 0) -> dict[str
             for (condition, number), row in means.items()
         },
         "contrasts": _contrasts(scores, rng),
-        "chains": dict(chains),
+        "chains": {condition: dict(each) for condition, each in chains.items()},
     }
 
 

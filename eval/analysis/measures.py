@@ -32,77 +32,45 @@ def measure(
 ) -> dict[str, Any]:
     """The `summary` of a language, its `decoding` and its `dictionary`.
 
-    A measure that has no value is None, and `undefined` says why.
+    A measure that has no value is None, and one of the `notes` says why.
     """
-    meaning_distance = meaning_distance or natural_distance(language.parts)
-    message_distance = message_distance or natural_distance(language.symbols)
-    decoding = decode(language, seed)
+    distances = (
+        meaning_distance or natural_distance(language.parts),
+        message_distance or natural_distance(language.symbols),
+    )
+    decoders, decoded = decode(language, seed)
+    names = dictionary(language)
     summary = {
-        **naming_summary(language),
-        **structure_summary(language, meaning_distance, message_distance, seed),
-        **reuse_summary(name_reuse(language)),
-        **decoding_summary(decoding),
-    }
-    return {
-        "summary": summary,
-        "undefined": undefined(summary),
-        "distances": {"meanings": meaning_distance, "messages": message_distance},
-        "decoding": decoding,
-        "dictionary": dictionary_table(language),
-    }
-
-
-def naming_summary(language: Language) -> dict[str, Any]:
-    """Counts of messages and names, purity, collapse, and entropies in bits."""
-    return {
-        "episodes": len(language),
-        "meanings": len(set(language.meanings)),
-        "distinct_messages": len(set(language.messages)),
-        "messages_per_meaning": messages_per_meaning(language),
         "purity": purity(language),
+        "messages_per_meaning": messages_per_meaning(language),
+        "topographic_similarity": topographic_similarity(language, *distances, seed),
+        "positional_disentanglement": positional_disentanglement(language),
+        "bag_of_symbols_disentanglement": bag_of_symbols_disentanglement(language),
+        **{name: decoders[name]["accuracy"] if decoders else None for name in DECODERS},
+        **name_reuse(language),
         **collapse(language),
         "message_entropy": entropy(language.message_ids),
         "symbol_entropy": float(np.mean([entropy(column) for column in language.symbols.T])),
+        "distinct_messages": len(set(language.messages)),
+        "meanings": len(names),
+        "episodes": len(language),
+    }
+    return {
+        "summary": summary,
+        "notes": explain_undefined(summary),
+        "distances": dict(zip(("meanings", "messages"), distances, strict=True)),
+        "decoding": decoders,
+        "dictionary": {
+            spell(meaning): vars(name) | {"message": spell(name.message)} | decoded.get(meaning, {})
+            for meaning, name in names.items()
+        },
     }
 
 
-def structure_summary(
-    language: Language, meaning_distance: Distance, message_distance: Distance, seed: int
-) -> dict[str, float | None]:
-    return {
-        "topographic_similarity": topographic_similarity(
-            language, meaning_distance, message_distance, seed
-        ),
-        "positional_disentanglement": positional_disentanglement(language),
-        "bag_of_symbols_disentanglement": bag_of_symbols_disentanglement(language),
-    }
-
-
-def reuse_summary(reuse: dict[str, float] | None) -> dict[str, float | None]:
-    rate, chance = (reuse["rate"], reuse["chance"]) if reuse else (None, None)
-    return {"name_reuse": rate, "name_reuse_chance": chance}
-
-
-def decoding_summary(decoding: dict[str, dict[str, float]]) -> dict[str, float | None]:
-    return {name: decoding[name]["accuracy"] if decoding else None for name in DECODERS}
-
-
-def undefined(summary: dict[str, Any]) -> dict[str, dict[str, str]]:
-    """The reason for each None in `summary`."""
-    return {
-        name: {"because": why}
+def explain_undefined(summary: dict[str, Any]) -> list[str]:
+    """A sentence for each measure that is None in `summary`."""
+    return [
+        f"{name.replace('_', ' ').capitalize()} is undefined: {why}."
         for name, why in UNDEFINED_WHEN.items()
-        if summary.get(name, 0) is None
-    }
-
-
-def dictionary_table(language: Language) -> dict[str, dict[str, Any]]:
-    return {
-        spell(meaning): {
-            "name": spell(name.message),
-            "purity": name.purity,
-            "episodes": name.episodes,
-            "distinct_messages": name.distinct_messages,
-        }
-        for meaning, name in dictionary(language).items()
-    }
+        if name in summary and summary[name] is None
+    ]

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -65,14 +64,11 @@ def collapse(language: Language) -> dict[str, float | bool]:
     }
 
 
-def name_reuse(
-    language: Language, compounds: Collection[Words] | None = None
-) -> dict[str, float] | None:
+def name_reuse(language: Language) -> dict[str, float | None]:
     """How often the message of a compound contains the name that one of its parts has alone.
 
-    `chance` is the same for as many parts drawn from those that are not in the compound. Rows
-    count if their meaning is among `compounds` (by default, all of several parts) and each of its
-    parts has a name. The result is None if no row counts.
+    Chance is the same for as many parts drawn from those that are not in the compound. Both are
+    None if no compound has all of its parts named.
     """
     names = {
         meaning[0]: name.message
@@ -84,8 +80,7 @@ def name_reuse(
     reused, chances = [], []
     for meaning, message in zip(language.meanings, language.messages, strict=True):
         parts = set(meaning)
-        wanted = len(meaning) > 1 if compounds is None else meaning in compounds
-        if not wanted or not parts < names.keys():
+        if len(meaning) < 2 or not parts < names.keys():
             continue
         runs = {message[at : at + length] for length in lengths for at in range(len(message))}
         own = sum(names[part] in runs for part in parts)
@@ -93,8 +88,8 @@ def name_reuse(
         reused.append(own > 0)
         chances.append(_any_drawn(others, len(names) - len(parts), len(parts)))
     if not reused:
-        return None
-    return {"rate": fmean(reused), "chance": fmean(chances), "episodes": len(reused)}
+        return {"name_reuse": None, "name_reuse_chance": None}
+    return {"name_reuse": fmean(reused), "name_reuse_chance": fmean(chances)}
 
 
 def _any_drawn(marked: int, total: int, draws: int) -> float:

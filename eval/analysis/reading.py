@@ -62,7 +62,12 @@ def _write(path: Path, header: list[str], rows: Iterable[Sequence[object]]) -> N
     with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(header)
-        writer.writerows(rows)
+        writer.writerows([_as_text(str(cell)) for cell in row] for row in rows)
+
+
+def _as_text(cell: str) -> str:
+    """Keep a spreadsheet from running a cell as a formula. Reading drops the quote again."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
 
 
 def _language(sheet: Sheet, symbols: Symbols | None) -> Language:

@@ -40,7 +40,7 @@ def test_a_compositional_language_is_perfect_on_every_measure():
         assert results["summary"][name] == approx(1), name
     assert results["summary"]["message_entropy"] == approx(6)
     assert results["summary"]["symbol_entropy"] == approx(2)
-    assert results["dictionary"]["a f k"]["name"] == "A F K"
+    assert results["dictionary"]["a f k"]["message"] == "A F K"
     assert not results["summary"]["collapsed"]
 
 
@@ -64,7 +64,7 @@ def test_a_constant_language_has_collapsed_and_says_what_is_undefined():
     assert summary["nearest_neighbour"] == approx(1 / 64, abs=0.015)
     for name in STRUCTURE:
         assert summary[name] is None
-        assert results["undefined"][name]["because"]
+    assert "Topographic similarity is undefined: all names" in " ".join(results["notes"])
 
 
 def test_random_messages_decode_at_chance():
@@ -81,7 +81,7 @@ def test_random_messages_decode_at_chance():
 
 def test_random_messages_that_recur_decode_at_chance_by_lookup_too():
     messages = np.random.default_rng(0).integers(3, size=(2000, 2))
-    for row in decode(Language.of(np.arange(2000) % 10, messages)).values():
+    for row in decode(Language.of(np.arange(2000) % 10, messages)).decoders.values():
         assert row["accuracy"] == approx(0.1, abs=0.02)
         assert row["p"] > 0.05
 
@@ -89,14 +89,15 @@ def test_random_messages_that_recur_decode_at_chance_by_lookup_too():
 def test_nearest_neighbour_finds_regions_that_lookup_cannot():
     meanings = np.arange(200) % 10
     messages = np.column_stack([meanings, meanings, np.arange(200)])
-    decoded = decode(Language.of(meanings, messages))
+    decoded = decode(Language.of(meanings, messages)).decoders
     assert decoded["exact_lookup"]["accuracy"] == 0
     assert decoded["nearest_neighbour"]["accuracy"] == 1
 
 
 def test_lookup_goes_by_the_majority():
     decoded = decode(Language.of(["a"] * 6 + ["b"] * 2, ["x"] * 8))
-    assert decoded["exact_lookup"]["accuracy"] == 0.75
+    assert decoded.decoders["exact_lookup"]["accuracy"] == 0.75
+    assert [row["exact_lookup"] for row in decoded.meanings.values()] == [1, 0]
 
 
 def test_word_order_matters_to_positions_and_not_to_bags():
@@ -136,12 +137,12 @@ def test_varied_messages_do_not_hide_that_one_name_serves_all():
 
 def test_name_reuse_against_chance():
     singles = Language.of("abcd", ["11", "22", "33", "44"])
-    assert name_reuse(singles + Language.of(["a b"], ["1122"]))["rate"] == 1
-    assert name_reuse(singles + Language.of(["a b"], ["1122"]))["chance"] == 0
-    assert name_reuse(singles + Language.of(["a b"], ["1212"]))["rate"] == 0
+    assert name_reuse(singles + Language.of(["a b"], ["1122"]))["name_reuse"] == 1
+    assert name_reuse(singles + Language.of(["a b"], ["1122"]))["name_reuse_chance"] == 0
+    assert name_reuse(singles + Language.of(["a b"], ["1212"]))["name_reuse"] == 0
     pooled = name_reuse(Language.of([*"abcd", "a b"], ["11"] * 5))
-    assert pooled["rate"] == pooled["chance"] == 1
-    assert name_reuse(singles) is None
+    assert pooled["name_reuse"] == pooled["name_reuse_chance"] == 1
+    assert name_reuse(singles)["name_reuse"] is None
 
 
 @given(rows)
@@ -150,7 +151,7 @@ def test_any_language_gives_finite_measures_within_their_ranges(rows):
     json.dumps(results, allow_nan=False)
     for name in ["purity", "exact_lookup", "nearest_neighbour", "name_reuse", *STRUCTURE[1:]]:
         value = results["summary"][name]
-        assert name in results["undefined"] if value is None else -1e-9 <= value <= 1 + 1e-9
+        assert value is None or -1e-9 <= value <= 1 + 1e-9
 
 
 @given(rows, st.randoms())

@@ -1,0 +1,56 @@
+"""Across runs: does accuracy rise with how often the message identifies the rule?"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..statistics import TAILS
+from .decoding import DECODERS
+from .measures import measure
+from .structure import spearman
+from .study import Study
+
+FEWEST_RUNS = 3
+RESAMPLES = 2000
+SURVEYED = (*DECODERS, "purity", "names", "distinct_messages", "collapsed", "meanings")
+
+
+def survey(study: Study) -> dict[str, Any]:
+    """One run's row: its accuracy on the test split, and what its messages there tell."""
+    split = study.splits.test
+    summary = measure(study.language(split), seed=study.seed)["summary"] if study.discrete else {}
+    return {
+        "source": study.source.name,
+        "split": split,
+        "exact_match": float(study.played(split).scores.exact_match.mean()),
+        **{name: summary.get(name) for name in SURVEYED},
+    }
+
+
+def correlate(runs: Mapping[str, Mapping[str, Any]], seed: int = 0) -> dict[str, dict[str, Any]]:
+    """For each source and decoder, Spearman's `rho` with a percentile bootstrap over runs.
+
+    Runs on different rules are not pooled, as both figures depend on how hard the rules are.
+    """
+    rng = np.random.default_rng(seed)
+    tasks = dict.fromkeys((row["source"], row["meanings"]) for row in runs.values())
+    table = {}
+    for source, meanings in tasks:
+        rows = [r for r in runs.values() if (r["source"], r["meanings"]) == (source, meanings)]
+        for decoder in DECODERS:
+            points = np.array(
+                [(r[decoder], r["exact_match"]) for r in rows if r[decoder] is not None]
+            )
+            if len(points) >= FEWEST_RUNS:
+                label = f"{source}, {meanings} rules: {decoder.replace('_', ' ')}"
+                table[label] = _rho(points, rng)
+    return table
+
+
+def _rho(points: np.ndarray, rng: np.random.Generator) -> dict[str, Any]:
+    """`points` is (runs, 2). A resample in which either figure is constant has no rho."""
+    draws = (spearman(*rng.choice(points, len(points)).T) for _ in range(RESAMPLES))
+    defined = [rho for rho in draws if rho is not None]
+    low, high = np.quantile(defined, TAILS).tolist() if defined else (None, None)
+    return {"rho": spearman(*points.T), "low": low, "high": high, "runs": len(points)}

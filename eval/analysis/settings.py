@@ -1,0 +1,39 @@
+"""The settings of `rulegym analyze` and `rulegym chains`."""
+
+from pydantic import Field
+
+from ...envs.referential.episodes import MOST_DEMONSTRATIONS
+from ..settings import Settings
+from .reading import Symbols
+from .structure import Distance
+
+LISTENER_STEPS = 500
+
+
+class AnalysisSettings(Settings):
+    """What is left out comes from a pair's run, if it has one, and else from the study."""
+
+    sources: list[str] = Field(min_length=1)
+    """Pairs, run folders and folders of runs, or one table of meanings and messages."""
+    larc: str | None = None
+    seed: int = Field(default=0, ge=0, lt=2**63)
+
+    library: str | None = None
+    tasks: str | None = None
+    families: int | None = Field(default=None, ge=1)
+    episodes: int | None = Field(default=None, ge=1, le=200)
+    demonstrations: int | None = Field(default=None, ge=1, le=MOST_DEMONSTRATIONS)
+    listener_steps: int = Field(default=LISTENER_STEPS, ge=0)
+
+    symbols: Symbols | None = None
+    meaning_distance: Distance | None = None
+    message_distance: Distance | None = None
+
+
+class ChainSettings(Settings):
+    table: str | None = None
+    """Without one, chains of our own learners are run."""
+    symbols: Symbols | None = None
+    chains: int = Field(default=12, ge=1, le=1000)
+    generations: int = Field(default=10, ge=1, le=200)
+    seed: int = Field(default=0, ge=0)

@@ -1,0 +1,108 @@
+"""Can a fresh executor learn a frozen speaker's code? Needs torch.
+
+A blind twin hears the same messages, permuted across each batch, and so learns only what the query
+alone gives away.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...agents.neural.hardware import Hardware
+from ...agents.neural.interfaces import Dimensions
+from ...agents.neural.layers import one_hot
+from ...agents.neural.losses import cross_entropy
+from ...agents.neural.networks import LARGEST_POINTED_INPUT, build_executor
+from ...agents.neural.optimisers import Learner, rate_share
+from ...agents.neural.pair import NeuralExecutor
+from ...agents.neural.settings import Networks, Optimiser, TrainingSettings
+from ...agents.neural.weights import Blueprint
+from ...envs.referential import Episodes, Library
+from ...envs.referential.experience import UP_TO_PAIRS
+from ...envs.referential.seats import holds, speak_all
+from ..jobs import progress_bar
+from .study import Study
+
+BATCH = 32
+PAPER_WARMUP = 200
+POINTS_ON_CURVE = 8
+
+
+class Listener:
+    """An executor in training, with the design of the pair's own if that is one of our networks."""
+
+    def __init__(self, study: Study, device: str) -> None:
+        source, game = study.source, study.game
+        networks, self.optimiser = _recipe(study)
+        largest = source.largest_input if networks.design == "pointer" else source.canvas
+        sizes = Dimensions(source.canvas, largest, game.length, game.vocabulary)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(study.seed + 1)  # Not the original's first weights.
+            self.network = build_executor(networks, sizes).to(device)
+        self.executor = NeuralExecutor(self.network, Blueprint(networks, sizes, "reward"))
+        self.learner = Learner(self.network, self.optimiser)
+        self.device, self.vocabulary = device, game.vocabulary
+
+    def learn(self, messages: np.ndarray, episodes: Episodes, step: int, steps: int) -> None:
+        symbols, queries, targets = (
+            torch.tensor(array.astype(np.int64), device=self.device)
+            for array in (messages, episodes.queries, episodes.targets)
+        )
+        answers = self.network(one_hot(symbols, self.vocabulary), queries)
+        cross_entropy(answers, targets).mean().backward()
+        self.learner.set_rate(rate_share(self.optimiser, step, step / steps, step / steps))
+        self.learner.step()
+
+
+def transmission(study: Study, steps: int, augment: bool) -> dict[str, Any]:
+    """Exact match of both listeners by step, and at the end beside the original executor's."""
+    device = Hardware.choose().device
+    fresh, blind = Listener(study, device), Listener(study, device)
+    listeners = {"fresh executor": fresh, "blind control": blind}
+    played = {split: study.played(split) for split in (study.splits.naming, study.splits.test)}
+    rng = np.random.default_rng([study.seed, steps])
+    marks = {-(-steps * point // POINTS_ON_CURVE) for point in range(1, POINTS_ON_CURVE + 1)}
+    curves: dict[str, dict[int, dict[str, float]]] = {name: {} for name in listeners}
+    batches = _batches(study, augment, rng)
+    with progress_bar() as bar:
+        for step in bar.track(range(steps), description="Teaching a fresh executor"):
+            episodes, messages = next(batches)
+            fresh.learn(messages, episodes, step, steps)
+            blind.learn(rng.permutation(messages), episodes, step, steps)
+            for name, listener in listeners.items() if step + 1 in marks else ():
+                curves[name][step + 1] = {
+                    split: float(
+                        one.retold(listener.executor, one.messages).scores.exact_match.mean()
+                    )
+                    for split, one in played.items()
+                }
+    original = {split: float(one.scores.exact_match.mean()) for split, one in played.items()}
+    final = {name: curve[steps] for name, curve in curves.items()}
+    return {"co_adaptation": {"original executor": original, **final}, "transmission": curves}
+
+
+def _batches(
+    study: Study, augment: bool, rng: np.random.Generator
+) -> Iterator[tuple[Episodes, np.ndarray]]:
+    """Training episodes, without triples as in the paper, and the speaker's messages for them."""
+    source, speaker = study.source, study.pair.speaker
+    mixture = UP_TO_PAIRS if isinstance(source, Library) else "train"
+    while True:
+        rules = source.choose(mixture, rng, BATCH)
+        episodes = source.pose(rules, rng, study.demonstrations, augment)
+        episodes = episodes.take(holds(speaker, episodes.inputs[:, :-1], episodes.outputs[:, :-1]))
+        if len(episodes):
+            yield episodes, speak_all(speaker, episodes, study.game)
+
+
+def _recipe(study: Study) -> tuple[Networks, Optimiser]:
+    quick = TrainingSettings.model_validate({"preset": "quick"})
+    blueprint = getattr(study.pair, "blueprint", None)
+    networks = blueprint.networks if isinstance(blueprint, Blueprint) else quick.networks
+    if networks.design == "paper":
+        return networks, Optimiser.model_validate({"warmup": PAPER_WARMUP})
+    if networks.design == "pointer" and study.source.largest_input > LARGEST_POINTED_INPUT:
+        networks = networks.model_copy(update={"design": "compact"})
+    return networks, quick.optimiser

@@ -1,0 +1,91 @@
+"""`rulegym analyze`"""
+
+from itertools import islice
+from typing import Annotated, Any
+
+import typer
+
+from ...eval.tables import print_table, say
+from ..options import Json, Out, Overwrite, Seed, Workers, check_json, conclude
+
+MOST_NAMES_PRINTED = 40
+TITLES = {
+    "dictionary": "Names",
+    "decoding": "Decoding of held-out episodes",
+    "lesions": "Lesions of the message",
+    "serial_execution": "Cell accuracy of the executor's state against each grid",
+    "co_adaptation": "Exact match from the frozen speaker's messages",
+    "larc": "Mantel correlations with LARC",
+    "runs": "Runs",
+    "correlations": "Spearman's rho of exact match with decoding, and its 95% interval",
+}
+
+
+def _option(metavar: str, text: str, panel: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False, rich_help_panel=panel)
+
+
+def main(
+    context: typer.Context,
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="RUN...",
+            help="A run folder, a pair's name, a sweep, or a CSV table of meanings and messages.",
+        ),
+    ],
+    library: Annotated[str | None, _option("NAME", "By default the run's, or a.", "Pairs")] = None,
+    tasks: Annotated[str | None, _option("PATH", "RE-ARC or ARC task files.", "Pairs")] = None,
+    families: Annotated[int | None, _option("N", "RE-ARC's first N families.", "Pairs")] = None,
+    episodes: Annotated[int | None, _option("N", "For each rule: 10 or 20.", "Pairs")] = None,
+    demonstrations: Annotated[int | None, _option("N", "By default 3.", "Pairs")] = None,
+    listener_steps: Annotated[
+        int | None, _option("N", "Steps for a fresh executor: 500. With 0, none.", "Pairs")
+    ] = None,
+    symbols: Annotated[
+        str | None, _option("KIND", "words or characters, if the table leaves doubt.", "Tables")
+    ] = None,
+    meaning_distance: Annotated[str | None, _option("KIND", "hamming or edit.", "Tables")] = None,
+    message_distance: Annotated[str | None, _option("KIND", "hamming or edit.", "Tables")] = None,
+    larc: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Compare with the descriptions of LARC.")
+    ] = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    json: Json = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Read a code: its names, structure, decoding, lesions and transmission."""
+    from ...eval.analysis.analyze import analyze
+    from ...eval.analysis.settings import AnalysisSettings
+    from ...eval.runs import start_run
+    from ...eval.settings import parse_settings
+
+    given = {name: context.params[name] for name in AnalysisSettings.model_fields}
+    settings = parse_settings(AnalysisSettings, {k: v for k, v in given.items() if v is not None})
+    check_json(json, overwrite)
+    with start_run("analyze", settings, out, overwrite) as run:
+        results = analyze(settings, run, workers)
+        run.finish(results)
+    _print(results)
+    conclude(run, json)
+
+
+def _print(results: dict[str, Any]) -> None:
+    for key, title in TITLES.items():
+        rows = results.get(key) or {}
+        if key == "dictionary" and len(rows) > MOST_NAMES_PRINTED:
+            title += f": the first {MOST_NAMES_PRINTED} of {len(rows):,}"
+            rows = dict(islice(rows.items(), MOST_NAMES_PRINTED))
+        if rows:
+            print_table(rows, title=title)
+    if "runs" not in results:
+        summary = results["summary"].items()
+        print_table(
+            {name.replace("_", " "): {"": value} for name, value in summary}, title="Summary"
+        )
+    for note in results["notes"]:
+        say(note, "dim")
+    if results["summary"].get("collapsed"):
+        say("This code has collapsed: most meanings share a few names.", "yellow")

@@ -1,0 +1,66 @@
+"""`rulegym chains`"""
+
+from typing import Annotated
+
+import typer
+
+from ...envs.errors import InputError
+from ...eval.tables import print_table
+from ..options import Json, Out, Overwrite, Seed, check_json, conclude
+
+COLUMNS = {
+    "signals_per_meaning": "signals per\nmeaning",
+    "signals_per_meaning_low": "95%\nlow",
+    "signals_per_meaning_high": "95%\nhigh",
+    "topographic_similarity": "topographic\nsimilarity",
+    "topographic_similarity_low": "95%\nlow",
+    "topographic_similarity_high": "95%\nhigh",
+    "signals_per_meaning_chains": "chains",
+}
+
+
+def main(
+    table: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[TABLE]",
+            help="A CSV table of chain, generation, meaning and signal. "
+            "Without one, chains of simulated learners are run.",
+        ),
+    ] = None,
+    symbols: Annotated[
+        str | None,
+        typer.Option(metavar="KIND", help="words or characters, if the table leaves doubt."),
+    ] = None,
+    chains: Annotated[
+        int | None, typer.Option(metavar="N", help="Simulated chains in each condition: 12.")
+    ] = None,
+    generations: Annotated[
+        int | None, typer.Option(metavar="N", help="Learners in each simulated chain: 10.")
+    ] = None,
+    seed: Seed = 0,
+    json: Json = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Iterated learning: signals per meaning and structure, generation by generation."""
+    from ...eval.analysis.analyze import analyze_chains
+    from ...eval.analysis.settings import ChainSettings
+    from ...eval.runs import start_run
+    from ...eval.settings import parse_settings
+
+    sizes = {"chains": chains, "generations": generations}
+    sizes = {name: size for name, size in sizes.items() if size is not None}
+    if table and sizes:
+        raise InputError("--chains and --generations size a simulation. A table is read whole.")
+    settings = parse_settings(
+        ChainSettings, {"table": table, "symbols": symbols, "seed": seed} | sizes
+    )
+    check_json(json, overwrite)
+    with start_run("chains", settings, out, overwrite) as run:
+        results = analyze_chains(settings, run)
+        run.finish(results)
+    print_table(results["generations"], COLUMNS, label="condition,\ngeneration")
+    if results["contrasts"]:
+        print_table(results["contrasts"], title="Differences, with 95% intervals over chains")
+    conclude(run, json)
