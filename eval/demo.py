@@ -51,7 +51,7 @@ def _print_learning(game_id: str, results: dict[str, Any]) -> None:
 def _play_episode(seed: int) -> str:
     from ..agents import load_pair
 
-    with gymnasium.make("RuleGym/Speaker-v0", split="new_triples", render_mode="ansi") as env:
-        env.reset(seed=seed)
-        env.step(load_pair("search").speaker.speak(cast(Any, env.unwrapped).demonstrations))
-        return str(env.render())
+    env = gymnasium.make("RuleGym/Speaker-v0", split="new_triples", render_mode="ansi")
+    env.reset(seed=seed)
+    env.step(load_pair("search").speaker.speak(cast(Any, env.unwrapped).demonstrations))
+    return str(env.render())

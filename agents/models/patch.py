@@ -38,7 +38,7 @@ class PatchMemory:
     def learn(self, action: Action, frame: Frame) -> None:
         keys = self._hash.keys(self._frame, action)
         self.reset(frame)
-        colours = 1 << self._frame.astype(np.uint16)
+        colours = np.left_shift(1, self._frame, dtype=np.uint16)
         self._tables[action[0]].add(keys.ravel(), np.tile(colours.ravel(), len(RADII)))
 
 

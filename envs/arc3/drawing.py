@@ -1,12 +1,9 @@
-"""Show a frame as pixels, as coloured text, or in a window."""
-
-from collections.abc import Sequence
+"""Show a frame as pixels or as coloured text."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..palette import ARC3_PALETTE
-from .actions import SIDE
 from .steps import Frame
 
 SCALE = 8
@@ -28,36 +25,3 @@ def to_ansi(frame: Frame) -> str:
         + "\x1b[0m"
         for uppers, lowers in zip(frame[::2].tolist(), frame[1::2].tolist(), strict=True)
     )
-
-
-class Window:
-    """The pygame window of the `human` render mode."""
-
-    def __init__(self, title: str, fps: int) -> None:
-        import pygame
-
-        pygame.display.init()
-        self._window: pygame.Window | None = pygame.Window(title, (SIDE * SCALE, SIDE * SCALE))
-        self._clock = pygame.time.Clock()
-        self._fps = fps
-
-    def show(self, frames: Sequence[Frame]) -> None:
-        """Play the frames. Once the user has closed the window, nothing more is shown."""
-        import pygame
-
-        for frame in frames:
-            closing = pygame.event.get(pygame.WINDOWCLOSE)
-            pygame.event.clear(pump=False)
-            if any(event.window is self._window for event in closing):
-                self.close()
-            if self._window is None:
-                return
-            picture = pygame.surfarray.make_surface(to_rgb(frame).swapaxes(0, 1))
-            self._window.get_surface().blit(picture, (0, 0))
-            self._window.flip()
-            self._clock.tick(self._fps)
-
-    def close(self) -> None:
-        if self._window is not None:
-            self._window.destroy()
-            self._window = None

@@ -11,9 +11,10 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from ..errors import InputError, unknown_name
+from ..window import Window
 from .actions import ACTION_COUNT, RESET, SIDE, Action, decode, mask_of
 from .catalog import Folder, Game, find_game
-from .drawing import Window, to_ansi, to_rgb
+from .drawing import to_ansi, to_rgb
 from .local import LocalSession
 from .steps import COLOURS, Frame, GameState, Step
 
@@ -77,7 +78,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         self.game_seed = 0
         """The seed that the present game was built with."""
         self._step: Step | None = None
-        self._window: Window | None = None
+        self._window = Window(self.game_id, self.metadata["render_fps"])
 
     @property
     def game_id(self) -> str:
@@ -133,13 +134,8 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         return None
 
     def close(self) -> None:
-        if self._window is not None:
-            self._window.close()
-            self._window = None
+        self._window.close()
         self.session.close()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_window": None}
 
     def _observe(self, step: Step, animated: bool) -> tuple[Frame, dict[str, Any]]:
         frames = step.frames if animated else step.frames[-1:]
@@ -156,8 +152,8 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         return frames[-1].copy(), info
 
     def _show(self, frames: tuple[Frame, ...]) -> None:
-        self._window = self._window or Window(self.game_id, self.metadata["render_fps"])
-        self._window.show(frames)
+        for frame in frames:
+            self._window.show(to_rgb(frame))
 
 
 @cache

@@ -58,7 +58,10 @@ def random_action(step: Step, generator: np.random.Generator) -> Action:
     if number != CLICK:
         return number, 0, 0
     centres = entities(step.frame).centres
-    x, y = generator.choice(centres) if len(centres) else generator.integers(SIDE, size=2)
+    if len(centres):
+        x, y = centres[generator.integers(len(centres))]
+    else:
+        x, y = generator.integers(SIDE, size=2)
     return CLICK, int(x), int(y)
 
 

@@ -25,7 +25,7 @@ from ...eval.worldmodel.lives import random_life
 
 TARGET = 0.85
 TURN = 25
-"""Actions in a turn. The runners take turns, so that other load on the machine falls on all alike."""
+"""Actions in a turn. The runners take turns, so that other load falls on all alike."""
 
 
 def measure(game: Game, arcade: Any, actions: int) -> dict[str, float]:

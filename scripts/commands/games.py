@@ -79,7 +79,7 @@ def _local_listing(games_dir: Path | None) -> dict[str, dict[str, Any]]:
     rows: dict[str, dict[str, Any]] = {
         name: {
             "where": "bundled",
-            "about": f"{len(game.tiers)} levels; actions {' '.join(map(str, game.controls))}",
+            "about": f"{game().win_score} levels; actions {' '.join(map(str, game.controls))}",
         }
         for name, game in BUNDLED.items()
     }

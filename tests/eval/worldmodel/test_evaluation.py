@@ -8,6 +8,7 @@ from arc3_fixtures import install_game
 from rulegym.envs.arc3.recordings import read_recording
 from rulegym.eval.runs import start_run
 from rulegym.eval.worldmodel import WorldModelSettings, evaluate
+from rulegym.worldmodel import Theory
 
 KEYS = {
     *("change_f1", "change_f1_q4", "pixel_f1", "exact_frames", "exact_frames_q4"),
@@ -114,3 +115,13 @@ def test_record_replaces_nothing_unasked(record):
     assert record("--games", "crates", "--out", "a.jsonl", "--overwrite").status == 0
     assert next(read_recording("a.jsonl")).game_id == "crates"
     assert "can hold one game" in record("--out", "b.jsonl").err
+
+
+def test_the_symbolic_model_has_every_figure_and_its_laws_are_printed_and_saved(score):
+    options = ("--games", "crates", "--actions", 25, "--audit", "--out", "run")
+    outcome, results = score(*options, model="symbolic")
+    game = results["games"]["crates"]
+    assert None not in [game[key] for key in KEYS]
+    assert game["laws"][0] in outcome.out and "Misses, by what blocked them" in outcome.out
+    assert str(Theory.load(Path("run/games/crates.theory.json"))).splitlines() == game["laws"]
+    assert Path("run/games/crates.laws.txt").read_text("utf-8").splitlines() == game["laws"]

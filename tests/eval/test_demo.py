@@ -1,0 +1,17 @@
+import re
+from pathlib import Path
+
+
+def test_the_demo_shows_a_game_being_learned_and_an_episode_and_writes_nothing(rulegym):
+    outcome = rulegym("demo", "--actions", 40, "--workers", 1)
+    assert outcome.status == 0, outcome.err
+    first, last = map(float, re.findall(r"([\d.]+) in the (?:first|last)", outcome.out))
+    assert last > max(first, 0.5)
+    assert all(part in outcome.out for part in ("█", "The laws of", "ACTION", "referential game"))
+    assert not list(Path().iterdir())
+
+
+def test_a_mistyped_game_is_refused_before_any_work(rulegym):
+    outcome = rulegym("demo", "--game", "crate")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert "Did you mean crates" in outcome.err
