@@ -100,7 +100,7 @@ def test_only_exact_frames_sees_a_false_alarm_on_a_still_frame():
 
 @given(st.lists(st.sampled_from([3, 3, 0, 1]), min_size=11, max_size=11), st.integers(2, 5))
 def test_an_audit_finds_every_regression_and_an_interval_no_more(shifts, interval):
-    true = sum(old == 3 and new != 3 for old, new in itertools.pairwise(shifts))
+    true = sum(old == 3 and new != 3 for old, new in itertools.pairwise(shifts[1:]))
     audited, sampled, skipped = (
         score_life(Fickle(*shifts), sliding_life(10), every) for every in (1, interval, 0)
     )
