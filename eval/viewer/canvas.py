@@ -62,6 +62,9 @@ class Zone(NamedTuple):
 class Canvas(ABC):
     """One drawn frame, which remembers where it answers the mouse."""
 
+    margin = 1
+    """The rows that are left empty around the parts of a screen."""
+
     def __init__(self, columns: int, rows: int) -> None:
         self.box = Box(0, 0, columns, rows)
         self.zones: list[Zone] = []

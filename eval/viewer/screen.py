@@ -63,7 +63,7 @@ class Screen(ABC):
                 return
 
     def draw(self, canvas: Canvas, buttons: bool = True) -> None:
-        gap = int(canvas.box.height >= 40)
+        gap = canvas.margin
         page = canvas.box.inset(1 + gap, gap)
         header, page = page.cut_top(1, gap)
         draw_phrases(canvas, header, [(self.title, ACCENT), *self.status()])

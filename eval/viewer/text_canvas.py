@@ -40,6 +40,8 @@ def resample(pixels: NDArray[np.int64], columns: int, rows: int) -> NDArray[np.i
 class TextCanvas(Canvas):
     def __init__(self, columns: int, rows: int) -> None:
         super().__init__(columns, rows)
+        # In a smaller terminal, margins would cost the board its full size.
+        self.margin = int(columns >= 106 and rows >= 42)
         self._letters = np.full((rows, columns), " ")
         self._ink = np.full((rows, columns), _packed(TEXT))
         self._paper = np.full((rows, columns), _packed(BACKGROUND))

@@ -14,7 +14,7 @@ from .screen import Screen
 COLUMNS, ROWS = 160, 46
 """Text grows with the window so as to keep about this many cells."""
 CELL, SMALLEST_CELL = 8, 7
-SMALLEST_WINDOW = 560, 340
+SMALLEST_WINDOW = 600, 420
 FRAMES_A_SECOND = 30
 KEY_NAMES = {"return": "enter", "[+]": "+", "[-]": "-"}
 BUTTONS: dict[int, Gesture] = {pygame.BUTTON_LEFT: "click", pygame.BUTTON_RIGHT: "right_click"}

@@ -21,7 +21,7 @@ type Shot = tuple[Image.Image, float]
 """A picture, and the seconds for which it stays."""
 
 CELL = 8
-BOARD_ALONE, WITH_MODEL = (528, 544), (1056, 544)
+BOARD_ALONE, WITH_MODEL = (544, 576), (1120, 576)
 """Sizes in pixels. Video codecs want multiples of 16."""
 LAST_SECONDS = 2
 VIDEO_RATE = 20

@@ -93,7 +93,7 @@ class ModelPanel:
         self.scroll = Scroll()
 
     def draw(self, canvas: Canvas, box: Box, lesson: Lesson, behind: int = 0) -> None:
-        gap = int(box.height >= 24)
+        gap = canvas.margin
         left, right = box.columns(2, gap=1 + gap)
         room = left._replace(height=max(box.height * 0.44, min(8, box.height - 7))).inset(1)
         rows = int(np.ceil(canvas.fit(room, *GRID).height)) + 1 + gap
@@ -110,7 +110,7 @@ class ModelPanel:
     def _draw_prediction(self, canvas: Canvas, left: Box, right: Box, lesson: Lesson) -> None:
         inside = card(canvas, left, "Predicted")
         if lesson.guess is None or lesson.truth is None:
-            canvas.text(inside, "with the next move", MUTED)
+            canvas.text(inside, "from the next move", MUTED)
             card(canvas, right, "Wrong")
             return
         draw_picture(canvas, inside, ARC3_PALETTE[lesson.guess])
@@ -121,7 +121,7 @@ class ModelPanel:
 
     def _draw_laws(self, canvas: Canvas, box: Box, lesson: Lesson) -> None:
         notes: list[Phrase] = [(str(lesson.law_count), MUTED)] if lesson.law_count else []
-        lines = [(line, TEXT) for line in lesson.laws or ()]
+        lines = [(line, MUTED if line.startswith(" ") else TEXT) for line in lesson.laws or ()]
         if self.learner.pointed:
             (x, y), laws = self.learner.pointed
             notes += [(f"about ({x}, {y})", ACCENT) if laws else (f"none about ({x}, {y})", MUTED)]

@@ -101,7 +101,7 @@ class PlayScreen(Screen):
             canvas.mark(place, GRID, self.pointer, ACCENT)
         if self.match.agent is not None:
             rows = max(3, side.height // 8) if hasattr(self.match.agent, "explain") else 1
-            plan, side = side.cut_top(rows if self.panel else side.height, int(side.height >= 24))
+            plan, side = side.cut_top(rows if self.panel else side.height, canvas.margin)
             self._draw_agent(canvas, plan)
         if self.panel:
             lessons = self.panel.learner.lessons

@@ -111,7 +111,7 @@ class ReplayScreen(Screen):
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         if self.interactive:
-            box, slider = box.cut_top(box.height - 1 - (box.height >= 36), int(box.height >= 36))
+            box, slider = box.cut_top(box.height - 1 - canvas.margin, canvas.margin)
             self._draw_slider(canvas, slider)
         step = self.tallies[self.index].step
         frame = step.frames[self.position - self.ends[self.index]]
@@ -120,7 +120,7 @@ class ReplayScreen(Screen):
             lessons = self.panel.learner.lessons
             # A step's lesson would give away how its animation ends.
             wanted = max(0, self.index - self.animating)
-            lesson = lessons[wanted] if wanted < len(lessons) else Lesson()
+            lesson = lessons[min(wanted, len(lessons) - 1)] if lessons else Lesson()
             self.panel.draw(canvas, side, lesson, behind=wanted + 1 - len(lessons))
 
     def close(self) -> None:

@@ -99,8 +99,8 @@ class SeatScreen(Screen):
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         roomy = box.height >= 30
-        above, box = box.cut_top(box.height // 3, int(roomy))
-        message, below = box.cut_top(8 if roomy else 3, int(roomy))
+        above, box = box.cut_top(box.height // 3, canvas.margin)
+        message, below = box.cut_top(8 if roomy else 3, canvas.margin)
         self.draw_seat(canvas, above, message, below)
 
     def draw_examples(self, canvas: Canvas, box: Box) -> None:

@@ -43,7 +43,7 @@ def test_a_mixed_game_is_won_by_keys_and_mouse_and_another_begins(drive):
     assert driver.screen.match.env.game_seed == 4
 
 
-@pytest.mark.parametrize("size", [(600, 360), (1900, 1000), (700, 1100)])
+@pytest.mark.parametrize("size", [(600, 420), (1900, 1000), (700, 1100)])
 def test_the_board_and_its_clicks_follow_a_resize(drive, size):
     driver = drive(open_game("lamps", model=DIARIST))
     driver.window.window.size = size

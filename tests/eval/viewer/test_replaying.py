@@ -10,8 +10,8 @@ from rulegym.eval.viewer.arc3.replay import open_replay
 
 
 def board_of(picture):
-    """(64, 64, 3) from a film with no model, read at pixels' corners to miss most of a marker."""
-    return np.asarray(picture.convert("RGB"))[24:536:8, 8:520:8]
+    """(64, 64, 3) from a film with no model."""
+    return np.asarray(picture.convert("RGB"))[48:560:8, 16:528:8]
 
 
 def test_a_replay_plays_every_frame_and_stops(drive, recording):
@@ -47,6 +47,14 @@ def test_scrubbing_back_shows_the_laws_of_that_moment(drive, recording):
     assert driver.text().count("saw") == driver.screen.index - 2, "wins are not learned from"
     driver.press("home", "right")
     assert driver.text().count("saw") == 1
+
+
+def test_the_last_lesson_stays_while_the_model_catches_up(drive, recording):
+    driver = drive(open_replay(recording, "viewer_agents:Diarist", 0, None, 4))
+    driver.press("right")
+    driver.screen.press("end")
+    assert driver.text().count("saw") == 1
+    assert "thinking" in driver.text()
 
 
 def test_a_gif_has_the_recording_s_frames_and_pace(rulegym, recording, monkeypatch):
