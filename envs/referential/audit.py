@@ -13,19 +13,17 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .grids import COLOURS, LARGEST_SIDE, PAD, Canvases, Grid
+from .grids import COLOURS, LARGEST_SIDE, PAD, Canvases
 from .operations import Machine, Rule
-from .operations.compiling import compiled, inner
+from .operations.compiling import compiled
 from .operations.machine import Programs, Table, run, workspace
 from .operations.views import (
-    ONE_COLOUR,
     TURNS,
-    digest,
     disguise,
     equal,
     grid_on,
+    inverse,
     layer,
-    turned,
 )
 from .probes import (
     SIDE,
@@ -36,6 +34,7 @@ from .probes import (
     named_colours,
     screening_grids,
 )
+from .screening import fingerprints, rule_out
 
 LEAST_GRIDS = 300
 """A match needs this many grids without a tie."""
@@ -76,19 +75,17 @@ def find_witnesses(
     blind = np.append(blind_to_colour(machine, colours), True)[trained].all(axis=1)
     named = np.bitwise_or.reduce(names[trained], axis=1)
     prints, screen_colours = (
-        _fingerprints(machine, trained, screen, len(TURNS)),
+        fingerprints(machine, trained, screen, len(TURNS)),
         colour_bits(screen),
     )
     # A program that ties nearly always can witness nothing, in any disguise, and is slow to try.
     testable = np.array([_ties(machine, program, colours) for program in trained]) < MOST_TIES
 
-    for program, (own,) in zip(held, _fingerprints(machine, held, screen, 1), strict=True):
-        (outputs,), (tied,) = machine.run(program[None], battery(colours), LARGEST_SIDE)
-        usable = ~tied & (outputs[:, 0, 0] != PAD)
-        trials = battery(colours)[usable], outputs[usable]
+    for program, (own,) in zip(held, fingerprints(machine, held, screen, 1), strict=True):
+        trials = _trials(machine, program, colours)
         either = (named | np.bitwise_or.reduce(names[program])) * (named != 0)
-        possible = np.tile(testable[:, None], len(TURNS)) & (usable.sum() >= LEAST_GRIDS)
-        _screen(own, prints, screen_colours, either, blind, possible)
+        possible = np.tile(testable[:, None], len(TURNS)) & (len(trials[0]) >= LEAST_GRIDS)
+        rule_out(own, prints, screen_colours, either, blind, possible)
         witness = None
         for index, turn in np.argwhere(possible):
             maps = _colour_maps(int(named[index]), int(either[index]))
@@ -100,6 +97,18 @@ def find_witnesses(
                 witness = Witness(known[index], TURNS[turn], moved)
                 break
         yield witness
+
+
+def can_be_matched(machine: Machine, colours: int, rule: Rule) -> bool:
+    """Whether enough grids are free of ties. If not, the rule counts as new without a test."""
+    return len(_trials(machine, machine.encode([rule])[0], colours)[0]) >= LEAST_GRIDS
+
+
+def _trials(machine: Machine, program: Programs, colours: int) -> tuple[Canvases, Canvases]:
+    """The battery's grids on which the program neither ties nor overflows, and its outputs."""
+    (outputs,), (tied,) = machine.run(program[None], battery(colours), LARGEST_SIDE)
+    kept = ~tied & (outputs[:, 0, 0] != PAD)
+    return battery(colours)[kept], outputs[kept]
 
 
 def _ties(machine: Machine, program: Programs, colours: int) -> float:
@@ -125,81 +134,6 @@ def _colour_maps(named: int, either: int) -> NDArray[np.uint8]:
     return np.stack([maps, maps.argsort(axis=1)], axis=1).astype(np.uint8)
 
 
-def _fingerprints(
-    machine: Machine, programs: Programs, grids: Canvases, turns: int
-) -> NDArray[np.int64]:
-    """(P, turns, G, 2): hashes of each output's shape and of its pattern, or 0 after a tie.
-
-    The shape is the size and the empty cells. The pattern is the grid, whatever its colours' names.
-    """
-    prints = np.zeros((len(programs), turns, len(grids), 2), np.int64)
-    with machine.running() as table:
-        _take_prints(table, programs, grids, prints, np.zeros(COLOURS, np.uint8), workspace())
-    return prints
-
-
-@inner
-def _inverse(turn: int) -> int:
-    """Only the two quarter turns are not their own inverses."""
-    return 11 - turn if 5 <= turn <= 6 else turn
-
-
-@inner
-def _pattern(grid: Grid, labels: NDArray[np.uint8]) -> int:
-    for colour in range(COLOURS):
-        labels[colour] = 0
-    seen = 0
-    for y in range(grid.shape[0]):
-        for x in range(grid.shape[1]):
-            if grid[y, x] and not labels[grid[y, x]]:
-                seen += 1
-                labels[grid[y, x]] = seen
-    return digest(grid, labels)
-
-
-@compiled
-def _take_prints(
-    table: Table,
-    programs: Programs,
-    grids: Canvases,
-    prints: NDArray[np.int64],
-    labels: NDArray[np.uint8],
-    work: Canvases,
-) -> None:
-    for p in range(len(programs)):
-        for turn in range(prints.shape[1]):
-            for g in range(len(grids)):
-                grid = turned(grid_on(grids, g), _inverse(turn))
-                result, tied = run(table, programs[p], grid, LARGEST_SIDE, work)
-                if result.size and not tied:
-                    prints[p, turn, g, 0] = digest(turned(result, turn), ONE_COLOUR)
-                    prints[p, turn, g, 1] = _pattern(turned(result, turn), labels)
-
-
-@compiled
-def _screen(
-    own: NDArray[np.int64],
-    prints: NDArray[np.int64],
-    grid_colours: NDArray[np.int64],
-    moving_colours: NDArray[np.int64],
-    blind: NDArray[np.bool_],
-    possible: NDArray[np.bool_],
-) -> None:
-    """Rule out each (program, turn) that differs from `own` under every colour map in question.
-
-    Patterns must agree on a grid that no map changes. Shapes must agree on every grid, if the
-    program is blind to colour.
-    """
-    for p in range(len(prints)):
-        for turn in range(prints.shape[1]):
-            for g in range(len(own)):
-                kind = 0 if grid_colours[g] & moving_colours[p] else 1
-                ours, theirs = own[g, kind], prints[p, turn, g, kind]
-                if ours != theirs and ours and theirs and (kind or blind[p]):
-                    possible[p, turn] = False
-                    break
-
-
 @compiled
 def _first_match(
     table: Table,
@@ -215,7 +149,7 @@ def _first_match(
     for m in range(len(maps)):
         agreed = 0
         for _ in range(len(inputs)):
-            hidden = disguise(grid_on(inputs, g), _inverse(turn), maps[m, 1], layer(work, 3))
+            hidden = disguise(grid_on(inputs, g), inverse(turn), maps[m, 1], layer(work, 3))
             result, tied = run(table, known, hidden, LARGEST_SIDE, work)
             if result.size and not tied:
                 result = disguise(result, turn, maps[m, 0], layer(work, 3))

@@ -32,9 +32,8 @@ def as_grid(value: Any, what: str = "The grid") -> Grid:
         raise InputError(f"{what} must be rows of colours, but has the shape {grid.shape}.")
     if grid.dtype.kind not in "iuf":
         raise InputError(f"{what} must hold only whole numbers from 0 to 9.")
-    stray = ~((grid >= 0) & (grid < COLOURS) & (grid == grid.round()))
-    if stray.any():
-        raise InputError(f"{what} has the colour {grid[stray][0]}, but colours are 0 to 9.")
+    if stray := set(grid.ravel().tolist()).difference(range(COLOURS)):
+        raise InputError(f"{what} has the colour {min(stray)}, but colours are 0 to 9.")
     return grid.astype(np.uint8, order="C")
 
 

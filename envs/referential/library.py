@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, unknown_name
+from .audit import new_rules
 from .episodes import Episodes, Indices, Source
 from .experience import JOINT, ORDERS, Stage
 from .generator import STYLES, GridSettings, draw_pairs
 from .grids import COLOURS, LARGEST_SIDE, Grid
 from .operations import Machine, Operation, Rule, operation
-from .splits import HELD_OUT, TRAINING, fresh_triples, seeded_splits, yields
+from .operations.definition import Native
+from .splits import HELD_OUT, TRAINING, fresh_triples, seeded_splits, usable
 
 MOST_OPERATIONS = 128
 AUDITED = {"new_pairs": "heldout_pairs", "new_triples": "heldout_triples"}
@@ -47,6 +49,7 @@ class Library(Source):
         self.machine = Machine(_checked_operations(operations))
         self.grid_settings = _checked_grid_settings(sides, colours, canvas, styles)
         self.canvas, self.colours, self.largest_input = canvas, colours, sides[1]
+        _check_colours(self.operations, colours)
 
         listed: dict[str, list[Rule]] = {split: [] for split in (*TRAINING, *HELD_OUT)}
         listed["singles"] = [(single,) for single in self.machine.index]
@@ -131,8 +134,6 @@ class Library(Source):
         return self._splits[name]
 
     def _audited(self, name: str) -> list[Rule]:
-        from .audit import new_rules  # Late, since shipped libraries never need it.
-
         known = self.rules_of("train")
         if name in AUDITED:
             return new_rules(self.machine, self.colours, self.rules_of(AUDITED[name]), known)
@@ -153,13 +154,12 @@ class Library(Source):
         )
 
     def _refuse_idle(self, singles: Sequence[Rule]) -> None:
-        shares = yields(self.machine, singles, self.grid_settings)
-        for (name,), share in zip(singles, shares, strict=True):
-            if share == 0:
-                raise InputError(
-                    f"The operation {name!r} changes no input grid, or always outgrows the "
-                    f"canvas of {self.canvas}."
-                )
+        idle = set(singles) - set(usable(self.machine, singles, self.grid_settings, least=1))
+        if idle:
+            raise InputError(
+                f"The operation {min(idle)[0]!r} changes no input grid, or always outgrows the "
+                f"canvas of {self.canvas}."
+            )
 
 
 def _checked_operations(given: Iterable[Any]) -> list[Operation]:
@@ -194,6 +194,13 @@ def _checked_grid_settings(
             raise unknown_name("grid style", style, STYLES)
     bits = sum(1 << STYLES.index(style) for style in set(styles))
     return GridSettings(int(sides[0]), int(sides[1]), int(colours), int(canvas), bits)
+
+
+def _check_colours(operations: Iterable[Operation], colours: int) -> None:
+    for item in operations:
+        if isinstance(item.function, Native) and max(item.function.named, default=0) > colours:
+            stray = next(colour for colour in item.function.named if colour > colours)
+            raise InputError(f"{item.name} names the colour {stray}, past the library's {colours}.")
 
 
 def _check_splits(listed: Mapping[str, Sequence[Rule]], valid: Sequence[str]) -> None:

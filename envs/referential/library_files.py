@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, TypeAdapter, ValidationError
 
 from ..errors import InputError, unknown_name
 from ..loading import load
@@ -14,13 +14,13 @@ from .library import Library
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("libraries").glob("*.json"))}
 VERSION = 1
+_SPLITS = TypeAdapter(dict[str, list[list[str]]])
 
 
 class _LibraryFile(BaseModel):
     """The arguments of `Library`. Splits stand beside them, as in the study's own files."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, list[list[str]]]  # pyright: ignore[reportIncompatibleVariableOverride]
 
     format: str = "rulegym.library"
     version: int = VERSION
@@ -53,6 +53,11 @@ def read_library(path: Path) -> Library:
     """Read a JSON file with `operations`, and optionally splits and the settings of grids."""
     try:
         file = _LibraryFile.model_validate(read_json(path))
+        for key in file.model_extra or {}:
+            if key not in Library.split_names:
+                keys = [*_LibraryFile.model_fields, *Library.split_names]
+                raise InputError(f"{path}: {unknown_name('key', key, keys)}")
+        splits = _SPLITS.validate_python(file.model_extra)
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "the top level"
@@ -61,9 +66,7 @@ def read_library(path: Path) -> Library:
         raise InputError(f"{path} is not a RuleGym library of format version {VERSION} or less.")
     arguments = file.model_dump(include={"seed", "sides", "colours", "canvas", "styles"})
     try:
-        return Library(
-            file.operations, name=path.stem, splits=file.model_extra or None, **arguments
-        )
+        return Library(file.operations, name=path.stem, splits=splits or None, **arguments)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

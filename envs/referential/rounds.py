@@ -1,6 +1,7 @@
 """A batch of episodes in play. The Gymnasium, vector and PettingZoo environments all run on it."""
 
 from abc import ABC, abstractmethod
+from inspect import signature
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -43,7 +44,11 @@ class Rounds:
         augment: bool = False,
         reward: str = "cell_accuracy",
         agents: tuple[Any, ...] = (),
+        **unknown: Any,
     ) -> None:
+        for name in unknown:
+            valid = signature(Rounds).parameters.keys() - {"agents", "unknown"}
+            raise unknown_name("setting", name, valid)
         if reward not in Accuracy._fields:
             raise unknown_name("reward", reward, Accuracy._fields)
         if demonstrations not in (None, *range(1, MOST_DEMONSTRATIONS + 1)):

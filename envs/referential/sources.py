@@ -20,6 +20,8 @@ def load_source(
     `tasks` is ARC task files or RE-ARC. `families` keeps that many of RE-ARC's training families.
     """
     if tasks is not None:
+        if library not in (None, DEFAULT_LIBRARY):
+            raise InputError("Give a library or tasks, not both.")
         return load_real_rules(tasks, families)
     if families is not None:
         raise InputError("A number of families is for RE-ARC. Give its path as the tasks.")

@@ -7,27 +7,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .generator import GridSettings, draw_grids
-from .grids import PAD, widen
+from .grids import Canvases
 from .operations import Machine, Rule
+from .operations.compiling import compiled
+from .operations.machine import Programs, Table, run, workspace
+from .operations.views import equal, grid_on
 
 TRAINING = ("singles", "train_pairs", "train_repeats", "train_triples")
 HELD_OUT = ("heldout_pairs", "heldout_repeats", "heldout_triples")
 
 PROBES = 512
-LEAST_YIELD = 0.01
-"""A program is left out of seeded splits if a smaller share of grids gives it a pair."""
+LEAST_PAIRS = 6
+"""A program is left out of seeded splits if fewer of the probes give it a pair: about 1%."""
 
 
-def yields(
-    machine: Machine, rules: Sequence[Rule], settings: GridSettings, probes: int = PROBES
-) -> NDArray[np.float64]:
-    """For each rule, the share of input grids that it changes without outgrowing the canvas."""
-    inputs = widen(draw_grids(settings, np.random.default_rng(0), probes), settings.canvas)
-    shares = np.zeros(len(rules))
-    for n, program in enumerate(machine.encode(rules)):
-        (outputs,), _ = machine.run(program[None], inputs, settings.canvas)
-        shares[n] = np.mean((outputs[:, 0, 0] != PAD) & (outputs != inputs).any(axis=(1, 2)))
-    return shares
+def usable(
+    machine: Machine, rules: Sequence[Rule], settings: GridSettings, least: int = LEAST_PAIRS
+) -> list[Rule]:
+    """The rules that change at least `least` probe grids without outgrowing the canvas."""
+    probes = draw_grids(settings, np.random.default_rng(0), PROBES)
+    missing = np.full(len(rules), least, np.int64)
+    with machine.running() as table:
+        _count_down(table, machine.encode(rules), probes, settings.canvas, missing, workspace())
+    return list(itertools.compress(rules, missing == 0))
 
 
 def fresh_triples(
@@ -44,7 +46,7 @@ def fresh_triples(
     rules = (rule for rule in map(machine.decode, programs) if rule not in taken)
     found: list[Rule] = []
     for batch in itertools.batched(rules, 100):
-        found += _usable(machine, batch, settings)
+        found += usable(machine, batch, settings)
         if len(found) >= count:
             break
     return found[:count]
@@ -59,8 +61,8 @@ def seeded_splits(
     """
     rng = np.random.default_rng(seed)
     names = list(machine.index)
-    pairs = _usable(machine, list(itertools.permutations(names, 2)), settings)
-    repeats = _usable(machine, [(name, name) for name in names], settings)
+    pairs = usable(machine, list(itertools.permutations(names, 2)), settings)
+    repeats = usable(machine, [(name, name) for name in names], settings)
     splits: dict[str, list[Rule]] = {}
     for kind, rules, share in (
         ("pairs", pairs, 1 / 4),
@@ -73,5 +75,19 @@ def seeded_splits(
     return splits
 
 
-def _usable(machine: Machine, rules: Sequence[Rule], settings: GridSettings) -> list[Rule]:
-    return list(itertools.compress(rules, yields(machine, rules, settings) >= LEAST_YIELD))
+@compiled
+def _count_down(
+    table: Table,
+    programs: Programs,
+    probes: Canvases,
+    canvas: int,
+    missing: NDArray[np.int64],
+    work: Canvases,
+) -> None:
+    for p in range(len(programs)):
+        for g in range(len(probes)):
+            before = grid_on(probes, g)
+            after, _ = run(table, programs[p], before, canvas, work)
+            missing[p] -= after.size > 0 and not equal(before, after)
+            if missing[p] == 0:
+                break

@@ -46,6 +46,16 @@ def _call(_typing: Any, address: Any, grid: Any, out: Any, a: Any, b: Any) -> An
     return _RESULT(types.int64, *_ARGUMENTS), generate
 
 
+def _call_back(_typing: Any, address: Any, array: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        arguments = [context.make_array(array)(context, builder, values[1]).data, values[2]]
+        shape = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(builder.inttoptr(values[0], shape.as_pointer()), arguments)
+        return context.get_dummy_value()
+
+    return types.void(types.int64, array, types.int64), generate
+
+
 def _strided(_typing: Any, array: Any, offset: Any, shape: Any, strides: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         data = context.make_array(array)(context, builder, values[0]).data
@@ -60,10 +70,12 @@ def _strided(_typing: Any, array: Any, offset: Any, shape: Any, strides: Any) ->
     return _VIEW(array, types.intp, pair, pair), generate
 
 
-call: Callable[[int, Grid, Grid, int, int], Result] = intrinsic(_call)  # pyright: ignore[reportAssignmentType]
-"""In compiled code, call the kernel at an address."""
-strided: Callable[[Any, int, tuple[int, int], tuple[int, int]], Grid] = intrinsic(_strided)  # pyright: ignore[reportAssignmentType]
-"""In compiled code, a 2-D view of an array's bytes, from an offset, a shape and strides.
+call: Any = intrinsic(_call)
+"""`call(address, grid, out, a, b)` runs the kernel at an address, in compiled code."""
+call_back: Any = intrinsic(_call_back)
+"""`call_back(address, array, number)` gives a C function the array's data, in compiled code."""
+strided: Any = intrinsic(_strided)
+"""`strided(array, offset, shape, strides)` is a 2-D view of an array's bytes, in compiled code.
 
 Unlike a slice, it does not count as a reference, so it must not outlive the compiled call.
 """

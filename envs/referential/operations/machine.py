@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, unknown_name
 from ..grids import LARGEST_SIDE, PAD, Canvases, Grid, as_grid, pad, unpad
-from .compiling import call, compiled, inner
-from .definition import Operation, raise_failure
+from .callbacks import ROOM, address_of, callback, python_kernel, raise_failure
+from .compiling import call, compile_kernel, compiled, inner
+from .definition import Native, Operation
 from .views import copy, corner, grid_on, layer, turned
 
 type Rule = tuple[str, ...]
@@ -35,6 +36,7 @@ class Machine:
         self.operations = tuple(operations)
         self.index = {operation.name: row for row, operation in enumerate(self.operations)}
         self._table: Table | None = None
+        self._callbacks: list[Any] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The table holds addresses, which mean nothing in another process.
@@ -44,7 +46,9 @@ class Machine:
     def running(self) -> Generator[Table]:
         """The table, for a call of compiled code. Raises what a user's operation raised in it."""
         if self._table is None:
-            self._table = np.array([operation.row() for operation in self.operations], np.int64)
+            self._table = np.array(
+                [self._row(operation) for operation in self.operations], np.int64
+            )
         try:
             yield self._table
         finally:
@@ -84,10 +88,20 @@ class Machine:
             raise InputError(f"{', '.join(rule)} makes this grid outgrow {LARGEST_SIDE} a side.")
         return unpad(outputs[0, 0])
 
+    def _row(self, operation: Operation) -> tuple[int, int, int, int]:
+        function = operation.function
+        if isinstance(function, Native):
+            kernel, (a, b, *_) = function.kernel, (*function.arguments, 0, 0)
+        else:
+            name = f"The operation {operation.name!r}"
+            self._callbacks.append(callback(name, function, operation.ties))
+            kernel, a, b = python_kernel, address_of(self._callbacks[-1]), 0
+        return compile_kernel(kernel).address, a, b, operation.turn
+
 
 def workspace() -> Canvases:
-    """Three buffers for `run`, and one for its caller. The largest grid can double in each."""
-    return np.zeros((4, 2 * LARGEST_SIDE, 2 * LARGEST_SIDE), np.uint8)
+    """Three buffers for `run`, and one for its caller."""
+    return np.zeros((4, ROOM, ROOM), np.uint8)
 
 
 @inner

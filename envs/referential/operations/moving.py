@@ -90,7 +90,7 @@ def symmetrize(grid: Grid, out: Grid, turn: int, _: int) -> Result:
 
 @shipped(sort_rows=0, sort_cols=4)
 def sort_lines(grid: Grid, out: Grid, turn: int, _: int) -> Result:
-    """Put the fullest lines first. Equally full lines keep their order, a tie if they differ."""
+    """Put the fullest lines first. Equally full lines are a tie, and keep their order."""
     source, target = turned(grid, turn), turned(out, turn)
     height, width = source.shape
     placed = tie = 0
@@ -100,6 +100,6 @@ def sort_lines(grid: Grid, out: Grid, turn: int, _: int) -> Result:
             if coloured_in_row(source, y) == count:
                 for x in range(width):
                     target[placed, x] = source[y, x]
-                    tie |= target[first, x] != source[y, x]
+                tie |= placed > first
                 placed += 1
     return grid.shape[0], grid.shape[1], tie

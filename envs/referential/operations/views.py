@@ -55,6 +55,12 @@ def turned(grid: Grid, turn: int) -> Grid:
 
 
 @inner
+def inverse(turn: int) -> int:
+    """Only the two quarter turns are not their own inverses."""
+    return 11 - turn if 5 <= turn <= 6 else turn
+
+
+@inner
 def copy(grid: Grid, out: Grid) -> Result:
     """Copy a grid to the top left of `out`."""
     height, width = grid.shape

@@ -1,0 +1,63 @@
+"""Episodes a CPU second, in batches and one grid at a time, on the augmented joint mixture.
+
+Run `python -m rulegym.scripts.benchmarks.episodes`. It fails if a batch of 32 or more is less than
+30 times as fast as the plain version.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ...envs.referential import Library, load_library
+from ...envs.referential.vector import ReferentialVectorEnv
+from ...eval.tables import print_table
+from . import plain_episodes
+
+TARGET = 30
+SECONDS = 1.0
+
+
+def rate(make: Callable[[], object], episodes: int) -> float:
+    """Episodes a CPU second, after one call that may compile."""
+    make()
+    start, calls = time.process_time(), 0
+    while (spent := time.process_time() - start) < SECONDS:
+        make()
+        calls += 1
+    return calls * episodes / spent
+
+
+def plain_batch(library: Library, rng: np.random.Generator, count: int) -> object:
+    rules = library.choose("train", rng, count)
+    return np.stack([plain_episodes.draw_episode(library.rules[rule], rng) for rule in rules])
+
+
+def vector_rate(library: Library, count: int) -> float:
+    env = ReferentialVectorEnv(count, library=library, augment=True)
+    env.reset(seed=0)
+    actions = env.action_space.sample()
+    return rate(lambda: (env.step(actions), env.step(actions)), count)
+
+
+def main() -> None:
+    rng, rows, short = np.random.default_rng(0), {}, False
+    for name in ("a", "b"):
+        library = load_library(name)
+        rates = {"plain NumPy": rate(partial(plain_batch, library, rng, 32), 32)}
+        for count in (32, 1024):
+            batch = partial(library.sample, "train", rng, count, augment=True)
+            rates[f"batches of {count}"] = speed = rate(batch, count)
+            short |= speed < TARGET * rates["plain NumPy"]
+        rates["vector of 1024, played and scored"] = vector_rate(library, 1024)
+        for way, speed in rates.items():
+            times = speed / rates["plain NumPy"]
+            rows[f"{name}: {way}"] = {"episodes a second": round(speed), "times plain": times}
+    print_table(rows, title="Episodes of four pairs", label="library")
+    sys.exit(int(short))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,157 @@
+"""The task in plain NumPy, one grid at a time: the baseline for speed, and the tests' reference."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+type Grid = NDArray[Any]
+
+CANVAS, PAD = 12, 10
+
+
+def _down(grid: Grid) -> Grid:
+    return np.take_along_axis(grid, np.argsort(grid != 0, axis=0, kind="stable"), axis=0)
+
+
+def _shifted(grid: Grid, down: int, right: int) -> Grid:
+    height, width = grid.shape
+    framed = np.zeros((height + 2, width + 2), grid.dtype)
+    framed[1 + down : 1 + down + height, 1 + right : 1 + right + width] = grid
+    return framed[1:-1, 1:-1]
+
+
+def _neighbours(grid: Grid) -> Grid:
+    return np.sum([_shifted(grid, *by) != 0 for by in ((0, 1), (0, -1), (1, 0), (-1, 0))], axis=0)
+
+
+def _counts(grid: Grid) -> Grid:
+    return np.bincount(grid[grid != 0], minlength=10)
+
+
+def _commonest(grid: Grid) -> int:
+    return int(_counts(grid).argmax())
+
+
+def _rarest(grid: Grid) -> int:
+    counts = _counts(grid)
+    return int(np.where(counts > 0, counts, grid.size + 1).argmin())
+
+
+def _crop(grid: Grid) -> Grid:
+    ys, xs = grid.nonzero()
+    return grid[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1] if len(ys) else grid
+
+
+def _painted(grid: Grid, where: Any, colour: int) -> Grid:
+    out = grid.copy()
+    out[where] = colour
+    return out
+
+
+def _border(grid: Grid, colour: int) -> Grid:
+    return _painted(_painted(grid, np.s_[[0, -1]], colour), np.s_[:, [0, -1]], colour)
+
+
+def _sort_rows(grid: Grid) -> Grid:
+    return grid[np.argsort(-(grid != 0).sum(axis=1), kind="stable")]
+
+
+def _mark_row(grid: Grid, colour: int) -> Grid:
+    return _painted(grid, (grid != 0).sum(axis=1).argmax(), colour) if grid.any() else grid
+
+
+def _fill_rows(grid: Grid, colour: int) -> Grid:
+    return _painted(grid, grid.any(axis=1, keepdims=True) & (grid == 0), colour)
+
+
+def _rank_recolor(grid: Grid, first: int, last: int) -> Grid:
+    if np.count_nonzero(_counts(grid)) < 2:
+        return grid
+    return _painted(_painted(grid, grid == _commonest(grid), first), grid == _rarest(grid), last)
+
+
+OPERATIONS: dict[str, Callable[..., Grid]] = {
+    "flip_h": np.fliplr,
+    "flip_v": np.flipud,
+    "rot90": np.rot90,
+    "rot180": lambda g: np.rot90(g, 2),
+    "rot270": lambda g: np.rot90(g, 3),
+    "transpose": np.transpose,
+    "gravity_down": _down,
+    "gravity_up": lambda g: _down(g[::-1])[::-1],
+    "gravity_right": lambda g: _down(g.T).T,
+    "gravity_left": lambda g: _down(g.T[::-1])[::-1].T,
+    "shift_down": lambda g: _shifted(g, 1, 0),
+    "shift_up": lambda g: _shifted(g, -1, 0),
+    "shift_right": lambda g: _shifted(g, 0, 1),
+    "shift_left": lambda g: _shifted(g, 0, -1),
+    "majority_fill": lambda g: (g != 0) * _commonest(g),
+    "upscale": lambda g: g.repeat(2, axis=0).repeat(2, axis=1),
+    "crop": _crop,
+    "mirror_h": lambda g: np.hstack([g, g[:, ::-1]]),
+    "mirror_v": lambda g: np.vstack([g, g[::-1]]),
+    "outline": lambda g: g * (_neighbours(g) < 4),
+    "recolor": lambda g, old, new: np.where(g == old, new, g),
+    "swap": lambda g, a, b: np.where(g == a, b, np.where(g == b, a, g)),
+    "border": _border,
+    "keep_most_common": lambda g: g * (g == _commonest(g)),
+    "keep_rarest": lambda g: g * (g == _rarest(g)),
+    "keep_symmetric": lambda g: g * (g == g[:, ::-1]),
+    "keep_touching": lambda g: g * (_neighbours(g) > 0),
+    "keep_lonely": lambda g: g * (_neighbours(g) == 0),
+    "sort_rows": _sort_rows,
+    "sort_cols": lambda g: _sort_rows(g.T).T,
+    "symmetrize_h": lambda g: np.where(g != 0, g, g[:, ::-1]),
+    "symmetrize_v": lambda g: np.where(g != 0, g, g[::-1]),
+    "count_row": lambda g, c: _painted(0 * g, np.s_[0, : max(1, np.count_nonzero(g))], c),
+    "mark_densest_row": _mark_row,
+    "mark_densest_col": lambda g, c: _mark_row(g.T, c).T,
+    "fill_rows": _fill_rows,
+    "fill_cols": lambda g, c: _fill_rows(g.T, c).T,
+    "corners": lambda g, c: _painted(g, np.ix_([0, -1], [0, -1]), c),
+    "diagonal": lambda g, c: _painted(g, np.eye(*g.shape, dtype=bool), c),
+    "rank_recolor": _rank_recolor,
+}
+
+
+def apply(rule: Sequence[str], grid: Grid, canvas: int = CANVAS) -> Grid | None:
+    """The rule's output, or None if a step outgrows the canvas."""
+    for name in rule:
+        stem, *colours = re.split(r"_(?=\d)", name)
+        grid = OPERATIONS[stem](grid, *map(int, colours))
+        if max(grid.shape) > canvas:
+            return None
+    return grid
+
+
+def draw_grid(rng: np.random.Generator) -> Grid:
+    height, width = rng.integers(3, 7, size=2)
+    palette = rng.permutation(9)[: rng.integers(2, 6)] + 1
+    style = rng.integers(3)
+    grid = np.zeros((height, width), np.int64)
+    for _ in range(rng.integers(1, 5 - style) if style else 0):
+        tall, wide = (rng.integers(1, max(2, side // 2) + 1) for side in (height, width))
+        top, left = rng.integers(height - tall + 1), rng.integers(width - wide + 1)
+        grid[top : top + tall, left : left + wide] = palette[rng.integers(len(palette))]
+    if style != 1:
+        noisy = rng.random(grid.shape) < (0.1 if style else rng.uniform(0.2, 0.5))
+        grid[noisy] = palette[rng.integers(len(palette), size=noisy.sum())]
+    return grid
+
+
+def draw_episode(rule: Sequence[str], rng: np.random.Generator, pairs: int = 4) -> Grid:
+    """(pairs, 2, 12, 12): one augmented episode, padded."""
+    quarters, flipped = rng.integers(4), rng.integers(2)
+    colours = np.append(0, rng.permutation(9) + 1)
+    episode = np.full((pairs, 2, CANVAS, CANVAS), PAD, np.uint8)
+    for canvases in episode:
+        before = draw_grid(rng)
+        while (after := apply(rule, before)) is None or np.array_equal(before, after):
+            before = draw_grid(rng)
+        for canvas, grid in zip(canvases, (before, after), strict=True):
+            shown = colours[np.rot90(grid.T if flipped else grid, quarters)]
+            canvas[: shown.shape[0], : shown.shape[1]] = shown
+    return episode

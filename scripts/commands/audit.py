@@ -1,0 +1,45 @@
+"""`rulegym audit`"""
+
+from typing import Annotated
+
+import typer
+
+from ...eval.tables import print_table, say
+from ..options import Json, Out, Overwrite, check_json, conclude
+
+
+def main(
+    library: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="a, b, small, a/17, a JSON file or your module:name."),
+    ] = "a",
+    witnesses: Annotated[
+        bool,
+        typer.Option("--witnesses", help="Print the training program behind each that is not new."),
+    ] = False,
+    json: Json = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Find the held-out programs that no training program computes, in any disguise."""
+    from ...eval.referential.auditing import AuditSettings, audit
+    from ...eval.runs import start_run
+
+    settings = AuditSettings(library=library)
+    check_json(json, overwrite)
+    with start_run("audit", settings, out, overwrite) as run:
+        results = audit(settings, run)
+        run.finish(results)
+    new = (*results["new_pairs"], *results["new_repeats"], *results["new_triples"])
+    verdicts = {
+        rule: "new, untested: too many ties" if rule in results["untested"] else "new"
+        for rule in new
+    }
+    if witnesses:
+        verdicts |= {found["program"]: f"= {found['text']}" for found in results["witnesses"]}
+    rows = {", ".join(rule): {"verdict": verdict} for rule, verdict in verdicts.items()}
+    print_table(rows, label="held-out program")
+    print_table(results["counts"], title=f"Library {results['library']}", label="split")
+    if not witnesses:
+        say("--witnesses prints why each of the others is not new. The results hold that too.")
+    conclude(run, json)

@@ -1,0 +1,83 @@
+import json
+
+import numpy as np
+import pytest
+
+from rulegym.envs.referential import Operation, load_library, operation
+from rulegym.envs.referential.audit import can_be_matched, find_witnesses, new_rules
+from rulegym.envs.referential.operations import Machine
+from rulegym.envs.referential.probes import members, named_colours
+from rulegym.scripts.benchmarks import plain_episodes
+
+TURNS = {
+    "identity": lambda g: g,
+    "antitranspose": lambda g: np.rot90(g, 2).T,
+    **plain_episodes.OPERATIONS,
+}
+
+
+def test_the_command_finds_the_studys_new_programs_and_true_witnesses(rulegym, tmp_path):
+    outcome = rulegym("audit", "--witnesses", "--json", "audit.json")
+    results, library = json.loads((tmp_path / "audit.json").read_text()), load_library("a")
+    assert outcome.status == 0
+    for split in ("new_pairs", "new_triples"):
+        assert [tuple(rule) for rule in results[split]] == library.rules_of(split)
+    assert len(results["witnesses"]) + sum(results["summary"].values()) == 212 + 5 + 300
+    assert results["witnesses"][0]["text"] in outcome.out
+
+    rng = np.random.default_rng(0)
+    for witness in results["witnesses"]:
+        assert tuple(witness["rule"]) in library.rules_of("train")
+        if "majority_fill" in witness["program"] + witness["rule"]:
+            continue
+        renamed = [
+            "_".join(str(witness["colours"].get(part, part)) for part in name.split("_"))
+            for name in witness["rule"]
+        ]
+        turn, grid = TURNS[witness["turn"]], rng.integers(10, size=(5, 6))
+        expected = turn(plain_episodes.apply(renamed, grid, 99))
+        assert np.array_equal(plain_episodes.apply(witness["program"], turn(grid), 99), expected)
+
+
+@pytest.mark.parametrize(
+    ("rule", "known", "is_new"),
+    [
+        (("gravity_up",), ("gravity_left",), False),
+        (("rot90",), ("flip_h",), True),
+        (("recolor_1_2", "recolor_1_3"), ("recolor_5_6",), False),
+        (("recolor_1_2", "recolor_3_4"), ("recolor_5_6", "recolor_6_7"), True),
+        (("swap_1_2", "majority_fill"), ("majority_fill", "swap_8_9"), False),
+        (("recolor_1_2", "keep_rarest"), ("recolor_3_4", "keep_rarest"), False),
+    ],
+)
+def test_disguises_are_seen_through(rule, known, is_new):
+    machine = Machine(map(operation, dict.fromkeys(rule + known)))
+    assert new_rules(machine, 9, [rule], [known]) == [rule] * is_new
+
+
+def test_a_users_operation_is_audited_by_what_it_does():
+    mine = Operation("mine", lambda grid: np.where(grid == 4, 8, grid))
+    machine = Machine([mine, operation("recolor_1_2"), operation("crop")])
+    assert [members(bits) for bits in named_colours(machine, 9)] == [[4, 8], [1, 2], []]
+    (witness,) = find_witnesses(machine, 9, [("mine",)], [("crop",), ("recolor_1_2",)])
+    assert str(witness) == "recolor_1_2 (under 1→4 2→8)"
+
+
+def test_a_program_that_nearly_always_ties_cannot_be_matched():
+    machine = load_library("b").machine
+    assert not can_be_matched(machine, 9, ("sort_rows", "sort_cols"))
+    assert can_be_matched(machine, 9, ("keep_most_common",))
+
+
+def test_validation_triples_are_new_even_beside_the_held_out_ones():
+    library = load_library("a")
+    known = library.rules_of("train") + library.rules_of("heldout_triples")
+    sample = library.rules_of("validation")[::20]
+    assert new_rules(library.machine, 9, sample, known) == sample
+
+
+def test_another_library_audits_itself_when_asked():
+    library = load_library("flip_h,flip_v,rot180,crop,upscale")
+    new = set(library.rules_of("new_triples"))
+    assert new < set(library.rules_of("heldout_triples"))
+    assert not any({*rule} <= {"flip_h", "flip_v", "rot180"} for rule in new)
