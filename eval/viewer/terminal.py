@@ -10,6 +10,7 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import Layout, UIContent, UIControl, Window
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.patch_stdout import patch_stdout
 
 from ...envs.errors import InputError
 from .canvas import Gesture
@@ -59,7 +60,9 @@ class Terminal(UIControl):
 
     def run(self) -> None:
         """Return when the user quits."""
-        self.application.run(pre_run=self._start_clock)
+        # What an agent prints goes to the scrollback, and not over the screen.
+        with patch_stdout():
+            self.application.run(pre_run=self._start_clock)
 
     def _start_clock(self) -> None:
         self.application.create_background_task(self._keep_time())

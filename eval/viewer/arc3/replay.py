@@ -1,14 +1,16 @@
 """Scrub through a recording, with or without a world model that learns from it."""
 
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import partial
 from itertools import accumulate, islice
 from pathlib import Path
 
-from ....envs.arc3.recordings import find_recordings, read_recording
+from ....envs.arc3.recordings import CutShortWarning, find_recordings, read_recording
 from ....envs.arc3.steps import Step
 from ....envs.errors import InputError
+from ...tables import say
 from ..canvas import Box, Canvas
 from ..pace import Pace
 from ..screen import Command, Phrase, Screen
@@ -174,7 +176,11 @@ def open_replay(path: Path, model: str, first: int, last: int | None, speed: flo
         raise InputError(f"{path} holds several recordings. Name one, such as {recording}.")
     if last is not None and last < first:
         raise InputError(f"The last action, {last}, comes before the first, {first}.")
-    tallies = tally_up(islice(read_recording(recording), None if last is None else last + 1))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", CutShortWarning)
+        tallies = tally_up(islice(read_recording(recording), None if last is None else last + 1))
+    for warning in caught:
+        say(str(warning.message), "yellow", stderr=True)
     if first >= len(tallies):
         raise InputError(f"{recording} has {len(tallies) - 1} actions, and no action {first}.")
     screen = ReplayScreen(tallies, load_learner(model, keep=True), speed)

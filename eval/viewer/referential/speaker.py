@@ -77,7 +77,7 @@ class SpeakerScreen(SeatScreen):
             self.consult(partial(explain, played.messages[0].tolist()), self._read)
 
     def _read(self, reading: object) -> None:
-        self.reading = f"reads as {reading}"
+        self.reading = f"reads as: {reading}"
 
     def _say(self, message: list[int]) -> None:
         self.pace.pause()

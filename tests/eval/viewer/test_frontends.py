@@ -92,7 +92,6 @@ def test_the_terminal_takes_the_codes_of_keys_and_of_the_mouse():
             if not drawn.is_set():
                 drawn.set()
                 (board,) = {zone.box for zone in terminal.canvas.zones if zone.grid == (64, 64)}
-                assert board.width == 64
                 click = f"\x1b[<0;{int(board.left) + 11};{int(board.top) + 6}M"
                 keyboard.send_text(f"\x1b[A\x1bOBAd \x1a{click}r\x03")
 

@@ -19,7 +19,7 @@ def answer(driver):
 def test_changing_one_symbol_changes_the_executor_s_grid(drive):
     driver = drive(open_seat("speaker", library="small"))
     assert "Answer  exact" in driver.text()
-    assert f"reads as {driver.screen.rule}" in driver.text()
+    assert f"reads as: {driver.screen.rule}" in driver.text()
     right = answer(driver)
     driver.press("up")
     assert not np.array_equal(answer(driver), right)

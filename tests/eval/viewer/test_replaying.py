@@ -102,3 +102,11 @@ def test_size_limits_say_what_to_do(rulegym, recording, monkeypatch):
     monkeypatch.setattr(replay, "MOST_FRAMES", 5)
     with pytest.raises(InputError, match="--last"):
         open_replay(recording, "none", 0, None, 4)
+
+
+def test_a_recording_that_is_cut_short_is_filmed_with_one_plain_line(rulegym, recording, tmp_path):
+    (tmp_path / "cut.jsonl").write_bytes(recording.read_bytes()[:-99])
+    outcome = rulegym("replay", "cut.jsonl", "--out", "a.gif", "--first", 4)
+    assert outcome.status == 0
+    assert outcome.err.startswith("cut.jsonl is cut short")
+    assert outcome.err.count("\n") == 1
