@@ -9,7 +9,7 @@ from ..envs.arc3.catalog import Game, find_game
 from ..envs.errors import InputError
 from .jobs import Job, run_jobs
 from .tables import format_value, say
-from .worldmodel.display import print_curve, print_laws
+from .worldmodel.display import CHART_WIDTH, print_curve, print_laws
 from .worldmodel.scoring import score_life
 from .worldmodel.sources import RandomLife
 
@@ -40,7 +40,7 @@ def _learn(game: Game, actions: int, seed: int) -> dict[str, Any]:
 
 
 def _print_learning(game_id: str, results: dict[str, Any]) -> None:
-    print_curve([results["curves"]["change_f1"]])
+    print_curve([results["curves"]["change_f1"]], most_bars=CHART_WIDTH)
     first, last = (format_value(results[f"change_f1_q{quarter}"]) for quarter in (1, 4))
     exact = f"{results['exact_frames_q4']:.0%}"
     say(f"\nChange F1 was {first} in the first quarter and {last} in the last,")

@@ -44,6 +44,10 @@ class Scorecard:
         self._final = self._final or self._fetch("close", self.toolkit.arcade.close_scorecard)
         return self._final
 
+    def __deepcopy__(self, memo: object) -> Self:
+        # Gymnasium copies an environment's arguments into its spec, and there is only one card.
+        return self
+
     def __enter__(self) -> Self:
         return self
 

@@ -58,10 +58,10 @@ def print_laws(name: str, lines: Sequence[str], most: int) -> None:
     say("")
 
 
-def print_curve(curves: Sequence[Sequence[float | None]]) -> None:
+def print_curve(curves: Sequence[Sequence[float | None]], most_bars: int = CHART_BARS) -> None:
     """A bar chart of change F1 from the first transition to the last, averaged over the curves."""
     longest = max(sum(point is not None for point in curve) for curve in curves)
-    if not (count := min(longest, CHART_BARS)):
+    if not (count := min(longest, most_bars)):
         return
     bars = [mean(part) or 0 for part in zip(*(part_means(c, count) for c in curves), strict=True)]
     width = CHART_WIDTH // count

@@ -11,7 +11,7 @@ def main(
     game: Annotated[
         str | None, typer.Option(metavar="NAME", help="A game that `rulegym games` lists.")
     ] = None,
-    actions: Annotated[int, typer.Option(min=1, help="Random actions to learn from.")] = 200,
+    actions: Annotated[int, typer.Option(min=1, help="Random actions to learn from.")] = 120,
     seed: Seed = 0,
     workers: Workers = None,
 ) -> None:

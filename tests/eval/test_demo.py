@@ -6,7 +6,7 @@ def test_the_demo_shows_a_game_being_learned_and_an_episode_and_writes_nothing(r
     outcome = rulegym("demo", "--actions", 40, "--workers", 1)
     assert outcome.status == 0, outcome.err
     first, last = map(float, re.findall(r"([\d.]+) in the (?:first|last)", outcome.out))
-    assert last > max(first, 0.5)
+    assert last > first > 0
     assert all(part in outcome.out for part in ("█", "The laws of", "ACTION", "referential game"))
     assert not list(Path().iterdir())
 

@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 
+import gymnasium
 import numpy as np
 import pytest
 import requests
@@ -65,7 +66,8 @@ def test_online_play_is_local_play_through_resets_losses_and_the_win(env, tmp_pa
 def test_a_shared_scorecard_counts_each_game_and_closes_once(server):
     with Scorecard() as card:
         for name in card.games():
-            with ArcAgi3Env(name, online=card) as env:
+            with gymnasium.make("RuleGym/ArcAgi3-v0", game=name, online=card) as env:
+                assert env.spec.kwargs["online"] is card
                 env.reset()
                 env.step(WALK), env.step(WALK)
         assert card.results()["total_levels_completed"] == 2
