@@ -124,7 +124,7 @@ def _law(data: dict[str, Any], effect: Type) -> Law:
 def _pace(data: dict[str, Any]) -> Pace:
     ticks, budget = _number(data["ticks"], 0, 2**31), _number(data["budget"], 1, 2**16)
     rounding = _number(data["rounding"], 0, len(ROUNDINGS) - 1)
-    return Pace(ticks, budget, rounding, _number(data["refills"], 0, 1))
+    return Pace(ticks, budget, rounding, _number(data["unit"], 1), _number(data["refills"], 0, 1))
 
 
 def _gauge(data: dict[str, Any]) -> Gauge:

@@ -32,6 +32,8 @@ class Pace(NamedTuple):
     ticks: int
     budget: int
     rounding: int
+    unit: int = 1
+    """The bar is spent in blocks of this many cells."""
     refills: int = 0
 
     @property
@@ -50,33 +52,35 @@ class Pace(NamedTuple):
 
     def describe(self, length: int) -> str:
         """The pace in words, for a bar of that many cells."""
-        formula = f"{ROUNDINGS[self.rounding]}({length} × count / {self.budget})"
+        formula = f"{ROUNDINGS[self.rounding]}({length // self.unit} × count / {self.budget})"
+        formula = f"{self.unit} × {formula}" if self.unit > 1 else formula
         return f"count {self._counted()}; spent := {formula}" + ", then refill" * self.refills
 
 
 @njit(cache=True)
-def cells_spent(length: int, budget: int, rounding: int, count: int) -> int:
+def cells_spent(length: int, pace: Pace, count: int) -> int:
     """The reading after `count` ticks."""
-    whole, rest = divmod(length * min(count, budget), budget)
-    if rounding == 0:
-        # Halves go to the even number of cells that remain, as Python's round has it.
-        return whole + (2 * rest > budget or (2 * rest == budget and (length - whole) % 2 == 1))
-    return whole + (rounding == 2 and rest > 0)
+    blocks = length // pace.unit
+    whole, rest = divmod(blocks * min(count, pace.budget), pace.budget)
+    if pace.rounding == 0:
+        # Halves go to an even number of remaining blocks, as Python's round has it.
+        whole += 2 * rest + (blocks - whole) % 2 > pace.budget
+    return pace.unit * (whole + (pace.rounding == 2 and rest > 0))
 
 
 @njit(cache=True)
 def advance(length: int, pace: Pace, count: int, level: int, occasion: int) -> tuple[int, int]:
     """The next count and reading. A count that the bar contradicts is first brought into line."""
-    ticks, budget, rounding, refills = pace
-    while count > 0 and cells_spent(length, budget, rounding, count) > level:
-        count -= 1
-    while count < budget and cells_spent(length, budget, rounding, count) < level:
-        count += 1
-    if not ticks >> occasion & 1:
+    if cells_spent(length, pace, count) != level:
+        while count > 0 and cells_spent(length, pace, count) > level:
+            count -= 1
+        while count < pace.budget and cells_spent(length, pace, count) < level:
+            count += 1
+    if not pace.ticks >> occasion & 1:
         return count, level
-    if count >= budget:
-        return (0, 0) if refills else (count, level)
-    return count + 1, cells_spent(length, budget, rounding, count + 1)
+    if count >= pace.budget:
+        return (0, 0) if pace.refills else (count, level)
+    return count + 1, cells_spent(length, pace, count + 1)
 
 
 @dataclass(frozen=True)

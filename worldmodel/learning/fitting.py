@@ -15,7 +15,7 @@ from ..language.laws import ARROWS, Law, Selector, select
 from ..perception import columns as c
 from .abduction import Explanation
 from .literals import MOST_POSITIVES
-from .selectors import PENALTY, REWARD, Vocabulary, search, surprise_of
+from .selectors import PENALTY, REWARD, SelectorSearch, Vocabulary
 from .stages import Puzzle, Stage
 
 WINDOW = 400
@@ -26,6 +26,10 @@ MOST_NEGATIVES = (192, 96, 96)
 ROUNDS = 3
 SHORTLIST = 3
 """How many of a change's explanations get a selector search."""
+
+EFFORT_A_STEP = 3
+MOST_CREDIT = 90
+"""Each step earns searches, which can be saved up to this many. Without any, misses are patched."""
 
 ALLOWANCE = 13.0
 """How much surprise a law may have beyond what its evidence pays for."""
@@ -73,7 +77,16 @@ class Fitter:
     """Writes laws for one stage."""
 
     def __init__(self, stage: Stage, vocabulary: Vocabulary, probing: bool) -> None:
-        self._stage, self._vocabulary, self._probing = stage, vocabulary, probing
+        self._stage, self._probing = stage, probing
+        self._search = SelectorSearch(stage.history, vocabulary)
+        self._effort = -MOST_CREDIT
+
+    @property
+    def credit(self) -> int:
+        """How many searches it may still make. Counting work, not time, keeps learning repeatable."""
+        earned = EFFORT_A_STEP * len(self._stage.history.table.steps)
+        self._effort = max(self._effort, earned - MOST_CREDIT)
+        return earned - self._effort
 
     def _kin(self, row: int) -> Ints:
         """Recent rows that resemble this one in colours, in shape or in being clicked."""
@@ -121,7 +134,7 @@ class Fitter:
             if values.min() == values.max() and (values[0] or term == terms.colours()):
                 yield Condition(term, Relation.IS.value, int(values[0]))
 
-    def _check(self, conditions: Selector, transform: Expression, vocabulary: Vocabulary) -> Fit:
+    def _check(self, conditions: Selector, transform: Expression, probes: Vocabulary) -> Fit:
         """Try a selector on the whole history."""
         law, table = Law.of(conditions, transform, 0), self._stage.history.table
         rows = select(
@@ -131,35 +144,36 @@ class Fitter:
         )
         verdicts = self._stage.verdicts(transform, rows)
         law = Law(law.actions, law.focus, law.selector, law.transforms, int((verdicts > 0).sum()))
-        surprise = sum(surprise_of(condition, vocabulary) for condition in law.tests)
+        surprise = sum(self._search.surprise(condition, probes) for condition in law.tests)
         return Fit(law, rows, verdicts, surprise)
 
     def fit(self, seed: Explanation, examples: Examples, culprits: Sequence[int] = ()) -> Fit:
         """Search on a sample, and again with whatever counterexamples the history then shows."""
         table = self._stage.history.table
-        vocabulary = {**self._vocabulary, **(self._stage.probes(seed) if self._probing else {})}
+        probes = self._stage.probes(seed) if self._probing else {}
         positives, negatives = self._sample(seed, examples)
-        negatives = _distinct(culprits, negatives)
-        for attempt in range(1, ROUNDS + 1):
-            selector = search(table, positives, negatives, vocabulary)
-            cautions = self._cautions(seed, select(selector, table, positives))
-            fit = self._check(_tidy((*selector, *cautions)), seed.transform, vocabulary)
-            unseen = np.setdiff1d(fit.rows[fit.verdicts < 0], negatives, assume_unique=True)
-            if attempt == ROUNDS or not len(unseen):
-                return fit
+        unseen, rounds = np.array(culprits, np.int64), 0
+        while True:
             negatives = _distinct(_latest(unseen, MOST_NEGATIVES[1]), negatives)
-        raise AssertionError("unreachable")
+            selector = self._search(positives, negatives, probes)
+            cautions = self._cautions(seed, select(selector, table, positives))
+            fit = self._check(_tidy((*selector, *cautions)), seed.transform, probes)
+            unseen = np.setdiff1d(fit.rows[fit.verdicts < 0], negatives, assume_unique=True)
+            self._effort, rounds = self._effort + 1, rounds + 1
+            if rounds == ROUNDS or not len(unseen):
+                return fit
 
     def refit(self, transform: Expression, right: Sequence[int], wrong: Sequence[int]) -> Fit:
         """A new selector for a law that has erred, from what it got right and wrong."""
         examples = self._examples(transform, self._kin(right[-1]))
         examples = examples._replace(positives=np.union1d(examples.positives, right[-WINDOW:]))
-        return self.fit(Explanation(right[-1], transform), examples, wrong[::-1][:MOST_POSITIVES])
+        return self.fit(Explanation(right[-1], transform), examples, wrong)
 
     def solve(self, puzzle: Puzzle) -> Fit | None:
         """The best law for a change, favouring explanations that it shares with past changes."""
         kin: dict[int, Ints] = {}
         ranked = []
+        self._effort += 1
         for seed in dict.fromkeys(puzzle.explanations):
             gain = int(self._stage.verdicts(seed.transform, np.array([seed.row]))[0])
             if gain <= 0:
@@ -173,7 +187,7 @@ class Fitter:
             ranked.append((evidence - 0.5 * doubt, share, doubt, seed, examples))
         ranked.sort(key=lambda entry: -entry[0])
         best, best_score = None, -np.inf
-        for _, share, doubt, seed, examples in ranked[:SHORTLIST]:
+        for _, share, doubt, seed, examples in ranked[: SHORTLIST if self.credit > 10 else 1]:
             if REWARD * share * len(examples.positives) - doubt - 1 <= best_score:
                 continue
             fit = self.fit(seed, examples)

@@ -33,8 +33,8 @@ TICK_CHOICES = {
 
 BUDGETS = (*range(3, 260), *range(260, 660, 4), *range(700, 2050, 50))
 ROUNDING_SURPRISE = (0.0, 1.0, 1.0)
-LOYALTY = (4.0, 1.5, 3.0)
-"""The head start of the last level's ticks, budget and rounding."""
+LOYALTY = (4.0, 1.5, 3.0, 3.0)
+"""The head start of the last level's ticks, budget, rounding and unit."""
 
 
 def _budget_surprise(budget: int, length: int) -> float:
@@ -49,18 +49,19 @@ def _budget_surprise(budget: int, length: int) -> float:
 
 
 @lru_cache(maxsize=16)
-def _field(length: int) -> tuple[Ints, np.ndarray]:
-    """Every pace as (ticks, budget, rounding), with its surprise."""
+def _field(length: int, thickness: int) -> tuple[Ints, np.ndarray]:
+    """Every pace as (ticks, budget, rounding, unit), with its surprise."""
     rules = {}
     for choice in product(*(ways.items() for ways in TICK_CHOICES.values())):
         groups = zip(TICK_CHOICES, choice, strict=True)
         ticks = sum(way << gauges.occasion(a, 0) for actions, (way, _) in groups for a in actions)
         rules[ticks] = sum(surprise for _, surprise in choice)
     budgets = {budget: _budget_surprise(budget, length) for budget in BUDGETS}
-    parts = rules, budgets, dict(enumerate(ROUNDING_SURPRISE))
+    units = {thickness: 1.0, 1: 0.0} if length % thickness == 0 else {1: 0.0}
+    parts = rules, budgets, dict(enumerate(ROUNDING_SURPRISE)), units
     paces = np.stack(np.meshgrid(*([*part] for part in parts), indexing="ij"), axis=-1)
     surprises = sum(np.meshgrid(*([*part.values()] for part in parts), indexing="ij"))
-    return paces.reshape(-1, 3).astype(np.int32), np.ravel(surprises)
+    return paces.reshape(-1, len(parts)), np.ravel(surprises)
 
 
 class Tick(NamedTuple):
@@ -76,7 +77,7 @@ class Tick(NamedTuple):
 @njit(cache=True, nogil=True)
 def _race(length: int, paces: Ints, counts: Ints, costs: np.ndarray, tick: Tick) -> None:
     for i in range(len(paces)):
-        pace = Pace(np.int64(paces[i, 0]), np.int64(paces[i, 1]), np.int64(paces[i, 2]), 0)
+        pace = Pace(paces[i, 0], paces[i, 1], paces[i, 2], paces[i, 3], 0)
         count = 0 if tick.fresh else counts[i]
         counts[i], guess = advance(length, pace, count, tick.old, tick.occasion)
         costs[i] += ERROR * (guess != tick.new)
@@ -85,14 +86,14 @@ def _race(length: int, paces: Ints, counts: Ints, costs: np.ndarray, tick: Tick)
 class LevelPacer:
     """The race of paces for one bar on one level, and the patches that its leader needs."""
 
-    def __init__(self, length: int, pace: Pace | None) -> None:
-        self._length = length
-        self._paces, costs = _field(length)
-        self._costs = costs - (self._paces == pace[:3]) @ LOYALTY if pace else costs.copy()
+    def __init__(self, bar: Bar, pace: Pace | None) -> None:
+        self._length = bar.length
+        self._paces, costs = _field(bar.length, bar.thickness)
+        self._costs = costs - (self._paces == pace[:-1]) @ LOYALTY if pace else costs.copy()
         self._counts = np.zeros(len(costs), np.int64)
         self._ticks: list[Tick] = []
         self._truths: dict[int, int] = {}
-        self.pace = pace or Pace(0, length, 0)
+        self.pace = pace or Pace(0, bar.length, 0)
         self.patches: dict[int, int] = {}
         self.count = 0
 
@@ -160,7 +161,7 @@ class Pacer:
             return True
         if moment.level not in self._levels:
             pace = self._known.paces.get(moment.level) if self._known else None
-            self._levels[moment.level] = LevelPacer(bar.length, pace or self._latest)
+            self._levels[moment.level] = LevelPacer(bar, pace or self._latest)
         self._current = level = self._levels[moment.level]
         new = moment.after.get(bar, gauges.HIDDEN if drawn else old)
         foreseen = level.observe(Tick(fresh, old, new, moment.occasion, moment.situation))

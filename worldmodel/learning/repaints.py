@@ -71,14 +71,14 @@ class Change:
     def nearby(self) -> list[int]:
         """The figures whose boxes meet or touch the region's, those most like it in extent first."""
         rows = self.table.rows_of(self.step)[1:]
-        x, y, width, height, area = self.table.entities[rows, : c.AREA + 1].T
+        x, y, width, height = self.table.entities[rows, : c.AREA].T
         sprite, left, top = self.stamp
         across = np.minimum(x + width, left + sprite.width) - np.maximum(x, left)
         down = np.minimum(y + height, top + sprite.height) - np.maximum(y, top)
         shared = (across + 1) * (down + 1)
         union = (width + 1) * (height + 1) + (sprite.width + 1) * (sprite.height + 1) - shared
         near = (across >= 0) & (down >= 0)
-        return rows[near][np.argsort(-(shared / union)[near], kind="stable")].tolist()
+        return rows[near][np.argsort(-shared[near] / union[near], kind="stable")].tolist()
 
     @cached_property
     def subjects(self) -> list[int]:

@@ -40,6 +40,8 @@ class Miss(StrEnum):
     """No law had the transform."""
     UNNAMED = "unnamed"
     """No selector could tell the change from its counterexamples, so it was memorised."""
+    EFFORT = "effort"
+    """The bound on revision left no search for it, so it was memorised."""
     GAUGE = "gauge"
     AMBIGUOUS = "ambiguous"
     """The same situation has led to something else before."""
@@ -121,11 +123,11 @@ class Reviser[Patch: tuple]:
         self._stale |= self._inexact.intersection(record.steps) | self._steps_of(lost)
         self._edited = True
 
-    def _is_redundant(self, record: Record) -> bool:
-        errors = self._stage.errors
-        return all(
+    def _is_redundant(self, record: Record, covered: set[int]) -> bool:
+        errors, steps = self._stage.errors, self._steps_of(record.right)
+        return steps <= covered and all(
             errors(step, self._ordered(step, without=record)) <= errors(step, self._ordered(step))
-            for step in sorted(self._steps_of(record.right))
+            for step in sorted(steps)
         )
 
     def _condense(self, newcomer: Record) -> None:
@@ -139,13 +141,14 @@ class Reviser[Patch: tuple]:
                 record.right
             ):
                 self._remove(record, ())
-            elif len(record.right) <= LARGEST_DISSOLVED and self._is_redundant(record):
+            elif len(record.right) <= LARGEST_DISSOLVED and self._is_redundant(record, steps):
                 self._remove(record, record.right)
 
     def _specialise(self, record: Record) -> None:
         """Give a law that has erred a better selector, or drop it, or let the error be patched."""
         transform = record.law.transforms[0]
-        fit = self._fitter.refit(transform, record.right, record.wrong) if record.right else None
+        able = record.right and self._fitter.credit > 0
+        fit = self._fitter.refit(transform, record.right, record.wrong) if able else None
         if fit and fit.score > max(record.score, -ALLOWANCE):
             self._remove(record, set(record.right).difference(fit.rows.tolist()))
             self._condense(self._add(fit))
@@ -156,7 +159,7 @@ class Reviser[Patch: tuple]:
         """Write laws for up to `budget` of a step's unexplained changes, and say what each lacked."""
         misses: list[Miss] = []
         tried: set[int] = set()
-        while len(misses) < budget:
+        while len(misses) < budget and self._fitter.credit > 0:
             puzzles = self._stage.puzzles(step, self._ordered(step))
             if not (puzzle := next((p for p in puzzles if p.name not in tried), None)):
                 break
@@ -229,7 +232,7 @@ class Reviser[Patch: tuple]:
             if record in self._records:
                 self._specialise(record)
         found = self._explain(step, MOST_PUZZLES)
-        misses.update(found)
+        misses.update(found or [Miss.EFFORT] * (not culprits and not self._fitter.credit > 0))
         budget = MOST_PUZZLES - len(found)
         for reopened in sorted(self._stale - self._inexact, reverse=True)[:MOST_PUZZLES]:
             budget -= len(self._explain(reopened, budget))

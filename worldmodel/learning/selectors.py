@@ -1,16 +1,17 @@
 """Selector search: the cheapest conjunction that admits a change's kin and excludes the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
 from numba import njit
 
 from ..frames import Ints
-from ..language.conditions import Condition, values_of
+from ..language.conditions import Condition
 from ..language.expressions import Expression, type_of
 from ..language.laws import Selector
-from ..table import Table
+from ..table import Buffer, History, Table
 from .literals import MEMBER_SURPRISE, SURPRISE, count_bits, literals
 
 REWARD = 3.0
@@ -94,19 +95,19 @@ def _extend(
         np.full((2 * BEAM, LONGEST), -1),
         np.empty((2 * BEAM, held.shape[1]), np.uint64),
     )
-    new_spent, wrongs, count = np.zeros(2 * BEAM), np.full(2 * BEAM, 0), 0
+    new_spent, wrongs, size = np.zeros(2 * BEAM), np.full(2 * BEAM, 0), 0
     for i in range(2 * BEAM):
         parent, literal = entries[i // BEAM, i % BEAM, 0], entries[i // BEAM, i % BEAM, 1]
         if parent < 0:
             continue
         for k in range(depth + 1):
-            new_paths[count, k] = literal if k == depth else paths[parent, k]
+            new_paths[size, k] = literal if k == depth else paths[parent, k]
         for word in range(held.shape[1]):
-            new_held[count, word] = held[parent, word] & bitsets[literal, word]
-        new_spent[count] = spent[parent] + costs[literal]
-        wrongs[count] = _tally(held[parent], bitsets[literal])[1]
-        count += 1
-    return new_paths[:count], new_held[:count], new_spent[:count], wrongs[:count]
+            new_held[size, word] = held[parent, word] & bitsets[literal, word]
+        new_spent[size] = spent[parent] + costs[literal]
+        wrongs[size] = _tally(held[parent], bitsets[literal])[1]
+        size += 1
+    return new_paths[:size], new_held[:size], new_spent[:size], wrongs[:size]
 
 
 @lru_cache(maxsize=4096)
@@ -114,24 +115,46 @@ def _kind(term: Expression) -> int:
     return type_of(term).value
 
 
-def surprise_of(condition: Condition, vocabulary: Vocabulary) -> float:
-    """What the search charges for a condition."""
-    term, relation, value = condition
-    base = vocabulary[term] if term in vocabulary else term.surprise
-    members = value.bit_count() - 1 if condition.on_sets else 0
-    return base + float(SURPRISE[relation]) + MEMBER_SURPRISE * members
+def _evaluate(terms: Iterable[Expression], table: Table, rows: Ints) -> Ints:
+    """(terms, rows) values."""
+    return np.array([term.evaluate(table, rows) for term in terms], np.int32).reshape(-1, len(rows))
 
 
-def search(table: Table, positives: Ints, negatives: Ints, vocabulary: Vocabulary) -> Selector:
-    """The best selector that admits `positives[0]`. The hardest negatives come first."""
-    if not len(negatives):
-        return ()
-    rows, terms = np.concatenate([positives, negatives]), list(vocabulary)
-    values = np.empty((len(terms), len(rows)), np.int32)
-    for index, term in enumerate(terms):
-        values[index] = values_of(term, table, rows)
-    kinds, surprises = np.array([*map(_kind, terms)]), np.array([*vocabulary.values()], float)
-    found, costs, bitsets = literals(values, kinds, surprises, len(positives))
-    path = _beam_search(costs, bitsets, len(positives), len(negatives))
-    chosen = found[path[path >= 0]].tolist()
-    return tuple(Condition(terms[term], relation, value) for term, relation, value in chosen)
+class SelectorSearch:
+    """Searches one history. Each row is described in the standing vocabulary at most once."""
+
+    def __init__(self, history: History, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._history = history
+        self._descriptions = Buffer(np.int32, len(vocabulary))
+        self._slots: dict[int, int] = {}
+
+    def _describe(self, rows: Ints) -> Ints:
+        slots, wanted = self._slots, rows.tolist()
+        if new := sorted({row for row in wanted if row not in slots}):
+            slots.update(zip(new, count(len(slots))))
+            values = _evaluate(self.vocabulary, self._history.table, np.array(new))
+            self._descriptions.extend(values.T)
+        return self._descriptions.view[[slots[row] for row in wanted]].T
+
+    def __call__(self, positives: Ints, negatives: Ints, probes: Vocabulary) -> Selector:
+        """The best selector that admits `positives[0]`. The hardest negatives come first."""
+        if not len(negatives):
+            return ()
+        rows, terms = np.concatenate([positives, negatives]), [*self.vocabulary, *probes]
+        values = np.empty((len(terms), len(rows)), np.int32)
+        values[: len(self.vocabulary)] = self._describe(rows)
+        values[len(self.vocabulary) :] = _evaluate(probes, self._history.table, rows)
+        kinds = np.array([*map(_kind, terms)])
+        surprises = np.array([*self.vocabulary.values(), *probes.values()], float)
+        found, costs, bitsets = literals(values, kinds, surprises, len(positives))
+        path = _beam_search(costs, bitsets, len(positives), len(negatives))
+        chosen = found[path[path >= 0]].tolist()
+        return tuple(Condition(terms[term], relation, value) for term, relation, value in chosen)
+
+    def surprise(self, condition: Condition, probes: Vocabulary) -> float:
+        """What the search charges for a condition."""
+        term, relation, value = condition
+        members = value.bit_count() - 1 if condition.on_sets else 0
+        base = probes[term] if term in probes else term.surprise
+        return base + float(SURPRISE[relation]) + MEMBER_SURPRISE * members
