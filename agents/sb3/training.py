@@ -21,7 +21,7 @@ PPO_PLAYER = {
     **{"n_steps": 32, "batch_size": 128, "n_epochs": 3},
     **{"gamma": 0.9, "gae_lambda": 0.8, "ent_coef": 0.01},
 }
-PPO_SPEAKER = {"n_steps": 4, "batch_size": 256, "n_epochs": 2, "ent_coef": 0.01}
+PPO_SPEAKER = {"n_steps": 4, "batch_size": 256, "n_epochs": 2, "ent_coef": 0.06}
 DQN_PLAYER = {
     **{"buffer_size": 50_000, "learning_starts": 1000, "batch_size": 64, "train_freq": 1},
     **{"gamma": 0.9, "n_steps": 3, "target_update_interval": 1000},

@@ -32,7 +32,7 @@ class Sb3Settings(Settings):
     library: str = "a"
     split: str = "singles"
     partner: str = "search"
-    reward: Literal["exact_match", "cell_accuracy", "changed_cell_accuracy"] = "exact_match"
+    reward: Literal["exact_match", "cell_accuracy", "changed_cell_accuracy"] = "cell_accuracy"
     message_length: int = MESSAGE_LENGTH
     vocabulary: int = VOCABULARY
 

@@ -27,6 +27,8 @@ COMMANDS = {
     "eval referential": Command("referential", "ReferentialSettings", "evaluate"),
     "train referential": Command("training", "TrainingSettings", "train"),
     "train sb3": Command("sb3", "Sb3Settings", "train"),
+    "analyze": Command("analysis.analyze", "AnalysisSettings", "analyze"),
+    "chains": Command("analysis.analyze", "ChainSettings", "analyze_chains"),
 }
 
 

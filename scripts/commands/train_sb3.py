@@ -39,7 +39,7 @@ def main(
     partner: Annotated[str, _speaker("The executor: a pair, a run or module:Class.")] = "search",
     reward: Annotated[
         str, _speaker("exact_match, cell_accuracy or changed_cell_accuracy.")
-    ] = "exact_match",
+    ] = "cell_accuracy",
     message_length: Annotated[int, _speaker("Symbols in a message.")] = 8,
     vocabulary: Annotated[int, _speaker("Symbols to choose from.")] = 32,
     seed: Seed = 0,

@@ -62,7 +62,8 @@ def test_a_mistyped_command_gets_the_nearest(plan):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_takes_a_seed(command):
-    assert settings_for(command, {"seed": 3}).seed == 3
+    needed = {"sources": "search"} if command == "analyze" else {}
+    assert settings_for(command, {"seed": 3, **needed}).seed == 3
 
 
 @pytest.mark.parametrize("file", SHIPPED, ids=lambda file: file.name)
