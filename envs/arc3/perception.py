@@ -95,7 +95,7 @@ def _entities(pixels: bytes) -> Entities:
     return Entities(**columns)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def _changes(before: bytes, after: bytes) -> frozenset[Change]:
     old, new = _entities(before), _entities(after)
     kept, became = _match(old, new)

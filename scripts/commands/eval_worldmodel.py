@@ -11,7 +11,9 @@ from .games import Games, GamesDir, Level
 
 
 def main(
-    more_recordings: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more_recordings: Annotated[
+        list[Path] | None, typer.Argument(hidden=True, metavar="PATH")
+    ] = None,
     recordings: Annotated[
         list[Path] | None,
         typer.Option(metavar="PATH...", help="Recordings: files, or folders to search."),

@@ -184,3 +184,12 @@ def test_the_wrapper_replaces_no_file(tmp_path):
     (tmp_path / "life.jsonl").write_text("precious")
     with pytest.raises(InputError, match="exists already"):
         Record(corridor(tmp_path), tmp_path / "life.jsonl")
+
+
+@pytest.mark.filterwarnings("ignore::rulegym.envs.arc3.recordings.CutShortWarning")
+@pytest.mark.parametrize("suffix", [".jsonl", ".jsonl.gz"])
+def test_the_wrappers_lines_are_on_disk_before_it_closes(tmp_path, suffix):
+    with Record(corridor(tmp_path), tmp_path / f"life{suffix}") as env:
+        env.reset()
+        env.step(WALK)
+        assert len(list(read_recording(tmp_path / f"life{suffix}"))) == 2
