@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Literal
 
 from ...envs.errors import InputError
@@ -37,8 +38,13 @@ def read_chains(path: Path, symbols: Symbols | None = None) -> list[Generation]:
         if not re.fullmatch(r"\d{1,9}(\.0*)?", generation):
             raise sheet.error(row, f"the generation {generation!r} is not a whole number")
         rows[condition, chain, int(float(generation))].append(row)
+    usual = median(map(len, rows.values()))
     for (_, chain, generation), members in rows.items():
-        _refuse_repeats(sheet, language, members, f"generation {generation} of chain {chain!r}")
+        where = f"generation {generation} of chain {chain!r}"
+        _refuse_repeats(sheet, language, members, where)
+        # A mistyped label makes a chain of one row, which would count as fully expressive.
+        if len(members) == 1 < usual:
+            raise sheet.error(members[0], f"this is the only row of {where}")
     return [Generation(*key, language.take(members)) for key, members in rows.items()]
 
 

@@ -62,7 +62,11 @@ def test_another_encoding_is_named(table):
 
 @pytest.mark.parametrize(
     ("rows", "cause"),
-    [("1,first,a,ka", "'first' is not a whole number"), ("1,0,a,ka\n1,0,a,po", "line 3.*second")],
+    [
+        ("1,first,a,ka", "'first' is not a whole number"),
+        ("1,0,a,ka\n1,0,a,po", "line 3.*second"),
+        ("1,0,a,ka\n1,0,b,po\nl,0,c,mi", "line 4.*only row"),
+    ],
 )
 def test_faulty_chains_are_refused(table, rows, cause):
     with pytest.raises(InputError, match=cause):
