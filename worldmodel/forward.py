@@ -13,7 +13,8 @@ from .language.conditions import Condition
 from .language.laws import Law, select
 from .perception import columns as c
 from .perception.bars import Bar, Readings
-from .perception.layers import Moves, repaint
+from .perception.layers import Moves
+from .perception.repainting import repaint
 from .perception.scene import Scene, draw
 from .state import State
 from .table import Table, tabulate
@@ -130,6 +131,6 @@ def step(theory: Theory, state: State, action: Action) -> Step:
         board = board_of(painting, table) if table else moved.board.copy()
         for stamp in stamps or ():
             draw(board, stamp)
-        scene = repaint(moved, board)
+        scene = repaint(moved, board, state.hidden.clock + 1)
     readings, counts = run_gauges(theory, state, action, scene.digest != state.scene.digest)
     return Step(state.after(action, moves, scene, readings, counts), moving, painting, moved)

@@ -56,6 +56,12 @@ def as_action(action: Sequence[int]) -> Action:
     return number, x, y
 
 
+def on_frame(xs: Ints, ys: Ints, *others: Ints) -> tuple[Ints, ...]:
+    """Pixels' xs, ys and any other columns, without those that lie off the frame."""
+    inside = (xs | ys) & -SIDE == 0
+    return tuple(column[inside] for column in (xs, ys, *others))
+
+
 def digest(data: bytes) -> int:
     """A 31-bit fingerprint that is the same in every process and release."""
     return zlib.crc32(data) >> 1

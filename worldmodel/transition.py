@@ -6,7 +6,8 @@ import numpy as np
 
 from .frames import HEADINGS, UNDO, Action, Frame
 from .perception.bars import Readings, read_bars
-from .perception.layers import Moves, move, repaint
+from .perception.layers import Moves, move
+from .perception.repainting import repaint
 from .perception.scene import Scene
 from .perception.tracking import track
 from .state import State
@@ -54,4 +55,6 @@ def perceive(state: State, action: Action, frame: Frame, tracking: bool = True) 
     else:
         moves = track(scene, target, heading_of(action)) if tracking else {}
     moved = midway(state, action, moves)
-    return Transition(state, action, moves, moved, repaint(moved, target), readings)
+    return Transition(
+        state, action, moves, moved, repaint(moved, target, state.hidden.clock + 1), readings
+    )

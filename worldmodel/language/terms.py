@@ -4,6 +4,8 @@ A new kind of condition is one definition here. If it takes no arguments, select
 at once; otherwise `VOCABULARY` says with which arguments to try it.
 """
 
+import numpy as np
+
 from .. import table as t
 from ..frames import HEADINGS, SIDE, Ints, Mask
 from ..perception import columns as c
@@ -13,6 +15,8 @@ from . import probes
 from .expressions import PRIMITIVES, Expression, Primitive, Type, pack, primitive
 
 COMPARABLE = (Type.FLAG, Type.NUMBER, Type.TOKEN, Type.PLACE, Type.COLOURS, Type.ACTIONS)
+
+FAR = 2 * SIDE - 1
 
 
 def _attribute(name: str, gives: Type, surprise: float, column: int) -> Primitive:
@@ -90,6 +94,18 @@ def velocity(table: Table, rows: Ints) -> Ints:
     return pack(table.own(c.VELOCITY_X, rows), table.own(c.VELOCITY_Y, rows))
 
 
+@primitive(Type.NUMBER, 4)
+def home_x(table: Table, rows: Ints) -> Ints:
+    """The column in which it first stood, which tells twins apart wherever they go."""
+    return table.own(c.X, rows) + table.own(c.HOME_X, rows)
+
+
+@primitive(Type.NUMBER, 4.2)
+def home_y(table: Table, rows: Ints) -> Ints:
+    """The row in which it first stood."""
+    return table.own(c.Y, rows) + table.own(c.HOME_Y, rows)
+
+
 @primitive(Type.FLAG, 4)
 def leaving_home(table: Table, rows: Ints) -> Mask:
     """Whether its last move began where it first stood."""
@@ -129,13 +145,6 @@ def selected(table: Table, rows: Ints) -> Mask:
 def clicked_last(table: Table, rows: Ints) -> Mask:
     """Whether the click before this action fell in its box."""
     return _holds_point(table, rows, t.LAST_CLICK_X)
-
-
-@primitive(Type.PLACE, 5)
-def click_offset(table: Table, rows: Ints) -> Ints:
-    """From its corner to the clicked entity's."""
-    other = the_clicked().evaluate(table, rows)
-    return place().evaluate(table, other) - place().evaluate(table, rows)
 
 
 # Pixels nearby
@@ -294,7 +303,7 @@ def the_neighbour(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
 @primitive(None, 0, "{}.{}", (Type.ENTITY, None))
 def of(table: Table, rows: Ints, entity: Expression, term: Expression) -> Ints:
     """A term read off another entity."""
-    return term.evaluate(table, entity.evaluate(table, rows))
+    return term.evaluate(table, entity.evaluate(table, rows).astype(np.int64))
 
 
 @primitive(Type.FLAG, 2, "is({})", (Type.ENTITY,))
@@ -303,12 +312,35 @@ def same_as(table: Table, rows: Ints, entity: Expression) -> Mask:
     return entity.evaluate(table, rows) == rows
 
 
+def _gaps(table: Table, rows: Ints, entity: Expression) -> Ints:
+    """(rows, 2): from centre to centre, or `FAR` where there is no such entity."""
+    own, other = table.entities[rows], table.entities[entity.evaluate(table, rows)]
+    gaps = other[:, : c.AREA] - own[:, : c.AREA]
+    return np.where(other[:, c.AREA, None] > 0, gaps[:, :2] + gaps[:, 2:] // 2, FAR)
+
+
 @primitive(Type.NUMBER, 4, "offset({}, {})", (Type.ENTITY, range(2)))
 def offset(table: Table, rows: Ints, entity: Expression, axis: int) -> Ints:
     """From its centre to the other's, along x (0) or y (1)."""
-    own, other = table.entities[rows], table.entities[entity.evaluate(table, rows)]
-    start, size = c.X + axis, c.WIDTH + axis
-    return other[:, start] - own[:, start] + (other[:, size] - own[:, size]) // 2
+    return _gaps(table, rows, entity)[:, axis]
+
+
+@primitive(Type.PLACE, 4.5, "bearing({})", (Type.ENTITY,))
+def bearing(table: Table, rows: Ints, entity: Expression) -> Ints:
+    """From its centre to the other's."""
+    return pack(*_gaps(table, rows, entity).T)
+
+
+@primitive(Type.NUMBER, 3.5, "distance({})", (Type.ENTITY,))
+def distance(table: Table, rows: Ints, entity: Expression) -> Ints:
+    """The Manhattan distance from its centre to the other's."""
+    return np.abs(_gaps(table, rows, entity)).sum(axis=1)
+
+
+@primitive(Type.FLAG, 4, "in_line({})", (Type.ENTITY,))
+def in_line(table: Table, rows: Ints, entity: Expression) -> Mask:
+    """Whether its centre shares a row or a column with the other's."""
+    return (_gaps(table, rows, entity) == 0).any(axis=1)
 
 
 @primitive(Type.FLAG, 4, "shares_colour({})", (Type.ENTITY,))
@@ -329,7 +361,11 @@ VOCABULARY: tuple[Expression, ...] = (
     *(towards(wx * reach, wy * reach) for wx, wy in _WAYS for reach in (1, 6, SIDE)),
     *(word(period) for word in (clock_phase, mode) for period in (2, 3, 4)),
     *(context(margin) for margin in (2, 7)),
-    *(word(other) for word in (same_as, shares_colour) for other in _OTHERS),
+    *(
+        word(other)
+        for word in (same_as, shares_colour, bearing, distance, in_line)
+        for other in _OTHERS
+    ),
     *(offset(other, axis) for other in _OTHERS for axis in (0, 1)),
     *(of(other, word()) for other in _OTHERS for word in (colours, look, place)),
     *(of(the_clicked(), word()) for word in (area, x, y, around)),

@@ -1,4 +1,7 @@
-"""Expressions that give a displacement, (rows, 2), and those that give one colour."""
+"""Expressions that give a displacement, (rows, 2), and those that give colours."""
+
+from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 
@@ -13,11 +16,11 @@ _DIRECTIONS = np.array([HEADINGS.get(number, (0, 0)) for number in range(8)], np
 
 
 def _own(table: Table, rows: Ints, column: int) -> Ints:
-    return table.entities[rows, column : column + 2]
+    return np.ascontiguousarray(table.entities[rows, column : column + 2])
 
 
 def _step(table: Table, rows: Ints, column: int) -> Ints:
-    return table.steps[table.entities[rows, c.STEP], column : column + 2]
+    return np.ascontiguousarray(table.steps[table.entities[rows, c.STEP], column : column + 2])
 
 
 def _centre(table: Table, rows: Ints) -> Ints:
@@ -104,18 +107,35 @@ def scaled(table: Table, rows: Ints, vector: Expression, across: int, down: int)
     return vector.evaluate(table, rows) * np.array((across, down), np.int32)
 
 
-@primitive(Type.VECTOR, 2, "slide({}, over {})", (Type.VECTOR, A_COLOUR))
-def slide(table: Table, rows: Ints, vector: Expression, floor: int) -> Ints:
-    """As many steps of a vector as lead over nothing but the colour `floor`."""
-    step = vector.evaluate(table, rows)
+@primitive(Type.VECTOR, 1, "slide({}, over {})", (Type.VECTOR, Type.COLOURS))
+def slide(table: Table, rows: Ints, vector: Expression, floor: Expression) -> Ints:
+    """As many steps of a vector as lead over nothing but the floor's colours."""
+    step, blocking = vector.evaluate(table, rows), ~floor.evaluate(table, rows)
     total, free = np.zeros_like(step), np.flatnonzero(step.any(axis=1))
     for _ in range(SIDE):
         ahead = probes.entered_colours(table, rows[free], total[free] + step[free], False)
-        free = free[ahead == 1 << floor]
-        if not len(free):
+        if not len(free := free[(ahead != 0) & (ahead & blocking[free] == 0)]):
             break
         total[free] += step[free]
     return total
+
+
+@primitive(Type.COLOURS, 0, "{}", (A_COLOUR,))
+def only(table: Table, rows: Ints, value: int) -> Ints:
+    """The set of one colour."""
+    return np.full(len(rows), 1 << value, np.int32)
+
+
+@primitive(Type.COLOURS, 0.2, "{} or {}", (A_COLOUR, Type.COLOURS))
+def also(table: Table, rows: Ints, value: int, others: Expression) -> Ints:
+    """A set with one more colour."""
+    return others.evaluate(table, rows) | 1 << value
+
+
+def colour_set(values: Iterable[int]) -> Expression:
+    """The expression for some colours, the same in whatever order they come."""
+    last, *others = sorted(set(values), reverse=True)
+    return reduce(lambda rest, value: also(value, rest), others, only(last))
 
 
 @primitive(Type.COLOUR, 0, "{}", (A_COLOUR,))

@@ -1,12 +1,14 @@
 """Abduction for moves: every small expression that may compute an observed displacement."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import table as t
-from ..frames import members
+from ..frames import EDGE, members
 from ..language import terms
 from ..language import vectors as v
 from ..language.expressions import Expression
@@ -28,10 +30,17 @@ def _along_the_arrow(distance: int, heading: Vector) -> Iterator[Expression]:
     yield v.stride()
 
 
-def _slides(table: Table, row: int, unit: Expression) -> Iterator[Expression]:
-    ahead = terms.at(unit).evaluate(table, np.array([row]))
-    for floor in members(int(ahead[0]))[:1]:
-        yield v.slide(unit, floor)
+def _slides(table: Table, row: int, vector: Vector, steered: bool) -> Iterator[Expression]:
+    """Sliding by pixels or by whole cells, over the colours that this move has crossed."""
+    distance, rows = abs(vector[0]) + abs(vector[1]), np.array([row])
+    size = int(table.entities[row, c.WIDTH if vector[0] else c.HEIGHT])
+    for cell in (1, *(n for n in range(size, 2 * size) if distance % n == 0 and n < distance)):
+        dx, dy = (part * cell // distance for part in vector)
+        stops = (v.by(dx * n, dy * n) for n in range(1, distance // cell + 1))
+        crossed = reduce(or_, (int(terms.at(stop).evaluate(table, rows)[0]) for stop in stops))
+        if 0 < crossed < 1 << EDGE:
+            unit = v.arrow(cell, cell) if steered else v.by(dx, dy)
+            yield v.slide(unit, v.colour_set(members(crossed)))
 
 
 def displacements(table: Table, row: int, vector: Vector) -> Iterator[Expression]:
@@ -48,8 +57,7 @@ def displacements(table: Table, row: int, vector: Vector) -> Iterator[Expression
     if not (dx and dy):
         yield from (v.onward(distance), v.chase(terms.the_pilot(), distance))
         if distance > max(width, height):
-            unit = v.arrow(1, 1) if along == distance else v.by(dx // distance, dy // distance)
-            yield from _slides(table, row, unit)
+            yield from _slides(table, row, vector, along == distance)
     if step[t.CLICK_X] >= 0:
         for target in (v.to_click(), v.onto(terms.the_clicked())):
             yield from (target, v.scaled(target, int(dx != 0), int(dy != 0)))

@@ -1,6 +1,6 @@
 """From the explanations of one change to the best law that covers it and its kin."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from ..language.expressions import Expression
 from ..language.laws import ARROWS, Law, Selector, select
 from ..perception import columns as c
 from .abduction import Explanation
+from .generalisation import widened
 from .literals import MOST_POSITIVES
 from .selectors import PENALTY, REWARD, SelectorSearch, Vocabulary
 from .stages import Puzzle, Stage
@@ -169,12 +170,12 @@ class Fitter:
         examples = examples._replace(positives=np.union1d(examples.positives, right[-WINDOW:]))
         return self.fit(Explanation(right[-1], transform), examples, wrong)
 
-    def solve(self, puzzle: Puzzle) -> Fit | None:
+    def solve(self, puzzle: Puzzle, known: Iterable[Expression]) -> Fit | None:
         """The best law for a change, favouring explanations that it shares with past changes."""
         kin: dict[int, Ints] = {}
         ranked = []
         self._effort += 1
-        for seed in dict.fromkeys(puzzle.explanations):
+        for seed in dict.fromkeys(widened(puzzle.explanations, known)):
             gain = int(self._stage.verdicts(seed.transform, np.array([seed.row]))[0])
             if gain <= 0:
                 continue

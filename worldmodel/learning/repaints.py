@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import table as t
-from ..frames import HEADINGS, SIDE, Frame, Ints, Mask
+from ..frames import HEADINGS, SIDE, Frame, Ints, Mask, on_frame
 from ..language import terms, transforms
 from ..language import vectors as v
 from ..language.expressions import Expression
@@ -64,7 +64,7 @@ class Change:
         """The xs, ys and colours of an entity's pixels that are on the frame."""
         x, y, area, start = self.table.entities[row, [c.X, c.Y, c.AREA, c.START]].tolist()
         cells = self.table.cells[start : start + area] + np.array([x, y, 0])
-        xs, ys, colours = cells[((cells[:, :2] >= 0) & (cells[:, :2] < SIDE)).all(axis=1)].T
+        xs, ys, colours = on_frame(*cells.T)
         return xs, ys, colours
 
     @cached_property

@@ -164,7 +164,7 @@ class Reviser[Patch: tuple]:
             if not (puzzle := next((p for p in puzzles if p.name not in tried), None)):
                 break
             tried.add(puzzle.name)
-            fit = self._fitter.solve(puzzle)
+            fit = self._fitter.solve(puzzle, (r.law.transforms[0] for r in self._records))
             rivals = [
                 r.law for r in self._records if fit and r.law.transforms == fit.law.transforms
             ]

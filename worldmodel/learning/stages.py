@@ -142,6 +142,8 @@ class Motion(Stage[MovePatch]):
         vector = seed.transform.arguments[0] if seed.transform.arguments else None
         if not isinstance(vector, Expression):
             return {}
+        if vector.name == v.slide.name:
+            return super().probes(seed)
         return {
             **super().probes(seed),
             terms.at(vector): 1.6,

@@ -114,7 +114,7 @@ def _new_bars(before: Frame, after: Frame, first: Frame, known: Readings) -> Ite
     labels, count = label(keys, False)
     if count > MOST_CHANGED_REGIONS:
         return
-    regions, _ = describe(before.view(np.int8), labels, count, c.BLOB)
+    regions, _ = describe(before.astype(np.int8), labels, count, c.BLOB)
     for x, y, width, height, area in regions[:, : c.AREA + 1].tolist():
         if area == width * height and min(width, height) <= THICKEST:
             box = x, y, width, height

@@ -1,6 +1,6 @@
-"""How a scene's layers change: entities move, then pixels are repainted.
+"""Moving entities: they leave the backdrop for layers of their own, and join by common fate.
 
-Seen and imagined transitions both go through these two functions, so they give equal scenes.
+Seen and imagined transitions both go through `move`, so they give equal scenes.
 """
 
 from collections.abc import Mapping
@@ -8,11 +8,10 @@ from collections.abc import Mapping
 import numpy as np
 from numba import njit
 
-from ..frames import COLOUR_COUNT, SIDE, Frame, Ints, Mask
+from ..frames import COLOUR_COUNT, SIDE, Frame, Ints
 from . import columns as c
 from .scene import Mover, Scene, draw
-from .segmentation import label
-from .sprites import CLEAR, Stamp
+from .sprites import Stamp
 
 MOST_MOVERS = 16
 """Beyond this, those that moved longest ago sink back into the backdrop."""
@@ -37,7 +36,8 @@ def ground_colour(image: Frame, x: int, y: int, width: int, height: int, own: in
     return best
 
 
-def _ground(image: Frame, stamp: Stamp, own: int = 0) -> int:
+def ground_around(image: Frame, stamp: Stamp, own: int = 0) -> int:
+    """`ground_colour` for a stamp's box."""
     return ground_colour(image, stamp.x, stamp.y, stamp.sprite.width, stamp.sprite.height, own)
 
 
@@ -47,7 +47,8 @@ def _gap(a: Stamp, b: Stamp) -> int:
     return max(across, a.y - b.y - b.sprite.height, b.y - a.y - a.sprite.height)
 
 
-def _reshaped(mover: Mover, xs: Ints, ys: Ints, colours: Ints) -> Mover:
+def reshaped(mover: Mover, xs: Ints, ys: Ints, colours: Ints) -> Mover:
+    """The same mover with other pixels."""
     stamp = Stamp.of(xs, ys, colours)
     home = mover.home[0] + stamp.x - mover.stamp.x, mover.home[1] + stamp.y - mover.stamp.y
     return mover._replace(stamp=stamp, home=home)
@@ -65,7 +66,7 @@ def _merge(movers: list[Mover]) -> list[Mover]:
             merged.remove(other)
             pixels = zip(other.stamp.pixels(), mover.stamp.pixels(), strict=True)
             elder = max(other, mover, key=lambda m: m.moved_at)
-            mover = _reshaped(elder, *map(np.concatenate, pixels))
+            mover = reshaped(elder, *map(np.concatenate, pixels))
         merged.append(mover)
     return merged
 
@@ -80,14 +81,14 @@ def _lift(scene: Scene, row: int, backdrop: Frame, resting: dict[int, Mover]) ->
     if not layer:
         if (backdrop[ys, xs] != own).any():
             return None
-        backdrop[ys, xs] = _ground(scene.backdrop, stamp, colours)
+        backdrop[ys, xs] = ground_around(scene.backdrop, stamp, colours)
         return Mover(stamp, home=(stamp.x, stamp.y))
     whole = resting.pop(layer)
     us, vs, shades = whole.stamp.pixels()
     stays = ~np.isin(vs * 1024 + us, ys * 1024 + xs)
     if stays.any():
-        resting[layer] = _reshaped(whole, us[stays], vs[stays], shades[stays])
-    return _reshaped(whole, xs, ys, own)
+        resting[layer] = reshaped(whole, us[stays], vs[stays], shades[stays])
+    return reshaped(whole, xs, ys, own)
 
 
 def move(scene: Scene, moves: Moves, clock: int, heading: Vector) -> Scene:
@@ -112,76 +113,3 @@ def move(scene: Scene, moves: Moves, clock: int, heading: Vector) -> Scene:
     for mover in movers[:-MOST_MOVERS]:
         draw(backdrop, mover.stamp, mover.under)
     return Scene(backdrop, tuple(movers[-MOST_MOVERS:]))
-
-
-def _on_frame(xs: Ints, ys: Ints) -> Mask:
-    return (xs >= 0) & (xs < SIDE) & (ys >= 0) & (ys < SIDE)
-
-
-def _grown(pixels: tuple[Ints, Ints, Ints], target: Frame, loose: Mask) -> Mask:
-    """The loose pixels, in a mover's own colours, that hang together with it."""
-    xs, ys, colours = pixels
-    own = np.zeros(COLOUR_COUNT, bool)
-    own[colours] = True
-    gained = loose & own.take(target)
-    gained[ys, xs] = False
-    if not gained.any():
-        return gained
-    keys = gained.view(np.int8) - np.int8(1)
-    keys[ys, xs] = 0
-    labels, _ = label(keys, True)
-    return gained & np.isin(labels, labels[ys, xs])
-
-
-def _repaint_mover(mover: Mover, below: Frame, target: Frame, loose: Mask) -> Mover | None:
-    """Give a mover the `loose` changed pixels that are its own, and strike them from `loose`."""
-    xs, ys, colours = mover.stamp.pixels()
-    inside = np.flatnonzero(_on_frame(xs, ys))
-    hit = inside[loose[ys[inside], xs[inside]]]
-    if not len(hit):
-        return mover
-    shown, beneath = target[ys[hit], xs[hit]], below[ys[hit], xs[hit]]
-    ground = _ground(target, mover.stamp)
-    if len(hit) == len(inside) and (shown == ground).all():
-        return None
-    gained = _grown((xs[inside], ys[inside], colours[inside]), target, loose)
-    bare = shown == beneath
-    if bare.all() and not gained.any() and ground not in shown and len(hit) < len(inside):
-        loose[ys[hit], xs[hit]] = False
-        return mover._replace(under=mover.under | sum(1 << s for s in set(shown.tolist())))
-    lost = bare | (shown == ground)
-    colours[hit] = np.where(lost, CLEAR, shown.astype(np.int8))
-    loose[ys[hit[~lost]], xs[hit[~lost]]] = False
-    loose &= ~gained
-    kept, (vs, us) = colours != CLEAR, np.nonzero(gained)
-    if not kept.any() and not len(us):
-        return None
-    pixels = (xs[kept], us), (ys[kept], vs), (colours[kept], target[vs, us])
-    return _reshaped(mover, *map(np.concatenate, pixels))
-
-
-def _covers(mover: Mover, mask: Mask) -> bool:
-    xs, ys, _ = mover.stamp.pixels()
-    inside = _on_frame(xs, ys)
-    return bool(mask[ys[inside], xs[inside]].any())
-
-
-def repaint(scene: Scene, target: Frame) -> Scene:
-    """The scene whose board is `target`, with each changed pixel given to the layer that owns it."""
-    loose = scene.board != target
-    if not loose.any():
-        return scene
-    movers: list[Mover] = []
-    for depth in reversed(range(len(scene.movers))):
-        mover = scene.movers[depth]
-        if _covers(mover, loose):
-            below = Scene(scene.backdrop, scene.movers[:depth]).board
-            mover = _repaint_mover(mover, below, target, loose)
-        if mover:
-            movers.insert(0, mover)
-    result = Scene(np.where(loose, target, scene.backdrop), tuple(movers))
-    # A mover that still contradicts the picture was misread, and is forgotten.
-    while (wrong := result.board != target).any():
-        kept = tuple(mover for mover in result.movers if not _covers(mover, wrong))
-        result = Scene(np.where(wrong, target, result.backdrop), kept)
-    return result

@@ -7,7 +7,7 @@ unexplained is repainting.
 import numpy as np
 from numba import njit
 
-from ..frames import SIDE, Frame, Ints
+from ..frames import SIDE, Frame, Ints, on_frame
 from . import columns as c
 from .layers import Moves, Vector
 from .matching import CHANGED, ENTERED, NO_FIT, VACATED, Evidence, best_move
@@ -31,16 +31,19 @@ def _disturbed(rows: Ints, cells: Ints, before: Frame, after: Frame) -> Ints:
     return counts
 
 
-def _is_recolouring(scene: Scene, row: int, vector: Vector) -> bool:
-    """Whether a jump lands exactly on another entity of its shape: then the two trade colours."""
+def _is_recolouring(scene: Scene, row: int, vector: Vector, after: Frame) -> bool:
+    """Whether a jump lands exactly on another entity of its shape, so that the two may as well
+    have traded colours. A mover that uncovers its backdrop has really gone."""
     rows = scene.entities.rows
     place = rows[row, [c.X, c.Y, c.SHAPE]] + (*vector, 0)
-    return bool((rows[:, [c.X, c.Y, c.SHAPE]] == place).all(axis=1).any())
+    if not (rows[:, [c.X, c.Y, c.SHAPE]] == place).all(axis=1).any():
+        return False
+    xs, ys, _ = on_frame(*scene.pixels(row))
+    return not rows[row, c.LAYER] or bool((after[ys, xs] != scene.backdrop[ys, xs]).all())
 
 
 def _mark(marks: Ints, xs: Ints, ys: Ints, mark: int) -> None:
-    inside = (xs >= 0) & (xs < SIDE) & (ys >= 0) & (ys < SIDE)
-    xs, ys = xs[inside], ys[inside]
+    xs, ys = on_frame(xs, ys)
     marks[ys, xs] = np.maximum(marks[ys, xs], mark)
 
 
@@ -73,8 +76,8 @@ def track(scene: Scene, after: Frame, heading: Vector) -> Moves:
         own = cells[rows[row, c.START] : rows[row, c.START] + rows[row, c.AREA]]
         score, dx, dy = best_move(rows[row], own, seen)
         steered = (np.sign(dx), np.sign(dy)) == heading
-        if (dx or dy) and not steered and not rows[row, c.LAYER]:
-            score = NO_FIT if _is_recolouring(scene, row, (dx, dy)) else score
+        if (dx or dy) and not steered:
+            score = NO_FIT if _is_recolouring(scene, row, (dx, dy), after) else score
         return score, row, (dx, dy)
 
     while pending and len(moves) < MOST_MOVES:

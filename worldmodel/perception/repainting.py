@@ -1,0 +1,122 @@
+"""Repainting a scene: each changed pixel goes to the layer that owns it.
+
+Seen and imagined transitions both go through `repaint`, so they give equal scenes.
+"""
+
+import numpy as np
+
+from ..frames import COLOUR_COUNT, Frame, Ints, Mask, on_frame
+from . import columns as c
+from .layers import ground_around, reshaped
+from .scene import Mover, Scene, draw
+from .segmentation import label
+from .sprites import CLEAR, Stamp
+
+LARGEST_PICKUP = 100
+
+
+def _attached(mask: Mask, xs: Ints, ys: Ints) -> Mask:
+    """The masked pixels that hang together with the given ones."""
+    mask[ys, xs] = False
+    if not mask.any():
+        return mask
+    keys = mask.view(np.int8) - np.int8(1)
+    keys[ys, xs] = 0
+    labels, _ = label(keys, True)
+    return mask & np.isin(labels, labels[ys, xs])
+
+
+def _with_pixels(
+    mover: Mover, pixels: tuple[Ints, ...], gained: Mask, target: Frame
+) -> Mover | None:
+    vs, us = np.nonzero(gained)
+    xs, ys, colours = map(np.concatenate, zip(pixels, (us, vs, target[vs, us]), strict=True))
+    return reshaped(mover, xs, ys, colours) if len(xs) else None
+
+
+def _repainted(mover: Mover, below: Frame, target: Frame, loose: Mask) -> Mover | None:
+    """Give a mover the `loose` changed pixels that are its own, and strike them from `loose`."""
+    all_xs, all_ys, colours = mover.stamp.pixels()
+    xs, ys, index = on_frame(all_xs, all_ys, np.arange(len(colours)))
+    hit = loose[ys, xs]
+    shown, ground = target[ys[hit], xs[hit]], ground_around(target, mover.stamp)
+    if hit.all() and (shown == ground).all():
+        return None
+    own = np.bincount(colours, minlength=COLOUR_COUNT) > 0
+    gained = _attached(loose & own.take(target), xs, ys)
+    bare = shown == below[ys[hit], xs[hit]]
+    if bare.all() and not gained.any() and ground not in shown and not hit.all():
+        loose[ys, xs] = False
+        return mover._replace(under=mover.under | sum(1 << s for s in set(shown.tolist())))
+    lost = bare | (shown == ground)
+    colours[index[hit]] = np.where(lost, CLEAR, shown.astype(np.int8))
+    loose[ys[hit][~lost], xs[hit][~lost]] = False
+    loose &= ~gained
+    kept = colours != CLEAR
+    return _with_pixels(mover, (all_xs[kept], all_ys[kept], colours[kept]), gained, target)
+
+
+def _completed(mover: Mover, backdrop: Frame, target: Frame, loose: Mask) -> Mover:
+    """Add the pixels that have come along with a mover, but were taken for backdrop because their
+    colour ran on into it. Its trail, where it has just been, is no part of it."""
+    (dx, dy), (sprite, x, y) = mover.velocity, mover.stamp
+    brought = loose & (np.roll(backdrop, (dy, dx), axis=(0, 1)) == target)
+    left, top = x - dx, y - dy
+    brought[
+        max(top, 0) : max(top + sprite.height, 0), max(left, 0) : max(left + sprite.width, 0)
+    ] = 0
+    gained = _attached(brought, *on_frame(*mover.stamp.pixels()[:2]))
+    vs, us = np.nonzero(gained)
+    _, _, index = on_frame(us - dx, vs - dy, np.arange(len(us)))
+    left_too = loose[vs[index] - dy, us[index] - dx]
+    if not left_too.any() or len(us) > 5 * len(sprite.cells):
+        return mover
+    loose &= ~gained
+    return _with_pixels(mover, mover.stamp.pixels(), gained, target) or mover
+
+
+def _covers(stamp: Stamp, mask: Mask) -> bool:
+    xs, ys, _ = on_frame(*stamp.pixels())
+    return bool(mask[ys, xs].any())
+
+
+def _backdrop(scene: Scene, target: Frame, loose: Mask) -> Frame:
+    """The repainted backdrop. A small thing that vanishes while partly covered goes as a whole."""
+    backdrop, covered = np.where(loose, target, scene.backdrop), scene.board != scene.backdrop
+    rows = scene.entities.rows
+    for mover in scene.movers:
+        (width, height, _), x, y = mover.stamp
+        near = (rows[:, c.X] < x + width) & (x < rows[:, c.X] + rows[:, c.WIDTH])
+        near &= (rows[:, c.Y] < y + height) & (y < rows[:, c.Y] + rows[:, c.HEIGHT])
+        near &= (rows[:, c.LAYER] == 0) & (rows[:, c.AREA] <= LARGEST_PICKUP)
+        for row in np.flatnonzero(near).tolist():
+            xs, ys, _ = scene.pixels(row)
+            new = target[ys, xs][loose[ys, xs]]
+            if len(new) and (loose | covered)[ys, xs].all() and new.min() == new.max():
+                backdrop[ys, xs] = new[0]
+    return backdrop
+
+
+def repaint(scene: Scene, target: Frame, clock: int) -> Scene:
+    """The scene whose board is `target`. `clock` tells which movers have moved in this step."""
+    loose = scene.board != target
+    if not loose.any():
+        return scene
+    movers: list[Mover] = []
+    for depth in reversed(range(len(scene.movers))):
+        mover = scene.movers[depth]
+        if _covers(mover.stamp, loose):
+            below = scene.backdrop.copy()
+            for lower in scene.movers[:depth]:
+                draw(below, lower.stamp, lower.under)
+            mover = _repainted(mover, below, target, loose)
+        if mover and mover.moved_at == clock and loose.any():
+            mover = _completed(mover, scene.backdrop, target, loose)
+        if mover:
+            movers.insert(0, mover)
+    result = Scene(_backdrop(scene, target, loose), tuple(movers))
+    # A mover that still contradicts the picture was misread, and is forgotten.
+    while (wrong := result.board != target).any():
+        kept = tuple(mover for mover in result.movers if not _covers(mover.stamp, wrong))
+        result = Scene(np.where(wrong, target, result.backdrop), kept)
+    return result
