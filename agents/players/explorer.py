@@ -41,8 +41,7 @@ class Explorer:
         self._rng = np.random.default_rng(seed)
 
     def reset(self, observation: Frame, info: Mapping[str, Any]) -> None:
-        self.counters = Counters()
-        self.usefulness = Usefulness()
+        self._begin_game()
         self._levels = info["levels_completed"]
         self._available = available_in(info["action_mask"])
         self._action: int | None = None
@@ -77,6 +76,10 @@ class Explorer:
     def view(self) -> View:
         """What the player sees now."""
         return self.graph.views[self._state]
+
+    def _begin_game(self) -> None:
+        self.counters = Counters()
+        self.usefulness = Usefulness()
 
     def _digest(self, observation: Frame, info: Mapping[str, Any]) -> None:
         frame = np.array(observation, np.uint8)
@@ -127,30 +130,36 @@ class Explorer:
         """Build the graph from the level's turns, under the present mask."""
         self._new_graph()
         if self._turns:
-            self._enter(self._turns[0].before, False)
+            self._enter(self._turns[0].before, None)
         for turn in self._turns:
             self._record(turn)
 
     def _start_over(self) -> None:
         self._turns = []
         self._new_graph()
-        self._enter(self._frame, False)
+        self._enter(self._frame, None)
 
     def _new_graph(self) -> None:
         self._route: deque[tuple[int, View | None]] = deque()
         self.graph = Graph(self.usefulness, self._rng)
-        self._enter(self._first, True)
+        self._enter(self._first, RESTART)
 
-    def _enter(self, frame: Frame, fresh: bool) -> None:
-        self._state = self.graph.add(self.counters.view(frame), self._available)
-        self._fresh = fresh
-        if fresh:
+    def _enter(self, frame: Frame, action: int | None) -> None:
+        """Move to the state that `frame` shows. `action` led there from the present one."""
+        seen = self.counters.view(frame)
+        self._state = self.graph.add(self._interpret(seen, action), self._available, seen)
+        self._fresh = action == RESTART
+        if self._fresh:
             self.graph.start = self._state
+
+    def _interpret(self, seen: View, action: int | None) -> View:
+        """The view to keep for a frame that `action` has led to."""
+        return seen
 
     def _record(self, turn: Turn) -> None:
         source, known = self._state, len(self.graph.views)
         if not turn.lost:
-            self._enter(turn.after, turn.action == RESTART)
+            self._enter(turn.after, turn.action)
         slot = self.graph.slot(source, turn.action)
         if slot is None or turn.out_of_budget:
             return

@@ -42,8 +42,10 @@ class Graph:
     def full(self) -> bool:
         return len(self.views) >= MOST_STATES - 1 or self.size > MOST_SLOTS - 1_000
 
-    def add(self, view: View, available: tuple[int, ...]) -> int:
-        """The state that `view` shows, which is made if it is new."""
+    def add(self, view: View, available: tuple[int, ...], seen: View) -> int:
+        """The state in which `seen` is on the screen. A new one is drawn as `view`."""
+        if seen.key in self.states:
+            return self.states[seen.key]
         if view.key not in self.states:
             state = self.states[view.key] = len(self.views)
             self.views.append(view)
@@ -53,7 +55,7 @@ class Graph:
             self.sources[slots], self.actions[slots], self.handles[slots] = state, actions, handles
             self.targets[slots] = UNTRIED
             self.appeal[slots] = self._rng.uniform(0.9, 1.0, len(actions))
-        return self.states[view.key]
+        return self.states.setdefault(seen.key, self.states[view.key])
 
     def slots(self, state: int) -> slice:
         return slice(int(self._bounds[state]), int(self._bounds[state + 1]))

@@ -50,9 +50,9 @@ def within(blobs: Ints, box: Ints) -> np.ndarray:
 
 
 def _changed(view: View, other: View) -> Ints:
-    """The rows of the things in `view` that `other` does not show in the same place."""
-    shown = set(other.marks().tolist())
-    return np.flatnonzero(view.things & [mark not in shown for mark in view.marks().tolist()])
+    """The rows of the things in `view` that have a pixel of another colour in `other`."""
+    touched = np.unique(view.labels[view.pixels != other.pixels])
+    return touched[view.things[touched]].astype(np.int64)
 
 
 def _match(olds: Ints, gone: Ints, news: Ints, came: Ints) -> list[Body]:

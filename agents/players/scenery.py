@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .motion import Body, box_of
-from .view import AREA, COLOUR, HIDDEN, LOOK, PLACE, Mask, View
+from .view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, PLACE, RIGHT, TOP, Mask, View
 
 LOOK_SLOTS = 65_521
 GROUND_COLOUR_AREA = 800
+BORDER_SPAN = 48
 FREE = HIDDEN + 1
 """In a map of colours, a pixel that has none."""
 
@@ -17,6 +18,9 @@ class Scenery:
 
     def __init__(self) -> None:
         self._moving_looks = np.zeros(LOOK_SLOTS, bool)
+        self._moving_colours = np.zeros(HIDDEN + 1, bool)
+        self.twins: set[int] = set()
+        """The colours of which two like bodies have moved at once."""
         self.version = 0
         """Rises whenever distances and contexts may have changed."""
         self.stride = 4.0
@@ -52,13 +56,42 @@ class Scenery:
                 if (row := self._rows.get(tuple(key))) is not None
             ]
             self._moving_looks[looks] = self._moved[rows] = True
+            self._moving_colours[old[:, COLOUR]] = True
             if not self.ground[old[0, COLOUR]]:
                 self.leads[int(old[0, COLOUR])] = int(old[0, AREA])
+        if len(bodies) == 2:
+            one, other = before.blobs[[body.before[0] for body in bodies]]
+            if one[LOOK] == other[LOOK]:
+                self.twins.add(int(one[COLOUR]))
         if bodies:
             self.stride += 0.3 * (min(abs(bodies[0].dx) + abs(bodies[0].dy), 8) - self.stride)
         if self._summary() != known:
             self._refresh()
-        np.copyto(self.backdrop, after.pixels, where=~self._covered(after))
+        # A mover that is cut or merged has a strange look, and must not be taken for backdrop.
+        strays = self._moving_colours[after.pixels] & (after.pixels != self.first.pixels)
+        np.copyto(self.backdrop, after.pixels, where=~(self._covered(after) | strays & ~self.ground[after.pixels]))
+
+    @property
+    def stirred(self) -> bool:
+        """Whether anything has moved in this level."""
+        return bool(self._moved.any())
+
+    def reveal(self, before: View, earlier: View, expected: View, seen: View) -> View:
+        """What is `seen`, with the movers that have slipped beneath fixtures drawn on top.
+
+        `before` is the last such drawing and `earlier` what was seen then. The movers are where
+        they were `expected` if the part of that which can be checked has come true.
+        """
+        ground, now = self.ground, seen.pixels
+        moved = expected.pixels != before.pixels
+        cleared = moved & ground[expected.pixels]
+        if not (cleared.any() and np.mean(ground[now[cleared]]) > 0.7):
+            expected, moved = before, np.zeros_like(moved)
+        veiled = (before.pixels != earlier.pixels) & (now == earlier.pixels) & ~moved
+        beneath = (self.backdrop == self.first.pixels) & self.fixed[self.first.labels]
+        slipped = moved & beneath & (expected.pixels != self.backdrop) & ~ground[now]
+        hidden = (slipped | veiled) & ~ground[expected.pixels] & ~ground[now]
+        return View(np.where(hidden, expected.pixels, now)) if hidden.any() else seen
 
     def movers(self, view: View) -> Mask:
         """(n,): which blobs of a view look like something that has moved."""
@@ -79,7 +112,7 @@ class Scenery:
 
     def _summary(self) -> tuple[int, ...]:
         loose = self._moved | self.movers(self.first)
-        return len(self.leads), self._moved.sum(), loose.sum(), self.dwindled.sum()
+        return len(self.leads), len(self.twins), self._moved.sum(), loose.sum(), self.dwindled.sum()
 
     def _covered(self, view: View) -> Mask:
         return self.movers(view)[view.labels]
@@ -89,19 +122,19 @@ class Scenery:
         self.version += 1
         self._contexts: dict[int, int] = {}
         loose = self._moved | self.movers(first)
+        self.steered: Mask = loose
         self._vacated = loose[first.labels]
         self.backdrop[self._vacated & (self.backdrop == first.pixels)] = FREE
-        self.fixed: Mask = first.things & ~loose & ~self.ground[colours]
+        spans = (first.blobs[:, RIGHT : BOTTOM + 1] - first.blobs[:, LEFT : TOP + 1]).max(axis=1)
+        marks = first.things & ~self.ground[colours] & (spans < BORDER_SPAN)
+        self.fixed: Mask = marks & ~loose
         """(n,): the first view's things that are not known to move."""
         self.pinned: Mask = self.fixed | (
-            first.things
-            & ~self._moved
-            & ~self.ground[colours]
-            & ~np.isin(colours, colours[self.fixed])
+            marks & ~self._moved & ~np.isin(colours, colours[self.fixed])
         )
         """(n,): also the unmoved twins of a mover, if nothing else of their colour is fixed."""
 
     def stationary(self, rows: Mask) -> NDArray[np.uint8]:
-        """(64, 64): the colours of these blobs of the first view and of its ground, else `FREE`."""
-        kept = (rows | ~self.first.things)[self.first.labels]
+        """(64, 64): the colours of these blobs of the first view, its ground and its borders, else `FREE`."""
+        kept = (rows | ~(self.fixed | self.steered))[self.first.labels]
         return np.where(kept, self.first.pixels, np.uint8(FREE))

@@ -82,8 +82,9 @@ class Search:
             untried = set(graph.actions[slots][targets == UNTRIED].tolist())
             actions = [action for action in actions if action in untried]
         for action in actions:
+            spent = self.foresight.work
             guess = self.foresight.guess(view, action)
-            self.work += KNOWN_EDGE_WORK if guess is None else 1
+            self.work += max(self.foresight.work - spent, KNOWN_EDGE_WORK)
             if guess is not None:
                 yield action, guess.view, guess.doubt
         if may_reset:

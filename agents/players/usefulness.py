@@ -44,7 +44,7 @@ class Usefulness:
 
     def situated(self, situation: Hashable) -> int:
         """A handle of its own for a key whose effect may depend on the surroundings."""
-        return self._intern(("situation", situation), 0, 0.5)
+        return self._intern(("situation", situation), 0, 0.8)
 
     def rates(self) -> NDArray[np.float64]:
         """(handles,)"""

@@ -61,6 +61,12 @@ class View:
         """(9,): the blob that a click's action index lands on."""
         return self.blobs[self.labels.flat[click - FIRST_CLICK]]
 
+    def covered_by(self, rows: tuple[int, ...]) -> Mask:
+        """(64, 64): the pixels of these blobs."""
+        chosen = np.zeros(len(self.blobs), bool)
+        chosen[list(rows)] = True
+        return chosen[self.labels]
+
     def marks(self) -> Ints:
         """(n,): for each blob, a hash of its look and place."""
         return self.blobs[:, LOOK] * 31 + self.blobs[:, PLACE]

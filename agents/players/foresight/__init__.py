@@ -22,14 +22,14 @@ MOST_CACHED = 8_000
 
 
 class Foresight:
-    """Of equally trusted `sources`, the earlier speaks. `work` counts the guesses made."""
+    """Of equally trusted `sources`, the earlier speaks. `work` adds up the cost of the guesses."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self._sources = sources
         self._trust: dict[int, list[float]] = {}
         self._guesses: dict[tuple[int, int], Guess | None] = {}
         self._controls: dict[int, int] = {}
-        self.work = 0
+        self.work = 0.0
 
     def begin_level(self) -> None:
         self._guesses.clear()
@@ -79,8 +79,9 @@ class Foresight:
         for index in sorted(range(len(trust)), key=lambda index: -trust[index]):
             if trust[index] < LEAST_TRUST:
                 break
-            if (guess := self._sources[index].guess(view, action)) is not None:
-                self.work += 1
+            source = self._sources[index]
+            if (guess := source.guess(view, action)) is not None:
+                self.work += source.cost
                 return guess
         return None
 
@@ -95,4 +96,4 @@ def _merit(guess: View, experience: Experience) -> float:
     leads = after.blobs[[body.after[0] for body in experience.bodies]]
     guessed = guess.blobs[guess.labels.flat[leads[:, HEART]]]
     placed = (guessed[:, [COLOUR, PLACE]] == leads[:, [COLOUR, PLACE]]).all(axis=1)
-    return CREDIT_FOR_MOVES * float(np.mean(placed) + placed.any()) / 2
+    return CREDIT_FOR_MOVES * float(np.mean(placed) + 3 * placed.any()) / 4

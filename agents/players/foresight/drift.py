@@ -4,153 +4,174 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from ....envs.arc3.actions import FIRST_CLICK, SIDE
-from ....envs.arc3.steps import Frame
-from ..motion import Body, box_of
-from ..scenery import FREE, Scenery
-from ..view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, PLACE, RIGHT, TOP, Ints, Mask, View
+from ....envs.arc3.actions import SIDE
+from ..motion import Body
+from ..scenery import Scenery
+from ..view import BOTTOM, LEFT, LOOK, RIGHT, TOP, View
 from .guess import Experience, Guess, control
 from .obstacles import Obstacles
+from .sprite import LEAST_MATCH, Sprite
 
 ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
 """The directions that the official keys stand for. They are only a first guess."""
 REMEMBERED = 6
 MOST_BODIES = 8
+PRESUMED, SETTLED = -1, 2
 
 
 @dataclass(frozen=True, eq=False)
 class Habit:
-    """How a body moves under one control, and how to find it again."""
+    """How a body moves under one control."""
 
-    lead: Ints
-    """(9,): its largest blob, as last seen."""
-    margins: Ints
-    """(4,): its box, less the lead's."""
-    colours: int
-    """A bit for each of its colours."""
-    floor: int
+    sprite: Sprite
     dx: int
     dy: int
-    confirmed: int = 0
-    """How often it has moved so. It is -1 if this is only presumed from another arrow."""
+    confirmed: int = 1
+    """How often it has moved so, or `PRESUMED` from what another arrow does."""
 
 
 class Found(NamedTuple):
-    """A habit's body in some view: its lead's row, (n,) its blobs, and the colours in its way."""
+    """A habit's body in some view: its lead's row, its position, and the colours in its way."""
 
     habit: Habit
     row: int
-    members: Mask
+    x: int
+    y: int
     ahead: int
-    spot: tuple[int, int, int]
 
     @property
-    def colour(self) -> int:
-        return int(self.habit.lead[COLOUR])
+    def way(self) -> tuple[int, int, tuple[int, ...]]:
+        """What `Obstacles` needs to know of the move."""
+        return self.habit.sprite.colour, self.ahead, (self.x, self.y, self.habit.dx, self.habit.dy)
 
 
 class Drift:
     """Keeps each control's latest precedents: the sets of bodies that it has moved together."""
 
+    cost = 0.7
+
     def __init__(self, scenery: Scenery) -> None:
         self._scenery = scenery
         self._obstacles = Obstacles(scenery)
         self._precedents: dict[int, list[list[Habit]]] = {}
+        self._linked = False
+        """Whether an obstacle to one body has lately stopped them all."""
 
     def begin_level(self) -> None:
         self._obstacles.begin_level()
         self._precedents = {key: was for key, was in self._precedents.items() if key in ARROWS}
 
     def guess(self, view: View, action: int) -> Guess | None:
-        found = self._expected(view, action)
-        if not found:
+        if not (found := self._expected(view, action)):
             return None
-        doubts = [
-            self._obstacles.doubt(body.colour, body.ahead, body.spot, view)
-            if action in ARROWS
-            else 0
-            for body in found
-        ]
+        doubts = [self._doubt(body, view, action) for body in found]
         moving = [body for body, doubt in zip(found, doubts, strict=True) if doubt is not None]
-        if not moving:
+        if not moving or (self._linked and len(moving) < len(found)):
             return Guess(view)
-        shifts = np.zeros((len(view.blobs), 3), np.int64)
-        for body in moving:
-            shifts[body.members] = body.habit.dx, body.habit.dy, body.habit.floor
-        pixels = _draw(view.pixels, view.labels, view.blobs, shifts, self._scenery.backdrop)
+        pixels = view.pixels.copy()
+        for habit, _, x, y, _ in moving:
+            habit.sprite.erase(pixels, self._scenery.backdrop, x, y)
+        for habit, _, x, y, _ in moving:
+            habit.sprite.draw(pixels, x + habit.dx, y + habit.dy)
         return Guess(View(pixels), max(doubt or 0.0 for doubt in doubts))
 
     def learn(self, experience: Experience) -> None:
-        before, action = experience.before, experience.action
-        moved = {row: body for body in experience.bodies[:MOST_BODIES] for row in body.before}
-        kept, expected = [], self._expected(before, action)
+        expected = self._expected(experience.before, experience.action)
+        unexplained = experience.bodies[:MOST_BODIES]
+        barred = [bool(self._obstacles.untried(*body.way[:2])) for body in expected]
+        if any(barred) and not all(barred) and not experience.lost:
+            self._linked = not unexplained
+        habits = []
         for body in expected:
-            habit, actual = body.habit, moved.get(body.row)
-            if actual and (habit.confirmed < 2 or (actual.dx, actual.dy) == (habit.dx, habit.dy)):
-                continue
-            # A settled habit outlives one exception, such as a trap that throws the body back.
-            moved = {row: other for row, other in moved.items() if other is not actual}
-            kept += self._unmoved(body, experience, actual is not None)
-        habits = [self._adopt(body, experience, expected) for body in dict.fromkeys(moved.values())]
-        if habits or any(habit.confirmed >= 0 for habit in kept):
-            self._remember(control(before, action), habits + kept)
+            actual = next((other for other in unexplained if body.row in other.before), None)
+            if _came_true(body, actual, experience):
+                self._obstacles.passed(*body.way)
+                habits.append(_confirm(body.habit, actual, experience))
+                unexplained = [other for other in unexplained if not _part_of(other, body, experience.before)]
+            elif actual is None or body.habit.confirmed >= SETTLED:
+                # A settled habit outlives one exception, such as a trap that throws the body back.
+                unexplained = [other for other in unexplained if other is not actual]
+                if self._linked and any(barred) and not self._obstacles.untried(*body.way[:2]):
+                    habits.append(body.habit)
+                else:
+                    habits += self._excuse(body, experience, actual is not None)
+        habits += [self._adopt(body, experience) for body in unexplained]
+        if any(habit.confirmed != PRESUMED for habit in habits):
+            self._remember(control(experience.before, experience.action), habits)
 
-    def _unmoved(self, body: Found, experience: Experience, thrown: bool) -> list[Habit]:
+    def _doubt(self, body: Found, view: View, action: int) -> float | None:
+        lead = body.habit.sprite.lead
+        x = body.x + body.habit.dx + (lead[RIGHT] - lead[LEFT]) // 2
+        y = body.y + body.habit.dy + (lead[BOTTOM] - lead[TOP]) // 2
+        if not (0 <= x < SIDE and 0 <= y < SIDE):
+            return None
+        return self._obstacles.doubt(*body.way, view) if action in ARROWS else 0.0
+
+    def _excuse(self, body: Found, experience: Experience, thrown: bool) -> list[Habit]:
         """Blame something for a body's failing to move, and say what becomes of its habit."""
         habit = body.habit
-        barred = self._obstacles.untried(body.colour, body.ahead)
-        if habit.confirmed < 0 and not (barred or experience.lost):
+        barred = self._obstacles.untried(*body.way[:2])
+        if habit.confirmed == PRESUMED and not (barred or experience.lost):
             return [replace(habit, dx=0, dy=0, confirmed=0)]
         if experience.action in ARROWS:
-            self._obstacles.stopped(body.colour, body.ahead, body.spot, experience.before)
+            self._obstacles.stopped(*body.way, experience.before)
         if thrown:
             return [replace(habit, confirmed=habit.confirmed if barred else 1)]
         return [habit] if barred or not experience.bodies else []
 
-    def _adopt(self, body: Body, experience: Experience, expected: list[Found]) -> Habit:
-        before, after = experience.before, experience.after
-        lead = after.blobs[body.after[0]]
-        members = np.zeros(len(before.blobs), bool)
-        members[list(body.before)] = True
-        ahead = _ahead(before.pixels, before.labels, before.blobs, members, body.dx, body.dy)
-        spot = (int(before.blobs[body.before[0], PLACE]), body.dx, body.dy)
-        self._obstacles.passed(int(lead[COLOUR]), ahead, spot)
-        colours = sum(1 << colour for colour in set(after.blobs[list(body.after), COLOUR].tolist()))
-        uncovered = after.pixels[members[before.labels] & (before.pixels != after.pixels)]
-        counts = np.bincount(uncovered, minlength=HIDDEN + 1) * (~colours >> np.arange(17) & 1)
-        again = (f.habit.confirmed for f in expected if f.spot == spot)
-        margins = box_of(after, body.after) - lead[LEFT : BOTTOM + 1]
-        confirmed = max(next(again, 0), 0) + 1
-        return Habit(lead, margins, colours, int(counts.argmax()), body.dx, body.dy, confirmed)
+    def _adopt(self, body: Body, experience: Experience) -> Habit:
+        habit = Habit(Sprite.of(body, experience.before, experience.after), body.dx, body.dy)
+        x, y = habit.sprite.lead[LEFT] - body.dx, habit.sprite.lead[TOP] - body.dy
+        ahead = habit.sprite.ahead(experience.before, x, y, body.dx, body.dy)
+        self._obstacles.passed(*Found(habit, body.before[0], x, y, ahead).way)
+        return habit
 
     def _remember(self, name: int, habits: list[Habit]) -> None:
-        others = [was for was in self._precedents.get(name, []) if _cast(was) != _cast(habits)]
-        self._precedents.pop(name, None)
+        others = [was for was in self._precedents.pop(name, []) if _cast(was) != _cast(habits)]
         self._precedents[name] = [habits, *others][:REMEMBERED]
 
     def _expected(self, view: View, action: int) -> list[Found]:
-        """The latest precedent whose bodies are all here, or else one presumed, or a part of one."""
+        """The latest precedent whose bodies are here, or else one presumed from another arrow."""
         precedents = self._precedents.get(control(view, action), [])
-        if action in ARROWS:
-            others = [key for key in reversed(self._precedents) if key in ARROWS and key != action]
-        else:
-            others = []
-        partial: list[Found] = []
         for habits in precedents:
-            if len(found := _find_all(view, habits)) == len(habits):
+            if found := _find_all(view, habits):
                 return found
-            partial = partial or found
-        for key in others:
-            habits = _presumed(self._precedents[key][0], ARROWS[key], ARROWS[action])
-            if habits and len(found := _find_all(view, habits)) == len(habits):
-                return found
-        return partial if action in ARROWS or action >= FIRST_CLICK else []
+        for key in reversed(self._precedents) if action in ARROWS else ():
+            for habits in self._precedents[key][:2] if key in ARROWS and key != action else ():
+                if found := _find_all(view, _presumed(habits, ARROWS[key], ARROWS[action])):
+                    return found
+        return []
+
+
+def _came_true(body: Found, actual: Body | None, experience: Experience) -> bool:
+    habit, _, x, y, _ = body
+    if actual is not None and (actual.dx, actual.dy) == (habit.dx, habit.dy):
+        return True
+    there = habit.sprite.match(experience.after, x + habit.dx, y + habit.dy)
+    return there >= LEAST_MATCH and there > habit.sprite.match(experience.after, x, y)
+
+
+def _confirm(habit: Habit, actual: Body | None, experience: Experience) -> Habit:
+    """The habit with one more success, and with a fresh picture if a whole one was seen."""
+    sprite, confirmed = habit.sprite, max(habit.confirmed, 0) + 1
+    if actual is not None and (actual.dx, actual.dy) == (habit.dx, habit.dy):
+        fresh = Sprite.of(actual, experience.before, experience.after)
+        steady = experience.before.blobs[actual.before[0], LOOK] == fresh.lead[LOOK]
+        if len(fresh.cells) == len(sprite.cells) or (steady and len(fresh.cells) > len(sprite.cells)):
+            sprite = fresh
+    return Habit(sprite, habit.dx, habit.dy, confirmed)
+
+
+def _part_of(other: Body, body: Found, view: View) -> bool:
+    """Whether what seemed to move is mostly a piece of `body`."""
+    drawn = np.full_like(view.pixels, 255)
+    body.habit.sprite.draw(drawn, body.x, body.y)
+    return bool(np.mean(drawn[view.labels == other.before[0]] != 255) > 0.5)
 
 
 def _cast(habits: list[Habit]) -> list[tuple[int, int]]:
-    return sorted((habit.colours, int(habit.lead[AREA]) // 8) for habit in habits)
+    return sorted((habit.sprite.colours, len(habit.sprite.cells) // 8) for habit in habits)
 
 
 def _presumed(habits: list[Habit], known: tuple[int, int], wanted: tuple[int, int]) -> list[Habit]:
@@ -161,78 +182,20 @@ def _presumed(habits: list[Habit], known: tuple[int, int], wanted: tuple[int, in
         if along and abs(along) == abs(habit.dx) + abs(habit.dy):
             opposite = known[0] * wanted[0] + known[1] * wanted[1] < 0
             step = along if opposite else abs(along)
-            presumed.append(replace(habit, dx=wanted[0] * step, dy=wanted[1] * step, confirmed=-1))
+            presumed.append(Habit(habit.sprite, wanted[0] * step, wanted[1] * step, PRESUMED))
     return presumed
 
 
 def _find_all(view: View, habits: list[Habit]) -> list[Found]:
+    """The bodies of a precedent, or none if one of its best confirmed is not here."""
     found, taken = [], np.zeros(len(view.blobs), bool)
+    surest = max((habit.confirmed for habit in habits), default=0)
     for habit in habits:
-        row, members = _find(view.blobs, habit.lead, habit.margins, habit.colours, taken)
+        row, x, y = habit.sprite.find(view, taken)
         if row >= 0:
-            ahead = _ahead(view.pixels, view.labels, view.blobs, members, habit.dx, habit.dy)
-            spot = (int(view.blobs[row, PLACE]), habit.dx, habit.dy)
-            found.append(Found(habit, row, members, ahead, spot))
+            taken[row] = True
+            ahead = habit.sprite.ahead(view, x, y, habit.dx, habit.dy)
+            found.append(Found(habit, row, x, y, ahead))
+        elif habit.confirmed == surest:
+            return []
     return found
-
-
-@njit(cache=True)
-def _find(blobs: Ints, lead: Ints, margins: Ints, colours: int, taken: Mask) -> tuple[int, Mask]:
-    """The likest free blob that carries all of a body's colours, and its blobs, which are taken."""
-    best, least, best_members = -1, 10**6, np.zeros(len(blobs), np.bool_)
-    for row, blob in enumerate(blobs):
-        if taken[row] or blob[COLOUR] != lead[COLOUR] or not 0.6 < blob[AREA] / lead[AREA] < 1.67:
-            continue
-        left, top, right, bottom = blob[LEFT : BOTTOM + 1] + margins
-        members, present = np.zeros(len(blobs), np.bool_), 0
-        for index, part in enumerate(blobs):
-            inside = left <= part[LEFT] and top <= part[TOP]
-            inside = inside and part[RIGHT] <= right and part[BOTTOM] <= bottom
-            if inside and colours >> part[COLOUR] & 1 and not taken[index]:
-                members[index], present = True, present | 1 << part[COLOUR]
-        cost = abs(blob[LEFT] - lead[LEFT]) + abs(blob[TOP] - lead[TOP])
-        cost += 40 * (blob[LOOK] != lead[LOOK]) + 4 * abs(blob[AREA] - lead[AREA])
-        if present == colours and cost < least:
-            best, least, best_members = row, cost, members
-    taken |= best_members
-    return best, best_members
-
-
-@njit(cache=True)
-def _ahead(pixels: Frame, labels: np.ndarray, blobs: Ints, members: Mask, dx: int, dy: int) -> int:
-    """A bit for each colour that a body's edge would sweep over."""
-    colours, steps = 0, max(abs(dx), abs(dy))
-    for row in np.flatnonzero(members):
-        for y in range(blobs[row, TOP], blobs[row, BOTTOM]):
-            for x in range(blobs[row, LEFT], blobs[row, RIGHT]):
-                for step in range(1, steps + 1 if labels[y, x] == row else 0):
-                    u, v = x + dx * step // steps, y + dy * step // steps
-                    if not (0 <= u < SIDE and 0 <= v < SIDE):
-                        colours |= 1 << HIDDEN
-                    elif members[labels[v, u]]:
-                        break
-                    else:
-                        colours |= 1 << np.int64(pixels[v, u])
-    return colours
-
-
-@njit(cache=True)
-def _draw(pixels: Frame, labels: np.ndarray, blobs: Ints, shifts: Ints, backdrop: Frame) -> Frame:
-    """The frame with each blob moved by its row of (n, 3) `shifts`: dx, dy, and the floor's colour."""
-    drawn = pixels.copy()
-    for erasing in (True, False):
-        for row in np.flatnonzero(shifts[:, 0] | shifts[:, 1]):
-            dx, dy, floor = shifts[row]
-            for y in range(blobs[row, TOP], blobs[row, BOTTOM]):
-                for x in range(blobs[row, LEFT], blobs[row, RIGHT]):
-                    if labels[y, x] != row:
-                        continue
-                    if erasing:
-                        drawn[y, x] = floor if backdrop[y, x] == FREE else backdrop[y, x]
-                    elif (
-                        0 <= x + dx < SIDE
-                        and 0 <= y + dy < SIDE
-                        and pixels[y + dy, x + dx] != HIDDEN
-                    ):
-                        drawn[y + dy, x + dx] = pixels[y, x]
-    return drawn

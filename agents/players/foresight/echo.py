@@ -11,6 +11,8 @@ REMEMBERED = 12
 class Echo:
     """Carries an edge of the graph over to the states that agree on the pixels that it changed."""
 
+    cost = 0.4
+
     def __init__(self) -> None:
         self._changes: dict[int, list[tuple[np.ndarray, np.ndarray, np.ndarray]]] = {}
 

@@ -29,6 +29,9 @@ class Guess(NamedTuple):
 class Source(Protocol):
     """A way of telling what an untried action will do."""
 
+    cost: float
+    """The work of one guess, in units of about a tenth of a millisecond."""
+
     def begin_level(self) -> None: ...
 
     def learn(self, experience: Experience) -> None: ...

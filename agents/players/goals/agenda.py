@@ -25,8 +25,8 @@ class Pursuit:
     induced: bool = False
     stalled: int = 0
     """Actions spent on it since it last came nearer than ever."""
-    detours: int = 0
-    """Plans, since then, that only came nearer than before in a changed context."""
+    plans: int = 0
+    """The plans made for it since then."""
     failures: int = 0
     rests_until: int = 0
     _distances: list[float] = field(default_factory=list)
@@ -36,12 +36,17 @@ class Pursuit:
         patience = PATIENCE * max(self.weight, 0.5) ** 2
         return self.weight * patience / (patience + self.stalled)
 
+    @property
+    def urge(self) -> float:
+        """The worth of one more plan, on the scale of an untried action's promise."""
+        return self.faith / (1 + self.plans / 2)
+
     def distances(self, views: Sequence[View]) -> NDArray[np.float64]:
         """(states,): the distance of each view of the graph, which only ever grows."""
         record = min(self._distances, default=-np.inf)
         fresh = [self.measure(view) for view in views[len(self._distances) :]]
         if fresh and min(fresh) < record - TOLERANCE:
-            self.stalled = self.detours = 0
+            self.stalled = self.plans = 0
         self._distances += fresh
         return np.array(self._distances)
 
@@ -71,13 +76,19 @@ class Agenda:
             self._draw_up()
         return sorted(self._pursuits.values(), key=lambda pursuit: -pursuit.faith)
 
+    def wake(self) -> None:
+        """Something new has happened, after which the likeliest goals may be within reach."""
+        for pursuit in self.pursuits()[:2]:
+            if pursuit.failures < 6:
+                pursuit.rests_until = 0
+
     def learn(self, earlier: Sequence[View], winning: Sequence[View]) -> None:
         self.beliefs = induce(self.beliefs, hunches(self._scenery), self._scenery, earlier, winning)
 
     def _draw_up(self) -> None:
         weights = hunches(self._scenery)
         if self.beliefs:
-            weights = {goal: weight / 2 for goal, weight in weights.items()}
+            weights = {goal: weight / 3 for goal, weight in weights.items()}
         for goal, weight in self.beliefs.items():
             weights[goal] = max(weight, weights.get(goal, 0))
         former, self._pursuits = self._pursuits, {}

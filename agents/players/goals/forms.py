@@ -52,12 +52,15 @@ class Cover:
         targets = still & (blobs[:, COLOUR] == self.target)
         if self.look is not None:
             targets &= blobs[:, LOOK] == self.look
-        if not targets.any() or not (~still & (blobs[:, COLOUR] == self.mover)).any():
+        coloured = (scenery.fixed | scenery.steered) & (blobs[:, COLOUR] == self.mover)
+        if not (own or (coloured & ~still).any()):
+            still = still & ~coloured
+        if not (targets.any() and (coloured & ~still).any()):
             return None
         points, stationary = _points(scenery.first, targets), scenery.stationary(still)
-        # A mover that lies exactly on fixtures of its own colour cannot be seen.
-        absent = 0.0 if own else FAR
-        return lambda view: _chamfer(view.pixels, stationary, self.mover, points, absent)
+        # Where a mover lies on fixtures of its own colour, all that shows is that pixels are missing.
+        total, marks = own * int(scenery.first.areas[self.mover]), int(blobs[targets, AREA].sum())
+        return lambda view: _chamfer(view.pixels, stationary, self.mover, points, total, marks)
 
     def colours(self, scenery: Scenery) -> list[int]:
         return [self.mover]
@@ -81,7 +84,7 @@ class Sort:
     def colours(self, scenery: Scenery) -> list[int]:
         blobs, pinned = scenery.first.blobs, scenery.pinned
         marks = np.bincount(blobs[pinned, COLOUR], blobs[pinned, AREA], len(scenery.ground))
-        moving = set(blobs[scenery.first.things & ~pinned, COLOUR].tolist()) - self.ignored
+        moving = set(blobs[scenery.steered & ~pinned, COLOUR].tolist()) - self.ignored
         return sorted(colour for colour in moving if 0 < marks[colour] <= LARGEST_MARK)
 
     def __str__(self) -> str:
@@ -152,16 +155,25 @@ def _points(view: View, rows: Mask) -> Ints:
 
 
 @njit(cache=True)
-def _chamfer(pixels: Frame, stationary: Frame, colour: int, points: Ints, absent: float) -> float:
-    """The mean distance from each point to the nearest pixel of a mover of `colour`."""
-    nearest, seen = np.full(len(points), 2 * SIDE * SIDE), False
+def _chamfer(
+    pixels: Frame, stationary: Frame, colour: int, points: Ints, total: int, marks: int
+) -> float:
+    """The mean distance from each point to the nearest pixel of a mover of `colour`.
+
+    If the movers are gone, and `marks` of the colour's `total` pixels too, they lie on the marks.
+    """
+    nearest, missing = np.full(len(points), SIDE * SIDE), total
     for y in range(SIDE):
         for x in range(SIDE):
-            if pixels[y, x] == colour and stationary[y, x] != colour:
-                seen = True
-                for i in range(len(points)):
-                    nearest[i] = min(nearest[i], (points[i, 0] - y) ** 2 + (points[i, 1] - x) ** 2)
-    return np.sqrt(nearest).mean() if seen else absent
+            if pixels[y, x] != colour:
+                continue
+            missing -= 1
+            for i in range(len(points) if stationary[y, x] != colour else 0):
+                nearest[i] = min(nearest[i], (points[i, 0] - y) ** 2 + (points[i, 1] - x) ** 2)
+    distances = np.sqrt(nearest)
+    if missing >= marks and distances.min() >= SIDE:
+        return 0.0
+    return distances.mean()
 
 
 @njit(cache=True)

@@ -14,7 +14,8 @@ MOST_LEADS = 4
 def hunches(scenery: Scenery) -> dict[Goal, float]:
     found: dict[Goal, float] = {Sort(): 1.2}
     for mover, area in list(scenery.leads.items())[-MOST_LEADS:]:
-        found[Collect(mover, mover)] = 1.0
+        if mover in scenery.twins:
+            found[Collect(mover, mover)] = 1.0
         weight = 1.0 if area > 1 else 0.5
         for goal, hint in _destinations(scenery, mover, area):
             found[goal] = weight * hint

@@ -32,7 +32,7 @@ def induce(
     best = sorted((goal for goal in scores if scores[goal]), key=lambda goal: -scores[goal])[:KEPT]
     # A goal that this level has not borne out may still hold on others.
     revised = {goal: weight / 2 for goal, weight in beliefs.items()}
-    return revised | {goal: BELIEF * (scores[goal] / scores[best[0]]) ** 2 for goal in best}
+    return revised | {goal: BELIEF * (scores[goal] / scores[best[0]]) ** 3 for goal in best}
 
 
 def _fit(goal: Goal, scenery: Scenery, earlier: Sequence[View], winning: Sequence[View]) -> float:

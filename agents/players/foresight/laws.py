@@ -1,0 +1,62 @@
+"""The symbolic world model as a source of foresight, within a budget of learning."""
+
+from ....envs.arc3.actions import decode
+from ....envs.arc3.steps import Frame
+from ....worldmodel import State, SymbolicWorldModel
+from ..counters import Counters
+from ..view import View
+from .guess import Experience, Guess
+
+IGNORANCE_DOUBT = 1.0
+LESSONS_PER_LEVEL = 60
+"""The surprises that the theory may learn from in one level."""
+MOST_STATES = 6_000
+
+
+class Laws:
+    """Keeps the model's state, hidden parts and all, behind each view that it saw or imagined."""
+
+    cost = 5.0
+
+    def __init__(self, counters: Counters) -> None:
+        self.model = SymbolicWorldModel()
+        self._counters = counters
+        self._seen: dict[int, State] = {}
+        self._imagined: dict[int, State] = {}
+        self._lessons = 0
+        self._following = False
+
+    def begin_level(self) -> None:
+        self._seen.clear()
+        self._imagined.clear()
+        self._lessons = LESSONS_PER_LEVEL
+
+    def restart(self, frame: Frame, view: View) -> None:
+        """Follow the game to a new board."""
+        self._following = self._lessons > 0
+        if self._following:
+            self.model.reset(frame)
+            self._seen[view.key] = self.model.state
+
+    def follow(self, action: int, frame: Frame, view: View) -> None:
+        """Learn from a step. This takes the frame whole, since the theory reads counters too."""
+        if not (self._following and self._lessons > 0):
+            return
+        theory = self.model.theory
+        self.model.learn(decode(action), frame)
+        self._lessons -= self.model.theory is not theory
+        self._seen[view.key] = self.model.state
+
+    def learn(self, experience: Experience) -> None:
+        """The theory learns in `follow`, which is also given the steps that are no news."""
+
+    def guess(self, view: View, action: int) -> Guess | None:
+        state = self._seen.get(view.key) or self._imagined.get(view.key)
+        if state is None:
+            return None
+        outcome = self.model.imagine(state, decode(action))
+        imagined = self._counters.view(outcome.state.frame)
+        if len(self._imagined) > MOST_STATES:
+            self._imagined.clear()
+        self._imagined[imagined.key] = outcome.state
+        return Guess(imagined, 0.0 if outcome.known else IGNORANCE_DOUBT)

@@ -1,0 +1,127 @@
+"""A moving body's picture: finding it in a view, what lies in its way, and drawing it elsewhere."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from ....envs.arc3.actions import SIDE
+from ....envs.arc3.steps import Frame
+from ..motion import Body
+from ..scenery import FREE
+from ..view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, RIGHT, TOP, Ints, Mask, View
+
+LEAST_MATCH = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Sprite:
+    """Its position is that of the top left corner of its largest blob."""
+
+    lead: Ints
+    """(9,): its largest blob, as it was seen."""
+    cells: Ints
+    """(k, 3): x and y from its position, and the colour there."""
+    colours: int
+    """A bit for each of its colours."""
+    floor: int
+    """The colour that it has left behind."""
+
+    @classmethod
+    def of(cls, body: Body, before: View, after: View) -> "Sprite":
+        lead = after.blobs[body.after[0]]
+        y, x = after.covered_by(body.after).nonzero()
+        cells = np.column_stack([x - lead[LEFT], y - lead[TOP], after.pixels[y, x]])
+        own = np.unique(cells[:, 2])
+        uncovered = np.bincount(after.pixels[before.covered_by(body.before)], minlength=FREE)
+        uncovered[own] = 0
+        return cls(lead, cells, int((1 << own).sum()), int(uncovered.argmax()))
+
+    @property
+    def colour(self) -> int:
+        return int(self.lead[COLOUR])
+
+    def find(self, view: View, taken: Mask) -> tuple[int, int, int]:
+        """The likest blob that is not `taken`, or -1, and the position that it stands for."""
+        return _find(view.pixels, view.blobs, self.lead, self.cells, self.colours, taken)
+
+    def match(self, view: View, x: int, y: int) -> float:
+        """The share of its cells that show one of its colours there."""
+        return _match(view.pixels, self.cells, self.colours, x, y)[0]
+
+    def ahead(self, view: View, x: int, y: int, dx: int, dy: int) -> int:
+        """A bit for each colour that it would sweep over."""
+        return _ahead(view.pixels, self.cells, x, y, dx, dy)
+
+    def erase(self, pixels: Frame, backdrop: Frame, x: int, y: int) -> None:
+        _erase(pixels, backdrop, self.cells, self.colours, self.floor, x, y)
+
+    def draw(self, pixels: Frame, x: int, y: int) -> None:
+        _draw(pixels, self.cells, x, y)
+
+
+@njit(cache=True, inline="always")
+def _colour_at(pixels: Frame, x: int, y: int) -> int:
+    return np.int64(pixels[y, x]) if 0 <= x < SIDE and 0 <= y < SIDE else HIDDEN
+
+
+@njit(cache=True)
+def _match(pixels: Frame, cells: Ints, colours: int, x: int, y: int) -> tuple[float, int]:
+    """The share of the visible cells that match, and the colours that they show."""
+    matched = visible = shown = 0
+    for i in range(len(cells)):
+        colour = _colour_at(pixels, x + cells[i, 0], y + cells[i, 1])
+        visible += colour != HIDDEN
+        matched += colours >> colour & 1
+        shown |= 1 << colour
+    return matched / max(visible, len(cells) / 3), shown
+
+
+@njit(cache=True)
+def _find(
+    pixels: Frame, blobs: Ints, lead: Ints, cells: Ints, colours: int, taken: Mask
+) -> tuple[int, int, int]:
+    best, least = (-1, 0, 0), np.inf
+    for row, blob in enumerate(blobs):
+        if taken[row] or blob[COLOUR] != lead[COLOUR] or not 0.3 < blob[AREA] / lead[AREA] < 2.5:
+            continue
+        # Where a blob is cut short or has merged with another, some corner is still the sprite's.
+        for x in (blob[LEFT], blob[RIGHT] - lead[RIGHT] + lead[LEFT]):
+            for y in (blob[TOP], blob[BOTTOM] - lead[BOTTOM] + lead[TOP]):
+                share, shown = _match(pixels, cells, colours, x, y)
+                cost = abs(x - lead[LEFT]) + abs(y - lead[TOP]) + 1000 * (1 - share)
+                cost += 100 * (blob[LOOK] != lead[LOOK])
+                if share >= LEAST_MATCH and shown & colours == colours and cost < least:
+                    best, least = (row, x, y), cost
+    return best
+
+
+@njit(cache=True)
+def _ahead(pixels: Frame, cells: Ints, x: int, y: int, dx: int, dy: int) -> int:
+    rest = pixels.copy()
+    for i in range(len(cells)):
+        if _colour_at(pixels, x + cells[i, 0], y + cells[i, 1]) != HIDDEN:
+            rest[y + cells[i, 1], x + cells[i, 0]] = FREE
+    colours, steps = 0, max(abs(dx), abs(dy))
+    for step in range(1, steps + 1):
+        u, v = x + dx * step // steps, y + dy * step // steps
+        for i in range(len(cells)):
+            colours |= 1 << _colour_at(rest, u + cells[i, 0], v + cells[i, 1])
+    return colours & ~(1 << FREE)
+
+
+@njit(cache=True)
+def _erase(
+    pixels: Frame, backdrop: Frame, cells: Ints, colours: int, floor: int, x: int, y: int
+) -> None:
+    for i in range(len(cells)):
+        u, v = x + cells[i, 0], y + cells[i, 1]
+        if colours >> _colour_at(pixels, u, v) & 1:
+            pixels[v, u] = floor if backdrop[v, u] == FREE else backdrop[v, u]
+
+
+@njit(cache=True)
+def _draw(pixels: Frame, cells: Ints, x: int, y: int) -> None:
+    for i in range(len(cells)):
+        if _colour_at(pixels, x + cells[i, 0], y + cells[i, 1]) != HIDDEN:
+            pixels[y + cells[i, 1], x + cells[i, 0]] = cells[i, 2]
