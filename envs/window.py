@@ -22,12 +22,12 @@ class Window:
         """Show (height, width, 3) pixels for a frame's time, unless the user has closed it."""
         import pygame
 
-        if self._window is None and not self._dismissed:
+        if self._dismissed:
+            return
+        if self._window is None:
             pygame.display.init()
             self._window = pygame.Window(self._title, picture.shape[1::-1])
             self._clock = pygame.time.Clock()
-        if self._dismissed:
-            return
         closing = pygame.event.get(pygame.WINDOWCLOSE)
         pygame.event.clear(pump=False)
         if any(event.window is self._window for event in closing):

@@ -12,6 +12,7 @@ from .operations import Machine
 
 SIDE = 6
 RANDOM_GRIDS = 2000
+MOST_NAMED = 3
 
 
 @cache
@@ -24,7 +25,7 @@ def battery(colours: int) -> Canvases:
     shapes = [(5, 6), (6, 5), (4, 5), (3, 3), *itertools.product(range(3, SIDE + 1), repeat=2)]
     built = []
     for height, width in shapes[:19]:
-        spare = rng.choice([0, 0, rng.integers(1, colours + 1)], height * width)
+        spare = rng.choice([0, 0, int(rng.integers(1, colours + 1))], height * width)
         cells = np.concatenate([np.arange(1, colours + 1), spare])[: height * width]
         built.append(rng.permutation(cells).reshape(height, width))
     drawn = draw_grids(GridSettings(colours=colours), rng, RANDOM_GRIDS)
@@ -53,7 +54,8 @@ def named_colours(machine: Machine, colours: int) -> NDArray[np.int64]:
     """(operations,): as bits, the colours that each operation treats unlike the others.
 
     Colours are alike if exchanging them commutes with the operation. The largest class of alike
-    colours is the unnamed one.
+    colours is the unnamed one. An operation that tells more than `MOST_NAMED` apart, as one that
+    takes a maximum does, goes by their order rather than their names, and names none.
     """
     grids = battery(colours)[:128]
     plain, tied = run_singles(machine, grids)
@@ -66,7 +68,8 @@ def named_colours(machine: Machine, colours: int) -> NDArray[np.int64]:
         alike[:, first, second] = alike[:, second, first] = agrees.all(axis=1)
     classes = alike[:, 1 : colours + 1]
     unnamed = classes[np.arange(len(classes)), classes.sum(axis=2).argmax(axis=1)]
-    return ~unnamed[:, 1 : colours + 1] @ (1 << np.arange(1, colours + 1))
+    named = ~unnamed[:, 1 : colours + 1]
+    return named @ (1 << np.arange(1, colours + 1)) * (named.sum(axis=1) <= MOST_NAMED)
 
 
 def blind_to_colour(machine: Machine, colours: int) -> NDArray[np.bool_]:

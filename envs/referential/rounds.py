@@ -123,7 +123,7 @@ class Rounds:
 class Seating(Rounds, ABC):
     """Rounds in which one agent outside holds one seat, or both."""
 
-    observations: spaces.Dict
+    observations: spaces.Space[Any]
     actions: spaces.MultiDiscrete
 
     @abstractmethod

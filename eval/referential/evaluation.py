@@ -18,7 +18,8 @@ from ..settings import Settings, flatten
 from .interactions import interact
 from .scores import Row, sample_episode, summarise
 
-MOST_EPISODES_PER_RULE = 10_000
+MOST_EPISODES = 200_000
+"""In one split, which is held in memory whole."""
 HEADLINES = ("singles", "heldout_triples", "new_triples")
 SOURCE_SETTINGS = ("library", "tasks", "families")
 
@@ -32,15 +33,15 @@ class ReferentialSettings(Settings):
     executor: str | None = None
     library: str | None = None
     tasks: str | None = None
-    families: int | None = Field(None, ge=1)
+    families: int | None = Field(default=None, ge=1)
     splits: list[str] = Field(default_factory=list)
-    episodes: int | None = Field(None, ge=1, le=MOST_EPISODES_PER_RULE)
+    episodes: int | None = Field(default=None, ge=1)
     """For each rule."""
-    demonstrations: int | None = Field(None, ge=1, le=MOST_DEMONSTRATIONS)
+    demonstrations: int | None = Field(default=None, ge=1, le=MOST_DEMONSTRATIONS)
     augment: bool = False
     message_length: int | None = None
     vocabulary: int | None = None
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
 
 class Match(NamedTuple):
@@ -114,6 +115,11 @@ def _score_job(settings: ReferentialSettings, split: str) -> Row:
 
 def _score_split(match: Match, split: str, settings: ReferentialSettings) -> Row:
     pair, source, game = match
+    asked = (settings.episodes or 0) * len(source.split(split))
+    if asked > MOST_EPISODES:
+        raise InputError(
+            f"That is {asked:,} episodes of {split}, and the most is {MOST_EPISODES:,}."
+        )
     rng = split_rng(settings.seed, split)
     episodes = source.exam(split, rng, settings.episodes, settings.demonstrations, settings.augment)
     played = interact(pair, episodes, game)

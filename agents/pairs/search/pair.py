@@ -6,7 +6,7 @@ import numpy as np
 
 from ....envs.errors import InputError
 from ....envs.referential import PAD, Demonstration, Grid, Library, load_library, pad, unpad
-from ....envs.referential.grids import LARGEST_SIDE, Canvases, as_grid
+from ....envs.referential.grids import LARGEST_SIDE, Canvases, as_grid, widen
 from ....envs.referential.operations.machine import STOP, Programs
 from ....envs.referential.probes import SIDE
 from ....envs.referential.seats import Game
@@ -25,7 +25,7 @@ ROUNDS = (
 The search ends with the first round in which any fit.
 """
 VOTERS = 32
-BALLOTS = 24
+BALLOTS = 45
 
 
 class _SearchSeat:
@@ -63,7 +63,7 @@ class SearchSpeaker(_SearchSeat):
         side = min(max(max(grid.shape) for grid in grids), LARGEST_SIDE)
         pairs = pad(grids, side).reshape(-1, 2, side, side)
         for programs in self._candidates(pairs):
-            for program in _ranked(self.spelling.repertoire, programs):
+            for program in _ranked(self.spelling.repertoire, programs, len(pairs)):
                 if (message := self.spelling.write(program)) is not None:
                     return message
         return [0] * self.game.length
@@ -104,8 +104,8 @@ class SearchPair:
         self.speaker, self.executor = SearchSpeaker(library), SearchExecutor(library)
 
 
-def _ranked(repertoire: Repertoire, programs: Programs) -> Programs:
-    """The programs, first those whose outputs on other grids have the most prior weight.
+def _ranked(repertoire: Repertoire, programs: Programs, shown: int) -> Programs:
+    """The programs, first those that are likeliest to be right about another grid.
 
     Half of the prior is on plain episodes and half on augmented ones, at 1/n for each step.
     """
@@ -114,10 +114,15 @@ def _ranked(repertoire: Repertoire, programs: Programs) -> Programs:
     steps = programs != STOP
     augmented = np.where(steps, repertoire.chances[programs], 1).prod(axis=1)
     plain = (programs < repertoire.plain).all(axis=1)
-    weights = (plain + augmented) / repertoire.plain ** steps.sum(axis=1)
-    likeliest = np.argsort(-weights, kind="stable")[:VOTERS]
-    programs, weights = programs[likeliest], weights[likeliest]
-    outputs, _ = repertoire.machine.run(programs, repertoire.probes[-BALLOTS:], 2 * SIDE)
-    whole = outputs.reshape(len(programs), BALLOTS, -1).view(np.int64)
-    support = (whole[:, None] == whole).all(axis=3).sum(axis=2) @ weights
-    return programs[np.argsort(-support, kind="stable")]
+    priors = (plain + augmented) / repertoire.plain ** steps.sum(axis=1)
+    likeliest = np.argsort(-priors, kind="stable")[:VOTERS]
+    programs, priors = programs[likeliest], priors[likeliest]
+
+    grids = widen(repertoire.probes[-BALLOTS:], 2 * SIDE)
+    outputs, _ = repertoire.machine.run(programs, grids, 2 * SIDE)
+    drawn = (outputs != grids).any(axis=(2, 3)) & (outputs[:, :, 0, 0] != PAD)
+    # Only grids that a rule changes are drawn, so the fewer it changes, the likelier each is.
+    posteriors = priors / ((drawn.sum(axis=1) + 1) / (BALLOTS + 1)) ** (shown + 1)
+    words = outputs.reshape(len(programs), BALLOTS, -1).view(np.int64)
+    agreements = ((words[:, None] == words).all(axis=3) & drawn).sum(axis=2)
+    return programs[np.argsort(-agreements @ posteriors, kind="stable")]

@@ -13,8 +13,6 @@ from ....envs.referential.operations import Machine
 from ....envs.referential.operations.views import TURNS
 from ....envs.referential.probes import battery, members, named_colours, run_singles
 
-MOST_NAMED = 2
-"""An operation that names more colours has too many disguises, and keeps its own colours."""
 SIZE, SHAPE, TALLY = 1, 2, 4
 """What an operation can leave alone: the size, which cells are empty, each colour's count."""
 
@@ -54,7 +52,7 @@ class Repertoire:
         same = range(COLOURS)
         turned = self._distinct(operation.disguised(turn, same) for turn in range(len(TURNS)))
         renamings = [list(same)]
-        if 0 < len(named) <= MOST_NAMED:
+        if named:
             images = itertools.permutations(range(1, library.colours + 1), len(named))
             renamings += [_permutation(named, image) for image in images]
         return self._distinct(

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from .views import copy
 ROOM = 2 * LARGEST_SIDE
 """The side of a kernel's buffer, in which the largest grid can double."""
 PENDING = 2
+REMEMBERED = 8192
+"""Outputs kept for each function, since the audit and the search ask for the same ones often."""
 
 _Buffer = ctypes.c_uint8 * ROOM**2
 _Callback = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)
@@ -31,10 +34,15 @@ def python_kernel(grid: Grid, out: Grid, address: int, _: int) -> Result:
     return int(np.int64(out[-1, 0])), int(np.int64(out[-1, 1])), int(np.int64(out[-1, 2]))
 
 
-def callback(
-    name: str, function: Callable[[Grid], Any], ties: Callable[[Grid], bool] | None
-) -> Any:
+def callback(name: str, function: Callable[[Any], Any], ties: Callable[[Any], bool] | None) -> Any:
     """A C function for `python_kernel`, which lives as long as the returned object."""
+
+    @lru_cache(REMEMBERED)
+    def compute(cells: bytes, height: int) -> tuple[Grid, bool]:
+        grid = np.frombuffer(cells, np.uint8).reshape(height, -1)
+        tie = bool(ties and ties(grid.astype(np.int64)))
+        result = as_grid(function(grid.astype(np.int64)), "Its output")
+        return result[: LARGEST_SIDE + 1, : LARGEST_SIDE + 1], tie
 
     def serve(address: int, interruptions: int) -> None:
         out = np.frombuffer(_Buffer.from_address(address), np.uint8).reshape(ROOM, ROOM)
@@ -43,9 +51,7 @@ def callback(
             _failures.append(KeyboardInterrupt())
         if not _failures:
             try:
-                tie = bool(ties and ties(grid.astype(np.int64)))
-                result = as_grid(function(grid.astype(np.int64)), "Its output")
-                result = result[: LARGEST_SIDE + 1, : LARGEST_SIDE + 1]
+                result, tie = compute(grid.tobytes(), len(grid))
                 out[: len(result), : result.shape[1]] = result
                 out[-1, :3] = *result.shape, tie
                 return

@@ -22,7 +22,8 @@ _ARGUMENTS = (_VIEW, _VIEW, types.int64, types.int64)
 
 def compiled[F: Callable[..., Any]](function: F) -> F:
     """Compile with numba on first use, and keep the result on disk."""
-    dispatcher: Any = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    options: dict[str, Any] = {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher: Any = njit(**options)(function)
     return dispatcher
 
 

@@ -20,8 +20,8 @@ class Operation:
     """
 
     name: str
-    function: Callable[[Grid], Any]
-    ties: Callable[[Grid], bool] | None = None
+    function: Callable[[Any], Any]
+    ties: Callable[[Any], bool] | None = None
     turn: int = field(default=0, kw_only=True)
 
     def __call__(self, grid: Any) -> Grid:
@@ -63,7 +63,7 @@ class Native:
 
 @dataclass(frozen=True)
 class _Recoloured:
-    function: Callable[[Grid], Any]
+    function: Callable[[Any], Any]
     colours: tuple[int, ...]
 
     def __call__(self, grid: Grid) -> Any:

@@ -51,7 +51,8 @@ def _read_file(file: File) -> list[Task]:
 
 def _sibling(file: File, word: str, other: str) -> File | None:
     """Kaggle names a pair of files alike, but for one word."""
-    sibling = file.parent / file.name.replace(word, other)
+    folder: Any = file.parent
+    sibling = folder / file.name.replace(word, other)
     return sibling if word in file.name and sibling.exists() else None
 
 
@@ -88,6 +89,7 @@ def _pairs(record: Any, part: str, where: str) -> list[Demonstration]:
     if part == "test" and isinstance(pairs[0], dict) and "output" not in pairs[0]:
         raise InputError(
             f"{where}, test pair 1 lacks the key 'output', so it cannot be scored. Kaggle's "
-            "…challenges.json needs its …solutions.json beside it."
+            "…challenges.json needs its …solutions.json beside it. If only some have one, name "
+            "one of those files and not their folder."
         )
     return [read_pair(pair, f"{where}, {part} pair {n}") for n, pair in enumerate(pairs, 1)]

@@ -63,6 +63,11 @@ def test_a_users_operation_is_audited_by_what_it_does():
     assert str(witness) == "recolor_1_2 (under 1→4 2→8)"
 
 
+def test_an_operation_that_orders_the_colours_names_none():
+    machine = Machine([Operation("grow", lambda grid: np.maximum(grid, grid[::-1]))])
+    assert named_colours(machine, 9).tolist() == [0]
+
+
 def test_a_program_that_nearly_always_ties_cannot_be_matched():
     machine = load_library("b").machine
     assert not can_be_matched(machine, 9, ("sort_rows", "sort_cols"))

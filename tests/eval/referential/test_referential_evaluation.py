@@ -136,6 +136,7 @@ def test_a_run_is_scored_on_what_it_was_trained_on(tmp_path):
         ("--library small --split heldout_repeats", "no rules"),
         ("--library a --tasks x", "not both"),
         ("--episodes 0", "episodes"),
+        ("--episodes 99999", "the most is 200,000"),
     ],
 )
 def test_bad_input_gets_its_cause_and_leaves_no_run(rulegym, tmp_path, arguments, cause):
