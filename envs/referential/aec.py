@@ -20,12 +20,12 @@ SPEAKER, EXECUTOR = "speaker_0", "executor_0"
 AEC_METADATA = METADATA | {"name": "referential_v0", "is_parallelizable": False}
 
 
-def env(**settings: Any) -> AECEnv[str, Observation, Any]:
+def env(**settings: Any) -> AECEnv[str, Any, Any]:
     """The environment, with PettingZoo's check that it is reset before it is used."""
     return OrderEnforcingWrapper(ReferentialAecEnv(**settings))
 
 
-class ReferentialAecEnv(AECEnv[str, Observation, Any]):
+class ReferentialAecEnv(AECEnv[str, Any, Any]):
     """The speaker moves, then the executor, and both get one reward. It has `Rounds`' settings."""
 
     metadata = AEC_METADATA
