@@ -6,6 +6,7 @@ raises a `ConformanceError` that says what to fix.
 
 import inspect
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ def check_world_model(model: Agent) -> None:
     """It predicts whole frames, predicting changes nothing, and a frozen copy learns nothing."""
     calls = ("reset(frame)", "predict(action)", "learn(action, frame)")
     for game in GAMES:
-        with ArcAgi3Env(game) as env:
+        with closing(ArcAgi3Env(game)) as env:
             life = list(events(random_life(env, ACTIONS // 2, seed=0)))
         once, twice = (Subject(_build(model, load_model, calls)) for _ in range(2))
         for event in life:

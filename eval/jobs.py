@@ -9,12 +9,13 @@ A job that raises, or whose process dies, gives an outcome with an error; the re
 
 import multiprocessing
 import os
+import signal
 import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -147,9 +148,11 @@ def _on_processes(jobs: Sequence[Job], workers: int) -> Generator[Outcome]:
 def _serve(lifeline: Any) -> None:
     """Keep a worker to one core, and end it when its parent lets go or is killed."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
 
     def exit_with_parent() -> None:
-        lifeline.poll(None)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
     threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -218,16 +218,17 @@ def _reopen(folder: Path, kind: str, settings: BaseModel) -> Generator[Run]:
 def _create(out: Path | None, header: dict[str, Any], overwrite: bool) -> Generator[Run]:
     folder = out or _fresh_folder(header["kind"])
     replaced = _clear(folder, overwrite)
-    write_document(folder / "run.json", "run", VERSION, header)
+    place = folder.resolve()
+    write_document(place / "run.json", "run", VERSION, header)
     (folder / "metrics.jsonl").touch()
     try:
         yield Run(folder)
     except BaseException:
         stored = (path for path in folder.rglob("*") if path.is_file() and path.stat().st_size)
         if all(path.name == "run.json" or "tfevents" in path.name for path in stored):
-            _empty(folder)
+            _empty(place)
             if replaced is not None:
-                replaced.rename(folder)
+                replaced.rename(place)
         raise
     finally:
         if replaced is not None and replaced.exists():
@@ -237,7 +238,7 @@ def _create(out: Path | None, header: dict[str, Any], overwrite: bool) -> Genera
 def _empty(folder: Path) -> None:
     for path in folder.iterdir():
         shutil.rmtree(path) if path.is_dir() else path.unlink()
-    if folder.resolve() != Path.cwd():
+    if folder != Path.cwd():
         folder.rmdir()
 
 
@@ -266,4 +267,5 @@ def _clear(folder: Path, overwrite: bool) -> Path | None:
         raise InputError(f"{folder} holds a run. Choose another folder, or pass --overwrite.")
     if Path.cwd().is_relative_to(folder.resolve()):
         raise InputError(f"Cannot overwrite {folder} from inside it.")
-    return folder.rename(folder.with_name(f".{folder.name}-replaced-{secrets.token_hex(4)}"))
+    place = folder.resolve()
+    return place.rename(place.with_name(f".{place.name}-replaced-{secrets.token_hex(4)}"))

@@ -15,6 +15,8 @@ from rich.text import Text
 type Rows = Mapping[str, Mapping[str, Any]]
 
 ABSENT = "–"
+MINOR = ("_q1", "_q2", "_q3")
+"""The endings of metrics that give way to the others where room is short."""
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 

@@ -1,5 +1,7 @@
 """Feature extractors that treat colours as names. SB3's own read them as ordered numbers."""
 
+from typing import cast
+
 import gymnasium
 import torch
 from stable_baselines3.common.preprocessing import get_flattened_obs_dim
@@ -69,7 +71,7 @@ class EpisodeExtractor(BaseFeaturesExtractor):
         sizes = {key: get_flattened_obs_dim(space) for key, space in observation_space.items()}
         parts = nn.ModuleDict({key: nn.Flatten() for key in sizes})
         if "demonstrations" in sizes:
-            side = (observation_space["demonstrations"].shape or ())[-1]
+            side = cast(gymnasium.spaces.Box, observation_space["demonstrations"]).shape[-1]
             parts["demonstrations"] = DemonstrationEncoder(side, width)
             sizes["demonstrations"] = width
         if "query" in sizes:

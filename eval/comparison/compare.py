@@ -78,6 +78,12 @@ def compare(settings: CompareSettings, run: Run) -> dict[str, Any]:
         },
         "left_out": layout.left_out,
         "unfinished": unfinished,
+        "with_failures": [
+            str(scored.path)
+            for c in conditions
+            for scored in c.runs
+            if scored.results.get("failures")
+        ],
     }
     save_figure(results, run.folder / "figures" / "runs.png")
     return results

@@ -103,13 +103,15 @@ def _by_settings(runs: Sequence[Scored], by: Sequence[str]) -> list[Condition]:
 
 
 def _factors(runs: Sequence[Scored], keys: Sequence[str]) -> list[str]:
-    """The settings that vary. Of several that always vary together, the first speaks for all."""
-    by_partition: dict[tuple[int, ...], str] = {}
+    """The settings that vary, less those that follow from earlier ones, as a preset's do."""
+    factors: list[str] = []
+    groups = 1
     for key in keys:
-        levels = [_level(run, key) for run in runs]
-        if key.rpartition(".")[2] not in NOT_CONDITIONS and len(set(levels)) > 1:
-            by_partition.setdefault(tuple(map(levels.index, levels)), key)
-    return list(by_partition.values())
+        if key.rpartition(".")[2] not in NOT_CONDITIONS:
+            split = len({tuple(_level(run, name) for name in (*factors, key)) for run in runs})
+            if split > groups:
+                factors, groups = [*factors, key], split
+    return factors
 
 
 def _setting(name: str, keys: Sequence[str]) -> str:

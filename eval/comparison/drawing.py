@@ -12,6 +12,11 @@ from ..tables import ABSENT, format_value, print_table, say
 
 STRIP_WIDTH = 31
 MOST_NAMES_SHOWN = 6
+CAVEATS = {
+    "left_out": "Left out, since some run has no score there",
+    "unfinished": "Left out as unfinished",
+    "with_failures": "Runs in which something failed",
+}
 RUN_COLOUR, MEAN_COLOUR = "#2563eb", "#111827"
 
 
@@ -38,10 +43,10 @@ def print_comparison(results: Mapping[str, Any]) -> None:
                 say(f"  {line}")
     if any(row["runs"] == 1 for row in conditions.values()):
         say("A condition with one run shows no variation between runs, only between programs.")
-    for key, cause in (("left_out", "some run has no score"), ("unfinished", "unfinished")):
+    for key, caveat in CAVEATS.items():
         if names := results[key]:
             shown = ", ".join(names[:MOST_NAMES_SHOWN]) + ", …" * (len(names) > MOST_NAMES_SHOWN)
-            say(f"Left out {len(names)} ({cause}): {shown}", "yellow")
+            say(f"{caveat} ({len(names)}): {shown}", "yellow")
 
 
 def save_figure(results: Mapping[str, Any], path: Path) -> None:

@@ -1,12 +1,12 @@
 """What the page says of one run. Nothing here knows a kind of run, so every kind is shown."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..runs import Run
 from ..settings import flatten
-from ..tables import Rows, format_value, scalar_columns
+from ..tables import MINOR, Rows, format_value, scalar_columns
 from .curves import game_curves, logged_curves, mean_curve
 from .pictures import FIGURE_TYPES, draw_curves, draw_grid, embed_figure
 
@@ -27,6 +27,7 @@ class Picture:
 class Table:
     title: str
     columns: list[str]
+    wordy: set[str]
     rows: dict[str, list[Any]]
     rows_left_out: int
     folded: bool
@@ -53,9 +54,7 @@ def section_of(name: str, run: Run, with_charts: bool) -> Section:
     known = [item for item in summary.items() if item[1] is not None]
     rest = {key: value for key, value in results.items() if key not in SHOWN_APART}
     figures = sorted(p for p in (run.folder / "figures").rglob("*") if p.suffix in FIGURE_TYPES)
-    cards = dict(
-        [item for item in known if not item[0].endswith(("_q1", "_q2", "_q3"))][:MOST_CARDS]
-    )
+    cards = dict([item for item in known if not item[0].endswith(MINOR)][:MOST_CARDS])
     rest |= {"summary": summary} if len(known) > len(cards) else {}
     return Section(
         name,
@@ -63,7 +62,7 @@ def section_of(name: str, run: Run, with_charts: bool) -> Section:
         cards,
         list(_charts(run, results)) if with_charts else [],
         [Picture(path.stem, embed_figure(path)) for path in figures],
-        list(_tables(rest, ())),
+        list(_tables(rest)),
         {game: row["laws"] for game, row in results.get("games", {}).items() if row.get("laws")},
         [_sample(sample) for sample in results.get("samples", [])],
         results.get("failures") or {},
@@ -81,8 +80,10 @@ def make_table(title: str, rows: Rows, folded: bool = False) -> Table:
     columns = [
         c for c in scalar_columns(shown) if any(r.get(c) is not None for r in shown.values())
     ]
+    columns.sort(key=lambda column: column.endswith(MINOR))
     cells = {name: [row.get(column) for column in columns] for name, row in shown.items()}
-    return Table(title, columns, cells, len(rows) - len(shown), folded)
+    wordy = {key for row in shown.values() for key, cell in row.items() if isinstance(cell, str)}
+    return Table(title, columns, wordy, cells, len(rows) - len(shown), folded)
 
 
 def _charts(run: Run, results: Mapping[str, Any]) -> Iterator[Picture]:
@@ -93,26 +94,28 @@ def _charts(run: Run, results: Mapping[str, Any]) -> Iterator[Picture]:
         yield Picture(caption, draw_curves({0: [mean_curve(curves)]}, curves))
 
 
-def _tables(
-    values: Mapping[str, Any], path: tuple[str, ...], deep: bool = False
-) -> Iterator[Table]:
-    """The tables at any depth. Those inside another's rows, and the leftovers, start folded."""
-    title = " › ".join(path)
+def _tables(values: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[Table]:
+    """The tables at any depth. Those of the top level are open, and the rest start folded."""
+    title, deep = " › ".join(path), len(path) != 1
     nested = {key: value for key, value in values.items() if isinstance(value, dict) and value}
-    if path and len(nested) == len(values):
-        if (table := make_table(title, nested, deep)).columns:
-            yield table
+    if path and len(nested) == len(values) and (table := make_table(title, nested, deep)).columns:
+        yield table
         for name, row in nested.items():
-            inner = {k: v for k, v in row.items() if isinstance(v, dict) and k != "curves"}
-            for key, value in inner.items():
-                yield from _tables(value, (*path, name, key), deep or bool(table.columns))
+            for key, value in row.items():
+                if isinstance(value, dict) and key not in ROW_PARTS_SHOWN_APART:
+                    yield from _tables(value, (*path, name, key))
         return
-    for key, value in nested.items():
-        yield from _tables(value, (*path, key), deep)
-    single = {k: {"value": v} for k, v in values.items() if k not in nested and v not in ([], {})}
+    single = {}
+    for key, value in values.items():
+        if key in nested:
+            yield from _tables(value, (*path, key))
+        elif isinstance(value, list) and len(value) > MOST_LISTED:
+            items = {str(number): {"": item} for number, item in enumerate(value, 1)}
+            yield make_table(" › ".join((*path, key)), items, folded=True)
+        else:
+            single[key] = {"": value}
     if (table := make_table(title or "other results", single)).columns:
-        folded = deep or not path or len(single) > MOST_LISTED
-        yield make_table(table.title, single, folded)
+        yield replace(table, folded=deep or len(single) > MOST_LISTED)
 
 
 def _cell(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """For each seat: the environment to train in, the network's shape, and the test afterwards."""
 
+from contextlib import closing
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -38,7 +39,7 @@ class PlayerSeat:
     def __init__(self, settings: Sb3Settings) -> None:
         self.settings = settings
         self.game = find_game(settings.game, settings.games_dir)
-        with ArcAgi3Env(self.game) as env:
+        with closing(ArcAgi3Env(self.game)) as env:
             env.reset(seed=settings.seed)
             offered = env.last_step.available_actions
         keys = tuple(number for number in offered if number != CLICK)
@@ -67,7 +68,7 @@ class PlayerSeat:
         return {"summary": summary, "games": games}
 
     def _levels(self, player: Player, seed: int) -> int:
-        with ArcAgi3Env(self.game) as env:
+        with closing(ArcAgi3Env(self.game)) as env:
             play(env, player, self.settings.actions, seed, tally := Tally())
         return len(tally.level_actions)
 

@@ -10,13 +10,12 @@ from .settings import Sb3Settings
 
 
 def train(settings: Sb3Settings, run: Run) -> dict[str, Any]:
-    """A run that was broken off starts again from its first step."""
+    """The policy is saved at every report, so a run that is broken off leaves its latest."""
     from ...agents.sb3.saved import save_policy
     from ...agents.sb3.training import Progress, train_policy
     from .seats import SEATS
 
     seat = SEATS[settings.seat](settings)
-    run.rewind(-1)
     started = time.process_time()
     with progress_bar() as bar:
         task = bar.add_task("Training", total=settings.steps)

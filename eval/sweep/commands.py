@@ -16,16 +16,19 @@ class Command(NamedTuple):
 
     module: str
     settings: str
-    """A settings class, or a function from plain values to settings."""
     work: str
-    """A function from settings and a run, which may be half done, to results."""
+    """A function from settings and a run to results."""
+    resumes: bool = False
+    """Whether `work` can go on in a folder that it left half done."""
 
 
 COMMANDS = {
-    "eval worldmodel": Command("worldmodel.evaluation", "WorldModelSettings", "evaluate"),
+    "eval worldmodel": Command(
+        "worldmodel.evaluation", "WorldModelSettings", "evaluate", resumes=True
+    ),
     "eval agent": Command("players", "AgentSettings", "evaluate"),
     "eval referential": Command("referential", "ReferentialSettings", "evaluate"),
-    "train referential": Command("training", "TrainingSettings", "train"),
+    "train referential": Command("training", "TrainingSettings", "train", resumes=True),
     "train sb3": Command("sb3", "Sb3Settings", "train"),
     "analyze": Command("analysis.analyze", "AnalysisSettings", "analyze"),
     "chains": Command("analysis.analyze", "ChainSettings", "analyze_chains"),
@@ -36,13 +39,11 @@ def settings_for(command: str, values: Mapping[str, Any]) -> BaseModel:
     """Validate `values`. One name may stand where a list is wanted, as in `games = "ls20"`."""
     if command not in COMMANDS:
         raise unknown_name("command", command, COMMANDS)
-    maker = _load(command, COMMANDS[command].settings)
-    if not isinstance(maker, type):
-        return maker(values)
-    fields = maker.model_fields.items()
+    model = _load(command, COMMANDS[command].settings)
+    fields = model.model_fields.items()
     lists = {name for name, field in fields if get_origin(field.annotation) in (list, tuple)}
     listed = {k: [v] if k in lists and not isinstance(v, list) else v for k, v in values.items()}
-    return parse_settings(maker, listed)
+    return parse_settings(model, listed)
 
 
 def perform(command: str, settings: BaseModel, run: Run) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from ...envs.storage import atomic_path
 from ..jobs import Job, run_jobs
 from ..runs import Run, changed_settings, is_number, is_run
 from ..settings import Settings
+from ..tables import MINOR
 from .job import is_done, launch
 from .plan import Plan
 
@@ -64,7 +65,5 @@ def _check_earlier_jobs(plan: Plan, parent: Path) -> None:
 
 
 def _headline(run: Run) -> dict[str, float]:
-    results = run.results()
-    splits = {name: row.get("exact_match") for name, row in results.get("splits", {}).items()}
-    figures = results.get("summary", {}) | splits
-    return {name: value for name, value in figures.items() if is_number(value)}
+    figures = run.results().get("summary", {}).items()
+    return {name: value for name, value in figures if is_number(value) and not name.endswith(MINOR)}

@@ -73,3 +73,11 @@ def test_tensorboard_gets_the_logged_numbers():
         run.log({"step": 5, "loss": 0.25, "stage": "one"})
     events = EventAccumulator(str(run.folder / "tensorboard")).Reload()
     assert [(event.step, event.value) for event in events.Scalars("loss")] == [(5, 0.25)]
+
+
+def test_a_run_behind_a_link_is_replaced_where_it_lies():
+    make_run(Path("disk/a"), {"n": 1})
+    Path("link").symlink_to("disk/a")
+    with start_run("eval agent", AnySettings(), Path("link"), overwrite=True) as run:
+        run.finish({"n": 2})
+    assert Run("disk/a").results() == {"n": 2}
