@@ -13,7 +13,7 @@ from ...envs.loading import build, load
 SHIPPED_PLAYERS = {
     "random": "rulegym.agents.players.random:RandomPlayer",
     "explorer": "rulegym.agents.players.explorer:Explorer",
-    "worldmodel": "rulegym.agents.players.planner:WorldModelPlayer",
+    "worldmodel": "rulegym.agents.players.worldmodel:WorldModelPlayer",
 }
 
 

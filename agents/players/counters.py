@@ -73,11 +73,15 @@ class Counters:
         grew, first = False, self._budget is None
         for track, start, stop in _ticks(before, action, after, (before != after) & ~self.mask):
             ticks = self._ticks.setdefault(track, [])
-            if ticks and not 0 <= max(start - ticks[-1][1], ticks[-1][0] - stop) <= WIDEST_GAP:
+            if not _continues(ticks, start, stop):
                 ticks.clear()
             ticks.append((start, stop, action))
             causes = len({action for *_, action in ticks})
-            proven = len(ticks) >= DOUBTED_TICKS and causes >= DOUBTED_ACTIONS
+            proven = (
+                len(ticks) >= DOUBTED_TICKS
+                and causes >= DOUBTED_ACTIONS
+                and (first or track.at_edge)
+            )
             if proven or (first and track.at_edge and len(ticks) >= 2):
                 track.band(self.mask)[:, _extent(track, after, start)] = True
                 self._budget = self._budget or track
@@ -133,6 +137,14 @@ def _is_bar(track: Track, before: Frame, after: Frame, tick: slice) -> bool:
     image = after.T if track.upright else after
     sides = {int(image[row, tick.start]) for row in (track.low - 1, track.high) if 0 <= row < SIDE}
     return not {track.full, track.spent} <= sides
+
+
+def _continues(ticks: list[tuple[int, int, Action]], start: int, stop: int) -> bool:
+    """Whether a tick lies just beyond the last one, on the side away from the others."""
+    if not ticks:
+        return True
+    onward = 0 <= start - ticks[-1][1] <= WIDEST_GAP and ticks[0][0] <= ticks[-1][0]
+    return onward or (0 <= ticks[-1][0] - stop <= WIDEST_GAP and ticks[0][0] >= ticks[-1][0])
 
 
 def _recoloured(track: Track, before: Frame, after: Frame) -> Track:

@@ -160,8 +160,9 @@ class Explorer:
         source, known = self._state, len(self.graph.views)
         if not turn.lost:
             self._enter(turn.after, turn.action)
-        slot = self.graph.slot(source, turn.action)
-        if slot is None or turn.out_of_budget:
+        if turn.action == RESTART or turn.out_of_budget:
+            return
+        if (slot := self.graph.claim(source, turn.action)) is None:
             return
         if self.graph.targets[slot] == UNTRIED:
             gain = 0.0 if turn.lost else self._gain(source, self._state >= known)
@@ -201,5 +202,5 @@ class Explorer:
         self.usefulness.refine(self._rng)
         self.usefulness.soften()
         self._start_over()
-        offered = self.graph.actions[self.graph.slots(self._state)]
-        return [(int(self._rng.choice(offered)) if len(offered) else RESTART, None)]
+        offered, _ = self.usefulness.offer(self.view, self._available)
+        return [(int(self._rng.choice(offered)) if offered else RESTART, None)]

@@ -14,6 +14,8 @@ from .usefulness import Usefulness
 from .view import Ints, View
 
 UNTRIED, FATAL = -1, -2
+SPARE, SPARE_SLOTS = -1, 3
+"""Each state has slots that lead nowhere until `claim` gives them a click that was not offered."""
 UNREACHED = 10**6
 MOST_SLOTS = 400_000
 MOST_STATES = 5_000
@@ -50,10 +52,11 @@ class Graph:
             state = self.states[view.key] = len(self.views)
             self.views.append(view)
             actions, handles = self._usefulness.offer(view, available)
+            actions, handles = actions + [SPARE] * SPARE_SLOTS, handles + [0] * SPARE_SLOTS
             self.size = self._bounds[state + 1] = self.size + len(actions)
             slots = self.slots(state)
             self.sources[slots], self.actions[slots], self.handles[slots] = state, actions, handles
-            self.targets[slots] = UNTRIED
+            self.targets[slots] = np.where(self.actions[slots] == SPARE, FATAL, UNTRIED)
             self.appeal[slots] = self._rng.uniform(0.9, 1.0, len(actions))
         return self.states.setdefault(seen.key, self.states[view.key])
 
@@ -65,8 +68,14 @@ class Graph:
         found = np.flatnonzero(self.actions[slots] == action)
         return slots.start + int(found[0]) if len(found) else None
 
+    def claim(self, state: int, action: int) -> int | None:
+        """The action's slot, which is a spare one if the state did not offer it."""
+        if (slot := self.slot(state, action)) is None and (slot := self.slot(state, SPARE)):
+            self.actions[slot] = action
+        return slot
+
     def link(self, slot: int, target: int) -> None:
-        if self.targets[slot] not in (UNTRIED, target):
+        if self.targets[slot] not in (UNTRIED, FATAL, target):
             self.surprises[slot] += 1
         self.targets[slot] = target
 

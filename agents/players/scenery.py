@@ -69,7 +69,11 @@ class Scenery:
             self._refresh()
         # A mover that is cut or merged has a strange look, and must not be taken for backdrop.
         strays = self._moving_colours[after.pixels] & (after.pixels != self.first.pixels)
-        np.copyto(self.backdrop, after.pixels, where=~(self._covered(after) | strays & ~self.ground[after.pixels]))
+        np.copyto(
+            self.backdrop,
+            after.pixels,
+            where=~(self._covered(after) | strays & ~self.ground[after.pixels]),
+        )
 
     @property
     def stirred(self) -> bool:

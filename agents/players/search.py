@@ -1,7 +1,7 @@
-"""Best-first search for a goal, along the edges that were taken and those that are foreseen."""
+"""Best-first search along the edges that were taken and those that are only foreseen."""
 
 import heapq
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,10 +18,23 @@ GREED = 2.5
 KNOWN_EDGE_WORK = 0.2
 
 
+@dataclass(frozen=True)
+class Position:
+    """Where a search starts, with the actions left in this life and in a new one."""
+
+    graph: Graph
+    view: View
+    available: tuple[int, ...]
+    actions_left: float
+    actions_anew: float
+
+
 class Step(NamedTuple):
     view: View
     action: int
+    doubt: float
     cost: float
+    actions_left: float
     previous: "Step | None"
 
     def route(self) -> Route:
@@ -33,45 +46,68 @@ class Step(NamedTuple):
         return route[::-1]
 
 
-@dataclass
 class Search:
     """`essence` reduces a view to what matters, so that views that agree on it count as one."""
 
-    graph: Graph
-    foresight: Foresight
-    actions: Sequence[int]
-    measure: Measure
-    essence: Callable[[View], Hashable]
-    stride: float
-    work: float = 0.0
-    """The edges looked at so far, with known ones counting for little."""
+    def __init__(
+        self, start: Position, foresight: Foresight, essence: Callable[[View], Hashable]
+    ) -> None:
+        self._start, self._foresight, self._essence = start, foresight, essence
+        self.work = 0.0
+        """The cost of the edges looked at so far."""
+        self._limit = 0.0
 
-    def beat(self, origin: View, record: float, effort: float) -> tuple[Route, float]:
-        """The way to the nearest that an unvisited view comes, if that is nearer than `record`.
+    def beat(
+        self, measure: Measure, record: float, stride: float, effort: float
+    ) -> tuple[Route, float]:
+        """The way to the unvisited view of least distance, if that is below `record`.
 
-        The search ends when `effort` has been spent since the last improvement.
+        The search ends once `effort` has been spent since the last improvement.
         """
-        here = Step(origin, -1, 0.0, None)
-        queue = [(0.0, 0, here)]
-        reached = {self.essence(origin)}
-        best, limit = here, effort
-        while queue and self.work < limit and record > MET:
-            *_, step = heapq.heappop(queue)
-            for action, view, doubt in self._edges(step.view, step is here):
-                if (essence := self.essence(view)) in reached:
-                    continue
-                reached.add(essence)
-                onward = Step(view, action, step.cost + 1 + doubt, step)
-                distance = self.measure(view)
-                if distance < record and view.key not in self.graph.states:
-                    best, record = onward, distance - MET / 3
-                    limit = min(self.work + effort, 3 * effort)
-                priority = onward.cost + GREED * distance / self.stride
-                heapq.heappush(queue, (priority, len(reached), onward))
-        return best.route(), record
+        best, self._limit = None, effort
+        for step, distance in self._spread(measure, GREED / stride):
+            if distance < record and step.view.key not in self._start.graph.states:
+                best, record = step, distance - MET / 3
+                self._limit = min(self.work + effort / 2, 2 * effort)
+                if record < MET:
+                    break
+        return best.route() if best else [], record
 
-    def _edges(self, view: View, may_reset: bool) -> Iterator[tuple[int, View, float]]:
-        graph, actions = self.graph, self.actions
+    def wonder(self, effort: float) -> Route:
+        """The way to the nearest step of a kind whose outcome has never been confirmed."""
+        self._limit = effort
+        for step, _ in self._spread(lambda view: 0.0, 0.0):
+            if step.doubt:
+                return step.route()
+        return []
+
+    def _spread(self, measure: Measure, greed: float) -> Iterator[tuple[Step, float]]:
+        """Each step to a new view, with its distance, until the work passes the limit."""
+        start = self._start
+        queue = [(0.0, 0, Step(start.view, -1, 0.0, 0.0, start.actions_left + 1, None))]
+        reached = {self._essence(start.view): start.actions_left + 1}
+        count = 0
+        while queue and self.work < self._limit:
+            for step in self._onward(heapq.heappop(queue)[-1]):
+                essence, spare = self._essence(step.view), step.actions_left
+                # A view is worth reaching again with far more of the budget left.
+                if essence in reached and not spare > 2 * reached[essence] + 4:
+                    continue
+                reached[essence], count = spare, count + 1
+                distance = measure(step.view)
+                yield step, distance
+                if spare >= 1:
+                    heapq.heappush(queue, (step.cost + greed * distance, count, step))
+
+    def _onward(self, step: Step) -> Iterator[Step]:
+        for action, view, doubt in self._edges(step.view):
+            yield Step(view, action, doubt, step.cost + 1 + doubt, step.actions_left - 1, step)
+        if step.previous is None:
+            graph, anew = self._start.graph, self._start.actions_anew + 1
+            yield Step(graph.views[graph.start], encode(RESET), 0.0, 3.0, anew, step)
+
+    def _edges(self, view: View) -> Iterator[tuple[int, View, float]]:
+        graph, tried = self._start.graph, ()
         if (state := graph.states.get(view.key)) is not None:
             slots = graph.slots(state)
             targets = graph.targets[slots]
@@ -79,13 +115,11 @@ class Search:
                 if graph.surprises[slot] < MOST_SURPRISES:
                     self.work += KNOWN_EDGE_WORK
                     yield int(graph.actions[slot]), graph.views[graph.targets[slot]], 0.0
-            untried = set(graph.actions[slots][targets == UNTRIED].tolist())
-            actions = [action for action in actions if action in untried]
-        for action in actions:
-            spent = self.foresight.work
-            guess = self.foresight.guess(view, action)
-            self.work += max(self.foresight.work - spent, KNOWN_EDGE_WORK)
-            if guess is not None:
-                yield action, guess.view, guess.doubt
-        if may_reset:
-            yield encode(RESET), graph.views[graph.start], 1.0
+            tried = set(graph.actions[slots][targets != UNTRIED].tolist())
+        for action in self._foresight.actions(view, self._start.available):
+            if action not in tried:
+                spent = self._foresight.work
+                guess = self._foresight.guess(view, action)
+                self.work += max(self._foresight.work - spent, KNOWN_EDGE_WORK)
+                if guess is not None:
+                    yield action, guess.view, guess.doubt

@@ -62,12 +62,12 @@ class Usefulness:
         return tries, np.where(parents > 0, tries[parents], tries)
 
     def learn(self, handle: int, gain: float) -> None:
-        # The more general the estimate, the less one more failure of the same handle says of it.
+        # The more general the estimate, the less one more try of the same handle says of it.
         weight = 1.0
         while handle:
             self._counts[TRIES, handle] += weight
             self._counts[GAIN, handle] += weight * gain
-            weight *= 1.0 if gain else 0.7 / self._counts[TRIES, handle].clip(1)
+            weight *= (1.0 if gain else 0.7) / max(self._counts[TRIES, handle], 1)
             handle = self._parents[handle]
 
     def soften(self) -> None:

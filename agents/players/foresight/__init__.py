@@ -1,6 +1,7 @@
 """Tell what an untried action will do, by whichever source has lately been right about its kind.
 
-The sources are the theory and three analogies, which carry the graph's edges over to other states.
+The first source is the theory. Where it is poor, four analogies carry the graph's edges over to
+states in which they have not been taken.
 """
 
 from collections.abc import Sequence
@@ -8,9 +9,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....envs.arc3.actions import FIRST_CLICK
+from ..counters import Counters
+from ..scenery import Scenery
 from ..view import COLOUR, HEART, PLACE, View
-from .drift import ARROWS
+from .drift import ARROWS, Drift
+from .echo import Echo
 from .guess import Experience, Guess, Source, control
+from .laws import Laws
+from .shuffle import Shuffle
+from .summon import Summon
 
 UNDO_INDEX = FIRST_CLICK - 1
 FIRST_TRUST = 0.6
@@ -22,14 +29,25 @@ MOST_CACHED = 8_000
 
 
 class Foresight:
-    """Of equally trusted `sources`, the earlier speaks. `work` adds up the cost of the guesses."""
+    """Of equally trusted sources, the earlier speaks."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
-        self._sources = sources
+    def __init__(self, scenery: Scenery, counters: Counters) -> None:
+        self.laws, self.shuffle, self.drift = Laws(counters), Shuffle(), Drift(scenery)
+        self._summon = Summon(scenery)
+        self._sources: list[Source] = [
+            self.laws,
+            self.shuffle,
+            self._summon,
+            self.drift,
+            Echo(scenery),
+        ]
         self._trust: dict[int, list[float]] = {}
         self._guesses: dict[tuple[int, int], Guess | None] = {}
         self._controls: dict[int, int] = {}
         self.work = 0.0
+        """The cost of all guesses so far."""
+        self.accuracy = 0.0
+        """The recent share of changes that were foreseen exactly."""
 
     def begin_level(self) -> None:
         self._guesses.clear()
@@ -39,9 +57,12 @@ class Foresight:
         for source in self._sources:
             source.begin_level()
 
-    def actions(self, available: Sequence[int]) -> list[int]:
-        """The action indices worth imagining: the keys, and the clicks that have done something."""
-        return [key for key in available if key <= 5] + list(self._controls.values())
+    def actions(self, view: View, available: Sequence[int]) -> list[int]:
+        """The action indices worth imagining: the keys, and the clicks that may do something."""
+        actions = [key for key in available if key < UNDO_INDEX] + list(self._controls.values())
+        if self.trust(FIRST_CLICK)[self._sources.index(self._summon)] >= LEAST_TRUST:
+            actions += self._summon.clicks(view)
+        return actions
 
     def trust(self, action: int) -> list[float]:
         """For each source, how right it has lately been about this kind of action."""
@@ -62,28 +83,32 @@ class Foresight:
         before, action = experience.before, experience.action
         if action == UNDO_INDEX:
             return
-        trust = self.trust(action)
+        believed, trust = self.guess(before, action), self.trust(action)
         for index, source in enumerate(self._sources):
             guess = source.guess(before, action)
             if guess is not None and not guess.doubt:
                 trust[index] += RATE * (_merit(guess.view, experience) - trust[index])
             source.learn(experience)
-        if action >= FIRST_CLICK and before.key != experience.after.key:
-            self._controls.setdefault(control(before, action), action)
-        believed = self._guesses.get((before.key, action))
-        if believed is None or believed.doubt or believed.view.key != experience.after.key:
+        exact = believed is not None and believed.view.key == experience.after.key
+        if before.key != experience.after.key:
+            self.accuracy += RATE / 2 * (exact - self.accuracy)
+            if action >= FIRST_CLICK and before.things[before.labels.flat[action - FIRST_CLICK]]:
+                self._controls.setdefault(control(before, action), action)
+        if believed is None or believed.doubt or not exact:
             self._guesses.clear()
 
     def _consult(self, view: View, action: int) -> Guess | None:
-        trust = self.trust(action)
+        """The most trusted guess. If that is in doubt, one from a source that is sure."""
+        trust, doubtful, least = self.trust(action), None, LEAST_TRUST
         for index in sorted(range(len(trust)), key=lambda index: -trust[index]):
-            if trust[index] < LEAST_TRUST:
-                break
             source = self._sources[index]
-            if (guess := source.guess(view, action)) is not None:
+            if trust[index] >= least and (guess := source.guess(view, action)) is not None:
                 self.work += source.cost
-                return guess
-        return None
+                if not guess.doubt:
+                    return guess
+                if doubtful is None or doubtful[0] is self.laws:
+                    doubtful, least = (source, guess), max(least, trust[index] - 0.4)
+        return doubtful and doubtful[1]
 
 
 def _merit(guess: View, experience: Experience) -> float:

@@ -88,7 +88,9 @@ class Drift:
             if _came_true(body, actual, experience):
                 self._obstacles.passed(*body.way)
                 habits.append(_confirm(body.habit, actual, experience))
-                unexplained = [other for other in unexplained if not _part_of(other, body, experience.before)]
+                unexplained = [
+                    other for other in unexplained if not _part_of(other, body, experience.before)
+                ]
             elif actual is None or body.habit.confirmed >= SETTLED:
                 # A settled habit outlives one exception, such as a trap that throws the body back.
                 unexplained = [other for other in unexplained if other is not actual]
@@ -158,7 +160,9 @@ def _confirm(habit: Habit, actual: Body | None, experience: Experience) -> Habit
     if actual is not None and (actual.dx, actual.dy) == (habit.dx, habit.dy):
         fresh = Sprite.of(actual, experience.before, experience.after)
         steady = experience.before.blobs[actual.before[0], LOOK] == fresh.lead[LOOK]
-        if len(fresh.cells) == len(sprite.cells) or (steady and len(fresh.cells) > len(sprite.cells)):
+        if len(fresh.cells) == len(sprite.cells) or (
+            steady and len(fresh.cells) > len(sprite.cells)
+        ):
             sprite = fresh
     return Habit(sprite, habit.dx, habit.dy, confirmed)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..scenery import Scenery
 from ..view import View
 from .guess import Experience, Guess, control
 
@@ -13,7 +14,8 @@ class Echo:
 
     cost = 0.4
 
-    def __init__(self) -> None:
+    def __init__(self, scenery: Scenery) -> None:
+        self._scenery = scenery
         self._changes: dict[int, list[tuple[np.ndarray, np.ndarray, np.ndarray]]] = {}
 
     def begin_level(self) -> None:
@@ -33,6 +35,14 @@ class Echo:
         for where, old, new in changes:
             if pixels[where].tobytes() == old.tobytes():
                 return _painted(view, where, new)
+        if not changes:
+            return None
+        # What a mover stands on may change unseen, and the mover is not part of the change.
+        free = ~self._scenery.movers(view)[view.labels].ravel()
+        for where, old, new in changes:
+            shown = free[where]
+            if shown.mean() > 0.6 and (pixels[where] == old)[shown].all():
+                return _painted(view, where[shown], new[shown])
         # A switch is its own inverse, pixel by pixel.
         for where, old, new in changes[:1]:
             present = pixels[where]

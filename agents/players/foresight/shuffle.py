@@ -94,7 +94,9 @@ def _fit(turns: list[Turning]) -> Permutation | None:
     if len(rows) > MOST_TILES:
         return None
     tiles = view.blobs[rows]
-    old, new = np.array([[side.pixels.flat[tiles[:, HEART]] for side in turn] for turn in turns]).swapaxes(0, 1)
+    old, new = np.array(
+        [[side.pixels.flat[tiles[:, HEART]] for side in turn] for turn in turns]
+    ).swapaxes(0, 1)
     wrong = (new[:, :, None] != old[:, None, :]).any(axis=0)
     wrong |= tiles[:, None, AREA] != tiles[None, :, AREA]
     corners = tiles[:, BOX][:, :2]

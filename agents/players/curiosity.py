@@ -1,0 +1,94 @@
+"""Which untried action of the graph is most worth trying, given all that can be foreseen of it."""
+
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...envs.arc3.actions import FIRST_CLICK
+from .foresight import Foresight
+from .goals.agenda import Pursuit
+from .goals.induction import TOLERANCE
+from .graph import MOST_SLOTS, Graph
+from .scenery import Scenery
+from .usefulness import Usefulness
+from .view import Ints, Mask, View
+
+APPRAISALS = 16
+"""The most slots whose outcome is imagined for one choice."""
+NEW_CONTROL = 3.5
+"""The interest of an unworked control, which comes before any goal: plans need to know them all."""
+WORKING = 0.7
+
+
+class Curiosity:
+    """Belongs to one graph."""
+
+    def __init__(self, usefulness: Usefulness, scenery: Scenery, foresight: Foresight) -> None:
+        self._usefulness, self._scenery, self._foresight = usefulness, scenery, foresight
+        self._sightings: Counter[int] = Counter()
+        self._unforeseen = np.ones(MOST_SLOTS, np.float32)
+        self.novelty: list[float] = []
+        """For each state, its rarity when it was first seen."""
+
+    def catch_up(self, graph: Graph) -> None:
+        for view in graph.views[len(self.novelty) :]:
+            self.novelty.append(self._rarity(view))
+            self._sightings.update(view.marks()[view.things].tolist())
+
+    def choose(
+        self, graph: Graph, slots: Ints, promise: NDArray[np.float64], guide: Pursuit | None
+    ) -> tuple[int, float]:
+        """The best of the untried `slots` and its worth. `promise` is what the explorer expects."""
+        if not len(slots):
+            return -1, 0.0
+        interest = self._interest(graph, guide)[graph.sources[slots]]
+        interest[self._unworked_controls(graph)[graph.handles[slots]]] = NEW_CONTROL
+        hopes = promise * interest
+        worth = hopes * self._unforeseen[slots]
+        appraised: list[int] = []
+        while (best := int(worth.argmax())) not in appraised and len(appraised) < APPRAISALS:
+            appraised.append(best)
+            self._unforeseen[slots[best]] = self._appraise(graph, slots[best])
+            worth[best] = hopes[best] * self._unforeseen[slots[best]]
+        best = max(appraised, key=worth.item)
+        return int(slots[best]), float(worth[best])
+
+    def _rarity(self, view: View) -> float:
+        """1 if a thing stands where it never stood, and less the more often all have been seen."""
+        marks = view.marks()[view.things].tolist()
+        return (1 + min(map(self._sightings.__getitem__, marks), default=0)) ** -0.5
+
+    def _interest(self, graph: Graph, guide: Pursuit | None) -> NDArray[np.float64]:
+        """(states,): how new each state is, and how near to the most trusted goal."""
+        interest = np.array(self.novelty)
+        if guide is not None:
+            distances = guide.distances(graph.views)
+            behind = distances - distances.min()
+            nearest = behind < TOLERANCE
+            interest[nearest] = interest[nearest].clip(min(guide.faith, 1) / nearest.sum() ** 0.5)
+            interest *= (1 + behind / self._scenery.stride / 2) ** -min(guide.faith, 1.5)
+        return interest
+
+    def _unworked_controls(self, graph: Graph) -> Mask:
+        """(handles,): the fixtures that have never been clicked, and look like some that work."""
+        tries, kin = self._usefulness.tries()
+        slots = graph.slots(0)
+        clicks = graph.actions[slots] >= FIRST_CLICK
+        rows = self._scenery.first.labels.flat[graph.actions[slots][clicks] - FIRST_CLICK]
+        controls = np.zeros(len(tries), bool)
+        controls[graph.handles[slots][clicks]] = ~self._scenery.steered[rows]
+        return controls & (tries == 0) & (kin > 0) & (self._usefulness.rates() > WORKING)
+
+    def _appraise(self, graph: Graph, slot: int) -> float:
+        """The share of a slot's promise that is left once its outcome has been imagined."""
+        action = int(graph.actions[slot])
+        guess = self._foresight.guess(graph.views[graph.sources[slot]], action)
+        if guess is None:
+            return 1.0
+        if guess.doubt:
+            return 0.4
+        wrong = 1 - max(self._foresight.trust(action)) ** 2
+        if guess.view.key in graph.states:
+            return 0.005 + 0.3 * wrong**2
+        return 0.2 * self._rarity(guess.view) + 0.8 * wrong**2

@@ -1,0 +1,143 @@
+"""The `worldmodel` player: it pursues goals in imagination, and explores where that fails."""
+
+from ...envs.arc3.steps import Frame
+from .curiosity import Curiosity
+from .explorer import HOPELESS, RESTART, Explorer, Turn
+from .foresight import Foresight
+from .foresight.drift import ARROWS
+from .foresight.guess import Experience
+from .goals.agenda import Agenda, Pursuit
+from .goals.induction import TOLERANCE
+from .graph import UNTRIED, Route
+from .motion import find_bodies
+from .planner import Planner
+from .scenery import Scenery
+from .search import Position
+from .view import View
+
+INTERACT = 5
+
+
+class WorldModelPlayer(Explorer):
+    """An explorer that also foresees untried actions, and has goals to take them towards."""
+
+    def _begin_game(self) -> None:
+        super()._begin_game()
+        self.scenery = Scenery()
+        self.agenda = Agenda(self.scenery)
+        self.foresight = Foresight(self.scenery, self.counters)
+        self._planner = Planner(self.scenery, self.agenda, self.foresight)
+
+    def _begin_level(self, frame: Frame) -> None:
+        self._pursuit: Pursuit | None = None
+        self._planned = False
+        self._probes = 0
+        self.agenda.begin_level()
+        self._planner.begin_level()
+        super()._begin_level(frame)
+        self.foresight.laws.restart(frame, self.view)
+
+    def _redraw(self) -> None:
+        self.scenery.begin(self.counters.view(self._first))
+        self.foresight.begin_level()
+        super()._redraw()
+
+    def _new_graph(self) -> None:
+        self._curiosity = Curiosity(self.usefulness, self.scenery, self.foresight)
+        self.agenda.forget_distances()
+        super()._new_graph()
+
+    def _observe(self, action: int, frame: Frame, lost: bool) -> None:
+        self._planner.tick(self._pursuit)
+        super()._observe(action, frame, lost)
+        if action == RESTART:
+            self.foresight.laws.restart(frame, self.view)
+        elif not lost:
+            self.foresight.laws.follow(action, frame, self.view)
+
+    def _interpret(self, seen: View, action: int | None) -> View:
+        if action is None or action == RESTART or seen.key in self.graph.states:
+            self._seen = seen
+            return seen
+        guess = self.foresight.drift.guess(self.view, action)
+        earlier, self._seen = self._seen, seen
+        return self.scenery.reveal(self.view, earlier, guess.view if guess else self.view, seen)
+
+    def _enter(self, frame: Frame, action: int | None) -> None:
+        super()._enter(frame, action)
+        self._curiosity.catch_up(self.graph)
+
+    def _gain(self, source: int, new: bool) -> float:
+        return (1 + self._curiosity.novelty[-1]) / 2 if new else super()._gain(source, new)
+
+    def _record(self, turn: Turn) -> None:
+        before, known = self.view, len(self.graph.views)
+        slot = self.graph.slot(self._state, turn.action)
+        target = UNTRIED if slot is None else self.graph.targets[slot]
+        super()._record(turn)
+        if turn.action == RESTART or turn.out_of_budget or target == self._state:
+            return
+        bodies = find_bodies(before, self.view)
+        self.scenery.observe(before, self.view, bodies)
+        self.foresight.learn(Experience(before, turn.action, self.view, bodies, turn.lost))
+        if self._state < known:
+            return
+        if not (self._planned or turn.action in ARROWS):
+            self.agenda.wake()
+        if bodies and (slot := self.graph.slot(self._state, INTERACT)) is not None:
+            situation = self.scenery.beside(self.view, bodies[0])
+            self.graph.handles[slot] = self.usefulness.situated(situation)
+
+    def _as_expected(self) -> bool:
+        """A plan outlives a wrong detail, as long as the goal is as near as it should be."""
+        if self._expected is None or super()._as_expected():
+            return True
+        if not self._planned or self._state != len(self.graph.views) - 1:
+            return False
+        if self._pursuit is None or self._expected.key in self.graph.states:
+            return False
+        measure = self._pursuit.measure
+        return abs(measure(self.view) - measure(self._expected)) < TOLERANCE
+
+    def _win(self, frames: tuple[Frame, ...]) -> None:
+        super()._win(frames)
+        winning = [self.counters.view(frame) for frame in (*frames[:1], *frames[-3:])]
+        if winning:
+            winning.append(self._interpret(winning[0], self._action))
+            self.scenery.observe(self.view, winning[0], find_bodies(self.view, winning[0]))
+        elif self._action is not None and (guess := self.foresight.guess(self.view, self._action)):
+            winning = [guess.view]
+        self.agenda.learn(self.graph.views, winning)
+
+    def _plan(self) -> Route:
+        if self._pursuit is not None:
+            self._pursuit.distances(self.graph.views)
+        self._pursuit, self._planned = next(iter(self.agenda.pursuits()), None), False
+        ways = self._ways()
+        if (probe := self._arrow_to_probe()) is not None:
+            return self._try(probe, ways)
+        slots = self.graph.untried()
+        slot, promise = self._curiosity.choose(
+            self.graph, slots, self._promise(slots, ways), self._pursuit
+        )
+        budgets = map(self.counters.actions_left, (self._frame, self._first))
+        here = Position(self.graph, self.view, self._available, *budgets)
+        if plan := self._planner.plan(here, promise):
+            self._pursuit, self._planned, self._aim = plan.pursuit or self._pursuit, True, plan.aim
+            return plan.route
+        return self._unstick() if promise < HOPELESS else self._try(slot, ways)
+
+    def _arrow_to_probe(self) -> int | None:
+        """An arrow to press in order to find out what is being steered, if that is in doubt."""
+        if not ARROWS.keys() & set(self._available):
+            return None
+        sure = self.scenery.stirred or (self._pursuit is not None and self._pursuit.induced)
+        if sure and any(self.foresight.drift.guess(self.view, arrow) for arrow in ARROWS):
+            self._probes = 0
+            return None
+        for arrow in self._rng.permutation(list(ARROWS)) if self._probes < len(ARROWS) else ():
+            slot = self.graph.slot(self._state, arrow)
+            if slot is not None and self.graph.targets[slot] == UNTRIED:
+                self._probes += 1
+                return slot
+        return None
