@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from .view import AREA, BOTTOM, BOX, COLOUR, LEFT, LOOK, RIGHT, TOP, Ints, View
+from .view import AREA, BOTTOM, BOX, COLOUR, HEART, LEFT, LOOK, PLACE, RIGHT, TOP, Ints, View
 
 MOST_CHANGED = 150
+FEWEST_COLOURS = 3
+"""With fewer, tiles that change places cannot be told from switches that cancel out."""
 UNLIKE = 1e6
 
 
@@ -21,11 +23,13 @@ class Body:
     dy: int
 
 
-def find_bodies(before: View, after: View) -> list[Body]:
+def find_bodies(before: View, after: View, clicked: bool = False) -> list[Body]:
     """The bodies that moved, largest first."""
     gone, came = _changed(before, after), _changed(after, before)
     if not (0 < len(gone) <= MOST_CHANGED and 0 < len(came) <= MOST_CHANGED):
         return []
+    if clicked:
+        gone = np.setdiff1d(gone, _switched(before, after))
     moves = _figures(_match(before.blobs, gone, after.blobs, came), before, after)
     moves.sort(key=lambda move: -before.blobs[move.before[0], AREA])
     bodies: list[Body] = []
@@ -34,6 +38,13 @@ def find_bodies(before: View, after: View) -> list[Body]:
         bodies.append(_with_riders(body, before, gone, after, came))
         moves = [move for move in moves if move.before[0] not in bodies[-1].before]
     return bodies
+
+
+def recoloured(before: View, after: View) -> Ints:
+    """The rows of the things whose place is taken by a like thing of another colour."""
+    heirs = after.blobs[after.labels.flat[before.blobs[:, HEART]]]
+    same = (heirs[:, [PLACE, AREA]] == before.blobs[:, [PLACE, AREA]]).all(axis=1)
+    return np.flatnonzero(before.things & same & (heirs[:, COLOUR] != before.blobs[:, COLOUR]))
 
 
 def box_of(view: View, rows: tuple[int, ...]) -> Ints:
@@ -47,6 +58,19 @@ def within(blobs: Ints, box: Ints) -> np.ndarray:
     return ((blobs[:, LEFT : TOP + 1] >= box[:2]) & (blobs[:, RIGHT : BOTTOM + 1] <= box[2:])).all(
         1
     )
+
+
+def _switched(before: View, after: View) -> Ints:
+    """The rows of the tiles that went from one of two colours to the other, and have not moved."""
+    rows = recoloured(before, after)
+    tiles = before.blobs[rows]
+    palettes = {area: set(tiles[tiles[:, AREA] == area, COLOUR]) for area in tiles[:, AREA]}
+    unique = [
+        all(np.sum(view.blobs[:, LOOK] == look) == 1 for view in (before, after))
+        for look in tiles[:, LOOK]
+    ]
+    few = [len(palettes[area]) < FEWEST_COLOURS for area in tiles[:, AREA]]
+    return rows[np.array(few, bool) & ~np.array(unique, bool)]
 
 
 def _changed(view: View, other: View) -> Ints:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .motion import Body, box_of
-from .view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, PLACE, RIGHT, TOP, Mask, View
+from .view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, PLACE, RIGHT, TOP, Ints, Mask, View
 
 LOOK_SLOTS = 65_521
 GROUND_COLOUR_AREA = 800
@@ -95,11 +95,21 @@ class Scenery:
         beneath = (self.backdrop == self.first.pixels) & self.fixed[self.first.labels]
         slipped = moved & beneath & (expected.pixels != self.backdrop) & ~ground[now]
         hidden = (slipped | veiled) & ~ground[expected.pixels] & ~ground[now]
-        return View(np.where(hidden, expected.pixels, now)) if hidden.any() else seen
+        if not hidden.any():
+            return seen
+        # A mover that shows in full elsewhere was stopped short, and is not beneath anything.
+        missing = before.areas - seen.areas
+        wanted = np.bincount(expected.pixels[hidden], minlength=len(missing))
+        hidden &= (2 * missing >= wanted)[expected.pixels]
+        return View(np.where(hidden, expected.pixels, now))
 
     def movers(self, view: View) -> Mask:
         """(n,): which blobs of a view look like something that has moved."""
         return self._moving_looks[view.blobs[:, LOOK] % LOOK_SLOTS] & view.things
+
+    def moves(self, blob: Ints) -> bool:
+        """Whether a (9,) blob is of a colour and a size that have moved."""
+        return 0.5 < blob[AREA] / self.leads.get(int(blob[COLOUR]), np.inf) < 2
 
     def context(self, view: View) -> int:
         """A hash of how a view differs from the level's start, apart from where its movers are."""

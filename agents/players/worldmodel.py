@@ -1,5 +1,6 @@
 """The `worldmodel` player: it pursues goals in imagination, and explores where that fails."""
 
+from ...envs.arc3.actions import FIRST_CLICK
 from ...envs.arc3.steps import Frame
 from .curiosity import Curiosity
 from .explorer import HOPELESS, RESTART, Explorer, Turn
@@ -77,7 +78,7 @@ class WorldModelPlayer(Explorer):
         super()._record(turn)
         if turn.action == RESTART or turn.out_of_budget or target == self._state:
             return
-        bodies = find_bodies(before, self.view)
+        bodies = find_bodies(before, self.view, turn.action >= FIRST_CLICK)
         self.scenery.observe(before, self.view, bodies)
         self.foresight.learn(Experience(before, turn.action, self.view, bodies, turn.lost))
         if self._state < known:
@@ -104,7 +105,8 @@ class WorldModelPlayer(Explorer):
         winning = [self.counters.view(frame) for frame in (*frames[:1], *frames[-3:])]
         if winning:
             winning.append(self._interpret(winning[0], self._action))
-            self.scenery.observe(self.view, winning[0], find_bodies(self.view, winning[0]))
+            bodies = find_bodies(self.view, winning[0], (self._action or 0) >= FIRST_CLICK)
+            self.scenery.observe(self.view, winning[0], bodies)
         elif self._action is not None and (guess := self.foresight.guess(self.view, self._action)):
             winning = [guess.view]
         self.agenda.learn(self.graph.views, winning)

@@ -11,7 +11,7 @@ import numpy as np
 from ....envs.arc3.actions import FIRST_CLICK
 from ..counters import Counters
 from ..scenery import Scenery
-from ..view import COLOUR, HEART, PLACE, View
+from ..view import COLOUR, HEART, LOOK, PLACE, View
 from .drift import ARROWS, Drift
 from .echo import Echo
 from .guess import Experience, Guess, Source, control
@@ -25,6 +25,7 @@ LEAST_TRUST = 0.25
 RATE = 0.2
 """How far one outcome moves the trust in a source."""
 CREDIT_FOR_MOVES = 0.8
+MOST_PIECES = 4
 MOST_CACHED = 8_000
 
 
@@ -44,6 +45,8 @@ class Foresight:
         self._trust: dict[int, list[float]] = {}
         self._guesses: dict[tuple[int, int], Guess | None] = {}
         self._controls: dict[int, int] = {}
+        self._pieces: set[int] = set()
+        self._scenery = scenery
         self.work = 0.0
         """The cost of all guesses so far."""
         self.accuracy = 0.0
@@ -60,6 +63,10 @@ class Foresight:
     def actions(self, view: View, available: Sequence[int]) -> list[int]:
         """The action indices worth imagining: the keys, and the clicks that may do something."""
         actions = [key for key in available if key < UNDO_INDEX] + list(self._controls.values())
+        if self._pieces and self.trust(FIRST_CLICK)[0] >= FIRST_TRUST:
+            blobs = view.blobs[:, [LOOK, HEART]].tolist()
+            pieces = [FIRST_CLICK + heart for look, heart in blobs if look in self._pieces]
+            actions += pieces[:MOST_PIECES]
         if self.trust(FIRST_CLICK)[self._sources.index(self._summon)] >= LEAST_TRUST:
             actions += self._summon.clicks(view)
         return actions
@@ -93,9 +100,17 @@ class Foresight:
         if before.key != experience.after.key:
             self.accuracy += RATE / 2 * (exact - self.accuracy)
             if action >= FIRST_CLICK and before.things[before.labels.flat[action - FIRST_CLICK]]:
-                self._controls.setdefault(control(before, action), action)
+                self._note_click(before, action)
         if believed is None or believed.doubt or not exact:
             self._guesses.clear()
+
+    def _note_click(self, view: View, action: int) -> None:
+        """A click has worked: on a control if that has not moved, or else on a piece."""
+        blob = view.under(action)
+        if self._scenery.moves(blob):
+            self._pieces.add(int(blob[LOOK]))
+        else:
+            self._controls.setdefault(control(view, action), action)
 
     def _consult(self, view: View, action: int) -> Guess | None:
         """The most trusted guess. If that is in doubt, one from a source that is sure."""

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ....envs.arc3.actions import SIDE
+from ....envs.arc3.steps import Frame
 from ..motion import Body
-from ..scenery import Scenery
-from ..view import BOTTOM, LEFT, LOOK, RIGHT, TOP, View
+from ..scenery import FREE, Scenery
+from ..view import BOTTOM, COLOUR, LEFT, LOOK, RIGHT, TOP, View
 from .guess import Experience, Guess, control
 from .obstacles import Obstacles
 from .sprite import LEAST_MATCH, Sprite
@@ -17,6 +18,8 @@ ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
 """The directions that the official keys stand for. They are only a first guess."""
 REMEMBERED = 6
 MOST_BODIES = 8
+SECOND_LOAD = FREE + 1
+"""The bit that stands for a load behind a load, as if that were a colour."""
 PRESUMED, SETTLED = -1, 2
 
 
@@ -39,6 +42,8 @@ class Found(NamedTuple):
     x: int
     y: int
     ahead: int
+    load: tuple[Sprite, int, int] | None = None
+    """What it would push, and where that is."""
 
     @property
     def way(self) -> tuple[int, int, tuple[int, ...]]:
@@ -55,6 +60,7 @@ class Drift:
         self._scenery = scenery
         self._obstacles = Obstacles(scenery)
         self._precedents: dict[int, list[list[Habit]]] = {}
+        self._loads: dict[int, Sprite] = {}
         self._linked = False
         """Whether an obstacle to one body has lately stopped them all."""
 
@@ -70,10 +76,16 @@ class Drift:
         if not moving or (self._linked and len(moving) < len(found)):
             return Guess(view)
         pixels = view.pixels.copy()
-        for habit, _, x, y, _ in moving:
-            habit.sprite.erase(pixels, self._scenery.backdrop, x, y)
-        for habit, _, x, y, _ in moving:
-            habit.sprite.draw(pixels, x + habit.dx, y + habit.dy)
+        parts = [
+            (body.habit, *part)
+            for body in moving
+            for part in ((body.habit.sprite, body.x, body.y), body.load)
+            if part
+        ]
+        for _, sprite, x, y in parts:
+            sprite.erase(pixels, self._scenery.backdrop, x, y)
+        for habit, sprite, x, y in parts:
+            sprite.draw(pixels, x + habit.dx, y + habit.dy)
         return Guess(View(pixels), max(doubt or 0.0 for doubt in doubts))
 
     def learn(self, experience: Experience) -> None:
@@ -87,9 +99,19 @@ class Drift:
             actual = next((other for other in unexplained if body.row in other.before), None)
             if _came_true(body, actual, experience):
                 self._obstacles.passed(*body.way)
-                habits.append(_confirm(body.habit, actual, experience))
+                load = _load_of(body, unexplained, experience)
+                if load is not None:
+                    self._loads[load.colours] = load
+                    unexplained = [
+                        b for b in unexplained if (b.dx, b.dy) != (body.habit.dx, body.habit.dy)
+                    ]
+                habits.append(_confirm(body.habit, None if load else actual, experience))
                 unexplained = [
-                    other for other in unexplained if not _part_of(other, body, experience.before)
+                    other
+                    for other in unexplained
+                    if not _overlaps(
+                        body.habit.sprite, body.x, body.y, experience.before, other.before[0]
+                    )
                 ]
             elif actual is None or body.habit.confirmed >= SETTLED:
                 # A settled habit outlives one exception, such as a trap that throws the body back.
@@ -138,16 +160,60 @@ class Drift:
         precedents = self._precedents.get(control(view, action), [])
         for habits in precedents:
             if found := _find_all(view, habits):
-                return found
+                return [self._laden(body, view) for body in found]
         for key in reversed(self._precedents) if action in ARROWS else ():
             for habits in self._precedents[key][:2] if key in ARROWS and key != action else ():
                 if found := _find_all(view, _presumed(habits, ARROWS[key], ARROWS[action])):
-                    return found
+                    return [self._laden(body, view) for body in found]
         return []
+
+    def _laden(self, body: Found, view: View) -> Found:
+        """The body with what it would push, whose way must be clear too."""
+        habit = body.habit
+        for load in self._loads.values():
+            if not (body.ahead >> load.colour & 1 and load.colour != habit.sprite.colour):
+                continue
+            if at := load.struck(view, habit.sprite, body.x + habit.dx, body.y + habit.dy):
+                ahead = load.ahead(view, *at, habit.dx, habit.dy) & ~habit.sprite.colours
+                if ahead >> load.colour & 1 and ahead & load.colours == load.colours:
+                    beyond = load.struck(
+                        View(_without(view, load, at)), load, at[0] + habit.dx, at[1] + habit.dy
+                    )
+                    ahead |= bool(beyond) << SECOND_LOAD
+                return body._replace(ahead=body.ahead | ahead, load=(load, *at))
+        return body
+
+
+def _without(view: View, sprite: Sprite, at: tuple[int, int]) -> Frame:
+    pixels = view.pixels.copy()
+    sprite.erase(pixels, np.full_like(pixels, FREE), *at)
+    return pixels
+
+
+def _load_of(body: Found, bodies: list[Body], experience: Experience) -> Sprite | None:
+    """What lay in a body's way and moved as it did."""
+    habit, before, after = body.habit, experience.before, experience.after
+    for other in bodies:
+        old = tuple(
+            row for row in other.before if not _overlaps(habit.sprite, body.x, body.y, before, row)
+        )
+        new = tuple(
+            row
+            for row in other.after
+            if not _overlaps(habit.sprite, body.x + habit.dx, body.y + habit.dy, after, row)
+        )
+        if (
+            (other.dx, other.dy) == (habit.dx, habit.dy)
+            and old
+            and new
+            and body.ahead >> before.blobs[old[0], COLOUR] & 1
+        ):
+            return Sprite.of(Body(old, new, habit.dx, habit.dy), before, after)
+    return None
 
 
 def _came_true(body: Found, actual: Body | None, experience: Experience) -> bool:
-    habit, _, x, y, _ = body
+    habit, x, y = body.habit, body.x, body.y
     if actual is not None and (actual.dx, actual.dy) == (habit.dx, habit.dy):
         return True
     there = habit.sprite.match(experience.after, x + habit.dx, y + habit.dy)
@@ -167,11 +233,11 @@ def _confirm(habit: Habit, actual: Body | None, experience: Experience) -> Habit
     return Habit(sprite, habit.dx, habit.dy, confirmed)
 
 
-def _part_of(other: Body, body: Found, view: View) -> bool:
-    """Whether what seemed to move is mostly a piece of `body`."""
-    drawn = np.full_like(view.pixels, 255)
-    body.habit.sprite.draw(drawn, body.x, body.y)
-    return bool(np.mean(drawn[view.labels == other.before[0]] != 255) > 0.5)
+def _overlaps(sprite: Sprite, x: int, y: int, view: View, row: int) -> bool:
+    """Whether a blob is mostly a piece of the sprite there."""
+    drawn = np.full_like(view.pixels, FREE)
+    sprite.draw(drawn, x, y)
+    return bool(np.mean(drawn[view.labels == row] != FREE) > 0.5)
 
 
 def _cast(habits: list[Habit]) -> list[tuple[int, int]]:

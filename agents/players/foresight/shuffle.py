@@ -3,11 +3,10 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..view import AREA, BOX, COLOUR, HEART, HIDDEN, PLACE, Ints, View
+from ..motion import FEWEST_COLOURS, recoloured
+from ..view import AREA, BOX, COLOUR, HEART, HIDDEN, Ints, View
 from .guess import Experience, Guess, control
 
-FEWEST_COLOURS = 3
-"""With fewer, a change of places cannot be told from switches that happen to cancel out."""
 REMEMBERED = 8
 MOST_TILES = 120
 
@@ -46,7 +45,7 @@ class Shuffle:
 
     def learn(self, experience: Experience) -> None:
         before, after = experience.before, experience.after
-        rows = _recoloured(before, after)
+        rows = recoloured(before, after)
         old = before.blobs[rows, COLOUR]
         new = after.pixels.flat[before.blobs[rows, HEART]]
         if len(set(old.tolist())) < FEWEST_COLOURS or sorted(old) != sorted(new):
@@ -79,16 +78,9 @@ class Shuffle:
         return Guess(View(pixels))
 
 
-def _recoloured(before: View, after: View) -> Ints:
-    """The rows of the things whose place is taken by a like thing of another colour."""
-    heirs = after.blobs[after.labels.flat[before.blobs[:, HEART]]]
-    same = (heirs[:, [PLACE, AREA]] == before.blobs[:, [PLACE, AREA]]).all(axis=1)
-    return np.flatnonzero(before.things & same & (heirs[:, COLOUR] != before.blobs[:, COLOUR]))
-
-
 def _fit(turns: list[Turning]) -> Permutation | None:
     view = turns[0][0]
-    sizes = np.concatenate([old.blobs[_recoloured(old, new), AREA] for old, new in turns])
+    sizes = np.concatenate([old.blobs[recoloured(old, new), AREA] for old, new in turns])
     # A tile that takes the colour it had shows no change, so all tiles of its size may take part.
     rows = np.flatnonzero(np.isin(view.blobs[:, AREA], sizes) & view.things)
     if len(rows) > MOST_TILES:

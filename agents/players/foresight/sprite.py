@@ -49,6 +49,13 @@ class Sprite:
         """The share of its cells that show one of its colours there."""
         return _match(view.pixels, self.cells, self.colours, x, y)[0]
 
+    def struck(self, view: View, by: "Sprite", x: int, y: int) -> tuple[int, int] | None:
+        """The position of a copy of this sprite that `by` would overlap at (x, y), if any."""
+        low = by.cells[:, :2].min(axis=0) - self.cells[:, :2].max(axis=0) + (x, y)
+        high = by.cells[:, :2].max(axis=0) - self.cells[:, :2].min(axis=0) + (x, y)
+        found, u, v = _scan(view.pixels, self.cells, low, high)
+        return (u, v) if found else None
+
     def ahead(self, view: View, x: int, y: int, dx: int, dy: int) -> int:
         """A bit for each colour that it would sweep over."""
         return _ahead(view.pixels, self.cells, x, y, dx, dy)
@@ -94,6 +101,18 @@ def _find(
                 if share >= LEAST_MATCH and shown & colours == colours and cost < least:
                     best, least = (row, x, y), cost
     return best
+
+
+@njit(cache=True)
+def _scan(pixels: Frame, cells: Ints, low: Ints, high: Ints) -> tuple[bool, int, int]:
+    for y in range(low[1], high[1] + 1):
+        for x in range(low[0], high[0] + 1):
+            for i in range(len(cells)):
+                if _colour_at(pixels, x + cells[i, 0], y + cells[i, 1]) != cells[i, 2]:
+                    break
+            else:
+                return True, x, y
+    return False, 0, 0
 
 
 @njit(cache=True)
