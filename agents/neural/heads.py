@@ -1,16 +1,15 @@
 """Heads, which turn what the speaker perceives into a message."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 
 from ...envs.referential.grids import COLOURS
 from .interfaces import Choose, Dimensions, Head, Perception
-from .layers import Table, learned, normalise, residuals
+from .layers import Table, binary_digits, learned, normalise, residuals
 from .settings import Networks
 
 EVERY_POSITION = slice(None)
+DIGIT_WEIGHT = 0.6
 
 
 class RecurrentHead(Head):
@@ -63,44 +62,49 @@ class NormalisedHead(PlainHead):
     def __init__(self, networks: Networks, dimensions: Dimensions, perception: Perception) -> None:
         super().__init__(networks, dimensions, perception)
         self.gain = networks.gain
-        self.standardise = nn.BatchNorm1d(self.read_out.out_features, affine=False, momentum=0.05)
+        self.standardise = _standardise(self.read_out.out_features)
 
     def logits(self, context: Tensor) -> Tensor:
         return self.gain * self.standardise(super().logits(context))
 
 
 class PointingHead(Head):
-    """A normalised head whose second half can point at colours.
+    """A normalised head that spells the first half of a message in bits, and points with the rest.
 
-    There, symbol `10 * k + c` takes its logit from the k-th read-out of colour c's features. Symbols
-    past the last whole ten are ordinary. The executor is told nothing of this, and has to learn it.
+    A symbol's logit is the sum of one logit for each of its binary digits, so that alike symbols can
+    mean alike things. But in the second half, symbol `10 * k + c` takes its logit from the k-th
+    read-out of colour c's features. The executor has to learn which symbol stands for which colour.
     """
+
+    digits: Tensor
 
     def __init__(self, networks: Networks, dimensions: Dimensions, perception: Perception) -> None:
         super().__init__()
-        self.gain, self.colour_width = networks.gain, perception.colour_width
-        self.length, self.pointers = dimensions.length, dimensions.length // 2
-        self.pointing = dimensions.symbol_width // COLOURS * COLOURS
-        self.rule_width = width = perception.width - COLOURS * self.colour_width
-        self.rule = nn.Sequential(
-            residuals(width, 1),
-            Table(width, self.length * dimensions.symbol_width, std=width**-0.5),
-        )
-        readouts = self.pointers * self.pointing // COLOURS
-        self.colour = nn.Sequential(
-            residuals(self.colour_width, 1),
-            Table(self.colour_width, readouts, std=1 / math.sqrt(self.colour_width)),
-        )
-        self.standardise_rule, self.standardise_colours = (
-            nn.BatchNorm1d(features, affine=False, momentum=0.05)
-            for features in (self.length * dimensions.symbol_width, readouts)
+        self.gain, self.length = networks.gain, dimensions.length
+        self.pointers, readouts = dimensions.length // 2, dimensions.symbol_width // COLOURS
+        self.rule_width = perception.width - COLOURS * perception.colour_width
+        digits = DIGIT_WEIGHT * binary_digits(dimensions.symbol_width)
+        self.register_buffer("digits", digits, persistent=False)
+        self.rule, self.standardise_rule = _read_out(self.rule_width, self.length * len(digits))
+        self.colour, self.standardise_colours = _read_out(
+            perception.colour_width, self.pointers * readouts
         )
 
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
         rule, colours = context[:, : self.rule_width], context[:, self.rule_width :]
-        logits = self.standardise_rule(self.rule(rule).float()).unflatten(-1, (self.length, -1))
-        pointers = self.colour(colours.unflatten(-1, (COLOURS, -1))).float().transpose(1, 2)
-        pointers = self.standardise_colours(pointers).reshape(-1, self.pointers, self.pointing)
-        half = torch.cat([pointers, logits[:, -self.pointers :, self.pointing :]], -1)
-        logits = self.gain * torch.cat([logits[:, : -self.pointers], half], 1)
+        bits = self.standardise_rule(self.rule(rule).float()).unflatten(-1, (self.length, -1))
+        spelled = (bits[..., None] * self.digits).sum(2)
+        pointed = self.colour(colours.unflatten(-1, (COLOURS, -1))).float().transpose(1, 2)
+        pointed = self.standardise_colours(pointed).reshape(len(context), self.pointers, -1)
+        second = torch.cat([pointed, spelled[:, -self.pointers :, pointed.shape[-1] :]], -1)
+        logits = self.gain * torch.cat([spelled[:, : -self.pointers], second], 1)
         return logits, choose(logits, EVERY_POSITION)
+
+
+def _read_out(width: int, outputs: int) -> tuple[nn.Module, nn.Module]:
+    layers = nn.Sequential(residuals(width, 1), Table(width, outputs, std=width**-0.5))
+    return layers, _standardise(outputs)
+
+
+def _standardise(features: int) -> nn.Module:
+    return nn.BatchNorm1d(features, affine=False, momentum=0.05)

@@ -23,6 +23,12 @@ def one_hot(indices: Tensor, classes: int) -> Tensor:
     return (indices[..., None] == torch.arange(classes, device=indices.device)).float()
 
 
+def binary_digits(count: int) -> Tensor:
+    """(digits, count): the integers below `count` in binary, with -1 for 0."""
+    places = torch.arange((count - 1).bit_length())[:, None]
+    return (torch.arange(count) >> places & 1) * 2.0 - 1
+
+
 def normalise(features: Tensor, axes: int = 1) -> Tensor:
     """Layer normalisation of the last `axes` axes, with no parameters."""
     return functional.layer_norm(features, features.shape[-axes:])

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from ...envs.referential.grids import COLOURS
 from .batches import Batch
 from .channels import CHANNELS, entropy_and_information, policy_loss
 from .interfaces import ExecutorNetwork, Perception, SpeakerNetwork
@@ -27,7 +28,7 @@ class Contrast:
 
     def __call__(self, batch: Batch) -> Measures:
         seen = self.perception(batch.inputs.long(), batch.outputs.long(), _halves(batch))
-        return {"loss": info_nce(*seen.unbind(1))}
+        return {"loss": _contrast(self.perception, seen)}
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,18 @@ class Game:
         if not self.contrast:
             return self.speaker.perception(*grids, batch.shown).flatten(0, 1), 0.0
         seen = self.speaker.perception(*grids, torch.cat([_halves(batch), batch.shown], 1))
-        return seen[:, 2:].flatten(0, 1), batch.contrast[0] * info_nce(seen[:, 0], seen[:, 1])
+        contrast = batch.contrast[0] * _contrast(self.speaker.perception, seen[:, :2])
+        return seen[:, 2:].flatten(0, 1), contrast
+
+
+def _contrast(perception: Perception, halves: Tensor) -> Tensor:
+    """InfoNCE between the two of (rules, 2, width)."""
+    loss = info_nce(*halves.unbind(1))
+    if not perception.colour_width:
+        return loss
+    # The part about shape is short, and would be drowned by the ten colours' parts.
+    shape = halves[..., : -COLOURS * perception.colour_width]
+    return (loss + info_nce(*shape.unbind(1))) / 2
 
 
 def _halves(batch: Batch) -> Tensor:

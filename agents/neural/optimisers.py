@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from .layers import Table
 from .settings import Optimiser
 
-MOMENTUM = 0.95
+MOMENTUM = 0.85
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 """The coefficients of Jordan and others (2024), "Muon"."""
 FLAT_SHARE = 0.4

@@ -45,11 +45,11 @@ class Trainer:
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(settings.seed)
             self.speaker = build_speaker(settings.networks, sizes)
-            self.executor = build_executor(settings.networks, sizes)
-            self.networks = nn.ModuleDict({"speaker": self.speaker, "executor": self.executor})
+            self.networks = nn.ModuleDict({"speaker": self.speaker})
             decoder = None
             if settings.perception == "predictive":
                 self.networks["decoder"] = decoder = build_executor(settings.networks, sizes)
+            self.networks["executor"] = self.executor = build_executor(settings.networks, sizes)
         self.networks.to(hardware.device)
         self.phases = plan_phases(settings, source, self.speaker, self.executor, decoder)
         self.total = sum(phase.steps for phase in self.phases)

@@ -18,6 +18,8 @@ from ..views import DIHEDRAL, Views, fold, resize
 
 COLOUR_WIDTH = 32
 TALLY_WIDTH = 5
+NEARNESS = 0.5
+"""At first a match counts this much less for each cell of distance."""
 
 
 def kinds(cells: Tensor) -> Tensor:
@@ -45,7 +47,9 @@ class Matches(nn.Module):
         steps = fold(outputs[None], tile)[0, :, :, None] - inputs + tile - 1
         offsets = (steps[..., 0] * (side + tile) + steps[..., 1]).flatten(1)
         self.register_buffer("offsets", offsets, persistent=False)
-        self.by_offset = learned((side + tile) ** 2, width, std=0.3)
+        distances = torch.cartesian_prod(*[torch.arange(side + tile) - tile + 1] * 2).abs().sum(1)
+        self.by_offset = learned((side + tile) ** 2, width, std=1.0)
+        self.by_offset.data *= NEARNESS ** distances[:, None]
         self.by_position = learned(*offsets.shape, width, std=0.02)
 
     def forward(self, views: Tensor, outputs: Tensor) -> Tensor:
@@ -73,16 +77,18 @@ class ShapeEncoder(nn.Module):
             *(LineBlock(tile, cell, 4 * cell) for _ in range(networks.speaker_blocks))
         )
         self.gather = nn.Linear(tile * tile * cell, width)
-        self.average = nn.Linear(cell, width)
+        self.agreement = Table(cell, width, std=0.5)
         self.refine = residuals(width, 1)
 
     def forward(self, inputs: Tensor, outputs: Tensor) -> Tensor:
         views, after = self.views(inputs).flatten(2), fold(outputs, self.tile)
         common = self.after(kinds(after).flatten(2)) + self.positions
-        cells = self.before(kinds(views)) + self.matches(views, after) + common[:, None]
+        found = self.matches(views, after)
+        coloured = kinds(after)[..., 0].sum((1, 2)).clamp(min=1)
+        agreement = self.agreement(found.sum(2) / coloured[:, None, None]).flatten(0, 1)
+        cells = self.before(kinds(views)) + found + common[:, None]
         cells = self.blocks(cells.reshape(-1, self.tile, self.tile, cells.shape[-1]))
-        cells = normalise(cells, 3).flatten(1, 2)
-        pooled = self.gather(cells.flatten(1)) + self.average(cells.mean(1))
+        pooled = self.gather(normalise(cells, 3).flatten(1)) + agreement
         return normalise(self.refine(pooled)).unflatten(0, (-1, DIHEDRAL))
 
 
@@ -108,6 +114,24 @@ class ColourEncoder(nn.Module):
         return self.refine(torch.cat([background, colours], 1))
 
 
+class ViewChoice(nn.Module):
+    """(episodes, 8, width) -> (episodes, width): the view that fits best, and what it shows."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.score = Table(width, 1, std=0.02)
+        self.prior = nn.Parameter(2 * torch.eye(DIHEDRAL, 1))
+        self.names = Table(DIHEDRAL, width, std=0.3)
+        # Attention that settles early on a wrong view would stay blind without a way around it.
+        self.glance = nn.Linear(width, width // DIHEDRAL)
+        self.around = nn.Linear(2 * width, width)
+
+    def forward(self, views: Tensor) -> Tensor:
+        belief = (self.score(views) + self.prior).softmax(1)
+        around = self.around(torch.cat([self.glance(views).flatten(1), views.amax(1)], -1))
+        return (belief * views).sum(1) + self.names(belief[..., 0]) + around
+
+
 class MatchingPerception(Perception):
     colour_width = COLOUR_WIDTH
 
@@ -119,8 +143,7 @@ class MatchingPerception(Perception):
         self.shapes = ShapeEncoder(networks, tile, self.side)
         self.colours = ColourEncoder(tile, self.side)
         self.per_view = nn.Sequential(nn.Linear(2 * width, width), residuals(width, 2))
-        self.score = Table(width, 1, std=0.1)
-        self.view_names = Table(DIHEDRAL, width, std=1.0)
+        self.choose_view = ViewChoice(width)
         self.per_colour = nn.Sequential(
             nn.Linear(2 * COLOUR_WIDTH, COLOUR_WIDTH), residuals(COLOUR_WIDTH, 1)
         )
@@ -139,13 +162,11 @@ class MatchingPerception(Perception):
     def combine(self, encoded: Tensor, shown: Tensor) -> Tensor:
         split = COLOURS * COLOUR_WIDTH
         views = mean_and_max(encoded[..., :-split].unflatten(-1, (DIHEDRAL, -1)), shown)
-        views = normalise(self.per_view(views))
-        belief = self.score(views).softmax(1)
+        shape = self.choose_view(normalise(self.per_view(views)))
         colours = mean_and_max(encoded[..., -split:].unflatten(-1, (COLOURS, -1)), shown)
         colours = self.per_colour(colours) + self.colour_names
         summary = self.colours_to_rule(torch.cat([colours.mean(1), colours.amax(1)], -1))
-        rule = (belief * views).sum(1) + self.view_names(belief[..., 0]) + summary
-        rule = normalise(self.rule(rule))
+        rule = normalise(self.rule(shape + summary))
         colours = self.last_per_colour(colours + self.rule_to_colours(rule)[:, None])
         return torch.cat(
             [rule, normalise(colours - colours.mean(1, keepdim=True), 2).flatten(1)], 1

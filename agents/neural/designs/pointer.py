@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ....envs.referential.grids import COLOURS, PAD
 from ..interfaces import Dimensions, ExecutorNetwork
-from ..layers import Film, LineBlock, Table, learned, normalise, one_hot, residuals
+from ..layers import Film, LineBlock, Table, binary_digits, learned, normalise, one_hot, residuals
 from ..settings import Networks
 from ..views import DIHEDRAL, Views
 from .matching import TALLY_WIDTH, tally
@@ -44,6 +44,23 @@ def choice(width: int, options: int, favourite: int) -> Table:
     table = Table(width, options, std=0.02)
     nn.init.constant_(table.bias[favourite], HEAD_START)
     return table
+
+
+class Reading(nn.Module):
+    """Embeds each symbol whole, and those of the message's first half by their binary digits too."""
+
+    digits: Tensor
+
+    def __init__(self, dimensions: Dimensions, width: int) -> None:
+        super().__init__()
+        self.spelled = dimensions.length - dimensions.length // 2
+        self.register_buffer("digits", binary_digits(dimensions.symbol_width).T, persistent=False)
+        self.whole = Table(dimensions.length * dimensions.symbol_width, width, std=0.03)
+        self.by_digit = Table(self.spelled * self.digits.shape[1], width, std=0.15)
+
+    def forward(self, message: Tensor) -> Tensor:
+        digits = message[:, : self.spelled] @ self.digits
+        return self.whole(message.flatten(1)) + self.by_digit(digits.flatten(1))
 
 
 class Pass(nn.Module):
@@ -139,7 +156,7 @@ class Recolour(nn.Module):
     def forward(self, counts: Tensor, message: Tensor, plan: Tensor) -> Tensor:
         """Counts (episodes, 2, PAINTS) in the query and the answer -> (episodes, PAINTS, HUES)."""
         paints = (
-            self.mentions(message).unflatten(-1, (PAINTS, -1))
+            self.mentions(message.flatten(1)).unflatten(-1, (PAINTS, -1))
             + self.counts(tally(counts).transpose(1, 2).flatten(2))
             + self.plan(plan)[:, None]
             + nn.functional.pad(self.inks, (0, 0, HUES, 0))
@@ -157,7 +174,7 @@ class PointerExecutor(ExecutorNetwork):
         tile, width = dimensions.largest_input, networks.width
         symbols = dimensions.length * dimensions.symbol_width
         self.views = Views(tile, DIHEDRAL)
-        self.plan = nn.Sequential(Table(symbols, width, std=0.3), residuals(width, 3))
+        self.plan = nn.Sequential(Reading(dimensions, width), residuals(width, 3))
         self.view = Table(width, DIHEDRAL, std=0.02)
         self.instructions = nn.ModuleList(nn.Linear(width, width) for _ in range(networks.passes))
         self.move = Pass(networks, tile)
@@ -166,7 +183,6 @@ class PointerExecutor(ExecutorNetwork):
         self.recolour = Recolour(width, symbols)
 
     def forward(self, message: Tensor, query: Tensor) -> Tensor:
-        message = message.flatten(1)
         plan = normalise(self.plan(message))
         start, inside = self._choose_view(query, plan)
         grid = start
