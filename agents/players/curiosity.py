@@ -28,13 +28,25 @@ class Curiosity:
         self._usefulness, self._scenery, self._foresight = usefulness, scenery, foresight
         self._sightings: Counter[int] = Counter()
         self._unforeseen = np.ones(MOST_SLOTS, np.float32)
+        self._cells: dict[tuple[int, int], int] = {}
+        self._cell_of = np.zeros(MOST_SLOTS, np.int32)
+        self._cell_tries = np.zeros(MOST_SLOTS, np.float32)
         self.novelty: list[float] = []
         """For each state, its rarity when it was first seen."""
 
     def catch_up(self, graph: Graph) -> None:
-        for view in graph.views[len(self.novelty) :]:
+        for state in range(len(self.novelty), len(graph.views)):
+            view, slots, cells = graph.views[state], graph.slots(state), self._cells
             self.novelty.append(self._rarity(view))
-            self._sightings.update(view.marks()[view.things].tolist())
+            marks = view.marks()[view.things].tolist()
+            rarest = min(marks, key=self._sightings.__getitem__, default=0)
+            self._sightings.update(marks)
+            handles = graph.handles[slots].tolist()
+            self._cell_of[slots] = [cells.setdefault((rarest, h), len(cells)) for h in handles]
+
+    def tried(self, slot: int) -> None:
+        """Count a try against the same handle in all states whose rarest thing is the same."""
+        self._cell_tries[self._cell_of[slot]] += 1
 
     def choose(
         self, graph: Graph, slots: Ints, promise: NDArray[np.float64], guide: Pursuit | None
@@ -43,6 +55,7 @@ class Curiosity:
         if not len(slots):
             return -1, 0.0
         interest = self._interest(graph, guide)[graph.sources[slots]]
+        interest /= np.sqrt(1 + 2 * self._cell_tries[self._cell_of[slots]])
         interest[self._unworked_controls(graph)[graph.handles[slots]]] = NEW_CONTROL
         hopes = promise * interest
         worth = hopes * self._unforeseen[slots]
@@ -61,7 +74,7 @@ class Curiosity:
 
     def _interest(self, graph: Graph, guide: Pursuit | None) -> NDArray[np.float64]:
         """(states,): how new each state is, and how near to the most trusted goal."""
-        interest = np.array(self.novelty)
+        interest = np.array(self.novelty) ** 0.7
         if guide is not None:
             distances = guide.distances(graph.views)
             behind = distances - distances.min()
@@ -91,4 +104,4 @@ class Curiosity:
         wrong = 1 - max(self._foresight.trust(action)) ** 2
         if guess.view.key in graph.states:
             return 0.005 + 0.3 * wrong**2
-        return 0.2 * self._rarity(guess.view) + 0.8 * wrong**2
+        return 0.25 * self._rarity(guess.view) ** 0.5 + 0.8 * wrong**2

@@ -37,6 +37,12 @@ def find_bodies(before: View, after: View, clicked: bool = False) -> list[Body]:
         body = _gather(moves, before, after)
         bodies.append(_with_riders(body, before, gone, after, came))
         moves = [move for move in moves if move.before[0] not in bodies[-1].before]
+        if not clicked:
+            # A fixture that the body has covered is easily mistaken for a like thing elsewhere.
+            covered = within(before.blobs, box_of(after, body.after))
+            moves = [
+                m for m in moves if not covered[m.before[0]] or (m.dx, m.dy) == (body.dx, body.dy)
+            ]
     return bodies
 
 

@@ -49,7 +49,7 @@ class Planner:
     def tick(self, pursuit: Pursuit | None) -> None:
         """Count an action that was taken for `pursuit`."""
         self._clock += 1
-        sure = pursuit is not None and pursuit.faith > 1 and pursuit.induced
+        sure = pursuit is not None and pursuit.faith > 0.4 and pursuit.induced
         self._work += (
             WORK_PER_SURE_ACTION if sure and self._foresight.accuracy > SURE else WORK_PER_ACTION
         )
@@ -87,7 +87,7 @@ class Planner:
         if self._work <= 0:
             return None
         effort = min(EFFORT * pursuit.faith, self._work / 8)
-        if pursuit.induced and pursuit.faith > 1 and pursuit.failures:
+        if pursuit.induced and pursuit.faith > 0.4 and pursuit.failures:
             effort = min(effort * 2**pursuit.failures, self._work / 2)
         record = self._record(here, pursuit)
         search = Search(here, self._foresight, self._essence(pursuit))

@@ -9,6 +9,7 @@ from .view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, PLACE, RIGHT, TOP, I
 LOOK_SLOTS = 65_521
 GROUND_COLOUR_AREA = 800
 BORDER_SPAN = 48
+SAMPLES = 16
 FREE = HIDDEN + 1
 """In a map of colours, a pixel that has none."""
 
@@ -37,6 +38,10 @@ class Scenery:
         """(64, 64): what lies beneath the movers, or `FREE` where that has not been seen."""
         self.dwindled: Mask = np.zeros(HIDDEN + 1, bool)
         """(17,): the colours that have become rarer when nothing moved."""
+        self.repainted: Mask = np.zeros_like(first.pixels, bool)
+        """(64, 64): the pixels that have changed when nothing moved."""
+        self.samples = [first]
+        """The level's first few views."""
         self._moved = np.zeros(len(first.blobs), bool)
         self._rows = {
             (c, p): row for row, (c, p) in enumerate(first.blobs[:, [COLOUR, PLACE]].tolist())
@@ -47,6 +52,9 @@ class Scenery:
         known = self._summary()
         if not bodies:
             self.dwindled |= after.areas < before.areas
+            self.repainted |= before.pixels != after.pixels
+        if len(self.samples) < SAMPLES and before.key != after.key:
+            self.samples.append(after)
         for body in bodies:
             old = before.blobs[list(body.before)]
             looks = np.append(old[:, LOOK], after.blobs[list(body.after), LOOK]) % LOOK_SLOTS
@@ -126,7 +134,15 @@ class Scenery:
 
     def _summary(self) -> tuple[int, ...]:
         loose = self._moved | self.movers(self.first)
-        return len(self.leads), len(self.twins), self._moved.sum(), loose.sum(), self.dwindled.sum()
+        return (
+            len(self.leads),
+            len(self.twins),
+            self._moved.sum(),
+            loose.sum(),
+            self.dwindled.sum(),
+            int(self.repainted.sum()).bit_length(),
+            len(self.samples).bit_length(),
+        )
 
     def _covered(self, view: View) -> Mask:
         return self.movers(view)[view.labels]

@@ -17,6 +17,7 @@ from .search import Position
 from .view import View
 
 INTERACT = 5
+SPELL = 150
 
 
 class WorldModelPlayer(Explorer):
@@ -78,6 +79,8 @@ class WorldModelPlayer(Explorer):
         super()._record(turn)
         if turn.action == RESTART or turn.out_of_budget or target == self._state:
             return
+        if slot is not None:
+            self._curiosity.tried(slot)
         bodies = find_bodies(before, self.view, turn.action >= FIRST_CLICK)
         self.scenery.observe(before, self.view, bodies)
         self.foresight.learn(Experience(before, turn.action, self.view, bodies, turn.lost))
@@ -115,6 +118,8 @@ class WorldModelPlayer(Explorer):
         if self._pursuit is not None:
             self._pursuit.distances(self.graph.views)
         self._pursuit, self._planned = next(iter(self.agenda.pursuits()), None), False
+        if self._roaming():
+            return super()._plan()
         ways = self._ways()
         if (probe := self._arrow_to_probe()) is not None:
             return self._try(probe, ways)
@@ -128,6 +133,14 @@ class WorldModelPlayer(Explorer):
             self._pursuit, self._planned, self._aim = plan.pursuit or self._pursuit, True, plan.aim
             return plan.route
         return self._unstick() if promise < HOPELESS else self._try(slot, ways)
+
+    def _roaming(self) -> bool:
+        """Whether to explore with no theory for a while, in case all of its beliefs mislead."""
+        spell, promising = (
+            len(self._turns) // SPELL,
+            self._pursuit and self._pursuit.stalled < SPELL,
+        )
+        return spell % 3 == 2 and not promising
 
     def _arrow_to_probe(self) -> int | None:
         """An arrow to press in order to find out what is being steered, if that is in doubt."""

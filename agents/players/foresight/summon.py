@@ -7,7 +7,7 @@ import numpy as np
 from ....envs.arc3.actions import CLICK, FIRST_CLICK, SIDE, decode, encode
 from ..motion import Body, box_of
 from ..scenery import Scenery
-from ..view import BOTTOM, LEFT, RIGHT, TOP, View
+from ..view import AREA, BOTTOM, GROUND_AREA, LEFT, RIGHT, TOP, View
 from .guess import Experience, Guess
 from .sprite import Sprite
 
@@ -56,6 +56,12 @@ class Summon:
                     self._too_far, hypot(*way) if hypot(*way) > self._farthest else inf
                 )
             return
+        if (
+            before.blobs[called.before[0], AREA]
+            <= before.under(experience.action)[AREA]
+            < GROUND_AREA
+        ):
+            return  # A mark has jumped to the thing that was selected.
         length = hypot(called.dx, called.dy)
         shares = {
             body: (body.dx * called.dx + body.dy * called.dy) / length**2

@@ -7,12 +7,13 @@ import numpy as np
 from ..scenery import Scenery
 from ..view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, RIGHT, TOP, Ints
 from .forms import Clear, Collect, Cover, Goal, Sort
+from .matching import Match
 
 MOST_LEADS = 4
 
 
 def hunches(scenery: Scenery) -> dict[Goal, float]:
-    found: dict[Goal, float] = {Sort(): 1.2}
+    found: dict[Goal, float] = {Sort(): 1.2, Match(): 1.0}
     for mover, area in list(scenery.leads.items())[-MOST_LEADS:]:
         if mover in scenery.twins:
             found[Collect(mover, mover)] = 1.0
