@@ -1,7 +1,9 @@
 """Train a speaker and an executor in a run folder, watch the code form, and score the result."""
 
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -26,6 +28,22 @@ WATCHED_EPISODES = 8
 """For each rule."""
 
 
+class Resumable(Protocol):
+    """What `follow` needs of a trainer."""
+
+    step: int
+    total: int
+
+    @property
+    def pair(self) -> Pair: ...
+
+    def start(self, folder: Path) -> None: ...
+
+    def train(
+        self, folder: Path, on_report: Callable[["Report"], None], on_step: Callable[[int], None]
+    ) -> None: ...
+
+
 def train(
     settings: TrainingSettings, run: Run, hardware: "Hardware | None" = None
 ) -> dict[str, Any]:
@@ -38,35 +56,36 @@ def train(
     source = load_source(settings.library, settings.tasks, settings.families)
     for split in settings.splits:
         source.split(split)  # A mistyped name is refused now, and not after hours of training.
-    watched = _watched_episodes(source)
     trainer = Trainer(settings, source, hardware)
+    training = follow(trainer, source, run, hardware) | {
+        "speaker_parameters": sum(p.numel() for p in trainer.speaker.parameters()),
+        "executor_parameters": sum(p.numel() for p in trainer.executor.parameters()),
+    }
+    results = score_pair(trainer.pair, source, settings.splits)
+    results["summary"]["names"] = run.metrics()[-1].get("names")
+    return results | {"training": training}
+
+
+def follow(trainer: Resumable, source: Source, run: Run, hardware: "Hardware") -> dict[str, Any]:
+    """Train under a progress bar, with a line on screen and in the log at each report."""
+    watched = _watched_episodes(source)
     trainer.start(run.folder)
     run.rewind(trainer.step)
     started, first_step = time.perf_counter(), trainer.step
     say(f"Training from step {first_step:,} to {trainer.total:,} on {hardware.describe()}", "dim")
 
+    def on_report(report: "Report") -> None:
+        line = {"step": report.step, "phase": report.phase, **report.measures}
+        if report.phase != "pretraining":
+            line |= watch(trainer.pair, watched)
+        run.log(line)
+        say(_describe(line), "yellow" if line.get("collapsed") else None)
+
     with progress_bar() as bar:
         task = bar.add_task("Training", total=trainer.total, completed=trainer.step)
-
-        def on_report(report: "Report") -> None:
-            line = {"step": report.step, "phase": report.phase, **report.measures}
-            if report.phase != "pretraining":
-                line |= watch(trainer.pair, watched)
-            run.log(line)
-            say(_describe(line), "yellow" if line.get("collapsed") else None)
-
         trainer.train(run.folder, on_report, lambda step: bar.update(task, completed=step))
-
-    training = {
-        "hardware": hardware.describe(),
-        "resumed_at": first_step,
-        "seconds": time.perf_counter() - started,
-        "speaker_parameters": sum(p.numel() for p in trainer.speaker.parameters()),
-        "executor_parameters": sum(p.numel() for p in trainer.executor.parameters()),
-    }
-    results = score_pair(trainer.pair, source, settings.splits)
-    results["summary"]["names"] = watch(trainer.pair, watched).get("names")
-    return results | {"training": training}
+    seconds = time.perf_counter() - started
+    return {"hardware": hardware.describe(), "resumed_at": first_step, "seconds": seconds}
 
 
 def watch(pair: Pair, episodes: Episodes) -> dict[str, Any]:

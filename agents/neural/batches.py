@@ -25,7 +25,7 @@ class Batch(NamedTuple):
     """(rules * episodes, canvas, canvas), like `targets`."""
     targets: Tensor
     noise: Tensor
-    """(rules * episodes * messages, length, symbol_width), uniform: all that is random in a step."""
+    """(rules * episodes * messages, length, symbol_width), uniform: all of a step's chance."""
     contrast: Tensor
     """The weight that the contrastive loss has at this step."""
 

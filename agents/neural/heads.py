@@ -71,8 +71,8 @@ class NormalisedHead(PlainHead):
 class PointingHead(Head):
     """A normalised head that spells the first half of a message in bits, and points with the rest.
 
-    A symbol's logit is the sum of one logit for each of its binary digits, so that alike symbols can
-    mean alike things. But in the second half, symbol `10 * k + c` takes its logit from the k-th
+    A symbol's logit is the sum of one logit for each of its binary digits, so that alike symbols
+    can mean alike things. But in the second half, symbol `10 * k + c` takes its logit from the k-th
     read-out of colour c's features. The executor has to learn which symbol stands for which colour.
     """
 

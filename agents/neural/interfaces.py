@@ -1,7 +1,7 @@
 """What every architecture provides.
 
-Grids are int64 canvases, with `PAD` outside the grid. A message is (episodes, length, width): one-hot
-rows as wide as the vocabulary, or real vectors in the continuous channel.
+Grids are int64 canvases, with `PAD` outside the grid. A message is (episodes, length, width):
+one-hot rows as wide as the vocabulary, or real vectors in the continuous channel.
 """
 
 from abc import ABC, abstractmethod
@@ -71,4 +71,4 @@ class SpeakerNetwork(nn.Module):
 class ExecutorNetwork(nn.Module, ABC):
     @abstractmethod
     def forward(self, message: Tensor, query: Tensor) -> Tensor:
-        """A message and (episodes, canvas, canvas) -> log-probabilities of each cell's 11 classes."""
+        """A message and (episodes, canvas, canvas) -> each cell's 11 log-probabilities."""

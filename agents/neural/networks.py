@@ -32,8 +32,8 @@ def dimensions_of(settings: TrainingSettings, source: Source) -> Dimensions:
         largest = source.largest_input
         if largest > LARGEST_POINTED_INPUT:
             raise InputError(
-                f"The pointer design takes inputs of up to {LARGEST_POINTED_INPUT} cells a side, and "
-                f"{source.name} has {largest}. Set networks.design=compact and "
+                f"The pointer design takes inputs of up to {LARGEST_POINTED_INPUT} cells a side, "
+                f"and {source.name} has {largest}. Set networks.design=compact and "
                 "networks.head=normalised."
             )
     return Dimensions(source.canvas, largest, settings.message_length, settings.symbol_width)

@@ -89,7 +89,7 @@ class Trainer:
         self.pair.save(folder / PAIR, {"settings": self.settings.model_dump(mode="json")})
 
     def steps(self, phase: Phase, done: int = 0) -> Iterator[dict[str, Tensor]]:
-        """Take the steps of a phase that follow the first `done`, and yield the measures of each."""
+        """Take the steps of a phase after the first `done`, and yield the measures of each."""
         take_step = stepper(phase.objective, self._begin(phase, resumed=done > 0), self.hardware)
         for number in range(done, phase.steps):
             progress = number / phase.steps

@@ -1,13 +1,12 @@
 """`rulegym train referential`"""
 
 import shlex
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from ...envs.errors import InputError, require_extra
+from ...envs.errors import require_extra
 from ...eval.tables import print_table, say
 from ..options import Json, Out, Overwrite, TensorBoard, check_json, conclude
 
@@ -61,15 +60,11 @@ def main(
 ) -> None:
     """Train a speaker and an executor. Options win over the file, and the file over the preset."""
     from ...eval.runs import start_run
-    from ...eval.settings import flatten, nest, parse_settings, read_toml
     from ...eval.training import TrainingSettings, train
+    from ..training_settings import gather_settings
 
-    given = flatten(read_toml(file)) if file else {}
-    given |= dict(map(_parse_change, changes or []))
-    given |= {name: context.params[name] for name in SHORTCUTS if context.params[name] is not None}
-    if resume and (given or out):
-        raise InputError("--resume takes the settings and the folder from the run. Give no others.")
-    settings = parse_settings(TrainingSettings, _stored(resume) if resume else _anchor(nest(given)))
+    shortcuts = {name: context.params[name] for name in SHORTCUTS}
+    settings = gather_settings(TrainingSettings, KIND, file, changes, shortcuts, resume, out)
     check_json(json, overwrite)
     require_extra("neural", "torch", "safetensors")
     from ...agents.neural.hardware import Hardware
@@ -86,34 +81,3 @@ def main(
             run.finish(train(settings, run, hardware))
     print_table(run.results()["splits"], COLUMNS, label="split")
     conclude(run, json)
-
-
-def _parse_change(text: str) -> tuple[str, Any]:
-    """A value is read as TOML, or else as a bare word."""
-    key, equals, value = (part.strip() for part in text.partition("="))
-    if not (key and equals):
-        raise InputError(f"--set takes KEY=VALUE, as in steps=1000, not {text!r}.")
-    try:
-        return key, tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        return key, value
-
-
-def _anchor(values: dict[str, Any]) -> dict[str, Any]:
-    """Make paths absolute, so that the run can be resumed and scored from any folder."""
-    if "library" in values and "tasks" in values:
-        raise InputError("Give a library or tasks, not both.")
-    for key in ("library", "tasks", "perception_from"):
-        path = Path(str(values.get(key))).expanduser()
-        if key in values and path.exists() and (key != "library" or path.suffix):
-            values[key] = str(path.absolute())
-    return values
-
-
-def _stored(folder: Path) -> dict[str, Any]:
-    from ...eval.runs import Run
-
-    run = Run(folder)
-    if run.kind != KIND:
-        raise InputError(f"Cannot resume {folder}: it is a run of `rulegym {run.kind}`.")
-    return run.settings

@@ -47,7 +47,7 @@ def choice(width: int, options: int, favourite: int) -> Table:
 
 
 class Reading(nn.Module):
-    """Embeds each symbol whole, and those of the message's first half by their binary digits too."""
+    """Embeds each symbol whole, and those of the first half by their binary digits too."""
 
     digits: Tensor
 

@@ -1,0 +1,59 @@
+"""The settings of a training command: from a file and options, or from a run to be resumed."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from ..envs.errors import InputError
+from ..eval.runs import Run
+from ..eval.settings import flatten, nest, parse_settings, read_toml
+
+
+def gather_settings[S: BaseModel](
+    model: type[S],
+    kind: str,
+    file: Path | None,
+    changes: Sequence[str] | None,
+    shortcuts: Mapping[str, Any],
+    resume: Path | None,
+    out: Path | None,
+) -> S:
+    """`shortcuts` that are not None win over `changes`, each KEY=VALUE, and those over the file."""
+    given = flatten(read_toml(file)) if file else {}
+    given |= flatten(dict(map(_parse_change, changes or [])))
+    given |= {name: value for name, value in shortcuts.items() if value is not None}
+    if resume and (given or out):
+        raise InputError("--resume takes the settings and the folder from the run. Give no others.")
+    return parse_settings(model, _stored(resume, kind) if resume else _anchor(nest(given)))
+
+
+def _parse_change(text: str) -> tuple[str, Any]:
+    """A value is read as TOML, or else as a bare word."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals):
+        raise InputError(f"--set takes KEY=VALUE, as in steps=1000, not {text!r}.")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value
+
+
+def _anchor(values: dict[str, Any]) -> dict[str, Any]:
+    """Make paths absolute, so that the run can be resumed and scored from any folder."""
+    if "library" in values and "tasks" in values:
+        raise InputError("Give a library or tasks, not both.")
+    for key in ("library", "tasks", "perception_from"):
+        path = Path(str(values.get(key))).expanduser()
+        if key in values and path.exists() and (key != "library" or path.suffix):
+            values[key] = str(path.absolute())
+    return values
+
+
+def _stored(folder: Path, kind: str) -> dict[str, Any]:
+    run = Run(folder)
+    if run.kind != kind:
+        raise InputError(f"Cannot resume {folder}: it is a run of `rulegym {run.kind}`.")
+    return run.settings

@@ -1,0 +1,48 @@
+import pytest
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from small_training import tiny_trainer
+
+from rulegym.agents.neural.checkpoints import load_pair
+from rulegym.envs.errors import InputError
+
+
+@pytest.fixture
+def saved(tmp_path):
+    path = tmp_path / "pair.safetensors"
+    tiny_trainer().pair.save(path, {})
+    return path
+
+
+def test_a_saved_pair_loads_with_the_same_weights_and_leaves_torchs_generator_alone(saved):
+    state = torch.get_rng_state()
+    loaded, original = load_pair(saved), tiny_trainer()
+    torch.testing.assert_close(loaded.speaker.network.state_dict(), original.speaker.state_dict())
+    torch.testing.assert_close(loaded.executor.network.state_dict(), original.executor.state_dict())
+    assert torch.get_rng_state().equal(state)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format": "pt"}, "does not hold a RuleGym pair"),
+        ({"version": "2"}, "version 2"),
+        ({"blueprint": "{}"}, "damaged"),
+    ],
+)
+def test_another_file_is_refused_with_the_cause(saved, change, cause):
+    other = saved.with_name("other.safetensors")
+    with safe_open(saved, "pt") as file:
+        save_file(load_file(saved), other, file.metadata() | change)
+    with pytest.raises(InputError, match=cause):
+        load_pair(other)
+
+
+def test_a_file_cut_short_and_an_empty_folder_are_refused(saved):
+    saved.write_bytes(saved.read_bytes()[:-100])
+    with pytest.raises(InputError, match="Cannot read"):
+        load_pair(saved)
+    saved.unlink()
+    with pytest.raises(InputError, match="holds no trained pair"):
+        load_pair(saved.parent)

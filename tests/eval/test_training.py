@@ -1,0 +1,96 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from rulegym.agents import load_pair
+from rulegym.agents.neural.trainer import Trainer
+from rulegym.eval.runs import Run
+from rulegym.eval.sweep.plan import read_plan
+
+TRAIN = ("train", "referential")
+SWEEPS = Path(__file__).parents[2] / "sweeps"
+TINY = """
+steps = 4
+rules = 4
+checkpoint_every = 2
+splits = ["singles"]
+
+[networks]
+width = 16
+speaker_cell_width = 8
+executor_cell_width = 8
+passes = 1
+"""
+
+
+@pytest.fixture
+def train(rulegym):
+    Path("tiny.toml").write_text(TINY)
+    return lambda *options: rulegym(*TRAIN, "tiny.toml", "--device", "cpu", *options)
+
+
+def test_a_run_shows_its_code_forming_and_leaves_a_pair_that_scores_the_same(train, rulegym):
+    outcome = train("--out", "run", "--json", "trained.json")
+    assert outcome.status == 0, outcome.err
+    lines = Run("run").metrics()
+    assert [line["step"] for line in lines] == [2, 4]
+    assert f"{lines[-1]['distinct_messages']} messages  {lines[-1]['names']} names" in outcome.out
+    assert {"exact_match", "collapsed", "entropy"} <= lines[-1].keys()
+    rulegym("eval", "referential", "--pair", "run", "--split", "singles", "--json", "scored.json")
+    trained, scored = (json.loads(Path(f"{n}.json").read_text()) for n in ("trained", "scored"))
+    assert trained["splits"] == scored["splits"]
+
+
+def test_options_win_over_the_file_and_the_file_over_the_preset(train):
+    train("--out", "run", "--steps", 1, "--set", "networks.head=plain", "--channel", "continuous")
+    settings = Run("run").settings
+    networks = settings["networks"]
+    assert (settings["steps"], networks["head"]) == (1, "plain")
+    assert (networks["width"], networks["design"]) == (16, "pointer")
+    assert len(load_pair("run").speaker.speak([([[1]], [[2]])])[0]) == 16
+
+
+def test_a_run_killed_after_logging_a_step_resumes_to_the_same_log(train, rulegym, monkeypatch):
+    save = Trainer._save
+
+    def die_at_the_second_checkpoint(trainer, path):
+        if trainer.step == 4:
+            raise OSError("No space left on device")
+        save(trainer, path)
+
+    train("--out", "whole")
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "_save", die_at_the_second_checkpoint)
+        assert train("--out", "cut").status == 2
+    assert "from step 2" in rulegym(*TRAIN, "--resume", "cut", "--device", "cpu").out
+    assert Run("cut").metrics() == Run("whole").metrics()
+    assert Run("cut").results()["splits"] == Run("whole").results()["splits"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--preset", "quik"], "Did you mean quick"),
+        (["--channel", "gumble"], "Did you mean gumbel"),
+        (["--set", "reward.informaton=0.1"], "reward.information"),
+        (["--set", "steps"], "KEY=VALUE"),
+        (["--steps", 0], "steps cannot be 0"),
+        (["--set", "perception=copied"], "perception_from"),
+        (["--set", "networks.design=paper"], "pointing head needs the pointer design"),
+        (["--set", 'splits=["single"]'], "Did you mean singles"),
+        (["--library", "a", "--tasks", "somewhere"], "not both"),
+        (["--device", "cdua"], "Did you mean cuda"),
+        (["--resume", "run"], "Give no others"),
+    ],
+)
+def test_bad_settings_are_refused_before_any_training(train, options, cause):
+    outcome = train("--out", "run", *options)
+    assert outcome.status == 2
+    assert cause in outcome.err
+    assert not Path("run").exists()
+
+
+@pytest.mark.parametrize(("name", "jobs"), [("order", 18), ("order-paper", 48), ("re-arc", 4)])
+def test_the_shipped_sweeps_are_valid(name, jobs):
+    assert len(read_plan(SWEEPS / f"{name}.toml").points) == jobs
