@@ -15,7 +15,7 @@ from .language.gauges import HIDDEN, ROUNDINGS, Gauge, Pace
 from .language.laws import ANY_ACTION, Law
 from .language.terms import COMPARABLE
 from .perception.bars import DIRECTIONS, Bar
-from .perception.sprites import CLEAR, Sprite, Stamp
+from .perception.sprites import CLEAR, WIDEST, Sprite, Stamp
 from .theory import Chapter, Theory
 
 FORMAT, VERSION = "rulegym.theory", 1
@@ -75,7 +75,7 @@ def encode(theory: Theory) -> dict[str, Any]:
     }
 
 
-def _number(value: Any, low: int = -2 * SIDE, high: int = 2 * SIDE) -> int:
+def _number(value: Any, low: int = -(2**15), high: int = 2**15) -> int:
     if type(value) is not int or not low <= value <= high:
         raise ValueError(f"{value!r} is not a whole number from {low} to {high}")
     return value
@@ -83,7 +83,8 @@ def _number(value: Any, low: int = -2 * SIDE, high: int = 2 * SIDE) -> int:
 
 def _sprite(text: str) -> Sprite:
     grid = np.array([[_COLOURS[digit] for digit in row] for row in text.split("/")], np.int8)
-    return Sprite(_number(grid.shape[1], 1), _number(grid.shape[0], 1), grid.tobytes())
+    height, width = (_number(side, 1, WIDEST) for side in grid.shape)
+    return Sprite(width, height, grid.tobytes())
 
 
 def _argument(data: Any, wanted: Type | type | range | None) -> Argument:

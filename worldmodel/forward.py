@@ -52,7 +52,8 @@ def moves_of(firings: Iterable[Firing], table: Table, patch: MovePatch = ()) -> 
         for transform in law.transforms:
             vectors = transform.evaluate(table, rows).tolist()
             moves |= {row: (x, y) for row, (x, y) in zip(own, vectors, strict=True) if x or y}
-    moves |= {row: (dx, dy) for row, dx, dy in patch}
+    # Among millions of imagined states, one may share a patch's key by chance.
+    moves |= {row: (dx, dy) for row, dx, dy in patch if row < len(table.entities)}
     return {row: vector for row, vector in moves.items() if vector != (0, 0)}
 
 
@@ -107,8 +108,8 @@ def _consult[Patch](
     chapter: Chapter[Patch], state: State, action: Action, scene: Scene
 ) -> tuple[Table | None, list[Firing], Patch | None]:
     laws = chapter.laws_for(action[0], state.scene.digest)
-    table = tabulate(state, action, scene) if laws else None
     patch = chapter.patches.get(state.situation(action)) if chapter.patches else None
+    table = tabulate(state, action, scene) if laws or patch else None
     return table, fire(laws, table) if table else [], patch
 
 
@@ -124,13 +125,13 @@ class Step(NamedTuple):
 def step(theory: Theory, state: State, action: Action) -> Step:
     """Move, repaint, then advance the bars."""
     table, moving, move_patch = _consult(theory.motion, state, action, state.scene)
-    moves = moves_of(moving, table, move_patch or ())
+    moves = moves_of(moving, table, move_patch or ()) if table else {}
     scene = moved = midway(state, action, moves)
     table, painting, stamps = _consult(theory.painting, state, action, moved)
-    if painting or stamps:
-        board = board_of(painting, table) if table else moved.board.copy()
+    if table and (painting or stamps):
+        board = board_of(painting, table)
         for stamp in stamps or ():
             draw(board, stamp)
-        scene = repaint(moved, board, state.hidden.clock + 1)
+        scene = repaint(moved, board)
     readings, counts = run_gauges(theory, state, action, scene.digest != state.scene.digest)
     return Step(state.after(action, moves, scene, readings, counts), moving, painting, moved)

@@ -49,6 +49,8 @@ class Hidden(NamedTuple):
     last_click: tuple[int, int] = NOWHERE
     selection: tuple[int, int] = NOWHERE
     """The last click that changed the board. It travels with whatever lies under it."""
+    pick: tuple[int, int] = NOWHERE
+    """The last click that changed nothing, and so may have set a mode that does not show."""
 
 
 class Undoable(NamedTuple):
@@ -97,14 +99,15 @@ class State:
     def entities(self) -> tuple[Entity, ...]:
         """Blobs, groups of them, movers and their parts. They overlap."""
         rows = self.scene.entities.rows[1:].tolist()
-        return tuple(Entity(*row[: c.START], c.KIND_NAMES[row[c.KIND]]) for row in rows)
+        return tuple(Entity._make([*row[: c.START], c.KIND_NAMES[row[c.KIND]]]) for row in rows)
 
     @cached_property
     def key(self) -> int:
         """A fingerprint of the picture, its layers and the hidden state that laws can read."""
-        clock, interactions, idle, *actions, last_click, selection = self.hidden
+        clock, interactions, idle, *actions, last_click, selection, pick = self.hidden
         numbers = [self.scene.digest, self.first.digest, clock % CYCLE, interactions % CYCLE, idle]
-        numbers += [*actions, *last_click, *selection, self.undone, *self.readings.values()]
+        numbers += [*actions, *last_click, *selection, *pick, self.undone]
+        numbers += self.readings.values()
         for mover in self.scene.movers:
             numbers += [mover.stamp.x, mover.stamp.y, *mover.velocity, mover.under]
         pictures = self.earlier.tobytes() + self.scene.backdrop.tobytes()
@@ -176,6 +179,7 @@ class State:
             facing=number if number in HEADINGS else old.facing,
             last_click=action[1:] if number == CLICK else old.last_click,
             selection=action[1:] if number == CLICK and changed else self._selection_after(moves),
+            pick=action[1:] if number == CLICK and not changed else old.pick,
         )
         earlier = self.scene.board if changed else self.earlier
         undo = self._undo_after(number, changed)

@@ -8,11 +8,12 @@ from array import array
 from collections import defaultdict
 from functools import partial
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
+from numpy.typing import NDArray
 
+from .compiled import kernel
 from .frames import CLICK, SIDE, Action, Ints
 from .perception import columns as c
 from .perception.scene import Scene
@@ -20,12 +21,12 @@ from .state import State
 from .transition import heading_of
 
 ACTION, CLICK_X, CLICK_Y, HEADING_X, HEADING_Y = range(5)
-FIRST, COUNT, CLICKED, PILOT, SELECTED = range(5, 10)
-CLOCK, INTERACTIONS, IDLE, LAST_ACTION, LAST_CHANGE, FACING = range(10, 16)
-LAST_CLICK_X, LAST_CLICK_Y, SELECTION_X, SELECTION_Y = range(16, 20)
-BOARD, LEVEL, IDLE_ACTIONS, BAR_SPENT = range(20, 24)
+FIRST, COUNT, PILOT, CLICKED, SELECTED, PICKED = range(5, 11)
+CLOCK, INTERACTIONS, IDLE, LAST_ACTION, LAST_CHANGE, FACING = range(11, 17)
+LAST_CLICK_X, LAST_CLICK_Y, SELECTION_X, SELECTION_Y = range(17, 21)
+BOARD, LEVEL, IDLE_ACTIONS, BAR_SPENT = range(21, 25)
 """The columns of `Table.steps`. A step's `COUNT` rows begin at `FIRST`, with the board's own;
-`CLICKED`, `PILOT` and `SELECTED` count from there, and are 0 where there is no such entity."""
+`PILOT` to `PICKED` count from there, and are 0 where there is no such entity."""
 
 CANVAS, BACKDROP, BEFORE, EARLIER = range(4)
 """The pictures of `Table.images`: the scene, its lowest layer, the board before this action, and
@@ -33,7 +34,7 @@ the board before its last change."""
 
 
 class Table(NamedTuple):
-    """entities (rows, 18), cells (pixels, 3), steps (steps, 24), images (steps, 4, 64, 64)."""
+    """entities (rows, 18), cells (pixels, 3), steps (steps, 25), images (steps, 4, 64, 64)."""
 
     entities: Ints
     cells: Ints
@@ -54,7 +55,7 @@ class Table(NamedTuple):
         return np.arange(first, first + count)
 
 
-@njit(cache=True)
+@kernel
 def row_at(entities: Ints, cells: Ints, x: int, y: int) -> int:
     """The smallest entity of the highest layer with a pixel at (x, y), or 0."""
     best = 0
@@ -75,13 +76,14 @@ def tabulate(state: State, action: Action, scene: Scene) -> Table:
     """The table of one step. `scene` is the state's own, or what the step's moves made of it."""
     entities, cells = scene.entities
     number, x, y = action if action[0] == CLICK else (action[0], -1, -1)
-    clock, *counters, last_click, selection = state.hidden
-    clicked = row_at(entities, cells, x, y) if x >= 0 else 0
-    selected = row_at(entities, cells, *selection) if selection[0] >= 0 else 0
+    clock, *counters, last_click, selection, pick = state.hidden
+    pointed = [
+        row_at(entities, cells, *at) if at[0] >= 0 else 0 for at in ((x, y), selection, pick)
+    ]
     spent = any(level == bar.length for bar, level in state.readings.items())
     step = (
         *(number, x, y, *heading_of(action)),
-        *(0, len(entities), clicked, scene.pilot, selected),
+        *(0, len(entities), scene.pilot, *pointed),
         *(clock, *counters, *last_click, *selection),
         *(state.scene.digest, state.first.digest, state.idle_actions, spent),
     )
@@ -93,7 +95,7 @@ class Buffer:
     """An array that grows along its first axis, by half whenever it is full."""
 
     def __init__(self, dtype: type, *shape: int) -> None:
-        self._store: Ints = np.empty((0, *shape), dtype)
+        self._store: NDArray[Any] = np.empty((0, *shape), dtype)
         self.view = self._store
         """What has been added so far."""
 

@@ -44,8 +44,8 @@ class Chapter[Patch]:
 class Theory:
     """Everything that the model has learned. It is a value: revision makes a new one."""
 
-    motion: Chapter[MovePatch] = field(default_factory=Chapter)
-    painting: Chapter[PaintPatch] = field(default_factory=Chapter)
+    motion: Chapter[MovePatch] = field(default_factory=Chapter[MovePatch])
+    painting: Chapter[PaintPatch] = field(default_factory=Chapter[PaintPatch])
     gauges: tuple[Gauge, ...] = ()
 
     @property

@@ -55,6 +55,4 @@ def perceive(state: State, action: Action, frame: Frame, tracking: bool = True) 
     else:
         moves = track(scene, target, heading_of(action)) if tracking else {}
     moved = midway(state, action, moves)
-    return Transition(
-        state, action, moves, moved, repaint(moved, target, state.hidden.clock + 1), readings
-    )
+    return Transition(state, action, moves, moved, repaint(moved, target), readings)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from .. import table as t
+from ..compiled import inner, kernel
 from ..frames import COLOUR_COUNT, SIDE, Frame, Ints
 from ..perception import columns as c
 from ..perception.layers import ground_colour
@@ -28,7 +28,7 @@ class Brush(NamedTuple):
     cells: Ints
 
 
-@njit(cache=True)
+@inner
 def _dab(stroke: Ints, cells: Ints, i: int, canvas: Frame) -> tuple[int, int, int]:
     """The x, y and colour of one cell of a stroke; the colour is -1 if it leaves no mark."""
     dx, dy, turn = cells[i, 0] + 0, cells[i, 1] + 0, stroke[TURN]
@@ -40,12 +40,12 @@ def _dab(stroke: Ints, cells: Ints, i: int, canvas: Frame) -> tuple[int, int, in
     return x, y, cells[i, 2] if stroke[COLOUR] < 0 else stroke[COLOUR]
 
 
-@njit(cache=True)
+@inner
 def _erase(table: Table, index: int, mask: int, out: Ints) -> None:
     row = table.entities[index]
     canvas, backdrop = table.images[row[c.STEP], t.CANVAS], table.images[row[c.STEP], t.BACKDROP]
     ground = ground_colour(
-        backdrop, row[c.X], row[c.Y], row[c.WIDTH], row[c.HEIGHT], row[c.COLOURS]
+        backdrop, row[c.X], row[c.Y], row[c.WIDTH], row[c.HEIGHT], row[c.COLOURS], 0
     )
     for i in range(row[c.START], row[c.START] + row[c.AREA]):
         x, y = row[c.X] + table.cells[i, 0], row[c.Y] + table.cells[i, 1]
@@ -55,7 +55,7 @@ def _erase(table: Table, index: int, mask: int, out: Ints) -> None:
                 out[y, x] = beneath
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def paint(table: Table, rows: Ints, brush: Brush, erasing: bool, out: Frame) -> None:
     """Carry out either the erasing or the drawing of each stroke, onto `out`."""
     for k in range(len(rows)):
@@ -71,7 +71,7 @@ def paint(table: Table, rows: Ints, brush: Brush, erasing: bool, out: Frame) -> 
                 out[y, x] = colour
 
 
-@njit(cache=True)
+@inner
 def _judge_erasing(table: Table, index: int, stroke: Ints, cells: Ints, truth: Frame) -> int:
     row = table.entities[index]
     canvas = table.images[row[c.STEP], t.CANVAS]
@@ -91,8 +91,8 @@ def _judge_erasing(table: Table, index: int, stroke: Ints, cells: Ints, truth: F
     return gain
 
 
-@njit(cache=True, nogil=True)
-def judge(table: Table, rows: Ints, brush: Brush, truths: Ints) -> Ints:
+@kernel
+def judge(table: Table, rows: Ints, brush: Brush, truths: Frame) -> Ints:
     """For each stroke: `WRONG` if any pixel contradicts its step's truth, else those it mends."""
     gains = np.zeros(len(rows), np.int32)
     for k in range(len(rows)):

@@ -4,8 +4,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..compiled import kernel
 from ..frames import EDGE, Ints, Mask, members
 from ..table import Table
 from .expressions import NODE_BITS, Expression, Type, number_bits, type_of, unpack
@@ -27,7 +27,7 @@ class Relation(IntEnum):
 SYMBOLS = ("==", "!=", ">", "<", "has", "lacks", "within")
 
 
-@njit(cache=True)
+@kernel
 def relates(value: int, relation: int, other: int) -> bool:
     """The meaning of each relation."""
     if relation <= Relation.IS_NOT.value:
@@ -39,7 +39,7 @@ def relates(value: int, relation: int, other: int) -> bool:
     return (value & other != 0) == (relation == Relation.HAS.value)
 
 
-@njit(cache=True)
+@kernel
 def _keep(rows: Ints, values: Ints, relation: int, other: int) -> Ints:
     kept, count = np.empty(len(rows), np.int64), 0
     for k in range(len(rows)):
@@ -51,7 +51,7 @@ def _keep(rows: Ints, values: Ints, relation: int, other: int) -> Ints:
 def values_of(term: Expression, table: Table, rows: Ints) -> Ints:
     """A comparable term's values, as int32."""
     values: Ints | Mask = term.evaluate(table, rows)
-    return values.astype(np.int32, copy=False)
+    return np.ascontiguousarray(values, np.int32)
 
 
 def _show(value: int, kind: Type) -> str:

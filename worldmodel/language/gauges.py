@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from numba import njit
-
+from ..compiled import inner, kernel
 from ..frames import ACTIONS
 from ..perception.bars import Bar
 from .expressions import NODE_BITS, number_bits
@@ -57,7 +56,7 @@ class Pace(NamedTuple):
         return f"count {self._counted()}; spent := {formula}" + ", then refill" * self.refills
 
 
-@njit(cache=True)
+@inner
 def cells_spent(length: int, pace: Pace, count: int) -> int:
     """The reading after `count` ticks."""
     blocks = length // pace.unit
@@ -68,7 +67,7 @@ def cells_spent(length: int, pace: Pace, count: int) -> int:
     return pace.unit * (whole + (pace.rounding == 2 and rest > 0))
 
 
-@njit(cache=True)
+@kernel
 def advance(length: int, pace: Pace, count: int, level: int, occasion: int) -> tuple[int, int]:
     """The next count and reading. A count that the bar contradicts is first brought into line."""
     if cells_spent(length, pace, count) != level:

@@ -1,4 +1,4 @@
-"""Laws: under these actions, if the focus fits, what the selector picks undergoes the transforms."""
+"""Laws: under an action, if the focus fits, what the selector picks undergoes the transforms."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Law:
     support: int = 1
 
     @classmethod
-    def of(cls, conditions: Iterable[Condition], transform: Expression, support: int) -> "Law":
+    def of(cls, conditions: Iterable[Condition], transform: Expression) -> "Law":
         """Sort conditions into the law's parts."""
         actions, focus, selector = ANY_ACTION, [], []
         for condition in dict.fromkeys(conditions):
@@ -55,7 +55,7 @@ class Law:
             else:
                 (focus if _is_focus(condition) else selector).append(condition)
         selector.sort(key=lambda condition: condition.term.name != terms.colours.name)
-        return cls(actions, tuple(focus), tuple(selector), (transform,), support)
+        return cls(actions, tuple(focus), tuple(selector), (transform,))
 
     @cached_property
     def tests(self) -> Selector:
@@ -103,9 +103,9 @@ class Law:
         vector = motion.arguments[0] if motion.name == transforms.move.name else None
         if not isinstance(vector, Expression) or vector.name != vectors.arrow.name:
             return []
-        across, down = (scale for scale in vector.arguments if isinstance(scale, int))
+        (distance,) = (number for number in vector.arguments if isinstance(number, int))
         keys = ((key, way) for key, way in HEADINGS.items() if self.actions >> key & 1)
-        return [f"    ACTION{key}: move := ({x * across}, {y * down})" for key, (x, y) in keys]
+        return [f"    ACTION{key}: move := {x * distance, y * distance}" for key, (x, y) in keys]
 
     def __str__(self) -> str:
         actions = "ACTION" + "|".join(map(str, members(self.actions)))

@@ -1,9 +1,9 @@
 """Compiled loops behind the terms that look at pixels and at other entities."""
 
 import numpy as np
-from numba import njit
 
 from .. import table as t
+from ..compiled import inner, kernel
 from ..frames import EDGE, SIDE, Ints
 from ..perception import columns as c
 from ..perception.segmentation import FINGERPRINT_MASK, mix
@@ -12,12 +12,12 @@ from ..table import Table
 OFF_FRAME = 1 << EDGE
 
 
-@njit(cache=True)
+@inner
 def _colour_bit(image: Ints, x: int, y: int) -> int:
     return 1 << image[y, x] if 0 <= x < SIDE and 0 <= y < SIDE else OFF_FRAME
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def footprint_colours(table: Table, rows: Ints, image: int) -> Ints:
     """The colours that one of the pictures has where each entity stands."""
     entities, cells, _, images = table
@@ -31,7 +31,7 @@ def footprint_colours(table: Table, rows: Ints, image: int) -> Ints:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def entered_colours(table: Table, rows: Ints, vectors: Ints, swept: bool) -> Ints:
     """The colours of the pixels that each entity would newly cover if displaced by its vector.
 
@@ -58,7 +58,7 @@ def entered_colours(table: Table, rows: Ints, vectors: Ints, swept: bool) -> Int
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def box_colours(table: Table, rows: Ints, left: int, top: int, right: int, bottom: int) -> Ints:
     """The colours in each entity's box grown by the given margins, outside the box itself."""
     found = np.zeros(len(rows), np.int32)
@@ -77,7 +77,7 @@ def box_colours(table: Table, rows: Ints, left: int, top: int, right: int, botto
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def window_digest(table: Table, rows: Ints, margin: int) -> Ints:
     """A fingerprint of the pixels in and around each small entity's box."""
     found = np.zeros(len(rows), np.int32)
@@ -93,7 +93,7 @@ def window_digest(table: Table, rows: Ints, margin: int) -> Ints:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def differs(table: Table, rows: Ints) -> Ints:
     """Whether any of an entity's pixels took part in the board's last change."""
     found = np.zeros(len(rows), np.int32)
@@ -108,7 +108,7 @@ def differs(table: Table, rows: Ints) -> Ints:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def twins_before(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
     """How many entities of the same colours lie further in the direction (wx, wy)."""
     entities = table.entities
@@ -123,7 +123,7 @@ def twins_before(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def neighbours(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
     """The relation graph: the nearest figure whose box lies wholly in the direction (wx, wy) and
     in line with the entity's, or in any direction for (0, 0). The board's row stands for none."""
@@ -151,7 +151,7 @@ def neighbours(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def colour_census(table: Table, rows: Ints, moving: bool) -> Ints:
     """The colours of all of the step's entities, or only of those that move in it."""
     found = np.zeros(len(rows), np.int32)

@@ -168,7 +168,7 @@ def beneath(table: Table, rows: Ints) -> Ints:
     return probes.footprint_colours(table, rows, t.BACKDROP)
 
 
-@primitive(Type.COLOURS, 4)
+@primitive(Type.COLOURS, 3)
 def shown(table: Table, rows: Ints) -> Ints:
     """The colours to be seen where it stands: its own, and those of whatever covers it."""
     return probes.footprint_colours(table, rows, t.CANVAS)
@@ -192,7 +192,7 @@ def along(table: Table, rows: Ints, vector: Expression) -> Ints:
     return probes.entered_colours(table, rows, vector.evaluate(table, rows), True)
 
 
-@primitive(Type.TOKEN, 8, "context({})", (int,))
+@primitive(Type.TOKEN, 8, "context({})", (range(SIDE),))
 def context(table: Table, rows: Ints, margin: int) -> Ints:
     """A memorised window: its box and a margin."""
     return probes.window_digest(table, rows, margin)
@@ -288,6 +288,12 @@ def the_selection(table: Table, rows: Ints) -> Ints:
     return table.step(t.FIRST, rows) + table.step(t.SELECTED, rows)
 
 
+@primitive(Type.ENTITY, 3.5, "picked")
+def the_picked(table: Table, rows: Ints) -> Ints:
+    """The blob under the last click that changed nothing."""
+    return table.step(t.FIRST, rows) + table.step(t.PICKED, rows)
+
+
 @primitive(Type.ENTITY, 2, "pilot")
 def the_pilot(table: Table, rows: Ints) -> Ints:
     """The mover that last followed an arrow key."""
@@ -369,6 +375,8 @@ VOCABULARY: tuple[Expression, ...] = (
     *(offset(other, axis) for other in _OTHERS for axis in (0, 1)),
     *(of(other, word()) for other in _OTHERS for word in (colours, look, place)),
     *(of(the_clicked(), word()) for word in (area, x, y, around)),
+    of(the_picked(), colours()),
+    same_as(the_picked()),
     *(of(the_pilot(), word()) for word in (beneath, around, moving, x, y)),
     *(of(the_neighbour(*way), colours()) for way in ((0, 0), *_WAYS)),
 )

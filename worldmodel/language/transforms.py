@@ -85,7 +85,7 @@ def turn(table: Table, rows: Ints, symmetry: int, offset: Expression) -> Brush:
     return brush
 
 
-@primitive(Type.BRUSH, 2, "become := {} at {}", (Sprite, Type.VECTOR))
+@primitive(Type.BRUSH, 2.5, "become := {} at {}", (Sprite, Type.VECTOR))
 def become(table: Table, rows: Ints, sprite: Sprite, offset: Expression) -> Brush:
     """Replace it with a sprite."""
     brush = _sprite_cells(table, rows, sprite, offset)
@@ -101,13 +101,13 @@ def face(table: Table, rows: Ints, sprite: Sprite) -> Brush:
     return brush
 
 
-@primitive(Type.BRUSH, 3, "spawn := {} at {}", (Sprite, Type.VECTOR))
+@primitive(Type.BRUSH, 5.5, "spawn := {} at {}", (Sprite, Type.VECTOR))
 def spawn(table: Table, rows: Ints, sprite: Sprite, offset: Expression) -> Brush:
     """Draw a sprite at an offset from its corner."""
     return _sprite_cells(table, rows, sprite, offset)
 
 
-@primitive(Type.BRUSH, 3, "spawn := {} at {} in {}", (Sprite, Type.VECTOR, Type.COLOUR))
+@primitive(Type.BRUSH, 5.5, "spawn := {} at {} in {}", (Sprite, Type.VECTOR, Type.COLOUR))
 def stain(table: Table, rows: Ints, sprite: Sprite, offset: Expression, tint: Expression) -> Brush:
     """Draw a sprite's shape in a colour that is worked out."""
     brush = _sprite_cells(table, rows, sprite, offset)

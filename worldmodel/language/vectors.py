@@ -33,10 +33,10 @@ def by(table: Table, rows: Ints, dx: int, dy: int) -> Ints:
     return np.array([(dx, dy)], np.int32).repeat(len(rows), axis=0)
 
 
-@primitive(Type.VECTOR, 0.5, "arrow×({}, {})", (int, int))
-def arrow(table: Table, rows: Ints, across: int, down: int) -> Ints:
-    """The arrow key's direction, scaled along each axis. A negative scale mirrors it."""
-    return _step(table, rows, t.HEADING_X) * np.array((across, down), np.int32)
+@primitive(Type.VECTOR, 0.5, "arrow×{}", (int,))
+def arrow(table: Table, rows: Ints, distance: int) -> Ints:
+    """A distance in the arrow key's direction."""
+    return _step(table, rows, t.HEADING_X) * np.int32(distance)
 
 
 @primitive(Type.VECTOR, 1.2, "arrow×size")
@@ -89,7 +89,7 @@ def chase(table: Table, rows: Ints, entity: Expression, distance: int) -> Ints:
     return np.sign(gap) * np.stack([across, ~across], axis=1) * np.int32(distance)
 
 
-@primitive(Type.VECTOR, 1.5, "{1}×{0}", (Type.VECTOR, int))
+@primitive(Type.VECTOR, 1.5, "{0}×{1}", (Type.VECTOR, int))
 def times(table: Table, rows: Ints, vector: Expression, factor: int) -> Ints:
     """A multiple of a vector."""
     return vector.evaluate(table, rows) * np.int32(factor)
@@ -101,9 +101,9 @@ def plus(table: Table, rows: Ints, left: Expression, right: Expression) -> Ints:
     return left.evaluate(table, rows) + right.evaluate(table, rows)
 
 
-@primitive(Type.VECTOR, 1, "{0}×mask({1}, {2})", (Type.VECTOR, int, int))
+@primitive(Type.VECTOR, 1, "{0}×({1}, {2})", (Type.VECTOR, int, int))
 def scaled(table: Table, rows: Ints, vector: Expression, across: int, down: int) -> Ints:
-    """A vector with each axis scaled apart."""
+    """A vector with each axis scaled apart: mirrored, or kept to one axis."""
     return vector.evaluate(table, rows) * np.array((across, down), np.int32)
 
 

@@ -25,8 +25,9 @@ class Explanation(NamedTuple):
 
 
 def _along_the_arrow(distance: int, heading: Vector) -> Iterator[Expression]:
-    yield v.arrow(distance, distance)
-    yield v.arrow(distance, -distance) if heading[0] else v.arrow(-distance, distance)
+    yield v.arrow(distance)
+    mirror = (-1, 1) if (distance < 0) == bool(heading[0]) else (1, -1)
+    yield v.scaled(v.arrow(abs(distance)), *mirror)
     yield v.stride()
 
 
@@ -39,7 +40,7 @@ def _slides(table: Table, row: int, vector: Vector, steered: bool) -> Iterator[E
         stops = (v.by(dx * n, dy * n) for n in range(1, distance // cell + 1))
         crossed = reduce(or_, (int(terms.at(stop).evaluate(table, rows)[0]) for stop in stops))
         if 0 < crossed < 1 << EDGE:
-            unit = v.arrow(cell, cell) if steered else v.by(dx, dy)
+            unit = v.arrow(cell) if steered else v.by(dx, dy)
             yield v.slide(unit, v.colour_set(members(crossed)))
 
 

@@ -1,7 +1,7 @@
 """From the explanations of one change to the best law that covers it and its kin."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,8 @@ MOST_CREDIT = 90
 ALLOWANCE = 13.0
 """How much surprise a law may have beyond what its evidence pays for."""
 
+NO_ROWS = np.empty(0, np.int64)
+
 _STEERED = {word.name for word in (vectors.arrow, vectors.stride)} | {"face"}
 
 
@@ -47,17 +49,19 @@ class Examples(NamedTuple):
 
 @dataclass(frozen=True)
 class Fit:
-    """A law with one transform, every row of the history that it selects, and its verdicts there."""
+    """A law with one transform, every past row that it selects, and its verdicts there."""
 
     law: Law
     rows: Ints
     verdicts: Ints
     surprise: float
+    evidence: int
+    """Its support, without the changes to other kinds of thing that a sound law explains."""
 
     @property
     def score(self) -> float:
         """Evidence less surprise."""
-        return worth(self.law.support, int((self.verdicts < 0).sum()), self.surprise)
+        return worth(self.evidence, int((self.verdicts < 0).sum()), self.surprise)
 
 
 def worth(right: int, wrong: int, surprise: float) -> float:
@@ -74,6 +78,10 @@ def _distinct(*groups: Ints | Sequence[int]) -> Ints:
     return rows[np.sort(np.unique(rows, return_index=True)[1])]
 
 
+type Settled = Mapping[Expression, Sequence[int]]
+"""For each transform of the theory, the rows that well-supported laws explain with it."""
+
+
 class Fitter:
     """Writes laws for one stage."""
 
@@ -84,7 +92,7 @@ class Fitter:
 
     @property
     def credit(self) -> int:
-        """How many searches it may still make. Counting work, not time, keeps learning repeatable."""
+        """The searches that it may still make. Counting work, not time, keeps runs repeatable."""
         earned = EFFORT_A_STEP * len(self._stage.history.table.steps)
         self._effort = max(self._effort, earned - MOST_CREDIT)
         return earned - self._effort
@@ -135,47 +143,53 @@ class Fitter:
             if values.min() == values.max() and (values[0] or term == terms.colours()):
                 yield Condition(term, Relation.IS.value, int(values[0]))
 
-    def _check(self, conditions: Selector, transform: Expression, probes: Vocabulary) -> Fit:
-        """Try a selector on the whole history."""
-        law, table = Law.of(conditions, transform, 0), self._stage.history.table
-        rows = select(
-            law.tests,
-            table,
-            self._stage.history.rows_under(law.actions, law.required(terms.colours())),
-        )
+    def _check(self, selector: Selector, transform: Expression) -> tuple[Law, Ints, Ints]:
+        """Try a selector on the whole history: the law, the rows that it selects, its verdicts."""
+        law, history = Law.of(selector, transform), self._stage.history
+        rows = history.rows_under(law.actions, law.required(terms.colours()))
+        rows = select(law.tests, history.table, rows)
         verdicts = self._stage.verdicts(transform, rows)
-        law = Law(law.actions, law.focus, law.selector, law.transforms, int((verdicts > 0).sum()))
-        surprise = sum(self._search.surprise(condition, probes) for condition in law.tests)
-        return Fit(law, rows, verdicts, surprise)
+        return replace(law, support=int((verdicts > 0).sum())), rows, verdicts
 
-    def fit(self, seed: Explanation, examples: Examples, culprits: Sequence[int] = ()) -> Fit:
+    def _foreign(self, seed: Explanation, settled: Settled) -> Ints:
+        """Explained rows in other colours. Counting them would tempt a crate's law to take in
+        the player's moves, by whatever the two happen to share."""
+        table, rows = self._stage.history.table, np.array(settled.get(seed.transform, []), np.int64)
+        return rows[table.own(c.COLOURS, rows) != table.entities[seed.row, c.COLOURS]]
+
+    def _fit(
+        self, seed: Explanation, examples: Examples, settled: Settled, culprits: Ints = NO_ROWS
+    ) -> Fit:
         """Search on a sample, and again with whatever counterexamples the history then shows."""
-        table = self._stage.history.table
+        table, foreign = self._stage.history.table, self._foreign(seed, settled)
         probes = self._stage.probes(seed) if self._probing else {}
+        examples = examples._replace(positives=np.setdiff1d(examples.positives, foreign))
         positives, negatives = self._sample(seed, examples)
-        unseen, rounds = np.array(culprits, np.int64), 0
+        unseen, rounds = culprits, 0
         while True:
             negatives = _distinct(_latest(unseen, MOST_NEGATIVES[1]), negatives)
             selector = self._search(positives, negatives, probes)
             cautions = self._cautions(seed, select(selector, table, positives))
-            fit = self._check(_tidy((*selector, *cautions)), seed.transform, probes)
-            unseen = np.setdiff1d(fit.rows[fit.verdicts < 0], negatives, assume_unique=True)
+            law, rows, verdicts = self._check(_tidy((*selector, *cautions)), seed.transform)
+            unseen = np.setdiff1d(rows[verdicts < 0], negatives, assume_unique=True)
             self._effort, rounds = self._effort + 1, rounds + 1
             if rounds == ROUNDS or not len(unseen):
-                return fit
+                break
+        surprise = sum(self._search.surprise(condition, probes) for condition in law.tests)
+        return Fit(law, rows, verdicts, surprise, len(np.setdiff1d(rows[verdicts > 0], foreign)))
 
-    def refit(self, transform: Expression, right: Sequence[int], wrong: Sequence[int]) -> Fit:
-        """A new selector for a law that has erred, from what it got right and wrong."""
-        examples = self._examples(transform, self._kin(right[-1]))
-        examples = examples._replace(positives=np.union1d(examples.positives, right[-WINDOW:]))
-        return self.fit(Explanation(right[-1], transform), examples, wrong)
+    def refit(self, seed: Explanation, record: Examples, settled: Settled) -> Fit:
+        """A new selector for a law that has erred, given what it got right and wrong."""
+        examples = self._examples(seed.transform, self._kin(seed.row))
+        positives = np.union1d(examples.positives, record.positives[-WINDOW:])
+        return self._fit(seed, examples._replace(positives=positives), settled, record.negatives)
 
-    def solve(self, puzzle: Puzzle, known: Iterable[Expression]) -> Fit | None:
+    def solve(self, puzzle: Puzzle, settled: Settled) -> Fit | None:
         """The best law for a change, favouring explanations that it shares with past changes."""
         kin: dict[int, Ints] = {}
         ranked = []
         self._effort += 1
-        for seed in dict.fromkeys(widened(puzzle.explanations, known)):
+        for seed in dict.fromkeys(widened(puzzle.explanations, settled)):
             gain = int(self._stage.verdicts(seed.transform, np.array([seed.row]))[0])
             if gain <= 0:
                 continue
@@ -185,14 +199,14 @@ class Fitter:
             share = min(gain / puzzle.size, 1.0)
             doubt = seed.transform.surprise + 6 * (1 - share)
             evidence = REWARD * share * np.log2(1 + len(examples.positives))
-            ranked.append((evidence - 0.5 * doubt, share, doubt, seed, examples))
+            ranked.append((evidence - 0.4 * doubt, share, doubt, seed, examples))
         ranked.sort(key=lambda entry: -entry[0])
         best, best_score = None, -np.inf
         for _, share, doubt, seed, examples in ranked[: SHORTLIST if self.credit > 10 else 1]:
             if REWARD * share * len(examples.positives) - doubt - 1 <= best_score:
                 continue
-            fit = self.fit(seed, examples)
-            score = fit.score - (1 - share) * REWARD * fit.law.support - doubt
+            fit = self._fit(seed, examples, settled)
+            score = fit.score - (1 - share) * REWARD * fit.evidence - doubt
             if fit.score > -ALLOWANCE and score > best_score:
                 best, best_score = fit, score
         return best

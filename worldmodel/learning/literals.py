@@ -1,8 +1,8 @@
 """The conditions that are true of one example, each as a bitset over a sample of rows."""
 
 import numpy as np
-from numba import njit
 
+from ..compiled import inner, kernel
 from ..frames import Ints
 from ..language.conditions import Relation, relates
 from ..language.expressions import Type
@@ -24,7 +24,7 @@ SURPRISE = np.array([0.0, 2.5, 0.5, 0.5, 0.3, 0.2, 0.0])
 MEMBER_SURPRISE = 0.35
 
 
-@njit(cache=True)
+@inner
 def count_bits(word: np.uint64) -> int:
     """The number of ones, in a form that compiles to one instruction."""
     count = 0
@@ -34,7 +34,7 @@ def count_bits(word: np.uint64) -> int:
     return count
 
 
-@njit(cache=True)
+@inner
 def _about_sets(values: Ints, positives: int, offers: Ints) -> int:
     seed, allowed, others = values[0], 0, 0
     for k in range(len(values)):
@@ -53,7 +53,7 @@ def _about_sets(values: Ints, positives: int, offers: Ints) -> int:
     return count
 
 
-@njit(cache=True)
+@inner
 def _about_order(values: Ints, positives: int, offers: Ints) -> int:
     """Bounds at the nearest negatives outside the seed, and outside all the positives."""
     count = 1
@@ -71,7 +71,7 @@ def _about_order(values: Ints, positives: int, offers: Ints) -> int:
     return count
 
 
-@njit(cache=True)
+@inner
 def _offer(values: Ints, kind: int, positives: int, offers: Ints) -> int:
     """Fill `offers` with the (relation, value) pairs worth trying for one term."""
     offers[0, 0], offers[0, 1] = IS, values[0]
@@ -87,7 +87,7 @@ def _offer(values: Ints, kind: int, positives: int, offers: Ints) -> int:
     return count
 
 
-@njit(cache=True)
+@inner
 def _bitset(values: Ints, positives: int, relation: int, other: int, out: Ints) -> bool:
     """Write where a condition holds, and say whether it excludes any negative."""
     held = 0
@@ -101,7 +101,7 @@ def _bitset(values: Ints, positives: int, relation: int, other: int, out: Ints) 
     return held < len(values) - positives
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def literals(
     values: Ints, kinds: Ints, surprises: np.ndarray, positives: int
 ) -> tuple[Ints, np.ndarray, Ints]:

@@ -6,8 +6,8 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..compiled import kernel
 from ..forward import occasion_of
 from ..frames import CLICK, HEADINGS, INTERACT, UNDO, Frame, Ints
 from ..language import gauges
@@ -74,7 +74,7 @@ class Tick(NamedTuple):
     situation: int
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _race(length: int, paces: Ints, counts: Ints, costs: np.ndarray, tick: Tick) -> None:
     for i in range(len(paces)):
         pace = Pace(paces[i, 0], paces[i, 1], paces[i, 2], paces[i, 3], 0)
@@ -118,7 +118,7 @@ class LevelPacer:
         if self._follow(tick):
             return True
         refills = int(tick.new == 0) if tick.old == self._length else self.pace.refills
-        leader = Pace(*self._paces[self._costs.argmin()].tolist(), refills)
+        leader = Pace(*self._paces[self._costs.argmin()].tolist())._replace(refills=refills)
         if leader != self.pace:
             self.pace, self.patches, self._truths = leader, {}, {}
             for past in self._ticks:

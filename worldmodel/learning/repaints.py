@@ -22,7 +22,7 @@ MOST_SUBJECTS = 5
 REACH = 20
 """How far from an entity its new look may lie."""
 
-_SOURCES = (terms.the_clicked(), terms.the_selection(), terms.the_pilot())
+_SOURCES = (terms.the_clicked(), terms.the_selection(), terms.the_picked(), terms.the_pilot())
 
 
 def stamp_of(mask: Mask, picture: Frame) -> Stamp:
@@ -69,7 +69,7 @@ class Change:
 
     @cached_property
     def nearby(self) -> list[int]:
-        """The figures whose boxes meet or touch the region's, those most like it in extent first."""
+        """The entities whose boxes meet or touch the region's, the best fitting first."""
         rows = self.table.rows_of(self.step)[1:]
         x, y, width, height = self.table.entities[rows, : c.AREA].T
         sprite, left, top = self.stamp
@@ -129,7 +129,9 @@ def _new_look(change: Change, row: int) -> Stamp | None:
     ].tolist()
     backdrop = change.table.images[change.step, t.BACKDROP]
     xs, ys, _ = change.pixels(row)
-    beneath = backdrop[ys, xs] if layer else ground_colour(backdrop, x, y, width, height, colours)
+    beneath = (
+        backdrop[ys, xs] if layer else ground_colour(backdrop, x, y, width, height, colours, 0)
+    )
     look = np.zeros_like(change.missed)
     near = np.s_[max(y - REACH, 0) : y + height + REACH, max(x - REACH, 0) : x + width + REACH]
     look[near] = change.missed[near] & (colours >> change.truth[near].astype(np.int32) & 1 > 0)
@@ -167,7 +169,7 @@ def _growths(change: Change) -> Iterator[Explanation]:
     for row in sources[:2] if old.min() == old.max() else ():
         ways = [v.by(wx * width, wy * height) for wx, wy in HEADINGS.values()]
         if action in HEADINGS:
-            ways.append(v.arrow(*[width if HEADINGS[action][0] else height] * 2))
+            ways.append(v.arrow(width if HEADINGS[action][0] else height))
         yield from (Explanation(row, transforms.spread(way, int(old[0]))) for way in ways)
 
 

@@ -15,18 +15,22 @@ import numpy as np
 from .. import table as t
 from ..forward import Firing, fire
 from ..frames import Ints
+from ..language.expressions import Expression
 from ..language.laws import Law
 from ..perception import columns as c
 from ..theory import Chapter
 from ..transition import Transition
-from .fitting import ALLOWANCE, Fit, Fitter, worth
+from .abduction import Explanation
+from .fitting import ALLOWANCE, Examples, Fit, Fitter, Settled, worth
 from .stages import Stage
 
 MOST_PUZZLES = 5
 """How many changes one revision tries to explain. The others are patched."""
 MOST_REFITS = 3
+SOUND = 15.0
+"""The score from which a law's changes count as settled."""
 LARGEST_DISSOLVED = 40
-"""A law with more steps than this is condensed only into one that does the same to the same rows."""
+"""A law that explains more is condensed only into one that does the same to the same rows."""
 
 
 class Miss(StrEnum):
@@ -144,11 +148,21 @@ class Reviser[Patch: tuple]:
             elif len(record.right) <= LARGEST_DISSOLVED and self._is_redundant(record, steps):
                 self._remove(record, record.right)
 
+    def _settled(self, without: Record | None = None) -> Settled:
+        settled: dict[Expression, list[int]] = {}
+        for record in self._records:
+            rows = settled.setdefault(record.law.transforms[0], [])
+            if record is not without and record.score >= SOUND:
+                rows += record.right
+        return settled
+
     def _specialise(self, record: Record) -> None:
         """Give a law that has erred a better selector, or drop it, or let the error be patched."""
-        transform = record.law.transforms[0]
-        able = record.right and self._fitter.credit > 0
-        fit = self._fitter.refit(transform, record.right, record.wrong) if able else None
+        fit = None
+        if record.right and self._fitter.credit > 0:
+            seed = Explanation(record.right[-1], record.law.transforms[0])
+            examples = Examples(np.array(record.right), np.array(record.wrong))
+            fit = self._fitter.refit(seed, examples, self._settled(without=record))
         if fit and fit.score > max(record.score, -ALLOWANCE):
             self._remove(record, set(record.right).difference(fit.rows.tolist()))
             self._condense(self._add(fit))
@@ -156,7 +170,7 @@ class Reviser[Patch: tuple]:
             self._remove(record, record.right)
 
     def _explain(self, step: int, budget: int) -> list[Miss]:
-        """Write laws for up to `budget` of a step's unexplained changes, and say what each lacked."""
+        """Write laws for up to `budget` of a step's missed changes, and say what each lacked."""
         misses: list[Miss] = []
         tried: set[int] = set()
         while len(misses) < budget and self._fitter.credit > 0:
@@ -164,7 +178,7 @@ class Reviser[Patch: tuple]:
             if not (puzzle := next((p for p in puzzles if p.name not in tried), None)):
                 break
             tried.add(puzzle.name)
-            fit = self._fitter.solve(puzzle, (r.law.transforms[0] for r in self._records))
+            fit = self._fitter.solve(puzzle, self._settled())
             rivals = [
                 r.law for r in self._records if fit and r.law.transforms == fit.law.transforms
             ]
@@ -193,7 +207,7 @@ class Reviser[Patch: tuple]:
         return True
 
     def _publish(self) -> None:
-        """Laws with the same conditions lie side by side, and become one with several transforms."""
+        """Laws with the same conditions lie side by side, and merge their transforms."""
         laws = []
         self._records.sort(key=lambda record: record.rank)
         for _, group in groupby((r.law for r in self._records), key=lambda law: law.conditions):
@@ -232,7 +246,7 @@ class Reviser[Patch: tuple]:
             if record in self._records:
                 self._specialise(record)
         found = self._explain(step, MOST_PUZZLES)
-        misses.update(found or [Miss.EFFORT] * (not culprits and not self._fitter.credit > 0))
+        misses.update(found if found or culprits else [Miss.EFFORT])
         budget = MOST_PUZZLES - len(found)
         for reopened in sorted(self._stale - self._inexact, reverse=True)[:MOST_PUZZLES]:
             budget -= len(self._explain(reopened, budget))

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import count
 
 import numpy as np
-from numba import njit
 
+from ..compiled import inner, kernel
 from ..frames import Ints
 from ..language.conditions import Condition
 from ..language.expressions import Expression, type_of
@@ -26,14 +26,14 @@ type Vocabulary = Mapping[Expression, float]
 """The terms that a search may use, with the surprise of each."""
 
 
-@njit(cache=True)
+@inner
 def _promise(slot: int, admitted: int, wrong: int, cost: float) -> float:
     """Half of the beam keeps wide selectors, which later conditions may purify; half, pure ones."""
     purity = 1.0 if slot == 0 else (admitted + 0.5) / (admitted + wrong + 0.5)
     return REWARD * admitted * purity - cost - 1.5 * np.log2(1 + wrong)
 
 
-@njit(cache=True)
+@inner
 def _enter(ranks: np.ndarray, entries: Ints, rank: float, parent: int, literal: int) -> None:
     """Replace the beam's worst entry, unless it has this one under another order of conditions."""
     worst = 0
@@ -46,7 +46,7 @@ def _enter(ranks: np.ndarray, entries: Ints, rank: float, parent: int, literal: 
         ranks[worst], entries[worst, 0], entries[worst, 1] = rank, parent, literal
 
 
-@njit(cache=True)
+@inner
 def _tally(a: Ints, b: Ints) -> tuple[int, int]:
     wrong = 0
     for word in range(1, len(a)):
@@ -54,7 +54,7 @@ def _tally(a: Ints, b: Ints) -> tuple[int, int]:
     return count_bits(a[0] & b[0]), wrong
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _beam_search(costs: np.ndarray, bitsets: Ints, positives: int, negatives: int) -> Ints:
     """The literals of the best conjunction, padded with -1."""
     best, best_score = np.full(LONGEST, -1), REWARD * positives - PENALTY * negatives
@@ -81,7 +81,7 @@ def _beam_search(costs: np.ndarray, bitsets: Ints, positives: int, negatives: in
     return best
 
 
-@njit(cache=True)
+@inner
 def _extend(
     paths: Ints,
     held: Ints,
@@ -156,5 +156,5 @@ class SelectorSearch:
         """What the search charges for a condition."""
         term, relation, value = condition
         members = value.bit_count() - 1 if condition.on_sets else 0
-        base = probes[term] if term in probes else term.surprise
+        base = probes.get(term, term.surprise)
         return base + float(SURPRISE[relation]) + MEMBER_SURPRISE * members

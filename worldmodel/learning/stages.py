@@ -30,7 +30,7 @@ from .selectors import Vocabulary
 
 
 class Puzzle(NamedTuple):
-    """One unexplained change: a name for it, its size in the stage's units, and its abduction set."""
+    """A missed change: a name for it, its size in the stage's units, and its abduction set."""
 
     name: int
     size: int
@@ -72,7 +72,7 @@ class Stage[Patch: tuple](ABC):
         if not speed:
             return {}
         steered = step[t.ACTION] in HEADINGS
-        ahead, behind = (v.arrow(s, s) if steered else v.onward(s) for s in (speed, -speed))
+        ahead, behind = (v.arrow(s) if steered else v.onward(s) for s in (speed, -speed))
         return {
             terms.at(behind): 3.5,
             terms.at(ahead): 4.0,
@@ -148,8 +148,8 @@ class Motion(Stage[MovePatch]):
             **super().probes(seed),
             terms.at(vector): 1.6,
             terms.along(vector): 1.5,
-            terms.at(v.times(vector, -1)): 3.0,
-            terms.at(v.times(vector, 2)): 3.5,
+            terms.at(v.times(vector, -1)): 2.2,
+            terms.at(v.times(vector, 2)): 3.0,
             terms.at(v.times(vector, 3)): 5.0,
         }
 

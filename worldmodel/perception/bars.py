@@ -12,9 +12,10 @@ from .segmentation import describe, label
 THICKEST = 4
 SHORTEST = 10
 RIM = 3
-"""A bar this near the frame's edge may have its own colour beside it."""
+"""A thin bar that starts this near a corner of the frame may have its own colour beside it."""
 MARGIN = 12
-"""A bar further from the edge must span most of the frame, or it is taken for part of the game."""
+INLAND = (40, 2)
+"""A strip further than `MARGIN` from the edge is a bar only if it is this long and thin."""
 MOST_CHANGED_REGIONS = 400
 
 DIRECTIONS = ("right", "left", "down", "up")
@@ -92,12 +93,16 @@ def _bar_from(
     behind = _run(was_full.all(axis=0)[::-1])
     bar = Bar(direction, offset, thickness, start - behind, end - start + behind, full, spent)
     depth = min(offset, SIDE - offset - thickness)
-    if thickness > THICKEST or bar.length < max(SHORTEST if depth < MARGIN else 40, 5 * step):
+    shortest, thickest = (SHORTEST, THICKEST) if depth < MARGIN else INLAND
+    if thickness > thickest or bar.length < max(shortest, 5 * step):
         return None
     around = slice(max(offset - 1, 0), offset + thickness + 1), slice(max(start - 1, 0), end + 1)
     stirred = np.count_nonzero((old[around] == full) != (new[around] == full))
     beside = np.count_nonzero(new[around] == full) - (end - start - step) * thickness
-    alone = beside <= (bar.length // 3 if depth >= RIM else 2 * SIDE)
+    quiet = np.count_nonzero(old[around] != new[around]) == step * thickness
+    quiet &= np.count_nonzero(new[around] == spent) == (step + bool(behind)) * thickness
+    blends = quiet and depth < RIM and thickness <= INLAND[1] and bar.start < RIM
+    alone = blends or beside <= bar.length // 3
     from_the_end = start == 0 or (old[rows, start - 1] != full).all()
     return bar if alone and from_the_end and stirred == step * thickness else None
 

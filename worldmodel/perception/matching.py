@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..compiled import inner, kernel
 from ..frames import COLOUR_COUNT, SIDE, Frame, Ints
 from . import columns as c
 from .layers import Vector, ground_colour
@@ -37,12 +37,12 @@ class Figure(NamedTuple):
     floor: int
 
 
-@njit(cache=True)
+@inner
 def _owns(own: Ints, x: int, y: int) -> bool:
     return 0 <= x < own.shape[1] and 0 <= y < own.shape[0] and own[y, x] != 0
 
 
-@njit(cache=True)
+@inner
 def _arrival(
     figure: Figure, dx: int, dy: int, seen: Evidence, spare: int
 ) -> tuple[int, int, int, int, int, int]:
@@ -72,7 +72,7 @@ def _arrival(
     return exact, new, following, near, near_new, wrong
 
 
-@njit(cache=True)
+@inner
 def _departure(figure: Figure, dx: int, dy: int, seen: Evidence) -> tuple[int, int]:
     """Pixels left behind that changed, and those that still show the figure."""
     row, cells, own, _ = figure
@@ -85,9 +85,9 @@ def _departure(figure: Figure, dx: int, dy: int, seen: Evidence) -> tuple[int, i
     return cleared, lingering
 
 
-@njit(cache=True)
+@inner
 def _same_colours(figure: Figure, dx: int, dy: int, after: Frame) -> bool:
-    """Whether the destination has the figure's histogram, as when a sprite turns to face its way."""
+    """Whether the destination has the figure's histogram, as when a sprite turns as it moves."""
     row, cells, _, _ = figure
     balance = np.zeros(COLOUR_COUNT, np.int32)
     for i in range(len(cells)):
@@ -99,7 +99,7 @@ def _same_colours(figure: Figure, dx: int, dy: int, after: Frame) -> bool:
     return not balance.any()
 
 
-@njit(cache=True)
+@inner
 def _embedded(figure: Figure, dx: int, dy: int, after: Frame) -> int:
     """How many cells would run on, in their own colour, past the destination's outline."""
     row, cells, own, _ = figure
@@ -112,7 +112,7 @@ def _embedded(figure: Figure, dx: int, dy: int, after: Frame) -> int:
     return count
 
 
-@njit(cache=True)
+@inner
 def _fit(figure: Figure, dx: int, dy: int, seen: Evidence, shared: bool) -> float:
     """About the number of changed pixels explained. `shared` says that others move likewise."""
     area, kind = len(figure.cells), figure.row[c.KIND]
@@ -134,23 +134,29 @@ def _fit(figure: Figure, dx: int, dy: int, seen: Evidence, shared: bool) -> floa
         return NO_FIT
     cleared, lingering = _departure(figure, dx, dy, seen)
     gained = new + 0.8 * near_new + 0.5 * following * shared
-    if not (gained and (cleared or lingering == 0) or shared and cleared):
+    leaves = cleared > 0 if lingering else True
+    if not (leaves and (gained or (shared and cleared))):
+        return NO_FIT
+    if lingering and not (steered or shared or known):
         return NO_FIT
     unseen = area - exact - near - wrong
     return gained + cleared - wrong - 0.6 * lingering - 0.2 * unseen + 0.4 * steered + 0.2 * known
 
 
-@njit(cache=True)
+@inner
 def _turning(figure: Figure, seen: Evidence) -> float:
     """The score of a sprite that stays where it is, and only rearranges its colours."""
     area, kind = len(figure.cells), figure.row[c.KIND]
-    exact, _, _, near, near_new, _ = _arrival(figure, np.int64(0), np.int64(0), seen, area)
-    if exact + near == area and (kind == c.MOVER or (2 * near >= area and area <= 64)):
+    # A literal 0 would have numba compile `_arrival` a second time.
+    still = area - area
+    exact, _, _, near, near_new, _ = _arrival(figure, still, still, seen, area)
+    square = figure.row[c.WIDTH] == figure.row[c.HEIGHT] and area <= 64
+    if exact + near == area and (kind == c.MOVER or (square and 2 * near >= area)):
         return near_new + 1.0 if near_new else NO_FIT
     return NO_FIT
 
 
-@njit(cache=True)
+@inner
 def _candidates(figure: Figure, seen: Evidence) -> Ints:
     """Displacements that are already chosen, or take an outermost cell to a changed pixel."""
     row, cells, _, _ = figure
@@ -175,14 +181,14 @@ def _candidates(figure: Figure, seen: Evidence) -> Ints:
     return found[:count]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def best_move(row: Ints, cells: Ints, seen: Evidence) -> tuple[float, int, int]:
     """The score and vector of an entity's best displacement; (0, 0) for turning in place."""
     own = np.zeros((row[c.HEIGHT], row[c.WIDTH]), np.int8)
     for i in range(len(cells)):
         own[cells[i, 1], cells[i, 0]] = 1
     floor = ground_colour(
-        seen.before, row[c.X], row[c.Y], row[c.WIDTH], row[c.HEIGHT], row[c.COLOURS]
+        seen.before, row[c.X], row[c.Y], row[c.WIDTH], row[c.HEIGHT], row[c.COLOURS], 0
     )
     figure = Figure(row, cells, own, floor)
     best, best_x, best_y = _turning(figure, seen), 0, 0
@@ -193,6 +199,7 @@ def best_move(row: Ints, cells: Ints, seen: Evidence) -> tuple[float, int, int]:
         distance = abs(dx) + abs(dy)
         score = _fit(figure, dx, dy, seen, shared)
         score += 0.5 * shared + 0.5 * (distance == speed) - distance / 256
+        score += 0.45 * (dx == row[c.HOME_X] and dy == row[c.HOME_Y])
         if score > best:
             best, best_x, best_y = score, dx, dy
     return best, best_x, best_y

@@ -26,14 +26,6 @@ def _attached(mask: Mask, xs: Ints, ys: Ints) -> Mask:
     return mask & np.isin(labels, labels[ys, xs])
 
 
-def _with_pixels(
-    mover: Mover, pixels: tuple[Ints, ...], gained: Mask, target: Frame
-) -> Mover | None:
-    vs, us = np.nonzero(gained)
-    xs, ys, colours = map(np.concatenate, zip(pixels, (us, vs, target[vs, us]), strict=True))
-    return reshaped(mover, xs, ys, colours) if len(xs) else None
-
-
 def _repainted(mover: Mover, below: Frame, target: Frame, loose: Mask) -> Mover | None:
     """Give a mover the `loose` changed pixels that are its own, and strike them from `loose`."""
     all_xs, all_ys, colours = mover.stamp.pixels()
@@ -52,27 +44,9 @@ def _repainted(mover: Mover, below: Frame, target: Frame, loose: Mask) -> Mover 
     colours[index[hit]] = np.where(lost, CLEAR, shown.astype(np.int8))
     loose[ys[hit][~lost], xs[hit][~lost]] = False
     loose &= ~gained
-    kept = colours != CLEAR
-    return _with_pixels(mover, (all_xs[kept], all_ys[kept], colours[kept]), gained, target)
-
-
-def _completed(mover: Mover, backdrop: Frame, target: Frame, loose: Mask) -> Mover:
-    """Add the pixels that have come along with a mover, but were taken for backdrop because their
-    colour ran on into it. Its trail, where it has just been, is no part of it."""
-    (dx, dy), (sprite, x, y) = mover.velocity, mover.stamp
-    brought = loose & (np.roll(backdrop, (dy, dx), axis=(0, 1)) == target)
-    left, top = x - dx, y - dy
-    brought[
-        max(top, 0) : max(top + sprite.height, 0), max(left, 0) : max(left + sprite.width, 0)
-    ] = 0
-    gained = _attached(brought, *on_frame(*mover.stamp.pixels()[:2]))
-    vs, us = np.nonzero(gained)
-    _, _, index = on_frame(us - dx, vs - dy, np.arange(len(us)))
-    left_too = loose[vs[index] - dy, us[index] - dx]
-    if not left_too.any() or len(us) > 5 * len(sprite.cells):
-        return mover
-    loose &= ~gained
-    return _with_pixels(mover, mover.stamp.pixels(), gained, target) or mover
+    kept, (vs, us) = colours != CLEAR, np.nonzero(gained)
+    pixels = (all_xs[kept], us), (all_ys[kept], vs), (colours[kept], target[vs, us])
+    return reshaped(mover, *map(np.concatenate, pixels)) if kept.any() or len(us) else None
 
 
 def _covers(stamp: Stamp, mask: Mask) -> bool:
@@ -97,8 +71,8 @@ def _backdrop(scene: Scene, target: Frame, loose: Mask) -> Frame:
     return backdrop
 
 
-def repaint(scene: Scene, target: Frame, clock: int) -> Scene:
-    """The scene whose board is `target`. `clock` tells which movers have moved in this step."""
+def repaint(scene: Scene, target: Frame) -> Scene:
+    """The scene whose board is `target`."""
     loose = scene.board != target
     if not loose.any():
         return scene
@@ -110,8 +84,6 @@ def repaint(scene: Scene, target: Frame, clock: int) -> Scene:
             for lower in scene.movers[:depth]:
                 draw(below, lower.stamp, lower.under)
             mover = _repainted(mover, below, target, loose)
-        if mover and mover.moved_at == clock and loose.any():
-            mover = _completed(mover, scene.backdrop, target, loose)
         if mover:
             movers.insert(0, mover)
     result = Scene(_backdrop(scene, target, loose), tuple(movers))

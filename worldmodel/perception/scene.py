@@ -5,8 +5,8 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..compiled import kernel
 from ..frames import SIDE, Frame, Ints, digest
 from . import columns as c
 from .segmentation import Entities, join, segment_backdrop, segment_sprite
@@ -26,7 +26,7 @@ class Mover(NamedTuple):
     """The colours that it has been seen to pass beneath, as a bit mask."""
 
 
-@njit(cache=True)
+@kernel
 def _draw(canvas: Frame, cells: Ints, x: int, y: int, under: int) -> None:
     for i in range(len(cells)):
         u, v = x + cells[i, 0], y + cells[i, 1]

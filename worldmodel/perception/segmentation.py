@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..compiled import inner, kernel
 from ..frames import COLOUR_COUNT, Ints
 from . import columns as c
 
@@ -26,7 +26,7 @@ class Entities(NamedTuple):
     cells: Ints
 
 
-@njit(cache=True)
+@kernel
 def label(keys: Ints, diagonal: bool) -> tuple[Ints, int]:
     """Number the connected regions of equal key. Negative keys get the label -1."""
     height, width = keys.shape
@@ -55,7 +55,7 @@ def label(keys: Ints, diagonal: bool) -> tuple[Ints, int]:
     return labels, count
 
 
-@njit(cache=True)
+@inner
 def mix(value: int) -> int:
     """Scramble a small number, so that sums of the results seldom collide."""
     value = (value + 1) * 0x2C1B3C6D & 0xFFFFFFFF
@@ -63,7 +63,7 @@ def mix(value: int) -> int:
     return value ^ value >> 14
 
 
-@njit(cache=True)
+@inner
 def _measure(labels: Ints, count: int) -> Ints:
     rows = np.zeros((count, c.COLUMN_COUNT), np.int32)
     for y in range(labels.shape[0]):
@@ -83,7 +83,7 @@ def _measure(labels: Ints, count: int) -> Ints:
     return rows
 
 
-@njit(cache=True)
+@kernel
 def describe(grid: Ints, labels: Ints, count: int, kind: int) -> tuple[Ints, Ints]:
     """The rows and cells of the labelled regions."""
     rows = _measure(labels, count)
@@ -112,11 +112,12 @@ def describe(grid: Ints, labels: Ints, count: int, kind: int) -> tuple[Ints, Int
     return rows, cells[:total]
 
 
-@njit(cache=True)
+@kernel
 def _containers(blobs: Ints) -> Ints:
-    """For each blob, the largest small blob whose box holds its box; -1 if it stands alone."""
+    """For each blob, the tightest small blob whose box holds its box, or -1. One that holds
+    others belongs to itself."""
     owner = np.full(len(blobs), -1, np.int32)
-    boxes = np.zeros(len(blobs), np.int32)
+    boxes = np.full(len(blobs), WIDEST_CONTAINER**2 + 1, np.int32)
     for i in range(len(blobs)):
         x, y, width, height = blobs[i, c.X], blobs[i, c.Y], blobs[i, c.WIDTH], blobs[i, c.HEIGHT]
         if max(width, height) > WIDEST_CONTAINER or width * height == blobs[i, c.AREA]:
@@ -124,8 +125,27 @@ def _containers(blobs: Ints) -> Ints:
         for j in range(len(blobs)):
             across = x <= blobs[j, c.X] <= x + width - blobs[j, c.WIDTH]
             down = y <= blobs[j, c.Y] <= y + height - blobs[j, c.HEIGHT]
-            if across and down and (boxes[j] == 0 or width * height < boxes[j] and j != i):
-                owner[j], boxes[j] = i, width * height if j != i else 0
+            if across and down and j != i and width * height < boxes[j]:
+                owner[j], boxes[j] = i, width * height
+    for i in owner.copy():
+        if i >= 0:
+            owner[i] = i
+    return owner
+
+
+@kernel
+def _halves(blobs: Ints) -> Ints:
+    """For each blob, the first of two that make a small square between them, or -1."""
+    owner = np.full(len(blobs), -1, np.int32)
+    for i in range(len(blobs)):
+        for j in range(i + 1, len(blobs)):
+            left, top = min(blobs[i, c.X], blobs[j, c.X]), min(blobs[i, c.Y], blobs[j, c.Y])
+            right = max(blobs[i, c.X] + blobs[i, c.WIDTH], blobs[j, c.X] + blobs[j, c.WIDTH])
+            bottom = max(blobs[i, c.Y] + blobs[i, c.HEIGHT], blobs[j, c.Y] + blobs[j, c.HEIGHT])
+            side, area = right - left, blobs[i, c.AREA] + blobs[j, c.AREA]
+            square = side == bottom - top <= WIDEST_CONTAINER and area == side * side
+            if square and owner[i] < 0 and owner[j] < 0:
+                owner[i] = owner[j] = i
     return owner
 
 
@@ -158,7 +178,7 @@ def segment_backdrop(grid: Ints) -> Entities:
         largest = np.argsort(-blobs.rows[:, c.AREA], kind="stable")[:MOST_BLOBS]
         return Entities(blobs.rows[np.sort(largest)], blobs.cells)
     areas = blobs.rows[:, c.AREA].take(labels)
-    groupings = [(_containers(blobs.rows).take(labels), count)]
+    groupings = [(owners(blobs.rows).take(labels), count) for owners in (_containers, _halves)]
     groupings += [label((areas <= most).view(np.int8) - np.int8(1), True) for most in CLUSTER_AREAS]
     groups = join([Entities(*describe(grid, *grouping, c.GROUP)) for grouping in groupings])
     return join([blobs, Entities(_without_repeats(groups.rows, blobs.rows), groups.cells)])

@@ -8,6 +8,8 @@ import numpy as np
 from ..frames import Ints, digest
 
 CLEAR = -1
+WIDEST = 127
+"""Offsets within a sprite fit in a byte. Only what trails far off the frame is ever squeezed."""
 
 
 class Sprite(NamedTuple):
@@ -48,6 +50,7 @@ class Stamp(NamedTuple):
     @classmethod
     def of(cls, xs: Ints, ys: Ints, colours: Ints) -> "Stamp":
         """The stamp of the given pixels; a later one replaces an earlier one at the same place."""
+        xs, ys = np.minimum(xs, xs.min() + WIDEST - 1), np.minimum(ys, ys.min() + WIDEST - 1)
         x, y = int(xs.min()), int(ys.min())
         grid = np.full((int(ys.max()) - y + 1, int(xs.max()) - x + 1), CLEAR, np.int8)
         grid[ys - y, xs - x] = colours

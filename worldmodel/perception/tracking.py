@@ -5,8 +5,8 @@ unexplained is repainting.
 """
 
 import numpy as np
-from numba import njit
 
+from ..compiled import kernel
 from ..frames import SIDE, Frame, Ints, on_frame
 from . import columns as c
 from .layers import Moves, Vector
@@ -14,11 +14,12 @@ from .matching import CHANGED, ENTERED, NO_FIT, VACATED, Evidence, best_move
 from .scene import Scene
 
 MOST_MOVES = 12
+FLOOR_TILES = 6
 MOST_CHANGED_PIXELS = 1400
 """A transition that changes more is a cut to another picture, in which nothing is tracked."""
 
 
-@njit(cache=True)
+@kernel
 def _disturbed(rows: Ints, cells: Ints, before: Frame, after: Frame) -> Ints:
     """How many of each figure's visible pixels have changed."""
     counts = np.zeros(len(rows), np.int32)
@@ -32,14 +33,32 @@ def _disturbed(rows: Ints, cells: Ints, before: Frame, after: Frame) -> Ints:
 
 
 def _is_recolouring(scene: Scene, row: int, vector: Vector, after: Frame) -> bool:
-    """Whether a jump lands exactly on another entity of its shape, so that the two may as well
-    have traded colours. A mover that uncovers its backdrop has really gone."""
+    """Whether an entity that seems to have jumped is still there, in another colour.
+
+    It has really gone if it leaves its known backdrop, the colour around it, or one more tile
+    of a floor on which it was the odd one out.
+    """
     rows = scene.entities.rows
-    place = rows[row, [c.X, c.Y, c.SHAPE]] + (*vector, 0)
-    if not (rows[:, [c.X, c.Y, c.SHAPE]] == place).all(axis=1).any():
-        return False
     xs, ys, _ = on_frame(*scene.pixels(row))
-    return not rows[row, c.LAYER] or bool((after[ys, xs] != scene.backdrop[ys, xs]).all())
+    vacated = ~np.isin(ys * 1024 + xs, (ys + vector[1]) * 1024 + xs + vector[0])
+    xs, ys = xs[vacated], ys[vacated]
+    left = after[ys, xs]
+    if rows[row, c.LAYER]:
+        return bool((left != scene.backdrop[ys, xs]).all() and left.min() == left.max())
+    x, y, width, height = rows[row, : c.AREA].tolist()
+    box = after[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
+    colour = np.bincount(left).argmax()
+    if np.count_nonzero(box == colour) > np.count_nonzero(left == colour) + 1:
+        return False
+    twins = rows[rows[:, c.SHAPE] == rows[row, c.SHAPE]]
+    odd = np.count_nonzero(twins[:, c.LOOK] == rows[row, c.LOOK]) <= 2
+    return not (odd and np.count_nonzero(twins[:, c.COLOURS] == 1 << colour) >= FLOOR_TILES)
+
+
+def _is_train(row: Ints, vector: Vector) -> bool:
+    """Whether a group is a line of things, each of which steps into the next one's place."""
+    length, breadth = row[[c.WIDTH, c.HEIGHT] if vector[0] else [c.HEIGHT, c.WIDTH]]
+    return row[c.KIND] == c.GROUP and breadth <= abs(vector[0] + vector[1]) < length
 
 
 def _mark(marks: Ints, xs: Ints, ys: Ints, mark: int) -> None:
@@ -76,8 +95,10 @@ def track(scene: Scene, after: Frame, heading: Vector) -> Moves:
         own = cells[rows[row, c.START] : rows[row, c.START] + rows[row, c.AREA]]
         score, dx, dy = best_move(rows[row], own, seen)
         steered = (np.sign(dx), np.sign(dy)) == heading
-        if (dx or dy) and not steered:
+        if (dx or dy) and not steered and (dx, dy) not in moves.values():
             score = NO_FIT if _is_recolouring(scene, row, (dx, dy), after) else score
+        if (dx or dy) and steered and _is_train(rows[row], (dx, dy)):
+            score = NO_FIT
         return score, row, (dx, dy)
 
     while pending and len(moves) < MOST_MOVES:
