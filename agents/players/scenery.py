@@ -26,8 +26,8 @@ class Scenery:
         """Rises whenever distances and contexts may have changed."""
         self.stride = 4.0
         """The pixels that a thing moves in one action."""
-        self.leads: dict[int, int] = {}
-        """The colour and area of the largest blob of each body that has moved."""
+        self.leads: dict[int, Ints] = {}
+        """By colour, the (9,) largest blob of each body that has moved."""
 
     def begin(self, first: View) -> None:
         self.first = first
@@ -57,6 +57,9 @@ class Scenery:
             self.samples.append(after)
         for body in bodies:
             old = before.blobs[list(body.before)]
+            whole = abs(old[0, AREA] / after.blobs[body.after[0], AREA] - 1) < 0.15
+            if not (whole or self._moving_looks[old[0, LOOK] % LOOK_SLOTS]):
+                continue
             looks = np.append(old[:, LOOK], after.blobs[list(body.after), LOOK]) % LOOK_SLOTS
             rows = [
                 row
@@ -66,7 +69,7 @@ class Scenery:
             self._moving_looks[looks] = self._moved[rows] = True
             self._moving_colours[old[:, COLOUR]] = True
             if not self.ground[old[0, COLOUR]]:
-                self.leads[int(old[0, COLOUR])] = int(old[0, AREA])
+                self.leads[int(old[0, COLOUR])] = old[0]
         if len(bodies) == 2:
             one, other = before.blobs[[body.before[0] for body in bodies]]
             if one[LOOK] == other[LOOK]:
@@ -117,7 +120,8 @@ class Scenery:
 
     def moves(self, blob: Ints) -> bool:
         """Whether a (9,) blob is of a colour and a size that have moved."""
-        return 0.5 < blob[AREA] / self.leads.get(int(blob[COLOUR]), np.inf) < 2
+        lead = self.leads.get(int(blob[COLOUR]))
+        return lead is not None and 0.5 < blob[AREA] / lead[AREA] < 2
 
     def context(self, view: View) -> int:
         """A hash of how a view differs from the level's start, apart from where its movers are."""

@@ -92,6 +92,8 @@ class Search:
                 essence, spare = self._essence(step.view), step.actions_left
                 # A view is worth reaching again with far more of the budget left.
                 if essence in reached and not spare > 2 * reached[essence] + 4:
+                    if step.doubt and not greed:
+                        yield step, 0.0
                     continue
                 reached[essence], count = spare, count + 1
                 distance = measure(step.view)

@@ -86,7 +86,7 @@ class WorldModelPlayer(Explorer):
         self.foresight.learn(Experience(before, turn.action, self.view, bodies, turn.lost))
         if self._state < known:
             return
-        if not (self._planned or turn.action in ARROWS):
+        if turn.action not in ARROWS and not (self._planned and self._route):
             self.agenda.wake()
         if bodies and (slot := self.graph.slot(self._state, INTERACT)) is not None:
             situation = self.scenery.beside(self.view, bodies[0])

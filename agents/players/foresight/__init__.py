@@ -24,13 +24,15 @@ FIRST_TRUST = 0.6
 LEAST_TRUST = 0.25
 RATE = 0.2
 """How far one outcome moves the trust in a source."""
+THRIFT = 0.01
+"""Of sources that are about as trusted, the cheaper speaks, and leaves more work for search."""
 CREDIT_FOR_MOVES = 0.8
 MOST_PIECES = 4
 MOST_CACHED = 8_000
 
 
 class Foresight:
-    """Of equally trusted sources, the earlier speaks."""
+    """Each real step tests every source, and the most trusted of them speaks."""
 
     def __init__(self, scenery: Scenery, counters: Counters) -> None:
         self.laws, self.shuffle, self.drift = Laws(counters), Shuffle(), Drift(scenery)
@@ -91,11 +93,15 @@ class Foresight:
         if action == UNDO_INDEX:
             return
         believed, trust = self.guess(before, action), self.trust(action)
+        merits = [0.0] * len(trust)
         for index, source in enumerate(self._sources):
             guess = source.guess(before, action)
             if guess is not None and not guess.doubt:
-                trust[index] += RATE * (_merit(guess.view, experience) - trust[index])
+                merits[index] = _merit(guess.view, experience)
+                trust[index] += RATE * (merits[index] - trust[index])
             source.learn(experience)
+        if experience.before.key != experience.after.key and merits[0] == 1 > 2 * max(merits[1:]):
+            self.laws.reward()
         exact = believed is not None and believed.view.key == experience.after.key
         if before.key != experience.after.key:
             self.accuracy += RATE / 2 * (exact - self.accuracy)
@@ -115,7 +121,9 @@ class Foresight:
     def _consult(self, view: View, action: int) -> Guess | None:
         """The most trusted guess. If that is in doubt, one from a source that is sure."""
         trust, doubtful, least = self.trust(action), None, LEAST_TRUST
-        for index in sorted(range(len(trust)), key=lambda index: -trust[index]):
+        for index in sorted(
+            range(len(trust)), key=lambda i: THRIFT * self._sources[i].cost - trust[i]
+        ):
             source = self._sources[index]
             if trust[index] >= least and (guess := source.guess(view, action)) is not None:
                 self.work += source.cost

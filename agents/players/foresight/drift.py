@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....envs.arc3.actions import SIDE
 from ....envs.arc3.steps import Frame
 from ..motion import Body
 from ..scenery import FREE, Scenery
-from ..view import BOTTOM, COLOUR, LEFT, LOOK, RIGHT, TOP, View
+from ..view import COLOUR, HIDDEN, LEFT, LOOK, TOP, View
 from .guess import Experience, Guess, control
-from .obstacles import Obstacles
+from .obstacles import Obstacles, Passage
 from .sprite import LEAST_MATCH, Sprite
 
 ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
@@ -71,10 +70,11 @@ class Drift:
     def guess(self, view: View, action: int) -> Guess | None:
         if not (found := self._expected(view, action)):
             return None
-        doubts = [self._doubt(body, view, action) for body in found]
-        moving = [body for body, doubt in zip(found, doubts, strict=True) if doubt is not None]
+        passages = [self._judge(body, view, action) for body in found]
+        moving = [body for body, passage in zip(found, passages, strict=True) if passage.open]
+        doubt = max(passage.doubt for passage in passages)
         if not moving or (self._linked and len(moving) < len(found)):
-            return Guess(view)
+            return Guess(view, doubt)
         pixels = view.pixels.copy()
         parts = [
             (body.habit, *part)
@@ -86,7 +86,7 @@ class Drift:
             sprite.erase(pixels, self._scenery.backdrop, x, y)
         for habit, sprite, x, y in parts:
             sprite.draw(pixels, x + habit.dx, y + habit.dy)
-        return Guess(View(pixels), max(doubt or 0.0 for doubt in doubts))
+        return Guess(View(pixels), doubt)
 
     def learn(self, experience: Experience) -> None:
         expected = self._expected(experience.before, experience.action)
@@ -124,13 +124,10 @@ class Drift:
         if any(habit.confirmed != PRESUMED for habit in habits):
             self._remember(control(experience.before, experience.action), habits)
 
-    def _doubt(self, body: Found, view: View, action: int) -> float | None:
-        lead = body.habit.sprite.lead
-        x = body.x + body.habit.dx + (lead[RIGHT] - lead[LEFT]) // 2
-        y = body.y + body.habit.dy + (lead[BOTTOM] - lead[TOP]) // 2
-        if not (0 <= x < SIDE and 0 <= y < SIDE):
-            return None
-        return self._obstacles.doubt(*body.way, view) if action in ARROWS else 0.0
+    def _judge(self, body: Found, view: View, action: int) -> Passage:
+        if action in ARROWS:
+            return self._obstacles.judge(*body.way, view)
+        return Passage(not body.ahead >> HIDDEN & 1, 0.0)
 
     def _excuse(self, body: Found, experience: Experience, thrown: bool) -> list[Habit]:
         """Blame something for a body's failing to move, and say what becomes of its habit."""

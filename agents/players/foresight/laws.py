@@ -8,44 +8,50 @@ from ..view import View
 from .guess import Experience, Guess
 
 IGNORANCE_DOUBT = 1.0
-LESSONS_PER_LEVEL = 60
-"""The surprises that the theory may learn from in one level."""
+CREDIT_PER_LEVEL = 200
+"""Following a step costs 1 and revising the theory costs more. It earns by being alone right."""
+REVISION_COST = 5
+REWARD = 12
 MOST_STATES = 6_000
 
 
 class Laws:
     """Keeps the model's state, hidden parts and all, behind each view that it saw or imagined."""
 
-    cost = 5.0
+    cost = 8.0
 
     def __init__(self, counters: Counters) -> None:
         self.model = SymbolicWorldModel()
         self._counters = counters
         self._seen: dict[int, State] = {}
         self._imagined: dict[int, State] = {}
-        self._lessons = 0
+        self._credit = 0
         self._following = False
 
     def begin_level(self) -> None:
         self._seen.clear()
         self._imagined.clear()
-        self._lessons = LESSONS_PER_LEVEL
+        self._credit = CREDIT_PER_LEVEL
+
+    def reward(self) -> None:
+        """The theory has foreseen a change that no analogy did."""
+        self._credit += REWARD
 
     def restart(self, frame: Frame, view: View) -> None:
-        """Follow the game to a new board."""
-        self._following = self._lessons > 0
+        """Follow the game to a new board, if there is credit for it."""
+        self._following = self._credit > 0
         if self._following:
             self.model.reset(frame)
             self._seen[view.key] = self.model.state
 
     def follow(self, action: int, frame: Frame, view: View) -> None:
         """Learn from a step. This takes the frame whole, since the theory reads counters too."""
-        if not (self._following and self._lessons > 0):
-            return
-        theory = self.model.theory
-        self.model.learn(decode(action), frame)
-        self._lessons -= self.model.theory is not theory
-        self._seen[view.key] = self.model.state
+        self._following &= self._credit > 0
+        if self._following:
+            theory = self.model.theory
+            self.model.learn(decode(action), frame)
+            self._credit -= 1 if self.model.theory is theory else REVISION_COST
+            self._seen[view.key] = self.model.state
 
     def learn(self, experience: Experience) -> None:
         """The theory learns in `follow`, which is also given the steps that are no news."""

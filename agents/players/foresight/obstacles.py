@@ -1,14 +1,21 @@
 """Which colours stop a moving thing, learned from what lay in its way."""
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from ..scenery import Scenery
 from ..view import View
 
 SETTLED = 4
 """A small obstacle may be a door. It is a wall once it has held in this many contexts."""
-UNTRIED_GROUND_DOUBT = 5.0
-UNTRIED_THING_DOUBT = 0.5
+UNTRIED_DOUBT = 0.5
+
+
+class Passage(NamedTuple):
+    """Whether a way is thought to be open, and the cost in actions of being unsure."""
+
+    open: bool
+    doubt: float
 
 
 class Obstacles:
@@ -40,17 +47,17 @@ class Obstacles:
         else:
             self._spots.add((spot, ahead))
 
-    def doubt(self, mover: int, ahead: int, spot: Hashable, view: View) -> float | None:
-        """The cost of the risk of being stopped, or None if the way is known to be barred."""
+    def judge(self, mover: int, ahead: int, spot: Hashable, view: View) -> Passage:
         untried = self.untried(mover, ahead)
         if not untried:
-            return None if (spot, ahead) in self._spots else 0.0
-        doubt = UNTRIED_GROUND_DOUBT if untried & self._ground else UNTRIED_THING_DOUBT
+            return Passage((spot, ahead) not in self._spots, 0.0)
+        doubt = UNTRIED_DOUBT
         for colours, contexts in self._stopped.get(mover, {}).items():
             blamed = self.untried(mover, colours)
             if blamed and not blamed & ~untried:
                 wall = blamed & self._ground or len(contexts) >= SETTLED
                 if wall or self._scenery.context(view) in contexts:
-                    return None
+                    return Passage(False, 0.0)
                 doubt += 2 * len(contexts)
-        return doubt
+        # A wide expanse is likelier to be wall than floor.
+        return Passage(not untried & self._ground, doubt)

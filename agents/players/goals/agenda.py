@@ -80,7 +80,7 @@ class Agenda:
         """Something new has happened, after which the likeliest goals may be within reach."""
         for pursuit in self.pursuits()[:2]:
             if pursuit.failures < 6:
-                pursuit.rests_until = 0
+                pursuit.rests_until, pursuit.plans = 0, pursuit.plans // 2
 
     def learn(self, earlier: Sequence[View], winning: Sequence[View]) -> None:
         self.beliefs = induce(self.beliefs, hunches(self._scenery), self._scenery, earlier, winning)

@@ -55,7 +55,7 @@ class Cover:
         coloured = (scenery.fixed | scenery.steered) & (blobs[:, COLOUR] == self.mover)
         if not (own or (coloured & ~still).any()):
             still = still & ~coloured
-        if not (targets.any() and (coloured & ~still).any()):
+        if not (targets.any() and ((coloured & ~still).any() or not own)):
             return None
         points, stationary = _points(scenery.first, targets), scenery.stationary(still)
         # Where a mover lies on fixtures of its own colour, all that shows is that pixels are missing.
