@@ -9,6 +9,7 @@ A job that raises, or whose process dies, gives an outcome with an error; the re
 
 import multiprocessing
 import os
+import re
 import signal
 import threading
 import traceback
@@ -26,6 +27,7 @@ from rich.console import Console
 from ..envs.errors import InputError, require_extra
 
 CLUSTER_TIMEOUT_SECONDS = 10
+ADDRESS = re.compile(r"((tcp|tls|wss?)://)?[^/\s]+:\d{1,5}")
 
 _inside_job = ContextVar("inside_job", default=False)
 
@@ -162,9 +164,11 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> Generator[Outcome]:
     require_extra("cluster", "distributed")
     from distributed import Client, as_completed
 
+    if not ADDRESS.fullmatch(address):
+        raise InputError(f"{address!r} is no scheduler's address, such as tcp://127.0.0.1:8786.")
     try:
         client = Client(address, timeout=CLUSTER_TIMEOUT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, TypeError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
         running = {client.submit(_attempt, job, pure=False): job for job in jobs}

@@ -69,9 +69,9 @@ def compare(settings: CompareSettings, run: Run) -> dict[str, Any]:
             }
             for name, values in means.items()
         },
-        "differences": {f"{a} − {b}": difference(a, b) for a, b in combinations(means, 2)},
+        "differences": {f"{a} - {b}": difference(a, b) for a, b in combinations(means, 2)},
         "interactions": {
-            "({} − {}) − ({} − {})".format(*names): bootstrap(
+            "({} - {}) - ({} - {})".format(*names): bootstrap(
                 "interaction", names, statistics.INTERACTION
             )
             for names in squares
@@ -101,7 +101,7 @@ def _check_count(count: int, interaction: bool) -> None:
             "Pool them with --by SETTING."
         )
     if interaction and count != len(statistics.INTERACTION):
-        raise InputError(f"--interaction takes four conditions, (a − b) − (c − d), not {count}.")
+        raise InputError(f"--interaction takes four conditions, (a - b) - (c - d), not {count}.")
 
 
 def _squares(conditions: Sequence[Condition]) -> Iterator[tuple[str, ...]]:

@@ -19,7 +19,7 @@ from .sections import Picture, Section, Table, make_table, section_of
 
 MOST_RUNS = 500
 MOST_OPEN = 4
-"""Of more runs than this, each starts folded and has its curves in the overview only."""
+"""Of more runs of a kind, each starts folded and has its curves in the overview only."""
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,13 @@ class Overview:
 def render_report(paths: Sequence[Path], title: str) -> str:
     """The HTML of the runs at or below `paths`."""
     runs = _named(paths)
-    few = len(runs) <= MOST_OPEN
     kinds: dict[str, dict[str, Run]] = defaultdict(dict)
     for name, run in runs.items():
         kinds[run.kind][name] = run
-    sections = [_section(name, run, few or len(kinds[run.kind]) == 1) for name, run in runs.items()]
+    sections = [
+        _section(name, run, len(kinds[run.kind]) <= MOST_OPEN) for name, run in runs.items()
+    ]
+    alike = {kind: group for kind, group in kinds.items() if len(group) > 1 and kind != "sweep"}
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -49,9 +51,8 @@ def render_report(paths: Sequence[Path], title: str) -> str:
     environment.filters |= {"figure": format_value, "words": lambda key: key.replace("_", " ")}
     return environment.get_template("page.jinja").render(
         title=title,
-        overviews=[_overview(kind, group) for kind, group in kinds.items() if len(group) > 1],
+        overviews=[_overview(kind, group) for kind, group in alike.items()],
         sections=sections,
-        few=few,
     )
 
 
@@ -70,9 +71,9 @@ def _named(paths: Sequence[Path]) -> dict[str, Run]:
     return {folder.relative_to(common).as_posix(): run for folder, run in runs.items()}
 
 
-def _section(name: str, run: Run, with_charts: bool) -> Section:
+def _section(name: str, run: Run, is_open: bool) -> Section:
     try:
-        return section_of(name, run, with_charts)
+        return section_of(name, run, is_open)
     except (AttributeError, IndexError, KeyError, TypeError) as error:
         raise InputError(f"The results in {run.folder} are malformed: {error!r}.") from error
 

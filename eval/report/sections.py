@@ -37,6 +37,7 @@ class Table:
 class Section:
     name: str
     run: Run
+    is_open: bool
     cards: dict[str, Any]
     charts: list[Picture]
     figures: list[Picture]
@@ -48,7 +49,7 @@ class Section:
     settings: dict[str, str]
 
 
-def section_of(name: str, run: Run, with_charts: bool) -> Section:
+def section_of(name: str, run: Run, is_open: bool) -> Section:
     results = run.results() if run.finished else {}
     summary = flatten(results.get("summary") or {})
     known = [item for item in summary.items() if item[1] is not None]
@@ -59,8 +60,9 @@ def section_of(name: str, run: Run, with_charts: bool) -> Section:
     return Section(
         name,
         run,
+        is_open,
         cards,
-        list(_charts(run, results)) if with_charts else [],
+        list(_charts(run, results)) if is_open else [],
         [Picture(path.stem, embed_figure(path)) for path in figures],
         list(_tables(rest)),
         {game: row["laws"] for game, row in results.get("games", {}).items() if row.get("laws")},

@@ -30,6 +30,7 @@ COMMANDS = {
     "eval referential": Command("referential", "ReferentialSettings", "evaluate"),
     "train referential": Command("training", "TrainingSettings", "train", resumes=True),
     "train sb3": Command("sb3", "Sb3Settings", "train"),
+    "train llm": Command("language_training", "LanguageSettings", "train", resumes=True),
     "analyze": Command("analysis.analyze", "AnalysisSettings", "analyze"),
     "chains": Command("analysis.analyze", "ChainSettings", "analyze_chains"),
 }

@@ -83,8 +83,11 @@ def _check(grid: Mapping[str, Any], arms: Mapping[str, Mapping[str, Any]]) -> No
 
 
 def _name(arm: str, varied: Mapping[str, Any]) -> str:
-    """A name that is safe for a folder. One that had to be changed ends in a digest of itself."""
     parts = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in varied.items()]
-    name = "_".join([arm, *parts] if arm else parts) or "job"
+    return _safe("_".join(map(_safe, [arm, *parts] if arm else parts))) or "job"
+
+
+def _safe(name: str) -> str:
+    """A name that suits a folder. One that had to be changed ends in a digest of itself."""
     safe = re.sub(r"[^\w=.+-]+", "-", name, flags=re.ASCII)[:LONGEST_NAME].strip(".-")
     return name if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"

@@ -45,7 +45,7 @@ def main(
     results = run.results()
     print_table(results["jobs"], scalar_columns(results["jobs"])[:MOST_COLUMNS], label="job")
     say(
-        "{jobs} jobs: {finished_earlier} finished earlier, {failed} failed.".format(
+        "Jobs: {jobs}, of which {finished_earlier} finished earlier and {failed} failed.".format(
             **results["summary"]
         )
     )

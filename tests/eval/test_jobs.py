@@ -1,10 +1,12 @@
 import operator
 import os
+import socket
 import sys
 import time
 
 import pytest
 
+from rulegym.envs.errors import InputError
 from rulegym.eval.jobs import Job, run_jobs
 
 
@@ -33,3 +35,12 @@ def test_stopping_early_ends_the_workers():
     outcomes.close()
     with pytest.raises(ProcessLookupError):
         os.kill(worker, 0)
+
+
+def test_a_cluster_that_is_not_there_is_a_fault_in_the_input(monkeypatch):
+    monkeypatch.setattr("rulegym.eval.jobs.CLUSTER_TIMEOUT_SECONDS", 0.2)
+    with pytest.raises(InputError, match="no scheduler's address"):
+        list(run_jobs([], cluster="8786"))
+    with socket.socket() as deaf, pytest.raises(InputError, match="Cannot reach"):
+        deaf.bind(("127.0.0.1", 0))
+        list(run_jobs([], cluster=f"tcp://127.0.0.1:{deaf.getsockname()[1]}"))

@@ -31,7 +31,7 @@ def test_two_runs_are_compared_on_the_games_that_they_share(compare):
     make_run(Path("a"), games(3, 5, 4, 9), agent="x")
     make_run(Path("b"), games(1, 2, 3, None), agent="y")
     results, printed = compare("a", "b")
-    row = results["differences"]["a − b"]
+    row = results["differences"]["a - b"]
     assert row["low"] < row["difference"] == 2 < row["high"]
     assert row["welch_p"] is None
     assert results["left_out"] == ["g3"]
@@ -61,7 +61,7 @@ def test_one_seed_on_several_games_is_one_run(compare):
         make_run(Path("all", f"{agent}{game}{seed}"), scores, agent=agent, games=[game], seed=seed)
     results, _ = compare("all")
     assert list(results["conditions"]["agent=x"]["run_means"].values()) == [1, 2]
-    assert results["differences"]["agent=x − agent=y"]["difference"] == 1
+    assert results["differences"]["agent=x - agent=y"]["difference"] == 1
 
 
 def test_named_conditions_take_patterns_and_json_files(compare):
