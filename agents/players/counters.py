@@ -67,7 +67,7 @@ class Counters:
         if self._budget is not None and not self._spent:
             self._budget = _recoloured(self._budget, before, after)
         spent = self._fuel(before) - self._fuel(after)
-        if spent >= 0:
+        if self._budget is not None and spent >= 0:
             self._spent, self._actions = self._spent + spent, self._actions + 1
             self._largest = max(self._largest, spent)
         grew, first = False, self._budget is None

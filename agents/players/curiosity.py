@@ -90,7 +90,7 @@ class Curiosity:
         clicks = graph.actions[slots] >= FIRST_CLICK
         rows = self._scenery.first.labels.flat[graph.actions[slots][clicks] - FIRST_CLICK]
         controls = np.zeros(len(tries), bool)
-        controls[graph.handles[slots][clicks]] = ~self._scenery.steered[rows]
+        controls[graph.handles[slots][clicks]] = ~self._scenery.loose[rows]
         return controls & (tries == 0) & (kin > 0) & (self._usefulness.rates() > WORKING)
 
     def _appraise(self, graph: Graph, slot: int) -> float:

@@ -32,7 +32,7 @@ class WorldModelPlayer(Explorer):
 
     def _begin_level(self, frame: Frame) -> None:
         self._pursuit: Pursuit | None = None
-        self._planned = False
+        self._planned = self._discovered = False
         self._probes = 0
         self.agenda.begin_level()
         self._planner.begin_level()
@@ -63,7 +63,11 @@ class WorldModelPlayer(Explorer):
             return seen
         guess = self.foresight.drift.guess(self.view, action)
         earlier, self._seen = self._seen, seen
-        return self.scenery.reveal(self.view, earlier, guess.view if guess else self.view, seen)
+        expected, fixed = (
+            guess.view if guess else self.view,
+            self.scenery.fixed[self.scenery.first.labels],
+        )
+        return self.scenery.backdrop.reveal(self.view, earlier, expected, seen, fixed)
 
     def _enter(self, frame: Frame, action: int | None) -> None:
         super()._enter(frame, action)
@@ -77,6 +81,7 @@ class WorldModelPlayer(Explorer):
         slot = self.graph.slot(self._state, turn.action)
         target = UNTRIED if slot is None else self.graph.targets[slot]
         super()._record(turn)
+        self._discovered = self._state >= known
         if turn.action == RESTART or turn.out_of_budget or target == self._state:
             return
         if slot is not None:
@@ -84,7 +89,7 @@ class WorldModelPlayer(Explorer):
         bodies = find_bodies(before, self.view, turn.action >= FIRST_CLICK)
         self.scenery.observe(before, self.view, bodies)
         self.foresight.learn(Experience(before, turn.action, self.view, bodies, turn.lost))
-        if self._state < known:
+        if not self._discovered:
             return
         if turn.action not in ARROWS and not (self._planned and self._route):
             self.agenda.wake()
@@ -96,7 +101,7 @@ class WorldModelPlayer(Explorer):
         """A plan outlives a wrong detail, as long as the goal is as near as it should be."""
         if self._expected is None or super()._as_expected():
             return True
-        if not self._planned or self._state != len(self.graph.views) - 1:
+        if not (self._planned and self._discovered):
             return False
         if self._pursuit is None or self._expected.key in self.graph.states:
             return False

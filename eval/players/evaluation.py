@@ -58,7 +58,13 @@ def _evaluate_online(settings: AgentSettings, run: Run, rules: tuple[Any, ...]) 
         jobs = [Job(env.game_id, play_game, (env, *rules)) for env in envs]
         # One process, because the scorecard's cookies and its rate limit are shared.
         results = _gather(jobs, run_jobs(jobs, 1, "Playing"), run, {job.name for job in jobs})
-        return results | {"scorecard": {"id": card.id, "score": card.close().get("score")}}
+        final = card.close()
+    # The server keeps the human figures to itself, and is the judge.
+    for game in final.get("environments", ()):
+        if game["id"] in results["games"]:
+            results["games"][game["id"]]["score"] = game["score"]
+    results["summary"] = _summarise(list(results["games"].values()))
+    return results | {"scorecard": {"id": card.id, "score": final.get("score")}}
 
 
 def _gather(

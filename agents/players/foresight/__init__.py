@@ -36,13 +36,13 @@ class Foresight:
 
     def __init__(self, scenery: Scenery, counters: Counters) -> None:
         self.laws, self.shuffle, self.drift = Laws(counters), Shuffle(), Drift(scenery)
-        self._summon = Summon(scenery)
+        self._summon, self._echo = Summon(scenery), Echo(scenery)
         self._sources: list[Source] = [
             self.laws,
             self.shuffle,
             self._summon,
             self.drift,
-            Echo(scenery),
+            self._echo,
         ]
         self._trust: dict[int, list[float]] = {}
         self._guesses: dict[tuple[int, int], Guess | None] = {}
@@ -120,18 +120,23 @@ class Foresight:
 
     def _consult(self, view: View, action: int) -> Guess | None:
         """The most trusted guess. If that is in doubt, one from a source that is sure."""
-        trust, doubtful, least = self.trust(action), None, LEAST_TRUST
+        if self.drift.loses(view, action):
+            return Guess(view)
+        trust, doubtful = self.trust(action), None
         for index in sorted(
             range(len(trust)), key=lambda i: THRIFT * self._sources[i].cost - trust[i]
         ):
             source = self._sources[index]
-            if trust[index] >= least and (guess := source.guess(view, action)) is not None:
+            if trust[index] < LEAST_TRUST or (
+                doubtful and source is self._echo and action in ARROWS
+            ):
+                continue
+            if (guess := source.guess(view, action)) is not None:
                 self.work += source.cost
                 if not guess.doubt:
                     return guess
-                if doubtful is None or doubtful[0] is self.laws:
-                    doubtful, least = (source, guess), max(least, trust[index] - 0.4)
-        return doubtful and doubtful[1]
+                doubtful = doubtful if doubtful and source is self.laws else guess
+        return doubtful
 
 
 def _merit(guess: View, experience: Experience) -> float:

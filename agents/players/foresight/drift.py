@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ....envs.arc3.steps import Frame
+from ..backdrop import FREE
 from ..motion import Body
-from ..scenery import FREE, Scenery
+from ..scenery import Scenery
 from ..view import COLOUR, HIDDEN, LEFT, LOOK, TOP, View
 from .guess import Experience, Guess, control
 from .obstacles import Obstacles, Passage
@@ -83,10 +84,16 @@ class Drift:
             if part
         ]
         for _, sprite, x, y in parts:
-            sprite.erase(pixels, self._scenery.backdrop, x, y)
+            sprite.erase(pixels, self._scenery.backdrop.left_behind, x, y)
         for habit, sprite, x, y in parts:
             sprite.draw(pixels, x + habit.dx, y + habit.dy)
         return Guess(View(pixels), doubt)
+
+    def loses(self, view: View, action: int) -> bool:
+        """Whether an arrow would steer into colours that have lost a life before."""
+        if not (self._obstacles.deadly and action in ARROWS):
+            return False
+        return any(self._obstacles.kills(*body.way[:2]) for body in self._expected(view, action))
 
     def learn(self, experience: Experience) -> None:
         expected = self._expected(experience.before, experience.action)
@@ -137,6 +144,8 @@ class Drift:
             return [replace(habit, dx=0, dy=0, confirmed=0)]
         if experience.action in ARROWS:
             self._obstacles.stopped(*body.way, experience.before)
+            if experience.lost:
+                self._obstacles.killed(*body.way[:2])
         if thrown:
             return [replace(habit, confirmed=habit.confirmed if barred else 1)]
         return [habit] if barred or not experience.bodies else []

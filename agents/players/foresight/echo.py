@@ -4,6 +4,7 @@ import numpy as np
 
 from ..scenery import Scenery
 from ..view import View
+from .drift import ARROWS
 from .guess import Experience, Guess, control
 
 REMEMBERED = 12
@@ -24,7 +25,7 @@ class Echo:
     def learn(self, experience: Experience) -> None:
         before, after = experience.before.pixels, experience.after.pixels
         where = np.flatnonzero(before != after)
-        if len(where):
+        if len(where) and not (experience.bodies and experience.action in ARROWS):
             changes = self._changes.setdefault(control(experience.before, experience.action), [])
             changes.insert(0, (where, before.flat[where], after.flat[where]))
             del changes[REMEMBERED:]
@@ -38,7 +39,7 @@ class Echo:
         if not changes:
             return None
         # What a mover stands on may change unseen, and the mover is not part of the change.
-        free = ~self._scenery.movers(view)[view.labels].ravel()
+        free = ~self._scenery.covered(view).ravel()
         for where, old, new in changes:
             shown = free[where]
             if shown.mean() > 0.6 and (pixels[where] == old)[shown].all():

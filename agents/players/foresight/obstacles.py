@@ -4,10 +4,11 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from ..scenery import Scenery
-from ..view import View
+from ..view import Mask, View
 
-SETTLED = 4
-"""A small obstacle may be a door. It is a wall once it has held in this many contexts."""
+SETTLED = 6
+"""A small obstacle may be a door. It is a wall once it has held on this many occasions."""
+COMMON_AREA = 100
 UNTRIED_DOUBT = 0.5
 
 
@@ -24,12 +25,15 @@ class Obstacles:
     def __init__(self, scenery: Scenery) -> None:
         self._scenery = scenery
         self._passed: dict[int, int] = {}
-        self._stopped: dict[int, dict[int, set[int]]] = {}
+        self._stopped: dict[int, dict[int, set[Hashable]]] = {}
+        self.deadly: dict[int, set[int]] = {}
+        """The sets of colours ahead of a mover on the steps that lost."""
         self._spots: set[Hashable] = set()
 
     def begin_level(self) -> None:
         self._spots.clear()
-        self._ground = sum(1 << int(c) for c in self._scenery.ground.nonzero()[0])
+        self._ground = _bits(self._scenery.ground)
+        self._common = _bits(self._scenery.first.areas > COMMON_AREA)
 
     def untried(self, mover: int, ahead: int) -> int:
         """The colours in `ahead` that this mover has never passed."""
@@ -42,22 +46,39 @@ class Obstacles:
     def stopped(self, mover: int, ahead: int, spot: Hashable, view: View) -> None:
         """Blame the colours ahead or, if all of them have been passed before, the spot."""
         if self.untried(mover, ahead):
-            contexts = self._stopped.setdefault(mover, {}).setdefault(ahead, set())
-            contexts.add(self._scenery.context(view))
+            occasions = self._stopped.setdefault(mover, {}).setdefault(ahead, set())
+            occasions.add(self._occasion(self.untried(mover, ahead), spot, view))
         else:
             self._spots.add((spot, ahead))
+
+    def killed(self, mover: int, ahead: int) -> None:
+        if self.untried(mover, ahead):
+            self.deadly.setdefault(mover, set()).add(ahead)
+
+    def kills(self, mover: int, ahead: int) -> bool:
+        """Whether the way holds all that was new on some step that lost."""
+        blamed = (self.untried(mover, colours) for colours in self.deadly.get(mover, ()))
+        return any(colours and not colours & ~ahead for colours in blamed)
 
     def judge(self, mover: int, ahead: int, spot: Hashable, view: View) -> Passage:
         untried = self.untried(mover, ahead)
         if not untried:
             return Passage((spot, ahead) not in self._spots, 0.0)
         doubt = UNTRIED_DOUBT
-        for colours, contexts in self._stopped.get(mover, {}).items():
+        for colours, occasions in self._stopped.get(mover, {}).items():
             blamed = self.untried(mover, colours)
             if blamed and not blamed & ~untried:
-                wall = blamed & self._ground or len(contexts) >= SETTLED
-                if wall or self._scenery.context(view) in contexts:
+                wall = blamed & self._ground or len(occasions) >= SETTLED
+                if wall or self._occasion(blamed, spot, view) in occasions:
                     return Passage(False, 0.0)
-                doubt += 2 * len(contexts)
+                doubt += len(occasions)
         # A wide expanse is likelier to be wall than floor.
         return Passage(not untried & self._ground, doubt)
+
+    def _occasion(self, blamed: int, spot: Hashable, view: View) -> Hashable:
+        """A rare colour that barred one way may be a key's or a door's at another."""
+        return self._scenery.context(view), None if blamed & self._common else spot
+
+
+def _bits(colours: Mask) -> int:
+    return sum(1 << colour for colour in colours.nonzero()[0].tolist())

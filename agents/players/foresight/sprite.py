@@ -7,8 +7,8 @@ from numba import njit
 
 from ....envs.arc3.actions import SIDE
 from ....envs.arc3.steps import Frame
+from ..backdrop import FREE
 from ..motion import Body
-from ..scenery import FREE
 from ..view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, RIGHT, TOP, Ints, Mask, View
 
 LEAST_MATCH = 0.6

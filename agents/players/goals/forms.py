@@ -20,6 +20,8 @@ type Measure = Callable[[View], float]
 
 MOST_POINTS = 48
 FAR = float(SIDE)
+ERRAND = 2 * FAR
+"""What a thing left to collect adds to the distance: more than any way across the board."""
 LARGEST_MARK = 200
 """More fixed pixels of one colour than this are decoration, not marks of where things belong."""
 COLOUR_NAMES = (
@@ -52,13 +54,13 @@ class Cover:
         targets = still & (blobs[:, COLOUR] == self.target)
         if self.look is not None:
             targets &= blobs[:, LOOK] == self.look
-        coloured = (scenery.fixed | scenery.steered) & (blobs[:, COLOUR] == self.mover)
+        coloured = (scenery.fixed | scenery.loose) & (blobs[:, COLOUR] == self.mover)
         if not (own or (coloured & ~still).any()):
             still = still & ~coloured
         if not (targets.any() and ((coloured & ~still).any() or not own)):
             return None
         points, stationary = _points(scenery.first, targets), scenery.stationary(still)
-        # Where a mover lies on fixtures of its own colour, all that shows is that pixels are missing.
+        # A mover that lies on fixtures of its own colour shows only as missing pixels.
         total, marks = own * int(scenery.first.areas[self.mover]), int(blobs[targets, AREA].sum())
         return lambda view: _chamfer(view.pixels, stationary, self.mover, points, total, marks)
 
@@ -84,7 +86,7 @@ class Sort:
     def colours(self, scenery: Scenery) -> list[int]:
         blobs, pinned = scenery.first.blobs, scenery.pinned
         marks = np.bincount(blobs[pinned, COLOUR], blobs[pinned, AREA], len(scenery.ground))
-        moving = set(blobs[scenery.steered & ~pinned, COLOUR].tolist()) - self.ignored
+        moving = set(blobs[scenery.loose & ~pinned, COLOUR].tolist()) - self.ignored
         return sorted(colour for colour in moving if 0 < marks[colour] <= LARGEST_MARK)
 
     def __str__(self) -> str:
@@ -110,8 +112,8 @@ class Collect:
         def measure(view: View) -> float:
             movers = scenery.movers(view) & (view.blobs[:, COLOUR] == self.mover)
             if not movers.any() and self.mover != self.target:
-                return FAR * (1 + targets.sum())
-            return _errand(view.blobs, movers, self.target, size) - FAR * (
+                return ERRAND * (1 + targets.sum())
+            return _errand(view.blobs, movers, self.target, size) - ERRAND * (
                 self.mover == self.target
             )
 
@@ -178,13 +180,13 @@ def _chamfer(
 
 @njit(cache=True)
 def _errand(blobs: Ints, movers: Mask, colour: int, size: float) -> float:
-    """`FAR` for each thing of `colour` that is left, and the way to the nearest."""
-    left, nearest = 0.0, FAR
+    """`ERRAND` for each thing of `colour` that is left, and the way to the nearest."""
+    left, nearest = 0.0, ERRAND
     for row in np.flatnonzero(blobs[:, COLOUR] == colour):
         left += blobs[row, AREA] / size
         for mover in np.flatnonzero(movers):
             if mover != row:
                 offset = blobs[mover] - blobs[row]
                 steps = abs(offset[LEFT] + offset[RIGHT]) + abs(offset[TOP] + offset[BOTTOM])
-                nearest = min(nearest, steps / 4)
-    return FAR * left + (2 * nearest if nearest < FAR else 0.0)
+                nearest = min(nearest, steps / 2)
+    return ERRAND * left + (nearest if nearest < ERRAND else 0.0)

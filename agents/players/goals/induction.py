@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from ..scenery import Scenery
 from ..view import View
+from .census import Census, contrast
 from .forms import Cover, Goal, Sort
 
 BELIEF = 2.0
+GOOD_FIT = 0.15
 KEPT = 3
 MOST_COMPARED = 300
 TOLERANCE = 0.2
@@ -19,9 +21,11 @@ def induce(
     earlier: Sequence[View],
     winning: Sequence[View],
 ) -> dict[Goal, float]:
-    """The goals to believe from now on, with their weights. `earlier` starts with the first view."""
+    """The goals to believe from now on, with weights. `earlier` starts with the first view."""
     earlier = [earlier[0], *earlier[1:][-MOST_COMPARED:]]
-    candidates = dict(hunches) | {goal: 2 * weight for goal, weight in beliefs.items()}
+    candidates = dict(hunches) | {
+        goal: 2 * weight for goal, weight in beliefs.items() if not isinstance(goal, Census)
+    }
     idle = {c for c in Sort().colours(scenery) if not _fit(Cover(c, c), scenery, earlier, winning)}
     if idle:
         candidates[Sort(frozenset(idle))] = 0.9 * candidates[Sort()]
@@ -32,7 +36,12 @@ def induce(
     best = sorted((goal for goal in scores if scores[goal]), key=lambda goal: -scores[goal])[:KEPT]
     # A goal that this level has not borne out may still hold on others.
     revised = {goal: weight / 2 for goal, weight in beliefs.items()}
-    return revised | {goal: BELIEF * (scores[goal] / scores[best[0]]) ** 3 for goal in best}
+    revised |= {goal: BELIEF * (scores[goal] / scores[best[0]]) ** 3 for goal in best}
+    if winning and (census := contrast(earlier, winning[-1])) is not None:
+        # A statement about entities gives no distance to follow, so it leads only when alone.
+        alone = not best or scores[best[0]] < GOOD_FIT
+        revised[census] = max(revised.get(census, 0), BELIEF / 2 if alone else BELIEF / 6)
+    return revised
 
 
 def _fit(goal: Goal, scenery: Scenery, earlier: Sequence[View], winning: Sequence[View]) -> float:

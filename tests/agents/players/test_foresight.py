@@ -1,0 +1,100 @@
+import numpy as np
+from arc3_fixtures import board
+from hypothesis import given
+from hypothesis import strategies as st
+from player_driving import experience, scenery_of
+from toy_worlds import Maze
+
+from rulegym.agents.players.counters import Counters
+from rulegym.agents.players.foresight import Foresight
+from rulegym.agents.players.foresight.drift import Drift
+from rulegym.agents.players.foresight.echo import Echo
+from rulegym.agents.players.foresight.shuffle import Shuffle
+from rulegym.agents.players.foresight.summon import Summon
+from rulegym.agents.players.view import View
+from rulegym.envs.arc3.actions import encode
+
+STORE = "######## #......# #.@$...# #......# #...$..# #......# ########"
+
+
+def teach(source, scenery, *steps):
+    source.begin_level()
+    for step in steps:
+        source.learn(experience(scenery, *step))
+
+
+def foresees(source, before, action, after):
+    guess = source.guess(View(before), action)
+    return guess is not None and np.array_equal(guess.view.pixels, after)
+
+
+def walk(world, keys):
+    return [(world.frame(), key, world.step((key, 0, 0))) for key in keys]
+
+
+@given(st.lists(st.integers(1, 4), max_size=12))
+def test_one_step_one_push_and_one_bump_teach_all_four_directions(keys):
+    world = Maze(STORE)
+    scenery = scenery_of(world.frame())
+    drift = Drift(scenery)
+    teach(drift, scenery, *walk(world, [1, 1, 2, 4, 3]))
+    assert all(foresees(drift, *step) for step in walk(world, keys))
+
+
+def test_a_colour_that_was_never_entered_is_in_doubt():
+    world = Maze("###### #@..,# #....# ######")
+    scenery = scenery_of(world.frame())
+    drift = Drift(scenery)
+    teach(drift, scenery, *walk(world, [4, 4]))
+    assert drift.guess(View(world.frame()), 4).doubt > 0
+    assert drift.guess(View(world.frame()), 2).doubt == 0
+
+
+def test_a_switch_is_foreseen_among_other_settings():
+    def lamps(*lit):
+        return board(*((8 + on, 8 * n, 8, 4, 4) for n, on in enumerate(lit)))
+
+    click, scenery = encode((6, 1, 9)), scenery_of(lamps(0, 0, 0))
+    echo = Echo(scenery)
+    teach(echo, scenery, (lamps(0, 0, 0), click, lamps(1, 1, 0)))
+    assert foresees(echo, lamps(1, 0, 1), click, lamps(0, 1, 1))
+
+
+@given(st.permutations([8, 9, 10, 11, 12, 13]))
+def test_a_ring_is_turned_both_ways_from_any_order(order):
+    def ring(colours, turns=0):
+        tiles = ((colour, 6 * n, 8, 4, 4) for n, colour in enumerate(np.roll(colours, turns)))
+        return board(*tiles, (2, 0, 30, 5, 5), (3, 20, 30, 5, 5))
+
+    start, on, back = range(8, 14), encode((6, 2, 32)), encode((6, 22, 32))
+    shuffle = Shuffle()
+    steps = (ring(start), on, ring(start, 1)), (ring(start, 3), back, ring(start, 2))
+    teach(shuffle, scenery_of(ring(start)), *steps)
+    assert foresees(shuffle, ring(order), on, ring(order, 1))
+    assert foresees(shuffle, ring(order), back, ring(order, -1))
+
+
+def test_a_thing_comes_to_a_click_from_as_far_as_it_has_been_seen_to():
+    def ball(x, y):
+        return board((8, x - 1, y - 1, 3, 3))
+
+    scenery = scenery_of(ball(10, 10))
+    summon = Summon(scenery)
+    near, far = encode((6, 18, 10)), encode((6, 38, 10))
+    teach(summon, scenery, (ball(10, 10), near, ball(18, 10)), (ball(18, 10), far, ball(18, 10)))
+    assert foresees(summon, ball(30, 30), encode((6, 30, 36)), ball(30, 36))
+    assert foresees(summon, ball(30, 30), encode((6, 30, 60)), ball(30, 30))
+
+
+def test_the_theory_takes_over_where_the_analogies_fail():
+    world = Maze("######### #@...#..# #.......# #..#....# #......## #########", sliding=True)
+    scenery, right = scenery_of(world.frame()), []
+    foresight = Foresight(scenery, Counters())
+    foresight.begin_level()
+    foresight.laws.restart(world.frame(), View(world.frame()))
+    for before, key, after in walk(world, np.random.default_rng(0).integers(1, 5, 60).tolist()):
+        right.append(foresees(foresight, before, key, after))
+        foresight.learn(experience(scenery, before, key, after))
+        foresight.laws.follow(key, after, View(after))
+    assert all(right[-15:])
+    assert np.argmax(foresight.trust(1)) == 0

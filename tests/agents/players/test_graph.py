@@ -1,0 +1,60 @@
+import math
+
+import numpy as np
+from arc3_fixtures import board
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse.csgraph import shortest_path
+
+from rulegym.agents.players.graph import UNREACHED, Graph
+from rulegym.agents.players.usefulness import Usefulness
+from rulegym.agents.players.view import View
+from rulegym.envs.arc3.actions import decode
+
+STATES = 8
+EDGES = st.dictionaries(
+    st.tuples(st.integers(0, STATES - 1), st.integers(1, 3)), st.integers(0, STATES - 1)
+)
+
+
+def graph_of(edges):
+    graph = Graph(Usefulness(), np.random.default_rng(0))
+    for state in range(STATES):
+        view = View(board((8, state, 0, 1, 1)))
+        graph.add(view, (1, 2, 3), view)
+    for (source, action), target in edges.items():
+        graph.link(graph.slot(source, action), target)
+    return graph
+
+
+@given(EDGES, st.integers(0, STATES - 1))
+def test_ways_are_shortest_with_reset_as_a_shortcut(edges, origin):
+    adjacent = np.zeros((STATES, STATES))
+    adjacent[:, 0] = 1
+    for (source, _), target in edges.items():
+        adjacent[source, target] = 1
+    ways = graph_of(edges).ways(origin, math.inf)
+    for goal, length in enumerate(shortest_path(adjacent, indices=origin)):
+        assert min(ways.lengths[goal], UNREACHED) == min(length, UNREACHED)
+        if length < math.inf:
+            state, route = origin, ways.to(goal)
+            for action, _ in route:
+                state = edges[state, action] if action else 0
+            assert (state, len(route)) == (goal, length)
+
+
+def test_a_way_that_outlasts_the_budget_begins_with_a_reset():
+    graph = graph_of({(state, 1): state + 1 for state in range(STATES - 1)})
+    assert [action for action, _ in graph.ways(2, 9).to(5)] == [1, 1, 1]
+    assert [action for action, _ in graph.ways(2, 2).to(5)] == [0, 1, 1, 1, 1, 1]
+
+
+def test_idle_clicks_on_some_things_lower_the_hopes_for_all_that_look_alike():
+    usefulness = Usefulness()
+    view = View(board(*((8, 6 * n, 9, 3, 3) for n in range(4)), (9, 40, 40, 3, 3)))
+    actions, handles = usefulness.offer(view, (6,))
+    by_place = {decode(action)[1:]: handle for action, handle in zip(actions, handles, strict=True)}
+    for x in (1, 7, 13):
+        usefulness.learn(by_place[x, 10], 0.0)
+    rates = usefulness.rates()
+    assert rates[by_place[19, 10]] < rates[by_place[41, 41]] / 3

@@ -1,0 +1,125 @@
+import json
+import sys
+
+import pytest
+from arc3_fixtures import install_game, serve
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rulegym.envs.arc3.games import solve
+from rulegym.envs.arc3.recordings import read_recording
+from rulegym.envs.arc3.toolkit import import_toolkit
+from rulegym.eval.players.score import game_score
+
+SCRIPTS = '''
+class Scripted:
+    script = ()
+    def reset(self, observation, info):
+        self.actions = iter(self.script)
+    def act(self, observation, info):
+        return next(self.actions)
+
+class Stumbler(Scripted):
+    """Walks, loses, restarts, wins a level, resets, and wins the rest."""
+    script = (4, 1, 0, 4, 4, 0, 4, 4, 4, 4)
+
+class Quitter(Scripted):
+    script = (4, 4, 4)
+
+class Babbler(Scripted):
+    script = ("left",)
+'''
+
+
+@pytest.fixture
+def evaluate(rulegym, tmp_path):
+    (tmp_path / "scripted_players.py").write_text(SCRIPTS)
+
+    def run(*arguments):
+        outcome = rulegym("eval", "agent", "--workers", 1, "--json", "out.json", *arguments)
+        path = tmp_path / "out.json"
+        return outcome, json.loads(path.read_text()) if path.exists() else None
+
+    yield run
+    sys.modules.pop("scripted_players", None)
+
+
+@pytest.fixture
+def games(tmp_path):
+    return install_game(tmp_path / "games", baseline_actions=[2, 3, 4])
+
+
+@given(st.lists(st.tuples(st.integers(0, 300), st.integers(1, 300)), min_size=1), st.data())
+def test_the_score_is_the_toolkits(levels, data):
+    import_toolkit()
+    from arc_agi.scorecard import EnvironmentScoreCalculator
+
+    won, calculator = data.draw(st.integers(0, len(levels))), EnvironmentScoreCalculator()
+    for index, (own, human) in enumerate(levels):
+        calculator.add_level(index + 1, index < won, own, human)
+    own, human = zip(*levels, strict=True)
+    assert game_score(own[:won], human) == pytest.approx(calculator.to_score().score)
+
+
+def test_every_action_counts_and_the_run_is_recorded(evaluate, games, tmp_path):
+    outcome, results = evaluate(
+        "--agent", "scripted_players:Stumbler", "--games-dir", games, "--record", "--out", "run"
+    )
+    row = results["games"]["corr-0001"]
+    assert outcome.status == 0
+    assert (row["levels"], row["actions"], row["level_actions"]) == (3, 10, [5, 3, 2])
+    assert row["score"] == pytest.approx((16 + 2 * 100 + 3 * 115) / 6)
+    assert "5 (2), 3 (3), 2 (4)" in outcome.out
+    steps = read_recording(tmp_path / "run" / "recordings" / "corr-0001.jsonl.gz")
+    assert [step.action[0] for step in steps] == [0, 4, 1, 0, 4, 4, 0, 4, 4, 4, 4]
+
+
+def test_a_game_without_figures_has_no_score_and_a_broken_one_scores_nothing(evaluate, games):
+    install_game(games, "hall-0002", baseline_actions=[1])
+    install_game(games, "oops-0003", source="raise OSError('no')", baseline_actions=[1, 1])
+    outcome, results = evaluate("--agent", "scripted_players:Stumbler", "--games-dir", games)
+    scores = [row["score"] for row in results["games"].values()]
+    assert scores == [pytest.approx(93.5), None, 0]
+    assert (results["summary"]["levels"], results["summary"]["score"]) == (6, pytest.approx(46.75))
+    assert outcome.status == 1
+    assert list(results["failures"]) == ["oops-0003"]
+
+
+def test_a_bundled_game_is_scored_against_its_solver(evaluate):
+    _, results = evaluate("--agent", "random", "--games", "gems", "--actions", 9, "--seed", 4)
+    assert results["games"]["gems"]["baseline_actions"] == list(map(len, solve("gems", 4)))
+    assert results["summary"]["actions"] == 9
+
+
+def test_a_player_that_crashes_keeps_what_it_has_won(evaluate, games):
+    outcome, results = evaluate("--agent", "scripted_players:Quitter", "--games-dir", games)
+    assert (outcome.status, results["summary"]["levels"]) == (1, 1)
+    assert "StopIteration" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--agent", "explorr"], "Did you mean explorer"),
+        (["--games", "gem"], "Did you mean gems"),
+        (["--online", "--games-dir", "."], "Leave out --games-dir"),
+        (["--agent", "scripted_players:Babbler", "--games", "gems"], "not 'left'"),
+    ],
+)
+def test_bad_input_is_named_with_no_traceback(evaluate, arguments, message):
+    outcome, _ = evaluate(*arguments)
+    assert outcome.status != 0
+    assert message in outcome.err
+    assert "Traceback" not in outcome.err
+
+
+def test_online_play_agrees_with_the_servers_scorecard(evaluate, games, monkeypatch):
+    with serve(games, monkeypatch) as server:
+        outcome, results = evaluate("--agent", "scripted_players:Stumbler", "--online")
+    assert outcome.status == 0
+    assert server.count("/scorecard/close") == 1
+    assert results["scorecard"]["id"] in outcome.out
+    assert results["summary"]["levels"] == 3
+    assert results["summary"]["score"] == results["scorecard"]["score"]
+    # Online, a RESET of a level that has had no action is not sent.
+    assert results["scorecard"]["score"] == pytest.approx(game_score([5, 2, 2], [2, 3, 4]))
