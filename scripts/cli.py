@@ -1,6 +1,7 @@
 """The `rulegym` program. Each command is a function in a module of `commands`, loaded on use."""
 
 import importlib
+import io
 import sys
 from typing import Any
 
@@ -72,6 +73,10 @@ def _describe() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the program. A fault in the user's input ends it with one line and status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        # A redirected stream may have a narrow encoding, which must not cost a finished run.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="rulegym")
     except (InputError, OSError) as error:

@@ -69,6 +69,7 @@ def encode(theory: Theory) -> dict[str, Any]:
                 "latest": gauge.latest._asdict(),
                 "paces": {str(level): pace._asdict() for level, pace in gauge.paces.items()},
                 "patches": {str(key): level for key, level in gauge.patches.items()},
+                "inert": sorted(gauge.inert),
             }
             for gauge in theory.gauges
         ],
@@ -135,7 +136,8 @@ def _gauge(data: dict[str, Any]) -> Gauge:
         raise ValueError(f"{bar!r} is no bar of a frame")
     paces = {int(level): _pace(pace) for level, pace in data["paces"].items()}
     patches = {int(key): _number(n, HIDDEN, bar.length) for key, n in data["patches"].items()}
-    return Gauge(bar, _pace(data["latest"]), paces, patches)
+    inert = frozenset(_number(target, 0, 2**31) for target in data["inert"])
+    return Gauge(bar, _pace(data["latest"]), paces, patches, inert)
 
 
 def decode(data: Any) -> Theory:

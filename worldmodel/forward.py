@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import table as t
-from .frames import CLICK, Action, Frame, Ints
+from .frames import CLICK, Action, Frame, Ints, digest
 from .language import gauges
 from .language.brushes import paint
 from .language.conditions import Condition
@@ -67,15 +67,16 @@ def board_of(firings: Sequence[Firing], table: Table, step: int = 0) -> Frame:
     return board
 
 
-def occasion_of(state: State, action: Action, changed: bool) -> int:
-    """What a gauge is told of a step."""
+def occasion_of(state: State, action: Action, changed: bool) -> gauges.Occasion:
+    """A click's target is known by its look, its place and its level."""
     number, x, y = action
     if changed or number != CLICK:
-        return gauges.occasion(number, gauges.CHANGING if changed else gauges.IDLE)
+        return gauges.Occasion(number, changed, -1)
     entities = state.scene.entities
-    row = t.row_at(*entities, x, y)
-    figure = 0 < entities.rows[row, c.AREA] <= c.LARGEST_FIGURE // 4
-    return gauges.occasion(number, gauges.FIGURE_CLICK if figure else gauges.IDLE)
+    row = entities.rows[t.row_at(*entities, x, y), [c.X, c.Y, c.LOOK]].tolist()
+    return gauges.Occasion(
+        number, changed, digest(np.array([*row, state.first.digest], "<i4").tobytes())
+    )
 
 
 def reading_of(state: State, bar: Bar) -> int | None:
@@ -93,7 +94,7 @@ def run_gauges(
         if (old := reading_of(state, bar)) is None:
             continue
         pace = gauge.paces.get(state.first.digest, gauge.latest)
-        occasion = occasion_of(state, action, changed)
+        occasion = occasion_of(state, action, changed).number(gauge.inert)
         counts[bar], new = gauges.advance(bar.length, pace, state.counts.get(bar, 0), old, occasion)
         if gauge.patches:
             new = gauge.patches.get(state.situation(action) ^ counts[bar], new)

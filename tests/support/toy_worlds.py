@@ -114,6 +114,32 @@ class Paints:
         return 6, 10 + CELL * x, 10 + CELL * y
 
 
+class Wheel:
+    """A button turns a ring of tiles. Every click costs two cells of a bar, except on the logo."""
+
+    RING = (*((x, 0) for x in range(3)), (2, 1), *((x, 2) for x in (2, 1, 0)), (0, 1))
+
+    def __init__(self):
+        self.colours, self.count = [8, 9, 10, 11, 12, 13, 14, 15], 0
+
+    def step(self, action):
+        self.count += action[1:] != (54, 10)
+        if action[1:] == (54, 42):
+            self.colours = self.colours[-1:] + self.colours[:-1]
+        return self.frame()
+
+    def frame(self):
+        frame = np.full((64, 64), 5, np.uint8)
+        for (x, y), colour in zip(self.RING, self.colours, strict=True):
+            block(frame, (2 * x, 2 * y), colour)
+        frame[8:13, 52:57], frame[40:46, 52:58], frame[63] = 0, 2, 1
+        frame[63, : 2 * self.count] = SPENT
+        return frame
+
+    def random_action(self, generator):
+        return 6, *[(54, 10), (54, 42), (54, 42), (30, 50)][generator.integers(4)]
+
+
 def live(world, steps, model=None, seed=0):
     """Play at random. Gives the model, whether each guess was exact, and the life."""
     model = model or SymbolicWorldModel()

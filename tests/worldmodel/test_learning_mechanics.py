@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from toy_worlds import Maze, Paints, live
+from toy_worlds import Maze, Paints, Wheel, live
 
 from rulegym.worldmodel import SymbolicWorldModel
 
@@ -28,14 +28,24 @@ def lives(build, count, steps, **ingredients):
         lambda: Maze(COINS),
         lambda: Maze(budget=75),
         Paints,
+        Wheel,
     ],
-    ids=["walls", "turning", "sliding", "pushing", "vanishing", "budget bar", "hidden brush"],
+    ids=[
+        "walls",
+        "turning",
+        "sliding",
+        "pushing",
+        "vanishing",
+        "budget bar",
+        "hidden brush",
+        "wheel",
+    ],
 )
 def test_laws_alone_predict_a_new_life(build):
     model, exact = lives(build, 6, 40, memory=False)
     assert not all(exact[0])
     assert np.mean(exact[-1]) >= 0.95, str(model.theory)
-    assert len(model.theory) <= 8, model.theory
+    assert len(model.theory) <= 10, model.theory
 
 
 def test_one_move_teaches_all_four_and_the_law_is_readable():

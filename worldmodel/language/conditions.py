@@ -9,7 +9,7 @@ from ..compiled import kernel
 from ..frames import EDGE, Ints, Mask, members
 from ..table import Table
 from .expressions import NODE_BITS, Expression, Type, number_bits, type_of, unpack
-from .terms import MEMORISED
+from .terms import MEMORISED, colours
 
 
 class Relation(IntEnum):
@@ -95,6 +95,8 @@ class Condition(NamedTuple):
 
     def __str__(self) -> str:
         kind = type_of(self.term)
+        if self == (colours(), Relation.IS, 0):
+            return "the board"
         if kind == Type.FLAG:
             return ("" if relates(1, self.relation, self.value) else "not ") + str(self.term)
         return f"{self.term} {SYMBOLS[self.relation]} {_show(self.value, kind)}"

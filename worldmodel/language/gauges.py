@@ -1,6 +1,6 @@
 """Gauges: laws that drive a budget bar from a hidden counter, at a fractional rate."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,13 +13,22 @@ ROUNDINGS = ("round", "floor", "ceil")
 HIDDEN = -1
 """The reading of a bar that no longer shows."""
 
-IDLE, FIGURE_CLICK, CHANGING = range(3)
-"""What came of an action: nothing, nothing though it clicked on a figure, or a changed board."""
+OUTCOMES = 3
+INERT, IDLE, CHANGING = range(OUTCOMES)
+"""What came of an action: nothing, as it clicked on something inert; nothing; a changed board."""
 
 
-def occasion(action: int, outcome: int) -> int:
-    """The number of an action with its outcome. A set of them, as a bit mask, is a tick rule."""
-    return 3 * action + outcome
+class Occasion(NamedTuple):
+    """What a gauge is told of a step. `target` is a fingerprint of what was clicked, or -1."""
+
+    action: int
+    changed: bool
+    target: int
+
+    def number(self, inert: Container[int]) -> int:
+        """The action with its outcome. A set of these numbers, as a bit mask, is a tick rule."""
+        outcome = CHANGING if self.changed else INERT if self.target in inert else IDLE
+        return OUTCOMES * self.action + outcome
 
 
 class Pace(NamedTuple):
@@ -41,10 +50,10 @@ class Pace(NamedTuple):
         return NODE_BITS + 2 * len(ACTIONS) + sum(map(number_bits, self[1:]))
 
     def _counted(self) -> str:
-        kinds = {7: "{}", 6: "{} on a figure", 4: "{} that changes the board"}
+        kinds = {7: "{}", 6: "{} unless on something inert", 4: "{} that changes the board"}
         phrases = []
         for outcomes, phrase in kinds.items():
-            keys = [str(a) for a in ACTIONS if self.ticks >> occasion(a, IDLE) & 7 == outcomes]
+            keys = [str(a) for a in ACTIONS if self.ticks >> OUTCOMES * a & 7 == outcomes]
             name = "any action" if len(keys) == len(ACTIONS) else "ACTION" + "|".join(keys)
             phrases += [phrase.format(name)] if keys else []
         return ", ".join(phrases) or "nothing"
@@ -93,11 +102,13 @@ class Gauge:
     latest: Pace
     paces: Mapping[int, Pace] = field(default_factory=dict)
     patches: Mapping[int, int] = field(default_factory=dict)
+    inert: frozenset[int] = frozenset()
+    """The targets on which a click is free."""
 
     @property
     def bits(self) -> int:
         """Its description length."""
-        numbers = [*self.bar, *self.paces, *self.patches, *self.patches.values()]
+        numbers = [*self.bar, *self.paces, *self.patches, *self.patches.values(), *self.inert]
         paces = sum(pace.bits for pace in (self.latest, *self.paces.values()))
         return NODE_BITS + sum(map(number_bits, numbers)) + paces
 

@@ -124,9 +124,10 @@ def twins_before(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
 
 
 @kernel
-def neighbours(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
+def neighbours(table: Table, rows: Ints, wx: int, wy: int, twins: bool) -> Ints:
     """The relation graph: the nearest figure whose box lies wholly in the direction (wx, wy) and
-    in line with the entity's, or in any direction for (0, 0). The board's row stands for none."""
+    in line with the entity's, or in any direction for (0, 0). The board's row stands for none.
+    With `twins`, only figures of the entity's own shape count."""
     entities = table.entities
     found = np.zeros(len(rows), np.int64)
     for k in range(len(rows)):
@@ -146,7 +147,11 @@ def neighbours(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
             else:
                 gap = max(across, down)
             figure = entities[j, c.AREA] <= c.LARGEST_FIGURE and entities[j, c.KIND] != c.GROUP
-            if figure and 0 <= gap < nearest:
+            if (
+                figure
+                and 0 <= gap < nearest
+                and (not twins or entities[j, c.SHAPE] == row[c.SHAPE])
+            ):
                 found[k], nearest = j, gap
     return found
 

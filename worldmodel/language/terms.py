@@ -64,12 +64,6 @@ def bottom(table: Table, rows: Ints) -> Ints:
     return table.own(c.Y, rows) + table.own(c.HEIGHT, rows)
 
 
-@primitive(Type.FLAG, 1)
-def is_board(table: Table, rows: Ints) -> Mask:
-    """The row that stands for the board as a whole."""
-    return table.own(c.KIND, rows) == c.BOARD
-
-
 @primitive(Type.FLAG, 4)
 def is_part(table: Table, rows: Ints) -> Mask:
     """One colour of a mover that has several."""
@@ -303,7 +297,13 @@ def the_pilot(table: Table, rows: Ints) -> Ints:
 @primitive(Type.ENTITY, 5, "neighbour({}, {})", (int, int))
 def the_neighbour(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
     """The nearest figure in line that way, or anywhere for (0, 0)."""
-    return probes.neighbours(table, rows, wx, wy)
+    return probes.neighbours(table, rows, wx, wy, False)
+
+
+@primitive(Type.ENTITY, 1.5, "twin({}, {})", (int, int))
+def the_twin(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
+    """The nearest figure of the same shape in line that way."""
+    return probes.neighbours(table, rows, wx, wy, True)
 
 
 @primitive(None, 0, "{}.{}", (Type.ENTITY, None))

@@ -148,10 +148,3 @@ def colour(table: Table, rows: Ints, value: int) -> Ints:
 def colour_of(table: Table, rows: Ints, entity: Expression) -> Ints:
     """Another entity's most common colour."""
     return table.own(c.COLOUR, entity.evaluate(table, rows))
-
-
-@primitive(Type.COLOUR, 2, "colour_at({})", (Type.VECTOR,))
-def colour_at(table: Table, rows: Ints, vector: Expression) -> Ints:
-    """The colour of the pixel at an offset from its centre."""
-    xs, ys = np.clip(_centre(table, rows) + vector.evaluate(table, rows), 0, SIDE - 1).T
-    return table.images[table.own(c.STEP, rows), t.CANVAS, ys, xs].astype(np.int32)

@@ -7,7 +7,7 @@ from ..language.terms import MEMORISED, VOCABULARY
 from ..theory import Chapter, Theory
 from ..transition import Transition
 from .fitting import Fitter
-from .pacing import Gauging
+from .gauging import Gauging
 from .revision import Miss, Reviser
 from .stages import Motion, Painting, Stage
 

@@ -119,7 +119,7 @@ def _recolourings(change: Change) -> Iterator[Explanation]:
 def _handed_on(change: Change, row: int) -> Iterator[Expression]:
     """The colour of the next entity along, for rings that rotate and rows that shift."""
     for way in HEADINGS.values():
-        yield v.colour_of(terms.the_neighbour(*way))
+        yield v.colour_of(terms.the_twin(*way))
 
 
 def _new_look(change: Change, row: int) -> Stamp | None:

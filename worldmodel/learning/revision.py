@@ -29,7 +29,7 @@ MOST_PUZZLES = 5
 MOST_REFITS = 3
 SOUND = 15.0
 """The score from which a law's changes count as settled."""
-LARGEST_DISSOLVED = 40
+LARGEST_DISSOLVED = 150
 """A law that explains more is condensed only into one that does the same to the same rows."""
 
 
@@ -127,25 +127,26 @@ class Reviser[Patch: tuple]:
         self._stale |= self._inexact.intersection(record.steps) | self._steps_of(lost)
         self._edited = True
 
-    def _is_redundant(self, record: Record, covered: set[int]) -> bool:
-        errors, steps = self._stage.errors, self._steps_of(record.right)
-        return steps <= covered and all(
+    def _is_redundant(self, record: Record) -> bool:
+        steps, errors = sorted(self._steps_of(record.right)), self._stage.errors
+        return all(len(self._firings[step]) > 1 for step in steps) and all(
             errors(step, self._ordered(step, without=record)) <= errors(step, self._ordered(step))
-            for step in sorted(steps)
+            for step in steps
         )
 
     def _condense(self, newcomer: Record) -> None:
-        """Dissolve the laws that the newcomer makes needless, which shortens the description."""
+        """Dissolve the laws that the newcomer makes needless, which shortens the description.
+
+        The least general go first, and of those the most surprising.
+        """
         covered, steps = set(newcomer.right), self._steps_of(newcomer.right)
-        rivals = {record for step in steps for record in self._firings[step]} - {newcomer}
-        for record in sorted(rivals, key=lambda record: record.rank):
-            if record.credit:
-                continue
-            if record.law.transforms == newcomer.law.transforms and covered.issuperset(
-                record.right
-            ):
+        rivals = {record for step in steps for record in self._firings[step] if not record.credit}
+        rivals.discard(newcomer)
+        for record in sorted(rivals, key=lambda r: (len(r.right), -r.surprise, r.rank)):
+            same = record.law.transforms == newcomer.law.transforms
+            if same and covered.issuperset(record.right):
                 self._remove(record, ())
-            elif len(record.right) <= LARGEST_DISSOLVED and self._is_redundant(record, steps):
+            elif len(record.right) <= LARGEST_DISSOLVED and self._is_redundant(record):
                 self._remove(record, record.right)
 
     def _settled(self, without: Record | None = None) -> Settled:

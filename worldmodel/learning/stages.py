@@ -154,13 +154,15 @@ class Motion(Stage[MovePatch]):
         }
 
 
-MOST_REGIONS = 6
-"""A step that misses more regions than this poses them as one change."""
+MOST_REGIONS, MOST_TILES = 6, 48
+"""A step that misses more regions, or more that are all of one size, poses them as one change."""
 
 
 def _regions(mask: Mask) -> list[Mask]:
     labels, count = label(mask.view(np.int8) - np.int8(1), True)
-    if count > MOST_REGIONS:
+    sizes = np.bincount(labels[mask])
+    tiles = count <= MOST_TILES and sizes.min() == sizes.max()
+    if count > MOST_REGIONS and not tiles:
         return [mask]
     return sorted((labels == index for index in range(count)), key=lambda region: -region.sum())
 

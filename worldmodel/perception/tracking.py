@@ -32,11 +32,11 @@ def _disturbed(rows: Ints, cells: Ints, before: Frame, after: Frame) -> Ints:
     return counts
 
 
-def _is_recolouring(scene: Scene, row: int, vector: Vector, after: Frame) -> bool:
-    """Whether an entity that seems to have jumped is still there, in another colour.
+def _is_recolouring(scene: Scene, row: int, vector: Vector, after: Frame, arrow: bool) -> bool:
+    """Whether an entity that seems to have jumped is still there, in other colours.
 
-    It has really gone if it leaves its known backdrop, the colour around it, or one more tile
-    of a floor on which it was the odd one out.
+    It has really gone if it leaves its known backdrop or the colour around it or, under an arrow
+    key, one more tile of a floor on which it was the odd one out.
     """
     rows = scene.entities.rows
     xs, ys, _ = on_frame(*scene.pixels(row))
@@ -46,12 +46,14 @@ def _is_recolouring(scene: Scene, row: int, vector: Vector, after: Frame) -> boo
     if rows[row, c.LAYER]:
         return bool((left != scene.backdrop[ys, xs]).all() and left.min() == left.max())
     x, y, width, height = rows[row, : c.AREA].tolist()
-    box = after[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
     colour = np.bincount(left).argmax()
-    if np.count_nonzero(box == colour) > np.count_nonzero(left == colour) + 1:
+    shows = after == colour
+    inside = np.count_nonzero(shows[y : y + height, x : x + width])
+    grown = shows[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
+    if np.count_nonzero(grown) > inside + 1:
         return False
     twins = rows[rows[:, c.SHAPE] == rows[row, c.SHAPE]]
-    odd = np.count_nonzero(twins[:, c.LOOK] == rows[row, c.LOOK]) <= 2
+    odd = arrow and np.count_nonzero(twins[:, c.LOOK] == rows[row, c.LOOK]) <= 2
     return not (odd and np.count_nonzero(twins[:, c.COLOURS] == 1 << colour) >= FLOOR_TILES)
 
 
@@ -95,10 +97,13 @@ def track(scene: Scene, after: Frame, heading: Vector) -> Moves:
         own = cells[rows[row, c.START] : rows[row, c.START] + rows[row, c.AREA]]
         score, dx, dy = best_move(rows[row], own, seen)
         steered = (np.sign(dx), np.sign(dy)) == heading
-        if (dx or dy) and not steered and (dx, dy) not in moves.values():
-            score = NO_FIT if _is_recolouring(scene, row, (dx, dy), after) else score
-        if (dx or dy) and steered and _is_train(rows[row], (dx, dy)):
-            score = NO_FIT
+        if not (dx or dy) or (not steered and (dx, dy) in moves.values()):
+            return score, row, (dx, dy)
+        if steered:
+            misread = _is_train(rows[row], (dx, dy))
+        else:
+            misread = _is_recolouring(scene, row, (dx, dy), after, any(heading))
+        score = NO_FIT if misread else score
         return score, row, (dx, dy)
 
     while pending and len(moves) < MOST_MOVES:
