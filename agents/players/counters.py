@@ -9,17 +9,16 @@ from dataclasses import dataclass, replace
 from math import inf
 
 import numpy as np
-from scipy import ndimage
 
 from ...envs.arc3.actions import CLICK, SIDE, Action
 from ...envs.arc3.steps import Frame
-from .view import HIDDEN, Mask, View
+from .view import HIDDEN, Mask, View, boxes_of
 
 THICKEST = 4
 LONGEST_TICK = 10
 WIDEST_GAP = 2
 MARGIN = 4
-"""A game's first bar, this near the edge, is believed after two ticks."""
+"""A first bar this near the edge, or right across the board, is believed after two ticks."""
 DOUBTED_TICKS = 5
 DOUBTED_ACTIONS = 3
 """Any other might be part of the game, and has to tick this often, under this many actions."""
@@ -36,7 +35,7 @@ class Track:
     full: int
     spent: int
 
-    def band[T: np.ndarray](self, image: T) -> np.ndarray:
+    def band(self, image: np.ndarray) -> np.ndarray:
         """(thickness, 64): a writable window on `image`, with the bar lying along it."""
         return (image.T if self.upright else image)[self.low : self.high]
 
@@ -82,17 +81,21 @@ class Counters:
                 and causes >= DOUBTED_ACTIONS
                 and (first or track.at_edge)
             )
-            if proven or (first and track.at_edge and len(ticks) >= 2):
+            plain = track.at_edge or _crosses_board(track, after)
+            if proven or (first and plain and len(ticks) >= 2):
                 track.band(self.mask)[:, _extent(track, after, start)] = True
                 self._budget = self._budget or track
                 grew = True
         return grew
 
+    def refilled(self, before: Frame, after: Frame) -> bool:
+        return self._fuel(after) > self._fuel(before)
+
     def ran_out(self, before: Frame, after: Frame, lost: bool) -> bool:
         """Whether this step ended the life because the budget was gone, whatever the action."""
         if self._budget is None or not self._largest or self._fuel(before) > self._largest:
             return False
-        ended = lost or self._fuel(after) > self._fuel(before)
+        ended = lost or self.refilled(before, after)
         self._fatal |= ended
         return ended
 
@@ -112,11 +115,11 @@ def _ticks(
     before: Frame, action: Action, after: Frame, changed: Mask
 ) -> Iterator[tuple[Track, int, int]]:
     """Each small rectangle that changed from one colour to another, with its span along a track."""
-    labels, count = ndimage.label(changed) if changed.any() else (changed, 0)
-    if not 0 < count <= MOST_CHANGES:
+    boxes = boxes_of(changed)
+    if len(boxes) > MOST_CHANGES:
         return
     number, x, y = action
-    for rows, columns in ndimage.find_objects(labels):
+    for rows, columns in boxes:
         old, new = before[rows, columns], after[rows, columns]
         if old.size > THICKEST * LONGEST_TICK or np.ptp(old) or np.ptp(new):
             continue
@@ -137,6 +140,13 @@ def _is_bar(track: Track, before: Frame, after: Frame, tick: slice) -> bool:
     image = after.T if track.upright else after
     sides = {int(image[row, tick.start]) for row in (track.low - 1, track.high) if 0 <= row < SIDE}
     return not {track.full, track.spent} <= sides
+
+
+def _crosses_board(track: Track, frame: Frame) -> bool:
+    """Whether the bar runs from edge to edge, and stands out from what lies on either side."""
+    image, colours = frame.T if track.upright else frame, (track.full, track.spent)
+    sides = image[[track.low - 1, track.high % SIDE]]
+    return bool(np.isin(track.band(frame), colours).all() and np.isin(sides, colours).mean() < 0.25)
 
 
 def _continues(ticks: list[tuple[int, int, Action]], start: int, stop: int) -> bool:
@@ -161,5 +171,5 @@ def _extent(track: Track, frame: Frame, start: int) -> Mask:
     if track.at_edge:
         return np.ones(SIDE, bool)
     coloured = np.isin(track.band(frame), (track.full, track.spent)).all(axis=0)
-    pieces, _ = ndimage.label(np.convolve(coloured, np.ones(WIDEST_GAP + 1), "same"))
-    return coloured & (pieces == pieces[start])
+    gaps = np.cumsum(np.convolve(coloured, np.ones(WIDEST_GAP + 1), "same") == 0)
+    return coloured & (gaps == gaps[start])

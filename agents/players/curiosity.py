@@ -18,6 +18,9 @@ APPRAISALS = 16
 """The most slots whose outcome is imagined for one choice."""
 NEW_CONTROL = 3.5
 """The interest of an unworked control, which comes before any goal: plans need to know them all."""
+INTERACT = 5
+SUBMISSION, MOST_SUBMITS = 0.6, 3
+"""Where a plan ends, it may take ACTION5, or a button that has only played an animation, to win."""
 WORKING = 0.7
 
 
@@ -31,6 +34,7 @@ class Curiosity:
         self._cells: dict[tuple[int, int], int] = {}
         self._cell_of = np.zeros(MOST_SLOTS, np.int32)
         self._cell_tries = np.zeros(MOST_SLOTS, np.float32)
+        self._submits: set[int] = set()
         self.novelty: list[float] = []
         """For each state, its rarity when it was first seen."""
 
@@ -44,20 +48,33 @@ class Curiosity:
             handles = graph.handles[slots].tolist()
             self._cell_of[slots] = [cells.setdefault((rarest, h), len(cells)) for h in handles]
 
-    def tried(self, slot: int) -> None:
+    def tried(self, slot: int, action: int, changed: bool, animated: bool) -> None:
         """Count a try against the same handle in all states whose rarest thing is the same."""
         self._cell_tries[self._cell_of[slot]] += 1
+        if (animated and not changed) or (action == INTERACT and changed):
+            self._submits.add(action)
 
     def choose(
-        self, graph: Graph, slots: Ints, promise: NDArray[np.float64], guide: Pursuit | None
+        self,
+        graph: Graph,
+        slots: Ints,
+        promise: NDArray[np.float64],
+        guide: Pursuit | None,
+        arrival: int | None,
     ) -> tuple[int, float]:
-        """The best of the untried `slots` and its worth. `promise` is what the explorer expects."""
+        """The best of the untried `slots` and its worth.
+
+        `promise` is what the explorer expects of them, and `arrival` where a plan has just ended.
+        """
         if not len(slots):
             return -1, 0.0
         interest = self._interest(graph, guide)[graph.sources[slots]]
         interest /= np.sqrt(1 + 2 * self._cell_tries[self._cell_of[slots]])
         interest[self._unworked_controls(graph)[graph.handles[slots]]] = NEW_CONTROL
         hopes = promise * interest
+        if arrival is not None and len(self._submits) <= MOST_SUBMITS:
+            for action in self._submits:
+                hopes[slots == graph.slot(arrival, action)] += SUBMISSION
         worth = hopes * self._unforeseen[slots]
         appraised: list[int] = []
         while (best := int(worth.argmax())) not in appraised and len(appraised) < APPRAISALS:
@@ -97,7 +114,7 @@ class Curiosity:
         """The share of a slot's promise that is left once its outcome has been imagined."""
         action = int(graph.actions[slot])
         guess = self._foresight.guess(graph.views[graph.sources[slot]], action)
-        if guess is None:
+        if guess is None or (action in self._submits and action != INTERACT):
             return 1.0
         if guess.doubt:
             return 0.4

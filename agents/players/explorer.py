@@ -29,6 +29,7 @@ class Turn:
     after: Frame
     lost: bool
     out_of_budget: bool
+    animated: bool
 
 
 class Explorer:
@@ -89,7 +90,11 @@ class Explorer:
             self._win(info.get("frames", (frame,))[:-1])
             self._begin_level(frame)
         elif self._action is not None:
-            self._observe(self._action, frame, info["state"] == GameState.GAME_OVER)
+            lost, action = info["state"] == GameState.GAME_OVER, self._action
+            spent = action != RESTART and self.counters.ran_out(self._frame, frame, lost)
+            self._observe(
+                Turn(self._frame, action, frame, lost, spent, len(info.get("frames", ())) > 1)
+            )
 
     def _begin_level(self, frame: Frame) -> None:
         self.counters.begin_level()
@@ -106,13 +111,11 @@ class Explorer:
             if slot is not None:
                 self.usefulness.learn(self.graph.handles[slot], 1.0)
 
-    def _observe(self, action: int, frame: Frame, lost: bool) -> None:
-        spent = action != RESTART and self.counters.ran_out(self._frame, frame, lost)
-        turn = Turn(self._frame, action, frame, lost, spent)
-        self._frame = frame
+    def _observe(self, turn: Turn) -> None:
+        self._frame = turn.after
         self._turns.append(turn)
-        ordinary = not (action == RESTART or lost or spent)
-        if ordinary and self.counters.learn(turn.before, decode(action), frame):
+        ordinary = not (turn.action == RESTART or turn.lost or turn.out_of_budget)
+        if ordinary and self.counters.learn(turn.before, decode(turn.action), turn.after):
             if not self._levels:
                 self.usefulness.forget()
             self._redraw()

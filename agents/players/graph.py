@@ -113,7 +113,7 @@ class Ways:
         route: Route = []
         while (slot := entries[state]) >= 0:
             route.append((int(graph.actions[slot]), graph.views[state]))
-            state = graph.sources[slot]
+            state = int(graph.sources[slot])
         if reset:
             route.append((encode(RESET), graph.views[graph.start]))
         return route[::-1]

@@ -118,7 +118,7 @@ def _figures(moves: list[Body], before: View, after: View) -> list[Body]:
 
 
 def _commoner(view: View, blob: Ints, other: Ints) -> bool:
-    return view.areas[blob[COLOUR]] > 2 * view.areas[other[COLOUR]]
+    return bool(view.areas[blob[COLOUR]] > 2 * view.areas[other[COLOUR]])
 
 
 def _gather(moves: list[Body], before: View, after: View) -> Body:

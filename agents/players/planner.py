@@ -28,6 +28,7 @@ NEAR = 8.0
 """A weak hunch is followed only if it can be brought this near."""
 WONDER = 0.35
 """The worth of a new kind of event, on the scale of an untried action's promise."""
+NEGLECT = 0.025
 LONGEST_REST = 64
 
 
@@ -55,6 +56,8 @@ class Planner:
         )
         if pursuit is not None:
             pursuit.stalled += 1
+        for waiting in self._agenda.pursuits():
+            waiting.neglect += NEGLECT
 
     def plan(self, here: Position, rival: float) -> Plan | None:
         """A plan that is worth more than `rival`, the promise of the best untried action."""
@@ -89,12 +92,12 @@ class Planner:
         effort = min(EFFORT * pursuit.faith, self._work / 8)
         if pursuit.induced and pursuit.faith > 0.4 and pursuit.failures:
             effort = min(effort * 2**pursuit.failures, self._work / 2)
-        record = self._record(here, pursuit)
+        record, pursuit.neglect = self._record(here, pursuit), 0.0
         search = Search(here, self._foresight, self._essence(pursuit))
         route, reached = search.beat(pursuit.measure, record, self._scenery.stride, effort)
         self._work -= search.work
         if route and (pursuit.weight >= 1 or reached < NEAR or reached < record - FAR / 2):
-            pursuit.failures, pursuit.plans = 0, pursuit.plans + 1
+            pursuit.failures, pursuit.plans = 0, pursuit.plans + max(1, len(route) // 8)
             source = "induced from a win" if pursuit.induced else "a hunch"
             return Plan(route, f"{pursuit.goal} ({source})", pursuit)
         rest = 2**pursuit.failures if pursuit.weight >= 1 else 10 * (pursuit.failures + 1)

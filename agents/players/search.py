@@ -27,6 +27,8 @@ class Position:
     available: tuple[int, ...]
     actions_left: float
     actions_anew: float
+    refills: frozenset[int] = frozenset()
+    """The colours of things that fill the budget again when they are taken."""
 
 
 class Step(NamedTuple):
@@ -84,28 +86,30 @@ class Search:
     def _spread(self, measure: Measure, greed: float) -> Iterator[tuple[Step, float]]:
         """Each step to a new view, with its distance, until the work passes the limit."""
         start = self._start
-        queue = [(0.0, 0, Step(start.view, -1, 0.0, 0.0, start.actions_left + 1, None))]
-        reached = {self._essence(start.view): start.actions_left + 1}
+        queue = [(0.0, 0, Step(start.view, -1, 0.0, 0.0, start.actions_left, None))]
+        reached = {self._essence(start.view): start.actions_left}
         count = 0
         while queue and self.work < self._limit:
             for step in self._onward(heapq.heappop(queue)[-1]):
                 essence, spare = self._essence(step.view), step.actions_left
                 # A view is worth reaching again with far more of the budget left.
-                if essence in reached and not spare > 2 * reached[essence] + 4:
+                if essence in reached and not spare > reached[essence] + 4:
                     if step.doubt and not greed:
                         yield step, 0.0
                     continue
                 reached[essence], count = spare, count + 1
                 distance = measure(step.view)
                 yield step, distance
-                if spare >= 1:
+                if spare >= 0.7:
                     heapq.heappush(queue, (step.cost + greed * distance, count, step))
 
     def _onward(self, step: Step) -> Iterator[Step]:
         for action, view, doubt in self._edges(step.view):
-            yield Step(view, action, doubt, step.cost + 1 + doubt, step.actions_left - 1, step)
+            refilled = any(view.areas[c] < step.view.areas[c] for c in self._start.refills)
+            left = self._start.actions_anew if refilled else step.actions_left - 1
+            yield Step(view, action, doubt, step.cost + 1 + doubt, left, step)
         if step.previous is None:
-            graph, anew = self._start.graph, self._start.actions_anew + 1
+            graph, anew = self._start.graph, self._start.actions_anew
             yield Step(graph.views[graph.start], encode(RESET), 0.0, 3.0, anew, step)
 
     def _edges(self, view: View) -> Iterator[tuple[int, View, float]]:

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from ...envs.arc3.actions import FIRST_CLICK, SIDE
 from ...envs.arc3.steps import COLOURS, Frame
@@ -70,6 +71,13 @@ class View:
     def marks(self) -> Ints:
         """(n,): for each blob, a hash of its look and place."""
         return self.blobs[:, LOOK] * 31 + self.blobs[:, PLACE]
+
+
+def boxes_of(mask: Mask) -> list[tuple[slice, slice]]:
+    """The rows and columns of each 4-connected region of a (64, 64) mask."""
+    labels = np.zeros(mask.shape, np.int32)
+    ndimage.label(mask, output=labels)
+    return ndimage.find_objects(labels)
 
 
 @njit(cache=True)

@@ -1,8 +1,10 @@
 """The `worldmodel` player: it pursues goals in imagination, and explores where that fails."""
 
+import numpy as np
+
 from ...envs.arc3.actions import FIRST_CLICK
 from ...envs.arc3.steps import Frame
-from .curiosity import Curiosity
+from .curiosity import INTERACT, Curiosity
 from .explorer import HOPELESS, RESTART, Explorer, Turn
 from .foresight import Foresight
 from .foresight.drift import ARROWS
@@ -16,7 +18,6 @@ from .scenery import Scenery
 from .search import Position
 from .view import View
 
-INTERACT = 5
 SPELL = 150
 
 
@@ -26,6 +27,7 @@ class WorldModelPlayer(Explorer):
     def _begin_game(self) -> None:
         super()._begin_game()
         self.scenery = Scenery()
+        self._refills: frozenset[int] = frozenset()
         self.agenda = Agenda(self.scenery)
         self.foresight = Foresight(self.scenery, self.counters)
         self._planner = Planner(self.scenery, self.agenda, self.foresight)
@@ -49,13 +51,13 @@ class WorldModelPlayer(Explorer):
         self.agenda.forget_distances()
         super()._new_graph()
 
-    def _observe(self, action: int, frame: Frame, lost: bool) -> None:
+    def _observe(self, turn: Turn) -> None:
         self._planner.tick(self._pursuit)
-        super()._observe(action, frame, lost)
-        if action == RESTART:
-            self.foresight.laws.restart(frame, self.view)
-        elif not lost:
-            self.foresight.laws.follow(action, frame, self.view)
+        super()._observe(turn)
+        if turn.action == RESTART:
+            self.foresight.laws.restart(turn.after, self.view)
+        elif not turn.lost:
+            self.foresight.laws.follow(turn.action, turn.after, self.view)
 
     def _interpret(self, seen: View, action: int | None) -> View:
         if action is None or action == RESTART or seen.key in self.graph.states:
@@ -85,7 +87,11 @@ class WorldModelPlayer(Explorer):
         if turn.action == RESTART or turn.out_of_budget or target == self._state:
             return
         if slot is not None:
-            self._curiosity.tried(slot)
+            self._curiosity.tried(slot, turn.action, before is not self.view, turn.animated)
+        if self.counters.refilled(turn.before, turn.after):
+            self._refills |= set(
+                np.flatnonzero((self.view.areas < before.areas) & ~self.scenery.ground).tolist()
+            )
         bodies = find_bodies(before, self.view, turn.action >= FIRST_CLICK)
         self.scenery.observe(before, self.view, bodies)
         self.foresight.learn(Experience(before, turn.action, self.view, bodies, turn.lost))
@@ -122,6 +128,8 @@ class WorldModelPlayer(Explorer):
     def _plan(self) -> Route:
         if self._pursuit is not None:
             self._pursuit.distances(self.graph.views)
+        record = self._pursuit is not None and self._pursuit.stalled == 0
+        arrival = self._state if self._discovered and (self._planned or record) else None
         self._pursuit, self._planned = next(iter(self.agenda.pursuits()), None), False
         if self._roaming():
             return super()._plan()
@@ -130,10 +138,10 @@ class WorldModelPlayer(Explorer):
             return self._try(probe, ways)
         slots = self.graph.untried()
         slot, promise = self._curiosity.choose(
-            self.graph, slots, self._promise(slots, ways), self._pursuit
+            self.graph, slots, self._promise(slots, ways), self._pursuit, arrival
         )
-        budgets = map(self.counters.actions_left, (self._frame, self._first))
-        here = Position(self.graph, self.view, self._available, *budgets)
+        left, anew = map(self.counters.actions_left, (self._frame, self._first))
+        here = Position(self.graph, self.view, self._available, left, anew, self._refills)
         if plan := self._planner.plan(here, promise):
             self._pursuit, self._planned, self._aim = plan.pursuit or self._pursuit, True, plan.aim
             return plan.route

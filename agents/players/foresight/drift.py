@@ -106,6 +106,7 @@ class Drift:
             actual = next((other for other in unexplained if body.row in other.before), None)
             if _came_true(body, actual, experience):
                 self._obstacles.passed(*body.way)
+                self._obstacles.entered(body.ahead, experience.before, experience.after)
                 load = _load_of(body, unexplained, experience)
                 if load is not None:
                     self._loads[load.colours] = load

@@ -11,7 +11,7 @@ IGNORANCE_DOUBT = 1.0
 CREDIT_PER_LEVEL = 200
 """Following a step costs 1 and revising the theory costs more. It earns by being alone right."""
 REVISION_COST = 5
-REWARD = 12
+REWARD = 7
 MOST_STATES = 6_000
 
 

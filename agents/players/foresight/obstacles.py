@@ -28,6 +28,8 @@ class Obstacles:
         self._stopped: dict[int, dict[int, set[Hashable]]] = {}
         self.deadly: dict[int, set[int]] = {}
         """The sets of colours ahead of a mover on the steps that lost."""
+        self._triggers = 0
+        """The colours whose entering has changed something else, which may go differently again."""
         self._spots: set[Hashable] = set()
 
     def begin_level(self) -> None:
@@ -42,6 +44,12 @@ class Obstacles:
     def passed(self, mover: int, ahead: int, spot: Hashable) -> None:
         self._passed[mover] = self._passed.get(mover, 0) | ahead
         self._spots.discard((spot, ahead))
+
+    def entered(self, ahead: int, before: View, after: View) -> None:
+        if self._scenery.context(before) == self._scenery.context(after):
+            self._triggers &= ~ahead
+        elif self._scenery.covered(before).sum() == self._scenery.covered(after).sum():
+            self._triggers |= ahead & ~self._common
 
     def stopped(self, mover: int, ahead: int, spot: Hashable, view: View) -> None:
         """Blame the colours ahead or, if all of them have been passed before, the spot."""
@@ -63,7 +71,9 @@ class Obstacles:
     def judge(self, mover: int, ahead: int, spot: Hashable, view: View) -> Passage:
         untried = self.untried(mover, ahead)
         if not untried:
-            return Passage((spot, ahead) not in self._spots, 0.0)
+            return Passage(
+                (spot, ahead) not in self._spots, UNTRIED_DOUBT * bool(ahead & self._triggers)
+            )
         doubt = UNTRIED_DOUBT
         for colours, occasions in self._stopped.get(mover, {}).items():
             blamed = self.untried(mover, colours)

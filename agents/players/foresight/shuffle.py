@@ -59,9 +59,10 @@ class Shuffle:
 
     def _role_of(self, experience: Experience) -> tuple[Ring, bool]:
         """A known ring that this turned, either way, or else a new one."""
+        before, after = experience.before, experience.after
         for ring in dict.fromkeys(ring for ring, _ in self._roles.values()):
             for backward in (False, True):
-                turn = (experience.before, experience.after)[:: -1 if backward else 1]
+                turn = (after, before) if backward else (before, after)
                 if turn not in ring.turns and _fit([turn, *ring.turns]) is not None:
                     return ring, backward
         return Ring(), False

@@ -31,7 +31,9 @@ class Sprite:
     def of(cls, body: Body, before: View, after: View) -> "Sprite":
         lead = after.blobs[body.after[0]]
         y, x = after.covered_by(body.after).nonzero()
-        cells = np.column_stack([x - lead[LEFT], y - lead[TOP], after.pixels[y, x]])
+        cells = np.column_stack([x - lead[LEFT], y - lead[TOP], after.pixels[y, x]]).astype(
+            np.int64
+        )
         own = np.unique(cells[:, 2])
         uncovered = np.bincount(after.pixels[before.covered_by(body.before)], minlength=FREE)
         uncovered[own] = 0
@@ -68,8 +70,8 @@ class Sprite:
 
 
 @njit(cache=True, inline="always")
-def _colour_at(pixels: Frame, x: int, y: int) -> int:
-    return np.int64(pixels[y, x]) if 0 <= x < SIDE and 0 <= y < SIDE else HIDDEN
+def _colour_at(pixels: Frame, x: int, y: int) -> np.int64:
+    return np.int64(pixels[y, x]) if 0 <= x < SIDE and 0 <= y < SIDE else np.int64(HIDDEN)
 
 
 @njit(cache=True)
@@ -81,7 +83,7 @@ def _match(pixels: Frame, cells: Ints, colours: int, x: int, y: int) -> tuple[fl
         visible += colour != HIDDEN
         matched += colours >> colour & 1
         shown |= 1 << colour
-    return matched / max(visible, len(cells) / 3), shown
+    return float(matched / max(visible, len(cells) / 3)), int(shown)
 
 
 @njit(cache=True)
@@ -126,7 +128,7 @@ def _ahead(pixels: Frame, cells: Ints, x: int, y: int, dx: int, dy: int) -> int:
         u, v = x + dx * step // steps, y + dy * step // steps
         for i in range(len(cells)):
             colours |= 1 << _colour_at(rest, u + cells[i, 0], v + cells[i, 1])
-    return colours & ~(1 << FREE)
+    return int(colours & ~(1 << FREE))
 
 
 @njit(cache=True)

@@ -26,9 +26,11 @@ class Pursuit:
     stalled: int = 0
     """Actions spent on it since it last came nearer than ever."""
     plans: int = 0
-    """The plans made for it since then."""
+    """The plans made for it since then. A long one counts as several."""
     failures: int = 0
     rests_until: int = 0
+    neglect: float = 0.0
+    """Grows while it is not searched for, so that every hunch has its turn."""
     _distances: list[float] = field(default_factory=list)
 
     @property
@@ -39,7 +41,7 @@ class Pursuit:
     @property
     def urge(self) -> float:
         """The worth of one more plan, on the scale of an untried action's promise."""
-        return self.faith / (1 + self.plans / 2)
+        return max(self.faith, min(self.weight * self.neglect, 0.9)) / (1 + self.plans / 2)
 
     def distances(self, views: Sequence[View]) -> NDArray[np.float64]:
         """(states,): the distance of each view of the graph, which only ever grows."""

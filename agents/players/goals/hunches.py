@@ -6,7 +6,7 @@ import numpy as np
 
 from ..scenery import Scenery
 from ..view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, RIGHT, TOP, Ints
-from .forms import Clear, Collect, Cover, Goal, Sort
+from .forms import LARGEST_MARK, Clear, Collect, Cover, Goal, Sort
 from .matching import Match
 
 MOST_LEADS = 4
@@ -21,7 +21,8 @@ def hunches(scenery: Scenery) -> dict[Goal, float]:
         for goal, hint in _destinations(scenery, lead):
             found[goal] = weight * hint
     for colour in np.flatnonzero(scenery.first.areas[:HIDDEN]).tolist():
-        found[Clear(colour)] = 0.15 if scenery.dwindled[colour] else 0.01
+        rare = scenery.first.areas[colour] <= LARGEST_MARK
+        found[Clear(colour)] = (0.45 if rare else 0.1) if scenery.dwindled[colour] else 0.01
     return found
 
 
@@ -30,11 +31,13 @@ def _destinations(scenery: Scenery, lead: Ints) -> Iterator[tuple[Goal, float]]:
     mover, area = int(lead[COLOUR]), lead[AREA]
     pieces = sum(scenery.moves(blob) for blob in scenery.first.blobs if blob[COLOUR] == mover)
     fixtures = scenery.first.blobs[scenery.fixed]
+    # Where several colours have marks of their own, each is unlikely to belong on another's.
+    rival = 0.3 if len(Sort().colours(scenery)) > 1 else 1.0
     for colour in np.unique(fixtures[:, COLOUR]).tolist():
         alike = fixtures[fixtures[:, COLOUR] == colour]
         looks = [alike[alike[:, LOOK] == look] for look in np.unique(alike[:, LOOK])]
         rarity = 1.0 if alike[:, AREA].sum() <= max(4 * area, 60) else 0.5
-        rarity *= 1.5 if colour == mover else 1.0
+        rarity *= 1.5 if colour == mover else rival
         hints = [rarity * _fit(blobs[0], lead) for blobs in looks]
         whole = float(np.mean(hints)) / len(looks) ** 0.5
         yield (

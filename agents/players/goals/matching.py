@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..scenery import Scenery
-from ..view import HIDDEN, View
+from ..view import HIDDEN, View, boxes_of
 from .forms import Measure
 
 type Box = tuple[slice, slice]
@@ -48,10 +48,8 @@ class Match:
 def _panels(view: View, scenery: Scenery) -> list[Box]:
     """The boxes of what stands out from the ground, alone and joined across narrow gaps."""
     figure = ~scenery.ground[view.pixels]
-    joined = figure | ndimage.binary_closing(figure, np.ones((3, 3), bool))
-    boxes = (
-        box for mask in (joined, figure) for box in ndimage.find_objects(ndimage.label(mask)[0])
-    )
+    joined = np.logical_or(figure, ndimage.binary_closing(figure, np.ones((3, 3), bool)))
+    boxes = boxes_of(joined) + boxes_of(figure)
     return [box for box in boxes if min(_size(box)) >= SMALLEST_PANEL]
 
 
