@@ -38,7 +38,7 @@ class LanguageSettings(BaseModel):
     steps: int = Field(default=5000, ge=1)
     batch: int = Field(default=16, ge=2, le=4096)
     checkpoint_every: int = Field(default=100, ge=1)
-    optimiser: LanguageOptimiser = LanguageOptimiser()
+    optimiser: LanguageOptimiser = LanguageOptimiser.model_validate({})
     reward: Reward = Reward.model_validate({})
 
     @field_validator("model")

@@ -45,7 +45,10 @@ def read_chains(path: Path, symbols: Symbols | None = None) -> list[Generation]:
         # A mistyped label makes a chain of one row, which would count as fully expressive.
         if len(members) == 1 < usual:
             raise sheet.error(members[0], f"this is the only row of {where}")
-    return [Generation(*key, language.take(members)) for key, members in rows.items()]
+    return [
+        Generation(condition, chain, generation, language.take(members))
+        for (condition, chain, generation), members in rows.items()
+    ]
 
 
 def write_language(path: Path, language: Language) -> None:

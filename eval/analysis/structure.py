@@ -63,7 +63,8 @@ def bag_of_symbols_disentanglement(language: Language) -> float | None:
         (np.ones(len(rows), dtype=int), (language.symbols[rows, positions], rows)),
         shape=(language.symbols.max() + 1, len(language)),
     )
-    return _mean_information_gap((count.toarray() for count in counts), language.parts.T)
+    features = (counts[[symbol]].toarray()[0] for symbol in range(language.symbols.max() + 1))
+    return _mean_information_gap(features, language.parts.T)
 
 
 def _pairwise(codes: np.ndarray, distance: Distance) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Can a fresh executor learn a frozen speaker's code? Needs torch.
 
-A blind twin hears the same messages, permuted across each batch, and so learns only what the query
-alone gives away.
+A blind twin always hears another episode's message, and so shows what the query alone gives away.
 """
 
 from collections.abc import Iterator
@@ -23,6 +22,7 @@ from ...envs.referential import Episodes, Library
 from ...envs.referential.experience import UP_TO_PAIRS
 from ...envs.referential.seats import holds, speak_all
 from ..jobs import progress_bar
+from ..referential import Interactions
 from .study import Study
 
 BATCH = 32
@@ -60,27 +60,34 @@ def transmission(study: Study, steps: int, augment: bool) -> dict[str, Any]:
     """Exact match of both listeners by step, and at the end beside the original executor's."""
     device = Hardware.choose().device
     fresh, blind = Listener(study, device), Listener(study, device)
-    listeners = {"fresh executor": fresh, "blind control": blind}
     played = {split: study.played(split) for split in (study.splits.naming, study.splits.test)}
     rng = np.random.default_rng([study.seed, steps])
     marks = {-(-steps * point // POINTS_ON_CURVE) for point in range(1, POINTS_ON_CURVE + 1)}
-    curves: dict[str, dict[int, dict[str, float]]] = {name: {} for name in listeners}
+    curves: dict[str, dict[int, dict[str, float]]] = {"fresh executor": {}, "blind control": {}}
     batches = _batches(study, augment, rng)
     with progress_bar() as bar:
         for step in bar.track(range(steps), description="Teaching a fresh executor"):
             episodes, messages = next(batches)
             fresh.learn(messages, episodes, step, steps)
-            blind.learn(rng.permutation(messages), episodes, step, steps)
-            for name, listener in listeners.items() if step + 1 in marks else ():
-                curves[name][step + 1] = {
-                    split: float(
-                        one.retold(listener.executor, one.messages).scores.exact_match.mean()
-                    )
-                    for split, one in played.items()
-                }
-    original = {split: float(one.scores.exact_match.mean()) for split, one in played.items()}
+            # A random permutation would leave some episodes their own message, and leak the code.
+            blind.learn(np.roll(messages, 1, axis=0), episodes, step, steps)
+            if step + 1 in marks:
+                curves["fresh executor"][step + 1] = _exact(
+                    {
+                        split: one.retold(fresh.executor, one.messages)
+                        for split, one in played.items()
+                    }
+                )
+                curves["blind control"][step + 1] = _exact(
+                    {split: one.shuffled(blind.executor, rng) for split, one in played.items()}
+                )
+    original = _exact(played)
     final = {name: curve[steps] for name, curve in curves.items()}
     return {"co_adaptation": {"original executor": original, **final}, "transmission": curves}
+
+
+def _exact(played: dict[str, Interactions]) -> dict[str, float]:
+    return {split: float(one.scores.exact_match.mean()) for split, one in played.items()}
 
 
 def _batches(

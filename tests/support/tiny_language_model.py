@@ -3,9 +3,9 @@
 import json
 
 LIBRARY = {
-    "operations": ["border_1", "border_7"],
+    "operations": ["border_1", "border_2"],
     "sides": [2, 2],
-    "colours": 2,
+    "colours": 4,
     "canvas": 2,
     "train_pairs": [],
 }

@@ -17,6 +17,8 @@ from rulegym.agents.neural.trainer import DivergedError
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source
 from rulegym.eval.referential import score_pair
+from rulegym.eval.runs import Run
+from rulegym.eval.settings import flatten
 
 SMALL, LARGE = np.array([[1, 2]]), np.arange(9).reshape(3, 3)
 
@@ -139,3 +141,14 @@ def test_a_real_model_s_executor_improves_within_a_few_steps(trainer):
     )
     first, *_, last = (real.take_step()["executor_loss"] for _ in range(4))
     assert last < 0.7 * first
+
+
+def test_the_command_trains_a_run_that_is_analysed_like_any_pair(rulegym, values):
+    changes = [f"--set={key}={value}" for key, value in flatten(values).items()]
+    trained = rulegym("train", "llm", *changes, "--set=steps=2", "--out", "run")
+    assert trained.status == 0, trained.err
+    assert Run("run").metrics()[0].keys() >= {"token_accuracy", "information", "collapsed"}
+    assert rulegym("train", "llm", "--resume", "run").status == 0
+    assert rulegym("analyze", "run", "--listener-steps", 0, "--out", "read").status == 0
+    assert list(Run("read").results()["dictionary"]) == ["border_1", "border_2"]
+    assert "Did you mean rank" in rulegym("train", "llm", "--set", "rnak=4").err

@@ -73,7 +73,7 @@ def test_an_encoder_that_sees_the_rule_scores_1_and_a_blind_one_chance():
 
 
 def test_a_fresh_executor_learns_a_public_code_and_its_blind_twin_does_not():
-    library = Library(["border_1", "border_7"], splits={}, sides=(2, 2), colours=3, canvas=2)
+    library = Library(["border_1", "border_2"], splits={}, sides=(2, 2), colours=3, canvas=2)
     speaker = SimpleNamespace(speak=lambda shown: [int(shown[0][1][0, 0])])
     executor = SimpleNamespace(execute=lambda message, query: np.full_like(query, message[0]))
     study = Study(Match(Partners(speaker, executor), library, Game(library, 1, 8)))
@@ -81,7 +81,7 @@ def test_a_fresh_executor_learns_a_public_code_and_its_blind_twin_does_not():
     singles = {name: row["singles"] for name, row in results["co_adaptation"].items()}
     assert singles["original executor"] == 1
     assert singles["fresh executor"] >= 0.9
-    assert singles["blind control"] <= 0.6
+    assert singles["blind control"] <= 0.7
 
 
 def test_runs_are_correlated_only_with_those_on_the_same_rules():

@@ -1,0 +1,62 @@
+"""`rulegym train llm`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...envs.errors import require_extra
+from ...eval.tables import print_table
+from ..options import Json, Out, Overwrite, TensorBoard, check_json, conclude
+from .train_referential import COLUMNS
+
+KIND = "train llm"
+
+
+def _option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
+
+
+def main(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="A TOML file of settings.")
+    ] = None,
+    model: Annotated[
+        str | None,
+        _option("NAME", "A folder, or a Hugging Face name: Qwen/Qwen2.5-0.5B-Instruct by default."),
+    ] = None,
+    library: Annotated[str | None, _option("NAME", "a (the default), b, small or a file.")] = None,
+    order: Annotated[
+        str | None, _option("NAME", "staged (the default), reversed or joint.")
+    ] = None,
+    steps: Annotated[int | None, _option("N", "By default 5,000.")] = None,
+    seed: Annotated[int | None, _option("N", "By default 0.")] = None,
+    changes: Annotated[
+        list[str] | None, _option("KEY=VALUE", "Any setting, as in rank=8. Repeatable.", "--set")
+    ] = None,
+    resume: Annotated[Path | None, _option("DIR", "Go on with a run that was stopped.")] = None,
+    device: Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")] = "auto",
+    tensorboard: TensorBoard = False,
+    json: Json = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train two copies of a language model as speaker and executor. The defaults need a GPU."""
+    from ...eval.language_training import LanguageSettings, train
+    from ...eval.runs import start_run
+    from ..training_settings import gather_settings
+
+    named = {"model": model, "library": library, "order": order, "steps": steps, "seed": seed}
+    settings = gather_settings(LanguageSettings, KIND, file, changes, named, resume, out)
+    check_json(json, overwrite)
+    require_extra("llm", "torch", "transformers", "peft")
+    from ...agents.neural.hardware import Hardware
+
+    hardware = replace(Hardware.choose(device), compiled=False, graphs=False)
+    folder, again = resume or out, bool(resume)
+    with start_run(KIND, settings, folder, overwrite, resume=again, tensorboard=tensorboard) as run:
+        if not run.finished:
+            run.finish(train(settings, run, hardware))
+    print_table(run.results()["splits"], COLUMNS, label="split")
+    conclude(run, json)
