@@ -1,6 +1,7 @@
 """Runs a screen in a resizable pygame window."""
 
 import os
+import sys
 import time
 
 import pygame
@@ -16,21 +17,28 @@ COLUMNS, ROWS = 160, 46
 CELL, SMALLEST_CELL = 8, 7
 SMALLEST_WINDOW = 600, 420
 FRAMES_A_SECOND = 30
+DISPLAY_VARIABLES = "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER"
 KEY_NAMES = {"return": "enter", "[+]": "+", "[-]": "-"}
 BUTTONS: dict[int, Gesture] = {pygame.BUTTON_LEFT: "click", pygame.BUTTON_RIGHT: "right_click"}
 
 
 def require_display() -> None:
     """Start pygame's display, or say what works without one."""
+    if not _start_display():
+        raise InputError("There is no display to open a window on. Add --terminal to stay here.")
+
+
+def _start_display() -> bool:
+    # With none of these, probing for a display only makes Wayland print an error of its own.
+    if sys.platform == "linux" and not any(map(os.environ.get, DISPLAY_VARIABLES)):
+        return False
     try:
         pygame.display.init()
-        # With no display, SDL quietly falls back on a driver whose windows nobody can see.
-        driver = pygame.display.get_driver()
-        found = driver not in ("offscreen", "dummy") or os.environ.get("SDL_VIDEODRIVER") == driver
     except pygame.error:
-        found = False
-    if not found:
-        raise InputError("There is no display to open a window on. Add --terminal to stay here.")
+        return False
+    # With no display, SDL quietly falls back on a driver whose windows nobody can see.
+    driver = pygame.display.get_driver()
+    return driver not in ("offscreen", "dummy") or os.environ.get("SDL_VIDEODRIVER") == driver
 
 
 def key_name(event: pygame.Event) -> str:

@@ -24,7 +24,7 @@ SHEET_SCALE, SHEET_GAP = 2, 6
 
 def measure(name: str, seeds: int) -> dict[str, Any]:
     """Means over seeds. Times are CPU milliseconds."""
-    levels = range(len(BUNDLED[name].tiers))
+    levels = range(len(BUNDLED[name]().tiers))
     start = time.process_time()
     games = [BUNDLED[name](seed=seed) for seed in range(seeds)]
     built = time.process_time()
@@ -48,7 +48,7 @@ def draw_sheet(path: Path) -> None:
     sheet = Image.new("RGBA", tuple(size.tolist()))
     for column, (name, game) in enumerate(BUNDLED.items()):
         for row, level in enumerate(SHEET_LEVELS):
-            frame, _ = ArcAgi3Env(name, level=level % len(game.tiers)).reset(seed=0)
+            frame, _ = ArcAgi3Env(name, level=level % len(game().tiers)).reset(seed=0)
             sheet.paste(Image.fromarray(to_rgb(frame, SHEET_SCALE)), (column * pitch, row * pitch))
     sheet.save(path, optimize=True)
 

@@ -115,9 +115,11 @@ def test_the_command_opens_a_window_until_it_is_closed(rulegym, monkeypatch, gam
     assert titles == ["RuleGym: gems" if game == "gems" else "RuleGym: speaker"]
 
 
-def test_with_no_display_the_command_points_to_the_terminal(rulegym, monkeypatch):
+@pytest.mark.parametrize("display", ["", ":dead"])
+def test_with_no_display_the_command_points_to_the_terminal(rulegym, monkeypatch, display):
     pygame.display.init()
     monkeypatch.delenv("SDL_VIDEODRIVER")
+    monkeypatch.setenv("DISPLAY", display)
     monkeypatch.setattr(pygame.display, "get_driver", lambda: "offscreen")
     outcome = rulegym("play")
     assert outcome.status == 2
