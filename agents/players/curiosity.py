@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from ...envs.arc3.actions import FIRST_CLICK
 from .foresight import Foresight
+from .foresight.drift import ARROWS
 from .goals.agenda import Pursuit
 from .goals.induction import TOLERANCE
-from .graph import MOST_SLOTS, Graph
+from .graph import MOST_SLOTS, UNTRIED, Graph
 from .scenery import Scenery
 from .usefulness import Usefulness
 from .view import Ints, Mask, View
@@ -21,6 +22,7 @@ NEW_CONTROL = 3.5
 INTERACT = 5
 SUBMISSION, MOST_SUBMITS = 0.6, 3
 """Where a plan ends, it may take ACTION5, or a button that has only played an animation, to win."""
+TEASE = 0.25
 WORKING = 0.7
 
 
@@ -34,7 +36,10 @@ class Curiosity:
         self._cells: dict[tuple[int, int], int] = {}
         self._cell_of = np.zeros(MOST_SLOTS, np.int32)
         self._cell_tries = np.zeros(MOST_SLOTS, np.float32)
-        self._submits: set[int] = set()
+        self._teases: set[int] = set()
+        """The actions that have played an animation and left all as it was."""
+        self._interacts: bool | None = None
+        """Whether ACTION5 has done anything, once it has been tried."""
         self.novelty: list[float] = []
         """For each state, its rarity when it was first seen."""
 
@@ -51,8 +56,10 @@ class Curiosity:
     def tried(self, slot: int, action: int, changed: bool, animated: bool) -> None:
         """Count a try against the same handle in all states whose rarest thing is the same."""
         self._cell_tries[self._cell_of[slot]] += 1
-        if (animated and not changed) or (action == INTERACT and changed):
-            self._submits.add(action)
+        if animated and not changed and action not in ARROWS:
+            self._teases.add(action)
+        if action == INTERACT:
+            self._interacts = self._interacts or changed
 
     def choose(
         self,
@@ -72,9 +79,11 @@ class Curiosity:
         interest /= np.sqrt(1 + 2 * self._cell_tries[self._cell_of[slots]])
         interest[self._unworked_controls(graph)[graph.handles[slots]]] = NEW_CONTROL
         hopes = promise * interest
-        if arrival is not None and len(self._submits) <= MOST_SUBMITS:
-            for action in self._submits:
-                hopes[slots == graph.slot(arrival, action)] += SUBMISSION
+        if len(self._teases) <= MOST_SUBMITS:
+            # Whether a submission wins cannot be foreseen from those that have not.
+            teases = np.isin(graph.actions[slots], list(self._teases))
+            rates = self._usefulness.rates()[graph.handles[slots[teases]]]
+            hopes[teases] *= np.maximum(TEASE / rates, 1)
         worth = hopes * self._unforeseen[slots]
         appraised: list[int] = []
         while (best := int(worth.argmax())) not in appraised and len(appraised) < APPRAISALS:
@@ -82,7 +91,16 @@ class Curiosity:
             self._unforeseen[slots[best]] = self._appraise(graph, slots[best])
             worth[best] = hopes[best] * self._unforeseen[slots[best]]
         best = max(appraised, key=worth.item)
+        if worth[best] < SUBMISSION and (slot := self._submission(graph, arrival)) is not None:
+            return slot, SUBMISSION
         return int(slots[best]), float(worth[best])
+
+    def _submission(self, graph: Graph, arrival: int | None) -> int | None:
+        actions = sorted(self._teases) if len(self._teases) <= MOST_SUBMITS else []
+        if self._interacts is not False:
+            actions.append(INTERACT)
+        slots = (graph.slot(arrival, action) for action in actions if arrival is not None)
+        return next((s for s in slots if s is not None and graph.targets[s] == UNTRIED), None)
 
     def _rarity(self, view: View) -> float:
         """1 if a thing stands where it never stood, and less the more often all have been seen."""
@@ -114,7 +132,7 @@ class Curiosity:
         """The share of a slot's promise that is left once its outcome has been imagined."""
         action = int(graph.actions[slot])
         guess = self._foresight.guess(graph.views[graph.sources[slot]], action)
-        if guess is None or (action in self._submits and action != INTERACT):
+        if guess is None or (action in self._teases and len(self._teases) <= MOST_SUBMITS):
             return 1.0
         if guess.doubt:
             return 0.4

@@ -17,11 +17,10 @@ from .scenery import Scenery
 from .search import Position, Search
 from .view import View
 
-WORK_PER_LEVEL = 16_000
-WORK_PER_ACTION = 6
-WORK_PER_SURE_ACTION = 60
+WORK_PER_LEVEL, WORK_PER_ACTION = 16_000.0, 6
+WORK_PER_SURE_LEVEL, WORK_PER_SURE_ACTION = 40_000.0, 80
 """Search pays best with a goal from a win and foresight that is proving exact."""
-SURE = 0.85
+SURE = 0.7
 EFFORT = 800
 GOALS_PER_PLAN = 4
 NEAR = 8.0
@@ -44,26 +43,27 @@ class Planner:
         self._clock = 0
 
     def begin_level(self) -> None:
-        self._work = float(WORK_PER_LEVEL)
+        self._work = WORK_PER_SURE_LEVEL if self._foresight.accuracy > SURE else WORK_PER_LEVEL
         self._wonders = self._wonder_after = 0
 
     def tick(self, pursuit: Pursuit | None) -> None:
         """Count an action that was taken for `pursuit`."""
         self._clock += 1
-        sure = pursuit is not None and pursuit.faith > 0.4 and pursuit.induced
-        self._work += (
-            WORK_PER_SURE_ACTION if sure and self._foresight.accuracy > SURE else WORK_PER_ACTION
-        )
+        self._work += WORK_PER_SURE_ACTION if self._sure(pursuit) else WORK_PER_ACTION
         if pursuit is not None:
             pursuit.stalled += 1
         for waiting in self._agenda.pursuits():
             waiting.neglect += NEGLECT
 
+    def _sure(self, pursuit: Pursuit | None) -> bool:
+        believed = pursuit is not None and pursuit.induced and pursuit.faith > 0.4
+        return believed and self._foresight.accuracy > SURE
+
     def plan(self, here: Position, rival: float) -> Plan | None:
         """A plan that is worth more than `rival`, the promise of the best untried action."""
         pursuits = self._agenda.pursuits()
         # While a strong goal is coming nearer, the weak ones would only undo its progress.
-        least = pursuits[0].faith / (4 + pursuits[0].stalled / 4) if pursuits else 0.0
+        least = pursuits[0].faith / (2.5 + pursuits[0].stalled / 4) if pursuits else 0.0
         wonder = WONDER / (1 + self._wonders / 8)
         awake = [p for p in pursuits if p.rests_until <= self._clock and p.urge > max(rival, least)]
         for pursuit in [p for p in awake if p.urge >= wonder][:GOALS_PER_PLAN]:
@@ -89,7 +89,7 @@ class Planner:
     def _pursue(self, here: Position, pursuit: Pursuit) -> Plan | None:
         if self._work <= 0:
             return None
-        effort = min(EFFORT * pursuit.faith, self._work / 8)
+        effort = min(np.inf if self._sure(pursuit) else EFFORT * pursuit.faith, self._work / 8)
         if pursuit.induced and pursuit.faith > 0.4 and pursuit.failures:
             effort = min(effort * 2**pursuit.failures, self._work / 2)
         record, pursuit.neglect = self._record(here, pursuit), 0.0

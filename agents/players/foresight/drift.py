@@ -121,7 +121,7 @@ class Drift:
                         body.habit.sprite, body.x, body.y, experience.before, other.before[0]
                     )
                 ]
-            elif actual is None or body.habit.confirmed >= SETTLED:
+            elif actual is None or body.habit.confirmed >= SETTLED or _thrown(actual, experience):
                 # A settled habit outlives one exception, such as a trap that throws the body back.
                 unexplained = [other for other in unexplained if other is not actual]
                 if self._linked and any(barred) and not self._obstacles.untried(*body.way[:2]):
@@ -148,14 +148,19 @@ class Drift:
             if experience.lost:
                 self._obstacles.killed(*body.way[:2])
         if thrown:
-            return [replace(habit, confirmed=habit.confirmed if barred else 1)]
+            return (
+                [replace(habit, confirmed=1)]
+                if not barred and len(experience.bodies) == 1
+                else [habit]
+            )
         return [habit] if barred or not experience.bodies else []
 
     def _adopt(self, body: Body, experience: Experience) -> Habit:
         habit = Habit(Sprite.of(body, experience.before, experience.after), body.dx, body.dy)
         x, y = habit.sprite.lead[LEFT] - body.dx, habit.sprite.lead[TOP] - body.dy
         ahead = habit.sprite.ahead(experience.before, x, y, body.dx, body.dy)
-        self._obstacles.passed(*Found(habit, body.before[0], x, y, ahead).way)
+        if experience.action in ARROWS and not _thrown(body, experience):
+            self._obstacles.passed(*Found(habit, body.before[0], x, y, ahead).way)
         return habit
 
     def _remember(self, name: int, habits: list[Habit]) -> None:
@@ -217,6 +222,12 @@ def _load_of(body: Found, bodies: list[Body], experience: Experience) -> Sprite 
         ):
             return Sprite.of(Body(old, new, habit.dx, habit.dy), before, after)
     return None
+
+
+def _thrown(body: Body, experience: Experience) -> bool:
+    """Whether a move is off the axis of the arrow that led to it."""
+    dx, dy = ARROWS.get(experience.action, (1, 1))
+    return bool((body.dx and not dx) or (body.dy and not dy))
 
 
 def _came_true(body: Found, actual: Body | None, experience: Experience) -> bool:

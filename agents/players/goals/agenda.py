@@ -48,7 +48,7 @@ class Pursuit:
         record = min(self._distances, default=-np.inf)
         fresh = [self.measure(view) for view in views[len(self._distances) :]]
         if fresh and min(fresh) < record - TOLERANCE:
-            self.stalled = self.plans = 0
+            self.stalled = self.plans = self.failures = self.rests_until = 0
         self._distances += fresh
         return np.array(self._distances)
 

@@ -60,9 +60,16 @@ class Cover:
         if not (targets.any() and ((coloured & ~still).any() or not own)):
             return None
         points, stationary = _points(scenery.first, targets), scenery.stationary(still)
-        # A mover that lies on fixtures of its own colour shows only as missing pixels.
-        total, marks = own * int(scenery.first.areas[self.mover]), int(blobs[targets, AREA].sum())
-        return lambda view: _chamfer(view.pixels, stationary, self.mover, points, total, marks)
+        specks = bool(blobs[coloured & ~still, AREA].max(initial=0) < 4)
+        covered = scenery.first.areas[self.mover] - blobs[targets, AREA].sum()
+
+        def measure(view: View) -> float:
+            distance = _chamfer(view.pixels, stationary, self.mover, points, specks)
+            # A mover that lies on fixtures of its own colour shows only as missing pixels.
+            merged = own and distance >= FAR and view.areas[self.mover] <= covered
+            return 0.0 if merged else distance
+
+        return measure
 
     def colours(self, scenery: Scenery) -> list[int]:
         return [self.mover]
@@ -157,25 +164,29 @@ def _points(view: View, rows: Mask) -> Ints:
 
 
 @njit(cache=True)
-def _chamfer(
-    pixels: Frame, stationary: Frame, colour: int, points: Ints, total: int, marks: int
-) -> float:
-    """The mean distance from each point to the nearest pixel of a mover of `colour`.
+def _chamfer(pixels: Frame, stationary: Frame, colour: int, points: Ints, specks: bool) -> float:
+    """The mean distance from each point to the nearest pixel of a mover of `colour`, or `FAR`.
 
-    If the movers are gone, and `marks` of the colour's `total` pixels too, they lie on the marks.
+    A pixel with no neighbour of its colour counts only if the mover is one of such `specks`.
     """
-    nearest, missing = np.full(len(points), SIDE * SIDE), total
+    nearest = np.full(len(points), SIDE * SIDE)
     for y in range(SIDE):
         for x in range(SIDE):
-            if pixels[y, x] != colour:
+            if pixels[y, x] != colour or stationary[y, x] == colour:
                 continue
-            missing -= 1
-            for i in range(len(points) if stationary[y, x] != colour else 0):
-                nearest[i] = min(nearest[i], (points[i, 0] - y) ** 2 + (points[i, 1] - x) ** 2)
-    distances = np.sqrt(nearest)
-    if missing >= marks and distances.min() >= SIDE:
-        return 0.0
-    return distances.mean()
+            if specks or _neighbours(pixels, x, y):
+                for i in range(len(points)):
+                    nearest[i] = min(nearest[i], (points[i, 0] - y) ** 2 + (points[i, 1] - x) ** 2)
+    return np.sqrt(nearest).mean()
+
+
+@njit(cache=True)
+def _neighbours(pixels: Frame, x: int, y: int) -> int:
+    count = -1
+    for v in range(max(y - 1, 0), min(y + 2, SIDE)):
+        for u in range(max(x - 1, 0), min(x + 2, SIDE)):
+            count += pixels[v, u] == pixels[y, x]
+    return count
 
 
 @njit(cache=True)
