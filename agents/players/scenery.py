@@ -5,7 +5,21 @@ import numpy as np
 from ...envs.arc3.steps import Frame
 from .backdrop import FREE, Backdrop
 from .motion import Body, box_of
-from .view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, PLACE, RIGHT, TOP, Ints, Mask, View
+from .view import (
+    AREA,
+    BOTTOM,
+    COLOUR,
+    HEART,
+    HIDDEN,
+    LEFT,
+    LOOK,
+    PLACE,
+    RIGHT,
+    TOP,
+    Ints,
+    Mask,
+    View,
+)
 
 LOOK_SLOTS = 65_521
 GROUND_COLOUR_AREA = 800
@@ -80,6 +94,11 @@ class Scenery:
         """(n,): which blobs of a view look like something that has moved."""
         return self._moving_looks[view.blobs[:, LOOK] % LOOK_SLOTS] & view.things
 
+    def fixtures(self, view: View) -> Mask:
+        """(n,): which blobs of a view are the first view's fixtures, in their places."""
+        starts = self.first.labels.flat[view.blobs[:, HEART]]
+        return self.fixed[starts] & (self.first.blobs[starts, LOOK] == view.blobs[:, LOOK])
+
     def covered(self, view: View) -> Mask:
         """(64, 64): the pixels of those blobs."""
         return self.movers(view)[view.labels]
@@ -113,6 +132,13 @@ class Scenery:
             old, new = before.blobs[list(body.before)], after.blobs[list(body.after)]
             # The pieces of a fixture that is being covered can pass for a mover of changing size.
             whole = abs(old[0, AREA] / new[0, AREA] - 1) < 0.15
+            heir = after.labels.flat[old[0, HEART]]
+            if (
+                after.things[heir]
+                and after.blobs[heir, AREA] > 6 * old[0, AREA] > 6
+                and body is not bodies[0]
+            ):
+                continue
             if not (whole or self._moving_looks[old[0, LOOK] % LOOK_SLOTS]):
                 continue
             self._moving_looks[np.append(old[:, LOOK], new[:, LOOK]) % LOOK_SLOTS] = True
@@ -122,7 +148,8 @@ class Scenery:
             if not self.ground[old[0, COLOUR]]:
                 self.leads[int(old[0, COLOUR])] = old[0]
         leads = before.blobs[[body.before[0] for body in bodies]]
-        if len(leads) == 2 and leads[0, LOOK] == leads[1, LOOK]:
+        alone = np.count_nonzero(before.pixels != after.pixels) <= 2 * leads[:, AREA].sum()
+        if len(leads) == 2 and leads[0, LOOK] == leads[1, LOOK] and alone:
             self.twins.add(int(leads[0, COLOUR]))
         stride = min(abs(bodies[0].dx) + abs(bodies[0].dy), LONGEST_STRIDE)
         self.stride += 0.3 * (stride - self.stride)

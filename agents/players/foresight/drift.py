@@ -9,7 +9,7 @@ from ....envs.arc3.steps import Frame
 from ..backdrop import FREE
 from ..motion import Body
 from ..scenery import Scenery
-from ..view import COLOUR, HIDDEN, LEFT, LOOK, TOP, View
+from ..view import COLOUR, HIDDEN, LEFT, LOOK, TOP, Mask, View
 from .guess import Experience, Guess, control
 from .obstacles import Obstacles, Passage
 from .sprite import LEAST_MATCH, Sprite
@@ -170,12 +170,17 @@ class Drift:
     def _expected(self, view: View, action: int) -> list[Found]:
         """The latest precedent whose bodies are here, or else one presumed from another arrow."""
         precedents = self._precedents.get(control(view, action), [])
+        if not (precedents or action in ARROWS):
+            return []
+        fixtures = self._scenery.fixtures(view)
         for habits in precedents:
-            if found := _find_all(view, habits):
+            if found := _find_all(view, habits, fixtures):
                 return [self._laden(body, view) for body in found]
         for key in reversed(self._precedents) if action in ARROWS else ():
             for habits in self._precedents[key][:2] if key in ARROWS and key != action else ():
-                if found := _find_all(view, _presumed(habits, ARROWS[key], ARROWS[action])):
+                if found := _find_all(
+                    view, _presumed(habits, ARROWS[key], ARROWS[action]), fixtures
+                ):
                     return [self._laden(body, view) for body in found]
         return []
 
@@ -274,9 +279,9 @@ def _presumed(habits: list[Habit], known: tuple[int, int], wanted: tuple[int, in
     return presumed
 
 
-def _find_all(view: View, habits: list[Habit]) -> list[Found]:
+def _find_all(view: View, habits: list[Habit], fixtures: Mask) -> list[Found]:
     """The bodies of a precedent, or none if one of its best confirmed is not here."""
-    found, taken = [], np.zeros(len(view.blobs), bool)
+    found, taken = [], fixtures.copy()
     surest = max((habit.confirmed for habit in habits), default=0)
     for habit in habits:
         row, x, y = habit.sprite.find(view, taken)
