@@ -27,6 +27,12 @@ def select(selector: Iterable[Condition], table: Table, rows: Ints) -> Ints:
     return rows
 
 
+def _expense(condition: Condition) -> tuple[bool, bool]:
+    """Colours are tested first, and terms that look at pixels last."""
+    term = condition.term
+    return term != terms.colours(), condition.on_sets or term.name in terms.MEMORISED
+
+
 def _is_focus(condition: Condition) -> bool:
     return (
         condition.term.name == terms.of.name and condition.term.arguments[0] == terms.the_clicked()
@@ -54,7 +60,7 @@ class Law:
                 actions &= sum(1 << n for n in ACTIONS if relates(1 << n, relation, value))
             else:
                 (focus if _is_focus(condition) else selector).append(condition)
-        selector.sort(key=lambda condition: condition.term.name != terms.colours.name)
+        selector.sort(key=_expense)
         return cls(actions, tuple(focus), tuple(selector), (transform,))
 
     @cached_property

@@ -31,6 +31,8 @@ SHORTLIST = 3
 EFFORT_A_STEP = 3
 MOST_CREDIT = 90
 """Each step earns searches, which can be saved up to this many. Without any, misses are patched."""
+ROWS_A_SEARCH = 6000
+"""Checking so many past rows costs one search: a long history makes revision rarer, not slower."""
 
 ALLOWANCE = 13.0
 """How much surprise a law may have beyond what its evidence pays for."""
@@ -88,10 +90,10 @@ class Fitter:
     def __init__(self, stage: Stage, vocabulary: Vocabulary, probing: bool) -> None:
         self._stage, self._probing = stage, probing
         self._search = SelectorSearch(stage.history, vocabulary)
-        self._effort = -MOST_CREDIT
+        self._effort: float = -MOST_CREDIT
 
     @property
-    def credit(self) -> int:
+    def credit(self) -> float:
         """The searches that it may still make. Counting work, not time, keeps runs repeatable."""
         earned = EFFORT_A_STEP * len(self._stage.history.table.steps)
         self._effort = max(self._effort, earned - MOST_CREDIT)
@@ -147,7 +149,9 @@ class Fitter:
         """Try a selector on the whole history: the law, the rows that it selects, its verdicts."""
         law, history = Law.of(selector, transform), self._stage.history
         rows = history.rows_under(law.actions, law.required(terms.colours()))
+        self._effort += len(rows) / ROWS_A_SEARCH
         rows = select(law.tests, history.table, rows)
+        self._effort += len(rows) / ROWS_A_SEARCH
         verdicts = self._stage.verdicts(transform, rows)
         return replace(law, support=int((verdicts > 0).sum())), rows, verdicts
 

@@ -27,6 +27,8 @@ from .stages import Stage
 MOST_PUZZLES = 5
 """How many changes one revision tries to explain. The others are patched."""
 MOST_REFITS = 3
+MOST_LAWS = 120
+"""A fuller chapter turns its least useful laws into patches, which cost no time."""
 SOUND = 15.0
 """The score from which a law's changes count as settled."""
 LARGEST_DISSOLVED = 150
@@ -190,6 +192,11 @@ class Reviser[Patch: tuple]:
             self._condense(self._add(fit))
         return misses
 
+    def _retire(self) -> None:
+        while len(self._records) > MOST_LAWS:
+            record = min(self._records, key=lambda r: (r.credit + len(r.right), r.steps[-1:]))
+            self._remove(record, record.right)
+
     def _repatch(self, step: int) -> bool:
         """Bring a step's patch up to date. False if an earlier step has the right to its key."""
         firings, key = self._ordered(step), self._situations[step]
@@ -251,6 +258,7 @@ class Reviser[Patch: tuple]:
         budget = MOST_PUZZLES - len(found)
         for reopened in sorted(self._stale - self._inexact, reverse=True)[:MOST_PUZZLES]:
             budget -= len(self._explain(reopened, budget))
+        self._retire()
         for stale in sorted(self._stale - {step}):
             self._repatch(stale)
         self._stale.clear()
