@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ...envs.arc3.actions import FIRST_CLICK
 from .foresight import Foresight
-from .foresight.drift import ARROWS
+from .foresight.guess import ARROWS
 from .goals.agenda import Pursuit
 from .goals.induction import TOLERANCE
 from .graph import MOST_SLOTS, UNTRIED, Graph

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...envs.arc3.actions import RESET, encode
 from .foresight import Foresight
+from .foresight.obstacles import RISK
 from .goals.forms import Measure
 from .graph import MOST_SURPRISES, UNTRIED, Graph, Route
 from .view import View
@@ -79,7 +80,7 @@ class Search:
         """The way to the nearest step of a kind whose outcome has never been confirmed."""
         self._limit = effort
         for step, _ in self._spread(lambda view: 0.0, 0.0):
-            if step.doubt:
+            if 0 < step.doubt < RISK:
                 return step.route()
         return []
 

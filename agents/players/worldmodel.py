@@ -7,11 +7,10 @@ from ...envs.arc3.steps import Frame
 from .curiosity import INTERACT, Curiosity
 from .explorer import HOPELESS, RESTART, Explorer, Turn
 from .foresight import Foresight
-from .foresight.drift import ARROWS
-from .foresight.guess import Experience
+from .foresight.guess import ARROWS, Experience
 from .goals.agenda import Agenda, Pursuit
 from .goals.induction import TOLERANCE
-from .graph import UNTRIED, Route
+from .graph import FATAL, UNTRIED, Route
 from .motion import find_bodies
 from .planner import Planner
 from .scenery import Scenery
@@ -105,6 +104,10 @@ class WorldModelPlayer(Explorer):
 
     def _as_expected(self) -> bool:
         """A plan outlives a wrong detail, as long as the goal is as near as it should be."""
+        for action, _ in list(self._route)[:1]:
+            slot = self.graph.slot(self._state, action)
+            if slot is not None and self.graph.targets[slot] in (FATAL, self._state):
+                return False
         if self._expected is None or super()._as_expected():
             return True
         if not (self._planned and self._discovered):

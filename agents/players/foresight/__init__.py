@@ -12,9 +12,9 @@ from ....envs.arc3.actions import FIRST_CLICK
 from ..counters import Counters
 from ..scenery import Scenery
 from ..view import COLOUR, HEART, LOOK, PLACE, View
-from .drift import ARROWS, Drift
+from .drift import Drift
 from .echo import Echo
-from .guess import Experience, Guess, Source, control
+from .guess import ARROWS, Experience, Guess, Source, control
 from .laws import Laws
 from .shuffle import Shuffle
 from .summon import Summon

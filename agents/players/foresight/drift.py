@@ -10,13 +10,13 @@ from ..backdrop import FREE
 from ..motion import Body
 from ..scenery import Scenery
 from ..view import COLOUR, HIDDEN, LEFT, LOOK, TOP, Mask, View
-from .guess import Experience, Guess, control
+from .guess import ARROWS, Experience, Guess, control
 from .obstacles import Obstacles, Passage
+from .patrol import Patrol, across
 from .sprite import LEAST_MATCH, Sprite
 
-ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
-"""The directions that the official keys stand for. They are only a first guess."""
 REMEMBERED = 6
+SMALLEST_LOAD = 4
 MOST_BODIES = 8
 SECOND_LOAD = FREE + 1
 """The bit that stands for a load behind a load, as if that were a colour."""
@@ -54,18 +54,20 @@ class Found(NamedTuple):
 class Drift:
     """Keeps each control's latest precedents: the sets of bodies that it has moved together."""
 
-    cost = 0.7
+    cost = 1.1
 
     def __init__(self, scenery: Scenery) -> None:
         self._scenery = scenery
         self._obstacles = Obstacles(scenery)
         self._precedents: dict[int, list[list[Habit]]] = {}
         self._loads: dict[int, Sprite] = {}
+        self._patrol = Patrol(scenery)
         self._linked = False
         """Whether an obstacle to one body has lately stopped them all."""
 
     def begin_level(self) -> None:
         self._obstacles.begin_level()
+        self._patrol.begin_level()
         self._precedents = {key: was for key, was in self._precedents.items() if key in ARROWS}
 
     def guess(self, view: View, action: int) -> Guess | None:
@@ -87,6 +89,8 @@ class Drift:
             sprite.erase(pixels, self._scenery.backdrop.left_behind, x, y)
         for habit, sprite, x, y in parts:
             sprite.draw(pixels, x + habit.dx, y + habit.dy)
+        if action in ARROWS:
+            self._patrol.advance(view, pixels, moving[0].habit.sprite.floor)
         return Guess(View(pixels), doubt)
 
     def loses(self, view: View, action: int) -> bool:
@@ -97,18 +101,22 @@ class Drift:
 
     def learn(self, experience: Experience) -> None:
         expected = self._expected(experience.before, experience.action)
-        unexplained = experience.bodies[:MOST_BODIES]
+        unexplained = (
+            self._patrol.steered(experience) if experience.action in ARROWS else experience.bodies
+        )[:MOST_BODIES]
         barred = [bool(self._obstacles.untried(*body.way[:2])) for body in expected]
         if any(barred) and not all(barred) and not experience.lost:
             self._linked = not unexplained
         habits = []
         for body in expected:
+            if experience.action in ARROWS and self._patrol.roams(body.habit.sprite.colour):
+                continue
             actual = next((other for other in unexplained if body.row in other.before), None)
             if _came_true(body, actual, experience):
                 self._obstacles.passed(*body.way)
                 self._obstacles.entered(body.ahead, experience.before, experience.after)
                 load = _load_of(body, unexplained, experience)
-                if load is not None:
+                if load is not None and len(load.cells) >= SMALLEST_LOAD:
                     self._loads[load.colours] = load
                     unexplained = [
                         b for b in unexplained if (b.dx, b.dy) != (body.habit.dx, body.habit.dy)
@@ -121,7 +129,11 @@ class Drift:
                         body.habit.sprite, body.x, body.y, experience.before, other.before[0]
                     )
                 ]
-            elif actual is None or body.habit.confirmed >= SETTLED or _thrown(actual, experience):
+            elif (
+                actual is None
+                or body.habit.confirmed >= SETTLED
+                or across(actual, experience.action)
+            ):
                 # A settled habit outlives one exception, such as a trap that throws the body back.
                 unexplained = [other for other in unexplained if other is not actual]
                 if self._linked and any(barred) and not self._obstacles.untried(*body.way[:2]):
@@ -144,9 +156,12 @@ class Drift:
         if habit.confirmed == PRESUMED and not (barred or experience.lost):
             return [replace(habit, dx=0, dy=0, confirmed=0)]
         if experience.action in ARROWS:
-            self._obstacles.stopped(*body.way, experience.before)
-            if experience.lost:
-                self._obstacles.killed(*body.way[:2])
+            if experience.lost and self._patrol.present:
+                self._obstacles.risked(body.way[2])
+            elif experience.lost:
+                self._obstacles.killed(*body.way, experience.before)
+            else:
+                self._obstacles.stopped(*body.way, experience.before)
         if thrown:
             return (
                 [replace(habit, confirmed=1)]
@@ -159,7 +174,7 @@ class Drift:
         habit = Habit(Sprite.of(body, experience.before, experience.after), body.dx, body.dy)
         x, y = habit.sprite.lead[LEFT] - body.dx, habit.sprite.lead[TOP] - body.dy
         ahead = habit.sprite.ahead(experience.before, x, y, body.dx, body.dy)
-        if experience.action in ARROWS and not _thrown(body, experience):
+        if experience.action in ARROWS and not across(body, experience.action):
             self._obstacles.passed(*Found(habit, body.before[0], x, y, ahead).way)
         return habit
 
@@ -227,12 +242,6 @@ def _load_of(body: Found, bodies: list[Body], experience: Experience) -> Sprite 
         ):
             return Sprite.of(Body(old, new, habit.dx, habit.dy), before, after)
     return None
-
-
-def _thrown(body: Body, experience: Experience) -> bool:
-    """Whether a move is off the axis of the arrow that led to it."""
-    dx, dy = ARROWS.get(experience.action, (1, 1))
-    return bool((body.dx and not dx) or (body.dy and not dy))
 
 
 def _came_true(body: Found, actual: Body | None, experience: Experience) -> bool:

@@ -4,16 +4,15 @@ import numpy as np
 
 from ..scenery import Scenery
 from ..view import View
-from .drift import ARROWS
-from .guess import Experience, Guess, control
+from .guess import ARROWS, Experience, Guess, control
 
-REMEMBERED = 12
+REMEMBERED = 6
 
 
 class Echo:
     """Carries an edge of the graph over to the states that agree on the pixels that it changed."""
 
-    cost = 0.4
+    cost = 0.7
 
     def __init__(self, scenery: Scenery) -> None:
         self._scenery = scenery

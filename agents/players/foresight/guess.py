@@ -7,6 +7,9 @@ from ....envs.arc3.actions import FIRST_CLICK
 from ..motion import Body
 from ..view import PLACE, View
 
+ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
+"""The directions that the official keys stand for. They are only a first guess."""
+
 
 @dataclass(frozen=True)
 class Experience:

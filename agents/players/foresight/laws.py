@@ -11,7 +11,7 @@ IGNORANCE_DOUBT = 1.0
 CREDIT_PER_LEVEL = 200
 """Following a step costs 1 and revising the theory costs more. It earns by being alone right."""
 REVISION_COST = 5
-REWARD = 7
+REWARD, MOST_REWARDS = 7, 90
 MOST_STATES = 6_000
 
 
@@ -25,17 +25,18 @@ class Laws:
         self._counters = counters
         self._seen: dict[int, State] = {}
         self._imagined: dict[int, State] = {}
-        self._credit = 0
+        self._credit = self._rewards = 0
         self._following = False
 
     def begin_level(self) -> None:
         self._seen.clear()
         self._imagined.clear()
-        self._credit = CREDIT_PER_LEVEL
+        self._credit, self._rewards = CREDIT_PER_LEVEL, 0
 
     def reward(self) -> None:
         """The theory has foreseen a change that no analogy did."""
-        self._credit += REWARD
+        self._rewards += 1
+        self._credit += REWARD if self._rewards <= MOST_REWARDS else 0
 
     def restart(self, frame: Frame, view: View) -> None:
         """Follow the game to a new board, if there is credit for it."""

@@ -1,5 +1,6 @@
 """Which colours stop a moving thing, learned from what lay in its way."""
 
+from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from ..view import Mask, View
 SETTLED = 6
 """A small obstacle may be a door. It is a wall once it has held on this many occasions."""
 COMMON_AREA = 100
+RISK = 3.0
 UNTRIED_DOUBT = 0.5
 
 
@@ -34,6 +36,7 @@ class Obstacles:
 
     def begin_level(self) -> None:
         self._spots.clear()
+        self._risks: Counter[Hashable] = Counter()
         self._ground = _bits(self._scenery.ground)
         self._common = _bits(self._scenery.first.areas > COMMON_AREA)
 
@@ -59,7 +62,12 @@ class Obstacles:
         else:
             self._spots.add((spot, ahead))
 
-    def killed(self, mover: int, ahead: int) -> None:
+    def risked(self, spot: Hashable) -> None:
+        """A step here has lost, which may have been a matter of timing."""
+        self._risks[spot] += 1
+
+    def killed(self, mover: int, ahead: int, spot: Hashable, view: View) -> None:
+        self.stopped(mover, ahead, spot, view)
         if self.untried(mover, ahead):
             self.deadly.setdefault(mover, set()).add(ahead)
 
@@ -71,9 +79,8 @@ class Obstacles:
     def judge(self, mover: int, ahead: int, spot: Hashable, view: View) -> Passage:
         untried = self.untried(mover, ahead)
         if not untried:
-            return Passage(
-                (spot, ahead) not in self._spots, UNTRIED_DOUBT * bool(ahead & self._triggers)
-            )
+            doubt = UNTRIED_DOUBT * bool(ahead & self._triggers) + RISK * self._risks[spot]
+            return Passage((spot, ahead) not in self._spots, doubt)
         doubt = UNTRIED_DOUBT
         for colours, occasions in self._stopped.get(mover, {}).items():
             blamed = self.untried(mover, colours)

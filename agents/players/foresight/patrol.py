@@ -1,0 +1,80 @@
+"""Things that go their own way, whichever arrow is pressed, repeat their rounds."""
+
+from collections import Counter
+
+import numpy as np
+
+from ....envs.arc3.steps import Frame
+from ..backdrop import FREE
+from ..motion import Body
+from ..scenery import Scenery
+from ..view import BOX, COLOUR, View
+from .guess import ARROWS, Experience
+
+COMMON_AREA = 100
+DISOBEDIENCE = 3
+"""One move across the arrow outweighs this many along it."""
+
+
+class Patrol:
+    """Tells roamers from what is steered, and remembers what followed each picture of them."""
+
+    def __init__(self, scenery: Scenery) -> None:
+        self._scenery = scenery
+        self._obedience: Counter[int] = Counter()
+
+    def begin_level(self) -> None:
+        self._rounds: dict[bytes, Frame] = {}
+        self._colours: set[int] = set()
+        self._last: tuple[int, Frame] | None = None
+
+    @property
+    def present(self) -> bool:
+        return bool(self._colours)
+
+    def roams(self, colour: int) -> bool:
+        return self._obedience[colour] < 0
+
+    def steered(self, experience: Experience) -> list[Body]:
+        """Learn from a step under an arrow, and give the bodies that obeyed it."""
+        before, after = experience.before, experience.after
+        colours = {body: int(before.blobs[body.before[0], COLOUR]) for body in experience.bodies}
+        for body, colour in colours.items():
+            self._obedience[colour] += -DISOBEDIENCE if across(body, experience.action) else 1
+        steered = [body for body, colour in colours.items() if not self.roams(colour)]
+        if steered:
+            areas = self._scenery.first.areas
+            self._colours |= {
+                c for c in colours.values() if self.roams(c) and areas[c] < COMMON_AREA
+            }
+            self._last = None
+            if self._colours:
+                self._rounds[self._layer(before).tobytes()] = self._layer(after)
+        return steered
+
+    def advance(self, view: View, pixels: Frame, floor: int) -> None:
+        """Move the roamers of `view` on in `pixels`, over whatever they run into."""
+        if not self._colours:
+            return
+        layer = self._layer(view)
+        if (following := self._rounds.get(layer.tobytes())) is None:
+            return
+        backdrop, left = self._scenery.backdrop.pixels, layer == pixels
+        pixels[left] = np.where(backdrop[left] == FREE, floor, backdrop[left])
+        np.copyto(pixels, following, where=following != FREE)
+
+    def _layer(self, view: View) -> Frame:
+        """(64, 64): the roamers' boxes, and `FREE` elsewhere."""
+        if self._last is None or self._last[0] != view.key:
+            layer = np.full_like(view.pixels, FREE)
+            for colour in self._colours:
+                for left, top, right, bottom in view.blobs[view.blobs[:, COLOUR] == colour, BOX]:
+                    layer[top:bottom, left:right] = view.pixels[top:bottom, left:right]
+            self._last = view.key, layer
+        return self._last[1]
+
+
+def across(body: Body, action: int) -> bool:
+    """Whether a move is off the axis of the arrow that led to it."""
+    dx, dy = ARROWS.get(action, (1, 1))
+    return bool((body.dx and not dx) or (body.dy and not dy))
