@@ -23,6 +23,8 @@ from .view import (
 
 LOOK_SLOTS = 65_521
 GROUND_COLOUR_AREA = 800
+COMMON_AREA = 100
+"""A colour with more pixels than this is scenery, and no single thing."""
 BORDER_SPAN = 48
 """A fixture as long as this is a border, and marks no place."""
 SAMPLES = 16

@@ -1,17 +1,18 @@
-"""Which colours stop a moving thing, learned from what lay in its way."""
+"""Which colours stop or kill a moving thing, learned from what lay in its way."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from ..scenery import Scenery
+from ..scenery import COMMON_AREA, Scenery
 from ..view import Mask, View
+from .habits import Found
 
-SETTLED = 6
+WALL_OCCASIONS = 6
 """A small obstacle may be a door. It is a wall once it has held on this many occasions."""
-COMMON_AREA = 100
-RISK = 3.0
 UNTRIED_DOUBT = 0.5
+RISK = 3.0
+"""The doubt that each loss adds to a step whose outcome may be a matter of timing."""
 
 
 class Passage(NamedTuple):
@@ -26,75 +27,73 @@ class Obstacles:
 
     def __init__(self, scenery: Scenery) -> None:
         self._scenery = scenery
-        self._passed: dict[int, int] = {}
-        self._stopped: dict[int, dict[int, set[Hashable]]] = {}
+        self._passed: dict[int, int] = defaultdict(int)
+        self._stopped: dict[int, dict[int, set[Hashable]]] = defaultdict(dict)
         self.deadly: dict[int, set[int]] = {}
         """The sets of colours ahead of a mover on the steps that lost."""
         self._triggers = 0
-        """The colours whose entering has changed something else, which may go differently again."""
-        self._spots: set[Hashable] = set()
+        """The colours whose entering has changed something else, and may do so differently."""
 
     def begin_level(self) -> None:
-        self._spots.clear()
+        self._spots: set[Hashable] = set()
         self._risks: Counter[Hashable] = Counter()
         self._ground = _bits(self._scenery.ground)
         self._common = _bits(self._scenery.first.areas > COMMON_AREA)
 
-    def untried(self, mover: int, ahead: int) -> int:
-        """The colours in `ahead` that this mover has never passed."""
-        return ahead & ~self._passed.get(mover, 0)
+    def untried(self, body: Found) -> int:
+        """The colours in its way that it has never passed."""
+        return body.ahead & ~self._passed[body.colour]
 
-    def passed(self, mover: int, ahead: int, spot: Hashable) -> None:
-        self._passed[mover] = self._passed.get(mover, 0) | ahead
-        self._spots.discard((spot, ahead))
+    def passed(self, body: Found) -> None:
+        self._passed[body.colour] |= body.ahead
+        self._spots.discard((body.spot, body.ahead))
 
-    def entered(self, ahead: int, before: View, after: View) -> None:
+    def entered(self, body: Found, before: View, after: View) -> None:
         if self._scenery.context(before) == self._scenery.context(after):
-            self._triggers &= ~ahead
+            self._triggers &= ~body.ahead
         elif self._scenery.covered(before).sum() == self._scenery.covered(after).sum():
-            self._triggers |= ahead & ~self._common
+            self._triggers |= body.ahead & ~self._common
 
-    def stopped(self, mover: int, ahead: int, spot: Hashable, view: View) -> None:
+    def stopped(self, body: Found, view: View, lost: bool) -> None:
         """Blame the colours ahead or, if all of them have been passed before, the spot."""
-        if self.untried(mover, ahead):
-            occasions = self._stopped.setdefault(mover, {}).setdefault(ahead, set())
-            occasions.add(self._occasion(self.untried(mover, ahead), spot, view))
-        else:
-            self._spots.add((spot, ahead))
+        if not (blamed := self.untried(body)):
+            self._spots.add((body.spot, body.ahead))
+            return
+        occasions = self._stopped[body.colour].setdefault(body.ahead, set())
+        occasions.add(self._occasion(blamed, body, view))
+        if lost:
+            self.deadly.setdefault(body.colour, set()).add(body.ahead)
 
-    def risked(self, spot: Hashable) -> None:
-        """A step here has lost, which may have been a matter of timing."""
-        self._risks[spot] += 1
+    def risked(self, body: Found) -> None:
+        self._risks[body.spot] += 1
 
-    def killed(self, mover: int, ahead: int, spot: Hashable, view: View) -> None:
-        self.stopped(mover, ahead, spot, view)
-        if self.untried(mover, ahead):
-            self.deadly.setdefault(mover, set()).add(ahead)
+    def kills(self, body: Found) -> bool:
+        return any(self._blamed(body, colours) for colours in self.deadly.get(body.colour, ()))
 
-    def kills(self, mover: int, ahead: int) -> bool:
-        """Whether the way holds all that was new on some step that lost."""
-        blamed = (self.untried(mover, colours) for colours in self.deadly.get(mover, ()))
-        return any(colours and not colours & ~ahead for colours in blamed)
-
-    def judge(self, mover: int, ahead: int, spot: Hashable, view: View) -> Passage:
-        untried = self.untried(mover, ahead)
-        if not untried:
-            doubt = UNTRIED_DOUBT * bool(ahead & self._triggers) + RISK * self._risks[spot]
-            return Passage((spot, ahead) not in self._spots, doubt)
+    def judge(self, body: Found, view: View) -> Passage:
+        if not (untried := self.untried(body)):
+            doubt = (
+                UNTRIED_DOUBT * bool(body.ahead & self._triggers) + RISK * self._risks[body.spot]
+            )
+            return Passage((body.spot, body.ahead) not in self._spots, doubt)
         doubt = UNTRIED_DOUBT
-        for colours, occasions in self._stopped.get(mover, {}).items():
-            blamed = self.untried(mover, colours)
-            if blamed and not blamed & ~untried:
-                wall = blamed & self._ground or len(occasions) >= SETTLED
-                if wall or self._occasion(blamed, spot, view) in occasions:
+        for colours, occasions in self._stopped[body.colour].items():
+            if blamed := self._blamed(body, colours):
+                wall = blamed & self._ground or len(occasions) >= WALL_OCCASIONS
+                if wall or self._occasion(blamed, body, view) in occasions:
                     return Passage(False, 0.0)
                 doubt += len(occasions)
         # A wide expanse is likelier to be wall than floor.
         return Passage(not untried & self._ground, doubt)
 
-    def _occasion(self, blamed: int, spot: Hashable, view: View) -> Hashable:
+    def _blamed(self, body: Found, colours: int) -> int:
+        """Those of a past obstacle's `colours` that were never passed, if all are ahead now."""
+        blamed = colours & ~self._passed[body.colour]
+        return 0 if blamed & ~body.ahead else blamed
+
+    def _occasion(self, blamed: int, body: Found, view: View) -> Hashable:
         """A rare colour that barred one way may be a key's or a door's at another."""
-        return self._scenery.context(view), None if blamed & self._common else spot
+        return self._scenery.context(view), None if blamed & self._common else body.spot
 
 
 def _bits(colours: Mask) -> int:

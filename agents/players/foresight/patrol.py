@@ -7,11 +7,10 @@ import numpy as np
 from ....envs.arc3.steps import Frame
 from ..backdrop import FREE
 from ..motion import Body
-from ..scenery import Scenery
+from ..scenery import COMMON_AREA, Scenery
 from ..view import BOX, COLOUR, View
 from .guess import ARROWS, Experience
 
-COMMON_AREA = 100
 DISOBEDIENCE = 3
 """One move across the arrow outweighs this many along it."""
 
