@@ -23,7 +23,9 @@ INTERACT = 5
 SUBMISSION, MOST_SUBMITS = 0.6, 3
 """Where a plan ends, it may take ACTION5, or a button that has only played an animation, to win."""
 TEASE = 0.25
+"""The least use that is granted to such a button."""
 WORKING = 0.7
+"""The use above which a look counts as a control."""
 
 
 class Curiosity:

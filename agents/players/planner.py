@@ -1,6 +1,6 @@
 """Decide which goal to search for, and how hard, within a budget of work.
 
-Work is counted in guesses, not in seconds, so that a seed gives the same game on any machine.
+Work is counted in guesses, not in seconds, so that a seed gives the same game at any speed.
 """
 
 from collections.abc import Callable, Hashable
@@ -28,7 +28,7 @@ NEAR = 8.0
 WONDER = 0.35
 """The worth of a new kind of event, on the scale of an untried action's promise."""
 NEGLECT = 0.025
-LONGEST_REST = 64
+"""What each action adds to the urge of a waiting goal, as a share of its weight."""
 
 
 class Plan(NamedTuple):
@@ -38,6 +38,8 @@ class Plan(NamedTuple):
 
 
 class Planner:
+    """Weighs goals and new events against plain exploration, and searches for the worthier."""
+
     def __init__(self, scenery: Scenery, agenda: Agenda, foresight: Foresight) -> None:
         self._scenery, self._agenda, self._foresight = scenery, agenda, foresight
         self._clock = 0
@@ -56,8 +58,7 @@ class Planner:
             waiting.neglect += NEGLECT
 
     def _sure(self, pursuit: Pursuit | None) -> bool:
-        believed = pursuit is not None and pursuit.induced and pursuit.faith > 0.4
-        return believed and self._foresight.accuracy > SURE
+        return pursuit is not None and pursuit.believed and self._foresight.accuracy > SURE
 
     def plan(self, here: Position, rival: float) -> Plan | None:
         """A plan that is worth more than `rival`, the promise of the best untried action."""
@@ -90,19 +91,17 @@ class Planner:
         if self._work <= 0:
             return None
         effort = min(np.inf if self._sure(pursuit) else EFFORT * pursuit.faith, self._work / 8)
-        if pursuit.induced and pursuit.faith > 0.4 and pursuit.failures:
+        if pursuit.believed and pursuit.failures:
             effort = min(effort * 2**pursuit.failures, self._work / 2)
         record, pursuit.neglect = self._record(here, pursuit), 0.0
         search = Search(here, self._foresight, self._essence(pursuit))
         route, reached = search.beat(pursuit.measure, record, self._scenery.stride, effort)
         self._work -= search.work
-        if route and (pursuit.weight >= 1 or reached < NEAR or reached < record - FAR / 2):
+        if route and (pursuit.strong or reached < NEAR or reached < record - FAR / 2):
             pursuit.failures, pursuit.plans = 0, pursuit.plans + max(1, len(route) // 8)
             source = "induced from a win" if pursuit.induced else "a hunch"
             return Plan(route, f"{pursuit.goal} ({source})", pursuit)
-        rest = 2**pursuit.failures if pursuit.weight >= 1 else 10 * (pursuit.failures + 1)
-        pursuit.failures = min(pursuit.failures + 1, LONGEST_REST)
-        pursuit.rests_until = self._clock + min(rest, LONGEST_REST if pursuit.weight >= 1 else rest)
+        pursuit.rest(self._clock)
         return None
 
     def _record(self, here: Position, pursuit: Pursuit) -> float:

@@ -18,6 +18,7 @@ from .search import Position
 from .view import View
 
 SPELL = 150
+"""In a level that drags on, every third spell of this many actions is the plain explorer's."""
 
 
 class WorldModelPlayer(Explorer):
@@ -152,11 +153,8 @@ class WorldModelPlayer(Explorer):
 
     def _roaming(self) -> bool:
         """Whether to explore with no theory for a while, in case all of its beliefs mislead."""
-        spell, promising = (
-            len(self._turns) // SPELL,
-            self._pursuit and self._pursuit.stalled < SPELL,
-        )
-        return spell % 3 == 2 and not promising
+        promising = self._pursuit is not None and self._pursuit.stalled < SPELL
+        return len(self._turns) // SPELL % 3 == 2 and not promising
 
     def _arrow_to_probe(self) -> int | None:
         """An arrow to press in order to find out what is being steered, if that is in doubt."""

@@ -37,13 +37,8 @@ class Foresight:
     def __init__(self, scenery: Scenery, counters: Counters) -> None:
         self.laws, self.shuffle, self.drift = Laws(counters), Shuffle(), Drift(scenery)
         self._summon, self._echo = Summon(scenery), Echo(scenery)
-        self._sources: list[Source] = [
-            self.laws,
-            self.shuffle,
-            self._summon,
-            self.drift,
-            self._echo,
-        ]
+        analogies = [self.shuffle, self._summon, self.drift, self._echo]
+        self._sources: list[Source] = [self.laws, *analogies]
         self._trust: dict[int, list[float]] = {}
         self._guesses: dict[tuple[int, int], Guess | None] = {}
         self._controls: dict[int, int] = {}
@@ -100,10 +95,10 @@ class Foresight:
                 merits[index] = _merit(guess.view, experience)
                 trust[index] += RATE * (merits[index] - trust[index])
             source.learn(experience)
-        if experience.before.key != experience.after.key and merits[0] == 1 > 2 * max(merits[1:]):
-            self.laws.reward()
         exact = believed is not None and believed.view.key == experience.after.key
         if before.key != experience.after.key:
+            if merits[0] == 1 and max(merits[1:]) < 0.5:
+                self.laws.reward()
             self.accuracy += RATE / 2 * (exact - self.accuracy)
             if action >= FIRST_CLICK and before.things[before.labels.flat[action - FIRST_CLICK]]:
                 self._note_click(before, action)
@@ -123,13 +118,14 @@ class Foresight:
         if self.drift.loses(view, action):
             return Guess(view)
         trust, doubtful = self.trust(action), None
-        for index in sorted(
-            range(len(trust)), key=lambda i: THRIFT * self._sources[i].cost - trust[i]
-        ):
+        ranks = [
+            THRIFT * source.cost - own for source, own in zip(self._sources, trust, strict=True)
+        ]
+        for index in sorted(range(len(trust)), key=ranks.__getitem__):
             source = self._sources[index]
-            if trust[index] < LEAST_TRUST or (
-                doubtful and source is self._echo and action in ARROWS
-            ):
+            # An echo of an arrow knows nothing of obstacles, so it cannot settle a doubt.
+            blind = doubtful and source is self._echo and action in ARROWS
+            if trust[index] < LEAST_TRUST or blind:
                 continue
             if (guess := source.guess(view, action)) is not None:
                 self.work += source.cost

@@ -51,16 +51,12 @@ class Summon:
         before, after, (_, x, y) = experience.before, experience.after, decode(experience.action)
         called = next((body for body in experience.bodies if _miss(after, body, x, y) < AIM), None)
         if called is None:
-            if not experience.bodies and (way := self._way(before, experience.action)):
-                self._too_far = min(
-                    self._too_far, hypot(*way) if hypot(*way) > self._farthest else inf
-                )
+            way = None if experience.bodies else self._way(before, experience.action)
+            if way and hypot(*way) > self._farthest:
+                self._too_far = min(self._too_far, hypot(*way))
             return
-        if (
-            before.blobs[called.before[0], AREA]
-            <= before.under(experience.action)[AREA]
-            < GROUND_AREA
-        ):
+        clicked = before.under(experience.action)
+        if before.blobs[called.before[0], AREA] <= clicked[AREA] < GROUND_AREA:
             return  # A mark has jumped to the thing that was selected.
         length = hypot(called.dx, called.dy)
         shares = {

@@ -14,11 +14,15 @@ from .induction import TOLERANCE, induce
 
 PATIENCE = 40
 """The actions without progress that halve the faith in a goal of weight 1."""
+LEAST_BELIEF = 0.4
+LONGEST_REST = 64
 MOST_PURSUITS = 24
 
 
 @dataclass
 class Pursuit:
+    """A goal in one level."""
+
     goal: Goal
     weight: float
     measure: Measure
@@ -28,6 +32,7 @@ class Pursuit:
     plans: int = 0
     """The plans made for it since then. A long one counts as several."""
     failures: int = 0
+    """The searches in a row that found no way nearer."""
     rests_until: int = 0
     neglect: float = 0.0
     """Grows while it is not searched for, so that every hunch has its turn."""
@@ -42,6 +47,20 @@ class Pursuit:
     def urge(self) -> float:
         """The worth of one more plan, on the scale of an untried action's promise."""
         return max(self.faith, min(self.weight * self.neglect, 0.9)) / (1 + self.plans / 2)
+
+    @property
+    def strong(self) -> bool:
+        return self.weight >= 1
+
+    @property
+    def believed(self) -> bool:
+        """Whether it comes from a win, and this level has not yet worn it out."""
+        return self.induced and self.faith > LEAST_BELIEF
+
+    def rest(self, now: int) -> None:
+        """Put off the next search after one that failed, and for longer each time."""
+        wait = min(2**self.failures, LONGEST_REST) if self.strong else 10 * (self.failures + 1)
+        self.failures, self.rests_until = min(self.failures + 1, LONGEST_REST), now + wait
 
     def distances(self, views: Sequence[View]) -> NDArray[np.float64]:
         """(states,): the distance of each view of the graph, which only ever grows."""
