@@ -113,7 +113,7 @@ def _runs(figure: Figure, results: Results) -> None:
     axes.set(xlabel="the message identifies the rule (nearest neighbour)", ylabel="exact match")
     axes.set(xlim=(0, None), ylim=(0, None))
     if points:
-        axes.legend(frameon=False)
+        figure.legend(loc="outside upper right")
 
 
 def _larc(figure: Figure, results: Results) -> None:

@@ -37,7 +37,7 @@ def main(
     library: Annotated[str | None, _option("NAME", "By default the run's, or a.", "Pairs")] = None,
     tasks: Annotated[str | None, _option("PATH", "RE-ARC or ARC task files.", "Pairs")] = None,
     families: Annotated[int | None, _option("N", "RE-ARC's first N families.", "Pairs")] = None,
-    episodes: Annotated[int | None, _option("N", "For each rule: 10 or 20.", "Pairs")] = None,
+    episodes: Annotated[int | None, _option("N", "Episodes for each rule.", "Pairs")] = None,
     demonstrations: Annotated[int | None, _option("N", "By default 3.", "Pairs")] = None,
     listener_steps: Annotated[
         int | None, _option("N", "Steps for a fresh executor: 500. With 0, none.", "Pairs")
