@@ -41,7 +41,7 @@ def fill(networks: nn.ModuleDict, tensors: dict[str, Tensor], path: Path) -> Non
 
 
 def _locate(name: str | Path) -> Path:
-    path = SHIPPED[name] if name in SHIPPED else Path(name).expanduser()
+    path = SHIPPED[str(name)] if name in SHIPPED else Path(name).expanduser()
     if not path.is_dir():
         return path
     for file in (path / PAIR, path / CHECKPOINT):

@@ -7,8 +7,12 @@ one-hot rows as wide as the vocabulary, or real vectors in the continuous channe
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Annotated
 
+from pydantic import Field
 from torch import Tensor, nn
+
+from ...envs.referential.grids import LARGEST_SIDE
 
 type Choose = Callable[[Tensor, slice], Tensor]
 """Turns the logits (episodes, n, width) at a slice of n positions into that part of the message."""
@@ -18,10 +22,10 @@ type Choose = Callable[[Tensor, slice], Tensor]
 class Dimensions:
     """The sizes that the game fixes."""
 
-    canvas: int
-    largest_input: int
-    length: int
-    symbol_width: int
+    canvas: Annotated[int, Field(ge=1, le=LARGEST_SIDE)]
+    largest_input: Annotated[int, Field(ge=1, le=LARGEST_SIDE)]
+    length: Annotated[int, Field(ge=1, le=64)]
+    symbol_width: Annotated[int, Field(ge=2, le=2048)]
 
 
 class Perception(nn.Module, ABC):

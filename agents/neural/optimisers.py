@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,7 @@ from .layers import Table
 from .settings import Optimiser
 
 MOMENTUM = 0.85
+"""Below the usual 0.95, which follows too slowly while the two agents adapt to each other."""
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 """The coefficients of Jordan and others (2024), "Muon"."""
 FLAT_SHARE = 0.4
@@ -46,12 +48,13 @@ class Muon:
     @torch.no_grad()
     def step(self) -> None:
         for group, momentum in zip(self.groups.values(), self.momenta, strict=True):
-            gradients = torch.stack([_wide(matrix.grad) for matrix in group])  # type: ignore[arg-type]
+            gradients = torch.stack([_wide(cast(Tensor, matrix.grad)) for matrix in group])
             momentum.lerp_(gradients, 1 - MOMENTUM)
             updates = orthogonalise(gradients.lerp_(momentum, MOMENTUM))
             weights = [_wide(matrix) for matrix in group]
             updates.add_(torch.stack(weights), alpha=self.weight_decay).mul_(self.rate)
-            torch._foreach_sub_(weights, updates.unbind())
+            for weight, update in zip(weights, updates, strict=True):
+                weight.sub_(update)
 
 
 class Learner:

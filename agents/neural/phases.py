@@ -35,26 +35,28 @@ def plan_phases(
     contrast = settings.contrast > 0 and not frozen
     phases = []
     if settings.perception == "contrastive":
-        objective = Contrast(speaker.perception)
-        trained = {speaker.perception: 1.0}
-        phases.append(Phase("pretraining", settings.pretraining_steps, joint, objective, trained))
+        eyes = speaker.perception
+        phases.append(
+            Phase("pretraining", settings.pretraining_steps, joint, Contrast(eyes), {eyes: 1})
+        )
     if decoder is not None:
         bottleneck = "continuous" if settings.channel == "continuous" else "gumbel"
-        objective = Game(speaker, decoder, bottleneck, contrast=contrast)
-        trained = {speaker: 1.0, decoder: 1.0}
-        phases.append(Phase("pretraining", settings.pretraining_steps, stages, objective, trained))
-        objective = Game(speaker, executor, settings.channel)
-        phases.append(
-            Phase("listening", settings.listening_steps, stages, objective, {executor: 1})
-        )
+        alone = Game(speaker, decoder, bottleneck, contrast=contrast)
+        heard = Game(speaker, executor, settings.channel)
+        phases += [
+            Phase(
+                "pretraining", settings.pretraining_steps, stages, alone, {speaker: 1, decoder: 1}
+            ),
+            Phase("listening", settings.listening_steps, stages, heard, {executor: 1}),
+        ]
         stages, contrast = joint, False
 
     reward = settings.reward if settings.channel == "reward" else None
-    objective = Game(speaker, executor, settings.channel, reward, contrast)
-    trained = {speaker.head if frozen else speaker: reward.speaker_rate if reward else 1.0}
-    messages = reward.group if reward else 1
+    game = Game(speaker, executor, settings.channel, reward, contrast)
+    learning = speaker.head if frozen else speaker
+    rate, messages = (reward.speaker_rate, reward.group) if reward else (1, 1)
     phases.append(
-        Phase("game", settings.steps, stages, objective, {**trained, executor: 1}, messages)
+        Phase("game", settings.steps, stages, game, {learning: rate, executor: 1}, messages)
     )
     return [phase for phase in phases if phase.steps]
 

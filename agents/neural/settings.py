@@ -38,25 +38,25 @@ class Networks(_Frozen):
     speaker_blocks: Depth = 2
     executor_blocks: Depth = 2
     passes: Depth = 3
-    gain: float = Field(3.0, gt=0)
+    gain: float = Field(default=3.0, gt=0)
 
 
 class Optimiser(_Frozen):
     """The defaults are the paper's."""
 
     name: Literal["adamw", "muon"] = "adamw"
-    learning_rate: float = Field(3e-4, gt=0)
+    learning_rate: float = Field(default=3e-4, gt=0)
     warmup: Steps = 500
     decay: Literal["cosine", "linear"] = "cosine"
     weight_decay: Weight = 0.01
-    clip: float = Field(1.0, gt=0)
+    clip: float = Field(default=1.0, gt=0)
 
 
 class Reward(_Frozen):
     """How the speaker learns in the reward channel. The defaults are the paper's."""
 
     measure: Literal["cells", "changed-cells", "likelihood"] = "cells"
-    group: int = Field(4, ge=2, le=64)
+    group: int = Field(default=4, ge=2, le=64)
     policy_gradient: bool = True
     entropy_floor: Weight = 0.3
     information: Weight = 0.0
@@ -67,30 +67,30 @@ class TrainingSettings(_Frozen):
     """What is not given comes from `preset`. The manual's page on training explains each."""
 
     preset: str = DEFAULT_PRESET
-    seed: int = Field(0, ge=0, lt=2**63)
+    seed: int = Field(default=0, ge=0, lt=2**63)
 
     library: str = "a"
     tasks: str | None = None
-    families: int | None = Field(None, ge=1)
+    families: int | None = Field(default=None, ge=1)
     order: Order = "staged"
     stage_shares: tuple[Weight, Weight, Weight] | None = None
     augment: bool = True
 
     channel: Literal["reward", "gumbel", "continuous"] = DEFAULT_CHANNEL
-    message_length: int = Field(MESSAGE_LENGTH, ge=1, le=64)
-    vocabulary: int = Field(VOCABULARY, ge=2, le=1024)
+    message_length: int = Field(default=MESSAGE_LENGTH, ge=1, le=64)
+    vocabulary: int = Field(default=VOCABULARY, ge=2, le=1024)
 
     perception: Literal["end-to-end", "copied", "contrastive", "predictive"] = "end-to-end"
     perception_from: str | None = None
     pretraining_steps: Steps = 0
     listening_steps: Steps = 0
-    steps: int = Field(32_000, ge=1)
+    steps: int = Field(default=32_000, ge=1)
     contrast: Weight = 0.0
 
-    rules: int = Field(32, ge=2, le=16_384)
-    queries: int = Field(1, ge=1)
+    rules: int = Field(default=32, ge=2, le=16_384)
+    queries: int = Field(default=1, ge=1)
     demonstrations: tuple[Shown, Shown] = (2, 4)
-    checkpoint_every: int = Field(500, ge=1)
+    checkpoint_every: int = Field(default=500, ge=1)
     splits: list[str] = Field(default_factory=list)
 
     networks: Networks = Networks()

@@ -1,7 +1,7 @@
 """Train a pair, step by step, and resume from where a run stopped."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,16 @@ class Report:
     step: int
     phase: str
     measures: dict[str, float]
+
+
+def refuse_non_finite(loss: float, weights: Iterable[Tensor], step: int, checkpoint: Path) -> None:
+    """Stop a run that has diverged, before it can replace its last good checkpoint."""
+    if math.isfinite(loss) and nn.utils.get_total_norm(list(weights), math.inf).isfinite():
+        return
+    kept = f"The last good checkpoint is {checkpoint}. " if checkpoint.exists() else ""
+    raise DivergedError(
+        f"The loss stopped being finite by step {step}. {kept}Try a lower optimiser.learning_rate."
+    )
 
 
 class Trainer:
@@ -82,7 +92,10 @@ class Trainer:
         for phase in self.phases:
             if self.step < first + phase.steps:
                 for report in self._reports(phase, first, on_step):
-                    self._refuse_non_finite(report, folder)
+                    weights = self.networks.parameters()
+                    refuse_non_finite(
+                        report.measures["loss"], weights, self.step, folder / CHECKPOINT
+                    )
                     on_report(report)
                     self._save(folder / CHECKPOINT)
             first += phase.steps
@@ -125,17 +138,6 @@ class Trainer:
                 means = dict(zip(measures, (sums / count).tolist(), strict=True))
                 yield Report(self.step, phase.name, means)
                 sums, count = 0, 0
-
-    def _refuse_non_finite(self, report: Report, folder: Path) -> None:
-        size = nn.utils.get_total_norm(list(self.networks.parameters()), math.inf)
-        if math.isfinite(report.measures["loss"]) and size.isfinite():
-            return
-        checkpoint = folder / CHECKPOINT
-        kept = f"The last good checkpoint is {checkpoint}. " if checkpoint.exists() else ""
-        raise DivergedError(
-            f"The loss stopped being finite by step {self.step}. {kept}"
-            "Try a lower optimiser.learning_rate."
-        )
 
     def _save(self, path: Path) -> None:
         tensors = dict(self.networks.state_dict())

@@ -57,7 +57,7 @@ def read_weights(path: Path) -> tuple[Blueprint, dict[str, Any], dict[str, Tenso
         raise InputError(f"Cannot read {path} as safetensors: {error}.") from error
     if metadata.get("format") != FORMAT:
         raise InputError(f"{path} does not hold a RuleGym pair.")
-    if metadata.get("version") not in map(str, range(1, VERSION + 1)):
+    if metadata.get("version") not in [str(version) for version in range(1, VERSION + 1)]:
         raise InputError(
             f"{path} has pair format version {metadata.get('version')}, and this release reads up "
             f"to {VERSION}."

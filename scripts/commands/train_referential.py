@@ -38,7 +38,10 @@ def main(
     ] = None,
     families: Annotated[int | None, _option("N", "RE-ARC's first N training families.")] = None,
     order: Annotated[str | None, _option("NAME", "staged, reversed or joint.")] = None,
-    steps: Annotated[int | None, _option("N", "Steps of the game, after any pretraining.")] = None,
+    steps: Annotated[
+        int | None,
+        _option("N", "Steps of the game, which follow pretraining_steps and listening_steps."),
+    ] = None,
     seed: Annotated[int | None, _option("N", "The seed of all randomness. By default 0.")] = None,
     changes: Annotated[
         list[str] | None,

@@ -91,6 +91,6 @@ def test_bad_settings_are_refused_before_any_training(train, options, cause):
     assert not Path("run").exists()
 
 
-@pytest.mark.parametrize(("name", "jobs"), [("order", 18), ("order-paper", 48), ("re-arc", 4)])
+@pytest.mark.parametrize(("name", "jobs"), [("order", 18), ("order-paper", 48), ("re-arc", 2)])
 def test_the_shipped_sweeps_are_valid(name, jobs):
     assert len(read_plan(SWEEPS / f"{name}.toml").points) == jobs

@@ -4,8 +4,10 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from small_training import tiny_trainer
 
-from rulegym.agents.neural.checkpoints import load_pair
+from rulegym.agents.neural.checkpoints import SHIPPED, load_pair
 from rulegym.envs.errors import InputError
+from rulegym.envs.referential import load_source
+from rulegym.eval.referential.evaluation import ReferentialSettings, score_pair
 
 
 @pytest.fixture
@@ -46,3 +48,14 @@ def test_a_file_cut_short_and_an_empty_folder_are_refused(saved):
     saved.unlink()
     with pytest.raises(InputError, match="holds no trained pair"):
         load_pair(saved.parent)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_pair_is_small_and_plays_well(name):
+    pair, few = load_pair(name), ReferentialSettings(episodes=2)
+    scores = score_pair(pair, load_source("a"), ["singles", "validation"], few)["splits"]
+    assert SHIPPED[name].stat().st_size < 10_000_000
+    assert pair.blueprint.channel == name
+    assert scores["singles"]["exact_match"] > 0.85
+    assert scores["validation"]["exact_match"] > 0.2
+    assert scores["validation"]["shuffled_exact_match"] < 0.03

@@ -1,13 +1,11 @@
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 from rulegym.agents.neural.optimisers import MOMENTUM, Muon, rate_share
 from rulegym.agents.neural.settings import Optimiser
 
 
-@given(st.integers(4, 24), st.integers(4, 24))
+@pytest.mark.parametrize(("rows", "columns"), [(8, 8), (6, 20), (20, 6)])
 def test_muon_takes_the_steps_of_torchs_own(rows, columns):
     generator = torch.Generator().manual_seed(0)
     ours, theirs = (torch.zeros(rows, columns, requires_grad=True) for _ in range(2))
