@@ -1,6 +1,5 @@
 """Train a language-model pair from reward, keeping the last finite checkpoint."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
@@ -13,7 +12,7 @@ from ...envs.referential import Episodes, Source, stage_at
 from ..neural.channels import entropy_and_information, policy_loss, sampled
 from ..neural.hardware import Hardware
 from ..neural.optimisers import Learner, rate_share
-from ..neural.trainer import DivergedError, Report
+from ..neural.trainer import Report, refuse_non_finite
 from ..neural.weights import section
 from . import ADAPTERS
 from .adapted import load_tokenizer
@@ -65,7 +64,8 @@ class LanguageTrainer:
         recent = []
         while self.step < self.total:
             recent.append(self.take_step())
-            self._refuse_non_finite(recent[-1]["loss"], folder)
+            adapters = self.pair.adapters().values()
+            refuse_non_finite(recent[-1]["loss"], adapters, self.step, folder / ADAPTERS)
             on_step(self.step)
             if self.step % self.settings.checkpoint_every == 0 or self.step == self.total:
                 means = {name: fmean(step[name] for step in recent) for name in recent[0]}
@@ -121,16 +121,6 @@ class LanguageTrainer:
             "entropy": entropy,
             "information": information,
         }
-
-    def _refuse_non_finite(self, loss: float, folder: Path) -> None:
-        size = nn.utils.get_total_norm(list(self.pair.adapters().values()), math.inf)
-        if not (math.isfinite(loss) and size.isfinite()):
-            saved = folder / ADAPTERS
-            kept = f"The last finite ones are kept in {saved}. " if saved.exists() else ""
-            raise DivergedError(
-                f"The adapters stopped being finite at step {self.step}. {kept}"
-                "Try a lower optimiser.learning_rate."
-            )
 
     def _save(self, folder: Path) -> None:
         extra = {"step": torch.tensor(self.step)}

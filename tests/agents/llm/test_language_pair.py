@@ -91,7 +91,7 @@ def test_the_guard_keeps_the_last_finite_checkpoint(trainer, tmp_path):
         if step == 3:
             diverging.learners[1].peak = float("inf")
 
-    with pytest.raises(DivergedError, match=f"at step 4.*{ADAPTERS}"):
+    with pytest.raises(DivergedError, match=f"step 4.*{ADAPTERS}"):
         diverging.train(tmp_path, on_step=spoil)
     _, tensors = read_adapters(tmp_path / ADAPTERS)
     assert tensors["step"] == 2
