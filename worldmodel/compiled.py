@@ -5,16 +5,19 @@ delete the `*.nbi` files under this package.
 """
 
 from collections.abc import Callable
-from typing import cast
+from typing import Any, cast
 
 from numba import njit
+
+_KERNEL: dict[str, Any] = {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
+_INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel[F: Callable[..., object]](function: F) -> F:
     """A loop that Python calls. It is cached on disk, and lets other threads run."""
-    return cast(F, njit(cache=True, nogil=True, no_cfunc_wrapper=True)(function))
+    return cast(F, njit(**_KERNEL)(function))
 
 
 def inner[F: Callable[..., object]](function: F) -> F:
     """A function that only kernels call, and that therefore needs no bridge from Python."""
-    return cast(F, njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    return cast(F, njit(**_INNER)(function))
