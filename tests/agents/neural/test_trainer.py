@@ -128,3 +128,11 @@ def test_the_seed_decides_the_weights():
     first, again, other = (tiny_trainer(seed=seed).networks for seed in (0, 0, 1))
     assert not changed(weights_of(first), again)
     assert changed(weights_of(first), other)
+
+
+def test_predictive_pretraining_is_step_for_step_a_gumbel_game():
+    gumbel, reward = tiny_trainer(steps=3), tiny_trainer(channel="reward", **PREDICTIVE)
+    for trainer in (gumbel, reward):
+        list(trainer.steps(trainer.phases[0]))
+    assert not changed(weights_of(gumbel.speaker), reward.speaker)
+    assert not changed(weights_of(gumbel.executor), reward.networks["decoder"])
