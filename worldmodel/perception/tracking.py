@@ -42,8 +42,7 @@ def _is_recolouring(scene: Scene, row: int, vector: Vector, after: Frame, arrow:
     xs, ys, _ = on_frame(*scene.pixels(row))
     vacated = ~np.isin(ys * 1024 + xs, (ys + vector[1]) * 1024 + xs + vector[0])
     xs, ys = xs[vacated], ys[vacated]
-    if not len(left := after[ys, xs]):
-        return False
+    left = after[ys, xs]
     if rows[row, c.LAYER]:
         return bool((left != scene.backdrop[ys, xs]).all() and left.min() == left.max())
     x, y, width, height = rows[row, : c.AREA].tolist()

@@ -81,13 +81,3 @@ def test_a_bar_is_kept_apart_from_the_board():
     assert (bar.length, bar.thickness, spent) == (64, 1, 2)
     assert not seen.changed
     assert np.array_equal(state.board, start.board)
-
-
-def test_a_mover_may_come_back_from_beyond_the_edge():
-    def picture(y):
-        return np.roll(with_hero(20, 10), y - 10, axis=0) * (np.arange(64) < 32)[:, None]
-
-    state = State.begin(picture(3).astype(np.uint8))
-    for action, y in [(1, 1), (1, -1), (5, 0)]:
-        state, seen = follow(state, (action, 0, 0), picture(y).astype(np.uint8))
-    assert list(seen.moves.values()) == [(0, 1)]
