@@ -120,7 +120,6 @@ class Step(NamedTuple):
     state: State
     moving: list[Firing]
     painting: list[Firing]
-    moved: Scene
 
 
 def step(theory: Theory, state: State, action: Action) -> Step:
@@ -135,4 +134,4 @@ def step(theory: Theory, state: State, action: Action) -> Step:
             draw(board, stamp)
         scene = repaint(moved, board)
     readings, counts = run_gauges(theory, state, action, scene.digest != state.scene.digest)
-    return Step(state.after(action, moves, scene, readings, counts), moving, painting, moved)
+    return Step(state.after(action, moves, scene, readings, counts), moving, painting)

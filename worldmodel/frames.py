@@ -62,6 +62,11 @@ def on_frame(xs: Ints, ys: Ints, *others: Ints) -> tuple[Ints, ...]:
     return tuple(column[inside] for column in (xs, ys, *others))
 
 
+def places(xs: Ints, ys: Ints) -> Ints:
+    """One number for each pixel, on the frame or off it, so that sets of them compare."""
+    return ys * 1024 + xs
+
+
 def digest(data: bytes) -> int:
     """A 31-bit fingerprint that is the same in every process and release."""
     return zlib.crc32(data) >> 1

@@ -13,7 +13,7 @@ from ..language import vectors as v
 from ..language.expressions import Expression
 from ..perception import columns as c
 from ..perception.layers import ground_colour
-from ..perception.segmentation import label
+from ..perception.segmentation import label_mask
 from ..perception.sprites import CLEAR, Sprite, Stamp
 from ..table import Table
 from .abduction import Explanation
@@ -178,7 +178,7 @@ def _stamps(change: Change) -> Iterator[Stamp]:
     yield change.stamp
     new = change.truth[change.region]
     if new.min() == new.max():
-        labels, _ = label((change.truth == new[0]).view(np.int8) - np.int8(1), False)
+        labels, _ = label_mask(change.truth == new[0], False)
         whole = labels == labels[change.region][0]
         if whole[change.region].all() and len(new) < whole.sum() <= min(6 * len(new), 100):
             yield stamp_of(whole, change.truth)

@@ -19,7 +19,7 @@ from ..language.brushes import WRONG, judge
 from ..language.expressions import Expression
 from ..perception import columns as c
 from ..perception.layers import Moves
-from ..perception.segmentation import label
+from ..perception.segmentation import label_mask
 from ..perception.tracking import overlapping
 from ..table import Buffer, History, Table, tabulate
 from ..theory import MovePatch, PaintPatch
@@ -159,7 +159,7 @@ MOST_REGIONS, MOST_TILES = 6, 48
 
 
 def _regions(mask: Mask) -> list[Mask]:
-    labels, count = label(mask.view(np.int8) - np.int8(1), True)
+    labels, count = label_mask(mask, True)
     sizes = np.bincount(labels[mask])
     tiles = count <= MOST_TILES and sizes.min() == sizes.max()
     if count > MOST_REGIONS and not tiles:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..compiled import kernel
-from ..frames import COLOUR_COUNT, SIDE, Frame, Ints, on_frame
+from ..frames import COLOUR_COUNT, SIDE, Frame, Ints, on_frame, places
 from . import columns as c
 from .scene import Mover, Scene, draw
 from .sprites import Stamp
@@ -108,7 +108,7 @@ def _lift(
         return Mover(stamp, home=(stamp.x, stamp.y))
     whole = resting.pop(layer)
     us, vs, shades = whole.stamp.pixels()
-    stays = ~np.isin(vs * 1024 + us, ys * 1024 + xs)
+    stays = ~np.isin(places(us, vs), places(xs, ys))
     if stays.any():
         resting[layer] = reshaped(whole, us[stays], vs[stays], shades[stays])
     return reshaped(whole, xs, ys, own)._replace(moved_at=0)

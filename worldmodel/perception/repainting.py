@@ -9,7 +9,7 @@ from ..frames import COLOUR_COUNT, Frame, Ints, Mask, on_frame
 from . import columns as c
 from .layers import ground_around, reshaped
 from .scene import Mover, Scene, draw
-from .segmentation import label
+from .segmentation import label_mask
 from .sprites import CLEAR, Stamp
 
 LARGEST_PICKUP = 100
@@ -20,9 +20,9 @@ def _attached(mask: Mask, xs: Ints, ys: Ints) -> Mask:
     mask[ys, xs] = False
     if not mask.any():
         return mask
-    keys = mask.view(np.int8) - np.int8(1)
-    keys[ys, xs] = 0
-    labels, _ = label(keys, True)
+    joined = mask.copy()
+    joined[ys, xs] = True
+    labels, _ = label_mask(joined, True)
     return mask & np.isin(labels, labels[ys, xs])
 
 
@@ -60,8 +60,7 @@ def _backdrop(scene: Scene, target: Frame, loose: Mask) -> Frame:
     rows = scene.entities.rows
     for mover in scene.movers:
         (width, height, _), x, y = mover.stamp
-        near = (rows[:, c.X] < x + width) & (x < rows[:, c.X] + rows[:, c.WIDTH])
-        near &= (rows[:, c.Y] < y + height) & (y < rows[:, c.Y] + rows[:, c.HEIGHT])
+        near = scene.meeting(x, y, width, height)
         near &= (rows[:, c.LAYER] == 0) & (rows[:, c.AREA] <= LARGEST_PICKUP)
         for row in np.flatnonzero(near).tolist():
             xs, ys, _ = scene.pixels(row)

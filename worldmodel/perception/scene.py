@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import kernel
-from ..frames import SIDE, Frame, Ints, digest
+from ..frames import SIDE, Frame, Ints, Mask, digest
 from . import columns as c
 from .segmentation import Entities, join, segment_backdrop, segment_sprite
 from .sprites import Sprite, Stamp
@@ -97,6 +97,12 @@ class Scene:
         """The row of the mover that last followed an arrow key, or 0."""
         latest = max(((m.steered_at, i) for i, m in enumerate(self.movers, 1)), default=(0, 0))
         return int(np.argmax(self.entities.rows[:, c.LAYER] == latest[1])) if latest[0] else 0
+
+    def meeting(self, x: int, y: int, width: int, height: int) -> Mask:
+        """Which entities' boxes overlap the given one."""
+        rows = self.entities.rows
+        across = (rows[:, c.X] < x + width) & (x < rows[:, c.X] + rows[:, c.WIDTH])
+        return across & (rows[:, c.Y] < y + height) & (y < rows[:, c.Y] + rows[:, c.HEIGHT])
 
     def pixels(self, row: int) -> tuple[Ints, Ints, Ints]:
         """The xs, ys and colours of an entity, hidden pixels included."""

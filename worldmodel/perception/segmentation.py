@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import inner, kernel
-from ..frames import COLOUR_COUNT, Ints
+from ..frames import COLOUR_COUNT, Ints, Mask
 from . import columns as c
 
 MOST_BLOBS = 200
@@ -53,6 +53,11 @@ def label(keys: Ints, diagonal: bool) -> tuple[Ints, int]:
                             size += 1
             count += 1
     return labels, count
+
+
+def label_mask(mask: Mask, diagonal: bool) -> tuple[Ints, int]:
+    """Number the connected regions of a mask. All else gets the label -1."""
+    return label(mask.view(np.int8) - np.int8(1), diagonal)
 
 
 @inner
@@ -179,7 +184,7 @@ def segment_backdrop(grid: Ints) -> Entities:
         return Entities(blobs.rows[np.sort(largest)], blobs.cells)
     areas = blobs.rows[:, c.AREA].take(labels)
     groupings = [(owners(blobs.rows).take(labels), count) for owners in (_containers, _halves)]
-    groupings += [label((areas <= most).view(np.int8) - np.int8(1), True) for most in CLUSTER_AREAS]
+    groupings += [label_mask(areas <= most, True) for most in CLUSTER_AREAS]
     groups = join([Entities(*describe(grid, *grouping, c.GROUP)) for grouping in groupings])
     return join([blobs, Entities(_without_repeats(groups.rows, blobs.rows), groups.cells)])
 

@@ -7,7 +7,7 @@ unexplained is repainting.
 import numpy as np
 
 from ..compiled import kernel
-from ..frames import SIDE, Frame, Ints, on_frame
+from ..frames import SIDE, Frame, Ints, on_frame, places
 from . import columns as c
 from .layers import Moves, Vector
 from .matching import CHANGED, ENTERED, NO_FIT, VACATED, Evidence, best_move
@@ -40,7 +40,7 @@ def _is_recolouring(scene: Scene, row: int, vector: Vector, after: Frame, arrow:
     """
     rows = scene.entities.rows
     xs, ys, _ = on_frame(*scene.pixels(row))
-    vacated = ~np.isin(ys * 1024 + xs, (ys + vector[1]) * 1024 + xs + vector[0])
+    vacated = ~np.isin(places(xs, ys), places(xs + vector[0], ys + vector[1]))
     xs, ys = xs[vacated], ys[vacated]
     left = after[ys, xs]
     if rows[row, c.LAYER]:
@@ -71,17 +71,14 @@ def _mark(marks: Ints, xs: Ints, ys: Ints, mark: int) -> None:
 def overlapping(scene: Scene, row: int) -> set[int]:
     """The rows of the same layer that share pixels with this one, itself included."""
     rows = scene.entities.rows
-    x, y, width, height = rows[row, : c.AREA].tolist()
-    near = (rows[:, c.X] < x + width) & (x < rows[:, c.X] + rows[:, c.WIDTH])
-    near &= (rows[:, c.Y] < y + height) & (y < rows[:, c.Y] + rows[:, c.HEIGHT])
+    near = scene.meeting(*rows[row, : c.AREA].tolist())
     near &= (rows[:, c.LAYER] == rows[row, c.LAYER]) & (rows[:, c.AREA] <= c.LARGEST_FIGURE)
 
-    def places(row: int) -> list[int]:
-        xs, ys, _ = scene.pixels(row)
-        return (ys * 1024 + xs).tolist()
+    def pixels(row: int) -> list[int]:
+        return places(*scene.pixels(row)[:2]).tolist()
 
-    own = set(places(row))
-    return {other for other in np.flatnonzero(near).tolist() if not own.isdisjoint(places(other))}
+    own = set(pixels(row))
+    return {other for other in np.flatnonzero(near).tolist() if not own.isdisjoint(pixels(other))}
 
 
 def track(scene: Scene, after: Frame, heading: Vector) -> Moves:
