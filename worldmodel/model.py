@@ -95,18 +95,29 @@ class SymbolicWorldModel:
         """The (64, 64) frame that is expected after (ARC action number, x, y)."""
         return self._expect(as_action(action)).state.frame.copy()
 
+    def recognise(self, state: State, action: Sequence[int], frame: ArrayLike) -> State:
+        """The state that `frame` shows if the action led there from `state`, changing nothing."""
+        action = as_action(action)
+        seen = perceive(state, action, as_frame(frame), self._ingredients.tracking)
+        _, counts = forward.run_gauges(self.theory, state, action, seen.changed)
+        return state.after(action, seen.moves, seen.scene, seen.readings, counts)
+
+    def follow(self, action: Sequence[int], frame: ArrayLike) -> None:
+        """Follow the game to its next frame, and leave the theory alone."""
+        self._state = self.recognise(self.state, action, frame)
+
     def learn(self, action: Sequence[int], frame: ArrayLike) -> None:
         """Follow the game to its next frame, and revise the theory if it expected another."""
+        if self._learner is None:
+            self.follow(action, frame)
+            return
         state, action = self.state, as_action(action)
         seen = perceive(state, action, as_frame(frame), self._ingredients.tracking)
-        if self._learner is None:
-            _, counts = forward.run_gauges(self.theory, state, action, seen.changed)
-        else:
-            guess = self._expect(action)
-            right = guess.state.scene.digest == seen.scene.digest
-            self._familiarity.note(state, action, guess.kind, right)
-            self.misses.update({str(k): n for k, n in self._learner.observe(seen).items()})
-            self.theory, counts = self._learner.theory, self._learner.gauging.counts
+        guess = self._expect(action)
+        right = guess.state.scene.digest == seen.scene.digest
+        self._familiarity.note(state, action, guess.kind, right)
+        self.misses.update({str(k): n for k, n in self._learner.observe(seen).items()})
+        self.theory, counts = self._learner.theory, self._learner.gauging.counts
         self._state = state.after(action, seen.moves, seen.scene, seen.readings, counts)
 
     def frozen(self) -> "SymbolicWorldModel":

@@ -1,5 +1,5 @@
 """The typed language in which laws are written. Importing it defines every primitive."""
 
-from . import terms, transforms, vectors
+from . import distances, terms, transforms, vectors
 
-__all__ = ["terms", "transforms", "vectors"]
+__all__ = ["distances", "terms", "transforms", "vectors"]

@@ -9,7 +9,7 @@ import numpy as np
 from ..compiled import kernel
 from ..frames import SIDE, Frame, Ints, Mask, digest
 from . import columns as c
-from .segmentation import Entities, join, segment_backdrop, segment_sprite
+from .segmentation import THE_BOARD, Entities, join, segment_backdrop, segment_sprite
 from .sprites import Sprite, Stamp
 
 
@@ -39,14 +39,10 @@ def draw(canvas: Frame, stamp: Stamp, under: int = 0) -> None:
     _draw(canvas, stamp.sprite.cells, stamp.x, stamp.y, under)
 
 
-_THE_BOARD = Entities(np.zeros((1, c.COLUMN_COUNT), np.int32), np.empty((0, 3), np.int8))
-_THE_BOARD.rows[0, [c.WIDTH, c.HEIGHT]] = SIDE
-
-
 @lru_cache(maxsize=256)
 def _backdrop_entities(pixels: bytes) -> Entities:
     grid = np.frombuffer(pixels, np.int8).reshape(SIDE, SIDE).copy()
-    return join([_THE_BOARD, segment_backdrop(grid)])
+    return join([THE_BOARD, segment_backdrop(grid)])
 
 
 @lru_cache(maxsize=1024)

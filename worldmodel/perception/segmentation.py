@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import inner, kernel
-from ..frames import COLOUR_COUNT, Ints, Mask
+from ..frames import COLOUR_COUNT, SIDE, Ints, Mask
 from . import columns as c
 
 MOST_BLOBS = 200
@@ -24,6 +24,11 @@ class Entities(NamedTuple):
 
     rows: Ints
     cells: Ints
+
+
+THE_BOARD = Entities(np.zeros((1, c.COLUMN_COUNT), np.int32), np.empty((0, 3), np.int8))
+"""Row 0 of every table."""
+THE_BOARD.rows[0, [c.WIDTH, c.HEIGHT]] = SIDE
 
 
 @kernel
