@@ -1,12 +1,15 @@
 """What lies beneath the movers, and the movers that have slipped beneath something else."""
 
 import numpy as np
+from numba import njit
 
+from ...envs.arc3.actions import SIDE
 from ...envs.arc3.steps import Frame
 from .view import HIDDEN, Mask, View
 
 FREE = HIDDEN + 1
 """In a map of colours, a pixel that has none."""
+MOST_KEPT = 20_000
 
 
 class Backdrop:
@@ -19,6 +22,7 @@ class Backdrop:
     def begin(self, first: View, ground: Mask) -> None:
         self._first, self._ground = first, ground
         self.pixels: Frame = first.pixels.copy()
+        self._beneath: dict[int, Frame] = {}
         self._forget_taken()
 
     def lift(self, movers: Mask) -> None:
@@ -37,6 +41,22 @@ class Backdrop:
         self._taken[was[was == became]] = False
         np.copyto(self.pixels, now, where=~covered)
         self._forget_taken()
+        self.note(view, self.pixels.copy())
+
+    def note(self, view: View, beneath: Frame) -> None:
+        """Keep a view's own backdrop, since a door may be open in one view and shut in another."""
+        if len(self._beneath) > MOST_KEPT:
+            self._beneath.clear()
+        self._beneath[view.key] = beneath
+
+    def uncovered(self, view: View) -> Frame:
+        """(64, 64): what the movers of a view will uncover as they leave."""
+        own = self._beneath.get(view.key)
+        return self._left_behind if own is None else _mend(own, self._left_behind, self._taken)
+
+    def hand_on(self, view: View, heir: View) -> None:
+        if heir.key not in self._beneath and view.key in self._beneath:
+            self.note(heir, self._beneath[view.key])
 
     def reveal(self, before: View, earlier: View, expected: View, seen: View, fixed: Mask) -> View:
         """What is `seen`, with the movers that are beneath the (64, 64) `fixed` pixels on top.
@@ -62,5 +82,17 @@ class Backdrop:
         return View(np.where(hidden, expected.pixels, now))
 
     def _forget_taken(self) -> None:
-        self.left_behind: Frame = np.where(self._taken[self.pixels], np.uint8(FREE), self.pixels)
-        """(64, 64): what a mover will uncover as it leaves."""
+        self._left_behind = np.where(self._taken[self.pixels], np.uint8(FREE), self.pixels)
+
+
+@njit(cache=True)
+def _mend(own: Frame, usual: Frame, taken: Mask) -> Frame:
+    """`own`, with the `usual` colours where it has none, and without the colours that are taken."""
+    mended = own.copy()
+    for y in range(SIDE):
+        for x in range(SIDE):
+            if own[y, x] == FREE:
+                mended[y, x] = usual[y, x]
+            elif taken[own[y, x]]:
+                mended[y, x] = FREE
+    return mended

@@ -1,7 +1,7 @@
 """Learn which pixels only count actions, and how many actions they have left.
 
-A counter is a thin bar that changes colour a little at a time, from one end. Its pixels are hidden
-from the player's view: otherwise no two visits to a position would look alike.
+A counter is a number, or a thin bar that changes colour a little at a time, from one end. Its
+pixels are hidden from the player's view: otherwise no two visits to a position would look alike.
 """
 
 from collections.abc import Iterator
@@ -12,6 +12,8 @@ import numpy as np
 
 from ...envs.arc3.actions import CLICK, SIDE, Action
 from ...envs.arc3.steps import Frame
+from .lifespan import Lifespan
+from .readouts import Readouts
 from .view import HIDDEN, Mask, View, boxes_of
 
 THICKEST = 4
@@ -51,6 +53,7 @@ class Counters:
         self.mask: Mask = np.zeros((SIDE, SIDE), bool)
         self._ticks: dict[Track, list[tuple[int, int, Action]]] = {}
         self._budget: Track | None = None
+        self._readouts, self.lifespan = Readouts(), Lifespan()
         self._fatal = False
         self._spent = self._actions = self._largest = 0
 
@@ -59,6 +62,7 @@ class Counters:
 
     def begin_level(self) -> None:
         self._ticks.clear()
+        self.lifespan = Lifespan()
         self._spent = self._actions = self._largest = 0
 
     def learn(self, before: Frame, action: Action, after: Frame) -> bool:
@@ -86,14 +90,19 @@ class Counters:
                 track.band(self.mask)[:, _extent(track, after, start)] = True
                 self._budget = self._budget or track
                 grew = True
+        if self._readouts.learn(before, action, after, (before != after) & ~self.mask):
+            self.mask, grew = self.mask | self._readouts.mask, True
         return grew
 
     def refilled(self, before: Frame, after: Frame) -> bool:
         return self._fuel(after) > self._fuel(before)
 
-    def ran_out(self, before: Frame, after: Frame, lost: bool) -> bool:
+    def ran_out(self, before: Frame, action: int, after: Frame, lost: bool) -> bool:
         """Whether this step ended the life because the budget was gone, whatever the action."""
-        if self._budget is None or not self._largest or self._fuel(before) > self._largest:
+        aged = self.lifespan.ran_out(hash((self.view(before).key, action)), lost)
+        if self._budget is None:
+            return aged and bool(self._readouts.mask.any())
+        if not self._largest or self._fuel(before) > self._largest:
             return False
         ended = lost or self.refilled(before, after)
         self._fatal |= ended
@@ -104,6 +113,12 @@ class Counters:
         if not (self._fatal and self._spent):
             return inf
         return self._fuel(frame) * self._actions / self._spent
+
+    def budget(self, frame: Frame, first: Frame) -> tuple[float, float]:
+        """The actions left in this life, and in one that begins with the `first` frame."""
+        if self._budget is None and self._readouts.mask.any():
+            return self.lifespan.actions_left, self.lifespan.limit
+        return self.actions_left(frame), self.actions_left(first)
 
     def _fuel(self, frame: Frame) -> int:
         if self._budget is None:

@@ -13,12 +13,13 @@ from .goals.induction import TOLERANCE
 from .graph import MOST_SLOTS, UNTRIED, Graph
 from .scenery import Scenery
 from .usefulness import Usefulness
-from .view import Ints, Mask, View
+from .view import AREA, COLOUR, HEART, LOOK, Ints, Mask, View
 
 APPRAISALS = 16
 """The most slots whose outcome is imagined for one choice."""
 NEW_CONTROL = 3.5
 """The interest of an unworked control, which comes before any goal: plans need to know them all."""
+SMALLEST_CONTROL = 9
 INTERACT = 5
 SUBMISSION, MOST_SUBMITS = 0.6, 3
 """Where a plan ends, it may take ACTION5, or a button that has only played an animation, to win."""
@@ -38,6 +39,9 @@ class Curiosity:
         self._cells: dict[tuple[int, int], int] = {}
         self._cell_of = np.zeros(MOST_SLOTS, np.int32)
         self._cell_tries = np.zeros(MOST_SLOTS, np.float32)
+        self._looks: set[int] = set()
+        self._arrivals: Counter[int] = Counter()
+        self._urgency = np.zeros(MOST_SLOTS, np.float32)
         self._teases: set[int] = set()
         """The actions that have played an animation and left all as it was."""
         self._interacts: bool | None = None
@@ -52,8 +56,21 @@ class Curiosity:
             marks = view.marks()[view.things].tolist()
             rarest = min(marks, key=self._sightings.__getitem__, default=0)
             self._sightings.update(marks)
+            self._greet(graph, state)
             handles = graph.handles[slots].tolist()
             self._cell_of[slots] = [cells.setdefault((rarest, h), len(cells)) for h in handles]
+
+    def _greet(self, graph: Graph, state: int) -> None:
+        """A thing that has appeared out of nothing may be a new control, and is clicked soon."""
+        view, scenery = graph.views[state], self._scenery
+        for blob in view.blobs[view.things] if state else ():
+            was = scenery.first.pixels.flat[blob[HEART]]
+            new = blob[LOOK] not in self._looks and blob[AREA] >= SMALLEST_CONTROL
+            if new and was != blob[COLOUR] and not scenery.moves(blob):
+                self._arrivals[blob[COLOUR]] += 1
+                if (slot := graph.slot(state, FIRST_CLICK + blob[HEART])) is not None:
+                    self._urgency[slot] = NEW_CONTROL / self._arrivals[blob[COLOUR]] ** 2
+        self._looks.update(view.blobs[:, LOOK].tolist())
 
     def tried(self, slot: int, action: int, changed: bool, animated: bool) -> None:
         """Count a try against the same handle in all states whose rarest thing is the same."""
@@ -68,6 +85,7 @@ class Curiosity:
         graph: Graph,
         slots: Ints,
         promise: NDArray[np.float64],
+        nearness: NDArray[np.float64],
         guide: Pursuit | None,
         arrival: int | None,
     ) -> tuple[int, float]:
@@ -79,8 +97,12 @@ class Curiosity:
             return -1, 0.0
         interest = self._interest(graph, guide)[graph.sources[slots]]
         interest /= np.sqrt(1 + 2 * self._cell_tries[self._cell_of[slots]])
+        fresh = (self._usefulness.tries()[1] == 0)[graph.handles[slots]]
+        fresh &= graph.actions[slots] >= FIRST_CLICK
+        interest[fresh] = interest[fresh].clip(1)
         interest[self._unworked_controls(graph)[graph.handles[slots]]] = NEW_CONTROL
         hopes = promise * interest
+        hopes = np.maximum(hopes, self._urgency[slots] * nearness)
         if len(self._teases) <= MOST_SUBMITS:
             # Whether a submission wins cannot be foreseen from those that have not.
             teases = np.isin(graph.actions[slots], list(self._teases))
@@ -134,11 +156,16 @@ class Curiosity:
         """The share of a slot's promise that is left once its outcome has been imagined."""
         action = int(graph.actions[slot])
         guess = self._foresight.guess(graph.views[graph.sources[slot]], action)
-        if guess is None or (action in self._teases and len(self._teases) <= MOST_SUBMITS):
+        if (
+            guess is None
+            or self._urgency[slot]
+            or (action in self._teases and len(self._teases) <= MOST_SUBMITS)
+        ):
             return 1.0
         if guess.doubt:
-            return 0.4
-        wrong = 1 - max(self._foresight.trust(action)) ** 2
+            untried = action >= FIRST_CLICK and not self._usefulness.tries()[0][graph.handles[slot]]
+            return 1.0 if untried else 0.4
+        wrong = 1 - max(self._foresight.trust[action].values()) ** 2
         if guess.view.key in graph.states:
             return 0.005 + 0.3 * wrong**2
-        return 0.25 * self._rarity(guess.view) ** 0.5 + 0.8 * wrong**2
+        return 0.15 * self._rarity(guess.view) + 0.8 * wrong**2

@@ -91,7 +91,9 @@ class Explorer:
             self._begin_level(frame)
         elif self._action is not None:
             lost, action = info["state"] == GameState.GAME_OVER, self._action
-            spent = action != RESTART and self.counters.ran_out(self._frame, frame, lost)
+            spent = action != RESTART and self.counters.ran_out(self._frame, action, frame, lost)
+            if action == RESTART:
+                self.counters.lifespan.restart()
             self._observe(
                 Turn(self._frame, action, frame, lost, spent, len(info.get("frames", ())) > 1)
             )
@@ -177,14 +179,16 @@ class Explorer:
         return 1.0 if new else 0.0 if source == self._state else 0.3
 
     def _ways(self) -> Ways:
-        left = np.inf if self._fresh else self.counters.actions_left(self._frame)
+        left = np.inf if self._fresh else self.counters.budget(self._frame, self._first)[0]
         return self.graph.ways(self._state, left)
 
     def _promise(self, slots: Ints, ways: Ways) -> NDArray[np.float64]:
         """The worth of trying each slot, for each action that it takes to do so."""
+        return self.usefulness.rates()[self.graph.handles[slots]] * self._nearness(slots, ways)
+
+    def _nearness(self, slots: Ints, ways: Ways) -> NDArray[np.float64]:
         nearness = (ways.lengths < UNREACHED) / (1 + ways.lengths)
-        worth = self.usefulness.rates()[self.graph.handles[slots]] * self.graph.appeal[slots]
-        return worth * nearness[self.graph.sources[slots]]
+        return self.graph.appeal[slots] * nearness[self.graph.sources[slots]]
 
     def _plan(self) -> Route:
         ways, slots = self._ways(), self.graph.untried()

@@ -11,6 +11,7 @@ MOST_CHANGED = 150
 FEWEST_COLOURS = 3
 """With fewer, tiles that change places cannot be told from switches that cancel out."""
 UNLIKE = 1e6
+FEW_MOVES, MANY_MOVES = 12, 40
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ def find_bodies(before: View, after: View, clicked: bool = False) -> list[Body]:
         return []
     if clicked:
         gone = np.setdiff1d(gone, _switched(before, after))
-    moves = _figures(_match(before.blobs, gone, after.blobs, came), before, after)
+    moves = _match(before.blobs, gone, after.blobs, came, clicked)
+    if len(moves) <= (FEW_MOVES if clicked else MANY_MOVES):
+        moves = _figures(moves, before, after)
     moves.sort(key=lambda move: -before.blobs[move.before[0], AREA])
     bodies: list[Body] = []
     while moves:
@@ -85,7 +88,7 @@ def _changed(view: View, other: View) -> Ints:
     return touched[view.things[touched]].astype(np.int64)
 
 
-def _match(olds: Ints, gone: Ints, news: Ints, came: Ints) -> list[Body]:
+def _match(olds: Ints, gone: Ints, news: Ints, came: Ints, clicked: bool) -> list[Body]:
     """Pair blobs of one look, or of nearly one size, by least total distance."""
     old, new = olds[gone, None], news[None, came]
     near, far = (new - old)[..., [LEFT, TOP]], (new - old)[..., [RIGHT, BOTTOM]]
@@ -93,7 +96,8 @@ def _match(olds: Ints, gone: Ints, news: Ints, came: Ints) -> list[Body]:
     shifts = np.where(near * far > 0, np.where(abs(near) > abs(far), near, far), 0)
     ratio = old[..., AREA] / new[..., AREA]
     alike = (old[..., COLOUR] == new[..., COLOUR]) & (ratio > 0.6) & (ratio < 1.67)
-    alike &= (abs(near - far).max(axis=-1) <= 2) | ~shifts.any(axis=-1) | (abs(ratio - 1) < 0.15)
+    turned = (abs(ratio - 1) < 0.15) & (not clicked)
+    alike &= (abs(near - far).max(axis=-1) <= 2 - clicked) | ~shifts.any(axis=-1) | turned
     costs = np.where(
         alike, abs(shifts).sum(axis=-1) + 8 * (old[..., LOOK] != new[..., LOOK]), UNLIKE
     )
@@ -112,8 +116,6 @@ def _figures(moves: list[Body], before: View, after: View) -> list[Body]:
         opposed = tile.dx * thing.dx + tile.dy * thing.dy < 0
         return opposed and _gap(old[BOX], new[BOX]) < 0 and _commoner(before, old, new)
 
-    if len(moves) > 12:
-        return moves
     return [tile for tile in moves if not any(uncovered(tile, thing) for thing in moves)]
 
 

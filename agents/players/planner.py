@@ -1,31 +1,31 @@
-"""Decide which goal to search for, and how hard, within a budget of work.
+"""Decide what to search for, and how hard, within a budget of work.
 
 Work is counted in guesses, not in seconds, so that a seed gives the same game at any speed.
 """
 
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from .events import Events
 from .foresight import Foresight
 from .goals.agenda import Agenda, Pursuit
-from .goals.forms import FAR
 from .goals.induction import TOLERANCE
+from .goals.statement import FAR
 from .graph import Route
 from .scenery import Scenery
 from .search import Position, Search
 from .view import View
 
-WORK_PER_LEVEL, WORK_PER_ACTION = 16_000.0, 6
-WORK_PER_SURE_LEVEL, WORK_PER_SURE_ACTION = 40_000.0, 80
-"""Search pays best with a goal from a win and foresight that is proving exact."""
 SURE = 0.7
-EFFORT = 800
+"""The accuracy of foresight above which a deep search pays."""
+EFFORT, MOST_EFFORT = 600.0, 40_000.0
 GOALS_PER_PLAN = 4
 NEAR = 8.0
 """A weak hunch is followed only if it can be brought this near."""
-WONDER = 0.35
+WONDER = 0.5
 """The worth of a new kind of event, on the scale of an untried action's promise."""
 NEGLECT = 0.025
 """What each action adds to the urge of a waiting goal, as a share of its weight."""
@@ -37,6 +37,21 @@ class Plan(NamedTuple):
     pursuit: Pursuit | None
 
 
+@dataclass
+class Purse:
+    """Work for one kind of search. It saves up, since many shallow searches find nothing."""
+
+    balance: float
+    income: float
+
+    def effort(self, failures: int, first: float = EFFORT) -> float:
+        """What a search may spend after so many failures in a row, or 0 if it has to wait."""
+        wanted = min(first * 2**failures, MOST_EFFORT)
+        if failures == 0 and self.balance > -MOST_EFFORT / 4:
+            return min(wanted, max(self.balance / 2, EFFORT / 2))
+        return min(wanted, self.balance / 2) if self.balance > min(wanted, 4 * EFFORT) else 0.0
+
+
 class Planner:
     """Weighs goals and new events against plain exploration, and searches for the worthier."""
 
@@ -45,58 +60,70 @@ class Planner:
         self._clock = 0
 
     def begin_level(self) -> None:
-        self._work = WORK_PER_SURE_LEVEL if self._foresight.accuracy > SURE else WORK_PER_LEVEL
-        self._wonders = self._wonder_after = 0
+        self._beliefs, self._hunches = Purse(40_000, 70), Purse(10_000, 20)
+        self._events = Purse(10_000, 40)
+        self._doubts = self._wonder_after = self._fruitless = 0
 
     def tick(self, pursuit: Pursuit | None) -> None:
         """Count an action that was taken for `pursuit`."""
         self._clock += 1
-        self._work += WORK_PER_SURE_ACTION if self._sure(pursuit) else WORK_PER_ACTION
+        for purse in (self._beliefs, self._hunches, self._events):
+            purse.balance += purse.income * (1.0 if self._foresight.accuracy > SURE else 0.3)
         if pursuit is not None:
             pursuit.stalled += 1
         for waiting in self._agenda.pursuits():
             waiting.neglect += NEGLECT
 
-    def _sure(self, pursuit: Pursuit | None) -> bool:
-        return pursuit is not None and pursuit.believed and self._foresight.accuracy > SURE
+    def wake(self) -> None:
+        """Something has been learned, which may bring new events within reach."""
+        self._wonder_after = min(self._wonder_after, self._clock + 3)
 
-    def plan(self, here: Position, rival: float) -> Plan | None:
+    def plan(self, here: Position, events: Events, rival: float) -> Plan | None:
         """A plan that is worth more than `rival`, the promise of the best untried action."""
         pursuits = self._agenda.pursuits()
-        # While a strong goal is coming nearer, the weak ones would only undo its progress.
-        least = pursuits[0].faith / (2.5 + pursuits[0].stalled / 4) if pursuits else 0.0
-        wonder = WONDER / (1 + self._wonders / 8)
-        awake = [p for p in pursuits if p.rests_until <= self._clock and p.urge > max(rival, least)]
-        for pursuit in [p for p in awake if p.urge >= wonder][:GOALS_PER_PLAN]:
-            if plan := self._pursue(here, pursuit):
-                return plan
-        if wonder > max(rival, least) and (plan := self._wonder(here)):
-            return plan
-        weak = [p for p in awake if p.urge < wonder][:GOALS_PER_PLAN]
-        return next(filter(None, (self._pursue(here, pursuit) for pursuit in weak)), None)
+        if pursuits:
+            # While a strong goal is coming nearer, the weak ones would only undo its progress.
+            rival = max(rival, pursuits[0].faith / (2.5 + pursuits[0].stalled / 4))
+        awake = [p for p in pursuits if p.rests_until <= self._clock and p.urge > rival]
+        return (
+            self._first(here, [pursuit for pursuit in awake if pursuit.urge >= WONDER])
+            or self._wonder(here, events, rival)
+            or self._first(here, [pursuit for pursuit in awake if pursuit.urge < WONDER])
+        )
 
-    def _wonder(self, here: Position) -> Plan | None:
-        if self._wonder_after > self._clock or self._work <= 0:
+    def _first(self, here: Position, pursuits: list[Pursuit]) -> Plan | None:
+        plans = (self._pursue(here, pursuit) for pursuit in pursuits[:GOALS_PER_PLAN])
+        return next(filter(None, plans), None)
+
+    def _wonder(self, here: Position, events: Events, rival: float) -> Plan | None:
+        effort = self._events.effort(self._fruitless, 2 * EFFORT)
+        if rival >= WONDER or self._wonder_after > self._clock or not effort:
             return None
         search = Search(here, self._foresight, lambda view: view.key)
-        route = search.wonder(min(EFFORT, self._work / 8))
-        self._work -= search.work
-        self._wonders += 1
-        if not route:
-            self._wonder_after = self._clock + 10
+        found = search.wonder(events, 1 / (1 + self._doubts / 16), rival / WONDER, effort)
+        self._events.balance -= search.work
+        if found is None:
+            self._fruitless = min(self._fruitless + 1, 4) if search.work >= effort else 0
+            self._wonder_after = self._clock + 4 * 2**self._fruitless
             return None
-        return Plan(route, "see what happens where the outcome is in doubt (a new event)", None)
+        route, event = found
+        self._fruitless = max(self._fruitless - 1, 0)
+        if event is None:
+            self._doubts += 1
+            return Plan(route, "see what happens where the outcome is in doubt", None)
+        events.attempt(event)
+        return Plan(route, f"{events.describe(event)} (a new kind of event)", None)
 
     def _pursue(self, here: Position, pursuit: Pursuit) -> Plan | None:
-        if self._work <= 0:
+        purse = self._beliefs if pursuit.strong else self._hunches
+        sure = pursuit.believed and self._foresight.accuracy > SURE
+        effort = purse.effort(pursuit.failures, EFFORT * (6 if sure else max(pursuit.faith, 0.6)))
+        if not effort:
             return None
-        effort = min(np.inf if self._sure(pursuit) else EFFORT * pursuit.faith, self._work / 8)
-        if pursuit.believed and pursuit.failures:
-            effort = min(effort * 2**pursuit.failures, self._work / 2)
         record, pursuit.neglect = self._record(here, pursuit), 0.0
         search = Search(here, self._foresight, self._essence(pursuit))
-        route, reached = search.beat(pursuit.measure, record, self._scenery.stride, effort)
-        self._work -= search.work
+        route, reached = search.beat(pursuit.distance, record, self._scenery.stride, effort)
+        purse.balance -= search.work
         if route and (pursuit.strong or reached < NEAR or reached < record - FAR / 2):
             pursuit.failures, pursuit.plans = 0, pursuit.plans + max(1, len(route) // 8)
             source = "induced from a win" if pursuit.induced else "a hunch"

@@ -8,6 +8,7 @@ from .motion import Body, box_of
 from .view import (
     AREA,
     BOTTOM,
+    BOX,
     COLOUR,
     HEART,
     HIDDEN,
@@ -27,7 +28,6 @@ COMMON_AREA = 100
 """A colour with more pixels than this is scenery, and no single thing."""
 BORDER_SPAN = 48
 """A fixture as long as this is a border, and marks no place."""
-SAMPLES = 16
 LONGEST_STRIDE = 8
 
 
@@ -35,8 +35,9 @@ class Scenery:
     """Learns the looks that move, which carry over, and each level's fixtures, which do not."""
 
     first: View
-    samples: list[View]
-    """The level's first few views."""
+    latest: View
+    shown: Ints
+    """(64, 64): the colours that each pixel has had, as bit masks."""
     ground: Mask
     """(17,): the colours of floors and walls."""
     dwindled: Mask
@@ -58,13 +59,16 @@ class Scenery:
         """By colour, the (9,) largest blob of each body that has moved."""
         self.twins: set[int] = set()
         """The colours of which two like bodies have moved at once."""
+        self.refills: frozenset[int] = frozenset()
+        """The colours of things that fill the budget again when they are taken."""
         self.stride = 4.0
         """The pixels that a thing moves in one action."""
         self.version = 0
         """Rises whenever distances and contexts may have changed."""
 
     def begin(self, first: View) -> None:
-        self.first, self.samples = first, [first]
+        self.first = self.latest = first
+        self.shown = 1 << first.pixels.astype(np.int64)
         self.ground = first.areas >= GROUND_COLOUR_AREA
         self.ground[HIDDEN] = True
         self.dwindled = np.zeros(HIDDEN + 1, bool)
@@ -75,8 +79,7 @@ class Scenery:
 
     def observe(self, before: View, after: View, bodies: list[Body]) -> None:
         known = self._summary()
-        if len(self.samples) < SAMPLES and before.key != after.key:
-            self.samples.append(after)
+        self.latest, self.shown = after, self.shown | 1 << after.pixels.astype(np.int64)
         if bodies:
             self._note_moves(before, after, bodies)
         else:
@@ -86,6 +89,12 @@ class Scenery:
             self._refresh()
         vacated = before.covered_by(bodies[0].before if bodies else ())
         self.backdrop.observe(after, vacated, self.covered(after), self._moving_colours)
+
+    def refilled(self, before: View, after: View) -> None:
+        """The budget has risen on this step."""
+        taken = np.flatnonzero((after.areas < before.areas) & ~self.ground)
+        self.refills |= set(taken.tolist())
+        self._refresh()
 
     @property
     def stirred(self) -> bool:
@@ -119,7 +128,7 @@ class Scenery:
         """A hash of how a view differs from the level's start, apart from where its movers are."""
         if view.key not in self._contexts:
             movers = self.covered(view) | self.loose[self.first.labels]
-            differs = (view.pixels != self.first.pixels) & ~movers
+            differs = (view.pixels != self.first.pixels) & ~movers & ~self._fuel
             self._contexts[view.key] = hash((differs * (view.pixels + 1)).tobytes())
         return self._contexts[view.key]
 
@@ -159,13 +168,20 @@ class Scenery:
     def _summary(self) -> tuple[int, ...]:
         """Changes with what goals depend on. What grows at every step counts only as it doubles."""
         masks = (self._moved, self.movers(self.first), self.dwindled)
-        growing = (int(self.repainted.sum()), len(self.samples))
+        growing = (
+            int(self.repainted.sum()),
+            int(np.bitwise_count(self.shown).sum()) - self.shown.size,
+        )
         return len(self.leads), len(self.twins), *map(np.sum, masks), *map(int.bit_length, growing)
 
     def _refresh(self) -> None:
         first, colours = self.first, self.first.blobs[:, COLOUR]
         self.version += 1
         self._contexts: dict[int, int] = {}
+        fuel = first.blobs[np.isin(colours, list(self.refills)), BOX].tolist()
+        self._fuel = np.zeros_like(self.repainted)
+        for left, top, right, bottom in fuel:
+            self._fuel[top:bottom, left:right] = True
         self.loose = self._moved | self.movers(first)
         self.backdrop.lift(self.loose[first.labels])
         spans = (first.blobs[:, [RIGHT, BOTTOM]] - first.blobs[:, [LEFT, TOP]]).max(axis=1)

@@ -5,10 +5,12 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...envs.arc3.actions import RESET, encode
+from ...envs.arc3.actions import FIRST_CLICK, RESET, encode
+from .events import Event, Events
 from .foresight import Foresight
-from .foresight.obstacles import RISK
-from .goals.forms import Measure
+from .foresight.guess import RISK
+from .goals.induction import TOLERANCE
+from .goals.statement import Measure
 from .graph import MOST_SURPRISES, UNTRIED, Graph, Route
 from .view import View
 
@@ -17,6 +19,8 @@ MET = 0.3
 GREED = 2.5
 """The actions that one stride towards the goal is worth."""
 KNOWN_EDGE_WORK = 0.2
+HORIZON = 25
+"""The actions that halve the worth of a new event."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Step(NamedTuple):
     cost: float
     actions_left: float
     previous: "Step | None"
+    restarted: bool = False
 
     def route(self) -> Route:
         route: Route = []
@@ -69,20 +74,36 @@ class Search:
         """
         best, self._limit = None, effort
         for step, distance in self._spread(measure, GREED / stride):
-            if distance < record and step.view.key not in self._start.graph.states:
+            # Going back to where the goal was nearest is no use if all that changed is undone.
+            if (
+                distance + 2 * TOLERANCE * step.restarted < record
+                and step.view.key not in self._start.graph.states
+            ):
                 best, record = step, distance - MET / 3
                 self._limit = min(self.work + effort / 2, 2 * effort)
                 if record < MET:
                     break
         return best.route() if best else [], record
 
-    def wonder(self, effort: float) -> Route:
-        """The way to the nearest step of a kind whose outcome has never been confirmed."""
-        self._limit = effort
+    def wonder(
+        self, events: Events, doubt_worth: float, least: float, effort: float
+    ) -> tuple[Route, Event | None] | None:
+        """The way to the newest kind of event, or to a step whose outcome is in doubt.
+
+        What is far is worth less, and nothing that is worth under `least` will do.
+        """
+        found, self._limit = None, effort
         for step, _ in self._spread(lambda view: 0.0, 0.0):
-            if 0 < step.doubt < RISK:
-                return step.route()
-        return []
+            nearness = HORIZON / (HORIZON + step.cost)
+            if nearness <= least:
+                break
+            worth, event = events.newest(step.view)
+            if 0 < step.doubt < RISK and doubt_worth > worth:
+                worth, event = doubt_worth, None
+            if worth * nearness > least:
+                found, least = (step.route(), event), worth * nearness
+                self._limit = min(self._limit, 2 * self.work + effort / 8)
+        return found
 
     def _spread(self, measure: Measure, greed: float) -> Iterator[tuple[Step, float]]:
         """Each step to a new view, with its distance, until the work passes the limit."""
@@ -94,7 +115,7 @@ class Search:
             for step in self._onward(heapq.heappop(queue)[-1]):
                 essence, spare = self._essence(step.view), step.actions_left
                 # A view is worth reaching again with far more of the budget left.
-                if essence in reached and not spare > reached[essence] + 4:
+                if essence in reached and not spare > reached[essence] + 1.5:
                     if step.doubt and not greed:
                         yield step, 0.0
                     continue
@@ -108,10 +129,10 @@ class Search:
         for action, view, doubt in self._edges(step.view):
             refilled = any(view.areas[c] < step.view.areas[c] for c in self._start.refills)
             left = self._start.actions_anew if refilled else step.actions_left - 1
-            yield Step(view, action, doubt, step.cost + 1 + doubt, left, step)
+            yield Step(view, action, doubt, step.cost + 1 + doubt, left, step, step.restarted)
         if step.previous is None:
             graph, anew = self._start.graph, self._start.actions_anew
-            yield Step(graph.views[graph.start], encode(RESET), 0.0, 3.0, anew, step)
+            yield Step(graph.views[graph.start], encode(RESET), 0.0, 3.0, anew, step, True)
 
     def _edges(self, view: View) -> Iterator[tuple[int, View, float]]:
         graph, tried = self._start.graph, ()
@@ -130,3 +151,5 @@ class Search:
                 self.work += max(self._foresight.work - spent, KNOWN_EDGE_WORK)
                 if guess is not None:
                     yield action, guess.view, guess.doubt
+                elif action < FIRST_CLICK:
+                    yield action, view, 1.0

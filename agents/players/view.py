@@ -19,6 +19,10 @@ type Mask = NDArray[np.bool_]
 
 HIDDEN = COLOURS
 """The colour of a masked pixel, and of what lies off the board."""
+COLOUR_NAMES = (
+    *("white", "silver", "grey", "slate", "charcoal", "black", "magenta", "pink"),
+    *("red", "blue", "sky-blue", "yellow", "orange", "maroon", "green", "purple"),
+)
 GROUND_AREA = 400
 """A blob this large is floor, wall or sky, not a thing."""
 COLOUR, AREA, LEFT, TOP, RIGHT, BOTTOM, LOOK, PLACE, HEART = range(9)
@@ -71,6 +75,11 @@ class View:
     def marks(self) -> Ints:
         """(n,): for each blob, a hash of its look and place."""
         return self.blobs[:, LOOK] * 31 + self.blobs[:, PLACE]
+
+
+def grown(mask: Mask, reach: tuple[int, int]) -> Mask:
+    """A (64, 64) mask, widened by so many rows and columns on every side."""
+    return np.asarray(ndimage.maximum_filter(mask, [2 * side + 1 for side in reach]), bool)
 
 
 def boxes_of(mask: Mask) -> list[tuple[slice, slice]]:

@@ -1,10 +1,9 @@
 """The `worldmodel` player: it pursues goals in imagination, and explores where that fails."""
 
-import numpy as np
-
 from ...envs.arc3.actions import FIRST_CLICK
 from ...envs.arc3.steps import Frame
 from .curiosity import INTERACT, Curiosity
+from .events import Events
 from .explorer import HOPELESS, RESTART, Explorer, Turn
 from .foresight import Foresight
 from .foresight.guess import ARROWS, Experience
@@ -12,7 +11,7 @@ from .goals.agenda import Agenda, Pursuit
 from .goals.induction import TOLERANCE
 from .graph import FATAL, UNTRIED, Route
 from .motion import find_bodies
-from .planner import Planner
+from .planner import SURE, Planner
 from .scenery import Scenery
 from .search import Position
 from .view import View
@@ -27,23 +26,24 @@ class WorldModelPlayer(Explorer):
     def _begin_game(self) -> None:
         super()._begin_game()
         self.scenery = Scenery()
-        self._refills: frozenset[int] = frozenset()
         self.agenda = Agenda(self.scenery)
-        self.foresight = Foresight(self.scenery, self.counters)
+        self.foresight = Foresight(self.scenery)
         self._planner = Planner(self.scenery, self.agenda, self.foresight)
 
     def _begin_level(self, frame: Frame) -> None:
         self._pursuit: Pursuit | None = None
         self._planned = self._discovered = False
         self._probes = 0
+        self._contexts: set[int] = set()
         self.agenda.begin_level()
         self._planner.begin_level()
         super()._begin_level(frame)
-        self.foresight.laws.restart(frame, self.view)
 
     def _redraw(self) -> None:
         self.scenery.begin(self.counters.view(self._first))
         self.foresight.begin_level()
+        self._events = Events(self.scenery)
+        self.foresight.laws.restart(self._first, self.scenery.first)
         super()._redraw()
 
     def _new_graph(self) -> None:
@@ -54,10 +54,6 @@ class WorldModelPlayer(Explorer):
     def _observe(self, turn: Turn) -> None:
         self._planner.tick(self._pursuit)
         super()._observe(turn)
-        if turn.action == RESTART:
-            self.foresight.laws.restart(turn.after, self.view)
-        elif not turn.lost:
-            self.foresight.laws.follow(turn.action, turn.after, self.view)
 
     def _interpret(self, seen: View, action: int | None) -> View:
         if action is None or action == RESTART or seen.key in self.graph.states:
@@ -84,21 +80,36 @@ class WorldModelPlayer(Explorer):
         target = UNTRIED if slot is None else self.graph.targets[slot]
         super()._record(turn)
         self._discovered = self._state >= known
-        if turn.action == RESTART or turn.out_of_budget or target == self._state:
+        if turn.action == RESTART or (turn.out_of_budget and not turn.lost):
+            self.foresight.laws.restart(self._first, self.view)
+        if turn.action == RESTART or turn.out_of_budget:
             return
+        if target != self._state:
+            self._learn(turn, before, slot)
+        if not turn.lost:
+            self.foresight.laws.follow(turn.action, self.view, news=target != self._state)
+
+    def _learn(self, turn: Turn, before: View, slot: int | None) -> None:
+        """Take in a step that the graph did not foretell."""
         if slot is not None:
             self._curiosity.tried(slot, turn.action, before is not self.view, turn.animated)
         if self.counters.refilled(turn.before, turn.after):
-            self._refills |= set(
-                np.flatnonzero((self.view.areas < before.areas) & ~self.scenery.ground).tolist()
-            )
+            self.scenery.refilled(before, self.view)
         bodies = find_bodies(before, self.view, turn.action >= FIRST_CLICK)
         self.scenery.observe(before, self.view, bodies)
-        self.foresight.learn(Experience(before, turn.action, self.view, bodies, turn.lost))
+        controls = len(self.foresight.controls.fixed)
+        experience = Experience(before, turn.action, self.view, bodies, turn.lost)
+        if self.foresight.learn(experience):
+            self._planner.wake()
         if not self._discovered:
             return
-        if turn.action not in ARROWS and not (self._planned and self._route):
-            self.agenda.wake()
+        self._events.witness(self.view)
+        if turn.action in ARROWS:
+            if (context := self.scenery.context(self.view)) not in self._contexts:
+                self._contexts.add(context)
+                self.agenda.wake(thoroughly=self.foresight.accuracy > SURE)
+        elif not (self._planned and self._route):
+            self.agenda.wake(thoroughly=len(self.foresight.controls.fixed) > controls)
         if bodies and (slot := self.graph.slot(self._state, INTERACT)) is not None:
             situation = self.scenery.beside(self.view, bodies[0])
             self.graph.handles[slot] = self.usefulness.situated(situation)
@@ -142,11 +153,16 @@ class WorldModelPlayer(Explorer):
             return self._try(probe, ways)
         slots = self.graph.untried()
         slot, promise = self._curiosity.choose(
-            self.graph, slots, self._promise(slots, ways), self._pursuit, arrival
+            self.graph,
+            slots,
+            self._promise(slots, ways),
+            self._nearness(slots, ways),
+            self._pursuit,
+            arrival,
         )
-        left, anew = map(self.counters.actions_left, (self._frame, self._first))
-        here = Position(self.graph, self.view, self._available, left, anew, self._refills)
-        if plan := self._planner.plan(here, promise):
+        left, anew = self.counters.budget(self._frame, self._first)
+        here = Position(self.graph, self.view, self._available, left, anew, self.scenery.refills)
+        if plan := self._planner.plan(here, self._events, promise):
             self._pursuit, self._planned, self._aim = plan.pursuit or self._pursuit, True, plan.aim
             return plan.route
         return self._unstick() if promise < HOPELESS else self._try(slot, ways)
@@ -154,7 +170,9 @@ class WorldModelPlayer(Explorer):
     def _roaming(self) -> bool:
         """Whether to explore with no theory for a while, in case all of its beliefs mislead."""
         promising = self._pursuit is not None and self._pursuit.stalled < SPELL
-        return len(self._turns) // SPELL % 3 == 2 and not promising
+        return (
+            len(self._turns) // SPELL % 3 == 2 and not promising and self.foresight.accuracy < SURE
+        )
 
     def _arrow_to_probe(self) -> int | None:
         """An arrow to press in order to find out what is being steered, if that is in doubt."""

@@ -1,49 +1,45 @@
-"""Tell what an untried action will do, by whichever source has lately been right about its kind.
+"""Tell what an untried action will do.
 
-The first source is the theory. Where it is poor, four analogies carry the graph's edges over to
-states in which they have not been taken.
+The first source is the theory. Where it is poor, or dearer than it needs to be, analogies carry the
+graph's edges over to states in which they have not been taken. Each goes on from the others'
+guesses, so that one plan may rest on several.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
 from ....envs.arc3.actions import FIRST_CLICK
-from ..counters import Counters
 from ..scenery import Scenery
-from ..view import COLOUR, HEART, LOOK, PLACE, View
+from ..view import View
+from .controls import Controls
 from .drift import Drift
 from .echo import Echo
-from .guess import ARROWS, Experience, Guess, Source, control
+from .guess import ARROWS, RISK, Experience, Guess, Source
 from .laws import Laws
+from .rewrite import Rewrite
 from .shuffle import Shuffle
+from .stencil import Stencil
 from .summon import Summon
+from .trust import FAIR_TRUST, FIRST_TRUST, LEAST_TRUST, RATE, Trust, kind_of
 
 UNDO_INDEX = FIRST_CLICK - 1
-FIRST_TRUST = 0.6
-LEAST_TRUST = 0.25
-RATE = 0.2
-"""How far one outcome moves the trust in a source."""
-THRIFT = 0.01
-"""Of sources that are about as trusted, the cheaper speaks, and leaves more work for search."""
-CREDIT_FOR_MOVES = 0.8
-MOST_PIECES = 4
-MOST_CACHED = 8_000
+SLIGHT_DOUBT = 0.4
+MOST_VIEWS = 20_000
 
 
 class Foresight:
     """Each real step tests every source, and the most trusted of them speaks."""
 
-    def __init__(self, scenery: Scenery, counters: Counters) -> None:
-        self.laws, self.shuffle, self.drift = Laws(counters), Shuffle(), Drift(scenery)
-        self._summon, self._echo = Summon(scenery), Echo(scenery)
-        analogies = [self.shuffle, self._summon, self.drift, self._echo]
+    def __init__(self, scenery: Scenery) -> None:
+        self.laws, self.shuffle, self.drift = Laws(), Shuffle(), Drift(scenery)
+        self._summon = Summon(scenery)
+        analogies = [self.shuffle, self._summon, self.drift, Echo(scenery), Rewrite(), Stencil()]
         self._sources: list[Source] = [self.laws, *analogies]
-        self._trust: dict[int, list[float]] = {}
-        self._guesses: dict[tuple[int, int], Guess | None] = {}
-        self._controls: dict[int, int] = {}
-        self._pieces: set[int] = set()
+        self.trust, self.controls = Trust(self._sources), Controls(scenery)
         self._scenery = scenery
+        self._guesses: dict[int, dict[int, Guess | None]] = defaultdict(dict)
+        """By action and then by view. Searches share them, until a step of their kind surprises."""
+        self._views: dict[int, View] = {}
         self.work = 0.0
         """The cost of all guesses so far."""
         self.accuracy = 0.0
@@ -51,98 +47,83 @@ class Foresight:
 
     def begin_level(self) -> None:
         self._guesses.clear()
-        self._controls.clear()
-        for trust in self._trust.values():
-            trust[:] = [max(value, LEAST_TRUST + 0.1) for value in trust]
+        self._views.clear()
+        self.controls.begin_level()
+        self.trust.forgive()
         for source in self._sources:
             source.begin_level()
 
     def actions(self, view: View, available: Sequence[int]) -> list[int]:
         """The action indices worth imagining: the keys, and the clicks that may do something."""
-        actions = [key for key in available if key < UNDO_INDEX] + list(self._controls.values())
-        if self._pieces and self.trust(FIRST_CLICK)[0] >= FIRST_TRUST:
-            blobs = view.blobs[:, [LOOK, HEART]].tolist()
-            pieces = [FIRST_CLICK + heart for look, heart in blobs if look in self._pieces]
-            actions += pieces[:MOST_PIECES]
-        if self.trust(FIRST_CLICK)[self._sources.index(self._summon)] >= LEAST_TRUST:
+        actions = [key for key in available if key < UNDO_INDEX] + self.controls.fixed
+        if self.trust[FIRST_CLICK][self.laws] >= FIRST_TRUST:
+            actions += self.controls.pieces(view)
+        if self.trust[FIRST_CLICK][self._summon] >= LEAST_TRUST:
             actions += self._summon.clicks(view)
         return actions
 
-    def trust(self, action: int) -> list[float]:
-        """For each source, how right it has lately been about this kind of action."""
-        kind = 1 if action in ARROWS else min(action, FIRST_CLICK)
-        if kind not in self._trust:
-            self._trust[kind] = [FIRST_TRUST] * len(self._sources)
-        return self._trust[kind]
-
     def guess(self, view: View, action: int) -> Guess | None:
-        """None where nothing trustworthy is known."""
-        if (view.key, action) not in self._guesses:
-            if len(self._guesses) > MOST_CACHED:
-                self._guesses.clear()
-            self._guesses[view.key, action] = self._consult(view, action)
-        return self._guesses[view.key, action]
+        """None where nothing trustworthy is known. A step that would lose leads nowhere."""
+        if len(self._views) > MOST_VIEWS:
+            self._guesses.clear()
+            self._views.clear()
+        guesses = self._guesses[action]
+        if view.key not in guesses:
+            risk = self.drift.risk(view, action)
+            guess = Guess(view) if risk == 1 else self._consult(view, action)
+            if guess is not None and guess.view.key != view.key:
+                doubt = RISK * (1 + risk) if risk else guess.doubt
+                guess = Guess(self._views.setdefault(guess.view.key, guess.view), doubt)
+                self.laws.adopt(view, action, guess.view)
+                self._scenery.backdrop.hand_on(view, guess.view)
+            guesses[view.key] = guess
+        return guesses[view.key]
 
-    def learn(self, experience: Experience) -> None:
+    def learn(self, experience: Experience) -> bool:
+        """Test and teach every source, and say whether the step changed something unforeseen."""
         before, action = experience.before, experience.action
         if action == UNDO_INDEX:
-            return
-        believed, trust = self.guess(before, action), self.trust(action)
-        merits = [0.0] * len(trust)
-        for index, source in enumerate(self._sources):
-            guess = source.guess(before, action)
-            if guess is not None and not guess.doubt:
-                merits[index] = _merit(guess.view, experience)
-                trust[index] += RATE * (merits[index] - trust[index])
+            return False
+        believed = self.guess(before, action)
+        theory, *analogies = (self.trust.test(source, experience) for source in self._sources)
+        for source in self._sources:
             source.learn(experience)
         exact = believed is not None and believed.view.key == experience.after.key
-        if before.key != experience.after.key:
-            if merits[0] == 1 and max(merits[1:]) < 0.5:
+        if changed := before.key != experience.after.key:
+            if theory == 1 and max(analogies) < 1:
                 self.laws.reward()
             self.accuracy += RATE / 2 * (exact - self.accuracy)
-            if action >= FIRST_CLICK and before.things[before.labels.flat[action - FIRST_CLICK]]:
-                self._note_click(before, action)
-        if believed is None or believed.doubt or not exact:
-            self._guesses.clear()
+            self.controls.worked(before, action)
+        if believed is None or believed.doubt > SLIGHT_DOUBT or not exact:
+            self._forget(action)
+        return changed and not exact
 
-    def _note_click(self, view: View, action: int) -> None:
-        """A click has worked: on a control if that has not moved, or else on a piece."""
-        blob = view.under(action)
-        if self._scenery.moves(blob):
-            self._pieces.add(int(blob[LOOK]))
-        else:
-            self._controls.setdefault(control(view, action), action)
+    def _forget(self, action: int) -> None:
+        """Drop the guesses that a surprise may have changed. Other controls keep theirs."""
+        kept = set(self.controls.fixed) - {action}
+        for other in self._guesses.keys() - kept:
+            if kind_of(other) == kind_of(action):
+                del self._guesses[other]
 
     def _consult(self, view: View, action: int) -> Guess | None:
         """The most trusted guess. If that is in doubt, one from a source that is sure."""
-        if self.drift.loses(view, action):
-            return Guess(view)
-        trust, doubtful = self.trust(action), None
-        ranks = [
-            THRIFT * source.cost - own for source, own in zip(self._sources, trust, strict=True)
-        ]
-        for index in sorted(range(len(trust)), key=ranks.__getitem__):
-            source = self._sources[index]
-            # An echo of an arrow knows nothing of obstacles, so it cannot settle a doubt.
-            blind = doubtful and source is self._echo and action in ARROWS
-            if trust[index] < LEAST_TRUST or blind:
+        trust, doubtful = self.trust[action], None
+        for source in self.trust.ranking(action):
+            if doubtful and not self._can_settle(source, action):
                 continue
             if (guess := source.guess(view, action)) is not None:
                 self.work += source.cost
-                if not guess.doubt:
-                    return guess
-                doubtful = doubtful if doubtful and source is self.laws else guess
+                # A door that has been shut so far may be open now, whatever the laws say.
+                if not (guess.doubt or (doubtful and guess.view.key == view.key)):
+                    return guess if trust[source] >= FAIR_TRUST else Guess(guess.view, SLIGHT_DOUBT)
+                doubtful = (
+                    doubtful if doubtful and (source is self.laws or not guess.doubt) else guess
+                )
         return doubtful
 
-
-def _merit(guess: View, experience: Experience) -> float:
-    """1 for the exact picture, and most of that for putting what moved in the right places."""
-    after = experience.after
-    if guess.key == after.key:
-        return 1.0
-    if not experience.bodies:
-        return 0.0
-    leads = after.blobs[[body.after[0] for body in experience.bodies]]
-    guessed = guess.blobs[guess.labels.flat[leads[:, HEART]]]
-    placed = (guessed[:, [COLOUR, PLACE]] == leads[:, [COLOUR, PLACE]]).all(axis=1)
-    return CREDIT_FOR_MOVES * float(np.mean(placed) + 3 * placed.any()) / 4
+    def _can_settle(self, source: Source, action: int) -> bool:
+        """The theory is dear to ask, and of the analogies only one knows of obstacles."""
+        trust = self.trust[action]
+        if source is self.laws:
+            return trust[source] >= max(trust.values()) - 0.05
+        return source is self.drift or action not in ARROWS

@@ -1,16 +1,18 @@
 """An action moves the same things as far as it did before, unless something is in their way."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from ..motion import Body
 from ..scenery import Scenery
-from ..view import HIDDEN, LEFT, TOP, View
+from ..view import COLOUR, HIDDEN, LEFT, PLACE, TOP, View
 from .guess import ARROWS, Experience, Guess, control
 from .habits import PRESUMED, SETTLED, Found, Habit, find_all, presume
 from .obstacles import Obstacles, Passage
 from .patrol import Patrol, across
+from .perils import Perils
 from .sprite import Sprite
+from .triggers import Triggers
 
 REMEMBERED = 6
 SMALLEST_LOAD = 4
@@ -25,6 +27,7 @@ class Drift:
     def __init__(self, scenery: Scenery) -> None:
         self._scenery = scenery
         self._obstacles, self._patrol = Obstacles(scenery), Patrol(scenery)
+        self._perils = Perils()
         self._precedents: dict[int, list[list[Habit]]] = {}
         self._loads: dict[int, Sprite] = {}
         self._linked = False
@@ -33,11 +36,25 @@ class Drift:
     def begin_level(self) -> None:
         self._obstacles.begin_level()
         self._patrol.begin_level()
+        self._triggers = Triggers()
         self._precedents = {key: was for key, was in self._precedents.items() if key in ARROWS}
 
     def guess(self, view: View, action: int) -> Guess | None:
         if not (found := self._expected(view, action)):
             return None
+        plain = self._move(found, view, action)
+        fired = self._triggers.fire(self._place(found[0]), plain.view.pixels)
+        if fired is None or action not in ARROWS:
+            return plain
+        guess = Guess(View(fired))
+        self._scenery.backdrop.hand_on(plain.view, guess.view)
+        return guess
+
+    def _place(self, body: Found) -> Hashable:
+        """A thing answers from whichever side it is entered. Elsewhere only this move is known."""
+        return body.colour, body.end if self._obstacles.meets_thing(body) else body.spot
+
+    def _move(self, found: list[Found], view: View, action: int) -> Guess:
         passages = [self._judge(body, view, action) for body in found]
         moving = [body for body, passage in zip(found, passages, strict=True) if passage.open]
         doubt = max(passage.doubt for passage in passages)
@@ -50,19 +67,31 @@ class Drift:
             for part in ((body.habit.sprite, body.x, body.y), body.load)
             if part
         ]
+        backdrop = self._scenery.backdrop
+        uncovered = backdrop.uncovered(view)
         for _, sprite, x, y in parts:
-            sprite.erase(pixels, self._scenery.backdrop.left_behind, x, y)
+            sprite.erase(pixels, uncovered, x, y)
+        beneath = uncovered.copy()
+        for habit, sprite, x, y in parts:
+            sprite.shadow(beneath, pixels, x + habit.dx, y + habit.dy)
         for habit, sprite, x, y in parts:
             sprite.draw(pixels, x + habit.dx, y + habit.dy)
         if action in ARROWS:
             self._patrol.advance(view, pixels, moving[0].habit.sprite.floor)
-        return Guess(View(pixels), doubt)
+        guess = Guess(View(pixels), doubt)
+        backdrop.note(guess.view, beneath)
+        return guess
 
-    def loses(self, view: View, action: int) -> bool:
-        """Whether an arrow would steer into colours that have lost a life before."""
-        if not (self._obstacles.deadly and action in ARROWS):
-            return False
-        return any(map(self._obstacles.kills, self._expected(view, action)))
+    def risk(self, view: View, action: int) -> float:
+        """How like a step that has lost a life an arrow's step is, from 0 to 1."""
+        if not ((self._obstacles.deadly or self._perils.known) and action in ARROWS):
+            return 0.0
+        risks = (
+            1.0 if self._obstacles.kills(body) else self._perils.risk(body, view)
+            for body in self._expected(view, action)
+            if self._obstacles.kills(body) or self._obstacles.judge(body, view).open
+        )
+        return max(risks, default=0.0)
 
     def learn(self, experience: Experience) -> None:
         expected = self._expected(experience.before, experience.action)
@@ -80,6 +109,13 @@ class Drift:
         habits += [self._adopt(body, experience) for body in unexplained]
         if any(habit.confirmed != PRESUMED for habit in habits):
             self._remember(control(experience.before, experience.action), habits)
+        if experience.action in ARROWS and not (experience.lost or self._patrol.present):
+            self._note_trigger(experience)
+
+    def _note_trigger(self, experience: Experience) -> None:
+        if found := self._expected(experience.before, experience.action):
+            plain = self._move(found, experience.before, experience.action).view
+            self._triggers.learn(self._place(found[0]), plain.pixels, experience.after.pixels)
 
     def _judge(self, body: Found, view: View, action: int) -> Passage:
         if action in ARROWS:
@@ -96,6 +132,8 @@ class Drift:
         actual = next((other for other in unexplained if body.row in other.before), None)
         if body.came_true(actual, experience.after):
             return [self._confirm(body, actual, experience, unexplained)]
+        if actual is not None and self._patrol.present and self._sent_home(actual, experience):
+            self._perils.died(body, experience.before)
         if actual is not None:
             # A settled habit outlives one exception, such as a trap that throws the body back.
             if body.habit.confirmed < SETTLED and not across(actual, experience.action):
@@ -105,10 +143,16 @@ class Drift:
             return [body.habit]
         return self._excuse(body, experience, thrown=actual is not None)
 
+    def _sent_home(self, body: Body, experience: Experience) -> bool:
+        """Whether it is back where it began, which is how many games take a life."""
+        lead = experience.after.blobs[body.after[0], [COLOUR, PLACE]]
+        return bool((self._scenery.first.blobs[:, [COLOUR, PLACE]] == lead).all(axis=1).any())
+
     def _confirm(
         self, body: Found, actual: Body | None, experience: Experience, unexplained: list[Body]
     ) -> Habit:
         self._obstacles.passed(body)
+        self._perils.survived(body, experience.before)
         self._obstacles.entered(body, experience.before, experience.after)
         load = body.pushed(unexplained, experience)
         if load is not None and len(load.cells) >= SMALLEST_LOAD:
@@ -123,9 +167,8 @@ class Drift:
         if habit.confirmed == PRESUMED and not (barred or experience.lost):
             return [replace(habit, dx=0, dy=0, confirmed=0)]
         if experience.action in ARROWS:
-            if experience.lost and self._patrol.present:
-                self._obstacles.risked(body)
-            else:
+            unexplained = experience.lost and (self._patrol.present or not barred)
+            if not (unexplained and self._perils.died(body, experience.before)):
                 self._obstacles.stopped(body, experience.before, experience.lost)
         if thrown and not barred and len(experience.bodies) == 1:
             return [replace(habit, confirmed=1)]

@@ -1,12 +1,14 @@
 """An action changes the same pixels as it did before: switches, paint, selections."""
 
 import numpy as np
+from numba import njit
 
 from ..scenery import Scenery
-from ..view import View
-from .guess import ARROWS, Experience, Guess, control
+from ..view import HIDDEN, Mask, View
+from .guess import Experience, Guess, control
 
-REMEMBERED = 6
+REMEMBERED = 12
+LEAST_DYED = 0.85
 
 
 class Echo:
@@ -20,23 +22,38 @@ class Echo:
 
     def begin_level(self) -> None:
         self._changes.clear()
+        self._stifled: set[int] = set()
+        """The controls that have done nothing while a mover stood on what they change."""
 
     def learn(self, experience: Experience) -> None:
         before, after = experience.before.pixels, experience.after.pixels
         where = np.flatnonzero(before != after)
-        if len(where) and not (experience.bodies and experience.action in ARROWS):
-            changes = self._changes.setdefault(control(experience.before, experience.action), [])
+        name = control(experience.before, experience.action)
+        if not len(where) and self._obstructed(experience.before, name):
+            self._stifled.add(name)
+        guess = self.guess(experience.before, experience.action)
+        if len(where) and not (guess and guess.view.key == experience.after.key):
+            changes = self._changes.setdefault(name, [])
             changes.insert(0, (where, before.flat[where], after.flat[where]))
             del changes[REMEMBERED:]
 
+    def _obstructed(self, view: View, name: int) -> bool:
+        covered = self._scenery.covered(view).ravel()
+        return any(0 < covered[where].mean() < 0.4 for where, *_ in self._changes.get(name, [])[:1])
+
     def guess(self, view: View, action: int) -> Guess | None:
-        changes = self._changes.get(control(view, action), [])
+        changes = self._changes.get(name := control(view, action), [])
         pixels = view.pixels.ravel()
         for where, old, new in changes:
             if pixels[where].tobytes() == old.tobytes():
                 return _painted(view, where, new)
         if not changes:
             return None
+        if name in self._stifled and self._obstructed(view, name):
+            return Guess(view)
+        for where, old, new in changes:
+            if len(dyed := _dyed(pixels[where], old, new, self._scenery.ground)):
+                return _painted(view, where, dyed)
         # What a mover stands on may change unseen, and the mover is not part of the change.
         free = ~self._scenery.covered(view).ravel()
         for where, old, new in changes:
@@ -55,3 +72,16 @@ def _painted(view: View, where: np.ndarray, colours: np.ndarray) -> Guess:
     pixels = view.pixels.copy()
     pixels.flat[where] = colours
     return Guess(View(pixels))
+
+
+@njit(cache=True)
+def _dyed(present: np.ndarray, old: np.ndarray, new: np.ndarray, ground: Mask) -> np.ndarray:
+    """`new`, if `present` is nearly `old` with one colour for a strange one, and else nothing."""
+    swaps = np.zeros((HIDDEN + 1, HIDDEN + 1), np.int64)
+    for was, now in zip(old, present):  # noqa: B905
+        swaps[was, now] += was != now and not (ground[was] or ground[now])
+    was, now = divmod(swaps.argmax(), HIDDEN + 1)
+    fits = np.mean(np.where(old == was, now, old) == present) >= LEAST_DYED
+    if not (fits and swaps.any()) or (old == now).sum() > (1 - LEAST_DYED) * len(old):
+        return new[:0]
+    return np.where(new == was, now, new).astype(np.uint8)

@@ -9,6 +9,8 @@ from ..view import PLACE, View
 
 ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
 """The directions that the official keys stand for. They are only a first guess."""
+RISK = 4.0
+"""The least doubt in a step that looks partly like one that lost."""
 
 
 @dataclass(frozen=True)

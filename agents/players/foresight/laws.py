@@ -1,69 +1,104 @@
 """The symbolic world model as a source of foresight, within a budget of learning."""
 
+import numpy as np
+
 from ....envs.arc3.actions import decode
 from ....envs.arc3.steps import Frame
-from ....worldmodel import State, SymbolicWorldModel
-from ..counters import Counters
-from ..view import View
+from ....worldmodel import State, SymbolicWorldModel, Theory
+from ....worldmodel.theory import Chapter
+from ..view import HIDDEN, View
 from .guess import Experience, Guess
 
 IGNORANCE_DOUBT = 1.0
-CREDIT_PER_LEVEL = 200
-"""Following a step costs 1 and revising the theory costs more. It earns by being alone right."""
-REVISION_COST = 5
-REWARD, MOST_REWARDS = 7, 90
+CREDIT_PER_LEVEL, CREDIT_PER_STEP, CREDIT_TO_WAKE = 80.0, 0.06, 25.0
+"""A revision costs 1, and more on a crowded board. With no credit left, the theory sleeps."""
+TEST_COST, REWARD = 0.15, 1.0
+"""It pays a little for each new step, and earns by being alone right."""
+CROWD = 40
+SOUND = 3
+"""The changes that a law must have explained to be carried to the next level."""
+LEAST_COST, COST_PER_LAW, RECOGNITION_COST = 3.0, 0.08, 5.0
+LONGEST_DESCENT = 60
 MOST_STATES = 6_000
 
 
 class Laws:
-    """Keeps the model's state, hidden parts and all, behind each view that it saw or imagined."""
+    """Keeps the model's state, hidden parts and all, behind each view that it saw or imagined.
 
-    cost = 8.0
+    The model is shown the counters as they were at first, since the player reads those itself.
+    """
 
-    def __init__(self, counters: Counters) -> None:
+    def __init__(self) -> None:
         self.model = SymbolicWorldModel()
-        self._counters = counters
-        self._seen: dict[int, State] = {}
-        self._imagined: dict[int, State] = {}
-        self._credit = self._rewards = 0
-        self._following = False
+        self.cost = LEAST_COST
 
     def begin_level(self) -> None:
-        self._seen.clear()
-        self._imagined.clear()
-        self._credit, self._rewards = CREDIT_PER_LEVEL, 0
+        """Keep the sound laws. The others, and the last level's history, would only slow it."""
+        theory = self.model.theory
+        motion, painting = (
+            tuple(law for law in chapter.laws if law.support >= SOUND and not law.memorised)
+            for chapter in (theory.motion, theory.painting)
+        )
+        self.model = SymbolicWorldModel(Theory(Chapter(motion), Chapter(painting)))
+        self._seen: dict[int, State] = {}
+        self._imagined: dict[int, State] = {}
+        self._origins: dict[int, tuple[View, int]] = {}
+        self._credit, self._awake = CREDIT_PER_LEVEL, CREDIT_PER_LEVEL > 0
 
     def reward(self) -> None:
         """The theory has foreseen a change that no analogy did."""
-        self._rewards += 1
-        self._credit += REWARD if self._rewards <= MOST_REWARDS else 0
+        self._credit += REWARD
 
     def restart(self, frame: Frame, view: View) -> None:
-        """Follow the game to a new board, if there is credit for it."""
-        self._following = self._credit > 0
-        if self._following:
-            self.model.reset(frame)
-            self._seen[view.key] = self.model.state
+        """Follow the game to a new board."""
+        self._counters, self._crowding = frame, 1 + len(view.blobs) / CROWD
+        self.model.reset(self._frame(view))
+        self._seen[view.key] = self.model.state
 
-    def follow(self, action: int, frame: Frame, view: View) -> None:
-        """Learn from a step. This takes the frame whole, since the theory reads counters too."""
-        self._following &= self._credit > 0
-        if self._following:
-            theory = self.model.theory
-            self.model.learn(decode(action), frame)
-            self._credit -= 1 if self.model.theory is theory else REVISION_COST
-            self._seen[view.key] = self.model.state
+    def follow(self, action: int, view: View, news: bool) -> None:
+        """Follow a real step, and learn from it if it is `news`."""
+        self._credit += CREDIT_PER_STEP * news
+        if not self._awake:
+            if self._credit >= CREDIT_TO_WAKE:
+                self._awake = True
+                self.restart(self._counters, view)
+            return
+        theory = self.model.theory
+        (self.model.learn if news else self.model.follow)(decode(action), self._frame(view))
+        self._credit -= self._crowding * (
+            1 if self.model.theory is not theory else TEST_COST * news
+        )
+        self._seen[view.key], self._awake = self.model.state, self._credit > 0
 
     def learn(self, experience: Experience) -> None:
         """The theory learns in `follow`, which is also given the steps that are no news."""
 
+    def adopt(self, before: View, action: int, after: View) -> None:
+        """Note another source's guess, so that the theory can go on from it."""
+        if len(self._origins) > MOST_STATES:
+            self._origins.clear()
+        self._origins.setdefault(after.key, (before, action))
+
     def guess(self, view: View, action: int) -> Guess | None:
-        state = self._seen.get(view.key) or self._imagined.get(view.key)
-        if state is None:
-            return None
-        outcome = self.model.imagine(state, decode(action))
-        imagined = self._counters.view(outcome.state.frame)
+        self.cost = LEAST_COST + COST_PER_LAW * len(self.model.theory) * self._crowding
         if len(self._imagined) > MOST_STATES:
             self._imagined.clear()
-        self._imagined[imagined.key] = outcome.state
+        if not self._awake or (state := self._state(view, LONGEST_DESCENT)) is None:
+            return None
+        outcome = self.model.imagine(state, decode(action))
+        imagined = View(np.where(view.pixels == HIDDEN, view.pixels, outcome.state.frame))
+        self._imagined.setdefault(imagined.key, outcome.state)
         return Guess(imagined, 0.0 if outcome.known else IGNORANCE_DOUBT)
+
+    def _state(self, view: View, depth: int) -> State | None:
+        state = self._seen.get(view.key) or self._imagined.get(view.key)
+        if state is None and depth and view.key in self._origins:
+            before, action = self._origins[view.key]
+            if (earlier := self._state(before, depth - 1)) is not None:
+                state = self.model.recognise(earlier, decode(action), self._frame(view))
+                self._imagined[view.key] = state
+                self.cost += RECOGNITION_COST * self._crowding
+        return state
+
+    def _frame(self, view: View) -> Frame:
+        return np.where(view.pixels == HIDDEN, self._counters, view.pixels)

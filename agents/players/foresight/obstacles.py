@@ -1,6 +1,6 @@
 """Which colours stop or kill a moving thing, learned from what lay in its way."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -8,11 +8,9 @@ from ..scenery import COMMON_AREA, Scenery
 from ..view import Mask, View
 from .habits import Found
 
-WALL_OCCASIONS = 6
-"""A small obstacle may be a door. It is a wall once it has held on this many occasions."""
+WALL_OCCASIONS = (16, 3)
+"""An obstacle may be a door, until it has held so often: if its colour is rare, and if common."""
 UNTRIED_DOUBT = 0.5
-RISK = 3.0
-"""The doubt that each loss adds to a step whose outcome may be a matter of timing."""
 
 
 class Passage(NamedTuple):
@@ -36,13 +34,15 @@ class Obstacles:
 
     def begin_level(self) -> None:
         self._spots: set[Hashable] = set()
-        self._risks: Counter[Hashable] = Counter()
         self._ground = _bits(self._scenery.ground)
         self._common = _bits(self._scenery.first.areas > COMMON_AREA)
 
     def untried(self, body: Found) -> int:
         """The colours in its way that it has never passed."""
         return body.ahead & ~self._passed[body.colour]
+
+    def meets_thing(self, body: Found) -> bool:
+        return bool(body.ahead & ~self._common)
 
     def passed(self, body: Found) -> None:
         self._passed[body.colour] |= body.ahead
@@ -64,25 +64,21 @@ class Obstacles:
         if lost:
             self.deadly.setdefault(body.colour, set()).add(body.ahead)
 
-    def risked(self, body: Found) -> None:
-        self._risks[body.spot] += 1
-
     def kills(self, body: Found) -> bool:
         return any(self._blamed(body, colours) for colours in self.deadly.get(body.colour, ()))
 
     def judge(self, body: Found, view: View) -> Passage:
         if not (untried := self.untried(body)):
-            doubt = (
-                UNTRIED_DOUBT * bool(body.ahead & self._triggers) + RISK * self._risks[body.spot]
-            )
+            doubt = UNTRIED_DOUBT * bool(body.ahead & self._triggers)
             return Passage((body.spot, body.ahead) not in self._spots, doubt)
         doubt = UNTRIED_DOUBT
         for colours, occasions in self._stopped[body.colour].items():
             if blamed := self._blamed(body, colours):
-                wall = blamed & self._ground or len(occasions) >= WALL_OCCASIONS
+                enough = WALL_OCCASIONS[not blamed & ~self._common]
+                wall = blamed & self._ground or len(occasions) >= enough
                 if wall or self._occasion(blamed, body, view) in occasions:
                     return Passage(False, 0.0)
-                doubt += len(occasions)
+                doubt += min(len(occasions), 3)
         # A wide expanse is likelier to be wall than floor.
         return Passage(not untried & self._ground, doubt)
 

@@ -8,7 +8,7 @@ from ....envs.arc3.steps import Frame
 from ..backdrop import FREE
 from ..motion import Body
 from ..scenery import COMMON_AREA, Scenery
-from ..view import BOX, COLOUR, View
+from ..view import AREA, BOX, COLOUR, View
 from .guess import ARROWS, Experience
 
 DISOBEDIENCE = 3
@@ -25,7 +25,6 @@ class Patrol:
     def begin_level(self) -> None:
         self._rounds: dict[bytes, Frame] = {}
         self._colours: set[int] = set()
-        self._last: tuple[int, Frame] | None = None
 
     @property
     def present(self) -> bool:
@@ -44,33 +43,32 @@ class Patrol:
         if steered:
             areas = self._scenery.first.areas
             self._colours |= {
-                c for c in colours.values() if self.roams(c) and areas[c] < COMMON_AREA
+                colour
+                for body, colour in colours.items()
+                if self.roams(colour)
+                and areas[colour] < COMMON_AREA
+                and before.blobs[body.before[0], AREA] > 1
             }
-            self._last = None
-            if self._colours:
-                self._rounds[self._layer(before).tobytes()] = self._layer(after)
+            for colour in self._colours:
+                self._rounds[_layer(before, colour).tobytes()] = _layer(after, colour)
         return steered
 
     def advance(self, view: View, pixels: Frame, floor: int) -> None:
         """Move the roamers of `view` on in `pixels`, over whatever they run into."""
-        if not self._colours:
-            return
-        layer = self._layer(view)
-        if (following := self._rounds.get(layer.tobytes())) is None:
-            return
-        backdrop, left = self._scenery.backdrop.pixels, layer == pixels
-        pixels[left] = np.where(backdrop[left] == FREE, floor, backdrop[left])
-        np.copyto(pixels, following, where=following != FREE)
+        for colour in self._colours:
+            layer = _layer(view, colour)
+            if (following := self._rounds.get(layer.tobytes())) is not None:
+                backdrop, left = self._scenery.backdrop.pixels, layer == pixels
+                pixels[left] = np.where(backdrop[left] == FREE, floor, backdrop[left])
+                np.copyto(pixels, following, where=following != FREE)
 
-    def _layer(self, view: View) -> Frame:
-        """(64, 64): the roamers' boxes, and `FREE` elsewhere."""
-        if self._last is None or self._last[0] != view.key:
-            layer = np.full_like(view.pixels, FREE)
-            for colour in self._colours:
-                for left, top, right, bottom in view.blobs[view.blobs[:, COLOUR] == colour, BOX]:
-                    layer[top:bottom, left:right] = view.pixels[top:bottom, left:right]
-            self._last = view.key, layer
-        return self._last[1]
+
+def _layer(view: View, colour: int) -> Frame:
+    """(64, 64): the boxes of a colour's blobs, and `FREE` elsewhere."""
+    layer = np.full_like(view.pixels, FREE)
+    for left, top, right, bottom in view.blobs[view.blobs[:, COLOUR] == colour, BOX].tolist():
+        layer[top:bottom, left:right] = view.pixels[top:bottom, left:right]
+    return layer
 
 
 def across(body: Body, action: int) -> bool:

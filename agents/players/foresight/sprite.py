@@ -65,6 +65,10 @@ class Sprite:
     def erase(self, pixels: Frame, backdrop: Frame, x: int, y: int) -> None:
         _erase(pixels, backdrop, self.cells, self.colours, self.floor, x, y)
 
+    def shadow(self, backdrop: Frame, pixels: Frame, x: int, y: int) -> None:
+        """Copy what it would cover at (x, y) to the backdrop."""
+        _shadow(backdrop, pixels, self.cells, x, y)
+
     def draw(self, pixels: Frame, x: int, y: int) -> None:
         _draw(pixels, self.cells, x, y)
 
@@ -146,3 +150,11 @@ def _draw(pixels: Frame, cells: Ints, x: int, y: int) -> None:
     for i in range(len(cells)):
         if _colour_at(pixels, x + cells[i, 0], y + cells[i, 1]) != HIDDEN:
             pixels[y + cells[i, 1], x + cells[i, 0]] = cells[i, 2]
+
+
+@njit(cache=True)
+def _shadow(backdrop: Frame, pixels: Frame, cells: Ints, x: int, y: int) -> None:
+    for i in range(len(cells)):
+        u, v = x + cells[i, 0], y + cells[i, 1]
+        if _colour_at(pixels, u, v) != HIDDEN:
+            backdrop[v, u] = pixels[v, u]

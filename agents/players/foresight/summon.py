@@ -83,7 +83,7 @@ class Summon:
         found = [(sprite, share, *sprite.find(view, taken)) for sprite, share in self._party]
         found = [entry for entry in found if entry[2] >= 0]
         for sprite, _, _, x, y in found:
-            sprite.erase(pixels, self._scenery.backdrop.left_behind, x, y)
+            sprite.erase(pixels, self._scenery.backdrop.uncovered(view), x, y)
         for sprite, share, _, x, y in found:
             sprite.draw(pixels, x + round(share * way[0]), y + round(share * way[1]))
         return Guess(View(pixels))

@@ -8,15 +8,16 @@ from numpy.typing import NDArray
 
 from ..scenery import Scenery
 from ..view import View
-from .forms import Goal, Measure
 from .hunches import hunches
 from .induction import TOLERANCE, induce
+from .statement import Goal, Measure
 
 PATIENCE = 40
 """The actions without progress that halve the faith in a goal of weight 1."""
 LEAST_BELIEF = 0.4
 LONGEST_REST = 64
 MOST_PURSUITS = 24
+MOST_MEASURED = 50_000
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Pursuit:
     neglect: float = 0.0
     """Grows while it is not searched for, so that every hunch has its turn."""
     _distances: list[float] = field(default_factory=list)
+    _measured: dict[int, float] = field(default_factory=dict)
 
     @property
     def faith(self) -> float:
@@ -60,12 +62,19 @@ class Pursuit:
     def rest(self, now: int) -> None:
         """Put off the next search after one that failed, and for longer each time."""
         wait = min(2**self.failures, LONGEST_REST) if self.strong else 10 * (self.failures + 1)
-        self.failures, self.rests_until = min(self.failures + 1, LONGEST_REST), now + wait
+        self.failures, self.rests_until = min(self.failures + 1, 10), now + wait
+
+    def distance(self, view: View) -> float:
+        if (distance := self._measured.get(view.key)) is None:
+            if len(self._measured) > MOST_MEASURED:
+                self._measured.clear()
+            distance = self._measured[view.key] = self.measure(view)
+        return distance
 
     def distances(self, views: Sequence[View]) -> NDArray[np.float64]:
         """(states,): the distance of each view of the graph, which only ever grows."""
         record = min(self._distances, default=-np.inf)
-        fresh = [self.measure(view) for view in views[len(self._distances) :]]
+        fresh = [self.distance(view) for view in views[len(self._distances) :]]
         if fresh and min(fresh) < record - TOLERANCE:
             self.stalled = self.plans = self.failures = self.rests_until = 0
         self._distances += fresh
@@ -73,6 +82,7 @@ class Pursuit:
 
     def remeasure(self, measure: Measure) -> None:
         self.measure, self._distances, self.rests_until = measure, [], 0
+        self._measured.clear()
 
 
 class Agenda:
@@ -97,9 +107,11 @@ class Agenda:
             self._draw_up()
         return sorted(self._pursuits.values(), key=lambda pursuit: -pursuit.faith)
 
-    def wake(self) -> None:
+    def wake(self, thoroughly: bool) -> None:
         """Something new has happened, after which the likeliest goals may be within reach."""
         for pursuit in self.pursuits()[:2]:
+            if thoroughly:
+                pursuit.failures, pursuit.plans = min(pursuit.failures, 2), 0
             if pursuit.failures < 6:
                 pursuit.rests_until, pursuit.plans = 0, pursuit.plans // 2
 

@@ -10,13 +10,11 @@ from ....worldmodel import State
 from ....worldmodel.frames import members
 from ....worldmodel.language import terms
 from ....worldmodel.language.conditions import Condition, Relation, values_of
-from ....worldmodel.language.laws import select
+from ....worldmodel.language.laws import Selector, select
 from ....worldmodel.table import Table, tabulate
 from ..scenery import Scenery
 from ..view import HIDDEN, View
-from .forms import Measure
-
-type Selector = tuple[Condition, ...]
+from .statement import Measure
 
 MOST_COMPARED = 40
 ENTITY_DISTANCE = 4.0

@@ -4,26 +4,39 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ....envs.arc3.actions import SIDE
+from ....worldmodel.perception import columns as c
+from ....worldmodel.table import row_at
 from ..scenery import Scenery
-from ..view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, RIGHT, TOP, Ints
-from .forms import LARGEST_MARK, Clear, Collect, Cover, Goal, Sort
-from .matching import Match
+from ..view import AREA, BOTTOM, COLOUR, HEART, HIDDEN, LEFT, LOOK, RIGHT, TOP, Ints
+from . import stages
+from .forms import LARGEST_MARK, clear, collect, cover, match, meet, sort
+from .statement import Goal
 
 MOST_LEADS = 4
 
 
 def hunches(scenery: Scenery) -> dict[Goal, float]:
-    found: dict[Goal, float] = {Sort(): 1.2, Match(): 1.0}
+    found: dict[Goal, float] = {sort(): 1.2, match(): _match_hint(scenery)}
     for mover, lead in list(scenery.leads.items())[-MOST_LEADS:]:
         if mover in scenery.twins:
-            found[Collect(mover, mover)] = 1.0
+            found[meet(mover)] = 1.0
         weight = 1.0 if lead[AREA] > 1 else 0.5
         for goal, hint in _destinations(scenery, lead):
             found[goal] = weight * hint
     for colour in np.flatnonzero(scenery.first.areas[:HIDDEN]).tolist():
         rare = scenery.first.areas[colour] <= LARGEST_MARK
-        found[Clear(colour)] = (0.45 if rare else 0.1) if scenery.dwindled[colour] else 0.01
+        found[clear(colour)] = (0.45 if rare else 0.1) if scenery.dwindled[colour] else 0.01
     return found
+
+
+def _match_hint(scenery: Scenery) -> float:
+    """A mover that only crosses a panel says little, and so do colours that it has never shown."""
+    if (pair := stages.find_pair(scenery)) is None:
+        return 0.0
+    changed = np.bitwise_count(scenery.shown[pair.canvas]) > 1
+    painted = scenery.repainted[pair.canvas].mean() > 0.03 or changed.mean() > 0.3
+    return 1.0 if painted and pair.likeness > 0.4 else 0.3
 
 
 def _destinations(scenery: Scenery, lead: Ints) -> Iterator[tuple[Goal, float]]:
@@ -32,7 +45,8 @@ def _destinations(scenery: Scenery, lead: Ints) -> Iterator[tuple[Goal, float]]:
     pieces = sum(scenery.moves(blob) for blob in scenery.first.blobs if blob[COLOUR] == mover)
     fixtures = scenery.first.blobs[scenery.fixed]
     # Where several colours have marks of their own, each is unlikely to belong on another's.
-    rival = 0.3 if len(Sort().colours(scenery)) > 1 else 1.0
+    rival = 0.3 if len(sort().colours(scenery)) > 1 else 1.0
+    table = stages.of_things(scenery)
     for colour in np.unique(fixtures[:, COLOUR]).tolist():
         alike = fixtures[fixtures[:, COLOUR] == colour]
         looks = [alike[alike[:, LOOK] == look] for look in np.unique(alike[:, LOOK])]
@@ -41,13 +55,17 @@ def _destinations(scenery: Scenery, lead: Ints) -> Iterator[tuple[Goal, float]]:
         hints = [rarity * _fit(blobs[0], lead) for blobs in looks]
         whole = float(np.mean(hints)) / len(looks) ** 0.5
         yield (
-            Cover(mover, colour),
+            cover(mover, colour),
             whole * (1.5 if len(alike) == pieces > 1 else len(alike) ** -0.25),
         )
         if colour != mover:
-            yield Collect(mover, colour), whole * (0.9 if 1 < len(alike) <= 12 else 0.3)
+            yield collect(mover, colour), whole * (0.9 if 1 < len(alike) <= 12 else 0.3)
         for blobs, hint in zip(looks, hints, strict=True) if 1 < len(looks) <= 8 else ():
-            yield Cover(mover, colour, int(blobs[0, LOOK])), 0.8 * hint / len(blobs) ** 0.5
+            row = row_at(table.entities, table.cells, *divmod(int(blobs[0, HEART]), SIDE)[::-1])
+            yield (
+                cover(mover, colour, int(table.entities[row, c.LOOK])),
+                0.8 * hint / len(blobs) ** 0.5,
+            )
 
 
 def _fit(blob: Ints, lead: Ints) -> float:

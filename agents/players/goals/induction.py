@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from ..scenery import Scenery
 from ..view import View
 from .census import Census, contrast
-from .forms import Cover, Goal, Sort
+from .forms import cover, sort
+from .statement import Goal
 
 BELIEF = 2.0
 GOOD_FIT = 0.15
@@ -26,9 +27,9 @@ def induce(
     candidates = dict(hunches) | {
         goal: 2 * weight for goal, weight in beliefs.items() if not isinstance(goal, Census)
     }
-    idle = {c for c in Sort().colours(scenery) if not _fit(Cover(c, c), scenery, earlier, winning)}
+    idle = {c for c in sort().colours(scenery) if not _fit(cover(c, c), scenery, earlier, winning)}
     if idle:
-        candidates[Sort(frozenset(idle))] = 0.9 * candidates[Sort()]
+        candidates[sort(idle)] = 0.9 * candidates[sort()]
     scores = {
         goal: _fit(goal, scenery, earlier, winning) * max(weight, 0.1) ** 0.5
         for goal, weight in candidates.items()

@@ -41,7 +41,7 @@ def test_an_arm_that_one_button_extends_is_not_masked():
 def test_the_budget_counts_once_an_empty_bar_has_ended_a_life():
     frames = [with_bar(4 * n) for n in range(17)]
     counters = watch(frames[:16])
-    assert not counters.ran_out(frames[5], frames[6], lost=True)
+    assert not counters.ran_out(frames[5], 1, frames[6], lost=True)
     assert counters.actions_left(frames[6]) == math.inf
-    assert counters.ran_out(frames[15], frames[16], lost=True)
+    assert counters.ran_out(frames[15], 1, frames[16], lost=True)
     assert counters.actions_left(frames[6]) == 10

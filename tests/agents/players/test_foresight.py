@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from player_driving import experience, scenery_of
 from toy_worlds import Maze
 
-from rulegym.agents.players.counters import Counters
 from rulegym.agents.players.foresight import Foresight
 from rulegym.agents.players.foresight.drift import Drift
 from rulegym.agents.players.foresight.echo import Echo
@@ -86,15 +85,24 @@ def test_a_thing_comes_to_a_click_from_as_far_as_it_has_been_seen_to():
     assert foresees(summon, ball(30, 30), encode((6, 30, 60)), ball(30, 30))
 
 
+RINK = """
+    ############ #@...#.....# #.......#..# #..#.......# #......#..## ##.........# #....#..#..#
+    #.#........# ############
+"""
+
+
 def test_the_theory_takes_over_where_the_analogies_fail():
-    world = Maze("######### #@...#..# #.......# #..#....# #......## #########", sliding=True)
-    scenery, right = scenery_of(world.frame()), []
-    foresight = Foresight(scenery, Counters())
+    world = Maze(" ".join(RINK.split()), sliding=True)
+    scenery, right, taken = scenery_of(world.frame()), [], set()
+    foresight = Foresight(scenery)
     foresight.begin_level()
     foresight.laws.restart(world.frame(), View(world.frame()))
-    for before, key, after in walk(world, np.random.default_rng(0).integers(1, 5, 60).tolist()):
-        right.append(foresees(foresight, before, key, after))
-        foresight.learn(experience(scenery, before, key, after))
-        foresight.laws.follow(key, after, View(after))
+    for before, key, after in walk(world, np.random.default_rng(0).integers(1, 5, 300).tolist()):
+        if news := (before.tobytes(), key) not in taken:
+            taken.add((before.tobytes(), key))
+            right.append(foresees(foresight, before, key, after))
+            foresight.learn(experience(scenery, before, key, after))
+        foresight.laws.follow(key, View(after), news)
+    assert len(right) > 30
     assert all(right[-15:])
-    assert np.argmax(foresight.trust(1)) == 0
+    assert foresight.trust.ranking(1)[0] is foresight.laws

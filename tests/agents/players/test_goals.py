@@ -3,10 +3,9 @@ from arc3_fixtures import board
 from player_driving import experience, scenery_of
 
 from rulegym.agents.players.goals.census import contrast
-from rulegym.agents.players.goals.forms import Clear, Collect, Cover, Sort
+from rulegym.agents.players.goals.forms import clear, collect, cover, match, sort
 from rulegym.agents.players.goals.hunches import hunches
 from rulegym.agents.players.goals.induction import induce
-from rulegym.agents.players.goals.matching import Match
 from rulegym.agents.players.view import View
 
 BLUE, RED, GREEN = 9, 8, 14
@@ -30,27 +29,27 @@ def believed(frames, beliefs=None):
 
 def test_a_win_singles_out_the_goal_that_it_met():
     beliefs = believed([road(x) for x in range(2, 31, 4)])
-    assert max(beliefs, key=beliefs.get) == Cover(BLUE, GREEN)
-    assert Cover(BLUE, RED) not in beliefs
+    assert max(beliefs, key=beliefs.get) == cover(BLUE, GREEN)
+    assert cover(BLUE, RED) not in beliefs
 
 
 def test_a_belief_fades_when_a_win_does_not_bear_it_out():
-    beliefs = believed([road(x) for x in range(2, 31, 4)], {Cover(BLUE, RED): 2.0})
-    assert beliefs[Cover(BLUE, RED)] < 2.0 == beliefs[Cover(BLUE, GREEN)]
+    beliefs = believed([road(x) for x in range(2, 31, 4)], {cover(BLUE, RED): 2.0})
+    assert beliefs[cover(BLUE, RED)] < 2.0 == beliefs[cover(BLUE, GREEN)]
 
 
 def test_distances_fall_on_the_way_and_a_collected_thing_outweighs_any_way():
     marks = ((GREEN, 14, 10), (GREEN, 58, 58))
     scenery, views = lived([road(x, marks) for x in (2, 6, 10, 14)])
-    distances = list(map(Collect(BLUE, GREEN).measure(scenery), views))
+    distances = list(map(collect(BLUE, GREEN).measure(scenery), views))
     assert (np.diff(distances) < 0).all()
-    assert Clear(GREEN).measure(scenery)(views[-1]) == Clear(GREEN).measure(scenery)(views[0]) / 2
+    assert clear(GREEN).measure(scenery)(views[-1]) == clear(GREEN).measure(scenery)(views[0]) / 2
 
 
 def test_sorting_speaks_only_of_colours_that_have_both_movers_and_marks():
     scenery, _ = lived([road(x, ((GREEN, 30, 10), (BLUE, 50, 50))) for x in (2, 6)])
-    assert Sort().colours(scenery) == [BLUE]
-    assert Sort(frozenset([BLUE])).measure(scenery) is None
+    assert sort().colours(scenery) == [BLUE]
+    assert sort(frozenset([BLUE])).measure(scenery) is None
 
 
 def test_a_repainted_panel_is_compared_with_a_fixed_one_of_half_its_size():
@@ -59,7 +58,7 @@ def test_a_repainted_panel_is_compared_with_a_fixed_one_of_half_its_size():
         return board((BLUE, 2, 2, 6, 6), (RED, 5, 2, 3, 3), (BLUE, 30, 30, 12, 12), *cells)
 
     scenery, _ = lived([panels(), panels((0, 0))])
-    measure = Match().measure(scenery)
+    measure = match().measure(scenery)
     assert measure(View(panels((1, 0)))) == 0
     assert measure(View(panels((0, 0)))) == 2 * measure(View(panels())) > 0
 

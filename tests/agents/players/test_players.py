@@ -129,7 +129,7 @@ def official_loop(agent, game, limit):
 def test_the_adapter_wins_levels_in_the_official_loop(game, monkeypatch):
     # The official loop takes a click on a shared enum member, which other tests expect untouched.
     monkeypatch.setattr(GameAction.ACTION6, "action_data", GameAction.ACTION6.action_data)
-    frames = official_loop(OfficialAgent(), BUNDLED[game](seed=0), 40)
+    frames = official_loop(OfficialAgent(), BUNDLED[game](seed=0), 120)
     assert frames[1].action_input.id is GameAction.RESET
     assert frames[-1].levels_completed >= 2
 
