@@ -168,4 +168,4 @@ class Curiosity:
         wrong = 1 - max(self._foresight.trust[action].values()) ** 2
         if guess.view.key in graph.states:
             return 0.005 + 0.3 * wrong**2
-        return 0.15 * self._rarity(guess.view) + 0.8 * wrong**2
+        return 0.2 * self._rarity(guess.view) ** 0.5 + 0.8 * wrong**2

@@ -129,7 +129,9 @@ def _gather(moves: list[Body], before: View, after: View) -> Body:
     box = box_of(before, body.before)
     for move in moves[1:]:
         same_way = (move.dx, move.dy) == (body.dx, body.dy)
-        if same_way and _gap(box, before.blobs[move.before[0], BOX]) <= 0:
+        # What lies across a thing cuts it into pieces of one colour.
+        cut = before.blobs[move.before[0], COLOUR] == before.blobs[body.before[0], COLOUR]
+        if same_way and _gap(box, before.blobs[move.before[0], BOX]) <= cut:
             body = Body(body.before + move.before, body.after + move.after, body.dx, body.dy)
             box = box_of(before, body.before)
     return body

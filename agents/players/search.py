@@ -19,6 +19,8 @@ MET = 0.3
 GREED = 2.5
 """The actions that one stride towards the goal is worth."""
 KNOWN_EDGE_WORK = 0.2
+MOST_DOUBTS = 3
+"""What lies beyond more doubtful steps than this is fancy, and would crowd out what is likely."""
 HORIZON = 25
 """The actions that halve the worth of a new event."""
 
@@ -44,6 +46,7 @@ class Step(NamedTuple):
     actions_left: float
     previous: "Step | None"
     restarted: bool = False
+    doubts: int = 0
 
     def route(self) -> Route:
         route: Route = []
@@ -122,14 +125,23 @@ class Search:
                 reached[essence], count = spare, count + 1
                 distance = measure(step.view)
                 yield step, distance
-                if spare >= 0.7:
+                if spare >= 0.7 and step.doubts <= MOST_DOUBTS:
                     heapq.heappush(queue, (step.cost + greed * distance, count, step))
 
     def _onward(self, step: Step) -> Iterator[Step]:
         for action, view, doubt in self._edges(step.view):
             refilled = any(view.areas[c] < step.view.areas[c] for c in self._start.refills)
             left = self._start.actions_anew if refilled else step.actions_left - 1
-            yield Step(view, action, doubt, step.cost + 1 + doubt, left, step, step.restarted)
+            yield Step(
+                view,
+                action,
+                doubt,
+                step.cost + 1 + doubt,
+                left,
+                step,
+                step.restarted,
+                step.doubts + (doubt > 0),
+            )
         if step.previous is None:
             graph, anew = self._start.graph, self._start.actions_anew
             yield Step(graph.views[graph.start], encode(RESET), 0.0, 3.0, anew, step, True)

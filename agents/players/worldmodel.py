@@ -120,6 +120,12 @@ class WorldModelPlayer(Explorer):
             slot = self.graph.slot(self._state, action)
             if slot is not None and self.graph.targets[slot] in (FATAL, self._state):
                 return False
+            if (
+                self._planned
+                and self._discovered
+                and self.foresight.drift.risk(self.view, action) == 1
+            ):
+                return False
         if self._expected is None or super()._as_expected():
             return True
         if not (self._planned and self._discovered):

@@ -167,8 +167,9 @@ class Drift:
         if habit.confirmed == PRESUMED and not (barred or experience.lost):
             return [replace(habit, dx=0, dy=0, confirmed=0)]
         if experience.action in ARROWS:
-            unexplained = experience.lost and (self._patrol.present or not barred)
-            if not (unexplained and self._perils.died(body, experience.before)):
+            timed = experience.lost and self._patrol.present
+            unexplained = experience.lost and (timed or not barred)
+            if not (unexplained and self._perils.died(body, experience.before)) and not timed:
                 self._obstacles.stopped(body, experience.before, experience.lost)
         if thrown and not barred and len(experience.bodies) == 1:
             return [replace(habit, confirmed=1)]

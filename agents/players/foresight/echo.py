@@ -32,7 +32,8 @@ class Echo:
         if not len(where) and self._obstructed(experience.before, name):
             self._stifled.add(name)
         guess = self.guess(experience.before, experience.action)
-        if len(where) and not (guess and guess.view.key == experience.after.key):
+        foreseen = guess is not None and guess.view.key == experience.after.key
+        if len(where) and not (foreseen or experience.steered):
             changes = self._changes.setdefault(name, [])
             changes.insert(0, (where, before.flat[where], after.flat[where]))
             del changes[REMEMBERED:]

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from ....envs.arc3.actions import FIRST_CLICK
 from ..motion import Body
-from ..view import PLACE, View
+from ..view import BOX, PLACE, View
 
 ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
 """The directions that the official keys stand for. They are only a first guess."""
@@ -22,6 +22,15 @@ class Experience:
     after: View
     bodies: list[Body]
     lost: bool
+
+    @property
+    def steered(self) -> bool:
+        """Whether an arrow has moved a thing whole, which needs a model that knows of obstacles."""
+        if self.action not in ARROWS or not self.bodies:
+            return False
+        body = self.bodies[0]
+        shift = self.after.blobs[body.after[0], BOX] - self.before.blobs[body.before[0], BOX]
+        return bool((shift[:2] == shift[2:]).all())
 
 
 class Guess(NamedTuple):

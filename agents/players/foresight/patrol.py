@@ -8,7 +8,7 @@ from ....envs.arc3.steps import Frame
 from ..backdrop import FREE
 from ..motion import Body
 from ..scenery import COMMON_AREA, Scenery
-from ..view import AREA, BOX, COLOUR, View
+from ..view import AREA, BOX, COLOUR, Mask, View
 from .guess import ARROWS, Experience
 
 DISOBEDIENCE = 3
@@ -25,6 +25,7 @@ class Patrol:
     def begin_level(self) -> None:
         self._rounds: dict[bytes, Frame] = {}
         self._colours: set[int] = set()
+        self._homes: dict[int, Mask] = {}
 
     @property
     def present(self) -> bool:
@@ -50,6 +51,7 @@ class Patrol:
                 and before.blobs[body.before[0], AREA] > 1
             }
             for colour in self._colours:
+                self._homes[colour] = _layer(self._scenery.first, colour) != FREE
                 self._rounds[_layer(before, colour).tobytes()] = _layer(after, colour)
         return steered
 
@@ -58,8 +60,10 @@ class Patrol:
         for colour in self._colours:
             layer = _layer(view, colour)
             if (following := self._rounds.get(layer.tobytes())) is not None:
-                backdrop, left = self._scenery.backdrop.pixels, layer == pixels
-                pixels[left] = np.where(backdrop[left] == FREE, floor, backdrop[left])
+                left, first = layer == pixels, self._scenery.first
+                beneath = self._scenery.backdrop.pixels[left]
+                at_first = np.where(self._homes[colour][left], floor, first.pixels[left])
+                pixels[left] = np.where(beneath == FREE, at_first, beneath)
                 np.copyto(pixels, following, where=following != FREE)
 
 

@@ -53,7 +53,7 @@ class Rewrite:
             precedents[:] = sorted((p for p in precedents if p.merit >= 0), key=lambda p: -p.merit)
             if guess.key == after.key:
                 return
-        if not 0 < changed.sum() <= LARGEST_CHANGE:
+        if experience.steered or not 0 < changed.sum() <= LARGEST_CHANGE:
             return
         around = np.asarray(ndimage.binary_dilation(changed), bool) & (before.pixels != HIDDEN)
         labels, count = label_mask(around, diagonal=False)

@@ -8,7 +8,7 @@ from numba import njit
 from ....envs.arc3.actions import SIDE
 from ....envs.arc3.steps import Frame
 from ..backdrop import FREE
-from ..motion import Body
+from ..motion import Body, box_of
 from ..view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, RIGHT, TOP, Ints, Mask, View
 
 LEAST_MATCH = 0.6
@@ -30,7 +30,13 @@ class Sprite:
     @classmethod
     def of(cls, body: Body, before: View, after: View) -> "Sprite":
         lead = after.blobs[body.after[0]]
-        y, x = after.covered_by(body.after).nonzero()
+        covered = after.covered_by(body.after)
+        # A detail shows no change where it takes the place of one like it.
+        left, top, right, bottom = box_of(after, body.after)
+        carried = np.roll(before.pixels, (body.dy, body.dx), (0, 1)) == after.pixels
+        carried &= np.isin(after.pixels, after.pixels[covered]) & after.things[after.labels]
+        covered[top:bottom, left:right] |= carried[top:bottom, left:right]
+        y, x = covered.nonzero()
         cells = np.column_stack([x - lead[LEFT], y - lead[TOP], after.pixels[y, x]]).astype(
             np.int64
         )

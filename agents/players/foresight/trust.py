@@ -43,11 +43,11 @@ class Trust:
     def test(self, source: Source, experience: Experience) -> float:
         """How right a source is about a step that it has yet to learn from. 0 if it is not sure."""
         guess, trust = source.guess(experience.before, experience.action), self[experience.action]
-        if guess is None or guess.doubt:
+        if guess is None:
             return 0.0
         merit = _merit(guess.view, experience)
-        trust[source] += RATE * (merit - trust[source])
-        return merit
+        trust[source] += (RATE / 3 if guess.doubt else RATE) * (merit - trust[source])
+        return 0.0 if guess.doubt else merit
 
 
 def kind_of(action: int) -> int:
@@ -61,7 +61,7 @@ def _merit(guess: View, experience: Experience) -> float:
     if guess.key == after.key:
         return 1.0
     changed = np.count_nonzero(experience.before.pixels != after.pixels)
-    drawn = 1 - np.count_nonzero(guess.pixels != after.pixels) / max(changed, 1)
+    drawn = 1 - 2 * np.count_nonzero(guess.pixels != after.pixels) / max(changed, 1)
     leads = after.blobs[[body.after[0] for body in experience.bodies]]
     guessed = guess.blobs[guess.labels.flat[leads[:, HEART]]]
     placed = (guessed[:, [COLOUR, PLACE]] == leads[:, [COLOUR, PLACE]]).all(axis=1)

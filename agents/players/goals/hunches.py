@@ -34,8 +34,11 @@ def _match_hint(scenery: Scenery) -> float:
     """A mover that only crosses a panel says little, and so do colours that it has never shown."""
     if (pair := stages.find_pair(scenery)) is None:
         return 0.0
-    changed = np.bitwise_count(scenery.shown[pair.canvas]) > 1
-    painted = scenery.repainted[pair.canvas].mean() > 0.03 or changed.mean() > 0.3
+    changed = np.bitwise_count(scenery.shown) > 1
+    shuffled = (
+        changed[pair.canvas].mean() > 0.3 and changed[pair.canvas].sum() > 0.9 * changed.sum()
+    )
+    painted = shuffled or scenery.repainted[pair.canvas].mean() > 0.03
     return 1.0 if painted and pair.likeness > 0.4 else 0.3
 
 
