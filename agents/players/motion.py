@@ -11,6 +11,8 @@ MOST_CHANGED = 150
 FEWEST_COLOURS = 3
 """With fewer, tiles that change places cannot be told from switches that cancel out."""
 UNLIKE = 1e6
+WIDEST_TURNER = 12
+"""A wider body may span fixtures, so its details must move exactly as it does."""
 FEW_MOVES, MANY_MOVES = 12, 40
 
 
@@ -46,7 +48,14 @@ def find_bodies(before: View, after: View, clicked: bool = False) -> list[Body]:
             moves = [
                 m for m in moves if not covered[m.before[0]] or (m.dx, m.dy) == (body.dx, body.dy)
             ]
-    return bodies
+    return [body for body in bodies if clicked or not _is_flicker(body, bodies[0], before)]
+
+
+def _is_flicker(body: Body, largest: Body, view: View) -> bool:
+    """Whether a small thing seems to leap, as when one mark is covered and another is bared."""
+    areas = view.blobs[[body.before[0], largest.before[0]], AREA]
+    leap = abs(body.dx) + abs(body.dy) > 2 * (abs(largest.dx) + abs(largest.dy))
+    return bool(leap and 2 * areas[0] < areas[1])
 
 
 def recoloured(before: View, after: View) -> Ints:
@@ -141,10 +150,19 @@ def _with_riders(body: Body, before: View, gone: Ints, after: View, came: Ints) 
     """Add the details drawn on a body, such as eyes, which may have turned as it moved."""
     old = gone[within(before.blobs[gone], box_of(before, body.before))].tolist()
     new = came[within(after.blobs[came], box_of(after, body.after))].tolist()
+    if (np.diff(box_of(after, body.after).reshape(2, 2), axis=0) > WIDEST_TURNER).any():
+        old = _carried(before, old, after, body.dx, body.dy)
+        new = _carried(after, new, before, -body.dx, -body.dy)
     colours = set(before.blobs[old, COLOUR].tolist()) & set(after.blobs[new, COLOUR].tolist())
     old = [row for row in old if before.blobs[row, COLOUR] in colours and row not in body.before]
     new = [row for row in new if after.blobs[row, COLOUR] in colours and row not in body.after]
     return Body((*body.before, *old), (*body.after, *new), body.dx, body.dy)
+
+
+def _carried(view: View, rows: list[int], other: View, dx: int, dy: int) -> list[int]:
+    """Those of the blobs that show in the other view at an offset."""
+    kept = np.roll(other.pixels, (-dy, -dx), (0, 1)) == view.pixels
+    return [row for row in rows if kept[view.labels == row].mean() > 0.7]
 
 
 def _gap(box: Ints, other: Ints) -> int:

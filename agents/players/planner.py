@@ -60,7 +60,7 @@ class Planner:
         self._clock = 0
 
     def begin_level(self) -> None:
-        self._beliefs, self._hunches = Purse(40_000, 70), Purse(10_000, 20)
+        self._beliefs, self._hunches = Purse(30_000, 70), Purse(10_000, 20)
         self._events = Purse(10_000, 40)
         self._doubts = self._wonder_after = self._fruitless = 0
 

@@ -9,7 +9,7 @@ from ...envs.arc3.actions import CLICK, SIDE, Action
 from ...envs.arc3.steps import Frame
 from .view import Mask, boxes_of, grown
 
-TALLEST, WIDEST = 10, 24
+SHORTEST, TALLEST, WIDEST = 3, 10, 24
 MARGIN = 12
 TICKS, CAUSES = 4, 3
 """A patch must change on this many steps, and under this many different actions."""
@@ -28,10 +28,12 @@ class Suspect:
 
     def counts(self, ink: int) -> bool:
         """A thing that moves or turns keeps its area, and a switch comes back to where it was."""
-        pictures = [frame[self.where] for frame in self.frames]
+        if len(self.frames) <= TICKS or len(self.causes) < CAUSES:
+            return False
+        pictures = [frame[_box(self.where)] for frame in self.frames]
         areas = {int(np.sum(picture == ink)) for picture in pictures}
         fresh = len({picture.tobytes() for picture in pictures}) == len(pictures)
-        return fresh and len(pictures) > TICKS and len(self.causes) >= CAUSES and len(areas) > 2
+        return fresh and len(areas) > 2 and all(_is_glyph(picture, ink) for picture in pictures)
 
 
 class Readouts:
@@ -85,6 +87,13 @@ def _patches(before: Frame, after: Frame, changed: Mask) -> list[tuple[tuple[int
         if len(palette) == 2 and outer and _fits(where):
             found.append((palette, where))
     return found
+
+
+def _is_glyph(picture: Frame, ink: int) -> bool:
+    """Whether it is some thin strokes on a plain ground."""
+    strokes = picture == ink
+    thin = not ndimage.binary_erosion(strokes, np.ones((3, 3), bool)).any()
+    return thin and len(picture) >= SHORTEST and len(np.unique(picture)) == 2
 
 
 def _point(x: int, y: int) -> Mask:

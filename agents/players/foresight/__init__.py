@@ -24,6 +24,8 @@ from .trust import FAIR_TRUST, FIRST_TRUST, LEAST_TRUST, RATE, Trust, kind_of
 
 UNDO_INDEX = FIRST_CLICK - 1
 SLIGHT_DOUBT = 0.4
+PROVEN = 0.7
+"""The trust from which the theory goes on from the guesses of others, which is dear."""
 MOST_VIEWS = 20_000
 
 
@@ -110,6 +112,8 @@ class Foresight:
         trust, doubtful = self.trust[action], None
         for source in self.trust.ranking(action):
             if doubtful and not self._can_settle(source, action):
+                continue
+            if source is self.laws and trust[source] < PROVEN and not self.laws.has_state(view):
                 continue
             if (guess := source.guess(view, action)) is not None:
                 self.work += source.cost

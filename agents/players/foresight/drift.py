@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from ..motion import Body
 from ..scenery import Scenery
-from ..view import COLOUR, HIDDEN, LEFT, PLACE, TOP, View
+from ..view import COLOUR, LEFT, PLACE, TOP, View
 from .guess import ARROWS, Experience, Guess, control
 from .habits import PRESUMED, SETTLED, Found, Habit, find_all, presume
-from .obstacles import Obstacles, Passage
+from .obstacles import Obstacles
 from .patrol import Patrol, across
 from .perils import Perils
 from .sprite import Sprite
@@ -55,7 +55,7 @@ class Drift:
         return body.colour, body.end if self._obstacles.meets_thing(body) else body.spot
 
     def _move(self, found: list[Found], view: View, action: int) -> Guess:
-        passages = [self._judge(body, view, action) for body in found]
+        passages = [self._obstacles.judge(body, view) for body in found]
         moving = [body for body, passage in zip(found, passages, strict=True) if passage.open]
         doubt = max(passage.doubt for passage in passages)
         if not moving or (self._linked and len(moving) < len(found)):
@@ -117,11 +117,6 @@ class Drift:
             plain = self._move(found, experience.before, experience.action).view
             self._triggers.learn(self._place(found[0]), plain.pixels, experience.after.pixels)
 
-    def _judge(self, body: Found, view: View, action: int) -> Passage:
-        if action in ARROWS:
-            return self._obstacles.judge(body, view)
-        return Passage(not body.ahead >> HIDDEN & 1, 0.0)
-
     def _review(
         self, body: Found, experience: Experience, unexplained: list[Body], held: bool
     ) -> list[Habit]:
@@ -155,6 +150,8 @@ class Drift:
         self._perils.survived(body, experience.before)
         self._obstacles.entered(body, experience.before, experience.after)
         load = body.pushed(unexplained, experience)
+        if body.load is not None and not body.shifted_its_load(experience.after):
+            self._loads.pop(body.load[0].colours, None)
         if load is not None and len(load.cells) >= SMALLEST_LOAD:
             self._loads[load.colours] = load
             unexplained[:] = [other for other in unexplained if not body.habit.agrees(other)]
@@ -166,7 +163,7 @@ class Drift:
         habit, barred = body.habit, self._obstacles.untried(body)
         if habit.confirmed == PRESUMED and not (barred or experience.lost):
             return [replace(habit, dx=0, dy=0, confirmed=0)]
-        if experience.action in ARROWS:
+        if experience.action in ARROWS or (barred and not experience.bodies):
             timed = experience.lost and self._patrol.present
             unexplained = experience.lost and (timed or not barred)
             if not (unexplained and self._perils.died(body, experience.before)) and not timed:
@@ -177,7 +174,7 @@ class Drift:
 
     def _adopt(self, body: Body, experience: Experience) -> Habit:
         habit = Habit(Sprite.of(body, experience.before, experience.after), body.dx, body.dy)
-        if experience.action in ARROWS and not across(body, experience.action):
+        if not across(body, experience.action):
             x, y = habit.sprite.lead[LEFT] - body.dx, habit.sprite.lead[TOP] - body.dy
             ahead = habit.sprite.ahead(experience.before, x, y, body.dx, body.dy)
             self._obstacles.passed(Found(habit, body.before[0], x, y, ahead))

@@ -76,13 +76,20 @@ class Found(NamedTuple):
         there = self.habit.sprite.match(after, *self.end)
         return there >= LEAST_MATCH and there > self.habit.sprite.match(after, self.x, self.y)
 
+    def shifted_its_load(self, after: View) -> bool:
+        if self.load is None:
+            return False
+        load, x, y = self.load
+        return load.match(after, x + self.habit.dx, y + self.habit.dy) >= LEAST_MATCH
+
     def pushed(self, bodies: list[Body], experience: Experience) -> Sprite | None:
         """What lay in its way and moved as it did."""
         before, after = experience.before, experience.after
         for body in filter(self.habit.agrees, bodies):
             old = tuple(row for row in body.before if not self.holds(before, row))
             new = tuple(row for row in body.after if not self.holds(after, row, moved=True))
-            if old and new and self.ahead >> before.blobs[old[0], COLOUR] & 1:
+            whole = old and new and before.blobs[old[0], LOOK] == after.blobs[new[0], LOOK]
+            if whole and self.ahead >> before.blobs[old[0], COLOUR] & 1:
                 return Sprite.of(Body(old, new, body.dx, body.dy), before, after)
         return None
 

@@ -17,7 +17,8 @@ TEST_COST, REWARD = 0.15, 1.0
 CROWD = 40
 SOUND = 3
 """The changes that a law must have explained to be carried to the next level."""
-LEAST_COST, COST_PER_LAW, RECOGNITION_COST = 3.0, 0.08, 5.0
+LEAST_COST, COST_PER_LAW, RECOGNITION_COST = 3.0, 0.08, 8.0
+COST_PER_MOVER = 0.8
 LONGEST_DESCENT = 60
 MOST_STATES = 6_000
 
@@ -79,12 +80,17 @@ class Laws:
             self._origins.clear()
         self._origins.setdefault(after.key, (before, action))
 
+    def has_state(self, view: View) -> bool:
+        """Whether a guess would be spared the work of perceiving the view."""
+        return view.key in self._seen or view.key in self._imagined
+
     def guess(self, view: View, action: int) -> Guess | None:
         self.cost = LEAST_COST + COST_PER_LAW * len(self.model.theory) * self._crowding
         if len(self._imagined) > MOST_STATES:
             self._imagined.clear()
         if not self._awake or (state := self._state(view, LONGEST_DESCENT)) is None:
             return None
+        self.cost += COST_PER_MOVER * len(state.scene.movers)
         outcome = self.model.imagine(state, decode(action))
         imagined = View(np.where(view.pixels == HIDDEN, view.pixels, outcome.state.frame))
         self._imagined.setdefault(imagined.key, outcome.state)
@@ -97,7 +103,7 @@ class Laws:
             if (earlier := self._state(before, depth - 1)) is not None:
                 state = self.model.recognise(earlier, decode(action), self._frame(view))
                 self._imagined[view.key] = state
-                self.cost += RECOGNITION_COST * self._crowding
+                self.cost += RECOGNITION_COST * self._crowding + len(state.scene.movers)
         return state
 
     def _frame(self, view: View) -> Frame:
