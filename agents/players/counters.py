@@ -25,6 +25,7 @@ DOUBTED_TICKS = 5
 DOUBTED_ACTIONS = 3
 """Any other might be part of the game, and has to tick this often, under this many actions."""
 MOST_CHANGES = 40
+GLYPH = 4
 
 
 @dataclass(frozen=True)
@@ -140,10 +141,21 @@ def _ticks(
             continue
         if number == CLICK and rows.start <= y < rows.stop and columns.start <= x < columns.stop:
             continue
+        if _is_stroke(before, after, rows, columns):
+            continue
         for upright, across, along in ((False, rows, columns), (True, columns, rows)):
             track = Track(upright, across.start, across.stop, int(old[0, 0]), int(new[0, 0]))
             if track.high - track.low <= THICKEST and _is_bar(track, before, after, along):
                 yield track, along.start, along.stop
+
+
+def _is_stroke(before: Frame, after: Frame, rows: slice, columns: slice) -> bool:
+    """Whether a change has others of its two colours close by, as the strokes of a digit have."""
+    palette = before[rows.start, columns.start], after[rows.start, columns.start]
+    near = tuple(slice(max(side.start - GLYPH, 0), side.stop + GLYPH) for side in (rows, columns))
+    old, new = before[near], after[near]
+    alike = (old != new) & np.isin(old, palette) & np.isin(new, palette)
+    return np.count_nonzero(alike) > before[rows, columns].size
 
 
 def _is_bar(track: Track, before: Frame, after: Frame, tick: slice) -> bool:

@@ -1,4 +1,4 @@
-"""Kinds of event: a colour enters or touches a thing, or becomes rarer or more joined than ever."""
+"""Kinds of event: a colour enters or touches a thing of some look."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator

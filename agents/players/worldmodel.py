@@ -9,6 +9,7 @@ from .foresight import Foresight
 from .foresight.guess import ARROWS, Experience
 from .goals.agenda import Agenda, Pursuit
 from .goals.induction import TOLERANCE
+from .goals.statement import Goal
 from .graph import FATAL, UNTRIED, Route
 from .motion import find_bodies
 from .planner import SURE, Planner
@@ -16,6 +17,7 @@ from .scenery import Scenery
 from .search import Position
 from .view import View
 
+ATTEMPT, OPEN = 450, 0.2
 SPELL = 150
 """In a level that drags on, every third spell of this many actions is the plain explorer's."""
 
@@ -23,8 +25,14 @@ SPELL = 150
 class WorldModelPlayer(Explorer):
     """An explorer that also foresees untried actions, and has goals to take them towards."""
 
+    @property
+    def beliefs(self) -> list[Goal]:
+        """The goals that wins have borne out, the most trusted first."""
+        return sorted(self.agenda.beliefs, key=lambda goal: -self.agenda.beliefs[goal])
+
     def _begin_game(self) -> None:
         super()._begin_game()
+        self._winds = 0
         self.scenery = Scenery()
         self.agenda = Agenda(self.scenery)
         self.foresight = Foresight(self.scenery)
@@ -137,6 +145,7 @@ class WorldModelPlayer(Explorer):
 
     def _win(self, frames: tuple[Frame, ...]) -> None:
         super()._win(frames)
+        self._winds = 0
         winning = [self.counters.view(frame) for frame in (*frames[:1], *frames[-3:])]
         if winning:
             winning.append(self._interpret(winning[0], self._action))
@@ -147,6 +156,11 @@ class WorldModelPlayer(Explorer):
         self.agenda.learn(self.graph.views, winning)
 
     def _plan(self) -> Route:
+        if self._stuck():
+            self._winds += 1
+            self._begin_level(self._first)
+            self._aim = "begin the level afresh, since what was believed of it has led nowhere"
+            return [(RESTART, None)]
         if self._pursuit is not None:
             self._pursuit.distances(self.graph.views)
         record = self._pursuit is not None and self._pursuit.stalled == 0
@@ -172,6 +186,12 @@ class WorldModelPlayer(Explorer):
             self._pursuit, self._planned, self._aim = plan.pursuit or self._pursuit, True, plan.aim
             return plan.route
         return self._unstick() if promise < HOPELESS else self._try(slot, ways)
+
+    def _stuck(self) -> bool:
+        """Whether the level has dragged on, and is too large to be mapped in full."""
+        long = len(self._turns) > ATTEMPT * (1 + self._winds / 2)
+        nearing = self._pursuit is not None and self._pursuit.stalled < SPELL
+        return long and not nearing and len(self.graph.views) > OPEN * len(self._turns)
 
     def _roaming(self) -> bool:
         """Whether to explore with no theory for a while, in case all of its beliefs mislead."""

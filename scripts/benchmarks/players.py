@@ -20,7 +20,7 @@ from ..options import Workers, split_names
 
 def measure(game: Game, agent: str, actions: int, seed: int, theory: bool) -> dict[str, Any]:
     if not theory:
-        laws.CREDIT_PER_LEVEL = 0
+        laws.CREDIT_PER_LEVEL = laws.CREDIT_PER_STEP = 0
     row = play_local(game, agent, actions, seed, None)
     if "error" in row:
         raise RuntimeError(row["error"])

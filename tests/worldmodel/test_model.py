@@ -73,6 +73,24 @@ def test_a_frozen_copy_follows_the_game_and_learns_nothing(trained):
     assert frozen.theory is theory is model.theory
 
 
+def test_imagining_goes_on_from_a_frame_that_was_recognised(trained):
+    model, world = trained
+    start = state = model.state
+    for key in (2, 4, 1, 3):
+        state = model.recognise(state, (key, 0, 0), world.step((key, 0, 0)))
+    assert model.state is start
+    assert np.array_equal(model.imagine(state, (2, 0, 0)).state.frame, world.step((2, 0, 0)))
+
+
+def test_following_a_surprise_leaves_the_theory_alone(trained):
+    model, world = trained
+    theory, frame = model.theory, world.step((2, 0, 0))
+    frame[0, :9] = 8
+    model.follow((2, 0, 0), frame)
+    assert np.array_equal(model.state.frame, frame)
+    assert model.theory is theory
+
+
 def test_a_deep_copy_learns_on_alike(trained):
     model, _ = trained
     twin = copy.deepcopy(model)

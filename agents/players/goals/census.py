@@ -33,6 +33,10 @@ class Census:
     def colours(self, scenery: Scenery) -> list[int]:
         return list(range(HIDDEN))
 
+    @property
+    def statement(self) -> str:
+        return f"{'some' if self.present else 'no'} ({' and '.join(map(str, self.selector))})"
+
     def __str__(self) -> str:
         conditions = " and ".join(map(str, self.selector))
         return f"have {'some' if self.present else 'no'} entity with {conditions}"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 from arc3_fixtures import board
 from hypothesis import given
@@ -8,7 +10,9 @@ from toy_worlds import Maze
 from rulegym.agents.players.foresight import Foresight
 from rulegym.agents.players.foresight.drift import Drift
 from rulegym.agents.players.foresight.echo import Echo
+from rulegym.agents.players.foresight.rewrite import Rewrite
 from rulegym.agents.players.foresight.shuffle import Shuffle
+from rulegym.agents.players.foresight.stencil import Stencil
 from rulegym.agents.players.foresight.summon import Summon
 from rulegym.agents.players.view import View
 from rulegym.envs.arc3.actions import encode
@@ -47,6 +51,61 @@ def test_a_colour_that_was_never_entered_is_in_doubt():
     teach(drift, scenery, *walk(world, [4, 4]))
     assert drift.guess(View(world.frame()), 4).doubt > 0
     assert drift.guess(View(world.frame()), 2).doubt == 0
+
+
+def test_a_plate_that_has_opened_a_door_does_so_when_entered_from_another_side():
+    def yard(x, y, shut=True):
+        return board((14, 20, 20, 4, 4), *[(8, 50, 40, 4, 12)] * shut, (9, x, y, 4, 4))
+
+    scenery = scenery_of(yard(8, 20))
+    drift = Drift(scenery)
+    approach = [(yard(x, 20), 4, yard(x + 4, 20)) for x in (8, 12)]
+    teach(drift, scenery, *approach, (yard(16, 20), 4, yard(20, 20, shut=False)))
+    assert foresees(drift, yard(20, 16), 2, yard(20, 20, shut=False))
+    assert foresees(drift, yard(24, 12), 2, yard(24, 16))
+
+
+def test_what_stood_beside_a_fatal_step_is_feared_from_any_direction():
+    def cave(x, y):
+        return board((8, 24, 20, 4, 4), (9, x, y, 4, 4))
+
+    scenery = scenery_of(cave(4, 20))
+    drift = Drift(scenery)
+    teach(drift, scenery, *((cave(x, 20), 4, cave(x + 4, 20)) for x in (4, 8, 12)))
+    drift.learn(replace(experience(scenery, cave(16, 20), 4, cave(16, 20)), lost=True))
+    assert drift.risk(View(cave(24, 12)), 2) == 1
+    assert drift.risk(View(cave(40, 12)), 2) == 0
+
+
+@given(st.integers(2, 9), st.integers(5, 50))
+def test_an_arm_that_has_grown_once_grows_from_any_length_and_place(length, row):
+    def arm(length, row):
+        return board((2, 50, 58, 5, 5), (9, 5, row, 4 * length, 3), (8, 5 + 4 * length, row, 1, 3))
+
+    click, rewrite = encode((6, 52, 60)), Rewrite()
+    teach(rewrite, scenery_of(arm(1, 9)), (arm(1, 9), click, arm(2, 9)))
+    assert foresees(rewrite, arm(length, row), click, arm(length + 1, row))
+
+
+def easel(brush, *strokes):
+    return board((brush, 2, 2, 8, 4), (1, 20, 20, 10, 10), *strokes)
+
+
+def test_a_brush_paints_its_region_in_whatever_colour_it_holds():
+    stencil, half = Stencil(), (20, 20, 10, 5)
+    teach(stencil, scenery_of(easel(8)), (easel(8), 5, easel(8, (8, *half))))
+    stripe = (12, 20, 20, 3, 10)
+    assert foresees(stencil, easel(14, stripe), 5, easel(14, stripe, (14, *half)))
+
+
+def test_a_change_is_foreseen_in_another_dye():
+    def lever(colour, up):
+        return board((colour, 10, 10 if up else 20, 6, 6))
+
+    scenery = scenery_of(lever(8, True))
+    echo = Echo(scenery)
+    teach(echo, scenery, (lever(8, True), 5, lever(8, False)))
+    assert foresees(echo, lever(14, True), 5, lever(14, False))
 
 
 def test_a_switch_is_foreseen_among_other_settings():

@@ -1,9 +1,11 @@
 import numpy as np
 from arc3_fixtures import board
+from hypothesis import given
+from hypothesis import strategies as st
 from player_driving import experience, scenery_of
 
 from rulegym.agents.players.goals.census import contrast
-from rulegym.agents.players.goals.forms import clear, collect, cover, match, sort
+from rulegym.agents.players.goals.forms import clear, collect, cover, match, meet, sort
 from rulegym.agents.players.goals.hunches import hunches
 from rulegym.agents.players.goals.induction import induce
 from rulegym.agents.players.view import View
@@ -44,6 +46,29 @@ def test_distances_fall_on_the_way_and_a_collected_thing_outweighs_any_way():
     distances = list(map(collect(BLUE, GREEN).measure(scenery), views))
     assert (np.diff(distances) < 0).all()
     assert clear(GREEN).measure(scenery)(views[-1]) == clear(GREEN).measure(scenery)(views[0]) / 2
+
+
+@given(st.integers(0, 60), st.integers(0, 60))
+def test_a_mover_is_at_no_distance_only_when_it_covers_its_mark(x, y):
+    scenery, _ = lived([road(2), road(6)])
+    there = View(board((GREEN, 30, 10, 4, 4), (BLUE, x, y, 4, 4)))
+    distance, apart = cover(BLUE, GREEN).measure(scenery)(there), np.hypot(x - 30, y - 10)
+    assert apart - 3 < distance <= apart
+    assert (distance == 0) == (apart == 0)
+
+
+def test_two_movers_are_nearer_to_meeting_as_they_close_in():
+    def pair(x):
+        return board((BLUE, x, 10, 4, 4), (BLUE, 56 - x, 10, 4, 4))
+
+    scenery, views = lived([pair(x) for x in range(0, 29, 4)])
+    distances = list(map(meet(BLUE).measure(scenery), views))
+    assert (np.diff(distances) < 0).all()
+    assert distances[-1] == 0
+
+
+def test_a_goal_reads_as_a_selector_and_a_term():
+    assert cover(BLUE, GREEN).statement == "every (colours == 14 and not has_moved) has gap(9) == 0"
 
 
 def test_sorting_speaks_only_of_colours_that_have_both_movers_and_marks():

@@ -39,6 +39,7 @@ def test_after_one_win_the_planner_takes_the_shortest_way_through_a_new_maze():
     assert (len(second), len(third)) == (5, 20)
     assert "green" in player.explain()
     assert "induced from a win" in player.explain()
+    assert "14" in player.beliefs[0].statement
 
 
 def test_what_has_killed_once_is_avoided_on_the_next_level():
