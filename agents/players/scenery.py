@@ -73,7 +73,7 @@ class Scenery:
         self.ground[HIDDEN] = True
         self.dwindled = np.zeros(HIDDEN + 1, bool)
         self.repainted = np.zeros_like(first.pixels, bool)
-        self._moved = np.zeros(len(first.blobs), bool)
+        self._moved, self._loads = np.zeros((2, len(first.blobs)), bool)
         self.backdrop.begin(first, self.ground)
         self._refresh()
 
@@ -88,7 +88,18 @@ class Scenery:
         if self._summary() != known:
             self._refresh()
         vacated = before.covered_by(bodies[0].before if bodies else ())
-        self.backdrop.observe(after, vacated, self.covered(after), self._moving_colours)
+        waiting = self._loads[self.first.labels] & (after.pixels == self.first.pixels)
+        self.backdrop.observe(after, vacated, self.covered(after) | waiting, self._moving_colours)
+
+    def expect_pushing(self, load: Ints) -> None:
+        """Things like this (9,) blob are no fixtures, even where several of them touch."""
+        blobs = self.first.blobs
+        alike = (blobs[:, COLOUR] == load[COLOUR]) & (blobs[:, AREA] % load[AREA] == 0)
+        sides = blobs[:, [RIGHT, BOTTOM]] - blobs[:, [LEFT, TOP]]
+        alike &= (sides % (load[[RIGHT, BOTTOM]] - load[[LEFT, TOP]]) == 0).all(axis=1)
+        if (alike & self.fixed).any():
+            self._loads |= alike & self.fixed
+            self._refresh()
 
     def refilled(self, before: View, after: View) -> None:
         """The budget has risen on this step."""
@@ -143,12 +154,7 @@ class Scenery:
             old, new = before.blobs[list(body.before)], after.blobs[list(body.after)]
             # The pieces of a fixture that is being covered can pass for a mover of changing size.
             whole = abs(old[0, AREA] / new[0, AREA] - 1) < 0.15
-            heir = after.labels.flat[old[0, HEART]]
-            if (
-                after.things[heir]
-                and after.blobs[heir, AREA] > 6 * old[0, AREA] > 6
-                and body is not bodies[0]
-            ):
+            if _is_glimpse(body, bodies[0], before, after):
                 continue
             if not (whole or self._moving_looks[old[0, LOOK] % LOOK_SLOTS]):
                 continue
@@ -182,9 +188,17 @@ class Scenery:
         self._fuel = np.zeros_like(self.repainted)
         for left, top, right, bottom in fuel:
             self._fuel[top:bottom, left:right] = True
-        self.loose = self._moved | self.movers(first)
+        self.loose = self._moved | self._loads | self.movers(first)
         self.backdrop.lift(self.loose[first.labels])
         spans = (first.blobs[:, [RIGHT, BOTTOM]] - first.blobs[:, [LEFT, TOP]]).max(axis=1)
         marks = first.things & ~self.ground[colours] & (spans < BORDER_SPAN)
         self.fixed = marks & ~self.loose
         self.pinned = self.fixed | (marks & ~self._moved & ~np.isin(colours, colours[self.fixed]))
+
+
+def _is_glimpse(body: Body, largest: Body, before: View, after: View) -> bool:
+    """Whether a small body is only what showed of a larger thing, as the largest went over it."""
+    blob, lead = before.blobs[[body.before[0], largest.before[0]]]
+    heir = after.labels.flat[blob[HEART]]
+    swallowed = after.things[heir] and after.blobs[heir, AREA] > 6 * blob[AREA] > 6
+    return bool(swallowed and blob[AREA] < lead[AREA])

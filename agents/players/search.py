@@ -19,6 +19,7 @@ MET = 0.3
 GREED = 2.5
 """The actions that one stride towards the goal is worth."""
 KNOWN_EDGE_WORK = 0.2
+RESET_COST = 3.0
 MOST_DOUBTS = 3
 """What lies beyond more doubtful steps than this is fancy, and would crowd out what is likely."""
 HORIZON = 25
@@ -36,6 +37,8 @@ class Position:
     actions_anew: float
     refills: frozenset[int] = frozenset()
     """The colours of things that fill the budget again when they are taken."""
+    stake: float = 0.0
+    """The actions' worth of progress that a RESET would throw away."""
 
 
 class Step(NamedTuple):
@@ -144,7 +147,8 @@ class Search:
             )
         if step.previous is None:
             graph, anew = self._start.graph, self._start.actions_anew
-            yield Step(graph.views[graph.start], encode(RESET), 0.0, 3.0, anew, step, True)
+            cost = RESET_COST + self._start.stake
+            yield Step(graph.views[graph.start], encode(RESET), 0.0, cost, anew, step, True)
 
     def _edges(self, view: View) -> Iterator[tuple[int, View, float]]:
         graph, tried = self._start.graph, ()

@@ -1,5 +1,7 @@
 """The `worldmodel` player: it pursues goals in imagination, and explores where that fails."""
 
+from math import inf
+
 from ...envs.arc3.actions import FIRST_CLICK
 from ...envs.arc3.steps import Frame
 from .curiosity import INTERACT, Curiosity
@@ -18,6 +20,8 @@ from .search import Position
 from .view import View
 
 ATTEMPT, OPEN = 450, 0.2
+"""A level is begun afresh after so many actions, if this share of them found new states."""
+MOST_STAKE = 20
 SPELL = 150
 """In a level that drags on, every third spell of this many actions is the plain explorer's."""
 
@@ -181,11 +185,21 @@ class WorldModelPlayer(Explorer):
             arrival,
         )
         left, anew = self.counters.budget(self._frame, self._first)
-        here = Position(self.graph, self.view, self._available, left, anew, self.scenery.refills)
+        refills, stake = self.scenery.refills, self._stake()
+        here = Position(self.graph, self.view, self._available, left, anew, refills, stake)
         if plan := self._planner.plan(here, self._events, promise):
             self._pursuit, self._planned, self._aim = plan.pursuit or self._pursuit, True, plan.aim
             return plan.route
         return self._unstick() if promise < HOPELESS else self._try(slot, ways)
+
+    def _stake(self) -> float:
+        """The length of the way here, if it has changed the board and brought the goal nearer."""
+        start, pursuit = self.graph.views[self.graph.start], self._pursuit
+        if pursuit is None or self.scenery.context(self.view) == self.scenery.context(start):
+            return 0.0
+        if pursuit.distance(self.view) > pursuit.distance(start) - TOLERANCE:
+            return 0.0
+        return min(self.graph.ways(self.graph.start, inf).lengths[self._state], MOST_STAKE)
 
     def _stuck(self) -> bool:
         """Whether the level has dragged on, and is too large to be mapped in full."""

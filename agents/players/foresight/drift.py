@@ -1,26 +1,26 @@
 """An action moves the same things as far as it did before, unless something is in their way."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import replace
 
 from ..motion import Body
 from ..scenery import Scenery
 from ..view import COLOUR, LEFT, PLACE, TOP, View
 from .guess import ARROWS, Experience, Guess, control
-from .habits import PRESUMED, SETTLED, Found, Habit, find_all, presume
+from .habits import PRESUMED, SETTLED, Found, Habit
 from .obstacles import Obstacles
 from .patrol import Patrol, across
 from .perils import Perils
+from .repertoire import Repertoire
 from .sprite import Sprite
 from .triggers import Triggers
 
-REMEMBERED = 6
 SMALLEST_LOAD = 4
 MOST_BODIES = 8
 
 
 class Drift:
-    """Keeps each control's latest precedents: the habits of the bodies that it moved together."""
+    """Moves the bodies of a precedent, and blames whatever made one of them do otherwise."""
 
     cost = 1.1
 
@@ -28,8 +28,7 @@ class Drift:
         self._scenery = scenery
         self._obstacles, self._patrol = Obstacles(scenery), Patrol(scenery)
         self._perils = Perils()
-        self._precedents: dict[int, list[list[Habit]]] = {}
-        self._loads: dict[int, Sprite] = {}
+        self._repertoire = Repertoire(scenery)
         self._linked = False
         """Whether an obstacle to one body has lately stopped them all."""
 
@@ -37,10 +36,10 @@ class Drift:
         self._obstacles.begin_level()
         self._patrol.begin_level()
         self._triggers = Triggers()
-        self._precedents = {key: was for key, was in self._precedents.items() if key in ARROWS}
+        self._repertoire.begin_level()
 
     def guess(self, view: View, action: int) -> Guess | None:
-        if not (found := self._expected(view, action)):
+        if not (found := self._repertoire.expected(view, action)):
             return None
         plain = self._move(found, view, action)
         fired = self._triggers.fire(self._place(found[0]), plain.view.pixels)
@@ -88,13 +87,13 @@ class Drift:
             return 0.0
         risks = (
             1.0 if self._obstacles.kills(body) else self._perils.risk(body, view)
-            for body in self._expected(view, action)
+            for body in self._repertoire.expected(view, action)
             if self._obstacles.kills(body) or self._obstacles.judge(body, view).open
         )
         return max(risks, default=0.0)
 
     def learn(self, experience: Experience) -> None:
-        expected = self._expected(experience.before, experience.action)
+        expected = self._repertoire.expected(experience.before, experience.action)
         moved = experience.bodies
         if experience.action in ARROWS:
             moved = self._patrol.steered(experience)
@@ -108,12 +107,12 @@ class Drift:
                 habits += self._review(body, experience, unexplained, self._linked and any(barred))
         habits += [self._adopt(body, experience) for body in unexplained]
         if any(habit.confirmed != PRESUMED for habit in habits):
-            self._remember(control(experience.before, experience.action), habits)
+            self._repertoire.remember(control(experience.before, experience.action), habits)
         if experience.action in ARROWS and not (experience.lost or self._patrol.present):
             self._note_trigger(experience)
 
     def _note_trigger(self, experience: Experience) -> None:
-        if found := self._expected(experience.before, experience.action):
+        if found := self._repertoire.expected(experience.before, experience.action):
             plain = self._move(found, experience.before, experience.action).view
             self._triggers.learn(self._place(found[0]), plain.pixels, experience.after.pixels)
 
@@ -151,9 +150,9 @@ class Drift:
         self._obstacles.entered(body, experience.before, experience.after)
         load = body.pushed(unexplained, experience)
         if body.load is not None and not body.shifted_its_load(experience.after):
-            self._loads.pop(body.load[0].colours, None)
+            self._repertoire.forget_load(body.load[0])
         if load is not None and len(load.cells) >= SMALLEST_LOAD:
-            self._loads[load.colours] = load
+            self._repertoire.remember_load(load)
             unexplained[:] = [other for other in unexplained if not body.habit.agrees(other)]
         unexplained[:] = [b for b in unexplained if not body.holds(experience.before, b.before[0])]
         return body.habit.confirm(None if load else actual, experience)
@@ -161,7 +160,8 @@ class Drift:
     def _excuse(self, body: Found, experience: Experience, thrown: bool) -> list[Habit]:
         """Blame something for a body's failing to move, and say what becomes of its habit."""
         habit, barred = body.habit, self._obstacles.untried(body)
-        if habit.confirmed == PRESUMED and not (barred or experience.lost):
+        excused = barred or experience.lost or self._obstacles.meets_thing(body)
+        if habit.confirmed == PRESUMED and not excused:
             return [replace(habit, dx=0, dy=0, confirmed=0)]
         if experience.action in ARROWS or (barred and not experience.bodies):
             timed = experience.lost and self._patrol.present
@@ -179,29 +179,3 @@ class Drift:
             ahead = habit.sprite.ahead(experience.before, x, y, body.dx, body.dy)
             self._obstacles.passed(Found(habit, body.before[0], x, y, ahead))
         return habit
-
-    def _remember(self, name: int, habits: list[Habit]) -> None:
-        others = [was for was in self._precedents.pop(name, []) if _cast(was) != _cast(habits)]
-        self._precedents[name] = [habits, *others][:REMEMBERED]
-
-    def _expected(self, view: View, action: int) -> list[Found]:
-        """The bodies of the first precedent whose bodies are here."""
-        fixtures = None
-        for habits in self._candidates(view, action):
-            fixtures = self._scenery.fixtures(view) if fixtures is None else fixtures
-            if found := find_all(view, habits, fixtures):
-                return [body.laden(view, list(self._loads.values())) for body in found]
-        return []
-
-    def _candidates(self, view: View, action: int) -> Iterator[list[Habit]]:
-        """A control's precedents, latest first, and then those presumed from the other arrows."""
-        yield from self._precedents.get(control(view, action), [])
-        for key in reversed(self._precedents) if action in ARROWS else ():
-            if key in ARROWS and key != action:
-                for habits in self._precedents[key][:2]:
-                    yield presume(habits, ARROWS[key], ARROWS[action])
-
-
-def _cast(habits: list[Habit]) -> list[tuple[int, int]]:
-    """Who takes part, roughly."""
-    return sorted((habit.sprite.colours, len(habit.sprite.cells) // 8) for habit in habits)

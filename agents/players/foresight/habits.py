@@ -27,6 +27,10 @@ class Habit:
     def agrees(self, body: Body) -> bool:
         return (body.dx, body.dy) == (self.dx, self.dy)
 
+    def scaled(self, scale: float) -> "Habit":
+        dx, dy = round(self.dx * scale), round(self.dy * scale)
+        return Habit(self.sprite.scaled(scale), dx, dy, min(self.confirmed, 1))
+
     def confirm(self, actual: Body | None, experience: Experience) -> "Habit":
         """The habit with one more success, and with a fresh picture if a whole one was seen."""
         sprite = self.sprite

@@ -1,17 +1,32 @@
 """A moving body's picture: finding it in a view, what lies in its way, and drawing it elsewhere."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
+from scipy import ndimage
 
 from ....envs.arc3.actions import SIDE
 from ....envs.arc3.steps import Frame
 from ..backdrop import FREE
 from ..motion import Body, box_of
-from ..view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, RIGHT, TOP, Ints, Mask, View
+from ..view import (
+    AREA,
+    BOTTOM,
+    COLOUR,
+    GROUND_AREA,
+    HIDDEN,
+    LEFT,
+    LOOK,
+    RIGHT,
+    TOP,
+    Ints,
+    Mask,
+    View,
+)
 
 LEAST_MATCH = 0.6
+SAME_SIZE = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +51,11 @@ class Sprite:
         carried = np.roll(before.pixels, (body.dy, body.dx), (0, 1)) == after.pixels
         carried &= np.isin(after.pixels, after.pixels[covered]) & after.things[after.labels]
         covered[top:bottom, left:right] |= carried[top:bottom, left:right]
+        trodden = np.bincount(before.pixels[covered], minlength=FREE)
+        trodden[lead[COLOUR]] = 0
+        if before.areas[ground := trodden.argmax()] >= GROUND_AREA and trodden.any():
+            # Floor that shows through a hole seems to move with the body, and is no part of it.
+            covered &= after.pixels != ground
         y, x = covered.nonzero()
         cells = np.column_stack([x - lead[LEFT], y - lead[TOP], after.pixels[y, x]]).astype(
             np.int64
@@ -52,6 +72,29 @@ class Sprite:
     def find(self, view: View, taken: Mask) -> tuple[int, int, int]:
         """The likest blob that is not `taken`, or -1, and the position that it stands for."""
         return _find(view.pixels, view.blobs, self.lead, self.cells, self.colours, taken)
+
+    def scale_in(self, view: View) -> float:
+        """How much larger its largest blob is drawn in a view, or 1 if nothing there is like it."""
+        blobs = np.vstack([view.blobs[view.blobs[:, COLOUR] == self.colour], self.lead])
+        sides = (blobs[:, [RIGHT, BOTTOM]] - blobs[:, [LEFT, TOP]]).max(axis=1)
+        scales, growths = sides[:-1] / sides[-1], blobs[:-1, AREA] / self.lead[AREA]
+        fitting = scales[np.isclose(growths, scales**2) & (abs(np.log2(scales)) <= 1)]
+        if (abs(growths - 1) < SAME_SIZE).any():
+            return 1.0
+        return min(fitting.tolist(), key=lambda scale: abs(scale - 1), default=1.0)
+
+    def scaled(self, scale: float) -> "Sprite":
+        low = self.cells[:, :2].min(axis=0)
+        picture = np.full(np.ptp(self.cells[:, :2], axis=0) + 1, FREE)
+        picture[*(self.cells[:, :2] - low).T] = self.cells[:, 2]
+        picture = np.asarray(ndimage.zoom(picture, scale, order=0, grid_mode=True, mode="nearest"))
+        places = np.argwhere(picture != FREE)
+        cells = np.column_stack([places + np.rint(low * scale), picture[*places.T]])
+        lead = self.lead.copy()
+        sides = np.rint((lead[[RIGHT, BOTTOM]] - lead[[LEFT, TOP]]) * scale).clip(1)
+        lead[[RIGHT, BOTTOM]] = lead[[LEFT, TOP]] + sides
+        lead[AREA] = max(round(lead[AREA] * scale**2), 1)
+        return replace(self, lead=lead, cells=cells.astype(np.int64)) if len(cells) else self
 
     def match(self, view: View, x: int, y: int) -> float:
         """The share of its cells that show one of its colours there."""

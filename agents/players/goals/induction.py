@@ -1,12 +1,15 @@
 """What a win teaches: the goals that the winning frames came nearer to than any frame before."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
 
 from ..scenery import Scenery
-from ..view import View
+from ..view import COLOUR, View
 from .census import Census, contrast
-from .forms import cover, sort
-from .statement import Goal
+from .errands import Errands
+from .forms import collect, cover, sort
+from .statement import Every, Goal
 
 BELIEF = 2.0
 GOOD_FIT = 0.15
@@ -25,7 +28,9 @@ def induce(
     """The goals to believe from now on, with weights. `earlier` starts with the first view."""
     earlier = [earlier[0], *earlier[1:][-MOST_COMPARED:]]
     candidates = dict(hunches) | {
-        goal: 2 * weight for goal, weight in beliefs.items() if not isinstance(goal, Census)
+        goal: 2 * weight
+        for goal, weight in beliefs.items()
+        if not isinstance(goal, Census | Errands)
     }
     idle = {c for c in sort().colours(scenery) if not _fit(cover(c, c), scenery, earlier, winning)}
     if idle:
@@ -38,11 +43,26 @@ def induce(
     # A goal that this level has not borne out may still hold on others.
     revised = {goal: weight / 2 for goal, weight in beliefs.items()}
     revised |= {goal: BELIEF * (scores[goal] / scores[best[0]]) ** 3 for goal in best}
+    if best and isinstance(last := best[0], Every):
+        errands = tuple(_errands(last, scenery, earlier, winning))
+        if errands and last not in errands:
+            revised |= {Errands(errands, last): BELIEF, last: BELIEF / 3}
     if winning and (census := contrast(earlier, winning[-1])) is not None:
         # A statement about entities gives no distance to follow, so it leads only when alone.
         alone = not best or scores[best[0]] < GOOD_FIT
         revised[census] = max(revised.get(census, 0), BELIEF / 2 if alone else BELIEF / 6)
     return revised
+
+
+def _errands(
+    last: Every, scenery: Scenery, earlier: Sequence[View], winning: Sequence[View]
+) -> Iterator[Every]:
+    """The things that were all gone some time before the win, which may have waited for that."""
+    movers = [colour for colour in last.colours(scenery) if colour in scenery.leads]
+    for colour in np.unique(scenery.first.blobs[scenery.fixed, COLOUR]).tolist():
+        gone = [not view.areas[colour] for view in (*earlier, *winning)]
+        if gone[-1] and sum(gone[: len(earlier)]) > 1 and colour not in scenery.refills:
+            yield from (collect(mover, colour) for mover in movers[:1])
 
 
 def _fit(goal: Goal, scenery: Scenery, earlier: Sequence[View], winning: Sequence[View]) -> float:
