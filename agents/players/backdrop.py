@@ -16,7 +16,7 @@ class Backdrop:
     """`pixels` is (64, 64), and `FREE` where what lies beneath a mover has not been seen."""
 
     def __init__(self) -> None:
-        self._taken = np.zeros(FREE + 1, bool)
+        self.taken = np.zeros(FREE + 1, bool)
         """The colours of things that are gone once a mover has been on them."""
 
     def begin(self, first: View, ground: Mask) -> None:
@@ -37,8 +37,8 @@ class Backdrop:
         covered = covered | (moving_colours & ~ground)[now] & (now != self._first.pixels)
         vacated = vacated & ~covered & (self.pixels != FREE)
         was, became = self.pixels[vacated], now[vacated]
-        self._taken[was[(was != became) & ~(ground | moving_colours)[was]]] = True
-        self._taken[was[was == became]] = False
+        self.taken[was[(was != became) & ~(ground | moving_colours)[was]]] = True
+        self.taken[was[was == became]] = False
         np.copyto(self.pixels, now, where=~covered)
         self._forget_taken()
         self.note(view, self.pixels.copy())
@@ -52,7 +52,7 @@ class Backdrop:
     def uncovered(self, view: View) -> Frame:
         """(64, 64): what the movers of a view will uncover as they leave."""
         own = self._beneath.get(view.key)
-        return self._left_behind if own is None else _mend(own, self._left_behind, self._taken)
+        return self._left_behind if own is None else _mend(own, self._left_behind, self.taken)
 
     def hand_on(self, view: View, heir: View) -> None:
         if heir.key not in self._beneath and view.key in self._beneath:
@@ -82,7 +82,7 @@ class Backdrop:
         return View(np.where(hidden, expected.pixels, now))
 
     def _forget_taken(self) -> None:
-        self._left_behind = np.where(self._taken[self.pixels], np.uint8(FREE), self.pixels)
+        self._left_behind = np.where(self.taken[self.pixels], np.uint8(FREE), self.pixels)
 
 
 @njit(cache=True)

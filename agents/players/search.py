@@ -38,7 +38,7 @@ class Position:
     refills: frozenset[int] = frozenset()
     """The colours of things that fill the budget again when they are taken."""
     stake: float = 0.0
-    """The actions' worth of progress that a RESET would throw away."""
+    """The actions that a RESET would throw away. Only a goal is worth that, and not curiosity."""
 
 
 class Step(NamedTuple):
@@ -118,7 +118,7 @@ class Search:
         reached = {self._essence(start.view): start.actions_left}
         count = 0
         while queue and self.work < self._limit:
-            for step in self._onward(heapq.heappop(queue)[-1]):
+            for step in self._onward(heapq.heappop(queue)[-1], 0.0 if greed else start.stake):
                 essence, spare = self._essence(step.view), step.actions_left
                 # A view is worth reaching again with far more of the budget left.
                 if essence in reached and not spare > reached[essence] + 1.5:
@@ -131,7 +131,7 @@ class Search:
                 if spare >= 0.7 and step.doubts <= MOST_DOUBTS:
                     heapq.heappush(queue, (step.cost + greed * distance, count, step))
 
-    def _onward(self, step: Step) -> Iterator[Step]:
+    def _onward(self, step: Step, stake: float) -> Iterator[Step]:
         for action, view, doubt in self._edges(step.view):
             refilled = any(view.areas[c] < step.view.areas[c] for c in self._start.refills)
             left = self._start.actions_anew if refilled else step.actions_left - 1
@@ -147,7 +147,7 @@ class Search:
             )
         if step.previous is None:
             graph, anew = self._start.graph, self._start.actions_anew
-            cost = RESET_COST + self._start.stake
+            cost = RESET_COST + stake
             yield Step(graph.views[graph.start], encode(RESET), 0.0, cost, anew, step, True)
 
     def _edges(self, view: View) -> Iterator[tuple[int, View, float]]:

@@ -193,11 +193,9 @@ class WorldModelPlayer(Explorer):
         return self._unstick() if promise < HOPELESS else self._try(slot, ways)
 
     def _stake(self) -> float:
-        """The length of the way here, if it has changed the board and brought the goal nearer."""
-        start, pursuit = self.graph.views[self.graph.start], self._pursuit
-        if pursuit is None or self.scenery.context(self.view) == self.scenery.context(start):
-            return 0.0
-        if pursuit.distance(self.view) > pursuit.distance(start) - TOLERANCE:
+        """The length of the way here, if it has changed the board."""
+        start = self.graph.views[self.graph.start]
+        if self.scenery.context(self.view) == self.scenery.context(start):
             return 0.0
         return min(self.graph.ways(self.graph.start, inf).lengths[self._state], MOST_STAKE)
 

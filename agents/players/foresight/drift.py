@@ -126,8 +126,15 @@ class Drift:
         actual = next((other for other in unexplained if body.row in other.before), None)
         if body.came_true(actual, experience.after):
             return [self._confirm(body, actual, experience, unexplained)]
-        if actual is not None and self._patrol.present and self._sent_home(actual, experience):
+        home = actual is not None and self._sent_home(actual, experience)
+        if (home or experience.lost) and self._obstacles.is_walled(body, experience.before):
+            # It has only bumped, so something else is to blame.
+            unexplained[:] = [other for other in unexplained if other is not actual]
+            return [body.habit]
+        if home and self._patrol.present:
             self._perils.died(body, experience.before)
+        elif home and experience.action in ARROWS and self._obstacles.untried(body):
+            self._obstacles.stopped(body, experience.before, lost=True)
         if actual is not None:
             # A settled habit outlives one exception, such as a trap that throws the body back.
             if body.habit.confirmed < SETTLED and not across(actual, experience.action):

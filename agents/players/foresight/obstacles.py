@@ -67,6 +67,10 @@ class Obstacles:
     def kills(self, body: Found) -> bool:
         return any(self._blamed(body, colours) for colours in self.deadly.get(body.colour, ()))
 
+    def is_walled(self, body: Found, view: View) -> bool:
+        """Whether what lies ahead is known to stop it, and not to kill it."""
+        return self.judge(body, view) == Passage(False, 0.0) and not self.kills(body)
+
     def judge(self, body: Found, view: View) -> Passage:
         if not (untried := self.untried(body)):
             doubt = UNTRIED_DOUBT * bool(body.ahead & self._triggers)

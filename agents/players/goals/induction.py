@@ -61,7 +61,8 @@ def _errands(
     movers = [colour for colour in last.colours(scenery) if colour in scenery.leads]
     for colour in np.unique(scenery.first.blobs[scenery.fixed, COLOUR]).tolist():
         gone = [not view.areas[colour] for view in (*earlier, *winning)]
-        if gone[-1] and sum(gone[: len(earlier)]) > 1 and colour not in scenery.refills:
+        taken = scenery.backdrop.taken[colour] and colour not in scenery.refills
+        if gone[-1] and sum(gone[: len(earlier)]) > 1 and taken:
             yield from (collect(mover, colour) for mover in movers[:1])
 
 
