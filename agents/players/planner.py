@@ -4,7 +4,7 @@ Work is counted in guesses, not in seconds, so that a seed gives the same game a
 """
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -121,7 +121,9 @@ class Planner:
         if not effort:
             return None
         record, pursuit.neglect = self._record(here, pursuit), 0.0
-        search = Search(here, self._foresight, self._essence(pursuit))
+        # What has been achieved is thrown away only once a search from here has failed.
+        start = replace(here, stake=np.inf if here.stake and not pursuit.failures else 0.0)
+        search = Search(start, self._foresight, self._essence(pursuit))
         route, reached = search.beat(pursuit.distance, record, self._scenery.stride, effort)
         purse.balance -= search.work
         if route and (pursuit.strong or reached < NEAR or reached < record - FAR / 2):

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 from ...envs.arc3.actions import FIRST_CLICK, RESET, encode
@@ -38,7 +39,7 @@ class Position:
     refills: frozenset[int] = frozenset()
     """The colours of things that fill the budget again when they are taken."""
     stake: float = 0.0
-    """The actions that a RESET would throw away. Only a goal is worth that, and not curiosity."""
+    """The actions that a RESET would throw away. If infinite, none is considered."""
 
 
 class Step(NamedTuple):
@@ -118,7 +119,7 @@ class Search:
         reached = {self._essence(start.view): start.actions_left}
         count = 0
         while queue and self.work < self._limit:
-            for step in self._onward(heapq.heappop(queue)[-1], 0.0 if greed else start.stake):
+            for step in self._onward(heapq.heappop(queue)[-1]):
                 essence, spare = self._essence(step.view), step.actions_left
                 # A view is worth reaching again with far more of the budget left.
                 if essence in reached and not spare > reached[essence] + 1.5:
@@ -131,7 +132,7 @@ class Search:
                 if spare >= 0.7 and step.doubts <= MOST_DOUBTS:
                     heapq.heappush(queue, (step.cost + greed * distance, count, step))
 
-    def _onward(self, step: Step, stake: float) -> Iterator[Step]:
+    def _onward(self, step: Step) -> Iterator[Step]:
         for action, view, doubt in self._edges(step.view):
             refilled = any(view.areas[c] < step.view.areas[c] for c in self._start.refills)
             left = self._start.actions_anew if refilled else step.actions_left - 1
@@ -145,9 +146,9 @@ class Search:
                 step.restarted,
                 step.doubts + (doubt > 0),
             )
-        if step.previous is None:
+        if step.previous is None and self._start.stake < inf:
             graph, anew = self._start.graph, self._start.actions_anew
-            cost = RESET_COST + stake
+            cost = RESET_COST + self._start.stake
             yield Step(graph.views[graph.start], encode(RESET), 0.0, cost, anew, step, True)
 
     def _edges(self, view: View) -> Iterator[tuple[int, View, float]]:
