@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from ....envs.arc3.actions import FIRST_CLICK
 from ..scenery import Scenery
 from ..view import View
+from .badge import Badge
 from .controls import Controls
 from .drift import Drift
 from .echo import Echo
@@ -18,6 +19,7 @@ from .guess import ARROWS, RISK, Experience, Guess, Source
 from .laws import Laws
 from .rewrite import Rewrite
 from .shuffle import Shuffle
+from .slide import Slide
 from .stencil import Stencil
 from .summon import Summon
 from .trust import FAIR_TRUST, FIRST_TRUST, LEAST_TRUST, RATE, Trust, kind_of
@@ -34,8 +36,9 @@ class Foresight:
 
     def __init__(self, scenery: Scenery) -> None:
         self.laws, self.shuffle, self.drift = Laws(), Shuffle(), Drift(scenery)
-        self._summon = Summon(scenery)
+        self._summon, self._badge = Summon(scenery), Badge()
         analogies = [self.shuffle, self._summon, self.drift, Echo(scenery), Rewrite(), Stencil()]
+        analogies += [Slide(), self._badge]
         self._sources: list[Source] = [self.laws, *analogies]
         self.trust, self.controls = Trust(self._sources), Controls(scenery)
         self._scenery = scenery
@@ -58,7 +61,9 @@ class Foresight:
     def actions(self, view: View, available: Sequence[int]) -> list[int]:
         """The action indices worth imagining: the keys, and the clicks that may do something."""
         actions = [key for key in available if key < UNDO_INDEX] + self.controls.fixed
-        if self.trust[FIRST_CLICK][self.laws] >= FIRST_TRUST:
+        if wearers := self._badge.clicks(view):
+            actions += wearers
+        elif self.trust[FIRST_CLICK][self.laws] >= FIRST_TRUST:
             actions += self.controls.pieces(view)
         if self.trust[FIRST_CLICK][self._summon] >= LEAST_TRUST:
             actions += self._summon.clicks(view)
