@@ -13,6 +13,7 @@ FEWEST_COLOURS = 3
 UNLIKE = 1e6
 WIDEST_TURNER = 12
 """A wider body may span fixtures, so its details must move exactly as it does."""
+RESIZED = 3
 FEW_MOVES, MANY_MOVES = 12, 40
 
 
@@ -33,6 +34,7 @@ def find_bodies(before: View, after: View, clicked: bool = False) -> list[Body]:
         return []
     if clicked:
         gone = np.setdiff1d(gone, _switched(before, after))
+        gone, came = _unresized(before, gone, after), _unresized(after, came, before)
     moves = _match(before.blobs, gone, after.blobs, came, clicked)
     if len(moves) <= (FEW_MOVES if clicked else MANY_MOVES):
         moves = _figures(moves, before, after)
@@ -89,6 +91,14 @@ def _switched(before: View, after: View) -> Ints:
     ]
     few = [len(palettes[area]) < FEWEST_COLOURS for area in tiles[:, AREA]]
     return rows[np.array(few, bool) & ~np.array(unique, bool)]
+
+
+def _unresized(view: View, rows: Ints, other: View) -> Ints:
+    """Those of the rows that do not swell or shrink on the spot, as a plank that sinks does."""
+    blobs = view.blobs[rows]
+    heirs = other.blobs[other.labels.flat[blobs[:, HEART]]]
+    resized = abs(np.log(heirs[:, AREA] / blobs[:, AREA])) > np.log(RESIZED)
+    return rows[~(resized & (heirs[:, COLOUR] == blobs[:, COLOUR]))]
 
 
 def _changed(view: View, other: View) -> Ints:
