@@ -4,7 +4,7 @@ import numpy as np
 
 from ...envs.arc3.steps import Frame
 from .backdrop import FREE, Backdrop
-from .motion import Body, box_of
+from .motion import Body, box_of, within
 from .view import (
     AREA,
     BOTTOM,
@@ -91,12 +91,17 @@ class Scenery:
         waiting = self._loads[self.first.labels] & (after.pixels == self.first.pixels)
         self.backdrop.observe(after, vacated, self.covered(after) | waiting, self._moving_colours)
 
-    def expect_pushing(self, load: Ints) -> None:
-        """Things like this (9,) blob are no fixtures, even where several of them touch."""
+    def expect_pushing(self, load: Ints, colours: int) -> None:
+        """Things like this (9,) blob are no fixtures, even if they touch. Nor are their details.
+
+        `colours` has a bit for each colour of the whole thing.
+        """
         blobs = self.first.blobs
         alike = (blobs[:, COLOUR] == load[COLOUR]) & (blobs[:, AREA] % load[AREA] == 0)
         sides = blobs[:, [RIGHT, BOTTOM]] - blobs[:, [LEFT, TOP]]
         alike &= (sides % (load[[RIGHT, BOTTOM]] - load[[LEFT, TOP]]) == 0).all(axis=1)
+        for box in blobs[alike, BOX]:
+            alike |= within(blobs, box) & (colours >> blobs[:, COLOUR] & 1 == 1)
         if (alike & self.fixed).any():
             self._loads |= alike & self.fixed
             self._refresh()

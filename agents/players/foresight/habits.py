@@ -1,6 +1,6 @@
 """How one body moves under one control, and that body as it is found in a view."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +94,9 @@ class Found(NamedTuple):
             new = tuple(row for row in body.after if not self.holds(after, row, moved=True))
             whole = old and new and before.blobs[old[0], LOOK] == after.blobs[new[0], LOOK]
             if whole and self.ahead >> before.blobs[old[0], COLOUR] & 1:
-                return Sprite.of(Body(old, new, body.dx, body.dy), before, after)
+                load = Sprite.of(Body(old, new, body.dx, body.dy), before, after)
+                # The pusher hides what the load has left behind.
+                return replace(load, floor=self.habit.sprite.floor)
         return None
 
     def laden(self, view: View, loads: list[Sprite]) -> "Found":

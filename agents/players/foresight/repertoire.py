@@ -29,7 +29,7 @@ class Repertoire:
             for was in self._precedents.values():
                 was[:] = [[habit.scaled(scale) for habit in habits] for habits in was]
         for load in self._loads.values():
-            self._scenery.expect_pushing(load.lead)
+            self._scenery.expect_pushing(load.lead, load.colours)
 
     def remember(self, name: int, habits: list[Habit]) -> None:
         others = [was for was in self._precedents.pop(name, []) if _cast(was) != _cast(habits)]
@@ -37,7 +37,7 @@ class Repertoire:
 
     def remember_load(self, load: Sprite) -> None:
         self._loads[load.colours] = load
-        self._scenery.expect_pushing(load.lead)
+        self._scenery.expect_pushing(load.lead, load.colours)
 
     def forget_load(self, load: Sprite) -> None:
         self._loads.pop(load.colours, None)

@@ -11,6 +11,9 @@ from ..view import AREA, HIDDEN, LEFT, LOOK, TOP, Ints, View
 from .guess import ARROWS, Experience, Guess
 from .obstacles import UNTRIED_DOUBT
 
+EDGE = 1 << HIDDEN
+NO_LOOK = -1
+
 
 class Slide:
     """Knows the slider by a blob that only it has, so that it may be of any colour otherwise."""
@@ -20,7 +23,7 @@ class Slide:
     def __init__(self) -> None:
         self._marks: set[int] = set()
         """The looks that have been part of everything that slid."""
-        self._adopt(0)
+        self._adopt(NO_LOOK)
 
     def begin_level(self) -> None:
         """What slides, and over what, is the same on every level."""
@@ -42,7 +45,7 @@ class Slide:
         if stride := gcd(*self._lengths):
             way = _way(before.pixels, self._cells + start, stride * dx, stride * dy).tolist()
             for colours in way[: length // stride]:
-                self._passed |= colours
+                self._passed |= colours & ~EDGE
             for colours in way[length // stride :][:1]:
                 self._stoppers = (self._stoppers | colours) & ~self._passed
 
@@ -67,7 +70,7 @@ class Slide:
         self._cells: Ints = np.zeros((0, 2), np.int64)
         """(k, 2): the x and y of the slider's pixels, from its mark."""
         self._lengths: set[int] = set()
-        self._passed, self._stoppers = 0, 1 << HIDDEN
+        self._passed, self._stoppers = 0, EDGE
 
     def _recognise(self, experience: Experience) -> None:
         before, after, rows = experience.before, experience.after, experience.bodies[0].before
@@ -103,7 +106,7 @@ def _way(pixels: Frame, cells: Ints, dx: int, dy: int) -> Ints:
         for x, y in cells:
             u, v = x + (stride + 1) * dx, y + (stride + 1) * dy
             if not (0 <= u < SIDE and 0 <= v < SIDE):
-                way[stride] |= 1 << HIDDEN
+                way[stride] |= EDGE
             elif not own[v, u]:
                 way[stride] |= 1 << pixels[v, u]
     return way

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from arc3_fixtures import board
@@ -8,10 +9,13 @@ from player_driving import experience, scenery_of
 from toy_worlds import Maze
 
 from rulegym.agents.players.foresight import Foresight
+from rulegym.agents.players.foresight.badge import Badge
 from rulegym.agents.players.foresight.drift import Drift
 from rulegym.agents.players.foresight.echo import Echo
+from rulegym.agents.players.foresight.guess import ARROWS
 from rulegym.agents.players.foresight.rewrite import Rewrite
 from rulegym.agents.players.foresight.shuffle import Shuffle
+from rulegym.agents.players.foresight.slide import Slide
 from rulegym.agents.players.foresight.stencil import Stencil
 from rulegym.agents.players.foresight.summon import Summon
 from rulegym.agents.players.view import View
@@ -42,6 +46,57 @@ def test_one_step_one_push_and_one_bump_teach_all_four_directions(keys):
     drift = Drift(scenery)
     teach(drift, scenery, *walk(world, [1, 1, 2, 4, 3]))
     assert all(foresees(drift, *step) for step in walk(world, keys))
+
+
+@given(st.lists(st.integers(1, 4), max_size=12))
+def test_habits_and_loads_carry_to_a_level_that_is_drawn_larger(keys):
+    def doubled(frame):
+        return frame[8:40, 8:40].repeat(2, axis=0).repeat(2, axis=1)
+
+    world = Maze(STORE)
+    scenery = scenery_of(world.frame())
+    drift = Drift(scenery)
+    teach(drift, scenery, *walk(world, [1, 1, 2, 4, 3]))
+    world = Maze(STORE)
+    scenery.begin(View(doubled(world.frame())))
+    drift.begin_level()
+    experience(scenery, doubled(world.frame()), 1, doubled(world.step((1, 0, 0))))
+    for before, key, after in walk(world, [2, 4, *keys]):
+        assert foresees(drift, doubled(before), key, doubled(after))
+
+
+def test_floor_that_shows_through_a_hole_is_no_part_of_a_sprite():
+    def ring(x):
+        return board((14, 30, 12, 2, 2), *((9, x + u, 10 + v, w, h) for u, v, w, h in sides))
+
+    sides = (0, 0, 6, 2), (0, 4, 6, 2), (0, 0, 2, 6), (4, 0, 2, 6)
+    scenery = scenery_of(ring(4))
+    drift = Drift(scenery)
+    teach(drift, scenery, (ring(4), 4, ring(10)))
+    assert foresees(drift, ring(22), 4, ring(28))
+
+
+def test_an_arrow_that_first_meets_a_shut_door_is_not_taken_for_idle():
+    def hall(x, y, key=True):
+        return board(*[(8, 12, 8, 4, 4)] * key, (8, 12, 12, 4, 4), (9, x, y, 4, 4))
+
+    scenery = scenery_of(hall(20, 8))
+    drift = Drift(scenery)
+    taking = (hall(20, 8), 3, hall(16, 8)), (hall(16, 8), 3, hall(12, 8, key=False))
+    teach(drift, scenery, *taking, (hall(12, 8, key=False), 2, hall(12, 8, key=False)))
+    assert foresees(drift, hall(30, 30, key=False), 2, hall(30, 34, key=False))
+
+
+def test_a_trap_that_sends_twins_home_is_feared_and_the_wall_beside_it_is_not():
+    def twins(y, other):
+        return board((8, 8, 20, 4, 4), (3, 40, 16, 4, 4), (9, 8, y, 4, 4), (12, 40, other, 4, 4))
+
+    scenery = scenery_of(twins(4, 4))
+    drift = Drift(scenery)
+    places = (4, 4), (8, 8), (12, 12), (16, 12), (4, 4)
+    teach(drift, scenery, *((twins(*old), 2, twins(*new)) for old, new in pairwise(places)))
+    assert drift.risk(View(twins(16, 30)), 2) == 1
+    assert drift.risk(View(twins(30, 12)), 2) == 0
 
 
 def test_a_colour_that_was_never_entered_is_in_doubt():
@@ -150,8 +205,25 @@ RINK = """
 """
 
 
+@given(st.lists(st.integers(1, 4), max_size=12))
+def test_a_few_slides_of_different_lengths_teach_all_others(keys):
+    world, slide = Maze(RINK, sliding=True), Slide()
+    teach(slide, scenery_of(world.frame()), *walk(world, [4, 2, 3]))
+    assert all(foresees(slide, *step) for step in walk(world, keys))
+
+
+def test_a_mark_goes_to_whichever_like_thing_is_clicked():
+    def discs(marked):
+        return board(*((8 + n, 10 * n, 9, 5, 5) for n in range(4)), (5, 10 * marked + 2, 11, 1, 1))
+
+    badge, clicks = Badge(), [encode((6, 10 * n + 2, 11)) for n in range(4)]
+    teach(badge, scenery_of(discs(0)), (discs(0), clicks[1], discs(1)))
+    assert badge.clicks(View(discs(2))) == [clicks[0], clicks[1], clicks[3]]
+    assert foresees(badge, discs(2), clicks[3], discs(3))
+
+
 def test_the_theory_takes_over_where_the_analogies_fail():
-    world = Maze(" ".join(RINK.split()), sliding=True)
+    world = Maze(RINK, sliding=True, turning=True)
     scenery, right, taken = scenery_of(world.frame()), [], set()
     foresight = Foresight(scenery)
     foresight.begin_level()
@@ -165,3 +237,22 @@ def test_the_theory_takes_over_where_the_analogies_fail():
     assert len(right) > 30
     assert all(right[-15:])
     assert foresight.trust.ranking(1)[0] is foresight.laws
+
+
+@given(st.lists(st.tuples(st.integers(1, 4), st.integers(0, 40)), max_size=10))
+def test_no_source_fails_on_a_thing_that_leaps_to_and_over_the_edge(leaps):
+    def field(x, y):
+        frame = np.pad(board(), 8)
+        frame[y + 8 : y + 14, x + 8 : x + 14], frame[y + 10, x + 10] = 9, 5
+        return frame[8:-8, 8:-8].copy()
+
+    place = np.array([30, 30])
+    scenery = scenery_of(field(*place))
+    foresight = Foresight(scenery)
+    foresight.begin_level()
+    foresight.laws.restart(field(*place), View(field(*place)))
+    for key, length in leaps:
+        before, place = field(*place), (place + length * np.array(ARROWS[key])).clip(-2, 61)
+        foresight.learn(experience(scenery, before, key, field(*place)))
+        guesses = (foresight.guess(View(field(*place)), arrow) for arrow in ARROWS)
+        assert all(guess.view.pixels.max() < 16 for guess in guesses if guess)

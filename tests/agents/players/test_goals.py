@@ -35,6 +35,18 @@ def test_a_win_singles_out_the_goal_that_it_met():
     assert cover(BLUE, RED) not in beliefs
 
 
+def test_an_exit_is_believed_to_wait_for_the_gems_that_were_all_taken():
+    def mine(x, gem):
+        return road(x, [(GREEN, 30, 10), *[(RED, 14, 10)] * gem])
+
+    frames = [mine(x, gem=x < 14) for x in range(2, 31, 4)]
+    beliefs = believed(frames)
+    goal = max(beliefs, key=beliefs.get)
+    assert str(goal) == "reach every red thing with blue, then bring blue onto the green"
+    measure = goal.measure(lived(frames)[0])
+    assert measure(View(mine(30, gem=True))) > measure(View(mine(2, gem=False))) > 0
+
+
 def test_a_belief_fades_when_a_win_does_not_bear_it_out():
     beliefs = believed([road(x) for x in range(2, 31, 4)], {cover(BLUE, RED): 2.0})
     assert beliefs[cover(BLUE, RED)] < 2.0 == beliefs[cover(BLUE, GREEN)]

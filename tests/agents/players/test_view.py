@@ -49,3 +49,9 @@ def test_switches_that_cancel_out_are_no_movement():
         return View(board(*((colour, 8 * n, 8, 4, 4) for n, colour in enumerate(colours))))
 
     assert find_bodies(lamps(8, 9, 8, 9), lamps(9, 8, 8, 9), clicked=True) == []
+
+
+def test_planks_that_sink_and_rise_on_the_spot_have_not_moved():
+    before = View(board((12, 10, 10, 6, 6), (12, 32, 12, 2, 2)))
+    after = View(board((12, 12, 12, 2, 2), (12, 30, 10, 6, 6)))
+    assert not find_bodies(before, after, clicked=True)
