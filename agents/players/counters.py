@@ -155,7 +155,7 @@ def _is_stroke(before: Frame, after: Frame, rows: slice, columns: slice) -> bool
     near = tuple(slice(max(side.start - GLYPH, 0), side.stop + GLYPH) for side in (rows, columns))
     old, new = before[near], after[near]
     alike = (old != new) & np.isin(old, palette) & np.isin(new, palette)
-    return np.count_nonzero(alike) > before[rows, columns].size
+    return bool(alike.sum() > before[rows, columns].size)
 
 
 def _is_bar(track: Track, before: Frame, after: Frame, tick: slice) -> bool:

@@ -36,7 +36,7 @@ class WorldModelPlayer(Explorer):
 
     def _begin_game(self) -> None:
         super()._begin_game()
-        self._winds = 0
+        self._fresh_starts = 0
         self.scenery = Scenery()
         self.agenda = Agenda(self.scenery)
         self.foresight = Foresight(self.scenery)
@@ -132,11 +132,7 @@ class WorldModelPlayer(Explorer):
             slot = self.graph.slot(self._state, action)
             if slot is not None and self.graph.targets[slot] in (FATAL, self._state):
                 return False
-            if (
-                self._planned
-                and self._discovered
-                and self.foresight.drift.risk(self.view, action) == 1
-            ):
+            if self._planned and self._discovered and self.foresight.risk(self.view, action) == 1:
                 return False
         if self._expected is None or super()._as_expected():
             return True
@@ -149,7 +145,7 @@ class WorldModelPlayer(Explorer):
 
     def _win(self, frames: tuple[Frame, ...]) -> None:
         super()._win(frames)
-        self._winds = 0
+        self._fresh_starts = 0
         winning = [self.counters.view(frame) for frame in (*frames[:1], *frames[-3:])]
         if winning:
             winning.append(self._interpret(winning[0], self._action))
@@ -161,7 +157,7 @@ class WorldModelPlayer(Explorer):
 
     def _plan(self) -> Route:
         if self._stuck():
-            self._winds += 1
+            self._fresh_starts += 1
             self._begin_level(self._first)
             self._aim = "begin the level afresh, since what was believed of it has led nowhere"
             return [(RESTART, None)]
@@ -201,7 +197,7 @@ class WorldModelPlayer(Explorer):
 
     def _stuck(self) -> bool:
         """Whether the level has dragged on, and is too large to be mapped in full."""
-        long = len(self._turns) > ATTEMPT * (1 + self._winds / 2)
+        long = len(self._turns) > ATTEMPT * (1 + self._fresh_starts / 2)
         nearing = self._pursuit is not None and self._pursuit.stalled < SPELL
         return long and not nearing and len(self.graph.views) > OPEN * len(self._turns)
 

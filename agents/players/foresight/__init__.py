@@ -36,9 +36,9 @@ class Foresight:
 
     def __init__(self, scenery: Scenery) -> None:
         self.laws, self.shuffle, self.drift = Laws(), Shuffle(), Drift(scenery)
-        self._summon, self._badge = Summon(scenery), Badge()
+        self._summon, self._slide, self._badge = Summon(scenery), Slide(), Badge()
         analogies = [self.shuffle, self._summon, self.drift, Echo(scenery), Rewrite(), Stencil()]
-        analogies += [Slide(), self._badge]
+        analogies += [self._slide, self._badge]
         self._sources: list[Source] = [self.laws, *analogies]
         self.trust, self.controls = Trust(self._sources), Controls(scenery)
         self._scenery = scenery
@@ -76,7 +76,7 @@ class Foresight:
             self._views.clear()
         guesses = self._guesses[action]
         if view.key not in guesses:
-            risk = self.drift.risk(view, action)
+            risk = self.risk(view, action)
             guess = Guess(view) if risk == 1 else self._consult(view, action)
             if guess is not None and guess.view.key != view.key:
                 doubt = RISK * (1 + risk) if risk else guess.doubt
@@ -85,6 +85,12 @@ class Foresight:
                 self._scenery.backdrop.hand_on(view, guess.view)
             guesses[view.key] = guess
         return guesses[view.key]
+
+    def risk(self, view: View, action: int) -> float:
+        """How like a step that has lost a life this one is, from 0 to 1."""
+        trust = self.trust[action]
+        slides = trust[self._slide] > max(trust[self.drift], PROVEN)
+        return (self._slide if slides else self.drift).risk(view, action)
 
     def learn(self, experience: Experience) -> bool:
         """Test and teach every source, and say whether the step changed something unforeseen."""

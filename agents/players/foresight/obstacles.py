@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..scenery import COMMON_AREA, Scenery
 from ..view import Mask, View
-from .habits import Found
+from .habits import SECOND_LOAD, Found
 
 WALL_OCCASIONS = (16, 3)
 """An obstacle may be a door, until it has held so often: if its colour is rare, and if common."""
@@ -35,7 +35,7 @@ class Obstacles:
     def begin_level(self) -> None:
         self._spots: set[Hashable] = set()
         self._ground = _bits(self._scenery.ground)
-        self._common = _bits(self._scenery.first.areas > COMMON_AREA)
+        self._common = _bits(self._scenery.first.areas > COMMON_AREA) | 1 << SECOND_LOAD
 
     def untried(self, body: Found) -> int:
         """The colours in its way that it has never passed."""

@@ -1,6 +1,7 @@
 """An arrow sends a thing on, stride by stride, until something stops it."""
 
 from math import gcd
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -13,6 +14,15 @@ from .obstacles import UNTRIED_DOUBT
 
 EDGE = 1 << HIDDEN
 NO_LOOK = -1
+
+
+class Course(NamedTuple):
+    """The slider's (k, 2) pixels, one (2,) stride, how many are clear, and the colours beyond."""
+
+    cells: Ints
+    step: Ints
+    strides: int
+    obstacle: int
 
 
 class Slide:
@@ -29,7 +39,11 @@ class Slide:
         """What slides, and over what, is the same on every level."""
 
     def learn(self, experience: Experience) -> None:
-        if experience.action not in ARROWS or experience.lost:
+        if experience.action not in ARROWS:
+            return
+        if experience.lost:
+            if course := self._course(experience.before, experience.action):
+                self._deadly |= course.obstacle & ~self._stoppers
             return
         before, (dx, dy) = experience.before, ARROWS[experience.action]
         if experience.steered:
@@ -38,7 +52,7 @@ class Slide:
         if start is None or end is None:
             return
         length = int((end - start) @ (dx, dy))
-        if length < 0 or (end != start + (length * dx, length * dy)).any():
+        if length < 0 or (end - start != (length * dx, length * dy)).any():
             return
         if length:
             self._lengths.add(length)
@@ -50,6 +64,20 @@ class Slide:
                 self._stoppers = (self._stoppers | colours) & ~self._passed
 
     def guess(self, view: View, action: int) -> Guess | None:
+        if (course := self._course(view, action)) is None:
+            return None
+        untried = not course.obstacle & self._stoppers
+        end, pixels = course.cells + (course.strides + untried) * course.step, view.pixels.copy()
+        pixels.T[*course.cells.T] = self._floor
+        pixels.T[*end.T] = view.pixels.T[*course.cells.T]
+        return Guess(View(pixels), UNTRIED_DOUBT * untried)
+
+    def risk(self, view: View, action: int) -> float:
+        """1 if the slide would end at a colour that has lost a life, and else 0."""
+        course = self._course(view, action) if self._deadly else None
+        return float(course is not None and bool(course.obstacle & self._deadly))
+
+    def _course(self, view: View, action: int) -> Course | None:
         if len(self._lengths) < 2 or action not in ARROWS:
             return None
         if (start := _place(view, self._mark)) is None:
@@ -58,19 +86,16 @@ class Slide:
         if cells.min() < 0 or cells.max() >= SIDE:
             return None
         strange = _way(view.pixels, cells, *step) & ~self._passed
-        clear = int(np.flatnonzero(strange)[0])
-        untried = not strange[clear] & self._stoppers
-        pixels = view.pixels.copy()
-        pixels.T[*cells.T] = self._floor
-        pixels.T[*(cells + (clear + untried) * step).T] = view.pixels.T[*cells.T]
-        return Guess(View(pixels), UNTRIED_DOUBT * untried)
+        strides = int(np.flatnonzero(strange)[0])
+        return Course(cells, step, strides, int(strange[strides]))
 
     def _adopt(self, mark: int) -> None:
         self._mark, self._floor = mark, 0
         self._cells: Ints = np.zeros((0, 2), np.int64)
         """(k, 2): the x and y of the slider's pixels, from its mark."""
         self._lengths: set[int] = set()
-        self._passed, self._stoppers = 0, EDGE
+        self._passed, self._stoppers, self._deadly = 0, EDGE, 0
+        """Sets of colours, as bit masks."""
 
     def _recognise(self, experience: Experience) -> None:
         before, after, rows = experience.before, experience.after, experience.bodies[0].before
@@ -82,9 +107,9 @@ class Slide:
         self._marks = self._marks & areas.keys() or set(areas)
         if self._marks and self._mark not in self._marks:
             self._adopt(min(sorted(self._marks), key=areas.__getitem__))
-        body = before.covered_by(rows)
-        if self._mark in areas and body.sum() >= len(self._cells):
-            self._cells = np.argwhere(body.T) - _place(before, self._mark)
+        body, place = before.covered_by(rows), _place(before, self._mark)
+        if place is not None and self._mark in areas and body.sum() >= len(self._cells):
+            self._cells = np.argwhere(body.T) - place
             self._floor = int(np.bincount(after.pixels[body]).argmax())
 
 

@@ -15,7 +15,7 @@ class Errands:
     last: Every
 
     def measure(self, scenery: Scenery) -> Measure | None:
-        firsts = [measure for errand in self.errands if (measure := errand.measure(scenery))]
+        firsts = [first for errand in self.errands if (first := errand.measure(scenery))]
         if not firsts or (last := self.last.measure(scenery)) is None:
             return None
 

@@ -212,6 +212,16 @@ def test_a_few_slides_of_different_lengths_teach_all_others(keys):
     assert all(foresees(slide, *step) for step in walk(world, keys))
 
 
+def test_a_slide_into_the_colour_that_has_killed_is_feared():
+    world, slide = Maze("####### #@...## #.....# #.,...# #######", sliding=True), Slide()
+    scenery = scenery_of(world.frame())
+    teach(slide, scenery, *walk(world, [4, 2]))
+    before = world.frame()
+    assert slide.risk(View(before), 3) == 0
+    slide.learn(replace(experience(scenery, before, 3, before), lost=True))
+    assert (slide.risk(View(before), 3), slide.risk(View(before), 1)) == (1, 0)
+
+
 def test_a_mark_goes_to_whichever_like_thing_is_clicked():
     def discs(marked):
         return board(*((8 + n, 10 * n, 9, 5, 5) for n in range(4)), (5, 10 * marked + 2, 11, 1, 1))
