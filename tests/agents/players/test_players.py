@@ -54,6 +54,23 @@ def test_what_has_killed_once_is_avoided_on_the_next_level():
     assert len(taken[1]) == 8
 
 
+def test_a_large_level_that_leads_nowhere_is_begun_afresh(monkeypatch):
+    monkeypatch.setattr("rulegym.agents.players.worldmodel.ATTEMPT", 20)
+    monkeypatch.setattr("rulegym.agents.players.worldmodel.SPELL", 5)
+    barren = partial(Maze, LARGE.replace("o", "."))
+    player, world, info = load_player("worldmodel"), barren(), info_of((1, 2, 3, 4))
+    player.reset(world.frame(), info)
+    for _ in range(40):
+        action = player.act(world.frame(), info)
+        if "afresh" in player.explain():
+            break
+        if action:
+            world.step((action, 0, 0))
+        else:
+            world = barren()
+    assert (action, len(player.graph.views)) == (0, 1)
+
+
 @pytest.mark.parametrize("game", ["gems", "crates"])
 def test_the_planner_wins_a_bundled_game_in_few_more_actions_than_its_solver(game):
     tally, shortest = Tally(), [len(solution) for solution in solve(game, 3)]
