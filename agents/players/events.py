@@ -44,7 +44,7 @@ class Events:
     def describe(self, event: Event) -> str:
         verb, colour, row = event
         thing = COLOUR_NAMES[self._scenery.first.blobs[row, COLOUR]]
-        return f"make {COLOUR_NAMES[colour]} {VERBS[verb]} a {thing} thing"
+        return f"make {COLOUR_NAMES[colour]} {VERBS[verb]} something {thing}"
 
     def _kind(self, event: Event) -> Hashable:
         verb, colour, row = event

@@ -22,8 +22,8 @@ def test_a_new_position_is_no_event_but_touching_and_entering_are():
     events = events_after()
     assert events.newest(View(street(8))) == (0.0, None)
     (less, touch), (more, enter) = (events.newest(View(street(x))) for x in (16, 20))
-    assert events.describe(touch) == "make blue touch a red thing"
-    assert events.describe(enter) == "make blue enter a red thing"
+    assert events.describe(touch) == "make blue touch something red"
+    assert events.describe(enter) == "make blue enter something red"
     assert less < more
 
 
