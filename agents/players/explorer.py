@@ -182,9 +182,9 @@ class Explorer:
         left = np.inf if self._fresh else self.counters.budget(self._frame, self._first)[0]
         return self.graph.ways(self._state, left)
 
-    def _promise(self, slots: Ints, ways: Ways) -> NDArray[np.float64]:
+    def _promise(self, slots: Ints, nearness: NDArray[np.float64]) -> NDArray[np.float64]:
         """The worth of trying each slot, for each action that it takes to do so."""
-        return self.usefulness.rates()[self.graph.handles[slots]] * self._nearness(slots, ways)
+        return self.usefulness.rates()[self.graph.handles[slots]] * nearness
 
     def _nearness(self, slots: Ints, ways: Ways) -> NDArray[np.float64]:
         nearness = (ways.lengths < UNREACHED) / (1 + ways.lengths)
@@ -192,7 +192,7 @@ class Explorer:
 
     def _plan(self) -> Route:
         ways, slots = self._ways(), self.graph.untried()
-        promise = self._promise(slots, ways)
+        promise = self._promise(slots, self._nearness(slots, ways))
         if promise.max(initial=0) < HOPELESS:
             return self._unstick()
         return self._try(int(slots[promise.argmax()]), ways)

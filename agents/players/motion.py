@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from .view import AREA, BOTTOM, BOX, COLOUR, HEART, LEFT, LOOK, PLACE, RIGHT, TOP, Ints, View
+from .view import AREA, BOTTOM, BOX, COLOUR, LEFT, LOOK, PLACE, RIGHT, TOP, Ints, View
 
 MOST_CHANGED = 150
 FEWEST_COLOURS = 3
@@ -62,7 +62,7 @@ def _is_flicker(body: Body, largest: Body, view: View) -> bool:
 
 def recoloured(before: View, after: View) -> Ints:
     """The rows of the things whose place is taken by a like thing of another colour."""
-    heirs = after.blobs[after.labels.flat[before.blobs[:, HEART]]]
+    heirs = after.in_place_of(before.blobs)
     same = (heirs[:, [PLACE, AREA]] == before.blobs[:, [PLACE, AREA]]).all(axis=1)
     return np.flatnonzero(before.things & same & (heirs[:, COLOUR] != before.blobs[:, COLOUR]))
 
@@ -96,7 +96,7 @@ def _switched(before: View, after: View) -> Ints:
 def _unresized(view: View, rows: Ints, other: View) -> Ints:
     """Those of the rows that do not swell or shrink on the spot, as a plank that sinks does."""
     blobs = view.blobs[rows]
-    heirs = other.blobs[other.labels.flat[blobs[:, HEART]]]
+    heirs = other.in_place_of(blobs)
     resized = abs(np.log(heirs[:, AREA] / blobs[:, AREA])) > np.log(RESIZED)
     return rows[~(resized & (heirs[:, COLOUR] == blobs[:, COLOUR]))]
 

@@ -66,6 +66,15 @@ class View:
         """(9,): the blob that a click's action index lands on."""
         return self.blobs[self.labels.flat[click - FIRST_CLICK]]
 
+    def in_place_of(self, blobs: Ints) -> Ints:
+        """(..., 9): the blobs that lie at the hearts of another view's (..., 9) blobs."""
+        return self.blobs[self.labels.flat[blobs[..., HEART]]]
+
+    def only(self, look: int) -> int | None:
+        """The row of the blob of a look, if there is exactly one."""
+        rows = np.flatnonzero(self.blobs[:, LOOK] == look)
+        return int(rows[0]) if len(rows) == 1 else None
+
     def covered_by(self, rows: tuple[int, ...]) -> Mask:
         """(64, 64): the pixels of these blobs."""
         chosen = np.zeros(len(self.blobs), bool)

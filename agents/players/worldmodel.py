@@ -172,13 +172,9 @@ class WorldModelPlayer(Explorer):
         if (probe := self._arrow_to_probe()) is not None:
             return self._try(probe, ways)
         slots = self.graph.untried()
+        nearness = self._nearness(slots, ways)
         slot, promise = self._curiosity.choose(
-            self.graph,
-            slots,
-            self._promise(slots, ways),
-            self._nearness(slots, ways),
-            self._pursuit,
-            arrival,
+            self.graph, slots, self._promise(slots, nearness), nearness, self._pursuit, arrival
         )
         left, anew = self.counters.budget(self._frame, self._first)
         refills, stake = self.scenery.refills, self._stake()

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rulegym.agents.players.counters import Counters
 from rulegym.agents.players.foresight.guess import Experience
 from rulegym.agents.players.motion import find_bodies
 from rulegym.agents.players.scenery import Scenery
@@ -54,3 +55,10 @@ def experience(scenery, before, action, after):
     bodies = find_bodies(before, after, action >= FIRST_CLICK)
     scenery.observe(before, after, bodies)
     return Experience(before, action, after, bodies, False)
+
+
+def watch(frames):
+    counters = Counters()
+    for step in range(len(frames) - 1):
+        counters.learn(frames[step], (1 + step % 4, 0, 0), frames[step + 1])
+    return counters

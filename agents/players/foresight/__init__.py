@@ -137,7 +137,7 @@ class Foresight:
         return doubtful
 
     def _can_settle(self, source: Source, action: int) -> bool:
-        """The theory is dear to ask, and of the analogies only one knows of obstacles."""
+        """The theory is dear to ask, and of the analogies only drift tells doors from walls."""
         trust = self.trust[action]
         if source is self.laws:
             return trust[source] >= max(trust.values()) - 0.05

@@ -36,26 +36,21 @@ class Badge:
         before, after = experience.before, experience.after
         clicked = before.under(experience.action)
         for row in np.flatnonzero(within(after.blobs, clicked[BOX])) if experience.bodies else ():
-            old = _only(before, after.blobs[row, LOOK])
+            old = before.only(after.blobs[row, LOOK])
             if old is None or 2 * before.blobs[old, AREA] > clicked[AREA]:
                 continue
             if _handed_on(before, old, clicked).key == after.key != before.key:
-                wearer = after.blobs[after.labels.flat[before.blobs[old, HEART]]]
+                wearer = after.in_place_of(before.blobs[old])
                 self._look = int(after.blobs[row, LOOK])
                 self._builds |= {int(_build(clicked)), int(_build(wearer))}
 
     def guess(self, view: View, action: int) -> Guess | None:
         if action < FIRST_CLICK or self._look is None:
             return None
-        clicked, row = view.under(action), _only(view, self._look)
+        clicked, row = view.under(action), view.only(self._look)
         if row is None or int(_build(clicked)) not in self._builds:
             return None
         return Guess(_handed_on(view, row, clicked))
-
-
-def _only(view: View, look: int) -> int | None:
-    rows = np.flatnonzero(view.blobs[:, LOOK] == look)
-    return int(rows[0]) if len(rows) == 1 else None
 
 
 def _build(blobs: Ints) -> Ints:

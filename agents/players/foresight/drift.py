@@ -42,8 +42,9 @@ class Drift:
         if not (found := self._repertoire.expected(view, action)):
             return None
         plain = self._move(found, view, action)
-        fired = self._triggers.fire(self._place(found[0]), plain.view.pixels)
-        if fired is None or action not in ARROWS:
+        if action not in ARROWS:
+            return plain
+        if (fired := self._triggers.fire(self._place(found[0]), plain.view.pixels)) is None:
             return plain
         guess = Guess(View(fired))
         self._scenery.backdrop.hand_on(plain.view, guess.view)
@@ -85,12 +86,11 @@ class Drift:
         """How like a step that has lost a life an arrow's step is, from 0 to 1."""
         if not ((self._obstacles.deadly or self._perils.known) and action in ARROWS):
             return 0.0
-        risks = (
-            1.0 if self._obstacles.kills(body) else self._perils.risk(body, view)
-            for body in self._repertoire.expected(view, action)
-            if self._obstacles.kills(body) or self._obstacles.judge(body, view).open
-        )
-        return max(risks, default=0.0)
+        bodies = self._repertoire.expected(view, action)
+        if any(map(self._obstacles.kills, bodies)):
+            return 1.0
+        moving = (body for body in bodies if self._obstacles.judge(body, view).open)
+        return max((self._perils.risk(body, view) for body in moving), default=0.0)
 
     def learn(self, experience: Experience) -> None:
         expected = self._repertoire.expected(experience.before, experience.action)

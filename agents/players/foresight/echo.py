@@ -31,9 +31,10 @@ class Echo:
         name = control(experience.before, experience.action)
         if not len(where) and self._obstructed(experience.before, name):
             self._stifled.add(name)
+        if not len(where) or experience.steered:
+            return
         guess = self.guess(experience.before, experience.action)
-        foreseen = guess is not None and guess.view.key == experience.after.key
-        if len(where) and not (foreseen or experience.steered):
+        if guess is None or guess.view.key != experience.after.key:
             changes = self._changes.setdefault(name, [])
             changes.insert(0, (where, before.flat[where], after.flat[where]))
             del changes[REMEMBERED:]

@@ -102,7 +102,7 @@ class Slide:
         areas = {
             look: area
             for look, area in before.blobs[list(rows)][:, [LOOK, AREA]].tolist()
-            if _place(before, look) is not None and _place(after, look) is not None
+            if before.only(look) is not None and after.only(look) is not None
         }
         self._marks = self._marks & areas.keys() or set(areas)
         if self._marks and self._mark not in self._marks:
@@ -115,8 +115,8 @@ class Slide:
 
 def _place(view: View, look: int) -> Ints | None:
     """(2,): the x and y of the only blob of a look."""
-    found = view.blobs[view.blobs[:, LOOK] == look]
-    return found[0, LEFT : TOP + 1] if len(found) == 1 else None
+    row = view.only(look)
+    return None if row is None else view.blobs[row, LEFT : TOP + 1]
 
 
 @njit(cache=True)

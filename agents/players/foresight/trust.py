@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....envs.arc3.actions import FIRST_CLICK
-from ..view import COLOUR, HEART, PLACE, View
+from ..view import COLOUR, PLACE, View
 from .guess import ARROWS, Experience, Source
 
 FIRST_TRUST, FAIR_TRUST, LEAST_TRUST = 0.6, 0.5, 0.25
@@ -63,7 +63,7 @@ def _merit(guess: View, experience: Experience) -> float:
     changed = np.count_nonzero(experience.before.pixels != after.pixels)
     drawn = 1 - 2 * np.count_nonzero(guess.pixels != after.pixels) / max(changed, 1)
     leads = after.blobs[[body.after[0] for body in experience.bodies]]
-    guessed = guess.blobs[guess.labels.flat[leads[:, HEART]]]
+    guessed = guess.in_place_of(leads)
     placed = (guessed[:, [COLOUR, PLACE]] == leads[:, [COLOUR, PLACE]]).all(axis=1)
     moved = (placed.sum() / max(len(placed), 1) + 3 * placed.any()) / 4
     return NEARLY * float(max(drawn, moved))

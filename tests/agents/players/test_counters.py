@@ -5,15 +5,9 @@ import pytest
 from arc3_fixtures import board
 from hypothesis import given
 from hypothesis import strategies as st
+from player_driving import watch
 
 from rulegym.agents.players.counters import Counters
-
-
-def watch(frames):
-    counters = Counters()
-    for step in range(len(frames) - 1):
-        counters.learn(frames[step], (1 + step % 4, 0, 0), frames[step + 1])
-    return counters
 
 
 def with_bar(spent, row=63, thickness=1):

@@ -4,8 +4,8 @@ import numpy as np
 from arc3_fixtures import board
 from hypothesis import given
 from hypothesis import strategies as st
+from player_driving import watch
 
-from rulegym.agents.players.counters import Counters
 from rulegym.agents.players.lifespan import Lifespan
 
 SEGMENTS = {
@@ -25,13 +25,6 @@ def number(value, left, top):
         (n, *SEGMENTS[name]) for n, digit in enumerate(str(value)) for name in DIGITS[int(digit)]
     ]
     return board(*((11, left + 4 * n + x, top + y, w, h) for n, x, y, w, h in strokes))
-
-
-def watch(frames):
-    counters = Counters()
-    for step in range(len(frames) - 1):
-        counters.learn(frames[step], (1 + step % 4, 0, 0), frames[step + 1])
-    return counters
 
 
 @given(st.integers(40, 99), st.integers(0, 56), st.sampled_from([1, 58]))
