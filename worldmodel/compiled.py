@@ -1,16 +1,20 @@
-"""The two ways in which hot loops are compiled. Compiling is most of a first run's time.
+"""The ways in which hot code is compiled. Compiling is most of a first run's time.
 
-numba's cache does not notice an edit to a function that another file's kernel calls. After one,
-delete the `*.nbi` files under this package.
+Compiled code works in records that Python hands it, and allocates nothing. numba's cache does not
+notice an edit to a function that another file's kernel calls: after one, delete the `*.nbi` files
+under this package.
 """
 
 from collections.abc import Callable
 from typing import Any, cast
 
-from numba import njit
+from llvmlite import ir
+from numba import cfunc, njit, types
+from numba.extending import intrinsic
 
-_KERNEL: dict[str, Any] = {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
-_INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_KERNEL: dict[str, Any] = {"cache": True, "nogil": True, "no_cfunc_wrapper": True, **_BARE}
+_INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_BARE}
 
 
 def kernel[F: Callable[..., object]](function: F) -> F:
@@ -19,5 +23,29 @@ def kernel[F: Callable[..., object]](function: F) -> F:
 
 
 def inner[F: Callable[..., object]](function: F) -> F:
-    """A function that only kernels call, and that therefore needs no bridge from Python."""
+    """A function that only compiled code calls, and that needs no bridge from Python."""
     return cast(F, njit(**_INNER)(function))
+
+
+def allocating[F: Callable[..., object]](function: F) -> F:
+    """A kernel that makes arrays of its own, and pays for counting references to them."""
+    return cast(F, njit(cache=True, nogil=True, no_cfunc_wrapper=True)(function))
+
+
+def addressable(function: Callable[..., object], *parameters: Any) -> Any:
+    """A function that gives an integer, compiled so that `call` can reach it by its `address`."""
+    return cfunc(types.int64(*parameters), cache=True, **_BARE)(function)
+
+
+@intrinsic
+def _call(_: Any, address: Any, record: Any, it: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    def generate(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address, *others = arguments
+        shape = ir.FunctionType(ir.IntType(64), [argument.type for argument in others])
+        return builder.call(builder.inttoptr(address, shape.as_pointer()), others)
+
+    return types.int64(types.int64, record, *[types.int64] * 5), generate
+
+
+call = cast(Callable[..., int], _call)
+"""Calls an address with a record and five integers. The callee may take fewer, as in C."""

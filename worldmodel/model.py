@@ -2,24 +2,29 @@
 
 import copy
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from os import PathLike
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from . import forward
-from .familiarity import Familiarity, Kind, kind_of
-from .frames import CLICK, Action, Frame, as_action, as_frame
-from .language import terms
-from .language.conditions import Condition, Relation
-from .language.laws import Law, select
+from . import dynamics, transition
+from . import table as t
+from .grids import CLICK, Action, AnyAction, Ending, Frame, GridSpec, as_frame
+from .language import effects
+from .language.conditions import CLICKED
+from .language.laws import Law
+from .language.program import select
 from .learning.learner import Ingredients, Learner
-from .perception import columns as c
-from .state import State
-from .table import tabulate
+from .perception.lattice import Lattice, find_lattice
+from .simulator import UNTRIED, Program, Simulator, compile_theory
+from .state import State, digest
 from .theory import Theory
-from .transition import perceive
+from .workspace import WORKSPACE, Level
+
+MOST_REMEMBERED = 20_000
+"""Of boards' numbers and of situations' records, the oldest beyond this are forgotten."""
+KNOWN = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,29 +33,28 @@ class Outcome:
 
     before: State
     action: Action
-    _step: forward.Step
-    _familiarity: Familiarity
-
-    @property
-    def state(self) -> State:
-        """The state that the theory expects."""
-        return self._step.state
-
-    @property
-    def laws(self) -> list[Law]:
-        """The laws that fired."""
-        return [firing.law for firing in (*self._step.moving, *self._step.painting)]
-
-    @cached_property
-    def kind(self) -> Kind:
-        """What the action meets. Steps of one kind are expected to go alike."""
-        mover = int(self._step.moving[-1].rows[0]) if self._step.moving else 0
-        return kind_of(self.before, self.action, mover)
+    state: State
+    """The state that the theory expects."""
+    ending: Ending
+    """Whether the step wins or loses the level."""
+    laws: list[Law] = field(repr=False)
+    """The laws that fired."""
+    kind: int
+    """A number for what the action meets. Steps of one kind are expected to go alike."""
+    confidence: float
+    """The least of each fired law's confidence, and of how well this kind has been predicted."""
 
     @property
     def known(self) -> bool:
-        """False where the theory is guessing: it was not right on the last step of this kind."""
-        return self._familiarity.knows(self.before, self.action, self.kind)
+        """False where the theory is guessing."""
+        return self.confidence >= KNOWN
+
+
+def _remember[K, V](memory: dict[K, V], key: K, value: V) -> None:
+    memory.pop(key, None)
+    memory[key] = value
+    if len(memory) > MOST_REMEMBERED:
+        del memory[next(iter(memory))]
 
 
 class SymbolicWorldModel:
@@ -59,15 +63,27 @@ class SymbolicWorldModel:
     It starts from `theory`, or from nothing. Keyword arguments switch `Ingredients` off.
     """
 
-    def __init__(self, theory: Theory | None = None, **ingredients: bool) -> None:
-        self.theory = Theory() if theory is None else theory
+    def __init__(
+        self, theory: Theory | None = None, spec: GridSpec | None = None, **ingredients: bool
+    ) -> None:
+        if not isinstance(theory, Theory | None):
+            advice = f"Theory.load({str(theory)!r})" if isinstance(theory, str | PathLike) else ""
+            raise TypeError(
+                f"A model starts from a Theory, not a {type(theory).__name__}."
+                + (advice and f" Read the file first, with {advice}.")
+            )
+        self.spec = spec or GridSpec()
+        self.theory = Theory(names=self.spec.names) if theory is None else theory
         self.misses: Counter[str] = Counter()
         """How often each part of the theory has stood in the way of a right prediction."""
         self._ingredients = Ingredients(**ingredients)
-        self._learner: Learner | None = Learner(self.theory, self._ingredients)
-        self._familiarity = Familiarity()
+        self._learner: Learner | None = Learner(self._ingredients)
+        self._levels: dict[int, int] = {}
+        self._level_count = self._highest = 0
+        self._record: dict[int, float] = {}
         self._state: State | None = None
-        self._guess: Outcome | None = None
+        self._guess: tuple[Theory, Outcome] | None = None
+        self._compiled: tuple[Theory, Level, Program] | None = None
 
     @property
     def state(self) -> State:
@@ -78,62 +94,130 @@ class SymbolicWorldModel:
 
     def reset(self, frame: ArrayLike) -> None:
         """Begin a new board: the start, a RESET or the next level. The theory is kept."""
-        self._state = State.begin(as_frame(frame))
+        frame = as_frame(frame)
+        name, (height, width) = digest(frame), frame.shape
+        self._level_count += name not in self._levels
+        _remember(self._levels, name, self._levels.get(name, self._level_count))
+        self._highest = max(self._highest, int(frame.max()))
+        lattice = find_lattice(frame) if self._ingredients.cells else Lattice()
+        atlas = Level.atlas_of(frame)
+        level = Level((height, width), atlas, lattice, self._levels[name], name, self._highest)
+        self._state = transition.first_state(level, self.theory)
 
-    def imagine(self, state: State, action: Sequence[int]) -> Outcome:
+    def _program(self, level: Level) -> Program:
+        if not (self._compiled and self._compiled[0] is self.theory and self._compiled[1] is level):
+            self._compiled = self.theory, level, compile_theory(self.theory, level)
+        return self._compiled[2]
+
+    def imagine(self, state: State, action: AnyAction) -> Outcome:
         """Carry any state through an action by the present theory, changing nothing."""
-        action = as_action(action)
-        return Outcome(state, action, forward.step(self.theory, state, action), self._familiarity)
+        level, action = state.level, self.spec.action(action, state.level.shape)
+        program, workspace = self._program(level), WORKSPACE.enter(level)
+        length, ending, confidence, kind = dynamics.imagine(
+            workspace.spaces, *program[:2], state.numbers, self.theory.controls.describe(action)
+        )
+        fired = dict.fromkeys(workspace.space["fired"][: workspace.space["firings"]].tolist())
+        after, laws = State.left_in(workspace, level, length), [program.laws[i] for i in fired]
+        confidence = min(confidence, self._record.get(kind, UNTRIED))
+        return Outcome(state, action, after, Ending(ending), laws, kind, confidence)
 
-    def _expect(self, action: Action) -> Outcome:
-        guess = self._guess
-        if guess is None or guess.before is not self.state or guess.action != action:
-            guess = self._guess = self.imagine(self.state, action)
-        return guess
+    def simulator(self, state: State | None = None) -> Simulator:
+        """The present theory compiled for search, from the present state or from another."""
+        return Simulator(self.theory, state or self.state, self.spec, self._record)
 
-    def predict(self, action: Sequence[int]) -> Frame:
-        """The (64, 64) frame that is expected after (ARC action number, x, y)."""
-        return self._expect(as_action(action)).state.frame.copy()
+    def _expect(self, action: AnyAction) -> Outcome:
+        action = self.spec.action(action, self.state.level.shape)
+        if self._guess and self._guess[0] is self.theory:
+            guess = self._guess[1]
+            if guess.before is self.state and guess.action == action:
+                return guess
+        self._guess = self.theory, self.imagine(self.state, action)
+        return self._guess[1]
 
-    def recognise(self, state: State, action: Sequence[int], frame: ArrayLike) -> State:
+    def predict(self, action: AnyAction) -> Frame:
+        """The frame that is expected after a key's number, or a triple (number, x, y)."""
+        return self._expect(action).state.frame.copy()
+
+    def predict_ending(self, action: AnyAction) -> Ending:
+        """Whether the action is expected to win or lose the level."""
+        return self._expect(action).ending
+
+    def _see(self, guess: Outcome, frame: Frame, learner: Learner | None) -> State:
+        state, foreseen = guess.before, np.array_equal(guess.state.frame, frame)
+        if (highest := max(int(frame.max()), guess.action.key)) > state.level.highest:
+            state = replace(state, level=replace(state.level, highest=highest))
+        seen = transition.sight(state, self.theory.controls.describe(guess.action), frame, foreseen)
+        foreseen = np.array_equal(guess.state.board, seen.target)
+        program = self._program(guess.before.level)
+        if learner:
+            after, counts = learner.observe(self.theory, program, seen, foreseen)
+            self.misses += learner.misses
+            self.theory = learner.theory
+            record = self._record.get(guess.kind, KNOWN)
+            _remember(self._record, guess.kind, (1 + record) / 2 if foreseen else record / 4)
+        else:
+            tracked = self._ingredients.tracking
+            labelled = transition.label_moves(program, seen, foreseen, False, tracked)
+            after = transition.perceive(program, seen, labelled, None)
+            counts = after.counts
+        known = [gauge.bar for gauge in reversed(self.theory.gauges)]
+        return transition.with_bars(after, seen.readings, counts, known)
+
+    def recognise(self, state: State, action: AnyAction, frame: ArrayLike) -> State:
         """The state that `frame` shows if the action led there from `state`, changing nothing."""
-        action = as_action(action)
-        seen = perceive(state, action, as_frame(frame), self._ingredients.tracking)
-        _, counts = forward.run_gauges(self.theory, state, action, seen.changed)
-        return state.after(action, seen.moves, seen.scene, seen.readings, counts)
+        return self._see(self.imagine(state, action), as_frame(frame, state.level.shape), None)
 
-    def follow(self, action: Sequence[int], frame: ArrayLike) -> None:
+    def follow(self, action: AnyAction, frame: ArrayLike) -> None:
         """Follow the game to its next frame, and leave the theory alone."""
-        self._state = self.recognise(self.state, action, frame)
+        self._state = self._see(self._expect(action), as_frame(frame, self.state.level.shape), None)
 
-    def learn(self, action: Sequence[int], frame: ArrayLike) -> None:
+    def learn(self, action: AnyAction, frame: ArrayLike) -> None:
         """Follow the game to its next frame, and revise the theory if it expected another."""
-        if self._learner is None:
-            self.follow(action, frame)
-            return
-        state, action = self.state, as_action(action)
-        seen = perceive(state, action, as_frame(frame), self._ingredients.tracking)
-        guess = self._expect(action)
-        right = guess.state.scene.digest == seen.scene.digest
-        self._familiarity.note(state, action, guess.kind, right)
-        self.misses.update({str(k): n for k, n in self._learner.observe(seen).items()})
-        self.theory, counts = self._learner.theory, self._learner.gauging.counts
-        self._state = state.after(action, seen.moves, seen.scene, seen.readings, counts)
+        guess, frame = self._expect(action), as_frame(frame, self.state.level.shape)
+        self._name_values(action)
+        self._state = self._see(guess, frame, self._learner)
+        self._highest = self._state.level.highest
+
+    def _name_values(self, action: AnyAction) -> None:
+        plain = self._learner and self.theory.names is None and np.ndim(action) == 0
+        if plain and not len(self.theory):
+            self.theory = replace(self.theory, names=())
+
+    def learn_ending(self, action: AnyAction, ending: Ending) -> None:
+        """Learn that the action has won or lost the level. `reset` with the next board follows."""
+        action, ending = self.spec.action(action, self.state.level.shape), Ending(ending)
+        if self._learner:
+            # An ending is predicted from the imagined board, so it is learned from that too.
+            endless = replace(self.theory, laws=(*self.theory.laws, Law((), effects.win())))
+            program, workspace = compile_theory(endless, self.state.level), self.state.tabulate()
+            given = self.theory.controls.describe(action)
+            dynamics.imagine(workspace.spaces, *program[:2], self.state.numbers, given)
+            self._learner.observe_ending(self.theory, workspace, ending)
+            self.misses += self._learner.misses
+            self.theory = self._learner.theory
 
     def frozen(self) -> "SymbolicWorldModel":
         """A copy whose `learn` follows the game's state and leaves the theory alone."""
         twin = copy.copy(self)
-        twin._learner, twin.misses = None, self.misses.copy()
+        twin._learner, twin.misses, twin._levels = None, self.misses.copy(), dict(self._levels)
         return twin
 
-    def laws_at(self, x: int, y: int) -> list[str]:
-        """The laws that speak of whatever lies at a pixel."""
-        state = self.state
-        bars = (gauge for gauge in self.theory.gauges if gauge.bar.covers(x, y))
-        if shown := [str(g) for g in bars if forward.reading_of(state, g.bar) is not None]:
-            return shown
-        table = tabulate(state, as_action((CLICK, x, y)), state.scene)
-        rows = select([Condition(terms.clicked(), Relation.IS.value, 1)], table, table.rows_of(0))
-        rows = rows[(table.own(c.COLOURS, rows) >> state.board[y, x] & 1) > 0]
-        laws = (law for law in self.theory.laws if law.identity and not law.memorised)
-        return [str(law) for law in laws if len(select(law.identity, table, rows))]
+    def about(self, x: int, y: int) -> Theory:
+        """The part of the theory that speaks of whatever lies at a pixel."""
+        state, theory = self.state, self.theory
+        self.spec.action((self.spec.click, x, y), state.level.shape)
+        bars = [bar for bar in state.readings if bar.covers(x, y, state.level.shape)]
+        if gauges := tuple(gauge for gauge in theory.gauges if gauge.bar in bars):
+            return Theory(gauges=gauges, names=theory.names)
+        workspace = state.tabulate((CLICK, x, y, 0, 0, t.POINTER))
+        table, rows = workspace.table, workspace.space["rows"]
+        here = table["things"]["colours"] >> (int(state.board[y, x]) + 1) % t.WORD & 1
+
+        def speaks(law: Law) -> bool:
+            probe = Law((*law.identity, CLICKED), law.effect)
+            return bool(law.identity) and here[rows[: select(table, probe.code, 0, rows)]].any()
+
+        return Theory(tuple(filter(speaks, theory.laws)), names=theory.names)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_compiled": None}

@@ -1,148 +1,231 @@
-"""What laws read: a row for every entity of one step, or of every step so far.
+"""What laws read: one moment of a step, as a record with a row for every thing.
 
-One step and the whole history have the same layout, so each expression has one vectorised
-definition that serves both prediction and learning.
+Prediction, search and the history all hold such records, so each word of the language has one
+definition. Compiled code reads a field as an attribute, and Python as a key.
 """
 
-from array import array
-from collections import defaultdict
-from functools import partial
-from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .compiled import kernel
-from .frames import CLICK, SIDE, Action, Ints
-from .perception import columns as c
-from .perception.scene import Scene
-from .state import State
-from .transition import heading_of
+from .compiled import inner, kernel
+from .grids import EDGE, LONGEST_SIDE, VALUES
 
-ACTION, CLICK_X, CLICK_Y, HEADING_X, HEADING_Y = range(5)
-FIRST, COUNT, PILOT, CLICKED, SELECTED, PICKED = range(5, 11)
-CLOCK, INTERACTIONS, IDLE, LAST_ACTION, LAST_CHANGE, FACING = range(11, 17)
-LAST_CLICK_X, LAST_CLICK_Y, SELECTION_X, SELECTION_Y = range(17, 21)
-BOARD, LEVEL, IDLE_ACTIONS, BAR_SPENT = range(21, 25)
-"""The columns of `Table.steps`. A step's `COUNT` rows begin at `FIRST`, with the board's own;
-`PILOT` to `PICKED` count from there, and are 0 where there is no such entity."""
+type Table = Any
+type Thing = Any
+type Image = Any
+"""(128, 128) colours, of which the frame is the top left corner."""
 
-CANVAS, BACKDROP, BEFORE, EARLIER = range(4)
-"""The pictures of `Table.images`: the scene, its lowest layer, the board before this action, and
-the board before its last change."""
+BOARD, BLOB, GROUP, CELL, MOVER, PART, POINT = range(7)
+KIND_NAMES = ("board", "blob", "group", "cell", "mover", "part", "point")
+"""The board itself; a one-colour region of the backdrop; several that may be one thing; one cell
+of such a region; a thing with a layer of its own; one colour of such a thing; the clicked cell."""
+
+MOST_THINGS = 640
+MOST_MOVERS = 48
+MOVER_RUNS = 2048
+"""The movers' runs come first in a table's pool."""
+MOST_RUNS = 10240
+MOST_BARS = 4
+
+CLOCK, PRESSES, CHANGES, LAST_ACTION, LAST_CHANGE, FACING, FACING_X, FACING_Y = range(8)
+CLICK_X, CLICK_Y, SELECTION_X, SELECTION_Y, PICK_X, PICK_Y = range(8, 14)
+IDLE_KEYS, IDLE_CLICKS, HELD, CHANGE_LEFT, CHANGE_TOP, CHANGE_RIGHT, CHANGE_BOTTOM = range(14, 21)
+CAMERA_X, CAMERA_Y = 21, 22
+REGISTERS = 23
+"""The hidden state: what the actions since the board began have left behind."""
+VELOCITY, HOME = 23, 24
+"""Hidden state that each mover has. A primitive names these among the registers that it reads."""
+CYCLE = 120
+"""The counting registers wrap around here."""
+
+OTHER, ARROW, POINTER, UNDO = range(4)
+"""What an action is known to be for."""
+
+WORD = 62
+WORDS = -(-(VALUES + 1) // WORD)
+"""A set is a bit mask of up to so many words. Terms give one word at a time."""
+
+RUN = np.dtype([(name, "i2") for name in ("x", "y", "length", "colour")])
+"""Pixels of one colour in a row, placed from a thing's corner."""
+
+THING = np.dtype(
+    [
+        ("colours", "i8"),  # folded into one word: see `folded`
+        ("look", "i8"),  # equal for equal pictures, at any scale of the lattice
+        ("shape", "i8"),  # the same without the colours
+        ("under", "i8"),  # the colours that a mover passes beneath, folded
+        *((name, "i2") for name in ("x", "y", "width", "height", "area")),
+        ("colour", "i2"),  # the commonest
+        ("first", "i2"),  # its runs, in reading order
+        ("count", "i2"),
+        ("kind", "i2"),
+        ("layer", "i2"),  # 0 for the backdrop, and from 1 for the movers
+        ("whole", "i2"),  # whether it is made of whole cells
+        *((name, "i2") for name in ("velocity_x", "velocity_y", "home_x", "home_y")),
+        ("has_moved", "i2"),
+        ("pilot", "i2"),
+        ("wayward", "i2"),  # it has gone against an arrow key, so it is not the player's
+        ("dx", "i2"),  # its move in this step
+        ("dy", "i2"),
+        ("riding", "i2"),  # the move is that of a larger thing which it belongs to
+        ("law", "i2"),  # which law chose the move
+        ("active", "i2"),  # whether it took part in what the step truly changed
+    ],
+    align=True,
+)
+
+_IMAGE = "u1", (LONGEST_SIDE, LONGEST_SIDE)
+
+TABLE = np.dtype(
+    [
+        *((name, "i8") for name in ("width", "height", "level", "first_digest")),
+        *((name, "i8") for name in ("pitch", "offset_x", "offset_y", "cellular")),
+        ("largest", "i8"),  # things with more pixels are ground: they neither move nor probe
+        *((name, "i8") for name in ("key", "click_x", "click_y", "heading_x", "heading_y", "role")),
+        *((name, "i8") for name in ("clicked", "clicked_whole", "selected", "picked", "pilot")),
+        *((name, "i8") for name in ("bar_spent", "actions_left", "can_rewind")),
+        ("stage", "i8"),  # 0 before the step's moves, 1 after them, and 2 after its repainting
+        ("ending", "i8"),  # what the step truly did to the level
+        *((name, "i8") for name in ("count", "run_count", "mover_runs")),
+        *((name, "i8") for name in ("word", "words")),
+        *((name, "i8") for name in ("left", "top", "right", "bottom")),  # what `put` has touched
+        ("hidden", "i8", REGISTERS),
+        ("values", "i8", 64),  # of an expression's nodes
+        ("things", THING, MOST_THINGS),
+        ("runs", RUN, MOST_RUNS),
+        ("canvas", *_IMAGE),  # the layers drawn together, with budget bars unspent
+        ("backdrop", *_IMAGE),  # the lowest layer
+        ("before", *_IMAGE),  # the canvas before this step's moves
+        ("origin", *_IMAGE),  # the board as it was first seen
+        ("draft", *_IMAGE),  # the canvas as effects repaint it
+        ("truth", *_IMAGE),
+        ("marks", *_IMAGE),  # scratch, and zero between uses
+    ],
+    align=True,
+)
+_HEADER = TABLE.fields["values"][1]  # pyright: ignore[reportOptionalSubscript]
 
 
-class Table(NamedTuple):
-    """entities (rows, 18), cells (pixels, 3), steps (steps, 25), images (steps, 4, 64, 64)."""
+@inner
+def pack(x: int, y: int) -> int:
+    """A vector as one number. Packed vectors can be added, and scaled."""
+    return y * 65536 + x
 
-    entities: Ints
-    cells: Ints
-    steps: Ints
-    images: Ints
 
-    def own(self, column: int, rows: Ints) -> Ints:
-        """A column of the given entities."""
-        return self.entities[rows, column]
+@inner
+def unpack(vector: int) -> tuple[int, int]:
+    """The inverse of `pack`."""
+    y = (vector + 32768) >> 16
+    return vector - y * 65536, y
 
-    def step(self, column: int, rows: Ints) -> Ints:
-        """A column of the steps that the given entities belong to."""
-        return self.steps[self.entities[rows, c.STEP], column]
 
-    def rows_of(self, step: int) -> Ints:
-        """The rows of one step."""
-        first, count = self.steps[step, FIRST], self.steps[step, COUNT]
-        return np.arange(first, first + count)
+@inner
+def sign(value: int) -> int:
+    return (value > 0) - (value < 0)
+
+
+@inner
+def folded(colour: int) -> int:
+    """A colour's bit in a mask of one word. Only colours from 61 up share their bits."""
+    return 1 << (colour + 1) % WORD
+
+
+@inner
+def bit(table: Table, member: int) -> int:
+    """A colour's or a key's bit in the word of a set that is being asked for."""
+    place = member + 1 - WORD * table.word
+    return 1 << place if 0 <= place < WORD else 0
+
+
+@inner
+def on_frame(table: Table, x: int, y: int) -> bool:
+    return 0 <= x < table.width and 0 <= y < table.height
+
+
+@inner
+def colour_at(table: Table, image: Image, x: int, y: int) -> int:
+    """A pixel's colour, or `EDGE`."""
+    return np.int64(image[y, x]) if on_frame(table, x, y) else EDGE
+
+
+@inner
+def holds(thing: Thing, x: int, y: int) -> bool:
+    """Whether a pixel is in a thing's box."""
+    return 0 <= x - thing.x < thing.width and 0 <= y - thing.y < thing.height
+
+
+@inner
+def covers(table: Table, thing: Thing, x: int, y: int) -> bool:
+    """Whether a pixel is one of a thing's."""
+    if not holds(thing, x, y):
+        return False
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        if run.y == y - thing.y and 0 <= x - thing.x - run.x < run.length:
+            return True
+    return False
+
+
+@inner
+def gap(a: Thing, b: Thing) -> int:
+    """Pixels between two boxes: 0 where they touch, negative where they overlap."""
+    across = max(a.x - b.x - b.width, b.x - a.x - a.width)
+    return max(across, a.y - b.y - b.height, b.y - a.y - a.height)
+
+
+@inner
+def mark(table: Table, thing: Thing, value: int) -> None:
+    """Write a value into `marks` at each of a thing's pixels."""
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        y, left = thing.y + run.y, thing.x + run.x
+        if 0 <= y < table.height:
+            for x in range(max(left, 0), min(left + run.length, table.width)):
+                table.marks[y, x] = value
+
+
+@inner
+def copy_image(table: Table, source: Image, target: Image) -> None:
+    for y in range(table.height):
+        for x in range(LONGEST_SIDE):
+            target[y, x] = source[y, x]
+
+
+@inner
+def row_differs(a: Image, b: Image, y: int) -> bool:
+    found = np.uint8(0)
+    for x in range(LONGEST_SIDE):
+        found |= a[y, x] ^ b[y, x]
+    return found != 0
+
+
+@inner
+def differ(table: Table, a: Image, b: Image) -> bool:
+    """Whether two images differ. Beyond the frame's width, all images are zero."""
+    y = 0
+    while y < table.height and not row_differs(a, b, y):
+        y += 1
+    return y < table.height
 
 
 @kernel
-def row_at(entities: Ints, cells: Ints, x: int, y: int) -> int:
-    """The smallest entity of the highest layer with a pixel at (x, y), or 0."""
-    best = 0
-    for row in range(1, len(entities)):
-        dx, dy = x - entities[row, c.X], y - entities[row, c.Y]
-        if not (0 <= dx < entities[row, c.WIDTH] and 0 <= dy < entities[row, c.HEIGHT]):
-            continue
-        higher = entities[row, c.LAYER] > entities[best, c.LAYER]
-        if best == 0 or higher or entities[row, c.AREA] < entities[best, c.AREA]:
-            for i in range(entities[row, c.START], entities[row, c.START] + entities[row, c.AREA]):
-                if cells[i, 0] == dx and cells[i, 1] == dy:
-                    best = row
-                    break
-    return best
+def _copy_contents(source: Table, target: Table) -> None:
+    for i in range(source.count):
+        target.things[i] = source.things[i]
+    for i in range(source.mover_runs):
+        target.runs[i] = source.runs[i]
+    for i in range(MOVER_RUNS, source.run_count):
+        target.runs[i] = source.runs[i]
+    copy_image(source, source.canvas, target.canvas)
+    copy_image(source, source.canvas, target.draft)
+    copy_image(source, source.backdrop, target.backdrop)
+    copy_image(source, source.before, target.before)
+    copy_image(source, source.origin, target.origin)
+    copy_image(source, source.truth, target.truth)
 
 
-def tabulate(state: State, action: Action, scene: Scene) -> Table:
-    """The table of one step. `scene` is the state's own, or what the step's moves made of it."""
-    entities, cells = scene.entities
-    number, x, y = action if action[0] == CLICK else (action[0], -1, -1)
-    clock, *counters, last_click, selection, pick = state.hidden
-    pointed = [
-        row_at(entities, cells, *at) if at[0] >= 0 else 0 for at in ((x, y), selection, pick)
-    ]
-    spent = any(level == bar.length for bar, level in state.readings.items())
-    step = (
-        *(number, x, y, *heading_of(action)),
-        *(0, len(entities), scene.pilot, *pointed),
-        *(clock, *counters, *last_click, *selection),
-        *(state.scene.digest, state.first.digest, state.idle_actions, spent),
-    )
-    images = np.array([[scene.board, scene.backdrop, state.scene.board, state.earlier]])
-    return Table(entities, cells, np.array([step], np.int32), images)
-
-
-class Buffer:
-    """An array that grows along its first axis, by half whenever it is full."""
-
-    def __init__(self, dtype: type, *shape: int) -> None:
-        self._store: NDArray[Any] = np.empty((0, *shape), dtype)
-        self.view = self._store
-        """What has been added so far."""
-
-    def extend(self, values: Ints) -> None:
-        """Add entries at the end."""
-        start, end = len(self.view), len(self.view) + len(values)
-        if end > len(self._store):
-            self._store = np.empty((end * 3 // 2, *self._store.shape[1:]), self._store.dtype)
-            self._store[:start] = self.view
-        self._store[start:end] = values
-        self.view = self._store[:end]
-
-
-class History:
-    """The tables of all steps, joined end to end."""
-
-    def __init__(self) -> None:
-        self._buffers = (
-            Buffer(np.int32, c.COLUMN_COUNT),
-            Buffer(np.int8, 3),
-            Buffer(np.int32, BAR_SPENT + 1),
-            Buffer(np.uint8, EARLIER + 1, SIDE, SIDE),
-        )
-        self._pools: dict[bytes, int] = {}
-        self._rows_by_look: dict[tuple[int, int], array[int]] = defaultdict(partial(array, "q"))
-        self.table = Table(*(buffer.view for buffer in self._buffers))
-
-    def append(self, table: Table) -> None:
-        """Add the table of one step. Steps with the same cells share them."""
-        first, pool_end, step, _ = map(len, self.table)
-        pool = self._pools.setdefault(blake2b(table.cells.tobytes()).digest(), pool_end)
-        entities, steps = table.entities.copy(), table.steps.copy()
-        entities[:, c.START] += pool
-        entities[:, c.STEP], steps[:, FIRST] = step, first
-        cells = table.cells if pool == pool_end else table.cells[:0]
-        for buffer, part in zip(self._buffers, (entities, cells, steps, table.images), strict=True):
-            buffer.extend(part)
-        self.table = Table(*(buffer.view for buffer in self._buffers))
-        action = int(steps[0, ACTION])
-        for row, colours in enumerate(entities[:, c.COLOURS].tolist(), first):
-            self._rows_by_look[action, colours].append(row)
-
-    def rows_under(self, actions: int, colours: int | None) -> Ints:
-        """The rows of the steps whose action is in a mask, and that have those colours if given."""
-        groups = [
-            np.array(rows)
-            for (action, own), rows in self._rows_by_look.items()
-            if actions >> action & 1 and colours in (None, own)
-        ]
-        return np.sort(np.concatenate([np.empty(0, np.int64), *groups]), kind="stable")
+def copy_table(source: np.ndarray, target: np.ndarray) -> None:
+    """Copy between arrays of one table each. Memory that the table does not use stays untouched."""
+    target.view(np.uint8)[:_HEADER] = source.view(np.uint8)[:_HEADER]
+    _copy_contents(source[0], target[0])

@@ -1,5 +1,5 @@
-"""The typed language in which laws are written. Importing it defines every primitive."""
+"""The law language: its words, the conditions and laws made of them, and their compiled form."""
 
-from . import distances, terms, transforms, vectors
+from . import effects, relations, rewriting, terms, vectors
 
-__all__ = ["distances", "terms", "transforms", "vectors"]
+__all__ = ["effects", "relations", "rewriting", "terms", "vectors"]

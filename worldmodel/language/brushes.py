@@ -1,110 +1,93 @@
-"""What every repainting transform comes to: erase an entity or not, then draw some cells."""
+"""What every repainting effect comes to: pixels that are put on a table's draft."""
 
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any
 
 from .. import table as t
-from ..compiled import inner, kernel
-from ..frames import COLOUR_COUNT, SIDE, Frame, Ints
-from ..perception import columns as c
+from ..compiled import inner
+from ..grids import EDGE
 from ..perception.layers import ground_colour
-from ..table import Table
+from ..perception.sprites import CLEAR
+from ..table import Table, Thing
+from .values import GRID, HEIGHT, IN_CELLS, WIDTH
 
-X, Y, WIDTH, HEIGHT, COUNT, START, TURN, COLOUR, ERASE, OVER = range(10)
-"""The columns of a stroke. It draws the `COUNT` cells from `START`, which fill a box of `WIDTH` by
-`HEIGHT`, under the symmetry `TURN`, at (X, Y), in `COLOUR` unless that is negative, and only on
-pixels whose colour is in the mask `OVER`. First it erases the row's entity wherever the colour
-beneath is in the mask `ERASE`."""
-
-ANY_COLOUR = (1 << COLOUR_COUNT) - 1
-WRONG = -1
-
-
-class Brush(NamedTuple):
-    """One stroke for each row, (rows, 10), and the pool of cells that they point into."""
-
-    strokes: Ints
-    cells: Ints
+ANY = -2
+"""In place of a colour: whichever is there."""
 
 
 @inner
-def _dab(stroke: Ints, cells: Ints, i: int, canvas: Frame) -> tuple[int, int, int]:
-    """The x, y and colour of one cell of a stroke; the colour is -1 if it leaves no mark."""
-    dx, dy, turn = cells[i, 0] + 0, cells[i, 1] + 0, stroke[TURN]
-    dx = stroke[WIDTH] - 1 - dx if turn & 1 else dx
-    dy = stroke[HEIGHT] - 1 - dy if turn & 2 else dy
-    x, y = (stroke[X] + dy, stroke[Y] + dx) if turn & 4 else (stroke[X] + dx, stroke[Y] + dy)
-    if not (0 <= x < SIDE and 0 <= y < SIDE and stroke[OVER] >> canvas[y, x] & 1):
-        return 0, 0, -1
-    return x, y, cells[i, 2] if stroke[COLOUR] < 0 else stroke[COLOUR]
+def put(table: Table, x: int, y: int, colour: int) -> None:
+    """Set a pixel of the draft, if it is on the frame and the colour is one."""
+    if colour >= 0 and t.on_frame(table, x, y):
+        table.draft[y, x] = colour
+        table.left, table.right = min(table.left, x), max(table.right, x + 1)
+        table.top, table.bottom = min(table.top, y), max(table.bottom, y + 1)
 
 
 @inner
-def _erase(table: Table, index: int, mask: int, out: Ints) -> None:
-    row = table.entities[index]
-    canvas, backdrop = table.images[row[c.STEP], t.CANVAS], table.images[row[c.STEP], t.BACKDROP]
-    ground = ground_colour(
-        backdrop, row[c.X], row[c.Y], row[c.WIDTH], row[c.HEIGHT], row[c.COLOURS], 0
-    )
-    for i in range(row[c.START], row[c.START] + row[c.AREA]):
-        x, y = row[c.X] + table.cells[i, 0], row[c.Y] + table.cells[i, 1]
-        if 0 <= x < SIDE and 0 <= y < SIDE and canvas[y, x] == table.cells[i, 2]:
-            beneath = backdrop[y, x] if row[c.LAYER] else ground
-            if mask >> beneath & 1:
-                out[y, x] = beneath
-
-
-@kernel
-def paint(table: Table, rows: Ints, brush: Brush, erasing: bool, out: Frame) -> None:
-    """Carry out either the erasing or the drawing of each stroke, onto `out`."""
-    for k in range(len(rows)):
-        stroke = brush.strokes[k]
-        if erasing:
-            if stroke[ERASE]:
-                _erase(table, rows[k], stroke[ERASE], out)
-            continue
-        canvas = table.images[table.entities[rows[k], c.STEP], t.CANVAS]
-        for i in range(stroke[START], stroke[START] + stroke[COUNT]):
-            x, y, colour = _dab(stroke, brush.cells, i, canvas)
-            if colour >= 0:
-                out[y, x] = colour
+def wipe(table: Table) -> None:
+    """Forget where the draft has been touched."""
+    table.left, table.top, table.right, table.bottom = table.width, table.height, 0, 0
 
 
 @inner
-def _judge_erasing(table: Table, index: int, stroke: Ints, cells: Ints, truth: Frame) -> int:
-    row = table.entities[index]
-    canvas = table.images[row[c.STEP], t.CANVAS]
-    erased = np.full((SIDE, SIDE), COLOUR_COUNT, np.uint8)
-    _erase(table, index, stroke[ERASE], erased)
-    for i in range(stroke[START], stroke[START] + stroke[COUNT]):
-        x, y, colour = _dab(stroke, cells, i, canvas)
-        if colour >= 0:
-            erased[y, x] = COLOUR_COUNT
-    gain = 0
-    for y in range(max(row[c.Y], 0), min(row[c.Y] + row[c.HEIGHT], SIDE)):
-        for x in range(max(row[c.X], 0), min(row[c.X] + row[c.WIDTH], SIDE)):
-            if erased[y, x] != COLOUR_COUNT:
-                if erased[y, x] != truth[y, x]:
-                    return WRONG
-                gain += truth[y, x] != canvas[y, x]
-    return gain
+def erase(table: Table, thing: Thing, only: int) -> None:
+    """Show what lies behind a thing, wherever that is the colour `only`, or `ANY`. It does not
+    undo what another effect has drawn."""
+    ground = EDGE if thing.layer else ground_colour(table, table.backdrop, thing, EDGE)
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        y = thing.y + run.y
+        for x in range(thing.x + run.x, thing.x + run.x + run.length):
+            if t.colour_at(table, table.canvas, x, y) == run.colour == table.draft[y, x]:
+                behind = table.backdrop[y, x] + 0 if thing.layer else ground
+                if only < 0 or only == behind:
+                    put(table, x, y, behind)
 
 
-@kernel
-def judge(table: Table, rows: Ints, brush: Brush, truths: Frame) -> Ints:
-    """For each stroke: `WRONG` if any pixel contradicts its step's truth, else those it mends."""
-    gains = np.zeros(len(rows), np.int32)
-    for k in range(len(rows)):
-        stroke, step = brush.strokes[k], table.entities[rows[k], c.STEP]
-        canvas, truth = table.images[step, t.CANVAS], truths[step]
-        for i in range(stroke[START], stroke[START] + stroke[COUNT]):
-            x, y, colour = _dab(stroke, brush.cells, i, canvas)
-            if colour >= 0 and colour != truth[y, x]:
-                gains[k] = WRONG
-                break
-            gains[k] += colour >= 0 and colour != canvas[y, x]
-        if stroke[ERASE] and gains[k] != WRONG:
-            erased = _judge_erasing(table, rows[k], stroke, brush.cells, truth)
-            gains[k] = WRONG if erased == WRONG else gains[k] + erased
-    return gains
+@inner
+def imprint(table: Table, thing: Thing, vector: int, symmetry: int, colour: int, over: int) -> None:
+    """Draw a likeness of a thing, displaced and turned, in a colour and only over a colour."""
+    dx, dy = t.unpack(vector)
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        v = thing.height - 1 - run.y if symmetry & 2 else run.y + 0
+        for k in range(run.x, run.x + run.length):
+            u = thing.width - 1 - k if symmetry & 1 else k
+            x, y = thing.x + dx + (v if symmetry & 4 else u), thing.y + dy + (u if symmetry & 4 else v)
+            if over == ANY or t.colour_at(table, table.canvas, x, y) == over:
+                put(table, x, y, run.colour + 0 if colour == ANY else colour)
+
+
+@inner
+def extent(table: Table, sprite: Any, at: int, symmetry: int) -> tuple[int, int, int]:
+    """The width, height and scale with which the sprite that is stored from `at` is drawn."""
+    scale = table.pitch if sprite[at + IN_CELLS] else 1
+    width, height = sprite[at + WIDTH] * scale, sprite[at + HEIGHT] * scale
+    return (height, width, scale) if symmetry & 4 else (width, height, scale)
+
+
+@inner
+def pixel(sprite: Any, at: int, symmetry: int, x: int, y: int) -> int:
+    """A turned sprite's colour at one of its own, unscaled, pixels."""
+    width, height = sprite[at + WIDTH], sprite[at + HEIGHT]
+    u, v = (y, x) if symmetry & 4 else (x, y)
+    u, v = width - 1 - u if symmetry & 1 else u, height - 1 - v if symmetry & 2 else v
+    return sprite[at + GRID + v * width + u]
+
+
+@inner
+def stamp(table: Table, sprite: Any, at: int, symmetry: int, corner: int, colour: int) -> None:
+    """Draw a turned sprite from a packed corner, in one colour or `ANY` of its own."""
+    left, top = t.unpack(corner)
+    width, height, scale = extent(table, sprite, at, symmetry)
+    for y in range(max(-top, 0), min(height, table.height - top)):
+        for x in range(max(-left, 0), min(width, table.width - left)):
+            own = pixel(sprite, at, symmetry, x // scale, y // scale)
+            if own != CLEAR:
+                put(table, left + x, top + y, own if colour == ANY else colour)
+
+
+@inner
+def turn_towards(heading_x: int, heading_y: int) -> int:
+    """The symmetry that turns a picture that faces up to face that way."""
+    return 5 if heading_x < 0 else 6 if heading_x > 0 else 3 if heading_y > 0 else 0

@@ -3,13 +3,11 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-import numpy as np
-
-from ..compiled import kernel
-from ..frames import EDGE, Ints, Mask, members
-from ..table import Table
-from .expressions import NODE_BITS, Expression, Type, number_bits, type_of, unpack
-from .terms import MEMORISED, colours
+from ..grids import members
+from ..perception.sprites import Sprite
+from . import terms
+from .expressions import SETS, Expression, Type, type_of
+from .values import NODE_BITS, SPRITE_BITS, number_bits
 
 
 class Relation(IntEnum):
@@ -20,83 +18,53 @@ class Relation(IntEnum):
     ABOVE = 2
     BELOW = 3
     HAS = 4
+    """It has at least one of the members."""
     LACKS = 5
     WITHIN = 6
 
 
-SYMBOLS = ("==", "!=", ">", "<", "has", "lacks", "within")
+IS, IS_NOT, ABOVE, BELOW, HAS, LACKS, WITHIN = (relation.value for relation in Relation)
 
 
-@kernel
-def relates(value: int, relation: int, other: int) -> bool:
-    """The meaning of each relation."""
-    if relation <= Relation.IS_NOT.value:
-        return (value == other) == (relation == Relation.IS.value)
-    if relation <= Relation.BELOW.value:
-        return value > other if relation == Relation.ABOVE.value else value < other
-    if relation == Relation.WITHIN.value:
-        return value & ~other == 0
-    return (value & other != 0) == (relation == Relation.HAS.value)
+def pack(x: int, y: int) -> int:
+    """The value of a place."""
+    return y * 65536 + x
 
 
-@kernel
-def _keep(rows: Ints, values: Ints, relation: int, other: int) -> Ints:
-    kept, count = np.empty(len(rows), np.int64), 0
-    for k in range(len(rows)):
-        kept[count] = rows[k]
-        count += relates(values[k], relation, other)
-    return kept[:count]
-
-
-def values_of(term: Expression, table: Table, rows: Ints) -> Ints:
-    """A comparable term's values, as int32."""
-    values: Ints | Mask = term.evaluate(table, rows)
-    return np.ascontiguousarray(values, np.int32)
-
-
-def _show(value: int, kind: Type) -> str:
-    if kind in (Type.COLOURS, Type.ACTIONS):
-        names = ["edge" if member == EDGE else str(member) for member in members(value)]
-        return names[0] if len(names) == 1 else "{" + ", ".join(names) + "}"
-    if kind == Type.PLACE:
-        return str(unpack(value))
-    return f"#{value:05x}" if kind == Type.TOKEN and value > EDGE else str(value)
+def unpack(place: int) -> tuple[int, int]:
+    """The inverse of `pack`."""
+    y = (place + 32768) >> 16
+    return place - y * 65536, y
 
 
 class Condition(NamedTuple):
-    """`term relation value`."""
+    """`term relation value`. The value is a sprite for a look or a shape, a `grids.set_of` mask
+    for a set, and 1 or 0 for a flag."""
 
     term: Expression
     relation: int
-    value: int
-
-    def filter(self, table: Table, rows: Ints) -> Ints:
-        """The rows for which it holds."""
-        return _keep(rows, values_of(self.term, table, rows), self.relation, self.value)
-
-    @property
-    def memorised(self) -> bool:
-        """Whether it recognises a stored picture rather than describing anything."""
-        return self.term.name in MEMORISED and self.relation == Relation.IS
+    value: int | Sprite
 
     @property
     def on_sets(self) -> bool:
         """Whether its value is a bit mask."""
-        return type_of(self.term) in (Type.COLOURS, Type.ACTIONS)
+        return type_of(self.term) in SETS
 
     @property
     def bits(self) -> int:
-        """Its description length."""
+        """Its description length, without the pixels of a sprite."""
+        if isinstance(self.value, Sprite):
+            return NODE_BITS + self.term.bits + SPRITE_BITS
         if self.on_sets:
             numbers = members(self.value)
         else:
             numbers = unpack(self.value) if type_of(self.term) == Type.PLACE else [self.value]
         return NODE_BITS + self.term.bits + sum(map(number_bits, numbers))
 
-    def __str__(self) -> str:
-        kind = type_of(self.term)
-        if self == (colours(), Relation.IS, 0):
-            return "the board"
-        if kind == Type.FLAG:
-            return ("" if relates(1, self.relation, self.value) else "not ") + str(self.term)
-        return f"{self.term} {SYMBOLS[self.relation]} {_show(self.value, kind)}"
+
+def flag(term: Expression) -> Condition:
+    """The condition that a flag is set."""
+    return Condition(term, IS, 1)
+
+
+CLICKED = flag(terms.clicked())

@@ -1,39 +1,53 @@
 """Expression trees, and the decorator that adds a primitive to the language."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from ..frames import COLOUR_COUNT, Ints
-from ..perception.sprites import Sprite
-from ..table import Table
+from numba import from_dtype, types
 
-NODE_BITS = 4
-PIXEL_BITS = 4
+from ..compiled import addressable
+from ..grids import VALUES
+from ..table import TABLE
+from .values import NODE_BITS, STORED, Stored, bits_of
 
 
 class Type(Enum):
-    """What an expression gives for each row. The first six may be compared in a condition."""
+    """What an expression gives for a thing. A condition can compare the first nine."""
 
     FLAG = auto()
     NUMBER = auto()
     TOKEN = auto()
-    """A fingerprint, which can only be equal or not."""
+    """A number that can only be equal or not."""
     PLACE = auto()
-    """A pair of small numbers packed by `pack`."""
+    """A pair of numbers, packed by `table.pack`."""
     COLOURS = auto()
-    """A set of colours, as a bit mask."""
     ACTIONS = auto()
     COLOUR = auto()
-    ENTITY = auto()
+    LOOK = auto()
+    SHAPE = auto()
+    THING = auto()
+    LENGTH = auto()
     VECTOR = auto()
     MOTION = auto()
-    BRUSH = auto()
+    PAINT = auto()
+    ENDING = auto()
+
+
+COMPARABLE = tuple(Type)[:9]
+SETS = (Type.COLOURS, Type.ACTIONS)
+STAGES = (Type.MOTION, Type.PAINT, Type.ENDING)
+"""The kinds of effect, in the order in which a step goes through them."""
+
+A_COLOUR = range(VALUES)
+"""Among a primitive's arguments: a constant that is written as a colour's name."""
 
 
 class Expression(NamedTuple):
-    """A primitive applied to numbers, sprites and other expressions."""
+    """A primitive applied to constants and other expressions."""
 
     name: str
     arguments: tuple["Argument", ...] = ()
@@ -43,37 +57,33 @@ class Expression(NamedTuple):
         """The definition of the root."""
         return PRIMITIVES[self.name]
 
-    def evaluate(self, table: Table, rows: Ints) -> Any:
-        """The value for each of the rows, all at once."""
-        return PRIMITIVES[self.name].function(table, rows, *self.arguments)
-
     def walk(self) -> Iterator["Argument"]:
         """Every node and leaf, root first."""
         yield self
         for argument in self.arguments:
             yield from argument.walk() if isinstance(argument, Expression) else (argument,)
 
+    def words(self) -> list["Primitive"]:
+        """The definition of every node."""
+        return [node.primitive for node in self.walk() if isinstance(node, Expression)]
+
     @property
     def bits(self) -> int:
-        """The cost of its nodes and numbers. A sprite counts as a reference into the theory's."""
-        leaves = (SPRITE_REFERENCE if isinstance(n, Sprite) else n for n in self.walk())
-        return sum(number_bits(n) if isinstance(n, int) else NODE_BITS for n in leaves)
+        """The cost of its nodes and constants."""
+        return sum(NODE_BITS if isinstance(n, Expression) else bits_of(n) for n in self.walk())
 
     @property
     def surprise(self) -> float:
         """How unlikely it is to matter, before any evidence, in bits. It steers learning."""
-        return sum(n.primitive.surprise for n in self.walk() if isinstance(n, Expression))
-
-    def __str__(self) -> str:
-        return self.primitive.template.format(*self.arguments)
+        return _surprise(self)
 
 
-type Argument = int | Sprite | Expression
+type Argument = int | Stored | Expression
 
-SPRITE_REFERENCE = 7
-"""Naming a stored sprite costs what this number does."""
 
-A_COLOUR = range(COLOUR_COUNT)
+@lru_cache(maxsize=4096)
+def _surprise(expression: Expression) -> float:
+    return sum(word.surprise for word in expression.words())
 
 
 @dataclass(frozen=True)
@@ -84,28 +94,46 @@ class Primitive:
     function: Callable[..., Any]
     gives: Type | None
     """None for a word that gives what its last argument gives."""
-    takes: tuple[Type | type | range | None, ...]
-    """For each argument: the type of an expression (None for any that a condition can compare),
-    `Sprite`, `int` for a small number, or the range of a number."""
+    takes: tuple[Type | type | range | tuple[str, ...] | None, ...]
+    """For each argument: the type of an expression (None for a term or a thing), the class of a
+    stored constant, `int` for a small number, the range of a number, or the names of choices."""
     template: str
+    """How it is written, with `{}` for each argument. `(s)` marks a plural after a number."""
     surprise: float
+    reads: int
+    """The registers that it reads, as a bit mask."""
 
     def __call__(self, *arguments: Argument) -> Expression:
         """The expression that applies this word to the arguments."""
         return Expression(self.name, arguments)
+
+    @cached_property
+    def about_it(self) -> bool:
+        """Whether it speaks of the thing in hand, and not only of the step."""
+        return [*inspect.signature(self.function).parameters][1] == "it"
+
+    @cached_property
+    def compiled(self) -> Any:
+        """The function in machine code. It is given each stored constant as a pointer."""
+        given = [types.CPointer(types.int64) if t in STORED else types.int64 for t in self.takes]
+        return addressable(self.function, from_dtype(TABLE), types.int64, *given)
 
 
 PRIMITIVES: dict[str, Primitive] = {}
 
 
 def primitive(
-    gives: Type | None, surprise: float, template: str = "", takes: tuple[Any, ...] = ()
+    gives: Type | None, surprise: float, template: str, *takes: Any, reads: tuple[int, ...] = ()
 ) -> Callable[[Callable[..., Any]], Primitive]:
-    """Define a word by a function of (table, rows, *arguments). Its name is what files store."""
+    """Define a word by a function of (table, it, *arguments) that numba can compile.
+
+    `it` is the row of the thing in hand; a word that speaks only of the step calls it `_`. Every
+    value is an integer: a thing is its row, and a vector is packed. There are up to four arguments.
+    """
 
     def define(function: Callable[..., Any]) -> Primitive:
-        name = function.__name__
-        PRIMITIVES[name] = Primitive(name, function, gives, takes, template or name, surprise)
+        name, mask = function.__name__, sum(1 << register for register in reads)
+        PRIMITIVES[name] = Primitive(name, function, gives, takes, template, surprise, mask)
         return PRIMITIVES[name]
 
     return define
@@ -117,22 +145,8 @@ def type_of(expression: Expression) -> Type:
     return expression.primitive.gives or next(type_of(e) for e in last if isinstance(e, Expression))
 
 
-def number_bits(value: int) -> int:
-    """2·⌊log2(|value| + 1)⌋ + 2."""
-    return 2 * (abs(value) + 1).bit_length()
-
-
-def sprite_bits(sprite: Sprite) -> int:
-    """The cost of storing a sprite's size and pixels once."""
-    return number_bits(sprite.width) + number_bits(sprite.height) + PIXEL_BITS * len(sprite.cells)
-
-
-def pack(x: Ints, y: Ints) -> Ints:
-    """Two numbers between -128 and 127 as one."""
-    return y * 256 + x
-
-
-def unpack(place: int) -> tuple[int, int]:
-    """The inverse of `pack`."""
-    y = (place + 128) // 256
-    return place - 256 * y, y
+def is_about_it(expression: Expression) -> bool:
+    """Whether an expression's value can differ between the things of one step."""
+    arguments = expression.arguments[:1] if expression.name == "of" else expression.arguments
+    inner = (is_about_it(argument) for argument in arguments if isinstance(argument, Expression))
+    return expression.primitive.about_it or any(inner)

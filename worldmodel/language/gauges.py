@@ -1,38 +1,28 @@
 """Gauges: laws that drive a budget bar from a hidden counter, at a fractional rate."""
 
-from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..compiled import inner, kernel
-from ..frames import ACTIONS
 from ..perception.bars import Bar
-from .expressions import NODE_BITS, number_bits
+from .values import NODE_BITS, number_bits
 
 ROUNDINGS = ("round", "floor", "ceil")
 HIDDEN = -1
-"""The reading of a bar that no longer shows."""
+"""The reading of a bar that does not show."""
 
+ROLES = 4
 OUTCOMES = 3
 INERT, IDLE, CHANGING = range(OUTCOMES)
-"""What came of an action: nothing, as it clicked on something inert; nothing; a changed board."""
+"""What came of an action: nothing, as it clicked on something inert; nothing; a changed board.
+An occasion is `OUTCOMES * role + outcome`, with the action's role as in `table`."""
 
-
-class Occasion(NamedTuple):
-    """What a gauge is told of a step. `target` is a fingerprint of what was clicked, or -1."""
-
-    action: int
-    changed: bool
-    target: int
-
-    def number(self, inert: Container[int]) -> int:
-        """The action with its outcome. A set of these numbers, as a bit mask, is a tick rule."""
-        outcome = CHANGING if self.changed else INERT if self.target in inert else IDLE
-        return OUTCOMES * self.action + outcome
+ALWAYS, UNLESS_INERT, WHEN_CHANGING, NEVER = 0b111, 0b110, 0b100, 0
+"""Which outcomes of a role count."""
 
 
 class Pace(NamedTuple):
-    """The occasions that count, how many of them empty the bar, and how its cells are rounded.
+    """The occasions that count, as a bit mask, how many empty the bar, and how it is rounded.
 
     A bar that `refills` starts again at the first tick after it has run out.
     """
@@ -41,28 +31,13 @@ class Pace(NamedTuple):
     budget: int
     rounding: int
     unit: int = 1
-    """The bar is spent in blocks of this many cells."""
+    """The bar is spent in blocks of this many pixels."""
     refills: int = 0
 
     @property
     def bits(self) -> int:
-        """Two bits for what counts of each action, and the other numbers."""
-        return NODE_BITS + 2 * len(ACTIONS) + sum(map(number_bits, self[1:]))
-
-    def _counted(self) -> str:
-        kinds = {7: "{}", 6: "{} unless on something inert", 4: "{} that changes the board"}
-        phrases = []
-        for outcomes, phrase in kinds.items():
-            keys = [str(a) for a in ACTIONS if self.ticks >> OUTCOMES * a & 7 == outcomes]
-            name = "any action" if len(keys) == len(ACTIONS) else "ACTION" + "|".join(keys)
-            phrases += [phrase.format(name)] if keys else []
-        return ", ".join(phrases) or "nothing"
-
-    def describe(self, length: int) -> str:
-        """The pace in words, for a bar of that many cells."""
-        formula = f"{ROUNDINGS[self.rounding]}({length // self.unit} × count / {self.budget})"
-        formula = f"{self.unit} × {formula}" if self.unit > 1 else formula
-        return f"count {self._counted()}; spent := {formula}" + ", then refill" * self.refills
+        """Two bits for what counts of each role, and the other numbers."""
+        return NODE_BITS + 2 * ROLES + sum(map(number_bits, self[1:]))
 
 
 @inner
@@ -93,29 +68,21 @@ def advance(length: int, pace: Pace, count: int, level: int, occasion: int) -> t
 
 @dataclass(frozen=True)
 class Gauge:
-    """A bar, its pace on each level, and patches for the readings that the pace gets wrong.
-
-    Levels are known by the fingerprint of their first frame; a new one gets the `latest` pace.
-    """
+    """A bar and its pace. A level that has none of its own in `paces` gets the `latest`."""
 
     bar: Bar
     latest: Pace
-    paces: Mapping[int, Pace] = field(default_factory=dict)
-    patches: Mapping[int, int] = field(default_factory=dict)
-    inert: frozenset[int] = frozenset()
-    """The targets on which a click is free."""
+    paces: tuple[tuple[int, Pace], ...] = ()
+    inert: int = 0
+    """The colours on which an idle click is inert, as `grids.set_of` gives them."""
+
+    def pace(self, *names: int) -> Pace:
+        """The pace on the level that goes by any of these numbers."""
+        return next((pace for level, pace in self.paces if level in names), self.latest)
 
     @property
     def bits(self) -> int:
         """Its description length."""
-        numbers = [*self.bar, *self.paces, *self.patches, *self.patches.values(), *self.inert]
-        paces = sum(pace.bits for pace in (self.latest, *self.paces.values()))
-        return NODE_BITS + sum(map(number_bits, numbers)) + paces
-
-    def __str__(self) -> str:
-        lines = [f"{self.bar}: {self.latest.describe(self.bar.length)}"]
-        lines += [
-            f"    on level #{level:x}: {pace.describe(self.bar.length)}"
-            for level, pace in self.paces.items()
-        ]
-        return "\n".join(lines)
+        numbers = [*self.bar, *(level for level, _ in self.paces)]
+        paces = self.latest.bits + sum(pace.bits for _, pace in self.paces)
+        return NODE_BITS + sum(map(number_bits, numbers)) + paces + 4 * self.inert.bit_count()

@@ -1,122 +1,96 @@
-"""Laws: under an action, if the focus fits, what the selector picks undergoes the transforms."""
+"""Laws: every thing that meets the conditions undergoes the effect."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
-from ..frames import ACTIONS, HEADINGS, Ints, members
-from ..table import Table
-from . import terms, transforms, vectors
-from .conditions import Condition, Relation, relates
-from .expressions import NODE_BITS, Expression, number_bits
+from ..grids import Ints
+from ..perception.sprites import Sprite
+from .conditions import IS, Condition
+from .expressions import Expression, Type, type_of
+from .program import law_code
+from .values import NODE_BITS, sprites_in
 
-ANY_ACTION = sum(1 << number for number in ACTIONS)
-ARROWS = sum(1 << number for number in HEADINGS)
-_LOOKS = {word.name for word in (terms.colours, terms.look, terms.shape, terms.area, terms.clicked)}
+TRUSTED = 0.5
+"""A law with less confidence is kept and tested, but makes no prediction."""
+FORGETTING = 0.3
+"""The least share of a law's confidence that one step decides."""
+_IDENTIFYING = {"colours", "look", "shape", "size", "area", "is_board", "is_point"}
 
 type Selector = tuple[Condition, ...]
-"""A conjunction, in the order in which it is tested."""
+"""A conjunction."""
 
 
-def select(selector: Iterable[Condition], table: Table, rows: Ints) -> Ints:
-    """The rows that meet every condition."""
-    for condition in selector:
-        if not len(rows):
-            break
-        rows = condition.filter(table, rows)
-    return rows
-
-
-def _expense(condition: Condition) -> tuple[bool, bool]:
-    """Colours are tested first, and terms that look at pixels last."""
-    term = condition.term
-    return term != terms.colours(), condition.on_sets or term.name in terms.MEMORISED
-
-
-def _is_focus(condition: Condition) -> bool:
-    return (
-        condition.term.name == terms.of.name and condition.term.arguments[0] == terms.the_clicked()
-    )
+def confidence_of(held: int, failed: int) -> float:
+    """The confidence that a record gives, by Laplace's rule."""
+    return min(round((held + 1) / (held + failed + 2), 2), 0.99)
 
 
 @dataclass(frozen=True)
 class Law:
-    """`actions` is a bit mask, `focus` speaks of the clicked entity, and `support` is the number
-    of changes that the law explained when it was written."""
+    """Laws are equal when they say the same, whatever their records."""
 
-    actions: int
-    focus: Selector
-    selector: Selector
-    transforms: tuple[Expression, ...]
-    support: int = 1
-
-    @classmethod
-    def of(cls, conditions: Iterable[Condition], transform: Expression) -> "Law":
-        """Sort conditions into the law's parts."""
-        actions, focus, selector = ANY_ACTION, [], []
-        for condition in dict.fromkeys(conditions):
-            term, relation, value = condition
-            if term == terms.action():
-                actions &= sum(1 << n for n in ACTIONS if relates(1 << n, relation, value))
-            else:
-                (focus if _is_focus(condition) else selector).append(condition)
-        selector.sort(key=_expense)
-        return cls(actions, tuple(focus), tuple(selector), (transform,))
+    conditions: Selector
+    effect: Expression
+    held: int = field(default=0, compare=False)
+    failed: int = field(default=0, compare=False)
+    """The numbers of steps in which it was right, and wrong."""
+    confidence: float = field(default=TRUSTED, compare=False)
+    """From 0 to 1, in hundredths. Recent steps weigh most."""
+    portrait: Sprite | None = None
+    """A thing that it has held of. A law of motion finds its like on a new board by this."""
 
     @cached_property
-    def tests(self) -> Selector:
-        """The selector and the focus."""
-        return self.selector + self.focus
+    def stage(self) -> Type:
+        """Whether it moves, repaints or ends the level."""
+        return type_of(self.effect)
+
+    @property
+    def trusted(self) -> bool:
+        """Whether it takes part in predictions."""
+        return self.confidence >= TRUSTED
 
     @cached_property
-    def conditions(self) -> Selector:
-        """Every condition, the one on the action included."""
-        return (Condition(terms.action(), Relation.WITHIN.value, self.actions), *self.tests)
+    def code(self) -> Ints:
+        """The law, compiled."""
+        return law_code(self.conditions, self.effect)
 
     @cached_property
-    def memorised(self) -> bool:
-        """Whether it holds only where a stored picture recurs."""
-        return any(condition.memorised for condition in self.tests)
+    def reads(self) -> int:
+        """The registers that it reads, as a bit mask."""
+        parts, mask = (self.effect, *(condition.term for condition in self.conditions)), 0
+        for word in (word for part in parts for word in part.words()):
+            mask |= word.reads
+        return mask
 
-    def required(self, term: Expression) -> int | None:
+    def tested(self, right: bool) -> "Law":
+        """The same law after one more step on which it was right, or wrong."""
+        share = max(1 / (self.held + self.failed + 3), FORGETTING)
+        confidence = min(round(self.confidence + share * (right - self.confidence), 2), 0.99)
+        law = replace(
+            self, held=self.held + right, failed=self.failed + (not right), confidence=confidence
+        )
+        vars(law).update(vars(self) | vars(law))
+        return law
+
+    def required(self, term: Expression) -> int | Sprite | None:
         """The value that a term must have for the law to hold, if it names one."""
-        return next((c.value for c in self.tests if c[:2] == (term, Relation.IS)), None)
-
-    @cached_property
-    def board(self) -> int | None:
-        """The fingerprint of the one board on which it can hold, if it names one."""
-        return self.required(terms.board())
-
-    def allows(self, action: int, board: int) -> bool:
-        """Whether it can hold at all under an action, on the board with that fingerprint."""
-        return bool(self.actions >> action & 1) and self.board in (None, board)
+        return next((c.value for c in self.conditions if c[:2] == (term, IS)), None)
 
     @property
     def identity(self) -> Selector:
         """The conditions that say what kind of thing it speaks of, whatever the circumstances."""
-        return tuple(condition for condition in self.selector if condition.term.name in _LOOKS)
+        return tuple(c for c in self.conditions if c.term.name in _IDENTIFYING)
+
+    def sprites(self) -> list[Sprite]:
+        """The pictures that its conditions and its effect name."""
+        leaves = (*(condition.value for condition in self.conditions), *self.effect.walk())
+        return [sprite for leaf in leaves for sprite in sprites_in(leaf)]
 
     @cached_property
     def bits(self) -> int:
         """Its description length, without the pixels of its sprites."""
-        actions = [] if self.actions == ANY_ACTION else members(self.actions)
-        parts = (*self.tests, *self.transforms)
-        return NODE_BITS + sum(map(number_bits, actions)) + sum(part.bits for part in parts)
+        return NODE_BITS + self.effect.bits + sum(condition.bits for condition in self.conditions)
 
-    def _by_key(self) -> list[str]:
-        """A move along the arrow, spelled out for each key."""
-        motion = self.transforms[0]
-        vector = motion.arguments[0] if motion.name == transforms.move.name else None
-        if not isinstance(vector, Expression) or vector.name != vectors.arrow.name:
-            return []
-        (distance,) = (number for number in vector.arguments if isinstance(number, int))
-        keys = ((key, way) for key, way in HEADINGS.items() if self.actions >> key & 1)
-        return [f"    ACTION{key}: move := {x * distance, y * distance}" for key, (x, y) in keys]
-
-    def __str__(self) -> str:
-        actions = "ACTION" + "|".join(map(str, members(self.actions)))
-        head = "any" if self.actions == ANY_ACTION else actions
-        focus = f" [{' and '.join(map(str, self.focus))}]" if self.focus else ""
-        who = " and ".join(map(str, self.selector)) or "everything"
-        what = ", ".join(map(str, self.transforms))
-        return "\n".join([f"{head}{focus}: ({who}) ⇒ {what}", *self._by_key()])
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "code"}

@@ -1,383 +1,381 @@
-"""What a condition can ask about an entity, its neighbours, the click and the hidden state.
+"""What a condition can ask of a thing, of the pixels near it, and of the step.
 
 A new kind of condition is one definition here. If it takes no arguments, selector search uses it
-at once; otherwise `VOCABULARY` says with which arguments to try it.
+at once; otherwise `learning.vocabulary` says with which arguments to try it.
 """
 
-import numpy as np
-
 from .. import table as t
-from ..frames import HEADINGS, SIDE, Ints, Mask
-from ..perception import columns as c
-from ..state import CYCLE
+from ..grids import LONGEST_SIDE, NO_KEY
 from ..table import Table
 from . import probes
-from .expressions import PRIMITIVES, Expression, Primitive, Type, pack, primitive
+from .expressions import A_COLOUR, Type, primitive
 
-COMPARABLE = (Type.FLAG, Type.NUMBER, Type.TOKEN, Type.PLACE, Type.COLOURS, Type.ACTIONS)
+A_PERIOD = range(1, 13)
+A_REACH = range(-LONGEST_SIDE, LONGEST_SIDE + 1)
+MOST_LEFT = 3
 
-FAR = 2 * SIDE - 1
-
-
-def _attribute(name: str, gives: Type, surprise: float, column: int) -> Primitive:
-    def read(table: Table, rows: Ints) -> Ints:
-        return table.entities[rows, column]
-
-    read.__name__ = name
-    return primitive(gives, surprise)(read)
+# The thing itself
 
 
-def _holds_point(table: Table, rows: Ints, column: int) -> Mask:
-    box = table.entities[rows]
-    step = table.steps[box[:, c.STEP]]
-    dx, dy = step[:, column] - box[:, c.X], step[:, column + 1] - box[:, c.Y]
-    return (dx >= 0) & (dx < box[:, c.WIDTH]) & (dy >= 0) & (dy < box[:, c.HEIGHT])
+@primitive(Type.COLOURS, 1, "colours")
+def colours(table: Table, it: int) -> int:
+    """Every colour of the thing."""
+    return probes.own_colours(table, table.things[it])
 
 
-# The entity itself
-
-colours = _attribute("colours", Type.COLOURS, 1, c.COLOURS)
-look = _attribute("look", Type.TOKEN, 3, c.LOOK)
-shape = _attribute("shape", Type.TOKEN, 3.5, c.SHAPE)
-width = _attribute("width", Type.NUMBER, 4.5, c.WIDTH)
-height = _attribute("height", Type.NUMBER, 4.5, c.HEIGHT)
-area = _attribute("area", Type.NUMBER, 3.2, c.AREA)
-x = _attribute("x", Type.NUMBER, 5.5, c.X)
-y = _attribute("y", Type.NUMBER, 5.5, c.Y)
+@primitive(Type.LOOK, 3, "look")
+def look(table: Table, it: int) -> int:
+    """Its picture, at any scale of the lattice."""
+    return table.things[it].look
 
 
-@primitive(Type.PLACE, 6)
-def place(table: Table, rows: Ints) -> Ints:
-    """The top left corner."""
-    return pack(table.own(c.X, rows), table.own(c.Y, rows))
+@primitive(Type.SHAPE, 3.5, "shape")
+def shape(table: Table, it: int) -> int:
+    """Its picture without the colours."""
+    return table.things[it].shape
 
 
-@primitive(Type.NUMBER, 6)
-def right(table: Table, rows: Ints) -> Ints:
-    """One past the last column."""
-    return table.own(c.X, rows) + table.own(c.WIDTH, rows)
+@primitive(Type.NUMBER, 4.5, "width")
+def width(table: Table, it: int) -> int:
+    """In pixels."""
+    return table.things[it].width
 
 
-@primitive(Type.NUMBER, 6)
-def bottom(table: Table, rows: Ints) -> Ints:
-    """One past the last row."""
-    return table.own(c.Y, rows) + table.own(c.HEIGHT, rows)
+@primitive(Type.NUMBER, 4.5, "height")
+def height(table: Table, it: int) -> int:
+    """In pixels."""
+    return table.things[it].height
 
 
-@primitive(Type.FLAG, 4)
-def is_part(table: Table, rows: Ints) -> Mask:
+@primitive(Type.NUMBER, 4.5, "area")
+def area(table: Table, it: int) -> int:
+    """How many pixels it has."""
+    return table.things[it].area
+
+
+@primitive(Type.NUMBER, 3.2, "size")
+def size(table: Table, it: int) -> int:
+    """How many whole cells its pixels come to."""
+    return table.things[it].area // table.pitch**2
+
+
+@primitive(Type.NUMBER, -0.1, "{} in cells", Type.NUMBER)
+def in_cells(table: Table, _: int, pixels: int) -> int:
+    """A number of pixels as the nearest number of cells."""
+    return t.sign(pixels) * ((2 * abs(pixels) + table.pitch) // (2 * table.pitch))
+
+
+@primitive(Type.NUMBER, 5.5, "left edge")
+def x(table: Table, it: int) -> int:
+    """Its first column."""
+    return table.things[it].x
+
+
+@primitive(Type.NUMBER, 5.5, "top edge")
+def y(table: Table, it: int) -> int:
+    """Its first row."""
+    return table.things[it].y
+
+
+@primitive(Type.NUMBER, 6, "right edge")
+def right(table: Table, it: int) -> int:
+    """One past its last column."""
+    return table.things[it].x + table.things[it].width
+
+
+@primitive(Type.NUMBER, 6, "bottom edge")
+def bottom(table: Table, it: int) -> int:
+    """One past its last row."""
+    return table.things[it].y + table.things[it].height
+
+
+@primitive(Type.PLACE, 6, "place")
+def place(table: Table, it: int) -> int:
+    """Its top left pixel."""
+    return t.pack(table.things[it].x, table.things[it].y)
+
+
+@primitive(Type.FLAG, 1, "the board")
+def is_board(table: Table, it: int) -> int:
+    """The board as a whole, which scrolls, rewinds, wins and loses."""
+    return table.things[it].kind == t.BOARD
+
+
+@primitive(Type.FLAG, 1, "the clicked cell")
+def is_point(table: Table, it: int) -> int:
+    """The cell under the click, whatever it belongs to."""
+    return table.things[it].kind == t.POINT
+
+
+@primitive(Type.FLAG, 4, "a part")
+def is_part(table: Table, it: int) -> int:
     """One colour of a mover that has several."""
-    return table.own(c.KIND, rows) == c.PART
+    return table.things[it].kind == t.PART
 
 
-@primitive(Type.FLAG, 5)
-def has_moved(table: Table, rows: Ints) -> Mask:
-    """Since this board began."""
-    return table.own(c.LAYER, rows) > 0
+@primitive(Type.FLAG, 4, "a mover")
+def has_moved(table: Table, it: int) -> int:
+    """It has moved on this board, or looks like something that moves."""
+    return table.things[it].layer > 0
 
 
-@primitive(Type.FLAG, 1.5)
-def moving(table: Table, rows: Ints) -> Mask:
-    """In this very step; only repainting laws can see it."""
-    return table.own(c.MOVED_AT, rows) > table.step(t.CLOCK, rows)
+@primitive(Type.FLAG, 1.5, "just moved")
+def moving(table: Table, it: int) -> int:
+    """It has moved in this very step. Laws of motion cannot see this."""
+    return table.stage > 0 and (table.things[it].dx != 0 or table.things[it].dy != 0)
 
 
-@primitive(Type.PLACE, 5)
-def velocity(table: Table, rows: Ints) -> Ints:
-    """The last displacement."""
-    return pack(table.own(c.VELOCITY_X, rows), table.own(c.VELOCITY_Y, rows))
+@primitive(Type.PLACE, 5, "velocity", reads=(t.VELOCITY,))
+def velocity(table: Table, it: int) -> int:
+    """Its last move, in pixels."""
+    return t.pack(table.things[it].velocity_x, table.things[it].velocity_y)
 
 
-@primitive(Type.NUMBER, 4)
-def home_x(table: Table, rows: Ints) -> Ints:
+@primitive(Type.NUMBER, 4, "first column", reads=(t.HOME,))
+def home_x(table: Table, it: int) -> int:
     """The column in which it first stood, which tells twins apart wherever they go."""
-    return table.own(c.X, rows) + table.own(c.HOME_X, rows)
+    return table.things[it].home_x
 
 
-@primitive(Type.NUMBER, 4.2)
-def home_y(table: Table, rows: Ints) -> Ints:
+@primitive(Type.NUMBER, 4.2, "first row", reads=(t.HOME,))
+def home_y(table: Table, it: int) -> int:
     """The row in which it first stood."""
-    return table.own(c.Y, rows) + table.own(c.HOME_Y, rows)
+    return table.things[it].home_y
 
 
-@primitive(Type.FLAG, 4)
-def leaving_home(table: Table, rows: Ints) -> Mask:
-    """Whether its last move began where it first stood."""
-    box = table.entities[rows]
-    away = box[:, c.HOME_X : c.HOME_Y + 1] + box[:, c.VELOCITY_X : c.VELOCITY_Y + 1]
-    return (box[:, c.LAYER] > 0) & ~away.any(axis=1)
+@primitive(Type.FLAG, 4, "leaving home", reads=(t.HOME, t.VELOCITY))
+def leaving_home(table: Table, it: int) -> int:
+    """Its last move began where it first stood."""
+    thing = table.things[it]
+    back = thing.x - thing.velocity_x == thing.home_x and thing.y - thing.velocity_y == thing.home_y
+    return back and thing.has_moved != 0
 
 
-@primitive(Type.FLAG, 5)
-def just_changed(table: Table, rows: Ints) -> Ints:
-    """Whether it took part in the board's last change."""
-    return probes.differs(table, rows)
+@primitive(
+    Type.FLAG, 5, "lately changed", reads=tuple(range(t.CHANGE_LEFT, t.CHANGE_BOTTOM + 1))
+)
+def just_changed(table: Table, it: int) -> int:
+    """It lies where the board last changed."""
+    thing, hidden = table.things[it], table.hidden
+    across = hidden[t.CHANGE_LEFT] < thing.x + thing.width and thing.x < hidden[t.CHANGE_RIGHT]
+    down = hidden[t.CHANGE_TOP] < thing.y + thing.height and thing.y < hidden[t.CHANGE_BOTTOM]
+    return across and down
 
 
-@primitive(Type.NUMBER, 5, "twins_towards({}, {})", (int, int))
-def twins_towards(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
-    """How many entities that look the same lie further that way: 0 for the last of a row."""
-    return probes.twins_before(table, rows, wx, wy)
+@primitive(Type.NUMBER, 5, "count of twins towards ({}, {})", int, int)
+def twins_towards(table: Table, it: int, wx: int, wy: int) -> int:
+    """How many things that look the same lie further that way: 0 for the last of a row."""
+    own, count = table.things[it], 0
+    for row in range(1, table.count):
+        other = table.things[row]
+        count += other.look == own.look and wx * (other.x - own.x) + wy * (other.y - own.y) > 0
+    return count
 
 
-# The click and the selection
+@primitive(Type.FLAG, 0.5, "clicked")
+def clicked(table: Table, it: int) -> int:
+    """The click falls in its box."""
+    return t.holds(table.things[it], table.click_x, table.click_y)
 
 
-@primitive(Type.FLAG, 0.5)
-def clicked(table: Table, rows: Ints) -> Mask:
-    """Whether the click falls in its box."""
-    return _holds_point(table, rows, t.CLICK_X)
+@primitive(Type.FLAG, 3, "selected", reads=(t.SELECTION_X, t.SELECTION_Y))
+def selected(table: Table, it: int) -> int:
+    """The last click that changed the board fell in its box."""
+    return t.holds(table.things[it], table.hidden[t.SELECTION_X], table.hidden[t.SELECTION_Y])
 
 
-@primitive(Type.FLAG, 3)
-def selected(table: Table, rows: Ints) -> Mask:
-    """Whether the last click that changed the board fell in its box."""
-    return _holds_point(table, rows, t.SELECTION_X)
-
-
-@primitive(Type.FLAG, 5)
-def clicked_last(table: Table, rows: Ints) -> Mask:
-    """Whether the click before this action fell in its box."""
-    return _holds_point(table, rows, t.LAST_CLICK_X)
+@primitive(Type.FLAG, 5, "last clicked", reads=(t.CLICK_X, t.CLICK_Y))
+def clicked_last(table: Table, it: int) -> int:
+    """The click before this action fell in its box."""
+    return t.holds(table.things[it], table.hidden[t.CLICK_X], table.hidden[t.CLICK_Y])
 
 
 # Pixels nearby
 
 
-@primitive(Type.COLOURS, 4.5)
-def around(table: Table, rows: Ints) -> Ints:
+@primitive(Type.COLOURS, 4.5, "surroundings")
+def around(table: Table, it: int) -> int:
     """The colours just outside its box."""
-    return probes.box_colours(table, rows, 1, 1, 1, 1)
+    return probes.box_colours(table, table.things[it], 1, 1, 1, 1)
 
 
-@primitive(Type.COLOURS, 5.5, "towards({}, {})", (int, int))
-def towards(table: Table, rows: Ints, dx: int, dy: int) -> Ints:
+@primitive(Type.COLOURS, 5.5, "sights within ({}, {}) pixels", A_REACH, A_REACH)
+def towards(table: Table, it: int, dx: int, dy: int) -> int:
     """The colours in line with its box, out to that distance."""
-    return probes.box_colours(table, rows, max(-dx, 0), max(-dy, 0), max(dx, 0), max(dy, 0))
+    thing = table.things[it]
+    return probes.box_colours(table, thing, max(-dx, 0), max(-dy, 0), max(dx, 0), max(dy, 0))
 
 
-@primitive(Type.COLOURS, 4)
-def beneath(table: Table, rows: Ints) -> Ints:
+@primitive(Type.COLOURS, 4, "colours beneath")
+def beneath(table: Table, it: int) -> int:
     """The backdrop's colours where it stands."""
-    return probes.footprint_colours(table, rows, t.BACKDROP)
+    return probes.footprint(table, table.things[it], table.backdrop)
 
 
-@primitive(Type.COLOURS, 3)
-def shown(table: Table, rows: Ints) -> Ints:
+@primitive(Type.COLOURS, 3, "colours in view")
+def shown(table: Table, it: int) -> int:
     """The colours to be seen where it stands: its own, and those of whatever covers it."""
-    return probes.footprint_colours(table, rows, t.CANVAS)
+    return probes.footprint(table, table.things[it], table.canvas)
 
 
-@primitive(Type.COLOURS, 4)
-def shown_before(table: Table, rows: Ints) -> Ints:
-    """The colours that were to be seen there before this step's moves."""
-    return probes.footprint_colours(table, rows, t.BEFORE)
+@primitive(Type.COLOURS, 4, "colours stepped on")
+def shown_before(table: Table, it: int) -> int:
+    """The colours that were to be seen where it stands, before this step's moves."""
+    return probes.footprint(table, table.things[it], table.before)
 
 
-@primitive(Type.COLOURS, 0, "at({})", (Type.VECTOR,))
-def at(table: Table, rows: Ints, vector: Expression) -> Ints:
+@primitive(Type.COLOURS, 0, "colours at {}", Type.VECTOR)
+def at(table: Table, it: int, vector: int) -> int:
     """The colours that it would newly cover if it were displaced so."""
-    return probes.entered_colours(table, rows, vector.evaluate(table, rows), False)
+    return probes.entered(table, table.things[it], vector, False)
 
 
-@primitive(Type.COLOURS, 0.5, "along({})", (Type.VECTOR,))
-def along(table: Table, rows: Ints, vector: Expression) -> Ints:
-    """The colours that it would cross or cover on that way."""
-    return probes.entered_colours(table, rows, vector.evaluate(table, rows), True)
+@primitive(Type.COLOURS, 0.5, "colours on the way to {}", Type.VECTOR)
+def along(table: Table, it: int, vector: int) -> int:
+    """The colours that it would cross or cover if it were displaced so."""
+    return probes.entered(table, table.things[it], vector, True)
 
 
-@primitive(Type.TOKEN, 8, "context({})", (range(SIDE),))
-def context(table: Table, rows: Ints, margin: int) -> Ints:
-    """A memorised window: its box and a margin."""
-    return probes.window_digest(table, rows, margin)
+@primitive(Type.COLOURS, 1, "colours past any {} in steps of {}", A_COLOUR, Type.VECTOR)
+def past(table: Table, it: int, load: int, vector: int) -> int:
+    """The colours at the first step that is free of a colour: what a row of loads would meet."""
+    thing, word, reach = table.things[it], table.word, vector
+    table.word = (load + 1) // t.WORD
+    while probes.entered(table, thing, reach, False) & t.bit(table, load):
+        reach += vector
+    table.word = word
+    return probes.entered(table, thing, reach, False)
 
 
 # The step and the hidden state
 
 
-@primitive(Type.ACTIONS, 0.5)
-def action(table: Table, rows: Ints) -> Ints:
+@primitive(Type.ACTIONS, 0.5, "the action")
+def action(table: Table, _: int) -> int:
     """The action taken."""
-    return 1 << table.step(t.ACTION, rows)
+    return t.bit(table, table.key)
 
 
-@primitive(Type.ACTIONS, 7)
-def last_action(table: Table, rows: Ints) -> Ints:
-    """The action before it."""
-    return 1 << table.step(t.LAST_ACTION, rows)
+@primitive(Type.FLAG, 0.3, "the key is an arrow")
+def arrow_key(table: Table, _: int) -> int:
+    """The action is a key that is known to point one way."""
+    return table.role == t.ARROW
 
 
-@primitive(Type.ACTIONS, 7)
-def last_change(table: Table, rows: Ints) -> Ints:
+@primitive(Type.ACTIONS, 7, "the last action", reads=(t.LAST_ACTION,))
+def last_action(table: Table, _: int) -> int:
+    """The action before this one."""
+    return t.bit(table, table.hidden[t.LAST_ACTION])
+
+
+@primitive(Type.ACTIONS, 7, "the last action that changed the board", reads=(t.LAST_CHANGE,))
+def last_change(table: Table, _: int) -> int:
     """The last action that changed the board."""
-    return 1 << table.step(t.LAST_CHANGE, rows)
+    return t.bit(table, table.hidden[t.LAST_CHANGE])
 
 
-@primitive(Type.ACTIONS, 7)
-def facing(table: Table, rows: Ints) -> Ints:
-    """The last arrow key."""
-    return 1 << table.step(t.FACING, rows)
+@primitive(Type.ACTIONS, 7, "the last arrow", reads=(t.FACING,))
+def facing(table: Table, _: int) -> int:
+    """The last arrow key before this action."""
+    return t.bit(table, table.hidden[t.FACING])
 
 
-@primitive(Type.ACTIONS, 6)
-def idle_actions(table: Table, rows: Ints) -> Ints:
-    """The actions that have changed nothing since the last change that undo can take back."""
-    return table.step(t.IDLE_ACTIONS, rows)
+@primitive(Type.FLAG, 6, "the arrow is the last arrow", reads=(t.FACING,))
+def same_way(table: Table, _: int) -> int:
+    """This key is the last arrow key again."""
+    return table.key == table.hidden[t.FACING] != NO_KEY
 
 
-@primitive(Type.TOKEN, 8, "clock % {}", (range(1, CYCLE + 1),))
-def clock_phase(table: Table, rows: Ints, period: int) -> Ints:
+@primitive(Type.NUMBER, 5.5, "the count of idle keys", reads=(t.IDLE_KEYS,))
+def idle_keys(table: Table, _: int) -> int:
+    """The keys that have changed nothing since the last change, and that undo has not taken back."""
+    return table.hidden[t.IDLE_KEYS]
+
+
+@primitive(Type.NUMBER, 6.5, "the count of idle clicks", reads=(t.IDLE_CLICKS,))
+def idle_clicks(table: Table, _: int) -> int:
+    """The clicks that have changed nothing since the last change or undo."""
+    return table.hidden[t.IDLE_CLICKS]
+
+
+@primitive(Type.TOKEN, 8, "the count of actions modulo {}", A_PERIOD, reads=(t.CLOCK,))
+def clock_phase(table: Table, _: int, period: int) -> int:
     """A cycle driven by every action since the board began."""
-    return table.step(t.CLOCK, rows) % period
+    return table.hidden[t.CLOCK] % period
 
 
-@primitive(Type.TOKEN, 7.5, "interactions % {}", (range(1, CYCLE + 1),))
-def mode(table: Table, rows: Ints, period: int) -> Ints:
-    """A cycle driven by ACTION5."""
-    return table.step(t.INTERACTIONS, rows) % period
+@primitive(Type.TOKEN, 8.5, "the count of changes modulo {}", A_PERIOD, reads=(t.CHANGES,))
+def change_phase(table: Table, _: int, period: int) -> int:
+    """A cycle driven by the actions that change the board."""
+    return table.hidden[t.CHANGES] % period
 
 
-@primitive(Type.COLOURS, 4)
-def moving_colours(table: Table, rows: Ints) -> Ints:
-    """The colours of everything that moves in this step."""
-    return probes.colour_census(table, rows, True)
+@primitive(Type.TOKEN, 7.5, "the count of presses modulo {}", A_PERIOD, reads=(t.PRESSES,))
+def mode(table: Table, _: int, period: int) -> int:
+    """A cycle driven by the keys that are neither arrows nor undo."""
+    return table.hidden[t.PRESSES] % period
 
 
-@primitive(Type.COLOURS, 7)
-def board_colours(table: Table, rows: Ints) -> Ints:
-    """Every colour on the board."""
-    return probes.colour_census(table, rows, False)
+@primitive(Type.COLOUR, 5.5, "the held colour", reads=(t.HELD,))
+def held(table: Table, _: int) -> int:
+    """The colour of the last thing that was taken off the board, until that colour is put back."""
+    return table.hidden[t.HELD]
 
 
-@primitive(Type.FLAG, 5)
-def bar_spent(table: Table, rows: Ints) -> Ints:
-    """Whether a budget bar has run out."""
-    return table.step(t.BAR_SPENT, rows)
+@primitive(Type.COLOURS, 4, "the colours that have just moved")
+def moving_colours(table: Table, _: int) -> int:
+    """The colours of everything that has moved in this step."""
+    found = 0
+    for row in range(1, table.count * (table.stage > 0)):
+        if table.things[row].dx or table.things[row].dy:
+            found |= probes.own_colours(table, table.things[row])
+    return found
 
 
-@primitive(Type.TOKEN, 6)
-def level(table: Table, rows: Ints) -> Ints:
-    """A fingerprint of the picture with which this board began."""
-    return table.step(t.LEVEL, rows)
+@primitive(Type.FLAG, 4, "something has just moved")
+def any_moving(table: Table, _: int) -> int:
+    """Something has moved in this step."""
+    found = False
+    for row in range(1, table.count * (table.stage > 0)):
+        found |= table.things[row].dx != 0 or table.things[row].dy != 0
+    return found
 
 
-@primitive(Type.TOKEN, 9)
-def board(table: Table, rows: Ints) -> Ints:
-    """The whole board memorised, without its bars."""
-    return table.step(t.BOARD, rows)
+@primitive(Type.COLOURS, 6, "the colours of all things")
+def board_colours(table: Table, _: int) -> int:
+    """The colours of every thing on the board, covered or not."""
+    found = 0
+    for row in range(1, table.count):
+        found |= probes.own_colours(table, table.things[row])
+    return found
 
 
-# Other entities
+@primitive(Type.COLOURS, 6.5, "the colours on show")
+def shown_colours(table: Table, _: int) -> int:
+    """The colours of the things that are not wholly covered."""
+    found = 0
+    for row in range(1, table.count):
+        thing = table.things[row]
+        own = probes.own_colours(table, thing)
+        if own & ~found:
+            large = thing.area > table.largest
+            found |= own if large else own & probes.footprint(table, thing, table.canvas)
+    return found
 
 
-@primitive(Type.ENTITY, 0, "clicked")
-def the_clicked(table: Table, rows: Ints) -> Ints:
-    """The blob under the click: the law's focus."""
-    return table.step(t.FIRST, rows) + table.step(t.CLICKED, rows)
+@primitive(Type.FLAG, 5, "the bar is spent")
+def bar_spent(table: Table, _: int) -> int:
+    """A budget bar had run out before this action."""
+    return table.bar_spent
 
 
-@primitive(Type.ENTITY, 3, "selection")
-def the_selection(table: Table, rows: Ints) -> Ints:
-    """The blob under the last click that changed the board."""
-    return table.step(t.FIRST, rows) + table.step(t.SELECTED, rows)
+@primitive(Type.TOKEN, 5.5, "the count of actions left")
+def actions_left(table: Table, _: int) -> int:
+    """What the tightest budget had left before this action, or 3 if that is more."""
+    return min(table.actions_left, MOST_LEFT)
 
 
-@primitive(Type.ENTITY, 3.5, "picked")
-def the_picked(table: Table, rows: Ints) -> Ints:
-    """The blob under the last click that changed nothing."""
-    return table.step(t.FIRST, rows) + table.step(t.PICKED, rows)
-
-
-@primitive(Type.ENTITY, 2, "pilot")
-def the_pilot(table: Table, rows: Ints) -> Ints:
-    """The mover that last followed an arrow key."""
-    return table.step(t.FIRST, rows) + table.step(t.PILOT, rows)
-
-
-@primitive(Type.ENTITY, 5, "neighbour({}, {})", (int, int))
-def the_neighbour(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
-    """The nearest figure in line that way, or anywhere for (0, 0)."""
-    return probes.neighbours(table, rows, wx, wy, False)
-
-
-@primitive(Type.ENTITY, 1.5, "twin({}, {})", (int, int))
-def the_twin(table: Table, rows: Ints, wx: int, wy: int) -> Ints:
-    """The nearest figure of the same shape in line that way."""
-    return probes.neighbours(table, rows, wx, wy, True)
-
-
-@primitive(None, 0, "{}.{}", (Type.ENTITY, None))
-def of(table: Table, rows: Ints, entity: Expression, term: Expression) -> Ints:
-    """A term read off another entity."""
-    return term.evaluate(table, entity.evaluate(table, rows).astype(np.int64))
-
-
-@primitive(Type.FLAG, 2, "is({})", (Type.ENTITY,))
-def same_as(table: Table, rows: Ints, entity: Expression) -> Mask:
-    """Whether it is that entity."""
-    return entity.evaluate(table, rows) == rows
-
-
-def _gaps(table: Table, rows: Ints, entity: Expression) -> Ints:
-    """(rows, 2): from centre to centre, or `FAR` where there is no such entity."""
-    own, other = table.entities[rows], table.entities[entity.evaluate(table, rows)]
-    gaps = other[:, : c.AREA] - own[:, : c.AREA]
-    return np.where(other[:, c.AREA, None] > 0, gaps[:, :2] + gaps[:, 2:] // 2, FAR)
-
-
-@primitive(Type.NUMBER, 4, "offset({}, {})", (Type.ENTITY, range(2)))
-def offset(table: Table, rows: Ints, entity: Expression, axis: int) -> Ints:
-    """From its centre to the other's, along x (0) or y (1)."""
-    return _gaps(table, rows, entity)[:, axis]
-
-
-@primitive(Type.PLACE, 4.5, "bearing({})", (Type.ENTITY,))
-def bearing(table: Table, rows: Ints, entity: Expression) -> Ints:
-    """From its centre to the other's."""
-    return pack(*_gaps(table, rows, entity).T)
-
-
-@primitive(Type.NUMBER, 3.5, "distance({})", (Type.ENTITY,))
-def distance(table: Table, rows: Ints, entity: Expression) -> Ints:
-    """The Manhattan distance from its centre to the other's."""
-    return np.abs(_gaps(table, rows, entity)).sum(axis=1)
-
-
-@primitive(Type.FLAG, 4, "in_line({})", (Type.ENTITY,))
-def in_line(table: Table, rows: Ints, entity: Expression) -> Mask:
-    """Whether its centre shares a row or a column with the other's."""
-    return (_gaps(table, rows, entity) == 0).any(axis=1)
-
-
-@primitive(Type.FLAG, 4, "shares_colour({})", (Type.ENTITY,))
-def shares_colour(table: Table, rows: Ints, entity: Expression) -> Mask:
-    """Whether it has a colour in common with the other."""
-    return table.own(c.COLOURS, rows) & table.own(c.COLOURS, entity.evaluate(table, rows)) != 0
-
-
-MEMORISED = {context.name, board.name}
-"""Terms that recognise a picture and say nothing general. They are off without memory."""
-
-_WAYS = tuple(HEADINGS.values())
-_OTHERS = (the_clicked(), the_selection(), the_pilot())
-
-VOCABULARY: tuple[Expression, ...] = (
-    *(word() for word in PRIMITIVES.values() if word.gives in COMPARABLE and not word.takes),
-    *(twins_towards(*way) for way in _WAYS),
-    *(towards(wx * reach, wy * reach) for wx, wy in _WAYS for reach in (1, 6, SIDE)),
-    *(word(period) for word in (clock_phase, mode) for period in (2, 3, 4)),
-    *(context(margin) for margin in (2, 7)),
-    *(
-        word(other)
-        for word in (same_as, shares_colour, bearing, distance, in_line)
-        for other in _OTHERS
-    ),
-    *(offset(other, axis) for other in _OTHERS for axis in (0, 1)),
-    *(of(other, word()) for other in _OTHERS for word in (colours, look, place)),
-    *(of(the_clicked(), word()) for word in (area, x, y, around)),
-    of(the_picked(), colours()),
-    same_as(the_picked()),
-    *(of(the_pilot(), word()) for word in (beneath, around, moving, x, y)),
-    *(of(the_neighbour(*way), colours()) for way in ((0, 0), *_WAYS)),
-)
-"""The terms that selector search always tries. Each transform adds probes of its own."""
+@primitive(Type.NUMBER, 5, "the level")
+def level(table: Table, _: int) -> int:
+    """The board's number. Boards count from 1, in the order in which they first appear."""
+    return table.level

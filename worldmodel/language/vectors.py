@@ -1,150 +1,184 @@
-"""Expressions that give a displacement, (rows, 2), and those that give colours."""
+"""Words that give a displacement in pixels, and those that give a length or a colour."""
 
-from collections.abc import Iterable
-from functools import reduce
-
-import numpy as np
+from typing import Any
 
 from .. import table as t
-from ..frames import HEADINGS, SIDE, Ints
-from ..perception import columns as c
+from ..grids import LONGEST_SIDE
 from ..table import Table
 from . import probes
-from .expressions import A_COLOUR, Expression, Type, primitive
+from .expressions import A_COLOUR, Type, primitive
+from .values import Colours
 
-_DIRECTIONS = np.array([HEADINGS.get(number, (0, 0)) for number in range(8)], np.int32)
-
-
-def _own(table: Table, rows: Ints, column: int) -> Ints:
-    return np.ascontiguousarray(table.entities[rows, column : column + 2])
-
-
-def _step(table: Table, rows: Ints, column: int) -> Ints:
-    return np.ascontiguousarray(table.steps[table.entities[rows, c.STEP], column : column + 2])
+A_LENGTH = range(-2 * LONGEST_SIDE, 2 * LONGEST_SIDE + 1)
+A_FACTOR = range(-8, 9)
+AN_ORDER = ("the longer way first", "across first", "down first")
+A_SIDE = ("left", "right")
 
 
-def _centre(table: Table, rows: Ints) -> Ints:
-    return _own(table, rows, c.X) + _own(table, rows, c.WIDTH) // 2
+@primitive(Type.LENGTH, 0, "{} cell(s)", A_LENGTH)
+def cells(table: Table, _: int, count: int) -> int:
+    """A length that keeps to the board's scale."""
+    return count * table.pitch
 
 
-@primitive(Type.VECTOR, 1.5, "({}, {})", (int, int))
-def by(table: Table, rows: Ints, dx: int, dy: int) -> Ints:
-    """A constant."""
-    return np.array([(dx, dy)], np.int32).repeat(len(rows), axis=0)
+@primitive(Type.LENGTH, 0.4, "{} pixel(s)", A_LENGTH)
+def pixels(table: Table, _: int, count: int) -> int:
+    """A length at any scale."""
+    return count
 
 
-@primitive(Type.VECTOR, 0.5, "arrow×{}", (int,))
-def arrow(table: Table, rows: Ints, distance: int) -> Ints:
-    """A distance in the arrow key's direction."""
-    return _step(table, rows, t.HEADING_X) * np.int32(distance)
+@primitive(Type.VECTOR, 1.5, "({}, {}) cells", A_LENGTH, A_LENGTH)
+def by_cells(table: Table, _: int, dx: int, dy: int) -> int:
+    """A constant, across and down, that keeps to the board's scale."""
+    return t.pack(dx, dy) * table.pitch
 
 
-@primitive(Type.VECTOR, 1.2, "arrow×size")
-def stride(table: Table, rows: Ints) -> Ints:
-    """The entity's own size, in the arrow key's direction."""
-    return _step(table, rows, t.HEADING_X) * _own(table, rows, c.WIDTH)
+@primitive(Type.VECTOR, 1.6, "({}, {}) pixels", A_LENGTH, A_LENGTH)
+def by(table: Table, _: int, dx: int, dy: int) -> int:
+    """A constant, across and down."""
+    return t.pack(dx, dy)
 
 
-@primitive(Type.VECTOR, 3, "facing×{}", (int,))
-def onward(table: Table, rows: Ints, distance: int) -> Ints:
-    """The direction of the last arrow key, scaled."""
-    return _DIRECTIONS[table.step(t.FACING, rows)] * np.int32(distance)
+@primitive(Type.VECTOR, 0.5, "{} along the arrow", Type.LENGTH)
+def arrow(table: Table, _: int, length: int) -> int:
+    """A length in the arrow key's direction."""
+    return t.pack(table.heading_x, table.heading_y) * length
 
 
-@primitive(Type.VECTOR, 2.5, "velocity")
-def momentum(table: Table, rows: Ints) -> Ints:
-    """The entity's last displacement."""
-    return _own(table, rows, c.VELOCITY_X)
+@primitive(Type.VECTOR, 1.2, "its own size along the arrow")
+def stride(table: Table, it: int) -> int:
+    """Its width or height, in the arrow key's direction."""
+    thing = table.things[it]
+    return t.pack(table.heading_x * thing.width, table.heading_y * thing.height)
 
 
-@primitive(Type.VECTOR, 1, "to_home")
-def to_home(table: Table, rows: Ints) -> Ints:
+@primitive(Type.VECTOR, 3, "{} along the last arrow", Type.LENGTH, reads=(t.FACING_X, t.FACING_Y))
+def onward(table: Table, _: int, length: int) -> int:
+    """A length in the direction of the last arrow key before this action."""
+    return t.pack(table.hidden[t.FACING_X], table.hidden[t.FACING_Y]) * length
+
+
+@primitive(Type.VECTOR, 2, "its last move", reads=(t.VELOCITY,))
+def momentum(table: Table, it: int) -> int:
+    """The heading that it has kept since its last move."""
+    return t.pack(table.things[it].velocity_x, table.things[it].velocity_y)
+
+
+@primitive(Type.VECTOR, 0.2, "the push that it gets")
+def push(table: Table, it: int) -> int:
+    """The move of another thing that runs into it in this step."""
+    own = table.things[it]
+    for row in range(1, table.count if 0 < own.area <= table.largest else 0):
+        other = table.things[row]
+        pushes = (other.dx or other.dy) and not other.riding and not probes.are_one(own, other)
+        if pushes and probes.runs_into(table, other, own):
+            return t.pack(other.dx, other.dy)
+    return 0
+
+
+@primitive(Type.VECTOR, -1, "the move of {}", Type.THING)
+def motion_of(table: Table, it: int, thing: int) -> int:
+    """Another thing's move in this step, as when it carries this one."""
+    other = table.things[thing]
+    same = not thing or (it and probes.are_one(table.things[it], other))
+    return 0 if same else t.pack(other.dx, other.dy)
+
+
+@primitive(Type.VECTOR, 1, "the way home", reads=(t.HOME,))
+def to_home(table: Table, it: int) -> int:
     """Back to where it first stood."""
-    return _own(table, rows, c.HOME_X)
+    thing = table.things[it]
+    return t.pack(thing.home_x - thing.x, thing.home_y - thing.y)
 
 
-@primitive(Type.VECTOR, 2.5, "to({}, {})", (int, int))
-def to(table: Table, rows: Ints, x: int, y: int) -> Ints:
+@primitive(Type.VECTOR, 2.5, "the way to the pixel ({}, {})", A_LENGTH, A_LENGTH)
+def to(table: Table, it: int, x: int, y: int) -> int:
     """Its corner to a fixed place."""
-    return np.array((x, y), np.int32) - _own(table, rows, c.X)
+    return t.pack(x - table.things[it].x, y - table.things[it].y)
 
 
-@primitive(Type.VECTOR, 0.5, "to_click")
-def to_click(table: Table, rows: Ints) -> Ints:
+@primitive(Type.VECTOR, 0.5, "the way to the click")
+def to_click(table: Table, it: int) -> int:
     """Its centre to the clicked pixel."""
-    return _step(table, rows, t.CLICK_X) - _centre(table, rows)
+    thing = table.things[it]
+    dx, dy = table.click_x - thing.x - thing.width // 2, table.click_y - thing.y - thing.height // 2
+    return t.pack(dx, dy) if table.click_x >= 0 else 0
 
 
-@primitive(Type.VECTOR, 0.7, "to({})", (Type.ENTITY,))
-def onto(table: Table, rows: Ints, entity: Expression) -> Ints:
-    """Its centre to another entity's."""
-    return _centre(table, entity.evaluate(table, rows)) - _centre(table, rows)
+@primitive(Type.VECTOR, 0.7, "the way to {}", Type.THING)
+def onto(table: Table, it: int, thing: int) -> int:
+    """Its centre to another thing's."""
+    dx, dy = probes.between(table.things[it], table.things[thing])
+    return t.pack(dx, dy) if thing else 0
 
 
-@primitive(Type.VECTOR, 1.5, "{1}×towards({0})", (Type.ENTITY, int))
-def chase(table: Table, rows: Ints, entity: Expression, distance: int) -> Ints:
-    """A step towards another entity, along the axis on which it is further away."""
-    gap = onto(entity).evaluate(table, rows)
-    across = np.abs(gap[:, 0]) >= np.abs(gap[:, 1])
-    return np.sign(gap) * np.stack([across, ~across], axis=1) * np.int32(distance)
+@primitive(Type.VECTOR, 0, "its own centre")
+def centred(table: Table, it: int) -> int:
+    """The shift that keeps its centre in place when it is turned by a quarter."""
+    excess = table.things[it].width - table.things[it].height
+    half = t.sign(excess) * (abs(excess) // 2)
+    return t.pack(half, -half)
 
 
-@primitive(Type.VECTOR, 1.5, "{0}×{1}", (Type.VECTOR, int))
-def times(table: Table, rows: Ints, vector: Expression, factor: int) -> Ints:
+@primitive(Type.VECTOR, 1, "{1} towards {0}, {2}", Type.THING, Type.LENGTH, AN_ORDER)
+def chase(table: Table, it: int, thing: int, length: int, order: int) -> int:
+    """A step towards another thing, along one axis."""
+    dx, dy = probes.between(table.things[it], table.things[thing])
+    across = abs(dx) >= abs(dy) if order == 0 else dx != 0 if order == 1 else dy == 0
+    return (t.pack(t.sign(dx), 0) if across else t.pack(0, t.sign(dy))) * length * (thing > 0)
+
+
+@primitive(Type.VECTOR, 1.5, "{1} times {0}", Type.VECTOR, A_FACTOR)
+def times(table: Table, _: int, vector: int, factor: int) -> int:
     """A multiple of a vector."""
-    return vector.evaluate(table, rows) * np.int32(factor)
+    return vector * factor
 
 
-@primitive(Type.VECTOR, 1, "({} + {})", (Type.VECTOR, Type.VECTOR))
-def plus(table: Table, rows: Ints, left: Expression, right: Expression) -> Ints:
-    """The sum of two vectors."""
-    return left.evaluate(table, rows) + right.evaluate(table, rows)
+@primitive(Type.VECTOR, 1.5, "1/{1} of {0}", Type.VECTOR, range(1, 9))
+def fraction(table: Table, _: int, vector: int, parts: int) -> int:
+    """A share of a vector, rounded down."""
+    dx, dy = t.unpack(vector)
+    return t.pack(dx // parts, dy // parts)
 
 
-@primitive(Type.VECTOR, 1, "{0}×({1}, {2})", (Type.VECTOR, int, int))
-def scaled(table: Table, rows: Ints, vector: Expression, across: int, down: int) -> Ints:
+@primitive(Type.VECTOR, 1, "the sum of {} and {}", Type.VECTOR, Type.VECTOR)
+def plus(table: Table, _: int, first: int, second: int) -> int:
+    """One displacement after another."""
+    return first + second
+
+
+@primitive(Type.VECTOR, 1, "({1}, {2}) times {0}", Type.VECTOR, A_FACTOR, A_FACTOR)
+def scaled(table: Table, _: int, vector: int, across: int, down: int) -> int:
     """A vector with each axis scaled apart: mirrored, or kept to one axis."""
-    return vector.evaluate(table, rows) * np.array((across, down), np.int32)
+    dx, dy = t.unpack(vector)
+    return t.pack(dx * across, dy * down)
 
 
-@primitive(Type.VECTOR, 1, "slide({}, over {})", (Type.VECTOR, Type.COLOURS))
-def slide(table: Table, rows: Ints, vector: Expression, floor: Expression) -> Ints:
-    """As many steps of a vector as lead over nothing but the floor's colours."""
-    step, blocking = vector.evaluate(table, rows), ~floor.evaluate(table, rows)
-    total, free = np.zeros_like(step), np.flatnonzero(step.any(axis=1))
-    for _ in range(SIDE):
-        ahead = probes.entered_colours(table, rows[free], total[free] + step[free], False)
-        if not len(free := free[(ahead != 0) & (ahead & blocking[free] == 0)]):
+@primitive(Type.VECTOR, 2, "a {1} turn from {0}", Type.VECTOR, A_SIDE)
+def turned(table: Table, _: int, vector: int, side: int) -> int:
+    """A vector turned by a quarter."""
+    dx, dy = t.unpack(vector)
+    return t.pack(-dy, dx) if side else t.pack(dy, -dx)
+
+
+@primitive(Type.VECTOR, 1, "a slide over {1} in steps of {0}", Type.VECTOR, Colours)
+def slide(table: Table, it: int, step: int, floor: Any) -> int:
+    """As many steps as lead over nothing but those colours."""
+    total = 0
+    for _ in range(LONGEST_SIDE if step else 0):
+        if not probes.enters_only(table, table.things[it], total + step, floor):
             break
-        total[free] += step[free]
+        total += step
     return total
 
 
-@primitive(Type.COLOURS, 0, "{}", (A_COLOUR,))
-def only(table: Table, rows: Ints, value: int) -> Ints:
-    """The set of one colour."""
-    return np.full(len(rows), 1 << value, np.int32)
-
-
-@primitive(Type.COLOURS, 0.2, "{} or {}", (A_COLOUR, Type.COLOURS))
-def also(table: Table, rows: Ints, value: int, others: Expression) -> Ints:
-    """A set with one more colour."""
-    return others.evaluate(table, rows) | 1 << value
-
-
-def colour_set(values: Iterable[int]) -> Expression:
-    """The expression for some colours, the same in whatever order they come."""
-    last, *others = sorted(set(values), reverse=True)
-    return reduce(lambda rest, value: also(value, rest), others, only(last))
-
-
-@primitive(Type.COLOUR, 0, "{}", (A_COLOUR,))
-def colour(table: Table, rows: Ints, value: int) -> Ints:
+@primitive(Type.COLOUR, 0, "{}", A_COLOUR)
+def colour(table: Table, _: int, value: int) -> int:
     """A constant."""
-    return np.full(len(rows), value, np.int32)
+    return value
 
 
-@primitive(Type.COLOUR, 1, "{}.colour", (Type.ENTITY,))
-def colour_of(table: Table, rows: Ints, entity: Expression) -> Ints:
-    """Another entity's most common colour."""
-    return table.own(c.COLOUR, entity.evaluate(table, rows))
+@primitive(Type.COLOUR, 1, "the main colour of {}", Type.THING)
+def colour_of(table: Table, _: int, thing: int) -> int:
+    """Another thing's commonest colour."""
+    return table.things[thing].colour if thing else -1

@@ -1,78 +1,82 @@
 """From the explanations of one change to the best law that covers it and its kin."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import table as t
-from ..frames import HEADINGS, Ints
-from ..language import terms, vectors
-from ..language.conditions import Condition, Relation, values_of
-from ..language.expressions import Expression
-from ..language.laws import ARROWS, Law, Selector, select
-from ..perception import columns as c
-from .abduction import Explanation
-from .generalisation import widened
+from ..grids import Ints, Mask
+from ..language import effects, relations, terms
+from ..language.conditions import IS, WITHIN, Condition, flag
+from ..language.expressions import Expression, Type, type_of
+from ..language.laws import Law, Selector, confidence_of
+from ..perception.sprites import sprite_of
+from .abduction import probes_for
+from .beam import PENALTY, REWARD
+from .history import ROWS
 from .literals import MOST_POSITIVES
-from .selectors import PENALTY, REWARD, SelectorSearch, Vocabulary
-from .stages import Puzzle, Stage
+from .selectors import SelectorSearch
+from .stages import Examples, Explanation, Stage, steps_in
+from .vocabulary import Vocabulary, columns_of, describe
 
-WINDOW = 400
-"""Examples are drawn from this many recent steps; a selector is then checked against them all."""
-MOST_KIN = 1200
-MOST_NEGATIVES = (192, 96, 96)
-"""Of the same colours under a like action; of the seed's own step; of the remaining kin."""
+MOST_KIN = 300
+MOST_NEGATIVES = 192
 ROUNDS = 3
 SHORTLIST = 3
 """How many of a change's explanations get a selector search."""
+A_STEP = 3
+"""One step gives at most so many rows of evidence, but for the step of the change itself."""
 
-EFFORT_A_STEP = 3
-MOST_CREDIT = 90
-"""Each step earns searches, which can be saved up to this many. Without any, misses are patched."""
-ROWS_A_SEARCH = 6000
-"""Checking so many past rows costs one search: a long history makes revision rarer, not slower."""
+EFFORT_A_STEP = 4
+MOST_CREDIT = 120
+"""Each step earns searches, which can be saved up to this many."""
 
 ALLOWANCE = 13.0
 """How much surprise a law may have beyond what its evidence pays for."""
 
-NO_ROWS = np.empty(0, np.int64)
+_COMMON = (
+    *(terms.action(), terms.arrow_key(), terms.colours(), terms.is_board(), terms.is_point()),
+    *(terms.clicked(), terms.moving(), terms.any_moving(), terms.size(), terms.level()),
+    relations.of(relations.the_clicked(), terms.colours()),
+    relations.of(relations.the_clicked_figure(), terms.place()),
+)
+_SELF_GUARDED = {effects.next_colour.name, effects.next_look.name}
 
-_STEERED = {word.name for word in (vectors.arrow, vectors.stride)} | {"face"}
 
+class Puzzle(NamedTuple):
+    """A missed change: its pixels if it is a repainting, its size, and its abduction set."""
 
-class Examples(NamedTuple):
-    """Rows on which a transform brings about a change, and rows on which it is wrong."""
-
-    positives: Ints
-    negatives: Ints
+    region: Mask | None
+    size: int
+    explanations: Iterable[Explanation]
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A law with one transform, every past row that it selects, and its verdicts there."""
+    """A law, the past rows that it selects, and what its conditions cost."""
 
     law: Law
-    rows: Ints
-    verdicts: Ints
+    examples: Examples
     surprise: float
-    evidence: int
-    """Its support, without the changes to other kinds of thing that a sound law explains."""
 
     @property
     def score(self) -> float:
         """Evidence less surprise."""
-        return worth(self.evidence, int((self.verdicts < 0).sum()), self.surprise)
+        return worth(*map(weight, self.examples), self.surprise)
 
 
-def worth(right: int, wrong: int, surprise: float) -> float:
-    """What a law's record is worth. Below `-ALLOWANCE` it is better memorised or forgotten."""
-    return REWARD * right - PENALTY * wrong - surprise if right > 2 * wrong else -np.inf
+def weight(rows: Ints) -> float:
+    """How much evidence some rows are. Those of one step say little more than one of them."""
+    steps = len(steps_in(rows))
+    return steps + 0.3 * min(len(rows) - steps, 3 * steps)
 
 
-def _latest(rows: Ints, most: int) -> Ints:
-    return rows[::-1][:most]
+def worth(right: float, wrong: float, surprise: float) -> float:
+    """What a law's record is worth. Below `-ALLOWANCE` it is better not stated."""
+    return REWARD * right - PENALTY * wrong - surprise if right > wrong else -np.inf
 
 
 def _distinct(*groups: Ints | Sequence[int]) -> Ints:
@@ -80,143 +84,164 @@ def _distinct(*groups: Ints | Sequence[int]) -> Ints:
     return rows[np.sort(np.unique(rows, return_index=True)[1])]
 
 
-type Settled = Mapping[Expression, Sequence[int]]
-"""For each transform of the theory, the rows that well-supported laws explain with it."""
+def _thinned(rows: Ints, most: int, seed: int) -> Ints:
+    """Up to `most` rows, of which any other step than the seed's gives only a few."""
+    steps = rows // ROWS
+    crowded = np.zeros(len(rows), bool)
+    crowded[A_STEP:] = (steps[A_STEP:] == steps[:-A_STEP]) & (steps[A_STEP:] != seed // ROWS)
+    return rows[~crowded][:most]
 
 
 class Fitter:
     """Writes laws for one stage."""
 
-    def __init__(self, stage: Stage, vocabulary: Vocabulary, probing: bool) -> None:
+    def __init__(self, stage: Stage, probing: bool) -> None:
         self._stage, self._probing = stage, probing
-        self._search = SelectorSearch(stage.history, vocabulary)
+        self.search = SelectorSearch(stage.history)
         self._effort: float = -MOST_CREDIT
 
     @property
     def credit(self) -> float:
         """The searches that it may still make. Counting work, not time, keeps runs repeatable."""
-        earned = EFFORT_A_STEP * len(self._stage.history.table.steps)
+        earned = EFFORT_A_STEP * self._stage.history.steps
         self._effort = max(self._effort, earned - MOST_CREDIT)
         return earned - self._effort
 
-    def _kin(self, row: int) -> Ints:
-        """Recent rows that resemble this one in colours, in shape or in being clicked."""
-        table = self._stage.history.table
-        start = int(table.steps[max(len(table.steps) - WINDOW, 0), t.FIRST])
-        recent, own = table.entities[start:], table.entities[row]
-        alike = recent[:, c.COLOURS] == own[c.COLOURS]
-        others = (recent[:, c.SHAPE] == own[c.SHAPE]) | (recent[:, c.LAYER] * own[c.LAYER] > 0)
-        groups = [np.flatnonzero(mask)[-MOST_KIN:] + start for mask in (alike, others & ~alike)]
-        if terms.clicked().evaluate(table, np.array([row]))[0]:
-            groups.append((table.steps[:, t.FIRST] + table.steps[:, t.CLICKED])[-WINDOW:])
-        return np.unique(np.concatenate(groups))
+    def _common(self, rows: Ints) -> dict[Expression, list[int]]:
+        """The distinct values that some rows have for the terms that usually matter."""
+        history = self._stage.history
+        columns = columns_of(_COMMON, int(history.tables[history.order[0]]["words"]))
+        values: dict[Expression, list[int]] = {}
+        table = describe(history, columns, rows).T.tolist()
+        for term, word, column in zip(columns.terms, columns.layout[:, 1].tolist(), table, strict=True):
+            lower = values.get(term, [0] * len(rows))
+            values[term] = [a | b << t.WORD * word for a, b in zip(lower, column, strict=True)]
+        return {term: [*set(column)] for term, column in values.items()}
 
-    def _examples(self, transform: Expression, kin: Ints) -> Examples:
-        verdicts = self._stage.verdicts(transform, kin)
-        return Examples(kin[verdicts > 0], kin[verdicts < 0])
-
-    def _sample(self, seed: Explanation, examples: Examples) -> Examples:
-        table = self._stage.history.table
-        own, negatives = np.array([seed.row]), examples.negatives
-        actions = np.maximum(table.step(t.ACTION, negatives), len(HEADINGS))
-        hard = actions == max(table.step(t.ACTION, own)[0], len(HEADINGS))
-        hard &= table.own(c.COLOURS, negatives) == table.entities[seed.row, c.COLOURS]
-        beside = self._examples(seed.transform, table.rows_of(table.entities[seed.row, c.STEP]))
-        groups = negatives[hard], beside.negatives, negatives[~hard]
-        positives = _distinct(own, examples.positives[::-1])[:MOST_POSITIVES]
-        return Examples(positives, _distinct(*map(_latest, groups, MOST_NEGATIVES)))
-
-    def _cautions(self, seed: Explanation, covered: Ints) -> Iterator[Condition]:
-        """What all the covered changes have in common, of the things that usually matter.
+    def _cautions(self, effect: Expression, rows: Ints) -> Iterator[Condition]:
+        """What all the changes have in common, of the things that usually matter.
 
         No counterexample asks for these yet, but a law that assumes them raises fewer false alarms.
         """
-        table = self._stage.history.table
-        actions = int(np.bitwise_or.reduce(values_of(terms.action(), table, covered)))
-        names = {node.name for node in seed.transform.walk() if isinstance(node, Expression)}
-        moved = table.step(t.ACTION, covered).max() in HEADINGS and bool(
-            terms.moving_colours().evaluate(table, covered).all()
+        found = self._common(rows)
+        action, arrow, colours, board, point, clicked, moving, stirred, size, level, *focus = _COMMON
+        same = {term: values[0] for term, values in found.items() if len(values) == 1}
+        if type_of(effect) == Type.ENDING:
+            yield flag(board)
+            return
+        if same.get(arrow):
+            yield flag(arrow)
+        elif len(found[action]) <= 3:
+            yield Condition(action, WITHIN, sum(found[action]))
+        yield from (flag(term) for term in (board, point, moving) if same.get(term))
+        if same.get(colours) and effect.name not in _SELF_GUARDED:
+            yield Condition(colours, IS, same[colours])
+        table = self._stage.history.tables[rows[0] // ROWS]
+        if table["cellular"] and same.get(size) == 1 and not same.get(point):
+            yield Condition(size, IS, 1)
+        if same.get(clicked) and not (same.get(board) or same.get(point)):
+            yield flag(clicked)
+        elif same.get(focus[0]):
+            yield Condition(focus[0], IS, same[focus[0]])
+        if effect.name == "shuffle":
+            places = (level, focus[1]) if same.get(focus[0]) else (level,)
+            yield from (Condition(term, IS, same[term]) for term in places if term in same)
+        del stirred
+
+    def _law(self, selector: Selector, effect: Expression, probes: Vocabulary) -> Fit:
+        selector = _tidy(selector)
+        examples = self._stage.check(Law(selector, effect))
+        return Fit(
+            Law(selector, effect), examples, sum(self.search.surprise(c, probes) for c in selector)
         )
-        if actions & ARROWS and (names & _STEERED or moved or (actions & ARROWS).bit_count() > 2):
-            actions |= ARROWS
-        yield Condition(terms.action(), Relation.WITHIN.value, actions)
-        for term in (terms.colours(), terms.clicked(), terms.moving()):
-            values = values_of(term, table, covered)
-            if values.min() == values.max() and (values[0] or term == terms.colours()):
-                yield Condition(term, Relation.IS.value, int(values[0]))
 
-    def _check(self, selector: Selector, transform: Expression) -> tuple[Law, Ints, Ints]:
-        """Try a selector on the whole history: the law, the rows that it selects, its verdicts."""
-        law, history = Law.of(selector, transform), self._stage.history
-        rows = history.rows_under(law.actions, law.required(terms.colours()))
-        self._effort += len(rows) / ROWS_A_SEARCH
-        rows = select(law.tests, history.table, rows)
-        self._effort += len(rows) / ROWS_A_SEARCH
-        verdicts = self._stage.verdicts(transform, rows)
-        return replace(law, support=int((verdicts > 0).sum())), rows, verdicts
-
-    def _foreign(self, seed: Explanation, settled: Settled) -> Ints:
-        """Explained rows in other colours. Counting them would tempt a crate's law to take in
-        the player's moves, by whatever the two happen to share."""
-        table, rows = self._stage.history.table, np.array(settled.get(seed.transform, []), np.int64)
-        return rows[table.own(c.COLOURS, rows) != table.entities[seed.row, c.COLOURS]]
-
-    def _fit(
-        self, seed: Explanation, examples: Examples, settled: Settled, culprits: Ints = NO_ROWS
-    ) -> Fit:
+    def _fit(self, seed: int, effect: Expression, positives: Ints, known: Ints) -> Fit:
         """Search on a sample, and again with whatever counterexamples the history then shows."""
-        table, foreign = self._stage.history.table, self._foreign(seed, settled)
-        probes = self._stage.probes(seed) if self._probing else {}
-        examples = examples._replace(positives=np.setdiff1d(examples.positives, foreign))
-        positives, negatives = self._sample(seed, examples)
-        unseen, rounds = culprits, 0
-        while True:
-            negatives = _distinct(_latest(unseen, MOST_NEGATIVES[1]), negatives)
-            selector = self._search(positives, negatives, probes)
-            cautions = self._cautions(seed, select(selector, table, positives))
-            law, rows, verdicts = self._check(_tidy((*selector, *cautions)), seed.transform)
-            unseen = np.setdiff1d(rows[verdicts < 0], negatives, assume_unique=True)
-            self._effort, rounds = self._effort + 1, rounds + 1
-            if rounds == ROUNDS or not len(unseen):
+        stage, history = self._stage, self._stage.history
+        probes = probes_for(*history.locate(seed), effect) if self._probing else {}
+        positives = _thinned(_distinct([seed], positives), MOST_POSITIVES, seed)
+        base = tuple(self._cautions(effect, positives))
+        first = stage.check(Law(base, effect), 2 * MOST_NEGATIVES)
+        negatives = _distinct(known[:32], _thinned(first.negatives, MOST_NEGATIVES, seed))
+        for _ in range(ROUNDS):
+            self._effort += 1
+            fit = self._law(base + self.search(positives, negatives, probes), effect, probes)
+            unseen = np.setdiff1d(fit.examples.negatives, negatives, assume_unique=True)
+            if not len(unseen):
                 break
-        surprise = sum(self._search.surprise(condition, probes) for condition in law.tests)
-        return Fit(law, rows, verdicts, surprise, len(np.setdiff1d(rows[verdicts > 0], foreign)))
+            negatives = _distinct(_thinned(unseen, MOST_NEGATIVES // 2, seed), negatives)
+        if not len(covered := fit.examples.positives):
+            return fit
+        cautions = tuple(self._cautions(effect, _thinned(covered, MOST_POSITIVES, seed)))
+        if set(cautions) <= set(fit.law.conditions):
+            return fit
+        return self._law(fit.law.conditions + cautions, effect, probes)
 
-    def refit(self, seed: Explanation, record: Examples, settled: Settled) -> Fit:
-        """A new selector for a law that has erred, given what it got right and wrong."""
-        examples = self._examples(seed.transform, self._kin(seed.row))
-        positives = np.union1d(examples.positives, record.positives[-WINDOW:])
-        return self._fit(seed, examples._replace(positives=positives), settled, record.negatives)
+    def _best_fit(self, seed: int, effect: Expression, positives: Ints, known: Ints) -> Fit:
+        """The better of a law for the seed's own colours and action, and one for all its kin."""
+        tables = self._stage.history.tables
+        slots, rows = np.divmod(np.append(positives, seed), ROWS)
+        colours, roles = tables["things"]["colours"][slots, rows], tables["role"][slots]
+        near = ((colours == colours[-1]) & (roles == roles[-1]))[:-1]
+        if near.all() or effect.name in _SELF_GUARDED:
+            return self._fit(seed, effect, positives, known)
+        fit = self._fit(seed, effect, positives[near], known)
+        if self.credit > 0 and REWARD * weight(positives) - 2 > fit.score:
+            return max(fit, self._fit(seed, effect, positives, known), key=lambda fit: fit.score)
+        return fit
 
-    def solve(self, puzzle: Puzzle, settled: Settled) -> Fit | None:
+    def finished(self, fit: Fit) -> Law:
+        """A fit's law with its record, and with the commonest look that it has held of."""
+        history = self._stage.history
+        (positives, negatives), law = fit.examples, fit.law
+        wrong = steps_in(negatives)
+        held = len(steps_in(positives) - wrong)
+        rows = positives[:MOST_POSITIVES]
+        looks = history.tables["things"]["look"][rows // ROWS, rows % ROWS].tolist()
+        look = max(looks, key=looks.count)
+        portrait = sprite_of(*history.locate(int(rows[looks.index(look)]))) if look else None
+        confidence = confidence_of(held, len(wrong))
+        return Law(law.conditions, law.effect, held, len(wrong), confidence, portrait)
+
+    def measure(self, law: Law) -> Fit:
+        """A law as the history now bears it out."""
+        return self._law(law.conditions, law.effect, {})
+
+    def refit(self, effect: Expression, seed: int, record: Examples) -> Fit:
+        """A new selector for an effect whose law has erred, given what it got right and wrong."""
+        kin = self._stage.examples(effect, self._stage.kin(seed, True, MOST_KIN))
+        positives = _distinct(record.positives, kin.positives)
+        return self._best_fit(seed, effect, positives, record.negatives)
+
+    def solve(self, slot: int, puzzle: Puzzle) -> Fit | None:
         """The best law for a change, favouring explanations that it shares with past changes."""
-        kin: dict[int, Ints] = {}
-        ranked = []
+        stage, kin, ranked = self._stage, dict[int, Ints](), []
         self._effort += 1
-        for seed in dict.fromkeys(widened(puzzle.explanations, settled)):
-            gain = int(self._stage.verdicts(seed.transform, np.array([seed.row]))[0])
-            if gain <= 0:
+        for explanation in dict.fromkeys(puzzle.explanations):
+            if (gain := stage.gain(slot, explanation, puzzle.region)) <= 0:
                 continue
-            if seed.row not in kin:
-                kin[seed.row] = self._kin(seed.row)
-            examples = self._examples(seed.transform, kin[seed.row])
-            share = min(gain / puzzle.size, 1.0)
-            doubt = seed.transform.surprise + 6 * (1 - share)
-            evidence = REWARD * share * np.log2(1 + len(examples.positives))
-            ranked.append((evidence - 0.4 * doubt, share, doubt, seed, examples))
+            seed, effect = slot * ROWS + explanation.row, explanation.effect
+            if seed not in kin:
+                kin[seed] = stage.kin(seed, True, MOST_KIN)
+            positives = stage.examples(effect, kin[seed]).positives
+            share = gain / puzzle.size
+            breadth = stage.gain(slot, explanation, stage.missed.view(bool)) / gain
+            doubt = effect.surprise + 6 * (1 - share) - min(2 * log2(max(breadth, 1)), 6)
+            support = REWARD * share * log2(1 + weight(positives))
+            ranked.append((support - 0.4 * doubt, share, doubt, seed, effect, positives))
         ranked.sort(key=lambda entry: -entry[0])
         best, best_score = None, -np.inf
-        for _, share, doubt, seed, examples in ranked[: SHORTLIST if self.credit > 10 else 1]:
-            if REWARD * share * len(examples.positives) - doubt - 1 <= best_score:
+        for _, share, doubt, seed, effect, positives in ranked[: SHORTLIST if self.credit > 10 else 1]:
+            if REWARD * share * weight(positives) - doubt - 1 <= best_score:
                 continue
-            fit = self._fit(seed, examples, settled)
-            score = fit.score - (1 - share) * REWARD * fit.evidence - doubt
+            fit = self._best_fit(seed, effect, positives, positives[:0])
+            score = fit.score - (1 - share) * REWARD * weight(fit.examples.positives) - doubt
             if fit.score > -ALLOWANCE and score > best_score:
                 best, best_score = fit, score
         return best
 
 
 def _tidy(conditions: Selector) -> Selector:
-    """Drop whatever an equality on the same term makes idle."""
-    fixed = {condition.term for condition in conditions if condition.relation == Relation.IS}
-    return tuple(c for c in conditions if c.relation == Relation.IS or c.term not in fixed)
+    """Drop repeats, and whatever an equality on the same term makes idle."""
+    fixed = {condition.term for condition in conditions if condition.relation == IS}
+    return tuple(c for c in dict.fromkeys(conditions) if c.relation == IS or c.term not in fixed)

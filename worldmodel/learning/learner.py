@@ -1,15 +1,26 @@
-"""The online loop: each transition revises the three parts of the theory."""
+"""The online loop: each step revises the controls, the three stages of laws, and the gauges."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..language.terms import MEMORISED, VOCABULARY
-from ..theory import Chapter, Theory
-from ..transition import Transition
-from .fitting import Fitter
-from .gauging import Gauging
+import numpy as np
+
+from .. import packing, transition
+from .. import table as t
+from ..grids import CLICK, Action, Ending, set_of
+from ..language.expressions import STAGES
+from ..perception.bars import Readings
+from ..simulator import Program
+from ..state import State
+from ..theory import Theory
+from ..transition import Sighting
+from ..workspace import Level, Workspace
+from .gauging import Gauging, Moment
 from .revision import Miss, Reviser
-from .stages import Motion, Painting, Stage
+from .steering import Steering
+
+CAPACITIES = (300, 300, 120)
+"""The steps that each stage's history holds."""
 
 
 @dataclass(frozen=True)
@@ -17,7 +28,7 @@ class Ingredients:
     """Parts of the learner that can be switched off, to measure what each adds."""
 
     memory: bool = True
-    """Patches, and conditions that recognise a stored picture."""
+    """Laws that store pictures to rewrite, or places to shuffle."""
     gauges: bool = True
     """Hidden counters behind budget bars."""
     tracking: bool = True
@@ -26,36 +37,78 @@ class Ingredients:
     """Conditions on what lies at an offset."""
     painting: bool = True
     """Laws of appearing, vanishing and changing looks."""
+    cells: bool = True
+    """The lattice. Without it a cell is a pixel."""
 
 
 class Learner:
-    """Holds the history, and the theory that is exact on it."""
+    """Holds the evidence. After each step, `theory` and `misses` say what came of it."""
 
-    def __init__(self, theory: Theory, ingredients: Ingredients) -> None:
-        self.theory = theory
+    def __init__(self, ingredients: Ingredients) -> None:
+        self.theory = Theory()
+        self.misses: Counter[str] = Counter()
         self._ingredients = ingredients
-        self._motion = self._reviser(Motion(), theory.motion)
-        self._painting = self._reviser(Painting(), theory.painting)
-        self.gauging = Gauging(theory.gauges, ingredients.memory)
+        self._revisers = [Reviser(n, ingredients.probes, ingredients.memory) for n in CAPACITIES]
+        self._steering, self._gauging = Steering(), Gauging()
 
-    def _reviser[Patch: tuple](self, stage: Stage[Patch], known: Chapter[Patch]) -> Reviser[Patch]:
-        memory = self._ingredients.memory
-        vocabulary = {t: t.surprise for t in VOCABULARY if memory or t.name not in MEMORISED}
-        return Reviser(stage, Fitter(stage, vocabulary, self._ingredients.probes), known, memory)
+    def _witness(self, workspace: Workspace) -> None:
+        """Revise the stage that the workspace's table has come to."""
+        stage = int(workspace.table["stage"])
+        if stage == 1 and not self._ingredients.painting:
+            return
+        parts = [[law for law in self.theory.laws if law.stage is kind] for kind in STAGES]
+        old = parts[stage]
+        new, misses = self._revisers[stage].observe(old, workspace.tables)
+        self.misses.update({str(miss): count for miss, count in misses.items()})
+        if len(new) != len(old) or any(a is not b for a, b in zip(old, new, strict=True)):
+            parts[stage] = list(new)
+            self.theory = replace(self.theory, laws=tuple(law for part in parts for law in part))
 
-    def observe(self, transition: Transition) -> Counter[Miss]:
-        """Revise the theory if it got the transition wrong, and attribute each miss."""
-        misses = self._motion.observe(transition)
-        if self._ingredients.painting:
-            misses += self._painting.observe(transition)
-        if self._ingredients.gauges:
-            misses += Counter({Miss.GAUGE: self.gauging.observe(transition)})
-        old, parts = (
-            self.theory,
-            (self._motion.chapter, self._painting.chapter, self.gauging.gauges),
+    def _label(
+        self, program: Program, seen: Sighting, foreseen: bool
+    ) -> tuple[Sighting, tuple[Workspace, Level]]:
+        """Find the step's moves, and find them again if they show what the key is for."""
+        action, old = Action(*seen.action[:3]), self.theory.controls
+        unsure, tracked = self._steering.is_unsure(action.key), self._ingredients.tracking
+        labelled = transition.label_moves(program, seen, foreseen, unsure, tracked)
+        changed = not np.array_equal(seen.before.board, seen.target)
+        controls = self._steering.observe(old, labelled[0].table, changed)
+        if controls == old:
+            return seen, labelled
+        self.theory = replace(self.theory, controls=controls)
+        for key in {action.key, *dict(old.arrows)}:
+            for reviser in self._revisers:
+                reviser.stage.history.redefine(key, controls.heading(key), controls.role(key))
+        seen = replace(seen, action=controls.describe(action))
+        return seen, transition.label_moves(program, seen, False, False, tracked)
+
+    def observe(
+        self, theory: Theory, program: Program, seen: Sighting, foreseen: bool
+    ) -> tuple[State, Readings]:
+        """Learn from a step. Gives the next state, and the counts behind its bars."""
+        self.theory, self.misses = theory, Counter()
+        seen, labelled = self._label(program, seen, foreseen)
+        workspace, before = labelled[0], seen.before
+        workspace.table["ending"] = Ending.NONE
+        after = transition.perceive(program, seen, labelled, self._witness)
+        if not self._ingredients.gauges:
+            return after, {}
+        key, x, y, *_, role = seen.action
+        clicked = set_of([int(before.board[y, x])] if key == CLICK else [])
+        fresh = before.numbers[packing.HIDDEN + t.LAST_ACTION] == packing.BLANKS[t.LAST_ACTION]
+        changed = not np.array_equal(before.board, after.board)
+        moment = Moment(
+            *(before.level.number, bool(fresh), before.frame, before.readings, seen.readings),
+            *(role, changed, clicked),
         )
-        if any(
-            a is not b for a, b in zip((old.motion, old.painting, old.gauges), parts, strict=True)
-        ):
-            self.theory = Theory(*parts)
-        return misses
+        gauges, misses = self._gauging.observe(theory.gauges, moment)
+        self.misses += Counter({str(Miss.GAUGE): misses})
+        if gauges != theory.gauges or misses:
+            self.theory = replace(self.theory, gauges=gauges)
+        return after, self._gauging.counts
+
+    def observe_ending(self, theory: Theory, workspace: Workspace, ending: Ending) -> None:
+        """Learn from the table of a step that has ended the level."""
+        self.theory, self.misses = theory, Counter()
+        workspace.table["ending"] = ending
+        self._witness(workspace)

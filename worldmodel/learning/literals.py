@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from ..compiled import inner, kernel
-from ..frames import Ints
-from ..language.conditions import Relation, relates
-from ..language.expressions import Type
+from ..compiled import allocating, inner
+from ..grids import Ints
+from ..language.conditions import ABOVE, BELOW, HAS, IS, IS_NOT, LACKS, WITHIN
+from ..language.program import verdict_of
+from ..table import WORD
 
-IS, IS_NOT, ABOVE, BELOW, HAS, LACKS, WITHIN = (relation.value for relation in Relation)
-FLAG, NUMBER, COLOURS, ACTIONS = (
-    kind.value for kind in (Type.FLAG, Type.NUMBER, Type.COLOURS, Type.ACTIONS)
-)
+FLAG, TOKEN, NUMBER, SET, WORD_OF_A_SET = range(5)
+"""Which conditions suit a column of values."""
 
-MOST_PER_TERM = 24
+MOST_PER_TERM = WORD + 4
 MOST_POSITIVES = 64
 """The positives fill the first word of each bitset; the negatives follow in the others."""
 
@@ -35,18 +34,21 @@ def count_bits(word: np.uint64) -> int:
 
 
 @inner
-def _about_sets(values: Ints, positives: int, offers: Ints) -> int:
+def _about_sets(values: Ints, positives: int, whole: bool, offers: Ints) -> int:
     seed, allowed, others = values[0], 0, 0
     for k in range(len(values)):
         if k < positives:
             allowed |= values[k]
         else:
             others |= values[k]
-    count = 1
-    if allowed != seed or seed & (seed - 1):
+    count, banned = int(whole), others & ~allowed
+    if whole and (allowed != seed or seed & (seed - 1)):
         offers[count, 0], offers[count, 1] = WITHIN, allowed
         count += 1
-    for member in range(17):
+    if banned & (banned - 1):
+        offers[count, 0], offers[count, 1] = LACKS, banned
+        count += 1
+    for member in range(WORD):
         if (seed | others) >> member & 1:
             offers[count, 0], offers[count, 1] = HAS if seed >> member & 1 else LACKS, 1 << member
             count += 1
@@ -76,8 +78,8 @@ def _offer(values: Ints, kind: int, positives: int, offers: Ints) -> int:
     """Fill `offers` with the (relation, value) pairs worth trying for one term."""
     offers[0, 0], offers[0, 1] = IS, values[0]
     count = 1
-    if kind in (COLOURS, ACTIONS):
-        return _about_sets(values, positives, offers)
+    if kind >= SET:
+        return _about_sets(values, positives, kind == SET, offers)
     if kind == NUMBER:
         count = _about_order(values, positives, offers)
     for k in range(positives, min(positives + EXCLUDED_VALUES, len(values))):
@@ -90,18 +92,21 @@ def _offer(values: Ints, kind: int, positives: int, offers: Ints) -> int:
 @inner
 def _bitset(values: Ints, positives: int, relation: int, other: int, out: Ints) -> bool:
     """Write where a condition holds, and say whether it excludes any negative."""
-    held = 0
+    admitted = 0
     for word in range(len(out)):
         first = positives + 64 * (word - 1) if word else 0
         bits = np.uint64(0)
         for k in range(min(64, len(values) - first) if word else positives):
-            bits |= np.uint64(relates(values[first + k], relation, other)) << np.uint64(k)
+            value = values[first + k]
+            shared = value & other
+            held = verdict_of(relation, value == other, value > other, shared != 0, shared == value)
+            bits |= np.uint64(held) << np.uint64(k)
         out[word] = bits
-        held += count_bits(bits) if word else 0
-    return held < len(values) - positives
+        admitted += count_bits(bits) if word else 0
+    return admitted < len(values) - positives
 
 
-@kernel
+@allocating
 def literals(
     values: Ints, kinds: Ints, surprises: np.ndarray, positives: int
 ) -> tuple[Ints, np.ndarray, Ints]:
@@ -119,7 +124,7 @@ def literals(
             if _bitset(values[term], positives, relation, other, bitsets[count]):
                 found[count, 0], found[count, 1], found[count, 2] = term, relation, other
                 costs[count] = surprises[term] + SURPRISE[relation]
-                if kinds[term] in (COLOURS, ACTIONS):
+                if kinds[term] >= SET:
                     costs[count] += MEMBER_SURPRISE * (count_bits(np.uint64(other)) - 1)
                 count += 1
     return found[:count], costs[:count], bitsets[:count]

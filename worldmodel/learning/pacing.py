@@ -1,15 +1,17 @@
 """Find the hidden counter behind one bar on one level, by letting every likely pace compete."""
 
+from collections import deque
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import table as t
 from ..compiled import kernel
-from ..frames import CLICK, HEADINGS, INTERACT, UNDO, Ints
+from ..grids import Ints
 from ..language import gauges
-from ..language.gauges import Occasion, Pace, advance
+from ..language.gauges import ALWAYS, NEVER, UNLESS_INERT, WHEN_CHANGING, Pace, advance
 from ..perception.bars import Bar
 
 ERROR = 9.0
@@ -17,16 +19,16 @@ ERROR = 9.0
 MARGIN = 4.2 * ERROR
 """A pace that falls this far behind the best leaves the race, which bounds the work."""
 
-ALWAYS, UNLESS_INERT, WHEN_CHANGING, NEVER = 0b111, 0b110, 0b100, 0
-"""Which outcomes of an action count."""
+MOST_TICKS = 1000
+"""A new leader's count is worked out from so many of the level's latest steps."""
 
 TICK_CHOICES = {
-    tuple(HEADINGS): {ALWAYS: 0.0, WHEN_CHANGING: 2.0, NEVER: 3.0},
-    (INTERACT,): {ALWAYS: 0.0, WHEN_CHANGING: 2.0, NEVER: 2.5},
-    (CLICK,): {ALWAYS: 0.0, WHEN_CHANGING: 1.0, UNLESS_INERT: 11.0, NEVER: 1.5},
-    (UNDO,): {ALWAYS: 0.0, NEVER: 0.3},
+    t.ARROW: {ALWAYS: 0.0, WHEN_CHANGING: 2.0, NEVER: 3.0},
+    t.OTHER: {ALWAYS: 0.0, WHEN_CHANGING: 2.0, NEVER: 2.5},
+    t.POINTER: {ALWAYS: 0.0, WHEN_CHANGING: 1.0, UNLESS_INERT: 11.0, NEVER: 1.5},
+    t.UNDO: {ALWAYS: 0.0, NEVER: 0.3},
 }
-"""For each group of actions, the surprise of each way in which it may count."""
+"""For each role of an action, the surprise of each way in which it may count."""
 
 BUDGETS = (*range(3, 260), *range(260, 660, 4), *range(700, 2050, 50))
 ROUNDING_SURPRISE = (0.0, 1.0, 1.0)
@@ -51,7 +53,7 @@ def _field(length: int, thickness: int) -> tuple[Ints, np.ndarray]:
     rules = {}
     for choice in product(*(ways.items() for ways in TICK_CHOICES.values())):
         groups = zip(TICK_CHOICES, choice, strict=True)
-        ticks = sum(way << gauges.OUTCOMES * a for actions, (way, _) in groups for a in actions)
+        ticks = sum(way << gauges.OUTCOMES * role for role, (way, _) in groups)
         rules[ticks] = sum(surprise for _, surprise in choice)
     budgets = {budget: _budget_surprise(budget, length) for budget in BUDGETS}
     units = {thickness: 1.0, 1: 0.0} if length % thickness == 0 else {1: 0.0}
@@ -67,8 +69,15 @@ class Tick(NamedTuple):
     fresh: bool
     old: int
     new: int
-    occasion: Occasion
-    situation: int
+    role: int
+    changed: bool
+    clicked: int
+    """The colour that was clicked, as a set."""
+
+    def occasion(self, inert: int) -> int:
+        """The action's role with its outcome."""
+        idle = gauges.INERT if self.clicked & inert else gauges.IDLE
+        return gauges.OUTCOMES * self.role + (gauges.CHANGING if self.changed else idle)
 
 
 @kernel
@@ -82,42 +91,38 @@ def _race(
 
 
 class LevelPacer:
-    """The race of paces for one bar on one level, and the patches that its leader needs."""
+    """The race of paces for one bar on one level."""
 
-    def __init__(self, bar: Bar, pace: Pace | None, known_inert: frozenset[int]) -> None:
+    def __init__(self, bar: Bar, pace: Pace | None, known_inert: int) -> None:
         self._length = bar.length
         self._paces, costs = _field(bar.length, bar.thickness)
         self._costs = costs - (self._paces == pace[:-1]) @ LOYALTY if pace else costs.copy()
         self._counts = np.zeros(len(costs), np.int64)
-        self._ticks: list[Tick] = []
-        self._truths: dict[int, int] = {}
+        self._ticks: deque[Tick] = deque(maxlen=MOST_TICKS)
         self.pace = pace or Pace(0, bar.length, 0)
-        self.patches: dict[int, int] = {}
-        self.inert = self._known_inert = known_inert
+        self.inert = self._unmoved = known_inert
+        self._costly = 0
+        """Clicked colours: those that have left the bar alone, and those that have moved it."""
         self.count = 0
-        self._unmoved: set[int] = set()
-        self._costly: set[int] = {-1}
-        """Click targets: those that have left the bar alone, and those that have moved it."""
 
     def _follow(self, tick: Tick) -> bool:
-        """Run the present pace through a tick, patch it if need be, and say if it was right."""
+        """Run the present pace through a tick, and say if it was right."""
         count = 0 if tick.fresh else self.count
         self.count, guess = advance(
-            self._length, self.pace, count, tick.old, tick.occasion.number(self.inert)
+            self._length, self.pace, count, tick.old, tick.occasion(self.inert)
         )
-        key = tick.situation ^ self.count
-        right = self.patches.get(key, guess) == tick.new
-        if self._truths.setdefault(key, tick.new) != guess:
-            self.patches[key] = self._truths[key]
-        return right
+        return guess == tick.new
 
     def observe(self, tick: Tick) -> bool:
         """Learn from a tick, and say whether it was foreseen."""
         self._ticks.append(tick)
-        (self._unmoved if tick.new == tick.old else self._costly).add(tick.occasion.target)
-        inert = self._known_inert | (self._unmoved - self._costly)
+        if tick.new == tick.old:
+            self._unmoved |= tick.clicked
+        elif not tick.changed:
+            self._costly |= tick.clicked
+        inert = self._unmoved & ~self._costly
         self._counts *= not tick.fresh
-        step = tick.old, tick.new, tick.occasion.number(inert)
+        step = tick.old, tick.new, tick.occasion(inert)
         _race(self._length, self._paces, self._counts, self._costs, *step)
         alive = self._costs < self._costs.min() + MARGIN
         if 4 * np.count_nonzero(alive) < 3 * len(alive):
@@ -127,10 +132,10 @@ class LevelPacer:
             return True
         refills = int(tick.new == 0) if tick.old == self._length else self.pace.refills
         leader = Pace(*self._paces[self._costs.argmin()].tolist())._replace(refills=refills)
-        if leader.ticks >> gauges.OUTCOMES * CLICK & ALWAYS != UNLESS_INERT:
-            inert = self._known_inert
+        if leader.ticks >> gauges.OUTCOMES * t.POINTER & ALWAYS != UNLESS_INERT:
+            inert = 0
         if (leader, inert) != (self.pace, self.inert):
-            self.pace, self.inert, self.patches, self._truths = leader, inert, {}, {}
+            self.pace, self.inert = leader, inert
             for past in self._ticks:
                 self._follow(past)
         return False

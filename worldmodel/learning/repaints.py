@@ -1,217 +1,236 @@
-"""Abduction for repainting: every small transform that may account for a patch of new pixels."""
+"""Abduction for repainting: every small effect on a thing that may account for new pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from .. import table as t
-from ..frames import HEADINGS, SIDE, Frame, Ints, Mask, on_frame
-from ..language import terms, transforms
+from ..grids import EDGE, WAYS, Frame, Mask
+from ..language import effects, terms
+from ..language import relations as r
 from ..language import vectors as v
 from ..language.expressions import Expression
-from ..perception import columns as c
-from ..perception.layers import ground_colour
-from ..perception.segmentation import label_mask
-from ..perception.sprites import CLEAR, Sprite, Stamp
+from ..language.laws import Law
+from ..language.values import ColourMap, LookMap
+from ..perception.layers import ground_of
+from ..perception.sprites import CLEAR, Sprite, Stamp, grid_of, turned
 from ..table import Table
-from .abduction import Explanation
+from .abduction import constant, length
+from .stages import Explanation
 
 MOST_SUBJECTS = 5
 REACH = 20
-"""How far from an entity its new look may lie."""
+"""How far from a thing its new look may lie."""
+LONGEST_TABLE = 24
 
-_SOURCES = (terms.the_clicked(), terms.the_selection(), terms.the_picked(), terms.the_pilot())
-
-
-def stamp_of(mask: Mask, picture: Frame) -> Stamp:
-    """The masked pixels of a picture."""
-    ys, xs = np.nonzero(mask)
-    return Stamp.of(xs, ys, picture[ys, xs])
-
-
-def _turned(grid: Ints, symmetry: int) -> Ints:
-    grid = grid[:: -1 if symmetry & 2 else 1, :: -1 if symmetry & 1 else 1]
-    return grid.T if symmetry & 4 else grid
+SOURCES = (r.the_clicked(), r.the_selection(), r.the_picked(), r.the_pilot())
+UPRIGHT = {(0, -1): 0, (0, 1): 3, (-1, 0): 6, (1, 0): 5}
+"""For each heading, the symmetry that turns a picture that faces that way to face up."""
 
 
 @dataclass(frozen=True)
 class Change:
-    """One region of a step's unexplained pixels, `missed`, with the picture that came true."""
+    """One region of a step's unexplained pixels, `missed`, and the laws that stand so far."""
 
     table: Table
-    step: int
-    truth: Frame
     missed: Mask
     region: Mask
+    laws: Sequence[Law]
+
+    def _image(self, name: str) -> Frame:
+        return self.table[name][: self.missed.shape[0], : self.missed.shape[1]]
 
     @cached_property
     def canvas(self) -> Frame:
         """The picture before repainting."""
-        return self.table.images[self.step, t.CANVAS]
+        return self._image("canvas")
+
+    @cached_property
+    def truth(self) -> Frame:
+        """The picture that came true."""
+        return self._image("truth")
+
+    @cached_property
+    def things(self) -> np.ndarray:
+        """The table's rows."""
+        return self.table["things"][: self.table["count"]]
+
+    @cached_property
+    def pitch(self) -> int:
+        """The board's scale."""
+        return int(self.table["pitch"])
+
+    @cached_property
+    def heading(self) -> tuple[int, int]:
+        """The arrow's direction, or (0, 0)."""
+        return int(self.table["heading_x"]), int(self.table["heading_y"])
 
     @cached_property
     def stamp(self) -> Stamp:
         """The region as it came true."""
-        return stamp_of(self.region, self.truth)
+        return Stamp.of(self.region, self.truth, self.pitch)
 
-    def reference(self, column: int) -> int:
-        """The row that a column of the step points at."""
-        return int(self.table.steps[self.step, t.FIRST] + self.table.steps[self.step, column])
+    @cached_property
+    def _masks(self) -> dict[int, Mask]:
+        return {}
 
-    def pixels(self, row: int) -> tuple[Ints, Ints, Ints]:
-        """The xs, ys and colours of an entity's pixels that are on the frame."""
-        x, y, area, start = self.table.entities[row, [c.X, c.Y, c.AREA, c.START]].tolist()
-        cells = self.table.cells[start : start + area] + np.array([x, y, 0])
-        xs, ys, colours = on_frame(*cells.T)
-        return xs, ys, colours
+    def box(self, row: int) -> tuple[int, int, int, int]:
+        """A thing's x, y, width and height."""
+        thing = self.things[row]
+        return int(thing["x"]), int(thing["y"]), int(thing["width"]), int(thing["height"])
+
+    def shown(self, row: int) -> Mask:
+        """The pixels at which a thing is to be seen."""
+        if row not in self._masks:
+            (x, y, width, height), grid = self.box(row), grid_of(self.table, row)
+            mask = self._masks[row] = np.zeros_like(self.missed)
+            window = np.s_[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)]
+            under = self.canvas[window]
+            mask[window] = grid[max(-y, 0) :, max(-x, 0) :][: len(under), : under.shape[1]] == under
+        return self._masks[row]
 
     @cached_property
     def nearby(self) -> list[int]:
-        """The entities whose boxes meet or touch the region's, the best fitting first."""
-        rows = self.table.rows_of(self.step)[1:]
-        x, y, width, height = self.table.entities[rows, : c.AREA].T
+        """The things whose boxes meet or touch the region's, the best fitting first."""
+        x, y, width, height = (self.things[name].astype(int) for name in ("x", "y", "width", "height"))
         sprite, left, top = self.stamp
-        across = np.minimum(x + width, left + sprite.width) - np.maximum(x, left)
-        down = np.minimum(y + height, top + sprite.height) - np.maximum(y, top)
-        shared = (across + 1) * (down + 1)
-        union = (width + 1) * (height + 1) + (sprite.width + 1) * (sprite.height + 1) - shared
-        near = (across >= 0) & (down >= 0)
-        return rows[near][np.argsort(-shared[near] / union[near], kind="stable")].tolist()
+        down, across = sprite.enlarged(self.pitch).shape
+        wide = np.minimum(x + width, left + across) - np.maximum(x, left)
+        tall = np.minimum(y + height, top + down) - np.maximum(y, top)
+        shared = (wide + 1) * (tall + 1)
+        union = (width + 1) * (height + 1) + (across + 1) * (down + 1) - shared
+        rows = np.flatnonzero((wide >= 0) & (tall >= 0))[1:]
+        return rows[np.argsort(-shared[rows] / union[rows], kind="stable")].tolist()
 
     @cached_property
     def subjects(self) -> list[int]:
-        """The nearby figures that have pixels in the region, movers first."""
-        subjects = []
-        for row in self.nearby[: 4 * MOST_SUBJECTS]:
-            xs, ys, colours = self.pixels(row)
-            hit = self.region[ys, xs] & (self.canvas[ys, xs] == colours)
-            if len(xs) <= c.LARGEST_FIGURE and hit.any():
-                subjects.append(row)
-        subjects.sort(key=lambda row: self.table.entities[row, c.KIND] != c.MOVER)
-        return subjects[:MOST_SUBJECTS]
+        """The nearby things that have pixels in the region, movers first."""
+        rows = [row for row in self.nearby[: 3 * MOST_SUBJECTS] if self.shown(row)[self.region].any()]
+        return sorted(rows, key=lambda row: self.things[row]["kind"] != t.MOVER)[:MOST_SUBJECTS]
 
-    def offset(self, row: int, stamp: Stamp) -> Expression:
-        """From an entity's corner to a stamp's."""
-        x, y = self.table.entities[row, : c.WIDTH].tolist()
-        return v.by(stamp.x - x, stamp.y - y)
+    @cached_property
+    def anchors(self) -> list[int]:
+        """The things by which a picture may be placed."""
+        things, table = self.things, self.table
+        moving = np.flatnonzero((things["kind"] == t.MOVER) & (things["dx"] | things["dy"] != 0))
+        clicked = [len(things) - 1, table["clicked"], table["clicked_whole"]] * (table["click_x"] >= 0).item()
+        figures = [row for row in self.nearby if things[row]["area"] <= table["largest"]]
+        rows = [*moving[-2:], *clicked, *figures[:3], table["pilot"], table["selected"], 0]
+        return list(dict.fromkeys(map(int, rows)))
+
+    def offset(self, row: int, x: int, y: int) -> Expression:
+        """From a thing's corner to a pixel."""
+        left, top, _, _ = self.box(row)
+        return constant(self.table, x - left, y - top)
+
+    def known[T](self, kind: type[T]) -> list[T]:
+        """The constants of a class that the laws' effects hold."""
+        leaves = (leaf for law in self.laws for leaf in law.effect.arguments)
+        return list(dict.fromkeys(leaf for leaf in leaves if isinstance(leaf, kind)))
 
 
-def _tints(colour: int) -> Iterator[Expression]:
-    yield v.colour(colour)
-    yield from map(v.colour_of, _SOURCES)
+def tints(colour: int) -> list[Expression]:
+    """Ways of naming a colour."""
+    return [v.colour(colour), *map(v.colour_of, SOURCES), terms.held()]
 
 
-def _recolourings(change: Change) -> Iterator[Explanation]:
+def _extended[T](tables: list[tuple[tuple[T, T], ...]], new: dict[T, T]) -> Iterator[dict[T, T]]:
+    """A table of successors alone, closed into swaps, and added to known ones either way round."""
+    yield new
+    yield {after: before for before, after in new.items()} | new
+    for pairs in tables:
+        if len(pairs) < LONGEST_TABLE:
+            yield dict(pairs) | new
+            yield {after: before for before, after in pairs} | new
+
+
+def _successions(change: Change, row: int, old: Frame, new: Frame) -> Iterator[Explanation]:
+    pairs = set(zip(old.tolist(), new.tolist(), strict=True))
+    if len(dict(pairs)) < len(pairs):
+        return
+    tables = [table.pairs for table in change.known(ColourMap)]
+    for mapping in _extended(tables, {a: b for a, b in sorted(pairs) if a != b}):
+        yield Explanation(row, effects.next_colour(ColourMap(tuple(sorted(mapping.items())))))
+
+
+def recolourings(change: Change) -> Iterator[Explanation]:
+    """A thing vanishes, or stays and changes colour."""
     for row in change.subjects:
-        xs, ys, _ = change.pixels(row)
-        new = change.truth[ys, xs][change.region[ys, xs]]
+        shown = change.shown(row)
+        new = change.truth[shown & change.region]
+        yield from (Explanation(row, word()) for word in (effects.vanish, effects.restore))
+        if change.things[row]["area"] <= change.table["largest"]:
+            yield from _successions(change, row, change.canvas[shown], change.truth[shown])
         if new.min() == new.max():
-            yield Explanation(row, transforms.vanish())
-            yield Explanation(row, transforms.pass_under(int(new[0])))
-            yield from (Explanation(row, transforms.recolour(e)) for e in _tints(int(new[0])))
-            yield from (Explanation(row, transforms.recolour(e)) for e in _handed_on(change, row))
-        elif change.table.entities[row, c.LAYER]:
-            yield Explanation(row, transforms.vanish())
-
-
-def _handed_on(change: Change, row: int) -> Iterator[Expression]:
-    """The colour of the next entity along, for rings that rotate and rows that shift."""
-    for way in HEADINGS.values():
-        yield v.colour_of(terms.the_twin(*way))
+            yield Explanation(row, effects.pass_under(int(new[0])))
+            handed = (v.colour_of(r.the_twin(*way)) for way in WAYS)
+            yield from (Explanation(row, effects.recolour(e)) for e in (*tints(int(new[0])), *handed))
+        else:
+            models = r.the_selection(), r.the_clicked_figure()
+            yield from (Explanation(row, effects.copy(model)) for model in models)
 
 
 def _new_look(change: Change, row: int) -> Stamp | None:
-    """What is left of an entity, and the missed pixels nearby that came true in its colours."""
-    x, y, width, height, colours, layer = change.table.entities[
-        row, [c.X, c.Y, c.WIDTH, c.HEIGHT, c.COLOURS, c.LAYER]
-    ].tolist()
-    backdrop = change.table.images[change.step, t.BACKDROP]
-    xs, ys, _ = change.pixels(row)
-    beneath = (
-        backdrop[ys, xs] if layer else ground_colour(backdrop, x, y, width, height, colours, 0)
-    )
-    look = np.zeros_like(change.missed)
+    """What is left of a thing, and the missed pixels nearby that came true in its colours."""
+    (x, y, width, height), shown = change.box(row), change.shown(row)
+    if change.things[row]["layer"]:
+        beneath = change.table["backdrop"][: shown.shape[0], : shown.shape[1]]
+    else:
+        beneath = ground_of(change.table, row)
+    own = np.zeros(256, bool)
+    own[change.canvas[shown]] = True
     near = np.s_[max(y - REACH, 0) : y + height + REACH, max(x - REACH, 0) : x + width + REACH]
-    look[near] = change.missed[near] & (colours >> change.truth[near].astype(np.int32) & 1 > 0)
-    look[ys, xs] = (change.truth[ys, xs] != beneath) | (change.canvas[ys, xs] == beneath)
-    return stamp_of(look, change.truth) if look.any() else None
+    look = np.zeros_like(shown)
+    look[near] = (change.region[near] if width * height < 400 else False) & own[change.truth[near]]
+    look = np.where(shown, (change.truth != beneath) | (change.canvas == beneath), look)
+    return Stamp.of(look, change.truth, change.pitch) if look.any() else None
 
 
-def _new_looks(change: Change) -> Iterator[Explanation]:
-    action = int(change.table.steps[change.step, t.ACTION])
+def new_looks(change: Change) -> Iterator[Explanation]:
+    """A thing turns, or becomes another picture."""
+    tables = [table.pairs for table in change.known(LookMap)]
     for row in change.subjects:
-        if not (look := _new_look(change, row)):
+        thing = change.things[row]
+        if thing["area"] > change.table["largest"] or not (look := _new_look(change, row)):
             continue
-        offset, grid = change.offset(row, look), look.sprite.grid
-        yield Explanation(row, transforms.become(look.sprite, offset))
-        if action in HEADINGS and offset == v.by(0, 0) and grid.shape[0] == grid.shape[1]:
-            undoing = {5: 6, 6: 5}.get(turn := int(transforms.FACING_TURNS[action]), turn)
-            upright = look.sprite._replace(pixels=_turned(grid, undoing).tobytes())
-            yield Explanation(row, transforms.face(upright))
-        old = Stamp.of(*change.pixels(row)).sprite.grid
+        offset, grid = change.offset(row, look.x, look.y), look.sprite.enlarged(change.pitch)
+        yield Explanation(row, effects.become(look.sprite, offset))
+        if any(change.heading) and grid.shape[0] == grid.shape[1]:
+            yield Explanation(row, effects.face(look.sprite.turned(UPRIGHT[change.heading])))
+        old = grid_of(change.table, row)
         for symmetry in (5, 6, 3, 1, 2, 4, 7):
-            if np.array_equal(_turned(old, symmetry), grid):
-                yield Explanation(row, transforms.turn(symmetry, offset))
+            if np.array_equal(turned(old, symmetry), grid):
+                yield from (Explanation(row, effects.turn(symmetry, e)) for e in (offset, v.centred()))
+        if thing["kind"] != t.POINT and old.size > change.pitch**2:
+            for mapping in _extended(tables, {Sprite.of(old, change.pitch): look.sprite}):
+                yield Explanation(row, effects.next_look(LookMap(tuple(mapping.items()))))
 
 
-def _growths(change: Change) -> Iterator[Explanation]:
+def growths(change: Change) -> Iterator[Explanation]:
+    """A thing spreads, shrinks, is outlined or leaves a trail."""
     old, new = change.canvas[change.region], change.truth[change.region]
     if new.min() != new.max():
         return
-    colour, (width, height, _) = int(new[0]), change.stamp.sprite
-    rows = change.table.rows_of(change.step)
-    for row in rows[terms.moving().evaluate(change.table, rows)][-2:].tolist():
-        yield Explanation(row, transforms.trail(v.colour(colour)))
-    sources = [row for row in change.nearby if change.table.entities[row, c.COLOURS] == 1 << colour]
-    action = int(change.table.steps[change.step, t.ACTION])
+    colour, things, table = int(new[0]), change.things, change.table
+    height, width = change.stamp.sprite.enlarged(change.pitch).shape
+    for row in change.anchors:
+        if things[row]["dx"] or things[row]["dy"]:
+            yield Explanation(row, effects.trail(v.colour(colour)))
+        yield Explanation(row, effects.outline(v.colour(colour)))
+    ways = [constant(table, wx * width, wy * height) for wx, wy in WAYS]
+    if any(change.heading):
+        reach = width if change.heading[0] else height
+        ways += [v.arrow(length(table, reach)), v.arrow(length(table, -reach))]
+    for row in change.subjects[:3]:
+        yield from (Explanation(row, effects.shrink(way, colour)) for way in ways)
+    sources = [row for row in change.nearby if things[row]["colour"] == colour]
     for row in sources[:2] if old.min() == old.max() else ():
-        ways = [v.by(wx * width, wy * height) for wx, wy in HEADINGS.values()]
-        if action in HEADINGS:
-            ways.append(v.arrow(width if HEADINGS[action][0] else height))
-        yield from (Explanation(row, transforms.spread(way, int(old[0]))) for way in ways)
+        yield Explanation(row, effects.flood(int(old[0])))
+        yield from (Explanation(row, effects.spread(way, int(old[0]))) for way in ways)
 
 
-def _stamps(change: Change) -> Iterator[Stamp]:
-    """The region as it is and, if it completes a small blob, that whole blob."""
-    yield change.stamp
-    new = change.truth[change.region]
-    if new.min() == new.max():
-        labels, _ = label_mask(change.truth == new[0], False)
-        whole = labels == labels[change.region][0]
-        if whole[change.region].all() and len(new) < whole.sum() <= min(6 * len(new), 100):
-            yield stamp_of(whole, change.truth)
-
-
-def _spawns(change: Change) -> Iterator[Explanation]:
-    table, rows = change.table, change.table.rows_of(change.step)
-    moving = rows[terms.moving().evaluate(table, rows) & (table.own(c.KIND, rows) == c.MOVER)]
-    pointed = [change.reference(column) for column in (t.CLICKED, t.PILOT, t.SELECTED)]
-    anchors = [*moving[-2:].tolist(), *pointed[:1], *change.nearby[:3], *pointed[1:], int(rows[0])]
-    click_x, click_y = table.steps[change.step, t.CLICK_X : t.CLICK_Y + 1].tolist()
-    for stamp in _stamps(change):
-        for row in dict.fromkeys(anchors):
-            yield Explanation(row, transforms.spawn(stamp.sprite, change.offset(row, stamp)))
-        if click_x >= 0:
-            middle = SIDE // 2
-            shift = v.by(stamp.x - click_x + middle, stamp.y - click_y + middle)
-            yield Explanation(
-                int(rows[0]), transforms.spawn(stamp.sprite, v.plus(v.to_click(), shift))
-            )
-        if len(set(stamp.sprite.cells[:, 2].tolist())) == 1:
-            grid = np.where(stamp.sprite.grid == CLEAR, CLEAR, 0).astype(np.int8)
-            stencil = Sprite(stamp.sprite.width, stamp.sprite.height, grid.tobytes())
-            for row in dict.fromkeys([*anchors[:2], int(rows[0])]):
-                for tint in map(v.colour_of, _SOURCES):
-                    offset = change.offset(row, stamp)
-                    yield Explanation(row, transforms.stain(stencil, offset, tint))
-
-
-PROPOSERS = (_recolourings, _new_looks, _growths, _spawns)
-
-
-def repaints(change: Change) -> Iterator[Explanation]:
-    """Transforms that may bring the change about. Spawning it on the board always does."""
-    for propose in PROPOSERS:
-        yield from propose(change)
+def stencil_of(sprite: Sprite) -> Sprite:
+    """A picture's shape."""
+    return sprite._replace(pixels=np.where(sprite.grid == CLEAR, EDGE, 0).astype(np.int16).tobytes())

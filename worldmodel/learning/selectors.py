@@ -1,160 +1,109 @@
 """Selector search: the cheapest conjunction that admits a change's kin and excludes the rest."""
 
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from itertools import count
+from collections.abc import Iterable
 
 import numpy as np
 
-from ..compiled import inner, kernel
-from ..frames import Ints
+from ..grids import Ints
+from ..language import relations
 from ..language.conditions import Condition
-from ..language.expressions import Expression, type_of
-from ..language.laws import Selector
-from ..table import Buffer, History, Table
-from .literals import MEMBER_SURPRISE, SURPRISE, count_bits, literals
+from ..language.expressions import Expression, Type, type_of
+from ..language.laws import Law, Selector
+from ..language.program import evaluate, expression_code
+from ..perception.sprites import CLEAR, Sprite, sprite_of
+from ..table import WORD
+from .beam import beam_search
+from .history import History
+from .literals import MEMBER_SURPRISE, SURPRISE, literals
+from .vocabulary import Descriptions, Vocabulary, columns_of, describe, standing
 
-REWARD = 3.0
-"""What a selector earns for each change that it admits, in the bits of `surprise`."""
-PENALTY = 7.0
-"""What it loses for each counterexample."""
-
-LONGEST = 5
-BEAM = 10
-
-type Vocabulary = Mapping[Expression, float]
-"""The terms that a search may use, with the surprise of each."""
+PROVEN = 3
+"""A law that has held so often makes its terms and conditions less surprising in other laws."""
+TERM_DISCOUNT, CONDITION_DISCOUNT = 0.75, 0.7
 
 
-@inner
-def _promise(slot: int, admitted: int, wrong: int, cost: float) -> float:
-    """Half of the beam keeps wide selectors, which later conditions may purify; half, pure ones."""
-    purity = 1.0 if slot == 0 else (admitted + 0.5) / (admitted + wrong + 0.5)
-    return REWARD * admitted * purity - cost - 1.5 * np.log2(1 + wrong)
-
-
-@inner
-def _enter(ranks: np.ndarray, entries: Ints, rank: float, parent: int, literal: int) -> None:
-    """Replace the beam's worst entry, unless it has this one under another order of conditions."""
-    worst = 0
-    for i in range(len(ranks)):
-        if abs(ranks[i] - rank) < 1e-9:
-            return
-        if ranks[i] < ranks[worst]:
-            worst = i
-    if rank > ranks[worst]:
-        ranks[worst], entries[worst, 0], entries[worst, 1] = rank, parent, literal
-
-
-@inner
-def _tally(a: Ints, b: Ints) -> tuple[int, int]:
-    wrong = 0
-    for word in range(1, len(a)):
-        wrong += count_bits(a[word] & b[word])
-    return count_bits(a[0] & b[0]), wrong
-
-
-@kernel
-def _beam_search(costs: np.ndarray, bitsets: Ints, positives: int, negatives: int) -> Ints:
-    """The literals of the best conjunction, padded with -1."""
-    best, best_score = np.full(LONGEST, -1), REWARD * positives - PENALTY * negatives
-    paths = np.full((1, LONGEST), -1)
-    held = np.full((1, bitsets.shape[1]), ~np.uint64(0))
-    spent, wrongs = np.zeros(1), np.full(1, negatives)
-    for depth in range(LONGEST):
-        ranks, entries = np.full((2, BEAM), -np.inf), np.full((2, BEAM, 2), -1)
-        for parent in range(len(paths)):
-            for literal in range(len(costs)):
-                cost = spent[parent] + costs[literal]
-                if REWARD * count_bits(held[parent, 0] & bitsets[literal, 0]) - cost <= best_score:
-                    continue
-                admitted, wrong = _tally(held[parent], bitsets[literal])
-                score = REWARD * admitted - PENALTY * wrong - cost
-                if score > best_score:
-                    best_score = score
-                    for k in range(LONGEST):
-                        best[k] = literal if k == depth else paths[parent, k]
-                for slot in range(2 if 0 < wrong < wrongs[parent] else 0):
-                    rank = _promise(slot, admitted, wrong, cost)
-                    _enter(ranks[slot], entries[slot], rank, parent, literal)
-        paths, held, spent, wrongs = _extend(paths, held, spent, entries, costs, bitsets, depth)
-    return best
-
-
-@inner
-def _extend(
-    paths: Ints,
-    held: Ints,
-    spent: np.ndarray,
-    entries: Ints,
-    costs: np.ndarray,
-    bitsets: Ints,
-    depth: int,
-) -> tuple[Ints, Ints, np.ndarray, Ints]:
-    new_paths, new_held = (
-        np.full((2 * BEAM, LONGEST), -1),
-        np.empty((2 * BEAM, held.shape[1]), np.uint64),
-    )
-    new_spent, wrongs, size = np.zeros(2 * BEAM), np.full(2 * BEAM, 0), 0
-    for i in range(2 * BEAM):
-        parent, literal = entries[i // BEAM, i % BEAM, 0], entries[i // BEAM, i % BEAM, 1]
-        if parent < 0:
-            continue
-        for k in range(depth + 1):
-            new_paths[size, k] = literal if k == depth else paths[parent, k]
-        for word in range(held.shape[1]):
-            new_held[size, word] = held[parent, word] & bitsets[literal, word]
-        new_spent[size] = spent[parent] + costs[literal]
-        wrongs[size] = _tally(held[parent], bitsets[literal])[1]
-        size += 1
-    return new_paths[:size], new_held[:size], new_spent[:size], wrongs[:size]
-
-
-@lru_cache(maxsize=4096)
-def _kind(term: Expression) -> int:
-    return type_of(term).value
-
-
-def _evaluate(terms: Iterable[Expression], table: Table, rows: Ints) -> Ints:
-    """(terms, rows) values."""
-    return np.array([term.evaluate(table, rows) for term in terms], np.int32).reshape(-1, len(rows))
+def picture_in(history: History, term: Expression, row: int) -> Sprite | None:
+    """The picture that a look or a shape has for a past row."""
+    table, it = history.locate(row)
+    if term.name == relations.of.name:
+        it = evaluate(table, expression_code(term.arguments[0]), 0, it)
+    if not table["things"][it]["look"]:
+        return None
+    sprite = sprite_of(table, it)
+    if type_of(term) == Type.SHAPE:
+        return sprite._replace(pixels=np.minimum(sprite.grid, 0).tobytes())
+    return sprite
 
 
 class SelectorSearch:
-    """Searches one history. Each row is described in the standing vocabulary at most once."""
+    """Searches one history."""
 
-    def __init__(self, history: History, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        self._history = history
-        self._descriptions = Buffer(np.int32, len(vocabulary))
-        self._slots: dict[int, int] = {}
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self._standing = standing()
+        self._terms = tuple(self._standing)
+        self._descriptions = Descriptions(history)
+        self._proven: set[Condition] = set()
+        self._proven_terms: set[Expression] = set()
+        self._costs: np.ndarray | None = None
 
-    def _describe(self, rows: Ints) -> Ints:
-        slots, wanted = self._slots, rows.tolist()
-        if new := sorted({row for row in wanted if row not in slots}):
-            slots.update(zip(new, count(len(slots))))
-            values = _evaluate(self.vocabulary, self._history.table, np.array(new))
-            self._descriptions.extend(values.T)
-        return self._descriptions.view[[slots[row] for row in wanted]].T
+    def favour(self, laws: Iterable[Law]) -> None:
+        """Let what sound laws ask be cheaper to ask again."""
+        proven = {c for law in laws if law.held >= PROVEN and law.trusted for c in law.conditions}
+        if proven != self._proven:
+            self._proven, self._proven_terms = proven, {condition.term for condition in proven}
+            self._costs = None
+
+    def _term_surprise(self, term: Expression, probes: Vocabulary) -> float:
+        discount = TERM_DISCOUNT if term in self._proven_terms else 1.0
+        return discount * probes.get(term, term.surprise)
+
+    def surprise(self, condition: Condition, probes: Vocabulary) -> float:
+        """What the search charges for a condition."""
+        term, relation, value = condition
+        members = value.bit_count() - 1 if isinstance(value, int) and condition.on_sets else 0
+        cost = self._term_surprise(term, probes) + float(SURPRISE[relation])
+        discount = CONDITION_DISCOUNT if condition in self._proven else 1.0
+        return discount * (cost + MEMBER_SURPRISE * members)
+
+    def _discount(self, terms: tuple[Expression, ...], found: Ints, costs: np.ndarray) -> None:
+        places = {term: column for column, term in enumerate(terms)}
+        keys = []
+        for term, relation, value in self._proven:
+            if isinstance(value, Sprite):
+                value = value.look if type_of(term) == Type.LOOK else value.shape
+            if term in places:
+                keys.append((value % 2**48 * 8 + relation) * 1024 + places[term])
+        own = (found[:, 2] % 2**48 * 8 + found[:, 1]) * 1024 + found[:, 0]
+        costs[np.isin(own, keys)] *= CONDITION_DISCOUNT
 
     def __call__(self, positives: Ints, negatives: Ints, probes: Vocabulary) -> Selector:
         """The best selector that admits `positives[0]`. The hardest negatives come first."""
         if not len(negatives):
             return ()
-        rows, terms = np.concatenate([positives, negatives]), [*self.vocabulary, *probes]
-        values = np.empty((len(terms), len(rows)), np.int32)
-        values[: len(self.vocabulary)] = self._describe(rows)
-        values[len(self.vocabulary) :] = _evaluate(probes, self._history.table, rows)
-        kinds = np.array([*map(_kind, terms)])
-        surprises = np.array([*self.vocabulary.values(), *probes.values()], float)
-        found, costs, bitsets = literals(values, kinds, surprises, len(positives))
-        path = _beam_search(costs, bitsets, len(positives), len(negatives))
-        chosen = found[path[path >= 0]].tolist()
-        return tuple(Condition(terms[term], relation, value) for term, relation, value in chosen)
+        history, rows = self.history, np.concatenate([positives, negatives])
+        words = int(history.tables[history.order[0]]["words"])
+        usual, extra = columns_of(self._terms, words), columns_of(tuple(probes), words)
+        if self._costs is None or len(self._costs) != len(usual.terms):
+            self._costs = np.array([self._term_surprise(term, {}) for term in usual.terms])
+        values = np.hstack([self._descriptions(usual, rows), describe(history, extra, rows)])
+        surprises = np.append(self._costs, [self._term_surprise(t, probes) for t in extra.terms])
+        terms, kinds = usual.terms + extra.terms, np.append(usual.kinds, extra.kinds)
+        layout = np.vstack([usual.layout, extra.layout])
+        found, costs, bitsets = literals(values.T.copy(), kinds, surprises, len(positives))
+        self._discount(terms, found, costs)
+        path = beam_search(costs, bitsets, len(positives), len(negatives))
+        selector = []
+        for column, relation, value in found[path[path >= 0]].tolist():
+            term = terms[column]
+            if type_of(term) in (Type.LOOK, Type.SHAPE):
+                row = int(rows[np.argmax(values[:, column] == value)])
+                value = picture_in(history, term, row) or NOTHING
+            elif layout[column, 1]:
+                value <<= WORD * int(layout[column, 1])
+            selector.append(Condition(term, relation, value))
+        return tuple(selector)
 
-    def surprise(self, condition: Condition, probes: Vocabulary) -> float:
-        """What the search charges for a condition."""
-        term, relation, value = condition
-        members = value.bit_count() - 1 if condition.on_sets else 0
-        base = probes.get(term, term.surprise)
-        return base + float(SURPRISE[relation]) + MEMBER_SURPRISE * members
+
+NOTHING = Sprite.of(np.full((1, 1), CLEAR))
+"""The look of the board, which stands for a thing that is not there."""

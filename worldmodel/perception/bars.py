@@ -1,14 +1,15 @@
 """Budget bars: long strips that turn from one colour to another, cell by cell from one end."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, cast
 
 import numpy as np
+from scipy import ndimage
 
-from ..frames import SIDE, Frame
-from . import columns as c
-from .segmentation import describe, label
+from ..grids import Frame
 
+SMALLEST_FRAME = 32
+"""A frame with a shorter side has no room for bars."""
 THICKEST = 4
 SHORTEST = 10
 RIM = 3
@@ -16,7 +17,9 @@ RIM = 3
 MARGIN = 12
 INLAND = (40, 2)
 """A strip further than `MARGIN` from the edge is a bar only if it is this long and thin."""
-MOST_CHANGED_REGIONS = 400
+MOST_CHANGED_REGIONS = 12
+"""Of one pair of colours."""
+MOST_CHANGES = 12
 
 DIRECTIONS = ("right", "left", "down", "up")
 
@@ -46,30 +49,29 @@ class Bar(NamedTuple):
     def read(self, frame: Frame) -> int | None:
         """How many cells are spent, or None if the frame does not show this bar."""
         pixels = self.strip(frame).tobytes()
+        if len(pixels) != self.thickness * self.length:
+            return None
         level = pixels.count(self.spent, 0, self.length)
         line = bytes([self.spent] * level + [self.full] * (self.length - level))
         return level if pixels == line * self.thickness else None
 
-    def covers(self, x: int, y: int) -> bool:
-        """Whether a pixel belongs to the bar."""
-        image = np.zeros((SIDE, SIDE), np.uint8)
+    def covers(self, x: int, y: int, shape: tuple[int, int]) -> bool:
+        """Whether a pixel of a frame of that shape belongs to the bar."""
+        image = np.zeros(shape, np.uint8)
         image[y, x] = 1
         return bool(self.strip(image).any())
 
-    def __str__(self) -> str:
-        line = "column" if self.direction >= 2 else "row"
-        way = DIRECTIONS[self.direction]
-        return f"{self.length}-cell bar in {line} {self.offset} ({self.full}→{self.spent}, {way})"
-
 
 type Readings = dict[Bar, int]
-"""The spent cells of each bar that has moved on this board, in drawing order. Never mutated."""
+"""The spent cells of each bar that shows, in drawing order. Never mutated."""
 
 
-def overlay(board: Frame, readings: Readings) -> Frame:
-    """The frame: a board with its bars drawn on."""
+def overlay(board: Frame, readings: Readings, scrolled: bool) -> Frame:
+    """The frame: a board with its bars drawn on. Until it has scrolled, it shows them unspent."""
     frame = board.copy()
     for bar, level in readings.items():
+        if scrolled:
+            bar.strip(frame)[:] = bar.full
         bar.strip(frame)[:, :level] = bar.spent
     return frame
 
@@ -84,17 +86,18 @@ def _bar_from(
     """The bar, if any, whose advance in this direction is the changed rectangle `box`."""
     x, y, width, height = box
     start, offset, step, thickness = (y, x, height, width) if direction >= 2 else box
-    start = SIDE - start - step if direction % 2 else start
     old, new, first = (_facing(image, direction) for image in (before, after, first))
+    start = old.shape[1] - start - step if direction % 2 else start
+    depth = min(offset, len(old) - offset - thickness)
+    if thickness > (THICKEST if depth < MARGIN else INLAND[1]):
+        return None
     rows = slice(offset, offset + thickness)
     full, spent = int(old[offset, start]), int(new[offset, start])
     end = start + step + _run((new[rows, start + step :] == full).all(axis=0))
     was_full = (first[rows, :start] == full) & (old[rows, :start] == spent)
     behind = _run(was_full.all(axis=0)[::-1])
     bar = Bar(direction, offset, thickness, start - behind, end - start + behind, full, spent)
-    depth = min(offset, SIDE - offset - thickness)
-    shortest, thickest = (SHORTEST, THICKEST) if depth < MARGIN else INLAND
-    if thickness > thickest or bar.length < max(shortest, 5 * step):
+    if bar.length < max(SHORTEST if depth < MARGIN else INLAND[0], 5 * step):
         return None
     around = slice(max(offset - 1, 0), offset + thickness + 1), slice(max(start - 1, 0), end + 1)
     stirred = np.count_nonzero((old[around] == full) != (new[around] == full))
@@ -107,36 +110,39 @@ def _bar_from(
     return bar if alone and from_the_end and stirred == step * thickness else None
 
 
+def _advances(unknown: np.ndarray, before: Frame, after: Frame) -> Iterator[tuple[int, ...]]:
+    """The (x, y, width, height) of each thin rectangle that has gone from one colour to another."""
+    changes = np.where(unknown, before.astype(np.int32) * 256 + after + 1, 0)
+    kinds, sizes = np.unique(changes[unknown], return_counts=True)
+    for kind in kinds[np.argsort(sizes, kind="stable")[:MOST_CHANGES]]:
+        labels, count = cast(tuple[np.ndarray, int], ndimage.label(changes == kind))
+        for ys, xs in ndimage.find_objects(labels) if count <= MOST_CHANGED_REGIONS else ():
+            width, height = xs.stop - xs.start, ys.stop - ys.start
+            if min(width, height) <= THICKEST and labels[ys, xs].all():
+                yield xs.start, ys.start, width, height
+
+
 def _new_bars(before: Frame, after: Frame, first: Frame, known: Readings) -> Iterator[Bar]:
-    # A region is keyed by both of its colours, so it is never mixed with a neighbour's change.
     unknown = before != after
     for bar in known:
-        bar.strip(unknown.view(np.uint8))[:] = 0 if bar.read(after) is not None else 1
+        bar.strip(unknown.view(np.uint8))[:] = bar.read(after) is None
     unknown &= before != after
-    if not unknown.any():
-        return
-    keys = np.where(unknown, (before.astype(np.int16) * 16 + after) % 127, -1).astype(np.int8)
-    labels, count = label(keys, False)
-    if count > MOST_CHANGED_REGIONS:
-        return
-    regions, _ = describe(before.astype(np.int8), labels, count, c.BLOB)
-    for x, y, width, height, area in regions[:, : c.AREA + 1].tolist():
-        if area == width * height and min(width, height) <= THICKEST:
-            box = x, y, width, height
-            bars = (_bar_from(way, box, before, after, first) for way in range(len(DIRECTIONS)))
-            if bar := max(filter(None, bars), key=lambda bar: bar.length, default=None):
-                yield bar
+    for x, y, width, height in _advances(unknown, before, after) if unknown.any() else ():
+        box = x, y, width, height
+        bars = (_bar_from(way, box, before, after, first) for way in range(len(DIRECTIONS)))
+        if bar := max(filter(None, bars), key=lambda bar: bar.length, default=None):
+            yield bar
 
 
-def read_bars(
-    board: Frame, known: Readings, before: Frame, after: Frame, first: Frame
-) -> tuple[Readings, Frame]:
-    """The bars that `after` shows, and `after` with their spent cells left as on `board`.
+def find_bars(known: Readings, before: Frame, after: Frame, first: Frame) -> list[Bar]:
+    """The bars that have advanced for the first time. `first` is the board's first frame."""
+    small = min(after.shape) < SMALLEST_FRAME
+    return [] if small else [bar for bar in _new_bars(before, after, first, known) if bar not in known]
 
-    `before` is the last frame, and `first` the one with which this board began.
-    """
-    bars = list(dict.fromkeys([*known, *_new_bars(before, after, first, known)]))
-    peeled, target, readings = after.copy(), after.copy(), {}
+
+def peel(board: Frame, bars: Sequence[Bar], frame: Frame) -> tuple[Readings, Frame]:
+    """The bars that a frame shows, and the frame with their spent cells left as on `board`."""
+    peeled, target, readings = frame.copy(), frame.copy(), {}
     for bar in reversed(bars):
         if (level := bar.read(peeled)) is not None:
             readings[bar] = level

@@ -1,138 +1,294 @@
-"""Moving entities: they leave the backdrop for layers of their own, and join by common fate.
+"""Moving things: they leave the backdrop for layers of their own, and join by common fate.
 
-Seen and imagined transitions both go through `move`, so they give equal scenes.
+Seen and imagined steps both go through `move`, so they give equal scenes.
 """
 
-from collections import Counter
-from collections.abc import Mapping
+from .. import table as t
+from ..compiled import inner, kernel
+from ..grids import EDGE
+from ..table import Image, Table, Thing
+from ..workspace import ATLAS, UNSEEN, Space
+from .scene import draw, gather, remove, spread_out
 
-import numpy as np
+REWIND = -32768
+"""The `dx` of the board's own row that stands for going back one change."""
+FORGOTTEN = 64
+"""A mover that gets further than this off the frame is dropped."""
 
-from ..compiled import kernel
-from ..frames import COLOUR_COUNT, SIDE, Frame, Ints, on_frame, places
-from . import columns as c
-from .scene import Mover, Scene, draw
-from .sprites import Stamp
 
-MOST_MOVERS = 16
-"""Beyond this, those that moved longest ago sink back into the backdrop."""
+@inner
+def ground_colour(table: Table, image: Image, thing: Thing, likely: int) -> int:
+    """The commonest colour just outside a thing's box. Its own count for less, and `likely` for
+    much more."""
+    votes, best = table.values[32:], -1
+    left, top, right, bottom = thing.x, thing.y, thing.x + thing.width, thing.y + thing.height
+    # The first sixteen colours met get a tally each: the colour, then its votes.
+    count = 0
+    for y in range(max(top - 1, 0), min(bottom + 1, table.height)):
+        stride = right - left + 1 if top <= y < bottom else 1
+        for x in range(left - 1, right + 1, stride):
+            if not 0 <= x < table.width:
+                continue
+            colour, k = image[y, x], 0
+            while k < count and votes[k] != colour:
+                k += 2
+            if k == count < 32:
+                votes[k], votes[k + 1], count = colour, 0, count + 2
+            if k < count:
+                own = thing.colours & t.folded(colour)
+                votes[k + 1] += 2 if own else 15 if colour == likely else 3
+                best = k if best < 0 or votes[k + 1] > votes[best + 1] else best
+    return votes[best] if best >= 0 else thing.colour
 
-type Vector = tuple[int, int]
-type Moves = Mapping[int, Vector]
-"""The displacement of each row that moves."""
+
+@inner
+def _fill(table: Table, thing: Thing, colour: int) -> None:
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        for x in range(thing.x + run.x, thing.x + run.x + run.length):
+            if t.on_frame(table, x, thing.y + run.y):
+                table.backdrop[thing.y + run.y, x] = colour
+
+
+@inner
+def _make_room(space: Space) -> bool:
+    """Let the lowest mover that is at rest sink back into the backdrop, if there are too many."""
+    for i in range(space.mover_count if space.mover_count == t.MOST_MOVERS else 0):
+        mover = space.movers[i]
+        if not (mover.dx or mover.dy or mover.pilot):
+            draw(space.table, mover, space.table.backdrop)
+            remove(space, i)
+            break
+    return space.mover_count < t.MOST_MOVERS
+
+
+@inner
+def lift(space: Space, thing: Thing) -> bool:
+    """Give a thing of the backdrop a layer, unless it has left with a larger one."""
+    table = space.table
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        for x in range(thing.x + run.x, thing.x + run.x + run.length):
+            if t.colour_at(table, table.backdrop, x, thing.y + run.y) != run.colour:
+                return False
+    if table.mover_runs + thing.count > t.MOVER_RUNS or not _make_room(space):
+        return False
+    space.movers[space.mover_count] = thing
+    mover = space.movers[space.mover_count]
+    mover.kind, mover.first, mover.layer = t.MOVER, table.mover_runs, 0
+    for i in range(thing.count):
+        table.runs[mover.first + i] = table.runs[thing.first + i]
+    table.mover_runs += thing.count
+    space.mover_count += 1
+    _fill(table, thing, ground_colour(table, table.backdrop, thing, EDGE))
+    return True
+
+
+@inner
+def _floor_ahead(space: Space, mover: Thing) -> int:
+    """The colour that a mover mostly goes onto, if it is plentiful; else `EDGE`."""
+    table, votes, best = space.table, space.votes, EDGE
+    for tallying in (1, 0):
+        for i in range(mover.first, mover.first + mover.count):
+            run = table.runs[i]
+            for x in range(mover.x + run.x, mover.x + run.x + run.length):
+                colour = t.colour_at(table, table.backdrop, x + mover.dx, mover.y + run.y + mover.dy)
+                if colour != EDGE and not mover.colours & t.folded(colour):
+                    votes[colour] = (votes[colour] + 1) * tallying
+                    if tallying and (best == EDGE or votes[colour] > votes[best]):
+                        best = colour
+    plenty = 0
+    for row in range(1, space.still_things):
+        thing = table.things[row]
+        plenty += thing.area * (thing.kind == t.BLOB and thing.colour == best)
+    return best if plenty > 3 * mover.area else EDGE
+
+
+@inner
+def _guess_beneath(space: Space, mover: Thing) -> None:
+    """What a first move uncovers: whatever lies both ahead and behind, or else the ground."""
+    table, backdrop = space.table, space.table.backdrop
+    _fill(table, mover, ground_colour(table, backdrop, mover, _floor_ahead(space, mover)))
+    for i in range(mover.first, mover.first + mover.count):
+        run = table.runs[i]
+        y = mover.y + run.y
+        for x in range(mover.x + run.x, mover.x + run.x + run.length):
+            ahead = t.colour_at(table, backdrop, x + mover.dx, y + mover.dy)
+            behind = t.colour_at(table, backdrop, x - mover.dx, y - mover.dy)
+            if ahead == behind != EDGE and t.on_frame(table, x, y):
+                backdrop[y, x] = ahead
+
+
+@inner
+def _set_off(space: Space, thing: Thing) -> None:
+    """Hand a row's move to its mover, which may have to be lifted or split off first."""
+    if not thing.layer:
+        lift(space, thing)
+        return
+    for i in range(space.mover_count):
+        mover = space.movers[i]
+        if mover.layer != thing.layer or mover.dx or mover.dy:
+            continue
+        if thing.kind == t.MOVER or mover.colours == thing.colours:
+            mover.dx, mover.dy = thing.dx, thing.dy
+        elif space.mover_count < t.MOST_MOVERS:
+            box = mover.x, mover.y, mover.x + mover.width, mover.y + mover.height
+            space.movers[space.mover_count] = mover
+            part = space.movers[space.mover_count]
+            spread_out(space, mover, thing.colour, True)
+            if gather(space, part, *box):
+                part.dx, part.dy, part.layer, part.pilot = thing.dx, thing.dy, 0, 0
+                part.has_moved = -1
+                space.mover_count += 1
+                spread_out(space, mover, thing.colour, False)
+                if not gather(space, mover, *box):
+                    remove(space, i)
+        return
+
+
+@inner
+def _share_a_fate(table: Table, a: Thing, b: Thing) -> bool:
+    """First moves side by side make one thing, and so does riding inside. A push does not."""
+    if a.dx != b.dx or a.dy != b.dy or (table.cellular and a.whole and b.whole):
+        return False
+    if abs(a.x - b.x) == abs(a.dx) and abs(a.y - b.y) == abs(a.dy):
+        return False
+    return t.gap(a, b) <= (-1 if a.has_moved > 0 or b.has_moved > 0 else 0)
+
+
+@inner
+def _merge(space: Space) -> None:
+    i = 0
+    while i < space.mover_count:
+        a, j = space.movers[i], i + 1
+        while (a.dx or a.dy) and j < space.mover_count:
+            b = space.movers[j]
+            if not _share_a_fate(space.table, a, b):
+                j += 1
+                continue
+            spread_out(space, a, EDGE, False)
+            spread_out(space, b, EDGE, False)
+            right, bottom = max(a.x + a.width, b.x + b.width), max(a.y + a.height, b.y + b.height)
+            a.pilot, a.has_moved = a.pilot | b.pilot, max(a.has_moved, b.has_moved)
+            space.movers[t.MOST_MOVERS] = a
+            if gather(space, a, min(a.x, b.x), min(a.y, b.y), right, bottom):
+                remove(space, j)
+                j = i + 1
+            else:
+                space.movers[i], j = space.movers[t.MOST_MOVERS], j + 1
+        i += 1
+
+
+@inner
+def _choose_pilot(space: Space) -> None:
+    """The pilot follows the arrow keys. Until one does, whatever a key moves stands in."""
+    table, old, new = space.table, -1, -1
+    for i in range(space.mover_count):
+        old = i if space.movers[i].pilot else old
+    for i in range(space.mover_count):
+        mover = space.movers[i]
+        if not (mover.dx or mover.dy) or table.role == t.POINTER:
+            continue
+        steered = t.sign(mover.dx) == table.heading_x and t.sign(mover.dy) == table.heading_y
+        if table.role == t.ARROW and not steered and i != old:
+            mover.wayward = 1
+        if old < 0 or (steered and not mover.wayward) or (steered and i == old):
+            # Of a pusher and its load, the pusher is the one behind.
+            lead = 0 if new < 0 else space.movers[new].x - mover.x
+            lead = lead * mover.dx + (0 if new < 0 else space.movers[new].y - mover.y) * mover.dy
+            if new < 0 or i == old or (new != old and steered and lead > 0):
+                new = i
+    for i in range(space.mover_count if new >= 0 else 0):
+        space.movers[i].pilot = i == new
+
+
+@inner
+def _advance(space: Space) -> None:
+    """Displace the movers that are under way, and raise them, the pilot highest."""
+    for pilot in (0, 1):
+        i = 0
+        for _ in range(space.mover_count):
+            mover = space.movers[i]
+            if not (mover.dx or mover.dy) or mover.pilot != pilot:
+                i += 1
+                continue
+            mover.x, mover.y, mover.has_moved = mover.x + mover.dx, mover.y + mover.dy, 1
+            mover.velocity_x, mover.velocity_y = mover.dx, mover.dy
+            remove(space, i)
+            space.movers[space.mover_count] = space.movers[t.MOST_MOVERS]
+            space.mover_count += 1
+
+
+@inner
+def look_through(space: Space) -> None:
+    """Cut `origin` out of the atlas, where the camera stands."""
+    table = space.table
+    x, y = table.hidden[t.CAMERA_X], table.hidden[t.CAMERA_Y]
+    if space.has_origin and space.origin_x == x and space.origin_y == y:
+        return
+    space.has_origin, space.origin_x, space.origin_y = 1, x, y
+    for v in range(table.height):
+        for u in range(table.width):
+            table.origin[v, u] = max(space.atlas[(y + v) % ATLAS, (x + u) % ATLAS], 0)
+
+
+@inner
+def _scroll(space: Space, dx: int, dy: int) -> None:
+    """Move the view. What it has never shown is guessed to go on as its edge does."""
+    table, hidden = space.table, space.table.hidden
+    hidden[t.CAMERA_X] = (hidden[t.CAMERA_X] + dx) % ATLAS
+    hidden[t.CAMERA_Y] = (hidden[t.CAMERA_Y] + dy) % ATLAS
+    look_through(space)
+    t.copy_image(table, table.backdrop, space.spare)
+    for y in range(table.height):
+        for x in range(table.width):
+            seen = space.atlas[(hidden[t.CAMERA_Y] + y) % ATLAS, (hidden[t.CAMERA_X] + x) % ATLAS]
+            u, v = min(max(x + dx, 0), table.width - 1), min(max(y + dy, 0), table.height - 1)
+            stays = t.on_frame(table, x + dx, y + dy)
+            table.backdrop[y, x] = space.spare[v, u] if stays or seen == UNSEEN else seen
+    for i in range(space.mover_count):
+        mover = space.movers[i]
+        mover.x, mover.y = mover.x - dx, mover.y - dy
+        mover.home_x, mover.home_y = mover.home_x - dx, mover.home_y - dy
+
+
+@inner
+def _drop_strays(space: Space) -> None:
+    for i in range(space.mover_count - 1, -1, -1):
+        if t.gap(space.movers[i], space.table.things[0]) > FORGOTTEN:
+            remove(space, i)
+
+
+@inner
+def move(space: Space) -> bool:
+    """Carry out the rows' moves, the largest first, and say whether there were any. The board's
+    own move is the camera's."""
+    table, rows, count = space.table, space.rows, 0
+    for row in range(1, table.count):
+        thing = table.things[row]
+        if (thing.dx or thing.dy) and not thing.riding and thing.kind != t.POINT:
+            k = count
+            while k and table.things[rows[k - 1]].area < thing.area:
+                rows[k], k = rows[k - 1], k - 1
+            rows[k], count = row, count + 1
+    for k in range(count):
+        _set_off(space, table.things[rows[k]])
+    for i in range(space.mover_count if count else 0):
+        mover = space.movers[i]
+        if (mover.dx or mover.dy) and not mover.has_moved:
+            _guess_beneath(space, mover)
+    if count:
+        _merge(space)
+        _choose_pilot(space)
+        _advance(space)
+    board = table.things[0]
+    if board.dx or board.dy:
+        _scroll(space, board.dx, board.dy)
+    _drop_strays(space)
+    return bool(count or board.dx or board.dy)
 
 
 @kernel
-def ground_colour(
-    image: Frame, x: int, y: int, width: int, height: int, own: int, likely: int
-) -> int:
-    """The commonest colour just outside a box. Those in the mask `own` count for less, and those
-    in the mask `likely` for much more."""
-    votes = np.zeros(COLOUR_COUNT, np.int32)
-    for v in range(max(y - 1, 0), min(y + height + 1, SIDE)):
-        for u in range(max(x - 1, 0), min(x + width + 1, SIDE)):
-            if not (x <= u < x + width and y <= v < y + height):
-                colour = image[v, u]
-                votes[colour] += 2 if own >> colour & 1 else 15 if likely >> colour & 1 else 3
-    best = 0
-    for colour in range(COLOUR_COUNT):
-        if votes[colour] > votes[best]:
-            best = colour
-    return best
-
-
-def ground_around(image: Frame, stamp: Stamp, own: int = 0, likely: int = 0) -> int:
-    """`ground_colour` for a stamp's box."""
-    return ground_colour(
-        image, stamp.x, stamp.y, stamp.sprite.width, stamp.sprite.height, own, likely
-    )
-
-
-def _gap(a: Stamp, b: Stamp) -> int:
-    """Pixels between two boxes: 0 where they touch, negative where they overlap."""
-    across = max(a.x - b.x - b.sprite.width, b.x - a.x - a.sprite.width)
-    return max(across, a.y - b.y - b.sprite.height, b.y - a.y - a.sprite.height)
-
-
-def reshaped(mover: Mover, xs: Ints, ys: Ints, colours: Ints) -> Mover:
-    """The same mover with other pixels."""
-    stamp = Stamp.of(xs, ys, colours)
-    home = mover.home[0] + stamp.x - mover.stamp.x, mover.home[1] + stamp.y - mover.stamp.y
-    return mover._replace(stamp=stamp, home=home)
-
-
-def _share_a_fate(a: Mover, b: Mover, vector: Vector) -> bool:
-    """First moves side by side make one thing, and so does riding inside. A push does not."""
-    if (abs(a.stamp.x - b.stamp.x), abs(a.stamp.y - b.stamp.y)) == (abs(vector[0]), abs(vector[1])):
-        return False
-    return _gap(a.stamp, b.stamp) <= (-1 if a.moved_at or b.moved_at else 0)
-
-
-def _merge(movers: list[Mover], vector: Vector) -> list[Mover]:
-    merged: list[Mover] = []
-    for mover in movers:
-        while other := next((m for m in merged if _share_a_fate(m, mover, vector)), None):
-            merged.remove(other)
-            pixels = zip(other.stamp.pixels(), mover.stamp.pixels(), strict=True)
-            elder = max(other, mover, key=lambda m: m.moved_at)
-            mover = reshaped(elder, *map(np.concatenate, pixels))
-        merged.append(mover)
-    return merged
-
-
-def _floor_ahead(scene: Scene, row: int, moves: Moves) -> int:
-    """As a mask, the colour that an entity mostly moves onto, if it is still and plentiful."""
-    xs, ys, _ = scene.pixels(row)
-    xs, ys = on_frame(xs + moves[row][0], ys + moves[row][1])
-    moving = int(np.bitwise_or.reduce(scene.entities.rows[list(moves), c.COLOURS]))
-    colours = Counter(scene.backdrop[ys, xs].tolist()).most_common()
-    ahead = next((colour for colour, _ in colours if not moving >> colour & 1), 0)
-    return int(np.count_nonzero(scene.backdrop == ahead) > 3 * len(xs) > 0) << ahead
-
-
-def _lift(
-    scene: Scene, row: int, moves: Moves, backdrop: Frame, resting: dict[int, Mover]
-) -> Mover | None:
-    """Take an entity out of `backdrop` or `resting`. None if it has left with a larger one."""
-    kind, layer, colours = scene.entities.rows[row, [c.KIND, c.LAYER, c.COLOURS]].tolist()
-    if layer and (kind == c.MOVER or layer not in resting):
-        return resting.pop(layer, None)
-    xs, ys, own = scene.pixels(row)
-    stamp = Stamp.of(xs, ys, own)
-    if not layer:
-        if (backdrop[ys, xs] != own).any():
-            return None
-        backdrop[ys, xs] = ground_around(
-            scene.backdrop, stamp, colours, _floor_ahead(scene, row, moves)
-        )
-        return Mover(stamp, home=(stamp.x, stamp.y))
-    whole = resting.pop(layer)
-    us, vs, shades = whole.stamp.pixels()
-    stays = ~np.isin(places(us, vs), places(xs, ys))
-    if stays.any():
-        resting[layer] = reshaped(whole, us[stays], vs[stays], shades[stays])
-    return reshaped(whole, xs, ys, own)._replace(moved_at=0)
-
-
-def move(scene: Scene, moves: Moves, clock: int, heading: Vector) -> Scene:
-    """Displace entities, the largest first. What they uncover for the first time is guessed."""
-    if not moves:
-        return scene
-    areas = scene.entities.rows[:, c.AREA]
-    backdrop, resting = scene.backdrop.copy(), dict(enumerate(scene.movers, 1))
-    fates: dict[Vector, list[Mover]] = {}
-    for row in sorted(moves, key=lambda row: (-areas[row], row)):
-        if areas[row] and (mover := _lift(scene, row, moves, backdrop, resting)):
-            fates.setdefault(moves[row], []).append(mover)
-    movers = list(resting.values())
-    for (dx, dy), together in fates.items():
-        steered = (np.sign(dx), np.sign(dy)) == heading
-        # Of a pusher and its load, the one that has been steered before is drawn last, as pilot.
-        for mover in sorted(_merge(together, (dx, dy)), key=lambda m: m.steered_at):
-            sprite, x, y = mover.stamp
-            steered_at = clock if steered else mover.steered_at
-            stamp = Stamp(sprite, x + dx, y + dy)
-            movers.append(Mover(stamp, (dx, dy), clock, steered_at, mover.home, mover.under))
-    for mover in movers[:-MOST_MOVERS]:
-        draw(backdrop, mover.stamp, mover.under)
-    return Scene(backdrop, tuple(movers[-MOST_MOVERS:]))
+def ground_of(table: Table, row: int) -> int:
+    """The colour that a thing of the backdrop is taken to stand on."""
+    return ground_colour(table, table.backdrop, table.things[row], EDGE)

@@ -1,93 +1,139 @@
 """Repainting a scene: each changed pixel goes to the layer that owns it.
 
-Seen and imagined transitions both go through `repaint`, so they give equal scenes.
+Seen and imagined steps both go through `repaint`, so they give equal scenes.
 """
 
-import numpy as np
-
-from ..frames import COLOUR_COUNT, Frame, Ints, Mask, on_frame
-from . import columns as c
-from .layers import ground_around, reshaped
-from .scene import Mover, Scene, draw
-from .segmentation import label_mask
-from .sprites import CLEAR, Stamp
+from .. import table as t
+from ..compiled import inner
+from ..grids import EDGE, LONGEST_SIDE
+from ..table import Image, Table, Thing
+from ..workspace import Space
+from .layers import ground_colour
+from .scene import flatten, gather, remove, spread_out
 
 LARGEST_PICKUP = 100
 
 
-def _attached(mask: Mask, xs: Ints, ys: Ints) -> Mask:
-    """The masked pixels that hang together with the given ones."""
-    mask[ys, xs] = False
-    if not mask.any():
-        return mask
-    joined = mask.copy()
-    joined[ys, xs] = True
-    labels, _ = label_mask(joined, True)
-    return mask & np.isin(labels, labels[ys, xs])
+@inner
+def _count_marked(table: Table, thing: Thing, image: Image) -> int:
+    count = 0
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        for x in range(thing.x + run.x, thing.x + run.x + run.length):
+            count += t.colour_at(table, image, x, thing.y + run.y) > 0
+    return count
 
 
-def _repainted(mover: Mover, below: Frame, target: Frame, loose: Mask) -> Mover | None:
-    """Give a mover the `loose` changed pixels that are its own, and strike them from `loose`."""
-    all_xs, all_ys, colours = mover.stamp.pixels()
-    xs, ys, index = on_frame(all_xs, all_ys, np.arange(len(colours)))
-    hit = loose[ys, xs]
-    shown, ground = target[ys[hit], xs[hit]], ground_around(target, mover.stamp)
-    if hit.all() and (shown == ground).all():
-        return None
-    own = np.bincount(colours, minlength=COLOUR_COUNT) > 0
-    gained = _attached(loose & own.take(target), xs, ys)
-    bare = shown == below[ys[hit], xs[hit]]
-    if bare.all() and not gained.any() and ground not in shown and not hit.all():
-        loose[ys, xs] = False
-        return mover._replace(under=mover.under | sum(1 << s for s in set(shown.tolist())))
-    lost = bare | (shown == ground)
-    colours[index[hit]] = np.where(lost, CLEAR, shown.astype(np.int8))
-    loose[ys[hit][~lost], xs[hit][~lost]] = False
-    loose &= ~gained
-    kept, (vs, us) = colours != CLEAR, np.nonzero(gained)
-    pixels = (all_xs[kept], us), (all_ys[kept], vs), (colours[kept], target[vs, us])
-    return reshaped(mover, *map(np.concatenate, pixels)) if kept.any() or len(us) else None
+@inner
+def _annex(space: Space, mover: Thing, target: Image) -> int:
+    """Add to the sheet the loose pixels in a mover's colours that hang together with it."""
+    table, stack, size, gained = space.table, space.stack, 0, 0
+    for y in range(max(mover.y, 0), min(mover.y + mover.height, table.height)):
+        for x in range(max(mover.x, 0), min(mover.x + mover.width, table.width)):
+            if space.sheet[y, x]:
+                stack[size], size = y * LONGEST_SIDE + x, size + 1
+    while size:
+        size -= 1
+        top, left = divmod(stack[size], LONGEST_SIDE)
+        for y in range(max(top - 1, 0), min(top + 2, table.height)):
+            for x in range(max(left - 1, 0), min(left + 2, table.width)):
+                own = mover.colours & t.folded(target[y, x])
+                if own and space.loose[y, x] and not space.sheet[y, x]:
+                    space.sheet[y, x], space.loose[y, x] = target[y, x] + 1, 0
+                    stack[size], size, gained = y * LONGEST_SIDE + x, size + 1, gained + 1
+    return gained
 
 
-def _covers(stamp: Stamp, mask: Mask) -> bool:
-    xs, ys, _ = on_frame(*stamp.pixels())
-    return bool(mask[ys, xs].any())
+@inner
+def _repaint_mover(space: Space, depth: int, target: Image) -> bool:
+    """Give a mover the loose pixels that are its own. False if nothing is left of it."""
+    table, mover, below = space.table, space.movers[depth], space.spare
+    flatten(space, depth, below)
+    ground = ground_colour(table, target, mover, EDGE)
+    spread_out(space, mover, EDGE, False)
+    whole = _count_marked(table, mover, space.loose) == mover.area
+    cellular = table.cellular and mover.whole
+    gained = 0 if cellular or (whole and mover.area < 4) else _annex(space, mover, target)
+    hidden, bare = 0, not (gained or whole)
+    for y in range(max(mover.y, 0), min(mover.y + mover.height, table.height)):
+        for x in range(max(mover.x, 0), min(mover.x + mover.width, table.width)):
+            if space.sheet[y, x] and space.loose[y, x]:
+                hidden |= t.folded(target[y, x])
+                bare = bare and target[y, x] == below[y, x] != ground
+    for y in range(max(mover.y, 0), min(mover.y + mover.height, table.height)):
+        for x in range(max(mover.x, 0), min(mover.x + mover.width, table.width)):
+            if space.sheet[y, x] and space.loose[y, x]:
+                lost = not bare and (target[y, x] == below[y, x] or target[y, x] == ground)
+                space.loose[y, x] = lost
+                if not bare:
+                    space.sheet[y, x] = 0 if lost else target[y, x] + 1
+    mover.under |= hidden * bare
+    if gained:
+        return gather(space, mover, 0, 0, table.width, table.height)
+    return gather(space, mover, mover.x, mover.y, mover.x + mover.width, mover.y + mover.height)
 
 
-def _backdrop(scene: Scene, target: Frame, loose: Mask) -> Frame:
-    """The repainted backdrop. A small thing that vanishes while partly covered goes as a whole."""
-    backdrop, covered = np.where(loose, target, scene.backdrop), scene.board != scene.backdrop
-    rows = scene.entities.rows
-    for mover in scene.movers:
-        (width, height, _), x, y = mover.stamp
-        near = scene.meeting(x, y, width, height)
-        near &= (rows[:, c.LAYER] == 0) & (rows[:, c.AREA] <= LARGEST_PICKUP)
-        for row in np.flatnonzero(near).tolist():
-            xs, ys, _ = scene.pixels(row)
-            new = target[ys, xs][loose[ys, xs]]
-            if len(new) and (loose | covered)[ys, xs].all() and new.min() == new.max():
-                backdrop[ys, xs] = new[0]
-    return backdrop
+@inner
+def _take_pickup(space: Space, thing: Thing, target: Image) -> None:
+    """A small thing that vanishes while it is partly covered goes as a whole."""
+    table, colour = space.table, EDGE
+    for filling in (False, True):
+        for i in range(thing.first, thing.first + thing.count):
+            run = table.runs[i]
+            y = thing.y + run.y
+            for x in range(thing.x + run.x, thing.x + run.x + run.length):
+                if filling:
+                    table.backdrop[y, x] = colour
+                elif space.loose[y, x] and (colour < 0 or colour == target[y, x]):
+                    colour = target[y, x] + 0
+                elif space.loose[y, x] or table.canvas[y, x] == run.colour:
+                    return
+        if colour == EDGE:
+            return
 
 
-def repaint(scene: Scene, target: Frame) -> Scene:
-    """The scene whose board is `target`."""
-    loose = scene.board != target
-    if not loose.any():
-        return scene
-    movers: list[Mover] = []
-    for depth in reversed(range(len(scene.movers))):
-        mover = scene.movers[depth]
-        if _covers(mover.stamp, loose):
-            below = scene.backdrop.copy()
-            for lower in scene.movers[:depth]:
-                draw(below, lower.stamp, lower.under)
-            mover = _repainted(mover, below, target, loose)
-        if mover:
-            movers.insert(0, mover)
-    result = Scene(_backdrop(scene, target, loose), tuple(movers))
+@inner
+def _repaint_backdrop(space: Space, target: Image) -> None:
+    table = space.table
+    for row in range(1, space.still_things):
+        thing = table.things[row]
+        for i in range(space.mover_count if thing.area <= LARGEST_PICKUP else 0):
+            if t.gap(thing, space.movers[i]) < 0:
+                _take_pickup(space, thing, target)
+                break
+    for y in range(table.height):
+        for x in range(LONGEST_SIDE):
+            table.backdrop[y, x] = target[y, x] if space.loose[y, x] else table.backdrop[y, x]
+
+
+@inner
+def _find_loose(space: Space, image: Image, target: Image) -> None:
+    for y in range(space.table.height):
+        for x in range(LONGEST_SIDE):
+            space.loose[y, x] = image[y, x] != target[y, x]
+
+
+@inner
+def repaint(space: Space, target: Image) -> bool:
+    """Make the scene's canvas equal `target`, and say whether that changed anything."""
+    table = space.table
+    if not t.differ(table, table.canvas, target):
+        return False
+    _find_loose(space, table.canvas, target)
+    for depth in range(space.mover_count - 1, -1, -1):
+        touched = _count_marked(table, space.movers[depth], space.loose)
+        if touched and not _repaint_mover(space, depth, target):
+            remove(space, depth)
+    _repaint_backdrop(space, target)
     # A mover that still contradicts the picture was misread, and is forgotten.
-    while (wrong := result.board != target).any():
-        kept = tuple(mover for mover in result.movers if not _covers(mover.stamp, wrong))
-        result = Scene(np.where(wrong, target, result.backdrop), kept)
-    return result
+    flatten(space, space.mover_count, space.spare)
+    while t.differ(table, space.spare, target):
+        _find_loose(space, space.spare, target)
+        for depth in range(space.mover_count - 1, -1, -1):
+            if _count_marked(table, space.movers[depth], space.loose):
+                remove(space, depth)
+        for y in range(table.height):
+            for x in range(LONGEST_SIDE):
+                table.backdrop[y, x] = target[y, x] if space.loose[y, x] else table.backdrop[y, x]
+        flatten(space, space.mover_count, space.spare)
+    return True

@@ -1,108 +1,154 @@
-"""A board as layers: a remembered backdrop, and over it the things that have moved."""
+"""A board as layers: a remembered backdrop, and over it the things that move."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import NamedTuple
-
-import numpy as np
-
-from ..compiled import kernel
-from ..frames import SIDE, Frame, Ints, Mask, digest
-from . import columns as c
-from .segmentation import THE_BOARD, Entities, join, segment_backdrop, segment_sprite
-from .sprites import Sprite, Stamp
+from .. import table as t
+from ..compiled import inner
+from ..table import Image, Table, Thing
+from ..workspace import Space
+from .segmentation import segment
+from .things import add_run, clear, describe
 
 
-class Mover(NamedTuple):
-    """A thing that has moved, with its whole shape even where that is hidden."""
-
-    stamp: Stamp
-    velocity: tuple[int, int] = (0, 0)
-    moved_at: int = 0
-    steered_at: int = 0
-    """The clock when it last went the way of an arrow key."""
-    home: tuple[int, int] = (0, 0)
-    under: int = 0
-    """The colours that it has been seen to pass beneath, as a bit mask."""
-
-
-@kernel
-def _draw(canvas: Frame, cells: Ints, x: int, y: int, under: int) -> None:
-    for i in range(len(cells)):
-        u, v = x + cells[i, 0], y + cells[i, 1]
-        if 0 <= u < SIDE and 0 <= v < SIDE and not under >> canvas[v, u] & 1:
-            canvas[v, u] = cells[i, 2]
+@inner
+def draw(table: Table, mover: Thing, image: Image) -> None:
+    """Put a mover on an image, except over the colours that it passes beneath."""
+    for i in range(mover.first, mover.first + mover.count):
+        run = table.runs[i]
+        y, left = mover.y + run.y, mover.x + run.x
+        if 0 <= y < table.height:
+            for x in range(max(left, 0), min(left + run.length, table.width)):
+                if not (mover.under and mover.under & t.folded(image[y, x])):
+                    image[y, x] = run.colour
 
 
-def draw(canvas: Frame, stamp: Stamp, under: int = 0) -> None:
-    """Put a stamp on the canvas, except over the colours in the mask `under`."""
-    _draw(canvas, stamp.sprite.cells, stamp.x, stamp.y, under)
+@inner
+def flatten(space: Space, depth: int, image: Image) -> None:
+    """Draw the backdrop, and so many of the movers."""
+    t.copy_image(space.table, space.table.backdrop, image)
+    for i in range(depth):
+        draw(space.table, space.movers[i], image)
 
 
-@lru_cache(maxsize=256)
-def _backdrop_entities(pixels: bytes) -> Entities:
-    grid = np.frombuffer(pixels, np.int8).reshape(SIDE, SIDE).copy()
-    return join([THE_BOARD, segment_backdrop(grid)])
+@inner
+def remove(space: Space, index: int) -> None:
+    """Take a mover out of the scene. It stays readable in the spare row."""
+    space.movers[t.MOST_MOVERS] = space.movers[index]
+    space.mover_count -= 1
+    for i in range(index, space.mover_count):
+        space.movers[i] = space.movers[i + 1]
 
 
-@lru_cache(maxsize=1024)
-def _sprite_entities(sprite: Sprite) -> Entities:
-    return segment_sprite(sprite.grid)
+@inner
+def gather(space: Space, mover: Thing, left: int, top: int, right: int, bottom: int) -> bool:
+    """Give a mover the pixels in a box of the sheet, and wipe them. False if it gets none."""
+    table, sheet = space.table, space.sheet
+    home_x, home_y = mover.home_x - mover.x, mover.home_y - mover.y
+    mover.first, mover.count, mover.x, mover.y = table.mover_runs, 0, 0, 0
+    left, right, fits = max(left, 0), min(right, table.width), True
+    for y in range(max(top, 0), min(bottom, table.height)):
+        start = left
+        for x in range(left + 1, right + 1):
+            if x == right or sheet[y, x] != sheet[y, start]:
+                fits = fits and mover.first + mover.count < t.MOVER_RUNS
+                if sheet[y, start] and fits:
+                    add_run(table, mover, start, y, x - start, sheet[y, start] - 1)
+                start = x
+        for x in range(left, right):
+            sheet[y, x] = 0
+    if not (fits and mover.count):
+        return False
+    table.mover_runs += mover.count
+    describe(space, mover)
+    mover.home_x, mover.home_y = mover.x + home_x, mover.y + home_y
+    return True
 
 
-def _mover_entities(mover: Mover, layer: int) -> Entities:
-    rows, cells = _sprite_entities(mover.stamp.sprite)
-    _, x, y = mover.stamp
-    placing = [0] * c.COLUMN_COUNT
-    placing[c.X], placing[c.Y], placing[c.LAYER], placing[c.MOVED_AT] = x, y, layer, mover.moved_at
-    placing[c.VELOCITY_X], placing[c.VELOCITY_Y] = mover.velocity
-    placing[c.HOME_X], placing[c.HOME_Y] = mover.home[0] - x, mover.home[1] - y
-    return Entities(rows + np.array(placing, np.int32), cells)
+@inner
+def spread_out(space: Space, thing: Thing, colour: int, wanted: bool) -> None:
+    """Put on the sheet a thing's pixels that have a colour, or those that do not."""
+    table = space.table
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        y, left = thing.y + run.y, thing.x + run.x
+        if 0 <= y < table.height and (run.colour == colour) == wanted:
+            for x in range(max(left, 0), min(left + run.length, table.width)):
+                space.sheet[y, x] = run.colour + 1
 
 
-@dataclass(frozen=True, eq=False)
-class Scene:
-    """The backdrop and the movers, lowest first. Budget bars show here as they were at first."""
+@inner
+def _list_parts(space: Space, mover: Thing) -> None:
+    table, done = space.table, 0
+    for i in range(mover.first, mover.first + mover.count):
+        colour = table.runs[i].colour
+        if done & t.folded(colour) or table.count + t.MOST_MOVERS + 1 >= t.MOST_THINGS:
+            continue
+        done |= t.folded(colour)
+        table.things[table.count] = mover
+        part = table.things[table.count]
+        part.kind, part.first, part.count = t.PART, table.run_count, 0
+        for j in range(i, mover.first + mover.count):
+            run = table.runs[j]
+            if run.colour == colour:
+                add_run(table, part, run.x, run.y, run.length, colour)
+        describe(space, part)
+        part.home_x, part.home_y = part.home_x + part.x - mover.x, part.home_y + part.y - mover.y
+        table.count, table.run_count = table.count + 1, table.run_count + part.count
 
-    backdrop: Frame
-    movers: tuple[Mover, ...] = ()
 
-    @cached_property
-    def board(self) -> Frame:
-        """The layers drawn into one picture."""
-        canvas = self.backdrop.copy()
-        for mover in self.movers:
-            draw(canvas, mover.stamp, mover.under)
-        return canvas
+@inner
+def _list_point(space: Space) -> None:
+    table, pitch = space.table, space.table.pitch
+    point = table.things[table.count]
+    clear(point, t.POINT, table.run_count)
+    x = table.click_x - (table.click_x - table.offset_x) % pitch
+    y = table.click_y - (table.click_y - table.offset_y) % pitch
+    for dy in range(pitch):
+        add_run(table, point, 0, dy, pitch, table.canvas[table.click_y, table.click_x])
+    describe(space, point)
+    point.x, point.y, point.home_x, point.home_y = x, y, x, y
+    point.colours = point.look = point.shape = 0
+    table.count, table.run_count = table.count + 1, table.run_count + pitch
 
-    @cached_property
-    def digest(self) -> int:
-        """A fingerprint of `board`."""
-        return digest(self.board.tobytes())
 
-    @cached_property
-    def entities(self) -> Entities:
-        """The board itself in row 0, the backdrop's entities, then each mover and its parts."""
-        still = _backdrop_entities(self.backdrop.tobytes())
-        if not self.movers:
-            return still
-        return join([still, *(_mover_entities(m, i) for i, m in enumerate(self.movers, 1))])
+@inner
+def thing_at(table: Table, x: int, y: int, whole: bool) -> int:
+    """The smallest thing of the highest layer with a pixel at (x, y), or with `whole` the largest
+    figure; the board if there is none."""
+    best = 0
+    for row in range(1, table.count if x >= 0 else 0):
+        thing, rival = table.things[row], table.things[best]
+        if not t.holds(thing, x, y) or thing.kind == t.POINT:
+            continue
+        better = rival.area < thing.area <= table.largest if whole else thing.area < rival.area
+        if (best == 0 or thing.layer > rival.layer or better) and t.covers(table, thing, x, y):
+            best = row
+    return best
 
-    @cached_property
-    def pilot(self) -> int:
-        """The row of the mover that last followed an arrow key, or 0."""
-        latest = max(((m.steered_at, i) for i, m in enumerate(self.movers, 1)), default=(0, 0))
-        return int(np.argmax(self.entities.rows[:, c.LAYER] == latest[1])) if latest[0] else 0
 
-    def meeting(self, x: int, y: int, width: int, height: int) -> Mask:
-        """Which entities' boxes overlap the given one."""
-        rows = self.entities.rows
-        across = (rows[:, c.X] < x + width) & (x < rows[:, c.X] + rows[:, c.WIDTH])
-        return across & (rows[:, c.Y] < y + height) & (y < rows[:, c.Y] + rows[:, c.HEIGHT])
-
-    def pixels(self, row: int) -> tuple[Ints, Ints, Ints]:
-        """The xs, ys and colours of an entity, hidden pixels included."""
-        rows, cells = self.entities
-        start = rows[row, c.START]
-        own = cells[start : start + rows[row, c.AREA]].astype(np.int64)
-        return own[:, 0] + rows[row, c.X], own[:, 1] + rows[row, c.Y], own[:, 2]
+@inner
+def tabulate(space: Space) -> None:
+    """Bring the table's canvas and rows up to date with the layers and the action."""
+    table = space.table
+    if not space.still_things or t.differ(table, table.backdrop, space.segmented):
+        segment(space)
+        t.copy_image(table, table.backdrop, space.segmented)
+        space.still_things, space.still_runs = table.count, table.run_count
+    table.count, table.run_count, table.pilot = space.still_things, space.still_runs, 0
+    for row in range(table.count):
+        thing = table.things[row]
+        thing.dx = thing.dy = thing.law = thing.riding = 0
+    flatten(space, space.mover_count, table.canvas)
+    for i in range(space.mover_count):
+        mover = space.movers[i]
+        mover.layer = i + 1
+        table.pilot = table.count if mover.pilot else table.pilot
+        table.things[table.count] = mover
+        table.count += 1
+        if mover.colours & (mover.colours - 1):
+            _list_parts(space, mover)
+    table.clicked = thing_at(table, table.click_x, table.click_y, False)
+    table.clicked_whole = thing_at(table, table.click_x, table.click_y, True)
+    hidden = table.hidden
+    table.selected = thing_at(table, hidden[t.SELECTION_X], hidden[t.SELECTION_Y], False)
+    table.picked = thing_at(table, hidden[t.PICK_X], hidden[t.PICK_Y], False)
+    if table.click_x >= 0:
+        _list_point(space)

@@ -1,203 +1,269 @@
-"""Split one layer into entities: blobs of one colour, and groups that may be single things."""
+"""Split the backdrop into things: blobs of one colour, their cells, and groups that may be one."""
 
-from typing import NamedTuple
+from typing import Any
 
-import numpy as np
+from ..compiled import inner
+from ..grids import Ints
+from ..table import BLOB, BOARD, CELL, GROUP, MOST_MOVERS, MOST_RUNS, MOST_THINGS, MOVER_RUNS, Thing
+from ..workspace import Space
+from .things import add_run, clear, describe
 
-from ..compiled import inner, kernel
-from ..frames import COLOUR_COUNT, SIDE, Ints, Mask
-from . import columns as c
-
-MOST_BLOBS = 200
-"""A layer with more keeps its largest, so that noise costs no more than a busy board."""
+MOST_BLOBS = 300
+"""A backdrop with more keeps its larger ones, so that noise costs no more than a busy board."""
+MOST_STILL = MOST_THINGS - 4 * MOST_MOVERS
+RUN_LIMIT = MOST_RUNS - MOVER_RUNS - 256
+"""The rest of the pool is for the movers' parts and the clicked cell."""
 
 CLUSTER_AREAS = (12, 48, 300)
 """Touching blobs up to each of these areas form a group."""
-
 WIDEST_GROUP = 32
 WIDEST_CONTAINER = 16
-FINGERPRINT_MASK = (1 << 20) - 1
-
-
-class Entities(NamedTuple):
-    """Rows (n, COLUMN_COUNT) and the pool (m, 3) of (dx, dy, colour) that they point into."""
-
-    rows: Ints
-    cells: Ints
-
-
-THE_BOARD = Entities(np.zeros((1, c.COLUMN_COUNT), np.int32), np.empty((0, 3), np.int8))
-"""Row 0 of every table."""
-THE_BOARD.rows[0, [c.WIDTH, c.HEIGHT]] = SIDE
-
-
-@kernel
-def label(keys: Ints, diagonal: bool) -> tuple[Ints, int]:
-    """Number the connected regions of equal key. Negative keys get the label -1."""
-    height, width = keys.shape
-    labels = np.full((height, width), -1, np.int32)
-    stack = np.empty((height * width, 2), np.int32)
-    count = 0
-    for top in range(height):
-        for left in range(width):
-            key = keys[top, left]
-            if key < 0 or labels[top, left] >= 0:
-                continue
-            labels[top, left] = count
-            stack[0, 0], stack[0, 1] = top, left
-            size = 1
-            while size:
-                size -= 1
-                y, x = stack[size, 0], stack[size, 1]
-                for v in range(max(y - 1, 0), min(y + 2, height)):
-                    reach = 1 if diagonal or v == y else 0
-                    for u in range(max(x - reach, 0), min(x + reach + 1, width)):
-                        if labels[v, u] < 0 and keys[v, u] == key:
-                            labels[v, u] = count
-                            stack[size, 0], stack[size, 1] = v, u
-                            size += 1
-            count += 1
-    return labels, count
-
-
-def label_mask(mask: Mask, diagonal: bool) -> tuple[Ints, int]:
-    """Number the connected regions of a mask. All else gets the label -1."""
-    return label(mask.view(np.int8) - np.int8(1), diagonal)
+MOST_CELLS = 48
+"""A blob of more cells is not offered cell by cell."""
 
 
 @inner
-def mix(value: int) -> int:
-    """Scramble a small number, so that sums of the results seldom collide."""
-    value = (value + 1) * 0x2C1B3C6D & 0xFFFFFFFF
-    value = (value ^ value >> 15) * 0x297A2D39 & 0xFFFFFFFF
-    return value ^ value >> 14
+def _root(parents: Ints, i: int) -> int:
+    while parents[i] != i:
+        parents[i] = parents[parents[i]]
+        i = parents[i]
+    return i
 
 
 @inner
-def _measure(labels: Ints, count: int) -> Ints:
-    rows = np.zeros((count, c.COLUMN_COUNT), np.int32)
-    for y in range(labels.shape[0]):
-        for x in range(labels.shape[1]):
-            i = labels[y, x]
-            if i < 0:
+def _unite(parents: Ints, a: int, b: int) -> None:
+    a, b = _root(parents, a), _root(parents, b)
+    parents[max(a, b)] = min(a, b)
+
+
+@inner
+def _touch(space: Space, a: int, b: int) -> None:
+    space.touching[space.touch_count, 0], space.touching[space.touch_count, 1] = a, b
+    space.touch_count += 1
+
+
+@inner
+def _find_strips(space: Space) -> None:
+    """Cut the backdrop into runs, unite those of one blob, and list the others that touch."""
+    table, strips, parents = space.table, space.strips, space.labels
+    count = above = space.touch_count = 0
+    for y in range(table.height):
+        row, first, start = table.backdrop[y], count, 0
+        for x in range(1, table.width + 1):
+            if x < table.width and row[x] == row[start]:
                 continue
-            if rows[i, c.AREA] == 0:
-                rows[i, c.X], rows[i, c.Y] = x, y
-            right = max(rows[i, c.X] + rows[i, c.WIDTH], x + 1)
-            rows[i, c.X] = min(rows[i, c.X], x)
-            rows[i, c.WIDTH] = right - rows[i, c.X]
-            rows[i, c.HEIGHT] = y + 1 - rows[i, c.Y]
-            rows[i, c.AREA] += 1
-    for i in range(1, count):
-        rows[i, c.START] = rows[i - 1, c.START] + rows[i - 1, c.AREA]
-    return rows
+            strip = strips[count]
+            strip.x, strip.y, strip.length, strip.colour = start, y, x - start, row[start]
+            parents[count] = count
+            if start:
+                _touch(space, count - 1, count)
+            while above < first and strips[above].x + strips[above].length < start:
+                above += 1
+            other = above
+            while other < first and strips[other].x <= x:
+                direct = start < strips[other].x + strips[other].length and strips[other].x < x
+                if direct and strips[other].colour == strip.colour:
+                    _unite(parents, other, count)
+                else:
+                    _touch(space, other, count)
+                other += 1
+            count, start = count + 1, x
+        above = first
+    space.strip_count = count
 
 
-@kernel
-def describe(grid: Ints, labels: Ints, count: int, kind: int) -> tuple[Ints, Ints]:
-    """The rows and cells of the labelled regions."""
-    rows = _measure(labels, count)
-    cells = np.empty((labels.size, 3), np.int8)
-    filled = np.zeros(count, np.int32)
-    histograms = np.zeros((count, COLOUR_COUNT), np.int32)
-    total = 0
-    for y in range(labels.shape[0]):
-        for x in range(labels.shape[1]):
-            i = labels[y, x]
-            if i < 0:
-                continue
-            dx, dy, colour = x - rows[i, c.X], y - rows[i, c.Y], grid[y, x]
-            at = rows[i, c.START] + filled[i]
-            cells[at, 0], cells[at, 1], cells[at, 2] = dx, dy, colour
-            filled[i] += 1
-            total += 1
-            histograms[i, colour] += 1
-            if histograms[i, colour] > histograms[i, rows[i, c.COLOUR]]:
-                rows[i, c.COLOUR] = colour
-            place = mix(dy * 128 + dx)
-            rows[i, c.KIND] = kind
-            rows[i, c.COLOURS] |= 1 << colour
-            rows[i, c.SHAPE] = (rows[i, c.SHAPE] + place) & FINGERPRINT_MASK
-            rows[i, c.LOOK] = (rows[i, c.LOOK] + mix((place >> 8) + colour)) & FINGERPRINT_MASK
-    return rows, cells[:total]
+@inner
+def _grow(box: Any, left: int, top: int, right: int, bottom: int, fresh: bool) -> None:
+    if fresh:
+        box.left, box.top, box.right, box.bottom = left, top, right, bottom
+        box.area = box.strips = 0
+    box.left, box.top = min(box.left, left), min(box.top, top)
+    box.right, box.bottom = max(box.right, right), max(box.bottom, bottom)
 
 
-@kernel
-def _containers(blobs: Ints) -> Ints:
-    """For each blob, the tightest small blob whose box holds its box, or -1. One that holds
-    others belongs to itself."""
-    owner = np.full(len(blobs), -1, np.int32)
-    boxes = np.full(len(blobs), WIDEST_CONTAINER**2 + 1, np.int32)
-    for i in range(len(blobs)):
-        x, y, width, height = blobs[i, c.X], blobs[i, c.Y], blobs[i, c.WIDTH], blobs[i, c.HEIGHT]
-        if max(width, height) > WIDEST_CONTAINER or width * height == blobs[i, c.AREA]:
+@inner
+def _find_blobs(space: Space) -> None:
+    """Label each strip with its blob, and measure the blobs."""
+    labels, count = space.labels, 0
+    for i in range(space.strip_count):
+        # A parent comes before its child, so it holds a label by now.
+        fresh, strip = labels[i] == i, space.strips[i]
+        labels[i] = count if fresh else labels[labels[i]]
+        count += fresh
+        blob = space.blobs[labels[i]]
+        _grow(blob, strip.x, strip.y, strip.x + strip.length, strip.y + 1, fresh)
+        blob.area, blob.strips = blob.area + strip.length, blob.strips + 1
+    space.blob_count = count
+
+
+@inner
+def _is_listed(space: Space, box: Any, since: int) -> bool:
+    for i in range(since, space.table.count):
+        thing = space.table.things[i]
+        if thing.area == box.area and thing.x == box.left and thing.y == box.top:
+            return thing.width == box.right - box.left
+    return False
+
+
+@inner
+def _list(space: Space, kind: int, smallest: int, since: int) -> None:
+    """Add a thing for each set of blobs with one owner. A group is new, and has several blobs."""
+    table, owners, slots = space.table, space.owners, space.slots
+    for i in range(space.blob_count):
+        blob, group = space.blobs[i], space.groups[_root(owners, i)]
+        _grow(group, blob.left, blob.top, blob.right, blob.bottom, owners[i] == i)
+        group.area, group.strips = group.area + blob.area, group.strips + blob.strips
+    start = table.count
+    for i in range(space.blob_count):
+        group, slots[i] = space.groups[i], -1
+        if owners[i] != i:
+            slots[i] = slots[_root(owners, i)]
             continue
-        for j in range(len(blobs)):
-            across = x <= blobs[j, c.X] <= x + width - blobs[j, c.WIDTH]
-            down = y <= blobs[j, c.Y] <= y + height - blobs[j, c.HEIGHT]
-            if across and down and j != i and width * height < boxes[j]:
-                owner[j], boxes[j] = i, width * height
-    for i in owner.copy():
-        if i >= 0:
-            owner[i] = i
-    return owner
+        side = max(group.right - group.left, group.bottom - group.top)
+        if kind == GROUP and (
+            group.area == space.blobs[i].area
+            or side > WIDEST_GROUP
+            or _is_listed(space, group, since)
+        ):
+            continue
+        room = table.count < MOST_STILL and table.run_count + group.strips <= RUN_LIMIT
+        if room and group.area >= smallest:
+            clear(table.things[table.count], kind, table.run_count)
+            slots[i], table.count = table.count, table.count + 1
+            table.run_count += group.strips
+    for i in range(space.strip_count if table.count > start else 0):
+        slot, strip = slots[space.labels[i]], space.strips[i]
+        if slot >= 0:
+            add_run(table, table.things[slot], strip.x, strip.y, strip.length, strip.colour)
+    for i in range(start, table.count):
+        describe(space, table.things[i])
 
 
-@kernel
-def _halves(blobs: Ints) -> Ints:
-    """For each blob, the first of two that make a small square between them, or -1."""
-    owner = np.full(len(blobs), -1, np.int32)
-    for i in range(len(blobs)):
-        for j in range(i + 1, len(blobs)):
-            left, top = min(blobs[i, c.X], blobs[j, c.X]), min(blobs[i, c.Y], blobs[j, c.Y])
-            right = max(blobs[i, c.X] + blobs[i, c.WIDTH], blobs[j, c.X] + blobs[j, c.WIDTH])
-            bottom = max(blobs[i, c.Y] + blobs[i, c.HEIGHT], blobs[j, c.Y] + blobs[j, c.HEIGHT])
-            side, area = right - left, blobs[i, c.AREA] + blobs[j, c.AREA]
-            square = side == bottom - top <= WIDEST_CONTAINER and area == side * side
-            if square and owner[i] < 0 and owner[j] < 0:
-                owner[i] = owner[j] = i
-    return owner
+@inner
+def _part_all(space: Space) -> None:
+    for i in range(space.blob_count):
+        space.owners[i] = i
 
 
-def join(layers: list[Entities]) -> Entities:
-    """One table of all the given entities."""
-    rows = np.concatenate([layer.rows for layer in layers])
-    first = offset = 0
-    for layer in layers:
-        if offset:
-            rows[first : first + len(layer.rows), c.START] += offset
-        first, offset = first + len(layer.rows), offset + len(layer.cells)
-    return Entities(rows, np.concatenate([layer.cells for layer in layers]))
+@inner
+def _join_contained(space: Space) -> None:
+    """Join each blob to the tightest small blob whose box holds its box."""
+    tightest, container = space.slots, space.stack
+    for i in range(space.blob_count):
+        tightest[i], container[i] = WIDEST_CONTAINER**2 + 1, i
+    for i in range(space.blob_count):
+        a = space.blobs[i]
+        width, height = a.right - a.left, a.bottom - a.top
+        if max(width, height) > WIDEST_CONTAINER or width * height == a.area:
+            continue
+        for j in range(i + 1, space.blob_count):
+            b = space.blobs[j]
+            if b.top >= a.bottom:
+                break
+            inside = a.left <= b.left and b.right <= a.right and b.bottom <= a.bottom
+            if inside and width * height < tightest[j]:
+                tightest[j], container[j] = width * height, i
+    for i in range(space.blob_count):
+        _unite(space.owners, i, container[i])
 
 
-def _without_repeats(rows: Ints, known: Ints) -> Ints:
-    seen = set(map(tuple, known[:, : c.AREA + 1].tolist()))
-    keep = []
-    for index, box in enumerate(map(tuple, rows[:, : c.AREA + 1].tolist())):
-        if box not in seen and box[c.AREA] and max(box[c.WIDTH], box[c.HEIGHT]) <= WIDEST_GROUP:
-            seen.add(box)
-            keep.append(index)
-    return rows[keep]
+@inner
+def _is_cells(space: Space, blob: Any) -> bool:
+    """Whether a blob of a coarse board is made of whole cells, and so stands for itself."""
+    pitch = space.table.pitch
+    return space.table.cellular and (
+        (blob.right - blob.left) % pitch == 0 and (blob.bottom - blob.top) % pitch == 0
+    )
 
 
-def segment_backdrop(grid: Ints) -> Entities:
-    """The blobs of an int8 grid, then every way of grouping them that gives something new."""
-    labels, count = label(grid, False)
-    blobs = Entities(*describe(grid, labels, count, c.BLOB))
-    if count > MOST_BLOBS:
-        largest = np.argsort(-blobs.rows[:, c.AREA], kind="stable")[:MOST_BLOBS]
-        return Entities(blobs.rows[np.sort(largest)], blobs.cells)
-    areas = blobs.rows[:, c.AREA].take(labels)
-    groupings = [(owners(blobs.rows).take(labels), count) for owners in (_containers, _halves)]
-    groupings += [label_mask(areas <= most, True) for most in CLUSTER_AREAS]
-    groups = join([Entities(*describe(grid, *grouping, c.GROUP)) for grouping in groupings])
-    return join([blobs, Entities(_without_repeats(groups.rows, blobs.rows), groups.cells)])
+@inner
+def _keep_small_pairs(space: Space) -> None:
+    """Leave in `touching` only the strips of two blobs that may belong together."""
+    count = 0
+    for k in range(space.touch_count):
+        i, j = space.touching[k, 0], space.touching[k, 1]
+        a, b = space.blobs[space.labels[i]], space.blobs[space.labels[j]]
+        if max(a.area, b.area) <= CLUSTER_AREAS[-1] and not (
+            _is_cells(space, a) and _is_cells(space, b)
+        ):
+            space.touching[count, 0], space.touching[count, 1] = i, j
+            count += 1
+    space.touch_count = count
 
 
-def segment_sprite(grid: Ints) -> Entities:
-    """A mover's int8 grid, transparent where negative, as a whole and then as parts."""
-    whole = Entities(*describe(grid, np.where(grid < 0, -1, 0).astype(np.int32), 1, c.MOVER))
-    labels, count = label(grid, False)
-    if not 1 < count <= WIDEST_GROUP:
-        return whole
-    return join([whole, Entities(*describe(grid, labels, count, c.PART))])
+_SQUARE, _ALIKE = -1, -2
+
+
+@inner
+def _join_touching(space: Space, rule: int) -> None:
+    """Join blobs that make a square, that have one colour, or that are no larger than `rule`."""
+    for k in range(space.touch_count):
+        first, second = space.touching[k, 0], space.touching[k, 1]
+        i, j = space.labels[first], space.labels[second]
+        a, b = space.blobs[i], space.blobs[j]
+        if rule == _SQUARE:
+            side = max(a.right, b.right) - min(a.left, b.left)
+            joins = side == max(a.bottom, b.bottom) - min(a.top, b.top) <= WIDEST_CONTAINER
+            joins = joins and a.area + b.area == side * side
+        elif rule == _ALIKE:
+            joins = space.strips[first].colour == space.strips[second].colour
+        else:
+            joins = max(a.area, b.area) <= rule
+        if joins:
+            _unite(space.owners, i, j)
+
+
+@inner
+def _list_cells(space: Space, blob: Thing) -> None:
+    table, pitch = space.table, space.table.pitch
+    for i in range(blob.first, blob.first + blob.count):
+        run = table.runs[i]
+        for x in range(run.x, run.x + run.length * (run.y % pitch == 0), pitch):
+            if table.count < MOST_STILL and table.run_count + pitch <= RUN_LIMIT:
+                cell = table.things[table.count]
+                clear(cell, CELL, table.run_count)
+                for y in range(pitch):
+                    add_run(table, cell, blob.x + x, blob.y + run.y + y, pitch, run.colour)
+                describe(space, cell)
+                table.count, table.run_count = table.count + 1, table.run_count + pitch
+
+
+@inner
+def _smallest_kept(space: Space) -> int:
+    smallest, count = 1, space.blob_count
+    while count > MOST_BLOBS:
+        smallest, count = 2 * smallest, 0
+        for i in range(space.blob_count):
+            count += space.blobs[i].area >= smallest
+    return smallest
+
+
+@inner
+def segment(space: Space) -> None:
+    """Fill the table's first rows: the board itself, then the backdrop's things."""
+    table = space.table
+    board = table.things[0]
+    clear(board, BOARD, 0)
+    board.width, board.height = table.width, table.height
+    board.area = board.colours = board.look = board.shape = board.colour = board.whole = 0
+    table.count, table.run_count = 1, MOVER_RUNS
+    _find_strips(space)
+    _find_blobs(space)
+    _part_all(space)
+    _list(space, BLOB, _smallest_kept(space), 0)
+    blobs, cell = table.count, table.pitch**2
+    if space.blob_count <= MOST_BLOBS and not (table.cellular and cell == 1):
+        _keep_small_pairs(space)
+        for rule in (0, _SQUARE, _ALIKE, *CLUSTER_AREAS):
+            _part_all(space)
+            if rule:
+                _join_touching(space, rule)
+            else:
+                _join_contained(space)
+            _list(space, GROUP, 0, blobs)
+    for i in range(1, blobs if table.cellular else 0):
+        blob = table.things[i]
+        if blob.whole and cell < blob.area <= MOST_CELLS * cell:
+            _list_cells(space, blob)
+    for i in range(table.count):
+        table.things[i].home_x, table.things[i].home_y = table.things[i].x, table.things[i].y

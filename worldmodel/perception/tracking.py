@@ -1,119 +1,241 @@
-"""Find which entities moved between a scene and the next picture, and by how much.
+"""Find which things moved between a table's canvas and its truth, and by how much.
 
 Moves are chosen greedily by the changed pixels that they account for. Whatever they leave
-unexplained is repainting.
+unexplained is repainting. The moves that the rows hold at first are the theory's, and are hints.
 """
 
-import numpy as np
+from typing import Any
 
-from ..compiled import kernel
-from ..frames import SIDE, Frame, Ints, on_frame, places
-from . import columns as c
-from .layers import Moves, Vector
-from .matching import CHANGED, ENTERED, NO_FIT, VACATED, Evidence, best_move
-from .scene import Scene
+from .. import table as t
+from ..compiled import inner, kernel
+from ..grids import EDGE, LONGEST_SIDE
+from ..table import Table, Thing
+from ..workspace import ATLAS, Space
+from . import matching as m
+from .layers import ground_colour
 
-MOST_MOVES = 12
-FLOOR_TILES = 6
-MOST_CHANGED_PIXELS = 1400
-"""A transition that changes more is a cut to another picture, in which nothing is tracked."""
+MOST_MOVES = 24
+WORTHWHILE = 0.9
+SETTLED, PENDING, SEARCHED = range(3)
+"""What `law` says of a row while it is tracked."""
+
+
+@inner
+def _find_changes(space: Space) -> int:
+    table, count = space.table, 0
+    for y in range(table.height):
+        for x in range(table.width):
+            space.loose[y, x] = table.canvas[y, x] != table.truth[y, x]
+            space.stack[count] = y * LONGEST_SIDE + x
+            count += space.loose[y, x] != 0 and count < len(space.stack) - 1
+    return count
+
+
+@inner
+def _is_disturbed(space: Space, thing: Thing) -> bool:
+    table = space.table
+    for i in range(thing.first, thing.first + thing.count * (thing.area <= table.largest)):
+        run = table.runs[i]
+        y = thing.y + run.y
+        for x in range(thing.x + run.x, thing.x + run.x + run.length):
+            if t.colour_at(table, table.canvas, x, y) == run.colour and space.loose[y, x]:
+                return thing.kind != t.POINT
+    return False
+
+
+@inner
+def _is_steered(table: Table, vector: int, unsure: bool) -> bool:
+    """Whether a move goes the arrow's way, or along an axis under a key that may be an arrow."""
+    dx, dy = t.unpack(vector)
+    along = t.sign(dx) == table.heading_x and t.sign(dy) == table.heading_y
+    return along or (unsure and (dx == 0 or dy == 0))
+
+
+@inner
+def _is_train(thing: Thing, vector: int) -> bool:
+    """Whether a group is a line of things, each of which steps into the next one's place."""
+    dx, dy = t.unpack(vector)
+    length, breadth = (thing.width, thing.height) if dx else (thing.height, thing.width)
+    return thing.kind == t.GROUP and breadth <= abs(dx + dy) < length
+
+
+@inner
+def _score(space: Space, row: int, vector: int, floor: int, chosen: int, unsure: bool) -> float:
+    table, thing = space.table, space.table.things[row]
+    if not vector:
+        return m.turning(space, thing, floor)
+    hinted, shared = vector == space.slots[row], False
+    for k in range(chosen):
+        shared |= space.fired[k] == vector
+    steered = _is_steered(table, vector, unsure)
+    score = m.fit(space, thing, vector, floor, steered or hinted, shared)
+    if score < 0 or (steered and _is_train(thing, vector)):
+        return m.NO_FIT
+    sure = _is_steered(table, vector, chosen < 0)
+    if not (sure or shared or hinted) and m.is_recolouring(table, thing, vector):
+        return m.NO_FIT
+    dx, dy = t.unpack(vector)
+    distance, speed = abs(dx) + abs(dy), abs(thing.velocity_x) + abs(thing.velocity_y)
+    home = dx == thing.home_x - thing.x and dy == thing.home_y - thing.y
+    return score + 0.5 * (shared + hinted + (distance == speed)) + 0.45 * home - distance / 256
+
+
+@inner
+def _outermost(table: Table, thing: Thing, wx: int, wy: int) -> tuple[int, int]:
+    x = y = 0
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        u = run.x + (run.length - 1) * (wx > 0)
+        if i == thing.first or wx * (u - x) + wy * (run.y - y) > 0:
+            x, y = u, run.y + 0
+    return thing.x + x, thing.y + y
+
+
+@inner
+def _search(space: Space, row: int, floor: int, chosen: int, unsure: bool) -> int:
+    """The best of the displacements that take an outermost pixel to a changed one."""
+    table, thing = space.table, space.table.things[row]
+    best, best_score, turn = 0, 0.0, space.tried[0, 0] % 255 + 1
+    for y in range(ATLAS if turn == 1 else 0):
+        for x in range(ATLAS):
+            space.tried[y, x] = 0
+    space.tried[0, 0] = turn
+    for way in (0, 8, 2, 6, 1, 3, 5, 7):
+        left, top = _outermost(table, thing, way % 3 - 1, way // 3 - 1)
+        for k in range(space.changed):
+            y, x = divmod(space.stack[k], LONGEST_SIDE)
+            dx, dy = x - left, y - top
+            open_ = space.loose[y, x] == m.CHANGED and thing.colours & t.folded(table.truth[y, x])
+            if open_ and space.tried[dy % ATLAS, dx % ATLAS] != turn:
+                space.tried[dy % ATLAS, dx % ATLAS] = turn
+                score = _score(space, row, t.pack(dx, dy), floor, chosen, unsure)
+                if score > best_score:
+                    best, best_score = t.pack(dx, dy), score
+    return best
+
+
+@inner
+def _best_move(space: Space, row: int, chosen: int, unsure: bool) -> tuple[float, int]:
+    """The score and vector of a row's best displacement; 0 for turning in place."""
+    table, thing, found = space.table, space.table.things[row], space.owners
+    floor = ground_colour(table, table.canvas, thing, EDGE)
+    t.mark(table, thing, 1)
+    stale = thing.law == SEARCHED and found[row] != 0
+    if thing.law == PENDING or (stale and _score(space, row, found[row] + 0, floor, chosen, unsure) < 0):
+        found[row], thing.law = _search(space, row, floor, chosen, unsure), SEARCHED
+    best, best_score = 0, m.NO_FIT
+    for k in range(chosen + 3):
+        vector = space.fired[k] if k < chosen else (0, found[row] + 0, space.slots[row] + 0)[k - chosen]
+        score = _score(space, row, vector, floor, chosen, unsure)
+        if score > best_score:
+            best, best_score = vector, score
+    t.mark(table, thing, 0)
+    return best_score, best
+
+
+@inner
+def _explain(space: Space, thing: Thing, dx: int, dy: int, known: int) -> None:
+    table = space.table
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        y, left = thing.y + run.y + dy, thing.x + run.x + dx
+        for x in range(left, left + run.length):
+            if t.on_frame(table, x, y):
+                space.loose[y, x] = max(space.loose[y, x], known)
+
+
+@inner
+def _shares_pixels(table: Table, thing: Thing) -> bool:
+    for i in range(thing.first, thing.first + thing.count):
+        run = table.runs[i]
+        for x in range(thing.x + run.x, thing.x + run.x + run.length):
+            if t.colour_at(table, table.marks, x, thing.y + run.y) > 0:
+                return True
+    return False
+
+
+@inner
+def _settle(table: Table, row: int, dx: int, dy: int) -> None:
+    """Give a row its move. Smaller rows with pixels of it ride along, and larger ones stay."""
+    thing = table.things[row]
+    t.mark(table, thing, 1)
+    for other_row in range(1, table.count):
+        other = table.things[other_row]
+        near = other.layer == thing.layer and t.gap(thing, other) < 0 and other.kind != t.POINT
+        if near and other.area <= table.largest and _shares_pixels(table, other):
+            riding = other.area < thing.area
+            other.law, other.riding, other.dx, other.dy = SETTLED, riding, dx * riding, dy * riding
+    t.mark(table, thing, 0)
+    thing.law, thing.riding, thing.dx, thing.dy = SETTLED, 0, dx, dy
+
+
+@inner
+def _twin_at(table: Table, thing: Thing, dx: int, dy: int) -> int:
+    for row in range(1, table.count):
+        other = table.things[row]
+        if other.look == thing.look and other.x == thing.x + dx and other.y == thing.y + dy:
+            return row
+    return 0
+
+
+@inner
+def _share_out(table: Table, row: int, dx: int, dy: int) -> None:
+    """A load that seems to have jumped over a row of its twins has pushed them all by a step."""
+    thing = table.things[row]
+    steps = (abs(thing.dx) + abs(thing.dy)) // (abs(dx) + abs(dy))
+    if steps < 2 or thing.dx != steps * dx or thing.dy != steps * dy:
+        return
+    for k in range(1, steps):
+        if not _twin_at(table, thing, k * dx, k * dy):
+            return
+    for k in range(steps):
+        _settle(table, _twin_at(table, thing, k * dx, k * dy), dx, dy)
 
 
 @kernel
-def _disturbed(rows: Ints, cells: Ints, before: Frame, after: Frame) -> Ints:
-    """How many of each figure's visible pixels have changed."""
-    counts = np.zeros(len(rows), np.int32)
-    for r in range(len(rows)):
-        if rows[r, c.AREA] <= c.LARGEST_FIGURE:
-            for i in range(rows[r, c.START], rows[r, c.START] + rows[r, c.AREA]):
-                x, y = rows[r, c.X] + cells[i, 0], rows[r, c.Y] + cells[i, 1]
-                if 0 <= x < SIDE and 0 <= y < SIDE and before[y, x] == cells[i, 2] != after[y, x]:
-                    counts[r] += 1
-    return counts
+def settle_guesses(table: Table) -> None:
+    """Take the theory's moves as true, the largest thing's first."""
+    while True:
+        best = 0
+        for row in range(1, table.count):
+            thing = table.things[row]
+            if thing.law and (not best or thing.area > table.things[best].area):
+                best = row
+        if not best:
+            return
+        _settle(table, best, table.things[best].dx + 0, table.things[best].dy + 0)
 
 
-def _is_recolouring(scene: Scene, row: int, vector: Vector, after: Frame, arrow: bool) -> bool:
-    """Whether an entity that seems to have jumped is still there, in other colours.
-
-    It has really gone if it leaves its known backdrop or the colour around it or, under an arrow
-    key, one more tile of a floor on which it was the odd one out.
-    """
-    rows = scene.entities.rows
-    xs, ys, _ = on_frame(*scene.pixels(row))
-    vacated = ~np.isin(places(xs, ys), places(xs + vector[0], ys + vector[1]))
-    xs, ys = xs[vacated], ys[vacated]
-    left = after[ys, xs]
-    if rows[row, c.LAYER]:
-        return bool((left != scene.backdrop[ys, xs]).all() and left.min() == left.max())
-    x, y, width, height = rows[row, : c.AREA].tolist()
-    colour = np.bincount(left).argmax()
-    shows = after == colour
-    inside = np.count_nonzero(shows[y : y + height, x : x + width])
-    grown = shows[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
-    if np.count_nonzero(grown) > inside + 1:
-        return False
-    twins = rows[rows[:, c.SHAPE] == rows[row, c.SHAPE]]
-    odd = arrow and np.count_nonzero(twins[:, c.LOOK] == rows[row, c.LOOK]) <= 2
-    return not (odd and np.count_nonzero(twins[:, c.COLOURS] == 1 << colour) >= FLOOR_TILES)
-
-
-def _is_train(row: Ints, vector: Vector) -> bool:
-    """Whether a group is a line of things, each of which steps into the next one's place."""
-    length, breadth = row[[c.WIDTH, c.HEIGHT] if vector[0] else [c.HEIGHT, c.WIDTH]]
-    return row[c.KIND] == c.GROUP and breadth <= abs(vector[0] + vector[1]) < length
-
-
-def _mark(marks: Ints, xs: Ints, ys: Ints, mark: int) -> None:
-    xs, ys = on_frame(xs, ys)
-    marks[ys, xs] = np.maximum(marks[ys, xs], mark)
-
-
-def overlapping(scene: Scene, row: int) -> set[int]:
-    """The rows of the same layer that share pixels with this one, itself included."""
-    rows = scene.entities.rows
-    near = scene.meeting(*rows[row, : c.AREA].tolist())
-    near &= (rows[:, c.LAYER] == rows[row, c.LAYER]) & (rows[:, c.AREA] <= c.LARGEST_FIGURE)
-
-    def pixels(row: int) -> list[int]:
-        return places(*scene.pixels(row)[:2]).tolist()
-
-    own = set(pixels(row))
-    return {other for other in np.flatnonzero(near).tolist() if not own.isdisjoint(pixels(other))}
-
-
-def track(scene: Scene, after: Frame, heading: Vector) -> Moves:
-    """The moves that best explain how the scene's board became `after`."""
-    marks = (scene.board != after).astype(np.int8)
-    if not 0 < np.count_nonzero(marks) <= MOST_CHANGED_PIXELS:
-        return {}
-    rows, cells = scene.entities
-    pending = set(np.flatnonzero(_disturbed(rows, cells, scene.board, after)).tolist())
-    moves: dict[int, Vector] = {}
-
-    def best(row: int) -> tuple[float, int, Vector]:
-        own = cells[rows[row, c.START] : rows[row, c.START] + rows[row, c.AREA]]
-        score, dx, dy = best_move(rows[row], own, seen)
-        steered = (np.sign(dx), np.sign(dy)) == heading
-        if not (dx or dy) or (not steered and (dx, dy) in moves.values()):
-            return score, row, (dx, dy)
-        if steered:
-            misread = _is_train(rows[row], (dx, dy))
-        else:
-            misread = _is_recolouring(scene, row, (dx, dy), after, any(heading))
-        score = NO_FIT if misread else score
-        return score, row, (dx, dy)
-
-    while pending and len(moves) < MOST_MOVES:
-        changed = np.ascontiguousarray(np.argwhere(marks == CHANGED))
-        chosen = np.array(sorted(set(moves.values())), np.int64).reshape(-1, 2)
-        seen = Evidence(scene.board, after, marks, changed, chosen, heading)
-        score, row, (dx, dy) = max(map(best, pending))
-        if score < 0.9:
+@kernel
+def track(spaces: Any, unsure: bool) -> None:
+    """Give each row its move. `unsure` says that the key may be an arrow of any direction."""
+    space = spaces[0]
+    table = space.table
+    space.changed = _find_changes(space)
+    cut = 3 * space.changed > table.width * table.height > 256
+    for row in range(table.count):
+        thing = table.things[row]
+        space.slots[row], space.owners[row] = t.pack(thing.dx, thing.dy), 0
+        thing.dx = thing.dy = thing.riding = 0
+        thing.law = PENDING if not cut and _is_disturbed(space, thing) else SETTLED
+    chosen = space.changed - space.changed
+    for _ in range(MOST_MOVES):
+        best, best_score, vector = 0, WORTHWHILE, 0
+        for row in range(1, table.count):
+            if table.things[row].law != SETTLED:
+                score, move = _best_move(space, row, chosen, unsure)
+                if score >= best_score:
+                    best, best_score, vector = row, score, move
+        if not best:
             break
-        pending -= overlapping(scene, row)
-        xs, ys, _ = scene.pixels(row)
-        _mark(marks, xs, ys, VACATED)
-        if dx or dy:
-            _mark(marks, xs + dx, ys + dy, ENTERED)
-            moves[row] = dx, dy
-    return moves
+        dx, dy = t.unpack(vector)
+        _settle(table, best, dx, dy)
+        _explain(space, table.things[best], dx - dx, dy - dy, m.VACATED + dx - dx)
+        if vector:
+            _explain(space, table.things[best], dx, dy, m.ENTERED + dx - dx)
+            space.fired[chosen], chosen = vector, chosen + 1
+    for k in range(chosen):
+        dx, dy = t.unpack(space.fired[k])
+        for row in range(1, table.count):
+            if not table.things[row].riding:
+                _share_out(table, row, dx, dy)

@@ -1,0 +1,137 @@
+"""What the model is given, frames and actions, and the sets of them that laws speak of."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+LONGEST_SIDE = 128
+VALUES = 256
+"""Colours, and keys too, are numbered from 0 to one below this."""
+
+EDGE = -1
+"""The colour that a probe reads beyond the frame."""
+CLICK = -1
+"""The key of an action that points at a pixel."""
+NO_KEY = -2
+
+type Frame = NDArray[np.uint8]
+"""(height, width) colours."""
+
+type Ints = NDArray[np.integer]
+type Mask = NDArray[np.bool_]
+type Vector = tuple[int, int]
+
+WAYS: tuple[Vector, ...] = ((0, -1), (0, 1), (-1, 0), (1, 0))
+
+
+class Ending(IntEnum):
+    """What a step does to the level."""
+
+    NONE = 0
+    WIN = 1
+    LOSE = 2
+
+
+class Action(NamedTuple):
+    """A key, or `CLICK` and a pixel."""
+
+    key: int
+    x: int = -1
+    y: int = -1
+
+
+type AnyAction = int | Sequence[int]
+"""A key's number, or a triple (number, x, y)."""
+
+
+class GridSpec(NamedTuple):
+    """What a world's observations do not say of themselves. Their size is read from each board."""
+
+    click: int = 6
+    """The number that makes a triple (number, x, y) a click. A plain integer is always a key."""
+    names: tuple[str, ...] | None = None
+    """The names of the values from 0 up. By default they are `COLOUR_NAMES` in a world whose
+    actions are triples, and `value N` in any other."""
+
+    def action(self, action: AnyAction, shape: tuple[int, ...]) -> Action:
+        """A checked action, with the position kept only for a click."""
+        if isinstance(action, Action):
+            return action
+        try:
+            if np.ndim(action) == 0:
+                key = operator.index(action)  # pyright: ignore[reportArgumentType]
+            else:
+                key, x, y = map(operator.index, action)  # pyright: ignore[reportArgumentType]
+                if key == self.click:
+                    return _click(x, y, shape)
+        except (TypeError, ValueError) as error:
+            if isinstance(error, _OffTheFrameError):
+                raise
+            raise ValueError(
+                f"An action is an integer, or three integers (number, x, y), not {action!r}."
+            ) from None
+        if not 0 <= key < VALUES:
+            raise ValueError(f"Keys run from 0 to {VALUES - 1}, not {key}.")
+        if key == 0 and np.ndim(action):
+            raise ValueError("The action (0, x, y) starts a board again. Call reset(frame) for it.")
+        return Action(key)
+
+
+COLOUR_NAMES = (
+    *("white", "silver", "grey", "slate", "charcoal", "black", "magenta", "pink"),
+    *("red", "blue", "cyan", "yellow", "orange", "maroon", "green", "purple"),
+)
+
+
+class _OffTheFrameError(ValueError):
+    pass
+
+
+def _click(x: int, y: int, shape: tuple[int, ...]) -> Action:
+    height, width = shape
+    if not (0 <= x < width and 0 <= y < height):
+        raise _OffTheFrameError(f"The click at ({x}, {y}) is off the {width} by {height} frame.")
+    return Action(CLICK, x, y)
+
+
+def as_frame(frame: ArrayLike, shape: tuple[int, ...] | None = None) -> Frame:
+    """A checked copy of a frame that came from outside, of the given shape if there is one."""
+    if isinstance(frame, tuple) and len(frame) in (2, 5) and isinstance(frame[-1], dict):
+        raise ValueError(
+            "A frame is the observation alone, and this is all that the environment returned. "
+            "Unpack it first, as in `frame, info = env.reset()`."
+        )
+    if isinstance(frame, dict):
+        raise ValueError(f"A frame is one grid, and this is a dict with the keys {[*frame]}.")
+    array = np.asarray(frame)
+    if array.ndim != 2 or not 0 < min(array.shape) <= max(array.shape) <= LONGEST_SIDE:
+        raise ValueError(
+            f"A frame has the shape (height, width), each from 1 to {LONGEST_SIDE}, "
+            f"not {array.shape}."
+        )
+    if shape is not None and array.shape != shape:
+        raise ValueError(
+            f"This board has the shape {shape}, not {array.shape}. "
+            "For a new board, call reset(frame)."
+        )
+    if array.dtype.kind not in "iub":
+        raise ValueError(f"A frame holds integers, not {array.dtype}.")
+    if array.min() < 0 or array.max() >= VALUES:
+        raise ValueError(
+            f"Values run from 0 to {VALUES - 1}; found {array.min()} to {array.max()}."
+        )
+    return np.array(array, dtype=np.uint8, order="C")
+
+
+def set_of(values: Iterable[int]) -> int:
+    """Colours or keys as a bit mask. Its lowest bit is for `EDGE`, or `CLICK`."""
+    return sum({1 << value + 1 for value in values})
+
+
+def members(bits: int) -> list[int]:
+    """The inverse of `set_of`."""
+    return [number - 1 for number in range(bits.bit_length()) if bits >> number & 1]

@@ -1,0 +1,99 @@
+"""A beam search, over bitsets, for the conjunction with the most evidence for the least surprise."""
+
+import numpy as np
+
+from ..compiled import allocating, inner
+from ..grids import Ints
+from .literals import count_bits
+
+REWARD = 3.0
+"""What a selector earns for each change that it admits, in the bits of `surprise`."""
+PENALTY = 7.0
+"""What it loses for each counterexample."""
+
+LONGEST = 5
+BEAM = 10
+
+
+@inner
+def _promise(slot: int, admitted: int, wrong: int, cost: float) -> float:
+    """Half of the beam keeps wide selectors, which later conditions may purify; half, pure ones."""
+    purity = 1.0 if slot == 0 else (admitted + 0.5) / (admitted + wrong + 0.5)
+    return REWARD * admitted * purity - cost - 1.5 * np.log2(1 + wrong)
+
+
+@inner
+def _enter(ranks: np.ndarray, entries: Ints, rank: float, parent: int, literal: int) -> None:
+    """Replace the beam's worst entry, unless it has this one under another order of conditions."""
+    worst = 0
+    for i in range(len(ranks)):
+        if abs(ranks[i] - rank) < 1e-9:
+            return
+        if ranks[i] < ranks[worst]:
+            worst = i
+    if rank > ranks[worst]:
+        ranks[worst], entries[worst, 0], entries[worst, 1] = rank, parent, literal
+
+
+@inner
+def _tally(a: Ints, b: Ints) -> tuple[int, int]:
+    wrong = 0
+    for word in range(1, len(a)):
+        wrong += count_bits(a[word] & b[word])
+    return count_bits(a[0] & b[0]), wrong
+
+
+@allocating
+def beam_search(costs: np.ndarray, bitsets: Ints, positives: int, negatives: int) -> Ints:
+    """The literals of the best conjunction, padded with -1."""
+    best, best_score = np.full(LONGEST, -1), REWARD * positives - PENALTY * negatives
+    paths = np.full((1, LONGEST), -1)
+    held = np.full((1, bitsets.shape[1]), ~np.uint64(0))
+    spent, wrongs = np.zeros(1), np.full(1, negatives)
+    for depth in range(LONGEST):
+        ranks, entries = np.full((2, BEAM), -np.inf), np.full((2, BEAM, 2), -1)
+        for parent in range(len(paths)):
+            for literal in range(len(costs)):
+                cost = spent[parent] + costs[literal]
+                if REWARD * count_bits(held[parent, 0] & bitsets[literal, 0]) - cost <= best_score:
+                    continue
+                admitted, wrong = _tally(held[parent], bitsets[literal])
+                score = REWARD * admitted - PENALTY * wrong - cost
+                if score > best_score:
+                    best_score = score
+                    for k in range(LONGEST):
+                        best[k] = literal if k == depth else paths[parent, k]
+                for slot in range(2 if 0 < wrong < wrongs[parent] else 0):
+                    rank = _promise(slot, admitted, wrong, cost)
+                    _enter(ranks[slot], entries[slot], rank, parent, literal)
+        paths, held, spent, wrongs = _extend(paths, held, spent, entries, costs, bitsets, depth)
+    return best
+
+
+@allocating
+def _extend(
+    paths: Ints,
+    held: Ints,
+    spent: np.ndarray,
+    entries: Ints,
+    costs: np.ndarray,
+    bitsets: Ints,
+    depth: int,
+) -> tuple[Ints, Ints, np.ndarray, Ints]:
+    new_paths, new_held = (
+        np.full((2 * BEAM, LONGEST), -1),
+        np.empty((2 * BEAM, held.shape[1]), np.uint64),
+    )
+    new_spent, wrongs, size = np.zeros(2 * BEAM), np.full(2 * BEAM, 0), 0
+    for i in range(2 * BEAM):
+        parent, literal = entries[i // BEAM, i % BEAM, 0], entries[i // BEAM, i % BEAM, 1]
+        if parent < 0:
+            continue
+        for k in range(depth + 1):
+            new_paths[size, k] = literal if k == depth else paths[parent, k]
+        for word in range(held.shape[1]):
+            new_held[size, word] = held[parent, word] & bitsets[literal, word]
+        new_spent[size] = spent[parent] + costs[literal]
+        wrongs[size] = _tally(held[parent], bitsets[literal])[1]
+        size += 1
+    return new_paths[:size], new_held[:size], new_spent[:size], wrongs[:size]

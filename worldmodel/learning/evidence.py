@@ -1,0 +1,189 @@
+"""Compiled passes over the history: where an effect is right, and what the laws leave wrong."""
+
+from typing import Any
+
+from .. import table as t
+from ..compiled import inner, kernel
+from ..dynamics import choose_moves, draft, ending_of
+from ..grids import Ints
+from ..language import brushes
+from ..language import program as p
+from ..perception.layers import REWIND
+from ..table import Table, Thing
+from .history import ROWS
+
+WRONG = -1
+REACH = 2
+"""A thing takes part in a change that comes within so many pixels of it."""
+
+
+@inner
+def _judge_draft(table: Table, wanted: Any) -> int:
+    """Wipe the draft. It is wrong if it spoils a pixel, or gets most of its pixels wrong."""
+    gain = counted = clash = harm = 0
+    for y in range(table.top, table.bottom):
+        for x in range(table.left, table.right):
+            new, old, true = table.draft[y, x], table.canvas[y, x], table.truth[y, x]
+            if new != old:
+                table.draft[y, x] = old
+                gain, counted = gain + (new == true), counted + (new == true and wanted[y, x] != 0)
+                harm, clash = harm + (old == true), clash + (old != true != new)
+    return WRONG if harm or clash else counted if gain else 0
+
+
+@kernel
+def verdict(table: Table, code: Ints, at: int, row: int, wanted: Any) -> int:
+    """`WRONG`, or how much an effect on a row brings about: of a repainting, the pixels that are
+    set in the image `wanted`."""
+    brushes.wipe(table)
+    value, thing = p.evaluate(table, code, at, row), table.things[row]
+    if table.stage == 1:
+        return _judge_draft(table, wanted)
+    if table.stage == 2:
+        return 1 if value == table.ending else WRONG
+    if not value or (row and table.things[0].dx == REWIND):
+        return 0
+    return 1 - thing.riding if value == t.pack(thing.dx, thing.dy) else WRONG
+
+
+@kernel
+def verdicts(tables: Any, code: Ints, rows: Ints, wanted: Any, out: Ints) -> None:
+    """An effect's verdict on each of some past rows."""
+    start = len(rows) - len(rows)
+    for k in range(len(rows)):
+        out[k] = verdict(tables[rows[k] // ROWS], code, start, rows[k] % ROWS, wanted)
+
+
+@kernel
+def check(tables: Any, order: Ints, code: Ints, wanted: Any, scratch: Ints, out: Ints) -> int:
+    """Try a law on the past, the latest first, until `out` is full or twice as many rows were
+    tried. It gets (row, verdict) wherever the effect does anything."""
+    count = tried = len(order) - len(order)
+    for slot in order:
+        table = tables[slot]
+        for k in range(p.select(table, code, count - count, scratch)):
+            found = verdict(table, code, code[p.EFFECT], scratch[k], wanted)
+            if found and count < len(out):
+                out[count, 0], out[count, 1], count = slot * ROWS + scratch[k], found, count + 1
+            tried += 1
+        if count == len(out) or tried > 2 * len(out):
+            break
+    return count
+
+
+@kernel
+def try_laws(table: Table, code: Ints, wanted: Any, scratch: Ints, out: Ints) -> None:
+    """For each law of some code: `WRONG` if it is so on any row, else whether it is right on any."""
+    at = len(code) - len(code)
+    for law in range(len(out)):
+        out[law] = 0
+        for k in range(p.select(table, code, at, scratch)):
+            found = verdict(table, code, at + code[at + p.EFFECT], scratch[k], wanted)
+            out[law] = WRONG if min(found, out[law]) == WRONG else max(out[law], found > 0)
+        at += code[at]
+
+
+@inner
+def _motion_errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
+    """Leaves in `scratch[1]` whether each row's own move is missed."""
+    errors, start = 0, len(code) - len(code)
+    for row in range(table.count):
+        thing = table.things[row]
+        scratch[1, row], scratch[2, row] = t.pack(thing.dx, thing.dy), thing.riding
+        thing.dx = thing.dy = thing.riding = thing.law = 0
+    choose_moves(table, code, start, len(code), skipped, scratch[0])
+    rewound = scratch[1, 0] == REWIND
+    for row in range(table.count):
+        thing, true = table.things[row], scratch[1, row]
+        guess, riding = t.pack(thing.dx, thing.dy), scratch[2, row]
+        thing.dx, thing.dy = t.unpack(true)
+        thing.riding, scratch[1, row] = riding, true != 0 and not riding and guess != true
+        errors += scratch[1, row] or (guess != 0 and guess != true and not (row and rewound))
+    return errors
+
+
+@kernel
+def errors(table: Table, code: Ints, skipped: int, scratch: Ints, missed: Any) -> int:
+    """How much some laws, but for one that is counted from 1, leave wrong. The image `missed` gets
+    the pixels whose change they miss."""
+    start = len(code) - len(code)
+    if table.stage == 0:
+        return _motion_errors(table, code, skipped, scratch)
+    if table.stage == 2:
+        return ending_of(table, code, start, len(code), scratch[0])[0] != table.ending
+    draft(table, code, start, len(code), skipped, scratch[0], scratch[1])
+    count = 0
+    for y in range(table.height):
+        for x in range(table.width):
+            wrong = table.draft[y, x] != table.truth[y, x]
+            count, missed[y, x] = count + wrong, wrong & (table.canvas[y, x] != table.truth[y, x])
+    t.copy_image(table, table.canvas, table.draft)
+    return count
+
+
+@inner
+def _is_near_change(table: Table, thing: Thing) -> bool:
+    for y in range(max(thing.y - REACH, 0), min(thing.y + thing.height + REACH, table.height)):
+        for x in range(max(thing.x - REACH, 0), min(thing.x + thing.width + REACH, table.width)):
+            if table.canvas[y, x] != table.truth[y, x]:
+                return True
+    return False
+
+
+@inner
+def _roles(table: Table, row: int) -> int:
+    """What a row is to its step, as a bit mask."""
+    thing = table.things[row]
+    pointed = row == table.clicked or row == table.clicked_whole
+    if not thing.colours:
+        return 1 if thing.kind == t.BOARD else 2
+    return 4 * pointed + 8 * (row == table.selected) + 16 * (thing.kind == t.MOVER)
+
+
+@kernel
+def find_active(table: Table) -> None:
+    """Note the rows on which some effect may be right."""
+    changed = table.stage == 1 and t.differ(table, table.canvas, table.truth)
+    for row in range(table.count):
+        thing = table.things[row]
+        if table.stage == 1:
+            thing.active = changed and (_roles(table, row) or _is_near_change(table, thing))
+        elif table.stage == 0:
+            thing.active = (thing.dx != 0 or thing.dy != 0) and not thing.riding
+        else:
+            thing.active = row == 0 and table.ending != 0
+
+
+@kernel
+def kin(tables: Any, order: Ints, seed: int, active: bool, out: Ints) -> int:
+    """Fill `out` with the latest rows that resemble one in colours, shape or role: the active
+    ones, or the others. Gives their number."""
+    home = tables[seed // ROWS]
+    own, roles, count = home.things[seed % ROWS], _roles(home, seed % ROWS), 0
+    for slot in order:
+        table = tables[slot]
+        for row in range(table.count):
+            thing = table.things[row]
+            if (thing.active != 0) != active:
+                continue
+            alike = own.colours and (thing.colours == own.colours or thing.shape == own.shape)
+            if alike or roles & _roles(table, row):
+                out[count], count = slot * ROWS + row, count + 1
+                if count == len(out):
+                    return count
+    return count
+
+
+@kernel
+def describe(tables: Any, code: Ints, columns: Ints, rows: Ints, out: Ints) -> None:
+    """Fill (rows, columns) with values. A column is where its term starts in `code`, the word of
+    it that is wanted, and whether it is about the thing and not only the step."""
+    for k in range(len(rows)):
+        table, same_step = tables[rows[k] // ROWS], k > 0 and rows[k] // ROWS == rows[k - 1] // ROWS
+        for column in range(len(columns)):
+            start, table.word = columns[column, 0], columns[column, 1]
+            if same_step and not columns[column, 2]:
+                out[k, column] = out[k - 1, column]
+            else:
+                out[k, column] = p.evaluate(table, code, start, rows[k] % ROWS)
+        table.word = 0

@@ -1,0 +1,68 @@
+"""The evidence of one stage: a bounded store of tables that keeps the counterexamples."""
+
+import mmap
+from typing import Any
+
+import numpy as np
+
+from ..grids import Ints
+from ..table import TABLE, Table, copy_table
+
+ROWS = 1024
+"""A past row is known by its table's slot times this, plus its own number."""
+ORDINARY_SHARE = 0.4
+"""Steps that were predicted rightly make room first, while they are more than this share."""
+
+
+def _untouched_tables(count: int) -> np.ndarray:
+    """Zeroed tables that take no memory until they are written, a page at a time."""
+    pages = mmap.mmap(-1, count * TABLE.itemsize, access=mmap.ACCESS_COPY)
+    return np.frombuffer(pages, TABLE)
+
+
+class History:
+    """`tables` has a table in each slot that `order` lists, the latest first."""
+
+    def __init__(self, capacity: int) -> None:
+        self.tables = _untouched_tables(capacity)
+        self.order: Ints = np.empty(0, np.int64)
+        self.serials = np.zeros(capacity, np.int64)
+        """For each slot, a number that changes whenever its table does."""
+        self.steps = 0
+        self._surprising = np.zeros(capacity, bool)
+
+    def add(self, table: np.ndarray) -> int:
+        """Keep a copy of an array of one table, and give its slot."""
+        slot, order = len(self.order), self.order
+        if slot == len(self.tables):
+            ordinary = order[~self._surprising[order]]
+            slot = int((ordinary if len(ordinary) > ORDINARY_SHARE * slot else order)[-1])
+            order = order[order != slot]
+        copy_table(table, self.tables[slot : slot + 1])
+        self.steps += 1
+        self.order = np.concatenate([[slot], order])
+        self.serials[slot], self._surprising[slot] = self.serials.max() + 1, False
+        return slot
+
+    def keep(self, slot: int) -> None:
+        """Mark a step as one that the theory got wrong."""
+        self._surprising[slot] = True
+
+    def locate(self, row: int) -> tuple[Table, int]:
+        """A past row's table, and its number there."""
+        return self.tables[row // ROWS], row % ROWS
+
+    def redefine(self, key: int, heading: tuple[int, int], role: int) -> None:
+        """Tell the past steps of a key what it has turned out to be for."""
+        slots = self.order[self.tables["key"][self.order] == key]
+        for name, value in zip(("heading_x", "heading_y", "role"), (*heading, role), strict=True):
+            self.tables[name][slots] = value
+        self.serials[slots] = self.serials.max() + 1 + np.arange(len(slots))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"tables": self.tables[: len(self.order)]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, tables=_untouched_tables(len(state["serials"])))
+        for slot in range(len(self.order)):
+            copy_table(state["tables"][slot : slot + 1], self.tables[slot : slot + 1])

@@ -1,0 +1,107 @@
+"""Abduction for repainting by stored pictures: drawing one, or rewriting one as another."""
+
+from collections.abc import Iterator
+from typing import cast
+
+import numpy as np
+from scipy import ndimage
+
+from ..grids import Mask
+from ..language import effects, rewriting
+from ..language import vectors as v
+from ..language.expressions import Expression
+from ..language.rewriting import ANY_WAY, AS_DRAWN, WITH_THE_ARROW
+from ..perception.sprites import CLEAR, Sprite, Stamp, box_of
+from .abduction import constant, length
+from .repaints import UPRIGHT, Change, stencil_of, tints
+from .stages import Explanation
+
+WIDEST_PATTERN = 24
+
+
+def _stamps(change: Change) -> Iterator[Stamp]:
+    """The region; the whole small blob that it completes; and all that the step has missed."""
+    yield change.stamp
+    new = change.truth[change.region]
+    if new.min() == new.max():
+        labels, _ = cast(tuple[np.ndarray, int], ndimage.label(change.truth == new[0]))
+        whole = labels == labels[change.region][0]
+        if whole[change.region].all() and len(new) < whole.sum() <= min(6 * len(new), 100):
+            yield Stamp.of(whole, change.truth, change.pitch)
+    if len(new) < np.count_nonzero(change.missed) <= change.table["largest"]:
+        yield Stamp.of(change.missed, change.truth, change.pitch)
+
+
+def _offsets(change: Change, row: int, stamp: Stamp) -> Iterator[Expression]:
+    yield change.offset(row, stamp.x, stamp.y)
+    x, y, _, _ = change.box(row)
+    if row == change.table["pilot"] > 0 and (x == stamp.x) != (y == stamp.y):
+        distance = length(change.table, abs(stamp.x - x + stamp.y - y))
+        yield from (v.arrow(distance), v.onward(distance))
+
+
+def drawings(change: Change) -> Iterator[Explanation]:
+    """A picture appears beside a thing, at the click or at a fixed place."""
+    table, (height, width) = change.table, change.missed.shape
+    for stamp in _stamps(change):
+        places = [(row, e) for row in change.anchors for e in _offsets(change, row, stamp)]
+        if table["click_x"] >= 0 and change.pitch > 1:
+            dx, dy = stamp.x - int(table["click_x"]), stamp.y - int(table["click_y"])
+            places.append((0, v.plus(v.to_click(), v.by(dx + width // 2, dy + height // 2))))
+        yield from (Explanation(row, effects.spawn(stamp.sprite, e)) for row, e in places)
+        colours = np.unique(stamp.sprite.grid)
+        if len(colours[colours != CLEAR]) == 1:
+            stencil = stencil_of(stamp.sprite)
+            for row, offset in dict.fromkeys([*places[:2], (0, change.offset(0, *stamp[1:]))]):
+                for tint in tints(0)[1:]:
+                    yield Explanation(row, effects.stain(stencil, offset, tint))
+
+
+def _pair(change: Change, seen: Mask, changed: Mask) -> tuple[Sprite, Sprite, int, int] | None:
+    """The `seen` pixels before, the `changed` ones after, and the corner of their box."""
+    box = box_of(seen)
+    grids = [
+        np.where(mask[box], picture[box].astype(np.int16), CLEAR)
+        for mask, picture in ((seen, change.canvas), (changed, change.truth))
+    ]
+    old, new = (Sprite.of(grid, change.pitch) for grid in grids)
+    if old.in_cells != new.in_cells:
+        old, new = (Sprite.of(grid)._replace(in_cells=False) for grid in grids)
+    return (old, new, box[1].start, box[0].start) if max(old[:2]) <= WIDEST_PATTERN else None
+
+
+def _window(change: Change, mask: Mask, margin: int) -> Mask:
+    ys, xs = box_of(mask)
+    window = np.zeros_like(mask)
+    window[max(ys.start - margin, 0) : ys.stop + margin, max(xs.start - margin, 0) : xs.stop + margin] = 1
+    return window
+
+
+def _anchored(change: Change, row: int, seen: Mask, changed: Mask) -> Iterator[Explanation]:
+    if not (pair := _pair(change, seen, changed)):
+        return
+    (old, new, left, top), (x, y, width, height) = pair, change.box(row)
+    for turning in (ANY_WAY, AS_DRAWN):
+        yield Explanation(row, rewriting.rewrite(old, new, change.offset(row, left, top), turning))
+    if any(change.heading):
+        turn, (down, across) = UPRIGHT[change.heading], old.enlarged(change.pitch).shape
+        dx = x + width - left - across if turn & 1 else left - x
+        dy = y + height - top - down if turn & 2 else top - y
+        offset = constant(change.table, *((dy, dx) if turn & 4 else (dx, dy)))
+        yield Explanation(row, rewriting.rewrite(old.turned(turn), new.turned(turn), offset, WITH_THE_ARROW))
+
+
+def rewrites(change: Change) -> Iterator[Explanation]:
+    """A change recurs wherever the pixels around it do."""
+    regions = [change.region] + [change.missed] * bool((change.missed != change.region).any())
+    for changed in regions:
+        for row in [row for row in change.anchors if row][:4]:
+            yield from _anchored(change, row, changed, changed)
+            yield from _anchored(change, row, _window(change, changed | change.shown(row), 0), changed)
+        if pair := _pair(change, _window(change, changed, change.pitch), changed):
+            old, new, _, _ = pair
+            for turning in (AS_DRAWN, ANY_WAY):
+                yield Explanation(0, rewriting.rewrite_all(old, new, turning))
+            if any(change.heading):
+                old, new = (sprite.turned(UPRIGHT[change.heading]) for sprite in (old, new))
+                yield Explanation(0, rewriting.rewrite_all(old, new, WITH_THE_ARROW))

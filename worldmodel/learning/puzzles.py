@@ -1,0 +1,61 @@
+"""The changes that the laws miss in a step, each with the effects that may explain it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import cast
+
+import numpy as np
+from scipy import ndimage
+
+from ..grids import Ending
+from ..language import effects
+from ..language.laws import Law
+from . import pictures, repaints
+from .abduction import motions
+from .fitting import Puzzle
+from .shuffles import shuffles
+from .stages import Explanation, Stage
+
+ON_THINGS = (repaints.recolourings, repaints.new_looks, repaints.growths, pictures.drawings)
+"""The proposers of repaintings. Drawing the region on the board always explains it."""
+
+
+def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[int, Puzzle]]:
+    table, missed = stage.history.tables[slot], stage.missed_moves(slot)
+    things = table["things"][: table["count"]]
+    leaders = [row for row in np.flatnonzero(things["active"]).tolist() if row and row not in missed]
+    # Whatever leads must be explained before what follows it.
+    along = things["x"] * things["dx"].astype(int) + things["y"] * things["dy"].astype(int)
+    for row in sorted(missed, key=lambda row: (not row, not things[row]["pilot"], along[row])):
+        yield row, Puzzle(None, 1, motions(table, row, leaders, laws))
+
+
+def _of_painting(
+    stage: Stage, slot: int, laws: Sequence[Law], memory: bool
+) -> Iterator[tuple[int, Puzzle]]:
+    table = stage.history.tables[slot]
+    frame = np.s_[: table["height"], : table["width"]]
+    missed = stage.missed[frame].astype(bool)
+    labels, _ = cast(tuple[np.ndarray, int], ndimage.label(missed, np.ones((3, 3))))
+    sizes = np.bincount(labels.ravel())[1:]
+    for label in np.argsort(-sizes, kind="stable").tolist():
+        region = np.zeros(stage.missed.shape, bool)
+        region[frame] = labels == label + 1
+        change = repaints.Change(table, missed, region[frame], laws)
+        proposals = [propose(change) for propose in ON_THINGS]
+        if memory:
+            proposals += pictures.rewrites(change), shuffles(change, stage.history)
+        known = (Explanation(row, law.effect) for law in laws[-24:] for row in change.anchors[:2])
+        yield int(region.argmax()), Puzzle(region, int(sizes[label]), chain(*proposals, known))
+
+
+def puzzles(stage: Stage, slot: int, laws: Sequence[Law], memory: bool) -> Iterator[tuple[int, Puzzle]]:
+    """After `stage.errors`: each missed change with a name for it, the most telling first."""
+    table = stage.history.tables[slot]
+    if table["stage"] == 0:
+        yield from _of_motion(stage, slot, laws)
+    elif table["stage"] == 1:
+        yield from _of_painting(stage, slot, laws, memory)
+    elif table["ending"]:
+        effect = effects.win() if table["ending"] == Ending.WIN else effects.lose()
+        yield 0, Puzzle(None, 1, [Explanation(0, effect)])

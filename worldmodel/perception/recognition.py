@@ -1,0 +1,92 @@
+"""Finding, on a new board, the things that are known to move, so that each is whole from the start."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import table as t
+from ..compiled import kernel
+from ..grids import Frame, Ints
+from ..workspace import Workspace
+from .layers import lift
+from .scene import gather
+from .sprites import CLEAR, Sprite, turned
+from .things import clear
+
+MOST_OF_A_KIND = 12
+"""A picture that shows more often is a tile."""
+
+
+class Known(NamedTuple):
+    """The picture of something that moves, and whether it follows the arrow keys."""
+
+    sprite: Sprite
+    steered: bool
+
+
+@kernel
+def _matches(frame: Frame, grid: Ints, found: Ints) -> int:
+    """Put into `found` the (x, y) of a grid's first places in a frame, and give their number."""
+    height, width = grid.shape
+    count = 0
+    for top in range(frame.shape[0] - height + 1):
+        for left in range(frame.shape[1] - width + 1):
+            k = 0
+            while k < grid.size:
+                y, x = divmod(k, width)
+                if grid[y, x] != CLEAR and grid[y, x] != frame[top + y, left + x]:
+                    break
+                k += 1
+            if k == grid.size and count < len(found):
+                found[count, 0], found[count, 1], count = left, top, count + 1
+    return count
+
+
+@kernel
+def _lift_grid(spaces: Any, grid: Ints, left: int, top: int, pilot: bool) -> bool:
+    space = spaces[0]
+    thing = space.table.things[t.MOST_THINGS - 1]
+    clear(thing, t.MOVER, 0)
+    for y in range(grid.shape[0]):
+        for x in range(grid.shape[1]):
+            space.sheet[top + y, left + x] = grid[y, x] + 1
+    if not gather(space, thing, left, top, left + grid.shape[1], top + grid.shape[0]):
+        return False
+    thing.home_x, thing.home_y, thing.pilot = thing.x, thing.y, pilot
+    return lift(space, thing)
+
+
+def _plain_places(things: np.ndarray, grid: Ints, colour: int) -> Iterator[tuple[int, int]]:
+    """A picture of one colour must be a blob, or a rectangle that tiles a small one."""
+    height, width = grid.shape
+    area = int(np.count_nonzero(grid != CLEAR))
+    blobs = things[(things["kind"] == t.BLOB) & (things["colour"] == colour)]
+    for left, top, across, down, size in blobs[["x", "y", "width", "height", "area"]].tolist():
+        tiles = area == grid.size and not (across % width or down % height or size % area)
+        if (across, down, size) == (width, height, area) or (tiles and size <= 6 * area):
+            for y in range(top, top + down, height):
+                yield from ((x, y) for x in range(left, left + across, width))
+
+
+def _places(workspace: Workspace, grid: Ints) -> list[tuple[int, int]]:
+    colours = np.unique(grid[grid != CLEAR])
+    if len(colours) == 1:
+        things = workspace.table["things"][: workspace.table["count"]]
+        return list(_plain_places(things, grid, int(colours[0])))
+    found = np.empty((MOST_OF_A_KIND + 1, 2), np.int64)
+    count = _matches(np.ascontiguousarray(workspace.image("backdrop")), grid, found)
+    return [(x, y) for x, y in found[:count].tolist()]
+
+
+def recognise(workspace: Workspace, cast: Iterable[Known]) -> None:
+    """Give a layer to each likeness, turned or flipped, of the known things in the backdrop."""
+    pitch, space = int(workspace.table["pitch"]), workspace.space
+    piloted = bool(space["movers"]["pilot"][: space["mover_count"]].any())
+    for sprite, steered in cast:
+        grids = (np.array(turned(sprite.enlarged(pitch), turn), order="C") for turn in range(8))
+        for grid in {(grid.shape, grid.tobytes()): grid for grid in grids}.values():
+            places = _places(workspace, grid)
+            for x, y in places if len(places) <= MOST_OF_A_KIND else ():
+                pilot = steered and not piloted
+                piloted |= _lift_grid(workspace.spaces, grid, x, y, pilot) and pilot
