@@ -1,5 +1,6 @@
 """`RuleGym/ArcAgi3-v0`: any ARC-AGI-3 game as a Gymnasium environment."""
 
+from collections.abc import Callable
 from functools import cache
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex
@@ -77,6 +78,8 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         self.session = _open_session(game, games_dir, online)
         self.game_seed = 0
         """The seed that the present game was built with."""
+        self.render_filters: list[Callable[[Frame], Frame]] = []
+        """What wrappers do to a frame, in order, so that it is rendered as they show it."""
         self._step: Step | None = None
         self._window = Window(self.game_id, self.metadata["render_fps"])
 
@@ -126,9 +129,9 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
 
     def render(self) -> Any:
         if self.render_mode == "rgb_array":
-            return to_rgb(self.last_step.frame)
+            return to_rgb(self._filtered(self.last_step.frame))
         if self.render_mode == "ansi":
-            return to_ansi(self.last_step.frame)
+            return to_ansi(self._filtered(self.last_step.frame))
         if self.render_mode == "human":
             self._show((self.last_step.frame,))
         return None
@@ -153,7 +156,12 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
 
     def _show(self, frames: tuple[Frame, ...]) -> None:
         for frame in frames:
-            self._window.show(to_rgb(frame))
+            self._window.show(to_rgb(self._filtered(frame)))
+
+    def _filtered(self, frame: Frame) -> Frame:
+        for render_filter in self.render_filters:
+            frame = render_filter(frame)
+        return frame
 
 
 @cache

@@ -1,6 +1,15 @@
-"""Wrappers that give RuleGym's environments the spaces that other libraries expect."""
+"""Wrappers that disguise a game, or give it the spaces that other libraries expect."""
 
 from .actions import ActionMenu, EntityClicks, KeysOnly
+from .disguise import Disguise, Guise
 from .observations import OneHotObservation, RgbObservation
 
-__all__ = ["ActionMenu", "EntityClicks", "KeysOnly", "OneHotObservation", "RgbObservation"]
+__all__ = [
+    "ActionMenu",
+    "Disguise",
+    "EntityClicks",
+    "Guise",
+    "KeysOnly",
+    "OneHotObservation",
+    "RgbObservation",
+]

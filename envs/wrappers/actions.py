@@ -50,12 +50,7 @@ class MenuActions(gymnasium.Wrapper[Frame, Any, Frame, Any]):
 
     def __init__(self, env: gymnasium.Env[Frame, Any], menu: ActionMenu) -> None:
         super().__init__(env)
-        spaces = env.action_space, env.observation_space.shape
-        if spaces != (gymnasium.spaces.Discrete(ACTION_COUNT), (SIDE, SIDE)):
-            raise InputError(
-                f"{type(self).__name__} takes RuleGym/ArcAgi3-v0 with its own actions and frames. "
-                "Apply it before any wrapper that changes either."
-            )
+        require_plain_game(self)
         self.menu = menu
         self.action_space = gymnasium.spaces.Discrete(menu.size)
         self._offer: tuple[NDArray[Any], NDArray[np.bool_]] | None = None
@@ -102,6 +97,16 @@ class EntityClicks(MenuActions, gymnasium.utils.RecordConstructorArgs):
     ) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self, slots=slots, keys=keys)
         super().__init__(env, ActionMenu(tuple(keys), slots))
+
+
+def require_plain_game(wrapper: gymnasium.Wrapper[Any, Any, Any, Any]) -> None:
+    """Refuse a wrapper around anything but the actions and frames of `ArcAgi3-v0`."""
+    spaces = wrapper.env.action_space, wrapper.env.observation_space.shape
+    if spaces != (gymnasium.spaces.Discrete(ACTION_COUNT), (SIDE, SIDE)):
+        raise InputError(
+            f"{type(wrapper).__name__} takes RuleGym/ArcAgi3-v0 with its own actions and frames. "
+            "Apply it before any wrapper that changes either."
+        )
 
 
 def _entity_pixels(frame: Frame, most: int) -> NDArray[Any]:
