@@ -22,6 +22,13 @@ def atomic_path(path: Path) -> Generator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def clear_scratch(folder: Path, name: str = "*") -> None:
+    """Delete the scratch files for `name` that a killed process has left in `folder`."""
+    for scratch in folder.glob(f".{'[0-9a-f]' * 8}-{name}"):
+        if scratch.is_file():
+            scratch.unlink(missing_ok=True)
+
+
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text atomically."""
     with atomic_path(path) as scratch:

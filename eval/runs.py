@@ -17,12 +17,10 @@ The kind is the command's words. `report` and `compare` read these parts of a ru
 - Any PNG or SVG file under the folder's `figures/`.
 """
 
-import itertools
 import json
 import math
 import platform
-import secrets
-import shutil
+import time
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
@@ -31,18 +29,28 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from ..envs.errors import InputError, require_extra
-from ..envs.storage import read_document, write_document, write_text
+from ..envs.storage import clear_scratch, read_document, write_document, write_text
+from .folders import LOCK, discard, is_run, make_folder, replace, replaced_by, stored
 from .settings import flatten
+from .tables import say
 
 VERSION = 1
-DEFAULT_PARENT = Path("runs")
 PACKAGES = (
     *("rulegym", "gymnasium", "arc-agi", "arcengine", "numpy", "scipy", "numba"),
     *("torch", "stable-baselines3", "sb3-contrib", "transformers", "peft"),
 )
+
+
+class Stopped(KeyboardInterrupt):
+    """An interrupt that left work in `folder`, where the same settings go on from it."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.folder = folder
 
 
 class Run:
@@ -58,6 +66,32 @@ class Run:
         self.kind: str = self.header["kind"]
         self.settings: dict[str, Any] = self.header["settings"]
         self._tensorboard: Any = None
+        self._clocks_at_zero: tuple[float, float] | None = None
+
+    @property
+    def seconds(self) -> float:
+        """The wall time so far, over all the run's legs."""
+        if self._clocks_at_zero is None:
+            return self.header.get("seconds", 0.0)
+        return time.monotonic() - self._clocks_at_zero[0]
+
+    @property
+    def cpu_seconds(self) -> float:
+        """The CPU time of the run's main process so far, over all its legs."""
+        if self._clocks_at_zero is None:
+            return self.header.get("cpu_seconds", 0.0)
+        return time.process_time() - self._clocks_at_zero[1]
+
+    def start_clocks(self) -> None:
+        self._clocks_at_zero = (
+            time.monotonic() - self.seconds,
+            time.process_time() - self.cpu_seconds,
+        )
+
+    def save_header(self, **entries: Any) -> None:
+        """Write `run.json` again, with the time so far and any further `entries`."""
+        self.header |= {"seconds": self.seconds, "cpu_seconds": self.cpu_seconds, **entries}
+        write_document(self.folder / "run.json", "run", VERSION, self.header)
 
     @property
     def finished(self) -> bool:
@@ -68,6 +102,7 @@ class Run:
         line = jsonable(metrics)
         with (self.folder / "metrics.jsonl").open("a", encoding="utf-8") as file:
             file.write(json.dumps(line) + "\n")
+        self.save_header()  # A leg that is killed outright still counts up to here.
         if self._tensorboard is not None and "step" in line:
             for name, value in line.items():
                 if name != "step" and is_number(value):
@@ -79,7 +114,7 @@ class Run:
         lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
         try:
             return [dict(json.loads(line)) for line in lines if line.strip()]
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, RecursionError) as error:
             raise InputError(f"{path} has a line that is not a JSON object: {error}.") from error
 
     def rewind(self, step: float) -> None:
@@ -89,6 +124,7 @@ class Run:
 
     def finish(self, results: Mapping[str, Any]) -> None:
         """Write `results.json`, which marks the run as finished."""
+        self.save_header()
         write_results(self.folder / "results.json", results)
 
     def results(self) -> dict[str, Any]:
@@ -120,27 +156,48 @@ def start_run(
 ) -> Generator[Run]:
     """Make a run folder at `out`, or a fresh one under `./runs`.
 
-    With `resume`, a run of the same kind and settings at `out` is reopened. A block that fails
-    before it has stored anything leaves no folder, and gives back the run that it was to overwrite.
+    An unfinished run of the same kind and settings at `out` is reopened, unless `overwrite` asks
+    for a fresh start; with `resume`, so is a finished one. The block goes on from what it finds.
+
+    A run that is overwritten stays until the new one has finished with no new `failures`. Only
+    then does `run.folder` become `out`.
+
+    An interrupt always leaves the folder, and becomes `Stopped`, with a note of what was kept: the
+    command line prints that, and the command that goes on. An error before anything is stored
+    leaves no folder.
     """
     if tensorboard:
         require_extra("neural", "torch", "tensorboard")
-    if resume and out is not None and is_run(out):
-        opening = _reopen(out, kind, settings)
-    else:
-        opening = _create(out, _header(kind, settings), overwrite)
-    with opening as run, run.tensorboard() if tensorboard else nullcontext():
-        yield run
+    run = _reopen(out, kind, settings, resume, overwrite)
+    fresh = run is None
+    if run is None:
+        folder = make_folder(kind, out, overwrite)
+        write_document(folder / "run.json", "run", VERSION, _header(kind, settings))
+        run = Run(folder)
+    try:
+        with _leg(run), run.tensorboard() if tensorboard else nullcontext():
+            if not (fresh or run.finished):
+                say(f"Going on with the run in {run.folder}", "dim", stderr=True)
+            yield run
+    except KeyboardInterrupt as interrupt:
+        stopped = Stopped(run.folder)
+        stopped.add_note(_kept(run.folder))
+        raise stopped from interrupt
+    except BaseException as error:
+        if stored(run.folder):
+            error.add_note(_kept(run.folder))
+        elif fresh:
+            discard(run.folder)
+        raise
+    _take_place(run)
 
 
 def changed_settings(run: Run, settings: BaseModel) -> list[str]:
-    """Where a stored run differs. A setting that it lacks is from a later release, and agrees."""
-    wanted = flatten(settings.model_dump(mode="json"))
-    return [key for key, stored in flatten(run.settings).items() if wanted.get(key) != stored]
-
-
-def is_run(folder: Path) -> bool:
-    return (folder / "run.json").is_file()
+    """Where a stored run differs. A setting from a later release agrees if it is not in use."""
+    saved, wanted = flatten(run.settings), flatten(settings.model_dump(mode="json"))
+    unused = {name for name, field in type(settings).model_fields.items() if field.default is None}
+    saved = dict.fromkeys(unused & wanted.keys()) | saved
+    return [key for key, value in saved.items() if wanted.get(key) != value]
 
 
 def find_runs(path: Path) -> list[Run]:
@@ -203,69 +260,69 @@ def _header(kind: str, settings: BaseModel) -> dict[str, Any]:
     }
 
 
-@contextmanager
-def _reopen(folder: Path, kind: str, settings: BaseModel) -> Generator[Run]:
-    run = Run(folder)
-    if run.kind != kind:
-        raise InputError(f"Cannot resume {folder}: it is a run of `rulegym {run.kind}`.")
-    if changed := changed_settings(run, settings):
-        raise InputError(f"Cannot resume {folder}: it has other settings for {', '.join(changed)}.")
-    run.rewind(math.inf)
-    yield run
-
-
-@contextmanager
-def _create(out: Path | None, header: dict[str, Any], overwrite: bool) -> Generator[Run]:
-    folder = out or _fresh_folder(header["kind"])
-    replaced = _clear(folder, overwrite)
-    place = folder.resolve()
-    write_document(place / "run.json", "run", VERSION, header)
-    (folder / "metrics.jsonl").touch()
-    try:
-        yield Run(folder)
-    except BaseException:
-        stored = (path for path in folder.rglob("*") if path.is_file() and path.stat().st_size)
-        if all(path.name == "run.json" or "tfevents" in path.name for path in stored):
-            _empty(place)
-            if replaced is not None:
-                replaced.rename(place)
-        raise
-    finally:
-        if replaced is not None and replaced.exists():
-            shutil.rmtree(replaced)
-
-
-def _empty(folder: Path) -> None:
-    for path in folder.iterdir():
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
-    if folder != Path.cwd():
-        folder.rmdir()
-
-
-def _fresh_folder(kind: str) -> Path:
-    name = f"{kind.replace(' ', '-')}-{datetime.now():%Y%m%d-%H%M%S}"
-    DEFAULT_PARENT.mkdir(exist_ok=True)
-    for number in itertools.count(1):
-        folder = DEFAULT_PARENT / (name if number == 1 else f"{name}-{number}")
-        try:
-            folder.mkdir()
-        except FileExistsError:
-            continue
-        return folder
-    raise AssertionError
-
-
-def _clear(folder: Path, overwrite: bool) -> Path | None:
-    """Make way for a new run. Return where the run that was there has been set aside, if any."""
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. --out names a folder for the run.")
-    if not folder.exists() or not any(folder.iterdir()):
+def _reopen(
+    folder: Path | None, kind: str, settings: BaseModel, resume: bool, overwrite: bool
+) -> Run | None:
+    """The run in `folder`, if it is one to go on with."""
+    if folder is None or not is_run(folder):
         return None
-    if not is_run(folder):
-        raise InputError(f"{folder} holds files that are not a run's. Name a new or empty folder.")
-    if not overwrite:
-        raise InputError(f"{folder} holds a run. Choose another folder, or pass --overwrite.")
-    if Path.cwd().is_relative_to(folder.resolve()):
-        raise InputError(f"Cannot overwrite {folder} from inside it.")
-    place = folder.resolve()
-    return place.rename(place.with_name(f".{place.name}-replaced-{secrets.token_hex(4)}"))
+    if not resume and (overwrite or Run(folder).finished):
+        with _lock(folder):
+            return None
+    run = Run(folder)
+    advice = "Choose another folder with --out, or start afresh with --overwrite."
+    if run.kind != kind:
+        raise InputError(f"Cannot resume {folder}: it is a run of `rulegym {run.kind}`. {advice}")
+    if changed := ", ".join(changed_settings(run, settings)):
+        raise InputError(f"Cannot resume {folder}: it has other settings for {changed}. {advice}")
+    return run
+
+
+@contextmanager
+def _lock(folder: Path) -> Generator[None]:
+    try:
+        held = FileLock(folder / LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another process is still at work on the run in {folder}.") from None
+    try:
+        with held:
+            yield
+    finally:
+        (folder / LOCK).unlink(missing_ok=True)
+
+
+@contextmanager
+def _leg(run: Run) -> Generator[None]:
+    """One stretch of work on a run, which has the folder to itself and leaves it tidy."""
+    with _lock(run.folder):
+        run.rewind(math.inf)
+        run.start_clocks()
+        try:
+            yield
+        finally:
+            for folder, inner, _ in run.folder.resolve().walk():
+                clear_scratch(folder)
+                # A sweep's jobs tidy their own folders, and on a cluster may outlive it.
+                inner[:] = [name for name in inner if not is_run(folder / name)]
+            if not run.finished:
+                run.save_header()
+
+
+def _kept(folder: Path) -> str:
+    note = f"Kept in {folder}: {', '.join(stored(folder)) or 'the settings, but no work yet'}."
+    old = replaced_by(folder)
+    return f"{note} The earlier run in {old} is as it was." if old else note
+
+
+def _take_place(run: Run) -> None:
+    old = replaced_by(run.folder)
+    if old is not None and run.finished and _failures(run.folder) <= _failures(old):
+        replace(old, run.folder)
+        run.folder = old
+
+
+def _failures(folder: Path) -> set[str]:
+    try:
+        return set(Run(folder).results().get("failures", ()))
+    except InputError:
+        return set()

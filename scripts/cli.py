@@ -6,10 +6,11 @@ import sys
 from typing import Any
 
 import typer
-from rich.console import Console
 from typer.core import TyperGroup
 
 from ..envs.errors import InputError, unknown_name
+from ..eval.tables import say
+from .supervision import command_line, supervised
 
 COMMANDS = (
     "demo",
@@ -57,7 +58,8 @@ class LazyGroup(TyperGroup):
             return LazyGroup(name=cmd_name, help=GROUPS[cmd_name], no_args_is_help=True)
         module = (self._prefix() + cmd_name).replace(" ", "_")
         command = typer.Typer(add_completion=False)
-        command.command(cmd_name)(importlib.import_module(f".commands.{module}", __package__).main)
+        work = importlib.import_module(f".commands.{module}", __package__).main
+        command.command(cmd_name)(supervised(work))
         return typer.main.get_command(command)
 
 
@@ -78,7 +80,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="rulegym")
+        with command_line(sys.argv[1:] if arguments is None else arguments):
+            app(arguments, prog_name="rulegym")
     except (InputError, OSError) as error:
-        Console(stderr=True, soft_wrap=True).print(f"Error: {error}", markup=False, highlight=False)
+        say("\n".join([f"Error: {error}", *getattr(error, "__notes__", ())]), stderr=True)
         sys.exit(2)

@@ -1,20 +1,19 @@
 """The options that commands share, and the first and last steps of a command that makes a run.
 
 def main(json: Json = None, out: Out = None, overwrite: Overwrite = False) -> None:
-    check_json(json, overwrite)
     with start_run("eval agent", settings, out, overwrite) as run:
         run.finish(evaluate(settings, run, workers))
     print_table(...)
     conclude(run, json)
+
+`supervision` has checked `json` and `out` by then, and says how to go on after a stop.
 """
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..envs.errors import InputError
 from ..envs.storage import refuse_existing
 from ..eval.tables import say
 
@@ -38,13 +37,10 @@ TensorBoard = Annotated[bool, typer.Option("--tensorboard", help="Also log to Te
 
 
 def check_json(path: Path | None, overwrite: bool) -> None:
-    """Refuse, before the work starts, a `--json` file that has content or cannot be written."""
+    """Refuse, before the work starts, a `--json` file that has content."""
     if path is None:
         return
     refuse_existing(path, overwrite or (path.is_file() and path.stat().st_size == 0))
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise InputError(f"Cannot write {path}: {folder} is not a folder that can be written to.")
 
 
 def split_names(names: str | None) -> list[str]:
@@ -54,12 +50,15 @@ def split_names(names: str | None) -> list[str]:
 
 def conclude(run: "Run", json: Path | None = None) -> None:
     """Write `--json`, say where the run is, and exit with status 1 if it lists `failures`."""
+    from ..eval.folders import replaced_by
     from ..eval.runs import write_results
 
     results = run.results()
     if json is not None:
         write_results(json, results)
     say(f"Saved the run in {run.folder}", "dim")
+    if old := replaced_by(run.folder):
+        say(f"It has failures, so the earlier run in {old} is as it was.", "yellow", stderr=True)
     for name, error in results.get("failures", {}).items():
         say(f"{name} failed: {error}", "red", stderr=True)
     if results.get("failures"):

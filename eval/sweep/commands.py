@@ -17,20 +17,16 @@ class Command(NamedTuple):
     module: str
     settings: str
     work: str
-    """A function from settings and a run to results."""
-    resumes: bool = False
-    """Whether `work` can go on in a folder that it left half done."""
+    """A function from settings and a run to results. The run may hold work half done."""
 
 
 COMMANDS = {
-    "eval worldmodel": Command(
-        "worldmodel.evaluation", "WorldModelSettings", "evaluate", resumes=True
-    ),
+    "eval worldmodel": Command("worldmodel.evaluation", "WorldModelSettings", "evaluate"),
     "eval agent": Command("players", "AgentSettings", "evaluate"),
     "eval referential": Command("referential", "ReferentialSettings", "evaluate"),
-    "train referential": Command("training", "TrainingSettings", "train", resumes=True),
+    "train referential": Command("training", "TrainingSettings", "train"),
     "train sb3": Command("sb3", "Sb3Settings", "train"),
-    "train llm": Command("language_training", "LanguageSettings", "train", resumes=True),
+    "train llm": Command("language_training", "LanguageSettings", "train"),
     "analyze": Command("analysis.analyze", "AnalysisSettings", "analyze"),
     "chains": Command("analysis.analyze", "ChainSettings", "analyze_chains"),
 }

@@ -17,7 +17,7 @@ from filelock import FileLock
 from ...envs.errors import InputError
 from ..jobs import Job, run_jobs
 from ..runs import Run, is_run, start_run
-from .commands import COMMANDS, perform, settings_for
+from .commands import perform, settings_for
 
 REPORTED = 2
 """The exit status of a job whose log ends with its error."""
@@ -61,8 +61,8 @@ def _beside(folder: Path, suffix: str) -> Path:
 
 def _work(command: str, values: dict[str, Any], folder: str) -> None:
     settings = settings_for(command, values)
-    resume = COMMANDS[command].resumes
-    with start_run(command, settings, Path(folder), overwrite=True, resume=resume) as run:
+    with start_run(command, settings, Path(folder), resume=True) as run:
+        (run.folder / "results.json").unlink(missing_ok=True)  # That of a try that failed.
         run.finish(perform(command, settings, run))
     if failures := run.results().get("failures"):
         raise InputError("; ".join(f"{name}: {error}" for name, error in failures.items()))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...eval.tables import format_value, print_table, say
-from ..options import Json, Out, Overwrite, Seed, Workers, check_json, conclude, split_names
+from ..options import Json, Out, Overwrite, Seed, Workers, conclude, split_names
 
 COLUMNS = {
     "levels": "levels",
@@ -58,7 +58,6 @@ def main(
     values = {"agent": agent, "games": split_names(games), "games_dir": games_dir}
     values |= {"actions": actions, "seed": seed, "record": record, "online": online}
     settings = parse_settings(AgentSettings, values)
-    check_json(json, overwrite)
     with start_run("eval agent", settings, out, overwrite) as run:
         results = evaluate(settings, run, workers)
         run.finish(results)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from ...eval.tables import format_value, print_table, say
-from ..options import Json, Out, Overwrite, Seed, Workers, check_json, conclude, split_names
+from ..options import Json, Out, Overwrite, Seed, Workers, conclude, split_names
 
 SCORES = {
     "exact_match": "exact",
@@ -70,7 +70,6 @@ def main(
     values |= {"demonstrations": demonstrations}
     values |= {"message_length": message_length, "vocabulary": vocabulary}
     settings = parse_settings(ReferentialSettings, values)
-    check_json(json, overwrite)
     with start_run("eval referential", settings, out, overwrite) as run:
         results = evaluate(settings, run, workers)
         run.finish(results)

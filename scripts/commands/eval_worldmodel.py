@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...envs.errors import InputError
-from ..options import Json, Out, Overwrite, Seed, Workers, check_json, conclude, split_names
+from ..options import Json, Out, Overwrite, Seed, Workers, conclude, split_names
 from .games import Games, GamesDir, Level
 
 
@@ -52,7 +52,6 @@ def main(
 
     if more_recordings and not recordings:
         raise InputError(f"Put --recordings before {more_recordings[0]}, or commas between games.")
-    check_json(json, overwrite)
     values = {
         "model": model,
         "recordings": (recordings or []) + (more_recordings or []),

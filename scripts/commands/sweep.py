@@ -7,7 +7,7 @@ import typer
 
 from ...envs.errors import InputError
 from ...eval.tables import print_table, say, scalar_columns
-from ..options import Json, Overwrite, Workers, check_json, conclude
+from ..options import Json, Overwrite, Workers, conclude
 
 MOST_COLUMNS = 6
 
@@ -26,7 +26,8 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Run a grid of games, agents, settings and seeds. Run it again to resume."""
-    from ...eval.runs import DEFAULT_PARENT, start_run
+    from ...eval.folders import DEFAULT_PARENT
+    from ...eval.runs import start_run
     from ...eval.sweep.plan import read_plan
     from ...eval.sweep.sweep import SweepSettings, sweep
 
@@ -37,7 +38,6 @@ def main(
         say("\n".join(point.name for point in plan.points))
         say(f"{len(plan.points)} jobs of rulegym {plan.command}", "dim")
         return
-    check_json(json, overwrite)
     out = out or DEFAULT_PARENT / f"sweep-{file.stem}"
     settings = SweepSettings(command=plan.command)
     with start_run("sweep", settings, out, overwrite, resume=not overwrite) as run:

@@ -1,11 +1,12 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from made_runs import AnySettings, make_run
 
 from rulegym.envs.errors import InputError
-from rulegym.eval.runs import Run, start_run
+from rulegym.eval.runs import Run, Stopped, changed_settings, start_run
 
 
 @pytest.fixture(autouse=True)
@@ -81,3 +82,70 @@ def test_a_run_behind_a_link_is_replaced_where_it_lies():
     with start_run("eval agent", AnySettings(), Path("link"), overwrite=True) as run:
         run.finish({"n": 2})
     assert Run("disk/a").results() == {"n": 2}
+
+
+def overwriting(**settings):
+    return start_run("eval agent", AnySettings(**settings), Path("a"), overwrite=True)
+
+
+def test_the_old_run_stays_until_the_one_that_overwrites_it_has_been_resumed_to_its_end():
+    make_run(Path("a"), {"n": 1})
+    with pytest.raises(Stopped) as stop, overwriting(seed=5) as run:
+        run.log({"step": 1})
+        assert Run("a").results() == {"n": 1}
+        raise KeyboardInterrupt
+    assert Run("a").results() == {"n": 1}
+    run = make_run(stop.value.folder, {"n": 2}, seed=5)
+    assert (run.folder, run.results(), run.metrics()) == (Path("a"), {"n": 2}, [{"step": 1}])
+    assert sorted(map(str, Path().rglob("*"))) == [
+        *("a", "a/metrics.jsonl", "a/results.json", "a/run.json")
+    ]
+
+
+@pytest.mark.parametrize(("before", "replaced"), [({}, False), ({"gems": "old"}, True)])
+def test_a_run_with_new_failures_replaces_nothing(before, replaced):
+    make_run(Path("a"), {"n": 1, "failures": before})
+    with overwriting() as run:
+        run.finish({"n": 2, "failures": {"gems": "new"}})
+    assert run.results()["n"] == 2
+    assert Run("a").results()["n"] == (2 if replaced else 1)
+
+
+def test_a_run_that_is_stopped_before_any_work_keeps_its_folder_and_no_scratch():
+    with pytest.raises(Stopped), start_run("eval agent", AnySettings(), Path("a")):
+        Path("a/games").mkdir()
+        Path("a/games/.0123abcd-gems.json").write_text("{")
+        raise KeyboardInterrupt
+    assert {path.name for path in Path("a").rglob("*")} == {"games", "metrics.jsonl", "run.json"}
+
+
+def test_a_resumed_run_counts_the_time_of_all_its_legs(monkeypatch):
+    clock = SimpleNamespace(now=0)
+    clock.monotonic, clock.process_time = lambda: clock.now, lambda: clock.now / 2
+    monkeypatch.setattr("rulegym.eval.runs.time", clock)
+    with pytest.raises(Stopped), start_run("train sb3", AnySettings(), Path("a")):
+        clock.now += 10
+        raise KeyboardInterrupt
+    clock.now += 1000
+    with start_run("train sb3", AnySettings(), Path("a")) as run:
+        clock.now += 4
+        run.finish({})
+    assert (Run("a").seconds, Run("a").cpu_seconds) == (14, 7)
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_run_in_progress_is_not_joined_or_overwritten(overwrite):
+    with start_run("eval agent", AnySettings(), Path("a")) as run:
+        with pytest.raises(InputError, match="Another process"):
+            start_run("eval agent", AnySettings(), Path("a"), overwrite).__enter__()
+        run.finish({"n": 1})
+    assert Run("a").results() == {"n": 1}
+
+
+def test_a_run_from_before_a_setting_goes_on_only_without_it():
+    class Later(AnySettings):
+        disguise: int | None = None
+
+    run = make_run(Path("a"), None, seed=1)
+    assert changed_settings(run, Later(seed=1)) == []
+    assert changed_settings(run, Later(seed=1, disguise=0)) == ["disguise"]
