@@ -12,6 +12,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from ..errors import InputError, unknown_name
+from ..options import known_options
 from ..window import Window
 from .actions import ACTION_COUNT, RESET, SIDE, Action, decode, mask_of
 from .catalog import Folder, Game, find_game
@@ -31,9 +32,14 @@ class Session(Protocol):
     @property
     def game_id(self) -> str: ...
 
+    @property
+    def scorecard(self) -> "Scorecard | None": ...
+
     def human_actions(self, levels: int) -> tuple[int, ...] | None: ...
 
     def start(self, seed: int, level: int) -> Step: ...
+
+    def require_known_state(self) -> None: ...
 
     def act(self, action: Action) -> Step: ...
 
@@ -67,15 +73,14 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
     ) -> None:
         if render_mode is not None and render_mode not in self.metadata["render_modes"]:
             raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
-        if not isinstance(level, Integral) or level < 0:
-            raise InputError(f"The level is a whole number, counted from 0, not {level!r}.")
         self.observation_space = gymnasium.spaces.Box(0, COLOURS - 1, (SIDE, SIDE), np.uint8)
         self.action_space = gymnasium.spaces.Discrete(ACTION_COUNT)
         self.render_mode = render_mode
-        self.level = int(level)
+        self.level = _checked_level(level)
         self.animation = animation
         self.terminate_on_game_over = terminate_on_game_over
-        self.session = _open_session(game, games_dir, online)
+        self.session = self._own_session = _open_session(game, games_dir, online)
+        self._games_dir = games_dir
         self.game_seed = 0
         """The seed that the present game was built with."""
         self.render_filters: list[Callable[[Frame], Frame]] = []
@@ -103,15 +108,25 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Frame, dict[str, Any]]:
-        """Start a fresh game, built with `seed`. With none, the next seed is drawn."""
+        """Start a fresh game, built with `seed`. With none, the next seed is drawn.
+
+        The options `game` and `level` replace those arguments for this episode.
+        """
+        chosen = known_options(options, "game", "level")
+        level = _checked_level(chosen.get("level", self.level))
+        session = self._own_session
+        if "game" in chosen:
+            session = _open_session(chosen["game"], self._games_dir, session.scorecard or False)
         super().reset(seed=seed)
-        self.game_seed = int(self.np_random.integers(SEEDS)) if seed is None else seed
-        self._step = self.session.start(self.game_seed, self.level)
+        game_seed = int(self.np_random.integers(SEEDS)) if seed is None else seed
+        self._step = session.start(game_seed, level)
+        self.session, self.game_seed = session, game_seed
         return self._observe(self._step, animated=True)
 
     def step(self, action: SupportsIndex) -> tuple[Frame, float, bool, bool, dict[str, Any]]:
         """Act. An action that the game does not offer, or any after a win, changes nothing."""
         after = before = self.last_step
+        self.session.require_known_state()
         chosen = decode(action)
         if before.state is GameState.GAME_OVER:
             chosen = RESET
@@ -138,7 +153,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
 
     def close(self) -> None:
         self._window.close()
-        self.session.close()
+        self._own_session.close()
 
     def _observe(self, step: Step, animated: bool) -> tuple[Frame, dict[str, Any]]:
         frames = step.frames if animated else step.frames[-1:]
@@ -162,6 +177,12 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         for render_filter in self.render_filters:
             frame = render_filter(frame)
         return frame
+
+
+def _checked_level(level: object) -> int:
+    if not isinstance(level, Integral) or int(level) < 0:
+        raise InputError(f"The level is a whole number, counted from 0, not {level!r}.")
+    return int(level)
 
 
 @cache

@@ -19,6 +19,8 @@ from .steps import Frame, Step
 class LocalSession:
     """One game, from its start. Actions must be available ones, on a board that is in play."""
 
+    scorecard = None
+
     def __init__(self, game: Game) -> None:
         self.game = game
         self._class = game.load()
@@ -36,17 +38,17 @@ class LocalSession:
 
     def start(self, seed: int, level: int) -> Step:
         """Build the game afresh, which is the only way in which a seed reaches it."""
-        self._start, self._history = (seed, level), []
         takes_seed = "seed" in inspect.signature(self._class).parameters
         try:
-            engine = self._engine = cast(Any, self._class)(**{"seed": seed} if takes_seed else {})
+            engine = cast(Any, self._class)(**{"seed": seed} if takes_seed else {})
         except Exception as error:
             raise self._failure("being built", error) from error
+        if level >= (levels := len(engine._levels)):
+            raise InputError(f"{self.game_id} has levels 0 to {levels - 1}, and no level {level}.")
+        self._engine, self._start, self._history = engine, (seed, level), []
         first = self._perform(RESET, full_reset=True)
         if level == 0:
             return first
-        if level >= (levels := len(engine._levels)):
-            raise InputError(f"{self.game_id} has levels 0 to {levels - 1}, and no level {level}.")
         try:
             engine.set_level(level)
         except Exception as error:
@@ -54,6 +56,12 @@ class LocalSession:
         engine._score = level
         self._keep_progress()
         return self._perform(RESET, full_reset=True)
+
+    def require_known_state(self) -> None:
+        if self._board is None:
+            raise GameError(
+                f"The state of {self.game_id} is unknown after a failure. Call reset()."
+            )
 
     def act(self, action: Action) -> Step:
         if action == RESET:
@@ -71,6 +79,7 @@ class LocalSession:
 
     def _perform(self, action: Action, full_reset: bool = False) -> Step:
         assert self._engine is not None
+        self._board = None
         try:
             reply = cast(FrameDataRaw, self._engine.perform_action(engine_input(action), raw=True))
             step = step_of(self.game.id, action, reply, full_reset)

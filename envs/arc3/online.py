@@ -1,5 +1,6 @@
 """Play through the online API, on a scorecard."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +13,7 @@ from .actions import RESET, Action, describe
 from .catalog import fitting_baseline
 from .engine import engine_input, step_of
 from .steps import Step
-from .toolkit import ApiError, Toolkit
+from .toolkit import ApiError, CompetitionError, Toolkit
 
 if TYPE_CHECKING:
     from arc_agi import EnvironmentInfo, EnvironmentWrapper
@@ -21,11 +22,21 @@ if TYPE_CHECKING:
 class Scorecard:
     """An open scorecard, which several environments of one process may share.
 
-    The server closes it after 15 idle minutes.
+    The server closes it after 15 idle minutes. In competition mode each game has one run, and
+    scores are hidden until the close. By default `OPERATION_MODE=competition` asks for that mode.
     """
 
-    def __init__(self, tags: Sequence[str] = ("rulegym",), source_url: str | None = None) -> None:
-        self.toolkit = Toolkit()
+    def __init__(
+        self,
+        tags: Sequence[str] = ("rulegym",),
+        source_url: str | None = None,
+        competition: bool | None = None,
+    ) -> None:
+        if competition is None:
+            competition = os.environ.get("OPERATION_MODE", "").strip().lower() == "competition"
+        self._competition = competition
+        self._begun: set[str] = set()
+        self.toolkit = Toolkit(competition=competition)
         self.id = self.toolkit.call(
             "open a scorecard", lambda: self.toolkit.arcade.open_scorecard(source_url, list(tags))
         )
@@ -35,9 +46,38 @@ class Scorecard:
         """The full ids of the games that the server offers."""
         return [game.game_id for game in self.toolkit.games()]
 
+    def in_competition(self) -> bool:
+        """Whether that mode was asked for, or the server imposes it, which only a refusal shows."""
+        if not self._competition:
+            with suppress(ApiError):
+                self._competition = bool(self.results().get("competition_mode"))
+        return self._competition
+
+    def begin(self, game_id: str) -> "EnvironmentWrapper":
+        """Begin a run of a game."""
+        again = game_id in self._begun
+        self._begun.add(game_id)
+        try:
+            return self.toolkit.make(game_id, self.id)
+        except ApiError as error:
+            # The server says that it cannot find the game.
+            if again and "not found" in str(error) and self.in_competition():
+                raise CompetitionError(
+                    f"{game_id} has had its run on this scorecard, and competition mode allows "
+                    "only one. Action 0 restarts the level."
+                ) from None
+            raise
+
     def results(self) -> dict[str, Any]:
         """The server's scores so far, or its final ones."""
-        return self._final or self._fetch("read", self.toolkit.arcade.get_scorecard)
+        try:
+            return self._final or self._fetch("read", self.toolkit.arcade.get_scorecard)
+        except CompetitionError:
+            self._competition = True
+            raise CompetitionError(
+                f"The scorecard {self.id} is in competition mode, which hides its scores until "
+                "the end. close() returns them."
+            ) from None
 
     def close(self) -> dict[str, Any]:
         """Close the scorecard, if it is still open, and return the final scores."""
@@ -69,6 +109,7 @@ class OnlineSession:
         self._owns_scorecard = scorecard is None
         self._remote: EnvironmentWrapper | None = None
         self._last: Step | None = None
+        """None from the sending of an action until its reply is understood."""
         self._level_untouched = True
         try:
             self._info = self._find(name)
@@ -84,49 +125,74 @@ class OnlineSession:
         return fitting_baseline(self._info.baseline_actions or (), levels)
 
     def start(self, seed: int, level: int) -> Step:
-        """Begin another run on the scorecard. The server takes no seed."""
+        """Begin another run on the scorecard. The server takes no seed.
+
+        Competition mode allows no second run. There, one whose state is unknown goes on from the
+        start of its level, and one that has had no action is as good as new.
+        """
         if level:
             raise InputError("An online game starts on its first level.")
-        self._remote = self.scorecard.toolkit.make(self.game_id, self.scorecard.id)
+        if self._remote is not None and self.scorecard.in_competition():
+            if self._last is None:
+                # In this mode the server never lets RESET restart a game that is in play.
+                return self._note(RESET, self._send(RESET))
+            if self._last.full_reset:
+                return replace(self._last)
+        self._remote, self._last = self.scorecard.begin(self.game_id), None
         self._info = self._remote.info
         assert self._remote.observation_space is not None
         return self._note(RESET, self._remote.observation_space, full_reset=True)
 
-    def act(self, action: Action) -> Step:
-        if (remote := self._remote) is None or self._last is None:
+    def require_known_state(self) -> None:
+        if self._last is None:
             raise ApiError(f"The state of {self.game_id} is unknown after a failure. Call reset().")
+
+    def act(self, action: Action) -> Step:
+        before = self._last
+        assert before is not None
         if action == RESET and self._level_untouched:
             # The server would restart the whole game, and the level is at its start already.
-            return replace(self._last, action=RESET, frames=(self._last.frame,), full_reset=False)
-        given = engine_input(action)
-        try:
-            reply = self.scorecard.toolkit.call(
-                f"take {describe(action)} in {self.game_id}",
-                lambda: remote.step(given.id, data=given.data),
-            )
-        except ApiError as error:
-            self._remote = None
-            raise ApiError(
-                f"{error} The action may have been carried out, so it is not sent again. "
-                "(A scorecard closes after 15 idle minutes.)"
-            ) from None
-        return self._note(action, reply)
+            return replace(before, action=RESET, frames=(before.frame,), full_reset=False)
+        step = self._note(action, self._send(action))
+        self._level_untouched |= step.levels_completed != before.levels_completed
+        return step
 
     def close(self) -> None:
         if self._owns_scorecard:
             self._owns_scorecard = False
             self.scorecard.close()
 
+    def _send(self, action: Action) -> FrameDataRaw:
+        remote, given, self._last = self._remote, engine_input(action), None
+        assert remote is not None
+        try:
+            return self.scorecard.toolkit.call(
+                f"take {describe(action)} in {self.game_id}",
+                lambda: remote.step(given.id, data=given.data),
+            )
+        except ApiError as error:
+            raise ApiError(
+                f"{error} The action may have been carried out, so it is not sent again. "
+                "(A scorecard closes after 15 idle minutes.)"
+            ) from None
+
     def _find(self, name: str) -> "EnvironmentInfo":
-        games = self.scorecard.toolkit.games()
-        by_name = {game.game_id.partition("-")[0]: game for game in games}
-        known = by_name | {game.game_id: game for game in games}
-        if (found := known.get(name.strip().lower())) is None:
-            raise unknown_name("online game", name, known if "-" in name else by_name)
-        return found
+        games = {game.game_id: game for game in self.scorecard.toolkit.games()}
+        names = {game_id.partition("-")[0] for game_id in games}
+        wanted = name if name in games or name in names else name.strip().lower()
+        if wanted in names and wanted not in games:
+            wanted = self.scorecard.toolkit.metadata(wanted)["game_id"]
+        if wanted not in games:
+            raise unknown_name("online game", name, games if "-" in name else names)
+        return games[wanted]
 
     def _note(self, action: Action, reply: FrameDataRaw, full_reset: bool = False) -> Step:
-        step = step_of(self.game_id, action, reply, full_reset)
-        advanced = self._last is not None and step.levels_completed != self._last.levels_completed
-        self._last, self._level_untouched = step, action == RESET or advanced
+        try:
+            step = step_of(self.game_id, action, reply, full_reset)
+        except ValueError as error:
+            raise ApiError(
+                f"The server answered {describe(action)} in {self.game_id}, but {error}, so the "
+                "game's state is unknown. Call reset()."
+            ) from None
+        self._last, self._level_untouched = step, action == RESET
         return step

@@ -13,7 +13,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 
 from ..errors import InputError
 from .actions import CLICK, SIDE, Action, decode, encode
-from .steps import COLOURS, Frame, GameState, Step
+from .steps import Frame, GameState, Step, as_frame
 
 SUFFIXES = (".jsonl", ".jsonl.gz", ".jsonl.xz")
 LONGEST_LINE = 64 * 2**20
@@ -32,6 +32,7 @@ def _action_number(name: Any) -> Any:
 
 class _ActionInput(BaseModel):
     id: Annotated[int, BeforeValidator(_action_number)] = 0
+    given_id: Any = Field(0, validation_alias="id")
     data: dict[str, Any] | None = None
 
 
@@ -63,6 +64,11 @@ class _Reply(BaseModel):
             full_reset=self.full_reset,
         )
 
+    @property
+    def tells_action(self) -> bool:
+        """The number 0 may stand for an action that was lost. The name RESET is always meant."""
+        return self.action_input is not None and self.action_input.given_id != 0
+
     def _action(self) -> Action:
         given = self.action_input or _ActionInput()
         if given.id != CLICK:
@@ -89,13 +95,10 @@ def _frame(rows: list[list[int]]) -> Frame:
     if len(rows) != SIDE or set(map(len, rows)) != {SIDE}:
         raise InputError(f"a frame is not {SIDE} by {SIDE}")
     try:
-        frame = np.frombuffer(b"".join(map(bytes, rows)), np.uint8).reshape(SIDE, SIDE)
-        if frame.max() < COLOURS:
-            return frame
+        # This is several times faster, and takes any frame with no negative pixel.
+        return as_frame(np.frombuffer(b"".join(map(bytes, rows)), np.uint8).reshape(SIDE, SIDE))
     except ValueError:
-        pass
-    colour = next(value for row in rows for value in row if not 0 <= value < COLOURS)
-    raise InputError(f"a frame has the colour {colour}, and colours run from 0 to {COLOURS - 1}")
+        return as_frame(rows)
 
 
 def open_recording(path: Path, mode: Literal["rt", "xt"]) -> IO[str]:
@@ -145,7 +148,7 @@ def read_recording(path: str | Path) -> Iterator[Step]:
         except InputError as error:
             raise _fault(path, last_line, str(error)) from None
         steps += 1
-        acted = acted or step.action[0] != 0
+        acted = acted or reply.tells_action
         yield step
     if not steps:
         raise _fault(path, max(last_line, 1), "the file ends with no frames")
@@ -153,7 +156,7 @@ def read_recording(path: str | Path) -> Iterator[Step]:
         raise _fault(
             path,
             last_line,
-            "the file ends with no real actions. Every one is 0 (RESET), as some versions of "
+            "the file ends with no real actions. Every one is the number 0, as some versions of "
             "the official agents record them, so nothing can be learned from it",
         )
 

@@ -4,14 +4,27 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from .actions import Action
+from .actions import SIDE, Action
 
 type Frame = NDArray[np.uint8]
 """(64, 64): colours below 16, indexed [y, x]."""
 
 COLOURS = 16
+BLACK = 5
+SHOWN_AS = bytes(value if value < COLOURS else BLACK for value in range(256))
+"""A game may leave a pixel transparent, and the toolkit shows any such value as black."""
+
+
+def as_frame(drawn: ArrayLike) -> Frame:
+    """A read-only copy of what a game drew. Bytes cost a fraction of NumPy's checks, every step."""
+    pixels = np.asarray(drawn)
+    if pixels.shape != (SIDE, SIDE):
+        raise ValueError(f"it drew a frame of shape {pixels.shape}")
+    if pixels.itemsize != 1:
+        pixels = pixels.clip(-1, COLOURS).astype(np.int8)
+    return np.ndarray((SIDE, SIDE), np.uint8, pixels.tobytes().translate(SHOWN_AS))
 
 
 class GameState(IntEnum):

@@ -24,10 +24,16 @@ if TYPE_CHECKING:
 REQUESTS_PER_MINUTE = 600
 BACKOFF_SECONDS = (1, 2, 4, 8, 16, 32)
 """The waits after each "too many requests". Together they outlast the server's minute."""
+COMPETITION_REFUSAL = "competition mode"
+"""Only these words tell the server's refusals under that mode from those of a bad key."""
 
 
 class ApiError(InputError):
     """The online API could not be reached, or refused a request."""
+
+
+class CompetitionError(ApiError):
+    """The rules of competition mode forbid what was asked."""
 
 
 class RateLimit:
@@ -73,7 +79,12 @@ class _Complaints(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
-        self.records: list[logging.LogRecord] = []
+        self._local = threading.local()
+
+    @property
+    def records(self) -> list[logging.LogRecord]:
+        """This thread's own, since another's "too many requests" must not repeat its action."""
+        return vars(self._local).setdefault("records", [])
 
     def emit(self, record: logging.LogRecord) -> None:
         self.records.append(record)
@@ -82,25 +93,40 @@ class _Complaints(logging.Handler):
 class Toolkit:
     """A connection to the API. Games are played on the server, or fetched into `download_to`."""
 
-    def __init__(self, download_to: str | None = None) -> None:
+    def __init__(self, download_to: str | None = None, competition: bool = False) -> None:
         self._complaints = _Complaints()
         # A logger outside the registry has no parent, to which the key could be passed.
         self._logger = logging.Logger("rulegym.toolkit")
         self._logger.addHandler(self._complaints)
         self._key = os.environ.get("ARC_API_KEY", "")
-        self.arcade = self.call("list the games", lambda: self._connect(download_to), cost=2)
+        self._making = threading.Lock()
+        mode = "normal" if download_to else "competition" if competition else "online"
+        self.arcade = self.call("list the games", lambda: self._connect(mode, download_to), cost=2)
 
     def games(self) -> "list[EnvironmentInfo]":
         return sorted(self.arcade.get_environments(), key=lambda game: game.game_id)
 
     def make(self, game_id: str, card_id: str | None = None) -> "EnvironmentWrapper":
-        """A fresh game, which has been reset."""
+        """A fresh game of exactly this version, which has been reset."""
+        metadata = self.metadata(game_id.partition("-")[0])
+        if metadata["game_id"] != game_id:
+            metadata = self.metadata(game_id)
+        if metadata["game_id"] != game_id:
+            raise ApiError(f"The server gives {metadata['game_id']} when asked for {game_id}.")
 
         def started() -> "EnvironmentWrapper | None":
-            game = self.arcade.make(game_id, scorecard_id=card_id)
+            with self._making:
+                # The toolkit would look up the bare name, and play whichever version that gives.
+                self.arcade._fetch_metadata = lambda game_id: dict(metadata)
+                game = self.arcade.make(game_id, scorecard_id=card_id)
             return game if game and game.observation_space else None
 
-        return self.call(f"get {game_id}", started, cost=2)
+        return self.call(f"get {game_id}", started)
+
+    def metadata(self, name: str) -> dict[str, Any]:
+        """What the server says of a full id, or of the version that it takes a bare name for."""
+        fetch = type(self.arcade)._fetch_metadata
+        return {"game_id": name} | self.call(f"get {name}", lambda: fetch(self.arcade, name))
 
     def call[T](self, purpose: str, request: Callable[[], T | None], cost: int = 1) -> T:
         """Make a toolkit call that sends `cost` requests, and raise if it gives None.
@@ -117,23 +143,29 @@ class Toolkit:
                     return result
             except (requests.RequestException, ValueError) as error:
                 self._logger.exception("%s", error)
+            except KeyError as error:
+                self._logger.error("its reply has no %s.", error)
             status, cause = self._cause()
             if status != requests.codes.too_many_requests or (wait := next(waits, None)) is None:
                 cause = cause.replace(self._key, "<key>") if self._key else cause
-                raise ApiError(f"Cannot {purpose} through the ARC-AGI-3 API: {cause}") from None
+                kind = CompetitionError if COMPETITION_REFUSAL in cause else ApiError
+                raise kind(f"Cannot {purpose} through the ARC-AGI-3 API: {cause}") from None
             time.sleep(wait)
 
-    def _connect(self, download_to: str | None) -> "Arcade | None":
+    def _connect(self, mode: str, download_to: str | None) -> "Arcade | None":
         toolkit = import_toolkit()
         with _environment_kept():
             # This variable would override the mode that is asked for.
             os.environ.pop("OPERATION_MODE", None)
             arcade = toolkit.Arcade(
-                operation_mode=toolkit.OperationMode("normal" if download_to else "online"),
+                operation_mode=toolkit.OperationMode(mode),
                 environments_dir=download_to or os.devnull,
                 logger=self._logger,
             )
         self._key = arcade.arc_api_key
+        if not download_to:
+            # With a jar of its own, the scorecard would send cookies that a game has since renewed.
+            arcade._master_cookie_jar = arcade._session.cookies
         return arcade if arcade.get_environments() else None
 
     def _cause(self) -> tuple[Any, str]:
@@ -148,8 +180,9 @@ class Toolkit:
             address = error.request.url if error.request else "the server"
             return None, f"there is no connection to {address}."
         if isinstance(error, requests.HTTPError) and (response := error.response) is not None:
-            hint = " Check ARC_API_KEY." if response.status_code in (401, 403) else ""
             text = " ".join(response.text.split())
+            bad_key = response.status_code in (401, 403) and COMPETITION_REFUSAL not in text
+            hint = " Check ARC_API_KEY." if bad_key else ""
             return response.status_code, f"it answered {response.status_code}: {text}{hint}"
         message = record.getMessage()
         return requests.codes.too_many_requests if "status=429" in message else None, message

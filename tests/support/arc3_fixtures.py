@@ -49,13 +49,15 @@ class Server:
     """The path and cookies of each request."""
     refusals: dict = field(default_factory=dict)
     """For a path, the statuses with which to answer its next requests."""
+    answers: dict = field(default_factory=dict)
+    """For a path, the JSON with which to answer its next requests, with status 200."""
 
     def count(self, ending):
         return sum(path.endswith(ending) for path, _ in self.requests)
 
 
 @contextmanager
-def serve(games_dir, monkeypatch):
+def serve(games_dir, monkeypatch, competition=False):
     """Point the toolkit at its own server, given the two routes that this server lacks."""
     import flask
     from werkzeug.serving import make_server
@@ -72,7 +74,7 @@ def serve(games_dir, monkeypatch):
         environments_dir=str(games_dir),
         logger=logging.Logger("server", logging.CRITICAL),
     )
-    app, _ = create_app(arcade, add_cookie=_add_cookie)
+    app, _ = create_app(arcade, competition_mode=competition, add_cookie=_add_cookie)
     log = Server()
 
     @app.before_request
@@ -80,6 +82,8 @@ def serve(games_dir, monkeypatch):
         log.requests.append((flask.request.path, dict(flask.request.cookies)))
         if statuses := log.refusals.get(flask.request.path):
             return f"refused for {flask.request.headers.get('X-API-Key')}", statuses.pop(0)
+        if answers := log.answers.get(flask.request.path):
+            return answers.pop(0)
         return None
 
     @app.get("/api/games/anonkey")
@@ -105,5 +109,8 @@ def serve(games_dir, monkeypatch):
 
 
 def _add_cookie(response, _key):
-    response.set_cookie("affinity", "seven")
+    import flask
+
+    renewals = int(flask.request.cookies.get("renewals", 0))
+    response.set_cookie("renewals", str(renewals + 1))
     return response

@@ -145,6 +145,35 @@ def test_a_bundled_game_has_new_levels_after_each_reset_and_repeats_them_from_a_
     assert len(set(first)) == 3
 
 
+def test_options_choose_the_level_and_the_game_for_one_episode():
+    env = ArcAgi3Env("gems", level=1)
+    for options in ({"level": 2}, {"level": 0}, {"game": "lamps"}, {}):
+        alike = ArcAgi3Env(**{"game": "gems", "level": 1} | options)
+        np.testing.assert_equal(env.reset(seed=3, options=options), alike.reset(seed=3))
+        np.testing.assert_equal(pickle.loads(pickle.dumps(env)).step(1), alike.step(1))
+        assert env.game_id == alike.game_id
+    with pytest.warns(UserWarning, match="ignores the options 'levle'"):
+        env.reset(options={"levle": 2})
+
+
+@pytest.mark.parametrize("options", [{"level": 3}, {"level": -1}, {"level": "1"}, {"game": "gem"}])
+def test_a_bad_option_is_refused_and_leaves_the_episode_as_it_was(options):
+    env = started()
+    env.step(WALK)
+    with pytest.raises(InputError, match=r"level|Did you mean gems"):
+        env.reset(options=options)
+    assert env.step(WALK)[1] == 1
+
+
+def test_a_game_that_failed_in_a_step_must_be_reset():
+    env = started()
+    for action, message in ((CRASH, "no such sprite"), (WALK, "Call reset")):
+        with pytest.raises(InputError, match=message):
+            env.step(action)
+    env.reset()
+    assert [env.step(WALK)[1] for _ in range(2)] == [0, 1]
+
+
 def test_a_game_can_start_on_a_later_level():
     env = started(level=2)
     frame, *_, info = env.step(RESET)

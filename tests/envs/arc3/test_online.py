@@ -1,3 +1,4 @@
+import json
 import logging
 import os
 import pickle
@@ -8,7 +9,16 @@ import gymnasium
 import numpy as np
 import pytest
 import requests
-from arc3_fixtures import ANONYMOUS_KEY, LOSE, RESET, UNOFFERED, WALK, install_game, serve
+from arc3_fixtures import (
+    ANONYMOUS_KEY,
+    CORRIDOR_SOURCE,
+    LOSE,
+    RESET,
+    UNOFFERED,
+    WALK,
+    install_game,
+    serve,
+)
 
 from rulegym.envs.arc3 import catalog, toolkit
 from rulegym.envs.arc3.environment import ArcAgi3Env
@@ -82,9 +92,10 @@ def test_an_environments_own_scorecard_closes_with_it_or_on_a_mistyped_name(env,
     assert server.count("/scorecard/open") == server.count("/scorecard/close") == 2
 
 
-def test_cookies_are_kept(env, server):
+def test_each_request_carries_the_latest_cookie(env, server):
     env.step(WALK)
-    assert server.requests[-1] == (WALK_PATH, {"affinity": "seven"})
+    env.close()
+    assert [cookies for _, cookies in server.requests[-3:]] == [{"renewals": n} for n in "123"]
 
 
 def test_no_minute_holds_more_than_600_requests(clock):
@@ -155,13 +166,124 @@ def test_the_key_is_never_shown_or_stored(server, monkeypatch, capsys, caplog, k
     assert capsys.readouterr() == ("", "")
 
 
-def test_the_mode_is_ours_whatever_the_environment_says(server, monkeypatch):
+@pytest.mark.parametrize(
+    ("mode", "asked", "competition"),
+    [(" Competition", None, True), ("competition", False, False), ("offline", True, True)],
+)
+def test_competition_mode_is_asked_for_by_argument_or_else_by_variable(
+    server, monkeypatch, mode, asked, competition
+):
+    monkeypatch.setenv("OPERATION_MODE", mode)
+    assert Scorecard(competition=asked).close().get("competition_mode", False) == competition
+    assert os.environ["OPERATION_MODE"] == mode
+
+
+def test_the_variable_takes_neither_local_play_nor_downloads_to_a_scorecard(
+    server, monkeypatch, rulegym
+):
     monkeypatch.setenv("OPERATION_MODE", "competition")
-    with Scorecard() as card:
-        assert not card.results().get("competition_mode")
-    assert ArcAgi3Env().reset()[1]["levels_completed"] == 0
-    assert os.environ["OPERATION_MODE"] == "competition"
-    assert server.count("/scorecard/open") == 1
+    assert rulegym("games", "--download").status == 0
+    assert ArcAgi3Env("hall").reset()[1]["levels_completed"] == 0
+    assert server.count("/scorecard/open") == 0
+
+
+@pytest.fixture
+def competition(tmp_path, monkeypatch, clock):
+    """A server that imposes the mode on a client that has not asked for it."""
+    with serve(install_game(tmp_path), monkeypatch, competition=True) as server:
+        yield server
+
+
+def test_a_competition_allows_one_run_and_hides_the_scores_and_says_so(competition):
+    card = Scorecard()
+    env = ArcAgi3Env("corr", online=card)
+    np.testing.assert_equal(env.reset(), env.reset())
+    env.step(WALK)
+    for again in (env, ArcAgi3Env("corr", online=card)):
+        with pytest.raises(toolkit.CompetitionError, match="competition mode allows only one"):
+            again.reset()
+    with pytest.raises(toolkit.CompetitionError, match=r"hides its scores.*close\(\)"):
+        card.results()
+    with pytest.raises(toolkit.CompetitionError, match="cannot open multiple scorecards"):
+        Scorecard()
+    assert env.step(WALK)[1] == 1
+    assert card.close()["total_levels_completed"] == 1
+
+
+def test_a_competition_run_goes_on_from_its_level_after_a_failure(competition):
+    with ArcAgi3Env("corr", online=True) as env:
+        env.reset()
+        env.step(WALK), env.step(WALK)
+        competition.refusals[WALK_PATH] = [500]
+        with pytest.raises(toolkit.ApiError):
+            env.step(WALK)
+        assert env.reset()[1]["levels_completed"] == 1
+        assert sum(env.step(WALK)[1] for _ in range(4)) == 2
+
+
+def test_a_player_is_scored_in_a_competition(competition, rulegym, tmp_path):
+    source = tmp_path / "corr" / "0001" / "corr.py"
+    source.write_text(source.read_text().replace("[1, 2, 4, 6]", "[4]"))
+    outcome = rulegym("eval", "agent", "--online", "--agent", "random", "--json", "a.json")
+    assert outcome.status == 0, outcome.err
+    assert json.loads((tmp_path / "a.json").read_text())["summary"]["levels"] == 3
+
+
+NO_BOARD = [{"error": "SERVER_ERROR"}, {"frame": [], "state": "GAME_OVER"}, {"frame": [[[1]]]}]
+
+
+@pytest.mark.parametrize("answer", NO_BOARD)
+def test_a_reply_with_no_board_leaves_the_state_unknown_until_a_reset(env, server, answer):
+    for path, fail in ((WALK_PATH, lambda: env.step(WALK)), ("/api/cmd/RESET", env.reset)):
+        server.answers[path] = [answer]
+        with pytest.raises(toolkit.ApiError, match=r"corr-0001, but it drew (no|a) frame"):
+            fail()
+        for action in (WALK, UNOFFERED):
+            with pytest.raises(toolkit.ApiError, match=r"unknown.*Call reset"):
+                env.step(action)
+        env.reset()
+        assert [env.step(WALK)[1] for _ in range(2)] == [0, 1]
+
+
+def test_a_reply_with_no_scorecard_is_named(server):
+    server.answers["/api/scorecard/open"] = [{}]
+    with pytest.raises(toolkit.ApiError, match="its reply has no 'card_id'"):
+        Scorecard()
+
+
+@pytest.fixture
+def versions(tmp_path, monkeypatch, clock):
+    """Two versions of one game, whose backgrounds are their numbers."""
+    for number in (1, 2):
+        source = CORRIDOR_SOURCE.replace("background=0", f"background={number}")
+        install_game(tmp_path / "served", f"corr-{number}", source)
+    with serve(tmp_path / "served", monkeypatch) as server:
+        yield server
+
+
+def test_each_version_is_played_and_downloaded_as_itself(versions, rulegym):
+    assert rulegym("games", "--download", "--games-dir", "got").status == 0
+    for number in (1, 2):
+        for place in ({"online": True}, {"games_dir": "got"}):
+            with ArcAgi3Env(f"corr-{number}", **place) as env:
+                assert (env.reset()[0][63, 63], env.game_id) == (number, f"corr-{number}")
+    with ArcAgi3Env("corr", online=True) as env:
+        assert env.game_id == f"corr-{env.reset()[0][63, 63]}"
+
+
+def test_a_version_that_the_server_will_not_give_is_refused_before_any_run(versions):
+    for name in ("corr", "corr-2"):
+        versions.answers[f"/api/games/{name}"] = [{"game_id": "corr-1"}]
+    with pytest.raises(toolkit.ApiError, match="gives corr-1 when asked for corr-2"):
+        ArcAgi3Env("corr-2", online=True).reset()
+    assert versions.count("/RESET") == 0
+
+
+def test_the_option_game_plays_on_the_same_scorecard(env, server):
+    env.reset(options={"game": "hall"})
+    assert env.game_id == "hall-0002"
+    env.close()
+    assert server.count("/scorecard/open") == server.count("/scorecard/close") == 1
 
 
 def test_importing_the_toolkit_takes_nothing_from_env_files_and_prints_nothing(tmp_path):

@@ -6,12 +6,13 @@ import lzma
 import gymnasium
 import numpy as np
 import pytest
-from arc3_fixtures import LOSE, UNOFFERED, WALK, board, install_game
+from arc3_fixtures import CORRIDOR_SOURCE, LOSE, UNOFFERED, WALK, board, install_game
 from arcengine import GameAction
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rulegym.envs.arc3.actions import encode
+from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.arc3.recorder import Record
 from rulegym.envs.arc3.recordings import CutShortWarning, find_recordings, read_recording
 from rulegym.envs.arc3.steps import GameState
@@ -40,10 +41,10 @@ def read(folder, content, suffix=".jsonl"):
     return list(read_recording(path))
 
 
-def toolkit_recording(folder, x, **options):
+def toolkit_recording(folder, x, source=CORRIDOR_SOURCE, **options):
     toolkit = import_toolkit()
     info = toolkit.EnvironmentInfo(game_id="corr-0001")
-    info.local_dir = str(install_game(folder / "games") / "corr" / "0001")
+    info.local_dir = str(install_game(folder / "games", source=source) / "corr" / "0001")
     silent = logging.Logger("toolkit", logging.CRITICAL)
     game = toolkit.LocalEnvironmentWrapper(
         info, silent, "card", save_recording=True, recordings_dir=str(folder), **options
@@ -107,8 +108,7 @@ def test_a_compressed_file_cut_short_gives_its_whole_lines(tmp_path, suffix):
     [
         ([], "line 1: the file ends with no frames"),
         ([line(0), line(0)], "line 2: the file ends with no real actions"),
-        ([line(0), line(1, frame=[board((16, 0, 0, 1, 1)).tolist()])], "line 2: .* colour 16"),
-        ([line(0, frame=[[[-1] * 64] * 64])], "line 1: .* colour -1"),
+        ([line(0, frame=[[["red"] * 64] * 64])], "line 1: data.frame.0.0.0: .* integer"),
         ([line(0, frame=[[[1] * 64] * 63])], "line 1: a frame is not 64 by 64"),
         ([line(0), line(6, {"x": 1})], "line 2: the click has no whole numbers"),
         ([line(0), line(9)], "line 2: ARC action numbers run from 0 to 7"),
@@ -178,6 +178,47 @@ def test_the_wrapper_records_what_reached_the_game(tmp_path, suffix):
             env.step(action)
     steps = read_recording(tmp_path / f"life{suffix}")
     assert [step.action[0] for step in steps] == [0, WALK, LOSE, 0]
+
+
+@pytest.mark.parametrize("actions", [(), (UNOFFERED,), (0, 0)])
+def test_a_recording_of_resets_alone_opens(tmp_path, actions):
+    with Record(corridor(tmp_path), tmp_path / "life.jsonl") as env:
+        env.reset()
+        for action in actions:
+            env.step(action)
+    steps = read_recording(tmp_path / "life.jsonl")
+    assert [step.action for step in steps] == [(0, 0, 0)] * (1 + actions.count(0))
+
+
+@pytest.mark.parametrize("pixel", [-1, -128, 16, 127])
+def test_the_toolkits_pixels_outside_the_colours_are_read_as_they_are_played(tmp_path, pixel):
+    source = (
+        CORRIDOR_SOURCE
+        + f"""
+
+class Hole:
+    def render_interface(self, frame):
+        frame[63, 63] = {pixel}
+        return frame
+
+
+def Camera(background, plain=Camera):
+    camera = plain(background=background)
+    camera._interfaces = [Hole()]
+    return camera
+"""
+    )
+    first, *_ = read_recording(toolkit_recording(tmp_path, 5, source))
+    frame, _ = ArcAgi3Env(games_dir=tmp_path / "games").reset(seed=0)
+    assert np.array_equal(first.frame, frame)
+    assert frame[63, 63] == 5
+
+
+@given(st.integers(-2, 17) | st.integers(-(2**70), 2**70))
+def test_a_pixel_is_its_colour_or_else_black(tmp_path_factory, pixel):
+    text = line("RESET", frame=[[[pixel] + [3] * 63] * 64])
+    (step,) = read(tmp_path_factory.mktemp("pixel"), text)
+    assert step.frame[0, :2].tolist() == [pixel if 0 <= pixel < 16 else 5, 3]
 
 
 def test_the_wrapper_replaces_no_file(tmp_path):
