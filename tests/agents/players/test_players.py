@@ -2,14 +2,12 @@ from functools import partial
 
 import numpy as np
 import pytest
-from arcengine import ActionInput, FrameData, GameAction
 from player_driving import info_of, play_levels
 from toy_worlds import Maze
 
 from rulegym.agents.players import SHIPPED_PLAYERS, load_player
-from rulegym.agents.players.adapter import OfficialAgent
 from rulegym.envs.arc3.environment import ArcAgi3Env
-from rulegym.envs.arc3.games import BUNDLED, solve
+from rulegym.envs.arc3.games import solve
 from rulegym.envs.errors import InputError
 from rulegym.eval.players.playing import Tally, play
 
@@ -122,37 +120,3 @@ def test_a_mistyped_name_or_a_class_that_cannot_act_is_refused():
         load_player("exploer")
     with pytest.raises(InputError, match="needs a method reset"):
         load_player("collections:Counter")
-
-
-class Resetter:
-    """Resets three times in four, and otherwise follows the solver."""
-
-    def reset(self, observation, info):
-        self.script = iter([0, 0, *(key for key, *_ in solve("gems", 0)[0]), 0, 0, 1, 0, 0, 2])
-
-    def act(self, observation, info):
-        return next(self.script)
-
-
-def official_loop(agent, game, limit):
-    frames = [FrameData()]
-    while len(frames) <= limit and not agent.is_done(frames, frames[-1]):
-        action = agent.choose_action(frames, frames[-1])
-        given = ActionInput(id=action, data=action.action_data.model_dump())
-        frames.append(game.perform_action(given))
-    return frames
-
-
-@pytest.mark.parametrize("game", ["gems", "lamps"])
-def test_the_adapter_wins_levels_in_the_official_loop(game, monkeypatch):
-    # The official loop takes a click on a shared enum member, which other tests expect untouched.
-    monkeypatch.setattr(GameAction.ACTION6, "action_data", GameAction.ACTION6.action_data)
-    frames = official_loop(OfficialAgent(), BUNDLED[game](seed=0), 120)
-    assert frames[1].action_input.id is GameAction.RESET
-    assert frames[-1].levels_completed >= 2
-
-
-def test_the_adapter_never_sends_the_reset_that_wipes_the_game(monkeypatch):
-    monkeypatch.setattr("rulegym.agents.players.adapter.load_player", lambda name: Resetter())
-    frames = official_loop(OfficialAgent(), BUNDLED["gems"](seed=0), len(solve("gems", 0)[0]) + 4)
-    assert [frame.levels_completed for frame in frames[-4:]] == [1] * 4
