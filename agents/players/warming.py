@@ -21,8 +21,9 @@ def warm_up(name: str) -> None:
 
     A user's own player is left alone, since its moves may cost money or be recorded.
     """
+    bare_name = name.partition("(")[0].strip()
     with _lock:
-        if name in SHIPPED_PLAYERS and name not in _warm:
+        if bare_name in SHIPPED_PLAYERS and name not in _warm:
             _play_bundled_games(name)
             _warm.add(name)
 

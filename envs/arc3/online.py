@@ -34,7 +34,7 @@ class Scorecard:
     ) -> None:
         if competition is None:
             competition = os.environ.get("OPERATION_MODE", "").strip().lower() == "competition"
-        self._competition = competition
+        self._competition = competition or None
         self._begun: set[str] = set()
         self.toolkit = Toolkit(competition=competition)
         self.id = self.toolkit.call(
@@ -48,10 +48,10 @@ class Scorecard:
 
     def in_competition(self) -> bool:
         """Whether that mode was asked for, or the server imposes it, which only a refusal shows."""
-        if not self._competition:
+        if self._competition is None:
             with suppress(ApiError):
                 self._competition = bool(self.results().get("competition_mode"))
-        return self._competition
+        return bool(self._competition)
 
     def begin(self, game_id: str) -> "EnvironmentWrapper":
         """Begin a run of a game."""

@@ -32,7 +32,7 @@ def _action_number(name: Any) -> Any:
 
 class _ActionInput(BaseModel):
     id: Annotated[int, BeforeValidator(_action_number)] = 0
-    given_id: Any = Field(0, validation_alias="id")
+    given_id: Any = Field(default=0, validation_alias="id")
     data: dict[str, Any] | None = None
 
 
