@@ -1,13 +1,28 @@
-"""Atomic writes, and JSON documents that carry their format and its version."""
+"""Atomic writes, readers of JSON and TOML, and JSON documents with a format and a version."""
 
+import glob
+import hashlib
 import json
+import re
 import secrets
+import tomllib
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from .errors import InputError
+
+LONGEST_NAME = 120
+MOST_DEPTH = 64
+"""Of tables and lists within each other, in settings and documents."""
+_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*[\w"'-]+[ \t]*){{{MOST_DEPTH}}}""")
+
+
+def safe_name(name: str) -> str:
+    """A name that suits a file. One that had to be changed ends in a digest of itself."""
+    safe = re.sub(r"[^\w=.+-]+", "-", name, flags=re.ASCII)[:LONGEST_NAME].strip(".-")
+    return name if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
 @contextmanager
@@ -22,9 +37,9 @@ def atomic_path(path: Path) -> Generator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def clear_scratch(folder: Path, name: str = "*") -> None:
-    """Delete the scratch files for `name` that a killed process has left in `folder`."""
-    for scratch in folder.glob(f".{'[0-9a-f]' * 8}-{name}"):
+def clear_scratch(folder: Path, name: str | None = None) -> None:
+    """Delete the scratch files that a killed process left in `folder`: all, or those for `name`."""
+    for scratch in folder.glob(f".{'[0-9a-f]' * 8}-{glob.escape(name) if name else '*'}"):
         if scratch.is_file():
             scratch.unlink(missing_ok=True)
 
@@ -51,8 +66,36 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise too_deep(path) from None
+    except ValueError as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from error
+
+
+def parse_toml(text: str, source: Path | str) -> dict[str, Any]:
+    """`tomllib.loads`, which here refuses deep nesting with an `InputError` that names `source`."""
+    if _DEEP_KEY.search(text):  # The parser's time grows with the square of a key's parts.
+        raise too_deep(source)
+    try:
+        return shallow(tomllib.loads(text), source)
+    except RecursionError:
+        raise too_deep(source) from None
+
+
+def shallow[T](value: T, source: Path | str) -> T:
+    """`value`, unless it is nested so deeply that code which recurses over it might overflow."""
+    level: list[Any] = [value]
+    for _ in range(MOST_DEPTH + 1):
+        inner = (
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
+        )
+        if not (level := [item for items in inner for item in items]):
+            return value
+    raise too_deep(source)
+
+
+def too_deep(source: Path | str) -> InputError:
+    return InputError(f"{source} is nested more than {MOST_DEPTH} deep, which is the limit.")
 
 
 def write_document(path: Path, kind: str, version: int, body: Mapping[str, Any]) -> None:
@@ -63,7 +106,7 @@ def write_document(path: Path, kind: str, version: int, body: Mapping[str, Any])
 
 def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
     """Read what `write_document` wrote, refusing other formats and versions past `version`."""
-    document = read_json(path)
+    document = shallow(read_json(path), path)
     if not isinstance(document, dict) or document.get("format") != f"rulegym.{kind}":
         raise InputError(f"{path} is not a RuleGym {kind} file.")
     found = document.get("version")

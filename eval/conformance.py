@@ -197,7 +197,10 @@ def _build(agent: Agent, by_name: Callable[[str], Any], calls: Any, seat: str = 
         built = _ask(by_name, agent)
     else:
         _require(callable(agent), "Pass the class, not an instance: the commands build their own.")
-        _require(_takes(agent, 0), "It must be built with no arguments. Give each a default.")
+        _require(
+            _takes(agent, 0),
+            "A class is built with no arguments. Give defaults, or check 'mine:Name(size=3)'.",
+        )
         built = agent()
     built = getattr(built, seat, built)
     for call in calls:

@@ -5,6 +5,7 @@ where it was, however the new one ends.
 """
 
 import itertools
+import os
 import re
 import shutil
 from datetime import datetime
@@ -18,7 +19,8 @@ REPLACEMENT = "replacement"
 
 
 def is_run(folder: Path) -> bool:
-    return (folder / "run.json").is_file()
+    # Unlike Path.is_file, this takes a name of any length, such as a class with its arguments.
+    return os.path.isfile(folder / "run.json")  # noqa: PTH113
 
 
 def make_folder(kind: str, out: Path | None, overwrite: bool) -> Path:

@@ -33,7 +33,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from ..envs.errors import InputError, require_extra
-from ..envs.storage import clear_scratch, read_document, write_document, write_text
+from ..envs.storage import clear_scratch, read_document, shallow, write_document, write_text
 from .folders import LOCK, discard, is_run, make_folder, replace, replaced_by, stored
 from .settings import flatten
 from .tables import say
@@ -113,9 +113,10 @@ class Run:
         path = self.folder / "metrics.jsonl"
         lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
         try:
-            return [dict(json.loads(line)) for line in lines if line.strip()]
+            logged = [dict(json.loads(line)) for line in lines if line.strip()]
         except (ValueError, TypeError, RecursionError) as error:
             raise InputError(f"{path} has a line that is not a JSON object: {error}.") from error
+        return shallow(logged, path)
 
     def rewind(self, step: float) -> None:
         """Forget what was logged after `step`, on resuming from that step's checkpoint."""

@@ -3,11 +3,16 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..envs.errors import InputError, unknown_name
+from ..envs.storage import MOST_DEPTH, parse_toml, too_deep
+
+STEP_SECONDS = 30.0
+"""The time that a game's own code has for one action, which as a rule takes it milliseconds."""
+StepSeconds = Annotated[float, Field(gt=0, le=86_400)]
 
 
 class Settings(BaseModel):
@@ -27,7 +32,7 @@ def parse_settings[S: BaseModel](model: type[S], values: Mapping[str, Any]) -> S
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return parse_toml(path.read_text(encoding="utf-8-sig"), path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -52,6 +57,8 @@ def nest(values: Mapping[str, Any]) -> dict[str, Any]:
     nested: dict[str, Any] = {}
     for key, value in values.items():
         *path, last = key.split(".")
+        if len(path) >= MOST_DEPTH:
+            raise too_deep(f"The setting {path[0]}")
         table = nested
         for part in path:
             table = table.setdefault(part, {})

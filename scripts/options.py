@@ -10,7 +10,7 @@ def main(json: Json = None, out: Out = None, overwrite: Overwrite = False) -> No
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -33,6 +33,23 @@ Workers = Annotated[
     typer.Option("--workers", min=1, help="Processes to use. By default one for each core."),
 ]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="The seed of all randomness.")]
+Disguise = Annotated[
+    int | None,
+    typer.Option(
+        "--disguise",
+        min=0,
+        metavar="SEED",
+        help="Shuffle each game's colours and keys, and turn or mirror its board.",
+    ),
+]
+StepSeconds = Annotated[
+    float | None,
+    typer.Option(
+        "--step-seconds",
+        metavar="SECONDS",
+        help="End a game whose own code takes longer over one action. By default 30.",
+    ),
+]
 TensorBoard = Annotated[bool, typer.Option("--tensorboard", help="Also log to TensorBoard.")]
 
 
@@ -43,9 +60,21 @@ def check_json(path: Path | None, overwrite: bool) -> None:
     refuse_existing(path, overwrite or (path.is_file() and path.stat().st_size == 0))
 
 
+def given(**options: Any) -> dict[str, Any]:
+    """The options that are not left to their defaults."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def split_names(names: str | None) -> list[str]:
     """The names in an option such as `--games ls20,ft09`, each once."""
-    return list(dict.fromkeys((names or "").replace(",", " ").split()))
+    found = [""]
+    for character in names or "":
+        in_arguments = found[-1].count("(") > found[-1].count(")")
+        if (character == "," or character.isspace()) and not in_arguments:
+            found.append("")
+        else:
+            found[-1] += character
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def conclude(run: "Run", json: Path | None = None) -> None:

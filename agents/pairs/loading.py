@@ -1,5 +1,6 @@
 """Finds the pair, or the one seat, that a name stands for."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -75,7 +76,9 @@ def load_executor(name: Any, game: Game | None = None) -> Executor:
 
 
 def _is_class(name: str | Path) -> bool:
-    return ":" in str(name) and not Path(name).exists()
+    """Whether `name` is to be built. With its arguments it may be too long for `Path.exists`."""
+    named = ":" in str(name) or str(name).startswith(tuple(f"{key}(" for key in BUILT))
+    return named and not os.path.exists(name)  # noqa: PTH110
 
 
 def _load(name: Any) -> Any:

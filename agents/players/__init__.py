@@ -1,5 +1,6 @@
 """Players of ARC-AGI-3 games: what one must offer, and how one is found by name."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Protocol
@@ -38,7 +39,7 @@ def load_player(name: str, seed: int | None = None) -> Player:
 
     `seed` goes to the player's `seed` method, if it has one.
     """
-    if name not in SHIPPED_PLAYERS and Path(name).is_dir():
+    if name not in SHIPPED_PLAYERS and os.path.isdir(name):  # noqa: PTH112
         player = load("rulegym.agents.sb3.player:load_player")(Path(name))
     else:
         player = build("player", name, SHIPPED_PLAYERS)

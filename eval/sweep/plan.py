@@ -1,9 +1,7 @@
 """Read a sweep file, and list its jobs: every arm with every point of the grid."""
 
-import hashlib
 import json
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -13,11 +11,11 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from ...envs.errors import InputError
+from ...envs.storage import safe_name
 from ..settings import Settings, flatten, nest, parse_settings, read_toml
 from .commands import settings_for
 
 MOST_JOBS = 10_000
-LONGEST_NAME = 120
 
 
 class SweepFile(Settings):
@@ -84,10 +82,4 @@ def _check(grid: Mapping[str, Any], arms: Mapping[str, Mapping[str, Any]]) -> No
 
 def _name(arm: str, varied: Mapping[str, Any]) -> str:
     parts = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in varied.items()]
-    return _safe("_".join(map(_safe, [arm, *parts] if arm else parts))) or "job"
-
-
-def _safe(name: str) -> str:
-    """A name that suits a folder. One that had to be changed ends in a digest of itself."""
-    safe = re.sub(r"[^\w=.+-]+", "-", name, flags=re.ASCII)[:LONGEST_NAME].strip(".-")
-    return name if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+    return safe_name("_".join(map(safe_name, [arm, *parts] if arm else parts))) or "job"

@@ -10,7 +10,7 @@ import typer
 from ...envs.errors import InputError, unknown_name
 from ...eval.viewer.pace import SPEEDS
 from ...eval.viewer.show import show
-from ..options import Seed
+from ..options import Seed, given
 
 REFERENTIAL = "referential"
 
@@ -56,9 +56,9 @@ def main(
     ] = None,
 ) -> None:
     """Play a game, or watch an agent play it, in a window or in the terminal."""
-    shared = _given(agent=agent, speed=speed, seed=seed)
-    arc = _given(model=model, games_dir=games_dir, level=level, record=record, online=online)
-    referential = _given(seat=seat, partner=partner, library=library, split=split, tasks=tasks)
+    shared = given(agent=agent, speed=speed, seed=seed)
+    arc = given(model=model, games_dir=games_dir, level=level, record=record, online=online)
+    referential = given(seat=seat, partner=partner, library=library, split=split, tasks=tasks)
     if game and game != REFERENTIAL and _nearly_referential(game):
         raise unknown_name("game", game, [REFERENTIAL])
     if game == REFERENTIAL or (game is None and referential):
@@ -76,10 +76,6 @@ def main(
 def _nearly_referential(game: str) -> bool:
     near = difflib.get_close_matches(game.lower(), [REFERENTIAL], cutoff=0.8)
     return bool(near) and ":" not in game
-
-
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 def _refuse(options: dict[str, Any], owner: str) -> None:

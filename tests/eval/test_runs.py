@@ -149,3 +149,14 @@ def test_a_run_from_before_a_setting_goes_on_only_without_it():
     run = make_run(Path("a"), None, seed=1)
     assert changed_settings(run, Later(seed=1)) == []
     assert changed_settings(run, Later(seed=1, disguise=0)) == ["disguise"]
+
+
+@pytest.mark.parametrize("depth", [500, 100_000])
+@pytest.mark.parametrize("name", ["run.json", "results.json", "metrics.jsonl"])
+def test_a_runs_deeply_nested_file_is_refused_by_name(rulegym, name, depth):
+    path = make_run(Path("a"), {}).folder / name
+    head = path.read_text().replace("\n", "").removesuffix("}") or '{"step": 1'
+    path.write_text(head + ', "a": {' + '"a": {' * depth + "}" * (depth + 2) + "\n")
+    outcome = rulegym("report", "a")
+    assert outcome.status == 2
+    assert name in outcome.err
