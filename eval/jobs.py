@@ -16,7 +16,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -130,7 +130,8 @@ def _on_processes(jobs: Sequence[Job], workers: int) -> Generator[Outcome]:
             while waiting and len(running) < workers:
                 job = waiting.popleft()
                 pool = idle.pop() if idle else ProcessPoolExecutor(1, context, _serve, (lifeline,))
-                running[pool.submit(_attempt, job)] = job, pool
+                with _interrupts_held():
+                    running[pool.submit(_attempt, job)] = job, pool
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 job, pool = running.pop(future)
                 if future.exception() is None:
@@ -145,6 +146,19 @@ def _on_processes(jobs: Sequence[Job], workers: int) -> Generator[Outcome]:
         for _, pool in running.values():
             pool.shutdown()
         lifeline.close()
+
+
+@contextmanager
+def _interrupts_held() -> Generator[None]:
+    """A worker inherits this, so that Ctrl+C during its imports prints no traceback."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(lifeline: Any) -> None:

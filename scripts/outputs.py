@@ -83,6 +83,9 @@ def _inputs(options: Mapping[str, Any]) -> Iterator[Path]:
             # A condition is NAME=RUN,RUN with wildcards, and a change is KEY=VALUE.
             parts = re.sub("^[^=]*=", "", str(value)).split(",")
             found = [match for part in parts for match in glob.glob(part)]  # noqa: PTH207
+            if ":" in str(value):
+                module = str(value).partition(":")[0].removesuffix(".py")
+                found.append(f"{module.replace('.', '/')}.py")
             yield from (Path(text) for text in (value, *found) if os.path.exists(text))  # noqa: PTH110
 
 

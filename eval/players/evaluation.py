@@ -1,6 +1,5 @@
 """A player on a set of games, locally or through the online API."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Self
@@ -10,10 +9,11 @@ from pydantic import Field, model_validator
 from ...agents.players import load_player
 from ...envs.arc3.catalog import select_games
 from ...envs.arc3.environment import ArcAgi3Env
-from ...envs.storage import write_text
+from ...envs.storage import safe_name, write_text
 from ..jobs import Job, Outcome, run_jobs
+from ..parts import Parts
 from ..runs import Run
-from ..settings import Settings
+from ..settings import STEP_SECONDS, Settings, StepSeconds
 from .playing import play_game, play_local
 
 
@@ -25,6 +25,8 @@ class AgentSettings(Settings):
     games_dir: Path | None = None
     actions: int = Field(2000, ge=1)
     seed: int = Field(0, ge=0)
+    disguise: int | None = Field(None, ge=0)
+    step_seconds: StepSeconds = STEP_SECONDS
     record: bool = False
     online: bool = False
 
@@ -36,51 +38,67 @@ class AgentSettings(Settings):
 
 
 def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> dict[str, Any]:
-    """Play each game once with a new player. Each row is logged to the run as its game ends."""
+    """Play each game once with a new player. Games whose rows the run holds are not repeated."""
     load_player(settings.agent)
     recordings = run.folder / "recordings" if settings.record else None
-    rules = (settings.agent, settings.actions, settings.seed, recordings)
+    rules = (settings.agent, settings.actions, settings.seed, recordings, settings.disguise)
+    parts = Parts(run.folder / "games", "game-result")
     if settings.online:
-        return _evaluate_online(settings, run, rules)
+        return _evaluate_online(settings, run, parts, rules)
     games = select_games(settings.games, settings.games_dir)
-    jobs = [Job(game.id, play_local, (game, *rules)) for game in games]
+    jobs = [Job(game.id, play_local, (game, *rules, settings.step_seconds)) for game in games]
     rated = {game.id for game in games if game.baseline or game.origin == "bundled"}
-    return _gather(jobs, run_jobs(jobs, workers, "Playing"), run, rated)
+    names = [game.id for game in games]
+    rows = parts.saved(names)
+    for outcome in parts.complete(jobs, workers, "Playing"):
+        rows[outcome.name] = _note(outcome, run, outcome.name in rated)
+    return _results(names, rows)
 
 
-def _evaluate_online(settings: AgentSettings, run: Run, rules: tuple[Any, ...]) -> dict[str, Any]:
+def _evaluate_online(
+    settings: AgentSettings, run: Run, parts: Parts, rules: tuple[Any, ...]
+) -> dict[str, Any]:
+    """A stop closes the scorecard, so a run that goes on plays its other games on a new one."""
     from ...envs.arc3.online import Scorecard
 
-    with Scorecard() as card:
-        envs = [
-            ArcAgi3Env(name, animation=True, online=card) for name in settings.games or card.games()
-        ]
-        jobs = [Job(env.game_id, play_game, (env, *rules)) for env in envs]
-        # One process, because the scorecard's cookies and its rate limit are shared.
-        results = _gather(jobs, run_jobs(jobs, 1, "Playing"), run, {job.name for job in jobs})
-        final = card.close()
-    # The server keeps the human figures to itself, and is the judge.
-    for game in final.get("environments", ()):
-        if game["id"] in results["games"]:
-            results["games"][game["id"]]["score"] = game["score"]
-    results["summary"] = _summarise(list(results["games"].values()))
-    return results | {"scorecard": {"id": card.id, "score": final.get("score")}}
+    card, played = Scorecard(), {}
+    try:
+        with card:
+            asked = settings.games or card.games()
+            envs = {
+                e.game_id: e for e in (ArcAgi3Env(n, animation=True, online=card) for n in asked)
+            }
+            earlier = parts.saved(list(envs))
+            jobs = [Job(n, play_game, (env, *rules)) for n, env in envs.items() if n not in earlier]
+            # One process, because the scorecard's cookies and its rate limit are shared.
+            for outcome in run_jobs(jobs, 1, "Playing"):
+                played[outcome.name] = _note(outcome, run, rated=True) | {"scorecard": card.id}
+    finally:
+        # The server keeps the human figures to itself, and is the judge.
+        for game in card.close().get("environments", ()) if played else ():
+            if row := played.get(game["id"]):
+                row["score"] = game["score"]
+                if "error" not in row:
+                    parts.save(game["id"], row)
+    cards = sorted({row["scorecard"] for row in earlier.values()})
+    scorecard = {"id": card.id, "score": card.close().get("score"), "earlier": cards}
+    return _results(list(envs), earlier | played) | {"scorecard": scorecard}
 
 
-def _gather(
-    jobs: list[Job], outcomes: Iterable[Outcome], run: Run, rated: set[str]
-) -> dict[str, Any]:
-    """The results. A game in `rated` that could not be played scores 0, as in the competition."""
-    rows, failures = {}, {}
-    for outcome in outcomes:
-        unplayed = {"levels": 0, "score": 0.0 if outcome.name in rated else None, "actions": 0}
-        row = rows[outcome.name] = outcome.result or unplayed
-        if error := row.pop("error", outcome.error):
-            failures[outcome.name] = error
-        if details := row.pop("details", outcome.details):
-            write_text(run.folder / "errors" / f"{outcome.name.replace(':', '-')}.txt", details)
-        run.log({"game": outcome.name, **row})
-    games = {job.name: rows[job.name] for job in jobs}
+def _note(outcome: Outcome, run: Run, rated: bool) -> dict[str, Any]:
+    """Log a game's row. A rated game that could not be played scores 0, as in the competition."""
+    unplayed = {"levels": 0, "score": 0.0 if rated else None, "actions": 0, "error": outcome.error}
+    row = outcome.result or unplayed
+    if details := row.pop("details", outcome.details):
+        name = safe_name(outcome.name.replace(":", "-"))
+        write_text(run.folder / "errors" / f"{name}.txt", details)
+    run.log({"game": outcome.name, **row})
+    return row
+
+
+def _results(names: list[str], rows: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    games = {name: rows[name] for name in names}
+    failures = {name: row.pop("error") for name, row in games.items() if "error" in row}
     return {"summary": _summarise(list(games.values())), "games": games, "failures": failures}
 
 

@@ -14,6 +14,10 @@ from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.games import solve
 from ...envs.arc3.recorder import Record
 from ...envs.errors import InputError
+from ...envs.storage import safe_name
+from ...envs.wrappers.disguise import Disguise
+from ..isolation import IsolatedEnv
+from ..settings import STEP_SECONDS
 from .score import game_score
 
 CURVE_POINTS = 100
@@ -49,12 +53,20 @@ def play(
 
 
 def play_local(
-    game: Game, agent: str, actions: int, seed: int, recordings: Path | None
+    game: Game,
+    agent: str,
+    actions: int,
+    seed: int,
+    recordings: Path | None,
+    disguise: int | None = None,
+    step_seconds: float = STEP_SECONDS,
 ) -> dict[str, Any]:
     """A row of results. A bundled game is scored against its shortest solutions."""
     solutions = solve(game.id, seed) if game.origin == "bundled" else []
-    env = ArcAgi3Env(game, animation=True)
-    return play_game(env, agent, actions, seed, recordings, tuple(map(len, solutions)))
+    with IsolatedEnv(game, step_seconds, animation=True) as env:
+        return play_game(
+            env, agent, actions, seed, recordings, disguise, tuple(map(len, solutions))
+        )
 
 
 def play_game(
@@ -63,12 +75,17 @@ def play_game(
     actions: int,
     seed: int,
     recordings: Path | None,
+    disguise: int | None = None,
     shortest: tuple[int, ...] = (),
 ) -> dict[str, Any]:
     """A row of results. If the run breaks off, what was won stands, beside an `error`."""
     player, tally, fault = load_player(agent, seed), Tally(), {}
-    name = env.game_id.replace(":", "-")
-    with Record(env, recordings / f"{name}.jsonl.gz") if recordings else env as played:
+    played: gymnasium.Env[Any, Any] = env
+    if recordings:
+        path = recordings / f"{safe_name(env.game_id.replace(':', '-'))}.jsonl.gz"
+        path.unlink(missing_ok=True)  # That of a game which a stop cut short.
+        played = Record(played, path)
+    with played if disguise is None else Disguise(played, disguise) as played:
         try:
             play(played, player, actions, seed, tally)
         except InputError as error:
@@ -77,8 +94,8 @@ def play_game(
             fault = {"error": str(error)}
         except Exception as error:
             fault = {"error": f"{type(error).__name__}: {error}", "details": traceback.format_exc()}
-        baseline = shortest or env.human_actions
-        return _row(tally, env.last_step.win_levels, baseline) | fault
+    baseline = shortest or env.human_actions
+    return _row(tally, env.last_step.win_levels, baseline) | fault
 
 
 def _row(tally: Tally, win_levels: int, baseline: tuple[int, ...] | None) -> dict[str, Any]:

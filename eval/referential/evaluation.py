@@ -12,7 +12,8 @@ from ...agents.pairs import Game, Pair, Partners, load_executor, load_pair, load
 from ...envs.errors import InputError
 from ...envs.referential import Source, load_source
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
-from ..jobs import Job, run_jobs
+from ..jobs import Job
+from ..parts import Parts
 from ..runs import Run, is_run
 from ..settings import Settings, flatten
 from .interactions import interact
@@ -67,12 +68,13 @@ def set_up(settings: ReferentialSettings) -> Match:
 
 
 def evaluate(settings: ReferentialSettings, run: Run, workers: int | None = None) -> dict[str, Any]:
-    """Score each split as a job of its own, and log it as it ends."""
+    """Score each split as a job of its own, and save it as it ends. None is scored twice."""
     source = set_up(settings).source
     splits = _splits_to_score(source, settings.splits)
     jobs = [Job(split, _score_job, (settings, split)) for split in splits]
-    rows, failures = {}, {}
-    for outcome in run_jobs(jobs, 1 if len(jobs) == 1 else workers, "Scoring splits"):
+    parts = Parts(run.folder / "splits", "split-result")
+    rows, failures = parts.saved(splits), {}
+    for outcome in parts.complete(jobs, 1 if len(jobs) == 1 else workers, "Scoring splits"):
         if outcome.error is not None:
             failures[outcome.name] = outcome.error
             continue

@@ -6,9 +6,11 @@ current folder with the threads of a Dask worker, or with the job before it.
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from .commands import perform, settings_for
 
 REPORTED = 2
 """The exit status of a job whose log ends with its error."""
+TIDYING_SECONDS = 5
 
 
 def is_done(folder: Path) -> bool:
@@ -32,23 +35,19 @@ def launch(command: str, values: dict[str, Any], folder: Path, home: Path) -> No
     if not (folder.parent.is_dir() and home.is_dir()):
         raise InputError(f"This worker cannot see {folder.parent}: it needs a shared file system.")
     log = _beside(folder, "log")
-    # A job of a sweep that was killed may still be running on a cluster.
-    with FileLock(_beside(folder, "lock")):
-        if is_done(folder):
-            return
-        order = json.dumps([command, values, str(folder)], default=str)
-        with (
-            log.open("ab") as output,
-            subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, order],
-                cwd=home,
-                env=os.environ | {"OMP_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8"},
-                stdin=subprocess.PIPE,
-                stdout=output,
-                stderr=output,
-            ) as process,
-        ):
-            status = process.wait()
+    order = json.dumps([command, values, str(folder)], default=str)
+    with (
+        log.open("ab") as output,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, order],
+            cwd=home,
+            env=os.environ | {"OMP_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8"},
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+        ) as process,
+    ):
+        status = process.wait()
     if status == REPORTED:
         raise InputError(log.read_text("utf-8", "replace").splitlines()[-1])
     if not is_done(folder):
@@ -61,21 +60,38 @@ def _beside(folder: Path, suffix: str) -> Path:
 
 def _work(command: str, values: dict[str, Any], folder: str) -> None:
     settings = settings_for(command, values)
-    with start_run(command, settings, Path(folder), resume=True) as run:
-        (run.folder / "results.json").unlink(missing_ok=True)  # That of a try that failed.
-        run.finish(perform(command, settings, run))
+    # A job of a sweep that was killed may still be running on a cluster.
+    with FileLock(_beside(Path(folder), "lock")):
+        if is_done(Path(folder)):
+            return
+        with start_run(command, settings, Path(folder), resume=True) as run:
+            (run.folder / "results.json").unlink(missing_ok=True)  # That of a try that failed.
+            run.finish(perform(command, settings, run))
     if failures := run.results().get("failures"):
         raise InputError("; ".join(f"{name}: {error}" for name, error in failures.items()))
 
 
 def _exit_with_launcher() -> None:
     os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(TIDYING_SECONDS)
     os._exit(1)
 
 
+def _stop(*_: Any) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def _main(order: str) -> None:
+    """A job that loses its launcher stops as after Ctrl+C, and so leaves its run tidy."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, _stop)
     threading.Thread(target=_exit_with_launcher, daemon=True).start()
-    [outcome] = run_jobs([Job("job", _work, tuple(json.loads(order)))], workers=1)
+    try:
+        [outcome] = run_jobs([Job("job", _work, tuple(json.loads(order)))], workers=1)
+    except KeyboardInterrupt:
+        sys.exit("Stopped.")
     if outcome.error is not None:
         sys.stdout.flush()
         print(outcome.details, " ".join(outcome.error.split()), sep="\n", file=sys.stderr)

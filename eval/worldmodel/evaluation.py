@@ -4,7 +4,6 @@ import warnings
 from collections import Counter
 from pathlib import Path
 from typing import Any, Self
-from urllib.parse import quote
 
 from pydantic import Field, model_validator
 
@@ -13,16 +12,17 @@ from ...envs.arc3.actions import describe
 from ...envs.arc3.catalog import select_games
 from ...envs.arc3.recordings import CutShortWarning
 from ...envs.errors import InputError
-from ...envs.storage import read_document, write_document, write_text
-from ..jobs import Job, run_jobs
+from ...envs.storage import write_text
+from ..isolation import StalledError
+from ..jobs import Job
+from ..parts import Parts
 from ..runs import Run, is_number, jsonable
-from ..settings import Settings
-from .lives import LIFE_ACTIONS, events
+from ..settings import STEP_SECONDS, Settings, StepSeconds
+from .lives import LIFE_ACTIONS, Transition, events
 from .metrics import mean
 from .scoring import REPLAY_INTERVAL, Scorer
-from .sources import Life, RandomLife, recorded_lives
+from .sources import Life, RandomLife, RecordedLife, recorded_lives, shown_steps
 
-LIFE_FORMAT = ("life-result", 1)
 SAMPLES_KEPT = 3
 
 
@@ -36,6 +36,8 @@ class WorldModelSettings(Settings):
     actions: int | None = Field(default=None, ge=1)
     level: int = Field(default=0, ge=0)
     seed: int = Field(default=0, ge=0)
+    disguise: int | None = Field(default=None, ge=0)
+    step_seconds: StepSeconds = STEP_SECONDS
     audit: bool = False
     replay_every: int = Field(default=REPLAY_INTERVAL, ge=0)
 
@@ -52,28 +54,26 @@ def evaluate(settings: WorldModelSettings, run: Run, workers: int | None = None)
     """Score a fresh model on each life. Lives whose results the run holds are not repeated."""
     lives = _lives(settings)
     load_model(settings.model)
-    replay_every = 1 if settings.audit else settings.replay_every
-    stems = {name: run.folder.resolve() / "games" / quote(name, safe="#") for name in lives}
-    jobs = [
-        Job(name, _score, (settings.model, life, replay_every, stems[name]))
-        for name, life in lives.items()
-        if not _file(stems[name], ".json").exists()
-    ]
-    failures = {}
-    for outcome in run_jobs(jobs, workers, "Learning"):
+    parts = Parts(run.folder.resolve() / "games", "life-result")
+    for name, result in parts.saved(list(lives)).items():
+        # A recording that is added between two legs can take over the name of another.
+        if result.get("recording") not in (None, _recording(lives[name])):
+            parts.path(name).unlink()
+    jobs = [Job(name, _score, (settings, life, parts, name)) for name, life in lives.items()]
+    scored, failures = parts.saved(list(lives)), {}
+    for outcome in parts.complete(jobs, workers, "Learning"):
+        name = outcome.name
         if outcome.error is None:
-            write_document(_file(stems[outcome.name], ".json"), *LIFE_FORMAT, outcome.result)
-            run.log({"game": outcome.name, **_numbers(outcome.result["metrics"])})
+            scored[name] = outcome.result
+            run.log({"game": name, **_numbers(outcome.result["metrics"])})
+            if "error" in outcome.result:
+                failures[name] = outcome.result["error"]
         elif outcome.details:
-            write_text(traceback := _file(stems[outcome.name], ".error.txt"), outcome.details)
-            failures[outcome.name] = f"{outcome.error} (details in {traceback})"
+            write_text(traceback := parts.path(name, ".error.txt"), outcome.details)
+            failures[name] = f"{outcome.error} (details in the run's games/{traceback.name})"
         else:
-            failures[outcome.name] = outcome.error
-    saved = {
-        name: read_document(_file(stem, ".json"), *LIFE_FORMAT)
-        for name, stem in stems.items()
-        if name not in failures
-    }
+            failures[name] = outcome.error
+    saved = {name: scored[name] for name in lives if name in scored}
     games = {name: life["metrics"] for name, life in saved.items()}
     samples = [life["sample"] | {"title": name} for name, life in saved.items() if life["sample"]]
     return {
@@ -111,29 +111,43 @@ def summarise(games: list[dict[str, Any]]) -> dict[str, float | None]:
 def _lives(settings: WorldModelSettings) -> dict[str, Life]:
     if settings.recordings:
         return recorded_lives(settings.recordings, settings.actions)
+    actions = settings.actions or LIFE_ACTIONS
     return {
-        game.id: RandomLife(game, settings.actions or LIFE_ACTIONS, settings.seed, settings.level)
+        game.id: RandomLife(game, actions, settings.seed, settings.level, settings.step_seconds)
         for game in select_games(settings.games, settings.games_dir)
     }
 
 
-def _score(model_name: str, life: Life, replay_every: int, stem: Path) -> dict[str, Any]:
+def _recording(life: Life) -> str | None:
+    return str(life.path) if isinstance(life, RecordedLife) else None
+
+
+def _score(settings: WorldModelSettings, life: Life, parts: Parts, name: str) -> dict[str, Any]:
+    """A life's result. One that stalls is scored as far as it got, beside an `error`."""
+    seen, fault = [], {}
     # The whole life is read first, so that a bad file is refused before any learning.
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", CutShortWarning)
-        seen = list(events(life.steps()))
-    model = load_model(model_name)
-    scorer = Scorer(model, replay_every)
+        try:
+            for event in events(shown_steps(life, settings.disguise)):
+                seen.append(event)
+        except StalledError as error:
+            if not any(isinstance(event, Transition) for event in seen):
+                raise
+            fault = {"error": str(error)}
+    model = load_model(settings.model)
+    scorer = Scorer(model, 1 if settings.audit else settings.replay_every)
     for event in seen:
         scorer.see(event)
     metrics = scorer.results()
     if metrics["laws"]:
-        write_text(_file(stem, ".laws.txt"), "\n".join(metrics["laws"]) + "\n")
+        write_text(parts.path(name, ".laws.txt"), "\n".join(metrics["laws"]) + "\n")
     if save := getattr(getattr(model, "theory", None), "save", None):
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        save(_file(stem, ".theory.json"))
+        parts.folder.mkdir(parents=True, exist_ok=True)
+        save(parts.path(name, ".theory.json"))
     notes = [str(note.message) for note in caught if note.category is CutShortWarning]
-    return jsonable({"metrics": metrics, "sample": _sample(scorer), "notes": notes})
+    result = {"metrics": metrics, "sample": _sample(scorer), "notes": notes}
+    return jsonable(result | {"recording": _recording(life)} | fault)
 
 
 def _sample(scorer: Scorer) -> dict[str, Any] | None:
@@ -155,7 +169,3 @@ def _numbers(metrics: dict[str, Any]) -> dict[str, Any]:
         for key, value in metrics.items()
         if key != "misses" and (value is None or is_number(value))
     }
-
-
-def _file(stem: Path, suffix: str) -> Path:
-    return stem.with_name(stem.name + suffix)

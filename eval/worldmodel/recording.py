@@ -1,10 +1,11 @@
 """`rulegym record`: write a random life of each game as a recording."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
+
+from pydantic import Field
 
 from ...envs.arc3.catalog import select_games
 from ...envs.arc3.environment import ArcAgi3Env
@@ -12,52 +13,64 @@ from ...envs.arc3.recorder import RecordingWriter
 from ...envs.arc3.recordings import SUFFIXES
 from ...envs.arc3.steps import Step
 from ...envs.errors import InputError
-from ...envs.storage import atomic_path, refuse_existing
+from ...envs.storage import (
+    atomic_path,
+    clear_scratch,
+    read_document,
+    refuse_existing,
+    safe_name,
+    write_document,
+)
+from ..isolation import StalledError
 from ..jobs import Job, Outcome, run_jobs
+from ..settings import STEP_SECONDS, Settings, StepSeconds
 from .lives import random_life
 from .sources import RandomLife
 
+PROGRESS_FORMAT = ("recording-progress", 1)
 
-@dataclass(frozen=True)
-class RecordingPlan:
+
+class RecordingPlan(Settings):
+    """The options of `rulegym record`."""
+
     out: Path
     """A folder, or the file of a single game."""
-    actions: int
-    level: int
-    seed: int
+    actions: int = Field(ge=1)
+    level: int = Field(ge=0)
+    seed: int = Field(ge=0)
     overwrite: bool
+    step_seconds: StepSeconds = STEP_SECONDS
 
     def paths(self, game_ids: Sequence[str]) -> list[Path]:
-        """Each game's file, all of them checked before any game is played."""
+        """Each game's file."""
         if self.out.name.lower().endswith(SUFFIXES):
             if len(game_ids) > 1:
                 raise InputError(f"{self.out} can hold one game. Name a game, or a folder.")
-            paths = [self.out]
-        elif self.out.is_file() or self.out.suffix.lower() in (".json", ".gz", ".xz"):
+            return [self.out]
+        if self.out.is_file() or self.out.suffix.lower() in (".json", ".gz", ".xz"):
             raise InputError(f"--out is a folder, or a file that ends in {' or '.join(SUFFIXES)}.")
-        else:
-            ending = f".level{self.level}.seed{self.seed}.jsonl.xz"
-            paths = [self.out / (re.sub(r"[^\w.-]", "_", name) + ending) for name in game_ids]
-        for path in paths:
-            refuse_existing(path, self.overwrite)
-        return paths
+        stems = (safe_name(n) if "(" in n else re.sub(r"[^\w.-]", "_", n) for n in game_ids)
+        return [self.out / f"{stem}.level{self.level}.seed{self.seed}.jsonl.xz" for stem in stems]
 
 
 def record_local(
     plan: RecordingPlan, names: Sequence[str], games_dir: Path | None, workers: int | None
-) -> Iterator[Outcome]:
+) -> Generator[Outcome]:
     """Yield each game's outcome, whose result is its file."""
     games = select_games(names, games_dir)
-    jobs = [
-        Job(game.id, _record_local, (RandomLife(game, plan.actions, plan.seed, plan.level), path))
-        for game, path in zip(games, plan.paths([game.id for game in games]), strict=True)
-    ]
-    yield from run_jobs(jobs, workers, "Recording")
+    lives = (
+        RandomLife(game, plan.actions, plan.seed, plan.level, plan.step_seconds) for game in games
+    )
+    jobs = {
+        path: Job(life.game.id, _record_local, (life, path))
+        for life, path in zip(lives, plan.paths([game.id for game in games]), strict=True)
+    }
+    yield from _record(plan, jobs, workers)
 
 
 def record_online(
     plan: RecordingPlan, names: Sequence[str], games_dir: Path | None
-) -> Iterator[Outcome]:
+) -> Generator[Outcome]:
     """Likewise through the API, in one process, as the scorecard and the rate limit are shared."""
     from ...envs.arc3.online import Scorecard
 
@@ -65,11 +78,48 @@ def record_online(
         raise InputError("Online games come from the server, and start on their first level.")
     with Scorecard() as card:
         envs = [ArcAgi3Env(name, online=card) for name in names or card.games()]
-        jobs = [
-            Job(env.game_id, _write, (random_life(env, plan.actions, plan.seed), path))
+        jobs = {
+            path: Job(env.game_id, _write, (random_life(env, plan.actions, plan.seed), path))
             for env, path in zip(envs, plan.paths([env.game_id for env in envs]), strict=True)
-        ]
-        yield from run_jobs(jobs, 1, "Recording")
+        }
+        yield from _record(plan, jobs, 1)
+
+
+def _record(plan: RecordingPlan, jobs: dict[Path, Job], workers: int | None) -> Generator[Outcome]:
+    """Run the jobs that an earlier start of the same plan has not done.
+
+    Until all are through, a file in the folder lists those that are done. The recordings
+    themselves cannot tell that, since they may be older ones that are to be overwritten.
+    """
+    progress = plan.out / f"unfinished.level{plan.level}.seed{plan.seed}.json"
+    task = {"actions": plan.actions, "files": [path.name for path in jobs]}
+    earlier = read_document(progress, *PROGRESS_FORMAT) if progress.is_file() else {}
+    going_on = earlier.get("task") == task
+    done = [p.name for p in jobs if going_on and p.name in earlier.get("done", ()) and p.exists()]
+    for path in jobs:
+        refuse_existing(path, plan.overwrite or going_on)
+
+    def save_progress() -> None:
+        if len(jobs) > 1:
+            write_document(progress, *PROGRESS_FORMAT, {"task": task, "done": done})
+
+    missing = [job for path, job in jobs.items() if path.name not in done]
+    try:
+        save_progress()
+        with closing(run_jobs(missing, workers, "Recording")) as outcomes:
+            for outcome in outcomes:
+                if outcome.error is None:
+                    done.append(outcome.result.name)
+                    save_progress()
+                yield outcome
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"Kept in {plan.out}: {len(done)} of {len(jobs)} recordings.")
+        raise
+    finally:
+        for path in (*jobs, progress):
+            clear_scratch(path.parent, path.name)
+    if len(jobs) > 1:
+        progress.unlink()
 
 
 def _record_local(life: RandomLife, path: Path) -> Path:
@@ -77,7 +127,16 @@ def _record_local(life: RandomLife, path: Path) -> Path:
 
 
 def _write(steps: Iterator[Step], path: Path) -> Path:
+    """A life that stalls is kept as far as it got, unless that would cost a recording."""
+    stall = None
     with atomic_path(path) as scratch, closing(RecordingWriter(scratch)) as writer:
-        for step in steps:
-            writer.write(step)
+        try:
+            for step in steps:
+                writer.write(step)
+        except StalledError as error:
+            if path.exists() or not scratch.exists():
+                raise
+            stall = error
+    if stall:
+        raise StalledError(f"{stall} {path} holds its life until then.")
     return path

@@ -8,10 +8,12 @@ from itertools import islice
 from pathlib import Path
 
 from ...envs.arc3.catalog import Game
-from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.recordings import CutShortWarning, find_recordings, read_recording
 from ...envs.arc3.steps import Step
 from ...envs.errors import InputError
+from ...envs.wrappers.disguise import Guise
+from ..isolation import IsolatedEnv
+from ..settings import STEP_SECONDS
 from .lives import random_life
 
 
@@ -31,13 +33,19 @@ class RandomLife:
     actions: int
     seed: int
     level: int
+    step_seconds: float = STEP_SECONDS
 
     def steps(self) -> Iterator[Step]:
-        with ArcAgi3Env(self.game, level=self.level) as env:
+        with IsolatedEnv(self.game, self.step_seconds, level=self.level) as env:
             yield from random_life(env, self.actions, self.seed)
 
 
 type Life = RecordedLife | RandomLife
+
+
+def shown_steps(life: Life, disguise: int | None) -> Iterator[Step]:
+    """A life as a model sees it. A disguise changes how it looks, and not what is played."""
+    return life.steps() if disguise is None else map(Guise.draw(disguise).step, life.steps())
 
 
 def recorded_lives(paths: Iterable[Path], actions: int | None) -> dict[str, Life]:

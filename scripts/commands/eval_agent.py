@@ -6,7 +6,18 @@ from typing import Annotated, Any
 import typer
 
 from ...eval.tables import format_value, print_table, say
-from ..options import Json, Out, Overwrite, Seed, Workers, conclude, split_names
+from ..options import (
+    Disguise,
+    Json,
+    Out,
+    Overwrite,
+    Seed,
+    StepSeconds,
+    Workers,
+    conclude,
+    given,
+    split_names,
+)
 
 COLUMNS = {
     "levels": "levels",
@@ -39,6 +50,8 @@ def main(
     ] = None,
     actions: Annotated[int, typer.Option(min=1, help="The most actions in each game.")] = 2000,
     seed: Seed = 0,
+    disguise: Disguise = None,
+    step_seconds: StepSeconds = None,
     record: Annotated[
         bool, typer.Option("--record", help="Keep each game's recording in the run folder.")
     ] = False,
@@ -57,6 +70,7 @@ def main(
 
     values = {"agent": agent, "games": split_names(games), "games_dir": games_dir}
     values |= {"actions": actions, "seed": seed, "record": record, "online": online}
+    values |= given(disguise=disguise, step_seconds=step_seconds)
     settings = parse_settings(AgentSettings, values)
     with start_run("eval agent", settings, out, overwrite) as run:
         results = evaluate(settings, run, workers)
@@ -66,6 +80,8 @@ def main(
     print_table(rows, COLUMNS, title=agent, label="game", footer=footer)
     if card := results.get("scorecard"):
         say(f"Scorecard {card['id']}: the server's score is {format_value(card['score'])}")
+        if card["earlier"]:
+            say(f"The games played before a stop are on {', '.join(card['earlier'])}.")
     conclude(run, json)
 
 

@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 
 from ...envs.errors import InputError
-from ..options import Json, Out, Overwrite, Seed, Workers, conclude, split_names
+from ..options import (
+    Disguise,
+    Json,
+    Out,
+    Overwrite,
+    Seed,
+    StepSeconds,
+    Workers,
+    conclude,
+    given,
+    split_names,
+)
 from .games import Games, GamesDir, Level
 
 
@@ -29,6 +40,8 @@ def main(
     ] = None,
     level: Level = 0,
     seed: Seed = 0,
+    disguise: Disguise = None,
+    step_seconds: StepSeconds = None,
     audit: Annotated[
         bool, typer.Option("--audit", help="Look for regressions after every revision.")
     ] = False,
@@ -63,6 +76,7 @@ def main(
         "audit": audit,
         "replay_every": 0 if quick else replay_every,
     }
+    values |= given(disguise=disguise, step_seconds=step_seconds)
     settings = parse_settings(WorldModelSettings, values)
     with start_run("eval worldmodel", settings, out, overwrite) as run:
         run.finish(evaluate(settings, run, workers))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...eval.tables import say
-from ..options import Overwrite, Seed, Workers, split_names
+from ..options import Overwrite, Seed, StepSeconds, Workers, given, split_names
 from .games import Games, GamesDir, Level
 
 
@@ -16,6 +16,7 @@ def main(
     actions: Annotated[int, typer.Option(min=1, help="Random actions in each life.")] = 200,
     level: Level = 0,
     seed: Seed = 0,
+    step_seconds: StepSeconds = None,
     out: Annotated[
         Path,
         typer.Option(
@@ -30,9 +31,11 @@ def main(
     workers: Workers = None,
 ) -> None:
     """Record a life of random play in each game, in the official toolkit's format."""
+    from ...eval.settings import parse_settings
     from ...eval.worldmodel.recording import RecordingPlan, record_local, record_online
 
-    plan = RecordingPlan(out, actions, level, seed, overwrite)
+    values = given(out=out, actions=actions, level=level, seed=seed, step_seconds=step_seconds)
+    plan = parse_settings(RecordingPlan, values | {"overwrite": overwrite})
     names = split_names(games)
     if online:
         outcomes = record_online(plan, names, games_dir)

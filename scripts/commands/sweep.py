@@ -8,6 +8,7 @@ import typer
 from ...envs.errors import InputError
 from ...eval.tables import print_table, say, scalar_columns
 from ..options import Json, Overwrite, Workers, conclude
+from ..outputs import check_outputs
 
 MOST_COLUMNS = 6
 
@@ -39,6 +40,7 @@ def main(
         say(f"{len(plan.points)} jobs of rulegym {plan.command}", "dim")
         return
     out = out or DEFAULT_PARENT / f"sweep-{file.stem}"
+    check_outputs({"file": file, "out": out, "json": json, "overwrite": overwrite})
     settings = SweepSettings(command=plan.command)
     with start_run("sweep", settings, out, overwrite, resume=not overwrite) as run:
         run.finish(sweep(plan, run, workers, cluster))

@@ -21,6 +21,7 @@ def contents():
         (("audit", "--json", "old/results.json"), "a run's own file"),
         (("report", "old", "--out", "old/run.json"), "a run's own file"),
         (("chains", "t.csv", "--json", "t.csv"), "the input t.csv"),
+        (("audit", "--library", "mine:LIBRARY", "--json", "mine.py"), "the input mine.py"),
         (("compare", "a=ol*", "b=old", "--out", "old"), "the input old"),
         (("eval", "agent", "--agent", "old", "--out", "old"), "the input old"),
         (("eval", "worldmodel", "--recordings", "old/lives", "--out", "old"), "the input old/"),
@@ -32,6 +33,7 @@ def test_outputs_that_clash_are_refused_before_any_work(rulegym, arguments, caus
     Path("old/lives").mkdir()
     Path("old/lives/t.json").write_text("{}")
     Path("t.csv").write_text("precious")
+    Path("mine.py").write_text("LIBRARY = []")
     before = contents()
     outcome = rulegym(*arguments, "--overwrite")
     assert (outcome.status, contents()) == (2, before)

@@ -6,12 +6,22 @@ from arc3_fixtures import install_game, serve
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rulegym.envs.arc3.actions import encode
 from rulegym.envs.arc3.games import solve
 from rulegym.envs.arc3.recordings import read_recording
 from rulegym.envs.arc3.toolkit import import_toolkit
+from rulegym.envs.wrappers.disguise import Guise
 from rulegym.eval.players.score import game_score
+from rulegym.eval.runs import Run
 
 SCRIPTS = '''
+from corridor_game import Corr
+
+class Corridor(Corr):
+    def __init__(self, keys, label):
+        super().__init__()
+        self._available_actions = keys
+
 class Scripted:
     script = ()
     def reset(self, observation, info):
@@ -22,6 +32,18 @@ class Scripted:
 class Stumbler(Scripted):
     """Walks, loses, restarts, wins a level, resets, and wins the rest."""
     script = (4, 1, 0, 4, 4, 0, 4, 4, 4, 4)
+
+class Given(Scripted):
+    def __init__(self, script):
+        self.script = script
+
+class Halting(Stumbler):
+    games = 0
+    def reset(self, observation, info):
+        Halting.games += 1
+        if Halting.games == 2:
+            raise KeyboardInterrupt
+        super().reset(observation, info)
 
 class Quitter(Scripted):
     script = (4, 4, 4)
@@ -123,3 +145,32 @@ def test_online_play_agrees_with_the_servers_scorecard(evaluate, games, monkeypa
     assert results["summary"]["score"] == results["scorecard"]["score"]
     # Online, a RESET of a level that has had no action is not sent.
     assert results["scorecard"]["score"] == pytest.approx(game_score([5, 2, 2], [2, 3, 4]))
+
+
+def test_a_disguised_game_is_won_by_the_disguised_keys(evaluate, games):
+    walk = Guise.draw(1).action((4, 0, 0))
+    assert walk != (4, 0, 0)
+    agent = f"scripted_players:Given(script={[encode(walk)] * 6})"
+    options = ("--games-dir", games, "--disguise", 1, "--record", "--out", "run")
+    _, results = evaluate("--agent", agent, *options)
+    assert results["games"]["corr-0001"]["level_actions"] == [2, 2, 2]
+    assert Run("run").settings["disguise"] == 1
+
+
+def test_games_with_arguments_are_told_apart(evaluate):
+    names = [f"scripted_players:Corridor(keys={keys}, label='a/b, c')" for keys in ([1, 2], [4])]
+    options = ("--games", ",".join(names), "--record", "--actions", 6)
+    _, results = evaluate("--agent", "scripted_players:Given([4, 4, 4, 4, 4, 4])", *options)
+    assert [results["games"][name]["levels"] for name in names] == [0, 3]
+
+
+def test_online_play_that_was_stopped_plays_only_the_other_games(evaluate, games, monkeypatch):
+    install_game(games, "hall-0002", baseline_actions=[2, 3, 4])
+    options = ("--agent", "scripted_players:Halting", "--online", "--out", "run")
+    with serve(games, monkeypatch) as server:
+        assert evaluate(*options)[0].status == 130
+        _, results = evaluate(*options)
+    assert server.count("/scorecard/close") == 2
+    first, second = results["games"].values()
+    assert first["score"] == second["score"] > 0
+    assert results["scorecard"]["earlier"] == [first["scorecard"]] != [second["scorecard"]]

@@ -6,6 +6,7 @@ import pytest
 from arc3_fixtures import install_game
 
 from rulegym.envs.arc3.recordings import read_recording
+from rulegym.envs.wrappers.disguise import Guise
 from rulegym.eval.runs import start_run
 from rulegym.eval.worldmodel import WorldModelSettings, evaluate
 from rulegym.worldmodel import Theory
@@ -125,3 +126,23 @@ def test_the_symbolic_model_has_every_figure_and_its_laws_are_printed_and_saved(
     assert game["laws"][0] in outcome.out and "Misses, by what blocked them" in outcome.out
     assert str(Theory.load(Path("run/games/crates.theory.json"))).splitlines() == game["laws"]
     assert Path("run/games/crates.laws.txt").read_text("utf-8").splitlines() == game["laws"]
+
+
+def test_a_disguise_changes_what_the_model_sees_of_a_game_and_its_recording_alike(score, record):
+    life = ("--games", "pucks", "--actions", 12)
+    record(*life)
+    plain = score(*life, model="patch")[1]["samples"][0]["panels"]
+    live = score(*life, "--disguise", 3, model="patch")[1]["samples"][0]["panels"]
+    recorded = score("--recordings", "recordings", "--disguise", 3, model="patch")[1]
+    assert recorded["samples"][0]["panels"] == live
+    assert live[-1]["grid"] == Guise.draw(3).frame(plain[-1]["grid"]).tolist()
+
+
+def test_a_recording_added_between_two_legs_gets_its_own_result(record):
+    settings = WorldModelSettings(model="copy", recordings=(Path("lives"),))
+    record("--games", "gems", "--out", "lives/b.jsonl")
+    with start_run("eval worldmodel", settings, Path("run")) as run:
+        evaluate(settings, run, 1)
+        record("--games", "gems", "--actions", 5, "--out", "lives/a.jsonl")
+        games = evaluate(settings, run, 1)["games"]
+    assert [game["transitions"] for game in games.values()] == [5, 12]
