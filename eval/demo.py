@@ -3,10 +3,13 @@
 from typing import Any, cast
 
 import gymnasium
+from rich.console import Console
+from rich.text import Text
 
 from ..agents.models import load_model
 from ..envs.arc3.catalog import Game, find_game
 from ..envs.errors import InputError
+from ..envs.palette import GRID_PALETTE
 from .jobs import Job, run_jobs
 from .tables import format_value, say
 from .worldmodel.display import CHART_WIDTH, print_curve, print_laws
@@ -30,7 +33,7 @@ def show_demo(game_name: str | None, actions: int, seed: int, workers: int | Non
     _print_learning(game.id, results["laws"])
     say("\nThe referential game", "bold")
     say("A speaker infers a rule from examples. An executor sees only its message, and a query.\n")
-    print(results["episode"])
+    _print_episode(results["episode"])
     say("\nNext: `rulegym play` to play either game, or `rulegym eval --help`.", "dim")
 
 
@@ -46,6 +49,15 @@ def _print_learning(game_id: str, results: dict[str, Any]) -> None:
     say(f"\nChange F1 was {first} in the first quarter and {last} in the last,")
     say(f"where {exact} of the predicted frames had all 4,096 pixels right.\n")
     print_laws(game_id, results["laws"], MOST_LAWS)
+
+
+def _print_episode(drawn: str) -> None:
+    """Where there is no colour, as in a pipe, each cell shows its colour's number."""
+    console = Console(soft_wrap=True)
+    if console.color_system is None or console.no_color:
+        for number, (red, green, blue) in enumerate(GRID_PALETTE.tolist()):
+            drawn = drawn.replace(f"\x1b[48;2;{red};{green};{blue}m ", str(number))
+    console.print(Text.from_ansi(drawn))
 
 
 def _play_episode(seed: int) -> str:

@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from ..envs.errors import InputError, unknown_name
 from ..eval.tables import say
@@ -39,7 +39,22 @@ GROUPS = {
 }
 
 
-class LazyGroup(TyperGroup):
+class PlainHelp:
+    """Shows no value for a flag in `--help`, where Typer would show `<bool>`."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        parameters = super().get_params(ctx)  # type: ignore[attr-defined]
+        for option in parameters:
+            if getattr(option, "is_flag", False):
+                option.metavar = ""
+        return parameters
+
+
+class Command(PlainHelp, TyperCommand):
+    pass
+
+
+class LazyGroup(PlainHelp, TyperGroup):
     """Imports a command only when it is wanted, which keeps start-up short."""
 
     def _prefix(self) -> str:
@@ -59,7 +74,7 @@ class LazyGroup(TyperGroup):
         module = (self._prefix() + cmd_name).replace(" ", "_")
         command = typer.Typer(add_completion=False)
         work = importlib.import_module(f".commands.{module}", __package__).main
-        command.command(cmd_name)(supervised(work))
+        command.command(cmd_name, cls=Command)(supervised(work))
         return typer.main.get_command(command)
 
 
