@@ -2,6 +2,7 @@
 
 import time
 import traceback
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,7 @@ def play_local(
 ) -> dict[str, Any]:
     """A row of results. A bundled game is scored against its shortest solutions."""
     solutions = solve(game.id, seed) if game.origin == "bundled" else []
-    with IsolatedEnv(game, step_seconds, animation=True) as env:
+    with closing(IsolatedEnv(game, step_seconds, animation=True)) as env:
         return play_game(
             env, agent, actions, seed, recordings, disguise, tuple(map(len, solutions))
         )
