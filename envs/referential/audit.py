@@ -1,8 +1,9 @@
 """Which programs compute something that no known program does, in any disguise.
 
 Augmentation trains a program P as s T P T⁻¹ s⁻¹, for every dihedral transform T and permutation s
-of the colours. The audit searches those for each held-out program. A match is tested on a battery
-of grids, less those on which either program breaks a tie. It is not proved.
+of the colours. The audit searches those for each held-out program, on a battery of grids. A match
+agrees on every grid or, as in the study, on all of enough grids where neither program breaks a tie.
+So a program is new only if, for each disguise of each known one, some grid tells them apart.
 """
 
 import itertools
@@ -37,23 +38,28 @@ from .probes import (
 from .screening import fingerprints, rule_out
 
 LEAST_GRIDS = 300
-"""A match needs this many grids without a tie."""
+"""A match up to ties needs this many grids without a tie."""
 MOST_TIES = 0.92
 """A program that ties on this share of grids leaves about half of `LEAST_GRIDS`."""
 
 
 @dataclass(frozen=True)
 class Witness:
-    """Why a program is not new: `rule` computes it, under `turn` and with `colours` renamed."""
+    """Why a program is not new: `rule` computes it, under `turn` and with `colours` renamed.
+
+    With `up_to_ties`, the two differ, but only on grids where one of them breaks a tie.
+    """
 
     rule: Rule
     turn: str
     colours: dict[int, int]
+    up_to_ties: bool
 
     def __str__(self) -> str:
         parts = [self.turn] if self.turn != "identity" else []
         parts += [f"{old}→{new}" for old, new in self.colours.items()]
-        return ", ".join(self.rule) + (f" (under {' '.join(parts)})" if parts else "")
+        under = f" (under {' '.join(parts)})" if parts else ""
+        return ", ".join(self.rule) + under + ", up to ties" * self.up_to_ties
 
 
 def new_rules(
@@ -67,54 +73,59 @@ def new_rules(
 def find_witnesses(
     machine: Machine, colours: int, rules: Sequence[Rule], known: Sequence[Rule]
 ) -> Iterator[Witness | None]:
-    """For each rule, the first of `known` that computes it in some disguise, or None."""
-    screen, work = screening_grids(colours), workspace()
-    held, trained = machine.encode(rules), machine.encode(known)
-    # The last entry of each table answers for `STOP`.
-    names = np.append(named_colours(machine, colours), 0)
-    blind = np.append(blind_to_colour(machine, colours), True)[trained].all(axis=1)
-    named = np.bitwise_or.reduce(names[trained], axis=1)
-    prints, screen_colours = (
-        fingerprints(machine, trained, screen, len(TURNS)),
-        colour_bits(screen),
-    )
-    # A program that ties nearly always can witness nothing, in any disguise, and is slow to try.
-    testable = np.array([_ties(machine, program, colours) for program in trained]) < MOST_TIES
+    """For each rule, one of `known` that computes it in some disguise, or None."""
+    exact, loose = (_Search(machine, colours, known, up_to_ties) for up_to_ties in (False, True))
+    return (exact.witness(program) or loose.witness(program) for program in machine.encode(rules))
 
-    for program, (own,) in zip(held, fingerprints(machine, held, screen, 1), strict=True):
-        trials = _trials(machine, program, colours)
-        either = (named | np.bitwise_or.reduce(names[program])) * (named != 0)
-        possible = np.tile(testable[:, None], len(TURNS)) & (len(trials[0]) >= LEAST_GRIDS)
-        rule_out(own, prints, screen_colours, either, blind, possible)
-        witness = None
+
+class _Search:
+    """A search of the known programs' disguises, on all grids or on those without a tie."""
+
+    def __init__(
+        self, machine: Machine, colours: int, known: Sequence[Rule], up_to_ties: bool
+    ) -> None:
+        self.machine, self.known, self.up_to_ties = machine, known, up_to_ties
+        self.grids, self.screen = battery(colours), screening_grids(colours)
+        self.programs = machine.encode(known)
+        # The last entry of each table answers for `STOP`.
+        self.names = np.append(named_colours(machine, colours), 0)
+        self.blind = np.append(blind_to_colour(machine, colours), True)[self.programs].all(axis=1)
+        self.named = np.bitwise_or.reduce(self.names[self.programs], axis=1)
+        self.prints = fingerprints(machine, self.programs, self.screen, len(TURNS), up_to_ties)
+        # A program that ties nearly always leaves too few grids, and is slow to try.
+        self.testable = np.array(
+            [not up_to_ties or self._ties(program) < MOST_TIES for program in self.programs], bool
+        )
+
+    def witness(self, program: Programs) -> Witness | None:
+        machine, named, up_to_ties = self.machine, self.named, self.up_to_ties
+        trials, work = self._trials(program), workspace()
+        if len(trials[0]) < LEAST_GRIDS:
+            return None
+        own = fingerprints(machine, program[None], self.screen, 1, up_to_ties)[0, 0]
+        either = (named | np.bitwise_or.reduce(self.names[program])) * (named != 0)
+        possible = np.tile(self.testable[:, None], len(TURNS))
+        rule_out(own, self.prints, colour_bits(self.screen), either, self.blind, possible)
         for index, turn in np.argwhere(possible):
-            maps = _colour_maps(int(named[index]), int(either[index]))
+            maps, known = _colour_maps(int(named[index]), int(either[index])), self.programs[index]
             with machine.running() as table:
-                found = _first_match(table, trained[index], turn, maps, *trials, work)
+                found = _first_match(table, known, turn, maps, *trials, up_to_ties, work)
             if found >= 0:
                 image = maps[found, 0].tolist()
                 moved = {c: image[c] for c in members(named[index]) if image[c] != c}
-                witness = Witness(known[index], TURNS[turn], moved)
-                break
-        yield witness
+                return Witness(self.known[index], TURNS[turn], moved, up_to_ties)
+        return None
 
+    def _trials(self, program: Programs) -> tuple[Canvases, Canvases]:
+        """The grids that count, and the program's outputs. One that overflows is 0 by 0."""
+        (outputs,), (tied,) = self.machine.run(program[None], self.grids, LARGEST_SIDE)
+        kept = ~tied & (outputs[:, 0, 0] != PAD) if self.up_to_ties else slice(None)
+        return self.grids[kept], outputs[kept]
 
-def can_be_matched(machine: Machine, colours: int, rule: Rule) -> bool:
-    """Whether enough grids are free of ties. If not, the rule counts as new without a test."""
-    return len(_trials(machine, machine.encode([rule])[0], colours)[0]) >= LEAST_GRIDS
-
-
-def _trials(machine: Machine, program: Programs, colours: int) -> tuple[Canvases, Canvases]:
-    """The battery's grids on which the program neither ties nor overflows, and its outputs."""
-    (outputs,), (tied,) = machine.run(program[None], battery(colours), LARGEST_SIDE)
-    kept = ~tied & (outputs[:, 0, 0] != PAD)
-    return battery(colours)[kept], outputs[kept]
-
-
-def _ties(machine: Machine, program: Programs, colours: int) -> float:
-    """The share of some random grids on which the program breaks a tie."""
-    _, tied = machine.run(program[None], battery(colours)[-400:], 2 * SIDE)
-    return float(tied.mean())
+    def _ties(self, program: Programs) -> float:
+        """The share of some random grids on which the program breaks a tie."""
+        _, tied = self.machine.run(program[None], self.grids[-400:], 2 * SIDE)
+        return float(tied.mean())
 
 
 @cache
@@ -142,6 +153,7 @@ def _first_match(
     maps: NDArray[np.uint8],
     inputs: Canvases,
     outputs: Canvases,
+    up_to_ties: bool,
     work: Canvases,
 ) -> int:
     """The first of `maps` under which `known`, turned, gives the outputs, or -1."""
@@ -151,7 +163,7 @@ def _first_match(
         for _ in range(len(inputs)):
             hidden = disguise(grid_on(inputs, g), inverse(turn), maps[m, 1], layer(work, 3))
             result, tied = run(table, known, hidden, LARGEST_SIDE, work)
-            if result.size and not tied:
+            if not up_to_ties or (result.size and not tied):
                 result = disguise(result, turn, maps[m, 0], layer(work, 3))
                 if not equal(result, grid_on(outputs, g)):
                     agreed = 0

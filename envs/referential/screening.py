@@ -17,15 +17,17 @@ from .operations.views import (
 
 
 def fingerprints(
-    machine: Machine, programs: Programs, grids: Canvases, turns: int
+    machine: Machine, programs: Programs, grids: Canvases, turns: int, up_to_ties: bool
 ) -> NDArray[np.int64]:
-    """(P, turns, G, 2): hashes of each output's shape and of its pattern, or 0 after a tie.
+    """(P, turns, G, 2): hashes of each output's shape and of its pattern.
 
     The shape is the size and the empty cells. The pattern is the grid, whatever its colours' names.
+    With `up_to_ties`, both are 0 after a tie or an overflow, and then rule nothing out.
     """
     prints = np.zeros((len(programs), turns, len(grids), 2), np.int64)
     with machine.running() as table:
-        _take_prints(table, programs, grids, prints, np.zeros(COLOURS, np.uint8), workspace())
+        labels = np.zeros(COLOURS, np.uint8)
+        _take_prints(table, programs, grids, up_to_ties, prints, labels, workspace())
     return prints
 
 
@@ -47,6 +49,7 @@ def _take_prints(
     table: Table,
     programs: Programs,
     grids: Canvases,
+    up_to_ties: bool,
     prints: NDArray[np.int64],
     labels: NDArray[np.uint8],
     work: Canvases,
@@ -56,7 +59,7 @@ def _take_prints(
             for g in range(len(grids)):
                 grid = turned(grid_on(grids, g), inverse(turn))
                 result, tied = run(table, programs[p], grid, LARGEST_SIDE, work)
-                if result.size and not tied:
+                if not up_to_ties or (result.size and not tied):
                     prints[p, turn, g, 0] = digest(turned(result, turn), ONE_COLOUR)
                     prints[p, turn, g, 1] = _pattern(turned(result, turn), labels)
 

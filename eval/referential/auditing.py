@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ...envs.referential import Rule, load_library
-from ...envs.referential.audit import can_be_matched, find_witnesses
+from ...envs.referential.audit import find_witnesses
 from ...envs.referential.splits import HELD_OUT
 from ..jobs import progress_bar
 from ..runs import Run
@@ -16,33 +16,24 @@ class AuditSettings(Settings):
 
 
 def audit(settings: AuditSettings, run: Run | None = None) -> dict[str, Any]:
-    """The new programs of each held-out split, and a witness for each of the others.
-
-    `untested` lists the new programs that break a tie on too many grids to be matched.
-    """
+    """The new programs of each held-out split, and a witness for each of the others."""
     library = load_library(settings.library)
     machine, colours = library.machine, library.colours
     held = [(split, rule) for split in HELD_OUT for rule in library.rules_of(split)]
     found = find_witnesses(machine, colours, [rule for _, rule in held], library.rules_of("train"))
     new: dict[str, list[Rule]] = {split: [] for split in HELD_OUT}
-    witnesses, untested = [], []
+    witnesses = []
     with progress_bar() as bar:
         for (split, rule), witness in bar.track(
             zip(held, found, strict=True), total=len(held), description="Auditing"
         ):
-            if witness is not None:
+            if witness is None:
+                new[split].append(rule)
+            else:
                 witnesses.append({"program": rule, **asdict(witness), "text": str(witness)})
-                continue
-            new[split].append(rule)
-            if not can_be_matched(machine, colours, rule):
-                untested.append(rule)
 
     splits = {
-        split: {
-            "programs": len(library.split(split)),
-            "new": len(rules),
-            "untested": sum(rule in untested for rule in rules),
-        }
+        split: {"programs": len(library.split(split)), "new": len(rules)}
         for split, rules in new.items()
     }
     lists = {split.replace("heldout", "new"): rules for split, rules in new.items()}
@@ -51,6 +42,5 @@ def audit(settings: AuditSettings, run: Run | None = None) -> dict[str, Any]:
         "summary": {name: len(rules) for name, rules in lists.items()},
         "counts": splits,
         **lists,
-        "untested": untested,
         "witnesses": witnesses,
     }

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ...eval.tables import print_table, say
-from ..options import Json, Out, Overwrite, check_json, conclude
+from ..options import Json, Out, Overwrite, conclude
 
 
 def main(
@@ -26,15 +26,11 @@ def main(
     from ...eval.runs import start_run
 
     settings = AuditSettings(library=library)
-    check_json(json, overwrite)
     with start_run("audit", settings, out, overwrite) as run:
         results = audit(settings, run)
         run.finish(results)
     new = (*results["new_pairs"], *results["new_repeats"], *results["new_triples"])
-    verdicts = {
-        rule: "new, untested: too many ties" if rule in results["untested"] else "new"
-        for rule in new
-    }
+    verdicts = dict.fromkeys(new, "new")
     if witnesses:
         verdicts |= {found["program"]: f"= {found['text']}" for found in results["witnesses"]}
     rows = {", ".join(rule): {"verdict": verdict} for rule, verdict in verdicts.items()}

@@ -16,7 +16,7 @@ class Operation:
     """A named, deterministic function from grid to grid.
 
     `function` takes and returns a 2-D array of colours. `ties`, for a function that breaks ties by
-    colour or position, says whether a grid has such a tie; the audit leaves those grids out.
+    colour or position, says whether a grid has such a tie; the audit then matches up to ties too.
     """
 
     name: str

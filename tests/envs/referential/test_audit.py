@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from rulegym.envs.referential import Operation, load_library, operation
-from rulegym.envs.referential.audit import can_be_matched, find_witnesses, new_rules
+from rulegym.envs.referential.audit import find_witnesses, new_rules
 from rulegym.envs.referential.operations import Machine
-from rulegym.envs.referential.probes import members, named_colours
+from rulegym.envs.referential.probes import battery, members, named_colours
 from rulegym.scripts.benchmarks import plain_episodes
 
 TURNS = {
@@ -68,10 +68,39 @@ def test_an_operation_that_orders_the_colours_names_none():
     assert named_colours(machine, 9).tolist() == [0]
 
 
-def test_a_program_that_nearly_always_ties_cannot_be_matched():
-    machine = load_library("b").machine
-    assert not can_be_matched(machine, 9, ("sort_rows", "sort_cols"))
-    assert can_be_matched(machine, 9, ("keep_most_common",))
+@pytest.mark.parametrize(
+    ("rule", "known", "verdict"),
+    [
+        (("fill_rows_4", "sort_cols", "fill_rows_4"), ("fill_rows_4",), "fill_rows_4"),
+        (("sort_cols", "sort_cols"), ("sort_rows",), "sort_rows (under transpose)"),
+        (("sort_rows", "sort_cols"), ("sort_rows",), "None"),
+        (("upscale", "upscale", "upscale"), ("upscale", "upscale"), "None"),
+        (
+            ("mark_densest_row_8", "flip_v", "mark_densest_row_8"),
+            ("mark_densest_row_8", "flip_v"),
+            "up to ties",
+        ),
+    ],
+)
+def test_programs_with_few_tie_free_grids_are_tested_too(rule, known, verdict):
+    machine = Machine(map(operation, dict.fromkeys(rule + known)))
+    (witness,) = find_witnesses(machine, 9, [rule], [known])
+    assert str(witness).endswith(verdict)
+
+
+@pytest.mark.parametrize("name", ["b", "b-duplicates"])
+def test_the_shipped_new_programs_differ_from_every_training_rule(name):
+    library = load_library(name)
+    machine, known = library.machine, library.rules_of("train")
+    new = library.rules_of("new_pairs") + library.rules_of("new_triples")
+    held = library.rules_of("heldout_pairs") + library.rules_of("heldout_triples")
+    assert new_rules(machine, 9, held, known) == new
+
+    def behaviours(rules):
+        outputs, _ = machine.run(machine.encode(rules), battery(9), 6)
+        return {hash(output.tobytes()) for output in outputs}
+
+    assert behaviours(new + library.rules_of("validation")).isdisjoint(behaviours(known))
 
 
 def test_validation_triples_are_new_even_beside_the_held_out_ones():
