@@ -6,9 +6,10 @@ import numpy as np
 from gymnasium import spaces
 
 from ..errors import require_extra
+from ..options import known_options
 from .environments import one_of
 from .rendering import METADATA, Renderer
-from .rounds import Rounds
+from .rounds import OPTIONS, Rounds
 from .spaces import Observation
 
 require_extra("multiagent", "pettingzoo")
@@ -52,7 +53,7 @@ class ReferentialAecEnv(AECEnv[str, Any, Any]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
             self._rng = np.random.default_rng(seed)
-        self.rounds.deal(self._rng, 1)
+        self.rounds.deal(self._rng, 1, **known_options(options, *OPTIONS))
         self.agents, self.agent_selection = list(self.possible_agents), SPEAKER
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)

@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 import gymnasium
 from gymnasium.error import ResetNeeded
 
+from ..options import known_options
 from .episodes import Episode
 from .grids import Demonstration
 from .operations import Rule
 from .rendering import METADATA, Renderer
-from .rounds import BothSeats, ExecutorSeat, Seating, SpeakerSeat
+from .rounds import OPTIONS, BothSeats, ExecutorSeat, Seating, SpeakerSeat
 from .spaces import Observation
 
 
@@ -37,13 +38,13 @@ class _RoundEnv(gymnasium.Env[Observation, Any]):
     @property
     def rule(self) -> Rule:
         """The episode's rule, before any augmentation, for an onlooker."""
-        return self.rounds.source.rules[self.rounds.episodes.rules[0]]
+        return self.rounds.rule(0)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self.rounds.deal(self.np_random, 1)
+        self.rounds.deal(self.np_random, 1, **known_options(options, *OPTIONS))
         return self._observe(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:

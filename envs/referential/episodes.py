@@ -1,8 +1,10 @@
 """A batch of episodes as padded arrays, and the interface of whatever makes them."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -115,8 +117,16 @@ class Source(ABC):
     def split(self, name: str) -> Indices:
         """The rules of a split, as indices of `rules`. Every source has the split `train`."""
         if name not in self.split_names:
-            raise unknown_name("split", name, self.split_names)
+            raise unknown_name("split", str(name), self.split_names)
         return self._split(name)
+
+    def locate(self, rule: str | Sequence[str]) -> tuple["Source", int]:
+        """A source that has the named rule, which is this one if it can be, and its index there."""
+        names = [", ".join(listed) for listed in self.rules]
+        name = rule if isinstance(rule, str) else ", ".join(rule)
+        if name not in names:
+            raise unknown_name("rule", name, names)
+        return self, names.index(name)
 
     def stages(self, order: str) -> tuple[Stage, ...]:
         """The stages of an order of experience. Real rules have one, whatever the order."""
@@ -124,10 +134,12 @@ class Source(ABC):
 
     def choose(self, mixture: str | Mixture, rng: np.random.Generator, count: int) -> Indices:
         """(count,): rules from one split, or from several by weight. Empty splits are skipped."""
-        weights = mixture if isinstance(mixture, Mapping) else {mixture: 1.0}
-        parts = [(self.split(name), weight) for name, weight in weights.items() if weight > 0]
+        weights = _checked_weights(mixture)
+        parts = [(self.split(name), weight) for name, weight in weights.items()]
+        parts = [(rules, weight) for rules, weight in parts if weight > 0]
         if not any(len(rules) for rules, _ in parts):
-            raise InputError(f"{self.name} has no rules in {' or '.join(weights)}.")
+            wanted = (name for name, weight in weights.items() if weight > 0)
+            raise InputError(f"{self.name} has no rules in {' or '.join(wanted)}.")
         rules = np.concatenate([rules for rules, _ in parts])
         chances = np.concatenate([np.full(len(r), weight / max(len(r), 1)) for r, weight in parts])
         bounds = chances.cumsum()
@@ -170,3 +182,22 @@ class Source(ABC):
         usual = min(10, -(-EXAM_SIZE // max(len(rules), 1)))
         per_rule = per_rule or STUDY_EPISODES.get(split, usual)
         return self.pose(np.repeat(rules, per_rule), rng, demonstrations, augment)
+
+
+def _checked_weights(mixture: object) -> Mixture:
+    if isinstance(mixture, str):
+        return {mixture: 1.0}
+    if not isinstance(mixture, Mapping):
+        raise InputError(
+            'A split is one name, as in "train", or weights by name, as in '
+            f'{{"singles": 3, "train_pairs": 1}}, not the {type(mixture).__name__} {mixture!r}.'
+        )
+    for name, weight in mixture.items():
+        if not (isinstance(weight, Real) and 0 <= float(weight) < math.inf):
+            raise InputError(
+                f"The weight of the split {name!r} is {weight!r}, "
+                "and must be a finite number that is not negative."
+            )
+    if not any(mixture.values()):
+        raise InputError(f"Some split needs a weight above 0, and {dict(mixture)} has none.")
+    return mixture

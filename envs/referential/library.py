@@ -1,5 +1,6 @@
 """A library of operations, whose programs of one to three steps are the rules."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from .generator import STYLES, GridSettings, draw_pairs
 from .grids import COLOURS, LARGEST_SIDE, Grid
 from .operations import Machine, Operation, Rule, operation
 from .operations.definition import Native
+from .operations.machine import MOST_STEPS
 from .splits import HELD_OUT, TRAINING, fresh_triples, seeded_splits, usable
 
 MOST_OPERATIONS = 128
@@ -82,6 +84,18 @@ class Library(Source):
     def find(self, rules: Iterable[Rule]) -> Indices:
         """Where the rules stand in `self.rules`."""
         return np.array([self._index[tuple(rule)] for rule in rules], np.int64)
+
+    def locate(self, rule: str | Sequence[str]) -> tuple[Source, int]:
+        """A rule is any program, in a split or not. As text, commas separate its operations."""
+        rule = tuple(map(str.strip, rule.split(",")) if isinstance(rule, str) else rule)
+        if rule in self._index:
+            return self, self._index[rule]
+        if not 1 <= len(rule) <= MOST_STEPS:
+            raise InputError(f"A rule has 1 to {MOST_STEPS} operations, not {len(rule)}.")
+        wider = copy.copy(self)
+        wider.rules = (*self.rules, rule)
+        wider.programs = np.concatenate([self.programs, self.machine.encode([rule])])
+        return wider, len(self.rules)
 
     def rules_of(self, split: str) -> list[Rule]:
         return [self.rules[index] for index in self.split(split)]

@@ -41,6 +41,11 @@ def load_library(library: str | Path | Library = "a") -> Library:
     """
     if isinstance(library, Library):
         return library
+    if not isinstance(library, str | Path):
+        raise InputError(
+            f"A library is a name, a path or a Library, not the {type(library).__name__} "
+            f"{library!r}. Make one of operations with Library([...])."
+        )
     name = str(library).strip()
     if name.lower().endswith(".json"):
         return read_library(Path(name).expanduser())

@@ -1,6 +1,7 @@
 """A batch of episodes in play. The Gymnasium, vector and PettingZoo environments all run on it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from inspect import signature
 from pathlib import Path
 from typing import Any, ClassVar
@@ -16,12 +17,15 @@ from .accuracy import Accuracy, accuracy
 from .episodes import MOST_DEMONSTRATIONS, Episodes, Source
 from .experience import Mixture
 from .grids import CLASSES, PAD, tidy, unpad
+from .operations import Rule
 from .scene import Scene
 from .seats import Answers, Game, execute_held, holds, speak_held
 from .sources import load_source
 from .spaces import Layout, Observation
 
 DEFAULT_PARTNER = "search"
+OPTIONS = ("rule", "split", "augment")
+"""The options of `reset`, which `Rounds.deal` takes."""
 
 
 class Rounds:
@@ -50,7 +54,7 @@ class Rounds:
             valid = signature(Rounds).parameters.keys() - {"agents", "unknown"}
             raise unknown_name("setting", name, valid)
         if reward not in Accuracy._fields:
-            raise unknown_name("reward", reward, Accuracy._fields)
+            raise unknown_name("reward", str(reward), Accuracy._fields)
         if demonstrations not in (None, *range(1, MOST_DEMONSTRATIONS + 1)):
             raise InputError(
                 f"An episode has 1 to {MOST_DEMONSTRATIONS} demonstrations, not {demonstrations!r}."
@@ -67,6 +71,7 @@ class Rounds:
             self.game.vocabulary,
         )
         self._episodes: Episodes | None = None
+        self._rules = self.source.rules
         self.messages: NDArray[np.int64] | None = None
         self.answers: Answers | None = None
 
@@ -76,9 +81,25 @@ class Rounds:
             raise ResetNeeded("Call reset() first.")
         return self._episodes
 
-    def deal(self, rng: np.random.Generator, count: int) -> None:
-        rules = self.source.choose(self.split, rng, count)
-        self._episodes = self.source.pose(rules, rng, self.layout.demonstrations, self.augment)
+    def rule(self, index: int) -> Rule:
+        return self._rules[self.episodes.rules[index]]
+
+    def deal(self, rng: np.random.Generator, count: int, **options: Any) -> None:
+        """Start `count` episodes. Any of `OPTIONS` holds for these alone."""
+        rule, split, augment = map(options.get, OPTIONS)
+        if rule is None:
+            source = self.source
+            rules = source.choose(self.split if split is None else split, rng, count)
+        elif split is not None:
+            raise InputError("Give reset() a rule or a split, not both.")
+        elif isinstance(rule, Sequence) and all(isinstance(name, str) for name in rule):
+            source, index = self.source.locate(rule)
+            rules = np.full(count, index)
+        else:
+            raise InputError(f"A rule is a name, or a list of operations' names, not {rule!r}.")
+        augment = self.augment if augment is None else augment
+        self._episodes = source.pose(rules, rng, self.layout.demonstrations, augment)
+        self._rules = source.rules
         self.messages = self.answers = None
 
     def speaker_view(self) -> Observation:
@@ -112,7 +133,7 @@ class Rounds:
 
     def scene(self, index: int) -> Scene:
         return Scene(
-            self.source.rules[self.episodes.rules[index]],
+            self.rule(index),
             self.episodes[index],
             None if self.messages is None else self.messages[index].tolist(),
             None if self.answers is None else unpad(self.answers.grids[index]),
@@ -170,8 +191,8 @@ class ExecutorSeat(_WithPartner):
         super().__init__(**settings)
         self.observations, self.actions = self.layout.executor_observations(), self.layout.answers()
 
-    def deal(self, rng: np.random.Generator, count: int) -> None:
-        super().deal(rng, count)
+    def deal(self, rng: np.random.Generator, count: int, **options: Any) -> None:
+        super().deal(rng, count, **options)
         held = holds(self.partner, self.episodes.inputs[:, :-1], self.episodes.outputs[:, :-1])
         self.say(speak_held(self.partner, self.episodes, self.game, held))
 

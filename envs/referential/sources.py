@@ -19,6 +19,8 @@ def load_source(
 
     `tasks` is ARC task files or RE-ARC. `families` keeps that many of RE-ARC's training families.
     """
+    if not isinstance(tasks, str | Path | None):
+        raise InputError(f"The tasks are one name or path, not a {type(tasks).__name__}.")
     if tasks is not None:
         if library not in (None, DEFAULT_LIBRARY):
             raise InputError("Give a library or tasks, not both.")

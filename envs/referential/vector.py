@@ -1,5 +1,6 @@
 """The referential game's environments as native vectors, which make episodes in one batch."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,9 +9,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..options import known_options
 from .environments import one_of
 from .rendering import METADATA, Renderer
-from .rounds import BothSeats, ExecutorSeat, Seating, SpeakerSeat
+from .rounds import OPTIONS, BothSeats, ExecutorSeat, Seating, SpeakerSeat
 from .spaces import Observation
 
 VECTOR_METADATA = METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
@@ -39,10 +41,13 @@ class _RoundVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        if options and not np.all(options.get("reset_mask", True)):
+        if isinstance(seed, Iterable):
+            raise InputError("A native vector takes one seed. gym.make_vec takes one for each.")
+        options = known_options(options, *OPTIONS, "reset_mask")
+        if not np.all(options.pop("reset_mask", True)):
             raise InputError("These environments keep in step, so they are all reset together.")
         super().reset(seed=seed)
-        self.rounds.deal(self.np_random, self.num_envs)
+        self.rounds.deal(self.np_random, self.num_envs, **options)
         self._show()
         return self.rounds.observe(), {}
 

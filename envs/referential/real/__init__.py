@@ -8,7 +8,7 @@ from ..episodes import Source
 from .checkout import Checkout
 from .families import ExampleFiles, Families
 from .files import find_json, read_member
-from .task_files import PACKAGED, packaged_tasks, read_tasks
+from .task_files import PACKAGED, is_task, packaged_tasks, read_tasks
 from .tasks import Tasks
 
 __all__ = ["Families", "Tasks", "load_real_rules"]
@@ -40,6 +40,9 @@ def _packaged(name: str) -> Tasks:
 
 
 def _holds_families(path: Path) -> bool:
-    """A family's file is a list of examples, where a task's is an object."""
+    """A family's file is a list of examples, where other files hold a task or many."""
     with find_json(path) as files:
-        return isinstance(read_member(next(iter(files.values()))), list)
+        content = read_member(next(iter(files.values())))
+    if content == []:
+        return len(files) > 1
+    return isinstance(content, list) and not any(map(is_task, content))

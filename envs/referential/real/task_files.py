@@ -1,4 +1,4 @@
-"""Reads ARC tasks: one to a file, Kaggle's challenges and solutions, or the arckit package's."""
+"""Reads ARC tasks: one or a list to a file, Kaggle's challenges and solutions, or arckit's."""
 
 from collections import Counter
 from pathlib import Path, PurePosixPath
@@ -39,11 +39,22 @@ def packaged_tasks(name: str) -> list[Task]:
     return [_task(task.id, task.to_dict(), f"{name}, task {task.id}") for task in tasks]
 
 
+def is_task(record: Any) -> bool:
+    """Whether a record is meant as a task, though it may be a faulty one."""
+    return isinstance(record, dict) and bool(record.keys() & {"train", "test"})
+
+
 def _read_file(file: File) -> list[Task]:
-    content = read_member(file)
-    many = isinstance(content, dict) and not content.keys() & {"train", "test"}
+    content, stem = read_member(file), PurePosixPath(file.name).stem
+    if content == []:
+        raise InputError(f"{file} is an empty list, and holds no tasks.")
+    if isinstance(content, list):
+        return [
+            _task(f"{stem}/{n}", task, f"{file}, task {n}") for n, task in enumerate(content, 1)
+        ]
+    many = isinstance(content, dict) and not is_task(content)
     if not (many and any(isinstance(task, dict) for task in content.values())):
-        return [_task(PurePosixPath(file.name).stem, content, str(file))]
+        return [_task(stem, content, str(file))]
     if solutions := _sibling(file, "challenges", "solutions"):
         _add_solutions(content, read_member(solutions), file, solutions)
     return [_task(name, task, f"{file}, task {name}") for name, task in content.items()]

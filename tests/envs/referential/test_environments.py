@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
+from gymnasium.wrappers import FlattenObservation, vector
 from referential_cases import Flipper, Mute, SmallFlipper, flip_task, save
 
 from rulegym.agents import load_pair
@@ -14,8 +15,14 @@ from rulegym.envs.palette import GRID_PALETTE
 from rulegym.envs.referential import PAD, Library, load_library, pad, unpad
 from rulegym.envs.referential.environments import ExecutorEnv, ReferentialEnv, SpeakerEnv
 from rulegym.envs.referential.grids import unpad_pairs
+from rulegym.envs.referential.vector import (
+    ExecutorVectorEnv,
+    ReferentialVectorEnv,
+    SpeakerVectorEnv,
+)
 
 IDS = [f"rulegym.envs:RuleGym/{name}-v0" for name in ("Referential", "Speaker", "Executor")]
+NATIVE = [ReferentialVectorEnv, SpeakerVectorEnv, ExecutorVectorEnv]
 FLIP = Library(["flip_h"])
 
 
@@ -91,6 +98,14 @@ def test_a_task_that_the_partner_cannot_hold_earns_nothing(tmp_path):
     ("settings", "advice"),
     [
         ({"split": "new_triple"}, "new_triples"),
+        ({"split": ["singles"]}, r"one name.*or weights.*not the list \['singles'\]"),
+        ({"split": {"singles": 1, "train_pairs": -1}}, "weight of the split 'train_pairs' is -1"),
+        ({"split": {"singles": float("nan")}}, "finite number"),
+        ({"split": {"singles": "3"}}, "finite number"),
+        ({"split": {"singles": 0}}, "above 0"),
+        ({"split": {"singles": 1, "train_pair": 0}}, "train_pairs"),
+        ({"library": ["flip_h"]}, "not the list"),
+        ({"tasks": ["a.json"]}, "not a list"),
         ({"library": "smal"}, "small"),
         ({"partner": "serch"}, "search"),
         ({"partner": Mute()}, r"execute\(message, query\)"),
@@ -116,8 +131,73 @@ def test_a_malformed_action_is_refused(name, spoil):
 
 
 @pytest.mark.parametrize("name", IDS)
-def test_the_native_vector_behaves_as_gymnasiums_own(name):
-    native = gym.make_vec(name, 1, "vector_entry_point", library="small")
+@pytest.mark.parametrize("rule", ["rot90", "upscale, flip_v", ["mirror_h", "shift_up", "border_1"]])
+def test_reset_deals_the_rule_that_is_asked_for_once(name, rule):
+    env, library = gym.make(name, split="singles", render_mode="ansi"), load_library("a")
+    steps = tuple(rule.split(", ") if isinstance(rule, str) else rule)
+    assert (steps in library.rules) == (len(steps) < 3)
+    env.reset(seed=0, options={"rule": rule})
+    episode = env.unwrapped.episode
+    assert env.unwrapped.rule == steps
+    assert steps[-1] in env.render()
+    for before, after in [*episode.demonstrations, (episode.query, episode.target)]:
+        assert np.array_equal(library.apply(steps, before), after)
+    assert data_equivalence(env.reset(seed=1), gym.make(name, split="singles").reset(seed=1))
+
+
+def test_every_interface_honours_the_options_and_warns_of_others():
+    aec = pytest.importorskip("rulegym.envs.referential.aec")
+    for env in (ReferentialEnv(), ReferentialVectorEnv(3), aec.ReferentialAecEnv()):
+        env.reset(seed=0, options={"rule": "crop"})
+        assert env.rounds.rule(-1) == ("crop",)
+        with pytest.warns(UserWarning, match="ignores the options 'level'"):
+            env.reset(seed=0, options={"split": "new_pairs", "level": 2})
+        assert env.rounds.rule(-1) in load_library("a").rules_of("new_pairs")
+        env.reset(seed=0, options={"augment": True})
+        disguised = env.rounds.episodes.inputs
+        env.reset(seed=0)
+        assert not np.array_equal(disguised, env.rounds.episodes.inputs)
+
+
+def test_a_task_is_asked_for_by_its_name(tmp_path):
+    for side in (2, 3, 4):
+        save(tmp_path / f"side,{side}.json", flip_task(side=side))
+    env = ReferentialEnv(tasks=tmp_path)
+    for side in (2, 3, 4):
+        env.reset(seed=0, options={"rule": f"side,{side}"})
+        assert env.episode.query.shape == (side, side)
+    with pytest.raises(InputError, match="Unknown rule 'side,5'"):
+        env.reset(options={"rule": "side,5"})
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"rule": "flip_hh"}, "Did you mean flip_h"),
+        ({"rule": ["crop"] * 4}, "1 to 3 operations"),
+        ({"rule": 3}, "a list of operations' names"),
+        ({"rule": "crop", "split": "singles"}, "not both"),
+    ],
+)
+def test_a_wrong_option_gets_advice(options, advice):
+    with pytest.raises(InputError, match=advice):
+        ReferentialEnv().reset(options=options)
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_make_vec_takes_by_default_all_that_sync_takes(name):
+    settings = {"library": "small", "max_episode_steps": 1}
+    inside = gym.make_vec(name, 2, wrappers=[FlattenObservation], **settings)
+    outside = vector.FlattenObservation(gym.make_vec(name, 2, **settings))
+    seen, _ = inside.reset(seed=[4, 4])
+    assert np.array_equal(seen, outside.reset(seed=[4, 4])[0])
+    assert np.array_equal(*seen)
+    assert inside.step(inside.action_space.sample())[3].all()
+
+
+@pytest.mark.parametrize(("name", "kind"), list(zip(IDS, NATIVE, strict=True)))
+def test_the_native_vector_behaves_as_gymnasiums_own(name, kind):
+    native = kind(1, library="small")
     same_step = {"autoreset_mode": AutoresetMode.SAME_STEP}
     looped = gym.make_vec(name, 1, "sync", same_step, library="small")
     assert native.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP
@@ -128,7 +208,7 @@ def test_the_native_vector_behaves_as_gymnasiums_own(name):
 
 
 def test_a_vector_scores_each_episode_with_its_own_action():
-    env = gym.make_vec(IDS[2], 6, library=FLIP, partner=Mute(), reward="exact_match")
+    env = ExecutorVectorEnv(6, library=FLIP, partner=Mute(), reward="exact_match")
     seen, _ = env.reset(seed=0)
     env = pickle.loads(pickle.dumps(env))
     answers = [unpad(query)[:, :: -1 if n % 2 else 1] for n, query in enumerate(seen["query"])]
@@ -138,6 +218,7 @@ def test_a_vector_scores_each_episode_with_its_own_action():
     assert not np.array_equal(after["query"], seen["query"])
 
 
+@pytest.mark.filterwarnings("ignore:reset.. ignores the options")
 @pytest.mark.filterwarnings("ignore:Agents have different", "ignore:Action space for each")
 def test_pettingzoo_accepts_the_game_and_both_agents_share_the_reward():
     suite = pytest.importorskip("pettingzoo.test")

@@ -53,6 +53,15 @@ def test_kaggles_challenges_find_their_solutions(tmp_path, name):
     assert exam(tmp_path / name).targets.tolist() == outputs
 
 
+@pytest.mark.parametrize("name", ["", "all.json"])
+def test_a_list_of_tasks_is_not_taken_for_a_family(tmp_path, name):
+    tasks = [flip_task(side=3), flip_task(side=3, tests=2)]
+    save(tmp_path / "all.json", tasks)
+    assert load_source(tasks=tmp_path / name).rules == [("all/1",), ("all/2",)]
+    targets = [pair["output"] for task in tasks for pair in task["test"]]
+    assert exam(tmp_path / name).targets.tolist() == targets
+
+
 def with_input(grid):
     return {"train": [{"input": grid, "output": [[1]]}], "test": [flipped_pair(2, 2)]}
 
@@ -72,6 +81,8 @@ def with_input(grid):
         ({"one": flip_task() | {"test": [{"input": [[1]]}]}}, "solutions.json"),
         (flip_task(demonstrations=0), "one or more"),
         (flip_task(demonstrations=11), "up to 10"),
+        ([flip_task(), {"train": [flipped_pair(2, 2)]}], "task 2 lacks the key 'test'"),
+        ([], "holds no tasks"),
         (7, "must be an object"),
     ],
 )
