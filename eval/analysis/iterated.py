@@ -90,7 +90,9 @@ def _contrasts(scores: Scores, rng: np.random.Generator) -> dict[str, dict[str, 
         for name in MEASURES if last is not None else ():
             values = [_defined(scores[condition][last or 0], name) for condition in (first, second)]
             if all(map(len, values)):
-                contrast = hierarchical_bootstrap(values, DIFFERENCE, rng)
+                interval = hierarchical_bootstrap(values, DIFFERENCE, rng).interval
+                if min(map(len, values)) == 1:  # One chain says nothing of how chains vary.
+                    interval = interval._replace(low=np.nan, high=np.nan)
                 label = f"{first} - {second}: {name.replace('_', ' ')}"
-                contrasts[label] = {"generation": last, **contrast.interval._asdict()}
+                contrasts[label] = {"generation": last, **interval._asdict()}
     return contrasts

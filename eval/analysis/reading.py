@@ -6,20 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import median
-from typing import Literal
 
 from ...envs.errors import InputError
 from ...envs.storage import atomic_path
+from .cells import Symbols, read_messages, read_words, write_message, write_words
 from .iterated import Generation
+from .labels import refuse_mixed_case, refuse_respellings, refuse_typos
 from .language import Language, Words, spell
 from .sheets import Sheet, read_sheet
 
-type Symbols = Literal["words", "characters"]
-
 MEANING = "meaning.*"
 MESSAGE = "message|signal"
-WORD = re.compile(r"""[^\s,;|+\[\]()'"]+""")
-"""Whatever lies between separators, so that `3 1`, `3,1` and `[3, 1]` all read alike."""
 
 
 def read_language(path: Path, symbols: Symbols | None = None) -> Language:
@@ -32,19 +29,19 @@ def read_chains(path: Path, symbols: Symbols | None = None) -> list[Generation]:
     sheet = read_sheet(path, ["chain", "generation", MEANING, MESSAGE])
     language = _language(sheet, symbols)
     conditions = sheet.column("condition") if sheet.names("condition") else ["all"] * len(language)
+    chains, numbers = sheet.column("chain"), _generations(sheet)
+    _refuse_doubtful_labels(sheet, conditions, chains, numbers, language.meanings)
     rows = defaultdict(list)
-    keys = zip(conditions, sheet.column("chain"), sheet.column("generation"), strict=True)
-    for row, (condition, chain, generation) in enumerate(keys):
-        if not re.fullmatch(r"\d{1,9}(\.0*)?", generation):
-            raise sheet.error(row, f"the generation {generation!r} is not a whole number")
-        rows[condition, chain, int(float(generation))].append(row)
+    for row, key in enumerate(zip(conditions, chains, numbers, strict=True)):
+        rows[key].append(row)
     usual = median(map(len, rows.values()))
-    for (_, chain, generation), members in rows.items():
+    for (condition, chain, generation), members in rows.items():
         where = f"generation {generation} of chain {chain!r}"
+        where += f" in the condition {condition!r}" if sheet.names("condition") else ""
         _refuse_repeats(sheet, language, members, where)
         # A mistyped label makes a chain of one row, which would count as fully expressive.
         if len(members) == 1 < usual:
-            raise sheet.error(members[0], f"this is the only row of {where}")
+            raise sheet.error(members[0], f"this is the only row of {where}: check its labels")
     return [
         Generation(condition, chain, generation, language.take(members))
         for (condition, chain, generation), members in rows.items()
@@ -53,14 +50,16 @@ def read_chains(path: Path, symbols: Symbols | None = None) -> list[Generation]:
 
 def write_language(path: Path, language: Language) -> None:
     """Write the table that `read_language` reads."""
-    rows = zip(map(spell, language.meanings), map(spell, language.messages), strict=True)
+    rows = zip(
+        map(write_words, language.meanings), map(write_message, language.messages), strict=True
+    )
     _write(path, ["meaning", "message"], rows)
 
 
 def write_chains(path: Path, generations: Iterable[Generation]) -> None:
-    """Write the table that `read_chains` reads. Signals must be made of single characters."""
+    """Write the table that `read_chains` reads."""
     rows = (
-        (one.condition, one.chain, one.number, spell(meaning), "".join(signal))
+        (one.condition, one.chain, one.number, write_words(meaning), write_message(signal))
         for one in generations
         for meaning, signal in zip(one.language.meanings, one.language.messages, strict=True)
     )
@@ -75,12 +74,13 @@ def _write(path: Path, header: list[str], rows: Iterable[Sequence[object]]) -> N
 
 
 def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running a cell as a formula. Reading drops the quote again."""
+    """Keep a spreadsheet from running a label as a formula."""
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
 
 
 def _language(sheet: Sheet, symbols: Symbols | None) -> Language:
     meanings, messages = _meanings(sheet), _messages(sheet, symbols)
+    refuse_mixed_case(sheet, meanings)
     try:
         return Language(tuple(meanings), tuple(messages))
     except InputError as error:
@@ -91,38 +91,37 @@ def _meanings(sheet: Sheet) -> list[Words]:
     """The words of the column `meaning`, or else one part from each `meaning_…` column."""
     names = sheet.names("meaning") or sheet.names(MEANING)
     if len(names) == 1:
-        return [_words(cell) for cell in sheet.column(names[0])]
+        return read_words(sheet.column(names[0]))
     return list(zip(*(sheet.column(name) for name in names), strict=True))
 
 
 def _messages(sheet: Sheet, symbols: Symbols | None) -> list[Words]:
     name, *others = sheet.names(MESSAGE)
-    cells = sheet.column(name)
-    if others:
+    if set(others) - {name}:
         raise InputError(f"{sheet.path} has both a message and a signal column. Keep one.")
-    split = _words if (symbols or _symbols_of(sheet, cells)) == "words" else tuple
-    return [split(cell) for cell in cells]
+    return read_messages(sheet, name, symbols)
 
 
-def _words(cell: str) -> Words:
-    return tuple(WORD.findall(cell)) or (cell,)
+def _generations(sheet: Sheet) -> list[int]:
+    cells = sheet.column("generation")
+    for row, cell in enumerate(cells):
+        if not re.fullmatch(r"\d{1,9}(\.0*)?", cell):
+            raise sheet.error(row, f"the generation {cell!r} is not a whole number")
+    return [int(float(cell)) for cell in cells]
 
 
-def _symbols_of(sheet: Sheet, cells: list[str]) -> Symbols:
-    """Whether a symbol is a word or a character, where the cells leave no doubt."""
-    words = [_words(cell) for cell in cells]
-    separated = sum(len(message) > 1 for message in words)
-    numeric = all(word.isdecimal() for message in words for word in message)
-    unbroken = [row for row, message in enumerate(words) if len(message) == 1 < len(message[0])]
-    if not unbroken or separated > (0 if numeric else len(cells) / 2):
-        return "words"
-    if not separated and not numeric:
-        return "characters"
-    raise sheet.error(
-        unbroken[0],
-        f"{cells[unbroken[0]]!r} could be one symbol or one for each character. "
-        "Pass --symbols words or --symbols characters",
-    )
+def _refuse_doubtful_labels(
+    sheet: Sheet,
+    conditions: list[str],
+    chains: list[str],
+    generations: list[int],
+    meanings: Sequence[Words],
+) -> None:
+    refuse_respellings(sheet, "condition", conditions, [None] * len(conditions))
+    refuse_respellings(sheet, "chain", chains, conditions)
+    for name, labels, others in (("condition", conditions, chains), ("chain", chains, conditions)):
+        places = list(zip(others, generations, meanings, strict=True))
+        refuse_typos(sheet, name, labels, chains, places)
 
 
 def _refuse_repeats(sheet: Sheet, language: Language, rows: list[int], where: str) -> None:

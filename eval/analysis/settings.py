@@ -4,7 +4,7 @@ from pydantic import Field
 
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
 from ..settings import Settings
-from .reading import Symbols
+from .cells import Symbols
 from .structure import Distance
 
 LISTENER_STEPS = 500

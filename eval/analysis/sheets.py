@@ -14,6 +14,11 @@ from ...envs.errors import InputError
 DELIMITERS = ",\t;|"
 HEADER_WITHIN_LINES = 20
 MOST_BYTES = 100_000_000
+MISSING = {
+    *("NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL"),
+    *("#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!"),
+}
+"""What R, pandas, databases and spreadsheets write in place of a value."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,16 @@ class Sheet:
             raise InputError(f"{self.path} has more than one column named {name!r}.")
         at = self.header.index(name)
         cells = [row[at] for row in self.rows]
-        if not allow_empty and "" in cells:
-            raise self.error(cells.index(""), f"the {name} is empty")
+        for row, cell in enumerate(() if allow_empty else cells):
+            if not cell:
+                raise self.error(row, f"the {name} is empty")
+            if cell in MISSING:
+                raise self.error(
+                    row,
+                    f"the {name} is {cell!r}, which marks a missing value. Remove the row or, if "
+                    "it is meant, write it another way, such as a list of quoted symbols: "
+                    f"[{' '.join(map(repr, cell))}]",
+                )
         return cells
 
     def error(self, row: int, cause: str) -> InputError:

@@ -13,9 +13,10 @@ from ...agents.neural.hardware import Hardware
 from ...agents.neural.interfaces import Dimensions
 from ...agents.neural.layers import one_hot
 from ...agents.neural.losses import cross_entropy
-from ...agents.neural.networks import LARGEST_POINTED_INPUT, build_executor
+from ...agents.neural.networks import build_executor
 from ...agents.neural.optimisers import Learner, rate_share
 from ...agents.neural.pair import NeuralExecutor
+from ...agents.neural.requirements import LARGEST_POINTED_INPUT
 from ...agents.neural.settings import Networks, Optimiser, TrainingSettings
 from ...agents.neural.weights import Blueprint
 from ...envs.referential import Episodes, Library

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...eval.tables import print_table, say
-from ..options import Json, Out, Overwrite, Seed, Workers, check_json, conclude
+from ..options import Json, Out, Overwrite, Seed, Workers, conclude
 
 MOST_NAMES_PRINTED = 40
 TITLES = {
@@ -64,7 +64,6 @@ def main(
 
     given = {name: context.params[name] for name in AnalysisSettings.model_fields}
     settings = parse_settings(AnalysisSettings, {k: v for k, v in given.items() if v is not None})
-    check_json(json, overwrite)
     with start_run("analyze", settings, out, overwrite) as run:
         results = analyze(settings, run, workers)
         run.finish(results)

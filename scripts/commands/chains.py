@@ -6,7 +6,7 @@ import typer
 
 from ...envs.errors import InputError
 from ...eval.tables import print_table
-from ..options import Json, Out, Overwrite, Seed, check_json, conclude
+from ..options import Json, Out, Overwrite, Seed, conclude
 
 COLUMNS = {
     "signals_per_meaning": "signals per\nmeaning",
@@ -56,7 +56,6 @@ def main(
     settings = parse_settings(
         ChainSettings, {"table": table, "symbols": symbols, "seed": seed} | sizes
     )
-    check_json(json, overwrite)
     with start_run("chains", settings, out, overwrite) as run:
         results = analyze_chains(settings, run)
         run.finish(results)

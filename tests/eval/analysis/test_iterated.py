@@ -33,6 +33,16 @@ def test_the_interval_spans_the_difference_between_chains():
     assert 0 < row["signals_per_meaning_low"] < 0.3 < 0.7 < row["signals_per_meaning_high"] < 1
 
 
+def test_a_condition_of_one_chain_gives_a_difference_no_interval():
+    languages = [known.holistic(1), known.constant(1), known.holistic(1)]
+    results = measure_chains(
+        Generation("aab"[n], str(n), 0, one) for n, one in enumerate(languages)
+    )
+    contrast = results["contrasts"]["a - b: signals per meaning"]
+    assert contrast["estimate"] == approx((1 / 64 - 1) / 2)
+    assert np.isnan([contrast["low"], contrast["high"]]).all()
+
+
 def test_the_filter_keeps_one_meaning_for_each_signal():
     kept = without_homonyms(Language.of("abcd", "xxyx"), np.random.default_rng(0))
     assert sorted(kept.messages) == [("x",), ("y",)]
