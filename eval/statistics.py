@@ -35,14 +35,16 @@ class Interval(NamedTuple):
 class Contrast:
     """A weighted sum of conditions' means, under the hierarchical bootstrap.
 
-    `percentile` and the two-sided `p` are the plain bootstrap's, as in the paper. With a handful
-    of runs that interval is too narrow, and with noisy programs too wide. `interval` has the same
+    `percentile` and `percentile_p` are the plain bootstrap's, as in the paper. With a handful of
+    runs that interval is too narrow, and with noisy programs too wide. `interval` has the same
     shape, scaled to the width that Student's t gives for an unbiased estimate of the variance.
+    Each two-sided p is below 0.05 just when its own interval leaves out zero.
     """
 
     interval: Interval
-    percentile: Interval
     p: float
+    percentile: Interval
+    percentile_p: float
 
 
 class PermutationTest(NamedTuple):
@@ -68,19 +70,25 @@ def hierarchical_bootstrap(
     resamples: int = RESAMPLES,
 ) -> Contrast:
     """Resample runs within each (runs, programs) condition, and programs jointly across them."""
+    from scipy import stats
+
     terms = [w * np.asarray(c, dtype=float) for c, w in zip(conditions, weights, strict=True)]
     estimate = float(sum(term.mean() for term in terms))
     if all(term.size == 1 for term in terms):
         unknown = Interval(estimate, np.nan, np.nan)
-        return Contrast(unknown, unknown, np.nan)
+        return Contrast(unknown, np.nan, unknown, np.nan)
     sizes = (min(BATCH, resamples - done) for done in range(0, resamples, BATCH))
     draws = np.concatenate([_resample(terms, size, rng) for size in sizes])
     low, high = (float(end) for end in np.quantile(draws, TAILS))
-    scale = 1.0 if math.isclose(low, high, abs_tol=1e-12) else _t_width(terms) / (high - low)
+    error, freedom = _standard_error(terms)
+    reach = float(stats.t.ppf(TAILS[1], freedom))
+    scale = 1.0 if math.isclose(low, high, abs_tol=1e-12) else 2 * reach * error / (high - low)
+    interval = Interval(estimate, *(estimate + scale * (end - estimate) for end in (low, high)))
     draws = draws.round(12)  # A tie with zero must not hang on rounding error.
     beyond = min(np.sum(draws <= 0), np.sum(draws >= 0))
     return Contrast(
-        Interval(estimate, *(estimate + scale * (end - estimate) for end in (low, high))),
+        interval,
+        _p_of(interval, reach, freedom),
         Interval(estimate, low, high),
         min(1.0, 2 * (int(beyond) + 1) / (resamples + 1)),
     )
@@ -132,10 +140,24 @@ def _resample(terms: Sequence[Scores], size: int, rng: np.random.Generator) -> S
     return (by_program * shares(terms[0].shape[1])).sum(axis=1)
 
 
-def _t_width(terms: Sequence[Scores]) -> float:
-    """The width of a 95% t interval for the sum of the terms' means, after Satterthwaite."""
+def _p_of(interval: Interval, reach: float, freedom: float) -> float:
+    """The p of the t-test that an interval of `reach` standard errors inverts.
+
+    It is NaN for an estimate that is not zero and has no spread to be tested against.
+    """
     from scipy import stats
 
+    estimate, low, high = interval
+    if abs(estimate) < 1e-12:
+        return 1.0
+    margin = estimate - low if estimate > 0 else high - estimate
+    if margin < 1e-12:
+        return np.nan
+    return 2 * float(stats.t.sf(reach * abs(estimate) / margin, freedom))
+
+
+def _standard_error(terms: Sequence[Scores]) -> tuple[float, float]:
+    """That of the sum of the terms' means, and its degrees of freedom after Satterthwaite."""
     programs = terms[0].shape[1]
     replicated = [term for term in terms if len(term) > 1]
     parts = [(term.mean(axis=1).var(ddof=1) / len(term), len(term) - 1) for term in replicated]
@@ -147,9 +169,8 @@ def _t_width(terms: Sequence[Scores]) -> float:
         parts.append((max(by_program - min(noise, by_runs), 0.0), programs - 1))
     total = sum(variance for variance, _ in parts)
     if total == 0:
-        return 0.0
-    freedom = total**2 / sum(variance**2 / degrees for variance, degrees in parts)
-    return 2 * float(stats.t.ppf(TAILS[1], freedom)) * math.sqrt(total)
+        return 0.0, math.inf
+    return math.sqrt(total), total**2 / sum(variance**2 / degrees for variance, degrees in parts)
 
 
 def _residual_variance(scores: Scores) -> float:

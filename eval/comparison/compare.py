@@ -12,10 +12,14 @@ from .. import statistics
 from ..runs import Run
 from ..settings import Settings
 from .conditions import Condition, gather
+from .differing import differing_settings, refuse_unequal_budgets
 from .drawing import save_figure
-from .scores import lay_out
+from .scores import Layout, lay_out
 
 MOST_CONDITIONS = 24
+LEAST_PROGRAMS = 5
+LEAST_RUNS = 3
+"""A comparison needs that many programs, or else this many runs in every condition."""
 
 
 class CompareSettings(Settings):
@@ -33,6 +37,9 @@ def compare(settings: CompareSettings, run: Run) -> dict[str, Any]:
     conditions, unfinished = gather(settings.sources, settings.by)
     _check_count(len(conditions), settings.interaction)
     layout = lay_out(conditions, settings.split, settings.metric)
+    differing = differing_settings(conditions)
+    refuse_unequal_budgets(conditions, differing, settings.by)
+    _check_samples(layout)
     rng = np.random.default_rng(settings.seed)
     means = {name: scores.mean(axis=1) for name, scores in layout.scores.items()}
 
@@ -41,9 +48,10 @@ def compare(settings: CompareSettings, run: Run) -> dict[str, Any]:
         contrast = statistics.hierarchical_bootstrap(scores, weights, rng, settings.resamples)
         return {
             **dict(zip((label, "low", "high"), contrast.interval, strict=True)),
+            **({"p": contrast.p} if len(names) > 1 else {}),
             "percentile_low": contrast.percentile.low,
             "percentile_high": contrast.percentile.high,
-            **({"bootstrap_p": contrast.p} if len(names) > 1 else {}),
+            **({"percentile_p": contrast.percentile_p} if len(names) > 1 else {}),
         }
 
     def difference(a: str, b: str) -> dict[str, Any]:
@@ -76,6 +84,8 @@ def compare(settings: CompareSettings, run: Run) -> dict[str, Any]:
             )
             for names in squares
         },
+        "differing_settings": differing,
+        "without_settings": [str(r.path) for c in conditions for r in c.runs if not r.whole],
         "left_out": layout.left_out,
         "unfinished": unfinished,
         "with_failures": [
@@ -102,6 +112,16 @@ def _check_count(count: int, interaction: bool) -> None:
         )
     if interaction and count != len(statistics.INTERACTION):
         raise InputError(f"--interaction takes four conditions, (a - b) - (c - d), not {count}.")
+
+
+def _check_samples(layout: Layout) -> None:
+    name, runs = min(layout.runs.items(), key=lambda item: len(item[1]))
+    if len(layout.programs) < LEAST_PROGRAMS and len(runs) < LEAST_RUNS:
+        raise InputError(
+            f"Too few samples to compare: the runs share {len(layout.programs)} of "
+            f"{layout.table}, and {name} has {len(runs)} run{'s' * (len(runs) > 1)}. It takes at "
+            f"least {LEAST_PROGRAMS} games or programs, or {LEAST_RUNS} runs in every condition."
+        )
 
 
 def _squares(conditions: Sequence[Condition]) -> Iterator[tuple[str, ...]]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...envs.errors import InputError, unknown_name
 from ...envs.storage import read_document
-from ..runs import VERSION, find_runs
+from ..runs import VERSION, Run, find_runs, find_tables, is_number, is_run
 from ..settings import flatten
 
 NOT_CONDITIONS = ("seed", "games", "recordings")
@@ -19,11 +19,12 @@ NOT_CONDITIONS = ("seed", "games", "recordings")
 
 @dataclass(frozen=True)
 class Scored:
-    """A finished run, or a file that `--json` wrote, which has no settings."""
+    """A finished run, or a file that `--json` wrote, whose settings are not `whole`."""
 
     path: Path
     settings: dict[str, Any]
     results: dict[str, Any]
+    whole: bool = True
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def gather(sources: Sequence[str], by: Sequence[str]) -> tuple[list[Condition], 
         return _by_settings(runs, by), unfinished
     if len(runs) == len(given) and [c.name for c in given] == list(sources):
         grouped = _by_settings(runs, by)
-        if 1 < len(grouped) < len(given):
+        if 1 < len(grouped) < len(given) and all(run.whole for run in runs):
             return grouped, unfinished
     if len({condition.name for condition in given}) < len(given):
         raise InputError("Two conditions have the same name.")
@@ -69,7 +70,7 @@ def _read_source(source: str, unfinished: list[str]) -> Condition:
     runs = []
     for path in paths:
         if path.is_file():
-            runs.append(Scored(path, {}, read_document(path, "results", VERSION)))
+            runs.append(_read_file(path))
             continue
         for run in find_runs(path):
             if run.kind in ("sweep", "compare"):
@@ -83,6 +84,20 @@ def _read_source(source: str, unfinished: list[str]) -> Condition:
     return Condition(name, runs)
 
 
+def _read_file(path: Path) -> Scored:
+    results = read_document(path, "results", VERSION)
+    if path.name == "results.json" and is_run(path.parent):
+        return Scored(path, flatten(Run(path.parent).settings), results)
+    # A player spends its whole budget on a game that it does not win, so that one setting shows.
+    spent = [
+        row["actions"]
+        for row in find_tables(results).get("games", {}).values()
+        if all(is_number(row.get(key)) for key in ("actions", "levels", "win_levels"))
+        and row["levels"] < row["win_levels"]
+    ]
+    return Scored(path, {"actions": max(spent)} if spent else {}, results, whole=False)
+
+
 def _expand(pattern: str) -> list[Path]:
     path = Path(pattern).expanduser()
     if pattern and path.exists():
@@ -94,10 +109,10 @@ def _expand(pattern: str) -> list[Path]:
 
 def _by_settings(runs: Sequence[Scored], by: Sequence[str]) -> list[Condition]:
     keys = list(dict.fromkeys(key for run in runs for key in run.settings))
-    factors = [_setting(name, keys) for name in by] or _factors(runs, keys)
+    factors = [setting_named(name, keys) for name in by] or _factors(runs, keys)
     groups: dict[tuple[str, ...], list[Scored]] = defaultdict(list)
     for run in runs:
-        groups[tuple(_level(run, key) for key in factors)].append(run)
+        groups[tuple(level_of(run, key) for key in factors)].append(run)
     described = [(dict(zip(factors, key, strict=True)), group) for key, group in groups.items()]
     return [Condition(_name(levels), group, levels) for levels, group in described]
 
@@ -107,21 +122,27 @@ def _factors(runs: Sequence[Scored], keys: Sequence[str]) -> list[str]:
     factors: list[str] = []
     groups = 1
     for key in keys:
-        if key.rpartition(".")[2] not in NOT_CONDITIONS:
-            split = len({tuple(_level(run, name) for name in (*factors, key)) for run in runs})
+        if not is_replicate(key):
+            split = len({tuple(level_of(run, name) for name in (*factors, key)) for run in runs})
             if split > groups:
                 factors, groups = [*factors, key], split
     return factors
 
 
-def _setting(name: str, keys: Sequence[str]) -> str:
+def is_replicate(key: str) -> bool:
+    return key.rpartition(".")[2] in NOT_CONDITIONS
+
+
+def setting_named(name: str, keys: Sequence[str]) -> str:
+    """The dotted key that a name, or the end of one, stands for."""
     matches = [name] if name in keys else [key for key in keys if key.endswith(f".{name}")]
     if len(matches) != 1:
         raise unknown_name("setting", name, matches or keys)
     return matches[0]
 
 
-def _level(run: Scored, key: str) -> str:
+def level_of(run: Scored, key: str) -> str:
+    """A run's value of a setting, as text."""
     value = run.settings.get(key)
     return value if isinstance(value, str) else json.dumps(value)
 

@@ -9,12 +9,14 @@ import numpy as np
 
 from ...envs.storage import atomic_path
 from ..tables import ABSENT, format_value, print_table, say
+from .differing import describe
 
 STRIP_WIDTH = 31
 MOST_NAMES_SHOWN = 6
 CAVEATS = {
     "left_out": "Left out, since some run has no score there",
     "unfinished": "Left out as unfinished",
+    "without_settings": "Files that do not record their settings, which may differ",
     "with_failures": "Runs in which something failed",
 }
 RUN_COLOUR, MEAN_COLOUR = "#2563eb", "#111827"
@@ -36,6 +38,10 @@ def print_comparison(results: Mapping[str, Any]) -> None:
     }
     programs = results["summary"]["programs"]
     print_table(rows, title=f"{results['metric']} over {programs} of {results['table']}")
+    if results["differing_settings"]:
+        say("Settings that differ", "bold")
+        for key, values in results["differing_settings"].items():
+            say(f"  {describe(key, values)}")
     for kind in ("difference", "interaction"):
         for name, row in results[f"{kind}s"].items():
             say(name, "bold")
@@ -72,18 +78,18 @@ def save_figure(results: Mapping[str, Any], path: Path) -> None:
 
 
 def _describe(estimate: float, row: Mapping[str, Any]) -> list[str]:
-    tests = [f"bootstrap {format_value(row['bootstrap_p'])}"]
+    p = "no p, for nothing varies" if row["p"] is None else f"p = {format_value(row['p'])}"
+    lines = [f"{format_value(estimate)}, 95% interval {_interval(row['low'], row['high'])}, {p}"]
+    tests = []
     if row.get("welch_p") is not None:
         tests.append(f"Welch {format_value(row['welch_p'])}")
     if row.get("permutation_p") is not None:
         kind = "exact" if row["permutation_exact"] else "sampled"
         p, least = (format_value(row[key]) for key in ("permutation_p", "smallest_permutation_p"))
         tests.append(f"{kind} permutation {p} (least possible {least})")
-    return [
-        f"{format_value(estimate)}, 95% interval {_interval(row['low'], row['high'])} "
-        f"(plain percentiles {_interval(row['percentile_low'], row['percentile_high'])})",
-        f"p: {', '.join(tests)}",
-    ]
+    if tests:
+        lines.append(f"Tests of the runs' means, for these programs only: {', '.join(tests)}")
+    return lines
 
 
 def _interval(low: float | None, high: float | None) -> str:

@@ -32,6 +32,8 @@ DESIGNS = {
     "3 against 3 runs that differ widely": Design((3, 3), 100, 0.15),
     "3 against 3 runs that hardly differ": Design((3, 3), 100, 0.005),
     "3 against 3 runs on 25 games": Design((3, 3), 25, 0.05),
+    "3 against 3 runs on 2 games": Design((3, 3), 2, 0.05),
+    "1 against 1 run on 5 games": Design((1, 1), 5, 0.0),
     "interaction, 3 runs a cell": Design((3, 3, 3, 3), 100, 0.05),
 }
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ..options import Json, Out, Overwrite, Seed, check_json, conclude, split_names
+from ..options import Json, Out, Overwrite, Seed, conclude, split_names
 
 
 def main(
@@ -55,7 +55,6 @@ def main(
             "seed": seed,
         },
     )
-    check_json(json, overwrite)
     with start_run("compare", settings, out, overwrite) as run:
         run.finish(compare(settings, run))
     print_comparison(run.results())

@@ -46,7 +46,21 @@ def test_programs_are_resampled_jointly():
     difficulty = rng().random((1, 30))
     contrast = hierarchical_bootstrap([difficulty + 0.1, difficulty], DIFFERENCE, rng(), 500)
     assert contrast.interval == pytest.approx((0.1, 0.1, 0.1))
-    assert contrast.p < 0.01
+    assert contrast.percentile_p < 0.01
+    assert math.isnan(contrast.p)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 4), st.integers(2, 8), st.floats(-2, 2))
+def test_p_is_below_5_percent_just_when_the_interval_leaves_out_zero(seed, runs, programs, gap):
+    a, b = np.random.default_rng(seed).exponential(size=(2, runs, programs))
+    contrast = hierarchical_bootstrap([a + gap, b], DIFFERENCE, rng(), 200)
+    assert (contrast.p < 0.05) == (not contrast.interval.low <= 0 <= contrast.interval.high)
+
+
+def test_p_of_single_runs_is_that_of_the_paired_t_test():
+    a, b = [20.0, 4.0], [0.0, 1.0]
+    contrast = hierarchical_bootstrap([[a], [b]], DIFFERENCE, rng())
+    assert contrast.p == pytest.approx(stats.ttest_rel(a, b).pvalue)
 
 
 def test_equal_effects_have_no_interaction():

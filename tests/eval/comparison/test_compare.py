@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from made_runs import make_run
 
+from rulegym.eval.runs import write_results
+
 
 def games(*scores):
     return {"games": {f"g{n}": {"score": s, "levels": 1} for n, s in enumerate(scores)}}
@@ -28,11 +30,14 @@ def compare(rulegym):
 
 
 def test_two_runs_are_compared_on_the_games_that_they_share(compare):
-    make_run(Path("a"), games(3, 5, 4, 9), agent="x")
-    make_run(Path("b"), games(1, 2, 3, None), agent="y")
+    make_run(Path("a"), games(3, 5, 4, 9, 2, 2), agent="x")
+    make_run(Path("b"), games(1, 2, 3, None, 0, 0), agent="y")
     results, printed = compare("a", "b")
     row = results["differences"]["a - b"]
     assert row["low"] < row["difference"] == 2 < row["high"]
+    assert row["low"] > 0
+    assert row["p"] < 0.05
+    assert f"p = {row['p']:.3f}" in printed
     assert row["welch_p"] is None
     assert results["left_out"] == ["g3"]
     assert "g3" in printed
@@ -56,19 +61,19 @@ def test_a_folder_is_split_by_its_settings_and_the_interaction_found(compare):
 
 
 def test_one_seed_on_several_games_is_one_run(compare):
-    for agent, game, seed in product("xy", "gh", range(2)):
+    for agent, game, seed in product("xy", "gh", range(3)):
         scores = {"games": {game: {"score": seed + (agent == "x")}}}
         make_run(Path("all", f"{agent}{game}{seed}"), scores, agent=agent, games=[game], seed=seed)
     results, _ = compare("all")
-    assert list(results["conditions"]["agent=x"]["run_means"].values()) == [1, 2]
+    assert list(results["conditions"]["agent=x"]["run_means"].values()) == [1, 2, 3]
     assert results["differences"]["agent=x - agent=y"]["difference"] == 1
 
 
 def test_named_conditions_take_patterns_and_json_files(compare):
     for seed in range(2):
-        make_run(Path(f"a{seed}"), games(1, 2 + seed), seed=seed)
+        make_run(Path(f"a{seed}"), games(1, 2 + seed, 1, 1, 1), seed=seed)
     make_run(Path("a2"), None)
-    make_run(Path("b"), games(0, 0))
+    make_run(Path("b"), games(0, 0, 0, 0, 0))
     results, printed = compare("[red]$x^$=a*", "old=b/results.json", "--metric", "score")
     assert {k: row["runs"] for k, row in results["conditions"].items()} == {
         "[red]$x^$": 2,
@@ -78,6 +83,49 @@ def test_named_conditions_take_patterns_and_json_files(compare):
     assert "[red]$x^$" in printed
 
 
+def test_every_setting_that_differs_is_shown(compare):
+    make_run(Path("a"), games(3, 5, 4, 9, 2), agent="x", level=1, net={"width": 8}, actions=9)
+    make_run(Path("b"), games(1, 2, 3, 0, 0), agent="y", level=1, net={"width": 4}, actions=9, k=1)
+    results, printed = compare("a", "b")
+    assert results["differing_settings"] == {
+        "agent": {"a": "x", "b": "y"},
+        "net.width": {"a": "8", "b": "4"},
+        "k": {"b": "1"},
+    }
+    assert "net.width: 8 in a; 4 in b" in printed
+
+
+@pytest.mark.parametrize("budget", ["actions", "pretraining_steps"])
+@pytest.mark.parametrize(
+    ("arguments", "refused"),
+    [
+        (["all/x150", "all/y100"], True),
+        (["all/x150/results.json", "all/y100/results.json"], True),
+        (["all/x*", "all/y100"], True),
+        (["all/x150", "all/y100", "--by", "agent"], True),
+        (["all/x150", "all/y100", "--by", "agent,{}"], False),
+        (["all/x150", "all/x100"], False),
+        (["all"], False),
+        (["all", "--by", "agent"], False),
+    ],
+)
+def test_budgets_differ_only_as_the_factor_compared(rulegym, budget, arguments, refused):
+    for agent, size in product("xy", (100, 150)):
+        make_run(Path(f"all/{agent}{size}"), games(1, 2, 3, 4, size), agent=agent, **{budget: size})
+    outcome = rulegym("compare", *(a.format(budget) for a in arguments), "--resamples", 100)
+    assert outcome.status == 2 * refused
+    assert (f"--by agent,{budget}" in outcome.err) == refused
+
+
+def test_the_budget_of_a_json_file_is_read_from_the_games_that_were_not_won(rulegym):
+    for name, budget in (("a", 150), ("b", 100), ("c", 100)):
+        row = {"score": 1, "levels": 1, "win_levels": 2, "actions": budget}
+        rows = dict.fromkeys("ghij", row) | {"won": row | {"levels": 2, "actions": ord(name) - 90}}
+        write_results(Path(f"{name}.json"), {"games": rows})
+    assert "actions: 150 in a.json; 100 in b.json" in rulegym("compare", "a.json", "b.json").err
+    assert "do not record their settings" in rulegym("compare", "b.json", "c.json").out
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -85,6 +133,7 @@ def test_named_conditions_take_patterns_and_json_files(compare):
         (["a", "b", "--by", "agnet"], "Did you mean agent"),
         (["a", "b", "--split", "game"], "Did you mean games"),
         (["a", "b", "--interaction"], "four conditions"),
+        (["a", "b"], "Too few samples"),
         (["a", "a"], "given twice"),
         (["a"], "one condition"),
         (["a", "nowhere"], "no run at 'nowhere'"),
