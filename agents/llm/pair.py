@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ...envs.errors import InputError
 from ...envs.storage import atomic_path
-from ..neural.hardware import Hardware
+from ..neural.hardware import Hardware, has_bf16, require_bf16
 from . import ADAPTERS
 from .adapted import AdaptedModel
 from .seats import LanguageExecutor, LanguageSpeaker
@@ -42,6 +42,8 @@ class LanguagePair:
     """Each seat loads a copy of the model, so that they share no parameter."""
 
     def __init__(self, recipe: Recipe, device: str = "cpu", seed: int = 0) -> None:
+        if recipe.bf16:
+            require_bf16(device)
         self.recipe, tokens = recipe, recipe.tokens
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
@@ -80,9 +82,10 @@ class LanguagePair:
 
 
 def load_pair(folder: str | Path) -> LanguagePair:
-    """The pair of a run, finished or not, on the best device."""
+    """The pair of a run, finished or not, on the best device that has its precision."""
     recipe, tensors = read_adapters(Path(folder) / ADAPTERS)
-    pair = LanguagePair(recipe, Hardware.choose().device)
+    device = Hardware.choose().device
+    pair = LanguagePair(recipe, "cpu" if recipe.bf16 and not has_bf16(device) else device)
     pair.restore(tensors)
     return pair
 

@@ -34,9 +34,7 @@ class LanguageTrainer:
             tokens=Tokens.of(load_tokenizer(settings.model), settings.vocabulary),
             length=settings.message_length,
             canvas=source.canvas,
-            bf16=hardware.bf16
-            if settings.precision == "auto"
-            else settings.precision == "bfloat16",
+            bf16=settings.precision == "bfloat16",
         )
         self.pair = LanguagePair(recipe, self.device, settings.seed)
         self.learners = [

@@ -1,28 +1,31 @@
-"""Where and how training steps run."""
+"""The device that training runs on, and the options that may speed it up."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
 
 from ...envs.errors import InputError, unknown_name
-from .batches import Batch
-from .objectives import Measures, Objective
-from .optimisers import Learner
-
-STEPS_BEFORE_CAPTURE = 3
 
 
 @dataclass(frozen=True)
 class Hardware:
+    """A device. Steps on it are eager and in float32 unless an option is set."""
+
     device: str = "cpu"
     bf16: bool = False
     compiled: bool = False
     graphs: bool = False
 
     @classmethod
-    def choose(cls, device: str = "auto", compiled: bool = True) -> "Hardware":
-        """`auto` is CUDA, else MPS, else the CPU. On CUDA every way to speed it up is on."""
+    def choose(
+        cls,
+        device: str = "auto",
+        *,
+        bf16: bool = False,
+        compiled: bool = False,
+        graphs: bool = False,
+    ) -> "Hardware":
+        """`auto` is CUDA, else MPS, else the CPU. An option that cannot work there is refused."""
         present = {
             "cuda": torch.cuda.is_available(),
             "mps": torch.backends.mps.is_available(),
@@ -34,9 +37,13 @@ class Hardware:
             raise unknown_name("device", device, ["auto", *present])
         if not present[device]:
             raise InputError(f"PyTorch finds no {device} device on this machine.")
-        if device != "cuda":
-            return cls(device)
-        return cls(device, torch.cuda.is_bf16_supported(including_emulation=False), compiled, True)
+        if graphs and device != "cuda":
+            raise InputError(f"--cuda-graphs needs a CUDA device, and this run's is {device}.")
+        if bf16:
+            require_bf16(device)
+        if compiled:
+            _require_compiler(device)
+        return cls(device, bf16, compiled, graphs)
 
     def describe(self) -> str:
         name = torch.cuda.get_device_name() if self.device == "cuda" else self.device
@@ -44,53 +51,25 @@ class Hardware:
         return ", ".join([name, *(way for way, used in ways.items() if used)])
 
 
-def stepper(
-    objective: Objective, learners: Sequence[Learner], hardware: Hardware
-) -> Callable[[Batch], Measures]:
-    """A function that takes one optimiser step on a batch in the CPU's memory."""
-    if hardware.compiled:
-        objective = torch.compile(objective, dynamic=False)
-
-    def step(batch: Batch) -> Measures:
-        batch = Batch(*(tensor.to(hardware.device) for tensor in batch))
-        with torch.autocast(hardware.device, torch.bfloat16, hardware.bf16):
-            measures = objective(batch)
-        measures["loss"].backward()
-        for learner in learners:
-            learner.step()
-        return {name: value.detach() for name, value in measures.items()}
-
-    return Graphed(step) if hardware.graphs else step
+def has_bf16(device: str) -> bool:
+    """Whether `device` computes in bfloat16. Every CPU can, though some do so slowly."""
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device == "cpu" or torch.backends.mps.is_macos_or_newer(14, 0)
 
 
-class Graphed:
-    """Replays a whole step as one CUDA graph: small networks otherwise wait on kernel launches."""
+def require_bf16(device: str) -> None:
+    if not has_bf16(device):
+        raise InputError(f"This {device} device has no bfloat16. Use float32, the default.")
 
-    def __init__(self, step: Callable[[Batch], Measures]) -> None:
-        self.step = step
-        self.calls = 0
-        self.stream = torch.cuda.Stream()
-        self.graph = torch.cuda.CUDAGraph()
 
-    def __call__(self, batch: Batch) -> Measures:
-        self.calls += 1
-        if self.calls <= STEPS_BEFORE_CAPTURE:
-            return self._warm_up(batch)
-        if self.calls == STEPS_BEFORE_CAPTURE + 1:
-            self._capture(batch)
-        for place, tensor in zip(self.batch, batch, strict=True):
-            place.copy_(tensor)
-        self.graph.replay()
-        return self.measures
-
-    def _warm_up(self, batch: Batch) -> Measures:
-        self.stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(self.stream):
-            measures = self.step(batch)
-        torch.cuda.current_stream().wait_stream(self.stream)
-        return measures
-
-    def _capture(self, batch: Batch) -> None:
-        self.batch = Batch(*(tensor.cuda() for tensor in batch))
-        with torch.cuda.graph(self.graph, stream=self.stream, capture_error_mode="thread_local"):
-            self.measures = self.step(self.batch)
+def _require_compiler(device: str) -> None:
+    """Compile a trifle, as only PyTorch knows all that its compiler needs on a machine."""
+    try:
+        torch.compile(lambda tensor: tensor + 1)(torch.zeros(2, device=device))
+    except RuntimeError as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"torch.compile does not work on this {device} device, so leave out --compile. It "
+            f"needs a C++ compiler, and on CUDA also Triton. PyTorch says: {cause}"
+        ) from error

@@ -8,6 +8,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from .hardware import Hardware
 from .layers import Table
 from .settings import Optimiser
 
@@ -16,13 +17,14 @@ MOMENTUM = 0.85
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 """The coefficients of Jordan and others (2024), "Muon"."""
 FLAT_SHARE = 0.4
+PLAIN = Hardware()
 
 
-def orthogonalise(matrices: Tensor) -> Tensor:
+def orthogonalise(matrices: Tensor, bf16: bool) -> Tensor:
     """Push the singular values of each of (n, rows, columns) towards 1. Rows are the fewer."""
     a, b, c = NEWTON_SCHULZ
     matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    if matrices.is_cuda:
+    if bf16:
         matrices = matrices.bfloat16()
     for _ in range(5):
         gram = matrices @ matrices.mT
@@ -38,8 +40,10 @@ class Muon:
     torch's own takes them one by one and in bf16, which is slow on a GPU and on most CPUs.
     """
 
-    def __init__(self, matrices: list[Tensor], rate: Tensor, weight_decay: float) -> None:
-        self.rate, self.weight_decay = rate, weight_decay
+    def __init__(
+        self, matrices: list[Tensor], rate: Tensor, weight_decay: float, bf16: bool = False
+    ) -> None:
+        self.rate, self.weight_decay, self.bf16 = rate, weight_decay, bf16
         self.groups: dict[tuple[int, ...], list[Tensor]] = defaultdict(list)
         for matrix in matrices:
             self.groups[tuple(sorted(matrix.flatten(1).shape))].append(matrix)
@@ -50,7 +54,7 @@ class Muon:
         for group, momentum in zip(self.groups.values(), self.momenta, strict=True):
             gradients = torch.stack([_wide(cast(Tensor, matrix.grad)) for matrix in group])
             momentum.lerp_(gradients, 1 - MOMENTUM)
-            updates = orthogonalise(gradients.lerp_(momentum, MOMENTUM))
+            updates = orthogonalise(gradients.lerp_(momentum, MOMENTUM), self.bf16)
             weights = [_wide(matrix) for matrix in group]
             updates.add_(torch.stack(weights), alpha=self.weight_decay).mul_(self.rate)
             for weight, update in zip(weights, updates, strict=True):
@@ -60,21 +64,26 @@ class Muon:
 class Learner:
     """Updates one network. Each agent has its own, so not even a gradient's norm is shared."""
 
-    def __init__(self, network: nn.Module, settings: Optimiser, scale: float = 1.0) -> None:
+    def __init__(
+        self,
+        network: nn.Module,
+        settings: Optimiser,
+        scale: float = 1.0,
+        hardware: Hardware = PLAIN,
+    ) -> None:
         self.parameters = [p for p in network.parameters() if p.requires_grad]
         self.peak, self.clip = scale * settings.learning_rate, settings.clip
         self.rate = torch.zeros((), device=self.parameters[0].device)
         hidden = set(_hidden_matrices(network)) if settings.name == "muon" else set()
-        self.muon = Muon(
-            [p for p in self.parameters if p in hidden], self.rate, settings.weight_decay
-        )
+        matrices = [p for p in self.parameters if p in hidden]
+        self.muon = Muon(matrices, self.rate, settings.weight_decay, hardware.bf16)
         self.adam = torch.optim.AdamW(
             [p for p in self.parameters if p not in hidden],
             lr=self.rate,
             betas=(0.9, 0.95),
             weight_decay=settings.weight_decay,
             fused=True,
-            capturable=self.rate.is_cuda,
+            capturable=hardware.graphs,
         )
 
     def set_rate(self, share: float) -> None:

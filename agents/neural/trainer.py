@@ -13,12 +13,13 @@ from ...envs.errors import InputError
 from ...envs.referential import Source, stage_at
 from .batches import draw_batch
 from .checkpoints import CHECKPOINT, PAIR, fill, load_pair
-from .hardware import Hardware, stepper
+from .hardware import Hardware
 from .networks import build_executor, build_speaker, dimensions_of
 from .optimisers import Learner, rate_share
 from .pair import NeuralPair
 from .phases import Phase, plan_phases
 from .settings import TrainingSettings
+from .stepping import stepper
 from .weights import Blueprint, read_weights, section, write_weights
 
 
@@ -120,7 +121,7 @@ class Trainer:
     def _begin(self, phase: Phase, resumed: bool) -> list[Learner]:
         self.networks.requires_grad_(False)
         self._learners = [
-            Learner(network.requires_grad_(), self.settings.optimiser, scale)
+            Learner(network.requires_grad_(), self.settings.optimiser, scale, self.hardware)
             for network, scale in phase.trained.items()
         ]
         for number, learner in enumerate(self._learners if resumed else []):

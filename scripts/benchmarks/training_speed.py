@@ -1,6 +1,6 @@
-"""Episodes a second in training, and on CUDA a check of its results against the CPU's.
+"""Episodes a second in training, and a check of the losses against eager fp32 on the CPU.
 
-python -m rulegym.scripts.benchmarks.training_speed [--device cpu] [--steps 30] [--no-compile]
+python -m rulegym.scripts.benchmarks.training_speed [--device cpu] [--bf16] [--compile]
 """
 
 import time
@@ -11,8 +11,9 @@ from typing import Any
 import torch
 import typer
 
-from ...agents.neural.hardware import STEPS_BEFORE_CAPTURE, Hardware
+from ...agents.neural.hardware import Hardware
 from ...agents.neural.settings import TrainingSettings
+from ...agents.neural.stepping import STEPS_BEFORE_CAPTURE
 from ...agents.neural.trainer import Trainer
 from ...envs.referential import load_source
 from ...eval.tables import print_table
@@ -69,23 +70,27 @@ def disagreement(values: dict[str, Any], ways: dict[str, Hardware]) -> dict[str,
     return row
 
 
-def main(device: str = "auto", steps: int = 30, compile: bool = True, only: str = "") -> None:
-    """`only` keeps the cases whose names contain it."""
-    tuned = Hardware.choose(device, compile)
+def main(
+    device: str = "auto",
+    steps: int = 30,
+    bf16: bool = False,
+    compile: bool = False,
+    cuda_graphs: bool = False,
+    only: str = "",
+) -> None:
+    """Time eager fp32, and the options beside it. `only` keeps the cases whose names contain it."""
+    tuned = Hardware.choose(device, bf16=bf16, compiled=compile, graphs=cuda_graphs)
     ways = {"eager fp32": Hardware(tuned.device)}
-    if tuned.graphs:
-        ways["bf16 and graphs"] = Hardware.choose(device, compiled=False)
-    uncompiled = dict(ways)
-    if tuned.compiled:
-        ways["compiled too"] = tuned
+    if tuned not in ways.values():
+        ways["with the options"] = tuned
     cases = {name: values for name, values in CASES.items() if only in name}
     speeds = {
         name: {way: episodes_a_second(values, hardware, steps) for way, hardware in ways.items()}
         for name, values in cases.items()
     }
     print_table(speeds, title=f"Episodes a second on {tuned.describe()}")
-    if tuned.device != "cpu":
-        errors = {name: disagreement(values, uncompiled) for name, values in cases.items()}
+    if tuned != Hardware():
+        errors = {name: disagreement(values, ways) for name, values in cases.items()}
         print_table(errors, title=f"The loss against the CPU's over {COMPARED_STEPS} steps")
 
 

@@ -1,6 +1,5 @@
 """`rulegym train llm`"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +7,7 @@ import typer
 
 from ...envs.errors import require_extra
 from ...eval.tables import print_table
-from ..options import Json, Out, Overwrite, TensorBoard, check_json, conclude
+from ..options import Json, Out, Overwrite, TensorBoard, conclude
 from .train_referential import COLUMNS
 
 KIND = "train llm"
@@ -49,11 +48,10 @@ def main(
 
     named = {"model": model, "library": library, "order": order, "steps": steps, "seed": seed}
     settings = gather_settings(LanguageSettings, KIND, file, changes, named, resume, out)
-    check_json(json, overwrite)
     require_extra("llm", "torch", "transformers", "peft")
     from ...agents.neural.hardware import Hardware
 
-    hardware = replace(Hardware.choose(device), compiled=False, graphs=False)
+    hardware = Hardware.choose(device)
     folder, again = resume or out, bool(resume)
     with start_run(KIND, settings, folder, overwrite, resume=again, tensorboard=tensorboard) as run:
         if not run.finished:

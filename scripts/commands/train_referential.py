@@ -1,14 +1,13 @@
 """`rulegym train referential`"""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ...envs.errors import require_extra
-from ...eval.tables import print_table, say
-from ..options import Json, Out, Overwrite, TensorBoard, check_json, conclude
+from ...eval.tables import print_table
+from ..options import Json, Out, Overwrite, TensorBoard, conclude
 
 KIND = "train referential"
 SHORTCUTS = ("preset", "channel", "library", "tasks", "families", "order", "steps", "seed")
@@ -53,9 +52,13 @@ def main(
         Path | None, _option("DIR", "Go on with a run that was stopped, with its own settings.")
     ] = None,
     device: Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")] = "auto",
+    bf16: Annotated[bool, typer.Option("--bf16", help="Compute in bfloat16.")] = False,
     compiled: Annotated[
-        bool, typer.Option("--compile/--no-compile", help="Use torch.compile on CUDA.")
-    ] = True,
+        bool, typer.Option("--compile/--no-compile", help="Use torch.compile.")
+    ] = False,
+    graphs: Annotated[
+        bool, typer.Option("--cuda-graphs", help="Replay each step as one CUDA graph.")
+    ] = False,
     tensorboard: TensorBoard = False,
     json: Json = None,
     out: Out = None,
@@ -68,18 +71,13 @@ def main(
 
     shortcuts = {name: context.params[name] for name in SHORTCUTS}
     settings = gather_settings(TrainingSettings, KIND, file, changes, shortcuts, resume, out)
-    check_json(json, overwrite)
     require_extra("neural", "torch", "safetensors")
     from ...agents.neural.hardware import Hardware
 
-    hardware = Hardware.choose(device, compiled)
+    hardware = Hardware.choose(device, bf16=bf16, compiled=compiled, graphs=graphs)
     with start_run(
         KIND, settings, resume or out, overwrite, resume=bool(resume), tensorboard=tensorboard
     ) as run:
-        say(
-            f"If it stops, go on with: rulegym {KIND} --resume {shlex.quote(str(run.folder))}",
-            "dim",
-        )
         if not run.finished:
             run.finish(train(settings, run, hardware))
     print_table(run.results()["splits"], COLUMNS, label="split")

@@ -84,6 +84,14 @@ def test_a_stopped_run_resumes_to_the_same_adapters(trainer, tmp_path):
     torch.testing.assert_close(resumed.pair.adapters(), whole.pair.adapters(), atol=0, rtol=0)
 
 
+def test_the_models_are_in_bfloat16_only_when_the_settings_ask(trainer):
+    def types(**changes):
+        return {weight.dtype for weight in trainer(**changes).pair.speaker.model.parameters()}
+
+    assert types() == {torch.float32}
+    assert types(precision="bfloat16") == {torch.float32, torch.bfloat16}
+
+
 def test_the_guard_keeps_the_last_finite_checkpoint(trainer, tmp_path):
     diverging = trainer()
 
