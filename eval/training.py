@@ -1,6 +1,5 @@
 """Train a speaker and an executor in a run folder, watch the code form, and score the result."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -71,8 +70,8 @@ def follow(trainer: Resumable, source: Source, run: Run, hardware: "Hardware") -
     watched = _watched_episodes(source)
     trainer.start(run.folder)
     run.rewind(trainer.step)
-    started, first_step = time.perf_counter(), trainer.step
-    say(f"Training from step {first_step:,} to {trainer.total:,} on {hardware.describe()}", "dim")
+    first_step, where = trainer.step, f"on {hardware.describe()}, in {run.folder}"
+    say(f"Training from step {first_step:,} to {trainer.total:,} {where}", "dim")
 
     def on_report(report: "Report") -> None:
         line = {"step": report.step, "phase": report.phase, **report.measures}
@@ -84,8 +83,7 @@ def follow(trainer: Resumable, source: Source, run: Run, hardware: "Hardware") -
     with progress_bar() as bar:
         task = bar.add_task("Training", total=trainer.total, completed=trainer.step)
         trainer.train(run.folder, on_report, lambda step: bar.update(task, completed=step))
-    seconds = time.perf_counter() - started
-    return {"hardware": hardware.describe(), "resumed_at": first_step, "seconds": seconds}
+    return {"hardware": hardware.describe(), "resumed_at": first_step, "seconds": run.seconds}
 
 
 def watch(pair: Pair, episodes: Episodes) -> dict[str, Any]:

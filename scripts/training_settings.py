@@ -8,8 +8,16 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..envs.errors import InputError
+from ..envs.storage import parse_toml
 from ..eval.runs import Run
 from ..eval.settings import flatten, nest, parse_settings, read_toml
+
+DISPLACES = {
+    "library": ("tasks", "families"),
+    "tasks": ("library",),
+    "perception_from": ("perception",),
+}
+"""The settings of a file that an option takes the place of, besides its own."""
 
 
 def gather_settings[S: BaseModel](
@@ -22,9 +30,11 @@ def gather_settings[S: BaseModel](
     out: Path | None,
 ) -> S:
     """`shortcuts` that are not None win over `changes`, each KEY=VALUE, and those over the file."""
-    given = flatten(read_toml(file)) if file else {}
-    given |= flatten(dict(map(_parse_change, changes or [])))
-    given |= {name: value for name, value in shortcuts.items() if value is not None}
+    options = flatten(dict(map(_parse_change, changes or [])))
+    options |= {name: value for name, value in shortcuts.items() if value is not None}
+    filed = flatten(read_toml(file)) if file else {}
+    displaced = {name for option in options for name in DISPLACES.get(option, ())}
+    given = {name: value for name, value in filed.items() if name not in displaced} | options
     if resume and (given or out):
         raise InputError("--resume takes the settings and the folder from the run. Give no others.")
     return parse_settings(model, _stored(resume, kind) if resume else _anchor(nest(given)))
@@ -36,7 +46,7 @@ def _parse_change(text: str) -> tuple[str, Any]:
     if not (key and equals):
         raise InputError(f"--set takes KEY=VALUE, as in steps=1000, not {text!r}.")
     try:
-        return key, tomllib.loads(f"value = {value}")["value"]
+        return key, parse_toml(f"value = {value}", f"--set {key}")["value"]
     except tomllib.TOMLDecodeError:
         return key, value
 
@@ -45,7 +55,7 @@ def _anchor(values: dict[str, Any]) -> dict[str, Any]:
     """Make paths absolute, so that the run can be resumed and scored from any folder."""
     if "library" in values and "tasks" in values:
         raise InputError("Give a library or tasks, not both.")
-    for key in ("library", "tasks", "perception_from"):
+    for key in ("library", "tasks", "perception_from", "games_dir"):
         path = Path(str(values.get(key))).expanduser()
         if key in values and path.exists() and (key != "library" or path.suffix):
             values[key] = str(path.absolute())

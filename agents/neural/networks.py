@@ -1,6 +1,5 @@
 """Build the networks that settings describe."""
 
-from ...envs.errors import InputError
 from ...envs.referential import Source
 from .designs.compact import CompactExecutor, CompactPerception
 from .designs.matching import MatchingPerception
@@ -9,9 +8,6 @@ from .designs.pointer import PointerExecutor
 from .heads import NormalisedHead, PlainHead, PointingHead, RecurrentHead
 from .interfaces import Dimensions, ExecutorNetwork, SpeakerNetwork
 from .settings import Networks, TrainingSettings
-
-LARGEST_POINTED_INPUT = 16
-"""Its memory grows with the fourth power of the side."""
 
 DESIGNS = {
     "paper": (PaperPerception, PaperExecutor),
@@ -27,15 +23,7 @@ HEADS = {
 
 
 def dimensions_of(settings: TrainingSettings, source: Source) -> Dimensions:
-    largest = source.canvas
-    if settings.networks.design == "pointer":
-        largest = source.largest_input
-        if largest > LARGEST_POINTED_INPUT:
-            raise InputError(
-                f"The pointer design takes inputs of up to {LARGEST_POINTED_INPUT} cells a side, "
-                f"and {source.name} has {largest}. Set networks.design=compact and "
-                "networks.head=normalised."
-            )
+    largest = source.largest_input if settings.networks.design == "pointer" else source.canvas
     return Dimensions(source.canvas, largest, settings.message_length, settings.symbol_width)
 
 

@@ -1,7 +1,6 @@
 """The settings of a training run, and the presets that they start from. Loads no torch."""
 
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,7 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ...envs.errors import unknown_name
 from ...envs.referential.episodes import MESSAGE_LENGTH, MOST_DEMONSTRATIONS, VOCABULARY
-from ...envs.referential.grids import COLOURS
+from ...envs.referential.sources import DEFAULT_LIBRARY
+from ...envs.storage import parse_toml
+from .requirements import conflicts
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.toml"))}
 DEFAULT_PRESET = "quick"
@@ -69,7 +70,7 @@ class TrainingSettings(_Frozen):
     preset: str = DEFAULT_PRESET
     seed: int = Field(default=0, ge=0, lt=2**63)
 
-    library: str = "a"
+    library: str = DEFAULT_LIBRARY
     tasks: str | None = None
     families: int | None = Field(default=None, ge=1)
     order: Order = "staged"
@@ -97,57 +98,21 @@ class TrainingSettings(_Frozen):
     optimiser: Optimiser = Optimiser()
     reward: Reward = Reward()
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _start_from_preset(cls, given: Any) -> Any:
+    def _start_from_preset(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
+        """What is given always stands. Where the preset conflicts with it, the preset gives way."""
         if not isinstance(given, Mapping):
-            return given
+            return validate(given)
         name, channel = given.get("preset", DEFAULT_PRESET), given.get("channel", DEFAULT_CHANNEL)
-        return merge(read_preset(str(name), str(channel)), given)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        for holds, fault in self._requirements():
-            if not holds:
-                raise ValueError(fault)
-        return self
-
-    def _requirements(self) -> list[tuple[bool, str]]:
-        fewest, most = self.demonstrations
-        pointing = self.networks.head == "pointing"
-        contrasted = self.perception == "contrastive" or self.contrast > 0
-        return [
-            (fewest <= most, "demonstrations is [fewest, most], in that order."),
-            (
-                self.queries <= most + 1,
-                f"A rule has {most + 1} pairs, so queries cannot be more than that.",
-            ),
-            (
-                (self.perception == "copied") == (self.perception_from is not None),
-                'perception = "copied" and perception_from, the run to copy, go together.',
-            ),
-            (
-                self.pretraining_steps > 0 or not self.pretrains,
-                f"{self.perception} perception needs pretraining_steps above 0.",
-            ),
-            (
-                not contrasted or most >= 2 or self.queries >= 2,
-                "The contrastive loss needs two pairs of each rule. Show more demonstrations.",
-            ),
-            (
-                not pointing or self.networks.design == "pointer",
-                "The pointing head needs the pointer design. Set networks.head too.",
-            ),
-            (
-                not pointing or (self.message_length >= 2 and self.symbol_width >= COLOURS),
-                "The pointing head needs at least 2 symbols and a vocabulary of 10. "
-                'Set networks.head = "normalised".',
-            ),
-            (
-                self.stage_shares is None or sum(self.stage_shares) > 0,
-                "stage_shares cannot all be 0.",
-            ),
-        ]
+        preset, conceded = read_preset(str(name), str(channel)), []
+        while conflict := next(conflicts(settings := validate(merge(preset, given))), None):
+            untried = [change for change in conflict.concessions if change not in conceded]
+            if not untried:
+                raise ValueError(conflict.fault)
+            conceded.append(untried[0])
+            preset = merge(preset, untried[0])
+        return settings
 
     @property
     def pretrains(self) -> bool:
@@ -162,7 +127,7 @@ def read_preset(name: str, channel: str) -> dict[str, Any]:
     """A preset's settings, with those under `[channels.<channel>]` laid over the rest."""
     if name not in PRESETS:
         raise unknown_name("preset", name, PRESETS)
-    values = tomllib.loads(PRESETS[name].read_text(encoding="utf-8"))
+    values = parse_toml(PRESETS[name].read_text(encoding="utf-8"), PRESETS[name])
     by_channel = values.pop("channels", {})
     return merge(values, by_channel.get(channel, {}))
 

@@ -1,4 +1,6 @@
 import json
+import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -68,6 +70,45 @@ def test_a_run_killed_after_logging_a_step_resumes_to_the_same_log(train, rulegy
     assert Run("cut").results()["splits"] == Run("whole").results()["splits"]
 
 
+@pytest.mark.parametrize(("stop", "step"), [(signal.SIGINT, 1), (signal.SIGTERM, 3)])
+def test_a_stopped_run_says_how_to_go_on_and_counts_all_its_time(
+    train, rulegym, monkeypatch, stop, step
+):
+    steps, clock = Trainer.steps, time.monotonic
+
+    def an_hour_and_then_a_signal(trainer, *arguments):
+        for measures in steps(trainer, *arguments):
+            if trainer.step == step:
+                patch.setattr(time, "monotonic", lambda: clock() + 3600)
+                signal.raise_signal(stop)
+            yield measures
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "steps", an_hour_and_then_a_signal)
+        stopped = train("--out", "run")
+    assert stopped.status == 128 + stop
+    assert ("checkpoint.safetensors" in stopped.err) == (step > 2)
+    resumed = rulegym(*stopped.err.partition("Go on with: rulegym")[2].split())
+    assert f"from step {step - 1} to 4" in resumed.out
+    assert Run("run").results()["training"]["seconds"] > 3600
+
+
+@pytest.mark.parametrize("filed", ["", 'library = "b"'])
+def test_tasks_win_over_the_library_of_a_preset_or_a_file(train, filed):
+    pair = {"input": [[1, 0]], "output": [[0, 1]]}
+    Path("task.json").write_text(json.dumps({"train": [pair, pair], "test": [pair]}))
+    Path("tiny.toml").write_text(filed + TINY.replace("singles", "tasks"))
+    outcome = train("--tasks", "task.json", "--steps", 1, "--out", "run")
+    assert outcome.status == 0, outcome.err
+    assert Run("run").results()["source"] == "task.json"
+
+
+def test_a_library_wins_over_the_tasks_of_a_file(train):
+    Path("tiny.toml").write_text('tasks = "re_arc.zip"\nfamilies = 3' + TINY)
+    assert train("--library", "small", "--steps", 1, "--out", "run").status == 0
+    assert Run("run").results()["source"] == "small"
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -75,9 +116,12 @@ def test_a_run_killed_after_logging_a_step_resumes_to_the_same_log(train, rulegy
         (["--channel", "gumble"], "Did you mean gumbel"),
         (["--set", "reward.informaton=0.1"], "reward.information"),
         (["--set", "steps"], "KEY=VALUE"),
+        (["--set", "splits=" + "[" * 5000], "--set splits is nested more than"),
+        (["--set", "a." * 5000 + "b=1"], "nested more than"),
         (["--steps", 0], "steps cannot be 0"),
         (["--set", "perception=copied"], "perception_from"),
-        (["--set", "networks.design=paper"], "pointing head needs the pointer design"),
+        (["--set", "networks={design='paper', head='pointing'}"], "needs the pointer design"),
+        (["--cuda-graphs"], "needs a CUDA device"),
         (["--set", 'splits=["single"]'], "Did you mean singles"),
         (["--library", "a", "--tasks", "somewhere"], "not both"),
         (["--device", "cdua"], "Did you mean cuda"),

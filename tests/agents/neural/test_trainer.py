@@ -4,7 +4,7 @@ from small_training import changed, tiny_trainer, weights_of
 
 from rulegym.agents.neural.checkpoints import CHECKPOINT, PAIR, load_pair
 from rulegym.agents.neural.hardware import Hardware
-from rulegym.agents.neural.settings import PRESETS, TrainingSettings
+from rulegym.agents.neural.settings import TrainingSettings
 from rulegym.agents.neural.trainer import DivergedError, Trainer
 from rulegym.agents.neural.weights import read_weights
 from rulegym.envs.errors import InputError
@@ -59,12 +59,6 @@ def test_the_paper_preset_has_the_papers_sizes_and_takes_real_steps():
         [measures] = trainer.steps(phase)
         assert measures["loss"].isfinite()
         assert [bool(changed(*both)) for both in zip(before, parts, strict=True)] == learning
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("channel", ["gumbel", "reward", "continuous"])
-def test_every_preset_is_valid_in_every_channel(preset, channel):
-    assert TrainingSettings(preset=preset, channel=channel).channel == channel
 
 
 def test_the_executor_takes_no_part_in_pretraining_nor_the_speaker_in_listening():

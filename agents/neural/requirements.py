@@ -1,0 +1,88 @@
+"""What training settings require of one another, and how a preset gives way to meet that."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...envs.referential.episodes import MOST_DEMONSTRATIONS
+from ...envs.referential.grids import COLOURS
+from ...envs.referential.sources import DEFAULT_LIBRARY, load_source
+
+if TYPE_CHECKING:
+    from .settings import TrainingSettings
+
+LARGEST_POINTED_INPUT = 16
+"""The pointer design's memory grows with the fourth power of the side."""
+
+
+class Conflict(NamedTuple):
+    """A requirement that is not met."""
+
+    fault: str
+    concessions: Sequence[dict[str, Any]] = ()
+    """Changes to the preset that may meet it, best first."""
+
+
+def conflicts(settings: "TrainingSettings") -> Iterator[Conflict]:
+    if settings.tasks is not None and settings.library != DEFAULT_LIBRARY:
+        yield Conflict("Give a library or tasks, not both.", [{"library": DEFAULT_LIBRARY}])
+    if settings.stage_shares is not None and not sum(settings.stage_shares):
+        yield Conflict("stage_shares cannot all be 0.")
+    yield from _of_perception(settings)
+    yield from _of_batches(settings)
+    yield from _of_networks(settings)
+
+
+def _of_perception(settings: "TrainingSettings") -> Iterator[Conflict]:
+    if (settings.perception == "copied") != (settings.perception_from is not None):
+        yield Conflict(
+            'perception = "copied" and perception_from, the run to copy, go together.',
+            [{"perception": "copied"}],
+        )
+    if settings.pretrains and not settings.pretraining_steps:
+        yield Conflict(
+            f"{settings.perception} perception needs pretraining_steps above 0.",
+            [{"pretraining_steps": settings.steps}, {"perception": "end-to-end"}],
+        )
+
+
+def _of_batches(settings: "TrainingSettings") -> Iterator[Conflict]:
+    fewest, most = settings.demonstrations
+    if fewest > most:
+        yield Conflict("demonstrations is [fewest, most], in that order.")
+    if settings.queries > most + 1:
+        enough = min(settings.queries - 1, MOST_DEMONSTRATIONS)
+        yield Conflict(
+            f"A rule has {most + 1} pairs, so queries cannot be more than that.",
+            [{"queries": most + 1}, {"demonstrations": (fewest, enough)}],
+        )
+    contrasted = settings.perception == "contrastive" or settings.contrast > 0
+    if contrasted and most == settings.queries == 1:
+        yield Conflict(
+            "The contrastive loss needs two pairs of each rule. Show more demonstrations.",
+            [{"queries": 2}, {"contrast": 0}, {"perception": "end-to-end"}],
+        )
+
+
+def _of_networks(settings: "TrainingSettings") -> Iterator[Conflict]:
+    pointer, pointing = settings.networks.design == "pointer", settings.networks.head == "pointing"
+    normalised = {"networks": {"head": "normalised"}}
+    if pointing and not pointer:
+        yield Conflict(
+            "The pointing head needs the pointer design.",
+            [normalised, {"networks": {"design": "pointer"}}],
+        )
+    if pointing and (settings.message_length < 2 or settings.symbol_width < COLOURS):
+        yield Conflict(
+            "The pointing head needs at least 2 symbols and a vocabulary of 10. "
+            'Set networks.head = "normalised".',
+            [normalised],
+        )
+    if pointer:
+        source = load_source(settings.library, settings.tasks, settings.families)
+        if source.largest_input > LARGEST_POINTED_INPUT:
+            yield Conflict(
+                f"The pointer design takes inputs of up to {LARGEST_POINTED_INPUT} cells a side, "
+                f"and {source.name} has {source.largest_input}. Set networks.design=compact and "
+                "networks.head=normalised.",
+                [{"networks": {"design": "compact"}}],
+            )
