@@ -10,13 +10,14 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from ...envs.arc3.actions import ACTION_COUNT, RESET, SIDE, encode
+from ...envs.arc3.actions import ACTION_COUNT, CLICK, RESET, SIDE, available_in, encode
 from ...envs.errors import InputError
 from ...envs.wrappers import ActionMenu
 from .blueprints import PlayerBlueprint
 from .saved import load_policy
 
 DQN_EXPLORATION = 0.05
+UNDO = 7
 
 
 class PolicyPlayer:
@@ -41,7 +42,14 @@ class PolicyPlayer:
         self._rng = np.random.default_rng(seed)
 
     def reset(self, observation: NDArray[np.uint8], info: Mapping[str, Any]) -> None:
-        """A policy has no memory."""
+        """Refuse a game in which the policy could do nothing but RESET and undo."""
+        offered = set(available_in(info["action_mask"])) - {UNDO}
+        own = _numbers(self.menu) if self.menu else offered
+        if offered and own.isdisjoint(offered):
+            raise InputError(
+                f"The policy has none of this game's actions: it has {_names(own)}, and the game "
+                f"takes {_names(offered)}. Train one on this game."
+            )
 
     def act(self, observation: NDArray[np.uint8], info: Mapping[str, Any]) -> int:
         allowed = info["action_mask"].astype(bool)
@@ -66,7 +74,16 @@ class PolicyPlayer:
 
 def load_player(folder: Path) -> PolicyPlayer:
     """The player that a run of `rulegym train sb3` saved."""
-    blueprint, policy = load_policy(folder)
+    blueprint, policy, _ = load_policy(folder)
     if not isinstance(blueprint, PlayerBlueprint):
         raise InputError(f"{folder} holds a speaker, not a player. Use `rulegym eval referential`.")
     return PolicyPlayer(policy, blueprint.menu)
+
+
+def _numbers(menu: ActionMenu) -> set[int]:
+    return {*menu.keys, CLICK} if menu.slots else set(menu.keys)
+
+
+def _names(numbers: set[int]) -> str:
+    names = {0: "RESET", CLICK: "clicks", UNDO: "undo"}
+    return ", ".join(names.get(number, f"ACTION{number}") for number in sorted(numbers))

@@ -4,7 +4,9 @@ SB3's own zip holds pickles, which run code when they are loaded. These files ca
 """
 
 from pathlib import Path
+from typing import NamedTuple
 
+import torch
 from pydantic import BaseModel
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
@@ -12,10 +14,12 @@ from stable_baselines3.common.policies import BasePolicy
 
 from ...envs.errors import InputError
 from ...envs.storage import atomic_path, read_document, write_document
+from ..neural.weights import section
 from .blueprints import Blueprint, SpeakerBlueprint
 from .speaker import PolicySpeaker
 
-KIND, VERSION = "sb3-policy", 1
+KIND, VERSION = "sb3-policy", 2
+"""Version 1 lacks the step and the optimiser's state."""
 DESCRIPTION, WEIGHTS = "sb3.json", "sb3.safetensors"
 
 
@@ -23,16 +27,30 @@ class _Description(BaseModel):
     blueprint: Blueprint
 
 
-def save_policy(folder: Path, blueprint: Blueprint, policy: BasePolicy) -> None:
-    # An extractor that actor and critic share appears twice, and safetensors refuses aliases.
-    weights = {name: tensor.cpu().clone() for name, tensor in policy.state_dict().items()}
+class Saved(NamedTuple):
+    blueprint: Blueprint
+    policy: BasePolicy
+    """With its optimiser as training left it."""
+    step: int | None
+
+
+def save_policy(folder: Path, blueprint: Blueprint, policy: BasePolicy, step: int = 0) -> None:
+    """Write all that training needs to go on into one file, so that its parts always agree."""
+    tensors = {**policy.state_dict(), "training.step": torch.tensor(step)}
+    for number, moments in policy.optimizer.state_dict()["state"].items():
+        tensors |= {f"training.{number}.{name}": tensor for name, tensor in moments.items()}
     with atomic_path(folder / WEIGHTS) as scratch:
-        scratch.write_bytes(save(weights))
+        # An extractor that actor and critic share appears twice, and safetensors refuses aliases.
+        scratch.write_bytes(save({name: t.cpu().clone() for name, t in tensors.items()}))
     write_document(folder / DESCRIPTION, KIND, VERSION, {"blueprint": blueprint.model_dump()})
 
 
-def load_policy(folder: Path) -> tuple[Blueprint, BasePolicy]:
-    if not (folder / DESCRIPTION).is_file():
+def holds_policy(folder: Path) -> bool:
+    return (folder / DESCRIPTION).is_file()
+
+
+def load_policy(folder: Path) -> Saved:
+    if not holds_policy(folder):
         raise InputError(
             f"{folder} holds no model of `rulegym train sb3`: {DESCRIPTION} is absent."
         )
@@ -40,15 +58,21 @@ def load_policy(folder: Path) -> tuple[Blueprint, BasePolicy]:
     try:
         blueprint = _Description.model_validate(document).blueprint
         policy = blueprint.build()
-        policy.load_state_dict(load_file(folder / WEIGHTS))
+        tensors = load_file(folder / WEIGHTS)
+        policy.load_state_dict({k: t for k, t in tensors.items() if not k.startswith("training.")})
+        training = section(tensors, "training")
+        state = policy.optimizer.state_dict()
+        numbers = state["param_groups"][0]["params"]
+        state["state"] = {number: section(training, str(number)) for number in numbers}
+        policy.optimizer.load_state_dict(state)
     except (ValueError, OSError, RuntimeError, SafetensorError) as error:
         raise InputError(f"The model in {folder} is damaged: {error}") from error
-    return blueprint, policy
+    return Saved(blueprint, policy, int(training["step"]) if training else None)
 
 
 def load_agent(folder: Path) -> PolicySpeaker:
     """The speaker that a run of `rulegym train sb3 --seat speaker` saved."""
-    blueprint, policy = load_policy(folder)
+    blueprint, policy, _ = load_policy(folder)
     if not isinstance(blueprint, SpeakerBlueprint):
         raise InputError(f"{folder} holds a player, not a speaker. Use `rulegym eval agent`.")
     return PolicySpeaker(policy)

@@ -34,9 +34,9 @@ class Progress:
     """`reward` and `length` are means over the episodes that ended since the last report."""
 
     step: int
-    reward: float | None
-    length: float | None
     policy: BasePolicy
+    reward: float | None = None
+    length: float | None = None
 
 
 def train_policy(
@@ -46,8 +46,13 @@ def train_policy(
     learning_rate: float,
     seed: int,
     report: Callable[[Progress], None],
+    start: Progress | None = None,
 ) -> BasePolicy:
-    """Take at least `steps` steps. The learning rate falls linearly to a tenth."""
+    """Train up to at least `steps` steps. The learning rate falls linearly to a tenth.
+
+    From a `start`, the policy, its optimiser and the schedules go on, in new episodes.
+    """
+    done = start.step if start else 0
     environments = VecMonitor(environments)
     on_policy = PPO_SPEAKER if blueprint.seat == "speaker" else PPO_PLAYER
     model = ALGORITHMS[blueprint.algorithm](
@@ -55,24 +60,31 @@ def train_policy(
         environments,
         learning_rate=LinearSchedule(learning_rate, learning_rate / 10, end_fraction=1),
         policy_kwargs=blueprint.policy_kwargs(),
-        seed=seed,
+        seed=(seed + done) % 2**32,
         **(DQN_PLAYER if blueprint.algorithm == "dqn" else on_policy),
     )
     model.set_logger(Logger(folder=None, output_formats=[]))
-    environments.seed(FIRST_TRAINING_SEED + environments.num_envs * seed)
+    environments.seed(FIRST_TRAINING_SEED + environments.num_envs * seed + done)
+    if start:
+        model.policy.load_state_dict(start.policy.state_dict())
+        model.policy.optimizer.load_state_dict(start.policy.optimizer.state_dict())
+        model.num_timesteps = done
+        if blueprint.algorithm == "dqn":
+            model.learning_starts += done  # The replay buffer, too large to save, fills again.
     try:
-        model.learn(steps, _Reporter(report))
+        if done < steps:
+            model.learn(steps - done, _Reporter(report, done), reset_num_timesteps=False)
     finally:
         environments.close()
     return model.policy
 
 
 class _Reporter(BaseCallback):
-    def __init__(self, report: Callable[[Progress], None]) -> None:
+    def __init__(self, report: Callable[[Progress], None], reported: int) -> None:
         super().__init__()
         self._report = report
         self._episodes: list[tuple[float, int]] = []
-        self._reported = 0
+        self._reported = reported
 
     def _on_step(self) -> bool:
         ended = (info["episode"] for info in self.locals["infos"] if "episode" in info)
@@ -89,4 +101,4 @@ class _Reporter(BaseCallback):
     def _send(self) -> None:
         reward, length = np.mean(self._episodes, 0).tolist() if self._episodes else (None, None)
         self._episodes, self._reported = [], self.model.num_timesteps
-        self._report(Progress(self._reported, reward, length, self.model.policy))
+        self._report(Progress(self._reported, self.model.policy, reward, length))

@@ -1,12 +1,15 @@
 """`rulegym train sb3`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ...eval.tables import print_table, say
-from ..options import Json, Out, Overwrite, Seed, TensorBoard, check_json, conclude
+from ..options import Json, Out, Overwrite, Seed, TensorBoard, conclude
+
+KIND = "train sb3"
 
 
 def _player(text: str) -> Any:
@@ -43,22 +46,42 @@ def main(
     message_length: Annotated[int, _speaker("Symbols in a message.")] = 8,
     vocabulary: Annotated[int, _speaker("Symbols to choose from.")] = 32,
     seed: Seed = 0,
+    resume: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Go on with a run that was stopped.")
+    ] = None,
     tensorboard: TensorBoard = False,
     json: Json = None,
     out: Out = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Train PPO, MaskablePPO or DQN as a player of one game, or PPO as a speaker."""
+    from ...envs.arc3.catalog import find_game
     from ...eval.runs import start_run
     from ...eval.sb3 import Sb3Settings, train
-    from ...eval.settings import parse_settings
+    from ..training_settings import gather_settings
 
-    values = {name: context.params[name] for name in Sb3Settings.model_fields}
-    settings = parse_settings(Sb3Settings, values)
-    check_json(json, overwrite)
-    with start_run("train sb3", settings, out, overwrite, tensorboard=tensorboard) as run:
-        run.finish(train(settings, run))
-    print_table({algorithm: run.results()["summary"]})
-    scoring = "agent --agent" if seat == "player" else f"referential --executor {partner} --speaker"
-    say(f"Score it further with: rulegym eval {scoring} {run.folder}")
+    typed = {
+        name: context.params[name]
+        for name in Sb3Settings.model_fields
+        if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
+    }
+    settings = gather_settings(Sb3Settings, KIND, None, None, typed, resume, out)
+    folder, again = resume or out, bool(resume)
+    with start_run(KIND, settings, folder, overwrite, resume=again, tensorboard=tensorboard) as run:
+        if not run.finished:
+            run.finish(train(settings, run))
+    print_table({settings.algorithm: run.results()["summary"]})
+    if settings.seat == "speaker":
+        scoring = ["referential", "--executor", settings.partner, "--speaker"]
+    else:
+        # With no game named, the policy would meet games that take none of its actions.
+        place = ["--games-dir", str(settings.games_dir)] if settings.games_dir else []
+        scoring = [
+            "agent",
+            "--games",
+            find_game(settings.game, settings.games_dir).id,
+            *place,
+            "--agent",
+        ]
+    say(f"Score it further with: {shlex.join(['rulegym', 'eval', *scoring, str(run.folder)])}")
     conclude(run, json)

@@ -51,6 +51,20 @@ def test_a_saved_player_acts_as_it_did(algorithm, tmp_path):
     assert all(map(torch.equal, policy.parameters(), players[1].policy.parameters()))
 
 
+@pytest.mark.parametrize(
+    ("menu", "game", "cause"),
+    [
+        (ActionMenu((1, 2)), "lamps", "has ACTION1, ACTION2, and the game takes clicks"),
+        (ActionMenu((0, 7)), "lamps", "has RESET, undo, and"),
+        (ActionMenu((), 4), "gems", "has clicks, and the game takes ACTION1"),
+    ],
+)
+def test_a_policy_with_none_of_the_games_actions_is_refused(menu, game, cause):
+    player = PolicyPlayer(PlayerBlueprint(algorithm="ppo", width=4, menu=menu).build(), menu)
+    with pytest.raises(InputError, match=cause):
+        player.reset(*ArcAgi3Env(game).reset(seed=0))
+
+
 def test_a_folder_without_a_sound_model_is_refused(tmp_path):
     with pytest.raises(InputError, match="holds no model"):
         load_player(tmp_path)
