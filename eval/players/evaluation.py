@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from ...agents.players import load_player
 from ...envs.arc3.catalog import select_games
 from ...envs.arc3.environment import ArcAgi3Env
+from ...envs.errors import InputError
 from ...envs.storage import safe_name, write_text
 from ..jobs import Job, Outcome, run_jobs
 from ..parts import Parts
@@ -76,7 +77,7 @@ def _evaluate_online(
     finally:
         # The server keeps the human figures to itself, and is the judge.
         for game in card.close().get("environments", ()) if played else ():
-            if row := played.get(game["id"]):
+            if (row := played.get(game["id"])) and "refused" not in row:
                 row["score"] = game["score"]
                 if "error" not in row:
                     parts.save(game["id"], row)
@@ -92,18 +93,23 @@ def _note(outcome: Outcome, run: Run, rated: bool) -> dict[str, Any]:
     if details := row.pop("details", outcome.details):
         name = safe_name(outcome.name.replace(":", "-"))
         write_text(run.folder / "errors" / f"{name}.txt", details)
-    run.log({"game": outcome.name, **row})
+    if "refused" not in row:
+        run.log({"game": outcome.name, **row})
     return row
 
 
 def _results(names: list[str], rows: dict[str, dict[str, Any]]) -> dict[str, Any]:
     games = {name: rows[name] for name in names}
     failures = {name: row.pop("error") for name, row in games.items() if "error" in row}
+    if failures and all("refused" in row for row in games.values()):
+        raise InputError("\n".join(f"{name}: {error}" for name, error in failures.items()))
     return {"summary": _summarise(list(games.values())), "games": games, "failures": failures}
 
 
 def _summarise(rows: list[dict[str, Any]]) -> dict[str, Any]:
     scores = [row["score"] for row in rows if row["score"] is not None]
+    if any("refused" in row for row in rows):
+        scores = []  # A mean over the games that a player picks would flatter it.
     totals = {
         key: sum(row.get(key, 0) for row in rows) for key in ("levels", "win_levels", "actions")
     }

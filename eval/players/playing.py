@@ -24,6 +24,10 @@ from .score import game_score
 CURVE_POINTS = 100
 
 
+class RefusedError(InputError):
+    """A player will not begin a game, which is not the same as losing it."""
+
+
 @dataclass
 class Tally:
     """What a run has come to so far."""
@@ -40,7 +44,10 @@ def play(
     """Play until the game is won or `actions` are spent. `tally` survives an exception."""
     observation, info = env.reset(seed=seed)
     started = time.process_time()
-    player.reset(observation, info)
+    try:
+        player.reset(observation, info)
+    except InputError as error:
+        raise RefusedError(str(error)) from error
     while tally.actions < actions:
         action = player.act(observation, info)
         tally.thinking += time.process_time() - started
@@ -89,6 +96,8 @@ def play_game(
     with played if disguise is None else Disguise(played, disguise) as played:
         try:
             play(played, player, actions, seed, tally)
+        except RefusedError as error:
+            return {"levels": 0, "score": None, "actions": 0, "refused": True, "error": str(error)}
         except InputError as error:
             if not tally.actions:
                 raise

@@ -7,7 +7,9 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from rulegym.agents.sb3 import training
-from rulegym.agents.sb3.saved import load_policy
+from rulegym.agents.sb3.blueprints import PlayerBlueprint
+from rulegym.agents.sb3.saved import load_policy, save_policy
+from rulegym.envs.wrappers import ActionMenu
 from rulegym.eval.runs import Run
 
 GAME = '''
@@ -53,6 +55,20 @@ def test_a_speaker_learns_names_that_the_search_executor_knows(rulegym):
     )
     scores = json.loads(Path("scores.json").read_text())
     assert scores["splits"]["singles"]["exact_match"] == summary["singles_exact_match"]
+
+
+def test_a_policy_of_keys_gets_no_score_in_a_game_of_clicks(rulegym):
+    blueprint = PlayerBlueprint(algorithm="ppo", width=4, menu=ActionMenu((1, 2, 3, 4)))
+    save_policy(Path("keys"), blueprint, blueprint.build())
+    options = ["eval", "agent", "--agent", "keys", "--actions", 2, "--workers", 1, "--out", "run"]
+    alone = rulegym(*options, "--games", "lamps")
+    assert alone.status == 2
+    assert "lamps: The policy has none of this game's actions" in alone.err
+    assert not Path("run").exists()
+    assert rulegym(*options, "--games", "gems,lamps").status == 1
+    results = Run("run").results()
+    assert [row["score"] for row in results["games"].values()] == [0, None]
+    assert results["summary"]["score"] is None
 
 
 @pytest.fixture
