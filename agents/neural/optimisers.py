@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import torch
@@ -41,7 +41,7 @@ class Muon:
     """
 
     def __init__(
-        self, matrices: list[Tensor], rate: Tensor, weight_decay: float, bf16: bool = False
+        self, matrices: Sequence[Tensor], rate: Tensor, weight_decay: float, bf16: bool = False
     ) -> None:
         self.rate, self.weight_decay, self.bf16 = rate, weight_decay, bf16
         self.groups: dict[tuple[int, ...], list[Tensor]] = defaultdict(list)
