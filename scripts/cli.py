@@ -6,10 +6,11 @@ import sys
 from typing import Any
 
 import typer
-from rich.console import Console
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from ..envs.errors import InputError, unknown_name
+from ..eval.tables import say
+from .supervision import command_line, supervised
 
 COMMANDS = (
     "demo",
@@ -38,7 +39,22 @@ GROUPS = {
 }
 
 
-class LazyGroup(TyperGroup):
+class PlainHelp:
+    """Shows no value for a flag in `--help`, where Typer would show `<bool>`."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        parameters = super().get_params(ctx)  # type: ignore[attr-defined]
+        for option in parameters:
+            if getattr(option, "is_flag", False):
+                option.metavar = ""
+        return parameters
+
+
+class Command(PlainHelp, TyperCommand):
+    pass
+
+
+class LazyGroup(PlainHelp, TyperGroup):
     """Imports a command only when it is wanted, which keeps start-up short."""
 
     def _prefix(self) -> str:
@@ -57,7 +73,8 @@ class LazyGroup(TyperGroup):
             return LazyGroup(name=cmd_name, help=GROUPS[cmd_name], no_args_is_help=True)
         module = (self._prefix() + cmd_name).replace(" ", "_")
         command = typer.Typer(add_completion=False)
-        command.command(cmd_name)(importlib.import_module(f".commands.{module}", __package__).main)
+        work = importlib.import_module(f".commands.{module}", __package__).main
+        command.command(cmd_name, cls=Command)(supervised(work))
         return typer.main.get_command(command)
 
 
@@ -78,7 +95,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="rulegym")
+        with command_line(sys.argv[1:] if arguments is None else arguments):
+            app(arguments, prog_name="rulegym")
     except (InputError, OSError) as error:
-        Console(stderr=True, soft_wrap=True).print(f"Error: {error}", markup=False, highlight=False)
+        say("\n".join([f"Error: {error}", *getattr(error, "__notes__", ())]), stderr=True)
         sys.exit(2)

@@ -2,6 +2,7 @@
 
 import time
 import traceback
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,17 @@ from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.games import solve
 from ...envs.arc3.recorder import Record
 from ...envs.errors import InputError
+from ...envs.storage import safe_name
+from ...envs.wrappers.disguise import Disguise
+from ..isolation import IsolatedEnv
+from ..settings import STEP_SECONDS
 from .score import game_score
 
 CURVE_POINTS = 100
+
+
+class RefusedError(InputError):
+    """A player will not begin a game, which is not the same as losing it."""
 
 
 @dataclass
@@ -35,7 +44,10 @@ def play(
     """Play until the game is won or `actions` are spent. `tally` survives an exception."""
     observation, info = env.reset(seed=seed)
     started = time.process_time()
-    player.reset(observation, info)
+    try:
+        player.reset(observation, info)
+    except InputError as error:
+        raise RefusedError(str(error)) from error
     while tally.actions < actions:
         action = player.act(observation, info)
         tally.thinking += time.process_time() - started
@@ -49,12 +61,20 @@ def play(
 
 
 def play_local(
-    game: Game, agent: str, actions: int, seed: int, recordings: Path | None
+    game: Game,
+    agent: str,
+    actions: int,
+    seed: int,
+    recordings: Path | None,
+    disguise: int | None = None,
+    step_seconds: float = STEP_SECONDS,
 ) -> dict[str, Any]:
     """A row of results. A bundled game is scored against its shortest solutions."""
     solutions = solve(game.id, seed) if game.origin == "bundled" else []
-    env = ArcAgi3Env(game, animation=True)
-    return play_game(env, agent, actions, seed, recordings, tuple(map(len, solutions)))
+    with closing(IsolatedEnv(game, step_seconds, animation=True)) as env:
+        return play_game(
+            env, agent, actions, seed, recordings, disguise, tuple(map(len, solutions))
+        )
 
 
 def play_game(
@@ -63,22 +83,29 @@ def play_game(
     actions: int,
     seed: int,
     recordings: Path | None,
+    disguise: int | None = None,
     shortest: tuple[int, ...] = (),
 ) -> dict[str, Any]:
     """A row of results. If the run breaks off, what was won stands, beside an `error`."""
     player, tally, fault = load_player(agent, seed), Tally(), {}
-    name = env.game_id.replace(":", "-")
-    with Record(env, recordings / f"{name}.jsonl.gz") if recordings else env as played:
+    played: gymnasium.Env[Any, Any] = env
+    if recordings:
+        path = recordings / f"{safe_name(env.game_id.replace(':', '-'))}.jsonl.gz"
+        path.unlink(missing_ok=True)  # That of a game which a stop cut short.
+        played = Record(played, path)
+    with played if disguise is None else Disguise(played, disguise) as played:
         try:
             play(played, player, actions, seed, tally)
+        except RefusedError as error:
+            return {"levels": 0, "score": None, "actions": 0, "refused": True, "error": str(error)}
         except InputError as error:
             if not tally.actions:
                 raise
             fault = {"error": str(error)}
         except Exception as error:
             fault = {"error": f"{type(error).__name__}: {error}", "details": traceback.format_exc()}
-        baseline = shortest or env.human_actions
-        return _row(tally, env.last_step.win_levels, baseline) | fault
+    baseline = shortest or env.human_actions
+    return _row(tally, env.last_step.win_levels, baseline) | fault
 
 
 def _row(tally: Tally, win_levels: int, baseline: tuple[int, ...] | None) -> dict[str, Any]:

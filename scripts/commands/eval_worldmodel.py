@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 
 from ...envs.errors import InputError
-from ..options import Json, Out, Overwrite, Seed, Workers, check_json, conclude, split_names
+from ..options import (
+    Disguise,
+    Json,
+    Out,
+    Overwrite,
+    Seed,
+    StepSeconds,
+    Workers,
+    conclude,
+    given,
+    split_names,
+)
 from .games import Games, GamesDir, Level
 
 
@@ -29,6 +40,8 @@ def main(
     ] = None,
     level: Level = 0,
     seed: Seed = 0,
+    disguise: Disguise = None,
+    step_seconds: StepSeconds = None,
     audit: Annotated[
         bool, typer.Option("--audit", help="Look for regressions after every revision.")
     ] = False,
@@ -52,7 +65,6 @@ def main(
 
     if more_recordings and not recordings:
         raise InputError(f"Put --recordings before {more_recordings[0]}, or commas between games.")
-    check_json(json, overwrite)
     values = {
         "model": model,
         "recordings": (recordings or []) + (more_recordings or []),
@@ -64,6 +76,7 @@ def main(
         "audit": audit,
         "replay_every": 0 if quick else replay_every,
     }
+    values |= given(disguise=disguise, step_seconds=step_seconds)
     settings = parse_settings(WorldModelSettings, values)
     with start_run("eval worldmodel", settings, out, overwrite) as run:
         run.finish(evaluate(settings, run, workers))
