@@ -71,6 +71,7 @@ THING = np.dtype(
         ("riding", "i2"),  # the move is that of a larger thing which it belongs to
         ("law", "i2"),  # which law chose the move
         ("active", "i2"),  # whether it took part in what the step truly changed
+        ("missed", "i2"),  # whether the laws miss its move
     ],
     align=True,
 )
@@ -100,6 +101,7 @@ TABLE = np.dtype(
         ("origin", *_IMAGE),  # the board as it was first seen
         ("draft", *_IMAGE),  # the canvas as effects repaint it
         ("truth", *_IMAGE),
+        ("residue", *_IMAGE),  # the pixels whose change the laws miss
         ("marks", *_IMAGE),  # scratch, and zero between uses
     ],
     align=True,
@@ -223,6 +225,7 @@ def _copy_contents(source: Table, target: Table) -> None:
     copy_image(source, source.before, target.before)
     copy_image(source, source.origin, target.origin)
     copy_image(source, source.truth, target.truth)
+    copy_image(source, source.residue, target.residue)
 
 
 def copy_table(source: np.ndarray, target: np.ndarray) -> None:

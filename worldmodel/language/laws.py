@@ -63,6 +63,13 @@ class Law:
             mask |= word.reads
         return mask
 
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.conditions, self.effect, self.portrait))
+
+    def __hash__(self) -> int:
+        return self._hash
+
     def tested(self, right: bool) -> "Law":
         """The same law after one more step on which it was right, or wrong."""
         share = max(1 / (self.held + self.failed + 3), FORGETTING)
@@ -93,4 +100,4 @@ class Law:
         return NODE_BITS + self.effect.bits + sum(condition.bits for condition in self.conditions)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "code"}
+        return {name: value for name, value in vars(self).items() if name not in ("code", "_hash")}

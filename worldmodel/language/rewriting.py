@@ -85,6 +85,19 @@ def rewrite_all(table: Table, it: int, old: Any, new: Any, turning: int) -> int:
     return 0
 
 
+@primitive(Type.PAINT, -1.5, "conveys all between {} and {} by {}", *[Type.VECTOR] * 3)
+def convey(table: Table, it: int, first: int, last: int, vector: int) -> int:
+    """In a box between two offsets from its corner, each pixel takes the colour that lay one
+    vector behind it before the step: belts run, levels rise, and arms grow."""
+    corner = t.pack(table.things[it].x, table.things[it].y)
+    (left, top), (right, bottom) = t.unpack(corner + first), t.unpack(corner + last)
+    dx, dy = t.unpack(vector)
+    for y in range(max(top, 0), min(bottom, table.height)):
+        for x in range(max(left, 0), min(right, table.width)):
+            b.put(table, x, y, t.colour_at(table, table.before, x - dx, y - dy))
+    return 0
+
+
 @primitive(Type.PAINT, 1, "hands on {}", Rings)
 def shuffle(table: Table, it: int, rings: Any) -> int:
     """Move the pictures at some places, each to the next. Only the board can do this."""

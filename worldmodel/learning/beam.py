@@ -16,10 +16,19 @@ BEAM = 10
 
 
 @inner
-def _promise(slot: int, admitted: int, wrong: int, cost: float) -> float:
+def _earnings(held: np.uint64, fresh: int, positives: int, credit: float) -> float:
+    """The first `fresh` positives earn a reward each. The others are explained already, and earn
+    the `credit` for replacing their laws, but hardly any of it unless all are admitted."""
+    new = count_bits(held & ~(~np.uint64(0) << np.uint64(fresh)))
+    share = (count_bits(held) - new) / max(positives - fresh, 1)
+    return REWARD * new + credit * share**4
+
+
+@inner
+def _promise(slot: int, earned: float, admitted: int, wrong: int, cost: float) -> float:
     """Half of the beam keeps wide selectors, which later conditions may purify; half, pure ones."""
     purity = 1.0 if slot == 0 else (admitted + 0.5) / (admitted + wrong + 0.5)
-    return REWARD * admitted * purity - cost - 1.5 * np.log2(1 + wrong)
+    return earned * purity - cost - 1.5 * np.log2(1 + wrong)
 
 
 @inner
@@ -44,9 +53,11 @@ def _tally(a: Ints, b: Ints) -> tuple[int, int]:
 
 
 @allocating
-def beam_search(costs: np.ndarray, bitsets: Ints, positives: int, negatives: int) -> Ints:
+def beam_search(
+    costs: np.ndarray, bitsets: Ints, fresh: int, positives: int, credit: float, negatives: int
+) -> Ints:
     """The literals of the best conjunction, padded with -1."""
-    best, best_score = np.full(LONGEST, -1), REWARD * positives - PENALTY * negatives
+    best, best_score = np.full(LONGEST, -1), REWARD * fresh + credit - PENALTY * negatives
     paths = np.full((1, LONGEST), -1)
     held = np.full((1, bitsets.shape[1]), ~np.uint64(0))
     spent, wrongs = np.zeros(1), np.full(1, negatives)
@@ -55,16 +66,17 @@ def beam_search(costs: np.ndarray, bitsets: Ints, positives: int, negatives: int
         for parent in range(len(paths)):
             for literal in range(len(costs)):
                 cost = spent[parent] + costs[literal]
-                if REWARD * count_bits(held[parent, 0] & bitsets[literal, 0]) - cost <= best_score:
+                earned = _earnings(held[parent, 0] & bitsets[literal, 0], fresh, positives, credit)
+                if earned - cost <= best_score:
                     continue
                 admitted, wrong = _tally(held[parent], bitsets[literal])
-                score = REWARD * admitted - PENALTY * wrong - cost
+                score = earned - PENALTY * wrong - cost
                 if score > best_score:
                     best_score = score
                     for k in range(LONGEST):
                         best[k] = literal if k == depth else paths[parent, k]
                 for slot in range(2 if 0 < wrong < wrongs[parent] else 0):
-                    rank = _promise(slot, admitted, wrong, cost)
+                    rank = _promise(slot, earned, admitted, wrong, cost)
                     _enter(ranks[slot], entries[slot], rank, parent, literal)
         paths, held, spent, wrongs = _extend(paths, held, spent, entries, costs, bitsets, depth)
     return best

@@ -5,64 +5,77 @@ from typing import Any
 from .. import table as t
 from ..compiled import inner, kernel
 from ..dynamics import choose_moves, draft, ending_of
-from ..grids import Ints
+from ..grids import LONGEST_SIDE, Ints
 from ..language import brushes
 from ..language import program as p
 from ..perception.layers import REWIND
 from ..table import Table, Thing
 from .history import ROWS
 
-WRONG = -1
+WRONG, SILENT, EXPLAINED, FRESH = range(-1, 3)
+"""An effect's verdicts on a row. It is right in the last two, and in the very last on a change
+that the laws miss."""
 REACH = 2
 """A thing takes part in a change that comes within so many pixels of it."""
 
 
 @inner
-def _judge_draft(table: Table, wanted: Any) -> int:
-    """Wipe the draft. It is wrong if it spoils a pixel, or gets most of its pixels wrong."""
-    gain = counted = clash = harm = 0
+def _judge_draft(table: Table, wanted: Any) -> tuple[int, int]:
+    """Wipe the draft. Gives the pixels that it gets right, or `WRONG`, and of those the wanted."""
+    gain = counted = 0
+    wrong = False
     for y in range(table.top, table.bottom):
         for x in range(table.left, table.right):
             new, old, true = table.draft[y, x], table.canvas[y, x], table.truth[y, x]
             if new != old:
                 table.draft[y, x] = old
                 gain, counted = gain + (new == true), counted + (new == true and wanted[y, x] != 0)
-                harm, clash = harm + (old == true), clash + (old != true != new)
-    return WRONG if harm or clash else counted if gain else 0
+                wrong |= new != true
+    return WRONG if wrong else gain, counted
 
 
 @kernel
-def verdict(table: Table, code: Ints, at: int, row: int, wanted: Any) -> int:
-    """`WRONG`, or how much an effect on a row brings about: of a repainting, the pixels that are
-    set in the image `wanted`."""
+def mended(table: Table, code: Ints, row: int, wanted: Any) -> tuple[int, int]:
+    """The pixels that a repainting of a row gets right, or `WRONG`, and of those the wanted."""
+    brushes.wipe(table)
+    p.evaluate(table, code, row - row, row)
+    return _judge_draft(table, wanted)
+
+
+@kernel
+def verdict(table: Table, code: Ints, at: int, row: int) -> int:
+    """How an effect on a row stands to what truly happened."""
     brushes.wipe(table)
     value, thing = p.evaluate(table, code, at, row), table.things[row]
     if table.stage == 1:
-        return _judge_draft(table, wanted)
+        gain, fresh = _judge_draft(table, table.residue)
+        return gain if gain < 1 else EXPLAINED + (2 * fresh >= gain)
     if table.stage == 2:
-        return 1 if value == table.ending else WRONG
+        return EXPLAINED + thing.missed if value == table.ending else WRONG
     if not value or (row and table.things[0].dx == REWIND):
-        return 0
-    return 1 - thing.riding if value == t.pack(thing.dx, thing.dy) else WRONG
+        return SILENT
+    if value != t.pack(thing.dx, thing.dy):
+        return WRONG
+    return SILENT if thing.riding else EXPLAINED + thing.missed
 
 
 @kernel
-def verdicts(tables: Any, code: Ints, rows: Ints, wanted: Any, out: Ints) -> None:
+def verdicts(tables: Any, code: Ints, rows: Ints, out: Ints) -> None:
     """An effect's verdict on each of some past rows."""
     start = len(rows) - len(rows)
     for k in range(len(rows)):
-        out[k] = verdict(tables[rows[k] // ROWS], code, start, rows[k] % ROWS, wanted)
+        out[k] = verdict(tables[rows[k] // ROWS], code, start, rows[k] % ROWS)
 
 
 @kernel
-def check(tables: Any, order: Ints, code: Ints, wanted: Any, scratch: Ints, out: Ints) -> int:
+def check(tables: Any, order: Ints, code: Ints, scratch: Ints, out: Ints) -> int:
     """Try a law on the past, the latest first, until `out` is full or twice as many rows were
     tried. It gets (row, verdict) wherever the effect does anything."""
     count = tried = len(order) - len(order)
     for slot in order:
         table = tables[slot]
         for k in range(p.select(table, code, count - count, scratch)):
-            found = verdict(table, code, code[p.EFFECT], scratch[k], wanted)
+            found = verdict(table, code, code[p.EFFECT], scratch[k])
             if found and count < len(out):
                 out[count, 0], out[count, 1], count = slot * ROWS + scratch[k], found, count + 1
             tried += 1
@@ -72,20 +85,19 @@ def check(tables: Any, order: Ints, code: Ints, wanted: Any, scratch: Ints, out:
 
 
 @kernel
-def try_laws(table: Table, code: Ints, wanted: Any, scratch: Ints, out: Ints) -> None:
+def try_laws(table: Table, code: Ints, scratch: Ints, out: Ints) -> None:
     """For each law of some code: `WRONG` if it is so on any row, else whether it is right on any."""
     at = len(code) - len(code)
     for law in range(len(out)):
         out[law] = 0
         for k in range(p.select(table, code, at, scratch)):
-            found = verdict(table, code, at + code[at + p.EFFECT], scratch[k], wanted)
+            found = verdict(table, code, at + code[at + p.EFFECT], scratch[k])
             out[law] = WRONG if min(found, out[law]) == WRONG else max(out[law], found > 0)
         at += code[at]
 
 
 @inner
 def _motion_errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
-    """Leaves in `scratch[1]` whether each row's own move is missed."""
     errors, start = 0, len(code) - len(code)
     for row in range(table.count):
         thing = table.things[row]
@@ -97,26 +109,28 @@ def _motion_errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int
         thing, true = table.things[row], scratch[1, row]
         guess, riding = t.pack(thing.dx, thing.dy), scratch[2, row]
         thing.dx, thing.dy = t.unpack(true)
-        thing.riding, scratch[1, row] = riding, true != 0 and not riding and guess != true
-        errors += scratch[1, row] or (guess != 0 and guess != true and not (row and rewound))
+        thing.riding, thing.missed = riding, true != 0 and not riding and guess != true
+        errors += thing.missed or (guess != 0 and guess != true and not (row and rewound))
     return errors
 
 
 @kernel
-def errors(table: Table, code: Ints, skipped: int, scratch: Ints, missed: Any) -> int:
-    """How much some laws, but for one that is counted from 1, leave wrong. The image `missed` gets
-    the pixels whose change they miss."""
+def errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
+    """How much some laws, but for one that is counted from 1, leave wrong. The table notes the
+    changes that they miss."""
     start = len(code) - len(code)
     if table.stage == 0:
         return _motion_errors(table, code, skipped, scratch)
     if table.stage == 2:
-        return ending_of(table, code, start, len(code), scratch[0])[0] != table.ending
+        table.things[0].missed = ending_of(table, code, start, len(code), scratch[0])[0] != table.ending
+        return table.things[0].missed
     draft(table, code, start, len(code), skipped, scratch[0], scratch[1])
     count = 0
     for y in range(table.height):
-        for x in range(table.width):
+        for x in range(LONGEST_SIDE):
             wrong = table.draft[y, x] != table.truth[y, x]
-            count, missed[y, x] = count + wrong, wrong & (table.canvas[y, x] != table.truth[y, x])
+            table.residue[y, x] = wrong & (table.canvas[y, x] != table.truth[y, x])
+            count += wrong
     t.copy_image(table, table.canvas, table.draft)
     return count
 
@@ -155,16 +169,16 @@ def find_active(table: Table) -> None:
 
 
 @kernel
-def kin(tables: Any, order: Ints, seed: int, active: bool, out: Ints) -> int:
-    """Fill `out` with the latest rows that resemble one in colours, shape or role: the active
-    ones, or the others. Gives their number."""
+def kin(tables: Any, order: Ints, seed: int, out: Ints) -> int:
+    """Fill `out` with the latest active rows that resemble one in colours, shape or role, and
+    give their number."""
     home = tables[seed // ROWS]
     own, roles, count = home.things[seed % ROWS], _roles(home, seed % ROWS), 0
     for slot in order:
         table = tables[slot]
         for row in range(table.count):
             thing = table.things[row]
-            if (thing.active != 0) != active:
+            if not thing.active:
                 continue
             alike = own.colours and (thing.colours == own.colours or thing.shape == own.shape)
             if alike or roles & _roles(table, row):

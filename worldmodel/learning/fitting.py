@@ -1,49 +1,51 @@
-"""From the explanations of one change to the best law that covers it and its kin."""
+"""From the explanations of one change to the law that shortens the description of the past most.
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+A law earns for each change that the theory misses and it explains, and for the laws that it
+replaces. It pays for its surprise and its counterexamples.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from math import log2
 from typing import NamedTuple
 
 import numpy as np
 
-from .. import table as t
 from ..grids import Ints, Mask
-from ..language import effects, relations, terms
-from ..language.conditions import IS, WITHIN, Condition, flag
-from ..language.expressions import Expression, Type, type_of
+from ..language.conditions import IS
+from ..language.expressions import Expression
 from ..language.laws import Law, Selector, confidence_of
+from ..language.values import ColourMap, LookMap
 from ..perception.sprites import sprite_of
 from .abduction import probes_for
 from .beam import PENALTY, REWARD
+from .cautions import SELF_GUARDED, cautions
 from .history import ROWS
 from .literals import MOST_POSITIVES
-from .selectors import SelectorSearch
+from .selectors import Sample, SelectorSearch
 from .stages import Examples, Explanation, Stage, steps_in
-from .vocabulary import Vocabulary, columns_of, describe
+from .vocabulary import Vocabulary
 
-MOST_KIN = 300
-MOST_NEGATIVES = 192
+MOST_KIN = 200
+MOST_NEGATIVES = 160
 ROUNDS = 3
 SHORTLIST = 3
 """How many of a change's explanations get a selector search."""
 A_STEP = 3
-"""One step gives at most so many rows of evidence, but for the step of the change itself."""
+"""One step gives at most so many rows to a search, but for the step of the change itself."""
 
 EFFORT_A_STEP = 4
 MOST_CREDIT = 120
 """Each step earns searches, which can be saved up to this many."""
 
+A_LAW = 4.0
+"""What it costs to state one more law."""
 ALLOWANCE = 13.0
-"""How much surprise a law may have beyond what its evidence pays for."""
+"""How much surprise a law's conditions may have beyond what its evidence pays for."""
+LEAST_SHARE = 0.25
+"""An effect that explains less of a change is no explanation of it."""
 
-_COMMON = (
-    *(terms.action(), terms.arrow_key(), terms.colours(), terms.is_board(), terms.is_point()),
-    *(terms.clicked(), terms.moving(), terms.any_moving(), terms.size(), terms.level()),
-    relations.of(relations.the_clicked(), terms.colours()),
-    relations.of(relations.the_clicked_figure(), terms.place()),
-)
-_SELF_GUARDED = {effects.next_colour.name, effects.next_look.name}
+NO_ROWS = np.empty(0, np.int64)
 
 
 class Puzzle(NamedTuple):
@@ -54,6 +56,13 @@ class Puzzle(NamedTuple):
     explanations: Iterable[Explanation]
 
 
+class Record(NamedTuple):
+    """What a law of the theory costs, and the slots of the steps in which it is right."""
+
+    cost: float
+    steps: set[int]
+
+
 @dataclass(frozen=True)
 class Fit:
     """A law, the past rows that it selects, and what its conditions cost."""
@@ -61,11 +70,19 @@ class Fit:
     law: Law
     examples: Examples
     surprise: float
+    credit: float = 0.0
+    """The cost of the laws that it may replace."""
+
+    @property
+    def earnings(self) -> float:
+        """What the changes that it newly explains, and the laws that it replaces, are worth."""
+        return REWARD * weight(self.examples.fresh) + self.credit
 
     @property
     def score(self) -> float:
-        """Evidence less surprise."""
-        return worth(*map(weight, self.examples), self.surprise)
+        """Earnings less surprise and counterexamples."""
+        right, wrong = weight(self.examples.positives), weight(self.examples.negatives)
+        return self.earnings - PENALTY * wrong - self.surprise if right > wrong else -np.inf
 
 
 def weight(rows: Ints) -> float:
@@ -74,9 +91,11 @@ def weight(rows: Ints) -> float:
     return steps + 0.3 * min(len(rows) - steps, 3 * steps)
 
 
-def worth(right: float, wrong: float, surprise: float) -> float:
-    """What a law's record is worth. Below `-ALLOWANCE` it is better not stated."""
-    return REWARD * right - PENALTY * wrong - surprise if right > wrong else -np.inf
+def cost_of(effect: Expression) -> float:
+    """An effect's surprise. Each further entry of a table takes up the change that it is for."""
+    tables = (leaf.pairs for leaf in effect.arguments if isinstance(leaf, ColourMap | LookMap))
+    each = 1.5 if effect.name == "next_look" else 0.3
+    return effect.surprise + sum(each * (len(pairs) - 1) for pairs in tables)
 
 
 def _distinct(*groups: Ints | Sequence[int]) -> Ints:
@@ -92,11 +111,15 @@ def _thinned(rows: Ints, most: int, seed: int) -> Ints:
     return rows[~crowded][:most]
 
 
-class Fitter:
-    """Writes laws for one stage."""
+def _spread(rows: Ints, most: int) -> Ints:
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
 
-    def __init__(self, stage: Stage, probing: bool) -> None:
-        self._stage, self._probing = stage, probing
+
+class Fitter:
+    """Writes laws for one stage. `records` has the theory's laws, which a new one may replace."""
+
+    def __init__(self, stage: Stage, records: Mapping[Law, Record], probing: bool) -> None:
+        self._stage, self._records, self._probing = stage, records, probing
         self.search = SelectorSearch(stage.history)
         self._effort: float = -MOST_CREDIT
 
@@ -107,93 +130,70 @@ class Fitter:
         self._effort = max(self._effort, earned - MOST_CREDIT)
         return earned - self._effort
 
-    def _common(self, rows: Ints) -> dict[Expression, list[int]]:
-        """The distinct values that some rows have for the terms that usually matter."""
-        history = self._stage.history
-        columns = columns_of(_COMMON, int(history.tables[history.order[0]]["words"]))
-        values: dict[Expression, list[int]] = {}
-        table = describe(history, columns, rows).T.tolist()
-        for term, word, column in zip(columns.terms, columns.layout[:, 1].tolist(), table, strict=True):
-            lower = values.get(term, [0] * len(rows))
-            values[term] = [a | b << t.WORD * word for a, b in zip(lower, column, strict=True)]
-        return {term: [*set(column)] for term, column in values.items()}
+    def _replaced(self, examples: Examples, horizon: bool = False) -> tuple[set[int], float]:
+        """The steps and the cost of the laws that some right rows may make needless. With
+        `horizon`, the rows are only the latest of their kind."""
+        explained = examples.positives[~np.isin(examples.positives, examples.fresh)]
+        steps, found, credit = steps_in(examples.positives), set[int](), 0.0
+        for cost, own in self._records.values() if len(explained) else ():
+            if own and (own <= steps or (horizon and len(own & steps) >= min(0.8 * len(own), 20))):
+                found, credit = found | own, max(credit, cost) + 0.5 * min(credit, cost)
+        return found & steps_in(explained), credit * bool(found & steps_in(explained))
 
-    def _cautions(self, effect: Expression, rows: Ints) -> Iterator[Condition]:
-        """What all the changes have in common, of the things that usually matter.
+    def _sample(self, seed: int, examples: Examples) -> Sample:
+        fresh = _thinned(_distinct([seed], examples.fresh), MOST_POSITIVES // 2, seed)
+        steps, credit = self._replaced(examples, True)
+        rows = examples.positives[~np.isin(examples.positives, examples.fresh)]
+        rows = rows[np.isin(rows // ROWS, list(steps))]
+        return Sample(fresh, _spread(rows, MOST_POSITIVES - len(fresh)), credit)
 
-        No counterexample asks for these yet, but a law that assumes them raises fewer false alarms.
-        """
-        found = self._common(rows)
-        action, arrow, colours, board, point, clicked, moving, stirred, size, level, *focus = _COMMON
-        same = {term: values[0] for term, values in found.items() if len(values) == 1}
-        if type_of(effect) == Type.ENDING:
-            yield flag(board)
-            return
-        if same.get(arrow):
-            yield flag(arrow)
-        elif len(found[action]) <= 3:
-            yield Condition(action, WITHIN, sum(found[action]))
-        yield from (flag(term) for term in (board, point, moving) if same.get(term))
-        if same.get(colours) and effect.name not in _SELF_GUARDED:
-            yield Condition(colours, IS, same[colours])
-        table = self._stage.history.tables[rows[0] // ROWS]
-        if table["cellular"] and same.get(size) == 1 and not same.get(point):
-            yield Condition(size, IS, 1)
-        if same.get(clicked) and not (same.get(board) or same.get(point)):
-            yield flag(clicked)
-        elif same.get(focus[0]):
-            yield Condition(focus[0], IS, same[focus[0]])
-        if effect.name == "shuffle":
-            places = (level, focus[1]) if same.get(focus[0]) else (level,)
-            yield from (Condition(term, IS, same[term]) for term in places if term in same)
-        del stirred
+    def _law(self, selector: Selector, free: Selector, effect: Expression, probes: Vocabulary) -> Fit:
+        law = Law(_tidy(free + selector), effect)
+        surprise = sum(self.search.surprise(c, probes) for c in law.conditions if c not in free)
+        examples = self._stage.check(law)
+        return Fit(law, examples, surprise, self._replaced(examples)[1])
 
-    def _law(self, selector: Selector, effect: Expression, probes: Vocabulary) -> Fit:
-        selector = _tidy(selector)
-        examples = self._stage.check(Law(selector, effect))
-        return Fit(
-            Law(selector, effect), examples, sum(self.search.surprise(c, probes) for c in selector)
-        )
-
-    def _fit(self, seed: int, effect: Expression, positives: Ints, known: Ints) -> Fit:
+    def _fit(self, effect: Expression, sample: Sample, known: Ints) -> Fit:
         """Search on a sample, and again with whatever counterexamples the history then shows."""
-        stage, history = self._stage, self._stage.history
+        stage, history, seed = self._stage, self._stage.history, int(sample.fresh[0])
         probes = probes_for(*history.locate(seed), effect) if self._probing else {}
-        positives = _thinned(_distinct([seed], positives), MOST_POSITIVES, seed)
-        base = tuple(self._cautions(effect, positives))
+        base = tuple(cautions(history, effect, sample.rows))
         first = stage.check(Law(base, effect), 2 * MOST_NEGATIVES)
-        negatives = _distinct(known[:32], _thinned(first.negatives, MOST_NEGATIVES, seed))
+        negatives = _thinned(first.negatives, MOST_NEGATIVES, seed)
+        # What has just gone wrong must not go wrong again, so it counts twice.
+        negatives = np.concatenate([known[np.isin(known, first.negatives)][:2], negatives])
         for _ in range(ROUNDS):
             self._effort += 1
-            fit = self._law(base + self.search(positives, negatives, probes), effect, probes)
-            unseen = np.setdiff1d(fit.examples.negatives, negatives, assume_unique=True)
+            selector = self.search(sample, negatives, probes)
+            fit = self._law(selector, base, effect, probes)
+            unseen = fit.examples.negatives[~np.isin(fit.examples.negatives, negatives)]
             if not len(unseen):
                 break
-            negatives = _distinct(_thinned(unseen, MOST_NEGATIVES // 2, seed), negatives)
+            negatives = np.concatenate([_thinned(unseen, MOST_NEGATIVES // 2, seed), negatives])
         if not len(covered := fit.examples.positives):
             return fit
-        cautions = tuple(self._cautions(effect, _thinned(covered, MOST_POSITIVES, seed)))
-        if set(cautions) <= set(fit.law.conditions):
+        free = tuple(cautions(history, effect, _spread(covered, MOST_POSITIVES)))
+        if set(free) <= set(fit.law.conditions):
             return fit
-        return self._law(fit.law.conditions + cautions, effect, probes)
+        return self._law(selector, _tidy(base + free), effect, probes)
 
-    def _best_fit(self, seed: int, effect: Expression, positives: Ints, known: Ints) -> Fit:
+    def _best_fit(self, effect: Expression, sample: Sample, known: Ints = NO_ROWS) -> Fit:
         """The better of a law for the seed's own colours and action, and one for all its kin."""
         tables = self._stage.history.tables
-        slots, rows = np.divmod(np.append(positives, seed), ROWS)
+        slots, rows = np.divmod(sample.rows, ROWS)
         colours, roles = tables["things"]["colours"][slots, rows], tables["role"][slots]
-        near = ((colours == colours[-1]) & (roles == roles[-1]))[:-1]
-        if near.all() or effect.name in _SELF_GUARDED:
-            return self._fit(seed, effect, positives, known)
-        fit = self._fit(seed, effect, positives[near], known)
-        if self.credit > 0 and REWARD * weight(positives) - 2 > fit.score:
-            return max(fit, self._fit(seed, effect, positives, known), key=lambda fit: fit.score)
-        return fit
+        near = (roles == roles[0]) & ((colours == colours[0]) | (effect.name in SELF_GUARDED))
+        wide = self._fit(effect, sample, known)
+        if near.all() or self.credit <= 0 or wide.score > wide.earnings - A_LAW > REWARD:
+            return wide
+        fresh, explained = np.split(near, [len(sample.fresh)])
+        credit = sample.credit * explained.any()
+        narrow = Sample(sample.fresh[fresh], sample.explained[explained], credit)
+        return max(self._fit(effect, narrow, known), wide, key=lambda fit: fit.score)
 
     def finished(self, fit: Fit) -> Law:
         """A fit's law with its record, and with the commonest look that it has held of."""
-        history = self._stage.history
-        (positives, negatives), law = fit.examples, fit.law
+        history, (positives, negatives, _) = self._stage.history, fit.examples
         wrong = steps_in(negatives)
         held = len(steps_in(positives) - wrong)
         rows = positives[:MOST_POSITIVES]
@@ -201,42 +201,41 @@ class Fitter:
         look = max(looks, key=looks.count)
         portrait = sprite_of(*history.locate(int(rows[looks.index(look)]))) if look else None
         confidence = confidence_of(held, len(wrong))
-        return Law(law.conditions, law.effect, held, len(wrong), confidence, portrait)
+        return replace(fit.law, held=held, failed=len(wrong), confidence=confidence, portrait=portrait)
 
-    def measure(self, law: Law) -> Fit:
-        """A law as the history now bears it out."""
-        return self._law(law.conditions, law.effect, {})
-
-    def refit(self, effect: Expression, seed: int, record: Examples) -> Fit:
-        """A new selector for an effect whose law has erred, given what it got right and wrong."""
-        kin = self._stage.examples(effect, self._stage.kin(seed, True, MOST_KIN))
-        positives = _distinct(record.positives, kin.positives)
-        return self._best_fit(seed, effect, positives, record.negatives)
+    def refit(self, effect: Expression, examples: Examples) -> Fit:
+        """A selector for an effect whose law was withdrawn, given what that got right and wrong."""
+        seed = int(examples.positives[0])
+        rows = _thinned(examples.positives, MOST_KIN, seed)
+        sample = Sample(_spread(rows, MOST_POSITIVES - 1), NO_ROWS, 0.0)
+        return self._best_fit(effect, sample, examples.negatives)
 
     def solve(self, slot: int, puzzle: Puzzle) -> Fit | None:
         """The best law for a change, favouring explanations that it shares with past changes."""
         stage, kin, ranked = self._stage, dict[int, Ints](), []
         self._effort += 1
         for explanation in dict.fromkeys(puzzle.explanations):
-            if (gain := stage.gain(slot, explanation, puzzle.region)) <= 0:
+            gain, wanted = stage.gain(slot, explanation, puzzle.region)
+            if gain <= 0 or (share := wanted / puzzle.size) < LEAST_SHARE:
                 continue
             seed, effect = slot * ROWS + explanation.row, explanation.effect
             if seed not in kin:
-                kin[seed] = stage.kin(seed, True, MOST_KIN)
-            positives = stage.examples(effect, kin[seed]).positives
-            share = gain / puzzle.size
-            breadth = stage.gain(slot, explanation, stage.missed.view(bool)) / gain
-            doubt = effect.surprise + 6 * (1 - share) - min(2 * log2(max(breadth, 1)), 6)
-            support = REWARD * share * log2(1 + weight(positives))
-            ranked.append((support - 0.4 * doubt, share, doubt, seed, effect, positives))
+                kin[seed] = stage.kin(seed, MOST_KIN)
+            examples = stage.examples(effect, kin[seed])
+            if seed not in examples.fresh and wanted < puzzle.size:
+                continue
+            doubt = cost_of(effect) + 10 * (1 - share) - min(2 * log2(gain / wanted), 6)
+            support = log2(1 + weight(examples.fresh)) + 0.5 * log2(1 + weight(examples.positives))
+            ranked.append((REWARD * share * support - 0.6 * doubt, share, doubt, seed, effect, examples))
         ranked.sort(key=lambda entry: -entry[0])
         best, best_score = None, -np.inf
-        for _, share, doubt, seed, effect, positives in ranked[: SHORTLIST if self.credit > 10 else 1]:
-            if REWARD * share * weight(positives) - doubt - 1 <= best_score:
+        for _, share, doubt, seed, effect, examples in ranked[: SHORTLIST if self.credit > 10 else 1]:
+            sample = self._sample(seed, examples)
+            if share * (REWARD * weight(sample.fresh) + sample.credit) - doubt <= best_score:
                 continue
-            fit = self._best_fit(seed, effect, positives, positives[:0])
-            score = fit.score - (1 - share) * REWARD * weight(fit.examples.positives) - doubt
-            if fit.score > -ALLOWANCE and score > best_score:
+            fit = self._best_fit(effect, sample)
+            score = fit.score - (1 - share) * fit.earnings - doubt
+            if fit.score > -ALLOWANCE * share and score > best_score:
                 best, best_score = fit, score
         return best
 

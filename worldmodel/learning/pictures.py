@@ -17,6 +17,7 @@ from .repaints import UPRIGHT, Change, stencil_of, tints
 from .stages import Explanation
 
 WIDEST_PATTERN = 24
+LONGEST_SHIFT = 8
 
 
 def _stamps(change: Change) -> Iterator[Stamp]:
@@ -105,3 +106,34 @@ def rewrites(change: Change) -> Iterator[Explanation]:
             if any(change.heading):
                 old, new = (sprite.turned(UPRIGHT[change.heading]) for sprite in (old, new))
                 yield Explanation(0, rewriting.rewrite_all(old, new, WITH_THE_ARROW))
+
+
+def _lane(fits: Mask, across: slice, along: slice) -> slice | None:
+    """The longest stretch of rows around some, in which all of a range of columns fit."""
+    whole = fits[:, across].all(axis=1)
+    if not whole[along].all():
+        return None
+    breaks = np.concatenate([[-1], np.flatnonzero(~whole), [len(whole)]])
+    after = np.searchsorted(breaks, along.start)
+    return slice(int(breaks[after - 1]) + 1, int(breaks[after]))
+
+
+def conveyors(change: Change) -> Iterator[Explanation]:
+    """All that lies in a lane shifts along it. The lane is as long as the step bears out."""
+    before, truth = change.table["before"][: len(change.truth), : change.truth.shape[1]], change.truth
+    labels, _ = cast(tuple[np.ndarray, int], ndimage.label((before != truth) | change.region))
+    box = box_of(labels == labels[change.region][0])
+    for axis in (0, 1):
+        old, new = (image.T if axis else image for image in (before, truth))
+        along, across = box[::-1] if axis else box
+        for shift in (sign * n for n in range(1, LONGEST_SHIFT + 1) for sign in (1, -1)):
+            source = slice(along.start - shift, along.stop - shift)
+            if source.start < 0 or not np.array_equal(old[source, across], new[along, across]):
+                continue
+            fits = np.zeros(old.shape, bool)
+            kept = slice(max(shift, 0), len(old) + min(shift, 0))
+            fits[kept] = old[kept.start - shift : kept.stop - shift] == new[kept]
+            if (lane := _lane(fits, across, along)) and lane.stop - lane.start > 2 * abs(shift):
+                corners = (across.start, lane.start), (across.stop, lane.stop), (0, shift)
+                first, last, vector = (v.by(*(pair[::-1] if axis else pair)) for pair in corners)
+                yield Explanation(0, rewriting.convey(first, last, vector))

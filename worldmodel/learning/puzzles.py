@@ -21,8 +21,9 @@ ON_THINGS = (repaints.recolourings, repaints.new_looks, repaints.growths, pictur
 
 
 def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[int, Puzzle]]:
-    table, missed = stage.history.tables[slot], stage.missed_moves(slot)
+    table = stage.history.tables[slot]
     things = table["things"][: table["count"]]
+    missed = np.flatnonzero(things["missed"]).tolist()
     leaders = [row for row in np.flatnonzero(things["active"]).tolist() if row and row not in missed]
     # Whatever leads must be explained before what follows it.
     along = things["x"] * things["dx"].astype(int) + things["y"] * things["dy"].astype(int)
@@ -35,18 +36,19 @@ def _of_painting(
 ) -> Iterator[tuple[int, Puzzle]]:
     table = stage.history.tables[slot]
     frame = np.s_[: table["height"], : table["width"]]
-    missed = stage.missed[frame].astype(bool)
-    labels, _ = cast(tuple[np.ndarray, int], ndimage.label(missed, np.ones((3, 3))))
-    sizes = np.bincount(labels.ravel())[1:]
-    for label in np.argsort(-sizes, kind="stable").tolist():
-        region = np.zeros(stage.missed.shape, bool)
-        region[frame] = labels == label + 1
-        change = repaints.Change(table, missed, region[frame], laws)
+    missed, changed = table["residue"][frame] > 0, table["canvas"][frame] != table["truth"][frame]
+    labels, _ = cast(tuple[np.ndarray, int], ndimage.label(changed, np.ones((3, 3))))
+    sizes = np.bincount(labels[missed], minlength=1)
+    for label in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
+        region = np.zeros(table["residue"].shape, bool)
+        region[frame] = labels == label
+        change = repaints.Change(table, missed | region[frame], region[frame], laws)
         proposals = [propose(change) for propose in ON_THINGS]
         if memory:
-            proposals += pictures.rewrites(change), shuffles(change, stage.history)
+            proposals += pictures.rewrites(change), pictures.conveyors(change)
+            proposals.append(shuffles(change, stage.history))
         known = (Explanation(row, law.effect) for law in laws[-24:] for row in change.anchors[:2])
-        yield int(region.argmax()), Puzzle(region, int(sizes[label]), chain(*proposals, known))
+        yield int(region.argmax()), Puzzle(region, int(region.sum()), chain(*proposals, known))
 
 
 def puzzles(stage: Stage, slot: int, laws: Sequence[Law], memory: bool) -> Iterator[tuple[int, Puzzle]]:

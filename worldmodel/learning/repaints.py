@@ -183,7 +183,9 @@ def _new_look(change: Change, row: int) -> Stamp | None:
     own[change.canvas[shown]] = True
     near = np.s_[max(y - REACH, 0) : y + height + REACH, max(x - REACH, 0) : x + width + REACH]
     look = np.zeros_like(shown)
-    look[near] = (change.region[near] if width * height < 400 else False) & own[change.truth[near]]
+    look[near] = (change.region[near] & own[change.truth[near]])
+    box = np.s_[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)]
+    look[box] = (change.canvas != change.truth)[box] & own[change.truth[box]]
     look = np.where(shown, (change.truth != beneath) | (change.canvas == beneath), look)
     return Stamp.of(look, change.truth, change.pitch) if look.any() else None
 

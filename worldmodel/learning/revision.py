@@ -1,21 +1,21 @@
 """Revise the laws of one stage after a step: test them all, and edit only those implicated."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 import numpy as np
 
 from ..language.laws import Law
+from .beam import REWARD
 from .evidence import WRONG
-from .fitting import ALLOWANCE, Fit, Fitter
-from .history import ROWS
+from .fitting import A_LAW, ALLOWANCE, Fit, Fitter, Record, cost_of, weight
 from .puzzles import puzzles
-from .stages import Examples, Stage, code_of, steps_in
+from .stages import Stage, code_of, steps_in
 
 MOST_PUZZLES = 5
 """How many changes one revision tries to explain."""
-MOST_REFITS = 3
+MOST_REFITS = 5
 MOST_LAWS = 80
 """A fuller stage forgets the laws that have been of least use."""
 HOPELESS = 0.2
@@ -45,54 +45,64 @@ class Reviser:
 
     def __init__(self, capacity: int, probing: bool, memory: bool) -> None:
         self.stage = Stage(capacity)
-        self._fitter, self._memory = Fitter(self.stage, probing), memory
         self._laws: list[Law] = []
+        self._records: dict[Law, Record] = {}
         self._last_held: dict[Law, int] = {}
+        self._fitter, self._memory = Fitter(self.stage, self._records, probing), memory
 
     def _trusted(self) -> list[Law]:
         return [law for law in self._laws if law.trusted]
 
+    def _review(self, slots: Iterable[int]) -> None:
+        """Note again what the laws miss in some steps."""
+        code = code_of(self._trusted())
+        for slot in slots:
+            self.stage.errors(slot, code)
+
+    def _remove(self, law: Law) -> set[int]:
+        self._laws.remove(law)
+        return self._records.pop(law).steps
+
     def _add(self, fit: Fit) -> None:
         """Adopt a law, and drop those that it makes needless."""
-        law, stage = self._fitter.finished(fit), self.stage
-        steps = steps_in(fit.examples.positives)
-        self._laws = [old for old in self._laws if old != law]
-        rivals = {
-            index
-            for slot in list(dict.fromkeys((fit.examples.positives // ROWS).tolist()))[:24]
-            for index, verdict in enumerate(stage.try_laws(slot, self._laws))
-            if verdict > 0
-        }
-        rivals = [self._laws[index] for index in sorted(rivals)]
+        law, steps = self._fitter.finished(fit), steps_in(fit.examples.positives)
+        stale = steps_in(fit.examples.fresh)
+        if law in self._records:
+            self._remove(law)
+        rivals = [old for old, (_, own) in self._records.items() if 2 * len(own & steps) > len(own)]
         self._laws.append(law)
-        self._last_held[law] = stage.history.steps
+        self._records[law] = Record(A_LAW + cost_of(law.effect) + fit.surprise, steps)
+        self._last_held[law] = self.stage.history.steps
         for old in sorted(rivals, key=lambda old: old.held) if law.trusted else ():
-            if old.held <= 2 * law.held + 2 and self._is_needless(old, steps):
-                self._laws.remove(old)
+            if self._is_needless(old, steps):
+                self._remove(old)
+        self._review(stale)
 
     def _is_needless(self, law: Law, covered: set[int]) -> bool:
-        positives = self.stage.check(law).positives
-        slots = list(dict.fromkeys((positives // ROWS).tolist()))
-        if len(set(slots) - covered) > len(slots) // 2:
-            return False
-        laws = [other for other in self._laws if other.trusted or other is law]
+        laws = [other for other in self._laws if other.trusted or other == law]
         code, index = code_of(laws), laws.index(law)
-        trials = sorted(slots, key=covered.__contains__)[:TRIALS]
-        return all(self.stage.errors(s, code, index) <= self.stage.errors(s, code) for s in trials)
+        for slot in sorted(self._records[law].steps, key=covered.__contains__)[:TRIALS]:
+            without = self.stage.errors(slot, code, index)
+            if without and without > self.stage.errors(slot, code):
+                return False
+        return True
 
     def _specialise(self, law: Law) -> None:
         """Find a better selector for a law that has erred, and another law for what that loses."""
-        fitter, old = self._fitter, self._fitter.measure(law)
-        if not len(positives := old.examples.positives):
+        fitter, old = self._fitter, self.stage.check(law)
+        if not len(old.positives):
             return
-        fit = fitter.refit(law.effect, int(positives[0]), old.examples)
-        if not (fit.score > old.score and fit.score > -ALLOWANCE):
+        fit = fitter.refit(law.effect, old)
+        kept = fit.examples.positives[np.isin(fit.examples.positives, old.positives)]
+        mended = weight(old.negatives) - weight(fit.examples.negatives)
+        if mended <= 0 or not len(kept) or fit.surprise > ALLOWANCE + REWARD * weight(kept):
             return
-        self._laws.remove(law)
+        self._remove(law)
         self._add(fit)
-        lost = positives[~np.isin(positives, fit.examples.positives)]
+        lost = old.positives[~np.isin(old.positives, kept)]
+        self._review(steps_in(lost))
         if len(lost) and fitter.credit > 0:
-            rest = fitter.refit(law.effect, int(lost[0]), Examples(lost, old.examples.negatives))
+            rest = fitter.refit(law.effect, old._replace(positives=lost))
             if rest.score > -ALLOWANCE / 2:
                 self._add(rest)
 
@@ -117,30 +127,40 @@ class Reviser:
     def _retire(self) -> None:
         """Drop the hopeless laws, and beyond the limit those that have long been of no use."""
         now = self.stage.history.steps
-        self._laws = [law for law in self._laws if law.confidence >= HOPELESS]
         self._last_held = {law: self._last_held.get(law, now) for law in self._laws}
-        if len(self._laws) > MOST_LAWS:
-            by_use = sorted(self._laws, key=lambda law: self._last_held[law] + 50 * min(law.held, 20))
-            kept = set(by_use[-MOST_LAWS:])
-            self._laws = [law for law in self._laws if law in kept]
+        by_use = sorted(self._laws, key=lambda law: self._last_held[law] + 50 * min(law.held, 20))
+        for rank, law in enumerate(reversed(by_use)):
+            if rank >= MOST_LAWS or law.confidence < HOPELESS:
+                self._review(self._remove(law))
+
+    def _test(self, laws: Sequence[Law], slot: int) -> list[Law]:
+        """Put every law to the test of a new step, and give the trusted ones that fail it."""
+        verdicts = list(zip(laws, self.stage.try_laws(slot, laws), strict=True))
+        self._laws = [law.tested(verdict > 0) if verdict else law for law, verdict in verdicts]
+        records = dict(self._records)
+        self._records.clear()
+        for law, verdict in verdicts:
+            record = records.get(law) or Record(A_LAW + cost_of(law.effect), set())
+            self._records[law] = record
+            record.steps.discard(slot)
+            if verdict > 0:
+                record.steps.add(slot)
+                self._last_held[law] = self.stage.history.steps
+        return [law for law, verdict in verdicts if verdict == WRONG and law.trusted]
 
     def observe(
         self, laws: Sequence[Law], tables: np.ndarray
     ) -> tuple[Sequence[Law], Counter[Miss]]:
         """The laws after one step, and what stood in the way of those that were given."""
-        stage = self.stage
-        slot = stage.record(tables)
-        erred = stage.errors(slot, code_of([law for law in laws if law.trusted]))
-        verdicts = list(zip(laws, stage.try_laws(slot, laws), strict=True))
-        self._laws = [law.tested(verdict > 0) if verdict else law for law, verdict in verdicts]
-        self._last_held |= {law: stage.history.steps for law, verdict in verdicts if verdict > 0}
+        slot = self.stage.record(tables)
+        erred = self.stage.errors(slot, code_of([law for law in laws if law.trusted]))
+        culprits = self._test(list(dict.fromkeys(laws)), slot)
         if not erred:
             return self._laws, Counter()
-        stage.history.keep(slot)
-        culprits = [law for law, verdict in verdicts if verdict == WRONG and law.trusted]
+        self.stage.history.keep(slot)
         self._fitter.search.favour(self._laws)
         for law in sorted(culprits, key=lambda law: -law.held)[:MOST_REFITS]:
-            if law in self._laws and self._fitter.credit > -20:
+            if law in self._records and self._fitter.credit > -20:
                 self._specialise(law)
         misses = self._explain(slot) + Counter({Miss.FALSE_ALARM: len(culprits)})
         self._retire()

@@ -1,6 +1,7 @@
 """Selector search: the cheapest conjunction that admits a change's kin and excludes the rest."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,20 @@ from .vocabulary import Descriptions, Vocabulary, columns_of, describe, standing
 PROVEN = 3
 """A law that has held so often makes its terms and conditions less surprising in other laws."""
 TERM_DISCOUNT, CONDITION_DISCOUNT = 0.75, 0.7
+
+
+class Sample(NamedTuple):
+    """Rows for a selector to admit: those that the laws miss, and those that laws explain which
+    cost `credit` bits in all."""
+
+    fresh: Ints
+    explained: Ints
+    credit: float
+
+    @property
+    def rows(self) -> Ints:
+        """Both kinds."""
+        return np.concatenate([self.fresh, self.explained])
 
 
 def picture_in(history: History, term: Expression, row: int) -> Sprite | None:
@@ -77,8 +92,9 @@ class SelectorSearch:
         own = (found[:, 2] % 2**48 * 8 + found[:, 1]) * 1024 + found[:, 0]
         costs[np.isin(own, keys)] *= CONDITION_DISCOUNT
 
-    def __call__(self, positives: Ints, negatives: Ints, probes: Vocabulary) -> Selector:
-        """The best selector that admits `positives[0]`. The hardest negatives come first."""
+    def __call__(self, sample: Sample, negatives: Ints, probes: Vocabulary) -> Selector:
+        """The best selector that admits the first fresh row. The hardest negatives come first."""
+        positives = sample.rows
         if not len(negatives):
             return ()
         history, rows = self.history, np.concatenate([positives, negatives])
@@ -92,7 +108,7 @@ class SelectorSearch:
         layout = np.vstack([usual.layout, extra.layout])
         found, costs, bitsets = literals(values.T.copy(), kinds, surprises, len(positives))
         self._discount(terms, found, costs)
-        path = beam_search(costs, bitsets, len(positives), len(negatives))
+        path = beam_search(costs, bitsets, len(sample.fresh), len(positives), sample.credit, len(negatives))
         selector = []
         for column, relation, value in found[path[path >= 0]].tolist():
             term = terms[column]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..grids import LONGEST_SIDE, Ints, Mask
+from ..grids import Ints, Mask
 from ..language.expressions import Expression
 from ..language.laws import Law
 from ..language.program import expression_code
@@ -22,6 +22,13 @@ class Examples(NamedTuple):
 
     positives: Ints
     negatives: Ints
+    fresh: Ints
+    """The positives whose change the laws miss."""
+
+    @classmethod
+    def of(cls, rows: Ints, verdicts: Ints) -> "Examples":
+        """Rows sorted by their verdicts."""
+        return cls(rows[verdicts > 0], rows[verdicts < 0], rows[verdicts == evidence.FRESH])
 
 
 class Explanation(NamedTuple):
@@ -46,9 +53,6 @@ class Stage:
 
     def __init__(self, capacity: int) -> None:
         self.history = History(capacity)
-        self.missed = np.zeros((LONGEST_SIDE, LONGEST_SIDE), np.uint8)
-        """After `errors` on a repainting: the pixels whose change was missed."""
-        self._everywhere = np.ones_like(self.missed)
         self._scratch = np.zeros((3, 2 * MOST_THINGS), np.int64)
 
     def record(self, tables: np.ndarray) -> int:
@@ -60,40 +64,35 @@ class Stage:
     def try_laws(self, slot: int, laws: Sequence[Law]) -> list[int]:
         """For each law, whether it was right (1), wrong (-1) or silent in a step."""
         out, table = np.zeros(len(laws), np.int64), self.history.tables[slot]
-        evidence.try_laws(table, code_of(laws), self._everywhere, self._scratch[0], out)
+        evidence.try_laws(table, code_of(laws), self._scratch[0], out)
         return out.tolist()
 
     def errors(self, slot: int, code: Ints, skipped: int = -1) -> int:
-        """How much compiled laws, but for the one with that index, leave wrong in a step."""
-        table = self.history.tables[slot]
-        return evidence.errors(table, code, skipped + 1, self._scratch, self.missed)
+        """How much compiled laws, but for the one with that index, leave wrong in a step. What
+        they miss is noted in its table, and makes an effect that brings it about `fresh`."""
+        return evidence.errors(self.history.tables[slot], code, skipped + 1, self._scratch)
 
-    def missed_moves(self, slot: int) -> list[int]:
-        """After `errors` on a step's moves: the rows whose move was missed."""
-        return np.flatnonzero(self._scratch[1, : self.history.tables[slot]["count"]]).tolist()
+    def gain(self, slot: int, explanation: Explanation, region: Mask | None) -> tuple[int, int]:
+        """How much an explanation gets right, or -1 if it is wrong, and how much in a region."""
+        table, (row, effect) = self.history.tables[slot], explanation
+        if region is not None:
+            return evidence.mended(table, expression_code(effect), row, region)
+        gain = min(evidence.verdict(table, expression_code(effect), 0, row), 1)
+        return gain, gain
 
-    def gain(self, slot: int, explanation: Explanation, region: Mask | None) -> int:
-        """An explanation's verdict, in which only the pixels of a region count."""
-        wanted = self._everywhere if region is None else region.view(np.uint8)
-        code = expression_code(explanation.effect)
-        return evidence.verdict(self.history.tables[slot], code, 0, explanation.row, wanted)
-
-    def kin(self, row: int, active: bool, most: int) -> Ints:
-        """The latest past rows that resemble one, of those that took part in a change or did not."""
+    def kin(self, row: int, most: int) -> Ints:
+        """The latest past rows that resemble one, and that took part in a change."""
         out = np.empty(most, np.int64)
-        return out[: evidence.kin(self.history.tables, self.history.order, row, active, out)]
+        return out[: evidence.kin(self.history.tables, self.history.order, row, out)]
 
     def examples(self, effect: Expression, rows: Ints) -> Examples:
         """Sort past rows by an effect's verdict."""
         out = np.empty(len(rows), np.int64)
-        evidence.verdicts(self.history.tables, expression_code(effect), rows, self._everywhere, out)
-        return Examples(rows[out > 0], rows[out < 0])
+        evidence.verdicts(self.history.tables, expression_code(effect), rows, out)
+        return Examples.of(rows, out)
 
     def check(self, law: Law, most: int = MOST_CHECKED) -> Examples:
         """The past rows that a law selects."""
         history, out = self.history, np.empty((most, 2), np.int64)
-        count = evidence.check(
-            history.tables, history.order, law.code, self._everywhere, self._scratch[0], out
-        )
-        rows, found = out[:count].T
-        return Examples(rows[found > 0], rows[found < 0])
+        count = evidence.check(history.tables, history.order, law.code, self._scratch[0], out)
+        return Examples.of(*out[:count].T)

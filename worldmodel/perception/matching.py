@@ -114,14 +114,14 @@ def fit(space: Space, thing: Thing, vector: int, floor: int, steered: bool, shar
     if wrong > spare or not _is_likely(space, thing, dx, dy, exact, near, steered or shared):
         return NO_FIT
     chancy = area < TINY and not (shared or known or space.table.cellular)
-    if chancy and space.changed > 4 * TINY:
+    if chancy and space.changed > (4 * TINY if steered and space.table.pilot == 0 else 6 * area):
         return NO_FIT
     cleared, lingering = _departure(space, thing, dx, dy)
     gained = new + 0.8 * near_new + 0.5 * following * shared
     leaves = cleared > 0 if lingering else True
     if not (leaves and (gained or (shared and cleared))):
         return NO_FIT
-    if lingering and not (steered or shared or known):
+    if lingering and not (steered or known or (shared and 2 * lingering < cleared)):
         return NO_FIT
     unseen = area - exact - near - wrong
     return gained + cleared - wrong - 0.6 * lingering - 0.2 * unseen + 0.4 * steered + 0.2 * known

@@ -16,6 +16,7 @@ from .layers import ground_colour
 
 MOST_MOVES = 24
 WORTHWHILE = 0.9
+RESHUFFLED = 4
 SETTLED, PENDING, SEARCHED = range(3)
 """What `law` says of a row while it is tracked."""
 
@@ -206,13 +207,33 @@ def settle_guesses(table: Table) -> None:
         _settle(table, best, table.things[best].dx + 0, table.things[best].dy + 0)
 
 
+@inner
+def _is_reshuffle(space: Space) -> bool:
+    """Whether the change is mostly of many tiles that stand apart, and stay in other colours."""
+    table, tiles, pixels = space.table, 0, 0
+    for row in range(1, table.count):
+        thing = table.things[row]
+        colour = t.colour_at(table, table.truth, thing.x + thing.width // 2, thing.y)
+        plain = thing.colours == t.folded(thing.colour) and thing.kind != t.CELL
+        if not plain or colour == thing.colour or thing.area != thing.width * thing.height:
+            continue
+        inside = outside = 0
+        for y in range(thing.y - 1, thing.y + thing.height + 1):
+            for x in range(thing.x - 1, thing.x + thing.width + 1):
+                if t.colour_at(table, table.truth, x, y) == colour:
+                    inside, outside = inside + t.holds(thing, x, y), outside + (not t.holds(thing, x, y))
+        if inside == thing.area and 2 * outside <= thing.width + thing.height:
+            tiles, pixels = tiles + 1, pixels + inside
+    return tiles >= RESHUFFLED and 4 * pixels > 3 * space.changed and not table.cellular
+
+
 @kernel
 def track(spaces: Any, unsure: bool) -> None:
     """Give each row its move. `unsure` says that the key may be an arrow of any direction."""
     space = spaces[0]
     table = space.table
     space.changed = _find_changes(space)
-    cut = 3 * space.changed > table.width * table.height > 256
+    cut = 3 * space.changed > table.width * table.height > 256 or _is_reshuffle(space)
     for row in range(table.count):
         thing = table.things[row]
         space.slots[row], space.owners[row] = t.pack(thing.dx, thing.dy), 0

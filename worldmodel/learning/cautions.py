@@ -1,0 +1,74 @@
+"""What all of a law's changes have in common, of the things that usually matter.
+
+No counterexample asks for these conditions yet, but a law that assumes them raises fewer false
+alarms. They cost nothing, and the first change that lacks one takes it away again.
+"""
+
+from collections.abc import Iterator
+
+from .. import table as t
+from ..grids import Ints
+from ..language import effects, relations, terms
+from ..language.conditions import IS, WITHIN, Condition, flag
+from ..language.expressions import Expression, Type, type_of
+from .history import ROWS, History
+from .vocabulary import columns_of, describe
+
+MOST_KEYS = 3
+"""A law that has held under more actions is taken to hold under any."""
+NEAR = 8
+"""A click further than so many pixels from a thing is taken for a button that works it."""
+
+ACTION, ARROW, COLOURS, SIZE = terms.action(), terms.arrow_key(), terms.colours(), terms.size()
+BOARD, POINT, CLICKED, MOVED = terms.is_board(), terms.is_point(), terms.clicked(), terms.moving()
+LEVEL, REMOTENESS = terms.level(), relations.gap(relations.the_clicked_figure())
+FOCUS = relations.of(relations.the_clicked(), terms.colours())
+BUTTON = relations.of(relations.the_clicked_figure(), terms.place())
+_TERMS = ACTION, ARROW, COLOURS, SIZE, BOARD, POINT, CLICKED, MOVED, LEVEL, REMOTENESS, FOCUS, BUTTON
+
+SELF_GUARDED = {effects.next_colour.name, effects.next_look.name}
+"""Effects that do nothing to a thing that their table does not name."""
+_POINTED = {"the_clicked", "the_clicked_figure", "to_click", "the_selection", "rewrite_all"}
+
+
+def _values(history: History, rows: Ints) -> dict[Expression, set[int]]:
+    columns = columns_of(_TERMS, int(history.tables[history.order[0]]["words"]))
+    values: dict[Expression, list[int]] = {}
+    words, table = columns.layout[:, 1].tolist(), describe(history, columns, rows).T.tolist()
+    for term, word, column in zip(columns.terms, words, table, strict=True):
+        lower = zip(values[term], column, strict=True) if word else ()
+        values[term] = [a | b << t.WORD * word for a, b in lower] or column
+    return {term: set(column) for term, column in values.items()}
+
+
+def _of_the_click(effect: Expression, same: dict[Expression, int], nearest: int) -> Iterator[Condition]:
+    if same.get(CLICKED) and not (same.get(BOARD) or same.get(POINT)):
+        yield flag(CLICKED)
+        return
+    if same.get(FOCUS):
+        yield Condition(FOCUS, IS, same[FOCUS])
+    remote = same.get(BOARD) or nearest > NEAR
+    if remote and same.get(BUTTON) and _POINTED.isdisjoint(word.name for word in effect.words()):
+        yield Condition(BUTTON, IS, same[BUTTON])
+
+
+def cautions(history: History, effect: Expression, rows: Ints) -> Iterator[Condition]:
+    """The conditions to assume of an effect that has been right on some past rows."""
+    if type_of(effect) == Type.ENDING:
+        yield flag(BOARD)
+        return
+    found = _values(history, rows)
+    same = {term: min(values) for term, values in found.items() if len(values) == 1}
+    if same.get(ARROW):
+        yield flag(ARROW)
+    elif len(found[ACTION]) <= MOST_KEYS:
+        yield Condition(ACTION, WITHIN, sum(found[ACTION]))
+    yield from (flag(term) for term in (BOARD, POINT, MOVED) if same.get(term))
+    if same.get(COLOURS) and effect.name not in SELF_GUARDED:
+        yield Condition(COLOURS, IS, same[COLOURS])
+    if history.tables[rows[0] // ROWS]["cellular"] and same.get(SIZE) == 1 and not same.get(POINT):
+        yield Condition(SIZE, IS, 1)
+    yield from _of_the_click(effect, same, min(found[REMOTENESS]))
+    placed = effect.name not in ("rewrite_all", "rewind", "scroll") and same.get(BOARD)
+    if placed and LEVEL in same and "to_click" not in (word.name for word in effect.words()):
+        yield Condition(LEVEL, IS, same[LEVEL])
