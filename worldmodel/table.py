@@ -84,7 +84,7 @@ TABLE = np.dtype(
         *((name, "i8") for name in ("pitch", "offset_x", "offset_y", "cellular")),
         ("largest", "i8"),  # things with more pixels are ground: they neither move nor probe
         *((name, "i8") for name in ("key", "click_x", "click_y", "heading_x", "heading_y", "role")),
-        *((name, "i8") for name in ("clicked", "clicked_whole", "selected", "picked", "pilot")),
+        *((name, "i8") for name in ("clicked", "clicked_whole", "aimed", "selected", "picked", "pilot")),
         *((name, "i8") for name in ("bar_spent", "actions_left", "can_rewind")),
         ("stage", "i8"),  # 0 before the step's moves, 1 after them, and 2 after its repainting
         ("ending", "i8"),  # what the step truly did to the level

@@ -12,6 +12,7 @@ from .perception import tracking
 from .perception.bars import Bar, Readings, find_bars, peel
 from .perception.layers import REWIND
 from .perception.recognition import recognise
+from .perception.regrouping import regroup
 from .perception.scrolling import charted, find_scroll, overlap
 from .simulator import Program, compile_theory
 from .state import State
@@ -89,6 +90,7 @@ def _find_moves(
     tracking.track(workspace.spaces, unsure)
     board = workspace.table["things"][0]
     board["dx"], board["dy"] = scroll
+    regroup(workspace)
 
 
 def label_moves(

@@ -65,13 +65,13 @@ def in_cells(table: Table, _: int, pixels: int) -> int:
     return t.sign(pixels) * ((2 * abs(pixels) + table.pitch) // (2 * table.pitch))
 
 
-@primitive(Type.NUMBER, 5.5, "left edge")
+@primitive(Type.NUMBER, 6, "left edge")
 def x(table: Table, it: int) -> int:
     """Its first column."""
     return table.things[it].x
 
 
-@primitive(Type.NUMBER, 5.5, "top edge")
+@primitive(Type.NUMBER, 6, "top edge")
 def y(table: Table, it: int) -> int:
     """Its first row."""
     return table.things[it].y
@@ -131,13 +131,13 @@ def velocity(table: Table, it: int) -> int:
     return t.pack(table.things[it].velocity_x, table.things[it].velocity_y)
 
 
-@primitive(Type.NUMBER, 4, "first column", reads=(t.HOME,))
+@primitive(Type.NUMBER, 5, "first column", reads=(t.HOME,))
 def home_x(table: Table, it: int) -> int:
     """The column in which it first stood, which tells twins apart wherever they go."""
     return table.things[it].home_x
 
 
-@primitive(Type.NUMBER, 4.2, "first row", reads=(t.HOME,))
+@primitive(Type.NUMBER, 5.1, "first row", reads=(t.HOME,))
 def home_y(table: Table, it: int) -> int:
     """The row in which it first stood."""
     return table.things[it].home_y
@@ -162,7 +162,7 @@ def just_changed(table: Table, it: int) -> int:
     return across and down
 
 
-@primitive(Type.NUMBER, 5, "count of twins towards ({}, {})", int, int)
+@primitive(Type.NUMBER, 6, "count of twins towards ({}, {})", int, int)
 def twins_towards(table: Table, it: int, wx: int, wy: int) -> int:
     """How many things that look the same lie further that way: 0 for the last of a row."""
     own, count = table.things[it], 0
@@ -174,8 +174,8 @@ def twins_towards(table: Table, it: int, wx: int, wy: int) -> int:
 
 @primitive(Type.FLAG, 0.5, "clicked")
 def clicked(table: Table, it: int) -> int:
-    """The click falls in its box."""
-    return t.holds(table.things[it], table.click_x, table.click_y)
+    """The click falls in its box, or on the ground up to two pixels away."""
+    return t.holds(table.things[it], table.click_x, table.click_y) or it == table.aimed > 0
 
 
 @primitive(Type.FLAG, 3, "selected", reads=(t.SELECTION_X, t.SELECTION_Y))
@@ -193,13 +193,13 @@ def clicked_last(table: Table, it: int) -> int:
 # Pixels nearby
 
 
-@primitive(Type.COLOURS, 4.5, "surroundings")
+@primitive(Type.COLOURS, 3.8, "surroundings")
 def around(table: Table, it: int) -> int:
     """The colours just outside its box."""
     return probes.box_colours(table, table.things[it], 1, 1, 1, 1)
 
 
-@primitive(Type.COLOURS, 5.5, "sights within ({}, {}) pixels", A_REACH, A_REACH)
+@primitive(Type.COLOURS, 6, "sights within ({}, {}) pixels", A_REACH, A_REACH)
 def towards(table: Table, it: int, dx: int, dy: int) -> int:
     """The colours in line with its box, out to that distance."""
     thing = table.things[it]

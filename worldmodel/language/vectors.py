@@ -76,7 +76,7 @@ def push(table: Table, it: int) -> int:
     return 0
 
 
-@primitive(Type.VECTOR, -1, "the move of {}", Type.THING)
+@primitive(Type.VECTOR, -0.5, "the move of {}", Type.THING)
 def motion_of(table: Table, it: int, thing: int) -> int:
     """Another thing's move in this step, as when it carries this one."""
     other = table.things[thing]
@@ -120,7 +120,7 @@ def centred(table: Table, it: int) -> int:
     return t.pack(half, -half)
 
 
-@primitive(Type.VECTOR, 1, "{1} towards {0}, {2}", Type.THING, Type.LENGTH, AN_ORDER)
+@primitive(Type.VECTOR, 2, "{1} towards {0}, {2}", Type.THING, Type.LENGTH, AN_ORDER)
 def chase(table: Table, it: int, thing: int, length: int, order: int) -> int:
     """A step towards another thing, along one axis."""
     dx, dy = probes.between(table.things[it], table.things[thing])

@@ -4,7 +4,7 @@ A law earns for each change that the theory misses and it explains, and for the 
 replaces. It pays for its surprise and its counterexamples.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import log2
 from typing import NamedTuple
@@ -23,13 +23,13 @@ from .cautions import SELF_GUARDED, cautions
 from .history import ROWS
 from .literals import MOST_POSITIVES
 from .selectors import Sample, SelectorSearch
-from .stages import Examples, Explanation, Stage, steps_in
+from .stages import Examples, Explanation, Stage, among, steps_in
 from .vocabulary import Vocabulary
 
 MOST_KIN = 200
 MOST_NEGATIVES = 160
 ROUNDS = 3
-SHORTLIST = 3
+SHORTLIST = 2
 """How many of a change's explanations get a selector search."""
 A_STEP = 3
 """One step gives at most so many rows to a search, but for the step of the change itself."""
@@ -98,9 +98,8 @@ def cost_of(effect: Expression) -> float:
     return effect.surprise + sum(each * (len(pairs) - 1) for pairs in tables)
 
 
-def _distinct(*groups: Ints | Sequence[int]) -> Ints:
-    rows = np.concatenate([np.asarray(group, np.int64) for group in groups])
-    return rows[np.sort(np.unique(rows, return_index=True)[1])]
+def _led_by(seed: int, rows: Ints) -> Ints:
+    return np.append(seed, rows[rows != seed])
 
 
 def _thinned(rows: Ints, most: int, seed: int) -> Ints:
@@ -133,7 +132,7 @@ class Fitter:
     def _replaced(self, examples: Examples, horizon: bool = False) -> tuple[set[int], float]:
         """The steps and the cost of the laws that some right rows may make needless. With
         `horizon`, the rows are only the latest of their kind."""
-        explained = examples.positives[~np.isin(examples.positives, examples.fresh)]
+        explained = examples.explained
         steps, found, credit = steps_in(examples.positives), set[int](), 0.0
         for cost, own in self._records.values() if len(explained) else ():
             if own and (own <= steps or (horizon and len(own & steps) >= min(0.8 * len(own), 20))):
@@ -141,10 +140,9 @@ class Fitter:
         return found & steps_in(explained), credit * bool(found & steps_in(explained))
 
     def _sample(self, seed: int, examples: Examples) -> Sample:
-        fresh = _thinned(_distinct([seed], examples.fresh), MOST_POSITIVES // 2, seed)
+        fresh = _thinned(_led_by(seed, examples.fresh), MOST_POSITIVES // 2, seed)
         steps, credit = self._replaced(examples, True)
-        rows = examples.positives[~np.isin(examples.positives, examples.fresh)]
-        rows = rows[np.isin(rows // ROWS, list(steps))]
+        rows = examples.explained[among(examples.explained // ROWS, steps)]
         return Sample(fresh, _spread(rows, MOST_POSITIVES - len(fresh)), credit)
 
     def _law(self, selector: Selector, free: Selector, effect: Expression, probes: Vocabulary) -> Fit:
@@ -161,12 +159,12 @@ class Fitter:
         first = stage.check(Law(base, effect), 2 * MOST_NEGATIVES)
         negatives = _thinned(first.negatives, MOST_NEGATIVES, seed)
         # What has just gone wrong must not go wrong again, so it counts twice.
-        negatives = np.concatenate([known[np.isin(known, first.negatives)][:2], negatives])
+        negatives = np.concatenate([known[among(known, first.negatives)][:2], negatives])
         for _ in range(ROUNDS):
             self._effort += 1
             selector = self.search(sample, negatives, probes)
             fit = self._law(selector, base, effect, probes)
-            unseen = fit.examples.negatives[~np.isin(fit.examples.negatives, negatives)]
+            unseen = fit.examples.negatives[~among(fit.examples.negatives, negatives)]
             if not len(unseen):
                 break
             negatives = np.concatenate([_thinned(unseen, MOST_NEGATIVES // 2, seed), negatives])
@@ -193,7 +191,7 @@ class Fitter:
 
     def finished(self, fit: Fit) -> Law:
         """A fit's law with its record, and with the commonest look that it has held of."""
-        history, (positives, negatives, _) = self._stage.history, fit.examples
+        history, (positives, negatives, *_) = self._stage.history, fit.examples
         wrong = steps_in(negatives)
         held = len(steps_in(positives) - wrong)
         rows = positives[:MOST_POSITIVES]

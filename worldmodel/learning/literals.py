@@ -57,7 +57,7 @@ def _about_sets(values: Ints, positives: int, whole: bool, offers: Ints) -> int:
 
 @inner
 def _about_order(values: Ints, positives: int, offers: Ints) -> int:
-    """Bounds at the nearest negatives outside the seed, and outside all the positives."""
+    """Bounds half way to the nearest negatives, from the seed and from all the positives."""
     count = 1
     for sign in (1, -1):
         for reach in (1, positives):
@@ -68,6 +68,7 @@ def _about_order(values: Ints, positives: int, offers: Ints) -> int:
                 if bound < sign * values[k] < edge:
                     bound = sign * values[k]
             if bound > -(2**30):
+                bound = (bound + edge - 1) // 2
                 offers[count, 0], offers[count, 1] = ABOVE if sign > 0 else BELOW, sign * bound
                 count += 1
     return count

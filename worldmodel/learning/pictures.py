@@ -61,6 +61,8 @@ def drawings(change: Change) -> Iterator[Explanation]:
 def _pair(change: Change, seen: Mask, changed: Mask) -> tuple[Sprite, Sprite, int, int] | None:
     """The `seen` pixels before, the `changed` ones after, and the corner of their box."""
     box = box_of(seen)
+    if max(side.stop - side.start for side in box) > WIDEST_PATTERN * change.pitch:
+        return None
     grids = [
         np.where(mask[box], picture[box].astype(np.int16), CLEAR)
         for mask, picture in ((seen, change.canvas), (changed, change.truth))
@@ -68,7 +70,7 @@ def _pair(change: Change, seen: Mask, changed: Mask) -> tuple[Sprite, Sprite, in
     old, new = (Sprite.of(grid, change.pitch) for grid in grids)
     if old.in_cells != new.in_cells:
         old, new = (Sprite.of(grid)._replace(in_cells=False) for grid in grids)
-    return (old, new, box[1].start, box[0].start) if max(old[:2]) <= WIDEST_PATTERN else None
+    return old, new, box[1].start, box[0].start
 
 
 def _window(change: Change, mask: Mask, margin: int) -> Mask:

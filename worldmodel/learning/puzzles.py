@@ -43,10 +43,12 @@ def _of_painting(
         region = np.zeros(table["residue"].shape, bool)
         region[frame] = labels == label
         change = repaints.Change(table, missed | region[frame], region[frame], laws)
-        proposals = [propose(change) for propose in ON_THINGS]
+        found = list(shuffles(change, stage.history)) if memory else []
+        if found and not table["cellular"] and stage.gain(slot, found[0], region)[1] == region.sum():
+            yield -1, Puzzle(region, int(region.sum()), found)
+        proposals = [found, *(propose(change) for propose in ON_THINGS)]
         if memory:
             proposals += pictures.rewrites(change), pictures.conveyors(change)
-            proposals.append(shuffles(change, stage.history))
         known = (Explanation(row, law.effect) for law in laws[-24:] for row in change.anchors[:2])
         yield int(region.argmax()), Puzzle(region, int(region.sum()), chain(*proposals, known))
 

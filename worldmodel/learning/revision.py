@@ -11,7 +11,7 @@ from .beam import REWARD
 from .evidence import WRONG
 from .fitting import A_LAW, ALLOWANCE, Fit, Fitter, Record, cost_of, weight
 from .puzzles import puzzles
-from .stages import Stage, code_of, steps_in
+from .stages import Stage, among, code_of, steps_in
 
 MOST_PUZZLES = 5
 """How many changes one revision tries to explain."""
@@ -93,13 +93,13 @@ class Reviser:
         if not len(old.positives):
             return
         fit = fitter.refit(law.effect, old)
-        kept = fit.examples.positives[np.isin(fit.examples.positives, old.positives)]
+        kept = fit.examples.positives[among(fit.examples.positives, old.positives)]
         mended = weight(old.negatives) - weight(fit.examples.negatives)
         if mended <= 0 or not len(kept) or fit.surprise > ALLOWANCE + REWARD * weight(kept):
             return
         self._remove(law)
         self._add(fit)
-        lost = old.positives[~np.isin(old.positives, kept)]
+        lost = old.positives[~among(old.positives, kept)]
         self._review(steps_in(lost))
         if len(lost) and fitter.credit > 0:
             rest = fitter.refit(law.effect, old._replace(positives=lost))
@@ -110,7 +110,7 @@ class Reviser:
         misses, tried = Counter[Miss](), set[int]()
         while len(tried) < MOST_PUZZLES and self.stage.errors(slot, code_of(self._trusted())):
             found = puzzles(self.stage, slot, self._laws, self._memory)
-            name, puzzle = next(((n, p) for n, p in found if n not in tried), (-1, None))
+            name, puzzle = next(((n, p) for n, p in found if n not in tried), (0, None))
             if puzzle is None:
                 break
             tried.add(name)

@@ -61,6 +61,7 @@ class SelectorSearch:
         self._proven: set[Condition] = set()
         self._proven_terms: set[Expression] = set()
         self._costs: np.ndarray | None = None
+        self._keys: dict[tuple[Expression, ...], Ints] = {}
 
     def favour(self, laws: Iterable[Law]) -> None:
         """Let what sound laws ask be cheaper to ask again."""
@@ -68,6 +69,8 @@ class SelectorSearch:
         if proven != self._proven:
             self._proven, self._proven_terms = proven, {condition.term for condition in proven}
             self._costs = None
+        if self._costs is None or len(self._keys) > 256:
+            self._keys.clear()
 
     def _term_surprise(self, term: Expression, probes: Vocabulary) -> float:
         discount = TERM_DISCOUNT if term in self._proven_terms else 1.0
@@ -81,16 +84,18 @@ class SelectorSearch:
         discount = CONDITION_DISCOUNT if condition in self._proven else 1.0
         return discount * (cost + MEMBER_SURPRISE * members)
 
-    def _discount(self, terms: tuple[Expression, ...], found: Ints, costs: np.ndarray) -> None:
-        places = {term: column for column, term in enumerate(terms)}
-        keys = []
-        for term, relation, value in self._proven:
-            if isinstance(value, Sprite):
-                value = value.look if type_of(term) == Type.LOOK else value.shape
-            if term in places:
-                keys.append((value % 2**48 * 8 + relation) * 1024 + places[term])
-        own = (found[:, 2] % 2**48 * 8 + found[:, 1]) * 1024 + found[:, 0]
-        costs[np.isin(own, keys)] *= CONDITION_DISCOUNT
+    def _discount(self, terms: tuple[Expression, ...], probes: tuple[Expression, ...], found: Ints, costs: np.ndarray) -> None:
+        """Lower the cost of each (column, relation, value) that a sound law has."""
+        if probes not in self._keys:
+            places, keys = {term: column for column, term in enumerate(terms)}, [-1]
+            for term, relation, value in self._proven:
+                if isinstance(value, Sprite):
+                    value = value.look if type_of(term) == Type.LOOK else value.shape
+                if term in places:
+                    keys.append((value % 2**48 * 8 + relation) * 1024 + places[term])
+            self._keys[probes] = np.sort(keys)
+        keys, own = self._keys[probes], (found[:, 2] % 2**48 * 8 + found[:, 1]) * 1024 + found[:, 0]
+        costs[keys[np.searchsorted(keys, own, "right") - 1] == own] *= CONDITION_DISCOUNT
 
     def __call__(self, sample: Sample, negatives: Ints, probes: Vocabulary) -> Selector:
         """The best selector that admits the first fresh row. The hardest negatives come first."""
@@ -107,7 +112,7 @@ class SelectorSearch:
         terms, kinds = usual.terms + extra.terms, np.append(usual.kinds, extra.kinds)
         layout = np.vstack([usual.layout, extra.layout])
         found, costs, bitsets = literals(values.T.copy(), kinds, surprises, len(positives))
-        self._discount(terms, found, costs)
+        self._discount(terms, extra.terms, found, costs)
         path = beam_search(costs, bitsets, len(sample.fresh), len(positives), sample.credit, len(negatives))
         selector = []
         for column, relation, value in found[path[path >= 0]].tolist():

@@ -14,7 +14,7 @@ from .history import History
 from .repaints import Change
 from .stages import Explanation
 
-FEWEST_TILES = 3
+FEWEST_TILES = 4
 MOST_TILES = 200
 MOST_STEPS = 8
 IMPOSSIBLE = 1e6

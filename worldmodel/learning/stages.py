@@ -1,6 +1,6 @@
 """One stage of a step as the learner sees it: its history, and what can be asked of that."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +24,13 @@ class Examples(NamedTuple):
     negatives: Ints
     fresh: Ints
     """The positives whose change the laws miss."""
+    explained: Ints
 
     @classmethod
     def of(cls, rows: Ints, verdicts: Ints) -> "Examples":
         """Rows sorted by their verdicts."""
-        return cls(rows[verdicts > 0], rows[verdicts < 0], rows[verdicts == evidence.FRESH])
+        fresh, explained = (rows[verdicts == v] for v in (evidence.FRESH, evidence.EXPLAINED))
+        return cls(rows[verdicts > 0], rows[verdicts < 0], fresh, explained)
 
 
 class Explanation(NamedTuple):
@@ -41,6 +43,12 @@ class Explanation(NamedTuple):
 def steps_in(rows: Ints) -> set[int]:
     """The slots that past rows lie in."""
     return set((rows // ROWS).tolist())
+
+
+def among(rows: Ints, others: Iterable[int] | Ints) -> Mask:
+    """Which rows are among some others. For so few, it is far quicker than `np.isin`."""
+    known = set(others.tolist() if isinstance(others, np.ndarray) else others)
+    return np.fromiter(map(known.__contains__, rows.tolist()), bool, len(rows))
 
 
 def code_of(laws: Sequence[Law]) -> Ints:

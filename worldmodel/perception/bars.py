@@ -93,6 +93,9 @@ def _bar_from(
         return None
     rows = slice(offset, offset + thickness)
     full, spent = int(old[offset, start]), int(new[offset, start])
+    ahead = new[offset, start + step : start + step + 2].tolist()
+    if ahead.count(full) < 2 and not (start and old[offset, start - 1] == spent):
+        return None
     end = start + step + _run((new[rows, start + step :] == full).all(axis=0))
     was_full = (first[rows, :start] == full) & (old[rows, :start] == spent)
     behind = _run(was_full.all(axis=0)[::-1])

@@ -12,6 +12,8 @@ from .scene import draw, gather, remove, spread_out
 
 REWIND = -32768
 """The `dx` of the board's own row that stands for going back one change."""
+SCRAP = 8
+"""Fewer pixels that move with a much larger thing are part of it."""
 FORGOTTEN = 64
 """A mover that gets further than this off the frame is dropped."""
 
@@ -147,13 +149,15 @@ def _set_off(space: Space, thing: Thing) -> None:
 
 
 @inner
-def _share_a_fate(table: Table, a: Thing, b: Thing) -> bool:
+def share_a_fate(table: Table, a: Thing, b: Thing) -> bool:
     """First moves side by side make one thing, and so does riding inside. A push does not."""
     if a.dx != b.dx or a.dy != b.dy or (table.cellular and a.whole and b.whole):
         return False
     if abs(a.x - b.x) == abs(a.dx) and abs(a.y - b.y) == abs(a.dy):
         return False
-    return t.gap(a, b) <= (-1 if a.has_moved > 0 or b.has_moved > 0 else 0)
+    fresh = a.has_moved <= 0 and b.has_moved <= 0
+    scrap = min(a.area, b.area) < min(SCRAP, max(a.area, b.area) // 4)
+    return t.gap(a, b) <= (0 if fresh or scrap else -1)
 
 
 @inner
@@ -163,7 +167,7 @@ def _merge(space: Space) -> None:
         a, j = space.movers[i], i + 1
         while (a.dx or a.dy) and j < space.mover_count:
             b = space.movers[j]
-            if not _share_a_fate(space.table, a, b):
+            if not share_a_fate(space.table, a, b):
                 j += 1
                 continue
             spread_out(space, a, EDGE, False)
@@ -260,9 +264,8 @@ def _drop_strays(space: Space) -> None:
 
 
 @inner
-def move(space: Space) -> bool:
-    """Carry out the rows' moves, the largest first, and say whether there were any. The board's
-    own move is the camera's."""
+def depart(space: Space) -> int:
+    """Hand the rows' moves to movers, the largest first, and count them. Nothing is displaced yet."""
     table, rows, count = space.table, space.rows, 0
     for row in range(1, table.count):
         thing = table.things[row]
@@ -277,8 +280,17 @@ def move(space: Space) -> bool:
         mover = space.movers[i]
         if (mover.dx or mover.dy) and not mover.has_moved:
             _guess_beneath(space, mover)
+            mover.has_moved = -1
     if count:
         _merge(space)
+    return count
+
+
+@inner
+def move(space: Space) -> bool:
+    """Carry out the rows' moves, and say whether there were any. The board's is the camera's."""
+    table, count = space.table, depart(space)
+    if count:
         _choose_pilot(space)
         _advance(space)
     board = table.things[0]

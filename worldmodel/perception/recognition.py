@@ -14,6 +14,7 @@ from .scene import gather
 from .sprites import CLEAR, Sprite, turned
 from .things import clear
 
+SMALLEST_PLAIN = 4
 MOST_OF_A_KIND = 12
 """A picture that shows more often is a tile."""
 
@@ -44,7 +45,8 @@ def _matches(frame: Frame, grid: Ints, found: Ints) -> int:
 
 
 @kernel
-def _lift_grid(spaces: Any, grid: Ints, left: int, top: int, pilot: bool) -> bool:
+def lift_grid(spaces: Any, grid: Ints, left: int, top: int, pilot: bool) -> bool:
+    """Give a layer to the pixels of the backdrop that a grid has from (left, top)."""
     space = spaces[0]
     thing = space.table.things[t.MOST_THINGS - 1]
     clear(thing, t.MOVER, 0)
@@ -71,6 +73,8 @@ def _plain_places(things: np.ndarray, grid: Ints, colour: int) -> Iterator[tuple
 
 def _places(workspace: Workspace, grid: Ints) -> list[tuple[int, int]]:
     colours = np.unique(grid[grid != CLEAR])
+    if len(colours) == 1 and grid.size < SMALLEST_PLAIN and not workspace.table["cellular"]:
+        return []
     if len(colours) == 1:
         things = workspace.table["things"][: workspace.table["count"]]
         return list(_plain_places(things, grid, int(colours[0])))
@@ -89,4 +93,4 @@ def recognise(workspace: Workspace, cast: Iterable[Known]) -> None:
             places = _places(workspace, grid)
             for x, y in places if len(places) <= MOST_OF_A_KIND else ():
                 pilot = steered and not piloted
-                piloted |= _lift_grid(workspace.spaces, grid, x, y, pilot) and pilot
+                piloted |= lift_grid(workspace.spaces, grid, x, y, pilot) and pilot

@@ -7,6 +7,8 @@ from ..workspace import Space
 from .segmentation import segment
 from .things import add_run, clear, describe
 
+NEAR_MISS = 2
+
 
 @inner
 def draw(table: Table, mover: Thing, image: Image) -> None:
@@ -125,6 +127,20 @@ def thing_at(table: Table, x: int, y: int, whole: bool) -> int:
 
 
 @inner
+def _aimed_at(table: Table) -> int:
+    """The small thing that a click on the ground has only just missed, or the board."""
+    best, least, x, y = 0, NEAR_MISS + 1, table.click_x, table.click_y
+    for row in range(1, table.count * (x >= 0 and not table.cellular)):
+        thing = table.things[row]
+        across = max(thing.x - x, x + 1 - thing.x - thing.width, 0)
+        down = max(thing.y - y, y + 1 - thing.y - thing.height, 0)
+        small = 16 * thing.area < table.things[table.clicked].area
+        if small and thing.kind != t.GROUP and across + down < least:
+            best, least = row, across + down
+    return best
+
+
+@inner
 def tabulate(space: Space) -> None:
     """Bring the table's canvas and rows up to date with the layers and the action."""
     table = space.table
@@ -147,7 +163,7 @@ def tabulate(space: Space) -> None:
             _list_parts(space, mover)
     table.clicked = thing_at(table, table.click_x, table.click_y, False)
     table.clicked_whole = thing_at(table, table.click_x, table.click_y, True)
-    hidden = table.hidden
+    table.aimed, hidden = _aimed_at(table), table.hidden
     table.selected = thing_at(table, hidden[t.SELECTION_X], hidden[t.SELECTION_Y], False)
     table.picked = thing_at(table, hidden[t.PICK_X], hidden[t.PICK_Y], False)
     if table.click_x >= 0:
