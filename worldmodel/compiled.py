@@ -10,11 +10,11 @@ from typing import Any, cast
 
 from llvmlite import ir
 from numba import cfunc, njit, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 _BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _KERNEL: dict[str, Any] = {"cache": True, "nogil": True, "no_cfunc_wrapper": True, **_BARE}
-_INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_BARE}
+_INNER: dict[str, Any] = {"no_cfunc_wrapper": True, **_BARE}
 
 
 def kernel[F: Callable[..., object]](function: F) -> F:
@@ -23,8 +23,8 @@ def kernel[F: Callable[..., object]](function: F) -> F:
 
 
 def inner[F: Callable[..., object]](function: F) -> F:
-    """A function that only compiled code calls, and that needs no bridge from Python."""
-    return cast(F, njit(**_INNER)(function))
+    """A function that compiled code calls. To Python it stays what it is."""
+    return cast(F, register_jitable(**_INNER)(function))
 
 
 def allocating[F: Callable[..., object]](function: F) -> F:

@@ -53,7 +53,7 @@ def begin(spaces: Any, program: Ints, state: Ints, action: Given) -> None:
     packing.load(space, state)
     table.key, table.click_x, table.click_y, table.heading_x, table.heading_y, table.role = action
     table.stage = table.bar_spent = space.firings = space.rewound = 0
-    table.can_rewind = len(state) > packing.scene_length(state, table.stage)
+    table.can_rewind = len(state) > packing.scene_length(state, 0)
     table.actions_left = 1 << 20
     for bar in range(program[BARS]):
         if space.readings[bar] != gauges.HIDDEN:
@@ -71,7 +71,7 @@ def _note(fired: Ints, count: int, law: int) -> int:
     return count
 
 
-@kernel
+@inner
 def choose_moves(table: Table, code: Ints, start: int, end: int, skipped: int, rows: Ints) -> None:
     """Give each row the move of the strongest law that has one for it, until nothing more moves.
     A row's `law` counts from 1."""
@@ -80,7 +80,7 @@ def choose_moves(table: Table, code: Ints, start: int, end: int, skipped: int, r
         while at < end:
             law += 1
             tried = law != skipped and (lap == 0 or code[at + p.FOLLOWS])
-            for k in range(p.select(table, code, at, rows) if tried else 0):
+            for k in range(p.select_rows(table, code, at, rows) if tried else 0):
                 thing = table.things[rows[k]]
                 vector = p.evaluate(table, code, at + code[at + p.EFFECT], rows[k])
                 if vector and law > thing.law:
@@ -93,7 +93,7 @@ def choose_moves(table: Table, code: Ints, start: int, end: int, skipped: int, r
             break
 
 
-@kernel
+@inner
 def draft(
     table: Table, code: Ints, start: int, end: int, skipped: int, rows: Ints, fired: Ints
 ) -> int:
@@ -103,7 +103,7 @@ def draft(
     at, law, count = start, 0, 0
     while at < end:
         law += 1
-        for k in range(p.select(table, code, at, rows) if law != skipped else 0):
+        for k in range(p.select_rows(table, code, at, rows) if law != skipped else 0):
             brushes.wipe(table)
             p.evaluate(table, code, at + code[at + p.EFFECT], rows[k])
             count = _note(fired, count, law) if table.right else count
@@ -111,13 +111,13 @@ def draft(
     return count
 
 
-@kernel
+@inner
 def ending_of(table: Table, code: Ints, start: int, end: int, rows: Ints) -> tuple[int, int]:
     """What the strongest law that selects anything does to the level, and that law from 1."""
     at, law, ending, chosen = start, 0, 0, 0
     while at < end:
         law += 1
-        if p.select(table, code, at, rows):
+        if p.select_rows(table, code, at, rows):
             ending, chosen = p.evaluate(table, code, at + code[at + p.EFFECT], rows[0] + 0), law
         at += code[at]
     return ending, chosen
@@ -141,7 +141,7 @@ def carry_out(spaces: Any, state: Ints) -> None:
     table = space.table
     table.stage, space.clicked_colour = 1, table.things[table.clicked].colour
     if table.things[0].dx == REWIND:
-        space.rewound = packing.scene_length(state, space.rewound)
+        space.rewound = packing.scene_length(state, 0)
         packing.load_scene(space, state, space.rewound)
         tabulate(space)
         return
@@ -261,11 +261,11 @@ def conclude(spaces: Any, program: Ints, state: Ints) -> int:
     if space.rewound:
         start = space.rewound + packing.scene_length(state, space.rewound)
     else:
-        start = 0 if changed else packing.scene_length(state, space.rewound)
+        start = 0 if changed else packing.scene_length(state, 0)
     return packing.store(space, program[KEPT], state, start, program[DEPTH])
 
 
-@kernel
+@inner
 def situation_of(table: Table) -> int:
     """A number for what an action meets: the look that is clicked, or what is by the player."""
     pilot = table.things[table.pilot]
@@ -295,16 +295,15 @@ def imagine(
     table, rows, fired = space.table, space.rows, space.fired
     motion, painting, endings, end = program[STARTS : STARTS + 4]
     begin(spaces, program, state, action)
-    situation, none = situation_of(table), space.firings
-    choose_moves(table, program, motion, painting, none, rows)
-    count = none
+    situation, count = situation_of(table), 0
+    choose_moves(table, program, motion, painting, 0, rows)
     for row in range(table.count):
         count = _note(fired, count, table.things[row].law - 1) if table.things[row].law else count
     carry_out(spaces, state)
-    painted = draft(table, program, painting, endings, none, rows, fired[count:])
+    painted = draft(table, program, painting, endings, 0, rows, fired[count:])
     for k in range(count, count + painted):
         fired[k] += program[FIRST_LAWS + 1] - 1
-    repaint_to(spaces, none != 0, endings < end)
+    repaint_to(spaces, table.stage < 0, endings < end)
     ending, law = ending_of(table, program, endings, end, rows)
     count += painted
     space.firings = _note(fired, count, program[FIRST_LAWS + 2] + law - 1) if law else count
@@ -319,11 +318,11 @@ def guess_moves(spaces: Any, program: Ints) -> None:
     """Give the rows the moves that a program has for them."""
     space = spaces[0]
     start, end = program[STARTS], program[STARTS + 1]
-    choose_moves(space.table, program, start, end, space.firings, space.rows)
+    choose_moves(space.table, program, start, end, 0, space.rows)
 
 
 @kernel
 def pack_again(spaces: Any, program: Ints, state: Ints) -> int:
     """Write the workspace, which holds this state, into `out` as a program keeps its states."""
-    start = packing.scene_length(state, spaces[0].rewound)
+    start = packing.scene_length(state, 0)
     return packing.store(spaces[0], program[KEPT], state, start, program[DEPTH])

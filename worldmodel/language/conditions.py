@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 from ..grids import members
 from ..perception.sprites import Sprite
+from ..table import pack, unpack
 from . import terms
 from .expressions import SETS, Expression, Type, type_of
 from .values import NODE_BITS, SPRITE_BITS, number_bits
+
+
+__all__ = ["CLICKED", "Condition", "Relation", "flag", "pack", "unpack"]
 
 
 class Relation(IntEnum):
@@ -24,17 +28,6 @@ class Relation(IntEnum):
 
 
 IS, IS_NOT, ABOVE, BELOW, HAS, LACKS, WITHIN = (relation.value for relation in Relation)
-
-
-def pack(x: int, y: int) -> int:
-    """The value of a place."""
-    return y * 65536 + x
-
-
-def unpack(place: int) -> tuple[int, int]:
-    """The inverse of `pack`."""
-    y = (place + 32768) >> 16
-    return place - y * 65536, y
 
 
 class Condition(NamedTuple):

@@ -32,8 +32,7 @@ def _colours_under(table: Table, thing: Thing, image: Image, dx: int, dy: int) -
 @inner
 def footprint(table: Table, thing: Thing, image: Image) -> int:
     """The colours that an image has where a figure stands."""
-    still = thing.x - thing.x
-    return _colours_under(table, thing, image, still, still) if thing.area <= table.largest else 0
+    return _colours_under(table, thing, image, 0, 0) if thing.area <= table.largest else 0
 
 
 @inner

@@ -138,12 +138,12 @@ def _test(table: Table, code: Ints, at: int, it: int) -> bool:
     return verdict_of(code[at + RELATION], equal, above, meets, within)
 
 
-@kernel
-def select(table: Table, code: Ints, start: int, rows: Ints) -> int:
+@inner
+def select_rows(table: Table, code: Ints, start: int, rows: Ints) -> int:
     """Put into `rows` those that the law at `start` selects, and give their count."""
     first, count = start + LAW_HEAD, 0
     for _ in range(code[start + STEP_TESTS]):
-        if not _test(table, code, first, count):
+        if not _test(table, code, first, 0):
             return 0
         first += code[first]
     colours = code[start + COLOURS]
@@ -156,3 +156,9 @@ def select(table: Table, code: Ints, start: int, rows: Ints) -> int:
         if not left:
             rows[count], count = row, count + 1
     return count
+
+
+@kernel
+def select(table: Table, code: Ints, start: int, rows: Ints) -> int:
+    """`select_rows`, for Python to call."""
+    return select_rows(table, code, start, rows)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from .. import table as t
 from ..compiled import inner, kernel
 from ..dynamics import choose_moves, draft, ending_of
@@ -38,7 +40,7 @@ def _judge_draft(table: Table, wanted: Any) -> tuple[int, int]:
 def mended(table: Table, code: Ints, row: int, wanted: Any) -> tuple[int, int]:
     """The pixels that a repainting of a row gets right, or `WRONG`, and of those the wanted."""
     brushes.wipe(table)
-    p.evaluate(table, code, row - row, row)
+    p.evaluate(table, code, np.int64(0), row)
     return _judge_draft(table, wanted)
 
 
@@ -62,19 +64,18 @@ def verdict(table: Table, code: Ints, at: int, row: int) -> int:
 @kernel
 def verdicts(tables: Any, code: Ints, rows: Ints, out: Ints) -> None:
     """An effect's verdict on each of some past rows."""
-    start = len(rows) - len(rows)
     for k in range(len(rows)):
-        out[k] = verdict(tables[rows[k] // ROWS], code, start, rows[k] % ROWS)
+        out[k] = verdict(tables[rows[k] // ROWS], code, np.int64(0), rows[k] % ROWS)
 
 
 @kernel
 def check(tables: Any, order: Ints, code: Ints, scratch: Ints, out: Ints) -> int:
     """Try a law on the past, the latest first, until `out` is full or twice as many rows were
     tried. It gets (row, verdict) wherever the effect does anything."""
-    count = tried = len(order) - len(order)
+    count = tried = 0
     for slot in order:
         table = tables[slot]
-        for k in range(p.select(table, code, count - count, scratch)):
+        for k in range(p.select_rows(table, code, 0, scratch)):
             found = verdict(table, code, code[p.EFFECT], scratch[k])
             if found and count < len(out):
                 out[count, 0], out[count, 1], count = slot * ROWS + scratch[k], found, count + 1
@@ -87,10 +88,10 @@ def check(tables: Any, order: Ints, code: Ints, scratch: Ints, out: Ints) -> int
 @kernel
 def try_laws(table: Table, code: Ints, scratch: Ints, out: Ints) -> None:
     """For each law of some code: `WRONG` if it is so on any row, else whether it is right on any."""
-    at = len(code) - len(code)
+    at = np.int64(0)
     for law in range(len(out)):
         out[law] = 0
-        for k in range(p.select(table, code, at, scratch)):
+        for k in range(p.select_rows(table, code, at, scratch)):
             found = verdict(table, code, at + code[at + p.EFFECT], scratch[k])
             out[law] = WRONG if min(found, out[law]) == WRONG else max(out[law], found > 0)
         at += code[at]
@@ -98,12 +99,12 @@ def try_laws(table: Table, code: Ints, scratch: Ints, out: Ints) -> None:
 
 @inner
 def _motion_errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
-    errors, start = 0, len(code) - len(code)
+    errors = 0
     for row in range(table.count):
         thing = table.things[row]
         scratch[1, row], scratch[2, row] = t.pack(thing.dx, thing.dy), thing.riding
         thing.dx = thing.dy = thing.riding = thing.law = 0
-    choose_moves(table, code, start, len(code), skipped, scratch[0])
+    choose_moves(table, code, 0, len(code), skipped, scratch[0])
     rewound = scratch[1, 0] == REWIND
     for row in range(table.count):
         thing, true = table.things[row], scratch[1, row]
@@ -118,13 +119,12 @@ def _motion_errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int
 def errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
     """How much some laws, but for one that is counted from 1, leave wrong. The table notes the
     changes that they miss."""
-    start = len(code) - len(code)
     if table.stage == 0:
         return _motion_errors(table, code, skipped, scratch)
     if table.stage == 2:
-        table.things[0].missed = ending_of(table, code, start, len(code), scratch[0])[0] != table.ending
+        table.things[0].missed = ending_of(table, code, 0, len(code), scratch[0])[0] != table.ending
         return table.things[0].missed
-    draft(table, code, start, len(code), skipped, scratch[0], scratch[1])
+    draft(table, code, 0, len(code), skipped, scratch[0], scratch[1])
     count = 0
     for y in range(table.height):
         for x in range(LONGEST_SIDE):

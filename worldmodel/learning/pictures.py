@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from scipy import ndimage
 
-from ..grids import Mask
+from ..grids import Frame, Mask
 from ..language import effects, rewriting
 from ..language import vectors as v
 from ..language.expressions import Expression
@@ -120,6 +120,11 @@ def _lane(fits: Mask, across: slice, along: slice) -> slice | None:
     return slice(int(breaks[after - 1]) + 1, int(breaks[after]))
 
 
+def _holds_an_edge(lane: Frame, shift: int) -> bool:
+    """Whether something is seen to have shifted, and has not merely vanished."""
+    return len(lane) > 2 * abs(shift) and bool((lane != lane[0]).any())
+
+
 def conveyors(change: Change) -> Iterator[Explanation]:
     """All that lies in a lane shifts along it. The lane is as long as the step bears out."""
     before, truth = change.table["before"][: len(change.truth), : change.truth.shape[1]], change.truth
@@ -135,7 +140,7 @@ def conveyors(change: Change) -> Iterator[Explanation]:
             fits = np.zeros(old.shape, bool)
             kept = slice(max(shift, 0), len(old) + min(shift, 0))
             fits[kept] = old[kept.start - shift : kept.stop - shift] == new[kept]
-            if (lane := _lane(fits, across, along)) and lane.stop - lane.start > 2 * abs(shift):
+            if (lane := _lane(fits, across, along)) and _holds_an_edge(new[lane, across], shift):
                 corners = (across.start, lane.start), (across.stop, lane.stop), (0, shift)
                 first, last, vector = (v.by(*(pair[::-1] if axis else pair)) for pair in corners)
                 yield Explanation(0, rewriting.convey(first, last, vector))

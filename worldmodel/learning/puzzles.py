@@ -1,6 +1,6 @@
 """The changes that the laws miss in a step, each with the effects that may explain it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import chain
 from typing import cast
 
@@ -32,7 +32,7 @@ def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[i
 
 
 def _of_painting(
-    stage: Stage, slot: int, laws: Sequence[Law], memory: bool
+    stage: Stage, slot: int, laws: Sequence[Law], memory: bool, tried: Container[int]
 ) -> Iterator[tuple[int, Puzzle]]:
     table = stage.history.tables[slot]
     frame = np.s_[: table["height"], : table["width"]]
@@ -42,24 +42,30 @@ def _of_painting(
     for label in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
         region = np.zeros(table["residue"].shape, bool)
         region[frame] = labels == label
+        name, size = int(region.argmax()), int(region.sum())
+        if name in tried:
+            continue
         change = repaints.Change(table, missed | region[frame], region[frame], laws)
-        found = list(shuffles(change, stage.history)) if memory else []
-        if found and not table["cellular"] and stage.gain(slot, found[0], region)[1] == region.sum():
-            yield -1, Puzzle(region, int(region.sum()), found)
+        # Where whole places shift under a click, lesser laws would only explain bits of that.
+        found = [*shuffles(change, stage.history), *pictures.conveyors(change)] if memory else []
+        whole = [each for each in found if stage.gain(slot, each, region)[1] == size]
+        decisive = table["click_x"] >= 0 or any(effect.name == "shuffle" for _, effect in whole)
+        if whole and decisive and not table["cellular"]:
+            yield -1 - name, Puzzle(region, size, whole)
         proposals = [found, *(propose(change) for propose in ON_THINGS)]
         if memory:
-            proposals += pictures.rewrites(change), pictures.conveyors(change)
+            proposals.append(pictures.rewrites(change))
         known = (Explanation(row, law.effect) for law in laws[-24:] for row in change.anchors[:2])
-        yield int(region.argmax()), Puzzle(region, int(region.sum()), chain(*proposals, known))
+        yield name, Puzzle(region, size, chain(*proposals, known))
 
 
-def puzzles(stage: Stage, slot: int, laws: Sequence[Law], memory: bool) -> Iterator[tuple[int, Puzzle]]:
+def puzzles(stage: Stage, slot: int, laws: Sequence[Law], memory: bool, tried: Container[int]) -> Iterator[tuple[int, Puzzle]]:
     """After `stage.errors`: each missed change with a name for it, the most telling first."""
     table = stage.history.tables[slot]
     if table["stage"] == 0:
         yield from _of_motion(stage, slot, laws)
     elif table["stage"] == 1:
-        yield from _of_painting(stage, slot, laws, memory)
+        yield from _of_painting(stage, slot, laws, memory, tried)
     elif table["ending"]:
         effect = effects.win() if table["ending"] == Ending.WIN else effects.lose()
         yield 0, Puzzle(None, 1, [Explanation(0, effect)])

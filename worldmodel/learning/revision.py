@@ -109,7 +109,7 @@ class Reviser:
     def _explain(self, slot: int) -> Counter[Miss]:
         misses, tried = Counter[Miss](), set[int]()
         while len(tried) < MOST_PUZZLES and self.stage.errors(slot, code_of(self._trusted())):
-            found = puzzles(self.stage, slot, self._laws, self._memory)
+            found = puzzles(self.stage, slot, self._laws, self._memory, tried)
             name, puzzle = next(((n, p) for n, p in found if n not in tried), (0, None))
             if puzzle is None:
                 break

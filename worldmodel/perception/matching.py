@@ -14,6 +14,8 @@ SAME, CHANGED, VACATED, ENTERED = range(4)
 """What is known of a pixel: the last two are explained by a move that is already chosen."""
 
 NO_FIT = -1e9
+LARGE = 60
+"""A larger blob that is seen to move only in part is likelier to have grown or shrunk."""
 TINY = 4
 """Smaller things turn up by chance wherever much changes."""
 
@@ -98,7 +100,8 @@ def _is_likely(
     table, area, known = space.table, thing.area, thing.kind == t.MOVER
     if expected:
         turned = near > 0 and exact + near == area and _same_colours(table, thing, dx, dy)
-        return turned or (exact >= area * 0.35 if known else exact >= area * 0.7 and not near)
+        least = 0.35 if known else 0.9 if area > LARGE and thing.kind == t.BLOB else 0.7
+        return turned or (exact >= area * least and (known or not near))
     if thing.kind == t.PART or near or exact < area * (0.6 if known else 0.9):
         return False
     return (known and exact == area) or _embedded(table, thing, dx, dy) <= area // 16
@@ -130,9 +133,8 @@ def fit(space: Space, thing: Thing, vector: int, floor: int, steered: bool, shar
 @inner
 def turning(space: Space, thing: Thing, floor: int) -> float:
     """The score of a sprite that stays where it is, and only rearranges its colours."""
-    # A literal 0 would have numba compile `_arrival` a second time.
-    area, still = thing.area + 0, floor - floor
-    exact, _, _, near, near_new, _ = _arrival(space, thing, still, still, floor, area)
+    area = thing.area + 0
+    exact, _, _, near, near_new, _ = _arrival(space, thing, 0, 0, floor, area)
     square = thing.width == thing.height and area <= 64
     if exact + near == area and near_new and (thing.kind == t.MOVER or (square and 2 * near >= area)):
         return near_new + 1.0

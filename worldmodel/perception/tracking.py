@@ -72,7 +72,7 @@ def _score(space: Space, row: int, vector: int, floor: int, chosen: int, unsure:
     score = m.fit(space, thing, vector, floor, steered or hinted, shared)
     if score < 0 or (steered and _is_train(thing, vector)):
         return m.NO_FIT
-    sure = _is_steered(table, vector, chosen < 0)
+    sure = _is_steered(table, vector, False)
     if not (sure or shared or hinted) and m.is_recolouring(table, thing, vector):
         return m.NO_FIT
     dx, dy = t.unpack(vector)
@@ -239,7 +239,7 @@ def track(spaces: Any, unsure: bool) -> None:
         space.slots[row], space.owners[row] = t.pack(thing.dx, thing.dy), 0
         thing.dx = thing.dy = thing.riding = 0
         thing.law = PENDING if not cut and _is_disturbed(space, thing) else SETTLED
-    chosen = space.changed - space.changed
+    chosen = 0
     for _ in range(MOST_MOVES):
         best, best_score, vector = 0, WORTHWHILE, 0
         for row in range(1, table.count):
@@ -251,9 +251,9 @@ def track(spaces: Any, unsure: bool) -> None:
             break
         dx, dy = t.unpack(vector)
         _settle(table, best, dx, dy)
-        _explain(space, table.things[best], dx - dx, dy - dy, m.VACATED + dx - dx)
+        _explain(space, table.things[best], 0, 0, m.VACATED)
         if vector:
-            _explain(space, table.things[best], dx, dy, m.ENTERED + dx - dx)
+            _explain(space, table.things[best], dx, dy, m.ENTERED)
             space.fired[chosen], chosen = vector, chosen + 1
     for k in range(chosen):
         dx, dy = t.unpack(space.fired[k])
