@@ -20,8 +20,9 @@ from ..envs.errors import InputError
 from ..envs.referential import Episodes, load_library, unpad
 from ..envs.referential.grids import as_grid
 from ..envs.referential.seats import Game, execute_all, speak_all
+from .players.playing import RefusedError
 from .referential.interactions import game_of
-from .worldmodel.lives import NewBoard, events, random_life
+from .worldmodel.lives import LOSES, WINS, LevelEnd, NewBoard, events, random_life
 from .worldmodel.subject import Subject
 
 type Agent = str | Callable[[], Any]
@@ -37,24 +38,39 @@ class ConformanceError(InputError):
 
 
 def check_player(player: Agent) -> None:
-    """It picks actions that are on offer, and repeats them from the same seed if it takes one."""
-    calls = ("reset(observation, info)", "act(observation, info)")
+    """It picks actions that are on offer, and repeats them from the same seed if it takes one.
+
+    Its `reset` may refuse some of the games with an `InputError`, but not all.
+    """
+    calls, refusals = ("reset(observation, info)", "act(observation, info)"), []
     for game in GAMES:
         first, second = (_build(player, load_player, calls) for _ in range(2))
-        actions = _play(first, game)
+        try:
+            actions = _play(first, game)
+        except RefusedError as error:
+            refusals.append(f"{game}: {error}")
+            continue
         _require(
             not hasattr(second, "seed") or actions == _play(second, game),
             "Two players with one seed acted differently. Draw all randomness from a generator "
             "that seed(n) makes, and keep no state in the class or the module.",
         )
+    _require(len(refusals) < len(GAMES), f"reset refused every game. {' '.join(refusals)}")
 
 
 def check_world_model(model: Agent) -> None:
     """It predicts whole frames, predicting changes nothing, and a frozen copy learns nothing."""
     calls = ("reset(frame)", "predict(action)", "learn(action, frame)")
+    endings = ("predict_ending(action)", "learn_ending(action, ending)")
+    built = _build(model, load_model, calls)
+    if hasattr(built, "predict_ending") or hasattr(built, "learn_ending"):
+        calls += endings
     for game in GAMES:
         with closing(ArcAgi3Env(game)) as env:
             life = list(events(random_life(env, ACTIONS // 2, seed=0)))
+        # So short a life ends no level, so a win and a loss are made up.
+        action = next(event.action for event in life if not isinstance(event, NewBoard))
+        life += [life[0], LevelEnd(action, WINS), life[0], LevelEnd(action, LOSES), *life[:2]]
         once, twice = (Subject(_build(model, load_model, calls)) for _ in range(2))
         for event in life:
             if not isinstance(event, NewBoard):
@@ -63,6 +79,12 @@ def check_world_model(model: Agent) -> None:
                     np.array_equal(*(_call(s, "predict", event.action) for s in (once, twice))),
                     "predict gave another frame when it was asked again. It must change nothing: "
                     "draw on a copy of the frame, and update the model only in learn.",
+                )
+                _call(twice, "predict_ending", event.action)
+                _require(
+                    len({_call(s, "predict_ending", event.action) for s in (once, twice)}) == 1,
+                    "predict_ending gave another answer when it was asked again. It must change "
+                    "nothing.",
                 )
             for subject in (once, twice):
                 _show(subject, event)
@@ -135,7 +157,12 @@ def _play(player: Any, game: str) -> list[Any]:
     actions = []
     with ArcAgi3Env(game, animation=True) as env:
         observation, info = env.reset(seed=0)
-        _call(player, "reset", observation, info)
+        try:
+            _call(player, "reset", observation, info)
+        except ConformanceError as error:
+            if isinstance(error.__cause__, InputError):
+                raise RefusedError(str(error)) from error
+            raise
         for _ in range(ACTIONS):
             actions.append(action := _call(player, "act", observation, info))
             chosen = describe(_ask(decode, action))
@@ -163,13 +190,16 @@ def _check_frozen(model: Any, life: list[Any]) -> None:
         _show(frozen, event)
     _require(
         theories == [original.fingerprint(), frozen.fingerprint()],
-        "A frozen copy's learn changed a theory. It may only follow the game's state.",
+        "A frozen copy changed a theory as it learned. It may only follow the game's state.",
     )
 
 
 def _show(subject: Subject, event: Any) -> None:
     if isinstance(event, NewBoard):
         _call(subject, "reset", event.frame)
+    elif isinstance(event, LevelEnd):
+        if hasattr(subject.model, "learn_ending"):
+            _call(subject.model, "learn_ending", event.action, event.ending)
     else:
         _call(subject, "learn", event.action, event.after)
 

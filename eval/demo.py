@@ -12,7 +12,7 @@ from ..envs.errors import InputError
 from ..envs.palette import GRID_PALETTE
 from .jobs import Job, run_jobs
 from .tables import format_value, say
-from .worldmodel.display import CHART_WIDTH, print_curve, print_laws
+from .worldmodel.display import CHART_WIDTH, CHARTS, print_curve, print_laws
 from .worldmodel.scoring import score_life
 from .worldmodel.sources import RandomLife
 
@@ -43,11 +43,13 @@ def _learn(game: Game, actions: int, seed: int) -> dict[str, Any]:
 
 
 def _print_learning(game_id: str, results: dict[str, Any]) -> None:
-    print_curve([results["curves"]["change_f1"]], most_bars=CHART_WIDTH)
-    first, last = (format_value(results[f"change_f1_q{quarter}"]) for quarter in (1, 4))
+    print_curve(CHARTS["exact_changes"], [results["curves"]["exact_changes"]], CHART_WIDTH)
+    say("")
+    for metric, name in (("exact_changes", "That share"), ("change_f1", "Change F1")):
+        first, last = (format_value(results[f"{metric}_q{quarter}"]) for quarter in (1, 4))
+        say(f"{name} was {first} in the first quarter and {last} in the last.")
     exact = f"{results['exact_frames_q4']:.0%}"
-    say(f"\nChange F1 was {first} in the first quarter and {last} in the last,")
-    say(f"where {exact} of the predicted frames had all 4,096 pixels right.\n")
+    say(f"In the last quarter, {exact} of the predicted frames had all 4,096 pixels right.\n")
     print_laws(game_id, results["laws"], MOST_LAWS)
 
 

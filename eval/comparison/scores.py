@@ -1,5 +1,6 @@
 """Lay the conditions' results out as (runs, programs) arrays over the same programs."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from ..statistics import Scores
 from .conditions import Condition, Scored
 
 USUAL_TABLES = ("games", "splits.new_triples.programs", "splits.heldout_triples.programs")
-USUAL_METRICS = ("exact_match", "change_f1", "score", "levels")
+USUAL_METRICS = ("exact_match", "exact_changes", "change_f1", "score", "levels")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def lay_out(conditions: Sequence[Condition], table: str | None, metric: str | No
     tables = {run.path: find_tables(run.results) for run in runs}
     table = _choose_table(list(tables.values()), table)
     rows = {path: found[table] for path, found in tables.items()}
-    metric = _choose_metric([row for found in rows.values() for row in found.values()], metric)
+    metric = _choose_metric(list(rows.values()), metric)
     replicates = {c.name: _replicates(c.runs, rows, metric) for c in conditions}
     every = [scores for found in replicates.values() for scores in found.values()]
     failed = {name for run in runs for name in run.results.get("failures", {})}
@@ -70,8 +71,13 @@ def _choose_table(found: Sequence[Mapping[str, Any]], wanted: str | None) -> str
     return usual[0]
 
 
-def _choose_metric(rows: Sequence[Mapping[str, Any]], wanted: str | None) -> str:
-    metrics = {key for row in rows for key, value in row.items() if is_number(value)}
+def _choose_metric(tables: Sequence[Mapping[str, Any]], wanted: str | None) -> str:
+    """By default, the first of the usual metrics among those that the most runs have."""
+    metrics = Counter(
+        metric
+        for table in tables
+        for metric in {key for row in table.values() for key in row if is_number(row[key])}
+    )
     if wanted is not None:
         if wanted not in metrics:
             raise unknown_name("metric", wanted, metrics)
@@ -79,7 +85,7 @@ def _choose_metric(rows: Sequence[Mapping[str, Any]], wanted: str | None) -> str
     usual = [name for name in USUAL_METRICS if name in metrics]
     if not usual:
         raise InputError(f"Choose a --metric: {', '.join(sorted(metrics))}.")
-    return usual[0]
+    return max(usual, key=metrics.__getitem__)
 
 
 def _replicates(

@@ -6,12 +6,25 @@ from typing import Any
 from ..tables import format_value, print_table, say
 from .metrics import mean, part_means
 
-ACCURACY = {
+HEADLINES = {
+    "exact_changes": "exact changes",
+    "exact_changes_q1": "Q1",
+    "exact_changes_q4": "Q4",
     "change_f1": "change F1",
-    **{f"change_f1_q{n}": f"Q{n}" for n in (1, 2, 3, 4)},
-    "pixel_f1": "pixel F1",
-    "exact_frames": "exact",
+    "change_f1_q1": "Q1",
+    "change_f1_q4": "Q4",
+}
+ACCURACY = {
+    "exact_stills": "exact stills",
+    "exact_frames": "exact frames",
     "exact_frames_q4": "Q4",
+    "pixel_f1": "pixel F1",
+    "win_f1": "win F1",
+    "loss_f1": "loss F1",
+}
+CHARTS = {
+    "exact_changes": "Share of changed boards that were predicted exactly",
+    "change_f1": "Change F1 of each prediction, made before the model saw the answer",
 }
 THEORY = {
     "law_count": "laws",
@@ -32,10 +45,12 @@ def print_results(results: Mapping[str, Any], most_laws: int) -> None:
         return
     for name, game in games.items():
         print_laws(name, game["laws"], most_laws)
-    print_curve([game["curves"]["change_f1"] for game in games.values()])
-    if theory := {key: title for key, title in THEORY.items() if summary[key] is not None}:
-        print_table(games, theory, label="game", footer={"mean": summary})
-    print_table(games, ACCURACY, label="game", footer={"mean": summary})
+    for metric, title in CHARTS.items():
+        if summary.get(metric) is not None:
+            print_curve(title, [game["curves"][metric] for game in games.values()])
+    for columns in (THEORY, ACCURACY, HEADLINES):
+        if known := {key: title for key, title in columns.items() if summary.get(key) is not None}:
+            print_table(games, known, label="game", footer={"mean": summary})
     if misses := sorted(results["misses"].items(), key=lambda item: -item[1]):
         say("Misses, by what blocked them: " + ", ".join(f"{part} {n:,}" for part, n in misses))
     if summary["regression_rate"] is not None:
@@ -58,14 +73,16 @@ def print_laws(name: str, lines: Sequence[str], most: int) -> None:
     say("")
 
 
-def print_curve(curves: Sequence[Sequence[float | None]], most_bars: int = CHART_BARS) -> None:
-    """A bar chart of change F1 from the first transition to the last, averaged over the curves."""
+def print_curve(
+    title: str, curves: Sequence[Sequence[float | None]], most_bars: int = CHART_BARS
+) -> None:
+    """A bar chart of a metric from the first transition to the last, averaged over the curves."""
     longest = max(sum(point is not None for point in curve) for curve in curves)
     if not (count := min(longest, most_bars)):
         return
     bars = [mean(part) or 0 for part in zip(*(part_means(c, count) for c in curves), strict=True)]
     width = CHART_WIDTH // count
-    say("Change F1 of each prediction, made before the model saw the answer", "bold")
+    say(title, "bold")
     for row in reversed(range(CHART_ROWS)):
         fills = (min(max(bar * CHART_ROWS - row, 0), 1) for bar in bars)
         blocks = "".join(BLOCKS[round(fill * (len(BLOCKS) - 1))] * width for fill in fills)

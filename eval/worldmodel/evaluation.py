@@ -87,9 +87,13 @@ def evaluate(settings: WorldModelSettings, run: Run, workers: int | None = None)
 
 
 def summarise(games: list[dict[str, Any]]) -> dict[str, float | None]:
-    """Each figure's plain mean over the games that have it, and a few totals."""
+    """Each figure's plain mean over the games that have it, and a few totals.
+
+    A figure is left out if the release that saved some of the games did not measure it.
+    """
     figures = [_numbers(game) for game in games]
-    summary = {key: mean(game[key] for game in figures) for key in (figures[0] if games else ())}
+    keys = [key for key in (figures[0] if games else ()) if all(key in game for game in figures)]
+    summary = {key: mean(game[key] for game in figures) for key in keys}
 
     def total(key: str) -> float | None:
         return None if summary.get(key) is None else sum(game[key] or 0 for game in figures)

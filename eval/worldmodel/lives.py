@@ -14,6 +14,8 @@ from ...envs.arc3.steps import Frame, GameState, Step
 
 LIFE_ACTIONS = 200
 ENDINGS = (GameState.GAME_OVER, GameState.WIN)
+GOES_ON, WINS, LOSES = range(3)
+"""What a step does to its level, as a model's `predict_ending` numbers it."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,7 +34,15 @@ class Transition:
     after: Frame
 
 
-type Event = NewBoard | Transition
+@dataclass(frozen=True, slots=True)
+class LevelEnd:
+    """An action that `WINS` or `LOSES` the level. The board that it leaves is not shown."""
+
+    action: Action
+    ending: int
+
+
+type Event = NewBoard | Transition | LevelEnd
 
 
 def random_life(env: gymnasium.Env[Any, Any], actions: int, seed: int) -> Iterator[Step]:
@@ -75,12 +85,29 @@ def is_scored(before: Step, after: Step) -> bool:
     )
 
 
+def ending_of(before: Step, after: Step) -> int:
+    """Whether the action that led to `after` won or lost the level."""
+    if after.action == RESET or before.state in ENDINGS:
+        return GOES_ON
+    if after.levels_completed > before.levels_completed or after.state is GameState.WIN:
+        return WINS
+    return LOSES if after.state is GameState.GAME_OVER else GOES_ON
+
+
+def step_events(before: Step | None, step: Step) -> Iterator[Event]:
+    """What a model sees of one step. It is not shown the board on which a game ends."""
+    if before is not None and is_scored(before, step):
+        yield Transition(before.frame, step.action, step.frame)
+        return
+    if before is not None and (ending := ending_of(before, step)):
+        yield LevelEnd(step.action, ending)
+    if step.state not in ENDINGS:
+        yield NewBoard(step.frame)
+
+
 def events(steps: Iterable[Step]) -> Iterator[Event]:
-    """What a model sees of a life. It is not shown the board on which a game ends."""
+    """What a model sees of a life."""
     before = None
     for step in steps:
-        if before is not None and is_scored(before, step):
-            yield Transition(before.frame, step.action, step.frame)
-        elif step.state not in ENDINGS:
-            yield NewBoard(step.frame)
+        yield from step_events(before, step)
         before = step

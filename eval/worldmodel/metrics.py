@@ -5,11 +5,14 @@ from statistics import fmean
 
 import numpy as np
 
+from ...envs.arc3.actions import SIDE
 from ...envs.arc3.perception import Change, changes
 from ...envs.arc3.steps import COLOURS, Frame
 
 CHANGE_BITS = 12
 BIN_BITS = 4
+RIM = 3
+"""The outer pixels of an ARC-AGI-3 frame, where budget bars lie, are no part of its board."""
 
 
 def change_f1(before: Frame, truth: Frame, guess: Frame) -> float | None:
@@ -32,12 +35,36 @@ def exact_frame(before: Frame, truth: Frame, guess: Frame) -> float:
     return float(np.array_equal(truth, guess))
 
 
+def exact_change(before: Frame, truth: Frame, guess: Frame) -> float | None:
+    """Whether the whole board is right, or None if it did not change."""
+    return None if _same_board(before, truth) else float(_same_board(truth, guess))
+
+
+def exact_still(before: Frame, truth: Frame, guess: Frame) -> float | None:
+    """Whether the whole board is right, or None if it changed."""
+    return float(_same_board(truth, guess)) if _same_board(before, truth) else None
+
+
+def _same_board(one: Frame, other: Frame) -> bool:
+    board = np.s_[RIM:-RIM, RIM:-RIM] if one.shape == (SIDE, SIDE) else np.s_[:]
+    return np.array_equal(one[board], other[board])
+
+
 METRICS: dict[str, Callable[[Frame, Frame, Frame], float | None]] = {
+    "exact_changes": exact_change,
     "change_f1": change_f1,
+    "exact_stills": exact_still,
     "pixel_f1": pixel_f1,
     "exact_frames": exact_frame,
 }
 """Each has a curve, a mean and quartiles in the results."""
+
+
+def ending_f1(endings: Sequence[tuple[int, int]], ending: int) -> float | None:
+    """F1 for one ending over (true, predicted) pairs, or None if it is in none of them."""
+    if not (named := sum(pair.count(ending) for pair in endings)):
+        return None
+    return 2 * endings.count((ending, ending)) / named
 
 
 def mean(values: Iterable[float | None]) -> float | None:

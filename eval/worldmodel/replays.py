@@ -6,7 +6,7 @@ import numpy as np
 
 from ...agents.models import WorldModel
 from ...envs.arc3.perception import Change, changes
-from .lives import Event, NewBoard, Transition
+from .lives import Event, Transition
 from .subject import Subject
 
 type Changes = frozenset[Change]
@@ -23,12 +23,9 @@ class Replay:
 
     def catch_up(self, past: Past) -> None:
         for event, true in past[len(self.reproduced) :]:
-            if isinstance(event, NewBoard):
-                self._subject.reset(event.frame)
-                self.reproduced.append(true)
-            else:
-                self.reproduced.append(self._hits(event, true))
-                self._subject.learn(event.action, event.after)
+            hits = self._hits(event, true) if isinstance(event, Transition) else true
+            self.reproduced.append(hits)
+            self._subject.show(event)
 
     def lost_any_of(self, earlier: "Replay") -> bool:
         pairs = zip(earlier.reproduced, self.reproduced, strict=False)
@@ -60,11 +57,11 @@ class Auditor:
 
     def see(self, event: Event, revised: bool = False) -> None:
         """Note an event once the model has learned from it."""
-        if isinstance(event, NewBoard):
-            self.past.append((event, frozenset()))
+        scored = isinstance(event, Transition)
+        self.past.append((event, changes(event.before, event.after) if scored else frozenset()))
+        if not (scored or revised):
             return
-        self.past.append((event, changes(event.before, event.after)))
-        self._transitions += 1
+        self._transitions += scored
         if revised and self._replay is not None and not self._outdated:
             # The outgoing theory answers for all that happened while it stood.
             self._replay.catch_up(self.past)

@@ -6,8 +6,8 @@ from typing import Any
 from ...agents.models import WorldModel
 from ...envs.arc3.steps import Frame, Step
 from ...envs.errors import InputError
-from .lives import Event, NewBoard, Transition, events
-from .metrics import METRICS, literal_bits, mean, part_means
+from .lives import GOES_ON, LOSES, WINS, Event, LevelEnd, NewBoard, Transition, events
+from .metrics import METRICS, ending_f1, literal_bits, mean, part_means
 from .replays import Auditor
 from .subject import Subject
 
@@ -36,17 +36,23 @@ class Scorer:
         freeze = getattr(model, "frozen", None)
         self._auditor = Auditor(freeze, replay_every) if freeze else None
         self._fingerprint = self._subject.fingerprint()
-        self._law_counts = [self._subject.law_count]
+        self._law_count = self._subject.law_count
+        self._law_curve: list[int | None] = []
+        self._endings: list[tuple[int, int]] = []
         self._revisions = self._shrinking = 0
 
     def see(self, event: Event) -> None:
-        revised = False
-        if isinstance(event, NewBoard):
-            self._subject.reset(event.frame)
-        else:
+        if isinstance(event, Transition):
             self._score(event)
-            self._subject.learn(event.action, event.after)
-            revised = self._note_revision()
+        if not isinstance(event, NewBoard):
+            self._score_ending(event)
+        self._subject.show(event)
+        learns = isinstance(event, Transition) or (
+            isinstance(event, LevelEnd) and hasattr(self._subject.model, "learn_ending")
+        )
+        revised = learns and self._note_revision()
+        if isinstance(event, Transition):
+            self._law_curve.append(self._law_count)
         if self._auditor is not None:
             self._auditor.see(event, revised)
 
@@ -58,9 +64,11 @@ class Scorer:
         for name, curve in self.curves.items():
             results[name] = mean(curve)
             results |= {f"{name}_q{n}": value for n, value in enumerate(part_means(curve), 1)}
-        theory, law_count = self._subject.theory, self._law_counts[-1]
+        theory, law_count = self._subject.theory, self._law_count
         misses = getattr(self._subject.model, "misses", None)
         return results | {
+            "win_f1": ending_f1(self._endings, WINS),
+            "loss_f1": ending_f1(self._endings, LOSES),
             "revisions": None if theory is None else self._revisions,
             "revisions_with_fewer_laws": None if law_count is None else self._shrinking,
             "law_count": law_count,
@@ -68,7 +76,7 @@ class Scorer:
             "cpu_seconds": self._subject.cpu_seconds,
             "misses": None if misses is None else dict(misses),
             "laws": [] if theory is None else str(theory).splitlines(),
-            "curves": self.curves | ({} if law_count is None else {"laws": self._law_counts[1:]}),
+            "curves": self.curves | ({} if law_count is None else {"laws": self._law_curve}),
         }
 
     def _score(self, transition: Transition) -> None:
@@ -78,14 +86,17 @@ class Scorer:
         if self.curves["change_f1"][-1] is not None:
             self.example = transition, guess
 
+    def _score_ending(self, event: Transition | LevelEnd) -> None:
+        if (guess := self._subject.predict_ending(event.action)) is not None:
+            self._endings.append((event.ending if isinstance(event, LevelEnd) else GOES_ON, guess))
+
     def _note_revision(self) -> bool:
         """Whether the theory changed. With no theory to look at, it may have."""
         earlier, self._fingerprint = self._fingerprint, self._subject.fingerprint()
         revised = earlier is not self._fingerprint and bool(earlier != self._fingerprint)
-        laws_before, laws_now = self._law_counts[-1], self._subject.law_count
-        self._law_counts.append(laws_now)
+        laws_before, self._law_count = self._law_count, self._subject.law_count
         self._revisions += revised
-        self._shrinking += revised and (laws_now or 0) < (laws_before or 0)
+        self._shrinking += revised and (self._law_count or 0) < (laws_before or 0)
         return revised or self._subject.theory is None
 
     def _replayed(self) -> dict[str, float | None]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sized
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,11 @@ from ...agents.models import WorldModel
 from ...envs.arc3.actions import SIDE, Action
 from ...envs.arc3.steps import COLOURS, Frame
 from ...envs.errors import InputError
+from .lives import GOES_ON, LOSES, WINS, Event, LevelEnd, NewBoard
 
 
 class Subject:
-    """Hands a model copies of frames, and adds up the CPU time of its three methods."""
+    """Hands a model copies of frames, and adds up the CPU time of its methods."""
 
     def __init__(self, model: WorldModel) -> None:
         self.model = model
@@ -34,6 +36,27 @@ class Subject:
 
     def learn(self, action: Action, frame: Frame) -> None:
         self._timed(self.model.learn, action, frame.copy())
+
+    def predict_ending(self, action: Action) -> int | None:
+        """`GOES_ON`, `WINS` or `LOSES`, or None for a model that does not predict endings."""
+        if (method := getattr(self.model, "predict_ending", None)) is None:
+            return None
+        guess = self._timed(method, action)
+        whole = isinstance(guess, Integral) and not isinstance(guess, bool)
+        if not (whole and guess in (GOES_ON, WINS, LOSES)):
+            raise InputError(
+                f"predict_ending must return 0 (goes on), 1 (wins) or 2 (loses), not {guess!r}."
+            )
+        return int(guess)
+
+    def show(self, event: Event) -> None:
+        """Give the model an event, by the method that it has for it."""
+        if isinstance(event, NewBoard):
+            self.reset(event.frame)
+        elif not isinstance(event, LevelEnd):
+            self.learn(event.action, event.after)
+        elif method := getattr(self.model, "learn_ending", None):
+            self._timed(method, event.action, event.ending)
 
     @property
     def theory(self) -> Any:

@@ -21,7 +21,7 @@ from ...agents.models import WorldModel, load_model
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.recordings import find_recordings, read_recording
 from ...eval.tables import print_table, say
-from ...eval.worldmodel.lives import Event, NewBoard, Transition, events, random_life
+from ...eval.worldmodel.lives import NewBoard, Transition, events, random_life
 from ...eval.worldmodel.metrics import mean, part_means
 from ...eval.worldmodel.scoring import Scorer
 from ...worldmodel import State, SymbolicWorldModel
@@ -32,16 +32,20 @@ HORIZON = 5
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 
 
-def _lives(recordings: Path) -> Iterator[tuple[str, list[Event]]]:
+def _frames_alone(steps: Any) -> list[NewBoard | Transition]:
+    return [event for event in events(steps) if isinstance(event, NewBoard | Transition)]
+
+
+def _lives(recordings: Path) -> Iterator[tuple[str, list[NewBoard | Transition]]]:
     for path in find_recordings([recordings]):
-        yield path.name.partition(".")[0], list(events(read_recording(path)))
+        yield path.name.partition(".")[0], _frames_alone(read_recording(path))
 
 
-def _bundled_life() -> list[Event]:
-    return list(events(random_life(ArcAgi3Env(), 100, seed=0)))
+def _bundled_life() -> list[NewBoard | Transition]:
+    return _frames_alone(random_life(ArcAgi3Env(), 100, seed=0))
 
 
-def _step_seconds(model: WorldModel, life: list[Event]) -> list[float]:
+def _step_seconds(model: WorldModel, life: list[NewBoard | Transition]) -> list[float]:
     """The CPU time of predicting and learning each transition."""
     seconds = []
     for event in life:
@@ -124,7 +128,9 @@ def noise() -> None:
     for name, frames in pictures.items():
         model = SymbolicWorldModel()
         _step_seconds(model, life[:50])
-        shocks: list[Event] = [Transition(frame, (1, 0, 0), frame) for frame in frames]
+        shocks: list[NewBoard | Transition] = [
+            Transition(frame, (1, 0, 0), frame) for frame in frames
+        ]
         rows[name] = {"slowest_seconds": max(_step_seconds(model, shocks), default=None)}
         scorer = Scorer(model, replay_every=0)
         for event in life:

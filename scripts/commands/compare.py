@@ -26,7 +26,7 @@ def main(
         ),
     ] = None,
     metric: Annotated[
-        str | None, typer.Option(help="By default exact_match, change_f1 or score.")
+        str | None, typer.Option(help="By default exact_match, exact_changes or score.")
     ] = None,
     interaction: Annotated[
         bool, typer.Option("--interaction", help="Of four conditions, test (a - b) - (c - d).")

@@ -42,6 +42,22 @@ class Drifting(CopyModel):
         return np.full((64, 64), self.calls % 16)
 
 
+class Hopeful(CopyModel):
+    def predict_ending(self, action):
+        return 1
+
+    def learn_ending(self, action, ending):
+        pass
+
+
+class Wavering(Hopeful):
+    asked = 0
+
+    def predict_ending(self, action):
+        self.asked += 1
+        return self.asked % 3
+
+
 class NeverFrozen(CopyModel):
     theory = ()
 
@@ -61,7 +77,12 @@ class Unseeded(RandomPlayer):
 
 @pytest.mark.parametrize(
     ("check", "agent"),
-    [(check_player, "random"), (check_world_model, CopyModel), (check_pair, Silent)],
+    [
+        (check_player, "random"),
+        (check_world_model, CopyModel),
+        (check_world_model, Hopeful),
+        (check_pair, Silent),
+    ],
 )
 def test_a_sound_agent_passes(check, agent):
     assert check(agent) is None
@@ -84,6 +105,10 @@ def test_a_sound_agent_passes(check, agent):
         (check_player, Unseeded, "acted differently"),
         (check_world_model, altered(CopyModel, predict=lambda *_: None), r"\(64, 64\) array"),
         (check_world_model, Drifting, "must change nothing"),
+        (check_world_model, altered(CopyModel, predict_ending=lambda *_: 0), "learn_ending"),
+        (check_world_model, altered(Hopeful, predict_ending=lambda *_: True), "must return 0"),
+        (check_world_model, altered(Hopeful, learn_ending=lambda *_: 1 / 0), "learn_ending raised"),
+        (check_world_model, Wavering, "predict_ending gave another answer"),
         (check_world_model, NeverFrozen, "frozen copy"),
         (check_speaker, altered(Silent, speak=lambda *_: [32] * 8), "8 integers from 0 to 31"),
         (

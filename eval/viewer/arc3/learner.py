@@ -7,14 +7,14 @@ from typing import Any
 
 from ....agents.models import WorldModel, load_model
 from ....envs.arc3.steps import Frame, Step
-from ...worldmodel.lives import ENDINGS, is_scored
-from ...worldmodel.metrics import change_f1
+from ...worldmodel.lives import Transition, step_events
+from ...worldmodel.metrics import change_f1, exact_change, mean
 from ...worldmodel.subject import Subject
 from ..worker import Worker, describe_failure
 
 NO_MODEL = "none"
 SMOOTHING = 10
-"""The curve is the mean change F1 of so many of the latest scored steps."""
+"""The curve is the share of so many of the latest changed boards that were predicted exactly."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Lesson:
     law_count: int | None = None
     points: int = 0
     """How much of the learner's curve there is so far."""
+    change_f1: float | None = None
+    """The mean of the latest steps that have one."""
 
 
 class Learner:
@@ -43,7 +45,8 @@ class Learner:
         """The pixel that is pointed at, and the laws that speak of its entity."""
         self.worker = Worker()
         self._subject = Subject(model)
-        self._recent: deque[float] = deque(maxlen=SMOOTHING)
+        self._recent_exact: deque[float] = deque(maxlen=SMOOTHING)
+        self._recent_f1: deque[float] = deque(maxlen=SMOOTHING)
         self._fingerprint: Any = None
         self._lesson = Lesson()
         self._previous: Step | None = None
@@ -81,15 +84,17 @@ class Learner:
 
     def _study(self, previous: Step | None, step: Step) -> Lesson:
         guess = truth = None
-        if previous is not None and is_scored(previous, step):
-            guess, truth = self._subject.predict(step.action), step.frame
-            self._subject.learn(step.action, truth)
-            if (score := change_f1(previous.frame, truth, guess)) is not None:
-                self._recent.append(score)
-                self.curve.append(fmean(self._recent))
-        elif step.state not in ENDINGS:
-            self._subject.reset(step.frame)
-        lesson = replace(self._lesson, guess=guess, truth=truth, points=len(self.curve))
+        for event in step_events(previous, step):
+            if isinstance(event, Transition):
+                guess, truth = self._subject.predict(event.action), event.after
+                if (exact := exact_change(event.before, truth, guess)) is not None:
+                    self._recent_exact.append(exact)
+                    self.curve.append(fmean(self._recent_exact))
+                if (f1 := change_f1(event.before, truth, guess)) is not None:
+                    self._recent_f1.append(f1)
+            self._subject.show(event)
+        scores = {"points": len(self.curve), "change_f1": mean(self._recent_f1)}
+        lesson = replace(self._lesson, guess=guess, truth=truth, **scores)
         theory, fingerprint = self._subject.theory, self._subject.fingerprint()
         if theory is not None and fingerprint != self._fingerprint:
             laws = tuple(str(theory).splitlines())

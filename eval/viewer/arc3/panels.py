@@ -102,9 +102,10 @@ class ModelPanel:
         plot, box = box.cut_top(max(2, box.height // 4), gap)
         curve = self.learner.curve[: lesson.points]
         notes = [(f"{curve[-1]:.2f}", GOOD)] if curve else []
+        notes += [] if lesson.change_f1 is None else [(f"F1 {lesson.change_f1:.2f}", MUTED)]
         notes += [(self.learner.name, MUTED)]
         notes += [(f"thinking, {behind} behind", NOTICE)] if behind > 1 else []
-        canvas.curve(card(canvas, plot, "Change F1", *notes), curve, GOOD)
+        canvas.curve(card(canvas, plot, "Exact changes", *notes), curve, GOOD)
         self._draw_laws(canvas, box, lesson)
 
     def _draw_prediction(self, canvas: Canvas, left: Box, right: Box, lesson: Lesson) -> None:

@@ -148,3 +148,11 @@ def test_bad_requests_are_refused_and_leave_no_run(rulegym, arguments, cause):
     assert outcome.status == 2
     assert cause in outcome.err
     assert not Path("c").exists()
+
+
+@pytest.mark.parametrize("usual", ["exact_changes", "change_f1"])
+def test_world_models_are_compared_on_exact_changes_if_every_run_has_it(compare, usual):
+    for name, keys in (("a", ("change_f1", "exact_changes")), ("b", ("change_f1", usual))):
+        rows = {f"g{n}": dict.fromkeys(keys, n / 10 + (name == "a") * n / 50) for n in range(6)}
+        make_run(Path(name), {"games": rows}, model=name)
+    assert compare("a", "b")[0]["metric"] == usual

@@ -92,7 +92,7 @@ def test_the_model_s_errors_curve_and_laws_stand_beside_the_board(drive):
     text = driver.text()
     assert f"Wrong  {(before != driver.screen.frame).sum()} pixels" in text
     assert (driver.pixels() == BAD).all(axis=-1).any()
-    assert "Change F1  0.00" in text
+    assert "Exact changes  0.00" in text
     assert f"[bold]saw {action[0]}" in text
 
 

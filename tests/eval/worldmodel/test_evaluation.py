@@ -9,9 +9,11 @@ from rulegym.envs.arc3.recordings import read_recording
 from rulegym.envs.wrappers.disguise import Guise
 from rulegym.eval.runs import start_run
 from rulegym.eval.worldmodel import WorldModelSettings, evaluate
+from rulegym.eval.worldmodel.display import print_results
 from rulegym.worldmodel import Theory
 
 KEYS = {
+    *("exact_changes", "exact_changes_q4", "exact_stills", "win_f1", "loss_f1"),
     *("change_f1", "change_f1_q4", "pixel_f1", "exact_frames", "exact_frames_q4"),
     *("revisions", "regressions", "compression", "coverage", "cpu_seconds"),
 }
@@ -122,7 +124,7 @@ def test_the_symbolic_model_has_every_figure_and_its_laws_are_printed_and_saved(
     options = ("--games", "crates", "--actions", 25, "--audit", "--out", "run")
     outcome, results = score(*options, model="symbolic")
     game = results["games"]["crates"]
-    assert None not in [game[key] for key in KEYS]
+    assert None not in [game[key] for key in KEYS - {"win_f1", "loss_f1"}]
     assert game["laws"][0] in outcome.out and "Misses, by what blocked them" in outcome.out
     assert str(Theory.load(Path("run/games/crates.theory.json"))).splitlines() == game["laws"]
     assert Path("run/games/crates.laws.txt").read_text("utf-8").splitlines() == game["laws"]
@@ -146,3 +148,23 @@ def test_a_recording_added_between_two_legs_gets_its_own_result(record):
         record("--games", "gems", "--actions", 5, "--out", "lives/a.jsonl")
         games = evaluate(settings, run, 1)["games"]
     assert [game["transitions"] for game in games.values()] == [5, 12]
+
+
+@pytest.mark.parametrize("old", ["gems", "crates"])
+def test_a_run_resumes_from_a_life_that_was_saved_without_the_exact_boards(tmp_path, old, capsys):
+    settings = WorldModelSettings(model="copy", games=("gems", "crates"), actions=5)
+    with start_run("eval worldmodel", settings, tmp_path / "run") as run:
+        first = evaluate(settings, run, 1)
+        path = run.folder / "games" / f"{old}.json"
+        life = json.loads(path.read_text())
+        newer = ("exact_changes", "exact_stills", "win_f1", "loss_f1")
+        for part in (life["metrics"], life["metrics"]["curves"]):
+            for key in [key for key in part if key.startswith(newer)]:
+                del part[key]
+        path.write_text(json.dumps(life))
+        second = evaluate(settings, run, 1)
+    assert second["summary"] == {
+        key: value for key, value in first["summary"].items() if not key.startswith(newer)
+    }
+    print_results(second, 0)
+    assert "change F1" in capsys.readouterr().out

@@ -92,7 +92,7 @@ def test_a_theory_is_measured_in_full():
     assert results["laws"] == ["everything moves by 3"]
 
 
-def test_only_exact_frames_sees_a_false_alarm_on_a_still_frame():
+def test_neither_f1_sees_a_false_alarm_on_a_still_frame():
     life = sliding_life(1)
     results = score_life(Fickle(3), [*life, step(1, life[-1].frame)])
     assert (results["change_f1"], results["pixel_f1"], results["exact_frames"]) == (1, 1, 0.5)
@@ -176,3 +176,78 @@ def test_a_random_life_clicks_entities_restarts_after_a_loss_and_follows_its_see
     for seed in (0, 1):
         again = [step.action for step in random_life(ArcAgi3Env("pucks"), 20, seed)]
         assert (again == [step.action for step in life[:21]]) == (seed == 0)
+
+
+class Seer(Spy):
+    """Says that the key 1 wins, and that the key 2 loses."""
+
+    def predict_ending(self, action):
+        return action[0] if action[0] in (1, 2) else 0
+
+    def learn_ending(self, action, ending):
+        self.calls.append(("ending", action[0], ending))
+
+
+def test_endings_are_scored_on_every_step_and_taught_before_the_next_board():
+    frames = [board((colour, 0, 0, 2, 2)) for colour in range(7)]
+    life = [
+        step(0, frames[0]),
+        step(1, frames[1]),
+        step(1, frames[2], levels=1),
+        step(2, frames[3], GameState.GAME_OVER, levels=1),
+        step(0, frames[4], levels=1),
+        step(3, frames[5], GameState.WIN, levels=2),
+    ]
+    results = score_life(seer := Seer(), life)
+    assert (results["win_f1"], results["loss_f1"], results["transitions"]) == (0.5, 1, 1)
+    assert seer.calls[3:] == [
+        *[("ending", 1, 1), ("reset", 2), ("ending", 2, 2), ("reset", 4), ("ending", 3, 1)]
+    ]
+    blind = score_life(Spy(), life)
+    assert blind["win_f1"] is blind["loss_f1"] is None
+
+
+def test_a_false_alarm_scores_nothing_and_an_ending_that_never_came_up_has_no_score():
+    life = [step(0, board()), step(1, board())]
+    results = score_life(Seer(), life)
+    assert (results["win_f1"], results["loss_f1"]) == (0, None)
+
+
+def test_the_time_of_endings_counts(monkeypatch):
+    ticks = iter(range(10**6))
+    monkeypatch.setattr(time, "process_time", lambda: next(ticks))
+    life = [step(0, board()), step(1, board()), step(2, board(), GameState.GAME_OVER)]
+    assert score_life(Seer(), life)["cpu_seconds"] == 1 + 3 + 2
+
+
+@pytest.mark.parametrize("guess", [None, True, 3, 1.0, "wins"])
+def test_an_ending_that_is_none_of_the_three_is_explained(guess):
+    model = CopyModel()
+    model.predict_ending = lambda action: guess
+    with pytest.raises(InputError, match="predict_ending must return 0"):
+        score_life(model, sliding_life(1))
+
+
+def test_a_theory_that_an_ending_revised_is_the_one_that_is_replayed():
+    class Shaken(Fickle):
+        def learn_ending(self, action, ending):
+            self.theory = Shift(0)
+
+    life = [*sliding_life(3), step(1, board(), GameState.GAME_OVER)]
+    results = score_life(Shaken(3), life, 1)
+    assert (results["revisions"], results["regressions"], results["coverage"]) == (1, 1, 0)
+    assert (results["curves"]["laws"], results["law_count"]) == ([3, 3, 3], 0)
+
+
+def test_the_rim_is_no_part_of_the_board():
+    frames = [board(), board((8, 0, 0, 64, 3)), board((8, 61, 0, 3, 64)), board((8, 3, 3, 1, 1))]
+    results = score_life(CopyModel(), [step(min(n, 1), frame) for n, frame in enumerate(frames)])
+    assert results["curves"]["exact_stills"] == [1, 1, None]
+    assert results["curves"]["exact_changes"] == [None, None, 0]
+    assert (results["exact_changes_q4"], results["exact_frames"]) == (0, 0)
+
+
+def test_a_false_alarm_on_the_board_is_no_exact_still():
+    life = sliding_life(1)
+    results = score_life(Fickle(3), [*life, step(1, life[-1].frame)])
+    assert (results["exact_changes"], results["exact_stills"]) == (1, 0)
