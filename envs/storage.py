@@ -63,13 +63,19 @@ def refuse_existing(path: Path | None, overwrite: bool) -> None:
 def read_json(path: Path) -> Any:
     """Parse a JSON file in any of the encodings that JSON allows."""
     try:
-        return json.loads(path.read_bytes())
+        return parse_json(path.read_bytes(), path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def parse_json(text: str | bytes, source: Path | str) -> Any:
+    """`json.loads`, whose faults here are an `InputError` that names `source`."""
+    try:
+        return json.loads(text)
     except RecursionError:
-        raise too_deep(path) from None
+        raise too_deep(source) from None
     except ValueError as error:
-        raise InputError(f"{path} is not valid JSON: {error}.") from error
+        raise InputError(f"{source} is not valid JSON: {error}.") from error
 
 
 def parse_toml(text: str, source: Path | str) -> dict[str, Any]:

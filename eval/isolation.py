@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from ..envs.arc3.actions import Action, describe
 from ..envs.arc3.catalog import Game, GameError, fitting_baseline
-from ..envs.arc3.environment import ArcAgi3Env
+from ..envs.arc3.environment import ArcAgi3Env, Session
 from ..envs.arc3.local import LocalSession
 from ..envs.arc3.steps import Step
 from ..envs.errors import InputError
@@ -28,11 +28,12 @@ class IsolatedEnv(ArcAgi3Env):
     """`ArcAgi3Env` in which loading the game, starting it and each action have a time limit."""
 
     def __init__(self, game: Game, step_seconds: float = STEP_SECONDS, **options: Any) -> None:
-        # The bundled games always return, and are spared the cost of a process.
-        bundled = game.origin == "bundled"
-        super().__init__(game if bundled else None, **options)
-        if not bundled:
-            self.session = self._own_session = IsolatedSession(game, step_seconds)
+        def open_session(game: Game) -> Session:
+            # The bundled games always return, and are spared the cost of a process.
+            bundled = game.origin == "bundled"
+            return LocalSession(game) if bundled else IsolatedSession(game, step_seconds)
+
+        super().__init__(game, local_session=open_session, **options)
 
 
 class IsolatedSession:

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..envs.storage import refuse_existing
 from ..eval.tables import say
 
 if TYPE_CHECKING:
@@ -51,13 +50,6 @@ StepSeconds = Annotated[
     ),
 ]
 TensorBoard = Annotated[bool, typer.Option("--tensorboard", help="Also log to TensorBoard.")]
-
-
-def check_json(path: Path | None, overwrite: bool) -> None:
-    """Refuse, before the work starts, a `--json` file that has content."""
-    if path is None:
-        return
-    refuse_existing(path, overwrite or (path.is_file() and path.stat().st_size == 0))
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -50,3 +50,20 @@ def test_heavy_libraries_load_only_when_used(code, tmp_path):
     check = f"{code}; import sys; assert not (found := {heavy} & set(sys.modules)), found"
     done = subprocess.run([sys.executable, "-c", check], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
+
+
+@pytest.mark.parametrize("module", ["typer", "rulegym.scripts.commands.games"])
+def test_ctrl_c_during_an_import_gives_no_traceback(module):
+    program = f"""
+import signal, sys
+class Interrupter:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            signal.raise_signal(signal.SIGINT)
+sys.meta_path.insert(0, Interrupter())
+from rulegym.scripts.__main__ import main
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", program, "games"], capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (130, False)

@@ -12,7 +12,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from ...envs.errors import InputError
-from ...envs.storage import atomic_path
+from ...envs.storage import atomic_path, parse_json, shallow
 from .interfaces import Dimensions
 from .settings import Networks
 
@@ -64,8 +64,8 @@ def read_weights(path: Path) -> tuple[Blueprint, dict[str, Any], dict[str, Tenso
         )
     try:
         blueprint = _BLUEPRINTS.validate_json(metadata["blueprint"])
-        return blueprint, json.loads(metadata["facts"]), tensors
-    except (KeyError, ValueError) as error:
+        return blueprint, shallow(parse_json(metadata["facts"], path), path), tensors
+    except (KeyError, ValueError, InputError) as error:
         raise InputError(f"The description of the networks in {path} is damaged.") from error
 
 

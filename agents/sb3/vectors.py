@@ -14,7 +14,10 @@ class GymnasiumVecEnv(VecEnv):
 
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
         if envs.metadata.get("autoreset_mode") != AutoresetMode.SAME_STEP:
-            raise InputError("SB3 needs a vector whose autoreset_mode is SAME_STEP.")
+            raise InputError(
+                "SB3 needs a vector whose autoreset_mode is SAME_STEP, such as "
+                "SpeakerVectorEnv(128) of rulegym.envs.referential.vector."
+            )
         self.envs = envs
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
 

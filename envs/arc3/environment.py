@@ -1,7 +1,7 @@
 """`RuleGym/ArcAgi3-v0`: any ARC-AGI-3 game as a Gymnasium environment."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex
 
@@ -57,6 +57,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         terminate_on_game_over: End the episode there. Otherwise the next action restarts the level.
         online: Play through the online API: `True` for a scorecard that lasts until `close()`,
             or an open `Scorecard`.
+        local_session: What runs a game on this machine, such as a session in another process.
     """
 
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 30}  # noqa: RUF012
@@ -70,6 +71,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         terminate_on_game_over: bool = False,
         online: "bool | Scorecard" = False,
         render_mode: str | None = None,
+        local_session: Callable[[Game], Session] = LocalSession,
     ) -> None:
         if render_mode is not None and render_mode not in self.metadata["render_modes"]:
             raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
@@ -79,8 +81,8 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         self.level = _checked_level(level)
         self.animation = animation
         self.terminate_on_game_over = terminate_on_game_over
-        self.session = self._own_session = _open_session(game, games_dir, online)
-        self._games_dir = games_dir
+        self._open_session = partial(_open_session, local_session, games_dir)
+        self.session = self._own_session = self._open_session(game, online)
         self.game_seed = 0
         """The seed that the present game was built with."""
         self.render_filters: list[Callable[[Frame], Frame]] = []
@@ -116,7 +118,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         level = _checked_level(chosen.get("level", self.level))
         session = self._own_session
         if "game" in chosen:
-            session = _open_session(chosen["game"], self._games_dir, session.scorecard or False)
+            session = self._open_session(chosen["game"], session.scorecard or False)
         super().reset(seed=seed)
         game_seed = int(self.np_random.integers(SEEDS)) if seed is None else seed
         self._step = session.start(game_seed, level)
@@ -191,10 +193,13 @@ def _mask(available: tuple[int, ...]) -> NDArray[np.int8]:
 
 
 def _open_session(
-    game: str | type[ARCBaseGame] | Game | None, games_dir: Folder, online: "bool | Scorecard"
+    local_session: Callable[[Game], Session],
+    games_dir: Folder,
+    game: str | type[ARCBaseGame] | Game | None,
+    online: "bool | Scorecard",
 ) -> Session:
     if not online:
-        return LocalSession(game if isinstance(game, Game) else find_game(game, games_dir))
+        return local_session(game if isinstance(game, Game) else find_game(game, games_dir))
     if not isinstance(game, str) or games_dir is not None:
         raise InputError("Online play takes the name of a public game, and no folder of games.")
     from .online import OnlineSession

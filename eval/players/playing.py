@@ -10,6 +10,7 @@ from typing import Any
 import gymnasium
 
 from ...agents.players import Player, load_player
+from ...agents.players.warming import warm_up
 from ...envs.arc3.catalog import Game
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.games import solve
@@ -87,6 +88,7 @@ def play_game(
     shortest: tuple[int, ...] = (),
 ) -> dict[str, Any]:
     """A row of results. If the run breaks off, what was won stands, beside an `error`."""
+    warm_up(agent)
     player, tally, fault = load_player(agent, seed), Tally(), {}
     played: gymnasium.Env[Any, Any] = env
     if recordings:

@@ -3,14 +3,17 @@ import sys
 
 import pytest
 from arc3_fixtures import install_game, serve
+from gymnasium.error import ResetNeeded
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rulegym.envs.arc3.actions import encode
+from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.arc3.games import solve
 from rulegym.envs.arc3.recordings import read_recording
 from rulegym.envs.arc3.toolkit import import_toolkit
 from rulegym.envs.wrappers.disguise import Guise
+from rulegym.eval.players import playing
 from rulegym.eval.players.score import game_score
 from rulegym.eval.runs import Run
 
@@ -174,3 +177,18 @@ def test_online_play_that_was_stopped_plays_only_the_other_games(evaluate, games
     first, second = results["games"].values()
     assert first["score"] == second["score"] > 0
     assert results["scorecard"]["earlier"] == [first["scorecard"]] != [second["scorecard"]]
+
+
+def test_a_player_is_warmed_up_before_its_game_starts_and_off_its_clock(monkeypatch):
+    env, clock = ArcAgi3Env("gems"), [0.0]
+
+    def warm_up(name):
+        assert name == "random"
+        with pytest.raises(ResetNeeded):
+            env.step(1)
+        clock[0] += 60
+
+    monkeypatch.setattr(playing, "warm_up", warm_up)
+    monkeypatch.setattr(playing.time, "process_time", lambda: clock[0])
+    row = playing.play_game(env, "random", 3, 0, None)
+    assert (clock, row["actions"], row["ms_per_action"]) == ([60], 3, 0)
