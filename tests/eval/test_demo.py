@@ -5,8 +5,8 @@ from pathlib import Path
 def test_the_demo_shows_a_game_being_learned_and_an_episode_and_writes_nothing(rulegym):
     outcome = rulegym("demo", "--actions", 40, "--workers", 1)
     assert outcome.status == 0, outcome.err
-    first, last = map(float, re.findall(r"([\d.]+) in the (?:first|last)", outcome.out))
-    assert last > first > 0
+    exact, f1 = re.findall(r"([\d.]+) in the first quarter and ([\d.]+)", outcome.out)
+    assert all(float(last) > float(first) > 0 for first, last in (exact, f1))
     assert all(part in outcome.out for part in ("█", "The laws of", "ACTION", "referential game"))
     assert "\x1b" not in outcome.out
     assert re.search(r"^([·\d] ){3}", outcome.out.partition("Rule:")[2], re.MULTILINE)

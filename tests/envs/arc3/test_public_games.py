@@ -19,7 +19,8 @@ from rulegym.eval.worldmodel.scoring import score_life
 
 @cache
 def lives(shared_data):
-    recorded = (list(read_recording(path)) for path in find_recordings([shared_data / "arc3"]))
+    paths = find_recordings([shared_data / "arc3" / "recordings"])
+    recorded = (list(read_recording(path)) for path in paths)
     return {steps[0].game_id: steps for steps in recorded}
 
 
