@@ -219,5 +219,11 @@ class SymbolicWorldModel:
 
         return Theory(tuple(filter(speaks, theory.laws)), names=theory.names)
 
+    def laws_at(self, x: int, y: int) -> list[str]:
+        """The lines of the laws, or of the gauge, that speak of whatever lies at a pixel."""
+        part, written = self.about(x, y), self.theory.to_dict()["laws"]
+        lines = [line for law, line in zip(self.theory.laws, written, strict=True) if law in part.laws]
+        return lines + part.to_dict()["gauges"]
+
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_compiled": None}

@@ -1,33 +1,30 @@
 """A theory: what the keys are for, the laws, and the gauges behind budget bars."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
+from typing import Any, Self
 
-from .language.controls import Controls
+from . import files
 from .language.expressions import STAGES, Type
-from .language.gauges import Gauge
 from .language.laws import Law
 from .language.values import NODE_BITS, number_bits, sprite_bits
+from .parts import Parts
 from .perception.recognition import Known
 from .perception.sprites import Sprite
+from .text import document
 
 FAMILIAR = 3
 """A law of motion that has held so often has its portrait looked for on a new board."""
 _STEERED = {"arrow", "stride"}
 
 
-@dataclass(frozen=True)
-class Theory:
+@dataclass(frozen=True, eq=False, repr=False)
+class Theory(Parts):
     """Everything that the model has learned. It is a value: revision makes a new one.
 
-    Where laws of one stage clash, the later wins.
+    Where laws of one stage clash, the later wins. `str` gives it in English.
     """
-
-    laws: tuple[Law, ...] = ()
-    gauges: tuple[Gauge, ...] = ()
-    controls: Controls = field(default_factory=Controls)
-    names: tuple[str, ...] | None = None
-    """The names of the values from 0 up, by which it is written. None stands for `COLOUR_NAMES`."""
 
     def __len__(self) -> int:
         return len(self.laws) + len(self.gauges)
@@ -61,3 +58,32 @@ class Theory:
         parts = sum(part.bits for part in (*self.laws, *self.gauges))
         parts += sum(NODE_BITS + number_bits(key) for key in keys)
         return parts + sum(map(sprite_bits, self.sprites()))
+
+    def __str__(self) -> str:
+        return document.write(self)
+
+    def __repr__(self) -> str:
+        return f"<Theory: laws {len(self.laws)}, gauges {len(self.gauges)}>"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read what `str` wrote. A mistake raises a `ValueError` with its line and its cause."""
+        return cls(**vars(document.parse(text)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The theory as versioned, JSON-ready data: the lines of its text, section by section."""
+        return files.encode(self)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        """Read what `to_dict` gave, in this release or an earlier one."""
+        return cls(**vars(files.decode(data)))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the theory atomically: as text to a `.txt` file, and as JSON to any other."""
+        files.save(self, path)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Read what `save` wrote. A mistake raises a `ValueError` with its line and its cause."""
+        return cls(**vars(files.load(path)))

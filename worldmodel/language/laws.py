@@ -92,5 +92,14 @@ class Law:
         """Its description length, without the pixels of its sprites."""
         return NODE_BITS + self.effect.bits + sum(condition.bits for condition in self.conditions)
 
+    def __str__(self) -> str:
+        # The text is built on the language, so it cannot be imported before this class exists.
+        from ..text.sentences import write_law
+
+        return write_law(self)
+
+    def __repr__(self) -> str:
+        return f"<Law: {self}>"
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "code"}

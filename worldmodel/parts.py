@@ -1,0 +1,30 @@
+"""What a theory is made of, as plain data that its text and its files can speak of."""
+
+from dataclasses import dataclass, field
+
+from .language.controls import Controls
+from .language.gauges import Gauge
+from .language.laws import Law
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Parts:
+    """Parts are equal when they say the same, whatever the order of each law's conditions."""
+
+    laws: tuple[Law, ...] = ()
+    gauges: tuple[Gauge, ...] = ()
+    controls: Controls = field(default_factory=Controls)
+    names: tuple[str, ...] | None = None
+    """The names of the values from 0 up, by which it is written. None stands for `COLOUR_NAMES`."""
+    kept: tuple[str, ...] = ()
+    """What a version 1 file held that has no counterpart, as JSON. It takes no part in a step."""
+
+    def _meaning(self) -> tuple[object, ...]:
+        laws = tuple((frozenset(law.conditions), law.effect, law.portrait) for law in self.laws)
+        return laws, self.gauges, self.controls, self.names, self.kept
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Parts) and self._meaning() == other._meaning())
+
+    def __hash__(self) -> int:
+        return hash(self._meaning())

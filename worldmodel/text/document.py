@@ -1,0 +1,168 @@
+"""A whole theory as lines of text: names, keys, laws, gauges, then the legend."""
+
+import json
+import re
+from collections.abc import Generator, Iterable
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ..grids import VALUES, WAYS
+from ..language.controls import Controls
+from ..language.gauges import Gauge
+from ..language.laws import Law
+from ..parts import Parts
+from . import parsing as p
+from .bars import a_gauge, an_amendment, write_gauge
+from .colours import A_KEY, quoted
+from .legend import ROW, Legend
+from .parsing import Line, filled, joined, listed, phrase
+from .phrases import Phrases
+from .sentences import a_law, write_law
+
+VERSION = 2
+TITLE = "RuleGym theory,? version {}"
+HEADINGS = {
+    "names": "",
+    "keys": "# Keys",
+    "laws": "# Laws. Things move, then are repainted, then the level may end. In a clash, the later wins.",
+    "gauges": "# Gauges",
+    "legend": "# Legend",
+    "kept": "# Memorised by version 1, and no longer used",
+}
+"""The sections, in order."""
+
+_NAMED, _UNNAMED = "The values from 0 up are called {}", "The values have no names"
+_POINTS, _UNDOES = "key {} points {}", "key {} undoes"
+_WAYS = ("up", "down", "left", "right")
+_KEPT = "Kept from version 1: "
+_IS_KEPT = re.compile(r"\s*kept\s+from\s+version\s+1\s*:(.*)", re.IGNORECASE)
+_IS_ENTRY = re.compile(r'((?:[^":#]|"(?:[^"\\]|\\.)*+")*+):(.*)')
+
+
+def sections(parts: Parts) -> dict[str, list[str]]:
+    """The lines of each of `HEADINGS`."""
+    legend, (arrows, undo) = Legend(parts.names), parts.controls
+    phrases = Phrases(legend)
+    keys = [filled(_POINTS, key, _WAYS[WAYS.index(way)]) for key, way in arrows]
+    keys += [filled(_UNDOES, key) for key in undo]
+    names = filled(_NAMED, joined(map(quoted, parts.names), "and")) if parts.names else _UNNAMED
+    return {
+        "names": [] if parts.names is None else [f"{names}."],
+        "keys": [f"{joined(keys, 'and').capitalize()}."] if keys else [],
+        "laws": [write_law(law, phrases) for law in parts.laws],
+        "gauges": [line for gauge in parts.gauges for line in write_gauge(legend.palette, gauge)],
+        "legend": legend.lines,
+        "kept": [_KEPT + each for each in parts.kept],
+    }
+
+
+def write(parts: Parts) -> str:
+    """The text of a theory."""
+    found = sections(parts)
+    blocks = [[HEADINGS[name], *lines] for name, lines in found.items() if lines]
+    blocks += [] if found["laws"] or found["gauges"] else [["# No laws yet"]]
+    return "\n\n".join("\n".join(filter(None, block)) for block in blocks)
+
+
+class _Statement(NamedTuple):
+    place: str
+    text: str
+    rows: list[str]
+
+
+@contextmanager
+def _blaming(place: str) -> Generator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
+
+
+def _check_version(version: int) -> None:
+    if version != VERSION:
+        raise ValueError(f"the text is of version {version}, and this release reads {VERSION}")
+
+
+def _names(*tokens: str) -> tuple[str, ...]:
+    return tuple(json.loads(token) if token.startswith('"') else token for token in tokens)
+
+
+_A_NAME = p.matching(r'".*"|[^\W\d]+', "a name")
+_NAMES = p.either(
+    p.word(_UNNAMED, ()), phrase(_NAMED, lambda names: _names(*names), listed(_A_NAME, "and"))
+)
+_A_ROLE = p.either(
+    phrase("{} points {}", lambda key, way: Controls(((key, WAYS[way]),)), A_KEY, p.choice(_WAYS)),
+    phrase("{} undoes", lambda key: Controls(undo=(key,)), A_KEY),
+)
+
+
+def _with_roles(controls: Controls, roles: Iterable[Controls]) -> Controls:
+    for arrows, undo in roles:
+        key = undo[0] if undo else arrows[0][0]
+        if key in controls.undo or key in dict(controls.arrows):
+            raise ValueError(f"key {key} is given a second role")
+        controls = Controls(controls.arrows + arrows, controls.undo + undo)
+    return controls
+
+
+def _sort(lines: Iterable[tuple[str, str]]) -> tuple[Parts, list[_Statement], list[_Statement]]:
+    """The names and what is kept, the legend's entries, and the other statements."""
+    names, kept, entries, others, rows = None, [], [], [], None
+    for place, text in lines:
+        with _blaming(place):
+            if match := _IS_KEPT.match(text):
+                kept.append(json.dumps(json.loads(match[1])))
+            elif text.lstrip().startswith(ROW):
+                if rows is None:
+                    raise ValueError("this row of a drawing follows no picture's name")
+                rows.append(text)
+            elif (line := Line(text)).tokens[0] == "values" and not _IS_ENTRY.match(text):
+                if names is not None:
+                    raise ValueError("the values have been named already")
+                names = line.read(_NAMES)
+            elif line.tokens[0]:
+                rows = [] if _IS_ENTRY.match(text) else None
+                (others if rows is None else entries).append(_Statement(place, text, rows or []))
+                rows = rows if rows is None else entries[-1].rows
+    return Parts(names=names, kept=tuple(kept)), entries, others
+
+
+def read(lines: Iterable[tuple[str, str]]) -> Parts:
+    """Read (place, text) lines. A mistake raises a `ValueError` with its place and its cause."""
+    parts, entries, others = _sort(lines)
+    legend, controls = Legend(parts.names), Controls()
+    # Tables name pictures, so those come first.
+    for place, text, rows in sorted(entries, key=lambda entry: not entry.rows):
+        with _blaming(place):
+            name, meaning = _IS_ENTRY.findall(text)[0]
+            legend.define(name, meaning, rows)
+    statement: p.Parser[Any] = p.either(
+        a_law(Phrases(legend)),
+        p.called("a bar", p.either(a_gauge(legend.palette), an_amendment(legend.palette))),
+        p.called("a key", listed(_A_ROLE, "and")),
+        p.called("a key", phrase(TITLE, _check_version, p.number(range(VALUES)))),
+    )
+    laws: list[Law] = []
+    gauges: list[Gauge] = []
+    for place, text, _ in others:
+        with _blaming(place):
+            match said := Line(text).read(statement):
+                case Law():
+                    laws.append(said)
+                case Gauge():
+                    gauges.append(said)
+                case tuple():
+                    controls = _with_roles(controls, said)
+                case _ if said and not gauges:
+                    raise ValueError("no bar has been described above this line")
+                case _ if said:
+                    gauges[-1] = said(gauges[-1])
+    return replace(parts, laws=tuple(laws), gauges=tuple(gauges), controls=controls)
+
+
+def parse(text: str) -> Parts:
+    """The inverse of `write`."""
+    lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
+    return read((f"line {number}", line) for number, line in enumerate(lines, 1))
