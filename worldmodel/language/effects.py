@@ -16,20 +16,20 @@ from .expressions import A_COLOUR, Type, primitive
 from .values import ColourMap, LookMap
 
 A_SYMMETRY = (
-    *("as it is", "flipped across", "flipped down", "turned by half", "transposed"),
+    *("unturned", "flipped across", "flipped down", "turned by half", "transposed"),
     *("turned left", "turned right", "transposed the other way"),
 )
 WIN, LOSE = Ending.WIN.value, Ending.LOSE.value
 
 
-@primitive(Type.MOTION, 0, "moves by {}", Type.VECTOR)
+@primitive(Type.MOTION, 0, "moves {}", Type.VECTOR)
 def move(table: Table, it: int, vector: int) -> int:
     """Displace it, uncovering what lies behind it."""
     thing = table.things[it]
     return vector if thing.colours and thing.area <= table.largest else 0
 
 
-@primitive(Type.MOTION, 0, "scrolls by {}", Type.VECTOR)
+@primitive(Type.MOTION, 0, "scrolls {}", Type.VECTOR)
 def scroll(table: Table, it: int, vector: int) -> int:
     """Move the view over a larger board. What it has shown before comes back."""
     return vector * (it == 0)
@@ -79,7 +79,7 @@ def next_colour(table: Table, it: int, successors: Any) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 1.5, "changes look {}", LookMap)
+@primitive(Type.PAINT, 1.5, "changes look by {}", LookMap)
 def next_look(table: Table, it: int, successors: Any) -> int:
     """Replace it, about its centre, with the picture that follows its own."""
     thing = table.things[it]
@@ -122,7 +122,7 @@ def pass_under(table: Table, it: int, colour: int) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 1, "is {} at {}", A_SYMMETRY, Type.VECTOR)
+@primitive(Type.PAINT, 1, "is {},? shifted {}", A_SYMMETRY, Type.VECTOR)
 def turn(table: Table, it: int, symmetry: int, offset: int) -> int:
     """Turn or flip it, with its new corner at an offset from the old."""
     b.erase(table, table.things[it], ANY)
@@ -130,7 +130,7 @@ def turn(table: Table, it: int, symmetry: int, offset: int) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 2.5, "becomes {} at {}", Sprite, Type.VECTOR)
+@primitive(Type.PAINT, 2.5, "becomes {},? shifted {}", Sprite, Type.VECTOR)
 def become(table: Table, it: int, sprite: Any, offset: int) -> int:
     """Replace it with a picture, at an offset from its corner."""
     thing = table.things[it]
@@ -139,7 +139,7 @@ def become(table: Table, it: int, sprite: Any, offset: int) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 0.5, "faces the arrow as {} faces up", Sprite)
+@primitive(Type.PAINT, 0.5, "turns to face the arrow,? looking like {} when it faces up", Sprite)
 def face(table: Table, it: int, sprite: Any) -> int:
     """Replace it with a picture that is turned the arrow key's way."""
     thing = table.things[it]
@@ -150,21 +150,21 @@ def face(table: Table, it: int, sprite: Any) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 4.5, "draws {} at {}", Sprite, Type.VECTOR)
+@primitive(Type.PAINT, 4.5, "draws {},? shifted {}", Sprite, Type.VECTOR)
 def spawn(table: Table, it: int, sprite: Any, offset: int) -> int:
     """Draw a picture at an offset from its corner."""
     b.stamp(table, sprite, 0, 0, t.pack(table.things[it].x, table.things[it].y) + offset, ANY)
     return 0
 
 
-@primitive(Type.PAINT, 4.5, "stencils {} at {} in {}", Sprite, Type.VECTOR, Type.COLOUR)
+@primitive(Type.PAINT, 4.5, "stencils {0} in {2},? shifted {1}", Sprite, Type.VECTOR, Type.COLOUR)
 def stain(table: Table, it: int, sprite: Any, offset: int, colour: int) -> int:
     """Draw a picture's shape, at an offset from its corner, in a colour that is worked out."""
     b.stamp(table, sprite, 0, 0, t.pack(table.things[it].x, table.things[it].y) + offset, colour)
     return 0
 
 
-@primitive(Type.PAINT, 1.5, "gets an outline of {}", Type.COLOUR)
+@primitive(Type.PAINT, 1.5, "is outlined in {}", Type.COLOUR)
 def outline(table: Table, it: int, colour: int) -> int:
     """Draw a line, one cell thick, around its box."""
     thing, pitch = table.things[it], table.pitch
@@ -187,7 +187,7 @@ def copy(table: Table, it: int, model: int) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 1, "spreads by {} over {}", Type.VECTOR, A_COLOUR)
+@primitive(Type.PAINT, 1, "spreads {} over {}", Type.VECTOR, A_COLOUR)
 def spread(table: Table, it: int, offset: int, over: int) -> int:
     """Draw a likeness of it at an offset, on one colour only: it grows, or is copied."""
     b.imprint(table, table.things[it], offset, 0, ANY, over)
@@ -202,7 +202,7 @@ def flood(table: Table, it: int, over: int) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 1, "shrinks by {} leaving {}", Type.VECTOR, A_COLOUR)
+@primitive(Type.PAINT, 1, "shrinks {},? leaving {}", Type.VECTOR, A_COLOUR)
 def shrink(table: Table, it: int, vector: int, colour: int) -> int:
     """Draw one side of its box in by a vector."""
     thing = table.things[it]

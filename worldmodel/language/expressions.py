@@ -98,7 +98,8 @@ class Primitive:
     """For each argument: the type of an expression (None for a term or a thing), the class of a
     stored constant, `int` for a small number, the range of a number, or the names of choices."""
     template: str
-    """How it is written, with `{}` for each argument. `(s)` marks a plural after a number."""
+    """How it is written, with `{}` for each argument. `(s)` marks a plural after a number, and `,?`
+    a comma that may be left out. A flag follows `it is`, a term `its`, and a vector `moves`."""
     surprise: float
     reads: int
     """The registers that it reads, as a bit mask."""

@@ -66,7 +66,7 @@ def the_nearest(table: Table, it: int, colour: int) -> int:
     return best
 
 
-@primitive(Type.THING, 1, "the thing at {}", Type.VECTOR)
+@primitive(Type.THING, 1, "the thing met in moving {}", Type.VECTOR)
 def the_met(table: Table, it: int, vector: int) -> int:
     """The smallest other figure whose box would hold its centre if it were displaced so."""
     own, best = table.things[it], 0
@@ -102,7 +102,7 @@ def same_as(table: Table, it: int, thing: int) -> int:
     return it == thing
 
 
-@primitive(Type.FLAG, 4, "like {} in a colour", Type.THING)
+@primitive(Type.FLAG, 4, "sharing a colour with {}", Type.THING)
 def shares_colour(table: Table, it: int, thing: int) -> int:
     """It has a colour in common with that thing."""
     return table.things[it].colours & table.things[thing].colours != 0

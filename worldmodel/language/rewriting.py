@@ -37,7 +37,7 @@ def _fits(table: Table, pattern: Any, symmetry: int, left: int, top: int) -> boo
     return True
 
 
-@primitive(Type.PAINT, 3, "rewrites {} as {} at {}, {}", Sprite, Sprite, Type.VECTOR, A_TURNING)
+@primitive(Type.PAINT, 3, "rewrites {} as {},? shifted {}, {}", Sprite, Sprite, Type.VECTOR, A_TURNING)
 def rewrite(table: Table, it: int, old: Any, new: Any, offset: int, turning: int) -> int:
     """If a picture shows at an offset from its corner, draw another over it. Turns are about the
     thing's centre, and the pictures are those for the up arrow."""
@@ -98,7 +98,7 @@ def convey(table: Table, it: int, first: int, last: int, vector: int) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 1, "hands on {}", Rings)
+@primitive(Type.PAINT, 1, "passes the pictures round {}", Rings)
 def shuffle(table: Table, it: int, rings: Any) -> int:
     """Move the pictures at some places, each to the next. Only the board can do this."""
     for k in range(3, 3 + 4 * rings[2] * (it == 0), 4):

@@ -53,7 +53,7 @@ def area(table: Table, it: int) -> int:
     return table.things[it].area
 
 
-@primitive(Type.NUMBER, 3.2, "size")
+@primitive(Type.NUMBER, 3.2, "count of cells")
 def size(table: Table, it: int) -> int:
     """How many whole cells its pixels come to."""
     return table.things[it].area // table.pitch**2
@@ -107,7 +107,7 @@ def is_point(table: Table, it: int) -> int:
     return table.things[it].kind == t.POINT
 
 
-@primitive(Type.FLAG, 4, "a part")
+@primitive(Type.FLAG, 4, "a part of a mover")
 def is_part(table: Table, it: int) -> int:
     """One colour of a mover that has several."""
     return table.things[it].kind == t.PART
@@ -119,25 +119,25 @@ def has_moved(table: Table, it: int) -> int:
     return table.things[it].layer > 0
 
 
-@primitive(Type.FLAG, 1.5, "just moved")
+@primitive(Type.FLAG, 1.5, "moving")
 def moving(table: Table, it: int) -> int:
     """It has moved in this very step. Laws of motion cannot see this."""
     return table.stage > 0 and (table.things[it].dx != 0 or table.things[it].dy != 0)
 
 
-@primitive(Type.PLACE, 5, "velocity", reads=(t.VELOCITY,))
+@primitive(Type.PLACE, 5, "last move", reads=(t.VELOCITY,))
 def velocity(table: Table, it: int) -> int:
     """Its last move, in pixels."""
     return t.pack(table.things[it].velocity_x, table.things[it].velocity_y)
 
 
-@primitive(Type.NUMBER, 4, "first column", reads=(t.HOME,))
+@primitive(Type.NUMBER, 4, "starting column", reads=(t.HOME,))
 def home_x(table: Table, it: int) -> int:
     """The column in which it first stood, which tells twins apart wherever they go."""
     return table.things[it].home_x
 
 
-@primitive(Type.NUMBER, 4.2, "first row", reads=(t.HOME,))
+@primitive(Type.NUMBER, 4.2, "starting row", reads=(t.HOME,))
 def home_y(table: Table, it: int) -> int:
     """The row in which it first stood."""
     return table.things[it].home_y
@@ -184,7 +184,7 @@ def selected(table: Table, it: int) -> int:
     return t.holds(table.things[it], table.hidden[t.SELECTION_X], table.hidden[t.SELECTION_Y])
 
 
-@primitive(Type.FLAG, 5, "last clicked", reads=(t.CLICK_X, t.CLICK_Y))
+@primitive(Type.FLAG, 5, "under the last click", reads=(t.CLICK_X, t.CLICK_Y))
 def clicked_last(table: Table, it: int) -> int:
     """The click before this action fell in its box."""
     return t.holds(table.things[it], table.hidden[t.CLICK_X], table.hidden[t.CLICK_Y])
@@ -193,50 +193,50 @@ def clicked_last(table: Table, it: int) -> int:
 # Pixels nearby
 
 
-@primitive(Type.COLOURS, 4.5, "surroundings")
+@primitive(Type.COLOURS, 4.5, "surrounding colours")
 def around(table: Table, it: int) -> int:
     """The colours just outside its box."""
     return probes.box_colours(table, table.things[it], 1, 1, 1, 1)
 
 
-@primitive(Type.COLOURS, 5.5, "sights within ({}, {}) pixels", A_REACH, A_REACH)
+@primitive(Type.COLOURS, 5.5, "the colours within ({}, {}) pixels", A_REACH, A_REACH)
 def towards(table: Table, it: int, dx: int, dy: int) -> int:
     """The colours in line with its box, out to that distance."""
     thing = table.things[it]
     return probes.box_colours(table, thing, max(-dx, 0), max(-dy, 0), max(dx, 0), max(dy, 0))
 
 
-@primitive(Type.COLOURS, 4, "colours beneath")
+@primitive(Type.COLOURS, 4, "ground colours")
 def beneath(table: Table, it: int) -> int:
     """The backdrop's colours where it stands."""
     return probes.footprint(table, table.things[it], table.backdrop)
 
 
-@primitive(Type.COLOURS, 3, "colours in view")
+@primitive(Type.COLOURS, 3, "visible colours")
 def shown(table: Table, it: int) -> int:
     """The colours to be seen where it stands: its own, and those of whatever covers it."""
     return probes.footprint(table, table.things[it], table.canvas)
 
 
-@primitive(Type.COLOURS, 4, "colours stepped on")
+@primitive(Type.COLOURS, 4, "the colours stepped on")
 def shown_before(table: Table, it: int) -> int:
     """The colours that were to be seen where it stands, before this step's moves."""
     return probes.footprint(table, table.things[it], table.before)
 
 
-@primitive(Type.COLOURS, 0, "colours at {}", Type.VECTOR)
+@primitive(Type.COLOURS, 0, "the colours met in moving {}", Type.VECTOR)
 def at(table: Table, it: int, vector: int) -> int:
     """The colours that it would newly cover if it were displaced so."""
     return probes.entered(table, table.things[it], vector, False)
 
 
-@primitive(Type.COLOURS, 0.5, "colours on the way to {}", Type.VECTOR)
+@primitive(Type.COLOURS, 0.5, "the colours crossed in moving {}", Type.VECTOR)
 def along(table: Table, it: int, vector: int) -> int:
     """The colours that it would cross or cover if it were displaced so."""
     return probes.entered(table, table.things[it], vector, True)
 
 
-@primitive(Type.COLOURS, 1, "colours past any {} in steps of {}", A_COLOUR, Type.VECTOR)
+@primitive(Type.COLOURS, 1, "the colours past any {} in moving {}", A_COLOUR, Type.VECTOR)
 def past(table: Table, it: int, load: int, vector: int) -> int:
     """The colours at the first step that is free of a colour: what a row of loads would meet."""
     thing, word, reach = table.things[it], table.word, vector
@@ -256,7 +256,7 @@ def action(table: Table, _: int) -> int:
     return t.bit(table, table.key)
 
 
-@primitive(Type.FLAG, 0.3, "the key is an arrow")
+@primitive(Type.FLAG, 0.3, "an arrow is pressed")
 def arrow_key(table: Table, _: int) -> int:
     """The action is a key that is known to point one way."""
     return table.role == t.ARROW
@@ -280,7 +280,7 @@ def facing(table: Table, _: int) -> int:
     return t.bit(table, table.hidden[t.FACING])
 
 
-@primitive(Type.FLAG, 6, "the arrow is the last arrow", reads=(t.FACING,))
+@primitive(Type.FLAG, 6, "the same arrow is pressed again", reads=(t.FACING,))
 def same_way(table: Table, _: int) -> int:
     """This key is the last arrow key again."""
     return table.key == table.hidden[t.FACING] != NO_KEY
@@ -322,7 +322,7 @@ def held(table: Table, _: int) -> int:
     return table.hidden[t.HELD]
 
 
-@primitive(Type.COLOURS, 4, "the colours that have just moved")
+@primitive(Type.COLOURS, 4, "the moving colours")
 def moving_colours(table: Table, _: int) -> int:
     """The colours of everything that has moved in this step."""
     found = 0
@@ -332,7 +332,7 @@ def moving_colours(table: Table, _: int) -> int:
     return found
 
 
-@primitive(Type.FLAG, 4, "something has just moved")
+@primitive(Type.FLAG, 4, "something is moving")
 def any_moving(table: Table, _: int) -> int:
     """Something has moved in this step."""
     found = False

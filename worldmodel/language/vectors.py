@@ -58,13 +58,13 @@ def onward(table: Table, _: int, length: int) -> int:
     return t.pack(table.hidden[t.FACING_X], table.hidden[t.FACING_Y]) * length
 
 
-@primitive(Type.VECTOR, 2, "its last move", reads=(t.VELOCITY,))
+@primitive(Type.VECTOR, 2, "as it last moved", reads=(t.VELOCITY,))
 def momentum(table: Table, it: int) -> int:
     """The heading that it has kept since its last move."""
     return t.pack(table.things[it].velocity_x, table.things[it].velocity_y)
 
 
-@primitive(Type.VECTOR, 0.2, "the push that it gets")
+@primitive(Type.VECTOR, 0.2, "as it is pushed")
 def push(table: Table, it: int) -> int:
     """The move of another thing that runs into it in this step."""
     own = table.things[it]
@@ -76,7 +76,7 @@ def push(table: Table, it: int) -> int:
     return 0
 
 
-@primitive(Type.VECTOR, -1, "the move of {}", Type.THING)
+@primitive(Type.VECTOR, -1, "along with {}", Type.THING)
 def motion_of(table: Table, it: int, thing: int) -> int:
     """Another thing's move in this step, as when it carries this one."""
     other = table.things[thing]
@@ -84,20 +84,20 @@ def motion_of(table: Table, it: int, thing: int) -> int:
     return 0 if same else t.pack(other.dx, other.dy)
 
 
-@primitive(Type.VECTOR, 1, "the way home", reads=(t.HOME,))
+@primitive(Type.VECTOR, 1, "back to where it started", reads=(t.HOME,))
 def to_home(table: Table, it: int) -> int:
     """Back to where it first stood."""
     thing = table.things[it]
     return t.pack(thing.home_x - thing.x, thing.home_y - thing.y)
 
 
-@primitive(Type.VECTOR, 2.5, "the way to the pixel ({}, {})", A_LENGTH, A_LENGTH)
+@primitive(Type.VECTOR, 2.5, "to the pixel ({}, {})", A_LENGTH, A_LENGTH)
 def to(table: Table, it: int, x: int, y: int) -> int:
     """Its corner to a fixed place."""
     return t.pack(x - table.things[it].x, y - table.things[it].y)
 
 
-@primitive(Type.VECTOR, 0.5, "the way to the click")
+@primitive(Type.VECTOR, 0.5, "to the click")
 def to_click(table: Table, it: int) -> int:
     """Its centre to the clicked pixel."""
     thing = table.things[it]
@@ -105,14 +105,14 @@ def to_click(table: Table, it: int) -> int:
     return t.pack(dx, dy) if table.click_x >= 0 else 0
 
 
-@primitive(Type.VECTOR, 0.7, "the way to {}", Type.THING)
+@primitive(Type.VECTOR, 0.7, "onto {}", Type.THING)
 def onto(table: Table, it: int, thing: int) -> int:
     """Its centre to another thing's."""
     dx, dy = probes.between(table.things[it], table.things[thing])
     return t.pack(dx, dy) if thing else 0
 
 
-@primitive(Type.VECTOR, 0, "its own centre")
+@primitive(Type.VECTOR, 0, "to keep its centre")
 def centred(table: Table, it: int) -> int:
     """The shift that keeps its centre in place when it is turned by a quarter."""
     excess = table.things[it].width - table.things[it].height
@@ -128,40 +128,40 @@ def chase(table: Table, it: int, thing: int, length: int, order: int) -> int:
     return (t.pack(t.sign(dx), 0) if across else t.pack(0, t.sign(dy))) * length * (thing > 0)
 
 
-@primitive(Type.VECTOR, 1.5, "{1} times {0}", Type.VECTOR, A_FACTOR)
+@primitive(Type.VECTOR, 1.5, "{},? times {}", Type.VECTOR, A_FACTOR)
 def times(table: Table, _: int, vector: int, factor: int) -> int:
     """A multiple of a vector."""
     return vector * factor
 
 
-@primitive(Type.VECTOR, 1.5, "1/{1} of {0}", Type.VECTOR, range(1, 9))
+@primitive(Type.VECTOR, 1.5, "{},? divided by {}", Type.VECTOR, range(1, 9))
 def fraction(table: Table, _: int, vector: int, parts: int) -> int:
     """A share of a vector, rounded down."""
     dx, dy = t.unpack(vector)
     return t.pack(dx // parts, dy // parts)
 
 
-@primitive(Type.VECTOR, 1, "the sum of {} and {}", Type.VECTOR, Type.VECTOR)
+@primitive(Type.VECTOR, 1, "{} and then {}", Type.VECTOR, Type.VECTOR)
 def plus(table: Table, _: int, first: int, second: int) -> int:
     """One displacement after another."""
     return first + second
 
 
-@primitive(Type.VECTOR, 1, "({1}, {2}) times {0}", Type.VECTOR, A_FACTOR, A_FACTOR)
+@primitive(Type.VECTOR, 1, "{},? times {} across and {} down", Type.VECTOR, A_FACTOR, A_FACTOR)
 def scaled(table: Table, _: int, vector: int, across: int, down: int) -> int:
     """A vector with each axis scaled apart: mirrored, or kept to one axis."""
     dx, dy = t.unpack(vector)
     return t.pack(dx * across, dy * down)
 
 
-@primitive(Type.VECTOR, 2, "a {1} turn from {0}", Type.VECTOR, A_SIDE)
+@primitive(Type.VECTOR, 2, "{},? veering {}", Type.VECTOR, A_SIDE)
 def turned(table: Table, _: int, vector: int, side: int) -> int:
     """A vector turned by a quarter."""
     dx, dy = t.unpack(vector)
     return t.pack(-dy, dx) if side else t.pack(dy, -dx)
 
 
-@primitive(Type.VECTOR, 1, "a slide over {1} in steps of {0}", Type.VECTOR, Colours)
+@primitive(Type.VECTOR, 1, "{} again and again over {}", Type.VECTOR, Colours)
 def slide(table: Table, it: int, step: int, floor: Any) -> int:
     """As many steps as lead over nothing but those colours."""
     total = 0
