@@ -12,9 +12,7 @@ from . import parsing as p
 from .colours import Palette, a_set
 from .parsing import Parser, filled, optional, phrase
 
-_BAR = (
-    "The {} bar,? {} pixel(s) long and {} thick,? {} from the {} and {} from the {},? turns {} in {}"
-)
+_BAR = "The {} bar,? {} pixel(s) long and {} thick,? {} from the {} and {} from the {},? turns {} in {}"
 _STARTS = ("left", "right", "top", "bottom")
 """The side from which a bar is spent, for each of `bars.DIRECTIONS`."""
 _SIDES = ("top", "left")
@@ -33,7 +31,9 @@ _OUTCOMES = {
     1 << g.INERT: "inert {}",
 }
 _EVERY_ROLE = sum(1 << g.OUTCOMES * role for role in range(g.ROLES))
-_OCCASIONS = {text.format("all actions"): mask * _EVERY_ROLE for mask, text in [*_OUTCOMES.items()][:3]}
+_OCCASIONS = {
+    text.format("all actions"): mask * _EVERY_ROLE for mask, text in [*_OUTCOMES.items()][:3]
+}
 _OCCASIONS |= {
     text.format(name): mask << g.OUTCOMES * role
     for role, name in enumerate(_ROLES)

@@ -1,9 +1,9 @@
-"""Conditions as clauses: `it is clicked`, `the colours around it include red or blue`."""
+"""Conditions as clauses: `it is clicked`, `its surrounding colours include red or blue`."""
 
 from typing import Any
 
 from ..grids import members
-from ..language import relations
+from ..language import relations, terms
 from ..language.conditions import (
     ABOVE,
     BELOW,
@@ -13,6 +13,7 @@ from ..language.conditions import (
     LACKS,
     WITHIN,
     Condition,
+    flag,
     pack,
     unpack,
 )
@@ -21,31 +22,35 @@ from ..perception.sprites import Sprite
 from . import parsing as p
 from .colours import AN_ACTION, a_set, write_action
 from .parsing import Parser, filled, phrase
-from .phrases import Phrases
+from .phrases import Phrases, checked
 
+type Verbs = dict[int, tuple[str, str]]
+"""For each relation, its template and the conjunction between the members of its set."""
+
+_EQUALITY: Verbs = {IS: ("is {}", "and"), IS_NOT: ("is not {}", "and")}
+_AMONG_ACTIONS: Verbs = {HAS: ("is either {}", "or"), LACKS: ("is neither {}", "nor")}
+VERBS: dict[Type | Expression, Verbs] = {gives: _EQUALITY for gives in COMPARABLE[1:]} | {
+    Type.NUMBER: _EQUALITY | {ABOVE: ("is above {}", ""), BELOW: ("is below {}", "")},
+    Type.COLOURS: {
+        IS: ("are {}", "and"),
+        IS_NOT: ("are not {}", "and"),
+        WITHIN: ("are all among {}", "and"),
+        HAS: ("include {}", "or"),
+        LACKS: ("lack {}", "or"),
+    },
+    Type.ACTIONS: _EQUALITY | _AMONG_ACTIONS | {WITHIN: ("is,? if any,? {}", "or")},
+    # A step has exactly one action, so here `is` can offer a choice.
+    terms.action(): _EQUALITY | _AMONG_ACTIONS | {WITHIN: ("is {}", "or"), IS: ("is just {}", "and")},
+}
+"""How the terms of each type are compared."""
+
+_OPPOSITES = {IS: IS_NOT, IS_NOT: IS, HAS: LACKS, LACKS: HAS}
 _A_NUMBER = p.number(range(-(2**31), 2**31))
 _A_COORDINATE = p.number(range(-(2**15) + 1, 2**15))
-_EQUALITY = {IS: "is {}", IS_NOT: "is not {}"}
-_ORDER = _EQUALITY | {ABOVE: "is above {}", BELOW: "is below {}"}
-VERBS = {
-    Type.COLOURS: {IS: "are {}", IS_NOT: "are not {}", WITHIN: "are all among {}"}
-    | {HAS: "include {}", LACKS: "lack {}"},
-    Type.ACTIONS: _EQUALITY | {WITHIN: "is among {}", HAS: "is either {}", LACKS: "is neither {}"},
-    Type.NUMBER: _ORDER,
-}
-"""How each type is compared. Any other can only be equal or not."""
-_OPPOSITES = {IS: IS_NOT, IS_NOT: IS, HAS: LACKS, LACKS: HAS}
 
 
-def _conjunction(gives: Type, relation: int) -> str:
-    if gives is Type.ACTIONS and relation == LACKS:
-        return "nor"
-    return "or" if relation in (HAS, LACKS) else "and"
-
-
-def _is_one_action(condition: Condition) -> bool:
-    term, _, value = condition
-    return type_of(term) is Type.ACTIONS and isinstance(value, int) and value.bit_count() == 1
+def _kind(term: Expression) -> Type | Expression:
+    return term if term in VERBS else type_of(term)
 
 
 def denies(condition: Condition) -> bool:
@@ -60,18 +65,20 @@ def opposite(condition: Condition) -> Condition:
     term, relation, value = condition
     if type_of(term) is Type.FLAG:
         return Condition(term, IS, int(denies(condition)))
-    if _is_one_action(condition) and relation in (IS, LACKS):
-        return Condition(term, LACKS if relation == IS else IS, value)
-    if relation in (ABOVE, BELOW) and isinstance(value, int):
-        return Condition(term, ABOVE + BELOW - relation, value + (1 if relation == ABOVE else -1))
+    if term == terms.action() and relation in (WITHIN, LACKS):
+        return Condition(term, WITHIN + LACKS - relation, value)
+    if isinstance(value, int):
+        if _kind(term) is Type.ACTIONS and value.bit_count() == 1 and relation in (IS, LACKS):
+            return Condition(term, IS + LACKS - relation, value)
+        if relation in (ABOVE, BELOW):
+            return Condition(term, ABOVE + BELOW - relation, value + (relation == ABOVE) * 2 - 1)
     if relation not in _OPPOSITES:
-        raise ValueError("'among' cannot follow 'unless'")
+        raise ValueError("'all among' and 'if any' cannot follow 'unless'")
     return Condition(term, _OPPOSITES[relation], value)
 
 
-def _write_value(phrases: Phrases, condition: Condition) -> str:
-    gives, value, palette = type_of(condition.term), condition.value, phrases.legend.palette
-    conjunction = _conjunction(gives, condition.relation)
+def _write_value(phrases: Phrases, gives: Type, value: int | Sprite, conjunction: str) -> str:
+    palette = phrases.legend.palette
     if isinstance(value, Sprite):
         return "that of " + phrases.legend.write(value)
     if gives is Type.COLOURS:
@@ -83,13 +90,12 @@ def _write_value(phrases: Phrases, condition: Condition) -> str:
     return str(unpack(value) if gives is Type.PLACE else value)
 
 
-def _a_value(phrases: Phrases, gives: Type, relation: int) -> Parser[Any]:
+def _a_value(phrases: Phrases, gives: Type, conjunction: str) -> Parser[Any]:
     palette, picture = phrases.legend.palette, phrases.legend.parsers[Sprite]
     if gives in (Type.LOOK, Type.SHAPE):
         return p.either(phrase("that of {}", p.same, picture), picture)
     if gives in (Type.COLOURS, Type.ACTIONS):
-        member = palette.a_sight if gives is Type.COLOURS else AN_ACTION
-        return a_set(member, _conjunction(gives, relation))
+        return a_set(palette.a_sight if gives is Type.COLOURS else AN_ACTION, conjunction)
     if gives is Type.COLOUR:
         return p.either(p.word("none", -1), palette.a_colour)
     place = phrase("({}, {})", pack, _A_COORDINATE, _A_COORDINATE)
@@ -99,57 +105,57 @@ def _a_value(phrases: Phrases, gives: Type, relation: int) -> Parser[Any]:
 def _write_flag(phrases: Phrases, term: Expression) -> str:
     if term.name == relations.of.name:
         owner, quality = (each for each in term.arguments if isinstance(each, Expression))
-        if quality.primitive.about_it:
+        if is_quality(quality):
             return f"{phrases.write(owner)} is {phrases.write(quality)}"
-    return "it is " * term.primitive.about_it + phrases.write(term)
+    return "it is " * is_quality(term) + phrases.write(term)
 
 
 def write_condition(phrases: Phrases, condition: Condition) -> str:
     """A condition that `denies` nothing."""
-    term, relation, _ = condition
+    term, relation, value = condition
     if (gives := type_of(term)) is Type.FLAG:
         return _write_flag(phrases, term)
-    verb = VERBS.get(gives, _ORDER)[relation]
-    return f"{phrases.write(term)} {filled(verb, _write_value(phrases, condition))}"
+    verb, conjunction = VERBS[_kind(term)][relation]
+    return f"{phrases.write(term)} {filled(verb, _write_value(phrases, gives, value, conjunction))}"
 
 
-def a_quality(phrases: Phrases, about_it: bool = True) -> Parser[Expression]:
-    """Reads a flag that is said of a thing, or else one that is a clause by itself."""
-    flag = phrases.an_expression(Type.FLAG)
-    return lambda line, at: [x for x in flag(line, at) if x[0].primitive.about_it == about_it]
+def is_quality(term: Expression) -> bool:
+    """Whether a term is a flag that is said of a thing, and not a clause by itself."""
+    return type_of(term) is Type.FLAG and term.primitive.about_it
+
+
+def a_flag(phrases: Phrases, quality: bool) -> Parser[Expression]:
+    """Reads a flag that `is_quality`, or one that is not."""
+    parser = phrases.an_expression(Type.FLAG)
+    return lambda line, at: [each for each in parser(line, at) if is_quality(each[0]) == quality]
+
+
+def _a_comparison(phrases: Phrases) -> Parser[Condition]:
+    def a_test(kind: Type | Expression, relation: int) -> Parser[tuple[int, Any]]:
+        verb, conjunction = VERBS[kind][relation]
+        value = _a_value(phrases, kind if isinstance(kind, Type) else type_of(kind), conjunction)
+        return phrase(verb, lambda value: (relation, value), value)
+
+    tests = {kind: p.either(*(a_test(kind, each) for each in VERBS[kind])) for kind in VERBS}
+    a_term = phrases.an_expression(*COMPARABLE[1:])
+    return lambda line, at: [
+        (Condition(term, *test), after)
+        for term, end in a_term(line, at)
+        for test, after in tests[_kind(term)](line, end)
+    ]
 
 
 def a_condition(phrases: Phrases) -> Parser[Condition]:
     """Reads a clause."""
-    truth, quality = p.either(p.word("is not", 0), p.word("is", 1)), a_quality(phrases)
-    thing, term = phrases.an_expression(Type.THING), phrases.an_expression(*COMPARABLE)
-    tests = {
-        gives: p.either(
-            *(
-                phrase(verb, lambda value, r=relation: (r, value), _a_value(phrases, gives, relation))
-                for relation, verb in VERBS.get(gives, _EQUALITY).items()
-            )
-        )
-        for gives in COMPARABLE
-        if gives is not Type.FLAG
-    }
 
-    def comparison(line: p.Line, at: int) -> list[tuple[Condition, int]]:
-        terms = [(each, end) for each, end in term(line, at) if type_of(each) in tests]
-        return [
-            (Condition(each, *test), after)
-            for each, end in terms
-            for test, after in tests[type_of(each)](line, end)
-        ]
+    def of_another(owner: Expression, truth: int, quality: Expression) -> Condition:
+        return Condition(checked(relations.of(owner, quality)), IS, truth)
 
+    truth, quality = p.either(p.word("is not", 0), p.word("is", 1)), a_flag(phrases, True)
     clause = p.either(
-        phrase("it {} {}", lambda value, flag: Condition(flag, IS, value), truth, quality),
-        phrase("{}", lambda flag: Condition(flag, IS, 1), a_quality(phrases, about_it=False)),
-        comparison,
-        phrase(
-            "{} {} {}",
-            lambda owner, value, flag: Condition(relations.of(owner, flag), IS, value),
-            *(thing, truth, quality),
-        ),
+        phrase("it {} {}", lambda value, term: Condition(term, IS, value), truth, quality),
+        phrase("{}", flag, a_flag(phrases, False)),
+        _a_comparison(phrases),
+        phrase("{} {} {}", of_another, phrases.an_expression(Type.THING), truth, quality),
     )
     return p.called("a condition", clause)

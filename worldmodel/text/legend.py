@@ -39,7 +39,9 @@ def _plain_sprite(colour: int, width: int, height: int, in_cells: bool, form: in
 
 def _colours_of(sprite: Sprite) -> list[int]:
     """The commonest first."""
-    return [colour for colour, _ in Counter(sprite.grid[sprite.grid != CLEAR].tolist()).most_common()]
+    return [
+        colour for colour, _ in Counter(sprite.grid[sprite.grid != CLEAR].tolist()).most_common()
+    ]
 
 
 def drawn(symbols: dict[str, int], rows: Sequence[str], in_cells: bool) -> Sprite:
@@ -51,7 +53,9 @@ def drawn(symbols: dict[str, int], rows: Sequence[str], in_cells: bool) -> Sprit
         if unknown := [mark for mark in marks if mark not in symbols]:
             raise ValueError(f"row {number} of this picture has {unknown[0]!r}, which is no colour")
         if grid and len(marks) != len(grid[0]):
-            raise ValueError(f"row {number} of this picture is {len(marks)} wide, not {len(grid[0])}")
+            raise ValueError(
+                f"row {number} of this picture is {len(marks)} wide, not {len(grid[0])}"
+            )
         if max(number, len(marks)) > LONGEST_SIDE:
             raise ValueError(f"a picture is at most {LONGEST_SIDE} wide and high")
         grid.append([symbols[mark] for mark in marks])
@@ -99,7 +103,7 @@ class Legend:
             case Sprite():
                 return self._picture(value)
             case LookMap():
-                return self._entry(value, "the table of looks", self._swaps)
+                return self._entry(value, "the table", self._swaps)
             case Rings():
                 return self._entry(value, "the circuit", self._rounds)
 
@@ -107,7 +111,9 @@ class Legend:
         if (type(value), value) not in self._names:
             earlier = self._uses[p.tokens_of(name)]
             self._uses[p.tokens_of(name)] += 1
-            name += f" {string.ascii_uppercase[earlier] if earlier < 26 else earlier}" * (earlier > 0)
+            name += f" {string.ascii_uppercase[earlier] if earlier < 26 else earlier}" * (
+                earlier > 0
+            )
             self._names[type(value), value], (first, *rows) = name, spell(value)
             self.lines += f"{name[0].upper()}{name[1:]}: {first}.", *rows
         return self._names[type(value), value]
@@ -119,17 +125,23 @@ class Legend:
         hue = hue.replace("-and-", "-", len(colours) - 2) if '"' not in hue else hue
         hue = hue if len(colours) <= MOST_NAMED_COLOURS else "many-coloured"
         for form, noun in enumerate(_FORMS):
-            if colours and np.array_equal(sprite.grid, _plain_grid(colours[0], width, height, form)):
+            if colours and np.array_equal(
+                sprite.grid, _plain_grid(colours[0], width, height, form)
+            ):
                 return f"the {hue} {size} {noun}"
         noun = "figure" if CLEAR in sprite.grid else "block"
         return self._entry(sprite, f"the {hue} {size} {noun}", self._drawing)
 
     def _drawing(self, sprite: Sprite) -> list[str]:
         symbols: dict[int, str] = {}
-        for colour in _colours_of(sprite):
+        for colour in sorted(_colours_of(sprite), reverse=True):
             name = self.palette.name(colour).lower()
             letters = [letter for letter in name if letter in string.ascii_lowercase]
-            own = [] if name.startswith("value ") else [*letters, *string.ascii_lowercase]
+            own = (
+                []
+                if name.startswith("value ")
+                else [*letters[:1], *letters[::-1], *string.ascii_lowercase]
+            )
             symbols[colour] = next((s for s in own if s not in symbols.values()), str(colour))
         key = joined((filled(_SYMBOL, s, self.palette.name(c)) for c, s in symbols.items()), "and")
         width = max(map(len, symbols.values()))

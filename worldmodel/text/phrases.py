@@ -8,13 +8,13 @@ from ..language.expressions import (
     A_COLOUR,
     COMPARABLE,
     PRIMITIVES,
-    Argument,
     Expression,
     Primitive,
     Type,
     type_of,
 )
 from ..language.program import MOST_NODES
+from . import idioms
 from . import parsing as p
 from .legend import Legend
 from .parsing import Line, Parser, filled, phrase
@@ -36,10 +36,6 @@ KINDS = {
 }
 """How a message calls each type. Any other is a term."""
 
-_OFFSET = "({}, {}) "
-"""A template that begins so, with a unit, is written as `2 cells right and 1 up`."""
-_WAYS = (("left", "right"), ("up", "down"))
-
 type Wanted = frozenset[Type]
 
 
@@ -55,31 +51,11 @@ def _leading(word: Primitive) -> int | None:
     return first if isinstance(first, int) and _wanted(word.takes[first]) else None
 
 
-def _unit(word: Primitive) -> str | None:
-    unit = word.template.removeprefix(_OFFSET)
-    return unit.removesuffix("s") + "(s)" if unit != word.template and unit.isalpha() else None
-
-
-def _write_offset(unit: str, offset: tuple[Any, ...]) -> str:
-    legs = [(abs(n), ways[n > 0]) for n, ways in zip(offset, _WAYS, strict=True) if n]
-    first = filled(f"{{}} {unit} {{}}", *legs[0]) if legs else filled(f"0 {unit} away")
-    return " and ".join([first, *(f"{count} {way}" for count, way in legs[1:])])
-
-
-def _an_offset(word: Primitive, unit: str, count: Parser[int]) -> Parser[Expression]:
-    across, down = (p.either(p.word(less, -1), p.word(more, 1)) for less, more in _WAYS)
-    rest = p.optional(phrase("and {} {}", int.__mul__, count, down), 0)
-    return p.either(
-        phrase(f"{{}} {unit} {{}} {{}}", lambda n, way, dy: word(n * way, dy), count, across, rest),
-        phrase(f"{{}} {unit} {{}}", lambda n, way: word(0, n * way), count, down),
-        p.word(f"0 {unit} away", word(0, 0)),
-    )
-
-
-def _checked(word: Primitive, *arguments: Argument) -> Expression:
-    if len(word(*arguments).words()) > MOST_NODES:
+def checked(expression: Expression) -> Expression:
+    """The same expression, if it can be compiled."""
+    if len(expression.words()) > MOST_NODES:
         raise ValueError(f"a phrase is made of at most {MOST_NODES} terms")
-    return word(*arguments)
+    return expression
 
 
 class Phrases:
@@ -96,11 +72,15 @@ class Phrases:
     def spell(self, expression: Expression, brackets: bool, owned: bool = False) -> str:
         """An `owned` expression follows its owner's name, and so has no article."""
         word, texts = expression.primitive, []
-        if unit := _unit(word):
-            return _write_offset(unit, expression.arguments)
-        for slot, (argument, taken) in enumerate(zip(expression.arguments, word.takes, strict=True)):
+        if expression == idioms.SO:
+            return "so"
+        for slot, (argument, taken) in enumerate(
+            zip(expression.arguments, word.takes, strict=True)
+        ):
             if isinstance(argument, Expression):
-                text = self.spell(argument, brackets, taken is None or owned and slot == _leading(word))
+                text = self.spell(
+                    argument, brackets, taken is None or owned and slot == _leading(word)
+                )
                 texts.append(f"({text})" if brackets and len(argument.words()) > 1 else text)
             elif not isinstance(argument, int):
                 texts.append(self.legend.write(argument))
@@ -108,7 +88,7 @@ class Phrases:
                 texts.append(self.legend.palette.name(argument))
             else:
                 texts.append(taken[argument] if isinstance(taken, tuple) else argument)
-        text = filled(word.template, *texts)
+        text = idioms.write(expression) or filled(word.template, *texts)
         if owned:
             return text.removeprefix("the ").removeprefix("its ")
         noun = word.about_it and word.gives in OWNED - {Type.FLAG}
@@ -129,10 +109,8 @@ class Phrases:
             parsers = [*map(self._argument, word.takes)]
             if (slot := _leading(word)) is not None:
                 parsers[slot] = lambda line, _: line.memo["leading"]
-            parser = phrase(word.template, lambda *values: _checked(word, *values), *parsers)
-            if unit := _unit(word):
-                parser = p.either(parser, _an_offset(word, unit, parsers[0]))
-            self._parsers[word.name] = parser
+            parser = phrase(word.template, lambda *values: checked(word(*values)), *parsers)
+            self._parsers[word.name] = p.either(parser, *idioms.parsers(word, parsers))
         return self._parsers[word.name]
 
     def _read(self, line: Line, at: int, wanted: Wanted) -> Iterator[tuple[Expression, int]]:

@@ -6,15 +6,17 @@ from typing import Any
 from ..grids import EDGE, set_of
 from ..language import terms
 from ..language.conditions import IS, Condition, flag
-from ..language.expressions import STAGES, Expression, Type, is_about_it, type_of
+from ..language.expressions import STAGES, Expression, is_about_it
 from ..language.laws import Law, Selector, confidence_of
 from ..perception.sprites import CLEAR, Sprite
+from . import idioms
 from . import parsing as p
-from .clauses import a_condition, a_quality, denies, opposite, write_condition
+from .clauses import a_condition, a_flag, denies, is_quality, opposite, write_condition
 from .colours import a_set
+from .idioms import SO
 from .legend import Legend
 from .parsing import Parser, filled, listed, optional, phrase
-from .phrases import Phrases
+from .phrases import Phrases, checked
 
 MOST_CONDITIONS = 64
 _LIKE, _COLOURED, _EXAMPLE = "anything coloured like {}", "anything {}", "(such as {})"
@@ -22,10 +24,6 @@ _A_COUNT = p.number(range(2**63))
 
 type Subject = tuple[Selector, Sprite | None]
 """The conditions and the portrait that a noun phrase stands for."""
-
-
-def _looking_like(portrait: Sprite) -> Subject:
-    return (Condition(terms.look(), IS, portrait),), portrait
 
 
 def _coloured(mask: int) -> Condition:
@@ -36,16 +34,20 @@ def _coloured_like(portrait: Sprite) -> Subject:
     return (_coloured(set_of({*portrait.grid.ravel().tolist()} - {CLEAR})),), portrait
 
 
+def _looking_like(portrait: Sprite) -> Subject:
+    return (*_coloured_like(portrait)[0], Condition(terms.look(), IS, portrait)), portrait
+
+
 def _write_subject(phrases: Phrases, law: Law) -> tuple[str, Selector]:
     """The noun phrase, and the conditions that it says."""
     legend, portrait = phrases.legend, law.portrait
     for template, subject in (("{}", _looking_like), (_LIKE, _coloured_like)):
-        if portrait and subject(portrait)[0][0] in law.conditions:
+        if portrait and {*subject(portrait)[0]} <= {*law.conditions}:
             return filled(template, legend.write(portrait)), subject(portrait)[0]
     example = " " + filled(_EXAMPLE, legend.write(portrait)) if portrait else ""
     for condition in law.conditions:
         term = condition.term
-        named = type_of(term) is Type.FLAG and term.primitive.about_it and not denies(condition)
+        named = is_quality(term) and not denies(condition)
         if named and (noun := phrases.write(term)).startswith("the "):
             return noun + example, (condition,)
     mask = law.required(terms.colours())
@@ -59,13 +61,20 @@ def write_sentence(phrases: Phrases, law: Law) -> str:
     """What a law says."""
     subject, said = _write_subject(phrases, law)
     when, own, unless = [], [], []
+    move = idioms.displacement_of(law.effect)
     for condition in (c for c in law.conditions if c not in said):
+        if move and is_about_it(condition.term):
+            condition = condition._replace(term=idioms.substituted(condition.term, move, SO))
         if denies(condition):
             unless.append(write_condition(phrases, opposite(condition)))
         else:
-            (own if is_about_it(condition.term) else when).append(write_condition(phrases, condition))
-    text = f"when {' and '.join(when)}, " * bool(when) + f"{subject} {phrases.write(law.effect)}"
-    text += f" if {' and '.join(own)}" * bool(own) + f", unless {' or '.join(unless)}" * bool(unless)
+            (own if is_about_it(condition.term) else when).append(
+                write_condition(phrases, condition)
+            )
+    effect = phrases.write(law.effect)
+    text = f"when {' and '.join(when)}, " * bool(when) + f"{subject} {effect}"
+    text += f"{',' * (',' in effect)} if {' and '.join(own)}" * bool(own)
+    text += f", unless {' or '.join(unless)}" * bool(unless)
     return f"{text[0].upper()}{text[1:]}."
 
 
@@ -105,7 +114,7 @@ def _a_subject(phrases: Phrases) -> Parser[Subject]:
         p.word("anything", ()),
         p.word("the step", ()),
         phrase(_COLOURED, lambda mask: (_coloured(mask),), a_set(colour, "and")),
-        phrase("{}", lambda quality: (flag(quality),), a_quality(phrases)),
+        phrase("{}", lambda quality: (flag(quality),), a_flag(phrases, True)),
     )
     subject = p.either(
         phrase("{}", _looking_like, picture),
@@ -115,10 +124,18 @@ def _a_subject(phrases: Phrases) -> Parser[Subject]:
     return p.called("a subject such as 'anything blue' or 'the blue 3×3 block'", subject)
 
 
-def _law(when: Selector, subject: Subject, effect: Expression, own: Selector, unless: Selector) -> Law:
+def _law(
+    when: Selector, subject: Subject, effect: Expression, own: Selector, unless: Selector
+) -> Law:
     conditions = *when, *subject[0], *own, *unless
     if len(conditions) > MOST_CONDITIONS:
         raise ValueError(f"a law has at most {MOST_CONDITIONS} conditions")
+    move = idioms.displacement_of(effect) or SO
+    conditions = tuple(
+        c._replace(term=checked(idioms.substituted(c.term, SO, move))) for c in conditions
+    )
+    if any(SO in part.walk() for part in (effect, *(c.term for c in conditions))):
+        raise ValueError("'so' stands for the effect's displacement, and the effect names none")
     return Law(conditions, effect, portrait=subject[1])
 
 
