@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from .migration import migrate
 from .parts import Parts
 from .text import document
 from .text.document import HEADINGS, TITLE, VERSION
@@ -24,6 +25,8 @@ def decode(data: Any) -> Parts:
     """The inverse of `encode`, which also reads version 1."""
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise ValueError(f'it lacks "format": "{FORMAT}"')
+    if data.get("version") == 1:
+        return migrate(data)
     if data.get("version") != VERSION:
         raise ValueError(
             f"its version is {data.get('version')!r}, and this release reads 1 and {VERSION}"

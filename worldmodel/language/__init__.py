@@ -1,5 +1,5 @@
 """The law language: its words, the conditions and laws made of them, and their compiled form."""
 
-from . import effects, relations, rewriting, terms, vectors
+from . import effects, fingerprints, relations, rewriting, terms, vectors
 
-__all__ = ["effects", "relations", "rewriting", "terms", "vectors"]
+__all__ = ["effects", "fingerprints", "relations", "rewriting", "terms", "vectors"]

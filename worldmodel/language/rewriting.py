@@ -85,7 +85,7 @@ def rewrite_all(table: Table, it: int, old: Any, new: Any, turning: int) -> int:
     return 0
 
 
-@primitive(Type.PAINT, -1.5, "conveys all between {} and {} by {}", *[Type.VECTOR] * 3)
+@primitive(Type.PAINT, -1.5, "conveys a box of pixels {2},? with corners at {0} and at {1}", *[Type.VECTOR] * 3)
 def convey(table: Table, it: int, first: int, last: int, vector: int) -> int:
     """In a box between two offsets from its corner, each pixel takes the colour that lay one
     vector behind it before the step: belts run, levels rise, and arms grow."""
