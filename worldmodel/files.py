@@ -40,6 +40,8 @@ def decode(data: Any) -> Parts:
         if not isinstance(section, list) or not all(isinstance(line, str) for line in section):
             raise ValueError(f"{name!r} is not a list of strings")
         lines += [(f"line {n} of {name!r}", line) for n, line in enumerate(section, 1)]
+    if "laws" not in data:
+        raise ValueError("'laws' is missing")
     return document.read(lines)
 
 

@@ -13,7 +13,18 @@ import numpy as np
 
 from .grids import CLICK, EDGE, LONGEST_SIDE, WAYS, set_of
 from .language import fingerprints, relations, terms
-from .language.conditions import ABOVE, HAS, IS, IS_NOT, LACKS, WITHIN, Condition, Relation, pack
+from .language.conditions import (
+    ABOVE,
+    HAS,
+    IS,
+    IS_NOT,
+    LACKS,
+    WITHIN,
+    Condition,
+    Relation,
+    flag,
+    pack,
+)
 from .language.controls import Controls
 from .language.expressions import COMPARABLE, PRIMITIVES, Argument, Expression, Type, type_of
 from .language.gauges import ALWAYS, OUTCOMES, ROUNDINGS, Gauge, Pace
@@ -154,7 +165,7 @@ def _conditions(data: list[Any], relation: int, value: int) -> list[Condition]:
         given = zip([value, *arguments], word.takes, strict=True)
         return [_truth(word(*(_argument(*each) for each in given)), relation, 1)]
     if (name, relation, value) == ("colours", IS, 0):
-        return [Condition(terms.is_board(), IS, 1)]
+        return [flag(terms.is_board())]
     return _comparisons(_expression(data, None), relation, value)
 
 
@@ -175,9 +186,11 @@ def _laws(data: dict[str, Any], stage: Type) -> list[Law]:
     """One law for each of the transforms."""
     actions, held = _number(data["actions"], 0, _ANY_ACTION), _number(data["support"], 0)
     conditions = [Condition(terms.action(), WITHIN, _actions(actions))] * (actions != _ANY_ACTION)
-    conditions = [Condition(terms.arrow_key(), IS, 1)] if actions == _ARROWS else conditions
+    conditions = [flag(terms.arrow_key())] if actions == _ARROWS else conditions
     for term, relation, value in (*data["focus"], *data["selector"]):
         conditions += _conditions(term, Relation[relation.upper()].value, _number(value))
+    if flag(terms.is_board()) not in conditions:
+        conditions.append(flag(fingerprints.was_thing(1)))
     selector = tuple(dict.fromkeys(conditions))
     effects = [_expression(transform, stage) for transform in data["transforms"]]
     return [Law(selector, effect, held, 0, confidence_of(held, 0)) for effect in effects]

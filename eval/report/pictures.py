@@ -57,8 +57,13 @@ def draw_curves(groups: Mapping[int, Sequence[Curve]], faint: Sequence[Curve] = 
 def draw_grid(grid: Any, palette: str) -> str:
     """One pixel for each cell. The page scales it."""
     colours = ARC3_PALETTE if palette == "arc3" else GRID_PALETTE
+    return draw_pixels(colours[np.asarray(grid, int)])
+
+
+def draw_pixels(pixels: np.ndarray) -> str:
+    """(height, width, 3) colours."""
     image = io.BytesIO()
-    Image.fromarray(colours[np.asarray(grid, int)]).save(image, "PNG")
+    Image.fromarray(pixels).save(image, "PNG")
     return _address("image/png", image.getvalue())
 
 

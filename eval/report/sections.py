@@ -4,17 +4,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...worldmodel import Theory
 from ..runs import Run
 from ..settings import flatten
 from ..tables import MINOR, Rows, format_value, scalar_columns
+from ..worldmodel.captions import captions, painted
 from .curves import game_curves, logged_curves, mean_curve
-from .pictures import FIGURE_TYPES, draw_curves, draw_grid, embed_figure
+from .pictures import FIGURE_TYPES, draw_curves, draw_grid, draw_pixels, embed_figure
 
 SHOWN_APART = ("summary", "samples", "failures", "notes")
 ROW_PARTS_SHOWN_APART = ("curves", "laws")
 MOST_ROWS = 500
 MOST_LISTED = 12
 MOST_CARDS = 12
+GROUND = 219, 228, 240
+"""What shows through a law's picture. It is none of the games' colours."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,13 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Laws:
+    lines: list[str]
+    illustrated: list[tuple[str, list[Picture]]]
+    """Empty for lines that are not the symbolic model's text."""
+
+
+@dataclass(frozen=True)
 class Section:
     name: str
     run: Run
@@ -42,7 +53,7 @@ class Section:
     charts: list[Picture]
     figures: list[Picture]
     tables: list[Table]
-    laws: dict[str, list[str]]
+    laws: dict[str, Laws]
     samples: list[dict[str, Any]]
     failures: dict[str, str]
     notes: list[str]
@@ -65,7 +76,11 @@ def section_of(name: str, run: Run, is_open: bool) -> Section:
         list(_charts(run, results)) if is_open else [],
         [Picture(path.stem, embed_figure(path)) for path in figures],
         list(_tables(rest)),
-        {game: row["laws"] for game, row in results.get("games", {}).items() if row.get("laws")},
+        {
+            game: _laws(row["laws"])
+            for game, row in results.get("games", {}).items()
+            if row.get("laws")
+        },
         [_sample(sample) for sample in results.get("samples", [])],
         results.get("failures") or {},
         [*results.get("notes", []), *([] if run.finished else ["This run has not finished."])],
@@ -86,6 +101,18 @@ def make_table(title: str, rows: Rows, folded: bool = False) -> Table:
     cells = {name: [row.get(column) for column in columns] for name, row in shown.items()}
     wordy = {key for row in shown.values() for key, cell in row.items() if isinstance(cell, str)}
     return Table(title, columns, wordy, cells, len(rows) - len(shown), folded)
+
+
+def _laws(lines: list[str]) -> Laws:
+    try:
+        theory = Theory.parse("\n".join(lines))
+    except ValueError:
+        return Laws(lines, [])
+    illustrated = [
+        (text, [Picture(name, draw_pixels(painted(sprite, GROUND))) for name, sprite in named])
+        for text, named in captions(theory)
+    ]
+    return Laws(lines, illustrated)
 
 
 def _charts(run: Run, results: Mapping[str, Any]) -> Iterator[Picture]:

@@ -111,6 +111,10 @@ class Canvas(ABC):
     def fit(self, box: Box, columns: int, rows: int) -> Box:
         """Where a picture of so many square pixels lies when it is centred in `box`."""
 
+    def padded(self, box: Box) -> Box:
+        """A box with a hair's breadth left around it, where that can be drawn."""
+        return box
+
     def resolves(self, box: Box, columns: int) -> bool:
         """Whether each of a picture's columns can be seen in a box."""
         return True

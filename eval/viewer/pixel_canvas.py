@@ -60,6 +60,9 @@ class PixelCanvas(Canvas):
         across, down = self.cell, 2 * self.cell
         return Box(rect.x / across, rect.y / down, rect.width / across, rect.height / down)
 
+    def padded(self, box: Box) -> Box:
+        return Box(box.left + 0.5, box.top + 0.25, box.width - 1, box.height - 0.5)
+
     def picture(self, box: Box, picture: Picture, ruled: bool = False) -> None:
         rect = self._rect(box)
         if not rect:

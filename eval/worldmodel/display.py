@@ -1,8 +1,12 @@
 """A world model's results in the terminal: laws, the learning curve and the table."""
 
+import re
+import shutil
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...worldmodel.text.document import HEADINGS
 from ..tables import format_value, print_table, say
 from .metrics import mean, part_means
 
@@ -37,6 +41,7 @@ BLOCKS = " ▁▂▃▄▅▆▇█"
 CHART_ROWS = 8
 CHART_WIDTH = 60
 CHART_BARS = 20
+_RECORD = re.compile(r"\[held (\d{1,18}),")
 
 
 def print_results(results: Mapping[str, Any], most_laws: int) -> None:
@@ -62,14 +67,27 @@ def print_results(results: Mapping[str, Any], most_laws: int) -> None:
         say(note, "yellow", stderr=True)
 
 
+def _times_held(line: str) -> int:
+    return int(record[1]) if (record := _RECORD.search(line)) else -1
+
+
 def print_laws(name: str, lines: Sequence[str], most: int) -> None:
+    """Of a theory that does not fit, the laws that have held most come before all else."""
     if not lines or not most:
         return
     say(f"The laws of {name}", "bold")
-    for line in lines[:most]:
-        say(f"  {line}")
+    shown = lines
+    if len(lines) > most and any(map(_RECORD.search, lines)):
+        drawings = next((n for n, line in enumerate(lines) if line == HEADINGS["legend"]), None)
+        said = (line for line in lines[:drawings] if line and not line.startswith("#"))
+        shown = sorted(said, key=_times_held, reverse=True)
+    width = max(shutil.get_terminal_size().columns, CHART_WIDTH)
+    for line in shown[:most]:
+        rows = textwrap.wrap(f"  {line}", width, subsequent_indent=" " * 6, break_on_hyphens=False)
+        for row in rows or [""]:
+            say(row, "dim" if line.startswith("#") else None)
     if len(lines) > most:
-        say(f"  and {len(lines) - most} more lines", "dim")
+        say(f"  and {len(lines) - len(shown[:most])} more lines", "dim")
     say("")
 
 

@@ -7,7 +7,7 @@ def test_the_demo_shows_a_game_being_learned_and_an_episode_and_writes_nothing(r
     assert outcome.status == 0, outcome.err
     first, last = map(float, re.findall(r"([\d.]+) in the (?:first|last)", outcome.out))
     assert last > first > 0
-    assert all(part in outcome.out for part in ("█", "The laws of", "ACTION", "referential game"))
+    assert all(part in outcome.out for part in ("█", "The laws of", "moves", "referential game"))
     assert "\x1b" not in outcome.out
     assert re.search(r"^([·\d] ){3}", outcome.out.partition("Rule:")[2], re.MULTILINE)
     assert re.search(r"· [1-9] |[1-9] · ", outcome.out.partition("Rule:")[2])

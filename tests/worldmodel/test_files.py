@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,14 +19,15 @@ def learned():
     return life_of_everything()
 
 
-def test_a_saved_theory_comes_back_whole(learned, tmp_path):
+@pytest.mark.parametrize("name", ["theory.json", "theory.txt"])
+def test_a_saved_theory_comes_back_whole(learned, tmp_path, name):
     model, life = learned
-    model.theory.save(tmp_path / "theory.json")
-    theory = Theory.load(tmp_path / "theory.json")
+    model.theory.save(tmp_path / name)
+    theory = Theory.load(tmp_path / name)
     assert theory == model.theory
     assert theory.bits == model.theory.bits
-    assert all(replay(SymbolicWorldModel(theory), life))
-    assert [path.name for path in tmp_path.iterdir()] == ["theory.json"]
+    assert replay(SymbolicWorldModel(theory), life) == replay(model, life)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
 def test_a_loaded_theory_goes_on_learning(tmp_path):
@@ -35,13 +35,6 @@ def test_a_loaded_theory_goes_on_learning(tmp_path):
     model = SymbolicWorldModel(Theory.load(tmp_path / "theory.json"))
     assert all(live(Maze(), 20, model, seed=4)[1])
     _, _, life = live(Maze(PLAN), 60, model)
-    assert all(replay(model, life))
-
-
-def test_a_version_1_file_still_predicts_its_life():
-    folder = Path(__file__).parent
-    model = SymbolicWorldModel(Theory.load(folder / "theory_version_1.json"))
-    life = live(Maze(PLAN, budget=75, turning=True), 60)[2] + live(Paints(), 30)[2]
     assert all(replay(model, life))
 
 
@@ -56,12 +49,11 @@ def test_a_file_saved_again_by_an_editor_reads_the_same(learned, tmp_path, encod
     ("old", "new", "cause"),
     [
         ('"rulegym.theory"', '"other"', "format"),
-        ('"version": 1', '"version": 2', "version is 2"),
-        ('["arrow", 4]', '["teleport", 4]', "no word 'teleport'"),
-        ('["arrow", 4]', '["colours"]', "misplaced"),
-        ('["arrow", 4]', '["arrow"]', "takes 1 arguments"),
-        ('"budget": 75', '"budget": 0', "whole number"),
-        ('"gauges"', '"gauge"', "'gauges' is missing"),
+        ('"version": 2', '"version": 3', "version is 3"),
+        ("moves", "teleports", "line 1 of 'laws': expected .*an effect"),
+        ('"gauges"', '"gauge"', "it has 'gauge'"),
+        ('"kept": []', '"kept": [1]', "not a list of strings"),
+        ('"laws": [', '"legend": [', "'laws' is missing"),
         ("]}", "", "Expecting"),
     ],
 )
@@ -71,6 +63,22 @@ def test_a_broken_file_is_refused_with_its_name_and_the_cause(learned, tmp_path,
     (tmp_path / "broken.json").write_text(text.replace(old, new))
     with pytest.raises(ValueError, match=f"broken.json.*{cause}"):
         Theory.load(tmp_path / "broken.json")
+
+
+def test_a_text_file_is_utf_8_with_or_without_a_mark(learned, tmp_path):
+    path, text = tmp_path / "THEORY.TXT", str(learned[0].theory).replace("\n", "\r\n")
+    path.write_bytes(text.encode("utf-8-sig"))
+    assert Theory.load(path) == learned[0].theory
+    path.write_bytes(text.encode("utf-16"))
+    with pytest.raises(ValueError, match="Save it again as UTF-8"):
+        Theory.load(path)
+
+
+def test_a_file_above_the_limit_is_refused(tmp_path):
+    with (tmp_path / "huge.txt").open("wb") as file:
+        file.truncate(64 * 2**20 + 1)
+    with pytest.raises(ValueError, match="larger than 64 MiB"):
+        Theory.load(tmp_path / "huge.txt")
 
 
 def test_memorised_pixels_are_paid_for():

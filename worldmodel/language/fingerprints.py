@@ -1,7 +1,6 @@
 """Version 1 knew pictures by fingerprints, from which no picture can be had back.
 
-These words keep its laws working. Each takes its fingerprint as an argument, so learning never
-proposes one.
+These words keep its laws working. Each takes an argument, so learning never proposes one.
 """
 
 from .. import table as t
@@ -32,6 +31,12 @@ def _of_pixels(table: Table, thing: Thing, coloured: bool) -> int:
             place = _mix(run.y * 128 + x)
             total += _mix((place >> 8) + run.colour) if coloured else place
     return total & _SHORT
+
+
+@primitive(Type.FLAG, 9, "a thing to version {}", range(1, 2))
+def was_thing(table: Table, it: int, _version: int) -> int:
+    """It is not one cell of a larger thing, nor the clicked cell. Version 1 saw neither."""
+    return table.things[it].kind != t.CELL and table.things[it].kind != t.POINT
 
 
 @primitive(Type.FLAG, 9, "of version 1's look {}", A_FINGERPRINT)

@@ -40,7 +40,9 @@ VERBS: dict[Type | Expression, Verbs] = {gives: _EQUALITY for gives in COMPARABL
     },
     Type.ACTIONS: _EQUALITY | _AMONG_ACTIONS | {WITHIN: ("is,? if any,? {}", "or")},
     # A step has exactly one action, so here `is` can offer a choice.
-    terms.action(): _EQUALITY | _AMONG_ACTIONS | {WITHIN: ("is {}", "or"), IS: ("is just {}", "and")},
+    terms.action(): _EQUALITY
+    | _AMONG_ACTIONS
+    | {WITHIN: ("is {}", "or"), IS: ("is just {}", "and")},
 }
 """How the terms of each type are compared."""
 

@@ -17,7 +17,9 @@ AN_ACTION = either(A_KEY, fixed("a click", CLICK))
 
 @cache
 def _reserved() -> set[str]:
-    return {*tokens(_GRAMMAR + " " + " ".join(word.template for word in PRIMITIVES.values()))}
+    """The words that can stand where a name can: those that begin a template, or follow a gap."""
+    stretches = (part for word in PRIMITIVES.values() for part in word.template.split("}"))
+    return {*tokens(_GRAMMAR), *(w for part in stretches for w in tokens(part.lstrip(",?"))[:1])}
 
 
 def quoted(name: str) -> str:

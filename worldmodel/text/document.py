@@ -12,6 +12,7 @@ from ..language.controls import Controls
 from ..language.gauges import Gauge
 from ..language.laws import Law
 from ..parts import Parts
+from ..perception.sprites import Sprite
 from . import parsing as p
 from .bars import a_gauge, an_amendment, write_gauge
 from .colours import A_KEY, quoted
@@ -55,6 +56,17 @@ def sections(parts: Parts) -> dict[str, list[str]]:
         "legend": legend.lines,
         "kept": [_KEPT + each for each in parts.kept],
     }
+
+
+def pictures(parts: Parts) -> list[tuple[tuple[str, Sprite], ...]]:
+    """For each law, its portrait and its stored pictures, by their names in the text."""
+    phrases = Phrases(Legend(parts.names))
+    found = []
+    for law in parts.laws:
+        write_law(law, phrases)
+        sprites = dict.fromkeys(filter(None, (law.portrait, *law.sprites())))
+        found.append(tuple((phrases.legend.write(sprite), sprite) for sprite in sprites))
+    return found
 
 
 def write(parts: Parts) -> str:

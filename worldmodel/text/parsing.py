@@ -7,6 +7,7 @@ line remembers the furthest token at which any parser stuck, which is where the 
 import re
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from rapidfuzz import process
@@ -121,13 +122,14 @@ class Line:
 type Parser[T] = Callable[[Line, int], Iterable[tuple[T, int]]]
 
 
-def pieces_of(template: str) -> list[str | int]:
+@lru_cache(maxsize=1024)
+def pieces_of(template: str) -> tuple[str | int, ...]:
     """A template's tokens, and the numbers of the arguments between them."""
     pieces: list[str | int] = []
     for slot, (literal, field, _, _) in enumerate(string.Formatter().parse(template)):
         pieces += tokens_of(literal)
         pieces += [] if field is None else [int(field or slot)]
-    return pieces
+    return tuple(pieces)
 
 
 def phrase[T](template: str, build: Callable[..., T], *parsers: Parser[Any]) -> Parser[T]:
@@ -152,6 +154,10 @@ def phrase[T](template: str, build: Callable[..., T], *parsers: Parser[Any]) -> 
         except ValueError as error:
             line.complain(at, str(error))
 
+    first = pieces[0] if pieces else None
+    if isinstance(first, str) and first != ",?":
+        # Most phrases fail at their first word, which needs no generator.
+        return lambda line, at: read_on(line, at + 1, 1, {}) if line.has(at, first) else ()
     return lambda line, at: read_on(line, at, 0, {})
 
 

@@ -51,6 +51,12 @@ def _leading(word: Primitive) -> int | None:
     return first if isinstance(first, int) and _wanted(word.takes[first]) else None
 
 
+def with_article(word: Primitive, text: str) -> str:
+    """A word's text, after `its` if it is a noun that belongs to the thing in hand."""
+    noun = word.about_it and word.gives in OWNED - {Type.FLAG}
+    return "its " * (noun and not word.template.startswith(("the ", "its ", "{"))) + text
+
+
 def checked(expression: Expression) -> Expression:
     """The same expression, if it can be compiled."""
     if len(expression.words()) > MOST_NODES:
@@ -91,8 +97,7 @@ class Phrases:
         text = idioms.write(expression) or filled(word.template, *texts)
         if owned:
             return text.removeprefix("the ").removeprefix("its ")
-        noun = word.about_it and word.gives in OWNED - {Type.FLAG}
-        return "its " * (noun and not word.template.startswith(("the ", "its ", "{"))) + text
+        return with_article(word, text)
 
     def _argument(self, taken: Any) -> Parser[Any]:
         if wanted := _wanted(taken):
@@ -121,9 +126,10 @@ class Phrases:
             found += phrase("({})", p.same, self.an_expression(*types))(line, at)
         seen = set()
         for expression, end in found:
-            if (gives := type_of(expression), end) in seen:
+            gives = type_of(expression)
+            if (reading := (gives, expression.primitive.about_it, end)) in seen:
                 continue
-            seen.add((gives, end))
+            seen.add(reading)
             if gives in wanted:
                 yield expression, end
             for word in (word for word, leading in growers if gives in leading):

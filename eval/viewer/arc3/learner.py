@@ -7,6 +7,7 @@ from typing import Any
 
 from ....agents.models import WorldModel, load_model
 from ....envs.arc3.steps import Frame, Step
+from ...worldmodel.captions import Caption, captions
 from ...worldmodel.lives import Transition, step_events
 from ...worldmodel.metrics import change_f1, exact_change, mean
 from ...worldmodel.subject import Subject
@@ -24,7 +25,7 @@ class Lesson:
     guess: Frame | None = None
     """What it predicted before it saw `truth`. Both are None for a step that is not scored."""
     truth: Frame | None = None
-    laws: tuple[str, ...] | None = None
+    laws: tuple[Caption, ...] | None = None
     """The lines of its theory, if it has one."""
     law_count: int | None = None
     points: int = 0
@@ -96,8 +97,11 @@ class Learner:
         scores = {"points": len(self.curve), "change_f1": mean(self._recent_f1)}
         lesson = replace(self._lesson, guess=guess, truth=truth, **scores)
         theory, fingerprint = self._subject.theory, self._subject.fingerprint()
-        if theory is not None and fingerprint != self._fingerprint:
-            laws = tuple(str(theory).splitlines())
+        # Theories that differ only in their laws' records are equal, and are written differently.
+        if theory is not None and fingerprint is not self._fingerprint:
+            # A replay keeps every lesson, so they share the lines that have not changed.
+            known = {caption: caption for caption in lesson.laws or ()}
+            laws = tuple(known.get(caption, caption) for caption in captions(theory))
             lesson = replace(lesson, laws=laws, law_count=self._subject.law_count)
         self._fingerprint, self._lesson = fingerprint, lesson
         return lesson

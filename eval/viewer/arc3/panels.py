@@ -1,16 +1,19 @@
 """The board, the status line and the world model's panel, which play and replay share."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ....envs.arc3.actions import CLICK, SIDE
 from ....envs.arc3.steps import Frame, GameState, Step
 from ....envs.palette import ARC3_PALETTE
+from ....worldmodel.perception.sprites import Sprite
+from ...worldmodel.captions import painted
 from ..canvas import Box, Canvas, Picture
 from ..pace import Pace
 from ..screen import Phrase
-from ..theme import ACCENT, BACKGROUND, BAD, GOOD, MUTED, NOTICE, TEXT
+from ..theme import ACCENT, BACKGROUND, BAD, CARD, GOOD, MUTED, NOTICE, TEXT
 from ..widgets import Scroll, card, draw_picture
 from .learner import Learner, Lesson
 
@@ -85,6 +88,11 @@ def error_picture(guess: Frame, truth: Frame) -> Picture:
     return np.where((guess != truth)[..., None], BAD, FADED[truth]).astype(np.uint8)
 
 
+@lru_cache(maxsize=1024)
+def _thumbnail(sprite: Sprite) -> Picture:
+    return painted(sprite, CARD)
+
+
 class ModelPanel:
     """A model's last prediction, its errors, its learning curve and its laws."""
 
@@ -122,7 +130,8 @@ class ModelPanel:
 
     def _draw_laws(self, canvas: Canvas, box: Box, lesson: Lesson) -> None:
         notes: list[Phrase] = [(str(lesson.law_count), MUTED)] if lesson.law_count else []
-        lines = [(line, MUTED if line.startswith(" ") else TEXT) for line in lesson.laws or ()]
+        shown = lesson.laws or ()
+        lines = [(text, MUTED if text.startswith(" ") else TEXT) for text, _ in shown]
         if self.learner.pointed:
             (x, y), laws = self.learner.pointed
             notes += [(f"about ({x}, {y})", ACCENT) if laws else (f"none about ({x}, {y})", MUTED)]
@@ -130,4 +139,5 @@ class ModelPanel:
         if not lines:
             unstated = lesson.laws is None and self.learner.lessons
             lines = [("This model states no laws." if unstated else "None yet.", MUTED)]
-        self.scroll.draw(canvas, card(canvas, box, "Laws", *notes), lines)
+        pictures = {text: [_thumbnail(sprite) for _, sprite in named] for text, named in shown}
+        self.scroll.draw(canvas, card(canvas, box, "Laws", *notes), lines, pictures)
