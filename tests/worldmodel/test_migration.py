@@ -94,6 +94,30 @@ def test_a_condition_keeps_its_meaning(condition, words):
     assert words in str(Theory.from_dict(with_law(condition)).laws[0])
 
 
+def test_every_word_that_version_1_learned_has_a_counterpart():
+    pilot, step, red = ["the_pilot"], ["by", 1, 0], ["colour", 8]
+    plain = """colours width height area x y place right bottom is_part has_moved moving velocity
+        home_x home_y leaving_home just_changed clicked selected clicked_last around beneath shown
+        shown_before action last_action last_change facing moving_colours board_colours bar_spent"""
+    relations = ("same_as", "bearing", "distance", "in_line", "shares_colour")
+    things = [["the_clicked"], ["the_selection"], ["the_picked"], ["the_twin", 1, 0]]
+    ways = [["arrow", 4], ["stride"], ["onward", 4], ["momentum"], ["to_home"], ["to", 1, 2]]
+    ways += [["to_click"], ["onto", pilot], ["times", step, 2], ["plus", step, step]]
+    terms = [[name] for name in plain.split()] + [[name, pilot] for name in relations]
+    terms += [["twins_towards", 0, 1], ["towards", 64, 0], ["clock_phase", 4], ["mode", 2]]
+    terms += [["offset", pilot, 1], ["at", ["scaled", step, -1, 1]]]
+    terms += [["of", thing, ["x"]] for thing in (*things, ["the_neighbour", 0, 0])]
+    terms += [["along", way] for way in ways]
+    effects = [VANISH, ["recolour", ["colour_of", pilot]], ["pass_under", 3], ["turn", 7, step]]
+    effects += [["become", "9.", step], ["face", "9/8"], ["spawn", "9", step], ["trail", red]]
+    effects += [["stain", "9", step, red], ["spread", step, 3]]
+    data = with_law(*([term, "is", 1] for term in terms), transforms=effects)
+    moves = with_law(transforms=[["move", step], ["rewind"]])["painting"]
+    theory = Theory.from_dict(data | {"motion": moves})
+    assert (len(theory.laws), theory.kept) == (12, ())
+    assert Theory.parse(str(theory)) == theory
+
+
 def test_each_transform_becomes_a_law():
     data = with_law(BLUE, actions=1 << 5 | 1 << 6, transforms=[VANISH, ["recolour", ["colour", 8]]])
     assert [str(law).partition(" if ")[0] for law in Theory.from_dict(data).laws] == [

@@ -8,7 +8,7 @@ import pytest
 from made_runs import make_run
 from PIL import Image
 
-from rulegym.envs.palette import GRID_PALETTE
+from rulegym.envs.palette import ARC3_PALETTE, GRID_PALETTE
 from rulegym.eval.report.curves import game_curves, mean_curve
 
 MARKUP = "<script>alert(1)</script>"
@@ -44,6 +44,23 @@ def test_a_page_shows_every_part_of_a_run_and_needs_no_other_file(rulegym):
     assert all(address.startswith("data:") for address in addresses)
     grid = Image.open(io.BytesIO(base64.b64decode(addresses[-1].partition(",")[2])))
     assert np.array_equal(grid, GRID_PALETTE[[[1, 2]]])
+
+
+def test_a_law_stands_beside_pictures_of_its_things(rulegym):
+    laws = ["The blue 2×1 block draws the red 1×1 block, shifted 0 cells. [held 3, failed 0]"]
+    older = ["ACTION1|2: (colours == 9) ⇒ move := arrow×4"]
+    make_run(Path("a"), {"games": {"new": {"laws": laws}, "old": {"laws": older}}})
+    assert rulegym("report", "a").status == 0
+    page = Path("a/report.html").read_text("utf-8")
+    assert older[0] in page
+    pictures = {
+        name: np.array(Image.open(io.BytesIO(base64.b64decode(content)))).tolist()
+        for content, name in re.findall(r'base64,([^"]*)" alt="([^"]*)"', page)
+    }
+    assert pictures == {
+        "the blue 2×1 block": ARC3_PALETTE[[[9, 9]]].tolist(),
+        "the red 1×1 block": ARC3_PALETTE[[[8]]].tolist(),
+    }
 
 
 def test_runs_of_one_kind_stand_side_by_side_finished_or_not(rulegym):
