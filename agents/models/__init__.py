@@ -10,8 +10,8 @@ from ...envs.errors import InputError
 from ...envs.loading import build
 
 SHIPPED_MODELS = {
-    "symbolic": "rulegym.worldmodel:SymbolicWorldModel",
-    "laws": "rulegym.agents.models.laws:laws_alone",
+    "symbolic": "rulegym.agents.models.symbolic:symbolic",
+    "laws": "rulegym.agents.models.symbolic:laws_alone",
     "patch": "rulegym.agents.models.patch:PatchMemory",
     "copy": "rulegym.agents.models.copy:CopyModel",
 }

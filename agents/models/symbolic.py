@@ -1,0 +1,16 @@
+"""The symbolic world model as it starts an ARC-AGI-3 game, with and without its memory."""
+
+from ...worldmodel import Controls, SymbolicWorldModel, Theory
+
+USUAL_CONTROLS = Controls(arrows=((1, (0, -1)), (2, (0, 1)), (3, (-1, 0)), (4, (1, 0))), undo=(7,))
+"""Up, down, left, right and undo, as most games have them. Evidence overrules this prior."""
+
+
+def symbolic(**ingredients: bool) -> SymbolicWorldModel:
+    """A model that knows only the usual controls. Keyword arguments switch `Ingredients` off."""
+    return SymbolicWorldModel(Theory(controls=USUAL_CONTROLS), spec=None, **ingredients)
+
+
+def laws_alone(**ingredients: bool) -> SymbolicWorldModel:
+    """The same with no memory, which shows how much of its score is due to its laws."""
+    return symbolic(**{"memory": False} | ingredients)
