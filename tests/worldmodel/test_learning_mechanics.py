@@ -1,98 +1,171 @@
-"""The model really learns each kind of mechanic, and then predicts whole frames."""
+"""The model really learns each mechanic, whatever its keys and colours, and keeps it."""
 
-import numpy as np
 import pytest
-from toy_worlds import Maze, Paints, Wheel, live
+import toy_worlds as toys
+from toy_worlds import DOWN, LEFT, RIGHT, UP, WAYS, WORLDS, accuracy, live, teach
 
-from rulegym.worldmodel import SymbolicWorldModel
+from rulegym.worldmodel import Controls, Ending, SymbolicWorldModel, Theory
 
-CRATES = "#######  #.....#  #.$.$.#  #..@..#  #.$.$.#  #.....#  #######"
-COINS = "#########  #o.o.o.o#  #.o.@.o.#  #o.o.o.o#  #########"
-ICE = "#########  #....#..#  #.@.,...#  #.......#  ##.....##  #########"
-
-
-def lives(build, count, steps, **ingredients):
-    model, exact = SymbolicWorldModel(**ingredients), []
-    for seed in range(count):
-        exact.append(live(build(), steps, model, seed)[1])
-    return model, exact
+MOST_LAWS = 12
 
 
-@pytest.mark.parametrize(
-    "build",
-    [
-        Maze,
-        lambda: Maze(turning=True),
-        lambda: Maze(ICE, sliding=True),
-        lambda: Maze(CRATES),
-        lambda: Maze(COINS),
-        lambda: Maze(budget=75),
-        Paints,
-        Wheel,
-    ],
-    ids=[
-        "walls",
-        "turning",
-        "sliding",
-        "pushing",
-        "vanishing",
-        "budget bar",
-        "hidden brush",
-        "wheel",
-    ],
-)
-def test_laws_alone_predict_a_new_life(build):
-    model, exact = lives(build, 6, 40, memory=False)
-    assert not all(exact[0])
-    assert np.mean(exact[-1]) >= 0.95, str(model.theory)
-    assert len(model.theory) <= 10, model.theory
+def trusted(model):
+    return [law for law in model.theory.laws if law.trusted]
 
 
-def test_one_move_teaches_all_four_and_the_law_is_readable():
-    model, _, _ = live(Maze(), 60)
-    text = str(model.theory)
-    assert "colours == {9, 12}" in text
-    for key, vector in {1: (0, -4), 2: (0, 4), 3: (-4, 0), 4: (4, 0)}.items():
-        assert f"ACTION{key}: move := {vector}" in text
-    assert len(model.theory) == 1
+def press(model, world, plan, *meanings):
+    """Whether each key is foreseen, on a level with this plan."""
+    model.reset(world.start(plan))
+    return [teach(model, world, world.keys[meaning]).right for meaning in meanings]
 
 
-def test_laws_carry_over_to_another_level():
-    model, _, _ = live(Maze(), 80)
-    _, exact, _ = live(Maze("######  #..#.#  #.#@.#  #....#  ######"), 40, model)
-    assert all(exact)
+@pytest.mark.parametrize("build", WORLDS, ids=lambda build: build.__name__)
+def test_a_mechanic_is_learned_and_holds_on_new_levels(build):
+    model, first = live(world := build(), 300)
+    _, later = live(world, 100, model)
+    shown = [trial for trial in later if trial.shown and trial.foreseeable]
+    assert accuracy(first) < 1
+    assert len(shown) >= 5
+    assert accuracy(shown) >= 0.9, model.theory
+    assert accuracy(later) >= 0.95, model.theory
+    assert len(trusted(model)) <= MOST_LAWS, model.theory
 
 
-def test_a_law_is_revised_and_not_dropped_where_a_level_differs():
-    model, _, _ = live(Maze(), 80)
-    live(Maze(ICE, sliding=True), 60, model)
-    _, exact, _ = live(Maze(), 40, model, seed=5)
-    assert np.mean(exact) >= 0.9, model.theory
+@pytest.mark.parametrize("seed", range(4))
+def test_walking_is_one_law_and_a_table_of_keys_within_a_few_misses(seed):
+    model, trials = live(world := toys.Walking(seed), 80)
+    assert dict(model.theory.controls.arrows) == {key: way for way, key in world.keys.items()}
+    assert len(trusted(model)) == 1, model.theory
+    assert sum(not trial.right for trial in trials) <= 8
 
 
-@pytest.mark.parametrize("budget", [30, 75, 100, 150])
-def test_a_fractional_rate_is_found(budget):
-    model, exact, _ = live(Maze("#####  #.@.#  #...#  #####", budget), budget)
-    assert model.theory.gauges[0].latest.budget == budget
-    assert all(exact[budget // 2 :])
+def test_nothing_is_assumed_of_any_key():
+    world, model = toys.Walking(), SymbolicWorldModel()
+    world.keys = {UP: 1, DOWN: 2, LEFT: 3, RIGHT: 4}
+    assert model.theory.controls == Controls()
+    press(model, world, "##### #...# #.@.# #...# #####", UP)
+    assert model.theory.controls.undo == ()
+    assert not model.imagine(model.state, 4).known
 
 
-def test_undo_becomes_one_law():
-    world = Maze(CRATES)
-    world.keys = (1, 2, 3, 4, 7)
-    model, _, _ = live(world, 80)
-    undoing = [law for law in model.theory.laws if law.actions >> 7 & 1]
-    assert [str(law.transforms[0]) for law in undoing] == ["rewind"]
+def test_a_wrong_prior_about_the_keys_is_overruled():
+    world = toys.Walking()
+    keys = [world.keys[way] for way in WAYS]
+    prior = Controls(tuple(zip(keys[1:], WAYS[:3], strict=True)), undo=(keys[0],))
+    model, trials = live(world, 80, SymbolicWorldModel(Theory(controls=prior)))
+    assert dict(model.theory.controls.arrows) == dict(zip(keys, WAYS, strict=True))
+    assert model.theory.controls.undo == ()
+    assert accuracy(trials[40:]) == 1
+
+
+def test_a_rewrite_that_was_seen_across_is_foreseen_up_and_down():
+    world = toys.Hopping(scattered_things="")
+    model, _ = live(world, 60)
+    world.scattered_things = "o"
+    for _ in range(2):
+        press(model, world, "######### #.......# #@o.o..o# #########", *[RIGHT] * 4)
+        press(model, world, "######### #o..o.o@# #.......# #########", *[LEFT] * 4)
+    column = "#### #..# #o.# #@.# #o.# #..# ####"
+    assert press(model.frozen(), world, column, UP) == [True], model.theory
+    assert press(model.frozen(), world, column, DOWN) == [True], model.theory
+
+
+def test_a_chain_that_is_longer_than_any_seen_is_foreseen():
+    model, _ = live(world := toys.Chains(), 300)
+    plan = "############ #@$$$$$$$..# #..........# ############"
+    assert press(model.frozen(), world, plan, RIGHT, RIGHT, RIGHT) == [True] * 3, model.theory
+
+
+@pytest.mark.parametrize("build", [toys.Pushing, toys.Sliding, toys.Perils, toys.Colours])
+@pytest.mark.parametrize("pitch", [1, 5])
+def test_laws_carry_over_to_another_scale(build, pitch):
+    model, _ = live(world := build(), 200)
+    world.pitch = pitch
+    assert accuracy(live(world, 60, model.frozen())[1]) >= 0.95, model.theory
+
+
+def test_evidence_adds_up_over_levels_too_short_to_learn_from():
+    model, _ = live(world := toys.Walking(level_steps=1), 120)
+    world.level_steps = 20
+    assert accuracy(live(world, 60, model.frozen())[1]) == 1, model.theory
+    assert max(law.held for law in model.theory.laws) >= 50
+
+
+def test_a_law_outlasts_levels_that_have_no_use_for_it():
+    model, _ = live(toys.Pushing(), 200)
+    live(toys.Pushing(scattered_things=""), 400, model)
+    assert accuracy(live(toys.Pushing(), 60, model.frozen())[1]) >= 0.98, model.theory
+
+
+def test_a_wrong_prediction_lowers_confidence_and_right_ones_restore_it():
+    model, _ = live(world := toys.Walking(), 80)
+    room = "####### #@....# #.....# #######"
+    model.reset(frame := world.start(room))
+    before = model.imagine(model.state, key := world.keys[RIGHT])
+    assert before.known and before.confidence > 0.9
+    model.learn(key, frame)
+    model.reset(frame)
+    assert model.imagine(model.state, key).confidence < before.confidence - 0.2
+    live(world, 80, model)
+    model.reset(world.start(room))
+    assert model.imagine(model.state, key).confidence > 0.9
+
+
+def test_a_law_that_stops_holding_stops_predicting():
+    model, _ = live(toys.Sliding(), 100)
+    _, trials = live(toys.Walking(), 100, model)
+    assert accuracy(trials[40:]) >= 0.95, model.theory
+
+
+def test_imagining_tells_a_win_from_a_loss_several_steps_ahead():
+    model, _ = live(world := toys.Perils(), 200)
+    model.reset(world.start("######### #~..@..o# #.......# #########"))
+    for way, last in ((RIGHT, Ending.WIN), (LEFT, Ending.LOSE)):
+        state, endings = model.state, []
+        for _ in range(3):
+            outcome = model.imagine(state, world.keys[way])
+            state, endings = outcome.state, [*endings, outcome.ending]
+        assert endings == [Ending.NONE, Ending.NONE, last], model.theory
+
+
+def test_only_the_last_coin_wins():
+    model, _ = live(world := toys.Collecting(), 200)
+    plan = "####### #@o.oo# #.....# #######"
+    assert press(model.frozen(), world, plan, *[RIGHT] * 4) == [True] * 4, model.theory
+
+
+def test_the_key_is_remembered_long_after_it_has_vanished():
+    model, _ = live(world := toys.Doors(), 300)
+    plan, tries = "####### #o.@.d# #.....# #######", [RIGHT, RIGHT]
+    path = [*tries, LEFT, LEFT, LEFT, *[DOWN, UP] * 5, RIGHT, RIGHT, *tries]
+    assert all(press(model.frozen(), world, plan, *path)), model.theory
+    assert world.hero == (5, 1)
+
+
+def test_undo_goes_back_step_by_step_to_the_start():
+    model, _ = live(world := toys.Undoing(), 200)
+    plan = "######## #@$....# #......# ########"
+    assert model.theory.controls.undo == (world.keys["undo"],)
+    assert all(press(model.frozen(), world, plan, *[RIGHT] * 3, DOWN, *["undo"] * 5))
+
+
+@pytest.mark.parametrize("budget", [12, 25, 36, 50, 100])
+def test_a_budget_is_found_at_any_rate_and_its_end_is_foreseen(budget):
+    _, trials = live(toys.Budget(budget=budget), 4 * budget)
+    assert trials[-1].ending is Ending.LOSE
+    assert all(trial.right for trial in trials[3 * budget :])
 
 
 @pytest.mark.parametrize(
     ("ingredient", "build"),
     [
-        ("gauges", lambda: Maze(budget=100)),
-        ("tracking", lambda: Maze(CRATES)),
-        ("painting", Paints),
+        ("gauges", toys.Budget),
+        ("tracking", toys.Pushing),
+        ("painting", toys.Colours),
+        ("probes", toys.Walking),
+        ("memory", toys.Rings),
     ],
 )
 def test_each_ingredient_earns_its_place(ingredient, build):
-    with_it, without = (lives(build, 1, 70, **{ingredient: on})[1] for on in (True, False))
-    assert np.mean(with_it) > np.mean(without) + 0.05
+    on, off = (live(build(), 60, SymbolicWorldModel(**{ingredient: b}))[1] for b in (True, False))
+    assert accuracy(on) > accuracy(off) + 0.05

@@ -1,136 +1,175 @@
+"""The model as a value that programs hold: what its calls change, and what they leave alone."""
+
 import copy
 import os
+import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
-from toy_worlds import Maze, live
+import toy_worlds as toys
+from toy_worlds import DOWN, LEFT, RIGHT, UP, live
 
-from rulegym.worldmodel import SymbolicWorldModel
+from rulegym.worldmodel import Ending, SymbolicWorldModel
 
 
 @pytest.fixture
 def trained():
-    world = Maze(budget=100)
-    return live(world, 60)[0], world
+    model, _ = live(world := toys.Budget(budget=36), 80)
+    model.reset(
+        world.start(
+            "######### #.......# #...@...# #.......# #.......# " + "#.......# " * 2 + "#" * 9
+        )
+    )
+    return model, world
+
+
+def told(model):
+    """All that a theory says, with its laws' records."""
+    return model.theory, [(law.held, law.failed, law.confidence) for law in model.theory.laws]
 
 
 def test_predicting_changes_nothing(trained):
-    model, _ = trained
+    model, world = trained
     state, theory = model.state, model.theory
-    first = model.predict((4, 0, 0))
-    expected = first.copy()
-    first[:] = 0
-    model.predict((3, 0, 0))
-    assert np.array_equal(model.predict((4, 0, 0)), expected)
+    first = model.predict(world.keys[RIGHT])
+    expected, first[:] = first.copy(), 0
+    assert np.array_equal(model.predict(world.keys[RIGHT]), expected)
+    model.predict(world.keys[LEFT])
+    assert np.array_equal(model.predict(world.keys[RIGHT]), expected)
     assert model.state is state
     assert model.theory is theory
 
 
+def test_what_is_learned_does_not_depend_on_what_was_asked():
+    world, quiet, busy = toys.Doors(), SymbolicWorldModel(), SymbolicWorldModel()
+    for step in range(80):
+        if not step % 20:
+            quiet.reset(frame := world.start())
+            busy.reset(frame)
+        simulator = busy.simulator()
+        for key in world.keys.values():
+            busy.recognise(busy.state, key, busy.predict(key))
+            simulator.step(simulator.start, key)
+        world.step(action := world.random_action())
+        quiet.learn(action, world.frame())
+        busy.learn(action, world.frame())
+    assert told(quiet) == told(busy)
+
+
 def test_the_callers_frames_are_not_kept():
-    frame, model = Maze().frame(), SymbolicWorldModel()
+    model, frame = SymbolicWorldModel(), toys.Walking().frame()
     model.reset(frame)
     frame[:] = 0
-    assert np.array_equal(model.predict((1, 0, 0)), Maze().frame())
+    assert np.array_equal(model.predict(1), toys.Walking().frame())
 
 
 def test_imagining_follows_the_game_for_many_steps(trained):
     model, world = trained
     start = state = model.state
-    generator = np.random.default_rng(3)
-    for _ in range(25):
-        action = world.random_action(generator)
+    for _ in range(30):
+        world.step(action := world.random_action())
         state = model.imagine(state, action).state
-        assert np.array_equal(state.frame, world.step(action))
+        assert np.array_equal(state.frame, world.frame())
     assert model.state is start
     assert not state.frame.flags.writeable
 
 
 def test_equal_paths_give_equal_states(trained):
-    model, _ = trained
-    one, again, other = (model.imagine(model.state, (key, 0, 0)).state for key in (1, 1, 2))
-    assert len({one, again, other}) == 2
-
-
-def test_the_theory_says_when_it_does_not_know(trained):
-    model, _ = trained
-    assert model.imagine(model.state, (1, 0, 0)).known
-    assert not model.imagine(model.state, (5, 0, 0)).known
-    model.reset(Maze("#####  #.$.#  #.@.#  #####").frame())
-    assert not model.imagine(model.state, (1, 0, 0)).known
-
-
-def test_a_frozen_copy_follows_the_game_and_learns_nothing(trained):
     model, world = trained
-    frozen, theory = model.frozen(), model.theory
-    assert np.array_equal(frozen.predict((1, 0, 0)), model.predict((1, 0, 0)))
-    frame = world.step((2, 0, 0))
-    frame[0, :9] = 8
-    frozen.learn((2, 0, 0), frame)
-    assert np.array_equal(frozen.state.frame, frame)
-    assert frozen.theory is theory is model.theory
+    assert len({model.imagine(model.state, world.keys[way]).state for way in (UP, UP, DOWN)}) == 2
+
+
+def test_an_outcome_names_the_laws_that_fired_and_says_when_it_is_a_guess(trained):
+    model, world = trained
+    step, untried = (model.imagine(model.state, key) for key in (world.keys[UP], 99))
+    assert (step.known, len(step.laws), step.laws[0] in model.theory.laws) == (True, 1, True)
+    assert (untried.known, untried.laws) == (False, [])
+
+
+def test_a_state_of_an_earlier_level_can_still_be_imagined_from(trained):
+    model, world = trained
+    state, expected = model.state, model.predict(world.keys[UP])
+    model.reset(np.eye(4, dtype=int))
+    assert np.array_equal(model.imagine(state, world.keys[UP]).state.frame, expected)
+
+
+def test_a_frozen_copy_follows_any_game_and_changes_neither_model(trained):
+    model, _ = trained
+    before, state, twin = told(model), model.state, copy.deepcopy(model)
+    frozen, _ = live(world := toys.Perils(3), 40, model.frozen())
+    assert np.array_equal(frozen.state.frame, world.frame())
+    assert told(frozen) == told(model) == before
+    assert model.state is state
+    assert told(live(toys.Pushing(), 30, model)[0]) == told(live(toys.Pushing(), 30, twin)[0])
 
 
 def test_imagining_goes_on_from_a_frame_that_was_recognised(trained):
     model, world = trained
     start = state = model.state
-    for key in (2, 4, 1, 3):
-        state = model.recognise(state, (key, 0, 0), world.step((key, 0, 0)))
+    for way in (DOWN, RIGHT, UP, LEFT):
+        world.step(world.keys[way])
+        state = model.recognise(state, world.keys[way], world.frame())
+    world.step(world.keys[DOWN])
     assert model.state is start
-    assert np.array_equal(model.imagine(state, (2, 0, 0)).state.frame, world.step((2, 0, 0)))
+    assert np.array_equal(model.imagine(state, world.keys[DOWN]).state.frame, world.frame())
 
 
 def test_following_a_surprise_leaves_the_theory_alone(trained):
     model, world = trained
-    theory, frame = model.theory, world.step((2, 0, 0))
-    frame[0, :9] = 8
-    model.follow((2, 0, 0), frame)
+    theory, frame = model.theory, world.frame()
+    frame[0, :9] = 200
+    model.follow(world.keys[DOWN], frame)
     assert np.array_equal(model.state.frame, frame)
     assert model.theory is theory
 
 
-def test_a_deep_copy_learns_on_alike(trained):
-    model, _ = trained
-    twin = copy.deepcopy(model)
-    plan = "######  #.$..#  #.@o.#  ######"
-    assert live(Maze(plan), 30, twin)[0].theory == live(Maze(plan), 30, model)[0].theory
+def test_a_new_model_predicts_by_the_theory_that_it_is_given():
+    model, _ = live(world := toys.Pushing(), 200)
+    heir = SymbolicWorldModel(model.theory)
+    assert toys.accuracy(live(world, 100, heir)[1]) >= 0.97, heir.theory
 
 
-def test_pointing_at_a_thing_gives_its_laws(trained):
-    model, _ = trained
-    ys, xs = np.nonzero(model.state.frame == 12)
-    assert "move" in model.laws_at(int(xs[0]), int(ys[0]))[0]
-    assert "bar" in model.laws_at(5, 63)[0]
-    assert model.laws_at(1, 1) == []
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
+@pytest.mark.parametrize("build", [toys.Undoing, toys.Budget, toys.Looks])
+def test_a_copy_goes_on_alike_from_the_middle_of_a_level(clone, build):
+    model, _ = live(world := build(), 50)
+    twin, other = clone(model), copy.deepcopy(world)
+    for _ in range(8):
+        action = world.random_action()
+        other.random_action()
+        assert np.array_equal(twin.predict(action), model.predict(action))
+        assert toys.teach(twin, other, action) == toys.teach(model, world, action)
+    assert live(other, 30, twin)[1] == live(world, 30, model)[1]
+    assert told(twin) == told(model)
 
 
-def test_every_miss_is_attributed():
-    model, exact, _ = live(Maze(budget=75), 60)
-    assert set(model.misses) >= {"transform", "false alarm", "gauge"}
-    assert model.misses.total() >= exact.count(False)
+def test_models_in_threads_learn_as_they_do_alone():
+    def learned(build):
+        return told(live(build(), 40)[0])
+
+    builds = toys.Pushing, toys.Colours, toys.Budget, toys.Perils
+    with ThreadPoolExecutor(4) as pool:
+        assert [*pool.map(learned, builds)] == [*map(learned, builds)]
 
 
-@pytest.mark.parametrize(
-    "picture",
-    [
-        np.random.default_rng(0).integers(16, size=(64, 64)),
-        np.indices((64, 64)).sum(axis=0) % 2,
-    ],
-    ids=["noise", "checkerboard"],
-)
-def test_a_wild_frame_leaves_the_model_usable(trained, picture):
-    model, _ = trained
-    for frame in (picture, picture.T[::-1], picture):
-        model.learn((1, 0, 0), frame)
-    assert np.mean(live(Maze(budget=100), 40, model, seed=1)[1]) >= 0.95
+def test_a_model_may_pass_from_thread_to_thread():
+    model, _ = live(world := toys.Pushing(), 20)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(live, world, 20, model).result()
+    live(world, 20, model)
+    assert told(model) == told(live(toys.Pushing(), 60)[0])
 
 
 def test_the_theory_does_not_depend_on_the_hash_seed():
     script = (
-        "import json; from toy_worlds import *;"
-        "print(json.dumps(live(Paints(), 40, live(Maze(budget=50), 40)[0])[0].theory.to_dict()))"
+        "from toy_worlds import *\n"
+        "for build in Undoing, Looks, Rings, Budget, Perils:\n"
+        "    model, trials = live(build(), 40)\n"
+        "    print(model.theory, model.theory.bits, trials)"
     )
     support = str(Path(__file__).parents[1] / "support")
     outputs = {
@@ -143,25 +182,52 @@ def test_the_theory_does_not_depend_on_the_hash_seed():
     assert len(outputs) == 1
 
 
-@pytest.mark.parametrize(
-    ("action", "frame", "cause"),
-    [
-        ((1, 0, 0), np.zeros((8, 8), int), "shape"),
-        ((1, 0, 0), np.full((64, 64), 16), "0 to 15"),
-        ((1, 0, 0), np.zeros((64, 64)), "integers"),
-        ((0, 0, 0), np.zeros((64, 64), int), "reset"),
-        ((6, 64, 0), np.zeros((64, 64), int), "off the"),
-        (3, np.zeros((64, 64), int), "three integers"),
-    ],
-)
-def test_bad_input_names_its_cause_and_changes_nothing(trained, action, frame, cause):
+def test_pointing_at_a_thing_gives_its_laws(trained):
+    model, world = trained
+    height, _ = model.state.frame.shape
+    _, x, y = world.click_on(world.hero)
+    assert [law.effect.name for law in model.about(x, y).laws] == ["move"]
+    assert model.about(5, height - 1).gauges == model.theory.gauges != ()
+    assert len(model.about(1, 1)) == 0
+    with pytest.raises(ValueError, match="off the"):
+        model.about(0, height)
+
+
+def test_every_miss_is_attributed():
+    model, trials = live(toys.Budget(), 60)
+    assert model.misses["gauge"] > 0
+    assert model.misses.total() >= sum(not trial.right for trial in trials)
+
+
+@pytest.mark.parametrize("ending", [3, -1, "win", None])
+def test_an_ending_that_is_none_of_the_three_is_refused(trained, ending):
     model, _ = trained
-    state = model.state
-    with pytest.raises(ValueError, match=cause):
-        model.learn(action, frame)
-    assert model.state is state
+    with pytest.raises(ValueError, match=r"(?i)ending"):
+        model.learn_ending(1, ending)
 
 
-def test_predicting_before_any_board_says_what_to_do():
-    with pytest.raises(RuntimeError, match="reset"):
-        SymbolicWorldModel().predict((1, 0, 0))
+def test_an_ending_may_be_a_plain_number():
+    model = SymbolicWorldModel()
+    for _ in range(2):
+        model.reset(np.eye(3, dtype=int))
+        model.learn(1, np.eye(3, dtype=int))
+        model.learn_ending(2, 2)
+    model.reset(np.eye(3, dtype=int))
+    assert [model.predict_ending(key) for key in (1, 2)] == [Ending.NONE, Ending.LOSE]
+
+
+def test_every_call_before_any_board_says_what_to_do():
+    model = SymbolicWorldModel()
+    for call in (lambda: model.predict(1), lambda: model.learn(1, [[0]]), model.simulator):
+        with pytest.raises(RuntimeError, match="reset"):
+            call()
+
+
+def test_a_path_in_place_of_a_theory_says_how_to_load_it():
+    with pytest.raises(TypeError, match=r"Theory.load\('theory.json'\)"):
+        SymbolicWorldModel("theory.json")
+
+
+def test_an_unknown_ingredient_is_named():
+    with pytest.raises(TypeError, match="gauge"):
+        SymbolicWorldModel(gauge=False)

@@ -1,83 +1,75 @@
+"""What the model makes of frames, before any law: cells, things, movers and bars."""
+
 import numpy as np
 import pytest
+import toy_worlds as toys
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
-from scipy import ndimage
-from toy_worlds import HERO, Maze
+from toy_worlds import RIGHT
 
-from rulegym.worldmodel import State
-from rulegym.worldmodel.perception import columns as c
-from rulegym.worldmodel.perception.segmentation import label
-from rulegym.worldmodel.transition import perceive
+from rulegym.worldmodel import SymbolicWorldModel
+from rulegym.worldmodel.perception.lattice import Lattice, find_lattice
 
-coarse = arrays(np.uint8, (8, 8), elements=st.integers(0, 3)).map(
-    lambda grid: grid.repeat(8, 0).repeat(8, 1)
-)
 places = st.tuples(st.integers(0, 60), st.integers(0, 60))
 
 
-def follow(state, action, frame):
-    seen = perceive(state, action, frame)
-    return state.after(action, seen.moves, seen.scene, seen.readings, {}), seen
+def watch(world, plan, *ways):
+    model = SymbolicWorldModel()
+    model.reset(world.start(plan))
+    for way in ways:
+        toys.teach(model, world, world.keys[way])
+    return model
 
 
-def with_hero(x, y):
-    frame = np.zeros((64, 64), np.uint8)
-    frame[y : y + 4, x : x + 4] = HERO
-    return frame
+def movers(state):
+    return sorted(entity[:4] for entity in state.entities if entity.kind == "mover")
 
 
-@given(arrays(np.int8, (12, 12), elements=st.integers(-1, 2)), st.booleans())
-def test_labelling_agrees_with_scipy(keys, diagonal):
-    labels, count = label(keys, diagonal)
-    structure = np.ones((3, 3)) if diagonal else None
-    assert count == sum(ndimage.label(keys == key, structure)[1] for key in range(3))
-    assert np.array_equal(labels < 0, keys < 0)
+@given(st.integers(0, 2**32), st.integers(2, 8), st.integers(0, 7), st.integers(0, 7))
+def test_the_pitch_and_offset_of_an_enlarged_grid_are_found(seed, pitch, left, top):
+    cells = np.random.default_rng(seed).integers(4, size=(8, 10), dtype=np.uint8)
+    frame = np.pad(cells.repeat(pitch, 0).repeat(pitch, 1), ((top, 0), (left, 0)))
+    assert find_lattice(frame) == Lattice(pitch, left % pitch, top % pitch)
 
 
-@given(st.lists(st.tuples(st.integers(1, 7), coarse), min_size=2, max_size=6))
-def test_the_layers_always_draw_the_frame_that_was_seen(steps):
-    state = State.begin(steps[0][1])
-    for number, frame in steps[1:]:
-        state, _ = follow(state, (number, 0, 0), frame)
-        assert np.array_equal(state.frame, frame)
+@pytest.mark.parametrize("pitch", [1, 2, 3, 4, 7])
+def test_the_pitch_of_a_room_with_only_a_hero_is_found_wherever_it_stands(pitch):
+    world = toys.Walking(pitch=pitch, scattered_tiles="")
+    assert {find_lattice(world.start()).pitch for _ in range(40)} == {pitch}
+
+
+def test_noise_has_no_lattice():
+    assert find_lattice(np.random.default_rng(0).integers(4, size=(64, 64))).pitch == 1
 
 
 @given(places, places)
 def test_a_sprite_of_two_colours_moves_as_one(start, end):
-    _, seen = follow(State.begin(with_hero(*start)), (5, 0, 0), with_hero(*end))
-    vector = end[0] - start[0], end[1] - start[1]
-    assert list(seen.moves.values()) == ([vector] if start != end else [])
-    assert np.array_equal(seen.moved.board, with_hero(*end))
+    model, frames = SymbolicWorldModel(), np.zeros((2, 64, 64), int)
+    for frame, (x, y) in zip(frames, (start, end), strict=True):
+        frame[y : y + 4, x : x + 4] = [[12], [12], [9], [9]]
+    model.reset(frames[0])
+    model.learn(1, frames[1])
+    assert movers(model.state) == [(*end, 4, 4)] * (start != end)
 
 
-def test_the_backdrop_is_remembered_beneath_a_mover():
-    world = Maze("#####  #@,.#  #####")
-    rug = world.frame() == 10
-    state, _ = follow(State.begin(world.frame()), (4, 0, 0), world.step((4, 0, 0)))
-    assert not (state.frame == 10).any()
-    assert (state.scene.backdrop[rug] == 10).all()
+def test_the_floor_is_remembered_beneath_a_mover():
+    model, _ = toys.live(world := toys.Walking(scattered_tiles="#~~~~~~"), 80)
+    model.reset(world.start("###### #@~..# #....# ######"))
+    toys.teach(model, world, world.keys[RIGHT])
+    assert world.colours["~"] not in model.state.frame
+    assert world.colours["~"] in model.predict(world.keys[RIGHT])
 
 
-@pytest.mark.parametrize("row", ["#@.$..#", "#@$...#"])
+@pytest.mark.parametrize("row", ["#@.$...#", "#@$....#"])
 def test_a_pusher_and_its_load_stay_two_things(row):
-    world = Maze(f"#######  {row}  #######")
-    state = State.begin(world.frame())
-    for _ in range(3):
-        state, _ = follow(state, (4, 0, 0), world.step((4, 0, 0)))
-    assert sorted(e.colours for e in state.entities if e.kind == "mover") == [
-        1 << 9 | 1 << 12,
-        1 << 7 | 1 << 13,
-    ]
-    assert state.scene.entities.rows[state.scene.pilot, c.COLOURS] == 1 << 9 | 1 << 12
+    model = watch(toys.Pushing(), f"######## {row} #......# ########", RIGHT, RIGHT, RIGHT)
+    assert movers(model.state) == [(12, 3, 3, 3), (15, 3, 3, 3)]
 
 
 def test_a_bar_is_kept_apart_from_the_board():
-    world = Maze(budget=32)
-    start = State.begin(world.frame())
-    state, seen = follow(start, (5, 0, 0), world.step((5, 0, 0)))
-    ((bar, spent),) = state.readings.items()
-    assert (bar.length, bar.thickness, spent) == (64, 1, 2)
-    assert not seen.changed
-    assert np.array_equal(state.board, start.board)
+    world = toys.Budget(budget=16)
+    model = watch(world, "######## #.....@# #......# ########", RIGHT, RIGHT)
+    ((bar, spent),) = model.state.readings.items()
+    assert (bar.length, bar.thickness, spent) == (32, 1, 4)
+    world.count = 0
+    assert np.array_equal(model.state.board, world.frame())

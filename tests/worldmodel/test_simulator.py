@@ -1,0 +1,163 @@
+"""The simulator is the theory and nothing else, on states that a search can tell apart."""
+
+import pickle
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import numpy as np
+import pytest
+import toy_worlds as toys
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from toy_worlds import DOWN, LEFT, RIGHT, UP, WORLDS, live
+
+from rulegym.worldmodel import Ending
+
+ROOM = "####### #@....# #.....# #.....# #######"
+
+
+@cache
+def trained(build, steps):
+    """Half-learned theories are the best test: they have the oddest laws."""
+    return live(build(1), steps)[0].frozen()
+
+
+def on_new_level(build, steps, plan=None):
+    model, world = trained(build, steps).frozen(), build(1)
+    model.reset(world.start(plan))
+    return model, world
+
+
+def run(simulator, actions):
+    state = simulator.start
+    for action in actions:
+        state = simulator.step(state, action)[0]
+    return state
+
+
+@pytest.mark.parametrize("build", WORLDS, ids=lambda build: build.__name__)
+@settings(max_examples=5)
+@given(seed=st.integers(0, 2**32), played=st.integers(0, 5))
+def test_the_simulator_agrees_with_imagining_and_predicting(build, seed, played):
+    model, world = on_new_level(build, 60)
+    world.generator = np.random.default_rng(seed)
+    model.reset(world.start())
+    for _ in range(played):
+        if world.step(action := world.random_action()):
+            break
+        model.follow(action, world.frame())
+    simulator, state = model.simulator(), model.state
+    small = simulator.start
+    assert np.array_equal(simulator.frame(small), state.frame)
+    for step in range(25):
+        action = world.random_action()
+        outcome = model.imagine(state, action)
+        if not step:
+            assert np.array_equal(model.predict(action), outcome.state.frame)
+            assert model.predict_ending(action) is outcome.ending
+        state, (small, ending, confidence) = outcome.state, simulator.step(small, action)
+        assert np.array_equal(simulator.frame(small), state.frame)
+        assert ending is outcome.ending
+        assert confidence == pytest.approx(outcome.confidence)
+        assert simulator.shrink(state) == small
+
+
+@given(st.lists(st.lists(st.sampled_from(toys.WAYS), max_size=10), min_size=2, max_size=6))
+def test_equal_positions_give_equal_bytes_by_any_path(paths):
+    model, world = on_new_level(toys.Walking, 100, ROOM)
+    simulator = model.simulator()
+    states = [run(simulator, [world.keys[way] for way in path]) for path in paths]
+    assert len(set(states)) == len({simulator.frame(state).tobytes() for state in states})
+
+
+def reachable(simulator, keys):
+    """Each position with a shortest path to it, and the paths that win."""
+    paths, wins = {simulator.position(simulator.start): []}, []
+    queue = deque([(simulator.start, [])])
+    while queue and len(paths) < 5000:
+        state, path = queue.popleft()
+        for key in keys:
+            after, ending, _ = simulator.step(state, key)
+            if ending is Ending.WIN:
+                wins.append([*path, key])
+            elif not ending and (position := simulator.position(after)) not in paths:
+                paths[position] = [*path, key]
+                queue.append((after, paths[position]))
+    return paths, wins
+
+
+@pytest.mark.parametrize("build", [toys.Pushing, toys.Undoing])
+def test_a_search_meets_each_position_of_crates_once(build):
+    model, world = on_new_level(build, 300, "####### #.....# #.$@$.# #.....# #######")
+    simulator = model.simulator()
+    paths, _ = reachable(simulator, [*world.keys.values()])
+    pictures = {simulator.frame(run(simulator, path)).tobytes() for path in paths.values()}
+    assert len(paths) == len(pictures) > 100, model.theory
+
+
+def test_a_position_leaves_out_the_budget():
+    model, world = on_new_level(toys.Budget, 100)
+    simulator = model.simulator()
+    paths, _ = reachable(simulator, [*world.keys.values()])
+    assert 1 < len(paths) <= [*world.tiles.values()].count(".")
+
+
+def test_a_position_keeps_what_is_hidden_if_a_law_reads_it():
+    model, world = on_new_level(toys.Painting, 200)
+    simulator, clicks = model.simulator(), [world.click_on(pot) for pot in world.pots]
+    states = [run(simulator, [click]) for click in clicks]
+    assert len({simulator.frame(state).tobytes() for state in states}) == 1
+    assert len({simulator.position(state) for state in states}) == 3
+
+
+def test_a_plan_from_the_simulator_wins_the_real_game_in_the_fewest_steps():
+    model, world = on_new_level(toys.Perils, 200, "####### #@~o..# #.~##.# #.....# #######")
+    _, wins = reachable(model.simulator(), [*world.keys.values()])
+    assert [world.step(key) for key in wins[0]] == [Ending.NONE] * 9 + [Ending.WIN]
+
+
+def test_a_state_is_small_however_large_the_board():
+    model, world = on_new_level(toys.Walking, 100)
+    world.size = 40, 40
+    model.reset(world.start())
+    assert len(run(model.simulator(), [world.random_action() for _ in range(100)])) < 200
+
+
+def test_a_simulator_stays_as_it_was_made_while_the_model_goes_on():
+    model, _ = live(world := toys.Walking(), 40)
+    simulator, keys = model.simulator(), [world.random_action() for _ in range(10)]
+    before = run(simulator, keys), simulator.step(simulator.start, keys[0])
+    live(toys.Sliding(size=(9, 4)), 40, model)
+    assert (run(simulator, keys), simulator.step(simulator.start, keys[0])) == before
+    with pytest.raises(ValueError, match="another board"):
+        simulator.shrink(model.state)
+
+
+def test_a_pickled_simulator_steps_alike():
+    model, world = on_new_level(toys.Pushing, 300)
+    simulator, keys = model.simulator(), [world.random_action() for _ in range(20)]
+    assert run(pickle.loads(pickle.dumps(simulator)), keys) == run(simulator, keys)
+
+
+def test_threads_share_a_simulator():
+    model, world = on_new_level(toys.Pushing, 300)
+    simulator = model.simulator()
+    paths = [[world.random_action() for _ in range(200)] for _ in range(12)]
+    with ThreadPoolExecutor(4) as pool:
+        assert [*pool.map(run, [simulator] * 12, paths)] == [run(simulator, p) for p in paths]
+
+
+@pytest.mark.parametrize("state", [b"", b"\x00\x00", None, "start"])
+def test_what_is_no_state_is_refused(state):
+    model, world = on_new_level(toys.Walking, 100)
+    with pytest.raises((TypeError, ValueError)):
+        model.simulator().step(state, world.keys[UP])
+
+
+def test_the_confidence_is_low_for_an_untried_key_and_an_unmet_thing():
+    model, world = on_new_level(toys.Walking, 100, "###### #.@o.# #....# ######")
+    simulator = model.simulator()
+    sure, unsure = (world.keys[LEFT], world.keys[DOWN]), (world.keys[RIGHT], 99)
+    assert min(simulator.step(simulator.start, key)[2] for key in sure) >= 0.5
+    assert max(simulator.step(simulator.start, key)[2] for key in unsure) < 0.5
