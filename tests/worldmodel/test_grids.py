@@ -81,7 +81,7 @@ def test_a_click_may_have_any_number():
 def test_wild_frames_are_followed_and_leave_the_model_usable(picture, side):
     model, _ = live(world := toys.Walking(), 60)
     model.reset(WILD[picture](side, 0))
-    for n, action in enumerate([*world.keys.values()][:2] + [(6, side - 1, side - 1)], 1):
+    for n, action in enumerate([world.keys[toys.UP], 200, (6, side - 1, side - 1)], 1):
         model.learn(action, frame := WILD[picture](side, n))
         assert np.array_equal(model.state.frame, frame)
     assert accuracy(live(world, 40, model)[1]) >= 0.9, model.theory

@@ -1,6 +1,8 @@
 """The simulator is the theory and nothing else, on states that a search can tell apart."""
 
 import pickle
+import subprocess
+import sys
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -10,7 +12,7 @@ import pytest
 import toy_worlds as toys
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy_worlds import DOWN, LEFT, RIGHT, UP, WORLDS, live
+from toy_worlds import DOWN, LEFT, RIGHT, WORLDS, live
 
 from rulegym.worldmodel import Ending
 
@@ -148,11 +150,21 @@ def test_threads_share_a_simulator():
         assert [*pool.map(run, [simulator] * 12, paths)] == [run(simulator, p) for p in paths]
 
 
-@pytest.mark.parametrize("state", [b"", b"\x00\x00", None, "start"])
-def test_what_is_no_state_is_refused(state):
-    model, world = on_new_level(toys.Walking, 100)
-    with pytest.raises((TypeError, ValueError)):
-        model.simulator().step(state, world.keys[UP])
+def test_what_is_no_state_is_refused():
+    """This runs in a process of its own, since compiled code would crash on such bytes."""
+    script = """
+import pytest
+from rulegym.worldmodel import SymbolicWorldModel
+model = SymbolicWorldModel()
+model.reset([[0, 1, 0]])
+simulator = model.simulator()
+start, frame = simulator.start, model.state.frame
+for state in (b"", start[:2], simulator.position(start), frame, None, "start"):
+    for call in (lambda: simulator.step(state, 1), lambda: simulator.frame(state)):
+        with pytest.raises((TypeError, ValueError)):
+            call()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=600)
 
 
 def test_the_confidence_is_low_for_an_untried_key_and_an_unmet_thing():
