@@ -83,7 +83,8 @@ def choose_moves(table: Table, code: Ints, start: int, end: int, skipped: int, r
             for k in range(p.select_rows(table, code, at, rows) if tried else 0):
                 thing = table.things[rows[k]]
                 vector = p.evaluate(table, code, at + code[at + p.EFFECT], rows[k])
-                if vector and law > thing.law:
+                revised = law == thing.law and vector != t.pack(thing.dx, thing.dy)
+                if (vector and law > thing.law) or revised:
                     dx, dy = t.unpack(vector)
                     reach = 2 * max(table.width, table.height)
                     if vector == REWIND or max(abs(dx), abs(dy)) < reach:
@@ -140,6 +141,7 @@ def carry_out(spaces: Any, state: Ints) -> None:
     space = spaces[0]
     table = space.table
     table.stage, space.clicked_colour = 1, table.things[table.clicked].colour
+    space.clicked_area = table.things[table.clicked].area
     if table.things[0].dx == REWIND:
         space.rewound = packing.scene_length(state, 0)
         packing.load_scene(space, state, space.rewound)
@@ -227,7 +229,8 @@ def _run_registers(space: Space, state: Ints, kept: int, changed: bool) -> None:
         hidden[t.FACING] = table.key
         hidden[t.FACING_X], hidden[t.FACING_Y] = table.heading_x, table.heading_y
     if table.key == CLICK:
-        for register in (t.CLICK_X, t.SELECTION_X if changed else t.PICK_X):
+        idle = t.PICK_X if space.clicked_area <= table.largest else t.CLICK_X
+        for register in (t.CLICK_X, t.SELECTION_X if changed else idle):
             hidden[register], hidden[register + 1] = table.click_x, table.click_y
     if changed:
         hidden[t.LAST_CHANGE] = table.key

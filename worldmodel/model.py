@@ -142,7 +142,13 @@ class SymbolicWorldModel:
         """Whether the action is expected to win or lose the level."""
         return self._expect(action).ending
 
-    def _see(self, guess: Outcome, frame: Frame, learner: Learner | None) -> State:
+    def _see(
+        self,
+        guess: Outcome,
+        frame: Frame,
+        learner: Learner | None = None,
+        ending: Ending = Ending.NONE,
+    ) -> State:
         state, foreseen = guess.before, np.array_equal(guess.state.frame, frame)
         if (highest := max(int(frame.max()), guess.action.key)) > state.level.highest:
             state = replace(state, level=replace(state.level, highest=highest))
@@ -150,7 +156,7 @@ class SymbolicWorldModel:
         foreseen = np.array_equal(guess.state.board, seen.target)
         program = self._program(guess.before.level)
         if learner:
-            after, counts = learner.observe(self.theory, program, seen, foreseen)
+            after, counts = learner.observe(self.theory, program, seen, foreseen, ending)
             self.misses += learner.misses
             self.theory = learner.theory
             record = self._record.get(guess.kind, KNOWN)
@@ -165,17 +171,20 @@ class SymbolicWorldModel:
 
     def recognise(self, state: State, action: AnyAction, frame: ArrayLike) -> State:
         """The state that `frame` shows if the action led there from `state`, changing nothing."""
-        return self._see(self.imagine(state, action), as_frame(frame, state.level.shape), None)
+        return self._see(self.imagine(state, action), as_frame(frame, state.level.shape))
 
     def follow(self, action: AnyAction, frame: ArrayLike) -> None:
         """Follow the game to its next frame, and leave the theory alone."""
-        self._state = self._see(self._expect(action), as_frame(frame, self.state.level.shape), None)
+        self._state = self._see(self._expect(action), as_frame(frame, self.state.level.shape))
 
     def learn(self, action: AnyAction, frame: ArrayLike) -> None:
         """Follow the game to its next frame, and revise the theory if it expected another."""
+        self._learn(action, frame, Ending.NONE)
+
+    def _learn(self, action: AnyAction, frame: ArrayLike, ending: Ending) -> None:
         guess, frame = self._expect(action), as_frame(frame, self.state.level.shape)
         self._name_values(action)
-        self._state = self._see(guess, frame, self._learner)
+        self._state = self._see(guess, frame, self._learner, ending)
         self._highest = self._state.level.highest
 
     def _name_values(self, action: AnyAction) -> None:
@@ -183,11 +192,16 @@ class SymbolicWorldModel:
         if plain and not len(self.theory):
             self.theory = replace(self.theory, names=())
 
-    def learn_ending(self, action: AnyAction, ending: Ending) -> None:
-        """Learn that the action has won or lost the level. `reset` with the next board follows."""
-        action, ending = self.spec.action(action, self.state.level.shape), Ending(ending)
-        if self._learner:
-            # An ending is predicted from the imagined board, so it is learned from that too.
+    def learn_ending(
+        self, action: AnyAction, ending: Ending, frame: ArrayLike | None = None
+    ) -> None:
+        """Learn, in place of `learn`, that the action has won or lost the level, and from the
+        frame in which it did if there is one. `reset` with the next board follows."""
+        if frame is not None:
+            self._learn(action, frame, Ending(ending))
+        elif self._learner:
+            action, ending = self.spec.action(action, self.state.level.shape), Ending(ending)
+            # With no frame, the ending is learned from the board that the theory imagines.
             endless = replace(self.theory, laws=(*self.theory.laws, Law((), effects.win())))
             program, workspace = compile_theory(endless, self.state.level), self.state.tabulate()
             given = self.theory.controls.describe(action)
@@ -222,7 +236,9 @@ class SymbolicWorldModel:
     def laws_at(self, x: int, y: int) -> list[str]:
         """The lines of the laws, or of the gauge, that speak of whatever lies at a pixel."""
         part, written = self.about(x, y), self.theory.to_dict()["laws"]
-        lines = [line for law, line in zip(self.theory.laws, written, strict=True) if law in part.laws]
+        lines = [
+            line for law, line in zip(self.theory.laws, written, strict=True) if law in part.laws
+        ]
         return lines + part.to_dict()["gauges"]
 
     def __getstate__(self) -> dict[str, object]:

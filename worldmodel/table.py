@@ -71,6 +71,7 @@ THING = np.dtype(
         ("riding", "i2"),  # the move is that of a larger thing which it belongs to
         ("law", "i2"),  # which law chose the move
         ("active", "i2"),  # whether it took part in what the step truly changed
+        ("support", "i2"),  # how often the law that explains its move has held
         ("missed", "i2"),  # whether the laws miss its move
     ],
     align=True,
@@ -84,7 +85,10 @@ TABLE = np.dtype(
         *((name, "i8") for name in ("pitch", "offset_x", "offset_y", "cellular")),
         ("largest", "i8"),  # things with more pixels are ground: they neither move nor probe
         *((name, "i8") for name in ("key", "click_x", "click_y", "heading_x", "heading_y", "role")),
-        *((name, "i8") for name in ("clicked", "clicked_whole", "aimed", "selected", "picked", "pilot")),
+        *(
+            (name, "i8")
+            for name in ("clicked", "clicked_whole", "aimed", "selected", "picked", "pilot")
+        ),
         *((name, "i8") for name in ("bar_spent", "actions_left", "can_rewind")),
         ("stage", "i8"),  # 0 before the step's moves, 1 after them, and 2 after its repainting
         ("ending", "i8"),  # what the step truly did to the level

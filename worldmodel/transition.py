@@ -113,7 +113,7 @@ def label_moves(
         workspace.table["things"][0]["dx"] = REWIND
     elif searched:
         _find_moves(workspace, program, seen, scroll, unsure)
-    elif foreseen and not still:
+    elif foreseen:
         dynamics.guess_moves(workspace.spaces, program.code)
         tracking.settle_guesses(workspace.table)
     return workspace, level
@@ -127,7 +127,9 @@ def perceive(
     board = workspace.table["things"][0]
     scroll = (0, 0) if board["dx"] == REWIND else (int(board["dx"]), int(board["dy"]))
     if any(scroll):
-        level = replace(level, atlas=charted(level.atlas, workspace.image("backdrop"), state.camera, scroll))
+        level = replace(
+            level, atlas=charted(level.atlas, workspace.image("backdrop"), state.camera, scroll)
+        )
     if witness:
         witness(workspace)
     dynamics.carry_out(workspace.spaces, state.numbers)

@@ -29,7 +29,7 @@ SPACE = np.dtype(
         ("movers", THING, MOST_MOVERS + 1),  # lowest first, and one spare
         *((name, "i8") for name in ("mover_count", "firings", "changed", "held")),
         ("rewound", "i8"),  # where the scene that undo has brought back begins in the state
-        ("clicked_colour", "i8"),
+        *((name, "i8") for name in ("clicked_colour", "clicked_area")),
         ("counts", "i8", MOST_BARS),  # the hidden counter behind each bar
         ("readings", "i8", MOST_BARS),
         ("fired", "i8", 2 * MOST_FIRINGS),

@@ -53,7 +53,10 @@ def imprint(table: Table, thing: Thing, vector: int, symmetry: int, colour: int,
         v = thing.height - 1 - run.y if symmetry & 2 else run.y + 0
         for k in range(run.x, run.x + run.length):
             u = thing.width - 1 - k if symmetry & 1 else k
-            x, y = thing.x + dx + (v if symmetry & 4 else u), thing.y + dy + (u if symmetry & 4 else v)
+            x, y = (
+                thing.x + dx + (v if symmetry & 4 else u),
+                thing.y + dy + (u if symmetry & 4 else v),
+            )
             if over == ANY or t.colour_at(table, table.canvas, x, y) == over:
                 put(table, x, y, run.colour + 0 if colour == ANY else colour)
 

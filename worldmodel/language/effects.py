@@ -139,7 +139,7 @@ def become(table: Table, it: int, sprite: Any, offset: int) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 0.5, "turns to face the arrow,? looking like {} when it faces up", Sprite)
+@primitive(Type.PAINT, 1, "turns to face the arrow,? looking like {} when it faces up", Sprite)
 def face(table: Table, it: int, sprite: Any) -> int:
     """Replace it with a picture that is turned the arrow key's way."""
     thing = table.things[it]

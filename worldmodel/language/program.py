@@ -29,7 +29,7 @@ RELATION, ON_SETS, VALUE = 1, 2, 3
 TEST_HEAD = VALUE + WORDS
 """A condition is its size, these, and its term."""
 
-_FOLLOWING = {"push", "motion_of"}
+_FOLLOWING = {"push", "motion_of", "pursue"}
 
 
 @lru_cache(maxsize=2048)

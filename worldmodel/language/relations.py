@@ -31,7 +31,7 @@ def the_selection(table: Table, _: int) -> int:
 
 @primitive(Type.THING, 3.5, "the picked thing", reads=(t.PICK_X, t.PICK_Y))
 def the_picked(table: Table, _: int) -> int:
-    """The thing under the last click that changed nothing."""
+    """The figure under the last click on one that changed nothing."""
     return table.picked
 
 
@@ -137,7 +137,7 @@ def offset(table: Table, it: int, thing: int, axis: int) -> int:
     return (dy if axis else dx) if thing else FAR
 
 
-@primitive(Type.PLACE, 4.5, "bearing to {}", Type.THING)
+@primitive(Type.PLACE, 5.5, "bearing to {}", Type.THING)
 def bearing(table: Table, it: int, thing: int) -> int:
     """Pixels from its centre to that thing's."""
     dx, dy = probes.between(table.things[it], table.things[thing])
@@ -155,3 +155,14 @@ def distance(table: Table, it: int, thing: int) -> int:
 def gap(table: Table, it: int, thing: int) -> int:
     """Pixels between its box and that thing's."""
     return max(t.gap(table.things[it], table.things[thing]), 0) if thing else FAR
+
+
+@primitive(Type.FLAG, 2.5, "passed over by {}", Type.THING)
+def passed(table: Table, it: int, thing: int) -> int:
+    """That thing has come over its box, or onto it, in this step's move."""
+    own, other = table.things[it], table.things[thing]
+    if not (table.stage and (other.dx or other.dy)) or probes.are_one(own, other):
+        return 0
+    left, top = other.x - max(other.dx, 0), other.y - max(other.dy, 0)
+    across = left < own.x + own.width and own.x < left + other.width + abs(other.dx)
+    return across and top < own.y + own.height and own.y < top + other.height + abs(other.dy)

@@ -18,7 +18,9 @@ AS_DRAWN, WITH_THE_ARROW, ANY_WAY = range(3)
 @inner
 def _is_tried(table: Table, turning: int, symmetry: int) -> bool:
     if turning == WITH_THE_ARROW:
-        return table.role == t.ARROW and symmetry == b.turn_towards(table.heading_x, table.heading_y)
+        return table.role == t.ARROW and symmetry == b.turn_towards(
+            table.heading_x, table.heading_y
+        )
     return turning == ANY_WAY or symmetry == 0
 
 
@@ -37,7 +39,9 @@ def _fits(table: Table, pattern: Any, symmetry: int, left: int, top: int) -> boo
     return True
 
 
-@primitive(Type.PAINT, 3, "rewrites {} as {},? shifted {}, {}", Sprite, Sprite, Type.VECTOR, A_TURNING)
+@primitive(
+    Type.PAINT, 3, "rewrites {} as {},? shifted {}, {}", Sprite, Sprite, Type.VECTOR, A_TURNING
+)
 def rewrite(table: Table, it: int, old: Any, new: Any, offset: int, turning: int) -> int:
     """If a picture shows at an offset from its corner, draw another over it. Turns are about the
     thing's centre, and the pictures are those for the up arrow."""
@@ -46,7 +50,9 @@ def rewrite(table: Table, it: int, old: Any, new: Any, offset: int, turning: int
     width, height, _ = b.extent(table, old, 0, 0)
     for symmetry in TURNS:
         if _is_tried(table, turning, symmetry):
-            across, down = (thing.height, thing.width) if symmetry & 4 else (thing.width, thing.height)
+            across, down = (
+                (thing.height, thing.width) if symmetry & 4 else (thing.width, thing.height)
+            )
             u = across - dx - width if symmetry & 1 else dx
             v = down - dy - height if symmetry & 2 else dy
             x, y = thing.x + (v if symmetry & 4 else u), thing.y + (u if symmetry & 4 else v)
@@ -60,7 +66,10 @@ def _landmark(pattern: Any, symmetry: int, width: int, height: int) -> tuple[int
     """Where a turned pattern's colour first changes along a row, or else its first pixel."""
     for y in range(height):
         for x in range(1, width):
-            left, right = b.pixel(pattern, 0, symmetry, x - 1, y), b.pixel(pattern, 0, symmetry, x, y)
+            left, right = (
+                b.pixel(pattern, 0, symmetry, x - 1, y),
+                b.pixel(pattern, 0, symmetry, x, y),
+            )
             if left != right and min(left, right) != CLEAR:
                 return x, y
     return 0, 0
@@ -79,13 +88,20 @@ def rewrite_all(table: Table, it: int, old: Any, new: Any, turning: int) -> int:
         for top in range(table.height - height + 1):
             row = table.canvas[top + v]
             for left in range(table.width - width + 1):
-                likely = colour == CLEAR or (row[left + u] == colour and row[left + u - back] == other)
+                likely = colour == CLEAR or (
+                    row[left + u] == colour and row[left + u - back] == other
+                )
                 if likely and _fits(table, old, symmetry, left, top):
                     b.stamp(table, new, 0, symmetry, t.pack(left, top), ANY)
     return 0
 
 
-@primitive(Type.PAINT, -1.5, "conveys a box of pixels {2},? with corners at {0} and at {1}", *[Type.VECTOR] * 3)
+@primitive(
+    Type.PAINT,
+    -1.5,
+    "conveys a box of pixels {2},? with corners at {0} and at {1}",
+    *[Type.VECTOR] * 3,
+)
 def convey(table: Table, it: int, first: int, last: int, vector: int) -> int:
     """In a box between two offsets from its corner, each pixel takes the colour that lay one
     vector behind it before the step: belts run, levels rise, and arms grow."""

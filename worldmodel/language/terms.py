@@ -113,7 +113,7 @@ def is_part(table: Table, it: int) -> int:
     return table.things[it].kind == t.PART
 
 
-@primitive(Type.FLAG, 4, "a mover")
+@primitive(Type.FLAG, 5, "a mover")
 def has_moved(table: Table, it: int) -> int:
     """It has moved on this board, or looks like something that moves."""
     return table.things[it].layer > 0
@@ -125,7 +125,7 @@ def moving(table: Table, it: int) -> int:
     return table.stage > 0 and (table.things[it].dx != 0 or table.things[it].dy != 0)
 
 
-@primitive(Type.PLACE, 5, "last move", reads=(t.VELOCITY,))
+@primitive(Type.PLACE, 5.5, "last move", reads=(t.VELOCITY,))
 def velocity(table: Table, it: int) -> int:
     """Its last move, in pixels."""
     return t.pack(table.things[it].velocity_x, table.things[it].velocity_y)
@@ -143,7 +143,7 @@ def home_y(table: Table, it: int) -> int:
     return table.things[it].home_y
 
 
-@primitive(Type.FLAG, 4, "leaving home", reads=(t.HOME, t.VELOCITY))
+@primitive(Type.FLAG, 5.5, "leaving home", reads=(t.HOME, t.VELOCITY))
 def leaving_home(table: Table, it: int) -> int:
     """Its last move began where it first stood."""
     thing = table.things[it]
@@ -151,9 +151,7 @@ def leaving_home(table: Table, it: int) -> int:
     return back and thing.has_moved != 0
 
 
-@primitive(
-    Type.FLAG, 5, "lately changed", reads=tuple(range(t.CHANGE_LEFT, t.CHANGE_BOTTOM + 1))
-)
+@primitive(Type.FLAG, 5, "lately changed", reads=tuple(range(t.CHANGE_LEFT, t.CHANGE_BOTTOM + 1)))
 def just_changed(table: Table, it: int) -> int:
     """It lies where the board last changed."""
     thing, hidden = table.things[it], table.hidden
@@ -178,7 +176,7 @@ def clicked(table: Table, it: int) -> int:
     return t.holds(table.things[it], table.click_x, table.click_y) or it == table.aimed > 0
 
 
-@primitive(Type.FLAG, 3, "selected", reads=(t.SELECTION_X, t.SELECTION_Y))
+@primitive(Type.FLAG, 3.8, "selected", reads=(t.SELECTION_X, t.SELECTION_Y))
 def selected(table: Table, it: int) -> int:
     """The last click that changed the board fell in its box."""
     return t.holds(table.things[it], table.hidden[t.SELECTION_X], table.hidden[t.SELECTION_Y])
@@ -268,7 +266,7 @@ def last_action(table: Table, _: int) -> int:
     return t.bit(table, table.hidden[t.LAST_ACTION])
 
 
-@primitive(Type.ACTIONS, 7, "the last action that changed the board", reads=(t.LAST_CHANGE,))
+@primitive(Type.ACTIONS, 6, "the last action that changed the board", reads=(t.LAST_CHANGE,))
 def last_change(table: Table, _: int) -> int:
     """The last action that changed the board."""
     return t.bit(table, table.hidden[t.LAST_CHANGE])
@@ -280,7 +278,7 @@ def facing(table: Table, _: int) -> int:
     return t.bit(table, table.hidden[t.FACING])
 
 
-@primitive(Type.FLAG, 6, "the same arrow is pressed again", reads=(t.FACING,))
+@primitive(Type.FLAG, 7, "the same arrow is pressed again", reads=(t.FACING,))
 def same_way(table: Table, _: int) -> int:
     """This key is the last arrow key again."""
     return table.key == table.hidden[t.FACING] != NO_KEY
@@ -341,7 +339,7 @@ def any_moving(table: Table, _: int) -> int:
     return found
 
 
-@primitive(Type.COLOURS, 6, "the colours of all things")
+@primitive(Type.COLOURS, 5, "the colours of all things")
 def board_colours(table: Table, _: int) -> int:
     """The colours of every thing on the board, covered or not."""
     found = 0
@@ -375,7 +373,7 @@ def actions_left(table: Table, _: int) -> int:
     return min(table.actions_left, MOST_LEFT)
 
 
-@primitive(Type.NUMBER, 5, "the level")
+@primitive(Type.TOKEN, 6, "the level")
 def level(table: Table, _: int) -> int:
     """The board's number. Boards count from 1, in the order in which they first appear."""
     return table.level

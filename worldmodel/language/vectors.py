@@ -3,6 +3,7 @@
 from typing import Any
 
 from .. import table as t
+from ..compiled import inner
 from ..grids import LONGEST_SIDE
 from ..table import Table
 from . import probes
@@ -11,7 +12,12 @@ from .values import Colours
 
 A_LENGTH = range(-2 * LONGEST_SIDE, 2 * LONGEST_SIDE + 1)
 A_FACTOR = range(-8, 9)
-AN_ORDER = ("the longer way first", "across first", "down first")
+AN_ORDER = (
+    "the longer way first",
+    "across first",
+    "down first",
+    "the longer way first, or else down",
+)
 A_SIDE = ("left", "right")
 
 
@@ -120,12 +126,27 @@ def centred(table: Table, it: int) -> int:
     return t.pack(half, -half)
 
 
+@inner
+def _towards(dx: int, dy: int, order: int) -> int:
+    across = (
+        abs(dx) > abs(dy) - (order == 0) if order % 3 == 0 else dx != 0 if order == 1 else dy == 0
+    )
+    return t.pack(t.sign(dx), 0) if across else t.pack(0, t.sign(dy))
+
+
 @primitive(Type.VECTOR, 2, "{1} towards {0}, {2}", Type.THING, Type.LENGTH, AN_ORDER)
 def chase(table: Table, it: int, thing: int, length: int, order: int) -> int:
     """A step towards another thing, along one axis."""
     dx, dy = probes.between(table.things[it], table.things[thing])
-    across = abs(dx) >= abs(dy) if order == 0 else dx != 0 if order == 1 else dy == 0
-    return (t.pack(t.sign(dx), 0) if across else t.pack(0, t.sign(dy))) * length * (thing > 0)
+    return _towards(dx, dy, order) * length * (thing > 0)
+
+
+@primitive(Type.VECTOR, 2, "{1} after {0}, {2}", Type.THING, Type.LENGTH, AN_ORDER)
+def pursue(table: Table, it: int, thing: int, length: int, order: int) -> int:
+    """A step, along one axis, towards where another thing goes in this step."""
+    other = table.things[thing]
+    dx, dy = probes.between(table.things[it], other)
+    return _towards(dx + other.dx, dy + other.dy, order) * length * (thing > 0)
 
 
 @primitive(Type.VECTOR, 1.5, "{},? times {}", Type.VECTOR, A_FACTOR)

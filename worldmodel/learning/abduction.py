@@ -21,6 +21,9 @@ from .stages import Explanation
 from .vocabulary import Vocabulary
 
 
+_STEERED = {v.arrow.name, v.stride.name}
+
+
 def length(table: Table, pixels: int) -> Expression:
     """A length, in cells if it is a whole number of them."""
     cells, rest = divmod(pixels, int(table["pitch"]))
@@ -45,7 +48,7 @@ def colours_of(table: Table, term: Expression, row: int) -> int:
 
 def _along_the_arrow(table: Table, distance: int, heading: Vector) -> Iterator[Expression]:
     yield from (v.arrow(length(table, distance)), v.stride())
-    if table["pitch"] > 1:
+    if table["pitch"] > 1 and not table["cellular"]:
         yield v.arrow(v.pixels(distance))
     mirror = (-1, 1) if (distance < 0) == bool(heading[0]) else (1, -1)
     yield v.scaled(v.arrow(length(table, abs(distance))), *mirror)
@@ -66,7 +69,11 @@ def _slides(
         stops = (terms.at(v.by(dx * n, dy * n)) for n in range(1, distance // cell + 1))
         crossed = reduce(or_, (colours_of(table, stop, row) for stop in stops), 0)
         if crossed and EDGE not in members(crossed):
-            step = v.arrow(length(table, cell * np.sign(along).item())) if along else constant(table, dx, dy)
+            step = (
+                v.arrow(length(table, cell * np.sign(along).item()))
+                if along
+                else constant(table, dx, dy)
+            )
             yield v.slide(step, Colours(crossed))
             for unit, floor in (node.arguments for node in known):
                 if isinstance(floor, Colours):
@@ -76,24 +83,38 @@ def _slides(
 def _pursuits(table: Table, row: int, distance: int) -> Iterator[Expression]:
     """A step towards the player, the click, or the nearest thing of some colour."""
     things = table["things"][1 : table["count"]]
-    small = things[np.isin(things["kind"], (t.MOVER, t.BLOB)) & (things["area"] <= table["largest"])]
-    targets = [r.the_pilot(), r.the_clicked()]
+    small = things[
+        np.isin(things["kind"], (t.MOVER, t.BLOB)) & (things["area"] <= table["largest"])
+    ]
+    targets, orders = [r.the_pilot(), r.the_clicked()], range(len(v.AN_ORDER))
     if row != table["pilot"]:
-        targets += map(r.the_nearest, np.unique(small["colour"]).tolist()[:12])
+        targets += map(r.the_nearest, np.unique(small["colour"]).tolist()[:8])
     for target in targets:
-        yield from (v.chase(target, length(table, distance), order) for order in range(3))
-    yield v.chase(r.the_pilot(), length(table, -distance), 0)
+        yield from (v.chase(target, length(table, distance), order) for order in orders)
+    for sign in (1, -1) if row != table["pilot"] else ():
+        yield from (
+            v.pursue(r.the_pilot(), length(table, sign * distance), order) for order in orders
+        )
 
 
 def _followings(table: Table, row: int, leaders: Sequence[int]) -> Iterator[Expression]:
     """The move of something whose own move is explained, as it is, mirrored or in part."""
     colours = (int(table["things"][other]["colour"]) for other in leaders if other != row)
     sources = [r.the_pilot(), *map(r.the_nearest, [*dict.fromkeys(colours)][:3])]
-    yield v.push()
     for source in map(v.motion_of, sources):
         yield source
         yield from (v.scaled(source, x, y) for x, y in ((-1, 1), (1, -1), (-1, -1), (1, 0), (0, 1)))
         yield from (v.fraction(source, parts) for parts in (2, 3, 4))
+
+
+def _drifts(table: Table, move: Vector, laws: Sequence[Law]) -> Iterator[Expression]:
+    """A known step along the arrow, and then a constant, as on a belt or in a wind."""
+    steps = (law.effect.arguments[0] for law in laws if law.effect.name == effects.move.name)
+    known = (s for s in dict.fromkeys(steps) if isinstance(s, Expression) and s.name in _STEERED)
+    for step in known:
+        dx, dy = t.unpack(evaluate(table, expression_code(step), 0, int(table["pilot"])))
+        if (dx, dy) != move:
+            yield v.plus(step, constant(table, move[0] - dx, move[1] - dy))
 
 
 def _displacements(
@@ -111,16 +132,22 @@ def _displacements(
     if not row:
         return
     yield from (v.to(x + dx, y + dy), v.to_home(), v.onto(r.the_selection()))
-    yield from (v.momentum(), v.times(v.momentum(), -1), *(v.turned(v.momentum(), n) for n in (0, 1)))
+    yield from (
+        v.momentum(),
+        v.times(v.momentum(), -1),
+        *(v.turned(v.momentum(), n) for n in (0, 1)),
+    )
     if not (dx and dy):
         yield v.onward(length(table, distance))
         yield from _pursuits(table, row, distance)
         yield from _slides(table, row, (dx, dy), along, laws)
     if any(heading):
+        yield from _drifts(table, (dx, dy), laws)
         yield v.onto(r.of(r.the_met(v.stride()), r.partner()))
     if table["click_x"] >= 0:
         for target in (v.to_click(), v.onto(r.the_clicked())):
             yield from (target, v.scaled(target, int(dx != 0), int(dy != 0)))
+        yield from (v.fraction(v.to_click(), parts) for parts in (2, 3, 4))
 
 
 def motions(
@@ -130,7 +157,11 @@ def motions(
     if table["things"][row]["dx"] == REWIND:
         yield Explanation(row, effects.rewind())
         return
-    effect = effects.move if row else effects.scroll
+    effect, thing = effects.move if row else effects.scroll, table["things"][row]
+    pushed = evaluate(table, expression_code(v.push()), 0, row)
+    if pushed == t.pack(int(thing["dx"]), int(thing["dy"])) and not thing["pilot"]:
+        yield Explanation(row, effect(v.push()))
+        return
     for vector in _displacements(table, row, leaders, laws):
         yield Explanation(row, effect(vector))
 
@@ -139,12 +170,16 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
     """Terms that suit an effect, beyond the standing vocabulary or at less surprise."""
     things, pilot, probes = table["things"], r.the_pilot(), dict[Expression, float]()
     hero = things[table["pilot"]]
-    speed = max(abs(int(hero["dx"] + hero["dy"])), 0) or abs(int(hero["velocity_x"] + hero["velocity_y"]))
+    speed = max(abs(int(hero["dx"] + hero["dy"])), 0) or abs(
+        int(hero["velocity_x"] + hero["velocity_y"])
+    )
     if speed := speed or (int(hero["width"]) if table["pilot"] else 0):
         way = v.arrow if table["role"] == t.ARROW else v.onward
         ahead, behind = way(length(table, speed)), way(length(table, -speed))
-        probes |= {terms.at(behind): 3.5, terms.at(ahead): 4.0}
-        probes |= {r.of(pilot, terms.at(ahead)): 3.5, r.of(pilot, terms.along(ahead)): 4.0}
+        doubt = 0.0 if table["role"] == t.ARROW else 1.5 if table["role"] == t.OTHER else 3.0
+        probes |= {terms.at(behind): 3.5 + doubt, terms.at(ahead): 4.0 + doubt}
+        probes[r.of(pilot, terms.at(ahead))] = 3.5 + doubt
+        probes[r.of(pilot, terms.along(ahead))] = 4.0 + doubt
     if table["click_x"] >= 0 and row not in (table["clicked"], table["clicked_whole"]):
         probes[r.of(r.the_clicked_figure(), terms.place())] = 4.0
     if type_of(effect) == Type.ENDING:
@@ -160,10 +195,12 @@ def _way_probes(table: Table, row: int, vector: Expression) -> Vocabulary:
     if vector.name == v.slide.name:
         return {}
     probes = {terms.at(vector): 1.6, terms.along(vector): 1.5, terms.at(v.times(vector, -1)): 2.2}
-    probes |= {terms.at(v.times(vector, 2)): 3.0, terms.at(v.times(vector, 3)): 5.0}
+    probes |= {terms.at(v.times(vector, 2)): 3.0, terms.at(v.times(vector, 3)): 6.0}
     things = table["things"][: table["count"]]
     loads = things["colour"][(things["kind"] == t.MOVER) & (things["pilot"] == 0)]
     probes |= {terms.past(load, vector): 2.4 for load in np.unique(loads).tolist()[:3]}
+    if vector.name == v.plus.name and isinstance(step := vector.arguments[0], Expression):
+        probes[terms.at(step)] = 1.0
     if vector.name in (v.times.name, v.turned.name):
         probes[terms.along(v.momentum())] = 1.5
     return probes

@@ -24,7 +24,20 @@ BOARD, POINT, CLICKED, MOVED = terms.is_board(), terms.is_point(), terms.clicked
 LEVEL, REMOTENESS = terms.level(), relations.gap(relations.the_clicked_figure())
 FOCUS = relations.of(relations.the_clicked(), terms.colours())
 BUTTON = relations.of(relations.the_clicked_figure(), terms.place())
-_TERMS = ACTION, ARROW, COLOURS, SIZE, BOARD, POINT, CLICKED, MOVED, LEVEL, REMOTENESS, FOCUS, BUTTON
+_TERMS = (
+    ACTION,
+    ARROW,
+    COLOURS,
+    SIZE,
+    BOARD,
+    POINT,
+    CLICKED,
+    MOVED,
+    LEVEL,
+    REMOTENESS,
+    FOCUS,
+    BUTTON,
+)
 
 SELF_GUARDED = {effects.next_colour.name, effects.next_look.name}
 """Effects that do nothing to a thing that their table does not name."""
@@ -41,7 +54,9 @@ def _values(history: History, rows: Ints) -> dict[Expression, set[int]]:
     return {term: set(column) for term, column in values.items()}
 
 
-def _of_the_click(effect: Expression, same: dict[Expression, int], nearest: int) -> Iterator[Condition]:
+def _of_the_click(
+    effect: Expression, same: dict[Expression, int], nearest: int
+) -> Iterator[Condition]:
     if same.get(CLICKED) and not (same.get(BOARD) or same.get(POINT)):
         yield flag(CLICKED)
         return

@@ -16,7 +16,8 @@ from .history import ROWS
 
 WRONG, SILENT, EXPLAINED, FRESH = range(-1, 3)
 """An effect's verdicts on a row. It is right in the last two, and in the very last on a change
-that the laws miss."""
+that the laws miss. Where another law explains another move, the verdict is below `WRONG` by that
+law's support: a law that has held more often is only overruled there."""
 REACH = 2
 """A thing takes part in a change that comes within so many pixels of it."""
 
@@ -57,7 +58,7 @@ def verdict(table: Table, code: Ints, at: int, row: int) -> int:
     if not value or (row and table.things[0].dx == REWIND):
         return SILENT
     if value != t.pack(thing.dx, thing.dy):
-        return WRONG
+        return WRONG - thing.support
     return SILENT if thing.riding else EXPLAINED + thing.missed
 
 
@@ -87,13 +88,16 @@ def check(tables: Any, order: Ints, code: Ints, scratch: Ints, out: Ints) -> int
 
 @kernel
 def try_laws(table: Table, code: Ints, scratch: Ints, out: Ints) -> None:
-    """For each law of some code: `WRONG` if it is so on any row, else whether it is right on any."""
+    """For each law of some code: its worst verdict if it is wrong on any row, else whether it is right on any."""
     at = np.int64(0)
     for law in range(len(out)):
         out[law] = 0
         for k in range(p.select_rows(table, code, at, scratch)):
             found = verdict(table, code, at + code[at + p.EFFECT], scratch[k])
-            out[law] = WRONG if min(found, out[law]) == WRONG else max(out[law], found > 0)
+            if out[law] >= 0:
+                out[law] = found if found < 0 else max(out[law], found > 0)
+            elif found < 0:
+                out[law] = WRONG if max(found, out[law]) == WRONG else min(found, out[law])
         at += code[at]
 
 
@@ -111,6 +115,7 @@ def _motion_errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int
         guess, riding = t.pack(thing.dx, thing.dy), scratch[2, row]
         thing.dx, thing.dy = t.unpack(true)
         thing.riding, thing.missed = riding, true != 0 and not riding and guess != true
+        thing.support = scratch[3, thing.law - 1] if guess == true != 0 and not skipped else 0
         errors += thing.missed or (guess != 0 and guess != true and not (row and rewound))
     return errors
 
@@ -118,7 +123,7 @@ def _motion_errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int
 @kernel
 def errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
     """How much some laws, but for one that is counted from 1, leave wrong. The table notes the
-    changes that they miss."""
+    changes that they miss. `scratch[3]` has how often each law has held."""
     if table.stage == 0:
         return _motion_errors(table, code, skipped, scratch)
     if table.stage == 2:
@@ -163,7 +168,7 @@ def find_active(table: Table) -> None:
         if table.stage == 1:
             thing.active = changed and (_roles(table, row) or _is_near_change(table, thing))
         elif table.stage == 0:
-            thing.active = (thing.dx != 0 or thing.dy != 0) and not thing.riding
+            thing.support, thing.active = 0, (thing.dx != 0 or thing.dy != 0) and not thing.riding
         else:
             thing.active = row == 0 and table.ending != 0
 

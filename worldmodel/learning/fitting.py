@@ -34,13 +34,13 @@ SHORTLIST = 2
 A_STEP = 3
 """One step gives at most so many rows to a search, but for the step of the change itself."""
 
-EFFORT_A_STEP = 4
-MOST_CREDIT = 120
+EFFORT_A_STEP = 3
+MOST_CREDIT = 90
 """Each step earns searches, which can be saved up to this many."""
 
 A_LAW = 4.0
 """What it costs to state one more law."""
-ALLOWANCE = 13.0
+ALLOWANCE = 8.0
 """How much surprise a law's conditions may have beyond what its evidence pays for."""
 LEAST_SHARE = 0.25
 """An effect that explains less of a change is no explanation of it."""
@@ -145,7 +145,9 @@ class Fitter:
         rows = examples.explained[among(examples.explained // ROWS, steps)]
         return Sample(fresh, _spread(rows, MOST_POSITIVES - len(fresh)), credit)
 
-    def _law(self, selector: Selector, free: Selector, effect: Expression, probes: Vocabulary) -> Fit:
+    def _law(
+        self, selector: Selector, free: Selector, effect: Expression, probes: Vocabulary
+    ) -> Fit:
         law = Law(_tidy(free + selector), effect)
         surprise = sum(self.search.surprise(c, probes) for c in law.conditions if c not in free)
         examples = self._stage.check(law)
@@ -199,7 +201,9 @@ class Fitter:
         look = max(looks, key=looks.count)
         portrait = sprite_of(*history.locate(int(rows[looks.index(look)]))) if look else None
         confidence = confidence_of(held, len(wrong))
-        return replace(fit.law, held=held, failed=len(wrong), confidence=confidence, portrait=portrait)
+        return replace(
+            fit.law, held=held, failed=len(wrong), confidence=confidence, portrait=portrait
+        )
 
     def refit(self, effect: Expression, examples: Examples) -> Fit:
         """A selector for an effect whose law was withdrawn, given what that got right and wrong."""
@@ -224,10 +228,14 @@ class Fitter:
                 continue
             doubt = cost_of(effect) + 10 * (1 - share) - min(2 * log2(gain / wanted), 6)
             support = log2(1 + weight(examples.fresh)) + 0.5 * log2(1 + weight(examples.positives))
-            ranked.append((REWARD * share * support - 0.6 * doubt, share, doubt, seed, effect, examples))
+            ranked.append(
+                (REWARD * share * support - 0.6 * doubt, share, doubt, seed, effect, examples)
+            )
         ranked.sort(key=lambda entry: -entry[0])
         best, best_score = None, -np.inf
-        for _, share, doubt, seed, effect, examples in ranked[: SHORTLIST if self.credit > 10 else 1]:
+        for _, share, doubt, seed, effect, examples in ranked[
+            : SHORTLIST if self.credit > 10 else 1
+        ]:
             sample = self._sample(seed, examples)
             if share * (REWARD * weight(sample.fresh) + sample.credit) - doubt <= best_score:
                 continue

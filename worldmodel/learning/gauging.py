@@ -62,7 +62,10 @@ class Pacer:
             paces = {level: gauge.pace(level) for level in self._levels}
             paces = dict(gauge.paces) | paces | {moment.level: race.pace}
             others = [(level, pace) for level, pace in paces.items() if pace != race.pace]
-            self.gauge, self._paced = Gauge(bar, race.pace, (*others[-MOST_PACES:],), race.inert), True
+            self.gauge, self._paced = (
+                Gauge(bar, race.pace, (*others[-MOST_PACES:],), race.inert),
+                True,
+            )
         return foreseen
 
 

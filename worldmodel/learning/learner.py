@@ -83,13 +83,13 @@ class Learner:
         return seen, transition.label_moves(program, seen, False, False, tracked)
 
     def observe(
-        self, theory: Theory, program: Program, seen: Sighting, foreseen: bool
+        self, theory: Theory, program: Program, seen: Sighting, foreseen: bool, ending: Ending
     ) -> tuple[State, Readings]:
         """Learn from a step. Gives the next state, and the counts behind its bars."""
         self.theory, self.misses = theory, Counter()
         seen, labelled = self._label(program, seen, foreseen)
         workspace, before = labelled[0], seen.before
-        workspace.table["ending"] = Ending.NONE
+        workspace.table["ending"] = ending
         after = transition.perceive(program, seen, labelled, self._witness)
         if not self._ingredients.gauges:
             return after, {}

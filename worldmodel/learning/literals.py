@@ -21,6 +21,8 @@ EXCLUDED_VALUES = 3
 SURPRISE = np.array([0.0, 2.5, 0.5, 0.5, 0.3, 0.2, 0.0])
 """What each relation adds to its term's surprise. A set adds `MEMBER_SURPRISE` for each member."""
 MEMBER_SURPRISE = 0.35
+EXACTLY = 1.0
+"""What it adds to ask that a number be exactly some larger one."""
 
 
 @inner
@@ -125,6 +127,8 @@ def literals(
             if _bitset(values[term], positives, relation, other, bitsets[count]):
                 found[count, 0], found[count, 1], found[count, 2] = term, relation, other
                 costs[count] = surprises[term] + SURPRISE[relation]
+                if kinds[term] == NUMBER and relation == IS and other > 1:
+                    costs[count] += EXACTLY
                 if kinds[term] >= SET:
                     costs[count] += MEMBER_SURPRISE * (count_bits(np.uint64(other)) - 1)
                 count += 1

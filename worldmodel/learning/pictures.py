@@ -76,7 +76,9 @@ def _pair(change: Change, seen: Mask, changed: Mask) -> tuple[Sprite, Sprite, in
 def _window(change: Change, mask: Mask, margin: int) -> Mask:
     ys, xs = box_of(mask)
     window = np.zeros_like(mask)
-    window[max(ys.start - margin, 0) : ys.stop + margin, max(xs.start - margin, 0) : xs.stop + margin] = 1
+    window[
+        max(ys.start - margin, 0) : ys.stop + margin, max(xs.start - margin, 0) : xs.stop + margin
+    ] = 1
     return window
 
 
@@ -91,7 +93,9 @@ def _anchored(change: Change, row: int, seen: Mask, changed: Mask) -> Iterator[E
         dx = x + width - left - across if turn & 1 else left - x
         dy = y + height - top - down if turn & 2 else top - y
         offset = constant(change.table, *((dy, dx) if turn & 4 else (dx, dy)))
-        yield Explanation(row, rewriting.rewrite(old.turned(turn), new.turned(turn), offset, WITH_THE_ARROW))
+        yield Explanation(
+            row, rewriting.rewrite(old.turned(turn), new.turned(turn), offset, WITH_THE_ARROW)
+        )
 
 
 def rewrites(change: Change) -> Iterator[Explanation]:
@@ -100,7 +104,9 @@ def rewrites(change: Change) -> Iterator[Explanation]:
     for changed in regions:
         for row in [row for row in change.anchors if row][:4]:
             yield from _anchored(change, row, changed, changed)
-            yield from _anchored(change, row, _window(change, changed | change.shown(row), 0), changed)
+            yield from _anchored(
+                change, row, _window(change, changed | change.shown(row), 0), changed
+            )
         if pair := _pair(change, _window(change, changed, change.pitch), changed):
             old, new, _, _ = pair
             for turning in (AS_DRAWN, ANY_WAY):
@@ -127,7 +133,10 @@ def _holds_an_edge(lane: Frame, shift: int) -> bool:
 
 def conveyors(change: Change) -> Iterator[Explanation]:
     """All that lies in a lane shifts along it. The lane is as long as the step bears out."""
-    before, truth = change.table["before"][: len(change.truth), : change.truth.shape[1]], change.truth
+    before, truth = (
+        change.table["before"][: len(change.truth), : change.truth.shape[1]],
+        change.truth,
+    )
     labels, _ = cast(tuple[np.ndarray, int], ndimage.label((before != truth) | change.region))
     box = box_of(labels == labels[change.region][0])
     for axis in (0, 1):

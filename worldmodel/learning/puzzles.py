@@ -24,7 +24,15 @@ def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[i
     table = stage.history.tables[slot]
     things = table["things"][: table["count"]]
     missed = np.flatnonzero(things["missed"]).tolist()
-    leaders = [row for row in np.flatnonzero(things["active"]).tolist() if row and row not in missed]
+    leaders = [
+        row for row in np.flatnonzero(things["active"]).tolist() if row and row not in missed
+    ]
+    # After a scroll, what seems to have moved is mostly what stays on the screen.
+    missed = [
+        row
+        for row in missed
+        if not things[0]["dx"] | things[0]["dy"] or not row or things[row]["pilot"]
+    ]
     # Whatever leads must be explained before what follows it.
     along = things["x"] * things["dx"].astype(int) + things["y"] * things["dy"].astype(int)
     for row in sorted(missed, key=lambda row: (not row, not things[row]["pilot"], along[row])):
@@ -59,7 +67,9 @@ def _of_painting(
         yield name, Puzzle(region, size, chain(*proposals, known))
 
 
-def puzzles(stage: Stage, slot: int, laws: Sequence[Law], memory: bool, tried: Container[int]) -> Iterator[tuple[int, Puzzle]]:
+def puzzles(
+    stage: Stage, slot: int, laws: Sequence[Law], memory: bool, tried: Container[int]
+) -> Iterator[tuple[int, Puzzle]]:
     """After `stage.errors`: each missed change with a name for it, the most telling first."""
     table = stage.history.tables[slot]
     if table["stage"] == 0:

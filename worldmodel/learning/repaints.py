@@ -94,7 +94,9 @@ class Change:
     @cached_property
     def nearby(self) -> list[int]:
         """The things whose boxes meet or touch the region's, the best fitting first."""
-        x, y, width, height = (self.things[name].astype(int) for name in ("x", "y", "width", "height"))
+        x, y, width, height = (
+            self.things[name].astype(int) for name in ("x", "y", "width", "height")
+        )
         sprite, left, top = self.stamp
         down, across = sprite.enlarged(self.pitch).shape
         wide = np.minimum(x + width, left + across) - np.maximum(x, left)
@@ -107,7 +109,9 @@ class Change:
     @cached_property
     def subjects(self) -> list[int]:
         """The nearby things that have pixels in the region, movers first."""
-        rows = [row for row in self.nearby[: 3 * MOST_SUBJECTS] if self.shown(row)[self.region].any()]
+        rows = [
+            row for row in self.nearby[: 3 * MOST_SUBJECTS] if self.shown(row)[self.region].any()
+        ]
         return sorted(rows, key=lambda row: self.things[row]["kind"] != t.MOVER)[:MOST_SUBJECTS]
 
     @cached_property
@@ -115,7 +119,9 @@ class Change:
         """The things by which a picture may be placed."""
         things, table = self.things, self.table
         moving = np.flatnonzero((things["kind"] == t.MOVER) & (things["dx"] | things["dy"] != 0))
-        clicked = [len(things) - 1, table["clicked"], table["clicked_whole"]] * (table["click_x"] >= 0).item()
+        clicked = [len(things) - 1, table["clicked"], table["clicked_whole"]] * (
+            table["click_x"] >= 0
+        ).item()
         figures = [row for row in self.nearby if things[row]["area"] <= table["largest"]]
         rows = [*moving[-2:], *clicked, *figures[:3], table["pilot"], table["selected"], 0]
         return list(dict.fromkeys(map(int, rows)))
@@ -166,7 +172,9 @@ def recolourings(change: Change) -> Iterator[Explanation]:
         if new.min() == new.max():
             yield Explanation(row, effects.pass_under(int(new[0])))
             handed = (v.colour_of(r.the_twin(*way)) for way in WAYS)
-            yield from (Explanation(row, effects.recolour(e)) for e in (*tints(int(new[0])), *handed))
+            yield from (
+                Explanation(row, effects.recolour(e)) for e in (*tints(int(new[0])), *handed)
+            )
         else:
             models = r.the_selection(), r.the_clicked_figure()
             yield from (Explanation(row, effects.copy(model)) for model in models)
@@ -183,7 +191,7 @@ def _new_look(change: Change, row: int) -> Stamp | None:
     own[change.canvas[shown]] = True
     near = np.s_[max(y - REACH, 0) : y + height + REACH, max(x - REACH, 0) : x + width + REACH]
     look = np.zeros_like(shown)
-    look[near] = (change.region[near] & own[change.truth[near]])
+    look[near] = change.region[near] & own[change.truth[near]]
     box = np.s_[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)]
     look[box] = (change.canvas != change.truth)[box] & own[change.truth[box]]
     look = np.where(shown, (change.truth != beneath) | (change.canvas == beneath), look)
@@ -199,12 +207,14 @@ def new_looks(change: Change) -> Iterator[Explanation]:
             continue
         offset, grid = change.offset(row, look.x, look.y), look.sprite.enlarged(change.pitch)
         yield Explanation(row, effects.become(look.sprite, offset))
-        if any(change.heading) and grid.shape[0] == grid.shape[1]:
+        if any(change.heading) and thing["layer"] and len(grid) == len(grid.T) and np.ptp(grid):
             yield Explanation(row, effects.face(look.sprite.turned(UPRIGHT[change.heading])))
         old = grid_of(change.table, row)
         for symmetry in (5, 6, 3, 1, 2, 4, 7):
             if np.array_equal(turned(old, symmetry), grid):
-                yield from (Explanation(row, effects.turn(symmetry, e)) for e in (offset, v.centred()))
+                yield from (
+                    Explanation(row, effects.turn(symmetry, e)) for e in (offset, v.centred())
+                )
         if thing["kind"] != t.POINT and old.size > change.pitch**2:
             for mapping in _extended(tables, {Sprite.of(old, change.pitch): look.sprite}):
                 yield Explanation(row, effects.next_look(LookMap(tuple(mapping.items()))))
@@ -235,4 +245,6 @@ def growths(change: Change) -> Iterator[Explanation]:
 
 def stencil_of(sprite: Sprite) -> Sprite:
     """A picture's shape."""
-    return sprite._replace(pixels=np.where(sprite.grid == CLEAR, EDGE, 0).astype(np.int16).tobytes())
+    return sprite._replace(
+        pixels=np.where(sprite.grid == CLEAR, EDGE, 0).astype(np.int16).tobytes()
+    )

@@ -11,7 +11,7 @@ from .beam import REWARD
 from .evidence import WRONG
 from .fitting import A_LAW, ALLOWANCE, Fit, Fitter, Record, cost_of, weight
 from .puzzles import puzzles
-from .stages import Stage, among, code_of, steps_in
+from .stages import Stage, among, steps_in
 
 MOST_PUZZLES = 5
 """How many changes one revision tries to explain."""
@@ -55,9 +55,9 @@ class Reviser:
 
     def _review(self, slots: Iterable[int]) -> None:
         """Note again what the laws miss in some steps."""
-        code = code_of(self._trusted())
+        errors = self.stage.errors(self._trusted())
         for slot in slots:
-            self.stage.errors(slot, code)
+            errors(slot)
 
     def _remove(self, law: Law) -> set[int]:
         self._laws.remove(law)
@@ -71,6 +71,8 @@ class Reviser:
             self._remove(law)
         rivals = [old for old, (_, own) in self._records.items() if 2 * len(own & steps) > len(own)]
         self._laws.append(law)
+        # Where laws clash the later wins, and so an exception overrules the rule.
+        self._laws.sort(key=lambda law: -law.held)
         self._records[law] = Record(A_LAW + cost_of(law.effect) + fit.surprise, steps)
         self._last_held[law] = self.stage.history.steps
         for old in sorted(rivals, key=lambda old: old.held) if law.trusted else ():
@@ -80,35 +82,35 @@ class Reviser:
 
     def _is_needless(self, law: Law, covered: set[int]) -> bool:
         laws = [other for other in self._laws if other.trusted or other == law]
-        code, index = code_of(laws), laws.index(law)
+        errors, index = self.stage.errors(laws), laws.index(law)
         for slot in sorted(self._records[law].steps, key=covered.__contains__)[:TRIALS]:
-            without = self.stage.errors(slot, code, index)
-            if without and without > self.stage.errors(slot, code):
+            without = errors(slot, index)
+            if without > errors(slot):
                 return False
         return True
 
     def _specialise(self, law: Law) -> None:
         """Find a better selector for a law that has erred, and another law for what that loses."""
         fitter, old = self._fitter, self.stage.check(law)
-        if not len(old.positives):
+        if not (len(old.positives) and len(old.negatives)):
             return
         fit = fitter.refit(law.effect, old)
         kept = fit.examples.positives[among(fit.examples.positives, old.positives)]
         mended = weight(old.negatives) - weight(fit.examples.negatives)
         if mended <= 0 or not len(kept) or fit.surprise > ALLOWANCE + REWARD * weight(kept):
             return
-        self._remove(law)
+        stale = self._remove(law)
         self._add(fit)
         lost = old.positives[~among(old.positives, kept)]
-        self._review(steps_in(lost))
+        self._review(stale - steps_in(kept) | steps_in(lost))
         if len(lost) and fitter.credit > 0:
             rest = fitter.refit(law.effect, old._replace(positives=lost))
-            if rest.score > -ALLOWANCE / 2:
+            if rest.score > -ALLOWANCE:
                 self._add(rest)
 
     def _explain(self, slot: int) -> Counter[Miss]:
         misses, tried = Counter[Miss](), set[int]()
-        while len(tried) < MOST_PUZZLES and self.stage.errors(slot, code_of(self._trusted())):
+        while len(tried) < MOST_PUZZLES and self.stage.errors(self._trusted())(slot):
             found = puzzles(self.stage, slot, self._laws, self._memory, tried)
             name, puzzle = next(((n, p) for n, p in found if n not in tried), (0, None))
             if puzzle is None:
@@ -153,15 +155,20 @@ class Reviser:
     ) -> tuple[Sequence[Law], Counter[Miss]]:
         """The laws after one step, and what stood in the way of those that were given."""
         slot = self.stage.record(tables)
-        erred = self.stage.errors(slot, code_of([law for law in laws if law.trusted]))
+        erred = self.stage.errors([law for law in laws if law.trusted])(slot)
         culprits = self._test(list(dict.fromkeys(laws)), slot)
         if not erred:
             return self._laws, Counter()
         self.stage.history.keep(slot)
         self._fitter.search.favour(self._laws)
+        misses = Counter({Miss.FALSE_ALARM: len(culprits)})
+        # A new law of motion may overrule a culprit, whereas repaintings add up.
+        if moving := tables[0]["stage"] == 0:
+            misses += self._explain(slot)
         for law in sorted(culprits, key=lambda law: -law.held)[:MOST_REFITS]:
             if law in self._records and self._fitter.credit > -20:
                 self._specialise(law)
-        misses = self._explain(slot) + Counter({Miss.FALSE_ALARM: len(culprits)})
+        if not moving:
+            misses += self._explain(slot)
         self._retire()
         return self._laws, misses

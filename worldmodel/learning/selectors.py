@@ -84,7 +84,13 @@ class SelectorSearch:
         discount = CONDITION_DISCOUNT if condition in self._proven else 1.0
         return discount * (cost + MEMBER_SURPRISE * members)
 
-    def _discount(self, terms: tuple[Expression, ...], probes: tuple[Expression, ...], found: Ints, costs: np.ndarray) -> None:
+    def _discount(
+        self,
+        terms: tuple[Expression, ...],
+        probes: tuple[Expression, ...],
+        found: Ints,
+        costs: np.ndarray,
+    ) -> None:
         """Lower the cost of each (column, relation, value) that a sound law has."""
         if probes not in self._keys:
             places, keys = {term: column for column, term in enumerate(terms)}, [-1]
@@ -113,7 +119,9 @@ class SelectorSearch:
         layout = np.vstack([usual.layout, extra.layout])
         found, costs, bitsets = literals(values.T.copy(), kinds, surprises, len(positives))
         self._discount(terms, extra.terms, found, costs)
-        path = beam_search(costs, bitsets, len(sample.fresh), len(positives), sample.credit, len(negatives))
+        path = beam_search(
+            costs, bitsets, len(sample.fresh), len(positives), sample.credit, len(negatives)
+        )
         selector = []
         for column, relation, value in found[path[path >= 0]].tolist():
             term = terms[column]

@@ -65,11 +65,16 @@ def shuffles(change: Change, history: History) -> Iterator[Explanation]:
     if not (found := _tiles(change)):
         return
     width, height, places = found
-    xs, ys = places[:, 0, None, None] + np.arange(width), places[:, 1, None, None] + np.arange(height)[:, None]
+    xs, ys = (
+        places[:, 0, None, None] + np.arange(width),
+        places[:, 1, None, None] + np.arange(height)[:, None],
+    )
     weights = np.arange(1, width * height + 1).reshape(height, width) ** 3 * 2654435761 % 2**31
     allowed, stirred = np.ones((len(places),) * 2, bool), np.zeros(len(places), bool)
     for table in _like_steps(history, change.table):
-        old, new = ((table[name][ys, xs] * weights).sum(axis=(1, 2)) for name in ("canvas", "truth"))
+        old, new = (
+            (table[name][ys, xs] * weights).sum(axis=(1, 2)) for name in ("canvas", "truth")
+        )
         if (old != new).any() and np.array_equal(np.sort(old), np.sort(new)):
             allowed &= old[:, None] == new
             stirred |= old != new

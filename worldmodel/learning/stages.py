@@ -1,6 +1,6 @@
 """One stage of a step as the learner sees it: its history, and what can be asked of that."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,11 @@ from ..grids import Ints, Mask
 from ..language.expressions import Expression
 from ..language.laws import Law
 from ..language.program import expression_code
-from ..table import MOST_THINGS
 from . import evidence
 from .history import ROWS, History
 
+MOST_LAWS = 4096
+"""Of one stage. The learner keeps far fewer, but a user may write more."""
 MOST_CHECKED = 1500
 """A law is checked on the latest steps in which it does something to so many rows."""
 
@@ -30,7 +31,8 @@ class Examples(NamedTuple):
     def of(cls, rows: Ints, verdicts: Ints) -> "Examples":
         """Rows sorted by their verdicts."""
         fresh, explained = (rows[verdicts == v] for v in (evidence.FRESH, evidence.EXPLAINED))
-        return cls(rows[verdicts > 0], rows[verdicts < 0], fresh, explained)
+        overruled = (verdicts < evidence.WRONG) & (-verdicts <= (len(fresh) + len(explained)) // 2)
+        return cls(rows[verdicts > 0], rows[(verdicts < 0) & ~overruled], fresh, explained)
 
 
 class Explanation(NamedTuple):
@@ -61,7 +63,7 @@ class Stage:
 
     def __init__(self, capacity: int) -> None:
         self.history = History(capacity)
-        self._scratch = np.zeros((3, 2 * MOST_THINGS), np.int64)
+        self._scratch = np.zeros((4, MOST_LAWS), np.int64)
 
     def record(self, tables: np.ndarray) -> int:
         """Add an array of one table to the history, and give its slot."""
@@ -73,12 +75,18 @@ class Stage:
         """For each law, whether it was right (1), wrong (-1) or silent in a step."""
         out, table = np.zeros(len(laws), np.int64), self.history.tables[slot]
         evidence.try_laws(table, code_of(laws), self._scratch[0], out)
-        return out.tolist()
+        verdicts = zip(laws, out.tolist(), strict=True)
+        return [0 if evidence.WRONG > v >= -law.held else max(v, -1) for law, v in verdicts]
 
-    def errors(self, slot: int, code: Ints, skipped: int = -1) -> int:
-        """How much compiled laws, but for the one with that index, leave wrong in a step. What
-        they miss is noted in its table, and makes an effect that brings it about `fresh`."""
-        return evidence.errors(self.history.tables[slot], code, skipped + 1, self._scratch)
+    def errors(self, laws: Sequence[Law]) -> Callable[..., int]:
+        """A function of a slot, and maybe of the index of a law to leave out, that gives how much
+        the laws leave wrong in that step. What they miss is noted in its table, and makes an effect
+        that brings it about `fresh`."""
+        code, tables = code_of(laws), self.history.tables
+        self._scratch[3, : len(laws)] = [min(law.held, 2**14) for law in laws]
+        return lambda slot, skipped=-1: evidence.errors(
+            tables[slot], code, skipped + 1, self._scratch
+        )
 
     def gain(self, slot: int, explanation: Explanation, region: Mask | None) -> tuple[int, int]:
         """How much an explanation gets right, or -1 if it is wrong, and how much in a region."""

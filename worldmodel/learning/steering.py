@@ -50,7 +50,9 @@ class Steering:
             return controls
         votes = self._votes[key]
         votes[vote] += 1
-        way, count = max(votes.items(), key=lambda item: (item[1], item[0] == controls.heading(key)))
+        way, count = max(
+            votes.items(), key=lambda item: (item[1], item[0] == controls.heading(key))
+        )
         if count < MAJORITY * votes.total():
             way = ASTRAY
         arrows, undo = dict(controls.arrows), set(controls.undo) - {key}

@@ -44,7 +44,11 @@ def standing() -> dict[Expression, float]:
         *(word(other) for word in relations for other in others),
         *(terms.in_cells(word(other)) for word in (r.distance, r.gap) for other in others),
         *(terms.in_cells(r.offset(other, axis)) for other in others for axis in (0, 1)),
-        *(r.of(other, word()) for other in others for word in (terms.colours, terms.look, terms.place)),
+        *(
+            r.of(other, word())
+            for other in others
+            for word in (terms.colours, terms.look, terms.place)
+        ),
         *(r.of(clicked, word()) for word in (terms.size, terms.x, terms.y, terms.around)),
         *(r.of(r.the_clicked_figure(), word()) for word in (terms.look, terms.place)),
         r.same_as(r.the_clicked_figure()),
@@ -54,7 +58,9 @@ def standing() -> dict[Expression, float]:
         *(r.of(pilot, word()) for word in (terms.moving, terms.x, terms.y)),
         *(r.of(r.the_neighbour(*way), terms.colours()) for way in ((0, 0), *WAYS)),
     )
-    return {term: term.surprise for term in found}
+    surprises = {term: term.surprise for term in (*found, r.passed(pilot))}
+    # A player's or a picked thing's colours mostly tell one stretch of play from another.
+    return surprises | {r.of(other, terms.colours()): 5.5 for other in (pilot, r.the_picked())}
 
 
 class Columns(NamedTuple):
@@ -83,7 +89,9 @@ def columns_of(vocabulary: tuple[Expression, ...], words: int) -> Columns:
         codes.append(expression_code(term))
         start += len(codes[-1])
     kinds = np.array([_kind(term, words) for term in names], np.int64)
-    return Columns(np.concatenate(codes), np.array(layout, np.int64).reshape(-1, 3), kinds, (*names,))
+    return Columns(
+        np.concatenate(codes), np.array(layout, np.int64).reshape(-1, 3), kinds, (*names,)
+    )
 
 
 def describe(history: History, columns: Columns, rows: Ints) -> Ints:

@@ -140,7 +140,9 @@ def _new_bars(before: Frame, after: Frame, first: Frame, known: Readings) -> Ite
 def find_bars(known: Readings, before: Frame, after: Frame, first: Frame) -> list[Bar]:
     """The bars that have advanced for the first time. `first` is the board's first frame."""
     small = min(after.shape) < SMALLEST_FRAME
-    return [] if small else [bar for bar in _new_bars(before, after, first, known) if bar not in known]
+    return (
+        [] if small else [bar for bar in _new_bars(before, after, first, known) if bar not in known]
+    )
 
 
 def peel(board: Frame, bars: Sequence[Bar], frame: Frame) -> tuple[Readings, Frame]:

@@ -9,9 +9,10 @@ from ..grids import Frame
 SMALL_SIDE = 32
 """A frame up to this size is taken to have no margin, and no detail finer than its cells."""
 COARSE_CELLS = 16
-ON_THE_LINES = 0.8
-"""The share of all edges between colours that must lie on a larger frame's lattice."""
-FEWEST_LINES = 3
+ON_THE_LATTICE = 0.65
+"""The share of all corners that must lie on a larger frame's lattice."""
+FEWEST_CELLS = 3
+FEWEST_CORNERS = 4
 
 
 class Lattice(NamedTuple):
@@ -26,27 +27,26 @@ class Lattice(NamedTuple):
         return max(shape) <= (SMALL_SIDE if self.pitch == 1 else COARSE_CELLS * self.pitch)
 
 
-def _best_lines(edges: np.ndarray, pitch: int) -> tuple[int, int]:
-    """The offset whose lines hold the most edges, and how many; none if the lines are too few."""
-    lines = np.pad(edges, (0, -len(edges) % pitch)).reshape(-1, pitch)
-    offset = int(lines.sum(axis=0).argmax())
-    return offset, int(lines[:, offset].sum()) * (np.count_nonzero(lines[:, offset]) >= 2)
+def _corners(frame: Frame, margin: int) -> tuple[np.ndarray, np.ndarray]:
+    """The xs and ys of the points where an upright and a level edge between colours meet."""
+    inside = frame[margin : frame.shape[0] - margin, margin : frame.shape[1] - margin]
+    upright, level = np.diff(inside, axis=1) != 0, np.diff(inside, axis=0) != 0
+    ys, xs = np.nonzero((upright[:-1] | upright[1:]) & (level[:, :-1] | level[:, 1:]))
+    return xs + margin + 1, ys + margin + 1
 
 
 def find_lattice(frame: Frame) -> Lattice:
-    """The coarsest lattice that the frame's edges lie on. Its margin may hold finer things."""
+    """The coarsest lattice that the frame's corners lie on. Its margin may hold finer things."""
     large = max(frame.shape) > SMALL_SIDE
-    margin = min(frame.shape) // 16 if large else 0
-    inside = frame[margin : frame.shape[0] - margin, margin : frame.shape[1] - margin]
-    across, down = (
-        np.pad((np.diff(inside, axis=axis) != 0).sum(axis=1 - axis), (margin + 1, 0))
-        for axis in (1, 0)
-    )
-    if np.count_nonzero(across) + np.count_nonzero(down) < 2 * FEWEST_LINES:
-        return Lattice()
-    needed = (across.sum() + down.sum()) * (ON_THE_LINES if large else 1)
-    for pitch in range(min(frame.shape) // FEWEST_LINES, 1, -1):
-        (x, upright), (y, level) = _best_lines(across, pitch), _best_lines(down, pitch)
-        if upright + level >= needed:
-            return Lattice(pitch, x, y)
-    return Lattice()
+    xs, ys = _corners(frame, min(frame.shape) // 16 if large else 0)
+    needed = max(len(xs) * (ON_THE_LATTICE if large else 1), FEWEST_CORNERS)
+    found = []
+    for pitch in range(min(frame.shape) // FEWEST_CELLS, 1, -1):
+        counts = np.bincount(ys % pitch * pitch + xs % pitch, minlength=1)
+        if counts.max() >= needed and (large or not any(side % pitch for side in frame.shape)):
+            y, x = divmod(int(counts.argmax()), pitch)
+            found.append((int(counts.max()), Lattice(pitch, x, y)))
+    # A finer lattice is better if it takes in a whole further thing.
+    most = max((count for count, _ in found), default=0)
+    slack = max(FEWEST_CORNERS - 1, len(xs) // 8)
+    return next((lattice for count, lattice in found if count >= most - slack), Lattice())

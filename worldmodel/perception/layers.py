@@ -94,7 +94,9 @@ def _floor_ahead(space: Space, mover: Thing) -> int:
         for i in range(mover.first, mover.first + mover.count):
             run = table.runs[i]
             for x in range(mover.x + run.x, mover.x + run.x + run.length):
-                colour = t.colour_at(table, table.backdrop, x + mover.dx, mover.y + run.y + mover.dy)
+                colour = t.colour_at(
+                    table, table.backdrop, x + mover.dx, mover.y + run.y + mover.dy
+                )
                 if colour != EDGE and not mover.colours & t.folded(colour):
                     votes[colour] = (votes[colour] + 1) * tallying
                     if tallying and (best == EDGE or votes[colour] > votes[best]):

@@ -136,7 +136,11 @@ def turning(space: Space, thing: Thing, floor: int) -> float:
     area = thing.area + 0
     exact, _, _, near, near_new, _ = _arrival(space, thing, 0, 0, floor, area)
     square = thing.width == thing.height and area <= 64
-    if exact + near == area and near_new and (thing.kind == t.MOVER or (square and 2 * near >= area)):
+    if (
+        exact + near == area
+        and near_new
+        and (thing.kind == t.MOVER or (square and 2 * near >= area))
+    ):
         return near_new + 1.0
     return NO_FIT
 
@@ -152,7 +156,10 @@ def _left_behind(table: Table, thing: Thing, dx: int, dy: int) -> tuple[int, boo
         for x in range(thing.x + run.x, thing.x + run.x + run.length):
             if t.on_frame(table, x, y) and not _owns(table, x - dx, y - dy):
                 seen = table.truth[y, x] + 0
-                plain, bare = plain and (colour < 0 or colour == seen), bare or seen == table.backdrop[y, x]
+                plain, bare = (
+                    plain and (colour < 0 or colour == seen),
+                    bare or seen == table.backdrop[y, x],
+                )
                 colour = colour if lead else seen
                 lead += 1 if seen == colour else -1
     return colour, plain, bare

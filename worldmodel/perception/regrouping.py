@@ -60,12 +60,17 @@ def _footprints(table: Table, rows: list[int], shape: tuple[int, ...]) -> tuple[
 def _lift_outline(workspace: Workspace, row: int, left: Mask, entered: Mask) -> bool:
     """Lift the pixels around a thing that have moved with it, if enough of them show it."""
     table, canvas, truth = workspace.table, workspace.image("canvas"), workspace.image("truth")
-    x, y, width, height, dx, dy = table["things"][row][["x", "y", "width", "height", "dx", "dy"]].tolist()
+    x, y, width, height, dx, dy = table["things"][row][
+        ["x", "y", "width", "height", "dx", "dy"]
+    ].tolist()
     top, bottom = max(y - REACH, 0, -dy), min(y + height + REACH, len(canvas) - max(dy, 0))
     first, last = max(x - REACH, 0, -dx), min(x + width + REACH, canvas.shape[1] - max(dx, 0))
     if top >= bottom or first >= last:
         return False
-    here, there = np.s_[top:bottom, first:last], np.s_[top + dy : bottom + dy, first + dx : last + dx]
+    here, there = (
+        np.s_[top:bottom, first:last],
+        np.s_[top + dy : bottom + dy, first + dx : last + dx],
+    )
     old = canvas[here]
     follows = (truth[there] == old) & ~left[here] & (workspace.image("backdrop")[here] == old)
     stirred = (canvas != truth) & ~entered

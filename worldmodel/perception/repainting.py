@@ -54,7 +54,7 @@ def _repaint_mover(space: Space, depth: int, target: Image) -> bool:
     whole = _count_marked(table, mover, space.loose) == mover.area
     cellular = table.cellular and mover.whole
     gained = 0 if cellular or (whole and mover.area < 4) else _annex(space, mover, target)
-    hidden, bare = 0, not (gained or whole)
+    hidden, bare = 0, not gained and (mover.dx != 0 or mover.dy != 0 or not whole)
     for y in range(max(mover.y, 0), min(mover.y + mover.height, table.height)):
         for x in range(max(mover.x, 0), min(mover.x + mover.width, table.width)):
             if space.sheet[y, x] and space.loose[y, x]:

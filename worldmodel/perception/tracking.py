@@ -35,6 +35,8 @@ def _find_changes(space: Space) -> int:
 @inner
 def _is_disturbed(space: Space, thing: Thing) -> bool:
     table = space.table
+    if thing.kind == t.MOVER and thing.under:
+        return True
     for i in range(thing.first, thing.first + thing.count * (thing.area <= table.largest)):
         run = table.runs[i]
         y = thing.y + run.y
@@ -53,11 +55,52 @@ def _is_steered(table: Table, vector: int, unsure: bool) -> bool:
 
 
 @inner
-def _is_train(thing: Thing, vector: int) -> bool:
+def _is_train(table: Table, thing: Thing, vector: int) -> bool:
     """Whether a group is a line of things, each of which steps into the next one's place."""
     dx, dy = t.unpack(vector)
     length, breadth = (thing.width, thing.height) if dx else (thing.height, thing.width)
-    return thing.kind == t.GROUP and breadth <= abs(dx + dy) < length
+    loose = thing.kind == t.GROUP or (thing.kind == t.BLOB and table.cellular)
+    return loose and breadth <= abs(dx + dy) < length
+
+
+@inner
+def _floors(space: Space) -> int:
+    """On a coarse board, the colours that things stand on or that cover much of it, folded."""
+    table, found = space.table, 0
+    for row in range(1, table.count * table.cellular):
+        thing = table.things[row]
+        if thing.kind == t.BLOB:
+            space.votes[thing.colour] += thing.area
+        beneath = t.colour_at(table, table.backdrop, thing.x, thing.y)
+        if thing.kind == t.MOVER and thing.whole and beneath != thing.colour:
+            found |= t.folded(beneath)
+    for colour in range(len(space.votes) * table.cellular):
+        found |= t.folded(colour) * (5 * space.votes[colour] > table.width * table.height)
+        space.votes[colour] = 0
+    return found
+
+
+@inner
+def _find_hidden_pilot(space: Space) -> None:
+    """A player that is gone from sight under an arrow key has passed beneath what lay ahead."""
+    table, row = space.table, space.table.pilot
+    pilot = table.things[row]
+    if not row or table.role != t.ARROW or pilot.dx or pilot.dy:
+        return
+    dx, dy = table.heading_x * pilot.width, table.heading_y * pilot.height
+    ground, shown = ground_colour(table, table.canvas, pilot, EDGE), False
+    for i in range(pilot.first, pilot.first + pilot.count):
+        run = table.runs[i]
+        y = pilot.y + run.y
+        for x in range(pilot.x + run.x, pilot.x + run.x + run.length):
+            ahead = t.colour_at(table, table.truth, x + dx, y + dy)
+            if ahead == EDGE or ahead == ground or ahead != table.canvas[y + dy, x + dx]:
+                return
+            if t.colour_at(table, table.truth, x, y) == run.colour:
+                return
+            shown |= t.colour_at(table, table.canvas, x, y) == run.colour
+    if shown:
+        _settle(table, row, dx, dy)
 
 
 @inner
@@ -70,7 +113,7 @@ def _score(space: Space, row: int, vector: int, floor: int, chosen: int, unsure:
         shared |= space.fired[k] == vector
     steered = _is_steered(table, vector, unsure)
     score = m.fit(space, thing, vector, floor, steered or hinted, shared)
-    if score < 0 or (steered and _is_train(thing, vector)):
+    if score < 0 or ((steered or table.cellular) and _is_train(table, thing, vector)):
         return m.NO_FIT
     sure = _is_steered(table, vector, False)
     if not (sure or shared or hinted) and m.is_recolouring(table, thing, vector):
@@ -122,11 +165,15 @@ def _best_move(space: Space, row: int, chosen: int, unsure: bool) -> tuple[float
     floor = ground_colour(table, table.canvas, thing, EDGE)
     t.mark(table, thing, 1)
     stale = thing.law == SEARCHED and found[row] != 0
-    if thing.law == PENDING or (stale and _score(space, row, found[row] + 0, floor, chosen, unsure) < 0):
+    if thing.law == PENDING or (
+        stale and _score(space, row, found[row] + 0, floor, chosen, unsure) < 0
+    ):
         found[row], thing.law = _search(space, row, floor, chosen, unsure), SEARCHED
     best, best_score = 0, m.NO_FIT
     for k in range(chosen + 3):
-        vector = space.fired[k] if k < chosen else (0, found[row] + 0, space.slots[row] + 0)[k - chosen]
+        vector = (
+            space.fired[k] if k < chosen else (0, found[row] + 0, space.slots[row] + 0)[k - chosen]
+        )
         score = _score(space, row, vector, floor, chosen, unsure)
         if score > best_score:
             best, best_score = vector, score
@@ -221,7 +268,10 @@ def _is_reshuffle(space: Space) -> bool:
         for y in range(thing.y - 1, thing.y + thing.height + 1):
             for x in range(thing.x - 1, thing.x + thing.width + 1):
                 if t.colour_at(table, table.truth, x, y) == colour:
-                    inside, outside = inside + t.holds(thing, x, y), outside + (not t.holds(thing, x, y))
+                    inside, outside = (
+                        inside + t.holds(thing, x, y),
+                        outside + (not t.holds(thing, x, y)),
+                    )
         if inside == thing.area and 2 * outside <= thing.width + thing.height:
             tiles, pixels = tiles + 1, pixels + inside
     return tiles >= RESHUFFLED and 4 * pixels > 3 * space.changed and not table.cellular
@@ -234,11 +284,13 @@ def track(spaces: Any, unsure: bool) -> None:
     table = space.table
     space.changed = _find_changes(space)
     cut = 3 * space.changed > table.width * table.height > 256 or _is_reshuffle(space)
+    floors = _floors(space)
     for row in range(table.count):
         thing = table.things[row]
         space.slots[row], space.owners[row] = t.pack(thing.dx, thing.dy), 0
         thing.dx = thing.dy = thing.riding = 0
-        thing.law = PENDING if not cut and _is_disturbed(space, thing) else SETTLED
+        loose = thing.layer or thing.colours & ~floors
+        thing.law = PENDING if loose and not cut and _is_disturbed(space, thing) else SETTLED
     chosen = 0
     for _ in range(MOST_MOVES):
         best, best_score, vector = 0, WORTHWHILE, 0
@@ -260,3 +312,4 @@ def track(spaces: Any, unsure: bool) -> None:
         for row in range(1, table.count):
             if not table.things[row].riding:
                 _share_out(table, row, dx, dy)
+    _find_hidden_pilot(space)
