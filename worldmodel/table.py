@@ -82,7 +82,7 @@ _IMAGE = "u1", (LONGEST_SIDE, LONGEST_SIDE)
 TABLE = np.dtype(
     [
         *((name, "i8") for name in ("width", "height", "level", "first_digest")),
-        *((name, "i8") for name in ("pitch", "offset_x", "offset_y", "cellular")),
+        *((name, "i8") for name in ("pitch", "offset_x", "offset_y", "cellular", "margin")),
         ("largest", "i8"),  # things with more pixels are ground: they neither move nor probe
         *((name, "i8") for name in ("key", "click_x", "click_y", "heading_x", "heading_y", "role")),
         *(
@@ -159,6 +159,14 @@ def colour_at(table: Table, image: Image, x: int, y: int) -> int:
 def holds(thing: Thing, x: int, y: int) -> bool:
     """Whether a pixel is in a thing's box."""
     return 0 <= x - thing.x < thing.width and 0 <= y - thing.y < thing.height
+
+
+@inner
+def is_marginal(table: Table, thing: Thing) -> bool:
+    """Whether a thing is small and lies wholly in the frame's margin, where readouts are."""
+    right, bottom = thing.x + thing.width, thing.y + thing.height
+    outer = min(right, bottom, table.width - thing.x, table.height - thing.y) <= table.margin
+    return outer and min(thing.width, thing.height) < table.margin
 
 
 @inner

@@ -68,11 +68,11 @@ def first_state(level: Level, theory: Theory) -> State:
     return with_bars(state, {}, {}, [gauge.bar for gauge in reversed(theory.gauges)])
 
 
-def _undoes(seen: Sighting) -> bool:
-    """Whether a key that is no arrow has brought back the board before the last change."""
-    state, role = seen.before, seen.action[-1]
+def undoes(seen: Sighting) -> bool:
+    """Whether a step has brought back the board before the last change."""
+    state = seen.before
     start = 2 * packing.scene_length_of(state.packed)
-    if role not in (t.OTHER, t.UNDO) or start == len(state.packed):
+    if start == len(state.packed):
         return False
     return np.array_equal(State(state.level, state.packed[start:]).board, seen.target)
 
@@ -101,8 +101,7 @@ def label_moves(
     state, level, scroll = seen.before, seen.before.level, (0, 0)
     still = np.array_equal(state.board, seen.target)
     searched = tracked and not (foreseen or still)
-    # A key that is not known to undo may simply be the opposite of the last one.
-    undone = searched and not unsure and _undoes(seen)
+    undone = searched and seen.action[-1] == t.UNDO and undoes(seen)
     if searched and not undone and any(scroll := find_scroll(state.board, seen.target)):
         camera = state.camera[0] + scroll[0], state.camera[1] + scroll[1]
         atlas = charted(level.atlas, seen.target, camera, (-scroll[0], -scroll[1]))

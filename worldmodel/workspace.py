@@ -8,7 +8,7 @@ import numpy as np
 
 from .grids import LONGEST_SIDE, VALUES, Frame, Ints
 from .perception.bars import Bar
-from .perception.lattice import Lattice
+from .perception.lattice import Lattice, margin_of
 from .table import MOST_BARS, MOST_MOVERS, MOST_THINGS, RUN, TABLE, THING, WORD
 
 type Space = Any
@@ -112,6 +112,7 @@ class Workspace(threading.local):
         table["level"], table["first_digest"] = level.number, level.digest
         table["pitch"], table["offset_x"], table["offset_y"] = level.lattice
         table["cellular"] = level.lattice.is_coarse(level.shape)
+        table["margin"] = margin_of(level.shape)
         table["largest"] = max(height * width // 6, 4)
         space["atlas"], space["has_origin"], space["still_things"] = level.atlas, 0, 0
         self.level = level

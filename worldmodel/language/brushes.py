@@ -94,3 +94,19 @@ def stamp(table: Table, sprite: Any, at: int, symmetry: int, corner: int, colour
 def turn_towards(heading_x: int, heading_y: int) -> int:
     """The symmetry that turns a picture that faces up to face that way."""
     return 5 if heading_x < 0 else 6 if heading_x > 0 else 3 if heading_y > 0 else 0
+
+
+@inner
+def fits(table: Table, pattern: Any, at: int, symmetry: int, left: int, top: int) -> bool:
+    """Whether the canvas shows a turned sprite from a corner."""
+    width, height, scale = extent(table, pattern, at, symmetry)
+    for y in range(0, height, scale):
+        for x in range(0, width, scale):
+            colour = pixel(pattern, at, symmetry, x // scale, y // scale)
+            if colour == CLEAR:
+                continue
+            first = t.colour_at(table, table.canvas, left + x, top + y)
+            last = t.colour_at(table, table.canvas, left + x + scale - 1, top + y + scale - 1)
+            if not colour == first == last:
+                return False
+    return True

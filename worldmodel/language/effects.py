@@ -8,7 +8,7 @@ from typing import Any
 from .. import table as t
 from ..grids import Ending
 from ..perception.layers import REWIND
-from ..perception.sprites import Sprite
+from ..perception.sprites import TURNS, Sprite
 from ..table import Table
 from . import brushes as b
 from .brushes import ANY
@@ -79,18 +79,17 @@ def next_colour(table: Table, it: int, successors: Any) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 1.5, "changes look by {}", LookMap)
+@primitive(Type.PAINT, 2.2, "changes look by {}", LookMap)
 def next_look(table: Table, it: int, successors: Any) -> int:
-    """Replace it, about its centre, with the picture that follows its own."""
+    """If its box shows a picture of the table, draw the one that follows, turned alike."""
     thing = table.things[it]
-    for k in range(1, 1 + 3 * successors[0], 3):
-        if successors[k] == thing.look:
-            symmetry, at = successors[k + 1], successors[k + 2]
-            width, height, _ = b.extent(table, successors, at, symmetry)
-            x, y = thing.x + (thing.width - width) // 2, thing.y + (thing.height - height) // 2
-            b.erase(table, thing, ANY)
-            b.stamp(table, successors, at, symmetry, t.pack(x, y), ANY)
-            break
+    for symmetry in TURNS:
+        for k in range(1, 1 + 2 * successors[0] * (thing.colours != 0), 2):
+            width, height, _ = b.extent(table, successors, successors[k], symmetry)
+            fills = width == thing.width and height == thing.height
+            if fills and b.fits(table, successors, successors[k], symmetry, thing.x, thing.y):
+                b.stamp(table, successors, successors[k + 1], symmetry, t.pack(thing.x, thing.y), ANY)
+                return 0
     return 0
 
 

@@ -24,21 +24,6 @@ def _is_tried(table: Table, turning: int, symmetry: int) -> bool:
     return turning == ANY_WAY or symmetry == 0
 
 
-@inner
-def _fits(table: Table, pattern: Any, symmetry: int, left: int, top: int) -> bool:
-    width, height, scale = b.extent(table, pattern, 0, symmetry)
-    for y in range(0, height, scale):
-        for x in range(0, width, scale):
-            colour = b.pixel(pattern, 0, symmetry, x // scale, y // scale)
-            if colour == CLEAR:
-                continue
-            first = t.colour_at(table, table.canvas, left + x, top + y)
-            last = t.colour_at(table, table.canvas, left + x + scale - 1, top + y + scale - 1)
-            if not colour == first == last:
-                return False
-    return True
-
-
 @primitive(
     Type.PAINT, 3, "rewrites {} as {},? shifted {}, {}", Sprite, Sprite, Type.VECTOR, A_TURNING
 )
@@ -56,7 +41,7 @@ def rewrite(table: Table, it: int, old: Any, new: Any, offset: int, turning: int
             u = across - dx - width if symmetry & 1 else dx
             v = down - dy - height if symmetry & 2 else dy
             x, y = thing.x + (v if symmetry & 4 else u), thing.y + (u if symmetry & 4 else v)
-            if _fits(table, old, symmetry, x, y):
+            if b.fits(table, old, 0, symmetry, x, y):
                 b.stamp(table, new, 0, symmetry, t.pack(x, y), ANY)
     return 0
 
@@ -91,7 +76,7 @@ def rewrite_all(table: Table, it: int, old: Any, new: Any, turning: int) -> int:
                 likely = colour == CLEAR or (
                     row[left + u] == colour and row[left + u - back] == other
                 )
-                if likely and _fits(table, old, symmetry, left, top):
+                if likely and b.fits(table, old, 0, symmetry, left, top):
                     b.stamp(table, new, 0, symmetry, t.pack(left, top), ANY)
     return 0
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..grids import Vector, members
-from ..perception.sprites import CLEAR, TURNS, Sprite
+from ..perception.sprites import CLEAR, Sprite
 from ..table import WORD, WORDS
 
 NODE_BITS = 4
@@ -62,14 +62,14 @@ WIDTH, HEIGHT, IN_CELLS, GRID = range(4)
 
 
 def _look_entries(table: LookMap) -> list[int]:
-    """A count, then (look, symmetry, where the next sprite lies) for each, the unturned first."""
-    entries = [(old.turned(turn).look, turn, new) for turn in TURNS for old, new in table.pairs]
-    code, pool, places = [len(entries)], [], {}
-    for look, turn, new in entries:
-        if new not in places:
-            places[new] = 1 + 3 * len(entries) + len(pool)
-            pool += code_of(new)
-        code += [look, turn, places[new]]
+    """A count of pairs, where each of their sprites lies, and then the sprites."""
+    sprites = sprites_in(table)
+    code, pool, places = [len(table.pairs)], [], {}
+    for sprite in sprites:
+        if sprite not in places:
+            places[sprite] = 1 + len(sprites) + len(pool)
+            pool += code_of(sprite)
+        code.append(places[sprite])
     return code + pool
 
 

@@ -203,3 +203,10 @@ def colour(table: Table, _: int, value: int) -> int:
 def colour_of(table: Table, _: int, thing: int) -> int:
     """Another thing's commonest colour."""
     return table.things[thing].colour if thing else -1
+
+
+@primitive(Type.COLOUR, 0.8, "the colour that it has stepped on")
+def colour_under(table: Table, it: int) -> int:
+    """The colour that was at its centre before this step's moves."""
+    thing = table.things[it]
+    return t.colour_at(table, table.before, thing.x + thing.width // 2, thing.y + thing.height // 2)

@@ -38,6 +38,7 @@ EFFORT_A_STEP = 3
 MOST_CREDIT = 90
 """Each step earns searches, which can be saved up to this many."""
 
+AN_ENTRY = 0.3
 A_LAW = 4.0
 """What it costs to state one more law."""
 ALLOWANCE = 8.0
@@ -54,6 +55,8 @@ class Puzzle(NamedTuple):
     region: Mask | None
     size: int
     explanations: Iterable[Explanation]
+    marginal: bool = False
+    """Whether it is of a readout at the frame's edge, which waits until there is effort to spare."""
 
 
 class Record(NamedTuple):
@@ -92,10 +95,9 @@ def weight(rows: Ints) -> float:
 
 
 def cost_of(effect: Expression) -> float:
-    """An effect's surprise. Each further entry of a table takes up the change that it is for."""
+    """An effect's surprise. A table adds a little for its further entries."""
     tables = (leaf.pairs for leaf in effect.arguments if isinstance(leaf, ColourMap | LookMap))
-    each = 1.5 if effect.name == "next_look" else 0.3
-    return effect.surprise + sum(each * (len(pairs) - 1) for pairs in tables)
+    return effect.surprise + sum(min(AN_ENTRY * (len(pairs) - 1), 1.0) for pairs in tables)
 
 
 def _led_by(seed: int, rows: Ints) -> Ints:

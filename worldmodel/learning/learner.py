@@ -70,9 +70,10 @@ class Learner:
         """Find the step's moves, and find them again if they show what the key is for."""
         action, old = Action(*seen.action[:3]), self.theory.controls
         unsure, tracked = self._steering.is_unsure(action.key), self._ingredients.tracking
-        labelled = transition.label_moves(program, seen, foreseen, unsure, tracked)
         changed = not np.array_equal(seen.before.board, seen.target)
-        controls = self._steering.observe(old, labelled[0].table, changed)
+        undone = changed and self._steering.may_undo(action.key) and transition.undoes(seen)
+        labelled = transition.label_moves(program, seen, foreseen, unsure, tracked)
+        controls = self._steering.observe(old, labelled[0].table, undone) if changed else old
         if controls == old:
             return seen, labelled
         self.theory = replace(self.theory, controls=controls)

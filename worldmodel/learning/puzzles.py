@@ -7,15 +7,20 @@ from typing import cast
 import numpy as np
 from scipy import ndimage
 
-from ..grids import Ending
+from ..grids import Ending, Mask
 from ..language import effects
 from ..language.laws import Law
+from ..language.rewriting import shuffle
+from ..table import Table
 from . import pictures, repaints
 from .abduction import motions
 from .fitting import Puzzle
 from .shuffles import shuffles
 from .stages import Explanation, Stage
 
+KNOWN = 16
+"""The effects of so many of the best-supported laws are tried on any change."""
+_TOUCHING = np.ones((3, 3))
 ON_THINGS = (repaints.recolourings, repaints.new_looks, repaints.growths, pictures.drawings)
 """The proposers of repaintings. Drawing the region on the board always explains it."""
 
@@ -39,32 +44,42 @@ def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[i
         yield row, Puzzle(None, 1, motions(table, row, leaders, laws))
 
 
+def _regions(table: Table) -> Iterator[tuple[Mask, Mask, bool]]:
+    """Each region of change that the laws miss in part, the largest of the board first; all that
+    they miss of the board, or else of its margin; and whether it is the margin."""
+    frame, margin = np.s_[: table["height"], : table["width"]], int(table["margin"])
+    missed, changed = table["residue"][frame] > 0, table["canvas"][frame] != table["truth"][frame]
+    labels, count = cast(tuple[np.ndarray, int], ndimage.label(changed, _TOUCHING))
+    sizes = np.bincount(labels[missed], minlength=count + 1)
+    inside = labels[margin : len(labels) - margin, margin : labels.shape[1] - margin]
+    marginal = np.bincount(inside.ravel(), minlength=count + 1) == 0
+    for label in np.lexsort((-sizes, marginal)).tolist():
+        if sizes[label]:
+            region = labels == label
+            yield region, region | (missed & (marginal == marginal[label])[labels]), marginal[label]
+
+
 def _of_painting(
     stage: Stage, slot: int, laws: Sequence[Law], memory: bool, tried: Container[int]
 ) -> Iterator[tuple[int, Puzzle]]:
     table = stage.history.tables[slot]
-    frame = np.s_[: table["height"], : table["width"]]
-    missed, changed = table["residue"][frame] > 0, table["canvas"][frame] != table["truth"][frame]
-    labels, _ = cast(tuple[np.ndarray, int], ndimage.label(changed, np.ones((3, 3))))
-    sizes = np.bincount(labels[missed], minlength=1)
-    for label in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
-        region = np.zeros(table["residue"].shape, bool)
-        region[frame] = labels == label
-        name, size = int(region.argmax()), int(region.sum())
-        if name in tried:
+    for region, missed, marginal in _regions(table):
+        if (name := int(region.argmax())) in tried:
             continue
-        change = repaints.Change(table, missed | region[frame], region[frame], laws)
-        # Where whole places shift under a click, lesser laws would only explain bits of that.
+        change, size = repaints.Change(table, missed, region, laws), int(region.sum())
+        wanted = np.zeros(table["residue"].shape, bool)
+        wanted[: region.shape[0], : region.shape[1]] = region
         found = [*shuffles(change, stage.history), *pictures.conveyors(change)] if memory else []
-        whole = [each for each in found if stage.gain(slot, each, region)[1] == size]
-        decisive = table["click_x"] >= 0 or any(effect.name == "shuffle" for _, effect in whole)
+        # Where whole places shift at a button, lesser laws would only explain bits of that.
+        whole = [each for each in found if stage.gain(slot, each, wanted)[1] == size]
+        decisive = change.is_remote or any(effect.name == shuffle.name for _, effect in whole)
         if whole and decisive and not table["cellular"]:
-            yield -1 - name, Puzzle(region, size, whole)
+            yield -1 - name, Puzzle(wanted, size, whole, marginal)
         proposals = [found, *(propose(change) for propose in ON_THINGS)]
         if memory:
-            proposals.append(pictures.rewrites(change))
-        known = (Explanation(row, law.effect) for law in laws[-24:] for row in change.anchors[:2])
-        yield name, Puzzle(region, size, chain(*proposals, known))
+            proposals += pictures.rewrites(change), repaints.successors(change)
+        known = (Explanation(row, law.effect) for law in laws[:KNOWN] for row in change.anchors[:2])
+        yield name, Puzzle(wanted, size, chain(*proposals, known), marginal)
 
 
 def puzzles(

@@ -23,7 +23,7 @@ from .stages import Explanation
 MOST_SUBJECTS = 5
 REACH = 20
 """How far from a thing its new look may lie."""
-LONGEST_TABLE = 24
+LONGEST_TABLE = 40
 
 SOURCES = (r.the_clicked(), r.the_selection(), r.the_picked(), r.the_pilot())
 UPRIGHT = {(0, -1): 0, (0, 1): 3, (-1, 0): 6, (1, 0): 5}
@@ -66,6 +66,13 @@ class Change:
     def heading(self) -> tuple[int, int]:
         """The arrow's direction, or (0, 0)."""
         return int(self.table["heading_x"]), int(self.table["heading_y"])
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether the action is a click, on a figure that has not changed."""
+        x, row = self.table["click_x"], int(self.table["clicked"])
+        small = self.things[row]["area"] <= self.table["largest"]
+        return bool(x >= 0 and small and not (self.shown(row) & self.missed).any())
 
     @cached_property
     def stamp(self) -> Stamp:
@@ -200,7 +207,6 @@ def _new_look(change: Change, row: int) -> Stamp | None:
 
 def new_looks(change: Change) -> Iterator[Explanation]:
     """A thing turns, or becomes another picture."""
-    tables = [table.pairs for table in change.known(LookMap)]
     for row in change.subjects:
         thing = change.things[row]
         if thing["area"] > change.table["largest"] or not (look := _new_look(change, row)):
@@ -215,8 +221,22 @@ def new_looks(change: Change) -> Iterator[Explanation]:
                 yield from (
                     Explanation(row, effects.turn(symmetry, e)) for e in (offset, v.centred())
                 )
-        if thing["kind"] != t.POINT and old.size > change.pitch**2:
-            for mapping in _extended(tables, {Sprite.of(old, change.pitch): look.sprite}):
+
+
+def successors(change: Change) -> Iterator[Explanation]:
+    """The picture in a thing's box gives way to the next of a series."""
+    tables, seen = [table.pairs for table in change.known(LookMap)], set()
+    for row in change.nearby[: 2 * MOST_SUBJECTS]:
+        x, y, width, height = box = change.box(row)
+        window = np.s_[y : y + height, x : x + width]
+        small = change.pitch < max(width, height) <= REACH and min(x, y) >= 0
+        if not small or box in seen or not change.things[row]["colours"]:
+            continue
+        seen.add(box)
+        old, new = (Sprite.of(image[window], change.pitch) for image in (change.canvas, change.truth))
+        if change.region[window].sum() == change.region.sum() and old.in_cells == new.in_cells:
+            alike = [pairs for pairs in tables if sorted(pairs[0][0][:2]) == sorted(old[:2])]
+            for mapping in _extended(alike, {old: new}):
                 yield Explanation(row, effects.next_look(LookMap(tuple(mapping.items()))))
 
 
@@ -229,7 +249,7 @@ def growths(change: Change) -> Iterator[Explanation]:
     height, width = change.stamp.sprite.enlarged(change.pitch).shape
     for row in change.anchors:
         if things[row]["dx"] or things[row]["dy"]:
-            yield Explanation(row, effects.trail(v.colour(colour)))
+            yield from (Explanation(row, effects.trail(e)) for e in (v.colour(colour), v.colour_under()))
         yield Explanation(row, effects.outline(v.colour(colour)))
     ways = [constant(table, wx * width, wy * height) for wx, wy in WAYS]
     if any(change.heading):

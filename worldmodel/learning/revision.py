@@ -18,6 +18,8 @@ MOST_PUZZLES = 5
 MOST_REFITS = 5
 MOST_LAWS = 80
 """A fuller stage forgets the laws that have been of least use."""
+SPARE = 70
+"""The credit from which there is effort for readouts."""
 HOPELESS = 0.2
 """A law with less confidence than this is dropped."""
 TRIALS = 6
@@ -116,7 +118,7 @@ class Reviser:
             if puzzle is None:
                 break
             tried.add(name)
-            if self._fitter.credit <= 0:
+            if self._fitter.credit <= SPARE * puzzle.marginal:
                 return misses + Counter([Miss.EFFORT])
             if fit := self._fitter.solve(slot, puzzle):
                 known = any(law.effect == fit.law.effect for law in self._laws)

@@ -12,17 +12,16 @@ from ..perception.layers import REWIND
 SETTLED = 3
 """After so many changes under a key, the tracker no longer looks for a new direction of it."""
 MAJORITY = 0.5
-UNDOES = REWIND, 0
+UNDOING = 0.75
+"""A key undoes if this share of its changes, and at least two, have brought the last board back."""
 ASTRAY = 0, 0
 
 
 def _vote(table: t.Table, heading: Vector) -> Vector | None:
     """The direction that a step speaks for: the player's, or else that of the largest mover."""
     things = table["things"][: table["count"]]
-    if things[0]["dx"] == REWIND:
-        return UNDOES
     moved = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
-    if not len(moved):
+    if not len(moved) or things[0]["dx"] == REWIND:
         return None
     ways = list(zip(np.sign(moved["dx"]).tolist(), np.sign(moved["dy"]).tolist(), strict=True))
     if heading in ways:
@@ -37,29 +36,37 @@ class Steering:
     def __init__(self) -> None:
         self._votes: defaultdict[int, Counter[Vector]] = defaultdict(Counter)
         self._changes: Counter[int] = Counter()
+        self._undoings: Counter[int] = Counter()
 
     def is_unsure(self, key: int) -> bool:
         """Whether a key may yet turn out to point another way."""
         return key != CLICK and self._changes[key] < SETTLED
 
-    def observe(self, controls: Controls, table: t.Table, changed: bool) -> Controls:
-        """The controls after a step whose rows have their true moves."""
-        key = int(table["key"])
-        self._changes[key] += changed
-        if key == CLICK or (vote := _vote(table, controls.heading(key))) is None:
-            return controls
+    def may_undo(self, key: int) -> bool:
+        """Whether it is still worth asking if a key's change is an undoing."""
+        return key != CLICK and self._undoings[key] + 1 >= UNDOING * (self._changes[key] - 2)
+
+    def _way(self, key: int, heading: Vector) -> Vector:
         votes = self._votes[key]
-        votes[vote] += 1
-        way, count = max(
-            votes.items(), key=lambda item: (item[1], item[0] == controls.heading(key))
-        )
-        if count < MAJORITY * votes.total():
-            way = ASTRAY
-        arrows, undo = dict(controls.arrows), set(controls.undo) - {key}
+        way = max(votes, key=lambda way: (votes[way], way == heading), default=heading)
+        return way if votes[way] >= MAJORITY * votes.total() else ASTRAY
+
+    def observe(self, controls: Controls, table: t.Table, undone: bool) -> Controls:
+        """The controls after a step that changed the board, and whose rows have their true moves."""
+        if (key := int(table["key"])) == CLICK:
+            return controls
+        self._changes[key] += 1
+        self._undoings[key] += undone
+        if (vote := _vote(table, controls.heading(key))) is not None:
+            self._votes[key][vote] += 1
+        way, arrows = self._way(key, controls.heading(key)), dict(controls.arrows)
+        undo, least = set(controls.undo) - {key}, 1 if key in controls.undo else 2
         arrows.pop(key, None)
         rival = next((other for other in arrows if arrows[other] == way), None)
-        if way == UNDOES:
+        # A key that has gone only its own way is an arrow that happened to reverse the last one.
+        steady = len(self._votes[key]) == 1 and rival is None and key not in controls.undo
+        if self._undoings[key] >= max(least, UNDOING * self._changes[key]) and not steady:
             undo.add(key)
-        elif way != ASTRAY and (rival is None or self._votes[rival][way] < count):
+        elif way != ASTRAY and (rival is None or self._votes[rival][way] < self._votes[key][way]):
             arrows = {other: own for other, own in arrows.items() if own != way} | {key: way}
         return Controls(tuple(sorted(arrows.items())), tuple(sorted(undo)))

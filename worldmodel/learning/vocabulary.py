@@ -40,6 +40,7 @@ def standing() -> dict[Expression, float]:
         *(terms.twins_towards(*way) for way in WAYS),
         *(terms.towards(x * reach, y * reach) for x, y in WAYS for reach in (1, 6, LONGEST_SIDE)),
         *(word(period) for word in (terms.clock_phase, terms.mode) for period in (2, 3, 4)),
+        *(terms.clock_phase(period) for period in (5, 6, 8, 10)),
         *(terms.change_phase(period) for period in (2, 3)),
         *(word(other) for word in relations for other in others),
         *(terms.in_cells(word(other)) for word in (r.distance, r.gap) for other in others),

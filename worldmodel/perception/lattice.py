@@ -9,8 +9,8 @@ from ..grids import Frame
 SMALL_SIDE = 32
 """A frame up to this size is taken to have no margin, and no detail finer than its cells."""
 COARSE_CELLS = 16
-ON_THE_LATTICE = 0.65
-"""The share of all corners that must lie on a larger frame's lattice."""
+A_DETAIL = 3
+"""Each cell that holds finer detail must be outweighed by so many corners on the lattice."""
 FEWEST_CELLS = 3
 FEWEST_CORNERS = 4
 
@@ -35,18 +35,23 @@ def _corners(frame: Frame, margin: int) -> tuple[np.ndarray, np.ndarray]:
     return xs + margin + 1, ys + margin + 1
 
 
+def margin_of(shape: tuple[int, ...]) -> int:
+    """How far in from its edges a frame may hold readouts that are no part of the board."""
+    return min(shape) // 16 if max(shape) > SMALL_SIDE else 0
+
+
 def find_lattice(frame: Frame) -> Lattice:
-    """The coarsest lattice that the frame's corners lie on. Its margin may hold finer things."""
-    large = max(frame.shape) > SMALL_SIDE
-    xs, ys = _corners(frame, min(frame.shape) // 16 if large else 0)
-    needed = max(len(xs) * (ON_THE_LATTICE if large else 1), FEWEST_CORNERS)
-    found = []
-    for pitch in range(min(frame.shape) // FEWEST_CELLS, 1, -1):
-        counts = np.bincount(ys % pitch * pitch + xs % pitch, minlength=1)
-        if counts.max() >= needed and (large or not any(side % pitch for side in frame.shape)):
-            y, x = divmod(int(counts.argmax()), pitch)
-            found.append((int(counts.max()), Lattice(pitch, x, y)))
-    # A finer lattice is better if it takes in a whole further thing.
-    most = max((count for count, _ in found), default=0)
-    slack = max(FEWEST_CORNERS - 1, len(xs) // 8)
-    return next((lattice for count, lattice in found if count >= most - slack), Lattice())
+    """The lattice that says most about where the frame's corners lie."""
+    margin, best, best_score = margin_of(frame.shape), Lattice(), 0.0
+    xs, ys = _corners(frame, margin)
+    for pitch in range(2, min(frame.shape) // FEWEST_CELLS + 1):
+        places = ys % pitch * pitch + xs % pitch
+        y, x = divmod(int(np.bincount(places, minlength=1).argmax()), pitch)
+        off = places != y * pitch + x
+        on = len(xs) - np.count_nonzero(off)
+        detailed = len(np.unique((ys[off] - y) // pitch * 256 + (xs[off] - x) // pitch))
+        exact = not (detailed or any(side % pitch for side in frame.shape))
+        fits = on >= max(FEWEST_CORNERS, A_DETAIL * detailed) and (margin or exact)
+        if fits and (score := on * np.log(pitch) - A_DETAIL * detailed) > best_score:
+            best, best_score = Lattice(pitch, x, y), score
+    return best

@@ -193,7 +193,7 @@ def _choose_pilot(space: Space) -> None:
         old = i if space.movers[i].pilot else old
     for i in range(space.mover_count):
         mover = space.movers[i]
-        if not (mover.dx or mover.dy) or table.role == t.POINTER:
+        if not (mover.dx or mover.dy) or table.role == t.POINTER or t.is_marginal(table, mover):
             continue
         steered = t.sign(mover.dx) == table.heading_x and t.sign(mover.dy) == table.heading_y
         if table.role == t.ARROW and not steered and i != old:

@@ -289,7 +289,7 @@ def track(spaces: Any, unsure: bool) -> None:
         thing = table.things[row]
         space.slots[row], space.owners[row] = t.pack(thing.dx, thing.dy), 0
         thing.dx = thing.dy = thing.riding = 0
-        loose = thing.layer or thing.colours & ~floors
+        loose = thing.layer or (thing.colours & ~floors and not t.is_marginal(table, thing))
         thing.law = PENDING if loose and not cut and _is_disturbed(space, thing) else SETTLED
     chosen = 0
     for _ in range(MOST_MOVES):
