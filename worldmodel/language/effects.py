@@ -88,7 +88,9 @@ def next_look(table: Table, it: int, successors: Any) -> int:
             width, height, _ = b.extent(table, successors, successors[k], symmetry)
             fills = width == thing.width and height == thing.height
             if fills and b.fits(table, successors, successors[k], symmetry, thing.x, thing.y):
-                b.stamp(table, successors, successors[k + 1], symmetry, t.pack(thing.x, thing.y), ANY)
+                b.stamp(
+                    table, successors, successors[k + 1], symmetry, t.pack(thing.x, thing.y), ANY
+                )
                 return 0
     return 0
 

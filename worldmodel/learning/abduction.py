@@ -183,8 +183,10 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
     if table["click_x"] >= 0 and row not in (table["clicked"], table["clicked_whole"]):
         probes[r.of(r.the_clicked_figure(), terms.place())] = 4.0
     if type_of(effect) == Type.ENDING:
-        probes |= {r.of(pilot, terms.shown_before()): 2.0, terms.shown_colours(): 3.0}
+        probes |= {r.of(pilot, terms.shown_before()): 2.0, r.of(pilot, terms.beneath()): 2.2}
+        probes |= {terms.shown_colours(): 2.0, terms.board_colours(): 3.0, terms.level(): 9.0}
         probes |= {terms.actions_left(): 2.5, r.of(pilot, terms.shown()): 3.0}
+        probes |= {r.of(pilot, terms.around()): 4.5, terms.bar_spent(): 3.0}
     if effect.name == effects.move.name and isinstance(vector := effect.arguments[0], Expression):
         probes |= _way_probes(table, row, vector)
     return probes

@@ -24,6 +24,7 @@ BOARD, POINT, CLICKED, MOVED = terms.is_board(), terms.is_point(), terms.clicked
 LEVEL, REMOTENESS = terms.level(), relations.gap(relations.the_clicked_figure())
 FOCUS = relations.of(relations.the_clicked(), terms.colours())
 BUTTON = relations.of(relations.the_clicked_figure(), terms.place())
+PASSED = relations.passed(relations.the_pilot())
 _TERMS = (
     ACTION,
     ARROW,
@@ -37,6 +38,7 @@ _TERMS = (
     REMOTENESS,
     FOCUS,
     BUTTON,
+    PASSED,
 )
 
 SELF_GUARDED = {effects.next_colour.name, effects.next_look.name}
@@ -79,6 +81,8 @@ def cautions(history: History, effect: Expression, rows: Ints) -> Iterator[Condi
     elif len(found[ACTION]) <= MOST_KEYS:
         yield Condition(ACTION, WITHIN, sum(found[ACTION]))
     yield from (flag(term) for term in (BOARD, POINT, MOVED) if same.get(term))
+    if same.get(PASSED) and effect.name == effects.vanish.name:
+        yield flag(PASSED)
     if same.get(COLOURS) and effect.name not in SELF_GUARDED:
         yield Condition(COLOURS, IS, same[COLOURS])
     if history.tables[rows[0] // ROWS]["cellular"] and same.get(SIZE) == 1 and not same.get(POINT):

@@ -34,9 +34,13 @@ SHORTLIST = 2
 A_STEP = 3
 """One step gives at most so many rows to a search, but for the step of the change itself."""
 
-EFFORT_A_STEP = 3
-MOST_CREDIT = 90
+EFFORT_A_STEP = 2.5
+MOST_CREDIT = 150
 """Each step earns searches, which can be saved up to this many."""
+A_SUCCESS = 6
+"""A young law that proves right earns more: where guessing pays, there is effort for it."""
+AN_ABDUCTION = 3
+"""Listing and ranking a repainting's explanations costs about as much as so many searches."""
 
 AN_ENTRY = 0.3
 A_LAW = 4.0
@@ -119,9 +123,9 @@ def _spread(rows: Ints, most: int) -> Ints:
 class Fitter:
     """Writes laws for one stage. `records` has the theory's laws, which a new one may replace."""
 
-    def __init__(self, stage: Stage, records: Mapping[Law, Record], probing: bool) -> None:
+    def __init__(self, stage: Stage, records: Mapping[Law, Record], probing: bool, wariness: float) -> None:
         self._stage, self._records, self._probing = stage, records, probing
-        self.search = SelectorSearch(stage.history)
+        self.search = SelectorSearch(stage.history, wariness)
         self._effort: float = -MOST_CREDIT
 
     @property
@@ -130,6 +134,10 @@ class Fitter:
         earned = EFFORT_A_STEP * self._stage.history.steps
         self._effort = max(self._effort, earned - MOST_CREDIT)
         return earned - self._effort
+
+    def encourage(self) -> None:
+        """Add the credit that a young law earns by proving right."""
+        self._effort -= A_SUCCESS
 
     def _replaced(self, examples: Examples, horizon: bool = False) -> tuple[set[int], float]:
         """The steps and the cost of the laws that some right rows may make needless. With
@@ -217,7 +225,7 @@ class Fitter:
     def solve(self, slot: int, puzzle: Puzzle) -> Fit | None:
         """The best law for a change, favouring explanations that it shares with past changes."""
         stage, kin, ranked = self._stage, dict[int, Ints](), []
-        self._effort += 1
+        self._effort += 1 if puzzle.region is None else AN_ABDUCTION
         for explanation in dict.fromkeys(puzzle.explanations):
             gain, wanted = stage.gain(slot, explanation, puzzle.region)
             if gain <= 0 or (share := wanted / puzzle.size) < LEAST_SHARE:

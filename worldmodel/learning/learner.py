@@ -21,6 +21,8 @@ from .steering import Steering
 
 CAPACITIES = (300, 300, 120)
 """The steps that each stage's history holds."""
+WARINESS = (0.0, 0.0, 3.0)
+"""Endings are so rare that most of what sets one apart is chance."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Learner:
         self.theory = Theory()
         self.misses: Counter[str] = Counter()
         self._ingredients = ingredients
-        self._revisers = [Reviser(n, ingredients.probes, ingredients.memory) for n in CAPACITIES]
+        self._revisers = [Reviser(*stage, ingredients.probes, ingredients.memory) for stage in zip(CAPACITIES, WARINESS, strict=True)]
         self._steering, self._gauging = Steering(), Gauging()
 
     def _witness(self, workspace: Workspace) -> None:
@@ -81,7 +83,10 @@ class Learner:
             for reviser in self._revisers:
                 reviser.stage.history.redefine(key, controls.heading(key), controls.role(key))
         seen = replace(seen, action=controls.describe(action))
-        return seen, transition.label_moves(program, seen, False, False, tracked)
+        labelled = transition.label_moves(program, seen, False, False, tracked)
+        # What seemed to go against the old arrows may well follow the new.
+        labelled[0].space["movers"]["wayward"] = 0
+        return seen, labelled
 
     def observe(
         self, theory: Theory, program: Program, seen: Sighting, foreseen: bool, ending: Ending

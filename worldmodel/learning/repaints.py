@@ -13,6 +13,7 @@ from ..language import relations as r
 from ..language import vectors as v
 from ..language.expressions import Expression
 from ..language.laws import Law
+from ..language.program import evaluate, expression_code
 from ..language.values import ColourMap, LookMap
 from ..perception.layers import ground_of
 from ..perception.sprites import CLEAR, Sprite, Stamp, grid_of, turned
@@ -168,6 +169,14 @@ def _successions(change: Change, row: int, old: Frame, new: Frame) -> Iterator[E
         yield Explanation(row, effects.next_colour(ColourMap(tuple(sorted(mapping.items())))))
 
 
+def pickups(change: Change) -> Iterator[Explanation]:
+    """A thing that the player has passed over is gone."""
+    passed = expression_code(r.passed(r.the_pilot()))
+    for row in change.subjects if change.table["pilot"] else ():
+        if evaluate(change.table, passed, 0, row):
+            yield Explanation(row, effects.vanish())
+
+
 def recolourings(change: Change) -> Iterator[Explanation]:
     """A thing vanishes, or stays and changes colour."""
     for row in change.subjects:
@@ -233,7 +242,9 @@ def successors(change: Change) -> Iterator[Explanation]:
         if not small or box in seen or not change.things[row]["colours"]:
             continue
         seen.add(box)
-        old, new = (Sprite.of(image[window], change.pitch) for image in (change.canvas, change.truth))
+        old, new = (
+            Sprite.of(image[window], change.pitch) for image in (change.canvas, change.truth)
+        )
         if change.region[window].sum() == change.region.sum() and old.in_cells == new.in_cells:
             alike = [pairs for pairs in tables if sorted(pairs[0][0][:2]) == sorted(old[:2])]
             for mapping in _extended(alike, {old: new}):
@@ -249,7 +260,9 @@ def growths(change: Change) -> Iterator[Explanation]:
     height, width = change.stamp.sprite.enlarged(change.pitch).shape
     for row in change.anchors:
         if things[row]["dx"] or things[row]["dy"]:
-            yield from (Explanation(row, effects.trail(e)) for e in (v.colour(colour), v.colour_under()))
+            yield from (
+                Explanation(row, effects.trail(e)) for e in (v.colour(colour), v.colour_under())
+            )
         yield Explanation(row, effects.outline(v.colour(colour)))
     ways = [constant(table, wx * width, wy * height) for wx, wy in WAYS]
     if any(change.heading):

@@ -7,6 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from ..language.laws import Law
+from ..language.values import sprite_bits
 from .beam import REWARD
 from .evidence import WRONG
 from .fitting import A_LAW, ALLOWANCE, Fit, Fitter, Record, cost_of, weight
@@ -16,12 +17,15 @@ from .stages import Stage, among, steps_in
 MOST_PUZZLES = 5
 """How many changes one revision tries to explain."""
 MOST_REFITS = 5
-MOST_LAWS = 80
+MOST_LAWS = 60
 """A fuller stage forgets the laws that have been of least use."""
-SPARE = 70
+YOUNG = 2
+SPARE = 110
 """The credit from which there is effort for readouts."""
 HOPELESS = 0.2
 """A law with less confidence than this is dropped."""
+PATIENCE, ELABORATE = 40, 220
+"""A law of more bits that has held once is dropped if it does not hold again in so many steps."""
 TRIALS = 6
 """A law is needless if so many of its latest steps come out as well without it."""
 
@@ -42,15 +46,19 @@ class Miss(StrEnum):
     GAUGE = "gauge"
 
 
+def _is_elaborate(law: Law) -> bool:
+    return law.bits + sum(map(sprite_bits, law.sprites())) > ELABORATE
+
+
 class Reviser:
     """Learns the laws of one stage online."""
 
-    def __init__(self, capacity: int, probing: bool, memory: bool) -> None:
+    def __init__(self, capacity: int, wariness: float, probing: bool, memory: bool) -> None:
         self.stage = Stage(capacity)
         self._laws: list[Law] = []
         self._records: dict[Law, Record] = {}
         self._last_held: dict[Law, int] = {}
-        self._fitter, self._memory = Fitter(self.stage, self._records, probing), memory
+        self._fitter, self._memory = Fitter(self.stage, self._records, probing, wariness), memory
 
     def _trusted(self) -> list[Law]:
         return [law for law in self._laws if law.trusted]
@@ -134,7 +142,8 @@ class Reviser:
         self._last_held = {law: self._last_held.get(law, now) for law in self._laws}
         by_use = sorted(self._laws, key=lambda law: self._last_held[law] + 50 * min(law.held, 20))
         for rank, law in enumerate(reversed(by_use)):
-            if rank >= MOST_LAWS or law.confidence < HOPELESS:
+            idle = law.held == 1 and now - self._last_held[law] > PATIENCE and _is_elaborate(law)
+            if rank >= MOST_LAWS or law.confidence < HOPELESS or idle:
                 self._review(self._remove(law))
 
     def _test(self, laws: Sequence[Law], slot: int) -> list[Law]:
@@ -160,6 +169,8 @@ class Reviser:
         erred = self.stage.errors([law for law in laws if law.trusted])(slot)
         culprits = self._test(list(dict.fromkeys(laws)), slot)
         if not erred:
+            if any(law.held <= YOUNG and slot in self._records[law].steps for law in self._laws):
+                self._fitter.encourage()
             return self._laws, Counter()
         self.stage.history.keep(slot)
         self._fitter.search.favour(self._laws)
@@ -168,7 +179,7 @@ class Reviser:
         if moving := tables[0]["stage"] == 0:
             misses += self._explain(slot)
         for law in sorted(culprits, key=lambda law: -law.held)[:MOST_REFITS]:
-            if law in self._records and self._fitter.credit > -20:
+            if law in self._records and self._fitter.credit > -10:
                 self._specialise(law)
         if not moving:
             misses += self._explain(slot)

@@ -51,9 +51,10 @@ def picture_in(history: History, term: Expression, row: int) -> Sprite | None:
 
 
 class SelectorSearch:
-    """Searches one history."""
+    """Searches one history. `wariness` adds to the surprise of every term but the probes."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, wariness: float) -> None:
+        self._wariness = wariness
         self.history = history
         self._standing = standing()
         self._terms = tuple(self._standing)
@@ -74,7 +75,7 @@ class SelectorSearch:
 
     def _term_surprise(self, term: Expression, probes: Vocabulary) -> float:
         discount = TERM_DISCOUNT if term in self._proven_terms else 1.0
-        return discount * probes.get(term, term.surprise)
+        return discount * probes.get(term, self._standing.get(term, term.surprise) + self._wariness)
 
     def surprise(self, condition: Condition, probes: Vocabulary) -> float:
         """What the search charges for a condition."""

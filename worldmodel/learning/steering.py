@@ -7,34 +7,32 @@ import numpy as np
 from .. import table as t
 from ..grids import CLICK, Vector
 from ..language.controls import Controls
-from ..perception.layers import REWIND
 
 SETTLED = 3
 """After so many changes under a key, the tracker no longer looks for a new direction of it."""
-MAJORITY = 0.5
+MAJORITY = 0.45
+MOST_VOTERS = 16
 UNDOING = 0.75
 """A key undoes if this share of its changes, and at least two, have brought the last board back."""
 ASTRAY = 0, 0
 
 
-def _vote(table: t.Table, heading: Vector) -> Vector | None:
-    """The direction that a step speaks for: the player's, or else that of the largest mover."""
-    things = table["things"][: table["count"]]
+def _ways(table: t.Table, heading: Vector) -> dict[int, Vector]:
+    """The direction in which things of each set of colours have moved, the arrow's if any has."""
+    things, found = table["things"][: table["count"]], dict[int, Vector]()
     moved = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
-    if not len(moved) or things[0]["dx"] == REWIND:
-        return None
-    ways = list(zip(np.sign(moved["dx"]).tolist(), np.sign(moved["dy"]).tolist(), strict=True))
-    if heading in ways:
-        return heading
-    way = ways[int(np.argmax(moved["area"] + (moved["pilot"].astype(int) << 16)))]
-    return ASTRAY if all(way) else way
+    for colours, dx, dy in moved[["colours", "dx", "dy"]].tolist():
+        way = ASTRAY if dx and dy else (t.sign(dx), t.sign(dy))
+        if colours and found.get(colours) != heading:
+            found[colours] = way
+    return found
 
 
 class Steering:
     """Counts votes. What a theory says of a key at first weighs less than one step."""
 
     def __init__(self) -> None:
-        self._votes: defaultdict[int, Counter[Vector]] = defaultdict(Counter)
+        self._votes: defaultdict[int, dict[int, Counter[Vector]]] = defaultdict(dict)
         self._changes: Counter[int] = Counter()
         self._undoings: Counter[int] = Counter()
 
@@ -46,10 +44,21 @@ class Steering:
         """Whether it is still worth asking if a key's change is an undoing."""
         return key != CLICK and self._undoings[key] + 1 >= UNDOING * (self._changes[key] - 2)
 
-    def _way(self, key: int, heading: Vector) -> Vector:
-        votes = self._votes[key]
-        way = max(votes, key=lambda way: (votes[way], way == heading), default=heading)
-        return way if votes[way] >= MAJORITY * votes.total() else ASTRAY
+    def _obedience(self, colours: int) -> float:
+        """How well the keys tell which way things of some colours go: a patrol ignores them."""
+        tallies = [votes[colours] for votes in self._votes.values() if colours in votes]
+        usual = [tally.most_common(1)[0] for tally in tallies]
+        steady = sum(count for _, count in usual) / sum(tally.total() for tally in tallies)
+        return (steady * len({way for way, _ in usual}) / len(usual)) ** 4
+
+    def _tally(self, key: int) -> dict[Vector, float]:
+        """The votes for each direction of a key, by the obedience of those who cast them."""
+        tally: defaultdict[Vector, float] = defaultdict(float)
+        for colours, votes in self._votes[key].items():
+            obedience = self._obedience(colours)
+            for way, count in votes.items():
+                tally[way] += obedience * count
+        return tally
 
     def observe(self, controls: Controls, table: t.Table, undone: bool) -> Controls:
         """The controls after a step that changed the board, and whose rows have their true moves."""
@@ -57,16 +66,23 @@ class Steering:
             return controls
         self._changes[key] += 1
         self._undoings[key] += undone
-        if (vote := _vote(table, controls.heading(key))) is not None:
-            self._votes[key][vote] += 1
-        way, arrows = self._way(key, controls.heading(key)), dict(controls.arrows)
+        heading, arrows, votes = controls.heading(key), dict(controls.arrows), self._votes[key]
+        ways = _ways(table, heading)
+        for colours, way in ways.items():
+            if colours in votes or len(votes) < MOST_VOTERS:
+                votes.setdefault(colours, Counter())[way] += 1
         undo, least = set(controls.undo) - {key}, 1 if key in controls.undo else 2
+        if any(heading) and not undone and set(ways.values()) <= {heading}:
+            return controls
+        tally = self._tally(key)
+        way = max(tally, key=lambda way: (tally[way], way == heading), default=heading)
         arrows.pop(key, None)
         rival = next((other for other in arrows if arrows[other] == way), None)
         # A key that has gone only its own way is an arrow that happened to reverse the last one.
-        steady = len(self._votes[key]) == 1 and rival is None and key not in controls.undo
+        steady = len(tally) == 1 and rival is None and key not in controls.undo
+        clear = way != ASTRAY and tally[way] >= MAJORITY * sum(tally.values())
         if self._undoings[key] >= max(least, UNDOING * self._changes[key]) and not steady:
             undo.add(key)
-        elif way != ASTRAY and (rival is None or self._votes[rival][way] < self._votes[key][way]):
+        elif clear and (rival is None or self._tally(rival)[way] < tally[way]):
             arrows = {other: own for other, own in arrows.items() if own != way} | {key: way}
         return Controls(tuple(sorted(arrows.items())), tuple(sorted(undo)))

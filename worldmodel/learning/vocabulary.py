@@ -8,7 +8,7 @@ import numpy as np
 
 from ..grids import LONGEST_SIDE, WAYS, Ints
 from ..language import relations as r
-from ..language import terms
+from ..language import terms, vectors
 from ..language.expressions import (
     COMPARABLE,
     PRIMITIVES,
@@ -61,7 +61,8 @@ def standing() -> dict[Expression, float]:
     )
     surprises = {term: term.surprise for term in (*found, r.passed(pilot))}
     # A player's or a picked thing's colours mostly tell one stretch of play from another.
-    return surprises | {r.of(other, terms.colours()): 5.5 for other in (pilot, r.the_picked())}
+    surprises |= {r.of(other, terms.colours()): 5.5 for other in (pilot, r.the_picked())}
+    return surprises | {vectors.colour_under(): 5.0, r.same_as(pilot): 2.8}
 
 
 class Columns(NamedTuple):

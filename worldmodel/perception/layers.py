@@ -157,6 +157,10 @@ def share_a_fate(table: Table, a: Thing, b: Thing) -> bool:
         return False
     if abs(a.x - b.x) == abs(a.dx) and abs(a.y - b.y) == abs(a.dy):
         return False
+    side = max(a.x + a.width, b.x + b.width) - min(a.x, b.x)
+    square = side == max(a.y + a.height, b.y + b.height) - min(a.y, b.y)
+    if square and a.area + b.area == side * side:
+        return True
     fresh = a.has_moved <= 0 and b.has_moved <= 0
     scrap = min(a.area, b.area) < min(SCRAP, max(a.area, b.area) // 4)
     return t.gap(a, b) <= (0 if fresh or scrap else -1)

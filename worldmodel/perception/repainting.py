@@ -25,8 +25,9 @@ def _count_marked(table: Table, thing: Thing, image: Image) -> int:
 
 
 @inner
-def _annex(space: Space, mover: Thing, target: Image) -> int:
-    """Add to the sheet the loose pixels in a mover's colours that hang together with it."""
+def _annex(space: Space, mover: Thing, target: Image, ground: int) -> int:
+    """Add to the sheet the loose pixels in a mover's colours that hang together with it, on
+    the ground or within its box."""
     table, stack, size, gained = space.table, space.stack, 0, 0
     for y in range(max(mover.y, 0), min(mover.y + mover.height, table.height)):
         for x in range(max(mover.x, 0), min(mover.x + mover.width, table.width)):
@@ -38,7 +39,8 @@ def _annex(space: Space, mover: Thing, target: Image) -> int:
         for y in range(max(top - 1, 0), min(top + 2, table.height)):
             for x in range(max(left - 1, 0), min(left + 2, table.width)):
                 own = mover.colours & t.folded(target[y, x])
-                if own and space.loose[y, x] and not space.sheet[y, x]:
+                free = table.canvas[y, x] == ground or t.holds(mover, x, y)
+                if own and free and space.loose[y, x] and not space.sheet[y, x]:
                     space.sheet[y, x], space.loose[y, x] = target[y, x] + 1, 0
                     stack[size], size, gained = y * LONGEST_SIDE + x, size + 1, gained + 1
     return gained
@@ -53,7 +55,7 @@ def _repaint_mover(space: Space, depth: int, target: Image) -> bool:
     spread_out(space, mover, EDGE, False)
     whole = _count_marked(table, mover, space.loose) == mover.area
     cellular = table.cellular and mover.whole
-    gained = 0 if cellular or (whole and mover.area < 4) else _annex(space, mover, target)
+    gained = 0 if cellular or (whole and mover.area < 4) else _annex(space, mover, target, ground)
     hidden, bare = 0, not gained and (mover.dx != 0 or mover.dy != 0 or not whole)
     for y in range(max(mover.y, 0), min(mover.y + mover.height, table.height)):
         for x in range(max(mover.x, 0), min(mover.x + mover.width, table.width)):

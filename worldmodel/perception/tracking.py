@@ -81,26 +81,38 @@ def _floors(space: Space) -> int:
 
 
 @inner
-def _find_hidden_pilot(space: Space) -> None:
-    """A player that is gone from sight under an arrow key has passed beneath what lay ahead."""
-    table, row = space.table, space.table.pilot
-    pilot = table.things[row]
-    if not row or table.role != t.ARROW or pilot.dx or pilot.dy:
-        return
-    dx, dy = table.heading_x * pilot.width, table.heading_y * pilot.height
-    ground, shown = ground_colour(table, table.canvas, pilot, EDGE), False
-    for i in range(pilot.first, pilot.first + pilot.count):
+def _has_gone_under(space: Space, mover: Thing, dx: int, dy: int) -> bool:
+    """Whether a mover is gone from sight, and something that stays lies where it would be."""
+    table = space.table
+    ground, shown = ground_colour(table, table.canvas, mover, EDGE), False
+    for i in range(mover.first, mover.first + mover.count):
         run = table.runs[i]
-        y = pilot.y + run.y
-        for x in range(pilot.x + run.x, pilot.x + run.x + run.length):
+        y = mover.y + run.y
+        for x in range(mover.x + run.x, mover.x + run.x + run.length):
             ahead = t.colour_at(table, table.truth, x + dx, y + dy)
-            if ahead == EDGE or ahead == ground or ahead != table.canvas[y + dy, x + dx]:
-                return
+            if ahead < 0 or ahead == ground or ahead != table.canvas[y + dy, x + dx]:
+                return False
             if t.colour_at(table, table.truth, x, y) == run.colour:
-                return
+                return False
             shown |= t.colour_at(table, table.canvas, x, y) == run.colour
-    if shown:
-        _settle(table, row, dx, dy)
+    return shown
+
+
+@inner
+def _find_hidden(space: Space) -> None:
+    """The player, or a load that it runs into, may have passed beneath what lay ahead."""
+    table = space.table
+    pilot = table.things[table.pilot]
+    for row in range(1, table.count * (table.pilot > 0 and table.role == t.ARROW)):
+        mover = table.things[row]
+        if mover.kind != t.MOVER or mover.dx or mover.dy:
+            continue
+        dx, dy = pilot.dx + 0, pilot.dy + 0
+        if mover.pilot:
+            dx, dy = table.heading_x * pilot.width, table.heading_y * pilot.height
+        loaded = t.holds(mover, pilot.x + pilot.width // 2 + dx, pilot.y + pilot.height // 2 + dy)
+        if (mover.pilot or loaded) and (dx or dy) and _has_gone_under(space, mover, dx, dy):
+            _settle(table, row, dx, dy)
 
 
 @inner
@@ -312,4 +324,4 @@ def track(spaces: Any, unsure: bool) -> None:
         for row in range(1, table.count):
             if not table.things[row].riding:
                 _share_out(table, row, dx, dy)
-    _find_hidden_pilot(space)
+    _find_hidden(space)
