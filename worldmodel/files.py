@@ -72,7 +72,9 @@ def load(path: str | PathLike[str]) -> Parts:
         raise ValueError(f"{path} is larger than {LARGEST_FILE >> 20} MiB, the limit for a theory.")
     try:
         if _is_text(path):
-            return document.parse(path.read_text(encoding="utf-8-sig"))
+            if not (text := path.read_text(encoding="utf-8-sig")).strip():
+                raise ValueError("it is empty")
+            return document.parse(text)
         return decode(json.loads(path.read_bytes()))
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None

@@ -74,6 +74,14 @@ def test_a_text_file_is_utf_8_with_or_without_a_mark(learned, tmp_path):
         Theory.load(path)
 
 
+def test_an_empty_theory_opens_and_an_empty_file_does_not(tmp_path):
+    Theory().save(tmp_path / "theory.txt")
+    assert Theory.load(tmp_path / "theory.txt") == Theory()
+    (tmp_path / "theory.txt").write_text("\n")
+    with pytest.raises(ValueError, match="it is empty"):
+        Theory.load(tmp_path / "theory.txt")
+
+
 def test_a_file_above_the_limit_is_refused(tmp_path):
     with (tmp_path / "huge.txt").open("wb") as file:
         file.truncate(64 * 2**20 + 1)

@@ -12,7 +12,10 @@ from . import parsing as p
 from .colours import Palette, a_set
 from .parsing import Parser, filled, optional, phrase
 
-_BAR = "The {} bar,? {} pixel(s) long and {} thick,? {} from the {} and {} from the {},? turns {} in {}"
+_BAR = (
+    "The {} bar,? {} pixel(s) long and {} thick,? {} from the {} and {} from the {},? "
+    "turns {} in {}"
+)
 _STARTS = ("left", "right", "top", "bottom")
 """The side from which a bar is spent, for each of `bars.DIRECTIONS`."""
 _SIDES = ("top", "left")

@@ -29,7 +29,7 @@ type Verbs = dict[int, tuple[str, str]]
 
 _EQUALITY: Verbs = {IS: ("is {}", "and"), IS_NOT: ("is not {}", "and")}
 _AMONG_ACTIONS: Verbs = {HAS: ("is either {}", "or"), LACKS: ("is neither {}", "nor")}
-VERBS: dict[Type | Expression, Verbs] = {gives: _EQUALITY for gives in COMPARABLE[1:]} | {
+VERBS: dict[Type | Expression, Verbs] = dict.fromkeys(COMPARABLE[1:], _EQUALITY) | {
     Type.NUMBER: _EQUALITY | {ABOVE: ("is above {}", ""), BELOW: ("is below {}", "")},
     Type.COLOURS: {
         IS: ("are {}", "and"),

@@ -26,7 +26,7 @@ TITLE = "RuleGym theory,? version {}"
 HEADINGS = {
     "names": "",
     "keys": "# Keys",
-    "laws": "# Laws. Things move, then are repainted, then the level may end. In a clash, the later wins.",
+    "laws": "# Laws: moves, then repaints, then endings. Where two clash, the later wins.",
     "gauges": "# Gauges",
     "legend": "# Legend",
     "kept": "# Memorised by version 1, and no longer used",
@@ -87,7 +87,7 @@ class _Statement(NamedTuple):
 def _blaming(place: str) -> Generator[None]:
     try:
         yield
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ValueError(f"{place}: {error}") from None
 
 
@@ -96,14 +96,12 @@ def _check_version(version: int) -> None:
         raise ValueError(f"the text is of version {version}, and this release reads {VERSION}")
 
 
-def _names(*tokens: str) -> tuple[str, ...]:
+def _names(tokens: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(json.loads(token) if token.startswith('"') else token for token in tokens)
 
 
 _A_NAME = p.matching(r'".*"|[^\W\d]+', "a name")
-_NAMES = p.either(
-    p.word(_UNNAMED, ()), phrase(_NAMED, lambda names: _names(*names), listed(_A_NAME, "and"))
-)
+_NAMES = p.either(p.word(_UNNAMED, ()), phrase(_NAMED, _names, listed(_A_NAME, "and")))
 _A_ROLE = p.either(
     phrase("{} points {}", lambda key, way: Controls(((key, WAYS[way]),)), A_KEY, p.choice(_WAYS)),
     phrase("{} undoes", lambda key: Controls(undo=(key,)), A_KEY),
@@ -121,23 +119,25 @@ def _with_roles(controls: Controls, roles: Iterable[Controls]) -> Controls:
 
 def _sort(lines: Iterable[tuple[str, str]]) -> tuple[Parts, list[_Statement], list[_Statement]]:
     """The names and what is kept, the legend's entries, and the other statements."""
-    names, kept, entries, others, rows = None, [], [], [], None
+    names, kept, entries, others, in_entry = None, [], [], [], False
     for place, text in lines:
         with _blaming(place):
             if match := _IS_KEPT.match(text):
                 kept.append(json.dumps(json.loads(match[1])))
             elif text.lstrip().startswith(ROW):
-                if rows is None:
+                if not in_entry:
                     raise ValueError("this row of a drawing follows no picture's name")
-                rows.append(text)
-            elif (line := Line(text)).tokens[0] == "values" and not _IS_ENTRY.match(text):
-                if names is not None:
-                    raise ValueError("the values have been named already")
+                entries[-1].rows.append(text)
+            elif not (line := Line(text)).tokens[0]:
+                continue
+            elif in_entry := bool(_IS_ENTRY.match(text)):
+                entries.append(_Statement(place, text, []))
+            elif line.tokens[0] != "values":
+                others.append(_Statement(place, text, []))
+            elif names is None:
                 names = line.read(_NAMES)
-            elif line.tokens[0]:
-                rows = [] if _IS_ENTRY.match(text) else None
-                (others if rows is None else entries).append(_Statement(place, text, rows or []))
-                rows = rows if rows is None else entries[-1].rows
+            else:
+                raise ValueError("the values have been named already")
     return Parts(names=names, kept=tuple(kept)), entries, others
 
 
@@ -154,7 +154,7 @@ def read(lines: Iterable[tuple[str, str]]) -> Parts:
         a_law(Phrases(legend)),
         p.called("a bar", p.either(a_gauge(legend.palette), an_amendment(legend.palette))),
         p.called("a key", listed(_A_ROLE, "and")),
-        p.called("a key", phrase(TITLE, _check_version, p.number(range(VALUES)))),
+        p.called("a title", phrase(TITLE, _check_version, p.number(range(VALUES)))),
     )
     laws: list[Law] = []
     gauges: list[Gauge] = []

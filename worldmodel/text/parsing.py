@@ -101,7 +101,7 @@ class Line:
         words = [word for word, listed in self._words.items() if listed]
         wanted = [*self._kinds, *(repr(w) if w else "the end of the line" for w in words)]
         wanted = [*wanted[:_MOST_LISTED], "the like"] if wanted[_MOST_LISTED:] else wanted
-        place = f" after {' '.join(self._spelt[max(at - 3, 0) : at])!r}" * (at > 0)
+        place = f" after {self._spelt[at - 1][:40]!r}" if at else ""
         found = repr(self._spelt[at][:40]) if token else "the end of the line"
         cause = f"expected {joined(wanted, 'or')}{place}, and found {found}"
         words = [word for word in self._words if word.isalpha()]
@@ -224,8 +224,9 @@ def listed[T](item: Parser[T], conjunction: str) -> Parser[tuple[T, ...]]:
     separator = either(word(f",? {conjunction}", True), word(",", False))
 
     def read(line: Line, at: int) -> Iterator[tuple[tuple[T, ...], int]]:
-        found: list[tuple[tuple[T, ...], int, bool]]
-        found, seen = [((value,), end, True) for value, end in item(line, at)], set()
+        found: list[tuple[tuple[T, ...], int, bool]] = []
+        found += (((value,), end, True) for value, end in item(line, at))
+        seen = set()
         for values, end, _ in found:
             for final, start in separator(line, end):
                 for value, after in item(line, start):

@@ -85,7 +85,7 @@ class Phrases:
         ):
             if isinstance(argument, Expression):
                 text = self.spell(
-                    argument, brackets, taken is None or owned and slot == _leading(word)
+                    argument, brackets, taken is None or (owned and slot == _leading(word))
                 )
                 texts.append(f"({text})" if brackets and len(argument.words()) > 1 else text)
             elif not isinstance(argument, int):
@@ -105,7 +105,7 @@ class Phrases:
         if taken is A_COLOUR:
             return self.legend.palette.a_colour
         if isinstance(taken, range) or taken is int:
-            return p.number(A_SMALL_NUMBER if taken is int else taken)
+            return p.number(taken if isinstance(taken, range) else A_SMALL_NUMBER)
         return p.choice(taken) if isinstance(taken, tuple) else self.legend.parsers[taken]
 
     def _parser(self, word: Primitive) -> Parser[Expression]:
