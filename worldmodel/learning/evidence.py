@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from .. import table as t
 from ..compiled import inner, kernel
 from ..dynamics import choose_moves, draft, ending_of
@@ -14,7 +16,8 @@ from .history import ROWS
 
 WRONG, SILENT, EXPLAINED, FRESH = range(-1, 3)
 """An effect's verdicts on a row. It is right in the last two, and in the very last on a change
-that the laws miss."""
+that the laws miss. Where another law explains another move, the verdict is below `WRONG` by that
+law's support: a law that has held more often is only overruled there."""
 REACH = 2
 """A thing takes part in a change that comes within so many pixels of it."""
 
@@ -38,7 +41,7 @@ def _judge_draft(table: Table, wanted: Any) -> tuple[int, int]:
 def mended(table: Table, code: Ints, row: int, wanted: Any) -> tuple[int, int]:
     """The pixels that a repainting of a row gets right, or `WRONG`, and of those the wanted."""
     brushes.wipe(table)
-    p.evaluate(table, code, row - row, row)
+    p.evaluate(table, code, np.int64(0), row)
     return _judge_draft(table, wanted)
 
 
@@ -55,26 +58,25 @@ def verdict(table: Table, code: Ints, at: int, row: int) -> int:
     if not value or (row and table.things[0].dx == REWIND):
         return SILENT
     if value != t.pack(thing.dx, thing.dy):
-        return WRONG
+        return WRONG - thing.support
     return SILENT if thing.riding else EXPLAINED + thing.missed
 
 
 @kernel
 def verdicts(tables: Any, code: Ints, rows: Ints, out: Ints) -> None:
     """An effect's verdict on each of some past rows."""
-    start = len(rows) - len(rows)
     for k in range(len(rows)):
-        out[k] = verdict(tables[rows[k] // ROWS], code, start, rows[k] % ROWS)
+        out[k] = verdict(tables[rows[k] // ROWS], code, np.int64(0), rows[k] % ROWS)
 
 
 @kernel
 def check(tables: Any, order: Ints, code: Ints, scratch: Ints, out: Ints) -> int:
     """Try a law on the past, the latest first, until `out` is full or twice as many rows were
     tried. It gets (row, verdict) wherever the effect does anything."""
-    count = tried = len(order) - len(order)
+    count = tried = 0
     for slot in order:
         table = tables[slot]
-        for k in range(p.select(table, code, count - count, scratch)):
+        for k in range(p.select_rows(table, code, 0, scratch)):
             found = verdict(table, code, code[p.EFFECT], scratch[k])
             if found and count < len(out):
                 out[count, 0], out[count, 1], count = slot * ROWS + scratch[k], found, count + 1
@@ -86,30 +88,34 @@ def check(tables: Any, order: Ints, code: Ints, scratch: Ints, out: Ints) -> int
 
 @kernel
 def try_laws(table: Table, code: Ints, scratch: Ints, out: Ints) -> None:
-    """For each law of some code: `WRONG` if it is so on any row, else whether it is right on any."""
-    at = len(code) - len(code)
+    """For each law of some code: its worst verdict if it is wrong on any row, else whether it is right on any."""
+    at = np.int64(0)
     for law in range(len(out)):
         out[law] = 0
-        for k in range(p.select(table, code, at, scratch)):
+        for k in range(p.select_rows(table, code, at, scratch)):
             found = verdict(table, code, at + code[at + p.EFFECT], scratch[k])
-            out[law] = WRONG if min(found, out[law]) == WRONG else max(out[law], found > 0)
+            if out[law] >= 0:
+                out[law] = found if found < 0 else max(out[law], found > 0)
+            elif found < 0:
+                out[law] = WRONG if max(found, out[law]) == WRONG else min(found, out[law])
         at += code[at]
 
 
 @inner
 def _motion_errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
-    errors, start = 0, len(code) - len(code)
+    errors = 0
     for row in range(table.count):
         thing = table.things[row]
         scratch[1, row], scratch[2, row] = t.pack(thing.dx, thing.dy), thing.riding
         thing.dx = thing.dy = thing.riding = thing.law = 0
-    choose_moves(table, code, start, len(code), skipped, scratch[0])
+    choose_moves(table, code, 0, len(code), skipped, scratch[0])
     rewound = scratch[1, 0] == REWIND
     for row in range(table.count):
         thing, true = table.things[row], scratch[1, row]
         guess, riding = t.pack(thing.dx, thing.dy), scratch[2, row]
         thing.dx, thing.dy = t.unpack(true)
         thing.riding, thing.missed = riding, true != 0 and not riding and guess != true
+        thing.support = scratch[3, thing.law - 1] if guess == true != 0 and not skipped else 0
         errors += thing.missed or (guess != 0 and guess != true and not (row and rewound))
     return errors
 
@@ -117,14 +123,13 @@ def _motion_errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int
 @kernel
 def errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
     """How much some laws, but for one that is counted from 1, leave wrong. The table notes the
-    changes that they miss."""
-    start = len(code) - len(code)
+    changes that they miss. `scratch[3]` has how often each law has held."""
     if table.stage == 0:
         return _motion_errors(table, code, skipped, scratch)
     if table.stage == 2:
-        table.things[0].missed = ending_of(table, code, start, len(code), scratch[0])[0] != table.ending
+        table.things[0].missed = ending_of(table, code, 0, len(code), scratch[0])[0] != table.ending
         return table.things[0].missed
-    draft(table, code, start, len(code), skipped, scratch[0], scratch[1])
+    draft(table, code, 0, len(code), skipped, scratch[0], scratch[1])
     count = 0
     for y in range(table.height):
         for x in range(LONGEST_SIDE):
@@ -163,7 +168,7 @@ def find_active(table: Table) -> None:
         if table.stage == 1:
             thing.active = changed and (_roles(table, row) or _is_near_change(table, thing))
         elif table.stage == 0:
-            thing.active = (thing.dx != 0 or thing.dy != 0) and not thing.riding
+            thing.support, thing.active = 0, (thing.dx != 0 or thing.dy != 0) and not thing.riding
         else:
             thing.active = row == 0 and table.ending != 0
 

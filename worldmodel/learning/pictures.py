@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from scipy import ndimage
 
-from ..grids import Mask
+from ..grids import Frame, Mask
 from ..language import effects, rewriting
 from ..language import vectors as v
 from ..language.expressions import Expression
@@ -76,7 +76,9 @@ def _pair(change: Change, seen: Mask, changed: Mask) -> tuple[Sprite, Sprite, in
 def _window(change: Change, mask: Mask, margin: int) -> Mask:
     ys, xs = box_of(mask)
     window = np.zeros_like(mask)
-    window[max(ys.start - margin, 0) : ys.stop + margin, max(xs.start - margin, 0) : xs.stop + margin] = 1
+    window[
+        max(ys.start - margin, 0) : ys.stop + margin, max(xs.start - margin, 0) : xs.stop + margin
+    ] = 1
     return window
 
 
@@ -91,7 +93,9 @@ def _anchored(change: Change, row: int, seen: Mask, changed: Mask) -> Iterator[E
         dx = x + width - left - across if turn & 1 else left - x
         dy = y + height - top - down if turn & 2 else top - y
         offset = constant(change.table, *((dy, dx) if turn & 4 else (dx, dy)))
-        yield Explanation(row, rewriting.rewrite(old.turned(turn), new.turned(turn), offset, WITH_THE_ARROW))
+        yield Explanation(
+            row, rewriting.rewrite(old.turned(turn), new.turned(turn), offset, WITH_THE_ARROW)
+        )
 
 
 def rewrites(change: Change) -> Iterator[Explanation]:
@@ -100,7 +104,9 @@ def rewrites(change: Change) -> Iterator[Explanation]:
     for changed in regions:
         for row in [row for row in change.anchors if row][:4]:
             yield from _anchored(change, row, changed, changed)
-            yield from _anchored(change, row, _window(change, changed | change.shown(row), 0), changed)
+            yield from _anchored(
+                change, row, _window(change, changed | change.shown(row), 0), changed
+            )
         if pair := _pair(change, _window(change, changed, change.pitch), changed):
             old, new, _, _ = pair
             for turning in (AS_DRAWN, ANY_WAY):
@@ -120,9 +126,17 @@ def _lane(fits: Mask, across: slice, along: slice) -> slice | None:
     return slice(int(breaks[after - 1]) + 1, int(breaks[after]))
 
 
+def _holds_an_edge(lane: Frame, shift: int) -> bool:
+    """Whether something is seen to have shifted, and has not merely vanished."""
+    return len(lane) > 2 * abs(shift) and bool((lane != lane[0]).any())
+
+
 def conveyors(change: Change) -> Iterator[Explanation]:
     """All that lies in a lane shifts along it. The lane is as long as the step bears out."""
-    before, truth = change.table["before"][: len(change.truth), : change.truth.shape[1]], change.truth
+    before, truth = (
+        change.table["before"][: len(change.truth), : change.truth.shape[1]],
+        change.truth,
+    )
     labels, _ = cast(tuple[np.ndarray, int], ndimage.label((before != truth) | change.region))
     box = box_of(labels == labels[change.region][0])
     for axis in (0, 1):
@@ -135,7 +149,7 @@ def conveyors(change: Change) -> Iterator[Explanation]:
             fits = np.zeros(old.shape, bool)
             kept = slice(max(shift, 0), len(old) + min(shift, 0))
             fits[kept] = old[kept.start - shift : kept.stop - shift] == new[kept]
-            if (lane := _lane(fits, across, along)) and lane.stop - lane.start > 2 * abs(shift):
+            if (lane := _lane(fits, across, along)) and _holds_an_edge(new[lane, across], shift):
                 corners = (across.start, lane.start), (across.stop, lane.stop), (0, shift)
                 first, last, vector = (v.by(*(pair[::-1] if axis else pair)) for pair in corners)
                 yield Explanation(0, rewriting.convey(first, last, vector))
