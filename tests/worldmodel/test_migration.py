@@ -4,12 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from toy_worlds import Maze, Paints, live, replay
+from version_1_life import maze, paints
 
 from rulegym.worldmodel import SymbolicWorldModel, Theory
 
 FILE = Path(__file__).parent / "theory_version_1.json"
-PLAN = "#######  #o...o#  #.$@$.#  #..o..#  #######"
 BOARD = np.zeros((64, 64), np.uint8)
 BOARD[10:12, 10:13], BOARD[30:32, 30:32] = 9, 9
 VANISH, BLUE = ["vanish"], [["colours"], "is", 1 << 9]
@@ -33,10 +32,14 @@ def blue_left(data, board=BOARD):
 
 
 def test_a_version_1_file_still_predicts_its_life():
-    model = SymbolicWorldModel(Theory.load(FILE))
-    life = live(Maze(PLAN, budget=75, turning=True), 60)[2] + live(Paints(), 30)[2]
-    wrong = [step for step, exact in enumerate(replay(model, life)) if not exact]
-    assert wrong == [0, 2, 48], "the three pushes of a crate, which were only memorised"
+    model, wrong = SymbolicWorldModel(Theory.load(FILE)).frozen(), []
+    for step, (action, frame) in enumerate([*maze(), *paints()]):
+        if action is None:
+            model.reset(frame)
+        else:
+            wrong += [] if np.array_equal(model.predict(action), frame) else [step]
+            model.learn(action, frame)
+    assert wrong == [1, 3, 49], "the three pushes of a crate, which were only memorised"
 
 
 @pytest.mark.parametrize("name", ["again.txt", "again.json"])

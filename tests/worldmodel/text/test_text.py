@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_laws import gauge, law_with
-from toy_worlds import Maze, Paints, live, replay
+from toy_worlds import Budget, Looks, Pushing, Rings, live
 
 from rulegym.worldmodel import Controls, Law, SymbolicWorldModel, Theory
 from rulegym.worldmodel.grids import set_of
@@ -79,12 +79,14 @@ def test_gauges_keys_and_any_names_are_read_back(seed, names):
     assert_comes_back(Theory(laws, (gauge(random), gauge(random)), controls, names))
 
 
-def test_a_learned_theory_is_read_back_and_predicts_alike():
-    model, _, life = live(Maze("#######  #o...o#  #.$@$.#  #..o..#  #######", 75, turning=True), 60)
-    life += live(Paints(), 30, model)[2]
-    assert_comes_back(model.theory)
-    assert replay(SymbolicWorldModel(Theory.parse(str(model.theory))), life) == replay(model, life)
-    assert not re.search(r"\d{5}", str(model.theory))
+@pytest.mark.parametrize("world", [Budget, Looks, Pushing, Rings])
+def test_a_learned_theory_is_read_back_and_predicts_alike(world):
+    theory = live(world(), 40)[0].theory
+    assert_comes_back(theory)
+    models = (SymbolicWorldModel(each).frozen() for each in (theory, Theory.parse(str(theory))))
+    learned, read = (live(world(), 40, model)[1] for model in models)
+    assert read == learned
+    assert not re.search(r"\d{5}", str(theory))
 
 
 def test_whatever_can_be_read_can_be_run():
@@ -93,7 +95,7 @@ def test_whatever_can_be_read_can_be_run():
         law = law_with(random, word)
         laws = Law(law.conditions, law.effect), Law((), law.effect)
         model = SymbolicWorldModel(Theory(laws, (gauge(random),), controls))
-        for frame in (Maze(budget=20).frame(), Paints().frame()[:40, :23]):
+        for frame in (Budget().frame(), Rings().frame()):
             model.reset(frame)
             for action in ((4, 0, 0), (6, 14, 14)):
                 assert model.predict(action).shape == frame.shape
