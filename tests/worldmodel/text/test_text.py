@@ -104,7 +104,7 @@ def test_whatever_can_be_read_can_be_run():
 def test_laws_that_are_written_by_hand_work():
     frame = np.zeros((12, 12), int)
     frame[4:6, 4:6], frame[4:6, 2:4] = 9, 8
-    model = SymbolicWorldModel(Theory.parse(BY_HAND))
+    model = SymbolicWorldModel(Theory.parse(BY_HAND), cells=False)
     model.reset(frame)
     assert np.array_equal(model.predict(3), frame)
     assert (model.predict(4)[4:6, 4:8] == [0, 0, 9, 9]).all()
