@@ -125,7 +125,9 @@ def test_the_symbolic_model_has_every_figure_and_its_laws_are_printed_and_saved(
     outcome, results = score(*options, model="symbolic")
     game = results["games"]["crates"]
     assert None not in [game[key] for key in KEYS - {"win_f1", "loss_f1"}]
-    assert game["laws"][0] in outcome.out and "Misses, by what blocked them" in outcome.out
+    first_law = next(line for line in game["laws"] if "[held " in line)
+    assert first_law in " ".join(outcome.out.split())
+    assert "Misses, by what blocked them" in outcome.out
     assert str(Theory.load(Path("run/games/crates.theory.json"))).splitlines() == game["laws"]
     assert Path("run/games/crates.laws.txt").read_text("utf-8").splitlines() == game["laws"]
 
