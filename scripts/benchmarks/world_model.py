@@ -121,7 +121,7 @@ def cost(recordings: Path, actions: Actions = None) -> None:
 
 
 def _engine_seconds(game: Game, steps: list[Step], seed: int) -> float:
-    """The mean time in which the game's own code takes a life's transitions, with no environment."""
+    """The mean time in which the game's own code takes a life's transitions."""
     session, seconds = LocalSession(game), []
     session.start(seed, 0)
     for before, step in pairwise(steps):

@@ -260,9 +260,9 @@ class Belts(Walking):
 
 
 class Doors(Walking):
-    """A door `d` is a wall until the key `o` has been picked up, which then shows nowhere."""
+    """A door `d` is a wall until either key `o` has been picked up, which then shows nowhere."""
 
-    size, scattered_tiles = (4, 4), "odddd"
+    size, scattered_tiles = (4, 4), "oodddd"
 
     def begin(self):
         self.has_key = False

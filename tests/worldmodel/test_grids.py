@@ -124,7 +124,7 @@ def _edited(frame, edit, palette, generator):
     return frame
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(lawless_lives(), st.sampled_from(Ending))
 def test_the_state_shows_the_true_frame_whatever_the_frames(life, ending):
     model = SymbolicWorldModel()

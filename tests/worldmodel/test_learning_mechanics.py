@@ -136,7 +136,7 @@ def test_only_the_last_coin_wins():
 
 def test_the_key_is_remembered_long_after_it_has_vanished():
     model, _ = live(world := toys.Doors(), 300)
-    plan, tries = "####### #o.@.d# #.....# #######", [RIGHT, RIGHT]
+    plan, tries = "####### #o.@.d# #...o.# #######", [RIGHT, RIGHT]
     path = [*tries, LEFT, LEFT, LEFT, *[DOWN, UP] * 5, RIGHT, RIGHT, *tries]
     assert all(press(model.frozen(), world, plan, *path)), model.theory
     assert world.hero == (5, 1)

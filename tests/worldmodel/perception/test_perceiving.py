@@ -68,7 +68,7 @@ def test_a_pusher_and_its_load_stay_two_things(row):
 
 def test_a_bar_is_kept_apart_from_the_board():
     world = toys.Budget(budget=16)
-    model = watch(world, "######## #.....@# #......# ########", RIGHT, RIGHT)
+    model = watch(world, "######## #.....@# " + "#......# " * 5 + "########", RIGHT, RIGHT)
     ((bar, spent),) = model.state.readings.items()
     assert (bar.length, bar.thickness, spent) == (32, 1, 4)
     world.count = 0

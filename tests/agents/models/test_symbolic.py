@@ -1,0 +1,20 @@
+import pytest
+import toy_worlds as toys
+
+from rulegym.agents.models import load_model
+from rulegym.agents.models.symbolic import USUAL_CONTROLS
+
+
+@pytest.mark.parametrize("name", ["symbolic", "laws", "symbolic(gauges=False)"])
+def test_one_step_by_a_usual_arrow_teaches_the_other_three(name):
+    world, model = toys.Walking(), load_model(name)
+    world.keys = {toys.UP: 1, toys.DOWN: 2, toys.LEFT: 3, toys.RIGHT: 4}
+    model.reset(world.start("####### #.....# #.....# #..@..# #.....# #.#...# #######"))
+    assert model.theory.controls == USUAL_CONTROLS
+    assert USUAL_CONTROLS.undo == (7,)
+    assert [toys.teach(model, world, key).right for key in (1, 4, 2, 3)] == [False, *[True] * 3]
+
+
+def test_only_the_model_with_a_memory_learns_which_places_are_shuffled():
+    whole, laws = (toys.live(toys.Rings(), 40, load_model(n))[1] for n in ("symbolic", "laws"))
+    assert toys.accuracy(whole) > toys.accuracy(laws) + 0.2
