@@ -53,7 +53,7 @@ def area(table: Table, it: int) -> int:
     return table.things[it].area
 
 
-@primitive(Type.NUMBER, 3.2, "size")
+@primitive(Type.NUMBER, 3.2, "count of cells")
 def size(table: Table, it: int) -> int:
     """How many whole cells its pixels come to."""
     return table.things[it].area // table.pitch**2
@@ -107,43 +107,43 @@ def is_point(table: Table, it: int) -> int:
     return table.things[it].kind == t.POINT
 
 
-@primitive(Type.FLAG, 4, "a part")
+@primitive(Type.FLAG, 4, "a part of a mover")
 def is_part(table: Table, it: int) -> int:
     """One colour of a mover that has several."""
     return table.things[it].kind == t.PART
 
 
-@primitive(Type.FLAG, 4, "a mover")
+@primitive(Type.FLAG, 5, "a mover")
 def has_moved(table: Table, it: int) -> int:
     """It has moved on this board, or looks like something that moves."""
     return table.things[it].layer > 0
 
 
-@primitive(Type.FLAG, 1.5, "just moved")
+@primitive(Type.FLAG, 1.5, "moving")
 def moving(table: Table, it: int) -> int:
     """It has moved in this very step. Laws of motion cannot see this."""
     return table.stage > 0 and (table.things[it].dx != 0 or table.things[it].dy != 0)
 
 
-@primitive(Type.PLACE, 5, "velocity", reads=(t.VELOCITY,))
+@primitive(Type.PLACE, 5.5, "last move", reads=(t.VELOCITY,))
 def velocity(table: Table, it: int) -> int:
     """Its last move, in pixels."""
     return t.pack(table.things[it].velocity_x, table.things[it].velocity_y)
 
 
-@primitive(Type.NUMBER, 5, "first column", reads=(t.HOME,))
+@primitive(Type.NUMBER, 5, "starting column", reads=(t.HOME,))
 def home_x(table: Table, it: int) -> int:
     """The column in which it first stood, which tells twins apart wherever they go."""
     return table.things[it].home_x
 
 
-@primitive(Type.NUMBER, 5.1, "first row", reads=(t.HOME,))
+@primitive(Type.NUMBER, 5.1, "starting row", reads=(t.HOME,))
 def home_y(table: Table, it: int) -> int:
     """The row in which it first stood."""
     return table.things[it].home_y
 
 
-@primitive(Type.FLAG, 4, "leaving home", reads=(t.HOME, t.VELOCITY))
+@primitive(Type.FLAG, 5.5, "leaving home", reads=(t.HOME, t.VELOCITY))
 def leaving_home(table: Table, it: int) -> int:
     """Its last move began where it first stood."""
     thing = table.things[it]
@@ -151,9 +151,7 @@ def leaving_home(table: Table, it: int) -> int:
     return back and thing.has_moved != 0
 
 
-@primitive(
-    Type.FLAG, 5, "lately changed", reads=tuple(range(t.CHANGE_LEFT, t.CHANGE_BOTTOM + 1))
-)
+@primitive(Type.FLAG, 5, "lately changed", reads=tuple(range(t.CHANGE_LEFT, t.CHANGE_BOTTOM + 1)))
 def just_changed(table: Table, it: int) -> int:
     """It lies where the board last changed."""
     thing, hidden = table.things[it], table.hidden
@@ -178,13 +176,13 @@ def clicked(table: Table, it: int) -> int:
     return t.holds(table.things[it], table.click_x, table.click_y) or it == table.aimed > 0
 
 
-@primitive(Type.FLAG, 3, "selected", reads=(t.SELECTION_X, t.SELECTION_Y))
+@primitive(Type.FLAG, 3.8, "selected", reads=(t.SELECTION_X, t.SELECTION_Y))
 def selected(table: Table, it: int) -> int:
     """The last click that changed the board fell in its box."""
     return t.holds(table.things[it], table.hidden[t.SELECTION_X], table.hidden[t.SELECTION_Y])
 
 
-@primitive(Type.FLAG, 5, "last clicked", reads=(t.CLICK_X, t.CLICK_Y))
+@primitive(Type.FLAG, 5, "under the last click", reads=(t.CLICK_X, t.CLICK_Y))
 def clicked_last(table: Table, it: int) -> int:
     """The click before this action fell in its box."""
     return t.holds(table.things[it], table.hidden[t.CLICK_X], table.hidden[t.CLICK_Y])
@@ -193,50 +191,50 @@ def clicked_last(table: Table, it: int) -> int:
 # Pixels nearby
 
 
-@primitive(Type.COLOURS, 3.8, "surroundings")
+@primitive(Type.COLOURS, 3.8, "surrounding colours")
 def around(table: Table, it: int) -> int:
     """The colours just outside its box."""
     return probes.box_colours(table, table.things[it], 1, 1, 1, 1)
 
 
-@primitive(Type.COLOURS, 6, "sights within ({}, {}) pixels", A_REACH, A_REACH)
+@primitive(Type.COLOURS, 6, "the colours within ({}, {}) pixels", A_REACH, A_REACH)
 def towards(table: Table, it: int, dx: int, dy: int) -> int:
     """The colours in line with its box, out to that distance."""
     thing = table.things[it]
     return probes.box_colours(table, thing, max(-dx, 0), max(-dy, 0), max(dx, 0), max(dy, 0))
 
 
-@primitive(Type.COLOURS, 4, "colours beneath")
+@primitive(Type.COLOURS, 4, "ground colours")
 def beneath(table: Table, it: int) -> int:
     """The backdrop's colours where it stands."""
     return probes.footprint(table, table.things[it], table.backdrop)
 
 
-@primitive(Type.COLOURS, 3, "colours in view")
+@primitive(Type.COLOURS, 3, "visible colours")
 def shown(table: Table, it: int) -> int:
     """The colours to be seen where it stands: its own, and those of whatever covers it."""
     return probes.footprint(table, table.things[it], table.canvas)
 
 
-@primitive(Type.COLOURS, 4, "colours stepped on")
+@primitive(Type.COLOURS, 4, "the colours stepped on")
 def shown_before(table: Table, it: int) -> int:
     """The colours that were to be seen where it stands, before this step's moves."""
     return probes.footprint(table, table.things[it], table.before)
 
 
-@primitive(Type.COLOURS, 0, "colours at {}", Type.VECTOR)
+@primitive(Type.COLOURS, 0, "the colours met in moving {}", Type.VECTOR)
 def at(table: Table, it: int, vector: int) -> int:
     """The colours that it would newly cover if it were displaced so."""
     return probes.entered(table, table.things[it], vector, False)
 
 
-@primitive(Type.COLOURS, 0.5, "colours on the way to {}", Type.VECTOR)
+@primitive(Type.COLOURS, 0.5, "the colours crossed in moving {}", Type.VECTOR)
 def along(table: Table, it: int, vector: int) -> int:
     """The colours that it would cross or cover if it were displaced so."""
     return probes.entered(table, table.things[it], vector, True)
 
 
-@primitive(Type.COLOURS, 1, "colours past any {} in steps of {}", A_COLOUR, Type.VECTOR)
+@primitive(Type.COLOURS, 1, "the colours past any {} in moving {}", A_COLOUR, Type.VECTOR)
 def past(table: Table, it: int, load: int, vector: int) -> int:
     """The colours at the first step that is free of a colour: what a row of loads would meet."""
     thing, word, reach = table.things[it], table.word, vector
@@ -256,7 +254,7 @@ def action(table: Table, _: int) -> int:
     return t.bit(table, table.key)
 
 
-@primitive(Type.FLAG, 0.3, "the key is an arrow")
+@primitive(Type.FLAG, 0.3, "an arrow is pressed")
 def arrow_key(table: Table, _: int) -> int:
     """The action is a key that is known to point one way."""
     return table.role == t.ARROW
@@ -268,7 +266,7 @@ def last_action(table: Table, _: int) -> int:
     return t.bit(table, table.hidden[t.LAST_ACTION])
 
 
-@primitive(Type.ACTIONS, 7, "the last action that changed the board", reads=(t.LAST_CHANGE,))
+@primitive(Type.ACTIONS, 6, "the last action that changed the board", reads=(t.LAST_CHANGE,))
 def last_change(table: Table, _: int) -> int:
     """The last action that changed the board."""
     return t.bit(table, table.hidden[t.LAST_CHANGE])
@@ -280,7 +278,7 @@ def facing(table: Table, _: int) -> int:
     return t.bit(table, table.hidden[t.FACING])
 
 
-@primitive(Type.FLAG, 6, "the arrow is the last arrow", reads=(t.FACING,))
+@primitive(Type.FLAG, 7, "the same arrow is pressed again", reads=(t.FACING,))
 def same_way(table: Table, _: int) -> int:
     """This key is the last arrow key again."""
     return table.key == table.hidden[t.FACING] != NO_KEY
@@ -322,7 +320,7 @@ def held(table: Table, _: int) -> int:
     return table.hidden[t.HELD]
 
 
-@primitive(Type.COLOURS, 4, "the colours that have just moved")
+@primitive(Type.COLOURS, 4, "the moving colours")
 def moving_colours(table: Table, _: int) -> int:
     """The colours of everything that has moved in this step."""
     found = 0
@@ -332,7 +330,7 @@ def moving_colours(table: Table, _: int) -> int:
     return found
 
 
-@primitive(Type.FLAG, 4, "something has just moved")
+@primitive(Type.FLAG, 4, "something is moving")
 def any_moving(table: Table, _: int) -> int:
     """Something has moved in this step."""
     found = False
@@ -341,7 +339,7 @@ def any_moving(table: Table, _: int) -> int:
     return found
 
 
-@primitive(Type.COLOURS, 6, "the colours of all things")
+@primitive(Type.COLOURS, 5, "the colours of all things")
 def board_colours(table: Table, _: int) -> int:
     """The colours of every thing on the board, covered or not."""
     found = 0
@@ -375,7 +373,7 @@ def actions_left(table: Table, _: int) -> int:
     return min(table.actions_left, MOST_LEFT)
 
 
-@primitive(Type.NUMBER, 5, "the level")
+@primitive(Type.TOKEN, 6, "the level")
 def level(table: Table, _: int) -> int:
     """The board's number. Boards count from 1, in the order in which they first appear."""
     return table.level
