@@ -26,7 +26,7 @@ def test_a_lamp_of_one_pixel_is_learned():
         guess, lamp = model.predict(key), 255 - lamp if key else lamp
         right.append(guess.tolist() == [[lamp]])
         model.learn(key, [[lamp]])
-    assert all(right[20:]), model.theory
+    assert all(right[20:]), str(model.theory)
 
 
 @pytest.mark.parametrize(
@@ -36,19 +36,19 @@ def test_a_lamp_of_one_pixel_is_learned():
 def test_walking_is_learned_on_a_grid_of_any_shape(size, pitch, shape):
     model, trials = live(toys.Walking(size=size, pitch=pitch), 140)
     assert model.state.frame.shape == shape
-    assert accuracy(trials[80:]) >= 0.95, model.theory
+    assert accuracy(trials[80:]) >= 0.95, str(model.theory)
 
 
 def test_a_pixel_is_followed_on_the_largest_grid():
     model, trials = live(toys.Walking(size=(126, 126), pitch=1, scattered_tiles="#" * 60), 40)
     assert model.state.frame.shape == (128, 128)
-    assert accuracy(trials[20:]) >= 0.9, model.theory
+    assert accuracy(trials[20:]) >= 0.9, str(model.theory)
 
 
 def test_levels_may_differ_in_size():
     model, _ = live(world := toys.Pushing(), 200)
     for world.size in (12, 4), (4, 9), (20, 20), (6, 6):
-        assert accuracy(live(world, 20, model)[1]) >= 0.95, model.theory
+        assert accuracy(live(world, 20, model)[1]) >= 0.95, str(model.theory)
 
 
 @pytest.mark.parametrize("build", [toys.Pushing, toys.Perils, toys.Colours])
@@ -62,7 +62,7 @@ def test_values_are_not_taken_for_others_that_lie_a_word_apart(apart):
     world = toys.Perils(keys=(1, 2, 1 + apart, 2 + apart))
     world.colours = {".": 1, "#": 1 + apart, "o": 2, "~": 2 + apart, "@": 3}
     model, trials = live(world, 260)
-    assert accuracy(trials[200:]) >= 0.95, model.theory
+    assert accuracy(trials[200:]) >= 0.95, str(model.theory)
 
 
 def test_a_click_may_have_any_number():
@@ -73,7 +73,7 @@ def test_a_click_may_have_any_number():
         model.learn((40, x, y), frame)
     assert np.array_equal(model.predict((6, 5, 0)), model.predict(6))
     frame[0, 5] = 9
-    assert np.array_equal(model.predict((40, 5, 0)), frame), model.theory
+    assert np.array_equal(model.predict((40, 5, 0)), frame), str(model.theory)
 
 
 @pytest.mark.parametrize("side", [24, 128])
@@ -84,7 +84,7 @@ def test_wild_frames_are_followed_and_leave_the_model_usable(picture, side):
     for n, action in enumerate([world.keys[toys.UP], 200, (6, side - 1, side - 1)], 1):
         model.learn(action, frame := WILD[picture](side, n))
         assert np.array_equal(model.state.frame, frame)
-    assert accuracy(live(world, 40, model)[1]) >= 0.9, model.theory
+    assert accuracy(live(world, 40, model)[1]) >= 0.9, str(model.theory)
 
 
 @st.composite

@@ -26,16 +26,16 @@ def test_a_mechanic_is_learned_and_holds_on_new_levels(build):
     shown = [trial for trial in later if trial.shown and trial.foreseeable]
     assert accuracy(first) < 1
     assert len(shown) >= 5
-    assert accuracy(shown) >= 0.9, model.theory
-    assert accuracy(later) >= 0.95, model.theory
-    assert len(trusted(model)) <= MOST_LAWS, model.theory
+    assert accuracy(shown) >= 0.9, str(model.theory)
+    assert accuracy(later) >= 0.95, str(model.theory)
+    assert len(trusted(model)) <= MOST_LAWS, str(model.theory)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_walking_is_one_law_and_a_table_of_keys_within_a_few_misses(seed):
     model, trials = live(world := toys.Walking(seed), 80)
     assert dict(model.theory.controls.arrows) == {key: way for way, key in world.keys.items()}
-    assert len(trusted(model)) == 1, model.theory
+    assert len(trusted(model)) == 1, str(model.theory)
     assert sum(not trial.right for trial in trials) <= 8
 
 
@@ -66,14 +66,14 @@ def test_a_rewrite_that_was_seen_across_is_foreseen_up_and_down():
         press(model, world, "######### #.......# #@o.o..o# #########", *[RIGHT] * 4)
         press(model, world, "######### #o..o.o@# #.......# #########", *[LEFT] * 4)
     column = "#### #..# #o.# #@.# #o.# #..# ####"
-    assert press(model.frozen(), world, column, UP) == [True], model.theory
-    assert press(model.frozen(), world, column, DOWN) == [True], model.theory
+    assert press(model.frozen(), world, column, UP) == [True], str(model.theory)
+    assert press(model.frozen(), world, column, DOWN) == [True], str(model.theory)
 
 
 def test_a_chain_that_is_longer_than_any_seen_is_foreseen():
     model, _ = live(world := toys.Chains(), 300)
     plan = "############ #@$$$$$$$..# #..........# ############"
-    assert press(model.frozen(), world, plan, RIGHT, RIGHT, RIGHT) == [True] * 3, model.theory
+    assert press(model.frozen(), world, plan, RIGHT, RIGHT, RIGHT) == [True] * 3, str(model.theory)
 
 
 @pytest.mark.parametrize("build", [toys.Pushing, toys.Sliding, toys.Perils, toys.Colours])
@@ -81,20 +81,20 @@ def test_a_chain_that_is_longer_than_any_seen_is_foreseen():
 def test_laws_carry_over_to_another_scale(build, pitch):
     model, _ = live(world := build(), 200)
     world.pitch = pitch
-    assert accuracy(live(world, 60, model.frozen())[1]) >= 0.95, model.theory
+    assert accuracy(live(world, 60, model.frozen())[1]) >= 0.95, str(model.theory)
 
 
 def test_evidence_adds_up_over_levels_too_short_to_learn_from():
     model, _ = live(world := toys.Walking(level_steps=1), 120)
     world.level_steps = 20
-    assert accuracy(live(world, 60, model.frozen())[1]) == 1, model.theory
+    assert accuracy(live(world, 60, model.frozen())[1]) == 1, str(model.theory)
     assert max(law.held for law in model.theory.laws) >= 50
 
 
 def test_a_law_outlasts_levels_that_have_no_use_for_it():
     model, _ = live(toys.Pushing(), 200)
     live(toys.Pushing(scattered_things=""), 400, model)
-    assert accuracy(live(toys.Pushing(), 60, model.frozen())[1]) >= 0.98, model.theory
+    assert accuracy(live(toys.Pushing(), 60, model.frozen())[1]) >= 0.98, str(model.theory)
 
 
 def test_a_wrong_prediction_lowers_confidence_and_right_ones_restore_it():
@@ -114,7 +114,7 @@ def test_a_wrong_prediction_lowers_confidence_and_right_ones_restore_it():
 def test_a_law_that_stops_holding_stops_predicting():
     model, _ = live(toys.Sliding(), 100)
     _, trials = live(toys.Walking(), 100, model)
-    assert accuracy(trials[40:]) >= 0.95, model.theory
+    assert accuracy(trials[40:]) >= 0.95, str(model.theory)
 
 
 def test_imagining_tells_a_win_from_a_loss_several_steps_ahead():
@@ -125,20 +125,20 @@ def test_imagining_tells_a_win_from_a_loss_several_steps_ahead():
         for _ in range(3):
             outcome = model.imagine(state, world.keys[way])
             state, endings = outcome.state, [*endings, outcome.ending]
-        assert endings == [Ending.NONE, Ending.NONE, last], model.theory
+        assert endings == [Ending.NONE, Ending.NONE, last], str(model.theory)
 
 
 def test_only_the_last_coin_wins():
     model, _ = live(world := toys.Collecting(), 200)
     plan = "####### #@o.oo# #.....# #######"
-    assert press(model.frozen(), world, plan, *[RIGHT] * 4) == [True] * 4, model.theory
+    assert press(model.frozen(), world, plan, *[RIGHT] * 4) == [True] * 4, str(model.theory)
 
 
 def test_the_key_is_remembered_long_after_it_has_vanished():
     model, _ = live(world := toys.Doors(), 300)
     plan, tries = "####### #o.@.d# #...o.# #######", [RIGHT, RIGHT]
     path = [*tries, LEFT, LEFT, LEFT, *[DOWN, UP] * 5, RIGHT, RIGHT, *tries]
-    assert all(press(model.frozen(), world, plan, *path)), model.theory
+    assert all(press(model.frozen(), world, plan, *path)), str(model.theory)
     assert world.hero == (5, 1)
 
 

@@ -130,7 +130,7 @@ def test_following_a_surprise_leaves_the_theory_alone(trained):
 def test_a_new_model_predicts_by_the_theory_that_it_is_given():
     model, _ = live(world := toys.Pushing(), 200)
     heir = SymbolicWorldModel(model.theory)
-    assert toys.accuracy(live(world, 100, heir)[1]) >= 0.97, heir.theory
+    assert toys.accuracy(live(world, 100, heir)[1]) >= 0.97, str(heir.theory)
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
@@ -164,22 +164,22 @@ def test_a_model_may_pass_from_thread_to_thread():
     assert told(model) == told(live(toys.Pushing(), 60)[0])
 
 
-def test_the_theory_does_not_depend_on_the_hash_seed():
+def test_the_theory_does_not_depend_on_the_hash_seed(capsys):
     script = (
         "from toy_worlds import *\n"
         "for build in Undoing, Looks, Rings, Budget, Perils:\n"
-        "    model, trials = live(build(), 40)\n"
-        "    print(model.theory, model.theory.bits, trials)"
+        "    model, trials = live(build(), 30)\n"
+        "    print(ascii(str(model.theory)), model.theory.bits, trials)"
     )
-    support = str(Path(__file__).parents[1] / "support")
-    outputs = {
-        subprocess.check_output(
-            [sys.executable, "-c", script],
-            env=os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": support},
-        )
-        for seed in ("1", "2")
+    other = {
+        "PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1",
+        "PYTHONPATH": str(Path(toys.__file__).parent),
     }
-    assert len(outputs) == 1
+    exec(script, {})
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | other, text=True
+    )
+    assert printed == capsys.readouterr().out
 
 
 def test_pointing_at_a_thing_gives_its_laws(trained):

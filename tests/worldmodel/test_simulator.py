@@ -95,7 +95,7 @@ def test_a_search_meets_each_position_of_crates_once(build):
     simulator = model.simulator()
     paths, _ = reachable(simulator, [*world.keys.values()])
     pictures = {simulator.frame(run(simulator, path)).tobytes() for path in paths.values()}
-    assert len(paths) == len(pictures) > 100, model.theory
+    assert len(paths) == len(pictures) > 100, str(model.theory)
 
 
 def test_a_position_leaves_out_the_budget():

@@ -34,7 +34,7 @@ def test_a_rare_exception_outlasts_a_history_full_of_ordinary_steps():
     model, _ = live(toys.Perils(), 80)
     live(toys.Perils(scattered_tiles="##"), max(CAPACITIES) + 100, model)
     _, trials = live(toys.Perils(), 60, model)
-    assert accuracy(trial for trial in trials if trial.ending) == 1, model.theory
+    assert accuracy(trial for trial in trials if trial.ending) == 1, str(model.theory)
 
 
 def test_a_lawless_world_does_not_pile_up_laws():
