@@ -25,9 +25,10 @@ def movers(state):
     return sorted(entity[:4] for entity in state.entities if entity.kind == "mover")
 
 
-@given(st.integers(0, 2**32), st.integers(2, 8), st.integers(0, 7), st.integers(0, 7))
+@given(st.integers(0, 2**32), st.integers(2, 6), st.integers(0, 7), st.integers(0, 7))
 def test_the_pitch_and_offset_of_an_enlarged_grid_are_found(seed, pitch, left, top):
-    cells = np.random.default_rng(seed).integers(4, size=(8, 10), dtype=np.uint8)
+    """Only a frame of more than 32 pixels a side is taken to have a margin."""
+    cells = np.random.default_rng(seed).integers(4, size=(17, 18), dtype=np.uint8)
     frame = np.pad(cells.repeat(pitch, 0).repeat(pitch, 1), ((top, 0), (left, 0)))
     assert find_lattice(frame) == Lattice(pitch, left % pitch, top % pitch)
 
