@@ -9,6 +9,7 @@ python -m rulegym.scripts.benchmarks.world_model noise
 import resource
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import fields
 from itertools import chain, islice, pairwise
 from pathlib import Path
@@ -161,7 +162,7 @@ def simulator(
     """
     rows = {}
     for game in select_games(split_names(games), games_dir):
-        with ArcAgi3Env(game) as env:
+        with closing(ArcAgi3Env(game)) as env:
             steps = list(random_life(env, actions, seed))
         _step_seconds(model := symbolic(), life := list(events(steps)))
         row = rows[game.id] = {"laws": len(model.theory), **_simulator_row(model, life)}
