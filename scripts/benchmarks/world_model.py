@@ -9,6 +9,7 @@ python -m rulegym.scripts.benchmarks.world_model noise
 import resource
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import fields
 from itertools import chain, islice, pairwise
 from pathlib import Path
@@ -121,7 +122,7 @@ def cost(recordings: Path, actions: Actions = None) -> None:
 
 
 def _engine_seconds(game: Game, steps: list[Step], seed: int) -> float:
-    """The mean time in which the game's own code takes a life's transitions, with no environment."""
+    """The mean time in which the game's own code takes a life's transitions."""
     session, seconds = LocalSession(game), []
     session.start(seed, 0)
     for before, step in pairwise(steps):
@@ -161,7 +162,7 @@ def simulator(
     """
     rows = {}
     for game in select_games(split_names(games), games_dir):
-        with ArcAgi3Env(game) as env:
+        with closing(ArcAgi3Env(game)) as env:
             steps = list(random_life(env, actions, seed))
         _step_seconds(model := symbolic(), life := list(events(steps)))
         row = rows[game.id] = {"laws": len(model.theory), **_simulator_row(model, life)}
