@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from . import dynamics, transition
 from . import table as t
-from .grids import CLICK, Action, AnyAction, Ending, Frame, GridSpec, as_frame
+from .grids import CLICK, EDGE, Action, AnyAction, Ending, Frame, GridSpec, as_frame
 from .language import effects
 from .language.conditions import CLICKED
 from .language.laws import Law
 from .language.program import select
 from .learning.learner import Ingredients, Learner
+from .learning.revision import Miss
 from .perception.lattice import Lattice, find_lattice
 from .simulator import UNTRIED, Program, Simulator, compile_theory
 from .state import State, digest
@@ -80,6 +81,7 @@ class SymbolicWorldModel:
         self._learner: Learner | None = Learner(self._ingredients)
         self._levels: dict[int, int] = {}
         self._level_count = self._highest = 0
+        self._floors: Counter[int] = Counter()
         self._record: dict[int, float] = {}
         self._state: State | None = None
         self._guess: tuple[Theory, Outcome] | None = None
@@ -102,7 +104,10 @@ class SymbolicWorldModel:
         lattice = find_lattice(frame) if self._ingredients.cells else Lattice()
         atlas = Level.atlas_of(frame)
         level = Level((height, width), atlas, lattice, self._levels[name], name, self._highest)
-        self._state = transition.first_state(level, self.theory)
+        if self._state and (floor := transition.floor_of(self._state)) != EDGE:
+            self._floors = self._floors + Counter([floor])
+        floor = max(self._floors, key=self._floors.__getitem__, default=EDGE)
+        self._state = transition.first_state(level, self.theory, floor)
 
     def _program(self, level: Level) -> Program:
         if not (self._compiled and self._compiled[0] is self.theory and self._compiled[1] is level):
@@ -157,7 +162,10 @@ class SymbolicWorldModel:
         program = self._program(guess.before.level)
         if learner:
             after, counts = learner.observe(self.theory, program, seen, foreseen, ending)
-            self.misses += learner.misses
+            exact = np.array_equal(guess.state.frame, frame)
+            self.misses += learner.misses or Counter(
+                {str(Miss.GAUGE if foreseen else Miss.UNNAMED): int(not exact)}
+            )
             self.theory = learner.theory
             record = self._record.get(guess.kind, KNOWN)
             _remember(self._record, guess.kind, (1 + record) / 2 if foreseen else record / 4)

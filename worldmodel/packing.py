@@ -36,6 +36,14 @@ def scene_length_of(packed: bytes) -> int:
     return high * 4096 + low
 
 
+def checked(packed: bytes) -> bytes:
+    """Bytes that are laid out as a state is. Compiled code would crash on others."""
+    whole = isinstance(packed, bytes) and len(packed) > 2 * MOVERS
+    if not (whole and MOVERS < scene_length_of(packed) <= len(packed) // 2):
+        raise ValueError("This is no state. Pass the simulator's `start`, or what `step` gave.")
+    return packed
+
+
 @inner
 def scene_length(state: Ints, at: int) -> int:
     return state[at] * 4096 + state[at + 1]
@@ -87,12 +95,12 @@ def load(space: Space, state: Ints) -> None:
 
 
 @inner
-def _store_mover(space: Space, mover: Thing, kept: int, at: int) -> int:
-    out, velocity, home = space.out, kept >> t.VELOCITY & 1, kept >> t.HOME & 1
+def _store_mover(space: Space, mover: Thing, at: int) -> int:
+    out = space.out
     out[at], out[at + 1] = mover.x, mover.y
     out[at + 2] = (mover.has_moved != 0) | mover.pilot << 1 | mover.wayward << 2
-    out[at + 3], out[at + 4] = mover.velocity_x * velocity, mover.velocity_y * velocity
-    out[at + 5], out[at + 6] = (mover.home_x - mover.x) * home, (mover.home_y - mover.y) * home
+    out[at + 3], out[at + 4] = mover.velocity_x, mover.velocity_y
+    out[at + 5], out[at + 6] = mover.home_x - mover.x, mover.home_y - mover.y
     for i in range(4):
         out[at + 7 + i] = mover.under >> 16 * i
     out[at + 11], at = mover.count, at + _FIELDS
@@ -104,7 +112,7 @@ def _store_mover(space: Space, mover: Thing, kept: int, at: int) -> int:
 
 
 @inner
-def _store_movers(space: Space, kept: int, at: int) -> int:
+def _store_movers(space: Space, at: int) -> int:
     """Layers matter only where movers overlap. Otherwise movers go in reading order, so that
     equal scenes give equal bytes."""
     ranks, order = space.slots, space.rows
@@ -118,7 +126,7 @@ def _store_movers(space: Space, kept: int, at: int) -> int:
             order[k], k = order[k - 1], k - 1
         order[k] = i
     for k in range(space.mover_count):
-        at = _store_mover(space, space.movers[order[k]], kept, at)
+        at = _store_mover(space, space.movers[order[k]], at)
     return at
 
 
@@ -140,6 +148,19 @@ def _store_backdrop(space: Space, at: int) -> int:
 
 
 @inner
+def _blank_unread(out: Ints, start: int, kept: int) -> None:
+    """Blank the hidden state that is not `kept`, in the scene that begins at `start`."""
+    for register in range(t.REGISTERS if kept != EVERYTHING else 0):
+        if not kept >> register & 1:
+            out[start + HIDDEN + register] = BLANKS[register]
+    at = start + MOVERS + 1
+    for _ in range(out[start + MOVERS] if kept != EVERYTHING else 0):
+        for i in range(3, 7):
+            out[at + i] *= kept >> (t.VELOCITY if i < 5 else t.HOME) & 1
+        at += _FIELDS + 4 * out[at + 11]
+
+
+@inner
 def store(space: Space, kept: int, past: Ints, start: int, depth: int) -> int:
     """Write the workspace's state into `out`, and give its length. Registers outside the mask
     `kept` are blanked. Up to `depth` scenes follow, from `start` in the state `past`."""
@@ -147,10 +168,10 @@ def store(space: Space, kept: int, past: Ints, start: int, depth: int) -> int:
     for i in range(t.MOST_BARS):
         out[COUNTS + i], out[READINGS + i] = space.counts[i], space.readings[i]
     for register in range(t.REGISTERS):
-        wanted = kept >> register & 1
-        out[HIDDEN + register] = space.table.hidden[register] if wanted else BLANKS[register]
+        out[HIDDEN + register] = space.table.hidden[register]
     out[MOVERS] = space.mover_count
-    at = _store_backdrop(space, _store_movers(space, kept, MOVERS + 1))
+    at = _store_backdrop(space, _store_movers(space, MOVERS + 1))
+    _blank_unread(out, 0, kept)
     out[0], out[1] = divmod(at, 4096)
     for _ in range(depth):
         if start >= len(past) or at + scene_length(past, start) > LONGEST_STATE:
@@ -158,5 +179,6 @@ def store(space: Space, kept: int, past: Ints, start: int, depth: int) -> int:
         length = scene_length(past, start)
         for i in range(length):
             out[at + i] = past[start + i]
+        _blank_unread(out, at, kept)
         at, start = at + length, start + length
     return at

@@ -96,7 +96,11 @@ class Simulator:
             given = self._describe(action)
         workspace = WORKSPACE.enter(self._level)
         length, ending, confidence, situation = dynamics.imagine(
-            workspace.spaces, self._code, self._confidences, np.frombuffer(state, np.int16), given
+            workspace.spaces,
+            self._code,
+            self._confidences,
+            np.frombuffer(packing.checked(state), np.int16),
+            given,
         )
         confidence = min(confidence, self._record.get(situation, UNTRIED))
         return workspace.out[:length].tobytes(), _ENDINGS[ending], confidence
@@ -108,7 +112,7 @@ class Simulator:
 
     def expand(self, state: bytes) -> State:
         """A state as the model gives it, with its entities and its picture."""
-        return State(self._level, state)
+        return State(self._level, packing.checked(state))
 
     def frame(self, state: bytes) -> Frame:
         """A state's picture."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import dynamics, packing
 from . import table as t
-from .grids import Frame, Vector
+from .grids import EDGE, Frame, Vector
 from .perception import tracking
 from .perception.bars import Bar, Readings, find_bars, peel
 from .perception.layers import REWIND
@@ -56,12 +56,26 @@ def with_bars(state: State, readings: Readings, counts: Readings, known: Iterabl
     return state
 
 
-def first_state(level: Level, theory: Theory) -> State:
-    """The state of a new board, on which the theory's movers and bars are picked out."""
+def floor_of(state: State) -> int:
+    """The colour that most movers stand on, of those that have moved; `EDGE` if there is none."""
+    workspace = state.tabulate()
+    movers, backdrop = (
+        workspace.space["movers"][: workspace.space["mover_count"]],
+        workspace.image("backdrop"),
+    )
+    places = movers[movers["has_moved"] > 0][["y", "x"]].tolist()
+    height, width = backdrop.shape
+    colours = [int(backdrop[y, x]) for y, x in places if 0 <= y < height and 0 <= x < width]
+    return max(colours, key=colours.count, default=EDGE)
+
+
+def first_state(level: Level, theory: Theory, floor: int) -> State:
+    """The state of a new board, on which the theory's movers and bars are picked out. `floor` is
+    the colour that movers have mostly stood on."""
     state = State.blank(level)
     if cast := theory.cast:
         workspace = state.tabulate()
-        recognise(workspace, cast)
+        recognise(workspace, cast, floor)
         code = compile_theory(theory, level).code
         length = dynamics.pack_again(workspace.spaces, code, state.numbers)
         state = State(level, workspace.out[:length].tobytes())
@@ -101,7 +115,7 @@ def label_moves(
     state, level, scroll = seen.before, seen.before.level, (0, 0)
     still = np.array_equal(state.board, seen.target)
     searched = tracked and not (foreseen or still)
-    undone = searched and seen.action[-1] == t.UNDO and undoes(seen)
+    undone = tracked and not still and seen.action[-1] == t.UNDO and undoes(seen)
     if searched and not undone and any(scroll := find_scroll(state.board, seen.target)):
         camera = state.camera[0] + scroll[0], state.camera[1] + scroll[1]
         atlas = charted(level.atlas, seen.target, camera, (-scroll[0], -scroll[1]))

@@ -373,7 +373,7 @@ def actions_left(table: Table, _: int) -> int:
     return min(table.actions_left, MOST_LEFT)
 
 
-@primitive(Type.TOKEN, 6, "the level")
+@primitive(Type.NUMBER, 6, "the level")
 def level(table: Table, _: int) -> int:
     """The board's number. Boards count from 1, in the order in which they first appear."""
     return table.level

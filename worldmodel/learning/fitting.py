@@ -123,7 +123,9 @@ def _spread(rows: Ints, most: int) -> Ints:
 class Fitter:
     """Writes laws for one stage. `records` has the theory's laws, which a new one may replace."""
 
-    def __init__(self, stage: Stage, records: Mapping[Law, Record], probing: bool, wariness: float) -> None:
+    def __init__(
+        self, stage: Stage, records: Mapping[Law, Record], probing: bool, wariness: float
+    ) -> None:
         self._stage, self._records, self._probing = stage, records, probing
         self.search = SelectorSearch(stage.history, wariness)
         self._effort: float = -MOST_CREDIT

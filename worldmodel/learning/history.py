@@ -59,6 +59,10 @@ class History:
             self.tables[name][slots] = value
         self.serials[slots] = self.serials.max() + 1 + np.arange(len(slots))
 
+    def blank(self, key: int) -> None:
+        """Take all rows out of the past steps of a key, so that they are evidence of nothing."""
+        self.tables["count"][self.order[self.tables["key"][self.order] == key]] = 0
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"tables": self.tables[: len(self.order)]}
 

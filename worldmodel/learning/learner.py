@@ -8,6 +8,8 @@ import numpy as np
 from .. import packing, transition
 from .. import table as t
 from ..grids import CLICK, Action, Ending, set_of
+from ..language import terms
+from ..language.conditions import IS, WITHIN
 from ..language.expressions import STAGES
 from ..perception.bars import Readings
 from ..simulator import Program
@@ -50,7 +52,10 @@ class Learner:
         self.theory = Theory()
         self.misses: Counter[str] = Counter()
         self._ingredients = ingredients
-        self._revisers = [Reviser(*stage, ingredients.probes, ingredients.memory) for stage in zip(CAPACITIES, WARINESS, strict=True)]
+        self._revisers = [
+            Reviser(*stage, ingredients.probes, ingredients.memory)
+            for stage in zip(CAPACITIES, WARINESS, strict=True)
+        ]
         self._steering, self._gauging = Steering(), Gauging()
 
     def _witness(self, workspace: Workspace) -> None:
@@ -61,10 +66,25 @@ class Learner:
         parts = [[law for law in self.theory.laws if law.stage is kind] for kind in STAGES]
         old = parts[stage]
         new, misses = self._revisers[stage].observe(old, workspace.tables)
-        self.misses.update({str(miss): count for miss, count in misses.items()})
+        self.misses += Counter({str(miss): count for miss, count in misses.items()})
         if len(new) != len(old) or any(a is not b for a, b in zip(old, new, strict=True)):
             parts[stage] = list(new)
             self.theory = replace(self.theory, laws=tuple(law for part in parts for law in part))
+
+    def _forget(self, key: int) -> None:
+        """Drop the steps of a key, and the laws for it alone: they were misread as moves."""
+        alone = set_of([key])
+        laws = (
+            law
+            for law in self.theory.laws
+            if not any(
+                c.term == terms.action() and c.relation in (IS, WITHIN) and c.value == alone
+                for c in law.conditions
+            )
+        )
+        self.theory = replace(self.theory, laws=tuple(laws))
+        for reviser in self._revisers:
+            reviser.stage.history.blank(key)
 
     def _label(
         self, program: Program, seen: Sighting, foreseen: bool
@@ -79,6 +99,8 @@ class Learner:
         if controls == old:
             return seen, labelled
         self.theory = replace(self.theory, controls=controls)
+        if action.key in set(controls.undo) - set(old.undo):
+            self._forget(action.key)
         for key in {action.key, *dict(old.arrows)}:
             for reviser in self._revisers:
                 reviser.stage.history.redefine(key, controls.heading(key), controls.role(key))

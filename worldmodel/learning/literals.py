@@ -8,8 +8,8 @@ from ..language.conditions import ABOVE, BELOW, HAS, IS, IS_NOT, LACKS, WITHIN
 from ..language.program import verdict_of
 from ..table import WORD
 
-FLAG, TOKEN, NUMBER, SET, WORD_OF_A_SET = range(5)
-"""Which conditions suit a column of values."""
+FLAG, TOKEN, NUMBER, ORDINAL, SET, WORD_OF_A_SET = range(6)
+"""Which conditions suit a column of values. No single value of an ordinal is excepted."""
 
 MOST_PER_TERM = WORD + 4
 MOST_POSITIVES = 64
@@ -83,10 +83,15 @@ def _offer(values: Ints, kind: int, positives: int, offers: Ints) -> int:
     count = 1
     if kind >= SET:
         return _about_sets(values, positives, kind == SET, offers)
-    if kind == NUMBER:
+    if kind >= NUMBER:
         count = _about_order(values, positives, offers)
     for k in range(positives, min(positives + EXCLUDED_VALUES, len(values))):
-        if kind != FLAG and values[k] != values[0] and values[k] != offers[count - 1, 1]:
+        if (
+            kind != FLAG
+            and kind != ORDINAL
+            and values[k] != values[0]
+            and values[k] != offers[count - 1, 1]
+        ):
             offers[count, 0], offers[count, 1] = IS_NOT, values[k]
             count += 1
     return count

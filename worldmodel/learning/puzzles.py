@@ -75,7 +75,9 @@ def _of_painting(
         decisive = change.is_remote or any(effect.name == shuffle.name for _, effect in whole)
         if whole and decisive and not table["cellular"]:
             yield -1 - name, Puzzle(wanted, size, whole, marginal)
-        if taken := [each for each in repaints.pickups(change) if stage.gain(slot, each, wanted)[1] == size]:
+        if taken := [
+            each for each in repaints.pickups(change) if stage.gain(slot, each, wanted)[1] == size
+        ]:
             yield -2 - name - region.size, Puzzle(wanted, size, taken[:1], marginal)
         proposals = [found, *(propose(change) for propose in ON_THINGS)]
         if memory:

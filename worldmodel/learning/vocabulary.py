@@ -75,6 +75,8 @@ class Columns(NamedTuple):
 
 
 def _kind(term: Expression, words: int) -> int:
+    if term == terms.level():
+        return literals.ORDINAL
     if (gives := type_of(term)) in SETS:
         return literals.SET if words == 1 else literals.WORD_OF_A_SET
     return {Type.FLAG: literals.FLAG, Type.NUMBER: literals.NUMBER}.get(gives, literals.TOKEN)

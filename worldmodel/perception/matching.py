@@ -172,13 +172,16 @@ FLOOR_TILES = 6
 def is_recolouring(table: Table, thing: Thing, vector: int) -> bool:
     """Whether a thing that seems to have jumped is still there, in other colours.
 
-    It has really gone if it leaves its known backdrop or the colour around it or, under a key, one
-    more tile of a floor on which it was the odd one out.
+    It has really gone if it leaves its known backdrop or the colour around it or, under a key, the
+    colour that it goes onto or one more tile of a floor on which it was the odd one out.
     """
     dx, dy = t.unpack(vector)
     colour, plain, bare = _left_behind(table, thing, dx, dy)
     if thing.layer and (bare or thing.has_moved):
         return plain and not bare
+    ahead = t.colour_at(table, table.canvas, thing.x + dx, thing.y + dy)
+    if table.cellular and table.role != t.POINTER and ahead == colour:
+        return False
     outside = 0
     for y in range(thing.y - 1, thing.y + thing.height + 1):
         for x in range(thing.x - 1, thing.x + thing.width + 1):

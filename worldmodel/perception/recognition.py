@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import table as t
 from ..compiled import kernel
-from ..grids import Frame, Ints
+from ..grids import Frame, Ints, Mask
 from ..workspace import Workspace
 from .layers import lift
 from .scene import gather
@@ -83,7 +83,17 @@ def _places(workspace: Workspace, grid: Ints) -> list[tuple[int, int]]:
     return [(x, y) for x, y in found[:count].tolist()]
 
 
-def recognise(workspace: Workspace, cast: Iterable[Known]) -> None:
+def _stand_on(workspace: Workspace, own: Mask, x: int, y: int, floor: int) -> None:
+    """On a coarse board, the mover just lifted is taken to stand on the floor if that is beside it.
+    Its first move then has nothing to reveal, so that coming back gives the same state."""
+    backdrop, (height, width) = workspace.image("backdrop"), own.shape
+    around = backdrop[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
+    if workspace.table["cellular"] and floor in around:
+        backdrop[y : y + height, x : x + width][own] = floor
+        workspace.space["movers"][workspace.space["mover_count"] - 1]["has_moved"] = 1
+
+
+def recognise(workspace: Workspace, cast: Iterable[Known], floor: int) -> None:
     """Give a layer to each likeness, turned or flipped, of the known things in the backdrop."""
     pitch, space = int(workspace.table["pitch"]), workspace.space
     piloted = bool(space["movers"]["pilot"][: space["mover_count"]].any())
@@ -93,4 +103,6 @@ def recognise(workspace: Workspace, cast: Iterable[Known]) -> None:
             places = _places(workspace, grid)
             for x, y in places if len(places) <= MOST_OF_A_KIND else ():
                 pilot = steered and not piloted
-                piloted |= lift_grid(workspace.spaces, grid, x, y, pilot) and pilot
+                if lift_grid(workspace.spaces, grid, x, y, pilot):
+                    piloted |= pilot
+                    _stand_on(workspace, grid != CLEAR, x, y, floor)

@@ -64,20 +64,17 @@ def _is_train(table: Table, thing: Thing, vector: int) -> bool:
 
 
 @inner
-def _floors(space: Space) -> int:
-    """On a coarse board, the colours that things stand on or that cover much of it, folded."""
-    table, found = space.table, 0
+def _find_floors(space: Space) -> None:
+    """Tally in `votes` how much of a coarse board each colour covers. What a mover stands on
+    counts for all of it."""
+    table = space.table
     for row in range(1, table.count * table.cellular):
         thing = table.things[row]
         if thing.kind == t.BLOB:
             space.votes[thing.colour] += thing.area
         beneath = t.colour_at(table, table.backdrop, thing.x, thing.y)
-        if thing.kind == t.MOVER and thing.whole and beneath != thing.colour:
-            found |= t.folded(beneath)
-    for colour in range(len(space.votes) * table.cellular):
-        found |= t.folded(colour) * (5 * space.votes[colour] > table.width * table.height)
-        space.votes[colour] = 0
-    return found
+        if thing.kind == t.MOVER and thing.whole and thing.colour != beneath >= 0:
+            space.votes[beneath] += table.width * table.height
 
 
 @inner
@@ -296,13 +293,16 @@ def track(spaces: Any, unsure: bool) -> None:
     table = space.table
     space.changed = _find_changes(space)
     cut = 3 * space.changed > table.width * table.height > 256 or _is_reshuffle(space)
-    floors = _floors(space)
+    _find_floors(space)
     for row in range(table.count):
         thing = table.things[row]
         space.slots[row], space.owners[row] = t.pack(thing.dx, thing.dy), 0
         thing.dx = thing.dy = thing.riding = 0
-        loose = thing.layer or (thing.colours & ~floors and not t.is_marginal(table, thing))
+        floor = thing.kind != t.GROUP and 5 * space.votes[thing.colour] > table.width * table.height
+        loose = thing.layer or (thing.colours and not (floor or t.is_marginal(table, thing)))
         thing.law = PENDING if loose and not cut and _is_disturbed(space, thing) else SETTLED
+    for colour in range(len(space.votes)):
+        space.votes[colour] = 0
     chosen = 0
     for _ in range(MOST_MOVES):
         best, best_score, vector = 0, WORTHWHILE, 0
