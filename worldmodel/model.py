@@ -8,7 +8,7 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import dynamics, transition
+from . import dynamics, packing, transition
 from . import table as t
 from .grids import CLICK, EDGE, Action, AnyAction, Ending, Frame, GridSpec, as_frame
 from .language import effects
@@ -81,7 +81,6 @@ class SymbolicWorldModel:
         self._learner: Learner | None = Learner(self._ingredients)
         self._levels: dict[int, int] = {}
         self._level_count = self._highest = 0
-        self._floors: Counter[int] = Counter()
         self._record: dict[int, float] = {}
         self._state: State | None = None
         self._guess: tuple[Theory, Outcome] | None = None
@@ -104,9 +103,7 @@ class SymbolicWorldModel:
         lattice = find_lattice(frame) if self._ingredients.cells else Lattice()
         atlas = Level.atlas_of(frame)
         level = Level((height, width), atlas, lattice, self._levels[name], name, self._highest)
-        if self._state and (floor := transition.floor_of(self._state)) != EDGE:
-            self._floors = self._floors + Counter([floor])
-        floor = max(self._floors, key=self._floors.__getitem__, default=EDGE)
+        floor = int(self._state.numbers[packing.HIDDEN + t.FLOOR]) if self._state else EDGE
         self._state = transition.first_state(level, self.theory, floor)
 
     def _program(self, level: Level) -> Program:

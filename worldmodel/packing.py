@@ -26,7 +26,7 @@ EVERYTHING = -1
 _FIELDS = 12
 BLANKS = np.zeros(t.REGISTERS, np.int64)
 """What each register holds on a new board."""
-BLANKS[[t.CLICK_X, t.SELECTION_X, t.PICK_X, t.HELD]] = -1
+BLANKS[[t.CLICK_X, t.SELECTION_X, t.PICK_X, t.HELD, t.FLOOR]] = -1
 BLANKS[[t.LAST_ACTION, t.LAST_CHANGE, t.FACING]] = NO_KEY
 
 

@@ -17,7 +17,7 @@ from .workspace import WORKSPACE, Level
 UNTRIED = 0.25
 """The confidence in a step whose situation has never been met."""
 _ENDINGS = tuple(Ending)
-_CAMERA = 1 << t.CAMERA_X | 1 << t.CAMERA_Y
+_ALWAYS_KEPT = 1 << t.CAMERA_X | 1 << t.CAMERA_Y | 1 << t.FLOOR
 
 
 class Program(NamedTuple):
@@ -33,7 +33,7 @@ def compile_theory(theory: Theory, level: Level, lean: bool = False) -> Program:
     laws = tuple(law for stage in theory.stages for law in stage)
     kept, depth = packing.EVERYTHING, packing.UNDO_DEPTH
     if lean:
-        kept, depth = _CAMERA, depth * any(law.effect == rewind() for law in laws)
+        kept, depth = _ALWAYS_KEPT, depth * any(law.effect == rewind() for law in laws)
         for law in laws:
             kept |= law.reads
     head, starts, firsts = [kept, depth, len(level.bars)], [dynamics.HEAD], [0]

@@ -31,10 +31,10 @@ MOST_BARS = 4
 CLOCK, PRESSES, CHANGES, LAST_ACTION, LAST_CHANGE, FACING, FACING_X, FACING_Y = range(8)
 CLICK_X, CLICK_Y, SELECTION_X, SELECTION_Y, PICK_X, PICK_Y = range(8, 14)
 IDLE_KEYS, IDLE_CLICKS, HELD, CHANGE_LEFT, CHANGE_TOP, CHANGE_RIGHT, CHANGE_BOTTOM = range(14, 21)
-CAMERA_X, CAMERA_Y = 21, 22
-REGISTERS = 23
+CAMERA_X, CAMERA_Y, FLOOR = range(21, 24)
+REGISTERS = 24
 """The hidden state: what the actions since the board began have left behind."""
-VELOCITY, HOME = 23, 24
+VELOCITY, HOME = 24, 25
 """Hidden state that each mover has. A primitive names these among the registers that it reads."""
 CYCLE = 120
 """The counting registers wrap around here."""

@@ -19,6 +19,8 @@ from .state import State
 from .theory import Theory
 from .workspace import WORKSPACE, Level, Workspace
 
+PLENTIFUL = 0.08
+
 type Witness = Callable[[Workspace], None]
 """Is shown the workspace after each stage's truth is in its table."""
 
@@ -56,29 +58,16 @@ def with_bars(state: State, readings: Readings, counts: Readings, known: Iterabl
     return state
 
 
-def floor_of(state: State) -> int:
-    """The colour that most movers stand on, of those that have moved; `EDGE` if there is none."""
-    workspace = state.tabulate()
-    movers, backdrop = (
-        workspace.space["movers"][: workspace.space["mover_count"]],
-        workspace.image("backdrop"),
-    )
-    places = movers[movers["has_moved"] > 0][["y", "x"]].tolist()
-    height, width = backdrop.shape
-    colours = [int(backdrop[y, x]) for y, x in places if 0 <= y < height and 0 <= x < width]
-    return max(colours, key=colours.count, default=EDGE)
-
-
 def first_state(level: Level, theory: Theory, floor: int) -> State:
     """The state of a new board, on which the theory's movers and bars are picked out. `floor` is
-    the colour that movers have mostly stood on."""
+    the colour that movers stood on in the last one."""
     state = State.blank(level)
-    if cast := theory.cast:
-        workspace = state.tabulate()
-        recognise(workspace, cast, floor)
-        code = compile_theory(theory, level).code
-        length = dynamics.pack_again(workspace.spaces, code, state.numbers)
-        state = State(level, workspace.out[:length].tobytes())
+    workspace = state.tabulate()
+    workspace.table["hidden"][t.FLOOR] = floor if floor in level.atlas else EDGE
+    recognise(workspace, theory.cast)
+    code = compile_theory(theory, level).code
+    length = dynamics.pack_again(workspace.spaces, code, state.numbers)
+    state = State(level, workspace.out[:length].tobytes())
     return with_bars(state, {}, {}, [gauge.bar for gauge in reversed(theory.gauges)])
 
 
@@ -132,6 +121,17 @@ def label_moves(
     return workspace, level
 
 
+def _note_floor(table: t.Table, target: Frame) -> None:
+    """On a coarse board, the floor is the first plentiful colour that the player uncovers."""
+    if not (table["cellular"] and table["pilot"] and table["hidden"][t.FLOOR] == EDGE):
+        return
+    x, y, dx, dy = table["things"][table["pilot"]][["x", "y", "dx", "dy"]].tolist()
+    if (dx or dy) and 0 <= x - dx < target.shape[1] and 0 <= y - dy < len(target):
+        colour = target[y - dy, x - dx]
+        if np.mean(target == colour) > PLENTIFUL:
+            table["hidden"][t.FLOOR] = colour
+
+
 def perceive(
     program: Program, seen: Sighting, labelled: tuple[Workspace, Level], witness: Witness | None
 ) -> State:
@@ -152,6 +152,7 @@ def perceive(
         bar.strip(truth)[:] = bar.strip(workspace.image("canvas"))
     if witness and not any(scroll):
         witness(workspace)
+    _note_floor(workspace.table, seen.target)
     dynamics.repaint_to(workspace.spaces, True, witness is not None)
     if witness:
         witness(workspace)

@@ -182,6 +182,9 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
         probes[r.of(pilot, terms.along(ahead))] = 4.0 + doubt
     if table["click_x"] >= 0 and row not in (table["clicked"], table["clicked_whole"]):
         probes[r.of(r.the_clicked_figure(), terms.place())] = 4.0
+    movers = things[: table["count"]][things["kind"][: table["count"]] == t.MOVER]
+    if things[row]["layer"] and np.count_nonzero(movers["look"] == things[row]["look"]) == 2:
+        probes |= {terms.home_x(): 3.0, terms.home_y(): 3.1}
     if type_of(effect) == Type.ENDING:
         probes |= {r.of(pilot, terms.shown_before()): 2.0, r.of(pilot, terms.beneath()): 2.2}
         probes |= {terms.shown_colours(): 2.0, terms.board_colours(): 3.0, terms.level(): 9.0}

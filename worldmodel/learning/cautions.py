@@ -11,6 +11,7 @@ from ..grids import Ints
 from ..language import effects, relations, terms
 from ..language.conditions import IS, WITHIN, Condition, flag
 from ..language.expressions import Expression, Type, type_of
+from ..perception.sprites import sprite_of
 from .history import ROWS, History
 from .vocabulary import columns_of, describe
 
@@ -24,7 +25,7 @@ BOARD, POINT, CLICKED, MOVED = terms.is_board(), terms.is_point(), terms.clicked
 LEVEL, REMOTENESS = terms.level(), relations.gap(relations.the_clicked_figure())
 FOCUS = relations.of(relations.the_clicked(), terms.colours())
 BUTTON = relations.of(relations.the_clicked_figure(), terms.place())
-PASSED = relations.passed(relations.the_pilot())
+LOOK, PASSED = terms.look(), relations.passed(relations.the_pilot())
 _TERMS = (
     ACTION,
     ARROW,
@@ -39,6 +40,7 @@ _TERMS = (
     FOCUS,
     BUTTON,
     PASSED,
+    LOOK,
 )
 
 SELF_GUARDED = {effects.next_colour.name, effects.next_look.name}
@@ -83,6 +85,8 @@ def cautions(history: History, effect: Expression, rows: Ints) -> Iterator[Condi
     yield from (flag(term) for term in (BOARD, POINT, MOVED) if same.get(term))
     if same.get(PASSED) and effect.name == effects.vanish.name:
         yield flag(PASSED)
+    if effect.name == effects.become.name and same.get(LOOK):
+        yield Condition(LOOK, IS, sprite_of(*history.locate(int(rows[0]))))
     if same.get(COLOURS) and effect.name not in SELF_GUARDED:
         yield Condition(COLOURS, IS, same[COLOURS])
     if history.tables[rows[0] // ROWS]["cellular"] and same.get(SIZE) == 1 and not same.get(POINT):

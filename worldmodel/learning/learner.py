@@ -72,7 +72,7 @@ class Learner:
             self.theory = replace(self.theory, laws=tuple(law for part in parts for law in part))
 
     def _forget(self, key: int) -> None:
-        """Drop the steps of a key, and the laws for it alone: they were misread as moves."""
+        """Drop the steps of a key, and the laws for it alone: they were misread."""
         alone = set_of([key])
         laws = (
             law
@@ -99,7 +99,7 @@ class Learner:
         if controls == old:
             return seen, labelled
         self.theory = replace(self.theory, controls=controls)
-        if action.key in set(controls.undo) - set(old.undo):
+        if action.key in set(controls.undo) ^ set(old.undo):
             self._forget(action.key)
         for key in {action.key, *dict(old.arrows)}:
             for reviser in self._revisers:

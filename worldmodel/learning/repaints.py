@@ -239,7 +239,9 @@ def successors(change: Change) -> Iterator[Explanation]:
         x, y, width, height = box = change.box(row)
         window = np.s_[y : y + height, x : x + width]
         small = change.pitch < max(width, height) <= REACH and min(x, y) >= 0
-        if not small or box in seen or not change.things[row]["colours"]:
+        thing = change.things[row]
+        cells = change.table["cellular"] and thing["whole"] and not thing["layer"]
+        if not small or cells or box in seen or not thing["colours"]:
             continue
         seen.add(box)
         old, new = (

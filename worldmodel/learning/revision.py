@@ -27,7 +27,7 @@ HOPELESS = 0.2
 PATIENCE, ELABORATE = 40, 220
 """A law of more bits that has held once is dropped if it does not hold again in so many steps."""
 TRIALS = 6
-"""A law is needless if so many of its latest steps come out as well without it."""
+"""A law is needless if its steps come out as well without it: so many, or all that no new law has."""
 
 
 class Miss(StrEnum):
@@ -93,7 +93,8 @@ class Reviser:
     def _is_needless(self, law: Law, covered: set[int]) -> bool:
         laws = [other for other in self._laws if other.trusted or other == law]
         errors, index = self.stage.errors(laws), laws.index(law)
-        for slot in sorted(self._records[law].steps, key=covered.__contains__)[:TRIALS]:
+        slots = sorted(self._records[law].steps, key=covered.__contains__)
+        for slot in slots[: max(TRIALS, len(slots) - len(covered))]:
             without = errors(slot, index)
             if without > errors(slot):
                 return False
@@ -103,6 +104,9 @@ class Reviser:
         """Find a better selector for a law that has erred, and another law for what that loses."""
         fitter, old = self._fitter, self.stage.check(law)
         if not (len(old.positives) and len(old.negatives)):
+            return
+        if self._is_needless(law, set()):
+            self._remove(law)
             return
         fit = fitter.refit(law.effect, old)
         kept = fit.examples.positives[among(fit.examples.positives, old.positives)]
@@ -175,8 +179,9 @@ class Reviser:
         self.stage.history.keep(slot)
         self._fitter.search.favour(self._laws)
         misses = Counter({Miss.FALSE_ALARM: len(culprits)})
-        # A new law of motion may overrule a culprit, whereas repaintings add up.
-        if moving := tables[0]["stage"] == 0:
+        # A new law of motion may overrule a culprit, unless that has itself overruled a right one.
+        right = {law.portrait for law in self._trusted() if slot in self._records[law].steps}
+        if moving := tables[0]["stage"] == 0 and right.isdisjoint(law.portrait for law in culprits):
             misses += self._explain(slot)
         for law in sorted(culprits, key=lambda law: -law.held)[:MOST_REFITS]:
             if law in self._records and self._fitter.credit > -10:

@@ -71,7 +71,7 @@ class Steering:
         for colours, way in ways.items():
             if colours in votes or len(votes) < MOST_VOTERS:
                 votes.setdefault(colours, Counter())[way] += 1
-        undo, least = set(controls.undo) - {key}, 1 if key in controls.undo else 2
+        undo, least = set(controls.undo) - {key}, 1 if key in controls.undo else 2 if len(votes) and not any(heading) else 4
         if any(heading) and not undone and set(ways.values()) <= {heading}:
             return controls
         tally = self._tally(key)

@@ -21,7 +21,8 @@ FORGOTTEN = 64
 @inner
 def ground_colour(table: Table, image: Image, thing: Thing, likely: int) -> int:
     """The commonest colour just outside a thing's box. Its own count for less, and `likely` for
-    much more."""
+    much more. On a coarse board it is the floor, if any of that is there."""
+    floor = table.hidden[t.FLOOR] if table.cellular and likely < 0 else EDGE
     votes, best = table.values[32:], -1
     left, top, right, bottom = thing.x, thing.y, thing.x + thing.width, thing.y + thing.height
     # The first sixteen colours met get a tally each: the colour, then its votes.
@@ -38,6 +39,8 @@ def ground_colour(table: Table, image: Image, thing: Thing, likely: int) -> int:
                 votes[k], votes[k + 1], count = colour, 0, count + 2
             if k < count:
                 own = thing.colours & t.folded(colour)
+                if colour == floor != thing.colour:
+                    return floor
                 votes[k + 1] += 2 if own else 15 if colour == likely else 3
                 best = k if best < 0 or votes[k + 1] > votes[best + 1] else best
     return votes[best] if best >= 0 else thing.colour
@@ -112,14 +115,16 @@ def _floor_ahead(space: Space, mover: Thing) -> int:
 def _guess_beneath(space: Space, mover: Thing) -> None:
     """What a first move uncovers: whatever lies both ahead and behind, or else the ground."""
     table, backdrop = space.table, space.table.backdrop
-    _fill(table, mover, ground_colour(table, backdrop, mover, _floor_ahead(space, mover)))
+    ahead = _floor_ahead(space, mover)
+    likely = EDGE if table.cellular and table.hidden[t.FLOOR] >= 0 else ahead
+    _fill(table, mover, ground_colour(table, backdrop, mover, likely))
     for i in range(mover.first, mover.first + mover.count):
         run = table.runs[i]
         y = mover.y + run.y
         for x in range(mover.x + run.x, mover.x + run.x + run.length):
             ahead = t.colour_at(table, backdrop, x + mover.dx, y + mover.dy)
             behind = t.colour_at(table, backdrop, x - mover.dx, y - mover.dy)
-            if ahead == behind != EDGE and t.on_frame(table, x, y):
+            if ahead == behind != EDGE and t.on_frame(table, x, y) and not table.cellular:
                 backdrop[y, x] = ahead
 
 

@@ -122,7 +122,7 @@ def fit(space: Space, thing: Thing, vector: int, floor: int, steered: bool, shar
     cleared, lingering = _departure(space, thing, dx, dy)
     gained = new + 0.8 * near_new + 0.5 * following * shared
     leaves = cleared > 0 if lingering else True
-    if not (leaves and (gained or (shared and cleared))):
+    if not (leaves and (gained or (shared and cleared and not space.table.cellular))):
         return NO_FIT
     if lingering and not (steered or known or (shared and 2 * lingering < cleared)):
         return NO_FIT

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import table as t
 from ..compiled import kernel
-from ..grids import Frame, Ints, Mask
+from ..grids import Frame, Ints
 from ..workspace import Workspace
 from .layers import lift
 from .scene import gather
@@ -83,17 +83,15 @@ def _places(workspace: Workspace, grid: Ints) -> list[tuple[int, int]]:
     return [(x, y) for x, y in found[:count].tolist()]
 
 
-def _stand_on(workspace: Workspace, own: Mask, x: int, y: int, floor: int) -> None:
-    """On a coarse board, the mover just lifted is taken to stand on the floor if that is beside it.
-    Its first move then has nothing to reveal, so that coming back gives the same state."""
-    backdrop, (height, width) = workspace.image("backdrop"), own.shape
-    around = backdrop[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
-    if workspace.table["cellular"] and floor in around:
-        backdrop[y : y + height, x : x + width][own] = floor
-        workspace.space["movers"][workspace.space["mover_count"] - 1]["has_moved"] = 1
+def _settle(workspace: Workspace, x: int, y: int) -> None:
+    """If the mover just lifted stands on the floor, its first move has nothing to reveal. Coming
+    back then gives the same state."""
+    table, space = workspace.table, workspace.space
+    if table["cellular"] and table["backdrop"][y, x] == table["hidden"][t.FLOOR]:
+        space["movers"][space["mover_count"] - 1]["has_moved"] = 1
 
 
-def recognise(workspace: Workspace, cast: Iterable[Known], floor: int) -> None:
+def recognise(workspace: Workspace, cast: Iterable[Known]) -> None:
     """Give a layer to each likeness, turned or flipped, of the known things in the backdrop."""
     pitch, space = int(workspace.table["pitch"]), workspace.space
     piloted = bool(space["movers"]["pilot"][: space["mover_count"]].any())
@@ -105,4 +103,4 @@ def recognise(workspace: Workspace, cast: Iterable[Known], floor: int) -> None:
                 pilot = steered and not piloted
                 if lift_grid(workspace.spaces, grid, x, y, pilot):
                     piloted |= pilot
-                    _stand_on(workspace, grid != CLEAR, x, y, floor)
+                    _settle(workspace, x, y)

@@ -59,22 +59,24 @@ def _is_train(table: Table, thing: Thing, vector: int) -> bool:
     """Whether a group is a line of things, each of which steps into the next one's place."""
     dx, dy = t.unpack(vector)
     length, breadth = (thing.width, thing.height) if dx else (thing.height, thing.width)
-    loose = thing.kind == t.GROUP or (thing.kind == t.BLOB and table.cellular)
+    loose = thing.kind == t.GROUP
+    if thing.kind == t.BLOB and table.cellular:
+        # A row of loads has its pusher behind it, where a long thing leaves what it goes onto.
+        x, y = thing.x + (thing.width - 1) * (dx < 0), thing.y + (thing.height - 1) * (dy < 0)
+        u, v = thing.x + (thing.width - 1) * (dx > 0), thing.y + (thing.height - 1) * (dy > 0)
+        loose = table.truth[y, x] != t.colour_at(table, table.canvas, u + dx, v + dy)
     return loose and breadth <= abs(dx + dy) < length
 
 
 @inner
 def _find_floors(space: Space) -> None:
-    """Tally in `votes` how much of a coarse board each colour covers. What a mover stands on
-    counts for all of it."""
+    """Tally in `votes` how much of a coarse board each colour covers. The floor counts for all."""
     table = space.table
     for row in range(1, table.count * table.cellular):
         thing = table.things[row]
-        if thing.kind == t.BLOB:
-            space.votes[thing.colour] += thing.area
-        beneath = t.colour_at(table, table.backdrop, thing.x, thing.y)
-        if thing.kind == t.MOVER and thing.whole and thing.colour != beneath >= 0:
-            space.votes[beneath] += table.width * table.height
+        space.votes[thing.colour] += thing.area * (thing.kind == t.BLOB)
+    if table.cellular and table.hidden[t.FLOOR] >= 0:
+        space.votes[table.hidden[t.FLOOR]] += table.width * table.height
 
 
 @inner
