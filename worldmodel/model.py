@@ -8,11 +8,12 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import dynamics, packing, transition
+from . import dynamics, transition
 from . import table as t
 from .grids import CLICK, EDGE, Action, AnyAction, Ending, Frame, GridSpec, as_frame
 from .language import effects
 from .language.conditions import CLICKED
+from .language.expressions import Type
 from .language.laws import Law
 from .language.program import select
 from .learning.learner import Ingredients, Learner
@@ -103,7 +104,7 @@ class SymbolicWorldModel:
         lattice = find_lattice(frame) if self._ingredients.cells else Lattice()
         atlas = Level.atlas_of(frame)
         level = Level((height, width), atlas, lattice, self._levels[name], name, self._highest)
-        floor = int(self._state.numbers[packing.HIDDEN + t.FLOOR]) if self._state else EDGE
+        floor = self._state.register(t.FLOOR) if self._state else EDGE
         self._state = transition.first_state(level, self.theory, floor)
 
     def _program(self, level: Level) -> Program:
@@ -157,8 +158,11 @@ class SymbolicWorldModel:
         seen = transition.sight(state, self.theory.controls.describe(guess.action), frame, foreseen)
         foreseen = np.array_equal(guess.state.board, seen.target)
         program = self._program(guess.before.level)
+        # On a coarse board, a repainting that happens to be right must not hide that a key has moved something.
+        painted = guess.action.key != CLICK and any(law.stage is Type.PAINT for law in guess.laws)
+        trusted = foreseen and not (painted and state.level.lattice.is_coarse(frame.shape))
         if learner:
-            after, counts = learner.observe(self.theory, program, seen, foreseen, ending)
+            after, counts = learner.observe(self.theory, program, seen, trusted, ending)
             exact = np.array_equal(guess.state.frame, frame)
             self.misses += learner.misses or Counter(
                 {str(Miss.GAUGE if foreseen else Miss.UNNAMED): int(not exact)}
@@ -168,7 +172,7 @@ class SymbolicWorldModel:
             _remember(self._record, guess.kind, (1 + record) / 2 if foreseen else record / 4)
         else:
             tracked = self._ingredients.tracking
-            labelled = transition.label_moves(program, seen, foreseen, False, tracked)
+            labelled = transition.label_moves(program, seen, trusted, False, tracked)
             after = transition.perceive(program, seen, labelled, None)
             counts = after.counts
         known = [gauge.bar for gauge in reversed(self.theory.gauges)]

@@ -99,11 +99,14 @@ class State:
         levels = self.numbers[packing.READINGS : packing.HIDDEN].tolist()
         return {bar: n for bar, n in zip(self.level.bars, levels, strict=False) if n != HIDDEN}
 
+    def register(self, number: int) -> int:
+        """One of the hidden registers that `table` lists."""
+        return int(self.numbers[packing.HIDDEN + number])
+
     @property
     def camera(self) -> tuple[int, int]:
         """Where on the level's map the view stands."""
-        x, y = self.numbers[packing.HIDDEN + t.CAMERA_X :][:2].tolist()
-        return x, y
+        return self.register(t.CAMERA_X), self.register(t.CAMERA_Y)
 
     @cached_property
     def frame(self) -> Frame:

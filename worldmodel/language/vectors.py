@@ -18,6 +18,7 @@ AN_ORDER = (
     "down first",
     "the longer way first, or else down",
 )
+A_REACH = ("all the way", "stopping short")
 A_SIDE = ("left", "right")
 
 
@@ -141,12 +142,14 @@ def chase(table: Table, it: int, thing: int, length: int, order: int) -> int:
     return _towards(dx, dy, order) * length * (thing > 0)
 
 
-@primitive(Type.VECTOR, 2, "{1} after {0}, {2}", Type.THING, Type.LENGTH, AN_ORDER)
-def pursue(table: Table, it: int, thing: int, length: int, order: int) -> int:
+@primitive(Type.VECTOR, 2, "{1} after {0}, {2}, {3}", Type.THING, Type.LENGTH, AN_ORDER, A_REACH)
+def pursue(table: Table, it: int, thing: int, length: int, order: int, short: int) -> int:
     """A step, along one axis, towards where another thing goes in this step."""
     other = table.things[thing]
     dx, dy = probes.between(table.things[it], other)
-    return _towards(dx + other.dx, dy + other.dy, order) * length * (thing > 0)
+    dx, dy = dx + other.dx, dy + other.dy
+    stops = not thing or (short and abs(dx) + abs(dy) <= length)
+    return 0 if stops else _towards(dx, dy, order) * length
 
 
 @primitive(Type.VECTOR, 1.5, "{},? times {}", Type.VECTOR, A_FACTOR)

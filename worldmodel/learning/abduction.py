@@ -91,10 +91,9 @@ def _pursuits(table: Table, row: int, distance: int) -> Iterator[Expression]:
         targets += map(r.the_nearest, np.unique(small["colour"]).tolist()[:8])
     for target in targets:
         yield from (v.chase(target, length(table, distance), order) for order in orders)
-    for sign in (1, -1) if row != table["pilot"] else ():
-        yield from (
-            v.pursue(r.the_pilot(), length(table, sign * distance), order) for order in orders
-        )
+    for sign, short in ((1, 0), (1, 1), (-1, 0)) if row != table["pilot"] else ():
+        step = length(table, sign * distance)
+        yield from (v.pursue(r.the_pilot(), step, order, short) for order in orders)
 
 
 def _followings(table: Table, row: int, leaders: Sequence[int]) -> Iterator[Expression]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import packing, transition
+from .. import transition
 from .. import table as t
-from ..grids import CLICK, Action, Ending, set_of
+from ..grids import CLICK, NO_KEY, Action, Ending, set_of
 from ..language import terms
 from ..language.conditions import IS, WITHIN
 from ..language.expressions import STAGES
@@ -93,7 +93,10 @@ class Learner:
         action, old = Action(*seen.action[:3]), self.theory.controls
         unsure, tracked = self._steering.is_unsure(action.key), self._ingredients.tracking
         changed = not np.array_equal(seen.before.board, seen.target)
-        undone = changed and self._steering.may_undo(action.key) and transition.undoes(seen)
+        # A key that takes back only its own changes is a switch.
+        own = seen.before.register(t.LAST_CHANGE) == action.key and action.key not in old.undo
+        asked = changed and not own and self._steering.may_undo(action.key)
+        undone = transition.undoes(seen) if asked else None
         labelled = transition.label_moves(program, seen, foreseen, unsure, tracked)
         controls = self._steering.observe(old, labelled[0].table, undone) if changed else old
         if controls == old:
@@ -123,7 +126,7 @@ class Learner:
             return after, {}
         key, x, y, *_, role = seen.action
         clicked = set_of([int(before.board[y, x])] if key == CLICK else [])
-        fresh = before.numbers[packing.HIDDEN + t.LAST_ACTION] == packing.BLANKS[t.LAST_ACTION]
+        fresh = before.register(t.LAST_ACTION) == NO_KEY
         changed = not np.array_equal(before.board, after.board)
         moment = Moment(
             *(before.level.number, bool(fresh), before.frame, before.readings, seen.readings),

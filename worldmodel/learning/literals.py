@@ -132,7 +132,7 @@ def literals(
             if _bitset(values[term], positives, relation, other, bitsets[count]):
                 found[count, 0], found[count, 1], found[count, 2] = term, relation, other
                 costs[count] = surprises[term] + SURPRISE[relation]
-                if kinds[term] == NUMBER and relation == IS and other > 1:
+                if NUMBER <= kinds[term] <= ORDINAL and relation == IS and other > 1:
                     costs[count] += EXACTLY
                 if kinds[term] >= SET:
                     costs[count] += MEMBER_SURPRISE * (count_bits(np.uint64(other)) - 1)

@@ -22,6 +22,7 @@ MOST_LAWS = 60
 YOUNG = 2
 SPARE = 110
 """The credit from which there is effort for readouts."""
+SHAKEN = 0.8
 HOPELESS = 0.2
 """A law with less confidence than this is dropped."""
 PATIENCE, ELABORATE = 40, 220
@@ -44,6 +45,11 @@ class Miss(StrEnum):
     EFFORT = "effort"
     """The bound on revision left no search for it."""
     GAUGE = "gauge"
+
+
+def _strength(law: Law) -> tuple[bool, int]:
+    """An exception overrules the rule, but a law that has lately failed overrules none."""
+    return not law.failed or law.confidence > SHAKEN, -law.held
 
 
 def _is_elaborate(law: Law) -> bool:
@@ -81,8 +87,7 @@ class Reviser:
             self._remove(law)
         rivals = [old for old, (_, own) in self._records.items() if 2 * len(own & steps) > len(own)]
         self._laws.append(law)
-        # Where laws clash the later wins, and so an exception overrules the rule.
-        self._laws.sort(key=lambda law: -law.held)
+        self._laws.sort(key=_strength)
         self._records[law] = Record(A_LAW + cost_of(law.effect) + fit.surprise, steps)
         self._last_held[law] = self.stage.history.steps
         for old in sorted(rivals, key=lambda old: old.held) if law.trusted else ():
@@ -177,6 +182,7 @@ class Reviser:
                 self._fitter.encourage()
             return self._laws, Counter()
         self.stage.history.keep(slot)
+        self._laws.sort(key=_strength)
         self._fitter.search.favour(self._laws)
         misses = Counter({Miss.FALSE_ALARM: len(culprits)})
         # A new law of motion may overrule a culprit, unless that has itself overruled a right one.

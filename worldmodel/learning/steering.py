@@ -34,6 +34,7 @@ class Steering:
     def __init__(self) -> None:
         self._votes: defaultdict[int, dict[int, Counter[Vector]]] = defaultdict(dict)
         self._changes: Counter[int] = Counter()
+        self._asked: Counter[int] = Counter()
         self._undoings: Counter[int] = Counter()
 
     def is_unsure(self, key: int) -> bool:
@@ -42,7 +43,7 @@ class Steering:
 
     def may_undo(self, key: int) -> bool:
         """Whether it is still worth asking if a key's change is an undoing."""
-        return key != CLICK and self._undoings[key] + 1 >= UNDOING * (self._changes[key] - 2)
+        return key != CLICK and self._undoings[key] + 1 >= UNDOING * (self._asked[key] - 2)
 
     def _obedience(self, colours: int) -> float:
         """How well the keys tell which way things of some colours go: a patrol ignores them."""
@@ -60,18 +61,24 @@ class Steering:
                 tally[way] += obedience * count
         return tally
 
-    def observe(self, controls: Controls, table: t.Table, undone: bool) -> Controls:
-        """The controls after a step that changed the board, and whose rows have their true moves."""
+    def observe(self, controls: Controls, table: t.Table, undone: bool | None) -> Controls:
+        """The controls after a step that changed the board, and whose rows have their true moves.
+        `undone` says whether it brought the last board back, if that was asked."""
         if (key := int(table["key"])) == CLICK:
             return controls
         self._changes[key] += 1
-        self._undoings[key] += undone
+        if undone is not None:
+            self._asked[key] += 1
+            self._undoings[key] += undone
         heading, arrows, votes = controls.heading(key), dict(controls.arrows), self._votes[key]
         ways = _ways(table, heading)
         for colours, way in ways.items():
             if colours in votes or len(votes) < MOST_VOTERS:
                 votes.setdefault(colours, Counter())[way] += 1
-        undo, least = set(controls.undo) - {key}, 1 if key in controls.undo else 2 if len(votes) and not any(heading) else 4
+        undo, least = (
+            set(controls.undo) - {key},
+            1 if key in controls.undo else 2 if len(votes) and not any(heading) else 4,
+        )
         if any(heading) and not undone and set(ways.values()) <= {heading}:
             return controls
         tally = self._tally(key)
@@ -81,7 +88,7 @@ class Steering:
         # A key that has gone only its own way is an arrow that happened to reverse the last one.
         steady = len(tally) == 1 and rival is None and key not in controls.undo
         clear = way != ASTRAY and tally[way] >= MAJORITY * sum(tally.values())
-        if self._undoings[key] >= max(least, UNDOING * self._changes[key]) and not steady:
+        if self._undoings[key] >= max(least, UNDOING * self._asked[key]) and not steady:
             undo.add(key)
         elif clear and (rival is None or self._tally(rival)[way] < tally[way]):
             arrows = {other: own for other, own in arrows.items() if own != way} | {key: way}

@@ -22,7 +22,7 @@ class Lattice(NamedTuple):
     x: int = 0
     y: int = 0
 
-    def is_coarse(self, shape: tuple[int, int]) -> bool:
+    def is_coarse(self, shape: tuple[int, ...]) -> bool:
         """Whether cells are so few that each is likely to be a thing of its own."""
         return max(shape) <= (SMALL_SIDE if self.pitch == 1 else COARSE_CELLS * self.pitch)
 

@@ -177,11 +177,11 @@ def is_recolouring(table: Table, thing: Thing, vector: int) -> bool:
     """
     dx, dy = t.unpack(vector)
     colour, plain, bare = _left_behind(table, thing, dx, dy)
-    if thing.layer and (bare or thing.has_moved):
-        return plain and not bare
     ahead = t.colour_at(table, table.canvas, thing.x + dx, thing.y + dy)
     if table.cellular and table.role != t.POINTER and ahead == colour:
         return False
+    if thing.layer and (bare or thing.has_moved):
+        return plain and not bare
     outside = 0
     for y in range(thing.y - 1, thing.y + thing.height + 1):
         for x in range(thing.x - 1, thing.x + thing.width + 1):

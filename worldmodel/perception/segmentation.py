@@ -146,6 +146,15 @@ def _part_all(space: Space) -> None:
 
 
 @inner
+def _is_cells(space: Space, blob: Any) -> bool:
+    """Whether a blob of a coarse board is made of whole cells, and so stands for itself."""
+    pitch = space.table.pitch
+    return space.table.cellular and (
+        (blob.right - blob.left) % pitch == 0 and (blob.bottom - blob.top) % pitch == 0
+    )
+
+
+@inner
 def _join_contained(space: Space) -> None:
     """Join each blob to the tightest small blob whose box holds its box."""
     tightest, container = space.slots, space.stack
@@ -161,19 +170,11 @@ def _join_contained(space: Space) -> None:
             if b.top >= a.bottom:
                 break
             inside = a.left <= b.left and b.right <= a.right and b.bottom <= a.bottom
-            if inside and width * height < tightest[j]:
+            apart = _is_cells(space, a) and _is_cells(space, b)
+            if inside and not apart and width * height < tightest[j]:
                 tightest[j], container[j] = width * height, i
     for i in range(space.blob_count):
         _unite(space.owners, i, container[i])
-
-
-@inner
-def _is_cells(space: Space, blob: Any) -> bool:
-    """Whether a blob of a coarse board is made of whole cells, and so stands for itself."""
-    pitch = space.table.pitch
-    return space.table.cellular and (
-        (blob.right - blob.left) % pitch == 0 and (blob.bottom - blob.top) % pitch == 0
-    )
 
 
 @inner

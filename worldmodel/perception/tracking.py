@@ -70,9 +70,10 @@ def _is_train(table: Table, thing: Thing, vector: int) -> bool:
 
 @inner
 def _find_floors(space: Space) -> None:
-    """Tally in `votes` how much of a coarse board each colour covers. The floor counts for all."""
+    """Tally in `votes` how much of a coarse board each colour covers. Once the floor is known,
+    it alone counts."""
     table = space.table
-    for row in range(1, table.count * table.cellular):
+    for row in range(1, table.count * (table.cellular and table.hidden[t.FLOOR] < 0)):
         thing = table.things[row]
         space.votes[thing.colour] += thing.area * (thing.kind == t.BLOB)
     if table.cellular and table.hidden[t.FLOOR] >= 0:
@@ -126,7 +127,8 @@ def _score(space: Space, row: int, vector: int, floor: int, chosen: int, unsure:
     score = m.fit(space, thing, vector, floor, steered or hinted, shared)
     if score < 0 or ((steered or table.cellular) and _is_train(table, thing, vector)):
         return m.NO_FIT
-    sure = _is_steered(table, vector, False)
+    displaced = t.colour_at(table, space.loose, thing.x, thing.y) == m.ENTERED
+    sure = displaced or _is_steered(table, vector, False)
     if not (sure or shared or hinted) and m.is_recolouring(table, thing, vector):
         return m.NO_FIT
     dx, dy = t.unpack(vector)
