@@ -1,25 +1,39 @@
 """The ways in which hot code is compiled. Compiling is most of a first run's time.
 
-Compiled code works in records that Python hands it, and allocates nothing. numba's cache does not
-notice an edit to a function that another file's kernel calls: after one, delete the `*.nbi` files
-under this package.
+Compiled code works in records that Python hands it, and allocates nothing.
 """
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, cast
 
 from llvmlite import ir
 from numba import cfunc, njit, types
 from numba.extending import intrinsic, register_jitable
 
+_CONSTANTS = {"grids.py", "workspace.py", "values.py", "conditions.py", "sprites.py"}
+_SHARED = [
+    source
+    for path in sorted(Path(__file__).parent.rglob("*.py"))
+    if b"@inner" in (source := path.read_bytes()) or path.name in _CONSTANTS
+]
+_EDITION = zlib.crc32(b"".join(_SHARED))
+"""numba's cache notices edits only to a function's own file, so each cached name carries this."""
+
 _BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _KERNEL: dict[str, Any] = {"cache": True, "nogil": True, "no_cfunc_wrapper": True, **_BARE}
 _INNER: dict[str, Any] = {"no_cfunc_wrapper": True, **_BARE}
 
 
+def _stamped[F: Callable[..., object]](function: F) -> F:
+    function.__qualname__ = f"{function.__name__}_{_EDITION:08x}"
+    return function
+
+
 def kernel[F: Callable[..., object]](function: F) -> F:
     """A loop that Python calls. It is cached on disk, and lets other threads run."""
-    return cast(F, njit(**_KERNEL)(function))
+    return cast(F, njit(**_KERNEL)(_stamped(function)))
 
 
 def inner[F: Callable[..., object]](function: F) -> F:
@@ -29,12 +43,12 @@ def inner[F: Callable[..., object]](function: F) -> F:
 
 def allocating[F: Callable[..., object]](function: F) -> F:
     """A kernel that makes arrays of its own, and pays for counting references to them."""
-    return cast(F, njit(cache=True, nogil=True, no_cfunc_wrapper=True)(function))
+    return cast(F, njit(cache=True, nogil=True, no_cfunc_wrapper=True)(_stamped(function)))
 
 
 def addressable(function: Callable[..., object], *parameters: Any) -> Any:
     """A function that gives an integer, compiled so that `call` can reach it by its `address`."""
-    return cfunc(types.int64(*parameters), cache=True, **_BARE)(function)
+    return cfunc(types.int64(*parameters), cache=True, **_BARE)(_stamped(function))
 
 
 @intrinsic

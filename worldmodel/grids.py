@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -62,21 +62,17 @@ class GridSpec(NamedTuple):
         if isinstance(action, Action):
             return action
         try:
-            if np.ndim(action) == 0:
-                key = operator.index(action)  # pyright: ignore[reportArgumentType]
-            else:
-                key, x, y = map(operator.index, action)  # pyright: ignore[reportArgumentType]
-                if key == self.click:
-                    return _click(x, y, shape)
-        except (TypeError, ValueError) as error:
-            if isinstance(error, _OffTheFrameError):
-                raise
+            plain = np.ndim(action) == 0
+            key, x, y = map(operator.index, cast(Any, (action, 0, 0) if plain else action))
+        except (TypeError, ValueError):
             raise ValueError(
                 f"An action is an integer, or three integers (number, x, y), not {action!r}."
             ) from None
+        if key == self.click and not plain:
+            return _click(x, y, shape)
         if not 0 <= key < VALUES:
             raise ValueError(f"Keys run from 0 to {VALUES - 1}, not {key}.")
-        if key == 0 and np.ndim(action):
+        if key == 0 and not plain:
             raise ValueError("The action (0, x, y) starts a board again. Call reset(frame) for it.")
         return Action(key)
 
@@ -87,14 +83,10 @@ COLOUR_NAMES = (
 )
 
 
-class _OffTheFrameError(ValueError):
-    pass
-
-
 def _click(x: int, y: int, shape: tuple[int, ...]) -> Action:
     height, width = shape
     if not (0 <= x < width and 0 <= y < height):
-        raise _OffTheFrameError(f"The click at ({x}, {y}) is off the {width} by {height} frame.")
+        raise ValueError(f"The click at ({x}, {y}) is off the {width} by {height} frame.")
     return Action(CLICK, x, y)
 
 

@@ -23,7 +23,6 @@ from .language.conditions import (
     Condition,
     Relation,
     flag,
-    pack,
 )
 from .language.controls import Controls
 from .language.expressions import COMPARABLE, PRIMITIVES, Argument, Expression, Type, type_of
@@ -35,6 +34,7 @@ from .language.vectors import pixels
 from .parts import Parts
 from .perception.bars import DIRECTIONS, Bar
 from .perception.sprites import CLEAR, Sprite
+from .table import pack
 from .text.bars import LARGEST_BUDGET
 from .text.clauses import VERBS
 from .text.phrases import A_SMALL_NUMBER

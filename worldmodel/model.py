@@ -4,6 +4,7 @@ import copy
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from os import PathLike
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -158,7 +159,7 @@ class SymbolicWorldModel:
         seen = transition.sight(state, self.theory.controls.describe(guess.action), frame, foreseen)
         foreseen = np.array_equal(guess.state.board, seen.target)
         program = self._program(guess.before.level)
-        # On a coarse board, a repainting that happens to be right must not hide that a key has moved something.
+        # On a coarse board, a repainting that happens to be right may hide a move.
         painted = guess.action.key != CLICK and any(law.stage is Type.PAINT for law in guess.laws)
         trusted = foreseen and not (painted and state.level.lattice.is_coarse(frame.shape))
         if learner:
@@ -250,5 +251,5 @@ class SymbolicWorldModel:
         ]
         return lines + part.to_dict()["gauges"]
 
-    def __getstate__(self) -> dict[str, object]:
+    def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_compiled": None}

@@ -60,11 +60,14 @@ def main(
     """Have a world model learn each game online, and print its scores and laws."""
     from ...eval.runs import start_run
     from ...eval.settings import parse_settings
+    from ...eval.tables import say
     from ...eval.worldmodel import WorldModelSettings, evaluate
     from ...eval.worldmodel.display import print_results
 
     if more_recordings and not recordings:
         raise InputError(f"Put --recordings before {more_recordings[0]}, or commas between games.")
+    if model.partition("(")[0] in ("symbolic", "laws"):
+        say("A first run on this machine compiles for a minute or two.", "dim", stderr=True)
     values = {
         "model": model,
         "recordings": (recordings or []) + (more_recordings or []),

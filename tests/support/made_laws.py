@@ -5,12 +5,13 @@ import numpy as np
 from rulegym.worldmodel import Law
 from rulegym.worldmodel.grids import set_of
 from rulegym.worldmodel.language import relations, terms
-from rulegym.worldmodel.language.conditions import IS, Condition, pack
+from rulegym.worldmodel.language.conditions import IS, Condition
 from rulegym.worldmodel.language.expressions import COMPARABLE, PRIMITIVES, STAGES, Type, type_of
 from rulegym.worldmodel.language.gauges import Gauge, Pace
 from rulegym.worldmodel.language.values import ColourMap, Colours, LookMap, Rings
 from rulegym.worldmodel.perception.bars import Bar
 from rulegym.worldmodel.perception.sprites import Sprite
+from rulegym.worldmodel.table import pack
 from rulegym.worldmodel.text.clauses import VERBS
 
 

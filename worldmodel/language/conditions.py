@@ -5,13 +5,10 @@ from typing import NamedTuple
 
 from ..grids import members
 from ..perception.sprites import Sprite
-from ..table import pack, unpack
+from ..table import unpack
 from . import terms
 from .expressions import SETS, Expression, Type, type_of
 from .values import NODE_BITS, SPRITE_BITS, number_bits
-
-
-__all__ = ["CLICKED", "Condition", "Relation", "flag", "pack", "unpack"]
 
 
 class Relation(IntEnum):

@@ -24,4 +24,4 @@ class Controls(NamedTuple):
 
     def describe(self, action: Action) -> tuple[int, int, int, int, int, int]:
         """An action as compiled code takes it: key, x, y, the heading's x and y, and role."""
-        return *action, *self.heading(action.key), self.role(action.key)
+        return action.key, action.x, action.y, *self.heading(action.key), self.role(action.key)

@@ -83,7 +83,8 @@ type Argument = int | Stored | Expression
 
 @lru_cache(maxsize=4096)
 def _surprise(expression: Expression) -> float:
-    return sum(word.surprise for word in expression.words())
+    parts = (part for part in expression.arguments if isinstance(part, Expression))
+    return expression.primitive.surprise + sum(map(_surprise, parts))
 
 
 @dataclass(frozen=True)

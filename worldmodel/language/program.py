@@ -32,12 +32,16 @@ TEST_HEAD = VALUE + WORDS
 _FOLLOWING = {"push", "motion_of", "pursue"}
 
 
+def _count_nodes(node: Expression) -> int:
+    return 1 + sum(_count_nodes(part) for part in node.arguments if isinstance(part, Expression))
+
+
 @lru_cache(maxsize=2048)
 def expression_code(expression: Expression) -> Ints:
     """An expression, compiled."""
     nodes: list[list[int]] = []
     pool: list[int] = []
-    count = len(expression.words())
+    count = _count_nodes(expression)
 
     def add(node: Expression, subject: int) -> int:
         sources: list[int] = []

@@ -286,7 +286,7 @@ def same_way(table: Table, _: int) -> int:
 
 @primitive(Type.NUMBER, 5.5, "the count of idle keys", reads=(t.IDLE_KEYS,))
 def idle_keys(table: Table, _: int) -> int:
-    """The keys that have changed nothing since the last change, and that undo has not taken back."""
+    """The keys that have done nothing since the last change, less those that undo took back."""
     return table.hidden[t.IDLE_KEYS]
 
 

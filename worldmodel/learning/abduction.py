@@ -20,7 +20,6 @@ from ..table import Table
 from .stages import Explanation
 from .vocabulary import Vocabulary
 
-
 _STEERED = {v.arrow.name, v.stride.name}
 
 

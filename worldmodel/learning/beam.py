@@ -1,4 +1,4 @@
-"""A beam search, over bitsets, for the conjunction with the most evidence for the least surprise."""
+"""A beam search over bitsets for the conjunction with the most evidence for the least surprise."""
 
 import numpy as np
 

@@ -88,7 +88,7 @@ def check(tables: Any, order: Ints, code: Ints, scratch: Ints, out: Ints) -> int
 
 @kernel
 def try_laws(table: Table, code: Ints, scratch: Ints, out: Ints) -> None:
-    """For each law of some code: its worst verdict if it is wrong on any row, else whether it is right on any."""
+    """For each law of some code: its worst verdict if it errs, else whether it is ever right."""
     at = np.int64(0)
     for law in range(len(out)):
         out[law] = 0

@@ -4,8 +4,9 @@ A law earns for each change that the theory misses and it explains, and for the 
 replaces. It pays for its surprise and its counterexamples.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import count
 from math import log2
 from typing import NamedTuple
 
@@ -26,16 +27,14 @@ from .selectors import Sample, SelectorSearch
 from .stages import Examples, Explanation, Stage, among, steps_in
 from .vocabulary import Vocabulary
 
-MOST_KIN = 200
-MOST_NEGATIVES = 160
+MOST_KIN = 96
+MOST_NEGATIVES = 120
 ROUNDS = 3
-SHORTLIST = 2
-"""How many of a change's explanations get a selector search."""
 A_STEP = 3
 """One step gives at most so many rows to a search, but for the step of the change itself."""
 
-EFFORT_A_STEP = 2.5
-MOST_CREDIT = 150
+EFFORT_A_STEP = 1.7
+MOST_CREDIT = 100
 """Each step earns searches, which can be saved up to this many."""
 A_SUCCESS = 6
 """A young law that proves right earns more: where guessing pays, there is effort for it."""
@@ -45,7 +44,7 @@ AN_ABDUCTION = 3
 AN_ENTRY = 0.3
 A_LAW = 4.0
 """What it costs to state one more law."""
-ALLOWANCE = 8.0
+ALLOWANCE = 6.0
 """How much surprise a law's conditions may have beyond what its evidence pays for."""
 LEAST_SHARE = 0.25
 """An effect that explains less of a change is no explanation of it."""
@@ -60,7 +59,24 @@ class Puzzle(NamedTuple):
     size: int
     explanations: Iterable[Explanation]
     marginal: bool = False
-    """Whether it is of a readout at the frame's edge, which waits until there is effort to spare."""
+    """Whether it is of a readout at the frame's edge, which waits for effort to spare."""
+
+
+class Candidate(NamedTuple):
+    """An effect that is right on the past row `seed`. It explains a `share` of the change in hand,
+    and `breadth` times that much of the whole step."""
+
+    seed: int
+    effect: Expression
+    examples: Examples
+    share: float
+    breadth: float
+
+    def promise(self) -> float:
+        """What ranks it before any selector is sought: like changes, less its doubtfulness."""
+        fresh, right = weight(self.examples.fresh), weight(self.examples.positives)
+        doubt = cost_of(self.effect) + 10 * (1 - self.share) - min(2 * log2(self.breadth), 6)
+        return REWARD * self.share * (log2(1 + fresh) + 0.5 * log2(1 + right)) - 0.6 * doubt
 
 
 class Record(NamedTuple):
@@ -174,12 +190,13 @@ class Fitter:
         negatives = _thinned(first.negatives, MOST_NEGATIVES, seed)
         # What has just gone wrong must not go wrong again, so it counts twice.
         negatives = np.concatenate([known[among(known, first.negatives)][:2], negatives])
-        for _ in range(ROUNDS):
+        laps = count(1)
+        while True:
             self._effort += 1
             selector = self.search(sample, negatives, probes)
             fit = self._law(selector, base, effect, probes)
             unseen = fit.examples.negatives[~among(fit.examples.negatives, negatives)]
-            if not len(unseen):
+            if not len(unseen) or next(laps) == ROUNDS:
                 break
             negatives = np.concatenate([_thinned(unseen, MOST_NEGATIVES // 2, seed), negatives])
         if not len(covered := fit.examples.positives):
@@ -224,10 +241,9 @@ class Fitter:
         sample = Sample(_spread(rows, MOST_POSITIVES - 1), NO_ROWS, 0.0)
         return self._best_fit(effect, sample, examples.negatives)
 
-    def solve(self, slot: int, puzzle: Puzzle) -> Fit | None:
-        """The best law for a change, favouring explanations that it shares with past changes."""
-        stage, kin, ranked = self._stage, dict[int, Ints](), []
-        self._effort += 1 if puzzle.region is None else AN_ABDUCTION
+    def _candidates(self, slot: int, puzzle: Puzzle) -> Iterator[Candidate]:
+        """The explanations that are right in their own step, with their records on its kin."""
+        stage, kin = self._stage, dict[int, Ints]()
         for explanation in dict.fromkeys(puzzle.explanations):
             gain, wanted = stage.gain(slot, explanation, puzzle.region)
             if gain <= 0 or (share := wanted / puzzle.size) < LEAST_SHARE:
@@ -236,26 +252,17 @@ class Fitter:
             if seed not in kin:
                 kin[seed] = stage.kin(seed, MOST_KIN)
             examples = stage.examples(effect, kin[seed])
-            if seed not in examples.fresh and wanted < puzzle.size:
-                continue
-            doubt = cost_of(effect) + 10 * (1 - share) - min(2 * log2(gain / wanted), 6)
-            support = log2(1 + weight(examples.fresh)) + 0.5 * log2(1 + weight(examples.positives))
-            ranked.append(
-                (REWARD * share * support - 0.6 * doubt, share, doubt, seed, effect, examples)
-            )
-        ranked.sort(key=lambda entry: -entry[0])
-        best, best_score = None, -np.inf
-        for _, share, doubt, seed, effect, examples in ranked[
-            : SHORTLIST if self.credit > 10 else 1
-        ]:
-            sample = self._sample(seed, examples)
-            if share * (REWARD * weight(sample.fresh) + sample.credit) - doubt <= best_score:
-                continue
-            fit = self._best_fit(effect, sample)
-            score = fit.score - (1 - share) * fit.earnings - doubt
-            if fit.score > -ALLOWANCE * share and score > best_score:
-                best, best_score = fit, score
-        return best
+            if seed in examples.fresh or wanted == puzzle.size:
+                yield Candidate(seed, effect, examples, share, gain / wanted)
+
+    def solve(self, slot: int, puzzle: Puzzle) -> Fit | None:
+        """A law for a change, from the explanation that it best shares with past changes."""
+        self._effort += 1 if puzzle.region is None else AN_ABDUCTION
+        best = max(self._candidates(slot, puzzle), key=Candidate.promise, default=None)
+        if best is None:
+            return None
+        fit = self._best_fit(best.effect, self._sample(best.seed, best.examples))
+        return fit if fit.score > -ALLOWANCE * best.share else None
 
 
 def _tidy(conditions: Selector) -> Selector:

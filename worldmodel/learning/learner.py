@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import transition
 from .. import table as t
+from .. import transition
 from ..grids import CLICK, NO_KEY, Action, Ending, set_of
 from ..language import terms
 from ..language.conditions import IS, WITHIN

@@ -114,6 +114,14 @@ def _bitset(values: Ints, positives: int, relation: int, other: int, out: Ints) 
     return admitted < len(values) - positives
 
 
+@inner
+def _is_constant(values: Ints) -> bool:
+    differences = 0
+    for value in values:
+        differences |= value ^ values[0]
+    return differences == 0
+
+
 @allocating
 def literals(
     values: Ints, kinds: Ints, surprises: np.ndarray, positives: int
@@ -127,6 +135,8 @@ def literals(
     bitsets = np.empty((most, words), np.uint64)
     offers, count = np.empty((MOST_PER_TERM, 2), np.int64), 0
     for term in range(len(values)):
+        if _is_constant(values[term]):
+            continue
         for i in range(_offer(values[term], kinds[term], positives, offers)):
             relation, other = offers[i, 0], offers[i, 1]
             if _bitset(values[term], positives, relation, other, bitsets[count]):

@@ -20,15 +20,17 @@ MOST_REFITS = 5
 MOST_LAWS = 60
 """A fuller stage forgets the laws that have been of least use."""
 YOUNG = 2
-SPARE = 110
+"""A law that has held no more often earns effort by holding again."""
+SPARE = 75
 """The credit from which there is effort for readouts."""
 SHAKEN = 0.8
+"""A law that has failed overrules no other until its confidence is above this again."""
 HOPELESS = 0.2
 """A law with less confidence than this is dropped."""
 PATIENCE, ELABORATE = 40, 220
 """A law of more bits that has held once is dropped if it does not hold again in so many steps."""
 TRIALS = 6
-"""A law is needless if its steps come out as well without it: so many, or all that no new law has."""
+"""At least so many of a law's steps must come out as well without it, for it to be needless."""
 
 
 class Miss(StrEnum):

@@ -1,4 +1,4 @@
-"""Abduction for tiles that change places: the shortest permutation that every like step bears out."""
+"""Abduction for tiles that change places: the shortest permutation that like steps bear out."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -51,12 +51,13 @@ def _like_steps(history: History, table: t.Table) -> list[t.Table]:
 
 def _assign(costs: np.ndarray) -> Ints:
     """Each place's successor. Neighbours that trade places are likelier to be part of a ring."""
-    for _ in range(4):
-        places, successors = linear_sum_assignment(costs)
+    places, successors = linear_sum_assignment(costs)
+    for _ in range(3):
         swapped = places[(successors[successors] == places) & (successors != places)]
         if not len(swapped):
             break
         costs[swapped, successors[swapped]] += SWAP
+        _, successors = linear_sum_assignment(costs)
     return successors
 
 

@@ -1,6 +1,6 @@
 """One stage of a step as the learner sees it: its history, and what can be asked of that."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from .history import ROWS, History
 
 MOST_LAWS = 4096
 """Of one stage. The learner keeps far fewer, but a user may write more."""
-MOST_CHECKED = 1500
+MOST_CHECKED = 600
 """A law is checked on the latest steps in which it does something to so many rows."""
 
 
@@ -47,9 +47,9 @@ def steps_in(rows: Ints) -> set[int]:
     return set((rows // ROWS).tolist())
 
 
-def among(rows: Ints, others: Iterable[int] | Ints) -> Mask:
+def among(rows: Ints, others: set[int] | Ints) -> Mask:
     """Which rows are among some others. For so few, it is far quicker than `np.isin`."""
-    known = set(others.tolist() if isinstance(others, np.ndarray) else others)
+    known = others if isinstance(others, set) else set(others.tolist())
     return np.fromiter(map(known.__contains__, rows.tolist()), bool, len(rows))
 
 

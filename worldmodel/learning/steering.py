@@ -2,8 +2,6 @@
 
 from collections import Counter, defaultdict
 
-import numpy as np
-
 from .. import table as t
 from ..grids import CLICK, Vector
 from ..language.controls import Controls

@@ -130,6 +130,8 @@ def _new_bars(before: Frame, after: Frame, first: Frame, known: Readings) -> Ite
     for bar in known:
         bar.strip(unknown.view(np.uint8))[:] = bar.read(after) is None
     unknown &= before != after
+    # Once a board has a bar, others are looked for only along its edges.
+    unknown[THICKEST:-THICKEST, THICKEST:-THICKEST] &= not known
     for x, y, width, height in _advances(unknown, before, after) if unknown.any() else ():
         box = x, y, width, height
         bars = (_bar_from(way, box, before, after, first) for way in range(len(DIRECTIONS)))

@@ -276,7 +276,7 @@ def _drop_strays(space: Space) -> None:
 
 @inner
 def depart(space: Space) -> int:
-    """Hand the rows' moves to movers, the largest first, and count them. Nothing is displaced yet."""
+    """Hand the rows' moves to movers, the largest first, and count them. None is made yet."""
     table, rows, count = space.table, space.rows, 0
     for row in range(1, table.count):
         thing = table.things[row]

@@ -1,4 +1,4 @@
-"""Finding, on a new board, the things that are known to move, so that each is whole from the start."""
+"""Finding the things that are known to move on a new board, so that each is whole at once."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple

@@ -13,7 +13,7 @@ RESIDUE = 0.25
 
 @inner
 def _mismatches(before: Frame, after: Frame, dx: int, dy: int) -> tuple[int, int]:
-    """Over the part of `after` that was in view: the pixels unlike the shifted and the unshifted."""
+    """Of the part of `after` that was in view: the pixels unlike `before` shifted, and still."""
     height, width = after.shape
     shifted = still = 0
     for y in range(max(-dy, 0), min(height - dy, height)):

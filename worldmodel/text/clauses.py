@@ -14,11 +14,10 @@ from ..language.conditions import (
     WITHIN,
     Condition,
     flag,
-    pack,
-    unpack,
 )
 from ..language.expressions import COMPARABLE, Expression, Type, type_of
 from ..perception.sprites import Sprite
+from ..table import pack, unpack
 from . import parsing as p
 from .colours import AN_ACTION, a_set, write_action
 from .parsing import Parser, filled, phrase

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from rulegym.worldmodel import Law
 from rulegym.worldmodel.language import effects
-from rulegym.worldmodel.language.conditions import pack, unpack
 from rulegym.worldmodel.language.values import number_bits
+from rulegym.worldmodel.table import pack, unpack
 
 
 @given(st.lists(st.booleans(), max_size=40))
