@@ -22,7 +22,8 @@ _EDITION = zlib.crc32(b"".join(_SHARED))
 """numba's cache notices edits only to a function's own file, so each cached name carries this."""
 
 _BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-_KERNEL: dict[str, Any] = {"cache": True, "nogil": True, "no_cfunc_wrapper": True, **_BARE}
+_CACHED: dict[str, Any] = {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
+_KERNEL: dict[str, Any] = _CACHED | _BARE
 _INNER: dict[str, Any] = {"no_cfunc_wrapper": True, **_BARE}
 
 
@@ -43,7 +44,7 @@ def inner[F: Callable[..., object]](function: F) -> F:
 
 def allocating[F: Callable[..., object]](function: F) -> F:
     """A kernel that makes arrays of its own, and pays for counting references to them."""
-    return cast(F, njit(cache=True, nogil=True, no_cfunc_wrapper=True)(_stamped(function)))
+    return cast(F, njit(**_CACHED)(_stamped(function)))
 
 
 def addressable(function: Callable[..., object], *parameters: Any) -> Any:

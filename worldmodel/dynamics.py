@@ -312,7 +312,7 @@ def imagine(
     space.firings = _note(fired, count, program[FIRST_LAWS + 2] + law - 1) if law else count
     confidence = 1.0
     for k in range(space.firings):
-        confidence = min(confidence, confidences[fired[k]])
+        confidence = min(confidence, float(confidences[fired[k]]))
     return conclude(spaces, program, state), ending, confidence, situation
 
 

@@ -152,7 +152,7 @@ def on_frame(table: Table, x: int, y: int) -> bool:
 @inner
 def colour_at(table: Table, image: Image, x: int, y: int) -> int:
     """A pixel's colour, or `EDGE`."""
-    return np.int64(image[y, x]) if on_frame(table, x, y) else EDGE
+    return image[y, x] + 0 if on_frame(table, x, y) else EDGE
 
 
 @inner

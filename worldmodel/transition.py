@@ -40,7 +40,7 @@ def sight(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) ->
     """Read a frame's bars. One that was `foreseen` has no new ones."""
     bars = [*state.readings]
     if not foreseen:
-        first = state.level.atlas[: frame.shape[0], : frame.shape[1]]
+        first = state.level.atlas[: frame.shape[0], : frame.shape[1]].astype(np.uint8)
         bars += find_bars(state.readings, state.frame, frame, first)
     return Sighting(state, action, *peel(state.board, bars[: t.MOST_BARS], frame))
 

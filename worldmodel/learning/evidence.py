@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from .. import table as t
 from ..compiled import inner, kernel
 from ..dynamics import choose_moves, draft, ending_of
@@ -41,7 +39,7 @@ def _judge_draft(table: Table, wanted: Any) -> tuple[int, int]:
 def mended(table: Table, code: Ints, row: int, wanted: Any) -> tuple[int, int]:
     """The pixels that a repainting of a row gets right, or `WRONG`, and of those the wanted."""
     brushes.wipe(table)
-    p.evaluate(table, code, np.int64(0), row)
+    p.evaluate(table, code, 0, row)
     return _judge_draft(table, wanted)
 
 
@@ -66,7 +64,7 @@ def verdict(table: Table, code: Ints, at: int, row: int) -> int:
 def verdicts(tables: Any, code: Ints, rows: Ints, out: Ints) -> None:
     """An effect's verdict on each of some past rows."""
     for k in range(len(rows)):
-        out[k] = verdict(tables[rows[k] // ROWS], code, np.int64(0), rows[k] % ROWS)
+        out[k] = verdict(tables[rows[k] // ROWS], code, 0, rows[k] % ROWS)
 
 
 @kernel
@@ -89,7 +87,7 @@ def check(tables: Any, order: Ints, code: Ints, scratch: Ints, out: Ints) -> int
 @kernel
 def try_laws(table: Table, code: Ints, scratch: Ints, out: Ints) -> None:
     """For each law of some code: its worst verdict if it errs, else whether it is ever right."""
-    at = np.int64(0)
+    at = 0
     for law in range(len(out)):
         out[law] = 0
         for k in range(p.select_rows(table, code, at, scratch)):

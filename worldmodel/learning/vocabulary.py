@@ -85,7 +85,7 @@ def _kind(term: Expression, words: int) -> int:
 @lru_cache(maxsize=512)
 def columns_of(vocabulary: tuple[Expression, ...], words: int) -> Columns:
     """Some terms, compiled."""
-    codes, layout, names, start = [np.empty(0, np.int64)], [], [], 0
+    codes, layout, names, start = list[Ints]([np.empty(0, np.int64)]), [], [], 0
     for term in vocabulary:
         for word in range(words if type_of(term) in SETS else 1):
             layout.append((start, word, is_about_it(term)))
