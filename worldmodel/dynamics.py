@@ -24,12 +24,12 @@ from .workspace import MOST_FIRINGS, Space
 
 KEPT, DEPTH, BARS = range(3)
 STARTS, FIRST_LAWS, GAUGES = 3, 7, 10
-GAUGE = 7
+GAUGE = 8
 HEAD = GAUGES + GAUGE * t.MOST_BARS
 """A program is this head and its laws, stage by stage and weakest first. The head has the mask of
 registers that states keep, their depth of undo, and the count of bars; where each stage's laws
-start and the last end, and each stage's first law's number; then each bar's length, pace and
-inert colours."""
+start and the last end, and each stage's first law's number; then each bar's length, pace, and
+inert colours and keys."""
 
 MOST_ROUNDS = 24
 """Moves are passed on, from pusher to load, this many times at most."""
@@ -245,7 +245,8 @@ def _run_gauges(space: Space, program: Ints, changed: bool) -> None:
     for bar in range(program[BARS]):
         at, reading = GAUGES + GAUGE * bar, space.readings[bar]
         if reading != gauges.HIDDEN:
-            inert = table.key == CLICK and program[at + 6] & t.folded(space.clicked_colour)
+            inert = program[at + 6] & t.folded(space.clicked_colour)
+            inert = inert if table.key == CLICK else program[at + 7] & t.folded(table.key)
             outcome = gauges.CHANGING if changed else gauges.INERT if inert else gauges.IDLE
             occasion = gauges.OUTCOMES * table.role + outcome
             space.counts[bar], space.readings[bar] = gauges.advance(

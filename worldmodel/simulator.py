@@ -45,8 +45,8 @@ def compile_theory(theory: Theory, level: Level, lean: bool = False) -> Program:
     for bar in level.bars:
         gauge = gauges.get(bar)
         pace = gauge.pace(level.number, level.digest) if gauge else (0, bar.length, 0, 1, 0)
-        inert = {1 << (colour + 1) % t.WORD for colour in members(gauge.inert if gauge else 0)}
-        head += bar.length, *pace, sum(inert)
+        inert = (gauge.inert, gauge.inert_keys) if gauge else (0, 0)
+        head += bar.length, *pace, *(sum({t.folded(n) for n in members(each)}) for each in inert)
     head += [0] * (dynamics.HEAD - len(head))
     code = np.concatenate([np.array(head, np.int64), *(law.code for law in laws)])
     return Program(code, np.array([law.confidence for law in laws], float), laws)

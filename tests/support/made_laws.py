@@ -111,6 +111,5 @@ def gauge(random):
 
     place = random.randrange(4), random.randrange(60), random.randint(1, 4), random.randrange(9)
     bar = Bar(*place, random.randint(1, 55), *random.sample(range(20), 2))
-    return Gauge(
-        bar, pace(), some(random, lambda: (random.randrange(9), pace()), 0), colours(random)
-    )
+    paces = some(random, lambda: (random.randrange(9), pace()), 0)
+    return Gauge(bar, pace(), paces, colours(random), random.randrange(256) * 2)

@@ -1,5 +1,6 @@
 """The model really learns each mechanic, whatever its keys and colours, and keeps it."""
 
+import numpy as np
 import pytest
 import toy_worlds as toys
 from toy_worlds import DOWN, LEFT, RIGHT, UP, WAYS, WORLDS, accuracy, live, teach
@@ -169,3 +170,21 @@ def test_a_budget_is_found_at_any_rate_and_its_end_is_foreseen(budget):
 def test_each_ingredient_earns_its_place(ingredient, build):
     on, off = (live(build(), 60, SymbolicWorldModel(**{ingredient: b}))[1] for b in (True, False))
     assert accuracy(on) > accuracy(off) + 0.05
+
+
+def test_a_bar_that_counts_only_one_of_two_idle_keys_is_foreseen():
+    model, spent, right = SymbolicWorldModel(), 0, []
+
+    def frame():
+        picture = np.zeros((40, 40), int)
+        picture[-1] = 11
+        picture[-1, :spent] = 3
+        return picture
+
+    model.reset(frame())
+    for key in np.random.default_rng(0).integers(2, size=60).tolist():
+        guess, spent = model.predict(key), spent + key
+        right.append(np.array_equal(guess, frame()))
+        model.learn(key, frame())
+    assert all(right[20:]), str(model.theory)
+    assert "Key 0 is inert" in str(model.theory)

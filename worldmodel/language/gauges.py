@@ -14,7 +14,7 @@ HIDDEN = -1
 ROLES = 4
 OUTCOMES = 3
 INERT, IDLE, CHANGING = range(OUTCOMES)
-"""What came of an action: nothing, as it clicked on something inert; nothing; a changed board.
+"""What came of an action: nothing, as its key or what it clicked on is inert; nothing; a changed board.
 An occasion is `OUTCOMES * role + outcome`, with the action's role as in `table`."""
 
 ALWAYS, UNLESS_INERT, WHEN_CHANGING, NEVER = 0b111, 0b110, 0b100, 0
@@ -75,6 +75,8 @@ class Gauge:
     paces: tuple[tuple[int, Pace], ...] = ()
     inert: int = 0
     """The colours on which an idle click is inert, as `grids.set_of` gives them."""
+    inert_keys: int = 0
+    """The keys that are inert when idle, likewise."""
 
     def pace(self, *names: int) -> Pace:
         """The pace on the level that goes by any of these numbers."""
@@ -85,4 +87,9 @@ class Gauge:
         """Its description length."""
         numbers = [*self.bar, *(level for level, _ in self.paces)]
         paces = self.latest.bits + sum(pace.bits for _, pace in self.paces)
-        return NODE_BITS + sum(map(number_bits, numbers)) + paces + 4 * self.inert.bit_count()
+        return (
+            NODE_BITS
+            + sum(map(number_bits, numbers))
+            + paces
+            + 4 * (self.inert.bit_count() + self.inert_keys.bit_count())
+        )

@@ -33,7 +33,7 @@ ROUNDS = 3
 A_STEP = 3
 """One step gives at most so many rows to a search, but for the step of the change itself."""
 
-EFFORT_A_STEP = 1.7
+EFFORT_A_STEP = 1.6
 MOST_CREDIT = 100
 """Each step earns searches, which can be saved up to this many."""
 A_SUCCESS = 6

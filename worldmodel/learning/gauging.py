@@ -8,7 +8,7 @@ from ..grids import Frame
 from ..language import gauges
 from ..language.gauges import Gauge, Pace
 from ..perception.bars import Bar, Readings
-from .pacing import LevelPacer, Tick
+from .pacing import KEYS, LevelPacer, Tick
 
 MOST_RACES = 3
 """The races of so many levels are kept, and the paces of `MOST_PACES`."""
@@ -27,7 +27,7 @@ class Moment(NamedTuple):
     after: Readings
     role: int
     changed: bool
-    clicked: int
+    target: int
 
 
 class Pacer:
@@ -55,7 +55,9 @@ class Pacer:
         if moment.level not in self._levels:
             pace = gauge.pace(moment.level) if self._paced else None
             self._levels = dict([*self._levels.items()][1 - MOST_RACES :])
-            self._levels[moment.level] = LevelPacer(bar, pace, gauge.inert)
+            self._levels[moment.level] = LevelPacer(
+                bar, pace, gauge.inert | gauge.inert_keys << KEYS
+            )
         self._current = race = self._levels[moment.level]
         foreseen = race.observe(Tick(fresh, old, moment.after.get(bar, old), *moment[-3:]))
         if not foreseen:
@@ -63,7 +65,9 @@ class Pacer:
             paces = dict(gauge.paces) | paces | {moment.level: race.pace}
             others = [(level, pace) for level, pace in paces.items() if pace != race.pace]
             self.gauge, self._paced = (
-                Gauge(bar, race.pace, (*others[-MOST_PACES:],), race.inert),
+                Gauge(
+                    bar, race.pace, (*others[-MOST_PACES:],), *divmod(race.inert, 1 << KEYS)[::-1]
+                ),
                 True,
             )
         return foreseen

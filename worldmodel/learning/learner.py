@@ -18,6 +18,7 @@ from ..theory import Theory
 from ..transition import Sighting
 from ..workspace import Level, Workspace
 from .gauging import Gauging, Moment
+from .pacing import KEYS
 from .revision import Miss, Reviser
 from .steering import Steering
 
@@ -125,12 +126,12 @@ class Learner:
         if not self._ingredients.gauges:
             return after, {}
         key, x, y, *_, role = seen.action
-        clicked = set_of([int(before.board[y, x])] if key == CLICK else [])
+        target = set_of([int(before.board[y, x])]) if key == CLICK else set_of([key]) << KEYS
         fresh = before.register(t.LAST_ACTION) == NO_KEY
         changed = not np.array_equal(before.board, after.board)
         moment = Moment(
             *(before.level.number, bool(fresh), before.frame, before.readings, seen.readings),
-            *(role, changed, clicked),
+            *(role, changed, target),
         )
         gauges, misses = self._gauging.observe(theory.gauges, moment)
         self.misses += Counter({str(Miss.GAUGE): misses})

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import table as t
 from ..compiled import kernel
-from ..grids import Ints
+from ..grids import VALUES, Ints
 from ..language import gauges
 from ..language.gauges import ALWAYS, NEVER, UNLESS_INERT, WHEN_CHANGING, Pace, advance
 from ..perception.bars import Bar
@@ -29,6 +29,10 @@ TICK_CHOICES = {
     t.UNDO: {ALWAYS: 0.0, NEVER: 0.3},
 }
 """For each role of an action, the surprise of each way in which it may count."""
+
+KEYS = VALUES + 1
+SOME_KEYS = 7.0
+"""The surprise of all keys counting, whatever their roles, but for some that are inert."""
 
 BUDGETS = (*range(3, 260), *range(260, 660, 4), *range(700, 2050, 50))
 ROUNDING_SURPRISE = (0.0, 1.0, 1.0)
@@ -55,6 +59,9 @@ def _field(length: int, thickness: int) -> tuple[Ints, np.ndarray]:
         groups = zip(TICK_CHOICES, choice, strict=True)
         ticks = sum(way << gauges.OUTCOMES * role for role, (way, _) in groups)
         rules[ticks] = sum(surprise for _, surprise in choice)
+    keys = sum(UNLESS_INERT << gauges.OUTCOMES * role for role in (t.ARROW, t.OTHER, t.UNDO))
+    for way, surprise in TICK_CHOICES[t.POINTER].items():
+        rules[keys | way << gauges.OUTCOMES * t.POINTER] = SOME_KEYS + surprise
     budgets = {budget: _budget_surprise(budget, length) for budget in BUDGETS}
     units = {thickness: 1.0, 1: 0.0} if length % thickness == 0 else {1: 0.0}
     parts = rules, budgets, dict(enumerate(ROUNDING_SURPRISE)), units
@@ -71,12 +78,12 @@ class Tick(NamedTuple):
     new: int
     role: int
     changed: bool
-    clicked: int
-    """The colour that was clicked, as a set."""
+    target: int
+    """The key, or the colour that was clicked, as a set in which keys come from `KEYS` up."""
 
     def occasion(self, inert: int) -> int:
         """The action's role with its outcome."""
-        idle = gauges.INERT if self.clicked & inert else gauges.IDLE
+        idle = gauges.INERT if self.target & inert else gauges.IDLE
         return gauges.OUTCOMES * self.role + (gauges.CHANGING if self.changed else idle)
 
 
@@ -102,7 +109,7 @@ class LevelPacer:
         self.pace = pace or Pace(0, bar.length, 0)
         self.inert = self._unmoved = known_inert
         self._costly = 0
-        """Clicked colours: those that have left the bar alone, and those that have moved it."""
+        """Targets: those that have left the bar alone, and those that have moved it."""
         self.count = 0
 
     def _follow(self, tick: Tick) -> bool:
@@ -117,9 +124,9 @@ class LevelPacer:
         """Learn from a tick, and say whether it was foreseen."""
         self._ticks.append(tick)
         if tick.new == tick.old:
-            self._unmoved |= tick.clicked
+            self._unmoved |= tick.target
         elif not tick.changed:
-            self._costly |= tick.clicked
+            self._costly |= tick.target
         inert = self._unmoved & ~self._costly
         self._counts *= not tick.fresh
         step = tick.old, tick.new, tick.occasion(inert)
@@ -132,8 +139,9 @@ class LevelPacer:
             return True
         refills = int(tick.new == 0) if tick.old == self._length else self.pace.refills
         leader = Pace(*self._paces[self._costs.argmin()].tolist())._replace(refills=refills)
-        if leader.ticks >> gauges.OUTCOMES * t.POINTER & ALWAYS != UNLESS_INERT:
-            inert = 0
+        for role, targets in ((t.POINTER, (1 << KEYS) - 1), (t.OTHER, -1 << KEYS)):
+            if leader.ticks >> gauges.OUTCOMES * role & ALWAYS != UNLESS_INERT:
+                inert &= ~targets
         if (leader, inert) != (self.pace, self.inert):
             self.pace, self.inert = leader, inert
             for past in self._ticks:

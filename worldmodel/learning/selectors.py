@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import Ints
-from ..language import relations
+from ..language import relations, terms
 from ..language.conditions import Condition
 from ..language.expressions import Expression, Type, type_of
 from ..language.laws import Law, Selector
 from ..language.program import evaluate, expression_code
-from ..perception.sprites import CLEAR, Sprite, sprite_of
+from ..perception.sprites import Sprite, sprite_of
 from ..table import WORD
 from .beam import beam_search
 from .history import History
@@ -37,17 +37,19 @@ class Sample(NamedTuple):
         return np.concatenate([self.fresh, self.explained])
 
 
-def picture_in(history: History, term: Expression, row: int) -> Sprite | None:
-    """The picture that a look or a shape has for a past row."""
-    table, it = history.locate(row)
+def _of_a_picture(history: History, term: Expression, relation: int, row: int) -> Condition:
+    """The condition that a look or a shape is, or is not, what it is for a past row. The board
+    stands for a thing that is not there, and has neither: it is known by having no colours."""
+    (table, it), colours = history.locate(row), terms.colours()
     if term.name == relations.of.name:
         it = evaluate(table, expression_code(term.arguments[0]), 0, it)
+        colours = relations.of(term.arguments[0], colours)
     if not table["things"][it]["look"]:
-        return None
+        return Condition(colours, relation, 0)
     sprite = sprite_of(table, it)
     if type_of(term) == Type.SHAPE:
-        return sprite._replace(pixels=np.minimum(sprite.grid, 0).tobytes())
-    return sprite
+        sprite = sprite._replace(pixels=np.minimum(sprite.grid, 0).tobytes())
+    return Condition(term, relation, sprite)
 
 
 class SelectorSearch:
@@ -87,14 +89,14 @@ class SelectorSearch:
 
     def _discount(
         self,
-        terms: tuple[Expression, ...],
+        columns: tuple[Expression, ...],
         probes: tuple[Expression, ...],
         found: Ints,
         costs: np.ndarray,
     ) -> None:
         """Lower the cost of each (column, relation, value) that a sound law has."""
         if probes not in self._keys:
-            places, keys = {term: column for column, term in enumerate(terms)}, [-1]
+            places, keys = {term: column for column, term in enumerate(columns)}, [-1]
             for term, relation, value in self._proven:
                 if isinstance(value, Sprite):
                     value = value.look if type_of(term) == Type.LOOK else value.shape
@@ -116,24 +118,19 @@ class SelectorSearch:
             self._costs = np.array([self._term_surprise(term, {}) for term in usual.terms])
         values = np.hstack([self._descriptions(usual, rows), describe(history, extra, rows)])
         surprises = np.append(self._costs, [self._term_surprise(t, probes) for t in extra.terms])
-        terms, kinds = usual.terms + extra.terms, np.append(usual.kinds, extra.kinds)
+        columns, kinds = usual.terms + extra.terms, np.append(usual.kinds, extra.kinds)
         layout = np.vstack([usual.layout, extra.layout])
         found, costs, bitsets = literals(values.T.copy(), kinds, surprises, len(positives))
-        self._discount(terms, extra.terms, found, costs)
+        self._discount(columns, extra.terms, found, costs)
         path = beam_search(
             costs, bitsets, len(sample.fresh), len(positives), sample.credit, len(negatives)
         )
         selector = []
         for column, relation, value in found[path[path >= 0]].tolist():
-            term = terms[column]
+            term = columns[column]
             if type_of(term) in (Type.LOOK, Type.SHAPE):
                 row = int(rows[np.argmax(values[:, column] == value)])
-                value = picture_in(history, term, row) or NOTHING
-            elif layout[column, 1]:
-                value <<= WORD * int(layout[column, 1])
-            selector.append(Condition(term, relation, value))
+                selector.append(_of_a_picture(history, term, relation, row))
+            else:
+                selector.append(Condition(term, relation, value << WORD * int(layout[column, 1])))
         return tuple(selector)
-
-
-NOTHING = Sprite.of(np.full((1, 1), CLEAR))
-"""The look of the board, which stands for a thing that is not there."""
