@@ -37,12 +37,12 @@ class Theory(Parts):
 
     @property
     def cast(self) -> list[Known]:
-        """The things that are known to move, the largest first."""
+        """The things known to move, the largest first. Its best law says if one is steered."""
         found: dict[Sprite, bool] = {}
-        for law in self.stages[0]:
+        for law in sorted(self.stages[0], key=lambda law: -law.held):
             if law.portrait and law.held >= FAMILIAR:
                 steered = any(word.name in _STEERED for word in law.effect.words())
-                found[law.portrait] = found.get(law.portrait, False) or steered
+                found.setdefault(law.portrait, steered)
         return sorted(map(Known._make, found.items()), key=lambda known: -len(known.sprite.pixels))
 
     def sprites(self) -> list[Sprite]:

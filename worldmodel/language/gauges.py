@@ -14,7 +14,7 @@ HIDDEN = -1
 ROLES = 4
 OUTCOMES = 3
 INERT, IDLE, CHANGING = range(OUTCOMES)
-"""What came of an action: nothing, as its key or what it clicked on is inert; nothing; a changed board.
+"""What came of an action: nothing, as its key or its target is inert; nothing; a changed board.
 An occasion is `OUTCOMES * role + outcome`, with the action's role as in `table`."""
 
 ALWAYS, UNLESS_INERT, WHEN_CHANGING, NEVER = 0b111, 0b110, 0b100, 0
@@ -87,9 +87,5 @@ class Gauge:
         """Its description length."""
         numbers = [*self.bar, *(level for level, _ in self.paces)]
         paces = self.latest.bits + sum(pace.bits for _, pace in self.paces)
-        return (
-            NODE_BITS
-            + sum(map(number_bits, numbers))
-            + paces
-            + 4 * (self.inert.bit_count() + self.inert_keys.bit_count())
-        )
+        inert = NODE_BITS * (self.inert.bit_count() + self.inert_keys.bit_count())
+        return NODE_BITS + sum(map(number_bits, numbers)) + paces + inert

@@ -55,21 +55,17 @@ class Pacer:
         if moment.level not in self._levels:
             pace = gauge.pace(moment.level) if self._paced else None
             self._levels = dict([*self._levels.items()][1 - MOST_RACES :])
-            self._levels[moment.level] = LevelPacer(
-                bar, pace, gauge.inert | gauge.inert_keys << KEYS
-            )
+            inert = gauge.inert | gauge.inert_keys << KEYS
+            self._levels[moment.level] = LevelPacer(bar, pace, inert)
         self._current = race = self._levels[moment.level]
         foreseen = race.observe(Tick(fresh, old, moment.after.get(bar, old), *moment[-3:]))
         if not foreseen:
             paces = {level: gauge.pace(level) for level in self._levels}
             paces = dict(gauge.paces) | paces | {moment.level: race.pace}
             others = [(level, pace) for level, pace in paces.items() if pace != race.pace]
-            self.gauge, self._paced = (
-                Gauge(
-                    bar, race.pace, (*others[-MOST_PACES:],), *divmod(race.inert, 1 << KEYS)[::-1]
-                ),
-                True,
-            )
+            keys, colours = divmod(race.inert, 1 << KEYS)
+            self.gauge = Gauge(bar, race.pace, tuple(others[-MOST_PACES:]), colours, keys)
+            self._paced = True
         return foreseen
 
 

@@ -110,10 +110,10 @@ class Reviser:
     def _specialise(self, law: Law) -> None:
         """Find a better selector for a law that has erred, and another law for what that loses."""
         fitter, old = self._fitter, self.stage.check(law)
-        if not (len(old.positives) and len(old.negatives)):
-            return
-        if self._is_needless(law, set()):
+        if self._records[law].steps and self._is_needless(law, set()):
             self._remove(law)
+            return
+        if not (len(old.positives) and len(old.negatives)):
             return
         fit = fitter.refit(law.effect, old)
         kept = fit.examples.positives[among(fit.examples.positives, old.positives)]

@@ -83,12 +83,14 @@ def _places(workspace: Workspace, grid: Ints) -> list[tuple[int, int]]:
     return [(x, y) for x, y in found[:count].tolist()]
 
 
-def _settle(workspace: Workspace, x: int, y: int) -> None:
+def _settle(workspace: Workspace, x: int, y: int, steered: bool) -> None:
     """If the mover just lifted stands on the floor, its first move has nothing to reveal. Coming
-    back then gives the same state."""
+    back then gives the same state. One that is not steered is never taken for the player."""
     table, space = workspace.table, workspace.space
+    mover = space["movers"][space["mover_count"] - 1]
+    mover["wayward"] = not steered
     if table["cellular"] and table["backdrop"][y, x] == table["hidden"][t.FLOOR]:
-        space["movers"][space["mover_count"] - 1]["has_moved"] = 1
+        mover["has_moved"] = 1
 
 
 def recognise(workspace: Workspace, cast: Iterable[Known]) -> None:
@@ -103,4 +105,4 @@ def recognise(workspace: Workspace, cast: Iterable[Known]) -> None:
                 pilot = steered and not piloted
                 if lift_grid(workspace.spaces, grid, x, y, pilot):
                     piloted |= pilot
-                    _settle(workspace, x, y)
+                    _settle(workspace, x, y, steered)
