@@ -5,7 +5,6 @@ import numpy as np
 from ....envs.arc3.actions import decode
 from ....envs.arc3.steps import Frame
 from ....worldmodel import State, SymbolicWorldModel, Theory
-from ....worldmodel.theory import Chapter
 from ..view import HIDDEN, View
 from .guess import Experience, Guess
 
@@ -18,7 +17,6 @@ CROWD = 40
 SOUND = 3
 """The changes that a law must have explained to be carried to the next level."""
 LEAST_COST, COST_PER_LAW, RECOGNITION_COST = 3.0, 0.08, 8.0
-COST_PER_MOVER = 0.8
 LONGEST_DESCENT = 60
 MOST_STATES = 6_000
 
@@ -36,11 +34,8 @@ class Laws:
     def begin_level(self) -> None:
         """Keep the sound laws. The others, and the last level's history, would only slow it."""
         theory = self.model.theory
-        motion, painting = (
-            tuple(law for law in chapter.laws if law.support >= SOUND and not law.memorised)
-            for chapter in (theory.motion, theory.painting)
-        )
-        self.model = SymbolicWorldModel(Theory(Chapter(motion), Chapter(painting)))
+        sound = tuple(law for law in theory.laws if law.held >= SOUND)
+        self.model = SymbolicWorldModel(Theory(sound, controls=theory.controls))
         self._seen: dict[int, State] = {}
         self._imagined: dict[int, State] = {}
         self._origins: dict[int, tuple[View, int]] = {}
@@ -64,11 +59,9 @@ class Laws:
                 self._awake = True
                 self.restart(self._counters, view)
             return
-        theory = self.model.theory
+        laws = self.model.theory.laws
         (self.model.learn if news else self.model.follow)(decode(action), self._frame(view))
-        self._credit -= self._crowding * (
-            1 if self.model.theory is not theory else TEST_COST * news
-        )
+        self._credit -= self._crowding * (1 if self.model.theory.laws != laws else TEST_COST * news)
         self._seen[view.key], self._awake = self.model.state, self._credit > 0
 
     def learn(self, experience: Experience) -> None:
@@ -90,7 +83,6 @@ class Laws:
             self._imagined.clear()
         if not self._awake or (state := self._state(view, LONGEST_DESCENT)) is None:
             return None
-        self.cost += COST_PER_MOVER * len(state.scene.movers)
         outcome = self.model.imagine(state, decode(action))
         imagined = View(np.where(view.pixels == HIDDEN, view.pixels, outcome.state.frame))
         self._imagined.setdefault(imagined.key, outcome.state)
@@ -103,7 +95,7 @@ class Laws:
             if (earlier := self._state(before, depth - 1)) is not None:
                 state = self.model.recognise(earlier, decode(action), self._frame(view))
                 self._imagined[view.key] = state
-                self.cost += RECOGNITION_COST * self._crowding + len(state.scene.movers)
+                self.cost += RECOGNITION_COST * self._crowding
         return state
 
     def _frame(self, view: View) -> Frame:

@@ -8,7 +8,6 @@ from scipy import ndimage
 
 from ....envs.arc3.actions import SIDE
 from ....envs.arc3.steps import Frame
-from ....worldmodel.perception.segmentation import label_mask
 from ..view import HIDDEN, Ints, Mask, View
 from .guess import ARROWS, Experience, Guess, control
 
@@ -56,9 +55,11 @@ class Rewrite:
         if experience.steered or not 0 < changed.sum() <= LARGEST_CHANGE:
             return
         around = np.asarray(ndimage.binary_dilation(changed), bool) & (before.pixels != HIDDEN)
-        labels, count = label_mask(around, diagonal=False)
+        labels = np.zeros(around.shape, np.int32)
+        ndimage.label(around, output=labels)
+        count = int(labels.max())
         apart = count <= MOST_PARTS and experience.action not in ARROWS
-        parts = [_pattern(experience, labels == part) for part in range(count * apart)]
+        parts = [_pattern(experience, labels == part + 1) for part in range(count * apart)]
         precedents[REMEMBERED - 1 :] = [Precedent(_pattern(experience, around), parts)]
 
     def guess(self, view: View, action: int) -> Guess | None:

@@ -1,20 +1,16 @@
-"""Goals in the language of the theory's laws: no entity meets a selector, or some entity does."""
+"""Goals of counting: no blob is of some kind, or some blob is."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ....envs.arc3.actions import RESET
-from ....worldmodel import State
-from ....worldmodel.frames import members
-from ....worldmodel.language import terms
-from ....worldmodel.language.conditions import Condition, Relation, values_of
-from ....worldmodel.language.laws import Selector, select
-from ....worldmodel.table import Table, tabulate
 from ..scenery import Scenery
-from ..view import HIDDEN, View
+from ..view import AREA, COLOUR, HIDDEN, View
 from .statement import Measure
+
+type Selector = tuple[tuple[str, int], ...]
 
 MOST_COMPARED = 40
 ENTITY_DISTANCE = 4.0
@@ -35,15 +31,17 @@ class Census:
 
     @property
     def statement(self) -> str:
-        return f"{'some' if self.present else 'no'} ({' and '.join(map(str, self.selector))})"
+        return f"{'some' if self.present else 'no'} ({self._conditions})"
 
     def __str__(self) -> str:
-        conditions = " and ".join(map(str, self.selector))
-        return f"have {'some' if self.present else 'no'} entity with {conditions}"
+        return f"have {'some' if self.present else 'no'} entity with {self._conditions}"
+
+    @property
+    def _conditions(self) -> str:
+        return " and ".join(f"{term} == {value}" for term, value in self.selector)
 
     def _distance(self, view: View) -> float:
-        table = _table(view)
-        count = len(select(self.selector, table, table.rows_of(0)[1:]))
+        count = _selectors(view)[self.selector]
         return ENTITY_DISTANCE * (not count if self.present else count)
 
 
@@ -59,25 +57,22 @@ def contrast(earlier: Sequence[View], won: View) -> Census | None:
     # That all of a kind are gone says more of a level with several than that one has appeared.
     return min(
         found,
-        key=lambda goal: (goal.present, sum(part.bits for part in goal.selector), str(goal)),
+        key=lambda goal: (goal.present, len(goal.selector), str(goal)),
         default=None,
     )
 
 
-def _table(view: View) -> Table:
-    ground = np.uint8(view.areas[:HIDDEN].argmax())
-    state = State.begin(np.where(view.pixels == HIDDEN, ground, view.pixels))
-    return tabulate(state, RESET, state.scene)
-
-
-def _selectors(view: View) -> Iterator[Selector]:
-    """What can be said of the entities: their colours, alone or with their area or surroundings."""
-    table = _table(view)
-    words = (terms.colours(), terms.area(), terms.around())
-    columns = (values_of(word, table, table.rows_of(0)[1:]).tolist() for word in words)
-    for colours, area, around in set(zip(*columns, strict=True)):
-        kind = Condition(words[0], Relation.IS.value, colours)
-        yield (kind,)
-        yield kind, Condition(words[1], Relation.IS.value, area)
-        for colour in members(around):
-            yield kind, Condition(words[2], Relation.HAS.value, 1 << colour)
+def _selectors(view: View) -> Counter[Selector]:
+    """What can be said of the blobs: their colours, alone or with their area or surroundings."""
+    labels, pixels = view.labels, view.pixels
+    around = np.zeros((len(view.blobs), HIDDEN + 1), bool)
+    around[labels[1:], pixels[:-1]] = around[labels[:-1], pixels[1:]] = True
+    around[labels[:, 1:], pixels[:, :-1]] = around[labels[:, :-1], pixels[:, 1:]] = True
+    found: Counter[Selector] = Counter()
+    for row in np.flatnonzero(view.things).tolist():
+        colour, area = view.blobs[row, [COLOUR, AREA]].tolist()
+        kind = ("colours", colour)
+        others = (other for other in np.flatnonzero(around[row, :HIDDEN]).tolist())
+        found.update([(kind,), (kind, ("area", area))])
+        found.update((kind, ("around", other)) for other in others if other != colour)
+    return found

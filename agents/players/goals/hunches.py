@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ....envs.arc3.actions import SIDE
-from ....worldmodel.perception import columns as c
-from ....worldmodel.table import row_at
 from ..scenery import Scenery
-from ..view import AREA, BOTTOM, COLOUR, HEART, HIDDEN, LEFT, LOOK, RIGHT, TOP, Ints
+from ..view import AREA, BOTTOM, COLOUR, HIDDEN, LEFT, LOOK, RIGHT, TOP, Ints
 from . import stages
-from .forms import LARGEST_MARK, clear, collect, cover, match, meet, sort
+from .distances import LARGEST_MARK
+from .forms import clear, collect, cover, match, meet, sort
 from .statement import Goal
 
 MOST_LEADS = 4
@@ -49,7 +47,6 @@ def _destinations(scenery: Scenery, lead: Ints) -> Iterator[tuple[Goal, float]]:
     fixtures = scenery.first.blobs[scenery.fixed]
     # Where several colours have marks of their own, each is unlikely to belong on another's.
     rival = 0.3 if len(sort().colours(scenery)) > 1 else 1.0
-    table = stages.of_things(scenery)
     for colour in np.unique(fixtures[:, COLOUR]).tolist():
         alike = fixtures[fixtures[:, COLOUR] == colour]
         looks = [alike[alike[:, LOOK] == look] for look in np.unique(alike[:, LOOK])]
@@ -64,11 +61,7 @@ def _destinations(scenery: Scenery, lead: Ints) -> Iterator[tuple[Goal, float]]:
         if colour != mover:
             yield collect(mover, colour), whole * (0.9 if 1 < len(alike) <= 12 else 0.3)
         for blobs, hint in zip(looks, hints, strict=True) if 1 < len(looks) <= 8 else ():
-            row = row_at(table.entities, table.cells, *divmod(int(blobs[0, HEART]), SIDE)[::-1])
-            yield (
-                cover(mover, colour, int(table.entities[row, c.LOOK])),
-                0.8 * hint / len(blobs) ** 0.5,
-            )
+            yield cover(mover, colour, int(blobs[0, LOOK])), 0.8 * hint / len(blobs) ** 0.5
 
 
 def _fit(blob: Ints, lead: Ints) -> float:

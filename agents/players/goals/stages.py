@@ -1,4 +1,4 @@
-"""A level's first view as a table of entities, which is what the law language reads."""
+"""The panels of a level: one that changes, and a fixed one that it may be meant to match."""
 
 from itertools import permutations
 from typing import NamedTuple
@@ -6,57 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from ....envs.arc3.actions import SIDE
-from ....envs.arc3.steps import Frame
-from ....worldmodel import table as t
-from ....worldmodel.perception import columns as c
-from ....worldmodel.perception.segmentation import THE_BOARD, Entities, describe, join
-from ....worldmodel.table import Table
 from ..scenery import Scenery
-from ..view import HIDDEN, Mask, View, boxes_of
+from ..view import HIDDEN, View, boxes_of
 
 type Box = tuple[slice, slice]
 
 SMALLEST_PANEL = 5
 MOST_PANELS = 40
 MOST_DIVIDERS = 4
-
-
-def of_things(scenery: Scenery) -> Table:
-    """The fixtures and the movers. What looks like a mover counts as one."""
-    return _of_blobs(scenery, scenery.fixed)
-
-
-def of_twins(scenery: Scenery) -> Table:
-    """The same, but a mover's unmoved twin may be the fixture that marks its place."""
-    return _of_blobs(scenery, scenery.pinned)
-
-
-def of_panels(scenery: Scenery) -> Table:
-    """A panel that changes, as a mover, and a fixed one that it may be meant to match."""
-    labels = np.full((SIDE, SIDE), -1, np.int32)
-    pair = find_pair(scenery)
-    for label, box in enumerate((pair.canvas, pair.model) if pair else ()):
-        labels[box] = label
-    return _tabulate(scenery.first, labels, np.array([True, False] if pair else []), None)
-
-
-def _of_blobs(scenery: Scenery, still: Mask) -> Table:
-    kept = scenery.fixed | scenery.loose
-    labels = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)[scenery.first.labels]
-    return _tabulate(scenery.first, labels, ~still[kept], scenery.stationary(still))
-
-
-def _tabulate(view: View, labels: np.ndarray, moved: Mask, backdrop: Frame | None) -> Table:
-    things = Entities(*describe(view.pixels.view(np.int8), labels, len(moved), c.BLOB))
-    things.rows[:, c.LAYER] = moved
-    entities = join([THE_BOARD, things])
-    steps = np.zeros((1, t.BAR_SPENT + 1), np.int32)
-    steps[0, t.COUNT] = len(entities.rows)
-    images = np.tile(view.pixels, (1, t.EARLIER + 1, 1, 1))
-    if backdrop is not None:
-        images[0, t.BACKDROP] = backdrop
-    return Table(*entities, steps, images)
 
 
 class Pair(NamedTuple):

@@ -79,10 +79,6 @@ def test_two_movers_are_nearer_to_meeting_as_they_close_in():
     assert distances[-1] == 0
 
 
-def test_a_goal_reads_as_a_selector_and_a_term():
-    assert cover(BLUE, GREEN).statement == "every (colours == 14 and not has_moved) has gap(9) == 0"
-
-
 def test_sorting_speaks_only_of_colours_that_have_both_movers_and_marks():
     scenery, _ = lived([road(x, ((GREEN, 30, 10), (BLUE, 50, 50))) for x in (2, 6)])
     assert sort().colours(scenery) == [BLUE]
