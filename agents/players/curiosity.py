@@ -1,171 +1,125 @@
-"""Which untried action of the graph is most worth trying, given all that can be foreseen of it."""
+"""What an imagined step would teach, from counts of the situations that have really been met."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Hashable
 
-import numpy as np
-from numpy.typing import NDArray
+from ...worldmodel import Ending
+from ...worldmodel.goals import Chart, Fact, Form
+from ...worldmodel.goals.survey import Survey
+from ...worldmodel.grids import CLICK, Action
+from .imagination import Edge
+from .settings import SETTINGS
 
-from ...envs.arc3.actions import FIRST_CLICK
-from .foresight import Foresight
-from .foresight.guess import ARROWS
-from .goals.agenda import Pursuit
-from .goals.induction import TOLERANCE
-from .graph import MOST_SLOTS, UNTRIED, Graph
-from .scenery import Scenery
-from .usefulness import Usefulness
-from .view import AREA, COLOUR, HEART, LOOK, Ints, Mask, View
-
-APPRAISALS = 16
-"""The most slots whose outcome is imagined for one choice."""
-NEW_CONTROL = 3.5
-"""The interest of an unworked control, which comes before any goal: plans need to know them all."""
-SMALLEST_CONTROL = 9
-INTERACT = 5
-SUBMISSION, MOST_SUBMITS = 0.6, 3
-"""Where a plan ends, it may take ACTION5, or a button that has only played an animation, to win."""
-TEASE = 0.25
-"""The least use that is granted to such a button."""
-WORKING = 0.7
-"""The use above which a look counts as a control."""
+SALIENCE = {
+    Form.ENTER: 1.0,
+    Form.PUSH: 0.7,
+    Form.PRESS: 1.0,
+    Form.PRESS_ON: 0.7,
+    Form.PRESS_BY: 0.4,
+    Form.CLICK: 1.0,
+}
+"""How likely each form of situation is to matter, with a rare colour."""
+COMMON = 0.03
+"""The same with the ground or the edge."""
+STAGE, CONTEXT, PLACE = range(3)
 
 
 class Curiosity:
-    """Belongs to one graph."""
+    """A situation is worth meeting once, and again in new circumstances, less so each time."""
 
-    def __init__(self, usefulness: Usefulness, scenery: Scenery, foresight: Foresight) -> None:
-        self._usefulness, self._scenery, self._foresight = usefulness, scenery, foresight
-        self._sightings: Counter[int] = Counter()
-        self._unforeseen = np.ones(MOST_SLOTS, np.float32)
-        self._cells: dict[tuple[int, int], int] = {}
-        self._cell_of = np.zeros(MOST_SLOTS, np.int32)
-        self._cell_tries = np.zeros(MOST_SLOTS, np.float32)
-        self._looks: set[int] = set()
-        self._arrivals: Counter[int] = Counter()
-        self._urgency = np.zeros(MOST_SLOTS, np.float32)
-        self._teases: set[int] = set()
-        """The actions that have played an animation and left all as it was."""
-        self._interacts: bool | None = None
-        """Whether ACTION5 has done anything, once it has been tried."""
-        self.novelty: list[float] = []
-        """For each state, its rarity when it was first seen."""
+    def __init__(self) -> None:
+        self._tries: Counter[Fact] = Counter()
+        self._losses: Counter[Fact] = Counter()
+        self._effects: Counter[Fact] = Counter()
+        self._wins: set[Fact] = set()
 
-    def catch_up(self, graph: Graph) -> None:
-        for state in range(len(self.novelty), len(graph.views)):
-            view, slots, cells = graph.views[state], graph.slots(state), self._cells
-            self.novelty.append(self._rarity(view))
-            marks = view.marks()[view.things].tolist()
-            rarest = min(marks, key=self._sightings.__getitem__, default=0)
-            self._sightings.update(marks)
-            self._greet(graph, state)
-            handles = graph.handles[slots].tolist()
-            self._cell_of[slots] = [cells.setdefault((rarest, h), len(cells)) for h in handles]
+    def begin_level(self, chart: Chart) -> None:
+        self._chart = chart
+        self._met: defaultdict[Fact, tuple[set[Hashable], ...]]
+        self._met = defaultdict(lambda: (set(), set(), set()))
+        self._boards: set[int] = set()
+        self._cells: Counter[Hashable] = Counter()
+        self._contexts: set[int] = set()
+        self._palettes: set[int] = set()
+        self._facts: set[Fact] = set()
+        self._salience: dict[Fact, float] = {}
 
-    def _greet(self, graph: Graph, state: int) -> None:
-        """A thing that has appeared out of nothing may be a new control, and is clicked soon."""
-        view, scenery = graph.views[state], self._scenery
-        for blob in view.blobs[view.things] if state else ():
-            was = scenery.first.pixels.flat[blob[HEART]]
-            new = blob[LOOK] not in self._looks and blob[AREA] >= SMALLEST_CONTROL
-            if new and was != blob[COLOUR] and not scenery.moves(blob):
-                self._arrivals[blob[COLOUR]] += 1
-                if (slot := graph.slot(state, FIRST_CLICK + blob[HEART])) is not None:
-                    self._urgency[slot] = NEW_CONTROL / self._arrivals[blob[COLOUR]] ** 2
-        self._looks.update(view.blobs[:, LOOK].tolist())
+    def is_idle(self, fact: Fact) -> bool:
+        """Whether a situation has been met on this level, and has never changed the board."""
+        return bool(self._met[fact][PLACE]) and not self._effects[fact]
 
-    def tried(self, slot: int, action: int, changed: bool, animated: bool) -> None:
-        """Count a try against the same handle in all states whose rarest thing is the same."""
-        self._cell_tries[self._cell_of[slot]] += 1
-        if animated and not changed and action not in ARROWS:
-            self._teases.add(action)
-        if action == INTERACT:
-            self._interacts = self._interacts or changed
+    def _circumstances(self, here: Survey, action: Action) -> tuple[Hashable, ...]:
+        place = action if action.key == CLICK else (here.pilot, action)
+        return (here.palette, len(self._facts)), here.context, place
 
-    def choose(
-        self,
-        graph: Graph,
-        slots: Ints,
-        promise: NDArray[np.float64],
-        nearness: NDArray[np.float64],
-        guide: Pursuit | None,
-        arrival: int | None,
-    ) -> tuple[int, float]:
-        """The best of the untried `slots` and its worth.
+    def learn(
+        self, here: Survey, action: Action, situation: tuple[Fact, ...], after: Survey, ending: Ending
+    ) -> None:
+        """Count a real step."""
+        for fact in situation:
+            self._tries[fact] += 1
+            self._losses[fact] += ending == Ending.LOSE
+            self._effects[fact] += here.key != after.key
+            for met, circumstance in zip(self._met[fact], self._circumstances(here, action), strict=True):
+                met.add(circumstance)
+        if ending == Ending.WIN:
+            self._wins.update(situation[-1:])
+        for survey in (here, after):
+            self._boards.add(survey.key)
+            self._contexts.add(survey.context)
+            self._palettes.add(survey.palette)
+            self._cells.update([survey.pilot, (survey.pilot, survey.context)])
+        self._salience.clear()
 
-        `promise` is what the explorer expects of them, and `arrival` where a plan has just ended.
-        """
-        if not len(slots):
-            return -1, 0.0
-        interest = self._interest(graph, guide)[graph.sources[slots]]
-        interest /= np.sqrt(1 + 2 * self._cell_tries[self._cell_of[slots]])
-        fresh = (self._usefulness.tries()[1] == 0)[graph.handles[slots]]
-        fresh &= graph.actions[slots] >= FIRST_CLICK
-        interest[fresh] = interest[fresh].clip(1)
-        interest[self._unworked_controls(graph)[graph.handles[slots]]] = NEW_CONTROL
-        hopes = promise * interest
-        hopes = np.maximum(hopes, self._urgency[slots] * nearness)
-        if len(self._teases) <= MOST_SUBMITS:
-            # Whether a submission wins cannot be foreseen from those that have not.
-            teases = np.isin(graph.actions[slots], list(self._teases))
-            rates = self._usefulness.rates()[graph.handles[slots[teases]]]
-            hopes[teases] *= np.maximum(TEASE / rates, 1)
-        worth = hopes * self._unforeseen[slots]
-        appraised: list[int] = []
-        while (best := int(worth.argmax())) not in appraised and len(appraised) < APPRAISALS:
-            appraised.append(best)
-            self._unforeseen[slots[best]] = self._appraise(graph, slots[best])
-            worth[best] = hopes[best] * self._unforeseen[slots[best]]
-        best = max(appraised, key=worth.item)
-        if worth[best] < SUBMISSION and (slot := self._submission(graph, arrival)) is not None:
-            return slot, SUBMISSION
-        return int(slots[best]), float(worth[best])
+    def achieve(self, facts: frozenset[Fact]) -> None:
+        """Note what holds of the board. A task that is done for the first time opens a stage."""
+        self._facts |= {fact for fact in facts if fact.form in (Form.FILLED, Form.VISITED)}
 
-    def _submission(self, graph: Graph, arrival: int | None) -> int | None:
-        actions = sorted(self._teases) if len(self._teases) <= MOST_SUBMITS else []
-        if self._interacts is not False:
-            actions.append(INTERACT)
-        slots = (graph.slot(arrival, action) for action in actions if arrival is not None)
-        return next((s for s in slots if s is not None and graph.targets[s] == UNTRIED), None)
+    def _weigh(self, fact: Fact) -> float:
+        chart, colour = self._chart, fact.colour
+        weight = SALIENCE[fact.form]
+        if fact.form is not Form.PRESS and fact not in self._wins:
+            places = len(chart.sites_of(colour)) if colour in chart.colours else 1
+            common = colour < 0 or not places
+            weight *= COMMON if common else min(1.0, 1.6 / places**0.5)
+        if self._losses[fact]:
+            weight *= max(1 - self._losses[fact] / self._tries[fact], SETTINGS.peril)
+        if fact.form is not Form.ENTER and fact not in self._wins:
+            weight *= (1 + self._effects[fact]) / (1 + self._tries[fact])
+        return weight
 
-    def _rarity(self, view: View) -> float:
-        """1 if a thing stands where it never stood, and less the more often all have been seen."""
-        marks = view.marks()[view.things].tolist()
-        return (1 + min(map(self._sightings.__getitem__, marks), default=0)) ** -0.5
+    def question(self, here: Survey, action: Action, edge: Edge) -> tuple[float, Fact]:
+        """The least known of what an action meets, and the worth of meeting it."""
+        best, asked = 0.0, edge.situation[0]
+        stage, context, place = self._circumstances(here, action)
+        for fact in edge.situation:
+            if (salience := self._salience.get(fact)) is None:
+                salience = self._salience[fact] = self._weigh(fact)
+            stages, contexts, places = self._met[fact]
+            if not places:
+                novelty = SETTINGS.new_level if self._tries[fact] else 1.0
+            elif fact.form is Form.PRESS and here.pilot[2]:
+                continue
+            else:
+                novelty = (stage not in stages) * SETTINGS.new_stage / len(stages)
+                novelty += (context not in contexts) * SETTINGS.new_context / len(contexts)
+                novelty += (place not in places) * SETTINGS.new_place / len(places) ** 0.5
+            if salience * novelty > best:
+                best, asked = salience * novelty, fact
+        return best, asked
 
-    def _interest(self, graph: Graph, guide: Pursuit | None) -> NDArray[np.float64]:
-        """(states,): how new each state is, and how near to the most trusted goal."""
-        interest = np.array(self.novelty) ** 0.7
-        if guide is not None:
-            distances = guide.distances(graph.views)
-            behind = distances - distances.min()
-            nearest = behind < TOLERANCE
-            interest[nearest] = interest[nearest].clip(min(guide.faith, 1) / nearest.sum() ** 0.5)
-            interest *= (1 + behind / self._scenery.stride / 2) ** -min(guide.faith, 1.5)
-        return interest
-
-    def _unworked_controls(self, graph: Graph) -> Mask:
-        """(handles,): the fixtures that have never been clicked, and look like some that work."""
-        tries, kin = self._usefulness.tries()
-        slots = graph.slots(0)
-        clicks = graph.actions[slots] >= FIRST_CLICK
-        rows = self._scenery.first.labels.flat[graph.actions[slots][clicks] - FIRST_CLICK]
-        controls = np.zeros(len(tries), bool)
-        controls[graph.handles[slots][clicks]] = ~self._scenery.loose[rows]
-        return controls & (tries == 0) & (kin > 0) & (self._usefulness.rates() > WORKING)
-
-    def _appraise(self, graph: Graph, slot: int) -> float:
-        """The share of a slot's promise that is left once its outcome has been imagined."""
-        action = int(graph.actions[slot])
-        guess = self._foresight.guess(graph.views[graph.sources[slot]], action)
-        if (
-            guess is None
-            or self._urgency[slot]
-            or (action in self._teases and len(self._teases) <= MOST_SUBMITS)
-        ):
-            return 1.0
-        if guess.doubt:
-            untried = action >= FIRST_CLICK and not self._usefulness.tries()[0][graph.handles[slot]]
-            return 1.0 if untried else 0.4
-        wrong = 1 - max(self._foresight.trust[action].values()) ** 2
-        if guess.view.key in graph.states:
-            return 0.005 + 0.3 * wrong**2
-        return 0.2 * self._rarity(guess.view) ** 0.5 + 0.8 * wrong**2
+    def worth(self, here: Survey, action: Action, edge: Edge, promise: float) -> float:
+        """Of a step that has not been taken. `promise` is how often its like has led anywhere."""
+        worth, after = self.question(here, action, edge)[0], edge.target.survey
+        worth += SETTINGS.doubt * (1 - edge.confidence) * promise
+        if after.key not in self._boards:
+            worth += SETTINGS.new_board
+            if after.palette not in self._palettes:
+                worth += SETTINGS.new_stage / len(self._palettes or [0])
+            if after.context not in self._contexts:
+                worth += SETTINGS.new_context / len(self._contexts or [0])
+            if after.pilot not in self._cells:
+                worth += SETTINGS.new_cell
+            if (after.pilot, after.context) not in self._cells:
+                worth += SETTINGS.new_board
+        return worth * (SETTINGS.peril if edge.ending == Ending.LOSE else 1.0)

@@ -1,39 +1,38 @@
 """A player with no theory: it maps the level, and goes to the most promising untried action."""
 
 from collections import deque
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from itertools import groupby
+from math import inf
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...envs.arc3.actions import RESET, available_in, decode, describe, encode
-from ...envs.arc3.steps import Frame, GameState
-from .counters import Counters
-from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route, Ways
+from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
+from ...worldmodel.goals.margins import Counters
+from ...worldmodel.grids import CLICK, Action
+from .arc import RESTART, USUAL_CONTROLS, GridPlayer, Reply
+from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route
+from .lifespan import Lifespan
+from .settings import SETTINGS
 from .usefulness import Usefulness
-from .view import Ints, View
 
-RESTART = encode(RESET)
-HOPELESS = 1e-4
-"""When no untried action promises more, the map is missing something and is drawn again."""
+MOST_TOLD = 8
 
 
-@dataclass(frozen=True)
-class Turn:
-    """An action index and what came of it within one level. Frames are (64, 64) and unmasked."""
+class Turn(NamedTuple):
+    """An action, and what came of it within one level."""
 
-    before: Frame
-    action: int
-    after: Frame
-    lost: bool
-    out_of_budget: bool
-    animated: bool
+    before: State
+    action: Action
+    after: State
+    lost: bool = False
+    ran_out: bool = False
+    """The life was over, whatever the action."""
 
 
-class Explorer:
-    """Keeps a graph of the level's states, in which counters are masked."""
+class Explorer(GridPlayer):
+    """Keeps a graph of the level's states. It sees through a world model that learns nothing."""
 
     def __init__(self) -> None:
         self._rng = np.random.default_rng(0)
@@ -41,173 +40,151 @@ class Explorer:
     def seed(self, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
 
-    def reset(self, observation: Frame, info: Mapping[str, Any]) -> None:
-        self._begin_game()
-        self._levels = info["levels_completed"]
-        self._available = available_in(info["action_mask"])
-        self._action: int | None = None
-        self._aim = "Looking at the board"
-        self._begin_level(np.array(observation, np.uint8))
+    def begin(self, reply: Reply) -> None:
+        self._model, self._keys = self._new_model(), reply.keys
+        self._usefulness = Usefulness(self._model.theory.controls.undo)
+        self._counters = Counters(reply.frame.shape)
+        self._aim, self._chosen, self._wins = "look at the board", None, 0
+        self._begin_level(reply)
 
-    def act(self, observation: Frame, info: Mapping[str, Any]) -> int:
-        self._digest(observation, info)
-        if info["state"] == GameState.GAME_OVER:
+    def _new_model(self) -> SymbolicWorldModel:
+        return SymbolicWorldModel(Theory(controls=USUAL_CONTROLS)).frozen()
+
+    def choose(self) -> Action:
+        if self._turns and self._turns[-1].lost:
             self._route = deque([(RESTART, None)])
         elif not self._route:
             self._route = deque(self._plan())
-        self._action, self._expected = self._route.popleft()
-        return self._action
+        self._chosen = self._route[0][0]
+        return self._chosen
 
-    def follow(self, observation: Frame, info: Mapping[str, Any], action: int) -> None:
-        """Learn as `act` does, when someone else chooses the action."""
-        self._digest(observation, info)
-        self._route.clear()
-        self._action = RESTART if info["state"] == GameState.GAME_OVER else action
-        self._expected = None
+    def observe(self, action: Action, reply: Reply) -> None:
+        planned, expected = self._route.popleft() if self._route else (None, None)
+        self._keys, self._chosen = reply.keys, None
+        if reply.ending == Ending.WIN:
+            self._win(action, reply)
+            self._begin_level(reply)
+            return
+        turn = self._perceive(action, reply)
+        self._turns.append(turn)
+        ordinary = not (action == RESTART or turn.lost or turn.ran_out)
+        if ordinary and self._counters.learn(turn.before, turn.after):
+            if not self._wins:
+                self._usefulness.soften(0)
+            self._redraw(self._turns)
+        elif self.graph.full:
+            self._redraw([])
+        else:
+            self._record(turn)
+        if planned != action or expected not in (None, self._state):
+            self._route.clear()
 
     def explain(self) -> str:
         """The current goal and plan."""
-        steps = [describe(decode(action)) for action, _ in self._route]
-        if self._action is not None:
-            steps.insert(0, describe(decode(self._action)))
-        more = f" and {len(steps) - 6} more" if len(steps) > 6 else ""
-        return f"Goal: {self._aim}\nPlan: {', '.join(steps[:6]) or 'none yet'}{more}"
+        return f"Goal: {self._aim}\nPlan: {self._told(action for action, _ in self._route)}"
 
-    @property
-    def view(self) -> View:
-        """What the player sees now."""
-        return self.graph.views[self._state]
+    def _told(self, actions: Iterable[Action]) -> str:
+        runs = [(self._name(action), len([*run])) for action, run in groupby(actions)]
+        words = [name if count == 1 else f"{name} {count} times" for name, count in runs]
+        more = sum(count for _, count in runs[MOST_TOLD:])
+        return (", ".join(words[:MOST_TOLD]) or "none yet") + (f" and {more} more" if more else "")
 
-    def _begin_game(self) -> None:
-        self.counters = Counters()
-        self.usefulness = Usefulness()
+    def _name(self, action: Action) -> str:
+        if action.key == CLICK:
+            return f"click ({action.x}, {action.y})"
+        return "restart" if action == RESTART else f"key {action.key}"
 
-    def _digest(self, observation: Frame, info: Mapping[str, Any]) -> None:
-        frame = np.array(observation, np.uint8)
-        self._available = available_in(info["action_mask"])
-        if info["levels_completed"] != self._levels:
-            self._levels = info["levels_completed"]
-            self._win(info.get("frames", (frame,))[:-1])
-            self._begin_level(frame)
-        elif self._action is not None:
-            lost, action = info["state"] == GameState.GAME_OVER, self._action
-            spent = action != RESTART and self.counters.ran_out(self._frame, action, frame, lost)
-            if action == RESTART:
-                self.counters.lifespan.restart()
-            self._observe(
-                Turn(self._frame, action, frame, lost, spent, len(info.get("frames", ())) > 1)
-            )
+    def _begin_level(self, reply: Reply) -> None:
+        self._model.reset(reply.frame)
+        if reply.frame.shape != self._counters.mask.shape:
+            self._counters = Counters(reply.frame.shape)
+        self._counters.restart()
+        self._usefulness.begin_level()
+        self._first, self._lifespan = self._model.state, Lifespan()
+        self._redraw([])
 
-    def _begin_level(self, frame: Frame) -> None:
-        self.counters.begin_level()
-        self.usefulness.soften()
-        self._first = self._frame = frame
-        self._turns: list[Turn] = []
-        self._expected: View | None = None
-        self._redraw()
+    def _win(self, action: Action, reply: Reply) -> None:
+        """Learn from the action that won the level."""
+        self._wins += 1
+        if (slot := self.graph.slot(self._state, action)) is not None:
+            self._usefulness.learn(self.graph.handles[slot], 1.0)
 
-    def _win(self, frames: tuple[Frame, ...]) -> None:
-        """Learn from the action that won the level. `frames` show the winning position."""
-        if self._action is not None:
-            slot = self.graph.slot(self._state, self._action)
-            if slot is not None:
-                self.usefulness.learn(self.graph.handles[slot], 1.0)
-
-    def _observe(self, turn: Turn) -> None:
-        self._frame = turn.after
-        self._turns.append(turn)
-        ordinary = not (turn.action == RESTART or turn.lost or turn.out_of_budget)
-        if ordinary and self.counters.learn(turn.before, decode(turn.action), turn.after):
-            if not self._levels:
-                self.usefulness.forget()
-            self._redraw()
-        elif self.graph.full:
-            self._start_over()
+    def _perceive(self, action: Action, reply: Reply) -> Turn:
+        model, before, lost = self._model, self._model.state, reply.ending == Ending.LOSE
+        if action == RESTART:
+            model.reset(reply.frame)
+            self._counters.restart()
+            self._first, self._lifespan.age = model.state, 0
+            return Turn(before, action, model.state)
+        if lost:
+            after = model.recognise(before, action, reply.frame)
         else:
+            model.learn(action, reply.frame)
+            after = model.state
+        ran_out = self._lifespan.ran_out((self._key(before), action), before, after, lost)
+        return Turn(before, action, after, lost, ran_out)
+
+    def _key(self, state: State) -> int:
+        """A fingerprint of a state's picture without its counters."""
+        return hash((state.frame * ~self._counters.mask).tobytes())
+
+    def _redraw(self, turns: list[Turn]) -> None:
+        """Build the graph from these turns, under the present mask of counters."""
+        self._route: deque[tuple[Action, int | None]] = deque()
+        self.graph, self._turns = Graph(self._rng), turns
+        self._enter(self._first)
+        self._enter(turns[0].before if turns else self._model.state)
+        for turn in turns:
             self._record(turn)
-            if not self._as_expected():
-                self._route.clear()
 
-    def _as_expected(self) -> bool:
-        return self._expected is None or self._expected.key == self.view.key
-
-    def _redraw(self) -> None:
-        """Build the graph from the level's turns, under the present mask."""
-        self._new_graph()
-        if self._turns:
-            self._enter(self._turns[0].before, None)
-        for turn in self._turns:
-            self._record(turn)
-
-    def _start_over(self) -> None:
-        self._turns = []
-        self._new_graph()
-        self._enter(self._frame, None)
-
-    def _new_graph(self) -> None:
-        self._route: deque[tuple[int, View | None]] = deque()
-        self.graph = Graph(self.usefulness, self._rng)
-        self._enter(self._first, RESTART)
-
-    def _enter(self, frame: Frame, action: int | None) -> None:
-        """Move to the state that `frame` shows. `action` led there from the present one."""
-        seen = self.counters.view(frame)
-        self._state = self.graph.add(self._interpret(seen, action), self._available, seen)
-        self._fresh = action == RESTART
-        if self._fresh:
-            self.graph.start = self._state
-
-    def _interpret(self, seen: View, action: int | None) -> View:
-        """The view to keep for a frame that `action` has led to."""
-        return seen
+    def _enter(self, state: State) -> None:
+        if (key := self._key(state)) not in self.graph.states:
+            self.graph.add(key, self._usefulness.offer(state, self._keys, self._counters.mask))
+        self._state = self.graph.states[key]
 
     def _record(self, turn: Turn) -> None:
-        source, known = self._state, len(self.graph.views)
+        graph, source, known = self.graph, self._state, len(self.graph.states)
         if not turn.lost:
-            self._enter(turn.after, turn.action)
-        if turn.action == RESTART or turn.out_of_budget:
-            return
-        if (slot := self.graph.claim(source, turn.action)) is None:
-            return
-        if self.graph.targets[slot] == UNTRIED:
-            gain = 0.0 if turn.lost else self._gain(source, self._state >= known)
-            self.usefulness.learn(self.graph.handles[slot], gain)
-        self.graph.link(slot, FATAL if turn.lost else self._state)
+            self._enter(turn.after)
+        if turn.action == RESTART:
+            graph.start = self._state
+        elif not turn.ran_out and (slot := graph.claim(source, turn.action)) is not None:
+            if graph.targets[slot] == UNTRIED:
+                gain = 1.0 if self._state >= known else 0.0 if source == self._state else 0.3
+                self._usefulness.learn(graph.handles[slot], gain)
+            graph.link(slot, FATAL if turn.lost else self._state)
 
-    def _gain(self, source: int, new: bool) -> float:
-        """What it was worth to go from `source` to the present state."""
-        return 1.0 if new else 0.0 if source == self._state else 0.3
+    @property
+    def _may_restart(self) -> bool:
+        return RESTART.key in self._keys and self._lifespan.age > 0
 
-    def _ways(self) -> Ways:
-        left = np.inf if self._fresh else self.counters.budget(self._frame, self._first)[0]
-        return self.graph.ways(self._state, left)
-
-    def _promise(self, slots: Ints, nearness: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The worth of trying each slot, for each action that it takes to do so."""
-        return self.usefulness.rates()[self.graph.handles[slots]] * nearness
-
-    def _nearness(self, slots: Ints, ways: Ways) -> NDArray[np.float64]:
+    def _nearest_untried(self) -> tuple[float, int, Route]:
+        """The most promising untried slot, with its promise and the way to try it."""
+        graph, slots = self.graph, self.graph.untried()
+        if not len(slots):
+            return 0.0, 0, []
+        left = self._lifespan.actions_left if self._lifespan.age else inf
+        ways = graph.ways(self._state, left, self._may_restart)
         nearness = (ways.lengths < UNREACHED) / (1 + ways.lengths)
-        return self.graph.appeal[slots] * nearness[self.graph.sources[slots]]
+        promise = graph.appeal[slots] * nearness[graph.sources[slots]]
+        promise *= self._usefulness.rates()[graph.handles[slots]]
+        slot = int(slots[promise.argmax()])
+        route = [*ways.to(graph.sources[slot]), (graph.actions[slot] or RESTART, None)]
+        return float(promise.max()), slot, route
 
     def _plan(self) -> Route:
-        ways, slots = self._ways(), self.graph.untried()
-        promise = self._promise(slots, self._nearness(slots, ways))
-        if promise.max(initial=0) < HOPELESS:
+        promise, slot, route = self._nearest_untried()
+        if promise < SETTINGS.hopeless:
             return self._unstick()
-        return self._try(int(slots[promise.argmax()]), ways)
-
-    def _try(self, slot: int, ways: Ways) -> Route:
         # If the way fails, the slot is still untried, and must not be chosen for ever.
         self.graph.appeal[slot] *= 0.5
-        action = int(self.graph.actions[slot])
-        self._aim = f"try {describe(decode(action))} where it has not been tried"
-        return [*ways.to(self.graph.sources[slot]), (action, None)]
+        self._aim = f"try {self._name(route[-1][0])} where it has not been tried"
+        return route
 
     def _unstick(self) -> Route:
         self._aim = "map the level again, since nothing untried is promising"
-        self.usefulness.refine(self._rng)
-        self.usefulness.soften()
-        self._start_over()
-        offered, _ = self.usefulness.offer(self.view, self._available)
-        return [(int(self._rng.choice(offered)) if offered else RESTART, None)]
+        self._usefulness.refine(self._rng, self._counters.mask.shape)
+        self._usefulness.soften()
+        self._redraw([])
+        offered = [*filter(None, self.graph.actions[self.graph.slots(self._state)])] or [RESTART]
+        return [(offered[self._rng.integers(len(offered))], None)]

@@ -4,73 +4,64 @@ Every action that a state offers has a *slot*. Slots lie in flat arrays, a state
 that all the untried actions of a level can be weighed at once.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
 
-from ...envs.arc3.actions import RESET, encode
-from .usefulness import Usefulness
-from .view import Ints, View
+from ...worldmodel.grids import Action, Ints
+from .arc import RESTART
+from .settings import SETTINGS
 
 UNTRIED, FATAL = -1, -2
-SPARE, SPARE_SLOTS = -1, 3
+SPARE_SLOTS = 3
 """Each state has slots that lead nowhere until `claim` gives them a click that was not offered."""
 UNREACHED = 10**6
 MOST_SLOTS = 400_000
-MOST_STATES = 5_000
-MOST_SURPRISES = 3
-"""An edge that has led elsewhere this often depends on something unseen, and is not relied on."""
+
+type Route = list[tuple[Action, int | None]]
+"""Actions, each with the state that it should lead to, if that is known."""
 
 
 class Graph:
-    """State 0 is the first that was added, and `start` is where RESET leads."""
+    """States are numbered as they are added, and `start` is where `RESTART` leads."""
 
-    def __init__(self, usefulness: Usefulness, rng: np.random.Generator) -> None:
+    def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
-        self._usefulness = usefulness
-        self.views: list[View] = []
         self.states: dict[int, int] = {}
+        """By a fingerprint of the picture."""
         self.start = 0
-        self.size = 0
-        self._bounds = np.zeros(MOST_STATES + 1, np.int64)
-        self.sources, self.actions, self.handles, self.targets, self.surprises = np.zeros(
-            (5, MOST_SLOTS), np.int64
-        )
+        self.actions: list[Action | None] = []
+        self._bounds = np.zeros(SETTINGS.most_states + 1, np.int64)
+        self.sources, self.handles, self.targets, self.surprises = np.zeros((4, MOST_SLOTS), int)
         self.appeal = np.zeros(MOST_SLOTS)
         """For each slot, a factor on its promise that starts near 1, to break ties, and falls."""
 
     @property
     def full(self) -> bool:
-        return len(self.views) >= MOST_STATES - 1 or self.size > MOST_SLOTS - 1_000
+        return len(self.states) >= SETTINGS.most_states - 1 or len(self.actions) > 0.9 * MOST_SLOTS
 
-    def add(self, view: View, available: tuple[int, ...], seen: View) -> int:
-        """The state in which `seen` is on the screen. A new one is drawn as `view`."""
-        if seen.key in self.states:
-            return self.states[seen.key]
-        if view.key not in self.states:
-            state = self.states[view.key] = len(self.views)
-            self.views.append(view)
-            actions, handles = self._usefulness.offer(view, available)
-            actions, handles = actions + [SPARE] * SPARE_SLOTS, handles + [0] * SPARE_SLOTS
-            self.size = self._bounds[state + 1] = self.size + len(actions)
-            slots = self.slots(state)
-            self.sources[slots], self.actions[slots], self.handles[slots] = state, actions, handles
-            self.targets[slots] = np.where(self.actions[slots] == SPARE, FATAL, UNTRIED)
-            self.appeal[slots] = self._rng.uniform(0.9, 1.0, len(actions))
-        return self.states.setdefault(seen.key, self.states[view.key])
+    def add(self, key: int, offers: Mapping[Action, int]) -> None:
+        """Add a state that offers these actions, with their handles."""
+        state = self.states[key] = len(self.states)
+        self.actions += [*offers, *[None] * SPARE_SLOTS]
+        self._bounds[state + 1] = len(self.actions)
+        slots = self.slots(state)
+        self.sources[slots], self.handles[slots] = state, [*offers.values(), *[0] * SPARE_SLOTS]
+        self.targets[slots] = [UNTRIED] * len(offers) + [FATAL] * SPARE_SLOTS
+        self.appeal[slots] = self._rng.uniform(0.9, 1.0, len(offers) + SPARE_SLOTS)
 
     def slots(self, state: int) -> slice:
         return slice(int(self._bounds[state]), int(self._bounds[state + 1]))
 
-    def slot(self, state: int, action: int) -> int | None:
-        slots = self.slots(state)
-        found = np.flatnonzero(self.actions[slots] == action)
-        return slots.start + int(found[0]) if len(found) else None
+    def slot(self, state: int, action: Action | None) -> int | None:
+        own = self.actions[slots := self.slots(state)]
+        return slots.start + own.index(action) if action in own else None
 
-    def claim(self, state: int, action: int) -> int | None:
+    def claim(self, state: int, action: Action) -> int | None:
         """The action's slot, which is a spare one if the state did not offer it."""
-        if (slot := self.slot(state, action)) is None and (slot := self.slot(state, SPARE)):
+        if (slot := self.slot(state, action)) is None and (slot := self.slot(state, None)):
             self.actions[slot] = action
         return slot
 
@@ -80,47 +71,45 @@ class Graph:
         self.targets[slot] = target
 
     def untried(self) -> Ints:
-        return np.flatnonzero(self.targets[: self.size] == UNTRIED)
+        return np.flatnonzero(self.targets[: len(self.actions)] == UNTRIED)
 
-    def ways(self, state: int, actions_left: float) -> "Ways":
-        """The shortest ways from `state`, through a RESET where that is shorter or safer."""
-        edges = (self._bounds[: len(self.views) + 1], self.targets, self.surprises)
+    def ways(self, state: int, actions_left: float, may_restart: bool = True) -> "Ways":
+        """The shortest ways from `state`, through a restart where that is shorter or safer."""
+        size = len(self.actions)
+        sound = self.surprises[:size] < SETTINGS.most_surprises
+        edges = self._bounds[: len(self.states) + 1], np.where(sound, self.targets[:size], FATAL)
         direct, direct_slots = _spread(*edges, state)
         anew, anew_slots = _spread(*edges, self.start)
-        resets = (anew + 1 < direct) | ((direct >= actions_left) & (anew < UNREACHED))
-        lengths = np.where(resets, anew + 1, direct)
-        return Ways(self, lengths, resets, direct_slots, anew_slots)
-
-
-type Route = list[tuple[int, View | None]]
-"""Action indices, each with the view that it should lead to, if that is known."""
+        restarts = (anew + 1 < direct) | ((direct >= actions_left) & (anew < UNREACHED))
+        restarts &= may_restart
+        return Ways(self, np.where(restarts, anew + 1, direct), restarts, direct_slots, anew_slots)
 
 
 @dataclass(frozen=True)
 class Ways:
-    """For each state: the length of the way there, whether it begins with a RESET, and the slot by
-    which the state is entered on the direct way and on the way from the start."""
+    """For each state: the length of the way there, whether it begins with a restart, and the slot
+    by which the state is entered on the direct way and on the way from the start."""
 
     graph: Graph
     lengths: Ints
-    resets: np.ndarray
+    restarts: np.ndarray
     direct: Ints
     anew: Ints
 
     def to(self, state: int) -> Route:
-        graph, reset = self.graph, self.resets[state]
-        entries = self.anew if reset else self.direct
+        graph, restart = self.graph, self.restarts[state]
+        entries = self.anew if restart else self.direct
         route: Route = []
         while (slot := entries[state]) >= 0:
-            route.append((int(graph.actions[slot]), graph.views[state]))
+            route.append((graph.actions[slot], state))
             state = int(graph.sources[slot])
-        if reset:
-            route.append((encode(RESET), graph.views[graph.start]))
+        if restart:
+            route.append((RESTART, graph.start))
         return route[::-1]
 
 
 @njit(cache=True)
-def _spread(bounds: Ints, targets: Ints, surprises: Ints, origin: int) -> tuple[Ints, Ints]:
+def _spread(bounds: Ints, targets: Ints, origin: int) -> tuple[Ints, Ints]:
     """Breadth-first search: each state's distance from `origin`, and the slot that enters it."""
     distances = np.full(len(bounds) - 1, UNREACHED)
     entries = np.full(len(distances), -1)
@@ -129,7 +118,7 @@ def _spread(bounds: Ints, targets: Ints, surprises: Ints, origin: int) -> tuple[
     for state in queue:
         for slot in range(bounds[state], bounds[state + 1]):
             target = targets[slot]
-            if target >= 0 and distances[target] == UNREACHED and surprises[slot] < MOST_SURPRISES:
+            if target >= 0 and distances[target] == UNREACHED:
                 distances[target], entries[target] = distances[state] + 1, slot
                 queue.append(target)
     return distances, entries

@@ -1,41 +1,41 @@
-"""The budget of a game that shows it in digits, learned from the ages at which lives end."""
+"""How many actions a life has, learned from the ages at which lives end."""
 
+from collections.abc import Hashable
 from math import inf
 
-SHORTEST = 8
+from ...worldmodel import State
+from .settings import SETTINGS
 
 
 class Lifespan:
-    """Belongs to one level."""
+    """Belongs to one level. It tells a life that ran out from one that its last step lost."""
 
     def __init__(self) -> None:
-        self._age = self._oldest = 0
-        self._last_steps: set[int] = set()
-        self._ended_at = 0
-        self._limit = inf
-
-    @property
-    def limit(self) -> float:
-        """Infinite until two different steps have lost at the same age."""
-        return self._limit
+        self.age, self.limit = 0, inf
+        self._oldest = self._tick = 0
+        self._last_steps: dict[int, Hashable] = {}
 
     @property
     def actions_left(self) -> float:
-        return self._limit - self._age
+        """Infinite until a life has been seen to run out."""
+        return self.limit - self.age
 
-    def restart(self) -> None:
-        self._age = 0
-
-    def ran_out(self, step: int, lost: bool) -> bool:
-        """Count a step, named by a hash, and say whether it lost from old age alone."""
-        self._age += 1
-        old, self._oldest = self._age >= max(self._oldest, SHORTEST), max(self._oldest, self._age)
-        if self._age > self._limit:
-            self._limit = inf
-        if not (lost and old) or (step in self._last_steps and self._age != self._limit):
-            return False
-        if self._age == self._ended_at:
-            self._limit = self._age
-        self._ended_at = self._age
-        self._last_steps.add(step)
-        return True
+    def ran_out(self, step: Hashable, before: State, after: State, lost: bool) -> bool:
+        """Count a step, and say whether it ended the life because the budget was gone."""
+        self.age += 1
+        if self.age > self.limit:
+            self.limit = inf
+        old, self._oldest = self.age >= self._oldest, max(self._oldest, self.age)
+        empty = refilled = False
+        for bar, spent in before.readings.items():
+            self._tick = max(self._tick, after.readings.get(bar, spent) - spent)
+            empty |= bar.length - spent <= self._tick
+            refilled |= after.readings.get(bar, spent) < spent
+        ended = empty and (lost or refilled)
+        if lost and old and self.age >= SETTINGS.shortest_life:
+            ended |= self._last_steps.setdefault(self.age, step) != step or self.age == self.limit
+        if ended:
+            self.limit = self.age
+        if refilled:
+            self.age = 0
+        return ended

@@ -1,6 +1,6 @@
-"""Which actions a view offers, and how often each has been worth taking.
+"""Which actions a state offers, and how often each has been worth taking.
 
-A *handle* is a key, or a click on a blob of one look in one place. What is known of a handle backs
+A *handle* is a key, or a click on a thing of one look in one place. What is known of a handle backs
 off to its look, and that to its colour, so a few idle clicks rule out a whole kind of decoration.
 """
 
@@ -9,42 +9,61 @@ from collections.abc import Hashable
 import numpy as np
 from numpy.typing import NDArray
 
-from ...envs.arc3.actions import CLICK, FIRST_CLICK, SIDE, encode
-from .view import AREA, COLOUR, GROUND_AREA, HEART, HIDDEN, LOOK, Ints, View
+from ...worldmodel import Entity, State
+from ...worldmodel.grids import CLICK, Action, Frame, Mask
+from ...worldmodel.perception.lattice import Lattice
+from .settings import SETTINGS
 
-UNDO = 7
-MOST_CLICKS = 160
-WIDE_AREA = 100
-"""Blobs this large may be boards of several cells, and are also clicked on a lattice."""
-CARRIED_TRIES = 3.0
-"""What a new level keeps of the evidence on each handle, since an idle thing may come to life."""
 PRIOR, TRIES, GAIN = range(3)
+SPECK, WIDE, GROUND = 1 / 1024, 1 / 40, 1 / 10
+"""Shares of the frame. A wide thing may be a board of several cells, each of which is clicked."""
 
 
 class Usefulness:
-    """Estimates, between 0 and 1, of what each handle yields."""
+    """Estimates, between 0 and 1, of what each handle yields. `undo` are keys that go back."""
 
-    def __init__(self) -> None:
+    def __init__(self, undo: tuple[int, ...] = ()) -> None:
+        self._undo = undo
         self._ids: dict[Hashable, int] = {None: 0}
         self._parents = np.zeros(1024, np.int64)
         self._counts = np.zeros((3, 1024))
         self._counts[PRIOR, 0] = 1.0
-        self.lattice = _lattice(8, 4, 4)
+        self._finer: Lattice | None = None
 
-    def offer(self, view: View, available: tuple[int, ...]) -> tuple[list[int], list[int]]:
-        """The action indices worth a place in the graph, and their handles."""
-        keys = [number for number in available if number != CLICK]
-        actions = [encode((number, 0, 0)) for number in keys]
-        handles = [self._intern(key, 0, 0.05 if key == UNDO else 0.9) for key in keys]
-        if CLICK in available:
-            for pixel, blob in _clicks(view, self.lattice):
-                actions.append(FIRST_CLICK + pixel)
-                handles.append(self._click_handle(pixel, blob))
-        return actions, handles
+    def offer(self, state: State, keys: tuple[int, ...], hidden: Mask) -> dict[Action, int]:
+        """The actions worth a place in the graph, with their handles. No click is on `hidden`."""
+        priors = {key: 0.05 if key in self._undo else 0.9 for key in keys if key >= 0}
+        offers = {Action(key): self._intern(key, 0, prior) for key, prior in priors.items()}
+        for x, y, thing, central in self._clicks(state) if CLICK in keys else ():
+            if not hidden[y, x]:
+                share = thing.area / hidden.size
+                size, prior = (0, 0.2) if share < SPECK else (1, 0.5) if share < GROUND else (2, 0.2)
+                colour = self._intern(("colour", thing.colour, size), 0, prior)
+                look = self._intern(("look", thing.look if size < 2 else colour), colour, 1.0)
+                handle = self._intern((look, x, y), look, 1.0 if central else 0.4)
+                offers.setdefault(Action(CLICK, x, y), handle)
+        return offers
 
-    def situated(self, situation: Hashable) -> int:
-        """A handle of its own for a key whose effect may depend on the surroundings."""
-        return self._intern(("situation", situation), 0, 0.8)
+    def _clicks(self, state: State) -> list[tuple[int, int, Entity, bool]]:
+        """Pixels to click, each with its thing and whether it is that thing's centre."""
+        board, lattice = state.board, state.level.lattice
+        coarse = lattice.is_coarse(board.shape) and not self._finer
+        spacing = max(board.shape) // 8 or 1
+        pitch, left, top = lattice if coarse else self._finer or Lattice(spacing)
+        plain = (e for e in state.entities if e.kind != "cell" and e.colours.bit_count() == 1)
+        things = sorted((e for e in plain if e.kind != "group"), key=lambda thing: -thing.area)
+        owners, clicks = np.full(board.shape, -1), []
+        for number, thing in enumerate(things := things[: SETTINGS.most_clicks]):
+            box = _box(thing)
+            owners[box][board[box] == thing.colour] = number
+        for y in range((top + pitch // 2) % pitch, board.shape[0], pitch):
+            for x in range((left + pitch // 2) % pitch, board.shape[1], pitch):
+                thing = things[owners[y, x]] if owners[y, x] >= 0 else None
+                if thing and thing.area >= (pitch**2 if coarse else WIDE * board.size):
+                    clicks.append((x, y, thing, coarse and thing.area < GROUND * board.size))
+        done = {thing for _, _, thing, _ in clicks} if coarse else set()
+        hearts = ((_heart(board, thing), thing) for thing in things if thing not in done)
+        return [(*heart, thing, True) for heart, thing in hearts if heart] + clicks
 
     def rates(self) -> NDArray[np.float64]:
         """(handles,)"""
@@ -55,14 +74,8 @@ class Usefulness:
             rates[0] = 1.0
         return rates
 
-    def tries(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """(handles,) twice: how often each handle has been tried, and how often its look."""
-        tries = self._counts[TRIES, : len(self._ids)]
-        parents = self._parents[: len(tries)]
-        return tries, np.where(parents > 0, tries[parents], tries)
-
     def learn(self, handle: int, gain: float) -> None:
-        # The more general the estimate, the less one more try of the same handle says of it.
+        """Count a try. The more general the estimate, the less one more of the same says of it."""
         weight = 1.0
         while handle:
             self._counts[TRIES, handle] += weight
@@ -70,24 +83,19 @@ class Usefulness:
             weight *= (1.0 if gain else 0.7) / max(self._counts[TRIES, handle], 1)
             handle = self._parents[handle]
 
-    def soften(self) -> None:
-        self._counts[TRIES:] *= CARRIED_TRIES / self._counts[TRIES].clip(CARRIED_TRIES)
+    def soften(self, tries: float = SETTINGS.carried_tries) -> None:
+        """Keep of each handle the evidence of at most so many tries."""
+        self._counts[TRIES:] *= tries / self._counts[TRIES].clip(max(tries, 1))
 
-    def forget(self) -> None:
-        self._counts[TRIES:] = 0
+    def refine(self, rng: np.random.Generator, shape: tuple[int, ...]) -> None:
+        """Offer other, closer points on wide things."""
+        pitch = max(shape) // 12 or 1
+        self._finer = Lattice(pitch, *rng.integers(pitch, size=2).tolist())
 
-    def refine(self, rng: np.random.Generator) -> None:
-        """Offer other, closer points on large blobs."""
-        self.lattice = _lattice(5, *rng.integers(5, size=2))
-
-    def _click_handle(self, pixel: int, blob: list[int]) -> int:
-        if (handle := self._ids.get((blob[LOOK], pixel))) is not None:
-            return handle
-        area = blob[AREA]
-        size, prior = (0, 0.2) if area < 4 else (1, 0.5) if area < GROUND_AREA else (2, 0.2)
-        colour = self._intern(("colour", blob[COLOUR], size), 0, prior)
-        look = self._intern(("look", blob[LOOK]), colour, 1.0)
-        return self._intern((blob[LOOK], pixel), look, 1.0 if pixel == blob[HEART] else 0.4)
+    def begin_level(self) -> None:
+        """Go back to the board's own cells, and doubt what other levels have shown."""
+        self._finer = None
+        self.soften()
 
     def _intern(self, name: Hashable, parent: int, prior: float) -> int:
         if name not in self._ids:
@@ -99,17 +107,19 @@ class Usefulness:
         return self._ids[name]
 
 
-def _lattice(spacing: int, x: int, y: int) -> Ints:
-    return (np.arange(y, SIDE, spacing)[:, None] * SIDE + np.arange(x, SIDE, spacing)).ravel()
+def _box(thing: Entity) -> tuple[slice, slice]:
+    rows = slice(max(thing.y, 0), max(thing.y + thing.height, 0))
+    return rows, slice(max(thing.x, 0), max(thing.x + thing.width, 0))
 
 
-def _clicks(view: View, lattice: Ints) -> list[tuple[int, list[int]]]:
-    """Flat positions to click, each with its blob. In a crowd, the larger blobs are kept."""
-    blobs = view.blobs[view.blobs[:, COLOUR] != HIDDEN]
-    if len(blobs) > MOST_CLICKS:
-        blobs = blobs[np.argsort(-blobs[:, AREA], kind="stable")[:MOST_CLICKS]]
-    clicks = {blob[HEART]: blob for blob in blobs.tolist()}
-    under = view.blobs[view.labels.ravel()[lattice]]
-    wide = (under[:, AREA] >= WIDE_AREA) & (under[:, COLOUR] != HIDDEN)
-    clicks.update(zip(lattice[wide].tolist(), under[wide].tolist(), strict=True))
-    return list(clicks.items())
+def _heart(board: Frame, thing: Entity) -> tuple[int, int] | None:
+    """The most central pixel of a thing that shows."""
+    x, y = thing.x + thing.width // 2, thing.y + thing.height // 2
+    if 0 <= y < board.shape[0] and 0 <= x < board.shape[1] and board[y, x] == thing.colour:
+        return x, y
+    rows, columns = box = _box(thing)
+    pixels = np.argwhere(board[box] == thing.colour) + (rows.start, columns.start)
+    if not len(pixels):
+        return None
+    y, x = pixels[np.abs(pixels - (y, x)).sum(axis=1).argmin()].tolist()
+    return x, y

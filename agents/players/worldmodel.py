@@ -1,220 +1,244 @@
-"""The `worldmodel` player: it pursues goals in imagination, and explores where that fails."""
+"""The `worldmodel` player: it learns a theory, and plans in it for goals and for experiments."""
 
+from collections import Counter, deque
 from math import inf
+from typing import NamedTuple
 
-from ...envs.arc3.actions import FIRST_CLICK
-from ...envs.arc3.steps import Frame
-from .curiosity import INTERACT, Curiosity
-from .events import Events
-from .explorer import HOPELESS, RESTART, Explorer, Turn
-from .foresight import Foresight
-from .foresight.guess import ARROWS, Experience
-from .goals.agenda import Agenda, Pursuit
-from .goals.induction import TOLERANCE
-from .goals.statement import Goal
-from .graph import FATAL, UNTRIED, Route
-from .motion import find_bodies
-from .planner import SURE, Planner
-from .scenery import Scenery
-from .search import Position
-from .view import View
+import numpy as np
 
-ATTEMPT, OPEN = 450, 0.2
-"""A level is begun afresh after so many actions, if this share of them found new states."""
-MOST_STAKE = 20
-SPELL = 150
-"""In a level that drags on, every third spell of this many actions is the plain explorer's."""
+from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
+from ...worldmodel.goals import Chart, Evidence, Fact, Form, Goal
+from ...worldmodel.goals.survey import Survey
+from ...worldmodel.grids import CLICK, Action, Frame
+from .agenda import Agenda
+from .arc import RESTART, USUAL_CONTROLS, Reply
+from .curiosity import Curiosity
+from .explorer import Explorer, Turn
+from .graph import Route
+from .imagination import Edge, Imagination, Precedent
+from .search import Path, Search
+from .settings import SETTINGS
+
+
+class Plan(NamedTuple):
+    """A way through imagination, what it is worth for each action, and what it is for."""
+
+    rate: float
+    path: Path | None = None
+    aim: str = ""
+    goal: Goal | None = None
+    distance: float = 0.0
 
 
 class WorldModelPlayer(Explorer):
-    """An explorer that also foresees untried actions, and has goals to take them towards."""
+    """Follows its plan; else searches for a goal; else for an experiment; else explores.
+
+    `theory` is one to start from, or False to play with none, which leaves the explorer.
+    """
+
+    def __init__(self, theory: Theory | bool = True) -> None:
+        super().__init__()
+        self._given = theory
+
+    @property
+    def model(self) -> SymbolicWorldModel:
+        """The world model that it plays by."""
+        return self._model
+
+    @property
+    def theory(self) -> Theory:
+        """The laws that it has learned so far."""
+        return self._model.theory
 
     @property
     def beliefs(self) -> list[Goal]:
         """The goals that wins have borne out, the most trusted first."""
-        return sorted(self.agenda.beliefs, key=lambda goal: -self.agenda.beliefs[goal])
+        return list(self._evidence.beliefs)
 
-    def _begin_game(self) -> None:
-        super()._begin_game()
-        self._fresh_starts = 0
-        self.scenery = Scenery()
-        self.agenda = Agenda(self.scenery)
-        self.foresight = Foresight(self.scenery)
-        self._planner = Planner(self.scenery, self.agenda, self.foresight)
+    def _new_model(self) -> SymbolicWorldModel:
+        if self._given is False:
+            return super()._new_model()
+        given = self._given if isinstance(self._given, Theory) else None
+        return SymbolicWorldModel(Theory(controls=USUAL_CONTROLS) if given is None else given)
 
-    def _begin_level(self, frame: Frame) -> None:
-        self._pursuit: Pursuit | None = None
-        self._planned = self._discovered = False
-        self._probes = 0
-        self._contexts: set[int] = set()
-        self.agenda.begin_level()
-        self._planner.begin_level()
-        super()._begin_level(frame)
+    def begin(self, reply: Reply) -> None:
+        self._evidence, self._curiosity = Evidence(), Curiosity()
+        self._budget = self._clock = 0
+        super().begin(reply)
 
-    def _redraw(self) -> None:
-        self.scenery.begin(self.counters.view(self._first))
-        self.foresight.begin_level()
-        self._events = Events(self.scenery)
-        self.foresight.laws.restart(self._first, self.scenery.first)
-        super()._redraw()
+    def _begin_level(self, reply: Reply) -> None:
+        super()._begin_level(reply)
+        self._chart = Chart(self._first)
+        self._imagination = Imagination(self._model, self._chart)
+        self._agenda = Agenda(self._evidence, self._chart)
+        self._evidence.begin_level()
+        self._curiosity.begin_level(self._chart)
+        self._here, self._visited = self._chart.survey(self._first), 0
+        self._curiosity.achieve(self._chart.facts(self._here, 0))
+        self._budget, self._plan_in_hand = SETTINGS.grant, Plan(0.0)
+        self._expected: deque[Survey] = deque()
+        self._broken: Counter[object] = Counter()
 
-    def _new_graph(self) -> None:
-        self._curiosity = Curiosity(self.usefulness, self.scenery, self.foresight)
-        self.agenda.forget_distances()
-        super()._new_graph()
-
-    def _observe(self, turn: Turn) -> None:
-        self._planner.tick(self._pursuit)
-        super()._observe(turn)
-
-    def _interpret(self, seen: View, action: int | None) -> View:
-        if action is None or action == RESTART or seen.key in self.graph.states:
-            self._seen = seen
-            return seen
-        guess = self.foresight.drift.guess(self.view, action)
-        earlier, self._seen = self._seen, seen
-        expected, fixed = (
-            guess.view if guess else self.view,
-            self.scenery.fixed[self.scenery.first.labels],
-        )
-        return self.scenery.backdrop.reveal(self.view, earlier, expected, seen, fixed)
-
-    def _enter(self, frame: Frame, action: int | None) -> None:
-        super()._enter(frame, action)
-        self._curiosity.catch_up(self.graph)
-
-    def _gain(self, source: int, new: bool) -> float:
-        return (1 + self._curiosity.novelty[-1]) / 2 if new else super()._gain(source, new)
-
-    def _record(self, turn: Turn) -> None:
-        before, known = self.view, len(self.graph.views)
-        slot = self.graph.slot(self._state, turn.action)
-        target = UNTRIED if slot is None else self.graph.targets[slot]
-        super()._record(turn)
-        self._discovered = self._state >= known
-        if turn.action == RESTART or (turn.out_of_budget and not turn.lost):
-            self.foresight.laws.restart(self._first, self.view)
-        if turn.action == RESTART or turn.out_of_budget:
+    def _win(self, action: Action, reply: Reply) -> None:
+        super()._win(action, reply)
+        if self._given is False or action == RESTART:
             return
-        if target != self._state:
-            self._learn(turn, before, slot)
-        if not turn.lost:
-            self.foresight.laws.follow(turn.action, self.view, news=target != self._state)
+        model, before = self._model, self._model.state
+        guess = model.imagine(before, action).state
+        frame = self._winning_frame(guess.frame, reply)
+        after = guess if frame is None else model.recognise(before, action, frame)
+        self._learn(Turn(before, action, after), Ending.WIN)
+        self._learn_ending(action, Ending.WIN, frame)
 
-    def _learn(self, turn: Turn, before: View, slot: int | None) -> None:
-        """Take in a step that the graph did not foretell."""
-        if slot is not None:
-            self._curiosity.tried(slot, turn.action, before is not self.view, turn.animated)
-        if self.counters.refilled(turn.before, turn.after):
-            self.scenery.refilled(before, self.view)
-        bodies = find_bodies(before, self.view, turn.action >= FIRST_CLICK)
-        self.scenery.observe(before, self.view, bodies)
-        controls = len(self.foresight.controls.fixed)
-        experience = Experience(before, turn.action, self.view, bodies, turn.lost)
-        if self.foresight.learn(experience):
-            self._planner.wake()
-        if not self._discovered:
+    def _winning_frame(self, guess: Frame, reply: Reply) -> Frame | None:
+        """Of the level's last pictures, the latest that is not a flourish over the whole board."""
+        frames = (frame for frame in reply.last_frames[::-1] if frame.shape == guess.shape)
+        return next((frame for frame in frames if np.mean(frame != guess) < 0.2), None)
+
+    def _learn_ending(self, action: Action, ending: Ending, frame: Frame | None) -> None:
+        model = self._model
+        if frame is not None and ((model.predict(action) != frame) & self._chart.mask).any():
+            before = model.state
+            model.learn(action, frame)
+            model._state = before
+        model.learn_ending(action, ending)
+
+    def _perceive(self, action: Action, reply: Reply) -> Turn:
+        turn = super()._perceive(action, reply)
+        if self._given is False:
+            return turn
+        self._clock, self._budget = self._clock + 1, self._budget + SETTINGS.income
+        if action == RESTART or turn.ran_out:
+            self._here, self._visited = self._chart.survey(turn.after), 0
+        else:
+            self._learn(turn, reply.ending)
+            if turn.lost:
+                self._learn_ending(action, Ending.LOSE, None)
+        self._check_plan()
+        return turn
+
+    def _learn(self, turn: Turn, ending: Ending) -> None:
+        """Take in a real step."""
+        chart, before = self._chart, self._here
+        situation = chart.situation(before, turn.action, self.theory.controls)
+        chart.observe(before, chart.survey(turn.after), turn.after)
+        self._here = after = chart.survey(turn.after)
+        self._visited |= after.touched
+        self._curiosity.learn(before, turn.action, situation, after, ending)
+        precedent = Precedent(turn.before, turn.after, after.key, turn.lost)
+        self._imagination.remember(before.key, turn.action, precedent)
+        if turn.lost:
             return
-        self._events.witness(self.view)
-        if turn.action in ARROWS:
-            if (context := self.scenery.context(self.view)) not in self._contexts:
-                self._contexts.add(context)
-                self.agenda.wake(thoroughly=self.foresight.accuracy > SURE)
-        elif not (self._planned and self._route):
-            self.agenda.wake(thoroughly=len(self.foresight.controls.fixed) > controls)
-        if bodies and (slot := self.graph.slot(self._state, INTERACT)) is not None:
-            situation = self.scenery.beside(self.view, bodies[0])
-            self.graph.handles[slot] = self.usefulness.situated(situation)
+        facts = chart.facts(after, self._visited)
+        self._curiosity.achieve(facts)
+        facts = facts.union(situation)
+        for goal, pursuit in self._agenda.pursuits.items():
+            if facts.issuperset(goal.facts):
+                pursuit.attempts[after.context].append(self._visited)
+        self._evidence.add(facts, chart.colours, ending == Ending.WIN)
 
-    def _as_expected(self) -> bool:
-        """A plan outlives a wrong detail, as long as the goal is as near as it should be."""
-        for action, _ in list(self._route)[:1]:
-            slot = self.graph.slot(self._state, action)
-            if slot is not None and self.graph.targets[slot] in (FATAL, self._state):
-                return False
-            if self._planned and self._discovered and self.foresight.risk(self.view, action) == 1:
-                return False
-        if self._expected is None or super()._as_expected():
-            return True
-        if not (self._planned and self._discovered):
-            return False
-        if self._pursuit is None or self._expected.key in self.graph.states:
-            return False
-        measure = self._pursuit.measure
-        return abs(measure(self.view) - measure(self._expected)) < TOLERANCE
-
-    def _win(self, frames: tuple[Frame, ...]) -> None:
-        super()._win(frames)
-        self._fresh_starts = 0
-        winning = [self.counters.view(frame) for frame in (*frames[:1], *frames[-3:])]
-        if winning:
-            winning.append(self._interpret(winning[0], self._action))
-            bodies = find_bodies(self.view, winning[0], (self._action or 0) >= FIRST_CLICK)
-            self.scenery.observe(self.view, winning[0], bodies)
-        elif self._action is not None and (guess := self.foresight.guess(self.view, self._action)):
-            winning = [guess.view]
-        self.agenda.learn(self.graph.views, winning)
+    def _check_plan(self) -> None:
+        """Give up a plan when the board is not as it should be."""
+        if not self._expected:
+            return
+        plan, as_expected = self._plan_in_hand, self._expected.popleft().key == self._here.key
+        if plan.goal and not (as_expected and self._expected):
+            done = not self._expected and not plan.distance
+            self._agenda.pursuits[plan.goal].setbacks += 0.5 if done else 0.1 * (not as_expected)
+        if not as_expected and self._expected:
+            self._broken[plan.aim] += 1
+            self._route.clear()
 
     def _plan(self) -> Route:
-        if self._stuck():
-            self._fresh_starts += 1
-            self._begin_level(self._first)
-            self._aim = "begin the level afresh, since what was believed of it has led nowhere"
-            return [(RESTART, None)]
-        if self._pursuit is not None:
-            self._pursuit.distances(self.graph.views)
-        record = self._pursuit is not None and self._pursuit.stalled == 0
-        arrival = self._state if self._discovered and (self._planned or record) else None
-        self._pursuit, self._planned = next(iter(self.agenda.pursuits()), None), False
-        if self._roaming():
+        self._expected.clear()
+        self._plan_in_hand = Plan(0.0)
+        if self._given is False:
             return super()._plan()
-        ways = self._ways()
-        if (probe := self._arrow_to_probe()) is not None:
-            return self._try(probe, ways)
-        slots = self.graph.untried()
-        nearness = self._nearness(slots, ways)
-        slot, promise = self._curiosity.choose(
-            self.graph, slots, self._promise(slots, nearness), nearness, self._pursuit, arrival
-        )
-        left, anew = self.counters.budget(self._frame, self._first)
-        refills, stake = self.scenery.refills, self._stake()
-        here = Position(self.graph, self.view, self._available, left, anew, refills, stake)
-        if plan := self._planner.plan(here, self._events, promise):
-            self._pursuit, self._planned, self._aim = plan.pursuit or self._pursuit, True, plan.aim
-            return plan.route
-        return self._unstick() if promise < HOPELESS else self._try(slot, ways)
+        search = self._search()
+        plan = self._pursue(search, Plan(0.0), believed=True)
+        if plan.rate * (SETTINGS.overhead + 1) < 1 and not (plan.goal and plan.rate > 0.1):
+            plan = max(plan, self._experiment(search), key=lambda plan: plan.rate)
+            plan = self._pursue(search, plan, believed=False)
+        if plan.path is None or plan.rate < SETTINGS.new_board * self._nearest_untried()[0] / 20:
+            return super()._plan()
+        if plan.goal and plan.distance:
+            self._agenda.pursuits[plan.goal].nearest = plan.distance
+        steps, self._plan_in_hand, self._aim = plan.path.steps(), plan, plan.aim
+        self._expected.extend(node.survey for _, node in steps)
+        return [(action, None) for action, _ in steps]
 
-    def _stake(self) -> float:
-        """The length of the way here, if it has changed the board."""
-        start = self.graph.views[self.graph.start]
-        if self.scenery.context(self.view) == self.scenery.context(start):
-            return 0.0
-        return min(self.graph.ways(self.graph.start, inf).lengths[self._state], MOST_STAKE)
+    def _search(self) -> Search:
+        imagination, lifespan, graph = self._imagination, self._lifespan, self.graph
+        imagination.refresh()
+        root = imagination.node(self._model.state)
+        origins = [Path(root, self._visited, lifespan.actions_left)]
+        if self._may_restart:
+            start = imagination.node(self._first)
+            origins.append(Path(start, 0, lifespan.limit, SETTINGS.restart_cost, RESTART))
+        slots, undo = graph.slots(self._state), self.theory.controls.undo
+        rates = (self._usefulness.rates()[graph.handles[slots]] * graph.appeal[slots]).tolist()
+        offers = zip(graph.actions[slots], rates, strict=True)
+        self._promise = {a: rate for a, rate in offers if a and a.key not in undo}
+        offered = sorted(self._promise, key=lambda action: -self._promise[action])
+        keys = [action for action in offered if action.key != CLICK]
+        clicks = [action for action in offered if action.key == CLICK]
+        idle = {c for c in range(256) if c in self._chart.colours | self._chart.grown and self._curiosity.is_idle(Fact(Form.CLICK, c))}
 
-    def _stuck(self) -> bool:
-        """Whether the level has dragged on, and is too large to be mapped in full."""
-        long = len(self._turns) > ATTEMPT * (1 + self._fresh_starts / 2)
-        nearing = self._pursuit is not None and self._pursuit.stalled < SPELL
-        return long and not nearing and len(self.graph.views) > OPEN * len(self._turns)
+        def actions(path: Path) -> list[Action]:
+            if path.previous is None or not clicks:
+                return offered
+            board = path.node.survey.board
+            return keys + [click for click in clicks if board[click.y, click.x] not in idle]
 
-    def _roaming(self) -> bool:
-        """Whether to explore with no theory for a while, in case all of its beliefs mislead."""
-        promising = self._pursuit is not None and self._pursuit.stalled < SPELL
-        return (
-            len(self._turns) // SPELL % 3 == 2 and not promising and self.foresight.accuracy < SURE
-        )
+        return Search(imagination, origins, actions)
 
-    def _arrow_to_probe(self) -> int | None:
-        """An arrow to press in order to find out what is being steered, if that is in doubt."""
-        if not ARROWS.keys() & set(self._available):
-            return None
-        sure = self.scenery.stirred or (self._pursuit is not None and self._pursuit.induced)
-        if sure and any(self.foresight.drift.guess(self.view, arrow) for arrow in ARROWS):
-            self._probes = 0
-            return None
-        for arrow in self._rng.permutation(list(ARROWS)) if self._probes < len(ARROWS) else ():
-            slot = self.graph.slot(self._state, arrow)
-            if slot is not None and self.graph.targets[slot] == UNTRIED:
-                self._probes += 1
-                return slot
-        return None
+    @property
+    def _credit(self) -> float:
+        return self._budget - self._imagination.effort
+
+    def _pursue(self, search: Search, best: Plan, believed: bool) -> Plan:
+        """The best of a plan and of those for the goals that could be worth more."""
+        names, here = self.theory.names, self._here
+        for worth, goal in self._agenda.goals():
+            pursuit = self._agenda.pursuits[goal]
+            left = self._chart.distance(goal)(here, self._visited)[1]
+            pursuit.nearest = min(pursuit.nearest, left)
+            if (worth > SETTINGS.proposal) != believed:
+                continue
+            basis = self._imagination.version, here.context, self._visited
+            resting = self._clock < pursuit.rests_until or pursuit.basis == basis
+            if resting or self._credit < pursuit.effort:
+                continue
+            if worth / (left / 2 + SETTINGS.overhead) <= best.rate:
+                continue
+            found = search.for_goal(goal, pursuit.effort, pursuit.is_spent)
+            pursuit.searched(found, self._clock, basis)
+            if not found.reached:
+                worth *= SETTINGS.progress * (found.distance < pursuit.nearest - 1)
+                worth = min(worth, 0.3 if found.exhausted else 1.0)
+            if (rate := worth / (found.path.cost + SETTINGS.overhead)) > best.rate:
+                source = "induced from a win" if believed else "proposed from the board"
+                aim = f"{'' if found.reached else 'get ready to '}{goal.text(names)} ({source})"
+                best = Plan(rate, found.path, aim, goal, found.distance)
+                if found.reached and believed:
+                    return best._replace(rate=inf)
+        return best
+
+    def _experiment(self, search: Search) -> Plan:
+        precedents, curiosity, promise = self._imagination.precedents, self._curiosity, self._promise
+
+        def worth(path: Path, action: Action, edge: Edge) -> float:
+            here = path.node.survey
+            if (here.key, action) in precedents:
+                return 0.0
+            return curiosity.worth(here, action, edge, promise[action])
+
+        effort = min(max(self._credit / 4, SETTINGS.least_effort), SETTINGS.experiment_effort)
+        rate, path = search.for_experiment(worth, effort, 1.0)
+        if path is None or path.previous is None or path.action is None:
+            return Plan(0.0)
+        origin = path.previous.node
+        edge = self._imagination.step(origin, path.action)
+        fact = curiosity.question(origin.survey, path.action, edge)[1]
+        aim = f"find out what happens if I {fact.text(self.theory.names)}"
+        return Plan(rate / (1 + self._broken[aim] / 10), path, aim)

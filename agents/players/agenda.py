@@ -1,0 +1,71 @@
+"""The goals of one level: what each is still worth, and when it is worth a search."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from math import inf
+
+from ...worldmodel.goals import Chart, Evidence, Goal
+from .search import Finding, Path
+from .settings import SETTINGS
+
+
+@dataclass
+class Pursuit:
+    """How one goal has fared on this level."""
+
+    effort: float = SETTINGS.goal_effort
+    setbacks: float = 0.0
+    """The plans for it that have not won. One that broke off counts for less."""
+    nearest: float = inf
+    """The least distance that a plan has set out for, or that a real board has had."""
+    failures: int = 0
+    rests_until: int = 0
+    """After a failed search, the next waits for this many actions and for some news."""
+    basis: Hashable = None
+    attempts: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """For each context in which it was met without a win, the sites that had been visited."""
+
+    def is_spent(self, path: Path) -> bool:
+        """Whether the goal has been met in vain like this, with at least as much done before."""
+        attempts = self.attempts.get(path.node.survey.context, ())
+        return any(not path.visited & ~visited for visited in attempts)
+
+    def searched(self, found: Finding, now: int, basis: Hashable) -> None:
+        """Put off the next search if this one failed, for longer each time."""
+        if found.reached:
+            self.failures, self.rests_until, self.basis = 0, 0, None
+            return
+        self.failures += 1
+        self.rests_until = now + min(self.failures**2 // 4, 40)
+        self.basis = basis if found.exhausted else None
+        if not found.exhausted:
+            self.effort = min(2 * self.effort, SETTINGS.most_effort)
+
+
+class Agenda:
+    """Beliefs come from the levels that were won, and proposals from this level's looks."""
+
+    def __init__(self, evidence: Evidence, chart: Chart) -> None:
+        self._evidence, self._chart = evidence, chart
+        self.pursuits: defaultdict[Goal, Pursuit] = defaultdict(Pursuit)
+
+    def goals(self) -> list[tuple[float, Goal]]:
+        """Each goal with its worth, the highest first."""
+        proposals = self._evidence.proposals(self._chart)
+        worths = {goal: SETTINGS.proposal * weight for goal, weight in proposals.items()}
+        for goal, worth in self._beliefs():
+            worths[goal] = max(worth, worths.get(goal, 0.0))
+        worths = {goal: w / (1 + self.pursuits[goal].setbacks) ** 2 for goal, w in worths.items()}
+        return sorted(((worth, goal) for goal, worth in worths.items()), key=lambda pair: -pair[0])
+
+    def _beliefs(self) -> Iterator[tuple[Goal, float]]:
+        """The best that speak of anything on this level. Each bit more takes a third off."""
+        colours, taken, least = self._chart.colours | self._chart.grown, 0, inf
+        for goal, bits in self._evidence.beliefs.items():
+            facts = tuple(fact for fact in goal.facts if not fact.is_vacuous(colours))
+            if facts and all(fact.colour in colours or fact.colour < 0 for fact in facts):
+                taken, least = taken + 1, min(least, bits)
+                yield Goal(facts), SETTINGS.belief * 1.5 ** (least - bits) * min(1, 6 / bits) ** 2
+            if taken == SETTINGS.most_beliefs:
+                return

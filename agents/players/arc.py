@@ -1,0 +1,90 @@
+"""The seam between ARC-AGI-3 and the players that would play any grid world."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...envs.arc3 import actions as arc
+from ...envs.arc3.steps import GameState
+from ...worldmodel import Controls, Ending
+from ...worldmodel.grids import CLICK, NO_KEY, Action, Frame
+
+RESTART = Action(NO_KEY)
+"""Begins the level again."""
+USUAL_CONTROLS = Controls(((1, (0, -1)), (2, (0, 1)), (3, (-1, 0)), (4, (1, 0))), (7,))
+"""What ARC's keys mostly do. One step that says otherwise overrules it."""
+
+
+class Reply(NamedTuple):
+    """What a world has answered to an action."""
+
+    frame: Frame
+    """The board to act on next: after a win, the next level's."""
+    keys: tuple[int, ...]
+    """The keys on offer, with `CLICK` for clicks and `RESTART.key` if a level can be restarted."""
+    ending: Ending = Ending.NONE
+    last_frames: tuple[Frame, ...] = ()
+    """The pictures of the level that has just been won, if any were shown."""
+    animated: bool = False
+
+
+def index_of(action: Action) -> int:
+    """An action's index in ARC's `Discrete(4103)`."""
+    if action.key == CLICK:
+        return arc.encode((arc.CLICK, action.x, action.y))
+    return arc.encode(arc.RESET if action == RESTART else (action.key, 0, 0))
+
+
+def action_at(index: int) -> Action:
+    """The inverse of `index_of`."""
+    number, x, y = arc.decode(index)
+    return Action(CLICK, x, y) if number == arc.CLICK else Action(number) if number else RESTART
+
+
+class GridPlayer(ABC):
+    """A player of any grid world, which has the methods of an ARC-AGI-3 `Player` too."""
+
+    @abstractmethod
+    def begin(self, reply: Reply) -> None:
+        """Begin a game, knowing nothing of any other."""
+
+    @abstractmethod
+    def choose(self) -> Action:
+        """The next action. After a loss it is `RESTART`."""
+
+    @abstractmethod
+    def observe(self, action: Action, reply: Reply) -> None:
+        """Learn from an action, whoever chose it."""
+
+    def reset(self, observation: Frame, info: Mapping[str, Any]) -> None:
+        self._levels = info["levels_completed"]
+        self._taken: Action | None = None
+        self.begin(self._reply(observation, info))
+
+    def act(self, observation: Frame, info: Mapping[str, Any]) -> int:
+        self.see(observation, info)
+        self._taken = RESTART if info["state"] == GameState.GAME_OVER else self.choose()
+        return index_of(self._taken)
+
+    def follow(self, observation: Frame, info: Mapping[str, Any], action: int) -> None:
+        """Learn as `act` does, when someone else chooses the action."""
+        self.see(observation, info)
+        self._taken = RESTART if info["state"] == GameState.GAME_OVER else action_at(action)
+
+    def see(self, observation: Frame, info: Mapping[str, Any]) -> None:
+        """Learn from the reply to the last action, if that has not been done yet."""
+        action, self._taken = self._taken, None
+        if action is not None:
+            self.observe(action, self._reply(observation, info))
+
+    def _reply(self, observation: Frame, info: Mapping[str, Any]) -> Reply:
+        numbers, frames = arc.available_in(info["action_mask"]), info.get("frames", ())
+        keys = (RESTART.key, *(CLICK if number == arc.CLICK else number for number in numbers))
+        won, self._levels = info["levels_completed"] != self._levels, info["levels_completed"]
+        lost = info["state"] == GameState.GAME_OVER
+        ending = Ending.WIN if won else Ending.LOSE if lost else Ending.NONE
+        shown = frames if info["state"] == GameState.WIN else frames[:-1]
+        last = tuple(np.array(frame, np.uint8) for frame in shown) if won else ()
+        return Reply(np.array(observation, np.uint8), keys, ending, last, len(frames) > 1)

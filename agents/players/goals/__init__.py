@@ -1,1 +1,0 @@
-"""Goals: their forms, the guesses made before any win, and what a win teaches."""

@@ -1,0 +1,77 @@
+"""Every number that was tuned, with its reason. Effort is counted in steps of the simulator."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The one configuration of `explorer` and `worldmodel`, for every game."""
+
+    # The graph
+    hopeless: float = 1e-4
+    """When no untried action promises more, the graph is missing something and is drawn again."""
+    most_states: int = 5_000
+    """The graph is drawn again at this size too, which bounds its memory."""
+    most_surprises: int = 3
+    """An edge that has led elsewhere this often depends on something unseen."""
+    most_clicks: int = 160
+    """In a crowd only the largest things are clicked, so that some state gets explored."""
+    carried_tries: float = 3.0
+    """A new level keeps so little evidence on each action, since an idle thing may come to life."""
+    shortest_life: int = 8
+    """No game allows fewer actions, so an earlier loss is the fault of its last step."""
+
+    # Effort
+    income: int = 350
+    """Earned by each action. At about 70 µs a step with its bookkeeping, this is 25 ms."""
+    grant: int = 30_000
+    """Given for each level, whose first plan is the dearest and saves the most."""
+    goal_effort: int = 3_000
+    """For a first search for a goal. One that is cut short gets twice as much next time."""
+    most_effort: int = 60_000
+    """For any one search, which bounds the memory of imagined states."""
+    experiment_effort: int = 1_500
+    """Enough to cover a board of 20 by 20 cells with four keys."""
+    least_effort: int = 80
+    """What a search for experiments gets with no credit left: a look a few steps ahead."""
+    recall: float = 0.15
+    """The cost of a step that was imagined before, under the same theory."""
+
+    # Search
+    greed: tuple[float, ...] = (1.0, 4.0)
+    """The weights of a goal's distance: first for a shortest plan, and then for any."""
+    staleness: float = 1.0
+    """Actions added for each earlier state with the pilot in the same place and as far to go."""
+    restart_cost: float = 4.0
+    """A restart is one action, but gives up whatever unseen progress has been made."""
+    overhead: float = 4.0
+    """Added to a plan's length when plans are compared, so that a far question is still asked."""
+    most_beliefs: int = 5
+    """Goals that are further down the list mostly say the same as the first ones."""
+
+    # What things are worth, where 1 is meeting a rare kind of thing for the first time
+    belief: float = 12.0
+    """A goal that wins have borne out goes before any experiment, until it fails a few times."""
+    proposal: float = 1.5
+    """A goal that the board suggests, at full weight."""
+    progress: float = 0.25
+    """The share of a goal's worth for only coming nearer to it than ever."""
+    new_level: float = 0.4
+    """A known situation on a new level, where it may mean something else."""
+    new_stage: float = 0.6
+    """A known situation after a kind of thing has come or gone: the door, once the key is taken."""
+    new_context: float = 0.2
+    """The same after any lesser change."""
+    new_place: float = 0.15
+    """A known situation somewhere else: twins may differ."""
+    new_cell: float = 0.02
+    """Standing where the pilot has not stood, which finds what does not show."""
+    new_board: float = 0.004
+    """Any picture that has not been seen: better than an action whose outcome is known."""
+    doubt: float = 0.03
+    """A step that the theory is unsure of. Low, so that unpredictable things do not captivate."""
+    peril: float = 0.03
+    """The share of its worth that a step keeps if it is expected to lose."""
+
+
+SETTINGS = Settings()

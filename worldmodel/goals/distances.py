@@ -1,0 +1,132 @@
+"""How far a board is from each form of fact, compiled.
+
+Each gives the things that are still amiss, which is 0 where the fact holds; the pixels that they
+have to travel; and the pilot's way to the nearest of them.
+"""
+
+import numpy as np
+
+from ..compiled import allocating
+from ..grids import Frame, Ints, Mask
+
+X, Y, WIDTH, HEIGHT, COLOUR, AREA = range(6)
+"""The columns of a table of sites."""
+FAR = 256
+FULL = 0.75
+"""The share of a site, or of a thing if that is smaller, that counts as the one holding the other."""
+MOST_POINTS = 128
+
+type Distance = tuple[float, int, int]
+type Box = tuple[int, int, int, int]
+
+
+@allocating
+def _gap(box: Box, x: int, y: int) -> int:
+    """The way from a box to a pixel."""
+    left, top, width, height = box
+    across, down = max(left - x, x - left - width + 1, 0), max(top - y, y - top - height + 1, 0)
+    return across + down if width else 0
+
+
+@allocating
+def _corners(board: Frame, mask: Mask, colour: int) -> Ints:
+    """(k, 2): the x and y of the top left corners of a colour's regions."""
+    found, count = np.empty((MOST_POINTS, 2), np.int64), 0
+    for y in range(board.shape[0]):
+        for x in range(board.shape[1]):
+            if board[y, x] == colour and mask[y, x] and count < MOST_POINTS:
+                left = x > 0 and board[y, x - 1] == colour and mask[y, x - 1]
+                if not (left or (y > 0 and board[y - 1, x] == colour and mask[y - 1, x])):
+                    found[count, 0], found[count, 1], count = x, y, count + 1
+    return found[:count]
+
+
+@allocating
+def gone(board: Frame, mask: Mask, colour: int, unit: int, pilot: Box) -> Distance:
+    """Until none of a colour shows. `unit` is the area of one thing of it."""
+    area, way = 0, FAR
+    for y in range(board.shape[0]):
+        for x in range(board.shape[1]):
+            if board[y, x] == colour and mask[y, x]:
+                area, way = area + 1, min(way, _gap(pilot, x, y))
+    return area / unit, 0, way
+
+
+@allocating
+def _inside(board: Frame, mask: Mask, site: Ints, colour: int, unit: int) -> int:
+    """The pixels of a colour in a site, or 0 if they are too few to be a thing that it holds."""
+    count = room = 0
+    for y in range(site[Y], site[Y] + site[HEIGHT]):
+        for x in range(site[X], site[X] + site[WIDTH]):
+            count, room = count + (mask[y, x] and board[y, x] == colour), room + mask[y, x]
+    hollow = site[AREA] < site[WIDTH] * site[HEIGHT]
+    if hollow:
+        count, room = count - site[AREA] * (site[COLOUR] == colour), room - site[AREA]
+    return count if count >= max(FULL * min(room, unit), 1) else 0
+
+
+@allocating
+def covered(
+    board: Frame, mask: Mask, sites: Ints, colour: int, unit: int, wanted: int, pilot: Box
+) -> Distance:
+    """Until so many of the sites hold a colour. With `wanted` 0, until all of it lies in them."""
+    free, empty, held = mask.copy(), np.empty((len(sites), 2), np.int64), 0
+    for i, site in enumerate(sites):
+        full = _inside(board, mask, site, colour, unit) > 0
+        if full or site[COLOUR] == colour:
+            free[site[Y] : site[Y] + site[HEIGHT], site[X] : site[X] + site[WIDTH]] = False
+        if full:
+            held += 1
+        else:
+            empty[i - held, 0], empty[i - held, 1] = site[X], site[Y]
+    loose, empty = _corners(board, free, colour), empty[: len(sites) - held]
+    amiss = max(wanted - held, 0) if wanted else max(len(loose), held == 0)
+    travel, way = 0, FAR
+    for x, y in loose if len(loose) else empty:
+        way = min(way, _gap(pilot, x, y))
+    # Things and sites are paired off, the nearest first.
+    for _ in range(min(amiss, len(loose), len(empty), 8)):
+        least, thing, place = 4 * FAR, 0, 0
+        for i in range(len(loose)):
+            for j in range(len(empty)):
+                gap = abs(loose[i, 0] - empty[j, 0]) + abs(loose[i, 1] - empty[j, 1])
+                if gap < least:
+                    least, thing, place = gap, i, j
+        travel, loose[thing, 0], empty[place, 1] = travel + least, 8 * FAR, 8 * FAR
+    return float(amiss), travel, way
+
+
+@allocating
+def unvisited(sites: Ints, left: int, pilot: Box) -> Distance:
+    """Until the pilot has been on the sites of a bit mask, going always to the nearest."""
+    count, first, travel = 0, 0, 0
+    x, y = np.int64(pilot[0]), np.int64(pilot[1])
+    while left:
+        least, nearest = 4 * FAR, 0
+        for i in range(min(len(sites), 62)):
+            gap = abs(sites[i, X] - x) + abs(sites[i, Y] - y)
+            if left >> i & 1 and gap < least:
+                least, nearest = gap, i
+        first, travel = first if count else least, travel + least
+        x, y = np.int64(sites[nearest, X]), np.int64(sites[nearest, Y])
+        count, left = count + 1, left ^ 1 << nearest
+    return float(count), travel - first, first
+
+
+@allocating
+def scattered(board: Frame, mask: Mask, colour: int) -> Distance:
+    """Until a colour is one block."""
+    corners = _corners(board, mask, colour)
+    if not len(corners):
+        return 1.0, FAR, 0
+    return len(corners) - 1.0, np.ptp(corners[:, 0]) + np.ptp(corners[:, 1]), 0
+
+
+@allocating
+def unlike(board: Frame, pairs: Ints, colour: int, pilot: Box) -> Distance:
+    """Until the pixels of each row (x, y, x, y) agree: in one colour, or if it is negative in all."""
+    count, way = 0, FAR
+    for x, y, u, v in pairs:
+        if board[y, x] != board[v, u] and (colour < 0 or colour in (board[y, x], board[v, u])):
+            count, way = count + 1, min(way, _gap(pilot, x, y))
+    return float(count), 0, way

@@ -1,0 +1,85 @@
+"""The displays at a frame's edge, which are no part of the board, and the counters among them."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..grids import Frame, Mask
+from ..perception.bars import SMALLEST_FRAME
+from ..state import State
+
+RIM, MARGIN = 2, 8
+"""Pixels this near the edge are never board, and thin things this near are displays."""
+THICKEST = 4
+TICKS = 3
+"""A line of a display counts actions if it changes so often, and never to what it was."""
+
+
+def _thickest(state: State) -> int:
+    """A display is thinner than a cell."""
+    return min(max(state.level.lattice.pitch - 1, RIM), THICKEST)
+
+
+def _in_margin(x: int, y: int, width: int, height: int, shape: tuple[int, ...]) -> bool:
+    return min(x + width, y + height, shape[1] - x, shape[0] - y) <= MARGIN
+
+
+def board_mask(state: State) -> Mask:
+    """(height, width): the pixels of a level's first state that belong to the board."""
+    shape = state.board.shape
+    mask = np.full(shape, min(shape) < SMALLEST_FRAME)
+    if not mask.any():
+        mask[RIM:-RIM, RIM:-RIM] = True
+        for x, y, width, height, area, *_, kind in state.entities:
+            thin = min(width, height) <= _thickest(state) and area == width * height
+            if thin and kind == "blob" and _in_margin(x, y, width, height, shape):
+                mask[y : y + height, x : x + width] = False
+    for bar in state.readings:
+        bar.strip(mask.view(np.uint8))[:] = False
+    return mask
+
+
+class Counters:
+    """Finds the pixels that only count actions. With them no two visits to a place look alike."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.mask: Mask = np.zeros(shape, bool)
+        self._tallies: dict[tuple[bool, int], list[bytes]] = {}
+        self._cyclic: set[tuple[bool, int]] = set()
+
+    def restart(self) -> None:
+        """Begin a life, in which each counter runs from its start again."""
+        self._tallies.clear()
+
+    def learn(self, before: State, after: State) -> bool:
+        """Watch one step, and say whether the mask grew."""
+        size = self.mask.sum()
+        for bar in after.readings:
+            bar.strip(self.mask.view(np.uint8))[:] = True
+        for upright, line in self._ticked(before, after) - self._cyclic:
+            old, new = ((s.frame.T if upright else s.frame)[line] for s in (before, after))
+            tallies = self._tallies.setdefault((upright, line), [_tally(old)])
+            if _tally(new) in tallies[:-1]:
+                self._cyclic.add((upright, line))
+            elif _tally(new) != tallies[-1]:
+                tallies.append(_tally(new))
+                (self.mask.T if upright else self.mask)[line] |= len(tallies) > TICKS
+        return bool(self.mask.sum() > size)
+
+    def _ticked(self, before: State, after: State) -> set[tuple[bool, int]]:
+        """The rows, and the upright columns, along which something thin has changed."""
+        changed, lines = (before.frame != after.frame) & ~self.mask, set()
+        if min(changed.shape) < SMALLEST_FRAME or not changed.any():
+            return lines
+        labels = np.zeros(changed.shape, np.int32)
+        ndimage.label(changed, output=labels)
+        for box in ndimage.find_objects(labels):
+            depths = [min(s.stop, n - s.start) for s, n in zip(box, changed.shape, strict=True)]
+            for upright, (side, depth) in enumerate(zip(box, depths, strict=True)):
+                if depth <= MARGIN and side.stop - side.start <= _thickest(after):
+                    lines |= {(bool(upright), line) for line in range(side.start, side.stop)}
+        return lines
+
+
+def _tally(line: Frame) -> bytes:
+    """A line's colours whatever their order, which a thing that only moves leaves the same."""
+    return np.sort(line).tobytes()

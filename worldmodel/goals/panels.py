@@ -1,0 +1,84 @@
+"""Pixels that may be meant to agree: a panel's and its model's, or a board's two halves."""
+
+from itertools import permutations
+
+import numpy as np
+from scipy import ndimage
+
+from ..grids import Frame, Ints, Mask
+
+type Box = tuple[slice, slice]
+
+SMALLEST_PANEL = 3
+MOST_PANELS = 40
+MOST_DIVIDERS = 4
+LEAST_CHANGED = 0.03
+"""The share of a panel that has to have changed."""
+LEAST_LIKENESS = 0.4
+"""The share of a model whose colours the panel has to have shown."""
+NO_PAIRS = np.zeros((0, 4), np.int64)
+
+
+def find_panels(board: Frame) -> list[tuple[Box, Box]]:
+    """Each box that stands out from the commonest colours, with each other of its proportions."""
+    common = np.argsort(-np.bincount(board.ravel()), kind="stable").tolist()
+    rim = int(np.bincount(board[[0, -1]].ravel()).argmax())
+    boxes: dict[str, Box] = {}
+    for ground in [[rim], *([rim, other] for other in common[:MOST_DIVIDERS]), common[:3]]:
+        figure = ~np.isin(board, ground)
+        joined = np.logical_or(figure, ndimage.binary_closing(figure, np.ones((3, 3), bool)))
+        for mask in (joined, figure):
+            labels = np.zeros(mask.shape, np.int32)
+            ndimage.label(mask, output=labels)
+            found = ndimage.find_objects(labels)
+            boxes |= {str(box): box for box in found if min(board[box].shape) >= SMALLEST_PANEL}
+    return [
+        (canvas, model)
+        for canvas, model in permutations(list(boxes.values())[:MOST_PANELS], 2)
+        if _proportional(board[canvas].shape, board[model].shape)
+        and any(a.stop <= b.start or b.stop <= a.start for a, b in zip(canvas, model, strict=True))
+        and np.ptp(board[model])
+    ]
+
+
+def _proportional(canvas: tuple[int, ...], model: tuple[int, ...]) -> bool:
+    (height, width), (rows, columns) = canvas, model
+    return height * columns == width * rows and not (height % rows and rows % height)
+
+
+def matching(panels: list[tuple[Box, Box]], first: Frame, latest: Frame, changed: Mask) -> Ints:
+    """(k, 4): the pixels of the likeliest panel that changes, each with its fixed model's."""
+    best, pairs = 0.0, NO_PAIRS
+    for canvas, model in panels:
+        if changed[canvas].mean() > LEAST_CHANGED and not changed[model].any():
+            likeness = np.isin(first[model], [first[canvas], latest[canvas]]).mean()
+            if likeness > LEAST_LIKENESS and (score := likeness * first[canvas].size) > best:
+                shape = np.minimum(first[canvas].shape, first[model].shape)
+                best, pairs = score, np.hstack([_points(box, shape) for box in (canvas, model)])
+    return pairs
+
+
+def _points(box: Box, shape: Ints) -> Ints:
+    """(k, 2): the x and y of the centres of a box's cells, if it has so many."""
+    ys, xs = (
+        side.start + (2 * np.arange(count) + 1) * (side.stop - side.start) // (2 * count)
+        for side, count in zip(box, shape.tolist(), strict=True)
+    )
+    return np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+
+
+def mirroring(board: Frame, mask: Mask) -> Ints:
+    """(k, 4): the pixels on one side of a line that divides the board, each with its mirror's."""
+    for upright in (True, False):
+        image, inside = (board, mask) if upright else (board.T, mask.T)
+        height, width = image.shape
+        core, ground = image[height // 4 : -height // 4], np.bincount(board[mask]).argmax()
+        lines = np.flatnonzero((core == core[:1]).all(axis=0) & (core[:1] != ground).all(axis=0))
+        lines = lines[(lines > width // 3) & (lines < width - width // 3)]
+        if len(lines) and np.ptp(lines) + 1 == len(lines):
+            ys, xs = np.nonzero(inside[:, : lines[0]])
+            others = lines[0] + lines[-1] - xs
+            kept = (others < width) & inside[ys, others.clip(max=width - 1)]
+            columns = (xs, ys, others, ys) if upright else (ys, xs, ys, others)
+            return np.stack(columns, axis=1)[kept]
+    return NO_PAIRS
