@@ -56,7 +56,10 @@ class Agenda:
         worths = {goal: SETTINGS.proposal * weight for goal, weight in proposals.items()}
         for goal, worth in self._beliefs():
             worths[goal] = max(worth, worths.get(goal, 0.0))
-        worths = {goal: w / (1 + self.pursuits[goal].setbacks) ** 2 for goal, w in worths.items()}
+        # What has foiled the plans for one goal may well foil those for the others.
+        shared = 1 + sum(pursuit.setbacks for pursuit in self.pursuits.values()) / 2
+        for goal in worths:
+            worths[goal] /= (1 + self.pursuits[goal].setbacks) ** 2 * shared**0.5
         return sorted(((worth, goal) for goal, worth in worths.items()), key=lambda pair: -pair[0])
 
     def _beliefs(self) -> Iterator[tuple[Goal, float]]:

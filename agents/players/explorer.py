@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
-from ...worldmodel.goals.margins import Counters
+from ...worldmodel.goals.cursor import Cursor
+from ...worldmodel.goals.margins import Counters, board_mask
 from ...worldmodel.grids import CLICK, Action
 from .arc import RESTART, USUAL_CONTROLS, GridPlayer, Reply
 from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route
@@ -101,6 +102,8 @@ class Explorer(GridPlayer):
         self._counters.restart()
         self._usefulness.begin_level()
         self._first, self._lifespan = self._model.state, Lifespan()
+        self._board = board_mask(self._first)
+        self._cursor = Cursor(self._first.board, self._board)
         self._redraw([])
 
     def _win(self, action: Action, reply: Reply) -> None:
@@ -116,10 +119,11 @@ class Explorer(GridPlayer):
             self._counters.restart()
             self._first, self._lifespan.age = model.state, 0
             return Turn(before, action, model.state)
+        frame = self._cursor.erase(before.frame, action, reply.frame)
         if lost:
-            after = model.recognise(before, action, reply.frame)
+            after = model.recognise(before, action, frame)
         else:
-            model.learn(action, reply.frame)
+            model.learn(action, frame)
             after = model.state
         ran_out = self._lifespan.ran_out((self._key(before), action), before, after, lost)
         return Turn(before, action, after, lost, ran_out)
@@ -139,7 +143,7 @@ class Explorer(GridPlayer):
 
     def _enter(self, state: State) -> None:
         if (key := self._key(state)) not in self.graph.states:
-            self.graph.add(key, self._usefulness.offer(state, self._keys, self._counters.mask))
+            self.graph.add(key, self._usefulness.offer(state, self._keys, self._board))
         self._state = self.graph.states[key]
 
     def _record(self, turn: Turn) -> None:

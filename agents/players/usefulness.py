@@ -30,18 +30,22 @@ class Usefulness:
         self._counts[PRIOR, 0] = 1.0
         self._finer: Lattice | None = None
 
-    def offer(self, state: State, keys: tuple[int, ...], hidden: Mask) -> dict[Action, int]:
-        """The actions worth a place in the graph, with their handles. No click is on `hidden`."""
+    def offer(self, state: State, keys: tuple[int, ...], board: Mask) -> dict[Action, int]:
+        """The actions worth a place in the graph, with their handles. What is off the `board` is
+        seldom a button, and has one handle for each colour."""
         priors = {key: 0.05 if key in self._undo else 0.9 for key in keys if key >= 0}
         offers = {Action(key): self._intern(key, 0, prior) for key, prior in priors.items()}
+        displays = self._intern("displays", 0, 0.03)
         for x, y, thing, central in self._clicks(state) if CLICK in keys else ():
-            if not hidden[y, x]:
-                share = thing.area / hidden.size
-                size, prior = (0, 0.2) if share < SPECK else (1, 0.5) if share < GROUND else (2, 0.2)
+            share = thing.area / board.size
+            size, prior = (0, 0.2) if share < SPECK else (1, 0.5) if share < GROUND else (2, 0.2)
+            if board[y, x]:
                 colour = self._intern(("colour", thing.colour, size), 0, prior)
                 look = self._intern(("look", thing.look if size < 2 else colour), colour, 1.0)
                 handle = self._intern((look, x, y), look, 1.0 if central else 0.4)
                 offers.setdefault(Action(CLICK, x, y), handle)
+            elif (handle := self._intern((displays, thing.colour), displays, 1.0)) not in offers.values():
+                offers[Action(CLICK, x, y)] = handle
         return offers
 
     def _clicks(self, state: State) -> list[tuple[int, int, Entity, bool]]:

@@ -86,6 +86,7 @@ class WorldModelPlayer(Explorer):
         model, before = self._model, self._model.state
         guess = model.imagine(before, action).state
         frame = self._winning_frame(guess.frame, reply)
+        frame = None if frame is None else self._cursor.erase(before.frame, action, frame)
         after = guess if frame is None else model.recognise(before, action, frame)
         self._learn(Turn(before, action, after), Ending.WIN)
         self._learn_ending(action, Ending.WIN, frame)
@@ -131,11 +132,14 @@ class WorldModelPlayer(Explorer):
             return
         facts = chart.facts(after, self._visited)
         self._curiosity.achieve(facts)
-        facts = facts.union(situation)
+        facts = facts.union(situation[1:] if self._is_arrow(turn.action) else situation)
         for goal, pursuit in self._agenda.pursuits.items():
             if facts.issuperset(goal.facts):
                 pursuit.attempts[after.context].append(self._visited)
         self._evidence.add(facts, chart.colours, ending == Ending.WIN)
+
+    def _is_arrow(self, action: Action) -> bool:
+        return any(self.theory.controls.heading(action.key))
 
     def _check_plan(self) -> None:
         """Give up a plan when the board is not as it should be."""
@@ -182,10 +186,12 @@ class WorldModelPlayer(Explorer):
         offered = sorted(self._promise, key=lambda action: -self._promise[action])
         keys = [action for action in offered if action.key != CLICK]
         clicks = [action for action in offered if action.key == CLICK]
-        idle = {c for c in range(256) if c in self._chart.colours | self._chart.grown and self._curiosity.is_idle(Fact(Form.CLICK, c))}
+        colours, mask = self._chart.colours | self._chart.grown, self._chart.mask
+        idle = {colour for colour in colours if self._curiosity.is_idle(Fact(Form.CLICK, colour))}
+        clicks = [click for click in clicks if mask[click.y, click.x]]
 
         def actions(path: Path) -> list[Action]:
-            if path.previous is None or not clicks:
+            if path.action is None:
                 return offered
             board = path.node.survey.board
             return keys + [click for click in clicks if board[click.y, click.x] not in idle]

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ..grids import CLICK, VALUES, WAYS, Action, Ints, Mask
+from ..grids import CLICK, EDGE, VALUES, WAYS, Action, Ints, Mask
 from ..language.controls import Controls
 from ..state import State
 from ..workspace import WORKSPACE
@@ -112,7 +112,8 @@ class Chart:
     def situation(self, here: Survey, action: Action, controls: Controls) -> tuple[Fact, ...]:
         """The facts about what an action meets."""
         if action.key == CLICK:
-            return (Fact(Form.CLICK, int(here.board[action.y, action.x])),)
+            place = action.y, action.x
+            return (Fact(Form.CLICK, int(here.board[place]) if self.mask[place] else EDGE),)
         press, heading = Fact(Form.PRESS, NONE, action.key), controls.heading(action.key)
         if not here.pilot[2]:
             return (press,)
@@ -126,7 +127,7 @@ class Chart:
     def statements(self) -> Iterator[Fact]:
         """All that may be said of this level's boards."""
         active = (self.movers | self.steered | self.grown) - {*filter(self.is_ground, self.colours)}
-        for colour in sorted(self.colours | self.grown):
+        for colour in sorted((self.colours | self.grown) - self.steered):
             yield Fact(Form.GONE, colour)
         for colour in dict.fromkeys(self.sites[:, d.COLOUR].tolist()):
             if self.steered and colour not in self.steered and self.bits_of(colour):
