@@ -3,13 +3,16 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.errors import InputError
 from ...envs.loading import build, load
+
+if TYPE_CHECKING:
+    from ...worldmodel import Theory
 
 SHIPPED_PLAYERS = {
     "random": "rulegym.agents.players.random:RandomPlayer",
@@ -34,10 +37,10 @@ class Player(Protocol):
         ...
 
 
-def load_player(name: str, seed: int | None = None) -> Player:
+def load_player(name: str, seed: int | None = None, theory: "Theory | None" = None) -> Player:
     """Build a shipped player, a user's `module:Class`, or the model in a `train sb3` run folder.
 
-    `seed` goes to the player's `seed` method, if it has one.
+    `seed` goes to the player's `seed` method, if it has one, and `theory` to its `start_from`.
     """
     if name not in SHIPPED_PLAYERS and os.path.isdir(name):  # noqa: PTH112
         player = load("rulegym.agents.sb3.player:load_player")(Path(name))
@@ -48,4 +51,8 @@ def load_player(name: str, seed: int | None = None) -> Player:
             raise InputError(f"The player {name!r} needs a method {method}(observation, info).")
     if seed is not None and callable(reseed := getattr(player, "seed", None)):
         reseed(seed)
+    if theory is not None:
+        if not callable(start_from := getattr(player, "start_from", None)):
+            raise InputError(f"The player {name!r} takes no theory: it has no method start_from.")
+        start_from(theory)
     return player

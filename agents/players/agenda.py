@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from math import inf
 
-from ...worldmodel.goals import Chart, Evidence, Goal
+from ...worldmodel.goals import Chart, Evidence, Fact, Goal
 from .search import Finding, Path
 from .settings import SETTINGS
 
@@ -14,6 +14,7 @@ from .settings import SETTINGS
 class Pursuit:
     """How one goal has fared on this level."""
 
+    induced: bool = False
     effort: float = SETTINGS.goal_effort
     setbacks: float = 0.0
     """The plans for it that have not won. One that broke off counts for less."""
@@ -31,14 +32,14 @@ class Pursuit:
         attempts = self.attempts.get(path.node.survey.context, ())
         return any(not path.visited & ~visited for visited in attempts)
 
-    def searched(self, found: Finding, now: int, basis: Hashable) -> None:
-        """Put off the next search if this one failed, for longer each time."""
+    def searched(self, found: Finding, effort: float, now: int, basis: Hashable) -> None:
+        """Put off the next search if this one failed, for longer each time and the dearer it was."""
         if found.reached:
             self.failures, self.rests_until, self.basis = 0, 0, None
             return
         self.failures += 1
-        self.rests_until = now + min(self.failures**2 // 4, 40)
-        self.basis = basis if found.exhausted else None
+        self.rests_until = now + int(min(self.failures - 1, 4) * effort / (4 * SETTINGS.income))
+        self.basis = basis if found.exhausted and found.doubt < SETTINGS.new_cell else None
         if not found.exhausted:
             self.effort = min(2 * self.effort, SETTINGS.most_effort)
 
@@ -50,12 +51,18 @@ class Agenda:
         self._evidence, self._chart = evidence, chart
         self.pursuits: defaultdict[Goal, Pursuit] = defaultdict(Pursuit)
 
+    def attempted(self, facts: frozenset[Fact], context: int, visited: int) -> None:
+        """Note the goals that a real step has met."""
+        for goal, pursuit in self.pursuits.items():
+            if facts.issuperset(goal.facts):
+                pursuit.attempts[context].append(visited)
+
     def goals(self) -> list[tuple[float, Goal]]:
         """Each goal with its worth, the highest first."""
         proposals = self._evidence.proposals(self._chart)
         worths = {goal: SETTINGS.proposal * weight for goal, weight in proposals.items()}
         for goal, worth in self._beliefs():
-            worths[goal] = max(worth, worths.get(goal, 0.0))
+            worths[goal], self.pursuits[goal].induced = max(worth, worths.get(goal, 0.0)), True
         # What has foiled the plans for one goal may well foil those for the others.
         shared = 1 + sum(pursuit.setbacks for pursuit in self.pursuits.values()) / 2
         for goal in worths:

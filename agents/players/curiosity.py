@@ -37,6 +37,8 @@ class Curiosity:
         self._chart = chart
         self._met: defaultdict[Fact, tuple[set[Hashable], ...]]
         self._met = defaultdict(lambda: (set(), set(), set()))
+        self._wear: defaultdict[Fact, float] = defaultdict(float)
+        self._taken: set[tuple[int, int, Action]] = set()
         self._boards: set[int] = set()
         self._cells: Counter[Hashable] = Counter()
         self._contexts: set[int] = set()
@@ -48,19 +50,36 @@ class Curiosity:
         """Whether a situation has been met on this level, and has never changed the board."""
         return bool(self._met[fact][PLACE]) and not self._effects[fact]
 
+    def is_deadly(self, edge: Edge) -> bool:
+        """Whether a step is expected to lose: by a law, or since its situation always has."""
+        fact = edge.situation[-1]
+        always = self._losses.get(fact, -1) == self._tries.get(fact) and not edge.real
+        return always or edge.ending == Ending.LOSE
+
     def _circumstances(self, here: Survey, action: Action) -> tuple[Hashable, ...]:
         place = action if action.key == CLICK else (here.pilot, action)
         return (here.palette, len(self._facts)), here.context, place
 
     def learn(
-        self, here: Survey, action: Action, situation: tuple[Fact, ...], after: Survey, ending: Ending
+        self,
+        here: Survey,
+        action: Action,
+        situation: tuple[Fact, ...],
+        after: Survey,
+        ending: Ending,
     ) -> None:
         """Count a real step."""
+        self._taken.add((here.key, here.context, action))
+        fruitful = after.context not in self._contexts and after.context != here.context
         for fact in situation:
+            if here.context not in self._met[fact][CONTEXT]:
+                self._wear[fact] += SETTINGS.fruitful_wear if fruitful else 1
             self._tries[fact] += 1
             self._losses[fact] += ending == Ending.LOSE
-            self._effects[fact] += here.key != after.key
-            for met, circumstance in zip(self._met[fact], self._circumstances(here, action), strict=True):
+            self._effects[fact] += here.key != after.key or fruitful
+            for met, circumstance in zip(
+                self._met[fact], self._circumstances(here, action), strict=True
+            ):
                 met.add(circumstance)
         if ending == Ending.WIN:
             self._wins.update(situation[-1:])
@@ -83,7 +102,7 @@ class Curiosity:
             common = colour < 0 or not places
             weight *= COMMON if common else min(1.0, 1.6 / places**0.5)
         if self._losses[fact]:
-            weight *= max(1 - self._losses[fact] / self._tries[fact], SETTINGS.peril)
+            weight *= 1 - self._losses[fact] / (1 + self._tries[fact])
         if fact.form is not Form.ENTER and fact not in self._wins:
             weight *= (1 + self._effects[fact]) / (1 + self._tries[fact])
         return weight
@@ -102,14 +121,18 @@ class Curiosity:
                 continue
             else:
                 novelty = (stage not in stages) * SETTINGS.new_stage / len(stages)
-                novelty += (context not in contexts) * SETTINGS.new_context / len(contexts)
+                novelty += (
+                    (context not in contexts) * SETTINGS.new_context / max(self._wear[fact], 1)
+                )
                 novelty += (place not in places) * SETTINGS.new_place / len(places) ** 0.5
             if salience * novelty > best:
                 best, asked = salience * novelty, fact
         return best, asked
 
     def worth(self, here: Survey, action: Action, edge: Edge, promise: float) -> float:
-        """Of a step that has not been taken. `promise` is how often its like has led anywhere."""
+        """What a step would teach. `promise` is how often its like has led anywhere."""
+        if (here.key, here.context, action) in self._taken:
+            return 0.0
         worth, after = self.question(here, action, edge)[0], edge.target.survey
         worth += SETTINGS.doubt * (1 - edge.confidence) * promise
         if after.key not in self._boards:
@@ -122,4 +145,4 @@ class Curiosity:
                 worth += SETTINGS.new_cell
             if (after.pilot, after.context) not in self._cells:
                 worth += SETTINGS.new_board
-        return worth * (SETTINGS.peril if edge.ending == Ending.LOSE else 1.0)
+        return worth * (SETTINGS.peril if self.is_deadly(edge) else 1.0)

@@ -45,7 +45,7 @@ class Explorer(GridPlayer):
         self._model, self._keys = self._new_model(), reply.keys
         self._usefulness = Usefulness(self._model.theory.controls.undo)
         self._counters = Counters(reply.frame.shape)
-        self._aim, self._chosen, self._wins = "look at the board", None, 0
+        self._aim, self._wins = "look at the board", 0
         self._begin_level(reply)
 
     def _new_model(self) -> SymbolicWorldModel:
@@ -56,12 +56,11 @@ class Explorer(GridPlayer):
             self._route = deque([(RESTART, None)])
         elif not self._route:
             self._route = deque(self._plan())
-        self._chosen = self._route[0][0]
-        return self._chosen
+        return self._route[0][0]
 
     def observe(self, action: Action, reply: Reply) -> None:
         planned, expected = self._route.popleft() if self._route else (None, None)
-        self._keys, self._chosen = reply.keys, None
+        self._keys = reply.keys
         if reply.ending == Ending.WIN:
             self._win(action, reply)
             self._begin_level(reply)
@@ -69,7 +68,7 @@ class Explorer(GridPlayer):
         turn = self._perceive(action, reply)
         self._turns.append(turn)
         ordinary = not (action == RESTART or turn.lost or turn.ran_out)
-        if ordinary and self._counters.learn(turn.before, turn.after):
+        if ordinary and self._counters.learn(turn.before, action, turn.after):
             if not self._wins:
                 self._usefulness.soften(0)
             self._redraw(self._turns)

@@ -1,6 +1,5 @@
 """The world as a search sees it: the theory's steps, overruled wherever a real one is known."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -27,6 +26,8 @@ class Edge(NamedTuple):
     ending: Ending
     confidence: float
     situation: tuple[Fact, ...]
+    real: bool
+    """Whether it has really been taken from a board that looked the same."""
 
 
 class Precedent(NamedTuple):
@@ -44,35 +45,32 @@ class Imagination:
 
     def __init__(self, model: SymbolicWorldModel, chart: Chart) -> None:
         self._model, self.chart = model, chart
-        self.precedents: dict[tuple[int, Action], Precedent] = {}
+        self._precedents: dict[tuple[int, Action], Precedent] = {}
         self.effort = 0.0
         """The steps that have been imagined so far."""
         self.version = 0
         """Rises whenever a step may come out otherwise than it did."""
         self._basis: object = None
         self._nodes: dict[bytes, Node] = {}
+        self._by_key: dict[int, list[Node]] = {}
 
     def refresh(self) -> None:
         """Take up the model's present theory."""
         theory, level, chart = self._model.theory, self._model.state.level, self.chart
         basis = theory.stages, theory.controls, level.bars, chart.stride, len(chart.movers)
-        basis += (level.scrolls and level, level.digest)
+        basis += level.scrolls and level, level.digest, int(chart.counters.sum())
         if basis != self._basis or len(self._nodes) > SETTINGS.most_effort:
             self.version += basis != self._basis
             self._basis, self._level = basis, level
             self._simulator, self._controls = self._model.simulator(), theory.controls
-            self._forget(self._nodes.values())
-            self._nodes = {}
-
-    @staticmethod
-    def _forget(nodes: Iterable[Node]) -> None:
-        """Nodes refer to each other in cycles, which would keep them until a collection."""
-        for node in nodes:
-            node.edges.clear()
+            # Nodes refer to each other in cycles, which would keep them until a collection.
+            for node in self._nodes.values():
+                node.edges.clear()
+            self._nodes, self._by_key = {}, {}
 
     def remember(self, key: int, action: Action, precedent: Precedent) -> None:
         """Note a real step from the board with this fingerprint."""
-        old, self.precedents[key, action] = self.precedents.get((key, action)), precedent
+        old, self._precedents[key, action] = self._precedents.get((key, action)), precedent
         if old is None or old[2:] != precedent[2:]:
             for node in self._by_key.get(key, ()):
                 if (edge := node.edges.pop(action, None)) is not None:
@@ -88,8 +86,6 @@ class Imagination:
     def _intern(self, packed: bytes, state: State | None) -> Node:
         position = self._simulator.position(packed)
         if (node := self._nodes.get(position)) is None:
-            if not self._nodes:
-                self._by_key: dict[int, list[Node]] = {}
             node = self._nodes[position] = Node(packed, self.chart.survey(state))
             self._by_key.setdefault(node.survey.key, []).append(node)
         return node
@@ -100,7 +96,7 @@ class Imagination:
             self.effort += SETTINGS.recall
             return edge
         target, ending, confidence = self._predict(node, action)
-        if (real := self.precedents.get((node.survey.key, action))) is not None:
+        if (real := self._precedents.get((node.survey.key, action))) is not None:
             said = target.survey.key, ending == Ending.LOSE
             if said == real[2:]:
                 ending, confidence = Ending.LOSE if real.lost else Ending.NONE, 1.0
@@ -108,7 +104,7 @@ class Imagination:
                 target, confidence = self.node(real.after), 1.0
                 ending = Ending.LOSE if real.lost else Ending.NONE
         situation = self.chart.situation(node.survey, action, self._controls)
-        edge = node.edges[action] = Edge(target, ending, confidence, situation)
+        edge = node.edges[action] = Edge(target, ending, confidence, situation, real is not None)
         return edge
 
     def _predict(self, node: Node, action: Action) -> tuple[Node, Ending, float]:

@@ -8,7 +8,6 @@ from itertools import count
 from math import inf
 from typing import NamedTuple
 
-from ...worldmodel import Ending
 from ...worldmodel.goals import Form, Goal
 from ...worldmodel.grids import Action
 from .imagination import Edge, Imagination, Node
@@ -25,10 +24,10 @@ class Path(NamedTuple):
     action: Action | None = None
     previous: "Path | None" = None
 
-    def then(self, action: Action, node: Node) -> "Path":
+    def then(self, action: Action, node: Node, cost: float = 1.0) -> "Path":
         """One action longer."""
         visited = self.visited | node.survey.touched
-        return Path(node, visited, self.actions_left - 1, self.cost + 1, action, self)
+        return Path(node, visited, self.actions_left - 1, self.cost + cost, action, self)
 
     def steps(self) -> list[tuple[Action, Node]]:
         """Each action, with where it should lead."""
@@ -47,6 +46,9 @@ class Finding(NamedTuple):
     reached: bool
     exhausted: bool = False
     """There is no way, unless the theory is wrong."""
+    test: Path | None = None
+    """The way to the step that most deserves a try, of those that are expected to do nothing."""
+    doubt: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -56,14 +58,15 @@ class Search:
     imagination: Imagination
     origins: Sequence[Path]
     actions: Callable[[Path], Sequence[Action]]
+    worth: Callable[[Path, Action, Edge], float]
+    """What a step would teach."""
+    is_deadly: Callable[[Edge], bool]
 
     def _steps(self, path: Path) -> Iterator[tuple[Action, Edge]]:
         for action in self.actions(path) if path.actions_left > 0 else ():
             yield action, self.imagination.step(path.node, action)
 
-    def for_goal(
-        self, goal: Goal, effort: float, is_spent: Callable[[Path], bool]
-    ) -> Finding:
+    def for_goal(self, goal: Goal, effort: float, is_spent: Callable[[Path], bool]) -> Finding:
         """A short way to a step that meets the goal, other than those that `is_spent` rules out."""
         first, *others = SETTINGS.greed
         found = self._for_goal(goal, effort / 3, first, is_spent)
@@ -83,32 +86,44 @@ class Search:
         alike: Counter[tuple[object, ...]] = Counter()
         queue = [(path.cost, 0.0, next(order), path) for path in self.origins]
         nearest = Finding(self.origins[0], inf, False)
+        test, doubt, urge, risky = None, 0.0, 0.0, None
         while queue and imagination.effort < end:
             path = heappop(queue)[-1]
+            if risky and path.cost >= SETTINGS.danger:
+                break
             for action, edge in self._steps(path):
-                onward, survey = path.then(action, edge.target), edge.target.survey
+                deadly, survey = self.is_deadly(edge), edge.target.survey
+                if deadly and edge.real:
+                    continue
+                onward = path.then(action, edge.target, 1 + SETTINGS.danger * deadly)
                 name = edge.target, onward.visited & watched
                 cost, holds, left = known.get(name) or (inf, *distance(survey, onward.visited))
                 imagination.effort += SETTINGS.recall * (cost == inf)
                 met = holds and (finish is None or finish in edge.situation)
-                if met and edge.ending != Ending.LOSE and not is_spent(onward):
-                    return Finding(onward, 0.0, True)
-                if onward.cost >= cost or edge.ending == Ending.LOSE:
+                if met and not is_spent(onward):
+                    if onward.cost < SETTINGS.danger:
+                        return Finding(onward, 0.0, True)
+                    risky = risky or Finding(onward, 0.0, True)
+                if survey.key == path.node.survey.key:
+                    worth, way = self.worth(path, action, edge), 1 + left + onward.cost / 4
+                    if worth / way > urge:
+                        test, doubt, urge = onward, worth, worth / way
+                if onward.cost >= cost:
                     continue
                 known[name] = onward.cost, holds, left
-                if left < nearest.distance:
+                if left < nearest.distance and onward.cost < SETTINGS.danger:
                     nearest = Finding(onward, left, False)
                 likeness = survey.pilot, survey.context, left
                 wait = SETTINGS.staleness * alike[likeness] * bool(survey.pilot[2])
                 alike[likeness] += 1
                 heappush(queue, (onward.cost + greed * left + wait, left, next(order), onward))
-        return nearest._replace(exhausted=not queue)
+        return (risky or nearest)._replace(
+            exhausted=imagination.effort < end, test=test, doubt=doubt
+        )
 
-    def for_experiment(
-        self, worth: Callable[[Path, Action, Edge], float], effort: float, most: float
-    ) -> tuple[float, Path | None]:
-        """The step with the most `worth` for each action that it takes, and that rate. No step is
-        worth more than `most`. A state with the pilot where it has been before waits."""
+    def for_experiment(self, effort: float) -> tuple[float, Path | None]:
+        """The step with the most `worth` for each action that it takes, and that rate. Few steps
+        are worth more than 1. A state with the pilot where it has been before waits."""
         imagination, order = self.imagination, count()
         end, best, chosen = imagination.effort + effort, 0.0, None
         queue = [(path.cost, next(order), path) for path in self.origins]
@@ -116,14 +131,14 @@ class Search:
         alike: Counter[tuple[object, ...]] = Counter()
         while queue and imagination.effort < end:
             rank, _, path = heappop(queue)
-            if most / (rank + 1 + SETTINGS.overhead) <= best:
+            if 1 / (rank + 1 + SETTINGS.overhead) <= best:
                 break
             for action, edge in self._steps(path):
                 imagination.effort += SETTINGS.recall
-                rate = worth(path, action, edge) / (path.cost + 1 + SETTINGS.overhead)
+                rate = self.worth(path, action, edge) / (path.cost + 1 + SETTINGS.overhead)
                 if rate > best:
                     best, chosen = rate, path.then(action, edge.target)
-                if edge.target not in known and edge.ending != Ending.LOSE:
+                if edge.target not in known and not self.is_deadly(edge):
                     known.add(edge.target)
                     onward, survey = path.then(action, edge.target), edge.target.survey
                     likeness = survey.pilot, survey.context

@@ -46,6 +46,12 @@ class Settings:
     """A restart is one action, but gives up whatever unseen progress has been made."""
     overhead: float = 4.0
     """Added to a plan's length when plans are compared, so that a far question is still asked."""
+    danger: float = 300.0
+    """The actions that a step counts for if it is expected to lose. The law may be wrong."""
+    refutation: float = 0.5
+    """The setback to a goal that is met and does not win. Two take three quarters of its worth."""
+    mishap: float = 0.1
+    """The setback when a plan breaks off, which is more often the theory's fault."""
     most_beliefs: int = 5
     """Goals that are further down the list mostly say the same as the first ones."""
 
@@ -62,6 +68,8 @@ class Settings:
     """A known situation after a kind of thing has come or gone: the door, once the key is taken."""
     new_context: float = 0.2
     """The same after any lesser change."""
+    fruitful_wear: float = 0.25
+    """A try that has brought about something new counts for so little against the next."""
     new_place: float = 0.15
     """A known situation somewhere else: twins may differ."""
     new_cell: float = 0.02
@@ -70,6 +78,8 @@ class Settings:
     """Any picture that has not been seen: better than an action whose outcome is known."""
     doubt: float = 0.03
     """A step that the theory is unsure of. Low, so that unpredictable things do not captivate."""
+    untried: float = 0.001
+    """The graph's untried action, at its full promise. The theory mostly knows what it does."""
     peril: float = 0.03
     """The share of its worth that a step keeps if it is expected to lose."""
 

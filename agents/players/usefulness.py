@@ -44,7 +44,9 @@ class Usefulness:
                 look = self._intern(("look", thing.look if size < 2 else colour), colour, 1.0)
                 handle = self._intern((look, x, y), look, 1.0 if central else 0.4)
                 offers.setdefault(Action(CLICK, x, y), handle)
-            elif (handle := self._intern((displays, thing.colour), displays, 1.0)) not in offers.values():
+            elif (
+                handle := self._intern((displays, thing.colour), displays, 1.0)
+            ) not in offers.values():
                 offers[Action(CLICK, x, y)] = handle
         return offers
 

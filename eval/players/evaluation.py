@@ -11,6 +11,7 @@ from ...envs.arc3.catalog import select_games
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.errors import InputError
 from ...envs.storage import safe_name, write_text
+from ...worldmodel import Theory
 from ..jobs import Job, Outcome, run_jobs
 from ..parts import Parts
 from ..runs import Run
@@ -30,19 +31,33 @@ class AgentSettings(Settings):
     step_seconds: StepSeconds = STEP_SECONDS
     record: bool = False
     online: bool = False
+    theory: Path | None = None
 
     @model_validator(mode="after")
     def _one_source_of_games(self) -> Self:
         if self.online and self.games_dir is not None:
             raise ValueError("Online play takes its games from the server. Leave out --games-dir.")
+        if self.online and self.theory is not None:
+            raise ValueError("A scorecard is a competition result, so --online takes no --theory.")
         return self
+
+    def given_theory(self) -> Theory | None:
+        """The theory that each game starts from, read from its file."""
+        try:
+            return None if self.theory is None else Theory.load(self.theory)
+        except OSError as error:
+            raise InputError(f"Cannot read {self.theory}: {error.strerror}.") from error
+        except ValueError as error:
+            raise InputError(str(error)) from error
 
 
 def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> dict[str, Any]:
     """Play each game once with a new player. Games whose rows the run holds are not repeated."""
-    load_player(settings.agent)
+    given = settings.given_theory()
+    load_player(settings.agent, theory=given)
     recordings = run.folder / "recordings" if settings.record else None
     rules = (settings.agent, settings.actions, settings.seed, recordings, settings.disguise)
+    rules += (run.folder / "theories", given)
     parts = Parts(run.folder / "games", "game-result")
     if settings.online:
         return _evaluate_online(settings, run, parts, rules)
@@ -53,7 +68,12 @@ def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> d
     rows = parts.saved(names)
     for outcome in parts.complete(jobs, workers, "Playing"):
         rows[outcome.name] = _note(outcome, run, outcome.name in rated)
-    return _results(names, rows)
+    if given is None:
+        return _results(names, rows)
+    note = (
+        f"The player started from the theory in {settings.theory}. This is no competition result."
+    )
+    return _results(names, rows) | {"given_theory": True, "notes": [note]}
 
 
 def _evaluate_online(
@@ -94,7 +114,7 @@ def _note(outcome: Outcome, run: Run, rated: bool) -> dict[str, Any]:
         name = safe_name(outcome.name.replace(":", "-"))
         write_text(run.folder / "errors" / f"{name}.txt", details)
     if "refused" not in row:
-        run.log({"game": outcome.name, **row})
+        run.log({"game": outcome.name} | {key: row[key] for key in row if key != "laws"})
     return row
 
 

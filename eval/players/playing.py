@@ -18,6 +18,7 @@ from ...envs.arc3.recorder import Record
 from ...envs.errors import InputError
 from ...envs.storage import safe_name
 from ...envs.wrappers.disguise import Disguise
+from ...worldmodel import Theory
 from ..isolation import IsolatedEnv
 from ..settings import STEP_SECONDS
 from .score import game_score
@@ -68,14 +69,15 @@ def play_local(
     seed: int,
     recordings: Path | None,
     disguise: int | None = None,
+    theories: Path | None = None,
+    given: Theory | None = None,
     step_seconds: float = STEP_SECONDS,
 ) -> dict[str, Any]:
     """A row of results. A bundled game is scored against its shortest solutions."""
     solutions = solve(game.id, seed) if game.origin == "bundled" else []
     with closing(IsolatedEnv(game, step_seconds, animation=True)) as env:
-        return play_game(
-            env, agent, actions, seed, recordings, disguise, tuple(map(len, solutions))
-        )
+        rules = agent, actions, seed, recordings, disguise, theories, given
+        return play_game(env, *rules, tuple(map(len, solutions)))
 
 
 def play_game(
@@ -85,14 +87,20 @@ def play_game(
     seed: int,
     recordings: Path | None,
     disguise: int | None = None,
+    theories: Path | None = None,
+    given: Theory | None = None,
     shortest: tuple[int, ...] = (),
 ) -> dict[str, Any]:
-    """A row of results. If the run breaks off, what was won stands, beside an `error`."""
+    """A row of results. If the run breaks off, what was won stands, beside an `error`.
+
+    The player starts from the `given` theory, and its final one is kept in the folder `theories`.
+    """
     warm_up(agent)
-    player, tally, fault = load_player(agent, seed), Tally(), {}
+    player, tally, fault = load_player(agent, seed, given), Tally(), {}
+    name = safe_name(env.game_id.replace(":", "-"))
     played: gymnasium.Env[Any, Any] = env
     if recordings:
-        path = recordings / f"{safe_name(env.game_id.replace(':', '-'))}.jsonl.gz"
+        path = recordings / f"{name}.jsonl.gz"
         path.unlink(missing_ok=True)  # That of a game which a stop cut short.
         played = Record(played, path)
     with played if disguise is None else Disguise(played, disguise) as played:
@@ -107,7 +115,11 @@ def play_game(
         except Exception as error:
             fault = {"error": f"{type(error).__name__}: {error}", "details": traceback.format_exc()}
     baseline = shortest or env.human_actions
-    return _row(tally, env.last_step.win_levels, baseline) | fault
+    row = _row(tally, env.last_step.win_levels, baseline) | fault
+    if theories and isinstance(theory := getattr(player, "theory", None), Theory) and len(theory):
+        theory.save(theories / f"{name}.txt")
+        row["laws"] = str(theory).splitlines()
+    return row
 
 
 def _row(tally: Tally, win_levels: int, baseline: tuple[int, ...] | None) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from typing import Any
 
 import typer
 
-from ...agents.players.foresight import laws
 from ...envs.arc3.catalog import Game, select_games
 from ...eval.jobs import Job, run_jobs
 from ...eval.players.playing import play_local
@@ -18,10 +17,10 @@ from ...eval.tables import print_table, say
 from ..options import Workers, split_names
 
 
-def measure(game: Game, agent: str, actions: int, seed: int, theory: bool) -> dict[str, Any]:
-    if not theory:
-        laws.CREDIT_PER_LEVEL = laws.CREDIT_PER_STEP = 0
-    row = play_local(game, agent, actions, seed, None)
+def measure(
+    game: Game, agent: str, actions: int, seed: int, disguise: int | None
+) -> dict[str, Any]:
+    row = play_local(game, agent, actions, seed, None, disguise)
     if "error" in row:
         raise RuntimeError(row["error"])
     return row | {"peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
@@ -33,14 +32,14 @@ def main(
     games_dir: Path | None = None,
     actions: int = 2000,
     seeds: str = "0,1,2",
-    theory: bool = True,
+    disguise: int | None = None,
     workers: Workers = None,
 ) -> None:
-    """With --no-theory, the `worldmodel` player has only its analogies."""
+    """The agent `worldmodel(theory=False)` is the ablation."""
     chosen = select_games(split_names(games), games_dir)
     for agent in split_names(agents):
         jobs = [
-            Job(f"{game.id} {seed}", measure, (game, agent, actions, int(seed), theory))
+            Job(f"{game.id} {seed}", measure, (game, agent, actions, int(seed), disguise))
             for seed in split_names(seeds)
             for game in chosen
         ]

@@ -58,6 +58,12 @@ def main(
     online: Annotated[
         bool, typer.Option("--online", help="Play through the ARC-AGI-3 API, on one scorecard.")
     ] = False,
+    theory: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Start from a saved or edited theory. The run is marked."
+        ),
+    ] = None,
     workers: Workers = None,
     json: Json = None,
     out: Out = None,
@@ -70,8 +76,9 @@ def main(
 
     values = {"agent": agent, "games": split_names(games), "games_dir": games_dir}
     values |= {"actions": actions, "seed": seed, "record": record, "online": online}
-    values |= given(disguise=disguise, step_seconds=step_seconds)
+    values |= given(disguise=disguise, step_seconds=step_seconds, theory=theory)
     settings = parse_settings(AgentSettings, values)
+    settings.given_theory()
     with start_run("eval agent", settings, out, overwrite) as run:
         results = evaluate(settings, run, workers)
         run.finish(results)
@@ -82,6 +89,8 @@ def main(
         say(f"Scorecard {card['id']}: the server's score is {format_value(card['score'])}")
         if card["earlier"]:
             say(f"The games played before a stop are on {', '.join(card['earlier'])}.")
+    for note in results.get("notes", ()):
+        say(note, "yellow", stderr=True)
     conclude(run, json)
 
 

@@ -1,13 +1,8 @@
-"""Let a player loose on the toy worlds, and build what its parts are given."""
+"""Let a player loose on the toy worlds."""
 
 import numpy as np
 
-from rulegym.agents.players.counters import Counters
-from rulegym.agents.players.foresight.guess import Experience
-from rulegym.agents.players.motion import find_bodies
-from rulegym.agents.players.scenery import Scenery
-from rulegym.agents.players.view import View
-from rulegym.envs.arc3.actions import FIRST_CLICK, decode, mask_of
+from rulegym.envs.arc3.actions import decode, mask_of
 from rulegym.envs.arc3.steps import GameState
 
 
@@ -41,24 +36,3 @@ def play_levels(player, levels, won, limit, lost=lambda world: False, available=
             frames += (world.frame(),)
         frame, info = frames[-1], info_of(available, len(taken) - 1, lost(world), frames)
     return taken[:-1]
-
-
-def scenery_of(frame):
-    scenery = Scenery()
-    scenery.begin(View(frame))
-    return scenery
-
-
-def experience(scenery, before, action, after):
-    """One step between two frames, which `scenery` observes."""
-    before, after = View(before), View(after)
-    bodies = find_bodies(before, after, action >= FIRST_CLICK)
-    scenery.observe(before, after, bodies)
-    return Experience(before, action, after, bodies, False)
-
-
-def watch(frames):
-    counters = Counters()
-    for step in range(len(frames) - 1):
-        counters.learn(frames[step], (1 + step % 4, 0, 0), frames[step + 1])
-    return counters

@@ -19,16 +19,19 @@ MOST_SITES = 40
 """A colour with more places than this is a wall or a floor."""
 GROUND = 0.25
 """So is one with this share of the board."""
+LARGEST_SITE = 1 / 12
+SPECK = 6
+"""A thing that is so many times smaller than another of its colour is a detail."""
 
 type Measure = Callable[[Survey, int], d.Distance]
 """Is given a state, and the sites that the pilot has visited in this life."""
 
 
 class Chart:
-    """Measures facts on the states of one level, seen or imagined."""
+    """Measures facts on the states of one level, seen or imagined. `counters` may grow."""
 
-    def __init__(self, first: State) -> None:
-        self.first, self.mask = first.board, board_mask(first)
+    def __init__(self, first: State, counters: Mask) -> None:
+        self.first, self.mask, self.counters = first.board, board_mask(first), counters
         self.areas = np.bincount(self.first[self.mask], minlength=VALUES)
         self.colours = frozenset(np.flatnonzero(self.areas).tolist())
         self.sites = self._find_sites(first)
@@ -56,8 +59,10 @@ class Chart:
             own = found.setdefault(colour, set())
             if coarse and not any(n % pitch for n in (x - left, y - top, width, height, area)):
                 cells = np.argwhere(self.first[box][::pitch, ::pitch] == colour).tolist()
-                own |= {(x + u * pitch, y + v * pitch, pitch, pitch, colour, pitch**2) for v, u in cells}
-            else:
+                own |= {
+                    (x + u * pitch, y + v * pitch, pitch, pitch, colour, pitch**2) for v, u in cells
+                }
+            elif width * height <= LARGEST_SITE * self.first.size:
                 own.add((max(x, 0), max(y, 0), *self.first[box].shape[::-1], colour, area))
         rare = [c for c in found if len(found[c]) <= MOST_SITES and not self.is_ground(c)]
         rare.sort(key=lambda colour: (len(found[colour]), colour))
@@ -79,15 +84,23 @@ class Chart:
     def _unit(self, colour: int) -> int:
         """The area of one thing of a colour."""
         sites = self.sites_of(colour)
-        solid = sites[sites[:, d.AREA] == sites[:, d.WIDTH] * sites[:, d.HEIGHT]]
-        areas = (solid if len(solid) else sites)[:, d.AREA]
-        return int(np.median(areas)) if len(areas) else self._pitch**2
+        sizable = sites[sites[:, d.AREA] * SPECK >= sites[:, d.AREA].max(initial=0), d.AREA]
+        return int(sizable.min()) if len(sizable) else self._pitch**2
 
     def survey(self, state: State | None = None) -> Survey:
         """Of a state, or with none of the one that a simulator has just stepped to."""
         spaces = (state.tabulate() if state else WORKSPACE).spaces
         board = np.empty_like(self.first)
-        survey(spaces, self.mask, self.areas, self.sites, self.stride, board, self._fields)
+        survey(
+            spaces,
+            self.mask,
+            self.counters,
+            self.areas,
+            self.sites,
+            self.stride,
+            board,
+            self._fields,
+        )
         return Survey.of(board, self._fields.tolist())
 
     def _note_movers(self, state: State) -> None:
@@ -122,7 +135,7 @@ class Chart:
             return press, Fact(Form.PRESS_ON, here.beneath, action.key), *beside
         ahead, beyond = here.ahead[way := WAYS.index(heading)], here.beyond[way]
         pushed = [Fact(Form.PUSH, beyond, ahead)] if ahead in self.movers else []
-        return press, Fact(Form.ENTER, ahead), *pushed
+        return Fact(Form.ENTER, ahead), *pushed
 
     def statements(self) -> Iterator[Fact]:
         """All that may be said of this level's boards."""
@@ -133,7 +146,9 @@ class Chart:
             if self.steered and colour not in self.steered and self.bits_of(colour):
                 yield Fact(Form.VISITED, colour)
             for other in sorted(active - {colour}):
-                yield from (Fact(f, colour, other) for f in (Form.FILLED, Form.HOUSED, Form.REACHED))
+                yield from (
+                    Fact(f, colour, other) for f in (Form.FILLED, Form.HOUSED, Form.REACHED)
+                )
         for colour in sorted(active):
             if 1 < len(self.sites_of(colour)) <= 4 and colour in self.movers:
                 yield Fact(Form.JOINED, colour)

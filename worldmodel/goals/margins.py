@@ -1,9 +1,11 @@
 """The displays at a frame's edge, which are no part of the board, and the counters among them."""
 
+from collections import defaultdict
+
 import numpy as np
 from scipy import ndimage
 
-from ..grids import Frame, Mask
+from ..grids import Action, Frame, Mask
 from ..perception.bars import SMALLEST_FRAME
 from ..state import State
 
@@ -11,7 +13,8 @@ RIM, MARGIN = 2, 8
 """Pixels this near the edge are never board, and thin things this near are displays."""
 THICKEST = 4
 TICKS = 3
-"""A line of a display counts actions if it changes so often, and never to what it was."""
+"""A line of a display counts actions if it changes so often, under several actions, and never
+to what it was."""
 
 
 def _thickest(state: State) -> int:
@@ -44,13 +47,14 @@ class Counters:
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.mask: Mask = np.zeros(shape, bool)
         self._tallies: dict[tuple[bool, int], list[bytes]] = {}
+        self._causes: defaultdict[tuple[bool, int], set[Action]] = defaultdict(set)
         self._cyclic: set[tuple[bool, int]] = set()
 
     def restart(self) -> None:
         """Begin a life, in which each counter runs from its start again."""
         self._tallies.clear()
 
-    def learn(self, before: State, after: State) -> bool:
+    def learn(self, before: State, action: Action, after: State) -> bool:
         """Watch one step, and say whether the mask grew."""
         size = self.mask.sum()
         for bar in after.readings:
@@ -62,7 +66,9 @@ class Counters:
                 self._cyclic.add((upright, line))
             elif _tally(new) != tallies[-1]:
                 tallies.append(_tally(new))
-                (self.mask.T if upright else self.mask)[line] |= len(tallies) > TICKS
+                (causes := self._causes[upright, line]).add(action)
+                if len(tallies) > TICKS and len(causes) > 1:
+                    (self.mask.T if upright else self.mask)[line] = True
         return bool(self.mask.sum() > size)
 
     def _ticked(self, before: State, after: State) -> set[tuple[bool, int]]:

@@ -24,7 +24,7 @@ class Survey(NamedTuple):
     key: int
     """A fingerprint of the board's picture."""
     context: int
-    """One of how much there is of each colour, covered or not. Moves leave it alone."""
+    """One of how much there is of each colour, covered or not, displays too. Moves leave it alone."""
     palette: int
     """One of which colours there are."""
     pilot: tuple[int, int, int, int]
@@ -57,7 +57,14 @@ def _rarest(table: Any, image: Any, mask: Mask, areas: Ints, pilot: Any, dx: int
 
 @kernel
 def survey(
-    spaces: Any, mask: Mask, areas: Ints, sites: Ints, stride: int, board: Frame, out: Ints
+    spaces: Any,
+    mask: Mask,
+    counters: Mask,
+    areas: Ints,
+    sites: Ints,
+    stride: int,
+    board: Frame,
+    out: Ints,
 ) -> None:
     """Copy the workspace's picture into `board`, and write its fields. `areas` are the colours'
     usual ones, and `stride` is the pilot's step in pixels, or 0 if that is its own size."""
@@ -71,7 +78,7 @@ def survey(
         key = key * 1000003 + line
         last, share = EDGE, 0
         for x in range(table.width):
-            if mask[y, x]:
+            if not counters[y, x]:
                 if table.backdrop[y, x] != last:
                     last = np.int64(table.backdrop[y, x])
                     share, palette = mix(last), palette | t.folded(last)
@@ -99,5 +106,9 @@ def survey(
         near = sign * (min(stride, max(size, table.pitch)) if stride else size)
         far = near + sign * max(size, abs(near))
         across, down = way // 2, 1 - way // 2
-        out[AHEAD + way] = _rarest(table, table.canvas, mask, areas, pilot, near * across, near * down)
-        out[BEYOND + way] = _rarest(table, table.canvas, mask, areas, pilot, far * across, far * down)
+        out[AHEAD + way] = _rarest(
+            table, table.canvas, mask, areas, pilot, near * across, near * down
+        )
+        out[BEYOND + way] = _rarest(
+            table, table.canvas, mask, areas, pilot, far * across, far * down
+        )

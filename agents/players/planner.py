@@ -1,0 +1,174 @@
+"""Chooses between goals and experiments, by what each is worth for the actions that it takes."""
+
+from collections import Counter
+from collections.abc import Mapping
+from math import inf
+from typing import NamedTuple
+
+from ...worldmodel import Ending, State, SymbolicWorldModel
+from ...worldmodel.goals import Chart, Evidence, Fact, Form, Goal
+from ...worldmodel.grids import CLICK, Action, Mask
+from ...worldmodel.language.effects import win
+from .agenda import Agenda
+from .arc import RESTART
+from .curiosity import Curiosity
+from .explorer import Turn
+from .imagination import Edge, Imagination, Precedent
+from .lifespan import Lifespan
+from .search import Path, Search
+from .settings import SETTINGS
+
+
+class Plan(NamedTuple):
+    """A way through imagination, its worth for each action, and what it is for."""
+
+    rate: float = 0.0
+    path: Path | None = None
+    aim: str = ""
+    goal: Goal | None = None
+    distance: float = 0.0
+    """How far from the goal it ends."""
+
+
+class Planner:
+    """Belongs to one game. It learns from each real step what the theory does not hold: what has
+    been tried, and which goals are borne out."""
+
+    def __init__(self, model: SymbolicWorldModel) -> None:
+        self._model, self.evidence, self._curiosity = model, Evidence(), Curiosity()
+        self._clock = self._false_wins = 0
+
+    def begin_level(self, counters: Mask) -> None:
+        """Take up the model's present state as a level's first."""
+        self._first = self._model.state
+        self.chart = Chart(self._first, counters)
+        self._imagination = Imagination(self._model, self.chart)
+        self.agenda = Agenda(self.evidence, self.chart)
+        self.evidence.begin_level()
+        self._curiosity.begin_level(self.chart)
+        self.here, self._visited = self.chart.survey(self._first), 0
+        self._curiosity.achieve(self.chart.facts(self.here, 0))
+        self._budget, self._broken = SETTINGS.grant, Counter[str]()
+
+    def begin_life(self, first: State, state: State) -> None:
+        """Follow the game to the `state` in which a life begins. A restart leads to `first`."""
+        self._first, self.here, self._visited = first, self.chart.survey(state), 0
+
+    def learn(self, turn: Turn, ending: Ending, foretold: Ending) -> None:
+        """Take in a real step, and the ending that the theory had `foretold` for it."""
+        self._clock, self._budget = self._clock + 1, self._budget + SETTINGS.income
+        self._false_wins += foretold == Ending.WIN != ending
+        chart, before = self.chart, self.chart.survey(turn.before)
+        situation = chart.situation(before, turn.action, self._model.theory.controls)
+        chart.observe(before, chart.survey(turn.after), turn.after)
+        self.here = after = chart.survey(turn.after)
+        self._visited |= after.touched
+        self._curiosity.learn(before, turn.action, situation, after, ending)
+        precedent = Precedent(turn.before, turn.after, after.key, turn.lost)
+        self._imagination.remember(before.key, turn.action, precedent)
+        if not turn.lost:
+            facts = chart.facts(after, self._visited).union(situation)
+            self._curiosity.achieve(facts)
+            self.agenda.attempted(facts, after.context, self._visited)
+            self.evidence.add(facts, chart.colours, ending == Ending.WIN)
+
+    def close(self, plan: Plan, finished: bool) -> None:
+        """Note that a plan has ended without a win, at its last step or before."""
+        self._broken[plan.aim] += not finished
+        if plan.goal and not (finished and plan.distance):
+            setback = SETTINGS.refutation if finished else SETTINGS.mishap
+            self.agenda.pursuits[plan.goal].setbacks += setback
+
+    def plan(self, offers: Mapping[Action, float], life: Lifespan, may_restart: bool) -> Plan:
+        """The best plan. `offers` are the actions, each with how often its like has been of use."""
+        search = self._search(offers, life, may_restart)
+        goals = self.agenda.goals()
+        believed = [(worth, goal) for worth, goal in goals if worth > SETTINGS.proposal]
+        plan = self._pursue(search, believed, Plan())
+        if plan.rate < inf:
+            plan = max(plan, self._experiment(search), key=lambda plan: plan.rate)
+            plan = self._pursue(search, goals[len(believed) :], plan)
+        if plan.goal and plan.distance:
+            self.agenda.pursuits[plan.goal].nearest = plan.distance
+        return plan
+
+    @property
+    def _credit(self) -> float:
+        return self._budget - self._imagination.effort
+
+    def _search(self, offers: Mapping[Action, float], life: Lifespan, may_restart: bool) -> Search:
+        imagination, chart, curiosity = self._imagination, self.chart, self._curiosity
+        imagination.refresh()
+        origins = [Path(imagination.node(self._model.state), self._visited, life.actions_left)]
+        if may_restart:
+            start = imagination.node(self._first)
+            origins.append(Path(start, 0, life.limit, SETTINGS.restart_cost, RESTART))
+        offered = sorted(offers, key=lambda action: -offers[action])
+        keys = [action for action in offered if action.key != CLICK]
+        clicks = [click for click in offered if click.key == CLICK and chart.mask[click.y, click.x]]
+        idle = {c for c in chart.colours | chart.grown if curiosity.is_idle(Fact(Form.CLICK, c))}
+        # One win fits too many laws for any of them to be worth a trip.
+        laws = [law for law in self._model.theory.stages[-1] if law.effect == win()]
+        credible = any(law.held != 1 and not law.failed for law in laws)
+        victory = credible / (1 + self._false_wins) ** 2
+
+        def actions(path: Path) -> list[Action]:
+            if path.action is None:
+                return offered
+            board = path.node.survey.board
+            return keys + [click for click in clicks if board[click.y, click.x] not in idle]
+
+        def worth(path: Path, action: Action, edge: Edge) -> float:
+            worth = curiosity.worth(path.node.survey, action, edge, offers[action])
+            return worth + victory * (edge.ending == Ending.WIN)
+
+        return Search(imagination, origins, actions, worth, curiosity.is_deadly)
+
+    def _pursue(self, search: Search, goals: list[tuple[float, Goal]], best: Plan) -> Plan:
+        """The best of a plan and of those for the goals. A way to a belief ends the choice."""
+        for worth, goal in goals:
+            pursuit, text = self.agenda.pursuits[goal], goal.text(self._model.theory.names)
+            left = self.chart.distance(goal)(self.here, self._visited)[1]
+            pursuit.nearest = min(pursuit.nearest, left)
+            basis = self._imagination.version, self.here.context, self._visited
+            if self._clock < pursuit.rests_until or pursuit.basis == basis:
+                continue
+            if self._credit < pursuit.effort or _rate(worth, left / 2) <= best.rate:
+                continue
+            credit, found = self._credit, search.for_goal(goal, pursuit.effort, pursuit.is_spent)
+            pursuit.searched(found, credit - self._credit, self._clock, basis)
+            source = "induced from a win" if pursuit.induced else "proposed from the board"
+            rate, plans = _rate(worth, found.path.cost), [best]
+            if found.reached:
+                sure = worth > SETTINGS.proposal and found.path.cost < SETTINGS.danger
+                plans.append(Plan(inf if sure else rate, found.path, f"{text} ({source})", goal))
+            elif found.distance < pursuit.nearest - 1:
+                rate = _rate(min(worth, SETTINGS.proposal) * SETTINGS.progress, found.path.cost)
+                aim = f"come nearer, so as to {text} ({source})"
+                plans.append(Plan(rate, found.path, aim, goal, found.distance))
+            if found.test and found.exhausted:
+                rate = _rate(min(worth, SETTINGS.overhead) * found.doubt, found.test.cost)
+                plans.append(
+                    Plan(rate, found.test, f"{self._question(found.test)}, so as to {text}")
+                )
+            best = max(plans, key=lambda plan: plan.rate)
+        return best
+
+    def _experiment(self, search: Search) -> Plan:
+        effort = min(max(self._credit / 4, SETTINGS.least_effort), SETTINGS.experiment_effort)
+        rate, path = search.for_experiment(effort)
+        if path is None:
+            return Plan()
+        aim = self._question(path)
+        return Plan(rate / (1 + SETTINGS.mishap * self._broken[aim]), path, aim)
+
+    def _question(self, path: Path) -> str:
+        """What a path's last step would show."""
+        assert path.previous and path.action
+        edge = self._imagination.step(path.previous.node, path.action)
+        fact = self._curiosity.question(path.previous.node.survey, path.action, edge)[1]
+        return f"find out what happens if I {fact.text(self._model.theory.names)}"
+
+
+def _rate(worth: float, length: float) -> float:
+    return worth / (length + SETTINGS.overhead)
