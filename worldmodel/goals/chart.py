@@ -129,7 +129,7 @@ class Chart:
             return (Fact(Form.CLICK, int(here.board[place]) if self.mask[place] else EDGE),)
         press, heading = Fact(Form.PRESS, NONE, action.key), controls.heading(action.key)
         if not here.pilot[2]:
-            return (press,)
+            return (Fact(Form.ENTER),) if heading in WAYS and self.steered else (press,)
         if heading not in WAYS:
             beside = (Fact(Form.PRESS_BY, colour, action.key) for colour in sorted({*here.ahead}))
             return press, Fact(Form.PRESS_ON, here.beneath, action.key), *beside
