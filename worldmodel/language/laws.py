@@ -63,6 +63,13 @@ class Law:
             mask |= word.reads
         return mask
 
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.conditions, self.effect, self.portrait))
+
+    def __hash__(self) -> int:
+        return self._hash
+
     def tested(self, right: bool) -> "Law":
         """The same law after one more step on which it was right, or wrong."""
         share = max(1 / (self.held + self.failed + 3), FORGETTING)
@@ -92,5 +99,14 @@ class Law:
         """Its description length, without the pixels of its sprites."""
         return NODE_BITS + self.effect.bits + sum(condition.bits for condition in self.conditions)
 
+    def __str__(self) -> str:
+        # The text is built on the language, so it cannot be imported before this class exists.
+        from ..text.sentences import write_law
+
+        return write_law(self)
+
+    def __repr__(self) -> str:
+        return f"<Law: {self}>"
+
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "code"}
+        return {name: value for name, value in vars(self).items() if name not in ("code", "_hash")}

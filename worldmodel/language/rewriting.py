@@ -37,7 +37,7 @@ def _fits(table: Table, pattern: Any, symmetry: int, left: int, top: int) -> boo
     return True
 
 
-@primitive(Type.PAINT, 3, "rewrites {} as {} at {}, {}", Sprite, Sprite, Type.VECTOR, A_TURNING)
+@primitive(Type.PAINT, 3, "rewrites {} as {},? shifted {}, {}", Sprite, Sprite, Type.VECTOR, A_TURNING)
 def rewrite(table: Table, it: int, old: Any, new: Any, offset: int, turning: int) -> int:
     """If a picture shows at an offset from its corner, draw another over it. Turns are about the
     thing's centre, and the pictures are those for the up arrow."""
@@ -85,7 +85,20 @@ def rewrite_all(table: Table, it: int, old: Any, new: Any, turning: int) -> int:
     return 0
 
 
-@primitive(Type.PAINT, 1, "hands on {}", Rings)
+@primitive(Type.PAINT, -1.5, "conveys a box of pixels {2},? with corners at {0} and at {1}", *[Type.VECTOR] * 3)
+def convey(table: Table, it: int, first: int, last: int, vector: int) -> int:
+    """In a box between two offsets from its corner, each pixel takes the colour that lay one
+    vector behind it before the step: belts run, levels rise, and arms grow."""
+    corner = t.pack(table.things[it].x, table.things[it].y)
+    (left, top), (right, bottom) = t.unpack(corner + first), t.unpack(corner + last)
+    dx, dy = t.unpack(vector)
+    for y in range(max(top, 0), min(bottom, table.height)):
+        for x in range(max(left, 0), min(right, table.width)):
+            b.put(table, x, y, t.colour_at(table, table.before, x - dx, y - dy))
+    return 0
+
+
+@primitive(Type.PAINT, 1, "passes the pictures round {}", Rings)
 def shuffle(table: Table, it: int, rings: Any) -> int:
     """Move the pictures at some places, each to the next. Only the board can do this."""
     for k in range(3, 3 + 4 * rings[2] * (it == 0), 4):

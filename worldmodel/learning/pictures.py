@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from scipy import ndimage
 
-from ..grids import Mask
+from ..grids import Frame, Mask
 from ..language import effects, rewriting
 from ..language import vectors as v
 from ..language.expressions import Expression
@@ -17,6 +17,7 @@ from .repaints import UPRIGHT, Change, stencil_of, tints
 from .stages import Explanation
 
 WIDEST_PATTERN = 24
+LONGEST_SHIFT = 8
 
 
 def _stamps(change: Change) -> Iterator[Stamp]:
@@ -60,6 +61,8 @@ def drawings(change: Change) -> Iterator[Explanation]:
 def _pair(change: Change, seen: Mask, changed: Mask) -> tuple[Sprite, Sprite, int, int] | None:
     """The `seen` pixels before, the `changed` ones after, and the corner of their box."""
     box = box_of(seen)
+    if max(side.stop - side.start for side in box) > WIDEST_PATTERN * change.pitch:
+        return None
     grids = [
         np.where(mask[box], picture[box].astype(np.int16), CLEAR)
         for mask, picture in ((seen, change.canvas), (changed, change.truth))
@@ -67,7 +70,7 @@ def _pair(change: Change, seen: Mask, changed: Mask) -> tuple[Sprite, Sprite, in
     old, new = (Sprite.of(grid, change.pitch) for grid in grids)
     if old.in_cells != new.in_cells:
         old, new = (Sprite.of(grid)._replace(in_cells=False) for grid in grids)
-    return (old, new, box[1].start, box[0].start) if max(old[:2]) <= WIDEST_PATTERN else None
+    return old, new, box[1].start, box[0].start
 
 
 def _window(change: Change, mask: Mask, margin: int) -> Mask:
@@ -105,3 +108,39 @@ def rewrites(change: Change) -> Iterator[Explanation]:
             if any(change.heading):
                 old, new = (sprite.turned(UPRIGHT[change.heading]) for sprite in (old, new))
                 yield Explanation(0, rewriting.rewrite_all(old, new, WITH_THE_ARROW))
+
+
+def _lane(fits: Mask, across: slice, along: slice) -> slice | None:
+    """The longest stretch of rows around some, in which all of a range of columns fit."""
+    whole = fits[:, across].all(axis=1)
+    if not whole[along].all():
+        return None
+    breaks = np.concatenate([[-1], np.flatnonzero(~whole), [len(whole)]])
+    after = np.searchsorted(breaks, along.start)
+    return slice(int(breaks[after - 1]) + 1, int(breaks[after]))
+
+
+def _holds_an_edge(lane: Frame, shift: int) -> bool:
+    """Whether something is seen to have shifted, and has not merely vanished."""
+    return len(lane) > 2 * abs(shift) and bool((lane != lane[0]).any())
+
+
+def conveyors(change: Change) -> Iterator[Explanation]:
+    """All that lies in a lane shifts along it. The lane is as long as the step bears out."""
+    before, truth = change.table["before"][: len(change.truth), : change.truth.shape[1]], change.truth
+    labels, _ = cast(tuple[np.ndarray, int], ndimage.label((before != truth) | change.region))
+    box = box_of(labels == labels[change.region][0])
+    for axis in (0, 1):
+        old, new = (image.T if axis else image for image in (before, truth))
+        along, across = box[::-1] if axis else box
+        for shift in (sign * n for n in range(1, LONGEST_SHIFT + 1) for sign in (1, -1)):
+            source = slice(along.start - shift, along.stop - shift)
+            if source.start < 0 or not np.array_equal(old[source, across], new[along, across]):
+                continue
+            fits = np.zeros(old.shape, bool)
+            kept = slice(max(shift, 0), len(old) + min(shift, 0))
+            fits[kept] = old[kept.start - shift : kept.stop - shift] == new[kept]
+            if (lane := _lane(fits, across, along)) and _holds_an_edge(new[lane, across], shift):
+                corners = (across.start, lane.start), (across.stop, lane.stop), (0, shift)
+                first, last, vector = (v.by(*(pair[::-1] if axis else pair)) for pair in corners)
+                yield Explanation(0, rewriting.convey(first, last, vector))

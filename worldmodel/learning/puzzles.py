@@ -1,6 +1,6 @@
 """The changes that the laws miss in a step, each with the effects that may explain it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import chain
 from typing import cast
 
@@ -21,8 +21,9 @@ ON_THINGS = (repaints.recolourings, repaints.new_looks, repaints.growths, pictur
 
 
 def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[int, Puzzle]]:
-    table, missed = stage.history.tables[slot], stage.missed_moves(slot)
+    table = stage.history.tables[slot]
     things = table["things"][: table["count"]]
+    missed = np.flatnonzero(things["missed"]).tolist()
     leaders = [row for row in np.flatnonzero(things["active"]).tolist() if row and row not in missed]
     # Whatever leads must be explained before what follows it.
     along = things["x"] * things["dx"].astype(int) + things["y"] * things["dy"].astype(int)
@@ -31,31 +32,40 @@ def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[i
 
 
 def _of_painting(
-    stage: Stage, slot: int, laws: Sequence[Law], memory: bool
+    stage: Stage, slot: int, laws: Sequence[Law], memory: bool, tried: Container[int]
 ) -> Iterator[tuple[int, Puzzle]]:
     table = stage.history.tables[slot]
     frame = np.s_[: table["height"], : table["width"]]
-    missed = stage.missed[frame].astype(bool)
-    labels, _ = cast(tuple[np.ndarray, int], ndimage.label(missed, np.ones((3, 3))))
-    sizes = np.bincount(labels.ravel())[1:]
-    for label in np.argsort(-sizes, kind="stable").tolist():
-        region = np.zeros(stage.missed.shape, bool)
-        region[frame] = labels == label + 1
-        change = repaints.Change(table, missed, region[frame], laws)
-        proposals = [propose(change) for propose in ON_THINGS]
+    missed, changed = table["residue"][frame] > 0, table["canvas"][frame] != table["truth"][frame]
+    labels, _ = cast(tuple[np.ndarray, int], ndimage.label(changed, np.ones((3, 3))))
+    sizes = np.bincount(labels[missed], minlength=1)
+    for label in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
+        region = np.zeros(table["residue"].shape, bool)
+        region[frame] = labels == label
+        name, size = int(region.argmax()), int(region.sum())
+        if name in tried:
+            continue
+        change = repaints.Change(table, missed | region[frame], region[frame], laws)
+        # Where whole places shift under a click, lesser laws would only explain bits of that.
+        found = [*shuffles(change, stage.history), *pictures.conveyors(change)] if memory else []
+        whole = [each for each in found if stage.gain(slot, each, region)[1] == size]
+        decisive = table["click_x"] >= 0 or any(effect.name == "shuffle" for _, effect in whole)
+        if whole and decisive and not table["cellular"]:
+            yield -1 - name, Puzzle(region, size, whole)
+        proposals = [found, *(propose(change) for propose in ON_THINGS)]
         if memory:
-            proposals += pictures.rewrites(change), shuffles(change, stage.history)
+            proposals.append(pictures.rewrites(change))
         known = (Explanation(row, law.effect) for law in laws[-24:] for row in change.anchors[:2])
-        yield int(region.argmax()), Puzzle(region, int(sizes[label]), chain(*proposals, known))
+        yield name, Puzzle(region, size, chain(*proposals, known))
 
 
-def puzzles(stage: Stage, slot: int, laws: Sequence[Law], memory: bool) -> Iterator[tuple[int, Puzzle]]:
+def puzzles(stage: Stage, slot: int, laws: Sequence[Law], memory: bool, tried: Container[int]) -> Iterator[tuple[int, Puzzle]]:
     """After `stage.errors`: each missed change with a name for it, the most telling first."""
     table = stage.history.tables[slot]
     if table["stage"] == 0:
         yield from _of_motion(stage, slot, laws)
     elif table["stage"] == 1:
-        yield from _of_painting(stage, slot, laws, memory)
+        yield from _of_painting(stage, slot, laws, memory, tried)
     elif table["ending"]:
         effect = effects.win() if table["ending"] == Ending.WIN else effects.lose()
         yield 0, Puzzle(None, 1, [Explanation(0, effect)])

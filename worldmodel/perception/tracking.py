@@ -16,6 +16,7 @@ from .layers import ground_colour
 
 MOST_MOVES = 24
 WORTHWHILE = 0.9
+RESHUFFLED = 4
 SETTLED, PENDING, SEARCHED = range(3)
 """What `law` says of a row while it is tracked."""
 
@@ -71,7 +72,7 @@ def _score(space: Space, row: int, vector: int, floor: int, chosen: int, unsure:
     score = m.fit(space, thing, vector, floor, steered or hinted, shared)
     if score < 0 or (steered and _is_train(thing, vector)):
         return m.NO_FIT
-    sure = _is_steered(table, vector, chosen < 0)
+    sure = _is_steered(table, vector, False)
     if not (sure or shared or hinted) and m.is_recolouring(table, thing, vector):
         return m.NO_FIT
     dx, dy = t.unpack(vector)
@@ -206,19 +207,39 @@ def settle_guesses(table: Table) -> None:
         _settle(table, best, table.things[best].dx + 0, table.things[best].dy + 0)
 
 
+@inner
+def _is_reshuffle(space: Space) -> bool:
+    """Whether the change is mostly of many tiles that stand apart, and stay in other colours."""
+    table, tiles, pixels = space.table, 0, 0
+    for row in range(1, table.count):
+        thing = table.things[row]
+        colour = t.colour_at(table, table.truth, thing.x + thing.width // 2, thing.y)
+        plain = thing.colours == t.folded(thing.colour) and thing.kind != t.CELL
+        if not plain or colour == thing.colour or thing.area != thing.width * thing.height:
+            continue
+        inside = outside = 0
+        for y in range(thing.y - 1, thing.y + thing.height + 1):
+            for x in range(thing.x - 1, thing.x + thing.width + 1):
+                if t.colour_at(table, table.truth, x, y) == colour:
+                    inside, outside = inside + t.holds(thing, x, y), outside + (not t.holds(thing, x, y))
+        if inside == thing.area and 2 * outside <= thing.width + thing.height:
+            tiles, pixels = tiles + 1, pixels + inside
+    return tiles >= RESHUFFLED and 4 * pixels > 3 * space.changed and not table.cellular
+
+
 @kernel
 def track(spaces: Any, unsure: bool) -> None:
     """Give each row its move. `unsure` says that the key may be an arrow of any direction."""
     space = spaces[0]
     table = space.table
     space.changed = _find_changes(space)
-    cut = 3 * space.changed > table.width * table.height > 256
+    cut = 3 * space.changed > table.width * table.height > 256 or _is_reshuffle(space)
     for row in range(table.count):
         thing = table.things[row]
         space.slots[row], space.owners[row] = t.pack(thing.dx, thing.dy), 0
         thing.dx = thing.dy = thing.riding = 0
         thing.law = PENDING if not cut and _is_disturbed(space, thing) else SETTLED
-    chosen = space.changed - space.changed
+    chosen = 0
     for _ in range(MOST_MOVES):
         best, best_score, vector = 0, WORTHWHILE, 0
         for row in range(1, table.count):
@@ -230,9 +251,9 @@ def track(spaces: Any, unsure: bool) -> None:
             break
         dx, dy = t.unpack(vector)
         _settle(table, best, dx, dy)
-        _explain(space, table.things[best], dx - dx, dy - dy, m.VACATED + dx - dx)
+        _explain(space, table.things[best], 0, 0, m.VACATED)
         if vector:
-            _explain(space, table.things[best], dx, dy, m.ENTERED + dx - dx)
+            _explain(space, table.things[best], dx, dy, m.ENTERED)
             space.fired[chosen], chosen = vector, chosen + 1
     for k in range(chosen):
         dx, dy = t.unpack(space.fired[k])

@@ -1,0 +1,163 @@
+"""Conditions as clauses: `it is clicked`, `its surrounding colours include red or blue`."""
+
+from typing import Any
+
+from ..grids import members
+from ..language import relations, terms
+from ..language.conditions import (
+    ABOVE,
+    BELOW,
+    HAS,
+    IS,
+    IS_NOT,
+    LACKS,
+    WITHIN,
+    Condition,
+    flag,
+    pack,
+    unpack,
+)
+from ..language.expressions import COMPARABLE, Expression, Type, type_of
+from ..perception.sprites import Sprite
+from . import parsing as p
+from .colours import AN_ACTION, a_set, write_action
+from .parsing import Parser, filled, phrase
+from .phrases import Phrases, checked
+
+type Verbs = dict[int, tuple[str, str]]
+"""For each relation, its template and the conjunction between the members of its set."""
+
+_EQUALITY: Verbs = {IS: ("is {}", "and"), IS_NOT: ("is not {}", "and")}
+_AMONG_ACTIONS: Verbs = {HAS: ("is either {}", "or"), LACKS: ("is neither {}", "nor")}
+VERBS: dict[Type | Expression, Verbs] = {gives: _EQUALITY for gives in COMPARABLE[1:]} | {
+    Type.NUMBER: _EQUALITY | {ABOVE: ("is above {}", ""), BELOW: ("is below {}", "")},
+    Type.COLOURS: {
+        IS: ("are {}", "and"),
+        IS_NOT: ("are not {}", "and"),
+        WITHIN: ("are all among {}", "and"),
+        HAS: ("include {}", "or"),
+        LACKS: ("lack {}", "or"),
+    },
+    Type.ACTIONS: _EQUALITY | _AMONG_ACTIONS | {WITHIN: ("is,? if any,? {}", "or")},
+    # A step has exactly one action, so here `is` can offer a choice.
+    terms.action(): _EQUALITY
+    | _AMONG_ACTIONS
+    | {WITHIN: ("is {}", "or"), IS: ("is just {}", "and")},
+}
+"""How the terms of each type are compared."""
+
+_OPPOSITES = {IS: IS_NOT, IS_NOT: IS, HAS: LACKS, LACKS: HAS}
+_A_NUMBER = p.number(range(-(2**31), 2**31))
+_A_COORDINATE = p.number(range(-(2**15) + 1, 2**15))
+
+
+def _kind(term: Expression) -> Type | Expression:
+    return term if term in VERBS else type_of(term)
+
+
+def denies(condition: Condition) -> bool:
+    """Whether a condition is written as its `opposite`, after `unless`."""
+    if type_of(condition.term) is Type.FLAG:
+        return (condition.relation == IS) != bool(condition.value)
+    return condition.relation == LACKS
+
+
+def opposite(condition: Condition) -> Condition:
+    """The condition that holds wherever this one does not."""
+    term, relation, value = condition
+    if type_of(term) is Type.FLAG:
+        return Condition(term, IS, int(denies(condition)))
+    if term == terms.action() and relation in (WITHIN, LACKS):
+        return Condition(term, WITHIN + LACKS - relation, value)
+    if isinstance(value, int):
+        if _kind(term) is Type.ACTIONS and value.bit_count() == 1 and relation in (IS, LACKS):
+            return Condition(term, IS + LACKS - relation, value)
+        if relation in (ABOVE, BELOW):
+            return Condition(term, ABOVE + BELOW - relation, value + (relation == ABOVE) * 2 - 1)
+    if relation not in _OPPOSITES:
+        raise ValueError("'all among' and 'if any' cannot follow 'unless'")
+    return Condition(term, _OPPOSITES[relation], value)
+
+
+def _write_value(phrases: Phrases, gives: Type, value: int | Sprite, conjunction: str) -> str:
+    palette = phrases.legend.palette
+    if isinstance(value, Sprite):
+        return "that of " + phrases.legend.write(value)
+    if gives is Type.COLOURS:
+        return palette.names(value, conjunction)
+    if gives is Type.ACTIONS:
+        return p.joined([*map(write_action, members(value))] or ["none"], conjunction)
+    if gives is Type.COLOUR:
+        return "none" if value < 0 else palette.name(value)
+    return str(unpack(value) if gives is Type.PLACE else value)
+
+
+def _a_value(phrases: Phrases, gives: Type, conjunction: str) -> Parser[Any]:
+    palette, picture = phrases.legend.palette, phrases.legend.parsers[Sprite]
+    if gives in (Type.LOOK, Type.SHAPE):
+        return p.either(phrase("that of {}", p.same, picture), picture)
+    if gives in (Type.COLOURS, Type.ACTIONS):
+        return a_set(palette.a_sight if gives is Type.COLOURS else AN_ACTION, conjunction)
+    if gives is Type.COLOUR:
+        return p.either(p.word("none", -1), palette.a_colour)
+    place = phrase("({}, {})", pack, _A_COORDINATE, _A_COORDINATE)
+    return place if gives is Type.PLACE else _A_NUMBER
+
+
+def _write_flag(phrases: Phrases, term: Expression) -> str:
+    if term.name == relations.of.name:
+        owner, quality = (each for each in term.arguments if isinstance(each, Expression))
+        if is_quality(quality):
+            return f"{phrases.write(owner)} is {phrases.write(quality)}"
+    return "it is " * is_quality(term) + phrases.write(term)
+
+
+def write_condition(phrases: Phrases, condition: Condition) -> str:
+    """A condition that `denies` nothing."""
+    term, relation, value = condition
+    if (gives := type_of(term)) is Type.FLAG:
+        return _write_flag(phrases, term)
+    verb, conjunction = VERBS[_kind(term)][relation]
+    return f"{phrases.write(term)} {filled(verb, _write_value(phrases, gives, value, conjunction))}"
+
+
+def is_quality(term: Expression) -> bool:
+    """Whether a term is a flag that is said of a thing, and not a clause by itself."""
+    return type_of(term) is Type.FLAG and term.primitive.about_it
+
+
+def a_flag(phrases: Phrases, quality: bool) -> Parser[Expression]:
+    """Reads a flag that `is_quality`, or one that is not."""
+    parser = phrases.an_expression(Type.FLAG)
+    return lambda line, at: [each for each in parser(line, at) if is_quality(each[0]) == quality]
+
+
+def _a_comparison(phrases: Phrases) -> Parser[Condition]:
+    def a_test(kind: Type | Expression, relation: int) -> Parser[tuple[int, Any]]:
+        verb, conjunction = VERBS[kind][relation]
+        value = _a_value(phrases, kind if isinstance(kind, Type) else type_of(kind), conjunction)
+        return phrase(verb, lambda value: (relation, value), value)
+
+    tests = {kind: p.either(*(a_test(kind, each) for each in VERBS[kind])) for kind in VERBS}
+    a_term = phrases.an_expression(*COMPARABLE[1:])
+    return lambda line, at: [
+        (Condition(term, *test), after)
+        for term, end in a_term(line, at)
+        for test, after in tests[_kind(term)](line, end)
+    ]
+
+
+def a_condition(phrases: Phrases) -> Parser[Condition]:
+    """Reads a clause."""
+
+    def of_another(owner: Expression, truth: int, quality: Expression) -> Condition:
+        return Condition(checked(relations.of(owner, quality)), IS, truth)
+
+    truth, quality = p.either(p.word("is not", 0), p.word("is", 1)), a_flag(phrases, True)
+    clause = p.either(
+        phrase("it {} {}", lambda value, term: Condition(term, IS, value), truth, quality),
+        phrase("{}", flag, a_flag(phrases, False)),
+        _a_comparison(phrases),
+        phrase("{} {} {}", of_another, phrases.an_expression(Type.THING), truth, quality),
+    )
+    return p.called("a condition", clause)
