@@ -8,13 +8,11 @@ import numpy as np
 
 from ...envs.arc3 import actions as arc
 from ...envs.arc3.steps import GameState
-from ...worldmodel import Controls, Ending
+from ...worldmodel import Ending
 from ...worldmodel.grids import CLICK, NO_KEY, Action, Frame
 
 RESTART = Action(NO_KEY)
 """Begins the level again."""
-USUAL_CONTROLS = Controls(((1, (0, -1)), (2, (0, 1)), (3, (-1, 0)), (4, (1, 0))), (7,))
-"""What ARC's keys mostly do. One step that says otherwise overrules it."""
 
 
 class Reply(NamedTuple):

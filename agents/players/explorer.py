@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
+from ...worldmodel import Ending, State, SymbolicWorldModel
 from ...worldmodel.goals.cursor import Cursor
 from ...worldmodel.goals.margins import Counters, board_mask
 from ...worldmodel.grids import CLICK, Action
-from .arc import RESTART, USUAL_CONTROLS, GridPlayer, Reply
+from ..models.symbolic import symbolic
+from .arc import RESTART, GridPlayer, Reply
 from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route
 from .lifespan import Lifespan
 from .settings import SETTINGS
@@ -49,7 +50,7 @@ class Explorer(GridPlayer):
         self._begin_level(reply)
 
     def _new_model(self) -> SymbolicWorldModel:
-        return SymbolicWorldModel(Theory(controls=USUAL_CONTROLS)).frozen()
+        return symbolic().frozen()
 
     def choose(self) -> Action:
         if self._turns and self._turns[-1].lost:

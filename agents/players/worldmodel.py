@@ -10,7 +10,8 @@ from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
 from ...worldmodel.goals import Goal
 from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action, Frame, Mask, Vector
-from .arc import RESTART, USUAL_CONTROLS, Reply
+from ..models.symbolic import USUAL_CONTROLS
+from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
 from .planner import Plan, Planner

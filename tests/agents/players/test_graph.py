@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
+from rulegym.agents.players.arc import RESTART
 from rulegym.agents.players.graph import UNREACHED, Graph
 from rulegym.agents.players.usefulness import Usefulness
-from rulegym.agents.players.view import View
-from rulegym.envs.arc3.actions import decode
+from rulegym.worldmodel import SymbolicWorldModel
+from rulegym.worldmodel.grids import CLICK, Action
 
 STATES = 8
 EDGES = st.dictionaries(
@@ -18,12 +19,11 @@ EDGES = st.dictionaries(
 
 
 def graph_of(edges):
-    graph = Graph(Usefulness(), np.random.default_rng(0))
+    graph = Graph(np.random.default_rng(0))
     for state in range(STATES):
-        view = View(board((8, state, 0, 1, 1)))
-        graph.add(view, (1, 2, 3), view)
-    for (source, action), target in edges.items():
-        graph.link(graph.slot(source, action), target)
+        graph.add(state, {Action(key): 0 for key in (1, 2, 3)})
+    for (source, key), target in edges.items():
+        graph.link(graph.slot(source, Action(key)), target)
     return graph
 
 
@@ -39,21 +39,22 @@ def test_ways_are_shortest_with_reset_as_a_shortcut(edges, origin):
         if length < math.inf:
             state, route = origin, ways.to(goal)
             for action, _ in route:
-                state = edges[state, action] if action else 0
+                state = 0 if action == RESTART else edges[state, action.key]
             assert (state, len(route)) == (goal, length)
 
 
 def test_a_way_that_outlasts_the_budget_begins_with_a_reset():
     graph = graph_of({(state, 1): state + 1 for state in range(STATES - 1)})
-    assert [action for action, _ in graph.ways(2, 9).to(5)] == [1, 1, 1]
-    assert [action for action, _ in graph.ways(2, 2).to(5)] == [0, 1, 1, 1, 1, 1]
+    assert [action.key for action, _ in graph.ways(2, 9).to(5)] == [1, 1, 1]
+    assert [action.key for action, _ in graph.ways(2, 2).to(5)] == [RESTART.key, 1, 1, 1, 1, 1]
 
 
 def test_idle_clicks_on_some_things_lower_the_hopes_for_all_that_look_alike():
     usefulness = Usefulness()
-    view = View(board(*((8, 6 * n, 9, 3, 3) for n in range(4)), (9, 40, 40, 3, 3)))
-    actions, handles = usefulness.offer(view, (6,))
-    by_place = {decode(action)[1:]: handle for action, handle in zip(actions, handles, strict=True)}
+    model = SymbolicWorldModel()
+    model.reset(board(*((8, 6 * n, 9, 3, 3) for n in range(4)), (9, 40, 40, 3, 3)))
+    offers = usefulness.offer(model.state, (CLICK,), np.ones((64, 64), bool))
+    by_place = {action[1:]: handle for action, handle in offers.items()}
     for x in (1, 7, 13):
         usefulness.learn(by_place[x, 10], 0.0)
     rates = usefulness.rates()

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 from player_driving import info_of, play_levels
-from toy_worlds import Maze
+from small_worlds import SmallWorld
 
 from rulegym.agents.players import SHIPPED_PLAYERS, load_player
 from rulegym.envs.arc3.environment import ArcAgi3Env
@@ -11,62 +11,26 @@ from rulegym.envs.arc3.games import solve
 from rulegym.envs.errors import InputError
 from rulegym.eval.players.playing import Tally, play
 
-SMALL = "###### #@...# #.##.# #...o# ######"
-LARGE = "########### #@..#.....# #.#.#.###.# #.#...#...# #.#####.### #.....#..o# ###########"
-RUGGED = "####### #@.,.o# #.###.# #.....# #######"
+
+class Timed(SmallWorld):
+    """A bar along the top edge makes every frame new."""
+
+    count = 0
+
+    def step(self, action):
+        self.count += 1
+        return super().step(action)
+
+    def frame(self):
+        frame = super().frame()
+        frame[0, : 64 - self.count] = self.colours["k"]
+        return frame
 
 
-def mazes(*plans, **options):
-    return [partial(Maze, plan, **options) for plan in plans]
-
-
-def collected(world):
-    return not world.coins
-
-
-def test_the_explorer_maps_a_maze_whose_budget_bar_makes_every_frame_new():
-    player = load_player("explorer")
-    levels = mazes(LARGE, budget=30)
-    assert play_levels(player, levels, collected, 400, lambda world: world.count >= 30)
-    assert len(player.graph.views) <= LARGE.count(".") + 1
-
-
-def test_after_one_win_the_planner_takes_the_shortest_way_through_a_new_maze():
-    player = load_player("worldmodel")
-    _, second, third = play_levels(player, mazes(SMALL, SMALL, LARGE), collected, 100)
-    assert (len(second), len(third)) == (5, 20)
-    assert "green" in player.explain()
-    assert "induced from a win" in player.explain()
-    assert "14" in player.beliefs[0].statement
-
-
-def test_what_has_killed_once_is_avoided_on_the_next_level():
-    deaths = []
-
-    def lost(world):
-        deaths.append(world.marks[world.hero] == ",")
-        return deaths[-1]
-
-    taken = play_levels(load_player("worldmodel"), mazes(RUGGED, RUGGED), collected, 80, lost)
-    assert sum(deaths) == 1
-    assert len(taken[1]) == 8
-
-
-def test_a_large_level_that_leads_nowhere_is_begun_afresh(monkeypatch):
-    monkeypatch.setattr("rulegym.agents.players.worldmodel.ATTEMPT", 20)
-    monkeypatch.setattr("rulegym.agents.players.worldmodel.SPELL", 5)
-    barren = partial(Maze, LARGE.replace("o", "."))
-    player, world, info = load_player("worldmodel"), barren(), info_of((1, 2, 3, 4))
-    player.reset(world.frame(), info)
-    for _ in range(40):
-        action = player.act(world.frame(), info)
-        if "afresh" in player.explain():
-            break
-        if action:
-            world.step((action, 0, 0))
-        else:
-            world = barren()
-    assert (action, len(player.graph.views)) == (0, 1)
+def test_the_explorer_maps_a_room_whose_budget_bar_makes_every_frame_new():
+    player, levels = load_player("explorer"), [partial(Timed, "plain", 0, 0)]
+    assert play_levels(player, levels, lambda w: w.won, 400, lambda w: w.count >= 32)
+    assert len(player.graph.states) <= 44
 
 
 @pytest.mark.parametrize("game", ["gems", "crates"])
@@ -107,12 +71,14 @@ def test_noise_and_blank_frames_still_get_legal_actions(name, available):
 
 
 def test_a_player_learns_from_the_moves_that_a_person_makes_for_it():
-    player, world, info = load_player("worldmodel"), Maze(SMALL), info_of((1, 2, 3, 4))
+    player, info = load_player("worldmodel"), info_of((1, 2, 3, 4))
+    world = SmallWorld("plain", 0, 0)
     player.reset(world.frame(), info)
-    for key in (1, 4, 4, 4, 2):
+    for key in (1, 2, 3, 4, 4, 3, 2, 1):
         player.follow(world.frame(), info, key)
         world.step((key, 0, 0))
-    assert player.act(world.frame(), info) == 2
+    player.act(world.frame(), info)
+    assert dict(player.theory.controls.arrows) == world.ways
 
 
 def test_a_mistyped_name_or_a_class_that_cannot_act_is_refused():

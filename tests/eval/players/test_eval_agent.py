@@ -16,6 +16,7 @@ from rulegym.envs.wrappers.disguise import Guise
 from rulegym.eval.players import playing
 from rulegym.eval.players.score import game_score
 from rulegym.eval.runs import Run
+from rulegym.worldmodel import Theory
 
 SCRIPTS = '''
 from corridor_game import Corr
@@ -192,3 +193,32 @@ def test_a_player_is_warmed_up_before_its_game_starts_and_off_its_clock(monkeypa
     monkeypatch.setattr(playing.time, "process_time", lambda: clock[0])
     row = playing.play_game(env, "random", 3, 0, None)
     assert (clock, row["actions"], row["ms_per_action"]) == ([60], 3, 0)
+
+
+def test_the_final_theory_is_kept_and_a_run_that_starts_from_it_is_marked(evaluate, tmp_path):
+    _, first = evaluate("--games", "gems", "--actions", 30, "--out", "first")
+    path = tmp_path / "first" / "theories" / "gems.txt"
+    assert str(Theory.load(path)).splitlines() == first["games"]["gems"]["laws"]
+    assert "given_theory" not in first
+    outcome, second = evaluate("--games", "gems", "--actions", 1, "--theory", path)
+    assert second["given_theory"]
+    assert "no competition result" in outcome.output
+    assert len(second["games"]["gems"]["laws"]) >= len(first["games"]["gems"]["laws"])
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "cause"),
+    [
+        (None, (), "Cannot read"),
+        ("Everything flies.", (), "line 1"),
+        ("", ("--agent", "explorer"), "takes no theory"),
+        ("", ("--online",), "takes no --theory"),
+    ],
+)
+def test_a_theory_that_cannot_be_used_is_refused(evaluate, tmp_path, text, more, cause):
+    path = tmp_path / "theory.txt"
+    if text is not None:
+        path.write_text(text) if text else Theory().save(path)
+    outcome, results = evaluate("--theory", path, *more)
+    assert (outcome.exit_code > 0, results) == (True, None)
+    assert cause in " ".join(outcome.output.split())
