@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...worldmodel.goals import Form, Goal
 from ...worldmodel.grids import Action
+from ...worldmodel.model import KNOWN
 from .imagination import Edge, Imagination, Node
 from .settings import SETTINGS
 
@@ -47,7 +48,7 @@ class Finding(NamedTuple):
     exhausted: bool = False
     """There is no way, unless the theory is wrong."""
     test: Path | None = None
-    """The way to the step that most deserves a try, of those that are expected to do nothing."""
+    """The way to the step that most deserves a try, of those in doubt or expected to be idle."""
     doubt: float = 0.0
 
 
@@ -104,7 +105,7 @@ class Search:
                     if onward.cost < SETTINGS.danger:
                         return Finding(onward, 0.0, True)
                     risky = risky or Finding(onward, 0.0, True)
-                if survey.key == path.node.survey.key:
+                if survey.key == path.node.survey.key or edge.confidence < KNOWN:
                     worth, way = self.worth(path, action, edge), 1 + left + onward.cost / 4
                     if worth / way > urge:
                         test, doubt, urge = onward, worth, worth / way
