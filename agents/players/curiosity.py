@@ -19,7 +19,7 @@ SALIENCE = {
     Form.CLICK: 1.0,
 }
 """How likely each form of situation is to matter, with a rare colour."""
-COMMON = 0.03
+COMMON, COMMON_CLICK = 0.03, 0.2
 """The same with the ground or the edge."""
 STAGE, CONTEXT, PLACE = range(3)
 
@@ -32,29 +32,32 @@ class Curiosity:
         self._losses: Counter[Fact] = Counter()
         self._effects: Counter[Fact] = Counter()
         self._wins: set[Fact] = set()
+        self._fatal: dict[Fact | tuple[Fact, int], bool] = {}
+        """Whether a situation has always lost: at all, and with each palette on the board."""
 
-    def begin_level(self, chart: Chart) -> None:
+    def begin_level(self, chart: Chart, first: Survey) -> None:
+        """Forget the circumstances, and keep how each situation has turned out."""
         self._chart = chart
         self._met: defaultdict[Fact, tuple[set[Hashable], ...]]
         self._met = defaultdict(lambda: (set(), set(), set()))
         self._wear: defaultdict[Fact, float] = defaultdict(float)
         self._taken: set[tuple[int, int, Action]] = set()
-        self._boards: set[int] = set()
-        self._cells: Counter[Hashable] = Counter()
-        self._contexts: set[int] = set()
-        self._palettes: set[int] = set()
+        self._boards, self._contexts, self._palettes = {first.key}, {first.context}, {first.palette}
+        self._cells: set[Hashable] = set()
         self._facts: set[Fact] = set()
         self._salience: dict[Fact, float] = {}
+        self._achieve(chart.facts(first, 0))
 
     def is_idle(self, fact: Fact) -> bool:
         """Whether a situation has been met on this level, and has never changed the board."""
         return bool(self._met[fact][PLACE]) and not self._effects[fact]
 
-    def is_deadly(self, edge: Edge) -> bool:
+    def is_deadly(self, here: Survey, edge: Edge) -> bool:
         """Whether a step is expected to lose: by a law, or since its situation always has."""
+        if edge.real or edge.ending == Ending.LOSE:
+            return edge.ending == Ending.LOSE
         fact = edge.situation[-1]
-        always = self._losses.get(fact, -1) == self._tries.get(fact) and not edge.real
-        return always or edge.ending == Ending.LOSE
+        return self._fatal.get((fact, here.palette), self._fatal.get(fact, False))
 
     def _circumstances(self, here: Survey, action: Action) -> tuple[Hashable, ...]:
         place = action if action.key == CLICK else (here.pilot, action)
@@ -67,8 +70,9 @@ class Curiosity:
         situation: tuple[Fact, ...],
         after: Survey,
         ending: Ending,
+        facts: frozenset[Fact],
     ) -> None:
-        """Count a real step."""
+        """Count a real step, after which these facts hold."""
         self._taken.add((here.key, here.context, action))
         fruitful = after.context not in self._contexts and after.context != here.context
         for fact in situation:
@@ -81,8 +85,13 @@ class Curiosity:
                 self._met[fact], self._circumstances(here, action), strict=True
             ):
                 met.add(circumstance)
+        for name in (situation[-1], (situation[-1], here.palette)):
+            self._fatal[name] = self._fatal.get(name, True) and ending == Ending.LOSE
         if ending == Ending.WIN:
             self._wins.update(situation[-1:])
+        self._achieve(facts)
+        if situation[0].form is Form.ENTER and not fruitful:
+            self._met[situation[0]][STAGE].add(self._circumstances(after, action)[STAGE])
         for survey in (here, after):
             self._boards.add(survey.key)
             self._contexts.add(survey.context)
@@ -90,22 +99,20 @@ class Curiosity:
             self._cells.update([survey.pilot, (survey.pilot, survey.context)])
         self._salience.clear()
 
-    def achieve(self, facts: frozenset[Fact]) -> None:
+    def _achieve(self, facts: frozenset[Fact]) -> None:
         """Note what holds of the board. A task that is done for the first time opens a stage."""
         self._facts |= {fact for fact in facts if fact.form in (Form.FILLED, Form.VISITED)}
 
     def _weigh(self, fact: Fact) -> float:
-        chart, colour = self._chart, fact.colour
-        weight = SALIENCE[fact.form]
+        """How likely a situation is to matter: by its colour's rarity, then by what it has done."""
+        chart, colour, weight = self._chart, fact.colour, SALIENCE[fact.form]
         if fact.form is not Form.PRESS and fact not in self._wins:
             places = len(chart.sites_of(colour)) if colour in chart.colours else 1
-            common = colour < 0 or not places
-            weight *= COMMON if common else min(1.0, 1.6 / places**0.5)
-        if self._losses[fact]:
-            weight *= 1 - self._losses[fact] / (1 + self._tries[fact])
+            common = COMMON_CLICK if fact.form is Form.CLICK and colour >= 0 else COMMON
+            weight *= common if colour < 0 or not places else min(1.0, 1.6 / places**0.5)
         if fact.form is not Form.ENTER and fact not in self._wins:
-            weight *= (1 + self._effects[fact]) / (1 + self._tries[fact])
-        return weight
+            weight = (weight + self._effects[fact] * max(weight, 0.3)) / (1 + self._tries[fact])
+        return weight * (1 - self._losses[fact] / (1 + self._tries[fact]))
 
     def question(self, here: Survey, action: Action, edge: Edge) -> tuple[float, Fact]:
         """The least known of what an action meets, and the worth of meeting it."""
@@ -136,13 +143,8 @@ class Curiosity:
         worth, after = self.question(here, action, edge)[0], edge.target.survey
         worth += SETTINGS.doubt * (1 - edge.confidence) * promise
         if after.key not in self._boards:
-            worth += SETTINGS.new_board
-            if after.palette not in self._palettes:
-                worth += SETTINGS.new_stage / len(self._palettes or [0])
-            if after.context not in self._contexts:
-                worth += SETTINGS.new_context / len(self._contexts or [0])
-            if after.pilot not in self._cells:
-                worth += SETTINGS.new_cell
-            if (after.pilot, after.context) not in self._cells:
-                worth += SETTINGS.new_board
-        return worth * (SETTINGS.peril if self.is_deadly(edge) else 1.0)
+            news = (after.palette not in self._palettes) * SETTINGS.new_stage / len(self._palettes)
+            news += (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)
+            worth += SETTINGS.new_board * (1 + ((after.pilot, after.context) not in self._cells))
+            worth += news * edge.confidence**2 + SETTINGS.new_cell * (after.pilot not in self._cells)
+        return worth * (SETTINGS.peril if self.is_deadly(here, edge) else 1.0)

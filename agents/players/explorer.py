@@ -11,7 +11,7 @@ import numpy as np
 from ...worldmodel import Ending, State, SymbolicWorldModel
 from ...worldmodel.goals.cursor import Cursor
 from ...worldmodel.goals.margins import Counters, board_mask
-from ...worldmodel.grids import CLICK, Action
+from ...worldmodel.grids import CLICK, Action, Frame
 from ..models.symbolic import symbolic
 from .arc import RESTART, GridPlayer, Reply
 from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route
@@ -50,7 +50,7 @@ class Explorer(GridPlayer):
         self._begin_level(reply)
 
     def _new_model(self) -> SymbolicWorldModel:
-        return symbolic().frozen()
+        return symbolic()
 
     def choose(self) -> Action:
         if self._turns and self._turns[-1].lost:
@@ -119,14 +119,22 @@ class Explorer(GridPlayer):
             self._counters.restart()
             self._first, self._lifespan.age = model.state, 0
             return Turn(before, action, model.state)
-        frame = self._cursor.erase(before.frame, action, reply.frame)
+        frame = self._cleaned(action, reply.frame)
         if lost:
             after = model.recognise(before, action, frame)
         else:
-            model.learn(action, frame)
+            self._follow(action, frame)
             after = model.state
         ran_out = self._lifespan.ran_out((self._key(before), action), before, after, lost)
         return Turn(before, action, after, lost, ran_out)
+
+    def _follow(self, action: Action, frame: Frame) -> None:
+        self._model.follow(action, frame)
+
+    def _cleaned(self, action: Action, frame: Frame) -> Frame:
+        """A frame with no cursor, and with its counters stopped, since laws for those are waste."""
+        before, stopped = self._model.state.frame, self._counters.unexplained & ~self._board
+        return self._cursor.erase(before, action, np.where(stopped, before, frame))
 
     def _key(self, state: State) -> int:
         """A fingerprint of a state's picture without its counters."""

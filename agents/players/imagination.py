@@ -51,6 +51,7 @@ class Imagination:
         self.version = 0
         """Rises whenever a step may come out otherwise than it did."""
         self._basis: object = None
+        self._start: Node | None = None
         self._nodes: dict[bytes, Node] = {}
         self._by_key: dict[int, list[Node]] = {}
 
@@ -66,7 +67,7 @@ class Imagination:
             # Nodes refer to each other in cycles, which would keep them until a collection.
             for node in self._nodes.values():
                 node.edges.clear()
-            self._nodes, self._by_key = {}, {}
+            self._nodes, self._by_key, self._start = {}, {}, None
 
     def remember(self, key: int, action: Action, precedent: Precedent) -> None:
         """Note a real step from the board with this fingerprint."""
@@ -82,6 +83,14 @@ class Imagination:
         state = State(self._level, state.packed)
         packed = self._simulator.shrink(state)
         return self._intern(packed, state)
+
+    def start(self, first: State) -> Node:
+        """The node that a restart leads to, with the movers that the theory now knows."""
+        if self._start is None:
+            twin = self._model.frozen()
+            twin.reset(first.frame)
+            self._start = self.node(twin.state)
+        return self._start
 
     def _intern(self, packed: bytes, state: State | None) -> Node:
         position = self._simulator.position(packed)

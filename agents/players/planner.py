@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from math import inf
 from typing import NamedTuple
 
-from ...worldmodel import Ending, State, SymbolicWorldModel
+from ...worldmodel import Ending, Outcome, State, SymbolicWorldModel
 from ...worldmodel.goals import Chart, Evidence, Fact, Form, Goal
 from ...worldmodel.grids import CLICK, Action, Mask
 from ...worldmodel.language.effects import win
@@ -37,6 +37,7 @@ class Planner:
     def __init__(self, model: SymbolicWorldModel) -> None:
         self._model, self.evidence, self._curiosity = model, Evidence(), Curiosity()
         self._clock = self._false_wins = 0
+        self._facts = frozenset[Fact]()
 
     def begin_level(self, counters: Mask) -> None:
         """Take up the model's present state as a level's first."""
@@ -45,30 +46,32 @@ class Planner:
         self._imagination = Imagination(self._model, self.chart)
         self.agenda = Agenda(self.evidence, self.chart)
         self.evidence.begin_level()
-        self._curiosity.begin_level(self.chart)
         self.here, self._visited = self.chart.survey(self._first), 0
-        self._curiosity.achieve(self.chart.facts(self.here, 0))
+        self._curiosity.begin_level(self.chart, self.here)
+        self._actions, self._error = 0, 0.0
         self._budget, self._broken = SETTINGS.grant, Counter[str]()
 
     def begin_life(self, first: State, state: State) -> None:
         """Follow the game to the `state` in which a life begins. A restart leads to `first`."""
         self._first, self.here, self._visited = first, self.chart.survey(state), 0
 
-    def learn(self, turn: Turn, ending: Ending, foretold: Ending) -> None:
-        """Take in a real step, and the ending that the theory had `foretold` for it."""
+    def learn(self, turn: Turn, ending: Ending, guess: Outcome) -> None:
+        """Take in a real step, and what the theory had expected of it."""
         self._clock, self._budget = self._clock + 1, self._budget + SETTINGS.income
-        self._false_wins += foretold == Ending.WIN != ending
+        self._false_wins += guess.ending == Ending.WIN != ending
+        wrong = ((guess.state.board != turn.after.board) & self.chart.mask).any()
+        self._error += (wrong - self._error) / SETTINGS.spell
+        self._actions += 1
         chart, before = self.chart, self.chart.survey(turn.before)
         situation = chart.situation(before, turn.action, self._model.theory.controls)
         chart.observe(before, chart.survey(turn.after), turn.after)
         self.here = after = chart.survey(turn.after)
         self._visited |= after.touched
-        self._curiosity.learn(before, turn.action, situation, after, ending)
+        self._facts = facts = chart.facts(after, self._visited).union(situation)
+        self._curiosity.learn(before, turn.action, situation, after, ending, facts)
         precedent = Precedent(turn.before, turn.after, after.key, turn.lost)
         self._imagination.remember(before.key, turn.action, precedent)
         if not turn.lost:
-            facts = chart.facts(after, self._visited).union(situation)
-            self._curiosity.achieve(facts)
             self.agenda.attempted(facts, after.context, self._visited)
             self.evidence.add(facts, chart.colours, ending == Ending.WIN)
 
@@ -76,7 +79,8 @@ class Planner:
         """Note that a plan has ended without a win, at its last step or before."""
         self._broken[plan.aim] += not finished
         if plan.goal and not (finished and plan.distance):
-            setback = SETTINGS.refutation if finished else SETTINGS.mishap
+            met = finished and self._facts.issuperset(plan.goal.facts)
+            setback = SETTINGS.refutation if met else SETTINGS.mishap
             self.agenda.pursuits[plan.goal].setbacks += setback
 
     def plan(self, offers: Mapping[Action, float], life: Lifespan, may_restart: bool) -> Plan:
@@ -85,12 +89,26 @@ class Planner:
         goals = self.agenda.goals()
         believed = [(worth, goal) for worth, goal in goals if worth > SETTINGS.proposal]
         plan = self._pursue(search, believed, Plan())
+        if plan.rate < inf and self._is_resting:
+            return Plan()
         if plan.rate < inf:
             plan = max(plan, self._experiment(search), key=lambda plan: plan.rate)
             plan = self._pursue(search, goals[len(believed) :], plan)
         if plan.goal and plan.distance:
             self.agenda.pursuits[plan.goal].nearest = plan.distance
         return plan
+
+    @property
+    def _is_resting(self) -> bool:
+        """Whether to leave a level that drags on to the graph for a spell, in case the theory
+        misleads: one spell in four, or two in three while the theory is often wrong."""
+        spell = self._actions // SETTINGS.spell
+        return spell % 3 > 0 if self._error > SETTINGS.poor else spell % 4 == 3
+
+    @property
+    def is_baffled(self) -> bool:
+        """Whether to stop revising a poor theory during its rest. Its revisions are the dearest."""
+        return self._is_resting and self._error > SETTINGS.poor
 
     @property
     def _credit(self) -> float:
@@ -101,8 +119,9 @@ class Planner:
         imagination.refresh()
         origins = [Path(imagination.node(self._model.state), self._visited, life.actions_left)]
         if may_restart:
-            start = imagination.node(self._first)
-            origins.append(Path(start, 0, life.limit, SETTINGS.restart_cost, RESTART))
+            start = imagination.start(self._first)
+            stake = min(life.age, SETTINGS.most_stake) * (start.survey.context != self.here.context)
+            origins.append(Path(start, 0, life.limit, SETTINGS.restart_cost + stake, RESTART))
         offered = sorted(offers, key=lambda action: -offers[action])
         keys = [action for action in offered if action.key != CLICK]
         clicks = [click for click in offered if click.key == CLICK and chart.mask[click.y, click.x]]
@@ -133,7 +152,8 @@ class Planner:
             basis = self._imagination.version, self.here.context, self._visited
             if self._clock < pursuit.rests_until or pursuit.basis == basis:
                 continue
-            if self._credit < pursuit.effort or _rate(worth, left / 2) <= best.rate:
+            reserve = SETTINGS.reserve * (worth <= SETTINGS.proposal)
+            if self._credit < pursuit.effort + reserve or _rate(worth, left / 2) <= best.rate:
                 continue
             credit, found = self._credit, search.for_goal(goal, pursuit.effort, pursuit.is_spent)
             pursuit.searched(found, credit - self._credit, self._clock, basis)

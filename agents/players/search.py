@@ -9,6 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from ...worldmodel.goals import Form, Goal
+from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import Action
 from ...worldmodel.model import KNOWN
 from .imagination import Edge, Imagination, Node
@@ -61,7 +62,7 @@ class Search:
     actions: Callable[[Path], Sequence[Action]]
     worth: Callable[[Path, Action, Edge], float]
     """What a step would teach."""
-    is_deadly: Callable[[Edge], bool]
+    is_deadly: Callable[[Survey, Edge], bool]
 
     def _steps(self, path: Path) -> Iterator[tuple[Action, Edge]]:
         for action in self.actions(path) if path.actions_left > 0 else ():
@@ -93,7 +94,7 @@ class Search:
             if risky and path.cost >= SETTINGS.danger:
                 break
             for action, edge in self._steps(path):
-                deadly, survey = self.is_deadly(edge), edge.target.survey
+                deadly, survey = self.is_deadly(path.node.survey, edge), edge.target.survey
                 if deadly and edge.real:
                     continue
                 onward = path.then(action, edge.target, 1 + SETTINGS.danger * deadly)
@@ -139,11 +140,11 @@ class Search:
                 rate = self.worth(path, action, edge) / (path.cost + 1 + SETTINGS.overhead)
                 if rate > best:
                     best, chosen = rate, path.then(action, edge.target)
-                if edge.target not in known and not self.is_deadly(edge):
+                if edge.target not in known and not self.is_deadly(path.node.survey, edge):
                     known.add(edge.target)
                     onward, survey = path.then(action, edge.target), edge.target.survey
                     likeness = survey.pilot, survey.context
-                    wait = SETTINGS.overhead * SETTINGS.staleness * alike[likeness]
-                    alike[likeness] += 1
+                    wait = SETTINGS.overhead * (alike[likeness] + min(alike[survey.pilot], 3))
+                    alike.update([likeness, survey.pilot] if survey.pilot[2] else [likeness])
                     heappush(queue, (onward.cost + wait, next(order), onward))
         return best, chosen

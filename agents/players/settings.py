@@ -20,6 +20,10 @@ class Settings:
     """A new level keeps so little evidence on each action, since an idle thing may come to life."""
     shortest_life: int = 8
     """No game allows fewer actions, so an earlier loss is the fault of its last step."""
+    spell: int = 40
+    """So many actions show whether the theory is of use, or let the graph find what it hides."""
+    poor: float = 0.35
+    """A theory that gets this share of the boards wrong seldom carries a plan through."""
 
     # Effort
     income: int = 350
@@ -32,8 +36,10 @@ class Settings:
     """For any one search, which bounds the memory of imagined states."""
     experiment_effort: int = 1_500
     """Enough to cover a board of 20 by 20 cells with four keys."""
-    least_effort: int = 80
+    least_effort: int = 300
     """What a search for experiments gets with no credit left: a look a few steps ahead."""
+    reserve: int = 6_000
+    """Credit that searches for mere proposals leave to the experiments."""
     recall: float = 0.15
     """The cost of a step that was imagined before, under the same theory."""
 
@@ -44,7 +50,9 @@ class Settings:
     """Actions added for each earlier state with the pilot in the same place and as far to go."""
     restart_cost: float = 4.0
     """A restart is one action, but gives up whatever unseen progress has been made."""
-    overhead: float = 4.0
+    most_stake: int = 15
+    """If things have come or gone in this life, its actions count too, up to so many."""
+    overhead: float = 6.0
     """Added to a plan's length when plans are compared, so that a far question is still asked."""
     danger: float = 300.0
     """The actions that a step counts for if it is expected to lose. The law may be wrong."""

@@ -18,7 +18,7 @@ from .planner import Plan, Planner
 from .settings import SETTINGS
 
 FLOURISH = 0.2
-"""A picture that differs in this share from the expected one celebrates a win, and hides it."""
+"""A picture that differs in this share from the expected one marks an ending, and hides it."""
 
 
 class Sketch(NamedTuple):
@@ -97,34 +97,27 @@ class WorldModelPlayer(Explorer):
         if not self._learns or action == RESTART:
             return
         model, before = self.model, self.model.state
-        after = model.imagine(before, action).state
+        guess = model.imagine(before, action)
+        after = guess.state
         shown = (frame for frame in reply.last_frames[::-1] if frame.shape == after.frame.shape)
         frame = next((frame for frame in shown if np.mean(frame != after.frame) < FLOURISH), None)
         if frame is not None:
-            frame = self._cursor.erase(before.frame, action, frame)
+            frame = self._cleaned(action, frame)
             after = model.recognise(before, action, frame)
-        self._planner.learn(Turn(before, action, after), Ending.WIN, Ending.WIN)
-        self._learn_ending(action, Ending.WIN, frame)
-
-    def _learn_ending(self, action: Action, ending: Ending, frame: Frame | None) -> None:
-        model = self.model
-        if frame is not None and ((model.predict(action) != frame) & self._board).any():
-            before = model.state
-            model.learn(action, frame)
-            model._state = before
-        model.learn_ending(action, ending)
+        self._planner.learn(Turn(before, action, after), Ending.WIN, guess)
+        model.learn_ending(action, Ending.WIN, frame)
 
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         if not self._learns:
             return super()._perceive(action, reply)
-        foretold = Ending.NONE if action == RESTART else self.model.predict_ending(action)
+        guess = None if action == RESTART else self.model.imagine(self.model.state, action)
         turn = super()._perceive(action, reply)
-        if action == RESTART or turn.ran_out:
+        if guess is None or turn.ran_out:
             self._planner.begin_life(self._first, turn.after)
         else:
-            self._planner.learn(turn, reply.ending, foretold)
+            self._planner.learn(turn, reply.ending, guess)
             if turn.lost:
-                self._learn_ending(action, Ending.LOSE, turn.after.frame)
+                self._learn_loss(turn)
         if self._expected:
             surprised = self._expected.popleft().key != self._planner.here.key or turn.lost
             if surprised or not self._expected:
@@ -132,6 +125,14 @@ class WorldModelPlayer(Explorer):
                 self._route.clear()
                 self._expected.clear()
         return turn
+
+    def _follow(self, action: Action, frame: Frame) -> None:
+        learns = self._learns and not self._planner.is_baffled
+        (self.model.learn if learns else self.model.follow)(action, frame)
+
+    def _learn_loss(self, turn: Turn) -> None:
+        plain = np.mean(turn.after.frame != turn.before.frame) < FLOURISH
+        self.model.learn_ending(turn.action, Ending.LOSE, turn.after.frame if plain else None)
 
     def _plan(self) -> Route:
         self._current, self._expected = Plan(), deque()

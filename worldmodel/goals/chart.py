@@ -115,6 +115,7 @@ class Chart:
             step = max(abs(a - b) for a, b in zip(before.pilot, after.pilot, strict=True))
             self.stride = min(self.stride or step, step or self.stride)
         old, new = (np.bincount(s.board[self.mask], minlength=VALUES) for s in (before, after))
+        self.dwindled |= {colour for colour in self.movers if new[colour] < old[colour]}
         if before.context != after.context:
             self.grown |= set(np.flatnonzero(new > old).tolist())
             self.dwindled |= set(np.flatnonzero(new < old).tolist())

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..grids import CLICK, Action, Frame, Mask
+from .margins import MARGIN
 
 REACH = 3
 LARGEST = 13
@@ -20,7 +21,7 @@ class Cursor:
         solid = np.zeros_like(mask)
         for colour in np.unique(first[mask]):
             solid |= ndimage.binary_opening((first == colour) | ~mask, _AROUND) & (first == colour)
-        self._plain = bool(solid[mask].all()) and not mask.all()
+        self._plain = bool((solid | ~mask)[MARGIN:-MARGIN, MARGIN:-MARGIN].all()) and not mask.all()
         self._click: Action | None = None
 
     def erase(self, before: Frame, action: Action, frame: Frame) -> Frame:

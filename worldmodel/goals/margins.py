@@ -46,6 +46,9 @@ class Counters:
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.mask: Mask = np.zeros(shape, bool)
+        self.unexplained: Mask = np.zeros(shape, bool)
+        """Those of the mask that are no bar's, so that no gauge can say how they run."""
+        self._bars: Mask = np.zeros(shape, bool)
         self._tallies: dict[tuple[bool, int], list[bytes]] = {}
         self._causes: defaultdict[tuple[bool, int], set[Action]] = defaultdict(set)
         self._cyclic: set[tuple[bool, int]] = set()
@@ -58,7 +61,8 @@ class Counters:
         """Watch one step, and say whether the mask grew."""
         size = self.mask.sum()
         for bar in after.readings:
-            bar.strip(self.mask.view(np.uint8))[:] = True
+            bar.strip(self._bars.view(np.uint8))[:] = True
+        self.mask |= self._bars
         for upright, line in self._ticked(before, after) - self._cyclic:
             old, new = ((s.frame.T if upright else s.frame)[line] for s in (before, after))
             tallies = self._tallies.setdefault((upright, line), [_tally(old)])
@@ -69,6 +73,7 @@ class Counters:
                 (causes := self._causes[upright, line]).add(action)
                 if len(tallies) > TICKS and len(causes) > 1:
                     (self.mask.T if upright else self.mask)[line] = True
+        self.unexplained = self.mask & ~self._bars
         return bool(self.mask.sum() > size)
 
     def _ticked(self, before: State, after: State) -> set[tuple[bool, int]]:

@@ -22,7 +22,7 @@ class Survey(NamedTuple):
 
     board: Frame
     key: int
-    """A fingerprint of the board's picture."""
+    """A fingerprint of the board's picture, and of where the pilot is if it is out of sight."""
     context: int
     """One of how much there is of each colour, covered or not, displays too. Moves leave it alone."""
     palette: int
@@ -95,6 +95,9 @@ def survey(
         return
     pilot = space.movers[piloted]
     out[X], out[Y], out[WIDTH], out[HEIGHT] = pilot.x, pilot.y, pilot.width, pilot.height
+    run = table.runs[pilot.first]
+    if pilot.under & t.folded(t.colour_at(table, table.canvas, pilot.x + run.x, pilot.y + run.y)):
+        out[KEY] += mix(t.pack(pilot.x + 512, pilot.y + 512))
     for i in range(min(len(sites), MOST_TOUCHED)):
         x, y, width, height = sites[i, 0], sites[i, 1], sites[i, 2], sites[i, 3]
         across, down = pilot.x + pilot.width // 2 - x, pilot.y + pilot.height // 2 - y
