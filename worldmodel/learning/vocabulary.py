@@ -8,7 +8,7 @@ import numpy as np
 
 from ..grids import LONGEST_SIDE, WAYS, Ints
 from ..language import relations as r
-from ..language import terms
+from ..language import terms, vectors
 from ..language.expressions import (
     COMPARABLE,
     PRIMITIVES,
@@ -40,6 +40,7 @@ def standing() -> dict[Expression, float]:
         *(terms.twins_towards(*way) for way in WAYS),
         *(terms.towards(x * reach, y * reach) for x, y in WAYS for reach in (1, 6, LONGEST_SIDE)),
         *(word(period) for word in (terms.clock_phase, terms.mode) for period in (2, 3, 4)),
+        *(terms.clock_phase(period) for period in (5, 6, 8, 10)),
         *(terms.change_phase(period) for period in (2, 3)),
         *(word(other) for word in relations for other in others),
         *(terms.in_cells(word(other)) for word in (r.distance, r.gap) for other in others),
@@ -60,7 +61,8 @@ def standing() -> dict[Expression, float]:
     )
     surprises = {term: term.surprise for term in (*found, r.passed(pilot))}
     # A player's or a picked thing's colours mostly tell one stretch of play from another.
-    return surprises | {r.of(other, terms.colours()): 5.5 for other in (pilot, r.the_picked())}
+    surprises |= {r.of(other, terms.colours()): 5.5 for other in (pilot, r.the_picked())}
+    return surprises | {vectors.colour_under(): 5.0, r.same_as(pilot): 2.8}
 
 
 class Columns(NamedTuple):
