@@ -40,6 +40,7 @@ class Curiosity:
         self._chart = chart
         self._met: defaultdict[Fact, tuple[set[Hashable], ...]]
         self._met = defaultdict(lambda: (set(), set(), set()))
+        self._anomalies: Counter[Fact] = Counter()
         self._wear: defaultdict[Fact, float] = defaultdict(float)
         self._taken: set[tuple[int, int, Action]] = set()
         self._boards, self._contexts, self._palettes = {first.key}, {first.context}, {first.palette}
@@ -79,6 +80,7 @@ class Curiosity:
             if here.context not in self._met[fact][CONTEXT]:
                 self._wear[fact] += SETTINGS.fruitful_wear if fruitful else 1
             self._tries[fact] += 1
+            self._anomalies[fact] += here.key == after.key
             self._losses[fact] += ending == Ending.LOSE
             self._effects[fact] += here.key != after.key or fruitful
             for met, circumstance in zip(
@@ -142,6 +144,10 @@ class Curiosity:
             return 0.0
         worth, after = self.question(here, action, edge)[0], edge.target.survey
         worth += SETTINGS.doubt * (1 - edge.confidence) * promise
+        if after.key == here.key and not edge.real and (fact := edge.situation[0]).form is Form.ENTER:
+            worth += SETTINGS.anomaly * (self._effects[fact] / (1 + self._tries[fact])) ** 4 / (
+                1 + self._anomalies[fact]
+            ) ** 2
         if after.key not in self._boards:
             news = (after.palette not in self._palettes) * SETTINGS.new_stage / len(self._palettes)
             news += (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)

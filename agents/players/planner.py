@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...worldmodel import Ending, Outcome, State, SymbolicWorldModel
 from ...worldmodel.goals import Chart, Evidence, Fact, Form, Goal
-from ...worldmodel.grids import CLICK, Action, Mask
+from ...worldmodel.grids import CLICK, EDGE, Action, Mask
 from ...worldmodel.language.effects import win
 from .agenda import Agenda
 from .arc import RESTART
@@ -124,7 +124,9 @@ class Planner:
             origins.append(Path(start, 0, life.limit, SETTINGS.restart_cost + stake, RESTART))
         offered = sorted(offers, key=lambda action: -offers[action])
         keys = [action for action in offered if action.key != CLICK]
-        clicks = [click for click in offered if click.key == CLICK and chart.mask[click.y, click.x]]
+        clicks = [action for action in offered if action.key == CLICK]
+        if curiosity.is_idle(Fact(Form.CLICK, EDGE)):
+            clicks = [click for click in clicks if chart.mask[click.y, click.x]]
         idle = {c for c in chart.colours | chart.grown if curiosity.is_idle(Fact(Form.CLICK, c))}
         # One win fits too many laws for any of them to be worth a trip.
         laws = [law for law in self._model.theory.stages[-1] if law.effect == win()]
@@ -152,15 +154,17 @@ class Planner:
             basis = self._imagination.version, self.here.context, self._visited
             if self._clock < pursuit.rests_until or pursuit.basis == basis:
                 continue
-            reserve = SETTINGS.reserve * (worth <= SETTINGS.proposal)
-            if self._credit < pursuit.effort + reserve or _rate(worth, left / 2) <= best.rate:
+            believed, credit = worth > SETTINGS.proposal, self._credit
+            spare = credit if believed else credit - SETTINGS.reserve
+            if spare < pursuit.effort or _rate(worth, left / 2) <= best.rate:
                 continue
-            credit, found = self._credit, search.for_goal(goal, pursuit.effort, pursuit.is_spent)
+            effort = min(spare * SETTINGS.boldness, SETTINGS.most_effort) * believed
+            found = search.for_goal(goal, max(effort, pursuit.effort), pursuit.is_spent)
             pursuit.searched(found, credit - self._credit, self._clock, basis)
             source = "induced from a win" if pursuit.induced else "proposed from the board"
             rate, plans = _rate(worth, found.path.cost), [best]
             if found.reached:
-                sure = worth > SETTINGS.proposal and found.path.cost < SETTINGS.danger
+                sure = believed and found.path.cost < SETTINGS.danger
                 plans.append(Plan(inf if sure else rate, found.path, f"{text} ({source})", goal))
             elif found.distance < pursuit.nearest - 1:
                 rate = _rate(min(worth, SETTINGS.proposal) * SETTINGS.progress, found.path.cost)

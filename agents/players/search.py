@@ -71,7 +71,7 @@ class Search:
     def for_goal(self, goal: Goal, effort: float, is_spent: Callable[[Path], bool]) -> Finding:
         """A short way to a step that meets the goal, other than those that `is_spent` rules out."""
         first, *others = SETTINGS.greed
-        found = self._for_goal(goal, effort / 3, first, is_spent)
+        found = self._for_goal(goal, min(effort / 3, 2 * SETTINGS.goal_effort), first, is_spent)
         for greed in others:
             if not (found.reached or found.exhausted):
                 found = self._for_goal(goal, effort * 2 / 3, greed, is_spent)

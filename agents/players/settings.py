@@ -26,9 +26,9 @@ class Settings:
     """A theory that gets this share of the boards wrong seldom carries a plan through."""
 
     # Effort
-    income: int = 350
+    income: int = 300
     """Earned by each action. At about 70 µs a step with its bookkeeping, this is 25 ms."""
-    grant: int = 30_000
+    grant: int = 45_000
     """Given for each level, whose first plan is the dearest and saves the most."""
     goal_effort: int = 3_000
     """For a first search for a goal. One that is cut short gets twice as much next time."""
@@ -38,6 +38,8 @@ class Settings:
     """Enough to cover a board of 20 by 20 cells with four keys."""
     least_effort: int = 300
     """What a search for experiments gets with no credit left: a look a few steps ahead."""
+    boldness: float = 0.7
+    """The share of all credit that one search for a belief may take."""
     reserve: int = 6_000
     """Credit that searches for mere proposals leave to the experiments."""
     recall: float = 0.15
@@ -86,6 +88,8 @@ class Settings:
     """Any picture that has not been seen: better than an action whose outcome is known."""
     doubt: float = 0.03
     """A step that the theory is unsure of. Low, so that unpredictable things do not captivate."""
+    anomaly: float = 0.5
+    """A step that the theory says is blocked, by a colour that has seldom blocked any."""
     untried: float = 0.001
     """The graph's untried action, at its full promise. The theory mostly knows what it does."""
     peril: float = 0.03

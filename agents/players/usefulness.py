@@ -36,7 +36,7 @@ class Usefulness:
         priors = {key: 0.05 if key in self._undo else 0.9 for key in keys if key >= 0}
         offers = {Action(key): self._intern(key, 0, prior) for key, prior in priors.items()}
         displays = self._intern("displays", 0, 0.03)
-        for x, y, thing, central in self._clicks(state) if CLICK in keys else ():
+        for x, y, thing, central in self._clicks(state, board) if CLICK in keys else ():
             share = thing.area / board.size
             size, prior = (0, 0.2) if share < SPECK else (1, 0.5) if share < GROUND else (2, 0.2)
             if board[y, x]:
@@ -50,7 +50,7 @@ class Usefulness:
                 offers[Action(CLICK, x, y)] = handle
         return offers
 
-    def _clicks(self, state: State) -> list[tuple[int, int, Entity, bool]]:
+    def _clicks(self, state: State, mask: Mask) -> list[tuple[int, int, Entity, bool]]:
         """Pixels to click, each with its thing and whether it is that thing's centre."""
         board, lattice = state.board, state.level.lattice
         coarse = lattice.is_coarse(board.shape) and not self._finer
@@ -68,7 +68,7 @@ class Usefulness:
                 if thing and thing.area >= (pitch**2 if coarse else WIDE * board.size):
                     clicks.append((x, y, thing, coarse and thing.area < GROUND * board.size))
         done = {thing for _, _, thing, _ in clicks} if coarse else set()
-        hearts = ((_heart(board, thing), thing) for thing in things if thing not in done)
+        hearts = ((_heart(board, mask, thing), thing) for thing in things if thing not in done)
         return [(*heart, thing, True) for heart, thing in hearts if heart] + clicks
 
     def rates(self) -> NDArray[np.float64]:
@@ -118,14 +118,13 @@ def _box(thing: Entity) -> tuple[slice, slice]:
     return rows, slice(max(thing.x, 0), max(thing.x + thing.width, 0))
 
 
-def _heart(board: Frame, thing: Entity) -> tuple[int, int] | None:
-    """The most central pixel of a thing that shows."""
-    x, y = thing.x + thing.width // 2, thing.y + thing.height // 2
-    if 0 <= y < board.shape[0] and 0 <= x < board.shape[1] and board[y, x] == thing.colour:
-        return x, y
+def _heart(board: Frame, mask: Mask, thing: Entity) -> tuple[int, int] | None:
+    """The most central pixel of a thing that shows, within the mask if any is."""
     rows, columns = box = _box(thing)
-    pixels = np.argwhere(board[box] == thing.colour) + (rows.start, columns.start)
-    if not len(pixels):
-        return None
-    y, x = pixels[np.abs(pixels - (y, x)).sum(axis=1).argmin()].tolist()
-    return x, y
+    own, x, y = board[box] == thing.colour, thing.width // 2, thing.height // 2
+    inside = own & mask[box]
+    if not (y < own.shape[0] and x < own.shape[1] and inside[y, x]):
+        if not len(pixels := np.argwhere(inside if inside.any() else own)):
+            return None
+        y, x = pixels[np.abs(pixels - (y, x)).sum(axis=1).argmin()].tolist()
+    return columns.start + x, rows.start + y

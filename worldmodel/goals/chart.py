@@ -20,6 +20,9 @@ MOST_SITES = 40
 GROUND = 0.25
 """So is one with this share of the board."""
 LARGEST_SITE = 1 / 12
+WIDEST_BRACKETS = 10
+WHOLE_PANEL = 30
+"""A panel that is all wrong counts as so many things amiss."""
 SPECK = 6
 """A thing that is so many times smaller than another of its colour is a detail."""
 
@@ -45,6 +48,7 @@ class Chart:
         self._changed = np.zeros_like(self.mask)
         self._panels, self._matching = panels.find_panels(self.first), panels.NO_PAIRS
         self._mirroring = panels.mirroring(self.first, self.mask)
+        self._ground = int(self.areas.argmax())
         self._fields = np.zeros(FIELDS, np.int64)
         self._measures: dict[Fact, Measure] = {}
         self._note_movers(first)
@@ -64,6 +68,7 @@ class Chart:
                 }
             elif width * height <= LARGEST_SITE * self.first.size:
                 own.add((max(x, 0), max(y, 0), *self.first[box].shape[::-1], colour, area))
+        found = {colour: _bracketed(sites) for colour, sites in found.items()}
         rare = [c for c in found if len(found[c]) <= MOST_SITES and not self.is_ground(c)]
         rare.sort(key=lambda colour: (len(found[colour]), colour))
         return np.array([site for c in rare for site in sorted(found[c])], np.int64).reshape(-1, 6)
@@ -153,8 +158,8 @@ class Chart:
         for colour in sorted(active):
             if 1 < len(self.sites_of(colour)) <= 4 and colour in self.movers:
                 yield Fact(Form.JOINED, colour)
-            if len(self._mirroring) and colour in self.grown:
-                yield Fact(Form.MIRRORED, colour)
+        if len(self._mirroring) and self.grown - self.steered - self.movers - {self._ground}:
+            yield Fact(Form.MIRRORED)
         if self._frames():
             yield Fact(Form.SORTED)
         if len(self._matching):
@@ -200,7 +205,7 @@ class Chart:
             case Form.MATCHED:
                 return lambda here, _: _unlike(self._matching, NONE, here)
             case Form.MIRRORED:
-                return lambda here, _: _unlike(self._mirroring, colour, here)
+                return lambda here, _: _unlike(self._mirroring, self._ground, here)
             case Form.JOINED:
                 return lambda here, _: d.scattered(here.board, mask, colour)
             case Form.PRESS | Form.CLICK:
@@ -236,6 +241,18 @@ class Chart:
         return found & self.mask
 
 
+def _bracketed(sites: set[tuple[int, ...]]) -> set[tuple[int, ...]]:
+    """The sites of one colour, with each four that mark the corners of a square as one frame."""
+    sites, largest = set(sites), max((site[d.AREA] for site in sites), default=0)
+    for x, y, *rest in sorted(sites) if len(sites) <= 4 * MOST_SITES else ():
+        width, height, colour, area = rest
+        for gap in range(width + 1, WIDEST_BRACKETS) if width == height and area < largest else ():
+            corners = {(x + u, y + v, *rest) for u in (0, gap) for v in (0, gap)}
+            if corners <= sites:
+                sites = sites - corners | {(x, y, gap + width, gap + height, colour, 4 * area)}
+    return sites
+
+
 def _covered(
     mask: Mask, sites: Ints, colour: int, unit: int, wanted: int, here: Survey, _: int
 ) -> d.Distance:
@@ -246,9 +263,6 @@ def _unlike(pairs: Ints, colour: int, here: Survey) -> d.Distance:
     """Differences count by their share, since a pair may stand for a pixel or for a cell."""
     count, _, way = d.unlike(here.board, pairs, colour, here.pilot)
     return (WHOLE_PANEL * count / len(pairs), 0, way) if len(pairs) else (1.0, 0, 0)
-
-
-WHOLE_PANEL = 30
 
 
 def _together(parts: list[d.Distance]) -> d.Distance:

@@ -39,7 +39,7 @@ _WORDING = {
     Form.VISITED: "visit every {colour} place",
     Form.SORTED: "put its own colour in every frame",
     Form.MATCHED: "make one panel match the other",
-    Form.MIRRORED: "make the {colour} symmetrical",
+    Form.MIRRORED: "make the board symmetrical",
     Form.JOINED: "bring the {colour} things together",
     Form.ENTER: "walk into {colour}",
     Form.PUSH: "push {other} into {colour}",
