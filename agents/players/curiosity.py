@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from math import inf
 
 from ...worldmodel import Ending
 from ...worldmodel.goals import Chart, Fact, Form
@@ -53,12 +54,14 @@ class Curiosity:
         """Whether a situation has been met on this level, and has never changed the board."""
         return bool(self._met[fact][PLACE]) and not self._effects[fact]
 
-    def is_deadly(self, here: Survey, edge: Edge) -> bool:
-        """Whether a step is expected to lose: by a law, or since its situation always has."""
-        if edge.real or edge.ending == Ending.LOSE:
-            return edge.ending == Ending.LOSE
+    def danger(self, here: Survey, edge: Edge) -> float:
+        """The actions that a step is worth going round by, since it is expected to lose."""
+        if edge.real:
+            return inf if edge.ending == Ending.LOSE else 0.0
         fact = edge.situation[-1]
-        return self._fatal.get((fact, here.palette), self._fatal.get(fact, False))
+        if self._fatal.get((fact, here.palette), self._fatal.get(fact, False)):
+            return SETTINGS.danger
+        return SETTINGS.warning * (edge.ending == Ending.LOSE)
 
     def _circumstances(self, here: Survey, action: Action) -> tuple[Hashable, ...]:
         place = action if action.key == CLICK else (here.pilot, action)
@@ -153,4 +156,4 @@ class Curiosity:
             news += (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)
             worth += SETTINGS.new_board * (1 + ((after.pilot, after.context) not in self._cells))
             worth += news * edge.confidence**2 + SETTINGS.new_cell * (after.pilot not in self._cells)
-        return worth * (SETTINGS.peril if self.is_deadly(here, edge) else 1.0)
+        return worth / (1 + self.danger(here, edge) / SETTINGS.overhead)

@@ -143,7 +143,7 @@ class Planner:
             worth = curiosity.worth(path.node.survey, action, edge, offers[action])
             return worth + victory * (edge.ending == Ending.WIN)
 
-        return Search(imagination, origins, actions, worth, curiosity.is_deadly)
+        return Search(imagination, origins, actions, worth, curiosity.danger)
 
     def _pursue(self, search: Search, goals: list[tuple[float, Goal]], best: Plan) -> Plan:
         """The best of a plan and of those for the goals. A way to a belief ends the choice."""

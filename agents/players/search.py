@@ -62,7 +62,7 @@ class Search:
     actions: Callable[[Path], Sequence[Action]]
     worth: Callable[[Path, Action, Edge], float]
     """What a step would teach."""
-    is_deadly: Callable[[Survey, Edge], bool]
+    danger: Callable[[Survey, Edge], float]
 
     def _steps(self, path: Path) -> Iterator[tuple[Action, Edge]]:
         for action in self.actions(path) if path.actions_left > 0 else ():
@@ -94,10 +94,10 @@ class Search:
             if risky and path.cost >= SETTINGS.danger:
                 break
             for action, edge in self._steps(path):
-                deadly, survey = self.is_deadly(path.node.survey, edge), edge.target.survey
-                if deadly and edge.real:
+                danger, survey = self.danger(path.node.survey, edge), edge.target.survey
+                if danger == inf:
                     continue
-                onward = path.then(action, edge.target, 1 + SETTINGS.danger * deadly)
+                onward = path.then(action, edge.target, 1 + danger)
                 name = edge.target, onward.visited & watched
                 cost, holds, left = known.get(name) or (inf, *distance(survey, onward.visited))
                 imagination.effort += SETTINGS.recall * (cost == inf)
@@ -140,7 +140,7 @@ class Search:
                 rate = self.worth(path, action, edge) / (path.cost + 1 + SETTINGS.overhead)
                 if rate > best:
                     best, chosen = rate, path.then(action, edge.target)
-                if edge.target not in known and not self.is_deadly(path.node.survey, edge):
+                if edge.target not in known and not self.danger(path.node.survey, edge):
                     known.add(edge.target)
                     onward, survey = path.then(action, edge.target), edge.target.survey
                     likeness = survey.pilot, survey.context

@@ -57,7 +57,9 @@ class Settings:
     overhead: float = 6.0
     """Added to a plan's length when plans are compared, so that a far question is still asked."""
     danger: float = 300.0
-    """The actions that a step counts for if it is expected to lose. The law may be wrong."""
+    """The actions that a step counts for if its situation has always lost: a last resort."""
+    warning: float = 20.0
+    """The same if only a law says that it loses. Laws from one loss are mostly wrong."""
     refutation: float = 0.5
     """The setback to a goal that is met and does not win. Two take three quarters of its worth."""
     mishap: float = 0.1
@@ -92,8 +94,6 @@ class Settings:
     """A step that the theory says is blocked, by a colour that has seldom blocked any."""
     untried: float = 0.001
     """The graph's untried action, at its full promise. The theory mostly knows what it does."""
-    peril: float = 0.03
-    """The share of its worth that a step keeps if it is expected to lose."""
 
 
 SETTINGS = Settings()
