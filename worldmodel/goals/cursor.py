@@ -1,4 +1,4 @@
-"""The mark that many games draw where they were last clicked, which is no part of the board."""
+"""The crosses and ripples that many games draw at a click, which are no part of the board."""
 
 from typing import cast
 
@@ -8,40 +8,33 @@ from scipy import ndimage
 from ..grids import CLICK, Action, Frame, Mask
 from .margins import MARGIN
 
-REACH = 3
-LARGEST = 13
-"""The most pixels that one colour of a cursor has."""
-_AROUND = np.ones((3, 3), bool)
+NEAR = 3
+"""Off the board, only strokes this near the click are the cursor's, and the rest are displays."""
+
+
+def _thick(mask: Mask, side: int) -> Mask:
+    return np.asarray(ndimage.binary_opening(mask, np.ones((side, side), bool)), bool)
 
 
 class Cursor:
     """Belongs to one level. Only on a board with no fine detail can a cursor be told from that."""
 
-    def __init__(self, first: Frame, mask: Mask) -> None:
-        solid = np.zeros_like(mask)
-        for colour in np.unique(first[mask]):
-            solid |= ndimage.binary_opening((first == colour) | ~mask, _AROUND) & (first == colour)
-        self._plain = bool((solid | ~mask)[MARGIN:-MARGIN, MARGIN:-MARGIN].all()) and not mask.all()
-        self._click: Action | None = None
+    def __init__(self, first: Frame, board: Mask) -> None:
+        solid = ~board
+        for colour in np.unique(first[board]):
+            solid |= _thick((first == colour) | ~board, 3) & (first == colour)
+        self._plain = bool(solid[MARGIN:-MARGIN, MARGIN:-MARGIN].all()) and not board.all()
+        self._board, self._reach = board, np.zeros_like(board)
 
     def erase(self, before: Frame, action: Action, frame: Frame) -> Frame:
-        """The frame without the new, thin strokes that lie wholly around the last click."""
-        self._click = action if action.key == CLICK else self._click
-        if not (self._plain and self._click):
+        """The frame without the strokes, one pixel thick, that have come since a click."""
+        if action.key == CLICK and self._plain:
+            x, y, self._reach = action.x, action.y, self._board.copy()
+            self._reach[max(y - NEAR, 0) : y + NEAR + 1, max(x - NEAR, 0) : x + NEAR + 1] = True
+        strokes = (frame != before) & self._reach
+        for colour in np.unique(frame[strokes]):
+            own = frame == colour
+            strokes &= ~ndimage.binary_propagation(_thick(own, 2), np.ones((3, 3), bool), own)
+        if not strokes.any():
             return frame
-        x, y, frame = self._click.x, self._click.y, np.pad(frame, REACH + 1, "edge")
-        box = np.s_[y : y + 2 * REACH + 3, x : x + 2 * REACH + 3]
-        window, old = frame[box], np.pad(before, REACH + 1, "edge")[box]
-        strokes = np.zeros(window.shape, bool)
-        for colour in np.unique(window[window != old]):
-            labels = np.zeros(window.shape, np.int32)
-            ndimage.label(window == colour, _AROUND, labels)
-            for label, own in enumerate(ndimage.find_objects(labels), 1):
-                part = labels == label
-                block = part[own].all() and min(part[own].shape) > 1
-                if part[1:-1, 1:-1].sum() == part.sum() <= LARGEST and not block:
-                    strokes |= part & (window != old)
-        if strokes.any():
-            nearest = ndimage.distance_transform_edt(strokes, None, False, True)
-            window[:] = window[*cast(np.ndarray, nearest)]
-        return frame[REACH + 1 : -REACH - 1, REACH + 1 : -REACH - 1].copy()
+        return frame[*cast(np.ndarray, ndimage.distance_transform_edt(strokes, None, False, True))]

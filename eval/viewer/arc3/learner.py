@@ -17,6 +17,8 @@ NO_MODEL = "none"
 SMOOTHING = 10
 """The curve is the share of so many of the latest changed boards that were predicted exactly."""
 
+type Models = tuple[WorldModel, WorldModel]
+
 
 @dataclass(frozen=True)
 class Lesson:
@@ -53,10 +55,11 @@ class Learner:
         self._previous: Step | None = None
         self._asked: tuple[tuple[int, int] | None, Step | None] = None, None
 
-    def show(self, step: Step) -> None:
-        """Queue a step to be predicted, scored and learned."""
+    def show(self, step: Step, models: Models | None = None) -> None:
+        """Queue a step to be predicted, scored and learned. With `models`, the first of them
+        predicts it and the second has learned it."""
         previous, self._previous = self._previous, step
-        self.worker.submit(lambda: self._guarded(self._study, previous, step), self._keep)
+        self.worker.submit(lambda: self._guarded(self._study, previous, step, models), self._keep)
 
     def point(self, pixel: tuple[int, int] | None) -> None:
         """Bring `pointed` up to date. Only an idle model is asked, so questions cannot pile up."""
@@ -83,8 +86,10 @@ class Learner:
         model: Any = self._subject.model
         return [line for law in model.laws_at(*pixel) for line in str(law).splitlines()]
 
-    def _study(self, previous: Step | None, step: Step) -> Lesson:
+    def _study(self, previous: Step | None, step: Step, models: Models | None) -> Lesson:
         guess = truth = None
+        before, after = models or (self._subject.model,) * 2
+        self._subject.model = before
         for event in step_events(previous, step):
             if isinstance(event, Transition):
                 guess, truth = self._subject.predict(event.action), event.after
@@ -93,7 +98,9 @@ class Learner:
                     self.curve.append(fmean(self._recent_exact))
                 if (f1 := change_f1(event.before, truth, guess)) is not None:
                     self._recent_f1.append(f1)
-            self._subject.show(event)
+            if not models:
+                self._subject.show(event)
+        self._subject.model = after
         scores = {"points": len(self.curve), "change_f1": mean(self._recent_f1)}
         lesson = replace(self._lesson, guess=guess, truth=truth, **scores)
         theory, fingerprint = self._subject.theory, self._subject.fingerprint()

@@ -5,15 +5,20 @@ from typing import Any, NamedTuple, cast
 import gymnasium
 
 from ....agents.players import Player
+from ....agents.players.worldmodel import Sketch, WorldModelPlayer
 from ....envs.arc3.actions import decode
 from ....envs.arc3.environment import ArcAgi3Env
 from ....envs.arc3.steps import Frame, Step
+from ....worldmodel import SymbolicWorldModel
 from ..worker import describe_failure
 
 
 class Turn(NamedTuple):
     step: Step
     explanation: str = ""
+    models: tuple[SymbolicWorldModel, SymbolicWorldModel] | None = None
+    """Copies of the agent's own world model, from before the step and after it."""
+    sketch: Sketch | None = None
 
 
 class Match:
@@ -28,7 +33,7 @@ class Match:
     def start(self, seed: int) -> Turn:
         self._seen = self.env.reset(seed=seed)
         self._agent_is_following = False
-        return Turn(self._game.last_step)
+        return self._turn(None)
 
     def play(self, action: int) -> Turn:
         """Take a person's action. An agent that has `follow` learns from it."""
@@ -42,7 +47,7 @@ class Match:
                 self._agent_is_following = False
         except Exception as error:
             self._fail(error)
-        return Turn(self._step(action))
+        return self._turn(action)
 
     def let_agent_play(self) -> Turn:
         agent: Any = self.agent
@@ -54,17 +59,29 @@ class Match:
         except Exception as error:
             self._fail(error)
             return Turn(self._game.last_step)
-        return Turn(self._step(action), explanation)
+        return self._turn(action, explanation)
 
     def _catch_up(self, agent: Player) -> None:
         if not self._agent_is_following:
             agent.reset(*self._seen)
             self._agent_is_following = True
 
-    def _step(self, action: int) -> Step:
-        observation, _, _, _, info = self.env.step(action)
-        self._seen = observation, info
-        return self._game.last_step
+    def _turn(self, action: int | None, explanation: str = "") -> Turn:
+        """Take the action, if there is one, and let an agent with a world model see the reply."""
+        agent = self.agent if isinstance(self.agent, WorldModelPlayer) else None
+        before = agent and agent.model.frozen()
+        if action is not None:
+            observation, _, _, _, info = self.env.step(action)
+            self._seen = observation, info
+        turn = Turn(self._game.last_step, explanation)
+        try:
+            if agent and before and not self.failure:
+                self._catch_up(agent)
+                agent.see(*self._seen)
+                return turn._replace(models=(before, agent.model.frozen()), sketch=agent.sketch())
+        except Exception as error:
+            self._fail(error)
+        return turn
 
     def _fail(self, error: Exception) -> None:
         self.failure = describe_failure(f"The agent {self.name}", error)

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
+from scipy import ndimage
 
+from ....agents.players.worldmodel import Sketch
 from ....envs.arc3.actions import CLICK, SIDE
 from ....envs.arc3.steps import Frame, GameState, Step
 from ....envs.palette import ARC3_PALETTE
@@ -64,7 +67,20 @@ def frame_seconds(pace: Pace) -> float:
     return min(ANIMATION_SECONDS, 0.5 / pace.speed) if pace.running else ANIMATION_SECONDS
 
 
-def draw_board(canvas: Canvas, box: Box, frame: Frame, step: Step, alone: bool) -> tuple[Box, Box]:
+def sketched(frame: Frame, sketch: Sketch | None) -> Picture:
+    """The board, with an outline around what the goal names, the plan's way and its clicks."""
+    picture = ARC3_PALETTE[frame]
+    if sketch is not None:
+        picture[ndimage.binary_dilation(sketch.named, np.ones((3, 3), bool)) > sketch.named] = GOOD
+        for start, end in pairwise(sketch.way):
+            xs, ys = np.linspace(start, end, 2 * SIDE).round().astype(int).clip(0, SIDE - 1).T
+            picture[ys, xs] = ACCENT
+        for x, y in sketch.clicks:
+            picture[max(y - 1, 0) : y + 2, x] = picture[y, max(x - 1, 0) : x + 2] = ACCENT
+    return picture
+
+
+def draw_board(canvas: Canvas, box: Box, frame: Frame, step: Step, alone: bool, sketch: Sketch | None = None) -> tuple[Box, Box]:
     """Draw the board with the last click on it. Return its place, and the room to its right."""
     if not alone:
         widest = max(box.width - PANEL_COLUMNS - 2, box.width // 2)
@@ -72,7 +88,7 @@ def draw_board(canvas: Canvas, box: Box, frame: Frame, step: Step, alone: bool) 
         box, rest = box.cut_left(int(width), 2)
     else:
         rest = box._replace(width=0)
-    place = draw_picture(canvas, box, ARC3_PALETTE[frame])
+    place = draw_picture(canvas, box, sketched(frame, sketch))
     if not canvas.resolves(place, SIDE):
         below = box.cut_top(place.top + place.height - box.top)[1]
         canvas.text(below, "Enlarge to see every pixel.", MUTED)

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from ....agents.players import load_player
+from ....agents.players.worldmodel import WorldModelPlayer
 from ....envs.arc3.actions import CLICK, SIDE, Action, encode
 from ....envs.arc3.environment import ArcAgi3Env
 from ....envs.arc3.perception import entities
@@ -94,7 +95,8 @@ class PlayScreen(Screen):
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         alone = self.panel is None and self.match.agent is None
-        place, side = draw_board(canvas, box, self.frame, self.tally.step, alone)
+        sketch = None if self._animation else self._sketch
+        place, side = draw_board(canvas, box, self.frame, self.tally.step, alone, sketch)
         canvas.listen(canvas.box, move=lambda *_: self._point(None))
         canvas.listen(place, GRID, click=self._click, move=lambda x, y: self._point((x, y)))
         if self.pointer and self._pointing_by_key:
@@ -161,12 +163,13 @@ class PlayScreen(Screen):
 
     def _begin(self, turn: Turn) -> None:
         self.tally, self._animation, self._explanation = Tally(turn.step), [], ""
+        self._sketch = turn.sketch
         if self.learner:
-            self.learner.show(turn.step)
+            self.learner.show(turn.step, turn.models)
 
     def _arrive(self, turn: Turn) -> None:
         step, before = turn.step, self.tally.step
-        self._explanation = turn.explanation
+        self._explanation, self._sketch = turn.explanation, turn.sketch
         if step is before:
             return
         self.tally = self.tally.then(step)
@@ -178,7 +181,7 @@ class PlayScreen(Screen):
             until, frame = self._animation[-1]
             self._animation[-1] = until + VICTORY_SECONDS, frame
         if self.learner:
-            self.learner.show(step)
+            self.learner.show(step, turn.models)
 
 
 def open_game(
@@ -193,8 +196,14 @@ def open_game(
     seed: int = 0,
     speed: float = 4,
 ) -> PlayScreen:
-    """A screen for a game, with its agent and model given by name."""
+    """A screen for a game, with its agent and model given by name.
+
+    An agent that has a world model shows its own, unless the model is `none`.
+    """
     env = ArcAgi3Env(game, games_dir, level, animation=True, online=online)
     player = None if agent is None else load_player(agent, seed)
     match = Match(env if record is None else Record(env, record), player, agent or "")
-    return PlayScreen(match, load_learner(model), seed, speed)
+    learner = load_learner(model)
+    if learner and isinstance(player, WorldModelPlayer):
+        learner.name = "the agent's own"
+    return PlayScreen(match, learner, seed, speed)

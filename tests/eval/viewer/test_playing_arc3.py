@@ -6,8 +6,9 @@ from viewer_agents import EveryKey, Ponderer
 from rulegym.envs.arc3.games import BUNDLED, solve
 from rulegym.envs.arc3.recordings import read_recording
 from rulegym.envs.palette import ARC3_PALETTE
+from rulegym.eval.viewer.arc3.panels import sketched
 from rulegym.eval.viewer.arc3.play import open_game
-from rulegym.eval.viewer.theme import BAD
+from rulegym.eval.viewer.theme import ACCENT, BAD, GOOD
 
 ARROWS = {1: "up", 2: "down", 3: "left", 4: "right"}
 BOARD = 64, 64
@@ -119,6 +120,26 @@ def test_the_game_goes_on_while_the_model_thinks(drive):
     Ponderer.may_go_on.set()
     driver.settle()
     assert driver.text().count("saw 1") == 3
+
+
+def test_the_laws_the_prediction_and_the_plan_are_the_playing_agent_s_own(drive):
+    driver = drive(open_game("gems", model=DIARIST, agent="worldmodel"))
+    screen, agent = driver.screen, driver.screen.match.agent
+    driver.press("p")
+    for _ in range(40):
+        if screen.tally.step.levels_completed < 2:
+            driver.press("n")
+            driver.settle(1)
+    driver.settle(1)
+    before = agent.model.frozen()
+    driver.press("n")
+    driver.settle(1)
+    lesson = screen.learner.lessons[-1]
+    assert (lesson.guess == before.predict(screen.tally.step.action)).all()
+    assert set(agent.theory.to_dict()["laws"]) <= {text for text, _ in lesson.laws}
+    picture = sketched(screen.frame, agent.sketch())
+    assert all((picture == colour).all(axis=-1).any() for colour in (ACCENT, GOOD))
+    assert "induced from a win" in " ".join(driver.text().split())
 
 
 def test_an_agent_can_be_paused_stepped_and_hurried(drive):
