@@ -22,12 +22,13 @@ MOST_LAWS = 60
 YOUNG = 2
 SPARE = 110
 """The credit from which there is effort for readouts."""
+SHAKEN = 0.8
 HOPELESS = 0.2
 """A law with less confidence than this is dropped."""
 PATIENCE, ELABORATE = 40, 220
 """A law of more bits that has held once is dropped if it does not hold again in so many steps."""
 TRIALS = 6
-"""A law is needless if so many of its latest steps come out as well without it."""
+"""A law is needless if its steps come out as well without it: so many, or all that no new law has."""
 
 
 class Miss(StrEnum):
@@ -44,6 +45,11 @@ class Miss(StrEnum):
     EFFORT = "effort"
     """The bound on revision left no search for it."""
     GAUGE = "gauge"
+
+
+def _strength(law: Law) -> tuple[bool, int]:
+    """An exception overrules the rule, but a law that has lately failed overrules none."""
+    return not law.failed or law.confidence > SHAKEN, -law.held
 
 
 def _is_elaborate(law: Law) -> bool:
@@ -81,8 +87,7 @@ class Reviser:
             self._remove(law)
         rivals = [old for old, (_, own) in self._records.items() if 2 * len(own & steps) > len(own)]
         self._laws.append(law)
-        # Where laws clash the later wins, and so an exception overrules the rule.
-        self._laws.sort(key=lambda law: -law.held)
+        self._laws.sort(key=_strength)
         self._records[law] = Record(A_LAW + cost_of(law.effect) + fit.surprise, steps)
         self._last_held[law] = self.stage.history.steps
         for old in sorted(rivals, key=lambda old: old.held) if law.trusted else ():
@@ -93,7 +98,8 @@ class Reviser:
     def _is_needless(self, law: Law, covered: set[int]) -> bool:
         laws = [other for other in self._laws if other.trusted or other == law]
         errors, index = self.stage.errors(laws), laws.index(law)
-        for slot in sorted(self._records[law].steps, key=covered.__contains__)[:TRIALS]:
+        slots = sorted(self._records[law].steps, key=covered.__contains__)
+        for slot in slots[: max(TRIALS, len(slots) - len(covered))]:
             without = errors(slot, index)
             if without > errors(slot):
                 return False
@@ -103,6 +109,9 @@ class Reviser:
         """Find a better selector for a law that has erred, and another law for what that loses."""
         fitter, old = self._fitter, self.stage.check(law)
         if not (len(old.positives) and len(old.negatives)):
+            return
+        if self._is_needless(law, set()):
+            self._remove(law)
             return
         fit = fitter.refit(law.effect, old)
         kept = fit.examples.positives[among(fit.examples.positives, old.positives)]
@@ -173,10 +182,12 @@ class Reviser:
                 self._fitter.encourage()
             return self._laws, Counter()
         self.stage.history.keep(slot)
+        self._laws.sort(key=_strength)
         self._fitter.search.favour(self._laws)
         misses = Counter({Miss.FALSE_ALARM: len(culprits)})
-        # A new law of motion may overrule a culprit, whereas repaintings add up.
-        if moving := tables[0]["stage"] == 0:
+        # A new law of motion may overrule a culprit, unless that has itself overruled a right one.
+        right = {law.portrait for law in self._trusted() if slot in self._records[law].steps}
+        if moving := tables[0]["stage"] == 0 and right.isdisjoint(law.portrait for law in culprits):
             misses += self._explain(slot)
         for law in sorted(culprits, key=lambda law: -law.held)[:MOST_REFITS]:
             if law in self._records and self._fitter.credit > -10:

@@ -122,7 +122,7 @@ def fit(space: Space, thing: Thing, vector: int, floor: int, steered: bool, shar
     cleared, lingering = _departure(space, thing, dx, dy)
     gained = new + 0.8 * near_new + 0.5 * following * shared
     leaves = cleared > 0 if lingering else True
-    if not (leaves and (gained or (shared and cleared))):
+    if not (leaves and (gained or (shared and cleared and not space.table.cellular))):
         return NO_FIT
     if lingering and not (steered or known or (shared and 2 * lingering < cleared)):
         return NO_FIT
@@ -177,11 +177,11 @@ def is_recolouring(table: Table, thing: Thing, vector: int) -> bool:
     """
     dx, dy = t.unpack(vector)
     colour, plain, bare = _left_behind(table, thing, dx, dy)
-    if thing.layer and (bare or thing.has_moved):
-        return plain and not bare
     ahead = t.colour_at(table, table.canvas, thing.x + dx, thing.y + dy)
     if table.cellular and table.role != t.POINTER and ahead == colour:
         return False
+    if thing.layer and (bare or thing.has_moved):
+        return plain and not bare
     outside = 0
     for y in range(thing.y - 1, thing.y + thing.height + 1):
         for x in range(thing.x - 1, thing.x + thing.width + 1):
