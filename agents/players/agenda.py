@@ -19,7 +19,9 @@ class Pursuit:
     setbacks: float = 0.0
     """The plans for it that have not won. One that broke off counts for less."""
     nearest: float = inf
-    """The least distance that a plan has set out for, or that a real board has had."""
+    """The least distance that a plan has set out for, or that a board of this life has had."""
+    approached: bool = False
+    """Whether a plan of this life has only come nearer to it."""
     failures: int = 0
     rests_until: int = 0
     """After a failed search, the next waits for this many actions and for some news."""
@@ -33,7 +35,7 @@ class Pursuit:
         return any(not path.visited & ~visited for visited in attempts)
 
     def searched(self, found: Finding, effort: float, now: int, basis: Hashable) -> None:
-        """Put off the next search if this one failed, for longer each time and the dearer it was."""
+        """Put off the next search if this one failed: longer each time, and if it was dear."""
         if found.reached:
             self.failures, self.rests_until, self.basis = 0, 0, None
             return
@@ -41,7 +43,7 @@ class Pursuit:
         self.rests_until = now + int(min(self.failures - 1, 4) * effort / (4 * SETTINGS.income))
         self.basis = basis if found.exhausted and found.doubt < SETTINGS.new_cell else None
         if not found.exhausted:
-            self.effort = min(2 * self.effort, SETTINGS.most_effort)
+            self.effort = min(2 * self.effort, SETTINGS.most_effort / 2)
 
 
 class Agenda:
@@ -50,6 +52,12 @@ class Agenda:
     def __init__(self, evidence: Evidence, chart: Chart) -> None:
         self._evidence, self._chart = evidence, chart
         self.pursuits: defaultdict[Goal, Pursuit] = defaultdict(Pursuit)
+
+    def begin_life(self) -> None:
+        """Let progress that a restart has undone be made again, at a small loss of faith."""
+        for pursuit in self.pursuits.values():
+            pursuit.setbacks += SETTINGS.mishap * pursuit.approached
+            pursuit.nearest, pursuit.approached = inf, False
 
     def attempted(self, facts: frozenset[Fact], context: int, visited: int) -> None:
         """Note the goals that a real step has met."""

@@ -42,6 +42,8 @@ class Curiosity:
         self._met: defaultdict[Fact, tuple[set[Hashable], ...]]
         self._met = defaultdict(lambda: (set(), set(), set()))
         self._anomalies: Counter[Fact] = Counter()
+        self._again: tuple[int, int, Action] | None = None
+        """The repetition of a step that has changed only a display, as progress does."""
         self._wear: defaultdict[Fact, float] = defaultdict(float)
         self._taken: set[tuple[int, int, Action]] = set()
         self._boards, self._contexts, self._palettes = {first.key}, {first.context}, {first.palette}
@@ -95,6 +97,8 @@ class Curiosity:
         if ending == Ending.WIN:
             self._wins.update(situation[-1:])
         self._achieve(facts)
+        progress = fruitful and after.key == here.key and situation[0].form is not Form.ENTER
+        self._again = (after.key, after.context, action) if progress else None
         if situation[0].form is Form.ENTER and not fruitful:
             self._met[situation[0]][STAGE].add(self._circumstances(after, action)[STAGE])
         for survey in (here, after):
@@ -141,19 +145,30 @@ class Curiosity:
                 best, asked = salience * novelty, fact
         return best, asked
 
+    def _anomaly(self, here: Survey, fact: Fact) -> float:
+        """The worth of an arrow that is expected to do nothing, where its like has mostly moved
+        the pilot, or where the theory has lost sight of the pilot."""
+        if fact.form is not Form.ENTER:
+            return 0.0
+        usual = self._effects[fact] / (1 + self._tries[fact]) if here.pilot[2] else 1.0
+        return SETTINGS.anomaly * usual**4 / (1 + self._anomalies[fact]) ** 2
+
     def worth(self, here: Survey, action: Action, edge: Edge, promise: float) -> float:
         """What a step would teach. `promise` is how often its like has led anywhere."""
         if (here.key, here.context, action) in self._taken:
             return 0.0
         worth, after = self.question(here, action, edge)[0], edge.target.survey
         worth += SETTINGS.doubt * (1 - edge.confidence) * promise
-        if after.key == here.key and not edge.real and (fact := edge.situation[0]).form is Form.ENTER:
-            worth += SETTINGS.anomaly * (self._effects[fact] / (1 + self._tries[fact])) ** 4 / (
-                1 + self._anomalies[fact]
-            ) ** 2
+        worth += SETTINGS.again * ((here.key, here.context, action) == self._again)
+        if after.key == here.key and not edge.real:
+            worth += self._anomaly(here, edge.situation[0])
         if after.key not in self._boards:
             news = (after.palette not in self._palettes) * SETTINGS.new_stage / len(self._palettes)
-            news += (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)
+            news += (
+                (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)
+            )
             worth += SETTINGS.new_board * (1 + ((after.pilot, after.context) not in self._cells))
-            worth += news * edge.confidence**2 + SETTINGS.new_cell * (after.pilot not in self._cells)
+            worth += news * edge.confidence**2 + SETTINGS.new_cell * (
+                after.pilot not in self._cells
+            )
         return worth / (1 + self.danger(here, edge) / SETTINGS.overhead)

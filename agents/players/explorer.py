@@ -11,7 +11,7 @@ import numpy as np
 from ...worldmodel import Ending, State, SymbolicWorldModel
 from ...worldmodel.goals.cursor import Cursor
 from ...worldmodel.goals.margins import Counters, board_mask
-from ...worldmodel.grids import CLICK, Action, Frame
+from ...worldmodel.grids import CLICK, WAYS, Action, Frame
 from ..models.symbolic import symbolic
 from .arc import RESTART, GridPlayer, Reply
 from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route
@@ -20,6 +20,7 @@ from .settings import SETTINGS
 from .usefulness import Usefulness
 
 MOST_TOLD = 8
+WAY_NAMES = dict(zip(WAYS, ("up", "down", "left", "right"), strict=True))
 
 
 class Turn(NamedTuple):
@@ -86,14 +87,15 @@ class Explorer(GridPlayer):
 
     def _told(self, actions: Iterable[Action]) -> str:
         runs = [(self._name(action), len([*run])) for action, run in groupby(actions)]
-        words = [name if count == 1 else f"{name} {count} times" for name, count in runs]
+        words = [name if count == 1 else f"{name} ×{count}" for name, count in runs]
         more = sum(count for _, count in runs[MOST_TOLD:])
         return (", ".join(words[:MOST_TOLD]) or "none yet") + (f" and {more} more" if more else "")
 
     def _name(self, action: Action) -> str:
         if action.key == CLICK:
             return f"click ({action.x}, {action.y})"
-        return "restart" if action == RESTART else f"key {action.key}"
+        arrow = WAY_NAMES.get(self._model.theory.controls.heading(action.key))
+        return "restart" if action == RESTART else arrow or f"key {action.key}"
 
     def _begin_level(self, reply: Reply) -> None:
         self._model.reset(reply.frame)

@@ -53,6 +53,7 @@ class Planner:
 
     def begin_life(self, first: State, state: State) -> None:
         """Follow the game to the `state` in which a life begins. A restart leads to `first`."""
+        self.agenda.begin_life()
         self._first, self.here, self._visited = first, self.chart.survey(state), 0
 
     def learn(self, turn: Turn, ending: Ending, guess: Outcome) -> None:
@@ -92,10 +93,14 @@ class Planner:
         if plan.rate < inf and self._is_resting:
             return Plan()
         if plan.rate < inf:
-            plan = max(plan, self._experiment(search), key=lambda plan: plan.rate)
-            plan = self._pursue(search, goals[len(believed) :], plan)
+            # A belief whose search was cut short has first claim on the credit.
+            first = self.agenda.pursuits[believed[0][1]] if believed else None
+            saving = first is not None and first.effort > max(self._credit, SETTINGS.goal_effort)
+            plan = max(plan, self._experiment(search, saving), key=lambda plan: plan.rate)
+            plan = self._pursue(search, [] if saving else goals[len(believed) :], plan)
         if plan.goal and plan.distance:
-            self.agenda.pursuits[plan.goal].nearest = plan.distance
+            pursuit = self.agenda.pursuits[plan.goal]
+            pursuit.nearest, pursuit.approached = plan.distance, True
         return plan
 
     @property
@@ -158,7 +163,8 @@ class Planner:
             spare = credit if believed else credit - SETTINGS.reserve
             if spare < pursuit.effort or _rate(worth, left / 2) <= best.rate:
                 continue
-            effort = min(spare * SETTINGS.boldness, SETTINGS.most_effort) * believed
+            effort = min(spare * SETTINGS.boldness, SETTINGS.most_effort)
+            effort *= believed and goal == goals[0][1]
             found = search.for_goal(goal, max(effort, pursuit.effort), pursuit.is_spent)
             pursuit.searched(found, credit - self._credit, self._clock, basis)
             source = "induced from a win" if pursuit.induced else "proposed from the board"
@@ -178,8 +184,9 @@ class Planner:
             best = max(plans, key=lambda plan: plan.rate)
         return best
 
-    def _experiment(self, search: Search) -> Plan:
-        effort = min(max(self._credit / 4, SETTINGS.least_effort), SETTINGS.experiment_effort)
+    def _experiment(self, search: Search, saving: bool) -> Plan:
+        spare = 0 if saving else self._credit / 4
+        effort = min(max(spare, SETTINGS.least_effort), SETTINGS.experiment_effort)
         rate, path = search.for_experiment(effort)
         if path is None:
             return Plan()

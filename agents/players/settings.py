@@ -26,8 +26,8 @@ class Settings:
     """A theory that gets this share of the boards wrong seldom carries a plan through."""
 
     # Effort
-    income: int = 300
-    """Earned by each action. At about 70 µs a step with its bookkeeping, this is 25 ms."""
+    income: int = 400
+    """Earned by each action. At about 60 µs a step with its bookkeeping, this is 24 ms."""
     grant: int = 45_000
     """Given for each level, whose first plan is the dearest and saves the most."""
     goal_effort: int = 3_000
@@ -36,7 +36,7 @@ class Settings:
     """For any one search, which bounds the memory of imagined states."""
     experiment_effort: int = 1_500
     """Enough to cover a board of 20 by 20 cells with four keys."""
-    least_effort: int = 300
+    least_effort: int = 200
     """What a search for experiments gets with no credit left: a look a few steps ahead."""
     boldness: float = 0.7
     """The share of all credit that one search for a belief may take."""
@@ -92,6 +92,8 @@ class Settings:
     """A step that the theory is unsure of. Low, so that unpredictable things do not captivate."""
     anomaly: float = 0.5
     """A step that the theory says is blocked, by a colour that has seldom blocked any."""
+    again: float = 0.3
+    """Repeating what has just moved a display on: some things take several presses."""
     untried: float = 0.001
     """The graph's untried action, at its full promise. The theory mostly knows what it does."""
 

@@ -34,7 +34,8 @@ class Cursor:
         strokes = (frame != before) & self._reach
         for colour in np.unique(frame[strokes]):
             own = frame == colour
-            strokes &= ~ndimage.binary_propagation(_thick(own, 2), np.ones((3, 3), bool), own)
+            kept = ndimage.binary_propagation(_thick(own, 2), np.ones((3, 3), bool), own)
+            strokes &= np.logical_not(kept)
         if not strokes.any():
             return frame
         return frame[*cast(np.ndarray, ndimage.distance_transform_edt(strokes, None, False, True))]

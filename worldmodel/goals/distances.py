@@ -13,7 +13,7 @@ X, Y, WIDTH, HEIGHT, COLOUR, AREA = range(6)
 """The columns of a table of sites."""
 FAR = 256
 FULL = 0.75
-"""The share of a site, or of a thing if that is smaller, that counts as the one holding the other."""
+"""A site holds a thing if they share so much of the smaller one."""
 MOST_POINTS = 128
 
 type Distance = tuple[float, int, int]
@@ -124,7 +124,7 @@ def scattered(board: Frame, mask: Mask, colour: int) -> Distance:
 
 @allocating
 def unlike(board: Frame, pairs: Ints, colour: int, pilot: Box) -> Distance:
-    """Until the pixels of each row (x, y, x, y) agree: in one colour, or if it is negative in all."""
+    """Until the pixels of each row (x, y, x, y) agree in a colour, or in all if it is negative."""
     count, way = 0, FAR
     for x, y, u, v in pairs:
         if board[y, x] != board[v, u] and (colour < 0 or colour in (board[y, x], board[v, u])):

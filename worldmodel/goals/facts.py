@@ -70,7 +70,7 @@ class Fact(NamedTuple):
 
     def text(self, names: Sequence[str] | None = None) -> str:
         """The fact as an order, with these names for the values."""
-        known = dict(enumerate(COLOUR_NAMES if names is None else names)) 
+        known = dict(enumerate(COLOUR_NAMES if names is None else names))
         known |= {EDGE: "the edge", NONE: "whatever is ahead"}
         colour, other = (known.get(value, f"value {value}") for value in self[1:])
         return _WORDING[self.form].format(colour=colour, other=other, key=self.other)

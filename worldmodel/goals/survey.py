@@ -21,10 +21,11 @@ class Survey(NamedTuple):
     """One state. A colour near the pilot is the rarest there, and they go in `WAYS`' order."""
 
     board: Frame
+    """Its picture, in which no mover is hidden."""
     key: int
-    """A fingerprint of the board's picture, and of where the pilot is if it is out of sight."""
+    """A fingerprint of `board`, without the displays."""
     context: int
-    """One of how much there is of each colour, covered or not, displays too. Moves leave it alone."""
+    """One of how much there is of each colour, covered or not. Moves leave it alone."""
     palette: int
     """One of which colours there are."""
     pilot: tuple[int, int, int, int]
@@ -50,9 +51,25 @@ def _rarest(table: Any, image: Any, mask: Mask, areas: Ints, pilot: Any, dx: int
     for y in range(pilot.y + dy, pilot.y + dy + pilot.height):
         for x in range(pilot.x + dx, pilot.x + dx + pilot.width):
             if t.on_frame(table, x, y) and mask[y, x] and not ((dx or dy) and t.holds(pilot, x, y)):
-                colour = np.int64(image[y, x])
+                colour = image[y, x] + 0
                 best = colour if best < 0 or areas[colour] < areas[best] else best
     return EDGE if best < 0 else best
+
+
+@inner
+def _draw(space: Any, board: Frame) -> None:
+    """Copy the canvas, with the movers that have passed under something shown on top of it."""
+    table = space.table
+    for y in range(table.height):
+        for x in range(table.width):
+            board[y, x] = table.canvas[y, x]
+    for i in range(space.mover_count):
+        mover = space.movers[i]
+        for j in range(mover.first, mover.first + mover.count * (mover.under != 0)):
+            run = table.runs[j]
+            for x in range(mover.x + run.x, mover.x + run.x + run.length):
+                if t.on_frame(table, x, mover.y + run.y):
+                    board[mover.y + run.y, x] = run.colour
 
 
 @kernel
@@ -70,42 +87,44 @@ def survey(
     usual ones, and `stride` is the pilot's step in pixels, or 0 if that is its own size."""
     space = spaces[0]
     table, key, context, palette, piloted = space.table, 0, 0, 0, -1
+    _draw(space, board)
     for y in range(table.height):
         line = 0
         for x in range(table.width):
-            board[y, x] = table.canvas[y, x]
-            line += (table.canvas[y, x] + 1) * mask[y, x] * ((x * x * x + 7) * 2654435761 % 65521)
+            line += (board[y, x] + 1) * mask[y, x] * ((x * x * x + 7) * 2654435761 % 65521)
         key = key * 1000003 + line
         last, share = EDGE, 0
         for x in range(table.width):
             if not counters[y, x]:
                 if table.backdrop[y, x] != last:
-                    last = np.int64(table.backdrop[y, x])
+                    last = table.backdrop[y, x] + 0
                     share, palette = mix(last), palette | t.folded(last)
                 context += share
     for i in range(space.mover_count):
         mover = space.movers[i]
         palette, piloted = palette | mover.colours, i if mover.pilot else piloted
         for j in range(mover.first, mover.first + mover.count):
-            context += mix(np.int64(table.runs[j].colour)) * table.runs[j].length
+            context += mix(table.runs[j].colour + 0) * table.runs[j].length
     for i in range(FIELDS):
         out[i] = 0
     out[KEY], out[CONTEXT], out[PALETTE] = key, context, palette
-    if piloted < 0:
-        return
-    pilot = space.movers[piloted]
+    if piloted >= 0:
+        _look_around(table, space.movers[piloted], mask, areas, sites, stride, out)
+
+
+@inner
+def _look_around(
+    table: Any, pilot: Any, mask: Mask, areas: Ints, sites: Ints, stride: int, out: Ints
+) -> None:
     out[X], out[Y], out[WIDTH], out[HEIGHT] = pilot.x, pilot.y, pilot.width, pilot.height
-    run = table.runs[pilot.first]
-    if pilot.under & t.folded(t.colour_at(table, table.canvas, pilot.x + run.x, pilot.y + run.y)):
-        out[KEY] += mix(t.pack(pilot.x + 512, pilot.y + 512))
     for i in range(min(len(sites), MOST_TOUCHED)):
         x, y, width, height = sites[i, 0], sites[i, 1], sites[i, 2], sites[i, 3]
         across, down = pilot.x + pilot.width // 2 - x, pilot.y + pilot.height // 2 - y
         inside = 0 <= across < width and 0 <= down < height
         out[TOUCHED] |= (inside or t.holds(pilot, x + width // 2, y + height // 2)) << i
-    out[BENEATH] = _rarest(table, table.backdrop, mask, areas, pilot, key - key, key - key)
+    out[BENEATH] = _rarest(table, table.backdrop, mask, areas, pilot, 0, 0)
     for way in range(4):
-        sign, size = 2 * (way % 2) - 1, np.int64(pilot.height if way < 2 else pilot.width)
+        sign, size = 2 * (way % 2) - 1, (pilot.height if way < 2 else pilot.width) + 0
         near = sign * (min(stride, max(size, table.pitch)) if stride else size)
         far = near + sign * max(size, abs(near))
         across, down = way // 2, 1 - way // 2

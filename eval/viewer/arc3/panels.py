@@ -80,7 +80,9 @@ def sketched(frame: Frame, sketch: Sketch | None) -> Picture:
     return picture
 
 
-def draw_board(canvas: Canvas, box: Box, frame: Frame, step: Step, alone: bool, sketch: Sketch | None = None) -> tuple[Box, Box]:
+def draw_board(
+    canvas: Canvas, box: Box, frame: Frame, step: Step, alone: bool, sketch: Sketch | None = None
+) -> tuple[Box, Box]:
     """Draw the board with the last click on it. Return its place, and the room to its right."""
     if not alone:
         widest = max(box.width - PANEL_COLUMNS - 2, box.width // 2)

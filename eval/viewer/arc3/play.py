@@ -205,5 +205,5 @@ def open_game(
     match = Match(env if record is None else Record(env, record), player, agent or "")
     learner = load_learner(model)
     if learner and isinstance(player, WorldModelPlayer):
-        learner.name = "the agent's own"
+        learner.name = "its own"
     return PlayScreen(match, learner, seed, speed)

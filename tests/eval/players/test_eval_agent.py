@@ -200,9 +200,10 @@ def test_the_final_theory_is_kept_and_a_run_that_starts_from_it_is_marked(evalua
     path = tmp_path / "first" / "theories" / "gems.txt"
     assert str(Theory.load(path)).splitlines() == first["games"]["gems"]["laws"]
     assert "given_theory" not in first
+    (tmp_path / "out.json").unlink()
     outcome, second = evaluate("--games", "gems", "--actions", 1, "--theory", path)
     assert second["given_theory"]
-    assert "no competition result" in outcome.output
+    assert "no competition result" in outcome.err
     assert len(second["games"]["gems"]["laws"]) >= len(first["games"]["gems"]["laws"])
 
 
@@ -220,5 +221,5 @@ def test_a_theory_that_cannot_be_used_is_refused(evaluate, tmp_path, text, more,
     if text is not None:
         path.write_text(text) if text else Theory().save(path)
     outcome, results = evaluate("--theory", path, *more)
-    assert (outcome.exit_code > 0, results) == (True, None)
-    assert cause in " ".join(outcome.output.split())
+    assert (outcome.status > 0, results) == (True, None)
+    assert cause in " ".join(outcome.err.split())
