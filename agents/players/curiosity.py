@@ -80,6 +80,7 @@ class Curiosity:
     ) -> None:
         """Count a real step, after which these facts hold."""
         self._taken.add((here.key, here.context, action))
+        circumstances = self._circumstances(here, action)
         fruitful = after.context not in self._contexts and after.context != here.context
         for fact in situation:
             if here.context not in self._met[fact][CONTEXT]:
@@ -88,9 +89,7 @@ class Curiosity:
             self._anomalies[fact] += here.key == after.key
             self._losses[fact] += ending == Ending.LOSE
             self._effects[fact] += here.key != after.key or fruitful
-            for met, circumstance in zip(
-                self._met[fact], self._circumstances(here, action), strict=True
-            ):
+            for met, circumstance in zip(self._met[fact], circumstances, strict=True):
                 met.add(circumstance)
         for name in (situation[-1], (situation[-1], here.palette)):
             self._fatal[name] = self._fatal.get(name, True) and ending == Ending.LOSE
@@ -137,9 +136,8 @@ class Curiosity:
                 continue
             else:
                 novelty = (stage not in stages) * SETTINGS.new_stage / len(stages)
-                novelty += (
-                    (context not in contexts) * SETTINGS.new_context / max(self._wear[fact], 1)
-                )
+                wear = max(self._wear[fact], 1)
+                novelty += (context not in contexts) * SETTINGS.new_context / wear
                 novelty += (place not in places) * SETTINGS.new_place / len(places) ** 0.5
             if salience * novelty > best:
                 best, asked = salience * novelty, fact
@@ -163,12 +161,13 @@ class Curiosity:
         if after.key == here.key and not edge.real:
             worth += self._anomaly(here, edge.situation[0])
         if after.key not in self._boards:
-            news = (after.palette not in self._palettes) * SETTINGS.new_stage / len(self._palettes)
-            news += (
-                (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)
-            )
-            worth += SETTINGS.new_board * (1 + ((after.pilot, after.context) not in self._cells))
-            worth += news * edge.confidence**2 + SETTINGS.new_cell * (
-                after.pilot not in self._cells
-            )
+            worth += self._news(after, edge.confidence)
         return worth / (1 + self.danger(here, edge) / SETTINGS.overhead)
+
+    def _news(self, after: Survey, confidence: float) -> float:
+        """The worth of a board that has not been seen. A mere guess at a new thing earns little."""
+        stage = (after.palette not in self._palettes) * SETTINGS.new_stage / len(self._palettes)
+        context = (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)
+        board = SETTINGS.new_board * (1 + ((after.pilot, after.context) not in self._cells))
+        cell = SETTINGS.new_cell * (after.pilot not in self._cells)
+        return board + cell + (stage + context) * confidence**2

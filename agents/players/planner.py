@@ -178,9 +178,8 @@ class Planner:
                 plans.append(Plan(rate, found.path, aim, goal, found.distance))
             if found.test and found.exhausted:
                 rate = _rate(min(worth, SETTINGS.overhead) * found.doubt, found.test.cost)
-                plans.append(
-                    Plan(rate, found.test, f"{self._question(found.test)}, so as to {text}")
-                )
+                aim = f"{self._question(found.test)}, so as to {text}"
+                plans.append(Plan(rate, found.test, aim))
             best = max(plans, key=lambda plan: plan.rate)
         return best
 

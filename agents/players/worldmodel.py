@@ -104,8 +104,8 @@ class WorldModelPlayer(Explorer):
         if frame is not None:
             frame = self._cleaned(action, frame)
             after = model.recognise(before, action, frame)
-        self._planner.learn(Turn(before, action, after), Ending.WIN, guess)
         model.learn_ending(action, Ending.WIN, frame)
+        self._planner.learn(Turn(before, action, after), Ending.WIN, guess)
 
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         if not self._learns:
@@ -115,9 +115,10 @@ class WorldModelPlayer(Explorer):
         if guess is None or turn.ran_out:
             self._planner.begin_life(self._first, turn.after)
         else:
-            self._planner.learn(turn, reply.ending, guess)
+            # The theory comes first, since the step may show which way its key points.
             if turn.lost:
                 self._learn_loss(turn)
+            self._planner.learn(turn, reply.ending, guess)
         if self._expected:
             surprised = self._expected.popleft().key != self._planner.here.key or turn.lost
             if surprised or not self._expected:

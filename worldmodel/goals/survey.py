@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from .. import table as t
 from ..compiled import inner, kernel
 from ..grids import EDGE, Frame, Ints, Mask
