@@ -1,220 +1,155 @@
-"""The `worldmodel` player: it pursues goals in imagination, and explores where that fails."""
+"""The `worldmodel` player: it learns a theory, and plans in it for goals and for experiments."""
 
-from math import inf
+from collections import deque
+from dataclasses import replace
+from typing import NamedTuple
 
-from ...envs.arc3.actions import FIRST_CLICK
-from ...envs.arc3.steps import Frame
-from .curiosity import INTERACT, Curiosity
-from .events import Events
-from .explorer import HOPELESS, RESTART, Explorer, Turn
-from .foresight import Foresight
-from .foresight.guess import ARROWS, Experience
-from .goals.agenda import Agenda, Pursuit
-from .goals.induction import TOLERANCE
-from .goals.statement import Goal
-from .graph import FATAL, UNTRIED, Route
-from .motion import find_bodies
-from .planner import SURE, Planner
-from .scenery import Scenery
-from .search import Position
-from .view import View
+import numpy as np
 
-ATTEMPT, OPEN = 450, 0.2
-"""A level is begun afresh after so many actions, if this share of them found new states."""
-MOST_STAKE = 20
-SPELL = 150
-"""In a level that drags on, every third spell of this many actions is the plain explorer's."""
+from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
+from ...worldmodel.goals import Goal
+from ...worldmodel.goals.survey import Survey
+from ...worldmodel.grids import CLICK, Action, Frame, Mask, Vector
+from ..models.symbolic import USUAL_CONTROLS
+from .arc import RESTART, Reply
+from .explorer import Explorer, Turn
+from .graph import Route
+from .planner import Plan, Planner
+from .settings import SETTINGS
+
+FLOURISH = 0.2
+"""A picture that differs in this share from the expected one marks an ending, and hides it."""
+
+
+class Sketch(NamedTuple):
+    """A plan as it can be drawn on the board."""
+
+    way: list[Vector]
+    """The pixels that the pilot's centre is to pass through."""
+    clicks: list[Vector]
+    named: Mask
+    """(height, width): the things that the goal names."""
 
 
 class WorldModelPlayer(Explorer):
-    """An explorer that also foresees untried actions, and has goals to take them towards."""
+    """Follows its plan; else searches for a goal; else for an experiment; else explores.
+
+    `theory` is one to start each game from, or False to play with none, which leaves the explorer.
+    """
+
+    def __init__(self, theory: Theory | bool = True) -> None:
+        super().__init__()
+        self._learns = theory is not False
+        self.start_from(theory if isinstance(theory, Theory) else Theory(controls=USUAL_CONTROLS))
+
+    def start_from(self, theory: Theory) -> None:
+        """Begin each game from now on with this theory."""
+        self._prior, self.model = theory, SymbolicWorldModel(theory)
+
+    @property
+    def theory(self) -> Theory:
+        """The laws that it plays by."""
+        return self.model.theory
 
     @property
     def beliefs(self) -> list[Goal]:
         """The goals that wins have borne out, the most trusted first."""
-        return sorted(self.agenda.beliefs, key=lambda goal: -self.agenda.beliefs[goal])
+        return list(self._planner.evidence.beliefs)
 
-    def _begin_game(self) -> None:
-        super()._begin_game()
-        self._fresh_starts = 0
-        self.scenery = Scenery()
-        self.agenda = Agenda(self.scenery)
-        self.foresight = Foresight(self.scenery)
-        self._planner = Planner(self.scenery, self.agenda, self.foresight)
+    def _new_model(self) -> SymbolicWorldModel:
+        self.model = SymbolicWorldModel(self._prior) if self._learns else super()._new_model()
+        self._planner = Planner(self.model)
+        return self.model
 
-    def _begin_level(self, frame: Frame) -> None:
-        self._pursuit: Pursuit | None = None
-        self._planned = self._discovered = False
-        self._probes = 0
-        self._contexts: set[int] = set()
-        self.agenda.begin_level()
-        self._planner.begin_level()
-        super()._begin_level(frame)
+    def explain(self) -> str:
+        """The goal or the question, the plan, and the laws that the plan rests on."""
+        laws = replace(self.theory, laws=self._laws_of_plan(), gauges=()).to_dict()["laws"]
+        return "\n".join([super().explain(), *(f"Law: {law}" for law in laws)])
 
-    def _redraw(self) -> None:
-        self.scenery.begin(self.counters.view(self._first))
-        self.foresight.begin_level()
-        self._events = Events(self.scenery)
-        self.foresight.laws.restart(self._first, self.scenery.first)
-        super()._redraw()
+    def _laws_of_plan(self) -> tuple[Law, ...]:
+        state, laws = self.model.state, dict[Law, None]()
+        for action, _ in self._route if self._expected else ():
+            if action == RESTART:
+                state = self._first
+            else:
+                outcome = self.model.imagine(state, action)
+                state, laws = outcome.state, laws | dict.fromkeys(outcome.laws)
+        return tuple(laws)
 
-    def _new_graph(self) -> None:
-        self._curiosity = Curiosity(self.usefulness, self.scenery, self.foresight)
-        self.agenda.forget_distances()
-        super()._new_graph()
-
-    def _observe(self, turn: Turn) -> None:
-        self._planner.tick(self._pursuit)
-        super()._observe(turn)
-
-    def _interpret(self, seen: View, action: int | None) -> View:
-        if action is None or action == RESTART or seen.key in self.graph.states:
-            self._seen = seen
-            return seen
-        guess = self.foresight.drift.guess(self.view, action)
-        earlier, self._seen = self._seen, seen
-        expected, fixed = (
-            guess.view if guess else self.view,
-            self.scenery.fixed[self.scenery.first.labels],
+    def sketch(self) -> Sketch:
+        """What is left of the plan, from the last restart in it on."""
+        actions, planner = [action for action, _ in self._route], self._planner
+        boards = [*([] if RESTART in actions else [planner.here]), *self._expected]
+        pilots = (board.pilot for board in boards if board.pilot[2] and self._expected)
+        way = [(x + width // 2, y + height // 2) for x, y, width, height in pilots]
+        clicks = [(action.x, action.y) for action in actions if action.key == CLICK]
+        return Sketch(
+            way, clicks, planner.chart.named(self._current.goal or Goal(()), planner.here)
         )
-        return self.scenery.backdrop.reveal(self.view, earlier, expected, seen, fixed)
 
-    def _enter(self, frame: Frame, action: int | None) -> None:
-        super()._enter(frame, action)
-        self._curiosity.catch_up(self.graph)
+    def _begin_level(self, reply: Reply) -> None:
+        super()._begin_level(reply)
+        self._planner.begin_level(self._counters.mask)
+        self._current, self._expected = Plan(), deque[Survey]()
 
-    def _gain(self, source: int, new: bool) -> float:
-        return (1 + self._curiosity.novelty[-1]) / 2 if new else super()._gain(source, new)
-
-    def _record(self, turn: Turn) -> None:
-        before, known = self.view, len(self.graph.views)
-        slot = self.graph.slot(self._state, turn.action)
-        target = UNTRIED if slot is None else self.graph.targets[slot]
-        super()._record(turn)
-        self._discovered = self._state >= known
-        if turn.action == RESTART or (turn.out_of_budget and not turn.lost):
-            self.foresight.laws.restart(self._first, self.view)
-        if turn.action == RESTART or turn.out_of_budget:
+    def _win(self, action: Action, reply: Reply) -> None:
+        super()._win(action, reply)
+        if not self._learns or action == RESTART:
             return
-        if target != self._state:
-            self._learn(turn, before, slot)
-        if not turn.lost:
-            self.foresight.laws.follow(turn.action, self.view, news=target != self._state)
+        model, before = self.model, self.model.state
+        guess = model.imagine(before, action)
+        after = guess.state
+        shown = (frame for frame in reply.last_frames[::-1] if frame.shape == after.frame.shape)
+        frame = next((frame for frame in shown if np.mean(frame != after.frame) < FLOURISH), None)
+        if frame is not None:
+            frame = self._cleaned(action, frame)
+            after = model.recognise(before, action, frame)
+        model.learn_ending(action, Ending.WIN, frame)
+        self._planner.learn(Turn(before, action, after), Ending.WIN, guess)
 
-    def _learn(self, turn: Turn, before: View, slot: int | None) -> None:
-        """Take in a step that the graph did not foretell."""
-        if slot is not None:
-            self._curiosity.tried(slot, turn.action, before is not self.view, turn.animated)
-        if self.counters.refilled(turn.before, turn.after):
-            self.scenery.refilled(before, self.view)
-        bodies = find_bodies(before, self.view, turn.action >= FIRST_CLICK)
-        self.scenery.observe(before, self.view, bodies)
-        controls = len(self.foresight.controls.fixed)
-        experience = Experience(before, turn.action, self.view, bodies, turn.lost)
-        if self.foresight.learn(experience):
-            self._planner.wake()
-        if not self._discovered:
-            return
-        self._events.witness(self.view)
-        if turn.action in ARROWS:
-            if (context := self.scenery.context(self.view)) not in self._contexts:
-                self._contexts.add(context)
-                self.agenda.wake(thoroughly=self.foresight.accuracy > SURE)
-        elif not (self._planned and self._route):
-            self.agenda.wake(thoroughly=len(self.foresight.controls.fixed) > controls)
-        if bodies and (slot := self.graph.slot(self._state, INTERACT)) is not None:
-            situation = self.scenery.beside(self.view, bodies[0])
-            self.graph.handles[slot] = self.usefulness.situated(situation)
+    def _perceive(self, action: Action, reply: Reply) -> Turn:
+        if not self._learns:
+            return super()._perceive(action, reply)
+        guess = None if action == RESTART else self.model.imagine(self.model.state, action)
+        turn = super()._perceive(action, reply)
+        if guess is None or turn.ran_out:
+            self._planner.begin_life(self._first, turn.after)
+        else:
+            # The theory comes first, since the step may show which way its key points.
+            if turn.lost:
+                self._learn_loss(turn)
+            self._planner.learn(turn, reply.ending, guess)
+        if self._expected:
+            surprised = self._expected.popleft().key != self._planner.here.key or turn.lost
+            if surprised or not self._expected:
+                self._planner.close(self._current, finished=not self._expected)
+                self._route.clear()
+                self._expected.clear()
+        return turn
 
-    def _as_expected(self) -> bool:
-        """A plan outlives a wrong detail, as long as the goal is as near as it should be."""
-        for action, _ in list(self._route)[:1]:
-            slot = self.graph.slot(self._state, action)
-            if slot is not None and self.graph.targets[slot] in (FATAL, self._state):
-                return False
-            if self._planned and self._discovered and self.foresight.risk(self.view, action) == 1:
-                return False
-        if self._expected is None or super()._as_expected():
-            return True
-        if not (self._planned and self._discovered):
-            return False
-        if self._pursuit is None or self._expected.key in self.graph.states:
-            return False
-        measure = self._pursuit.measure
-        return abs(measure(self.view) - measure(self._expected)) < TOLERANCE
+    def _follow(self, action: Action, frame: Frame) -> None:
+        learns = self._learns and not self._planner.is_baffled
+        (self.model.learn if learns else self.model.follow)(action, frame)
 
-    def _win(self, frames: tuple[Frame, ...]) -> None:
-        super()._win(frames)
-        self._fresh_starts = 0
-        winning = [self.counters.view(frame) for frame in (*frames[:1], *frames[-3:])]
-        if winning:
-            winning.append(self._interpret(winning[0], self._action))
-            bodies = find_bodies(self.view, winning[0], (self._action or 0) >= FIRST_CLICK)
-            self.scenery.observe(self.view, winning[0], bodies)
-        elif self._action is not None and (guess := self.foresight.guess(self.view, self._action)):
-            winning = [guess.view]
-        self.agenda.learn(self.graph.views, winning)
+    def _learn_loss(self, turn: Turn) -> None:
+        plain = np.mean(turn.after.frame != turn.before.frame) < FLOURISH
+        self.model.learn_ending(turn.action, Ending.LOSE, turn.after.frame if plain else None)
 
     def _plan(self) -> Route:
-        if self._stuck():
-            self._fresh_starts += 1
-            self._begin_level(self._first)
-            self._aim = "begin the level afresh, since what was believed of it has led nowhere"
-            return [(RESTART, None)]
-        if self._pursuit is not None:
-            self._pursuit.distances(self.graph.views)
-        record = self._pursuit is not None and self._pursuit.stalled == 0
-        arrival = self._state if self._discovered and (self._planned or record) else None
-        self._pursuit, self._planned = next(iter(self.agenda.pursuits()), None), False
-        if self._roaming():
+        self._current, self._expected = Plan(), deque()
+        if not self._learns:
             return super()._plan()
-        ways = self._ways()
-        if (probe := self._arrow_to_probe()) is not None:
-            return self._try(probe, ways)
-        slots = self.graph.untried()
-        nearness = self._nearness(slots, ways)
-        slot, promise = self._curiosity.choose(
-            self.graph, slots, self._promise(slots, nearness), nearness, self._pursuit, arrival
-        )
-        left, anew = self.counters.budget(self._frame, self._first)
-        refills, stake = self.scenery.refills, self._stake()
-        here = Position(self.graph, self.view, self._available, left, anew, refills, stake)
-        if plan := self._planner.plan(here, self._events, promise):
-            self._pursuit, self._planned, self._aim = plan.pursuit or self._pursuit, True, plan.aim
-            return plan.route
-        return self._unstick() if promise < HOPELESS else self._try(slot, ways)
-
-    def _stake(self) -> float:
-        """The length of the way here, if it has changed the board."""
-        start = self.graph.views[self.graph.start]
-        if self.scenery.context(self.view) == self.scenery.context(start):
-            return 0.0
-        return min(self.graph.ways(self.graph.start, inf).lengths[self._state], MOST_STAKE)
-
-    def _stuck(self) -> bool:
-        """Whether the level has dragged on, and is too large to be mapped in full."""
-        long = len(self._turns) > ATTEMPT * (1 + self._fresh_starts / 2)
-        nearing = self._pursuit is not None and self._pursuit.stalled < SPELL
-        return long and not nearing and len(self.graph.views) > OPEN * len(self._turns)
-
-    def _roaming(self) -> bool:
-        """Whether to explore with no theory for a while, in case all of its beliefs mislead."""
-        promising = self._pursuit is not None and self._pursuit.stalled < SPELL
-        return (
-            len(self._turns) // SPELL % 3 == 2 and not promising and self.foresight.accuracy < SURE
-        )
-
-    def _arrow_to_probe(self) -> int | None:
-        """An arrow to press in order to find out what is being steered, if that is in doubt."""
-        if not ARROWS.keys() & set(self._available):
-            return None
-        sure = self.scenery.stirred or (self._pursuit is not None and self._pursuit.induced)
-        if sure and any(self.foresight.drift.guess(self.view, arrow) for arrow in ARROWS):
-            self._probes = 0
-            return None
-        for arrow in self._rng.permutation(list(ARROWS)) if self._probes < len(ARROWS) else ():
-            slot = self.graph.slot(self._state, arrow)
-            if slot is not None and self.graph.targets[slot] == UNTRIED:
-                self._probes += 1
-                return slot
-        return None
+        graph, undo = self.graph, self.theory.controls.undo
+        slots = graph.slots(self._state)
+        rates = (self._usefulness.rates()[graph.handles[slots]] * graph.appeal[slots]).tolist()
+        offers = zip(graph.actions[slots], rates, strict=True)
+        offers = {action: rate for action, rate in offers if action and action.key not in undo}
+        plan = self._planner.plan(offers, self._lifespan, self._may_restart)
+        if plan.path is None or (
+            plan.rate < SETTINGS.untried
+            and plan.rate < SETTINGS.untried * self._nearest_untried()[0]
+        ):
+            return super()._plan()
+        steps, self._current, self._aim = plan.path.steps(), plan, plan.aim
+        self._expected.extend(node.survey for _, node in steps)
+        return [(action, None) for action, _ in steps]

@@ -1,0 +1,89 @@
+"""The goals of one level: what each is still worth, and when it is worth a search."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from math import inf
+
+from ...worldmodel.goals import Chart, Evidence, Fact, Goal
+from .search import Finding, Path
+from .settings import SETTINGS
+
+
+@dataclass
+class Pursuit:
+    """How one goal has fared on this level."""
+
+    induced: bool = False
+    effort: float = SETTINGS.goal_effort
+    setbacks: float = 0.0
+    """The plans for it that have not won. One that broke off counts for less."""
+    nearest: float = inf
+    """The least distance that a plan has set out for, or that a board of this life has had."""
+    approached: bool = False
+    """Whether a plan of this life has only come nearer to it."""
+    failures: int = 0
+    rests_until: int = 0
+    """After a failed search, the next waits for this many actions and for some news."""
+    basis: Hashable = None
+    attempts: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """For each context in which it was met without a win, the sites that had been visited."""
+
+    def is_spent(self, path: Path) -> bool:
+        """Whether the goal has been met in vain like this, with at least as much done before."""
+        attempts = self.attempts.get(path.node.survey.context, ())
+        return any(not path.visited & ~visited for visited in attempts)
+
+    def searched(self, found: Finding, effort: float, now: int, basis: Hashable) -> None:
+        """Put off the next search if this one failed: longer each time, and if it was dear."""
+        if found.reached:
+            self.failures, self.rests_until, self.basis = 0, 0, None
+            return
+        self.failures += 1
+        self.rests_until = now + int(min(self.failures - 1, 4) * effort / (4 * SETTINGS.income))
+        self.basis = basis if found.exhausted and found.doubt < SETTINGS.new_cell else None
+        if not found.exhausted:
+            self.effort = min(2 * self.effort, SETTINGS.most_effort / 2)
+
+
+class Agenda:
+    """Beliefs come from the levels that were won, and proposals from this level's looks."""
+
+    def __init__(self, evidence: Evidence, chart: Chart) -> None:
+        self._evidence, self._chart = evidence, chart
+        self.pursuits: defaultdict[Goal, Pursuit] = defaultdict(Pursuit)
+
+    def begin_life(self) -> None:
+        """Let progress that a restart has undone be made again, at a small loss of faith."""
+        for pursuit in self.pursuits.values():
+            pursuit.setbacks += SETTINGS.mishap * pursuit.approached
+            pursuit.nearest, pursuit.approached = inf, False
+
+    def attempted(self, facts: frozenset[Fact], context: int, visited: int) -> None:
+        """Note the goals that a real step has met."""
+        for goal, pursuit in self.pursuits.items():
+            if facts.issuperset(goal.facts):
+                pursuit.attempts[context].append(visited)
+
+    def goals(self) -> list[tuple[float, Goal]]:
+        """Each goal with its worth, the highest first."""
+        proposals = self._evidence.proposals(self._chart)
+        worths = {goal: SETTINGS.proposal * weight for goal, weight in proposals.items()}
+        for goal, worth in self._beliefs():
+            worths[goal], self.pursuits[goal].induced = max(worth, worths.get(goal, 0.0)), True
+        # What has foiled the plans for one goal may well foil those for the others.
+        shared = 1 + sum(pursuit.setbacks for pursuit in self.pursuits.values()) / 2
+        for goal in worths:
+            worths[goal] /= (1 + self.pursuits[goal].setbacks) ** 2 * shared**0.5
+        return sorted(((worth, goal) for goal, worth in worths.items()), key=lambda pair: -pair[0])
+
+    def _beliefs(self) -> Iterator[tuple[Goal, float]]:
+        """The best that speak of anything on this level. Each bit more takes a third off."""
+        colours, taken, least = self._chart.colours | self._chart.grown, 0, inf
+        for goal, bits in self._evidence.beliefs.items():
+            facts = tuple(fact for fact in goal.facts if not fact.is_vacuous(colours))
+            if facts and all(fact.colour in colours or fact.colour < 0 for fact in facts):
+                taken, least = taken + 1, min(least, bits)
+                yield Goal(facts), SETTINGS.belief * 1.5 ** (least - bits) * min(1, 6 / bits) ** 2
+            if taken == SETTINGS.most_beliefs:
+                return
