@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -85,3 +86,13 @@ def test_memorised_pixels_are_paid_for():
     model.reset(np.zeros((64, 64), int))
     model.learn((5, 0, 0), np.random.default_rng(0).integers(1, 16, size=(64, 64)))
     assert model.theory.bits > 4 * 64 * 64
+
+
+def test_a_version_2_file_with_every_word_of_its_day_still_means_the_same():
+    """The wording is the format. The file is never regenerated: a rewording needs a migration."""
+    theory = Theory.load(Path(__file__).parent / "theory_version_2.txt")
+    parts = [
+        part for law in theory.laws for part in (law.effect, *(c.term for c in law.conditions))
+    ]
+    words = {word.name for part in parts for word in part.words()}
+    assert (len(theory), len(words), theory.bits) == (135, 133, 17962)
