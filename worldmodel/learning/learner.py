@@ -33,7 +33,7 @@ class Ingredients:
     """Parts of the learner that can be switched off, to measure what each adds."""
 
     memory: bool = True
-    """Laws that store pictures to rewrite, or places to shuffle."""
+    """Rewrites, series of pictures, rings and conveyors."""
     gauges: bool = True
     """Hidden counters behind budget bars."""
     tracking: bool = True
