@@ -153,10 +153,10 @@ class SymbolicWorldModel:
         learner: Learner | None = None,
         ending: Ending = Ending.NONE,
     ) -> State:
-        state, foreseen = guess.before, np.array_equal(guess.state.frame, frame)
+        state, exact = guess.before, np.array_equal(guess.state.frame, frame)
         if (highest := max(int(frame.max()), guess.action.key)) > state.level.highest:
             state = replace(state, level=replace(state.level, highest=highest))
-        seen = transition.sight(state, self.theory.controls.describe(guess.action), frame, foreseen)
+        seen = transition.sight(state, self.theory.controls.describe(guess.action), frame, exact)
         foreseen = np.array_equal(guess.state.board, seen.target)
         program = self._program(guess.before.level)
         # On a coarse board, a repainting that happens to be right may hide a move.
@@ -164,7 +164,6 @@ class SymbolicWorldModel:
         trusted = foreseen and not (painted and state.level.lattice.is_coarse(frame.shape))
         if learner:
             after, counts = learner.observe(self.theory, program, seen, trusted, ending)
-            exact = np.array_equal(guess.state.frame, frame)
             self.misses += learner.misses or Counter(
                 {str(Miss.GAUGE if foreseen else Miss.UNNAMED): int(not exact)}
             )

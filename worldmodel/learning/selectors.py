@@ -16,6 +16,7 @@ from ..table import WORD
 from .beam import beam_search
 from .history import History
 from .literals import MEMBER_SURPRISE, SURPRISE, literals
+from .repaints import stencil_of
 from .vocabulary import Descriptions, Vocabulary, columns_of, describe, standing
 
 PROVEN = 3
@@ -48,7 +49,7 @@ def _of_a_picture(history: History, term: Expression, relation: int, row: int) -
         return Condition(colours, relation, 0)
     sprite = sprite_of(table, it)
     if type_of(term) == Type.SHAPE:
-        sprite = sprite._replace(pixels=np.minimum(sprite.grid, 0).tobytes())
+        sprite = stencil_of(sprite)
     return Condition(term, relation, sprite)
 
 
