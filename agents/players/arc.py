@@ -19,13 +19,16 @@ class Reply(NamedTuple):
     """What a world has answered to an action."""
 
     frame: Frame
-    """The board to act on next: after a win, the next level's."""
+    """The board to act on next: after a win, or if `moved_on`, the next level's."""
     keys: tuple[int, ...]
     """The keys on offer, with `CLICK` for clicks and `RESTART.key` if a level can be restarted."""
     ending: Ending = Ending.NONE
     last_frames: tuple[Frame, ...] = ()
-    """The pictures of the level that has just been won, if any were shown."""
-    animated: bool = False
+    """The pictures of the level that has just been left, if any were shown."""
+    moved_on: bool = False
+    """Whether the level has given way to another with no win, as a lost or truncated one may."""
+    reward: float = 0.0
+    """What the step has earned, apart from a win."""
 
 
 def index_of(action: Action) -> int:
@@ -85,4 +88,4 @@ class GridPlayer(ABC):
         ending = Ending.WIN if won else Ending.LOSE if lost else Ending.NONE
         shown = frames if info["state"] == GameState.WIN else frames[:-1]
         last = tuple(np.array(frame, np.uint8) for frame in shown) if won else ()
-        return Reply(np.array(observation, np.uint8), keys, ending, last, len(frames) > 1)
+        return Reply(np.array(observation, np.uint8), keys, ending, last)
