@@ -18,6 +18,8 @@ class Pursuit:
     effort: float = SETTINGS.goal_effort
     setbacks: float = 0.0
     """The plans for it that have not won. One that broke off counts for less."""
+    departure: float = inf
+    """Its distance when the latest plan for it was made."""
     nearest: float = inf
     """The least distance that a plan has set out for, or that a board of this life has had."""
     approached: bool = False
@@ -43,7 +45,7 @@ class Pursuit:
         self.rests_until = now + int(min(self.failures - 1, 4) * effort / (4 * SETTINGS.income))
         self.basis = basis if found.exhausted and found.doubt < SETTINGS.new_cell else None
         if not found.exhausted:
-            self.effort = min(2 * self.effort, SETTINGS.most_effort / 2)
+            self.effort = min(2 * self.effort, SETTINGS.grant * 2 / 3)
 
 
 class Agenda:
@@ -79,7 +81,7 @@ class Agenda:
 
     def _beliefs(self) -> Iterator[tuple[Goal, float]]:
         """The best that speak of anything on this level. Each bit more takes a third off."""
-        colours, taken, least = self._chart.colours | self._chart.grown, 0, inf
+        colours, taken, least = self._chart.kinds(self._chart.colours | self._chart.grown), 0, inf
         for goal, bits in self._evidence.beliefs.items():
             facts = tuple(fact for fact in goal.facts if not fact.is_vacuous(colours))
             if facts and all(fact.colour in colours or fact.colour < 0 for fact in facts):

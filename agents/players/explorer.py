@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...worldmodel import Ending, State, SymbolicWorldModel
-from ...worldmodel.goals.cursor import Cursor
-from ...worldmodel.goals.margins import Counters, board_mask
+from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
 from ...worldmodel.grids import CLICK, WAYS, Action, Frame
-from ..models.symbolic import symbolic
+from ...worldmodel.perception.cursor import Cursor
+from ...worldmodel.perception.displays import Counters, board_mask
+from ..models.symbolic import USUAL_CONTROLS
 from .arc import RESTART, GridPlayer, Reply
 from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route
 from .lifespan import Lifespan
@@ -32,6 +32,7 @@ class Turn(NamedTuple):
     lost: bool = False
     ran_out: bool = False
     """The life was over, whatever the action."""
+    reward: float = 0.0
 
 
 class Explorer(GridPlayer):
@@ -44,14 +45,16 @@ class Explorer(GridPlayer):
         self._rng = np.random.default_rng(seed)
 
     def begin(self, reply: Reply) -> None:
-        self._model, self._keys = self._new_model(), reply.keys
+        # Keys that count from 0 are a Gymnasium world's, in which none has a usual meaning.
+        blank = Theory(names=()) if 0 in reply.keys else Theory(controls=USUAL_CONTROLS)
+        self._model, self._keys, self._cursor = self._new_model(blank), reply.keys, Cursor()
         self._usefulness = Usefulness(self._model.theory.controls.undo)
-        self._counters = Counters(reply.frame.shape)
+        self._counters = Counters(reply.frame.shape[:2])
         self._aim, self._wins = "look at the board", 0
-        self._begin_level(reply)
+        self._begin_level(reply.frame)
 
-    def _new_model(self) -> SymbolicWorldModel:
-        return symbolic()
+    def _new_model(self, blank: Theory) -> SymbolicWorldModel:
+        return SymbolicWorldModel(blank)
 
     def choose(self) -> Action:
         if self._turns and self._turns[-1].lost:
@@ -61,12 +64,24 @@ class Explorer(GridPlayer):
         return self._route[0][0]
 
     def observe(self, action: Action, reply: Reply) -> None:
-        planned, expected = self._route.popleft() if self._route else (None, None)
         self._keys = reply.keys
+        if not (reply.ending == Ending.WIN or reply.moved_on):
+            self._step(action, reply)
+            return
         if reply.ending == Ending.WIN:
             self._win(action, reply)
-            self._begin_level(reply)
-            return
+        elif reply.last_frames and action != RESTART:
+            self._step(action, reply._replace(frame=reply.last_frames[-1]))
+        # A world that cannot be restarted may bring the same level back, and all of it still holds.
+        again = np.array_equal(self._model.read(reply.frame), self._first.frame)
+        if again and RESTART.key not in self._keys:
+            self._route.clear()
+            self._step(RESTART, reply._replace(ending=Ending.NONE))
+        else:
+            self._begin_level(reply.frame)
+
+    def _step(self, action: Action, reply: Reply) -> None:
+        planned, expected = self._route.popleft() if self._route else (None, None)
         turn = self._perceive(action, reply)
         self._turns.append(turn)
         ordinary = not (action == RESTART or turn.lost or turn.ran_out)
@@ -97,15 +112,14 @@ class Explorer(GridPlayer):
         arrow = WAY_NAMES.get(self._model.theory.controls.heading(action.key))
         return "restart" if action == RESTART else arrow or f"key {action.key}"
 
-    def _begin_level(self, reply: Reply) -> None:
-        self._model.reset(reply.frame)
-        if reply.frame.shape != self._counters.mask.shape:
-            self._counters = Counters(reply.frame.shape)
+    def _begin_level(self, grid: Frame) -> None:
+        self._model.reset(frame := self._cursor.begin(self._model.read(grid)))
+        if frame.shape != self._counters.mask.shape:
+            self._counters = Counters(frame.shape)
         self._counters.restart()
         self._usefulness.begin_level()
         self._first, self._lifespan = self._model.state, Lifespan()
         self._board = board_mask(self._first)
-        self._cursor = Cursor(self._first.board, self._board)
         self._redraw([])
 
     def _win(self, action: Action, reply: Reply) -> None:
@@ -117,7 +131,7 @@ class Explorer(GridPlayer):
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         model, before, lost = self._model, self._model.state, reply.ending == Ending.LOSE
         if action == RESTART:
-            model.reset(reply.frame)
+            model.reset(self._cursor.begin(model.read(reply.frame)))
             self._counters.restart()
             self._first, self._lifespan.age = model.state, 0
             return Turn(before, action, model.state)
@@ -125,18 +139,19 @@ class Explorer(GridPlayer):
         if lost:
             after = model.recognise(before, action, frame)
         else:
-            self._follow(action, frame)
+            self._follow(action, frame, reply.reward)
             after = model.state
         ran_out = self._lifespan.ran_out((self._key(before), action), before, after, lost)
-        return Turn(before, action, after, lost, ran_out)
+        return Turn(before, action, after, lost, ran_out, reply.reward)
 
-    def _follow(self, action: Action, frame: Frame) -> None:
+    def _follow(self, action: Action, frame: Frame, reward: float) -> None:
         self._model.follow(action, frame)
 
-    def _cleaned(self, action: Action, frame: Frame) -> Frame:
+    def _cleaned(self, action: Action, grid: Frame) -> Frame:
         """A frame with no cursor, and with its counters stopped, since laws for those are waste."""
         before, stopped = self._model.state.frame, self._counters.unexplained & ~self._board
-        return self._cursor.erase(before, action, np.where(stopped, before, frame))
+        frame = np.where(stopped, before, self._model.read(grid))
+        return self._cursor.erase(before, action, frame, self._board)
 
     def _key(self, state: State) -> int:
         """A fingerprint of a state's picture without its counters."""

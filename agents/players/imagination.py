@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...worldmodel import Ending, State, SymbolicWorldModel
 from ...worldmodel.goals import Chart, Fact
 from ...worldmodel.goals.survey import Survey
-from ...worldmodel.grids import Action
+from ...worldmodel.grids import CLICK, Action
 from .settings import SETTINGS
 
 
@@ -25,6 +25,7 @@ class Edge(NamedTuple):
     target: Node
     ending: Ending
     confidence: float
+    reward: float
     situation: tuple[Fact, ...]
     real: bool
     """Whether it has really been taken from a board that looked the same."""
@@ -37,7 +38,8 @@ class Precedent(NamedTuple):
     after: State
     key: int
     """The fingerprint of the board that it led to."""
-    lost: bool
+    ending: Ending
+    reward: float
 
 
 class Imagination:
@@ -48,6 +50,8 @@ class Imagination:
         self._precedents: dict[tuple[int, Action], Precedent] = {}
         self.effort = 0.0
         """The steps that have been imagined so far."""
+        self.live = set[Fact]()
+        """The clicks that have been imagined to change the board."""
         self.version = 0
         """Rises whenever a step may come out otherwise than it did."""
         self._basis: object = None
@@ -55,12 +59,17 @@ class Imagination:
         self._nodes: dict[bytes, Node] = {}
         self._by_key: dict[int, list[Node]] = {}
 
+    @property
+    def is_full(self) -> bool:
+        """Whether it holds as many states as memory is allowed for."""
+        return len(self._nodes) > SETTINGS.most_nodes
+
     def refresh(self) -> None:
         """Take up the model's present theory."""
         theory, level, chart = self._model.theory, self._model.state.level, self.chart
         basis = theory.stages, theory.controls, level.bars, chart.stride, len(chart.movers)
         basis += level.scrolls and level, level.digest, int(chart.counters.sum())
-        if basis != self._basis or len(self._nodes) > SETTINGS.most_effort:
+        if basis != self._basis or self.is_full:
             self.version += basis != self._basis
             self._basis, self._level = basis, level
             self._simulator, self._controls = self._model.simulator(), theory.controls
@@ -75,8 +84,7 @@ class Imagination:
         if old is None or old[2:] != precedent[2:]:
             for node in self._by_key.get(key, ()):
                 if (edge := node.edges.pop(action, None)) is not None:
-                    lost = edge.ending == Ending.LOSE
-                    self.version += (edge.target.survey.key, lost) != precedent[2:]
+                    self.version += _said(edge.target, edge.ending) != _seen(precedent)
 
     def node(self, state: State) -> Node:
         """The node of a state that the model has seen."""
@@ -104,24 +112,34 @@ class Imagination:
         if (edge := node.edges.get(action)) is not None:
             self.effort += SETTINGS.recall
             return edge
-        target, ending, confidence = self._predict(node, action)
+        target, ending, confidence, reward = self._predict(node, action)
         if (real := self._precedents.get((node.survey.key, action))) is not None:
-            said = target.survey.key, ending == Ending.LOSE
-            if said == real[2:]:
-                ending, confidence = Ending.LOSE if real.lost else Ending.NONE, 1.0
+            if _said(target, ending) == _seen(real):
+                ending, confidence, reward = real.ending, 1.0, real.reward
             elif not self._explains(real, action):
-                target, confidence = self.node(real.after), 1.0
-                ending = Ending.LOSE if real.lost else Ending.NONE
+                target, ending, reward = self.node(real.after), real.ending, real.reward
+                confidence = 1.0
         situation = self.chart.situation(node.survey, action, self._controls)
-        edge = node.edges[action] = Edge(target, ending, confidence, situation, real is not None)
+        if action.key == CLICK and target.survey.key != node.survey.key:
+            self.live.add(situation[0])
+        edge = Edge(target, ending, confidence, reward, situation, real is not None)
+        node.edges[action] = edge
         return edge
 
-    def _predict(self, node: Node, action: Action) -> tuple[Node, Ending, float]:
+    def _predict(self, node: Node, action: Action) -> tuple[Node, Ending, float, float]:
         self.effort += 1
         packed, ending, confidence = self._simulator.step(node.state, action)
-        return self._intern(packed, None), ending, confidence
+        target = node if packed == node.state else self._intern(packed, None)
+        return target, ending, confidence, self._simulator.reward
 
     def _explains(self, real: Precedent, action: Action) -> bool:
         """Whether the theory is right about a real step, given the hidden state of that time."""
-        target, ending, _ = self._predict(self.node(real.before), action)
-        return (target.survey.key, ending == Ending.LOSE) == real[2:]
+        return _said(*self._predict(self.node(real.before), action)[:2]) == _seen(real)
+
+
+def _said(target: Node, ending: Ending) -> tuple[int, bool]:
+    return target.survey.key, ending == Ending.LOSE
+
+
+def _seen(real: Precedent) -> tuple[int, bool]:
+    return real.key, real.ending == Ending.LOSE

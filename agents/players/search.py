@@ -1,19 +1,25 @@
-"""Best-first searches in imagination: for a goal, and for the experiment that is most worth it."""
+"""Best-first searches in imagination: for a goal, and for the step that is most worth taking."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from heapq import heappop, heappush
+from heapq import heappop, heappush, nsmallest
 from itertools import count
 from math import inf
 from typing import NamedTuple
 
-from ...worldmodel.goals import Form, Goal
+from ...worldmodel import Ending
+from ...worldmodel.goals import Chart, Form, Goal
+from ...worldmodel.goals.distances import outline
+from ...worldmodel.goals.measures import distance_to, kinds_in
 from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import Action
 from ...worldmodel.model import KNOWN
 from .imagination import Edge, Imagination, Node
 from .settings import SETTINGS
+
+MOST_TESTS = 1000
+"""Of the steps in doubt that a failed search has met, so many of the nearest are weighed."""
 
 
 class Path(NamedTuple):
@@ -40,6 +46,10 @@ class Path(NamedTuple):
         return steps[::-1]
 
 
+type Worth = Callable[[Path, Action, Edge], float]
+"""What it is worth to take a step at the end of a path."""
+
+
 class Finding(NamedTuple):
     """The way to a goal if it was `reached`, and otherwise to the state that is nearest to it."""
 
@@ -53,6 +63,33 @@ class Finding(NamedTuple):
     doubt: float = 0.0
 
 
+class Target:
+    """A goal as a search tests it. `is_spent` rules out the ways that have met it in vain, and
+    `by_law` lets any step count that the laws say wins."""
+
+    def __init__(
+        self, chart: Chart, goal: Goal, is_spent: Callable[[Path], bool], by_law: bool
+    ) -> None:
+        self.distance, self._kinds = distance_to(chart, goal), kinds_in(chart, goal)
+        self.watched = sum(chart.bits_of(f.colour) for f in goal.facts if f.form is Form.VISITED)
+        """The sites whose visits matter."""
+        self._finishes = goal.finish and chart.instances(goal.finish)
+        self._is_spent, self._by_law = is_spent, by_law
+
+    def is_met(self, path: Path, edge: Edge, holds: bool) -> bool:
+        """Whether a path's last step meets the goal, given whether its board does."""
+        if edge.ending == Ending.WIN and (edge.real or self._by_law):
+            return True
+        finished = holds and not (self._finishes and self._finishes.isdisjoint(edge.situation))
+        return finished and not self._is_spent(path)
+
+    def likeness(self, survey: Survey, left: float) -> tuple[Hashable, float]:
+        """What states share if one brings nothing new after another, and how long it then waits."""
+        if survey.pilot[2]:
+            return (survey.pose, survey.context, left), SETTINGS.staleness
+        return (survey.context, outline(survey.board, self._kinds)), SETTINGS.overhead
+
+
 @dataclass(frozen=True)
 class Search:
     """Searches from the `origins`, taking from each node the actions that `actions` gives."""
@@ -60,7 +97,7 @@ class Search:
     imagination: Imagination
     origins: Sequence[Path]
     actions: Callable[[Path], Sequence[Action]]
-    worth: Callable[[Path, Action, Edge], float]
+    worth: Worth
     """What a step would teach."""
     danger: Callable[[Survey, Edge], float]
 
@@ -68,83 +105,99 @@ class Search:
         for action in self.actions(path) if path.actions_left > 0 else ():
             yield action, self.imagination.step(path.node, action)
 
-    def for_goal(self, goal: Goal, effort: float, is_spent: Callable[[Path], bool]) -> Finding:
-        """A short way to a step that meets the goal, other than those that `is_spent` rules out."""
+    def retrace(self, actions: Sequence[Action], target: Target) -> Path | None:
+        """The way by some actions, if it is safe and still meets a goal."""
+        path = self.origins[0]
+        for action in actions:
+            edge = self.imagination.step(path.node, action)
+            if self.danger(path.node.survey, edge) or path.actions_left <= 0:
+                return None
+            path = path.then(action, edge.target)
+            if target.is_met(path, edge, target.distance(edge.target.survey, path.visited)[0]):
+                return path
+        return None
+
+    def for_goal(self, target: Target, effort: float) -> Finding:
+        """A short way to a step that meets a goal."""
         first, *others = SETTINGS.greed
-        found = self._for_goal(goal, min(effort / 3, 2 * SETTINGS.goal_effort), first, is_spent)
+        found = self._for_goal(target, min(effort / 3, 2 * SETTINGS.goal_effort), first)
         for greed in others:
             if not (found.reached or found.exhausted):
-                found = self._for_goal(goal, effort * 2 / 3, greed, is_spent)
+                found = self._for_goal(target, effort * 2 / 3, greed)
         return found
 
-    def _for_goal(
-        self, goal: Goal, effort: float, greed: float, is_spent: Callable[[Path], bool]
-    ) -> Finding:
+    def _for_goal(self, target: Target, effort: float, greed: float) -> Finding:
         """Weighted A*. States that bring nothing new wait, as in best-first width search."""
-        imagination, chart, finish = self.imagination, self.imagination.chart, goal.finish
-        distance, end, order = chart.distance(goal), imagination.effort + effort, count()
-        watched = sum(chart.bits_of(f.colour) for f in goal.facts if f.form is Form.VISITED)
+        imagination, order = self.imagination, count()
+        end, alike = imagination.effort + effort, Counter[Hashable]()
         known: dict[tuple[Node, int], tuple[float, bool, float]] = {}
-        alike: Counter[tuple[object, ...]] = Counter()
         queue = [(path.cost, 0.0, next(order), path) for path in self.origins]
-        nearest = Finding(self.origins[0], inf, False)
-        test, doubt, urge, risky = None, 0.0, 0.0, None
-        while queue and imagination.effort < end:
+        nearest, risky = Finding(self.origins[0], inf, False), None
+        doubts: list[tuple[float, int, Path, Edge]] = []
+        while queue and imagination.effort < end and not imagination.is_full:
             path = heappop(queue)[-1]
             if risky and path.cost >= SETTINGS.danger:
                 break
+            here = path.node.survey
             for action, edge in self._steps(path):
-                danger, survey = self.danger(path.node.survey, edge), edge.target.survey
+                danger, survey = self.danger(here, edge), edge.target.survey
                 if danger == inf:
                     continue
                 onward = path.then(action, edge.target, 1 + danger)
-                name = edge.target, onward.visited & watched
-                cost, holds, left = known.get(name) or (inf, *distance(survey, onward.visited))
+                name = edge.target, onward.visited & target.watched
+                cost, holds, left = known.get(name) or (inf, *target.distance(survey, name[1]))
                 imagination.effort += SETTINGS.recall * (cost == inf)
-                met = holds and (finish is None or finish in edge.situation)
-                if met and not is_spent(onward):
+                if target.is_met(onward, edge, holds):
                     if onward.cost < SETTINGS.danger:
                         return Finding(onward, 0.0, True)
                     risky = risky or Finding(onward, 0.0, True)
-                if survey.key == path.node.survey.key or edge.confidence < KNOWN:
-                    worth, way = self.worth(path, action, edge), 1 + left + onward.cost / 4
-                    if worth / way > urge:
-                        test, doubt, urge = onward, worth, worth / way
+                if survey.key == here.key or edge.confidence < KNOWN:
+                    doubts.append((1 + left + onward.cost / 4, next(order), onward, edge))
                 if onward.cost >= cost:
                     continue
                 known[name] = onward.cost, holds, left
                 if left < nearest.distance and onward.cost < SETTINGS.danger:
                     nearest = Finding(onward, left, False)
-                likeness = survey.pilot, survey.context, left
-                wait = SETTINGS.staleness * alike[likeness] * bool(survey.pilot[2])
+                likeness, wait = target.likeness(survey, left)
+                rank = onward.cost + greed * left + wait * alike[likeness]
                 alike[likeness] += 1
-                heappush(queue, (onward.cost + greed * left + wait, left, next(order), onward))
-        return (risky or nearest)._replace(
-            exhausted=imagination.effort < end, test=test, doubt=doubt
-        )
+                heappush(queue, (rank, left, next(order), onward))
+        if imagination.effort >= end or imagination.is_full:
+            return risky or nearest
+        return self._with_test(risky or nearest, doubts)
 
-    def for_experiment(self, effort: float) -> tuple[float, Path | None]:
+    def _with_test(self, found: Finding, doubts: list[tuple[float, int, Path, Edge]]) -> Finding:
+        """An exhausted search's finding, with the doubt that is worth most for its distance."""
+        test, doubt, urge = None, 0.0, 0.0
+        for way, _, path, edge in nsmallest(MOST_TESTS, doubts):
+            assert path.previous and path.action
+            if (worth := self.worth(path.previous, path.action, edge)) / way > urge:
+                test, doubt, urge = path, worth, worth / way
+        return found._replace(exhausted=True, test=test, doubt=doubt)
+
+    def for_step(self, worth: Worth, effort: float) -> tuple[float, Path | None]:
         """The step with the most `worth` for each action that it takes, and that rate. Few steps
-        are worth more than 1. A state with the pilot where it has been before waits."""
+        are worth more than 1. A state with the pilot as it has been before waits."""
         imagination, order = self.imagination, count()
         end, best, chosen = imagination.effort + effort, 0.0, None
         queue = [(path.cost, next(order), path) for path in self.origins]
-        known = {path.node for path in self.origins}
-        alike: Counter[tuple[object, ...]] = Counter()
+        known, alike = {path.node for path in self.origins}, Counter[Hashable]()
         while queue and imagination.effort < end:
-            rank, _, path = heappop(queue)
-            if 1 / (rank + 1 + SETTINGS.overhead) <= best:
-                break
+            path = heappop(queue)[-1]
+            if 1 / (path.cost + 1 + SETTINGS.overhead) <= best:
+                continue
             for action, edge in self._steps(path):
                 imagination.effort += SETTINGS.recall
-                rate = self.worth(path, action, edge) / (path.cost + 1 + SETTINGS.overhead)
+                rate = worth(path, action, edge) / (path.cost + 1 + SETTINGS.overhead)
                 if rate > best:
                     best, chosen = rate, path.then(action, edge.target)
-                if edge.target not in known and not self.danger(path.node.survey, edge):
+                ends = edge.ending == Ending.WIN and edge.real
+                if not (edge.target in known or ends or self.danger(path.node.survey, edge)):
                     known.add(edge.target)
                     onward, survey = path.then(action, edge.target), edge.target.survey
-                    likeness = survey.pilot, survey.context
-                    wait = SETTINGS.overhead * (alike[likeness] + min(alike[survey.pilot], 3))
-                    alike.update([likeness, survey.pilot] if survey.pilot[2] else [likeness])
-                    heappush(queue, (onward.cost + wait, next(order), onward))
+                    likeness = survey.pose, survey.context
+                    wait = SETTINGS.overhead * (alike[likeness] + min(alike[survey.pose], 3))
+                    alike.update([likeness, survey.pose] if survey.pilot[2] else [likeness])
+                    if 1 / (onward.cost + wait + SETTINGS.overhead) > best:
+                        heappush(queue, (onward.cost + wait, next(order), onward))
         return best, chosen

@@ -24,18 +24,25 @@ class Settings:
     """So many actions show whether the theory is of use, or let the graph find what it hides."""
     poor: float = 0.35
     """A theory that gets this share of the boards wrong seldom carries a plan through."""
+    sound: float = 0.05
+    """One that gets fewer wrong than this is worth a long search."""
 
     # Effort
     income: int = 400
     """Earned by each action. At about 60 µs a step with its bookkeeping, this is 24 ms."""
     grant: int = 45_000
     """Given for each level, whose first plan is the dearest and saves the most."""
+    trusted_grant: int = 130_000
+    """The same once so many levels in a row have gone by plan: thought then costs no actions."""
+    streak: int = 2
     goal_effort: int = 3_000
     """For a first search for a goal. One that is cut short gets twice as much next time."""
-    most_effort: int = 60_000
-    """For any one search, which bounds the memory of imagined states."""
+    most_nodes: int = 70_000
+    """Imagined states, of about 6 kB each. A search ends at so many."""
     experiment_effort: int = 1_500
     """Enough to cover a board of 20 by 20 cells with four keys."""
+    far_effort: int = 10_000
+    """The same, once for each change of theory or board, while a rare thing has never been met."""
     least_effort: int = 200
     """What a search for experiments gets with no credit left: a look a few steps ahead."""
     boldness: float = 0.7
@@ -84,6 +91,10 @@ class Settings:
     """A try that has brought about something new counts for so little against the next."""
     new_place: float = 0.15
     """A known situation somewhere else: twins may differ."""
+    oddity: float = 0.5
+    """The same, if its twins have all been mispredicted: each button does something else."""
+    new_story: float = 0.05
+    """A known situation after other events, whose order may matter and not show."""
     new_cell: float = 0.02
     """Standing where the pilot has not stood, which finds what does not show."""
     new_board: float = 0.004

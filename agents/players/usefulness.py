@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...worldmodel import Entity, State
+from ...worldmodel.goals.sites import box_of
 from ...worldmodel.grids import CLICK, Action, Frame, Mask
 from ...worldmodel.perception.lattice import Lattice
 from .settings import SETTINGS
@@ -60,7 +61,7 @@ class Usefulness:
         things = sorted((e for e in plain if e.kind != "group"), key=lambda thing: -thing.area)
         owners, clicks = np.full(board.shape, -1), []
         for number, thing in enumerate(things := things[: SETTINGS.most_clicks]):
-            box = _box(thing)
+            box = box_of(thing)
             owners[box][board[box] == thing.colour] = number
         for y in range((top + pitch // 2) % pitch, board.shape[0], pitch):
             for x in range((left + pitch // 2) % pitch, board.shape[1], pitch):
@@ -113,14 +114,9 @@ class Usefulness:
         return self._ids[name]
 
 
-def _box(thing: Entity) -> tuple[slice, slice]:
-    rows = slice(max(thing.y, 0), max(thing.y + thing.height, 0))
-    return rows, slice(max(thing.x, 0), max(thing.x + thing.width, 0))
-
-
 def _heart(board: Frame, mask: Mask, thing: Entity) -> tuple[int, int] | None:
     """The most central pixel of a thing that shows, within the mask if any is."""
-    rows, columns = box = _box(thing)
+    rows, columns = box = box_of(thing)
     own, x, y = board[box] == thing.colour, thing.width // 2, thing.height // 2
     inside = own & mask[box]
     if not (y < own.shape[0] and x < own.shape[1] and inside[y, x]):

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
 from ...worldmodel.goals import Goal
+from ...worldmodel.goals.measures import named
 from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action, Frame, Mask, Vector
-from ..models.symbolic import USUAL_CONTROLS
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
@@ -19,6 +19,11 @@ from .settings import SETTINGS
 
 FLOURISH = 0.2
 """A picture that differs in this share from the expected one marks an ending, and hides it."""
+SMALLEST_FLOURISH = 64
+
+
+def _is_flourish(frame: Frame, expected: Frame) -> bool:
+    return np.count_nonzero(frame != expected) > max(FLOURISH * frame.size, SMALLEST_FLOURISH)
 
 
 class Sketch(NamedTuple):
@@ -40,7 +45,8 @@ class WorldModelPlayer(Explorer):
     def __init__(self, theory: Theory | bool = True) -> None:
         super().__init__()
         self._learns = theory is not False
-        self.start_from(theory if isinstance(theory, Theory) else Theory(controls=USUAL_CONTROLS))
+        self._prior = theory if isinstance(theory, Theory) else None
+        self.model = SymbolicWorldModel(self._prior)
 
     def start_from(self, theory: Theory) -> None:
         """Begin each game from now on with this theory."""
@@ -56,8 +62,9 @@ class WorldModelPlayer(Explorer):
         """The goals that wins have borne out, the most trusted first."""
         return list(self._planner.evidence.beliefs)
 
-    def _new_model(self) -> SymbolicWorldModel:
-        self.model = SymbolicWorldModel(self._prior) if self._learns else super()._new_model()
+    def _new_model(self, blank: Theory) -> SymbolicWorldModel:
+        given = self._learns and self._prior is not None
+        self.model = SymbolicWorldModel(self._prior if given else blank)
         self._planner = Planner(self.model)
         return self.model
 
@@ -83,14 +90,13 @@ class WorldModelPlayer(Explorer):
         pilots = (board.pilot for board in boards if board.pilot[2] and self._expected)
         way = [(x + width // 2, y + height // 2) for x, y, width, height in pilots]
         clicks = [(action.x, action.y) for action in actions if action.key == CLICK]
-        return Sketch(
-            way, clicks, planner.chart.named(self._current.goal or Goal(()), planner.here)
-        )
+        goal = self._current.goal or Goal(())
+        return Sketch(way, clicks, named(planner.chart, goal, planner.here))
 
-    def _begin_level(self, reply: Reply) -> None:
-        super()._begin_level(reply)
+    def _begin_level(self, grid: Frame) -> None:
+        super()._begin_level(grid)
         self._planner.begin_level(self._counters.mask)
-        self._current, self._expected = Plan(), deque[Survey]()
+        self._current, self._expected, self._rest = Plan(), deque[Survey](), list[Action]()
 
     def _win(self, action: Action, reply: Reply) -> None:
         super()._win(action, reply)
@@ -99,8 +105,9 @@ class WorldModelPlayer(Explorer):
         model, before = self.model, self.model.state
         guess = model.imagine(before, action)
         after = guess.state
-        shown = (frame for frame in reply.last_frames[::-1] if frame.shape == after.frame.shape)
-        frame = next((frame for frame in shown if np.mean(frame != after.frame) < FLOURISH), None)
+        shown = (model.read(grid) for grid in reply.last_frames[::-1])
+        shown = (frame for frame in shown if frame.shape == after.frame.shape)
+        frame = next((frame for frame in shown if not _is_flourish(frame, after.frame)), None)
         if frame is not None:
             frame = self._cleaned(action, frame)
             after = model.recognise(before, action, frame)
@@ -123,20 +130,24 @@ class WorldModelPlayer(Explorer):
             surprised = self._expected.popleft().key != self._planner.here.key or turn.lost
             if surprised or not self._expected:
                 self._planner.close(self._current, finished=not self._expected)
+                self._rest = [] if turn.lost else [action for action, _ in self._route]
                 self._route.clear()
                 self._expected.clear()
         return turn
 
-    def _follow(self, action: Action, frame: Frame) -> None:
-        learns = self._learns and not self._planner.is_baffled
-        (self.model.learn if learns else self.model.follow)(action, frame)
+    def _follow(self, action: Action, frame: Frame, reward: float) -> None:
+        if self._learns and not self._planner.is_baffled:
+            self.model.learn(action, frame, reward)
+        else:
+            self.model.follow(action, frame)
 
     def _learn_loss(self, turn: Turn) -> None:
-        plain = np.mean(turn.after.frame != turn.before.frame) < FLOURISH
-        self.model.learn_ending(turn.action, Ending.LOSE, turn.after.frame if plain else None)
+        frame = None if _is_flourish(turn.after.frame, turn.before.frame) else turn.after.frame
+        self.model.learn_ending(turn.action, Ending.LOSE, frame, turn.reward)
 
     def _plan(self) -> Route:
-        self._current, self._expected = Plan(), deque()
+        broken, rest = self._current, self._rest
+        self._current, self._expected, self._rest = Plan(), deque(), []
         if not self._learns:
             return super()._plan()
         graph, undo = self.graph, self.theory.controls.undo
@@ -144,7 +155,7 @@ class WorldModelPlayer(Explorer):
         rates = (self._usefulness.rates()[graph.handles[slots]] * graph.appeal[slots]).tolist()
         offers = zip(graph.actions[slots], rates, strict=True)
         offers = {action: rate for action, rate in offers if action and action.key not in undo}
-        plan = self._planner.plan(offers, self._lifespan, self._may_restart)
+        plan = self._planner.plan(offers, self._lifespan, self._may_restart, (broken, rest))
         if plan.path is None or (
             plan.rate < SETTINGS.untried
             and plan.rate < SETTINGS.untried * self._nearest_untried()[0]

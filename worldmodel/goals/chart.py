@@ -1,121 +1,125 @@
 """A level as goals speak of it: its board, the sites of its first frame, and what has changed."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
 from ..grids import CLICK, EDGE, VALUES, WAYS, Action, Ints, Mask
 from ..language.controls import Controls
+from ..perception.displays import board_mask
 from ..state import State
+from ..table import MOST_MOVERS
 from ..workspace import WORKSPACE
-from . import distances as d
 from . import panels
-from .facts import NONE, Fact, Form, Goal
-from .margins import board_mask
-from .survey import FIELDS, MOST_TOUCHED, Survey, survey
+from .facts import NONE, Fact, Form, traits_of
+from .sites import AREA, COLOUR, find_frames, find_pairs, find_sites, plain_things
+from .survey import FIELDS, MOST_TOUCHED, NO_WAY, Survey, survey
 
-MOST_SITES = 40
-"""A colour with more places than this is a wall or a floor."""
 GROUND = 0.25
-"""So is one with this share of the board."""
-LARGEST_SITE = 1 / 12
-WIDEST_BRACKETS = 10
-WHOLE_PANEL = 30
-"""A panel that is all wrong counts as so many things amiss."""
+"""A colour with this share of the board is a wall or a floor."""
 SPECK = 6
 """A thing that is so many times smaller than another of its colour is a detail."""
 
-type Measure = Callable[[Survey, int], d.Distance]
-"""Is given a state, and the sites that the pilot has visited in this life."""
-
 
 class Chart:
-    """Measures facts on the states of one level, seen or imagined. `counters` may grow."""
+    """What can be said of the states of one level, seen or imagined. `counters` may grow."""
 
     def __init__(self, first: State, counters: Mask) -> None:
         self.first, self.mask, self.counters = first.board, board_mask(first), counters
         self.areas = np.bincount(self.first[self.mask], minlength=VALUES)
         self.colours = frozenset(np.flatnonzero(self.areas).tolist())
-        self.sites = self._find_sites(first)
-        """(n, 6): the places of the first frame's things, the rarest colours' first."""
+        self.ground = set(np.flatnonzero(self.areas > GROUND * self.areas.sum()).tolist())
+        self.floor, self.pitch = int(self.areas.argmax()), first.level.lattice.pitch
+        self._things = plain_things(first, self.mask, self.ground)
+        self.sites = find_sites(first, self._things)
+        self.frames = find_frames(first, self._things, self.sites)
+        self.pairs = find_pairs(self._things)
         self.movers: set[int] = set()
         """The colours of what has moved, or is known to move, apart from the pilot."""
         self.steered: set[int] = set()
         self.grown: set[int] = set()
         self.dwindled: set[int] = set()
-        self.stride, self._pitch = 0, first.level.lattice.pitch
+        self.stride = 0
+        self.matching = panels.NO_PAIRS
+        self.measures: dict[Fact, Any] = {}
+        """Those that `measures.measure` has made."""
+        self._coarse = first.level.lattice.is_coarse(self.first.shape)
         self._changed = np.zeros_like(self.mask)
-        self._panels, self._matching = panels.find_panels(self.first), panels.NO_PAIRS
-        self._mirroring = panels.mirroring(self.first, self.mask)
-        self._ground = int(self.areas.argmax())
-        self._fields = np.zeros(FIELDS, np.int64)
-        self._measures: dict[Fact, Measure] = {}
-        self._note_movers(first)
+        self._movers, self._fields = np.zeros((MOST_MOVERS, 5), np.int64), np.zeros(FIELDS, int)
+        self._traits: dict[int, list[int]] = {}
+        self._note(first)
 
-    def _find_sites(self, first: State) -> Ints:
-        (pitch, left, top), found = first.level.lattice, dict[int, set[tuple[int, ...]]]()
-        coarse = first.level.lattice.is_coarse(self.first.shape)
-        for x, y, width, height, area, colour, colours, *_, kind in first.entities:
-            box = np.s_[max(y, 0) : y + height, max(x, 0) : x + width]
-            if kind in ("group", "cell") or colours.bit_count() > 1 or not self.mask[box].any():
-                continue
-            own = found.setdefault(colour, set())
-            if coarse and not any(n % pitch for n in (x - left, y - top, width, height, area)):
-                cells = np.argwhere(self.first[box][::pitch, ::pitch] == colour).tolist()
-                own |= {
-                    (x + u * pitch, y + v * pitch, pitch, pitch, colour, pitch**2) for v, u in cells
-                }
-            elif width * height <= LARGEST_SITE * self.first.size:
-                own.add((max(x, 0), max(y, 0), *self.first[box].shape[::-1], colour, area))
-        found = {colour: _bracketed(sites) for colour, sites in found.items()}
-        rare = [c for c in found if len(found[c]) <= MOST_SITES and not self.is_ground(c)]
-        rare.sort(key=lambda colour: (len(found[colour]), colour))
-        return np.array([site for c in rare for site in sorted(found[c])], np.int64).reshape(-1, 6)
+    @cached_property
+    def _panels(self) -> list[tuple[panels.Box, panels.Box]]:
+        return panels.find_panels(self.first)
 
-    def is_ground(self, colour: int) -> bool:
-        """Whether a colour is so common that it is floor or wall."""
-        return self.areas[colour] > GROUND * self.areas.sum()
+    @cached_property
+    def mirroring(self) -> Ints:
+        """(k, 4): the pixels that are each other's images in a line that divides the board."""
+        return panels.mirroring(self.first, self.mask)
 
     def sites_of(self, colour: int) -> Ints:
         """(n, 6): the places of a colour."""
-        return self.sites[self.sites[:, d.COLOUR] == colour]
+        return self.sites[self.sites[:, COLOUR] == colour]
 
     def bits_of(self, colour: int) -> int:
         """A colour's sites, as `Survey.touched` has them."""
-        rows = np.flatnonzero(self.sites[:MOST_TOUCHED, d.COLOUR] == colour)
+        rows = np.flatnonzero(self.sites[:MOST_TOUCHED, COLOUR] == colour)
         return sum(1 << row for row in rows.tolist())
 
-    def _unit(self, colour: int) -> int:
+    def unit(self, colour: int) -> int:
         """The area of one thing of a colour."""
-        sites = self.sites_of(colour)
-        sizable = sites[sites[:, d.AREA] * SPECK >= sites[:, d.AREA].max(initial=0), d.AREA]
-        return int(sizable.min()) if len(sizable) else self._pitch**2
+        things = self._things.get(colour, ())
+        areas = np.array([*self.sites_of(colour)[:, AREA], *(t.area for t in things)])
+        return int(areas[areas * SPECK >= areas.max()].min()) if len(areas) else self.pitch**2
+
+    def members(self, kind: int) -> Mask:
+        """(256,): the colours of a kind."""
+        found = np.arange(VALUES) == kind
+        found[[colour for colour, traits in self._traits.items() if kind in traits]] = True
+        return found
+
+    def kinds(self, colours: frozenset[int]) -> frozenset[int]:
+        """Some colours and their traits."""
+        return colours.union(*(self._traits.get(colour, ()) for colour in colours))
+
+    def _telling(self, colour: int) -> list[int]:
+        """A colour, and those of its traits that the floor has not."""
+        common = self._traits.get(self.floor, ())
+        return [colour, *(kind for kind in self._traits.get(colour, ()) if kind not in common)]
+
+    def generalised(self, situation: tuple[Fact, ...]) -> set[Fact]:
+        """The facts of a situation, said of traits too."""
+        return {f._replace(colour=kind) for f in situation for kind in self._telling(f.colour)}
+
+    def instances(self, fact: Fact) -> set[Fact]:
+        """A fact, said of each colour of its kind."""
+        colours = np.flatnonzero(self.members(fact.colour)).tolist()
+        return {fact, *(fact._replace(colour=colour) for colour in colours)}
 
     def survey(self, state: State | None = None) -> Survey:
         """Of a state, or with none of the one that a simulator has just stepped to."""
-        spaces = (state.tabulate() if state else WORKSPACE).spaces
-        board = np.empty_like(self.first)
-        survey(
-            spaces,
-            self.mask,
-            self.counters,
-            self.areas,
-            self.sites,
-            self.stride,
-            board,
-            self._fields,
-        )
-        return Survey.of(board, self._fields.tolist())
+        spaces, board = (state.tabulate() if state else WORKSPACE).spaces, np.empty_like(self.first)
+        known = self.mask, self.counters, self.areas, self.sites, self.stride
+        count = survey(spaces, *known, board, self._movers, self._fields)
+        return Survey.of(board, self._movers[:count].copy(), self._fields.tolist())
 
-    def _note_movers(self, state: State) -> None:
-        space = state.tabulate().space
+    def _note(self, state: State) -> None:
+        """Note a state's movers, and the traits of any new colour."""
+        space, meanings = state.tabulate().space, state.level.meanings
         for colour, pilot in space["movers"][: space["mover_count"]][["colour", "pilot"]].tolist():
             (self.steered if pilot else self.movers).add(colour)
+        self._facings = {colour for colour, _ in meanings.facings}
+        self.steered |= self._facings
+        if len(meanings.cells) != len(self._traits):
+            self._traits = dict(enumerate(map(traits_of, meanings.cells)))
+            self.measures.clear()
 
     def observe(self, before: Survey, after: Survey, state: State) -> None:
         """Take in a real step, which has led to `state`."""
-        self._note_movers(state)
+        self._note(state)
         if before.pilot[2] and before.pilot[2:] == after.pilot[2:]:
             step = max(abs(a - b) for a, b in zip(before.pilot, after.pilot, strict=True))
             self.stride = min(self.stride or step, step or self.stride)
@@ -126,149 +130,69 @@ class Chart:
             self.dwindled |= set(np.flatnonzero(new < old).tolist())
         if ((changed := (before.board != after.board) & self.mask) & ~self._changed).any():
             self._changed |= changed
-            self._matching = panels.matching(self._panels, self.first, after.board, self._changed)
+            self.matching = panels.matching(self._panels, self.first, after.board, self._changed)
 
     def situation(self, here: Survey, action: Action, controls: Controls) -> tuple[Fact, ...]:
         """The facts about what an action meets."""
         if action.key == CLICK:
-            place = action.y, action.x
-            return (Fact(Form.CLICK, int(here.board[place]) if self.mask[place] else EDGE),)
-        press, heading = Fact(Form.PRESS, NONE, action.key), controls.heading(action.key)
+            return self._clicked(here, action)
+        way = _way_of(controls.arrows, action.key)
         if not here.pilot[2]:
-            return (Fact(Form.ENTER),) if heading in WAYS and self.steered else (press,)
-        if heading not in WAYS:
-            beside = (Fact(Form.PRESS_BY, colour, action.key) for colour in sorted({*here.ahead}))
-            return press, Fact(Form.PRESS_ON, here.beneath, action.key), *beside
-        ahead, beyond = here.ahead[way := WAYS.index(heading)], here.beyond[way]
-        pushed = [Fact(Form.PUSH, beyond, ahead)] if ahead in self.movers else []
-        return Fact(Form.ENTER, ahead), *pushed
+            steered = way != NO_WAY and self.steered
+            return (Fact(Form.ENTER) if steered else Fact(Form.PRESS, NONE, action.key),)
+        if way != NO_WAY:
+            ahead = here.ahead[way]
+            return _entering(ahead, here.beyond[way] if ahead in self.movers else None)
+        around = (here.ahead[here.facing],) if here.facing != NO_WAY else tuple(here.ahead)
+        return _pressing(action.key, here.beneath, around)
+
+    def _clicked(self, here: Survey, action: Action) -> tuple[Fact, ...]:
+        _, x, y = action
+        colour = int(here.board[y, x]) if self.mask[y, x] else EDGE
+        if not (self._coarse and colour in self.ground):
+            return (Fact(Form.CLICK, colour),)
+        (height, width), pitch = self.mask.shape, self.pitch
+        cells = ((y + dy * pitch, x + dx * pitch) for dx, dy in WAYS)
+        near = (c for c in cells if 0 <= c[0] < height and 0 <= c[1] < width and self.mask[c])
+        colours = {int(here.board[cell]) for cell in near} - self.ground
+        return Fact(Form.CLICK, colour), *(Fact(Form.CLICK_BY, other) for other in sorted(colours))
 
     def statements(self) -> Iterator[Fact]:
         """All that may be said of this level's boards."""
-        active = (self.movers | self.steered | self.grown) - {*filter(self.is_ground, self.colours)}
-        for colour in sorted((self.colours | self.grown) - self.steered):
-            yield Fact(Form.GONE, colour)
-        for colour in dict.fromkeys(self.sites[:, d.COLOUR].tolist()):
+        active = (self.movers | self.steered | self.grown) - self.ground - self._facings
+        shown = sorted((self.colours | self.grown) - self.steered)
+        for kind in dict.fromkeys(kind for colour in shown for kind in self._telling(colour)):
+            yield Fact(Form.GONE, kind)
+        for colour in dict.fromkeys(self.sites[:, COLOUR].tolist()):
             if self.steered and colour not in self.steered and self.bits_of(colour):
                 yield Fact(Form.VISITED, colour)
             for other in sorted(active - {colour}):
                 yield from (
                     Fact(f, colour, other) for f in (Form.FILLED, Form.HOUSED, Form.REACHED)
                 )
-        for colour in sorted(active):
-            if 1 < len(self.sites_of(colour)) <= 4 and colour in self.movers:
+        for colour in sorted(active & self.movers):
+            if 1 < len(self.sites_of(colour)) <= 4:
                 yield Fact(Form.JOINED, colour)
-        if len(self._mirroring) and self.grown - self.steered - self.movers - {self._ground}:
+        if self.grown - self.steered - self.movers - {self.floor} and len(self.mirroring):
             yield Fact(Form.MIRRORED)
-        if self._frames():
-            yield Fact(Form.SORTED)
-        if len(self._matching):
-            yield Fact(Form.MATCHED)
-
-    def facts(self, here: Survey, visited: int) -> frozenset[Fact]:
-        """Those of the statements that hold."""
-        return frozenset(f for f in self.statements() if not self.measure(f)(here, visited)[0])
-
-    def _frames(self) -> dict[int, Ints]:
-        """The hollow sites of each colour that also has other things."""
-        found = {}
-        for colour in sorted(set(self.sites[:, d.COLOUR].tolist())):
-            sites = self.sites_of(colour)
-            boxes = sites[:, d.WIDTH] * sites[:, d.HEIGHT]
-            centres = sites[:, [d.Y, d.X]] + sites[:, [d.HEIGHT, d.WIDTH]] // 2
-            hollow = (self.first[*centres.T] != colour) & (boxes > boxes.min())
-            if hollow.any():
-                found[colour] = sites[hollow]
-        return found
-
-    def measure(self, fact: Fact) -> Measure:
-        """How far states are from a fact."""
-        if fact not in self._measures:
-            self._measures[fact] = self._measure(*fact)
-        return self._measures[fact]
-
-    def _measure(self, form: Form, colour: int, other: int) -> Measure:
-        mask, sites = self.mask, self.sites_of(colour)
-        match form:
-            case Form.FILLED | Form.HOUSED | Form.REACHED:
-                wanted = {Form.FILLED: len(sites), Form.HOUSED: 0, Form.REACHED: 1}[form]
-                if form is Form.FILLED and not wanted:
-                    return lambda *_: (0.0, 0, 0)
-                return partial(_covered, mask, sites, other, self._unit(other), wanted)
-            case Form.VISITED:
-                bits = self.bits_of(colour)
-                return lambda here, visited: d.unvisited(self.sites, bits & ~visited, here.pilot)
-            case Form.SORTED:
-                frames = self._frames().items()
-                parts = [partial(_covered, mask, s, c, self._unit(c), len(s)) for c, s in frames]
-                return lambda here, _: _together([part(here, 0) for part in parts])
-            case Form.MATCHED:
-                return lambda here, _: _unlike(self._matching, NONE, here)
-            case Form.MIRRORED:
-                return lambda here, _: _unlike(self._mirroring, self._ground, here)
-            case Form.JOINED:
-                return lambda here, _: d.scattered(here.board, mask, colour)
-            case Form.PRESS | Form.CLICK:
-                return lambda *_: (0.0, 0, 0)
-        unit, met = self._unit(colour), other if form is Form.PUSH else colour
-        return lambda here, _: d.gone(here.board, mask, met, unit, here.pilot)
-
-    def distance(self, goal: Goal) -> Callable[[Survey, int], tuple[bool, float]]:
-        """Whether a board is as a goal wants it, and about how many actions are left to take."""
-        measures = [self.measure(fact) for fact in goal.facts if not fact.of_action]
-        finish = goal.finish and self.measure(goal.finish)
-
-        def distance(here: Survey, visited: int) -> tuple[bool, float]:
-            step = self.stride or max(here.pilot[2], self._pitch)
-            amiss, travel, way = _together([(0.0, 0, 0), *(m(here, visited) for m in measures)])
-            if not amiss:
-                return True, finish(here, visited)[2] / step if finish else 0.0
-            return False, (2 * amiss + (travel + way) / step)
-
-        return distance
-
-    def named(self, goal: Goal, here: Survey) -> Mask:
-        """(height, width): the pixels of the things and places that a goal speaks of."""
-        colours = [fact.colour for fact in goal.facts]
-        colours += [fact.other for fact in goal.facts if fact.form <= Form.PUSH]
-        found = np.isin(here.board, [c for c in colours if c >= 0 and not self.is_ground(c)])
-        for fact in goal.facts:
-            for sites in self._frames().values() if fact.form is Form.SORTED else ():
-                for x, y, width, height in sites[:, : d.COLOUR].tolist():
-                    found[y : y + height, x : x + width] = True
-            if fact.form is Form.MATCHED:
-                found[*self._matching.reshape(-1, 2).T[::-1]] = True
-        return found & self.mask
+        present = {Form.SORTED: self.frames, Form.ALIGNED: self.pairs, Form.MATCHED: self.matching}
+        yield from (Fact(form) for form, parts in present.items() if len(parts))
 
 
-def _bracketed(sites: set[tuple[int, ...]]) -> set[tuple[int, ...]]:
-    """The sites of one colour, with each four that mark the corners of a square as one frame."""
-    sites, largest = set(sites), max((site[d.AREA] for site in sites), default=0)
-    for x, y, *rest in sorted(sites) if len(sites) <= 4 * MOST_SITES else ():
-        width, height, colour, area = rest
-        for gap in range(width + 1, WIDEST_BRACKETS) if width == height and area < largest else ():
-            corners = {(x + u, y + v, *rest) for u in (0, gap) for v in (0, gap)}
-            if corners <= sites:
-                sites = sites - corners | {(x, y, gap + width, gap + height, colour, 4 * area)}
-    return sites
+@cache
+def _way_of(arrows: tuple[tuple[int, tuple[int, int]], ...], key: int) -> int:
+    heading = dict(arrows).get(key)
+    return WAYS.index(heading) if heading in WAYS else NO_WAY
 
 
-def _covered(
-    mask: Mask, sites: Ints, colour: int, unit: int, wanted: int, here: Survey, _: int
-) -> d.Distance:
-    return d.covered(here.board, mask, sites, colour, unit, wanted, here.pilot)
+@cache
+def _entering(ahead: int, beyond: int | None) -> tuple[Fact, ...]:
+    return Fact(Form.ENTER, ahead), *([] if beyond is None else [Fact(Form.PUSH, beyond, ahead)])
 
 
-def _unlike(pairs: Ints, colour: int, here: Survey) -> d.Distance:
-    """Differences count by their share, since a pair may stand for a pixel or for a cell."""
-    count, _, way = d.unlike(here.board, pairs, colour, here.pilot)
-    return (WHOLE_PANEL * count / len(pairs), 0, way) if len(pairs) else (1.0, 0, 0)
-
-
-def _together(parts: list[d.Distance]) -> d.Distance:
-    """All of several facts, the pilot going first to the nearest that is unmet."""
-    amiss, travel, way = 0.0 if parts else 1.0, 0, d.FAR
-    for part in parts:
-        if part[0]:
-            amiss, travel, way = amiss + part[0], travel + part[1], min(way, part[2])
-    return amiss, travel, way
+@cache
+def _pressing(key: int, beneath: int, around: tuple[int, ...]) -> tuple[Fact, ...]:
+    """A pilot that faces a way has only that cell `around` it."""
+    form = Form.PRESS_AT if len(around) == 1 else Form.PRESS_BY
+    beside = (Fact(form, colour, key) for colour in sorted({*around}))
+    return Fact(Form.PRESS, NONE, key), Fact(Form.PRESS_ON, beneath, key), *beside

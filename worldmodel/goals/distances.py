@@ -8,9 +8,10 @@ import numpy as np
 
 from ..compiled import allocating
 from ..grids import Frame, Ints, Mask
+from ..table import folded
+from .sites import AREA, COLOUR, HEIGHT, WIDTH, X, Y
+from .survey import WEIGHTS
 
-X, Y, WIDTH, HEIGHT, COLOUR, AREA = range(6)
-"""The columns of a table of sites."""
 FAR = 256
 FULL = 0.75
 """A site holds a thing if they share so much of the smaller one."""
@@ -29,11 +30,19 @@ def _gap(box: Box, x: int, y: int) -> int:
 
 
 @allocating
+def _shows(row: Frame, mask: Mask, colour: int) -> bool:
+    found, wanted = False, np.uint8(colour)
+    for x in range(len(row)):
+        found |= (row[x] == wanted) & mask[x]
+    return found
+
+
+@allocating
 def _corners(board: Frame, mask: Mask, colour: int) -> Ints:
     """(k, 2): the x and y of the top left corners of a colour's regions."""
     found, count = np.empty((MOST_POINTS, 2), np.int64), 0
     for y in range(board.shape[0]):
-        for x in range(board.shape[1]):
+        for x in range(board.shape[1] if _shows(board[y], mask[y], colour) else 0):
             if board[y, x] == colour and mask[y, x] and count < MOST_POINTS:
                 left = x > 0 and board[y, x - 1] == colour and mask[y, x - 1]
                 if not (left or (y > 0 and board[y - 1, x] == colour and mask[y - 1, x])):
@@ -42,14 +51,24 @@ def _corners(board: Frame, mask: Mask, colour: int) -> Ints:
 
 
 @allocating
-def gone(board: Frame, mask: Mask, colour: int, unit: int, pilot: Box) -> Distance:
-    """Until none of a colour shows. `unit` is the area of one thing of it."""
+def gone(board: Frame, mask: Mask, kind: Mask, unit: int, pilot: Box) -> Distance:
+    """Until no colour of a kind shows. `unit` is the area of one thing of it."""
     area, way = 0, FAR
     for y in range(board.shape[0]):
         for x in range(board.shape[1]):
-            if board[y, x] == colour and mask[y, x]:
+            if kind[board[y, x]] and mask[y, x]:
                 area, way = area + 1, min(way, _gap(pilot, x, y))
     return area / unit, 0, way
+
+
+@allocating
+def outline(board: Frame, kind: Mask) -> int:
+    """A fingerprint of where the colours of a kind show."""
+    found = 0
+    for y in range(board.shape[0]):
+        for x in range(board.shape[1]):
+            found += kind[board[y, x]] * (board[y, x] + 1) * WEIGHTS[y, x]
+    return found
 
 
 @allocating
@@ -66,34 +85,62 @@ def _inside(board: Frame, mask: Mask, site: Ints, colour: int, unit: int) -> int
 
 
 @allocating
+def _wipe(mask: Mask, box: Ints) -> None:
+    bottom, right = max(box[Y] + box[HEIGHT], 0), max(box[X] + box[WIDTH], 0)
+    mask[max(box[Y], 0) : bottom, max(box[X], 0) : right] = False
+
+
+@allocating
+def _travel(things: Ints, places: Ints, count: int) -> int:
+    """The way that so many things have to go, if they and places are paired off nearest first."""
+    travel = 0
+    for _ in range(min(count, len(things), len(places), 8)):
+        least, thing, place = 4 * FAR, 0, 0
+        for i in range(len(things)):
+            for j in range(len(places)):
+                gap = abs(things[i, X] - places[j, X]) + abs(things[i, Y] - places[j, Y])
+                if gap < least:
+                    least, thing, place = gap, i, j
+        travel, things[thing, X], places[place, Y] = travel + least, 8 * FAR, 8 * FAR
+    return travel
+
+
+@allocating
 def covered(
-    board: Frame, mask: Mask, sites: Ints, colour: int, unit: int, wanted: int, pilot: Box
+    mask: Mask,
+    sites: Ints,
+    colour: int,
+    unit: int,
+    wanted: int,
+    board: Frame,
+    movers: Ints,
+    pilot: Box,
 ) -> Distance:
     """Until so many of the sites hold a colour. With `wanted` 0, until all of it lies in them."""
     free, empty, held = mask.copy(), np.empty((len(sites), 2), np.int64), 0
+    loose, count = np.empty((len(movers) + MOST_POINTS, 2), np.int64), 0
     for i, site in enumerate(sites):
         full = _inside(board, mask, site, colour, unit) > 0
         if full or site[COLOUR] == colour:
-            free[site[Y] : site[Y] + site[HEIGHT], site[X] : site[X] + site[WIDTH]] = False
-        if full:
-            held += 1
-        else:
-            empty[i - held, 0], empty[i - held, 1] = site[X], site[Y]
-    loose, empty = _corners(board, free, colour), empty[: len(sites) - held]
-    amiss = max(wanted - held, 0) if wanted else max(len(loose), held == 0)
-    travel, way = 0, FAR
-    for x, y in loose if len(loose) else empty:
+            _wipe(free, site)
+        held += full
+        if not full:
+            empty[i - held, X] = site[X] + site[WIDTH] // 2
+            empty[i - held, Y] = site[Y] + site[HEIGHT] // 2
+    for mover in movers:
+        x, y = mover[X] + mover[WIDTH] // 2, mover[Y] + mover[HEIGHT] // 2
+        shown = 0 <= x < mask.shape[1] and 0 <= y < len(mask)
+        if mover[COLOUR] & folded(colour) and shown:
+            loose[count, X], loose[count, Y], count = x, y, count + free[y, x]
+            _wipe(free, mover)
+    for x, y in _corners(board, free, colour):
+        half = int(unit**0.5) // 2
+        loose[count, X], loose[count, Y], count = x + half, y + half, count + 1
+    loose, empty, way = loose[:count], empty[: len(sites) - held], FAR
+    amiss = max(wanted - held, 0) if wanted else max(count, held == 0)
+    for x, y in loose if count else empty:
         way = min(way, _gap(pilot, x, y))
-    # Things and sites are paired off, the nearest first.
-    for _ in range(min(amiss, len(loose), len(empty), 8)):
-        least, thing, place = 4 * FAR, 0, 0
-        for i in range(len(loose)):
-            for j in range(len(empty)):
-                gap = abs(loose[i, 0] - empty[j, 0]) + abs(loose[i, 1] - empty[j, 1])
-                if gap < least:
-                    least, thing, place = gap, i, j
-        travel, loose[thing, 0], empty[place, 1] = travel + least, 8 * FAR, 8 * FAR
-    return float(amiss), travel, way
+    return float(amiss), _travel(loose, empty, amiss), way
 
 
 @allocating
@@ -120,6 +167,16 @@ def scattered(board: Frame, mask: Mask, colour: int) -> Distance:
     if not len(corners):
         return 1.0, FAR, 0
     return len(corners) - 1.0, np.ptp(corners[:, 0]) + np.ptp(corners[:, 1]), 0
+
+
+@allocating
+def askew(board: Frame, mask: Mask, colour: int) -> Distance:
+    """Until the two things of a colour share their first row or their first column."""
+    corners = _corners(board, mask, colour)
+    if len(corners) != 2:
+        return 1.0, FAR // 8, 0
+    gap = np.abs(corners[0] - corners[1]).min()
+    return float(gap > 0), gap, 0
 
 
 @allocating

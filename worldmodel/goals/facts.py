@@ -1,14 +1,31 @@
-"""Facts about a step, and goals, which are conjunctions of them. They name only colours and keys,
-so that they carry over to other levels."""
+"""Facts about a step, and goals, which are conjunctions of them. They name only kinds and keys,
+so that they carry over to other levels.
 
-from collections.abc import Sequence
+A *kind* is a colour or, in a world with channels, a trait: one reading of one channel.
+"""
+
 from enum import IntEnum
 from typing import NamedTuple
 
-from ..grids import COLOUR_NAMES, EDGE
+from ..cells import A_READING, Cell
+from ..grids import EDGE, MOST_CHANNELS, VALUES
+from ..text.colours import Palette
 
 NONE = -2
 """In place of a colour that a form does not name."""
+
+
+def traits_of(cell: Cell) -> list[int]:
+    """A cell's traits, which are numbered after the colours."""
+    readings = enumerate(cell) if isinstance(cell, tuple) else ()
+    return [VALUES + MOST_CHANNELS * A_READING.index(reading) + k for k, reading in readings]
+
+
+def _name(kind: int, palette: Palette) -> str:
+    if kind < VALUES:
+        return "whatever is ahead" if kind == NONE else palette.name(kind)
+    reading, channel = divmod(kind - VALUES, MOST_CHANNELS)
+    return f"thing whose channel {channel + 1} is {A_READING[reading]}"
 
 
 class Form(IntEnum):
@@ -23,12 +40,15 @@ class Form(IntEnum):
     MATCHED = 6
     MIRRORED = 7
     JOINED = 8
-    ENTER = 9
-    PUSH = 10
-    PRESS = 11
-    PRESS_ON = 12
-    PRESS_BY = 13
-    CLICK = 14
+    ALIGNED = 9
+    ENTER = 10
+    PUSH = 11
+    PRESS = 12
+    PRESS_ON = 13
+    PRESS_BY = 14
+    PRESS_AT = 15
+    CLICK = 16
+    CLICK_BY = 17
 
 
 _WORDING = {
@@ -41,19 +61,22 @@ _WORDING = {
     Form.MATCHED: "make one panel match the other",
     Form.MIRRORED: "make the board symmetrical",
     Form.JOINED: "bring the {colour} things together",
-    Form.ENTER: "walk into {colour}",
+    Form.ALIGNED: "line up each pair of one colour",
+    Form.ENTER: "walk into {a}{colour}",
     Form.PUSH: "push {other} into {colour}",
     Form.PRESS: "press key {key}",
-    Form.PRESS_ON: "press key {key} on {colour}",
-    Form.PRESS_BY: "press key {key} beside {colour}",
+    Form.PRESS_ON: "press key {key} on {a}{colour}",
+    Form.PRESS_BY: "press key {key} beside {a}{colour}",
+    Form.PRESS_AT: "press key {key} facing {a}{colour}",
     Form.CLICK: "click on {colour}",
+    Form.CLICK_BY: "click on the ground beside {colour}",
 }
 _UNIVERSAL = (Form.GONE, Form.FILLED, Form.VISITED)
 
 
 class Fact(NamedTuple):
-    """`colour` is that of the place or thing that is met, and `other` that of what is brought to
-    it, or the key that is pressed."""
+    """`colour` is the kind of the place or thing that is met, and `other` the colour of what is
+    brought to it, or the key that is pressed."""
 
     form: Form
     colour: int = NONE
@@ -64,16 +87,21 @@ class Fact(NamedTuple):
         """Whether it says what the action meets, and not what the board shows afterwards."""
         return self.form >= Form.ENTER
 
-    def is_vacuous(self, colours: frozenset[int]) -> bool:
-        """Whether it holds for want of anything to speak of, on a level of these colours."""
-        return self.form in _UNIVERSAL and self.colour not in colours
+    @property
+    def colours(self) -> tuple[int, ...]:
+        """The kinds that it names."""
+        named = self[1:] if self.form <= Form.PUSH else self[1:2]
+        return tuple(kind for kind in named if kind > EDGE)
 
-    def text(self, names: Sequence[str] | None = None) -> str:
-        """The fact as an order, with these names for the values."""
-        known = dict(enumerate(COLOUR_NAMES if names is None else names))
-        known |= {EDGE: "the edge", NONE: "whatever is ahead"}
-        colour, other = (known.get(value, f"value {value}") for value in self[1:])
-        return _WORDING[self.form].format(colour=colour, other=other, key=self.other)
+    def is_vacuous(self, kinds: frozenset[int]) -> bool:
+        """Whether it holds for want of anything to speak of, on a level of these kinds."""
+        return self.form in _UNIVERSAL and self.colour not in kinds
+
+    def text(self, palette: Palette) -> str:
+        """The fact as an order."""
+        other = _name(self.other, palette) if self.form <= Form.PUSH else ""
+        colour, article = _name(self.colour, palette), "a " * (self.colour >= VALUES)
+        return _WORDING[self.form].format(a=article, colour=colour, other=other, key=self.other)
 
 
 class Goal(NamedTuple):
@@ -86,9 +114,9 @@ class Goal(NamedTuple):
         """What the winning action has to meet."""
         return self.facts[-1] if self.facts and self.facts[-1].of_action else None
 
-    def text(self, names: Sequence[str] | None = None) -> str:
+    def text(self, palette: Palette) -> str:
         """The goal in words."""
-        return ", and ".join(fact.text(names) for fact in self.facts)
+        return ", and ".join(fact.text(palette) for fact in self.facts)
 
     def __str__(self) -> str:
-        return self.text()
+        return self.text(Palette(None))

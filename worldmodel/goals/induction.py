@@ -1,10 +1,12 @@
 """Which goals a board suggests, and which the steps that won and did not win bear out."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from math import log2
 from typing import NamedTuple
 
+from ..grids import VALUES
 from .chart import Chart
 from .facts import Fact, Form, Goal
 
@@ -18,6 +20,9 @@ BITS = {
     Form.HOUSED: 2.0,
     Form.VISITED: 2.2,
     Form.JOINED: 2.2,
+    Form.ALIGNED: 1.5,
+    Form.PRESS_AT: 1.4,
+    Form.CLICK_BY: 3.2,
     Form.REACHED: 2.4,
     Form.PRESS_ON: 2.0,
     Form.PRESS_BY: 2.6,
@@ -26,6 +31,8 @@ BITS = {
     Form.PUSH: 3.2,
 }
 """What each form adds to a goal's description length."""
+A_TRAIT = 0.2
+"""A trait costs more than a colour, since it may be the wrong one of the colour's."""
 MISSED_WIN, COUNTEREXAMPLE = 3.0, 2.5
 """The bits for a win that a goal does not explain, and for each doubling of the steps that met it
 and did not win. Neither rules it out, since a level may have a condition that does not show."""
@@ -33,24 +40,26 @@ MOST_BITS = 14.0
 LONGEST = 3
 MOST_FACTS = 24
 MOST_STEPS = 4096
+LATEST_WINS = 12
+"""Older wins are forgotten, so that a few odd ones among hundreds rule no goal out."""
 
 
 class Step(NamedTuple):
-    """What held of a step, on a level of these colours."""
+    """What held of a step, on a level of these kinds."""
 
     facts: frozenset[Fact]
-    colours: frozenset[int]
+    kinds: frozenset[int]
 
     def bears_out(self, fact: Fact) -> bool:
         """Whether the fact held of it."""
-        return fact in self.facts or fact.is_vacuous(self.colours)
+        return fact in self.facts or fact.is_vacuous(self.kinds)
 
 
 class Evidence:
     """The facts of a game's steps, from all of its levels."""
 
     def __init__(self) -> None:
-        self._wins: list[Step] = []
+        self._wins = deque[Step](maxlen=LATEST_WINS)
         self._others: dict[Step, int] = {}
         self._held: set[Fact] = set()
         self._beliefs: dict[Goal, float] | None = {}
@@ -59,9 +68,9 @@ class Evidence:
         """Let what earlier levels have refuted be proposed again."""
         self._held.clear()
 
-    def add(self, facts: frozenset[Fact], colours: frozenset[int], won: bool) -> None:
+    def add(self, facts: frozenset[Fact], kinds: frozenset[int], won: bool) -> None:
         """Note a real step."""
-        step = Step(facts, colours)
+        step = Step(facts, kinds)
         self._held |= facts
         if won:
             self._wins.append(step)
@@ -79,10 +88,13 @@ class Evidence:
         return self._beliefs
 
     def _induce(self) -> dict[Goal, float]:
-        def where(fact: Fact, steps: list[Step]) -> int:
+        def where(fact: Fact, steps: Iterable[Step]) -> int:
             return sum(1 << i for i, step in enumerate(steps) if step.bears_out(fact))
 
         others, counts = list(self._others), list(self._others.values())
+        # Each binary digit of the steps' counts, as a mask over the steps.
+        places = range(max(counts, default=0).bit_length())
+        digits = [sum((count >> k & 1) << i for i, count in enumerate(counts)) for k in places]
         facts = sorted(frozenset().union(*(win.facts for win in self._wins)))
         wins = {fact: where(fact, self._wins) for fact in facts}
         rest = {fact: where(fact, others) for fact in facts}
@@ -95,10 +107,10 @@ class Evidence:
                     won, met = won & wins[fact], met & rest[fact]
                 if not won or any(fact.of_action for fact in parts[:-1]):
                     continue
-                bits = sum(BITS[fact.form] for fact in parts)
+                bits = sum(BITS[f.form] + A_TRAIT * (f.colour >= VALUES) for f in parts)
                 bits += MISSED_WIN * (len(self._wins) - won.bit_count())
                 if bits < MOST_BITS:
-                    count = sum(counts[i] for i in range(met.bit_length()) if met >> i & 1)
+                    count = sum((met & digit).bit_count() << k for k, digit in enumerate(digits))
                     bits += COUNTEREXAMPLE * log2(1 + count)
                     shorter = (Goal(fewer) for fewer in combinations(parts, size - 1))
                     if all(bits < found.get(goal, MOST_BITS) for goal in shorter):
@@ -119,10 +131,10 @@ def _hints(chart: Chart) -> Iterator[tuple[Fact, float]]:
         fixed = colour not in chart.movers | chart.steered
         if form in (Form.SORTED, Form.MATCHED, Form.MIRRORED):
             yield fact, 1.0
-        elif form is Form.JOINED:
+        elif form in (Form.JOINED, Form.ALIGNED):
             yield fact, 0.3
         elif form is Form.GONE and colour in chart.dwindled - chart.steered:
-            yield fact, 0.1 if chart.is_ground(colour) else 0.7 if places else 0.2
+            yield fact, 0.1 if colour in chart.ground else 0.7 if places else 0.2
         elif form is Form.VISITED and fixed and places > 1:
             yield fact, 0.5 if places <= 8 else 0.1
         elif form is Form.FILLED and fixed and other in chart.movers and things >= places:

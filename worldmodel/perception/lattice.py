@@ -41,17 +41,31 @@ def margin_of(shape: tuple[int, ...]) -> int:
 
 
 def find_lattice(frame: Frame) -> Lattice:
-    """The lattice that says most about where the frame's corners lie."""
-    margin, best, best_score = margin_of(frame.shape), Lattice(), 0.0
-    xs, ys = _corners(frame, margin)
+    """The lattice that says most about where the frame's corners lie. A sparse board has so few
+    that readouts and specks can outvote them, so it is looked at again without those."""
+    margin = margin_of(frame.shape)
+    if (found := _best_lattice(frame, margin, margin)).pitch > 1 or not margin:
+        return found
+    return _best_lattice(_despeckled(frame), 2 * margin, 0)
+
+
+def _despeckled(frame: Frame) -> Frame:
+    """The frame without the single pixels that lie within another colour."""
+    sides = np.array([np.roll(frame, shift, axis) for shift in (1, -1) for axis in (0, 1)])
+    return np.where((sides == sides[0]).all(axis=0), sides[0], frame)
+
+
+def _best_lattice(frame: Frame, margin: int, lenient: int) -> Lattice:
+    """Unless it is `lenient`, no corner lies off it, and on a small frame whole cells fill it."""
+    (xs, ys), best, best_score = _corners(frame, margin), Lattice(), 0.0
     for pitch in range(2, min(frame.shape) // FEWEST_CELLS + 1):
         places = ys % pitch * pitch + xs % pitch
         y, x = divmod(int(np.bincount(places, minlength=1).argmax()), pitch)
         off = places != y * pitch + x
         on = len(xs) - np.count_nonzero(off)
         detailed = len(np.unique((ys[off] - y) // pitch * 256 + (xs[off] - x) // pitch))
-        exact = not (detailed or any(side % pitch for side in frame.shape))
-        fits = on >= max(FEWEST_CORNERS, A_DETAIL * detailed) and (margin or exact)
+        exact = not detailed and bool(margin or not any(side % pitch for side in frame.shape))
+        fits = on >= max(FEWEST_CORNERS, A_DETAIL * detailed) and (lenient or exact)
         if fits and (score := on * np.log(pitch) - A_DETAIL * detailed) > best_score:
             best, best_score = Lattice(pitch, x, y), score
     return best

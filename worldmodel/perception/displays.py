@@ -6,11 +6,13 @@ import numpy as np
 from scipy import ndimage
 
 from ..grids import Action, Frame, Mask
-from ..perception.bars import SMALLEST_FRAME
 from ..state import State
+from .bars import SMALLEST_FRAME
+from .lattice import margin_of
 
 RIM, MARGIN = 2, 8
-"""Pixels this near the edge are never board, and thin things this near are displays."""
+"""Pixels this near the edge are never board, and on a coarse board thin things this near are
+displays."""
 THICKEST = 4
 TICKS = 3
 """A line of a display counts actions if it changes so often, under several actions, and never
@@ -22,19 +24,17 @@ def _thickest(state: State) -> int:
     return min(max(state.level.lattice.pitch - 1, RIM), THICKEST)
 
 
-def _in_margin(x: int, y: int, width: int, height: int, shape: tuple[int, ...]) -> bool:
-    return min(x + width, y + height, shape[1] - x, shape[0] - y) <= MARGIN
-
-
 def board_mask(state: State) -> Mask:
     """(height, width): the pixels of a level's first state that belong to the board."""
     shape = state.board.shape
     mask = np.full(shape, min(shape) < SMALLEST_FRAME)
     if not mask.any():
         mask[RIM:-RIM, RIM:-RIM] = True
+        margin = MARGIN if state.level.lattice.is_coarse(shape) else margin_of(shape)
         for x, y, width, height, area, *_, kind in state.entities:
             thin = min(width, height) <= _thickest(state) and area == width * height
-            if thin and kind == "blob" and _in_margin(x, y, width, height, shape):
+            depth = min(x + width, y + height, shape[1] - x, shape[0] - y)
+            if thin and kind == "blob" and depth <= margin:
                 mask[y : y + height, x : x + width] = False
     for bar in state.readings:
         bar.strip(mask.view(np.uint8))[:] = False

@@ -1,0 +1,52 @@
+"""What an imagined step risks, from the losses and the penalties that have really been met."""
+
+from collections import Counter
+from collections.abc import Hashable
+from math import inf
+
+from ...worldmodel import Ending
+from ...worldmodel.goals import Fact
+from ...worldmodel.goals.facts import NONE
+from ...worldmodel.goals.survey import Survey
+from .imagination import Edge
+from .settings import SETTINGS
+
+
+class Caution:
+    """Belongs to one game. It is wary after one loss, where a law of losing needs several."""
+
+    def __init__(self) -> None:
+        self._fatal: dict[Hashable, bool] = {}
+        """Whether a situation has always lost: at all, and with each palette on the board."""
+        self._suspects = set[Fact]()
+        self._contacts, self._mishaps = Counter[int](), Counter[int]()
+        self._risks: dict[int, float] = {}
+        """The share of losses among the steps that were to end in each `Survey.contact`."""
+        self._rewards = Counter[float]()
+        self.usual_reward = self.best_reward = 0.0
+
+    def learn(
+        self, here: Survey, situation: tuple[Fact, ...], expected: Survey, lost: bool, reward: float
+    ) -> None:
+        """Count a real step, for which the theory had `expected` a state."""
+        for name in (fact := situation[-1], (fact, here.palette)):
+            self._fatal[name] = self._fatal.get(name, True) and lost
+        self._suspects.update([fact] * lost)
+        if (contact := expected.contact) != NONE:
+            self._contacts[contact] += 1
+            self._mishaps[contact] += lost
+            self._risks[contact] = self._mishaps[contact] / self._contacts[contact]
+        self._rewards[reward] += 1
+        self.usual_reward = min(self._rewards.most_common(1)[0][0], 0.0)
+        self.best_reward = max(self.best_reward, reward)
+
+    def danger(self, here: Survey, edge: Edge) -> float:
+        """The actions that a step is worth going round by, since it may lose or be penalised."""
+        penalty = SETTINGS.warning if edge.reward < self.usual_reward else 0.0
+        if edge.real:
+            return inf if edge.ending == Ending.LOSE else penalty
+        fact = edge.situation[-1]
+        if fact in self._suspects and self._fatal.get((fact, here.palette), self._fatal[fact]):
+            return SETTINGS.danger
+        risk = self._risks.get(edge.target.survey.contact, 0.0) + (edge.ending == Ending.LOSE)
+        return penalty + SETTINGS.warning * risk

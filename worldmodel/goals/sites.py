@@ -1,0 +1,111 @@
+"""Sites: the places where the rarer things lie in a level's first frame."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import ndimage
+
+from ..grids import Frame, Ints, Mask
+from ..state import Entity, State
+
+X, Y, WIDTH, HEIGHT, COLOUR, AREA = range(6)
+"""The columns of a table of sites."""
+MOST_SITES = 40
+"""A colour with more places than this is a wall or a floor."""
+LARGEST_SITE = 1 / 12
+WIDEST_BRACKETS = 10
+SMALLEST_HOLE = 3
+
+type Site = tuple[int, ...]
+type Things = dict[int, list[Entity]]
+
+
+def plain_things(first: State, mask: Mask, ground: set[int]) -> Things:
+    """The blobs, movers and parts of one colour that lie within a mask, and are not ground."""
+    found: Things = {}
+    for thing in first.entities:
+        plain = thing.kind not in ("group", "cell") and thing.colours.bit_count() == 1
+        if plain and thing.colour not in ground and mask[box_of(thing)].any():
+            found.setdefault(thing.colour, []).append(thing)
+    return found
+
+
+def find_sites(first: State, things: Things) -> Ints:
+    """(n, 6): the sites, the rarest colours' first. A colour that lies on the backdrop in another
+    shape than its movers' has its sites there alone."""
+    backdrop, found = first.tabulate().image("backdrop").copy(), list[list[Site]]()
+    for own in things.values():
+        moving = {thing.shape for thing in own if thing.kind != "blob"}
+        marks = [thing for thing in own if thing.shape not in moving]
+        images = ((t, backdrop if t.kind == "blob" else first.board) for t in marks or own)
+        sites = _bracketed({site for each in images for site in _sites_in(*each, first)})
+        found += [sorted(sites)] * (0 < len(sites) <= MOST_SITES)
+    found.sort(key=lambda sites: (len(sites), sites[0][COLOUR]))
+    return np.array([site for sites in found for site in sites], np.int64).reshape(-1, 6)
+
+
+def find_frames(first: State, things: Things, sites: Ints) -> dict[int, Ints]:
+    """The hollow sites of each colour that also has smaller things."""
+    backdrop = first.tabulate().image("backdrop")
+    centres = sites[:, [Y, X]] + sites[:, [HEIGHT, WIDTH]] // 2
+    hollow, found = backdrop[*centres.T] != sites[:, COLOUR], {}
+    for colour, own in sorted(things.items()):
+        roomy = sites[:, WIDTH] * sites[:, HEIGHT] > min(t.width * t.height for t in own)
+        if (frames := hollow & roomy & (sites[:, COLOUR] == colour)).any():
+            found[colour] = sites[frames]
+    return found
+
+
+def find_pairs(things: Things) -> list[int]:
+    """The colours of just two plain rectangles, of which neither is a square."""
+    return [
+        colour
+        for colour, own in sorted(things.items())
+        if len(own) == 2 and all(t.width != t.height and t.area == t.width * t.height for t in own)
+    ]
+
+
+def box_of(thing: Entity) -> tuple[slice, slice]:
+    """The part of the frame that a thing's box covers."""
+    rows = slice(max(thing.y, 0), max(thing.y + thing.height, 0))
+    return rows, slice(max(thing.x, 0), max(thing.x + thing.width, 0))
+
+
+def _sites_in(thing: Entity, image: Frame, first: State) -> Iterator[Site]:
+    """A thing is one site, unless it is made of whole cells, or of frames that touch."""
+    (pitch, left, top), own = first.level.lattice, image[box_of(thing)] == thing.colour
+    x, y, width, height, area, colour = thing[:6]
+    whole = not any(n % pitch for n in (x - left, y - top, width, height, area))
+    x, y = max(x, 0), max(y, 0)
+    if whole and first.level.lattice.is_coarse(image.shape):
+        for v, u in np.argwhere(own[::pitch, ::pitch]).tolist():
+            yield x + u * pitch, y + v * pitch, pitch, pitch, colour, pitch**2
+    elif len(holes := _holes(own)) > 1:
+        for rows, columns in holes:
+            frame = own[rows.start - 1 : rows.stop + 1, columns.start - 1 : columns.stop + 1]
+            corner = x + columns.start - 1, y + rows.start - 1
+            yield *corner, *frame.shape[::-1], colour, int(frame.sum())
+    elif width * height <= LARGEST_SITE * image.size:
+        yield x, y, *own.shape[::-1], colour, area
+
+
+def _holes(own: Mask) -> list[tuple[slice, slice]]:
+    """The boxes that a thing encloses, if they are all of one size."""
+    if own.all() or min(own.shape) < SMALLEST_HOLE + 2:
+        return []
+    labels = np.zeros(own.shape, np.int32)
+    ndimage.label(np.logical_and(ndimage.binary_fill_holes(own), ~own), output=labels)
+    boxes = [box for box in ndimage.find_objects(labels) if min(own[box].shape) >= SMALLEST_HOLE]
+    return boxes if len({own[box].shape for box in boxes}) == 1 else []
+
+
+def _bracketed(sites: set[Site]) -> set[Site]:
+    """The sites of one colour, with each four that mark the corners of a square as one frame."""
+    sites, largest = set(sites), max((site[AREA] for site in sites), default=0)
+    for x, y, *rest in sorted(sites) if len(sites) <= 4 * MOST_SITES else ():
+        width, height, colour, area = rest
+        for gap in range(width + 1, WIDEST_BRACKETS) if width == height and area < largest else ():
+            corners = {(x + u, y + v, *rest) for u in (0, gap) for v in (0, gap)}
+            if corners <= sites:
+                sites = sites - corners | {(x, y, gap + width, gap + height, colour, 4 * area)}
+    return sites

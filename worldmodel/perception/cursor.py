@@ -1,0 +1,93 @@
+"""The crosses and ripples that many games draw at a click, which are no part of the board.
+
+Only on a plain board can they be told from it. Such a board is cut, along the edges of its thick
+things, into rectangles of one colour each.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from ..grids import CLICK, Action, Frame, Mask
+from .displays import MARGIN
+from .lattice import SMALL_SIDE, find_lattice
+
+REACH, NEAR = 10, 3
+"""A cursor lies within so many pixels of its click. Off the board, further strokes are displays."""
+LINGERING = 4
+"""The ripples of so many clicks may show at once."""
+THINNEST = 3
+"""The least side of a rectangle, and of an edge that cuts."""
+MOST_DETAIL = 30
+"""A plain board has at most so many pixels that differ from their rectangles."""
+
+type Cuts = tuple[list[int], list[int]]
+"""The first row, and the first column, of each rectangle."""
+
+
+class Cursor:
+    """Belongs to one game, since a level's first frame may show the click that won the last."""
+
+    def __init__(self) -> None:
+        self._clicks = deque[Action](maxlen=LINGERING)
+        self._cuts: Cuts | None = None
+
+    def begin(self, frame: Frame) -> Frame:
+        """A level's first frame with no cursor."""
+        self._cuts = None
+        if min(frame.shape) <= SMALL_SIDE:
+            return frame
+        cuts, inner = _cut(frame, ([0], [0])), np.zeros(frame.shape, bool)
+        inner[MARGIN:-MARGIN, MARGIN:-MARGIN] = True
+        flat, marked = _flattened(frame, cuts), self._around(NEAR + 1, frame.shape) & inner
+        if np.count_nonzero((flat != frame) & inner & ~marked) > MOST_DETAIL:
+            return frame
+        frame = np.where(marked, flat, frame)
+        if (lattice := find_lattice(frame)).is_coarse(frame.shape):
+            pitch, left, top = lattice
+            cuts = [0, *range(top, len(frame), pitch)], [0, *range(left, frame.shape[1], pitch)]
+        self._cuts = cuts
+        return frame
+
+    def erase(self, before: Frame, action: Action, frame: Frame, board: Mask) -> Frame:
+        """The frame without what has come near the latest clicks, and is thinner than a cell."""
+        if action.key == CLICK:
+            self._clicks.append(action)
+        if self._cuts is None or not self._clicks:
+            return frame
+        self._cuts = cuts = _cut(frame, self._cuts)
+        reach = self._around(REACH, frame.shape) & board | self._around(NEAR, frame.shape)
+        detail = before != _flattened(before, cuts)
+        return np.where(reach, np.where(detail, before, _flattened(frame, cuts)), frame)
+
+    def _around(self, reach: int, shape: tuple[int, ...]) -> Mask:
+        found = np.zeros(shape, bool)
+        for _, x, y in self._clicks:
+            found[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1] = True
+        return found
+
+
+def _cut(frame: Frame, cuts: Cuts) -> Cuts:
+    """The cuts, and more along the edges between things that are two pixels thick or more."""
+    rows, columns = (_cut_rows(*each) for each in zip((frame, frame.T), cuts, strict=True))
+    return rows, columns
+
+
+def _cut_rows(frame: Frame, known: list[int]) -> list[int]:
+    same, rows = frame[1:] == frame[:-1], list(known)
+    lengths = (same[:-2] & ~same[1:-1] & same[2:]).sum(axis=1)
+    for row in (np.argsort(-lengths, kind="stable")[: np.sum(lengths >= THINNEST)] + 2).tolist():
+        if all(abs(row - other) >= THINNEST for other in rows if other):
+            rows.append(row)
+    return sorted({*rows})
+
+
+def _flattened(frame: Frame, cuts: Cuts) -> Frame:
+    """The frame with each rectangle in its commonest colour."""
+    rows, columns = (
+        np.searchsorted(own, np.arange(side), "right")
+        for own, side in zip(cuts, frame.shape, strict=True)
+    )
+    labels, colours = rows[:, None] * (columns[-1] + 1) + columns, int(frame.max()) + 1
+    counts = np.bincount((labels * colours + frame).ravel(), None, (labels.max() + 1) * colours)
+    return counts.reshape(-1, colours).argmax(axis=1).astype(np.uint8)[labels]
