@@ -9,7 +9,7 @@ from typing import Any
 from .migration import migrate
 from .parts import Parts
 from .text import document
-from .text.document import HEADINGS, TITLE, VERSION
+from .text.document import HEADINGS, READABLE, TITLE, VERSION
 from .text.parsing import filled
 
 FORMAT = "rulegym.theory"
@@ -27,9 +27,9 @@ def decode(data: Any) -> Parts:
         raise ValueError(f'it lacks "format": "{FORMAT}"')
     if data.get("version") == 1:
         return migrate(data)
-    if data.get("version") != VERSION:
+    if data.get("version") not in READABLE:
         raise ValueError(
-            f"its version is {data.get('version')!r}, and this release reads 1 and {VERSION}"
+            f"its version is {data.get('version')!r}, and this release reads 1 to {VERSION}"
         )
     lines = []
     for name, section in data.items():

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 LONGEST_SIDE = 128
 VALUES = 256
@@ -88,35 +88,6 @@ def _click(x: int, y: int, shape: tuple[int, ...]) -> Action:
     if not (0 <= x < width and 0 <= y < height):
         raise ValueError(f"The click at ({x}, {y}) is off the {width} by {height} frame.")
     return Action(CLICK, x, y)
-
-
-def as_frame(frame: ArrayLike, shape: tuple[int, ...] | None = None) -> Frame:
-    """A checked copy of a frame that came from outside, of the given shape if there is one."""
-    if isinstance(frame, tuple) and len(frame) in (2, 5) and isinstance(frame[-1], dict):
-        raise ValueError(
-            "A frame is the observation alone, and this is all that the environment returned. "
-            "Unpack it first, as in `frame, info = env.reset()`."
-        )
-    if isinstance(frame, dict):
-        raise ValueError(f"A frame is one grid, and this is a dict with the keys {[*frame]}.")
-    array = np.asarray(frame)
-    if array.ndim != 2 or not 0 < min(array.shape) <= max(array.shape) <= LONGEST_SIDE:
-        raise ValueError(
-            f"A frame has the shape (height, width), each from 1 to {LONGEST_SIDE}, "
-            f"not {array.shape}."
-        )
-    if shape is not None and array.shape != shape:
-        raise ValueError(
-            f"This board has the shape {shape}, not {array.shape}. "
-            "For a new board, call reset(frame)."
-        )
-    if array.dtype.kind not in "iub":
-        raise ValueError(f"A frame holds integers, not {array.dtype}.")
-    if array.min() < 0 or array.max() >= VALUES:
-        raise ValueError(
-            f"Values run from 0 to {VALUES - 1}; found {array.min()} to {array.max()}."
-        )
-    return np.array(array, dtype=np.uint8, order="C")
 
 
 def set_of(values: Iterable[int]) -> int:

@@ -7,11 +7,11 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
-from . import dynamics, transition
+from . import cells, dynamics, transition
 from . import table as t
-from .grids import CLICK, EDGE, Action, AnyAction, Ending, Frame, GridSpec, as_frame
+from .grids import CLICK, EDGE, Action, AnyAction, Ending, Frame, GridSpec, Ints
 from .language import effects
 from .language.conditions import CLICKED
 from .language.expressions import Type
@@ -86,6 +86,7 @@ class SymbolicWorldModel:
         self._record: dict[int, float] = {}
         self._state: State | None = None
         self._guess: tuple[Theory, Outcome] | None = None
+        self._dtype: DTypeLike = np.int64
         self._compiled: tuple[Theory, Level, Program] | None = None
 
     @property
@@ -95,9 +96,30 @@ class SymbolicWorldModel:
             raise RuntimeError("The model has seen no board yet. Call reset(frame) first.")
         return self._state
 
+    def read(self, grid: ArrayLike, shape: tuple[int, ...] | None = None) -> Frame:
+        """A world's own grid as a frame, (height, width) values, of the `shape` if one is given.
+        The theory gets a value for each cell that is new. A frame is read as itself."""
+        grid, known = cells.as_grid(grid, shape), self.theory.cells
+        if cells.is_frame(grid, known):
+            if known and grid.max() >= len(known):
+                raise ValueError(f"The value {grid.max()} stands for no cell of this world.")
+            return np.array(grid, np.uint8, order="C")
+        if not known and (self._state or len(self.theory)):
+            if grid.ndim == 3:
+                raise ValueError(f"This world has no channels, and the grid has {grid.shape[2]}.")
+            known = tuple(range(max(self._highest, self.theory.highest) + 1))
+        (frame, known), self._dtype = cells.read(grid, known), grid.dtype
+        if known is not self.theory.cells:
+            self.theory = replace(self.theory, cells=known, names=self.theory.names or ())
+        return frame
+
+    def write(self, frame: Frame) -> Ints:
+        """A frame as the world's own grid: the inverse of `read`."""
+        return cells.write(frame, self.theory.cells, self._dtype)
+
     def reset(self, frame: ArrayLike) -> None:
         """Begin a new board: the start, a RESET or the next level. The theory is kept."""
-        frame = as_frame(frame)
+        frame = self.read(frame)
         name, (height, width) = digest(frame), frame.shape
         self._level_count += name not in self._levels
         _remember(self._levels, name, self._levels.get(name, self._level_count))
@@ -138,9 +160,9 @@ class SymbolicWorldModel:
         self._guess = self.theory, self.imagine(self.state, action)
         return self._guess[1]
 
-    def predict(self, action: AnyAction) -> Frame:
-        """The frame that is expected after a key's number, or a triple (number, x, y)."""
-        return self._expect(action).state.frame.copy()
+    def predict(self, action: AnyAction) -> Ints:
+        """The grid that is expected after a key's number, or a triple (number, x, y)."""
+        return self.write(self._expect(action).state.frame)
 
     def predict_ending(self, action: AnyAction) -> Ending:
         """Whether the action is expected to win or lose the level."""
@@ -180,18 +202,20 @@ class SymbolicWorldModel:
 
     def recognise(self, state: State, action: AnyAction, frame: ArrayLike) -> State:
         """The state that `frame` shows if the action led there from `state`, changing nothing."""
-        return self._see(self.imagine(state, action), as_frame(frame, state.level.shape))
+        frame = self.read(frame, state.level.shape)
+        return self._see(self.imagine(state, action), frame)
 
     def follow(self, action: AnyAction, frame: ArrayLike) -> None:
         """Follow the game to its next frame, and leave the theory alone."""
-        self._state = self._see(self._expect(action), as_frame(frame, self.state.level.shape))
+        frame = self.read(frame, self.state.level.shape)
+        self._state = self._see(self._expect(action), frame)
 
     def learn(self, action: AnyAction, frame: ArrayLike) -> None:
         """Follow the game to its next frame, and revise the theory if it expected another."""
         self._learn(action, frame, Ending.NONE)
 
     def _learn(self, action: AnyAction, frame: ArrayLike, ending: Ending) -> None:
-        guess, frame = self._expect(action), as_frame(frame, self.state.level.shape)
+        frame, guess = self.read(frame, self.state.level.shape), self._expect(action)
         self._name_values(action)
         self._state = self._see(guess, frame, self._learner, ending)
         self._highest = self._state.level.highest
@@ -209,10 +233,11 @@ class SymbolicWorldModel:
         if frame is not None:
             self._learn(action, frame, Ending(ending))
         elif self._learner:
-            action, ending = self.spec.action(action, self.state.level.shape), Ending(ending)
+            level = self.state.level
+            action, ending = self.spec.action(action, level.shape), Ending(ending)
             # With no frame, the ending is learned from the board that the theory imagines.
             endless = replace(self.theory, laws=(*self.theory.laws, Law((), effects.win())))
-            program, workspace = compile_theory(endless, self.state.level), self.state.tabulate()
+            program, workspace = compile_theory(endless, level), WORKSPACE.enter(level)
             given = self.theory.controls.describe(action)
             dynamics.imagine(workspace.spaces, *program[:2], self.state.numbers, given)
             self._learner.observe_ending(self.theory, workspace, ending)
@@ -231,16 +256,16 @@ class SymbolicWorldModel:
         self.spec.action((self.spec.click, x, y), state.level.shape)
         bars = [bar for bar in state.readings if bar.covers(x, y, state.level.shape)]
         if gauges := tuple(gauge for gauge in theory.gauges if gauge.bar in bars):
-            return Theory(gauges=gauges, names=theory.names)
+            return Theory(gauges=gauges, names=theory.names, cells=theory.cells)
         workspace = state.tabulate((CLICK, x, y, 0, 0, t.POINTER))
         table, rows = workspace.table, workspace.space["rows"]
-        here = table["things"]["colours"] >> (int(state.board[y, x]) + 1) % t.WORD & 1
+        here = table["things"]["colours"] & t.folded(int(state.board[y, x]))
 
         def speaks(law: Law) -> bool:
             probe = Law((*law.identity, CLICKED), law.effect)
             return bool(law.identity) and here[rows[: select(table, probe.code, 0, rows)]].any()
 
-        return Theory(tuple(filter(speaks, theory.laws)), names=theory.names)
+        return Theory(tuple(filter(speaks, theory.laws)), names=theory.names, cells=theory.cells)
 
     def laws_at(self, x: int, y: int) -> list[str]:
         """The lines of the laws, or of the gauge, that speak of whatever lies at a pixel."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from .cells import Cells
 from .language.controls import Controls
 from .language.gauges import Gauge
 from .language.laws import Law
@@ -18,10 +19,12 @@ class Parts:
     """The names of the values from 0 up, by which it is written. None stands for `COLOUR_NAMES`."""
     kept: tuple[str, ...] = ()
     """What a version 1 file held that has no counterpart, as JSON. It takes no part in a step."""
+    cells: Cells = ()
+    """What each value stands for in the world's own grids."""
 
     def _meaning(self) -> tuple[object, ...]:
         laws = tuple((frozenset(law.conditions), law.effect, law.portrait) for law in self.laws)
-        return laws, self.gauges, self.controls, self.names, self.kept
+        return laws, self.gauges, self.controls, self.names, self.kept, self.cells
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Parts) and self._meaning() == other._meaning())

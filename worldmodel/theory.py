@@ -45,6 +45,11 @@ class Theory(Parts):
                 found.setdefault(law.portrait, steered)
         return sorted(map(Known._make, found.items()), key=lambda known: -len(known.sprite.pixels))
 
+    @property
+    def highest(self) -> int:
+        """The highest value that a law names, or 0."""
+        return max((value for law in self.laws for value in law.colours()), default=0)
+
     def sprites(self) -> list[Sprite]:
         """Every picture that a prediction can hang on, once."""
         portraits = (law.portrait for law in self.laws if law.stage is Type.MOTION)

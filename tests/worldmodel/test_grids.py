@@ -168,9 +168,9 @@ def test_a_frame_may_come_in_any_form_of_integers(frame):
     [
         (np.zeros((129, 4), int), "1 to 128"),
         (np.zeros((0, 4), int), "1 to 128"),
-        (np.zeros((5, 9, 3), int), r"not \(5, 9, 3\)"),
-        (BLANK + 256, "0 to 255"),
-        (BLANK - 1, "0 to 255"),
+        (np.zeros((5, 9, 3), int), "no channels"),
+        (np.zeros((1, 64, 64), int), "up to 32 channels"),
+        (BLANK + 2**31, "32-bit"),
         (BLANK + 0.5, "integers"),
         ([[0, 1], [0]], "shape"),
         (None, "shape"),

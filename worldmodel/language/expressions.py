@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from numba import from_dtype, types
 
 from ..compiled import addressable
-from ..grids import VALUES
+from ..grids import VALUES, members
 from ..table import TABLE
-from .values import NODE_BITS, STORED, Stored, bits_of
+from .values import NODE_BITS, STORED, ColourMap, Colours, Stored, bits_of
 
 
 class Type(Enum):
@@ -66,6 +66,21 @@ class Expression(NamedTuple):
     def words(self) -> list["Primitive"]:
         """The definition of every node."""
         return [node.primitive for node in self.walk() if isinstance(node, Expression)]
+
+    def colours(self) -> Iterator[int]:
+        """The colours that it names, but for those of its pictures."""
+        for argument, taken in zip(self.arguments, self.primitive.takes, strict=True):
+            match argument:
+                case Expression():
+                    yield from argument.colours()
+                case Colours(mask):
+                    yield from members(mask)
+                case ColourMap(pairs):
+                    yield from (colour for pair in pairs for colour in pair)
+                case int() if taken is A_COLOUR:
+                    yield argument
+                case _:
+                    pass
 
     @property
     def bits(self) -> int:

@@ -1,10 +1,11 @@
 """Laws: every thing that meets the conditions undergoes the effect."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from ..grids import Ints
+from ..grids import Ints, members
 from ..perception.sprites import Sprite
 from .conditions import IS, Condition
 from .expressions import Expression, Type, type_of
@@ -93,6 +94,16 @@ class Law:
         """The pictures that its conditions and its effect name."""
         leaves = (*(condition.value for condition in self.conditions), *self.effect.walk())
         return [sprite for leaf in leaves for sprite in sprites_in(leaf)]
+
+    def colours(self) -> Iterator[int]:
+        """The colours that it names."""
+        for sprite in filter(None, (self.portrait, *self.sprites())):
+            yield from sprite.grid.ravel().tolist()
+        for term, _, value in self.conditions:
+            if isinstance(value, int) and type_of(term) in (Type.COLOURS, Type.COLOUR):
+                yield from members(value) if type_of(term) is Type.COLOURS else [value]
+        for part in (self.effect, *(condition.term for condition in self.conditions)):
+            yield from part.colours()
 
     @cached_property
     def bits(self) -> int:

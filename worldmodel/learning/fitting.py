@@ -165,7 +165,8 @@ class Fitter:
         for cost, own in self._records.values() if len(explained) else ():
             if own and (own <= steps or (horizon and len(own & steps) >= min(0.8 * len(own), 20))):
                 found, credit = found | own, max(credit, cost) + 0.5 * min(credit, cost)
-        return found & steps_in(explained), credit * bool(found & steps_in(explained))
+        found &= steps_in(explained)
+        return found, credit * bool(found)
 
     def _sample(self, seed: int, examples: Examples) -> Sample:
         fresh = _thinned(_led_by(seed, examples.fresh), MOST_POSITIVES // 2, seed)

@@ -130,7 +130,7 @@ class Learner:
         fresh = before.register(t.LAST_ACTION) == NO_KEY
         changed = not np.array_equal(before.board, after.board)
         moment = Moment(
-            *(before.level.number, bool(fresh), before.frame, before.readings, seen.readings),
+            *(before.level.number, fresh, before.frame, before.readings, seen.readings),
             *(role, changed, target),
         )
         gauges, misses = self._gauging.observe(theory.gauges, moment)

@@ -1,18 +1,39 @@
 """Colours and keys by name, alone and in sets."""
 
 import json
+import re
 from collections import Counter
 from functools import cache
 
+from ..cells import A_READING, MOST_CHANNELS, Cell, Cells, channels_of
 from ..grids import CLICK, COLOUR_NAMES, EDGE, VALUES, members, set_of
 from ..language.expressions import PRIMITIVES
-from .parsing import Glossary, Parser, called, either, joined, listed, number, phrase, same
+from .parsing import Glossary, Line, Parser, called, either, joined, listed, number, phrase, same
 from .parsing import tokens_of as tokens
 from .parsing import word as fixed
 
 _GRAMMAR = "all among and anything coloured edge if is like many none not or such unless value when"
 A_KEY = phrase("key {}", same, number(range(VALUES)))
 AN_ACTION = either(A_KEY, fixed("a click", CLICK))
+
+
+def _a_cell(line: Line, at: int) -> list[tuple[Cell, int]]:
+    found, readings = list[tuple[Cell, int]](_A_READING(line, at)), []
+    while len(readings) < MOST_CHANNELS and line.has(at, "," if readings else "("):
+        if not (read := [*_A_READING(line, at + 1)]):
+            break
+        readings, at = [*readings, read[0][0]], read[0][1]
+        found += [((*readings,), at + 1)] * line.has(at, ")")
+    return found
+
+
+_A_READING = number(A_READING)
+A_CELL = called("a cell", _a_cell)
+
+
+def write_cell(cell: Cell) -> str:
+    """What `A_CELL` reads."""
+    return f"({', '.join(map(str, cell))})" if isinstance(cell, tuple) else str(cell)
 
 
 @cache
@@ -40,8 +61,8 @@ def a_set(member: Parser[int], conjunction: str) -> Parser[int]:
 class Palette:
     """The names of a theory's values. One that could be misread is written in quotes."""
 
-    def __init__(self, names: tuple[str, ...] | None) -> None:
-        self._names = {EDGE: "the edge"}
+    def __init__(self, names: tuple[str, ...] | None, cells: Cells = ()) -> None:
+        self._names, self._cells = {EDGE: "the edge"}, cells
         glossary = Glossary[int]()
         names = COLOUR_NAMES if names is None else names[:VALUES]
         uses = Counter(map(tokens, names))
@@ -52,17 +73,27 @@ class Palette:
             if plain and uses[tokens(name)] == 1:
                 glossary.define(name, value)
         numbered = phrase("value {}", same, number(range(VALUES)))
+        if cells:
+            numbered = phrase("{}" if channels_of(cells) else "value {}", self._value_of, A_CELL)
         self.a_colour = called("a colour", either(numbered, glossary))
         self.a_sight = called("a colour", either(self.a_colour, fixed("the edge", EDGE)))
         """Reads a colour, or what lies beyond the frame."""
 
+    def _value_of(self, cell: Cell) -> int:
+        if cell not in self._cells:
+            raise ValueError(f"no value stands for {write_cell(cell)}")
+        return self._cells.index(cell)
+
     def name(self, value: int) -> str:
         """What `a_sight` reads."""
-        return self._names.get(value, f"value {value}")
+        if value in self._names:
+            return self._names[value]
+        cell = self._cells[value] if self._cells else value
+        return "value " * isinstance(cell, int) + write_cell(cell)
 
     def adjective(self, value: int) -> str:
         """A name as it stands before a noun."""
-        return self._names.get(value, f"value-{value}")
+        return self._names.get(value) or re.sub(r"^value (?=\d)", "value-", self.name(value))
 
     def names(self, mask: int, conjunction: str) -> str:
         """What `a_set` of sights reads."""

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ..cells import Cells, channels_of
 from ..grids import VALUES, WAYS
 from ..language.controls import Controls
 from ..language.gauges import Gauge
@@ -15,13 +16,15 @@ from ..parts import Parts
 from ..perception.sprites import Sprite
 from . import parsing as p
 from .bars import a_gauge, an_amendment, write_gauge
-from .colours import A_KEY, quoted
+from .colours import A_CELL, A_KEY, quoted, write_cell
 from .legend import ROW, Legend
 from .parsing import Line, filled, joined, listed, phrase
 from .phrases import Phrases
 from .sentences import a_law, write_law
 
-VERSION = 2
+VERSION = 3
+READABLE = range(2, VERSION + 1)
+"""Each of these versions has only added words to the one before."""
 TITLE = "RuleGym theory,? version {}"
 HEADINGS = {
     "names": "",
@@ -34,6 +37,7 @@ HEADINGS = {
 """The sections, in order."""
 
 _NAMED, _UNNAMED = "The values from 0 up are called {}", "The values have no names"
+_CELLS = "The values from 0 up stand for {}"
 _POINTS, _UNDOES = "key {} points {}", "key {} undoes"
 _WAYS = ("up", "down", "left", "right")
 _KEPT = "Kept from version 1: "
@@ -41,15 +45,23 @@ _IS_KEPT = re.compile(r"\s*kept\s+from\s+version\s+1\s*:(.*)", re.IGNORECASE)
 _IS_ENTRY = re.compile(r'((?:[^":#]|"(?:[^"\\]|\\.)*+")*+):(.*)')
 
 
+def _goes_unsaid(parts: Parts) -> bool:
+    """Whether the values have the names that they get by default. Cells have none."""
+    return parts.names == (() if parts.cells else None)
+
+
 def sections(parts: Parts) -> dict[str, list[str]]:
     """The lines of each of `HEADINGS`."""
-    legend, (arrows, undo) = Legend(parts.names), parts.controls
+    legend, (arrows, undo) = Legend(parts.names, parts.cells), parts.controls
     phrases = Phrases(legend)
     keys = [filled(_POINTS, key, _WAYS[WAYS.index(way)]) for key, way in arrows]
     keys += [filled(_UNDOES, key) for key in undo]
     names = filled(_NAMED, joined(map(quoted, parts.names), "and")) if parts.names else _UNNAMED
+    cells = (
+        [f"{filled(_CELLS, joined(map(write_cell, parts.cells), 'and'))}."] if parts.cells else []
+    )
     return {
-        "names": [] if parts.names is None else [f"{names}."],
+        "names": cells if _goes_unsaid(parts) else [f"{names}.", *cells],
         "keys": [f"{joined(keys, 'and').capitalize()}."] if keys else [],
         "laws": [write_law(law, phrases) for law in parts.laws],
         "gauges": [line for gauge in parts.gauges for line in write_gauge(legend.palette, gauge)],
@@ -60,7 +72,7 @@ def sections(parts: Parts) -> dict[str, list[str]]:
 
 def pictures(parts: Parts) -> list[tuple[tuple[str, Sprite], ...]]:
     """For each law, its portrait and its stored pictures, by their names in the text."""
-    phrases = Phrases(Legend(parts.names))
+    phrases = Phrases(Legend(parts.names, parts.cells))
     found = []
     for law in parts.laws:
         write_law(law, phrases)
@@ -92,16 +104,28 @@ def _blaming(place: str) -> Generator[None]:
 
 
 def _check_version(version: int) -> None:
-    if version != VERSION:
-        raise ValueError(f"the text is of version {version}, and this release reads {VERSION}")
+    if version not in READABLE:
+        raise ValueError(f"the text is of version {version}, and this release reads 2 to {VERSION}")
 
 
 def _names(tokens: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(json.loads(token) if token.startswith('"') else token for token in tokens)
 
 
+def _cells(cells: Cells) -> dict[str, Any]:
+    if len({channels_of((cell,)) for cell in cells}) > 1:
+        raise ValueError("the cells have different numbers of channels")
+    if not len(set(cells)) == len(cells) <= VALUES:
+        raise ValueError(f"the values stand for up to {VALUES} cells, each listed once")
+    return {"cells": cells}
+
+
 _A_NAME = p.matching(r'".*"|[^\W\d]+', "a name")
-_NAMES = p.either(p.word(_UNNAMED, ()), phrase(_NAMED, _names, listed(_A_NAME, "and")))
+_VALUES = p.either(
+    p.word(_UNNAMED, {"names": ()}),
+    phrase(_NAMED, lambda tokens: {"names": _names(tokens)}, listed(_A_NAME, "and")),
+    phrase(_CELLS, _cells, listed(A_CELL, "and")),
+)
 _A_ROLE = p.either(
     phrase("{} points {}", lambda key, way: Controls(((key, WAYS[way]),)), A_KEY, p.choice(_WAYS)),
     phrase("{} undoes", lambda key: Controls(undo=(key,)), A_KEY),
@@ -119,7 +143,7 @@ def _with_roles(controls: Controls, roles: Iterable[Controls]) -> Controls:
 
 def _sort(lines: Iterable[tuple[str, str]]) -> tuple[Parts, list[_Statement], list[_Statement]]:
     """The names and what is kept, the legend's entries, and the other statements."""
-    names, kept, entries, others, in_entry = None, [], [], [], False
+    values, kept, entries, others, in_entry = {}, [], [], [], False
     for place, text in lines:
         with _blaming(place):
             if match := _IS_KEPT.match(text):
@@ -134,17 +158,18 @@ def _sort(lines: Iterable[tuple[str, str]]) -> tuple[Parts, list[_Statement], li
                 entries.append(_Statement(place, text, []))
             elif line.tokens[0] != "values":
                 others.append(_Statement(place, text, []))
-            elif names is None:
-                names = line.read(_NAMES)
+            elif values.keys().isdisjoint(said := line.read(_VALUES)):
+                values |= said
             else:
                 raise ValueError("the values have been named already")
-    return Parts(names=names, kept=tuple(kept)), entries, others
+    names, cells = values.get("names"), values.get("cells", ())
+    return Parts(names=names or () if cells else names, kept=(*kept,), cells=cells), entries, others
 
 
 def read(lines: Iterable[tuple[str, str]]) -> Parts:
     """Read (place, text) lines. A mistake raises a `ValueError` with its place and its cause."""
     parts, entries, others = _sort(lines)
-    legend, controls = Legend(parts.names), Controls()
+    legend, controls = Legend(parts.names, parts.cells), Controls()
     # Tables name pictures, so those come first.
     for place, text, rows in sorted(entries, key=lambda entry: not entry.rows):
         with _blaming(place):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..cells import Cells
 from ..grids import LONGEST_SIDE, Ints
 from ..language.values import ColourMap, Colours, LookMap, Rings, Stored
 from ..perception.sprites import CLEAR, Sprite
@@ -73,8 +74,8 @@ def _distinct[T: tuple[Any, ...]](pairs: tuple[T, ...]) -> tuple[T, ...]:
 class Legend:
     """The names of one text's constants. Writing adds to `lines`, and reading to the parsers."""
 
-    def __init__(self, names: tuple[str, ...] | None = None) -> None:
-        self.palette = Palette(names)
+    def __init__(self, names: tuple[str, ...] | None = None, cells: Cells = ()) -> None:
+        self.palette = Palette(names, cells)
         self.lines: list[str] = []
         self._names: dict[tuple[type, Stored], str] = {}
         self._uses: Counter[tuple[str, ...]] = Counter()
@@ -139,7 +140,7 @@ class Legend:
             letters = [letter for letter in name if letter in string.ascii_lowercase]
             own = (
                 []
-                if name.startswith("value ")
+                if name.startswith(("value ", "("))
                 else [*letters[:1], *letters[::-1], *string.ascii_lowercase]
             )
             symbols[colour] = next((s for s in own if s not in symbols.values()), str(colour))

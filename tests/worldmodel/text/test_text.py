@@ -150,7 +150,7 @@ def test_another_way_of_typing_means_the_same(retype):
         ("b for blue", "y for blue", "line 5: the same symbol stands for two colours"),
         ("The hero:", "The hero", "line 6: this row of a drawing follows no picture's name"),
         ("\n\n", "\nOn level 2 it lasts 9 actions, counting arrows\n", "line 4: no bar has been"),
-        ("\n\n", "\nRuleGym theory, version 3\n", "line 4: the text is of version 3"),
+        ("\n\n", "\nRuleGym theory, version 4\n", "line 4: the text is of version 4"),
     ],
     ids=lambda text: text[:20],
 )
