@@ -5,14 +5,13 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from .grids import LONGEST_SIDE, VALUES, Frame, Ints
+from .grids import LONGEST_SIDE, MOST_CHANNELS, VALUES, Frame, Ints
 
 type Cell = int | tuple[int, ...]
 """What a world's grid holds at one place: a number, or a number for each channel."""
 type Cells = tuple[Cell, ...]
 """What the values from 0 up stand for. It is empty while each stands for itself."""
 
-MOST_CHANNELS = 32
 A_READING = range(-(2**31), 2**31)
 
 

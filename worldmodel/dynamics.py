@@ -1,4 +1,4 @@
-"""One step, compiled: things move, pixels are repainted, the level may end, and counters run.
+"""One step, compiled: things move, pixels are repainted, the step earns and may end the level.
 
 `imagine` takes each stage from a program. A seen step goes through `begin`, `carry_out` and
 `conclude`, and takes its moves from the tracker and its picture from the frame.
@@ -14,16 +14,17 @@ from .compiled import inner, kernel
 from .grids import CLICK, EDGE, Ints
 from .language import brushes, gauges, probes
 from .language import program as p
+from .language.effects import WIN
 from .language.gauges import Pace
 from .perception.layers import REWIND, ground_colour, move
 from .perception.repainting import repaint
-from .perception.scene import tabulate
+from .perception.scene import list_ahead, tabulate
 from .perception.things import mix
 from .table import Table
 from .workspace import MOST_FIRINGS, Space
 
 KEPT, DEPTH, BARS = range(3)
-STARTS, FIRST_LAWS, GAUGES = 3, 7, 10
+STARTS, FIRST_LAWS, GAUGES = 3, 8, 12
 GAUGE = 8
 HEAD = GAUGES + GAUGE * t.MOST_BARS
 """A program is this head and its laws, stage by stage and weakest first. The head has the mask of
@@ -113,12 +114,14 @@ def draft(
 
 
 @inner
-def ending_of(table: Table, code: Ints, start: int, end: int, rows: Ints) -> tuple[int, int]:
-    """What the strongest law that selects anything does to the level, and that law from 1."""
+def outcome_of(
+    table: Table, code: Ints, start: int, end: int, rows: Ints, skipped: int
+) -> tuple[int, int]:
+    """The reward or the ending of the strongest law that selects anything, and that law from 1."""
     at, law, ending, chosen = start, 0, 0, 0
     while at < end:
         law += 1
-        if p.select_rows(table, code, at, rows):
+        if law != skipped and p.select_rows(table, code, at, rows):
             ending, chosen = p.evaluate(table, code, at + code[at + p.EFFECT], rows[0] + 0), law
         at += code[at]
     return ending, chosen
@@ -133,6 +136,14 @@ def _carry_selection(table: Table) -> None:
             hidden[t.SELECTION_X] = min(max(hidden[t.SELECTION_X] + thing.dx, 0), table.width - 1)
             hidden[t.SELECTION_Y] = min(max(hidden[t.SELECTION_Y] + thing.dy, 0), table.height - 1)
             return
+
+
+@inner
+def _note_footing(table: Table) -> None:
+    pilot = table.things[table.pilot]
+    walked = probes.footprint(table, pilot, table.before) & ~pilot.colours if table.pilot else 0
+    for k in range(4):
+        table.hidden[t.WALKED + k] |= walked >> 16 * k & 0xFFFF
 
 
 @kernel
@@ -150,12 +161,16 @@ def carry_out(spaces: Any, state: Ints) -> None:
     _carry_selection(table)
     if move(space):
         tabulate(space)
+        _note_footing(table)
+    else:
+        list_ahead(space)
 
 
 @inner
 def _take_or_put_back(table: Table, target: Any) -> int:
     """The held colour, once a small thing has given way to the ground or that colour is drawn."""
     held = table.hidden[t.HELD]
+    takes = table.role == t.ARROW or not table.takers or table.takers & t.folded(table.key) != 0
     for row in range(1, table.count):
         thing = table.things[row]
         run = table.runs[thing.first]
@@ -165,7 +180,7 @@ def _take_or_put_back(table: Table, target: Any) -> int:
             if shown == held:
                 return EDGE
             taken = table.pilot and t.gap(thing, table.things[table.pilot]) <= table.pitch
-            if taken and shown == ground_colour(table, table.backdrop, thing, EDGE):
+            if takes and taken and shown == ground_colour(table, table.backdrop, thing, EDGE):
                 return thing.colour
     for y in range(table.height if held != EDGE else 0):
         for x in range(table.width if t.row_differs(table.canvas, target, y) else 0):
@@ -181,9 +196,9 @@ def repaint_to(spaces: Any, seen: bool, described: bool) -> None:
     space = spaces[0]
     table = space.table
     target = table.truth if seen else table.draft
-    table.stage, space.held = 2, table.hidden[t.HELD]
+    table.stage = 2
     if t.differ(table, table.canvas, target):
-        space.held = _take_or_put_back(table, target)
+        table.hidden[t.HELD] = _take_or_put_back(table, target)
         repaint(space, target)
         t.copy_image(table, target, table.canvas)
         if described:
@@ -224,7 +239,7 @@ def _run_registers(space: Space, state: Ints, kept: int, changed: bool) -> None:
     hidden[t.CLOCK] = (hidden[t.CLOCK] + 1) % t.CYCLE
     hidden[t.PRESSES] = (hidden[t.PRESSES] + (table.role == t.OTHER)) % t.CYCLE
     hidden[t.CHANGES] = (hidden[t.CHANGES] + changed) % t.CYCLE
-    hidden[t.LAST_ACTION], hidden[t.HELD] = table.key, space.held
+    hidden[t.LAST_ACTION] = table.key
     if table.role == t.ARROW:
         hidden[t.FACING] = table.key
         hidden[t.FACING_X], hidden[t.FACING_Y] = table.heading_x, table.heading_y
@@ -275,6 +290,11 @@ def situation_of(table: Table) -> int:
     pilot = table.things[table.pilot]
     if table.key == CLICK or not table.pilot:
         return mix(table.things[table.clicked].look + table.key)
+    dx, dy = t.unpack(table.facings[pilot.colour] + 0)
+    if dx or dy:
+        x, y = pilot.x + dx * pilot.width, pilot.y + dy * pilot.height
+        faced = mix(table.key) + t.colour_at(table, table.canvas, x, y)
+        return mix(mix(faced) + min(table.hidden[t.HELD], 0))
     met = 0
     for word in range(table.words):
         table.word = word
@@ -292,29 +312,33 @@ def situation_of(table: Table) -> int:
 @kernel
 def imagine(
     spaces: Any, program: Ints, confidences: np.ndarray, state: Ints, action: Given
-) -> tuple[int, int, float, int]:
+) -> tuple[int, int, float, int, int]:
     """Carry a state through an action. Gives the length of the next state, which is in `out`, the
-    ending, the confidence of the least sure law that fired, and the situation."""
+    ending, the confidence of the least sure law that fired, the situation, and the reward."""
     space = spaces[0]
     table, rows, fired = space.table, space.rows, space.fired
-    motion, painting, endings, end = program[STARTS : STARTS + 4]
+    motion, painting, rewards, endings, end = program[STARTS : STARTS + 5]
     begin(spaces, program, state, action)
     situation, count = situation_of(table), 0
     choose_moves(table, program, motion, painting, 0, rows)
     for row in range(table.count):
         count = _note(fired, count, table.things[row].law - 1) if table.things[row].law else count
     carry_out(spaces, state)
-    painted = draft(table, program, painting, endings, 0, rows, fired[count:])
+    painted = draft(table, program, painting, rewards, 0, rows, fired[count:])
     for k in range(count, count + painted):
         fired[k] += program[FIRST_LAWS + 1] - 1
-    repaint_to(spaces, table.stage < 0, endings < end)
-    ending, law = ending_of(table, program, endings, end, rows)
+    repaint_to(spaces, table.stage < 0, rewards < end)
+    ending, law = outcome_of(table, program, endings, end, rows, 0)
+    reward, earner = outcome_of(
+        table, program, rewards, rewards if ending == WIN else endings, rows, 0
+    )
     count += painted
-    space.firings = _note(fired, count, program[FIRST_LAWS + 2] + law - 1) if law else count
+    count = _note(fired, count, program[FIRST_LAWS + 2] + earner - 1) if earner else count
+    space.firings = _note(fired, count, program[FIRST_LAWS + 3] + law - 1) if law else count
     confidence = 1.0
     for k in range(space.firings):
         confidence = min(confidence, float(confidences[fired[k]]))
-    return conclude(spaces, program, state), ending, confidence, situation
+    return conclude(spaces, program, state), ending, confidence, situation, reward
 
 
 @kernel

@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 LONGEST_SIDE = 128
 VALUES = 256
 """Colours, and keys too, are numbered from 0 to one below this."""
+MOST_CHANNELS = 32
+MILLIONTHS = 10**6
+"""Laws hold a reward as a whole number of these."""
 
 EDGE = -1
 """The colour that a probe reads beyond the frame."""

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import cells, dynamics, transition
 from . import table as t
-from .grids import CLICK, EDGE, Action, AnyAction, Ending, Frame, GridSpec, Ints
+from .grids import CLICK, EDGE, MILLIONTHS, Action, AnyAction, Ending, Frame, GridSpec, Ints
 from .language import effects
 from .language.conditions import CLICKED
-from .language.expressions import Type
+from .language.expressions import AN_AMOUNT, Type
 from .language.laws import Law
 from .language.program import select
 from .learning.learner import Ingredients, Learner
@@ -27,6 +27,7 @@ from .workspace import WORKSPACE, Level
 
 MOST_REMEMBERED = 20_000
 """Of boards' numbers and of situations' records, the oldest beyond this are forgotten."""
+MOST_STARTS = 64
 KNOWN = 0.5
 
 
@@ -46,6 +47,8 @@ class Outcome:
     """A number for what the action meets. Steps of one kind are expected to go alike."""
     confidence: float
     """The least of each fired law's confidence, and of how well this kind has been predicted."""
+    reward: float
+    """What the step earns. A win's own reward is not foreseen."""
 
     @property
     def known(self) -> bool:
@@ -58,6 +61,12 @@ def _remember[K, V](memory: dict[K, V], key: K, value: V) -> None:
     memory[key] = value
     if len(memory) > MOST_REMEMBERED:
         del memory[next(iter(memory))]
+
+
+def _millionths(reward: float) -> int:
+    if not abs(amount := float(reward) * MILLIONTHS) <= AN_AMOUNT[-1]:
+        raise ValueError(f"A reward is a number up to a thousand million, not {reward!r}.")
+    return round(amount)
 
 
 class SymbolicWorldModel:
@@ -86,7 +95,12 @@ class SymbolicWorldModel:
         self._record: dict[int, float] = {}
         self._state: State | None = None
         self._guess: tuple[Theory, Outcome] | None = None
+        self.keys: tuple[int, ...] = ()
+        """The keys that it has learned from, in order."""
+        self.starts: tuple[Ints, ...] = ()
+        """The first grids of the latest boards, in the world's own form."""
         self._dtype: DTypeLike = np.int64
+        self._updated: tuple[Level, Level] | None = None
         self._compiled: tuple[Theory, Level, Program] | None = None
 
     @property
@@ -110,7 +124,8 @@ class SymbolicWorldModel:
             known = tuple(range(max(self._highest, self.theory.highest) + 1))
         (frame, known), self._dtype = cells.read(grid, known), grid.dtype
         if known is not self.theory.cells:
-            self.theory = replace(self.theory, cells=known, names=self.theory.names or ())
+            names = self.theory.names or ()
+            self.theory = replace(self.theory, cells=known, names=names).completed()
         return frame
 
     def write(self, frame: Frame) -> Ints:
@@ -121,14 +136,30 @@ class SymbolicWorldModel:
         """Begin a new board: the start, a RESET or the next level. The theory is kept."""
         frame = self.read(frame)
         name, (height, width) = digest(frame), frame.shape
-        self._level_count += name not in self._levels
+        if name not in self._levels:
+            self._level_count += 1
+            self.starts = (*self.starts[1 - MOST_STARTS :], self.write(frame))
         _remember(self._levels, name, self._levels.get(name, self._level_count))
         self._highest = max(self._highest, int(frame.max()))
         lattice = find_lattice(frame) if self._ingredients.cells else Lattice()
         atlas = Level.atlas_of(frame)
         level = Level((height, width), atlas, lattice, self._levels[name], name, self._highest)
         floor = self._state.register(t.FLOOR) if self._state else EDGE
+        floor = self.theory.floor if floor == EDGE else floor
+        self.theory = self.theory.completed()
+        level = replace(level, meanings=self.theory.meanings)
         self._state = transition.first_state(level, self.theory, floor)
+
+    def _current(self, state: State) -> State:
+        """A state, on a level that has the present theory's meanings."""
+        level, meanings = state.level, self.theory.meanings
+        if level.meanings == meanings:
+            return state
+        if not (
+            self._updated and self._updated[0] is level and self._updated[1].meanings == meanings
+        ):
+            self._updated = level, replace(level, meanings=meanings)
+        return State(self._updated[1], state.packed)
 
     def _program(self, level: Level) -> Program:
         if not (self._compiled and self._compiled[0] is self.theory and self._compiled[1] is level):
@@ -137,19 +168,21 @@ class SymbolicWorldModel:
 
     def imagine(self, state: State, action: AnyAction) -> Outcome:
         """Carry any state through an action by the present theory, changing nothing."""
-        level, action = state.level, self.spec.action(action, state.level.shape)
+        level, action = self._current(state).level, self.spec.action(action, state.level.shape)
         program, workspace = self._program(level), WORKSPACE.enter(level)
-        length, ending, confidence, kind = dynamics.imagine(
+        length, ending, confidence, kind, reward = dynamics.imagine(
             workspace.spaces, *program[:2], state.numbers, self.theory.controls.describe(action)
         )
         fired = dict.fromkeys(workspace.space["fired"][: workspace.space["firings"]].tolist())
         after, laws = State.left_in(workspace, level, length), [program.laws[i] for i in fired]
         confidence = min(confidence, self._record.get(kind, UNTRIED))
-        return Outcome(state, action, after, Ending(ending), laws, kind, confidence)
+        return Outcome(
+            state, action, after, Ending(ending), laws, kind, confidence, reward / MILLIONTHS
+        )
 
     def simulator(self, state: State | None = None) -> Simulator:
         """The present theory compiled for search, from the present state or from another."""
-        return Simulator(self.theory, state or self.state, self.spec, self._record)
+        return Simulator(self.theory, self._current(state or self.state), self.spec, self._record)
 
     def _expect(self, action: AnyAction) -> Outcome:
         action = self.spec.action(action, self.state.level.shape)
@@ -168,28 +201,33 @@ class SymbolicWorldModel:
         """Whether the action is expected to win or lose the level."""
         return self._expect(action).ending
 
+    def predict_reward(self, action: AnyAction) -> float:
+        """What the action is expected to earn, apart from a win's own reward."""
+        return self._expect(action).reward
+
     def _see(
         self,
         guess: Outcome,
         frame: Frame,
         learner: Learner | None = None,
         ending: Ending = Ending.NONE,
+        reward: int = 0,
     ) -> State:
-        state, exact = guess.before, np.array_equal(guess.state.frame, frame)
+        state, exact = self._current(guess.before), np.array_equal(guess.state.frame, frame)
         if (highest := max(int(frame.max()), guess.action.key)) > state.level.highest:
             state = replace(state, level=replace(state.level, highest=highest))
         seen = transition.sight(state, self.theory.controls.describe(guess.action), frame, exact)
         foreseen = np.array_equal(guess.state.board, seen.target)
-        program = self._program(guess.before.level)
+        program = self._program(guess.state.level)
         # On a coarse board, a repainting that happens to be right may hide a move.
         painted = guess.action.key != CLICK and any(law.stage is Type.PAINT for law in guess.laws)
         trusted = foreseen and not (painted and state.level.lattice.is_coarse(frame.shape))
         if learner:
-            after, counts = learner.observe(self.theory, program, seen, trusted, ending)
+            after, counts = learner.observe(self.theory, program, seen, trusted, ending, reward)
             self.misses += learner.misses or Counter(
                 {str(Miss.GAUGE if foreseen else Miss.UNNAMED): int(not exact)}
             )
-            self.theory = learner.theory
+            self.theory = learner.theory.completed() if learner.misses else learner.theory
             record = self._record.get(guess.kind, KNOWN)
             _remember(self._record, guess.kind, (1 + record) / 2 if foreseen else record / 4)
         else:
@@ -198,7 +236,10 @@ class SymbolicWorldModel:
             after = transition.perceive(program, seen, labelled, None)
             counts = after.counts
         known = [gauge.bar for gauge in reversed(self.theory.gauges)]
-        return transition.with_bars(after, seen.readings, counts, known)
+        after = transition.with_bars(self._current(after), seen.readings, counts, known)
+        if self.theory.guises and not np.array_equal(after.frame, frame):
+            return transition.recast(after, self.theory, frame)
+        return after
 
     def recognise(self, state: State, action: AnyAction, frame: ArrayLike) -> State:
         """The state that `frame` shows if the action led there from `state`, changing nothing."""
@@ -210,14 +251,16 @@ class SymbolicWorldModel:
         frame = self.read(frame, self.state.level.shape)
         self._state = self._see(self._expect(action), frame)
 
-    def learn(self, action: AnyAction, frame: ArrayLike) -> None:
-        """Follow the game to its next frame, and revise the theory if it expected another."""
-        self._learn(action, frame, Ending.NONE)
+    def learn(self, action: AnyAction, frame: ArrayLike, reward: float = 0.0) -> None:
+        """Follow the game to its next frame, and revise the theory if it expected another, or
+        another reward."""
+        self._learn(action, frame, Ending.NONE, _millionths(reward))
 
-    def _learn(self, action: AnyAction, frame: ArrayLike, ending: Ending) -> None:
+    def _learn(self, action: AnyAction, frame: ArrayLike, ending: Ending, reward: int) -> None:
         frame, guess = self.read(frame, self.state.level.shape), self._expect(action)
         self._name_values(action)
-        self._state = self._see(guess, frame, self._learner, ending)
+        self.keys = tuple(sorted({*self.keys, guess.action.key} - {CLICK}))
+        self._state = self._see(guess, frame, self._learner, ending, reward)
         self._highest = self._state.level.highest
 
     def _name_values(self, action: AnyAction) -> None:
@@ -226,21 +269,22 @@ class SymbolicWorldModel:
             self.theory = replace(self.theory, names=())
 
     def learn_ending(
-        self, action: AnyAction, ending: Ending, frame: ArrayLike | None = None
+        self, action: AnyAction, ending: Ending, frame: ArrayLike | None = None, reward: float = 0.0
     ) -> None:
         """Learn, in place of `learn`, that the action has won or lost the level, and from the
         frame in which it did if there is one. `reset` with the next board follows."""
+        amount = _millionths(reward)
         if frame is not None:
-            self._learn(action, frame, Ending(ending))
+            self._learn(action, frame, Ending(ending), amount)
         elif self._learner:
-            level = self.state.level
+            level = self._current(self.state).level
             action, ending = self.spec.action(action, level.shape), Ending(ending)
             # With no frame, the ending is learned from the board that the theory imagines.
             endless = replace(self.theory, laws=(*self.theory.laws, Law((), effects.win())))
             program, workspace = compile_theory(endless, level), WORKSPACE.enter(level)
             given = self.theory.controls.describe(action)
             dynamics.imagine(workspace.spaces, *program[:2], self.state.numbers, given)
-            self._learner.observe_ending(self.theory, workspace, ending)
+            self._learner.observe_ending(self.theory, workspace, ending, amount)
             self.misses += self._learner.misses
             self.theory = self._learner.theory
 

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 
 from .cells import Cells
+from .grids import EDGE
 from .language.controls import Controls
 from .language.gauges import Gauge
 from .language.laws import Law
+from .workspace import Guise
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,10 +23,14 @@ class Parts:
     """What a version 1 file held that has no counterpart, as JSON. It takes no part in a step."""
     cells: Cells = ()
     """What each value stands for in the world's own grids."""
+    floor: int = EDGE
+    """The value that lies under things on a tiled board, once it is known."""
+    guises: tuple[Guise, ...] = ()
 
     def _meaning(self) -> tuple[object, ...]:
         laws = tuple((frozenset(law.conditions), law.effect, law.portrait) for law in self.laws)
-        return laws, self.gauges, self.controls, self.names, self.kept, self.cells
+        values = self.names, self.cells, self.floor, self.guises
+        return laws, self.gauges, self.controls, self.kept, *values
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Parts) and self._meaning() == other._meaning())

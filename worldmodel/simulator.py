@@ -7,7 +7,7 @@ import numpy as np
 
 from . import dynamics, packing
 from . import table as t
-from .grids import AnyAction, Ending, Frame, GridSpec, Ints, members
+from .grids import MILLIONTHS, AnyAction, Ending, Frame, GridSpec, Ints, members
 from .language.effects import rewind
 from .language.laws import Law
 from .state import State
@@ -34,6 +34,7 @@ def compile_theory(theory: Theory, level: Level, lean: bool = False) -> Program:
     kept, depth = packing.EVERYTHING, packing.UNDO_DEPTH
     if lean:
         kept, depth = _ALWAYS_KEPT, depth * any(law.effect == rewind() for law in laws)
+        kept |= bool(theory.controls.facings) << t.HELD
         for law in laws:
             kept |= law.reads
     head, starts, firsts = [kept, depth, len(level.bars)], [dynamics.HEAD], [0]
@@ -73,6 +74,8 @@ class Simulator:
         self._actions: dict[Any, dynamics.Given] = {}
         self.start = self.shrink(state)
         """The state in which the simulator was made."""
+        self.reward = 0.0
+        """What the last `step` earned. A win's own reward is not foreseen."""
 
     def shrink(self, state: State) -> bytes:
         """A state of the model, on this board, as the simulator holds it."""
@@ -95,13 +98,14 @@ class Simulator:
         except TypeError:
             given = self._describe(action)
         workspace = WORKSPACE.enter(self._level)
-        length, ending, confidence, situation = dynamics.imagine(
+        length, ending, confidence, situation, reward = dynamics.imagine(
             workspace.spaces,
             self._code,
             self._confidences,
             np.frombuffer(packing.checked(state), np.int16),
             given,
         )
+        self.reward = reward / MILLIONTHS
         confidence = min(confidence, self._record.get(situation, UNTRIED))
         return workspace.out[:length].tobytes(), _ENDINGS[ending], confidence
 

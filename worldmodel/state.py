@@ -90,8 +90,13 @@ class State:
 
     @cached_property
     def board(self) -> Frame:
-        """The picture with its budget bars unspent, read-only."""
+        """The picture with its budget bars unspent and with no guises, read-only."""
         return _read_only(self.tabulate().image("canvas").copy())
+
+    @cached_property
+    def backdrop(self) -> Frame:
+        """The board without its movers, read-only."""
+        return _read_only(self.tabulate().image("backdrop").copy())
 
     @cached_property
     def readings(self) -> Readings:
@@ -111,7 +116,10 @@ class State:
     @cached_property
     def frame(self) -> Frame:
         """The picture, read-only."""
-        return _read_only(overlay(self.board, self.readings, self.level.scrolls))
+        board = self.board
+        for own, ground, shown in self.level.meanings.guises:
+            board = np.where((self.board == own) & (self.backdrop == ground), shown, board)
+        return _read_only(overlay(board, self.readings, self.level.scrolls))
 
     @cached_property
     def entities(self) -> tuple[Entity, ...]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .compiled import inner, kernel
-from .grids import EDGE, LONGEST_SIDE, VALUES
+from .grids import EDGE, LONGEST_SIDE, MOST_CHANNELS, VALUES
 
 type Table = Any
 type Thing = Any
@@ -19,7 +19,8 @@ type Image = Any
 BOARD, BLOB, GROUP, CELL, MOVER, PART, POINT = range(7)
 KIND_NAMES = ("board", "blob", "group", "cell", "mover", "part", "point")
 """The board itself; a one-colour region of the backdrop; several that may be one thing; one cell
-of such a region; a thing with a layer of its own; one colour of such a thing; the clicked cell."""
+of such a region; a thing with a layer of its own; one colour of such a thing; the clicked cell,
+or after a key's moves the cell ahead of the player."""
 
 MOST_THINGS = 640
 MOST_MOVERS = 48
@@ -32,9 +33,11 @@ CLOCK, PRESSES, CHANGES, LAST_ACTION, LAST_CHANGE, FACING, FACING_X, FACING_Y = 
 CLICK_X, CLICK_Y, SELECTION_X, SELECTION_Y, PICK_X, PICK_Y = range(8, 14)
 IDLE_KEYS, IDLE_CLICKS, HELD, CHANGE_LEFT, CHANGE_TOP, CHANGE_RIGHT, CHANGE_BOTTOM = range(14, 21)
 CAMERA_X, CAMERA_Y, FLOOR = range(21, 24)
-REGISTERS = 24
+WALKED = 24
+"""The first word of the set of colours that the player has stepped on, in four registers."""
+REGISTERS = 28
 """The hidden state: what the actions since the board began have left behind."""
-VELOCITY, HOME = 24, 25
+VELOCITY, HOME = 28, 29
 """Hidden state that each mover has. A primitive names these among the registers that it reads."""
 CYCLE = 120
 """The counting registers wrap around here."""
@@ -90,13 +93,19 @@ TABLE = np.dtype(
             for name in ("clicked", "clicked_whole", "aimed", "selected", "picked", "pilot")
         ),
         *((name, "i8") for name in ("bar_spent", "actions_left", "can_rewind")),
-        ("stage", "i8"),  # 0 before the step's moves, 1 after them, and 2 after its repainting
-        ("ending", "i8"),  # what the step truly did to the level
+        # 0 before the step's moves, 1 after them, 2 after its repainting, and 3 after its reward
+        ("stage", "i8"),
+        ("outcome", "i8"),  # what the step truly earned in stage 2, and did to the level in 3
+        *((name, "i8") for name in ("channels", "cell_count")),
+        ("takers", "i8"),  # the keys that are known to pick things up, folded
+        ("facings", "i4", VALUES),  # the way that each value faces, packed, or 0
         *((name, "i8") for name in ("count", "run_count", "mover_runs")),
         *((name, "i8") for name in ("word", "words")),
         *((name, "i8") for name in ("left", "top", "right", "bottom")),  # what `put` has touched
         ("hidden", "i8", REGISTERS),
         ("values", "i8", 64),  # of an expression's nodes
+        ("tally", "i4", VALUES),  # scratch, and zero between uses
+        ("cells", "i4", (VALUES, MOST_CHANNELS)),  # what each value stands for
         ("things", THING, MOST_THINGS),
         ("runs", RUN, MOST_RUNS),
         ("canvas", *_IMAGE),  # the layers drawn together, with budget bars unspent
@@ -159,6 +168,23 @@ def colour_at(table: Table, image: Image, x: int, y: int) -> int:
 def holds(thing: Thing, x: int, y: int) -> bool:
     """Whether a pixel is in a thing's box."""
     return 0 <= x - thing.x < thing.width and 0 <= y - thing.y < thing.height
+
+
+@inner
+def is_tiled(table: Table) -> bool:
+    """Whether the board is a small grid with a pixel for each cell, as in most grid worlds."""
+    return table.cellular != 0 and table.pitch == 1
+
+
+@inner
+def facing(table: Table, thing: Thing) -> int:
+    """The packed way that a thing faces, or 0. Its value may say; on a tiled board the player
+    otherwise faces the way of this arrow, or of the last."""
+    way = table.facings[thing.colour] * (thing.colours != 0)
+    if way or not (thing.pilot and is_tiled(table)):
+        return way
+    last = pack(table.hidden[FACING_X], table.hidden[FACING_Y])
+    return pack(table.heading_x, table.heading_y) or last
 
 
 @inner
@@ -227,6 +253,9 @@ def differ(table: Table, a: Image, b: Image) -> bool:
 def _copy_contents(source: Table, target: Table) -> None:
     for i in range(source.count):
         target.things[i] = source.things[i]
+    for i in range(source.cell_count):
+        for k in range(source.channels):
+            target.cells[i, k] = source.cells[i, k]
     for i in range(source.mover_runs):
         target.runs[i] = source.runs[i]
     for i in range(MOVER_RUNS, source.run_count):

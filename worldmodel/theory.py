@@ -1,22 +1,47 @@
 """A theory: what the keys are for, the laws, and the gauges behind budget bars."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Self, cast
+
+import numpy as np
 
 from . import files
+from .cells import Cell
+from .grids import VALUES, members
+from .language import channels
+from .language.conditions import IS_NOT, LACKS
 from .language.expressions import STAGES, Type
 from .language.laws import Law
+from .language.terms import colours
 from .language.values import NODE_BITS, number_bits, sprite_bits
 from .parts import Parts
 from .perception.recognition import Known
 from .perception.sprites import Sprite
 from .text import document
+from .workspace import Meanings
 
 FAMILIAR = 3
 """A law of motion that has held so often has its portrait looked for on a new board."""
+SPARE_VALUES = 64
+"""So many are kept for cells that are yet to be seen."""
 _STEERED = {"arrow", "stride"}
+
+
+def _made_by(law: Law, value: int, cell: Cell) -> Cell | None:
+    """What a law that changes a channel makes of a cell, if it names that kind of cell."""
+    channel, old, new = cast(tuple[int, ...], law.effect.arguments)
+    if not isinstance(cell, tuple) or cell[channel : channel + 1] != (old,):
+        return None
+    own = {channels.channel(k): reading for k, reading in enumerate(cell)} | {colours(): value}
+    if own.keys().isdisjoint(condition.term for condition in law.conditions):
+        return None
+    for term, relation, mask in law.conditions:
+        asked = members(mask) if term in own and isinstance(mask, int) else None
+        if asked and (own[term] in asked) == (relation in (IS_NOT, LACKS)):
+            return None
+    return (*cell[:channel], new, *cell[channel + 1 :])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,19 +56,34 @@ class Theory(Parts):
 
     @cached_property
     def stages(self) -> tuple[tuple[Law, ...], ...]:
-        """The trusted laws of motion, of repainting and of endings."""
+        """The trusted laws of motion, of repainting, of rewards and of endings."""
         trusted = [law for law in self.laws if law.trusted]
         return tuple(tuple(law for law in trusted if law.stage is stage) for stage in STAGES)
 
     @property
     def cast(self) -> list[Known]:
         """The things known to move, the largest first. Its best law says if one is steered."""
-        found: dict[Sprite, bool] = {}
+        found = {Sprite.of(np.array([[value]])): True for value, _ in self.controls.facings}
         for law in sorted(self.stages[0], key=lambda law: -law.held):
             if law.portrait and law.held >= FAMILIAR:
                 steered = any(word.name in _STEERED for word in law.effect.words())
                 found.setdefault(law.portrait, steered)
         return sorted(map(Known._make, found.items()), key=lambda known: -len(known.sprite.pixels))
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        """What a step needs of it, beside its laws."""
+        return Meanings(self.cells, self.controls.facings, self.controls.takers, self.guises)
+
+    def completed(self) -> Self:
+        """The same, with a value for each cell that a law can make by changing a channel."""
+        cells = dict.fromkeys(self.cells)
+        laws = [law for law in self.stages[1] if law.effect.name == channels.rechannel.name]
+        for law in laws * len(laws):
+            for value, cell in enumerate([*cells]):
+                if len(cells) < VALUES - SPARE_VALUES and (made := _made_by(law, value, cell)):
+                    cells.setdefault(made)
+        return replace(self, cells=(*cells,)) if len(cells) > len(self.cells) else self
 
     @property
     def highest(self) -> int:
@@ -59,9 +99,11 @@ class Theory(Parts):
     @cached_property
     def bits(self) -> int:
         """The description length of every law, gauge, key, sprite and table."""
-        keys = [*dict(self.controls.arrows), *self.controls.undo]
+        keys = [*dict(self.controls.arrows), *self.controls.undo, *self.controls.takers]
+        keys += dict(self.controls.facings)
         parts = sum(part.bits for part in (*self.laws, *self.gauges))
         parts += sum(NODE_BITS + number_bits(key) for key in keys)
+        parts += sum(NODE_BITS + sum(map(number_bits, guise)) for guise in self.guises)
         return parts + sum(map(sprite_bits, self.sprites()))
 
     def __str__(self) -> str:

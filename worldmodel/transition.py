@@ -7,7 +7,7 @@ import numpy as np
 
 from . import dynamics, packing
 from . import table as t
-from .grids import EDGE, Frame, Vector
+from .grids import CLICK, EDGE, Frame, Vector
 from .perception import tracking
 from .perception.bars import Bar, Readings, find_bars, peel
 from .perception.layers import REWIND
@@ -20,6 +20,7 @@ from .theory import Theory
 from .workspace import WORKSPACE, Level, Workspace
 
 PLENTIFUL = 0.08
+_EXTENT = "x", "y", "width", "height", "first", "count"
 
 type Witness = Callable[[Workspace], None]
 """Is shown the workspace after each stage's truth is in its table."""
@@ -33,7 +34,8 @@ class Sighting:
     action: dynamics.Given
     readings: Readings
     target: Frame
-    """The frame with its bars unspent."""
+    """The frame with its bars unspent, and with no guises."""
+    frame: Frame
 
 
 def sight(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) -> Sighting:
@@ -42,7 +44,10 @@ def sight(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) ->
     if not foreseen:
         first = state.level.atlas[: frame.shape[0], : frame.shape[1]].astype(np.uint8)
         bars += find_bars(state.readings, state.frame, frame, first)
-    return Sighting(state, action, *peel(state.board, bars[: t.MOST_BARS], frame))
+    readings, target = peel(state.board, bars[: t.MOST_BARS], frame)
+    for own, ground, shown in state.level.meanings.guises:
+        target[(frame == shown) & (state.backdrop == ground)] = own
+    return Sighting(state, action, readings, target, frame)
 
 
 def with_bars(state: State, readings: Readings, counts: Readings, known: Iterable[Bar]) -> State:
@@ -63,12 +68,47 @@ def first_state(level: Level, theory: Theory, floor: int) -> State:
     the colour that movers stood on in the last one."""
     state = State.blank(level)
     workspace = state.tabulate()
-    workspace.table["hidden"][t.FLOOR] = floor if floor in level.atlas else EDGE
-    recognise(workspace, theory.cast)
-    code = compile_theory(theory, level).code
+    workspace.table["hidden"][t.FLOOR] = (
+        floor if level.meanings.cells or floor in level.atlas else EDGE
+    )
+    recognise(workspace, theory.cast, theory.guises)
+    known = [gauge.bar for gauge in reversed(theory.gauges)]
+    return with_bars(_repacked(workspace, state, theory), {}, {}, known)
+
+
+def _repacked(workspace: Workspace, state: State, theory: Theory) -> State:
+    """A state as the workspace, which has tabulated it, has since been edited."""
+    code = compile_theory(theory, state.level).code
     length = dynamics.pack_again(workspace.spaces, code, state.numbers)
-    state = State(level, workspace.out[:length].tobytes())
-    return with_bars(state, {}, {}, [gauge.bar for gauge in reversed(theory.gauges)])
+    return State(state.level, workspace.out[:length].tobytes())
+
+
+def recast(state: State, theory: Theory, frame: Frame) -> State:
+    """A state that shows a frame, read again by what a theory now says of the values."""
+    state = State(replace(state.level, meanings=theory.meanings), state.packed)
+    wrong, workspace = state.frame != frame, state.tabulate()
+    table, space, backdrop = workspace.table, workspace.space, workspace.image("backdrop")
+    backdrop[wrong] = frame[wrong]
+    guises, movers = {guise.shown: guise for guise in theory.guises}, space["movers"]
+    for mover in movers[: space["mover_count"]]:
+        x, y, width, height, first, count = mover[[*_EXTENT]].tolist()
+        box, runs = np.s_[max(y, 0) : y + height, max(x, 0) : x + width], table["runs"][first:]
+        if mover["colours"] == t.folded(int(mover["colour"])) and len(np.unique(frame[box])) == 1:
+            shown = int(frame[box].min())
+            if shown in guises and (shown == mover["colour"] or wrong[box].any()):
+                runs["colour"][:count], backdrop[box] = guises[shown][:2]
+            elif wrong[box].any():
+                runs["colour"][:count], backdrop[box] = shown, max(table["hidden"][t.FLOOR], 0)
+        elif wrong[box].any():
+            backdrop[box], mover["count"] = frame[box], 0
+    kept = movers[: space["mover_count"]][movers["count"][: space["mover_count"]] > 0]
+    if theory.controls.facings:
+        facing = table["facings"][kept["colour"]] != 0
+        kept["pilot"] = facing & (facing.cumsum() == 1)
+    movers[: len(kept)], space["mover_count"] = kept, len(kept)
+    workspace = (state := _repacked(workspace, state, theory)).tabulate()
+    recognise(workspace, theory.cast, theory.guises)
+    return _repacked(workspace, state, theory)
 
 
 def undoes(seen: Sighting) -> bool:
@@ -122,14 +162,38 @@ def label_moves(
 
 
 def _note_floor(table: t.Table, target: Frame) -> None:
-    """On a coarse board, the floor is the first plentiful colour that the player uncovers."""
-    if not (table["cellular"] and table["pilot"] and table["hidden"][t.FLOOR] == EDGE):
+    """On a coarse board, the floor is the first plentiful colour that the player uncovers. A
+    tiled one may show very little of it, so there any colour will do until one is far commoner."""
+    things, floor = table["things"][1 : table["count"]], table["hidden"][t.FLOOR]
+    if not table["cellular"] or table["key"] == CLICK or (floor != EDGE and table["pitch"] > 1):
         return
-    x, y, dx, dy = table["things"][table["pilot"]][["x", "y", "dx", "dy"]].tolist()
-    if (dx or dy) and 0 <= x - dx < target.shape[1] and 0 <= y - dy < len(target):
-        colour = target[y - dy, x - dx]
-        if np.mean(target == colour) > PLENTIFUL:
-            table["hidden"][t.FLOOR] = colour
+    moved = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
+    moved = moved[moved["pilot"] > 0] if table["pilot"] else moved
+    if len(moved) != 1:
+        return
+    x, y = moved[0][["x", "y"]].tolist()
+    if 0 <= x < target.shape[1] and 0 <= y < len(target) and target[y, x] != floor:
+        least = 0 if floor == EDGE else 2 * np.count_nonzero(target == floor) + 2
+        least = PLENTIFUL * target.size if table["pitch"] > 1 else least
+        if np.count_nonzero(target == target[y, x]) > least:
+            table["hidden"][t.FLOOR] = target[y, x]
+
+
+def _first_places(table: t.Table) -> list[tuple[slice, slice]]:
+    """The boxes of the things that set out for the first time, from ground that is only a guess."""
+    things = table["things"][1 : table["count"]]
+    first = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
+    first = first[first["velocity_x"] | first["velocity_y"] == 0][[*_EXTENT[:4]]].tolist()
+    return [np.s_[max(y, 0) : y + height, max(x, 0) : x + width] for x, y, width, height in first]
+
+
+def _uncover(workspace: Workspace, boxes: list[tuple[slice, slice]]) -> None:
+    """What shows in some boxes where the ground was guessed is the ground, and no change."""
+    images = [workspace.image(name) for name in ("before", "canvas", "backdrop", "truth")]
+    for box in boxes:
+        before, canvas, backdrop, truth = (image[box] for image in images)
+        bared = (canvas == backdrop) & (before != canvas) & (truth != before)
+        canvas[bared] = backdrop[bared] = truth[bared]
 
 
 def perceive(
@@ -145,14 +209,17 @@ def perceive(
         )
     if witness:
         witness(workspace)
+    _note_floor(workspace.table, seen.target)
+    guessed = _first_places(workspace.table)
     dynamics.carry_out(workspace.spaces, state.numbers)
     truth = workspace.image("truth")
     truth[:] = seen.target
     for bar in seen.readings if level.scrolls else ():
         bar.strip(truth)[:] = bar.strip(workspace.image("canvas"))
+    if not any(scroll):
+        _uncover(workspace, guessed)
     if witness and not any(scroll):
         witness(workspace)
-    _note_floor(workspace.table, seen.target)
     dynamics.repaint_to(workspace.spaces, True, witness is not None)
     if witness:
         witness(workspace)

@@ -2,14 +2,15 @@
 
 import threading
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .grids import LONGEST_SIDE, VALUES, Frame, Ints
+from .cells import Cells, channels_of
+from .grids import LONGEST_SIDE, VALUES, Frame, Ints, Vector
 from .perception.bars import Bar
 from .perception.lattice import Lattice, margin_of
-from .table import MOST_BARS, MOST_MOVERS, MOST_THINGS, RUN, TABLE, THING, WORD
+from .table import MOST_BARS, MOST_MOVERS, MOST_THINGS, RUN, TABLE, THING, WORD, folded, pack
 
 type Space = Any
 
@@ -27,7 +28,7 @@ SPACE = np.dtype(
     [
         ("table", TABLE),
         ("movers", THING, MOST_MOVERS + 1),  # lowest first, and one spare
-        *((name, "i8") for name in ("mover_count", "firings", "changed", "held")),
+        *((name, "i8") for name in ("mover_count", "firings", "changed")),
         ("rewound", "i8"),  # where the scene that undo has brought back begins in the state
         *((name, "i8") for name in ("clicked_colour", "clicked_area")),
         ("counts", "i8", MOST_BARS),  # the hidden counter behind each bar
@@ -59,6 +60,33 @@ SPACE = np.dtype(
 )
 
 
+class Guise(NamedTuple):
+    """A thing of one value shows as another while it stands on some ground. Laws see only the
+    thing and the ground."""
+
+    own: int
+    ground: int
+    shown: int
+
+
+class Meanings(NamedTuple):
+    """What a theory says of values and keys that a step needs, whatever its laws."""
+
+    cells: Cells = ()
+    facings: tuple[tuple[int, Vector], ...] = ()
+    takers: tuple[int, ...] = ()
+    guises: tuple[Guise, ...] = ()
+
+    def write_into(self, table: Any) -> None:
+        """Tell a table."""
+        channels = table["channels"] = channels_of(self.cells)
+        count = table["cell_count"] = len(self.cells) * bool(channels)
+        table["cells"][:count, :channels] = self.cells[:count] or 0
+        table["takers"], table["facings"] = sum({*map(folded, self.takers)}), 0
+        for value, way in self.facings:
+            table["facings"][value] = pack(*way)
+
+
 @dataclass(frozen=True, eq=False)
 class Level:
     """What all the states of one board share."""
@@ -75,6 +103,7 @@ class Level:
     """No colour or key so far has been above this."""
     bars: tuple[Bar, ...] = ()
     scrolls: bool = False
+    meanings: Meanings = Meanings()  # noqa: RUF009
 
     @staticmethod
     def atlas_of(frame: Frame) -> Ints:
@@ -86,7 +115,7 @@ class Level:
     @property
     def words(self) -> int:
         """How many words its sets take."""
-        return (self.highest + 1) // WORD + 1
+        return (max(self.highest, len(self.meanings.cells) - 1) + 1) // WORD + 1
 
 
 class Workspace(threading.local):
@@ -115,6 +144,7 @@ class Workspace(threading.local):
         table["margin"] = margin_of(level.shape)
         table["largest"] = max(height * width // 6, 4)
         space["atlas"], space["has_origin"], space["still_things"] = level.atlas, 0, 0
+        level.meanings.write_into(table)
         self.level = level
         return self
 

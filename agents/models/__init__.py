@@ -5,7 +5,6 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from ...envs.arc3.actions import Action
-from ...envs.arc3.steps import Frame
 from ...envs.errors import InputError
 from ...envs.loading import build
 
@@ -28,17 +27,23 @@ class WorldModel(Protocol):
     - `misses`: a count of missed changes, by the part of the model that blocked them.
     - `predict_ending(action)`: 0 if the level goes on, 1 if the action wins it and 2 if it loses.
       With it comes `learn_ending(action, ending)`, called in place of `learn` on a 1 or a 2.
+    - `predict_reward(action)`: what the step earns. In a Gymnasium world such a model is called as
+      `learn(action, grid, reward)` and `learn_ending(action, ending, grid, reward)`. A win's
+      reward is given as 0.
+
+    In ARC-AGI-3 a frame is (64, 64) and an action is (number, x, y). In a Gymnasium world a frame
+    is that world's own grid of integers, with any channels last, and an action is an integer.
     """
 
-    def reset(self, frame: Frame) -> None:
+    def reset(self, frame: NDArray[Any]) -> None:
         """See a new board: the start, a RESET or the next level. What was learned is kept."""
         ...
 
-    def predict(self, action: Action) -> NDArray[Any]:
-        """The (64, 64) frame that the action would leave. This changes nothing."""
+    def predict(self, action: Action | int) -> NDArray[Any]:
+        """The frame that the action would leave. This changes nothing."""
         ...
 
-    def learn(self, action: Action, frame: Frame) -> None:
+    def learn(self, action: Action | int, frame: NDArray[Any]) -> None:
         """See the frame that the action did leave."""
         ...
 

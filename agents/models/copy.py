@@ -1,22 +1,24 @@
 """The `copy` baseline."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ...envs.arc3.actions import SIDE, Action
-from ...envs.arc3.steps import Frame
 
 
 class CopyModel:
     """Predicts that nothing changes."""
 
     def __init__(self) -> None:
-        self._frame: Frame = np.zeros((SIDE, SIDE), np.uint8)
+        self._frame: NDArray[Any] = np.zeros((SIDE, SIDE), np.uint8)
 
-    def reset(self, frame: Frame) -> None:
-        self._frame = np.array(frame, np.uint8)
+    def reset(self, frame: ArrayLike) -> None:
+        self._frame = np.array(frame)
 
-    def predict(self, action: Action) -> Frame:
+    def predict(self, action: Action | int) -> NDArray[Any]:
         return self._frame.copy()
 
-    def learn(self, action: Action, frame: Frame) -> None:
+    def learn(self, action: Action | int, frame: ArrayLike) -> None:
         self.reset(frame)

@@ -1,20 +1,25 @@
 """The `patch` baseline: remember what became of the pixel at the centre of each window."""
 
 from collections import defaultdict
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ...envs.arc3.actions import CLICK, SIDE, Action
-from ...envs.arc3.steps import COLOURS, Frame
+from ...envs.arc3.steps import Frame
+from ...worldmodel import cells
+from ...worldmodel.grids import VALUES
 
 type Keys = NDArray[np.uint64]
-type ColourSets = NDArray[np.uint16]
-"""Each value has one bit for each colour in its set."""
+type Outcomes = NDArray[np.uint16]
+"""For each key: 0 if it is new, one more than its only outcome, or `MIXED`."""
 
 RADII = (1, 3, 5, 8, 16)
 MARGIN = max(RADII)
-OFF_BOARD = COLOURS
+OFF_BOARD = VALUES
+MIXED = 2**16 - 1
 
 
 class PatchMemory:
@@ -22,77 +27,98 @@ class PatchMemory:
 
     def __init__(self) -> None:
         self._tables: defaultdict[int, OutcomeTable] = defaultdict(OutcomeTable)
-        self._hash = WindowHash()
         self._frame: Frame = np.zeros((SIDE, SIDE), np.uint8)
+        self._cells: cells.Cells = ()
+        self._dtype: DTypeLike = np.uint8
 
-    def reset(self, frame: Frame) -> None:
-        self._frame = np.array(frame, np.uint8)
+    def reset(self, frame: ArrayLike) -> None:
+        grid = cells.as_grid(frame)
+        self._dtype = grid.dtype
+        if grid.ndim == 2 and grid.dtype == np.uint8 and not self._cells:
+            self._frame = np.array(grid, np.uint8)
+        else:
+            self._frame, self._cells = cells.read(grid, self._cells)
 
-    def predict(self, action: Action) -> Frame:
-        guess = self._frame.copy()
-        for seen in self._tables[action[0]].outcomes(self._hash.keys(self._frame, action)):
-            usable = np.bitwise_count(seen) == 1
-            guess[usable] = np.bitwise_count(seen[usable] - 1)
-        return guess
+    def _recall(self, action: Action | int) -> tuple["OutcomeTable", Keys]:
+        key, *place = np.ravel(action).tolist()
+        click = place if key == CLICK else []
+        return self._tables[key], _hash_for(*self._frame.shape).keys(self._frame, click)
 
-    def learn(self, action: Action, frame: Frame) -> None:
-        keys = self._hash.keys(self._frame, action)
+    def predict(self, action: Action | int) -> NDArray[Any]:
+        guess, (table, keys) = self._frame.copy(), self._recall(action)
+        for seen in table.outcomes(keys):
+            usable = (seen > 0) & (seen < MIXED)
+            guess[usable] = seen[usable] - 1
+        return cells.write(guess, self._cells, self._dtype)
+
+    def learn(self, action: Action | int, frame: ArrayLike) -> None:
+        table, keys = self._recall(action)
         self.reset(frame)
-        colours = np.left_shift(1, self._frame, dtype=np.uint16)
-        self._tables[action[0]].add(keys.ravel(), np.tile(colours.ravel(), len(RADII)))
+        table.add(keys.ravel(), np.tile(self._frame.ravel() + np.uint16(1), len(RADII)))
 
 
 class WindowHash:
     """64-bit polynomial hashes of all of a frame's windows at once, from a summed-area table."""
 
-    def __init__(self) -> None:
+    def __init__(self, height: int, width: int) -> None:
         codes = np.random.default_rng(0).bit_generator.random_raw
-        self._colours = codes(COLOURS + 1)
+        self._colours = codes(VALUES + 1)
         self._radii = codes(len(RADII))
         self._offsets = codes((2 * MARGIN + 1, 2 * MARGIN + 1))
         bases = [int(base) | 3 for base in codes(2)]
-        self._weights = _powers(bases, range(-MARGIN, SIDE + MARGIN))
-        self._inverses = _powers(bases, range(0, -SIDE, -1))
+        self._weights = _powers(bases, [range(-MARGIN, n + MARGIN) for n in (height, width)])
+        self._inverses = _powers(bases, [range(0, -n, -1) for n in (height, width)])
 
-    def keys(self, frame: Frame, action: Action) -> Keys:
-        """(radii, 64, 64): each window's key, with the click's offset if the click is inside it."""
-        weighted = self._colours[np.pad(frame, MARGIN, constant_values=OFF_BOARD)] * self._weights
-        sums = np.pad(weighted.cumsum(0).cumsum(1), (1, 0))
-        keys = np.empty((len(RADII), SIDE, SIDE), np.uint64)
+    def keys(self, frame: Frame, click: list[int]) -> Keys:
+        """(radii, height, width): each window's key, with the offset of any click inside it."""
+        padded = np.pad(frame.astype(np.int16), MARGIN, constant_values=OFF_BOARD)
+        sums = np.pad((self._colours[padded] * self._weights).cumsum(0).cumsum(1), (1, 0))
+        keys, (height, width) = np.empty((len(RADII), *frame.shape), np.uint64), frame.shape
         for layer, radius, salt in zip(keys, RADII, self._radii, strict=True):
-            low = slice(MARGIN - radius, MARGIN - radius + SIDE)
-            high = slice(MARGIN + radius + 1, MARGIN + radius + 1 + SIDE)
-            window = sums[high, high] - sums[low, high] - sums[high, low] + sums[low, low]
+            starts = MARGIN - radius, MARGIN + radius + 1
+            top, bottom = (slice(start, start + height) for start in starts)
+            left, right = (slice(start, start + width) for start in starts)
+            window = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
             layer[:] = window * self._inverses + salt
-            if action[0] == CLICK:
-                xs, ys = (np.flatnonzero(abs(np.arange(SIDE) - at) <= radius) for at in action[1:])
-                offsets = np.ix_(ys - action[2] + MARGIN, xs - action[1] + MARGIN)
-                layer[np.ix_(ys, xs)] += self._offsets[offsets]
+            if click:
+                x, y = click
+                xs = np.flatnonzero(abs(np.arange(width) - x) <= radius)
+                ys = np.flatnonzero(abs(np.arange(height) - y) <= radius)
+                layer[np.ix_(ys, xs)] += self._offsets[np.ix_(ys - y + MARGIN, xs - x + MARGIN)]
         return keys
 
 
-def _powers(bases: list[int], exponents: range) -> Keys:
-    rows, columns = ([pow(base, exponent, 2**64) for exponent in exponents] for base in bases)
+_hash_for = lru_cache(maxsize=8)(WindowHash)
+
+
+def _powers(bases: list[int], exponents: list[range]) -> Keys:
+    pairs = zip(bases, exponents, strict=True)
+    rows, columns = ([pow(base, n, 2**64) for n in numbers] for base, numbers in pairs)
     return np.outer(np.array(rows, np.uint64), np.array(columns, np.uint64))
 
 
+def _merged(a: Outcomes, b: Outcomes) -> Outcomes:
+    return np.where((a == b) | (a == 0) | (b == 0), a | b, np.uint16(MIXED))
+
+
 class OutcomeTable:
-    """The colours seen for each key, in sorted runs that halve in length, so adding stays cheap."""
+    """The outcomes of keys, in sorted runs that halve in length, so adding stays cheap."""
 
     def __init__(self) -> None:
-        self._runs: list[tuple[Keys, ColourSets]] = []
+        self._runs: list[tuple[Keys, Outcomes]] = []
 
-    def outcomes(self, keys: Keys) -> ColourSets:
-        """The colours seen for each key, in the shape of `keys`."""
+    def outcomes(self, keys: Keys) -> Outcomes:
+        """What has come of each key, in the shape of `keys`."""
         distinct, places = np.unique(keys, return_inverse=True)
         seen = np.zeros(len(distinct), np.uint16)
         for known, colours in self._runs:
             nearest = np.searchsorted(known[:-1], distinct)
-            seen |= colours[nearest] * (known[nearest] == distinct)
+            seen = _merged(seen, colours[nearest] * (known[nearest] == distinct))
         return seen[places]
 
-    def add(self, keys: Keys, colours: ColourSets) -> None:
-        news = colours & ~self.outcomes(keys) != 0
+    def add(self, keys: Keys, colours: Outcomes) -> None:
+        known = self.outcomes(keys)
+        news = _merged(known, colours) != known
         if not news.any():
             return
         keys, colours = keys[news], colours[news]
@@ -101,5 +127,6 @@ class OutcomeTable:
             keys, colours = np.append(older_keys, keys), np.append(older_colours, colours)
         distinct, places = np.unique(keys, return_inverse=True)
         merged = np.zeros(len(distinct), np.uint16)
-        np.bitwise_or.at(merged, places, colours)
+        merged[places] = colours
+        merged[places[merged[places] != colours]] = MIXED
         self._runs.append((distinct, merged))

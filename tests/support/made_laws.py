@@ -3,12 +3,12 @@
 import numpy as np
 
 from rulegym.worldmodel import Law
-from rulegym.worldmodel.grids import set_of
+from rulegym.worldmodel.grids import WAYS, set_of
 from rulegym.worldmodel.language import relations, terms
 from rulegym.worldmodel.language.conditions import IS, Condition
 from rulegym.worldmodel.language.expressions import COMPARABLE, PRIMITIVES, STAGES, Type, type_of
 from rulegym.worldmodel.language.gauges import Gauge, Pace
-from rulegym.worldmodel.language.values import ColourMap, Colours, LookMap, Rings
+from rulegym.worldmodel.language.values import ColourMap, Colours, Currents, LookMap, Rings
 from rulegym.worldmodel.perception.bars import Bar
 from rulegym.worldmodel.perception.sprites import Sprite
 from rulegym.worldmodel.table import pack
@@ -38,6 +38,7 @@ def argument(random, taken, depth):
     def place():
         return random.randrange(128), random.randrange(128)
 
+    flows = *WAYS, (0, 0)
     if taken is None:
         return expression(random, random.choice([*COMPARABLE, Type.THING]), depth)
     if isinstance(taken, Type):
@@ -52,6 +53,7 @@ def argument(random, taken, depth):
         Sprite: lambda: sprite(random),
         Colours: lambda: Colours(colours(random)),
         ColourMap: lambda: ColourMap(some(random, lambda: (colour(random), colour(random)))),
+        Currents: lambda: Currents(some(random, lambda: (colour(random), random.choice(flows)))),
         LookMap: lambda: LookMap(some(random, lambda: (sprite(random), sprite(random)))),
         Rings: lambda: Rings(3, 128, some(random, lambda: some(random, place))),
     }[taken]()
@@ -78,6 +80,7 @@ def condition(random, term):
         Type.PLACE: pack(random.randint(-200, 200), random.randint(-200, 200)),
         Type.COLOURS: colours(random),
         Type.ACTIONS: colours(random),
+        Type.READINGS: colours(random),
         Type.COLOUR: random.choice([-1, colour(random)]),
         Type.LOOK: sprite(random),
         Type.SHAPE: sprite(random),

@@ -28,7 +28,7 @@ class Walking:
     """The room's cells inside its walls, and the pixels along a cell."""
     scattered_tiles, scattered_things = "####", ""
     meanings = WAYS
-    level_steps = 20
+    level_steps, reward = 20, 0
 
     def __init__(self, seed=0, palette=range(16), keys=range(8), **settings):
         vars(self).update(settings)
@@ -109,11 +109,13 @@ class Walking:
     def picture(self, mark):
         return self.colours[mark]
 
+    def marks(self):
+        return self.tiles | self.things | ({self.hero: "@"} if self.hero else {})
+
     def frame(self):
         width, height = (n + 1 for n in max(self.tiles))
         frame = np.zeros((height, self.pitch, width, self.pitch), np.uint8)
-        hero = {self.hero: "@"} if self.hero else {}
-        for (x, y), mark in (self.tiles | self.things | hero).items():
+        for (x, y), mark in self.marks().items():
             frame[y, :, x] = self.picture(mark)
         return frame.reshape(height * self.pitch, -1)
 
@@ -137,6 +139,61 @@ class Chains(Pushing):
     """A whole row of crates is pushed at once."""
 
     size, scattered_tiles, scattered_things, strength = (8, 8), "", "$" * 22, 9
+
+
+class Rolling(Pushing):
+    """A barrel `$` that is pushed rolls on until it is blocked."""
+
+    size, scattered_things = (7, 7), "$" * 5
+
+    def press(self, way):
+        if (cell := beside(self.hero, way)) in self.things:
+            while self.is_free(beside(cell, way)):
+                self.things[beside(cell, way)] = self.things.pop(cell)
+                cell, self.shown = beside(cell, way), True
+        self.walk(way)
+
+
+class Storing(Pushing):
+    """As in Sokoban, the hero and a crate each show another value on a target `o`. Every step
+    costs, and a crate earns by coming onto a target what it loses by leaving one."""
+
+    pitch, scattered_tiles, scattered_things = 1, "##oooooo", "$" * 6
+
+    def stored(self):
+        return sum(self.tiles[cell] == "o" for cell in self.things)
+
+    def press(self, way):
+        before = self.stored()
+        super().press(way)
+        self.reward = round(self.stored() - before - 0.1, 1)
+
+    def marks(self):
+        marks = super().marks()
+        return marks | {
+            cell: {"@": "a", "$": "b"}.get(marks[cell], "o")
+            for cell, mark in self.tiles.items()
+            if mark == "o"
+        }
+
+
+class Wrapping(Walking):
+    """The board has no rim, and the hero leaves by one side to come in at the other. Coins `o`
+    earn 5, and every other step costs 1."""
+
+    pitch, size, scattered_tiles = 1, (3, 3), "##ooo"
+
+    def lay_out(self):
+        super().lay_out()
+        self.tiles |= {(x, y): "." for x, y in self.tiles if {x, y} & {0, 4}}
+
+    def random_action(self):
+        return self.choose([*self.keys.values()])
+
+    def press(self, way):
+        if self.tiles[cell := tuple(n % 5 for n in beside(self.hero, way))] != "#":
+            self.shown, self.hero = cell != beside(self.hero, way), cell
+        self.reward, self.tiles[self.hero] = 5 if self.tiles[self.hero] == "o" else -1, "."
 
 
 class Carrying(Walking):
@@ -291,6 +348,60 @@ class Turning(Walking):
             self.shown = self.walk(self.FACINGS[self.facing])
         else:
             self.facing = (self.facing + (1 if meaning == "right" else -1)) % 4
+
+
+class Stacked(Storing):
+    """The same warehouse as a stack of one-hot channels: walls, targets, crates and the hero."""
+
+    def frame(self):
+        frame = np.zeros((*(n + 1 for n in max(self.tiles)[::-1]), 4), np.int8)
+        for (x, y), mark in self.tiles.items():
+            frame[y, x] = mark == "#", mark == "o", (x, y) in self.things, (x, y) == self.hero
+        return frame
+
+
+class Unlocking(Turning):
+    """Cells are (kind, hue, state). The hero picks up a key, puts it down, and with it opens the
+    doors of its hue, which it can then walk through."""
+
+    size, scattered_tiles, scattered_things, level_steps = (4, 4), "", "ooddd", 40
+    meanings, hues = (*Turning.meanings, "take", "drop", "open"), range(4)
+
+    def begin(self):
+        super().begin()
+        hues, self.held = self.generator.permutation(self.hues)[:2].tolist() * 3, None
+        kinds = ((5, 0) if mark == "o" else (4, 2) for mark in self.things.values())
+        self.things = {c: (k, h, s) for c, (k, s), h in zip(self.things, kinds, hues, strict=False)}
+
+    def ahead(self):
+        return beside(self.hero, self.FACINGS[self.facing])
+
+    def is_free(self, cell):
+        return super().is_free(cell) or self.things.get(cell, ())[::2] == (4, 0)
+
+    def random_action(self):
+        kind, _, state = self.things.get(self.ahead(), (0, 0, 0))
+        apt = "take" if kind == 5 else "open" if state else "forward"
+        return self.keys[self.choose([*self.meanings, "left", *[apt] * 3])]
+
+    def press(self, meaning):
+        kind, hue, state = self.things.get(cell := self.ahead(), (0, 0, 0))
+        if meaning == "take" and kind == 5 and not self.held:
+            self.held = self.things.pop(cell)
+        elif meaning == "drop" and self.held and super().is_free(cell):
+            self.things[cell], self.held = self.held, None
+        elif meaning == "open" and state and self.held == (5, hue, 0):
+            self.things[cell] = 4, hue, 0
+        elif meaning in Turning.meanings:
+            super().press(meaning)
+        self.shown = bool(kind)
+
+    def frame(self):
+        frame = np.zeros((*(n + 1 for n in max(self.tiles)[::-1]), 3), np.uint8)
+        plain = {"#": (2, 5, 0), ".": (1, 0, 0), "@": (10, 0, self.facing)}
+        for (x, y), mark in self.marks().items():
+            frame[y, x] = plain.get(mark, mark)
+        return frame
 
 
 class Scrolling(Walking):
@@ -501,13 +612,14 @@ class Summoning(Clicking):
 
 WORLDS = (
     *(Walking, Pushing, Chains, Carrying, Patrols, Chasing, Sliding, Hopping, Portals, Belts),
+    *(Rolling, Storing, Stacked, Wrapping, Unlocking),
     *(Doors, Turning, Scrolling, Undoing, Budget, Perils, Collecting),
     *(Colours, Looks, Selecting, Painting, Rings, Summoning),
 )
 
 
 class Trial(NamedTuple):
-    """One step: whether the model had its frame and ending right, and what kind of step it was."""
+    """One step: whether the model foresaw all of it, and what kind of step it was."""
 
     right: bool
     shown: bool
@@ -518,11 +630,13 @@ class Trial(NamedTuple):
 def teach(model, world, action):
     """Have the model predict one action, and then learn what came of it."""
     guess, expected = model.predict(action), model.predict_ending(action)
+    reward = model.predict_reward(action)
     if ending := world.step(action):
         model.learn_ending(action, ending)
     else:
-        model.learn(action, frame := world.frame())
-    right = expected == ending and (bool(ending) or np.array_equal(guess, frame))
+        model.learn(action, frame := world.frame(), world.reward)
+    right = (expected, reward) == (ending, world.reward)
+    right = right and (bool(ending) or np.array_equal(guess, frame))
     return Trial(right, world.shown, world.foreseeable, ending)
 
 

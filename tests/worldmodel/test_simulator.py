@@ -56,7 +56,7 @@ def test_the_simulator_agrees_with_imagining_and_predicting(build, seed, played)
         action = world.random_action()
         outcome = model.imagine(state, action)
         if not step:
-            assert np.array_equal(model.predict(action), outcome.state.frame)
+            assert np.array_equal(model.predict(action), model.write(outcome.state.frame))
             assert model.predict_ending(action) is outcome.ending
         state, (small, ending, confidence) = outcome.state, simulator.step(small, action)
         assert np.array_equal(simulator.frame(small), state.frame)

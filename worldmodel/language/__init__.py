@@ -1,5 +1,14 @@
 """The law language: its words, the conditions and laws made of them, and their compiled form."""
 
-from . import effects, fingerprints, relations, rewriting, terms, vectors
+from . import channels, effects, facing, fingerprints, relations, rewriting, terms, vectors
 
-__all__ = ["effects", "fingerprints", "relations", "rewriting", "terms", "vectors"]
+__all__ = [
+    "channels",
+    "effects",
+    "facing",
+    "fingerprints",
+    "relations",
+    "rewriting",
+    "terms",
+    "vectors",
+]

@@ -7,10 +7,14 @@ from ..grids import CLICK, Action, Vector
 
 
 class Controls(NamedTuple):
-    """The keys that point one way, each with its direction, and those that undo."""
+    """The keys that point one way, each with its direction, and those that undo or pick up."""
 
     arrows: tuple[tuple[int, Vector], ...] = ()
     undo: tuple[int, ...] = ()
+    takers: tuple[int, ...] = ()
+    """Once any key is known to pick things up, what another makes vanish is not held."""
+    facings: tuple[tuple[int, Vector], ...] = ()
+    """The player's values that face a way, each with its direction."""
 
     def heading(self, key: int) -> Vector:
         """The direction of an arrow key, and (0, 0) for any other."""

@@ -1,4 +1,4 @@
-"""What a law can do to the things that it selects: move them, repaint them, or end the level.
+"""What a law can do to the things that it selects: move or repaint them, earn, or end the level.
 
 A new kind of effect is one definition here, and one generator in `learning` that proposes it.
 """
@@ -12,7 +12,7 @@ from ..perception.sprites import TURNS, Sprite
 from ..table import Table
 from . import brushes as b
 from .brushes import ANY
-from .expressions import A_COLOUR, Type, primitive
+from .expressions import A_COLOUR, AN_AMOUNT, Type, primitive
 from .values import ColourMap, LookMap
 
 A_SYMMETRY = (
@@ -39,6 +39,12 @@ def scroll(table: Table, it: int, vector: int) -> int:
 def rewind(table: Table, it: int) -> int:
     """Take the board back to before its last change."""
     return REWIND * (it == 0 and table.can_rewind)
+
+
+@primitive(Type.REWARD, 0, "earns {}", AN_AMOUNT)
+def earn(table: Table, _: int, amount: int) -> int:
+    """The step's whole reward. The law sees the board as the step has left it."""
+    return amount
 
 
 @primitive(Type.ENDING, 0, "wins the level")

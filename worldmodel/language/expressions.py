@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from numba import from_dtype, types
 
 from ..compiled import addressable
-from ..grids import VALUES, members
+from ..grids import MILLIONTHS, VALUES, members
 from ..table import TABLE
-from .values import NODE_BITS, STORED, ColourMap, Colours, Stored, bits_of
+from .values import NODE_BITS, STORED, ColourMap, Colours, Currents, Stored, bits_of
 
 
 class Type(Enum):
-    """What an expression gives for a thing. A condition can compare the first nine."""
+    """What an expression gives for a thing. A condition can compare the first ten."""
 
     FLAG = auto()
     NUMBER = auto()
@@ -26,6 +26,8 @@ class Type(Enum):
     """A pair of numbers, packed by `table.pack`."""
     COLOURS = auto()
     ACTIONS = auto()
+    READINGS = auto()
+    """What a channel holds, as a set of one number, or of `EDGE` for none."""
     COLOUR = auto()
     LOOK = auto()
     SHAPE = auto()
@@ -34,16 +36,19 @@ class Type(Enum):
     VECTOR = auto()
     MOTION = auto()
     PAINT = auto()
+    REWARD = auto()
     ENDING = auto()
 
 
-COMPARABLE = tuple(Type)[:9]
-SETS = (Type.COLOURS, Type.ACTIONS)
-STAGES = (Type.MOTION, Type.PAINT, Type.ENDING)
+COMPARABLE = tuple(Type)[:10]
+SETS = (Type.COLOURS, Type.ACTIONS, Type.READINGS)
+STAGES = (Type.MOTION, Type.PAINT, Type.REWARD, Type.ENDING)
 """The kinds of effect, in the order in which a step goes through them."""
 
 A_COLOUR = range(VALUES)
 """Among a primitive's arguments: a constant that is written as a colour's name."""
+AN_AMOUNT = range(-(10**9) * MILLIONTHS, 10**9 * MILLIONTHS + 1)
+"""Likewise: a reward, which is written as a decimal."""
 
 
 class Expression(NamedTuple):
@@ -77,6 +82,8 @@ class Expression(NamedTuple):
                     yield from members(mask)
                 case ColourMap(pairs):
                     yield from (colour for pair in pairs for colour in pair)
+                case Currents(pairs):
+                    yield from dict(pairs)
                 case int() if taken is A_COLOUR:
                     yield argument
                 case _:

@@ -16,7 +16,7 @@ TRUSTED = 0.5
 """A law with less confidence is kept and tested, but makes no prediction."""
 FORGETTING = 0.3
 """The least share of a law's confidence that one step decides."""
-_IDENTIFYING = {"colours", "look", "shape", "size", "area", "is_board", "is_point"}
+_IDENTIFYING = {"colours", "look", "shape", "size", "area", "is_board", "is_point", "channel"}
 
 type Selector = tuple[Condition, ...]
 """A conjunction."""
@@ -43,7 +43,7 @@ class Law:
 
     @cached_property
     def stage(self) -> Type:
-        """Whether it moves, repaints or ends the level."""
+        """Whether it moves, repaints, earns or ends the level."""
         return type_of(self.effect)
 
     @property

@@ -151,3 +151,12 @@ def runs_into(table: Table, mover: Thing, thing: Thing) -> bool:
         if 0 <= top + run.y < thing.height and -run.length < left + run.x < thing.width:
             return True
     return False
+
+
+@inner
+def step_towards(dx: int, dy: int, order: int) -> int:
+    """A packed unit step along one axis of a vector, chosen as `vectors.AN_ORDER` says."""
+    across = (
+        abs(dx) > abs(dy) - (order == 0) if order % 3 == 0 else dx != 0 if order == 1 else dy == 0
+    )
+    return t.pack(t.sign(dx), 0) if across else t.pack(0, t.sign(dy))

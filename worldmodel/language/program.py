@@ -12,7 +12,7 @@ import numpy as np
 from ..compiled import call, inner, kernel
 from ..grids import Ints, members
 from ..perception.sprites import Sprite
-from ..table import WORD, WORDS, Table
+from ..table import WORDS, Table, folded
 from .conditions import ABOVE, BELOW, HAS, IS, IS_NOT, LACKS, Condition
 from .expressions import Expression, Type, is_about_it, type_of
 from .values import code_of, words_of
@@ -90,7 +90,7 @@ def law_code(conditions: tuple[Condition, ...], effect: Expression) -> Ints:
     colours = -1
     for term, relation, value in conditions:
         if term.name == "colours" and relation == IS and isinstance(value, int):
-            colours = sum({1 << (colour + 1) % WORD for colour in members(value)})
+            colours = sum({folded(colour) for colour in members(value)})
     start, action = LAW_HEAD + sum(map(len, tests)), expression_code(effect)
     follows = any(word.name in _FOLLOWING for word in effect.words())
     head = [start + len(action), len(tests) - own, own, colours, start, follows]

@@ -5,7 +5,7 @@ at once; otherwise `learning.vocabulary` says with which arguments to try it.
 """
 
 from .. import table as t
-from ..grids import LONGEST_SIDE, NO_KEY
+from ..grids import EDGE, LONGEST_SIDE, NO_KEY
 from ..table import Table
 from . import probes
 from .expressions import A_COLOUR, Type, primitive
@@ -104,7 +104,7 @@ def is_board(table: Table, it: int) -> int:
 @primitive(Type.FLAG, 1, "the clicked cell")
 def is_point(table: Table, it: int) -> int:
     """The cell under the click, whatever it belongs to."""
-    return table.things[it].kind == t.POINT
+    return table.things[it].kind == t.POINT and table.click_x >= 0
 
 
 @primitive(Type.FLAG, 4, "a part of a mover")
@@ -320,6 +320,16 @@ def held(table: Table, _: int) -> int:
     return table.hidden[t.HELD]
 
 
+@primitive(Type.COLOURS, 6, "the colours walked on", reads=tuple(range(t.WALKED, t.WALKED + 4)))
+def walked(table: Table, _: int) -> int:
+    """The colours up to 60 that the player has stepped on since the board began: the keys that it
+    has fetched and the switches that it has pressed."""
+    found = 0
+    for k in range(4 * (table.word == 0)):
+        found |= (table.hidden[t.WALKED + k] & 0xFFFF) << 16 * k
+    return found
+
+
 @primitive(Type.COLOURS, 4, "the moving colours")
 def moving_colours(table: Table, _: int) -> int:
     """The colours of everything that has moved in this step."""
@@ -359,6 +369,41 @@ def shown_colours(table: Table, _: int) -> int:
             large = thing.area > table.largest
             found |= own if large else own & probes.footprint(table, thing, table.canvas)
     return found
+
+
+@primitive(Type.COLOURS, 4, "the colours that have become {}", ("rarer", "commoner"))
+def shifted_colours(table: Table, _: int, commoner: int) -> int:
+    """The colours of which this step has left less to be seen, or more."""
+    found, tally = 0, table.tally
+    for counting in (True, False):
+        for v in range(table.height):
+            for u in range(table.width if t.row_differs(table.before, table.canvas, v) else 0):
+                for colour, change in ((table.before[v, u], -1), (table.canvas[v, u], 1)):
+                    if not counting and t.sign(tally[colour]) == 2 * commoner - 1:
+                        found |= t.bit(table, colour + 0)
+                    tally[colour] = (tally[colour] + change) * counting
+    return found
+
+
+@primitive(Type.COLOURS, 4, "the ground that other things have {}", ("left", "come onto"))
+def trodden(table: Table, _: int, onto: int) -> int:
+    """The backdrop's colours at the centres of all that has moved in this step, but the player."""
+    found = 0
+    for row in range(1, table.count * (table.stage > 0)):
+        thing = table.things[row]
+        if (thing.dx or thing.dy) and not thing.pilot:
+            x = thing.x + thing.width // 2 - thing.dx * (1 - onto)
+            y = thing.y + thing.height // 2 - thing.dy * (1 - onto)
+            found |= t.bit(table, t.colour_at(table, table.backdrop, x, y))
+    return found
+
+
+@primitive(Type.COLOUR, 7, "the colour underfoot")
+def underfoot(table: Table, _: int) -> int:
+    """The colour that was to be seen at the player's centre, before this step's moves."""
+    pilot = table.things[table.pilot]
+    x, y = pilot.x + pilot.width // 2, pilot.y + pilot.height // 2
+    return t.colour_at(table, table.before, x, y) if table.pilot else EDGE
 
 
 @primitive(Type.FLAG, 5, "the bar is spent")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..grids import Vector, members
 from ..perception.sprites import CLEAR, Sprite
-from ..table import WORD, WORDS
+from ..table import WORD, WORDS, pack
 
 NODE_BITS = 4
 PIXEL_BITS = 4
@@ -40,6 +40,12 @@ class ColourMap(NamedTuple):
     pairs: tuple[tuple[int, int], ...]
 
 
+class Currents(NamedTuple):
+    """The colours of ground that carry a thing, each with its way, or (0, 0) for onward."""
+
+    pairs: tuple[tuple[int, Vector], ...]
+
+
 class LookMap(NamedTuple):
     """Which picture follows which. A turned picture is followed by one that is turned alike."""
 
@@ -54,8 +60,8 @@ class Rings(NamedTuple):
     rounds: tuple[tuple[Vector, ...], ...]
 
 
-type Stored = Sprite | Colours | ColourMap | LookMap | Rings
-STORED = (Sprite, Colours, ColourMap, LookMap, Rings)
+type Stored = Sprite | Colours | ColourMap | Currents | LookMap | Rings
+STORED = (Sprite, Colours, ColourMap, Currents, LookMap, Rings)
 
 WIDTH, HEIGHT, IN_CELLS, GRID = range(4)
 """The layout of a compiled sprite."""
@@ -82,6 +88,8 @@ def code_of(value: Stored) -> list[int]:
             return words_of(mask)
         case ColourMap(pairs):
             return [len(pairs), *(colour for pair in pairs for colour in pair)]
+        case Currents(pairs):
+            return [len(pairs), *(n for colour, way in pairs for n in (colour, pack(*way)))]
         case LookMap():
             return _look_entries(value)
         case Rings(width, height, rounds):
@@ -105,6 +113,8 @@ def bits_of(value: Stored | int) -> int:
             numbers = members(mask)
         case ColourMap(pairs):
             numbers = [colour for pair in pairs for colour in pair]
+        case Currents(pairs):
+            numbers = [n for colour, way in pairs for n in (colour, *way)]
         case Rings(width, height, rounds):
             numbers = [width, height, *(n for ring in rounds for place in ring for n in place)]
         case _:

@@ -3,12 +3,11 @@
 from typing import Any
 
 from .. import table as t
-from ..compiled import inner
 from ..grids import LONGEST_SIDE
 from ..table import Table
 from . import probes
 from .expressions import A_COLOUR, Type, primitive
-from .values import Colours
+from .values import Colours, Currents
 
 A_LENGTH = range(-2 * LONGEST_SIDE, 2 * LONGEST_SIDE + 1)
 A_FACTOR = range(-8, 9)
@@ -19,6 +18,7 @@ AN_ORDER = (
     "the longer way first, or else down",
 )
 A_REACH = ("all the way", "stopping short")
+A_TURN = ("left", "back", "right")
 A_SIDE = ("left", "right")
 
 
@@ -127,19 +127,11 @@ def centred(table: Table, it: int) -> int:
     return t.pack(half, -half)
 
 
-@inner
-def _towards(dx: int, dy: int, order: int) -> int:
-    across = (
-        abs(dx) > abs(dy) - (order == 0) if order % 3 == 0 else dx != 0 if order == 1 else dy == 0
-    )
-    return t.pack(t.sign(dx), 0) if across else t.pack(0, t.sign(dy))
-
-
 @primitive(Type.VECTOR, 2, "{1} towards {0}, {2}", Type.THING, Type.LENGTH, AN_ORDER)
 def chase(table: Table, it: int, thing: int, length: int, order: int) -> int:
     """A step towards another thing, along one axis."""
     dx, dy = probes.between(table.things[it], table.things[thing])
-    return _towards(dx, dy, order) * length * (thing > 0)
+    return probes.step_towards(dx, dy, order) * length * (thing > 0)
 
 
 @primitive(Type.VECTOR, 2, "{1} after {0}, {2}, {3}", Type.THING, Type.LENGTH, AN_ORDER, A_REACH)
@@ -149,7 +141,7 @@ def pursue(table: Table, it: int, thing: int, length: int, order: int, short: in
     dx, dy = probes.between(table.things[it], other)
     dx, dy = dx + other.dx, dy + other.dy
     stops = not thing or (short and abs(dx) + abs(dy) <= length)
-    return 0 if stops else _towards(dx, dy, order) * length
+    return 0 if stops else probes.step_towards(dx, dy, order) * length
 
 
 @primitive(Type.VECTOR, 1.5, "{},? times {}", Type.VECTOR, A_FACTOR)
@@ -185,6 +177,14 @@ def turned(table: Table, _: int, vector: int, side: int) -> int:
     return t.pack(-dy, dx) if side else t.pack(dy, -dx)
 
 
+@primitive(Type.VECTOR, 0.5, "{},? wrapping round the frame", Type.VECTOR)
+def wrapped(table: Table, it: int, vector: int) -> int:
+    """A vector that comes in at one side of the frame if it leaves by the other."""
+    thing = table.things[it]
+    dx, dy = t.unpack(vector)
+    return t.pack((thing.x + dx) % table.width - thing.x, (thing.y + dy) % table.height - thing.y)
+
+
 @primitive(Type.VECTOR, 1, "{} again and again over {}", Type.VECTOR, Colours)
 def slide(table: Table, it: int, step: int, floor: Any) -> int:
     """As many steps as lead over nothing but those colours."""
@@ -193,6 +193,44 @@ def slide(table: Table, it: int, step: int, floor: Any) -> int:
         if not probes.enters_only(table, table.things[it], total + step, floor):
             break
         total += step
+    return total
+
+
+@primitive(Type.VECTOR, 0.5, "{} over {},? or else turning {}", Type.VECTOR, Colours, A_TURN)
+def patrol(table: Table, it: int, step: int, floor: Any, turn: int) -> int:
+    """A step that turns until it leads over nothing but those colours. With no step to go by, it
+    is the thing's own size along the only way that is open."""
+    thing, found, count = table.things[it], 0, 0
+    dx, dy = t.unpack(step or t.pack(thing.width + 0, 0))
+    for _ in range(4):
+        if probes.enters_only(table, thing, t.pack(dx, dy), floor):
+            found, count = found or t.pack(dx, dy), count + 1
+        for _ in range(turn + 1 if step else 1):
+            dx, dy = dy, -dx
+    return found if step or count == 1 else 0
+
+
+@primitive(
+    Type.VECTOR,
+    0.7,
+    "{0} over {1},? and is then carried {3} {2}",
+    *(Type.VECTOR, Colours, Currents, ("one step", "on and on")),
+)
+def carried(table: Table, it: int, step: int, floor: Any, currents: Any, far: int) -> int:
+    """A step, and then as long a step each time that the ground carries it, as belts and ice do.
+    No step is taken that leads over other colours than those."""
+    thing = table.things[it]
+    dx, dy = t.unpack(step)
+    length = abs(dx + dy) or thing.width + 0
+    total = last = step if probes.enters_only(table, thing, step, floor) else 0
+    for _ in range(LONGEST_SIDE if far else 1):
+        x, y = t.unpack(t.pack(thing.x + thing.width // 2, thing.y + thing.height // 2) + total)
+        ground, way = t.colour_at(table, table.backdrop, x, y), 0
+        for k in range(1, 1 + 2 * currents[0], 2):
+            way = (currents[k + 1] * length or last) if currents[k] == ground else way
+        if not (way and probes.enters_only(table, thing, total + way, floor)):
+            break
+        total, last = total + way, way
     return total
 
 
@@ -213,3 +251,11 @@ def colour_under(table: Table, it: int) -> int:
     """The colour that was at its centre before this step's moves."""
     thing = table.things[it]
     return t.colour_at(table, table.before, thing.x + thing.width // 2, thing.y + thing.height // 2)
+
+
+@primitive(Type.COLOUR, 1, "the colour met in moving {}", Type.VECTOR)
+def colour_met(table: Table, it: int, vector: int) -> int:
+    """The colour that its centre would come onto if it were displaced so."""
+    thing = table.things[it]
+    x, y = t.unpack(t.pack(thing.x + thing.width // 2, thing.y + thing.height // 2) + vector)
+    return t.colour_at(table, table.canvas, x, y)

@@ -3,23 +3,26 @@
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
+from typing import Any
 
 import numpy as np
 
 from .. import table as t
-from ..grids import EDGE, Vector, members
-from ..language import effects, terms
+from ..grids import EDGE, WAYS, Vector, members, set_of
+from ..language import channels, effects, facing, terms
 from ..language import relations as r
 from ..language import vectors as v
-from ..language.expressions import Expression, Type, type_of
+from ..language.expressions import Expression, Primitive, Type, type_of
 from ..language.laws import Law
 from ..language.program import evaluate, expression_code
-from ..language.values import Colours
+from ..language.values import Colours, Currents
 from ..perception.layers import REWIND
 from ..table import Table
 from .stages import Explanation
 from .vocabulary import Vocabulary
 
+WHOLE_VALUE = 2.0
+"""What a probe's surprise gains in a world that has channels."""
 _STEERED = {v.arrow.name, v.stride.name}
 
 
@@ -59,9 +62,8 @@ def _slides(
     """Sliding by cells or by its own size, over the colours that this move and others crossed."""
     distance = abs(vector[0]) + abs(vector[1])
     size = int(table["things"][row]["width" if vector[0] else "height"])
-    known = [n for law in laws for n in law.effect.walk() if isinstance(n, Expression)]
-    known = [node for node in known if node.name == v.slide.name]
-    yield from known
+    known = _known(laws, v.slide)
+    yield from (v.slide(*arguments) for arguments in known)
     strides = (n for n in range(size, 2 * size) if distance % n == 0 and n < distance)
     for cell in dict.fromkeys((int(table["pitch"]), *strides)) if distance > size or known else ():
         dx, dy = (part * cell // distance for part in vector)
@@ -74,9 +76,7 @@ def _slides(
                 else constant(table, dx, dy)
             )
             yield v.slide(step, Colours(crossed))
-            for unit, floor in (node.arguments for node in known):
-                if isinstance(floor, Colours):
-                    yield v.slide(unit, Colours(floor.mask | crossed))
+            yield from (v.slide(unit, Colours(floor.mask | crossed)) for unit, floor in known)
 
 
 def _pursuits(table: Table, row: int, distance: int) -> Iterator[Expression]:
@@ -115,6 +115,41 @@ def _drifts(table: Table, move: Vector, laws: Sequence[Law]) -> Iterator[Express
             yield v.plus(step, constant(table, move[0] - dx, move[1] - dy))
 
 
+def _known(laws: Sequence[Law], word: Primitive) -> list[Any]:
+    """The arguments of a word, wherever the laws' effects have it."""
+    nodes = (node for law in laws for node in law.effect.walk() if isinstance(node, Expression))
+    return [*dict.fromkeys(node.arguments for node in nodes if node.name == word.name)]
+
+
+def _patrols(table: Table, row: int, move: Vector, laws: Sequence[Law]) -> Iterator[Expression]:
+    """Going on as it last moved, and turning where the way is not like any that it has taken."""
+    crossed = colours_of(table, terms.at(v.by(*move)), row)
+    if table["things"][row][["velocity_x", "velocity_y"]].tolist() not in (move, (0, 0)):
+        yield from (v.patrol(v.momentum(), Colours(crossed), turn) for turn in (1, 0, 2))
+    for step, floor, _ in _known(laws, v.patrol):
+        yield from (v.patrol(step, Colours(floor.mask | crossed), turn) for turn in (1, 0, 2))
+
+
+def _currents(table: Table, row: int, move: Vector, laws: Sequence[Law]) -> Iterator[Expression]:
+    """A step along the arrow, from whose end the ground has carried a thing on."""
+    thing, step = table["things"][row], v.arrow(length(table, int(table["things"][row]["width"])))
+    first, last = (colours_of(table, terms.at(way), row) for way in (step, v.by(*move)))
+    own, floor = colours_of(table, terms.beneath(), row), int(table["hidden"][t.FLOOR])
+    known = [arguments[1:3] for arguments in _known(laws, v.carried)]
+    if evaluate(table, expression_code(step), 0, row) == t.pack(*move):
+        grounds = []
+    else:
+        grounds = [n for n in members(first | own) if n not in (floor, EDGE, thing["colour"])]
+    for over, currents in (*known, (Colours(set_of([floor]) * (floor != EDGE)), Currents(()))):
+        tables = [dict(currents.pairs) | {n: way} for n in grounds for way in ((0, 0), *WAYS)]
+        for pairs in filter(None, [dict(currents.pairs), *tables]):
+            free, flows = (
+                Colours(over.mask | last | set_of(pairs)),
+                Currents((*sorted(pairs.items()),)),
+            )
+            yield from (v.carried(step, free, flows, far) for far in (0, 1))
+
+
 def _displacements(
     table: Table, row: int, leaders: Sequence[int], laws: Sequence[Law]
 ) -> Iterator[Expression]:
@@ -126,9 +161,14 @@ def _displacements(
     yield from _followings(table, row, leaders)
     if along:
         yield from _along_the_arrow(table, along, heading)
+    facing_x, facing_y = t.unpack(int(table["facings"][table["things"][row]["colour"]]))
+    if row and abs(forward := dx * facing_x + dy * facing_y) == distance:
+        yield facing.ahead(length(table, forward))
     yield constant(table, dx, dy)
     if not row:
         return
+    if table["cellular"] and distance + table["pitch"] == table["width" if dx else "height"]:
+        yield v.wrapped((facing.ahead if facing_x or facing_y else v.arrow)(v.cells(1)))
     yield from (v.to(x + dx, y + dy), v.to_home(), v.onto(r.the_selection()))
     yield from (
         v.momentum(),
@@ -138,8 +178,10 @@ def _displacements(
     if not (dx and dy):
         yield v.onward(length(table, distance))
         yield from _pursuits(table, row, distance)
+        yield from _patrols(table, row, (dx, dy), laws) if row != table["pilot"] else ()
         yield from _slides(table, row, (dx, dy), along, laws)
     if any(heading):
+        yield from _currents(table, row, (dx, dy), laws) if row == table["pilot"] else ()
         yield from _drifts(table, (dx, dy), laws)
         yield v.onto(r.of(r.the_met(v.stride()), r.partner()))
     if table["click_x"] >= 0:
@@ -183,20 +225,53 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
     movers = things[: table["count"]][things["kind"][: table["count"]] == t.MOVER]
     if things[row]["layer"] and np.count_nonzero(movers["look"] == things[row]["look"]) == 2:
         probes |= {terms.home_x(): 3.0, terms.home_y(): 3.1}
-    if type_of(effect) == Type.ENDING:
+    if type_of(effect) in (Type.REWARD, Type.ENDING):
+        probes |= {terms.shifted_colours(more): 2.5 for more in (0, 1) if table["cellular"]}
         probes |= {r.of(pilot, terms.shown_before()): 2.0, r.of(pilot, terms.beneath()): 2.2}
         probes |= {terms.shown_colours(): 2.0, terms.board_colours(): 3.0, terms.level(): 9.0}
         probes |= {terms.actions_left(): 2.5, r.of(pilot, terms.shown()): 3.0}
         probes |= {r.of(pilot, terms.around()): 4.5, terms.bar_spent(): 3.0}
     if effect.name == effects.move.name and isinstance(vector := effect.arguments[0], Expression):
         probes |= _way_probes(table, row, vector)
+    if type_of(effect) is Type.REWARD:
+        probes |= {terms.trodden(onto): 2.0 for onto in (0, 1)}
+        probes |= {terms.action(): 2.0, r.of(pilot, terms.moving()): 2.5}
+        probes |= {terms.shown_colours(): 5.0, terms.board_colours(): 5.0}
+    if things[row]["kind"] == t.POINT and table["click_x"] < 0:
+        probes |= {terms.held(): 1.8}
+    if table["channels"] > 1:
+        # Naming whole values explains the past as well, and says nothing of a new one.
+        probes = {term: cost + WHOLE_VALUE for term, cost in probes.items()}
+        probes |= _channel_probes(table, row, effect)
+    return probes
+
+
+def _channel_probes(table: Table, row: int, effect: Expression) -> Vocabulary:
+    """The channels of a thing, of what is held, and of what lies in the way."""
+    places = {terms.held(): 2.2, facing.colour_ahead(): 3.0, terms.underfoot(): 3.0}
+    probes = {terms.held(): 1.8} if table["things"][row]["kind"] == t.POINT else {}
+    if type_of(effect) in (Type.REWARD, Type.ENDING):
+        places = dict.fromkeys(places, 1.6) | {terms.underfoot(): 1.4}
+    elif effect == effects.move(facing.ahead(v.cells(1))):
+        places |= {facing.colour_ahead(): 1.0, v.colour_met(facing.ahead(v.cells(2))): 2.5}
+    elif effect.name == effects.move.name:
+        way = effect.arguments[0]
+        places |= {v.colour_met(way): 1.0, v.colour_met(v.times(way, 2)): 2.5}
+    for k in range(table["channels"]):
+        # The leading channel most often says what a thing is.
+        doubt = 0.2 * bool(k)
+        probes |= {channels.channel_of(k, place): cost + doubt for place, cost in places.items()}
+        if row:
+            probes |= {channels.channel(k): 1.0 + doubt, channels.agrees(k, terms.held()): 1.4}
     return probes
 
 
 def _way_probes(table: Table, row: int, vector: Expression) -> Vocabulary:
     """What lies in the way of a move."""
-    if vector.name == v.slide.name:
+    if vector.name in (v.slide.name, v.patrol.name):
         return {}
+    if vector.name == v.carried.name:
+        return {terms.at(vector.arguments[0]): 1.6}
     probes = {terms.at(vector): 1.6, terms.along(vector): 1.5, terms.at(v.times(vector, -1)): 2.2}
     probes |= {terms.at(v.times(vector, 2)): 3.0, terms.at(v.times(vector, 3)): 6.0}
     things = table["things"][: table["count"]]

@@ -6,9 +6,11 @@ alarms. They cost nothing, and the first change that lacks one takes it away aga
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from .. import table as t
-from ..grids import Ints
-from ..language import effects, relations, terms
+from ..grids import EDGE, Ints, set_of
+from ..language import channels, effects, facing, relations, terms
 from ..language.conditions import IS, WITHIN, Condition, flag
 from ..language.expressions import Expression, Type, type_of
 from ..perception.sprites import sprite_of
@@ -26,7 +28,10 @@ LEVEL, REMOTENESS = terms.level(), relations.gap(relations.the_clicked_figure())
 FOCUS = relations.of(relations.the_clicked(), terms.colours())
 BUTTON = relations.of(relations.the_clicked_figure(), terms.place())
 LOOK, PASSED = terms.look(), relations.passed(relations.the_pilot())
+AHEAD, PILOT = facing.is_ahead(), relations.same_as(relations.the_pilot())
 _TERMS = (
+    AHEAD,
+    PILOT,
     ACTION,
     ARROW,
     COLOURS,
@@ -71,9 +76,29 @@ def _of_the_click(
         yield Condition(BUTTON, IS, same[BUTTON])
 
 
+def _of_the_channels(history: History, effect: Expression, rows: Ints) -> Iterator[Condition]:
+    """What kind of value some rows have: the first channel that they share and that sets them
+    apart from the floor, and any other in which each was like what was held."""
+    tables, (slots, rows) = history.tables, np.divmod(rows, ROWS)
+    latest = tables[history.order[0]]
+    cells, floor = latest["cells"][:, : latest["channels"]], latest["hidden"][t.FLOOR]
+    colours, held = tables["things"]["colour"][slots, rows], tables["hidden"][slots, t.HELD]
+    own, changed = cells[colours], effect.arguments[:1] * (effect.name == channels.rechannel.name)
+    telling = (own == own[0]).all(axis=0) & (own[0] > 0) & (own[0] < t.WORD - 1)
+    telling &= (own[0] != cells[floor]) | (floor == EDGE)
+    if not telling.any():
+        return
+    first = int(telling.argmax())
+    yield Condition(channels.channel(first), WITHIN, set_of([int(own[0, first])]))
+    alike = (own == cells[held]).all(axis=0) & (held != EDGE).all()
+    for k in np.flatnonzero(alike).tolist() if changed else ():
+        if k not in (first, *changed):
+            yield flag(channels.agrees(k, terms.held()))
+
+
 def cautions(history: History, effect: Expression, rows: Ints) -> Iterator[Condition]:
     """The conditions to assume of an effect that has been right on some past rows."""
-    if type_of(effect) == Type.ENDING:
+    if type_of(effect) in (Type.REWARD, Type.ENDING):
         yield flag(BOARD)
         return
     found = _values(history, rows)
@@ -87,9 +112,17 @@ def cautions(history: History, effect: Expression, rows: Ints) -> Iterator[Condi
         yield flag(PASSED)
     if effect.name == effects.become.name and same.get(LOOK):
         yield Condition(LOOK, IS, sprite_of(*history.locate(int(rows[0]))))
-    if same.get(COLOURS) and effect.name not in SELF_GUARDED:
+    table, row = history.locate(int(rows[0]))
+    if same.get(PILOT) and (table["facings"].any() or (table["cellular"] and COLOURS not in same)):
+        yield flag(PILOT)
+        return
+    if same.get(AHEAD):
+        yield flag(AHEAD)
+    if kind := table["channels"] > 1 and row and [*_of_the_channels(history, effect, rows)]:
+        yield from kind
+    elif same.get(COLOURS) and effect.name not in SELF_GUARDED:
         yield Condition(COLOURS, IS, same[COLOURS])
-    if history.tables[rows[0] // ROWS]["cellular"] and same.get(SIZE) == 1 and not same.get(POINT):
+    if table["cellular"] and same.get(SIZE) == 1 and not (same.get(POINT) or same.get(AHEAD)):
         yield Condition(SIZE, IS, 1)
     yield from _of_the_click(effect, same, min(found[REMOTENESS]))
     placed = effect.name not in ("rewrite_all", "rewind", "scroll") and same.get(BOARD)

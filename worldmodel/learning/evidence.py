@@ -4,7 +4,7 @@ from typing import Any
 
 from .. import table as t
 from ..compiled import inner, kernel
-from ..dynamics import choose_moves, draft, ending_of
+from ..dynamics import choose_moves, draft, outcome_of
 from ..grids import LONGEST_SIDE, Ints
 from ..language import brushes
 from ..language import program as p
@@ -51,8 +51,9 @@ def verdict(table: Table, code: Ints, at: int, row: int) -> int:
     if table.stage == 1:
         gain, fresh = _judge_draft(table, table.residue)
         return gain if gain < 1 else EXPLAINED + (2 * fresh >= gain)
-    if table.stage == 2:
-        return EXPLAINED + thing.missed if value == table.ending else WRONG
+    if table.stage >= 2:
+        board = table.things[0]
+        return EXPLAINED + board.missed if value == table.outcome else WRONG - board.support
     if not value or (row and table.things[0].dx == REWIND):
         return SILENT
     if value != t.pack(thing.dx, thing.dy):
@@ -124,9 +125,12 @@ def errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
     changes that they miss. `scratch[3]` has how often each law has held."""
     if table.stage == 0:
         return _motion_errors(table, code, skipped, scratch)
-    if table.stage == 2:
-        table.things[0].missed = ending_of(table, code, 0, len(code), scratch[0])[0] != table.ending
-        return table.things[0].missed
+    if table.stage >= 2:
+        outcome, law = outcome_of(table, code, 0, len(code), scratch[0], skipped)
+        board = table.things[0]
+        board.missed = outcome != table.outcome
+        board.support = scratch[3, law - 1] if law and not (board.missed or skipped) else 0
+        return board.missed
     draft(table, code, 0, len(code), skipped, scratch[0], scratch[1])
     count = 0
     for y in range(table.height):
@@ -152,7 +156,7 @@ def _roles(table: Table, row: int) -> int:
     """What a row is to its step, as a bit mask."""
     thing = table.things[row]
     pointed = row == table.clicked or row == table.clicked_whole
-    if not thing.colours:
+    if not thing.colours or thing.kind == t.POINT:
         return 1 if thing.kind == t.BOARD else 2
     return 4 * pointed + 8 * (row == table.selected) + 16 * (thing.kind == t.MOVER)
 
@@ -168,7 +172,7 @@ def find_active(table: Table) -> None:
         elif table.stage == 0:
             thing.support, thing.active = 0, (thing.dx != 0 or thing.dy != 0) and not thing.riding
         else:
-            thing.active = row == 0 and table.ending != 0
+            thing.active = row == 0 and table.outcome != 0
 
 
 @kernel
@@ -184,6 +188,8 @@ def kin(tables: Any, order: Ints, seed: int, out: Ints) -> int:
             if not thing.active:
                 continue
             alike = own.colours and (thing.colours == own.colours or thing.shape == own.shape)
+            # The cell ahead lies on some other thing, which is not one more example.
+            alike = alike and own.kind != t.POINT and thing.kind != t.POINT
             if alike or roles & _roles(table, row):
                 out[count], count = slot * ROWS + row, count + 1
                 if count == len(out):

@@ -13,14 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import Ints, Mask
-from ..language.conditions import IS
+from ..language.conditions import IS, flag
 from ..language.expressions import Expression
 from ..language.laws import Law, Selector, confidence_of
 from ..language.values import ColourMap, LookMap
 from ..perception.sprites import sprite_of
 from .abduction import probes_for
 from .beam import PENALTY, REWARD
-from .cautions import SELF_GUARDED, cautions
+from .cautions import AHEAD, PILOT, SELF_GUARDED, cautions
 from .history import ROWS
 from .literals import MOST_POSITIVES
 from .selectors import Sample, SelectorSearch
@@ -229,6 +229,10 @@ class Fitter:
         rows = positives[:MOST_POSITIVES]
         looks = history.tables["things"]["look"][rows // ROWS, rows % ROWS].tolist()
         look = max(looks, key=looks.count)
+        # The cell ahead has no look of its own, and a player that faces a way has one for each.
+        table = history.tables[rows[0] // ROWS]
+        if {flag(AHEAD), *[flag(PILOT)] * bool(table["facings"].any())} & {*fit.law.conditions}:
+            look = 0
         portrait = sprite_of(*history.locate(int(rows[looks.index(look)]))) if look else None
         confidence = confidence_of(held, len(wrong))
         return replace(

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..grids import Ints
 from ..table import TABLE, Table, copy_table
+from ..workspace import Meanings
 
 ROWS = 1024
 """A past row is known by its table's slot times this, plus its own number."""
@@ -62,6 +63,24 @@ class History:
     def blank(self, key: int) -> None:
         """Take all rows out of the past steps of a key, so that they are evidence of nothing."""
         self.tables["count"][self.order[self.tables["key"][self.order] == key]] = 0
+
+    def blank_showing(self, colours: set[int]) -> None:
+        """Likewise for the past steps in which any of some colours was to be seen."""
+        for table in (self.tables[slot] for slot in self.order if colours):
+            frame = np.s_[: table["height"], : table["width"]]
+            table["count"] *= not np.isin(
+                [table["canvas"][frame], table["truth"][frame]], [*colours]
+            ).any()
+
+    def face(self, meanings: Meanings) -> None:
+        """Tell the past steps which way values face. Those whose player faced no way that was
+        then known become evidence of nothing."""
+        for slot in self.order:
+            table = self.tables[slot]
+            pilot = table["things"][table["pilot"]]
+            table["count"] *= bool(table["pilot"] and table["facings"][pilot["colour"]])
+            meanings.write_into(table)
+        self.serials[self.order] = self.serials.max() + 1 + np.arange(len(self.order))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"tables": self.tables[: len(self.order)]}

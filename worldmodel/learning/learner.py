@@ -1,4 +1,4 @@
-"""The online loop: each step revises the controls, the three stages of laws, and the gauges."""
+"""The online loop: each step revises the controls, the four stages of laws, and the gauges."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -7,25 +7,28 @@ import numpy as np
 
 from .. import table as t
 from .. import transition
-from ..grids import CLICK, NO_KEY, Action, Ending, set_of
+from ..grids import CLICK, EDGE, NO_KEY, Action, Ending, Frame, set_of
 from ..language import terms
 from ..language.conditions import IS, WITHIN
+from ..language.controls import Controls
 from ..language.expressions import STAGES
 from ..perception.bars import Readings
 from ..simulator import Program
 from ..state import State
 from ..theory import Theory
 from ..transition import Sighting
-from ..workspace import Level, Workspace
+from ..workspace import Guise, Level, Workspace
+from .bearings import Bearings
 from .gauging import Gauging, Moment
+from .guises import Guising
 from .pacing import KEYS
 from .revision import Miss, Reviser
 from .steering import Steering
 
-CAPACITIES = (300, 300, 120)
+CAPACITIES = (300, 300, 120, 120)
 """The steps that each stage's history holds."""
-WARINESS = (0.0, 0.0, 3.0)
-"""Endings are so rare that most of what sets one apart is chance."""
+WARINESS = (0.0, 0.0, 3.0, 3.0)
+"""Rewards and endings are so rare that most of what sets one apart is chance."""
 
 
 @dataclass(frozen=True)
@@ -58,12 +61,25 @@ class Learner:
             for stage in zip(CAPACITIES, WARINESS, strict=True)
         ]
         self._steering, self._gauging = Steering(), Gauging()
+        self._bearings, self._guising = Bearings(), Guising()
+        self._outcome = Ending.NONE, 0
+        self._taker = NO_KEY
+        """The key that made the held thing vanish."""
 
     def _witness(self, workspace: Workspace) -> None:
         """Revise the stage that the workspace's table has come to."""
-        stage = int(workspace.table["stage"])
-        if stage == 1 and not self._ingredients.painting:
-            return
+        table, (ending, reward) = workspace.table, self._outcome
+        if (stage := int(table["stage"])) == 2:
+            # A win's own reward may hang on the time that it took, which no law can say.
+            if ending != Ending.WIN:
+                table["outcome"] = reward
+                self._revise(2, workspace)
+            table["stage"], table["outcome"] = 3, ending
+            self._revise(3, workspace)
+        elif stage == 0 or self._ingredients.painting:
+            self._revise(stage, workspace)
+
+    def _revise(self, stage: int, workspace: Workspace) -> None:
         parts = [[law for law in self.theory.laws if law.stage is kind] for kind in STAGES]
         old = parts[stage]
         new, misses = self._revisers[stage].observe(old, workspace.tables)
@@ -87,6 +103,45 @@ class Learner:
         for reviser in self._revisers:
             reviser.stage.history.blank(key)
 
+    def _face(self, old: Controls) -> None:
+        """Drop the laws and the steps in which the player's values were only so many colours."""
+        facings = dict(self.theory.controls.facings)
+        laws = (
+            law
+            for law in self.theory.laws
+            if law.stage not in STAGES[:2]
+            or (old.facings and facings.keys().isdisjoint(law.colours()))
+        )
+        self.theory = replace(self.theory, laws=tuple(laws))
+        for reviser in self._revisers[:2]:
+            reviser.stage.history.face(self.theory.meanings)
+
+    def _unmask(self, guises: tuple[Guise, ...]) -> None:
+        """Take up guises, and drop the laws and steps in which they were things of their own."""
+        shown = {guise.shown for guise in guises if guise not in self.theory.guises}
+        laws = tuple(law for law in self.theory.laws if shown.isdisjoint(law.colours()))
+        self.theory = replace(self.theory, laws=laws, guises=guises)
+        for reviser in self._revisers:
+            reviser.stage.history.blank_showing(shown)
+
+    def _controls(self, table: t.Table, target: Frame, undone: bool | None) -> Controls:
+        """The controls after a step that changed the board."""
+        old = self.theory.controls
+        if facings := self._bearings.observe(dict(old.facings), table, target):
+            return Controls(takers=old.takers, facings=tuple(sorted(facings.items())))
+        return self._steering.observe(old, table, undone)
+
+    def _note_tiles(self, key: int, before: State, after: State) -> None:
+        """Keep the floor, and know a key to pick up once what it took has been put back."""
+        controls, (old, new) = self.theory.controls, (s.register(t.HELD) for s in (before, after))
+        if new != old:
+            self._taker, taker = key, self._taker
+            if new == EDGE and taker not in controls.takers and controls.role(taker) == t.OTHER:
+                takers = tuple(sorted({*controls.takers, taker} - {NO_KEY}))
+                self.theory = replace(self.theory, controls=controls._replace(takers=takers))
+        if (floor := after.register(t.FLOOR)) not in (EDGE, self.theory.floor):
+            self.theory = replace(self.theory, floor=floor)
+
     def _label(
         self, program: Program, seen: Sighting, foreseen: bool
     ) -> tuple[Sighting, tuple[Workspace, Level]]:
@@ -99,15 +154,26 @@ class Learner:
         asked = changed and not own and self._steering.may_undo(action.key)
         undone = transition.undoes(seen) if asked else None
         labelled = transition.label_moves(program, seen, foreseen, unsure, tracked)
-        controls = self._steering.observe(old, labelled[0].table, undone) if changed else old
-        if controls == old:
+        controls = self._controls(labelled[0].table, seen.target, undone) if changed else old
+        if changed and labelled[0].table["cellular"]:
+            guises = self._guising.observe(self.theory.guises, labelled[0].table, seen.frame)
+        else:
+            guises = self.theory.guises
+        if controls == old and guises == self.theory.guises:
             return seen, labelled
+        if guises != self.theory.guises:
+            self._unmask(guises)
         self.theory = replace(self.theory, controls=controls)
         if action.key in set(controls.undo) ^ set(old.undo):
             self._forget(action.key)
         for key in {action.key, *dict(old.arrows)}:
             for reviser in self._revisers:
                 reviser.stage.history.redefine(key, controls.heading(key), controls.role(key))
+        if controls.facings != old.facings:
+            self._face(old)
+        if self.theory.meanings != seen.before.level.meanings:
+            before = transition.recast(seen.before, self.theory, seen.before.frame)
+            seen = transition.sight(before, seen.action, seen.frame, False)
         seen = replace(seen, action=controls.describe(action))
         labelled = transition.label_moves(program, seen, False, False, tracked)
         # What seemed to go against the old arrows may well follow the new.
@@ -115,14 +181,20 @@ class Learner:
         return seen, labelled
 
     def observe(
-        self, theory: Theory, program: Program, seen: Sighting, foreseen: bool, ending: Ending
+        self,
+        theory: Theory,
+        program: Program,
+        seen: Sighting,
+        foreseen: bool,
+        ending: Ending,
+        reward: int,
     ) -> tuple[State, Readings]:
         """Learn from a step. Gives the next state, and the counts behind its bars."""
-        self.theory, self.misses = theory, Counter()
+        self.theory, self.misses, self._outcome = theory, Counter(), (ending, reward)
         seen, labelled = self._label(program, seen, foreseen)
-        workspace, before = labelled[0], seen.before
-        workspace.table["ending"] = ending
-        after = transition.perceive(program, seen, labelled, self._witness)
+        before, after = seen.before, transition.perceive(program, seen, labelled, self._witness)
+        if before.level.lattice.is_tiled(before.level.shape):
+            self._note_tiles(seen.action[0], before, after)
         if not self._ingredients.gauges:
             return after, {}
         key, x, y, *_, role = seen.action
@@ -139,8 +211,9 @@ class Learner:
             self.theory = replace(self.theory, gauges=gauges)
         return after, self._gauging.counts
 
-    def observe_ending(self, theory: Theory, workspace: Workspace, ending: Ending) -> None:
+    def observe_ending(
+        self, theory: Theory, workspace: Workspace, ending: Ending, reward: int
+    ) -> None:
         """Learn from the table of a step that has ended the level."""
-        self.theory, self.misses = theory, Counter()
-        workspace.table["ending"] = ending
+        self.theory, self.misses, self._outcome = theory, Counter(), (ending, reward)
         self._witness(workspace)

@@ -75,9 +75,8 @@ def _of_painting(
         decisive = change.is_remote or any(effect.name == shuffle.name for _, effect in whole)
         if whole and decisive and not table["cellular"]:
             yield -1 - name, Puzzle(wanted, size, whole, marginal)
-        if taken := [
-            each for each in repaints.pickups(change) if stage.gain(slot, each, wanted)[1] == size
-        ]:
+        plain = chain(repaints.pickups(change), repaints.handlings(change))
+        if taken := [each for each in plain if stage.gain(slot, each, wanted)[1] == size]:
             yield -2 - name - region.size, Puzzle(wanted, size, taken[:1], marginal)
         proposals = [found, *(propose(change) for propose in ON_THINGS)]
         if memory:
@@ -95,6 +94,7 @@ def puzzles(
         yield from _of_motion(stage, slot, laws)
     elif table["stage"] == 1:
         yield from _of_painting(stage, slot, laws, memory, tried)
-    elif table["ending"]:
-        effect = effects.win() if table["ending"] == Ending.WIN else effects.lose()
+    elif outcome := int(table["outcome"]):
+        ending = effects.win() if outcome == Ending.WIN else effects.lose()
+        effect = effects.earn(outcome) if table["stage"] == 2 else ending
         yield 0, Puzzle(None, 1, [Explanation(0, effect)])

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import table as t
 from ..grids import EDGE, WAYS, Frame, Mask
-from ..language import effects, terms
+from ..language import channels, effects, facing, terms
 from ..language import relations as r
 from ..language import vectors as v
 from ..language.expressions import Expression
@@ -177,6 +177,29 @@ def pickups(change: Change) -> Iterator[Explanation]:
             yield Explanation(row, effects.vanish())
 
 
+def _rechannellings(change: Change, row: int) -> Iterator[Explanation]:
+    """A thing's value changes in just one of its channels."""
+    table, new = change.table, change.truth[change.shown(row) & change.region]
+    if table["channels"] > 1 and len(new):
+        old, new = table["cells"][[change.things[row]["colour"], new[0]], : table["channels"]]
+        if len(found := np.flatnonzero(old != new).tolist()) == 1:
+            yield Explanation(
+                row, channels.rechannel(found[0], *map(int, (*old[found], *new[found])))
+            )
+
+
+def handlings(change: Change) -> Iterator[Explanation]:
+    """The player turns, or takes, puts down or alters what is ahead of it. The likeliest first."""
+    table, row = change.table, len(change.things) - 1
+    if pilot := int(table["pilot"]):
+        yield from (Explanation(pilot, facing.veer(turn)) for turn in range(len(v.A_TURN)))
+    still = not change.things[pilot]["dx"] | change.things[pilot]["dy"]
+    if still and change.things[row]["kind"] == t.POINT and table["click_x"] < 0:
+        yield from (Explanation(row, e) for e in (effects.vanish(), effects.recolour(terms.held())))
+        yield from _rechannellings(change, row)
+        yield Explanation(row, effects.recolour(v.colour(int(change.truth[change.region][0]))))
+
+
 def recolourings(change: Change) -> Iterator[Explanation]:
     """A thing vanishes, or stays and changes colour."""
     for row in change.subjects:
@@ -186,6 +209,7 @@ def recolourings(change: Change) -> Iterator[Explanation]:
         if change.things[row]["area"] <= change.table["largest"]:
             yield from _successions(change, row, change.canvas[shown], change.truth[shown])
         if new.min() == new.max():
+            yield from _rechannellings(change, row)
             yield Explanation(row, effects.pass_under(int(new[0])))
             handed = (v.colour_of(r.the_twin(*way)) for way in WAYS)
             yield from (

@@ -187,9 +187,11 @@ class Reviser:
         self._laws.sort(key=_strength)
         self._fitter.search.favour(self._laws)
         misses = Counter({Miss.FALSE_ALARM: len(culprits)})
-        # A new law of motion may overrule a culprit, unless that has itself overruled a right one.
+        # A new move or reward may overrule a culprit, unless that has overruled a right one.
         right = {law.portrait for law in self._trusted() if slot in self._records[law].steps}
-        if moving := tables[0]["stage"] == 0 and right.isdisjoint(law.portrait for law in culprits):
+        if moving := tables[0]["stage"] in (0, 2) and right.isdisjoint(
+            law.portrait for law in culprits
+        ):
             misses += self._explain(slot)
         for law in sorted(culprits, key=lambda law: -law.held)[:MOST_REFITS]:
             if law in self._records and self._fitter.credit > -10:

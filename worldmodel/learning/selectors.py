@@ -1,20 +1,21 @@
 """Selector search: the cheapest conjunction that admits a change's kin and excludes the rest."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..grids import Ints
 from ..language import relations, terms
-from ..language.conditions import Condition
+from ..language.conditions import HAS, IS, WITHIN, Condition
 from ..language.expressions import Expression, Type, type_of
 from ..language.laws import Law, Selector
 from ..language.program import evaluate, expression_code
 from ..perception.sprites import Sprite, sprite_of
 from ..table import WORD
 from .beam import beam_search
-from .history import History
+from .history import ROWS, History
 from .literals import MEMBER_SURPRISE, SURPRISE, literals
 from .repaints import stencil_of
 from .vocabulary import Descriptions, Vocabulary, columns_of, describe, standing
@@ -22,6 +23,15 @@ from .vocabulary import Descriptions, Vocabulary, columns_of, describe, standing
 PROVEN = 3
 """A law that has held so often makes its terms and conditions less surprising in other laws."""
 TERM_DISCOUNT, CONDITION_DISCOUNT = 0.75, 0.7
+INCIDENTAL = {terms.level.name: 6.0, terms.walked.name: -2.0} | {
+    word.name: 2.5
+    for word in (
+        *(terms.x, terms.y, terms.right, terms.bottom, terms.place, terms.home_x, terms.home_y),
+        *(terms.twins_towards, terms.leaving_home, terms.just_changed, relations.the_neighbour),
+    )
+}
+"""What the surprise of some words gains on a coarse board, whose rules are mostly of kinds of
+things and of what lies beside them. Where a thing is, and when, tells steps apart by chance."""
 
 
 class Sample(NamedTuple):
@@ -51,6 +61,11 @@ def _of_a_picture(history: History, term: Expression, relation: int, row: int) -
     if type_of(term) == Type.SHAPE:
         sprite = stencil_of(sprite)
     return Condition(term, relation, sprite)
+
+
+@lru_cache(maxsize=8)
+def _doubts(terms: tuple[Expression, ...]) -> np.ndarray:
+    return np.array([max(INCIDENTAL.get(word.name, 0.0) for word in t.words()) for t in terms])
 
 
 class SelectorSearch:
@@ -119,6 +134,8 @@ class SelectorSearch:
             self._costs = np.array([self._term_surprise(term, {}) for term in usual.terms])
         values = np.hstack([self._descriptions(usual, rows), describe(history, extra, rows)])
         surprises = np.append(self._costs, [self._term_surprise(t, probes) for t in extra.terms])
+        if history.tables[rows[0] // ROWS]["cellular"]:
+            surprises[: len(usual.terms)] += _doubts(usual.terms)
         columns, kinds = usual.terms + extra.terms, np.append(usual.kinds, extra.kinds)
         layout = np.vstack([usual.layout, extra.layout])
         found, costs, bitsets = literals(values.T.copy(), kinds, surprises, len(positives))
@@ -133,5 +150,8 @@ class SelectorSearch:
                 row = int(rows[np.argmax(values[:, column] == value)])
                 selector.append(_of_a_picture(history, term, relation, row))
             else:
+                # A channel holds one number, so there is one way to say that it is among some.
+                if type_of(term) is Type.READINGS and relation in (IS, HAS):
+                    relation = WITHIN
                 selector.append(Condition(term, relation, value << WORD * int(layout[column, 1])))
         return tuple(selector)

@@ -90,4 +90,5 @@ class Steering:
             undo.add(key)
         elif clear and (rival is None or self._tally(rival)[way] < tally[way]):
             arrows = {other: own for other, own in arrows.items() if own != way} | {key: way}
-        return Controls(tuple(sorted(arrows.items())), tuple(sorted(undo)))
+        takers = tuple(key for key in controls.takers if key not in {*arrows, *undo})
+        return Controls(tuple(sorted(arrows.items())), tuple(sorted(undo)), takers)

@@ -74,11 +74,15 @@ class Columns(NamedTuple):
     terms: tuple[Expression, ...]
 
 
+def _words_of(term: Expression, words: int) -> int:
+    return words if type_of(term) in (Type.COLOURS, Type.ACTIONS) else 1
+
+
 def _kind(term: Expression, words: int) -> int:
     if term == terms.level():
         return literals.ORDINAL
     if (gives := type_of(term)) in SETS:
-        return literals.SET if words == 1 else literals.WORD_OF_A_SET
+        return literals.SET if _words_of(term, words) == 1 else literals.WORD_OF_A_SET
     return {Type.FLAG: literals.FLAG, Type.NUMBER: literals.NUMBER}.get(gives, literals.TOKEN)
 
 
@@ -87,7 +91,7 @@ def columns_of(vocabulary: tuple[Expression, ...], words: int) -> Columns:
     """Some terms, compiled."""
     codes, layout, names, start = list[Ints]([np.empty(0, np.int64)]), [], [], 0
     for term in vocabulary:
-        for word in range(words if type_of(term) in SETS else 1):
+        for word in range(_words_of(term, words)):
             layout.append((start, word, is_about_it(term)))
             names.append(term)
         codes.append(expression_code(term))

@@ -26,6 +26,10 @@ class Lattice(NamedTuple):
         """Whether cells are so few that each is likely to be a thing of its own."""
         return max(shape) <= (SMALL_SIDE if self.pitch == 1 else COARSE_CELLS * self.pitch)
 
+    def is_tiled(self, shape: tuple[int, ...]) -> bool:
+        """Whether it is coarse, with a pixel for each cell."""
+        return self.pitch == 1 and self.is_coarse(shape)
+
 
 def _corners(frame: Frame, margin: int) -> tuple[np.ndarray, np.ndarray]:
     """The xs and ys of the points where an upright and a level edge between colours meet."""

@@ -21,8 +21,10 @@ FORGOTTEN = 64
 @inner
 def ground_colour(table: Table, image: Image, thing: Thing, likely: int) -> int:
     """The commonest colour just outside a thing's box. Its own count for less, and `likely` for
-    much more. On a coarse board it is the floor, if any of that is there."""
+    much more. On a coarse board it is the floor, if any of that is there or the board is tiled."""
     floor = table.hidden[t.FLOOR] if table.cellular and likely < 0 else EDGE
+    if floor != EDGE and table.pitch == thing.area == 1:
+        return floor
     votes, best = table.values[32:], -1
     left, top, right, bottom = thing.x, thing.y, thing.x + thing.width, thing.y + thing.height
     # The first sixteen colours met get a tally each: the colour, then its votes.
@@ -196,7 +198,7 @@ def _merge(space: Space) -> None:
 
 @inner
 def _choose_pilot(space: Space) -> None:
-    """The pilot follows the arrow keys. Until one does, whatever a key moves stands in."""
+    """The pilot follows the arrows or faces a way. Until one does, what a key moves stands in."""
     table, old, new = space.table, -1, -1
     for i in range(space.mover_count):
         old = i if space.movers[i].pilot else old
@@ -205,6 +207,7 @@ def _choose_pilot(space: Space) -> None:
         if not (mover.dx or mover.dy) or table.role == t.POINTER or t.is_marginal(table, mover):
             continue
         steered = t.sign(mover.dx) == table.heading_x and t.sign(mover.dy) == table.heading_y
+        steered |= table.facings[mover.colour] != 0
         if table.role == t.ARROW and not steered and i != old:
             mover.wayward = 1
         if old < 0 or (steered and not mover.wayward) or (steered and i == old):

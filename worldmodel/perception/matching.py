@@ -178,7 +178,8 @@ def is_recolouring(table: Table, thing: Thing, vector: int) -> bool:
     dx, dy = t.unpack(vector)
     colour, plain, bare = _left_behind(table, thing, dx, dy)
     ahead = t.colour_at(table, table.canvas, thing.x + dx, thing.y + dy)
-    if table.cellular and table.role != t.POINTER and ahead == colour:
+    stepped = t.is_tiled(table) and abs(dx) + abs(dy) == 1
+    if table.cellular and table.role != t.POINTER and (ahead == colour or stepped):
         return False
     if thing.layer and (bare or thing.has_moved):
         return plain and not bare

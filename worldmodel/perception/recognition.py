@@ -1,6 +1,6 @@
 """Finding the things that are known to move on a new board, so that each is whole at once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from .. import table as t
 from ..compiled import kernel
 from ..grids import Frame, Ints
-from ..workspace import Workspace
+from ..workspace import Guise, Space, Workspace
 from .layers import lift
 from .scene import gather
 from .sprites import CLEAR, Sprite, turned
@@ -93,10 +93,30 @@ def _settle(workspace: Workspace, x: int, y: int, steered: bool) -> None:
         mover["has_moved"] = 1
 
 
-def recognise(workspace: Workspace, cast: Iterable[Known]) -> None:
+def _unmask(workspace: Workspace, guise: Guise, steered: bool) -> None:
+    """Part each cell of the backdrop that shows a guise into a mover and its ground."""
+    table, space, backdrop = workspace.table, workspace.space, workspace.image("backdrop")
+    pitch = int(table["pitch"])
+    grid = np.full((pitch, pitch), guise.own, np.int16)
+    for y, x in np.argwhere(backdrop == guise.shown)[: t.MOST_MOVERS * grid.size].tolist():
+        cell = backdrop[y : y + pitch, x : x + pitch]
+        if cell.shape == grid.shape and (cell == guise.shown).all():
+            cell[:] = guise.own
+            lifted = lift_grid(workspace.spaces, grid, x, y, steered and not _is_piloted(space))
+            cell[:] = guise.ground if lifted else guise.shown
+            space["movers"][space["mover_count"] - 1]["has_moved"] |= lifted
+
+
+def _is_piloted(space: Space) -> bool:
+    return bool(space["movers"]["pilot"][: space["mover_count"]].any())
+
+
+def recognise(workspace: Workspace, cast: Sequence[Known], guises: Iterable[Guise]) -> None:
     """Give a layer to each likeness, turned or flipped, of the known things in the backdrop."""
-    pitch, space = int(workspace.table["pitch"]), workspace.space
-    piloted = bool(space["movers"]["pilot"][: space["mover_count"]].any())
+    pitch = int(workspace.table["pitch"])
+    for guise in guises if workspace.table["cellular"] else ():
+        _unmask(workspace, guise, Known(Sprite.of(np.array([[guise.own]])), True) in cast)
+    piloted = _is_piloted(workspace.space)
     for sprite, steered in cast:
         grids = (np.array(turned(sprite.enlarged(pitch), turn), order="C") for turn in range(8))
         for grid in {(grid.shape, grid.tobytes()): grid for grid in grids}.values():

@@ -12,6 +12,8 @@ from .layers import ground_colour
 from .scene import flatten, gather, remove, spread_out
 
 LARGEST_PICKUP = 100
+COVERING = 2
+"""In `loose`, beside 0 and 1: the pixel has changed in front of a mover."""
 
 
 @inner
@@ -47,6 +49,18 @@ def _annex(space: Space, mover: Thing, target: Image, ground: int) -> int:
 
 
 @inner
+def _keep_covered(space: Space, mover: Thing, target: Image, ground: int) -> None:
+    """Where what covers a mover changes colour, the mover stays beneath it."""
+    table, under = space.table, mover.under
+    for y in range(max(mover.y, 0), min(mover.y + mover.height, table.height) if under else 0):
+        for x in range(max(mover.x, 0), min(mover.x + mover.width, table.width)):
+            own, old, new = space.sheet[y, x] - 1, table.canvas[y, x], target[y, x]
+            covered = own >= 0 and own != old and under & t.folded(old) != 0
+            if covered and space.loose[y, x] and own != new != ground:
+                space.loose[y, x], mover.under = COVERING, mover.under | t.folded(new)
+
+
+@inner
 def _repaint_mover(space: Space, depth: int, target: Image) -> bool:
     """Give a mover the loose pixels that are its own. False if nothing is left of it."""
     table, mover, below = space.table, space.movers[depth], space.spare
@@ -56,15 +70,16 @@ def _repaint_mover(space: Space, depth: int, target: Image) -> bool:
     whole = _count_marked(table, mover, space.loose) == mover.area
     cellular = table.cellular and mover.whole
     gained = 0 if cellular or (whole and mover.area < 4) else _annex(space, mover, target, ground)
+    _keep_covered(space, mover, target, ground)
     hidden, bare = 0, not gained and (mover.dx != 0 or mover.dy != 0 or not whole)
     for y in range(max(mover.y, 0), min(mover.y + mover.height, table.height)):
         for x in range(max(mover.x, 0), min(mover.x + mover.width, table.width)):
-            if space.sheet[y, x] and space.loose[y, x]:
+            if space.sheet[y, x] and space.loose[y, x] == 1:
                 hidden |= t.folded(target[y, x])
                 bare = bare and target[y, x] == below[y, x] != ground
     for y in range(max(mover.y, 0), min(mover.y + mover.height, table.height)):
         for x in range(max(mover.x, 0), min(mover.x + mover.width, table.width)):
-            if space.sheet[y, x] and space.loose[y, x]:
+            if space.sheet[y, x] and space.loose[y, x] == 1:
                 lost = not bare and (target[y, x] == below[y, x] or target[y, x] == ground)
                 space.loose[y, x] = lost
                 if not bare:

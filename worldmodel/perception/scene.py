@@ -97,18 +97,29 @@ def _list_parts(space: Space, mover: Thing) -> None:
 
 
 @inner
-def _list_point(space: Space) -> None:
+def _list_point(space: Space, x: int, y: int, colour: int) -> Thing:
+    """List the cell that has its corner at (x, y)."""
     table, pitch = space.table, space.table.pitch
     point = table.things[table.count]
     clear(point, t.POINT, table.run_count)
-    x = table.click_x - (table.click_x - table.offset_x) % pitch
-    y = table.click_y - (table.click_y - table.offset_y) % pitch
     for dy in range(pitch):
-        add_run(table, point, 0, dy, pitch, table.canvas[table.click_y, table.click_x])
+        add_run(table, point, 0, dy, pitch, colour)
     describe(space, point)
     point.x, point.y, point.home_x, point.home_y = x, y, x, y
-    point.colours = point.look = point.shape = 0
     table.count, table.run_count = table.count + 1, table.run_count + pitch
+    return point
+
+
+@inner
+def list_ahead(space: Space) -> None:
+    """After a key's moves, list the cell that the player faces."""
+    table = space.table
+    pilot = table.things[table.pilot]
+    dx, dy = t.unpack(t.facing(table, pilot))
+    x, y = pilot.x + dx * table.pitch, pilot.y + dy * table.pitch
+    single = pilot.width == pilot.height == table.pitch
+    if single and (dx or dy) and table.click_x < 0 and t.on_frame(table, x, y):
+        _list_point(space, x, y, table.canvas[y, x] + 0)
 
 
 @inner
@@ -167,4 +178,9 @@ def tabulate(space: Space) -> None:
     table.selected = thing_at(table, hidden[t.SELECTION_X], hidden[t.SELECTION_Y], False)
     table.picked = thing_at(table, hidden[t.PICK_X], hidden[t.PICK_Y], False)
     if table.click_x >= 0:
-        _list_point(space)
+        x = table.click_x - (table.click_x - table.offset_x) % table.pitch
+        y = table.click_y - (table.click_y - table.offset_y) % table.pitch
+        point = _list_point(space, x, y, table.canvas[table.click_y, table.click_x] + 0)
+        point.colours = point.look = point.shape = 0
+    elif table.stage:
+        list_ahead(space)

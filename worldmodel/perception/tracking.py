@@ -13,9 +13,12 @@ from ..table import Table, Thing
 from ..workspace import ATLAS, Space
 from . import matching as m
 from .layers import ground_colour
+from .scene import thing_at
 
 MOST_MOVES = 24
 WORTHWHILE = 0.9
+RARITY = 0.6
+"""Of two things that trade places, the rarer is likelier to have moved."""
 RESHUFFLED = 4
 SETTLED, PENDING, SEARCHED = range(3)
 """What `law` says of a row while it is tracked."""
@@ -123,6 +126,7 @@ def _score(space: Space, row: int, vector: int, floor: int, chosen: int, unsure:
     hinted, shared = vector == space.slots[row], False
     for k in range(chosen):
         shared |= space.fired[k] == vector
+    hinted |= vector == table.facings[thing.colour] * table.pitch
     steered = _is_steered(table, vector, unsure)
     score = m.fit(space, thing, vector, floor, steered or hinted, shared)
     if score < 0 or ((steered or table.cellular) and _is_train(table, thing, vector)):
@@ -195,6 +199,15 @@ def _best_move(space: Space, row: int, chosen: int, unsure: bool) -> tuple[float
 
 
 @inner
+def _rarity(table: Table, thing: Thing) -> float:
+    """From 0 to 1: a thing that has few twins, or is known to move, is no tile of the floor."""
+    twins = 0
+    for row in range(1, table.count * (thing.layer == 0)):
+        twins += table.things[row].look == thing.look
+    return 1 / max(twins, 1)
+
+
+@inner
 def _explain(space: Space, thing: Thing, dx: int, dy: int, known: int) -> None:
     table = space.table
     for i in range(thing.first, thing.first + thing.count):
@@ -253,6 +266,49 @@ def _share_out(table: Table, row: int, dx: int, dy: int) -> None:
         _settle(table, _twin_at(table, thing, k * dx, k * dy), dx, dy)
 
 
+@inner
+def _turns_up(space: Space, colour: int) -> bool:
+    """Whether any pixel has changed to a colour."""
+    for k in range(space.changed):
+        y, x = divmod(space.stack[k], LONGEST_SIDE)
+        if space.table.truth[y, x] == colour:
+            return True
+    return False
+
+
+@inner
+def _step_on(space: Space, row: int, dx: int, dy: int) -> None:
+    _settle(space.table, row, dx, dy)
+    _explain(space, space.table.things[row], 0, 0, m.VACATED)
+    _explain(space, space.table.things[row], dx, dy, m.ENTERED)
+
+
+@inner
+def _find_recoloured(space: Space) -> None:
+    """The player, or a load that it pushes, may take another colour as it goes on by a cell."""
+    table, pitch = space.table, space.table.pitch
+    pilot = table.things[table.pilot]
+    way = t.pack(table.heading_x, table.heading_y) or table.facings[pilot.colour] + 0
+    dx, dy = t.unpack(way * pitch)
+    x, y = pilot.x + dx, pilot.y + dy
+    plain = pilot.area == pitch * pitch and pilot.colours == t.folded(pilot.colour)
+    if not (table.cellular and plain and way and t.on_frame(table, x, y) and space.loose[y, x]):
+        return
+    if t.colour_at(table, space.loose, pilot.x, pilot.y) != m.CHANGED:
+        return
+    load = thing_at(table, x, y, False)
+    bared = table.truth[pilot.y, pilot.x] == table.backdrop[pilot.y, pilot.x]
+    if (bared or t.is_tiled(table)) and not _turns_up(space, pilot.colour + 0):
+        _step_on(space, table.pilot, dx, dy)
+    elif table.truth[y, x] != pilot.colour:
+        return
+    thing = table.things[load]
+    loose = thing.area == pilot.area and thing.colour != table.hidden[t.FLOOR]
+    beyond = t.colour_at(table, space.loose, x + dx, y + dy) == m.CHANGED
+    if loose and beyond and not _turns_up(space, thing.colour + 0):
+        _step_on(space, load, dx, dy)
+
+
 @kernel
 def settle_guesses(table: Table) -> None:
     """Take the theory's moves as true, the largest thing's first."""
@@ -307,12 +363,14 @@ def track(spaces: Any, unsure: bool) -> None:
         thing.law = PENDING if loose and not cut and _is_disturbed(space, thing) else SETTLED
     for colour in range(len(space.votes)):
         space.votes[colour] = 0
+    _find_recoloured(space)
     chosen = 0
     for _ in range(MOST_MOVES):
         best, best_score, vector = 0, WORTHWHILE, 0
         for row in range(1, table.count):
             if table.things[row].law != SETTLED:
                 score, move = _best_move(space, row, chosen, unsure)
+                score += RARITY * _rarity(table, table.things[row]) * (score >= WORTHWHILE)
                 if score >= best_score:
                     best, best_score, vector = row, score, move
         if not best:

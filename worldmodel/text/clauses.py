@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..grids import members
+from ..grids import EDGE, VALUES, members
 from ..language import relations, terms
 from ..language.conditions import (
     ABOVE,
@@ -28,6 +28,8 @@ type Verbs = dict[int, tuple[str, str]]
 
 _EQUALITY: Verbs = {IS: ("is {}", "and"), IS_NOT: ("is not {}", "and")}
 _AMONG_ACTIONS: Verbs = {HAS: ("is either {}", "or"), LACKS: ("is neither {}", "nor")}
+_ONE_OF: Verbs = _EQUALITY | _AMONG_ACTIONS | {WITHIN: ("is {}", "or"), IS: ("is just {}", "and")}
+"""A step has exactly one action, and a channel one number, so there `is` can offer a choice."""
 VERBS: dict[Type | Expression, Verbs] = dict.fromkeys(COMPARABLE[1:], _EQUALITY) | {
     Type.NUMBER: _EQUALITY | {ABOVE: ("is above {}", ""), BELOW: ("is below {}", "")},
     Type.COLOURS: {
@@ -38,10 +40,8 @@ VERBS: dict[Type | Expression, Verbs] = dict.fromkeys(COMPARABLE[1:], _EQUALITY)
         LACKS: ("lack {}", "or"),
     },
     Type.ACTIONS: _EQUALITY | _AMONG_ACTIONS | {WITHIN: ("is,? if any,? {}", "or")},
-    # A step has exactly one action, so here `is` can offer a choice.
-    terms.action(): _EQUALITY
-    | _AMONG_ACTIONS
-    | {WITHIN: ("is {}", "or"), IS: ("is just {}", "and")},
+    Type.READINGS: _ONE_OF,
+    terms.action(): _ONE_OF,
 }
 """How the terms of each type are compared."""
 
@@ -66,7 +66,7 @@ def opposite(condition: Condition) -> Condition:
     term, relation, value = condition
     if type_of(term) is Type.FLAG:
         return Condition(term, IS, int(denies(condition)))
-    if term == terms.action() and relation in (WITHIN, LACKS):
+    if VERBS[_kind(term)] is _ONE_OF and relation in (WITHIN, LACKS):
         return Condition(term, WITHIN + LACKS - relation, value)
     if isinstance(value, int):
         if _kind(term) is Type.ACTIONS and value.bit_count() == 1 and relation in (IS, LACKS):
@@ -86,6 +86,9 @@ def _write_value(phrases: Phrases, gives: Type, value: int | Sprite, conjunction
         return palette.names(value, conjunction)
     if gives is Type.ACTIONS:
         return p.joined([*map(write_action, members(value))] or ["none"], conjunction)
+    if gives is Type.READINGS:
+        readings = ["nothing" if n == EDGE else str(n) for n in members(value)]
+        return p.joined(readings or ["none"], conjunction)
     if gives is Type.COLOUR:
         return "none" if value < 0 else palette.name(value)
     return str(unpack(value) if gives is Type.PLACE else value)
@@ -97,6 +100,8 @@ def _a_value(phrases: Phrases, gives: Type, conjunction: str) -> Parser[Any]:
         return p.either(phrase("that of {}", p.same, picture), picture)
     if gives in (Type.COLOURS, Type.ACTIONS):
         return a_set(palette.a_sight if gives is Type.COLOURS else AN_ACTION, conjunction)
+    if gives is Type.READINGS:
+        return a_set(p.either(p.number(range(VALUES)), p.word("nothing", EDGE)), conjunction)
     if gives is Type.COLOUR:
         return p.either(p.word("none", -1), palette.a_colour)
     place = phrase("({}, {})", pack, _A_COORDINATE, _A_COORDINATE)

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from functools import cache
 
-from ..cells import A_READING, MOST_CHANNELS, Cell, Cells, channels_of
-from ..grids import CLICK, COLOUR_NAMES, EDGE, VALUES, members, set_of
+from ..cells import A_READING, Cell, Cells, channels_of
+from ..grids import CLICK, COLOUR_NAMES, EDGE, MOST_CHANNELS, VALUES, members, set_of
 from ..language.expressions import PRIMITIVES
 from .parsing import Glossary, Line, Parser, called, either, joined, listed, number, phrase, same
 from .parsing import tokens_of as tokens
@@ -62,7 +62,7 @@ class Palette:
     """The names of a theory's values. One that could be misread is written in quotes."""
 
     def __init__(self, names: tuple[str, ...] | None, cells: Cells = ()) -> None:
-        self._names, self._cells = {EDGE: "the edge"}, cells
+        self._names, self.cells = {EDGE: "the edge"}, cells
         glossary = Glossary[int]()
         names = COLOUR_NAMES if names is None else names[:VALUES]
         uses = Counter(map(tokens, names))
@@ -80,15 +80,15 @@ class Palette:
         """Reads a colour, or what lies beyond the frame."""
 
     def _value_of(self, cell: Cell) -> int:
-        if cell not in self._cells:
+        if cell not in self.cells:
             raise ValueError(f"no value stands for {write_cell(cell)}")
-        return self._cells.index(cell)
+        return self.cells.index(cell)
 
     def name(self, value: int) -> str:
         """What `a_sight` reads."""
         if value in self._names:
             return self._names[value]
-        cell = self._cells[value] if self._cells else value
+        cell = self.cells[value] if self.cells else value
         return "value " * isinstance(cell, int) + write_cell(cell)
 
     def adjective(self, value: int) -> str:

@@ -8,15 +8,16 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..cells import Cells, channels_of
-from ..grids import VALUES, WAYS
+from ..grids import EDGE, VALUES, WAYS
 from ..language.controls import Controls
 from ..language.gauges import Gauge
 from ..language.laws import Law
 from ..parts import Parts
 from ..perception.sprites import Sprite
+from ..workspace import Guise
 from . import parsing as p
 from .bars import a_gauge, an_amendment, write_gauge
-from .colours import A_CELL, A_KEY, quoted, write_cell
+from .colours import A_CELL, A_KEY, Palette, quoted, write_cell
 from .legend import ROW, Legend
 from .parsing import Line, filled, joined, listed, phrase
 from .phrases import Phrases
@@ -28,8 +29,8 @@ READABLE = range(2, VERSION + 1)
 TITLE = "RuleGym theory,? version {}"
 HEADINGS = {
     "names": "",
-    "keys": "# Keys",
-    "laws": "# Laws: moves, then repaints, then endings. Where two clash, the later wins.",
+    "keys": "# Keys and values",
+    "laws": "# Laws: moves, repaints, rewards, then endings. Where two clash, the later wins.",
     "gauges": "# Gauges",
     "legend": "# Legend",
     "kept": "# Memorised by version 1, and no longer used",
@@ -39,6 +40,8 @@ HEADINGS = {
 _NAMED, _UNNAMED = "The values from 0 up are called {}", "The values have no names"
 _CELLS = "The values from 0 up stand for {}"
 _POINTS, _UNDOES = "key {} points {}", "key {} undoes"
+_TAKES, _FACES, _FLOOR = "key {} picks up", "{} faces {}", "The floor is {}"
+_GUISE = "{} on {} shows as {}"
 _WAYS = ("up", "down", "left", "right")
 _KEPT = "Kept from version 1: "
 _IS_KEPT = re.compile(r"\s*kept\s+from\s+version\s+1\s*:(.*)", re.IGNORECASE)
@@ -52,17 +55,23 @@ def _goes_unsaid(parts: Parts) -> bool:
 
 def sections(parts: Parts) -> dict[str, list[str]]:
     """The lines of each of `HEADINGS`."""
-    legend, (arrows, undo) = Legend(parts.names, parts.cells), parts.controls
+    legend, (arrows, undo, takers, facings) = Legend(parts.names, parts.cells), parts.controls
     phrases = Phrases(legend)
     keys = [filled(_POINTS, key, _WAYS[WAYS.index(way)]) for key, way in arrows]
     keys += [filled(_UNDOES, key) for key in undo]
+    keys += [filled(_TAKES, key) for key in takers]
+    name = legend.palette.name
+    faces = [filled(_FACES, name(value), _WAYS[WAYS.index(way)]) for value, way in facings]
+    floor = [filled(_FLOOR, name(parts.floor))] * (parts.floor != EDGE)
+    guises = [[filled(_GUISE, *map(name, guise))] for guise in parts.guises]
+    facts = (joined(items, "and") for items in (keys, faces, floor, *guises) if items)
     names = filled(_NAMED, joined(map(quoted, parts.names), "and")) if parts.names else _UNNAMED
     cells = (
         [f"{filled(_CELLS, joined(map(write_cell, parts.cells), 'and'))}."] if parts.cells else []
     )
     return {
         "names": cells if _goes_unsaid(parts) else [f"{names}.", *cells],
-        "keys": [f"{joined(keys, 'and').capitalize()}."] if keys else [],
+        "keys": [f"{text[0].upper()}{text[1:]}." for text in facts],
         "laws": [write_law(law, phrases) for law in parts.laws],
         "gauges": [line for gauge in parts.gauges for line in write_gauge(legend.palette, gauge)],
         "legend": legend.lines,
@@ -129,15 +138,25 @@ _VALUES = p.either(
 _A_ROLE = p.either(
     phrase("{} points {}", lambda key, way: Controls(((key, WAYS[way]),)), A_KEY, p.choice(_WAYS)),
     phrase("{} undoes", lambda key: Controls(undo=(key,)), A_KEY),
+    phrase("{} picks up", lambda key: Controls(takers=(key,)), A_KEY),
 )
 
 
+def _a_facing(palette: Palette) -> p.Parser[Controls]:
+    def facing(value: int, way: int) -> Controls:
+        return Controls(facings=((value, WAYS[way]),))
+
+    return phrase(_FACES, facing, palette.a_colour, p.choice(_WAYS))
+
+
 def _with_roles(controls: Controls, roles: Iterable[Controls]) -> Controls:
-    for arrows, undo in roles:
-        key = undo[0] if undo else arrows[0][0]
-        if key in controls.undo or key in dict(controls.arrows):
-            raise ValueError(f"key {key} is given a second role")
-        controls = Controls(controls.arrows + arrows, controls.undo + undo)
+    for role in roles:
+        controls = Controls._make(old + new for old, new in zip(controls, role, strict=True))
+        keys = [key for key, _ in controls.arrows] + [*controls.undo, *controls.takers]
+        if repeated := [key for key in keys if keys.count(key) > 1]:
+            raise ValueError(f"key {repeated[0]} is given a second role")
+        if len(dict(controls.facings)) < len(controls.facings):
+            raise ValueError("a value is given a second facing")
     return controls
 
 
@@ -156,7 +175,7 @@ def _sort(lines: Iterable[tuple[str, str]]) -> tuple[Parts, list[_Statement], li
                 continue
             elif in_entry := bool(_IS_ENTRY.match(text)):
                 entries.append(_Statement(place, text, []))
-            elif line.tokens[0] != "values":
+            elif line.tokens[0] != "colours":
                 others.append(_Statement(place, text, []))
             elif values.keys().isdisjoint(said := line.read(_VALUES)):
                 values |= said
@@ -179,6 +198,9 @@ def read(lines: Iterable[tuple[str, str]]) -> Parts:
         a_law(Phrases(legend)),
         p.called("a bar", p.either(a_gauge(legend.palette), an_amendment(legend.palette))),
         p.called("a key", listed(_A_ROLE, "and")),
+        p.called("a facing", listed(_a_facing(legend.palette), "and")),
+        p.called("the floor", phrase(_FLOOR, p.same, legend.palette.a_colour)),
+        p.called("a guise", phrase(_GUISE, Guise, *[legend.palette.a_colour] * 3)),
         p.called("a title", phrase(TITLE, _check_version, p.number(range(VALUES)))),
     )
     laws: list[Law] = []
@@ -190,6 +212,10 @@ def read(lines: Iterable[tuple[str, str]]) -> Parts:
                     laws.append(said)
                 case Gauge():
                     gauges.append(said)
+                case Guise():
+                    parts = replace(parts, guises=(*parts.guises, said))
+                case int():
+                    parts = replace(parts, floor=said)
                 case tuple():
                     controls = _with_roles(controls, said)
                 case _ if said and not gauges:

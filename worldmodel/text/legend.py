@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..cells import Cells
-from ..grids import LONGEST_SIDE, Ints
-from ..language.values import ColourMap, Colours, LookMap, Rings, Stored
+from ..grids import LONGEST_SIDE, WAYS, Ints
+from ..language.values import ColourMap, Colours, Currents, LookMap, Rings, Stored
 from ..perception.sprites import CLEAR, Sprite
 from . import parsing as p
 from .colours import Palette, a_set
@@ -25,6 +25,8 @@ _UNITS = ("pixels", "cells")
 _FORMS = ("block", "frame")
 _DRAWING, _SYMBOL = "drawn in {},? with {}", "{} for {}"
 _CHANGE, _SWAP = "from {} to {}", "{} becomes {}"
+_CURRENT = "{} by {}"
+_FLOWS = dict(zip((*WAYS, (0, 0)), ("up", "down", "left", "right", "onward"), strict=True))
 _RINGS, _RING, _PLACE = "boxes of {}×{} pixels,? {}", "round {}", "({}, {})"
 
 
@@ -85,10 +87,13 @@ class Legend:
             "{} {}×{} {} {}", _plain_sprite, colour, _A_SIDE, _A_SIDE, unit, p.choice(_FORMS)
         )
         changes = listed(phrase(_CHANGE, p.together, colour, colour), "and")
+        flow = p.either(*(p.word(text, way) for way, text in _FLOWS.items()))
+        current = phrase(_CURRENT, lambda way, ground: (ground, way), flow, colour)
         self.parsers: dict[type, Parser[Any]] = {
             Sprite: p.called("a picture", p.either(self._defined[Sprite], plain)),
             Colours: phrase("{}", Colours, a_set(self.palette.a_sight, "or")),
             ColourMap: phrase("{}", ColourMap, changes),
+            Currents: phrase("{}", Currents, listed(current, "and")),
             LookMap: p.called("a table of the legend", self._defined[LookMap]),
             Rings: p.called("a circuit of the legend", self._defined[Rings]),
         }
@@ -101,6 +106,8 @@ class Legend:
                 return self.palette.names(mask, "or")
             case ColourMap(pairs):
                 return joined((filled(_CHANGE, name(a), name(b)) for a, b in pairs), "and")
+            case Currents(pairs):
+                return joined((filled(_CURRENT, _FLOWS[way], name(c)) for c, way in pairs), "and")
             case Sprite():
                 return self._picture(value)
             case LookMap():

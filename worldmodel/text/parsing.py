@@ -7,6 +7,7 @@ line remembers the furthest token at which any parser stuck, which is where the 
 import re
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -17,13 +18,14 @@ LONGEST_LINE = 100_000
 """In characters."""
 
 _TOKEN = re.compile(
-    r"""  "(?:[^"\\]|\\.)*" | \#.* | (?<![\w"])[-−–]\d+ | \d*\.\d+ | \d+ | ['’][sS]\b
+    r"""  "(?:[^"\\]|\\.)*" | \#.* | (?<![\w"])[-−–]\d*\.?\d+ | \d*\.\d+ | \d+ | ['’][sS]\b
         | [^\W\d]+(?:\(s\))? | ,\? | [^\s-]""",
     re.VERBOSE,
 )
 _ARTICLES = {"the", "its"}
 _SPELLINGS = {"×": "x", "’s": "'s", "are": "is", "includes": "include", "lacks": "lack"}
 _SPELLINGS |= {"gray": "grey", "color": "colour", "colors": "colours", "colored": "coloured"}
+_SPELLINGS |= {"value": "colour", "values": "colours"}
 _MOST_LISTED = 6
 
 
@@ -217,6 +219,19 @@ def number(allowed: range) -> Parser[int]:
         return int(digits)
 
     return phrase("{}", checked, matching(r"-?\d+", "a whole number"))
+
+
+def decimal(allowed: range, scale: int) -> Parser[int]:
+    """Reads a decimal as a whole number of its parts, of which `scale` make one."""
+
+    def checked(digits: str) -> int:
+        if len(digits) > 40 or (parts := round(Decimal(digits) * scale)) not in allowed:
+            raise ValueError(
+                f"{digits[:20]} is not from {allowed[0] // scale} to {allowed[-1] // scale}"
+            )
+        return parts
+
+    return phrase("{}", checked, matching(r"-?\d*\.?\d+", "a number"))
 
 
 def listed[T](item: Parser[T], conjunction: str) -> Parser[tuple[T, ...]]:

@@ -1,11 +1,14 @@
 """Expressions, written and read by their primitives' templates."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any
 
+from ..grids import MILLIONTHS
 from ..language.expressions import (
     A_COLOUR,
+    AN_AMOUNT,
     COMPARABLE,
     PRIMITIVES,
     Expression,
@@ -32,6 +35,7 @@ KINDS = {
     Type.FLAG: "a quality",
     Type.MOTION: "an effect",
     Type.PAINT: "an effect",
+    Type.REWARD: "an effect",
     Type.ENDING: "an effect",
 }
 """How a message calls each type. Any other is a term."""
@@ -92,6 +96,8 @@ class Phrases:
                 texts.append(self.legend.write(argument))
             elif taken is A_COLOUR:
                 texts.append(self.legend.palette.name(argument))
+            elif taken is AN_AMOUNT:
+                texts.append(f"{Decimal(argument) / MILLIONTHS:f}")
             else:
                 texts.append(taken[argument] if isinstance(taken, tuple) else argument)
         text = idioms.write(expression) or filled(word.template, *texts)
@@ -104,6 +110,8 @@ class Phrases:
             return self.an_expression(*wanted)
         if taken is A_COLOUR:
             return self.legend.palette.a_colour
+        if taken is AN_AMOUNT:
+            return p.decimal(AN_AMOUNT, MILLIONTHS)
         if isinstance(taken, range) or taken is int:
             return p.number(taken if isinstance(taken, range) else A_SMALL_NUMBER)
         return p.choice(taken) if isinstance(taken, tuple) else self.legend.parsers[taken]

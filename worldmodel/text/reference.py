@@ -10,7 +10,7 @@ from typing import Any
 
 from ..language import fingerprints
 from ..language.expressions import A_COLOUR, PRIMITIVES, Primitive, Type
-from ..language.values import ColourMap, Colours, LookMap, Rings
+from ..language.values import ColourMap, Colours, Currents, LookMap, Rings
 from ..perception.sprites import Sprite
 from .parsing import filled
 from .phrases import with_article
@@ -20,13 +20,16 @@ MARK = (
 )
 _SLOTS: dict[Any, str] = {None: "TERM", Type.VECTOR: "WAY", Sprite: "PICTURE", Colours: "COLOURS"}
 _SLOTS |= {ColourMap: "from COLOUR to COLOUR, …", LookMap: "TABLE", Rings: "CIRCUIT"}
+_SLOTS |= {Currents: "[up / down / left / right / onward] by NAME, …"}
 _HEADINGS = {
     Type.MOTION: "Effects that move",
     Type.PAINT: "Effects that repaint",
+    Type.REWARD: "Effects that earn",
     Type.ENDING: "Effects that end the level",
     Type.FLAG: "Conditions by themselves",
     Type.COLOURS: "Terms for sets of colours",
     Type.ACTIONS: "Terms for actions",
+    Type.READINGS: "Terms for channels",
     Type.NUMBER: "Terms for numbers",
     None: "Other terms",
     Type.COLOUR: "COLOUR",

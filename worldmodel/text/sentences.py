@@ -1,12 +1,13 @@
 """Laws as sentences: `When …, the blue 3×3 block moves by … if …, unless …. [record]`"""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from ..grids import EDGE, set_of
 from ..language import terms
 from ..language.conditions import IS, Condition, flag
-from ..language.expressions import STAGES, Expression, is_about_it
+from ..language.expressions import STAGES, Expression, Type, is_about_it, type_of
 from ..language.laws import Law, Selector, confidence_of
 from ..perception.sprites import CLEAR, Sprite
 from . import idioms
@@ -20,6 +21,10 @@ from .phrases import Phrases, checked
 
 MOST_CONDITIONS = 64
 _LIKE, _COLOURED, _EXAMPLE = "anything coloured like {}", "anything {}", "(such as {})"
+_BOARD = flag(terms.is_board())
+_STEP = Condition(terms.is_board(), IS, 2)
+"""Stands for the subject `the step` until the effect is known."""
+_QUOTED_OR_COLOUR = re.compile(r'("(?:[^"\\]|\\.)*")|\bcolour(?=s?\b)')
 _A_COUNT = p.number(range(2**63))
 
 type Subject = tuple[Selector, Sprite | None]
@@ -45,6 +50,8 @@ def _write_subject(phrases: Phrases, law: Law) -> tuple[str, Selector]:
         if portrait and {*subject(portrait)[0]} <= {*law.conditions}:
             return filled(template, legend.write(portrait)), subject(portrait)[0]
     example = " " + filled(_EXAMPLE, legend.write(portrait)) if portrait else ""
+    if law.stage is Type.REWARD and _BOARD in law.conditions:
+        return "the step" + example, (_BOARD,)
     for condition in law.conditions:
         term = condition.term
         named = is_quality(term) and not denies(condition)
@@ -54,7 +61,8 @@ def _write_subject(phrases: Phrases, law: Law) -> tuple[str, Selector]:
     if isinstance(mask, int) and mask and not mask & set_of([EDGE]):
         return filled(_COLOURED, legend.palette.names(mask, "and")) + example, (_coloured(mask),)
     parts = law.effect, *(condition.term for condition in law.conditions)
-    return ("anything" if any(map(is_about_it, parts)) else "the step") + example, ()
+    stepwise = law.stage is not Type.REWARD and not any(map(is_about_it, parts))
+    return ("the step" if stepwise else "anything") + example, ()
 
 
 def write_sentence(phrases: Phrases, law: Law) -> str:
@@ -75,6 +83,9 @@ def write_sentence(phrases: Phrases, law: Law) -> str:
     text = f"when {' and '.join(when)}, " * bool(when) + f"{subject} {effect}"
     text += f"{',' * (',' in effect)} if {' and '.join(own)}" * bool(own)
     text += f", unless {' or '.join(unless)}" * bool(unless)
+    if phrases.legend.palette.cells:
+        # Cells are no colours, and one of their channels may be. Either word is read as the other.
+        text = _QUOTED_OR_COLOUR.sub(lambda match: match[1] or "value", text)
     return f"{text[0].upper()}{text[1:]}."
 
 
@@ -112,7 +123,7 @@ def _a_subject(phrases: Phrases) -> Parser[Subject]:
     picture, colour = phrases.legend.parsers[Sprite], phrases.legend.palette.a_colour
     noun = p.either(
         p.word("anything", ()),
-        p.word("the step", ()),
+        p.word("the step", (_STEP,)),
         phrase(_COLOURED, lambda mask: (_coloured(mask),), a_set(colour, "and")),
         phrase("{}", lambda quality: (flag(quality),), a_flag(phrases, True)),
     )
@@ -127,7 +138,8 @@ def _a_subject(phrases: Phrases) -> Parser[Subject]:
 def _law(
     when: Selector, subject: Subject, effect: Expression, own: Selector, unless: Selector
 ) -> Law:
-    conditions = *when, *subject[0], *own, *unless
+    step = (_BOARD,) * (type_of(effect) is Type.REWARD)
+    conditions = *when, *(step if subject[0] == (_STEP,) else subject[0]), *own, *unless
     if len(conditions) > MOST_CONDITIONS:
         raise ValueError(f"a law has at most {MOST_CONDITIONS} conditions")
     move = idioms.displacement_of(effect) or SO

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulegym.agents.models import load_model
-from rulegym.agents.models.patch import RADII, OutcomeTable, WindowHash
+from rulegym.agents.models.patch import MIXED, RADII, OutcomeTable, PatchMemory, WindowHash
 from rulegym.envs.errors import InputError
 from rulegym.eval.worldmodel.scoring import score_life
 
@@ -46,7 +46,7 @@ def test_a_window_with_two_outcomes_leaves_the_pixel():
 @given(BOXES, PLACE, PLACE)
 def test_keys_are_equal_exactly_where_windows_and_click_offsets_are(boxes, x, y):
     frame = board(*boxes)
-    for radius, keys in zip(RADII, WindowHash().keys(frame, (6, x, y)), strict=True):
+    for radius, keys in zip(RADII, WindowHash(64, 64).keys(frame, [x, y]), strict=True):
         padded, side = np.pad(frame, radius, constant_values=16), 2 * radius + 1
         windows = [
             (
@@ -61,13 +61,24 @@ def test_keys_are_equal_exactly_where_windows_and_click_offsets_are(boxes, x, y)
 
 @given(st.lists(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 15)), min_size=1)))
 def test_the_table_holds_what_a_dictionary_would(batches):
-    table, plain = OutcomeTable(), defaultdict(int)
+    table, plain = OutcomeTable(), defaultdict(set)
     for batch in batches:
         keys, colours = np.array(batch).T
-        table.add(keys.astype(np.uint64), (1 << colours).astype(np.uint16))
+        table.add(keys.astype(np.uint64), (1 + colours).astype(np.uint16))
         for key, colour in batch:
-            plain[key] |= 1 << colour
-    assert table.outcomes(np.arange(22, dtype=np.uint64)).tolist() == [plain[k] for k in range(22)]
+            plain[key].add(1 + colour)
+    expected = [MIXED if len(plain[key]) > 1 else sum(plain[key]) for key in range(22)]
+    assert table.outcomes(np.arange(22, dtype=np.uint64)).tolist() == expected
+
+
+def test_patch_memory_answers_a_grid_world_in_its_own_form():
+    before, after = np.random.default_rng(0).integers(-2, 2, size=(2, 5, 7, 3))
+    model = PatchMemory()
+    model.reset(before)
+    model.learn(6, after)
+    model.reset(before)
+    assert np.array_equal(model.predict(6), after)
+    assert np.array_equal(model.predict(0), before)
 
 
 def test_a_mistyped_or_unfit_model_is_explained():
