@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..grids import LONGEST_SIDE, Ints
-from ..language.values import ColourMap, Colours, LookMap, Rings, Stored
+from ..cells import Cells
+from ..grids import LONGEST_SIDE, WAYS, Ints
+from ..language.values import ColourMap, Colours, Currents, LookMap, Rings, Stored
 from ..perception.sprites import CLEAR, Sprite
 from . import parsing as p
 from .colours import Palette, a_set
@@ -24,6 +25,8 @@ _UNITS = ("pixels", "cells")
 _FORMS = ("block", "frame")
 _DRAWING, _SYMBOL = "drawn in {},? with {}", "{} for {}"
 _CHANGE, _SWAP = "from {} to {}", "{} becomes {}"
+_CURRENT = "{} by {}"
+_FLOWS = dict(zip((*WAYS, (0, 0)), ("up", "down", "left", "right", "onward"), strict=True))
 _RINGS, _RING, _PLACE = "boxes of {}×{} pixels,? {}", "round {}", "({}, {})"
 
 
@@ -73,8 +76,8 @@ def _distinct[T: tuple[Any, ...]](pairs: tuple[T, ...]) -> tuple[T, ...]:
 class Legend:
     """The names of one text's constants. Writing adds to `lines`, and reading to the parsers."""
 
-    def __init__(self, names: tuple[str, ...] | None = None) -> None:
-        self.palette = Palette(names)
+    def __init__(self, names: tuple[str, ...] | None = None, cells: Cells = ()) -> None:
+        self.palette = Palette(names, cells)
         self.lines: list[str] = []
         self._names: dict[tuple[type, Stored], str] = {}
         self._uses: Counter[tuple[str, ...]] = Counter()
@@ -84,10 +87,13 @@ class Legend:
             "{} {}×{} {} {}", _plain_sprite, colour, _A_SIDE, _A_SIDE, unit, p.choice(_FORMS)
         )
         changes = listed(phrase(_CHANGE, p.together, colour, colour), "and")
+        flow = p.either(*(p.word(text, way) for way, text in _FLOWS.items()))
+        current = phrase(_CURRENT, lambda way, ground: (ground, way), flow, colour)
         self.parsers: dict[type, Parser[Any]] = {
             Sprite: p.called("a picture", p.either(self._defined[Sprite], plain)),
             Colours: phrase("{}", Colours, a_set(self.palette.a_sight, "or")),
             ColourMap: phrase("{}", ColourMap, changes),
+            Currents: phrase("{}", Currents, listed(current, "and")),
             LookMap: p.called("a table of the legend", self._defined[LookMap]),
             Rings: p.called("a circuit of the legend", self._defined[Rings]),
         }
@@ -100,6 +106,8 @@ class Legend:
                 return self.palette.names(mask, "or")
             case ColourMap(pairs):
                 return joined((filled(_CHANGE, name(a), name(b)) for a, b in pairs), "and")
+            case Currents(pairs):
+                return joined((filled(_CURRENT, _FLOWS[way], name(c)) for c, way in pairs), "and")
             case Sprite():
                 return self._picture(value)
             case LookMap():
@@ -139,7 +147,7 @@ class Legend:
             letters = [letter for letter in name if letter in string.ascii_lowercase]
             own = (
                 []
-                if name.startswith("value ")
+                if name.startswith(("value ", "("))
                 else [*letters[:1], *letters[::-1], *string.ascii_lowercase]
             )
             symbols[colour] = next((s for s in own if s not in symbols.values()), str(colour))
