@@ -196,8 +196,9 @@ def start_run(
 def changed_settings(run: Run, settings: BaseModel) -> list[str]:
     """Where a stored run differs. A setting from a later release agrees if it is not in use."""
     saved, wanted = flatten(run.settings), flatten(settings.model_dump(mode="json"))
-    unused = {name for name, field in type(settings).model_fields.items() if field.default is None}
-    saved = dict.fromkeys(unused & wanted.keys()) | saved
+    fields = type(settings).model_fields.items()
+    unused = {name for name, field in fields if field.default in (None, {})}
+    saved = {key: None for key in wanted if key.partition(".")[0] in unused} | saved
     return [key for key, value in saved.items() if wanted.get(key) != value]
 
 

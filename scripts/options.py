@@ -49,12 +49,51 @@ StepSeconds = Annotated[
         help="End a game whose own code takes longer over one action. By default 30.",
     ),
 ]
+Env = Annotated[
+    str | None,
+    typer.Option(
+        "--env",
+        metavar="ID",
+        help="A Gymnasium grid world, by its Id or module:Id.",
+        rich_help_panel="Any grid world",
+    ),
+]
+EnvKwargs = Annotated[
+    str | None,
+    typer.Option(
+        "--env-kwargs",
+        metavar="JSON",
+        help="""Its arguments, as in '{"size": 8}'.""",
+        rich_help_panel="Any grid world",
+    ),
+]
+Wrapper = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--wrapper",
+        metavar="module:Class",
+        help="A wrapper for it. Repeat this for more; the first is innermost.",
+        rich_help_panel="Any grid world",
+    ),
+]
 TensorBoard = Annotated[bool, typer.Option("--tensorboard", help="Also log to TensorBoard.")]
 
 
 def given(**options: Any) -> dict[str, Any]:
     """The options that are not left to their defaults."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def world_options(env: str | None, kwargs: str | None, wrapper: list[str] | None) -> dict[str, Any]:
+    """Those of `--env`, `--env-kwargs` and `--wrapper` that are given, as settings."""
+    from ..envs.errors import InputError
+    from ..envs.storage import parse_json, shallow
+
+    source = """--env-kwargs, as in '{"size": 8}',"""
+    parsed = None if kwargs is None else shallow(parse_json(kwargs, source), source)
+    if kwargs is not None and not isinstance(parsed, dict):
+        raise InputError(f"{source} is one JSON object, unlike {kwargs}.")
+    return given(env=env, env_kwargs=parsed, wrapper=wrapper or None)
 
 
 def split_names(names: str | None) -> list[str]:

@@ -1,12 +1,9 @@
-"""Players of ARC-AGI-3 games: what one must offer, and how one is found by name."""
+"""Players of grid games: what one must offer, and how one is found by name."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ...envs.errors import InputError
 from ...envs.loading import build, load
@@ -28,12 +25,12 @@ class Player(Protocol):
     `explain() -> str`, and calls `follow(observation, info, action)` while a person plays for it.
     """
 
-    def reset(self, observation: NDArray[np.uint8], info: Mapping[str, Any]) -> None:
-        """Begin a game, given its first (64, 64) frame."""
+    def reset(self, observation: Any, info: Mapping[str, Any]) -> None:
+        """Begin a game, given its first observation. A grid world's episodes are its levels."""
         ...
 
-    def act(self, observation: NDArray[np.uint8], info: Mapping[str, Any]) -> int:
-        """Choose an index of the environment's `Discrete(4103)`."""
+    def act(self, observation: Any, info: Mapping[str, Any]) -> int:
+        """Choose an action of the environment's `Discrete`."""
         ...
 
 

@@ -1,4 +1,4 @@
-"""The seam between ARC-AGI-3 and the players that would play any grid world."""
+"""The seam between environments, of ARC-AGI-3 or any grid world, and the shipped players."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -8,11 +8,15 @@ import numpy as np
 
 from ...envs.arc3 import actions as arc
 from ...envs.arc3.steps import GameState
+from ...envs.errors import InputError
+from ...envs.gridworlds import GridStep
+from ...envs.outcomes import Outcome
 from ...worldmodel import Ending
 from ...worldmodel.grids import CLICK, NO_KEY, Action, Frame
 
 RESTART = Action(NO_KEY)
 """Begins the level again."""
+ENDINGS: dict[Outcome | None, Ending] = {Outcome.WON: Ending.WIN, Outcome.LOST: Ending.LOSE}
 
 
 class Reply(NamedTuple):
@@ -44,8 +48,18 @@ def action_at(index: int) -> Action:
     return Action(CLICK, x, y) if number == arc.CLICK else Action(number) if number else RESTART
 
 
+def reply_of(step: GridStep) -> Reply:
+    """A step of a grid world as a reply."""
+    *last_frames, frame = (np.array(grid) for grid in step.frames)
+    ending = ENDINGS.get(step.outcome, Ending.NONE)
+    moved_on = step.outcome not in (None, Outcome.WON)
+    keys = tuple(range(len(step.actions)))
+    reward = 0.0 if ending == Ending.WIN else step.reward
+    return Reply(frame, keys, ending, tuple(last_frames), moved_on, reward)
+
+
 class GridPlayer(ABC):
-    """A player of any grid world, which has the methods of an ARC-AGI-3 `Player` too."""
+    """A player of any grid world, which has the methods of a `Player` too."""
 
     @abstractmethod
     def begin(self, reply: Reply) -> None:
@@ -59,33 +73,52 @@ class GridPlayer(ABC):
     def observe(self, action: Action, reply: Reply) -> None:
         """Learn from an action, whoever chose it."""
 
-    def reset(self, observation: Frame, info: Mapping[str, Any]) -> None:
+    def reset(self, observation: Any, info: Mapping[str, Any]) -> None:
+        if "levels_completed" not in info:
+            raise InputError(
+                "This player needs to be told how episodes end. Use rulegym.eval.players.play, "
+                "or wrap the environment in rulegym.envs.gridworlds.GridWorld."
+            )
         self._levels = info["levels_completed"]
         self._taken: Action | None = None
         self.begin(self._reply(observation, info))
 
-    def act(self, observation: Frame, info: Mapping[str, Any]) -> int:
+    def act(self, observation: Any, info: Mapping[str, Any]) -> int:
         self.see(observation, info)
-        self._taken = RESTART if info["state"] == GameState.GAME_OVER else self.choose()
+        self._taken = RESTART if _is_over(info) else self.choose()
+        if step := info.get("grid_step"):
+            assert self._taken.key >= 0, "a grid world offers neither clicks nor a restart"
+            return step.actions[self._taken.key]
         return index_of(self._taken)
 
-    def follow(self, observation: Frame, info: Mapping[str, Any], action: int) -> None:
+    def follow(self, observation: Any, info: Mapping[str, Any], action: int) -> None:
         """Learn as `act` does, when someone else chooses the action."""
         self.see(observation, info)
-        self._taken = RESTART if info["state"] == GameState.GAME_OVER else action_at(action)
+        if step := info.get("grid_step"):
+            self._taken = Action(step.actions.index(action))
+        else:
+            self._taken = RESTART if _is_over(info) else action_at(action)
 
-    def see(self, observation: Frame, info: Mapping[str, Any]) -> None:
+    def see(self, observation: Any, info: Mapping[str, Any]) -> None:
         """Learn from the reply to the last action, if that has not been done yet."""
         action, self._taken = self._taken, None
         if action is not None:
             self.observe(action, self._reply(observation, info))
 
-    def _reply(self, observation: Frame, info: Mapping[str, Any]) -> Reply:
+    def _reply(self, observation: Any, info: Mapping[str, Any]) -> Reply:
+        if step := info.get("grid_step"):
+            return reply_of(step)
         numbers, frames = arc.available_in(info["action_mask"]), info.get("frames", ())
         keys = (RESTART.key, *(CLICK if number == arc.CLICK else number for number in numbers))
         won, self._levels = info["levels_completed"] != self._levels, info["levels_completed"]
-        lost = info["state"] == GameState.GAME_OVER
-        ending = Ending.WIN if won else Ending.LOSE if lost else Ending.NONE
+        outcome = Outcome.WON if won else Outcome.LOST if _is_over(info) else info.get("outcome")
+        moved_on = info.get("outcome") not in (None, Outcome.WON)
         shown = frames if info["state"] == GameState.WIN else frames[:-1]
-        last = tuple(np.array(frame, np.uint8) for frame in shown) if won else ()
-        return Reply(np.array(observation, np.uint8), keys, ending, last)
+        last = tuple(np.array(frame, np.uint8) for frame in shown) if won or moved_on else ()
+        ending = ENDINGS.get(outcome, Ending.NONE)
+        return Reply(np.array(observation, np.uint8), keys, ending, last, moved_on)
+
+
+def _is_over(info: Mapping[str, Any]) -> bool:
+    """Whether an ARC-AGI-3 level is lost, and waits for a restart."""
+    return "grid_step" not in info and info["state"] == GameState.GAME_OVER

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...envs.arc3.actions import FIRST_CLICK
 
@@ -18,10 +17,12 @@ class RandomPlayer:
     def seed(self, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
 
-    def reset(self, observation: NDArray[np.uint8], info: Mapping[str, Any]) -> None:
+    def reset(self, observation: Any, info: Mapping[str, Any]) -> None:
         """A random player has nothing to forget."""
 
-    def act(self, observation: NDArray[np.uint8], info: Mapping[str, Any]) -> int:
+    def act(self, observation: Any, info: Mapping[str, Any]) -> int:
+        if step := info.get("grid_step"):
+            return int(self._rng.choice(step.actions))
         mask = info["action_mask"]
         choices = [index for index in range(1, FIRST_CLICK + 1) if mask[index]]
         index = int(self._rng.choice(choices or [0]))

@@ -43,6 +43,8 @@ class PolicyPlayer:
 
     def reset(self, observation: NDArray[np.uint8], info: Mapping[str, Any]) -> None:
         """Refuse a game in which the policy could do nothing but RESET and undo."""
+        if "grid_step" in info:
+            raise InputError("A run of `rulegym train sb3` plays only ARC-AGI-3 games, not --env.")
         offered = set(available_in(info["action_mask"])) - {UNDO}
         own = _numbers(self.menu) if self.menu else offered
         if offered and own.isdisjoint(offered):

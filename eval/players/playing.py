@@ -1,33 +1,29 @@
-"""One player in one game: a single run, in which every action counts."""
+"""The loop in which a player meets a game: a single run, in which every action counts."""
 
 import time
-import traceback
-from contextlib import closing
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium
 
-from ...agents.players import Player, load_player
-from ...agents.players.warming import warm_up
-from ...envs.arc3.catalog import Game
-from ...envs.arc3.environment import ArcAgi3Env
-from ...envs.arc3.games import solve
-from ...envs.arc3.recorder import Record
+from ...agents.players import Player
 from ...envs.errors import InputError
-from ...envs.storage import safe_name
-from ...envs.wrappers.disguise import Disguise
-from ...worldmodel import Theory
-from ..isolation import IsolatedEnv
-from ..settings import STEP_SECONDS
-from .score import game_score
-
-CURVE_POINTS = 100
+from ...envs.games import game_in
+from ...envs.gridworlds import GridWorld
+from ...envs.outcomes import Outcome
 
 
 class RefusedError(InputError):
     """A player will not begin a game, which is not the same as losing it."""
+
+
+class Episode(NamedTuple):
+    """A level, or an episode of a grid world, that has ended."""
+
+    actions: int
+    outcome: Outcome
+    reward: float
 
 
 @dataclass
@@ -35,16 +31,46 @@ class Tally:
     """What a run has come to so far."""
 
     actions: int = 0
-    level_actions: list[int] = field(default_factory=list)
+    reward: float = 0.0
+    episodes: list[Episode] = field(default_factory=list, repr=False)
     thinking: float = 0.0
     """The CPU seconds spent in the player."""
+    _open: tuple[int, float] = field(default=(0, 0.0), repr=False)
+
+    @property
+    def level_actions(self) -> list[int]:
+        """The actions that each win took."""
+        return [episode.actions for episode in self.episodes if episode.outcome is Outcome.WON]
+
+    @property
+    def wins(self) -> int:
+        return len(self.level_actions)
+
+    def count(self, reward: float, info: dict[str, Any]) -> None:
+        """Note an action. An ARC-AGI-3 game tells no `outcome`, and pays 1 for each level."""
+        self.actions, self.reward = self.actions + 1, self.reward + reward
+        self._open = self._open[0] + 1, self._open[1] + reward
+        outcomes = [info["outcome"]] if "outcome" in info else [Outcome.WON] * int(reward)
+        for outcome in filter(None, outcomes):
+            self.episodes.append(Episode(self._open[0], outcome, self._open[1]))
+            self._open = 0, 0.0
 
 
 def play(
-    env: gymnasium.Env[Any, Any], player: Player, actions: int, seed: int, tally: Tally
-) -> None:
-    """Play until the game is won or `actions` are spent. `tally` survives an exception."""
-    observation, info = env.reset(seed=seed)
+    env: gymnasium.Env[Any, Any],
+    player: Player,
+    actions: int,
+    seed: int = 0,
+    tally: Tally | None = None,
+    until: Callable[[Tally], bool] | None = None,
+) -> Tally:
+    """Play an ARC-AGI-3 game or any grid world until it is won or `actions` are spent.
+
+    A `tally` that is passed in survives an exception. `until` may stop the run after any action.
+    """
+    game = env if game_in(env) else GridWorld(env)
+    tally = tally or Tally()
+    observation, info = game.reset(seed=seed)
     started = time.process_time()
     try:
         player.reset(observation, info)
@@ -53,85 +79,9 @@ def play(
     while tally.actions < actions:
         action = player.act(observation, info)
         tally.thinking += time.process_time() - started
-        observation, reward, won, _, info = env.step(action)
-        tally.actions += 1
-        for _ in range(int(float(reward))):
-            tally.level_actions.append(tally.actions - sum(tally.level_actions))
-        if won:
-            return
+        observation, reward, over, _, info = game.step(action)
+        tally.count(float(reward), info)
+        if over or (until and until(tally)):
+            break
         started = time.process_time()
-
-
-def play_local(
-    game: Game,
-    agent: str,
-    actions: int,
-    seed: int,
-    recordings: Path | None,
-    disguise: int | None = None,
-    theories: Path | None = None,
-    given: Theory | None = None,
-    step_seconds: float = STEP_SECONDS,
-) -> dict[str, Any]:
-    """A row of results. A bundled game is scored against its shortest solutions."""
-    solutions = solve(game.id, seed) if game.origin == "bundled" else []
-    with closing(IsolatedEnv(game, step_seconds, animation=True)) as env:
-        rules = agent, actions, seed, recordings, disguise, theories, given
-        return play_game(env, *rules, tuple(map(len, solutions)))
-
-
-def play_game(
-    env: ArcAgi3Env,
-    agent: str,
-    actions: int,
-    seed: int,
-    recordings: Path | None,
-    disguise: int | None = None,
-    theories: Path | None = None,
-    given: Theory | None = None,
-    shortest: tuple[int, ...] = (),
-) -> dict[str, Any]:
-    """A row of results. If the run breaks off, what was won stands, beside an `error`.
-
-    The player starts from the `given` theory, and its final one is kept in the folder `theories`.
-    """
-    warm_up(agent)
-    player, tally, fault = load_player(agent, seed, given), Tally(), {}
-    name = safe_name(env.game_id.replace(":", "-"))
-    played: gymnasium.Env[Any, Any] = env
-    if recordings:
-        path = recordings / f"{name}.jsonl.gz"
-        path.unlink(missing_ok=True)  # That of a game which a stop cut short.
-        played = Record(played, path)
-    with played if disguise is None else Disguise(played, disguise) as played:
-        try:
-            play(played, player, actions, seed, tally)
-        except RefusedError as error:
-            return {"levels": 0, "score": None, "actions": 0, "refused": True, "error": str(error)}
-        except InputError as error:
-            if not tally.actions:
-                raise
-            fault = {"error": str(error)}
-        except Exception as error:
-            fault = {"error": f"{type(error).__name__}: {error}", "details": traceback.format_exc()}
-    baseline = shortest or env.human_actions
-    row = _row(tally, env.last_step.win_levels, baseline) | fault
-    if theories and isinstance(theory := getattr(player, "theory", None), Theory) and len(theory):
-        theory.save(theories / f"{name}.txt")
-        row["laws"] = str(theory).splitlines()
-    return row
-
-
-def _row(tally: Tally, win_levels: int, baseline: tuple[int, ...] | None) -> dict[str, Any]:
-    wins = [sum(tally.level_actions[: level + 1]) for level in range(len(tally.level_actions))]
-    marks = (tally.actions * (point + 1) / CURVE_POINTS for point in range(CURVE_POINTS))
-    return {
-        "levels": len(wins),
-        "win_levels": win_levels,
-        "score": game_score(tally.level_actions, baseline) if baseline else None,
-        "actions": tally.actions,
-        "ms_per_action": 1000 * tally.thinking / max(tally.actions, 1),
-        "level_actions": tally.level_actions,
-        "baseline_actions": baseline,
-        "curves": {"levels": [sum(win <= mark for win in wins) for mark in marks]},
-    }
+    return tally

@@ -20,7 +20,7 @@ from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.referential import load_source
 from ...envs.referential.vector import SpeakerVectorEnv
 from ...envs.wrappers.actions import ActionMenu, MenuActions
-from ..players.playing import Tally, play
+from ..players.playing import play
 from ..referential.evaluation import score_pair, split_rng
 from ..referential.interactions import interact
 from .settings import Sb3Settings
@@ -69,8 +69,7 @@ class PlayerSeat:
 
     def _levels(self, player: Player, seed: int) -> int:
         with closing(ArcAgi3Env(self.game)) as env:
-            play(env, player, self.settings.actions, seed, tally := Tally())
-        return len(tally.level_actions)
+            return play(env, player, self.settings.actions, seed).wins
 
 
 class SpeakerSeat:

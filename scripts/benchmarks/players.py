@@ -12,7 +12,8 @@ import typer
 
 from ...envs.arc3.catalog import Game, select_games
 from ...eval.jobs import Job, run_jobs
-from ...eval.players.playing import play_local
+from ...eval.players import AgentSettings
+from ...eval.players.rows import play_local
 from ...eval.tables import print_table, say
 from ..options import Workers, split_names
 
@@ -20,7 +21,9 @@ from ..options import Workers, split_names
 def measure(
     game: Game, agent: str, actions: int, seed: int, disguise: int | None
 ) -> dict[str, Any]:
-    row = play_local(game, agent, actions, seed, None, disguise)
+    row = play_local(
+        game, AgentSettings(agent=agent, actions=actions, seed=seed, disguise=disguise)
+    )
     if "error" in row:
         raise RuntimeError(row["error"])
     return row | {"peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}

@@ -8,15 +8,19 @@ import typer
 from ...eval.tables import format_value, print_table, say
 from ..options import (
     Disguise,
+    Env,
+    EnvKwargs,
     Json,
     Out,
     Overwrite,
     Seed,
     StepSeconds,
     Workers,
+    Wrapper,
     conclude,
     given,
     split_names,
+    world_options,
 )
 
 COLUMNS = {
@@ -27,6 +31,15 @@ COLUMNS = {
     "ms_per_action": "ms an action",
     "per_level": "actions per level (baseline)",
 }
+WORLD_COLUMNS = {
+    "episodes": "episodes",
+    "wins": "wins",
+    "lately": "won lately",
+    "reward": "reward",
+    "actions": "actions",
+    "ms_per_action": "ms an action",
+}
+LATEST_EPISODES = 100
 
 
 def main(
@@ -48,6 +61,9 @@ def main(
         Path | None,
         typer.Option(metavar="DIR", help="A folder of game files. They are Python, and are run."),
     ] = None,
+    env: Env = None,
+    env_kwargs: EnvKwargs = None,
+    wrapper: Wrapper = None,
     actions: Annotated[int, typer.Option(min=1, help="The most actions in each game.")] = 2000,
     seed: Seed = 0,
     disguise: Disguise = None,
@@ -69,7 +85,7 @@ def main(
     out: Out = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Score a player under competition rules: levels, actions and the official score."""
+    """Score a player: in ARC-AGI-3 games under competition rules, or in any grid world."""
     from ...eval.players import AgentSettings, evaluate
     from ...eval.runs import start_run
     from ...eval.settings import parse_settings
@@ -77,14 +93,12 @@ def main(
     values = {"agent": agent, "games": split_names(games), "games_dir": games_dir}
     values |= {"actions": actions, "seed": seed, "record": record, "online": online}
     values |= given(disguise=disguise, step_seconds=step_seconds, theory=theory)
-    settings = parse_settings(AgentSettings, values)
+    settings = parse_settings(AgentSettings, values | world_options(env, env_kwargs, wrapper))
     settings.given_theory()
     with start_run("eval agent", settings, out, overwrite) as run:
         results = evaluate(settings, run, workers)
         run.finish(results)
-    rows = {game: row | {"per_level": _per_level(row)} for game, row in results["games"].items()}
-    footer = {"all": results["summary"] | {"per_level": ""}}
-    print_table(rows, COLUMNS, title=agent, label="game", footer=footer)
+    _print_rows(results, agent, in_world=env is not None)
     if card := results.get("scorecard"):
         say(f"Scorecard {card['id']}: the server's score is {format_value(card['score'])}")
         if card["earlier"]:
@@ -92,6 +106,22 @@ def main(
     for note in results.get("notes", ()):
         say(note, "yellow", stderr=True)
     conclude(run, json)
+
+
+def _print_rows(results: dict[str, Any], agent: str, in_world: bool) -> None:
+    games = results["games"].items()
+    if in_world:
+        rows = {game: row | {"lately": _lately(row)} for game, row in games}
+        print_table(rows, WORLD_COLUMNS, title=agent, label="environment")
+    else:
+        rows = {game: row | {"per_level": _per_level(row)} for game, row in games}
+        footer = {"all": results["summary"] | {"per_level": ""}}
+        print_table(rows, COLUMNS, title=agent, label="game", footer=footer)
+
+
+def _lately(row: dict[str, Any]) -> str:
+    latest = row.get("episode_outcomes", [])[-LATEST_EPISODES:]
+    return f"{latest.count('won')} of the last {len(latest)}" if latest else ""
 
 
 def _per_level(row: dict[str, Any]) -> str:

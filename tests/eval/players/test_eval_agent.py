@@ -13,7 +13,7 @@ from rulegym.envs.arc3.games import solve
 from rulegym.envs.arc3.recordings import read_recording
 from rulegym.envs.arc3.toolkit import import_toolkit
 from rulegym.envs.wrappers.disguise import Guise
-from rulegym.eval.players import playing
+from rulegym.eval.players import AgentSettings, playing, rows
 from rulegym.eval.players.score import game_score
 from rulegym.eval.runs import Run
 from rulegym.worldmodel import Theory
@@ -189,9 +189,9 @@ def test_a_player_is_warmed_up_before_its_game_starts_and_off_its_clock(monkeypa
             env.step(1)
         clock[0] += 60
 
-    monkeypatch.setattr(playing, "warm_up", warm_up)
+    monkeypatch.setattr(rows, "warm_up", warm_up)
     monkeypatch.setattr(playing.time, "process_time", lambda: clock[0])
-    row = playing.play_game(env, "random", 3, 0, None)
+    row = rows.play_game(env, AgentSettings(agent="random", actions=3))
     assert (clock, row["actions"], row["ms_per_action"]) == ([60], 3, 0)
 
 

@@ -1,0 +1,103 @@
+"""A grid world's episodes as the levels of one game, which goes on for as long as it is played."""
+
+import math
+import operator
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+from gymnasium.error import ResetNeeded
+
+from ..errors import InputError
+from ..outcomes import Outcome
+from .spaces import Grid, Layout, actions_of
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class GridStep:
+    """One action in a grid world, and its reply."""
+
+    game_id: str
+    actions: range
+    """The world's own numbers for its actions."""
+    frames: tuple[Grid, ...]
+    """The grid that the action left and, if that ended the episode, the next one's first."""
+    key: int | None = None
+    """The action, counted from 0. It is None where play begins."""
+    reward: float = 0.0
+    terminated: bool = False
+    truncated: bool = False
+
+    @property
+    def frame(self) -> Grid:
+        """The grid to act on next."""
+        return self.frames[-1]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """How the episode ended, if it did. To terminate with a positive reward is to win."""
+        if self.terminated:
+            return Outcome.WON if self.reward > 0 else Outcome.LOST
+        return Outcome.TRUNCATED if self.truncated else None
+
+
+class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Begins the next episode, with no seed, in the step that ends one, and so never ends itself.
+
+    Observations, actions and rewards are the environment's own. `info` gains `levels_completed`,
+    which counts wins, `outcome`, `grid_step`, and `final_obs` where an episode has ended.
+    """
+
+    def __init__(self, env: gymnasium.Env[Any, Any], game_id: str | None = None) -> None:
+        super().__init__(env)
+        self.actions, self.layout = actions_of(env.action_space), Layout.of(env)
+        spec = env.unwrapped.spec
+        self.game_id = game_id or (spec.id if spec else type(env.unwrapped).__name__)
+        self._step: GridStep | None = None
+        self._wins = 0
+
+    @property
+    def last_step(self) -> GridStep:
+        """The last action, with its reply."""
+        if self._step is None:
+            raise ResetNeeded("Call reset() first.")
+        return self._step
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        self._step = GridStep(self.game_id, self.actions, (self.layout.grid(observation),))
+        self._wins = 0
+        return observation, info | self._info()
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        key = self.key_of(action)
+        observation, reward, terminated, truncated, info = self.env.step(self.actions[key])
+        if not math.isfinite(reward := float(reward)):
+            raise InputError(f"The environment {self.game_id} gave the reward {reward}.")
+        frames = (self.layout.grid(observation),)
+        if terminated or truncated:
+            # The environment may draw the next episode in the same buffer.
+            final = {"final_obs": deepcopy(observation), "final_info": dict(info)}
+            observation, info = self.env.reset()
+            frames, info = (*frames, self.layout.grid(observation)), info | final
+        flags = bool(terminated), bool(truncated)
+        self._step = GridStep(self.game_id, self.actions, frames, key, reward, *flags)
+        self._wins += self._step.outcome is Outcome.WON
+        return observation, reward, False, False, info | self._info()
+
+    def key_of(self, action: Any) -> int:
+        """An action of the environment's, counted from 0."""
+        try:
+            return self.actions.index(operator.index(action))
+        except (TypeError, ValueError):
+            raise InputError(
+                f"An action is one integer from {self.actions[0]} to {self.actions[-1]}, "
+                f"not {action!r}."
+            ) from None
+
+    def _info(self) -> dict[str, Any]:
+        step = self.last_step
+        return {"levels_completed": self._wins, "outcome": step.outcome, "grid_step": step}

@@ -1,0 +1,77 @@
+"""Build a grid world from what `--env`, `--env-kwargs` and `--wrapper` say."""
+
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+
+from ..errors import InputError, require_extra
+from ..loading import load
+from .episodes import GridWorld
+
+EXTRAS = ("minigrid",)
+"""Packages of environments that an extra of the same name installs."""
+
+
+@dataclass(frozen=True)
+class World:
+    """An environment by its id, with `module:Id` as in `gymnasium.make`. It can be pickled."""
+
+    id: str
+    kwargs: Mapping[str, Any] = field(default_factory=dict)
+    wrappers: tuple[str, ...] = ()
+    """Each is a `module:Class` or a function of the environment. The first is innermost."""
+
+    def make(self) -> gymnasium.Env[Any, Any]:
+        """The environment in its wrappers."""
+        with ExitStack() as on_failure:
+            env = on_failure.enter_context(self._make_bare())
+            for name in self.wrappers:
+                env = _wrapped(env, name)
+            on_failure.pop_all()
+        return env
+
+    def open(self) -> GridWorld:
+        """The environment as one game, if its spaces are those of a grid world."""
+        with ExitStack() as on_failure:
+            world = GridWorld(on_failure.enter_context(self.make()), self.id)
+            on_failure.pop_all()
+        return world
+
+    def _make_bare(self) -> gymnasium.Env[Any, Any]:
+        module, _, name = self.id.rpartition(":")
+        if module in EXTRAS:
+            require_extra(module, module)
+        if str(Path.cwd()) not in sys.path:
+            sys.path.insert(0, str(Path.cwd()))
+        try:
+            # The passive checker's warnings are for an environment's author, not for its players.
+            return gymnasium.make(self.id, **{"disable_env_checker": True, **self.kwargs})
+        except InputError:
+            raise
+        except gymnasium.error.UnregisteredEnv as error:
+            advice = "" if module else f" If a package registers it, write --env PACKAGE:{name}."
+            raise InputError(f"Unknown environment {self.id!r}. {error}{advice}") from error
+        except Exception as error:
+            fault = f"{type(error).__name__}: {error}"
+            raise InputError(f"Cannot make the environment {self.id!r}: {fault}") from error
+
+
+def _wrapped(env: gymnasium.Env[Any, Any], name: str) -> gymnasium.Env[Any, Any]:
+    wrapper = load(name)
+    try:
+        wrapped = wrapper(env)
+    except InputError:
+        raise
+    except Exception as error:
+        fault = f"{type(error).__name__}: {error}"
+        if isinstance(error, TypeError):
+            fault += ". Arguments follow the name, with their keywords: 'module:Class(size=3)'."
+        raise InputError(f"Cannot apply the wrapper {name!r}: {fault}") from error
+    if not isinstance(wrapped, gymnasium.Env):
+        raise InputError(f"The wrapper {name!r} gave no environment, but {wrapped!r}.")
+    return wrapped
