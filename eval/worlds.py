@@ -11,10 +11,11 @@ from .settings import Settings
 
 
 class WorldSettings(Settings):
-    """The options `--games` and `--games-dir`, or `--env`, `--env-kwargs` and `--wrapper`."""
+    """`--games`, `--games-dir` and `--levels`, or else `--env`, `--env-kwargs` and `--wrapper`."""
 
     games: tuple[str, ...] = ()
     games_dir: Path | None = None
+    levels: Path | None = None
     env: str | None = None
     env_kwargs: dict[str, JsonValue] = {}  # noqa: RUF012
     wrapper: tuple[str, ...] = ()
@@ -23,7 +24,7 @@ class WorldSettings(Settings):
     def _games_or_an_environment(self) -> Self:
         if self.env is None and (self.env_kwargs or self.wrapper):
             raise ValueError("--env-kwargs and --wrapper need an environment. Name it with --env.")
-        self.refuse_with_env("games", "games_dir")
+        self.refuse_with_env("games", "games_dir", "levels")
         return self
 
     def refuse_with_env(self, *names: str) -> None:
@@ -35,7 +36,7 @@ class WorldSettings(Settings):
     def chosen(self) -> list[Game] | list[World]:
         """The games, or else the environment, which is built once here to check it."""
         if self.env is None:
-            return select_games(self.games, self.games_dir)
+            return select_games(self.games, self.games_dir, self.levels)
         world = World(self.env, self.env_kwargs, self.wrapper)
         world.open().close()
         return [world]

@@ -49,6 +49,12 @@ StepSeconds = Annotated[
         help="End a game whose own code takes longer over one action. By default 30.",
     ),
 ]
+Levels = Annotated[
+    Path | None,
+    typer.Option(
+        "--levels", metavar="PATH", help="A file or a folder of Sokoban levels, for crates to play."
+    ),
+]
 Env = Annotated[
     str | None,
     typer.Option(

@@ -109,7 +109,9 @@ class GridPlayer(ABC):
         if step := info.get("grid_step"):
             return reply_of(step)
         numbers, frames = arc.available_in(info["action_mask"]), info.get("frames", ())
-        keys = (RESTART.key, *(CLICK if number == arc.CLICK else number for number in numbers))
+        # To restart on a level's last life is to give the level up.
+        restart = () if info.get("lives") == 1 else (RESTART.key,)
+        keys = (*restart, *(CLICK if number == arc.CLICK else number for number in numbers))
         won, self._levels = info["levels_completed"] != self._levels, info["levels_completed"]
         outcome = Outcome.WON if won else Outcome.LOST if _is_over(info) else info.get("outcome")
         moved_on = info.get("outcome") not in (None, Outcome.WON)

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from types import ModuleType
@@ -17,6 +17,7 @@ from ..errors import InputError, unknown_name
 from ..loading import load
 from ..storage import read_json
 from . import games as bundled
+from .games.sokoban import Level, read_levels
 
 type Folder = str | Path | None
 
@@ -38,10 +39,25 @@ class Game:
     downloaded: float = 0
     fault: str | None = None
     """Why the game's metadata could not be read, if it could not."""
+    levels: tuple[Level, ...] = field(default=(), repr=False)
+    """Sokoban levels, which `crates` plays in place of its own."""
 
     @property
     def name(self) -> str:
         return self.id.partition("-")[0]
+
+    @property
+    def has_solver(self) -> bool:
+        """Whether a shortest solution of each level can be had, as for those that we generate."""
+        return self.origin == "bundled" and not self.levels
+
+    def with_levels(self, path: Folder) -> "Game":
+        """The game with the Sokoban levels of a file or a folder, if one is given."""
+        if path is None:
+            return self
+        if self.source is not bundled.Crates:
+            raise InputError(f"Only the game crates plays levels from a file, and not {self.id}.")
+        return replace(self, levels=read_levels(path))
 
     def load(self) -> type[ARCBaseGame]:
         """The game's class. For a game in a folder, this executes its Python file."""
@@ -128,9 +144,15 @@ def find_game(name: str | type[ARCBaseGame] | None = None, games_dir: Folder = N
     raise error
 
 
-def select_games(names: Iterable[str] = (), games_dir: Folder = None) -> list[Game]:
-    """The games named; with no names, the newest of each in `games_dir`, or else the bundled."""
-    if named := [find_game(name, games_dir) for name in names]:
+def select_games(
+    names: Iterable[str] = (), games_dir: Folder = None, levels: Folder = None
+) -> list[Game]:
+    """The games named; with no names, the newest of each in `games_dir`, or else the bundled.
+
+    `levels` are for `crates`, which need not be named then.
+    """
+    names = [*names] or ([] if levels is None else [bundled.Crates.name])
+    if named := [find_game(name, games_dir).with_levels(levels) for name in names]:
         return list({game.id: game for game in named}.values())
     if games_dir is None:
         return bundled_games()

@@ -17,6 +17,7 @@ from ..window import Window
 from .actions import ACTION_COUNT, RESET, SIDE, Action, decode, mask_of
 from .catalog import Folder, Game, find_game
 from .drawing import to_ansi, to_rgb
+from .games import Crates
 from .local import LocalSession
 from .steps import COLOURS, Frame, GameState, Step
 
@@ -57,6 +58,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         terminate_on_game_over: End the episode there. Otherwise the next action restarts the level.
         online: Play through the online API: `True` for a scorecard that lasts until `close()`,
             or an open `Scorecard`.
+        levels: A file or a folder of Sokoban levels, for `crates` to play in place of its own.
         local_session: What runs a game on this machine, such as a session in another process.
     """
 
@@ -72,6 +74,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         online: "bool | Scorecard" = False,
         render_mode: str | None = None,
         local_session: Callable[[Game], Session] = LocalSession,
+        levels: Folder = None,
     ) -> None:
         if render_mode is not None and render_mode not in self.metadata["render_modes"]:
             raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
@@ -81,6 +84,9 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         self.level = _checked_level(level)
         self.animation = animation
         self.terminate_on_game_over = terminate_on_game_over
+        if levels is not None:
+            found = game if isinstance(game, Game) else find_game(game or Crates.name, games_dir)
+            game = found.with_levels(levels)
         self._open_session = partial(_open_session, local_session, games_dir)
         self.session = self._own_session = self._open_session(game, online)
         self.game_seed = 0

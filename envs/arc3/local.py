@@ -39,8 +39,9 @@ class LocalSession:
     def start(self, seed: int, level: int) -> Step:
         """Build the game afresh, which is the only way in which a seed reaches it."""
         takes_seed = "seed" in inspect.signature(self._class).parameters
+        arguments: dict[str, Any] = {"levels": self.game.levels} if self.game.levels else {}
         try:
-            engine = cast(Any, self._class)(**{"seed": seed} if takes_seed else {})
+            engine = cast(Any, self._class)(**arguments, **{"seed": seed} if takes_seed else {})
         except Exception as error:
             raise self._failure("being built", error) from error
         if level >= (levels := len(engine._levels)):

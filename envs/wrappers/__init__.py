@@ -1,7 +1,8 @@
-"""Wrappers that disguise a game, or give it the spaces that other libraries expect."""
+"""Wrappers that disguise or limit a game, or give it the spaces that other libraries expect."""
 
 from .actions import ActionMenu, EntityClicks, KeysOnly
 from .disguise import Disguise, Guise
+from .lives import LimitLives
 from .observations import OneHotObservation, RgbObservation
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "EntityClicks",
     "Guise",
     "KeysOnly",
+    "LimitLives",
     "OneHotObservation",
     "RgbObservation",
 ]

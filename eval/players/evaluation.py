@@ -26,7 +26,7 @@ def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> d
         return _evaluate_online(settings, run, parts)
     games = settings.chosen()
     jobs = [Job(game.id, play_local, (game, settings, run.folder)) for game in games]
-    rated = {g.id for g in games if isinstance(g, Game) and (g.baseline or g.origin == "bundled")}
+    rated = {g.id for g in games if isinstance(g, Game) and (g.baseline or g.has_solver)}
     names = [game.id for game in games]
     rows = parts.saved(names)
     for outcome in parts.complete(jobs, workers, "Playing"):

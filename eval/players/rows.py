@@ -19,11 +19,12 @@ from ...envs.gridworlds import GridWorld, World
 from ...envs.outcomes import Outcome
 from ...envs.storage import safe_name
 from ...envs.wrappers.disguise import Disguise
+from ...envs.wrappers.lives import LimitLives
 from ...worldmodel import Theory
 from ..isolation import IsolatedEnv
 from .playing import RefusedError, Tally, play
 from .score import game_score
-from .settings import AgentSettings
+from .settings import LIVES, AgentSettings
 
 CURVE_POINTS = 100
 
@@ -34,7 +35,7 @@ def play_local(
     """A row of results. A bundled game is scored against its shortest solutions."""
     if isinstance(game, World):
         return play_game(game.open(), settings, folder)
-    solutions = solve(game.id, settings.seed) if game.origin == "bundled" else []
+    solutions = solve(game.id, settings.seed) if game.has_solver else []
     with closing(IsolatedEnv(game, settings.step_seconds, animation=True)) as env:
         return play_game(env, settings, folder, tuple(map(len, solutions)))
 
@@ -65,9 +66,9 @@ def play_game(
         except Exception as error:
             fault = {"error": f"{type(error).__name__}: {error}", "details": traceback.format_exc()}
     row = _counts(tally) | fault
-    if isinstance(env, GridWorld):
+    if isinstance(env, GridWorld) or settings.levels is not None:
         row |= _episodes(tally)
-    else:
+    if not isinstance(env, GridWorld):
         row |= _score(tally, env.last_step.win_levels, shortest or env.human_actions)
     if folder and isinstance(theory := getattr(player, "theory", None), Theory) and len(theory):
         theory.save(folder / "theories" / f"{name}.txt")
@@ -81,6 +82,8 @@ def _wrapped(
     if recording:
         recording.unlink(missing_ok=True)  # That of a game which a stop cut short.
         env = Record(env, recording)
+    if settings.levels is not None:
+        env = LimitLives(env, settings.lives or LIVES, settings.level_seconds)
     return env if settings.disguise is None else Disguise(env, settings.disguise)
 
 

@@ -10,6 +10,9 @@ from ...worldmodel import Theory
 from ..settings import STEP_SECONDS, StepSeconds
 from ..worlds import WorldSettings
 
+LIVES = 3
+"""For each level of a file, unless the settings say otherwise."""
+
 
 class AgentSettings(WorldSettings):
     """The settings of `rulegym eval agent`."""
@@ -22,10 +25,16 @@ class AgentSettings(WorldSettings):
     record: bool = False
     online: bool = False
     theory: Path | None = None
+    lives: int | None = Field(default=None, ge=1)
+    level_seconds: float | None = Field(default=None, gt=0)
 
     @model_validator(mode="after")
     def _one_source_of_games(self) -> Self:
         self.refuse_with_env("disguise", "online", "step_seconds")
+        if self.levels is None and (self.lives or self.level_seconds):
+            raise ValueError("--lives and --level-seconds are for the levels of a file: --levels.")
+        if self.online and self.levels is not None:
+            raise ValueError("Online play takes its levels from the server. Leave out --levels.")
         if self.online and self.games_dir is not None:
             raise ValueError("Online play takes its games from the server. Leave out --games-dir.")
         if self.online and self.theory is not None:

@@ -11,6 +11,7 @@ from ..options import (
     Env,
     EnvKwargs,
     Json,
+    Levels,
     Out,
     Overwrite,
     Seed,
@@ -40,6 +41,7 @@ WORLD_COLUMNS = {
     "ms_per_action": "ms an action",
 }
 LATEST_EPISODES = 100
+MOST_LEVELS_LISTED = 20
 
 
 def main(
@@ -60,6 +62,15 @@ def main(
     games_dir: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="A folder of game files. They are Python, and are run."),
+    ] = None,
+    levels: Levels = None,
+    lives: Annotated[
+        int | None,
+        typer.Option(min=1, help="Tries at each of --levels before the next. By default 3."),
+    ] = None,
+    level_seconds: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="CPU time for each of --levels. By default any."),
     ] = None,
     env: Env = None,
     env_kwargs: EnvKwargs = None,
@@ -93,6 +104,7 @@ def main(
     values = {"agent": agent, "games": split_names(games), "games_dir": games_dir}
     values |= {"actions": actions, "seed": seed, "record": record, "online": online}
     values |= given(disguise=disguise, step_seconds=step_seconds, theory=theory)
+    values |= given(levels=levels, lives=lives, level_seconds=level_seconds)
     settings = parse_settings(AgentSettings, values | world_options(env, env_kwargs, wrapper))
     settings.given_theory()
     with start_run("eval agent", settings, out, overwrite) as run:
@@ -128,4 +140,5 @@ def _per_level(row: dict[str, Any]) -> str:
     own = row.get("level_actions", ())
     if baseline := row.get("baseline_actions"):
         own = [f"{mine} ({theirs})" for mine, theirs in zip(own, baseline, strict=False)]
-    return ", ".join(map(str, own))
+    more = f" and {len(own) - MOST_LEVELS_LISTED} more" if len(own) > MOST_LEVELS_LISTED else ""
+    return ", ".join(map(str, own[:MOST_LEVELS_LISTED])) + more

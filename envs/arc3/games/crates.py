@@ -1,5 +1,6 @@
 """Crates: push every crate onto a marked bay. None can be pulled, but a move can be undone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from .board import (
     SILVER,
     UNDO,
     WHITE,
+    Art,
     Board,
     Cell,
     art,
@@ -24,10 +26,34 @@ from .board import (
 )
 from .engine import PuzzleGame, Tier
 from .puzzle import Puzzle
+from .sokoban import LONGEST_SIDE, Level
 
-PORTER = art(".fff. fffff f0f0f fffff .f.f.")
-CRATE = art("ccccc cdcdc ccdcc cdcdc ccccc")
-BAY = art("ccccccc c.....c c.....c c.....c c.....c c.....c ccccccc")
+MOVES_PER_CRATE_AND_CELL = 4
+LEAST_BUDGET = 200
+"""A level from a file has no known solution, so its budget is generous."""
+
+
+class Look(NamedTuple):
+    """The art for one size of tile. A bay must show under a piece, or else change its look."""
+
+    bay: Art
+    porter: Art
+    crate: Art
+    porter_on_bay: Art | None = None
+    crate_on_bay: Art | None = None
+
+
+LOOKS = {
+    7: Look(
+        bay=art("ccccccc c.....c c.....c c.....c c.....c c.....c ccccccc"),
+        porter=art(".fff. fffff f0f0f fffff .f.f."),
+        crate=art("ccccc cdcdc ccdcc cdcdc ccccc"),
+    ),
+    5: Look(art("bbbbb b...b b...b b...b bbbbb"), art("fff f0f fff"), art("ccc cdc ccc")),
+    3: Look(art("bbb b.b bbb"), art(".f. fff .f."), art(".c. ccc .c.")),
+    1: Look(art("b"), art("f"), art("c"), porter_on_bay=art("6"), crate_on_bay=art("e")),
+}
+"""By the side of a tile, largest first."""
 
 
 class Load(NamedTuple):
@@ -58,12 +84,16 @@ class Warehouse(Puzzle[Load]):
         return state.crates == self.bays
 
     def scenery(self) -> list[Sprite]:
-        bays = [self.board.place(BAY, cell) for cell in self.bays]
+        bays = [self.board.place(LOOKS[self.board.tile].bay, cell) for cell in self.bays]
         return [self.board.ground(self.floor, SILVER, CHARCOAL), *bays]
 
     def pieces(self, state: Load) -> list[Sprite]:
-        crates = [self.board.place(CRATE, cell) for cell in state.crates]
-        return [*crates, self.board.place(PORTER, state.porter)]
+        look = LOOKS[self.board.tile]
+        crates = [self._piece(cell, look.crate, look.crate_on_bay) for cell in state.crates]
+        return [*crates, self._piece(state.porter, look.porter, look.porter_on_bay)]
+
+    def _piece(self, cell: Cell, usual: Art, on_bay: Art | None) -> Sprite:
+        return self.board.place(on_bay if on_bay is not None and cell in self.bays else usual, cell)
 
 
 @dataclass(frozen=True)
@@ -73,6 +103,25 @@ class WarehouseTier(Tier):
     pillars: int
     distance: int
     """The least sum of the distances from each crate to its nearest bay."""
+
+
+@dataclass(frozen=True)
+class GivenTier(Tier):
+    """A level that is read from a file, and not generated."""
+
+    level: Level
+
+    def warehouse(self) -> Warehouse:
+        """The level in the largest tiles that fit the frame."""
+        level, size = self.level, self.level.size
+        tile = next(tile for tile in LOOKS if tile * max(size) <= LONGEST_SIDE)
+        start = Load(level.porter, level.crates)
+        return Warehouse(Board(*size, tile), level.floor, level.bays, start)
+
+
+def _given(level: Level) -> GivenTier:
+    moves = MOVES_PER_CRATE_AND_CELL * len(level.crates) * len(level.floor)
+    return GivenTier(level, budget=max(moves, LEAST_BUDGET))
 
 
 def _unload(state: Load, floor: frozenset[Cell], steps: int, rng: Random) -> Load:
@@ -93,7 +142,7 @@ def _unload(state: Load, floor: frozenset[Cell], steps: int, rng: Random) -> Loa
     return Load(porter, crates)
 
 
-class Crates(PuzzleGame[WarehouseTier]):
+class Crates(PuzzleGame[WarehouseTier | GivenTier]):
     name = "crates"
     controls = (1, 2, 3, 4, UNDO)
     background = MAROON
@@ -106,7 +155,14 @@ class Crates(PuzzleGame[WarehouseTier]):
         WarehouseTier((7, 5), crates=3, pillars=7, distance=7, budget=96),
     )
 
-    def draft(self, tier: WarehouseTier, rng: Random) -> Warehouse | None:
+    def __init__(self, seed: int = 0, levels: Sequence[Level] = ()) -> None:
+        """Any `levels`, as `read_levels` gives them, are played in place of generated ones."""
+        self.tiers = tuple(map(_given, levels)) or self.tiers
+        super().__init__(seed)
+
+    def draft(self, tier: WarehouseTier | GivenTier, rng: Random) -> Warehouse | None:
+        if isinstance(tier, GivenTier):
+            return tier.warehouse()
         board = Board(*tier.size, tile=7)
         cells = rng.sample(board.cells(), board.width * board.height - tier.pillars)
         floor, bays = frozenset(cells), frozenset(cells[: tier.crates])
