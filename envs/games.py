@@ -1,12 +1,18 @@
 """The two kinds of game that players and world models meet: ARC-AGI-3's, and any grid world."""
 
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import gymnasium
+from pydantic import BaseModel
 
 from .arc3.environment import ArcAgi3Env
+from .arc3.recordings import CutShortWarning, parsed_lines, read_recording
 from .arc3.steps import Step
 from .gridworlds import GridStep, GridWorld
+from .gridworlds.recordings import FORMAT, read_grid_recording
 
 type AnyGame = ArcAgi3Env | GridWorld
 """Either has a `game_id`, and a `last_step` once it has been reset."""
@@ -14,8 +20,32 @@ type AnyGame = ArcAgi3Env | GridWorld
 type AnyStep = Step | GridStep
 
 
+class _FirstLine(BaseModel):
+    format: Any = None
+
+
+def read_steps(path: str | Path) -> Iterator[AnyStep]:
+    """Stream a recording of either kind of game."""
+    path = Path(path).expanduser()
+    with warnings.catch_warnings(action="ignore", category=CutShortWarning):
+        _, first = next(parsed_lines(path, _FirstLine), (0, _FirstLine()))
+    yield from read_grid_recording(path) if first.format == FORMAT else read_recording(path)
+
+
+def begins_play(step: AnyStep) -> bool:
+    """Whether a step is the environment's `reset`, and no action."""
+    return step.key is None if isinstance(step, GridStep) else step.full_reset
+
+
 def game_in(env: gymnasium.Env[Any, Any]) -> AnyGame | None:
     """The outermost game within an environment's wrappers, if there is one."""
     if isinstance(env, ArcAgi3Env | GridWorld):
         return env
     return game_in(env.env) if isinstance(env, gymnasium.Wrapper) else None
+
+
+def as_game(env: gymnasium.Env[Any, Any]) -> tuple[gymnasium.Env[Any, Any], AnyGame]:
+    """The environment to step, and the game within it. One with no game becomes a `GridWorld`."""
+    if (game := game_in(env)) is None:
+        env = game = GridWorld(env)
+    return env, game

@@ -18,6 +18,7 @@ COMMANDS = (
     "play",
     "record",
     "replay",
+    "export",
     "eval worldmodel",
     "eval agent",
     "eval referential",

@@ -54,8 +54,7 @@ def reply_of(step: GridStep) -> Reply:
     ending = ENDINGS.get(step.outcome, Ending.NONE)
     moved_on = step.outcome not in (None, Outcome.WON)
     keys = tuple(range(len(step.actions)))
-    reward = 0.0 if ending == Ending.WIN else step.reward
-    return Reply(frame, keys, ending, tuple(last_frames), moved_on, reward)
+    return Reply(frame, keys, ending, tuple(last_frames), moved_on, step.reward_apart_from_win)
 
 
 class GridPlayer(ABC):

@@ -85,6 +85,10 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         self.animation = animation
         self.terminate_on_game_over = terminate_on_game_over
         if levels is not None:
+            if online:
+                raise InputError(
+                    "Online play takes its levels from the server, and none from a file."
+                )
             found = game if isinstance(game, Game) else find_game(game or Crates.name, games_dir)
             game = found.with_levels(levels)
         self._open_session = partial(_open_session, local_session, games_dir)

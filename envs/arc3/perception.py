@@ -16,7 +16,7 @@ from .actions import SIDE
 from .blobs import Ints
 from .steps import COLOURS, Frame
 
-type Axis = Literal["move", "resize", "recolor", "gone", "spawn"]
+type Axis = Literal["move", "resize", "recolor", "gone", "spawn", "cell"]
 
 AXES: tuple[Axis, ...] = ("move", "resize", "recolor", "gone", "spawn")
 OVERLAP_WEIGHT = 60
@@ -50,7 +50,8 @@ class Change(NamedTuple):
     """What happened on one axis to one entity of the earlier frame.
 
     The value is (dx, dy) for a move, (dw, dh) for a resize, 16 differences for a recolor, empty
-    for gone, and (dx, dy, width, height, *histogram) for a spawn.
+    for gone, and (dx, dy, width, height, *histogram) for a spawn. In a grid world the only axis is
+    "cell": the entity is a cell's place, and the value is what it now holds.
     """
 
     entity: int

@@ -1,16 +1,17 @@
-"""Write what is played as a recording, in the toolkit's own dialect."""
+"""Write what is played as a recording: for ARC-AGI-3, in the toolkit's own dialect."""
 
 import json
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO, Any, SupportsFloat, SupportsIndex, cast
+from typing import IO, Any, SupportsFloat, SupportsIndex
 
 import gymnasium
 
 from ..errors import InputError
+from ..games import AnyStep, as_game
+from ..gridworlds.recordings import line_of
 from .actions import CLICK
-from .environment import ArcAgi3Env
 from .recordings import SUFFIXES, open_recording
 from .steps import Frame, Step
 
@@ -30,10 +31,15 @@ class RecordingWriter:
         self._guid = str(uuid.uuid4())
         self._file: IO[str] | None = None
 
-    def write(self, step: Step) -> None:
+    def write(self, step: AnyStep) -> None:
         if self._file is None:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = open_recording(self.path, "xt")
+        line = self._toolkit_line(step) if isinstance(step, Step) else line_of(step)
+        self._file.write(json.dumps(line) + "\n")
+        self._file.flush()
+
+    def _toolkit_line(self, step: Step) -> dict[str, Any]:
         number, x, y = step.action
         data = {
             "game_id": step.game_id,
@@ -50,9 +56,7 @@ class RecordingWriter:
             "available_actions": step.available_actions,
             "frame": [frame.tolist() for frame in step.frames],
         }
-        line = {"timestamp": datetime.now(UTC).isoformat(), "data": data}
-        self._file.write(json.dumps(line) + "\n")
-        self._file.flush()
+        return {"timestamp": datetime.now(UTC).isoformat(), "data": data}
 
     def close(self) -> None:
         if self._file is not None:
@@ -63,15 +67,14 @@ class Record(gymnasium.Wrapper[Frame, SupportsIndex, Frame, SupportsIndex]):
     """Record every episode of an `ArcAgi3-v0` in one file, which `close()` completes.
 
     It holds what reached the game: RESET for any action after a game over, and nothing for an
-    action that the game does not offer.
+    action that the game does not offer. Any other environment is recorded as a `GridWorld`.
     """
 
     def __init__(self, env: gymnasium.Env[Any, Any], path: str | Path) -> None:
-        if not isinstance(env.unwrapped, ArcAgi3Env):
-            raise InputError("Only RuleGym/ArcAgi3-v0 can be recorded.")
+        env, self._game = as_game(env)
         super().__init__(env)
         self._writer = RecordingWriter(path)
-        self._written: Step | None = None
+        self._written: AnyStep | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -92,7 +95,7 @@ class Record(gymnasium.Wrapper[Frame, SupportsIndex, Frame, SupportsIndex]):
         super().close()
 
     def _write(self) -> None:
-        step = cast(ArcAgi3Env, self.unwrapped).last_step
+        step = self._game.last_step
         if step is not self._written:
             self._writer.write(step)
             self._written = step

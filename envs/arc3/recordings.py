@@ -138,22 +138,25 @@ def read_recording(path: str | Path) -> Iterator[Step]:
     path = Path(path).expanduser()
     steps = last_line = 0
     acted = False
-    for last_line, reply in _replies(path):
+    for last_line, line in parsed_lines(path, _Line):
+        reply = line.data
         if reply.frame is None and reply.action_input is not None:
-            raise _fault(path, last_line, "it has no frames; record with include_frame_data=True")
+            raise line_fault(
+                path, last_line, "it has no frames; record with include_frame_data=True"
+            )
         if not reply.frame:
             continue
         try:
             step = reply.to_step()
         except InputError as error:
-            raise _fault(path, last_line, str(error)) from None
+            raise line_fault(path, last_line, str(error)) from None
         steps += 1
         acted = acted or reply.tells_action
         yield step
     if not steps:
-        raise _fault(path, max(last_line, 1), "the file ends with no frames")
+        raise line_fault(path, max(last_line, 1), "the file ends with no frames")
     if not acted:
-        raise _fault(
+        raise line_fault(
             path,
             last_line,
             "the file ends with no real actions. Every one is the number 0, as some versions of "
@@ -161,16 +164,16 @@ def read_recording(path: str | Path) -> Iterator[Step]:
         )
 
 
-def _replies(path: Path) -> Iterator[tuple[int, _Reply]]:
-    """Each line's number and data. JSON that stops early is forgiven on the last line alone."""
+def parsed_lines[L: BaseModel](path: Path, form: type[L]) -> Iterator[tuple[int, L]]:
+    """Each line with its number. JSON that stops early is forgiven on the last line alone."""
     broken: tuple[int, str] | None = None
     number = 0
     try:
         for number, text in _lines(path):
             if broken:
-                raise _fault(path, *broken)
+                raise line_fault(path, *broken)
             try:
-                yield number, _Line.model_validate_json(text).data
+                yield number, form.model_validate_json(text)
             except ValidationError as error:
                 broken = number, _forgivable(path, number, text, error)
     except EOFError:
@@ -187,15 +190,15 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
             while text := file.readline(LONGEST_LINE):
                 number += 1
                 if len(text) == LONGEST_LINE:
-                    raise _fault(path, number, f"it is over {LONGEST_LINE:,} characters long")
+                    raise line_fault(path, number, f"it is over {LONGEST_LINE:,} characters long")
                 if not text.isspace():
                     # A crash may leave zeros where the rest of a line was to go.
                     yield number, text.strip("\0\n ")
     except UnicodeDecodeError:
         cause = "it is not UTF-8 text; a compressed file's name must end in .gz or .xz"
-        raise _fault(path, number + 1, cause) from None
+        raise line_fault(path, number + 1, cause) from None
     except (OSError, lzma.LZMAError, zlib.error) as error:
-        raise _fault(path, number + 1, f"it cannot be read ({error})") from None
+        raise line_fault(path, number + 1, f"it cannot be read ({error})") from None
 
 
 def _forgivable(path: Path, number: int, text: str, error: ValidationError) -> str:
@@ -203,16 +206,17 @@ def _forgivable(path: Path, number: int, text: str, error: ValidationError) -> s
     first = error.errors(include_input=False)[0]
     if first["type"] != "json_invalid":
         place = ".".join(map(str, first["loc"])) or "the line"
-        raise _fault(path, number, f"{place}: {first['msg']}")
+        raise line_fault(path, number, f"{place}: {first['msg']}")
     if '"x": {"timestamp"' in text or '"y": {"timestamp"' in text:
-        raise _fault(
+        raise line_fault(
             path, number, "the toolkit broke off at a click given in NumPy ints; give it int(x)"
         )
     cause = f"it is not one whole JSON object ({first['msg']})"
     if text[:1] not in "{" or "EOF while parsing" not in first["msg"]:
-        raise _fault(path, number, cause)
+        raise line_fault(path, number, cause)
     return cause
 
 
-def _fault(path: Path, line: int, cause: str) -> InputError:
+def line_fault(path: Path, line: int, cause: str) -> InputError:
+    """The error for what is wrong with a line of a recording."""
     return InputError(f"{path}, line {line}: {cause.rstrip('.')}.")

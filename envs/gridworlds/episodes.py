@@ -3,7 +3,7 @@
 import math
 import operator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import gymnasium
@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 
 from ..errors import InputError
 from ..outcomes import Outcome
-from .spaces import Grid, Layout, actions_of
+from .spaces import Grid, Layout, actions_of, bounds_of
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,6 +21,8 @@ class GridStep:
     game_id: str
     actions: range
     """The world's own numbers for its actions."""
+    bounds: tuple[int, int]
+    """The least and the greatest value that its grids may hold."""
     frames: tuple[Grid, ...]
     """The grid that the action left and, if that ended the episode, the next one's first."""
     key: int | None = None
@@ -40,6 +42,11 @@ class GridStep:
         if self.terminated:
             return Outcome.WON if self.reward > 0 else Outcome.LOST
         return Outcome.TRUNCATED if self.truncated else None
+
+    @property
+    def reward_apart_from_win(self) -> float:
+        """What laws of reward are to predict. A win's own pay often falls with the time taken."""
+        return 0.0 if self.outcome is Outcome.WON else self.reward
 
 
 class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -68,12 +75,13 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        self._step = GridStep(self.game_id, self.actions, (self.layout.grid(observation),))
+        bounds = bounds_of(self.layout.space(self.observation_space))
+        self._step = GridStep(self.game_id, self.actions, bounds, (self.layout.grid(observation),))
         self._wins = 0
         return observation, info | self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        key = self.key_of(action)
+        before, key = self.last_step, self.key_of(action)
         observation, reward, terminated, truncated, info = self.env.step(self.actions[key])
         if not math.isfinite(reward := float(reward)):
             raise InputError(f"The environment {self.game_id} gave the reward {reward}.")
@@ -83,8 +91,8 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any]):
             final = {"final_obs": deepcopy(observation), "final_info": dict(info)}
             observation, info = self.env.reset()
             frames, info = (*frames, self.layout.grid(observation)), info | final
-        flags = bool(terminated), bool(truncated)
-        self._step = GridStep(self.game_id, self.actions, frames, key, reward, *flags)
+        flags = {"terminated": bool(terminated), "truncated": bool(truncated)}
+        self._step = replace(before, frames=frames, key=key, reward=reward, **flags)
         self._wins += self._step.outcome is Outcome.WON
         return observation, reward, False, False, info | self._info()
 

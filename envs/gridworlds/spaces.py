@@ -69,6 +69,10 @@ class Layout:
             )
         return cls(key, first)
 
+    def space(self, whole: Any) -> spaces.Space[Any]:
+        """The grid's own part of an observation space."""
+        return whole if self.key is None else whole[self.key]
+
     def grid(self, observation: Any) -> Grid:
         """A read-only copy of an observation's grid, with any channels last."""
         seen = np.asarray(observation if self.key is None else observation[self.key])
@@ -84,9 +88,23 @@ class Layout:
 
     def observation(self, grid: Grid, space: spaces.Space[Any], others: Any = None) -> Any:
         """The inverse of `grid`. The other entries of a `Dict` are those of `others`."""
-        inner = space[self.key] if isinstance(space, spaces.Dict) and self.key else space
-        array = np.array(np.moveaxis(grid, -1, 0) if self.channels_first else grid, inner.dtype)
+        turned = np.moveaxis(grid, -1, 0) if self.channels_first else grid
+        array = np.array(turned, self.space(space).dtype, order="C")
         return array if self.key is None else {**(others or {}), self.key: array}
+
+
+def differing(one: Grid, other: Grid) -> NDArray[np.bool_]:
+    """(height, width): the cells in which two grids differ, in any channel."""
+    return (one != other).reshape(*one.shape[:2], -1).any(axis=2)
+
+
+def bounds_of(space: spaces.Space[Any]) -> tuple[int, int]:
+    """The least and the greatest value that a grid's space allows."""
+    if isinstance(space, spaces.Box):
+        return int(space.low.min()), int(space.high.max())
+    if isinstance(space, spaces.MultiDiscrete):
+        return int(space.start.min()), int((space.start + space.nvec).max()) - 1
+    return 0, 1
 
 
 def actions_of(space: spaces.Space[Any]) -> range:

@@ -9,8 +9,7 @@ import gymnasium
 
 from ...agents.players import Player
 from ...envs.errors import InputError
-from ...envs.games import game_in
-from ...envs.gridworlds import GridWorld
+from ...envs.games import as_game
 from ...envs.outcomes import Outcome
 
 
@@ -68,9 +67,8 @@ def play(
 
     A `tally` that is passed in survives an exception. `until` may stop the run after any action.
     """
-    game = env if game_in(env) else GridWorld(env)
-    tally = tally or Tally()
-    observation, info = game.reset(seed=seed)
+    (env, _), tally = as_game(env), tally or Tally()
+    observation, info = env.reset(seed=seed)
     started = time.process_time()
     try:
         player.reset(observation, info)
@@ -79,7 +77,7 @@ def play(
     while tally.actions < actions:
         action = player.act(observation, info)
         tally.thinking += time.process_time() - started
-        observation, reward, over, _, info = game.step(action)
+        observation, reward, over, _, info = env.step(action)
         tally.count(float(reward), info)
         if over or (until and until(tally)):
             break

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 from PIL import Image
 
-from ...envs.palette import ARC3_PALETTE, GRID_PALETTE
+from ...envs.palette import CELL_PALETTE, GRID_PALETTE
 
 type Curve = Sequence[tuple[float, float]]
 
@@ -56,7 +56,7 @@ def draw_curves(groups: Mapping[int, Sequence[Curve]], faint: Sequence[Curve] = 
 
 def draw_grid(grid: Any, palette: str) -> str:
     """One pixel for each cell. The page scales it."""
-    colours = ARC3_PALETTE if palette == "arc3" else GRID_PALETTE
+    colours = CELL_PALETTE if palette == "arc3" else GRID_PALETTE
     return draw_pixels(colours[np.asarray(grid, int)])
 
 

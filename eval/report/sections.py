@@ -109,7 +109,13 @@ def _laws(lines: list[str]) -> Laws:
     except ValueError:
         return Laws(lines, [])
     illustrated = [
-        (text, [Picture(name, draw_pixels(painted(sprite, GROUND))) for name, sprite in named])
+        (
+            text,
+            [
+                Picture(name, draw_pixels(painted(sprite, GROUND, theory.cells)))
+                for name, sprite in named
+            ],
+        )
         for text, named in captions(theory)
     ]
     return Laws(lines, illustrated)

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...envs.palette import ARC3_PALETTE
+from ...envs.palette import CELL_PALETTE, shades
 from ...worldmodel import Theory
+from ...worldmodel.cells import Cells
 from ...worldmodel.perception.sprites import CLEAR, Sprite
 from ...worldmodel.text.document import pictures
 from ...worldmodel.text.legend import ROW
@@ -36,7 +37,8 @@ def captions(theory: Any) -> list[Caption]:
     return [*(caption for _, caption in ranked), *map(Caption, others)]
 
 
-def painted(sprite: Sprite, ground: tuple[int, int, int]) -> NDArray[np.uint8]:
-    """(height, width, 3): a sprite in ARC-AGI-3's colours, on a ground."""
-    colours = ARC3_PALETTE[sprite.grid % len(ARC3_PALETTE)]
-    return np.where(sprite.grid[..., None] == CLEAR, ground, colours).astype(np.uint8)
+def painted(sprite: Sprite, ground: tuple[int, int, int], cells: Cells = ()) -> NDArray[np.uint8]:
+    """(height, width, 3): a sprite on a ground, in the colours that the board gives its `cells`."""
+    clear = sprite.grid == CLEAR
+    grid = np.array(cells)[np.where(clear, 0, sprite.grid)] if cells else sprite.grid
+    return np.where(clear[..., None], ground, CELL_PALETTE[shades(grid)]).astype(np.uint8)

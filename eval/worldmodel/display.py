@@ -25,6 +25,7 @@ ACCURACY = {
     "pixel_f1": "pixel F1",
     "win_f1": "win F1",
     "loss_f1": "loss F1",
+    "exact_rewards": "exact rewards",
 }
 CHARTS = {
     "exact_changes": "Share of changed boards that were predicted exactly",

@@ -9,30 +9,31 @@ from pydantic import Field, model_validator
 
 from ...agents.models import load_model
 from ...envs.arc3.actions import describe
-from ...envs.arc3.catalog import select_games
 from ...envs.arc3.recordings import CutShortWarning
+from ...envs.datasets import read_dataset
 from ...envs.errors import InputError
+from ...envs.palette import shades
 from ...envs.storage import write_text
 from ..isolation import StalledError
 from ..jobs import Job
 from ..parts import Parts
 from ..runs import Run, is_number, jsonable
-from ..settings import STEP_SECONDS, Settings, StepSeconds
+from ..settings import STEP_SECONDS, StepSeconds
+from ..worlds import WorldSettings
 from .lives import LIFE_ACTIONS, Transition, events
 from .metrics import mean
 from .scoring import REPLAY_INTERVAL, Scorer
-from .sources import Life, RandomLife, RecordedLife, recorded_lives, shown_steps
+from .sources import DatasetLife, Life, RandomLife, RecordedLife, recorded_lives, shown_steps
 
 SAMPLES_KEPT = 3
 
 
-class WorldModelSettings(Settings):
+class WorldModelSettings(WorldSettings):
     """The options of `rulegym eval worldmodel`, under the same names."""
 
     model: str = "symbolic"
     recordings: tuple[Path, ...] = ()
-    games: tuple[str, ...] = ()
-    games_dir: Path | None = None
+    minari: str | None = None
     actions: int | None = Field(default=None, ge=1)
     level: int = Field(default=0, ge=0)
     seed: int = Field(default=0, ge=0)
@@ -43,8 +44,12 @@ class WorldModelSettings(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.recordings and (self.games or self.games_dir or self.level):
+        self.refuse_with_env("recordings", "minari", "level", "disguise", "step_seconds")
+        live = self.games or self.games_dir or self.level or self.levels
+        if self.recordings and live:
             raise InputError("Give recordings, or else games, a folder of games and a level.")
+        if self.minari is not None and (self.recordings or live):
+            raise InputError("Give a Minari dataset, or else recordings or games.")
         if self.audit and self.replay_every not in (1, REPLAY_INTERVAL):
             raise InputError("An audit replays after every revision, and at no other interval.")
         return self
@@ -115,10 +120,14 @@ def summarise(games: list[dict[str, Any]]) -> dict[str, float | None]:
 def _lives(settings: WorldModelSettings) -> dict[str, Life]:
     if settings.recordings:
         return recorded_lives(settings.recordings, settings.actions)
+    if settings.minari is not None:
+        first = next(read_dataset(settings.minari), None)
+        name = first.game_id if first else settings.minari
+        return {name: DatasetLife(settings.minari, settings.actions)}
     actions = settings.actions or LIFE_ACTIONS
     return {
         game.id: RandomLife(game, actions, settings.seed, settings.level, settings.step_seconds)
-        for game in select_games(settings.games, settings.games_dir)
+        for game in settings.chosen()
     }
 
 
@@ -158,12 +167,14 @@ def _sample(scorer: Scorer) -> dict[str, Any] | None:
     if scorer.example is None:
         return None
     transition, guess = scorer.example
+    action = transition.action
+    name = f"key {action}" if isinstance(action, int) else describe(action)
     grids = {
-        f"Before {describe(transition.action)}": transition.before,
+        f"Before {name}": transition.before,
         "Predicted": guess,
         "True": transition.after,
     }
-    panels = [{"label": label, "grid": grid} for label, grid in grids.items()]
+    panels = [{"label": label, "grid": shades(grid)} for label, grid in grids.items()]
     return {"palette": "arc3", "panels": panels}
 
 

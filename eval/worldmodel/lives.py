@@ -1,8 +1,8 @@
 """Lives: random play of a game, and which of a life's steps are scored."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, cast
+from dataclasses import dataclass, field
+from typing import Any, overload
 
 import gymnasium
 import numpy as np
@@ -10,7 +10,11 @@ import numpy as np
 from ...envs.arc3.actions import CLICK, RESET, SIDE, Action, encode
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.perception import entities
-from ...envs.arc3.steps import Frame, GameState, Step
+from ...envs.arc3.steps import GameState, Step
+from ...envs.games import AnyStep, as_game
+from ...envs.gridworlds import GridStep
+from ...envs.gridworlds.spaces import Grid
+from ...envs.outcomes import Outcome
 
 LIFE_ACTIONS = 200
 ENDINGS = (GameState.GAME_OVER, GameState.WIN)
@@ -22,40 +26,52 @@ GOES_ON, WINS, LOSES = range(3)
 class NewBoard:
     """The start, a RESET or the next level, on which the model gets `reset`."""
 
-    frame: Frame
+    frame: Grid
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Transition:
     """What the model predicts, and then learns."""
 
-    before: Frame
-    action: Action
-    after: Frame
+    before: Grid
+    action: Action | int
+    """A triple in ARC-AGI-3, and a key's number in a grid world."""
+    after: Grid
+    reward: float | None = None
+    """None in ARC-AGI-3, where only wins pay."""
 
 
 @dataclass(frozen=True, slots=True)
 class LevelEnd:
-    """An action that `WINS` or `LOSES` the level. The board that it leaves is not shown."""
+    """An action that `WINS` or `LOSES` the level. Only a grid world shows the board it leaves."""
 
-    action: Action
+    action: Action | int
     ending: int
+    after: Grid | None = field(default=None, compare=False)
+    reward: float | None = None
 
 
 type Event = NewBoard | Transition | LevelEnd
 
 
-def random_life(env: gymnasium.Env[Any, Any], actions: int, seed: int) -> Iterator[Step]:
+@overload
+def random_life(env: ArcAgi3Env, actions: int, seed: int) -> Iterator[Step]: ...
+@overload
+def random_life(env: gymnasium.Env[Any, Any], actions: int, seed: int) -> Iterator[AnyStep]: ...
+def random_life(env: gymnasium.Env[Any, Any], actions: int, seed: int) -> Iterator[AnyStep]:
     """The first board and `actions` random actions. Only winning the game ends it sooner."""
-    game = cast(ArcAgi3Env, env.unwrapped)
     # A stream of its own keeps the actions independent of levels made from the same seed.
     (generator,) = np.random.default_rng(seed).spawn(1)
+    env, game = as_game(env)
     env.reset(seed=seed)
     yield game.last_step
     for _ in range(actions):
-        if game.last_step.state is GameState.WIN:
+        if isinstance(step := game.last_step, GridStep):
+            env.step(generator.choice(step.actions))
+        elif step.state is GameState.WIN:
             return
-        env.step(encode(random_action(game.last_step, generator)))
+        else:
+            env.step(encode(random_action(step, generator)))
         yield game.last_step
 
 
@@ -94,8 +110,27 @@ def ending_of(before: Step, after: Step) -> int:
     return LOSES if after.state is GameState.GAME_OVER else GOES_ON
 
 
-def step_events(before: Step | None, step: Step) -> Iterator[Event]:
-    """What a model sees of one step. It is not shown the board on which a game ends."""
+def step_events(before: AnyStep | None, step: AnyStep) -> Iterator[Event]:
+    """What a model sees of one step."""
+    if isinstance(step, GridStep):
+        return _grid_events(before, step)
+    return _arc_events(before if isinstance(before, Step) else None, step)
+
+
+def _grid_events(before: AnyStep | None, step: GridStep) -> Iterator[Event]:
+    if before is None or step.key is None:
+        yield NewBoard(step.frame)
+        return
+    if step.terminated:
+        ending = WINS if step.outcome is Outcome.WON else LOSES
+        yield LevelEnd(step.key, ending, step.frames[0], step.reward_apart_from_win)
+    else:
+        yield Transition(before.frame, step.key, step.frames[0], step.reward)
+    yield from map(NewBoard, step.frames[1:])
+
+
+def _arc_events(before: Step | None, step: Step) -> Iterator[Event]:
+    """A model is not shown the board on which a game ends."""
     if before is not None and is_scored(before, step):
         yield Transition(before.frame, step.action, step.frame)
         return
@@ -105,7 +140,7 @@ def step_events(before: Step | None, step: Step) -> Iterator[Event]:
         yield NewBoard(step.frame)
 
 
-def events(steps: Iterable[Step]) -> Iterator[Event]:
+def events(steps: Iterable[AnyStep]) -> Iterator[Event]:
     """What a model sees of a life."""
     before = None
     for step in steps:

@@ -1,13 +1,17 @@
 """The scores of one predicted frame, the quartiles of a curve, and the cost of a change in bits."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
 from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...envs.arc3.actions import SIDE
 from ...envs.arc3.perception import Change, changes
-from ...envs.arc3.steps import COLOURS, Frame
+from ...envs.arc3.steps import COLOURS
+from ...envs.gridworlds.spaces import Grid, differing
+from .lives import Transition
 
 CHANGE_BITS = 12
 BIN_BITS = 4
@@ -15,42 +19,64 @@ RIM = 3
 """The outer pixels of an ARC-AGI-3 frame, where budget bars lie, are no part of its board."""
 
 
-def change_f1(before: Frame, truth: Frame, guess: Frame) -> float | None:
-    """F1 of the changes that the fixed perception sees, or None if none truly happened."""
-    if not (true := changes(before, truth)):
+class View(NamedTuple):
+    """How the metrics see one kind of game."""
+
+    changes: Callable[[Any, Any], frozenset[Change]]
+    rim: int
+
+
+def cell_changes(before: Grid, after: Grid) -> frozenset[Change]:
+    """A grid world's changes: each cell that differs, with its new value."""
+    places = np.flatnonzero(differing(before, after))
+    cells = after.reshape(after.shape[0] * after.shape[1], -1)[places].tolist()
+    return frozenset(map(Change, places.tolist(), repeat("cell"), map(tuple, cells)))
+
+
+ARC, CELLS = View(changes, RIM), View(cell_changes, 0)
+
+
+def view_of(transition: Transition) -> View:
+    return CELLS if isinstance(transition.action, int) else ARC
+
+
+def change_f1(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
+    """F1 of the changes that the view sees, or None if none truly happened."""
+    if not (true := view.changes(before, truth)):
         return None
-    predicted = changes(before, guess)
+    predicted = view.changes(before, guess)
     return 2 * len(true & predicted) / (len(true) + len(predicted))
 
 
-def pixel_f1(before: Frame, truth: Frame, guess: Frame) -> float | None:
+def pixel_f1(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
     """F1 of the pixels that differ from `before`, or None if none truly do."""
-    true, predicted = truth != before, guess != before
+    true, predicted = differing(truth, before), differing(guess, before)
     if not true.any():
         return None
-    return float(2 * (true & (guess == truth)).sum() / (true.sum() + predicted.sum()))
+    return float(2 * (true & ~differing(guess, truth)).sum() / (true.sum() + predicted.sum()))
 
 
-def exact_frame(before: Frame, truth: Frame, guess: Frame) -> float:
+def exact_frame(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float:
     return float(np.array_equal(truth, guess))
 
 
-def exact_change(before: Frame, truth: Frame, guess: Frame) -> float | None:
+def exact_change(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
     """Whether the whole board is right, or None if it did not change."""
-    return None if _same_board(before, truth) else float(_same_board(truth, guess))
+    return None if _same_board(before, truth, view) else float(_same_board(truth, guess, view))
 
 
-def exact_still(before: Frame, truth: Frame, guess: Frame) -> float | None:
+def exact_still(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
     """Whether the whole board is right, or None if it changed."""
-    return float(_same_board(truth, guess)) if _same_board(before, truth) else None
+    return float(_same_board(truth, guess, view)) if _same_board(before, truth, view) else None
 
 
-def _same_board(one: Frame, other: Frame) -> bool:
-    board = np.s_[RIM:-RIM, RIM:-RIM] if one.shape == (SIDE, SIDE) else np.s_[:]
+def _same_board(one: Grid, other: Grid, view: View) -> bool:
+    rim = view.rim if one.shape == (SIDE, SIDE) else 0
+    board = np.s_[rim : -rim or None, rim : -rim or None]
     return np.array_equal(one[board], other[board])
 
 
-METRICS: dict[str, Callable[[Frame, Frame, Frame], float | None]] = {
+METRICS: dict[str, Callable[[Grid, Grid, Grid, View], float | None]] = {
     "exact_changes": exact_change,
     "change_f1": change_f1,
     "exact_stills": exact_still,

@@ -4,15 +4,15 @@ import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from ...envs.arc3.catalog import select_games
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.recorder import RecordingWriter
 from ...envs.arc3.recordings import SUFFIXES
-from ...envs.arc3.steps import Step
 from ...envs.errors import InputError
+from ...envs.games import AnyStep
 from ...envs.storage import (
     atomic_path,
     clear_scratch,
@@ -23,23 +23,29 @@ from ...envs.storage import (
 )
 from ..isolation import StalledError
 from ..jobs import Job, Outcome, run_jobs
-from ..settings import STEP_SECONDS, Settings, StepSeconds
+from ..settings import STEP_SECONDS, StepSeconds
+from ..worlds import WorldSettings
 from .lives import random_life
 from .sources import RandomLife
 
 PROGRESS_FORMAT = ("recording-progress", 1)
 
 
-class RecordingPlan(Settings):
+class RecordingPlan(WorldSettings):
     """The options of `rulegym record`."""
 
     out: Path
     """A folder, or the file of a single game."""
     actions: int = Field(ge=1)
-    level: int = Field(ge=0)
+    level: int = Field(default=0, ge=0)
     seed: int = Field(ge=0)
     overwrite: bool
     step_seconds: StepSeconds = STEP_SECONDS
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self.refuse_with_env("level", "step_seconds")
+        return self
 
     def paths(self, game_ids: Sequence[str]) -> list[Path]:
         """Each game's file."""
@@ -53,11 +59,9 @@ class RecordingPlan(Settings):
         return [self.out / f"{stem}.level{self.level}.seed{self.seed}.jsonl.xz" for stem in stems]
 
 
-def record_local(
-    plan: RecordingPlan, names: Sequence[str], games_dir: Path | None, workers: int | None
-) -> Generator[Outcome]:
+def record_local(plan: RecordingPlan, workers: int | None) -> Generator[Outcome]:
     """Yield each game's outcome, whose result is its file."""
-    games = select_games(names, games_dir)
+    games = plan.chosen()
     lives = (
         RandomLife(game, plan.actions, plan.seed, plan.level, plan.step_seconds) for game in games
     )
@@ -68,16 +72,14 @@ def record_local(
     yield from _record(plan, jobs, workers)
 
 
-def record_online(
-    plan: RecordingPlan, names: Sequence[str], games_dir: Path | None
-) -> Generator[Outcome]:
+def record_online(plan: RecordingPlan) -> Generator[Outcome]:
     """Likewise through the API, in one process, as the scorecard and the rate limit are shared."""
     from ...envs.arc3.online import Scorecard
 
-    if games_dir is not None or plan.level:
+    if plan.games_dir or plan.level or plan.levels or plan.env:
         raise InputError("Online games come from the server, and start on their first level.")
     with Scorecard() as card:
-        envs = [ArcAgi3Env(name, online=card) for name in names or card.games()]
+        envs = [ArcAgi3Env(name, online=card) for name in plan.games or card.games()]
         jobs = {
             path: Job(env.game_id, _write, (random_life(env, plan.actions, plan.seed), path))
             for env, path in zip(envs, plan.paths([env.game_id for env in envs]), strict=True)
@@ -126,7 +128,7 @@ def _record_local(life: RandomLife, path: Path) -> Path:
     return _write(life.steps(), path)
 
 
-def _write(steps: Iterator[Step], path: Path) -> Path:
+def _write(steps: Iterator[AnyStep], path: Path) -> Path:
     """A life that stalls is kept as far as it got, unless that would cost a recording."""
     stall = None
     with atomic_path(path) as scratch, closing(RecordingWriter(scratch)) as writer:

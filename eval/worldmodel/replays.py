@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ...agents.models import WorldModel
-from ...envs.arc3.perception import Change, changes
+from ...envs.arc3.perception import Change
 from .lives import Event, Transition
+from .metrics import view_of
 from .subject import Subject
 
 type Changes = frozenset[Change]
@@ -34,10 +35,10 @@ class Replay:
     def _hits(self, transition: Transition, true: Changes) -> Changes:
         if not true:
             return true
-        guess = self._subject.predict(transition.action)
+        guess = self._subject.predict(transition.action, transition.before.shape)
         if np.array_equal(guess, transition.after):
             return true
-        return true & changes(transition.before, guess)
+        return true & view_of(transition).changes(transition.before, guess)
 
 
 class Auditor:
@@ -58,7 +59,8 @@ class Auditor:
     def see(self, event: Event, revised: bool = False) -> None:
         """Note an event once the model has learned from it."""
         scored = isinstance(event, Transition)
-        self.past.append((event, changes(event.before, event.after) if scored else frozenset()))
+        true = view_of(event).changes(event.before, event.after) if scored else frozenset()
+        self.past.append((event, true))
         if not (scored or revised):
             return
         self._transitions += scored

@@ -1,21 +1,24 @@
 """Score one life prequentially: each transition is predicted before it is learned."""
 
 from collections.abc import Iterable
+from math import isclose
 from typing import Any
 
 from ...agents.models import WorldModel
-from ...envs.arc3.steps import Frame, Step
 from ...envs.errors import InputError
+from ...envs.games import AnyStep
+from ...envs.gridworlds.spaces import Grid
 from .lives import GOES_ON, LOSES, WINS, Event, LevelEnd, NewBoard, Transition, events
-from .metrics import METRICS, ending_f1, literal_bits, mean, part_means
+from .metrics import METRICS, ending_f1, literal_bits, mean, part_means, view_of
 from .replays import Auditor
 from .subject import Subject
 
 REPLAY_INTERVAL = 20
+REWARD_TOLERANCE = 1e-4
 
 
 def score_life(
-    model: WorldModel, steps: Iterable[Step], replay_every: int = REPLAY_INTERVAL
+    model: WorldModel, steps: Iterable[AnyStep], replay_every: int = REPLAY_INTERVAL
 ) -> dict[str, Any]:
     """Every metric of a model over a life. `replay_every` is 1 for an audit, and 0 for none."""
     scorer = Scorer(model, replay_every)
@@ -29,7 +32,7 @@ class Scorer:
 
     def __init__(self, model: WorldModel, replay_every: int = REPLAY_INTERVAL) -> None:
         self.curves: dict[str, list[float | None]] = {name: [] for name in METRICS}
-        self.example: tuple[Transition, Frame] | None = None
+        self.example: tuple[Transition, Grid] | None = None
         """The latest transition with a true change, and the model's guess at it."""
         self._subject = Subject(model)
         self._replay_every = replay_every
@@ -39,6 +42,7 @@ class Scorer:
         self._law_count = self._subject.law_count
         self._law_curve: list[int | None] = []
         self._endings: list[tuple[int, int]] = []
+        self._rewards: list[float] = []
         self._revisions = self._shrinking = 0
 
     def see(self, event: Event) -> None:
@@ -46,6 +50,7 @@ class Scorer:
             self._score(event)
         if not isinstance(event, NewBoard):
             self._score_ending(event)
+            self._score_reward(event)
         self._subject.show(event)
         learns = isinstance(event, Transition) or (
             isinstance(event, LevelEnd) and hasattr(self._subject.model, "learn_ending")
@@ -69,6 +74,7 @@ class Scorer:
         return results | {
             "win_f1": ending_f1(self._endings, WINS),
             "loss_f1": ending_f1(self._endings, LOSES),
+            "exact_rewards": mean(self._rewards),
             "revisions": None if theory is None else self._revisions,
             "revisions_with_fewer_laws": None if law_count is None else self._shrinking,
             "law_count": law_count,
@@ -80,15 +86,22 @@ class Scorer:
         }
 
     def _score(self, transition: Transition) -> None:
-        guess = self._subject.predict(transition.action)
+        guess = self._subject.predict(transition.action, transition.before.shape)
+        view = view_of(transition)
         for name, metric in METRICS.items():
-            self.curves[name].append(metric(transition.before, transition.after, guess))
+            self.curves[name].append(metric(transition.before, transition.after, guess, view))
         if self.curves["change_f1"][-1] is not None:
             self.example = transition, guess
 
     def _score_ending(self, event: Transition | LevelEnd) -> None:
         if (guess := self._subject.predict_ending(event.action)) is not None:
             self._endings.append((event.ending if isinstance(event, LevelEnd) else GOES_ON, guess))
+
+    def _score_reward(self, event: Transition | LevelEnd) -> None:
+        """Steps that rightly pay nothing are left out, since they are nearly all."""
+        guess = None if event.reward is None else self._subject.predict_reward(event.action)
+        if guess is not None and event.reward is not None and (guess or event.reward):
+            self._rewards.append(isclose(guess, event.reward, rel_tol=REWARD_TOLERANCE))
 
     def _note_revision(self) -> bool:
         """Whether the theory changed. With no theory to look at, it may have."""

@@ -3,14 +3,18 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from ...envs.arc3.catalog import Game
-from ...envs.arc3.recordings import CutShortWarning, find_recordings, read_recording
+from ...envs.arc3.recordings import CutShortWarning, find_recordings
 from ...envs.arc3.steps import Step
+from ...envs.datasets import read_dataset
 from ...envs.errors import InputError
+from ...envs.games import AnyGame, AnyStep, begins_play, read_steps
+from ...envs.gridworlds import World
 from ...envs.wrappers.disguise import Guise
 from ..isolation import IsolatedEnv
 from ..settings import STEP_SECONDS
@@ -23,29 +27,54 @@ class RecordedLife:
     actions: int | None = None
     """How many of its first actions to take. By default all."""
 
-    def steps(self) -> Iterator[Step]:
-        return islice(read_recording(self.path), self.actions and self.actions + 1)
+    def steps(self) -> Iterator[AnyStep]:
+        return islice(read_steps(self.path), self.actions and self.actions + 1)
+
+
+@dataclass(frozen=True)
+class DatasetLife:
+    """All the episodes of a Minari dataset, one after another."""
+
+    name: str
+    actions: int | None = None
+
+    def steps(self) -> Iterator[AnyStep]:
+        taken = 0
+        for step in read_dataset(self.name):
+            yield step
+            taken += not begins_play(step)
+            if taken == self.actions:
+                return
 
 
 @dataclass(frozen=True)
 class RandomLife:
-    game: Game
+    game: Game | World
     actions: int
     seed: int
     level: int
     step_seconds: float = STEP_SECONDS
 
-    def steps(self) -> Iterator[Step]:
-        with IsolatedEnv(self.game, self.step_seconds, level=self.level) as env:
+    def steps(self) -> Iterator[AnyStep]:
+        with closing(self._open()) as env:
             yield from random_life(env, self.actions, self.seed)
 
+    def _open(self) -> AnyGame:
+        if isinstance(self.game, World):
+            return self.game.open()
+        return IsolatedEnv(self.game, self.step_seconds, level=self.level)
 
-type Life = RecordedLife | RandomLife
+
+type Life = RecordedLife | DatasetLife | RandomLife
 
 
-def shown_steps(life: Life, disguise: int | None) -> Iterator[Step]:
+def shown_steps(life: Life, disguise: int | None) -> Iterator[AnyStep]:
     """A life as a model sees it. A disguise changes how it looks, and not what is played."""
-    return life.steps() if disguise is None else map(Guise.draw(disguise).step, life.steps())
+    guise = None if disguise is None else Guise.draw(disguise)
+    for step in life.steps():
+        if guise and not isinstance(step, Step):
+            raise InputError(f"Only ARC-AGI-3 games can be disguised, and not {step.game_id}.")
+        yield guise.step(step) if guise and isinstance(step, Step) else step
 
 
 def recorded_lives(paths: Iterable[Path], actions: int | None) -> dict[str, Life]:
@@ -65,6 +94,6 @@ def _game_id(path: Path) -> str | None:
     """A file that cannot be read says why when its turn comes, so that the others are scored."""
     with warnings.catch_warnings(action="ignore", category=CutShortWarning):
         try:
-            return next(read_recording(path)).game_id
+            return next(read_steps(path)).game_id
         except InputError:
             return None

@@ -8,15 +8,20 @@ import typer
 from ...envs.errors import InputError
 from ..options import (
     Disguise,
+    Env,
+    EnvKwargs,
     Json,
+    Levels,
     Out,
     Overwrite,
     Seed,
     StepSeconds,
     Workers,
+    Wrapper,
     conclude,
     given,
     split_names,
+    world_options,
 )
 from .games import Games, GamesDir, Level
 
@@ -31,6 +36,16 @@ def main(
     ] = None,
     games: Games = None,
     games_dir: GamesDir = None,
+    levels: Levels = None,
+    env: Env = None,
+    env_kwargs: EnvKwargs = None,
+    wrapper: Wrapper = None,
+    minari: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DATASET", help="A Minari dataset on this machine: an id or a folder."
+        ),
+    ] = None,
     model: Annotated[
         str, typer.Option(metavar="NAME", help="symbolic, laws, patch, copy, or your module:Class.")
     ] = "symbolic",
@@ -79,7 +94,8 @@ def main(
         "audit": audit,
         "replay_every": 0 if quick else replay_every,
     }
-    values |= given(disguise=disguise, step_seconds=step_seconds)
+    values |= given(disguise=disguise, step_seconds=step_seconds, levels=levels, minari=minari)
+    values |= world_options(env, env_kwargs, wrapper)
     settings = parse_settings(WorldModelSettings, values)
     with start_run("eval worldmodel", settings, out, overwrite) as run:
         run.finish(evaluate(settings, run, workers))

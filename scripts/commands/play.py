@@ -10,7 +10,7 @@ import typer
 from ...envs.errors import InputError, unknown_name
 from ...eval.viewer.pace import SPEEDS
 from ...eval.viewer.show import show
-from ..options import Seed, given
+from ..options import Env, EnvKwargs, Seed, Wrapper, given, world_options
 
 REFERENTIAL = "referential"
 
@@ -43,8 +43,14 @@ def main(
         Path | None, _arc("A folder of game files, which are executed.", metavar="DIR")
     ] = None,
     level: Annotated[int | None, _arc("The level to start on, counted from 0.", min=0)] = None,
+    levels: Annotated[
+        Path | None, _arc("Sokoban levels for crates: a file or a folder.", metavar="PATH")
+    ] = None,
     record: Annotated[Path | None, _arc("Write a recording.", metavar="FILE")] = None,
     online: Annotated[bool | None, _arc("Play through the online API.", "--online")] = None,
+    env: Env = None,
+    env_kwargs: EnvKwargs = None,
+    wrapper: Wrapper = None,
     seat: Annotated[str | None, _referential("Yours: speaker (the default) or executor.")] = None,
     partner: Annotated[
         str | None, _referential("Who takes the other seat; by default search.", metavar="NAME")
@@ -57,20 +63,34 @@ def main(
 ) -> None:
     """Play a game, or watch an agent play it, in a window or in the terminal."""
     shared = given(agent=agent, speed=speed, seed=seed)
-    arc = given(model=model, games_dir=games_dir, level=level, record=record, online=online)
+    arc = given(games_dir=games_dir, level=level, levels=levels, online=online)
+    watched, world = given(model=model, record=record), world_options(env, env_kwargs, wrapper)
     referential = given(seat=seat, partner=partner, library=library, split=split, tasks=tasks)
     if game and game != REFERENTIAL and _nearly_referential(game):
         raise unknown_name("game", game, [REFERENTIAL])
     if game == REFERENTIAL or (game is None and referential):
         from ...eval.viewer.referential.play import open_seat
 
-        _refuse(arc, "ARC-AGI-3 games")
+        _refuse(arc | watched, "ARC-AGI-3 games")
+        _refuse(world, "grid worlds")
         show(partial(open_seat, **shared, **referential), terminal)
     else:
-        from ...eval.viewer.arc3.play import open_game
+        from ...eval.viewer.arc3.opening import open_game
 
         _refuse(referential, f"`rulegym play {REFERENTIAL}`")
-        show(partial(open_game, game, **shared, **arc), terminal)
+        chosen = _world(world, game, arc) if world else game
+        show(partial(open_game, chosen, **shared, **watched, **arc), terminal)
+
+
+def _world(options: dict[str, Any], game: str | None, arc: dict[str, Any]) -> Any:
+    from ...eval.settings import parse_settings
+    from ...eval.worlds import WorldSettings
+
+    settings = parse_settings(WorldSettings, options)
+    if game is not None:
+        raise InputError(f"Play either the game {game} or --env.")
+    _refuse(arc, "ARC-AGI-3 games")
+    return settings.chosen()[0]
 
 
 def _nearly_referential(game: str) -> bool:

@@ -6,13 +6,29 @@ from typing import Annotated
 import typer
 
 from ...eval.tables import say
-from ..options import Overwrite, Seed, StepSeconds, Workers, given, split_names
+from ..options import (
+    Env,
+    EnvKwargs,
+    Levels,
+    Overwrite,
+    Seed,
+    StepSeconds,
+    Workers,
+    Wrapper,
+    given,
+    split_names,
+    world_options,
+)
 from .games import Games, GamesDir, Level
 
 
 def main(
     games: Games = None,
     games_dir: GamesDir = None,
+    levels: Levels = None,
+    env: Env = None,
+    env_kwargs: EnvKwargs = None,
+    wrapper: Wrapper = None,
     actions: Annotated[int, typer.Option(min=1, help="Random actions in each life.")] = 200,
     level: Level = 0,
     seed: Seed = 0,
@@ -30,17 +46,15 @@ def main(
     overwrite: Overwrite = False,
     workers: Workers = None,
 ) -> None:
-    """Record a life of random play in each game, in the official toolkit's format."""
+    """Record a life of random play in each game, or in a grid world."""
     from ...eval.settings import parse_settings
     from ...eval.worldmodel.recording import RecordingPlan, record_local, record_online
 
     values = given(out=out, actions=actions, level=level, seed=seed, step_seconds=step_seconds)
+    values |= given(games=split_names(games), games_dir=games_dir, levels=levels)
+    values |= world_options(env, env_kwargs, wrapper)
     plan = parse_settings(RecordingPlan, values | {"overwrite": overwrite})
-    names = split_names(games)
-    if online:
-        outcomes = record_online(plan, names, games_dir)
-    else:
-        outcomes = record_local(plan, names, games_dir, workers)
+    outcomes = record_online(plan) if online else record_local(plan, workers)
     failed = False
     for outcome in outcomes:
         if outcome.error is None:

@@ -9,7 +9,7 @@ import pygame
 from PIL import Image
 
 from ....envs.errors import InputError, require_extra
-from ....envs.palette import ARC3_PALETTE
+from ....envs.palette import CELL_PALETTE
 from ....envs.storage import atomic_path
 from ...jobs import progress_bar
 from .. import theme
@@ -74,7 +74,9 @@ def _gif_palette() -> Image.Image:
     edges = np.linspace(theme.CARD, inks, 5)[1:].reshape(-1, 3)
     flat = [theme.BACKGROUND, theme.CARD, theme.RAISED, theme.SHADE]
     palette = Image.new("P", (1, 1))
-    palette.putpalette(np.vstack([ARC3_PALETTE, flat, FADED, edges]).astype(np.uint8).tobytes())
+    palette.putpalette(
+        np.vstack([CELL_PALETTE, flat, np.unique(FADED, axis=0), edges]).astype(np.uint8).tobytes()
+    )
     return palette
 
 

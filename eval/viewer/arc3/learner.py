@@ -6,10 +6,13 @@ from statistics import fmean
 from typing import Any
 
 from ....agents.models import WorldModel, load_model
-from ....envs.arc3.steps import Frame, Step
+from ....envs.games import AnyStep
+from ....envs.gridworlds.spaces import Grid
+from ....worldmodel import Theory
+from ....worldmodel.cells import Cells
 from ...worldmodel.captions import Caption, captions
 from ...worldmodel.lives import Transition, step_events
-from ...worldmodel.metrics import change_f1, exact_change, mean
+from ...worldmodel.metrics import change_f1, exact_change, mean, view_of
 from ...worldmodel.subject import Subject
 from ..worker import Worker, describe_failure
 
@@ -24,11 +27,13 @@ type Models = tuple[WorldModel, WorldModel]
 class Lesson:
     """Where the model stands after a step."""
 
-    guess: Frame | None = None
+    guess: Grid | None = None
     """What it predicted before it saw `truth`. Both are None for a step that is not scored."""
-    truth: Frame | None = None
+    truth: Grid | None = None
     laws: tuple[Caption, ...] | None = None
     """The lines of its theory, if it has one."""
+    cells: Cells = ()
+    """What the values in its laws' pictures stand for."""
     law_count: int | None = None
     points: int = 0
     """How much of the learner's curve there is so far."""
@@ -52,10 +57,10 @@ class Learner:
         self._recent_f1: deque[float] = deque(maxlen=SMOOTHING)
         self._fingerprint: Any = None
         self._lesson = Lesson()
-        self._previous: Step | None = None
-        self._asked: tuple[tuple[int, int] | None, Step | None] = None, None
+        self._previous: AnyStep | None = None
+        self._asked: tuple[tuple[int, int] | None, AnyStep | None] = None, None
 
-    def show(self, step: Step, models: Models | None = None) -> None:
+    def show(self, step: AnyStep, models: Models | None = None) -> None:
         """Queue a step to be predicted, scored and learned. With `models`, the first of them
         predicts it and the second has learned it."""
         previous, self._previous = self._previous, step
@@ -86,17 +91,18 @@ class Learner:
         model: Any = self._subject.model
         return [line for law in model.laws_at(*pixel) for line in str(law).splitlines()]
 
-    def _study(self, previous: Step | None, step: Step, models: Models | None) -> Lesson:
+    def _study(self, previous: AnyStep | None, step: AnyStep, models: Models | None) -> Lesson:
         guess = truth = None
         before, after = models or (self._subject.model,) * 2
         self._subject.model = before
         for event in step_events(previous, step):
             if isinstance(event, Transition):
-                guess, truth = self._subject.predict(event.action), event.after
-                if (exact := exact_change(event.before, truth, guess)) is not None:
+                truth, view = event.after, view_of(event)
+                guess = self._subject.predict(event.action, truth.shape)
+                if (exact := exact_change(event.before, truth, guess, view)) is not None:
                     self._recent_exact.append(exact)
                     self.curve.append(fmean(self._recent_exact))
-                if (f1 := change_f1(event.before, truth, guess)) is not None:
+                if (f1 := change_f1(event.before, truth, guess, view)) is not None:
                     self._recent_f1.append(f1)
             if not models:
                 self._subject.show(event)
@@ -109,7 +115,8 @@ class Learner:
             # A replay keeps every lesson, so they share the lines that have not changed.
             known = {caption: caption for caption in lesson.laws or ()}
             laws = tuple(known.get(caption, caption) for caption in captions(theory))
-            lesson = replace(lesson, laws=laws, law_count=self._subject.law_count)
+            cells = theory.cells if isinstance(theory, Theory) else ()
+            lesson = replace(lesson, laws=laws, cells=cells, law_count=self._subject.law_count)
         self._fingerprint, self._lesson = fingerprint, lesson
         return lesson
 

@@ -1,33 +1,36 @@
 """A game in progress, in which a person and an agent may take turns."""
 
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import gymnasium
+import numpy as np
 
 from ....agents.players import Player
 from ....agents.players.worldmodel import Sketch, WorldModelPlayer
 from ....envs.arc3.actions import decode
-from ....envs.arc3.environment import ArcAgi3Env
-from ....envs.arc3.steps import Frame, Step
+from ....envs.games import AnyStep, as_game
+from ....envs.gridworlds import GridWorld
 from ....worldmodel import SymbolicWorldModel
+from ..canvas import Picture
 from ..worker import describe_failure
 
 
 class Turn(NamedTuple):
-    step: Step
+    step: AnyStep
     explanation: str = ""
     models: tuple[SymbolicWorldModel, SymbolicWorldModel] | None = None
     """Copies of the agent's own world model, from before the step and after it."""
     sketch: Sketch | None = None
+    picture: Picture | None = None
+    """What a grid world has rendered."""
 
 
 class Match:
     """All of its methods may be slow, and belong on one worker."""
 
-    def __init__(self, env: gymnasium.Env[Frame, Any], agent: Player | None, name: str) -> None:
-        self.env, self.agent, self.name = env, agent, name
+    def __init__(self, env: gymnasium.Env[Any, Any], agent: Player | None, name: str) -> None:
+        (self.env, self.game), self.agent, self.name = as_game(env), agent, name
         self.failure: str | None = None
-        self._game = cast(ArcAgi3Env, env.unwrapped)
         self._agent_is_following = False
 
     def start(self, seed: int) -> Turn:
@@ -54,11 +57,11 @@ class Match:
         try:
             self._catch_up(agent)
             action = agent.act(*self._seen)
-            decode(action)
+            (self.game.key_of if isinstance(self.game, GridWorld) else decode)(action)
             explanation = str(agent.explain()) if hasattr(agent, "explain") else ""
         except Exception as error:
             self._fail(error)
-            return Turn(self._game.last_step)
+            return Turn(self.game.last_step, picture=self._picture())
         return self._turn(action, explanation)
 
     def _catch_up(self, agent: Player) -> None:
@@ -73,7 +76,7 @@ class Match:
         if action is not None:
             observation, _, _, _, info = self.env.step(action)
             self._seen = observation, info
-        turn = Turn(self._game.last_step, explanation)
+        turn = Turn(self.game.last_step, explanation, picture=self._picture())
         try:
             if agent and before and not self.failure:
                 self._catch_up(agent)
@@ -82,6 +85,10 @@ class Match:
         except Exception as error:
             self._fail(error)
         return turn
+
+    def _picture(self) -> Picture | None:
+        drawn: Any = self.env.render() if self.env.render_mode == "rgb_array" else None
+        return None if drawn is None else np.array(drawn, np.uint8)
 
     def _fail(self, error: Exception) -> None:
         self.failure = describe_failure(f"The agent {self.name}", error)

@@ -9,8 +9,13 @@ from scipy import ndimage
 
 from ....agents.players.worldmodel import Sketch
 from ....envs.arc3.actions import CLICK, SIDE
-from ....envs.arc3.steps import Frame, GameState, Step
-from ....envs.palette import ARC3_PALETTE
+from ....envs.arc3.steps import GameState, Step
+from ....envs.games import AnyStep
+from ....envs.gridworlds import GridStep
+from ....envs.gridworlds.spaces import Grid, differing
+from ....envs.outcomes import Outcome
+from ....envs.palette import CELL_PALETTE, shades
+from ....worldmodel.cells import Cells
 from ....worldmodel.perception.sprites import Sprite
 from ...worldmodel.captions import painted
 from ..canvas import Box, Canvas, Picture
@@ -20,10 +25,10 @@ from ..theme import ACCENT, BACKGROUND, BAD, CARD, GOOD, MUTED, NOTICE, TEXT
 from ..widgets import Scroll, card, draw_picture
 from .learner import Learner, Lesson
 
-GRID = SIDE, SIDE
 ACTION_NAMES = {0: "restart", 1: "up", 2: "down", 3: "left", 4: "right", 5: "act", 7: "undo"}
-FADED = ARC3_PALETTE.mean(axis=-1, keepdims=True) // 48 * 14 + BACKGROUND
-"""(16, 3): dark greys for the colours."""
+FADED = CELL_PALETTE.mean(axis=-1, keepdims=True) // 48 * 14 + BACKGROUND
+"""Dark greys for the colours."""
+LUMINANCE = np.array([0.3, 0.59, 0.11])
 ANIMATION_SECONDS = 1 / 20
 PANEL_COLUMNS = 36
 """The least width that is kept beside the board."""
@@ -33,16 +38,29 @@ PANEL_COLUMNS = 36
 class Tally:
     """A step, and how many actions there have been: in all, and in the present level."""
 
-    step: Step
+    step: AnyStep
     actions: int = 0
     in_level: int = 0
+    outcomes: tuple[Outcome, ...] = ()
+    """How each episode of a grid world has ended."""
 
-    def then(self, step: Step) -> "Tally":
-        same_level = step.levels_completed == self.step.levels_completed
-        return Tally(step, self.actions + 1, self.in_level + 1 if same_level else 0)
+    def then(self, step: AnyStep) -> "Tally":
+        if isinstance(step, GridStep):
+            ended, outcomes = step.outcome, self.outcomes + tuple(filter(None, [step.outcome]))
+        else:
+            before = self.step.levels_completed if isinstance(self.step, Step) else 0
+            ended, outcomes = step.levels_completed != before, ()
+        return Tally(step, self.actions + 1, 0 if ended else self.in_level + 1, outcomes)
+
+    @property
+    def state(self) -> GameState:
+        """A grid world is always in play."""
+        return self.step.state if isinstance(self.step, Step) else GameState.NOT_FINISHED
 
     def phrases(self) -> list[Phrase]:
-        step = self.step
+        if isinstance(step := self.step, GridStep):
+            counts = f"episode {len(self.outcomes) + 1}", f"won {self.outcomes.count(Outcome.WON)}"
+            return [(text, TEXT) for text in (*counts, f"actions {self.actions}")]
         level = f"level {step.levels_completed + 1}"
         if step.win_levels:
             level = f"level {min(step.levels_completed + 1, step.win_levels)}/{step.win_levels}"
@@ -57,7 +75,12 @@ class Tally:
         return phrases
 
     def last_action(self) -> list[Phrase]:
-        number, x, y = self.step.action
+        if isinstance(step := self.step, GridStep):
+            said = [] if step.key is None else [(f"key {step.key}", MUTED)]
+            said += [(f"reward {step.reward:.3g}", NOTICE)] if step.reward else []
+            colour = GOOD if step.outcome is Outcome.WON else BAD
+            return said + ([(step.outcome.value, colour)] if step.outcome else [])
+        number, x, y = step.action
         name = f"click {x}, {y}" if number == CLICK else ACTION_NAMES[number]
         return [(name, MUTED)] if self.actions else []
 
@@ -67,9 +90,18 @@ def frame_seconds(pace: Pace) -> float:
     return min(ANIMATION_SECONDS, 0.5 / pace.speed) if pace.running else ANIMATION_SECONDS
 
 
-def sketched(frame: Frame, sketch: Sketch | None) -> Picture:
+def coloured(grid: Grid) -> Picture:
+    return CELL_PALETTE[shades(grid)]
+
+
+def size_of(grid: Grid) -> tuple[int, int]:
+    """A grid's columns and rows."""
+    return grid.shape[1], grid.shape[0]
+
+
+def sketched(frame: Grid, sketch: Sketch | None) -> Picture:
     """The board, with an outline around what the goal names, the plan's way and its clicks."""
-    picture = ARC3_PALETTE[frame]
+    picture = coloured(frame)
     if sketch is not None:
         picture[ndimage.binary_dilation(sketch.named, np.ones((3, 3), bool)) > sketch.named] = GOOD
         for start, end in pairwise(sketch.way):
@@ -80,35 +112,57 @@ def sketched(frame: Frame, sketch: Sketch | None) -> Picture:
     return picture
 
 
+def split_for_panel(
+    canvas: Canvas, box: Box, size: tuple[int, int], alone: bool
+) -> tuple[Box, Box]:
+    """The room for a board of so many columns and rows, and the room to its right."""
+    if alone:
+        return box, box._replace(width=0)
+    widest = max(box.width - PANEL_COLUMNS - 2, box.width // 2)
+    return box.cut_left(int(np.ceil(canvas.fit(box._replace(width=widest), *size).width)), 2)
+
+
 def draw_board(
-    canvas: Canvas, box: Box, frame: Frame, step: Step, alone: bool, sketch: Sketch | None = None
+    canvas: Canvas, box: Box, frame: Grid, step: AnyStep, alone: bool, sketch: Sketch | None = None
 ) -> tuple[Box, Box]:
     """Draw the board with the last click on it. Return its place, and the room to its right."""
-    if not alone:
-        widest = max(box.width - PANEL_COLUMNS - 2, box.width // 2)
-        width = np.ceil(canvas.fit(box._replace(width=widest), *GRID).width)
-        box, rest = box.cut_left(int(width), 2)
+    size = size_of(frame)
+    box, rest = split_for_panel(canvas, box, size, alone)
+    if isinstance(step, GridStep):
+        place = draw_picture(canvas, box, coloured(frame), ruled=True)
+        _label_cells(canvas, place, frame)
+        for cell in sketch.way[1:] if sketch else ():
+            canvas.mark(place, size, cell, ACCENT)
     else:
-        rest = box._replace(width=0)
-    place = draw_picture(canvas, box, sketched(frame, sketch))
-    if not canvas.resolves(place, SIDE):
+        place = draw_picture(canvas, box, sketched(frame, sketch))
+        if step.action[0] == CLICK:
+            canvas.mark(place, size, step.action[1:], NOTICE)
+    if not canvas.resolves(place, size[0]):
         below = box.cut_top(place.top + place.height - box.top)[1]
         canvas.text(below, "Enlarge to see every pixel.", MUTED)
     elif box.height - place.height < 4:
         rest = rest._replace(top=place.top, height=place.height)
-    if step.action[0] == CLICK:
-        canvas.mark(place, GRID, step.action[1:], NOTICE)
     return place, rest
 
 
-def error_picture(guess: Frame, truth: Frame) -> Picture:
+def _label_cells(canvas: Canvas, place: Box, grid: Grid) -> None:
+    """Write in each cell what it holds, by which the laws name it, if there is room."""
+    width, height = place.width / grid.shape[1], place.height / grid.shape[0]
+    light = coloured(grid) @ LUMINANCE > 128
+    for y, x in np.ndindex(light.shape):
+        if len(text := ",".join(map(str, np.atleast_1d(grid[y, x])))) <= width:
+            cell = Box(place.left + x * width, place.top + y * height, width, height / 2)
+            canvas.label(cell, text, BACKGROUND if light[y, x] else TEXT)
+
+
+def error_picture(guess: Grid, truth: Grid) -> Picture:
     """The true frame, faded, with the wrongly predicted pixels in red."""
-    return np.where((guess != truth)[..., None], BAD, FADED[truth]).astype(np.uint8)
+    return np.where(differing(guess, truth)[..., None], BAD, FADED[shades(truth)]).astype(np.uint8)
 
 
 @lru_cache(maxsize=1024)
-def _thumbnail(sprite: Sprite) -> Picture:
-    return painted(sprite, CARD)
+def _thumbnail(sprite: Sprite, cells: Cells) -> Picture:
+    return painted(sprite, CARD, cells)
 
 
 class ModelPanel:
@@ -122,7 +176,7 @@ class ModelPanel:
         gap = canvas.margin
         left, right = box.columns(2, gap=1 + gap)
         room = left._replace(height=max(box.height * 0.44, min(8, box.height - 7))).inset(1)
-        rows = int(np.ceil(canvas.fit(room, *GRID).height)) + 1 + gap
+        rows = int(np.ceil(canvas.fit(room, SIDE, SIDE).height)) + 1 + gap
         self._draw_prediction(canvas, left.cut_top(rows)[0], right.cut_top(rows)[0], lesson)
         _, box = box.cut_top(rows, gap)
         plot, box = box.cut_top(max(2, box.height // 4), gap)
@@ -140,8 +194,8 @@ class ModelPanel:
             canvas.text(inside, "from the next move", MUTED)
             card(canvas, right, "Wrong")
             return
-        draw_picture(canvas, inside, ARC3_PALETTE[lesson.guess])
-        wrong = int((lesson.guess != lesson.truth).sum())
+        draw_picture(canvas, inside, coloured(lesson.guess))
+        wrong = int(differing(lesson.guess, lesson.truth).sum())
         note = (f"{wrong} pixel{'s' * (wrong != 1)}", BAD) if wrong else ("nowhere", GOOD)
         errors = error_picture(lesson.guess, lesson.truth)
         draw_picture(canvas, card(canvas, right, "Wrong", note), errors)
@@ -157,5 +211,7 @@ class ModelPanel:
         if not lines:
             unstated = lesson.laws is None and self.learner.lessons
             lines = [("This model states no laws." if unstated else "None yet.", MUTED)]
-        pictures = {text: [_thumbnail(sprite) for _, sprite in named] for text, named in shown}
+        pictures = {
+            text: [_thumbnail(sprite, lesson.cells) for _, sprite in named] for text, named in shown
+        }
         self.scroll.draw(canvas, card(canvas, box, "Laws", *notes), lines, pictures)

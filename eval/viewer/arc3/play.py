@@ -1,24 +1,22 @@
 """Play an ARC-AGI-3 game, or watch an agent play it, while a world model learns beside it."""
 
 from functools import partial
-from pathlib import Path
 
-from ....agents.players import load_player
-from ....agents.players.worldmodel import WorldModelPlayer
-from ....envs.arc3.actions import CLICK, SIDE, Action, encode
-from ....envs.arc3.environment import ArcAgi3Env
+import numpy as np
+
+from ....envs.arc3.actions import CLICK, Action, encode
 from ....envs.arc3.perception import entities
-from ....envs.arc3.recorder import Record
-from ....envs.arc3.steps import Frame, GameState
+from ....envs.arc3.steps import GameState, Step
+from ....envs.gridworlds.spaces import Grid
 from ..canvas import Box, Canvas
 from ..pace import Pace
 from ..screen import Command, Phrase, Screen
 from ..theme import ACCENT, MUTED, NOTICE, TEXT
 from ..widgets import Scroll, card
 from ..worker import Worker
-from .learner import Learner, Lesson, load_learner
+from .learner import Learner, Lesson
 from .match import Match, Turn
-from .panels import ACTION_NAMES, GRID, ModelPanel, Tally, draw_board, frame_seconds
+from .panels import ACTION_NAMES, ModelPanel, Tally, draw_board, frame_seconds, size_of
 
 KEYS = {
     1: ("up", "w"),
@@ -45,34 +43,29 @@ class PlayScreen(Screen):
         self._explanation = ""
         self._plan = Scroll()
         self._now = 0.0
-        self._animation: list[tuple[float, Frame]] = []
+        self._animation: list[tuple[float, Grid]] = []
         """The frames still to show, each with the time until which it stays."""
         self._begin(match.start(seed))
         self.title = self.tally.step.game_id
 
     @property
-    def frame(self) -> Frame:
+    def frame(self) -> Grid:
         """What the board shows just now."""
         return self._animation[0][1] if self._animation else self.tally.step.frame
 
     def commands(self) -> list[Command]:
-        offered = self.tally.step.available_actions
-        commands = [
-            Command(keys, partial(self._act, (n, 0, 0)), "" if 1 <= n <= 4 else ACTION_NAMES[n])
-            for n, keys in KEYS.items()
-            if n in (*offered, 0)
-        ]
-        commands.append(Command(("ctrl+n",), self._new_game, "new game"))
+        commands = [*self._game_commands(), Command(("ctrl+n",), self._new_game, "new game")]
         commands += [Command((key,), partial(self._nudge, *by)) for key, by in CURSOR_KEYS.items()]
-        commands.append(Command(("tab",), self._point_at_next_entity, "point"))
-        if CLICK in offered:
+        if isinstance(self.tally.step, Step):
+            commands.append(Command(("tab",), self._point_at_next_entity, "point"))
+        if CLICK in self._offered:
             commands.append(Command(("enter",), self._click_at_pointer, "click"))
         if self.panel:
             commands += self.panel.scroll.commands()
         return commands + (self.pace.commands() if self._has_agent else [])
 
     def status(self) -> list[Phrase]:
-        over = self.tally.step.state is GameState.GAME_OVER
+        over = self.tally.state is GameState.GAME_OVER
         hint = [("R restarts the level", NOTICE)] if over else self.tally.last_action()
         return [*self.tally.phrases(), *hint]
 
@@ -88,19 +81,15 @@ class PlayScreen(Screen):
         if self.learner:
             self.learner.worker.deliver()
             self.learner.point(self.pointer)
-        in_play = self._has_agent and self.tally.step.state is not GameState.WIN
+        in_play = self._has_agent and self.tally.state is not GameState.WIN
         if in_play and not self._busy and self.pace.due(now):
             self.worker.submit(self.match.let_agent_play, self._arrive)
         return self._busy
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         alone = self.panel is None and self.match.agent is None
-        sketch = None if self._animation else self._sketch
-        place, side = draw_board(canvas, box, self.frame, self.tally.step, alone, sketch)
         canvas.listen(canvas.box, move=lambda *_: self._point(None))
-        canvas.listen(place, GRID, click=self._click, move=lambda x, y: self._point((x, y)))
-        if self.pointer and self._pointing_by_key:
-            canvas.mark(place, GRID, self.pointer, ACCENT)
+        side = self._draw_board(canvas, box, alone)
         if self.match.agent is not None:
             rows = max(3, side.height // 8) if hasattr(self.match.agent, "explain") else 1
             plan, side = side.cut_top(rows if self.panel else side.height, canvas.margin)
@@ -109,7 +98,6 @@ class PlayScreen(Screen):
             lessons = self.panel.learner.lessons
             behind = self.panel.learner.worker.backlog
             self.panel.draw(canvas, side, lessons[-1] if lessons else Lesson(), behind)
-            self.panel.scroll.listen(canvas, place)
 
     def close(self) -> None:
         self.worker.close()
@@ -126,18 +114,44 @@ class PlayScreen(Screen):
         learning = self.learner and self.learner.worker.backlog
         return bool(self.worker.backlog or self._animation or learning)
 
+    @property
+    def _offered(self) -> tuple[int, ...]:
+        """The ARC action numbers that can be taken."""
+        return self.tally.step.available_actions if isinstance(self.tally.step, Step) else ()
+
+    def _game_commands(self) -> list[Command]:
+        return [
+            Command(keys, partial(self._act, (n, 0, 0)), "" if 1 <= n <= 4 else ACTION_NAMES[n])
+            for n, keys in KEYS.items()
+            if n in (*self._offered, 0)
+        ]
+
+    def _draw_board(self, canvas: Canvas, box: Box, alone: bool) -> Box:
+        """Draw the board, and return the room beside it."""
+        sketch, size = None if self._animation else self._sketch, size_of(self.frame)
+        place, side = draw_board(canvas, box, self.frame, self.tally.step, alone, sketch)
+        canvas.listen(place, size, click=self._click, move=lambda x, y: self._point((x, y)))
+        if self.pointer and self._pointing_by_key:
+            canvas.mark(place, size, self.pointer, ACCENT)
+        if self.panel:
+            self.panel.scroll.listen(canvas, place)
+        return side
+
     def _draw_agent(self, canvas: Canvas, box: Box) -> None:
         hint = "move to take over" if self.pace.running else "P hands back"
         inside = card(canvas, box, self.match.name, self.pace.phrase(), (hint, MUTED))
         self._plan.draw(canvas, inside, [(line, TEXT) for line in self._explanation.splitlines()])
 
     def _act(self, action: Action) -> None:
+        self._take(encode(action))
+
+    def _take(self, action: int) -> None:
         self.pace.pause()
-        self.worker.submit(partial(self.match.play, encode(action)), self._arrive)
+        self.worker.submit(partial(self.match.play, action), self._arrive)
 
     def _click(self, x: int, y: int) -> None:
         self._point((x, y))
-        if CLICK in self.tally.step.available_actions:
+        if CLICK in self._offered:
             self._act((CLICK, x, y))
 
     def _click_at_pointer(self) -> None:
@@ -148,12 +162,16 @@ class PlayScreen(Screen):
         self.pointer, self._pointing_by_key = pixel, by_key
 
     def _nudge(self, dx: int, dy: int) -> None:
-        x, y = self.pointer or (SIDE // 2, SIDE // 2)
-        self._point(((x + dx) % SIDE, (y + dy) % SIDE), by_key=True)
+        width, height = size_of(self.frame)
+        x, y = self.pointer or (width // 2, height // 2)
+        self._point(((x + dx) % width, (y + dy) % height), by_key=True)
 
     def _point_at_next_entity(self) -> None:
         """Go through the entities in reading order, and then point at nothing."""
-        centres = sorted((y, x) for x, y in entities(self.tally.step.frame).centres.tolist())
+        centres = sorted(
+            (y, x)
+            for x, y in entities(np.asarray(self.tally.step.frame, np.uint8)).centres.tolist()
+        )
         here = self.pointer[::-1] if self.pointer else (-1, -1)
         self._point(next(((x, y) for y, x in centres if (y, x) > here), None), by_key=True)
 
@@ -163,7 +181,7 @@ class PlayScreen(Screen):
 
     def _begin(self, turn: Turn) -> None:
         self.tally, self._animation, self._explanation = Tally(turn.step), [], ""
-        self._sketch = turn.sketch
+        self._sketch, self._picture = turn.sketch, turn.picture
         if self.learner:
             self.learner.show(turn.step, turn.models)
 
@@ -172,38 +190,13 @@ class PlayScreen(Screen):
         self._explanation, self._sketch = turn.explanation, turn.sketch
         if step is before:
             return
-        self.tally = self.tally.then(step)
+        self.tally, self._picture = self.tally.then(step), turn.picture
         seconds = frame_seconds(self.pace)
         self._animation = [
             (self._now + seconds * count, frame) for count, frame in enumerate(step.frames[:-1], 1)
         ]
-        if self._animation and step.levels_completed > before.levels_completed:
+        if self._animation and not self.tally.in_level:
             until, frame = self._animation[-1]
             self._animation[-1] = until + VICTORY_SECONDS, frame
         if self.learner:
             self.learner.show(step, turn.models)
-
-
-def open_game(
-    game: str | None = None,
-    *,
-    games_dir: Path | None = None,
-    level: int = 0,
-    online: bool = False,
-    agent: str | None = None,
-    model: str = "symbolic",
-    record: Path | None = None,
-    seed: int = 0,
-    speed: float = 4,
-) -> PlayScreen:
-    """A screen for a game, with its agent and model given by name.
-
-    An agent that has a world model shows its own, unless the model is `none`.
-    """
-    env = ArcAgi3Env(game, games_dir, level, animation=True, online=online)
-    player = None if agent is None else load_player(agent, seed)
-    match = Match(env if record is None else Record(env, record), player, agent or "")
-    learner = load_learner(model)
-    if learner and isinstance(player, WorldModelPlayer):
-        learner.name = "its own"
-    return PlayScreen(match, learner, seed, speed)

@@ -7,9 +7,9 @@ from functools import partial
 from itertools import accumulate, islice
 from pathlib import Path
 
-from ....envs.arc3.recordings import CutShortWarning, find_recordings, read_recording
-from ....envs.arc3.steps import Step
+from ....envs.arc3.recordings import CutShortWarning, find_recordings
 from ....envs.errors import InputError
+from ....envs.games import AnyStep, read_steps
 from ...tables import say
 from ..canvas import Box, Canvas
 from ..pace import Pace
@@ -22,7 +22,7 @@ MOST_FRAMES = 250_000
 """All of a recording's frames are held in memory, at 4 KB each."""
 
 
-def tally_up(steps: Iterable[Step]) -> list[Tally]:
+def tally_up(steps: Iterable[AnyStep]) -> list[Tally]:
     """Every step with its counts. The first is the starting point, and counts as no action."""
     tallies: list[Tally] = []
     frames = 0
@@ -178,7 +178,7 @@ def open_replay(path: Path, model: str, first: int, last: int | None, speed: flo
         raise InputError(f"The last action, {last}, comes before the first, {first}.")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", CutShortWarning)
-        tallies = tally_up(islice(read_recording(recording), None if last is None else last + 1))
+        tallies = tally_up(islice(read_steps(recording), None if last is None else last + 1))
     for warning in caught:
         say(str(warning.message), "yellow", stderr=True)
     if first >= len(tallies):

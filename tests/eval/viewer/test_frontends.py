@@ -12,7 +12,7 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 from viewer_agents import EveryKey
 
-from rulegym.eval.viewer.arc3.play import open_game
+from rulegym.eval.viewer.arc3.opening import open_game
 from rulegym.eval.viewer.arc3.replay import open_replay
 from rulegym.eval.viewer.pace import Redraws
 from rulegym.eval.viewer.pixel_canvas import PixelCanvas

@@ -1,0 +1,83 @@
+"""Recordings of grid worlds: JSON Lines, with one that begins play and then one for each action."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field, FiniteFloat
+
+from ..arc3.recordings import line_fault, parsed_lines
+from ..errors import InputError
+from .episodes import GridStep
+from .spaces import LONGEST_SIDE, MOST_ACTIONS, Grid
+
+FORMAT, VERSION = "rulegym.grid-recording", 1
+
+
+class _World(BaseModel):
+    id: str
+    first_action: int
+    actions: int = Field(ge=1, le=MOST_ACTIONS)
+    bounds: tuple[int, int]
+    dtype: Literal["uint8", "uint16", "uint32", "uint64", "int8", "int16", "int32", "int64"]
+
+
+class _Line(BaseModel):
+    version: int = VERSION
+    world: _World | None = None
+    action: int | None = None
+    reward: FiniteFloat = 0.0
+    terminated: bool = False
+    truncated: bool = False
+    grids: list[list[list[int]] | list[list[list[int]]]] = Field([], max_length=2)
+
+
+def line_of(step: GridStep) -> dict[str, Any]:
+    """A step as a line of a recording."""
+    grids = {"grids": [grid.tolist() for grid in step.frames]}
+    if step.key is None:
+        world = {"id": step.game_id, "first_action": step.actions[0], "actions": len(step.actions)}
+        world |= {"bounds": step.bounds, "dtype": step.frame.dtype.name}
+        return {"format": FORMAT, "version": VERSION, "world": world} | grids
+    flags = {"terminated": step.terminated, "truncated": step.truncated}
+    return {"action": step.actions[step.key], "reward": step.reward} | flags | grids
+
+
+def read_grid_recording(path: Path) -> Iterator[GridStep]:
+    """Stream a recording's steps. Faults and files that are cut short are as in ARC-AGI-3's."""
+    step = None
+    for number, line in parsed_lines(path, _Line):
+        try:
+            step = _step(line, step)
+        except InputError as error:
+            raise line_fault(path, number, str(error)) from None
+        yield step
+    if step is None:
+        raise line_fault(path, 1, "the file ends with no grids")
+
+
+def _step(line: _Line, before: GridStep | None) -> GridStep:
+    if not 1 <= line.version <= VERSION:
+        raise InputError(f"its version is {line.version}, and this release reads up to {VERSION}")
+    if world := line.world:
+        actions = range(world.first_action, world.first_action + world.actions)
+        return GridStep(world.id, actions, world.bounds, _grids(line, world.dtype)[-1:])
+    if before is None or line.action is None or line.action not in before.actions:
+        raise InputError("it neither begins a world, nor has one of that world's actions")
+    frames = _grids(line, before.frame.dtype)
+    if frames[0].shape != before.frame.shape or frames[-1].shape[2:] != before.frame.shape[2:]:
+        raise InputError(f"its grid's shape is {frames[0].shape}, after {before.frame.shape}")
+    reply = line.model_dump(include={"reward", "terminated", "truncated"})
+    return replace(before, frames=frames, key=before.actions.index(line.action), **reply)
+
+
+def _grids(line: _Line, dtype: Any) -> tuple[Grid, ...]:
+    try:
+        grids = tuple(np.array(rows, dtype) for rows in line.grids)
+    except (ValueError, OverflowError):
+        raise InputError(f"a grid is no rectangle of {dtype}") from None
+    if not grids or not all(grid.size and max(grid.shape[:2]) <= LONGEST_SIDE for grid in grids):
+        raise InputError(f"it needs a grid with 1 to {LONGEST_SIDE} cells a side")
+    return grids
