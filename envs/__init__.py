@@ -2,6 +2,10 @@
 
 import gymnasium
 
+from .imagined import ImaginedEnv
+
+__all__ = ["ImaginedEnv"]
+
 gymnasium.register("RuleGym/ArcAgi3-v0", entry_point=f"{__name__}.arc3.environment:ArcAgi3Env")
 
 # No vector entry point: `make_vec` would take it by default, and then refuses wrappers.

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...envs.arc3 import actions as arc
 from ...envs.arc3.steps import GameState
@@ -12,7 +13,7 @@ from ...envs.errors import InputError
 from ...envs.gridworlds import GridStep
 from ...envs.outcomes import Outcome
 from ...worldmodel import Ending
-from ...worldmodel.grids import CLICK, NO_KEY, Action, Frame
+from ...worldmodel.grids import CLICK, NO_KEY, Action
 
 RESTART = Action(NO_KEY)
 """Begins the level again."""
@@ -22,12 +23,12 @@ ENDINGS: dict[Outcome | None, Ending] = {Outcome.WON: Ending.WIN, Outcome.LOST: 
 class Reply(NamedTuple):
     """What a world has answered to an action."""
 
-    frame: Frame
-    """The board to act on next: after a win, or if `moved_on`, the next level's."""
+    frame: NDArray[Any]
+    """The world's own grid to act on next: after a win, or if `moved_on`, the next level's."""
     keys: tuple[int, ...]
     """The keys on offer, with `CLICK` for clicks and `RESTART.key` if a level can be restarted."""
     ending: Ending = Ending.NONE
-    last_frames: tuple[Frame, ...] = ()
+    last_frames: tuple[NDArray[Any], ...] = ()
     """The pictures of the level that has just been left, if any were shown."""
     moved_on: bool = False
     """Whether the level has given way to another with no win, as a lost or truncated one may."""

@@ -9,7 +9,7 @@ from typing import IO, Any, SupportsFloat, SupportsIndex
 import gymnasium
 
 from ..errors import InputError
-from ..games import AnyStep, as_game
+from ..games import AnyStep, game_in
 from ..gridworlds.recordings import line_of
 from .actions import CLICK
 from .recordings import SUFFIXES, open_recording
@@ -67,12 +67,14 @@ class Record(gymnasium.Wrapper[Frame, SupportsIndex, Frame, SupportsIndex]):
     """Record every episode of an `ArcAgi3-v0` in one file, which `close()` completes.
 
     It holds what reached the game: RESET for any action after a game over, and nothing for an
-    action that the game does not offer. Any other environment is recorded as a `GridWorld`.
+    action that the game does not offer. A `GridWorld` can be recorded too.
     """
 
     def __init__(self, env: gymnasium.Env[Any, Any], path: str | Path) -> None:
-        env, self._game = as_game(env)
+        if (game := game_in(env)) is None:
+            raise InputError("Only RuleGym/ArcAgi3-v0, or a GridWorld, can be recorded.")
         super().__init__(env)
+        self._game = game
         self._writer = RecordingWriter(path)
         self._written: AnyStep | None = None
 

@@ -1,17 +1,17 @@
 """A grid world's episodes as the levels of one game, which goes on for as long as it is played."""
 
 import math
-import operator
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.error import ResetNeeded
 
 from ..errors import InputError
 from ..outcomes import Outcome
-from .spaces import Grid, Layout, actions_of, bounds_of
+from .spaces import Grid, Layout, actions_of, bounds_of, key_of
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,7 +53,8 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Begins the next episode, with no seed, in the step that ends one, and so never ends itself.
 
     Observations, actions and rewards are the environment's own. `info` gains `levels_completed`,
-    which counts wins, `outcome`, `grid_step`, and `final_obs` where an episode has ended.
+    which counts wins, `outcome`, `grid_step`, an `action_mask` if it has none, and `final_obs`
+    where an episode has ended.
     """
 
     def __init__(self, env: gymnasium.Env[Any, Any], game_id: str | None = None) -> None:
@@ -78,10 +79,10 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any]):
         bounds = bounds_of(self.layout.space(self.observation_space))
         self._step = GridStep(self.game_id, self.actions, bounds, (self.layout.grid(observation),))
         self._wins = 0
-        return observation, info | self._info()
+        return observation, self._told(info)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        before, key = self.last_step, self.key_of(action)
+        before, key = self.last_step, key_of(action, self.actions)
         observation, reward, terminated, truncated, info = self.env.step(self.actions[key])
         if not math.isfinite(reward := float(reward)):
             raise InputError(f"The environment {self.game_id} gave the reward {reward}.")
@@ -94,18 +95,9 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any]):
         flags = {"terminated": bool(terminated), "truncated": bool(truncated)}
         self._step = replace(before, frames=frames, key=key, reward=reward, **flags)
         self._wins += self._step.outcome is Outcome.WON
-        return observation, reward, False, False, info | self._info()
+        return observation, reward, False, False, self._told(info)
 
-    def key_of(self, action: Any) -> int:
-        """An action of the environment's, counted from 0."""
-        try:
-            return self.actions.index(operator.index(action))
-        except (TypeError, ValueError):
-            raise InputError(
-                f"An action is one integer from {self.actions[0]} to {self.actions[-1]}, "
-                f"not {action!r}."
-            ) from None
-
-    def _info(self) -> dict[str, Any]:
-        step = self.last_step
-        return {"levels_completed": self._wins, "outcome": step.outcome, "grid_step": step}
+    def _told(self, info: dict[str, Any]) -> dict[str, Any]:
+        step, mask = self.last_step, np.ones(len(self.actions), np.int8)
+        own = {"levels_completed": self._wins, "outcome": step.outcome, "grid_step": step}
+        return {"action_mask": mask} | info | own

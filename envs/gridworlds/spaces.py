@@ -1,5 +1,6 @@
 """Which spaces make a grid world, and where the grid lies in an observation."""
 
+import operator
 from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any, Self
@@ -121,6 +122,16 @@ def actions_of(space: spaces.Space[Any]) -> range:
             f"function that applies {_WRAPPERS}:TransformAction, to number them."
         )
     raise _refusal("action", space, advice)
+
+
+def key_of(action: Any, actions: range) -> int:
+    """An action of an environment's own, counted from 0."""
+    try:
+        return actions.index(operator.index(action))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"An action is one integer from {actions[0]} to {actions[-1]}, not {action!r}."
+        ) from None
 
 
 def _is_array(space: spaces.Space[Any]) -> bool:

@@ -90,22 +90,23 @@ def _results(
     failures = {name: row.pop("error") for name, row in games.items() if "error" in row}
     if failures and all("refused" in row for row in games.values()):
         raise InputError("\n".join(f"{name}: {error}" for name, error in failures.items()))
-    totals = ("episodes", "wins", "reward") if settings.env else ("win_levels",)
     return {
-        "summary": _summarise(list(games.values()), totals),
+        "summary": _summarise(list(games.values()), in_world=settings.env is not None),
         "games": games,
         "failures": failures,
     }
 
 
-def _summarise(rows: list[dict[str, Any]], keys: tuple[str, ...]) -> dict[str, Any]:
+def _summarise(rows: list[dict[str, Any]], in_world: bool) -> dict[str, Any]:
     scores = [row["score"] for row in rows if row["score"] is not None]
     if any("refused" in row for row in rows):
         scores = []  # A mean over the games that a player picks would flatter it.
-    totals = {key: sum(row.get(key, 0) for row in rows) for key in ("levels", *keys, "actions")}
+    keys = ("episodes", "wins", "reward", "levels") if in_world else ("levels", "win_levels")
+    totals = {key: sum(row.get(key, 0) for row in rows) for key in (*keys, "actions")}
     thinking = sum(row.get("ms_per_action", 0) * row["actions"] for row in rows)
+    won = {"games_won": sum(row["levels"] == row.get("win_levels") for row in rows)}
     return totals | {
         "score": fmean(scores) if scores else None,
-        "games_won": sum(row["levels"] == row.get("win_levels") for row in rows),
+        **({} if in_world else won),
         "ms_per_action": thinking / max(totals["actions"], 1),
     }

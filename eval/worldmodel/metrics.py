@@ -1,7 +1,6 @@
 """The scores of one predicted frame, the quartiles of a curve, and the cost of a change in bits."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -30,7 +29,9 @@ def cell_changes(before: Grid, after: Grid) -> frozenset[Change]:
     """A grid world's changes: each cell that differs, with its new value."""
     places = np.flatnonzero(differing(before, after))
     cells = after.reshape(after.shape[0] * after.shape[1], -1)[places].tolist()
-    return frozenset(map(Change, places.tolist(), repeat("cell"), map(tuple, cells)))
+    return frozenset(
+        Change(int(n), "cell", tuple(cell)) for n, cell in zip(places, cells, strict=True)
+    )
 
 
 ARC, CELLS = View(changes, RIM), View(cell_changes, 0)

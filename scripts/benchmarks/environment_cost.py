@@ -19,6 +19,7 @@ import typer
 from ...envs.arc3.actions import encode
 from ...envs.arc3.catalog import Game, select_games
 from ...envs.arc3.engine import engine_input
+from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.toolkit import import_toolkit
 from ...eval.tables import print_table, say
 from ...eval.worldmodel.lives import random_life
@@ -30,7 +31,7 @@ TURN = 25
 
 def measure(game: Game, arcade: Any, actions: int) -> dict[str, float]:
     env = gymnasium.make("RuleGym/ArcAgi3-v0", game=game)
-    life = list(random_life(env, actions, seed=0))[1:]
+    life = list(random_life(ArcAgi3Env(game), actions, seed=0))[1:]
     env.reset(seed=0)
     toolkit, unscored = arcade.make(game.id), arcade.make(game.id)
     unscored.scorecard_manager = None

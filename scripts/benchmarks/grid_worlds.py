@@ -2,12 +2,15 @@
 
 python -m rulegym.scripts.benchmarks.grid_worlds minigrid --agents worldmodel,explorer
 python -m rulegym.scripts.benchmarks.grid_worlds ppo
+python -m rulegym.scripts.benchmarks.grid_worlds imagined
 python -m rulegym.scripts.benchmarks.grid_worlds sokoban LEVELS
 """
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from statistics import fmean
@@ -18,6 +21,8 @@ import typer
 
 from ...agents.players import load_player
 from ...agents.players.warming import warm_up
+from ...agents.players.worldmodel import WorldModelPlayer
+from ...envs import ImaginedEnv
 from ...envs.arc3.catalog import select_games
 from ...envs.gridworlds import World
 from ...envs.outcomes import Outcome
@@ -30,6 +35,9 @@ from ..options import Workers, split_names
 TASKS = "Empty-Random-6x6,DoorKey-8x8,LavaCrossingS9N2,Unlock,KeyCorridorS3R1,MultiRoom-N4-S5"
 WINDOW, ENOUGH = 20, 18
 """A task counts as learned once so many episodes in a row hold so many wins: 90%."""
+STARTS = 100
+"""How many first observations an imagined environment is given."""
+TEST_EPISODES = 100
 
 type Endings = Sequence[tuple[int, bool]]
 """For each episode, the steps taken in all when it ended, and whether it was won."""
@@ -61,7 +69,7 @@ def measure_player(
         pairs = zip(starts, tally.episodes, strict=False)
         return [episode.outcome for start, episode in pairs if start >= learning]
 
-    with minigrid_task(task).open() as env:
+    with closing(minigrid_task(task).open()) as env:
         most = learning + (episodes + 1) * env.get_wrapper_attr("max_steps")
         player = load_player(agent, seed)
         tally = play(env, player, most, seed, until=lambda so_far: len(counted(so_far)) == episodes)
@@ -77,18 +85,42 @@ def measure_player(
 
 
 def measure_ppo(task: str, seed: int, steps: int) -> dict[str, Any]:
-    from .minigrid_ppo import train
+    from .minigrid_ppo import new_ppo, train
 
     def learned(endings: Endings) -> bool:
         return sum(won for _, won in endings[-WINDOW:]) >= ENOUGH and len(endings) >= WINDOW
 
     started = process_time()
-    endings, taken = train(minigrid_task(task), steps, seed, learned)
+    endings, taken = train(new_ppo(minigrid_task(task).make, seed), steps, learned)
     return {
         **steps_to_learn(endings),
         "won of the last 100": sum(won for _, won in endings[-100:]),
         "steps": taken,
         "cpu_seconds": process_time() - started,
+    }
+
+
+def measure_imagined(task: str, seed: int, learning: int, steps: int) -> dict[str, Any]:
+    """The only real steps before the test are the player's, from which its theory comes."""
+    from .minigrid_ppo import new_ppo, real_wins, train
+
+    world, player = minigrid_task(task), WorldModelPlayer()
+    player.seed(seed)
+    with closing(world.make()) as real:
+        play(real, player, learning, seed)
+        starts = [real.reset()[0] for _ in range(STARTS)]
+        limit = real.get_wrapper_attr("max_steps")
+        policy = new_ppo(
+            partial(ImaginedEnv, player.model, starts, like=real, max_steps=limit), seed
+        )
+    untrained = real_wins(policy, world, TEST_EPISODES, seed + 1)
+    train(policy, steps)
+    return {
+        "real steps": learning,
+        "imagined steps": steps,
+        "untrained wins": untrained,
+        "trained wins": real_wins(policy, world, TEST_EPISODES, seed + 1),
+        "of": TEST_EPISODES,
     }
 
 
@@ -123,6 +155,18 @@ def minigrid(
 def ppo(tasks: str = TASKS, seed: int = 0, steps: int = 300_000, workers: Workers = None) -> None:
     """The steps until SB3's PPO wins 90%, on the same full observation."""
     _report("PPO", tasks, workers, measure_ppo, seed, steps)
+
+
+@app.command()
+def imagined(
+    tasks: str = "DoorKey-5x5",
+    seed: int = 0,
+    learning: int = 1000,
+    steps: int = 50_000,
+    workers: Workers = None,
+) -> None:
+    """Real wins of a PPO policy that has trained only in the player's theory, and before that."""
+    _report("PPO in ImaginedEnv", tasks, workers, measure_imagined, seed, learning, steps)
 
 
 @app.command()

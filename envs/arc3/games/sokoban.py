@@ -176,7 +176,7 @@ def _floor(marks: dict[Cell, str], porter: Cell) -> set[Cell]:
     for cell in frontier:
         for beside in (neighbour(cell, direction) for direction in DIRECTIONS):
             if beside not in marks:
-                raise InputError("is not closed in by walls")
+                raise InputError("is not closed in by walls. A blank line, or text, ends a level")
             if marks[beside] != "#" and beside not in floor:
                 floor.add(beside)
                 frontier.append(beside)

@@ -9,7 +9,7 @@ import pygame
 from PIL import Image
 
 from ....envs.errors import InputError, require_extra
-from ....envs.palette import CELL_PALETTE
+from ....envs.palette import ARC3_PALETTE, CELL_PALETTE
 from ....envs.storage import atomic_path
 from ...jobs import progress_bar
 from .. import theme
@@ -24,6 +24,7 @@ CELL = 8
 BOARD_ALONE, WITH_MODEL = (544, 576), (1120, 576)
 """Sizes in pixels. Video codecs want multiples of 16."""
 LAST_SECONDS = 2
+NEAR = 10
 VIDEO_RATE = 20
 MOST_GIF_PIXELS = 1_500_000_000
 """Pillow holds all of a GIF's pictures until it writes them, at a byte a pixel."""
@@ -73,10 +74,11 @@ def _gif_palette() -> Image.Image:
     # The edges of letters lie between an ink and the panel behind it.
     edges = np.linspace(theme.CARD, inks, 5)[1:].reshape(-1, 3)
     flat = [theme.BACKGROUND, theme.CARD, theme.RAISED, theme.SHADE]
+    # Pillow matches colours coarsely, and would take one that is near ARC-AGI-3's for it.
+    gaps = np.abs(CELL_PALETTE[:, None].astype(int) - ARC3_PALETTE).max(axis=2).min(axis=1)
+    colours = [ARC3_PALETTE, CELL_PALETTE[gaps > NEAR], flat, np.unique(FADED, axis=0), edges]
     palette = Image.new("P", (1, 1))
-    palette.putpalette(
-        np.vstack([CELL_PALETTE, flat, np.unique(FADED, axis=0), edges]).astype(np.uint8).tobytes()
-    )
+    palette.putpalette(np.vstack(colours).astype(np.uint8).tobytes())
     return palette
 
 

@@ -10,6 +10,7 @@ from ....agents.players.worldmodel import Sketch, WorldModelPlayer
 from ....envs.arc3.actions import decode
 from ....envs.games import AnyStep, as_game
 from ....envs.gridworlds import GridWorld
+from ....envs.gridworlds.spaces import key_of
 from ....worldmodel import SymbolicWorldModel
 from ..canvas import Picture
 from ..worker import describe_failure
@@ -57,7 +58,7 @@ class Match:
         try:
             self._catch_up(agent)
             action = agent.act(*self._seen)
-            (self.game.key_of if isinstance(self.game, GridWorld) else decode)(action)
+            self._check(action)
             explanation = str(agent.explain()) if hasattr(agent, "explain") else ""
         except Exception as error:
             self._fail(error)
@@ -85,6 +86,12 @@ class Match:
         except Exception as error:
             self._fail(error)
         return turn
+
+    def _check(self, action: Any) -> None:
+        if isinstance(self.game, GridWorld):
+            key_of(action, self.game.actions)
+        else:
+            decode(action)
 
     def _picture(self) -> Picture | None:
         drawn: Any = self.env.render() if self.env.render_mode == "rgb_array" else None

@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 from enum import EnumType
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 from ....envs.gridworlds import GridWorld, World
 from ..canvas import Box, Canvas
@@ -57,6 +57,6 @@ def open_drawn(world: World) -> GridWorld:
 
 def _action_names(world: GridWorld) -> dict[int, str]:
     """Environments that name their actions keep an enum `actions`, by convention."""
-    actions = getattr(world.unwrapped, "actions", None)
-    members = actions.__members__.items() if isinstance(actions, EnumType) else ()
-    return {member.value: name.lower() for name, member in members}
+    actions: Any = getattr(world.unwrapped, "actions", None)
+    members: Any = actions if isinstance(actions, EnumType) else ()
+    return {member.value: member.name.lower() for member in members}

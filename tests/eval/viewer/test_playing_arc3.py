@@ -6,8 +6,8 @@ from viewer_agents import EveryKey, Ponderer
 from rulegym.envs.arc3.games import BUNDLED, solve
 from rulegym.envs.arc3.recordings import read_recording
 from rulegym.envs.palette import ARC3_PALETTE
-from rulegym.eval.viewer.arc3.panels import sketched
 from rulegym.eval.viewer.arc3.opening import open_game
+from rulegym.eval.viewer.arc3.panels import sketched
 from rulegym.eval.viewer.theme import ACCENT, BAD, GOOD
 
 ARROWS = {1: "up", 2: "down", 3: "left", 4: "right"}
