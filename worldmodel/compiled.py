@@ -13,10 +13,13 @@ from numba import cfunc, njit, types
 from numba.extending import intrinsic, register_jitable
 
 _CONSTANTS = {"grids.py", "workspace.py", "values.py", "conditions.py", "sprites.py"}
+_UNSHARED = {"survey.py"}
+"""Files whose inner functions no other file calls."""
 _SHARED = [
     source
     for path in sorted(Path(__file__).parent.rglob("*.py"))
     if b"@inner" in (source := path.read_bytes()) or path.name in _CONSTANTS
+    if path.name not in _UNSHARED
 ]
 _EDITION = zlib.crc32(b"".join(_SHARED))
 """numba's cache notices edits only to a function's own file, so each cached name carries this."""

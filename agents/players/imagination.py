@@ -68,7 +68,7 @@ class Imagination:
         """Take up the model's present theory."""
         theory, level, chart = self._model.theory, self._model.state.level, self.chart
         basis = theory.stages, theory.controls, level.bars, chart.stride, len(chart.movers)
-        basis += level.scrolls and level, level.digest, int(chart.counters.sum())
+        basis += level.scrolls and level, level.digest, level.meanings, int(chart.counters.sum())
         if basis != self._basis or self.is_full:
             self.version += basis != self._basis
             self._basis, self._level = basis, level

@@ -33,7 +33,7 @@ def plain_things(first: State, mask: Mask, ground: set[int]) -> Things:
 def find_sites(first: State, things: Things) -> Ints:
     """(n, 6): the sites, the rarest colours' first. A colour that lies on the backdrop in another
     shape than its movers' has its sites there alone."""
-    backdrop, found = first.tabulate().image("backdrop").copy(), list[list[Site]]()
+    backdrop, found = first.backdrop, list[list[Site]]()
     for own in things.values():
         moving = {thing.shape for thing in own if thing.kind != "blob"}
         marks = [thing for thing in own if thing.shape not in moving]
@@ -46,7 +46,7 @@ def find_sites(first: State, things: Things) -> Ints:
 
 def find_frames(first: State, things: Things, sites: Ints) -> dict[int, Ints]:
     """The hollow sites of each colour that also has smaller things."""
-    backdrop = first.tabulate().image("backdrop")
+    backdrop = first.backdrop
     centres = sites[:, [Y, X]] + sites[:, [HEIGHT, WIDTH]] // 2
     hollow, found = backdrop[*centres.T] != sites[:, COLOUR], {}
     for colour, own in sorted(things.items()):
