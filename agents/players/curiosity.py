@@ -76,6 +76,12 @@ class Curiosity:
         """Whether a situation has been met on this level, and has never changed the board."""
         return bool(self._met[fact][PLACE]) and not self._effects[fact]
 
+    def newness(self, here: Survey, action: Action, edge: Edge) -> int:
+        """2 if a step meets its situation in a new place, 1 if after other events, and else 0."""
+        met = self._met[edge.situation[0]]
+        *_, place, story = self._circumstances(here, action, edge.target.survey)
+        return 2 if place not in met[PLACE] else story not in met[STORY]
+
     @property
     def is_tantalised(self) -> bool:
         """Whether the board has a rare colour that the pilot has never met."""

@@ -168,7 +168,8 @@ class Explorer(GridPlayer):
 
     def _enter(self, state: State) -> None:
         if (key := self._key(state)) not in self.graph.states:
-            self.graph.add(key, self._usefulness.offer(state, self._keys, self._board))
+            offers = self._usefulness.offer(state, self._keys, self._board, self._cursor.lattice)
+            self.graph.add(key, offers)
         self._state = self.graph.states[key]
 
     def _record(self, turn: Turn) -> None:

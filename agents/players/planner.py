@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ...worldmodel import Ending, Outcome, State, SymbolicWorldModel
 from ...worldmodel.goals import Chart, Evidence, Fact, Goal
-from ...worldmodel.goals.measures import distance_to, holding
-from ...worldmodel.grids import Action, Mask
+from ...worldmodel.goals.measures import amiss, distance_to, holding
+from ...worldmodel.grids import CLICK, Action, Mask
 from ...worldmodel.language.effects import win
 from ...worldmodel.text.colours import Palette
 from .agenda import Agenda
@@ -32,7 +32,7 @@ class Plan(NamedTuple):
     aim: str = ""
     goal: Goal | None = None
     distance: float = 0.0
-    """How far from the goal it ends."""
+    """How far from the goal it ends, which is infinite if the theory cannot say."""
 
 
 class Planner:
@@ -99,7 +99,10 @@ class Planner:
     def close(self, plan: Plan, finished: bool) -> None:
         """Note that a plan has ended without a win, at its last step or before."""
         self._broken[plan.aim] += not finished
-        if plan.goal and not (finished and plan.distance):
+        if plan.goal and plan.distance == inf:
+            pursuit = self.agenda.pursuits[plan.goal]
+            pursuit.stabs = 0 if self._left(plan.goal) < pursuit.departure else pursuit.stabs + 1
+        elif plan.goal and not (finished and plan.distance):
             pursuit = self.agenda.pursuits[plan.goal]
             if finished and self._facts.issuperset(plan.goal.facts):
                 pursuit.setbacks += SETTINGS.refutation
@@ -129,11 +132,12 @@ class Planner:
             first = self.agenda.pursuits[believed[0][1]] if believed else None
             saving = first is not None and first.effort > max(self._credit, SETTINGS.goal_effort)
             plan = max(plan, self._experiment(search, saving), key=lambda plan: plan.rate)
+            plan = max(plan, self._attend(search, offers, goals), key=lambda plan: plan.rate)
             plan = self._pursue(search, [] if saving else goals[len(believed) :], plan)
         if plan.goal:
             pursuit = self.agenda.pursuits[plan.goal]
             pursuit.departure = self._left(plan.goal)
-            if plan.distance:
+            if 0 < plan.distance < inf:
                 pursuit.nearest, pursuit.approached = plan.distance, True
         return plan
 
@@ -240,6 +244,31 @@ class Planner:
                 aim = f"{self._question(found.test)}, so as to {text}"
                 plans.append(Plan(rate, found.test, aim))
             best = max(plans, key=lambda plan: plan.rate)
+        return best
+
+    def _attend(
+        self, search: Search, offers: Mapping[Action, float], goals: list[tuple[float, Goal]]
+    ) -> Plan:
+        """A click on what a goal finds amiss, where the theory does not know what that does."""
+        best, here = Plan(), search.origins[0]
+        clicks = sorted((a for a in offers if a.key == CLICK), key=lambda click: -offers[click])
+        for worth, goal in goals[: SETTINGS.most_beliefs] if clicks else ():
+            worth = (
+                min(worth, 1.0) * SETTINGS.attention / (1 + self.agenda.pursuits[goal].stabs) ** 1.5
+            )
+            if (rate := _rate(worth, 1)) <= best.rate:
+                continue
+            wrong = amiss(self.chart, goal, self.here)
+            steps = ((c, self._imagination.step(here.node, c)) for c in clicks if wrong[c.y, c.x])
+            safe = [step for step in steps if not self._caution.danger(self.here, step[1])]
+            for click, edge in sorted(safe, key=lambda s: -self._curiosity.newness(self.here, *s))[
+                :1
+            ]:
+                if self._curiosity.newness(self.here, click, edge):
+                    aim = f"{self._question(path := here.then(click, edge.target))}"
+                    best = Plan(
+                        rate, path, f"{aim}, so as to {goal.text(self._palette)}", goal, inf
+                    )
         return best
 
     def _experiment(self, search: Search, saving: bool) -> Plan:

@@ -194,7 +194,8 @@ class Search:
                 ends = edge.ending == Ending.WIN and edge.real
                 if not (edge.target in known or ends or self.danger(path.node.survey, edge)):
                     known.add(edge.target)
-                    onward, survey = path.then(action, edge.target), edge.target.survey
+                    cost = 1 + SETTINGS.unsure * (edge.confidence < KNOWN)
+                    onward, survey = path.then(action, edge.target, cost), edge.target.survey
                     likeness = survey.pose, survey.context
                     wait = SETTINGS.overhead * (alike[likeness] + min(alike[survey.pose], 3))
                     alike.update([likeness, survey.pose] if survey.pilot[2] else [likeness])

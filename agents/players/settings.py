@@ -57,6 +57,8 @@ class Settings:
     """The weights of a goal's distance: first for a shortest plan, and then for any."""
     staleness: float = 1.0
     """Actions added for each earlier state with the pilot in the same place and as far to go."""
+    unsure: float = 2.0
+    """Actions added for a guess on the way to an experiment, which may then never be reached."""
     restart_cost: float = 4.0
     """A restart is one action, but gives up whatever unseen progress has been made."""
     most_stake: int = 15
@@ -81,6 +83,8 @@ class Settings:
     """A goal that the board suggests, at full weight."""
     progress: float = 0.25
     """The share of a goal's worth for only coming nearer to it than ever."""
+    attention: float = 0.4
+    """A click on what a goal finds amiss, even if no law says that it helps."""
     new_level: float = 0.4
     """A known situation on a new level, where it may mean something else."""
     new_stage: float = 0.6

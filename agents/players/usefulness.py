@@ -18,6 +18,8 @@ from .settings import SETTINGS
 PRIOR, TRIES, GAIN = range(3)
 SPECK, WIDE, GROUND = 1 / 1024, 1 / 40, 1 / 10
 """Shares of the frame. A wide thing may be a board of several cells, each of which is clicked."""
+WIDEST_CELL = 8
+"""A wider cell may well be several that happen to be alike."""
 
 
 class Usefulness:
@@ -31,13 +33,15 @@ class Usefulness:
         self._counts[PRIOR, 0] = 1.0
         self._finer: Lattice | None = None
 
-    def offer(self, state: State, keys: tuple[int, ...], board: Mask) -> dict[Action, int]:
+    def offer(
+        self, state: State, keys: tuple[int, ...], board: Mask, cells: Lattice | None
+    ) -> dict[Action, int]:
         """The actions worth a place in the graph, with their handles. What is off the `board` is
-        seldom a button, and has one handle for each colour."""
+        seldom a button, and has one handle for each colour. `cells` overrule the state's own."""
         priors = {key: 0.05 if key in self._undo else 0.9 for key in keys if key >= 0}
         offers = {Action(key): self._intern(key, 0, prior) for key, prior in priors.items()}
         displays = self._intern("displays", 0, 0.03)
-        for x, y, thing, central in self._clicks(state, board) if CLICK in keys else ():
+        for x, y, thing, central in self._clicks(state, board, cells) if CLICK in keys else ():
             share = thing.area / board.size
             size, prior = (0, 0.2) if share < SPECK else (1, 0.5) if share < GROUND else (2, 0.2)
             if board[y, x]:
@@ -51,10 +55,14 @@ class Usefulness:
                 offers[Action(CLICK, x, y)] = handle
         return offers
 
-    def _clicks(self, state: State, mask: Mask) -> list[tuple[int, int, Entity, bool]]:
+    def _clicks(
+        self, state: State, mask: Mask, cells: Lattice | None
+    ) -> list[tuple[int, int, Entity, bool]]:
         """Pixels to click, each with its thing and whether it is that thing's centre."""
-        board, lattice = state.board, state.level.lattice
-        coarse = lattice.is_coarse(board.shape) and not self._finer
+        board, lattice = state.board, cells or state.level.lattice
+        coarse = lattice.is_coarse(board.shape) and not (
+            self._finer and lattice.pitch > WIDEST_CELL
+        )
         spacing = max(board.shape) // 8 or 1
         pitch, left, top = lattice if coarse else self._finer or Lattice(spacing)
         plain = (e for e in state.entities if e.kind != "cell" and e.colours.bit_count() == 1)

@@ -35,7 +35,8 @@ class Chart:
         self._things = plain_things(first, self.mask, self.ground)
         self.sites = find_sites(first, self._things)
         self.frames = find_frames(first, self._things, self.sites)
-        self.pairs = find_pairs(self._things)
+        self._coarse = first.level.lattice.is_coarse(self.first.shape)
+        self.pairs = [] if self._coarse else find_pairs(self._things)
         self.movers: set[int] = set()
         """The colours of what has moved, or is known to move, apart from the pilot."""
         self.steered: set[int] = set()
@@ -45,7 +46,6 @@ class Chart:
         self.matching = panels.NO_PAIRS
         self.measures: dict[Fact, Any] = {}
         """Those that `measures.measure` has made."""
-        self._coarse = first.level.lattice.is_coarse(self.first.shape)
         self._changed = np.zeros_like(self.mask)
         self._movers, self._fields = np.zeros((MOST_MOVERS, 5), np.int64), np.zeros(FIELDS, int)
         self._traits: dict[int, list[int]] = {}

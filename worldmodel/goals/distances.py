@@ -176,7 +176,7 @@ def askew(board: Frame, mask: Mask, colour: int) -> Distance:
     if len(corners) != 2:
         return 1.0, FAR // 8, 0
     gap = np.abs(corners[0] - corners[1]).min()
-    return float(gap > 0), gap, 0
+    return 1.0 * (gap > 0), gap, 0
 
 
 @allocating

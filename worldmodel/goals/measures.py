@@ -95,6 +95,27 @@ def named(chart: Chart, goal: Goal, here: Survey) -> Mask:
     return found & chart.mask
 
 
+def amiss(chart: Chart, goal: Goal, here: Survey) -> Mask:
+    """(height, width): the pixels that have to change before a goal's board is reached."""
+    found, board = np.zeros_like(chart.mask), here.board
+    for form, colour, other in goal.facts:
+        if form is Form.GONE:
+            found |= chart.members(colour)[board]
+        for x, y, width, height in (
+            chart.sites_of(colour)[:, :COLOUR] if form is Form.FILLED else ()
+        ):
+            box = np.s_[y : y + height, x : x + width]
+            found[box] |= other not in board[box]
+        if form in (Form.MATCHED, Form.MIRRORED):
+            x, y, u, v = (chart.matching if form is Form.MATCHED else chart.mirroring).T
+            own, model = board[y, x], board[v, u]
+            if form is Form.MIRRORED:
+                own, model = own == chart.floor, model == chart.floor
+                found[v, u] |= own != model
+            found[y, x] |= own != model
+    return found & chart.mask
+
+
 def _covered(chart: Chart, sites: Ints, colour: int, wanted: int) -> Measure:
     covered = partial(d.covered, chart.mask, sites, colour, chart.unit(colour), wanted)
     return lambda here, _: covered(here.board, here.movers, here.pilot)

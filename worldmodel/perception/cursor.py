@@ -5,12 +5,13 @@ things, into rectangles of one colour each.
 """
 
 from collections import deque
+from math import gcd
 
 import numpy as np
 
-from ..grids import CLICK, Action, Frame, Mask
+from ..grids import CLICK, VALUES, Action, Frame, Mask
 from .displays import MARGIN
-from .lattice import SMALL_SIDE, find_lattice
+from .lattice import SMALL_SIDE, Lattice, find_lattice
 
 REACH, NEAR = 10, 3
 """A cursor lies within so many pixels of its click. Off the board, further strokes are displays."""
@@ -18,6 +19,8 @@ LINGERING = 4
 """The ripples of so many clicks may show at once."""
 THINNEST = 3
 """The least side of a rectangle, and of an edge that cuts."""
+STRAY = 0.1
+"""The weight of a colour that only cursors have had, since a ripple can cover most of a cell."""
 MOST_DETAIL = 30
 """A plain board has at most so many pixels that differ from their rectangles."""
 
@@ -31,6 +34,16 @@ class Cursor:
     def __init__(self) -> None:
         self._clicks = deque[Action](maxlen=LINGERING)
         self._cuts: Cuts | None = None
+        self._stray, self._solid = np.zeros((2, VALUES), bool)
+        """The colours that have been erased, and those that have filled a rectangle."""
+
+    @property
+    def lattice(self) -> Lattice | None:
+        """The cells that a plain board has shown so far, which may be finer than at first."""
+        rows, columns = ([cut for cut in own if cut] for own in self._cuts or ([], []))
+        pitch = gcd(*np.diff(rows).tolist(), *np.diff(columns).tolist())
+        known = pitch >= THINNEST and rows and columns
+        return Lattice(pitch, columns[0] % pitch, rows[0] % pitch) if known else None
 
     def begin(self, frame: Frame) -> Frame:
         """A level's first frame with no cursor."""
@@ -58,7 +71,9 @@ class Cursor:
         self._cuts = cuts = _cut(frame, self._cuts)
         reach = self._around(REACH, frame.shape) & board | self._around(NEAR, frame.shape)
         detail = before != _flattened(before, cuts)
-        return np.where(reach, np.where(detail, before, _flattened(frame, cuts)), frame)
+        flat = _flattened(frame, cuts, np.where(self._stray & ~self._solid, STRAY, 1.0))
+        self._solid[flat[~reach]] = self._stray[frame[reach & ~detail & (flat != frame)]] = True
+        return np.where(reach, np.where(detail, before, flat), frame)
 
     def _around(self, reach: int, shape: tuple[int, ...]) -> Mask:
         found = np.zeros(shape, bool)
@@ -75,19 +90,20 @@ def _cut(frame: Frame, cuts: Cuts) -> Cuts:
 
 def _cut_rows(frame: Frame, known: list[int]) -> list[int]:
     same, rows = frame[1:] == frame[:-1], list(known)
-    lengths = (same[:-2] & ~same[1:-1] & same[2:]).sum(axis=1)
+    lengths = (same[:-2] & ~same[1:-1] & same[2:])[:, 1:-1].sum(axis=1)
     for row in (np.argsort(-lengths, kind="stable")[: np.sum(lengths >= THINNEST)] + 2).tolist():
         if all(abs(row - other) >= THINNEST for other in rows if other):
             rows.append(row)
     return sorted({*rows})
 
 
-def _flattened(frame: Frame, cuts: Cuts) -> Frame:
-    """The frame with each rectangle in its commonest colour."""
+def _flattened(frame: Frame, cuts: Cuts, weights: np.ndarray | None = None) -> Frame:
+    """The frame with each rectangle in its commonest colour, by these weights of the colours."""
     rows, columns = (
         np.searchsorted(own, np.arange(side), "right")
         for own, side in zip(cuts, frame.shape, strict=True)
     )
     labels, colours = rows[:, None] * (columns[-1] + 1) + columns, int(frame.max()) + 1
-    counts = np.bincount((labels * colours + frame).ravel(), None, (labels.max() + 1) * colours)
+    votes = None if weights is None else weights[frame].ravel()
+    counts = np.bincount((labels * colours + frame).ravel(), votes, (labels.max() + 1) * colours)
     return counts.reshape(-1, colours).argmax(axis=1).astype(np.uint8)[labels]

@@ -11,8 +11,7 @@ from .bars import SMALLEST_FRAME
 from .lattice import margin_of
 
 RIM, MARGIN = 2, 8
-"""Pixels this near the edge are never board, and on a coarse board thin things this near are
-displays."""
+"""Pixels this near the edge are never board, and thin things this near are displays."""
 THICKEST = 4
 TICKS = 3
 """A line of a display counts actions if it changes so often, under several actions, and never
@@ -30,11 +29,12 @@ def board_mask(state: State) -> Mask:
     mask = np.full(shape, min(shape) < SMALLEST_FRAME)
     if not mask.any():
         mask[RIM:-RIM, RIM:-RIM] = True
-        margin = MARGIN if state.level.lattice.is_coarse(shape) else margin_of(shape)
+        coarse = state.level.lattice.is_coarse(shape)
         for x, y, width, height, area, *_, kind in state.entities:
             thin = min(width, height) <= _thickest(state) and area == width * height
             depth = min(x + width, y + height, shape[1] - x, shape[0] - y)
-            if thin and kind == "blob" and depth <= margin:
+            small_button = not coarse and width == height > 1 and depth > margin_of(shape)
+            if thin and kind == "blob" and depth <= MARGIN and not small_button:
                 mask[y : y + height, x : x + width] = False
     for bar in state.readings:
         bar.strip(mask.view(np.uint8))[:] = False
