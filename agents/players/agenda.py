@@ -72,7 +72,7 @@ class Agenda:
     def goals(self) -> list[tuple[float, Goal]]:
         """Each goal with its worth, the highest first."""
         proposals = self._evidence.proposals(self._chart)
-        worths = {goal: SETTINGS.proposal * weight for goal, weight in proposals.items()}
+        worths = {goal: SETTINGS.proposal * weight**3 for goal, weight in proposals.items()}
         for goal, worth in self._beliefs():
             worths[goal], self.pursuits[goal].induced = max(worth, worths.get(goal, 0.0)), True
         # What has foiled the plans for one goal may well foil those for the others.
@@ -80,6 +80,10 @@ class Agenda:
         for goal in worths:
             worths[goal] /= (1 + self.pursuits[goal].setbacks) ** 2 * shared**0.5
         return sorted(((worth, goal) for goal, worth in worths.items()), key=lambda pair: -pair[0])
+
+    def is_believed(self, worth: float, goal: Goal) -> bool:
+        """Whether wins have borne a goal out, and it has not failed too often since."""
+        return self.pursuits[goal].induced and worth > SETTINGS.doubted
 
     def _beliefs(self) -> Iterator[tuple[Goal, float]]:
         """The best that speak of anything on this level. Each bit more takes a third off."""

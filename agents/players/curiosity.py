@@ -40,7 +40,7 @@ class Curiosity:
         self._effects: Counter[Fact] = Counter()
         self._wins: set[Fact] = set()
         self._firsts, self._surprises = Counter[Fact](), Counter[Fact]()
-        """How often a situation has been met in a new place, and has then been mispredicted."""
+        """How often a situation has been met in a new place, and a click there mispredicted."""
         self._fruitless = Counter[Fact]()
         """The levels on which it was met, and that were left with no win."""
         self._met: defaultdict[Fact, tuple[set[Hashable], ...]] = defaultdict(tuple)
@@ -59,6 +59,7 @@ class Curiosity:
         self._wear: defaultdict[Fact, float] = defaultdict(float)
         self._taken: set[tuple[int, int, Action]] = set()
         self._boards, self._contexts, self._palettes = {first.key}, {first.context}, {first.palette}
+        self._clicked = set[Action]()
         self._cells: set[Hashable] = set()
         self._facts: set[Fact] = set()
         self._salience: dict[Fact, float] = {}
@@ -106,6 +107,7 @@ class Curiosity:
     ) -> None:
         """Count a real step, after which these facts hold."""
         self._taken.add((here.key, here.context, action))
+        self._clicked.add(action)
         circumstances = self._circumstances(here, action, after)
         fruitful = after.context not in self._contexts and after.context != here.context
         for fact in situation:
@@ -113,7 +115,7 @@ class Curiosity:
                 self._wear[fact] += SETTINGS.fruitful_wear if fruitful else 1
             if circumstances[PLACE] not in self._met[fact][PLACE]:
                 self._firsts[fact] += 1
-                self._surprises[fact] += surprised
+                self._surprises[fact] += surprised and action.key == CLICK
             self._tries[fact] += 1
             self._anomalies[fact] += here.key == after.key
             self._losses[fact] += ending == Ending.LOSE
@@ -198,7 +200,8 @@ class Curiosity:
         if (here.key, here.context, action) in self._taken:
             return min(self.question(here, action, edge)[0], SETTINGS.new_story)
         worth, after = self.question(here, action, edge)[0], edge.target.survey
-        worth += SETTINGS.doubt * (1 - edge.confidence) * promise
+        button = action.key == CLICK and action not in self._clicked
+        worth += (SETTINGS.button if button else SETTINGS.doubt) * (1 - edge.confidence) * promise
         worth += SETTINGS.again * ((here.key, here.context, action) == self._again)
         if after.key == here.key and not edge.real:
             worth += self._anomaly(here, edge.situation[0])

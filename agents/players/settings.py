@@ -28,10 +28,10 @@ class Settings:
     """One that gets fewer wrong than this is worth a long search."""
 
     # Effort
-    income: int = 400
-    """Earned by each action. At about 60 µs a step with its bookkeeping, this is 24 ms."""
-    grant: int = 45_000
-    """Given for each level, whose first plan is the dearest and saves the most."""
+    income: int = 250
+    """For goals, from each action. At about 60 µs a step with its bookkeeping, this is 15 ms."""
+    grant: int = 30_000
+    """For the goals of each level, whose first plan is the dearest and saves the most."""
     trusted_grant: int = 130_000
     """The same once so many levels in a row have gone by plan: thought then costs no actions."""
     streak: int = 2
@@ -39,6 +39,9 @@ class Settings:
     """For a first search for a goal. One that is cut short gets twice as much next time."""
     most_nodes: int = 70_000
     """Imagined states, of about 6 kB each. A search ends at so many."""
+    experiment_income: int = 150
+    experiment_grant: int = 18_000
+    """The same two for experiments."""
     experiment_effort: int = 1_500
     """Enough to cover a board of 20 by 20 cells with four keys."""
     far_effort: int = 10_000
@@ -47,8 +50,6 @@ class Settings:
     """What a search for experiments gets with no credit left: a look a few steps ahead."""
     boldness: float = 0.7
     """The share of all credit that one search for a belief may take."""
-    reserve: int = 6_000
-    """Credit that searches for mere proposals leave to the experiments."""
     recall: float = 0.15
     """The cost of a step that was imagined before, under the same theory."""
 
@@ -79,8 +80,10 @@ class Settings:
     # What things are worth, where 1 is meeting a rare kind of thing for the first time
     belief: float = 12.0
     """A goal that wins have borne out goes before any experiment, until it fails a few times."""
-    proposal: float = 1.5
-    """A goal that the board suggests, at full weight."""
+    doubted: float = 1.5
+    """At this worth it no longer does. No goal lends more to a step that only nears it."""
+    proposal: float = 6.0
+    """A goal that the board suggests, at full weight. The weight is cubed."""
     progress: float = 0.25
     """The share of a goal's worth for only coming nearer to it than ever."""
     attention: float = 0.4
@@ -103,6 +106,8 @@ class Settings:
     """Standing where the pilot has not stood, which finds what does not show."""
     new_board: float = 0.004
     """Any picture that has not been seen: better than an action whose outcome is known."""
+    button: float = 0.4
+    """A first click on a thing that the theory is unsure of, and whose like has done something."""
     doubt: float = 0.03
     """A step that the theory is unsure of. Low, so that unpredictable things do not captivate."""
     anomaly: float = 0.5

@@ -14,7 +14,8 @@ from ...worldmodel.grids import CLICK, Action, Frame, Mask, Vector
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
-from .planner import Plan, Planner
+from .planner import Planner
+from .plans import Plan
 from .settings import SETTINGS
 
 FLOURISH = 0.2
@@ -136,7 +137,7 @@ class WorldModelPlayer(Explorer):
         return turn
 
     def _follow(self, action: Action, frame: Frame, reward: float) -> None:
-        if self._learns and not self._planner.is_baffled:
+        if self._learns and not self._planner.trust.is_baffled:
             self.model.learn(action, frame, reward)
         else:
             self.model.follow(action, frame)

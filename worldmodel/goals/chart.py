@@ -35,8 +35,8 @@ class Chart:
         self._things = plain_things(first, self.mask, self.ground)
         self.sites = find_sites(first, self._things)
         self.frames = find_frames(first, self._things, self.sites)
-        self._coarse = first.level.lattice.is_coarse(self.first.shape)
-        self.pairs = [] if self._coarse else find_pairs(self._things)
+        self.coarse = first.level.lattice.is_coarse(self.first.shape)
+        self.pairs = [] if self.coarse else find_pairs(self._things)
         self.movers: set[int] = set()
         """The colours of what has moved, or is known to move, apart from the pilot."""
         self.steered: set[int] = set()
@@ -149,7 +149,7 @@ class Chart:
     def _clicked(self, here: Survey, action: Action) -> tuple[Fact, ...]:
         _, x, y = action
         colour = int(here.board[y, x]) if self.mask[y, x] else EDGE
-        if not (self._coarse and colour in self.ground):
+        if not (self.coarse and colour in self.ground):
             return (Fact(Form.CLICK, colour),)
         (height, width), pitch = self.mask.shape, self.pitch
         cells = ((y + dy * pitch, x + dx * pitch) for dx, dy in WAYS)

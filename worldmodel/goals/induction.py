@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..grids import VALUES
 from .chart import Chart
 from .facts import Fact, Form, Goal
+from .sites import HEIGHT, WIDTH
 
 BITS = {
     Form.ENTER: 1.0,
@@ -126,20 +127,34 @@ class Evidence:
 
 def _hints(chart: Chart) -> Iterator[tuple[Fact, float]]:
     for fact in chart.statements():
-        form, colour, other = fact
-        places, things = (len(chart.sites_of(value)) for value in (colour, other))
-        fixed = colour not in chart.movers | chart.steered
-        if form in (Form.SORTED, Form.MATCHED, Form.MIRRORED):
-            yield fact, 1.0
-        elif form in (Form.JOINED, Form.ALIGNED):
-            yield fact, 0.3
-        elif form is Form.GONE and colour in chart.dwindled - chart.steered:
-            yield fact, 0.1 if colour in chart.ground else 0.7 if places else 0.2
-        elif form is Form.VISITED and fixed and places > 1:
-            yield fact, 0.5 if places <= 8 else 0.1
-        elif form is Form.FILLED and fixed and other in chart.movers and things >= places:
-            yield fact, 1.0 if things == places else 0.4
-        elif form is Form.FILLED and fixed and other in chart.grown - chart.steered:
-            yield fact, 0.5
-        elif form is Form.HOUSED and fixed and other in chart.movers and 0 < things < places:
-            yield fact, 0.4 if places <= 8 else 0.1
+        if fact.form in (Form.FILLED, Form.HOUSED, Form.VISITED):
+            weight = 0.0 if fact.colour in chart.movers | chart.steered else _fit(chart, *fact)
+        else:
+            weight = _hint(chart, fact.form, fact.colour)
+        if weight:
+            yield fact, weight
+
+
+def _hint(chart: Chart, form: Form, colour: int) -> float:
+    """How much a level's looks suggest a fact that names no places."""
+    if form is Form.GONE and colour in chart.dwindled - chart.steered:
+        return 0.3 if colour in chart.ground else 0.55 if len(chart.sites_of(colour)) else 0.37
+    if form is Form.SORTED:
+        return 1.0 if chart.frames.keys() & (chart.movers | chart.steered | chart.grown) else 0.4
+    if form is Form.MIRRORED:
+        return 0.65 if chart.coarse else 0.3
+    return {Form.MATCHED: 0.65, Form.JOINED: 0.5, Form.ALIGNED: 0.6}.get(form, 0.0)
+
+
+def _fit(chart: Chart, form: Form, colour: int, other: int) -> float:
+    """The same for one about a colour's places: best if as many movers have their very size."""
+    places, things = chart.sites_of(colour), chart.sites_of(other)
+    few = len(places) <= 8
+    if form is Form.VISITED:
+        return 0.0 if len(places) < 2 else 0.5 if few else 0.3
+    if other in chart.movers and form is Form.FILLED and len(things) >= len(places):
+        sizes = [{*map(tuple, own[:, [WIDTH, HEIGHT]].tolist())} for own in (places, things)]
+        return 0.47 if len(things) > len(places) else 1.0 if sizes[0] == sizes[1] else 0.65
+    if form is Form.FILLED:
+        return 0.5 * (other in chart.grown - chart.steered)
+    return (0.47 if few else 0.3) * (other in chart.movers and 0 < len(things) < len(places))

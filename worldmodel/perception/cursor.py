@@ -4,7 +4,6 @@ Only on a plain board can they be told from it. Such a board is cut, along the e
 things, into rectangles of one colour each.
 """
 
-from collections import deque
 from math import gcd
 
 import numpy as np
@@ -13,10 +12,8 @@ from ..grids import CLICK, VALUES, Action, Frame, Mask
 from .displays import MARGIN
 from .lattice import SMALL_SIDE, Lattice, find_lattice
 
-REACH, NEAR = 10, 3
+REACH, NEAR = 8, 3
 """A cursor lies within so many pixels of its click. Off the board, further strokes are displays."""
-LINGERING = 4
-"""The ripples of so many clicks may show at once."""
 THINNEST = 3
 """The least side of a rectangle, and of an edge that cuts."""
 STRAY = 0.1
@@ -32,10 +29,10 @@ class Cursor:
     """Belongs to one game, since a level's first frame may show the click that won the last."""
 
     def __init__(self) -> None:
-        self._clicks = deque[Action](maxlen=LINGERING)
+        self._click: Action | None = None
         self._cuts: Cuts | None = None
         self._stray, self._solid = np.zeros((2, VALUES), bool)
-        """The colours that have been erased, and those that have filled a rectangle."""
+        """The colours that cursors have had, and those that have filled a rectangle."""
 
     @property
     def lattice(self) -> Lattice | None:
@@ -52,10 +49,12 @@ class Cursor:
             return frame
         cuts, inner = _cut(frame, ([0], [0])), np.zeros(frame.shape, bool)
         inner[MARGIN:-MARGIN, MARGIN:-MARGIN] = True
-        flat, marked = _flattened(frame, cuts), self._around(NEAR + 1, frame.shape) & inner
-        if np.count_nonzero((flat != frame) & inner & ~marked) > MOST_DETAIL:
+        flat = self._flattened(frame, cuts)
+        marks = self._stray[frame] & (inner | self._around(NEAR, frame.shape))
+        if np.count_nonzero((frame != flat) & inner & ~marks) > MOST_DETAIL:
             return frame
-        frame = np.where(marked, flat, frame)
+        frame = self._first = np.where(marks, flat, frame)
+        self._details = frame != flat
         if (lattice := find_lattice(frame)).is_coarse(frame.shape):
             pitch, left, top = lattice
             cuts = [0, *range(top, len(frame), pitch)], [0, *range(left, frame.shape[1], pitch)]
@@ -63,23 +62,38 @@ class Cursor:
         return frame
 
     def erase(self, before: Frame, action: Action, frame: Frame, board: Mask) -> Frame:
-        """The frame without what has come near the latest clicks, and is thinner than a cell."""
-        if action.key == CLICK:
-            self._clicks.append(action)
-        if self._cuts is None or not self._clicks:
+        """The frame without what is thinner than a cell, in colours that have come at a click."""
+        self._click = action if action.key == CLICK else self._click
+        if self._cuts is None or self._click is None:
             return frame
         self._cuts = cuts = _cut(frame, self._cuts)
-        reach = self._around(REACH, frame.shape) & board | self._around(NEAR, frame.shape)
-        detail = before != _flattened(before, cuts)
-        flat = _flattened(frame, cuts, np.where(self._stray & ~self._solid, STRAY, 1.0))
-        self._solid[flat[~reach]] = self._stray[frame[reach & ~detail & (flat != frame)]] = True
-        return np.where(reach, np.where(detail, before, flat), frame)
+        flat, near = self._flattened(frame, cuts), self._around(NEAR, frame.shape)
+        thin = (frame != flat) & ~(self._details & (frame == self._first))
+        if action.key == CLICK:
+            fresh = thin & (frame != before) & board & self._around(REACH, frame.shape)
+            self._stray[frame[fresh]] = True
+        self._solid[flat[~self._around(REACH, frame.shape)]] = True
+        beneath = np.where(board, np.where(self._details, self._first, flat), before)
+        return np.where(thin & self._stray[frame] & (board | near), beneath, frame)
 
     def _around(self, reach: int, shape: tuple[int, ...]) -> Mask:
         found = np.zeros(shape, bool)
-        for _, x, y in self._clicks:
+        for _, x, y in filter(None, [self._click]):
             found[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1] = True
         return found
+
+    def _flattened(self, frame: Frame, cuts: Cuts) -> Frame:
+        """The frame with each rectangle in its commonest colour."""
+        rows, columns = (
+            np.searchsorted(own, np.arange(side), "right")
+            for own, side in zip(cuts, frame.shape, strict=True)
+        )
+        labels, colours = rows[:, None] * (columns[-1] + 1) + columns, int(frame.max()) + 1
+        votes = np.where(self._stray & ~self._solid, STRAY, 1.0)[frame].ravel()
+        counts = np.bincount(
+            (labels * colours + frame).ravel(), votes, (labels.max() + 1) * colours
+        )
+        return counts.reshape(-1, colours).argmax(axis=1).astype(np.uint8)[labels]
 
 
 def _cut(frame: Frame, cuts: Cuts) -> Cuts:
@@ -95,15 +109,3 @@ def _cut_rows(frame: Frame, known: list[int]) -> list[int]:
         if all(abs(row - other) >= THINNEST for other in rows if other):
             rows.append(row)
     return sorted({*rows})
-
-
-def _flattened(frame: Frame, cuts: Cuts, weights: np.ndarray | None = None) -> Frame:
-    """The frame with each rectangle in its commonest colour, by these weights of the colours."""
-    rows, columns = (
-        np.searchsorted(own, np.arange(side), "right")
-        for own, side in zip(cuts, frame.shape, strict=True)
-    )
-    labels, colours = rows[:, None] * (columns[-1] + 1) + columns, int(frame.max()) + 1
-    votes = None if weights is None else weights[frame].ravel()
-    counts = np.bincount((labels * colours + frame).ravel(), votes, (labels.max() + 1) * colours)
-    return counts.reshape(-1, colours).argmax(axis=1).astype(np.uint8)[labels]

@@ -1,0 +1,153 @@
+"""Plans, and the ways to make one: for a goal, for an experiment, or for a reward."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import NamedTuple
+
+from ...worldmodel import Ending
+from ...worldmodel.goals import Goal
+from ...worldmodel.goals.measures import amiss
+from ...worldmodel.grids import CLICK, Action
+from ...worldmodel.text.colours import Palette
+from .agenda import Agenda
+from .caution import Caution
+from .curiosity import Curiosity
+from .imagination import Edge
+from .search import Finding, Path, Search, Target
+from .settings import SETTINGS
+from .trust import Trust
+
+
+class Plan(NamedTuple):
+    """A way through imagination, its worth for each action, and what it is for."""
+
+    rate: float = 0.0
+    path: Path | None = None
+    aim: str = ""
+    goal: Goal | None = None
+    distance: float = 0.0
+    """How far from the goal it ends, which is infinite if the theory cannot say."""
+
+
+def best_of(plans: Iterable[Plan]) -> Plan:
+    """The first of the plans with the highest rate."""
+    return max(plans, key=lambda plan: plan.rate)
+
+
+def _rate(worth: float, length: float) -> float:
+    return worth / (length + SETTINGS.overhead)
+
+
+@dataclass(frozen=True)
+class Deliberation:
+    """One choice of plan, from the state in which `search` begins."""
+
+    search: Search
+    agenda: Agenda
+    curiosity: Curiosity
+    caution: Caution
+    trust: Trust
+    palette: Palette
+
+    def _target(self, goal: Goal) -> Target:
+        pursuit = self.agenda.pursuits[goal]
+        by_law = self.trust.foresees_wins and pursuit.induced
+        return Target(self.search.imagination.chart, goal, pursuit.is_spent, by_law)
+
+    def resume(self, plan: Plan, actions: Sequence[Action]) -> Plan:
+        """The rest of a plan for a goal, if what came otherwise than expected has not spoilt it."""
+        whole = plan.goal and not plan.distance and self._target(plan.goal)
+        path = self.search.retrace(actions, whole) if whole else None
+        return plan._replace(path=path, rate=inf) if path else Plan()
+
+    def pursue(self, worth: float, goal: Goal, best: Plan, boldly: bool) -> Plan:
+        """The better of a plan and of one for a goal. A way to a belief beats any other."""
+        pursuit, target = self.agenda.pursuits[goal], self._target(goal)
+        here, account = self.search.origins[0], self.trust.goals
+        left = target.distance(here.node.survey, here.visited)[1]
+        pursuit.nearest = min(pursuit.nearest, left)
+        basis = self.search.imagination.version, here.node.survey.context, here.visited
+        resting = self.trust.clock < pursuit.rests_until or pursuit.basis == basis
+        hopeless = _rate(worth, left / 2) <= best.rate
+        if resting or hopeless or account.credit < pursuit.effort:
+            return best
+        credit = account.credit
+        with account.paying(self.search.imagination):
+            effort = max(credit * SETTINGS.boldness * boldly, pursuit.effort)
+            found = self.search.for_goal(target, effort)
+        pursuit.searched(found, credit - account.credit, self.trust.clock, basis)
+        return best_of([best, *self._plans_from(found, worth, goal)])
+
+    def _plans_from(self, found: Finding, worth: float, goal: Goal) -> Iterable[Plan]:
+        pursuit, text = self.agenda.pursuits[goal], goal.text(self.palette)
+        source = "induced from a win" if pursuit.induced else "proposed from the board"
+        if found.reached:
+            sure = self.agenda.is_believed(worth, goal) and found.path.cost < SETTINGS.danger
+            rate = inf if sure else _rate(worth, found.path.cost)
+            yield Plan(rate, found.path, f"{text} ({source})", goal)
+        elif found.distance < pursuit.nearest - 1:
+            rate = _rate(min(worth, SETTINGS.doubted) * SETTINGS.progress, found.path.cost)
+            aim = f"come nearer, so as to {text} ({source})"
+            yield Plan(rate, found.path, aim, goal, found.distance)
+        if found.test:
+            most = SETTINGS.overhead if pursuit.induced else SETTINGS.doubted
+            rate = _rate(min(worth, most) * found.doubt, found.test.cost)
+            yield Plan(rate, found.test, f"{self._question(found.test)}, so as to {text}")
+
+    def attend(self, worth: float, goal: Goal, offers: Mapping[Action, float]) -> Plan:
+        """A new click on what a goal finds amiss, whatever the theory expects of it."""
+        here, imagination = self.search.origins[0], self.search.imagination
+        survey, clicks = here.node.survey, [click for click in offers if click.key == CLICK]
+        if not clicks:
+            return Plan()
+        wrong, options = amiss(imagination.chart, goal, survey), []
+        for click in (click for click in clicks if wrong[click.y, click.x]):
+            edge = imagination.step(here.node, click)
+            newness = self.curiosity.newness(survey, click, edge)
+            if newness and not self.caution.danger(survey, edge):
+                options.append((newness, offers[click], click))
+        if not options:
+            return Plan()
+        click, stabs = max(options)[-1], self.agenda.pursuits[goal].stabs
+        path = here.then(click, imagination.step(here.node, click).target)
+        rate = _rate(min(worth, 1.0) * SETTINGS.attention / (1 + stabs) ** 1.5, 1)
+        aim = f"{self._question(path)}, so as to {goal.text(self.palette)}"
+        return Plan(rate, path, aim, goal, inf)
+
+    def experiment(self, far: bool, broken: Counter[str]) -> Plan:
+        """The way to the step that teaches most. `broken` counts the plans that have broken off."""
+        account = self.trust.experiments
+        effort = min(max(account.credit / 4, SETTINGS.least_effort), SETTINGS.experiment_effort)
+        with account.paying(self.search.imagination):
+            rate, path = self.search.for_step(
+                self.search.worth, SETTINGS.far_effort * far or effort
+            )
+        if path is None:
+            return Plan()
+        aim = self._question(path)
+        return Plan(rate / (1 + SETTINGS.mishap * broken[aim]), path, aim)
+
+    def gather(self, can_win: bool, earned: set[Hashable]) -> Plan:
+        """The way to the best reward. Those that lead to a context that is not yet `earned` use
+        something up, and go before a win. Others are sought only while no win is known."""
+        caution = self.caution
+
+        def worth(path: Path, _: Action, edge: Edge) -> float:
+            fresh = edge.target.survey.context not in earned and edge.ending == Ending.NONE
+            gain = edge.reward + caution.usual_reward * path.cost
+            safe = not caution.danger(path.node.survey, edge)
+            return gain / caution.best_reward * (safe and (fresh or not can_win))
+
+        if caution.best_reward <= 0:
+            return Plan()
+        rate, path = self.search.for_step(worth, SETTINGS.goal_effort)
+        return Plan(inf if can_win else rate, path, "earn a reward") if path else Plan()
+
+    def _question(self, path: Path) -> str:
+        """What a path's last step would show."""
+        assert path.previous and path.action
+        edge = self.search.imagination.step(path.previous.node, path.action)
+        fact = self.curiosity.question(path.previous.node.survey, path.action, edge)[1]
+        return f"find out what happens if I {fact.text(self.palette)}"

@@ -1,0 +1,64 @@
+"""How well the theory has done, and so how much thought it is worth."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ...worldmodel import Ending
+from .imagination import Imagination
+from .settings import SETTINGS
+
+
+class Account:
+    """Effort for one purpose on one level: a grant, and an income from each action."""
+
+    def __init__(self, grant: float, income: float) -> None:
+        self.credit, self.income = grant, income
+
+    @contextmanager
+    def paying(self, imagination: Imagination) -> Iterator[None]:
+        """Charge whatever is imagined meanwhile."""
+        before = imagination.effort
+        yield
+        self.credit -= imagination.effort - before
+
+
+class Trust:
+    """Belongs to one game. Goals and experiments have accounts apart, so that neither starves."""
+
+    def __init__(self) -> None:
+        self.clock = self.false_wins = self._true_wins = self._streak = 0
+
+    def begin_level(self) -> None:
+        """Open the level's accounts."""
+        self._actions, self._error = 0, 0.0
+        grant = SETTINGS.trusted_grant if self._streak >= SETTINGS.streak else SETTINGS.grant
+        self.goals = Account(grant, SETTINGS.income)
+        self.experiments = Account(SETTINGS.experiment_grant, SETTINGS.experiment_income)
+
+    def learn(self, astray: bool, ending: Ending, expected: Ending) -> None:
+        """Count a real step, in which the theory may have led the player `astray`."""
+        self.clock, self._actions = self.clock + 1, self._actions + 1
+        for account in (self.goals, self.experiments):
+            account.credit += account.income
+        self._error += (astray - self._error) / SETTINGS.spell
+        self._true_wins += expected == Ending.WIN == ending
+        self.false_wins += expected == Ending.WIN != ending
+        if ending == Ending.WIN:
+            self._streak = self._streak + 1 if self._error < SETTINGS.sound else 0
+
+    @property
+    def foresees_wins(self) -> bool:
+        """Whether the laws of winning have been right often enough to plan by."""
+        return self._true_wins > 1 + 3 * self.false_wins
+
+    @property
+    def is_resting(self) -> bool:
+        """Whether to leave a level that drags on to the graph for a spell, in case the theory
+        misleads: one spell in four, or two in three while the theory is often wrong."""
+        spell = self._actions // SETTINGS.spell
+        return spell % 3 > 0 if self._error > SETTINGS.poor else spell % 4 == 3
+
+    @property
+    def is_baffled(self) -> bool:
+        """Whether to stop revising a poor theory during its rest. Its revisions are the dearest."""
+        return self.is_resting and self._error > SETTINGS.poor
