@@ -210,7 +210,7 @@ def perceive(
     if witness:
         witness(workspace)
     _note_floor(workspace.table, seen.target)
-    guessed = _first_places(workspace.table)
+    guessed = _first_places(workspace.table) if seen.action[0] != CLICK else []
     dynamics.carry_out(workspace.spaces, state.numbers)
     truth = workspace.image("truth")
     truth[:] = seen.target
