@@ -245,6 +245,16 @@ def past(table: Table, it: int, load: int, vector: int) -> int:
     return probes.entered(table, thing, reach, False)
 
 
+@primitive(Type.COLOURS, 1, "the colours past one {} in moving {}", A_COLOUR, Type.VECTOR)
+def past_one(table: Table, it: int, load: int, vector: int) -> int:
+    """The colours at the first step, or at the second if the first has a colour."""
+    thing, word = table.things[it], table.word
+    table.word = (load + 1) // t.WORD
+    loaded = probes.entered(table, thing, vector, False) & t.bit(table, load) != 0
+    table.word = word
+    return probes.entered(table, thing, vector * (1 + loaded), False)
+
+
 # The step and the hidden state
 
 

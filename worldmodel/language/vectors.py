@@ -196,14 +196,19 @@ def slide(table: Table, it: int, step: int, floor: Any) -> int:
     return total
 
 
-@primitive(Type.VECTOR, 0.5, "{} over {},? or else turning {}", Type.VECTOR, Colours, A_TURN)
-def patrol(table: Table, it: int, step: int, floor: Any, turn: int) -> int:
-    """A step that turns until it leads over nothing but those colours. With no step to go by, it
-    is the thing's own size along the only way that is open."""
+@primitive(Type.VECTOR, 0.5, "{0},? turning {2} at {1}", Type.VECTOR, Colours, A_TURN)
+def patrol(table: Table, it: int, step: int, walls: Any, turn: int) -> int:
+    """A step that turns until it meets none of those colours. With no step to go by, it is the
+    thing's own size along the only way that is open."""
     thing, found, count = table.things[it], 0, 0
     dx, dy = t.unpack(step or t.pack(thing.width + 0, 0))
     for _ in range(4):
-        if probes.enters_only(table, thing, t.pack(dx, dy), floor):
+        word, met = table.word, 0
+        for each in range(table.words):
+            table.word = each
+            met |= probes.entered(table, thing, t.pack(dx, dy), False) & walls[table.word]
+        table.word = word
+        if not met:
             found, count = found or t.pack(dx, dy), count + 1
         for _ in range(turn + 1 if step else 1):
             dx, dy = dy, -dx

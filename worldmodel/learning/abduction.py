@@ -121,13 +121,30 @@ def _known(laws: Sequence[Law], word: Primitive) -> list[Any]:
     return [*dict.fromkeys(node.arguments for node in nodes if node.name == word.name)]
 
 
-def _patrols(table: Table, row: int, move: Vector, laws: Sequence[Law]) -> Iterator[Expression]:
-    """Going on as it last moved, and turning where the way is not like any that it has taken."""
-    crossed = colours_of(table, terms.at(v.by(*move)), row)
-    if table["things"][row][["velocity_x", "velocity_y"]].tolist() not in (move, (0, 0)):
-        yield from (v.patrol(v.momentum(), Colours(crossed), turn) for turn in (1, 0, 2))
-    for step, floor, _ in _known(laws, v.patrol):
-        yield from (v.patrol(step, Colours(floor.mask | crossed), turn) for turn in (1, 0, 2))
+def _patrols(table: Table, row: int, laws: Sequence[Law]) -> Iterator[Expression]:
+    """Going on as it last moved, and turning at what is in its way now, or has been before."""
+    thing, met = table["things"][row], colours_of(table, terms.at(v.momentum()), row)
+    turned = thing[["velocity_x", "velocity_y"]].tolist() != thing[["dx", "dy"]].tolist()
+    known = [walls.mask for _, walls, _ in _known(laws, v.patrol)]
+    for walls in filter(None, (mask | met * turned for mask in (*known, 0))):
+        yield from (v.patrol(v.momentum(), Colours(walls), turn) for turn in (1, 0, 2))
+
+
+def _portals(table: Table, row: int) -> Iterator[Expression]:
+    """A step onto something, which ends on or beyond its twin, or on a thing of another colour."""
+    dx, dy = table["things"][row][["dx", "dy"]].tolist()
+    floor, ahead = int(table["hidden"][t.FLOOR]), colours_of(table, terms.at(v.stride()), row)
+    if not table["cellular"] or abs(dx) + abs(dy) <= table["pitch"] or ahead == set_of([floor]):
+        return
+    twin = v.onto(r.of(r.the_met(v.stride()), r.partner()))
+    yield from (twin, v.plus(twin, v.stride()))
+    if (
+        dx
+        and dy
+        and (goal := evaluate(table, expression_code(v.colour_met(v.by(dx, dy))), 0, row))
+        not in (floor, EDGE)
+    ):
+        yield v.onto(r.the_nearest(goal))
 
 
 def _currents(table: Table, row: int, move: Vector, laws: Sequence[Law]) -> Iterator[Expression]:
@@ -178,7 +195,7 @@ def _displacements(
     if not (dx and dy):
         yield v.onward(length(table, distance))
         yield from _pursuits(table, row, distance)
-        yield from _patrols(table, row, (dx, dy), laws) if row != table["pilot"] else ()
+        yield from _patrols(table, row, laws) if row != table["pilot"] else ()
         yield from _slides(table, row, (dx, dy), along, laws)
     if any(heading):
         yield from _currents(table, row, (dx, dy), laws) if row == table["pilot"] else ()
@@ -198,10 +215,13 @@ def motions(
         yield Explanation(row, effects.rewind())
         return
     effect, thing = effects.move if row else effects.scroll, table["things"][row]
-    pushed = evaluate(table, expression_code(v.push()), 0, row)
-    if pushed == t.pack(int(thing["dx"]), int(thing["dy"])) and not thing["pilot"]:
-        yield Explanation(row, effect(v.push()))
-        return
+    # These are never right by chance, so no constant need compete with them.
+    for vector in _portals(table, row) if thing["pilot"] else [v.push()]:
+        if evaluate(table, expression_code(vector), 0, row) == t.pack(
+            *thing[["dx", "dy"]].tolist()
+        ):
+            yield Explanation(row, effect(vector))
+            return
     for vector in _displacements(table, row, leaders, laws):
         yield Explanation(row, effect(vector))
 
@@ -225,6 +245,9 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
     movers = things[: table["count"]][things["kind"][: table["count"]] == t.MOVER]
     if things[row]["layer"] and np.count_nonzero(movers["look"] == things[row]["look"]) == 2:
         probes |= {terms.home_x(): 3.0, terms.home_y(): 3.1}
+    if row != table["pilot"] and type_of(effect) is Type.MOTION and table["cellular"]:
+        resting = not things[row]["velocity_x"] | things[row]["velocity_y"]
+        probes |= {terms.velocity(): 1.5} if resting else {}
     if type_of(effect) in (Type.REWARD, Type.ENDING):
         probes |= {terms.shifted_colours(more): 2.5 for more in (0, 1) if table["cellular"]}
         probes |= {r.of(pilot, terms.shown_before()): 2.0, r.of(pilot, terms.beneath()): 2.2}
@@ -270,13 +293,16 @@ def _way_probes(table: Table, row: int, vector: Expression) -> Vocabulary:
     """What lies in the way of a move."""
     if vector.name in (v.slide.name, v.patrol.name):
         return {}
+    if r.the_met(v.stride()) in vector.walk() or vector.name == v.onto.name:
+        return {terms.at(v.stride()): 0.5}
     if vector.name == v.carried.name:
         return {terms.at(vector.arguments[0]): 1.6}
     probes = {terms.at(vector): 1.6, terms.along(vector): 1.5, terms.at(v.times(vector, -1)): 2.2}
     probes |= {terms.at(v.times(vector, 2)): 3.0, terms.at(v.times(vector, 3)): 6.0}
     things = table["things"][: table["count"]]
     loads = things["colour"][(things["kind"] == t.MOVER) & (things["pilot"] == 0)]
-    probes |= {terms.past(load, vector): 2.4 for load in np.unique(loads).tolist()[:3]}
+    for load in np.unique(loads).tolist()[:3]:
+        probes |= {terms.past_one(load, vector): 2.3, terms.past(load, vector): 2.4}
     if vector.name == v.plus.name and isinstance(step := vector.arguments[0], Expression):
         probes[terms.at(step)] = 1.0
     if vector.name in (v.times.name, v.turned.name):

@@ -49,6 +49,11 @@ ALLOWANCE = 6.0
 LEAST_SHARE = 0.25
 """An effect that explains less of a change is no explanation of it."""
 
+RIVALS, MARGIN = 3, 2.0
+"""So many effects get a selector, if their promise is within this of the best."""
+SELECTION = 0.6
+"""How much the cost of its selector, and the laws that it replaces, weigh beside that promise."""
+
 NO_ROWS = np.empty(0, np.int64)
 
 
@@ -263,11 +268,18 @@ class Fitter:
     def solve(self, slot: int, puzzle: Puzzle) -> Fit | None:
         """A law for a change, from the explanation that it best shares with past changes."""
         self._effort += 1 if puzzle.region is None else AN_ABDUCTION
-        best = max(self._candidates(slot, puzzle), key=Candidate.promise, default=None)
-        if best is None:
-            return None
-        fit = self._best_fit(best.effect, self._sample(best.seed, best.examples))
-        return fit if fit.score > -ALLOWANCE * best.share else None
+        ranked = sorted(self._candidates(slot, puzzle), key=Candidate.promise, reverse=True)
+        # A coarse board's searches are cheap enough to let a few effects show what they need.
+        rivals = RIVALS if self._stage.history.tables[slot]["cellular"] else 1
+        best, most = None, -np.inf
+        for candidate in ranked[:rivals]:
+            if best and (self.credit <= 0 or candidate.promise() < ranked[0].promise() - MARGIN):
+                break
+            fit = self._best_fit(candidate.effect, self._sample(candidate.seed, candidate.examples))
+            worth = candidate.promise() + SELECTION * (fit.score - fit.earnings + fit.credit)
+            if fit.score > -ALLOWANCE * candidate.share and worth > most:
+                best, most = fit, worth
+        return best
 
 
 def _tidy(conditions: Selector) -> Selector:

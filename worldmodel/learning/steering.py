@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 
+import numpy as np
+
 from .. import table as t
-from ..grids import CLICK, Vector
+from ..grids import CLICK, EDGE, WAYS, Vector
 from ..language.controls import Controls
 
 SETTLED = 3
@@ -15,12 +17,27 @@ UNDOING = 0.75
 ASTRAY = 0, 0
 
 
+def _gateway(table: t.Table, thing: t.Thing) -> Vector | None:
+    """The side on which a thing that has jumped had the like of what it has landed on."""
+    x, y, dx, dy, side = thing[["x", "y", "dx", "dy", "width"]].tolist()
+    if not table["cellular"] or abs(dx) + abs(dy) <= side:
+        return None
+    places = [(x + dx, y + dy), *((x + wx * side, y + wy * side) for wx, wy in WAYS)]
+    landing, *beside = (
+        table["backdrop"][v, u] if 0 <= u < table["width"] and 0 <= v < table["height"] else EDGE
+        for u, v in places
+    )
+    rare = np.count_nonzero(table["backdrop"][: table["height"], : table["width"]] == landing)
+    return WAYS[beside.index(landing)] if landing in beside and rare == 2 * side * side else None
+
+
 def _ways(table: t.Table, heading: Vector) -> dict[int, Vector]:
     """The direction in which things of each set of colours have moved, the arrow's if any has."""
     things, found = table["things"][: table["count"]], dict[int, Vector]()
     moved = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
-    for colours, dx, dy in moved[["colours", "dx", "dy"]].tolist():
-        way = ASTRAY if dx and dy else (t.sign(dx), t.sign(dy))
+    for thing in moved:
+        colours, dx, dy = thing[["colours", "dx", "dy"]].tolist()
+        way = _gateway(table, thing) or (ASTRAY if dx and dy else (t.sign(dx), t.sign(dy)))
         if colours and found.get(colours) != heading:
             found[colours] = way
     return found

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import table as t
 from ..compiled import kernel
-from ..grids import Frame, Ints
+from ..grids import EDGE, Frame, Ints
 from ..workspace import Guise, Space, Workspace
 from .layers import lift
 from .scene import gather
@@ -89,7 +89,10 @@ def _settle(workspace: Workspace, x: int, y: int, steered: bool) -> None:
     table, space = workspace.table, workspace.space
     mover = space["movers"][space["mover_count"] - 1]
     mover["wayward"] = not steered
-    if table["cellular"] and table["backdrop"][y, x] == table["hidden"][t.FLOOR]:
+    floor, pitch = table["hidden"][t.FLOOR], table["pitch"]
+    if table["cellular"] and floor != EDGE and mover["width"] == mover["height"] == pitch:
+        workspace.image("backdrop")[y : y + pitch, x : x + pitch] = floor
+    if table["cellular"] and table["backdrop"][y, x] == floor:
         mover["has_moved"] = 1
 
 
