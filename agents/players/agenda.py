@@ -90,7 +90,7 @@ class Agenda:
         colours, taken, least = self._chart.kinds(self._chart.colours | self._chart.grown), 0, inf
         for goal, bits in self._evidence.beliefs.items():
             facts = tuple(fact for fact in goal.facts if not fact.is_vacuous(colours))
-            if facts and all(fact.colour in colours or fact.colour < 0 for fact in facts):
+            if facts and all(map(self._chart.speaks_of, facts)):
                 taken, least = taken + 1, min(least, bits)
                 yield Goal(facts), SETTINGS.belief * 1.5 ** (least - bits) * min(1, 6 / bits) ** 2
             if taken == SETTINGS.most_beliefs:

@@ -200,8 +200,11 @@ class Curiosity:
         if (here.key, here.context, action) in self._taken:
             return min(self.question(here, action, edge)[0], SETTINGS.new_story)
         worth, after = self.question(here, action, edge)[0], edge.target.survey
-        button = action.key == CLICK and action not in self._clicked
-        worth += (SETTINGS.button if button else SETTINGS.doubt) * (1 - edge.confidence) * promise
+        doubt = (1 - edge.confidence) * promise
+        if action.key == CLICK:
+            button = SETTINGS.button * doubt * (action not in self._clicked)
+            worth = max(worth * min(promise, 1) ** 0.5, button)
+        worth += SETTINGS.doubt * doubt
         worth += SETTINGS.again * ((here.key, here.context, action) == self._again)
         if after.key == here.key and not edge.real:
             worth += self._anomaly(here, edge.situation[0])

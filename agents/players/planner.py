@@ -66,7 +66,9 @@ class Planner:
         self.trust.learn(wrong and not walked, ending, guess.ending)
         self._visited |= after.touched
         self._earned.add(after.context)
-        self._facts = facts = holding(chart, after, self._visited) | chart.generalised(situation)
+        sought = {fact for goal in self.agenda.pursuits for fact in goal.facts}
+        facts = holding(chart, after, self._visited, sought) | chart.generalised(situation)
+        self._facts = facts
         self._curiosity.learn(before, action, situation, after, ending, facts, wrong)
         self._caution.learn(before, situation, expected, turn.lost, turn.reward)
         precedent = Precedent(turn.before, turn.after, after.key, ending, turn.reward)

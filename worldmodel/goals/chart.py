@@ -75,6 +75,17 @@ class Chart:
         areas = np.array([*self.sites_of(colour)[:, AREA], *(t.area for t in things)])
         return int(areas[areas * SPECK >= areas.max()].min()) if len(areas) else self.pitch**2
 
+    def shapes(self, colour: int) -> set[int]:
+        """The shapes that a colour's things had at first."""
+        return {thing.shape for thing in self._things.get(colour, ())}
+
+    def speaks_of(self, fact: Fact) -> bool:
+        """Whether the level has what a fact is about."""
+        placed = fact.form in (Form.FILLED, Form.HOUSED, Form.REACHED, Form.VISITED)
+        if placed and not len(self.sites_of(fact.colour)):
+            return False
+        return fact.colour < 0 or fact.colour in self.kinds(self.colours | self.grown)
+
     def members(self, kind: int) -> Mask:
         """(256,): the colours of a kind."""
         found = np.arange(VALUES) == kind

@@ -147,14 +147,15 @@ def _hint(chart: Chart, form: Form, colour: int) -> float:
 
 
 def _fit(chart: Chart, form: Form, colour: int, other: int) -> float:
-    """The same for one about a colour's places: best if as many movers have their very size."""
+    """The same for one about a colour's places: best if as many movers have their very shape."""
     places, things = chart.sites_of(colour), chart.sites_of(other)
     few = len(places) <= 8
     if form is Form.VISITED:
         return 0.0 if len(places) < 2 else 0.5 if few else 0.3
     if other in chart.movers and form is Form.FILLED and len(things) >= len(places):
         sizes = [{*map(tuple, own[:, [WIDTH, HEIGHT]].tolist())} for own in (places, things)]
-        return 0.47 if len(things) > len(places) else 1.0 if sizes[0] == sizes[1] else 0.65
+        fit = 1.0 if chart.shapes(colour) & chart.shapes(other) or chart.coarse else 0.75
+        return 0.47 if len(things) > len(places) else fit if sizes[0] == sizes[1] else 0.65
     if form is Form.FILLED:
         return 0.5 * (other in chart.grown - chart.steered)
     return (0.47 if few else 0.3) * (other in chart.movers and 0 < len(things) < len(places))

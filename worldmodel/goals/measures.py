@@ -1,6 +1,6 @@
 """How far the states of a level are from each fact, and from a goal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
@@ -51,9 +51,10 @@ def _measure(chart: Chart, form: Form, colour: int, other: int) -> Measure:
     return lambda here, _: d.gone(here.board, mask, kind, unit, here.pilot)
 
 
-def holding(chart: Chart, here: Survey, visited: int) -> frozenset[Fact]:
-    """Those of a chart's statements that hold."""
-    return frozenset(f for f in chart.statements() if not measure(chart, f)(here, visited)[0])
+def holding(chart: Chart, here: Survey, visited: int, others: Iterable[Fact] = ()) -> frozenset[Fact]:
+    """Those that hold of a chart's statements, and of any `others` about its board."""
+    facts = {*chart.statements(), *(f for f in others if not f.of_action and chart.speaks_of(f))}
+    return frozenset(fact for fact in facts if not measure(chart, fact)(here, visited)[0])
 
 
 def distance_to(chart: Chart, goal: Goal) -> Callable[[Survey, int], tuple[bool, float]]:

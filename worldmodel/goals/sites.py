@@ -38,7 +38,9 @@ def find_sites(first: State, things: Things) -> Ints:
         moving = {thing.shape for thing in own if thing.kind != "blob"}
         marks = [thing for thing in own if thing.shape not in moving]
         images = ((t, backdrop if t.kind == "blob" else first.board) for t in marks or own)
-        sites = _bracketed({site for each in images for site in _sites_in(*each, first)})
+        split = [[*_sites_in(*each, first)] for each in images]
+        # Beside a blob that is too large to be a site, smaller ones are more of the same floor.
+        sites = _bracketed({site for part in split for site in part}) if all(split) else set()
         found += [sorted(sites)] * (0 < len(sites) <= MOST_SITES)
     found.sort(key=lambda sites: (len(sites), sites[0][COLOUR]))
     return np.array([site for sites in found for site in sites], np.int64).reshape(-1, 6)
