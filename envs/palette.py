@@ -25,7 +25,7 @@ CELL_PALETTE = np.vstack([ARC3_PALETTE, np.array(_MORE, np.uint8)])
 def shades(grid: ArrayLike) -> NDArray[np.int64]:
     """(height, width): each cell's place in `CELL_PALETTE`, which depends on nothing else."""
     cells = np.atleast_3d(np.asarray(grid, np.int64)) % len(CELL_PALETTE)
-    weights = [pow(54, channel, len(CELL_PALETTE)) for channel in range(cells.shape[2])]
+    weights = [pow(20, channel, len(CELL_PALETTE)) for channel in range(cells.shape[2])]
     return cells @ weights % len(CELL_PALETTE)
 
 
