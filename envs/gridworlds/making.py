@@ -1,5 +1,6 @@
 """Build a grid world from what `--env`, `--env-kwargs` and `--wrapper` say."""
 
+import re
 import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -13,7 +14,7 @@ from ..errors import InputError, require_extra
 from ..loading import load
 from .episodes import GridWorld
 
-EXTRAS = ("minigrid",)
+EXTRAS = {"minigrid"}
 """Packages of environments that an extra of the same name installs."""
 
 
@@ -28,10 +29,14 @@ class World:
 
     def make(self) -> gymnasium.Env[Any, Any]:
         """The environment in its wrappers."""
+        for package in {re.split("[.:]", name)[0] for name in (self.id, *self.wrappers)} & EXTRAS:
+            require_extra(package, package)
+        # Wrappers load first, since a wrapper's package may be the one that registers the id.
+        wrappers = [(name, load(name)) for name in self.wrappers]
         with ExitStack() as on_failure:
             env = on_failure.enter_context(self._make_bare())
-            for name in self.wrappers:
-                env = _wrapped(env, name)
+            for name, wrapper in wrappers:
+                env = _wrapped(env, name, wrapper)
             on_failure.pop_all()
         return env
 
@@ -44,8 +49,6 @@ class World:
 
     def _make_bare(self) -> gymnasium.Env[Any, Any]:
         module, _, name = self.id.rpartition(":")
-        if module in EXTRAS:
-            require_extra(module, module)
         if str(Path.cwd()) not in sys.path:
             sys.path.insert(0, str(Path.cwd()))
         try:
@@ -61,8 +64,7 @@ class World:
             raise InputError(f"Cannot make the environment {self.id!r}: {fault}") from error
 
 
-def _wrapped(env: gymnasium.Env[Any, Any], name: str) -> gymnasium.Env[Any, Any]:
-    wrapper = load(name)
+def _wrapped(env: gymnasium.Env[Any, Any], name: str, wrapper: Any) -> gymnasium.Env[Any, Any]:
     try:
         wrapped = wrapper(env)
     except InputError:

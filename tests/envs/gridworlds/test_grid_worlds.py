@@ -156,6 +156,18 @@ def test_a_fault_in_a_recording_names_its_line(tmp_path, old, new, cause):
         list(read_steps(path))
 
 
+def test_a_recording_of_version_1_opens(tmp_path):
+    (path := tmp_path / "old.jsonl").write_text(
+        '{"format": "rulegym.grid-recording", "version": 1, "grids": [[[1, 0]]], "world": '
+        '{"id": "Hall", "first_action": 2, "actions": 3, "bounds": [0, 1], "dtype": "int8"}}\n'
+        '{"action": 4, "reward": 0.5, "terminated": true, "truncated": false, '
+        '"grids": [[[0, 1]], [[1, 0]]]}\n'
+    )
+    first, step = read_steps(path)
+    assert (first.game_id, first.actions, first.frame.dtype) == ("Hall", range(2, 5), np.int8)
+    assert (step.key, step.outcome, step.frames[0].tolist()) == (2, "won", [[0, 1]])
+
+
 def test_a_recording_that_is_cut_short_gives_its_whole_lines(tmp_path):
     recorded(path := tmp_path / "life.jsonl", WIN)
     path.write_text(path.read_text()[:-20])
