@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from math import inf
 
 from ...worldmodel.goals import Chart, Evidence, Fact, Goal
@@ -66,13 +67,20 @@ class Agenda:
     def attempted(self, facts: frozenset[Fact], context: int, visited: int) -> None:
         """Note the goals that a real step has met."""
         for goal, pursuit in self.pursuits.items():
-            if facts.issuperset(goal.facts):
+            if facts.issuperset(goal.facts) and not self.is_milestone(goal):
                 pursuit.attempts[context].append(visited)
 
-    def goals(self) -> list[tuple[float, Goal]]:
-        """Each goal with its worth, the highest first."""
+    def is_milestone(self, goal: Goal) -> bool:
+        """Whether a goal is only a step on the way, so that meeting it need not win."""
+        return len(goal.facts) == 1 and goal.facts[0] in self._evidence.milestones
+
+    def goals(self, facts: frozenset[Fact]) -> list[tuple[float, Goal]]:
+        """Each goal with its worth, the highest first, where these facts hold."""
         proposals = self._evidence.proposals(self._chart)
         worths = {goal: SETTINGS.proposal * weight**3 for goal, weight in proposals.items()}
+        undone = (f for f in self._evidence.milestones if f not in facts)
+        for fact in islice(filter(self._chart.speaks_of, undone), 1):
+            worths[Goal((fact,))] = SETTINGS.milestone
         for goal, worth in self._beliefs():
             worths[goal], self.pursuits[goal].induced = max(worth, worths.get(goal, 0.0)), True
         # What has foiled the plans for one goal may well foil those for the others.

@@ -151,7 +151,8 @@ class Explorer(GridPlayer):
         """A frame with no cursor, and with its counters stopped, since laws for those are waste."""
         before, stopped = self._model.state.frame, self._counters.unexplained & ~self._board
         frame = np.where(stopped, before, self._model.read(grid))
-        return self._cursor.erase(before, action, frame, self._board)
+        frame = self._cursor.erase(before, action, frame, self._board)
+        return self._cursor.uncover(frame, self._model.state)
 
     def _key(self, state: State) -> int:
         """A fingerprint of a state's picture without its counters."""

@@ -33,7 +33,7 @@ class Planner:
 
     def __init__(self, model: SymbolicWorldModel) -> None:
         self._model, self.evidence, self._curiosity = model, Evidence(), Curiosity()
-        self._caution, self.trust, self._facts = Caution(), Trust(), frozenset[Fact]()
+        self._caution, self.trust = Caution(), Trust()
 
     def begin_level(self, counters: Mask) -> None:
         """Take up the model's present state as a level's first."""
@@ -52,6 +52,8 @@ class Planner:
         self.agenda.begin_life()
         self._curiosity.begin_life()
         self._first, self.here, self._visited = first, self.chart.survey(state), 0
+        self._facts = holding(self.chart, self.here, 0)
+        self.evidence.begin_life(self._facts)
         self._earned: set[Hashable] = {self.here.context}
 
     def learn(self, turn: Turn, ending: Ending, guess: Outcome) -> None:
@@ -88,7 +90,7 @@ class Planner:
         if plan.distance == inf:
             pursuit.stabs = 0 if nearer else pursuit.stabs + 1
         elif finished and not plan.distance and self._facts.issuperset(plan.goal.facts):
-            pursuit.setbacks += SETTINGS.refutation
+            pursuit.setbacks += SETTINGS.refutation * (not self.agenda.is_milestone(plan.goal))
         elif not (plan.distance if finished else nearer):
             pursuit.setbacks += SETTINGS.mishap
 
@@ -118,7 +120,7 @@ class Planner:
         offers: Mapping[Action, float],
         broken: tuple[Plan, Sequence[Action]],
     ) -> Plan:
-        goals = self.agenda.goals()
+        goals = self.agenda.goals(self._facts)
         believed = [pair for pair in goals if self.agenda.is_believed(*pair)]
         plan = choice.gather(bool(believed), self._earned)
         plan = plan if plan.rate == inf else best_of([plan, choice.resume(*broken)])
@@ -129,8 +131,9 @@ class Planner:
         stabs = (choice.attend(*pair, offers) for pair in goals[: SETTINGS.most_beliefs])
         plan = best_of([plan, choice.experiment(self._looks_far(), self._broken), *stabs])
         # A belief whose search was cut short has first claim on the credit.
-        if not believed or self.agenda.pursuits[believed[0][1]].effort <= SETTINGS.goal_effort:
-            for worth, goal in (pair for pair in goals if pair not in believed):
+        saving = believed and self.agenda.pursuits[believed[0][1]].effort > SETTINGS.goal_effort
+        for worth, goal in (pair for pair in goals if pair not in believed):
+            if not saving or self.agenda.is_milestone(goal):
                 plan = choice.pursue(worth, goal, plan, boldly=False)
         return plan
 

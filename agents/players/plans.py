@@ -82,7 +82,8 @@ class Deliberation:
 
     def _plans_from(self, found: Finding, worth: float, goal: Goal) -> Iterable[Plan]:
         pursuit, text = self.agenda.pursuits[goal], goal.text(self.palette)
-        source = "induced from a win" if pursuit.induced else "proposed from the board"
+        induced = pursuit.induced or self.agenda.is_milestone(goal)
+        source = "induced from a win" if induced else "proposed from the board"
         if found.reached:
             sure = self.agenda.is_believed(worth, goal) and found.path.cost < SETTINGS.danger
             rate = inf if sure else _rate(worth, found.path.cost)

@@ -10,11 +10,11 @@ from ..grids import CLICK, EDGE, VALUES, WAYS, Action, Ints, Mask
 from ..language.controls import Controls
 from ..perception.displays import board_mask
 from ..state import State
-from ..table import MOST_MOVERS
+from ..table import MOST_MOVERS, folded
 from ..workspace import WORKSPACE
 from . import panels
 from .facts import NONE, Fact, Form, traits_of
-from .sites import AREA, COLOUR, find_frames, find_pairs, find_sites, plain_things
+from .sites import AREA, COLOUR, box_of, find_frames, find_pairs, find_sites, plain_things
 from .survey import FIELDS, MOST_TOUCHED, NO_WAY, Survey, survey
 
 GROUND = 0.25
@@ -39,11 +39,13 @@ class Chart:
         self.pairs = [] if self.coarse else find_pairs(self._things)
         self.movers: set[int] = set()
         """The colours of what has moved, or is known to move, apart from the pilot."""
+        self.restless: set[int] = set()
+        """Those of them that have moved of their own accord."""
         self.steered: set[int] = set()
         self.grown: set[int] = set()
         self.dwindled: set[int] = set()
         self.stride = 0
-        self.matching = panels.NO_PAIRS
+        self._miniature = self.matching = panels.miniature(self.first, first.level.lattice)
         self.measures: dict[Fact, Any] = {}
         """Those that `measures.measure` has made."""
         self._changed = np.zeros_like(self.mask)
@@ -120,10 +122,14 @@ class Chart:
     def _note(self, state: State) -> None:
         """Note a state's movers, and the traits of any new colour."""
         space, meanings = state.tabulate().space, state.level.meanings
-        for colour, pilot in space["movers"][: space["mover_count"]][["colour", "pilot"]].tolist():
-            (self.steered if pilot else self.movers).add(colour)
-        self._facings = {colour for colour, _ in meanings.facings}
-        self.steered |= self._facings
+        movers = space["movers"][: space["mover_count"]]
+        for *box, colour, pilot in movers[
+            ["x", "y", "width", "height", "colour", "pilot"]
+        ].tolist():
+            if self.mask[box_of(box)].any():
+                (self.steered if pilot else self.movers).add(colour)
+        self.facings = {colour for colour, _ in meanings.facings}
+        self.steered |= self.facings
         if len(meanings.cells) != len(self._traits):
             self._traits = dict(enumerate(map(traits_of, meanings.cells)))
             self.measures.clear()
@@ -134,12 +140,16 @@ class Chart:
         if before.pilot[2] and before.pilot[2:] == after.pilot[2:]:
             step = max(abs(a - b) for a, b in zip(before.pilot, after.pilot, strict=True))
             self.stride = min(self.stride or step, step or self.stride)
+        if before.pilot[2] and after.pilot[2] and before.pilot != after.pilot:
+            self.restless |= _restless(before, after, self.movers)
         old, new = (np.bincount(s.board[self.mask], minlength=VALUES) for s in (before, after))
         self.dwindled |= {colour for colour in self.movers if new[colour] < old[colour]}
         if before.context != after.context:
             self.grown |= set(np.flatnonzero(new > old).tolist())
             self.dwindled |= set(np.flatnonzero(new < old).tolist())
-        if ((changed := (before.board != after.board) & self.mask) & ~self._changed).any():
+        if (
+            (changed := (before.board != after.board) & self.mask) & ~self._changed
+        ).any() and not len(self._miniature):
             self._changed |= changed
             self.matching = panels.matching(self._panels, self.first, after.board, self._changed)
 
@@ -170,7 +180,7 @@ class Chart:
 
     def statements(self) -> Iterator[Fact]:
         """All that may be said of this level's boards."""
-        active = (self.movers | self.steered | self.grown) - self.ground - self._facings
+        active = (self.movers | self.steered | self.grown) - self.ground - self.facings
         shown = sorted((self.colours | self.grown) - self.steered)
         for kind in dict.fromkeys(kind for colour in shown for kind in self._telling(colour)):
             yield Fact(Form.GONE, kind)
@@ -188,6 +198,17 @@ class Chart:
             yield Fact(Form.MIRRORED)
         present = {Form.SORTED: self.frames, Form.ALIGNED: self.pairs, Form.MATCHED: self.matching}
         yield from (Fact(form) for form, parts in present.items() if len(parts))
+
+
+def _restless(before: Survey, after: Survey, colours: set[int]) -> set[int]:
+    """The colours of the movers that have gone along an axis that the pilot has not."""
+    stride, found = np.abs(np.subtract(after.pilot, before.pilot)[:2]), set()
+    for colour in colours:
+        old, new = (s.movers[s.movers[:, COLOUR] & folded(colour) != 0] for s in (before, after))
+        step = np.abs(old[:, :2].sum(axis=0) - new[:, :2].sum(axis=0))
+        if len(old) == len(new) and (step[stride == 0] != 0).any():
+            found.add(colour)
+    return found
 
 
 @cache

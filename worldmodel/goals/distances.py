@@ -180,10 +180,11 @@ def askew(board: Frame, mask: Mask, colour: int) -> Distance:
 
 
 @allocating
-def unlike(board: Frame, pairs: Ints, colour: int, pilot: Box) -> Distance:
-    """Until the pixels of each row (x, y, x, y) agree in a colour, or in all if it is negative."""
+def unlike(board: Frame, model: Frame, pairs: Ints, colour: int, pilot: Box) -> Distance:
+    """Until the board's pixel and the model's in each row (x, y, x, y) agree in a colour, or in
+    all if it is negative."""
     count, way = 0, FAR
     for x, y, u, v in pairs:
-        if board[y, x] != board[v, u] and (colour < 0 or colour in (board[y, x], board[v, u])):
+        if board[y, x] != model[v, u] and (colour < 0 or colour in (board[y, x], model[v, u])):
             count, way = count + 1, min(way, _gap(pilot, x, y))
     return float(count), 0, way

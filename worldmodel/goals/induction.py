@@ -39,6 +39,7 @@ MISSED_WIN, COUNTEREXAMPLE = 3.0, 2.5
 and did not win. Neither rules it out, since a level may have a condition that does not show."""
 MOST_BITS = 14.0
 LONGEST = 3
+_TASKS = (Form.GONE, Form.FILLED, Form.VISITED)
 MOST_FACTS = 24
 MOST_STEPS = 4096
 LATEST_WINS = 12
@@ -63,11 +64,18 @@ class Evidence:
         self._wins = deque[Step](maxlen=LATEST_WINS)
         self._others: dict[Step, int] = {}
         self._held: set[Fact] = set()
+        self.milestones: list[Fact] = []
+        """What has been done before every win, in the order of the last."""
+        self.begin_life(frozenset())
         self._beliefs: dict[Goal, float] | None = {}
 
     def begin_level(self) -> None:
         """Let what earlier levels have refuted be proposed again."""
         self._held.clear()
+
+    def begin_life(self, facts: frozenset[Fact]) -> None:
+        """Note the facts that hold before anything has been done."""
+        self._given, self._trail = facts, dict[Fact, None]()
 
     def add(self, facts: frozenset[Fact], kinds: frozenset[int], won: bool) -> None:
         """Note a real step."""
@@ -75,8 +83,13 @@ class Evidence:
         self._held |= facts
         if won:
             self._wins.append(step)
+            lasting = (f for f in self._trail if all(win.bears_out(f) for win in self._wins))
+            self.milestones = list(dict.fromkeys([*lasting, *self.milestones]))
+            self.milestones = [f for f in self.milestones if step.bears_out(f)]
         elif step in self._others or len(self._others) < MOST_STEPS:
             self._others[step] = self._others.get(step, 0) + 1
+        self._trail = {fact: None for fact in self._trail if fact in facts}
+        self._trail |= dict.fromkeys(sorted(f for f in facts - self._given if f.form in _TASKS))
         if won or any(all(map(step.bears_out, goal.facts)) for goal in self._beliefs or ()):
             self._beliefs = None
 
@@ -120,7 +133,7 @@ class Evidence:
 
     def proposals(self, chart: Chart) -> dict[Goal, float]:
         """The goals that a level's looks suggest and none of its frames has refuted, each with a
-        weight of up to 1. Walking into each kind of thing is left to a player's experiments."""
+        weight of up to 1."""
         found = {Goal((fact,)): weight for fact, weight in _hints(chart) if fact not in self._held}
         return dict(sorted(found.items(), key=lambda item: -item[1]))
 
@@ -132,7 +145,10 @@ def _hints(chart: Chart) -> Iterator[tuple[Fact, float]]:
         else:
             weight = _hint(chart, fact.form, fact.colour)
         if weight:
-            yield fact, weight
+            yield fact, weight * (0.5 if fact.other in chart.restless else 1.0)
+    for colour in sorted(chart.colours - chart.movers - chart.steered) if chart.steered else ():
+        if len(chart.sites_of(colour)) == 1:
+            yield Fact(Form.VISITED if chart.facings else Form.ENTER, colour), 0.62
 
 
 def _hint(chart: Chart, form: Form, colour: int) -> float:
@@ -143,7 +159,9 @@ def _hint(chart: Chart, form: Form, colour: int) -> float:
         return 1.0 if chart.frames.keys() & (chart.movers | chart.steered | chart.grown) else 0.4
     if form is Form.MIRRORED:
         return 0.65 if chart.coarse else 0.3
-    return {Form.MATCHED: 0.65, Form.JOINED: 0.5, Form.ALIGNED: 0.6}.get(form, 0.0)
+    if form is Form.MATCHED:
+        return 1.0 if chart.coarse and not chart.ground else 0.65
+    return {Form.JOINED: 0.5, Form.ALIGNED: 0.6}.get(form, 0.0)
 
 
 def _fit(chart: Chart, form: Form, colour: int, other: int) -> float:

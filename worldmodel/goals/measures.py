@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ..grids import Ints, Mask
+from ..grids import Frame, Ints, Mask
 from . import distances as d
 from .chart import Chart
 from .facts import NONE, Fact, Form, Goal
@@ -40,9 +40,9 @@ def _measure(chart: Chart, form: Form, colour: int, other: int) -> Measure:
         case Form.ALIGNED:
             return _all([partial(_askew, mask, colour) for colour in chart.pairs])
         case Form.MATCHED:
-            return lambda here, _: _unlike(chart.matching, NONE, here)
+            return lambda here, _: _unlike(chart.matching, NONE, here, chart.first)
         case Form.MIRRORED:
-            return lambda here, _: _unlike(chart.mirroring, chart.floor, here)
+            return lambda here, _: _unlike(chart.mirroring, chart.floor, here, here.board)
         case Form.JOINED:
             return lambda here, _: d.scattered(here.board, mask, colour)
         case Form.FILLED | Form.PRESS | Form.CLICK | Form.CLICK_BY:
@@ -51,7 +51,9 @@ def _measure(chart: Chart, form: Form, colour: int, other: int) -> Measure:
     return lambda here, _: d.gone(here.board, mask, kind, unit, here.pilot)
 
 
-def holding(chart: Chart, here: Survey, visited: int, others: Iterable[Fact] = ()) -> frozenset[Fact]:
+def holding(
+    chart: Chart, here: Survey, visited: int, others: Iterable[Fact] = ()
+) -> frozenset[Fact]:
     """Those that hold of a chart's statements, and of any `others` about its board."""
     facts = {*chart.statements(), *(f for f in others if not f.of_action and chart.speaks_of(f))}
     return frozenset(fact for fact in facts if not measure(chart, fact)(here, visited)[0])
@@ -109,7 +111,7 @@ def amiss(chart: Chart, goal: Goal, here: Survey) -> Mask:
             found[box] |= other not in board[box]
         if form in (Form.MATCHED, Form.MIRRORED):
             x, y, u, v = (chart.matching if form is Form.MATCHED else chart.mirroring).T
-            own, model = board[y, x], board[v, u]
+            own, model = board[y, x], (chart.first if form is Form.MATCHED else board)[v, u]
             if form is Form.MIRRORED:
                 own, model = own == chart.floor, model == chart.floor
                 found[v, u] |= own != model
@@ -126,9 +128,9 @@ def _askew(mask: Mask, colour: int, here: Survey, _: int) -> d.Distance:
     return d.askew(here.board, mask, colour)
 
 
-def _unlike(pairs: Ints, colour: int, here: Survey) -> d.Distance:
+def _unlike(pairs: Ints, colour: int, here: Survey, model: Frame) -> d.Distance:
     """Differences count by their share, since a pair may stand for a pixel or for a cell."""
-    count, _, way = d.unlike(here.board, pairs, colour, here.pilot)
+    count, _, way = d.unlike(here.board, model, pairs, colour, here.pilot)
     return (WHOLE_PANEL * count / len(pairs), 0, way) if len(pairs) else (1.0, 0, 0)
 
 

@@ -3,9 +3,11 @@
 from itertools import permutations
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from ..grids import Frame, Ints, Mask
+from ..perception.lattice import Lattice
 
 type Box = tuple[slice, slice]
 
@@ -56,6 +58,27 @@ def matching(panels: list[tuple[Box, Box]], first: Frame, latest: Frame, changed
                 shape = np.minimum(first[canvas].shape, first[model].shape)
                 best, pairs = score, np.hstack([_points(box, shape) for box in (canvas, model)])
     return pairs
+
+
+def miniature(board: Frame, lattice: Lattice) -> Ints:
+    """(k, 4): the centre of each cell, with its pixel in a small picture of the same cells in
+    another order. There are none unless the frame holds such a picture."""
+    pitch, left, top = lattice
+    ys, xs = (
+        np.arange(a + pitch // 2, n, pitch) for a, n in zip((top, left), board.shape, strict=True)
+    )
+    cells = board[np.ix_(ys, xs)]
+    if pitch < max(cells.shape) or min(cells.shape) < SMALLEST_PANEL or len(np.unique(cells)) < 3:
+        return NO_PAIRS
+    for scale in (1, 2):
+        size = (len(ys) - 1) * scale + 1, (len(xs) - 1) * scale + 1
+        windows = sliding_window_view(board, size)[..., ::scale, ::scale]
+        contents = np.sort(windows.reshape(*windows.shape[:2], -1))
+        varied = np.count_nonzero(np.diff(windows), axis=(2, 3)) > cells.size / 2
+        for y, x in np.argwhere(varied & (contents == np.sort(cells, None)).all(axis=2))[:1]:
+            small = np.meshgrid(x + scale * np.arange(len(xs)), y + scale * np.arange(len(ys)))
+            return np.stack([*np.meshgrid(xs, ys), *small], axis=-1).reshape(-1, 4)
+    return NO_PAIRS
 
 
 def _points(box: Box, shape: Ints) -> Ints:

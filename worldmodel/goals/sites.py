@@ -1,6 +1,7 @@
 """Sites: the places where the rarer things lie in a level's first frame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -67,10 +68,10 @@ def find_pairs(things: Things) -> list[int]:
     ]
 
 
-def box_of(thing: Entity) -> tuple[slice, slice]:
-    """The part of the frame that a thing's box covers."""
-    rows = slice(max(thing.y, 0), max(thing.y + thing.height, 0))
-    return rows, slice(max(thing.x, 0), max(thing.x + thing.width, 0))
+def box_of(thing: Sequence[Any]) -> tuple[slice, slice]:
+    """The part of the frame that a thing covers, given its x, y, width and height."""
+    x, y, width, height = thing[:4]
+    return slice(max(y, 0), max(y + height, 0)), slice(max(x, 0), max(x + width, 0))
 
 
 def _sites_in(thing: Entity, image: Frame, first: State) -> Iterator[Site]:

@@ -9,7 +9,8 @@ from math import gcd
 import numpy as np
 
 from ..grids import CLICK, VALUES, Action, Frame, Mask
-from .displays import MARGIN
+from ..state import State
+from .displays import MARGIN, uncovered
 from .lattice import SMALL_SIDE, Lattice, find_lattice
 
 REACH, NEAR = 8, 3
@@ -31,6 +32,7 @@ class Cursor:
     def __init__(self) -> None:
         self._click: Action | None = None
         self._cuts: Cuts | None = None
+        self._cells: Lattice | None = None
         self._stray, self._solid = np.zeros((2, VALUES), bool)
         """The colours that cursors have had, and those that have filled a rectangle."""
 
@@ -44,7 +46,7 @@ class Cursor:
 
     def begin(self, frame: Frame) -> Frame:
         """A level's first frame with no cursor."""
-        self._cuts = None
+        self._cuts = self._cells = None
         if min(frame.shape) <= SMALL_SIDE:
             return frame
         cuts, inner = _cut(frame, ([0], [0])), np.zeros(frame.shape, bool)
@@ -56,10 +58,20 @@ class Cursor:
         frame = self._first = np.where(marks, flat, frame)
         self._details = frame != flat
         if (lattice := find_lattice(frame)).is_coarse(frame.shape):
-            pitch, left, top = lattice
+            pitch, left, top = self._cells = lattice
             cuts = [0, *range(top, len(frame), pitch)], [0, *range(left, frame.shape[1], pitch)]
         self._cuts = cuts
-        return frame
+        return self.uncover(frame, None)
+
+    def uncover(self, frame: Frame, state: State | None) -> Frame:
+        """A frame with the things of a plain board before its displays, but for a state's bars."""
+        if self._cells is None:
+            return frame
+        things = state.entities if state else ()
+        whole = uncovered(frame, self._cells, {t.colour for t in things if t.kind == "mover"})
+        for bar in state.readings if state else ():
+            bar.strip(whole)[:] = bar.strip(frame)
+        return whole
 
     def erase(self, before: Frame, action: Action, frame: Frame, board: Mask) -> Frame:
         """The frame without what is thinner than a cell, in colours that have come at a click."""

@@ -8,11 +8,15 @@ from scipy import ndimage
 from ..grids import Action, Frame, Mask
 from ..state import State
 from .bars import SMALLEST_FRAME
-from .lattice import margin_of
+from .lattice import Lattice, margin_of
 
 RIM, MARGIN = 2, 8
 """Pixels this near the edge are never board, and thin things this near are displays."""
 THICKEST = 4
+LEAST_FLOOR = 0.35
+"""A board with less is all tiles, and a display over them may be the picture to make."""
+MOVER_SHOWN, THING_SHOWN = 0.3, 0.7
+"""A cell holds a known mover, or any other thing, if so much of it has that colour."""
 TICKS = 3
 """A line of a display counts actions if it changes so often, under several actions, and never
 to what it was."""
@@ -39,6 +43,24 @@ def board_mask(state: State) -> Mask:
     for bar in state.readings:
         bar.strip(mask.view(np.uint8))[:] = False
     return mask
+
+
+def uncovered(frame: Frame, lattice: Lattice, movers: set[int]) -> Frame:
+    """A plain board with its things whole where displays are drawn over them. Under a display, a
+    mover would seem to change its shape."""
+    (pitch, left, top), frame = lattice, frame.copy()
+    areas, (height, width) = np.bincount(frame.ravel()), frame.shape
+    if areas[floor := areas.argmax()] < LEAST_FLOOR * frame.size:
+        return frame
+    for y in range(top, height - pitch + 1, pitch):
+        for x in range(left, width - pitch + 1, pitch):
+            cell = frame[y : y + pitch, x : x + pitch]
+            if min(x, y, width - x - pitch, height - y - pitch) < MARGIN and np.ptp(cell):
+                shares = np.bincount(cell.ravel()) / cell.size
+                for colour in np.flatnonzero(shares > MOVER_SHOWN).tolist():
+                    if colour in movers or (colour != floor and shares[colour] > THING_SHOWN):
+                        cell[:] = colour
+    return frame
 
 
 class Counters:
