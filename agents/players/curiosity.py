@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable
 
+import numpy as np
+
 from ...worldmodel import Ending
 from ...worldmodel.goals import Chart, Fact, Form
+from ...worldmodel.goals.distances import is_fresh
 from ...worldmodel.goals.measures import holding
 from ...worldmodel.goals.sites import COLOUR
 from ...worldmodel.goals.survey import Survey
-from ...worldmodel.grids import CLICK, Action
+from ...worldmodel.grids import CLICK, Action, Frame, Ints
 from .imagination import Edge
 from .settings import SETTINGS
 
@@ -52,22 +55,20 @@ class Curiosity:
         self._chart, self._won = chart, False
         self._met = defaultdict(lambda: (set(), set(), set(), set()))
         self._story = deque[Hashable](maxlen=LAST_EVENTS)
-        """The latest events of this life. Their order may matter, and leave no trace."""
+        """The latest events. Their order may matter, and leave no trace."""
         self._anomalies: Counter[Fact] = Counter()
         self._again: tuple[int, int, Action] | None = None
-        """The repetition of a step that has changed only a display, as progress does."""
+        """The repetition of a step that has moved a display on, or drawn something new."""
         self._wear: defaultdict[Fact, float] = defaultdict(float)
         self._taken: set[tuple[int, int, Action]] = set()
         self._boards, self._contexts, self._palettes = {first.key}, {first.context}, {first.palette}
         self._clicked = set[Action]()
+        self._seen = np.where(chart.mask, _bits(first.board), -1)
+        """For each pixel, the colours that it has had."""
         self._cells: set[Hashable] = set()
         self._facts: set[Fact] = set()
         self._salience: dict[Fact, float] = {}
         self._achieve(holding(chart, first, 0))
-
-    def begin_life(self) -> None:
-        """Begin a story."""
-        self._story.clear()
 
     def has_mattered(self, fact: Fact) -> bool:
         """Whether a situation has ever changed the board, or won."""
@@ -128,7 +129,11 @@ class Curiosity:
         self._won = ending == Ending.WIN
         self._wins.update(situation[-1:] * self._won)
         self._achieve(facts)
-        progress = fruitful and after.key == here.key and situation[0].form is not Form.ENTER
+        fresh = is_fresh(after.board, self._seen) and here.pose == after.pose
+        self._seen |= _bits(after.board)
+        progress = (fresh or (fruitful and after.key == here.key)) and situation[
+            0
+        ].form is not Form.ENTER
         self._again = (after.key, after.context, action) if progress else None
         if situation[0].form is Form.ENTER and not fruitful:
             self._met[situation[0]][STAGE].add(self._circumstances(after, action, after)[STAGE])
@@ -209,13 +214,23 @@ class Curiosity:
         if after.key == here.key and not edge.real:
             worth += self._anomaly(here, edge.situation[0])
         if after.key not in self._boards:
-            worth += self._news(after, edge.confidence)
+            worth += self._news(here, after, edge.confidence)
         return worth
 
-    def _news(self, after: Survey, confidence: float) -> float:
+    def _news(self, here: Survey, after: Survey, confidence: float) -> float:
         """The worth of a board that has not been seen. A mere guess at a new thing earns little."""
         stage = (after.palette not in self._palettes) * SETTINGS.new_stage / len(self._palettes)
         context = (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)
         board = SETTINGS.new_board * (1 + ((after.pose, after.context) not in self._cells))
         cell = SETTINGS.new_cell * (after.pilot not in self._cells)
-        return board + cell + (stage + context) * confidence**2
+        fresh = here.pose == after.pose and is_fresh(after.board, self._seen)
+        return (
+            board
+            + cell
+            + (stage + context) * confidence**2
+            + SETTINGS.new_pixel * fresh * confidence
+        )
+
+
+def _bits(board: Frame) -> Ints:
+    return np.int64(1) << (board & 63)

@@ -50,7 +50,6 @@ class Planner:
     def begin_life(self, first: State, state: State) -> None:
         """Follow the game to the `state` in which a life begins. A restart leads to `first`."""
         self.agenda.begin_life()
-        self._curiosity.begin_life()
         self._first, self.here, self._visited = first, self.chart.survey(state), 0
         self._facts = holding(self.chart, self.here, 0)
         self.evidence.begin_life(self._facts)
@@ -86,9 +85,11 @@ class Planner:
         if plan.goal is None:
             return
         pursuit = self.agenda.pursuits[plan.goal]
-        nearer = self._left(plan.goal) < pursuit.departure
+        left = self._left(plan.goal)
+        nearer = left < pursuit.departure
         if plan.distance == inf:
-            pursuit.stabs = 0 if nearer else pursuit.stabs + 1
+            pursuit.stabs = 0 if left < pursuit.nearest else pursuit.stabs + 1
+            pursuit.nearest = min(pursuit.nearest, left)
         elif finished and not plan.distance and self._facts.issuperset(plan.goal.facts):
             pursuit.setbacks += SETTINGS.refutation * (not self.agenda.is_milestone(plan.goal))
         elif not (plan.distance if finished else nearer):
@@ -110,6 +111,7 @@ class Planner:
         if plan.goal:
             pursuit = self.agenda.pursuits[plan.goal]
             pursuit.departure = self._left(plan.goal)
+            pursuit.nearest = min(pursuit.nearest, pursuit.departure)
             if 0 < plan.distance < inf:
                 pursuit.nearest, pursuit.approached = plan.distance, True
         return plan

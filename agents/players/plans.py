@@ -113,7 +113,10 @@ class Deliberation:
             return Plan()
         click, stabs = max(options)[-1], self.agenda.pursuits[goal].stabs
         path = here.then(click, imagination.step(here.node, click).target)
-        rate = _rate(min(worth, 1.0) * SETTINGS.attention / (1 + stabs) ** 1.5, 1)
+        rate = _rate(
+            min(worth, 1.0) * min(3 * offers[click], 1.0) * SETTINGS.attention / (1 + stabs) ** 1.5,
+            1,
+        )
         aim = f"{self._question(path)}, so as to {goal.text(self.palette)}"
         return Plan(rate, path, aim, goal, inf)
 

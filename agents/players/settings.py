@@ -102,8 +102,10 @@ class Settings:
     """A known situation somewhere else: twins may differ."""
     oddity: float = 0.5
     """The same, if its twins have all been mispredicted: each button does something else."""
-    new_story: float = 0.05
+    new_story: float = 0.035
     """A known situation after other events, whose order may matter and not show."""
+    new_pixel: float = 0.12
+    """A board with some colour where it has never been, as in iterated width."""
     new_cell: float = 0.02
     """Standing where the pilot has not stood, which finds what does not show."""
     new_board: float = 0.004

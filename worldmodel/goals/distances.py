@@ -72,6 +72,16 @@ def outline(board: Frame, kind: Mask) -> int:
 
 
 @allocating
+def is_fresh(board: Frame, seen: Ints) -> bool:
+    """Whether some pixel has a colour whose folded bit is not among those `seen` there."""
+    found = 0
+    for y in range(board.shape[0]):
+        for x in range(board.shape[1]):
+            found |= ~seen[y, x] & 1 << (board[y, x] & 63)
+    return found != 0
+
+
+@allocating
 def _inside(board: Frame, mask: Mask, site: Ints, colour: int, unit: int) -> int:
     """The pixels of a colour in a site, or 0 if they are too few to be a thing that it holds."""
     count = room = 0

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import ndimage
+from scipy.sparse.csgraph import connected_components
 
 from ..grids import Frame, Ints, Mask
 from ..state import Entity, State
@@ -14,7 +15,9 @@ X, Y, WIDTH, HEIGHT, COLOUR, AREA = range(6)
 MOST_SITES = 40
 """A colour with more places than this is a wall or a floor."""
 LARGEST_SITE = 1 / 12
-WIDEST_BRACKETS = 10
+WIDEST_GAP, WIDEST_DOTTED = 4, 12
+"""The dots of one frame lie so near each other, within a square of this side."""
+WIDEST_DOT = 3
 SMALLEST_HOLE = 3
 
 type Site = tuple[int, ...]
@@ -41,7 +44,8 @@ def find_sites(first: State, things: Things) -> Ints:
         images = ((t, backdrop if t.kind == "blob" else first.board) for t in marks or own)
         split = [[*_sites_in(*each, first)] for each in images]
         # Beside a blob that is too large to be a site, smaller ones are more of the same floor.
-        sites = _bracketed({site for part in split for site in part}) if all(split) else set()
+        sites = {site for part in split for site in part} if all(split) else set()
+        sites = sites if first.level.lattice.is_coarse(backdrop.shape) else _undotted(sites)
         found += [sorted(sites)] * (0 < len(sites) <= MOST_SITES)
     found.sort(key=lambda sites: (len(sites), sites[0][COLOUR]))
     return np.array([site for sites in found for site in sites], np.int64).reshape(-1, 6)
@@ -102,13 +106,31 @@ def _holes(own: Mask) -> list[tuple[slice, slice]]:
     return boxes if len({own[box].shape for box in boxes}) == 1 else []
 
 
-def _bracketed(sites: set[Site]) -> set[Site]:
-    """The sites of one colour, with each four that mark the corners of a square as one frame."""
-    sites, largest = set(sites), max((site[AREA] for site in sites), default=0)
-    for x, y, *rest in sorted(sites) if len(sites) <= 4 * MOST_SITES else ():
-        width, height, colour, area = rest
-        for gap in range(width + 1, WIDEST_BRACKETS) if width == height and area < largest else ():
-            corners = {(x + u, y + v, *rest) for u in (0, gap) for v in (0, gap)}
-            if corners <= sites:
-                sites = sites - corners | {(x, y, gap + width, gap + height, colour, 4 * area)}
+def _undotted(sites: set[Site]) -> set[Site]:
+    """The sites of one colour, with each ring of four or more dots as one frame."""
+    dots = sorted(site for site in sites if max(site[WIDTH], site[HEIGHT]) <= WIDEST_DOT)
+    if not 4 <= len(dots) <= 4 * MOST_SITES:
+        return sites
+    for gap in range(2, WIDEST_GAP + 2):
+        boxes = np.array([dot for dot in dots if dot in sites]).reshape(-1, 6)
+        # Doubled, so that centres are whole numbers.
+        centres = 2 * boxes[:, :2] + boxes[:, 2:4]
+        alike = np.abs(boxes[:, None, AREA] - boxes[:, AREA]) <= 1
+        near = np.abs(centres[:, None] - centres).max(axis=2, initial=0) <= 2 * gap
+        count, labels = connected_components(near & alike)
+        for ring in (labels == label for label in range(count) if np.sum(labels == label) >= 4):
+            start, end = (
+                boxes[ring, :2].min(axis=0),
+                (boxes[ring, :2] + boxes[ring, 2:4]).max(axis=0),
+            )
+            spokes = {*map(tuple, (centres[ring] - start - end).tolist())}
+            round_ = (0, 0) not in spokes and all((-y, x) in spokes for x, y in spokes)
+            if round_ and (end - start).max() <= WIDEST_DOTTED:
+                frame = (
+                    *start.tolist(),
+                    *(end - start).tolist(),
+                    dots[0][COLOUR],
+                    int(boxes[ring, AREA].sum()),
+                )
+                sites = sites - {*map(tuple, boxes[ring].tolist())} | {frame}
     return sites
