@@ -25,6 +25,8 @@ class Pursuit:
     """The least distance that a plan has set out for, or that a board of this life has had."""
     approached: bool = False
     """Whether a plan of this life has only come nearer to it."""
+    record: float = inf
+    """The least distance that any board of this level has had."""
     stabs: int = 0
     """The clicks on what it finds amiss, since one last brought it nearer."""
     failures: int = 0

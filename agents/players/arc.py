@@ -34,6 +34,8 @@ class Reply(NamedTuple):
     """Whether the level has given way to another with no win, as a lost or truncated one may."""
     reward: float = 0.0
     """What the step has earned, apart from a win."""
+    animated: bool = False
+    """Whether other frames came before this one."""
 
 
 def index_of(action: Action) -> int:
@@ -118,7 +120,7 @@ class GridPlayer(ABC):
         shown = frames if info["state"] == GameState.WIN else frames[:-1]
         last = tuple(np.array(frame, np.uint8) for frame in shown) if won or moved_on else ()
         ending = ENDINGS.get(outcome, Ending.NONE)
-        return Reply(np.array(observation, np.uint8), keys, ending, last, moved_on)
+        return Reply(np.array(observation, np.uint8), keys, ending, last, moved_on, 0.0, len(frames) > 1)
 
 
 def _is_over(info: Mapping[str, Any]) -> bool:

@@ -58,7 +58,7 @@ class Curiosity:
         """The latest events. Their order may matter, and leave no trace."""
         self._anomalies: Counter[Fact] = Counter()
         self._again: tuple[int, int, Action] | None = None
-        """The repetition of a step that has moved a display on, or drawn something new."""
+        """The repetition of a step that has moved a display on, or drawn something unforeseen."""
         self._wear: defaultdict[Fact, float] = defaultdict(float)
         self._taken: set[tuple[int, int, Action]] = set()
         self._boards, self._contexts, self._palettes = {first.key}, {first.context}, {first.palette}
@@ -105,12 +105,14 @@ class Curiosity:
         ending: Ending,
         facts: frozenset[Fact],
         surprised: bool,
+        animated: bool,
     ) -> None:
         """Count a real step, after which these facts hold."""
         self._taken.add((here.key, here.context, action))
         self._clicked.add(action)
         circumstances = self._circumstances(here, action, after)
         fruitful = after.context not in self._contexts and after.context != here.context
+        walks = situation[0].form is Form.ENTER
         for fact in situation:
             if here.context not in self._met[fact][CONTEXT]:
                 self._wear[fact] += SETTINGS.fruitful_wear if fruitful else 1
@@ -120,22 +122,20 @@ class Curiosity:
             self._tries[fact] += 1
             self._anomalies[fact] += here.key == after.key
             self._losses[fact] += ending == Ending.LOSE
-            self._effects[fact] += here.key != after.key or fruitful
+            self._effects[fact] += here.key != after.key or fruitful or (animated and not walks)
             for met, circumstance in zip(self._met[fact], circumstances, strict=True):
                 met.add(circumstance)
-        idle = situation[0].form is Form.ENTER and here.key == after.key
+        idle = walks and here.key == after.key
         if events := [f for f in situation if f.colour >= 0 and self._rarity(f) >= EVENTFUL > idle]:
             self._story.append((events[0], circumstances[STORY][-1]))
         self._won = ending == Ending.WIN
         self._wins.update(situation[-1:] * self._won)
         self._achieve(facts)
-        fresh = is_fresh(after.board, self._seen) and here.pose == after.pose
+        fresh = surprised and here.pose == after.pose and is_fresh(after.board, self._seen)
         self._seen |= _bits(after.board)
-        progress = (fresh or (fruitful and after.key == here.key)) and situation[
-            0
-        ].form is not Form.ENTER
+        progress = not walks and (fresh or (fruitful and after.key == here.key))
         self._again = (after.key, after.context, action) if progress else None
-        if situation[0].form is Form.ENTER and not fruitful:
+        if walks and not fruitful:
             self._met[situation[0]][STAGE].add(self._circumstances(after, action, after)[STAGE])
         for survey in (here, after):
             self._boards.add(survey.key)

@@ -33,6 +33,7 @@ class Turn(NamedTuple):
     ran_out: bool = False
     """The life was over, whatever the action."""
     reward: float = 0.0
+    animated: bool = False
 
 
 class Explorer(GridPlayer):
@@ -142,7 +143,7 @@ class Explorer(GridPlayer):
             self._follow(action, frame, reply.reward)
             after = model.state
         ran_out = self._lifespan.ran_out((self._key(before), action), before, after, lost)
-        return Turn(before, action, after, lost, ran_out, reply.reward)
+        return Turn(before, action, after, lost, ran_out, reply.reward, reply.animated)
 
     def _follow(self, action: Action, frame: Frame, reward: float) -> None:
         self._model.follow(action, frame)

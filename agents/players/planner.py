@@ -70,7 +70,7 @@ class Planner:
         sought = {fact for goal in self.agenda.pursuits for fact in goal.facts}
         facts = holding(chart, after, self._visited, sought) | chart.generalised(situation)
         self._facts = facts
-        self._curiosity.learn(before, action, situation, after, ending, facts, wrong)
+        self._curiosity.learn(before, action, situation, after, ending, facts, wrong, turn.animated)
         self._caution.learn(before, situation, expected, turn.lost, turn.reward)
         precedent = Precedent(turn.before, turn.after, after.key, ending, turn.reward)
         self._imagination.remember(before.key, action, precedent)
@@ -130,8 +130,9 @@ class Planner:
             plan = choice.pursue(worth, goal, plan, boldly=goal == believed[0][1])
         if plan.rate == inf or self.trust.is_resting:
             return plan if plan.rate == inf or not plan.goal else Plan()
+        experiment = choice.experiment(goals, offers, self._looks_far(), self._broken)
         stabs = (choice.attend(*pair, offers) for pair in goals[: SETTINGS.most_beliefs])
-        plan = best_of([plan, choice.experiment(self._looks_far(), self._broken), *stabs])
+        plan = best_of([plan, experiment, *stabs])
         # A belief whose search was cut short has first claim on the credit.
         saving = believed and self.agenda.pursuits[believed[0][1]].effort > SETTINGS.goal_effort
         for worth, goal in (pair for pair in goals if pair not in believed):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import inf
 from typing import NamedTuple
 
@@ -15,9 +16,12 @@ from .agenda import Agenda
 from .caution import Caution
 from .curiosity import Curiosity
 from .imagination import Edge
-from .search import Finding, Path, Search, Target
+from .search import Finding, Path, Search, Target, Worth
 from .settings import SETTINGS
 from .trust import Trust
+
+SURE = 0.9
+"""The confidence in a step that need not be tried to be known."""
 
 
 class Plan(NamedTuple):
@@ -120,13 +124,38 @@ class Deliberation:
         aim = f"{self._question(path)}, so as to {goal.text(self.palette)}"
         return Plan(rate, path, aim, goal, inf)
 
-    def experiment(self, far: bool, broken: Counter[str]) -> Plan:
+    def _groping(self, worth: float, goal: Goal, offers: Mapping[Action, float]) -> Worth:
+        """What steps are worth if a shaky theory finds no way to a goal: those that have not been
+        taken from the boards nearest to it are tried too, as in a best-first search for real."""
+        pursuit, distance = self.agenda.pursuits[goal], self._target(goal).distance
+        left = cache(lambda node, visited: distance(node.survey, visited)[1])
+        pursuit.record = min(pursuit.record, left(*self.search.origins[0][:2]))
+        most = SETTINGS.groping * min(worth / SETTINGS.doubted, 2.0)
+
+        def groping(path: Path, action: Action, edge: Edge) -> float:
+            known, behind = self.search.worth(path, action, edge), left(*path[:2]) - pursuit.record
+            if edge.real or edge.confidence > SURE or self.caution.danger(path.node.survey, edge):
+                return known
+            return known + most * offers.get(action, 0.0) / (1 + max(behind, 0)) ** 2
+
+        return groping
+
+    def experiment(
+        self,
+        goals: Sequence[tuple[float, Goal]],
+        offers: Mapping[Action, float],
+        far: bool,
+        broken: Counter[str],
+    ) -> Plan:
         """The way to the step that teaches most. `broken` counts the plans that have broken off."""
+        worth = self.search.worth
+        if goals and goals[0][0] > SETTINGS.doubted and self.trust.is_shaky:
+            worth = self._groping(*goals[0], offers)
         account = self.trust.experiments
         effort = min(max(account.credit / 4, SETTINGS.least_effort), SETTINGS.experiment_effort)
         with account.paying(self.search.imagination):
             rate, path = self.search.for_step(
-                self.search.worth, SETTINGS.far_effort * far or effort
+                worth, SETTINGS.far_effort * far or effort
             )
         if path is None:
             return Plan()

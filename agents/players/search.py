@@ -13,7 +13,7 @@ from ...worldmodel.goals import Chart, Form, Goal
 from ...worldmodel.goals.distances import outline
 from ...worldmodel.goals.measures import distance_to, kinds_in
 from ...worldmodel.goals.survey import Survey
-from ...worldmodel.grids import Action
+from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.model import KNOWN
 from .imagination import Edge, Imagination, Node
 from .settings import SETTINGS
@@ -134,6 +134,7 @@ class Search:
         queue = [(path.cost, 0.0, next(order), path) for path in self.origins]
         nearest, risky = Finding(self.origins[0], inf, False), None
         doubts: list[tuple[float, int, Path, Edge]] = []
+        first = target.distance(self.origins[0].node.survey, self.origins[0].visited)[1]
         while queue and imagination.effort < end and not imagination.is_full:
             path = heappop(queue)[-1]
             if risky and path.cost >= SETTINGS.danger:
@@ -152,7 +153,8 @@ class Search:
                         return Finding(onward, 0.0, True)
                     risky = risky or Finding(onward, 0.0, True)
                 if survey.key == here.key or edge.confidence < KNOWN:
-                    doubts.append((1 + left + onward.cost / 4, next(order), onward, edge))
+                    way = first + onward.cost if action.key == CLICK else left + onward.cost / 4
+                    doubts.append((1 + way, next(order), onward, edge))
                 if onward.cost >= cost:
                     continue
                 known[name] = onward.cost, holds, left

@@ -88,6 +88,8 @@ class Settings:
     """The next thing that was done before each win, while the win itself is out of reach."""
     progress: float = 0.25
     """The share of a goal's worth for only coming nearer to it than ever."""
+    groping: float = 0.25
+    """An uncertain step from the board that has been nearest to the likeliest goal."""
     attention: float = 0.4
     """A click on what a goal finds amiss, even if no law says that it helps."""
     new_level: float = 0.4

@@ -47,6 +47,11 @@ class Trust:
             self._streak = self._streak + 1 if self._error < SETTINGS.sound else 0
 
     @property
+    def is_shaky(self) -> bool:
+        """Whether the theory errs so often that the way to a goal has to be felt out."""
+        return self._error > SETTINGS.sound
+
+    @property
     def foresees_wins(self) -> bool:
         """Whether the laws of winning have been right often enough to plan by."""
         return self._true_wins > 1 + 3 * self.false_wins

@@ -44,6 +44,8 @@ class Chart:
         self.steered: set[int] = set()
         self.grown: set[int] = set()
         self.dwindled: set[int] = set()
+        self.stirred: set[int] = set()
+        """The colours of every pixel that has changed, before and after."""
         self.stride = 0
         self._miniature = self.matching = panels.miniature(self.first, first.level.lattice)
         self.measures: dict[Fact, Any] = {}
@@ -144,12 +146,12 @@ class Chart:
             self.restless |= _restless(before, after, self.movers)
         old, new = (np.bincount(s.board[self.mask], minlength=VALUES) for s in (before, after))
         self.dwindled |= {colour for colour in self.movers if new[colour] < old[colour]}
+        changed = (before.board != after.board) & self.mask
+        self.stirred.update(np.unique([before.board[changed], after.board[changed]]).tolist())
         if before.context != after.context:
             self.grown |= set(np.flatnonzero(new > old).tolist())
             self.dwindled |= set(np.flatnonzero(new < old).tolist())
-        if (
-            (changed := (before.board != after.board) & self.mask) & ~self._changed
-        ).any() and not len(self._miniature):
+        if (changed & ~self._changed).any() and not len(self._miniature):
             self._changed |= changed
             self.matching = panels.matching(self._panels, self.first, after.board, self._changed)
 

@@ -156,12 +156,14 @@ def _hint(chart: Chart, form: Form, colour: int) -> float:
     if form is Form.GONE and colour in chart.dwindled - chart.steered:
         return 0.3 if colour in chart.ground else 0.55 if len(chart.sites_of(colour)) else 0.37
     if form is Form.SORTED:
-        return 1.0 if chart.frames.keys() & (chart.movers | chart.steered | chart.grown) else 0.4
+        return 1.0 if chart.frames.keys() & (chart.movers | chart.steered | chart.stirred) else 0.4
     if form is Form.MIRRORED:
         return 0.65 if chart.coarse else 0.3
     if form is Form.MATCHED:
         return 1.0 if chart.coarse and not chart.ground else 0.65
-    return {Form.JOINED: 0.5, Form.ALIGNED: 0.6}.get(form, 0.0)
+    if form is Form.ALIGNED:
+        return 0.8 if chart.stirred.intersection(chart.pairs) else 0.4
+    return 0.5 * (form is Form.JOINED)
 
 
 def _fit(chart: Chart, form: Form, colour: int, other: int) -> float:

@@ -15,7 +15,7 @@ X, Y, WIDTH, HEIGHT, COLOUR, AREA = range(6)
 MOST_SITES = 40
 """A colour with more places than this is a wall or a floor."""
 LARGEST_SITE = 1 / 12
-WIDEST_GAP, WIDEST_DOTTED = 4, 12
+WIDEST_GAP, WIDEST_DOTTED = 8, 12
 """The dots of one frame lie so near each other, within a square of this side."""
 WIDEST_DOT = 3
 SMALLEST_HOLE = 3
@@ -111,7 +111,7 @@ def _undotted(sites: set[Site]) -> set[Site]:
     dots = sorted(site for site in sites if max(site[WIDTH], site[HEIGHT]) <= WIDEST_DOT)
     if not 4 <= len(dots) <= 4 * MOST_SITES:
         return sites
-    for gap in range(2, WIDEST_GAP + 2):
+    for gap in range(2, WIDEST_GAP + 1):
         boxes = np.array([dot for dot in dots if dot in sites]).reshape(-1, 6)
         # Doubled, so that centres are whole numbers.
         centres = 2 * boxes[:, :2] + boxes[:, 2:4]
