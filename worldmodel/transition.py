@@ -14,6 +14,7 @@ from .perception.layers import REWIND
 from .perception.recognition import recognise
 from .perception.regrouping import regroup
 from .perception.scrolling import charted, find_scroll, overlap
+from .perception.twins import rematch
 from .simulator import Program, compile_theory
 from .state import State
 from .theory import Theory
@@ -130,7 +131,10 @@ def _find_moves(
     for bar in seen.readings if any(scroll) else ():
         bar.strip(truth)[:] = bar.strip(workspace.image("canvas"))
     dynamics.guess_moves(workspace.spaces, program.code)
+    guesses = workspace.table["things"][: workspace.table["count"]][["dx", "dy"]].tolist()
     tracking.track(workspace.spaces, unsure)
+    if workspace.table["cellular"] and seen.action[0] != CLICK and not any(scroll):
+        rematch(workspace.table, guesses, truth)
     board = workspace.table["things"][0]
     board["dx"], board["dy"] = scroll
     regroup(workspace)

@@ -253,6 +253,28 @@ class Patrols(Walking):
         self.foreseeable = self.count > 1
 
 
+class Crowds(Walking):
+    """Three guards `*` set out to the right across the hero's room, and turn back at walls. They
+    pass through each other, and to meet one loses."""
+
+    size, scattered_tiles, scattered_things = (7, 7), "###~", "***"
+
+    def begin(self):
+        self.guards = [(cell, 1) for cell in self.things]
+
+    def is_free(self, cell):
+        return self.tiles[cell] != "#"
+
+    def press(self, way):
+        self.walk(way)
+        guards = [(c, dx if self.is_free(beside(c, RIGHT, dx)) else -dx) for c, dx in self.guards]
+        self.shown = guards != self.guards
+        steps = ((cell, beside(cell, RIGHT, dx), dx) for cell, dx in guards)
+        self.guards = [(to if self.is_free(to) else cell, dx) for cell, to, dx in steps]
+        self.things = {cell: "*" for cell, _ in self.guards}
+        return Ending.LOSE if self.hero in self.things else None
+
+
 class Chasing(Walking):
     """After the hero's move, a hound `*` steps towards it, along the axis with further to go."""
 
@@ -612,7 +634,7 @@ class Summoning(Clicking):
 
 WORLDS = (
     *(Walking, Pushing, Chains, Carrying, Patrols, Chasing, Sliding, Hopping, Portals, Belts),
-    *(Rolling, Storing, Stacked, Wrapping, Unlocking),
+    *(Rolling, Crowds, Storing, Stacked, Wrapping, Unlocking),
     *(Doors, Turning, Scrolling, Undoing, Budget, Perils, Collecting),
     *(Colours, Looks, Selecting, Painting, Rings, Summoning),
 )

@@ -222,6 +222,17 @@ def shown_before(table: Table, it: int) -> int:
     return probes.footprint(table, table.things[it], table.before)
 
 
+@primitive(Type.COLOURS, 6, "the colours of the movers in its place")
+def company(table: Table, it: int) -> int:
+    """The colours of the other movers whose boxes overlap its own, above it or beneath."""
+    own, found = table.things[it], 0
+    for row in range(1, table.count if it else 0):
+        other = table.things[row]
+        if other.kind == t.MOVER and other.layer != own.layer and t.gap(own, other) < 0:
+            found |= probes.own_colours(table, other)
+    return found
+
+
 @primitive(Type.COLOURS, 0, "the colours met in moving {}", Type.VECTOR)
 def at(table: Table, it: int, vector: int) -> int:
     """The colours that it would newly cover if it were displaced so."""

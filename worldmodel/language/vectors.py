@@ -196,22 +196,29 @@ def slide(table: Table, it: int, step: int, floor: Any) -> int:
     return total
 
 
-@primitive(Type.VECTOR, 0.5, "{0},? turning {2} at {1}", Type.VECTOR, Colours, A_TURN)
-def patrol(table: Table, it: int, step: int, walls: Any, turn: int) -> int:
-    """A step that turns until it meets none of those colours. With no step to go by, it is the
-    thing's own size along the only way that is open."""
-    thing, found, count = table.things[it], 0, 0
+@primitive(
+    Type.VECTOR,
+    -0.7,
+    "on patrol,? at first {0},? turning {2} at {1}",
+    *(Type.VECTOR, Colours, A_TURN),
+    reads=(t.VELOCITY,),
+)
+def patrol(table: Table, it: int, first: int, walls: Any, turn: int) -> int:
+    """Its last move again, or a first one, turned until it meets none of those colours. For a first
+    move of 0 cells it sets out only if just one way is open."""
+    thing, found, count, word = table.things[it], 0, 0, table.word
+    step = t.pack(thing.velocity_x, thing.velocity_y) or first
     dx, dy = t.unpack(step or t.pack(thing.width + 0, 0))
     for _ in range(4):
-        word, met = table.word, 0
+        met = 0
         for each in range(table.words):
             table.word = each
-            met |= probes.entered(table, thing, t.pack(dx, dy), False) & walls[table.word]
-        table.word = word
+            met |= probes.entered(table, thing, t.pack(dx, dy), False) & walls[each]
         if not met:
             found, count = found or t.pack(dx, dy), count + 1
         for _ in range(turn + 1 if step else 1):
             dx, dy = dy, -dx
+    table.word = word
     return found if step or count == 1 else 0
 
 

@@ -23,6 +23,7 @@ from .vocabulary import Vocabulary
 
 WHOLE_VALUE = 2.0
 """What a probe's surprise gains in a world that has channels."""
+_VELOCITY = "velocity_x", "velocity_y"
 _STEERED = {v.arrow.name, v.stride.name}
 
 
@@ -123,11 +124,12 @@ def _known(laws: Sequence[Law], word: Primitive) -> list[Any]:
 
 def _patrols(table: Table, row: int, laws: Sequence[Law]) -> Iterator[Expression]:
     """Going on as it last moved, and turning at what is in its way now, or has been before."""
-    thing, met = table["things"][row], colours_of(table, terms.at(v.momentum()), row)
-    turned = thing[["velocity_x", "velocity_y"]].tolist() != thing[["dx", "dy"]].tolist()
+    last, move = (table["things"][row][[*pair]].tolist() for pair in (_VELOCITY, ("dx", "dy")))
+    met, size = colours_of(table, terms.at(v.momentum()), row), abs(move[0] + move[1])
     known = [walls.mask for _, walls, _ in _known(laws, v.patrol)]
-    for walls in filter(None, (mask | met * turned for mask in (*known, 0))):
-        yield from (v.patrol(v.momentum(), Colours(walls), turn) for turn in (1, 0, 2))
+    firsts = [constant(table, x * size, y * size) for x, y in ((0, 0), *WAYS)]
+    for walls in filter(None, dict.fromkeys(mask | met * (last != move) for mask in (*known, 0))):
+        yield from (v.patrol(first, Colours(walls), turn) for turn in (1, 0, 2) for first in firsts)
 
 
 def _portals(table: Table, row: int) -> Iterator[Expression]:
@@ -224,6 +226,7 @@ def motions(
             return
     for vector in _displacements(table, row, leaders, laws):
         yield Explanation(row, effect(vector))
+    yield from (Explanation(row, law.effect) for law in laws if table["cellular"])
 
 
 def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
@@ -249,11 +252,12 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
         resting = not things[row]["velocity_x"] | things[row]["velocity_y"]
         probes |= {terms.velocity(): 1.5} if resting else {}
     if type_of(effect) in (Type.REWARD, Type.ENDING):
-        probes |= {terms.shifted_colours(more): 2.5 for more in (0, 1) if table["cellular"]}
+        probes |= {terms.shifted_colours(more): 3.2 for more in (0, 1) if table["cellular"]}
         probes |= {r.of(pilot, terms.shown_before()): 2.0, r.of(pilot, terms.beneath()): 2.2}
         probes |= {terms.shown_colours(): 2.0, terms.board_colours(): 3.0, terms.level(): 9.0}
         probes |= {terms.actions_left(): 2.5, r.of(pilot, terms.shown()): 3.0}
         probes |= {r.of(pilot, terms.around()): 4.5, terms.bar_spent(): 3.0}
+        probes[r.of(pilot, terms.company())] = 1.8
     if effect.name == effects.move.name and isinstance(vector := effect.arguments[0], Expression):
         probes |= _way_probes(table, row, vector)
     if type_of(effect) is Type.REWARD:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..grids import Ints
-from ..table import TABLE, Table, copy_table
+from ..table import POINT, TABLE, Table, copy_table
 from ..workspace import Meanings
 
 ROWS = 1024
@@ -45,6 +45,10 @@ class History:
         self.serials[slot], self._surprising[slot] = self.serials.max() + 1, False
         return slot
 
+    def evidence(self) -> list[int]:
+        """The slots of the steps that have not been blanked, the latest first."""
+        return self.order[self.tables["count"][self.order] > 0].tolist()
+
     def keep(self, slot: int) -> None:
         """Mark a step as one that the theory got wrong."""
         self._surprising[slot] = True
@@ -59,6 +63,16 @@ class History:
         for name, value in zip(("heading_x", "heading_y", "role"), (*heading, role), strict=True):
             self.tables[name][slots] = value
         self.serials[slots] = self.serials.max() + 1 + np.arange(len(slots))
+
+    def name_pilot(self, look: int) -> None:
+        """Tell the past steps in which just one thing had a look that it was the player."""
+        for slot in self.evidence():
+            table = self.tables[slot]
+            things = table["things"][: table["count"]]
+            rows = np.flatnonzero((things["look"] == look) & (things["kind"] != POINT))
+            if len(rows) == 1 and rows[0] != table["pilot"]:
+                table["pilot"], things["pilot"] = rows[0], np.arange(len(things)) == rows[0]
+                self.serials[slot] = self.serials.max() + 1
 
     def blank(self, key: int) -> None:
         """Take all rows out of the past steps of a key, so that they are evidence of nothing."""

@@ -63,6 +63,8 @@ class Learner:
         self._steering, self._gauging = Steering(), Gauging()
         self._bearings, self._guising = Bearings(), Guising()
         self._outcome = Ending.NONE, 0
+        self._pilots = {0}
+        """The looks that the player has had. It is known only once it has moved."""
         self._taker = NO_KEY
         """The key that made the held thing vanish."""
 
@@ -80,6 +82,12 @@ class Learner:
             self._revise(stage, workspace)
 
     def _revise(self, stage: int, workspace: Workspace) -> None:
+        table = workspace.table
+        look = int(table["things"][table["pilot"]]["look"])
+        if stage == 1 and table["cellular"] and look not in self._pilots:
+            self._pilots.add(look)
+            for reviser in self._revisers:
+                reviser.stage.history.name_pilot(look)
         parts = [[law for law in self.theory.laws if law.stage is kind] for kind in STAGES]
         old = parts[stage]
         new, misses = self._revisers[stage].observe(old, workspace.tables)

@@ -284,8 +284,9 @@ def _step_on(space: Space, row: int, dx: int, dy: int) -> None:
 
 
 @inner
-def _find_recoloured(space: Space) -> None:
-    """The player, or a load that it pushes, may take another colour as it goes on by a cell."""
+def _follow_pilot(space: Space) -> int:
+    """A player of one cell that has gone on by a cell is followed first, whatever else has come
+    and gone there. It, or a load that it pushes, may take another colour. Gives its move, or 0."""
     table, pitch = space.table, space.table.pitch
     pilot = table.things[table.pilot]
     way = t.pack(table.heading_x, table.heading_y) or table.facings[pilot.colour] + 0
@@ -293,20 +294,20 @@ def _find_recoloured(space: Space) -> None:
     x, y = pilot.x + dx, pilot.y + dy
     plain = pilot.area == pitch * pitch and pilot.colours == t.folded(pilot.colour)
     if not (table.cellular and plain and way and t.on_frame(table, x, y) and space.loose[y, x]):
-        return
+        return 0
     if t.colour_at(table, space.loose, pilot.x, pilot.y) != m.CHANGED:
-        return
+        return 0
     load = thing_at(table, x, y, False)
-    bared = table.truth[pilot.y, pilot.x] == table.backdrop[pilot.y, pilot.x]
-    if (bared or t.is_tiled(table)) and not _turns_up(space, pilot.colour + 0):
-        _step_on(space, table.pilot, dx, dy)
-    elif table.truth[y, x] != pilot.colour:
-        return
+    bared = t.is_tiled(table) or table.truth[pilot.y, pilot.x] == table.backdrop[pilot.y, pilot.x]
+    if table.truth[y, x] != pilot.colour and (_turns_up(space, pilot.colour + 0) or not bared):
+        return 0
+    _step_on(space, table.pilot, dx, dy)
     thing = table.things[load]
     loose = thing.area == pilot.area and thing.colour != table.hidden[t.FLOOR]
     beyond = t.colour_at(table, space.loose, x + dx, y + dy) == m.CHANGED
     if loose and beyond and not _turns_up(space, thing.colour + 0):
         _step_on(space, load, dx, dy)
+    return way * pitch
 
 
 @kernel
@@ -363,8 +364,8 @@ def track(spaces: Any, unsure: bool) -> None:
         thing.law = PENDING if loose and not cut and _is_disturbed(space, thing) else SETTLED
     for colour in range(len(space.votes)):
         space.votes[colour] = 0
-    _find_recoloured(space)
-    chosen = 0
+    space.fired[0] = _follow_pilot(space)
+    chosen = min(abs(space.fired[0]), 1)
     for _ in range(MOST_MOVES):
         best, best_score, vector = 0, WORTHWHILE, 0
         for row in range(1, table.count):
