@@ -70,6 +70,10 @@ class Curiosity:
         self._salience: dict[Fact, float] = {}
         self._achieve(holding(chart, first, 0))
 
+    def tried(self, form: Form) -> list[Fact]:
+        """The situations of one form that have been met."""
+        return [fact for fact in self._tries if fact.form is form]
+
     def has_mattered(self, fact: Fact) -> bool:
         """Whether a situation has ever changed the board, or won."""
         return bool(self._effects[fact]) or fact in self._wins

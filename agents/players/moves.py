@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
-from ...worldmodel.goals import Fact, Form
+import numpy as np
+
+from ...worldmodel.goals import Form
 from ...worldmodel.goals.survey import Survey
-from ...worldmodel.grids import CLICK, EDGE, Action
+from ...worldmodel.grids import CLICK, EDGE, VALUES, Action, Mask
 from .curiosity import Curiosity
 from .imagination import Imagination
 from .search import Path
@@ -23,31 +25,33 @@ class Moves:
         self._offered = sorted(offers, key=lambda action: -offers[action])
         self._keys = [action for action in self._offered if action.key != CLICK]
         self._clicks = [action for action in self._offered if action.key == CLICK]
+        _, self._xs, self._ys = np.array(self._clicks, int).reshape(-1, 3).T
         self._imagination, self._curiosity = imagination, curiosity
         self._mask, self._standing = imagination.chart.mask, {*_centres(here)}
-        self._verdicts: dict[tuple[int, bool], bool] = {}
+        self._on_board = self._mask[self._ys, self._xs]
+        self._tables: dict[tuple[bool, int], Mask] = {}
 
     def at(self, path: Path) -> list[Action]:
         """The actions to try at the end of a path. Things that have moved are clicked there."""
         if path.action is None or not self._clicks:
             return self._offered
-        survey, near = path.node.survey, not (path.previous and path.previous.action)
-        (height, width), clicks = self._mask.shape, list(self._clicks)
-        for click in _centres(survey):
-            if 0 <= click.x < width and 0 <= click.y < height and click not in self._standing:
-                clicks.append(click)
-        colours = (int(survey.board[y, x]) if self._mask[y, x] else EDGE for _, x, y in clicks)
-        pairs = zip(clicks, colours, strict=True)
-        return self._keys + [click for click, colour in pairs if self._is_live(colour, near)]
+        survey, (height, width) = path.node.survey, self._mask.shape
+        live = self._live(early=not (path.previous and path.previous.action))
+        colours = np.where(self._on_board, survey.board[self._ys, self._xs], np.int16(EDGE))
+        moved = (click for click in _centres(survey) if click not in self._standing)
+        shown = (click for click in moved if 0 <= click.x < width and 0 <= click.y < height)
+        clicks = [self._clicks[i] for i in np.flatnonzero(live[colours]).tolist()]
+        return self._keys + clicks + [c for c in shown if live[survey.board[c.y, c.x]]]
 
-    def _is_live(self, colour: int, near: bool) -> bool:
-        if (verdict := self._verdicts.get((colour, near))) is None:
-            fact, curiosity = Fact(Form.CLICK, colour), self._curiosity
-            verdict = fact in self._imagination.live or curiosity.has_mattered(fact)
-            verdict = self._verdicts[colour, near] = verdict or (
-                near and not curiosity.is_idle(fact)
-            )
-        return verdict
+    def _live(self, early: bool) -> Mask:
+        """For each colour, and last for the edge: whether a click on it may do something."""
+        imagination, curiosity = self._imagination, self._curiosity
+        if (table := self._tables.get(name := (early, len(imagination.live)))) is None:
+            table = self._tables[name] = np.full(VALUES + 1, early)
+            for fact in {*imagination.live, *curiosity.tried(Form.CLICK)}:
+                acts = fact in imagination.live or curiosity.has_mattered(fact)
+                table[fact.colour] = acts or (early and not curiosity.is_idle(fact))
+        return table
 
 
 def _centres(survey: Survey) -> list[Action]:
