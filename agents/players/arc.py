@@ -120,7 +120,9 @@ class GridPlayer(ABC):
         shown = frames if info["state"] == GameState.WIN else frames[:-1]
         last = tuple(np.array(frame, np.uint8) for frame in shown) if won or moved_on else ()
         ending = ENDINGS.get(outcome, Ending.NONE)
-        return Reply(np.array(observation, np.uint8), keys, ending, last, moved_on, 0.0, len(frames) > 1)
+        return Reply(
+            np.array(observation, np.uint8), keys, ending, last, moved_on, 0.0, len(frames) > 1
+        )
 
 
 def _is_over(info: Mapping[str, Any]) -> bool:

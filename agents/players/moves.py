@@ -48,8 +48,10 @@ class Moves:
         imagination, curiosity = self._imagination, self._curiosity
         if (table := self._tables.get(name := (early, len(imagination.live)))) is None:
             table = self._tables[name] = np.full(VALUES + 1, early)
-            for fact in {*imagination.live, *curiosity.tried(Form.CLICK)}:
-                acts = fact in imagination.live or curiosity.has_mattered(fact)
+            clicks = (fact for fact in curiosity.salience.records if fact.form is Form.CLICK)
+            for fact in {*imagination.live, *clicks}:
+                record = curiosity.salience.record(fact)
+                acts = fact in imagination.live or record.effects or record.won
                 table[fact.colour] = acts or (early and not curiosity.is_idle(fact))
         return table
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import inf
 
 from ...worldmodel import Ending, Outcome, State, SymbolicWorldModel
-from ...worldmodel.goals import Chart, Evidence, Fact, Goal
+from ...worldmodel.goals import Chart, Evidence, Goal
 from ...worldmodel.goals.measures import distance_to, holding
 from ...worldmodel.grids import Action, Mask
 from ...worldmodel.language.effects import win
@@ -14,7 +14,7 @@ from ...worldmodel.text.colours import Palette
 from .agenda import Agenda
 from .arc import RESTART
 from .caution import Caution
-from .curiosity import Curiosity
+from .curiosity import Curiosity, Experience
 from .explorer import Turn
 from .imagination import Edge, Imagination, Precedent
 from .lifespan import Lifespan
@@ -70,7 +70,8 @@ class Planner:
         sought = {fact for goal in self.agenda.pursuits for fact in goal.facts}
         facts = holding(chart, after, self._visited, sought) | chart.generalised(situation)
         self._facts = facts
-        self._curiosity.learn(before, action, situation, after, ending, facts, wrong, turn.animated)
+        step = before, action, situation, after, ending, facts, wrong, turn.animated
+        self._curiosity.learn(Experience(*step))
         self._caution.learn(before, situation, expected, turn.lost, turn.reward)
         precedent = Precedent(turn.before, turn.after, after.key, ending, turn.reward)
         self._imagination.remember(before.key, action, precedent)
@@ -128,7 +129,7 @@ class Planner:
         plan = plan if plan.rate == inf else best_of([plan, choice.resume(*broken)])
         for worth, goal in believed:
             plan = choice.pursue(worth, goal, plan, boldly=goal == believed[0][1])
-        if plan.rate == inf or self.trust.is_resting:
+        if plan.rate == inf or self.trust.is_baffled:
             return plan if plan.rate == inf or not plan.goal else Plan()
         experiment = choice.experiment(goals, offers, self._looks_far(), self._broken)
         stabs = (choice.attend(*pair, offers) for pair in goals[: SETTINGS.most_beliefs])
@@ -138,13 +139,13 @@ class Planner:
         for worth, goal in (pair for pair in goals if pair not in believed):
             if not saving or self.agenda.is_milestone(goal):
                 plan = choice.pursue(worth, goal, plan, boldly=False)
-        return plan
+        return Plan() if self.trust.is_resting and plan.rate < SETTINGS.pressing else plan
 
     def _looks_far(self) -> bool:
         """Whether to seek an experiment far off: once for each set of laws and of colours."""
         basis = len(self._model.theory), self.here.palette
         rich = self.trust.experiments.credit > SETTINGS.far_effort
-        if far := rich and basis not in self._looked_far and self._curiosity.is_tantalised:
+        if far := rich and basis not in self._looked_far and self._curiosity.salience.is_tantalised:
             self._looked_far.add(basis)
         return far
 

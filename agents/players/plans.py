@@ -154,9 +154,7 @@ class Deliberation:
         account = self.trust.experiments
         effort = min(max(account.credit / 4, SETTINGS.least_effort), SETTINGS.experiment_effort)
         with account.paying(self.search.imagination):
-            rate, path = self.search.for_step(
-                worth, SETTINGS.far_effort * far or effort
-            )
+            rate, path = self.search.for_step(worth, SETTINGS.far_effort * far or effort)
         if path is None:
             return Plan()
         aim = self._question(path)

@@ -120,6 +120,8 @@ class Settings:
     """A step that the theory says is blocked, by a colour that has seldom blocked any."""
     again: float = 0.3
     """Repeating what has just moved a display on: some things take several presses."""
+    pressing: float = 0.06
+    """For each action: a plan of this rate goes on even while the graph has its spell."""
     untried: float = 0.001
     """The graph's untried action, at its full promise. The theory mostly knows what it does."""
 

@@ -11,6 +11,7 @@ from ...worldmodel.goals import Goal
 from ...worldmodel.goals.measures import named
 from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action, Frame, Mask, Vector
+from ...worldmodel.text.colours import Palette
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
@@ -59,9 +60,10 @@ class WorldModelPlayer(Explorer):
         return self.model.theory
 
     @property
-    def beliefs(self) -> list[Goal]:
-        """The goals that wins have borne out, the most trusted first."""
-        return list(self._planner.evidence.beliefs)
+    def beliefs(self) -> list[str]:
+        """The goals that wins have borne out, in words, the most trusted first."""
+        palette = Palette(self.theory.names, self.theory.cells)
+        return [goal.text(palette) for goal in self._planner.evidence.beliefs]
 
     def _new_model(self, blank: Theory) -> SymbolicWorldModel:
         given = self._learns and self._prior is not None

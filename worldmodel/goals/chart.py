@@ -100,14 +100,14 @@ class Chart:
         """Some colours and their traits."""
         return colours.union(*(self._traits.get(colour, ()) for colour in colours))
 
-    def _telling(self, colour: int) -> list[int]:
+    def telling(self, colour: int) -> list[int]:
         """A colour, and those of its traits that the floor has not."""
         common = self._traits.get(self.floor, ())
         return [colour, *(kind for kind in self._traits.get(colour, ()) if kind not in common)]
 
     def generalised(self, situation: tuple[Fact, ...]) -> set[Fact]:
         """The facts of a situation, said of traits too."""
-        return {f._replace(colour=kind) for f in situation for kind in self._telling(f.colour)}
+        return {f._replace(colour=kind) for f in situation for kind in self.telling(f.colour)}
 
     def instances(self, fact: Fact) -> set[Fact]:
         """A fact, said of each colour of its kind."""
@@ -166,8 +166,11 @@ class Chart:
         if way != NO_WAY:
             ahead = here.ahead[way]
             return _entering(ahead, here.beyond[way] if ahead in self.movers else None)
-        around = (here.ahead[here.facing],) if here.facing != NO_WAY else tuple(here.ahead)
-        return _pressing(action.key, here.beneath, around)
+        if here.facing == NO_WAY:
+            return _pressing(action.key, here.beneath, tuple(here.ahead))
+        hands = Form.PRESS_FREE if here.held == EDGE else Form.PRESS_LADEN
+        forms = (hands, Form.PRESS_AT) if controls.takers else (Form.PRESS_AT,)
+        return _pressing(action.key, here.beneath, (here.ahead[here.facing],), forms)
 
     def _clicked(self, here: Survey, action: Action) -> tuple[Fact, ...]:
         _, x, y = action
@@ -184,7 +187,7 @@ class Chart:
         """All that may be said of this level's boards."""
         active = (self.movers | self.steered | self.grown) - self.ground - self.facings
         shown = sorted((self.colours | self.grown) - self.steered)
-        for kind in dict.fromkeys(kind for colour in shown for kind in self._telling(colour)):
+        for kind in dict.fromkeys(kind for colour in shown for kind in self.telling(colour)):
             yield Fact(Form.GONE, kind)
         for colour in dict.fromkeys(self.sites[:, COLOUR].tolist()):
             if self.steered and colour not in self.steered and self.bits_of(colour):
@@ -225,8 +228,8 @@ def _entering(ahead: int, beyond: int | None) -> tuple[Fact, ...]:
 
 
 @cache
-def _pressing(key: int, beneath: int, around: tuple[int, ...]) -> tuple[Fact, ...]:
-    """A pilot that faces a way has only that cell `around` it."""
-    form = Form.PRESS_AT if len(around) == 1 else Form.PRESS_BY
-    beside = (Fact(form, colour, key) for colour in sorted({*around}))
-    return Fact(Form.PRESS, NONE, key), Fact(Form.PRESS_ON, beneath, key), *beside
+def _pressing(
+    key: int, beneath: int, around: tuple[int, ...], forms: tuple[Form, ...] = (Form.PRESS_BY,)
+) -> tuple[Fact, ...]:
+    near = (Fact(form, colour, key) for form in forms for colour in sorted({*around}))
+    return Fact(Form.PRESS, NONE, key), Fact(Form.PRESS_ON, beneath, key), *near

@@ -21,11 +21,16 @@ def traits_of(cell: Cell) -> list[int]:
     return [VALUES + MOST_CHANNELS * A_READING.index(reading) + k for k, reading in readings]
 
 
+def channel_of(trait: int) -> int:
+    """The channel that a trait is a reading of."""
+    return (trait - VALUES) % MOST_CHANNELS
+
+
 def _name(kind: int, palette: Palette) -> str:
     if kind < VALUES:
         return "whatever is ahead" if kind == NONE else palette.name(kind)
     reading, channel = divmod(kind - VALUES, MOST_CHANNELS)
-    return f"thing whose channel {channel + 1} is {A_READING[reading]}"
+    return f"thing whose channel {channel} is {A_READING[reading]}"
 
 
 class Form(IntEnum):
@@ -47,8 +52,10 @@ class Form(IntEnum):
     PRESS_ON = 13
     PRESS_BY = 14
     PRESS_AT = 15
-    CLICK = 16
-    CLICK_BY = 17
+    PRESS_LADEN = 16
+    PRESS_FREE = 17
+    CLICK = 18
+    CLICK_BY = 19
 
 
 _WORDING = {
@@ -68,6 +75,8 @@ _WORDING = {
     Form.PRESS_ON: "press key {key} on {a}{colour}",
     Form.PRESS_BY: "press key {key} beside {a}{colour}",
     Form.PRESS_AT: "press key {key} facing {a}{colour}",
+    Form.PRESS_LADEN: "press key {key} facing {a}{colour}, with something in hand",
+    Form.PRESS_FREE: "press key {key} facing {a}{colour}, with nothing in hand",
     Form.CLICK: "click on {colour}",
     Form.CLICK_BY: "click on the ground beside {colour}",
 }

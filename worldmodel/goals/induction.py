@@ -23,6 +23,8 @@ BITS = {
     Form.JOINED: 2.2,
     Form.ALIGNED: 1.5,
     Form.PRESS_AT: 1.4,
+    Form.PRESS_LADEN: 2.6,
+    Form.PRESS_FREE: 2.6,
     Form.CLICK_BY: 3.2,
     Form.REACHED: 2.4,
     Form.PRESS_ON: 2.0,

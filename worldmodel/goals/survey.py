@@ -9,7 +9,8 @@ from ..compiled import inner, kernel
 from ..grids import EDGE, LONGEST_SIDE, VALUES, Frame, Ints, Mask
 from .facts import NONE
 
-KEY, CONTEXT, PALETTE, X, Y, WIDTH, HEIGHT, FACING, TOUCHED, BENEATH, CONTACT, AHEAD = range(12)
+KEY, CONTEXT, PALETTE, X, Y, WIDTH, HEIGHT, FACING, HELD, TOUCHED, BENEATH, CONTACT = range(12)
+AHEAD = CONTACT + 1
 BEYOND = AHEAD + 4
 FIELDS = BEYOND + 4
 MOST_TOUCHED = 62
@@ -40,6 +41,8 @@ class Survey(NamedTuple):
     """The box of what the keys steer. It is empty if nothing is known to be steered."""
     facing: int
     """The way that the pilot's look says that it faces, or `NO_WAY`."""
+    held: int
+    """The colour that a pilot that faces a way is carrying, or `EDGE`."""
     touched: int
     """The sites that the pilot stands on, as a bit mask."""
     beneath: int
@@ -57,11 +60,9 @@ class Survey(NamedTuple):
     @classmethod
     def of(cls, board: Frame, movers: Ints, fields: list[int]) -> "Survey":
         """From what `survey` has written."""
-        key, context, palette, x, y, width, height, facing, touched, on, contact = fields[:AHEAD]
-        box, ahead, beyond = (x, y, width, height), fields[AHEAD:BEYOND], fields[BEYOND:]
-        return cls(
-            board, movers, key, context, palette, box, facing, touched, on, contact, ahead, beyond
-        )
+        box = fields[X], fields[Y], fields[WIDTH], fields[HEIGHT]
+        near = fields[AHEAD:BEYOND], fields[BEYOND:]
+        return cls._make((board, movers, *fields[:X], box, *fields[FACING:AHEAD], *near))
 
 
 @inner
@@ -126,7 +127,7 @@ def survey(
             key += np.uint64(board[y, x] * np.uint8(mask[y, x])) * np.uint64(WEIGHTS[y, x])
     for i in range(FIELDS):
         out[i] = 0
-    out[KEY], out[FACING], out[CONTACT] = key, NO_WAY, NONE
+    out[KEY], out[FACING], out[HELD], out[CONTACT] = key, NO_WAY, EDGE, NONE
     _tally_backdrop(table, counters, out)
     for i in range(space.mover_count):
         mover, row = space.movers[i], movers[i]
@@ -170,7 +171,7 @@ def _look_around(
         far = near + sign * max(size, abs(near))
         across, down = way // 2, 1 - way // 2
         if table.facings[pilot.colour] == t.pack(sign * across, sign * down):
-            out[FACING] = way
+            out[FACING], out[HELD] = way, table.hidden[t.HELD]
         out[AHEAD + way] = _rarest(
             table, table.canvas, mask, areas, pilot, near * across, near * down
         )
