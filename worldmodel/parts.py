@@ -26,10 +26,12 @@ class Parts:
     floor: int = EDGE
     """The value that lies under things on a tiled board, once it is known."""
     guises: tuple[Guise, ...] = ()
+    starts: tuple[tuple[int, int], ...] = ()
+    """Movers' main colours, each with the ground that is taken to lie under one on a new board."""
 
     def _meaning(self) -> tuple[object, ...]:
         laws = tuple((frozenset(law.conditions), law.effect, law.portrait) for law in self.laws)
-        values = self.names, self.cells, self.floor, self.guises
+        values = self.names, self.cells, self.floor, self.guises, self.starts
         return laws, self.gauges, self.controls, self.kept, *values
 
     def __eq__(self, other: object) -> bool:

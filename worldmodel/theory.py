@@ -103,7 +103,7 @@ class Theory(Parts):
         keys += dict(self.controls.facings)
         parts = sum(part.bits for part in (*self.laws, *self.gauges))
         parts += sum(NODE_BITS + number_bits(key) for key in keys)
-        parts += sum(NODE_BITS + sum(map(number_bits, guise)) for guise in self.guises)
+        parts += sum(NODE_BITS + sum(map(number_bits, n)) for n in (*self.guises, *self.starts))
         return parts + sum(map(sprite_bits, self.sprites()))
 
     def __str__(self) -> str:

@@ -1,6 +1,6 @@
 """Seeing a step: what moved, what was repainted, and what the bars did."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +23,7 @@ from .workspace import WORKSPACE, Level, Workspace
 PLENTIFUL = 0.08
 _EXTENT = "x", "y", "width", "height", "first", "count"
 
+type Box = tuple[slice, slice]
 type Witness = Callable[[Workspace], None]
 """Is shown the workspace after each stage's truth is in its table."""
 
@@ -72,7 +73,7 @@ def first_state(level: Level, theory: Theory, floor: int) -> State:
     workspace.table["hidden"][t.FLOOR] = (
         floor if level.meanings.cells or floor in level.atlas else EDGE
     )
-    recognise(workspace, theory.cast, theory.guises)
+    recognise(workspace, theory.cast, theory.guises, dict(theory.starts))
     known = [gauge.bar for gauge in reversed(theory.gauges)]
     return with_bars(_repacked(workspace, state, theory), {}, {}, known)
 
@@ -108,7 +109,7 @@ def recast(state: State, theory: Theory, frame: Frame) -> State:
         kept["pilot"] = facing & (facing.cumsum() == 1)
     movers[: len(kept)], space["mover_count"] = kept, len(kept)
     workspace = (state := _repacked(workspace, state, theory)).tabulate()
-    recognise(workspace, theory.cast, theory.guises)
+    recognise(workspace, theory.cast, theory.guises, dict(theory.starts))
     return _repacked(workspace, state, theory)
 
 
@@ -183,15 +184,30 @@ def _note_floor(table: t.Table, target: Frame) -> None:
             table["hidden"][t.FLOOR] = target[y, x]
 
 
-def _first_places(table: t.Table) -> list[tuple[slice, slice]]:
-    """The boxes of the things that set out for the first time, from ground that is only a guess."""
-    things = table["things"][1 : table["count"]]
-    first = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
-    first = first[first["velocity_x"] | first["velocity_y"] == 0][[*_EXTENT[:4]]].tolist()
-    return [np.s_[max(y, 0) : y + height, max(x, 0) : x + width] for x, y, width, height in first]
+def _setting_out(table: t.Table) -> list[tuple[int, Box]]:
+    """The rows and boxes of the things that leave, under a key, ground that is only a guess."""
+    things = table["things"][: table["count"]]
+    first = (things["dx"] | things["dy"] != 0) & (things["riding"] == 0) & (table["key"] != CLICK)
+    rows = np.flatnonzero(first & (things["velocity_x"] | things["velocity_y"] == 0))
+    boxes = zip(rows.tolist(), things[rows][[*_EXTENT[:4]]].tolist(), strict=True)
+    return [
+        (row, np.s_[max(y, 0) : y + h, max(x, 0) : x + w]) for row, (x, y, w, h) in boxes if row
+    ]
 
 
-def _uncover(workspace: Workspace, boxes: list[tuple[slice, slice]]) -> None:
+def first_grounds(table: t.Table, target: Frame) -> Iterator[tuple[int, int, int]]:
+    """For each mover that uncovers one colour as it first moves: its own colour, the ground that
+    it was taken to stand on, and the true one."""
+    movers = table["things"][: table["count"]]
+    moving = set(movers["colour"][movers["dx"] | movers["dy"] != 0].tolist())
+    for row, box in _setting_out(table):
+        shown = np.unique(target[box]).tolist()
+        if len(shown) == 1 and shown[0] not in moving:
+            guessed = table["backdrop"][box].min() if movers[row]["layer"] else shown[0]
+            yield int(movers[row]["colour"]), int(guessed), shown[0]
+
+
+def _uncover(workspace: Workspace, boxes: Iterable[Box]) -> None:
     """What shows in some boxes where the ground was guessed is the ground, and no change."""
     images = [workspace.image(name) for name in ("before", "canvas", "backdrop", "truth")]
     for box in boxes:
@@ -214,7 +230,7 @@ def perceive(
     if witness:
         witness(workspace)
     _note_floor(workspace.table, seen.target)
-    guessed = _first_places(workspace.table) if seen.action[0] != CLICK else []
+    guessed = [box for _, box in _setting_out(workspace.table)]
     dynamics.carry_out(workspace.spaces, state.numbers)
     truth = workspace.image("truth")
     truth[:] = seen.target

@@ -140,7 +140,7 @@ def pursue(table: Table, it: int, thing: int, length: int, order: int, short: in
     other = table.things[thing]
     dx, dy = probes.between(table.things[it], other)
     dx, dy = dx + other.dx, dy + other.dy
-    stops = not thing or (short and abs(dx) + abs(dy) <= length)
+    stops = not thing or thing == it or (short and abs(dx) + abs(dy) <= length)
     return 0 if stops else probes.step_towards(dx, dy, order) * length
 
 

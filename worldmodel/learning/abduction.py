@@ -99,6 +99,8 @@ def _pursuits(table: Table, row: int, distance: int) -> Iterator[Expression]:
 def _followings(table: Table, row: int, leaders: Sequence[int]) -> Iterator[Expression]:
     """The move of something whose own move is explained, as it is, mirrored or in part."""
     colours = (int(table["things"][other]["colour"]) for other in leaders if other != row)
+    # Twins that seem to follow each other have no leader.
+    colours = (c for c in colours if not table["cellular"] or c != table["things"][row]["colour"])
     sources = [r.the_pilot(), *map(r.the_nearest, [*dict.fromkeys(colours)][:3])]
     for source in map(v.motion_of, sources):
         yield source

@@ -9,6 +9,8 @@ from ..grids import CLICK, VALUES, WAYS, Frame, Vector
 
 STEADY = 0.75
 """A value faces a way if this share of its moves under a key have gone there."""
+MOST_KEYS = 2
+"""Ahead and back. A thing that more keys move is steered by arrows, whatever turns it."""
 
 
 def _rotated(way: Vector, quarters: int) -> Vector:
@@ -66,6 +68,8 @@ class Bearings:
                 self._moves[key].setdefault(colour, Counter())[way] += 1
         self._turns[key] |= _turns(table["canvas"][: len(after), : after.shape[1]], after)
         facings = dict(self._seen(known))
+        if sum(not moves.keys().isdisjoint(facings) for moves in self._moves.values()) > MOST_KEYS:
+            return {}
         # A key turns every value by the same angle, so one turn tells the facings of the rest.
         for turns in self._turning() * len(WAYS) if facings else ():
             pairs = [(facings[a], facings[b]) for a, b in turns.items() if {a, b} <= facings.keys()]

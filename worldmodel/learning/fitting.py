@@ -8,19 +8,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 from math import log2
-from typing import NamedTuple
+from operator import and_, or_
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..grids import Ints, Mask
-from ..language.conditions import IS, flag
+from ..language.conditions import HAS, IS, LACKS, WITHIN, Condition, flag
 from ..language.expressions import Expression
 from ..language.laws import Law, Selector, confidence_of
 from ..language.values import ColourMap, LookMap
 from ..perception.sprites import sprite_of
 from .abduction import probes_for
 from .beam import PENALTY, REWARD
-from .cautions import AHEAD, PILOT, SELF_GUARDED, cautions
+from .cautions import ACTION, AHEAD, PILOT, SELF_GUARDED, cautions
 from .history import ROWS
 from .literals import MOST_POSITIVES
 from .selectors import Sample, SelectorSearch
@@ -183,7 +184,7 @@ class Fitter:
         self, selector: Selector, free: Selector, effect: Expression, probes: Vocabulary
     ) -> Fit:
         law = Law(_tidy(free + selector), effect)
-        surprise = sum(self.search.surprise(c, probes) for c in law.conditions if c not in free)
+        surprise = sum(self.search.surprise(c, probes) for c in selector if c not in free)
         examples = self._stage.check(law)
         return Fit(law, examples, surprise, self._replaced(examples)[1])
 
@@ -208,7 +209,7 @@ class Fitter:
         if not len(covered := fit.examples.positives):
             return fit
         free = tuple(cautions(history, effect, _spread(covered, MOST_POSITIVES)))
-        if set(free) <= set(fit.law.conditions):
+        if set(_tidy(fit.law.conditions + free)) == set(fit.law.conditions):
             return fit
         return self._law(selector, _tidy(base + free), effect, probes)
 
@@ -283,6 +284,19 @@ class Fitter:
 
 
 def _tidy(conditions: Selector) -> Selector:
-    """Drop repeats, and whatever an equality on the same term makes idle."""
+    """Drop repeats and whatever an equality on the same term makes idle, and say once what a
+    set is within, and what it lacks."""
     fixed = {condition.term for condition in conditions if condition.relation == IS}
-    return tuple(c for c in dict.fromkeys(conditions) if c.relation == IS or c.term not in fixed)
+    merged: dict[tuple[Expression, int, object], Any] = {}
+    for term, relation, value in conditions:
+        if relation == IS or term not in fixed:
+            if term == ACTION and relation in (IS, HAS):
+                relation = WITHIN
+            name = term, relation, None if relation in (WITHIN, LACKS) else value
+            join = and_ if relation == WITHIN else or_
+            merged[name] = (
+                join(merged[name], value) if name in merged and name[2] is None else value
+            )
+    for term in {term for term, relation, _ in merged if relation == WITHIN}:
+        merged[term, WITHIN, None] &= ~merged.pop((term, LACKS, None), 0)
+    return tuple(Condition(term, relation, value) for (term, relation, _), value in merged.items())

@@ -1,6 +1,7 @@
 """The online loop: each step revises the controls, the four stages of laws, and the gauges."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -63,6 +64,7 @@ class Learner:
         self._steering, self._gauging = Steering(), Gauging()
         self._bearings, self._guising = Bearings(), Guising()
         self._outcome = Ending.NONE, 0
+        self._grounds: defaultdict[int, Counter[int]] = defaultdict(Counter)
         self._pilots = {0}
         """The looks that the player has had. It is known only once it has moved."""
         self._taker = NO_KEY
@@ -118,7 +120,7 @@ class Learner:
             law
             for law in self.theory.laws
             if law.stage not in STAGES[:2]
-            or (old.facings and facings.keys().isdisjoint(law.colours()))
+            or (old.facings and not law.portrait and facings.keys().isdisjoint(law.colours()))
         )
         self.theory = replace(self.theory, laws=tuple(laws))
         for reviser in self._revisers[:2]:
@@ -137,7 +139,7 @@ class Learner:
         old = self.theory.controls
         if facings := self._bearings.observe(dict(old.facings), table, target):
             return Controls(takers=old.takers, facings=tuple(sorted(facings.items())))
-        return self._steering.observe(old, table, undone)
+        return self._steering.observe(old._replace(facings=()), table, undone)
 
     def _note_tiles(self, key: int, before: State, after: State) -> None:
         """Keep the floor, and know a key to pick up once what it took has been put back."""
@@ -149,6 +151,17 @@ class Learner:
                 self.theory = replace(self.theory, controls=controls._replace(takers=takers))
         if (floor := after.register(t.FLOOR)) not in (EDGE, self.theory.floor):
             self.theory = replace(self.theory, floor=floor)
+
+    def _note_starts(self, uncovered: Iterable[tuple[int, int, int]]) -> None:
+        """Keep what movers of each colour mostly start on, once that has been guessed wrongly."""
+        starts = dict(self.theory.starts)
+        for colour, guessed, ground in uncovered:
+            self._grounds[colour][ground] += 1
+            if guessed != ground or colour in starts:
+                starts[colour] = self._grounds[colour].most_common(1)[0][0]
+        starts = tuple(pair for pair in starts.items() if pair[1] != self.theory.floor)
+        if starts != self.theory.starts:
+            self.theory = replace(self.theory, starts=starts)
 
     def _label(
         self, program: Program, seen: Sighting, foreseen: bool
@@ -200,7 +213,9 @@ class Learner:
         """Learn from a step. Gives the next state, and the counts behind its bars."""
         self.theory, self.misses, self._outcome = theory, Counter(), (ending, reward)
         seen, labelled = self._label(program, seen, foreseen)
+        uncovered = [*transition.first_grounds(labelled[0].table, seen.target)]
         before, after = seen.before, transition.perceive(program, seen, labelled, self._witness)
+        self._note_starts(uncovered)
         if before.level.lattice.is_tiled(before.level.shape):
             self._note_tiles(seen.action[0], before, after)
         if not self._ingredients.gauges:

@@ -51,6 +51,8 @@ class Steering:
         self._changes: Counter[int] = Counter()
         self._asked: Counter[int] = Counter()
         self._undoings: Counter[int] = Counter()
+        self._undone: defaultdict[int, set[int]] = defaultdict(set)
+        """For each key, the actions whose changes it has taken back."""
 
     def is_unsure(self, key: int) -> bool:
         """Whether a key may yet turn out to point another way."""
@@ -85,6 +87,7 @@ class Steering:
         if undone is not None:
             self._asked[key] += 1
             self._undoings[key] += undone
+            self._undone[key] |= {int(table["hidden"][t.LAST_CHANGE])} - {key} if undone else set()
         heading, arrows, votes = controls.heading(key), dict(controls.arrows), self._votes[key]
         ways = _ways(table, heading)
         for colours, way in ways.items():
@@ -103,7 +106,9 @@ class Steering:
         # A key that has gone only its own way is an arrow that happened to reverse the last one.
         steady = len(tally) == 1 and rival is None and key not in controls.undo
         clear = way != ASTRAY and tally[way] >= MAJORITY * sum(tally.values())
-        if self._undoings[key] >= max(least, UNDOING * self._asked[key]) and not steady:
+        # One that takes back only one other key is its opposite, as dropping is of picking up.
+        varied = key in controls.undo or len(self._undone[key]) > 1 or CLICK in self._undone[key]
+        if self._undoings[key] >= max(least, UNDOING * self._asked[key]) and varied and not steady:
             undo.add(key)
         elif clear and (rival is None or self._tally(rival)[way] < tally[way]):
             arrows = {other: own for other, own in arrows.items() if own != way} | {key: way}

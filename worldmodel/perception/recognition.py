@@ -1,13 +1,13 @@
 """Finding the things that are known to move on a new board, so that each is whole at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import table as t
 from ..compiled import kernel
-from ..grids import EDGE, Frame, Ints
+from ..grids import EDGE, Frame, Ints, Mask
 from ..workspace import Guise, Space, Workspace
 from .layers import lift
 from .scene import gather
@@ -83,17 +83,20 @@ def _places(workspace: Workspace, grid: Ints) -> list[tuple[int, int]]:
     return [(x, y) for x, y in found[:count].tolist()]
 
 
-def _settle(workspace: Workspace, x: int, y: int, steered: bool) -> None:
-    """If the mover just lifted stands on the floor, its first move has nothing to reveal. Coming
+def _settle(
+    workspace: Workspace, x: int, y: int, own: Mask, steered: bool, starts: Mapping[int, int]
+) -> None:
+    """If the mover just lifted stands on known ground, its first move has nothing to reveal. Coming
     back then gives the same state. One that is not steered is never taken for the player."""
     table, space = workspace.table, workspace.space
     mover = space["movers"][space["mover_count"] - 1]
+    beneath = workspace.image("backdrop")[y : y + len(own), x : x + own.shape[1]]
+    floor = table["hidden"][t.FLOOR] if table["cellular"] else EDGE
+    single = own.shape == (table["pitch"],) * 2
+    ground = starts.get(int(mover["colour"]), floor if single or beneath[0, 0] == floor else EDGE)
     mover["wayward"] = not steered
-    floor, pitch = table["hidden"][t.FLOOR], table["pitch"]
-    if table["cellular"] and floor != EDGE and mover["width"] == mover["height"] == pitch:
-        workspace.image("backdrop")[y : y + pitch, x : x + pitch] = floor
-    if table["cellular"] and table["backdrop"][y, x] == floor:
-        mover["has_moved"] = 1
+    if ground != EDGE:
+        beneath[own], mover["has_moved"] = ground, 1
 
 
 def _unmask(workspace: Workspace, guise: Guise, steered: bool) -> None:
@@ -114,7 +117,9 @@ def _is_piloted(space: Space) -> bool:
     return bool(space["movers"]["pilot"][: space["mover_count"]].any())
 
 
-def recognise(workspace: Workspace, cast: Sequence[Known], guises: Iterable[Guise]) -> None:
+def recognise(
+    workspace: Workspace, cast: Sequence[Known], guises: Iterable[Guise], starts: Mapping[int, int]
+) -> None:
     """Give a layer to each likeness, turned or flipped, of the known things in the backdrop."""
     pitch = int(workspace.table["pitch"])
     for guise in guises if workspace.table["cellular"] else ():
@@ -128,4 +133,4 @@ def recognise(workspace: Workspace, cast: Sequence[Known], guises: Iterable[Guis
                 pilot = steered and not piloted
                 if lift_grid(workspace.spaces, grid, x, y, pilot):
                     piloted |= pilot
-                    _settle(workspace, x, y, steered)
+                    _settle(workspace, x, y, grid != CLEAR, steered, starts)

@@ -41,7 +41,7 @@ _NAMED, _UNNAMED = "The values from 0 up are called {}", "The values have no nam
 _CELLS = "The values from 0 up stand for {}"
 _POINTS, _UNDOES = "key {} points {}", "key {} undoes"
 _TAKES, _FACES, _FLOOR = "key {} picks up", "{} faces {}", "The floor is {}"
-_GUISE = "{} on {} shows as {}"
+_GUISE, _START = "{} on {} shows as {}", "{} starts on {}"
 _WAYS = ("up", "down", "left", "right")
 _KEPT = "Kept from version 1: "
 _IS_KEPT = re.compile(r"\s*kept\s+from\s+version\s+1\s*:(.*)", re.IGNORECASE)
@@ -64,7 +64,8 @@ def sections(parts: Parts) -> dict[str, list[str]]:
     faces = [filled(_FACES, name(value), _WAYS[WAYS.index(way)]) for value, way in facings]
     floor = [filled(_FLOOR, name(parts.floor))] * (parts.floor != EDGE)
     guises = [[filled(_GUISE, *map(name, guise))] for guise in parts.guises]
-    facts = (joined(items, "and") for items in (keys, faces, floor, *guises) if items)
+    starts = [[filled(_START, *map(name, pair))] for pair in parts.starts]
+    facts = (joined(items, "and") for items in (keys, faces, floor, *starts, *guises) if items)
     names = filled(_NAMED, joined(map(quoted, parts.names), "and")) if parts.names else _UNNAMED
     cells = (
         [f"{filled(_CELLS, joined(map(write_cell, parts.cells), 'and'))}."] if parts.cells else []
@@ -149,6 +150,19 @@ def _a_facing(palette: Palette) -> p.Parser[Controls]:
     return phrase(_FACES, facing, palette.a_colour, p.choice(_WAYS))
 
 
+def _a_fact(palette: Palette) -> p.Parser[dict[str, Any]]:
+    """Reads a line about the ground, as a field of `Parts` and its value, or one more of them."""
+    colour = palette.a_colour
+    return p.called(
+        "a colour",
+        p.either(
+            phrase(_FLOOR, lambda floor: {"floor": floor}, colour),
+            phrase(_START, lambda *pair: {"starts": (pair,)}, colour, colour),
+            phrase(_GUISE, lambda *values: {"guises": (Guise(*values),)}, colour, colour, colour),
+        ),
+    )
+
+
 def _with_roles(controls: Controls, roles: Iterable[Controls]) -> Controls:
     for role in roles:
         controls = Controls._make(old + new for old, new in zip(controls, role, strict=True))
@@ -199,8 +213,7 @@ def read(lines: Iterable[tuple[str, str]]) -> Parts:
         p.called("a bar", p.either(a_gauge(legend.palette), an_amendment(legend.palette))),
         p.called("a key", listed(_A_ROLE, "and")),
         p.called("a facing", listed(_a_facing(legend.palette), "and")),
-        p.called("the floor", phrase(_FLOOR, p.same, legend.palette.a_colour)),
-        p.called("a guise", phrase(_GUISE, Guise, *[legend.palette.a_colour] * 3)),
+        _a_fact(legend.palette),
         p.called("a title", phrase(TITLE, _check_version, p.number(range(VALUES)))),
     )
     laws: list[Law] = []
@@ -212,10 +225,10 @@ def read(lines: Iterable[tuple[str, str]]) -> Parts:
                     laws.append(said)
                 case Gauge():
                     gauges.append(said)
-                case Guise():
-                    parts = replace(parts, guises=(*parts.guises, said))
-                case int():
-                    parts = replace(parts, floor=said)
+                case dict():
+                    ((name, new),) = said.items()
+                    new = getattr(parts, name) + new if isinstance(new, tuple) else new
+                    parts = replace(parts, **{name: new})
                 case tuple():
                     controls = _with_roles(controls, said)
                 case _ if said and not gauges:
