@@ -174,9 +174,11 @@ def _note_floor(table: t.Table, target: Frame) -> None:
         return
     moved = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
     moved = moved[moved["pilot"] > 0] if table["pilot"] else moved
-    if len(moved) != 1:
+    if len(moved) != 1 and not (len(moved) and table["pitch"] == 1):
         return
-    x, y = moved[0][["x", "y"]].tolist()
+    x, y = min(moved, key=lambda thing: np.count_nonzero(target == thing["colour"]))[
+        ["x", "y"]
+    ].tolist()
     if 0 <= x < target.shape[1] and 0 <= y < len(target) and target[y, x] != floor:
         least = 0 if floor == EDGE else 2 * np.count_nonzero(target == floor) + 2
         least = PLENTIFUL * target.size if table["pitch"] > 1 else least

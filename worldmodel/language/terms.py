@@ -419,6 +419,16 @@ def trodden(table: Table, _: int, onto: int) -> int:
     return found
 
 
+@primitive(Type.COLOUR, 7, "the colour that the player made for")
+def made_for(table: Table, _: int) -> int:
+    """The colour that lay along the arrow, or ahead, before the player's move in this step."""
+    pilot = table.things[table.pilot]
+    dx, dy = t.unpack(t.pack(table.heading_x, table.heading_y) or table.facings[pilot.colour] + 0)
+    x = pilot.x + pilot.width // 2 + dx * pilot.width - pilot.dx * (table.stage > 0)
+    y = pilot.y + pilot.height // 2 + dy * pilot.height - pilot.dy * (table.stage > 0)
+    return t.colour_at(table, table.before, x, y) if table.pilot and (dx or dy) else EDGE
+
+
 @primitive(Type.COLOUR, 7, "the colour underfoot")
 def underfoot(table: Table, _: int) -> int:
     """The colour that was to be seen at the player's centre, before this step's moves."""

@@ -135,13 +135,15 @@ def _patrols(table: Table, row: int, laws: Sequence[Law]) -> Iterator[Expression
 
 
 def _portals(table: Table, row: int) -> Iterator[Expression]:
-    """A step onto something, which ends on or beyond its twin, or on a thing of another colour."""
+    """A step onto something, which ends on or beyond its twin, at home, or on another kind."""
     dx, dy = table["things"][row][["dx", "dy"]].tolist()
     floor, ahead = int(table["hidden"][t.FLOOR]), colours_of(table, terms.at(v.stride()), row)
     if not table["cellular"] or abs(dx) + abs(dy) <= table["pitch"] or ahead == set_of([floor]):
         return
     twin = v.onto(r.of(r.the_met(v.stride()), r.partner()))
     yield from (twin, v.plus(twin, v.stride()))
+    if (t.sign(dx), t.sign(dy)) != (table["heading_x"], table["heading_y"]) and ahead:
+        yield v.to_home()
     if (
         dx
         and dy
@@ -259,7 +261,7 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
         probes |= {terms.shown_colours(): 2.0, terms.board_colours(): 3.0, terms.level(): 9.0}
         probes |= {terms.actions_left(): 2.5, r.of(pilot, terms.shown()): 3.0}
         probes |= {r.of(pilot, terms.around()): 4.5, terms.bar_spent(): 3.0}
-        probes[r.of(pilot, terms.company())] = 1.8
+        probes |= {r.of(pilot, terms.company()): 1.8, terms.made_for(): 2.3}
     if effect.name == effects.move.name and isinstance(vector := effect.arguments[0], Expression):
         probes |= _way_probes(table, row, vector)
     if type_of(effect) is Type.REWARD:
@@ -280,7 +282,7 @@ def _channel_probes(table: Table, row: int, effect: Expression) -> Vocabulary:
     places = {terms.held(): 2.2, facing.colour_ahead(): 3.0, terms.underfoot(): 3.0}
     probes = {terms.held(): 1.8} if table["things"][row]["kind"] == t.POINT else {}
     if type_of(effect) in (Type.REWARD, Type.ENDING):
-        places = dict.fromkeys(places, 1.6) | {terms.underfoot(): 1.4}
+        places = dict.fromkeys(places, 1.6) | {terms.underfoot(): 1.4, terms.made_for(): 1.7}
     elif effect == effects.move(facing.ahead(v.cells(1))):
         places |= {facing.colour_ahead(): 1.0, v.colour_met(facing.ahead(v.cells(2))): 2.5}
     elif effect.name == effects.move.name:
@@ -299,7 +301,8 @@ def _way_probes(table: Table, row: int, vector: Expression) -> Vocabulary:
     """What lies in the way of a move."""
     if vector.name in (v.slide.name, v.patrol.name):
         return {}
-    if r.the_met(v.stride()) in vector.walk() or vector.name == v.onto.name:
+    jumps = r.the_met(v.stride()) in vector.walk() or vector.name in (v.onto.name, v.to_home.name)
+    if jumps and table["cellular"] and row == table["pilot"] and table["role"] == t.ARROW:
         return {terms.at(v.stride()): 0.5}
     if vector.name == v.carried.name:
         return {terms.at(vector.arguments[0]): 1.6}

@@ -13,6 +13,7 @@ from .evidence import WRONG
 from .fitting import A_LAW, ALLOWANCE, Fit, Fitter, Record, cost_of, weight
 from .puzzles import puzzles
 from .stages import Stage, among, steps_in
+from .wandering import Wandering
 
 MOST_PUZZLES = 5
 """How many changes one revision tries to explain."""
@@ -29,6 +30,9 @@ HOPELESS = 0.2
 """A law with less confidence than this is dropped."""
 PATIENCE, ELABORATE = 40, 220
 """A law of more bits that has held once is dropped if it does not hold again in so many steps."""
+SOUND, A_FAILURE, A_SPLIT = int(__import__("os").environ.get("SD", 12)), 5.5, 2.0
+"""A law that has held so often takes on at most so much surprise for each failure that this
+mends, and less if it then needs a second law."""
 TRIALS = 6
 """At least so many of a law's steps must come out as well without it, for it to be needless."""
 
@@ -58,6 +62,10 @@ def _is_elaborate(law: Law) -> bool:
     return law.bits + sum(map(sprite_bits, law.sprites())) > ELABORATE
 
 
+def _is_of(law: Law, colours: set[int]) -> bool:
+    return law.portrait is not None and not colours.isdisjoint(law.portrait.grid.ravel().tolist())
+
+
 class Reviser:
     """Learns the laws of one stage online."""
 
@@ -65,6 +73,7 @@ class Reviser:
         self.stage = Stage(capacity)
         self._laws: list[Law] = []
         self._records: dict[Law, Record] = {}
+        self._wandering = Wandering()
         self._last_held: dict[Law, int] = {}
         self._fitter, self._memory = Fitter(self.stage, self._records, probing, wariness), memory
 
@@ -120,9 +129,13 @@ class Reviser:
         mended = weight(old.negatives) - weight(fit.examples.negatives)
         if mended <= 0 or not len(kept) or fit.surprise > ALLOWANCE + REWARD * weight(kept):
             return
+        lost = old.positives[~among(old.positives, kept)]
+        # Some coincidence sets any one failure apart, so a sound law waits for a plain reason.
+        added = A_LAW + cost_of(law.effect) + fit.surprise - self._records[law].cost
+        if law.held >= SOUND and added + A_SPLIT * bool(len(lost)) > A_FAILURE * mended:
+            return
         stale = self._remove(law)
         self._add(fit)
-        lost = old.positives[~among(old.positives, kept)]
         self._review(stale - steps_in(kept) | steps_in(lost))
         if len(lost) and fitter.credit > 0:
             rest = fitter.refit(law.effect, old._replace(positives=lost))
@@ -178,6 +191,9 @@ class Reviser:
         """The laws after one step, and what stood in the way of those that were given."""
         slot = self.stage.record(tables)
         erred = self.stage.errors([law for law in laws if law.trusted])(slot)
+        if wanderers := self._wandering.observe(self.stage.history.tables[slot]):
+            laws = [law for law in laws if not _is_of(law, wanderers)]
+            erred = self.stage.errors([law for law in laws if law.trusted])(slot)
         culprits = self._test(list(dict.fromkeys(laws)), slot)
         if not erred:
             if any(law.held <= YOUNG and slot in self._records[law].steps for law in self._laws):

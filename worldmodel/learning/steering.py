@@ -11,6 +11,8 @@ from ..language.controls import Controls
 SETTLED = 3
 """After so many changes under a key, the tracker no longer looks for a new direction of it."""
 MAJORITY = 0.45
+LEAST_OBEDIENCE = 0.2
+"""Votes that weigh less in all are of things that go their own way, whatever the key."""
 MOST_VOTERS = 16
 UNDOING = 0.75
 """A key undoes if this share of its changes, and at least two, have brought the last board back."""
@@ -105,7 +107,7 @@ class Steering:
         rival = next((other for other in arrows if arrows[other] == way), None)
         # A key that has gone only its own way is an arrow that happened to reverse the last one.
         steady = len(tally) == 1 and rival is None and key not in controls.undo
-        clear = way != ASTRAY and tally[way] >= MAJORITY * sum(tally.values())
+        clear = way != ASTRAY and tally[way] >= max(MAJORITY * sum(tally.values()), LEAST_OBEDIENCE)
         # One that takes back only one other key is its opposite, as dropping is of picking up.
         varied = key in controls.undo or len(self._undone[key]) > 1 or CLICK in self._undone[key]
         if self._undoings[key] >= max(least, UNDOING * self._asked[key]) and varied and not steady:

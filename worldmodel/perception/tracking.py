@@ -84,6 +84,19 @@ def _find_floors(space: Space) -> None:
 
 
 @inner
+def _is_new(space: Space, x: int, y: int) -> bool:
+    """Whether a cell of a tiled board has come to show a value that nothing had: whatever stood
+    there has turned, and not left."""
+    table = space.table
+    if not (t.is_tiled(table) and t.on_frame(table, x, y)):
+        return False
+    new = table.truth[y, x] != table.backdrop[y, x]
+    for row in range(1, table.count):
+        new = new and table.things[row].colour != table.truth[y, x]
+    return new
+
+
+@inner
 def _has_gone_under(space: Space, mover: Thing, dx: int, dy: int) -> bool:
     """Whether a mover is gone from sight, and something that stays lies where it would be."""
     table = space.table
@@ -95,7 +108,7 @@ def _has_gone_under(space: Space, mover: Thing, dx: int, dy: int) -> bool:
             ahead = t.colour_at(table, table.truth, x + dx, y + dy)
             if ahead < 0 or ahead == ground or ahead != table.canvas[y + dy, x + dx]:
                 return False
-            if t.colour_at(table, table.truth, x, y) == run.colour:
+            if t.colour_at(table, table.truth, x, y) == run.colour or _is_new(space, x, y):
                 return False
             shown |= t.colour_at(table, table.canvas, x, y) == run.colour
     return shown
@@ -298,7 +311,8 @@ def _follow_pilot(space: Space) -> int:
     if t.colour_at(table, space.loose, pilot.x, pilot.y) != m.CHANGED:
         return 0
     load = thing_at(table, x, y, False)
-    bared = t.is_tiled(table) or table.truth[pilot.y, pilot.x] == table.backdrop[pilot.y, pilot.x]
+    bared = table.truth[pilot.y, pilot.x] == table.backdrop[pilot.y, pilot.x]
+    bared |= t.is_tiled(table) and not _is_new(space, pilot.x + 0, pilot.y + 0)
     if table.truth[y, x] != pilot.colour and (_turns_up(space, pilot.colour + 0) or not bared):
         return 0
     _step_on(space, table.pilot, dx, dy)

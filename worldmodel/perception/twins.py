@@ -21,6 +21,7 @@ def _moves(thing: t.Thing, guess: Vector, pitch: int) -> dict[Vector, float]:
     """The moves that a thing may have made, each with its cost."""
     tracked, (dx, dy) = thing[["dx", "dy"]].tolist(), thing[["velocity_x", "velocity_y"]].tolist()
     costs = [(tracked, 2.0), *(((wx * pitch, wy * pitch), 1.0 + 0.1 * abs(wy)) for wx, wy in WAYS)]
+    costs += (((wx * pitch, wy * pitch), 1.5) for wx in (-1, 1) for wy in (-1, 1))
     costs += ((0, 0), 0.6), ((-dx, -dy), 0.5), ((dx, dy), 0.3), (guess, 0.2 if any(guess) else 0.6)
     return dict(sorted(costs, key=lambda pair: -pair[1]))
 
@@ -30,7 +31,7 @@ def _match(
 ) -> list[Vector]:
     things, pitch = table["things"], int(table["pitch"])
     places: dict[Vector, int] = {}
-    costs = np.full((len(rows), 10 * len(rows)), np.inf)
+    costs = np.full((len(rows), 14 * len(rows)), np.inf)
     chosen: dict[tuple[int, int], Vector] = {}
     for k, row in enumerate(rows):
         (x, y, colour), costs[k, k] = things[row][["x", "y", "colour"]].tolist(), GONE

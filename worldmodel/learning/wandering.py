@@ -1,0 +1,31 @@
+"""Tell the things that move at random, so that no effort goes on laws for them."""
+
+from collections import defaultdict, deque
+from functools import partial
+
+from ..grids import CLICK
+from ..table import Table
+
+SPAN, MOST_MISSED = 20, 14
+"""Things wander if laws have missed their moves in more than so many of their latest steps."""
+
+
+class Wandering:
+    """Keeps, for each colour of a coarse board, in which steps the laws missed its moves."""
+
+    def __init__(self) -> None:
+        self._missed: defaultdict[int, deque[bool]] = defaultdict(partial(deque, maxlen=SPAN))
+
+    def observe(self, table: Table) -> set[int]:
+        """The colours that wander in a step whose misses are noted. Their moves become evidence of
+        nothing, as if each were carried along."""
+        if table["stage"] or not table["cellular"] or table["key"] == CLICK:
+            return set()
+        things, found = table["things"][1 : table["count"]], set[int]()
+        for colour in set(things["colour"][things["active"] > things["pilot"]].tolist()):
+            own, record = things["colour"] == colour, self._missed[colour]
+            record.append(bool(things["missed"][own].any()))
+            if sum(record) > MOST_MISSED:
+                found.add(colour)
+                things["riding"][own], things["active"][own] = 1, 0
+        return found
