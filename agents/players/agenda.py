@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from math import inf
 
 from ...worldmodel.goals import Chart, Evidence, Fact, Goal
@@ -24,6 +25,10 @@ class Pursuit:
     """The least distance that a plan has set out for, or that a board of this life has had."""
     approached: bool = False
     """Whether a plan of this life has only come nearer to it."""
+    record: float = inf
+    """The least distance that any board of this level has had."""
+    stabs: int = 0
+    """The clicks on what it finds amiss, since one last brought it nearer."""
     failures: int = 0
     rests_until: int = 0
     """After a failed search, the next waits for this many actions and for some news."""
@@ -64,13 +69,20 @@ class Agenda:
     def attempted(self, facts: frozenset[Fact], context: int, visited: int) -> None:
         """Note the goals that a real step has met."""
         for goal, pursuit in self.pursuits.items():
-            if facts.issuperset(goal.facts):
+            if facts.issuperset(goal.facts) and not self.is_milestone(goal):
                 pursuit.attempts[context].append(visited)
 
-    def goals(self) -> list[tuple[float, Goal]]:
-        """Each goal with its worth, the highest first."""
+    def is_milestone(self, goal: Goal) -> bool:
+        """Whether a goal is only a step on the way, so that meeting it need not win."""
+        return len(goal.facts) == 1 and goal.facts[0] in self._evidence.milestones
+
+    def goals(self, facts: frozenset[Fact]) -> list[tuple[float, Goal]]:
+        """Each goal with its worth, the highest first, where these facts hold."""
         proposals = self._evidence.proposals(self._chart)
-        worths = {goal: SETTINGS.proposal * weight for goal, weight in proposals.items()}
+        worths = {goal: SETTINGS.proposal * weight**3 for goal, weight in proposals.items()}
+        undone = (f for f in self._evidence.milestones if f not in facts)
+        for fact in islice(filter(self._chart.speaks_of, undone), 1):
+            worths[Goal((fact,))] = SETTINGS.milestone
         for goal, worth in self._beliefs():
             worths[goal], self.pursuits[goal].induced = max(worth, worths.get(goal, 0.0)), True
         # What has foiled the plans for one goal may well foil those for the others.
@@ -79,12 +91,16 @@ class Agenda:
             worths[goal] /= (1 + self.pursuits[goal].setbacks) ** 2 * shared**0.5
         return sorted(((worth, goal) for goal, worth in worths.items()), key=lambda pair: -pair[0])
 
+    def is_believed(self, worth: float, goal: Goal) -> bool:
+        """Whether wins have borne a goal out, and it has not failed too often since."""
+        return self.pursuits[goal].induced and worth > SETTINGS.doubted
+
     def _beliefs(self) -> Iterator[tuple[Goal, float]]:
         """The best that speak of anything on this level. Each bit more takes a third off."""
         colours, taken, least = self._chart.kinds(self._chart.colours | self._chart.grown), 0, inf
         for goal, bits in self._evidence.beliefs.items():
             facts = tuple(fact for fact in goal.facts if not fact.is_vacuous(colours))
-            if facts and all(fact.colour in colours or fact.colour < 0 for fact in facts):
+            if facts and all(map(self._chart.speaks_of, facts)):
                 taken, least = taken + 1, min(least, bits)
                 yield Goal(facts), SETTINGS.belief * 1.5 ** (least - bits) * min(1, 6 / bits) ** 2
             if taken == SETTINGS.most_beliefs:

@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable
 
+import numpy as np
+
 from ...worldmodel import Ending
 from ...worldmodel.goals import Chart, Fact, Form
+from ...worldmodel.goals.distances import is_fresh
 from ...worldmodel.goals.measures import holding
 from ...worldmodel.goals.sites import COLOUR
 from ...worldmodel.goals.survey import Survey
-from ...worldmodel.grids import CLICK, Action
+from ...worldmodel.grids import CLICK, Action, Frame, Ints
 from .imagination import Edge
 from .settings import SETTINGS
 
@@ -40,7 +43,7 @@ class Curiosity:
         self._effects: Counter[Fact] = Counter()
         self._wins: set[Fact] = set()
         self._firsts, self._surprises = Counter[Fact](), Counter[Fact]()
-        """How often a situation has been met in a new place, and has then been mispredicted."""
+        """How often a situation has been met in a new place, and a click there mispredicted."""
         self._fruitless = Counter[Fact]()
         """The levels on which it was met, and that were left with no win."""
         self._met: defaultdict[Fact, tuple[set[Hashable], ...]] = defaultdict(tuple)
@@ -52,21 +55,24 @@ class Curiosity:
         self._chart, self._won = chart, False
         self._met = defaultdict(lambda: (set(), set(), set(), set()))
         self._story = deque[Hashable](maxlen=LAST_EVENTS)
-        """The latest events of this life. Their order may matter, and leave no trace."""
+        """The latest events. Their order may matter, and leave no trace."""
         self._anomalies: Counter[Fact] = Counter()
         self._again: tuple[int, int, Action] | None = None
-        """The repetition of a step that has changed only a display, as progress does."""
+        """The repetition of a step that has moved a display on, or drawn something unforeseen."""
         self._wear: defaultdict[Fact, float] = defaultdict(float)
         self._taken: set[tuple[int, int, Action]] = set()
         self._boards, self._contexts, self._palettes = {first.key}, {first.context}, {first.palette}
+        self._clicked = set[Action]()
+        self._seen = np.where(chart.mask, _bits(first.board), -1)
+        """For each pixel, the colours that it has had."""
         self._cells: set[Hashable] = set()
         self._facts: set[Fact] = set()
         self._salience: dict[Fact, float] = {}
         self._achieve(holding(chart, first, 0))
 
-    def begin_life(self) -> None:
-        """Begin a story."""
-        self._story.clear()
+    def tried(self, form: Form) -> list[Fact]:
+        """The situations of one form that have been met."""
+        return [fact for fact in self._tries if fact.form is form]
 
     def has_mattered(self, fact: Fact) -> bool:
         """Whether a situation has ever changed the board, or won."""
@@ -75,6 +81,12 @@ class Curiosity:
     def is_idle(self, fact: Fact) -> bool:
         """Whether a situation has been met on this level, and has never changed the board."""
         return bool(self._met[fact][PLACE]) and not self._effects[fact]
+
+    def newness(self, here: Survey, action: Action, edge: Edge) -> int:
+        """2 if a step meets its situation in a new place, 1 if after other events, and else 0."""
+        met = self._met[edge.situation[0]]
+        *_, place, story = self._circumstances(here, action, edge.target.survey)
+        return 2 if place not in met[PLACE] else story not in met[STORY]
 
     @property
     def is_tantalised(self) -> bool:
@@ -97,32 +109,37 @@ class Curiosity:
         ending: Ending,
         facts: frozenset[Fact],
         surprised: bool,
+        animated: bool,
     ) -> None:
         """Count a real step, after which these facts hold."""
         self._taken.add((here.key, here.context, action))
+        self._clicked.add(action)
         circumstances = self._circumstances(here, action, after)
         fruitful = after.context not in self._contexts and after.context != here.context
+        walks = situation[0].form is Form.ENTER
         for fact in situation:
             if here.context not in self._met[fact][CONTEXT]:
                 self._wear[fact] += SETTINGS.fruitful_wear if fruitful else 1
             if circumstances[PLACE] not in self._met[fact][PLACE]:
                 self._firsts[fact] += 1
-                self._surprises[fact] += surprised
+                self._surprises[fact] += surprised and action.key == CLICK
             self._tries[fact] += 1
             self._anomalies[fact] += here.key == after.key
             self._losses[fact] += ending == Ending.LOSE
-            self._effects[fact] += here.key != after.key or fruitful
+            self._effects[fact] += here.key != after.key or fruitful or (animated and not walks)
             for met, circumstance in zip(self._met[fact], circumstances, strict=True):
                 met.add(circumstance)
-        idle = situation[0].form is Form.ENTER and here.key == after.key
+        idle = walks and here.key == after.key
         if events := [f for f in situation if f.colour >= 0 and self._rarity(f) >= EVENTFUL > idle]:
             self._story.append((events[0], circumstances[STORY][-1]))
         self._won = ending == Ending.WIN
         self._wins.update(situation[-1:] * self._won)
         self._achieve(facts)
-        progress = fruitful and after.key == here.key and situation[0].form is not Form.ENTER
+        fresh = surprised and here.pose == after.pose and is_fresh(after.board, self._seen)
+        self._seen |= _bits(after.board)
+        progress = not walks and (fresh or (fruitful and after.key == here.key))
         self._again = (after.key, after.context, action) if progress else None
-        if situation[0].form is Form.ENTER and not fruitful:
+        if walks and not fruitful:
             self._met[situation[0]][STAGE].add(self._circumstances(after, action, after)[STAGE])
         for survey in (here, after):
             self._boards.add(survey.key)
@@ -192,18 +209,32 @@ class Curiosity:
         if (here.key, here.context, action) in self._taken:
             return min(self.question(here, action, edge)[0], SETTINGS.new_story)
         worth, after = self.question(here, action, edge)[0], edge.target.survey
-        worth += SETTINGS.doubt * (1 - edge.confidence) * promise
+        doubt = (1 - edge.confidence) * promise
+        if action.key == CLICK:
+            button = SETTINGS.button * doubt * (action not in self._clicked)
+            worth = max(worth * min(promise, 1) ** 0.5, button)
+        worth += SETTINGS.doubt * doubt
         worth += SETTINGS.again * ((here.key, here.context, action) == self._again)
         if after.key == here.key and not edge.real:
             worth += self._anomaly(here, edge.situation[0])
         if after.key not in self._boards:
-            worth += self._news(after, edge.confidence)
+            worth += self._news(here, after, edge.confidence)
         return worth
 
-    def _news(self, after: Survey, confidence: float) -> float:
+    def _news(self, here: Survey, after: Survey, confidence: float) -> float:
         """The worth of a board that has not been seen. A mere guess at a new thing earns little."""
         stage = (after.palette not in self._palettes) * SETTINGS.new_stage / len(self._palettes)
         context = (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)
         board = SETTINGS.new_board * (1 + ((after.pose, after.context) not in self._cells))
         cell = SETTINGS.new_cell * (after.pilot not in self._cells)
-        return board + cell + (stage + context) * confidence**2
+        fresh = here.pose == after.pose and is_fresh(after.board, self._seen)
+        return (
+            board
+            + cell
+            + (stage + context) * confidence**2
+            + SETTINGS.new_pixel * fresh * confidence
+        )
+
+
+def _bits(board: Frame) -> Ints:
+    return np.int64(1) << (board & 63)

@@ -33,6 +33,7 @@ class Turn(NamedTuple):
     ran_out: bool = False
     """The life was over, whatever the action."""
     reward: float = 0.0
+    animated: bool = False
 
 
 class Explorer(GridPlayer):
@@ -142,7 +143,7 @@ class Explorer(GridPlayer):
             self._follow(action, frame, reply.reward)
             after = model.state
         ran_out = self._lifespan.ran_out((self._key(before), action), before, after, lost)
-        return Turn(before, action, after, lost, ran_out, reply.reward)
+        return Turn(before, action, after, lost, ran_out, reply.reward, reply.animated)
 
     def _follow(self, action: Action, frame: Frame, reward: float) -> None:
         self._model.follow(action, frame)
@@ -151,7 +152,8 @@ class Explorer(GridPlayer):
         """A frame with no cursor, and with its counters stopped, since laws for those are waste."""
         before, stopped = self._model.state.frame, self._counters.unexplained & ~self._board
         frame = np.where(stopped, before, self._model.read(grid))
-        return self._cursor.erase(before, action, frame, self._board)
+        frame = self._cursor.erase(before, action, frame, self._board)
+        return self._cursor.uncover(frame, self._model.state)
 
     def _key(self, state: State) -> int:
         """A fingerprint of a state's picture without its counters."""
@@ -168,7 +170,8 @@ class Explorer(GridPlayer):
 
     def _enter(self, state: State) -> None:
         if (key := self._key(state)) not in self.graph.states:
-            self.graph.add(key, self._usefulness.offer(state, self._keys, self._board))
+            offers = self._usefulness.offer(state, self._keys, self._board, self._cursor.lattice)
+            self.graph.add(key, offers)
         self._state = self.graph.states[key]
 
     def _record(self, turn: Turn) -> None:

@@ -72,6 +72,16 @@ def outline(board: Frame, kind: Mask) -> int:
 
 
 @allocating
+def is_fresh(board: Frame, seen: Ints) -> bool:
+    """Whether some pixel has a colour whose folded bit is not among those `seen` there."""
+    found = 0
+    for y in range(board.shape[0]):
+        for x in range(board.shape[1]):
+            found |= ~seen[y, x] & 1 << (board[y, x] & 63)
+    return found != 0
+
+
+@allocating
 def _inside(board: Frame, mask: Mask, site: Ints, colour: int, unit: int) -> int:
     """The pixels of a colour in a site, or 0 if they are too few to be a thing that it holds."""
     count = room = 0
@@ -176,14 +186,15 @@ def askew(board: Frame, mask: Mask, colour: int) -> Distance:
     if len(corners) != 2:
         return 1.0, FAR // 8, 0
     gap = np.abs(corners[0] - corners[1]).min()
-    return float(gap > 0), gap, 0
+    return 1.0 * (gap > 0), gap, 0
 
 
 @allocating
-def unlike(board: Frame, pairs: Ints, colour: int, pilot: Box) -> Distance:
-    """Until the pixels of each row (x, y, x, y) agree in a colour, or in all if it is negative."""
+def unlike(board: Frame, model: Frame, pairs: Ints, colour: int, pilot: Box) -> Distance:
+    """Until the board's pixel and the model's in each row (x, y, x, y) agree in a colour, or in
+    all if it is negative."""
     count, way = 0, FAR
     for x, y, u, v in pairs:
-        if board[y, x] != board[v, u] and (colour < 0 or colour in (board[y, x], board[v, u])):
+        if board[y, x] != model[v, u] and (colour < 0 or colour in (board[y, x], model[v, u])):
             count, way = count + 1, min(way, _gap(pilot, x, y))
     return float(count), 0, way

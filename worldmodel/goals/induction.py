@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..grids import VALUES
 from .chart import Chart
 from .facts import Fact, Form, Goal
+from .sites import HEIGHT, WIDTH
 
 BITS = {
     Form.ENTER: 1.0,
@@ -38,6 +39,7 @@ MISSED_WIN, COUNTEREXAMPLE = 3.0, 2.5
 and did not win. Neither rules it out, since a level may have a condition that does not show."""
 MOST_BITS = 14.0
 LONGEST = 3
+_TASKS = (Form.GONE, Form.FILLED, Form.VISITED)
 MOST_FACTS = 24
 MOST_STEPS = 4096
 LATEST_WINS = 12
@@ -62,11 +64,18 @@ class Evidence:
         self._wins = deque[Step](maxlen=LATEST_WINS)
         self._others: dict[Step, int] = {}
         self._held: set[Fact] = set()
+        self.milestones: list[Fact] = []
+        """What has been done before every win, in the order of the last."""
+        self.begin_life(frozenset())
         self._beliefs: dict[Goal, float] | None = {}
 
     def begin_level(self) -> None:
         """Let what earlier levels have refuted be proposed again."""
         self._held.clear()
+
+    def begin_life(self, facts: frozenset[Fact]) -> None:
+        """Note the facts that hold before anything has been done."""
+        self._given, self._trail = facts, dict[Fact, None]()
 
     def add(self, facts: frozenset[Fact], kinds: frozenset[int], won: bool) -> None:
         """Note a real step."""
@@ -74,8 +83,13 @@ class Evidence:
         self._held |= facts
         if won:
             self._wins.append(step)
+            lasting = (f for f in self._trail if all(win.bears_out(f) for win in self._wins))
+            self.milestones = list(dict.fromkeys([*lasting, *self.milestones]))
+            self.milestones = [f for f in self.milestones if step.bears_out(f)]
         elif step in self._others or len(self._others) < MOST_STEPS:
             self._others[step] = self._others.get(step, 0) + 1
+        self._trail = {fact: None for fact in self._trail if fact in facts}
+        self._trail |= dict.fromkeys(sorted(f for f in facts - self._given if f.form in _TASKS))
         if won or any(all(map(step.bears_out, goal.facts)) for goal in self._beliefs or ()):
             self._beliefs = None
 
@@ -119,27 +133,49 @@ class Evidence:
 
     def proposals(self, chart: Chart) -> dict[Goal, float]:
         """The goals that a level's looks suggest and none of its frames has refuted, each with a
-        weight of up to 1. Walking into each kind of thing is left to a player's experiments."""
+        weight of up to 1."""
         found = {Goal((fact,)): weight for fact, weight in _hints(chart) if fact not in self._held}
         return dict(sorted(found.items(), key=lambda item: -item[1]))
 
 
 def _hints(chart: Chart) -> Iterator[tuple[Fact, float]]:
     for fact in chart.statements():
-        form, colour, other = fact
-        places, things = (len(chart.sites_of(value)) for value in (colour, other))
-        fixed = colour not in chart.movers | chart.steered
-        if form in (Form.SORTED, Form.MATCHED, Form.MIRRORED):
-            yield fact, 1.0
-        elif form in (Form.JOINED, Form.ALIGNED):
-            yield fact, 0.3
-        elif form is Form.GONE and colour in chart.dwindled - chart.steered:
-            yield fact, 0.1 if colour in chart.ground else 0.7 if places else 0.2
-        elif form is Form.VISITED and fixed and places > 1:
-            yield fact, 0.5 if places <= 8 else 0.1
-        elif form is Form.FILLED and fixed and other in chart.movers and things >= places:
-            yield fact, 1.0 if things == places else 0.4
-        elif form is Form.FILLED and fixed and other in chart.grown - chart.steered:
-            yield fact, 0.5
-        elif form is Form.HOUSED and fixed and other in chart.movers and 0 < things < places:
-            yield fact, 0.4 if places <= 8 else 0.1
+        if fact.form in (Form.FILLED, Form.HOUSED, Form.VISITED):
+            weight = 0.0 if fact.colour in chart.movers | chart.steered else _fit(chart, *fact)
+        else:
+            weight = _hint(chart, fact.form, fact.colour)
+        if weight:
+            yield fact, weight * (0.5 if fact.other in chart.restless else 1.0)
+    for colour in sorted(chart.colours - chart.movers - chart.steered) if chart.steered else ():
+        if len(chart.sites_of(colour)) == 1:
+            yield Fact(Form.VISITED if chart.facings else Form.ENTER, colour), 0.62
+
+
+def _hint(chart: Chart, form: Form, colour: int) -> float:
+    """How much a level's looks suggest a fact that names no places."""
+    if form is Form.GONE and colour in chart.dwindled - chart.steered:
+        return 0.3 if colour in chart.ground else 0.55 if len(chart.sites_of(colour)) else 0.37
+    if form is Form.SORTED:
+        return 1.0 if chart.frames.keys() & (chart.movers | chart.steered | chart.stirred) else 0.4
+    if form is Form.MIRRORED:
+        return 0.65 if chart.coarse else 0.3
+    if form is Form.MATCHED:
+        return 1.0 if chart.coarse and not chart.ground else 0.65
+    if form is Form.ALIGNED:
+        return 0.8 if chart.stirred.intersection(chart.pairs) else 0.4
+    return 0.5 * (form is Form.JOINED)
+
+
+def _fit(chart: Chart, form: Form, colour: int, other: int) -> float:
+    """The same for one about a colour's places: best if as many movers have their very shape."""
+    places, things = chart.sites_of(colour), chart.sites_of(other)
+    few = len(places) <= 8
+    if form is Form.VISITED:
+        return 0.0 if len(places) < 2 else 0.5 if few else 0.3
+    if other in chart.movers and form is Form.FILLED and len(things) >= len(places):
+        sizes = [{*map(tuple, own[:, [WIDTH, HEIGHT]].tolist())} for own in (places, things)]
+        fit = 1.0 if chart.shapes(colour) & chart.shapes(other) or chart.coarse else 0.75
+        return 0.47 if len(things) > len(places) else fit if sizes[0] == sizes[1] else 0.65
+    if form is Form.FILLED:
+        return 0.5 * (other in chart.grown - chart.steered)
+    return (0.47 if few else 0.3) * (other in chart.movers and 0 < len(things) < len(places))

@@ -8,12 +8,15 @@ from scipy import ndimage
 from ..grids import Action, Frame, Mask
 from ..state import State
 from .bars import SMALLEST_FRAME
-from .lattice import margin_of
+from .lattice import Lattice, margin_of
 
 RIM, MARGIN = 2, 8
-"""Pixels this near the edge are never board, and on a coarse board thin things this near are
-displays."""
+"""Pixels this near the edge are never board, and thin things this near are displays."""
 THICKEST = 4
+LEAST_FLOOR = 0.35
+"""A board with less is all tiles, and a display over them may be the picture to make."""
+MOVER_SHOWN, THING_SHOWN = 0.3, 0.7
+"""A cell holds a known mover, or any other thing, if so much of it has that colour."""
 TICKS = 3
 """A line of a display counts actions if it changes so often, under several actions, and never
 to what it was."""
@@ -30,15 +33,34 @@ def board_mask(state: State) -> Mask:
     mask = np.full(shape, min(shape) < SMALLEST_FRAME)
     if not mask.any():
         mask[RIM:-RIM, RIM:-RIM] = True
-        margin = MARGIN if state.level.lattice.is_coarse(shape) else margin_of(shape)
+        coarse = state.level.lattice.is_coarse(shape)
         for x, y, width, height, area, *_, kind in state.entities:
             thin = min(width, height) <= _thickest(state) and area == width * height
             depth = min(x + width, y + height, shape[1] - x, shape[0] - y)
-            if thin and kind == "blob" and depth <= margin:
+            small_button = not coarse and width == height > 1 and depth > margin_of(shape)
+            if thin and kind == "blob" and depth <= MARGIN and not small_button:
                 mask[y : y + height, x : x + width] = False
     for bar in state.readings:
         bar.strip(mask.view(np.uint8))[:] = False
     return mask
+
+
+def uncovered(frame: Frame, lattice: Lattice, movers: set[int]) -> Frame:
+    """A plain board with its things whole where displays are drawn over them. Under a display, a
+    mover would seem to change its shape."""
+    (pitch, left, top), frame = lattice, frame.copy()
+    areas, (height, width) = np.bincount(frame.ravel()), frame.shape
+    if areas[floor := areas.argmax()] < LEAST_FLOOR * frame.size:
+        return frame
+    for y in range(top, height - pitch + 1, pitch):
+        for x in range(left, width - pitch + 1, pitch):
+            cell = frame[y : y + pitch, x : x + pitch]
+            if min(x, y, width - x - pitch, height - y - pitch) < MARGIN and np.ptp(cell):
+                shares = np.bincount(cell.ravel()) / cell.size
+                for colour in np.flatnonzero(shares > MOVER_SHOWN).tolist():
+                    if colour in movers or (colour != floor and shares[colour] > THING_SHOWN):
+                        cell[:] = colour
+    return frame
 
 
 class Counters:
