@@ -139,7 +139,8 @@ class Planner:
         for worth, goal in (pair for pair in goals if pair not in believed):
             if not saving or self.agenda.is_milestone(goal):
                 plan = choice.pursue(worth, goal, plan, boldly=False)
-        return Plan() if self.trust.is_resting and plan.rate < SETTINGS.pressing else plan
+        pressing = SETTINGS.pressing * (1.0 if self.trust.is_shaky else 0.25)
+        return Plan() if self.trust.is_resting and plan.rate < pressing else plan
 
     def _looks_far(self) -> bool:
         """Whether to seek an experiment far off: once for each set of laws and of colours."""

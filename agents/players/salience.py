@@ -8,7 +8,6 @@ from ...worldmodel import Ending
 from ...worldmodel.goals import Chart, Fact, Form
 from ...worldmodel.goals.facts import NONE, channel_of
 from ...worldmodel.goals.sites import COLOUR
-from ...worldmodel.grids import VALUES
 
 PRIORS = {
     Form.ENTER: 1.0,
@@ -28,8 +27,8 @@ COMMON, COMMON_CLICK = 0.03, 0.2
 PROVEN = 0.3
 """The least for a situation that has an effect, unless a pilot that faces a way meets dozens."""
 FEW_TRIES = 4
-ALWAYS_ACTING, FAMILIAR = 0.1, 0.1
-"""What is left of a situation's salience if its key always acts, or its traits are all known."""
+ALWAYS_ACTING = 0.1
+"""What is left of a situation's salience if its key has an effect whatever it meets."""
 
 
 @dataclass
@@ -58,6 +57,8 @@ class Salience:
 
     def __init__(self) -> None:
         self.records: dict[Fact, Record] = {}
+        self._compared, self._differed = Counter[int](), Counter[int]()
+        """By channel: the kin of which either has had an effect, and of which only one has."""
         self._weights: dict[Fact, float] = {}
 
     def begin_level(self, chart: Chart, fruitless: Iterable[Fact]) -> None:
@@ -70,6 +71,10 @@ class Salience:
     def learn(self, situation: tuple[Fact, ...], effect: bool, lesson: bool, end: Ending) -> None:
         """Count a real step."""
         for fact in situation:
+            for channel, other in self._kin(fact).items() if fact not in self.records else ():
+                acts = bool(self.records[other].effects)
+                self._compared[channel] += acts or effect
+                self._differed[channel] += acts != effect
             record = self.records.setdefault(fact, Record())
             record.tries, record.effects = record.tries + 1, record.effects + effect
             record.lessons += lesson
@@ -124,13 +129,16 @@ class Salience:
         }
         return 1.0 if record.effects else 1 / (1 + len(met) / FEW_TRIES)
 
+    def _kin(self, fact: Fact) -> dict[int, Fact]:
+        """By channel, a situation that has been met, and differs from this in that one alone."""
+        own, found = self._chart.traits(fact.colour), {}
+        for other in self.records if own else ():
+            if (other.form, other.other) == (fact.form, fact.other):
+                unlike = {*own} - {*self._chart.traits(other.colour)}
+                found |= {channel_of(trait): other for trait in unlike if len(unlike) == 1}
+        return found
+
     def _oddness(self, fact: Fact) -> float:
-        """In a world with channels, how unlike its colour is to all that the key has met so. A
-        trait counts for less, the more readings of its channel have been met."""
-        if not (traits := self._chart.telling(fact.colour)[1:]):
-            return 1.0
-        others = (f.colour for f in self.records if (f.form, f.other) == (fact.form, fact.other))
-        known = self._chart.kinds(frozenset(others))
-        channels = Counter(channel_of(kind) for kind in known if kind >= VALUES)
-        new = (2 / max(channels[channel_of(kind)], 2) for kind in traits if kind not in known)
-        return min(sum(new) + FAMILIAR, 1.0)
+        """How likely a new situation is to go otherwise than its kin, in a world with channels."""
+        odds = ((1 + self._differed[k]) / (1 + self._compared[k]) for k in self._kin(fact))
+        return min(odds, default=1.0) ** 2

@@ -121,7 +121,8 @@ class Settings:
     again: float = 0.3
     """Repeating what has just moved a display on: some things take several presses."""
     pressing: float = 0.06
-    """For each action: a plan of this rate goes on even while the graph has its spell."""
+    """For each action: a plan of this rate goes on even while the graph has its spell. Under a
+    sound theory a quarter of it does."""
     untried: float = 0.001
     """The graph's untried action, at its full promise. The theory mostly knows what it does."""
 

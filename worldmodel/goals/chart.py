@@ -98,16 +98,20 @@ class Chart:
 
     def kinds(self, colours: frozenset[int]) -> frozenset[int]:
         """Some colours and their traits."""
-        return colours.union(*(self._traits.get(colour, ()) for colour in colours))
+        return colours.union(*(self.traits(colour) for colour in colours))
 
-    def telling(self, colour: int) -> list[int]:
+    def traits(self, colour: int) -> list[int]:
+        """A colour's traits, of which it has none in a world without channels."""
+        return self._traits.get(colour, [])
+
+    def _telling(self, colour: int) -> list[int]:
         """A colour, and those of its traits that the floor has not."""
-        common = self._traits.get(self.floor, ())
-        return [colour, *(kind for kind in self._traits.get(colour, ()) if kind not in common)]
+        common = self.traits(self.floor)
+        return [colour, *(kind for kind in self.traits(colour) if kind not in common)]
 
     def generalised(self, situation: tuple[Fact, ...]) -> set[Fact]:
         """The facts of a situation, said of traits too."""
-        return {f._replace(colour=kind) for f in situation for kind in self.telling(f.colour)}
+        return {f._replace(colour=kind) for f in situation for kind in self._telling(f.colour)}
 
     def instances(self, fact: Fact) -> set[Fact]:
         """A fact, said of each colour of its kind."""
@@ -187,7 +191,7 @@ class Chart:
         """All that may be said of this level's boards."""
         active = (self.movers | self.steered | self.grown) - self.ground - self.facings
         shown = sorted((self.colours | self.grown) - self.steered)
-        for kind in dict.fromkeys(kind for colour in shown for kind in self.telling(colour)):
+        for kind in dict.fromkeys(kind for colour in shown for kind in self._telling(colour)):
             yield Fact(Form.GONE, kind)
         for colour in dict.fromkeys(self.sites[:, COLOUR].tolist()):
             if self.steered and colour not in self.steered and self.bits_of(colour):
