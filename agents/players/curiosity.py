@@ -173,7 +173,8 @@ class Curiosity:
         doubt = (1 - edge.confidence) * promise
         if action.key == CLICK:
             button = SETTINGS.button * doubt * (action not in self._clicked)
-            worth = max(worth * min(promise, 1) ** 0.5, button)
+            unmet = edge.situation[-1].form is Form.CLICK_MOVER and worth > EVENTFUL
+            worth = max(worth * (1.0 if unmet else min(promise, 1) ** 0.5), button)
         worth += SETTINGS.doubt * doubt + SETTINGS.again * (step == self._again)
         if after.key == here.key and not edge.real:
             worth += self._anomaly(here, edge.situation[0])

@@ -20,6 +20,7 @@ PRIORS = {
     Form.PRESS_FREE: 0.8,
     Form.CLICK: 1.0,
     Form.CLICK_BY: 0.3,
+    Form.CLICK_MOVER: 1.0,
 }
 """How likely each form of situation is to matter, with a rare colour."""
 COMMON, COMMON_CLICK = 0.03, 0.2

@@ -179,6 +179,9 @@ class Chart:
     def _clicked(self, here: Survey, action: Action) -> tuple[Fact, ...]:
         _, x, y = action
         colour = int(here.board[y, x]) if self.mask[y, x] else EDGE
+        for left, top, width, height, colours in here.movers.tolist() if colour >= 0 else ():
+            if 0 <= x - left < width and 0 <= y - top < height and colours & folded(colour):
+                return Fact(Form.CLICK, colour), Fact(Form.CLICK_MOVER, colour)
         if not (self.coarse and colour in self.ground):
             return (Fact(Form.CLICK, colour),)
         (height, width), pitch = self.mask.shape, self.pitch
@@ -207,6 +210,8 @@ class Chart:
             yield Fact(Form.MIRRORED)
         present = {Form.SORTED: self.frames, Form.ALIGNED: self.pairs, Form.MATCHED: self.matching}
         yield from (Fact(form) for form, parts in present.items() if len(parts))
+        if any(len(self._things[c]) > 2 * len(own) for c, own in self.frames.items()):
+            yield Fact(Form.STOWED)
 
 
 def _restless(before: Survey, after: Survey, colours: set[int]) -> set[int]:

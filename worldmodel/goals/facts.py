@@ -4,7 +4,7 @@ so that they carry over to other levels.
 A *kind* is a colour or, in a world with channels, a trait: one reading of one channel.
 """
 
-from enum import IntEnum
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from ..cells import A_READING, Cell
@@ -36,26 +36,28 @@ def _name(kind: int, palette: Palette) -> str:
 class Form(IntEnum):
     """The forms before `ENTER` speak of the board after a step, and the others of its action."""
 
-    GONE = 0
-    FILLED = 1
-    HOUSED = 2
-    REACHED = 3
-    VISITED = 4
-    SORTED = 5
-    MATCHED = 6
-    MIRRORED = 7
-    JOINED = 8
-    ALIGNED = 9
-    ENTER = 10
-    PUSH = 11
-    PRESS = 12
-    PRESS_ON = 13
-    PRESS_BY = 14
-    PRESS_AT = 15
-    PRESS_LADEN = 16
-    PRESS_FREE = 17
-    CLICK = 18
-    CLICK_BY = 19
+    GONE = auto()
+    FILLED = auto()
+    HOUSED = auto()
+    REACHED = auto()
+    VISITED = auto()
+    SORTED = auto()
+    STOWED = auto()
+    MATCHED = auto()
+    MIRRORED = auto()
+    JOINED = auto()
+    ALIGNED = auto()
+    ENTER = auto()
+    PUSH = auto()
+    PRESS = auto()
+    PRESS_ON = auto()
+    PRESS_BY = auto()
+    PRESS_AT = auto()
+    PRESS_LADEN = auto()
+    PRESS_FREE = auto()
+    CLICK = auto()
+    CLICK_BY = auto()
+    CLICK_MOVER = auto()
 
 
 _WORDING = {
@@ -65,6 +67,7 @@ _WORDING = {
     Form.REACHED: "put {other} on a {colour} place",
     Form.VISITED: "visit every {colour} place",
     Form.SORTED: "put its own colour in every frame",
+    Form.STOWED: "put everything in a frame of its own colour",
     Form.MATCHED: "make one panel match the other",
     Form.MIRRORED: "make the board symmetrical",
     Form.JOINED: "bring the {colour} things together",
@@ -78,6 +81,7 @@ _WORDING = {
     Form.PRESS_LADEN: "press key {key} facing {a}{colour}, with something in hand",
     Form.PRESS_FREE: "press key {key} facing {a}{colour}, with nothing in hand",
     Form.CLICK: "click on {colour}",
+    Form.CLICK_MOVER: "click on {colour}, where it moves",
     Form.CLICK_BY: "click on the ground beside {colour}",
 }
 _UNIVERSAL = (Form.GONE, Form.FILLED, Form.VISITED)

@@ -15,6 +15,7 @@ BITS = {
     Form.ENTER: 1.0,
     Form.FILLED: 1.5,
     Form.SORTED: 1.2,
+    Form.STOWED: 1.4,
     Form.MATCHED: 1.2,
     Form.MIRRORED: 1.5,
     Form.GONE: 1.8,
@@ -26,6 +27,7 @@ BITS = {
     Form.PRESS_LADEN: 2.6,
     Form.PRESS_FREE: 2.6,
     Form.CLICK_BY: 3.2,
+    Form.CLICK_MOVER: 3.2,
     Form.REACHED: 2.4,
     Form.PRESS_ON: 2.0,
     Form.PRESS_BY: 2.6,
@@ -157,7 +159,7 @@ def _hint(chart: Chart, form: Form, colour: int) -> float:
     """How much a level's looks suggest a fact that names no places."""
     if form is Form.GONE and colour in chart.dwindled - chart.steered:
         return 0.3 if colour in chart.ground else 0.55 if len(chart.sites_of(colour)) else 0.37
-    if form is Form.SORTED:
+    if form in (Form.SORTED, Form.STOWED):
         return 1.0 if chart.frames.keys() & (chart.movers | chart.steered | chart.stirred) else 0.4
     if form is Form.MIRRORED:
         return 0.65 if chart.coarse else 0.3

@@ -14,6 +14,7 @@ from .survey import Survey
 
 WHOLE_PANEL = 30
 """A panel that is all wrong counts as so many things amiss."""
+_FRAMED = (Form.SORTED, Form.STOWED)
 
 type Measure = Callable[[Survey, int], d.Distance]
 """Is given a state, and the sites that the pilot has visited in this life."""
@@ -37,6 +38,8 @@ def _measure(chart: Chart, form: Form, colour: int, other: int) -> Measure:
             return lambda here, visited: d.unvisited(chart.sites, bits & ~visited, here.pilot)
         case Form.SORTED:
             return _all([_covered(chart, own, c, len(own)) for c, own in chart.frames.items()])
+        case Form.STOWED:
+            return _all([_covered(chart, own, c, 0) for c, own in chart.frames.items()])
         case Form.ALIGNED:
             return _all([partial(_askew, mask, colour) for colour in chart.pairs])
         case Form.MATCHED:
@@ -45,7 +48,7 @@ def _measure(chart: Chart, form: Form, colour: int, other: int) -> Measure:
             return lambda here, _: _unlike(chart.mirroring, chart.floor, here, here.board)
         case Form.JOINED:
             return lambda here, _: d.scattered(here.board, mask, colour)
-        case Form.FILLED | Form.PRESS | Form.CLICK | Form.CLICK_BY:
+        case Form.FILLED | Form.PRESS | Form.CLICK | Form.CLICK_BY | Form.CLICK_MOVER:
             return lambda *_: (0.0, 0, 0)
     unit, kind = chart.unit(colour), chart.members(other if form is Form.PUSH else colour)
     return lambda here, _: d.gone(here.board, mask, kind, unit, here.pilot)
@@ -78,9 +81,9 @@ def kinds_in(chart: Chart, goal: Goal) -> Mask:
     """(256,): the colours that a goal speaks of, or all if it speaks of whole pictures."""
     found = np.zeros(len(chart.areas), bool)
     for fact in goal.facts:
-        own = {Form.SORTED: chart.frames, Form.ALIGNED: chart.pairs}.get(fact.form, fact.colours)
+        own = dict.fromkeys(_FRAMED, chart.frames) | {Form.ALIGNED: chart.pairs}
         found |= fact.form in (Form.MATCHED, Form.MIRRORED)
-        for kind in own:
+        for kind in own.get(fact.form, fact.colours):
             found |= chart.members(kind)
     return found
 
@@ -90,7 +93,7 @@ def named(chart: Chart, goal: Goal, here: Survey) -> Mask:
     of_things = tuple(f for f in goal.facts if f.form not in (Form.MATCHED, Form.MIRRORED))
     found = kinds_in(chart, Goal(of_things))[here.board] & ~np.isin(here.board, [*chart.ground])
     for fact in goal.facts:
-        for sites in chart.frames.values() if fact.form is Form.SORTED else ():
+        for sites in chart.frames.values() if fact.form in _FRAMED else ():
             for x, y, width, height in sites[:, :COLOUR].tolist():
                 found[y : y + height, x : x + width] = True
         if fact.form is Form.MATCHED:
