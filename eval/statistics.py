@@ -63,6 +63,24 @@ def bootstrap_interval(
     return hierarchical_bootstrap([sample[None]], [1], rng, resamples).percentile
 
 
+def linearised(scores: ArrayLike, weights: ArrayLike) -> Scores:
+    """Scores whose plain mean along the last axis is the weighted mean of `scores`.
+
+    They are the delta method's terms for that ratio, so resampling them gives its interval too.
+    """
+    values, shares = np.asarray(scores, dtype=float), np.asarray(weights, dtype=float)
+    shares = shares / shares.mean(axis=-1, keepdims=True)
+    mean = (shares * values).mean(axis=-1, keepdims=True)
+    return values + (shares - 1) * (values - mean)
+
+
+def share_interval(scores: ArrayLike, programs: ArrayLike, rng: np.random.Generator) -> Interval:
+    """The mean of (episodes,) `scores` from 0 to 1, with an interval over their `programs`."""
+    _, owners, counts = np.unique(programs, return_inverse=True, return_counts=True)
+    means = np.bincount(owners, np.asarray(scores, dtype=float)) / counts
+    return Interval(*np.clip(bootstrap_interval(linearised(means, counts), rng), 0, 1).tolist())
+
+
 def hierarchical_bootstrap(
     conditions: Sequence[ArrayLike],
     weights: Sequence[float],

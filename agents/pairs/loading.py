@@ -41,7 +41,10 @@ NEURAL = Loader("rulegym.agents.neural.checkpoints:load_pair", "neural", ("torch
 LLM = Loader("rulegym.agents.llm.pair:load_pair", "llm", ("torch", "transformers", "peft"))
 SB3 = Loader("rulegym.agents.sb3.saved:load_agent", "neural", ("torch", "stable_baselines3"))
 
-BUILT = {"search": "rulegym.agents.pairs.search:SearchPair"}
+BUILT = {
+    "search": "rulegym.agents.pairs.search:SearchPair",
+    "memoriser": "rulegym.agents.pairs.memoriser:MemoriserPair",
+}
 TRAINED = ("reward", "gumbel")
 MARKERS = {ADAPTERS: LLM, "sb3.json": SB3}
 """A folder with one of these files has that loader, and any other has `NEURAL`."""
@@ -49,7 +52,7 @@ CALLS = {"speaker": "speak(demonstrations)", "executor": "execute(message, query
 
 
 def load_pair(name: str | Path, game: Game | None = None) -> Pair:
-    """`search`, `reward`, `gumbel`, a run folder, or a user's `module:Class`.
+    """`search`, `memoriser`, `reward`, `gumbel`, a run folder, or a user's `module:Class`.
 
     A class has the attributes `speaker` and `executor`, or both of their methods. It is built
     once for each seat, so that no instance sees both the demonstrations and the query.

@@ -26,15 +26,7 @@ from .operations.views import (
     inverse,
     layer,
 )
-from .probes import (
-    SIDE,
-    battery,
-    blind_to_colour,
-    colour_bits,
-    members,
-    named_colours,
-    screening_grids,
-)
+from .probes import SIDE, battery, colour_bits, colour_traits, members, screening_grids
 from .screening import fingerprints, rule_out
 
 LEAST_GRIDS = 300
@@ -75,7 +67,9 @@ def find_witnesses(
 ) -> Iterator[Witness | None]:
     """For each rule, one of `known` that computes it in some disguise, or None."""
     exact, loose = (_Search(machine, colours, known, up_to_ties) for up_to_ties in (False, True))
-    return (exact.witness(program) or loose.witness(program) for program in machine.encode(rules))
+    programs = machine.encode(rules)
+    sought = zip(programs, colour_traits(machine, colours, programs)[0].tolist(), strict=True)
+    return (exact.witness(*each) or loose.witness(*each) for each in sought)
 
 
 class _Search:
@@ -87,23 +81,20 @@ class _Search:
         self.machine, self.known, self.up_to_ties = machine, known, up_to_ties
         self.grids, self.screen = battery(colours), screening_grids(colours)
         self.programs = machine.encode(known)
-        # The last entry of each table answers for `STOP`.
-        self.names = np.append(named_colours(machine, colours), 0)
-        self.blind = np.append(blind_to_colour(machine, colours), True)[self.programs].all(axis=1)
-        self.named = np.bitwise_or.reduce(self.names[self.programs], axis=1)
+        self.named, self.blind = colour_traits(machine, colours, self.programs)
         self.prints = fingerprints(machine, self.programs, self.screen, len(TURNS), up_to_ties)
         # A program that ties nearly always leaves too few grids, and is slow to try.
         self.testable = np.array(
             [not up_to_ties or self._ties(program) < MOST_TIES for program in self.programs], bool
         )
 
-    def witness(self, program: Programs) -> Witness | None:
+    def witness(self, program: Programs, own_colours: int) -> Witness | None:
         machine, named, up_to_ties = self.machine, self.named, self.up_to_ties
         trials, work = self._trials(program), workspace()
         if len(trials[0]) < LEAST_GRIDS:
             return None
         own = fingerprints(machine, program[None], self.screen, 1, up_to_ties)[0, 0]
-        either = (named | np.bitwise_or.reduce(self.names[program])) * (named != 0)
+        either = (named | own_colours) * (named != 0)
         possible = np.tile(self.testable[:, None], len(TURNS))
         rule_out(own, self.prints, colour_bits(self.screen), either, self.blind, possible)
         for index, turn in np.argwhere(possible):

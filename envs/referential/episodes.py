@@ -24,6 +24,8 @@ VOCABULARY = 32
 
 STUDY_EPISODES = {"singles": 20, "new_pairs": 20, "new_triples": 10, "validation": 10}
 EXAM_SIZE = 1000
+UNFITTED = {"unfitted": "new_triples", "unfitted_validation": "validation"}
+"""Exams that keep, of another split's, the episodes that no disguised training rule fits."""
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,18 @@
 import copy
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError, unknown_name
 from .audit import new_rules
-from .episodes import Episodes, Indices, Source
+from .episodes import UNFITTED, Episodes, Indices, Source
 from .experience import JOINT, ORDERS, Stage
 from .generator import STYLES, GridSettings, draw_pairs
 from .grids import COLOURS, LARGEST_SIDE, Grid
+from .memory import Memory
 from .operations import Machine, Operation, Rule, operation
 from .operations.definition import Native
 from .operations.machine import MOST_STEPS
@@ -22,6 +24,8 @@ MOST_OPERATIONS = 128
 AUDITED = {"new_pairs": "heldout_pairs", "new_triples": "heldout_triples"}
 """The splits that the audit finds, and what each is a part of."""
 VALIDATION_SIZE = 200
+LISTED = (*TRAINING, *HELD_OUT, *AUDITED, "validation")
+"""The splits whose programs can be given."""
 
 
 class Library(Source):
@@ -32,8 +36,8 @@ class Library(Source):
     Inputs have `sides[0]` to `sides[1]` cells a side and use the colours 1 to `colours`.
     """
 
-    split_names = ("train", *TRAINING, *HELD_OUT, *AUDITED, "validation")
-    scored_splits = (*TRAINING, *HELD_OUT, *AUDITED)
+    split_names = ("train", *LISTED, *UNFITTED)
+    scored_splits = (*TRAINING, *HELD_OUT, *AUDITED, "unfitted")
 
     def __init__(
         self,
@@ -59,7 +63,7 @@ class Library(Source):
             self._refuse_idle(listed["singles"])
             splits = seeded_splits(self.machine, self.grid_settings, seed)
         listed |= {split: [tuple(rule) for rule in rules] for split, rules in splits.items()}
-        _check_splits(listed, self.split_names)
+        _check_splits(listed)
 
         rules = dict.fromkeys(rule for rules in listed.values() for rule in rules)
         self._candidates: list[Rule] = []
@@ -80,6 +84,11 @@ class Library(Source):
     @property
     def operations(self) -> tuple[Operation, ...]:
         return self.machine.operations
+
+    @cached_property
+    def memory(self) -> Memory:
+        """The training programs in all their disguises, the shortest first."""
+        return Memory(self.machine, self.colours, self.rules_of("train"))
 
     def find(self, rules: Iterable[Rule]) -> Indices:
         """Where the rules stand in `self.rules`."""
@@ -132,6 +141,9 @@ class Library(Source):
     def choose(
         self, mixture: str | Mapping[str, float], rng: np.random.Generator, count: int
     ) -> Indices:
+        for exam, split in UNFITTED.items():
+            if mixture == exam or (isinstance(mixture, Mapping) and exam in mixture):
+                raise InputError(f"{exam} is an exam, which is only scored. Its rules are {split}.")
         return super().choose(JOINT if mixture == "train" else mixture, rng, count)
 
     def draw(
@@ -142,7 +154,20 @@ class Library(Source):
         grids = draw_pairs(self.machine, programs, self.grid_settings, rng, pairs, augment)
         return Episodes(*grids, rules)
 
+    def exam(
+        self,
+        split: str,
+        rng: np.random.Generator,
+        per_rule: int | None = None,
+        demonstrations: int | None = None,
+        augment: bool = False,
+    ) -> Episodes:
+        """An unfitted exam is a part of its split's, and can be empty."""
+        episodes = super().exam(UNFITTED.get(split, split), rng, per_rule, demonstrations, augment)
+        return episodes.take(~self.memory.fits(episodes)) if split in UNFITTED else episodes
+
     def _split(self, name: str) -> Indices:
+        name = UNFITTED.get(name, name)
         if name not in self._splits:
             self._splits[name] = self.find(self._audited(name))
         return self._splits[name]
@@ -217,11 +242,11 @@ def _check_colours(operations: Iterable[Operation], colours: int) -> None:
             raise InputError(f"{item.name} names the colour {stray}, past the library's {colours}.")
 
 
-def _check_splits(listed: Mapping[str, Sequence[Rule]], valid: Sequence[str]) -> None:
+def _check_splits(listed: Mapping[str, Sequence[Rule]]) -> None:
     trained = {rule for split in TRAINING for rule in listed[split]}
     for split, rules in listed.items():
-        if split not in valid[1:]:
-            raise unknown_name("split", split, valid[1:])
+        if split not in LISTED:
+            raise unknown_name("split", split, LISTED)
         steps = 1 if split == "singles" else 2 if split.endswith(("pairs", "repeats")) else 3
         for rule in rules:
             if len(rule) != steps:

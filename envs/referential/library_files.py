@@ -10,7 +10,7 @@ from ..errors import InputError, unknown_name
 from ..loading import load
 from ..storage import read_json
 from .generator import STYLES
-from .library import Library
+from .library import LISTED, Library
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("libraries").glob("*.json"))}
 VERSION = 1
@@ -59,8 +59,8 @@ def read_library(path: Path) -> Library:
     try:
         file = _LibraryFile.model_validate(read_json(path))
         for key in file.model_extra or {}:
-            if key not in Library.split_names:
-                keys = [*_LibraryFile.model_fields, *Library.split_names]
+            if key not in LISTED:
+                keys = [*_LibraryFile.model_fields, *LISTED]
                 raise InputError(f"{path}: {unknown_name('key', key, keys)}")
         splits = _SPLITS.validate_python(file.model_extra)
     except ValidationError as error:

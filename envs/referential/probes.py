@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .generator import GridSettings, draw_grids
 from .grids import COLOURS, PAD, Canvases, pad
 from .operations import Machine
+from .operations.machine import Programs
 
 SIDE = 6
 RANDOM_GRIDS = 2000
@@ -83,6 +84,16 @@ def blind_to_colour(machine: Machine, colours: int) -> NDArray[np.bool_]:
         same = ((outputs == 0) == (shapes == 0)) & ((outputs == PAD) == (shapes == PAD))
         blind &= same.all(axis=(1, 2, 3))
     return blind
+
+
+def colour_traits(
+    machine: Machine, colours: int, programs: Programs
+) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """(P,) twice: the colours that each program names, as bits, and whether it is blind to colour."""
+    # The last entry of each table answers for `STOP`.
+    named = np.append(named_colours(machine, colours), 0)[programs]
+    blind = np.append(blind_to_colour(machine, colours), True)[programs]
+    return np.bitwise_or.reduce(named, axis=1), blind.all(axis=1)
 
 
 def run_singles(machine: Machine, grids: Canvases) -> tuple[Canvases, NDArray[np.bool_]]:

@@ -9,12 +9,12 @@ from pydantic import Field
 
 from ...envs.errors import InputError
 from .. import statistics
-from ..runs import Run
+from ..runs import Run, find_tables
 from ..settings import Settings
 from .conditions import Condition, gather
 from .differing import differing_settings, refuse_unequal_budgets
-from .drawing import save_figure
-from .scores import Layout, lay_out
+from .drawing import draw_comparison
+from .scores import HEADLINE, PAPERS_MEASURE, Layout, lay_out
 
 MOST_CONDITIONS = 24
 LEAST_PROGRAMS = 5
@@ -40,6 +40,25 @@ def compare(settings: CompareSettings, run: Run) -> dict[str, Any]:
     differing = differing_settings(conditions)
     refuse_unequal_budgets(conditions, differing, settings.by)
     _check_samples(layout)
+    runs = [scored for condition in conditions for scored in condition.runs]
+    results = _contrasts(layout, conditions, settings) | {
+        "differing_settings": differing,
+        "without_settings": [str(scored.path) for scored in runs if not scored.whole],
+        "unfinished": unfinished,
+        "with_failures": [str(scored.path) for scored in runs if scored.results.get("failures")],
+    }
+    headline = settings.split is None and layout.table == HEADLINE
+    if headline and all(PAPERS_MEASURE in find_tables(scored.results) for scored in runs):
+        beside = lay_out(conditions, PAPERS_MEASURE, layout.metric)
+        results["beside"] = _contrasts(beside, conditions, settings)
+    draw_comparison(results, run.folder)
+    return results
+
+
+def _contrasts(
+    layout: Layout, conditions: Sequence[Condition], settings: CompareSettings
+) -> dict[str, Any]:
+    """The conditions' means, differences and interactions on one table."""
     rng = np.random.default_rng(settings.seed)
     means = {name: scores.mean(axis=1) for name, scores in layout.scores.items()}
 
@@ -65,7 +84,7 @@ def compare(settings: CompareSettings, run: Run) -> dict[str, Any]:
         }
 
     squares = [tuple(means)] if settings.interaction else _squares(conditions)
-    results = {
+    return {
         "table": layout.table,
         "metric": layout.metric,
         "summary": {"conditions": len(conditions), "programs": len(layout.programs)},
@@ -84,19 +103,8 @@ def compare(settings: CompareSettings, run: Run) -> dict[str, Any]:
             )
             for names in squares
         },
-        "differing_settings": differing,
-        "without_settings": [str(r.path) for c in conditions for r in c.runs if not r.whole],
         "left_out": layout.left_out,
-        "unfinished": unfinished,
-        "with_failures": [
-            str(scored.path)
-            for c in conditions
-            for scored in c.runs
-            if scored.results.get("failures")
-        ],
     }
-    save_figure(results, run.folder / "figures" / "runs.png")
-    return results
 
 
 def _check_count(count: int, interaction: bool) -> None:

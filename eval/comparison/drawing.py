@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.storage import atomic_path
 from ..tables import ABSENT, format_value, print_table, say
 from .differing import describe
 
@@ -23,6 +22,47 @@ RUN_COLOUR, MEAN_COLOUR = "#2563eb", "#111827"
 
 
 def print_comparison(results: Mapping[str, Any]) -> None:
+    for measure in _measures(results):
+        _print_measure(measure)
+    if results["differing_settings"]:
+        say("Settings that differ", "bold")
+        for key, values in results["differing_settings"].items():
+            say(f"  {describe(key, values)}")
+    if any(row["runs"] == 1 for row in results["conditions"].values()):
+        say("A condition with one run shows no variation between runs, only between programs.")
+    for key, caveat in CAVEATS.items():
+        if names := results[key]:
+            shown = ", ".join(names[:MOST_NAMES_SHOWN]) + ", …" * (len(names) > MOST_NAMES_SHOWN)
+            say(f"{caveat} ({len(names)}): {shown}", "yellow")
+
+
+def draw_comparison(results: Mapping[str, Any], folder: Path) -> None:
+    """Draw each run as a dot, and each condition's mean with its interval."""
+    from ..report.pictures import saved_figure
+
+    measures, names = _measures(results), list(results["conditions"])
+    with saved_figure(folder, "runs", (8, 1.3 + 0.45 * len(names)), ".png") as figure:
+        panels = figure.subplots(1, len(measures), sharex=True, sharey=True, squeeze=False)[0]
+        for axes, measure in zip(panels, measures, strict=True):
+            for line, row in enumerate(measure["conditions"].values()):
+                values = list(row["run_means"].values())
+                heights = line - np.linspace(0.12, 0.3, len(values))
+                axes.plot(values, heights, "o", color=RUN_COLOUR, alpha=0.7, markeredgewidth=0)
+                axes.plot([row["low"], row["high"]], [line + 0.1] * 2, color=MEAN_COLOUR)
+                axes.plot(row["mean"], line + 0.1, "D", color=MEAN_COLOUR, markersize=5)
+            table = measure["table"].removeprefix("splits.").removesuffix(".programs")
+            axes.set_xlabel(f"{measure['metric']}, {table}".replace("_", " "))
+        panels[0].set_yticks(range(len(names)), names)
+        panels[0].set_ylim(len(names) - 0.5, -0.6)
+        keys = ["a run", "95% interval", "mean"]
+        figure.legend(panels[0].lines[:3], keys, loc="outside upper right", ncols=len(keys))
+
+
+def _measures(results: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    return [results, results["beside"]] if "beside" in results else [results]
+
+
+def _print_measure(results: Mapping[str, Any]) -> None:
     conditions = results["conditions"]
     every = [value for row in conditions.values() for value in row["run_means"].values()]
     low, high = min(every), max(every)
@@ -38,43 +78,11 @@ def print_comparison(results: Mapping[str, Any]) -> None:
     }
     programs = results["summary"]["programs"]
     print_table(rows, title=f"{results['metric']} over {programs} of {results['table']}")
-    if results["differing_settings"]:
-        say("Settings that differ", "bold")
-        for key, values in results["differing_settings"].items():
-            say(f"  {describe(key, values)}")
     for kind in ("difference", "interaction"):
         for name, row in results[f"{kind}s"].items():
             say(name, "bold")
             for line in _describe(row[kind], row):
                 say(f"  {line}")
-    if any(row["runs"] == 1 for row in conditions.values()):
-        say("A condition with one run shows no variation between runs, only between programs.")
-    for key, caveat in CAVEATS.items():
-        if names := results[key]:
-            shown = ", ".join(names[:MOST_NAMES_SHOWN]) + ", …" * (len(names) > MOST_NAMES_SHOWN)
-            say(f"{caveat} ({len(names)}): {shown}", "yellow")
-
-
-def save_figure(results: Mapping[str, Any], path: Path) -> None:
-    """Draw each run as a dot, and each condition's mean with its interval."""
-    from matplotlib.figure import Figure
-
-    conditions = results["conditions"]
-    figure = Figure((8, 1 + 0.5 * len(conditions)), layout="constrained")
-    axes = figure.add_subplot()
-    for line, row in enumerate(conditions.values()):
-        values = list(row["run_means"].values())
-        heights = line - np.linspace(0.12, 0.3, len(values))
-        axes.scatter(values, heights, color=RUN_COLOUR, alpha=0.7, linewidths=0)
-        axes.plot([row["low"], row["high"]], [line + 0.1] * 2, color=MEAN_COLOUR)
-        axes.plot(row["mean"], line + 0.1, "D", color=MEAN_COLOUR, markersize=5)
-    axes.set_yticks(range(len(conditions)), list(conditions), parse_math=False)
-    axes.set_ylim(len(conditions) - 0.5, -0.6)
-    axes.set_xlabel(f"{results['metric']}: runs, mean and 95% interval", parse_math=False)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="x", alpha=0.25)
-    with atomic_path(path) as scratch:
-        figure.savefig(scratch, dpi=150)
 
 
 def _describe(estimate: float, row: Mapping[str, Any]) -> list[str]:

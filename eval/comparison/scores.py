@@ -9,16 +9,23 @@ import numpy as np
 
 from ...envs.errors import InputError, unknown_name
 from ..runs import find_tables, is_number
-from ..statistics import Scores
+from ..statistics import Scores, linearised
 from .conditions import Condition, Scored
 
-USUAL_TABLES = ("games", "splits.new_triples.programs", "splits.heldout_triples.programs")
+HEADLINE, PAPERS_MEASURE = "splits.unfitted.programs", "splits.new_triples.programs"
+USUAL_TABLES = ("games", HEADLINE, PAPERS_MEASURE, "splits.heldout_triples.programs")
 USUAL_METRICS = ("exact_match", "exact_changes", "change_f1", "score", "levels")
+
+type Weighted = dict[str, tuple[float, float]]
+"""By program, a score and its weight."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`scores[condition]` has a row for each of `runs[condition]` and a column for each program."""
+    """`scores[condition]` has a row for each of `runs[condition]` and a column for each program.
+
+    A split's programs weigh as many episodes as they have, so a row's mean is the run's own score.
+    """
 
     table: str
     metric: str
@@ -35,23 +42,25 @@ def lay_out(conditions: Sequence[Condition], table: str | None, metric: str | No
     table = _choose_table(list(tables.values()), table)
     rows = {path: found[table] for path, found in tables.items()}
     metric = _choose_metric(list(rows.values()), metric)
-    replicates = {c.name: _replicates(c.runs, rows, metric) for c in conditions}
+    by_episode = table.endswith(".programs")
+    replicates = {c.name: _replicates(c.runs, rows, metric, by_episode) for c in conditions}
     every = [scores for found in replicates.values() for scores in found.values()]
     failed = {name for run in runs for name in run.results.get("failures", {})}
     named = sorted({name for found in rows.values() for name in found} | failed)
     programs = [name for name in named if all(name in scores for scores in every)]
     if not programs:
         raise InputError(f"No row of {table} has a {metric} in all of these runs.")
+    scores = {
+        name: np.array([[run[p] for p in programs] for run in found.values()], float)
+        for name, found in replicates.items()
+    }
     return Layout(
         table,
         metric,
         programs,
         sorted(set(named) - set(programs)),
         {name: list(found) for name, found in replicates.items()},
-        {
-            name: np.array([[scores[p] for p in programs] for scores in found.values()], float)
-            for name, found in replicates.items()
-        },
+        {name: linearised(array[..., 0], array[..., 1]) for name, array in scores.items()},
     )
 
 
@@ -89,12 +98,16 @@ def _choose_metric(tables: Sequence[Mapping[str, Any]], wanted: str | None) -> s
 
 
 def _replicates(
-    runs: Sequence[Scored], rows: Mapping[Any, Mapping[str, Any]], metric: str
-) -> dict[str, dict[str, float]]:
+    runs: Sequence[Scored], rows: Mapping[Any, Mapping[str, Any]], metric: str, by_episode: bool
+) -> dict[str, Weighted]:
     """Each run's scores. Runs with one seed on different games, as in a sweep, are one run."""
-    merged: list[tuple[Scored, dict[str, float]]] = []
+    merged: list[tuple[Scored, Weighted]] = []
     for run in runs:
-        scores = {k: row[metric] for k, row in rows[run.path].items() if is_number(row.get(metric))}
+        scores = {
+            name: (row[metric], (by_episode and row.get("episodes")) or 1)
+            for name, row in rows[run.path].items()
+            if is_number(row.get(metric))
+        }
         for first, others in merged:
             same_seed = first.settings.get("seed") == run.settings.get("seed")
             if same_seed and scores.keys().isdisjoint(others):

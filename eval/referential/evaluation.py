@@ -11,7 +11,7 @@ from pydantic import Field
 from ...agents.pairs import Game, Pair, Partners, load_executor, load_pair, load_speaker
 from ...envs.errors import InputError
 from ...envs.referential import Source, load_source
-from ...envs.referential.episodes import MOST_DEMONSTRATIONS
+from ...envs.referential.episodes import MOST_DEMONSTRATIONS, UNFITTED
 from ..jobs import Job
 from ..parts import Parts
 from ..runs import Run, is_run
@@ -21,7 +21,7 @@ from .scores import Row, sample_episode, summarise
 
 MOST_EPISODES = 200_000
 """In one split, which is held in memory whole."""
-HEADLINES = ("singles", "heldout_triples", "new_triples")
+HEADLINES = ("unfitted", "new_triples", "heldout_triples", "singles")
 SOURCE_SETTINGS = ("library", "tasks", "families")
 
 
@@ -107,8 +107,11 @@ def score_pair(
 
 
 def split_rng(seed: int, split: str) -> np.random.Generator:
-    """The generator of a split's episodes, which are the same whatever else is scored."""
-    return np.random.default_rng([seed, zlib.crc32(split.encode())])
+    """The generator of a split's episodes, which are the same whatever else is scored.
+
+    An unfitted exam has that of the split whose episodes it picks from.
+    """
+    return np.random.default_rng([seed, zlib.crc32(UNFITTED.get(split, split).encode())])
 
 
 def _score_job(settings: ReferentialSettings, split: str) -> Row:
@@ -124,16 +127,27 @@ def _score_split(match: Match, split: str, settings: ReferentialSettings) -> Row
         )
     rng = split_rng(settings.seed, split)
     episodes = source.exam(split, rng, settings.episodes, settings.demonstrations, settings.augment)
+    if not len(episodes):
+        return {"episodes": 0}
     played = interact(pair, episodes, game)
     row = summarise(source, played, played.shuffled(pair.executor, rng), rng)
     return row | {"sample": sample_episode(source, played, int(rng.integers(len(played))), split)}
 
 
 def _results(source: Source, rows: dict[str, Row]) -> dict[str, Any]:
+    notes = [
+        f"{split} is not scored: no episode qualifies for it."
+        for split, row in rows.items()
+        if not row["episodes"]
+    ]
+    rows = {split: row for split, row in rows.items() if row["episodes"]}
+    if not rows:
+        raise InputError(" ".join(notes))
     samples = [row.pop("sample") for row in rows.values()]
     headlines = [split for split in HEADLINES if split in rows] or list(rows)
     summary = {f"{split}_exact_match": rows[split]["exact_match"] for split in headlines}
-    return {"source": source.name, "summary": summary, "splits": rows, "samples": samples}
+    results = {"source": source.name, "summary": summary, "splits": rows, "samples": samples}
+    return results | ({"notes": notes} if notes else {})
 
 
 def _splits_to_score(source: Source, asked: Sequence[str]) -> list[str]:

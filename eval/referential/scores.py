@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.referential import Source, unpad
-from ..statistics import bootstrap_interval
+from ..statistics import share_interval
 from .interactions import Interactions
 
 type Row = dict[str, Any]
@@ -30,10 +30,8 @@ def summarise(
         for rule, episodes in by_rule.items()
     }
     row = _means(played, control, slice(None))
-    # A task with two queries weighs twice in the score, so the interval is moved to sit around it.
-    interval = bootstrap_interval([program["exact_match"] for program in programs.values()], rng)
-    low, high = np.clip(np.array(interval[1:]) - interval.estimate + row["exact_match"], 0, 1)
-    row |= {"exact_match_low": float(low), "exact_match_high": float(high)}
+    _, low, high = share_interval(played.scores.exact_match, played.episodes.rules, rng)
+    row |= {"exact_match_low": low, "exact_match_high": high}
     row["distinct_messages"] = len(np.unique(played.messages[played.held], axis=0))
     row["programs"] = programs
     if "singles" in source.split_names:

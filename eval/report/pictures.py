@@ -2,7 +2,9 @@
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from PIL import Image
 
 from ...envs.palette import CELL_PALETTE, GRID_PALETTE
+from ...envs.storage import atomic_path
 
 type Curve = Sequence[tuple[float, float]]
 
@@ -30,17 +33,41 @@ STYLE: Any = {
     "xtick.color": "#64748b",
     "ytick.color": "#64748b",
 }
+PRINT_STYLE: Any = STYLE | {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # TrueType, since publishers refuse the default, Type 3.
+    "savefig.dpi": 150,
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+    **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), "#1e293b"),
+}
 
 
 def colour(number: int) -> str:
     return COLOURS[number % len(COLOURS)]
 
 
+@contextmanager
+def saved_figure(
+    folder: Path, name: str, inches: tuple[float, float], for_page: str = ".svg"
+) -> Generator[Figure]:
+    """A figure to draw on, which is then saved in a run's `figures`: for the report, and as PDF."""
+    with matplotlib.rc_context(PRINT_STYLE), warnings.catch_warnings():
+        # The text of an SVG is drawn by its viewer, whose fonts cover more scripts than ours.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(inches, layout="constrained")
+        yield figure
+        for suffix in (for_page, ".pdf"):
+            with atomic_path(folder / "figures" / f"{name}{suffix}") as scratch:
+                figure.savefig(scratch)
+
+
 def draw_curves(groups: Mapping[int, Sequence[Curve]], faint: Sequence[Curve] = ()) -> str:
     """Draw each group's curves in the colour of its number, over the `faint` ones."""
     with matplotlib.rc_context(STYLE):
         figure = Figure((3.6, 2.1))
-        axes = figure.add_axes((0.14, 0.13, 0.82, 0.82))
+        axes = figure.add_axes((0.14, 0.2, 0.82, 0.75), xlabel="step")
         for curve in faint:
             axes.plot(*_thinned(curve), color="#94a3b8", alpha=0.4, linewidth=0.7)
         for number, curves in groups.items():

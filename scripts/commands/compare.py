@@ -22,7 +22,8 @@ def main(
     split: Annotated[
         str | None,
         typer.Option(
-            help="The split, or any table of the results. By default games or new triples."
+            help="The split, or any table of the results. "
+            "By default games, or unfitted beside new_triples."
         ),
     ] = None,
     metric: Annotated[

@@ -15,6 +15,10 @@ SCORES = {
     "shuffled_cell_accuracy": "shuffled\ncells",
     "episodes": "episodes",
 }
+HEADLINES = {
+    "unfitted": "New triples that no training rule fits (unfitted)",
+    "new_triples": "All new triples, the paper's measure",
+}
 
 
 def _option(metavar: str, text: str) -> Any:
@@ -25,7 +29,8 @@ def main(
     pair: Annotated[
         str,
         typer.Option(
-            metavar="NAME", help="search, reward, gumbel, a run folder, or your module:Class."
+            metavar="NAME",
+            help="search, memoriser, reward, gumbel, a run folder, or your module:Class.",
         ),
     ] = "search",
     speaker: Annotated[str | None, _option("NAME", "Another speaker for the pair.")] = None,
@@ -75,7 +80,17 @@ def main(
         run.finish(results)
     seats = dict.fromkeys([speaker or pair, executor or pair])
     _print(results["splits"], f"{' with '.join(seats)} on {results['source']}")
+    print_headline(results)
     conclude(run, json)
+
+
+def print_headline(results: dict[str, Any]) -> None:
+    """Close a table of splits with the measure of composition, beside the paper's."""
+    for note in results.get("notes", []):
+        say(note, "dim")
+    for split, meaning in HEADLINES.items():
+        if row := results["splits"].get(split):
+            say(f"{meaning}: {format_value(row['exact_match'])} ({_interval(row)})", "bold")
 
 
 def _print(splits: dict[str, Any], title: str) -> None:

@@ -8,6 +8,7 @@ import typer
 from ...envs.errors import require_extra
 from ...eval.tables import print_table
 from ..options import Json, Out, Overwrite, TensorBoard, conclude
+from .eval_referential import print_headline
 from .train_referential import COLUMNS
 
 KIND = "train llm"
@@ -57,4 +58,5 @@ def main(
         if not run.finished:
             run.finish(train(settings, run, hardware))
     print_table(run.results()["splits"], COLUMNS, label="split")
+    print_headline(run.results())
     conclude(run, json)

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ....envs.errors import InputError
-from ....envs.referential import PAD, Demonstration, Grid, Library, load_library, pad, unpad
+from ....envs.referential import PAD, Demonstration, Grid, Library, pad, unpad
 from ....envs.referential.grids import LARGEST_SIDE, Canvases, as_grid, widen
 from ....envs.referential.operations.machine import STOP, Programs
 from ....envs.referential.probes import SIDE
-from ....envs.referential.seats import Game
+from ..symbolic import LibrarySeat, pad_pairs
 from .enumeration import fitting
 from .repertoire import Repertoire, repertoire_of
 from .spelling import Spelling
@@ -28,24 +27,10 @@ VOTERS = 32
 BALLOTS = 45
 
 
-class _SearchSeat:
-    """With no library of its own, it takes that of the game that it joins, and until then A."""
-
-    def __init__(self, library: str | Library | None = None) -> None:
-        self._own_library = None if library is None else load_library(library)
-        self.join(Game())
-
-    def join(self, game: Game) -> None:
-        self.game = game
-        self._spelling: Spelling | None = None
-
+class _SearchSeat(LibrarySeat):
     @property
     def spelling(self) -> Spelling:
-        if self._spelling is None:
-            library = self._own_library or self.game.library or load_library()
-            repertoire = repertoire_of(library)
-            self._spelling = Spelling(repertoire, self.game.length, self.game.vocabulary)
-        return self._spelling
+        return Spelling(repertoire_of(self.library), self.game.length, self.game.vocabulary)
 
     def explain(self, message: Sequence[int]) -> str:
         """The program that a message spells, in words."""
@@ -57,14 +42,10 @@ class SearchSpeaker(_SearchSeat):
     """Spells the likeliest program that fits, or the empty one if it finds none."""
 
     def speak(self, demonstrations: Sequence[Demonstration]) -> list[int]:
-        grids = [as_grid(grid, "A demonstration") for pair in demonstrations for grid in pair]
-        if not grids or len(grids) != 2 * len(demonstrations):
-            raise InputError("A speaker needs one or more demonstrations, each of two grids.")
-        side = min(max(max(grid.shape) for grid in grids), LARGEST_SIDE)
-        pairs = pad(grids, side).reshape(-1, 2, side, side)
+        pairs, spelling = pad_pairs(demonstrations), self.spelling
         for programs in self._candidates(pairs):
-            for program in _ranked(self.spelling.repertoire, programs, len(pairs)):
-                if (message := self.spelling.write(program)) is not None:
+            for program in _ranked(spelling.repertoire, programs, len(pairs)):
+                if (message := spelling.write(program)) is not None:
                     return message
         return [0] * self.game.length
 

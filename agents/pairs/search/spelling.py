@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from ....envs.referential.operations import MOST_STEPS
 from ....envs.referential.operations.machine import STOP
+from ..symbolic import from_digits, to_digits
 from .repertoire import Repertoire
 
 DISGUISED = 1
@@ -29,7 +30,9 @@ class Spelling:
         steps = [self.repertoire.origin[row] for row in program if row != STOP]
         if len(steps) > self.steps or any(k + 1 >= self.vocabulary**self.width for k, _ in steps):
             return None
-        names = [symbol for k, _ in steps for symbol in self._digits(k + 1, self.width)]
+        names = [
+            symbol for k, _ in steps for symbol in to_digits(k + 1, self.vocabulary, self.width)
+        ]
         disguises = 0
         for k, variant in reversed(steps):
             disguises = disguises * len(self.repertoire.variants[k]) + variant
@@ -38,23 +41,18 @@ class Spelling:
         room = self.length - self.flag - 1
         if disguises >= self.vocabulary**room:
             return None
-        return [*names, *[0] * (self.flag - len(names)), DISGUISED, *self._digits(disguises, room)]
+        digits = to_digits(disguises, self.vocabulary, room)
+        return [*names, *[0] * (self.flag - len(names)), DISGUISED, *digits]
 
     def read(self, message: Sequence[int]) -> list[int]:
         """The rows of the repertoire that a message stands for."""
         disguised = self.flag < self.length and message[self.flag] == DISGUISED
-        disguises = self._number(message[self.flag + 1 :]) if disguised else 0
+        disguises = from_digits(message[self.flag + 1 :], self.vocabulary) if disguised else 0
         program = []
         for start in range(0, self.flag, self.width):
-            name = self._number(message[start : start + self.width])
+            name = from_digits(message[start : start + self.width], self.vocabulary)
             if 1 <= name <= self.repertoire.plain:
                 variants = self.repertoire.variants[name - 1]
                 disguises, variant = divmod(disguises, len(variants))
                 program.append(variants[variant])
         return program
-
-    def _digits(self, number: int, count: int) -> list[int]:
-        return [number // self.vocabulary**place % self.vocabulary for place in range(count)]
-
-    def _number(self, digits: Sequence[int]) -> int:
-        return sum(int(digit) * self.vocabulary**place for place, digit in enumerate(digits))

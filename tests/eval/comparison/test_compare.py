@@ -29,6 +29,19 @@ def compare(rulegym):
     return run
 
 
+def test_unfitted_is_compared_beside_new_triples_and_weighs_programs_by_episodes(compare):
+    for name, solved in (("a", 1), ("b", 0)):
+        rows = {f"p{n}": {"exact_match": 0, "episodes": 1} for n in range(5)}
+        rows["p5"] = {"exact_match": solved, "episodes": 5}
+        splits = triples(0.3)["splits"] | {"unfitted": {"programs": rows}}
+        make_run(Path(name), {"splits": splits}, pair=name)
+    results, printed = compare("a", "b")
+    assert results["differences"]["a - b"]["difference"] == pytest.approx(0.5)
+    assert results["beside"]["differences"]["a - b"]["difference"] == 0
+    assert printed.index("unfitted") < printed.index("new_triples")
+    assert Path("c/figures/runs.pdf").read_bytes().startswith(b"%PDF")
+
+
 def test_two_runs_are_compared_on_the_games_that_they_share(compare):
     make_run(Path("a"), games(3, 5, 4, 9, 2, 2), agent="x")
     make_run(Path("b"), games(1, 2, 3, None, 0, 0), agent="y")

@@ -7,7 +7,7 @@ from referential_cases import Cheat, Mute, flip_task, save
 from rulegym.agents import load_pair
 from rulegym.agents.pairs import Partners
 from rulegym.envs.errors import InputError
-from rulegym.envs.referential import Episodes, load_library, pad
+from rulegym.envs.referential import Episodes, Library, load_library, pad
 from rulegym.eval.referential import ReferentialSettings, interact, score_pair
 from rulegym.eval.referential.evaluation import _source_settings
 from rulegym.eval.runs import start_run
@@ -81,16 +81,27 @@ def evaluate(rulegym, tmp_path):
 def test_every_split_and_operation_is_scored_beside_the_control(evaluate):
     splits, printed = evaluate("--library", "small", "--episodes", 2)
     triples = splits["heldout_triples"]
-    assert {"singles", "train_pairs", "new_triples"} < set(splits)
+    assert {"singles", "train_pairs", "new_triples", "unfitted"} < set(splits)
     assert (triples["episodes"], len(triples["programs"])) == (120, 60)
     assert triples["exact_match_low"] < triples["exact_match"] < triples["exact_match_high"]
     assert triples["shuffled_exact_match"] < 0.1 < 0.8 < triples["exact_match"]
     assert len(triples["operations"]) == 12
     assert "gravity_left" in printed
+    assert f"(unfitted): {splits['unfitted']['exact_match']:.3f}" in printed
 
     settings = ReferentialSettings(episodes=2)
     alone = score_pair(load_pair("search"), load_library("small"), ["heldout_triples"], settings)
     assert alone["splits"]["heldout_triples"] == triples
+
+
+def test_an_exam_with_no_episodes_is_left_out_with_a_note():
+    fitted = {"new_triples": [["flip_h"] * 3]}
+    library, pair = Library(["flip_h"], splits=fitted), load_pair("memoriser")
+    results = score_pair(pair, library)
+    assert list(results["splits"]) == ["singles", "new_triples"]
+    assert "unfitted is not scored" in results["notes"][0]
+    with pytest.raises(InputError, match="unfitted is not scored"):
+        score_pair(pair, library, ["unfitted"])
 
 
 def test_a_users_seat_plays_with_any_partner(evaluate):
