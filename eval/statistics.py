@@ -74,11 +74,14 @@ def linearised(scores: ArrayLike, weights: ArrayLike) -> Scores:
     return values + (shares - 1) * (values - mean)
 
 
-def share_interval(scores: ArrayLike, programs: ArrayLike, rng: np.random.Generator) -> Interval:
+def share_interval(
+    scores: ArrayLike, programs: ArrayLike, rng: np.random.Generator, resamples: int = RESAMPLES
+) -> Interval:
     """The mean of (episodes,) `scores` from 0 to 1, with an interval over their `programs`."""
     _, owners, counts = np.unique(programs, return_inverse=True, return_counts=True)
     means = np.bincount(owners, np.asarray(scores, dtype=float)) / counts
-    return Interval(*np.clip(bootstrap_interval(linearised(means, counts), rng), 0, 1).tolist())
+    interval = bootstrap_interval(linearised(means, counts), rng, resamples)
+    return Interval(*np.clip(interval, 0, 1).tolist())
 
 
 def hierarchical_bootstrap(

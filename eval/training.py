@@ -1,6 +1,6 @@
 """Train a speaker and an executor in a run folder, watch the code form, and score the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -61,7 +61,12 @@ def train(
         "executor_parameters": sum(p.numel() for p in trainer.executor.parameters()),
     }
     results = score_pair(trainer.pair, source, settings.splits)
-    results["summary"]["names"] = run.metrics()[-1].get("names")
+    last = run.metrics()[-1]
+    results["summary"]["names"] = last.get("names")
+    if "mean_length" in last:
+        results["summary"]["mean_length"] = last["mean_length"]
+    if len(trainer.pairs) > 1:
+        results["population"] = _cross_play(trainer.pairs, settings, _watched_episodes(source))
     return results | {"training": training}
 
 
@@ -95,7 +100,24 @@ def watch(pair: Pair, episodes: Episodes) -> dict[str, Any]:
     }
     if played.messages.ndim > 2:
         return seen
+    if getattr(pair.speaker, "variable_length", False):
+        seen["mean_length"] = float(played.lengths(pair.speaker).mean())
     return seen | collapse(Language.of(episodes.rules.tolist(), played.messages))
+
+
+def _cross_play(
+    pairs: Sequence[Pair], settings: TrainingSettings, episodes: Episodes
+) -> dict[str, dict[str, float]]:
+    """The exact match of every speaker with every executor."""
+    executors = [pair.executor for pair in pairs[: settings.executors or 1]]
+    table = {}
+    for number, pair in enumerate(pairs[: settings.speakers or 1], 1):
+        played = interact(pair, episodes)
+        heard = (played.retold(executor, played.messages).scores for executor in executors)
+        table[f"speaker {number}"] = {
+            f"executor {n}": float(scores.exact_match.mean()) for n, scores in enumerate(heard, 1)
+        }
+    return table
 
 
 def _watched_episodes(source: Source) -> Episodes:
@@ -111,6 +133,8 @@ def _describe(line: dict[str, Any]) -> str:
             f"exact match {line['exact_match']:6.1%}",
             f"{line['distinct_messages']} messages",
         ]
+    if "mean_length" in line:
+        parts.append(f"length {line['mean_length']:.1f}")
     if "names" in line:
         parts.append(f"{line['names']} names{', collapsed' if line['collapsed'] else ''}")
     return "  ".join(parts)

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from ..agents.neural.requirements import refuse_ignored_order
 from ..envs.errors import InputError
 from ..envs.storage import parse_toml
 from ..eval.runs import Run
@@ -37,7 +38,10 @@ def gather_settings[S: BaseModel](
     given = {name: value for name, value in filed.items() if name not in displaced} | options
     if resume and (given or out):
         raise InputError("--resume takes the settings and the folder from the run. Give no others.")
-    return parse_settings(model, _stored(resume, kind) if resume else _anchor(nest(given)))
+    settings = parse_settings(model, _stored(resume, kind) if resume else _anchor(nest(given)))
+    if "order" in given:
+        refuse_ignored_order(settings)
+    return settings
 
 
 def _parse_change(text: str) -> tuple[str, Any]:

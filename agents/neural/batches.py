@@ -25,9 +25,11 @@ class Batch(NamedTuple):
     """(rules * episodes, canvas, canvas), like `targets`."""
     targets: Tensor
     noise: Tensor
-    """(rules * episodes * messages, length, symbol_width), uniform: all of a step's chance."""
+    """(rules * episodes * messages, length, symbol_width), uniform: what samples the symbols."""
     contrast: Tensor
     """The weight that the contrastive loss has at this step."""
+    length_cost: Tensor
+    """What one symbol costs at this step."""
 
 
 def draw_batch(
@@ -36,9 +38,14 @@ def draw_batch(
     mixture: Mixture,
     rng: np.random.Generator,
     messages: int = 1,
-    contrast: float = 0.0,
+    progress: float = 0.0,
 ) -> Batch:
-    """A batch with noise for `messages` messages in each episode."""
+    """A batch with noise for `messages` messages in each episode, at `progress` through a phase.
+
+    Over the first half of the phase the contrastive loss fades out, and the cost of length fades
+    in: a speaker that pays before it is understood falls silent for good.
+    """
+    faded = min(1.0, 2 * progress)
     rules, queries = settings.rules, settings.queries
     fewest, most = settings.demonstrations
     episodes = source.sample(mixture, rng, rules, most + 1, settings.augment)
@@ -55,6 +62,7 @@ def draw_batch(
         np.concatenate(episodes.inputs[:, :queries]),
         np.concatenate(episodes.outputs[:, :queries]),
         rng.random(noise, np.float32),
-        np.array([contrast], np.float32),
+        np.array([settings.contrast * (1 - faded)], np.float32),
+        np.array([(settings.length_cost or 0) * faded], np.float32),
     )
     return Batch(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))

@@ -25,8 +25,8 @@ def load_pair(name: str | Path) -> NeuralPair:
     blueprint, _, tensors = read_weights(path)
     # Building draws initial weights, which must not disturb the caller's random numbers.
     with torch.random.fork_rng(devices=[]):
-        speaker = build_speaker(blueprint.networks, blueprint.dimensions)
-        executor = build_executor(blueprint.networks, blueprint.dimensions)
+        speaker = build_speaker(blueprint)
+        executor = build_executor(blueprint)
     fill(nn.ModuleDict({"speaker": speaker, "executor": executor}), tensors, path)
     return NeuralPair(blueprint, speaker, executor)
 

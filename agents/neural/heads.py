@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from ...envs.errors import InputError
 from ...envs.referential.grids import COLOURS
 from .interfaces import Choose, Dimensions, Head, Perception
 from .layers import Table, binary_digits, learned, normalise, residuals
@@ -98,6 +99,23 @@ class PointingHead(Head):
         pointed = self.standardise_colours(pointed).reshape(len(context), self.pointers, -1)
         second = torch.cat([pointed, spelled[:, -self.pointers :, pointed.shape[-1] :]], -1)
         logits = self.gain * torch.cat([spelled[:, : -self.pointers], second], 1)
+        return logits, choose(logits, EVERY_POSITION)
+
+
+class NoHead(Head):
+    """For a user's speaker that returns the logits themselves."""
+
+    def __init__(self, networks: Networks, dimensions: Dimensions, perception: Perception) -> None:
+        super().__init__()
+        self.shape = length, width = dimensions.length, dimensions.symbol_width
+        if perception.width != length * width:
+            raise InputError(
+                f"With no head, the speaker must return {length} by {width} logits for each "
+                f"episode, not {perception.width} numbers."
+            )
+
+    def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
+        logits = context.float().unflatten(-1, self.shape)
         return logits, choose(logits, EVERY_POSITION)
 
 

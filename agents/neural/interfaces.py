@@ -13,6 +13,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ...envs.referential.grids import LARGEST_SIDE
+from .messages import Ending
 
 type Choose = Callable[[Tensor, slice], Tensor]
 """Turns the logits (episodes, n, width) at a slice of n positions into that part of the message."""
@@ -66,10 +67,30 @@ class Head(nn.Module, ABC):
 
 
 class SpeakerNetwork(nn.Module):
-    def __init__(self, perception: Perception, head: Head) -> None:
+    """`channel` is a user's own, and learns with the speaker. `ending` lets messages end early."""
+
+    def __init__(
+        self,
+        perception: Perception,
+        head: Head,
+        channel: nn.Module | None = None,
+        ending: Ending | None = None,
+        continuous: bool = False,
+    ) -> None:
         super().__init__()
-        self.perception = perception
-        self.head = head
+        self.perception, self.head, self.channel, self.ending = perception, head, channel, ending
+        self.continuous = continuous
+
+    def voice(self) -> nn.Module:
+        """All but perception."""
+        return nn.ModuleList(part for part in self.children() if part is not self.perception)
+
+    def say(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
+        """The logits and the symbols at every position, those after an early end included."""
+        if (ending := self.ending) is None:
+            return self.head(context, choose)
+        logits, message = self.head(context, lambda part, at: choose(ending(part, at), at))
+        return ending(logits, slice(None)), message
 
 
 class ExecutorNetwork(nn.Module, ABC):

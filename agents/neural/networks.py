@@ -1,13 +1,21 @@
 """Build the networks that settings describe."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
+
+import torch
+
 from ...envs.referential import Source
 from .designs.compact import CompactExecutor, CompactPerception
 from .designs.matching import MatchingPerception
 from .designs.paper import PaperExecutor, PaperPerception
 from .designs.pointer import PointerExecutor
-from .heads import NormalisedHead, PlainHead, PointingHead, RecurrentHead
+from .heads import NoHead, NormalisedHead, PlainHead, PointingHead, RecurrentHead
 from .interfaces import Dimensions, ExecutorNetwork, SpeakerNetwork
-from .settings import Networks, TrainingSettings
+from .messages import Ending
+from .own import OwnChannel, OwnExecutor, OwnPerception
+from .settings import CHANNEL_NAMES, TrainingSettings
+from .weights import Blueprint
 
 DESIGNS = {
     "paper": (PaperPerception, PaperExecutor),
@@ -19,18 +27,45 @@ HEADS = {
     "plain": PlainHead,
     "normalised": NormalisedHead,
     "pointing": PointingHead,
+    "none": NoHead,
 }
 
 
-def dimensions_of(settings: TrainingSettings, source: Source) -> Dimensions:
-    largest = source.largest_input if settings.networks.design == "pointer" else source.canvas
-    return Dimensions(source.canvas, largest, settings.message_length, settings.symbol_width)
+@contextmanager
+def seeded(seed: int) -> Generator[None]:
+    """Seed torch inside the block, and then put the CPU's generator back as it was."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
 
 
-def build_speaker(networks: Networks, dimensions: Dimensions) -> SpeakerNetwork:
-    perception = DESIGNS[networks.design][0](networks, dimensions)
-    return SpeakerNetwork(perception, HEADS[networks.head](networks, dimensions, perception))
+def blueprint_of(settings: TrainingSettings, source: Source) -> Blueprint:
+    largest = source.largest_input if settings.uses_pointer else source.canvas
+    return Blueprint(
+        settings.networks,
+        Dimensions(source.canvas, largest, settings.message_length, settings.symbol_width),
+        settings.channel,
+        settings.speaker,
+        settings.executor,
+        variable_length=settings.length_cost is not None,
+    )
 
 
-def build_executor(networks: Networks, dimensions: Dimensions) -> ExecutorNetwork:
-    return DESIGNS[networks.design][1](networks, dimensions)
+def build_speaker(blueprint: Blueprint) -> SpeakerNetwork:
+    networks, dimensions = blueprint.networks, blueprint.dimensions
+    if blueprint.speaker is None:
+        perception = DESIGNS[networks.design][0](networks, dimensions)
+    else:
+        perception = OwnPerception(blueprint.speaker, dimensions)
+    head = HEADS[networks.head](networks, dimensions, perception)
+    ending = Ending(dimensions.length) if blueprint.variable_length else None
+    if blueprint.channel in CHANNEL_NAMES:
+        return SpeakerNetwork(perception, head, None, ending, blueprint.channel == "continuous")
+    channel = OwnChannel(blueprint.channel, dimensions)
+    return SpeakerNetwork(perception, head, channel, ending, channel.continuous)
+
+
+def build_executor(blueprint: Blueprint) -> ExecutorNetwork:
+    if blueprint.executor is None:
+        return DESIGNS[blueprint.networks.design][1](blueprint.networks, blueprint.dimensions)
+    return OwnExecutor(blueprint.executor, blueprint.dimensions)

@@ -14,6 +14,7 @@ from .batches import Batch
 from .channels import CHANNELS, entropy_and_information, policy_loss
 from .interfaces import ExecutorNetwork, Perception, SpeakerNetwork
 from .losses import REWARDS, cross_entropy, info_nce
+from .messages import ended, garbled, lengths, sent
 from .settings import Reward
 
 type Measures = dict[str, Tensor]
@@ -43,6 +44,7 @@ class Game:
     channel: str
     reward: Reward | None = None
     contrast: bool = False
+    noise: float | None = None
 
     def __call__(self, batch: Batch) -> Measures:
         group = self.reward.group if self.reward else 1
@@ -51,21 +53,34 @@ class Game:
             each.unsqueeze(1).expand(-1, group, *each.shape[1:]).flatten(0, 1)
             for each in (context, batch.queries.long(), batch.targets.long())
         )
-        logits, message = self.speaker.head(context, CHANNELS[self.channel](batch.noise))
-        answers = self.executor(message, queries)
+        choose = self.speaker.channel or CHANNELS[self.channel](batch.noise)
+        logits, message = self.speaker.say(context, choose)
+        answers = self.executor(self._deliver(message), queries)
         executor_loss = cross_entropy(answers, targets).mean()
         measures = {
             "loss": executor_loss + contrast,
             "executor_loss": executor_loss,
             "training_exact_match": (answers.argmax(-1) == targets).all(2).all(1).float().mean(),
         }
+        costs = torch.zeros_like(executor_loss)
+        if self.speaker.ending is not None:
+            spoken = lengths(message)
+            measures["length"], costs = spoken.mean(), batch.length_cost * spoken
+            measures["loss"] = measures["loss"] + costs.mean()
+            # Symbols after the end take no part in the outcome, and so earn no credit for it.
+            message = message * sent(message)
         if self.reward:
-            rewards = REWARDS[self.reward.measure](answers.detach(), queries, targets)
+            rewards = REWARDS[self.reward.measure](answers.detach(), queries, targets) - costs
             speaker_loss = policy_loss(self.reward, logits, message, rewards.view(-1, group))
             measures["loss"] = measures["loss"] + speaker_loss
-        if self.channel != "continuous":
+        if not self.speaker.continuous:
             measures["entropy"], measures["information"] = entropy_and_information(logits.detach())
         return measures
+
+    def _deliver(self, message: Tensor) -> Tensor:
+        """What the executor hears. Noise can end a message early, or hide its end."""
+        end = ended if self.speaker.ending is not None else lambda whole: whole
+        return end(garbled(end(message), self.noise)) if self.noise else end(message)
 
     def _perceive(self, batch: Batch) -> tuple[Tensor, Tensor | float]:
         """Each episode's vector, and the weighted contrastive loss."""

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +10,7 @@ from torch import Tensor, nn
 from .hardware import Hardware
 from .layers import Table
 from .settings import Optimiser
+from .weights import section
 
 MOMENTUM = 0.85
 """Below the usual 0.95, which follows too slowly while the two agents adapt to each other."""
@@ -37,7 +37,8 @@ def orthogonalise(matrices: Tensor, bf16: bool) -> Tensor:
 class Muon:
     """Muon over matrices of one shape at a time.
 
-    torch's own takes them one by one and in bf16, which is slow on a GPU and on most CPUs.
+    torch's own takes them one by one and in bf16, which is slow on a GPU and on most CPUs. Like
+    torch's, it leaves a matrix with no gradient as it is.
     """
 
     def __init__(
@@ -52,13 +53,18 @@ class Muon:
     @torch.no_grad()
     def step(self) -> None:
         for group, momentum in zip(self.groups.values(), self.momenta, strict=True):
-            gradients = torch.stack([_wide(cast(Tensor, matrix.grad)) for matrix in group])
+            if all(matrix.grad is None for matrix in group):
+                continue
+            gradients = torch.stack(
+                [_wide(torch.zeros_like(m) if m.grad is None else m.grad) for m in group]
+            )
             momentum.lerp_(gradients, 1 - MOMENTUM)
             updates = orthogonalise(gradients.lerp_(momentum, MOMENTUM), self.bf16)
             weights = [_wide(matrix) for matrix in group]
             updates.add_(torch.stack(weights), alpha=self.weight_decay).mul_(self.rate)
-            for weight, update in zip(weights, updates, strict=True):
-                weight.sub_(update)
+            for matrix, weight, update in zip(group, weights, updates, strict=True):
+                if matrix.grad is not None:
+                    weight.sub_(update)
 
 
 class Learner:
@@ -78,7 +84,7 @@ class Learner:
         matrices = [p for p in self.parameters if p in hidden]
         self.muon = Muon(matrices, self.rate, settings.weight_decay, hardware.bf16)
         self.adam = torch.optim.AdamW(
-            [p for p in self.parameters if p not in hidden],
+            [{"params": [p for p in self.parameters if p not in hidden]}],
             lr=self.rate,
             betas=(0.9, 0.95),
             weight_decay=settings.weight_decay,
@@ -97,6 +103,11 @@ class Learner:
         for parameter in self.parameters:
             parameter.grad = None
 
+    def forget(self) -> None:
+        """Start afresh. The state is zeroed in place, where a CUDA graph expects it."""
+        for tensor in self.state().values():
+            tensor.zero_()
+
     def state(self) -> dict[str, Tensor]:
         tensors = {f"muon.{n}": momentum for n, momentum in enumerate(self.muon.momenta)}
         for n, moments in self.adam.state_dict()["state"].items():
@@ -107,10 +118,10 @@ class Learner:
         for n, momentum in enumerate(self.muon.momenta):
             momentum.copy_(tensors[f"muon.{n}"])
         for n, parameter in enumerate(self.adam.param_groups[0]["params"]):
-            self.adam.state[parameter] = {
-                name: tensors[f"adam.{n}.{name}"].to(parameter.device)
-                for name in ("step", "exp_avg", "exp_avg_sq")
-            }
+            # A parameter has no moments until it has had a gradient.
+            moments = section(tensors, f"adam.{n}").items()
+            if moments:
+                self.adam.state[parameter] = {name: t.to(parameter.device) for name, t in moments}
 
 
 def rate_share(settings: Optimiser, step: int, progress: float, stage_progress: float) -> float:

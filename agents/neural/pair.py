@@ -1,6 +1,7 @@
 """Trained networks as a speaker and an executor."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ...envs.referential.grids import as_grid
 from .channels import most_probable, unconstrained
 from .interfaces import ExecutorNetwork, SpeakerNetwork
 from .layers import one_hot
+from .messages import ended
 from .views import resize
 from .weights import Blueprint, write_weights
 
@@ -23,15 +25,17 @@ CHUNK = 256
 
 
 class _Agent[N: nn.Module]:
-    def __init__(self, network: N, blueprint: Blueprint) -> None:
+    def __init__(self, network: N, blueprint: Blueprint, continuous: bool = False) -> None:
         self.network, self.dimensions = network, blueprint.dimensions
         self.canvas, self.largest_input = self.dimensions.canvas, self.dimensions.largest_input
-        self.continuous = blueprint.channel == "continuous"
+        self.continuous, self.variable_length = continuous, blueprint.variable_length
         self.length = self.dimensions.length
         self.vocabulary = None if self.continuous else self.dimensions.symbol_width
 
     def _run(self, function: Callable[..., Tensor], *arrays: NDArray[Any]) -> NDArray[Any]:
-        device = next(self.network.parameters()).device
+        device = next(
+            chain(self.network.parameters(), self.network.buffers()), torch.empty(0)
+        ).device
         chunks = [torch.tensor(np.ascontiguousarray(array)).split(CHUNK) for array in arrays]
         was_training = self.network.training
         try:
@@ -43,6 +47,11 @@ class _Agent[N: nn.Module]:
         finally:
             self.network.train(was_training)
         return torch.cat(parts).cpu().numpy()
+
+    def _whole(self, symbols: Tensor) -> Tensor:
+        """The symbols in one-hot, less any after the end of a message of variable length."""
+        message = one_hot(symbols, self.dimensions.symbol_width)
+        return ended(message) if self.variable_length else message
 
     def _canvases(self, canvases: Canvases, largest: int) -> NDArray[np.int64]:
         """The same grids on this agent's canvas. One that does not fit is refused, not cropped."""
@@ -75,9 +84,9 @@ class NeuralSpeaker(_Agent[SpeakerNetwork]):
         )
 
     def _say(self, context: Tensor) -> Tensor:
-        if self.continuous:
-            return self.network.head(context, unconstrained)[1]
-        return self.network.head(context, most_probable)[1].argmax(-1)
+        choose = self.network.channel or (unconstrained if self.continuous else most_probable)
+        message = self.network.say(context, choose)[1]
+        return message if self.continuous else self._whole(message.argmax(-1)).argmax(-1)
 
 
 class NeuralExecutor(_Agent[ExecutorNetwork]):
@@ -119,7 +128,7 @@ class NeuralExecutor(_Agent[ExecutorNetwork]):
             raise InputError(
                 f"A message to this executor is {length} integers from 0 to {width - 1}."
             )
-        return one_hot(torch.tensor(messages.astype(np.int64)), width).numpy()
+        return self._whole(torch.tensor(messages.astype(np.int64))).numpy()
 
 
 class NeuralPair:
@@ -127,8 +136,8 @@ class NeuralPair:
         self, blueprint: Blueprint, speaker: SpeakerNetwork, executor: ExecutorNetwork
     ) -> None:
         self.blueprint = blueprint
-        self.speaker = NeuralSpeaker(speaker, blueprint)
-        self.executor = NeuralExecutor(executor, blueprint)
+        self.speaker = NeuralSpeaker(speaker, blueprint, speaker.continuous)
+        self.executor = NeuralExecutor(executor, blueprint, speaker.continuous)
 
     def save(self, path: Path, facts: Mapping[str, Any]) -> None:
         """Write both agents' weights, with `facts` about how they were made."""

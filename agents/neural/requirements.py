@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ...envs.errors import InputError
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
 from ...envs.referential.grids import COLOURS
 from ...envs.referential.sources import DEFAULT_LIBRARY, load_source
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 LARGEST_POINTED_INPUT = 16
 """The pointer design's memory grows with the fourth power of the side."""
+NEEDS_SYMBOLS = "length_cost and noise act on symbols, and this channel is continuous."
 
 
 class Conflict(NamedTuple):
@@ -27,9 +29,39 @@ def conflicts(settings: "TrainingSettings") -> Iterator[Conflict]:
         yield Conflict("Give a library or tasks, not both.", [{"library": DEFAULT_LIBRARY}])
     if settings.stage_shares is not None and not sum(settings.stage_shares):
         yield Conflict("stage_shares cannot all be 0.")
+    if settings.channel == "continuous" and settings.varies_symbols:
+        yield Conflict(NEEDS_SYMBOLS)
+    for name in ("replace_speaker_every", "replace_executor_every"):
+        if 2 * (getattr(settings, name) or 0) > settings.steps:
+            yield Conflict(
+                f"{name} can be at most half of the game's {settings.steps} steps, so that a "
+                "newcomer has as long to learn."
+            )
     yield from _of_perception(settings)
     yield from _of_batches(settings)
     yield from _of_networks(settings)
+
+
+def refuse_ignored_order(settings: Any) -> None:
+    """Refuse an order that a user gave, of either trainer, if the game would be joint all the same.
+
+    This is no conflict, since stored runs hold the default order whether or not it applied.
+    """
+    shares = getattr(settings, "stage_shares", None)
+    if settings.order == "joint":
+        return
+    if settings.tasks is not None:
+        cause = "real rules have no stages"
+    elif shares is not None and not any(shares[:-1]):
+        cause = "stage_shares leaves only the last stage, which is joint"
+    elif getattr(settings, "perception", None) == "predictive":
+        cause = (
+            "after predictive pretraining it is always joint. To order the game, set perception "
+            "to contrastive or end-to-end"
+        )
+    else:
+        return
+    raise InputError(f"The game would not follow the order {settings.order}: {cause}.")
 
 
 def _of_perception(settings: "TrainingSettings") -> Iterator[Conflict]:
@@ -66,6 +98,16 @@ def _of_batches(settings: "TrainingSettings") -> Iterator[Conflict]:
 def _of_networks(settings: "TrainingSettings") -> Iterator[Conflict]:
     pointer, pointing = settings.networks.design == "pointer", settings.networks.head == "pointing"
     normalised = {"networks": {"head": "normalised"}}
+    headless = settings.networks.head == "none"
+    if headless and settings.speaker is None:
+        yield Conflict('networks.head = "none" is for a speaker of your own, which gives logits.')
+    if headless and settings.frozen_perception:
+        yield Conflict(
+            f"{settings.perception} perception is frozen, so a speaker with no head cannot learn.",
+            [{"perception": "end-to-end"}],
+        )
+    if pointing and settings.speaker is not None:
+        yield Conflict("The pointing head cannot serve a speaker of your own.", [normalised])
     if pointing and not pointer:
         yield Conflict(
             "The pointing head needs the pointer design.",
@@ -77,7 +119,7 @@ def _of_networks(settings: "TrainingSettings") -> Iterator[Conflict]:
             'Set networks.head = "normalised".',
             [normalised],
         )
-    if pointer:
+    if settings.uses_pointer:
         source = load_source(settings.library, settings.tasks, settings.families)
         if source.largest_input > LARGEST_POINTED_INPUT:
             yield Conflict(

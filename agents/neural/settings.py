@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from ...envs.errors import unknown_name
 from ...envs.referential.episodes import MESSAGE_LENGTH, MOST_DEMONSTRATIONS, VOCABULARY
@@ -15,8 +15,19 @@ from .requirements import conflicts
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.toml"))}
 DEFAULT_PRESET = "quick"
 DEFAULT_CHANNEL = "gumbel"
+CHANNEL_NAMES = ("reward", "gumbel", "continuous")
+MOST_AGENTS = 16
+"""Of each role. Every speaker is scored with every executor."""
+
+
+def _check_channel(name: str) -> str:
+    if name not in CHANNEL_NAMES and ":" not in name:
+        raise unknown_name("channel", name, CHANNEL_NAMES)
+    return name
+
 
 type Order = Literal["staged", "reversed", "joint"]
+Channel = Annotated[str, AfterValidator(_check_channel)]
 Width = Annotated[int, Field(ge=8, le=2048, multiple_of=8)]
 Depth = Annotated[int, Field(ge=1, le=32)]
 Steps = Annotated[int, Field(ge=0)]
@@ -32,7 +43,7 @@ class Networks(_Frozen):
     """The architecture of a pair. The defaults are the paper's."""
 
     design: Literal["paper", "compact", "pointer"] = "paper"
-    head: Literal["recurrent", "plain", "normalised", "pointing"] = "recurrent"
+    head: Literal["recurrent", "plain", "normalised", "pointing", "none"] = "recurrent"
     width: Width = 128
     speaker_cell_width: Width = 64
     executor_cell_width: Width = 64
@@ -77,9 +88,18 @@ class TrainingSettings(_Frozen):
     stage_shares: tuple[Weight, Weight, Weight] | None = None
     augment: bool = True
 
-    channel: Literal["reward", "gumbel", "continuous"] = DEFAULT_CHANNEL
+    channel: Channel = DEFAULT_CHANNEL
     message_length: int = Field(default=MESSAGE_LENGTH, ge=1, le=64)
     vocabulary: int = Field(default=VOCABULARY, ge=2, le=1024)
+    length_cost: Weight | None = None
+    noise: float | None = Field(default=None, ge=0, le=1)
+
+    speaker: str | None = None
+    executor: str | None = None
+    speakers: int | None = Field(default=None, ge=1, le=MOST_AGENTS)
+    executors: int | None = Field(default=None, ge=1, le=MOST_AGENTS)
+    replace_speaker_every: int | None = Field(default=None, ge=1)
+    replace_executor_every: int | None = Field(default=None, ge=1)
 
     perception: Literal["end-to-end", "copied", "contrastive", "predictive"] = "end-to-end"
     perception_from: str | None = None
@@ -117,6 +137,19 @@ class TrainingSettings(_Frozen):
     @property
     def pretrains(self) -> bool:
         return self.perception in ("contrastive", "predictive")
+
+    @property
+    def frozen_perception(self) -> bool:
+        return self.perception in ("copied", "contrastive")
+
+    @property
+    def uses_pointer(self) -> bool:
+        return self.networks.design == "pointer" and None in (self.speaker, self.executor)
+
+    @property
+    def varies_symbols(self) -> bool:
+        """Whether a setting is in use that means nothing in a continuous channel."""
+        return bool(self.noise) or self.length_cost is not None
 
     @property
     def symbol_width(self) -> int:

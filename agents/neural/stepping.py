@@ -23,7 +23,8 @@ def stepper(
         batch = Batch(*(tensor.to(hardware.device) for tensor in batch))
         with torch.autocast(hardware.device, torch.bfloat16, hardware.bf16):
             measures = objective(batch)
-        measures["loss"].backward()
+        if measures["loss"].requires_grad:  # A user's executor may have nothing to learn.
+            measures["loss"].backward()
         for learner in learners:
             learner.step()
         return {name: value.detach() for name, value in measures.items()}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,15 @@ from ...envs.referential import Source, stage_at
 from .batches import draw_batch
 from .checkpoints import CHECKPOINT, PAIR, fill, load_pair
 from .hardware import Hardware
-from .networks import build_executor, build_speaker, dimensions_of
+from .networks import seeded
 from .optimisers import Learner, rate_share
 from .pair import NeuralPair
 from .phases import Phase, plan_phases
+from .population import Population
+from .requirements import NEEDS_SYMBOLS
 from .settings import TrainingSettings
 from .stepping import stepper
-from .weights import Blueprint, read_weights, section, write_weights
+from .weights import read_weights, section, write_weights
 
 
 class DivergedError(InputError):
@@ -51,18 +54,12 @@ class Trainer:
 
     def __init__(self, settings: TrainingSettings, source: Source, hardware: Hardware) -> None:
         self.settings, self.source, self.hardware = settings, source, hardware
-        sizes = dimensions_of(settings, source)
-        self.blueprint = Blueprint(settings.networks, sizes, settings.channel)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(settings.seed)
-            self.speaker = build_speaker(settings.networks, sizes)
-            self.networks = nn.ModuleDict({"speaker": self.speaker})
-            decoder = None
-            if settings.perception == "predictive":
-                self.networks["decoder"] = decoder = build_executor(settings.networks, sizes)
-            self.networks["executor"] = self.executor = build_executor(settings.networks, sizes)
-        self.networks.to(hardware.device)
-        self.phases = plan_phases(settings, source, self.speaker, self.executor, decoder)
+        self.networks = Population(settings, source).to(hardware.device)
+        self.blueprint = self.networks.blueprint
+        self.speaker, self.executor = self.networks.speakers[0], self.networks.executors[0]
+        if self.speaker.continuous and settings.varies_symbols:
+            raise InputError(NEEDS_SYMBOLS)
+        self.phases = plan_phases(settings, source, self.networks)
         self.total = sum(phase.steps for phase in self.phases)
         self.step = 0
         self._learners: list[Learner] = []
@@ -70,8 +67,15 @@ class Trainer:
 
     @property
     def pair(self) -> NeuralPair:
-        """The pair as it is now. It shares the weights that go on learning."""
-        return NeuralPair(self.blueprint, self.speaker, self.executor)
+        """The first pair as it is now. It shares the weights that go on learning."""
+        return self.pairs[0]
+
+    @property
+    def pairs(self) -> list[NeuralPair]:
+        """The k-th speaker with the k-th executor. The fewer of the two come round again."""
+        roles = self.networks.speakers, self.networks.executors
+        partners = islice(zip(*map(cycle, roles), strict=False), max(map(len, roles)))
+        return [NeuralPair(self.blueprint, *pair) for pair in partners]
 
     def start(self, folder: Path) -> None:
         """Take up the folder's checkpoint if it has one. Otherwise copy perception, if asked to."""
@@ -100,29 +104,44 @@ class Trainer:
                     on_report(report)
                     self._save(folder / CHECKPOINT)
             first += phase.steps
-        self.pair.save(folder / PAIR, {"settings": self.settings.model_dump(mode="json")})
+        for number, pair in enumerate(self.pairs, 1):
+            path = folder / (PAIR if number == 1 else PAIR.replace(".", f"{number}."))
+            pair.save(path, {"settings": self.settings.model_dump(mode="json")})
 
     def steps(self, phase: Phase, done: int = 0) -> Iterator[dict[str, Tensor]]:
         """Take the steps of a phase after the first `done`, and yield the measures of each."""
-        take_step = stepper(phase.objective, self._begin(phase, resumed=done > 0), self.hardware)
+        learners = self._begin(phase, resumed=done > 0)
+        steppers = [stepper(objective, learners, self.hardware) for objective in phase.objectives]
         for number in range(done, phase.steps):
             progress = number / phase.steps
             stage, stage_progress = stage_at(phase.stages, progress)
             share = rate_share(self.settings.optimiser, number, progress, stage_progress)
-            for learner in self._learners:
+            for learner in learners:
                 learner.set_rate(share)
             rng = np.random.default_rng([self.settings.seed, self.step])
-            contrast = self.settings.contrast * max(0.0, 1 - 2 * progress)
-            self.step += 1
-            yield take_step(
-                draw_batch(self.settings, self.source, stage.mixture, rng, phase.messages, contrast)
+            batch = draw_batch(
+                self.settings, self.source, stage.mixture, rng, phase.messages, progress
             )
+            if phase.name == "game":
+                self._replace(number, rng)
+            self.step += 1
+            with seeded(int(rng.integers(2**63))):
+                measures = steppers[rng.integers(len(steppers))](batch)
+            yield measures
+
+    def _replace(self, step: int, rng: np.random.Generator) -> None:
+        for newcomer in self.networks.replace(step, rng):
+            weights = set(newcomer.parameters())
+            for learner in self._learners:
+                if weights.intersection(learner.parameters):
+                    learner.forget()
 
     def _begin(self, phase: Phase, resumed: bool) -> list[Learner]:
-        self.networks.requires_grad_(False)
+        self.networks.learn_only(list(phase.trained))
         self._learners = [
-            Learner(network.requires_grad_(), self.settings.optimiser, scale, self.hardware)
+            Learner(network, self.settings.optimiser, scale, self.hardware)
             for network, scale in phase.trained.items()
+            if any(weight.requires_grad for weight in network.parameters())
         ]
         for number, learner in enumerate(self._learners if resumed else []):
             learner.restore(section(self._restored, f"learner{number}"))
@@ -149,7 +168,8 @@ class Trainer:
     def _copy_perception(self, name: str) -> None:
         try:
             weights = load_pair(name).speaker.network.perception.state_dict()
-            self.speaker.perception.load_state_dict(weights)
+            for speaker in self.networks.speakers:
+                speaker.perception.load_state_dict(weights)
         except RuntimeError:
             raise InputError(
                 f"Cannot copy perception from {name}: its networks or its canvas differ from this "

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import TypeAdapter
 from safetensors import SafetensorError, safe_open
@@ -14,10 +14,11 @@ from torch import Tensor
 from ...envs.errors import InputError
 from ...envs.storage import atomic_path, parse_json, shallow
 from .interfaces import Dimensions
-from .settings import Networks
+from .settings import Channel, Networks
 
 FORMAT = "rulegym.pair"
-VERSION = 1
+VERSION = 2
+"""Version 1 lacks the parts of a blueprint that have defaults."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,11 @@ class Blueprint:
 
     networks: Networks
     dimensions: Dimensions
-    channel: Literal["reward", "gumbel", "continuous"]
+    channel: Channel
+    speaker: str | None = None
+    """A user's `module:Class` in the place of the design's, like `executor`."""
+    executor: str | None = None
+    variable_length: bool = False
 
 
 _BLUEPRINTS = TypeAdapter(Blueprint)
@@ -42,8 +47,10 @@ def write_weights(
         "blueprint": _BLUEPRINTS.dump_json(blueprint).decode(),
         "facts": json.dumps(facts),
     }
+    # Copies, because safetensors refuses tied weights.
+    apart = {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}
     with atomic_path(path) as scratch:
-        scratch.write_bytes(save({k: v.cpu().contiguous() for k, v in tensors.items()}, metadata))
+        scratch.write_bytes(save(apart, metadata))
 
 
 def read_weights(path: Path) -> tuple[Blueprint, dict[str, Any], dict[str, Tensor]]:

@@ -103,7 +103,7 @@ class _Search:
                 found = _first_match(table, known, turn, maps, *trials, up_to_ties, work)
             if found >= 0:
                 image = maps[found, 0].tolist()
-                moved = {c: image[c] for c in members(named[index]) if image[c] != c}
+                moved = {c: image[c] for c in members(int(named[index])) if image[c] != c}
                 return Witness(self.known[index], TURNS[turn], moved, up_to_ties)
         return None
 

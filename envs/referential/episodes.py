@@ -21,6 +21,8 @@ DEMONSTRATIONS = 3
 MOST_DEMONSTRATIONS = 10
 MESSAGE_LENGTH = 8
 VOCABULARY = 32
+END = 0
+"""The symbol that ends a message of variable length, and fills the rest of it."""
 
 STUDY_EPISODES = {"singles": 20, "new_pairs": 20, "new_triples": 10, "validation": 10}
 EXAM_SIZE = 1000

@@ -22,7 +22,7 @@ type Integers = NDArray[np.int64]
 
 
 class Fit(NamedTuple):
-    """A known program, and how to undisguise a grid for it: a turn, and colour c as `colours[c]`."""
+    """A known program, and how it sees a grid: after a turn, and with colour c as `colours[c]`."""
 
     program: int
     turn: int
@@ -150,10 +150,10 @@ def _colours_fit(
             depth -= 1
             if depth < 0:
                 return False
-            _swap(image, order[depth], order[chosen[depth]])
+            _swap(image, order, depth, chosen[depth])
             chosen[depth] = _next_choice(image, order, named, depth, chosen[depth])
             fits = chosen[depth] < len(order)
-        _swap(image, order[depth], order[chosen[depth]])
+        _swap(image, order, depth, chosen[depth])
         depth += 1
 
 
@@ -161,7 +161,7 @@ def _colours_fit(
 def _next_choice(
     image: NDArray[np.uint8], order: Integers, named: int, first: int, last: int
 ) -> int:
-    """The next place after `last` whose image is named, or is the only unnamed one since `first`."""
+    """The next place after `last` whose image is named, or is the one unnamed since `first`."""
     unnamed = 0
     for place in range(first, len(order)):
         is_named = named >> image[order[place]] & 1
@@ -172,5 +172,5 @@ def _next_choice(
 
 
 @inner
-def _swap(image: NDArray[np.uint8], first: int, second: int) -> None:
-    image[first], image[second] = image[second], image[first]
+def _swap(image: NDArray[np.uint8], order: Integers, first: int, second: int) -> None:
+    image[order[first]], image[order[second]] = image[order[second]], image[order[first]]

@@ -89,7 +89,7 @@ def blind_to_colour(machine: Machine, colours: int) -> NDArray[np.bool_]:
 def colour_traits(
     machine: Machine, colours: int, programs: Programs
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """(P,) twice: the colours that each program names, as bits, and whether it is blind to colour."""
+    """(P,) twice: each program's named colours, as bits, and whether it is blind to colour."""
     # The last entry of each table answers for `STOP`.
     named = np.append(named_colours(machine, colours), 0)[programs]
     blind = np.append(blind_to_colour(machine, colours), True)[programs]

@@ -80,7 +80,7 @@ class Game:
         for agent in agents:
             name = type(agent).__name__
             if hasattr(agent, "join"):
-                with _blaming(agent):
+                with blaming(agent):
                     agent.join(self)
             for setting in ("length", "vocabulary"):
                 ours = getattr(self, setting)
@@ -134,7 +134,7 @@ def speak_all(speaker: Any, episodes: Episodes, game: Game) -> Messages:
     """The speaker's message for each episode."""
     spoken: list[Any] = [None] * len(episodes)
     shown = episodes.shown
-    with _blaming(speaker):
+    with blaming(speaker):
         if hasattr(speaker, "speak_batch"):
             for count in np.unique(shown):
                 rows = np.flatnonzero(shown == count)
@@ -154,13 +154,13 @@ def execute_all(executor: Any, messages: Messages, queries: Canvases) -> Answers
     """The executor's answer to each message and (side, side) query."""
     side = queries.shape[-1]
     if len(queries) and hasattr(executor, "execute_batch"):
-        with _blaming(executor):
+        with blaming(executor):
             # Copies, because a view of the queries leads back to the demonstrations.
             painted = np.asarray(executor.execute_batch(messages.copy(), queries.copy()))
         return _fit_batch(painted, len(queries), side)
     answers = Answers(np.full_like(queries, PAD), np.zeros(len(queries), np.int64))
     for n, (message, query) in enumerate(zip(messages, queries, strict=True)):
-        with _blaming(executor):
+        with blaming(executor):
             answer = executor.execute(message.tolist(), unpad(query))
         if isinstance(answer, np.ndarray) and answer.size == 0:
             continue
@@ -202,7 +202,8 @@ def _fit_batch(painted: NDArray[Any], count: int, side: int) -> Answers:
 
 
 @contextmanager
-def _blaming(agent: Any) -> Generator[None]:
+def blaming(agent: Any) -> Generator[None]:
+    """Turn a fault in an agent's own code into an error that names the agent."""
     try:
         yield
     except InputError:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..statistics import TAILS
 from .decoding import DECODERS
+from .intervals import ENDS, with_interval
 from .measures import measure
 from .structure import spearman
 from .study import Study
@@ -19,12 +20,15 @@ SURVEYED = (*DECODERS, "purity", "names", "distinct_messages", "collapsed", "mea
 def survey(study: Study) -> dict[str, Any]:
     """One run's row: its accuracy on the test split, and what its messages there tell."""
     split = study.splits.test
-    summary = measure(study.language(split), seed=study.seed)["summary"] if study.discrete else {}
+    played = study.played(split)
+    measured = measure(study.language(split), seed=study.seed) if study.discrete else {}
+    decoded = measured.get("decoding", {}).get("nearest_neighbour", {})
     return {
         "source": study.source.name,
         "split": split,
-        "exact_match": float(study.played(split).scores.exact_match.mean()),
-        **{name: summary.get(name) for name in SURVEYED},
+        **with_interval("exact_match", played.scores.exact_match, played.episodes.rules),
+        **{name: measured.get("summary", {}).get(name) for name in SURVEYED},
+        **{f"nearest_neighbour{end}": decoded.get(f"accuracy{end}") for end in ENDS},
     }
 
 

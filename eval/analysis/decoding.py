@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .intervals import with_interval
 from .language import Language, Words
 
 PERMUTATIONS = 200
@@ -44,7 +45,7 @@ def decode(language: Language, seed: int = 0, permutations: int = PERMUTATIONS) 
             np.mean(_guesses(folds, labels, rng) == labels[scored]) for _ in range(permutations)
         ]
         decoding.decoders[name] = {
-            "accuracy": float(right.mean()),
+            **with_interval("accuracy", right, labels[scored]),
             "chance": 1 / len(groups),
             "null_mean": float(np.mean(null)),
             "null_95": float(np.quantile(null, 0.95)),

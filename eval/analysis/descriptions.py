@@ -44,7 +44,7 @@ def compare_with_larc(
                 ours = code[name][np.ix_(known, known)]
                 test = mantel(ours, similarity, rng, controls, permutations)
             label = f"{human}, {name}" + (", residualised" if residualised else "")
-            rows[label] = (test or {"r": None, "p": None}) | {"tasks": len(known)}
+            rows[label] = (test or dict.fromkeys(("r", "p", "null_95"))) | {"tasks": len(known)}
     return rows
 
 

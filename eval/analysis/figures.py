@@ -1,125 +1,136 @@
-"""A figure for each table of an analysis's results, saved where the report finds it."""
+"""A figure for each table of an analysis's results, as SVG for the report and as PDF."""
 
-import warnings
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from scipy import stats
 
-from ...envs.storage import atomic_path
-from ..report.pictures import STYLE, colour
+from ..report.pictures import COLOURS, colour, saved_figure
+from .intervals import ENDS, without_intervals
 from .iterated import MEASURES
-from .language import number
 
 type Results = Mapping[str, Any]
+type Rows = Collection[Mapping[str, Any]]
 
 MOST_NAMES_DRAWN = 40
 MOST_SYMBOLS_DRAWN = 16
 LONGEST_LABEL = 36
-GREY = "#64748b"
+GREY, PALE = "#64748b", "#93b4f5"
+SHAPES = "os^DvP*X<>hdp"
+"""Their number shares no factor with that of the colours, so every pairing occurs."""
+WHISKERS: Any = {"ecolor": "black", "elinewidth": 0.8, "capsize": 2, "capthick": 0.8}
 
 
-def draw_figures(results: Results, folder: Path, suffix: str = ".svg") -> None:
+def draw_figures(results: Results, folder: Path) -> None:
     """Draw whichever of `FIGURES` the results have a table for."""
-    style: Any = STYLE | {"text.parse_math": False, "svg.fonttype": "none", "axes.axisbelow": True}
-    with matplotlib.rc_context(style), warnings.catch_warnings():
-        # The text of an SVG is drawn by its viewer, whose fonts cover more scripts than ours.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        for table, draw in FIGURES.items():
-            if results.get(table):
-                figure = Figure((5.4, 3.0), layout="constrained")
+    for table, draw in FIGURES.items():
+        if results.get(table):
+            with saved_figure(folder, table, (5.4, 3.0)) as figure:
                 draw(figure, results)
-                with atomic_path(folder / "figures" / f"{table}{suffix}") as scratch:
-                    figure.savefig(scratch)
+
+
+def mark(number: int) -> dict[str, Any]:
+    """The shape and colours of a symbol or a series. The first 208 all differ."""
+    hollow = number // (len(SHAPES) * len(COLOURS)) % 2
+    return {
+        "marker": SHAPES[number % len(SHAPES)],
+        "color": colour(number),
+        "markerfacecolor": "white" if hollow else colour(number),
+    }
 
 
 def _dictionary(figure: Figure, results: Results) -> None:
     entries = dict(islice(results["dictionary"].items(), MOST_NAMES_DRAWN))
-    names = [entry["message"].split()[:MOST_SYMBOLS_DRAWN] for entry in entries.values()]
-    figure.set_figheight(0.8 + 0.17 * len(entries))
+    places = defaultdict(list)
+    for row, entry in enumerate(entries.values()):
+        for place, symbol in enumerate(entry["message"].split()[:MOST_SYMBOLS_DRAWN], 1):
+            places[symbol].append((place, row))
+    longest = max((place for found in places.values() for place, _ in found), default=1)
+    figure.set_size_inches(max(5.4, 2.6 + 0.36 * longest), 0.9 + 0.17 * len(entries))
     symbols, purity = figure.subplots(1, 2, sharey=True, width_ratios=(3, 1))
-    shades = iter(number(symbol for name in names for symbol in name) % 20)
-    palette = matplotlib.colormaps["tab20"]
-    for row, name in enumerate(names):
-        places = np.arange(len(name))
-        colours = [palette(next(shades), alpha=0.6) for _ in name]
-        symbols.barh(row, np.ones(len(name)), 1, places + 0.5, color=colours, edgecolor="white")
-        for place, symbol in enumerate(name, 1):
-            symbols.text(place, row, _short(symbol, 6), ha="center", va="center", fontsize=7)
+    beside: Any = {"xytext": (5, 0), "textcoords": "offset points", "va": "center", "fontsize": 7}
+    for number, (symbol, found) in enumerate(places.items()):
+        symbols.plot(*np.transpose(found), linestyle="", **mark(number))
+        for point in found:
+            symbols.annotate(_short(symbol, 6), point, **beside)
     symbols.set_yticks(range(len(entries)), map(_short, entries), fontsize=7)
-    symbols.set(xlabel="position in the name", ylim=(len(entries) - 0.5, -0.5))
-    symbols.xaxis.set_major_locator(MaxNLocator(integer=True))
+    symbols.set(xlabel="position in the name", ylabel="meaning", xticks=range(1, longest + 1))
+    symbols.set(xlim=(0.6, longest + 0.8), ylim=(len(entries) - 0.5, -0.5))
     symbols.grid(False)
-    purity.barh(range(len(entries)), [entry["purity"] for entry in entries.values()], color=GREY)
-    purity.set(xlabel="purity", xlim=(0, 1))
+    shares = [_purity(entry["purity"], entry["episodes"]) for entry in entries.values()]
+    _bars(purity, shares, "purity")
+    purity.set_xlim(0, 1)
     if len(entries) < len(results["dictionary"]):
         symbols.set_title(f"the first {len(entries)} of {len(results['dictionary']):,}", fontsize=8)
 
 
+def _purity(share: float, episodes: int) -> dict[str, float]:
+    low, high = stats.binomtest(round(share * episodes), episodes).proportion_ci(method="wilson")
+    return {"purity": share, "purity_low": low, "purity_high": high}
+
+
 def _decoding(figure: Figure, results: Results) -> None:
-    axes, rows = figure.subplots(), results["decoding"]
-    _bars(axes, rows, "accuracy")
-    null = [row["null_95"] for row in rows.values()]
-    axes.plot(null, range(len(rows)), "|", color="black", markersize=18, label="95% of the null")
-    axes.set(xlabel="held-out episodes whose meaning is identified", xlim=(0, 1))
-    figure.legend(loc="outside upper right", frameon=False)
+    axes = _against_the_null(figure, results["decoding"], "accuracy")
+    axes.set(xlabel="share of held-out episodes identified", ylabel="decoder", xlim=(0, 1))
 
 
 def _lesions(figure: Figure, results: Results) -> None:
-    panels = figure.subplots(1, 2, sharey=True)
+    panels, rows = figure.subplots(1, 2, sharey=True), results["lesions"]
     for axes, score in zip(panels, ("cell_accuracy", "exact_match"), strict=True):
-        _bars(axes, results["lesions"], score)
-        axes.axvline(results["lesions"]["intact"][score], color=GREY, linestyle="--", linewidth=1)
+        _bars(axes, rows.values(), score)
+        axes.axvline(rows["intact"][score], color=GREY, linestyle="--", linewidth=1)
         axes.set_xlim(0, 1)
+    _name_rows(panels[0], rows)
+    panels[0].set_ylabel("lesion of the message")
 
 
 def _serial_execution(figure: Figure, results: Results) -> None:
     axes, rows = figure.subplots(), list(results["serial_execution"].values())
-    for shade, grid in enumerate(rows[0]):
-        values = [row[grid] for row in rows]
-        axes.plot(range(1, len(rows) + 1), values, "o-", color=colour(shade), label=grid)
+    for number, grid in enumerate(without_intervals(rows[0])):
+        _curve(axes, range(1, len(rows) + 1), rows, grid, number, grid)
     axes.set(xlabel="symbols read", ylabel="cell accuracy against each grid", ylim=(0, 1.02))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(frameon=False)
+    figure.legend(loc="outside upper center", ncols=3)
 
 
 def _transmission(figure: Figure, results: Results) -> None:
-    curves, originals = results["transmission"], results["co_adaptation"]["original executor"]
-    panels = np.atleast_1d(figure.subplots(1, len(originals)))
-    for axes, (score, original) in zip(panels, originals.items(), strict=True):
-        for shade, (listener, rows) in enumerate(curves.items()):
-            steps, values = [int(step) for step in rows], [row[score] for row in rows.values()]
-            axes.plot(steps, values, ".-", color=colour(shade), label=listener)
-        axes.axhline(original, color=GREY, linestyle="--", label="original executor")
-        axes.set(xlabel="steps", title=_words(score), ylim=(0, None))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    curves, original = results["transmission"], results["co_adaptation"]["original executor"]
+    splits = without_intervals(original)
+    panels = np.atleast_1d(figure.subplots(1, len(splits)))
+    for axes, split in zip(panels, splits, strict=True):
+        for number, (listener, rows) in enumerate(curves.items()):
+            _curve(axes, [int(step) for step in rows], rows.values(), split, number, listener)
+        axes.axhline(original[split], color=GREY, linestyle="--", label="original executor")
+        low, high = (_floats([original], split + end).item() for end in ENDS)
+        axes.axhspan(low, high, color=GREY, alpha=0.15, linewidth=0)
+        axes.set(xlabel="training steps", ylabel=f"exact match, {_words(split)}", ylim=(0, None))
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
 
 
 def _runs(figure: Figure, results: Results) -> None:
-    axes, points = figure.subplots(), defaultdict(list)
+    axes, tasks = figure.subplots(), defaultdict(list)
     for row in results["runs"].values():
         if row["nearest_neighbour"] is not None:
-            label = f"{_short(row['source'])}, {row['meanings']} rules"
-            points[label].append((row["nearest_neighbour"], row["exact_match"]))
-    for shade, (label, runs) in enumerate(points.items()):
-        axes.scatter(*np.transpose(runs), color=colour(shade), label=label, clip_on=False)
+            tasks[f"{_short(row['source'])}, {row['meanings']} rules"].append(row)
+    for number, (label, rows) in enumerate(tasks.items()):
+        keys = "nearest_neighbour", "exact_match"
+        (x, y), (xerr, yerr) = ([part(rows, key) for key in keys] for part in (_floats, _reach))
+        axes.errorbar(x, y, yerr, xerr, linestyle="", elinewidth=0.6, label=label, **mark(number))
     axes.set(xlabel="the message identifies the rule (nearest neighbour)", ylabel="exact match")
     axes.set(xlim=(0, None), ylim=(0, None))
-    if points:
+    if tasks:
         figure.legend(loc="outside upper right")
 
 
 def _larc(figure: Figure, results: Results) -> None:
-    axes = figure.subplots()
-    _bars(axes, results["larc"], "r", longest=50)
-    axes.set_xlabel("Mantel r")
+    axes = _against_the_null(figure, results["larc"], "r")
+    axes.set(xlabel="Mantel r", ylabel="similarities")
     axes.xaxis.set_major_locator(MaxNLocator(4))
 
 
@@ -134,14 +145,10 @@ def _generations(figure: Figure, results: Results) -> None:
             means = [
                 row for row in results["generations"].values() if row["condition"] == condition
             ]
-            keys = ("generation", name, f"{name}_low", f"{name}_high")
-            steps, mean, low, high = (_floats(means, key) for key in keys)
-            axes.fill_between(steps, low, high, color=colour(shade), alpha=0.2, linewidth=0)
-            axes.plot(steps, mean, ".-", color=colour(shade), linewidth=2, label=_short(condition))
+            _curve(axes, _floats(means, "generation"), means, name, shade, _short(condition))
         axes.set(xlabel="generation", ylabel=_words(name))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     panels[0].set_ylim(0, 1.05)
-    panels[0].legend(frameon=False)
+    panels[0].legend()
 
 
 FIGURES: dict[str, Callable[[Figure, Results], None]] = {
@@ -156,15 +163,42 @@ FIGURES: dict[str, Callable[[Figure, Results], None]] = {
 }
 
 
-def _bars(axes: Axes, rows: Results, key: str, longest: int = LONGEST_LABEL) -> None:
-    axes.barh(range(len(rows)), _floats(rows.values(), key), 0.65, color=colour(0))
-    axes.set_yticks(range(len(rows)), [_short(_words(name), longest) for name in rows])
-    axes.set(xlabel=_words(key), ylim=(len(rows) - 0.5, -0.5))
+def _against_the_null(figure: Figure, rows: Results, key: str) -> Axes:
+    axes, null = figure.subplots(), _floats(rows.values(), "null_95")
+    _bars(axes, rows.values(), key)
+    _name_rows(axes, rows, longest=50)
+    label = "95th percentile of the null"
+    axes.plot(null, range(len(rows)), "|", color=colour(1), markersize=14, mew=2, label=label)
+    figure.legend(loc="outside upper right")
+    return axes
 
 
-def _floats(rows: Any, key: str) -> np.ndarray:
-    """A column, with NaN for None."""
-    return np.array([row[key] for row in rows], float)
+def _bars(axes: Axes, rows: Rows, key: str) -> None:
+    values, reach = _floats(rows, key), _reach(rows, key)
+    axes.barh(range(len(rows)), values, 0.65, xerr=reach, color=PALE, error_kw=WHISKERS)
+    axes.set_xlabel(_words(key))
+
+
+def _name_rows(axes: Axes, names: Collection[str], longest: int = LONGEST_LABEL) -> None:
+    axes.set_yticks(range(len(names)), [_short(_words(name), longest) for name in names])
+    axes.set_ylim(len(names) - 0.5, -0.5)
+
+
+def _curve(axes: Axes, steps: Any, rows: Rows, key: str, number: int, label: str) -> None:
+    low, high = (_floats(rows, key + end) for end in ENDS)
+    axes.fill_between(steps, low, high, color=colour(number), alpha=0.2, linewidth=0)
+    axes.plot(steps, _floats(rows, key), markersize=4, label=label, **mark(number))
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+
+
+def _reach(rows: Rows, key: str) -> np.ndarray:
+    """(2, rows): how far each interval reaches below and above its value."""
+    return np.abs([_floats(rows, key + end) - _floats(rows, key) for end in ENDS])
+
+
+def _floats(rows: Rows, key: str) -> np.ndarray:
+    """A column, with NaN where it has no value."""
+    return np.array([row.get(key) for row in rows], float)
 
 
 def _words(key: str) -> str:

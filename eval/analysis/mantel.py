@@ -39,4 +39,8 @@ def mantel(
 
     observed = correlation(np.arange(len(first)))
     null = np.array([correlation(rng.permutation(len(first))) for _ in range(permutations)])
-    return {"r": observed, "p": permutation_p(null, observed)}
+    return {
+        "r": observed,
+        "p": permutation_p(null, observed),
+        "null_95": float(np.quantile(null, 0.95)),
+    }

@@ -9,6 +9,7 @@ from ...envs.referential import Library, pad
 from ...envs.referential.accuracy import accuracy
 from ...envs.referential.seats import Answers, Executor
 from ..referential import Interactions
+from .intervals import with_interval
 
 type Table = dict[str, dict[str, float]]
 
@@ -33,11 +34,11 @@ def lesions(
         noise = rng.integers(vocabulary, size=messages.shape)
         outcomes["random symbols"] = played.retold(executor, noise)
     outcomes["another episode"] = played.shuffled(executor, rng)
-    intact = played.scores.cell_accuracy.mean()
+    intact, rules = played.scores.cell_accuracy.mean(), played.episodes.rules
     return {
         name: {
-            "exact_match": float(outcome.scores.exact_match.mean()),
-            "cell_accuracy": float(outcome.scores.cell_accuracy.mean()),
+            **with_interval("exact_match", outcome.scores.exact_match, rules),
+            **with_interval("cell_accuracy", outcome.scores.cell_accuracy, rules),
             "cell_accuracy_drop": float(intact - outcome.scores.cell_accuracy.mean()),
         }
         for name, outcome in outcomes.items()
@@ -67,13 +68,16 @@ def serial_execution(played: Interactions, executor: Any, library: Library) -> T
         "output": episodes.targets,
     }
 
-    def agreement(state: np.ndarray, reference: np.ndarray) -> float:
+    def agreements(state: np.ndarray) -> dict[str, float]:
         answers = Answers(state[:, :side, :side], np.zeros(len(state), np.int64))
-        scores = accuracy(answers, replace(episodes, outputs=reference[:, None]))
-        return float(scores.cell_accuracy.mean())
+        row = {}
+        for name, reference in references.items():
+            scores = accuracy(answers, replace(episodes, outputs=reference[:, None]))
+            row |= with_interval(name, scores.cell_accuracy, episodes.rules)
+        return row
 
     return {
-        f"after symbol {position}": {name: agreement(state, g) for name, g in references.items()}
+        f"after symbol {position}": agreements(state)
         for position, state in enumerate(states.swapaxes(0, 1), 1)
     }
 

@@ -60,11 +60,11 @@ class Study:
         played, rules = self.played(split), self.source.split(split)
         # RE-ARC's exam leaves out a family whose queries are all trivial, but it has a name too.
         unexamined = np.setdiff1d(rules, played.episodes.rules)
-        language = language_of(played, self.source)
+        language = self._language_of(played)
         if len(unexamined):
             repeated = np.repeat(unexamined, np.bincount(played.episodes.rules).max())
             episodes = self.source.pose(repeated, split_rng(self.seed, split), self.demonstrations)
-            language += language_of(self._play(episodes), self.source)
+            language += self._language_of(self._play(episodes))
         return language
 
     def _play(self, episodes: Episodes) -> Interactions:
@@ -73,10 +73,12 @@ class Study:
             raise InputError(f"Every episode of {self.source.name} is too large for this pair.")
         return played
 
-
-def language_of(played: Interactions, source: Source) -> Language:
-    """The rules and the messages of the episodes that the pair could hold."""
-    rules = played.episodes.rules[played.held]
-    return Language.of(
-        (source.rules[rule] for rule in rules), played.messages[played.held].tolist()
-    )
+    def _language_of(self, played: Interactions) -> Language:
+        """The rules and the messages of the episodes that the pair could hold."""
+        rules, messages = played.episodes.rules[played.held], played.messages[played.held].tolist()
+        lengths = played.lengths(self.pair.speaker)
+        # An empty message keeps its end symbol, so that a table can hold it.
+        said = (
+            message[: max(length, 1)] for message, length in zip(messages, lengths, strict=True)
+        )
+        return Language.of((self.source.rules[rule] for rule in rules), said)

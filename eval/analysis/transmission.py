@@ -4,6 +4,7 @@ A blind twin always hears another episode's message, and so shows what the query
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,17 +14,18 @@ from ...agents.neural.hardware import Hardware
 from ...agents.neural.interfaces import Dimensions
 from ...agents.neural.layers import one_hot
 from ...agents.neural.losses import cross_entropy
-from ...agents.neural.networks import build_executor
+from ...agents.neural.networks import build_executor, seeded
 from ...agents.neural.optimisers import Learner, rate_share
 from ...agents.neural.pair import NeuralExecutor
 from ...agents.neural.requirements import LARGEST_POINTED_INPUT
-from ...agents.neural.settings import Networks, Optimiser, TrainingSettings
+from ...agents.neural.settings import Optimiser, TrainingSettings
 from ...agents.neural.weights import Blueprint
 from ...envs.referential import Episodes, Library
 from ...envs.referential.experience import UP_TO_PAIRS
 from ...envs.referential.seats import holds, speak_all
 from ..jobs import progress_bar
 from ..referential import Interactions
+from .intervals import with_interval
 from .study import Study
 
 BATCH = 32
@@ -32,19 +34,15 @@ POINTS_ON_CURVE = 8
 
 
 class Listener:
-    """An executor in training, with the design of the pair's own if that is one of our networks."""
+    """An executor in training, with the design of the pair's own if that is a trained network."""
 
     def __init__(self, study: Study, device: str) -> None:
-        source, game = study.source, study.game
-        networks, self.optimiser = _recipe(study)
-        largest = source.largest_input if networks.design == "pointer" else source.canvas
-        sizes = Dimensions(source.canvas, largest, game.length, game.vocabulary)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(study.seed + 1)  # Not the original's first weights.
-            self.network = build_executor(networks, sizes).to(device)
-        self.executor = NeuralExecutor(self.network, Blueprint(networks, sizes, "reward"))
+        blueprint, self.optimiser = _recipe(study)
+        with seeded(study.seed + 1):  # Not the original's first weights.
+            self.network = build_executor(blueprint).to(device)
+        self.executor = NeuralExecutor(self.network, blueprint)
         self.learner = Learner(self.network, self.optimiser)
-        self.device, self.vocabulary = device, game.vocabulary
+        self.device, self.vocabulary = device, study.game.vocabulary
 
     def learn(self, messages: np.ndarray, episodes: Episodes, step: int, steps: int) -> None:
         symbols, queries, targets = (
@@ -66,7 +64,7 @@ def transmission(study: Study, steps: int, augment: bool) -> dict[str, Any]:
     marks = {-(-steps * point // POINTS_ON_CURVE) for point in range(1, POINTS_ON_CURVE + 1)}
     curves: dict[str, dict[int, dict[str, float]]] = {"fresh executor": {}, "blind control": {}}
     batches = _batches(study, augment, rng)
-    with progress_bar() as bar:
+    with progress_bar() as bar, seeded(study.seed):
         for step in bar.track(range(steps), description="Teaching a fresh executor"):
             episodes, messages = next(batches)
             fresh.learn(messages, episodes, step, steps)
@@ -88,7 +86,10 @@ def transmission(study: Study, steps: int, augment: bool) -> dict[str, Any]:
 
 
 def _exact(played: dict[str, Interactions]) -> dict[str, float]:
-    return {split: float(one.scores.exact_match.mean()) for split, one in played.items()}
+    row = {}
+    for split, one in played.items():
+        row |= with_interval(split, one.scores.exact_match, one.episodes.rules)
+    return row
 
 
 def _batches(
@@ -105,12 +106,19 @@ def _batches(
             yield episodes, speak_all(speaker, episodes, study.game)
 
 
-def _recipe(study: Study) -> tuple[Networks, Optimiser]:
+def _recipe(study: Study) -> tuple[Blueprint, Optimiser]:
+    source, game = study.source, study.game
     quick = TrainingSettings.model_validate({"preset": "quick"})
-    blueprint = getattr(study.pair, "blueprint", None)
-    networks = blueprint.networks if isinstance(blueprint, Blueprint) else quick.networks
-    if networks.design == "paper":
-        return networks, Optimiser.model_validate({"warmup": PAPER_WARMUP})
-    if networks.design == "pointer" and study.source.largest_input > LARGEST_POINTED_INPUT:
-        networks = networks.model_copy(update={"design": "compact"})
-    return networks, quick.optimiser
+    sizes = Dimensions(source.canvas, source.canvas, game.length, game.vocabulary)
+    original = getattr(study.pair, "blueprint", None)
+    if not isinstance(original, Blueprint):
+        original = Blueprint(quick.networks, sizes, "reward")
+    networks = original.networks
+    if networks.design == "pointer" and original.executor is None:
+        if source.largest_input > LARGEST_POINTED_INPUT:
+            networks = networks.model_copy(update={"design": "compact"})
+        else:
+            sizes = replace(sizes, largest_input=source.largest_input)
+    papers = Optimiser.model_validate({"warmup": PAPER_WARMUP})
+    optimiser = papers if networks.design == "paper" else quick.optimiser
+    return replace(original, networks=networks, dimensions=sizes), optimiser

@@ -103,7 +103,7 @@ def _replicates(
     """Each run's scores. Runs with one seed on different games, as in a sweep, are one run."""
     merged: list[tuple[Scored, Weighted]] = []
     for run in runs:
-        scores = {
+        scores: Weighted = {
             name: (row[metric], (by_episode and row.get("episodes")) or 1)
             for name, row in rows[run.path].items()
             if is_number(row.get(metric))

@@ -42,6 +42,8 @@ class ReferentialSettings(Settings):
     augment: bool = False
     message_length: int | None = None
     vocabulary: int | None = None
+    noise: float | None = Field(default=None, ge=0, le=1)
+    """The probability that a symbol is drawn anew on its way."""
     seed: int = Field(default=0, ge=0)
 
 
@@ -130,7 +132,11 @@ def _score_split(match: Match, split: str, settings: ReferentialSettings) -> Row
     if not len(episodes):
         return {"episodes": 0}
     played = interact(pair, episodes, game)
+    lengths = played.lengths(pair.speaker)
+    if settings.noise:
+        played = played.garbled(pair.executor, settings.noise, game.vocabulary, rng)
     row = summarise(source, played, played.shuffled(pair.executor, rng), rng)
+    row["mean_length"] = float(lengths.mean()) if len(lengths) else None
     return row | {"sample": sample_episode(source, played, int(rng.integers(len(played))), split)}
 
 
@@ -165,7 +171,9 @@ def _source_settings(settings: ReferentialSettings) -> dict[str, Any]:
     if settings.library or settings.tasks:
         return given
     for name in (settings.speaker, settings.executor, settings.pair):
-        if name and is_run(Path(name)):
-            stored = {key.split(".")[-1]: v for key, v in flatten(Run(name).settings).items()}
+        path = Path(name or "")
+        folder = path.parent if path.suffix == ".safetensors" else path
+        if name and is_run(folder):
+            stored = {key.split(".")[-1]: v for key, v in flatten(Run(folder).settings).items()}
             return {key: given[key] or stored.get(key) for key in SOURCE_SETTINGS}
     return given

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agents.pairs import Executor, Game, Pair
+from ...agents.pairs import Executor, Game, Pair, Speaker
 from ...envs.errors import InputError
 from ...envs.referential import Episodes
 from ...envs.referential.accuracy import Accuracy, accuracy
+from ...envs.referential.episodes import END
 from ...envs.referential.seats import Answers, Messages, execute_held, holds, speak_held
 
 
@@ -32,6 +33,23 @@ class Interactions:
     @cached_property
     def scores(self) -> Accuracy:
         return Accuracy(*(score * self.held for score in accuracy(self.answers, self.episodes)))
+
+    def lengths(self, speaker: Speaker) -> NDArray[np.int64]:
+        """The length of each held episode's message, which this speaker may have ended early."""
+        messages = self.messages[self.held]
+        if not getattr(speaker, "variable_length", False):
+            return np.full(len(messages), messages.shape[1])
+        return (messages != END).cumprod(axis=1).sum(axis=1)
+
+    def garbled(
+        self, executor: Executor, noise: float, vocabulary: int, rng: np.random.Generator
+    ) -> "Interactions":
+        """The same episodes, with each symbol drawn anew at the probability `noise`."""
+        if self.messages.ndim > 2:
+            raise InputError("Noise acts on symbols, and this pair's channel is continuous.")
+        hit = rng.random(self.messages.shape) < noise
+        drawn = rng.integers(vocabulary, size=hit.shape)
+        return self.retold(executor, np.where(hit, drawn, self.messages))
 
     def retold(self, executor: Executor, messages: Messages) -> "Interactions":
         """The same episodes, answered again from other messages or by another executor."""

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, get_origin
 
 from pydantic import BaseModel
 
+from ...agents.neural.requirements import refuse_ignored_order
 from ...envs.errors import unknown_name
 from ...envs.loading import load
 from ..runs import Run
@@ -40,7 +41,10 @@ def settings_for(command: str, values: Mapping[str, Any]) -> BaseModel:
     fields = model.model_fields.items()
     lists = {name for name, field in fields if get_origin(field.annotation) in (list, tuple)}
     listed = {k: [v] if k in lists and not isinstance(v, list) else v for k, v in values.items()}
-    return parse_settings(model, listed)
+    settings = parse_settings(model, listed)
+    if "order" in values:
+        refuse_ignored_order(settings)
+    return settings
 
 
 def perform(command: str, settings: BaseModel, run: Run) -> dict[str, Any]:

@@ -72,13 +72,15 @@ def main(
 
 
 def _print(results: dict[str, Any]) -> None:
+    from ...eval.analysis.intervals import without_intervals
+
     for key, title in TITLES.items():
         rows = results.get(key) or {}
         if key == "dictionary" and len(rows) > MOST_NAMES_PRINTED:
             title += f": the first {MOST_NAMES_PRINTED} of {len(rows):,}"
             rows = dict(islice(rows.items(), MOST_NAMES_PRINTED))
         if rows:
-            print_table(rows, title=title)
+            print_table({name: without_intervals(row) for name, row in rows.items()}, title=title)
     if "runs" not in results:
         summary = results["summary"].items()
         print_table(

@@ -58,6 +58,9 @@ def main(
     ] = False,
     message_length: Annotated[int | None, _option("N", "By default the pair's, or 8.")] = None,
     vocabulary: Annotated[int | None, _option("N", "By default the pair's, or 32.")] = None,
+    noise: Annotated[
+        float | None, _option("P", "The probability that a symbol is drawn anew on its way.")
+    ] = None,
     seed: Seed = 0,
     workers: Workers = None,
     json: Json = None,
@@ -72,7 +75,7 @@ def main(
     values = {"pair": pair, "speaker": speaker, "executor": executor, "seed": seed}
     values |= {"library": library, "tasks": tasks, "families": families, "augment": augment}
     values |= {"splits": split_names(",".join(split or [])), "episodes": episodes}
-    values |= {"demonstrations": demonstrations}
+    values |= {"demonstrations": demonstrations, "noise": noise}
     values |= {"message_length": message_length, "vocabulary": vocabulary}
     settings = parse_settings(ReferentialSettings, values)
     with start_run("eval referential", settings, out, overwrite) as run:

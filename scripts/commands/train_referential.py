@@ -11,7 +11,10 @@ from ..options import Json, Out, Overwrite, TensorBoard, conclude
 from .eval_referential import print_headline
 
 KIND = "train referential"
-SHORTCUTS = ("preset", "channel", "library", "tasks", "families", "order", "steps", "seed")
+SHORTCUTS = (
+    *("preset", "channel", "speaker", "executor"),
+    *("library", "tasks", "families", "order", "steps", "seed"),
+)
 COLUMNS = ("exact_match", "cell_accuracy", "shuffled_exact_match", "distinct_messages", "episodes")
 
 
@@ -28,8 +31,11 @@ def main(
         str | None, _option("NAME", "quick (the default), standard, large or paper.")
     ] = None,
     channel: Annotated[
-        str | None, _option("NAME", "gumbel (the default), reward or continuous.")
+        str | None,
+        _option("NAME", "gumbel (the default), reward, continuous or your module:Class."),
     ] = None,
+    speaker: Annotated[str | None, _option("NAME", "Your nn.Module, as module:Class.")] = None,
+    executor: Annotated[str | None, _option("NAME", "Your nn.Module, as module:Class.")] = None,
     library: Annotated[
         str | None, _option("NAME", "a, b, small, a/17, a JSON file or module:name.")
     ] = None,
@@ -81,6 +87,9 @@ def main(
     ) as run:
         if not run.finished:
             run.finish(train(settings, run, hardware))
-    print_table(run.results()["splits"], COLUMNS, label="split")
-    print_headline(run.results())
+    results = run.results()
+    if "population" in results:
+        print_table(results["population"], title="Exact match on the watched training rules")
+    print_table(results["splits"], COLUMNS, label="split")
+    print_headline(results)
     conclude(run, json)

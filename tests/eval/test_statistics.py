@@ -12,7 +12,9 @@ from rulegym.eval.statistics import (
     INTERACTION,
     bootstrap_interval,
     hierarchical_bootstrap,
+    linearised,
     permutation_test,
+    share_interval,
     welch_test,
 )
 from rulegym.scripts.benchmarks.coverage import Design, coverage
@@ -104,3 +106,21 @@ def test_welch_allows_unequal_variances_and_declines_constant_runs():
     assert welch_test(a, b) == pytest.approx(stats.ttest_ind(a, b, equal_var=False).pvalue)
     assert math.isnan(welch_test([1, 1], [2, 2]))
     assert math.isnan(welch_test([1], [2, 3]))
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.integers(1, 10)), min_size=1, max_size=8))
+def test_linearised_scores_have_the_weighted_mean(programs):
+    scores, weights = np.transpose(programs)
+    assert linearised(scores, weights).mean() == pytest.approx(np.average(scores, weights=weights))
+    assert linearised(scores, np.full(len(scores), 7)).tolist() == scores.tolist()
+
+
+def test_a_shares_interval_is_that_of_resampling_whole_programs():
+    rng = np.random.default_rng(0)
+    counts = rng.integers(1, 11, 100)
+    solved = rng.binomial(counts, rng.beta(1, counts / 3))
+    draws = rng.integers(100, size=(10_000, 100))
+    direct = np.quantile(solved[draws].sum(1) / counts[draws].sum(1), [0.025, 0.975])
+    scores = np.concatenate([np.arange(n) < k for n, k in zip(counts, solved, strict=True)])
+    interval = share_interval(scores, np.repeat(np.arange(100), counts), rng)
+    assert interval == pytest.approx([scores.mean(), *direct], abs=0.005)

@@ -103,6 +103,21 @@ def test_tasks_win_over_the_library_of_a_preset_or_a_file(train, filed):
     assert Run("run").results()["source"] == "task.json"
 
 
+def test_an_order_for_real_rules_is_refused_by_both_trainers_and_by_a_sweep(train, rulegym):
+    pair = {"input": [[1, 0]], "output": [[0, 1]]}
+    Path("task.json").write_text(json.dumps({"train": [pair, pair], "test": [pair]}))
+    Path("sweep.toml").write_text(
+        'command = "train referential"\nsettings.tasks = "task.json"\ngrid.order = ["staged"]'
+    )
+    for outcome in (
+        train("--tasks", "task.json", "--order", "staged"),
+        rulegym("train", "llm", "--set", "tasks=task.json", "--order", "reversed"),
+        rulegym("sweep", "sweep.toml", "--dry-run"),
+    ):
+        assert outcome.status == 2
+        assert "real rules have no stages" in outcome.err
+
+
 def test_a_library_wins_over_the_tasks_of_a_file(train):
     Path("tiny.toml").write_text('tasks = "re_arc.zip"\nfamilies = 3' + TINY)
     assert train("--library", "small", "--steps", 1, "--out", "run").status == 0
@@ -121,6 +136,12 @@ def test_a_library_wins_over_the_tasks_of_a_file(train):
         (["--steps", 0], "steps cannot be 0"),
         (["--set", "perception=copied"], "perception_from"),
         (["--set", "networks={design='paper', head='pointing'}"], "needs the pointer design"),
+        (["--channel", "continuous", "--set", "noise=0.1"], "channel is continuous"),
+        (["--set", "replace_executor_every=3"], "at most half of the game's 4 steps"),
+        (["--set", "networks.head=none"], "a speaker of your own"),
+        (["--executor", "absent:Executor"], "Cannot import 'absent'"),
+        (["--order", "staged", "--channel", "reward"], "after predictive pretraining"),
+        (["--order", "reversed", "--set", "stage_shares=[0,0,1]"], "only the last stage"),
         (["--cuda-graphs"], "needs a CUDA device"),
         (["--set", 'splits=["single"]'], "Did you mean singles"),
         (["--library", "a", "--tasks", "somewhere"], "not both"),

@@ -1,12 +1,14 @@
 """Training runs that are small enough for a test."""
 
 import numpy as np
+from own_networks import GAME
 
 from rulegym.agents.neural.batches import draw_batch
 from rulegym.agents.neural.hardware import Hardware
 from rulegym.agents.neural.settings import TrainingSettings, merge
 from rulegym.agents.neural.trainer import Trainer
 from rulegym.envs.referential import load_source
+from rulegym.eval.referential import ReferentialSettings, score_pair
 
 TINY = {
     "library": "small",
@@ -24,6 +26,24 @@ TINY = {
 def tiny_trainer(**changes):
     settings = TrainingSettings.model_validate(merge(TINY, changes))
     return Trainer(settings, load_source(settings.library), Hardware())
+
+
+def own_trainer(**changes):
+    return tiny_trainer(**merge(GAME, changes))
+
+
+def trained(**changes):
+    """`own_trainer`, at the end of its run."""
+    trainer = own_trainer(**changes)
+    for phase in trainer.phases:
+        list(trainer.steps(phase))
+    return trainer
+
+
+def singles_of(trainer, pair=None, noise=None):
+    settings = ReferentialSettings(episodes=100, noise=noise)
+    results = score_pair(pair or trainer.pair, trainer.source, ["singles"], settings)
+    return results["splits"]["singles"]
 
 
 def batch_for(trainer, phase):

@@ -29,7 +29,7 @@ def reaches(loss, network):
 def play(**settings):
     trainer = tiny_trainer(**settings)
     game = trainer.phases[-1]
-    return trainer, game.objective(batch_for(trainer, game))
+    return trainer, game.objectives[0](batch_for(trainer, game))
 
 
 @pytest.mark.parametrize("head", ["recurrent", "plain", "normalised", "pointing"])

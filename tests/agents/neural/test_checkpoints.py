@@ -1,10 +1,12 @@
+import json
+
 import pytest
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
-from small_training import tiny_trainer
+from small_training import changed, tiny_trainer, weights_of
 
-from rulegym.agents.neural.checkpoints import SHIPPED, load_pair
+from rulegym.agents.neural.checkpoints import CHECKPOINT, SHIPPED, load_pair
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source
 from rulegym.eval.referential.evaluation import ReferentialSettings, score_pair
@@ -29,7 +31,7 @@ def test_a_saved_pair_loads_with_the_same_weights_and_leaves_torchs_generator_al
     ("change", "cause"),
     [
         ({"format": "pt"}, "does not hold a RuleGym pair"),
-        ({"version": "2"}, "version 2"),
+        ({"version": "3"}, "version 3"),
         ({"blueprint": "{}"}, "damaged"),
     ],
 )
@@ -39,6 +41,25 @@ def test_another_file_is_refused_with_the_cause(saved, change, cause):
         save_file(load_file(saved), other, file.metadata() | change)
     with pytest.raises(InputError, match=cause):
         load_pair(other)
+
+
+def test_a_checkpoint_of_version_1_resumes_to_the_same_weights(tmp_path):
+    def keep_as_version_1(step):
+        if step == 3:
+            with safe_open(tmp_path / CHECKPOINT, "pt") as file:
+                metadata = file.metadata()
+            blueprint = json.loads(metadata["blueprint"])
+            old = {part: blueprint[part] for part in ("networks", "dimensions", "channel")}
+            metadata |= {"version": "1", "blueprint": json.dumps(old)}
+            (tmp_path / "old").mkdir()
+            save_file(load_file(tmp_path / CHECKPOINT), tmp_path / "old" / CHECKPOINT, metadata)
+
+    whole, resumed = tiny_trainer(), tiny_trainer()
+    whole.train(tmp_path, on_step=keep_as_version_1)
+    resumed.start(tmp_path / "old")
+    assert resumed.step == 2
+    resumed.train(tmp_path / "old")
+    assert not changed(weights_of(whole.networks), resumed.networks)
 
 
 def test_a_file_cut_short_and_an_empty_folder_are_refused(saved):

@@ -5,6 +5,7 @@ import known_languages as known
 import pytest
 from small_larc import TASKS, write_larc
 
+from rulegym.eval.analysis.figures import mark
 from rulegym.eval.analysis.language import Language
 from rulegym.eval.analysis.reading import write_language
 
@@ -24,9 +25,16 @@ def test_a_pair_is_analysed_and_its_figures_reach_the_report(rulegym):
     assert outcome.status == 0, outcome.err
     assert "after symbol 2" in outcome.out
     assert figures() == {"dictionary", "decoding", "lesions", "serial_execution"}
+    assert Path("run/figures/lesions.pdf").read_bytes().startswith(b"%PDF")
+    lesion = results()["lesions"]["position 1"]
+    assert lesion["cell_accuracy_low"] < lesion["cell_accuracy"] < lesion["cell_accuracy_high"]
     assert rulegym("report", "run").status == 0
     assert "serial_execution" in next(Path().rglob("*.html")).read_text()
     assert Path("run/language.csv").read_text().splitlines()[1] == "border_1,0 4 4"
+
+
+def test_every_symbol_of_a_large_vocabulary_has_a_mark_of_its_own():
+    assert len({tuple(mark(number).values()) for number in range(208)}) == 208
 
 
 def test_several_pairs_are_correlated_and_a_broken_one_loses_no_other(rulegym):

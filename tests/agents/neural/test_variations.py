@@ -1,0 +1,98 @@
+"""Each variation of the game has the effect that it is known for."""
+
+from copy import deepcopy
+from itertools import product
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from small_training import changed, own_trainer, singles_of, tiny_trainer, trained, weights_of
+
+from rulegym.agents.neural.channels import most_probable
+from rulegym.agents.neural.layers import one_hot
+from rulegym.agents.neural.messages import ended, garbled, lengths
+from rulegym.agents.neural.networks import seeded
+from rulegym.agents.pairs import Partners
+
+
+@given(st.lists(st.integers(0, 3), min_size=1, max_size=6))
+def test_a_message_ends_at_its_first_zero(symbols):
+    message, length = one_hot(torch.tensor([symbols]), 4), [*symbols, 0].index(0)
+    assert lengths(message).item() == length
+    kept = symbols[:length] + [0] * (len(symbols) - length)
+    assert ended(message).equal(one_hot(torch.tensor([kept]), 4))
+
+
+def test_noise_redraws_symbols_at_its_rate():
+    with seeded(0):
+        shares = garbled(one_hot(torch.zeros(5000, 4), 4), 0.4).mean((0, 1))
+    assert shares.tolist() == pytest.approx([0.7, 0.1, 0.1, 0.1], abs=0.01)
+
+
+@pytest.mark.parametrize(("channel", "head"), [("gumbel", "normalised"), ("reward", "none")])
+def test_a_cost_shortens_messages(channel, head):
+    game = {"channel": channel, "networks": {"head": head}, "seed": 1}
+    free, costly = (singles_of(trained(length_cost=cost, **game)) for cost in (0, 0.1))
+    assert costly["mean_length"] < free["mean_length"] - 0.5
+    assert costly["exact_match"] > 0.9
+
+
+@pytest.mark.parametrize("head", ["recurrent", "plain", "normalised", "pointing"])
+def test_every_head_chooses_by_the_logits_that_it_reports(head):
+    speaker = tiny_trainer(length_cost=0, networks={"head": head}).speaker
+    speaker.ending.bias.data[3] = 100
+    logits, message = speaker.say(torch.eye(2, speaker.perception.width), most_probable)
+    assert message.argmax(-1).equal(logits.argmax(-1))
+    assert lengths(message).max() <= 3
+
+
+def test_an_executor_reads_nothing_after_the_end():
+    executor = own_trainer(length_cost=0).pair.executor
+    heard = []
+    executor.network.register_forward_pre_hook(lambda _, given: heard.append(given[0].argmax(-1)))
+    executor.execute([3, 0, 2, 5], [[1]])
+    assert heard[0].tolist() == [[3, 0, 0, 0]]
+
+
+def test_noise_in_training_makes_a_code_that_survives_noise():
+    clean, noisy = (trained(noise=noise, vocabulary=4, steps=150) for noise in (0, 0.3))
+    assert singles_of(clean)["exact_match"] == singles_of(noisy)["exact_match"] == 1
+    brittle, robust = (singles_of(each, noise=0.3)["exact_match"] for each in (clean, noisy))
+    assert brittle + 0.03 < robust < 1
+
+
+def test_a_population_shares_one_language_and_pairs_trained_apart_do_not():
+    trainer = trained(speakers=2, executors=2, steps=200)
+    for first, second in product(trainer.pairs, repeat=2):
+        assert singles_of(trainer, Partners(first.speaker, second.executor))["exact_match"] > 0.9
+    stranger = trained(seed=1).pair.executor
+    assert singles_of(trainer, Partners(trainer.pair.speaker, stranger))["exact_match"] < 0.6
+
+
+@pytest.mark.parametrize("role", ["speaker", "executor"])
+def test_a_newcomer_knows_nothing_and_then_learns_the_language_of_the_one_it_replaced(role):
+    trainer = own_trainer(steps=160, **{f"replace_{role}_every": 80})
+    accuracy = []
+    for measures in trainer.steps(trainer.phases[-1]):
+        accuracy.append(measures["training_exact_match"].item())
+        if trainer.step == 80:
+            elders = deepcopy(trainer.pair)
+    assert accuracy[80] < 0.5 < 0.8 < accuracy[79]
+    now = trainer.pair
+    for pair in (Partners(now.speaker, elders.executor), Partners(elders.speaker, now.executor)):
+        assert singles_of(trainer, pair)["exact_match"] > 0.9
+
+
+def test_the_oldest_is_replaced_but_never_near_the_end_and_frozen_perception_stays():
+    frozen = {"perception": "contrastive", "pretraining_steps": 1, "networks": {"head": "plain"}}
+    still = {"optimiser": {"learning_rate": 1e-30}, "channel": "reward"}
+    trainer = own_trainer(speakers=2, replace_speaker_every=2, steps=9, **frozen, **still)
+    replaced, before = {}, weights_of(trainer.networks)
+    for step, _ in enumerate(trainer.steps(trainer.phases[-1])):
+        for name in changed(before, trainer.networks):
+            if name.endswith("weight"):
+                replaced.setdefault(step, set()).add(tuple(name.split(".")[:2]))
+        before = weights_of(trainer.networks)
+    first, second = {("speaker", "head")}, {("speaker2", "head")}
+    assert replaced == {2: first, 4: second, 6: first}
