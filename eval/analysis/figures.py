@@ -43,6 +43,7 @@ def mark(number: int) -> dict[str, Any]:
         "marker": SHAPES[number % len(SHAPES)],
         "color": colour(number),
         "markerfacecolor": "white" if hollow else colour(number),
+        "clip_on": False,
     }
 
 

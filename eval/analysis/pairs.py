@@ -61,7 +61,7 @@ def _code(study: Study) -> dict[str, Any]:
     """Measure each split's language. The summary takes each figure from where the paper does."""
     naming, compounds, test = study.splits
     measured = {
-        split: measure(study.language(split), "edit", "hamming", study.seed)
+        split: measure(study.language(split), "edit", seed=study.seed)
         for split in dict.fromkeys(study.splits)
     }
     summaries = {split: results["summary"] for split, results in measured.items()}

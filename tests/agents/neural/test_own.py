@@ -13,6 +13,7 @@ from rulegym.envs.errors import InputError
 from rulegym.envs.referential import PAD
 from rulegym.eval.runs import Run
 from rulegym.eval.settings import flatten
+from rulegym.eval.sweep import job, sweep
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,11 @@ def test_a_pairs_file_cannot_call_a_function(tmp_path):
 
 
 def test_a_users_networks_are_swept_and_analysed(rulegym, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2] / "support"))
+    def launch_here(command, values, folder, home):
+        """A process of its own would spend most of this test on importing torch."""
+        job._work(command, values, str(folder))
+
+    monkeypatch.setattr(sweep, "launch", launch_here)
     settings = flatten(
         GAME | {"length_cost": 0.03, "executors": 2, "channel": "reward", "steps": 200}
     )
