@@ -46,8 +46,10 @@ class Explorer(GridPlayer):
         self._rng = np.random.default_rng(seed)
 
     def begin(self, reply: Reply) -> None:
-        # Keys that count from 0 are a Gymnasium world's, in which none has a usual meaning.
-        blank = Theory(names=()) if 0 in reply.keys else Theory(controls=USUAL_CONTROLS)
+        self._bare = 0 in reply.keys
+        """Keys that count from 0 are a Gymnasium world's: none has a usual meaning, and the frame
+        is all board."""
+        blank = Theory(names=()) if self._bare else Theory(controls=USUAL_CONTROLS)
         self._model, self._keys, self._cursor = self._new_model(blank), reply.keys, Cursor()
         self._usefulness = Usefulness(self._model.theory.controls.undo)
         self._counters = Counters(reply.frame.shape[:2])
@@ -86,11 +88,11 @@ class Explorer(GridPlayer):
         turn = self._perceive(action, reply)
         self._turns.append(turn)
         ordinary = not (action == RESTART or turn.lost or turn.ran_out)
-        if ordinary and self._counters.learn(turn.before, action, turn.after):
+        if ordinary and not self._bare and self._counters.learn(turn.before, action, turn.after):
             if not self._wins:
                 self._usefulness.soften(0)
             self._redraw(self._turns)
-        elif self.graph.full:
+        elif self.graph.full or len(self._turns) > SETTINGS.most_turns:
             self._redraw([])
         else:
             self._record(turn)
@@ -114,14 +116,18 @@ class Explorer(GridPlayer):
         return "restart" if action == RESTART else arrow or f"key {action.key}"
 
     def _begin_level(self, grid: Frame) -> None:
-        self._model.reset(frame := self._cursor.begin(self._model.read(grid)))
+        self._model.reset(frame := self._first_frame(grid))
         if frame.shape != self._counters.mask.shape:
             self._counters = Counters(frame.shape)
         self._counters.restart()
         self._usefulness.begin_level()
         self._first, self._lifespan = self._model.state, Lifespan()
-        self._board = board_mask(self._first)
+        self._board = board_mask(self._first) | self._bare
         self._redraw([])
+
+    def _first_frame(self, grid: Frame) -> Frame:
+        frame = self._model.read(grid)
+        return frame if self._bare else self._cursor.begin(frame)
 
     def _win(self, action: Action, reply: Reply) -> None:
         """Learn from the action that won the level."""
@@ -132,7 +138,7 @@ class Explorer(GridPlayer):
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         model, before, lost = self._model, self._model.state, reply.ending == Ending.LOSE
         if action == RESTART:
-            model.reset(self._cursor.begin(model.read(reply.frame)))
+            model.reset(self._first_frame(reply.frame))
             self._counters.restart()
             self._first, self._lifespan.age = model.state, 0
             return Turn(before, action, model.state)

@@ -1,5 +1,6 @@
 """The world as a search sees it: the theory's steps, overruled wherever a real one is known."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from ...worldmodel.goals import Chart, Fact
 from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action
 from .settings import SETTINGS
+
+MOST_REPEATS = 1
 
 
 @dataclass(slots=True, eq=False)
@@ -48,6 +51,7 @@ class Imagination:
     def __init__(self, model: SymbolicWorldModel, chart: Chart) -> None:
         self._model, self.chart = model, chart
         self._precedents: dict[tuple[int, Action], Precedent] = {}
+        self._repeats = Counter[tuple[int, Action]]()
         self.effort = 0.0
         """The steps that have been imagined so far."""
         self.live = set[Fact]()
@@ -79,8 +83,14 @@ class Imagination:
             self._nodes, self._by_key, self._start = {}, {}, None
 
     def remember(self, key: int, action: Action, precedent: Precedent) -> None:
-        """Note a real step from the board with this fingerprint."""
-        old, self._precedents[key, action] = self._precedents.get((key, action)), precedent
+        """Note a real step from the board with this fingerprint. It displaces a precedent that
+        has been repeated only by recurring, since it may be a slip."""
+        old, step = self._precedents.get((key, action)), (key, action)
+        same = old is not None and _seen(old) == _seen(precedent)
+        self._repeats[step] = min(self._repeats[step] + (1 if same else -1), MOST_REPEATS)
+        if self._repeats[step] >= 0 and not same:
+            return
+        self._precedents[step], self._repeats[step] = precedent, max(self._repeats[step], 0)
         if old is None or old[2:] != precedent[2:]:
             for node in self._by_key.get(key, ()):
                 if (edge := node.edges.pop(action, None)) is not None:

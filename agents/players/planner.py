@@ -35,10 +35,10 @@ class Planner:
         self._model, self.evidence, self._curiosity = model, Evidence(), Curiosity()
         self._caution, self.trust = Caution(), Trust()
 
-    def begin_level(self, counters: Mask) -> None:
+    def begin_level(self, board: Mask, counters: Mask) -> None:
         """Take up the model's present state as a level's first."""
         first = self._model.state
-        self.chart = Chart(first, counters)
+        self.chart = Chart(first, board, counters)
         self._imagination = Imagination(self._model, self.chart)
         self.agenda = Agenda(self.evidence, self.chart)
         self.evidence.begin_level()
@@ -53,7 +53,7 @@ class Planner:
         self._first, self.here, self._visited = first, self.chart.survey(state), 0
         self._facts = holding(self.chart, self.here, 0)
         self.evidence.begin_life(self._facts)
-        self._earned: set[Hashable] = {self.here.context}
+        self._earned = set[Hashable]()
 
     def learn(self, turn: Turn, ending: Ending, guess: Outcome) -> None:
         """Take in a real step, and what the theory had expected of it."""
@@ -66,7 +66,7 @@ class Planner:
         walked = after.pilot[:2] == expected.pilot[:2] != before.pilot[:2]
         self.trust.learn(wrong and not walked, ending, guess.ending)
         self._visited |= after.touched
-        self._earned.add(after.context)
+        self._earned.update([after.pose] * (turn.reward > 0))
         sought = {fact for goal in self.agenda.pursuits for fact in goal.facts}
         facts = holding(chart, after, self._visited, sought) | chart.generalised(situation)
         self._facts = facts
@@ -75,7 +75,9 @@ class Planner:
         self._caution.learn(before, situation, expected, turn.lost, turn.reward)
         precedent = Precedent(turn.before, turn.after, after.key, ending, turn.reward)
         self._imagination.remember(before.key, action, precedent)
-        if not (turn.lost or won):
+        if won:
+            self.agenda.pursuits.clear()
+        elif not turn.lost:
             self.agenda.attempted(facts, after.context, self._visited)
         if not turn.lost:
             self.evidence.add(facts, chart.kinds(chart.colours | chart.grown), won)

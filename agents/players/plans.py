@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from math import inf
 from typing import NamedTuple
 
 from ...worldmodel import Ending
-from ...worldmodel.goals import Goal
+from ...worldmodel.goals import Form, Goal
 from ...worldmodel.goals.measures import amiss
+from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.text.colours import Palette
 from .agenda import Agenda
@@ -161,19 +162,25 @@ class Deliberation:
         return Plan(rate / (1 + SETTINGS.mishap * broken[aim]), path, aim)
 
     def gather(self, can_win: bool, earned: set[Hashable]) -> Plan:
-        """The way to the best reward. Those that lead to a context that is not yet `earned` use
-        something up, and go before a win. Others are sought only while no win is known."""
+        """The way to the best reward. Before a win, it takes one in each place where it has not
+        `earned` any, at most one for each thing of the level, and pushes nothing for it."""
         caution = self.caution
 
         def worth(path: Path, _: Action, edge: Edge) -> float:
-            fresh = edge.target.survey.context not in earned and edge.ending == Ending.NONE
+            harmless = edge.ending == Ending.NONE and edge.situation[-1].form is not Form.PUSH
+            fresh = harmless and edge.target.survey.pose not in earned
             gain = edge.reward + caution.usual_reward * path.cost
             safe = not caution.danger(path.node.survey, edge)
             return gain / caution.best_reward * (safe and (fresh or not can_win))
 
-        if caution.best_reward <= 0:
+        def ends(here: Survey, edge: Edge) -> float:
+            has_won = self.curiosity.salience.record(edge.situation[-1]).won and not edge.reward
+            return caution.danger(here, edge) + (edge.ending == Ending.WIN or has_won)
+
+        sated = can_win and len(earned) >= len(self.search.imagination.chart.sites)
+        if caution.best_reward <= 0 or sated:
             return Plan()
-        rate, path = self.search.for_step(worth, SETTINGS.goal_effort)
+        rate, path = replace(self.search, danger=ends).for_step(worth, SETTINGS.goal_effort)
         return Plan(inf if can_win else rate, path, "earn a reward") if path else Plan()
 
     def _question(self, path: Path) -> str:

@@ -12,6 +12,8 @@ class Settings:
     """When no untried action promises more, the graph is missing something and is drawn again."""
     most_states: int = 5_000
     """The graph is drawn again at this size too, which bounds its memory."""
+    most_turns: int = 20_000
+    """It is also drawn again after so many steps, which are kept for drawing it."""
     most_surprises: int = 3
     """An edge that has led elsewhere this often depends on something unseen."""
     most_clicks: int = 160

@@ -25,7 +25,7 @@ SMALLEST_FLOURISH = 64
 
 
 def _is_flourish(frame: Frame, expected: Frame) -> bool:
-    return np.count_nonzero(frame != expected) > max(FLOURISH * frame.size, SMALLEST_FLOURISH)
+    return int(np.count_nonzero(frame != expected)) > max(FLOURISH * frame.size, SMALLEST_FLOURISH)
 
 
 class Sketch(NamedTuple):
@@ -98,7 +98,7 @@ class WorldModelPlayer(Explorer):
 
     def _begin_level(self, grid: Frame) -> None:
         super()._begin_level(grid)
-        self._planner.begin_level(self._counters.mask)
+        self._planner.begin_level(self._board, self._counters.mask)
         self._current, self._expected, self._rest = Plan(), deque[Survey](), list[Action]()
 
     def _win(self, action: Action, reply: Reply) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..grids import CLICK, EDGE, VALUES, WAYS, Action, Ints, Mask
 from ..language.controls import Controls
-from ..perception.displays import board_mask
 from ..state import State
 from ..table import MOST_MOVERS, folded
 from ..workspace import WORKSPACE
@@ -24,10 +23,11 @@ SPECK = 6
 
 
 class Chart:
-    """What can be said of the states of one level, seen or imagined. `counters` may grow."""
+    """What can be said of the states of one level, seen or imagined. `mask` is the board, and
+    `counters`, which may grow, are the pixels that only count actions."""
 
-    def __init__(self, first: State, counters: Mask) -> None:
-        self.first, self.mask, self.counters = first.board, board_mask(first), counters
+    def __init__(self, first: State, mask: Mask, counters: Mask) -> None:
+        self.first, self.mask, self.counters = first.board, mask, counters
         self.areas = np.bincount(self.first[self.mask], minlength=VALUES)
         self.colours = frozenset(np.flatnonzero(self.areas).tolist())
         self.ground = set(np.flatnonzero(self.areas > GROUND * self.areas.sum()).tolist())

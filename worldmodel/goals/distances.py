@@ -141,7 +141,7 @@ def covered(
         x, y = mover[X] + mover[WIDTH] // 2, mover[Y] + mover[HEIGHT] // 2
         shown = 0 <= x < mask.shape[1] and 0 <= y < len(mask)
         if mover[COLOUR] & folded(colour) and shown:
-            loose[count, X], loose[count, Y], count = x, y, count + free[y, x]
+            loose[count, X], loose[count, Y], count = x, y, count + (1 if free[y, x] else 0)
             _wipe(free, mover)
     for x, y in _corners(board, free, colour):
         half = int(unit**0.5) // 2

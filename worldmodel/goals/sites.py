@@ -101,7 +101,7 @@ def _holes(own: Mask) -> list[tuple[slice, slice]]:
     if own.all() or min(own.shape) < SMALLEST_HOLE + 2:
         return []
     labels = np.zeros(own.shape, np.int32)
-    ndimage.label(np.logical_and(ndimage.binary_fill_holes(own), ~own), output=labels)
+    ndimage.label(np.asarray(ndimage.binary_fill_holes(own)) & ~own, output=labels)
     boxes = [box for box in ndimage.find_objects(labels) if min(own[box].shape) >= SMALLEST_HOLE]
     return boxes if len({own[box].shape for box in boxes}) == 1 else []
 

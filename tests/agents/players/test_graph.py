@@ -53,7 +53,7 @@ def test_idle_clicks_on_some_things_lower_the_hopes_for_all_that_look_alike():
     usefulness = Usefulness()
     model = SymbolicWorldModel()
     model.reset(board(*((8, 6 * n, 9, 3, 3) for n in range(4)), (9, 40, 40, 3, 3)))
-    offers = usefulness.offer(model.state, (CLICK,), np.ones((64, 64), bool))
+    offers = usefulness.offer(model.state, (CLICK,), np.ones((64, 64), bool), None)
     by_place = {action[1:]: handle for action, handle in offers.items()}
     for x in (1, 7, 13):
         usefulness.learn(by_place[x, 10], 0.0)

@@ -25,7 +25,9 @@ def is_near_shortest(taken, shortest):
     return len(taken) == len(shortest) and sum(taken[2:]) <= 1.5 * sum(shortest[2:])
 
 
-@pytest.mark.parametrize("mechanic", ["plain", "doors", "belts", "portals", "barrels", "lava"])
+@pytest.mark.parametrize(
+    "mechanic", ["plain", "doors", "belts", "portals", "barrels", "patrols", "lava"]
+)
 def test_the_theory_gives_nearly_shortest_ways_from_the_third_level_on(mechanic):
     assert is_near_shortest(*play(WorldModelPlayer(), mechanic))
     assert not is_near_shortest(*play(WorldModelPlayer(theory=False), mechanic, limit=100))
@@ -54,10 +56,10 @@ def test_it_explains_its_goal_its_plan_and_the_laws_and_sketches_them():
 
 
 def test_a_saved_theory_takes_it_to_the_exit_of_a_first_level_with_no_experiment():
-    teacher, world = WorldModelPlayer(), SmallWorld("plain", 0, 0)
-    play(teacher, "plain")
+    teacher, world = WorldModelPlayer(), SmallWorld("belts", 3, 0)
+    (untaught, *_), _ = play(teacher, "belts", guise=3)
     pupil = WorldModelPlayer(Theory.parse(str(teacher.theory)))
-    assert play(pupil, "plain", 1)[0][0] <= world.shortest + 2 < play(teacher, "plain", 1)[0][0]
+    assert play(pupil, "belts", 1, guise=3)[0][0] <= world.shortest + 2 < untaught
 
 
 def test_what_has_killed_is_not_walked_into_on_later_levels():

@@ -5,9 +5,11 @@ from hypothesis import strategies as st
 
 from rulegym.worldmodel import SymbolicWorldModel
 from rulegym.worldmodel.goals import Chart, Evidence, Fact, Form, Goal
-from rulegym.worldmodel.goals.cursor import Cursor
-from rulegym.worldmodel.goals.margins import Counters, board_mask
-from rulegym.worldmodel.grids import CLICK, Action
+from rulegym.worldmodel.goals.facts import traits_of
+from rulegym.worldmodel.goals.measures import amiss, distance_to, holding, measure
+from rulegym.worldmodel.goals.sites import COLOUR
+from rulegym.worldmodel.perception.displays import board_mask
+from rulegym.worldmodel.text.colours import Palette
 
 RED, BLUE, YELLOW, GREEN = 8, 9, 11, 14
 COLOURS = frozenset((0, RED, BLUE, YELLOW, GREEN))
@@ -26,7 +28,7 @@ def states_of(frames):
 
 def charted(*frames):
     first, *others = states_of(frames)
-    chart = Chart(first, np.zeros((64, 64), bool))
+    chart = Chart(first, board_mask(first), np.zeros(first.board.shape, bool))
     surveys = [chart.survey(first)]
     for state in others:
         surveys.append(chart.survey(state))
@@ -44,7 +46,7 @@ def test_facts_of_covering_hold_as_the_sets_of_cells_say(crates):
     first = cells((YELLOW, marks), (RED, [(1, 6), (6, 1)]))
     chart, (_, here) = charted(first, cells((YELLOW, marks), (RED, crates)))
     forms = Form.FILLED, Form.HOUSED, Form.REACHED
-    holding = [not chart.measure(Fact(form, YELLOW, RED))(here, 0)[0] for form in forms]
+    holding = [not measure(chart, Fact(form, YELLOW, RED))(here, 0)[0] for form in forms]
     assert holding == [marks <= crates, crates <= marks, bool(crates & marks)]
 
 
@@ -53,7 +55,7 @@ def test_the_distance_falls_as_a_thing_nears_its_frame():
         return board((RED, 40, 20, 7, 7), (0, 41, 21, 5, 5), (RED, x, 22, 3, 3))
 
     chart, surveys = charted(*map(scene, range(10, 43, 8)))
-    distance = chart.distance(Goal((Fact(Form.SORTED),)))
+    distance = distance_to(chart, Goal((Fact(Form.SORTED),)))
     holds, left = zip(*(distance(survey, 0) for survey in surveys), strict=True)
     assert holds == (False, False, False, False, True)
     assert (np.diff(left) < 0).all()
@@ -65,7 +67,7 @@ def test_a_repainted_panel_is_compared_with_a_fixed_one_of_half_its_size():
         return board((BLUE, 12, 12, 6, 6), (RED, 15, 12, 3, 3), (BLUE, 30, 30, 12, 12), *own)
 
     chart, surveys = charted(panels(), panels((0, 0)), panels((1, 0)))
-    blank, wrong, right = (chart.measure(Fact(Form.MATCHED))(s, 0)[0] for s in surveys)
+    blank, wrong, right = (measure(chart, Fact(Form.MATCHED))(s, 0)[0] for s in surveys)
     assert wrong == 2 * blank > right == 0
 
 
@@ -87,31 +89,57 @@ def test_a_counterexample_adds_the_condition_that_it_lacked():
     assert str(next(iter(evidence.beliefs))) == "leave no yellow, and walk into green"
 
 
-def masked(frames, keys=(1, 2)):
-    states, counters = [*states_of(frames)], Counters((64, 64))
-    for n in range(len(frames) - 1):
-        counters.learn(states[n], Action(keys[n % len(keys)]), states[n + 1])
-    return counters.mask
+def test_what_was_done_before_every_win_is_kept_in_order():
+    red, yellow, blue = (Fact(Form.GONE, colour) for colour in (RED, YELLOW, BLUE))
+    evidence = Evidence()
+    for order in ([yellow, blue, red], [red, yellow]):
+        evidence.begin_life(frozenset())
+        for done in range(len(order)):
+            evidence.add(frozenset(order[: done + 1]), COLOURS, won=False)
+        evidence.add(frozenset([*order, EXIT]), COLOURS, won=True)
+    assert evidence.milestones == [red, yellow]
 
 
-@given(st.integers(0, 3), st.integers(0, 6))
-def test_a_short_counter_is_masked_on_any_side(turns, row):
-    frames = [np.rot90(board((YELLOW, 20, row, 8 - n, 1)), turns) for n in range(7)]
-    assert masked(frames)[frames[0] == YELLOW].all()
-    assert not board_mask(next(states_of(frames)))[frames[0] == YELLOW].any()
+def test_wins_with_things_of_two_colours_bear_out_their_common_channel():
+    model, evidence = SymbolicWorldModel(), Evidence()
+    for colour in (3, 4):
+        grid = np.zeros((5, 5, 2), int)
+        grid[2, 2] = 6, colour
+        model.reset(grid)
+        chart = Chart(model.state, np.ones((5, 5), bool), np.zeros((5, 5), bool))
+        model.follow(0, 0 * grid)
+        facts = holding(chart, chart.survey(model.state), 0)
+        evidence.add(facts, chart.kinds(chart.colours) | {1, 2, *traits_of((6, 7 - colour))}, True)
+    goal = next(iter(evidence.beliefs)).text(Palette((), model.theory.cells))
+    assert goal == "leave no thing whose channel 0 is 6"
 
 
-def test_a_walker_a_dial_and_one_button_s_progress_are_no_counters():
-    assert not masked([board((BLUE, 2 * n, 0, 2, 2)) for n in range(20)]).any()
-    assert not masked([board((BLUE, 20, 0, 1 + n % 3, 1)) for n in range(20)]).any()
-    assert not masked([board((BLUE, 20, 0, 8 - n, 1)) for n in range(7)], keys=(5,)).any()
+@given(st.sets(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=2, max_size=5))
+def test_frames_that_touch_are_a_site_each(places):
+    corners = sorted((12 + 7 * x, 12 + 7 * y) for x, y in places)
+    frames = [(RED, x, y, 7, 7) for x, y in corners] + [(0, x + 1, y + 1, 5, 5) for x, y in corners]
+    chart, _ = charted(board(*frames))
+    assert chart.sites_of(RED)[:, :COLOUR].tolist() == [[x, y, 7, 7] for x, y in corners]
 
 
-@given(CELLS)
-def test_a_cursor_is_erased_and_what_the_click_did_stays(cell):
-    before = cells((RED, [(3, 3)]))
-    after, (x, y) = cells((RED, [(3, 3)]), (BLUE, [cell])), (8 * n + 4 for n in cell)
-    marked = after.copy()
-    marked[y, x - 2 : x + 3] = marked[y - 2 : y + 3, x] = YELLOW
-    cursor = Cursor(before, board_mask(next(states_of([before]))))
-    assert (cursor.erase(before, Action(CLICK, x, y), marked) == after).all()
+def test_four_dots_are_one_frame_for_a_thing_of_their_colour():
+    dots = [(RED, x, y, 1, 1) for x in (40, 44) for y in (21, 25)]
+    chart, surveys = charted(*(board(*dots, (RED, x, 22, 3, 3)) for x in (10, 41)))
+    assert chart.frames[RED][:, :COLOUR].tolist() == [[40, 21, 5, 5]]
+    assert [Fact(Form.SORTED) in holding(chart, here, 0) for here in surveys] == [False, True]
+
+
+def test_two_bars_of_one_colour_are_lined_up():
+    frames = (board((RED, 30, 20, 2, 5), (RED, x, 41, 2, 7)) for x in (12, 21, 30))
+    chart, surveys = charted(*frames)
+    left = [measure(chart, Fact(Form.ALIGNED))(here, 0)[:2] for here in surveys]
+    assert left == [(1, 18), (1, 9), (0, 0)]
+
+
+@given(st.permutations(range(9)))
+def test_tiles_are_amiss_where_they_differ_from_their_miniature(order):
+    frame = np.pad(np.reshape(order, (3, 3)).repeat(20, 0).repeat(20, 1), 2, constant_values=9)
+    frame[:3, :3] = np.arange(9).reshape(3, 3)
+    chart, (here,) = charted(frame.astype(np.uint8))
+    wrong = amiss(chart, Goal((Fact(Form.MATCHED),)), here)
+    assert wrong[12::20, 12::20].ravel().tolist() == [tile != n for n, tile in enumerate(order)]

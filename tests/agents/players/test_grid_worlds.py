@@ -1,0 +1,116 @@
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium import spaces
+from meadow import Meadow
+from minigrid.wrappers import FullyObsWrapper
+
+from rulegym.agents.players import load_player
+from rulegym.envs.arc3.environment import ArcAgi3Env
+from rulegym.envs.outcomes import Outcome
+from rulegym.eval.players import play
+
+FLOOR, WALKER, GATE, COIN, MUD = range(5)
+WAYS = (0, 1), (1, 0), (0, -1), (-1, 0)
+
+
+class Field(gymnasium.Env):
+    """An open field, scattered anew for each episode. A step may slip."""
+
+    def __init__(self, things, side=7, slip=0.0, layout=None):
+        self.things, self.side, self.slip, self.layout = things, side, slip, layout
+        self.action_space = spaces.Discrete(4)
+        self.observation_space = spaces.Box(0, MUD, (side, side), int)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        rng = self.np_random if self.layout is None else np.random.default_rng(self.layout)
+        self.ground = np.zeros((self.side, self.side), int)
+        start, *places = rng.permutation(self.side**2)[: len(self.things) + 1]
+        self.ground.flat[places], self.at = self.things, divmod(start, self.side)
+        return self._observe(), {}
+
+    def _observe(self):
+        grid = self.ground.copy()
+        grid[self.at] = WALKER
+        return grid
+
+    def step(self, action):
+        action = self.np_random.integers(4) if self.np_random.random() < self.slip else action
+        self.at = tuple(np.clip(np.add(self.at, WAYS[action]), 0, self.side - 1))
+        met = self.ground[self.at]
+        self.ground[self.at] *= met != COIN
+        return (
+            self._observe(),
+            {GATE: 1.0, COIN: 0.25, MUD: -1.0}.get(met, 0.0),
+            met == GATE,
+            False,
+            {},
+        )
+
+
+def episodes(env, count, agent="worldmodel", limit=100):
+    env = gymnasium.wrappers.TimeLimit(env, limit)
+    tally = play(
+        env, load_player(agent, 0), count * limit, 0, until=lambda t: len(t.episodes) == count
+    )
+    return tally.episodes
+
+
+@pytest.mark.parametrize("task", ["DoorKey-6x6", "Unlock"])
+def test_the_theory_wins_minigrid_in_few_steps_whatever_the_colours(task):
+    def later(agent):
+        env = FullyObsWrapper(gymnasium.make(f"MiniGrid-{task}-v0"))
+        return [e.outcome is Outcome.WON and e.actions < 25 for e in episodes(env, 9, agent)[3:]]
+
+    assert all(later("worldmodel"))
+    assert not any(later("worldmodel(theory=False)"))
+
+
+def test_coins_are_gathered_before_the_gate():
+    rewards = [episode.reward for episode in episodes(Field([GATE, COIN, COIN, COIN]), 10)]
+    assert rewards[-4:] == [1.75] * 4
+
+
+def test_coins_are_sought_where_nothing_wins():
+    assert [episode.reward for episode in episodes(Field([COIN] * 3), 6, limit=25)[3:]] == [
+        0.75
+    ] * 3
+
+
+def test_what_is_penalised_is_gone_round():
+    rewards = [episode.reward for episode in episodes(Field([GATE, *[MUD] * 7]), 16)]
+    assert min(rewards[:6]) < 1
+    assert rewards[6:] == [1] * 10
+
+
+def test_a_level_that_comes_back_is_won_by_the_shortest_way():
+    assert [episode[:2] for episode in episodes(Meadow(), 8)[4:]] == [(4, Outcome.WON)] * 4
+
+
+def test_slips_do_not_wear_out_the_goal_of_a_level_that_comes_back():
+    later = episodes(Field([GATE], slip=0.2, layout=1), 60, limit=30)[40:]
+    assert all(episode.outcome is Outcome.WON for episode in later)
+
+
+def test_a_gate_at_the_very_edge_of_a_large_grid_is_no_display():
+    class Corner(Field):
+        def reset(self, **arguments):
+            super().reset(**arguments)
+            self.ground[-1, -1] = GATE
+            return self._observe(), {}
+
+    later = episodes(Corner([], side=34), 5, limit=200)[2:]
+    assert all(episode.outcome is Outcome.WON and episode.actions < 70 for episode in later)
+
+
+def test_sokoban_levels_with_bays_side_by_side_are_won(tmp_path):
+    levels = [
+        "#######|#@ $ .#|#     #|#######",
+        "######|#    #|# $  #|#@ . #|#    #|######",
+        "########|#      #|# $ $  #|#  #.. #|# $ . @#|#      #|########",
+        "########|#..    #|#.. $$ #|#  # $ #|#  $  @#|#      #|########",
+    ]
+    (path := tmp_path / "levels.xsb").write_text("\n\n".join(levels))
+    env = ArcAgi3Env("crates", levels=path, animation=True)
+    assert len(play(env, load_player("worldmodel", 0), 250, 0).level_actions) == 4
