@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from math import inf
 
-from ...worldmodel.goals import Chart, Evidence, Fact, Goal
+from ...worldmodel.goals import Chart, Evidence, Fact, Form, Goal
 from .search import Finding, Path
 from .settings import SETTINGS
 
@@ -48,7 +48,7 @@ class Pursuit:
             return
         self.failures += 1
         self.rests_until = now + int(min(self.failures - 1, 4) * effort / (4 * SETTINGS.income))
-        self.basis = basis if found.exhausted and found.doubt < SETTINGS.new_cell else None
+        self.basis = basis if found.exhausted and found.doubt <= SETTINGS.idle_doubt else None
         if not found.exhausted:
             self.effort = min(2 * self.effort, SETTINGS.grant * 2 / 3)
 
@@ -72,9 +72,16 @@ class Agenda:
             if facts.issuperset(goal.facts) and not self.is_milestone(goal):
                 pursuit.attempts[context].append(visited)
 
+    def disappointed(self, facts: set[Fact]) -> None:
+        """Note that a whole plan has not brought about some facts, which other goals may share."""
+        for goal, pursuit in self.pursuits.items():
+            pursuit.setbacks += SETTINGS.disappointment * (not facts.isdisjoint(goal.facts))
+
     def is_milestone(self, goal: Goal) -> bool:
         """Whether a goal is only a step on the way, so that meeting it need not win."""
-        return len(goal.facts) == 1 and goal.facts[0] in self._evidence.milestones
+        (fact, *others), milestones = goal.facts, self._evidence.milestones
+        gone = fact._replace(form=Form.GONE) if fact.form is Form.ENTER else fact
+        return not others and gone in milestones
 
     def goals(self, facts: frozenset[Fact]) -> list[tuple[float, Goal]]:
         """Each goal with its worth, the highest first, where these facts hold."""
@@ -83,6 +90,8 @@ class Agenda:
         undone = (f for f in self._evidence.milestones if f not in facts)
         for fact in islice(filter(self._chart.speaks_of, undone), 1):
             worths[Goal((fact,))] = SETTINGS.milestone
+            if fact.form is Form.GONE and self._chart.steered:
+                worths[Goal((fact._replace(form=Form.ENTER),))] = SETTINGS.milestone / 2
         for goal, worth in self._beliefs():
             worths[goal], self.pursuits[goal].induced = max(worth, worths.get(goal, 0.0)), True
         # What has foiled the plans for one goal may well foil those for the others.

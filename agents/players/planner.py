@@ -95,7 +95,9 @@ class Planner:
             pursuit.nearest = min(pursuit.nearest, left)
         elif finished and not plan.distance and self._facts.issuperset(plan.goal.facts):
             pursuit.setbacks += SETTINGS.refutation * (not self.agenda.is_milestone(plan.goal))
-        elif not (plan.distance if finished else nearer):
+        elif finished and not plan.distance:
+            self.agenda.disappointed({*plan.goal.facts} - self._facts)
+        elif not (finished or nearer):
             pursuit.setbacks += SETTINGS.mishap
 
     def plan(
@@ -111,6 +113,7 @@ class Planner:
         minds = self.agenda, self._curiosity, self._caution, self.trust
         choice = Deliberation(search, *minds, _palette(theory.names, theory.cells))
         plan = self._choose(choice, offers, broken)
+        self.trust.restarts += bool(plan.path and plan.path.steps()[0][0] == RESTART)
         if plan.goal:
             pursuit = self.agenda.pursuits[plan.goal]
             pursuit.departure = self._left(plan.goal)
@@ -156,7 +159,7 @@ class Planner:
         imagination, curiosity, danger = self._imagination, self._curiosity, self._caution.danger
         imagination.refresh()
         origins = [Path(imagination.node(self._model.state), self._visited, life.actions_left)]
-        if may_restart:
+        if may_restart and self.trust.may_give_up(life.age):
             start = imagination.start(self._first)
             stake = min(life.age, SETTINGS.most_stake) * (start.survey.context != self.here.context)
             origins.append(Path(start, 0, life.limit, SETTINGS.restart_cost + stake, RESTART))

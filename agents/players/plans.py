@@ -99,7 +99,9 @@ class Deliberation:
             yield Plan(rate, found.path, aim, goal, found.distance)
         if found.test:
             most = SETTINGS.overhead if pursuit.induced else SETTINGS.doubted
-            rate = _rate(min(worth, most) * found.doubt, found.test.cost)
+            rate = _rate(
+                min(worth, most) * max(found.doubt - SETTINGS.idle_doubt, 0), found.test.cost
+            )
             yield Plan(rate, found.test, f"{self._question(found.test)}, so as to {text}")
 
     def attend(self, worth: float, goal: Goal, offers: Mapping[Action, float]) -> Plan:

@@ -64,6 +64,8 @@ class Settings:
     """Actions added for a guess on the way to an experiment, which may then never be reached."""
     restart_cost: float = 4.0
     """A restart is one action, but gives up whatever unseen progress has been made."""
+    patience: int = 8
+    """The actions that a life is given under a shaky theory, for each restart so far, up to 4."""
     most_stake: int = 15
     """If things have come or gone in this life, its actions count too, up to so many."""
     overhead: float = 6.0
@@ -74,6 +76,8 @@ class Settings:
     """The same if only a law says that it loses. Laws from one loss are mostly wrong."""
     refutation: float = 0.5
     """The setback to a goal that is met and does not win. Two take three quarters of its worth."""
+    disappointment: float = 0.25
+    """The same when a whole plan has not brought it about, for each goal that wants the same."""
     mishap: float = 0.1
     """The setback when a plan breaks off, which is more often the theory's fault."""
     most_beliefs: int = 5
@@ -90,6 +94,8 @@ class Settings:
     """The next thing that was done before each win, while the win itself is out of reach."""
     progress: float = 0.25
     """The share of a goal's worth for only coming nearer to it than ever."""
+    idle_doubt: float = 0.05
+    """Any step may be doubted so much. Only the rest counts for more when a goal hangs on it."""
     groping: float = 0.25
     """An uncertain step from the board that has been nearest to the likeliest goal."""
     attention: float = 0.4

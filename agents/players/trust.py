@@ -30,7 +30,7 @@ class Trust:
 
     def begin_level(self) -> None:
         """Open the level's accounts."""
-        self._actions, self._error = 0, 0.0
+        self._actions, self._error, self.restarts = 0, 0.0, 0
         grant = SETTINGS.trusted_grant if self._streak >= SETTINGS.streak else SETTINGS.grant
         self.goals = Account(grant, SETTINGS.income)
         self.experiments = Account(SETTINGS.experiment_grant, SETTINGS.experiment_income)
@@ -50,6 +50,11 @@ class Trust:
     def is_shaky(self) -> bool:
         """Whether the theory errs so often that the way to a goal has to be felt out."""
         return self._error > SETTINGS.sound
+
+    def may_give_up(self, age: int) -> bool:
+        """Whether a life of this age may be restarted on the theory's word. A shaky theory has to
+        wait longer each time, since it may be wrong that there is no way on."""
+        return not self.is_shaky or age > SETTINGS.patience * min(self.restarts, 4)
 
     @property
     def foresees_wins(self) -> bool:
