@@ -172,7 +172,9 @@ class Planner:
             here = path.node.survey
             worth = curiosity.worth(here, action, edge, offers.get(action, 1.0))
             worth += victory * (edge.ending == Ending.WIN)
-            return worth / (1 + danger(here, edge) / SETTINGS.overhead)
+            # What has always lost may not do so in the new circumstances that give it any worth.
+            stake = min(risk, SETTINGS.warning) if (risk := danger(here, edge)) < inf else inf
+            return worth / (1 + stake / SETTINGS.overhead)
 
         moves = Moves(offers, imagination, curiosity, origins[0].node.survey)
         return Search(imagination, origins, moves.at, worth, danger)

@@ -18,7 +18,7 @@ from ...worldmodel.model import KNOWN
 from .imagination import Edge, Imagination, Node
 from .settings import SETTINGS
 
-MOST_TESTS = 1000
+MOST_TESTS = 500
 """Of the steps in doubt that a failed search has met, so many of the nearest are weighed."""
 
 
@@ -164,18 +164,17 @@ class Search:
                 rank = onward.cost + greed * left + wait * alike[likeness]
                 alike[likeness] += 1
                 heappush(queue, (rank, left, next(order), onward))
-        if imagination.effort >= end or imagination.is_full:
-            return risky or nearest
-        return self._with_test(risky or nearest, doubts)
+        exhausted = imagination.effort < end and not imagination.is_full
+        return risky or self._with_test(nearest._replace(exhausted=exhausted), doubts)
 
     def _with_test(self, found: Finding, doubts: list[tuple[float, int, Path, Edge]]) -> Finding:
-        """An exhausted search's finding, with the doubt that is worth most for its distance."""
+        """A failed search's finding, with the doubt that is worth most for its distance."""
         test, doubt, urge = None, 0.0, 0.0
         for way, _, path, edge in nsmallest(MOST_TESTS, doubts):
             assert path.previous and path.action
             if (worth := self.worth(path.previous, path.action, edge)) / way > urge:
                 test, doubt, urge = path, worth, worth / way
-        return found._replace(exhausted=True, test=test, doubt=doubt)
+        return found._replace(test=test, doubt=doubt)
 
     def for_step(self, worth: Worth, effort: float) -> tuple[float, Path | None]:
         """The step with the most `worth` for each action that it takes, and that rate. Few steps
