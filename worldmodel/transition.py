@@ -8,7 +8,7 @@ import numpy as np
 from . import dynamics, packing
 from . import table as t
 from .grids import CLICK, EDGE, Frame, Vector
-from .perception import tracking
+from .perception import priors, tracking
 from .perception.bars import Bar, Readings, find_bars, peel
 from .perception.layers import REWIND
 from .perception.recognition import recognise
@@ -134,8 +134,13 @@ def _find_moves(
     dynamics.guess_moves(workspace.spaces, program.code)
     guesses = workspace.table["things"][: workspace.table["count"]][["dx", "dy"]].tolist()
     tracking.track(workspace.spaces, unsure)
-    if workspace.table["cellular"] and seen.action[0] != CLICK and not any(scroll):
-        rematch(workspace.table, guesses, truth)
+    if seen.action[0] != CLICK and not any(scroll):
+        table = workspace.table
+        priors.follow_vanished(table, guesses[table["pilot"]], truth)
+        if table["cellular"]:
+            rematch(table, guesses, truth)
+        else:
+            priors.hold_ground(table)
     board = workspace.table["things"][0]
     board["dx"], board["dy"] = scroll
     regroup(workspace)

@@ -30,7 +30,7 @@ HOPELESS = 0.2
 """A law with less confidence than this is dropped."""
 PATIENCE, ELABORATE = 40, 220
 """A law of more bits that has held once is dropped if it does not hold again in so many steps."""
-SOUND, A_FAILURE, A_SPLIT = int(__import__("os").environ.get("SD", 12)), 5.5, 2.0
+SOUND, A_FAILURE, A_SPLIT = 12, 5.5, 2.0
 """A law that has held so often takes on at most so much surprise for each failure that this
 mends, and less if it then needs a second law."""
 TRIALS = 6

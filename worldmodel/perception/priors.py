@@ -1,0 +1,38 @@
+"""Corrections to the tracker's moves, by what is known of the player and of the ground."""
+
+import numpy as np
+
+from .. import table as t
+from ..grids import Frame, Vector
+from ..table import Table
+
+FEWEST_TILES = 4
+_IMAGES = "canvas", "backdrop"
+
+
+def follow_vanished(table: Table, guess: Vector, truth: Frame) -> None:
+    """A player that has gone from its place, and shows nowhere, has moved as the theory says:
+    under an exit, or into the jaws of whatever it met."""
+    things = table["things"][: table["count"]]
+    pilot = things[table["pilot"]]
+    x, y, width, height, dx, dy = pilot[["x", "y", "width", "height", "dx", "dy"]].tolist()
+    box = np.s_[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)]
+    if table["pilot"] and any(guess) and not (dx or dy):
+        canvas, backdrop = (table[n][: len(truth), : truth.shape[1]][box] for n in _IMAGES)
+        bared = ((truth[box] == backdrop) & (canvas != backdrop)).any()
+        if bared and pilot["colour"] in canvas and pilot["colour"] not in truth[box]:
+            own = things["layer"] == pilot["layer"]
+            things["dx"][own], things["dy"][own] = guess
+            things["riding"][own] = things["kind"][own] == t.PART
+
+
+def hold_ground(table: Table) -> None:
+    """Tiles of a colour that the player has walked on, and that no mover has, stay where they are.
+    One seems to move when another is uncovered."""
+    things, hidden = table["things"][: table["count"]], table["hidden"]
+    walked = sum((int(hidden[t.WALKED + k]) & 0xFFFF) << 16 * k for k in range(4))
+    ground = walked & ~int(np.bitwise_or.reduce(things["colours"] * (things["layer"] > 0)))
+    moved = (things["dx"] | things["dy"] != 0) & (things["riding"] == 0) & (things["colours"] != 0)
+    for row in np.flatnonzero(moved & (things["colours"] & ~ground == 0)).tolist():
+        if np.count_nonzero(things["look"] == things["look"][row]) >= FEWEST_TILES:
+            things["dx"][row] = things["dy"][row] = 0
