@@ -2,11 +2,14 @@
 
 import numpy as np
 import pytest
+import toy_worlds as toys
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from toy_worlds import accuracy, live, teach
 
 from rulegym.worldmodel import SymbolicWorldModel, Theory
+from rulegym.worldmodel.table import HELD
 
 CELLS = {
     "channels": np.array([[1, 0, 0], [10, 0, 3]], np.uint8),
@@ -70,3 +73,26 @@ def test_a_grid_of_another_form_is_refused():
 def test_a_mistake_about_the_cells_is_named(text, cause):
     with pytest.raises(ValueError, match=cause):
         Theory.parse(text)
+
+
+def test_doors_of_a_hue_that_was_never_seen_open_to_the_key_of_that_hue_alone():
+    model, _ = live(world := toys.Unlocking(hues=(0, 1)), 600)
+    model, right = model.frozen(), []
+    world.hues = 2, 3
+    world.start("####### #..d..# #d@o..# #.....# #######")
+    world.things, world.facing = {(3, 2): (5, 2, 0), (1, 2): (4, 3, 2), (3, 1): (4, 2, 2)}, 0
+    model.reset(world.frame())
+    turn = "left", "left"
+    for meaning in "take", *turn, "open", *turn, "forward", "left", "open", "forward":
+        right.append(teach(model, world, world.keys[meaning]).right)
+    assert (world.hero, world.things[1, 2]) == ((3, 1), (4, 3, 2))
+    assert all(right), str(model.theory)
+    assert model.theory.cells[model.state.register(HELD)] == (5, 2, 0)
+
+
+@pytest.mark.parametrize("build", [toys.Unlocking, toys.Stacked])
+def test_a_theory_of_cells_is_read_back_and_predicts_alike(build):
+    theory = live(build(), 300)[0].theory
+    read = Theory.parse(str(theory))
+    assert read == theory == Theory.from_dict(theory.to_dict())
+    assert accuracy(live(build(), 100, SymbolicWorldModel(read).frozen())[1]) >= 0.95, str(theory)

@@ -188,3 +188,76 @@ def test_a_bar_that_counts_only_one_of_two_idle_keys_is_foreseen():
         model.learn(key, frame())
     assert all(right[20:]), str(model.theory)
     assert "Key 0 is inert" in str(model.theory)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_player_that_turns_has_four_facings_and_three_laws(seed):
+    model, _ = live(world := toys.Turning(seed), 80)
+    facings = {world.colours[mark]: way for mark, way in zip("abcd", world.FACINGS, strict=True)}
+    assert model.theory.controls == Controls(facings=tuple(sorted(facings.items())))
+    assert len(trusted(model)) == 3, str(model.theory)
+
+
+def test_a_cost_of_each_step_is_one_law_and_the_simulator_earns_alike():
+    model, _ = live(world := toys.Wrapping(), 150)
+    assert "The step earns -1. [" in str(model.theory)
+    model.reset(world.start("..... .@o.. ..... ..... ....."))
+    simulator = model.simulator()
+    for way, reward in (RIGHT, 5), (LEFT, -1):
+        simulator.step(simulator.start, world.keys[way])
+        assert simulator.reward == model.predict_reward(world.keys[way]) == reward
+
+
+def test_the_reward_of_a_win_is_left_alone_and_that_of_a_loss_is_learned():
+    model, frame = SymbolicWorldModel(), np.eye(3, dtype=int)
+    for key, ending, reward in (1, Ending.WIN, 0.7), (2, Ending.LOSE, -0.25), (3, Ending.NONE, 0):
+        model.reset(frame)
+        model.learn_ending(key, ending, frame, reward)
+    assert [model.predict_reward(key) for key in (1, 2, 3)] == [0, -0.25, 0], str(model.theory)
+    with pytest.raises(ValueError, match="A reward is a number"):
+        model.learn(1, frame, float("nan"))
+
+
+def test_a_crate_that_starts_on_its_target_is_known_by_its_guise():
+    model, _ = live(world := toys.Storing(), 300)
+    assert {guise.shown for guise in model.theory.guises} == {world.colours[m] for m in "ab"}
+    world.start("####### #@$...# #.....# #######")
+    world.tiles[2, 1] = "o"
+    (model := model.frozen()).reset(world.frame())
+    assert all(teach(model, world, world.keys[RIGHT]).right for _ in "12"), str(model.theory)
+
+
+def test_a_guise_that_turns_out_to_last_is_given_up():
+    model, row = SymbolicWorldModel(), np.array([[1, 0, 0, 2, 0, 0, 0, 0]])
+    model.reset(row)
+    for x in range(1, 7):
+        row[0, x - 1 : x + 1] = 0, 1 if x < 3 else 3
+        model.learn(0, row)
+        assert np.array_equal(model.state.frame, row)
+        assert len(model.theory.guises) == (x == 3)
+
+
+def test_the_tile_that_the_player_starts_on_is_foreseen_on_later_boards():
+    model, _ = live(world := toys.Walking(), 60)
+    for _ in range(12):
+        world.start("##### #@..# #...# #####")
+        world.tiles[1, 1] = "o"
+        model.reset(world.frame())
+        right = teach(model, world, world.keys[RIGHT]).right
+    assert right, str(model.theory)
+    assert len(trusted(model)) == 1, str(model.theory)
+
+
+def test_a_thing_that_moves_at_random_gets_no_laws_and_the_player_keeps_its_own():
+    class Fidgeting(toys.Walking):
+        def press(self, way):
+            self.walk(way)
+            (cell,) = self.things
+            ways = [way for way in WAYS if self.is_free(toys.beside(cell, way))]
+            self.things = {toys.beside(cell, self.choose(ways)): "*"}
+
+    world, model = Fidgeting(scattered_things="*"), SymbolicWorldModel()
+    model.reset(world.start("######### #@..#...# #...#.*.# #...#...# #########"))
+    for _ in range(150):
+        teach(model, world, world.random_action())
+    assert len(model.theory) == 1, str(model.theory)

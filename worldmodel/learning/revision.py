@@ -195,7 +195,8 @@ class Reviser:
             laws = [law for law in laws if not _is_of(law, wanderers)]
             erred = self.stage.errors([law for law in laws if law.trusted])(slot)
         culprits = self._test(list(dict.fromkeys(laws)), slot)
-        if not erred:
+        # A law that errs is mended even where another overrules it, or it would soon be in doubt.
+        if not (erred or (culprits and tables[0]["cellular"])):
             if any(law.held <= YOUNG and slot in self._records[law].steps for law in self._laws):
                 self._fitter.encourage()
             return self._laws, Counter()

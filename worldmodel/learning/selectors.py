@@ -13,7 +13,7 @@ from ..language.expressions import Expression, Type, type_of
 from ..language.laws import Law, Selector
 from ..language.program import evaluate, expression_code
 from ..perception.sprites import Sprite, sprite_of
-from ..table import WORD
+from ..table import ARROW, WORD
 from .beam import beam_search
 from .history import ROWS, History
 from .literals import MEMBER_SURPRISE, SURPRISE, literals
@@ -23,7 +23,7 @@ from .vocabulary import Descriptions, Vocabulary, columns_of, describe, standing
 PROVEN = 3
 """A law that has held so often makes its terms and conditions less surprising in other laws."""
 TERM_DISCOUNT, CONDITION_DISCOUNT = 0.75, 0.7
-INCIDENTAL = {terms.level.name: 6.0, terms.walked.name: -2.0} | {
+INCIDENTAL = {terms.level.name: 6.0, terms.walked.name: -3.0} | {
     word.name: 2.5
     for word in (
         *(terms.x, terms.y, terms.right, terms.bottom, terms.place, terms.home_x, terms.home_y),
@@ -32,6 +32,8 @@ INCIDENTAL = {terms.level.name: 6.0, terms.walked.name: -2.0} | {
 }
 """What the surprise of some words gains on a coarse board, whose rules are mostly of kinds of
 things and of what lies beside them. Where a thing is, and when, tells steps apart by chance."""
+ONE_ARROW = 3.5
+"""Likewise for naming one of the arrows, which most laws treat alike."""
 
 
 class Sample(NamedTuple):
@@ -64,8 +66,9 @@ def _of_a_picture(history: History, term: Expression, relation: int, row: int) -
 
 
 @lru_cache(maxsize=8)
-def _doubts(terms: tuple[Expression, ...]) -> np.ndarray:
-    return np.array([max(INCIDENTAL.get(word.name, 0.0) for word in t.words()) for t in terms])
+def _doubts(columns: tuple[Expression, ...], arrow: bool) -> np.ndarray:
+    doubts = INCIDENTAL | {terms.action.name: ONE_ARROW * arrow}
+    return np.array([max(doubts.get(word.name, 0.0) for word in t.words()) for t in columns])
 
 
 class SelectorSearch:
@@ -134,8 +137,8 @@ class SelectorSearch:
             self._costs = np.array([self._term_surprise(term, {}) for term in usual.terms])
         values = np.hstack([self._descriptions(usual, rows), describe(history, extra, rows)])
         surprises = np.append(self._costs, [self._term_surprise(t, probes) for t in extra.terms])
-        if history.tables[rows[0] // ROWS]["cellular"]:
-            surprises[: len(usual.terms)] += _doubts(usual.terms)
+        if (table := history.tables[rows[0] // ROWS])["cellular"]:
+            surprises[: len(usual.terms)] += _doubts(usual.terms, bool(table["role"] == ARROW))
         columns, kinds = usual.terms + extra.terms, np.append(usual.kinds, extra.kinds)
         layout = np.vstack([usual.layout, extra.layout])
         found, costs, bitsets = literals(values.T.copy(), kinds, surprises, len(positives))

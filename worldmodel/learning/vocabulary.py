@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import LONGEST_SIDE, WAYS, Ints
+from ..language import facing, terms, vectors
 from ..language import relations as r
-from ..language import terms, vectors
 from ..language.expressions import (
     COMPARABLE,
     PRIMITIVES,
@@ -26,6 +26,8 @@ type Vocabulary = Mapping[Expression, float]
 """Terms, with the surprise of each."""
 
 CACHED_ROWS = 4096
+_PROBES = (terms.made_for(), terms.underfoot(), terms.company(), facing.colour_ahead())
+"""These need no argument, and still are tried only where an effect asks for them."""
 _IN_PIXELS = (terms.width(), terms.height())
 
 
@@ -36,7 +38,11 @@ def standing() -> dict[Expression, float]:
     plain = (word() for word in PRIMITIVES.values() if word.gives in COMPARABLE and not word.takes)
     relations = r.same_as, r.shares_colour, r.touching, r.overlapping, r.bearing, r.in_line
     found = (
-        *(terms.in_cells(term) if term in _IN_PIXELS else term for term in plain),
+        *(
+            terms.in_cells(term) if term in _IN_PIXELS else term
+            for term in plain
+            if term not in _PROBES
+        ),
         *(terms.twins_towards(*way) for way in WAYS),
         *(terms.towards(x * reach, y * reach) for x, y in WAYS for reach in (1, 6, LONGEST_SIDE)),
         *(word(period) for word in (terms.clock_phase, terms.mode) for period in (2, 3, 4)),

@@ -74,3 +74,13 @@ def test_a_bar_is_kept_apart_from_the_board():
     assert (bar.length, bar.thickness, spent) == (32, 1, 4)
     world.count = 0
     assert np.array_equal(model.state.board, world.frame())
+
+
+def test_a_hidden_player_stays_under_a_cover_that_changes_colour():
+    model, frame = SymbolicWorldModel(), np.zeros((5, 9), int)
+    frame[2, 1], frame[2, 4] = 1, 2
+    model.reset(frame)
+    for key, row in (0, [0, 1, 0, 2]), (0, [0, 0, 1, 2]), (0, [0, 0, 0, 2]), (1, [0, 0, 0, 3]):
+        frame[2, 1:5] = row
+        model.learn(key, frame)
+    assert movers(model.state) == [(4, 2, 1, 1)]
