@@ -30,7 +30,7 @@ HOPELESS = 0.2
 """A law with less confidence than this is dropped."""
 PATIENCE, ELABORATE = 40, 220
 """A law of more bits that has held once is dropped if it does not hold again in so many steps."""
-SOUND, A_FAILURE, A_SPLIT = int(__import__("os").environ.get("SD", 12)), 5.5, 2.0
+SOUND, A_FAILURE, A_SPLIT = 12, 5.5, 2.0
 """A law that has held so often takes on at most so much surprise for each failure that this
 mends, and less if it then needs a second law."""
 TRIALS = 6
@@ -195,7 +195,8 @@ class Reviser:
             laws = [law for law in laws if not _is_of(law, wanderers)]
             erred = self.stage.errors([law for law in laws if law.trusted])(slot)
         culprits = self._test(list(dict.fromkeys(laws)), slot)
-        if not erred:
+        # A law that errs is mended even where another overrules it, or it would soon be in doubt.
+        if not (erred or (culprits and tables[0]["cellular"])):
             if any(law.held <= YOUNG and slot in self._records[law].steps for law in self._laws):
                 self._fitter.encourage()
             return self._laws, Counter()
