@@ -29,6 +29,8 @@ class Pursuit:
     """The least distance that any board of this level has had."""
     stabs: int = 0
     """The clicks on what it finds amiss, since one last brought it nearer."""
+    approaches: int = 0
+    """The earlier lives of which that is so."""
     failures: int = 0
     rests_until: int = 0
     """After a failed search, the next waits for this many actions and for some news."""
@@ -61,9 +63,9 @@ class Agenda:
         self.pursuits: defaultdict[Goal, Pursuit] = defaultdict(Pursuit)
 
     def begin_life(self) -> None:
-        """Let progress that a restart has undone be made again, at a small loss of faith."""
+        """Let progress that a restart has undone be made again, though it is worth less each time."""
         for pursuit in self.pursuits.values():
-            pursuit.setbacks += SETTINGS.mishap * pursuit.approached
+            pursuit.approaches += pursuit.approached
             pursuit.nearest, pursuit.approached = inf, False
 
     def attempted(self, facts: frozenset[Fact], context: int, visited: int) -> None:

@@ -32,7 +32,7 @@ class Lifespan:
             empty |= bar.length - spent <= self._tick
             refilled |= after.readings.get(bar, spent) < spent
         ended = empty and (lost or refilled)
-        if lost and old and self.age >= SETTINGS.shortest_life:
+        if lost and old and not before.readings and self.age >= SETTINGS.shortest_life:
             ended |= self._last_steps.setdefault(self.age, step) != step or self.age == self.limit
         if ended:
             self.limit = self.age

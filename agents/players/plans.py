@@ -95,6 +95,7 @@ class Deliberation:
             yield Plan(rate, found.path, f"{text} ({source})", goal)
         elif found.distance < pursuit.nearest - 1:
             rate = _rate(min(worth, SETTINGS.doubted) * SETTINGS.progress, found.path.cost)
+            rate /= (1 + pursuit.approaches) ** 2
             aim = f"come nearer, so as to {text} ({source})"
             yield Plan(rate, found.path, aim, goal, found.distance)
         if found.test:
@@ -161,7 +162,7 @@ class Deliberation:
         if path is None:
             return Plan()
         aim = self._question(path)
-        return Plan(rate / (1 + SETTINGS.mishap * broken[aim]), path, aim)
+        return Plan(rate / (1 + SETTINGS.mishap * broken[aim]) ** 2, path, aim)
 
     def gather(self, can_win: bool, earned: set[Hashable]) -> Plan:
         """The way to the best reward. Before a win, it takes one in each place where it has not

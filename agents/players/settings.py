@@ -20,8 +20,8 @@ class Settings:
     """In a crowd only the largest things are clicked, so that some state gets explored."""
     carried_tries: float = 3.0
     """A new level keeps so little evidence on each action, since an idle thing may come to life."""
-    shortest_life: int = 8
-    """No game allows fewer actions, so an earlier loss is the fault of its last step."""
+    shortest_life: int = 14
+    """Few games allow fewer actions, so with no bar an earlier loss is the fault of its last step."""
     spell: int = 40
     """So many actions show whether the theory is of use, or let the graph find what it hides."""
     poor: float = 0.35

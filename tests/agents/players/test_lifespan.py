@@ -24,7 +24,7 @@ def live(lifespan, steps):
     return ends[-1]
 
 
-@given(st.integers(8, 60))
+@given(st.integers(14, 60))
 def test_two_lives_that_end_at_one_age_give_the_budget(age):
     lifespan = Lifespan()
     assert not live(lifespan, range(age))
