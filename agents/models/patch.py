@@ -74,17 +74,18 @@ class WindowHash:
         padded = np.pad(frame.astype(np.int16), MARGIN, constant_values=OFF_BOARD)
         sums = np.pad((self._colours[padded] * self._weights).cumsum(0).cumsum(1), (1, 0))
         keys, (height, width) = np.empty((len(RADII), *frame.shape), np.uint64), frame.shape
-        for layer, radius, salt in zip(keys, RADII, self._radii, strict=True):
+        for k, (radius, salt) in enumerate(zip(RADII, self._radii, strict=True)):
             starts = MARGIN - radius, MARGIN + radius + 1
             top, bottom = (slice(start, start + height) for start in starts)
             left, right = (slice(start, start + width) for start in starts)
             window = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
-            layer[:] = window * self._inverses + salt
+            keys[k] = window * self._inverses + salt
             if click:
                 x, y = click
                 xs = np.flatnonzero(abs(np.arange(width) - x) <= radius)
                 ys = np.flatnonzero(abs(np.arange(height) - y) <= radius)
-                layer[np.ix_(ys, xs)] += self._offsets[np.ix_(ys - y + MARGIN, xs - x + MARGIN)]
+                offsets = self._offsets[np.ix_(ys - y + MARGIN, xs - x + MARGIN)]
+                keys[k, ys[:, None], xs] += offsets
         return keys
 
 

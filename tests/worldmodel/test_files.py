@@ -96,3 +96,11 @@ def test_a_version_2_file_with_every_word_of_its_day_still_means_the_same():
     ]
     words = {word.name for part in parts for word in part.words()}
     assert (len(theory), len(words), theory.bits) == (135, 133, 17962)
+
+
+@pytest.mark.parametrize("name", ["on", "cell", "values", "ahead"])
+def test_a_name_that_version_2_wrote_without_quotes_is_still_read(name):
+    text = f'RuleGym theory, version 2\nThe values from 0 up are called "off" and "{name}".\n'
+    old = Theory.parse(f"{text}Anything {name} turns off.\nAnything off turns {name}.")
+    new = Theory.parse(f"{text}Anything value 1 turns off.\nAnything off turns value 1.")
+    assert old == new == Theory.parse(str(old))

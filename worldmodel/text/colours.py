@@ -13,6 +13,19 @@ from .parsing import tokens_of as tokens
 from .parsing import word as fixed
 
 _GRAMMAR = "all among and anything coloured edge if is like many none not or such unless value when"
+_ONCE_PLAIN = {
+    "ahead",
+    "at",
+    "cell",
+    "channel",
+    "earns",
+    "from",
+    "on",
+    "turning",
+    "values",
+    "wrapping",
+}
+"""Version 2 wrote these names with no quotes, so they are still read that way."""
 A_KEY = phrase("key {}", same, number(range(VALUES)))
 AN_ACTION = either(A_KEY, fixed("a click", CLICK))
 
@@ -70,7 +83,7 @@ class Palette:
             plain = name.isalpha() and len(tokens(name)) == 1 and tokens(name)[0] not in _reserved()
             if glossary.define(quoted(name), value):
                 self._names[value] = name if plain and uses[tokens(name)] == 1 else quoted(name)
-            if plain and uses[tokens(name)] == 1:
+            if (plain or name.casefold() in _ONCE_PLAIN) and uses[tokens(name)] == 1:
                 glossary.define(name, value)
         numbered = phrase("value {}", same, number(range(VALUES)))
         if cells:
