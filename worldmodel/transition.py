@@ -8,13 +8,14 @@ import numpy as np
 from . import dynamics, packing
 from . import table as t
 from .grids import CLICK, EDGE, Frame, Vector
-from .perception import priors, tracking
+from .perception import tracking
 from .perception.bars import Bar, Readings, find_bars, peel
 from .perception.layers import REWIND
 from .perception.recognition import recognise
 from .perception.regrouping import regroup
 from .perception.scrolling import charted, find_scroll, overlap
 from .perception.twins import rematch
+from .perception.vanishing import follow_vanished
 from .simulator import Program, compile_theory
 from .state import State
 from .theory import Theory
@@ -136,11 +137,9 @@ def _find_moves(
     tracking.track(workspace.spaces, unsure)
     if seen.action[0] != CLICK and not any(scroll):
         table = workspace.table
-        priors.follow_vanished(table, guesses[table["pilot"]], truth)
+        follow_vanished(table, guesses[table["pilot"]], truth)
         if table["cellular"]:
             rematch(table, guesses, truth)
-        else:
-            priors.hold_ground(table)
     board = workspace.table["things"][0]
     board["dx"], board["dy"] = scroll
     regroup(workspace)

@@ -115,11 +115,13 @@ def _floor_ahead(space: Space, mover: Thing) -> int:
 
 @inner
 def _guess_beneath(space: Space, mover: Thing) -> None:
-    """What a first move uncovers: whatever lies both ahead and behind, or else the ground."""
+    """What a first move uncovers: whatever lies both ahead and behind, or else the ground. After
+    a jump, that is what the mover lands on."""
     table, backdrop = space.table, space.table.backdrop
     ahead = _floor_ahead(space, mover)
     likely = EDGE if table.cellular and table.hidden[t.FLOOR] >= 0 else ahead
-    _fill(table, mover, ground_colour(table, backdrop, mover, likely))
+    jumps = likely != EDGE and (abs(mover.dx) > mover.width or abs(mover.dy) > mover.height)
+    _fill(table, mover, ahead if jumps else ground_colour(table, backdrop, mover, likely))
     for i in range(mover.first, mover.first + mover.count):
         run = table.runs[i]
         y = mover.y + run.y

@@ -192,5 +192,8 @@ def is_recolouring(table: Table, thing: Thing, vector: int) -> bool:
     for row in range(1, table.count):
         other = table.things[row]
         alike += other.look == thing.look
-        tiles += other.shape == thing.shape and other.colours == t.folded(colour)
-    return outside < 2 and not (table.role != t.POINTER and alike <= 2 and tiles >= FLOOR_TILES)
+        sized = other.width == thing.width and other.height == thing.height
+        tiles += sized and other.colours == t.folded(colour)
+    return outside < 2 and not (
+        table.role != t.POINTER and FLOOR_TILES * max(alike, 2) <= 2 * tiles
+    )

@@ -20,6 +20,7 @@ WORTHWHILE = 0.9
 RARITY = 0.6
 """Of two things that trade places, the rarer is likelier to have moved."""
 RESHUFFLED = 4
+FEWEST_TILES = 10
 SETTLED, PENDING, SEARCHED = range(3)
 """What `law` says of a row while it is tracked."""
 
@@ -361,6 +362,16 @@ def _is_reshuffle(space: Space) -> bool:
     return tiles >= RESHUFFLED and 4 * pixels > 3 * space.changed and not table.cellular
 
 
+@inner
+def _is_paving(table: Table, thing: Thing) -> bool:
+    """Whether, under a key on a fine board, a thing is one of a floor's many plain tiles. One of
+    those seems to move whenever something steps from one to the next."""
+    count, plain = 0, thing.kind == t.BLOB and thing.area == thing.width * thing.height > 4
+    for row in range(table.count * (plain and not table.cellular and table.role != t.POINTER)):
+        count += table.things[row].look == thing.look
+    return count >= FEWEST_TILES
+
+
 @kernel
 def track(spaces: Any, unsure: bool) -> None:
     """Give each row its move. `unsure` says that the key may be an arrow of any direction."""
@@ -375,7 +386,8 @@ def track(spaces: Any, unsure: bool) -> None:
         thing.dx = thing.dy = thing.riding = 0
         floor = thing.kind != t.GROUP and 5 * space.votes[thing.colour] > table.width * table.height
         loose = thing.layer or (thing.colours and not (floor or t.is_marginal(table, thing)))
-        thing.law = PENDING if loose and not cut and _is_disturbed(space, thing) else SETTLED
+        stirred = loose and not cut and _is_disturbed(space, thing)
+        thing.law = PENDING if stirred and not _is_paving(table, thing) else SETTLED
     for colour in range(len(space.votes)):
         space.votes[colour] = 0
     space.fired[0] = _follow_pilot(space)

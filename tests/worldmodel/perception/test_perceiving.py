@@ -84,3 +84,19 @@ def test_a_hidden_player_stays_under_a_cover_that_changes_colour():
         frame[2, 1:5] = row
         model.learn(key, frame)
     assert movers(model.state) == [(4, 2, 1, 1)]
+
+
+def test_a_guard_that_steps_from_tile_to_tile_is_the_mover_and_the_tiles_stay():
+    def maze(y):
+        frame = np.full((64, 64), 5, np.uint8)
+        for top, left in np.mgrid[10:52:6, 10:52:6].reshape(2, -1).T:
+            frame[top : top + 3, left : left + 3] = 0
+        frame[y : y + 3, 22:25], frame[y + 2, 23] = 12, 15
+        return frame
+
+    model = SymbolicWorldModel()
+    model.reset(maze(10))
+    for y in (16, 22, 28):
+        model.learn(5, maze(y))
+    assert [(e.x, e.y) for e in model.state.entities if e.kind == "mover"] == [(22, 28)]
+    assert (model.predict(5) == maze(34)).all()

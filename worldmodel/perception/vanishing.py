@@ -1,4 +1,4 @@
-"""Corrections to the tracker's moves, by what is known of the player and of the ground."""
+"""A correction to the tracker's moves, by what is known of the player."""
 
 import numpy as np
 
@@ -6,7 +6,6 @@ from .. import table as t
 from ..grids import Frame, Vector
 from ..table import Table
 
-FEWEST_TILES = 4
 _IMAGES = "canvas", "backdrop"
 
 
@@ -24,15 +23,3 @@ def follow_vanished(table: Table, guess: Vector, truth: Frame) -> None:
             own = things["layer"] == pilot["layer"]
             things["dx"][own], things["dy"][own] = guess
             things["riding"][own] = things["kind"][own] == t.PART
-
-
-def hold_ground(table: Table) -> None:
-    """Tiles of a colour that the player has walked on, and that no mover has, stay where they are.
-    One seems to move when another is uncovered."""
-    things, hidden = table["things"][: table["count"]], table["hidden"]
-    walked = sum((int(hidden[t.WALKED + k]) & 0xFFFF) << 16 * k for k in range(4))
-    ground = walked & ~int(np.bitwise_or.reduce(things["colours"] * (things["layer"] > 0)))
-    moved = (things["dx"] | things["dy"] != 0) & (things["riding"] == 0) & (things["colours"] != 0)
-    for row in np.flatnonzero(moved & (things["colours"] & ~ground == 0)).tolist():
-        if np.count_nonzero(things["look"] == things["look"][row]) >= FEWEST_TILES:
-            things["dx"][row] = things["dy"][row] = 0
