@@ -63,7 +63,7 @@ class Agenda:
         self.pursuits: defaultdict[Goal, Pursuit] = defaultdict(Pursuit)
 
     def begin_life(self) -> None:
-        """Let progress that a restart has undone be made again, though it is worth less each time."""
+        """Let progress that a restart has undone be made again, for less each time."""
         for pursuit in self.pursuits.values():
             pursuit.approaches += pursuit.approached
             pursuit.nearest, pursuit.approached = inf, False

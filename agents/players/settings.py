@@ -21,7 +21,7 @@ class Settings:
     carried_tries: float = 3.0
     """A new level keeps so little evidence on each action, since an idle thing may come to life."""
     shortest_life: int = 14
-    """Few games allow fewer actions, so with no bar an earlier loss is the fault of its last step."""
+    """Few games allow fewer actions, so with no bar an earlier loss is its last step's fault."""
     spell: int = 40
     """So many actions show whether the theory is of use, or let the graph find what it hides."""
     poor: float = 0.35
