@@ -4,6 +4,18 @@ import numpy as np
 
 from rulegym.envs.arc3.actions import decode, mask_of
 from rulegym.envs.arc3.steps import GameState
+from rulegym.worldmodel import SymbolicWorldModel
+
+
+def states_of(frames):
+    """The states in which a model that learns nothing sees some frames."""
+    model = SymbolicWorldModel()
+    model.reset(frames[0])
+    states = [model.state]
+    for frame in frames[1:]:
+        model.follow(5, frame)
+        states.append(model.state)
+    return states
 
 
 def info_of(available, levels=0, lost=False, frames=()):

@@ -3,19 +3,9 @@ import math
 from arc3_fixtures import board
 from hypothesis import given
 from hypothesis import strategies as st
+from player_driving import states_of
 
 from rulegym.agents.players.lifespan import Lifespan
-from rulegym.worldmodel import SymbolicWorldModel
-
-
-def states_of(frames):
-    model = SymbolicWorldModel()
-    model.reset(frames[0])
-    states = [model.state]
-    for frame in frames[1:]:
-        model.follow(1, frame)
-        states.append(model.state)
-    return states
 
 
 def live(lifespan, steps):

@@ -2,6 +2,7 @@ import numpy as np
 from arc3_fixtures import board
 from hypothesis import given
 from hypothesis import strategies as st
+from player_driving import states_of
 
 from rulegym.worldmodel import SymbolicWorldModel
 from rulegym.worldmodel.goals import Chart, Evidence, Fact, Form, Goal
@@ -15,15 +16,6 @@ RED, BLUE, YELLOW, GREEN = 8, 9, 11, 14
 COLOURS = frozenset((0, RED, BLUE, YELLOW, GREEN))
 EXIT, NO_KEY = Fact(Form.ENTER, GREEN), Fact(Form.GONE, YELLOW)
 CELLS = st.tuples(st.integers(1, 6), st.integers(1, 6))
-
-
-def states_of(frames):
-    model = SymbolicWorldModel()
-    model.reset(frames[0])
-    yield model.state
-    for frame in frames[1:]:
-        model.follow(5, frame)
-        yield model.state
 
 
 def charted(*frames):

@@ -2,8 +2,8 @@ import numpy as np
 from arc3_fixtures import board
 from hypothesis import given
 from hypothesis import strategies as st
+from player_driving import states_of
 
-from rulegym.worldmodel import SymbolicWorldModel
 from rulegym.worldmodel.grids import CLICK, Action
 from rulegym.worldmodel.perception.cursor import Cursor
 from rulegym.worldmodel.perception.displays import Counters, board_mask, uncovered
@@ -12,15 +12,6 @@ from rulegym.worldmodel.perception.lattice import Lattice, find_lattice
 RED, BLUE, YELLOW = 8, 9, 11
 CELLS = st.tuples(st.integers(1, 6), st.integers(1, 6))
 EVERYWHERE = np.ones((64, 64), bool)
-
-
-def states_of(frames):
-    model = SymbolicWorldModel()
-    model.reset(frames[0])
-    yield model.state
-    for frame in frames[1:]:
-        model.follow(5, frame)
-        yield model.state
 
 
 def cells(*things):
@@ -34,7 +25,7 @@ def crossed(frame, x, y):
 
 
 def masked(frames, keys=(1, 2)):
-    states, counters = [*states_of(frames)], Counters((64, 64))
+    states, counters = states_of(frames), Counters((64, 64))
     for n in range(len(frames) - 1):
         counters.learn(states[n], Action(keys[n % len(keys)]), states[n + 1])
     return counters.mask
@@ -44,7 +35,7 @@ def masked(frames, keys=(1, 2)):
 def test_a_short_counter_is_masked_on_any_side(turns, row):
     frames = [np.rot90(board((YELLOW, 20, row, 8 - n, 1)), turns) for n in range(7)]
     assert masked(frames)[frames[0] == YELLOW].all()
-    assert not board_mask(next(states_of(frames)))[frames[0] == YELLOW].any()
+    assert not board_mask(states_of(frames)[0])[frames[0] == YELLOW].any()
 
 
 def test_a_walker_a_dial_and_one_button_s_progress_are_no_counters():
