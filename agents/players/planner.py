@@ -130,7 +130,7 @@ class Planner:
     ) -> Plan:
         goals = self.agenda.goals(self._facts)
         believed = [pair for pair in goals if self.agenda.is_believed(*pair)]
-        plan = choice.gather(bool(believed), self._earned)
+        plan = best_of([choice.relearn(offers), choice.gather(bool(believed), self._earned)])
         plan = plan if plan.rate == inf else best_of([plan, choice.resume(*broken)])
         for worth, goal in believed:
             plan = choice.pursue(worth, goal, plan, boldly=goal == believed[0][1])

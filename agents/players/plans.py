@@ -8,15 +8,17 @@ from math import inf
 from typing import NamedTuple
 
 from ...worldmodel import Ending
-from ...worldmodel.goals import Form, Goal
+from ...worldmodel.goals import Fact, Form, Goal
+from ...worldmodel.goals.facts import NONE
 from ...worldmodel.goals.measures import amiss
-from ...worldmodel.goals.survey import Survey
+from ...worldmodel.goals.survey import NO_WAY, Survey
 from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.text.colours import Palette
 from .agenda import Agenda
 from .caution import Caution
 from .curiosity import Curiosity
 from .imagination import Edge
+from .salience import FEW_TRIES
 from .search import Finding, Path, Search, Target, Worth
 from .settings import SETTINGS
 from .trust import Trust
@@ -163,6 +165,18 @@ class Deliberation:
             return Plan()
         aim = self._question(path)
         return Plan(rate / (1 + SETTINGS.mishap * broken[aim]) ** 2, path, aim)
+
+    def relearn(self, offers: Mapping[Action, float]) -> Plan:
+        """A press of a key that has always turned a pilot that faces a way, and has no law. Plans
+        would otherwise go on reaching the goal the long way round."""
+        here, imagination = self.search.origins[0], self.search.imagination
+        for action in offers if here.node.survey.facing != NO_WAY else ():
+            record = self.curiosity.salience.record(Fact(Form.PRESS, NONE, action.key))
+            edge = imagination.step(here.node, action)
+            if 0 < record.tries == record.effects < 3 * FEW_TRIES and edge.target is here.node:
+                path = here.then(action, edge.target)
+                return Plan(inf, path, f"find out again what key {action.key} does")
+        return Plan()
 
     def gather(self, can_win: bool, earned: set[Hashable]) -> Plan:
         """The way to the best reward. Before a win, it takes one in each place where it has not
