@@ -98,6 +98,16 @@ def test_a_version_2_file_with_every_word_of_its_day_still_means_the_same():
     assert (len(theory), len(words), theory.bits) == (135, 133, 17962)
 
 
+def test_a_version_3_file_still_opens_a_door_of_a_world_with_channels():
+    """This file is never regenerated either."""
+    model = SymbolicWorldModel(Theory.load(Path(__file__).parent / "theory_version_3.txt"))
+    wall, floor, agent, key, door = (2, 5, 0), (1, 0, 0), (10, 0, 1), (5, 4, 0), (4, 4, 2)
+    model.reset(np.array([[wall] * 5, [wall, agent, key, door, wall], [wall] * 5]))
+    for action in (3, 2, 5):
+        model.follow(action, grid := model.predict(action))
+    assert [*map(tuple, grid[1, 1:4].tolist())] == [floor, agent, (4, 4, 0)]
+
+
 @pytest.mark.parametrize("name", ["on", "cell", "values", "ahead"])
 def test_a_name_that_version_2_wrote_without_quotes_is_still_read(name):
     text = f'RuleGym theory, version 2\nThe values from 0 up are called "off" and "{name}".\n'

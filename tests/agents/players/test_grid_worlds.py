@@ -67,6 +67,12 @@ def test_the_theory_wins_minigrid_in_few_steps_whatever_the_colours(task):
     assert not any(later("worldmodel(theory=False)"))
 
 
+def test_both_turns_are_known_although_the_goal_can_be_reached_with_one():
+    player, env = load_player("worldmodel", 0), gymnasium.make("MiniGrid-DoorKey-8x8-v0")
+    play(FullyObsWrapper(env), player, 250, 0)
+    assert all(f"turns to its {side}" in str(player.theory) for side in ("left", "right"))
+
+
 def test_coins_are_gathered_before_the_gate():
     rewards = [episode.reward for episode in episodes(Field([GATE, COIN, COIN, COIN]), 10)]
     assert rewards[-4:] == [1.75] * 4
