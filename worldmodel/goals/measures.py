@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
+from scipy import ndimage
 
 from ..grids import Frame, Ints, Mask
 from . import distances as d
@@ -98,7 +99,7 @@ def named(chart: Chart, goal: Goal, here: Survey) -> Mask:
                 found[y : y + height, x : x + width] = True
         if fact.form is Form.MATCHED:
             found[*chart.matching.reshape(-1, 2).T[::-1]] = True
-    return found & chart.mask
+    return np.asarray(ndimage.binary_fill_holes(found)) & chart.mask
 
 
 def amiss(chart: Chart, goal: Goal, here: Survey) -> Mask:
