@@ -25,12 +25,12 @@ class Pursuit:
     """The least distance that a plan has set out for, or that a board of this life has had."""
     approached: bool = False
     """Whether a plan of this life has only come nearer to it."""
+    approaches: int = 0
+    """The earlier lives of which that is so."""
     record: float = inf
     """The least distance that any board of this level has had."""
     stabs: int = 0
     """The clicks on what it finds amiss, since one last brought it nearer."""
-    approaches: int = 0
-    """The earlier lives of which that is so."""
     failures: int = 0
     rests_until: int = 0
     """After a failed search, the next waits for this many actions and for some news."""

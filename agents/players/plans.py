@@ -102,9 +102,8 @@ class Deliberation:
             yield Plan(rate, found.path, aim, goal, found.distance)
         if found.test:
             most = SETTINGS.overhead if pursuit.induced else SETTINGS.doubted
-            rate = _rate(
-                min(worth, most) * max(found.doubt - SETTINGS.idle_doubt, 0), found.test.cost
-            )
+            doubt = max(found.doubt - SETTINGS.idle_doubt, 0)
+            rate = _rate(min(worth, most) * doubt, found.test.cost)
             yield Plan(rate, found.test, f"{self._question(found.test)}, so as to {text}")
 
     def attend(self, worth: float, goal: Goal, offers: Mapping[Action, float]) -> Plan:
@@ -123,10 +122,8 @@ class Deliberation:
             return Plan()
         click, stabs = max(options)[-1], self.agenda.pursuits[goal].stabs
         path = here.then(click, imagination.step(here.node, click).target)
-        rate = _rate(
-            min(worth, 1.0) * min(3 * offers[click], 1.0) * SETTINGS.attention / (1 + stabs) ** 1.5,
-            1,
-        )
+        hope = min(worth, 1.0) * min(3 * offers[click], 1.0)
+        rate = _rate(hope * SETTINGS.attention / (1 + stabs) ** 1.5, 1)
         aim = f"{self._question(path)}, so as to {goal.text(self.palette)}"
         return Plan(rate, path, aim, goal, inf)
 
