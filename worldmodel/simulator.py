@@ -1,6 +1,6 @@
 """The simulator: a theory compiled for one board, for search."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from .workspace import WORKSPACE, Level
 
 UNTRIED = 0.25
 """The confidence in a step whose situation has never been met."""
+_MOVER = 12
+"""The numbers that `packing` keeps of a mover before its runs, the last being their count."""
 _ENDINGS = tuple(Ending)
 _ALWAYS_KEPT = 1 << t.CAMERA_X | 1 << t.CAMERA_Y | 1 << t.FLOOR
 
@@ -113,6 +115,19 @@ class Simulator:
     def position(state: bytes) -> bytes:
         """A state without its budget and its undo stack, by which a search knows it again."""
         return state[2 * packing.HIDDEN : 2 * packing.scene_length_of(state)]
+
+    @staticmethod
+    def without(state: bytes, corners: Container[tuple[int, int]]) -> bytes:
+        """A state without the movers that have these top left corners, and with no undo stack."""
+        numbers = np.frombuffer(state, np.int16, packing.scene_length_of(packing.checked(state)))
+        at, kept = packing.MOVERS + 1, []
+        for _ in range(numbers[packing.MOVERS]):
+            mover = numbers[at : at + _MOVER + 4 * int(numbers[at + _MOVER - 1])]
+            kept += [mover] * ((mover[0], mover[1]) not in corners)
+            at += len(mover)
+        rest = np.concatenate([numbers[: packing.MOVERS + 1], *kept, numbers[at:]])
+        rest[:2], rest[packing.MOVERS] = divmod(len(rest), 4096), len(kept)
+        return rest.tobytes()
 
     def expand(self, state: bytes) -> State:
         """A state as the model gives it, with its entities and its picture."""

@@ -1,13 +1,15 @@
 """The world as a search sees it: the theory's steps, overruled wherever a real one is known."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...worldmodel import Ending, State, SymbolicWorldModel
 from ...worldmodel.goals import Chart, Fact
 from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action
+from ...worldmodel.language.effects import rewind
 from .settings import SETTINGS
 
 MOST_REPEATS = 1
@@ -76,7 +78,13 @@ class Imagination:
         if basis != self._basis or self.is_full:
             self.version += basis != self._basis
             self._basis, self._level = basis, level
-            self._simulator, self._controls = self._model.simulator(), theory.controls
+            # No plan undoes, and states are far smaller with no stack to undo from.
+            twin, laws = (
+                self._model.frozen(),
+                (law for law in theory.laws if law.effect != rewind()),
+            )
+            twin.theory = replace(theory, laws=tuple(laws))
+            self._simulator, self._controls = twin.simulator(), theory.controls
             # Nodes refer to each other in cycles, which would keep them until a collection.
             for node in self._nodes.values():
                 node.edges.clear()
@@ -101,6 +109,11 @@ class Imagination:
         state = State(self._level, state.packed)
         packed = self._simulator.shrink(state)
         return self._intern(packed, state)
+
+    def without(self, node: Node, movers: Sequence[Sequence[int]]) -> Node:
+        """A node without some movers, given as rows of its survey's."""
+        packed = self._simulator.without(node.state, {(x, y) for x, y, *_ in movers})
+        return self._intern(packed, self._simulator.expand(packed))
 
     def start(self, first: State) -> Node:
         """The node that a restart leads to, with the movers that the theory now knows."""

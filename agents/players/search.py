@@ -11,10 +11,11 @@ from typing import NamedTuple
 from ...worldmodel import Ending
 from ...worldmodel.goals import Chart, Form, Goal
 from ...worldmodel.goals.distances import outline
-from ...worldmodel.goals.measures import distance_to, kinds_in
+from ...worldmodel.goals.measures import distance_to, kinds_in, sites_to_fill
 from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.model import KNOWN
+from .dead_ends import Stand, dead_ends, loads_of
 from .imagination import Edge, Imagination, Node
 from .settings import SETTINGS
 
@@ -75,6 +76,7 @@ class Target:
         """The sites whose visits matter."""
         self._finishes = goal.finish and chart.instances(goal.finish)
         self._is_spent, self._by_law = is_spent, by_law
+        self.sites, self.dead_ends = sites_to_fill(chart, goal), set[Stand]()
 
     def is_met(self, path: Path, edge: Edge, holds: bool) -> bool:
         """Whether a path's last step meets the goal, given whether its board does."""
@@ -82,6 +84,11 @@ class Target:
             return True
         finished = holds and not (self._finishes and self._finishes.isdisjoint(edge.situation))
         return finished and not self._is_spent(path)
+
+    def doom(self, survey: Survey) -> float:
+        """How long a state waits if it has a load in a dead end."""
+        lost = self.dead_ends and not self.dead_ends.isdisjoint(loads_of(survey))
+        return SETTINGS.danger if lost else 0.0
 
     def likeness(self, survey: Survey, left: float) -> tuple[Hashable, float]:
         """What states share if one brings nothing new after another, and how long it then waits."""
@@ -118,11 +125,16 @@ class Search:
         return None
 
     def for_goal(self, target: Target, effort: float) -> Finding:
-        """A short way to a step that meets a goal."""
+        """A short way to a step that meets a goal. A long search first learns the dead ends."""
         first, *others = SETTINGS.greed
         found = self._for_goal(target, min(effort / 3, 2 * SETTINGS.goal_effort), first)
         for greed in others:
             if not (found.reached or found.exhausted):
+                if effort > SETTINGS.grant:
+                    start = self.origins[0]
+                    keys = [action for action in self.actions(start) if action.key != CLICK]
+                    args = self.imagination, start.node, keys, target.sites, effort / 4
+                    target.dead_ends = dead_ends(*args)
                 found = self._for_goal(target, effort * 2 / 3, greed)
         return found
 
@@ -161,7 +173,7 @@ class Search:
                 if left < nearest.distance and onward.cost < SETTINGS.danger:
                     nearest = Finding(onward, left, False)
                 likeness, wait = target.likeness(survey, left)
-                rank = onward.cost + greed * left + wait * alike[likeness]
+                rank = onward.cost + greed * left + wait * alike[likeness] + target.doom(survey)
                 alike[likeness] += 1
                 heappush(queue, (rank, left, next(order), onward))
         exhausted = imagination.effort < end and not imagination.is_full

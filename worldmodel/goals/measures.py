@@ -89,6 +89,13 @@ def kinds_in(chart: Chart, goal: Goal) -> Mask:
     return found
 
 
+def sites_to_fill(chart: Chart, goal: Goal) -> Ints:
+    """(n, 6): the sites to which a goal wants things brought."""
+    found = [chart.sites_of(f.colour) for f in goal.facts if f.form in (Form.FILLED, Form.HOUSED)]
+    found += chart.frames.values() if any(f.form in _FRAMED for f in goal.facts) else ()
+    return np.concatenate([chart.sites[:0], *found])
+
+
 def named(chart: Chart, goal: Goal, here: Survey) -> Mask:
     """(height, width): the pixels of the things and places that a goal speaks of."""
     of_things = tuple(f for f in goal.facts if f.form not in (Form.MATCHED, Form.MIRRORED))
