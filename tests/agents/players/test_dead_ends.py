@@ -1,0 +1,32 @@
+import numpy as np
+
+from rulegym.agents.players.dead_ends import dead_ends
+from rulegym.agents.players.imagination import Imagination
+from rulegym.worldmodel import SymbolicWorldModel, Theory
+from rulegym.worldmodel.goals import Chart
+from rulegym.worldmodel.grids import Action
+
+PLAN = "####### #.....# #.$.$.# #..@..# #.o.o.# #.....# #######"
+MARKS = ".#@$o"
+LAWS = """
+The values from 0 up are called "floor", "wall", "hero", "crate" and "bay".
+Key 0 points up, key 1 points down, key 2 points left and key 3 points right.
+The floor is floor.
+When an arrow is pressed, the hero 1×1 block moves 1 cell along the arrow, unless the colours \
+past any crate in moving so include wall. [held 9, failed 0, confidence 0.90]
+When an arrow is pressed, the crate 1×1 block moves as it is pushed. \
+[held 9, failed 0, confidence 0.90]
+"""
+
+
+def test_a_crate_is_lost_along_the_walls_and_nowhere_else():
+    model = SymbolicWorldModel(Theory.parse(LAWS))
+    model.reset(frame := np.array([[*map(MARKS.index, row)] for row in PLAN.split()]))
+    chart = Chart(model.state, np.ones(frame.shape, bool), np.zeros(frame.shape, bool))
+    imagination = Imagination(model, chart)
+    imagination.refresh()
+    start, keys = imagination.node(model.state), [*map(Action, range(4))]
+    lost = dead_ends(imagination, start, keys, chart.sites_of(MARKS.index("o")), 10_000)
+    rim = {(x, y) for x in range(1, 6) for y in range(1, 6) if {x, y} & {1, 5}}
+    assert {stand[:2] for stand in lost} == rim
+    assert not dead_ends(imagination, start, keys, chart.sites_of(MARKS.index("o"))[:1], 10_000)
