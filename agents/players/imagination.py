@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ...worldmodel import Ending, State, SymbolicWorldModel
+from ...worldmodel import Ending, Law, State, SymbolicWorldModel
 from ...worldmodel.goals import Chart, Fact
 from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action
-from ...worldmodel.language.effects import rewind
+from ...worldmodel.language.effects import rewind, win
 from .settings import SETTINGS
 
 MOST_REPEATS = 1
@@ -78,12 +78,8 @@ class Imagination:
         if basis != self._basis or self.is_full:
             self.version += basis != self._basis
             self._basis, self._level = basis, level
-            # No plan undoes, and states are far smaller with no stack to undo from.
-            twin, laws = (
-                self._model.frozen(),
-                (law for law in theory.laws if law.effect != rewind()),
-            )
-            twin.theory = replace(theory, laws=tuple(laws))
+            twin = self._model.frozen()
+            twin.theory = replace(theory, laws=tuple(filter(_serves_search, theory.laws)))
             self._simulator, self._controls = twin.simulator(), theory.controls
             # Nodes refer to each other in cycles, which would keep them until a collection.
             for node in self._nodes.values():
@@ -158,6 +154,12 @@ class Imagination:
     def _explains(self, real: Precedent, action: Action) -> bool:
         """Whether the theory is right about a real step, given the hidden state of that time."""
         return _said(*self._predict(self.node(real.before), action)[:2]) == _seen(real)
+
+
+def _serves_search(law: Law) -> bool:
+    """No plan undoes, and a law of winning that reads hidden state mostly rests on a coincidence.
+    Either would make every state carry its past, and tell apart states that are alike."""
+    return law.effect != rewind() and not (law.effect == win() and law.reads)
 
 
 def _said(target: Node, ending: Ending) -> tuple[int, bool]:

@@ -19,12 +19,26 @@ When an arrow is pressed, the crate 1×1 block moves as it is pushed. \
 """
 
 
-def test_a_crate_is_lost_along_the_walls_and_nowhere_else():
-    model = SymbolicWorldModel(Theory.parse(LAWS))
+def imagined(laws):
+    model = SymbolicWorldModel(Theory.parse(laws))
     model.reset(frame := np.array([[*map(MARKS.index, row)] for row in PLAN.split()]))
     chart = Chart(model.state, np.ones(frame.shape, bool), np.zeros(frame.shape, bool))
     imagination = Imagination(model, chart)
     imagination.refresh()
+    return model, chart, imagination
+
+
+def test_a_law_of_winning_by_the_clock_does_not_tell_equal_boards_apart():
+    clocked = "When the count of actions modulo 8 is 4, the board wins the level."
+    model, _, imagination = imagined(LAWS + clocked)
+    node = start = imagination.step(imagination.node(model.state), Action(2)).target
+    for key in (3, 2):
+        node = imagination.step(node, Action(key)).target
+    assert node is start
+
+
+def test_a_crate_is_lost_along_the_walls_and_nowhere_else():
+    model, chart, imagination = imagined(LAWS)
     start, keys = imagination.node(model.state), [*map(Action, range(4))]
     lost = dead_ends(imagination, start, keys, chart.sites_of(MARKS.index("o")), 10_000)
     rim = {(x, y) for x in range(1, 6) for y in range(1, 6) if {x, y} & {1, 5}}
