@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..eval.tables import say
+from ..eval.experiments.tables import say
 
 if TYPE_CHECKING:
-    from ..eval.runs import Run
+    from ..eval.experiments.runs import Run
 
 Json = Annotated[
     Path | None, typer.Option("--json", metavar="FILE", help="Also write the results to this file.")
@@ -116,8 +116,8 @@ def split_names(names: str | None) -> list[str]:
 
 def conclude(run: "Run", json: Path | None = None) -> None:
     """Write `--json`, say where the run is, and exit with status 1 if it lists `failures`."""
-    from ..eval.folders import replaced_by
-    from ..eval.runs import write_results
+    from ..eval.experiments.folders import replaced_by
+    from ..eval.experiments.runs import write_results
 
     results = run.results()
     if json is not None:

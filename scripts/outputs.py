@@ -9,7 +9,7 @@ from typing import Any
 
 from ..envs.errors import InputError
 from ..envs.storage import read_document, refuse_existing
-from ..eval.folders import is_run, replaced_by
+from ..eval.experiments.folders import is_run, replaced_by
 
 RUN_FILES = ("run.json", "results.json", "sb3.json")
 """With any that does not end in .json, the names that a run keeps for itself."""
@@ -97,7 +97,7 @@ def _is_shipped(option: str, value: Any) -> bool:
 
 
 def _header(folder: Path) -> dict[str, Any]:
-    from ..eval.runs import Run
+    from ..eval.experiments.runs import Run
 
     try:
         return Run(folder).header
@@ -106,7 +106,7 @@ def _header(folder: Path) -> dict[str, Any]:
 
 
 def _holds_results(path: Path) -> bool:
-    from ..eval.runs import VERSION
+    from ..eval.experiments.runs import VERSION
 
     try:
         return bool(read_document(path, "results", VERSION))

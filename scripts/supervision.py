@@ -16,7 +16,7 @@ from typing import Any
 
 import typer
 
-from ..eval.tables import say
+from ..eval.experiments.tables import say
 from .outputs import check_outputs
 
 _arguments: ContextVar[Sequence[str]] = ContextVar("arguments", default=())
@@ -58,7 +58,7 @@ def supervised(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _explain(interrupt: KeyboardInterrupt, options: dict[str, Any]) -> str:
-    from ..eval.runs import Run, Stopped
+    from ..eval.experiments.runs import Run, Stopped
 
     if not (notes := getattr(interrupt, "__notes__", ())):
         return "Stopped."

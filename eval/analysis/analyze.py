@@ -5,9 +5,9 @@ from typing import Any
 
 from ...agents.pairs.loading import BUILT, TRAINED
 from ...envs.errors import InputError
-from ..jobs import Job, run_jobs
-from ..referential import ReferentialSettings, set_up
-from ..runs import Run, find_runs, is_run
+from ..experiments.jobs import Job, run_jobs
+from ..experiments.runs import Run, find_runs, is_run
+from ..scoring.referential import ReferentialSettings, set_up
 from .across import correlate, survey
 from .descriptions import compare_with_larc
 from .figures import draw_figures

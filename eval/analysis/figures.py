@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy import stats
 
-from ..report.pictures import COLOURS, colour, saved_figure
+from ..experiments.report.pictures import COLOURS, colour, saved_figure
 from .intervals import ENDS, without_intervals
 from .iterated import MEASURES
 

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
-from ..settings import Settings
+from ..experiments.settings import Settings
 from .cells import Symbols
 from .structure import Distance
 

@@ -23,8 +23,8 @@ from ...agents.neural.weights import Blueprint
 from ...envs.referential import Episodes, Library
 from ...envs.referential.experience import UP_TO_PAIRS
 from ...envs.referential.seats import holds, speak_all
-from ..jobs import progress_bar
-from ..referential import Interactions
+from ..experiments.jobs import progress_bar
+from ..scoring.referential import Interactions
 from .intervals import with_interval
 from .study import Study
 

@@ -1,16 +1,6 @@
-"""The harness of the referential game."""
+"""Score a speaker and an executor, or keep the record of their play."""
 
-from .evaluation import Match, ReferentialSettings, evaluate, score_pair, set_up, split_rng
-from .interactions import Interactions, game_of, interact
+from ..scoring.referential.evaluation import ReferentialSettings, score_pair
+from ..scoring.referential.interactions import Interactions, interact
 
-__all__ = [
-    "Interactions",
-    "Match",
-    "ReferentialSettings",
-    "evaluate",
-    "game_of",
-    "interact",
-    "score_pair",
-    "set_up",
-    "split_rng",
-]
+__all__ = ["Interactions", "ReferentialSettings", "interact", "score_pair"]

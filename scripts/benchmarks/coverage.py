@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 import typer
 
-from ...eval.statistics import DIFFERENCE, INTERACTION, hierarchical_bootstrap
-from ...eval.tables import print_table
+from ...eval.experiments.tables import print_table
+from ...eval.scoring.statistics import DIFFERENCE, INTERACTION, hierarchical_bootstrap
 
 MEANS = (0.55, 0.45, 0.5, 0.5)
 EPISODES = 10

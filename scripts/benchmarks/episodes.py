@@ -13,7 +13,7 @@ import numpy as np
 
 from ...envs.referential import Library, load_library
 from ...envs.referential.vector import ReferentialVectorEnv
-from ...eval.tables import print_table
+from ...eval.experiments.tables import print_table
 from . import plain_episodes
 
 TARGET = 30

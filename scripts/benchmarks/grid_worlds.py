@@ -26,10 +26,10 @@ from ...envs import ImaginedEnv
 from ...envs.arc3.catalog import select_games
 from ...envs.gridworlds import World
 from ...envs.outcomes import Outcome
-from ...eval.jobs import Job, run_jobs
-from ...eval.players import AgentSettings, Tally, play
-from ...eval.players.rows import play_local
-from ...eval.tables import print_table, say
+from ...eval.experiments.jobs import Job, run_jobs
+from ...eval.experiments.tables import print_table, say
+from ...eval.scoring.players import AgentSettings, Tally, play
+from ...eval.scoring.players.rows import play_local
 from ..options import Workers, split_names
 
 TASKS = "Empty-Random-6x6,DoorKey-8x8,LavaCrossingS9N2,Unlock,KeyCorridorS3R1,MultiRoom-N4-S5"

@@ -11,10 +11,10 @@ from typing import Any
 import typer
 
 from ...envs.arc3.catalog import Game, select_games
-from ...eval.jobs import Job, run_jobs
-from ...eval.players import AgentSettings
-from ...eval.players.rows import play_local
-from ...eval.tables import print_table, say
+from ...eval.experiments.jobs import Job, run_jobs
+from ...eval.experiments.tables import print_table, say
+from ...eval.scoring.players import AgentSettings
+from ...eval.scoring.players.rows import play_local
 from ..options import Workers, split_names
 
 

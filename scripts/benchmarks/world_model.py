@@ -26,8 +26,8 @@ from ...envs.arc3.catalog import Game, find_game, select_games
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.local import LocalSession
 from ...envs.arc3.steps import Step
-from ...eval.tables import print_table
-from ...eval.worldmodel.lives import (
+from ...eval.experiments.tables import print_table
+from ...eval.scoring.worldmodel.lives import (
     LIFE_ACTIONS,
     Event,
     NewBoard,
@@ -37,10 +37,10 @@ from ...eval.worldmodel.lives import (
     random_life,
     step_events,
 )
-from ...eval.worldmodel.metrics import mean, part_means
-from ...eval.worldmodel.scoring import Scorer
-from ...eval.worldmodel.sources import recorded_lives
-from ...eval.worldmodel.subject import Subject
+from ...eval.scoring.worldmodel.metrics import mean, part_means
+from ...eval.scoring.worldmodel.scoring import Scorer
+from ...eval.scoring.worldmodel.sources import recorded_lives
+from ...eval.scoring.worldmodel.subject import Subject
 from ...worldmodel import SymbolicWorldModel
 from ...worldmodel.language.expressions import PRIMITIVES
 from ...worldmodel.learning.learner import Ingredients

@@ -39,10 +39,10 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Compare conditions: differences with bootstrap intervals and tests."""
-    from ...eval.comparison.compare import CompareSettings, compare
-    from ...eval.comparison.drawing import print_comparison
-    from ...eval.runs import start_run
-    from ...eval.settings import parse_settings
+    from ...eval.experiments.comparison.compare import CompareSettings, compare
+    from ...eval.experiments.comparison.drawing import print_comparison
+    from ...eval.experiments.runs import start_run
+    from ...eval.experiments.settings import parse_settings
 
     settings = parse_settings(
         CompareSettings,

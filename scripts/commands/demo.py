@@ -16,6 +16,6 @@ def main(
     workers: Workers = None,
 ) -> None:
     """Watch a game's laws being learned, and a rule being passed on in eight symbols."""
-    from ...eval.demo import show_demo
+    from ...eval.viewer.demo import show_demo
 
     show_demo(game, actions, seed, workers)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...eval.tables import format_value, print_table, say
+from ...eval.experiments.tables import format_value, print_table, say
 from ..options import (
     Disguise,
     Env,
@@ -97,9 +97,9 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Score a player: in ARC-AGI-3 games under competition rules, or in any grid world."""
-    from ...eval.players import AgentSettings, evaluate
-    from ...eval.runs import start_run
-    from ...eval.settings import parse_settings
+    from ...eval.experiments.runs import start_run
+    from ...eval.experiments.settings import parse_settings
+    from ...eval.scoring.players import AgentSettings, evaluate
 
     values = {"agent": agent, "games": split_names(games), "games_dir": games_dir}
     values |= {"actions": actions, "seed": seed, "record": record, "online": online}

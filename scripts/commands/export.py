@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ...envs.errors import InputError
-from ...eval.tables import say
+from ...eval.experiments.tables import say
 from ..options import Overwrite
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...envs.storage import refuse_existing, write_text
-from ...eval.tables import say
+from ...eval.experiments.tables import say
 from ..options import Overwrite
 
 
@@ -24,7 +24,7 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Write one self-contained HTML page: tables, learning curves, laws and sample episodes."""
-    from ...eval.report.page import render_report
+    from ...eval.experiments.report.page import render_report
 
     out = out or (runs[0] if len(runs) == 1 else Path()) / "report.html"
     refuse_existing(out, overwrite)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...envs.errors import require_extra
-from ...eval.tables import print_table
+from ...eval.experiments.tables import print_table
 from ..options import Json, Out, Overwrite, TensorBoard, conclude
 from .eval_referential import print_headline
 
@@ -72,8 +72,8 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a speaker and an executor. Options win over the file, and the file over the preset."""
-    from ...eval.runs import start_run
-    from ...eval.training import TrainingSettings, train
+    from ...eval.experiments.runs import start_run
+    from ...eval.experiments.training.referential import TrainingSettings, train
     from ..training_settings import gather_settings
 
     shortcuts = {name: context.params[name] for name in SHORTCUTS}

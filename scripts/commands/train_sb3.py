@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...eval.tables import print_table, say
+from ...eval.experiments.tables import print_table, say
 from ..options import Json, Out, Overwrite, Seed, TensorBoard, conclude
 
 KIND = "train sb3"
@@ -56,8 +56,8 @@ def main(
 ) -> None:
     """Train PPO, MaskablePPO or DQN as a player of one game, or PPO as a speaker."""
     from ...envs.arc3.catalog import find_game
-    from ...eval.runs import start_run
-    from ...eval.sb3 import Sb3Settings, train
+    from ...eval.experiments.runs import start_run
+    from ...eval.experiments.training.sb3 import Sb3Settings, train
     from ..training_settings import gather_settings
 
     typed = {

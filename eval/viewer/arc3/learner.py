@@ -10,10 +10,10 @@ from ....envs.games import AnyStep
 from ....envs.gridworlds.spaces import Grid
 from ....worldmodel import Theory
 from ....worldmodel.cells import Cells
-from ...worldmodel.captions import Caption, captions
-from ...worldmodel.lives import Transition, step_events
-from ...worldmodel.metrics import change_f1, exact_change, mean, view_of
-from ...worldmodel.subject import Subject
+from ...scoring.worldmodel.captions import Caption, captions
+from ...scoring.worldmodel.lives import Transition, step_events
+from ...scoring.worldmodel.metrics import change_f1, exact_change, mean, view_of
+from ...scoring.worldmodel.subject import Subject
 from ..worker import Worker, describe_failure
 
 NO_MODEL = "none"

@@ -17,7 +17,7 @@ from ....envs.outcomes import Outcome
 from ....envs.palette import CELL_PALETTE, shades
 from ....worldmodel.cells import Cells
 from ....worldmodel.perception.sprites import Sprite
-from ...worldmodel.captions import painted
+from ...scoring.worldmodel.captions import painted
 from ..canvas import Box, Canvas, Picture
 from ..pace import Pace
 from ..screen import Phrase

@@ -10,7 +10,7 @@ from pathlib import Path
 from ....envs.arc3.recordings import CutShortWarning, find_recordings
 from ....envs.errors import InputError
 from ....envs.games import AnyStep, read_steps
-from ...tables import say
+from ...experiments.tables import say
 from ..canvas import Box, Canvas
 from ..pace import Pace
 from ..screen import Command, Phrase, Screen

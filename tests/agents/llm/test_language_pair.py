@@ -16,9 +16,9 @@ from rulegym.agents.neural.hardware import Hardware
 from rulegym.agents.neural.trainer import DivergedError
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source
-from rulegym.eval.referential import score_pair
-from rulegym.eval.runs import Run
-from rulegym.eval.settings import flatten
+from rulegym.eval.experiments.runs import Run
+from rulegym.eval.experiments.settings import flatten
+from rulegym.eval.scoring.referential import score_pair
 
 SMALL, LARGE = np.array([[1, 2]]), np.arange(9).reshape(3, 3)
 

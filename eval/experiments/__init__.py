@@ -1,0 +1,1 @@
+"""Run folders and jobs, and the training runs, sweeps, comparisons and reports built on them."""

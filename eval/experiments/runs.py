@@ -1,0 +1,330 @@
+"""The run folder: `run.json` (kind, settings, seed, versions), `metrics.jsonl`, `results.json`.
+
+    with start_run("eval agent", settings, out, overwrite) as run:
+        run.finish(evaluate(settings, run, workers))
+
+The kind is the command's words. `report` and `compare` read these parts of a run, all optional:
+
+- `results["summary"]`: `{metric: number or null}`, the headline figures.
+- Tables: any other key that holds `{row: {column: scalar}}`, such as `games` or `splits`.
+- The units that `compare` resamples: the rows of `games`, or of `splits.<name>.programs`, which is
+  `{program: {"exact_match": …, "cell_accuracy": …, "episodes": …}}`.
+- In a table's row: `curves`, `{name: [number or null, …]}`, and `laws`, a list of strings.
+- `results["samples"]`: `[{"title": str, "palette": "arc3" or "grid", "panels": […]}]`, where a
+  panel is `{"label": str, "grid": rows of colours}` or `{"label": str, "text": str}`.
+- `results["failures"]`: `{job: error}`.
+- Lines of `metrics.jsonl` with a `step` are drawn as learning curves, one for each numeric key.
+- Any PNG or SVG file under the folder's `figures/`.
+"""
+
+import json
+import math
+import platform
+import time
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+
+from ...envs.errors import InputError, require_extra
+from ...envs.storage import clear_scratch, read_document, shallow, write_document, write_text
+from .folders import LOCK, discard, is_run, make_folder, replace, replaced_by, stored
+from .settings import flatten
+from .tables import say
+
+VERSION = 1
+PACKAGES = (
+    *("rulegym", "gymnasium", "arc-agi", "arcengine", "numpy", "scipy", "numba"),
+    *("torch", "stable-baselines3", "sb3-contrib", "transformers", "peft"),
+)
+
+
+class Stopped(KeyboardInterrupt):
+    """An interrupt that left work in `folder`, where the same settings go on from it."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.folder = folder
+
+
+class Run:
+    """An existing run folder. `start_run` makes a new one."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        if not is_run(self.folder):
+            raise InputError(f"{folder} is not a run folder: it has no run.json.")
+        self.header = read_document(self.folder / "run.json", "run", VERSION)
+        if not (isinstance(self.header.get("settings"), dict) and "kind" in self.header):
+            raise InputError(f"{self.folder / 'run.json'} lacks its kind or its settings.")
+        self.kind: str = self.header["kind"]
+        self.settings: dict[str, Any] = self.header["settings"]
+        self._tensorboard: Any = None
+        self._clocks_at_zero: tuple[float, float] | None = None
+
+    @property
+    def seconds(self) -> float:
+        """The wall time so far, over all the run's legs."""
+        if self._clocks_at_zero is None:
+            return self.header.get("seconds", 0.0)
+        return time.monotonic() - self._clocks_at_zero[0]
+
+    @property
+    def cpu_seconds(self) -> float:
+        """The CPU time of the run's main process so far, over all its legs."""
+        if self._clocks_at_zero is None:
+            return self.header.get("cpu_seconds", 0.0)
+        return time.process_time() - self._clocks_at_zero[1]
+
+    def start_clocks(self) -> None:
+        self._clocks_at_zero = (
+            time.monotonic() - self.seconds,
+            time.process_time() - self.cpu_seconds,
+        )
+
+    def save_header(self, **entries: Any) -> None:
+        """Write `run.json` again, with the time so far and any further `entries`."""
+        self.header |= {"seconds": self.seconds, "cpu_seconds": self.cpu_seconds, **entries}
+        write_document(self.folder / "run.json", "run", VERSION, self.header)
+
+    @property
+    def finished(self) -> bool:
+        return (self.folder / "results.json").exists()
+
+    def log(self, metrics: Mapping[str, Any]) -> None:
+        """Append a line to `metrics.jsonl`. Give a `step` for it to be drawn as a curve."""
+        line = jsonable(metrics)
+        with (self.folder / "metrics.jsonl").open("a", encoding="utf-8") as file:
+            file.write(json.dumps(line) + "\n")
+        self.save_header()  # A leg that is killed outright still counts up to here.
+        if self._tensorboard is not None and "step" in line:
+            for name, value in line.items():
+                if name != "step" and is_number(value):
+                    self._tensorboard.add_scalar(name, value, line["step"])
+
+    def metrics(self) -> list[dict[str, Any]]:
+        """The logged lines. A last line that a crash cut short is left out."""
+        path = self.folder / "metrics.jsonl"
+        lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+        try:
+            logged = [dict(json.loads(line)) for line in lines if line.strip()]
+        except (ValueError, TypeError, RecursionError) as error:
+            raise InputError(f"{path} has a line that is not a JSON object: {error}.") from error
+        return shallow(logged, path)
+
+    def rewind(self, step: float) -> None:
+        """Forget what was logged after `step`, on resuming from that step's checkpoint."""
+        kept = (line for line in self.metrics() if line.get("step", step) <= step)
+        write_text(self.folder / "metrics.jsonl", "".join(json.dumps(k) + "\n" for k in kept))
+
+    def finish(self, results: Mapping[str, Any]) -> None:
+        """Write `results.json`, which marks the run as finished."""
+        self.save_header()
+        write_results(self.folder / "results.json", results)
+
+    def results(self) -> dict[str, Any]:
+        if not self.finished:
+            raise InputError(f"The run in {self.folder} has not finished: it has no results.json.")
+        document = read_document(self.folder / "results.json", "results", VERSION)
+        return {key: value for key, value in document.items() if key not in ("format", "version")}
+
+    @contextmanager
+    def tensorboard(self) -> Generator[None]:
+        """Send what is logged inside the block to TensorBoard too."""
+        require_extra("neural", "torch", "tensorboard")
+        from torch.utils.tensorboard import SummaryWriter
+
+        with SummaryWriter(str(self.folder / "tensorboard")) as self._tensorboard:
+            yield
+        self._tensorboard = None
+
+
+@contextmanager
+def start_run(
+    kind: str,
+    settings: BaseModel,
+    out: Path | None = None,
+    overwrite: bool = False,
+    *,
+    resume: bool = False,
+    tensorboard: bool = False,
+) -> Generator[Run]:
+    """Make a run folder at `out`, or a fresh one under `./runs`.
+
+    An unfinished run of the same kind and settings at `out` is reopened, unless `overwrite` asks
+    for a fresh start; with `resume`, so is a finished one. The block goes on from what it finds.
+
+    A run that is overwritten stays until the new one has finished with no new `failures`. Only
+    then does `run.folder` become `out`.
+
+    An interrupt always leaves the folder, and becomes `Stopped`, with a note of what was kept: the
+    command line prints that, and the command that goes on. An error before anything is stored
+    leaves no folder.
+    """
+    if tensorboard:
+        require_extra("neural", "torch", "tensorboard")
+    run = _reopen(out, kind, settings, resume, overwrite)
+    fresh = run is None
+    if run is None:
+        folder = make_folder(kind, out, overwrite)
+        write_document(folder / "run.json", "run", VERSION, _header(kind, settings))
+        run = Run(folder)
+    try:
+        with _leg(run), run.tensorboard() if tensorboard else nullcontext():
+            if not (fresh or run.finished):
+                say(f"Going on with the run in {run.folder}", "dim", stderr=True)
+            yield run
+    except KeyboardInterrupt as interrupt:
+        stopped = Stopped(run.folder)
+        stopped.add_note(_kept(run.folder))
+        raise stopped from interrupt
+    except BaseException as error:
+        if stored(run.folder):
+            error.add_note(_kept(run.folder))
+        elif fresh:
+            discard(run.folder)
+        raise
+    _take_place(run)
+
+
+def changed_settings(run: Run, settings: BaseModel) -> list[str]:
+    """Where a stored run differs. A setting from a later release agrees if it is not in use."""
+    saved, wanted = flatten(run.settings), flatten(settings.model_dump(mode="json"))
+    fields = type(settings).model_fields.items()
+    unused = {name for name, field in fields if field.default in (None, {})}
+    saved = {key: None for key in wanted if key.partition(".")[0] in unused} | saved
+    return [key for key, value in saved.items() if wanted.get(key) != value]
+
+
+def find_runs(path: Path) -> list[Run]:
+    """The run at `path` with the jobs of a sweep there, or else the runs below `path`."""
+    if not path.is_dir():
+        raise InputError(f"There is no run folder at {path}.")
+    if is_run(path):
+        run, jobs = Run(path), path / "jobs"
+        return [run, *find_runs(jobs)] if run.kind == "sweep" and jobs.is_dir() else [run]
+    below = (child for child in path.iterdir() if child.is_dir() and not child.name.startswith("."))
+    return [run for child in sorted(below) for run in find_runs(child)]
+
+
+def find_tables(results: Mapping[str, Any]) -> dict[str, dict[str, dict[str, Any]]]:
+    """Every `{row: {column: value}}` at any depth of the results, by its dotted path."""
+    found = {}
+    for key, value in results.items():
+        if isinstance(value, dict) and value:
+            if all(isinstance(row, dict) for row in value.values()):
+                found[key] = value
+            found |= {f"{key}.{name}": table for name, table in find_tables(value).items()}
+    return found
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def write_results(path: Path, results: Mapping[str, Any]) -> None:
+    """Write results atomically: a run's own, or the file that `--json` names."""
+    write_document(path, "results", VERSION, jsonable(results))
+
+
+def jsonable(value: Any) -> Any:
+    """Turn NumPy values, tuples and paths into JSON's types, and NaN or infinity into null."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return str(value) if isinstance(value, Path) else value
+
+
+def _header(kind: str, settings: BaseModel) -> dict[str, Any]:
+    versions = {"python": platform.python_version()}
+    for package in PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    stored = settings.model_dump(mode="json")
+    return {
+        "kind": kind,
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "seed": stored.get("seed"),
+        "settings": stored,
+        "versions": versions,
+        "platform": platform.platform(),
+    }
+
+
+def _reopen(
+    folder: Path | None, kind: str, settings: BaseModel, resume: bool, overwrite: bool
+) -> Run | None:
+    """The run in `folder`, if it is one to go on with."""
+    if folder is None or not is_run(folder):
+        return None
+    if not resume and (overwrite or Run(folder).finished):
+        with _lock(folder):
+            return None
+    run = Run(folder)
+    advice = "Choose another folder with --out, or start afresh with --overwrite."
+    if run.kind != kind:
+        raise InputError(f"Cannot resume {folder}: it is a run of `rulegym {run.kind}`. {advice}")
+    if changed := ", ".join(changed_settings(run, settings)):
+        raise InputError(f"Cannot resume {folder}: it has other settings for {changed}. {advice}")
+    return run
+
+
+@contextmanager
+def _lock(folder: Path) -> Generator[None]:
+    try:
+        held = FileLock(folder / LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another process is still at work on the run in {folder}.") from None
+    try:
+        with held:
+            yield
+    finally:
+        (folder / LOCK).unlink(missing_ok=True)
+
+
+@contextmanager
+def _leg(run: Run) -> Generator[None]:
+    """One stretch of work on a run, which has the folder to itself and leaves it tidy."""
+    with _lock(run.folder):
+        run.rewind(math.inf)
+        run.start_clocks()
+        try:
+            yield
+        finally:
+            for folder, inner, _ in run.folder.resolve().walk():
+                clear_scratch(folder)
+                # A sweep's jobs tidy their own folders, and on a cluster may outlive it.
+                inner[:] = [name for name in inner if not is_run(folder / name)]
+            if not run.finished:
+                run.save_header()
+
+
+def _kept(folder: Path) -> str:
+    note = f"Kept in {folder}: {', '.join(stored(folder)) or 'the settings, but no work yet'}."
+    old = replaced_by(folder)
+    return f"{note} The earlier run in {old} is as it was." if old else note
+
+
+def _take_place(run: Run) -> None:
+    old = replaced_by(run.folder)
+    if old is not None and run.finished and _failures(run.folder) <= _failures(old):
+        replace(old, run.folder)
+        run.folder = old
+
+
+def _failures(folder: Path) -> set[str]:
+    try:
+        return set(Run(folder).results().get("failures", ()))
+    except InputError:
+        return set()

@@ -1,0 +1,55 @@
+"""The commands that a sweep can run. A new one is one line of `COMMANDS`."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, get_origin
+
+from pydantic import BaseModel
+
+from ....agents.neural.requirements import refuse_ignored_order
+from ....envs.errors import unknown_name
+from ....envs.loading import load
+from ..runs import Run
+from ..settings import parse_settings
+
+
+class Command(NamedTuple):
+    """Names in one module of `eval`, which is imported only when needed."""
+
+    module: str
+    settings: str
+    work: str
+    """A function from settings and a run to results. The run may hold work half done."""
+
+
+COMMANDS = {
+    "eval worldmodel": Command("scoring.worldmodel.evaluation", "WorldModelSettings", "evaluate"),
+    "eval agent": Command("scoring.players", "AgentSettings", "evaluate"),
+    "eval referential": Command("scoring.referential", "ReferentialSettings", "evaluate"),
+    "train referential": Command("experiments.training.referential", "TrainingSettings", "train"),
+    "train sb3": Command("experiments.training.sb3", "Sb3Settings", "train"),
+    "train llm": Command("experiments.training.llm", "LanguageSettings", "train"),
+    "analyze": Command("analysis.analyze", "AnalysisSettings", "analyze"),
+    "chains": Command("analysis.analyze", "ChainSettings", "analyze_chains"),
+}
+
+
+def settings_for(command: str, values: Mapping[str, Any]) -> BaseModel:
+    """Validate `values`. One name may stand where a list is wanted, as in `games = "ls20"`."""
+    if command not in COMMANDS:
+        raise unknown_name("command", command, COMMANDS)
+    model = _load(command, COMMANDS[command].settings)
+    fields = model.model_fields.items()
+    lists = {name for name, field in fields if get_origin(field.annotation) in (list, tuple)}
+    listed = {k: [v] if k in lists and not isinstance(v, list) else v for k, v in values.items()}
+    settings = parse_settings(model, listed)
+    if "order" in values:
+        refuse_ignored_order(settings)
+    return settings
+
+
+def perform(command: str, settings: BaseModel, run: Run) -> dict[str, Any]:
+    return _load(command, COMMANDS[command].work)(settings, run)
+
+
+def _load(command: str, name: str) -> Any:
+    return load(f"rulegym.eval.{COMMANDS[command].module}:{name}")

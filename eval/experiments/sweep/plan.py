@@ -1,0 +1,85 @@
+"""Read a sweep file, and list its jobs: every arm with every point of the grid."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from ....envs.errors import InputError
+from ....envs.storage import safe_name
+from ..settings import Settings, flatten, nest, parse_settings, read_toml
+from .commands import settings_for
+
+MOST_JOBS = 10_000
+
+
+class SweepFile(Settings):
+    version: Literal[1] = 1
+    command: str
+    settings: dict[str, Any] = Field(default_factory=dict)
+    grid: dict[str, Any] = Field(default_factory=dict)
+    arms: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Point:
+    """One job. `values` are as the file gives them, and `settings` are what they come to."""
+
+    name: str
+    values: dict[str, Any]
+    settings: BaseModel
+
+
+@dataclass(frozen=True)
+class Plan:
+    file: Path
+    command: str
+    points: list[Point]
+
+
+def read_plan(file: Path) -> Plan:
+    """Every job's settings are checked here, before any job starts."""
+    content = read_toml(file)
+    try:
+        sweep = parse_settings(SweepFile, content)
+        return Plan(file, sweep.command, _points(sweep))
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error
+
+
+def _points(sweep: SweepFile) -> list[Point]:
+    grid = flatten(sweep.grid)
+    arms = {name: flatten(arm) for name, arm in sweep.arms.items()} or {"": {}}
+    _check(grid, arms)
+    points = []
+    for arm, chosen in product(arms, product(*grid.values())):
+        varied = dict(zip(grid, chosen, strict=True))
+        values = nest(flatten(sweep.settings) | arms[arm] | flatten(varied))
+        points.append(Point(_name(arm, varied), values, settings_for(sweep.command, values)))
+    first_with: dict[str, Point] = {}
+    for point in points:
+        first = first_with.setdefault(point.settings.model_dump_json(), point)
+        if first is not point:
+            raise InputError(f"The jobs {first.name} and {point.name} have the same settings.")
+    return points
+
+
+def _check(grid: Mapping[str, Any], arms: Mapping[str, Mapping[str, Any]]) -> None:
+    for key, values in grid.items():
+        if not isinstance(values, list) or not values:
+            raise InputError(f"In [grid], {key} must list one or more values, as in [0, 1, 2].")
+        if clashes := [name for name, arm in arms.items() if key in arm]:
+            raise InputError(f"{key} is set both in [grid] and in the arm {clashes[0]}.")
+    count = len(arms) * math.prod(map(len, grid.values()))
+    if count > MOST_JOBS:
+        raise InputError(f"This is {count:,} jobs, past the limit of {MOST_JOBS:,}.")
+
+
+def _name(arm: str, varied: Mapping[str, Any]) -> str:
+    parts = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in varied.items()]
+    return safe_name("_".join(map(safe_name, [arm, *parts] if arm else parts))) or "job"

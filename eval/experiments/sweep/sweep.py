@@ -1,0 +1,69 @@
+"""Run the jobs of a plan that its folder does not hold yet."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ....envs.errors import InputError
+from ....envs.storage import atomic_path
+from ..jobs import Job, run_jobs
+from ..runs import Run, changed_settings, is_number, is_run
+from ..settings import Settings
+from ..tables import MINOR
+from .job import is_done, launch
+from .plan import Plan
+
+
+class SweepSettings(Settings):
+    """What may not change between the starts of one sweep. The grid may grow."""
+
+    command: str
+
+
+def sweep(
+    plan: Plan, run: Run, workers: int | None = None, cluster: str | None = None
+) -> dict[str, Any]:
+    """Each job is a run of its own under `jobs/`. Finished ones are kept, failed ones retried."""
+    parent = run.folder.resolve() / "jobs"
+    _check_earlier_jobs(plan, parent)
+    folders = {point.name: parent / point.name for point in plan.points}
+    jobs = [
+        Job(point.name, launch, (plan.command, point.values, folders[point.name], Path.cwd()))
+        for point in plan.points
+        if not is_done(folders[point.name])
+    ]
+    parent.mkdir(exist_ok=True)
+    if jobs:
+        (run.folder / "results.json").unlink(missing_ok=True)
+    failures = {}
+    for outcome in run_jobs(jobs, workers, "Sweeping", cluster):
+        run.log({"job": outcome.name, "error": outcome.error})
+        if outcome.error is not None:
+            failures[outcome.name] = outcome.error
+    with atomic_path(run.folder / "sweep.toml") as copy:
+        shutil.copyfile(plan.file, copy)
+    return {
+        "summary": {
+            "jobs": len(folders),
+            "finished_earlier": len(folders) - len(jobs),
+            "failed": len(failures),
+        },
+        "jobs": {name: _headline(Run(f)) for name, f in folders.items() if name not in failures},
+        "failures": dict(sorted(failures.items())),
+    }
+
+
+def _check_earlier_jobs(plan: Plan, parent: Path) -> None:
+    """Results of two different sweeps must never mix in one folder."""
+    points = {point.name: point for point in plan.points}
+    advice = "Choose another folder with --out, or start afresh with --overwrite."
+    for folder in filter(is_run, parent.glob("*")):
+        if folder.name not in points:
+            raise InputError(f"{parent} holds {folder.name}, no job of {plan.file}. {advice}")
+        if changed := changed_settings(Run(folder), points[folder.name].settings):
+            raise InputError(f"{folder} ran with other settings for {', '.join(changed)}. {advice}")
+
+
+def _headline(run: Run) -> dict[str, float]:
+    figures = run.results().get("summary", {}).items()
+    return {name: value for name, value in figures if is_number(value) and not name.endswith(MINOR)}

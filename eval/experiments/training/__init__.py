@@ -1,0 +1,1 @@
+"""`rulegym train`: train an agent in a run folder, and score the result."""

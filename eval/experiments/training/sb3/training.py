@@ -1,0 +1,43 @@
+"""Train, log and save as the run goes, then score what was saved."""
+
+from typing import Any
+
+from ...jobs import progress_bar
+from ...runs import Run
+from ...tables import format_value, say
+from .settings import Sb3Settings
+
+
+def train(settings: Sb3Settings, run: Run) -> dict[str, Any]:
+    """Train to the end, from the run's policy if it has one. The policy is saved at each report."""
+    from .....agents.sb3.saved import holds_policy, load_policy, save_policy
+    from .....agents.sb3.training import Progress, train_policy
+    from .seats import SEATS
+
+    seat = SEATS[settings.seat](settings)
+    start = None
+    if holds_policy(run.folder):
+        _, policy, step = load_policy(run.folder)
+        logged = max((line["step"] for line in run.metrics()), default=0)
+        start = Progress(logged if step is None else step, policy)
+    done = start.step if start else 0
+    run.rewind(done)
+    say(f"Training from step {done:,} to {settings.steps:,}, in {run.folder}", "dim")
+    with progress_bar() as bar:
+        task = bar.add_task("Training", total=settings.steps, completed=done)
+
+        def report(progress: Progress) -> None:
+            episode = {"episode_reward": progress.reward, "episode_length": progress.length}
+            run.log({"step": progress.step, **episode})
+            save_policy(run.folder, seat.blueprint, progress.policy, progress.step)
+            reward = format_value(progress.reward)
+            bar.update(task, completed=progress.step, description=f"Reward an episode: {reward}")
+
+        rate = settings.learning_rate or seat.learning_rate
+        environments = seat.environments()
+        train_policy(
+            seat.blueprint, environments, settings.steps, rate, settings.seed, report, start
+        )
+    seconds = run.cpu_seconds
+    results = seat.score(run.folder)
+    return results | {"summary": results["summary"] | {"training_cpu_seconds": seconds}}

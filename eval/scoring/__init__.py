@@ -1,0 +1,1 @@
+"""Score a player, a world model, or a speaker with an executor."""

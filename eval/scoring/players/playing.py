@@ -1,0 +1,85 @@
+"""The loop in which a player meets a game: a single run, in which every action counts."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import gymnasium
+
+from ....agents.players import Player
+from ....envs.errors import InputError
+from ....envs.games import as_game
+from ....envs.outcomes import Outcome
+
+
+class RefusedError(InputError):
+    """A player will not begin a game, which is not the same as losing it."""
+
+
+class Episode(NamedTuple):
+    """A level, or an episode of a grid world, that has ended."""
+
+    actions: int
+    outcome: Outcome
+    reward: float
+
+
+@dataclass
+class Tally:
+    """What a run has come to so far."""
+
+    actions: int = 0
+    reward: float = 0.0
+    episodes: list[Episode] = field(default_factory=list, repr=False)
+    thinking: float = 0.0
+    """The CPU seconds spent in the player."""
+    _open: tuple[int, float] = field(default=(0, 0.0), repr=False)
+
+    @property
+    def level_actions(self) -> list[int]:
+        """The actions that each win took."""
+        return [episode.actions for episode in self.episodes if episode.outcome is Outcome.WON]
+
+    @property
+    def wins(self) -> int:
+        return len(self.level_actions)
+
+    def count(self, reward: float, info: dict[str, Any]) -> None:
+        """Note an action. An ARC-AGI-3 game tells no `outcome`, and pays 1 for each level."""
+        self.actions, self.reward = self.actions + 1, self.reward + reward
+        self._open = self._open[0] + 1, self._open[1] + reward
+        outcomes = [info["outcome"]] if "outcome" in info else [Outcome.WON] * int(reward)
+        for outcome in filter(None, outcomes):
+            self.episodes.append(Episode(self._open[0], outcome, self._open[1]))
+            self._open = 0, 0.0
+
+
+def play(
+    env: gymnasium.Env[Any, Any],
+    player: Player,
+    actions: int,
+    seed: int = 0,
+    tally: Tally | None = None,
+    until: Callable[[Tally], bool] | None = None,
+) -> Tally:
+    """Play an ARC-AGI-3 game or any grid world until it is won or `actions` are spent.
+
+    A `tally` that is passed in survives an exception. `until` may stop the run after any action.
+    """
+    (env, _), tally = as_game(env), tally or Tally()
+    observation, info = env.reset(seed=seed)
+    started = time.process_time()
+    try:
+        player.reset(observation, info)
+    except InputError as error:
+        raise RefusedError(str(error)) from error
+    while tally.actions < actions:
+        action = player.act(observation, info)
+        tally.thinking += time.process_time() - started
+        observation, reward, over, _, info = env.step(action)
+        tally.count(float(reward), info)
+        if over or (until and until(tally)):
+            break
+        started = time.process_time()
+    return tally

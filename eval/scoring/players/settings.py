@@ -1,0 +1,51 @@
+"""What a player is to play, and under which rules."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from ....envs.errors import InputError
+from ....worldmodel import Theory
+from ...experiments.settings import STEP_SECONDS, StepSeconds
+from ..worlds import WorldSettings
+
+LIVES = 3
+"""For each level of a file, unless the settings say otherwise."""
+
+
+class AgentSettings(WorldSettings):
+    """The settings of `rulegym eval agent`."""
+
+    agent: str = "worldmodel"
+    actions: int = Field(default=2000, ge=1)
+    seed: int = Field(default=0, ge=0)
+    disguise: int | None = Field(default=None, ge=0)
+    step_seconds: StepSeconds = STEP_SECONDS
+    record: bool = False
+    online: bool = False
+    theory: Path | None = None
+    lives: int | None = Field(default=None, ge=1)
+    level_seconds: float | None = Field(default=None, gt=0)
+
+    @model_validator(mode="after")
+    def _one_source_of_games(self) -> Self:
+        self.refuse_with_env("disguise", "online", "step_seconds")
+        if self.levels is None and (self.lives or self.level_seconds):
+            raise ValueError("--lives and --level-seconds are for the levels of a file: --levels.")
+        if self.online and self.levels is not None:
+            raise ValueError("Online play takes its levels from the server. Leave out --levels.")
+        if self.online and self.games_dir is not None:
+            raise ValueError("Online play takes its games from the server. Leave out --games-dir.")
+        if self.online and self.theory is not None:
+            raise ValueError("A scorecard is a competition result, so --online takes no --theory.")
+        return self
+
+    def given_theory(self) -> Theory | None:
+        """The theory that each game starts from, read from its file."""
+        try:
+            return None if self.theory is None else Theory.load(self.theory)
+        except OSError as error:
+            raise InputError(f"Cannot read {self.theory}: {error.strerror}.") from error
+        except ValueError as error:
+            raise InputError(str(error)) from error

@@ -1,0 +1,16 @@
+"""The harness of the referential game."""
+
+from .evaluation import Match, ReferentialSettings, evaluate, score_pair, set_up, split_rng
+from .interactions import Interactions, game_of, interact
+
+__all__ = [
+    "Interactions",
+    "Match",
+    "ReferentialSettings",
+    "evaluate",
+    "game_of",
+    "interact",
+    "score_pair",
+    "set_up",
+    "split_rng",
+]

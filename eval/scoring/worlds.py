@@ -1,0 +1,42 @@
+"""The settings that say what is played: ARC-AGI-3 games, or any Gymnasium grid world."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import JsonValue, model_validator
+
+from ...envs.arc3.catalog import Game, select_games
+from ...envs.gridworlds import World
+from ..experiments.settings import Settings
+
+
+class WorldSettings(Settings):
+    """`--games`, `--games-dir` and `--levels`, or else `--env`, `--env-kwargs` and `--wrapper`."""
+
+    games: tuple[str, ...] = ()
+    games_dir: Path | None = None
+    levels: Path | None = None
+    env: str | None = None
+    env_kwargs: dict[str, JsonValue] = {}  # noqa: RUF012
+    wrapper: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _games_or_an_environment(self) -> Self:
+        if self.env is None and (self.env_kwargs or self.wrapper):
+            raise ValueError("--env-kwargs and --wrapper need an environment. Name it with --env.")
+        self.refuse_with_env("games", "games_dir", "levels")
+        return self
+
+    def refuse_with_env(self, *names: str) -> None:
+        """Refuse those of these settings that are not at their defaults, if there is an `env`."""
+        for name in names if self.env is not None else ():
+            if getattr(self, name) != type(self).model_fields[name].default:
+                raise ValueError(f"--{name.replace('_', '-')} does not go with --env.")
+
+    def chosen(self) -> list[Game] | list[World]:
+        """The games, or else the environment, which is built once here to check it."""
+        if self.env is None:
+            return select_games(self.games, self.games_dir, self.levels)
+        world = World(self.env, self.env_kwargs, self.wrapper)
+        world.open().close()
+        return [world]
