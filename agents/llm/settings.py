@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
 
 from ...envs.referential.episodes import DEMONSTRATIONS, MESSAGE_LENGTH, VOCABULARY
 from ..neural.settings import Optimiser, Order, Reward, Shown
+from ..settings import Settings
 
 DEFAULT_MODEL = "Qwen/Qwen2.5-0.5B-Instruct"
 
@@ -16,10 +17,8 @@ class LanguageOptimiser(Optimiser):
     warmup: int = Field(default=100, ge=0)
 
 
-class LanguageSettings(BaseModel):
-    """The manual's page on language models explains each."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+class LanguageSettings(Settings):
+    """The settings of `rulegym train llm`, which the manual's page on language models explains."""
 
     model: str = DEFAULT_MODEL
     precision: Literal["auto", "float32", "bfloat16"] = "auto"

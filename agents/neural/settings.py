@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from ...envs.errors import unknown_name
 from ...envs.referential.episodes import MESSAGE_LENGTH, MOST_DEMONSTRATIONS, VOCABULARY
 from ...envs.referential.sources import DEFAULT_LIBRARY
 from ...envs.storage import parse_toml
+from ..settings import Settings
 from .requirements import conflicts
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.toml"))}
@@ -35,11 +36,7 @@ Weight = Annotated[float, Field(ge=0)]
 Shown = Annotated[int, Field(ge=1, le=MOST_DEMONSTRATIONS)]
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Networks(_Frozen):
+class Networks(Settings):
     """The architecture of a pair. The defaults are the paper's."""
 
     design: Literal["paper", "compact", "pointer"] = "paper"
@@ -53,7 +50,7 @@ class Networks(_Frozen):
     gain: float = Field(default=3.0, gt=0)
 
 
-class Optimiser(_Frozen):
+class Optimiser(Settings):
     """The defaults are the paper's."""
 
     name: Literal["adamw", "muon"] = "adamw"
@@ -64,7 +61,7 @@ class Optimiser(_Frozen):
     clip: float = Field(default=1.0, gt=0)
 
 
-class Reward(_Frozen):
+class Reward(Settings):
     """How the speaker learns in the reward channel. The defaults are the paper's."""
 
     measure: Literal["cells", "changed-cells", "likelihood"] = "cells"
@@ -75,7 +72,7 @@ class Reward(_Frozen):
     speaker_rate: Weight = 0.3
 
 
-class TrainingSettings(_Frozen):
+class TrainingSettings(Settings):
     """What is not given comes from `preset`. The manual's page on training explains each."""
 
     preset: str = DEFAULT_PRESET

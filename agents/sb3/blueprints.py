@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from gymnasium import spaces
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.policies import BasePolicy
@@ -16,15 +16,14 @@ from ...envs.referential.grids import LARGEST_SIDE
 from ...envs.referential.seats import LARGEST_VOCABULARY, MOST_SYMBOLS
 from ...envs.referential.spaces import Layout
 from ...envs.wrappers import ActionMenu
+from ..settings import Settings
 from .extractors import EpisodeExtractor, FrameExtractor
 
 ALGORITHMS: dict[str, Any] = {"ppo": PPO, "maskable-ppo": MaskablePPO, "dqn": DQN}
 WIDEST = 1024
 
 
-class _Blueprint(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class _Blueprint(Settings):
     algorithm: Literal["ppo", "maskable-ppo", "dqn"]
     width: int = Field(ge=1, le=WIDEST)
 

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from ...agents.settings import Settings
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
-from ..experiments.settings import Settings
 from .cells import Symbols
 from .structure import Distance
 

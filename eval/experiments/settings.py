@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from ...envs.errors import InputError, unknown_name
 from ...envs.storage import MOST_DEPTH, parse_toml, too_deep
@@ -13,12 +13,6 @@ from ...envs.storage import MOST_DEPTH, parse_toml, too_deep
 STEP_SECONDS = 30.0
 """The time that a game's own code has for one action, which as a rule takes it milliseconds."""
 StepSeconds = Annotated[float, Field(gt=0, le=86_400)]
-
-
-class Settings(BaseModel):
-    """The base of a command's settings: immutable, and with no unknown keys."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 def parse_settings[S: BaseModel](model: type[S], values: Mapping[str, Any]) -> S:

@@ -5,9 +5,9 @@ from typing import Self
 
 from pydantic import JsonValue, model_validator
 
+from ...agents.settings import Settings
 from ...envs.arc3.catalog import Game, select_games
 from ...envs.gridworlds import World
-from ..experiments.settings import Settings
 
 
 class WorldSettings(Settings):

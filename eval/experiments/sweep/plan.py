@@ -10,9 +10,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from ....agents.settings import Settings
 from ....envs.errors import InputError
 from ....envs.storage import safe_name
-from ..settings import Settings, flatten, nest, parse_settings, read_toml
+from ..settings import flatten, nest, parse_settings, read_toml
 from .commands import settings_for
 
 MOST_JOBS = 10_000

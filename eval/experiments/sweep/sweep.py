@@ -4,11 +4,11 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from ....agents.settings import Settings
 from ....envs.errors import InputError
 from ....envs.storage import atomic_path
 from ..jobs import Job, run_jobs
 from ..runs import Run, changed_settings, is_number, is_run
-from ..settings import Settings
 from ..tables import MINOR
 from .job import is_done, launch
 from .plan import Plan

@@ -3,12 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
+from ....agents.settings import Settings
 from ....envs.referential import Rule, load_library
 from ....envs.referential.audit import find_witnesses
 from ....envs.referential.splits import HELD_OUT
 from ...experiments.jobs import progress_bar
 from ...experiments.runs import Run
-from ...experiments.settings import Settings
 
 
 class AuditSettings(Settings):

@@ -9,13 +9,14 @@ import numpy as np
 from pydantic import Field
 
 from ....agents.pairs import Game, Pair, Partners, load_executor, load_pair, load_speaker
+from ....agents.settings import Settings
 from ....envs.errors import InputError
 from ....envs.referential import Source, load_source
 from ....envs.referential.episodes import MOST_DEMONSTRATIONS, UNFITTED
 from ...experiments.jobs import Job
 from ...experiments.parts import Parts
 from ...experiments.runs import Run, is_run
-from ...experiments.settings import Settings, flatten
+from ...experiments.settings import flatten
 from .interactions import interact
 from .scores import Row, sample_episode, summarise
 

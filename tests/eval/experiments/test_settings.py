@@ -2,8 +2,9 @@ from typing import Literal
 
 import pytest
 
+from rulegym.agents.settings import Settings
 from rulegym.envs.errors import InputError
-from rulegym.eval.experiments.settings import Settings, parse_settings, read_toml
+from rulegym.eval.experiments.settings import parse_settings, read_toml
 
 
 class Inner(Settings):

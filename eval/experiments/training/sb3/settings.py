@@ -5,10 +5,10 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from .....agents.settings import Settings
 from .....envs.errors import InputError
 from .....envs.referential.episodes import MESSAGE_LENGTH, VOCABULARY
 from .....envs.wrappers.actions import SLOTS
-from ...settings import Settings
 
 SEAT_SETTINGS = {
     "player": ("game", "games_dir", "slots", "actions"),
