@@ -1,19 +1,18 @@
 """Train a language-model pair from reward, keeping the last finite checkpoint."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...envs.referential import Episodes, Source, stage_at
+from ...envs.referential import Episodes, Source
 from ..neural.channels import entropy_and_information, policy_loss, sampled
 from ..neural.hardware import Hardware
-from ..neural.optimisers import Learner, rate_share
-from ..neural.trainer import Report, refuse_non_finite
-from ..neural.weights import section
+from ..neural.objectives import Measures
+from ..neural.optimisers import Learner, descend, learner_states, restore_learners
+from ..neural.training import BaseTrainer, Remainder, schedule
 from . import ADAPTERS
 from .adapted import load_tokenizer
 from .pair import LanguagePair, Recipe, read_adapters
@@ -22,8 +21,10 @@ from .settings import LanguageSettings
 from .text import Tokens
 
 
-class LanguageTrainer:
-    """A pair in training. A step's randomness depends only on the seed and the step's number."""
+class LanguageTrainer(BaseTrainer):
+    """Trains the adapters of both agents, in one phase."""
+
+    checkpoint = ADAPTERS
 
     def __init__(self, settings: LanguageSettings, source: Source, hardware: Hardware) -> None:
         self.settings, self.source, self.device = settings, source, hardware.device
@@ -36,57 +37,50 @@ class LanguageTrainer:
             canvas=source.canvas,
             bf16=settings.precision == "bfloat16",
         )
-        self.pair = LanguagePair(recipe, self.device, settings.seed)
+        self._pair = LanguagePair(recipe, self.device, settings.seed)
         self.learners = [
             Learner(self.pair.speaker.model, settings.optimiser, settings.reward.speaker_rate),
             Learner(self.pair.executor.model, settings.optimiser),
         ]
-        self.step, self.total = 0, settings.steps
+        self.total, self.checkpoint_every = settings.steps, settings.checkpoint_every
+
+    @property
+    def pair(self) -> LanguagePair:
+        return self._pair
 
     def start(self, folder: Path) -> None:
-        """Take up the folder's checkpoint, if it has one."""
         if (folder / ADAPTERS).exists():
             _, tensors = read_adapters(folder / ADAPTERS)
             self.pair.restore(tensors)
-            for number, learner in enumerate(self.learners):
-                learner.restore(section(tensors, f"learner{number}"))
+            restore_learners(self.learners, tensors)
             self.step = int(tensors["step"])
 
-    def train(
-        self,
-        folder: Path,
-        on_report: Callable[[Report], None] = lambda report: None,
-        on_step: Callable[[int], None] = lambda step: None,
-    ) -> None:
-        """Train to the end, with a report and a checkpoint at intervals."""
-        recent = []
-        while self.step < self.total:
-            recent.append(self.take_step())
-            adapters = self.pair.adapters().values()
-            refuse_non_finite(recent[-1]["loss"], adapters, self.step, folder / ADAPTERS)
-            on_step(self.step)
-            if self.step % self.settings.checkpoint_every == 0 or self.step == self.total:
-                means = {name: fmean(step[name] for step in recent) for name in recent[0]}
-                on_report(Report(self.step, "game", means))
-                self._save(folder)
-                recent = []
+    def steps(self) -> Iterator[Measures]:
+        """Take the steps that are left, and yield the measures of each."""
+        settings, stages = self.settings, self.source.stages(self.settings.order)
+        for number, stage in schedule(self.learners, stages, self.total, self.step):
+            rng = np.random.default_rng([settings.seed, number])
+            pairs = settings.demonstrations + 1
+            measures = self._play(
+                self.source.sample(stage.mixture, rng, settings.batch, pairs), rng
+            )
+            descend(measures["loss"], self.learners)
+            self.step += 1
+            yield {name: value.detach() for name, value in measures.items()}
 
-    def take_step(self) -> dict[str, float]:
-        settings, progress = self.settings, self.step / self.total
-        rng = np.random.default_rng([settings.seed, self.step])
-        stage, stage_progress = stage_at(self.source.stages(settings.order), progress)
-        episodes = self.source.sample(
-            stage.mixture, rng, settings.batch, settings.demonstrations + 1
-        )
-        measures = self._play(episodes, rng)
-        measures["loss"].backward()
-        for learner in self.learners:
-            learner.set_rate(rate_share(settings.optimiser, self.step, progress, stage_progress))
-            learner.step()
-        self.step += 1
-        return {name: value.item() for name, value in measures.items()}
+    def _remainders(self, folder: Path) -> Iterator[Remainder]:
+        yield Remainder("game", self.total, self._checked_steps(folder))
 
-    def _play(self, batch: Episodes, rng: np.random.Generator) -> dict[str, Tensor]:
+    def _checked_steps(self, folder: Path) -> Iterator[Measures]:
+        """Steps are slow, so a run that diverges stops at once, and not at its next report."""
+        for measures in self.steps():
+            self._refuse_non_finite(measures["loss"].item(), folder)
+            yield measures
+
+    def _weights(self) -> Iterable[Tensor]:
+        return self.pair.adapters().values()
+
+    def _play(self, batch: Episodes, rng: np.random.Generator) -> Measures:
         """Only integers reach the executor, and only a score for each message comes back."""
         reward = self.settings.reward
         episodes = [batch[row] for row in range(len(batch))]
@@ -121,7 +115,4 @@ class LanguageTrainer:
         }
 
     def _save(self, folder: Path) -> None:
-        extra = {"step": torch.tensor(self.step)}
-        for number, learner in enumerate(self.learners):
-            extra |= {f"learner{number}.{name}": value for name, value in learner.state().items()}
-        self.pair.save(folder, extra)
+        self.pair.save(folder, {"step": torch.tensor(self.step)} | learner_states(self.learners))

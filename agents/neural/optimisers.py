@@ -78,7 +78,7 @@ class Learner:
         hardware: Hardware = PLAIN,
     ) -> None:
         self.parameters = [p for p in network.parameters() if p.requires_grad]
-        self.peak, self.clip = scale * settings.learning_rate, settings.clip
+        self.settings, self.peak = settings, scale * settings.learning_rate
         self.rate = torch.zeros((), device=self.parameters[0].device)
         hidden = set(_hidden_matrices(network)) if settings.name == "muon" else set()
         matrices = [p for p in self.parameters if p in hidden]
@@ -97,7 +97,7 @@ class Learner:
 
     def step(self) -> None:
         """Apply the gradients, and drop them."""
-        nn.utils.clip_grad_norm_(self.parameters, self.clip)
+        nn.utils.clip_grad_norm_(self.parameters, self.settings.clip)
         self.muon.step()
         self.adam.step()
         for parameter in self.parameters:
@@ -122,6 +122,28 @@ class Learner:
             moments = section(tensors, f"adam.{n}").items()
             if moments:
                 self.adam.state[parameter] = {name: t.to(parameter.device) for name, t in moments}
+
+
+def descend(loss: Tensor, learners: Sequence[Learner]) -> None:
+    """Take one step of gradient descent."""
+    if loss.requires_grad:  # A user's executor may have nothing to learn.
+        loss.backward()
+    for learner in learners:
+        learner.step()
+
+
+def learner_states(learners: Sequence[Learner]) -> dict[str, Tensor]:
+    """What a checkpoint holds of the optimisers."""
+    return {
+        f"learner{number}.{name}": tensor
+        for number, learner in enumerate(learners)
+        for name, tensor in learner.state().items()
+    }
+
+
+def restore_learners(learners: Sequence[Learner], checkpoint: dict[str, Tensor]) -> None:
+    for number, learner in enumerate(learners):
+        learner.restore(section(checkpoint, f"learner{number}"))
 
 
 def rate_share(settings: Optimiser, step: int, progress: float, stage_progress: float) -> float:

@@ -7,7 +7,7 @@ import torch
 from .batches import Batch
 from .hardware import Hardware
 from .objectives import Measures, Objective
-from .optimisers import Learner
+from .optimisers import Learner, descend
 
 STEPS_BEFORE_CAPTURE = 3
 
@@ -23,10 +23,7 @@ def stepper(
         batch = Batch(*(tensor.to(hardware.device) for tensor in batch))
         with torch.autocast(hardware.device, torch.bfloat16, hardware.bf16):
             measures = objective(batch)
-        if measures["loss"].requires_grad:  # A user's executor may have nothing to learn.
-            measures["loss"].backward()
-        for learner in learners:
-            learner.step()
+        descend(measures["loss"], learners)
         return {name: value.detach() for name, value in measures.items()}
 
     return Graphed(step) if hardware.graphs else step

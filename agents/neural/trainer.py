@@ -1,56 +1,33 @@
 """Train a pair, step by step, and resume from where a run stopped."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from ...envs.errors import InputError
-from ...envs.referential import Source, stage_at
+from ...envs.referential import Source
 from .batches import draw_batch
 from .checkpoints import CHECKPOINT, PAIR, fill, load_pair
 from .hardware import Hardware
 from .networks import seeded
-from .optimisers import Learner, rate_share
+from .optimisers import Learner, learner_states, restore_learners
 from .pair import NeuralPair
 from .phases import Phase, plan_phases
 from .population import Population
 from .requirements import NEEDS_SYMBOLS
 from .settings import TrainingSettings
 from .stepping import stepper
-from .weights import read_weights, section, write_weights
+from .training import BaseTrainer, Remainder, Report, schedule
+from .weights import read_weights, write_weights
 
 
-class DivergedError(InputError):
-    """The loss or a weight is no longer finite."""
+class Trainer(BaseTrainer):
+    """Trains a population of speakers and executors, phase by phase."""
 
-
-@dataclass(frozen=True)
-class Report:
-    """The means of the objective's measures since the last report."""
-
-    step: int
-    phase: str
-    measures: dict[str, float]
-
-
-def refuse_non_finite(loss: float, weights: Iterable[Tensor], step: int, checkpoint: Path) -> None:
-    """Stop a run that has diverged, before it can replace its last good checkpoint."""
-    if math.isfinite(loss) and nn.utils.get_total_norm(list(weights), math.inf).isfinite():
-        return
-    kept = f"The last good checkpoint is {checkpoint}. " if checkpoint.exists() else ""
-    raise DivergedError(
-        f"The loss stopped being finite by step {step}. {kept}Try a lower optimiser.learning_rate."
-    )
-
-
-class Trainer:
-    """A pair in training. A step's randomness depends only on the seed and the step's number."""
+    checkpoint = CHECKPOINT
 
     def __init__(self, settings: TrainingSettings, source: Source, hardware: Hardware) -> None:
         self.settings, self.source, self.hardware = settings, source, hardware
@@ -61,13 +38,13 @@ class Trainer:
             raise InputError(NEEDS_SYMBOLS)
         self.phases = plan_phases(settings, source, self.networks)
         self.total = sum(phase.steps for phase in self.phases)
-        self.step = 0
+        self.checkpoint_every = settings.checkpoint_every
         self._learners: list[Learner] = []
         self._restored: dict[str, Tensor] = {}
 
     @property
     def pair(self) -> NeuralPair:
-        """The first pair as it is now. It shares the weights that go on learning."""
+        """The first of `pairs`."""
         return self.pairs[0]
 
     @property
@@ -92,18 +69,8 @@ class Trainer:
         on_report: Callable[[Report], None] = lambda report: None,
         on_step: Callable[[int], None] = lambda step: None,
     ) -> None:
-        """Train to the end, with a report and a checkpoint at intervals, then save the pair."""
-        first = 0
-        for phase in self.phases:
-            if self.step < first + phase.steps:
-                for report in self._reports(phase, first, on_step):
-                    weights = self.networks.parameters()
-                    refuse_non_finite(
-                        report.measures["loss"], weights, self.step, folder / CHECKPOINT
-                    )
-                    on_report(report)
-                    self._save(folder / CHECKPOINT)
-            first += phase.steps
+        """Train to the end, then save the pairs."""
+        super().train(folder, on_report, on_step)
         for number, pair in enumerate(self.pairs, 1):
             path = folder / (PAIR if number == 1 else PAIR.replace(".", f"{number}."))
             pair.save(path, {"settings": self.settings.model_dump(mode="json")})
@@ -112,12 +79,8 @@ class Trainer:
         """Take the steps of a phase after the first `done`, and yield the measures of each."""
         learners = self._begin(phase, resumed=done > 0)
         steppers = [stepper(objective, learners, self.hardware) for objective in phase.objectives]
-        for number in range(done, phase.steps):
+        for number, stage in schedule(learners, phase.stages, phase.steps, done):
             progress = number / phase.steps
-            stage, stage_progress = stage_at(phase.stages, progress)
-            share = rate_share(self.settings.optimiser, number, progress, stage_progress)
-            for learner in learners:
-                learner.set_rate(share)
             rng = np.random.default_rng([self.settings.seed, self.step])
             batch = draw_batch(
                 self.settings, self.source, stage.mixture, rng, phase.messages, progress
@@ -143,27 +106,24 @@ class Trainer:
             for network, scale in phase.trained.items()
             if any(weight.requires_grad for weight in network.parameters())
         ]
-        for number, learner in enumerate(self._learners if resumed else []):
-            learner.restore(section(self._restored, f"learner{number}"))
+        if resumed:
+            restore_learners(self._learners, self._restored)
         return self._learners
 
-    def _reports(
-        self, phase: Phase, first: int, on_step: Callable[[int], None]
-    ) -> Iterator[Report]:
-        sums, count = 0, 0
-        for measures in self.steps(phase, self.step - first):
-            sums, count = sums + torch.stack(list(measures.values())), count + 1
-            on_step(self.step)
-            if self.step % self.settings.checkpoint_every == 0 or self.step == first + phase.steps:
-                means = dict(zip(measures, (sums / count).tolist(), strict=True))
-                yield Report(self.step, phase.name, means)
-                sums, count = 0, 0
+    def _remainders(self, folder: Path) -> Iterator[Remainder]:
+        first = 0
+        for phase in self.phases:
+            last = first + phase.steps
+            if self.step < last:
+                yield Remainder(phase.name, last, self.steps(phase, self.step - first))
+            first = last
 
-    def _save(self, path: Path) -> None:
-        tensors = dict(self.networks.state_dict())
-        for number, learner in enumerate(self._learners):
-            tensors |= {f"learner{number}.{key}": value for key, value in learner.state().items()}
-        write_weights(path, self.blueprint, {"step": self.step}, tensors)
+    def _weights(self) -> Iterable[Tensor]:
+        return self.networks.parameters()
+
+    def _save(self, folder: Path) -> None:
+        tensors = dict(self.networks.state_dict()) | learner_states(self._learners)
+        write_weights(folder / CHECKPOINT, self.blueprint, {"step": self.step}, tensors)
 
     def _copy_perception(self, name: str) -> None:
         try:

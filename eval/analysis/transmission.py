@@ -15,12 +15,13 @@ from ...agents.neural.interfaces import Dimensions
 from ...agents.neural.layers import one_hot
 from ...agents.neural.losses import cross_entropy
 from ...agents.neural.networks import build_executor, seeded
-from ...agents.neural.optimisers import Learner, rate_share
+from ...agents.neural.optimisers import Learner, descend
 from ...agents.neural.pair import NeuralExecutor
 from ...agents.neural.requirements import LARGEST_POINTED_INPUT
 from ...agents.neural.settings import Optimiser, TrainingSettings
+from ...agents.neural.training import schedule
 from ...agents.neural.weights import Blueprint
-from ...envs.referential import Episodes, Library
+from ...envs.referential import Episodes, Library, Mixture, Stage
 from ...envs.referential.experience import UP_TO_PAIRS
 from ...envs.referential.seats import holds, speak_all
 from ..experiments.jobs import progress_bar
@@ -37,22 +38,20 @@ class Listener:
     """An executor in training, with the design of the pair's own if that is a trained network."""
 
     def __init__(self, study: Study, device: str) -> None:
-        blueprint, self.optimiser = _recipe(study)
+        blueprint, optimiser = _recipe(study)
         with seeded(study.seed + 1):  # Not the original's first weights.
             self.network = build_executor(blueprint).to(device)
         self.executor = NeuralExecutor(self.network, blueprint)
-        self.learner = Learner(self.network, self.optimiser)
+        self.learner = Learner(self.network, optimiser)
         self.device, self.vocabulary = device, study.game.vocabulary
 
-    def learn(self, messages: np.ndarray, episodes: Episodes, step: int, steps: int) -> None:
+    def learn(self, messages: np.ndarray, episodes: Episodes) -> None:
         symbols, queries, targets = (
             torch.tensor(array.astype(np.int64), device=self.device)
             for array in (messages, episodes.queries, episodes.targets)
         )
         answers = self.network(one_hot(symbols, self.vocabulary), queries)
-        cross_entropy(answers, targets).mean().backward()
-        self.learner.set_rate(rate_share(self.optimiser, step, step / steps, step / steps))
-        self.learner.step()
+        descend(cross_entropy(answers, targets).mean(), [self.learner])
 
 
 def transmission(study: Study, steps: int, augment: bool) -> dict[str, Any]:
@@ -63,13 +62,16 @@ def transmission(study: Study, steps: int, augment: bool) -> dict[str, Any]:
     rng = np.random.default_rng([study.seed, steps])
     marks = {-(-steps * point // POINTS_ON_CURVE) for point in range(1, POINTS_ON_CURVE + 1)}
     curves: dict[str, dict[int, dict[str, float]]] = {"fresh executor": {}, "blind control": {}}
-    batches = _batches(study, augment, rng)
+    # Without triples, as in the paper.
+    mixture = UP_TO_PAIRS if isinstance(study.source, Library) else {"train": 1.0}
+    batches = _batches(study, mixture, augment, rng)
+    scheduled = schedule([fresh.learner, blind.learner], [Stage(1.0, mixture)], steps)
     with progress_bar() as bar, seeded(study.seed):
-        for step in bar.track(range(steps), description="Teaching a fresh executor"):
+        for step, _ in bar.track(scheduled, steps, description="Teaching a fresh executor"):
             episodes, messages = next(batches)
-            fresh.learn(messages, episodes, step, steps)
+            fresh.learn(messages, episodes)
             # A random permutation would leave some episodes their own message, and leak the code.
-            blind.learn(np.roll(messages, 1, axis=0), episodes, step, steps)
+            blind.learn(np.roll(messages, 1, axis=0), episodes)
             if step + 1 in marks:
                 curves["fresh executor"][step + 1] = _exact(
                     {
@@ -93,11 +95,10 @@ def _exact(played: dict[str, Interactions]) -> dict[str, float]:
 
 
 def _batches(
-    study: Study, augment: bool, rng: np.random.Generator
+    study: Study, mixture: Mixture, augment: bool, rng: np.random.Generator
 ) -> Iterator[tuple[Episodes, np.ndarray]]:
-    """Training episodes, without triples as in the paper, and the speaker's messages for them."""
+    """Training episodes, and the speaker's messages for them."""
     source, speaker = study.source, study.pair.speaker
-    mixture = UP_TO_PAIRS if isinstance(source, Library) else "train"
     while True:
         rules = source.choose(mixture, rng, BATCH)
         episodes = source.pose(rules, rng, study.demonstrations, augment)

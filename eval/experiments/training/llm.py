@@ -7,7 +7,7 @@ from ....envs.errors import require_extra
 from ....envs.referential import load_source
 from ...scoring.referential import ReferentialSettings, score_pair
 from ..runs import Run
-from .referential import follow
+from .progress import follow
 
 if TYPE_CHECKING:
     from ....agents.neural.hardware import Hardware

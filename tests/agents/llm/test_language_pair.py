@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 import torch
@@ -13,7 +15,7 @@ from rulegym.agents.llm.text import Tokens
 from rulegym.agents.llm.trainer import LanguageTrainer
 from rulegym.agents.neural.channels import most_probable
 from rulegym.agents.neural.hardware import Hardware
-from rulegym.agents.neural.trainer import DivergedError
+from rulegym.agents.neural.training import DivergedError
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source
 from rulegym.eval.experiments.runs import Run
@@ -51,7 +53,7 @@ def test_the_speaker_learns_only_from_its_own_terms(trainer):
         reward={"policy_gradient": False, "entropy_floor": 0}, optimiser={"weight_decay": 0}
     )
     before = {name: weight.clone() for name, weight in silent.pair.adapters().items()}
-    silent.take_step()
+    next(silent.steps())
     moved = [name for name, w in silent.pair.adapters().items() if not w.equal(before[name])]
     assert {name.split(".")[0] for name in moved} == {"executor"}
     seats = (silent.pair.speaker, silent.pair.executor)
@@ -147,7 +149,7 @@ def test_a_real_model_s_executor_improves_within_a_few_steps(trainer):
         optimiser={"learning_rate": 1e-3, "warmup": 0},
         reward={"group": 2},
     )
-    first, *_, last = (real.take_step()["executor_loss"] for _ in range(4))
+    first, *_, last = (measures["executor_loss"] for measures in islice(real.steps(), 4))
     assert last < 0.7 * first
 
 

@@ -5,7 +5,8 @@ from small_training import changed, tiny_trainer, weights_of
 from rulegym.agents.neural.checkpoints import CHECKPOINT, PAIR, load_pair
 from rulegym.agents.neural.hardware import Hardware
 from rulegym.agents.neural.settings import TrainingSettings
-from rulegym.agents.neural.trainer import DivergedError, Trainer
+from rulegym.agents.neural.trainer import Trainer
+from rulegym.agents.neural.training import DivergedError
 from rulegym.agents.neural.weights import read_weights
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source

@@ -56,10 +56,10 @@ def test_options_win_over_the_file_and_the_file_over_the_preset(train):
 def test_a_run_killed_after_logging_a_step_resumes_to_the_same_log(train, rulegym, monkeypatch):
     save = Trainer._save
 
-    def die_at_the_second_checkpoint(trainer, path):
+    def die_at_the_second_checkpoint(trainer, folder):
         if trainer.step == 4:
             raise OSError("No space left on device")
-        save(trainer, path)
+        save(trainer, folder)
 
     train("--out", "whole")
     with monkeypatch.context() as patch:
