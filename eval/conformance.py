@@ -20,6 +20,7 @@ from ..envs.errors import InputError
 from ..envs.referential import Episodes, load_library, unpad
 from ..envs.referential.grids import as_grid
 from ..envs.referential.seats import Game, execute_all, speak_all
+from ..envs.rollout import Rollout
 from .scoring.players.playing import RefusedError
 from .scoring.referential.interactions import game_of
 from .scoring.worldmodel.lives import LOSES, WINS, LevelEnd, NewBoard, events, random_life
@@ -38,7 +39,7 @@ class ConformanceError(InputError):
 
 
 def check_player(player: Agent) -> None:
-    """It picks actions that are on offer, and repeats them from the same seed if it takes one.
+    """A player picks actions that are on offer, and repeats them from a seed if it takes one.
 
     Its `reset` may refuse some of the games with an `InputError`, but not all.
     """
@@ -59,7 +60,7 @@ def check_player(player: Agent) -> None:
 
 
 def check_world_model(model: Agent) -> None:
-    """It predicts whole frames, predicting changes nothing, and a frozen copy learns nothing."""
+    """A model predicts whole frames, without changing, and its frozen copy learns nothing."""
     calls = ("reset(frame)", "predict(action)", "learn(action, frame)")
     endings = ("predict_ending(action)", "learn_ending(action, ending)")
     built = _build(model, load_model, calls)
@@ -92,7 +93,7 @@ def check_world_model(model: Agent) -> None:
 
 
 def check_speaker(speaker: Agent) -> None:
-    """It sends legal messages, and `speak_batch`, if it has one, agrees with `speak`."""
+    """A speaker sends legal messages, and `speak_batch`, if it has one, agrees with `speak`."""
     agent = _build(speaker, load_speaker, ["speak(demonstrations)"], "speaker")
     game, episodes = _seat(agent)
 
@@ -110,7 +111,7 @@ def check_speaker(speaker: Agent) -> None:
 
 
 def check_executor(executor: Agent) -> None:
-    """It answers any legal message with a grid, and `execute_batch` agrees with `execute`."""
+    """An executor answers any legal message with a grid, and the same in `execute_batch`."""
     agent = _build(executor, load_executor, ["execute(message, query)"], "executor")
     game, episodes = _seat(agent)
     messages = np.random.default_rng(0).integers(game.vocabulary, size=(len(episodes), game.length))
@@ -156,15 +157,10 @@ def _play(player: Any, game: str) -> list[Any]:
         _call(player, "seed", 0)
     actions = []
     with ArcAgi3Env(game, animation=True) as env:
-        observation, info = env.reset(seed=0)
-        try:
-            _call(player, "reset", observation, info)
-        except ConformanceError as error:
-            if isinstance(error.__cause__, InputError):
-                raise RefusedError(str(error)) from error
-            raise
-        for _ in range(ACTIONS):
-            actions.append(action := _call(player, "act", observation, info))
+        rollout = Rollout(env)
+
+        def checked_act(observation: Any, info: dict[str, Any]) -> Any:
+            action = _call(player, "act", observation, info)
             chosen = describe(_ask(decode, action))
             _require(
                 env.action_masks()[action],
@@ -175,7 +171,16 @@ def _play(player: Any, game: str) -> list[Any]:
                 not hasattr(player, "explain") or isinstance(_call(player, "explain"), str),
                 "explain() must return a string.",
             )
-            observation, _, _, _, info = env.step(action)
+            actions.append(action)
+            return action
+
+        try:
+            _call(player, "reset", *rollout.reset(seed=0))
+        except ConformanceError as error:
+            if isinstance(error.__cause__, InputError):
+                raise RefusedError(str(error)) from error
+            raise
+        list(rollout.run(checked_act, ACTIONS))
     return actions
 
 

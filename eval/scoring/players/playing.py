@@ -1,16 +1,17 @@
-"""The loop in which a player meets a game: a single run, in which every action counts."""
+"""A player meets a game in a single run, in which every action counts."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import gymnasium
 
 from ....agents.players import Player
 from ....envs.errors import InputError
-from ....envs.games import as_game
 from ....envs.outcomes import Outcome
+from ....envs.rollout import Rollout
 
 
 class RefusedError(InputError):
@@ -67,19 +68,21 @@ def play(
 
     A `tally` that is passed in survives an exception. `until` may stop the run after any action.
     """
-    (env, _), tally = as_game(env), tally or Tally()
-    observation, info = env.reset(seed=seed)
-    started = time.process_time()
+    rollout, tally = Rollout(env), tally or Tally()
+
+    def timed(method: Callable[..., Any], *arguments: Any) -> Any:
+        started = time.process_time()
+        result = method(*arguments)
+        tally.thinking += time.process_time() - started
+        return result
+
+    first = rollout.reset(seed)
     try:
-        player.reset(observation, info)
+        timed(player.reset, *first)
     except InputError as error:
         raise RefusedError(str(error)) from error
-    while tally.actions < actions:
-        action = player.act(observation, info)
-        tally.thinking += time.process_time() - started
-        observation, reward, over, _, info = env.step(action)
-        tally.count(float(reward), info)
-        if over or (until and until(tally)):
+    for reward in rollout.run(partial(timed, player.act), actions - tally.actions):
+        tally.count(reward, rollout.info)
+        if rollout.terminated or (until and until(tally)):
             break
-        started = time.process_time()
     return tally

@@ -11,10 +11,11 @@ from ....envs.arc3.actions import CLICK, RESET, SIDE, Action, encode
 from ....envs.arc3.environment import ArcAgi3Env
 from ....envs.arc3.perception import entities
 from ....envs.arc3.steps import GameState, Step
-from ....envs.games import AnyStep, as_game
+from ....envs.games import AnyStep
 from ....envs.gridworlds import GridStep
 from ....envs.gridworlds.spaces import Grid
 from ....envs.outcomes import Outcome
+from ....envs.rollout import Rollout
 
 LIFE_ACTIONS = 200
 ENDINGS = (GameState.GAME_OVER, GameState.WIN)
@@ -62,17 +63,19 @@ def random_life(env: gymnasium.Env[Any, Any], actions: int, seed: int) -> Iterat
     """The first board and `actions` random actions. Only winning the game ends it sooner."""
     # A stream of its own keeps the actions independent of levels made from the same seed.
     (generator,) = np.random.default_rng(seed).spawn(1)
-    env, game = as_game(env)
-    env.reset(seed=seed)
-    yield game.last_step
-    for _ in range(actions):
-        if isinstance(step := game.last_step, GridStep):
-            env.step(generator.choice(step.actions))
-        elif step.state is GameState.WIN:
+    rollout = Rollout(env)
+
+    def choose(*_: Any) -> int:
+        if isinstance(step := rollout.game.last_step, GridStep):
+            return generator.choice(step.actions)
+        return encode(random_action(step, generator))
+
+    rollout.reset(seed)
+    yield rollout.game.last_step
+    for _ in rollout.run(choose, actions):
+        yield (step := rollout.game.last_step)
+        if isinstance(step, Step) and step.state is GameState.WIN:
             return
-        else:
-            env.step(encode(random_action(step, generator)))
-        yield game.last_step
 
 
 def random_action(step: Step, generator: np.random.Generator) -> Action:

@@ -8,9 +8,10 @@ import numpy as np
 from ....agents.players import Player
 from ....agents.players.worldmodel import Sketch, WorldModelPlayer
 from ....envs.arc3.actions import decode
-from ....envs.games import AnyStep, as_game
+from ....envs.games import AnyStep
 from ....envs.gridworlds import GridWorld
 from ....envs.gridworlds.spaces import key_of
+from ....envs.rollout import Rollout
 from ....worldmodel import SymbolicWorldModel
 from ..canvas import Picture
 from ..worker import describe_failure
@@ -27,15 +28,16 @@ class Turn(NamedTuple):
 
 
 class Match:
-    """All of its methods may be slow, and belong on one worker."""
+    """A game and its agent. Every method may be slow, and all belong on one worker."""
 
     def __init__(self, env: gymnasium.Env[Any, Any], agent: Player | None, name: str) -> None:
-        (self.env, self.game), self.agent, self.name = as_game(env), agent, name
+        self._rollout, self.agent, self.name = Rollout(env), agent, name
+        self.env, self.game = self._rollout.env, self._rollout.game
         self.failure: str | None = None
         self._agent_is_following = False
 
     def start(self, seed: int) -> Turn:
-        self._seen = self.env.reset(seed=seed)
+        self._rollout.reset(seed)
         self._agent_is_following = False
         return self._turn(None)
 
@@ -65,6 +67,10 @@ class Match:
             return Turn(self.game.last_step, picture=self._picture())
         return self._turn(action, explanation)
 
+    @property
+    def _seen(self) -> tuple[Any, dict[str, Any]]:
+        return self._rollout.observation, self._rollout.info
+
     def _catch_up(self, agent: Player) -> None:
         if not self._agent_is_following:
             agent.reset(*self._seen)
@@ -75,8 +81,7 @@ class Match:
         agent = self.agent if isinstance(self.agent, WorldModelPlayer) else None
         before = agent and agent.model.frozen()
         if action is not None:
-            observation, _, _, _, info = self.env.step(action)
-            self._seen = observation, info
+            self._rollout.step(action)
         turn = Turn(self.game.last_step, explanation, picture=self._picture())
         try:
             if agent and before and not self.failure:
