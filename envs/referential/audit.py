@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from .grids import COLOURS, LARGEST_SIDE, PAD, Canvases
 from .operations import Machine, Rule
 from .operations.compiling import compiled
-from .operations.machine import Programs, Table, run, workspace
+from .operations.interpreter import Programs, Table, run, workspace
 from .operations.views import (
     TURNS,
     disguise,

@@ -9,7 +9,7 @@ from ..errors import InputError
 from .grids import COLOURS, PAD, Canvases, Grid
 from .operations import Machine
 from .operations.compiling import compiled, inner
-from .operations.machine import Programs, Table, run, workspace
+from .operations.interpreter import Programs, Table, run, workspace
 from .operations.views import TURNS, corner, disguise, equal, grid_on, layer
 
 STYLES = ("noise", "rectangles", "rectangles_and_noise")

@@ -14,7 +14,7 @@ from .episodes import Episodes
 from .grids import COLOURS, LARGEST_SIDE, PAD, Canvases, Grid, pad, unpad
 from .operations import Machine, Rule
 from .operations.compiling import compiled, inner
-from .operations.machine import Programs, Table, run, workspace
+from .operations.interpreter import Programs, Table, run, workspace
 from .operations.views import ONE_COLOUR, TURNS, digest, disguise, equal, grid_on, layer, turned
 from .probes import colour_bits, colour_traits, members
 

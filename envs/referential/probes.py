@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .generator import GridSettings, draw_grids
 from .grids import COLOURS, PAD, Canvases, pad
 from .operations import Machine
-from .operations.machine import Programs
+from .operations.interpreter import Programs
 
 SIDE = 6
 RANDOM_GRIDS = 2000

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from .grids import COLOURS, LARGEST_SIDE, Canvases, Grid
 from .operations import Machine
 from .operations.compiling import compiled, inner
-from .operations.machine import Programs, Table, run, workspace
+from .operations.interpreter import Programs, Table, run, workspace
 from .operations.views import (
     ONE_COLOUR,
     digest,

@@ -10,7 +10,7 @@ from .generator import GridSettings, draw_grids
 from .grids import Canvases
 from .operations import Machine, Rule
 from .operations.compiling import compiled
-from .operations.machine import Programs, Table, run, workspace
+from .operations.interpreter import Programs, Table, run, workspace
 from .operations.views import equal, grid_on
 
 TRAINING = ("singles", "train_pairs", "train_repeats", "train_triples")

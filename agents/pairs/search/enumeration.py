@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ....envs.referential.grids import LARGEST_SIDE, Canvases, Grid
 from ....envs.referential.operations import MOST_STEPS
 from ....envs.referential.operations.compiling import compiled, inner
-from ....envs.referential.operations.machine import STOP, Programs, Table, run, workspace
+from ....envs.referential.operations.interpreter import STOP, Programs, Table, run, workspace
 from ....envs.referential.operations.views import ONE_COLOUR, SAME_COLOURS, digest, equal, grid_on
 from .repertoire import SHAPE, SIZE, TALLY, Repertoire
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....envs.referential import PAD, Demonstration, Grid, Library, pad, unpad
 from ....envs.referential.grids import LARGEST_SIDE, Canvases, as_grid, widen
-from ....envs.referential.operations.machine import STOP, Programs
+from ....envs.referential.operations.interpreter import STOP, Programs
 from ....envs.referential.probes import SIDE
 from ..symbolic import LibrarySeat, pad_pairs
 from .enumeration import fitting

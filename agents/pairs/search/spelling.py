@@ -8,7 +8,7 @@ wears. With a smaller vocabulary a name takes several symbols, and a short messa
 from collections.abc import Iterable, Sequence
 
 from ....envs.referential.operations import MOST_STEPS
-from ....envs.referential.operations.machine import STOP
+from ....envs.referential.operations.interpreter import STOP
 from ..symbolic import from_digits, to_digits
 from .repertoire import Repertoire
 

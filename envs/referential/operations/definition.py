@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..grids import Grid, as_grid
-from .compiling import Kernel
+from .callbacks import address_of, callback, python_kernel
+from .compiling import Kernel, compile_kernel
+from .interpreter import run_one
 from .views import TURNS
 
 
@@ -25,9 +27,18 @@ class Operation:
     turn: int = field(default=0, kw_only=True)
 
     def __call__(self, grid: Any) -> Grid:
-        from .machine import Machine  # Late, because a machine is made of operations.
+        callbacks: list[Any] = []
+        table = np.array([self.table_row(callbacks)], np.int64)
+        return run_one(table, np.zeros(1, np.int64), grid, self.name)
 
-        return Machine([self]).apply([self.name], grid)
+    def table_row(self, callbacks: list[Any]) -> tuple[int, int, int, int]:
+        """The operation's row in a `Table`, valid for as long as `callbacks` is kept."""
+        if isinstance(self.function, Native):
+            kernel, (a, b, *_) = self.function.kernel, (*self.function.arguments, 0, 0)
+        else:
+            callbacks.append(callback(f"The operation {self.name!r}", self.function, self.ties))
+            kernel, a, b = python_kernel, address_of(callbacks[-1]), 0
+        return compile_kernel(kernel).address, a, b, self.turn
 
     def disguised(self, turn: int, colours: Sequence[int]) -> "Operation":
         """The operation at work on the turned grid, naming `colours[c]` wherever it named c."""
