@@ -1,12 +1,16 @@
-"""Imports run one way, and the light parts of the package stay light."""
+"""Imports run one way and in no circle, and the light parts of the package stay light."""
 
 import ast
 import subprocess
 import sys
+from collections import defaultdict
+from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.sparse.csgraph import connected_components
 
 ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
@@ -18,8 +22,17 @@ MAY_IMPORT = {
 }
 
 
-def imported_parts(path):
-    """The top-level folders that a file imports from, inside functions too."""
+def module_name(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(("rulegym", *parts)).removesuffix(".__init__")
+
+
+MODULES = {module_name(path): path for part in MAY_IMPORT for path in (ROOT / part).rglob("*.py")}
+
+
+@cache
+def imported_modules(path):
+    """Our modules that a file imports, inside functions and under `TYPE_CHECKING` too."""
     package = ".".join(("rulegym", *path.relative_to(ROOT).parent.parts))
     names = []
     for node in ast.walk(ast.parse(path.read_bytes())):
@@ -27,15 +40,34 @@ def imported_parts(path):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             module = resolve_name("." * node.level + (node.module or ""), package)
-            names += [f"{module}.{alias.name}" for alias in node.names]
-    return {name.removeprefix("rulegym.").split(".")[0] for name in names} & set(MAY_IMPORT)
+            members = (f"{module}.{alias.name}" for alias in node.names)
+            names += [member if member in MODULES else module for member in members]
+    return set(names) & set(MODULES)
 
 
 @pytest.mark.parametrize("part", MAY_IMPORT)
 def test_a_part_imports_only_the_parts_below_it(part):
-    imports = {path: imported_parts(path) - {part} for path in (ROOT / part).rglob("*.py")}
+    imports = {
+        path: {name.split(".")[1] for name in imported_modules(path)} - {part}
+        for path in (ROOT / part).rglob("*.py")
+    }
     assert imports
     assert {path: used for path, used in imports.items() if used - MAY_IMPORT[part]} == {}
+
+
+def test_no_modules_import_one_another_in_a_cycle():
+    edges = [[name in imported_modules(path) for name in MODULES] for path in MODULES.values()]
+    _, labels = connected_components(np.array(edges), connection="strong")
+    components = defaultdict(list)
+    for name, label in zip(MODULES, labels, strict=True):
+        components[label].append(name)
+    assert [names for names in components.values() if len(names) > 1] == []
+
+
+def test_no_test_imports_a_benchmark():
+    imported = set().union(*map(imported_modules, (ROOT / "tests").rglob("*.py")))
+    assert "rulegym.scripts.cli" in imported
+    assert [name for name in imported if name.startswith("rulegym.scripts.benchmarks")] == []
 
 
 @pytest.mark.parametrize(

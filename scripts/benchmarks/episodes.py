@@ -11,10 +11,9 @@ from functools import partial
 
 import numpy as np
 
-from ...envs.referential import Library, load_library
+from ...envs.referential import Library, load_library, reference
 from ...envs.referential.vector import ReferentialVectorEnv
 from ...eval.experiments.tables import print_table
-from . import plain_episodes
 
 TARGET = 30
 SECONDS = 1.0
@@ -32,7 +31,7 @@ def rate(make: Callable[[], object], episodes: int) -> float:
 
 def plain_batch(library: Library, rng: np.random.Generator, count: int) -> object:
     rules = library.choose("train", rng, count)
-    return np.stack([plain_episodes.draw_episode(library.rules[rule], rng) for rule in rules])
+    return np.stack([reference.draw_episode(library.rules[rule], rng) for rule in rules])
 
 
 def vector_rate(library: Library, count: int) -> float:

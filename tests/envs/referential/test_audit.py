@@ -3,16 +3,15 @@ import json
 import numpy as np
 import pytest
 
-from rulegym.envs.referential import Operation, load_library, operation
+from rulegym.envs.referential import Operation, load_library, operation, reference
 from rulegym.envs.referential.audit import find_witnesses, new_rules
 from rulegym.envs.referential.operations import Machine
 from rulegym.envs.referential.probes import battery, members, named_colours
-from rulegym.scripts.benchmarks import plain_episodes
 
 TURNS = {
     "identity": lambda g: g,
     "antitranspose": lambda g: np.rot90(g, 2).T,
-    **plain_episodes.OPERATIONS,
+    **reference.OPERATIONS,
 }
 
 
@@ -35,8 +34,8 @@ def test_the_command_finds_the_studys_new_programs_and_true_witnesses(rulegym, t
             for name in witness["rule"]
         ]
         turn, grid = TURNS[witness["turn"]], rng.integers(10, size=(5, 6))
-        expected = turn(plain_episodes.apply(renamed, grid, 99))
-        assert np.array_equal(plain_episodes.apply(witness["program"], turn(grid), 99), expected)
+        expected = turn(reference.apply(renamed, grid, 99))
+        assert np.array_equal(reference.apply(witness["program"], turn(grid), 99), expected)
 
 
 @pytest.mark.parametrize(

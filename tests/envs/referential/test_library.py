@@ -7,9 +7,8 @@ from referential_cases import save
 from scipy import stats
 
 from rulegym.envs.errors import InputError
-from rulegym.envs.referential import ORDERS, Library, load_library, stage_at, unpad
+from rulegym.envs.referential import ORDERS, Library, load_library, reference, stage_at, unpad
 from rulegym.envs.referential.generator import GridSettings, draw_grids
-from rulegym.scripts.benchmarks import plain_episodes
 
 
 def rng(seed=0):
@@ -31,7 +30,7 @@ def test_every_pair_is_what_its_rule_gives_and_differs_from_its_input(name):
     episodes = library.draw(np.arange(len(library.rules)), rng(), pairs=1)
     for n, rule in enumerate(library.rules):
         query, target = unpad(episodes.queries[n]), unpad(episodes.targets[n])
-        assert np.array_equal(plain_episodes.apply(rule, query, library.canvas), target)
+        assert np.array_equal(reference.apply(rule, query, library.canvas), target)
         assert not np.array_equal(query, target)
         assert 3 <= min(query.shape) <= max(query.shape) <= library.largest_input
         assert query.max() <= library.colours
@@ -48,7 +47,7 @@ def test_validation_is_in_none_of_the_other_splits(name):
 def test_grids_are_distributed_as_the_plain_versions():
     fast = [unpad(canvas) for canvas in draw_grids(GridSettings(), rng(), 3000)]
     generator = rng(1)
-    plain = [plain_episodes.draw_grid(generator) for _ in range(3000)]
+    plain = [reference.draw_grid(generator) for _ in range(3000)]
     for measure in (np.size, np.count_nonzero, np.sum, lambda grid: len(np.unique(grid))):
         assert stats.ks_2samp([*map(measure, fast)], [*map(measure, plain)]).pvalue > 0.01
 

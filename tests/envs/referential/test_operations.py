@@ -8,9 +8,17 @@ from hypothesis import strategies as st
 from referential_cases import grids
 
 from rulegym.envs.errors import InputError
-from rulegym.envs.referential import PAD, Operation, load_library, operation, pad, tidy, unpad
+from rulegym.envs.referential import (
+    PAD,
+    Operation,
+    load_library,
+    operation,
+    pad,
+    reference,
+    tidy,
+    unpad,
+)
 from rulegym.envs.referential.operations import Machine
-from rulegym.scripts.benchmarks import plain_episodes
 
 MACHINE = Machine([*load_library("a").operations, *load_library("b").operations])
 NAMES = list(MACHINE.index)
@@ -28,20 +36,20 @@ def test_operations_give_the_studys_examples(shared_data):
 def test_every_operation_agrees_with_the_plain_version(grid):
     outputs, _ = MACHINE.run(MACHINE.encode([[name] for name in NAMES]), pad([grid], 7), 14)
     for name, (output,) in zip(NAMES, outputs, strict=True):
-        assert np.array_equal(unpad(output), plain_episodes.apply([name], grid, 14)), name
+        assert np.array_equal(unpad(output), reference.apply([name], grid, 14)), name
 
 
 @given(grids, st.lists(st.sampled_from([*NAMES, *["upscale"] * 9]), min_size=1, max_size=4))
 def test_programs_run_left_to_right_and_stop_when_a_step_outgrows_the_canvas(grid, rule):
     outputs, _ = MACHINE.run(MACHINE.encode([rule]), pad([grid], 7), 12)
-    expected = plain_episodes.apply(rule, grid)
+    expected = reference.apply(rule, grid)
     assert unpad(outputs[0, 0]).tolist() == ([] if expected is None else expected.tolist())
 
 
 @given(grids, st.sampled_from(["mirror_h", "recolor_7_6", "diagonal_1"]), st.integers(0, 7))
 def test_a_disguise_is_the_same_for_a_kernel_and_for_a_function(grid, name, turn):
     colours = [0, 4, 1, 2, 3, 9, 5, 6, 7, 8]
-    plain = Operation("plain", lambda g: plain_episodes.apply([name], g, 30))
+    plain = Operation("plain", lambda g: reference.apply([name], g, 30))
     native = operation(name).disguised(turn, colours)
     assert np.array_equal(native(grid), plain.disguised(turn, colours)(grid))
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from rulegym.eval.experiments.comparison.calibration import Design, coverage
 from rulegym.eval.scoring.statistics import (
     DIFFERENCE,
     INTERACTION,
@@ -17,7 +18,6 @@ from rulegym.eval.scoring.statistics import (
     share_interval,
     welch_test,
 )
-from rulegym.scripts.benchmarks.coverage import Design, coverage
 
 run_means = st.lists(st.integers(0, 10), min_size=2, max_size=5)
 
