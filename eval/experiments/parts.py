@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from ...envs.storage import LONGEST_NAME, read_document, safe_name, write_document
 from .jobs import Job, Outcome, run_jobs
-from .runs import jsonable
+from .results import jsonable
 
 VERSION = 1
 

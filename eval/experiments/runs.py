@@ -3,18 +3,7 @@
     with start_run("eval agent", settings, out, overwrite) as run:
         run.finish(evaluate(settings, run, workers))
 
-The kind is the command's words. `report` and `compare` read these parts of a run, all optional:
-
-- `results["summary"]`: `{metric: number or null}`, the headline figures.
-- Tables: any other key that holds `{row: {column: scalar}}`, such as `games` or `splits`.
-- The units that `compare` resamples: the rows of `games`, or of `splits.<name>.programs`, which is
-  `{program: {"exact_match": …, "cell_accuracy": …, "episodes": …}}`.
-- In a table's row: `curves`, `{name: [number or null, …]}`, and `laws`, a list of strings.
-- `results["samples"]`: `[{"title": str, "palette": "arc3" or "grid", "panels": […]}]`, where a
-  panel is `{"label": str, "grid": rows of colours}` or `{"label": str, "text": str}`.
-- `results["failures"]`: `{job: error}`.
-- Lines of `metrics.jsonl` with a `step` are drawn as learning curves, one for each numeric key.
-- Any PNG or SVG file under the folder's `figures/`.
+The kind is the command's words.
 """
 
 import json
@@ -28,13 +17,13 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from ...envs.errors import InputError, require_extra
 from ...envs.storage import clear_scratch, read_document, shallow, write_document, write_text
 from .folders import LOCK, discard, is_run, make_folder, replace, replaced_by, stored
+from .results import is_number, jsonable, read_results, write_results
 from .settings import flatten
 from .tables import say
 
@@ -70,14 +59,14 @@ class Run:
 
     @property
     def seconds(self) -> float:
-        """The wall time so far, over all the run's legs."""
+        """The wall time so far, over every start of the run."""
         if self._clocks_at_zero is None:
             return self.header.get("seconds", 0.0)
         return time.monotonic() - self._clocks_at_zero[0]
 
     @property
     def cpu_seconds(self) -> float:
-        """The CPU time of the run's main process so far, over all its legs."""
+        """The CPU time of the run's main process so far, over every start."""
         if self._clocks_at_zero is None:
             return self.header.get("cpu_seconds", 0.0)
         return time.process_time() - self._clocks_at_zero[1]
@@ -102,7 +91,7 @@ class Run:
         line = jsonable(metrics)
         with (self.folder / "metrics.jsonl").open("a", encoding="utf-8") as file:
             file.write(json.dumps(line) + "\n")
-        self.save_header()  # A leg that is killed outright still counts up to here.
+        self.save_header()  # A run that is killed outright still counts up to here.
         if self._tensorboard is not None and "step" in line:
             for name, value in line.items():
                 if name != "step" and is_number(value):
@@ -131,8 +120,7 @@ class Run:
     def results(self) -> dict[str, Any]:
         if not self.finished:
             raise InputError(f"The run in {self.folder} has not finished: it has no results.json.")
-        document = read_document(self.folder / "results.json", "results", VERSION)
-        return {key: value for key, value in document.items() if key not in ("format", "version")}
+        return read_results(self.folder / "results.json")
 
     @contextmanager
     def tensorboard(self) -> Generator[None]:
@@ -176,7 +164,7 @@ def start_run(
         write_document(folder / "run.json", "run", VERSION, _header(kind, settings))
         run = Run(folder)
     try:
-        with _leg(run), run.tensorboard() if tensorboard else nullcontext():
+        with _working_on(run), run.tensorboard() if tensorboard else nullcontext():
             if not (fresh or run.finished):
                 say(f"Going on with the run in {run.folder}", "dim", stderr=True)
             yield run
@@ -211,39 +199,6 @@ def find_runs(path: Path) -> list[Run]:
         return [run, *find_runs(jobs)] if run.kind == "sweep" and jobs.is_dir() else [run]
     below = (child for child in path.iterdir() if child.is_dir() and not child.name.startswith("."))
     return [run for child in sorted(below) for run in find_runs(child)]
-
-
-def find_tables(results: Mapping[str, Any]) -> dict[str, dict[str, dict[str, Any]]]:
-    """Every `{row: {column: value}}` at any depth of the results, by its dotted path."""
-    found = {}
-    for key, value in results.items():
-        if isinstance(value, dict) and value:
-            if all(isinstance(row, dict) for row in value.values()):
-                found[key] = value
-            found |= {f"{key}.{name}": table for name, table in find_tables(value).items()}
-    return found
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
-def write_results(path: Path, results: Mapping[str, Any]) -> None:
-    """Write results atomically: a run's own, or the file that `--json` names."""
-    write_document(path, "results", VERSION, jsonable(results))
-
-
-def jsonable(value: Any) -> Any:
-    """Turn NumPy values, tuples and paths into JSON's types, and NaN or infinity into null."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(key): jsonable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [jsonable(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return str(value) if isinstance(value, Path) else value
 
 
 def _header(kind: str, settings: BaseModel) -> dict[str, Any]:
@@ -294,7 +249,7 @@ def _lock(folder: Path) -> Generator[None]:
 
 
 @contextmanager
-def _leg(run: Run) -> Generator[None]:
+def _working_on(run: Run) -> Generator[None]:
     """One stretch of work on a run, which has the folder to itself and leaves it tidy."""
     with _lock(run.folder):
         run.rewind(math.inf)

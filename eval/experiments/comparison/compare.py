@@ -10,7 +10,8 @@ from pydantic import Field
 from ....agents.settings import Settings
 from ....envs.errors import InputError
 from ...scoring import statistics
-from ..runs import Run, find_tables
+from ..results import find_tables
+from ..runs import Run
 from .conditions import Condition, gather
 from .differing import differing_settings, refuse_unequal_budgets
 from .drawing import draw_comparison

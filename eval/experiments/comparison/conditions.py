@@ -10,7 +10,8 @@ from typing import Any
 
 from ....envs.errors import InputError, unknown_name
 from ....envs.storage import read_document
-from ..runs import VERSION, Run, find_runs, find_tables, is_number, is_run
+from ..results import find_tables, is_number
+from ..runs import VERSION, Run, find_runs, is_run
 from ..settings import flatten
 
 NOT_CONDITIONS = ("seed", "games", "recordings")

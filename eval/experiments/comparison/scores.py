@@ -9,7 +9,7 @@ import numpy as np
 
 from ....envs.errors import InputError, unknown_name
 from ...scoring.statistics import Scores, linearised
-from ..runs import find_tables, is_number
+from ..results import find_tables, is_number
 from .conditions import Condition, Scored
 
 HEADLINE, PAPERS_MEASURE = "splits.unfitted.programs", "splits.new_triples.programs"

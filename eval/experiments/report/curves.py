@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..runs import Run, is_number
+from ..results import is_number
+from ..runs import Run
 from ..settings import flatten
 from .pictures import Curve
 

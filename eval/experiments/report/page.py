@@ -10,7 +10,8 @@ from pathlib import Path
 import jinja2
 
 from ....envs.errors import InputError
-from ..runs import Run, find_runs, is_number
+from ..results import is_number
+from ..runs import Run, find_runs
 from ..settings import flatten
 from ..tables import format_value
 from .curves import game_curves, logged_curves, mean_curve

@@ -8,7 +8,8 @@ from ....agents.settings import Settings
 from ....envs.errors import InputError
 from ....envs.storage import atomic_path
 from ..jobs import Job, run_jobs
-from ..runs import Run, changed_settings, is_number, is_run
+from ..results import is_number
+from ..runs import Run, changed_settings, is_run
 from ..tables import MINOR
 from .job import is_done, launch
 from .plan import Plan

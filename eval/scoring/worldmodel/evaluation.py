@@ -16,7 +16,8 @@ from ....envs.palette import shades
 from ....envs.storage import write_text
 from ...experiments.jobs import Job
 from ...experiments.parts import Parts
-from ...experiments.runs import Run, is_number, jsonable
+from ...experiments.results import is_number, jsonable
+from ...experiments.runs import Run
 from ...experiments.settings import STEP_SECONDS, StepSeconds
 from ..isolation import StalledError
 from ..worlds import WorldSettings
@@ -61,7 +62,7 @@ def evaluate(settings: WorldModelSettings, run: Run, workers: int | None = None)
     load_model(settings.model)
     parts = Parts(run.folder.resolve() / "games", "life-result")
     for name, result in parts.saved(list(lives)).items():
-        # A recording that is added between two legs can take over the name of another.
+        # A recording that is added before a run goes on can take over the name of another.
         if result.get("recording") not in (None, _recording(lives[name])):
             parts.path(name).unlink()
     jobs = [Job(name, _score, (settings, life, parts, name)) for name, life in lives.items()]
