@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 class Window:
-    """Opens at its first picture, and in that picture's size. It pickles as a closed one."""
+    """A window that opens at its first picture, in that size, and pickles as a closed one."""
 
     def __init__(self, title: str, fps: int) -> None:
         self._title, self._fps = title, fps

@@ -24,7 +24,7 @@ from ..envs.rollout import Rollout
 from .scoring.players.playing import RefusedError
 from .scoring.referential.interactions import game_of
 from .scoring.worldmodel.lives import LOSES, WINS, LevelEnd, NewBoard, events, random_life
-from .scoring.worldmodel.subject import Subject
+from .scoring.worldmodel.timed_model import TimedModel
 
 type Agent = str | Callable[[], Any]
 
@@ -72,7 +72,7 @@ def check_world_model(model: Agent) -> None:
         # So short a life ends no level, so a win and a loss are made up.
         action = next(event.action for event in life if not isinstance(event, NewBoard))
         life += [life[0], LevelEnd(action, WINS), life[0], LevelEnd(action, LOSES), *life[:2]]
-        once, twice = (Subject(_build(model, load_model, calls)) for _ in range(2))
+        once, twice = (TimedModel(_build(model, load_model, calls)) for _ in range(2))
         for event in life:
             if not isinstance(event, NewBoard):
                 _call(twice, "predict", event.action)
@@ -87,8 +87,8 @@ def check_world_model(model: Agent) -> None:
                     "predict_ending gave another answer when it was asked again. It must change "
                     "nothing.",
                 )
-            for subject in (once, twice):
-                _show(subject, event)
+            for timed in (once, twice):
+                _show(timed, event)
         _check_frozen(_build(model, load_model, calls), life)
 
 
@@ -187,8 +187,8 @@ def _play(player: Any, game: str) -> list[Any]:
 def _check_frozen(model: Any, life: list[Any]) -> None:
     if not hasattr(model, "frozen"):
         return
-    _show(original := Subject(model), life[0])
-    frozen = Subject(_call(model, "frozen"))
+    _show(original := TimedModel(model), life[0])
+    frozen = TimedModel(_call(model, "frozen"))
     _require(frozen.model not in (None, model), "frozen() must return a copy of the model.")
     theories = [original.fingerprint(), frozen.fingerprint()]
     for event in life:
@@ -199,14 +199,14 @@ def _check_frozen(model: Any, life: list[Any]) -> None:
     )
 
 
-def _show(subject: Subject, event: Any) -> None:
+def _show(timed: TimedModel, event: Any) -> None:
     if isinstance(event, NewBoard):
-        _call(subject, "reset", event.frame)
+        _call(timed, "reset", event.frame)
     elif isinstance(event, LevelEnd):
-        if hasattr(subject.model, "learn_ending"):
-            _call(subject.model, "learn_ending", event.action, event.ending)
+        if hasattr(timed.model, "learn_ending"):
+            _call(timed.model, "learn_ending", event.action, event.ending)
     else:
-        _call(subject, "learn", event.action, event.after)
+        _call(timed, "learn", event.action, event.after)
 
 
 def _seat(agent: Any) -> tuple[Game, Episodes]:

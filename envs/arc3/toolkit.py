@@ -83,7 +83,7 @@ class _Complaints(logging.Handler):
 
     @property
     def records(self) -> list[logging.LogRecord]:
-        """This thread's own, since another's "too many requests" must not repeat its action."""
+        """This thread's records: another's "too many requests" must not repeat its action."""
         return vars(self._local).setdefault("records", [])
 
     def emit(self, record: logging.LogRecord) -> None:

@@ -81,11 +81,6 @@ class Episodes:
         """(N, K, 2): heights and widths."""
         return sizes_of(self.inputs)
 
-    @property
-    def output_sizes(self) -> Indices:
-        """(N, K, 2): heights and widths."""
-        return sizes_of(self.outputs)
-
 
 class Source(ABC):
     """Rules in named splits, and episodes of them: a library's programs, or real ARC rules.

@@ -55,7 +55,7 @@ def write_words(words: Words) -> str:
 
 
 def write_message(message: Words) -> str:
-    """The same for `read_messages`, which would take one long symbol for several."""
+    """A message as a cell for `read_messages`, which would take one long symbol for several."""
     return _quoted_list(message) if len(message) == 1 < len(message[0]) else write_words(message)
 
 

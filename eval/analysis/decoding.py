@@ -16,7 +16,7 @@ type Decoder = Callable[[np.ndarray], np.ndarray]
 
 
 class Decoding(NamedTuple):
-    """Both are empty if no meaning has two episodes."""
+    """How well messages are decoded. Both tables are empty if no meaning has two episodes."""
 
     decoders: dict[str, dict[str, float]]
     """Each decoder's accuracy, beside chance and its null distribution."""

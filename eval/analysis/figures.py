@@ -24,7 +24,7 @@ MOST_SYMBOLS_DRAWN = 16
 LONGEST_LABEL = 36
 GREY, PALE = "#64748b", "#93b4f5"
 SHAPES = "os^DvP*X<>hdp"
-"""Their number shares no factor with that of the colours, so every pairing occurs."""
+"""The numbers of shapes and of colours share no factor, so every pairing occurs."""
 WHISKERS: Any = {"ecolor": "black", "elinewidth": 0.8, "capsize": 2, "capthick": 0.8}
 
 

@@ -28,11 +28,11 @@ def lesions(
     if messages.ndim == 2:
         others = (messages + rng.integers(1, vocabulary, messages.shape)) % vocabulary
         for position, lesioned in enumerate(np.eye(messages.shape[1], dtype=bool), 1):
-            outcomes[f"position {position}"] = played.retold(
+            outcomes[f"position {position}"] = played.answered_again(
                 executor, np.where(lesioned, others, messages)
             )
         noise = rng.integers(vocabulary, size=messages.shape)
-        outcomes["random symbols"] = played.retold(executor, noise)
+        outcomes["random symbols"] = played.answered_again(executor, noise)
     outcomes["another episode"] = played.shuffled(executor, rng)
     intact, rules = played.scores.cell_accuracy.mean(), played.episodes.rules
     return {

@@ -75,7 +75,7 @@ def transmission(study: Study, steps: int, augment: bool) -> dict[str, Any]:
             if step + 1 in marks:
                 curves["fresh executor"][step + 1] = _exact(
                     {
-                        split: one.retold(fresh.executor, one.messages)
+                        split: one.answered_again(fresh.executor, one.messages)
                         for split, one in played.items()
                     }
                 )

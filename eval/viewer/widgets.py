@@ -40,7 +40,7 @@ class _Row(NamedTuple):
     colour: Colour
     indent: int = 0
     picture: Picture | None = None
-    """One that begins on this row."""
+    """A picture that begins on this row."""
 
 
 def _rows(line: Phrase, width: int, pictures: Sequence[Picture]) -> list[_Row]:

@@ -40,7 +40,7 @@ from ...eval.scoring.worldmodel.lives import (
 from ...eval.scoring.worldmodel.metrics import mean, part_means
 from ...eval.scoring.worldmodel.scoring import Scorer
 from ...eval.scoring.worldmodel.sources import recorded_lives
-from ...eval.scoring.worldmodel.subject import Subject
+from ...eval.scoring.worldmodel.timed_model import TimedModel
 from ...worldmodel import SymbolicWorldModel
 from ...worldmodel.language.expressions import PRIMITIVES
 from ...worldmodel.learning.learner import Ingredients
@@ -66,15 +66,15 @@ def _bundled_life() -> list[Event]:
 
 def _step_seconds(model: WorldModel, life: Iterable[Event]) -> list[float]:
     """The CPU time of all that the harness asks of a model at each action, new boards included."""
-    subject, totals = Subject(model), [0.0]
+    timed, totals = TimedModel(model), [0.0]
     for event in life:
         if isinstance(event, Transition):
-            subject.predict(event.action)
+            timed.predict(event.action)
         if not isinstance(event, NewBoard):
-            subject.predict_ending(event.action)
-        subject.show(event)
+            timed.predict_ending(event.action)
+        timed.show(event)
         if not isinstance(event, NewBoard):
-            totals.append(subject.cpu_seconds)
+            totals.append(timed.cpu_seconds)
     return np.diff(totals).tolist()
 
 
@@ -136,13 +136,13 @@ def _engine_seconds(game: Game, steps: list[Step], seed: int) -> float:
 def _simulator_row(model: SymbolicWorldModel, life: list[Event]) -> dict[str, float]:
     """Follow a life, and at each transition step the simulator from the true state."""
     frozen = model.frozen()
-    subject, simulator, level, calls = Subject(frozen), None, None, []
+    timed, simulator, level, calls = TimedModel(frozen), None, None, []
     for event in life:
         if isinstance(event, Transition):
             if simulator is None or frozen.state.level is not level:
                 simulator, level = frozen.simulator(), frozen.state.level
             calls.append((simulator.step, simulator.shrink(frozen.state), event.action))
-        subject.show(event)
+        timed.show(event)
     start = process_time()
     for step, state, action in calls * REPEATS:
         step(state, action)
@@ -206,12 +206,12 @@ def rollouts(recordings: Path, actions: Actions = None) -> None:
     """Before learning each step, imagine the next five: how often every frame is exact."""
     rows = {}
     for game, life in _lives(recordings, actions):
-        subject, exact = Subject(model := symbolic()), []
+        timed, exact = TimedModel(model := symbolic()), []
         for index, event in enumerate(life):
             future = [e for e in life[index : index + HORIZON] if isinstance(e, Transition)]
             if len(future) == HORIZON:
                 exact.append(float(_rolls_out(model, future)))
-            subject.show(event)
+            timed.show(event)
         if exact:
             rows[game] = {"exact": fmean(exact), "exact_q4": part_means(exact)[-1]}
     print_table(rows, label="game", footer={"median": _footer(rows, median)})

@@ -1,4 +1,4 @@
-"""The symbolic pair: it finds a program that fits the demonstrations, and spells it."""
+"""The symbolic pair, which finds a program that fits the demonstrations and spells it."""
 
 from .pair import SearchExecutor, SearchPair, SearchSpeaker
 

@@ -16,7 +16,7 @@ PREFIX = "generate_"
 
 
 class Checkout:
-    """Its code is run, in a process of its own, because its modules have names such as `utils`."""
+    """A copy of RE-ARC, run in its own process because its modules have names such as `utils`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

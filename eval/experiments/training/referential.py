@@ -51,7 +51,7 @@ def _cross_play(
     table = {}
     for number, pair in enumerate(pairs[: settings.speakers or 1], 1):
         played = interact(pair, episodes)
-        heard = (played.retold(executor, played.messages).scores for executor in executors)
+        heard = (played.answered_again(executor, played.messages).scores for executor in executors)
         table[f"speaker {number}"] = {
             f"executor {n}": float(scores.exact_match.mean()) for n, scores in enumerate(heard, 1)
         }

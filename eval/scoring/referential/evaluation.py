@@ -135,7 +135,7 @@ def _score_split(match: Match, split: str, settings: ReferentialSettings) -> Row
     played = interact(pair, episodes, game)
     lengths = played.lengths(pair.speaker)
     if settings.noise:
-        played = played.garbled(pair.executor, settings.noise, game.vocabulary, rng)
+        played = played.with_noise(pair.executor, settings.noise, game.vocabulary, rng)
     row = summarise(source, played, played.shuffled(pair.executor, rng), rng)
     row["mean_length"] = float(lengths.mean()) if len(lengths) else None
     return row | {"sample": sample_episode(source, played, int(rng.integers(len(played))), split)}

@@ -41,7 +41,7 @@ class Interactions:
             return np.full(len(messages), messages.shape[1])
         return (messages != END).cumprod(axis=1).sum(axis=1)
 
-    def garbled(
+    def with_noise(
         self, executor: Executor, noise: float, vocabulary: int, rng: np.random.Generator
     ) -> "Interactions":
         """The same episodes, with each symbol drawn anew at the probability `noise`."""
@@ -49,9 +49,9 @@ class Interactions:
             raise InputError("Noise acts on symbols, and this pair's channel is continuous.")
         hit = rng.random(self.messages.shape) < noise
         drawn = rng.integers(vocabulary, size=hit.shape)
-        return self.retold(executor, np.where(hit, drawn, self.messages))
+        return self.answered_again(executor, np.where(hit, drawn, self.messages))
 
-    def retold(self, executor: Executor, messages: Messages) -> "Interactions":
+    def answered_again(self, executor: Executor, messages: Messages) -> "Interactions":
         """The same episodes, answered again from other messages or by another executor."""
         answers = execute_held(executor, messages, self.episodes.queries, self.held)
         return replace(self, messages=messages, answers=answers)
@@ -61,7 +61,7 @@ class Interactions:
         order = rng.permutation(np.flatnonzero(self.held))
         messages = self.messages.copy()
         messages[order] = self.messages[np.roll(order, 1)]
-        return self.retold(executor, messages)
+        return self.answered_again(executor, messages)
 
 
 def game_of(pair: Pair) -> Game:

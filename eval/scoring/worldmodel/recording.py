@@ -73,7 +73,7 @@ def record_local(plan: RecordingPlan, workers: int | None) -> Generator[Outcome]
 
 
 def record_online(plan: RecordingPlan) -> Generator[Outcome]:
-    """Likewise through the API, in one process, as the scorecard and the rate limit are shared."""
+    """Record through the API, in one process, as the scorecard and the rate limit are shared."""
     from ....envs.arc3.online import Scorecard
 
     if plan.games_dir or plan.level or plan.levels or plan.env:

@@ -8,7 +8,7 @@ from ....agents.models import WorldModel
 from ....envs.arc3.perception import Change
 from .lives import Event, Transition
 from .metrics import view_of
-from .subject import Subject
+from .timed_model import TimedModel
 
 type Changes = frozenset[Change]
 type Past = list[tuple[Event, Changes]]
@@ -19,14 +19,14 @@ class Replay:
     """One theory's pass over the past, which can be carried on as the past grows."""
 
     def __init__(self, frozen: WorldModel) -> None:
-        self._subject = Subject(frozen)
+        self._timed = TimedModel(frozen)
         self.reproduced: list[Changes] = []
 
     def catch_up(self, past: Past) -> None:
         for event, true in past[len(self.reproduced) :]:
             hits = self._hits(event, true) if isinstance(event, Transition) else true
             self.reproduced.append(hits)
-            self._subject.show(event)
+            self._timed.show(event)
 
     def lost_any_of(self, earlier: "Replay") -> bool:
         pairs = zip(earlier.reproduced, self.reproduced, strict=False)
@@ -35,7 +35,7 @@ class Replay:
     def _hits(self, transition: Transition, true: Changes) -> Changes:
         if not true:
             return true
-        guess = self._subject.predict(transition.action, transition.before.shape)
+        guess = self._timed.predict(transition.action, transition.before.shape)
         if np.array_equal(guess, transition.after):
             return true
         return true & view_of(transition).changes(transition.before, guess)

@@ -11,7 +11,7 @@ from ....envs.gridworlds.spaces import Grid
 from .lives import GOES_ON, LOSES, WINS, Event, LevelEnd, NewBoard, Transition, events
 from .metrics import METRICS, ending_f1, literal_bits, mean, part_means, view_of
 from .replays import Auditor
-from .subject import Subject
+from .timed_model import TimedModel
 
 REPLAY_INTERVAL = 20
 REWARD_TOLERANCE = 1e-4
@@ -34,12 +34,12 @@ class Scorer:
         self.curves: dict[str, list[float | None]] = {name: [] for name in METRICS}
         self.example: tuple[Transition, Grid] | None = None
         """The latest transition with a true change, and the model's guess at it."""
-        self._subject = Subject(model)
+        self._timed = TimedModel(model)
         self._replay_every = replay_every
         freeze = getattr(model, "frozen", None)
         self._auditor = Auditor(freeze, replay_every) if freeze else None
-        self._fingerprint = self._subject.fingerprint()
-        self._law_count = self._subject.law_count
+        self._fingerprint = self._timed.fingerprint()
+        self._law_count = self._timed.law_count
         self._law_curve: list[int | None] = []
         self._endings: list[tuple[int, int]] = []
         self._rewards: list[float] = []
@@ -51,9 +51,9 @@ class Scorer:
         if not isinstance(event, NewBoard):
             self._score_ending(event)
             self._score_reward(event)
-        self._subject.show(event)
+        self._timed.show(event)
         learns = isinstance(event, Transition) or (
-            isinstance(event, LevelEnd) and hasattr(self._subject.model, "learn_ending")
+            isinstance(event, LevelEnd) and hasattr(self._timed.model, "learn_ending")
         )
         revised = learns and self._note_revision()
         if isinstance(event, Transition):
@@ -69,8 +69,8 @@ class Scorer:
         for name, curve in self.curves.items():
             results[name] = mean(curve)
             results |= {f"{name}_q{n}": value for n, value in enumerate(part_means(curve), 1)}
-        theory, law_count = self._subject.theory, self._law_count
-        misses = getattr(self._subject.model, "misses", None)
+        theory, law_count = self._timed.theory, self._law_count
+        misses = getattr(self._timed.model, "misses", None)
         return results | {
             "win_f1": ending_f1(self._endings, WINS),
             "loss_f1": ending_f1(self._endings, LOSES),
@@ -79,14 +79,14 @@ class Scorer:
             "revisions_with_fewer_laws": None if law_count is None else self._shrinking,
             "law_count": law_count,
             **self._replayed(),
-            "cpu_seconds": self._subject.cpu_seconds,
+            "cpu_seconds": self._timed.cpu_seconds,
             "misses": None if misses is None else dict(misses),
             "laws": [] if theory is None else str(theory).splitlines(),
             "curves": self.curves | ({} if law_count is None else {"laws": self._law_curve}),
         }
 
     def _score(self, transition: Transition) -> None:
-        guess = self._subject.predict(transition.action, transition.before.shape)
+        guess = self._timed.predict(transition.action, transition.before.shape)
         view = view_of(transition)
         for name, metric in METRICS.items():
             self.curves[name].append(metric(transition.before, transition.after, guess, view))
@@ -94,26 +94,26 @@ class Scorer:
             self.example = transition, guess
 
     def _score_ending(self, event: Transition | LevelEnd) -> None:
-        if (guess := self._subject.predict_ending(event.action)) is not None:
+        if (guess := self._timed.predict_ending(event.action)) is not None:
             self._endings.append((event.ending if isinstance(event, LevelEnd) else GOES_ON, guess))
 
     def _score_reward(self, event: Transition | LevelEnd) -> None:
         """Steps that rightly pay nothing are left out, since they are nearly all."""
-        guess = None if event.reward is None else self._subject.predict_reward(event.action)
+        guess = None if event.reward is None else self._timed.predict_reward(event.action)
         if guess is not None and event.reward is not None and (guess or event.reward):
             self._rewards.append(isclose(guess, event.reward, rel_tol=REWARD_TOLERANCE))
 
     def _note_revision(self) -> bool:
         """Whether the theory changed. With no theory to look at, it may have."""
-        earlier, self._fingerprint = self._fingerprint, self._subject.fingerprint()
+        earlier, self._fingerprint = self._fingerprint, self._timed.fingerprint()
         revised = earlier is not self._fingerprint and bool(earlier != self._fingerprint)
-        laws_before, self._law_count = self._law_count, self._subject.law_count
+        laws_before, self._law_count = self._law_count, self._timed.law_count
         self._revisions += revised
         self._shrinking += revised and (self._law_count or 0) < (laws_before or 0)
-        return revised or self._subject.theory is None
+        return revised or self._timed.theory is None
 
     def _replayed(self) -> dict[str, float | None]:
-        bits = getattr(self._subject.theory, "bits", None)
+        bits = getattr(self._timed.theory, "bits", None)
         if self._auditor is None:
             return {"theory_bits": bits, "regressions": None, "coverage": None, "compression": None}
         reproduced = self._auditor.finish()

@@ -13,7 +13,7 @@ from ....worldmodel.cells import Cells
 from ...scoring.worldmodel.captions import Caption, captions
 from ...scoring.worldmodel.lives import Transition, step_events
 from ...scoring.worldmodel.metrics import change_f1, exact_change, mean, view_of
-from ...scoring.worldmodel.subject import Subject
+from ...scoring.worldmodel.timed_model import TimedModel
 from ..worker import Worker, describe_failure
 
 NO_MODEL = "none"
@@ -24,7 +24,7 @@ type Models = tuple[WorldModel, WorldModel]
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Snapshot:
     """Where the model stands after a step."""
 
     guess: Grid | None = None
@@ -42,21 +42,21 @@ class Lesson:
 
 
 class Learner:
-    """`lessons` has the latest lesson or, with `keep`, one for every step so far."""
+    """`snapshots` has the latest snapshot or, with `keep`, one for every step so far."""
 
     def __init__(self, model: WorldModel, name: str, keep: bool = False) -> None:
         self.name = name
-        self.lessons: deque[Lesson] = deque(maxlen=None if keep else 1)
+        self.snapshots: deque[Snapshot] = deque(maxlen=None if keep else 1)
         self.curve: list[float] = []
         self.failure: str | None = None
         self.pointed: tuple[tuple[int, int], list[str]] | None = None
         """The pixel that is pointed at, and the laws that speak of its entity."""
         self.worker = Worker()
-        self._subject = Subject(model)
+        self._timed = TimedModel(model)
         self._recent_exact: deque[float] = deque(maxlen=SMOOTHING)
         self._recent_f1: deque[float] = deque(maxlen=SMOOTHING)
         self._fingerprint: Any = None
-        self._lesson = Lesson()
+        self._snapshot = Snapshot()
         self._previous: AnyStep | None = None
         self._asked: tuple[tuple[int, int] | None, AnyStep | None] = None, None
 
@@ -64,11 +64,11 @@ class Learner:
         """Queue a step to be predicted, scored and learned. With `models`, the first of them
         predicts it and the second has learned it."""
         previous, self._previous = self._previous, step
-        self.worker.submit(lambda: self._guarded(self._study, previous, step, models), self._keep)
+        self.worker.submit(lambda: self._guarded(self._learn, previous, step, models), self._keep)
 
     def point(self, pixel: tuple[int, int] | None) -> None:
         """Bring `pointed` up to date. Only an idle model is asked, so questions cannot pile up."""
-        if pixel is None or not hasattr(self._subject.model, "laws_at"):
+        if pixel is None or not hasattr(self._timed.model, "laws_at"):
             self.pointed, self._asked = None, (None, None)
         elif not self.worker.backlog and self._asked != (pixel, self._previous):
             self._asked = pixel, self._previous
@@ -77,9 +77,9 @@ class Learner:
                 lambda laws: setattr(self, "pointed", (pixel, laws or [])),
             )
 
-    def _keep(self, lesson: Lesson | None) -> None:
-        if lesson is not None:
-            self.lessons.append(lesson)
+    def _keep(self, snapshot: Snapshot | None) -> None:
+        if snapshot is not None:
+            self.snapshots.append(snapshot)
 
     def _guarded(self, work: Any, *arguments: Any) -> Any:
         try:
@@ -88,37 +88,37 @@ class Learner:
             self.failure = describe_failure(f"The model {self.name}", error)
 
     def _laws_at(self, pixel: tuple[int, int]) -> list[str]:
-        model: Any = self._subject.model
+        model: Any = self._timed.model
         return [line for law in model.laws_at(*pixel) for line in str(law).splitlines()]
 
-    def _study(self, previous: AnyStep | None, step: AnyStep, models: Models | None) -> Lesson:
+    def _learn(self, previous: AnyStep | None, step: AnyStep, models: Models | None) -> Snapshot:
         guess = truth = None
-        before, after = models or (self._subject.model,) * 2
-        self._subject.model = before
+        before, after = models or (self._timed.model,) * 2
+        self._timed.model = before
         for event in step_events(previous, step):
             if isinstance(event, Transition):
                 truth, view = event.after, view_of(event)
-                guess = self._subject.predict(event.action, truth.shape)
+                guess = self._timed.predict(event.action, truth.shape)
                 if (exact := exact_change(event.before, truth, guess, view)) is not None:
                     self._recent_exact.append(exact)
                     self.curve.append(fmean(self._recent_exact))
                 if (f1 := change_f1(event.before, truth, guess, view)) is not None:
                     self._recent_f1.append(f1)
             if not models:
-                self._subject.show(event)
-        self._subject.model = after
+                self._timed.show(event)
+        self._timed.model = after
         scores = {"points": len(self.curve), "change_f1": mean(self._recent_f1)}
-        lesson = replace(self._lesson, guess=guess, truth=truth, **scores)
-        theory, fingerprint = self._subject.theory, self._subject.fingerprint()
+        snapshot = replace(self._snapshot, guess=guess, truth=truth, **scores)
+        theory, fingerprint = self._timed.theory, self._timed.fingerprint()
         # Theories that differ only in their laws' records are equal, and are written differently.
         if theory is not None and fingerprint is not self._fingerprint:
-            # A replay keeps every lesson, so they share the lines that have not changed.
-            known = {caption: caption for caption in lesson.laws or ()}
+            # A replay keeps every snapshot, so they share the lines that have not changed.
+            known = {caption: caption for caption in snapshot.laws or ()}
             laws = tuple(known.get(caption, caption) for caption in captions(theory))
             cells = theory.cells if isinstance(theory, Theory) else ()
-            lesson = replace(lesson, laws=laws, cells=cells, law_count=self._subject.law_count)
-        self._fingerprint, self._lesson = fingerprint, lesson
-        return lesson
+            snapshot = replace(snapshot, laws=laws, cells=cells, law_count=self._timed.law_count)
+        self._fingerprint, self._snapshot = fingerprint, snapshot
+        return snapshot
 
 
 def load_learner(name: str, keep: bool = False) -> Learner | None:

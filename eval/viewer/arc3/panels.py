@@ -23,7 +23,7 @@ from ..pace import Pace
 from ..screen import Phrase
 from ..theme import ACCENT, BACKGROUND, BAD, CARD, GOOD, MUTED, NOTICE, TEXT
 from ..widgets import Scroll, card, draw_picture
-from .learner import Learner, Lesson
+from .learner import Learner, Snapshot
 
 ACTION_NAMES = {0: "restart", 1: "up", 2: "down", 3: "left", 4: "right", 5: "act", 7: "undo"}
 FADED = CELL_PALETTE.mean(axis=-1, keepdims=True) // 48 * 14 + BACKGROUND
@@ -172,46 +172,47 @@ class ModelPanel:
         self.learner = learner
         self.scroll = Scroll()
 
-    def draw(self, canvas: Canvas, box: Box, lesson: Lesson, behind: int = 0) -> None:
+    def draw(self, canvas: Canvas, box: Box, snapshot: Snapshot, behind: int = 0) -> None:
         gap = canvas.margin
         left, right = box.columns(2, gap=1 + gap)
         room = left._replace(height=max(box.height * 0.44, min(8, box.height - 7))).inset(1)
         rows = int(np.ceil(canvas.fit(room, SIDE, SIDE).height)) + 1 + gap
-        self._draw_prediction(canvas, left.cut_top(rows)[0], right.cut_top(rows)[0], lesson)
+        self._draw_prediction(canvas, left.cut_top(rows)[0], right.cut_top(rows)[0], snapshot)
         _, box = box.cut_top(rows, gap)
         plot, box = box.cut_top(max(2, box.height // 4), gap)
-        curve = self.learner.curve[: lesson.points]
+        curve = self.learner.curve[: snapshot.points]
         notes = [(f"{curve[-1]:.2f}", GOOD)] if curve else []
-        notes += [] if lesson.change_f1 is None else [(f"F1 {lesson.change_f1:.2f}", MUTED)]
+        notes += [] if snapshot.change_f1 is None else [(f"F1 {snapshot.change_f1:.2f}", MUTED)]
         notes += [(self.learner.name, MUTED)]
         notes += [(f"thinking, {behind} behind", NOTICE)] if behind > 1 else []
         canvas.curve(card(canvas, plot, "Exact changes", *notes), curve, GOOD)
-        self._draw_laws(canvas, box, lesson)
+        self._draw_laws(canvas, box, snapshot)
 
-    def _draw_prediction(self, canvas: Canvas, left: Box, right: Box, lesson: Lesson) -> None:
+    def _draw_prediction(self, canvas: Canvas, left: Box, right: Box, snapshot: Snapshot) -> None:
         inside = card(canvas, left, "Predicted")
-        if lesson.guess is None or lesson.truth is None:
+        if snapshot.guess is None or snapshot.truth is None:
             canvas.text(inside, "from the next move", MUTED)
             card(canvas, right, "Wrong")
             return
-        draw_picture(canvas, inside, coloured(lesson.guess))
-        wrong = int(differing(lesson.guess, lesson.truth).sum())
+        draw_picture(canvas, inside, coloured(snapshot.guess))
+        wrong = int(differing(snapshot.guess, snapshot.truth).sum())
         note = (f"{wrong} pixel{'s' * (wrong != 1)}", BAD) if wrong else ("nowhere", GOOD)
-        errors = error_picture(lesson.guess, lesson.truth)
+        errors = error_picture(snapshot.guess, snapshot.truth)
         draw_picture(canvas, card(canvas, right, "Wrong", note), errors)
 
-    def _draw_laws(self, canvas: Canvas, box: Box, lesson: Lesson) -> None:
-        notes: list[Phrase] = [(str(lesson.law_count), MUTED)] if lesson.law_count else []
-        shown = lesson.laws or ()
+    def _draw_laws(self, canvas: Canvas, box: Box, snapshot: Snapshot) -> None:
+        notes: list[Phrase] = [(str(snapshot.law_count), MUTED)] if snapshot.law_count else []
+        shown = snapshot.laws or ()
         lines = [(text, MUTED if text.startswith(" ") else TEXT) for text, _ in shown]
         if self.learner.pointed:
             (x, y), laws = self.learner.pointed
             notes += [(f"about ({x}, {y})", ACCENT) if laws else (f"none about ({x}, {y})", MUTED)]
             lines = [(line, ACCENT) for line in laws] or lines
         if not lines:
-            unstated = lesson.laws is None and self.learner.lessons
+            unstated = snapshot.laws is None and self.learner.snapshots
             lines = [("This model states no laws." if unstated else "None yet.", MUTED)]
         pictures = {
-            text: [_thumbnail(sprite, lesson.cells) for _, sprite in named] for text, named in shown
+            text: [_thumbnail(sprite, snapshot.cells) for _, sprite in named]
+            for text, named in shown
         }
         self.scroll.draw(canvas, card(canvas, box, "Laws", *notes), lines, pictures)

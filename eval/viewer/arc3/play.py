@@ -14,7 +14,7 @@ from ..screen import Command, Phrase, Screen
 from ..theme import ACCENT, MUTED, NOTICE, TEXT
 from ..widgets import Scroll, card
 from ..worker import Worker
-from .learner import Learner, Lesson
+from .learner import Learner, Snapshot
 from .match import Match, Turn
 from .panels import ACTION_NAMES, ModelPanel, Tally, draw_board, frame_seconds, size_of
 
@@ -95,9 +95,9 @@ class PlayScreen(Screen):
             plan, side = side.cut_top(rows if self.panel else side.height, canvas.margin)
             self._draw_agent(canvas, plan)
         if self.panel:
-            lessons = self.panel.learner.lessons
+            snapshots = self.panel.learner.snapshots
             behind = self.panel.learner.worker.backlog
-            self.panel.draw(canvas, side, lessons[-1] if lessons else Lesson(), behind)
+            self.panel.draw(canvas, side, snapshots[-1] if snapshots else Snapshot(), behind)
 
     def close(self) -> None:
         self.worker.close()

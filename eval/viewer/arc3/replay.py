@@ -15,7 +15,7 @@ from ..canvas import Box, Canvas
 from ..pace import Pace
 from ..screen import Command, Phrase, Screen
 from ..theme import ACCENT, CARD, MUTED, NOTICE
-from .learner import Learner, Lesson, load_learner
+from .learner import Learner, Snapshot, load_learner
 from .panels import ModelPanel, Tally, draw_board, frame_seconds
 
 MOST_FRAMES = 250_000
@@ -119,11 +119,11 @@ class ReplayScreen(Screen):
         frame = step.frames[self.position - self.ends[self.index]]
         _, side = draw_board(canvas, box, frame, step, alone=self.panel is None)
         if self.panel:
-            lessons = self.panel.learner.lessons
-            # A step's lesson would give away how its animation ends.
+            snapshots = self.panel.learner.snapshots
+            # A step's snapshot would give away how its animation ends.
             wanted = max(0, self.index - self.animating)
-            lesson = lessons[min(wanted, len(lessons) - 1)] if lessons else Lesson()
-            self.panel.draw(canvas, side, lesson, behind=wanted + 1 - len(lessons))
+            snapshot = snapshots[min(wanted, len(snapshots) - 1)] if snapshots else Snapshot()
+            self.panel.draw(canvas, side, snapshot, behind=wanted + 1 - len(snapshots))
 
     def close(self) -> None:
         if self.learner:

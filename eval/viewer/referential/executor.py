@@ -14,7 +14,7 @@ from ..canvas import Box, Canvas
 from ..screen import ARROW_KEYS, Command, Phrase
 from ..theme import ACCENT, BACKGROUND, MUTED, TEXT
 from ..widgets import Scroll, card
-from .easel import Easel
+from .editor import GridEditor
 from .panels import draw_symbols
 from .seat import SeatScreen
 
@@ -33,7 +33,9 @@ class ExecutorScreen(SeatScreen):
 
     def begin(self) -> None:
         self.revealed = False
-        self.easel = Easel(np.zeros_like(self.episode.query), self.played.episodes.inputs.shape[-1])
+        self.editor = GridEditor(
+            np.zeros_like(self.episode.query), self.played.episodes.inputs.shape[-1]
+        )
 
     def advance(self) -> None:
         if self.revealed:
@@ -44,19 +46,19 @@ class ExecutorScreen(SeatScreen):
     def commands(self) -> list[Command]:
         if self.revealed:
             return [Command(("enter",), self.next_episode, "next"), *super().commands()]
-        easel, query = self.easel, self.episode.query
+        editor, query = self.editor, self.episode.query
         edits = [
-            *(Command((key,), partial(easel.move, *by)) for key, by in ARROW_KEYS.items()),
+            *(Command((key,), partial(editor.move, *by)) for key, by in ARROW_KEYS.items()),
             *(Command((str(n),), partial(self._dip, n)) for n in range(len(GRID_PALETTE))),
-            Command(("space",), easel.paint, "paint"),
-            Command(("f",), easel.flood, "fill"),
-            Command(("c",), partial(easel.replace, query), "copy query"),
-            Command(("x",), partial(easel.replace, np.zeros_like(easel.grid)), "clear"),
+            Command(("space",), editor.paint, "paint"),
+            Command(("f",), editor.flood, "fill"),
+            Command(("c",), partial(editor.replace, query), "copy query"),
+            Command(("x",), partial(editor.replace, np.zeros_like(editor.grid)), "clear"),
             *(
-                Command((key,), partial(easel.grow, columns, rows), label)
+                Command((key,), partial(editor.grow, columns, rows), label)
                 for key, (columns, rows, label) in RESIZING.items()
             ),
-            Command(("ctrl+z",), easel.undo, "undo"),
+            Command(("ctrl+z",), editor.undo, "undo"),
             Command(("enter",), self._submit, "answer"),
         ]
         taking_over = [edit._replace(run=partial(self._take_over, edit.run)) for edit in edits]
@@ -75,11 +77,11 @@ class ExecutorScreen(SeatScreen):
             self.draw_grids(canvas, below)
             return
         self._draw_notebook(canvas, above, digits)
-        place, room = self.draw_grids(canvas, below, self.easel.grid)
-        rows, columns = self.easel.grid.shape
-        paint, flood = partial(self._at, self.easel.paint), partial(self._at, self.easel.flood)
+        place, room = self.draw_grids(canvas, below, self.editor.grid)
+        rows, columns = self.editor.grid.shape
+        paint, flood = partial(self._at, self.editor.paint), partial(self._at, self.editor.flood)
         canvas.listen(place, (columns, rows), click=paint, drag=paint, right_click=flood)
-        canvas.mark(place, (columns, rows), self.easel.cursor, TEXT)
+        canvas.mark(place, (columns, rows), self.editor.cursor, TEXT)
         self._draw_palette(canvas, room)
 
     def _draw_notebook(self, canvas: Canvas, box: Box, digits: int) -> None:
@@ -103,7 +105,7 @@ class ExecutorScreen(SeatScreen):
             for colour, swatch in enumerate(line.columns(5, gap=1), first):
                 red, green, blue = GRID_PALETTE[colour].tolist()
                 canvas.fill(swatch, (red, green, blue))
-                label = f"[{colour}]" if colour == self.easel.colour else str(colour)
+                label = f"[{colour}]" if colour == self.editor.colour else str(colour)
                 ink = BACKGROUND if red + 2 * green > 400 else TEXT
                 canvas.label(swatch, label, ink)
                 canvas.listen(swatch, click=lambda *_, colour=colour: self._dip(colour))
@@ -113,15 +115,15 @@ class ExecutorScreen(SeatScreen):
         edit()
 
     def _at(self, edit: Callable[[], object], column: int, row: int) -> None:
-        self.easel.cursor = column, row
-        self.easel.move(0, 0)
+        self.editor.cursor = column, row
+        self.editor.move(0, 0)
         self._take_over(edit)
 
     def _dip(self, colour: int) -> None:
-        self.easel.colour = colour
+        self.editor.colour = colour
 
     def _submit(self) -> None:
-        self._reveal(Answers(pad([self.easel.grid], self.easel.largest), np.zeros(1, np.int64)))
+        self._reveal(Answers(pad([self.editor.grid], self.editor.largest), np.zeros(1, np.int64)))
 
     def _reveal(self, answers: Answers) -> None:
         self.played, self.revealed = replace(self.dealt, answers=answers), True

@@ -15,7 +15,7 @@ from .speaker import SpeakerScreen
 SEATS = {"speaker": SpeakerScreen, "executor": ExecutorScreen}
 
 
-class Vacancy:
+class PlaceholderAgent:
     """Stands in the user's seat when the partner has no other half that could."""
 
     def join(self, game: Game) -> None:
@@ -52,7 +52,7 @@ def open_seat(
     except InputError:
         if agent is not None:
             raise
-        match = seated(f"{__name__}:Vacancy")
+        match = seated(f"{__name__}:PlaceholderAgent")
     if getattr(match.pair.speaker, "continuous", False):
         raise InputError(f"{partner} has a continuous channel, with no symbols to show or change.")
     return SEATS[seat](match, split or match.source.scored_splits[0], partner, agent, seed, speed)

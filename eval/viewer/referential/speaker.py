@@ -44,7 +44,9 @@ class SpeakerScreen(SeatScreen):
         # Only the latest message is sent, however many changes a slow executor has missed.
         if self.message != self._sent and not self.worker.backlog:
             self._sent = list(self.message)
-            job = partial(self.played.retold, self.match.pair.executor, np.array([self._sent]))
+            job = partial(
+                self.played.answered_again, self.match.pair.executor, np.array([self._sent])
+            )
             self.consult(job, self._hear)
         return moving or bool(self.worker.backlog)
 

@@ -19,6 +19,6 @@ def test_the_viewer_teaches_wins_and_losses():
         step(3, board(), levels=1),
         step(4, board(), GameState.GAME_OVER, levels=1),
     ):
-        lesson, previous = learner._study(previous, shown, None), shown
+        snapshot, previous = learner._learn(previous, shown, None), shown
     assert model.theory == ((3, 1), (4, 2))
-    assert lesson.law_count == 2
+    assert snapshot.law_count == 2

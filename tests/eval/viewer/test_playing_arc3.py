@@ -134,9 +134,9 @@ def test_the_laws_the_prediction_and_the_plan_are_the_playing_agent_s_own(drive)
     before = agent.model.frozen()
     driver.press("n")
     driver.settle(1)
-    lesson = screen.learner.lessons[-1]
-    assert (lesson.guess == before.predict(screen.tally.step.action)).all()
-    assert set(agent.theory.to_dict()["laws"]) <= {text for text, _ in lesson.laws}
+    snapshot = screen.learner.snapshots[-1]
+    assert (snapshot.guess == before.predict(screen.tally.step.action)).all()
+    assert set(agent.theory.to_dict()["laws"]) <= {text for text, _ in snapshot.laws}
     picture = sketched(screen.frame, agent.sketch())
     assert all((picture == colour).all(axis=-1).any() for colour in (ACCENT, GOOD))
     assert "induced from a win" in " ".join(driver.text().split())

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import unpad
-from rulegym.eval.viewer.referential.easel import Easel
+from rulegym.eval.viewer.referential.editor import GridEditor
 from rulegym.eval.viewer.referential.play import open_seat
 
 PAINTER, COUNTER = "viewer_agents:Painter", "viewer_agents:Counter"
@@ -65,14 +65,14 @@ def test_the_executor_paints_the_answer_without_seeing_the_rule(drive):
 
 def test_the_executor_can_fill_drag_and_undo(drive):
     driver = drive(open_seat("executor", partner=COUNTER, library="small"))
-    easel = driver.screen.easel
-    grid = easel.grid.shape[::-1]
+    editor = driver.screen.editor
+    grid = editor.grid.shape[::-1]
     driver.click(driver.on_grid(grid, 0, 0), pygame.BUTTON_RIGHT)
     driver.press("4")
     driver.move(driver.on_grid(grid, 2, 1), dragging=True)
-    assert (easel.grid[1, 2], (easel.grid != 1).sum()) == (4, 1)
+    assert (editor.grid[1, 2], (editor.grid != 1).sum()) == (4, 1)
     driver.press("ctrl+z")
-    assert (easel.grid == 1).all()
+    assert (editor.grid == 1).all()
     driver.press("c", "return")
     assert "solved 0 of 1" in driver.text()
 
@@ -107,13 +107,13 @@ def test_mistakes_are_named(mistake, message):
 
 
 @given(st.lists(st.tuples(st.sampled_from(["move", "grow"]), *[st.integers(-4, 4)] * 2)))
-def test_the_easel_keeps_its_cursor_inside_and_undoes_everything(edits):
-    easel = Easel(np.zeros((3, 3), np.uint8), largest=6)
+def test_the_editor_keeps_its_cursor_inside_and_undoes_everything(edits):
+    editor = GridEditor(np.zeros((3, 3), np.uint8), largest=6)
     for edit, columns, rows in edits:
-        getattr(easel, edit)(columns, rows)
-        easel.paint()
-        assert 1 <= min(easel.grid.shape) <= max(easel.grid.shape) <= 6
-        assert easel.grid[easel.cursor[::-1]] == 1
+        getattr(editor, edit)(columns, rows)
+        editor.paint()
+        assert 1 <= min(editor.grid.shape) <= max(editor.grid.shape) <= 6
+        assert editor.grid[editor.cursor[::-1]] == 1
     for _ in range(2 * len(edits)):
-        easel.undo()
-    assert np.array_equal(easel.grid, np.zeros((3, 3)))
+        editor.undo()
+    assert np.array_equal(editor.grid, np.zeros((3, 3)))

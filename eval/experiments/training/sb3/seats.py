@@ -103,7 +103,7 @@ class SpeakerSeat:
         said, counts = np.unique(played.messages, axis=0, return_counts=True)
         constants = [np.zeros_like(said[0]), *said[np.argsort(-counts)[:CONSTANTS_TRIED]]]
         best = max(
-            played.retold(
+            played.answered_again(
                 pair.executor, np.tile(message, (len(played), 1))
             ).scores.exact_match.mean()
             for message in constants

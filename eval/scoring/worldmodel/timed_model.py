@@ -15,7 +15,7 @@ from ....envs.gridworlds.spaces import Grid
 from .lives import GOES_ON, LOSES, WINS, Event, NewBoard, Transition
 
 
-class Subject:
+class TimedModel:
     """Hands a model copies of frames, and adds up the CPU time of its methods."""
 
     def __init__(self, model: WorldModel) -> None:

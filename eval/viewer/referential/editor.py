@@ -6,8 +6,8 @@ from scipy import ndimage
 from ....envs.referential import Grid
 
 
-class Easel:
-    """`cursor` is a (column, row) within the grid. No side grows past `largest`."""
+class GridEditor:
+    """Edits a grid at `cursor`, a (column, row), with undo. No side grows past `largest`."""
 
     def __init__(self, grid: Grid, largest: int, colour: int = 1) -> None:
         self.largest, self.colour = largest, colour
