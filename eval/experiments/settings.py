@@ -3,16 +3,12 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from ...envs.errors import InputError, unknown_name
 from ...envs.storage import MOST_DEPTH, parse_toml, too_deep
-
-STEP_SECONDS = 30.0
-"""The time that a game's own code has for one action, which as a rule takes it milliseconds."""
-StepSeconds = Annotated[float, Field(gt=0, le=86_400)]
 
 
 def parse_settings[S: BaseModel](model: type[S], values: Mapping[str, Any]) -> S:

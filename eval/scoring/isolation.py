@@ -17,11 +17,7 @@ from ...envs.arc3.environment import ArcAgi3Env, Session
 from ...envs.arc3.local import LocalSession
 from ...envs.arc3.steps import Step
 from ...envs.errors import InputError
-from ..experiments.settings import STEP_SECONDS
-
-
-class StalledError(GameError):
-    """A game's code did not return in time. What it gave until then is sound."""
+from .stalls import STEP_SECONDS, StalledError
 
 
 class IsolatedEnv(ArcAgi3Env):
@@ -87,10 +83,7 @@ class IsolatedSession:
             status = process.wait()
             self.close()
             if time.monotonic() - asked >= self._step_seconds:
-                raise StalledError(
-                    f"The game {self.game_id} was stopped after {self._step_seconds:g} seconds of "
-                    f"{doing}. If it is only slow, raise --step-seconds."
-                ) from None
+                raise StalledError.after(self._step_seconds, self.game_id, doing) from None
             raise GameError(
                 f"The game {self.game_id} ended its process on {doing}, with status {status}."
             ) from None

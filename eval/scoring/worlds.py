@@ -1,13 +1,16 @@
-"""The settings that say what is played: ARC-AGI-3 games, or any Gymnasium grid world."""
+"""What is played, ARC-AGI-3 games or any Gymnasium grid world, and how each is opened."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import JsonValue, model_validator
 
 from ...agents.settings import Settings
 from ...envs.arc3.catalog import Game, select_games
+from ...envs.games import AnyGame
 from ...envs.gridworlds import World
+from .isolation import IsolatedEnv
+from .stalls import StepTimeLimit
 
 
 class WorldSettings(Settings):
@@ -40,3 +43,12 @@ class WorldSettings(Settings):
         world = World(self.env, self.env_kwargs, self.wrapper)
         world.open().close()
         return [world]
+
+
+def open_with_time_limit(game: Game | World, step_seconds: float, **options: Any) -> AnyGame:
+    """A game that raises `StalledError` if its code stalls. `options` are for `ArcAgi3Env`."""
+    if isinstance(game, Game):
+        return IsolatedEnv(game, step_seconds, **options)
+    world = game.open()
+    world.env = StepTimeLimit(world.env, step_seconds, world.game_id)
+    return world

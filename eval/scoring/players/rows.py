@@ -21,7 +21,7 @@ from ....envs.storage import safe_name
 from ....envs.wrappers.disguise import Disguise
 from ....envs.wrappers.lives import LimitLives
 from ....worldmodel import Theory
-from ..isolation import IsolatedEnv
+from ..worlds import open_with_time_limit
 from .playing import RefusedError, Tally, play
 from .score import game_score
 from .settings import LIVES, AgentSettings
@@ -33,10 +33,8 @@ def play_local(
     game: Game | World, settings: AgentSettings, folder: Path | None = None
 ) -> dict[str, Any]:
     """A row of results. A bundled game is scored against its shortest solutions."""
-    if isinstance(game, World):
-        return play_game(game.open(), settings, folder)
-    solutions = solve(game.id, settings.seed) if game.has_solver else []
-    with closing(IsolatedEnv(game, settings.step_seconds, animation=True)) as env:
+    solutions = solve(game.id, settings.seed) if isinstance(game, Game) and game.has_solver else []
+    with closing(open_with_time_limit(game, settings.step_seconds, animation=True)) as env:
         return play_game(env, settings, folder, tuple(map(len, solutions)))
 
 

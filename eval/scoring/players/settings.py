@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from ....envs.errors import InputError
 from ....worldmodel import Theory
-from ...experiments.settings import STEP_SECONDS, StepSeconds
+from ..stalls import STEP_SECONDS, StepSeconds
 from ..worlds import WorldSettings
 
 LIVES = 3
@@ -30,7 +30,7 @@ class AgentSettings(WorldSettings):
 
     @model_validator(mode="after")
     def _one_source_of_games(self) -> Self:
-        self.refuse_with_env("disguise", "online", "step_seconds")
+        self.refuse_with_env("disguise", "online")
         if self.levels is None and (self.lives or self.level_seconds):
             raise ValueError("--lives and --level-seconds are for the levels of a file: --levels.")
         if self.online and self.levels is not None:

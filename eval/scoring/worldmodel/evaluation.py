@@ -18,8 +18,7 @@ from ...experiments.jobs import Job
 from ...experiments.parts import Parts
 from ...experiments.results import is_number, jsonable
 from ...experiments.runs import Run
-from ...experiments.settings import STEP_SECONDS, StepSeconds
-from ..isolation import StalledError
+from ..stalls import STEP_SECONDS, StalledError, StepSeconds
 from ..worlds import WorldSettings
 from .lives import LIFE_ACTIONS, Transition, events
 from .metrics import mean
@@ -45,7 +44,7 @@ class WorldModelSettings(WorldSettings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        self.refuse_with_env("recordings", "minari", "level", "disguise", "step_seconds")
+        self.refuse_with_env("recordings", "minari", "level", "disguise")
         live = self.games or self.games_dir or self.level or self.levels
         if self.recordings and live:
             raise InputError("Give recordings, or else games, a folder of games and a level.")

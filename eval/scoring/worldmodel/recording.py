@@ -22,8 +22,7 @@ from ....envs.storage import (
     write_document,
 )
 from ...experiments.jobs import Job, Outcome, run_jobs
-from ...experiments.settings import STEP_SECONDS, StepSeconds
-from ..isolation import StalledError
+from ..stalls import STEP_SECONDS, StalledError, StepSeconds
 from ..worlds import WorldSettings
 from .lives import random_life
 from .sources import RandomLife
@@ -44,7 +43,7 @@ class RecordingPlan(WorldSettings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        self.refuse_with_env("level", "step_seconds")
+        self.refuse_with_env("level")
         return self
 
     def paths(self, game_ids: Sequence[str]) -> list[Path]:

@@ -13,11 +13,11 @@ from ....envs.arc3.recordings import CutShortWarning, find_recordings
 from ....envs.arc3.steps import Step
 from ....envs.datasets import read_dataset
 from ....envs.errors import InputError
-from ....envs.games import AnyGame, AnyStep, begins_play, read_steps
+from ....envs.games import AnyStep, begins_play, read_steps
 from ....envs.gridworlds import World
 from ....envs.wrappers.disguise import Guise
-from ...experiments.settings import STEP_SECONDS
-from ..isolation import IsolatedEnv
+from ..stalls import STEP_SECONDS
+from ..worlds import open_with_time_limit
 from .lives import random_life
 
 
@@ -56,13 +56,8 @@ class RandomLife:
     step_seconds: float = STEP_SECONDS
 
     def steps(self) -> Iterator[AnyStep]:
-        with closing(self._open()) as env:
+        with closing(open_with_time_limit(self.game, self.step_seconds, level=self.level)) as env:
             yield from random_life(env, self.actions, self.seed)
-
-    def _open(self) -> AnyGame:
-        if isinstance(self.game, World):
-            return self.game.open()
-        return IsolatedEnv(self.game, self.step_seconds, level=self.level)
 
 
 type Life = RecordedLife | DatasetLife | RandomLife

@@ -1,4 +1,5 @@
 import json
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -67,3 +68,39 @@ def test_an_isolated_game_plays_as_it_does_here_though_it_prints_and_then_exits(
             np.testing.assert_equal(there.step(WALK), here.step(WALK))
         with pytest.raises(GameError, match="ended its process on taking ACTION4"):
             there.step(WALK)
+
+
+STALLING_WRAPPER = """
+import time
+import gymnasium
+
+class Stalling(gymnasium.Wrapper):
+    steps = 0
+
+    def step(self, action):
+        self.steps += 1
+        if self.steps == 4:
+            try:
+                time.sleep(20)
+            except Exception:
+                pass
+        return self.env.step(action)
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "counted"),
+    [
+        (("agent", "--agent", "random"), "actions"),
+        (("worldmodel", "--model", "copy"), "transitions"),
+    ],
+)
+def test_a_stalled_grid_world_is_scored_as_far_as_it_got(rulegym, command, counted):
+    Path("stalling.py").write_text(STALLING_WRAPPER)
+    world = ("--env", "meadow:Meadow-v0", "--wrapper", "stalling:Stalling", "--actions", 9)
+    handler = signal.getsignal(signal.SIGALRM)
+    outcome = rulegym("eval", *command, *world, "--step-seconds", 0.5, "--json", "out.json")
+    results = json.loads(Path("out.json").read_text())
+    assert (outcome.status, results["games"]["meadow:Meadow-v0"][counted]) == (1, 3)
+    assert "0.5 seconds of taking action" in results["failures"]["meadow:Meadow-v0"]
+    assert signal.getsignal(signal.SIGALRM) == handler
