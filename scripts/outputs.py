@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..envs.errors import InputError
-from ..envs.storage import read_document, refuse_existing
+from ..envs.storage import refuse_existing
 from ..eval.experiments.folders import is_run, replaced_by
 
 RUN_FILES = ("run.json", "results.json", "sb3.json")
@@ -106,12 +106,13 @@ def _header(folder: Path) -> dict[str, Any]:
 
 
 def _holds_results(path: Path) -> bool:
-    from ..eval.experiments.runs import VERSION
+    from ..eval.experiments.results import read_results
 
     try:
-        return bool(read_document(path, "results", VERSION))
+        read_results(path)
     except InputError:
         return False
+    return True
 
 
 def _was_to_overwrite(out: Path | None, json: Path) -> bool:

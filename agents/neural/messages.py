@@ -45,7 +45,7 @@ def lengths(message: Tensor) -> Tensor:
     return (sent(message)[..., 0] * (1 - message[..., END])).sum(1)
 
 
-def with_noise(message: Tensor, noise: float) -> Tensor:
+def garbled(message: Tensor, noise: float) -> Tensor:
     """Each symbol is, with the probability `noise`, drawn anew from the whole vocabulary."""
     *places, vocabulary = message.shape
     hit = torch.rand(*places, 1, device=message.device) < noise

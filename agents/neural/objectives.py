@@ -14,7 +14,7 @@ from .batches import Batch
 from .channels import CHANNELS, entropy_and_information, policy_loss
 from .interfaces import ExecutorNetwork, Perception, SpeakerNetwork
 from .losses import REWARDS, cross_entropy, info_nce
-from .messages import ended, lengths, sent, with_noise
+from .messages import ended, garbled, lengths, sent
 from .settings import Reward
 
 type Measures = dict[str, Tensor]
@@ -80,7 +80,7 @@ class Game:
     def _deliver(self, message: Tensor) -> Tensor:
         """What the executor hears. Noise can end a message early, or hide its end."""
         end = ended if self.speaker.ending is not None else lambda whole: whole
-        return end(with_noise(end(message), self.noise)) if self.noise else end(message)
+        return end(garbled(end(message), self.noise)) if self.noise else end(message)
 
     def _perceive(self, batch: Batch) -> tuple[Tensor, Tensor | float]:
         """Each episode's vector, and the weighted contrastive loss."""

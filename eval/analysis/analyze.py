@@ -130,7 +130,7 @@ def _pairs_at(name: str) -> list[str]:
     return trained or [name]
 
 
-def _refuse_settings(settings: AnalysisSettings, names: set[str], timed: str) -> None:
+def _refuse_settings(settings: AnalysisSettings, names: set[str], subject: str) -> None:
     for name in sorted(names):
         if getattr(settings, name) is not None:
-            raise InputError(f"--{name.replace('_', '-')} does not apply to {timed}.")
+            raise InputError(f"--{name.replace('_', '-')} does not apply to {subject}.")

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ....envs.errors import InputError, unknown_name
-from ....envs.storage import read_document
-from ..results import find_tables, is_number
-from ..runs import VERSION, Run, find_runs, is_run
+from ..results import find_tables, is_number, read_results
+from ..runs import Run, find_runs, is_run
 from ..settings import flatten
 
 NOT_CONDITIONS = ("seed", "games", "recordings")
@@ -86,7 +85,7 @@ def _read_source(source: str, unfinished: list[str]) -> Condition:
 
 
 def _read_file(path: Path) -> Scored:
-    results = read_document(path, "results", VERSION)
+    results = read_results(path)
     if path.name == "results.json" and is_run(path.parent):
         return Scored(path, flatten(Run(path.parent).settings), results)
     # A player spends its whole budget on a game that it does not win, so that one setting shows.

@@ -67,7 +67,7 @@ def random_life(env: gymnasium.Env[Any, Any], actions: int, seed: int) -> Iterat
 
     def choose(*_: Any) -> int:
         if isinstance(step := rollout.game.last_step, GridStep):
-            return generator.choice(step.actions)
+            return int(generator.choice(step.actions))
         return encode(random_action(step, generator))
 
     rollout.reset(seed)

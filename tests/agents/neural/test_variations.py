@@ -11,7 +11,7 @@ from small_training import changed, own_trainer, singles_of, tiny_trainer, train
 
 from rulegym.agents.neural.channels import most_probable
 from rulegym.agents.neural.layers import one_hot
-from rulegym.agents.neural.messages import ended, lengths, with_noise
+from rulegym.agents.neural.messages import ended, garbled, lengths
 from rulegym.agents.neural.networks import seeded
 from rulegym.agents.pairs import Partners
 
@@ -26,7 +26,7 @@ def test_a_message_ends_at_its_first_zero(symbols):
 
 def test_noise_redraws_symbols_at_its_rate():
     with seeded(0):
-        shares = with_noise(one_hot(torch.zeros(5000, 4), 4), 0.4).mean((0, 1))
+        shares = garbled(one_hot(torch.zeros(5000, 4), 4), 0.4).mean((0, 1))
     assert shares.tolist() == pytest.approx([0.7, 0.1, 0.1, 0.1], abs=0.01)
 
 
