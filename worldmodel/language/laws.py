@@ -1,9 +1,9 @@
 """Laws: every thing that meets the conditions undergoes the effect."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from ..grids import Ints, members
 from ..perception.sprites import Sprite
@@ -40,6 +40,8 @@ class Law:
     """From 0 to 1, in hundredths. Recent steps weigh most."""
     portrait: Sprite | None = None
     """A thing that it has held of. A law of motion finds its like on a new board by this."""
+    writer: ClassVar[Callable[["Law"], str]]
+    """What `str` calls. `text` supplies it, since that package is built on this one."""
 
     @cached_property
     def stage(self) -> Type:
@@ -111,10 +113,7 @@ class Law:
         return NODE_BITS + self.effect.bits + sum(condition.bits for condition in self.conditions)
 
     def __str__(self) -> str:
-        # The text is built on the language, so it cannot be imported before this class exists.
-        from ..text.sentences import write_law
-
-        return write_law(self)
+        return Law.writer(self)
 
     def __repr__(self) -> str:
         return f"<Law: {self}>"

@@ -100,6 +100,9 @@ def write_law(law: Law, phrases: Phrases | None = None) -> str:
     return line if law.trusted else f"{line}  # too doubtful to use"
 
 
+Law.writer = write_law
+
+
 def _confidence(digits: str) -> float:
     if not 0 <= float(digits) <= 1:
         raise ValueError(f"a confidence is from 0 to 1, not {digits}")
