@@ -23,7 +23,8 @@ UNDO_DEPTH = 48
 EVERYTHING = -1
 """The mask of registers that keeps them all."""
 
-_FIELDS = 12
+MOVER_FIELDS = 12
+"""The numbers that are kept of a mover before its runs, the last being their count."""
 BLANKS = np.zeros(t.REGISTERS, np.int64)
 """What each register holds on a new board."""
 BLANKS[[t.CLICK_X, t.SELECTION_X, t.PICK_X, t.HELD, t.FLOOR]] = -1
@@ -59,7 +60,7 @@ def _load_mover(space: Space, state: Ints, at: int) -> int:
     mover.home_x, mover.home_y = mover.x + state[at + 5], mover.y + state[at + 6]
     for i in range(4):
         mover.under |= (state[at + 7 + i] & 0xFFFF) << 16 * i
-    count, at = state[at + 11], at + _FIELDS
+    count, at = state[at + 11], at + MOVER_FIELDS
     for i in range(at, at + 4 * count, 4):
         add_run(table, mover, state[i], state[i + 1], state[i + 2], state[i + 3])
     describe(space, mover)
@@ -103,7 +104,7 @@ def _store_mover(space: Space, mover: Thing, at: int) -> int:
     out[at + 5], out[at + 6] = mover.home_x - mover.x, mover.home_y - mover.y
     for i in range(4):
         out[at + 7 + i] = mover.under >> 16 * i
-    out[at + 11], at = mover.count, at + _FIELDS
+    out[at + 11], at = mover.count, at + MOVER_FIELDS
     for i in range(mover.first, mover.first + mover.count):
         run = space.table.runs[i]
         out[at], out[at + 1], out[at + 2], out[at + 3] = run.x, run.y, run.length, run.colour
@@ -157,7 +158,7 @@ def _blank_unread(out: Ints, start: int, kept: int) -> None:
     for _ in range(out[start + MOVERS] if kept != EVERYTHING else 0):
         for i in range(3, 7):
             out[at + i] *= kept >> (t.VELOCITY if i < 5 else t.HOME) & 1
-        at += _FIELDS + 4 * out[at + 11]
+        at += MOVER_FIELDS + 4 * out[at + 11]
 
 
 @inner

@@ -16,8 +16,6 @@ from .workspace import WORKSPACE, Level
 
 UNTRIED = 0.25
 """The confidence in a step whose situation has never been met."""
-_MOVER = 12
-"""The numbers that `packing` keeps of a mover before its runs, the last being their count."""
 _ENDINGS = tuple(Ending)
 _ALWAYS_KEPT = 1 << t.CAMERA_X | 1 << t.CAMERA_Y | 1 << t.FLOOR
 
@@ -122,7 +120,8 @@ class Simulator:
         numbers = np.frombuffer(state, np.int16, packing.scene_length_of(packing.checked(state)))
         at, kept = packing.MOVERS + 1, []
         for _ in range(numbers[packing.MOVERS]):
-            mover = numbers[at : at + _MOVER + 4 * int(numbers[at + _MOVER - 1])]
+            runs = at + packing.MOVER_FIELDS
+            mover = numbers[at : runs + 4 * int(numbers[runs - 1])]
             kept += [mover] * ((mover[0], mover[1]) not in corners)
             at += len(mover)
         rest = np.concatenate([numbers[: packing.MOVERS + 1], *kept, numbers[at:]])

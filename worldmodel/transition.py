@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -39,6 +40,15 @@ class Sighting:
     target: Frame
     """The frame with its bars unspent, and with no guises."""
     frame: Frame
+
+    @cached_property
+    def undoes(self) -> bool:
+        """Whether the step has brought back the board before the last change."""
+        state = self.before
+        start = 2 * packing.scene_length_of(state.packed)
+        if start == len(state.packed):
+            return False
+        return np.array_equal(State(state.level, state.packed[start:]).board, self.target)
 
 
 def sight(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) -> Sighting:
@@ -114,15 +124,6 @@ def recast(state: State, theory: Theory, frame: Frame) -> State:
     return _repacked(workspace, state, theory)
 
 
-def undoes(seen: Sighting) -> bool:
-    """Whether a step has brought back the board before the last change."""
-    state = seen.before
-    start = 2 * packing.scene_length_of(state.packed)
-    if start == len(state.packed):
-        return False
-    return np.array_equal(State(state.level, state.packed[start:]).board, seen.target)
-
-
 def _find_moves(
     workspace: Workspace, program: Program, seen: Sighting, scroll: Vector, unsure: bool
 ) -> None:
@@ -153,7 +154,7 @@ def label_moves(
     state, level, scroll = seen.before, seen.before.level, (0, 0)
     still = np.array_equal(state.board, seen.target)
     searched = tracked and not (foreseen or still)
-    undone = tracked and not still and seen.action[-1] == t.UNDO and undoes(seen)
+    undone = tracked and not still and seen.action[-1] == t.UNDO and seen.undoes
     if searched and not undone and any(scroll := find_scroll(state.board, seen.target)):
         camera = state.camera[0] + scroll[0], state.camera[1] + scroll[1]
         atlas = charted(level.atlas, seen.target, camera, (-scroll[0], -scroll[1]))

@@ -10,7 +10,7 @@ from ..compiled import allocating
 from ..grids import Frame, Ints, Mask
 from ..table import folded
 from .sites import AREA, COLOUR, HEIGHT, WIDTH, X, Y
-from .survey import WEIGHTS
+from .survey import MOST_TOUCHED, WEIGHTS
 
 FAR = 256
 FULL = 0.75
@@ -160,7 +160,7 @@ def unvisited(sites: Ints, left: int, pilot: Box) -> Distance:
     x, y = np.int64(pilot[0]), np.int64(pilot[1])
     while left:
         least, nearest = 4 * FAR, 0
-        for i in range(min(len(sites), 62)):
+        for i in range(min(len(sites), MOST_TOUCHED)):
             gap = abs(sites[i, X] - x) + abs(sites[i, Y] - y)
             if left >> i & 1 and gap < least:
                 least, nearest = gap, i

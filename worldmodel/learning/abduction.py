@@ -237,9 +237,7 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
     """Terms that suit an effect, beyond the standing vocabulary or at less surprise."""
     things, pilot, probes = table["things"], r.the_pilot(), dict[Expression, float]()
     hero = things[table["pilot"]]
-    speed = max(abs(int(hero["dx"] + hero["dy"])), 0) or abs(
-        int(hero["velocity_x"] + hero["velocity_y"])
-    )
+    speed = abs(int(hero["dx"] + hero["dy"])) or abs(int(hero["velocity_x"] + hero["velocity_y"]))
     if speed := speed or (int(hero["width"]) if table["pilot"] else 0):
         way = v.arrow if table["role"] == t.ARROW else v.onward
         ahead, behind = way(length(table, speed)), way(length(table, -speed))

@@ -173,7 +173,7 @@ class Learner:
         # A key that takes back only its own changes is a switch.
         own = seen.before.register(t.LAST_CHANGE) == action.key and action.key not in old.undo
         asked = changed and not own and self._steering.may_undo(action.key)
-        undone = transition.undoes(seen) if asked else None
+        undone = seen.undoes if asked else None
         labelled = transition.label_moves(program, seen, foreseen, unsure, tracked)
         controls = self._controls(labelled[0].table, seen.target, undone) if changed else old
         if changed and labelled[0].table["cellular"]:

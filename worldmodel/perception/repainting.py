@@ -110,6 +110,14 @@ def _take_pickup(space: Space, thing: Thing, target: Image) -> None:
 
 
 @inner
+def _paint_loose(space: Space, target: Image) -> None:
+    table = space.table
+    for y in range(table.height):
+        for x in range(LONGEST_SIDE):
+            table.backdrop[y, x] = target[y, x] if space.loose[y, x] else table.backdrop[y, x]
+
+
+@inner
 def _repaint_backdrop(space: Space, target: Image) -> None:
     table = space.table
     for row in range(1, space.still_things):
@@ -118,9 +126,7 @@ def _repaint_backdrop(space: Space, target: Image) -> None:
             if t.gap(thing, space.movers[i]) < 0:
                 _take_pickup(space, thing, target)
                 break
-    for y in range(table.height):
-        for x in range(LONGEST_SIDE):
-            table.backdrop[y, x] = target[y, x] if space.loose[y, x] else table.backdrop[y, x]
+    _paint_loose(space, target)
 
 
 @inner
@@ -131,11 +137,9 @@ def _find_loose(space: Space, image: Image, target: Image) -> None:
 
 
 @inner
-def repaint(space: Space, target: Image) -> bool:
-    """Make the scene's canvas equal `target`, and say whether that changed anything."""
+def repaint(space: Space, target: Image) -> None:
+    """Change the layers so that they show `target`."""
     table = space.table
-    if not t.differ(table, table.canvas, target):
-        return False
     _find_loose(space, table.canvas, target)
     for depth in range(space.mover_count - 1, -1, -1):
         touched = _count_marked(table, space.movers[depth], space.loose)
@@ -149,8 +153,5 @@ def repaint(space: Space, target: Image) -> bool:
         for depth in range(space.mover_count - 1, -1, -1):
             if _count_marked(table, space.movers[depth], space.loose):
                 remove(space, depth)
-        for y in range(table.height):
-            for x in range(LONGEST_SIDE):
-                table.backdrop[y, x] = target[y, x] if space.loose[y, x] else table.backdrop[y, x]
+        _paint_loose(space, target)
         flatten(space, space.mover_count, space.spare)
-    return True
