@@ -140,8 +140,8 @@ def _carry_selection(table: Table) -> None:
 
 @inner
 def _note_footing(table: Table) -> None:
-    pilot = table.things[table.pilot]
-    walked = probes.footprint(table, pilot, table.before) & ~pilot.colours if table.pilot else 0
+    avatar = table.things[table.avatar]
+    walked = probes.footprint(table, avatar, table.before) & ~avatar.colours if table.avatar else 0
     for k in range(4):
         table.hidden[t.WALKED + k] |= walked >> 16 * k & 0xFFFF
 
@@ -176,10 +176,10 @@ def _take_or_put_back(table: Table, target: Any) -> int:
         run = table.runs[thing.first]
         x, y = thing.x + run.x, thing.y + run.y
         shown = t.colour_at(table, target, x, y)
-        if probes.is_figure(table, thing) and not thing.pilot and run.colour != shown != EDGE:
+        if probes.is_figure(table, thing) and not thing.avatar and run.colour != shown != EDGE:
             if shown == held:
                 return EDGE
-            taken = table.pilot and t.gap(thing, table.things[table.pilot]) <= table.pitch
+            taken = table.avatar and t.gap(thing, table.things[table.avatar]) <= table.pitch
             if takes and taken and shown == ground_colour(table, table.backdrop, thing, EDGE):
                 return thing.colour
     for y in range(table.height if held != EDGE else 0):
@@ -287,26 +287,26 @@ def conclude(spaces: Any, program: Ints, state: Ints) -> int:
 @inner
 def situation_of(table: Table) -> int:
     """A number for what an action meets: the look that is clicked, or what is by the player."""
-    pilot = table.things[table.pilot]
-    if table.key == CLICK or not table.pilot:
+    avatar = table.things[table.avatar]
+    if table.key == CLICK or not table.avatar:
         return mix(table.things[table.clicked].look + table.key)
-    dx, dy = t.unpack(table.facings[pilot.colour] + 0)
+    dx, dy = t.unpack(table.facings[avatar.colour] + 0)
     if dx or dy:
-        x, y = pilot.x + dx * pilot.width, pilot.y + dy * pilot.height
+        x, y = avatar.x + dx * avatar.width, avatar.y + dy * avatar.height
         faced = mix(table.key) + t.colour_at(table, table.canvas, x, y)
         return mix(mix(faced) + min(table.hidden[t.HELD], 0))
     met = 0
     for word in range(table.words):
         table.word = word
         if table.role == t.ARROW:
-            reach = pilot.width if table.heading_x else pilot.height
+            reach = avatar.width if table.heading_x else avatar.height
             met = mix(met) + probes.entered(
-                table, pilot, t.pack(table.heading_x, table.heading_y) * reach, True
+                table, avatar, t.pack(table.heading_x, table.heading_y) * reach, True
             )
         else:
-            met = mix(met + table.key) + probes.box_colours(table, pilot, 1, 1, 1, 1)
+            met = mix(met + table.key) + probes.box_colours(table, avatar, 1, 1, 1, 1)
     table.word = 0
-    return mix(mix(met) + pilot.colours)
+    return mix(mix(met) + avatar.colours)
 
 
 @kernel

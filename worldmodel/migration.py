@@ -58,6 +58,7 @@ _RETIRED = {
     *("idle_actions", "only", "also", *_FINGERPRINTS),
 }
 """Words that have no namesake of the same meaning."""
+_RENAMED = {"the_pilot": relations.the_avatar.name}
 
 
 class _NoCounterpartError(Exception):
@@ -112,6 +113,7 @@ def _argument(data: Any, taken: Any) -> Argument:
 
 def _expression(data: list[Any], wanted: Type | None) -> Expression:
     name, *arguments = data
+    name = _RENAMED.get(name, name)
     if name in _RETIRED:
         raise _NoCounterpartError
     if name not in PRIMITIVES:

@@ -55,7 +55,7 @@ def _load_mover(space: Space, state: Ints, at: int) -> int:
     table, mover = space.table, space.movers[space.mover_count]
     clear(mover, t.MOVER, table.mover_runs)
     mover.x, mover.y, flags = state[at], state[at + 1], state[at + 2]
-    mover.has_moved, mover.pilot, mover.wayward = flags & 1, flags >> 1 & 1, flags >> 2
+    mover.has_moved, mover.avatar, mover.autonomous = flags & 1, flags >> 1 & 1, flags >> 2
     mover.velocity_x, mover.velocity_y = state[at + 3], state[at + 4]
     mover.home_x, mover.home_y = mover.x + state[at + 5], mover.y + state[at + 6]
     for i in range(4):
@@ -99,7 +99,7 @@ def load(space: Space, state: Ints) -> None:
 def _store_mover(space: Space, mover: Thing, at: int) -> int:
     out = space.out
     out[at], out[at + 1] = mover.x, mover.y
-    out[at + 2] = (mover.has_moved != 0) | mover.pilot << 1 | mover.wayward << 2
+    out[at + 2] = (mover.has_moved != 0) | mover.avatar << 1 | mover.autonomous << 2
     out[at + 3], out[at + 4] = mover.velocity_x, mover.velocity_y
     out[at + 5], out[at + 6] = mover.home_x - mover.x, mover.home_y - mover.y
     for i in range(4):

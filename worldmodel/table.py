@@ -67,8 +67,8 @@ THING = np.dtype(
         ("whole", "i2"),  # whether it is made of whole cells
         *((name, "i2") for name in ("velocity_x", "velocity_y", "home_x", "home_y")),
         ("has_moved", "i2"),
-        ("pilot", "i2"),
-        ("wayward", "i2"),  # it has gone against an arrow key, so it is not the player's
+        ("avatar", "i2"),
+        ("autonomous", "i2"),  # it has gone against an arrow key, so it is not the player's
         ("dx", "i2"),  # its move in this step
         ("dy", "i2"),
         ("riding", "i2"),  # the move is that of a larger thing which it belongs to
@@ -90,7 +90,7 @@ TABLE = np.dtype(
         *((name, "i8") for name in ("key", "click_x", "click_y", "heading_x", "heading_y", "role")),
         *(
             (name, "i8")
-            for name in ("clicked", "clicked_whole", "aimed", "selected", "picked", "pilot")
+            for name in ("clicked", "clicked_whole", "aimed", "selected", "picked", "avatar")
         ),
         *((name, "i8") for name in ("bar_spent", "actions_left", "can_rewind")),
         # 0 before the step's moves, 1 after them, 2 after its repainting, and 3 after its reward
@@ -181,7 +181,7 @@ def facing(table: Table, thing: Thing) -> int:
     """The packed way that a thing faces, or 0. Its value may say; on a tiled board the player
     otherwise faces the way of this arrow, or of the last."""
     way = table.facings[thing.colour] * (thing.colours != 0)
-    if way or not (thing.pilot and is_tiled(table)):
+    if way or not (thing.avatar and is_tiled(table)):
         return way
     last = pack(table.hidden[FACING_X], table.hidden[FACING_Y])
     return pack(table.heading_x, table.heading_y) or last

@@ -117,7 +117,7 @@ def recast(state: State, theory: Theory, frame: Frame) -> State:
     kept = movers[: space["mover_count"]][movers["count"][: space["mover_count"]] > 0]
     if theory.controls.facings:
         facing = table["facings"][kept["colour"]] != 0
-        kept["pilot"] = facing & (facing.cumsum() == 1)
+        kept["avatar"] = facing & (facing.cumsum() == 1)
     movers[: len(kept)], space["mover_count"] = kept, len(kept)
     workspace = (state := _repacked(workspace, state, theory)).tabulate()
     recognise(workspace, theory.cast, theory.guises, dict(theory.starts))
@@ -138,7 +138,7 @@ def _find_moves(
     tracking.track(workspace.spaces, unsure)
     if seen.action[0] != CLICK and not any(scroll):
         table = workspace.table
-        follow_vanished(table, guesses[table["pilot"]], truth)
+        follow_vanished(table, guesses[table["avatar"]], truth)
         if table["cellular"]:
             rematch(table, guesses, truth)
     board = workspace.table["things"][0]
@@ -178,7 +178,7 @@ def _note_floor(table: t.Table, target: Frame) -> None:
     if not table["cellular"] or table["key"] == CLICK or (floor != EDGE and table["pitch"] > 1):
         return
     moved = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
-    moved = moved[moved["pilot"] > 0] if table["pilot"] else moved
+    moved = moved[moved["avatar"] > 0] if table["avatar"] else moved
     if len(moved) != 1 and not (len(moved) and table["pitch"] == 1):
         return
     x, y = min(moved, key=lambda thing: np.count_nonzero(target == thing["colour"]))[

@@ -134,7 +134,7 @@ class Curiosity:
             self._boards.add(survey.key)
             self._contexts.add(survey.context)
             self._palettes.add(survey.palette)
-            self._cells.update([survey.pilot, (survey.pose, survey.context)])
+            self._cells.update([survey.avatar, (survey.pose, survey.context)])
 
     def _achieve(self, facts: frozenset[Fact]) -> None:
         """Note what holds of the board. A task that is done for the first time opens a stage."""
@@ -150,7 +150,7 @@ class Curiosity:
             met, record = self._met[fact], self.salience.record(fact)
             if not met.places:
                 novelty = SETTINGS.new_level if record.tries else 1.0
-            elif fact.form is Form.PRESS and here.pilot[2]:
+            elif fact.form is Form.PRESS and here.avatar[2]:
                 continue
             else:
                 novelty = (stage not in met.stages) * SETTINGS.new_stage / len(met.stages)
@@ -184,11 +184,11 @@ class Curiosity:
 
     def _anomaly(self, here: Survey, fact: Fact) -> float:
         """The worth of an arrow that is expected to do nothing, where its like has mostly moved
-        the pilot, or where the theory has lost sight of the pilot."""
+        the avatar, or where the theory has lost sight of the avatar."""
         if fact.form is not Form.ENTER:
             return 0.0
         record = self.salience.record(fact)
-        usual = record.effects / (1 + record.tries) if here.pilot[2] else 1.0
+        usual = record.effects / (1 + record.tries) if here.avatar[2] else 1.0
         return SETTINGS.anomaly * usual**4 / (1 + self._met[fact].idle) ** 2
 
     def _news(self, here: Survey, after: Survey, confidence: float) -> float:
@@ -196,7 +196,7 @@ class Curiosity:
         stage = (after.palette not in self._palettes) * SETTINGS.new_stage / len(self._palettes)
         context = (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)
         board = SETTINGS.new_board * (1 + ((after.pose, after.context) not in self._cells))
-        cell = SETTINGS.new_cell * (after.pilot not in self._cells)
+        cell = SETTINGS.new_cell * (after.avatar not in self._cells)
         pixel = SETTINGS.new_pixel * (here.pose == after.pose and is_fresh(after.board, self._seen))
         return board + cell + pixel * confidence + (stage + context) * confidence**2
 

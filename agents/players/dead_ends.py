@@ -1,4 +1,4 @@
-"""Where a thing that has to reach a site is lost, found by imagining it alone with the pilot."""
+"""Where a thing that has to reach a site is lost, found by imagining it alone with the avatar."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ type Stand = tuple[int, ...]
 
 
 def loads_of(survey: Survey) -> list[Stand]:
-    """The movers other than the pilot."""
-    return [row for row in map(tuple, survey.movers.tolist()) if row[:4] != survey.pilot]
+    """The movers other than the avatar."""
+    return [row for row in map(tuple, survey.movers.tolist()) if row[:4] != survey.avatar]
 
 
 def dead_ends(

@@ -63,7 +63,7 @@ class Planner:
         chart.observe(before, chart.survey(turn.after), turn.after)
         self.here = after = chart.survey(turn.after)
         wrong = bool(((guess.state.board != turn.after.board) & chart.mask).any())
-        walked = after.pilot[:2] == expected.pilot[:2] != before.pilot[:2]
+        walked = after.avatar[:2] == expected.avatar[:2] != before.avatar[:2]
         self.trust.learn(wrong and not walked, ending, guess.ending)
         self._visited |= after.touched
         self._earned.update([after.pose] * (turn.reward > 0))

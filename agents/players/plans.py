@@ -164,7 +164,7 @@ class Deliberation:
         return Plan(rate / (1 + SETTINGS.mishap * broken[aim]) ** 2, path, aim)
 
     def relearn(self, offers: Mapping[Action, float]) -> Plan:
-        """A press of a key that has always turned a pilot that faces a way, and has no law. Plans
+        """A press of a key that has always turned an avatar that faces a way, and has no law. Plans
         would otherwise go on reaching the goal the long way round."""
         here, imagination = self.search.origins[0], self.search.imagination
         for action in offers if here.node.survey.facing != NO_WAY else ():

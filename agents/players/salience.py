@@ -26,7 +26,7 @@ PRIORS = {
 COMMON, COMMON_CLICK = 0.03, 0.2
 """The same with the ground or the edge."""
 PROVEN = 0.3
-"""The least for a situation that has an effect, unless a pilot that faces a way meets dozens."""
+"""The least for a situation that has an effect, unless an avatar that faces a way meets dozens."""
 FEW_TRIES = 4
 ALWAYS_ACTING = 0.1
 """What is left of a situation's salience if its key has an effect whatever it meets."""
@@ -89,7 +89,7 @@ class Salience:
 
     @property
     def is_tantalised(self) -> bool:
-        """Whether the board has a rare colour that the pilot has never met."""
+        """Whether the board has a rare colour that the avatar has never met."""
         chart = self._chart
         unmet = set(chart.sites[:, COLOUR].tolist()) - {fact.colour for fact in self.records}
         return bool(chart.steered and unmet - chart.steered)

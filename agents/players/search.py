@@ -24,7 +24,7 @@ MOST_TESTS = 500
 
 
 class Path(NamedTuple):
-    """A way to a node. `visited` are the sites that the pilot has stood on in this life."""
+    """A way to a node. `visited` are the sites that the avatar has stood on in this life."""
 
     node: Node
     visited: int
@@ -92,7 +92,7 @@ class Target:
 
     def likeness(self, survey: Survey, left: float) -> tuple[Hashable, float]:
         """What states share if one brings nothing new after another, and how long it then waits."""
-        if survey.pilot[2]:
+        if survey.avatar[2]:
             return (survey.pose, survey.context, left), SETTINGS.staleness
         return (survey.context, outline(survey.board, self._kinds)), SETTINGS.overhead
 
@@ -190,7 +190,7 @@ class Search:
 
     def for_step(self, worth: Worth, effort: float) -> tuple[float, Path | None]:
         """The step with the most `worth` for each action that it takes, and that rate. Few steps
-        are worth more than 1. A state with the pilot as it has been before waits."""
+        are worth more than 1. A state with the avatar as it has been before waits."""
         imagination, order = self.imagination, count()
         end, best, chosen = imagination.effort + effort, 0.0, None
         queue = [(path.cost, next(order), path) for path in self.origins]
@@ -211,7 +211,7 @@ class Search:
                     onward, survey = path.then(action, edge.target, cost), edge.target.survey
                     likeness = survey.pose, survey.context
                     wait = SETTINGS.overhead * (alike[likeness] + min(alike[survey.pose], 3))
-                    alike.update([likeness, survey.pose] if survey.pilot[2] else [likeness])
+                    alike.update([likeness, survey.pose] if survey.avatar[2] else [likeness])
                     if 1 / (onward.cost + wait + SETTINGS.overhead) > best:
                         heappush(queue, (onward.cost + wait, next(order), onward))
         return best, chosen

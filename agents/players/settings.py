@@ -59,7 +59,7 @@ class Settings:
     greed: tuple[float, ...] = (1.0, 4.0)
     """The weights of a goal's distance: first for a shortest plan, and then for any."""
     staleness: float = 1.0
-    """Actions added for each earlier state with the pilot in the same place and as far to go."""
+    """Actions added for each earlier state with the avatar in the same place and as far to go."""
     unsure: float = 2.0
     """Actions added for a guess on the way to an experiment, which may then never be reached."""
     restart_cost: float = 4.0
@@ -117,7 +117,7 @@ class Settings:
     new_pixel: float = 0.12
     """A board with some colour where it has never been, as in iterated width."""
     new_cell: float = 0.02
-    """Standing where the pilot has not stood, which finds what does not show."""
+    """Standing where the avatar has not stood, which finds what does not show."""
     new_board: float = 0.004
     """Any picture that has not been seen: better than an action whose outcome is known."""
     button: float = 0.4

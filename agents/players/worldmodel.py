@@ -32,7 +32,7 @@ class Sketch(NamedTuple):
     """A plan as it can be drawn on the board."""
 
     way: list[Vector]
-    """The pixels that the pilot's centre is to pass through."""
+    """The pixels that the avatar's centre is to pass through."""
     clicks: list[Vector]
     named: Mask
     """(height, width): the things that the goal names."""
@@ -90,8 +90,8 @@ class WorldModelPlayer(Explorer):
         """What is left of the plan, from the last restart in it on."""
         actions, planner = [action for action, _ in self._route], self._planner
         boards = [*([] if RESTART in actions else [planner.here]), *self._expected]
-        pilots = (board.pilot for board in boards if board.pilot[2] and self._expected)
-        way = [(x + width // 2, y + height // 2) for x, y, width, height in pilots]
+        avatars = (board.avatar for board in boards if board.avatar[2] and self._expected)
+        way = [(x + width // 2, y + height // 2) for x, y, width, height in avatars]
         clicks = [(action.x, action.y) for action in actions if action.key == CLICK]
         goal = self._current.goal or Goal(())
         return Sketch(way, clicks, named(planner.chart, goal, planner.here))

@@ -38,7 +38,7 @@ class Chart:
         self.coarse = first.level.lattice.is_coarse(self.first.shape)
         self.pairs = [] if self.coarse else find_pairs(self._things)
         self.movers: set[int] = set()
-        """The colours of what has moved, or is known to move, apart from the pilot."""
+        """The colours of what has moved, or is known to move, apart from the avatar."""
         self.restless: set[int] = set()
         """Those of them that have moved of their own accord."""
         self.steered: set[int] = set()
@@ -129,11 +129,11 @@ class Chart:
         """Note a state's movers, and the traits of any new colour."""
         space, meanings = state.tabulate().space, state.level.meanings
         movers = space["movers"][: space["mover_count"]]
-        for *box, colour, pilot in movers[
-            ["x", "y", "width", "height", "colour", "pilot"]
+        for *box, colour, avatar in movers[
+            ["x", "y", "width", "height", "colour", "avatar"]
         ].tolist():
             if self.mask[box_of(box)].any():
-                (self.steered if pilot else self.movers).add(colour)
+                (self.steered if avatar else self.movers).add(colour)
         self.facings = {colour for colour, _ in meanings.facings}
         self.steered |= self.facings
         if len(meanings.cells) != len(self._traits):
@@ -143,10 +143,10 @@ class Chart:
     def observe(self, before: Survey, after: Survey, state: State) -> None:
         """Take in a real step, which has led to `state`."""
         self._note(state)
-        if before.pilot[2] and before.pilot[2:] == after.pilot[2:]:
-            step = max(abs(a - b) for a, b in zip(before.pilot, after.pilot, strict=True))
+        if before.avatar[2] and before.avatar[2:] == after.avatar[2:]:
+            step = max(abs(a - b) for a, b in zip(before.avatar, after.avatar, strict=True))
             self.stride = min(self.stride or step, step or self.stride)
-        if before.pilot[2] and after.pilot[2] and before.pilot != after.pilot:
+        if before.avatar[2] and after.avatar[2] and before.avatar != after.avatar:
             self.restless |= _restless(before, after, self.movers)
         old, new = (np.bincount(s.board[self.mask], minlength=VALUES) for s in (before, after))
         self.dwindled |= {colour for colour in self.movers if new[colour] < old[colour]}
@@ -164,7 +164,7 @@ class Chart:
         if action.key == CLICK:
             return self._clicked(here, action)
         way = _way_of(controls.arrows, action.key)
-        if not here.pilot[2]:
+        if not here.avatar[2]:
             steered = way != NO_WAY and self.steered
             return (Fact(Form.ENTER) if steered else Fact(Form.PRESS, NONE, action.key),)
         if way != NO_WAY:
@@ -215,8 +215,8 @@ class Chart:
 
 
 def _restless(before: Survey, after: Survey, colours: set[int]) -> set[int]:
-    """The colours of the movers that have gone along an axis that the pilot has not."""
-    stride, found = np.abs(np.subtract(after.pilot, before.pilot)[:2]), set()
+    """The colours of the movers that have gone along an axis that the avatar has not."""
+    stride, found = np.abs(np.subtract(after.avatar, before.avatar)[:2]), set()
     for colour in colours:
         old, new = (s.movers[s.movers[:, COLOUR] & folded(colour) != 0] for s in (before, after))
         step = np.abs(old[:, :2].sum(axis=0) - new[:, :2].sum(axis=0))

@@ -1,7 +1,7 @@
 """How far a board is from each form of fact, compiled.
 
 Each gives the things that are still amiss, which is 0 where the fact holds; the pixels that they
-have to travel; and the pilot's way to the nearest of them.
+have to travel; and the avatar's way to the nearest of them.
 """
 
 import numpy as np
@@ -51,13 +51,13 @@ def _corners(board: Frame, mask: Mask, colour: int) -> Ints:
 
 
 @allocating
-def gone(board: Frame, mask: Mask, kind: Mask, unit: int, pilot: Box) -> Distance:
+def gone(board: Frame, mask: Mask, kind: Mask, unit: int, avatar: Box) -> Distance:
     """Until no colour of a kind shows. `unit` is the area of one thing of it."""
     area, way = 0, FAR
     for y in range(board.shape[0]):
         for x in range(board.shape[1]):
             if kind[board[y, x]] and mask[y, x]:
-                area, way = area + 1, min(way, _gap(pilot, x, y))
+                area, way = area + 1, min(way, _gap(avatar, x, y))
     return area / unit, 0, way
 
 
@@ -124,7 +124,7 @@ def covered(
     wanted: int,
     board: Frame,
     movers: Ints,
-    pilot: Box,
+    avatar: Box,
 ) -> Distance:
     """Until so many of the sites hold a colour. With `wanted` 0, until all of it lies in them."""
     free, empty, held = mask.copy(), np.empty((len(sites), 2), np.int64), 0
@@ -149,15 +149,15 @@ def covered(
     loose, empty, way = loose[:count], empty[: len(sites) - held], FAR
     amiss = max(wanted - held, 0) if wanted else max(count, held == 0)
     for x, y in loose if count else empty:
-        way = min(way, _gap(pilot, x, y))
+        way = min(way, _gap(avatar, x, y))
     return float(amiss), _travel(loose, empty, amiss), way
 
 
 @allocating
-def unvisited(sites: Ints, left: int, pilot: Box) -> Distance:
-    """Until the pilot has been on the sites of a bit mask, going always to the nearest."""
+def unvisited(sites: Ints, left: int, avatar: Box) -> Distance:
+    """Until the avatar has been on the sites of a bit mask, going always to the nearest."""
     count, first, travel = 0, 0, 0
-    x, y = np.int64(pilot[0]), np.int64(pilot[1])
+    x, y = np.int64(avatar[0]), np.int64(avatar[1])
     while left:
         least, nearest = 4 * FAR, 0
         for i in range(min(len(sites), MOST_TOUCHED)):
@@ -190,11 +190,11 @@ def askew(board: Frame, mask: Mask, colour: int) -> Distance:
 
 
 @allocating
-def unlike(board: Frame, model: Frame, pairs: Ints, colour: int, pilot: Box) -> Distance:
+def unlike(board: Frame, model: Frame, pairs: Ints, colour: int, avatar: Box) -> Distance:
     """Until the board's pixel and the model's in each row (x, y, x, y) agree in a colour, or in
     all if it is negative."""
     count, way = 0, FAR
     for x, y, u, v in pairs:
         if board[y, x] != model[v, u] and (colour < 0 or colour in (board[y, x], model[v, u])):
-            count, way = count + 1, min(way, _gap(pilot, x, y))
+            count, way = count + 1, min(way, _gap(avatar, x, y))
     return float(count), 0, way

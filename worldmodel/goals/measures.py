@@ -18,7 +18,7 @@ WHOLE_PANEL = 30
 _FRAMED = (Form.SORTED, Form.STOWED)
 
 type Measure = Callable[[Survey, int], d.Distance]
-"""Is given a state, and the sites that the pilot has visited in this life."""
+"""Is given a state, and the sites that the avatar has visited in this life."""
 
 
 def measure(chart: Chart, fact: Fact) -> Measure:
@@ -36,7 +36,7 @@ def _measure(chart: Chart, form: Form, colour: int, other: int) -> Measure:
             return _covered(chart, sites, other, wanted)
         case Form.VISITED:
             bits = chart.bits_of(colour)
-            return lambda here, visited: d.unvisited(chart.sites, bits & ~visited, here.pilot)
+            return lambda here, visited: d.unvisited(chart.sites, bits & ~visited, here.avatar)
         case Form.SORTED:
             return _all([_covered(chart, own, c, len(own)) for c, own in chart.frames.items()])
         case Form.STOWED:
@@ -52,7 +52,7 @@ def _measure(chart: Chart, form: Form, colour: int, other: int) -> Measure:
         case Form.FILLED | Form.PRESS | Form.CLICK | Form.CLICK_BY | Form.CLICK_MOVER:
             return lambda *_: (0.0, 0, 0)
     unit, kind = chart.unit(colour), chart.members(other if form is Form.PUSH else colour)
-    return lambda here, _: d.gone(here.board, mask, kind, unit, here.pilot)
+    return lambda here, _: d.gone(here.board, mask, kind, unit, here.avatar)
 
 
 def holding(
@@ -69,7 +69,7 @@ def distance_to(chart: Chart, goal: Goal) -> Callable[[Survey, int], tuple[bool,
     board, finish = _all(parts, 0.0), goal.finish and measure(chart, goal.finish)
 
     def distance(here: Survey, visited: int) -> tuple[bool, float]:
-        step = chart.stride or max(here.pilot[2], chart.pitch)
+        step = chart.stride or max(here.avatar[2], chart.pitch)
         amiss, travel, way = board(here, visited)
         if not amiss:
             return True, finish(here, visited)[2] % d.FAR / step if finish else 0.0
@@ -132,7 +132,7 @@ def amiss(chart: Chart, goal: Goal, here: Survey) -> Mask:
 
 def _covered(chart: Chart, sites: Ints, colour: int, wanted: int) -> Measure:
     covered = partial(d.covered, chart.mask, sites, colour, chart.unit(colour), wanted)
-    return lambda here, _: covered(here.board, here.movers, here.pilot)
+    return lambda here, _: covered(here.board, here.movers, here.avatar)
 
 
 def _askew(mask: Mask, colour: int, here: Survey, _: int) -> d.Distance:
@@ -141,12 +141,12 @@ def _askew(mask: Mask, colour: int, here: Survey, _: int) -> d.Distance:
 
 def _unlike(pairs: Ints, colour: int, here: Survey, model: Frame) -> d.Distance:
     """Differences count by their share, since a pair may stand for a pixel or for a cell."""
-    count, _, way = d.unlike(here.board, model, pairs, colour, here.pilot)
+    count, _, way = d.unlike(here.board, model, pairs, colour, here.avatar)
     return (WHOLE_PANEL * count / len(pairs), 0, way) if len(pairs) else (1.0, 0, 0)
 
 
 def _all(parts: list[Measure], if_none: float = 1.0) -> Measure:
-    """All of several facts, the pilot going first to the nearest that is unmet."""
+    """All of several facts, the avatar going first to the nearest that is unmet."""
 
     def together(here: Survey, visited: int) -> d.Distance:
         amiss, travel, way = 0.0 if parts else if_none, 0, d.FAR

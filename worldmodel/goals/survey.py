@@ -1,4 +1,4 @@
-"""What a search keeps of each state: its fingerprints, its movers, and what lies by the pilot."""
+"""What a search keeps of each state: its fingerprints, its movers, and what lies by the avatar."""
 
 from typing import Any, NamedTuple
 
@@ -25,7 +25,7 @@ _SHARES = _RANDOM.integers(1, 2**48, VALUES)
 
 
 class Survey(NamedTuple):
-    """One state. A colour near the pilot is the rarest there, and they go in `WAYS`' order."""
+    """One state. A colour near the avatar is the rarest there, and they go in `WAYS`' order."""
 
     board: Frame
     """Its picture, in which no mover is hidden."""
@@ -37,25 +37,25 @@ class Survey(NamedTuple):
     """One of how much there is of each colour, covered or not. Moves and turns leave it alone."""
     palette: int
     """One of which colours there are."""
-    pilot: tuple[int, int, int, int]
+    avatar: tuple[int, int, int, int]
     """The box of what the keys steer. It is empty if nothing is known to be steered."""
     facing: int
-    """The way that the pilot's look says that it faces, or `NO_WAY`."""
+    """The way that the avatar's look says that it faces, or `NO_WAY`."""
     held: int
-    """The colour that a pilot that faces a way is carrying, or `EDGE`."""
+    """The colour that an avatar that faces a way is carrying, or `EDGE`."""
     touched: int
-    """The sites that the pilot stands on, as a bit mask."""
+    """The sites that the avatar stands on, as a bit mask."""
     beneath: int
     contact: int
-    """Twice the colour of the mover nearest the pilot plus `OVERLAP` or `SIDE_BY_SIDE`, or else
+    """Twice the colour of the mover nearest the avatar plus `OVERLAP` or `SIDE_BY_SIDE`, or else
     `NONE`."""
     ahead: list[int]
     beyond: list[int]
 
     @property
     def pose(self) -> tuple[object, ...]:
-        """Where the pilot stands and faces."""
-        return self.pilot, self.facing
+        """Where the avatar stands and faces."""
+        return self.avatar, self.facing
 
     @classmethod
     def of(cls, board: Frame, movers: Ints, fields: list[int]) -> "Survey":
@@ -66,12 +66,16 @@ class Survey(NamedTuple):
 
 
 @inner
-def _rarest(table: Any, image: Any, mask: Mask, areas: Ints, pilot: Any, dx: int, dy: int) -> int:
-    """The rarest colour that the pilot's box would newly cover, or with no move that it covers."""
+def _rarest(table: Any, image: Any, mask: Mask, areas: Ints, avatar: Any, dx: int, dy: int) -> int:
+    """The rarest colour that the avatar's box would newly cover, or with no move that it covers."""
     best = NONE
-    for y in range(pilot.y + dy, pilot.y + dy + pilot.height):
-        for x in range(pilot.x + dx, pilot.x + dx + pilot.width):
-            if t.on_frame(table, x, y) and mask[y, x] and not ((dx or dy) and t.holds(pilot, x, y)):
+    for y in range(avatar.y + dy, avatar.y + dy + avatar.height):
+        for x in range(avatar.x + dx, avatar.x + dx + avatar.width):
+            if (
+                t.on_frame(table, x, y)
+                and mask[y, x]
+                and not ((dx or dy) and t.holds(avatar, x, y))
+            ):
                 colour = image[y, x] + 0
                 best = colour if best < 0 or areas[colour] < areas[best] else best
     return EDGE if best < 0 else best
@@ -117,10 +121,10 @@ def survey(
     out: Ints,
 ) -> int:
     """Copy the workspace's picture into `board`, write its movers and fields, and count the
-    movers. `areas` are the colours' usual ones, and `stride` is the pilot's step in pixels, or 0
+    movers. `areas` are the colours' usual ones, and `stride` is the avatar's step in pixels, or 0
     if that is its own size."""
     space = spaces[0]
-    table, key, piloted = space.table, np.uint64(0), -1
+    table, key, avatar_at = space.table, np.uint64(0), -1
     _draw(space, board)
     for y in range(board.shape[0]):
         for x in range(board.shape[1]):
@@ -132,49 +136,49 @@ def survey(
     for i in range(space.mover_count):
         mover, row = space.movers[i], movers[i]
         row[0], row[1], row[2], row[3] = mover.x, mover.y, mover.width, mover.height
-        row[4], piloted = mover.colours, i if mover.pilot else piloted
+        row[4], avatar_at = mover.colours, i if mover.avatar else avatar_at
         for j in range(mover.first, mover.first + mover.count * (not table.facings[mover.colour])):
             out[CONTEXT] += _SHARES[table.runs[j].colour] * table.runs[j].length
             out[PALETTE] |= 1 << (table.runs[j].colour & 63)
-    if piloted >= 0:
-        _look_around(table, space.movers[piloted], mask, areas, sites, stride, out)
-        _note_contact(space, piloted, stride, out)
+    if avatar_at >= 0:
+        _look_around(table, space.movers[avatar_at], mask, areas, sites, stride, out)
+        _note_contact(space, avatar_at, stride, out)
     return space.mover_count
 
 
 @inner
-def _note_contact(space: Any, piloted: int, stride: int, out: Ints) -> None:
-    pilot = space.movers[piloted]
-    least = max(stride, pilot.width) + 1
+def _note_contact(space: Any, avatar_at: int, stride: int, out: Ints) -> None:
+    avatar = space.movers[avatar_at]
+    least = max(stride, avatar.width) + 1
     for i in range(space.mover_count):
         mover = space.movers[i]
-        across = abs(2 * (mover.x - pilot.x) + mover.width - pilot.width)
-        way = (across + abs(2 * (mover.y - pilot.y) + mover.height - pilot.height)) // 2
-        if i != piloted and way < least:
-            least, out[CONTACT] = way, 2 * mover.colour + (t.gap(mover, pilot) >= 0)
+        across = abs(2 * (mover.x - avatar.x) + mover.width - avatar.width)
+        way = (across + abs(2 * (mover.y - avatar.y) + mover.height - avatar.height)) // 2
+        if i != avatar_at and way < least:
+            least, out[CONTACT] = way, 2 * mover.colour + (t.gap(mover, avatar) >= 0)
 
 
 @inner
 def _look_around(
-    table: Any, pilot: Any, mask: Mask, areas: Ints, sites: Ints, stride: int, out: Ints
+    table: Any, avatar: Any, mask: Mask, areas: Ints, sites: Ints, stride: int, out: Ints
 ) -> None:
-    out[X], out[Y], out[WIDTH], out[HEIGHT] = pilot.x, pilot.y, pilot.width, pilot.height
+    out[X], out[Y], out[WIDTH], out[HEIGHT] = avatar.x, avatar.y, avatar.width, avatar.height
     for i in range(min(len(sites), MOST_TOUCHED)):
         x, y, width, height = sites[i, 0], sites[i, 1], sites[i, 2], sites[i, 3]
-        across, down = pilot.x + pilot.width // 2 - x, pilot.y + pilot.height // 2 - y
+        across, down = avatar.x + avatar.width // 2 - x, avatar.y + avatar.height // 2 - y
         inside = 0 <= across < width and 0 <= down < height
-        out[TOUCHED] |= (inside or t.holds(pilot, x + width // 2, y + height // 2)) << i
-    out[BENEATH] = _rarest(table, table.backdrop, mask, areas, pilot, 0, 0)
+        out[TOUCHED] |= (inside or t.holds(avatar, x + width // 2, y + height // 2)) << i
+    out[BENEATH] = _rarest(table, table.backdrop, mask, areas, avatar, 0, 0)
     for way in range(4):
-        sign, size = 2 * (way % 2) - 1, (pilot.height if way < 2 else pilot.width) + 0
+        sign, size = 2 * (way % 2) - 1, (avatar.height if way < 2 else avatar.width) + 0
         near = sign * (min(stride, max(size, table.pitch)) if stride else size)
         far = near + sign * max(size, abs(near))
         across, down = way // 2, 1 - way // 2
-        if table.facings[pilot.colour] == t.pack(sign * across, sign * down):
+        if table.facings[avatar.colour] == t.pack(sign * across, sign * down):
             out[FACING], out[HELD] = way, table.hidden[t.HELD]
         out[AHEAD + way] = _rarest(
-            table, table.canvas, mask, areas, pilot, near * across, near * down
+            table, table.canvas, mask, areas, avatar, near * across, near * down
         )
         out[BEYOND + way] = _rarest(
-            table, table.canvas, mask, areas, pilot, far * across, far * down
+            table, table.canvas, mask, areas, avatar, far * across, far * down
         )

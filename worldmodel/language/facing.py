@@ -25,9 +25,9 @@ def is_ahead(table: Table, it: int) -> int:
 @primitive(Type.COLOUR, 6, "the colour ahead", reads=_LAST_ARROW)
 def colour_ahead(table: Table, _: int) -> int:
     """The colour of the cell that the player faces."""
-    pilot = table.things[table.pilot]
-    dx, dy = t.unpack(t.facing(table, pilot))
-    x, y = pilot.x + dx * pilot.width, pilot.y + dy * pilot.height
+    avatar = table.things[table.avatar]
+    dx, dy = t.unpack(t.facing(table, avatar))
+    x, y = avatar.x + dx * avatar.width, avatar.y + dy * avatar.height
     return t.colour_at(table, table.canvas, x, y) if dx or dy else EDGE
 
 

@@ -36,9 +36,9 @@ def the_picked(table: Table, _: int) -> int:
 
 
 @primitive(Type.THING, 2, "the player")
-def the_pilot(table: Table, _: int) -> int:
+def the_avatar(table: Table, _: int) -> int:
     """The mover that follows the arrow keys."""
-    return table.pilot
+    return table.avatar
 
 
 @primitive(Type.THING, 5, "the neighbour towards ({}, {})", int, int)

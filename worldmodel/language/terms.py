@@ -412,7 +412,7 @@ def trodden(table: Table, _: int, onto: int) -> int:
     found = 0
     for row in range(1, table.count * (table.stage > 0)):
         thing = table.things[row]
-        if (thing.dx or thing.dy) and not thing.pilot:
+        if (thing.dx or thing.dy) and not thing.avatar:
             x = thing.x + thing.width // 2 - thing.dx * (1 - onto)
             y = thing.y + thing.height // 2 - thing.dy * (1 - onto)
             found |= t.bit(table, t.colour_at(table, table.backdrop, x, y))
@@ -422,19 +422,19 @@ def trodden(table: Table, _: int, onto: int) -> int:
 @primitive(Type.COLOUR, 7, "the colour that the player made for")
 def made_for(table: Table, _: int) -> int:
     """The colour that lay along the arrow, or ahead, before the player's move in this step."""
-    pilot = table.things[table.pilot]
-    dx, dy = t.unpack(t.pack(table.heading_x, table.heading_y) or table.facings[pilot.colour] + 0)
-    x = pilot.x + pilot.width // 2 + dx * pilot.width - pilot.dx * (table.stage > 0)
-    y = pilot.y + pilot.height // 2 + dy * pilot.height - pilot.dy * (table.stage > 0)
-    return t.colour_at(table, table.before, x, y) if table.pilot and (dx or dy) else EDGE
+    avatar = table.things[table.avatar]
+    dx, dy = t.unpack(t.pack(table.heading_x, table.heading_y) or table.facings[avatar.colour] + 0)
+    x = avatar.x + avatar.width // 2 + dx * avatar.width - avatar.dx * (table.stage > 0)
+    y = avatar.y + avatar.height // 2 + dy * avatar.height - avatar.dy * (table.stage > 0)
+    return t.colour_at(table, table.before, x, y) if table.avatar and (dx or dy) else EDGE
 
 
 @primitive(Type.COLOUR, 7, "the colour underfoot")
 def underfoot(table: Table, _: int) -> int:
     """The colour that was to be seen at the player's centre, before this step's moves."""
-    pilot = table.things[table.pilot]
-    x, y = pilot.x + pilot.width // 2, pilot.y + pilot.height // 2
-    return t.colour_at(table, table.before, x, y) if table.pilot else EDGE
+    avatar = table.things[table.avatar]
+    x, y = avatar.x + avatar.width // 2, avatar.y + avatar.height // 2
+    return t.colour_at(table, table.before, x, y) if table.avatar else EDGE
 
 
 @primitive(Type.FLAG, 5, "the bar is spent")

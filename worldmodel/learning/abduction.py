@@ -86,14 +86,14 @@ def _pursuits(table: Table, row: int, distance: int) -> Iterator[Expression]:
     small = things[
         np.isin(things["kind"], (t.MOVER, t.BLOB)) & (things["area"] <= table["largest"])
     ]
-    targets, orders = [r.the_pilot(), r.the_clicked()], range(len(v.AN_ORDER))
-    if row != table["pilot"]:
+    targets, orders = [r.the_avatar(), r.the_clicked()], range(len(v.AN_ORDER))
+    if row != table["avatar"]:
         targets += map(r.the_nearest, np.unique(small["colour"]).tolist()[:8])
     for target in targets:
         yield from (v.chase(target, length(table, distance), order) for order in orders)
-    for sign, short in ((1, 0), (1, 1), (-1, 0)) if row != table["pilot"] else ():
+    for sign, short in ((1, 0), (1, 1), (-1, 0)) if row != table["avatar"] else ():
         step = length(table, sign * distance)
-        yield from (v.pursue(r.the_pilot(), step, order, short) for order in orders)
+        yield from (v.pursue(r.the_avatar(), step, order, short) for order in orders)
 
 
 def _followings(table: Table, row: int, leaders: Sequence[int]) -> Iterator[Expression]:
@@ -101,7 +101,7 @@ def _followings(table: Table, row: int, leaders: Sequence[int]) -> Iterator[Expr
     colours = (int(table["things"][other]["colour"]) for other in leaders if other != row)
     # Twins that seem to follow each other have no leader.
     colours = (c for c in colours if not table["cellular"] or c != table["things"][row]["colour"])
-    sources = [r.the_pilot(), *map(r.the_nearest, [*dict.fromkeys(colours)][:3])]
+    sources = [r.the_avatar(), *map(r.the_nearest, [*dict.fromkeys(colours)][:3])]
     for source in map(v.motion_of, sources):
         yield source
         yield from (v.scaled(source, x, y) for x, y in ((-1, 1), (1, -1), (-1, -1), (1, 0), (0, 1)))
@@ -113,7 +113,7 @@ def _drifts(table: Table, move: Vector, laws: Sequence[Law]) -> Iterator[Express
     steps = (law.effect.arguments[0] for law in laws if law.effect.name == effects.move.name)
     known = (s for s in dict.fromkeys(steps) if isinstance(s, Expression) and s.name in _STEERED)
     for step in known:
-        dx, dy = t.unpack(evaluate(table, expression_code(step), 0, int(table["pilot"])))
+        dx, dy = t.unpack(evaluate(table, expression_code(step), 0, int(table["avatar"])))
         if (dx, dy) != move:
             yield v.plus(step, constant(table, move[0] - dx, move[1] - dy))
 
@@ -201,10 +201,10 @@ def _displacements(
     if not (dx and dy):
         yield v.onward(length(table, distance))
         yield from _pursuits(table, row, distance)
-        yield from _patrols(table, row, laws) if row != table["pilot"] else ()
+        yield from _patrols(table, row, laws) if row != table["avatar"] else ()
         yield from _slides(table, row, (dx, dy), along, laws)
     if any(heading):
-        yield from _currents(table, row, (dx, dy), laws) if row == table["pilot"] else ()
+        yield from _currents(table, row, (dx, dy), laws) if row == table["avatar"] else ()
         yield from _drifts(table, (dx, dy), laws)
         yield v.onto(r.of(r.the_met(v.stride()), r.partner()))
     if table["click_x"] >= 0:
@@ -222,7 +222,7 @@ def motions(
         return
     effect, thing = effects.move if row else effects.scroll, table["things"][row]
     # These are never right by chance, so no constant need compete with them.
-    for vector in _portals(table, row) if thing["pilot"] else [v.push()]:
+    for vector in _portals(table, row) if thing["avatar"] else [v.push()]:
         if evaluate(table, expression_code(vector), 0, row) == t.pack(
             *thing[["dx", "dy"]].tolist()
         ):
@@ -235,36 +235,36 @@ def motions(
 
 def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
     """Terms that suit an effect, beyond the standing vocabulary or at less surprise."""
-    things, pilot, probes = table["things"], r.the_pilot(), dict[Expression, float]()
-    hero = things[table["pilot"]]
+    things, avatar, probes = table["things"], r.the_avatar(), dict[Expression, float]()
+    hero = things[table["avatar"]]
     speed = abs(int(hero["dx"] + hero["dy"])) or abs(int(hero["velocity_x"] + hero["velocity_y"]))
-    if speed := speed or (int(hero["width"]) if table["pilot"] else 0):
+    if speed := speed or (int(hero["width"]) if table["avatar"] else 0):
         way = v.arrow if table["role"] == t.ARROW else v.onward
         ahead, behind = way(length(table, speed)), way(length(table, -speed))
         doubt = 0.0 if table["role"] == t.ARROW else 1.5 if table["role"] == t.OTHER else 3.0
         probes |= {terms.at(behind): 3.5 + doubt, terms.at(ahead): 4.0 + doubt}
-        probes[r.of(pilot, terms.at(ahead))] = 3.5 + doubt
-        probes[r.of(pilot, terms.along(ahead))] = 4.0 + doubt
+        probes[r.of(avatar, terms.at(ahead))] = 3.5 + doubt
+        probes[r.of(avatar, terms.along(ahead))] = 4.0 + doubt
     if table["click_x"] >= 0 and row not in (table["clicked"], table["clicked_whole"]):
         probes[r.of(r.the_clicked_figure(), terms.place())] = 4.0
     movers = things[: table["count"]][things["kind"][: table["count"]] == t.MOVER]
     if things[row]["layer"] and np.count_nonzero(movers["look"] == things[row]["look"]) == 2:
         probes |= {terms.home_x(): 3.0, terms.home_y(): 3.1}
-    if row != table["pilot"] and type_of(effect) is Type.MOTION and table["cellular"]:
+    if row != table["avatar"] and type_of(effect) is Type.MOTION and table["cellular"]:
         resting = not things[row]["velocity_x"] | things[row]["velocity_y"]
         probes |= {terms.velocity(): 1.5} if resting else {}
     if type_of(effect) in (Type.REWARD, Type.ENDING):
         probes |= {terms.shifted_colours(more): 3.2 for more in (0, 1) if table["cellular"]}
-        probes |= {r.of(pilot, terms.shown_before()): 2.0, r.of(pilot, terms.beneath()): 2.2}
+        probes |= {r.of(avatar, terms.shown_before()): 2.0, r.of(avatar, terms.beneath()): 2.2}
         probes |= {terms.shown_colours(): 2.0, terms.board_colours(): 3.0, terms.level(): 9.0}
-        probes |= {terms.actions_left(): 2.5, r.of(pilot, terms.shown()): 3.0}
-        probes |= {r.of(pilot, terms.around()): 4.5, terms.bar_spent(): 3.0}
-        probes |= {r.of(pilot, terms.company()): 1.8, terms.made_for(): 2.3}
+        probes |= {terms.actions_left(): 2.5, r.of(avatar, terms.shown()): 3.0}
+        probes |= {r.of(avatar, terms.around()): 4.5, terms.bar_spent(): 3.0}
+        probes |= {r.of(avatar, terms.company()): 1.8, terms.made_for(): 2.3}
     if effect.name == effects.move.name and isinstance(vector := effect.arguments[0], Expression):
         probes |= _way_probes(table, row, vector)
     if type_of(effect) is Type.REWARD:
         probes |= {terms.trodden(onto): 2.0 for onto in (0, 1)}
-        probes |= {terms.action(): 2.0, r.of(pilot, terms.moving()): 2.5}
+        probes |= {terms.action(): 2.0, r.of(avatar, terms.moving()): 2.5}
         probes |= {terms.shown_colours(): 5.0, terms.board_colours(): 5.0}
     if things[row]["kind"] == t.POINT and table["click_x"] < 0:
         probes |= {terms.held(): 1.8}
@@ -300,14 +300,14 @@ def _way_probes(table: Table, row: int, vector: Expression) -> Vocabulary:
     if vector.name in (v.slide.name, v.patrol.name):
         return {}
     jumps = r.the_met(v.stride()) in vector.walk() or vector.name in (v.onto.name, v.to_home.name)
-    if jumps and table["cellular"] and row == table["pilot"] and table["role"] == t.ARROW:
+    if jumps and table["cellular"] and row == table["avatar"] and table["role"] == t.ARROW:
         return {terms.at(v.stride()): 0.5}
     if vector.name == v.carried.name:
         return {terms.at(vector.arguments[0]): 1.6}
     probes = {terms.at(vector): 1.6, terms.along(vector): 1.5, terms.at(v.times(vector, -1)): 2.2}
     probes |= {terms.at(v.times(vector, 2)): 3.0, terms.at(v.times(vector, 3)): 6.0}
     things = table["things"][: table["count"]]
-    loads = things["colour"][(things["kind"] == t.MOVER) & (things["pilot"] == 0)]
+    loads = things["colour"][(things["kind"] == t.MOVER) & (things["avatar"] == 0)]
     for load in np.unique(loads).tolist()[:3]:
         probes |= {terms.past_one(load, vector): 2.3, terms.past(load, vector): 2.4}
     if vector.name == v.plus.name and isinstance(step := vector.arguments[0], Expression):

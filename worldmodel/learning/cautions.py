@@ -27,11 +27,11 @@ BOARD, POINT, CLICKED, MOVED = terms.is_board(), terms.is_point(), terms.clicked
 LEVEL, REMOTENESS = terms.level(), relations.gap(relations.the_clicked_figure())
 FOCUS = relations.of(relations.the_clicked(), terms.colours())
 BUTTON = relations.of(relations.the_clicked_figure(), terms.place())
-LOOK, PASSED = terms.look(), relations.passed(relations.the_pilot())
-AHEAD, PILOT = facing.is_ahead(), relations.same_as(relations.the_pilot())
+LOOK, PASSED = terms.look(), relations.passed(relations.the_avatar())
+AHEAD, AVATAR = facing.is_ahead(), relations.same_as(relations.the_avatar())
 _TERMS = (
     AHEAD,
-    PILOT,
+    AVATAR,
     ACTION,
     ARROW,
     COLOURS,
@@ -113,8 +113,8 @@ def cautions(history: History, effect: Expression, rows: Ints) -> Iterator[Condi
     if effect.name == effects.become.name and same.get(LOOK):
         yield Condition(LOOK, IS, sprite_of(*history.locate(int(rows[0]))))
     table, row = history.locate(int(rows[0]))
-    if same.get(PILOT) and (table["facings"].any() or (table["cellular"] and COLOURS not in same)):
-        yield flag(PILOT)
+    if same.get(AVATAR) and (table["facings"].any() or (table["cellular"] and COLOURS not in same)):
+        yield flag(AVATAR)
         return
     if same.get(AHEAD):
         yield flag(AHEAD)

@@ -21,7 +21,7 @@ from ..language.values import ColourMap, LookMap
 from ..perception.sprites import sprite_of
 from .abduction import probes_for
 from .beam import PENALTY, REWARD
-from .cautions import ACTION, AHEAD, PILOT, SELF_GUARDED, cautions
+from .cautions import ACTION, AHEAD, AVATAR, SELF_GUARDED, cautions
 from .history import ROWS
 from .literals import MOST_POSITIVES
 from .selectors import Sample, SelectorSearch
@@ -237,7 +237,7 @@ class Fitter:
         look = max(looks, key=looks.count)
         # The cell ahead has no look of its own, and a player that faces a way has one for each.
         table = history.tables[rows[0] // ROWS]
-        if {flag(AHEAD), *[flag(PILOT)] * bool(table["facings"].any())} & {*fit.law.conditions}:
+        if {flag(AHEAD), *[flag(AVATAR)] * bool(table["facings"].any())} & {*fit.law.conditions}:
             look = 0
         portrait = sprite_of(*history.locate(int(rows[looks.index(look)]))) if look else None
         confidence = confidence_of(held, len(wrong))

@@ -64,14 +64,14 @@ class History:
             self.tables[name][slots] = value
         self.serials[slots] = self.serials.max() + 1 + np.arange(len(slots))
 
-    def name_pilot(self, look: int) -> None:
+    def name_avatar(self, look: int) -> None:
         """Tell the past steps in which just one thing had a look that it was the player."""
         for slot in self.evidence():
             table = self.tables[slot]
             things = table["things"][: table["count"]]
             rows = np.flatnonzero((things["look"] == look) & (things["kind"] != POINT))
-            if len(rows) == 1 and rows[0] != table["pilot"]:
-                table["pilot"], things["pilot"] = rows[0], np.arange(len(things)) == rows[0]
+            if len(rows) == 1 and rows[0] != table["avatar"]:
+                table["avatar"], things["avatar"] = rows[0], np.arange(len(things)) == rows[0]
                 self.serials[slot] = self.serials.max() + 1
 
     def blank(self, key: int) -> None:
@@ -91,8 +91,8 @@ class History:
         then known become evidence of nothing."""
         for slot in self.order:
             table = self.tables[slot]
-            pilot = table["things"][table["pilot"]]
-            table["count"] *= bool(table["pilot"] and table["facings"][pilot["colour"]])
+            avatar = table["things"][table["avatar"]]
+            table["count"] *= bool(table["avatar"] and table["facings"][avatar["colour"]])
             meanings.write_into(table)
         self.serials[self.order] = self.serials.max() + 1 + np.arange(len(self.order))
 

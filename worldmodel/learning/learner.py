@@ -65,7 +65,7 @@ class Learner:
         self._bearings, self._guising = Bearings(), Guising()
         self._outcome = Ending.NONE, 0
         self._grounds: defaultdict[int, Counter[int]] = defaultdict(Counter)
-        self._pilots = {0}
+        self._avatars = {0}
         """The looks that the player has had. It is known only once it has moved."""
         self._taker = NO_KEY
         """The key that made the held thing vanish."""
@@ -85,11 +85,11 @@ class Learner:
 
     def _revise(self, stage: int, workspace: Workspace) -> None:
         table = workspace.table
-        look = int(table["things"][table["pilot"]]["look"])
-        if stage == 1 and table["cellular"] and look not in self._pilots:
-            self._pilots.add(look)
+        look = int(table["things"][table["avatar"]]["look"])
+        if stage == 1 and table["cellular"] and look not in self._avatars:
+            self._avatars.add(look)
             for reviser in self._revisers:
-                reviser.stage.history.name_pilot(look)
+                reviser.stage.history.name_avatar(look)
         parts = [[law for law in self.theory.laws if law.stage is kind] for kind in STAGES]
         old = parts[stage]
         new, misses = self._revisers[stage].observe(old, workspace.tables)
@@ -198,7 +198,7 @@ class Learner:
         seen = replace(seen, action=controls.describe(action))
         labelled = transition.label_moves(program, seen, False, False, tracked)
         # What seemed to go against the old arrows may well follow the new.
-        labelled[0].space["movers"]["wayward"] = 0
+        labelled[0].space["movers"]["autonomous"] = 0
         return seen, labelled
 
     def observe(

@@ -36,7 +36,7 @@ def _stamps(change: Change) -> Iterator[Stamp]:
 def _offsets(change: Change, row: int, stamp: Stamp) -> Iterator[Expression]:
     yield change.offset(row, stamp.x, stamp.y)
     x, y, _, _ = change.box(row)
-    if row == change.table["pilot"] > 0 and (x == stamp.x) != (y == stamp.y):
+    if row == change.table["avatar"] > 0 and (x == stamp.x) != (y == stamp.y):
         distance = length(change.table, abs(stamp.x - x + stamp.y - y))
         yield from (v.arrow(distance), v.onward(distance))
 

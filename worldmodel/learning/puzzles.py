@@ -36,11 +36,11 @@ def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[i
     missed = [
         row
         for row in missed
-        if not things[0]["dx"] | things[0]["dy"] or not row or things[row]["pilot"]
+        if not things[0]["dx"] | things[0]["dy"] or not row or things[row]["avatar"]
     ]
     # Whatever leads must be explained before what follows it.
     along = things["x"] * things["dx"].astype(int) + things["y"] * things["dy"].astype(int)
-    for row in sorted(missed, key=lambda row: (not row, not things[row]["pilot"], along[row])):
+    for row in sorted(missed, key=lambda row: (not row, not things[row]["avatar"], along[row])):
         yield row, Puzzle(None, 1, motions(table, row, leaders, laws))
 
 

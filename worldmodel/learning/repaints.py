@@ -26,7 +26,7 @@ REACH = 20
 """How far from a thing its new look may lie."""
 LONGEST_TABLE = 40
 
-SOURCES = (r.the_clicked(), r.the_selection(), r.the_picked(), r.the_pilot())
+SOURCES = (r.the_clicked(), r.the_selection(), r.the_picked(), r.the_avatar())
 UPRIGHT = {(0, -1): 0, (0, 1): 3, (-1, 0): 6, (1, 0): 5}
 """For each heading, the symmetry that turns a picture that faces that way to face up."""
 
@@ -131,7 +131,7 @@ class Change:
             table["click_x"] >= 0
         ).item()
         figures = [row for row in self.nearby if things[row]["area"] <= table["largest"]]
-        rows = [*moving[-2:], *clicked, *figures[:3], table["pilot"], table["selected"], 0]
+        rows = [*moving[-2:], *clicked, *figures[:3], table["avatar"], table["selected"], 0]
         return list(dict.fromkeys(map(int, rows)))
 
     def offset(self, row: int, x: int, y: int) -> Expression:
@@ -171,8 +171,8 @@ def _successions(change: Change, row: int, old: Frame, new: Frame) -> Iterator[E
 
 def pickups(change: Change) -> Iterator[Explanation]:
     """A thing that the player has passed over is gone."""
-    passed = expression_code(r.passed(r.the_pilot()))
-    for row in change.subjects if change.table["pilot"] else ():
+    passed = expression_code(r.passed(r.the_avatar()))
+    for row in change.subjects if change.table["avatar"] else ():
         if evaluate(change.table, passed, 0, row):
             yield Explanation(row, effects.vanish())
 
@@ -191,9 +191,9 @@ def _rechannellings(change: Change, row: int) -> Iterator[Explanation]:
 def handlings(change: Change) -> Iterator[Explanation]:
     """The player turns, or takes, puts down or alters what is ahead of it. The likeliest first."""
     table, row = change.table, len(change.things) - 1
-    if pilot := int(table["pilot"]):
-        yield from (Explanation(pilot, facing.veer(turn)) for turn in range(len(v.A_TURN)))
-    still = not change.things[pilot]["dx"] | change.things[pilot]["dy"]
+    if avatar := int(table["avatar"]):
+        yield from (Explanation(avatar, facing.veer(turn)) for turn in range(len(v.A_TURN)))
+    still = not change.things[avatar]["dx"] | change.things[avatar]["dy"]
     if still and change.things[row]["kind"] == t.POINT and table["click_x"] < 0:
         yield from (Explanation(row, e) for e in (effects.vanish(), effects.recolour(terms.held())))
         yield from _rechannellings(change, row)

@@ -33,8 +33,8 @@ _IN_PIXELS = (terms.width(), terms.height())
 
 def standing() -> dict[Expression, float]:
     """The terms that are always tried. Each effect adds probes of its own."""
-    clicked, selection, pilot = r.the_clicked(), r.the_selection(), r.the_pilot()
-    others = clicked, selection, pilot
+    clicked, selection, avatar = r.the_clicked(), r.the_selection(), r.the_avatar()
+    others = clicked, selection, avatar
     plain = (word() for word in PRIMITIVES.values() if word.gives in COMPARABLE and not word.takes)
     relations = r.same_as, r.shares_colour, r.touching, r.overlapping, r.bearing, r.in_line
     found = (
@@ -61,14 +61,14 @@ def standing() -> dict[Expression, float]:
         r.same_as(r.the_clicked_figure()),
         r.of(r.the_picked(), terms.colours()),
         r.same_as(r.the_picked()),
-        *(r.of(pilot, word()) for word in (terms.beneath, terms.shown_before, terms.around)),
-        *(r.of(pilot, word()) for word in (terms.moving, terms.x, terms.y)),
+        *(r.of(avatar, word()) for word in (terms.beneath, terms.shown_before, terms.around)),
+        *(r.of(avatar, word()) for word in (terms.moving, terms.x, terms.y)),
         *(r.of(r.the_neighbour(*way), terms.colours()) for way in ((0, 0), *WAYS)),
     )
-    surprises = {term: term.surprise for term in (*found, r.passed(pilot))}
+    surprises = {term: term.surprise for term in (*found, r.passed(avatar))}
     # A player's or a picked thing's colours mostly tell one stretch of play from another.
-    surprises |= {r.of(other, terms.colours()): 5.5 for other in (pilot, r.the_picked())}
-    return surprises | {vectors.colour_under(): 5.0, r.same_as(pilot): 2.8}
+    surprises |= {r.of(other, terms.colours()): 5.5 for other in (avatar, r.the_picked())}
+    return surprises | {vectors.colour_under(): 5.0, r.same_as(avatar): 2.8}
 
 
 class Columns(NamedTuple):

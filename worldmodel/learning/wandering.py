@@ -22,7 +22,7 @@ class Wandering:
         if table["stage"] or not table["cellular"] or table["key"] == CLICK:
             return set()
         things, found = table["things"][1 : table["count"]], set[int]()
-        for colour in set(things["colour"][things["active"] > things["pilot"]].tolist()):
+        for colour in set(things["colour"][things["active"] > things["avatar"]].tolist()):
             own, record = things["colour"] == colour, self._missed[colour]
             record.append(bool(things["missed"][own].any()))
             if sum(record) > MOST_MISSED:

@@ -62,7 +62,7 @@ def _make_room(space: Space) -> bool:
     """Let the lowest mover that is at rest sink back into the backdrop, if there are too many."""
     for i in range(space.mover_count if space.mover_count == t.MOST_MOVERS else 0):
         mover = space.movers[i]
-        if not (mover.dx or mover.dy or mover.pilot):
+        if not (mover.dx or mover.dy or mover.avatar):
             draw(space.table, mover, space.table.backdrop)
             remove(space, i)
             break
@@ -150,7 +150,7 @@ def _set_off(space: Space, thing: Thing) -> None:
             part = space.movers[space.mover_count]
             spread_out(space, mover, thing.colour, True)
             if gather(space, part, *box):
-                part.dx, part.dy, part.layer, part.pilot = thing.dx, thing.dy, 0, 0
+                part.dx, part.dy, part.layer, part.avatar = thing.dx, thing.dy, 0, 0
                 part.has_moved = -1
                 space.mover_count += 1
                 spread_out(space, mover, thing.colour, False)
@@ -188,7 +188,7 @@ def _merge(space: Space) -> None:
             spread_out(space, a, EDGE, False)
             spread_out(space, b, EDGE, False)
             right, bottom = max(a.x + a.width, b.x + b.width), max(a.y + a.height, b.y + b.height)
-            a.pilot, a.has_moved = a.pilot | b.pilot, max(a.has_moved, b.has_moved)
+            a.avatar, a.has_moved = a.avatar | b.avatar, max(a.has_moved, b.has_moved)
             space.movers[t.MOST_MOVERS] = a
             if gather(space, a, min(a.x, b.x), min(a.y, b.y), right, bottom):
                 remove(space, j)
@@ -199,11 +199,11 @@ def _merge(space: Space) -> None:
 
 
 @inner
-def _choose_pilot(space: Space) -> None:
-    """The pilot follows the arrows or faces a way. Until one does, what a key moves stands in."""
+def _choose_avatar(space: Space) -> None:
+    """The avatar follows the arrows or faces a way. Until one does, what a key moves stands in."""
     table, old, new = space.table, -1, -1
     for i in range(space.mover_count):
-        old = i if space.movers[i].pilot else old
+        old = i if space.movers[i].avatar else old
     for i in range(space.mover_count):
         mover = space.movers[i]
         if not (mover.dx or mover.dy) or table.role == t.POINTER or t.is_marginal(table, mover):
@@ -211,25 +211,25 @@ def _choose_pilot(space: Space) -> None:
         steered = t.sign(mover.dx) == table.heading_x and t.sign(mover.dy) == table.heading_y
         steered |= table.facings[mover.colour] != 0
         if table.role == t.ARROW and not steered and i != old:
-            mover.wayward = 1
-        if old < 0 or (steered and not mover.wayward) or (steered and i == old):
+            mover.autonomous = 1
+        if old < 0 or (steered and not mover.autonomous) or (steered and i == old):
             # Of a pusher and its load, the pusher is the one behind.
             lead = 0 if new < 0 else space.movers[new].x - mover.x
             lead = lead * mover.dx + (0 if new < 0 else space.movers[new].y - mover.y) * mover.dy
             if new < 0 or i == old or (new != old and steered and lead > 0):
                 new = i
     for i in range(space.mover_count if new >= 0 else 0):
-        space.movers[i].pilot = i == new
+        space.movers[i].avatar = i == new
 
 
 @inner
 def _advance(space: Space) -> None:
-    """Displace the movers that are under way, and raise them, the pilot highest."""
-    for pilot in (0, 1):
+    """Displace the movers that are under way, and raise them, the avatar highest."""
+    for avatar in (0, 1):
         i = 0
         for _ in range(space.mover_count):
             mover = space.movers[i]
-            if not (mover.dx or mover.dy) or mover.pilot != pilot:
+            if not (mover.dx or mover.dy) or mover.avatar != avatar:
                 i += 1
                 continue
             mover.x, mover.y, mover.has_moved = mover.x + mover.dx, mover.y + mover.dy, 1
@@ -307,7 +307,7 @@ def move(space: Space) -> bool:
     """Carry out the rows' moves, and say whether there were any. The board's is the camera's."""
     table, count = space.table, depart(space)
     if count:
-        _choose_pilot(space)
+        _choose_avatar(space)
         _advance(space)
     board = table.things[0]
     if board.dx or board.dy:

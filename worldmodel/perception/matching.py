@@ -117,7 +117,7 @@ def fit(space: Space, thing: Thing, vector: int, floor: int, steered: bool, shar
     if wrong > spare or not _is_likely(space, thing, dx, dy, exact, near, steered or shared):
         return NO_FIT
     chancy = area < TINY and not (shared or known or space.table.cellular)
-    if chancy and space.changed > (4 * TINY if steered and space.table.pilot == 0 else 6 * area):
+    if chancy and space.changed > (4 * TINY if steered and space.table.avatar == 0 else 6 * area):
         return NO_FIT
     cleared, lingering = _departure(space, thing, dx, dy)
     gained = new + 0.8 * near_new + 0.5 * following * shared

@@ -45,7 +45,7 @@ def _matches(frame: Frame, grid: Ints, found: Ints) -> int:
 
 
 @kernel
-def lift_grid(spaces: Any, grid: Ints, left: int, top: int, pilot: bool) -> bool:
+def lift_grid(spaces: Any, grid: Ints, left: int, top: int, avatar: bool) -> bool:
     """Give a layer to the pixels of the backdrop that a grid has from (left, top)."""
     space = spaces[0]
     thing = space.table.things[t.MOST_THINGS - 1]
@@ -55,7 +55,7 @@ def lift_grid(spaces: Any, grid: Ints, left: int, top: int, pilot: bool) -> bool
             space.sheet[top + y, left + x] = grid[y, x] + 1
     if not gather(space, thing, left, top, left + grid.shape[1], top + grid.shape[0]):
         return False
-    thing.home_x, thing.home_y, thing.pilot = thing.x, thing.y, pilot
+    thing.home_x, thing.home_y, thing.avatar = thing.x, thing.y, avatar
     return lift(space, thing)
 
 
@@ -94,7 +94,7 @@ def _settle(
     floor = table["hidden"][t.FLOOR] if table["cellular"] else EDGE
     single = own.shape == (table["pitch"],) * 2
     ground = starts.get(int(mover["colour"]), floor if single or beneath[0, 0] == floor else EDGE)
-    mover["wayward"] = not steered
+    mover["autonomous"] = not steered
     if ground != EDGE:
         beneath[own], mover["has_moved"] = ground, 1
 
@@ -108,13 +108,13 @@ def _unmask(workspace: Workspace, guise: Guise, steered: bool) -> None:
         cell = backdrop[y : y + pitch, x : x + pitch]
         if cell.shape == grid.shape and (cell == guise.shown).all():
             cell[:] = guise.own
-            lifted = lift_grid(workspace.spaces, grid, x, y, steered and not _is_piloted(space))
+            lifted = lift_grid(workspace.spaces, grid, x, y, steered and not _has_avatar(space))
             cell[:] = guise.ground if lifted else guise.shown
             space["movers"][space["mover_count"] - 1]["has_moved"] |= lifted
 
 
-def _is_piloted(space: Space) -> bool:
-    return bool(space["movers"]["pilot"][: space["mover_count"]].any())
+def _has_avatar(space: Space) -> bool:
+    return bool(space["movers"]["avatar"][: space["mover_count"]].any())
 
 
 def recognise(
@@ -124,13 +124,13 @@ def recognise(
     pitch = int(workspace.table["pitch"])
     for guise in guises if workspace.table["cellular"] else ():
         _unmask(workspace, guise, Known(Sprite.of(np.array([[guise.own]])), True) in cast)
-    piloted = _is_piloted(workspace.space)
+    has_avatar = _has_avatar(workspace.space)
     for sprite, steered in cast:
         grids = (np.array(turned(sprite.enlarged(pitch), turn), order="C") for turn in range(8))
         for grid in {(grid.shape, grid.tobytes()): grid for grid in grids}.values():
             places = _places(workspace, grid)
             for x, y in places if len(places) <= MOST_OF_A_KIND else ():
-                pilot = steered and not piloted
-                if lift_grid(workspace.spaces, grid, x, y, pilot):
-                    piloted |= pilot
+                avatar = steered and not has_avatar
+                if lift_grid(workspace.spaces, grid, x, y, avatar):
+                    has_avatar |= avatar
                     _settle(workspace, x, y, grid != CLEAR, steered, starts)

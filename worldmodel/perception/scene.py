@@ -114,10 +114,10 @@ def _list_point(space: Space, x: int, y: int, colour: int) -> Thing:
 def list_ahead(space: Space) -> None:
     """After a key's moves, list the cell that the player faces."""
     table = space.table
-    pilot = table.things[table.pilot]
-    dx, dy = t.unpack(t.facing(table, pilot))
-    x, y = pilot.x + dx * table.pitch, pilot.y + dy * table.pitch
-    single = pilot.width == pilot.height == table.pitch
+    avatar = table.things[table.avatar]
+    dx, dy = t.unpack(t.facing(table, avatar))
+    x, y = avatar.x + dx * table.pitch, avatar.y + dy * table.pitch
+    single = avatar.width == avatar.height == table.pitch
     if single and (dx or dy) and table.click_x < 0 and t.on_frame(table, x, y):
         _list_point(space, x, y, table.canvas[y, x] + 0)
 
@@ -159,7 +159,7 @@ def tabulate(space: Space) -> None:
         segment(space)
         t.copy_image(table, table.backdrop, space.segmented)
         space.still_things, space.still_runs = table.count, table.run_count
-    table.count, table.run_count, table.pilot = space.still_things, space.still_runs, 0
+    table.count, table.run_count, table.avatar = space.still_things, space.still_runs, 0
     for row in range(table.count):
         thing = table.things[row]
         thing.dx = thing.dy = thing.law = thing.riding = 0
@@ -167,7 +167,7 @@ def tabulate(space: Space) -> None:
     for i in range(space.mover_count):
         mover = space.movers[i]
         mover.layer = i + 1
-        table.pilot = table.count if mover.pilot else table.pilot
+        table.avatar = table.count if mover.avatar else table.avatar
         table.things[table.count] = mover
         table.count += 1
         if mover.colours & (mover.colours - 1):

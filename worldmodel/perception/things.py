@@ -103,7 +103,7 @@ def clear(thing: Thing, kind: int, first: int) -> None:
     """Make a row an empty thing at rest, whose runs will begin at `first`."""
     thing.kind, thing.first = kind, first
     thing.x = thing.y = thing.count = thing.layer = thing.under = 0
-    thing.velocity_x = thing.velocity_y = thing.has_moved = thing.pilot = thing.wayward = 0
+    thing.velocity_x = thing.velocity_y = thing.has_moved = thing.avatar = thing.autonomous = 0
     thing.dx = thing.dy = thing.riding = thing.law = thing.active = 0
 
 

@@ -119,16 +119,18 @@ def _has_gone_under(space: Space, mover: Thing, dx: int, dy: int) -> bool:
 def _find_hidden(space: Space) -> None:
     """The player, or a load that it runs into, may have passed beneath what lay ahead."""
     table = space.table
-    pilot = table.things[table.pilot]
-    for row in range(1, table.count * (table.pilot > 0 and table.role == t.ARROW)):
+    avatar = table.things[table.avatar]
+    for row in range(1, table.count * (table.avatar > 0 and table.role == t.ARROW)):
         mover = table.things[row]
         if mover.kind != t.MOVER or mover.dx or mover.dy:
             continue
-        dx, dy = pilot.dx + 0, pilot.dy + 0
-        if mover.pilot:
-            dx, dy = table.heading_x * pilot.width, table.heading_y * pilot.height
-        loaded = t.holds(mover, pilot.x + pilot.width // 2 + dx, pilot.y + pilot.height // 2 + dy)
-        if (mover.pilot or loaded) and (dx or dy) and _has_gone_under(space, mover, dx, dy):
+        dx, dy = avatar.dx + 0, avatar.dy + 0
+        if mover.avatar:
+            dx, dy = table.heading_x * avatar.width, table.heading_y * avatar.height
+        loaded = t.holds(
+            mover, avatar.x + avatar.width // 2 + dx, avatar.y + avatar.height // 2 + dy
+        )
+        if (mover.avatar or loaded) and (dx or dy) and _has_gone_under(space, mover, dx, dy):
             _settle(table, row, dx, dy)
 
 
@@ -298,27 +300,27 @@ def _step_on(space: Space, row: int, dx: int, dy: int) -> None:
 
 
 @inner
-def _follow_pilot(space: Space) -> int:
+def _follow_avatar(space: Space) -> int:
     """A player of one cell that has gone on by a cell is followed first, whatever else has come
     and gone there. It, or a load that it pushes, may take another colour. Gives its move, or 0."""
     table, pitch = space.table, space.table.pitch
-    pilot = table.things[table.pilot]
-    way = t.pack(table.heading_x, table.heading_y) or table.facings[pilot.colour] + 0
+    avatar = table.things[table.avatar]
+    way = t.pack(table.heading_x, table.heading_y) or table.facings[avatar.colour] + 0
     dx, dy = t.unpack(way * pitch)
-    x, y = pilot.x + dx, pilot.y + dy
-    plain = pilot.area == pitch * pitch and pilot.colours == t.folded(pilot.colour)
+    x, y = avatar.x + dx, avatar.y + dy
+    plain = avatar.area == pitch * pitch and avatar.colours == t.folded(avatar.colour)
     if not (table.cellular and plain and way and t.on_frame(table, x, y) and space.loose[y, x]):
         return 0
-    if t.colour_at(table, space.loose, pilot.x, pilot.y) != m.CHANGED:
+    if t.colour_at(table, space.loose, avatar.x, avatar.y) != m.CHANGED:
         return 0
     load = thing_at(table, x, y, False)
-    bared = table.truth[pilot.y, pilot.x] == table.backdrop[pilot.y, pilot.x]
-    bared |= t.is_tiled(table) and not _is_new(space, pilot.x + 0, pilot.y + 0)
-    if table.truth[y, x] != pilot.colour and (_turns_up(space, pilot.colour + 0) or not bared):
+    bared = table.truth[avatar.y, avatar.x] == table.backdrop[avatar.y, avatar.x]
+    bared |= t.is_tiled(table) and not _is_new(space, avatar.x + 0, avatar.y + 0)
+    if table.truth[y, x] != avatar.colour and (_turns_up(space, avatar.colour + 0) or not bared):
         return 0
-    _step_on(space, table.pilot, dx, dy)
+    _step_on(space, table.avatar, dx, dy)
     thing = table.things[load]
-    loose = thing.area == pilot.area and thing.colour != table.hidden[t.FLOOR]
+    loose = thing.area == avatar.area and thing.colour != table.hidden[t.FLOOR]
     beyond = t.colour_at(table, space.loose, x + dx, y + dy) == m.CHANGED
     if loose and beyond and not _turns_up(space, thing.colour + 0):
         _step_on(space, load, dx, dy)
@@ -390,7 +392,7 @@ def track(spaces: Any, unsure: bool) -> None:
         thing.law = PENDING if stirred and not _is_paving(table, thing) else SETTLED
     for colour in range(len(space.votes)):
         space.votes[colour] = 0
-    space.fired[0] = _follow_pilot(space)
+    space.fired[0] = _follow_avatar(space)
     chosen = min(abs(space.fired[0]), 1)
     for _ in range(MOST_MOVES):
         best, best_score, vector = 0, WORTHWHILE, 0

@@ -54,17 +54,17 @@ def rematch(table: Table, guesses: list[Vector], truth: Frame) -> None:
     things, pitch = table["things"][: table["count"]], int(table["pitch"])
     single = (things["width"] == pitch) & (things["area"] == pitch**2) & (things["kind"] != t.PART)
     single &= (things["colours"] & (things["colours"] - 1) == 0) & (things["colours"] != 0)
-    moves, pilot = np.stack([things["dx"], things["dy"]], axis=1), things[table["pilot"]]
+    moves, avatar = np.stack([things["dx"], things["dy"]], axis=1), things[table["avatar"]]
     ends = np.stack([things["x"], things["y"]], axis=1) + moves
     stirred = single & (things["riding"] == 0) & (moves.any(axis=1) | np.any(guesses, axis=1))
     for colour in np.unique(things["colour"][stirred]).tolist():
         own = things["colour"] == colour
         rows = np.flatnonzero(single & own & (things["riding"] == 0))
-        steered = (own & (things["pilot"] > 0)).any() or colour == table["hidden"][t.FLOOR]
-        loads = (things["x"][rows] == ends[table["pilot"], 0]) & (
-            things["y"][rows] == ends[table["pilot"], 1]
+        steered = (own & (things["avatar"] > 0)).any() or colour == table["hidden"][t.FLOOR]
+        loads = (things["x"][rows] == ends[table["avatar"], 0]) & (
+            things["y"][rows] == ends[table["avatar"], 1]
         )
-        pushed = (moves[rows[loads]] @ pilot[["dx", "dy"]].tolist() > 0).any()
+        pushed = (moves[rows[loads]] @ avatar[["dx", "dy"]].tolist() > 0).any()
         whole = (own & things["riding"].astype(bool)).any()
         if not (steered or pushed or whole or len(rows) > MOST_TWINS):
             others = single & ~own & ((things["layer"] > 0) | moves.any(axis=1))
