@@ -12,7 +12,7 @@ from . import packing
 from . import table as t
 from .compiled import inner, kernel
 from .grids import CLICK, EDGE, Ints
-from .language import brushes, gauges, probes
+from .language import drawing, gauges, probes
 from .language import program as p
 from .language.effects import WIN
 from .language.gauges import Pace
@@ -106,7 +106,7 @@ def draft(
     while at < end:
         law += 1
         for k in range(p.select_rows(table, code, at, rows) if law != skipped else 0):
-            brushes.wipe(table)
+            drawing.wipe(table)
             p.evaluate(table, code, at + code[at + p.EFFECT], rows[k])
             count = _note(fired, count, law) if table.right else count
         at += code[at]

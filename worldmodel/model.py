@@ -216,7 +216,7 @@ class SymbolicWorldModel:
         state, exact = self._current(guess.before), np.array_equal(guess.state.frame, frame)
         if (highest := max(int(frame.max()), guess.action.key)) > state.level.highest:
             state = replace(state, level=replace(state.level, highest=highest))
-        seen = transition.sight(state, self.theory.controls.describe(guess.action), frame, exact)
+        seen = transition.observe(state, self.theory.controls.describe(guess.action), frame, exact)
         foreseen = np.array_equal(guess.state.board, seen.target)
         program = self._program(guess.state.level)
         # On a coarse board, a repainting that happens to be right may hide a move.
@@ -238,7 +238,7 @@ class SymbolicWorldModel:
         known = [gauge.bar for gauge in reversed(self.theory.gauges)]
         after = transition.with_bars(self._current(after), seen.readings, counts, known)
         if self.theory.guises and not np.array_equal(after.frame, frame):
-            return transition.recast(after, self.theory, frame)
+            return transition.reinterpret(after, self.theory, frame)
         return after
 
     def recognise(self, state: State, action: AnyAction, frame: ArrayLike) -> State:

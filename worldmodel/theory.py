@@ -17,7 +17,7 @@ from .language.laws import Law
 from .language.terms import colours
 from .language.values import NODE_BITS, number_bits, sprite_bits
 from .parts import Parts
-from .perception.recognition import Known
+from .perception.recognition import KnownMover
 from .perception.sprites import Sprite
 from .text import document
 from .workspace import Meanings
@@ -61,14 +61,16 @@ class Theory(Parts):
         return tuple(tuple(law for law in trusted if law.stage is stage) for stage in STAGES)
 
     @property
-    def cast(self) -> list[Known]:
+    def known_movers(self) -> list[KnownMover]:
         """The things known to move, the largest first. Its best law says if one is steered."""
         found = {Sprite.of(np.array([[value]])): True for value, _ in self.controls.facings}
         for law in sorted(self.stages[0], key=lambda law: -law.held):
             if law.portrait and law.held >= FAMILIAR:
                 steered = any(word.name in _STEERED for word in law.effect.words())
                 found.setdefault(law.portrait, steered)
-        return sorted(map(Known._make, found.items()), key=lambda known: -len(known.sprite.pixels))
+        return sorted(
+            map(KnownMover._make, found.items()), key=lambda known: -len(known.sprite.pixels)
+        )
 
     @cached_property
     def meanings(self) -> Meanings:

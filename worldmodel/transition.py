@@ -14,7 +14,7 @@ from .perception.bars import Bar, Readings, find_bars, peel
 from .perception.layers import REWIND
 from .perception.recognition import recognise
 from .perception.regrouping import regroup
-from .perception.scrolling import charted, find_scroll, overlap
+from .perception.scrolling import find_scroll, overlap, updated_atlas
 from .perception.twins import rematch
 from .perception.vanishing import follow_vanished
 from .simulator import Program, compile_theory
@@ -26,12 +26,12 @@ PLENTIFUL = 0.08
 _EXTENT = "x", "y", "width", "height", "first", "count"
 
 type Box = tuple[slice, slice]
-type Witness = Callable[[Workspace], None]
+type StageCallback = Callable[[Workspace], None]
 """Is shown the workspace after each stage's truth is in its table."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Observation:
     """A frame that an action has led to, before it is explained."""
 
     before: State
@@ -51,7 +51,7 @@ class Sighting:
         return np.array_equal(State(state.level, state.packed[start:]).board, self.target)
 
 
-def sight(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) -> Sighting:
+def observe(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) -> Observation:
     """Read a frame's bars. One that was `foreseen` has no new ones."""
     bars = [*state.readings]
     if not foreseen:
@@ -60,7 +60,7 @@ def sight(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) ->
     readings, target = peel(state.board, bars[: t.MOST_BARS], frame)
     for own, ground, shown in state.level.meanings.guises:
         target[(frame == shown) & (state.backdrop == ground)] = own
-    return Sighting(state, action, readings, target, frame)
+    return Observation(state, action, readings, target, frame)
 
 
 def with_bars(state: State, readings: Readings, counts: Readings, known: Iterable[Bar]) -> State:
@@ -84,7 +84,7 @@ def first_state(level: Level, theory: Theory, floor: int) -> State:
     workspace.table["hidden"][t.FLOOR] = (
         floor if level.meanings.cells or floor in level.atlas else EDGE
     )
-    recognise(workspace, theory.cast, theory.guises, dict(theory.starts))
+    recognise(workspace, theory.known_movers, theory.guises, dict(theory.starts))
     known = [gauge.bar for gauge in reversed(theory.gauges)]
     return with_bars(_repacked(workspace, state, theory), {}, {}, known)
 
@@ -96,7 +96,7 @@ def _repacked(workspace: Workspace, state: State, theory: Theory) -> State:
     return State(state.level, workspace.out[:length].tobytes())
 
 
-def recast(state: State, theory: Theory, frame: Frame) -> State:
+def reinterpret(state: State, theory: Theory, frame: Frame) -> State:
     """A state that shows a frame, read again by what a theory now says of the values."""
     state = State(replace(state.level, meanings=theory.meanings), state.packed)
     wrong, workspace = state.frame != frame, state.tabulate()
@@ -120,12 +120,12 @@ def recast(state: State, theory: Theory, frame: Frame) -> State:
         kept["avatar"] = facing & (facing.cumsum() == 1)
     movers[: len(kept)], space["mover_count"] = kept, len(kept)
     workspace = (state := _repacked(workspace, state, theory)).tabulate()
-    recognise(workspace, theory.cast, theory.guises, dict(theory.starts))
+    recognise(workspace, theory.known_movers, theory.guises, dict(theory.starts))
     return _repacked(workspace, state, theory)
 
 
 def _find_moves(
-    workspace: Workspace, program: Program, seen: Sighting, scroll: Vector, unsure: bool
+    workspace: Workspace, program: Program, seen: Observation, scroll: Vector, unsure: bool
 ) -> None:
     """Track the things in the old view, as if it had not scrolled."""
     truth, shape = workspace.image("truth"), seen.target.shape
@@ -147,7 +147,7 @@ def _find_moves(
 
 
 def label_moves(
-    program: Program, seen: Sighting, foreseen: bool, unsure: bool, tracked: bool
+    program: Program, seen: Observation, foreseen: bool, unsure: bool, tracked: bool
 ) -> tuple[Workspace, Level]:
     """Fill the table of a seen step, with each row's true move. A step that was `foreseen` has
     the moves that the theory gave it."""
@@ -157,7 +157,7 @@ def label_moves(
     undone = tracked and not still and seen.action[-1] == t.UNDO and seen.undoes
     if searched and not undone and any(scroll := find_scroll(state.board, seen.target)):
         camera = state.camera[0] + scroll[0], state.camera[1] + scroll[1]
-        atlas = charted(level.atlas, seen.target, camera, (-scroll[0], -scroll[1]))
+        atlas = updated_atlas(level.atlas, seen.target, camera, (-scroll[0], -scroll[1]))
         level = replace(level, atlas=atlas, scrolls=True)
     workspace = WORKSPACE.enter(level)
     dynamics.begin(workspace.spaces, program.code, state.numbers, seen.action)
@@ -224,7 +224,10 @@ def _uncover(workspace: Workspace, boxes: Iterable[Box]) -> None:
 
 
 def perceive(
-    program: Program, seen: Sighting, labelled: tuple[Workspace, Level], witness: Witness | None
+    program: Program,
+    seen: Observation,
+    labelled: tuple[Workspace, Level],
+    on_stage: StageCallback | None,
 ) -> State:
     """The state to which a step has led, once `label_moves` has filled its table."""
     (workspace, level), state = labelled, seen.before
@@ -232,10 +235,11 @@ def perceive(
     scroll = (0, 0) if board["dx"] == REWIND else (int(board["dx"]), int(board["dy"]))
     if any(scroll):
         level = replace(
-            level, atlas=charted(level.atlas, workspace.image("backdrop"), state.camera, scroll)
+            level,
+            atlas=updated_atlas(level.atlas, workspace.image("backdrop"), state.camera, scroll),
         )
-    if witness:
-        witness(workspace)
+    if on_stage:
+        on_stage(workspace)
     _note_floor(workspace.table, seen.target)
     guessed = [box for _, box in _setting_out(workspace.table)]
     dynamics.carry_out(workspace.spaces, state.numbers)
@@ -245,10 +249,10 @@ def perceive(
         bar.strip(truth)[:] = bar.strip(workspace.image("canvas"))
     if not any(scroll):
         _uncover(workspace, guessed)
-    if witness and not any(scroll):
-        witness(workspace)
-    dynamics.repaint_to(workspace.spaces, True, witness is not None)
-    if witness:
-        witness(workspace)
+    if on_stage and not any(scroll):
+        on_stage(workspace)
+    dynamics.repaint_to(workspace.spaces, True, on_stage is not None)
+    if on_stage:
+        on_stage(workspace)
     length = dynamics.conclude(workspace.spaces, program.code, state.numbers)
     return State.left_in(workspace, level, length)

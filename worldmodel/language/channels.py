@@ -6,7 +6,7 @@ from ..cells import A_READING
 from ..compiled import inner
 from ..grids import EDGE, MOST_CHANNELS
 from ..table import WORD, Table
-from . import brushes as b
+from . import drawing
 from .expressions import Type, primitive
 
 A_CHANNEL = range(MOST_CHANNELS)
@@ -57,5 +57,5 @@ def rechannel(table: Table, it: int, number: int, old: int, new: int) -> int:
         while k < table.channels and table.cells[value, k] == (new if k == number else own[k]):
             k += 1
         found = value if k == table.channels else found
-    b.imprint(table, thing, 0, 0, found, thing.colour + 0)
+    drawing.imprint(table, thing, 0, 0, found, thing.colour + 0)
     return 0

@@ -10,8 +10,8 @@ from ..grids import Ending
 from ..perception.layers import REWIND
 from ..perception.sprites import TURNS, Sprite
 from ..table import Table
-from . import brushes as b
-from .brushes import ANY
+from . import drawing
+from .drawing import ANY
 from .expressions import A_COLOUR, AN_AMOUNT, Type, primitive
 from .values import ColourMap, LookMap
 
@@ -67,7 +67,7 @@ def recolour(table: Table, it: int, colour: int) -> int:
         run = table.runs[i]
         for x in range(thing.x + run.x, thing.x + run.x + run.length):
             if t.colour_at(table, table.canvas, x, thing.y + run.y) == run.colour:
-                b.put(table, x, thing.y + run.y, colour)
+                drawing.put(table, x, thing.y + run.y, colour)
     return 0
 
 
@@ -81,7 +81,7 @@ def next_colour(table: Table, it: int, successors: Any) -> int:
             for x in range(run.length if successors[1 + 2 * k] == run.colour else 0):
                 left, y = thing.x + run.x, thing.y + run.y
                 if t.colour_at(table, table.canvas, left + x, y) == run.colour:
-                    b.put(table, left + x, y, successors[2 + 2 * k])
+                    drawing.put(table, left + x, y, successors[2 + 2 * k])
     return 0
 
 
@@ -91,10 +91,10 @@ def next_look(table: Table, it: int, successors: Any) -> int:
     thing = table.things[it]
     for symmetry in TURNS:
         for k in range(1, 1 + 2 * successors[0] * (thing.colours != 0), 2):
-            width, height, _ = b.extent(table, successors, successors[k], symmetry)
+            width, height, _ = drawing.extent(table, successors, successors[k], symmetry)
             fills = width == thing.width and height == thing.height
-            if fills and b.fits(table, successors, successors[k], symmetry, thing.x, thing.y):
-                b.stamp(
+            if fills and drawing.fits(table, successors, successors[k], symmetry, thing.x, thing.y):
+                drawing.stamp(
                     table, successors, successors[k + 1], symmetry, t.pack(thing.x, thing.y), ANY
                 )
                 return 0
@@ -104,7 +104,7 @@ def next_look(table: Table, it: int, successors: Any) -> int:
 @primitive(Type.PAINT, 0, "vanishes")
 def vanish(table: Table, it: int) -> int:
     """Uncover what lies behind it."""
-    b.erase(table, table.things[it], ANY)
+    drawing.erase(table, table.things[it], ANY)
     return 0
 
 
@@ -117,7 +117,7 @@ def restore(table: Table, it: int) -> int:
         y = thing.y + run.y
         for x in range(thing.x + run.x, thing.x + run.x + run.length):
             if t.colour_at(table, table.canvas, x, y) == run.colour == table.draft[y, x]:
-                b.put(table, x, y, table.origin[y, x])
+                drawing.put(table, x, y, table.origin[y, x])
     return 0
 
 
@@ -125,15 +125,15 @@ def restore(table: Table, it: int) -> int:
 def pass_under(table: Table, it: int, colour: int) -> int:
     """Let one colour of the backdrop show in front of it."""
     if table.things[it].layer:
-        b.erase(table, table.things[it], colour)
+        drawing.erase(table, table.things[it], colour)
     return 0
 
 
 @primitive(Type.PAINT, 1, "is {},? shifted {}", A_SYMMETRY, Type.VECTOR)
 def turn(table: Table, it: int, symmetry: int, offset: int) -> int:
     """Turn or flip it, with its new corner at an offset from the old."""
-    b.erase(table, table.things[it], ANY)
-    b.imprint(table, table.things[it], offset, symmetry, ANY, ANY)
+    drawing.erase(table, table.things[it], ANY)
+    drawing.imprint(table, table.things[it], offset, symmetry, ANY, ANY)
     return 0
 
 
@@ -141,8 +141,8 @@ def turn(table: Table, it: int, symmetry: int, offset: int) -> int:
 def become(table: Table, it: int, sprite: Any, offset: int) -> int:
     """Replace it with a picture, at an offset from its corner."""
     thing = table.things[it]
-    b.erase(table, thing, ANY)
-    b.stamp(table, sprite, 0, 0, t.pack(thing.x, thing.y) + offset, ANY)
+    drawing.erase(table, thing, ANY)
+    drawing.stamp(table, sprite, 0, 0, t.pack(thing.x, thing.y) + offset, ANY)
     return 0
 
 
@@ -151,23 +151,25 @@ def face(table: Table, it: int, sprite: Any) -> int:
     """Replace it with a picture that is turned the arrow key's way."""
     thing = table.things[it]
     if table.role == t.ARROW:
-        b.erase(table, thing, ANY)
-        symmetry = b.turn_towards(table.heading_x, table.heading_y)
-        b.stamp(table, sprite, 0, symmetry, t.pack(thing.x, thing.y), ANY)
+        drawing.erase(table, thing, ANY)
+        symmetry = drawing.turn_towards(table.heading_x, table.heading_y)
+        drawing.stamp(table, sprite, 0, symmetry, t.pack(thing.x, thing.y), ANY)
     return 0
 
 
 @primitive(Type.PAINT, 4.5, "draws {},? shifted {}", Sprite, Type.VECTOR)
 def spawn(table: Table, it: int, sprite: Any, offset: int) -> int:
     """Draw a picture at an offset from its corner."""
-    b.stamp(table, sprite, 0, 0, t.pack(table.things[it].x, table.things[it].y) + offset, ANY)
+    drawing.stamp(table, sprite, 0, 0, t.pack(table.things[it].x, table.things[it].y) + offset, ANY)
     return 0
 
 
 @primitive(Type.PAINT, 4.5, "stencils {0} in {2},? shifted {1}", Sprite, Type.VECTOR, Type.COLOUR)
 def stain(table: Table, it: int, sprite: Any, offset: int, colour: int) -> int:
     """Draw a picture's shape, at an offset from its corner, in a colour that is worked out."""
-    b.stamp(table, sprite, 0, 0, t.pack(table.things[it].x, table.things[it].y) + offset, colour)
+    drawing.stamp(
+        table, sprite, 0, 0, t.pack(table.things[it].x, table.things[it].y) + offset, colour
+    )
     return 0
 
 
@@ -178,7 +180,7 @@ def outline(table: Table, it: int, colour: int) -> int:
     for y in range(thing.y - pitch, thing.y + thing.height + pitch):
         for x in range(thing.x - pitch, thing.x + thing.width + pitch):
             if not t.holds(thing, x, y):
-                b.put(table, x, y, colour)
+                drawing.put(table, x, y, colour)
     return 0
 
 
@@ -189,15 +191,15 @@ def copy(table: Table, it: int, model: int) -> int:
     if it and 0 < other.area <= table.largest:
         dx = thing.x - other.x + (thing.width - other.width) // 2
         dy = thing.y - other.y + (thing.height - other.height) // 2
-        b.erase(table, thing, ANY)
-        b.imprint(table, other, t.pack(dx, dy), 0, ANY, ANY)
+        drawing.erase(table, thing, ANY)
+        drawing.imprint(table, other, t.pack(dx, dy), 0, ANY, ANY)
     return 0
 
 
 @primitive(Type.PAINT, 1, "spreads {} over {}", Type.VECTOR, A_COLOUR)
 def spread(table: Table, it: int, offset: int, over: int) -> int:
     """Draw a likeness of it at an offset, on one colour only: it grows, or is copied."""
-    b.imprint(table, table.things[it], offset, 0, ANY, over)
+    drawing.imprint(table, table.things[it], offset, 0, ANY, over)
     return 0
 
 
@@ -205,7 +207,7 @@ def spread(table: Table, it: int, offset: int, over: int) -> int:
 def flood(table: Table, it: int, over: int) -> int:
     """Grow by a cell up, down, left and right, on one colour only."""
     for vector in (t.pack(1, 0), t.pack(-1, 0), t.pack(0, 1), t.pack(0, -1)):
-        b.imprint(table, table.things[it], vector * table.pitch, 0, ANY, over)
+        drawing.imprint(table, table.things[it], vector * table.pitch, 0, ANY, over)
     return 0
 
 
@@ -220,7 +222,7 @@ def shrink(table: Table, it: int, vector: int, colour: int) -> int:
         for x in range(thing.x + run.x, thing.x + run.x + run.length):
             seen = t.colour_at(table, table.canvas, x, y) == run.colour
             if seen and not t.holds(thing, x - dx, y - dy):
-                b.put(table, x, y, colour)
+                drawing.put(table, x, y, colour)
     return 0
 
 
@@ -233,5 +235,5 @@ def trail(table: Table, it: int, colour: int) -> int:
         y, left = thing.y + run.y - thing.dy, thing.x + run.x - thing.dx
         for x in range(left, left + run.length):
             if t.on_frame(table, x, y) and table.canvas[y, x] == table.backdrop[y, x]:
-                b.put(table, x, y, colour)
+                drawing.put(table, x, y, colour)
     return 0

@@ -3,7 +3,7 @@
 from .. import table as t
 from ..grids import EDGE, VALUES
 from ..table import Table
-from . import brushes as b
+from . import drawing
 from .expressions import Type, primitive
 from .vectors import A_TURN
 
@@ -46,5 +46,5 @@ def veer(table: Table, it: int, turn: int) -> int:
                 shared += table.cells[value, k] == table.cells[thing.colour, k]
             if shared > most:
                 best, most = value, shared
-    b.imprint(table, thing, 0, 0, best, thing.colour + 0)
+    drawing.imprint(table, thing, 0, 0, best, thing.colour + 0)
     return 0

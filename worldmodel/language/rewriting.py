@@ -6,8 +6,8 @@ from .. import table as t
 from ..compiled import inner
 from ..perception.sprites import CLEAR, TURNS, Sprite
 from ..table import Table
-from . import brushes as b
-from .brushes import ANY
+from . import drawing
+from .drawing import ANY
 from .expressions import Type, primitive
 from .values import Rings
 
@@ -18,7 +18,7 @@ AS_DRAWN, WITH_THE_ARROW, ANY_WAY = range(3)
 @inner
 def _is_tried(table: Table, turning: int, symmetry: int) -> bool:
     if turning == WITH_THE_ARROW:
-        return table.role == t.ARROW and symmetry == b.turn_towards(
+        return table.role == t.ARROW and symmetry == drawing.turn_towards(
             table.heading_x, table.heading_y
         )
     return turning == ANY_WAY or symmetry == 0
@@ -32,7 +32,7 @@ def rewrite(table: Table, it: int, old: Any, new: Any, offset: int, turning: int
     thing's centre, and the pictures are those for the up arrow."""
     thing = table.things[it]
     dx, dy = t.unpack(offset)
-    width, height, _ = b.extent(table, old, 0, 0)
+    width, height, _ = drawing.extent(table, old, 0, 0)
     for symmetry in TURNS:
         if _is_tried(table, turning, symmetry):
             across, down = (
@@ -41,8 +41,8 @@ def rewrite(table: Table, it: int, old: Any, new: Any, offset: int, turning: int
             u = across - dx - width if symmetry & 1 else dx
             v = down - dy - height if symmetry & 2 else dy
             x, y = thing.x + (v if symmetry & 4 else u), thing.y + (u if symmetry & 4 else v)
-            if b.fits(table, old, 0, symmetry, x, y):
-                b.stamp(table, new, 0, symmetry, t.pack(x, y), ANY)
+            if drawing.fits(table, old, 0, symmetry, x, y):
+                drawing.stamp(table, new, 0, symmetry, t.pack(x, y), ANY)
     return 0
 
 
@@ -52,8 +52,8 @@ def _landmark(pattern: Any, symmetry: int, width: int, height: int) -> tuple[int
     for y in range(height):
         for x in range(1, width):
             left, right = (
-                b.pixel(pattern, 0, symmetry, x - 1, y),
-                b.pixel(pattern, 0, symmetry, x, y),
+                drawing.pixel(pattern, 0, symmetry, x - 1, y),
+                drawing.pixel(pattern, 0, symmetry, x, y),
             )
             if left != right and min(left, right) != CLEAR:
                 return x, y
@@ -66,9 +66,12 @@ def rewrite_all(table: Table, it: int, old: Any, new: Any, turning: int) -> int:
     for symmetry in TURNS:
         if it or not _is_tried(table, turning, symmetry):
             continue
-        width, height, scale = b.extent(table, old, 0, symmetry)
+        width, height, scale = drawing.extent(table, old, 0, symmetry)
         u, v = _landmark(old, symmetry, width // scale, height // scale)
-        colour, other = b.pixel(old, 0, symmetry, u, v), b.pixel(old, 0, symmetry, max(u - 1, 0), v)
+        colour, other = (
+            drawing.pixel(old, 0, symmetry, u, v),
+            drawing.pixel(old, 0, symmetry, max(u - 1, 0), v),
+        )
         u, v, back = u * scale, v * scale, min(u, 1)
         for top in range(table.height - height + 1):
             row = table.canvas[top + v]
@@ -76,8 +79,8 @@ def rewrite_all(table: Table, it: int, old: Any, new: Any, turning: int) -> int:
                 likely = colour == CLEAR or (
                     row[left + u] == colour and row[left + u - back] == other
                 )
-                if likely and b.fits(table, old, 0, symmetry, left, top):
-                    b.stamp(table, new, 0, symmetry, t.pack(left, top), ANY)
+                if likely and drawing.fits(table, old, 0, symmetry, left, top):
+                    drawing.stamp(table, new, 0, symmetry, t.pack(left, top), ANY)
     return 0
 
 
@@ -95,7 +98,7 @@ def convey(table: Table, it: int, first: int, last: int, vector: int) -> int:
     dx, dy = t.unpack(vector)
     for y in range(max(top, 0), min(bottom, table.height)):
         for x in range(max(left, 0), min(right, table.width)):
-            b.put(table, x, y, t.colour_at(table, table.before, x - dx, y - dy))
+            drawing.put(table, x, y, t.colour_at(table, table.before, x - dx, y - dy))
     return 0
 
 
@@ -106,5 +109,5 @@ def shuffle(table: Table, it: int, rings: Any) -> int:
         for y in range(rings[1]):
             for x in range(rings[0]):
                 colour = t.colour_at(table, table.canvas, rings[k] + x, rings[k + 1] + y)
-                b.put(table, rings[k + 2] + x, rings[k + 3] + y, colour)
+                drawing.put(table, rings[k + 2] + x, rings[k + 3] + y, colour)
     return 0

@@ -6,7 +6,7 @@ from .. import table as t
 from ..compiled import inner, kernel
 from ..dynamics import choose_moves, draft, outcome_of
 from ..grids import LONGEST_SIDE, Ints
-from ..language import brushes
+from ..language import drawing
 from ..language import program as p
 from ..perception.layers import REWIND
 from ..table import Table, Thing
@@ -36,9 +36,9 @@ def _judge_draft(table: Table, wanted: Any) -> tuple[int, int]:
 
 
 @kernel
-def mended(table: Table, code: Ints, row: int, wanted: Any) -> tuple[int, int]:
+def corrected(table: Table, code: Ints, row: int, wanted: Any) -> tuple[int, int]:
     """The pixels that a repainting of a row gets right, or `WRONG`, and of those the wanted."""
-    brushes.wipe(table)
+    drawing.wipe(table)
     p.evaluate(table, code, 0, row)
     return _judge_draft(table, wanted)
 
@@ -46,7 +46,7 @@ def mended(table: Table, code: Ints, row: int, wanted: Any) -> tuple[int, int]:
 @kernel
 def verdict(table: Table, code: Ints, at: int, row: int) -> int:
     """How an effect on a row stands to what truly happened."""
-    brushes.wipe(table)
+    drawing.wipe(table)
     value, thing = p.evaluate(table, code, at, row), table.things[row]
     if table.stage == 1:
         gain, fresh = _judge_draft(table, table.residue)
@@ -176,7 +176,7 @@ def find_active(table: Table) -> None:
 
 
 @kernel
-def kin(tables: Any, order: Ints, seed: int, out: Ints) -> int:
+def similar(tables: Any, order: Ints, seed: int, out: Ints) -> int:
     """Fill `out` with the latest active rows that resemble one in colours, shape or role, and
     give their number."""
     home = tables[seed // ROWS]

@@ -20,15 +20,15 @@ from ..language.laws import Law, Selector, confidence_of
 from ..language.values import ColourMap, LookMap
 from ..perception.sprites import sprite_of
 from .abduction import probes_for
-from .beam import PENALTY, REWARD
-from .cautions import ACTION, AHEAD, AVATAR, SELF_GUARDED, cautions
+from .beam_search import PENALTY, REWARD
+from .generalisation import ACTION, AHEAD, AVATAR, SELF_GUARDED, common_conditions
 from .history import ROWS
 from .literals import MOST_POSITIVES
 from .selectors import Sample, SelectorSearch
 from .stages import Examples, Explanation, Stage, among, steps_in
 from .vocabulary import Vocabulary
 
-MOST_KIN = 96
+MOST_SIMILAR = 96
 MOST_NEGATIVES = 120
 ROUNDS = 3
 A_STEP = 3
@@ -58,7 +58,7 @@ SELECTION = 0.6
 NO_ROWS = np.empty(0, np.int64)
 
 
-class Puzzle(NamedTuple):
+class Residual(NamedTuple):
     """A missed change: its pixels if it is a repainting, its size, and its abduction set."""
 
     region: Mask | None
@@ -78,7 +78,7 @@ class Candidate(NamedTuple):
     share: float
     breadth: float
 
-    def promise(self) -> float:
+    def prior_score(self) -> float:
         """What ranks it before any selector is sought: like changes, less its doubtfulness."""
         fresh, right = weight(self.examples.fresh), weight(self.examples.positives)
         doubt = cost_of(self.effect) + 10 * (1 - self.share) - min(2 * log2(self.breadth), 6)
@@ -146,10 +146,10 @@ class Fitter:
     """Writes laws for one stage. `records` has the theory's laws, which a new one may replace."""
 
     def __init__(
-        self, stage: Stage, records: Mapping[Law, Record], probing: bool, wariness: float
+        self, stage: Stage, records: Mapping[Law, Record], probing: bool, extra_cost: float
     ) -> None:
         self._stage, self._records, self._probing = stage, records, probing
-        self.search = SelectorSearch(stage.history, wariness)
+        self.search = SelectorSearch(stage.history, extra_cost)
         self._effort: float = -MOST_CREDIT
 
     @property
@@ -159,7 +159,7 @@ class Fitter:
         self._effort = max(self._effort, earned - MOST_CREDIT)
         return earned - self._effort
 
-    def encourage(self) -> None:
+    def add_effort(self) -> None:
         """Add the credit that a young law earns by proving right."""
         self._effort -= A_SUCCESS
 
@@ -192,7 +192,7 @@ class Fitter:
         """Search on a sample, and again with whatever counterexamples the history then shows."""
         stage, history, seed = self._stage, self._stage.history, int(sample.fresh[0])
         probes = probes_for(*history.locate(seed), effect) if self._probing else {}
-        base = tuple(cautions(history, effect, sample.rows))
+        base = tuple(common_conditions(history, effect, sample.rows))
         first = stage.check(Law(base, effect), 2 * MOST_NEGATIVES)
         negatives = _thinned(first.negatives, MOST_NEGATIVES, seed)
         # What has just gone wrong must not go wrong again, so it counts twice.
@@ -208,7 +208,7 @@ class Fitter:
             negatives = np.concatenate([_thinned(unseen, MOST_NEGATIVES // 2, seed), negatives])
         if not len(covered := fit.examples.positives):
             return fit
-        free = tuple(cautions(history, effect, _spread(covered, MOST_POSITIVES)))
+        free = tuple(common_conditions(history, effect, _spread(covered, MOST_POSITIVES)))
         if set(_tidy(fit.law.conditions + free)) == set(fit.law.conditions):
             return fit
         return self._law(selector, _tidy(base + free), effect, probes)
@@ -248,36 +248,38 @@ class Fitter:
     def refit(self, effect: Expression, examples: Examples) -> Fit:
         """A selector for an effect whose law was withdrawn, given what that got right and wrong."""
         seed = int(examples.positives[0])
-        rows = _thinned(examples.positives, MOST_KIN, seed)
+        rows = _thinned(examples.positives, MOST_SIMILAR, seed)
         sample = Sample(_spread(rows, MOST_POSITIVES - 1), NO_ROWS, 0.0)
         return self._best_fit(effect, sample, examples.negatives)
 
-    def _candidates(self, slot: int, puzzle: Puzzle) -> Iterator[Candidate]:
+    def _candidates(self, slot: int, residual: Residual) -> Iterator[Candidate]:
         """The explanations that are right in their own step, with their records on its kin."""
-        stage, kin = self._stage, dict[int, Ints]()
-        for explanation in dict.fromkeys(puzzle.explanations):
-            gain, wanted = stage.gain(slot, explanation, puzzle.region)
-            if gain <= 0 or (share := wanted / puzzle.size) < LEAST_SHARE:
+        stage, similar = self._stage, dict[int, Ints]()
+        for explanation in dict.fromkeys(residual.explanations):
+            gain, wanted = stage.gain(slot, explanation, residual.region)
+            if gain <= 0 or (share := wanted / residual.size) < LEAST_SHARE:
                 continue
             seed, effect = slot * ROWS + explanation.row, explanation.effect
-            if seed not in kin:
-                kin[seed] = stage.kin(seed, MOST_KIN)
-            examples = stage.examples(effect, kin[seed])
-            if seed in examples.fresh or wanted == puzzle.size:
+            if seed not in similar:
+                similar[seed] = stage.similar(seed, MOST_SIMILAR)
+            examples = stage.examples(effect, similar[seed])
+            if seed in examples.fresh or wanted == residual.size:
                 yield Candidate(seed, effect, examples, share, gain / wanted)
 
-    def solve(self, slot: int, puzzle: Puzzle) -> Fit | None:
+    def explain(self, slot: int, residual: Residual) -> Fit | None:
         """A law for a change, from the explanation that it best shares with past changes."""
-        self._effort += 1 if puzzle.region is None else AN_ABDUCTION
-        ranked = sorted(self._candidates(slot, puzzle), key=Candidate.promise, reverse=True)
+        self._effort += 1 if residual.region is None else AN_ABDUCTION
+        ranked = sorted(self._candidates(slot, residual), key=Candidate.prior_score, reverse=True)
         # A coarse board's searches are cheap enough to let a few effects show what they need.
         rivals = RIVALS if self._stage.history.tables[slot]["cellular"] else 1
         best, most = None, -np.inf
         for candidate in ranked[:rivals]:
-            if best and (self.credit <= 0 or candidate.promise() < ranked[0].promise() - MARGIN):
+            if best and (
+                self.credit <= 0 or candidate.prior_score() < ranked[0].prior_score() - MARGIN
+            ):
                 break
             fit = self._best_fit(candidate.effect, self._sample(candidate.seed, candidate.examples))
-            worth = candidate.promise() + SELECTION * (fit.score - fit.earnings + fit.credit)
+            worth = candidate.prior_score() + SELECTION * (fit.score - fit.earnings + fit.credit)
             if fit.score > -ALLOWANCE * candidate.share and worth > most:
                 best, most = fit, worth
         return best

@@ -5,7 +5,7 @@ from ..grids import Frame
 from ..workspace import Guise
 
 
-class Guising:
+class GuiseLearner:
     """Takes a guise for true as soon as one is seen, and never again once a step refutes it."""
 
     def __init__(self) -> None:

@@ -17,14 +17,14 @@ from ..perception.bars import Readings
 from ..simulator import Program
 from ..state import State
 from ..theory import Theory
-from ..transition import Sighting
+from ..transition import Observation
 from ..workspace import Guise, Level, Workspace
-from .bearings import Bearings
-from .gauging import Gauging, Moment
-from .guises import Guising
-from .pacing import KEYS
+from .controls import ControlsLearner
+from .facings import FacingLearner
+from .gauges import BarStep, GaugeLearner
+from .guises import GuiseLearner
+from .paces import KEYS
 from .revision import Miss, Reviser
-from .steering import Steering
 
 CAPACITIES = (300, 300, 120, 120)
 """The steps that each stage's history holds."""
@@ -61,8 +61,8 @@ class Learner:
             Reviser(*stage, ingredients.probes, ingredients.memory)
             for stage in zip(CAPACITIES, WARINESS, strict=True)
         ]
-        self._steering, self._gauging = Steering(), Gauging()
-        self._bearings, self._guising = Bearings(), Guising()
+        self._controls_learner, self._gauge_learner = ControlsLearner(), GaugeLearner()
+        self._facing_learner, self._guise_learner = FacingLearner(), GuiseLearner()
         self._outcome = Ending.NONE, 0
         self._grounds: defaultdict[int, Counter[int]] = defaultdict(Counter)
         self._avatars = {0}
@@ -70,7 +70,7 @@ class Learner:
         self._taker = NO_KEY
         """The key that made the held thing vanish."""
 
-    def _witness(self, workspace: Workspace) -> None:
+    def _revise_stage(self, workspace: Workspace) -> None:
         """Revise the stage that the workspace's table has come to."""
         table, (ending, reward) = workspace.table, self._outcome
         if (stage := int(table["stage"])) == 2:
@@ -126,7 +126,7 @@ class Learner:
         for reviser in self._revisers[:2]:
             reviser.stage.history.face(self.theory.meanings)
 
-    def _unmask(self, guises: tuple[Guise, ...]) -> None:
+    def _adopt_guises(self, guises: tuple[Guise, ...]) -> None:
         """Take up guises, and drop the laws and steps in which they were things of their own."""
         shown = {guise.shown for guise in guises if guise not in self.theory.guises}
         laws = tuple(law for law in self.theory.laws if shown.isdisjoint(law.colours()))
@@ -137,9 +137,9 @@ class Learner:
     def _controls(self, table: t.Table, target: Frame, undone: bool | None) -> Controls:
         """The controls after a step that changed the board."""
         old = self.theory.controls
-        if facings := self._bearings.observe(dict(old.facings), table, target):
+        if facings := self._facing_learner.observe(dict(old.facings), table, target):
             return Controls(takers=old.takers, facings=tuple(sorted(facings.items())))
-        return self._steering.observe(old._replace(facings=()), table, undone)
+        return self._controls_learner.observe(old._replace(facings=()), table, undone)
 
     def _note_tiles(self, key: int, before: State, after: State) -> None:
         """Keep the floor, and know a key to pick up once what it took has been put back."""
@@ -164,26 +164,26 @@ class Learner:
             self.theory = replace(self.theory, starts=starts)
 
     def _label(
-        self, program: Program, seen: Sighting, foreseen: bool
-    ) -> tuple[Sighting, tuple[Workspace, Level]]:
+        self, program: Program, seen: Observation, foreseen: bool
+    ) -> tuple[Observation, tuple[Workspace, Level]]:
         """Find the step's moves, and find them again if they show what the key is for."""
         action, old = Action(*seen.action[:3]), self.theory.controls
-        unsure, tracked = self._steering.is_unsure(action.key), self._ingredients.tracking
+        unsure, tracked = self._controls_learner.is_unsure(action.key), self._ingredients.tracking
         changed = not np.array_equal(seen.before.board, seen.target)
         # A key that takes back only its own changes is a switch.
         own = seen.before.register(t.LAST_CHANGE) == action.key and action.key not in old.undo
-        asked = changed and not own and self._steering.may_undo(action.key)
+        asked = changed and not own and self._controls_learner.may_undo(action.key)
         undone = seen.undoes if asked else None
         labelled = transition.label_moves(program, seen, foreseen, unsure, tracked)
         controls = self._controls(labelled[0].table, seen.target, undone) if changed else old
         if changed and labelled[0].table["cellular"]:
-            guises = self._guising.observe(self.theory.guises, labelled[0].table, seen.frame)
+            guises = self._guise_learner.observe(self.theory.guises, labelled[0].table, seen.frame)
         else:
             guises = self.theory.guises
         if controls == old and guises == self.theory.guises:
             return seen, labelled
         if guises != self.theory.guises:
-            self._unmask(guises)
+            self._adopt_guises(guises)
         self.theory = replace(self.theory, controls=controls)
         if action.key in set(controls.undo) ^ set(old.undo):
             self._forget(action.key)
@@ -193,8 +193,8 @@ class Learner:
         if controls.facings != old.facings:
             self._face(old)
         if self.theory.meanings != seen.before.level.meanings:
-            before = transition.recast(seen.before, self.theory, seen.before.frame)
-            seen = transition.sight(before, seen.action, seen.frame, False)
+            before = transition.reinterpret(seen.before, self.theory, seen.before.frame)
+            seen = transition.observe(before, seen.action, seen.frame, False)
         seen = replace(seen, action=controls.describe(action))
         labelled = transition.label_moves(program, seen, False, False, tracked)
         # What seemed to go against the old arrows may well follow the new.
@@ -205,7 +205,7 @@ class Learner:
         self,
         theory: Theory,
         program: Program,
-        seen: Sighting,
+        seen: Observation,
         foreseen: bool,
         ending: Ending,
         reward: int,
@@ -214,7 +214,10 @@ class Learner:
         self.theory, self.misses, self._outcome = theory, Counter(), (ending, reward)
         seen, labelled = self._label(program, seen, foreseen)
         uncovered = [*transition.first_grounds(labelled[0].table, seen.target)]
-        before, after = seen.before, transition.perceive(program, seen, labelled, self._witness)
+        before, after = (
+            seen.before,
+            transition.perceive(program, seen, labelled, self._revise_stage),
+        )
         self._note_starts(uncovered)
         if before.level.lattice.is_tiled(before.level.shape):
             self._note_tiles(seen.action[0], before, after)
@@ -224,19 +227,19 @@ class Learner:
         target = set_of([int(before.board[y, x])]) if key == CLICK else set_of([key]) << KEYS
         fresh = before.register(t.LAST_ACTION) == NO_KEY
         changed = not np.array_equal(before.board, after.board)
-        moment = Moment(
+        bar_step = BarStep(
             *(before.level.number, fresh, before.frame, before.readings, seen.readings),
             *(role, changed, target),
         )
-        gauges, misses = self._gauging.observe(theory.gauges, moment)
+        gauges, misses = self._gauge_learner.observe(theory.gauges, bar_step)
         self.misses += Counter({str(Miss.GAUGE): misses})
         if gauges != theory.gauges or misses:
             self.theory = replace(self.theory, gauges=gauges)
-        return after, self._gauging.counts
+        return after, self._gauge_learner.counts
 
     def observe_ending(
         self, theory: Theory, workspace: Workspace, ending: Ending, reward: int
     ) -> None:
         """Learn from the table of a step that has ended the level."""
         self.theory, self.misses, self._outcome = theory, Counter(), (ending, reward)
-        self._witness(workspace)
+        self._revise_stage(workspace)

@@ -13,7 +13,7 @@ from ..language.expressions import Expression
 from ..language.rewriting import ANY_WAY, AS_DRAWN, WITH_THE_ARROW
 from ..perception.sprites import CLEAR, Sprite, Stamp, box_of
 from .abduction import constant, length
-from .repaints import UPRIGHT, Change, stencil_of, tints
+from .repaints import UPRIGHT, Change, colour_terms, stencil_of
 from .stages import Explanation
 
 WIDEST_PATTERN = 24
@@ -54,8 +54,8 @@ def drawings(change: Change) -> Iterator[Explanation]:
         if len(colours[colours != CLEAR]) == 1:
             stencil = stencil_of(stamp.sprite)
             for row, offset in dict.fromkeys([*places[:2], (0, change.offset(0, *stamp[1:]))]):
-                for tint in tints(0)[1:]:
-                    yield Explanation(row, effects.stain(stencil, offset, tint))
+                for colour_term in colour_terms(0)[1:]:
+                    yield Explanation(row, effects.stain(stencil, offset, colour_term))
 
 
 def _pair(change: Change, seen: Mask, changed: Mask) -> tuple[Sprite, Sprite, int, int] | None:

@@ -145,7 +145,7 @@ class Change:
         return list(dict.fromkeys(leaf for leaf in leaves if isinstance(leaf, kind)))
 
 
-def tints(colour: int) -> list[Expression]:
+def colour_terms(colour: int) -> list[Expression]:
     """Ways of naming a colour."""
     return [v.colour(colour), *map(v.colour_of, SOURCES), terms.held()]
 
@@ -188,7 +188,7 @@ def _rechannellings(change: Change, row: int) -> Iterator[Explanation]:
             )
 
 
-def handlings(change: Change) -> Iterator[Explanation]:
+def interactions(change: Change) -> Iterator[Explanation]:
     """The player turns, or takes, puts down or alters what is ahead of it. The likeliest first."""
     table, row = change.table, len(change.things) - 1
     if avatar := int(table["avatar"]):
@@ -213,7 +213,7 @@ def recolourings(change: Change) -> Iterator[Explanation]:
             yield Explanation(row, effects.pass_under(int(new[0])))
             handed = (v.colour_of(r.the_twin(*way)) for way in WAYS)
             yield from (
-                Explanation(row, effects.recolour(e)) for e in (*tints(int(new[0])), *handed)
+                Explanation(row, effects.recolour(e)) for e in (*colour_terms(int(new[0])), *handed)
             )
         else:
             models = r.the_selection(), r.the_clicked_figure()

@@ -8,14 +8,14 @@ import numpy as np
 
 from ..language.laws import Law
 from ..language.values import sprite_bits
-from .beam import REWARD
+from .beam_search import REWARD
 from .evidence import WRONG
 from .fitting import A_LAW, ALLOWANCE, Fit, Fitter, Record, cost_of, weight
-from .puzzles import puzzles
+from .random_movers import RandomMovers
+from .residuals import residuals
 from .stages import Stage, among, steps_in
-from .wandering import Wandering
 
-MOST_PUZZLES = 5
+MOST_RESIDUALS = 5
 """How many changes one revision tries to explain."""
 MOST_REFITS = 5
 MOST_LAWS = 60
@@ -69,13 +69,13 @@ def _is_of(law: Law, colours: set[int]) -> bool:
 class Reviser:
     """Learns the laws of one stage online."""
 
-    def __init__(self, capacity: int, wariness: float, probing: bool, memory: bool) -> None:
+    def __init__(self, capacity: int, extra_cost: float, probing: bool, memory: bool) -> None:
         self.stage = Stage(capacity)
         self._laws: list[Law] = []
         self._records: dict[Law, Record] = {}
-        self._wandering = Wandering()
+        self._random_movers = RandomMovers()
         self._last_held: dict[Law, int] = {}
-        self._fitter, self._memory = Fitter(self.stage, self._records, probing, wariness), memory
+        self._fitter, self._memory = Fitter(self.stage, self._records, probing, extra_cost), memory
 
     def _trusted(self) -> list[Law]:
         return [law for law in self._laws if law.trusted]
@@ -126,13 +126,13 @@ class Reviser:
             return
         fit = fitter.refit(law.effect, old)
         kept = fit.examples.positives[among(fit.examples.positives, old.positives)]
-        mended = weight(old.negatives) - weight(fit.examples.negatives)
-        if mended <= 0 or not len(kept) or fit.surprise > ALLOWANCE + REWARD * weight(kept):
+        corrected = weight(old.negatives) - weight(fit.examples.negatives)
+        if corrected <= 0 or not len(kept) or fit.surprise > ALLOWANCE + REWARD * weight(kept):
             return
         lost = old.positives[~among(old.positives, kept)]
         # Some coincidence sets any one failure apart, so a sound law waits for a plain reason.
         added = A_LAW + cost_of(law.effect) + fit.surprise - self._records[law].cost
-        if law.held >= SOUND and added + A_SPLIT * bool(len(lost)) > A_FAILURE * mended:
+        if law.held >= SOUND and added + A_SPLIT * bool(len(lost)) > A_FAILURE * corrected:
             return
         stale = self._remove(law)
         self._add(fit)
@@ -144,15 +144,15 @@ class Reviser:
 
     def _explain(self, slot: int) -> Counter[Miss]:
         misses, tried = Counter[Miss](), set[int]()
-        while len(tried) < MOST_PUZZLES and self.stage.errors(self._trusted())(slot):
-            found = puzzles(self.stage, slot, self._laws, self._memory, tried)
-            name, puzzle = next(((n, p) for n, p in found if n not in tried), (0, None))
-            if puzzle is None:
+        while len(tried) < MOST_RESIDUALS and self.stage.errors(self._trusted())(slot):
+            found = residuals(self.stage, slot, self._laws, self._memory, tried)
+            name, residual = next(((n, p) for n, p in found if n not in tried), (0, None))
+            if residual is None:
                 break
             tried.add(name)
-            if self._fitter.credit <= SPARE * puzzle.marginal:
+            if self._fitter.credit <= SPARE * residual.marginal:
                 return misses + Counter([Miss.EFFORT])
-            if fit := self._fitter.solve(slot, puzzle):
+            if fit := self._fitter.explain(slot, residual):
                 known = any(law.effect == fit.law.effect for law in self._laws)
                 misses[Miss.SELECTOR if known else Miss.TRANSFORM] += 1
                 self._add(fit)
@@ -191,26 +191,26 @@ class Reviser:
         """The laws after one step, and what stood in the way of those that were given."""
         slot = self.stage.record(tables)
         erred = self.stage.errors([law for law in laws if law.trusted])(slot)
-        if wanderers := self._wandering.observe(self.stage.history.tables[slot]):
-            laws = [law for law in laws if not _is_of(law, wanderers)]
+        if random_colours := self._random_movers.observe(self.stage.history.tables[slot]):
+            laws = [law for law in laws if not _is_of(law, random_colours)]
             erred = self.stage.errors([law for law in laws if law.trusted])(slot)
-        culprits = self._test(list(dict.fromkeys(laws)), slot)
+        failing = self._test(list(dict.fromkeys(laws)), slot)
         # A law that errs is mended even where another overrules it, or it would soon be in doubt.
-        if not (erred or (culprits and tables[0]["cellular"])):
+        if not (erred or (failing and tables[0]["cellular"])):
             if any(law.held <= YOUNG and slot in self._records[law].steps for law in self._laws):
-                self._fitter.encourage()
+                self._fitter.add_effort()
             return self._laws, Counter()
         self.stage.history.keep(slot)
         self._laws.sort(key=_strength)
         self._fitter.search.favour(self._laws)
-        misses = Counter({Miss.FALSE_ALARM: len(culprits)})
+        misses = Counter({Miss.FALSE_ALARM: len(failing)})
         # A new move or reward may overrule a culprit, unless that has overruled a right one.
         right = {law.portrait for law in self._trusted() if slot in self._records[law].steps}
         if moving := tables[0]["stage"] in (0, 2) and right.isdisjoint(
-            law.portrait for law in culprits
+            law.portrait for law in failing
         ):
             misses += self._explain(slot)
-        for law in sorted(culprits, key=lambda law: -law.held)[:MOST_REFITS]:
+        for law in sorted(failing, key=lambda law: -law.held)[:MOST_REFITS]:
             if law in self._records and self._fitter.credit > -10:
                 self._specialise(law)
         if not moving:

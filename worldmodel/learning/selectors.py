@@ -14,7 +14,7 @@ from ..language.laws import Law, Selector
 from ..language.program import evaluate, expression_code
 from ..perception.sprites import Sprite, sprite_of
 from ..table import ARROW, WORD
-from .beam import beam_search
+from .beam_search import beam_search
 from .history import ROWS, History
 from .literals import MEMBER_SURPRISE, SURPRISE, literals
 from .repaints import stencil_of
@@ -72,10 +72,10 @@ def _doubts(columns: tuple[Expression, ...], arrow: bool) -> np.ndarray:
 
 
 class SelectorSearch:
-    """Searches one history. `wariness` adds to the surprise of every term but the probes."""
+    """Searches one history. `extra_cost` adds to the surprise of every term but the probes."""
 
-    def __init__(self, history: History, wariness: float) -> None:
-        self._wariness = wariness
+    def __init__(self, history: History, extra_cost: float) -> None:
+        self._extra_cost = extra_cost
         self.history = history
         self._standing = standing()
         self._terms = tuple(self._standing)
@@ -96,7 +96,9 @@ class SelectorSearch:
 
     def _term_surprise(self, term: Expression, probes: Vocabulary) -> float:
         discount = TERM_DISCOUNT if term in self._proven_terms else 1.0
-        return discount * probes.get(term, self._standing.get(term, term.surprise) + self._wariness)
+        return discount * probes.get(
+            term, self._standing.get(term, term.surprise) + self._extra_cost
+        )
 
     def surprise(self, condition: Condition, probes: Vocabulary) -> float:
         """What the search charges for a condition."""

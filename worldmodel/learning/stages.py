@@ -92,14 +92,14 @@ class Stage:
         """How much an explanation gets right, or -1 if it is wrong, and how much in a region."""
         table, (row, effect) = self.history.tables[slot], explanation
         if region is not None:
-            return evidence.mended(table, expression_code(effect), row, region)
+            return evidence.corrected(table, expression_code(effect), row, region)
         gain = min(evidence.verdict(table, expression_code(effect), 0, row), 1)
         return gain, gain
 
-    def kin(self, row: int, most: int) -> Ints:
+    def similar(self, row: int, most: int) -> Ints:
         """The latest past rows that resemble one, and that took part in a change."""
         out = np.empty(most, np.int64)
-        return out[: evidence.kin(self.history.tables, self.history.order, row, out)]
+        return out[: evidence.similar(self.history.tables, self.history.order, row, out)]
 
     def examples(self, effect: Expression, rows: Ints) -> Examples:
         """Sort past rows by an effect's verdict."""

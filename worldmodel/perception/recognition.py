@@ -19,7 +19,7 @@ MOST_OF_A_KIND = 12
 """A picture that shows more often is a tile."""
 
 
-class Known(NamedTuple):
+class KnownMover(NamedTuple):
     """The picture of something that moves, and whether it follows the arrow keys."""
 
     sprite: Sprite
@@ -99,7 +99,7 @@ def _settle(
         beneath[own], mover["has_moved"] = ground, 1
 
 
-def _unmask(workspace: Workspace, guise: Guise, steered: bool) -> None:
+def _split_guise(workspace: Workspace, guise: Guise, steered: bool) -> None:
     """Part each cell of the backdrop that shows a guise into a mover and its ground."""
     table, space, backdrop = workspace.table, workspace.space, workspace.image("backdrop")
     pitch = int(table["pitch"])
@@ -118,14 +118,19 @@ def _has_avatar(space: Space) -> bool:
 
 
 def recognise(
-    workspace: Workspace, cast: Sequence[Known], guises: Iterable[Guise], starts: Mapping[int, int]
+    workspace: Workspace,
+    known: Sequence[KnownMover],
+    guises: Iterable[Guise],
+    starts: Mapping[int, int],
 ) -> None:
     """Give a layer to each likeness, turned or flipped, of the known things in the backdrop."""
     pitch = int(workspace.table["pitch"])
     for guise in guises if workspace.table["cellular"] else ():
-        _unmask(workspace, guise, Known(Sprite.of(np.array([[guise.own]])), True) in cast)
+        _split_guise(
+            workspace, guise, KnownMover(Sprite.of(np.array([[guise.own]])), True) in known
+        )
     has_avatar = _has_avatar(workspace.space)
-    for sprite, steered in cast:
+    for sprite, steered in known:
         grids = (np.array(turned(sprite.enlarged(pitch), turn), order="C") for turn in range(8))
         for grid in {(grid.shape, grid.tobytes()): grid for grid in grids}.values():
             places = _places(workspace, grid)

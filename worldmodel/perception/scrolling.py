@@ -52,7 +52,7 @@ def overlap(shape: tuple[int, ...], dx: int, dy: int) -> tuple[slice, slice]:
     return np.s_[max(dy, 0) : shape[0] + min(dy, 0), max(dx, 0) : shape[1] + min(dx, 0)]
 
 
-def charted(atlas: Ints, view: Frame, camera: Vector, other: Vector) -> Ints:
+def updated_atlas(atlas: Ints, view: Frame, camera: Vector, other: Vector) -> Ints:
     """The atlas, with the pixels of a view that do not show once it has moved by `other`."""
     outside = np.ones(view.shape, bool)
     outside[overlap(view.shape, *other)] = False

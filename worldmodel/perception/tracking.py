@@ -283,7 +283,7 @@ def _share_out(table: Table, row: int, dx: int, dy: int) -> None:
 
 
 @inner
-def _turns_up(space: Space, colour: int) -> bool:
+def _appears(space: Space, colour: int) -> bool:
     """Whether any pixel has changed to a colour."""
     for k in range(space.changed):
         y, x = divmod(space.stack[k], LONGEST_SIDE)
@@ -316,13 +316,13 @@ def _follow_avatar(space: Space) -> int:
     load = thing_at(table, x, y, False)
     bared = table.truth[avatar.y, avatar.x] == table.backdrop[avatar.y, avatar.x]
     bared |= t.is_tiled(table) and not _is_new(space, avatar.x + 0, avatar.y + 0)
-    if table.truth[y, x] != avatar.colour and (_turns_up(space, avatar.colour + 0) or not bared):
+    if table.truth[y, x] != avatar.colour and (_appears(space, avatar.colour + 0) or not bared):
         return 0
     _step_on(space, table.avatar, dx, dy)
     thing = table.things[load]
     loose = thing.area == avatar.area and thing.colour != table.hidden[t.FLOOR]
     beyond = t.colour_at(table, space.loose, x + dx, y + dy) == m.CHANGED
-    if loose and beyond and not _turns_up(space, thing.colour + 0):
+    if loose and beyond and not _appears(space, thing.colour + 0):
         _step_on(space, load, dx, dy)
     return way * pitch
 
@@ -342,7 +342,7 @@ def settle_guesses(table: Table) -> None:
 
 
 @inner
-def _is_reshuffle(space: Space) -> bool:
+def _is_permutation(space: Space) -> bool:
     """Whether the change is mostly of many tiles that stand apart, and stay in other colours."""
     table, tiles, pixels = space.table, 0, 0
     for row in range(1, table.count):
@@ -365,7 +365,7 @@ def _is_reshuffle(space: Space) -> bool:
 
 
 @inner
-def _is_paving(table: Table, thing: Thing) -> bool:
+def _is_floor_tile(table: Table, thing: Thing) -> bool:
     """Whether, under a key on a fine board, a thing is one of a floor's many plain tiles. One of
     those seems to move whenever something steps from one to the next."""
     count, plain = 0, thing.kind == t.BLOB and thing.area == thing.width * thing.height > 4
@@ -380,7 +380,7 @@ def track(spaces: Any, unsure: bool) -> None:
     space = spaces[0]
     table = space.table
     space.changed = _find_changes(space)
-    cut = 3 * space.changed > table.width * table.height > 256 or _is_reshuffle(space)
+    cut = 3 * space.changed > table.width * table.height > 256 or _is_permutation(space)
     _find_floors(space)
     for row in range(table.count):
         thing = table.things[row]
@@ -389,7 +389,7 @@ def track(spaces: Any, unsure: bool) -> None:
         floor = thing.kind != t.GROUP and 5 * space.votes[thing.colour] > table.width * table.height
         loose = thing.layer or (thing.colours and not (floor or t.is_marginal(table, thing)))
         stirred = loose and not cut and _is_disturbed(space, thing)
-        thing.law = PENDING if stirred and not _is_paving(table, thing) else SETTLED
+        thing.law = PENDING if stirred and not _is_floor_tile(table, thing) else SETTLED
     for colour in range(len(space.votes)):
         space.votes[colour] = 0
     space.fired[0] = _follow_avatar(space)

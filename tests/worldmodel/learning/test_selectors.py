@@ -13,7 +13,7 @@ def test_the_look_of_a_thing_that_is_not_there_makes_a_condition_that_can_be_wri
         stage.record(model.state.tabulate(action).tables)
     clicking, pressing = np.array([[0], [1024]])
     look = relations.of(relations.the_clicked(), terms.look())
-    search = SelectorSearch(stage.history, wariness=9)
+    search = SelectorSearch(stage.history, extra_cost=9)
     selector = search(Sample(pressing, pressing[:0], 0), clicking, {look: 0.1})
     assert [condition.term.arguments[0] for condition in selector] == [relations.the_clicked()]
     theory = Theory((Law(selector, effects.vanish()),))

@@ -61,7 +61,7 @@ def _assign(costs: np.ndarray) -> Ints:
     return successors
 
 
-def shuffles(change: Change, history: History) -> Iterator[Explanation]:
+def permutations(change: Change, history: History) -> Iterator[Explanation]:
     """Tiles hand their pictures on."""
     if not (found := _tiles(change)):
         return

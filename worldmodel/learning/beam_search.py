@@ -25,7 +25,7 @@ def _earnings(held: np.uint64, fresh: int, positives: int, credit: float) -> flo
 
 
 @inner
-def _promise(slot: int, earned: float, admitted: int, wrong: int, cost: float) -> float:
+def _beam_rank(slot: int, earned: float, admitted: int, wrong: int, cost: float) -> float:
     """Half of the beam keeps wide selectors, which later conditions may purify; half, pure ones."""
     purity = 1.0 if slot == 0 else (admitted + 0.5) / (admitted + wrong + 0.5)
     return earned * purity - cost - 1.5 * np.log2(1 + wrong)
@@ -76,7 +76,7 @@ def beam_search(
                     for k in range(LONGEST):
                         best[k] = literal if k == depth else paths[parent, k]
                 for slot in range(2 if 0 < wrong < wrongs[parent] else 0):
-                    rank = _promise(slot, earned, admitted, wrong, cost)
+                    rank = _beam_rank(slot, earned, admitted, wrong, cost)
                     _enter(ranks[slot], entries[slot], rank, parent, literal)
         paths, held, spent, wrongs = _extend(paths, held, spent, entries, costs, bitsets, depth)
     return best

@@ -14,8 +14,8 @@ from ..language.rewriting import shuffle
 from ..table import Table
 from . import pictures, repaints
 from .abduction import motions
-from .fitting import Puzzle
-from .shuffles import shuffles
+from .fitting import Residual
+from .permutations import permutations
 from .stages import Explanation, Stage
 
 KNOWN = 16
@@ -25,7 +25,7 @@ ON_THINGS = (repaints.recolourings, repaints.new_looks, repaints.growths, pictur
 """The proposers of repaintings. Drawing the region on the board always explains it."""
 
 
-def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[int, Puzzle]]:
+def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[int, Residual]]:
     table = stage.history.tables[slot]
     things = table["things"][: table["count"]]
     missed = np.flatnonzero(things["missed"]).tolist()
@@ -41,7 +41,7 @@ def _of_motion(stage: Stage, slot: int, laws: Sequence[Law]) -> Iterator[tuple[i
     # Whatever leads must be explained before what follows it.
     along = things["x"] * things["dx"].astype(int) + things["y"] * things["dy"].astype(int)
     for row in sorted(missed, key=lambda row: (not row, not things[row]["avatar"], along[row])):
-        yield row, Puzzle(None, 1, motions(table, row, leaders, laws))
+        yield row, Residual(None, 1, motions(table, row, leaders, laws))
 
 
 def _regions(table: Table) -> Iterator[tuple[Mask, Mask, bool]]:
@@ -61,7 +61,7 @@ def _regions(table: Table) -> Iterator[tuple[Mask, Mask, bool]]:
 
 def _of_painting(
     stage: Stage, slot: int, laws: Sequence[Law], memory: bool, tried: Container[int]
-) -> Iterator[tuple[int, Puzzle]]:
+) -> Iterator[tuple[int, Residual]]:
     table = stage.history.tables[slot]
     for region, missed, marginal in _regions(table):
         if (name := int(region.argmax())) in tried:
@@ -69,25 +69,27 @@ def _of_painting(
         change, size = repaints.Change(table, missed, region, laws), int(region.sum())
         wanted = np.zeros(table["residue"].shape, bool)
         wanted[: region.shape[0], : region.shape[1]] = region
-        found = [*shuffles(change, stage.history), *pictures.conveyors(change)] if memory else []
+        found = (
+            [*permutations(change, stage.history), *pictures.conveyors(change)] if memory else []
+        )
         # Where whole places shift at a button, lesser laws would only explain bits of that.
         whole = [each for each in found if stage.gain(slot, each, wanted)[1] == size]
         decisive = change.is_remote or any(effect.name == shuffle.name for _, effect in whole)
         if whole and decisive and not table["cellular"]:
-            yield -1 - name, Puzzle(wanted, size, whole, marginal)
-        plain = chain(repaints.pickups(change), repaints.handlings(change))
+            yield -1 - name, Residual(wanted, size, whole, marginal)
+        plain = chain(repaints.pickups(change), repaints.interactions(change))
         if taken := [each for each in plain if stage.gain(slot, each, wanted)[1] == size]:
-            yield -2 - name - region.size, Puzzle(wanted, size, taken[:1], marginal)
+            yield -2 - name - region.size, Residual(wanted, size, taken[:1], marginal)
         proposals = [found, *(propose(change) for propose in ON_THINGS)]
         if memory:
             proposals += pictures.rewrites(change), repaints.successors(change)
         known = (Explanation(row, law.effect) for law in laws[:KNOWN] for row in change.anchors[:2])
-        yield name, Puzzle(wanted, size, chain(*proposals, known), marginal)
+        yield name, Residual(wanted, size, chain(*proposals, known), marginal)
 
 
-def puzzles(
+def residuals(
     stage: Stage, slot: int, laws: Sequence[Law], memory: bool, tried: Container[int]
-) -> Iterator[tuple[int, Puzzle]]:
+) -> Iterator[tuple[int, Residual]]:
     """After `stage.errors`: each missed change with a name for it, the most telling first."""
     table = stage.history.tables[slot]
     if table["stage"] == 0:
@@ -97,4 +99,4 @@ def puzzles(
     elif outcome := int(table["outcome"]):
         ending = effects.win() if outcome == Ending.WIN else effects.lose()
         effect = effects.earn(outcome) if table["stage"] == 2 else ending
-        yield 0, Puzzle(None, 1, [Explanation(0, effect)])
+        yield 0, Residual(None, 1, [Explanation(0, effect)])

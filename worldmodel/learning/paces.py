@@ -52,7 +52,7 @@ def _budget_surprise(budget: int, length: int) -> float:
 
 
 @lru_cache(maxsize=16)
-def _field(length: int, thickness: int) -> tuple[Ints, np.ndarray]:
+def _all_paces(length: int, thickness: int) -> tuple[Ints, np.ndarray]:
     """Every pace as (ticks, budget, rounding, unit), with its surprise."""
     rules = {}
     for choice in product(*(ways.items() for ways in TICK_CHOICES.values())):
@@ -88,7 +88,7 @@ class Tick(NamedTuple):
 
 
 @kernel
-def _race(
+def _score_paces(
     length: int, paces: Ints, counts: Ints, costs: np.ndarray, old: int, new: int, occasion: int
 ) -> None:
     for i in range(len(paces)):
@@ -97,12 +97,12 @@ def _race(
         costs[i] += ERROR * (guess != new)
 
 
-class LevelPacer:
+class PaceSearch:
     """The race of paces for one bar on one level."""
 
     def __init__(self, bar: Bar, pace: Pace | None, known_inert: int) -> None:
         self._length = bar.length
-        self._paces, costs = _field(bar.length, bar.thickness)
+        self._paces, costs = _all_paces(bar.length, bar.thickness)
         self._costs = costs - (self._paces == pace[:-1]) @ LOYALTY if pace else costs.copy()
         self._counts = np.zeros(len(costs), np.int64)
         self._ticks: deque[Tick] = deque(maxlen=MOST_TICKS)
@@ -130,7 +130,7 @@ class LevelPacer:
         inert = self._unmoved & ~self._costly
         self._counts *= not tick.fresh
         step = tick.old, tick.new, tick.occasion(inert)
-        _race(self._length, self._paces, self._counts, self._costs, *step)
+        _score_paces(self._length, self._paces, self._counts, self._costs, *step)
         alive = self._costs < self._costs.min() + MARGIN
         if 4 * np.count_nonzero(alive) < 3 * len(alive):
             self._paces, self._counts = self._paces[alive], self._counts[alive]

@@ -27,7 +27,7 @@ def _turns(before: Frame, after: Frame) -> dict[int, int]:
     return {a: b for (a, b), n in pairs.items() if n == old[a] == new[b] and not old[b] + new[a]}
 
 
-class Bearings:
+class FacingLearner:
     """Counts, for each key, which way things of each value have gone and what each has become."""
 
     def __init__(self) -> None:

@@ -16,10 +16,10 @@ LEAST_OBEDIENCE = 0.2
 MOST_VOTERS = 16
 UNDOING = 0.75
 """A key undoes if this share of its changes, and at least two, have brought the last board back."""
-ASTRAY = 0, 0
+NO_WAY = 0, 0
 
 
-def _gateway(table: t.Table, thing: t.Thing) -> Vector | None:
+def _portal_side(table: t.Table, thing: t.Thing) -> Vector | None:
     """The side on which a thing that has jumped had the like of what it has landed on."""
     x, y, dx, dy, side = thing[["x", "y", "dx", "dy", "width"]].tolist()
     if not table["cellular"] or abs(dx) + abs(dy) <= side:
@@ -39,13 +39,13 @@ def _ways(table: t.Table, heading: Vector) -> dict[int, Vector]:
     moved = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
     for thing in moved:
         colours, dx, dy = thing[["colours", "dx", "dy"]].tolist()
-        way = _gateway(table, thing) or (ASTRAY if dx and dy else (t.sign(dx), t.sign(dy)))
+        way = _portal_side(table, thing) or (NO_WAY if dx and dy else (t.sign(dx), t.sign(dy)))
         if colours and found.get(colours) != heading:
             found[colours] = way
     return found
 
 
-class Steering:
+class ControlsLearner:
     """Counts votes. What a theory says of a key at first weighs less than one step."""
 
     def __init__(self) -> None:
@@ -64,7 +64,7 @@ class Steering:
         """Whether it is still worth asking if a key's change is an undoing."""
         return key != CLICK and self._undoings[key] + 1 >= UNDOING * (self._asked[key] - 2)
 
-    def _obedience(self, colours: int) -> float:
+    def _controllability(self, colours: int) -> float:
         """How well the keys tell which way things of some colours go: a patrol ignores them."""
         tallies = [votes[colours] for votes in self._votes.values() if colours in votes]
         usual = [tally.most_common(1)[0] for tally in tallies]
@@ -75,9 +75,9 @@ class Steering:
         """The votes for each direction of a key, by the obedience of those who cast them."""
         tally: defaultdict[Vector, float] = defaultdict(float)
         for colours, votes in self._votes[key].items():
-            obedience = self._obedience(colours)
+            controllability = self._controllability(colours)
             for way, count in votes.items():
-                tally[way] += obedience * count
+                tally[way] += controllability * count
         return tally
 
     def observe(self, controls: Controls, table: t.Table, undone: bool | None) -> Controls:
@@ -107,7 +107,7 @@ class Steering:
         rival = next((other for other in arrows if arrows[other] == way), None)
         # A key that has gone only its own way is an arrow that happened to reverse the last one.
         steady = len(tally) == 1 and rival is None and key not in controls.undo
-        clear = way != ASTRAY and tally[way] >= max(MAJORITY * sum(tally.values()), LEAST_OBEDIENCE)
+        clear = way != NO_WAY and tally[way] >= max(MAJORITY * sum(tally.values()), LEAST_OBEDIENCE)
         # One that takes back only one other key is its opposite, as dropping is of picking up.
         varied = key in controls.undo or len(self._undone[key]) > 1 or CLICK in self._undone[key]
         if self._undoings[key] >= max(least, UNDOING * self._asked[key]) and varied and not steady:

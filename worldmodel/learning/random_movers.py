@@ -10,7 +10,7 @@ SPAN, MOST_MISSED = 20, 14
 """Things wander if laws have missed their moves in more than so many of their latest steps."""
 
 
-class Wandering:
+class RandomMovers:
     """Keeps, for each colour of a coarse board, in which steps the laws missed its moves."""
 
     def __init__(self) -> None:

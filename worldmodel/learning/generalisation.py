@@ -96,7 +96,7 @@ def _of_the_channels(history: History, effect: Expression, rows: Ints) -> Iterat
             yield flag(channels.agrees(k, terms.held()))
 
 
-def cautions(history: History, effect: Expression, rows: Ints) -> Iterator[Condition]:
+def common_conditions(history: History, effect: Expression, rows: Ints) -> Iterator[Condition]:
     """The conditions to assume of an effect that has been right on some past rows."""
     if type_of(effect) in (Type.REWARD, Type.ENDING):
         yield flag(BOARD)
