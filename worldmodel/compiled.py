@@ -13,7 +13,7 @@ from numba import cfunc, njit, types
 from numba.extending import intrinsic, register_jitable
 
 _CONSTANTS = {"grids.py", "workspace.py", "values.py", "conditions.py", "sprites.py"}
-_UNSHARED = {"survey.py"}
+_UNSHARED = {"features.py"}
 """Files whose inner functions no other file calls."""
 _SHARED = [
     source

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from math import inf
 
-from ...worldmodel.goals import Chart, Evidence, Fact, Form, Goal
+from ...worldmodel.goals import Evidence, Fact, Form, Goal, Layout
 from .search import Finding, Path
 from .settings import SETTINGS
 
@@ -40,7 +40,7 @@ class Pursuit:
 
     def is_spent(self, path: Path) -> bool:
         """Whether the goal has been met in vain like this, with at least as much done before."""
-        attempts = self.attempts.get(path.node.survey.context, ())
+        attempts = self.attempts.get(path.node.features.context, ())
         return any(not path.visited & ~visited for visited in attempts)
 
     def searched(self, found: Finding, effort: float, now: int, basis: Hashable) -> None:
@@ -58,8 +58,8 @@ class Pursuit:
 class Agenda:
     """Beliefs come from the levels that were won, and proposals from this level's looks."""
 
-    def __init__(self, evidence: Evidence, chart: Chart) -> None:
-        self._evidence, self._chart = evidence, chart
+    def __init__(self, evidence: Evidence, layout: Layout) -> None:
+        self._evidence, self._layout = evidence, layout
         self.pursuits: defaultdict[Goal, Pursuit] = defaultdict(Pursuit)
 
     def begin_life(self) -> None:
@@ -71,7 +71,7 @@ class Agenda:
     def attempted(self, facts: frozenset[Fact], context: int, visited: int) -> None:
         """Note the goals that a real step has met."""
         for goal, pursuit in self.pursuits.items():
-            if facts.issuperset(goal.facts) and not self.is_milestone(goal):
+            if facts.issuperset(goal.facts) and not self.is_landmark(goal):
                 pursuit.attempts[context].append(visited)
 
     def disappointed(self, facts: set[Fact]) -> None:
@@ -79,21 +79,21 @@ class Agenda:
         for goal, pursuit in self.pursuits.items():
             pursuit.setbacks += SETTINGS.disappointment * (not facts.isdisjoint(goal.facts))
 
-    def is_milestone(self, goal: Goal) -> bool:
+    def is_landmark(self, goal: Goal) -> bool:
         """Whether a goal is only a step on the way, so that meeting it need not win."""
-        (fact, *others), milestones = goal.facts, self._evidence.milestones
+        (fact, *others), landmarks = goal.facts, self._evidence.landmarks
         gone = fact._replace(form=Form.GONE) if fact.form is Form.ENTER else fact
-        return not others and gone in milestones
+        return not others and gone in landmarks
 
     def goals(self, facts: frozenset[Fact]) -> list[tuple[float, Goal]]:
         """Each goal with its worth, the highest first, where these facts hold."""
-        proposals = self._evidence.proposals(self._chart)
+        proposals = self._evidence.proposals(self._layout)
         worths = {goal: SETTINGS.proposal * weight**3 for goal, weight in proposals.items()}
-        undone = (f for f in self._evidence.milestones if f not in facts)
-        for fact in islice(filter(self._chart.speaks_of, undone), 1):
-            worths[Goal((fact,))] = SETTINGS.milestone
-            if fact.form is Form.GONE and self._chart.steered:
-                worths[Goal((fact._replace(form=Form.ENTER),))] = SETTINGS.milestone / 2
+        undone = (f for f in self._evidence.landmarks if f not in facts)
+        for fact in islice(filter(self._layout.speaks_of, undone), 1):
+            worths[Goal((fact,))] = SETTINGS.landmark
+            if fact.form is Form.GONE and self._layout.steered:
+                worths[Goal((fact._replace(form=Form.ENTER),))] = SETTINGS.landmark / 2
         for goal, worth in self._beliefs():
             worths[goal], self.pursuits[goal].induced = max(worth, worths.get(goal, 0.0)), True
         # What has foiled the plans for one goal may well foil those for the others.
@@ -108,10 +108,14 @@ class Agenda:
 
     def _beliefs(self) -> Iterator[tuple[Goal, float]]:
         """The best that speak of anything on this level. Each bit more takes a third off."""
-        colours, taken, least = self._chart.kinds(self._chart.colours | self._chart.grown), 0, inf
+        colours, taken, least = (
+            self._layout.kinds(self._layout.colours | self._layout.grown),
+            0,
+            inf,
+        )
         for goal, bits in self._evidence.beliefs.items():
             facts = tuple(fact for fact in goal.facts if not fact.is_vacuous(colours))
-            if facts and all(map(self._chart.speaks_of, facts)):
+            if facts and all(map(self._layout.speaks_of, facts)):
                 taken, least = taken + 1, min(least, bits)
                 yield Goal(facts), SETTINGS.belief * 1.5 ** (least - bits) * min(1, 6 / bits) ** 2
             if taken == SETTINGS.most_beliefs:

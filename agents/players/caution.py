@@ -7,7 +7,7 @@ from math import inf
 from ...worldmodel import Ending
 from ...worldmodel.goals import Fact
 from ...worldmodel.goals.facts import NONE
-from ...worldmodel.goals.survey import Survey
+from ...worldmodel.goals.features import Features
 from .imagination import Edge
 from .settings import SETTINGS
 
@@ -21,12 +21,17 @@ class Caution:
         self._suspects = set[Fact]()
         self._contacts, self._mishaps = Counter[int](), Counter[int]()
         self._risks: dict[int, float] = {}
-        """The share of losses among the steps that were to end in each `Survey.contact`."""
+        """The share of losses among the steps that were to end in each `Features.contact`."""
         self._rewards = Counter[float]()
         self.usual_reward = self.best_reward = 0.0
 
     def learn(
-        self, here: Survey, situation: tuple[Fact, ...], expected: Survey, lost: bool, reward: float
+        self,
+        here: Features,
+        situation: tuple[Fact, ...],
+        expected: Features,
+        lost: bool,
+        reward: float,
     ) -> None:
         """Count a real step, for which the theory had `expected` a state."""
         for name in (fact := situation[-1], (fact, here.palette)):
@@ -40,7 +45,7 @@ class Caution:
         self.usual_reward = min(self._rewards.most_common(1)[0][0], 0.0)
         self.best_reward = max(self.best_reward, reward)
 
-    def danger(self, here: Survey, edge: Edge) -> float:
+    def danger(self, here: Features, edge: Edge) -> float:
         """The actions that a step is worth going round by, since it may lose or be penalised."""
         penalty = SETTINGS.warning if edge.reward < self.usual_reward else 0.0
         if edge.real:
@@ -48,5 +53,5 @@ class Caution:
         fact = edge.situation[-1]
         if fact in self._suspects and self._fatal.get((fact, here.palette), self._fatal[fact]):
             return SETTINGS.danger
-        risk = self._risks.get(edge.target.survey.contact, 0.0) + (edge.ending == Ending.LOSE)
+        risk = self._risks.get(edge.target.features.contact, 0.0) + (edge.ending == Ending.LOSE)
         return penalty + SETTINGS.warning * risk

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...worldmodel import Ending
-from ...worldmodel.goals import Chart, Fact, Form
+from ...worldmodel.goals import Fact, Form, Layout
 from ...worldmodel.goals.distances import is_fresh
+from ...worldmodel.goals.features import NO_WAY, Features
 from ...worldmodel.goals.measures import holding
-from ...worldmodel.goals.survey import NO_WAY, Survey
 from ...worldmodel.grids import CLICK, Action, Frame, Ints
 from .imagination import Edge
 from .salience import Salience
@@ -25,10 +25,10 @@ LAST_EVENTS = 2
 class Experience(NamedTuple):
     """A real step, as the planner has seen it."""
 
-    here: Survey
+    here: Features
     action: Action
     situation: tuple[Fact, ...]
-    after: Survey
+    after: Features
     ending: Ending
     facts: frozenset[Fact]
     """Those that hold after it."""
@@ -59,10 +59,10 @@ class Curiosity:
         """How often a situation has been met in a new place, and a click there mispredicted."""
         self._met = defaultdict[Fact, Circumstances](Circumstances)
 
-    def begin_level(self, chart: Chart, first: Survey) -> None:
+    def begin_level(self, layout: Layout, first: Features) -> None:
         """Forget the circumstances, and keep how each situation has turned out."""
         met = [fact for fact, circumstances in self._met.items() if circumstances.places]
-        self.salience.begin_level(chart, [] if self._won else met)
+        self.salience.begin_level(layout, [] if self._won else met)
         self._met.clear()
         self._won, self._clicked, self._tasks = False, set[Action](), set[Fact]()
         self._story = deque[Hashable](maxlen=LAST_EVENTS)
@@ -72,22 +72,22 @@ class Curiosity:
         self._taken: set[tuple[int, int, Action]] = set()
         self._boards, self._contexts, self._palettes = {first.key}, {first.context}, {first.palette}
         self._cells: set[Hashable] = set()
-        self._seen = np.where(chart.mask, _bits(first.board), -1)
+        self._seen = np.where(layout.mask, _bits(first.board), -1)
         """For each pixel, the colours that it has had."""
-        self._achieve(holding(chart, first, 0))
+        self._achieve(holding(layout, first, 0))
 
     def is_idle(self, fact: Fact) -> bool:
         """Whether a situation has been met on this level, and has never changed the board."""
         return bool(self._met[fact].places) and not self.salience.record(fact).effects
 
-    def newness(self, here: Survey, action: Action, edge: Edge) -> int:
+    def newness(self, here: Features, action: Action, edge: Edge) -> int:
         """2 if a step meets its situation in a new place, 1 if after other events, and else 0."""
         met = self._met[edge.situation[0]]
-        _, place, story = self._circumstances(here, action, edge.target.survey)
+        _, place, story = self._circumstances(here, action, edge.target.features)
         return 2 if place not in met.places else story not in met.stories
 
     def _circumstances(
-        self, here: Survey, action: Action, after: Survey
+        self, here: Features, action: Action, after: Features
     ) -> tuple[Hashable, Hashable, tuple[Hashable, ...]]:
         """A step's stage, place and story."""
         place, spot = (action, action) if action.key == CLICK else (here.pose, after.touched)
@@ -126,24 +126,24 @@ class Curiosity:
             self._met[situation[0]].stages.add(self._circumstances(after, action, after)[0])
         self._remember(here, action, after)
 
-    def _remember(self, here: Survey, action: Action, after: Survey) -> None:
+    def _remember(self, here: Features, action: Action, after: Features) -> None:
         self._taken.add((here.key, here.context, action))
         self._clicked.add(action)
         self._seen |= _bits(after.board)
-        for survey in (here, after):
-            self._boards.add(survey.key)
-            self._contexts.add(survey.context)
-            self._palettes.add(survey.palette)
-            self._cells.update([survey.avatar, (survey.pose, survey.context)])
+        for features in (here, after):
+            self._boards.add(features.key)
+            self._contexts.add(features.context)
+            self._palettes.add(features.palette)
+            self._cells.update([features.avatar, (features.pose, features.context)])
 
     def _achieve(self, facts: frozenset[Fact]) -> None:
         """Note what holds of the board. A task that is done for the first time opens a stage."""
         self._tasks |= {fact for fact in facts if fact.form in (Form.FILLED, Form.VISITED)}
 
-    def question(self, here: Survey, action: Action, edge: Edge) -> tuple[float, Fact]:
+    def question(self, here: Features, action: Action, edge: Edge) -> tuple[float, Fact]:
         """The least known of what an action meets, and the worth of meeting it."""
         best, asked = 0.0, edge.situation[0]
-        stage, place, story = self._circumstances(here, action, edge.target.survey)
+        stage, place, story = self._circumstances(here, action, edge.target.features)
         for fact in edge.situation:
             if (salience := self.salience.weight(fact)) <= best:
                 continue
@@ -165,9 +165,9 @@ class Curiosity:
                 best, asked = salience * novelty, fact
         return best, asked
 
-    def worth(self, here: Survey, action: Action, edge: Edge, promise: float) -> float:
+    def worth(self, here: Features, action: Action, edge: Edge, promise: float) -> float:
         """What a step would teach. `promise` is how often its like has led anywhere."""
-        worth, after = self.question(here, action, edge)[0], edge.target.survey
+        worth, after = self.question(here, action, edge)[0], edge.target.features
         if (step := (here.key, here.context, action)) in self._taken:
             return min(worth, SETTINGS.new_story)
         doubt = (1 - edge.confidence) * promise
@@ -182,7 +182,7 @@ class Curiosity:
             worth += self._news(here, after, edge.confidence)
         return worth
 
-    def _anomaly(self, here: Survey, fact: Fact) -> float:
+    def _anomaly(self, here: Features, fact: Fact) -> float:
         """The worth of an arrow that is expected to do nothing, where its like has mostly moved
         the avatar, or where the theory has lost sight of the avatar."""
         if fact.form is not Form.ENTER:
@@ -191,7 +191,7 @@ class Curiosity:
         usual = record.effects / (1 + record.tries) if here.avatar[2] else 1.0
         return SETTINGS.anomaly * usual**4 / (1 + self._met[fact].idle) ** 2
 
-    def _news(self, here: Survey, after: Survey, confidence: float) -> float:
+    def _news(self, here: Features, after: Features, confidence: float) -> float:
         """The worth of a board that has not been seen. A mere guess at a new thing earns little."""
         stage = (after.palette not in self._palettes) * SETTINGS.new_stage / len(self._palettes)
         context = (after.context not in self._contexts) * SETTINGS.new_context / len(self._contexts)

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.sites import COLOUR
-from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import Action, Ints
 from .imagination import Imagination, Node
 
 type Stand = tuple[int, ...]
-"""A row of `Survey.movers`: a mover's box and colours."""
+"""A row of `Features.movers`: a mover's box and colours."""
 
 
-def loads_of(survey: Survey) -> list[Stand]:
+def loads_of(features: Features) -> list[Stand]:
     """The movers other than the avatar."""
-    return [row for row in map(tuple, survey.movers.tolist()) if row[:4] != survey.avatar]
+    return [row for row in map(tuple, features.movers.tolist()) if row[:4] != features.avatar]
 
 
 def dead_ends(
@@ -22,7 +22,7 @@ def dead_ends(
 ) -> set[Stand]:
     """The stands from which a load reaches no site. None are given if a load may be spare, or if
     the effort does not cover all the stands."""
-    loads, end = loads_of(start.survey), imagination.effort + effort
+    loads, end = loads_of(start.features), imagination.effort + effort
     if not 1 < len(loads) <= len(sites):
         return set()
     queue = [imagination.without(start, [*({*loads} - {load})]) for load in loads]
@@ -31,8 +31,8 @@ def dead_ends(
         if imagination.effort > end:
             return set()
         for target in {imagination.step(node, key).target for key in keys}:
-            for stand in loads_of(target.survey):
-                sources[stand].update(loads_of(node.survey))
+            for stand in loads_of(target.features):
+                sources[stand].update(loads_of(node.features))
             if target not in seen:
                 seen.add(target)
                 queue.append(target)

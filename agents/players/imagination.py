@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...worldmodel import Ending, Law, State, SymbolicWorldModel
-from ...worldmodel.goals import Chart, Fact
-from ...worldmodel.goals.survey import Survey
+from ...worldmodel.goals import Fact, Layout
+from ...worldmodel.goals.features import Features
 from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.language.effects import rewind, win
 from .settings import SETTINGS
@@ -20,7 +20,7 @@ class Node:
     """A state of the simulator, with the steps that have been imagined from it."""
 
     state: bytes
-    survey: Survey
+    features: Features
     edges: dict[Action, "Edge"] = field(default_factory=dict)
 
 
@@ -50,8 +50,8 @@ class Precedent(NamedTuple):
 class Imagination:
     """Belongs to one level. Its nodes last for as long as the theory says the same."""
 
-    def __init__(self, model: SymbolicWorldModel, chart: Chart) -> None:
-        self._model, self.chart = model, chart
+    def __init__(self, model: SymbolicWorldModel, layout: Layout) -> None:
+        self._model, self.layout = model, layout
         self._precedents: dict[tuple[int, Action], Precedent] = {}
         self._repeats = Counter[tuple[int, Action]]()
         self.effort = 0.0
@@ -72,9 +72,9 @@ class Imagination:
 
     def refresh(self) -> None:
         """Take up the model's present theory."""
-        theory, level, chart = self._model.theory, self._model.state.level, self.chart
-        basis = theory.stages, theory.controls, level.bars, chart.stride, len(chart.movers)
-        basis += level.scrolls and level, level.digest, level.meanings, int(chart.counters.sum())
+        theory, level, layout = self._model.theory, self._model.state.level, self.layout
+        basis = theory.stages, theory.controls, level.bars, layout.stride, len(layout.movers)
+        basis += level.scrolls and level, level.digest, level.meanings, int(layout.counters.sum())
         if basis != self._basis or self.is_full:
             self.version += basis != self._basis
             self._basis, self._level = basis, level
@@ -122,8 +122,8 @@ class Imagination:
     def _intern(self, packed: bytes, state: State | None) -> Node:
         position = self._simulator.position(packed)
         if (node := self._nodes.get(position)) is None:
-            node = self._nodes[position] = Node(packed, self.chart.survey(state))
-            self._by_key.setdefault(node.survey.key, []).append(node)
+            node = self._nodes[position] = Node(packed, self.layout.features(state))
+            self._by_key.setdefault(node.features.key, []).append(node)
         return node
 
     def step(self, node: Node, action: Action) -> Edge:
@@ -132,14 +132,14 @@ class Imagination:
             self.effort += SETTINGS.recall
             return edge
         target, ending, confidence, reward = self._predict(node, action)
-        if (real := self._precedents.get((node.survey.key, action))) is not None:
+        if (real := self._precedents.get((node.features.key, action))) is not None:
             if _said(target, ending) == _seen(real):
                 ending, confidence, reward = real.ending, 1.0, real.reward
             elif not self._explains(real, action):
                 target, ending, reward = self.node(real.after), real.ending, real.reward
                 confidence = 1.0
-        situation = self.chart.situation(node.survey, action, self._controls)
-        if action.key == CLICK and target.survey.key != node.survey.key:
+        situation = self.layout.situation(node.features, action, self._controls)
+        if action.key == CLICK and target.features.key != node.features.key:
             self.live.add(situation[0])
         edge = Edge(target, ending, confidence, reward, situation, real is not None)
         node.edges[action] = edge
@@ -163,7 +163,7 @@ def _serves_search(law: Law) -> bool:
 
 
 def _said(target: Node, ending: Ending) -> tuple[int, bool]:
-    return target.survey.key, ending == Ending.LOSE
+    return target.features.key, ending == Ending.LOSE
 
 
 def _seen(real: Precedent) -> tuple[int, bool]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...worldmodel.goals import Form
-from ...worldmodel.goals.survey import Survey
+from ...worldmodel.goals.features import Features
 from ...worldmodel.grids import CLICK, EDGE, VALUES, Action, Mask
 from .curiosity import Curiosity
 from .imagination import Imagination
@@ -20,14 +20,14 @@ class Moves:
         offers: Mapping[Action, float],
         imagination: Imagination,
         curiosity: Curiosity,
-        here: Survey,
+        here: Features,
     ) -> None:
         self._offered = sorted(offers, key=lambda action: -offers[action])
         self._keys = [action for action in self._offered if action.key != CLICK]
         self._clicks = [action for action in self._offered if action.key == CLICK]
         _, self._xs, self._ys = np.array(self._clicks, int).reshape(-1, 3).T
         self._imagination, self._curiosity = imagination, curiosity
-        self._mask, self._standing = imagination.chart.mask, {*_centres(here)}
+        self._mask, self._standing = imagination.layout.mask, {*_centres(here)}
         self._on_board = self._mask[self._ys, self._xs]
         self._tables: dict[tuple[bool, int], Mask] = {}
 
@@ -35,13 +35,13 @@ class Moves:
         """The actions to try at the end of a path. Things that have moved are clicked there."""
         if path.action is None or not self._clicks:
             return self._offered
-        survey, (height, width) = path.node.survey, self._mask.shape
+        features, (height, width) = path.node.features, self._mask.shape
         live = self._live(early=not (path.previous and path.previous.action))
-        colours = np.where(self._on_board, survey.board[self._ys, self._xs], np.int16(EDGE))
-        moved = (click for click in _centres(survey) if click not in self._standing)
+        colours = np.where(self._on_board, features.board[self._ys, self._xs], np.int16(EDGE))
+        moved = (click for click in _centres(features) if click not in self._standing)
         shown = (click for click in moved if 0 <= click.x < width and 0 <= click.y < height)
         clicks = [self._clicks[i] for i in np.flatnonzero(live[colours]).tolist()]
-        return self._keys + clicks + [c for c in shown if live[survey.board[c.y, c.x]]]
+        return self._keys + clicks + [c for c in shown if live[features.board[c.y, c.x]]]
 
     def _live(self, early: bool) -> Mask:
         """For each colour, and last for the edge: whether a click on it may do something."""
@@ -56,6 +56,6 @@ class Moves:
         return table
 
 
-def _centres(survey: Survey) -> list[Action]:
-    boxes = survey.movers[:, :4].tolist()
+def _centres(features: Features) -> list[Action]:
+    boxes = features.movers[:, :4].tolist()
     return [Action(CLICK, x + width // 2, y + height // 2) for x, y, width, height in boxes]

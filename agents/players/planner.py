@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import inf
 
 from ...worldmodel import Ending, Outcome, State, SymbolicWorldModel
-from ...worldmodel.goals import Chart, Evidence, Goal
+from ...worldmodel.goals import Evidence, Goal, Layout
 from ...worldmodel.goals.measures import distance_to, holding
 from ...worldmodel.grids import Action, Mask
 from ...worldmodel.language.effects import win
@@ -38,37 +38,37 @@ class Planner:
     def begin_level(self, board: Mask, counters: Mask) -> None:
         """Take up the model's present state as a level's first."""
         first = self._model.state
-        self.chart = Chart(first, board, counters)
-        self._imagination = Imagination(self._model, self.chart)
-        self.agenda = Agenda(self.evidence, self.chart)
+        self.layout = Layout(first, board, counters)
+        self._imagination = Imagination(self._model, self.layout)
+        self.agenda = Agenda(self.evidence, self.layout)
         self.evidence.begin_level()
         self.trust.begin_level()
-        self._curiosity.begin_level(self.chart, self.chart.survey(first))
+        self._curiosity.begin_level(self.layout, self.layout.features(first))
         self._broken, self._looked_far = Counter[str](), set[Hashable]()
         self.begin_life(first, first)
 
     def begin_life(self, first: State, state: State) -> None:
         """Follow the game to the `state` in which a life begins. A restart leads to `first`."""
         self.agenda.begin_life()
-        self._first, self.here, self._visited = first, self.chart.survey(state), 0
-        self._facts = holding(self.chart, self.here, 0)
+        self._first, self.here, self._visited = first, self.layout.features(state), 0
+        self._facts = holding(self.layout, self.here, 0)
         self.evidence.begin_life(self._facts)
         self._earned = set[Hashable]()
 
     def learn(self, turn: Turn, ending: Ending, guess: Outcome) -> None:
         """Take in a real step, and what the theory had expected of it."""
-        chart, action, won = self.chart, turn.action, ending == Ending.WIN
-        before, expected = chart.survey(turn.before), chart.survey(guess.state)
-        situation = chart.situation(before, action, self._model.theory.controls)
-        chart.observe(before, chart.survey(turn.after), turn.after)
-        self.here = after = chart.survey(turn.after)
-        wrong = bool(((guess.state.board != turn.after.board) & chart.mask).any())
+        layout, action, won = self.layout, turn.action, ending == Ending.WIN
+        before, expected = layout.features(turn.before), layout.features(guess.state)
+        situation = layout.situation(before, action, self._model.theory.controls)
+        layout.observe(before, layout.features(turn.after), turn.after)
+        self.here = after = layout.features(turn.after)
+        wrong = bool(((guess.state.board != turn.after.board) & layout.mask).any())
         walked = after.avatar[:2] == expected.avatar[:2] != before.avatar[:2]
         self.trust.learn(wrong and not walked, ending, guess.ending)
         self._visited |= after.touched
         self._earned.update([after.pose] * (turn.reward > 0))
         sought = {fact for goal in self.agenda.pursuits for fact in goal.facts}
-        facts = holding(chart, after, self._visited, sought) | chart.generalised(situation)
+        facts = holding(layout, after, self._visited, sought) | layout.generalised(situation)
         self._facts = facts
         step = before, action, situation, after, ending, facts, wrong, turn.animated
         self._curiosity.learn(Experience(*step))
@@ -80,7 +80,7 @@ class Planner:
         elif not turn.lost:
             self.agenda.attempted(facts, after.context, self._visited)
         if not turn.lost:
-            self.evidence.add(facts, chart.kinds(chart.colours | chart.grown), won)
+            self.evidence.add(facts, layout.kinds(layout.colours | layout.grown), won)
 
     def close(self, plan: Plan, finished: bool) -> None:
         """Note that a plan has ended without a win, at its last step or before."""
@@ -94,7 +94,7 @@ class Planner:
             pursuit.stabs = 0 if left < pursuit.nearest else pursuit.stabs + 1
             pursuit.nearest = min(pursuit.nearest, left)
         elif finished and not plan.distance and self._facts.issuperset(plan.goal.facts):
-            pursuit.setbacks += SETTINGS.refutation * (not self.agenda.is_milestone(plan.goal))
+            pursuit.setbacks += SETTINGS.refutation * (not self.agenda.is_landmark(plan.goal))
         elif finished and not plan.distance:
             self.agenda.disappointed({*plan.goal.facts} - self._facts)
         elif not (finished or nearer):
@@ -142,7 +142,7 @@ class Planner:
         # A belief whose search was cut short has first claim on the credit.
         saving = believed and self.agenda.pursuits[believed[0][1]].effort > SETTINGS.goal_effort
         for worth, goal in (pair for pair in goals if pair not in believed):
-            if not saving or self.agenda.is_milestone(goal):
+            if not saving or self.agenda.is_landmark(goal):
                 plan = choice.pursue(worth, goal, plan, boldly=False)
         pressing = SETTINGS.pressing * (1.0 if self.trust.is_shaky else 0.25)
         return Plan() if self.trust.is_resting and plan.rate < pressing else plan
@@ -161,7 +161,9 @@ class Planner:
         origins = [Path(imagination.node(self._model.state), self._visited, life.actions_left)]
         if may_restart and self.trust.may_give_up(life.age):
             start = imagination.start(self._first)
-            stake = min(life.age, SETTINGS.most_stake) * (start.survey.context != self.here.context)
+            stake = min(life.age, SETTINGS.most_stake) * (
+                start.features.context != self.here.context
+            )
             origins.append(Path(start, 0, life.limit, SETTINGS.restart_cost + stake, RESTART))
         # One win fits too many laws for any of them to be worth a trip.
         laws = [law for law in self._model.theory.stages[-1] if law.effect == win()]
@@ -169,15 +171,15 @@ class Planner:
         victory = credible / (1 + self.trust.false_wins) ** 2
 
         def worth(path: Path, action: Action, edge: Edge) -> float:
-            here = path.node.survey
+            here = path.node.features
             worth = curiosity.worth(here, action, edge, offers.get(action, 1.0))
             worth += victory * (edge.ending == Ending.WIN)
             # What has always lost may not do so in the new circumstances that give it any worth.
             stake = min(risk, SETTINGS.warning) if (risk := danger(here, edge)) < inf else inf
             return worth / (1 + stake / SETTINGS.overhead)
 
-        moves = Moves(offers, imagination, curiosity, origins[0].node.survey)
+        moves = Moves(offers, imagination, curiosity, origins[0].node.features)
         return Search(imagination, origins, moves.at, worth, danger)
 
     def _left(self, goal: Goal) -> float:
-        return distance_to(self.chart, goal)(self.here, self._visited)[1]
+        return distance_to(self.layout, goal)(self.here, self._visited)[1]

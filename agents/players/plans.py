@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ...worldmodel import Ending
 from ...worldmodel.goals import Fact, Form, Goal
 from ...worldmodel.goals.facts import NONE
-from ...worldmodel.goals.measures import amiss
-from ...worldmodel.goals.survey import NO_WAY, Survey
+from ...worldmodel.goals.features import NO_WAY, Features
+from ...worldmodel.goals.measures import wrong_pixels
 from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.text.colours import Palette
 from .agenda import Agenda
@@ -61,7 +61,7 @@ class Deliberation:
     def _target(self, goal: Goal) -> Target:
         pursuit = self.agenda.pursuits[goal]
         by_law = self.trust.foresees_wins and pursuit.induced
-        return Target(self.search.imagination.chart, goal, pursuit.is_spent, by_law)
+        return Target(self.search.imagination.layout, goal, pursuit.is_spent, by_law)
 
     def resume(self, plan: Plan, actions: Sequence[Action]) -> Plan:
         """The rest of a plan for a goal, if what came otherwise than expected has not spoilt it."""
@@ -73,9 +73,9 @@ class Deliberation:
         """The better of a plan and of one for a goal. A way to a belief beats any other."""
         pursuit, target = self.agenda.pursuits[goal], self._target(goal)
         here, account = self.search.origins[0], self.trust.goals
-        left = target.distance(here.node.survey, here.visited)[1]
+        left = target.distance(here.node.features, here.visited)[1]
         pursuit.nearest = min(pursuit.nearest, left)
-        basis = self.search.imagination.version, here.node.survey.context, here.visited
+        basis = self.search.imagination.version, here.node.features.context, here.visited
         resting = self.trust.clock < pursuit.rests_until or pursuit.basis == basis
         hopeless = _rate(worth, left / 2) <= best.rate
         if resting or hopeless or account.credit < pursuit.effort:
@@ -89,7 +89,7 @@ class Deliberation:
 
     def _plans_from(self, found: Finding, worth: float, goal: Goal) -> Iterable[Plan]:
         pursuit, text = self.agenda.pursuits[goal], goal.text(self.palette)
-        induced = pursuit.induced or self.agenda.is_milestone(goal)
+        induced = pursuit.induced or self.agenda.is_landmark(goal)
         source = "induced from a win" if induced else "proposed from the board"
         if found.reached:
             sure = self.agenda.is_believed(worth, goal) and found.path.cost < SETTINGS.danger
@@ -109,14 +109,14 @@ class Deliberation:
     def attend(self, worth: float, goal: Goal, offers: Mapping[Action, float]) -> Plan:
         """A new click on what a goal finds amiss, whatever the theory expects of it."""
         here, imagination = self.search.origins[0], self.search.imagination
-        survey, clicks = here.node.survey, [click for click in offers if click.key == CLICK]
+        features, clicks = here.node.features, [click for click in offers if click.key == CLICK]
         if not clicks:
             return Plan()
-        wrong, options = amiss(imagination.chart, goal, survey), []
+        wrong, options = wrong_pixels(imagination.layout, goal, features), []
         for click in (click for click in clicks if wrong[click.y, click.x]):
             edge = imagination.step(here.node, click)
-            newness = self.curiosity.newness(survey, click, edge)
-            if newness and not self.caution.danger(survey, edge):
+            newness = self.curiosity.newness(features, click, edge)
+            if newness and not self.caution.danger(features, edge):
                 options.append((newness, offers[click], click))
         if not options:
             return Plan()
@@ -131,13 +131,13 @@ class Deliberation:
         """What steps are worth if a shaky theory finds no way to a goal: those that have not been
         taken from the boards nearest to it are tried too, as in a best-first search for real."""
         pursuit, distance = self.agenda.pursuits[goal], self._target(goal).distance
-        left = cache(lambda node, visited: distance(node.survey, visited)[1])
+        left = cache(lambda node, visited: distance(node.features, visited)[1])
         pursuit.record = min(pursuit.record, left(*self.search.origins[0][:2]))
         most = SETTINGS.groping * min(worth / SETTINGS.doubted, 2.0)
 
         def groping(path: Path, action: Action, edge: Edge) -> float:
             known, behind = self.search.worth(path, action, edge), left(*path[:2]) - pursuit.record
-            if edge.real or edge.confidence > SURE or self.caution.danger(path.node.survey, edge):
+            if edge.real or edge.confidence > SURE or self.caution.danger(path.node.features, edge):
                 return known
             return known + most * offers.get(action, 0.0) / (1 + max(behind, 0)) ** 2
 
@@ -167,7 +167,7 @@ class Deliberation:
         """A press of a key that has always turned an avatar that faces a way, and has no law. Plans
         would otherwise go on reaching the goal the long way round."""
         here, imagination = self.search.origins[0], self.search.imagination
-        for action in offers if here.node.survey.facing != NO_WAY else ():
+        for action in offers if here.node.features.facing != NO_WAY else ():
             record = self.curiosity.salience.record(Fact(Form.PRESS, NONE, action.key))
             edge = imagination.step(here.node, action)
             if 0 < record.tries == record.effects < 3 * FEW_TRIES and edge.target is here.node:
@@ -182,16 +182,16 @@ class Deliberation:
 
         def worth(path: Path, _: Action, edge: Edge) -> float:
             harmless = edge.ending == Ending.NONE and edge.situation[-1].form is not Form.PUSH
-            fresh = harmless and edge.target.survey.pose not in earned
+            fresh = harmless and edge.target.features.pose not in earned
             gain = edge.reward + caution.usual_reward * path.cost
-            safe = not caution.danger(path.node.survey, edge)
+            safe = not caution.danger(path.node.features, edge)
             return gain / caution.best_reward * (safe and (fresh or not can_win))
 
-        def ends(here: Survey, edge: Edge) -> float:
+        def ends(here: Features, edge: Edge) -> float:
             has_won = self.curiosity.salience.record(edge.situation[-1]).won and not edge.reward
             return caution.danger(here, edge) + (edge.ending == Ending.WIN or has_won)
 
-        sated = can_win and len(earned) >= len(self.search.imagination.chart.sites)
+        sated = can_win and len(earned) >= len(self.search.imagination.layout.sites)
         if caution.best_reward <= 0 or sated:
             return Plan()
         rate, path = replace(self.search, danger=ends).for_step(worth, SETTINGS.goal_effort)
@@ -201,5 +201,5 @@ class Deliberation:
         """What a path's last step would show."""
         assert path.previous and path.action
         edge = self.search.imagination.step(path.previous.node, path.action)
-        fact = self.curiosity.question(path.previous.node.survey, path.action, edge)[1]
+        fact = self.curiosity.question(path.previous.node.features, path.action, edge)[1]
         return f"find out what happens if I {fact.text(self.palette)}"

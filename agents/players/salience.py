@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...worldmodel import Ending
-from ...worldmodel.goals import Chart, Fact, Form
+from ...worldmodel.goals import Fact, Form, Layout
 from ...worldmodel.goals.facts import NONE, channel_of
 from ...worldmodel.goals.sites import COLOUR
 
@@ -62,9 +62,9 @@ class Salience:
         """By channel: the kin of which either has had an effect, and of which only one has."""
         self._weights: dict[Fact, float] = {}
 
-    def begin_level(self, chart: Chart, fruitless: Iterable[Fact]) -> None:
+    def begin_level(self, layout: Layout, fruitless: Iterable[Fact]) -> None:
         """Go on to a level, from one on which these situations have not led to a win."""
-        self._chart = chart
+        self._layout = layout
         self._weights.clear()
         for fact in fruitless:
             self.records[fact].fruitless += 1
@@ -90,16 +90,16 @@ class Salience:
     @property
     def is_tantalised(self) -> bool:
         """Whether the board has a rare colour that the avatar has never met."""
-        chart = self._chart
-        unmet = set(chart.sites[:, COLOUR].tolist()) - {fact.colour for fact in self.records}
-        return bool(chart.steered and unmet - chart.steered)
+        layout = self._layout
+        unmet = set(layout.sites[:, COLOUR].tolist()) - {fact.colour for fact in self.records}
+        return bool(layout.steered and unmet - layout.steered)
 
     def rarity(self, fact: Fact) -> float:
         """How likely a situation is to matter, before anything but its wins is known."""
-        chart, colour, weight = self._chart, fact.colour, PRIORS[fact.form]
+        layout, colour, weight = self._layout, fact.colour, PRIORS[fact.form]
         if fact.form is Form.PRESS or self.record(fact).won:
             return weight
-        places = len(chart.sites_of(colour)) if colour in chart.colours else 1
+        places = len(layout.sites_of(colour)) if colour in layout.colours else 1
         common = COMMON_CLICK if fact.form is Form.CLICK and colour >= 0 else COMMON
         return weight * (common if colour < 0 or not places else min(1.0, 1.6 / places**0.5))
 
@@ -115,7 +115,7 @@ class Salience:
             weight *= self._versatility(fact.other) * (1.0 if record.tries else self._oddness(fact))
             yields = record.lessons
         if fact.form is not Form.ENTER and not record.won:
-            proven = max(weight, PROVEN * (not self._chart.facings))
+            proven = max(weight, PROVEN * (not self._layout.facings))
             weight = (weight + yields * proven) / (1 + record.tries)
         return weight * (1 - record.losses / (1 + record.tries)) / (1 + record.fruitless) ** 2
 
@@ -132,10 +132,10 @@ class Salience:
 
     def _kin(self, fact: Fact) -> dict[int, Fact]:
         """By channel, a situation that has been met, and differs from this in that one alone."""
-        own, found = self._chart.traits(fact.colour), {}
+        own, found = self._layout.traits(fact.colour), {}
         for other in self.records if own else ():
             if (other.form, other.other) == (fact.form, fact.other):
-                unlike = {*own} - {*self._chart.traits(other.colour)}
+                unlike = {*own} - {*self._layout.traits(other.colour)}
                 found |= {channel_of(trait): other for trait in unlike if len(unlike) == 1}
         return found
 

@@ -9,10 +9,10 @@ from math import inf
 from typing import NamedTuple
 
 from ...worldmodel import Ending
-from ...worldmodel.goals import Chart, Form, Goal
+from ...worldmodel.goals import Form, Goal, Layout
 from ...worldmodel.goals.distances import outline
+from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import distance_to, kinds_in, sites_to_fill
-from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.model import KNOWN
 from .dead_ends import Stand, dead_ends, loads_of
@@ -35,7 +35,7 @@ class Path(NamedTuple):
 
     def then(self, action: Action, node: Node, cost: float = 1.0) -> "Path":
         """One action longer."""
-        visited = self.visited | node.survey.touched
+        visited = self.visited | node.features.touched
         return Path(node, visited, self.actions_left - 1, self.cost + cost, action, self)
 
     def steps(self) -> list[tuple[Action, Node]]:
@@ -69,14 +69,14 @@ class Target:
     `by_law` lets any step count that the laws say wins."""
 
     def __init__(
-        self, chart: Chart, goal: Goal, is_spent: Callable[[Path], bool], by_law: bool
+        self, layout: Layout, goal: Goal, is_spent: Callable[[Path], bool], by_law: bool
     ) -> None:
-        self.distance, self._kinds = distance_to(chart, goal), kinds_in(chart, goal)
-        self.watched = sum(chart.bits_of(f.colour) for f in goal.facts if f.form is Form.VISITED)
+        self.distance, self._kinds = distance_to(layout, goal), kinds_in(layout, goal)
+        self.watched = sum(layout.bits_of(f.colour) for f in goal.facts if f.form is Form.VISITED)
         """The sites whose visits matter."""
-        self._finishes = goal.finish and chart.instances(goal.finish)
+        self._finishes = goal.finish and layout.instances(goal.finish)
         self._is_spent, self._by_law = is_spent, by_law
-        self.sites, self.dead_ends = sites_to_fill(chart, goal), set[Stand]()
+        self.sites, self.dead_ends = sites_to_fill(layout, goal), set[Stand]()
 
     def is_met(self, path: Path, edge: Edge, holds: bool) -> bool:
         """Whether a path's last step meets the goal, given whether its board does."""
@@ -85,16 +85,16 @@ class Target:
         finished = holds and not (self._finishes and self._finishes.isdisjoint(edge.situation))
         return finished and not self._is_spent(path)
 
-    def doom(self, survey: Survey) -> float:
+    def doom(self, features: Features) -> float:
         """How long a state waits if it has a load in a dead end."""
-        lost = self.dead_ends and not self.dead_ends.isdisjoint(loads_of(survey))
+        lost = self.dead_ends and not self.dead_ends.isdisjoint(loads_of(features))
         return SETTINGS.danger if lost else 0.0
 
-    def likeness(self, survey: Survey, left: float) -> tuple[Hashable, float]:
+    def likeness(self, features: Features, left: float) -> tuple[Hashable, float]:
         """What states share if one brings nothing new after another, and how long it then waits."""
-        if survey.avatar[2]:
-            return (survey.pose, survey.context, left), SETTINGS.staleness
-        return (survey.context, outline(survey.board, self._kinds)), SETTINGS.overhead
+        if features.avatar[2]:
+            return (features.pose, features.context, left), SETTINGS.staleness
+        return (features.context, outline(features.board, self._kinds)), SETTINGS.overhead
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Search:
     actions: Callable[[Path], Sequence[Action]]
     worth: Worth
     """What a step would teach."""
-    danger: Callable[[Survey, Edge], float]
+    danger: Callable[[Features, Edge], float]
 
     def _steps(self, path: Path) -> Iterator[tuple[Action, Edge]]:
         for action in self.actions(path) if path.actions_left > 0 else ():
@@ -117,10 +117,10 @@ class Search:
         path = self.origins[0]
         for action in actions:
             edge = self.imagination.step(path.node, action)
-            if self.danger(path.node.survey, edge) or path.actions_left <= 0:
+            if self.danger(path.node.features, edge) or path.actions_left <= 0:
                 return None
             path = path.then(action, edge.target)
-            if target.is_met(path, edge, target.distance(edge.target.survey, path.visited)[0]):
+            if target.is_met(path, edge, target.distance(edge.target.features, path.visited)[0]):
                 return path
         return None
 
@@ -146,25 +146,25 @@ class Search:
         queue = [(path.cost, 0.0, next(order), path) for path in self.origins]
         nearest, risky = Finding(self.origins[0], inf, False), None
         doubts: list[tuple[float, int, Path, Edge]] = []
-        first = target.distance(self.origins[0].node.survey, self.origins[0].visited)[1]
+        first = target.distance(self.origins[0].node.features, self.origins[0].visited)[1]
         while queue and imagination.effort < end and not imagination.is_full:
             path = heappop(queue)[-1]
             if risky and path.cost >= SETTINGS.danger:
                 break
-            here = path.node.survey
+            here = path.node.features
             for action, edge in self._steps(path):
-                danger, survey = self.danger(here, edge), edge.target.survey
+                danger, features = self.danger(here, edge), edge.target.features
                 if danger == inf:
                     continue
                 onward = path.then(action, edge.target, 1 + danger)
                 name = edge.target, onward.visited & target.watched
-                cost, holds, left = known.get(name) or (inf, *target.distance(survey, name[1]))
+                cost, holds, left = known.get(name) or (inf, *target.distance(features, name[1]))
                 imagination.effort += SETTINGS.recall * (cost == inf)
                 if target.is_met(onward, edge, holds):
                     if onward.cost < SETTINGS.danger:
                         return Finding(onward, 0.0, True)
                     risky = risky or Finding(onward, 0.0, True)
-                if survey.key == here.key or edge.confidence < KNOWN:
+                if features.key == here.key or edge.confidence < KNOWN:
                     way = first + onward.cost if action.key == CLICK else left + onward.cost / 4
                     doubts.append((1 + way, next(order), onward, edge))
                 if onward.cost >= cost:
@@ -172,8 +172,8 @@ class Search:
                 known[name] = onward.cost, holds, left
                 if left < nearest.distance and onward.cost < SETTINGS.danger:
                     nearest = Finding(onward, left, False)
-                likeness, wait = target.likeness(survey, left)
-                rank = onward.cost + greed * left + wait * alike[likeness] + target.doom(survey)
+                likeness, wait = target.likeness(features, left)
+                rank = onward.cost + greed * left + wait * alike[likeness] + target.doom(features)
                 alike[likeness] += 1
                 heappush(queue, (rank, left, next(order), onward))
         exhausted = imagination.effort < end and not imagination.is_full
@@ -205,13 +205,13 @@ class Search:
                 if rate > best:
                     best, chosen = rate, path.then(action, edge.target)
                 ends = edge.ending == Ending.WIN and edge.real
-                if not (edge.target in known or ends or self.danger(path.node.survey, edge)):
+                if not (edge.target in known or ends or self.danger(path.node.features, edge)):
                     known.add(edge.target)
                     cost = 1 + SETTINGS.unsure * (edge.confidence < KNOWN)
-                    onward, survey = path.then(action, edge.target, cost), edge.target.survey
-                    likeness = survey.pose, survey.context
-                    wait = SETTINGS.overhead * (alike[likeness] + min(alike[survey.pose], 3))
-                    alike.update([likeness, survey.pose] if survey.avatar[2] else [likeness])
+                    onward, features = path.then(action, edge.target, cost), edge.target.features
+                    likeness = features.pose, features.context
+                    wait = SETTINGS.overhead * (alike[likeness] + min(alike[features.pose], 3))
+                    alike.update([likeness, features.pose] if features.avatar[2] else [likeness])
                     if 1 / (onward.cost + wait + SETTINGS.overhead) > best:
                         heappush(queue, (onward.cost + wait, next(order), onward))
         return best, chosen

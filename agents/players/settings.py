@@ -90,7 +90,7 @@ class Settings:
     """At this worth it no longer does. No goal lends more to a step that only nears it."""
     proposal: float = 6.0
     """A goal that the board suggests, at full weight. The weight is cubed."""
-    milestone: float = 3.0
+    landmark: float = 3.0
     """The next thing that was done before each win, while the win itself is out of reach."""
     progress: float = 0.25
     """The share of a goal's worth for only coming nearer to it than ever."""

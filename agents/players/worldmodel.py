@@ -8,8 +8,8 @@ import numpy as np
 
 from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
 from ...worldmodel.goals import Goal
+from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import named
-from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action, Frame, Mask, Vector
 from ...worldmodel.text.colours import Palette
 from .arc import RESTART, Reply
@@ -94,12 +94,12 @@ class WorldModelPlayer(Explorer):
         way = [(x + width // 2, y + height // 2) for x, y, width, height in avatars]
         clicks = [(action.x, action.y) for action in actions if action.key == CLICK]
         goal = self._current.goal or Goal(())
-        return Sketch(way, clicks, named(planner.chart, goal, planner.here))
+        return Sketch(way, clicks, named(planner.layout, goal, planner.here))
 
     def _begin_level(self, grid: Frame) -> None:
         super()._begin_level(grid)
         self._planner.begin_level(self._board, self._counters.mask)
-        self._current, self._expected, self._rest = Plan(), deque[Survey](), list[Action]()
+        self._current, self._expected, self._rest = Plan(), deque[Features](), list[Action]()
 
     def _win(self, action: Action, reply: Reply) -> None:
         super()._win(action, reply)
@@ -165,5 +165,5 @@ class WorldModelPlayer(Explorer):
         ):
             return super()._plan()
         steps, self._current, self._aim = plan.path.steps(), plan, plan.aim
-        self._expected.extend(node.survey for _, node in steps)
+        self._expected.extend(node.features for _, node in steps)
         return [(action, None) for action, _ in steps]

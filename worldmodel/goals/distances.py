@@ -9,8 +9,8 @@ import numpy as np
 from ..compiled import allocating
 from ..grids import Frame, Ints, Mask
 from ..table import folded
+from .features import MOST_TOUCHED, WEIGHTS
 from .sites import AREA, COLOUR, HEIGHT, WIDTH, X, Y
-from .survey import MOST_TOUCHED, WEIGHTS
 
 FAR = 256
 FULL = 0.75
@@ -147,10 +147,10 @@ def covered(
         half = int(unit**0.5) // 2
         loose[count, X], loose[count, Y], count = x + half, y + half, count + 1
     loose, empty, way = loose[:count], empty[: len(sites) - held], FAR
-    amiss = max(wanted - held, 0) if wanted else max(count, held == 0)
+    unmet = max(wanted - held, 0) if wanted else max(count, held == 0)
     for x, y in loose if count else empty:
         way = min(way, _gap(avatar, x, y))
-    return float(amiss), _travel(loose, empty, amiss), way
+    return float(unmet), _travel(loose, empty, unmet), way
 
 
 @allocating
@@ -180,7 +180,7 @@ def scattered(board: Frame, mask: Mask, colour: int) -> Distance:
 
 
 @allocating
-def askew(board: Frame, mask: Mask, colour: int) -> Distance:
+def misaligned(board: Frame, mask: Mask, colour: int) -> Distance:
     """Until the two things of a colour share their first row or their first column."""
     corners = _corners(board, mask, colour)
     if len(corners) != 2:

@@ -7,8 +7,8 @@ from math import log2
 from typing import NamedTuple
 
 from ..grids import VALUES
-from .chart import Chart
 from .facts import Fact, Form, Goal
+from .layout import Layout
 from .sites import HEIGHT, WIDTH
 
 BITS = {
@@ -68,7 +68,7 @@ class Evidence:
         self._wins = deque[Step](maxlen=LATEST_WINS)
         self._others: dict[Step, int] = {}
         self._held: set[Fact] = set()
-        self.milestones: list[Fact] = []
+        self.landmarks: list[Fact] = []
         """What has been done before every win, in the order of the last."""
         self.begin_life(frozenset())
         self._beliefs: dict[Goal, float] | None = {}
@@ -88,8 +88,8 @@ class Evidence:
         if won:
             self._wins.append(step)
             lasting = (f for f in self._trail if all(win.bears_out(f) for win in self._wins))
-            self.milestones = list(dict.fromkeys([*lasting, *self.milestones]))
-            self.milestones = [f for f in self.milestones if step.bears_out(f)]
+            self.landmarks = list(dict.fromkeys([*lasting, *self.landmarks]))
+            self.landmarks = [f for f in self.landmarks if step.bears_out(f)]
         elif step in self._others or len(self._others) < MOST_STEPS:
             self._others[step] = self._others.get(step, 0) + 1
         self._trail = {fact: None for fact in self._trail if fact in facts}
@@ -135,51 +135,55 @@ class Evidence:
                         found[Goal(parts)] = bits
         return found
 
-    def proposals(self, chart: Chart) -> dict[Goal, float]:
+    def proposals(self, layout: Layout) -> dict[Goal, float]:
         """The goals that a level's looks suggest and none of its frames has refuted, each with a
         weight of up to 1."""
-        found = {Goal((fact,)): weight for fact, weight in _hints(chart) if fact not in self._held}
+        found = {Goal((fact,)): weight for fact, weight in _hints(layout) if fact not in self._held}
         return dict(sorted(found.items(), key=lambda item: -item[1]))
 
 
-def _hints(chart: Chart) -> Iterator[tuple[Fact, float]]:
-    for fact in chart.statements():
+def _hints(layout: Layout) -> Iterator[tuple[Fact, float]]:
+    for fact in layout.candidate_facts():
         if fact.form in (Form.FILLED, Form.HOUSED, Form.VISITED):
-            weight = 0.0 if fact.colour in chart.movers | chart.steered else _fit(chart, *fact)
+            weight = 0.0 if fact.colour in layout.movers | layout.steered else _fit(layout, *fact)
         else:
-            weight = _hint(chart, fact.form, fact.colour)
+            weight = _hint(layout, fact.form, fact.colour)
         if weight:
-            yield fact, weight * (0.5 if fact.other in chart.restless else 1.0)
-    for colour in sorted(chart.colours - chart.movers - chart.steered) if chart.steered else ():
-        if len(chart.sites_of(colour)) == 1:
-            yield Fact(Form.VISITED if chart.facings else Form.ENTER, colour), 0.62
+            yield fact, weight * (0.5 if fact.other in layout.autonomous else 1.0)
+    for colour in sorted(layout.colours - layout.movers - layout.steered) if layout.steered else ():
+        if len(layout.sites_of(colour)) == 1:
+            yield Fact(Form.VISITED if layout.facings else Form.ENTER, colour), 0.62
 
 
-def _hint(chart: Chart, form: Form, colour: int) -> float:
+def _hint(layout: Layout, form: Form, colour: int) -> float:
     """How much a level's looks suggest a fact that names no places."""
-    if form is Form.GONE and colour in chart.dwindled - chart.steered:
-        return 0.3 if colour in chart.ground else 0.55 if len(chart.sites_of(colour)) else 0.37
+    if form is Form.GONE and colour in layout.shrunk - layout.steered:
+        return 0.3 if colour in layout.ground else 0.55 if len(layout.sites_of(colour)) else 0.37
     if form in (Form.SORTED, Form.STOWED):
-        return 1.0 if chart.frames.keys() & (chart.movers | chart.steered | chart.stirred) else 0.4
+        return (
+            1.0
+            if layout.frames.keys() & (layout.movers | layout.steered | layout.changed_colours)
+            else 0.4
+        )
     if form is Form.MIRRORED:
-        return 0.65 if chart.coarse else 0.3
+        return 0.65 if layout.coarse else 0.3
     if form is Form.MATCHED:
-        return 1.0 if chart.coarse and not chart.ground else 0.65
+        return 1.0 if layout.coarse and not layout.ground else 0.65
     if form is Form.ALIGNED:
-        return 0.8 if chart.stirred.intersection(chart.pairs) else 0.4
+        return 0.8 if layout.changed_colours.intersection(layout.pairs) else 0.4
     return 0.5 * (form is Form.JOINED)
 
 
-def _fit(chart: Chart, form: Form, colour: int, other: int) -> float:
+def _fit(layout: Layout, form: Form, colour: int, other: int) -> float:
     """The same for one about a colour's places: best if as many movers have their very shape."""
-    places, things = chart.sites_of(colour), chart.sites_of(other)
+    places, things = layout.sites_of(colour), layout.sites_of(other)
     few = len(places) <= 8
     if form is Form.VISITED:
         return 0.0 if len(places) < 2 else 0.5 if few else 0.3
-    if other in chart.movers and form is Form.FILLED and len(things) >= len(places):
+    if other in layout.movers and form is Form.FILLED and len(things) >= len(places):
         sizes = [{*map(tuple, own[:, [WIDTH, HEIGHT]].tolist())} for own in (places, things)]
-        fit = 1.0 if chart.shapes(colour) & chart.shapes(other) or chart.coarse else 0.75
+        fit = 1.0 if layout.shapes(colour) & layout.shapes(other) or layout.coarse else 0.75
         return 0.47 if len(things) > len(places) else fit if sizes[0] == sizes[1] else 0.65
     if form is Form.FILLED:
-        return 0.5 * (other in chart.grown - chart.steered)
-    return (0.47 if few else 0.3) * (other in chart.movers and 0 < len(things) < len(places))
+        return 0.5 * (other in layout.grown - layout.steered)
+    return (0.47 if few else 0.3) * (other in layout.movers and 0 < len(things) < len(places))

@@ -3,7 +3,7 @@ import numpy as np
 from rulegym.agents.players.dead_ends import dead_ends
 from rulegym.agents.players.imagination import Imagination
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.goals import Chart
+from rulegym.worldmodel.goals import Layout
 from rulegym.worldmodel.grids import Action
 
 PLAN = "####### #.....# #.$.$.# #..@..# #.o.o.# #.....# #######"
@@ -22,10 +22,10 @@ When an arrow is pressed, the crate 1×1 block moves as it is pushed. \
 def imagined(laws):
     model = SymbolicWorldModel(Theory.parse(laws))
     model.reset(frame := np.array([[*map(MARKS.index, row)] for row in PLAN.split()]))
-    chart = Chart(model.state, np.ones(frame.shape, bool), np.zeros(frame.shape, bool))
-    imagination = Imagination(model, chart)
+    layout = Layout(model.state, np.ones(frame.shape, bool), np.zeros(frame.shape, bool))
+    imagination = Imagination(model, layout)
     imagination.refresh()
-    return model, chart, imagination
+    return model, layout, imagination
 
 
 def test_a_law_of_winning_by_the_clock_does_not_tell_equal_boards_apart():
@@ -38,9 +38,9 @@ def test_a_law_of_winning_by_the_clock_does_not_tell_equal_boards_apart():
 
 
 def test_a_crate_is_lost_along_the_walls_and_nowhere_else():
-    model, chart, imagination = imagined(LAWS)
+    model, layout, imagination = imagined(LAWS)
     start, keys = imagination.node(model.state), [*map(Action, range(4))]
-    lost = dead_ends(imagination, start, keys, chart.sites_of(MARKS.index("o")), 10_000)
+    lost = dead_ends(imagination, start, keys, layout.sites_of(MARKS.index("o")), 10_000)
     rim = {(x, y) for x in range(1, 6) for y in range(1, 6) if {x, y} & {1, 5}}
     assert {stand[:2] for stand in lost} == rim
-    assert not dead_ends(imagination, start, keys, chart.sites_of(MARKS.index("o"))[:1], 10_000)
+    assert not dead_ends(imagination, start, keys, layout.sites_of(MARKS.index("o"))[:1], 10_000)

@@ -24,7 +24,7 @@ WEIGHTS = _RANDOM.integers(1, 2**32, (LONGEST_SIDE, LONGEST_SIDE), np.uint32)
 _SHARES = _RANDOM.integers(1, 2**48, VALUES)
 
 
-class Survey(NamedTuple):
+class Features(NamedTuple):
     """One state. A colour near the avatar is the rarest there, and they go in `WAYS`' order."""
 
     board: Frame
@@ -58,8 +58,8 @@ class Survey(NamedTuple):
         return self.avatar, self.facing
 
     @classmethod
-    def of(cls, board: Frame, movers: Ints, fields: list[int]) -> "Survey":
-        """From what `survey` has written."""
+    def of(cls, board: Frame, movers: Ints, fields: list[int]) -> "Features":
+        """From what `extract_features` has written."""
         box = fields[X], fields[Y], fields[WIDTH], fields[HEIGHT]
         near = fields[AHEAD:BEYOND], fields[BEYOND:]
         return cls._make((board, movers, *fields[:X], box, *fields[FACING:AHEAD], *near))
@@ -109,7 +109,7 @@ def _tally_backdrop(table: Any, counters: Mask, out: Ints) -> None:
 
 
 @kernel
-def survey(
+def extract_features(
     spaces: Any,
     mask: Mask,
     counters: Mask,

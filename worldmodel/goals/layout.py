@@ -13,8 +13,8 @@ from ..table import MOST_MOVERS, folded
 from ..workspace import WORKSPACE
 from . import panels
 from .facts import NONE, Fact, Form, traits_of
+from .features import FIELDS, MOST_TOUCHED, NO_WAY, Features, extract_features
 from .sites import AREA, COLOUR, box_of, find_frames, find_pairs, find_sites, plain_things
-from .survey import FIELDS, MOST_TOUCHED, NO_WAY, Survey, survey
 
 GROUND = 0.25
 """A colour with this share of the board is a wall or a floor."""
@@ -22,7 +22,7 @@ SPECK = 6
 """A thing that is so many times smaller than another of its colour is a detail."""
 
 
-class Chart:
+class Layout:
     """What can be said of the states of one level, seen or imagined. `mask` is the board, and
     `counters`, which may grow, are the pixels that only count actions."""
 
@@ -39,12 +39,12 @@ class Chart:
         self.pairs = [] if self.coarse else find_pairs(self._things)
         self.movers: set[int] = set()
         """The colours of what has moved, or is known to move, apart from the avatar."""
-        self.restless: set[int] = set()
+        self.autonomous: set[int] = set()
         """Those of them that have moved of their own accord."""
         self.steered: set[int] = set()
         self.grown: set[int] = set()
-        self.dwindled: set[int] = set()
-        self.stirred: set[int] = set()
+        self.shrunk: set[int] = set()
+        self.changed_colours: set[int] = set()
         """The colours of every pixel that has changed, before and after."""
         self.stride = 0
         self._miniature = self.matching = panels.miniature(self.first, first.level.lattice)
@@ -69,7 +69,7 @@ class Chart:
         return self.sites[self.sites[:, COLOUR] == colour]
 
     def bits_of(self, colour: int) -> int:
-        """A colour's sites, as `Survey.touched` has them."""
+        """A colour's sites, as `Features.touched` has them."""
         rows = np.flatnonzero(self.sites[:MOST_TOUCHED, COLOUR] == colour)
         return sum(1 << row for row in rows.tolist())
 
@@ -118,12 +118,12 @@ class Chart:
         colours = np.flatnonzero(self.members(fact.colour)).tolist()
         return {fact, *(fact._replace(colour=colour) for colour in colours)}
 
-    def survey(self, state: State | None = None) -> Survey:
+    def features(self, state: State | None = None) -> Features:
         """Of a state, or with none of the one that a simulator has just stepped to."""
         spaces, board = (state.tabulate() if state else WORKSPACE).spaces, np.empty_like(self.first)
         known = self.mask, self.counters, self.areas, self.sites, self.stride
-        count = survey(spaces, *known, board, self._movers, self._fields)
-        return Survey.of(board, self._movers[:count].copy(), self._fields.tolist())
+        count = extract_features(spaces, *known, board, self._movers, self._fields)
+        return Features.of(board, self._movers[:count].copy(), self._fields.tolist())
 
     def _note(self, state: State) -> None:
         """Note a state's movers, and the traits of any new colour."""
@@ -140,26 +140,28 @@ class Chart:
             self._traits = dict(enumerate(map(traits_of, meanings.cells)))
             self.measures.clear()
 
-    def observe(self, before: Survey, after: Survey, state: State) -> None:
+    def observe(self, before: Features, after: Features, state: State) -> None:
         """Take in a real step, which has led to `state`."""
         self._note(state)
         if before.avatar[2] and before.avatar[2:] == after.avatar[2:]:
             step = max(abs(a - b) for a, b in zip(before.avatar, after.avatar, strict=True))
             self.stride = min(self.stride or step, step or self.stride)
         if before.avatar[2] and after.avatar[2] and before.avatar != after.avatar:
-            self.restless |= _restless(before, after, self.movers)
+            self.autonomous |= _autonomous(before, after, self.movers)
         old, new = (np.bincount(s.board[self.mask], minlength=VALUES) for s in (before, after))
-        self.dwindled |= {colour for colour in self.movers if new[colour] < old[colour]}
+        self.shrunk |= {colour for colour in self.movers if new[colour] < old[colour]}
         changed = (before.board != after.board) & self.mask
-        self.stirred.update(np.unique([before.board[changed], after.board[changed]]).tolist())
+        self.changed_colours.update(
+            np.unique([before.board[changed], after.board[changed]]).tolist()
+        )
         if before.context != after.context:
             self.grown |= set(np.flatnonzero(new > old).tolist())
-            self.dwindled |= set(np.flatnonzero(new < old).tolist())
+            self.shrunk |= set(np.flatnonzero(new < old).tolist())
         if (changed & ~self._changed).any() and not len(self._miniature):
             self._changed |= changed
             self.matching = panels.matching(self._panels, self.first, after.board, self._changed)
 
-    def situation(self, here: Survey, action: Action, controls: Controls) -> tuple[Fact, ...]:
+    def situation(self, here: Features, action: Action, controls: Controls) -> tuple[Fact, ...]:
         """The facts about what an action meets."""
         if action.key == CLICK:
             return self._clicked(here, action)
@@ -176,7 +178,7 @@ class Chart:
         forms = (hands, Form.PRESS_AT) if controls.takers else (Form.PRESS_AT,)
         return _pressing(action.key, here.beneath, (here.ahead[here.facing],), forms)
 
-    def _clicked(self, here: Survey, action: Action) -> tuple[Fact, ...]:
+    def _clicked(self, here: Features, action: Action) -> tuple[Fact, ...]:
         _, x, y = action
         colour = int(here.board[y, x]) if self.mask[y, x] else EDGE
         for left, top, width, height, colours in here.movers.tolist() if colour >= 0 else ():
@@ -190,7 +192,7 @@ class Chart:
         colours = {int(here.board[cell]) for cell in near} - self.ground
         return Fact(Form.CLICK, colour), *(Fact(Form.CLICK_BY, other) for other in sorted(colours))
 
-    def statements(self) -> Iterator[Fact]:
+    def candidate_facts(self) -> Iterator[Fact]:
         """All that may be said of this level's boards."""
         active = (self.movers | self.steered | self.grown) - self.ground - self.facings
         shown = sorted((self.colours | self.grown) - self.steered)
@@ -214,7 +216,7 @@ class Chart:
             yield Fact(Form.STOWED)
 
 
-def _restless(before: Survey, after: Survey, colours: set[int]) -> set[int]:
+def _autonomous(before: Features, after: Features, colours: set[int]) -> set[int]:
     """The colours of the movers that have gone along an axis that the avatar has not."""
     stride, found = np.abs(np.subtract(after.avatar, before.avatar)[:2]), set()
     for colour in colours:
