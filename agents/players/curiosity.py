@@ -43,7 +43,7 @@ class Circumstances:
     stages: set[Hashable] = field(default_factory=set)
     contexts: set[int] = field(default_factory=set)
     places: set[Hashable] = field(default_factory=set)
-    stories: set[Hashable] = field(default_factory=set)
+    histories: set[Hashable] = field(default_factory=set)
     wear: float = 0.0
     """The contexts, of which those count for less in which it has led to something new."""
     idle: int = 0
@@ -65,7 +65,7 @@ class Curiosity:
         self.salience.begin_level(layout, [] if self._won else met)
         self._met.clear()
         self._won, self._clicked, self._tasks = False, set[Action](), set[Fact]()
-        self._story = deque[Hashable](maxlen=LAST_EVENTS)
+        self._history = deque[Hashable](maxlen=LAST_EVENTS)
         """The latest events. Their order may matter, and leave no trace."""
         self._again: tuple[int, int, Action] | None = None
         """The repetition of a step that has moved a display on, or drawn something unforeseen."""
@@ -83,8 +83,8 @@ class Curiosity:
     def newness(self, here: Features, action: Action, edge: Edge) -> int:
         """2 if a step meets its situation in a new place, 1 if after other events, and else 0."""
         met = self._met[edge.situation[0]]
-        _, place, story = self._circumstances(here, action, edge.target.features)
-        return 2 if place not in met.places else story not in met.stories
+        _, place, history = self._circumstances(here, action, edge.target.features)
+        return 2 if place not in met.places else history not in met.histories
 
     def _circumstances(
         self, here: Features, action: Action, after: Features
@@ -92,12 +92,12 @@ class Curiosity:
         """A step's stage, place and story."""
         place, spot = (action, action) if action.key == CLICK else (here.pose, after.touched)
         stage = (here.palette, len(self._tasks)) if here.facing == NO_WAY else here.held
-        return stage, (place, action), (*self._story, spot)
+        return stage, (place, action), (*self._history, spot)
 
     def learn(self, step: Experience) -> None:
         """Count a real step."""
         here, action, situation, after, ending, facts, surprised, animated = step
-        stage, place, story = self._circumstances(here, action, after)
+        stage, place, history = self._circumstances(here, action, after)
         fruitful = after.context not in self._contexts and after.context != here.context
         walks, idle = situation[0].form is Form.ENTER, here.key == after.key
         shown = fruitful or (animated and not walks)
@@ -113,10 +113,10 @@ class Curiosity:
             met.stages.add(stage)
             met.contexts.add(here.context)
             met.places.add(place)
-            met.stories.add(story)
+            met.histories.add(history)
         events = [f for f in situation if f.colour >= 0 and self.salience.rarity(f) >= EVENTFUL]
         if events and not (walks and idle):
-            self._story.append((events[0], story[-1]))
+            self._history.append((events[0], history[-1]))
         self._won = ending == Ending.WIN
         self._achieve(facts)
         fresh = surprised and here.pose == after.pose and is_fresh(after.board, self._seen)
@@ -143,7 +143,7 @@ class Curiosity:
     def question(self, here: Features, action: Action, edge: Edge) -> tuple[float, Fact]:
         """The least known of what an action meets, and the worth of meeting it."""
         best, asked = 0.0, edge.situation[0]
-        stage, place, story = self._circumstances(here, action, edge.target.features)
+        stage, place, history = self._circumstances(here, action, edge.target.features)
         for fact in edge.situation:
             if (salience := self.salience.weight(fact)) <= best:
                 continue
@@ -159,8 +159,8 @@ class Curiosity:
                 if place not in met.places:
                     odd = SETTINGS.oddity * self._surprises[fact] / (1 + self._firsts[fact])
                     novelty += max(SETTINGS.new_place / len(met.places) ** 0.5, odd)
-                if story not in met.stories and (fact.form is not Form.ENTER or record.effects):
-                    novelty += SETTINGS.new_story / len(met.stories) ** 0.25
+                if history not in met.histories and (fact.form is not Form.ENTER or record.effects):
+                    novelty += SETTINGS.new_history / len(met.histories) ** 0.25
             if salience * novelty > best:
                 best, asked = salience * novelty, fact
         return best, asked
@@ -169,7 +169,7 @@ class Curiosity:
         """What a step would teach. `promise` is how often its like has led anywhere."""
         worth, after = self.question(here, action, edge)[0], edge.target.features
         if (step := (here.key, here.context, action)) in self._taken:
-            return min(worth, SETTINGS.new_story)
+            return min(worth, SETTINGS.new_history)
         doubt = (1 - edge.confidence) * promise
         if action.key == CLICK:
             button = SETTINGS.button * doubt * (action not in self._clicked)

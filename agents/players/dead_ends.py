@@ -8,40 +8,40 @@ from ...worldmodel.goals.sites import COLOUR
 from ...worldmodel.grids import Action, Ints
 from .imagination import Imagination, Node
 
-type Stand = tuple[int, ...]
+type Placement = tuple[int, ...]
 """A row of `Features.movers`: a mover's box and colours."""
 
 
-def loads_of(features: Features) -> list[Stand]:
+def loads_of(features: Features) -> list[Placement]:
     """The movers other than the avatar."""
     return [row for row in map(tuple, features.movers.tolist()) if row[:4] != features.avatar]
 
 
 def dead_ends(
     imagination: Imagination, start: Node, keys: Sequence[Action], sites: Ints, effort: float
-) -> set[Stand]:
+) -> set[Placement]:
     """The stands from which a load reaches no site. None are given if a load may be spare, or if
     the effort does not cover all the stands."""
     loads, end = loads_of(start.features), imagination.effort + effort
     if not 1 < len(loads) <= len(sites):
         return set()
     queue = [imagination.without(start, [*({*loads} - {load})]) for load in loads]
-    seen, sources = {*queue}, defaultdict[Stand, set[Stand]](set)
+    seen, sources = {*queue}, defaultdict[Placement, set[Placement]](set)
     for node in queue:
         if imagination.effort > end:
             return set()
         for target in {imagination.step(node, key).target for key in keys}:
-            for stand in loads_of(target.features):
-                sources[stand].update(loads_of(node.features))
+            for placement in loads_of(target.features):
+                sources[placement].update(loads_of(node.features))
             if target not in seen:
                 seen.add(target)
                 queue.append(target)
-    alive = [stand for stand in sources if _is_housed(stand, sites)]
-    for stand in alive:
-        alive += sources[stand] - {*alive}
+    alive = [placement for placement in sources if _is_housed(placement, sites)]
+    for placement in alive:
+        alive += sources[placement] - {*alive}
     return sources.keys() - alive if {*loads} <= {*alive} else set()
 
 
-def _is_housed(stand: Stand, sites: Ints) -> bool:
-    x, y = stand[0] + stand[2] // 2, stand[1] + stand[3] // 2
+def _is_housed(placement: Placement, sites: Ints) -> bool:
+    x, y = placement[0] + placement[2] // 2, placement[1] + placement[3] // 2
     return any(0 <= x - u < w and 0 <= y - v < h for u, v, w, h in sites[:, :COLOUR].tolist())

@@ -13,11 +13,11 @@ from ...worldmodel.grids import CLICK, WAYS, Action, Frame
 from ...worldmodel.perception.cursor import Cursor
 from ...worldmodel.perception.displays import Counters, board_mask
 from ..models.symbolic import USUAL_CONTROLS
+from .action_values import ActionValues
 from .arc import RESTART, GridPlayer, Reply
 from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route
 from .lifespan import Lifespan
 from .settings import SETTINGS
-from .usefulness import Usefulness
 
 MOST_TOLD = 8
 WAY_NAMES = dict(zip(WAYS, ("up", "down", "left", "right"), strict=True))
@@ -51,7 +51,7 @@ class Explorer(GridPlayer):
         is all board."""
         blank = Theory(names=()) if self._bare else Theory(controls=USUAL_CONTROLS)
         self._model, self._keys, self._cursor = self._new_model(blank), reply.keys, Cursor()
-        self._usefulness = Usefulness(self._model.theory.controls.undo)
+        self._values = ActionValues(self._model.theory.controls.undo)
         self._counters = Counters(reply.frame.shape[:2])
         self._aim, self._wins = "look at the board", 0
         self._begin_level(reply.frame)
@@ -90,7 +90,7 @@ class Explorer(GridPlayer):
         ordinary = not (action == RESTART or turn.lost or turn.ran_out)
         if ordinary and not self._bare and self._counters.learn(turn.before, action, turn.after):
             if not self._wins:
-                self._usefulness.soften(0)
+                self._values.discount(0)
             self._redraw(self._turns)
         elif self.graph.full or len(self._turns) > SETTINGS.most_turns:
             self._redraw([])
@@ -120,7 +120,7 @@ class Explorer(GridPlayer):
         if frame.shape != self._counters.mask.shape:
             self._counters = Counters(frame.shape)
         self._counters.restart()
-        self._usefulness.begin_level()
+        self._values.begin_level()
         self._first, self._lifespan = self._model.state, Lifespan()
         self._board = board_mask(self._first) | self._bare
         self._redraw([])
@@ -133,7 +133,7 @@ class Explorer(GridPlayer):
         """Learn from the action that won the level."""
         self._wins += 1
         if (slot := self.graph.slot(self._state, action)) is not None:
-            self._usefulness.learn(self.graph.handles[slot], 1.0)
+            self._values.learn(self.graph.action_classes[slot], 1.0)
 
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         model, before, lost = self._model, self._model.state, reply.ending == Ending.LOSE
@@ -176,7 +176,7 @@ class Explorer(GridPlayer):
 
     def _enter(self, state: State) -> None:
         if (key := self._key(state)) not in self.graph.states:
-            offers = self._usefulness.offer(state, self._keys, self._board, self._cursor.lattice)
+            offers = self._values.offer(state, self._keys, self._board, self._cursor.lattice)
             self.graph.add(key, offers)
         self._state = self.graph.states[key]
 
@@ -189,7 +189,7 @@ class Explorer(GridPlayer):
         elif not turn.ran_out and (slot := graph.claim(source, turn.action)) is not None:
             if graph.targets[slot] == UNTRIED:
                 gain = 1.0 if self._state >= known else 0.0 if source == self._state else 0.3
-                self._usefulness.learn(graph.handles[slot], gain)
+                self._values.learn(graph.action_classes[slot], gain)
             graph.link(slot, FATAL if turn.lost else self._state)
 
     @property
@@ -204,8 +204,8 @@ class Explorer(GridPlayer):
         left = self._lifespan.actions_left if self._lifespan.age else inf
         ways = graph.ways(self._state, left, self._may_restart)
         nearness = (ways.lengths < UNREACHED) / (1 + ways.lengths)
-        promise = graph.appeal[slots] * nearness[graph.sources[slots]]
-        promise *= self._usefulness.rates()[graph.handles[slots]]
+        promise = graph.priority[slots] * nearness[graph.sources[slots]]
+        promise *= self._values.rates()[graph.action_classes[slots]]
         slot = int(slots[promise.argmax()])
         route = [*ways.to(graph.sources[slot]), (graph.actions[slot] or RESTART, None)]
         return float(promise.max()), slot, route
@@ -213,16 +213,16 @@ class Explorer(GridPlayer):
     def _plan(self) -> Route:
         promise, slot, route = self._nearest_untried()
         if promise < SETTINGS.hopeless:
-            return self._unstick()
+            return self._remap()
         # If the way fails, the slot is still untried, and must not be chosen for ever.
-        self.graph.appeal[slot] *= 0.5
+        self.graph.priority[slot] *= 0.5
         self._aim = f"try {self._name(route[-1][0])} where it has not been tried"
         return route
 
-    def _unstick(self) -> Route:
+    def _remap(self) -> Route:
         self._aim = "map the level again, since nothing untried is promising"
-        self._usefulness.refine(self._rng, self._counters.mask.shape)
-        self._usefulness.soften()
+        self._values.refine(self._rng, self._counters.mask.shape)
+        self._values.discount()
         self._redraw([])
         offered = [*filter(None, self.graph.actions[self.graph.slots(self._state)])] or [RESTART]
         return [(offered[self._rng.integers(len(offered))], None)]

@@ -34,8 +34,10 @@ class Graph:
         self.start = 0
         self.actions: list[Action | None] = []
         self._bounds = np.zeros(SETTINGS.most_states + 1, np.int64)
-        self.sources, self.handles, self.targets, self.surprises = np.zeros((4, MOST_SLOTS), int)
-        self.appeal = np.zeros(MOST_SLOTS)
+        self.sources, self.action_classes, self.targets, self.surprises = np.zeros(
+            (4, MOST_SLOTS), int
+        )
+        self.priority = np.zeros(MOST_SLOTS)
         """For each slot, a factor on its promise that starts near 1, to break ties, and falls."""
 
     @property
@@ -48,9 +50,12 @@ class Graph:
         self.actions += [*offers, *[None] * SPARE_SLOTS]
         self._bounds[state + 1] = len(self.actions)
         slots = self.slots(state)
-        self.sources[slots], self.handles[slots] = state, [*offers.values(), *[0] * SPARE_SLOTS]
+        self.sources[slots], self.action_classes[slots] = (
+            state,
+            [*offers.values(), *[0] * SPARE_SLOTS],
+        )
         self.targets[slots] = [UNTRIED] * len(offers) + [FATAL] * SPARE_SLOTS
-        self.appeal[slots] = self._rng.uniform(0.9, 1.0, len(offers) + SPARE_SLOTS)
+        self.priority[slots] = self._rng.uniform(0.9, 1.0, len(offers) + SPARE_SLOTS)
 
     def slots(self, state: int) -> slice:
         return slice(int(self._bounds[state]), int(self._bounds[state + 1]))
@@ -78,8 +83,8 @@ class Graph:
         size = len(self.actions)
         sound = self.surprises[:size] < SETTINGS.most_surprises
         edges = self._bounds[: len(self.states) + 1], np.where(sound, self.targets[:size], FATAL)
-        direct, direct_slots = _spread(*edges, state)
-        anew, anew_slots = _spread(*edges, self.start)
+        direct, direct_slots = _breadth_first(*edges, state)
+        anew, anew_slots = _breadth_first(*edges, self.start)
         restarts = (anew + 1 < direct) | ((direct >= actions_left) & (anew < UNREACHED))
         restarts &= may_restart
         return Ways(self, np.where(restarts, anew + 1, direct), restarts, direct_slots, anew_slots)
@@ -109,7 +114,7 @@ class Ways:
 
 
 @njit(cache=True)
-def _spread(bounds: Ints, targets: Ints, origin: int) -> tuple[Ints, Ints]:
+def _breadth_first(bounds: Ints, targets: Ints, origin: int) -> tuple[Ints, Ints]:
     """Breadth-first search: each state's distance from `origin`, and the slot that enters it."""
     distances = np.full(len(bounds) - 1, UNREACHED)
     entries = np.full(len(distances), -1)

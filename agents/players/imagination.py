@@ -36,7 +36,7 @@ class Edge(NamedTuple):
     """Whether it has really been taken from a board that looked the same."""
 
 
-class Precedent(NamedTuple):
+class RealStep(NamedTuple):
     """The latest real step that was taken by some action from some board."""
 
     before: State
@@ -52,7 +52,7 @@ class Imagination:
 
     def __init__(self, model: SymbolicWorldModel, layout: Layout) -> None:
         self._model, self.layout = model, layout
-        self._precedents: dict[tuple[int, Action], Precedent] = {}
+        self._real_steps: dict[tuple[int, Action], RealStep] = {}
         self._repeats = Counter[tuple[int, Action]]()
         self.effort = 0.0
         """The steps that have been imagined so far."""
@@ -86,19 +86,19 @@ class Imagination:
                 node.edges.clear()
             self._nodes, self._by_key, self._start = {}, {}, None
 
-    def remember(self, key: int, action: Action, precedent: Precedent) -> None:
+    def remember(self, key: int, action: Action, real: RealStep) -> None:
         """Note a real step from the board with this fingerprint. It displaces a precedent that
         has been repeated only by recurring, since it may be a slip."""
-        old, step = self._precedents.get((key, action)), (key, action)
-        same = old is not None and _seen(old) == _seen(precedent)
+        old, step = self._real_steps.get((key, action)), (key, action)
+        same = old is not None and _seen(old) == _seen(real)
         self._repeats[step] = min(self._repeats[step] + (1 if same else -1), MOST_REPEATS)
         if self._repeats[step] >= 0 and not same:
             return
-        self._precedents[step], self._repeats[step] = precedent, max(self._repeats[step], 0)
-        if old is None or old[2:] != precedent[2:]:
+        self._real_steps[step], self._repeats[step] = real, max(self._repeats[step], 0)
+        if old is None or old[2:] != real[2:]:
             for node in self._by_key.get(key, ()):
                 if (edge := node.edges.pop(action, None)) is not None:
-                    self.version += _said(edge.target, edge.ending) != _seen(precedent)
+                    self.version += _said(edge.target, edge.ending) != _seen(real)
 
     def node(self, state: State) -> Node:
         """The node of a state that the model has seen."""
@@ -132,7 +132,7 @@ class Imagination:
             self.effort += SETTINGS.recall
             return edge
         target, ending, confidence, reward = self._predict(node, action)
-        if (real := self._precedents.get((node.features.key, action))) is not None:
+        if (real := self._real_steps.get((node.features.key, action))) is not None:
             if _said(target, ending) == _seen(real):
                 ending, confidence, reward = real.ending, 1.0, real.reward
             elif not self._explains(real, action):
@@ -151,7 +151,7 @@ class Imagination:
         target = node if packed == node.state else self._intern(packed, None)
         return target, ending, confidence, self._simulator.reward
 
-    def _explains(self, real: Precedent, action: Action) -> bool:
+    def _explains(self, real: RealStep, action: Action) -> bool:
         """Whether the theory is right about a real step, given the hidden state of that time."""
         return _said(*self._predict(self.node(real.before), action)[:2]) == _seen(real)
 
@@ -166,5 +166,5 @@ def _said(target: Node, ending: Ending) -> tuple[int, bool]:
     return target.features.key, ending == Ending.LOSE
 
 
-def _seen(real: Precedent) -> tuple[int, bool]:
+def _seen(real: RealStep) -> tuple[int, bool]:
     return real.key, real.ending == Ending.LOSE

@@ -11,15 +11,15 @@ from ...worldmodel.goals.measures import distance_to, holding
 from ...worldmodel.grids import Action, Mask
 from ...worldmodel.language.effects import win
 from ...worldmodel.text.colours import Palette
-from .agenda import Agenda
+from .action_filter import ActionFilter
 from .arc import RESTART
-from .caution import Caution
 from .curiosity import Curiosity, Experience
 from .explorer import Turn
-from .imagination import Edge, Imagination, Precedent
+from .goal_hypotheses import GoalHypotheses
+from .imagination import Edge, Imagination, RealStep
 from .lifespan import Lifespan
-from .moves import Moves
-from .plans import Deliberation, Plan, best_of
+from .plans import Plan, PlanMaker, best_of
+from .risk import RiskModel
 from .search import Path, Search
 from .settings import SETTINGS
 from .trust import Trust
@@ -33,14 +33,14 @@ class Planner:
 
     def __init__(self, model: SymbolicWorldModel) -> None:
         self._model, self.evidence, self._curiosity = model, Evidence(), Curiosity()
-        self._caution, self.trust = Caution(), Trust()
+        self._risks, self.trust = RiskModel(), Trust()
 
     def begin_level(self, board: Mask, counters: Mask) -> None:
         """Take up the model's present state as a level's first."""
         first = self._model.state
         self.layout = Layout(first, board, counters)
         self._imagination = Imagination(self._model, self.layout)
-        self.agenda = Agenda(self.evidence, self.layout)
+        self.hypotheses = GoalHypotheses(self.evidence, self.layout)
         self.evidence.begin_level()
         self.trust.begin_level()
         self._curiosity.begin_level(self.layout, self.layout.features(first))
@@ -49,7 +49,7 @@ class Planner:
 
     def begin_life(self, first: State, state: State) -> None:
         """Follow the game to the `state` in which a life begins. A restart leads to `first`."""
-        self.agenda.begin_life()
+        self.hypotheses.begin_life()
         self._first, self.here, self._visited = first, self.layout.features(state), 0
         self._facts = holding(self.layout, self.here, 0)
         self.evidence.begin_life(self._facts)
@@ -67,18 +67,18 @@ class Planner:
         self.trust.learn(wrong and not walked, ending, guess.ending)
         self._visited |= after.touched
         self._earned.update([after.pose] * (turn.reward > 0))
-        sought = {fact for goal in self.agenda.pursuits for fact in goal.facts}
+        sought = {fact for goal in self.hypotheses.records for fact in goal.facts}
         facts = holding(layout, after, self._visited, sought) | layout.generalised(situation)
         self._facts = facts
         step = before, action, situation, after, ending, facts, wrong, turn.animated
         self._curiosity.learn(Experience(*step))
-        self._caution.learn(before, situation, expected, turn.lost, turn.reward)
-        precedent = Precedent(turn.before, turn.after, after.key, ending, turn.reward)
-        self._imagination.remember(before.key, action, precedent)
+        self._risks.learn(before, situation, expected, turn.lost, turn.reward)
+        real = RealStep(turn.before, turn.after, after.key, ending, turn.reward)
+        self._imagination.remember(before.key, action, real)
         if won:
-            self.agenda.pursuits.clear()
+            self.hypotheses.records.clear()
         elif not turn.lost:
-            self.agenda.attempted(facts, after.context, self._visited)
+            self.hypotheses.attempted(facts, after.context, self._visited)
         if not turn.lost:
             self.evidence.add(facts, layout.kinds(layout.colours | layout.grown), won)
 
@@ -87,18 +87,18 @@ class Planner:
         self._broken[plan.aim] += not finished
         if plan.goal is None:
             return
-        pursuit = self.agenda.pursuits[plan.goal]
+        record = self.hypotheses.records[plan.goal]
         left = self._left(plan.goal)
-        nearer = left < pursuit.departure
+        nearer = left < record.start_distance
         if plan.distance == inf:
-            pursuit.stabs = 0 if left < pursuit.nearest else pursuit.stabs + 1
-            pursuit.nearest = min(pursuit.nearest, left)
+            record.blind_clicks = 0 if left < record.nearest else record.blind_clicks + 1
+            record.nearest = min(record.nearest, left)
         elif finished and not plan.distance and self._facts.issuperset(plan.goal.facts):
-            pursuit.setbacks += SETTINGS.refutation * (not self.agenda.is_landmark(plan.goal))
+            record.setbacks += SETTINGS.refutation * (not self.hypotheses.is_landmark(plan.goal))
         elif finished and not plan.distance:
-            self.agenda.disappointed({*plan.goal.facts} - self._facts)
+            self.hypotheses.note_unmet({*plan.goal.facts} - self._facts)
         elif not (finished or nearer):
-            pursuit.setbacks += SETTINGS.mishap
+            record.setbacks += SETTINGS.mishap
 
     def plan(
         self,
@@ -110,53 +110,59 @@ class Planner:
         """The best plan. `offers` are the actions, each with how often its like has been of use,
         and `broken` is the last plan, with the actions that were left of it."""
         search, theory = self._search(offers, life, may_restart), self._model.theory
-        minds = self.agenda, self._curiosity, self._caution, self.trust
-        choice = Deliberation(search, *minds, _palette(theory.names, theory.cells))
-        plan = self._choose(choice, offers, broken)
+        parts = self.hypotheses, self._curiosity, self._risks, self.trust
+        maker = PlanMaker(search, *parts, _palette(theory.names, theory.cells))
+        plan = self._choose(maker, offers, broken)
         self.trust.restarts += bool(plan.path and plan.path.steps()[0][0] == RESTART)
         if plan.goal:
-            pursuit = self.agenda.pursuits[plan.goal]
-            pursuit.departure = self._left(plan.goal)
-            pursuit.nearest = min(pursuit.nearest, pursuit.departure)
+            record = self.hypotheses.records[plan.goal]
+            record.start_distance = self._left(plan.goal)
+            record.nearest = min(record.nearest, record.start_distance)
             if 0 < plan.distance < inf:
-                pursuit.nearest, pursuit.approached = plan.distance, True
+                record.nearest, record.approached = plan.distance, True
         return plan
 
     def _choose(
         self,
-        choice: Deliberation,
+        maker: PlanMaker,
         offers: Mapping[Action, float],
         broken: tuple[Plan, Sequence[Action]],
     ) -> Plan:
-        goals = self.agenda.goals(self._facts)
-        believed = [pair for pair in goals if self.agenda.is_believed(*pair)]
-        plan = best_of([choice.relearn(offers), choice.gather(bool(believed), self._earned)])
-        plan = plan if plan.rate == inf else best_of([plan, choice.resume(*broken)])
+        goals = self.hypotheses.goals(self._facts)
+        believed = [pair for pair in goals if self.hypotheses.is_believed(*pair)]
+        plan = best_of([maker.relearn(offers), maker.collect_reward(bool(believed), self._earned)])
+        plan = plan if plan.rate == inf else best_of([plan, maker.resume(*broken)])
         for worth, goal in believed:
-            plan = choice.pursue(worth, goal, plan, boldly=goal == believed[0][1])
-        if plan.rate == inf or self.trust.is_baffled:
+            plan = maker.pursue(worth, goal, plan, boldly=goal == believed[0][1])
+        if plan.rate == inf or self.trust.pauses_learning:
             return plan if plan.rate == inf or not plan.goal else Plan()
-        experiment = choice.experiment(goals, offers, self._looks_far(), self._broken)
-        stabs = (choice.attend(*pair, offers) for pair in goals[: SETTINGS.most_beliefs])
-        plan = best_of([plan, experiment, *stabs])
+        experiment = maker.experiment(goals, offers, self._looks_far(), self._broken)
+        blind_clicks = (
+            maker.click_wrong_pixel(*pair, offers) for pair in goals[: SETTINGS.most_beliefs]
+        )
+        plan = best_of([plan, experiment, *blind_clicks])
         # A belief whose search was cut short has first claim on the credit.
-        saving = believed and self.agenda.pursuits[believed[0][1]].effort > SETTINGS.goal_effort
+        saving = believed and self.hypotheses.records[believed[0][1]].effort > SETTINGS.goal_effort
         for worth, goal in (pair for pair in goals if pair not in believed):
-            if not saving or self.agenda.is_landmark(goal):
-                plan = choice.pursue(worth, goal, plan, boldly=False)
-        pressing = SETTINGS.pressing * (1.0 if self.trust.is_shaky else 0.25)
-        return Plan() if self.trust.is_resting and plan.rate < pressing else plan
+            if not saving or self.hypotheses.is_landmark(goal):
+                plan = maker.pursue(worth, goal, plan, boldly=False)
+        pressing = SETTINGS.pressing * (1.0 if self.trust.is_unreliable else 0.25)
+        return Plan() if self.trust.defers_to_graph and plan.rate < pressing else plan
 
     def _looks_far(self) -> bool:
         """Whether to seek an experiment far off: once for each set of laws and of colours."""
         basis = len(self._model.theory), self.here.palette
         rich = self.trust.experiments.credit > SETTINGS.far_effort
-        if far := rich and basis not in self._looked_far and self._curiosity.salience.is_tantalised:
+        if (
+            far := rich
+            and basis not in self._looked_far
+            and self._curiosity.salience.has_unmet_rare_colour
+        ):
             self._looked_far.add(basis)
         return far
 
     def _search(self, offers: Mapping[Action, float], life: Lifespan, may_restart: bool) -> Search:
-        imagination, curiosity, danger = self._imagination, self._curiosity, self._caution.danger
+        imagination, curiosity, danger = self._imagination, self._curiosity, self._risks.danger
         imagination.refresh()
         origins = [Path(imagination.node(self._model.state), self._visited, life.actions_left)]
         if may_restart and self.trust.may_give_up(life.age):
@@ -178,8 +184,8 @@ class Planner:
             stake = min(risk, SETTINGS.warning) if (risk := danger(here, edge)) < inf else inf
             return worth / (1 + stake / SETTINGS.overhead)
 
-        moves = Moves(offers, imagination, curiosity, origins[0].node.features)
-        return Search(imagination, origins, moves.at, worth, danger)
+        action_filter = ActionFilter(offers, imagination, curiosity, origins[0].node.features)
+        return Search(imagination, origins, action_filter.at, worth, danger)
 
     def _left(self, goal: Goal) -> float:
         return distance_to(self.layout, goal)(self.here, self._visited)[1]

@@ -72,7 +72,7 @@ class Salience:
     def learn(self, situation: tuple[Fact, ...], effect: bool, lesson: bool, end: Ending) -> None:
         """Count a real step."""
         for fact in situation:
-            for channel, other in self._kin(fact).items() if fact not in self.records else ():
+            for channel, other in self._similar(fact).items() if fact not in self.records else ():
                 acts = bool(self.records[other].effects)
                 self._compared[channel] += acts or effect
                 self._differed[channel] += acts != effect
@@ -88,7 +88,7 @@ class Salience:
         return self.records.get(fact, _UNMET)
 
     @property
-    def is_tantalised(self) -> bool:
+    def has_unmet_rare_colour(self) -> bool:
         """Whether the board has a rare colour that the avatar has never met."""
         layout = self._layout
         unmet = set(layout.sites[:, COLOUR].tolist()) - {fact.colour for fact in self.records}
@@ -112,14 +112,16 @@ class Salience:
     def _weigh(self, fact: Fact, record: Record) -> float:
         weight, yields = self.rarity(fact), record.effects
         if _is_press_at_thing(fact) and not record.won:
-            weight *= self._versatility(fact.other) * (1.0 if record.tries else self._oddness(fact))
+            weight *= self._context_dependence(fact.other) * (
+                1.0 if record.tries else self._chance_of_differing(fact)
+            )
             yields = record.lessons
         if fact.form is not Form.ENTER and not record.won:
             proven = max(weight, PROVEN * (not self._layout.facings))
             weight = (weight + yields * proven) / (1 + record.tries)
         return weight * (1 - record.losses / (1 + record.tries)) / (1 + record.fruitless) ** 2
 
-    def _versatility(self, key: int) -> float:
+    def _context_dependence(self, key: int) -> float:
         """How much a key's effect may depend on what it meets: little if it always has one, and
         less with each kind of thing that it has left alone, until it has had one."""
         record = self.record(Fact(Form.PRESS, NONE, key))
@@ -130,7 +132,7 @@ class Salience:
         }
         return 1.0 if record.effects else 1 / (1 + len(met) / FEW_TRIES)
 
-    def _kin(self, fact: Fact) -> dict[int, Fact]:
+    def _similar(self, fact: Fact) -> dict[int, Fact]:
         """By channel, a situation that has been met, and differs from this in that one alone."""
         own, found = self._layout.traits(fact.colour), {}
         for other in self.records if own else ():
@@ -139,7 +141,7 @@ class Salience:
                 found |= {channel_of(trait): other for trait in unlike if len(unlike) == 1}
         return found
 
-    def _oddness(self, fact: Fact) -> float:
+    def _chance_of_differing(self, fact: Fact) -> float:
         """How likely a new situation is to go otherwise than its kin, in a world with channels."""
-        odds = ((1 + self._differed[k]) / (1 + self._compared[k]) for k in self._kin(fact))
+        odds = ((1 + self._differed[k]) / (1 + self._compared[k]) for k in self._similar(fact))
         return min(odds, default=1.0) ** 2

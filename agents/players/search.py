@@ -15,7 +15,7 @@ from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import distance_to, kinds_in, sites_to_fill
 from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.model import KNOWN
-from .dead_ends import Stand, dead_ends, loads_of
+from .dead_ends import Placement, dead_ends, loads_of
 from .imagination import Edge, Imagination, Node
 from .settings import SETTINGS
 
@@ -51,7 +51,7 @@ type Worth = Callable[[Path, Action, Edge], float]
 """What it is worth to take a step at the end of a path."""
 
 
-class Finding(NamedTuple):
+class SearchResult(NamedTuple):
     """The way to a goal if it was `reached`, and otherwise to the state that is nearest to it."""
 
     path: Path
@@ -64,7 +64,7 @@ class Finding(NamedTuple):
     doubt: float = 0.0
 
 
-class Target:
+class GoalTest:
     """A goal as a search tests it. `is_spent` rules out the ways that have met it in vain, and
     `by_law` lets any step count that the laws say wins."""
 
@@ -76,7 +76,7 @@ class Target:
         """The sites whose visits matter."""
         self._finishes = goal.finish and layout.instances(goal.finish)
         self._is_spent, self._by_law = is_spent, by_law
-        self.sites, self.dead_ends = sites_to_fill(layout, goal), set[Stand]()
+        self.sites, self.dead_ends = sites_to_fill(layout, goal), set[Placement]()
 
     def is_met(self, path: Path, edge: Edge, holds: bool) -> bool:
         """Whether a path's last step meets the goal, given whether its board does."""
@@ -85,12 +85,12 @@ class Target:
         finished = holds and not (self._finishes and self._finishes.isdisjoint(edge.situation))
         return finished and not self._is_spent(path)
 
-    def doom(self, features: Features) -> float:
+    def dead_end_cost(self, features: Features) -> float:
         """How long a state waits if it has a load in a dead end."""
         lost = self.dead_ends and not self.dead_ends.isdisjoint(loads_of(features))
         return SETTINGS.danger if lost else 0.0
 
-    def likeness(self, features: Features, left: float) -> tuple[Hashable, float]:
+    def novelty_key(self, features: Features, left: float) -> tuple[Hashable, float]:
         """What states share if one brings nothing new after another, and how long it then waits."""
         if features.avatar[2]:
             return (features.pose, features.context, left), SETTINGS.staleness
@@ -112,7 +112,7 @@ class Search:
         for action in self.actions(path) if path.actions_left > 0 else ():
             yield action, self.imagination.step(path.node, action)
 
-    def retrace(self, actions: Sequence[Action], target: Target) -> Path | None:
+    def retrace(self, actions: Sequence[Action], target: GoalTest) -> Path | None:
         """The way by some actions, if it is safe and still meets a goal."""
         path = self.origins[0]
         for action in actions:
@@ -124,7 +124,7 @@ class Search:
                 return path
         return None
 
-    def for_goal(self, target: Target, effort: float) -> Finding:
+    def for_goal(self, target: GoalTest, effort: float) -> SearchResult:
         """A short way to a step that meets a goal. A long search first learns the dead ends."""
         first, *others = SETTINGS.greed
         found = self._for_goal(target, min(effort / 3, 2 * SETTINGS.goal_effort), first)
@@ -138,13 +138,13 @@ class Search:
                 found = self._for_goal(target, effort * 2 / 3, greed)
         return found
 
-    def _for_goal(self, target: Target, effort: float, greed: float) -> Finding:
+    def _for_goal(self, target: GoalTest, effort: float, greed: float) -> SearchResult:
         """Weighted A*. States that bring nothing new wait, as in best-first width search."""
         imagination, order = self.imagination, count()
         end, alike = imagination.effort + effort, Counter[Hashable]()
         known: dict[tuple[Node, int], tuple[float, bool, float]] = {}
         queue = [(path.cost, 0.0, next(order), path) for path in self.origins]
-        nearest, risky = Finding(self.origins[0], inf, False), None
+        nearest, risky = SearchResult(self.origins[0], inf, False), None
         doubts: list[tuple[float, int, Path, Edge]] = []
         first = target.distance(self.origins[0].node.features, self.origins[0].visited)[1]
         while queue and imagination.effort < end and not imagination.is_full:
@@ -162,8 +162,8 @@ class Search:
                 imagination.effort += SETTINGS.recall * (cost == inf)
                 if target.is_met(onward, edge, holds):
                     if onward.cost < SETTINGS.danger:
-                        return Finding(onward, 0.0, True)
-                    risky = risky or Finding(onward, 0.0, True)
+                        return SearchResult(onward, 0.0, True)
+                    risky = risky or SearchResult(onward, 0.0, True)
                 if features.key == here.key or edge.confidence < KNOWN:
                     way = first + onward.cost if action.key == CLICK else left + onward.cost / 4
                     doubts.append((1 + way, next(order), onward, edge))
@@ -171,15 +171,22 @@ class Search:
                     continue
                 known[name] = onward.cost, holds, left
                 if left < nearest.distance and onward.cost < SETTINGS.danger:
-                    nearest = Finding(onward, left, False)
-                likeness, wait = target.likeness(features, left)
-                rank = onward.cost + greed * left + wait * alike[likeness] + target.doom(features)
-                alike[likeness] += 1
+                    nearest = SearchResult(onward, left, False)
+                novelty_key, wait = target.novelty_key(features, left)
+                rank = (
+                    onward.cost
+                    + greed * left
+                    + wait * alike[novelty_key]
+                    + target.dead_end_cost(features)
+                )
+                alike[novelty_key] += 1
                 heappush(queue, (rank, left, next(order), onward))
         exhausted = imagination.effort < end and not imagination.is_full
         return risky or self._with_test(nearest._replace(exhausted=exhausted), doubts)
 
-    def _with_test(self, found: Finding, doubts: list[tuple[float, int, Path, Edge]]) -> Finding:
+    def _with_test(
+        self, found: SearchResult, doubts: list[tuple[float, int, Path, Edge]]
+    ) -> SearchResult:
         """A failed search's finding, with the doubt that is worth most for its distance."""
         test, doubt, urge = None, 0.0, 0.0
         for way, _, path, edge in nsmallest(MOST_TESTS, doubts):
@@ -209,9 +216,11 @@ class Search:
                     known.add(edge.target)
                     cost = 1 + SETTINGS.unsure * (edge.confidence < KNOWN)
                     onward, features = path.then(action, edge.target, cost), edge.target.features
-                    likeness = features.pose, features.context
-                    wait = SETTINGS.overhead * (alike[likeness] + min(alike[features.pose], 3))
-                    alike.update([likeness, features.pose] if features.avatar[2] else [likeness])
+                    novelty_key = features.pose, features.context
+                    wait = SETTINGS.overhead * (alike[novelty_key] + min(alike[features.pose], 3))
+                    alike.update(
+                        [novelty_key, features.pose] if features.avatar[2] else [novelty_key]
+                    )
                     if 1 / (onward.cost + wait + SETTINGS.overhead) > best:
                         heappush(queue, (onward.cost + wait, next(order), onward))
         return best, chosen

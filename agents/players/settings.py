@@ -112,7 +112,7 @@ class Settings:
     """A known situation somewhere else: twins may differ."""
     oddity: float = 0.5
     """The same, if its twins have all been mispredicted: each button does something else."""
-    new_story: float = 0.035
+    new_history: float = 0.035
     """A known situation after other events, whose order may matter and not show."""
     new_pixel: float = 0.12
     """A board with some colour where it has never been, as in iterated width."""

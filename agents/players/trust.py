@@ -8,14 +8,14 @@ from .imagination import Imagination
 from .settings import SETTINGS
 
 
-class Account:
+class Budget:
     """Effort for one purpose on one level: a grant, and an income from each action."""
 
     def __init__(self, grant: float, income: float) -> None:
         self.credit, self.income = grant, income
 
     @contextmanager
-    def paying(self, imagination: Imagination) -> Iterator[None]:
+    def charging(self, imagination: Imagination) -> Iterator[None]:
         """Charge whatever is imagined meanwhile."""
         before = imagination.effort
         yield
@@ -32,29 +32,29 @@ class Trust:
         """Open the level's accounts."""
         self._actions, self._error, self.restarts = 0, 0.0, 0
         grant = SETTINGS.trusted_grant if self._streak >= SETTINGS.streak else SETTINGS.grant
-        self.goals = Account(grant, SETTINGS.income)
-        self.experiments = Account(SETTINGS.experiment_grant, SETTINGS.experiment_income)
+        self.goals = Budget(grant, SETTINGS.income)
+        self.experiments = Budget(SETTINGS.experiment_grant, SETTINGS.experiment_income)
 
-    def learn(self, astray: bool, ending: Ending, expected: Ending) -> None:
-        """Count a real step, in which the theory may have led the player `astray`."""
+    def learn(self, mispredicted: bool, ending: Ending, expected: Ending) -> None:
+        """Count a real step, in which the theory may have led the player `mispredicted`."""
         self.clock, self._actions = self.clock + 1, self._actions + 1
-        for account in (self.goals, self.experiments):
-            account.credit += account.income
-        self._error += (astray - self._error) / SETTINGS.spell
+        for budget in (self.goals, self.experiments):
+            budget.credit += budget.income
+        self._error += (mispredicted - self._error) / SETTINGS.spell
         self._true_wins += expected == Ending.WIN == ending
         self.false_wins += expected == Ending.WIN != ending
         if ending == Ending.WIN:
             self._streak = self._streak + 1 if self._error < SETTINGS.sound else 0
 
     @property
-    def is_shaky(self) -> bool:
+    def is_unreliable(self) -> bool:
         """Whether the theory errs so often that the way to a goal has to be felt out."""
         return self._error > SETTINGS.sound
 
     def may_give_up(self, age: int) -> bool:
         """Whether a life of this age may be restarted on the theory's word. A shaky theory has to
         wait longer each time, since it may be wrong that there is no way on."""
-        return not self.is_shaky or age > SETTINGS.patience * min(self.restarts, 4)
+        return not self.is_unreliable or age > SETTINGS.patience * min(self.restarts, 4)
 
     @property
     def foresees_wins(self) -> bool:
@@ -62,13 +62,13 @@ class Trust:
         return self._true_wins > 1 + 3 * self.false_wins
 
     @property
-    def is_resting(self) -> bool:
+    def defers_to_graph(self) -> bool:
         """Whether to leave a level that drags on to the graph for a spell, in case the theory
         misleads: one spell in four, or two in three while the theory is often wrong."""
         spell = self._actions // SETTINGS.spell
         return spell % 3 > 0 if self._error > SETTINGS.poor else spell % 4 == 3
 
     @property
-    def is_baffled(self) -> bool:
+    def pauses_learning(self) -> bool:
         """Whether to stop revising a poor theory during its rest. Its revisions are the dearest."""
-        return self.is_resting and self._error > SETTINGS.poor
+        return self.defers_to_graph and self._error > SETTINGS.poor

@@ -24,7 +24,7 @@ FLOURISH = 0.2
 SMALLEST_FLOURISH = 64
 
 
-def _is_flourish(frame: Frame, expected: Frame) -> bool:
+def _is_end_screen(frame: Frame, expected: Frame) -> bool:
     return int(np.count_nonzero(frame != expected)) > max(FLOURISH * frame.size, SMALLEST_FLOURISH)
 
 
@@ -110,7 +110,7 @@ class WorldModelPlayer(Explorer):
         after = guess.state
         shown = (model.read(grid) for grid in reply.last_frames[::-1])
         shown = (frame for frame in shown if frame.shape == after.frame.shape)
-        frame = next((frame for frame in shown if not _is_flourish(frame, after.frame)), None)
+        frame = next((frame for frame in shown if not _is_end_screen(frame, after.frame)), None)
         if frame is not None:
             frame = self._cleaned(action, frame)
             after = model.recognise(before, action, frame)
@@ -139,13 +139,13 @@ class WorldModelPlayer(Explorer):
         return turn
 
     def _follow(self, action: Action, frame: Frame, reward: float) -> None:
-        if self._learns and not self._planner.trust.is_baffled:
+        if self._learns and not self._planner.trust.pauses_learning:
             self.model.learn(action, frame, reward)
         else:
             self.model.follow(action, frame)
 
     def _learn_loss(self, turn: Turn) -> None:
-        frame = None if _is_flourish(turn.after.frame, turn.before.frame) else turn.after.frame
+        frame = None if _is_end_screen(turn.after.frame, turn.before.frame) else turn.after.frame
         self.model.learn_ending(turn.action, Ending.LOSE, frame, turn.reward)
 
     def _plan(self) -> Route:
@@ -155,7 +155,7 @@ class WorldModelPlayer(Explorer):
             return super()._plan()
         graph, undo = self.graph, self.theory.controls.undo
         slots = graph.slots(self._state)
-        rates = (self._usefulness.rates()[graph.handles[slots]] * graph.appeal[slots]).tolist()
+        rates = (self._values.rates()[graph.action_classes[slots]] * graph.priority[slots]).tolist()
         offers = zip(graph.actions[slots], rates, strict=True)
         offers = {action: rate for action, rate in offers if action and action.key not in undo}
         plan = self._planner.plan(offers, self._lifespan, self._may_restart, (broken, rest))

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
+from rulegym.agents.players.action_values import ActionValues
 from rulegym.agents.players.arc import RESTART
 from rulegym.agents.players.graph import UNREACHED, Graph
-from rulegym.agents.players.usefulness import Usefulness
 from rulegym.worldmodel import SymbolicWorldModel
 from rulegym.worldmodel.grids import CLICK, Action
 
@@ -50,12 +50,12 @@ def test_a_way_that_outlasts_the_budget_begins_with_a_reset():
 
 
 def test_idle_clicks_on_some_things_lower_the_hopes_for_all_that_look_alike():
-    usefulness = Usefulness()
+    values = ActionValues()
     model = SymbolicWorldModel()
     model.reset(board(*((8, 6 * n, 9, 3, 3) for n in range(4)), (9, 40, 40, 3, 3)))
-    offers = usefulness.offer(model.state, (CLICK,), np.ones((64, 64), bool), None)
-    by_place = {action[1:]: handle for action, handle in offers.items()}
+    offers = values.offer(model.state, (CLICK,), np.ones((64, 64), bool), None)
+    by_place = {action[1:]: action_class for action, action_class in offers.items()}
     for x in (1, 7, 13):
-        usefulness.learn(by_place[x, 10], 0.0)
-    rates = usefulness.rates()
+        values.learn(by_place[x, 10], 0.0)
+    rates = values.rates()
     assert rates[by_place[19, 10]] < rates[by_place[41, 41]] / 3

@@ -42,5 +42,5 @@ def test_a_crate_is_lost_along_the_walls_and_nowhere_else():
     start, keys = imagination.node(model.state), [*map(Action, range(4))]
     lost = dead_ends(imagination, start, keys, layout.sites_of(MARKS.index("o")), 10_000)
     rim = {(x, y) for x in range(1, 6) for y in range(1, 6) if {x, y} & {1, 5}}
-    assert {stand[:2] for stand in lost} == rim
+    assert {placement[:2] for placement in lost} == rim
     assert not dead_ends(imagination, start, keys, layout.sites_of(MARKS.index("o"))[:1], 10_000)

@@ -7,19 +7,19 @@ from itertools import islice
 from math import inf
 
 from ...worldmodel.goals import Evidence, Fact, Form, Goal, Layout
-from .search import Finding, Path
+from .search import Path, SearchResult
 from .settings import SETTINGS
 
 
 @dataclass
-class Pursuit:
+class GoalRecord:
     """How one goal has fared on this level."""
 
     induced: bool = False
     effort: float = SETTINGS.goal_effort
     setbacks: float = 0.0
     """The plans for it that have not won. One that broke off counts for less."""
-    departure: float = inf
+    start_distance: float = inf
     """Its distance when the latest plan for it was made."""
     nearest: float = inf
     """The least distance that a plan has set out for, or that a board of this life has had."""
@@ -27,9 +27,9 @@ class Pursuit:
     """Whether a plan of this life has only come nearer to it."""
     approaches: int = 0
     """The earlier lives of which that is so."""
-    record: float = inf
+    best_distance: float = inf
     """The least distance that any board of this level has had."""
-    stabs: int = 0
+    blind_clicks: int = 0
     """The clicks on what it finds amiss, since one last brought it nearer."""
     failures: int = 0
     rests_until: int = 0
@@ -43,7 +43,7 @@ class Pursuit:
         attempts = self.attempts.get(path.node.features.context, ())
         return any(not path.visited & ~visited for visited in attempts)
 
-    def searched(self, found: Finding, effort: float, now: int, basis: Hashable) -> None:
+    def searched(self, found: SearchResult, effort: float, now: int, basis: Hashable) -> None:
         """Put off the next search if this one failed: longer each time, and if it was dear."""
         if found.reached:
             self.failures, self.rests_until, self.basis = 0, 0, None
@@ -55,29 +55,29 @@ class Pursuit:
             self.effort = min(2 * self.effort, SETTINGS.grant * 2 / 3)
 
 
-class Agenda:
+class GoalHypotheses:
     """Beliefs come from the levels that were won, and proposals from this level's looks."""
 
     def __init__(self, evidence: Evidence, layout: Layout) -> None:
         self._evidence, self._layout = evidence, layout
-        self.pursuits: defaultdict[Goal, Pursuit] = defaultdict(Pursuit)
+        self.records: defaultdict[Goal, GoalRecord] = defaultdict(GoalRecord)
 
     def begin_life(self) -> None:
         """Let progress that a restart has undone be made again, for less each time."""
-        for pursuit in self.pursuits.values():
-            pursuit.approaches += pursuit.approached
-            pursuit.nearest, pursuit.approached = inf, False
+        for record in self.records.values():
+            record.approaches += record.approached
+            record.nearest, record.approached = inf, False
 
     def attempted(self, facts: frozenset[Fact], context: int, visited: int) -> None:
         """Note the goals that a real step has met."""
-        for goal, pursuit in self.pursuits.items():
+        for goal, record in self.records.items():
             if facts.issuperset(goal.facts) and not self.is_landmark(goal):
-                pursuit.attempts[context].append(visited)
+                record.attempts[context].append(visited)
 
-    def disappointed(self, facts: set[Fact]) -> None:
+    def note_unmet(self, facts: set[Fact]) -> None:
         """Note that a whole plan has not brought about some facts, which other goals may share."""
-        for goal, pursuit in self.pursuits.items():
-            pursuit.setbacks += SETTINGS.disappointment * (not facts.isdisjoint(goal.facts))
+        for goal, record in self.records.items():
+            record.setbacks += SETTINGS.disappointment * (not facts.isdisjoint(goal.facts))
 
     def is_landmark(self, goal: Goal) -> bool:
         """Whether a goal is only a step on the way, so that meeting it need not win."""
@@ -95,16 +95,16 @@ class Agenda:
             if fact.form is Form.GONE and self._layout.steered:
                 worths[Goal((fact._replace(form=Form.ENTER),))] = SETTINGS.landmark / 2
         for goal, worth in self._beliefs():
-            worths[goal], self.pursuits[goal].induced = max(worth, worths.get(goal, 0.0)), True
+            worths[goal], self.records[goal].induced = max(worth, worths.get(goal, 0.0)), True
         # What has foiled the plans for one goal may well foil those for the others.
-        shared = 1 + sum(pursuit.setbacks for pursuit in self.pursuits.values()) / 2
+        shared = 1 + sum(record.setbacks for record in self.records.values()) / 2
         for goal in worths:
-            worths[goal] /= (1 + self.pursuits[goal].setbacks) ** 2 * shared**0.5
+            worths[goal] /= (1 + self.records[goal].setbacks) ** 2 * shared**0.5
         return sorted(((worth, goal) for goal, worth in worths.items()), key=lambda pair: -pair[0])
 
     def is_believed(self, worth: float, goal: Goal) -> bool:
         """Whether wins have borne a goal out, and it has not failed too often since."""
-        return self.pursuits[goal].induced and worth > SETTINGS.doubted
+        return self.records[goal].induced and worth > SETTINGS.doubted
 
     def _beliefs(self) -> Iterator[tuple[Goal, float]]:
         """The best that speak of anything on this level. Each bit more takes a third off."""

@@ -12,14 +12,14 @@ from .imagination import Edge
 from .settings import SETTINGS
 
 
-class Caution:
+class RiskModel:
     """Belongs to one game. It is wary after one loss, where a law of losing needs several."""
 
     def __init__(self) -> None:
         self._fatal: dict[Hashable, bool] = {}
         """Whether a situation has always lost: at all, and with each palette on the board."""
         self._suspects = set[Fact]()
-        self._contacts, self._mishaps = Counter[int](), Counter[int]()
+        self._contacts, self._losses = Counter[int](), Counter[int]()
         self._risks: dict[int, float] = {}
         """The share of losses among the steps that were to end in each `Features.contact`."""
         self._rewards = Counter[float]()
@@ -39,8 +39,8 @@ class Caution:
         self._suspects.update([fact] * lost)
         if (contact := expected.contact) != NONE:
             self._contacts[contact] += 1
-            self._mishaps[contact] += lost
-            self._risks[contact] = self._mishaps[contact] / self._contacts[contact]
+            self._losses[contact] += lost
+            self._risks[contact] = self._losses[contact] / self._contacts[contact]
         self._rewards[reward] += 1
         self.usual_reward = min(self._rewards.most_common(1)[0][0], 0.0)
         self.best_reward = max(self.best_reward, reward)

@@ -12,7 +12,7 @@ from .imagination import Imagination
 from .search import Path
 
 
-class Moves:
+class ActionFilter:
     """Belongs to one choice of plan. `offers` are the real state's actions, with their promise."""
 
     def __init__(

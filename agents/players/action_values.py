@@ -22,7 +22,7 @@ WIDEST_CELL = 8
 """A wider cell may well be several that happen to be alike."""
 
 
-class Usefulness:
+class ActionValues:
     """Estimates, between 0 and 1, of what each handle yields. `undo` are keys that go back."""
 
     def __init__(self, undo: tuple[int, ...] = ()) -> None:
@@ -47,12 +47,12 @@ class Usefulness:
             if board[y, x]:
                 colour = self._intern(("colour", thing.colour, size), 0, prior)
                 look = self._intern(("look", thing.look if size < 2 else colour), colour, 1.0)
-                handle = self._intern((look, x, y), look, 1.0 if central else 0.4)
-                offers.setdefault(Action(CLICK, x, y), handle)
+                action_class = self._intern((look, x, y), look, 1.0 if central else 0.4)
+                offers.setdefault(Action(CLICK, x, y), action_class)
             elif (
-                handle := self._intern((displays, thing.colour), displays, 1.0)
+                action_class := self._intern((displays, thing.colour), displays, 1.0)
             ) not in offers.values():
-                offers[Action(CLICK, x, y)] = handle
+                offers[Action(CLICK, x, y)] = action_class
         return offers
 
     def _clicks(
@@ -77,8 +77,8 @@ class Usefulness:
                 if thing and thing.area >= (pitch**2 if coarse else WIDE * board.size):
                     clicks.append((x, y, thing, coarse and thing.area < GROUND * board.size))
         done = {thing for _, _, thing, _ in clicks} if coarse else set()
-        hearts = ((_heart(board, mask, thing), thing) for thing in things if thing not in done)
-        return [(*heart, thing, True) for heart, thing in hearts if heart] + clicks
+        centres = ((_centre(board, mask, thing), thing) for thing in things if thing not in done)
+        return [(*centre, thing, True) for centre, thing in centres if centre] + clicks
 
     def rates(self) -> NDArray[np.float64]:
         """(handles,)"""
@@ -89,16 +89,16 @@ class Usefulness:
             rates[0] = 1.0
         return rates
 
-    def learn(self, handle: int, gain: float) -> None:
+    def learn(self, action_class: int, gain: float) -> None:
         """Count a try. The more general the estimate, the less one more of the same says of it."""
         weight = 1.0
-        while handle:
-            self._counts[TRIES, handle] += weight
-            self._counts[GAIN, handle] += weight * gain
-            weight *= (1.0 if gain else 0.7) / max(self._counts[TRIES, handle], 1)
-            handle = self._parents[handle]
+        while action_class:
+            self._counts[TRIES, action_class] += weight
+            self._counts[GAIN, action_class] += weight * gain
+            weight *= (1.0 if gain else 0.7) / max(self._counts[TRIES, action_class], 1)
+            action_class = self._parents[action_class]
 
-    def soften(self, tries: float = SETTINGS.carried_tries) -> None:
+    def discount(self, tries: float = SETTINGS.carried_tries) -> None:
         """Keep of each handle the evidence of at most so many tries."""
         self._counts[TRIES:] *= tries / self._counts[TRIES].clip(max(tries, 1))
 
@@ -110,19 +110,19 @@ class Usefulness:
     def begin_level(self) -> None:
         """Go back to the board's own cells, and doubt what other levels have shown."""
         self._finer = None
-        self.soften()
+        self.discount()
 
     def _intern(self, name: Hashable, parent: int, prior: float) -> int:
         if name not in self._ids:
-            handle = self._ids[name] = len(self._ids)
-            if handle == len(self._parents):
-                self._parents = np.pad(self._parents, (0, handle))
-                self._counts = np.pad(self._counts, ((0, 0), (0, handle)))
-            self._parents[handle], self._counts[PRIOR, handle] = parent, prior
+            action_class = self._ids[name] = len(self._ids)
+            if action_class == len(self._parents):
+                self._parents = np.pad(self._parents, (0, action_class))
+                self._counts = np.pad(self._counts, ((0, 0), (0, action_class)))
+            self._parents[action_class], self._counts[PRIOR, action_class] = parent, prior
         return self._ids[name]
 
 
-def _heart(board: Frame, mask: Mask, thing: Entity) -> tuple[int, int] | None:
+def _centre(board: Frame, mask: Mask, thing: Entity) -> tuple[int, int] | None:
     """The most central pixel of a thing that shows, within the mask if any is."""
     rows, columns = box = box_of(thing)
     own, x, y = board[box] == thing.colour, thing.width // 2, thing.height // 2
