@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .grids import CLICK, EDGE, LONGEST_SIDE, WAYS, set_of
-from .language import fingerprints, relations, terms
+from .language import fingerprints, relations, step_terms, terms
 from .language.conditions import (
     ABOVE,
     HAS,
@@ -139,7 +139,10 @@ def _truth(term: Expression, relation: int, value: int) -> Condition:
 def _idleness(relation: int, mask: int) -> Iterator[Condition]:
     """Only whether there were idle keys, and idle clicks, is known now."""
     clicks = 1 << _CLICK
-    for term, kind in ((terms.idle_keys(), _ANY_ACTION ^ clicks), (terms.idle_clicks(), clicks)):
+    for term, kind in (
+        (step_terms.idle_keys(), _ANY_ACTION ^ clicks),
+        (step_terms.idle_clicks(), clicks),
+    ):
         if (relation == IS and mask & kind) or (relation == HAS and not mask & ~kind):
             yield Condition(term, ABOVE, 0)
         elif (relation in (IS, WITHIN) and not mask & kind) or (relation == LACKS and mask & kind):
@@ -187,8 +190,10 @@ def _comparisons(term: Expression, relation: int, value: int) -> list[Condition]
 def _laws(data: dict[str, Any], stage: Type) -> list[Law]:
     """One law for each of the transforms."""
     actions, held = _number(data["actions"], 0, _ANY_ACTION), _number(data["support"], 0)
-    conditions = [Condition(terms.action(), WITHIN, _actions(actions))] * (actions != _ANY_ACTION)
-    conditions = [flag(terms.arrow_key())] if actions == _ARROWS else conditions
+    conditions = [Condition(step_terms.action(), WITHIN, _actions(actions))] * (
+        actions != _ANY_ACTION
+    )
+    conditions = [flag(step_terms.arrow_key())] if actions == _ARROWS else conditions
     for term, relation, value in (*data["focus"], *data["selector"]):
         conditions += _conditions(term, Relation[relation.upper()].value, _number(value))
     if flag(terms.is_board()) not in conditions:

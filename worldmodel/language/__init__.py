@@ -2,6 +2,10 @@
 
 from . import channels, effects, facing, fingerprints, relations, rewriting, terms, vectors
 
+# isort: split
+# Selector search breaks ties by the order of definition, so a thing's own terms come first.
+from . import step_terms
+
 __all__ = [
     "channels",
     "effects",
@@ -9,6 +13,7 @@ __all__ = [
     "fingerprints",
     "relations",
     "rewriting",
+    "step_terms",
     "terms",
     "vectors",
 ]

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import table as t
 from ..grids import EDGE, WAYS, Vector, members, set_of
-from ..language import channels, effects, facing, terms
+from ..language import channels, effects, facing, step_terms, terms
 from ..language import relations as r
 from ..language import vectors as v
 from ..language.expressions import Expression, Primitive, Type, type_of
@@ -254,20 +254,24 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
         resting = not things[row]["velocity_x"] | things[row]["velocity_y"]
         probes |= {terms.velocity(): 1.5} if resting else {}
     if type_of(effect) in (Type.REWARD, Type.ENDING):
-        probes |= {terms.shifted_colours(more): 3.2 for more in (0, 1) if table["cellular"]}
+        probes |= {step_terms.shifted_colours(more): 3.2 for more in (0, 1) if table["cellular"]}
         probes |= {r.of(avatar, terms.shown_before()): 2.0, r.of(avatar, terms.beneath()): 2.2}
-        probes |= {terms.shown_colours(): 2.0, terms.board_colours(): 3.0, terms.level(): 9.0}
-        probes |= {terms.actions_left(): 2.5, r.of(avatar, terms.shown()): 3.0}
-        probes |= {r.of(avatar, terms.around()): 4.5, terms.bar_spent(): 3.0}
-        probes |= {r.of(avatar, terms.company()): 1.8, terms.made_for(): 2.3}
+        probes |= {
+            step_terms.shown_colours(): 2.0,
+            step_terms.board_colours(): 3.0,
+            step_terms.level(): 9.0,
+        }
+        probes |= {step_terms.actions_left(): 2.5, r.of(avatar, terms.shown()): 3.0}
+        probes |= {r.of(avatar, terms.around()): 4.5, step_terms.bar_spent(): 3.0}
+        probes |= {r.of(avatar, terms.company()): 1.8, step_terms.made_for(): 2.3}
     if effect.name == effects.move.name and isinstance(vector := effect.arguments[0], Expression):
         probes |= _way_probes(table, row, vector)
     if type_of(effect) is Type.REWARD:
-        probes |= {terms.trodden(onto): 2.0 for onto in (0, 1)}
-        probes |= {terms.action(): 2.0, r.of(avatar, terms.moving()): 2.5}
-        probes |= {terms.shown_colours(): 5.0, terms.board_colours(): 5.0}
+        probes |= {step_terms.trodden(onto): 2.0 for onto in (0, 1)}
+        probes |= {step_terms.action(): 2.0, r.of(avatar, terms.moving()): 2.5}
+        probes |= {step_terms.shown_colours(): 5.0, step_terms.board_colours(): 5.0}
     if things[row]["kind"] == t.POINT and table["click_x"] < 0:
-        probes |= {terms.held(): 1.8}
+        probes |= {step_terms.held(): 1.8}
     if table["channels"] > 1:
         # Naming whole values explains the past as well, and says nothing of a new one.
         probes = {term: cost + WHOLE_VALUE for term, cost in probes.items()}
@@ -277,10 +281,13 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
 
 def _channel_probes(table: Table, row: int, effect: Expression) -> Vocabulary:
     """The channels of a thing, of what is held, and of what lies in the way."""
-    places = {terms.held(): 2.2, facing.colour_ahead(): 3.0, terms.underfoot(): 3.0}
-    probes = {terms.held(): 1.8} if table["things"][row]["kind"] == t.POINT else {}
+    places = {step_terms.held(): 2.2, facing.colour_ahead(): 3.0, step_terms.underfoot(): 3.0}
+    probes = {step_terms.held(): 1.8} if table["things"][row]["kind"] == t.POINT else {}
     if type_of(effect) in (Type.REWARD, Type.ENDING):
-        places = dict.fromkeys(places, 1.6) | {terms.underfoot(): 1.4, terms.made_for(): 1.7}
+        places = dict.fromkeys(places, 1.6) | {
+            step_terms.underfoot(): 1.4,
+            step_terms.made_for(): 1.7,
+        }
     elif effect == effects.move(facing.ahead(v.cells(1))):
         places |= {facing.colour_ahead(): 1.0, v.colour_met(facing.ahead(v.cells(2))): 2.5}
     elif effect.name == effects.move.name:
@@ -291,7 +298,7 @@ def _channel_probes(table: Table, row: int, effect: Expression) -> Vocabulary:
         doubt = 0.2 * bool(k)
         probes |= {channels.channel_of(k, place): cost + doubt for place, cost in places.items()}
         if row:
-            probes |= {channels.channel(k): 1.0 + doubt, channels.agrees(k, terms.held()): 1.4}
+            probes |= {channels.channel(k): 1.0 + doubt, channels.agrees(k, step_terms.held()): 1.4}
     return probes
 
 

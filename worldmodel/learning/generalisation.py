@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import table as t
 from ..grids import EDGE, Ints, set_of
-from ..language import channels, effects, facing, relations, terms
+from ..language import channels, effects, facing, relations, step_terms, terms
 from ..language.conditions import IS, WITHIN, Condition, flag
 from ..language.expressions import Expression, Type, type_of
 from ..perception.sprites import sprite_of
@@ -22,9 +22,14 @@ MOST_KEYS = 3
 NEAR = 8
 """A click further than so many pixels from a thing is taken for a button that works it."""
 
-ACTION, ARROW, COLOURS, SIZE = terms.action(), terms.arrow_key(), terms.colours(), terms.size()
+ACTION, ARROW, COLOURS, SIZE = (
+    step_terms.action(),
+    step_terms.arrow_key(),
+    terms.colours(),
+    terms.size(),
+)
 BOARD, POINT, CLICKED, MOVED = terms.is_board(), terms.is_point(), terms.clicked(), terms.moving()
-LEVEL, REMOTENESS = terms.level(), relations.gap(relations.the_clicked_figure())
+LEVEL, REMOTENESS = step_terms.level(), relations.gap(relations.the_clicked_figure())
 FOCUS = relations.of(relations.the_clicked(), terms.colours())
 BUTTON = relations.of(relations.the_clicked_figure(), terms.place())
 LOOK, PASSED = terms.look(), relations.passed(relations.the_avatar())
@@ -93,7 +98,7 @@ def _of_the_channels(history: History, effect: Expression, rows: Ints) -> Iterat
     alike = (own == cells[held]).all(axis=0) & (held != EDGE).all()
     for k in np.flatnonzero(alike).tolist() if changed else ():
         if k not in (first, *changed):
-            yield flag(channels.agrees(k, terms.held()))
+            yield flag(channels.agrees(k, step_terms.held()))
 
 
 def common_conditions(history: History, effect: Expression, rows: Ints) -> Iterator[Condition]:

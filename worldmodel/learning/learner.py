@@ -9,7 +9,7 @@ import numpy as np
 from .. import table as t
 from .. import transition
 from ..grids import CLICK, EDGE, NO_KEY, Action, Ending, Frame, set_of
-from ..language import terms
+from ..language import step_terms
 from ..language.conditions import IS, WITHIN
 from ..language.controls import Controls
 from ..language.expressions import STAGES
@@ -105,7 +105,7 @@ class Learner:
             law
             for law in self.theory.laws
             if not any(
-                c.term == terms.action() and c.relation in (IS, WITHIN) and c.value == alone
+                c.term == step_terms.action() and c.relation in (IS, WITHIN) and c.value == alone
                 for c in law.conditions
             )
         )

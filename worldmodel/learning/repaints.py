@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import table as t
 from ..grids import EDGE, WAYS, Frame, Mask
-from ..language import channels, effects, facing, terms
+from ..language import channels, effects, facing, step_terms
 from ..language import relations as r
 from ..language import vectors as v
 from ..language.expressions import Expression
@@ -147,7 +147,7 @@ class Change:
 
 def colour_terms(colour: int) -> list[Expression]:
     """Ways of naming a colour."""
-    return [v.colour(colour), *map(v.colour_of, SOURCES), terms.held()]
+    return [v.colour(colour), *map(v.colour_of, SOURCES), step_terms.held()]
 
 
 def _extended[T](tables: list[tuple[tuple[T, T], ...]], new: dict[T, T]) -> Iterator[dict[T, T]]:
@@ -195,7 +195,9 @@ def interactions(change: Change) -> Iterator[Explanation]:
         yield from (Explanation(avatar, facing.veer(turn)) for turn in range(len(v.A_TURN)))
     still = not change.things[avatar]["dx"] | change.things[avatar]["dy"]
     if still and change.things[row]["kind"] == t.POINT and table["click_x"] < 0:
-        yield from (Explanation(row, e) for e in (effects.vanish(), effects.recolour(terms.held())))
+        yield from (
+            Explanation(row, e) for e in (effects.vanish(), effects.recolour(step_terms.held()))
+        )
         yield from _rechannellings(change, row)
         yield Explanation(row, effects.recolour(v.colour(int(change.truth[change.region][0]))))
 

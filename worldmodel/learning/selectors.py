@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import Ints
-from ..language import relations, terms
+from ..language import relations, step_terms, terms
 from ..language.conditions import HAS, IS, WITHIN, Condition
 from ..language.expressions import Expression, Type, type_of
 from ..language.laws import Law, Selector
@@ -23,7 +23,7 @@ from .vocabulary import Descriptions, Vocabulary, columns_of, describe, standing
 PROVEN = 3
 """A law that has held so often makes its terms and conditions less surprising in other laws."""
 TERM_DISCOUNT, CONDITION_DISCOUNT = 0.75, 0.7
-INCIDENTAL = {terms.level.name: 6.0, terms.walked.name: -3.0} | {
+INCIDENTAL = {step_terms.level.name: 6.0, step_terms.walked.name: -3.0} | {
     word.name: 2.5
     for word in (
         *(terms.x, terms.y, terms.right, terms.bottom, terms.place, terms.home_x, terms.home_y),
@@ -67,7 +67,7 @@ def _of_a_picture(history: History, term: Expression, relation: int, row: int) -
 
 @lru_cache(maxsize=8)
 def _doubts(columns: tuple[Expression, ...], arrow: bool) -> np.ndarray:
-    doubts = INCIDENTAL | {terms.action.name: ONE_ARROW * arrow}
+    doubts = INCIDENTAL | {step_terms.action.name: ONE_ARROW * arrow}
     return np.array([max(doubts.get(word.name, 0.0) for word in t.words()) for t in columns])
 
 

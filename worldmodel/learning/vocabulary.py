@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import LONGEST_SIDE, WAYS, Ints
-from ..language import facing, terms, vectors
+from ..language import facing, step_terms, terms, vectors
 from ..language import relations as r
 from ..language.expressions import (
     COMPARABLE,
@@ -26,7 +26,7 @@ type Vocabulary = Mapping[Expression, float]
 """Terms, with the surprise of each."""
 
 CACHED_ROWS = 4096
-_PROBES = (terms.made_for(), terms.underfoot(), terms.company(), facing.colour_ahead())
+_PROBES = (step_terms.made_for(), step_terms.underfoot(), terms.company(), facing.colour_ahead())
 """These need no argument, and still are tried only where an effect asks for them."""
 _IN_PIXELS = (terms.width(), terms.height())
 
@@ -45,9 +45,13 @@ def standing() -> dict[Expression, float]:
         ),
         *(terms.twins_towards(*way) for way in WAYS),
         *(terms.towards(x * reach, y * reach) for x, y in WAYS for reach in (1, 6, LONGEST_SIDE)),
-        *(word(period) for word in (terms.clock_phase, terms.mode) for period in (2, 3, 4)),
-        *(terms.clock_phase(period) for period in (5, 6, 8, 10)),
-        *(terms.change_phase(period) for period in (2, 3)),
+        *(
+            word(period)
+            for word in (step_terms.clock_phase, step_terms.mode)
+            for period in (2, 3, 4)
+        ),
+        *(step_terms.clock_phase(period) for period in (5, 6, 8, 10)),
+        *(step_terms.change_phase(period) for period in (2, 3)),
         *(word(other) for word in relations for other in others),
         *(terms.in_cells(word(other)) for word in (r.distance, r.gap) for other in others),
         *(terms.in_cells(r.offset(other, axis)) for other in others for axis in (0, 1)),
@@ -85,7 +89,7 @@ def _words_of(term: Expression, words: int) -> int:
 
 
 def _kind(term: Expression, words: int) -> int:
-    if term == terms.level():
+    if term == step_terms.level():
         return literals.ORDINAL
     if (gives := type_of(term)) in SETS:
         return literals.SET if _words_of(term, words) == 1 else literals.WORD_OF_A_SET

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..grids import EDGE, VALUES, members
-from ..language import relations, terms
+from ..language import relations, step_terms
 from ..language.conditions import (
     ABOVE,
     BELOW,
@@ -41,7 +41,7 @@ VERBS: dict[Type | Expression, Verbs] = dict.fromkeys(COMPARABLE[1:], _EQUALITY)
     },
     Type.ACTIONS: _EQUALITY | _AMONG_ACTIONS | {WITHIN: ("is,? if any,? {}", "or")},
     Type.READINGS: _ONE_OF,
-    terms.action(): _ONE_OF,
+    step_terms.action(): _ONE_OF,
 }
 """How the terms of each type are compared."""
 

@@ -11,7 +11,7 @@ from toy_worlds import Budget, Looks, Pushing, Rings, live
 
 from rulegym.worldmodel import Controls, Law, SymbolicWorldModel, Theory
 from rulegym.worldmodel.grids import set_of
-from rulegym.worldmodel.language import effects, relations, terms, vectors
+from rulegym.worldmodel.language import effects, relations, step_terms, terms, vectors
 from rulegym.worldmodel.language.conditions import HAS, IS, LACKS, Condition, flag
 from rulegym.worldmodel.language.expressions import PRIMITIVES
 from rulegym.worldmodel.perception.sprites import Sprite
@@ -49,7 +49,7 @@ def test_a_law_reads_as_a_sentence():
     conditions = (
         Condition(terms.colours(), IS, set_of([9])),
         Condition(terms.look(), IS, block),
-        flag(terms.arrow_key()),
+        flag(step_terms.arrow_key()),
         Condition(terms.along(step), LACKS, set_of([4, -1])),
         Condition(relations.of(relations.the_neighbour(1, 0), terms.colours()), HAS, set_of([8])),
     )
