@@ -9,14 +9,15 @@ import numpy as np
 from . import dynamics, packing
 from . import table as t
 from .grids import CLICK, EDGE, Frame, Vector
-from .perception import tracking
+from .perception.avatar import follow_vanished
 from .perception.bars import Bar, Readings, find_bars, peel
 from .perception.layers import REWIND
+from .perception.moves import settle_guesses
 from .perception.recognition import recognise
 from .perception.regrouping import regroup
 from .perception.scrolling import find_scroll, overlap, updated_atlas
+from .perception.tracking import track
 from .perception.twins import rematch
-from .perception.vanishing import follow_vanished
 from .simulator import Program, compile_theory
 from .state import State
 from .theory import Theory
@@ -135,7 +136,7 @@ def _find_moves(
         bar.strip(truth)[:] = bar.strip(workspace.image("canvas"))
     dynamics.guess_moves(workspace.spaces, program.code)
     guesses = workspace.table["things"][: workspace.table["count"]][["dx", "dy"]].tolist()
-    tracking.track(workspace.spaces, unsure)
+    track(workspace.spaces, unsure)
     if seen.action[0] != CLICK and not any(scroll):
         table = workspace.table
         follow_vanished(table, guesses[table["avatar"]], truth)
@@ -167,7 +168,7 @@ def label_moves(
         _find_moves(workspace, program, seen, scroll, unsure)
     elif foreseen:
         dynamics.guess_moves(workspace.spaces, program.code)
-        tracking.settle_guesses(workspace.table)
+        settle_guesses(workspace.table)
     return workspace, level
 
 
