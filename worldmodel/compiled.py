@@ -12,7 +12,8 @@ from llvmlite import ir
 from numba import cfunc, njit, types
 from numba.extending import intrinsic, register_jitable
 
-_CONSTANTS = {"grids.py", "workspace.py", "values.py", "conditions.py", "sprites.py"}
+_CONSTANTS = {"grids.py", "workspace.py", "values.py", "conditions.py", "sprites.py", "settings.py"}
+"""Files with no inner function whose constants are compiled in."""
 _UNSHARED = {"features.py"}
 """Files whose inner functions no other file calls."""
 _SHARED = [

@@ -18,12 +18,11 @@ from .language.terms import colours
 from .language.values import NODE_BITS, number_bits, sprite_bits
 from .parts import Parts
 from .perception.recognition import KnownMover
+from .perception.settings import SETTINGS
 from .perception.sprites import Sprite
 from .text import document
 from .workspace import Meanings
 
-FAMILIAR = 3
-"""A law of motion that has held so often has its portrait looked for on a new board."""
 SPARE_VALUES = 64
 """So many are kept for cells that are yet to be seen."""
 _STEERED = {"arrow", "stride"}
@@ -65,7 +64,7 @@ class Theory(Parts):
         """The things known to move, the largest first. Its best law says if one is steered."""
         found = {Sprite.of(np.array([[value]])): True for value, _ in self.controls.facings}
         for law in sorted(self.stages[0], key=lambda law: -law.held):
-            if law.portrait and law.held >= FAMILIAR:
+            if law.portrait and law.held >= SETTINGS.familiar:
                 steered = any(word.name in _STEERED for word in law.effect.words())
                 found.setdefault(law.portrait, steered)
         return sorted(

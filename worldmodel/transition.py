@@ -16,6 +16,7 @@ from .perception.moves import settle_guesses
 from .perception.recognition import recognise
 from .perception.regrouping import regroup
 from .perception.scrolling import find_scroll, overlap, updated_atlas
+from .perception.settings import SETTINGS
 from .perception.tracking import track
 from .perception.twins import rematch
 from .simulator import Program, compile_theory
@@ -23,7 +24,6 @@ from .state import State
 from .theory import Theory
 from .workspace import WORKSPACE, Level, Workspace
 
-PLENTIFUL = 0.08
 _EXTENT = "x", "y", "width", "height", "first", "count"
 
 type Box = tuple[slice, slice]
@@ -187,7 +187,7 @@ def _note_floor(table: t.Table, target: Frame) -> None:
     ].tolist()
     if 0 <= x < target.shape[1] and 0 <= y < len(target) and target[y, x] != floor:
         least = 0 if floor == EDGE else 2 * np.count_nonzero(target == floor) + 2
-        least = PLENTIFUL * target.size if table["pitch"] > 1 else least
+        least = SETTINGS.floor_share * target.size if table["pitch"] > 1 else least
         if np.count_nonzero(target == target[y, x]) > least:
             table["hidden"][t.FLOOR] = target[y, x]
 

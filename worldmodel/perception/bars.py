@@ -7,19 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..grids import Frame
-
-SMALLEST_FRAME = 32
-"""A frame with a shorter side has no room for bars."""
-THICKEST = 4
-SHORTEST = 10
-RIM = 3
-"""A thin bar that starts this near a corner of the frame may have its own colour beside it."""
-MARGIN = 12
-INLAND = (40, 2)
-"""A strip further than `MARGIN` from the edge is a bar only if it is this long and thin."""
-MOST_CHANGED_REGIONS = 12
-"""Of one pair of colours."""
-MOST_CHANGES = 12
+from .settings import SETTINGS
 
 DIRECTIONS = ("right", "left", "down", "up")
 
@@ -89,7 +77,7 @@ def _bar_from(
     old, new, first = (_facing(image, direction) for image in (before, after, first))
     start = old.shape[1] - start - step if direction % 2 else start
     depth = min(offset, len(old) - offset - thickness)
-    if thickness > (THICKEST if depth < MARGIN else INLAND[1]):
+    if thickness > (SETTINGS.thickest_bar if depth < SETTINGS.bar_margin else SETTINGS.thin_bar):
         return None
     rows = slice(offset, offset + thickness)
     full, spent = int(old[offset, start]), int(new[offset, start])
@@ -100,14 +88,22 @@ def _bar_from(
     was_full = (first[rows, :start] == full) & (old[rows, :start] == spent)
     behind = _run(was_full.all(axis=0)[::-1])
     bar = Bar(direction, offset, thickness, start - behind, end - start + behind, full, spent)
-    if bar.length < max(SHORTEST if depth < MARGIN else INLAND[0], 5 * step):
+    if bar.length < max(
+        SETTINGS.shortest_bar if depth < SETTINGS.bar_margin else SETTINGS.shortest_inland_bar,
+        5 * step,
+    ):
         return None
     around = slice(max(offset - 1, 0), offset + thickness + 1), slice(max(start - 1, 0), end + 1)
     stirred = np.count_nonzero((old[around] == full) != (new[around] == full))
     beside = np.count_nonzero(new[around] == full) - (end - start - step) * thickness
     quiet = np.count_nonzero(old[around] != new[around]) == step * thickness
     quiet &= np.count_nonzero(new[around] == spent) == (step + bool(behind)) * thickness
-    blends = quiet and depth < RIM and thickness <= INLAND[1] and bar.start < RIM
+    blends = (
+        quiet
+        and depth < SETTINGS.bar_corner
+        and thickness <= SETTINGS.thin_bar
+        and bar.start < SETTINGS.bar_corner
+    )
     alone = blends or beside <= bar.length // 3
     from_the_end = start == 0 or (old[rows, start - 1] != full).all()
     return bar if alone and from_the_end and stirred == step * thickness else None
@@ -117,11 +113,13 @@ def _advances(unknown: np.ndarray, before: Frame, after: Frame) -> Iterator[tupl
     """The (x, y, width, height) of each thin rectangle that has gone from one colour to another."""
     changes = np.where(unknown, before.astype(np.int32) * 256 + after + 1, 0)
     kinds, sizes = np.unique(changes[unknown], return_counts=True)
-    for kind in kinds[np.argsort(sizes, kind="stable")[:MOST_CHANGES]]:
+    for kind in kinds[np.argsort(sizes, kind="stable")[: SETTINGS.most_colour_changes]]:
         labels, count = cast(tuple[np.ndarray, int], ndimage.label(changes == kind))
-        for ys, xs in ndimage.find_objects(labels) if count <= MOST_CHANGED_REGIONS else ():
+        for ys, xs in (
+            ndimage.find_objects(labels) if count <= SETTINGS.most_changed_regions else ()
+        ):
             width, height = xs.stop - xs.start, ys.stop - ys.start
-            if min(width, height) <= THICKEST and labels[ys, xs].all():
+            if min(width, height) <= SETTINGS.thickest_bar and labels[ys, xs].all():
                 yield xs.start, ys.start, width, height
 
 
@@ -131,7 +129,10 @@ def _new_bars(before: Frame, after: Frame, first: Frame, known: Readings) -> Ite
         bar.strip(unknown.view(np.uint8))[:] = bar.read(after) is None
     unknown &= before != after
     # Once a board has a bar, others are looked for only along its edges.
-    unknown[THICKEST:-THICKEST, THICKEST:-THICKEST] &= not known
+    unknown[
+        SETTINGS.thickest_bar : -SETTINGS.thickest_bar,
+        SETTINGS.thickest_bar : -SETTINGS.thickest_bar,
+    ] &= not known
     for x, y, width, height in _advances(unknown, before, after) if unknown.any() else ():
         box = x, y, width, height
         bars = (_bar_from(way, box, before, after, first) for way in range(len(DIRECTIONS)))
@@ -141,7 +142,7 @@ def _new_bars(before: Frame, after: Frame, first: Frame, known: Readings) -> Ite
 
 def find_bars(known: Readings, before: Frame, after: Frame, first: Frame) -> list[Bar]:
     """The bars that have advanced for the first time. `first` is the board's first frame."""
-    small = min(after.shape) < SMALLEST_FRAME
+    small = min(after.shape) < SETTINGS.smallest_frame
     return (
         [] if small else [bar for bar in _new_bars(before, after, first, known) if bar not in known]
     )

@@ -10,17 +10,9 @@ import numpy as np
 
 from ..grids import CLICK, VALUES, Action, Frame, Mask
 from ..state import State
-from .displays import MARGIN, uncovered
-from .lattice import SMALL_SIDE, Lattice, find_lattice
-
-REACH, NEAR = 8, 3
-"""A cursor lies within so many pixels of its click. Off the board, further strokes are displays."""
-THINNEST = 3
-"""The least side of a rectangle, and of an edge that cuts."""
-STRAY = 0.1
-"""The weight of a colour that only cursors have had, since a ripple can cover most of a cell."""
-MOST_DETAIL = 30
-"""A plain board has at most so many pixels that differ from their rectangles."""
+from .displays import uncovered
+from .lattice import Lattice, find_lattice
+from .settings import SETTINGS
 
 type Cuts = tuple[list[int], list[int]]
 """The first row, and the first column, of each rectangle."""
@@ -41,19 +33,22 @@ class Cursor:
         """The cells that a plain board has shown so far, which may be finer than at first."""
         rows, columns = ([cut for cut in own if cut] for own in self._cuts or ([], []))
         pitch = gcd(*np.diff(rows).tolist(), *np.diff(columns).tolist())
-        known = pitch >= THINNEST and rows and columns
+        known = pitch >= SETTINGS.thinnest_rectangle and rows and columns
         return Lattice(pitch, columns[0] % pitch, rows[0] % pitch) if known else None
 
     def begin(self, frame: Frame) -> Frame:
         """A level's first frame with no cursor."""
         self._cuts = self._cells = None
-        if min(frame.shape) <= SMALL_SIDE:
+        if min(frame.shape) <= SETTINGS.small_side:
             return frame
         cuts, inner = _cut(frame, ([0], [0])), np.zeros(frame.shape, bool)
-        inner[MARGIN:-MARGIN, MARGIN:-MARGIN] = True
+        inner[
+            SETTINGS.display_margin : -SETTINGS.display_margin,
+            SETTINGS.display_margin : -SETTINGS.display_margin,
+        ] = True
         flat = self._flattened(frame, cuts)
-        marks = self._stray[frame] & (inner | self._around(NEAR, frame.shape))
-        if np.count_nonzero((frame != flat) & inner & ~marks) > MOST_DETAIL:
+        marks = self._stray[frame] & (inner | self._around(SETTINGS.cursor_near, frame.shape))
+        if np.count_nonzero((frame != flat) & inner & ~marks) > SETTINGS.most_detail:
             return frame
         frame = self._first = np.where(marks, flat, frame)
         self._details = frame != flat
@@ -79,12 +74,14 @@ class Cursor:
         if self._cuts is None or self._click is None:
             return frame
         self._cuts = cuts = _cut(frame, self._cuts)
-        flat, near = self._flattened(frame, cuts), self._around(NEAR, frame.shape)
+        flat, near = self._flattened(frame, cuts), self._around(SETTINGS.cursor_near, frame.shape)
         thin = (frame != flat) & ~(self._details & (frame == self._first))
         if action.key == CLICK:
-            fresh = thin & (frame != before) & board & self._around(REACH, frame.shape)
+            fresh = (
+                thin & (frame != before) & board & self._around(SETTINGS.cursor_reach, frame.shape)
+            )
             self._stray[frame[fresh]] = True
-        self._solid[flat[~self._around(REACH, frame.shape)]] = True
+        self._solid[flat[~self._around(SETTINGS.cursor_reach, frame.shape)]] = True
         beneath = np.where(board, np.where(self._details, self._first, flat), before)
         return np.where(thin & self._stray[frame] & (board | near), beneath, frame)
 
@@ -101,7 +98,9 @@ class Cursor:
             for own, side in zip(cuts, frame.shape, strict=True)
         )
         labels, colours = rows[:, None] * (columns[-1] + 1) + columns, int(frame.max()) + 1
-        votes = np.where(self._stray & ~self._solid, STRAY, 1.0)[frame].ravel()
+        votes = np.where(self._stray & ~self._solid, SETTINGS.cursor_colour_weight, 1.0)[
+            frame
+        ].ravel()
         counts = np.bincount(
             (labels * colours + frame).ravel(), votes, (labels.max() + 1) * colours
         )
@@ -117,7 +116,9 @@ def _cut(frame: Frame, cuts: Cuts) -> Cuts:
 def _cut_rows(frame: Frame, known: list[int]) -> list[int]:
     same, rows = frame[1:] == frame[:-1], list(known)
     lengths = (same[:-2] & ~same[1:-1] & same[2:])[:, 1:-1].sum(axis=1)
-    for row in (np.argsort(-lengths, kind="stable")[: np.sum(lengths >= THINNEST)] + 2).tolist():
-        if all(abs(row - other) >= THINNEST for other in rows if other):
+    for row in (
+        np.argsort(-lengths, kind="stable")[: np.sum(lengths >= SETTINGS.thinnest_rectangle)] + 2
+    ).tolist():
+        if all(abs(row - other) >= SETTINGS.thinnest_rectangle for other in rows if other):
             rows.append(row)
     return sorted({*rows})

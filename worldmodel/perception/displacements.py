@@ -8,6 +8,7 @@ from ..workspace import ATLAS, Space
 from . import matching as m
 from .layers import ground_colour
 from .moves import PENDING, SEARCHED
+from .settings import SETTINGS
 
 
 @inner
@@ -52,7 +53,12 @@ def _score(space: Space, row: int, vector: int, floor: int, chosen: int, unsure:
     dx, dy = t.unpack(vector)
     distance, speed = abs(dx) + abs(dy), abs(thing.velocity_x) + abs(thing.velocity_y)
     home = dx == thing.home_x - thing.x and dy == thing.home_y - thing.y
-    return score + 0.5 * (shared + hinted + (distance == speed)) + 0.45 * home - distance / 256
+    return (
+        score
+        + SETTINGS.agreement_bonus * (shared + hinted + (distance == speed))
+        + SETTINGS.home_bonus * home
+        - distance / 256
+    )
 
 
 @inner

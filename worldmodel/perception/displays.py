@@ -7,38 +7,30 @@ from scipy import ndimage
 
 from ..grids import Action, Frame, Mask
 from ..state import State
-from .bars import SMALLEST_FRAME
 from .lattice import Lattice, margin_of
-
-RIM, MARGIN = 2, 8
-"""Pixels this near the edge are never board, and thin things this near are displays."""
-THICKEST = 4
-LEAST_FLOOR = 0.35
-"""A board with less is all tiles, and a display over them may be the picture to make."""
-MOVER_SHOWN, THING_SHOWN = 0.3, 0.7
-"""A cell holds a known mover, or any other thing, if so much of it has that colour."""
-TICKS = 3
-"""A line of a display counts actions if it changes so often, under several actions, and never
-to what it was."""
+from .settings import SETTINGS
 
 
 def _thickest(state: State) -> int:
     """A display is thinner than a cell."""
-    return min(max(state.level.lattice.pitch - 1, RIM), THICKEST)
+    return min(max(state.level.lattice.pitch - 1, SETTINGS.display_rim), SETTINGS.thickest_display)
 
 
 def board_mask(state: State) -> Mask:
     """(height, width): the pixels of a level's first state that belong to the board."""
     shape = state.board.shape
-    mask = np.full(shape, min(shape) < SMALLEST_FRAME)
+    mask = np.full(shape, min(shape) < SETTINGS.smallest_frame)
     if not mask.any():
-        mask[RIM:-RIM, RIM:-RIM] = True
+        mask[
+            SETTINGS.display_rim : -SETTINGS.display_rim,
+            SETTINGS.display_rim : -SETTINGS.display_rim,
+        ] = True
         coarse = state.level.lattice.is_coarse(shape)
         for x, y, width, height, area, *_, kind in state.entities:
             thin = min(width, height) <= _thickest(state) and area == width * height
             depth = min(x + width, y + height, shape[1] - x, shape[0] - y)
             small_button = not coarse and width == height > 1 and depth > margin_of(shape)
-            if thin and kind == "blob" and depth <= MARGIN and not small_button:
+            if thin and kind == "blob" and depth <= SETTINGS.display_margin and not small_button:
                 mask[y : y + height, x : x + width] = False
     for bar in state.readings:
         bar.strip(mask.view(np.uint8))[:] = False
@@ -50,15 +42,19 @@ def uncovered(frame: Frame, lattice: Lattice, movers: set[int]) -> Frame:
     mover would seem to change its shape."""
     (pitch, left, top), frame = lattice, frame.copy()
     areas, (height, width) = np.bincount(frame.ravel()), frame.shape
-    if areas[floor := areas.argmax()] < LEAST_FLOOR * frame.size:
+    if areas[floor := areas.argmax()] < SETTINGS.least_floor * frame.size:
         return frame
     for y in range(top, height - pitch + 1, pitch):
         for x in range(left, width - pitch + 1, pitch):
             cell = frame[y : y + pitch, x : x + pitch]
-            if min(x, y, width - x - pitch, height - y - pitch) < MARGIN and np.ptp(cell):
+            if min(
+                x, y, width - x - pitch, height - y - pitch
+            ) < SETTINGS.display_margin and np.ptp(cell):
                 shares = np.bincount(cell.ravel()) / cell.size
-                for colour in np.flatnonzero(shares > MOVER_SHOWN).tolist():
-                    if colour in movers or (colour != floor and shares[colour] > THING_SHOWN):
+                for colour in np.flatnonzero(shares > SETTINGS.mover_shown).tolist():
+                    if colour in movers or (
+                        colour != floor and shares[colour] > SETTINGS.thing_shown
+                    ):
                         cell[:] = colour
     return frame
 
@@ -93,7 +89,7 @@ class Counters:
             elif _tally(new) != tallies[-1]:
                 tallies.append(_tally(new))
                 (causes := self._causes[upright, line]).add(action)
-                if len(tallies) > TICKS and len(causes) > 1:
+                if len(tallies) > SETTINGS.counter_ticks and len(causes) > 1:
                     (self.mask.T if upright else self.mask)[line] = True
         self.unexplained = self.mask & ~self._bars
         return bool(self.mask.sum() > size)
@@ -101,14 +97,14 @@ class Counters:
     def _ticked(self, before: State, after: State) -> set[tuple[bool, int]]:
         """The rows, and the upright columns, along which something thin has changed."""
         changed, lines = (before.frame != after.frame) & ~self.mask, set()
-        if min(changed.shape) < SMALLEST_FRAME or not changed.any():
+        if min(changed.shape) < SETTINGS.smallest_frame or not changed.any():
             return lines
         labels = np.zeros(changed.shape, np.int32)
         ndimage.label(changed, output=labels)
         for box in ndimage.find_objects(labels):
             depths = [min(s.stop, n - s.start) for s, n in zip(box, changed.shape, strict=True)]
             for upright, (side, depth) in enumerate(zip(box, depths, strict=True)):
-                if depth <= MARGIN and side.stop - side.start <= _thickest(after):
+                if depth <= SETTINGS.display_margin and side.stop - side.start <= _thickest(after):
                     lines |= {(bool(upright), line) for line in range(side.start, side.stop)}
         return lines
 

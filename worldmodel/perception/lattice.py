@@ -5,14 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import Frame
-
-SMALL_SIDE = 32
-"""A frame up to this size is taken to have no margin, and no detail finer than its cells."""
-COARSE_CELLS = 16
-A_DETAIL = 3
-"""Each cell that holds finer detail must be outweighed by so many corners on the lattice."""
-FEWEST_CELLS = 3
-FEWEST_CORNERS = 4
+from .settings import SETTINGS
 
 
 class Lattice(NamedTuple):
@@ -24,7 +17,9 @@ class Lattice(NamedTuple):
 
     def is_coarse(self, shape: tuple[int, ...]) -> bool:
         """Whether cells are so few that each is likely to be a thing of its own."""
-        return max(shape) <= (SMALL_SIDE if self.pitch == 1 else COARSE_CELLS * self.pitch)
+        return max(shape) <= (
+            SETTINGS.small_side if self.pitch == 1 else SETTINGS.coarse_cells * self.pitch
+        )
 
     def is_tiled(self, shape: tuple[int, ...]) -> bool:
         """Whether it is coarse, with a pixel for each cell."""
@@ -41,7 +36,7 @@ def _corners(frame: Frame, margin: int) -> tuple[np.ndarray, np.ndarray]:
 
 def margin_of(shape: tuple[int, ...]) -> int:
     """How far in from its edges a frame may hold readouts that are no part of the board."""
-    return min(shape) // 16 if max(shape) > SMALL_SIDE else 0
+    return min(shape) // 16 if max(shape) > SETTINGS.small_side else 0
 
 
 def find_lattice(frame: Frame) -> Lattice:
@@ -62,14 +57,19 @@ def _despeckled(frame: Frame) -> Frame:
 def _best_lattice(frame: Frame, margin: int, lenient: int) -> Lattice:
     """Unless it is `lenient`, no corner lies off it, and on a small frame whole cells fill it."""
     (xs, ys), best, best_score = _corners(frame, margin), Lattice(), 0.0
-    for pitch in range(2, min(frame.shape) // FEWEST_CELLS + 1):
+    for pitch in range(2, min(frame.shape) // SETTINGS.fewest_cells + 1):
         places = ys % pitch * pitch + xs % pitch
         y, x = divmod(int(np.bincount(places, minlength=1).argmax()), pitch)
         off = places != y * pitch + x
         on = len(xs) - np.count_nonzero(off)
         detailed = len(np.unique((ys[off] - y) // pitch * 256 + (xs[off] - x) // pitch))
         exact = not detailed and bool(margin or not any(side % pitch for side in frame.shape))
-        fits = on >= max(FEWEST_CORNERS, A_DETAIL * detailed) and (lenient or exact)
-        if fits and (score := on * np.log(pitch) - A_DETAIL * detailed) > best_score:
+        fits = on >= max(SETTINGS.fewest_corners, SETTINGS.corners_per_detail * detailed) and (
+            lenient or exact
+        )
+        if (
+            fits
+            and (score := on * np.log(pitch) - SETTINGS.corners_per_detail * detailed) > best_score
+        ):
             best, best_score = Lattice(pitch, x, y), score
     return best

@@ -9,13 +9,10 @@ from ..grids import EDGE
 from ..table import Image, Table, Thing
 from ..workspace import ATLAS, UNSEEN, Space
 from .scene import draw, gather, remove, spread_out
+from .settings import SETTINGS
 
 REWIND = -32768
 """The `dx` of the board's own row that stands for going back one change."""
-SCRAP = 8
-"""Fewer pixels that move with a much larger thing are part of it."""
-FORGOTTEN = 64
-"""A mover that gets further than this off the frame is dropped."""
 
 
 @inner
@@ -171,7 +168,7 @@ def share_a_fate(table: Table, a: Thing, b: Thing) -> bool:
     if square and a.area + b.area == side * side:
         return True
     fresh = a.has_moved <= 0 and b.has_moved <= 0
-    scrap = min(a.area, b.area) < min(SCRAP, max(a.area, b.area) // 4)
+    scrap = min(a.area, b.area) < min(SETTINGS.scrap, max(a.area, b.area) // 4)
     return t.gap(a, b) <= (0 if fresh or scrap else -1)
 
 
@@ -275,7 +272,7 @@ def _scroll(space: Space, dx: int, dy: int) -> None:
 @inner
 def _drop_strays(space: Space) -> None:
     for i in range(space.mover_count - 1, -1, -1):
-        if t.gap(space.movers[i], space.table.things[0]) > FORGOTTEN:
+        if t.gap(space.movers[i], space.table.things[0]) > SETTINGS.furthest_off_frame:
             remove(space, i)
 
 

@@ -9,15 +9,12 @@ from ..compiled import inner
 from ..grids import EDGE
 from ..table import Table, Thing
 from ..workspace import Space
+from .settings import SETTINGS
 
 SAME, CHANGED, VACATED, ENTERED = range(4)
 """What is known of a pixel: the last two are explained by a move that is already chosen."""
 
 NO_FIT = -1e9
-LARGE = 60
-"""A larger blob that is seen to move only in part is likelier to have grown or shrunk."""
-TINY = 4
-"""Smaller things turn up by chance wherever much changes."""
 
 
 @inner
@@ -100,9 +97,20 @@ def _is_likely(
     table, area, known = space.table, thing.area, thing.kind == t.MOVER
     if expected:
         turned = near > 0 and exact + near == area and _same_colours(table, thing, dx, dy)
-        least = 0.35 if known else 0.9 if area > LARGE and thing.kind == t.BLOB else 0.7
+        least = (
+            SETTINGS.mover_arrived
+            if known
+            else SETTINGS.nearly_all_arrived
+            if area > SETTINGS.large_blob and thing.kind == t.BLOB
+            else SETTINGS.thing_arrived
+        )
         return turned or (exact >= area * least and (known or not near))
-    if thing.kind == t.PART or near or exact < area * (0.6 if known else 0.9):
+    if (
+        thing.kind == t.PART
+        or near
+        or exact
+        < area * (SETTINGS.unexpected_mover_arrived if known else SETTINGS.nearly_all_arrived)
+    ):
         return False
     return (known and exact == area) or _embedded(table, thing, dx, dy) <= area // 16
 
@@ -116,18 +124,30 @@ def fit(space: Space, thing: Thing, vector: int, floor: int, steered: bool, shar
     exact, new, following, near, near_new, wrong = _arrival(space, thing, dx, dy, floor, spare)
     if wrong > spare or not _is_likely(space, thing, dx, dy, exact, near, steered or shared):
         return NO_FIT
-    chancy = area < TINY and not (shared or known or space.table.cellular)
-    if chancy and space.changed > (4 * TINY if steered and space.table.avatar == 0 else 6 * area):
+    chancy = area < SETTINGS.tiny_thing and not (shared or known or space.table.cellular)
+    if chancy and space.changed > (
+        4 * SETTINGS.tiny_thing if steered and space.table.avatar == 0 else 6 * area
+    ):
         return NO_FIT
     cleared, lingering = _departure(space, thing, dx, dy)
-    gained = new + 0.8 * near_new + 0.5 * following * shared
+    gained = (
+        new + SETTINGS.recoloured_pixel * near_new + SETTINGS.following_pixel * following * shared
+    )
     leaves = cleared > 0 if lingering else True
     if not (leaves and (gained or (shared and cleared and not space.table.cellular))):
         return NO_FIT
     if lingering and not (steered or known or (shared and 2 * lingering < cleared)):
         return NO_FIT
     unseen = area - exact - near - wrong
-    return gained + cleared - wrong - 0.6 * lingering - 0.2 * unseen + 0.4 * steered + 0.2 * known
+    return (
+        gained
+        + cleared
+        - wrong
+        - SETTINGS.lingering_pixel * lingering
+        - SETTINGS.unseen_pixel * unseen
+        + SETTINGS.steered_bonus * steered
+        + SETTINGS.mover_bonus * known
+    )
 
 
 @inner
@@ -165,9 +185,6 @@ def _left_behind(table: Table, thing: Thing, dx: int, dy: int) -> tuple[int, boo
     return colour, plain, bare
 
 
-FLOOR_TILES = 6
-
-
 @inner
 def is_recolouring(table: Table, thing: Thing, vector: int) -> bool:
     """Whether a thing that seems to have jumped is still there, in other colours.
@@ -195,5 +212,5 @@ def is_recolouring(table: Table, thing: Thing, vector: int) -> bool:
         sized = other.width == thing.width and other.height == thing.height
         tiles += sized and other.colours == t.folded(colour)
     return outside < 2 and not (
-        table.role != t.POINTER and FLOOR_TILES * max(alike, 2) <= 2 * tiles
+        table.role != t.POINTER and SETTINGS.tiles_per_odd_one * max(alike, 2) <= 2 * tiles
     )

@@ -11,12 +11,9 @@ from ..grids import EDGE, Frame, Ints, Mask
 from ..workspace import Guise, Space, Workspace
 from .layers import lift
 from .scene import gather
+from .settings import SETTINGS
 from .sprites import CLEAR, Sprite, turned
 from .things import clear
-
-SMALLEST_PLAIN = 4
-MOST_OF_A_KIND = 12
-"""A picture that shows more often is a tile."""
 
 
 class KnownMover(NamedTuple):
@@ -73,12 +70,16 @@ def _plain_places(things: np.ndarray, grid: Ints, colour: int) -> Iterator[tuple
 
 def _places(workspace: Workspace, grid: Ints) -> list[tuple[int, int]]:
     colours = np.unique(grid[grid != CLEAR])
-    if len(colours) == 1 and grid.size < SMALLEST_PLAIN and not workspace.table["cellular"]:
+    if (
+        len(colours) == 1
+        and grid.size < SETTINGS.smallest_plain
+        and not workspace.table["cellular"]
+    ):
         return []
     if len(colours) == 1:
         things = workspace.table["things"][: workspace.table["count"]]
         return list(_plain_places(things, grid, int(colours[0])))
-    found = np.empty((MOST_OF_A_KIND + 1, 2), np.int64)
+    found = np.empty((SETTINGS.most_of_a_kind + 1, 2), np.int64)
     count = _matches(np.ascontiguousarray(workspace.image("backdrop")), grid, found)
     return [(x, y) for x, y in found[:count].tolist()]
 
@@ -134,7 +135,7 @@ def recognise(
         grids = (np.array(turned(sprite.enlarged(pitch), turn), order="C") for turn in range(8))
         for grid in {(grid.shape, grid.tobytes()): grid for grid in grids}.values():
             places = _places(workspace, grid)
-            for x, y in places if len(places) <= MOST_OF_A_KIND else ():
+            for x, y in places if len(places) <= SETTINGS.most_of_a_kind else ():
                 avatar = steered and not has_avatar
                 if lift_grid(workspace.spaces, grid, x, y, avatar):
                     has_avatar |= avatar

@@ -15,12 +15,8 @@ from ..workspace import Workspace
 from .layers import depart, ground_of, share_a_fate
 from .recognition import lift_grid
 from .scene import tabulate
+from .settings import SETTINGS
 from .sprites import CLEAR, box_of, grid_of
-
-REACH = 2
-"""How far outside a thing's box its outline may lie."""
-FEWEST_PIXELS = 3
-"""An outline has left so many pixels, and come to so many."""
 
 
 @kernel
@@ -63,8 +59,14 @@ def _lift_outline(workspace: Workspace, row: int, left: Mask, entered: Mask) -> 
     x, y, width, height, dx, dy = table["things"][row][
         ["x", "y", "width", "height", "dx", "dy"]
     ].tolist()
-    top, bottom = max(y - REACH, 0, -dy), min(y + height + REACH, len(canvas) - max(dy, 0))
-    first, last = max(x - REACH, 0, -dx), min(x + width + REACH, canvas.shape[1] - max(dx, 0))
+    top, bottom = (
+        max(y - SETTINGS.outline_reach, 0, -dy),
+        min(y + height + SETTINGS.outline_reach, len(canvas) - max(dy, 0)),
+    )
+    first, last = (
+        max(x - SETTINGS.outline_reach, 0, -dx),
+        min(x + width + SETTINGS.outline_reach, canvas.shape[1] - max(dx, 0)),
+    )
     if top >= bottom or first >= last:
         return False
     here, there = (
@@ -78,7 +80,10 @@ def _lift_outline(workspace: Workspace, row: int, left: Mask, entered: Mask) -> 
     # The ground seems to follow anything, but only its own colours are seen both to go and come.
     colours = np.intersect1d(old[gone], old[come])
     own = np.isin(old, colours[colours != _ground(table, row, truth[here][~entered[here]])])
-    if min(np.count_nonzero(own & gone), np.count_nonzero(own & come)) < FEWEST_PIXELS:
+    if (
+        min(np.count_nonzero(own & gone), np.count_nonzero(own & come))
+        < SETTINGS.fewest_outline_pixels
+    ):
         return False
     box = box_of(own & (gone | come))
     grid = np.where(own & follows, old.astype(np.int16), CLEAR)[box].copy()

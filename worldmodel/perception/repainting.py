@@ -10,8 +10,8 @@ from ..table import Image, Table, Thing
 from ..workspace import Space
 from .layers import ground_colour
 from .scene import flatten, gather, remove, spread_out
+from .settings import SETTINGS
 
-LARGEST_PICKUP = 100
 COVERING = 2
 """In `loose`, beside 0 and 1: the pixel has changed in front of a mover."""
 
@@ -122,7 +122,7 @@ def _repaint_backdrop(space: Space, target: Image) -> None:
     table = space.table
     for row in range(1, space.still_things):
         thing = table.things[row]
-        for i in range(space.mover_count if thing.area <= LARGEST_PICKUP else 0):
+        for i in range(space.mover_count if thing.area <= SETTINGS.largest_pickup else 0):
             if t.gap(thing, space.movers[i]) < 0:
                 _take_pickup(space, thing, target)
                 break

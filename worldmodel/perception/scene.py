@@ -5,9 +5,8 @@ from ..compiled import inner
 from ..table import Image, Table, Thing
 from ..workspace import Space
 from .segmentation import segment
+from .settings import SETTINGS
 from .things import add_run, clear, describe
-
-NEAR_MISS = 2
 
 
 @inner
@@ -140,7 +139,7 @@ def thing_at(table: Table, x: int, y: int, whole: bool) -> int:
 @inner
 def _aimed_at(table: Table) -> int:
     """The small thing that a click on the ground has only just missed, or the board."""
-    best, least, x, y = 0, NEAR_MISS + 1, table.click_x, table.click_y
+    best, least, x, y = 0, SETTINGS.near_miss + 1, table.click_x, table.click_y
     for row in range(1, table.count * (x >= 0 and not table.cellular)):
         thing = table.things[row]
         across = max(thing.x - x, x + 1 - thing.x - thing.width, 0)

@@ -4,11 +4,7 @@ import numpy as np
 
 from ..compiled import inner, kernel
 from ..grids import Frame, Ints, Vector
-
-STIRRED = 0.06
-"""The least share of a frame's pixels that a scroll changes."""
-RESIDUE = 0.25
-"""The most that the shifted frame may leave wrong, as a share of what the unshifted one does."""
+from .settings import SETTINGS
 
 
 @inner
@@ -26,13 +22,13 @@ def _mismatches(before: Frame, after: Frame, dx: int, dy: int) -> tuple[int, int
 @kernel
 def _best_shift(before: Frame, after: Frame) -> tuple[int, int]:
     height, width = after.shape
-    best, gain = (0, 0), STIRRED * height * width / 2
+    best, gain = (0, 0), SETTINGS.least_scrolled * height * width / 2
     for axis in range(2):
         reach = (height if axis else width) * 3 // 4
         for shift in range(-reach, reach + 1):
             dx, dy = shift * (1 - axis), shift * axis
             shifted, still = _mismatches(before, after, dx, dy)
-            if shifted < RESIDUE * still and still - 4 * shifted > gain:
+            if shifted < SETTINGS.scroll_residue * still and still - 4 * shifted > gain:
                 best, gain = (dx, dy), still - 4 * shifted
     return best
 
@@ -40,7 +36,7 @@ def _best_shift(before: Frame, after: Frame) -> tuple[int, int]:
 def find_scroll(before: Frame, after: Frame) -> Vector:
     """How far the view has moved along an axis, or (0, 0)."""
     changed = before != after
-    if np.count_nonzero(changed) < max(STIRRED * changed.size, 12):
+    if np.count_nonzero(changed) < max(SETTINGS.least_scrolled * changed.size, 12):
         return 0, 0
     spans = (np.ptp(np.flatnonzero(changed.any(axis=1 - axis))) for axis in (0, 1))
     wide = all(2 * span >= side for span, side in zip(spans, changed.shape, strict=True))

@@ -6,20 +6,12 @@ from ..compiled import inner
 from ..grids import Ints
 from ..table import BLOB, BOARD, CELL, GROUP, MOST_MOVERS, MOST_RUNS, MOST_THINGS, MOVER_RUNS, Thing
 from ..workspace import Space
+from .settings import SETTINGS
 from .things import add_run, clear, describe
 
-MOST_BLOBS = 300
-"""A backdrop with more keeps its larger ones, so that noise costs no more than a busy board."""
 MOST_STILL = MOST_THINGS - 4 * MOST_MOVERS
 RUN_LIMIT = MOST_RUNS - MOVER_RUNS - 256
 """The rest of the pool is for the movers' parts and the clicked cell."""
-
-CLUSTER_AREAS = (12, 48, 300)
-"""Touching blobs up to each of these areas form a group."""
-WIDEST_GROUP = 32
-WIDEST_CONTAINER = 16
-MOST_CELLS = 48
-"""A blob of more cells is not offered cell by cell."""
 
 
 @inner
@@ -122,7 +114,7 @@ def _list(space: Space, kind: int, smallest: int, since: int) -> None:
         side = max(group.right - group.left, group.bottom - group.top)
         if kind == GROUP and (
             group.area == space.blobs[i].area
-            or side > WIDEST_GROUP
+            or side > SETTINGS.widest_group
             or _is_listed(space, group, since)
         ):
             continue
@@ -159,11 +151,11 @@ def _join_contained(space: Space) -> None:
     """Join each blob to the tightest small blob whose box holds its box."""
     tightest, container = space.slots, space.stack
     for i in range(space.blob_count):
-        tightest[i], container[i] = WIDEST_CONTAINER**2 + 1, i
+        tightest[i], container[i] = SETTINGS.widest_container**2 + 1, i
     for i in range(space.blob_count):
         a = space.blobs[i]
         width, height = a.right - a.left, a.bottom - a.top
-        if max(width, height) > WIDEST_CONTAINER or width * height == a.area:
+        if max(width, height) > SETTINGS.widest_container or width * height == a.area:
             continue
         for j in range(i + 1, space.blob_count):
             b = space.blobs[j]
@@ -184,7 +176,7 @@ def _keep_small_pairs(space: Space) -> None:
     for k in range(space.touch_count):
         i, j = space.touching[k, 0], space.touching[k, 1]
         a, b = space.blobs[space.labels[i]], space.blobs[space.labels[j]]
-        if max(a.area, b.area) <= CLUSTER_AREAS[-1] and not (
+        if max(a.area, b.area) <= SETTINGS.cluster_areas[-1] and not (
             _is_cells(space, a) and _is_cells(space, b)
         ):
             space.touching[count, 0], space.touching[count, 1] = i, j
@@ -204,7 +196,7 @@ def _join_touching(space: Space, rule: int) -> None:
         a, b = space.blobs[i], space.blobs[j]
         if rule == _SQUARE:
             side = max(a.right, b.right) - min(a.left, b.left)
-            joins = side == max(a.bottom, b.bottom) - min(a.top, b.top) <= WIDEST_CONTAINER
+            joins = side == max(a.bottom, b.bottom) - min(a.top, b.top) <= SETTINGS.widest_container
             joins = joins and a.area + b.area == side * side
         elif rule == _ALIKE:
             joins = space.strips[first].colour == space.strips[second].colour
@@ -232,7 +224,7 @@ def _list_cells(space: Space, blob: Thing) -> None:
 @inner
 def _smallest_kept(space: Space) -> int:
     smallest, count = 1, space.blob_count
-    while count > MOST_BLOBS:
+    while count > SETTINGS.most_blobs:
         smallest, count = 2 * smallest, 0
         for i in range(space.blob_count):
             count += space.blobs[i].area >= smallest
@@ -253,9 +245,9 @@ def segment(space: Space) -> None:
     _part_all(space)
     _list(space, BLOB, _smallest_kept(space), 0)
     blobs, cell = table.count, table.pitch**2
-    if space.blob_count <= MOST_BLOBS and not (table.cellular and cell == 1):
+    if space.blob_count <= SETTINGS.most_blobs and not (table.cellular and cell == 1):
         _keep_small_pairs(space)
-        for rule in (0, _SQUARE, _ALIKE, *CLUSTER_AREAS):
+        for rule in (0, _SQUARE, _ALIKE, *SETTINGS.cluster_areas):
             _part_all(space)
             if rule:
                 _join_touching(space, rule)
@@ -264,7 +256,7 @@ def segment(space: Space) -> None:
             _list(space, GROUP, 0, blobs)
     for i in range(1, blobs if table.cellular else 0):
         blob = table.things[i]
-        if blob.whole and cell < blob.area <= MOST_CELLS * cell:
+        if blob.whole and cell < blob.area <= SETTINGS.most_cells * cell:
             _list_cells(space, blob)
     for i in range(table.count):
         table.things[i].home_x, table.things[i].home_y = table.things[i].x, table.things[i].y

@@ -15,13 +15,7 @@ from . import matching as m
 from .avatar import follow_avatar, follow_hidden, share_out_push
 from .displacements import best_move
 from .moves import PENDING, SETTLED, explain_pixels, settle
-
-MOST_MOVES = 24
-WORTHWHILE = 0.9
-RARITY = 0.6
-"""Of two things that trade places, the rarer is likelier to have moved."""
-RESHUFFLED = 4
-FEWEST_TILES = 10
+from .settings import SETTINGS
 
 
 @inner
@@ -90,7 +84,9 @@ def _is_permutation(space: Space) -> bool:
                     )
         if inside == thing.area and 2 * outside <= thing.width + thing.height:
             tiles, pixels = tiles + 1, pixels + inside
-    return tiles >= RESHUFFLED and 4 * pixels > 3 * space.changed and not table.cellular
+    return (
+        tiles >= SETTINGS.fewest_permuted and 4 * pixels > 3 * space.changed and not table.cellular
+    )
 
 
 @inner
@@ -100,7 +96,7 @@ def _is_floor_tile(table: Table, thing: Thing) -> bool:
     count, plain = 0, thing.kind == t.BLOB and thing.area == thing.width * thing.height > 4
     for row in range(table.count * (plain and not table.cellular and table.role != t.POINTER)):
         count += table.things[row].look == thing.look
-    return count >= FEWEST_TILES
+    return count >= SETTINGS.fewest_floor_tiles
 
 
 @kernel
@@ -123,12 +119,16 @@ def track(spaces: Any, unsure: bool) -> None:
         space.votes[colour] = 0
     space.fired[0] = follow_avatar(space)
     chosen = min(abs(space.fired[0]), 1)
-    for _ in range(MOST_MOVES):
-        best, best_score, vector = 0, WORTHWHILE, 0
+    for _ in range(SETTINGS.most_moves):
+        best, best_score, vector = 0, SETTINGS.least_score, 0
         for row in range(1, table.count):
             if table.things[row].law != SETTLED:
                 score, move = best_move(space, row, chosen, unsure)
-                score += RARITY * _rarity(table, table.things[row]) * (score >= WORTHWHILE)
+                score += (
+                    SETTINGS.rarity_bonus
+                    * _rarity(table, table.things[row])
+                    * (score >= SETTINGS.least_score)
+                )
                 if score >= best_score:
                     best, best_score, vector = row, score, move
         if not best:

@@ -9,12 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from .. import table as t
 from ..grids import WAYS, Frame, Vector
 from ..table import Table
-
-MOST_TWINS = 12
-HIDDEN, SHARED, GONE = 1.2, 0.5, 3.0
-"""What it costs to end beneath another mover, or beneath a twin, and to vanish."""
-SEEN = 10.0
-"""What it earns to account for a cell that shows the colour."""
+from .settings import SETTINGS
 
 
 def _moves(thing: t.Thing, guess: Vector, pitch: int) -> dict[Vector, float]:
@@ -34,15 +29,15 @@ def _match(
     costs = np.full((len(rows), 14 * len(rows)), np.inf)
     chosen: dict[tuple[int, int], Vector] = {}
     for k, row in enumerate(rows):
-        (x, y, colour), costs[k, k] = things[row][["x", "y", "colour"]].tolist(), GONE
+        (x, y, colour), costs[k, k] = things[row][["x", "y", "colour"]].tolist(), SETTINGS.gone_cost
         for (dx, dy), cost in _moves(things[row], guesses[row], pitch).items():
             place = u, v = x + dx, y + dy
             if shown := 0 <= u < truth.shape[1] and 0 <= v < len(truth) and truth[v, u] == colour:
                 column = places.setdefault(place, len(rows) + len(places))
-                costs[k, column], chosen[k, column] = cost - SEEN, (dx, dy)
+                costs[k, column], chosen[k, column] = cost - SETTINGS.seen_bonus, (dx, dy)
             # Each has a column of its own for its best way of going unseen.
             if (shown or place in covers) and (
-                cost := cost + (SHARED if shown else HIDDEN)
+                cost := cost + (SETTINGS.shared_cost if shown else SETTINGS.hidden_cost)
             ) < costs[k, k]:
                 costs[k, k], chosen[k, k] = cost, (dx, dy)
     return [chosen.get(pair, (0, 0)) for pair in zip(*linear_sum_assignment(costs), strict=True)]
@@ -66,7 +61,7 @@ def rematch(table: Table, guesses: list[Vector], truth: Frame) -> None:
         )
         pushed = (moves[rows[loads]] @ avatar[["dx", "dy"]].tolist() > 0).any()
         whole = (own & things["riding"].astype(bool)).any()
-        if not (steered or pushed or whole or len(rows) > MOST_TWINS):
+        if not (steered or pushed or whole or len(rows) > SETTINGS.most_twins):
             others = single & ~own & ((things["layer"] > 0) | moves.any(axis=1))
             matched = _match(
                 table, rows.tolist(), guesses, truth, {*map(tuple, ends[others].tolist())}
