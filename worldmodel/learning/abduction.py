@@ -18,11 +18,10 @@ from ..language.program import evaluate, expression_code
 from ..language.values import Colours, Currents
 from ..perception.layers import REWIND
 from ..table import Table
+from .settings import SETTINGS
 from .stages import Explanation
 from .vocabulary import Vocabulary
 
-WHOLE_VALUE = 2.0
-"""What a probe's surprise gains in a world that has channels."""
 _VELOCITY = "velocity_x", "velocity_y"
 _STEERED = {v.arrow.name, v.stride.name}
 
@@ -274,7 +273,7 @@ def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
         probes |= {step_terms.held(): 1.8}
     if table["channels"] > 1:
         # Naming whole values explains the past as well, and says nothing of a new one.
-        probes = {term: cost + WHOLE_VALUE for term, cost in probes.items()}
+        probes = {term: cost + SETTINGS.whole_value_cost for term, cost in probes.items()}
         probes |= _channel_probes(table, row, effect)
     return probes
 

@@ -5,14 +5,7 @@ import numpy as np
 from ..compiled import allocating, inner
 from ..grids import Ints
 from .literals import count_bits
-
-REWARD = 3.0
-"""What a selector earns for each change that it admits, in the bits of `surprise`."""
-PENALTY = 7.0
-"""What it loses for each counterexample."""
-
-LONGEST = 5
-BEAM = 10
+from .settings import SETTINGS
 
 
 @inner
@@ -21,14 +14,14 @@ def _earnings(held: np.uint64, fresh: int, positives: int, credit: float) -> flo
     the `credit` for replacing their laws, but hardly any of it unless all are admitted."""
     new = count_bits(held & ~(~np.uint64(0) << np.uint64(fresh)))
     share = (count_bits(held) - new) / max(positives - fresh, 1)
-    return REWARD * new + credit * share**4
+    return SETTINGS.change_reward * new + credit * share**4
 
 
 @inner
 def _beam_rank(slot: int, earned: float, admitted: int, wrong: int, cost: float) -> float:
     """Half of the beam keeps wide selectors, which later conditions may purify; half, pure ones."""
     purity = 1.0 if slot == 0 else (admitted + 0.5) / (admitted + wrong + 0.5)
-    return earned * purity - cost - 1.5 * np.log2(1 + wrong)
+    return earned * purity - cost - SETTINGS.impurity_cost * np.log2(1 + wrong)
 
 
 @inner
@@ -57,12 +50,18 @@ def beam_search(
     costs: np.ndarray, bitsets: Ints, fresh: int, positives: int, credit: float, negatives: int
 ) -> Ints:
     """The literals of the best conjunction, padded with -1."""
-    best, best_score = np.full(LONGEST, -1), REWARD * fresh + credit - PENALTY * negatives
-    paths = np.full((1, LONGEST), -1)
+    best, best_score = (
+        np.full(SETTINGS.longest_selector, -1),
+        SETTINGS.change_reward * fresh + credit - SETTINGS.counterexample_penalty * negatives,
+    )
+    paths = np.full((1, SETTINGS.longest_selector), -1)
     held = np.full((1, bitsets.shape[1]), ~np.uint64(0))
     spent, wrongs = np.zeros(1), np.full(1, negatives)
-    for depth in range(LONGEST):
-        ranks, entries = np.full((2, BEAM), -np.inf), np.full((2, BEAM, 2), -1)
+    for depth in range(SETTINGS.longest_selector):
+        ranks, entries = (
+            np.full((2, SETTINGS.beam_width), -np.inf),
+            np.full((2, SETTINGS.beam_width, 2), -1),
+        )
         for parent in range(len(paths)):
             for literal in range(len(costs)):
                 cost = spent[parent] + costs[literal]
@@ -70,10 +69,10 @@ def beam_search(
                 if earned - cost <= best_score:
                     continue
                 admitted, wrong = _tally(held[parent], bitsets[literal])
-                score = earned - PENALTY * wrong - cost
+                score = earned - SETTINGS.counterexample_penalty * wrong - cost
                 if score > best_score:
                     best_score = score
-                    for k in range(LONGEST):
+                    for k in range(SETTINGS.longest_selector):
                         best[k] = literal if k == depth else paths[parent, k]
                 for slot in range(2 if 0 < wrong < wrongs[parent] else 0):
                     rank = _beam_rank(slot, earned, admitted, wrong, cost)
@@ -93,12 +92,19 @@ def _extend(
     depth: int,
 ) -> tuple[Ints, Ints, np.ndarray, Ints]:
     new_paths, new_held = (
-        np.full((2 * BEAM, LONGEST), -1),
-        np.empty((2 * BEAM, held.shape[1]), np.uint64),
+        np.full((2 * SETTINGS.beam_width, SETTINGS.longest_selector), -1),
+        np.empty((2 * SETTINGS.beam_width, held.shape[1]), np.uint64),
     )
-    new_spent, wrongs, size = np.zeros(2 * BEAM), np.full(2 * BEAM, 0), 0
-    for i in range(2 * BEAM):
-        parent, literal = entries[i // BEAM, i % BEAM, 0], entries[i // BEAM, i % BEAM, 1]
+    new_spent, wrongs, size = (
+        np.zeros(2 * SETTINGS.beam_width),
+        np.full(2 * SETTINGS.beam_width, 0),
+        0,
+    )
+    for i in range(2 * SETTINGS.beam_width):
+        parent, literal = (
+            entries[i // SETTINGS.beam_width, i % SETTINGS.beam_width, 0],
+            entries[i // SETTINGS.beam_width, i % SETTINGS.beam_width, 1],
+        )
         if parent < 0:
             continue
         for k in range(depth + 1):

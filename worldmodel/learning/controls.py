@@ -7,15 +7,8 @@ import numpy as np
 from .. import table as t
 from ..grids import CLICK, EDGE, WAYS, Vector
 from ..language.controls import Controls
+from .settings import SETTINGS
 
-SETTLED = 3
-"""After so many changes under a key, the tracker no longer looks for a new direction of it."""
-MAJORITY = 0.45
-LEAST_OBEDIENCE = 0.2
-"""Votes that weigh less in all are of things that go their own way, whatever the key."""
-MOST_VOTERS = 16
-UNDOING = 0.75
-"""A key undoes if this share of its changes, and at least two, have brought the last board back."""
 NO_WAY = 0, 0
 
 
@@ -58,11 +51,13 @@ class ControlsLearner:
 
     def is_unsure(self, key: int) -> bool:
         """Whether a key may yet turn out to point another way."""
-        return key != CLICK and self._changes[key] < SETTLED
+        return key != CLICK and self._changes[key] < SETTINGS.settled
 
     def may_undo(self, key: int) -> bool:
         """Whether it is still worth asking if a key's change is an undoing."""
-        return key != CLICK and self._undoings[key] + 1 >= UNDOING * (self._asked[key] - 2)
+        return key != CLICK and self._undoings[key] + 1 >= SETTINGS.undo_share * (
+            self._asked[key] - 2
+        )
 
     def _controllability(self, colours: int) -> float:
         """How well the keys tell which way things of some colours go: a patrol ignores them."""
@@ -93,7 +88,7 @@ class ControlsLearner:
         heading, arrows, votes = controls.heading(key), dict(controls.arrows), self._votes[key]
         ways = _ways(table, heading)
         for colours, way in ways.items():
-            if colours in votes or len(votes) < MOST_VOTERS:
+            if colours in votes or len(votes) < SETTINGS.most_voters:
                 votes.setdefault(colours, Counter())[way] += 1
         undo, least = (
             set(controls.undo) - {key},
@@ -107,10 +102,16 @@ class ControlsLearner:
         rival = next((other for other in arrows if arrows[other] == way), None)
         # A key that has gone only its own way is an arrow that happened to reverse the last one.
         steady = len(tally) == 1 and rival is None and key not in controls.undo
-        clear = way != NO_WAY and tally[way] >= max(MAJORITY * sum(tally.values()), LEAST_OBEDIENCE)
+        clear = way != NO_WAY and tally[way] >= max(
+            SETTINGS.majority * sum(tally.values()), SETTINGS.least_votes
+        )
         # One that takes back only one other key is its opposite, as dropping is of picking up.
         varied = key in controls.undo or len(self._undone[key]) > 1 or CLICK in self._undone[key]
-        if self._undoings[key] >= max(least, UNDOING * self._asked[key]) and varied and not steady:
+        if (
+            self._undoings[key] >= max(least, SETTINGS.undo_share * self._asked[key])
+            and varied
+            and not steady
+        ):
             undo.add(key)
         elif clear and (rival is None or self._tally(rival)[way] < tally[way]):
             arrows = {other: own for other, own in arrows.items() if own != way} | {key: way}

@@ -11,13 +11,12 @@ from ..language import program as p
 from ..perception.layers import REWIND
 from ..table import Table, Thing
 from .history import ROWS
+from .settings import SETTINGS
 
 WRONG, SILENT, EXPLAINED, FRESH = range(-1, 3)
 """An effect's verdicts on a row. It is right in the last two, and in the very last on a change
 that the laws miss. Where another law explains another move, the verdict is below `WRONG` by that
 law's support: a law that has held more often is only overruled there."""
-REACH = 2
-"""A thing takes part in a change that comes within so many pixels of it."""
 
 
 @inner
@@ -144,8 +143,14 @@ def errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
 
 @inner
 def _is_near_change(table: Table, thing: Thing) -> bool:
-    for y in range(max(thing.y - REACH, 0), min(thing.y + thing.height + REACH, table.height)):
-        for x in range(max(thing.x - REACH, 0), min(thing.x + thing.width + REACH, table.width)):
+    for y in range(
+        max(thing.y - SETTINGS.change_reach, 0),
+        min(thing.y + thing.height + SETTINGS.change_reach, table.height),
+    ):
+        for x in range(
+            max(thing.x - SETTINGS.change_reach, 0),
+            min(thing.x + thing.width + SETTINGS.change_reach, table.width),
+        ):
             if table.canvas[y, x] != table.truth[y, x]:
                 return True
     return False

@@ -6,11 +6,7 @@ import numpy as np
 
 from .. import table as t
 from ..grids import CLICK, VALUES, WAYS, Frame, Vector
-
-STEADY = 0.75
-"""A value faces a way if this share of its moves under a key have gone there."""
-MOST_KEYS = 2
-"""Ahead and back. A thing that more keys move is steered by arrows, whatever turns it."""
+from .settings import SETTINGS
 
 
 def _rotated(way: Vector, quarters: int) -> Vector:
@@ -49,7 +45,11 @@ class FacingLearner:
             self._moves.values(), key=lambda m: -sum(map(Counter.total, m.values()))
         ):
             usual = {value: moves[value].most_common(1)[0] for value in turned & moves.keys()}
-            ways = {v: way for v, (way, n) in usual.items() if n >= STEADY * moves[v].total()}
+            ways = {
+                v: way
+                for v, (way, n) in usual.items()
+                if n >= SETTINGS.facing_share * moves[v].total()
+            }
             agreed = all(known.get(value, way) == way for value, way in ways.items())
             if ways and agreed and len({*ways.values(), *known.values()}) > 1:
                 return known | ways
@@ -68,7 +68,10 @@ class FacingLearner:
                 self._moves[key].setdefault(colour, Counter())[way] += 1
         self._turns[key] |= _turns(table["canvas"][: len(after), : after.shape[1]], after)
         facings = dict(self._seen(known))
-        if sum(not moves.keys().isdisjoint(facings) for moves in self._moves.values()) > MOST_KEYS:
+        if (
+            sum(not moves.keys().isdisjoint(facings) for moves in self._moves.values())
+            > SETTINGS.most_facing_keys
+        ):
             return {}
         # A key turns every value by the same angle, so one turn tells the facings of the rest.
         for turns in self._turning() * len(WAYS) if facings else ():

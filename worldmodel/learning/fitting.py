@@ -20,40 +20,13 @@ from ..language.laws import Law, Selector, confidence_of
 from ..language.values import ColourMap, LookMap
 from ..perception.sprites import sprite_of
 from .abduction import probes_for
-from .beam_search import PENALTY, REWARD
 from .generalisation import ACTION, AHEAD, AVATAR, SELF_GUARDED, common_conditions
 from .history import ROWS
 from .literals import MOST_POSITIVES
 from .selectors import Sample, SelectorSearch
+from .settings import SETTINGS
 from .stages import Examples, Explanation, Stage, among, steps_in
 from .vocabulary import Vocabulary
-
-MOST_SIMILAR = 96
-MOST_NEGATIVES = 120
-ROUNDS = 3
-A_STEP = 3
-"""One step gives at most so many rows to a search, but for the step of the change itself."""
-
-EFFORT_A_STEP = 1.6
-MOST_CREDIT = 100
-"""Each step earns searches, which can be saved up to this many."""
-A_SUCCESS = 6
-"""A young law that proves right earns more: where guessing pays, there is effort for it."""
-AN_ABDUCTION = 3
-"""Listing and ranking a repainting's explanations costs about as much as so many searches."""
-
-AN_ENTRY = 0.3
-A_LAW = 4.0
-"""What it costs to state one more law."""
-ALLOWANCE = 6.0
-"""How much surprise a law's conditions may have beyond what its evidence pays for."""
-LEAST_SHARE = 0.25
-"""An effect that explains less of a change is no explanation of it."""
-
-RIVALS, MARGIN = 3, 2.0
-"""So many effects get a selector, if their promise is within this of the best."""
-SELECTION = 0.6
-"""How much the cost of its selector, and the laws that it replaces, weigh beside that promise."""
 
 NO_ROWS = np.empty(0, np.int64)
 
@@ -81,8 +54,15 @@ class Candidate(NamedTuple):
     def prior_score(self) -> float:
         """What ranks it before any selector is sought: like changes, less its doubtfulness."""
         fresh, right = weight(self.examples.fresh), weight(self.examples.positives)
-        doubt = cost_of(self.effect) + 10 * (1 - self.share) - min(2 * log2(self.breadth), 6)
-        return REWARD * self.share * (log2(1 + fresh) + 0.5 * log2(1 + right)) - 0.6 * doubt
+        doubt = (
+            cost_of(self.effect)
+            + SETTINGS.partial_cost * (1 - self.share)
+            - min(2 * log2(self.breadth), 6)
+        )
+        return (
+            SETTINGS.change_reward * self.share * (log2(1 + fresh) + 0.5 * log2(1 + right))
+            - SETTINGS.effect_weight * doubt
+        )
 
 
 class Record(NamedTuple):
@@ -105,25 +85,31 @@ class Fit:
     @property
     def earnings(self) -> float:
         """What the changes that it newly explains, and the laws that it replaces, are worth."""
-        return REWARD * weight(self.examples.fresh) + self.credit
+        return SETTINGS.change_reward * weight(self.examples.fresh) + self.credit
 
     @property
     def score(self) -> float:
         """Earnings less surprise and counterexamples."""
         right, wrong = weight(self.examples.positives), weight(self.examples.negatives)
-        return self.earnings - PENALTY * wrong - self.surprise if right > wrong else -np.inf
+        return (
+            self.earnings - SETTINGS.counterexample_penalty * wrong - self.surprise
+            if right > wrong
+            else -np.inf
+        )
 
 
 def weight(rows: Ints) -> float:
     """How much evidence some rows are. Those of one step say little more than one of them."""
     steps = len(steps_in(rows))
-    return steps + 0.3 * min(len(rows) - steps, 3 * steps)
+    return steps + SETTINGS.same_step_weight * min(len(rows) - steps, 3 * steps)
 
 
 def cost_of(effect: Expression) -> float:
     """An effect's surprise. A table adds a little for its further entries."""
     tables = (leaf.pairs for leaf in effect.arguments if isinstance(leaf, ColourMap | LookMap))
-    return effect.surprise + sum(min(AN_ENTRY * (len(pairs) - 1), 1.0) for pairs in tables)
+    return effect.surprise + sum(
+        min(SETTINGS.entry_cost * (len(pairs) - 1), 1.0) for pairs in tables
+    )
 
 
 def _led_by(seed: int, rows: Ints) -> Ints:
@@ -134,7 +120,9 @@ def _thinned(rows: Ints, most: int, seed: int) -> Ints:
     """Up to `most` rows, of which any other step than the seed's gives only a few."""
     steps = rows // ROWS
     crowded = np.zeros(len(rows), bool)
-    crowded[A_STEP:] = (steps[A_STEP:] == steps[:-A_STEP]) & (steps[A_STEP:] != seed // ROWS)
+    crowded[SETTINGS.rows_per_step :] = (
+        steps[SETTINGS.rows_per_step :] == steps[: -SETTINGS.rows_per_step]
+    ) & (steps[SETTINGS.rows_per_step :] != seed // ROWS)
     return rows[~crowded][:most]
 
 
@@ -150,18 +138,18 @@ class Fitter:
     ) -> None:
         self._stage, self._records, self._probing = stage, records, probing
         self.search = SelectorSearch(stage.history, extra_cost)
-        self._effort: float = -MOST_CREDIT
+        self._effort: float = -SETTINGS.most_credit
 
     @property
     def credit(self) -> float:
         """The searches that it may still make. Counting work, not time, keeps runs repeatable."""
-        earned = EFFORT_A_STEP * self._stage.history.steps
-        self._effort = max(self._effort, earned - MOST_CREDIT)
+        earned = SETTINGS.effort_per_step * self._stage.history.steps
+        self._effort = max(self._effort, earned - SETTINGS.most_credit)
         return earned - self._effort
 
     def add_effort(self) -> None:
         """Add the credit that a young law earns by proving right."""
-        self._effort -= A_SUCCESS
+        self._effort -= SETTINGS.effort_per_success
 
     def _replaced(self, examples: Examples, horizon: bool = False) -> tuple[set[int], float]:
         """The steps and the cost of the laws that some right rows may make needless. With
@@ -193,8 +181,8 @@ class Fitter:
         stage, history, seed = self._stage, self._stage.history, int(sample.fresh[0])
         probes = probes_for(*history.locate(seed), effect) if self._probing else {}
         base = tuple(common_conditions(history, effect, sample.rows))
-        first = stage.check(Law(base, effect), 2 * MOST_NEGATIVES)
-        negatives = _thinned(first.negatives, MOST_NEGATIVES, seed)
+        first = stage.check(Law(base, effect), 2 * SETTINGS.most_negatives)
+        negatives = _thinned(first.negatives, SETTINGS.most_negatives, seed)
         # What has just gone wrong must not go wrong again, so it counts twice.
         negatives = np.concatenate([known[among(known, first.negatives)][:2], negatives])
         laps = count(1)
@@ -203,9 +191,11 @@ class Fitter:
             selector = self.search(sample, negatives, probes)
             fit = self._law(selector, base, effect, probes)
             unseen = fit.examples.negatives[~among(fit.examples.negatives, negatives)]
-            if not len(unseen) or next(laps) == ROUNDS:
+            if not len(unseen) or next(laps) == SETTINGS.rounds:
                 break
-            negatives = np.concatenate([_thinned(unseen, MOST_NEGATIVES // 2, seed), negatives])
+            negatives = np.concatenate(
+                [_thinned(unseen, SETTINGS.most_negatives // 2, seed), negatives]
+            )
         if not len(covered := fit.examples.positives):
             return fit
         free = tuple(common_conditions(history, effect, _spread(covered, MOST_POSITIVES)))
@@ -220,7 +210,11 @@ class Fitter:
         colours, roles = tables["things"]["colours"][slots, rows], tables["role"][slots]
         near = (roles == roles[0]) & ((colours == colours[0]) | (effect.name in SELF_GUARDED))
         wide = self._fit(effect, sample, known)
-        if near.all() or self.credit <= 0 or wide.score > wide.earnings - A_LAW > REWARD:
+        if (
+            near.all()
+            or self.credit <= 0
+            or wide.score > wide.earnings - SETTINGS.law_cost > SETTINGS.change_reward
+        ):
             return wide
         fresh, explained = np.split(near, [len(sample.fresh)])
         credit = sample.credit * explained.any()
@@ -248,7 +242,7 @@ class Fitter:
     def refit(self, effect: Expression, examples: Examples) -> Fit:
         """A selector for an effect whose law was withdrawn, given what that got right and wrong."""
         seed = int(examples.positives[0])
-        rows = _thinned(examples.positives, MOST_SIMILAR, seed)
+        rows = _thinned(examples.positives, SETTINGS.most_similar, seed)
         sample = Sample(_spread(rows, MOST_POSITIVES - 1), NO_ROWS, 0.0)
         return self._best_fit(effect, sample, examples.negatives)
 
@@ -257,30 +251,33 @@ class Fitter:
         stage, similar = self._stage, dict[int, Ints]()
         for explanation in dict.fromkeys(residual.explanations):
             gain, wanted = stage.gain(slot, explanation, residual.region)
-            if gain <= 0 or (share := wanted / residual.size) < LEAST_SHARE:
+            if gain <= 0 or (share := wanted / residual.size) < SETTINGS.least_share:
                 continue
             seed, effect = slot * ROWS + explanation.row, explanation.effect
             if seed not in similar:
-                similar[seed] = stage.similar(seed, MOST_SIMILAR)
+                similar[seed] = stage.similar(seed, SETTINGS.most_similar)
             examples = stage.examples(effect, similar[seed])
             if seed in examples.fresh or wanted == residual.size:
                 yield Candidate(seed, effect, examples, share, gain / wanted)
 
     def explain(self, slot: int, residual: Residual) -> Fit | None:
         """A law for a change, from the explanation that it best shares with past changes."""
-        self._effort += 1 if residual.region is None else AN_ABDUCTION
+        self._effort += 1 if residual.region is None else SETTINGS.abduction_effort
         ranked = sorted(self._candidates(slot, residual), key=Candidate.prior_score, reverse=True)
         # A coarse board's searches are cheap enough to let a few effects show what they need.
-        rivals = RIVALS if self._stage.history.tables[slot]["cellular"] else 1
+        rivals = SETTINGS.rivals if self._stage.history.tables[slot]["cellular"] else 1
         best, most = None, -np.inf
         for candidate in ranked[:rivals]:
             if best and (
-                self.credit <= 0 or candidate.prior_score() < ranked[0].prior_score() - MARGIN
+                self.credit <= 0
+                or candidate.prior_score() < ranked[0].prior_score() - SETTINGS.rival_margin
             ):
                 break
             fit = self._best_fit(candidate.effect, self._sample(candidate.seed, candidate.examples))
-            worth = candidate.prior_score() + SELECTION * (fit.score - fit.earnings + fit.credit)
-            if fit.score > -ALLOWANCE * candidate.share and worth > most:
+            worth = candidate.prior_score() + SETTINGS.selector_weight * (
+                fit.score - fit.earnings + fit.credit
+            )
+            if fit.score > -SETTINGS.allowance * candidate.share and worth > most:
                 best, most = fit, worth
         return best
 

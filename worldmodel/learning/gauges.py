@@ -9,12 +9,7 @@ from ..language import gauges
 from ..language.gauges import Gauge, Pace
 from ..perception.bars import Bar, Readings
 from .paces import KEYS, PaceSearch, Tick
-
-MOST_SEARCHES = 3
-"""The races of so many levels are kept, and the paces of `MOST_PACES`."""
-MOST_PACES = 16
-MOST_STEPS = 64
-MOST_GAUGES = 12
+from .settings import SETTINGS
 
 
 class BarStep(NamedTuple):
@@ -54,7 +49,7 @@ class BarLearner:
             return True
         if bar_step.level not in self._levels:
             pace = gauge.pace(bar_step.level) if self._paced else None
-            self._levels = dict([*self._levels.items()][1 - MOST_SEARCHES :])
+            self._levels = dict([*self._levels.items()][1 - SETTINGS.most_searches :])
             inert = gauge.inert | gauge.inert_keys << KEYS
             self._levels[bar_step.level] = PaceSearch(bar, pace, inert)
         self._current = search = self._levels[bar_step.level]
@@ -64,7 +59,9 @@ class BarLearner:
             paces = dict(gauge.paces) | paces | {bar_step.level: search.pace}
             others = [(level, pace) for level, pace in paces.items() if pace != search.pace]
             keys, colours = divmod(search.inert, 1 << KEYS)
-            self.gauge = Gauge(bar, search.pace, tuple(others[-MOST_PACES:]), colours, keys)
+            self.gauge = Gauge(
+                bar, search.pace, tuple(others[-SETTINGS.most_paces :]), colours, keys
+            )
             self._paced = True
         return foreseen
 
@@ -74,7 +71,7 @@ class GaugeLearner:
 
     def __init__(self) -> None:
         self._learners: dict[Bar, BarLearner] = {}
-        self._steps: deque[BarStep] = deque(maxlen=MOST_STEPS)
+        self._steps: deque[BarStep] = deque(maxlen=SETTINGS.bar_steps)
 
     @property
     def counts(self) -> Readings:
@@ -94,7 +91,7 @@ class GaugeLearner:
                 learners[bar] = BarLearner(bar, None)
                 for past in self._steps:
                     learners[bar].observe(past)
-        self._learners = dict([*learners.items()][-MOST_GAUGES:])
+        self._learners = dict([*learners.items()][-SETTINGS.most_gauges :])
         self._steps.append(bar_step)
         misses = sum(not learner.observe(bar_step) for learner in self._learners.values())
         return tuple(learner.gauge for learner in self._learners.values()), misses

@@ -15,12 +15,8 @@ from ..language.conditions import IS, WITHIN, Condition, flag
 from ..language.expressions import Expression, Type, type_of
 from ..perception.sprites import sprite_of
 from .history import ROWS, History
+from .settings import SETTINGS
 from .vocabulary import columns_of, describe
-
-MOST_KEYS = 3
-"""A law that has held under more actions is taken to hold under any."""
-NEAR = 8
-"""A click further than so many pixels from a thing is taken for a button that works it."""
 
 ACTION, ARROW, COLOURS, SIZE = (
     step_terms.action(),
@@ -76,7 +72,7 @@ def _of_the_click(
         return
     if same.get(FOCUS):
         yield Condition(FOCUS, IS, same[FOCUS])
-    remote = same.get(BOARD) or nearest > NEAR
+    remote = same.get(BOARD) or nearest > SETTINGS.button_distance
     if remote and same.get(BUTTON) and _POINTED.isdisjoint(word.name for word in effect.words()):
         yield Condition(BUTTON, IS, same[BUTTON])
 
@@ -110,7 +106,7 @@ def common_conditions(history: History, effect: Expression, rows: Ints) -> Itera
     same = {term: min(values) for term, values in found.items() if len(values) == 1}
     if same.get(ARROW):
         yield flag(ARROW)
-    elif len(found[ACTION]) <= MOST_KEYS:
+    elif len(found[ACTION]) <= SETTINGS.most_keys:
         yield Condition(ACTION, WITHIN, sum(found[ACTION]))
     yield from (flag(term) for term in (BOARD, POINT, MOVED) if same.get(term))
     if same.get(PASSED) and effect.name == effects.vanish.name:

@@ -8,11 +8,10 @@ import numpy as np
 from ..grids import Ints
 from ..table import POINT, TABLE, Table, copy_table
 from ..workspace import Meanings
+from .settings import SETTINGS
 
 ROWS = 1024
 """A past row is known by its table's slot times this, plus its own number."""
-ORDINARY_SHARE = 0.4
-"""Steps that were predicted rightly make room first, while they are more than this share."""
 
 
 def _untouched_tables(count: int) -> np.ndarray:
@@ -37,7 +36,7 @@ class History:
         slot, order = len(self.order), self.order
         if slot == len(self.tables):
             ordinary = order[~self._surprising[order]]
-            slot = int((ordinary if len(ordinary) > ORDINARY_SHARE * slot else order)[-1])
+            slot = int((ordinary if len(ordinary) > SETTINGS.ordinary_share * slot else order)[-1])
             order = order[order != slot]
         copy_table(table, self.tables[slot : slot + 1])
         self.steps += 1

@@ -25,11 +25,7 @@ from .gauges import BarStep, GaugeLearner
 from .guises import GuiseLearner
 from .paces import KEYS
 from .revision import Miss, Reviser
-
-CAPACITIES = (300, 300, 120, 120)
-"""The steps that each stage's history holds."""
-WARINESS = (0.0, 0.0, 3.0, 3.0)
-"""Rewards and endings are so rare that most of what sets one apart is chance."""
+from .settings import SETTINGS
 
 
 @dataclass(frozen=True)
@@ -59,7 +55,7 @@ class Learner:
         self._ingredients = ingredients
         self._revisers = [
             Reviser(*stage, ingredients.probes, ingredients.memory)
-            for stage in zip(CAPACITIES, WARINESS, strict=True)
+            for stage in zip(SETTINGS.capacities, SETTINGS.extra_term_costs, strict=True)
         ]
         self._controls_learner, self._gauge_learner = ControlsLearner(), GaugeLearner()
         self._facing_learner, self._guise_learner = FacingLearner(), GuiseLearner()

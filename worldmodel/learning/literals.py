@@ -7,6 +7,7 @@ from ..grids import Ints
 from ..language.conditions import ABOVE, BELOW, HAS, IS, IS_NOT, LACKS, WITHIN
 from ..language.program import verdict_of
 from ..table import WORD
+from .settings import SETTINGS
 
 FLAG, TOKEN, NUMBER, ORDINAL, SET, WORD_OF_A_SET = range(6)
 """Which conditions suit a column of values. No single value of an ordinal is excepted."""
@@ -15,14 +16,9 @@ MOST_PER_TERM = WORD + 4
 MOST_POSITIVES = 64
 """The positives fill the first word of each bitset; the negatives follow in the others."""
 
-EXCLUDED_VALUES = 3
-"""How many of the first negatives offer their value to an `IS_NOT`."""
 
 SURPRISE = np.array([0.0, 2.5, 0.5, 0.5, 0.3, 0.2, 0.0])
-"""What each relation adds to its term's surprise. A set adds `MEMBER_SURPRISE` for each member."""
-MEMBER_SURPRISE = 0.35
-EXACTLY = 1.0
-"""What it adds to ask that a number be exactly some larger one."""
+"""What each relation adds to its term's surprise. A set adds `member_cost` for each member."""
 
 
 @inner
@@ -85,7 +81,7 @@ def _offer(values: Ints, kind: int, positives: int, offers: Ints) -> int:
         return _about_sets(values, positives, kind == SET, offers)
     if kind >= NUMBER:
         count = _about_order(values, positives, offers)
-    for k in range(positives, min(positives + EXCLUDED_VALUES, len(values))):
+    for k in range(positives, min(positives + SETTINGS.excluded_values, len(values))):
         if (
             kind != FLAG
             and kind != ORDINAL
@@ -143,8 +139,8 @@ def literals(
                 found[count, 0], found[count, 1], found[count, 2] = term, relation, other
                 costs[count] = surprises[term] + SURPRISE[relation]
                 if NUMBER <= kinds[term] <= ORDINAL and relation == IS and other > 1:
-                    costs[count] += EXACTLY
+                    costs[count] += SETTINGS.exact_number_cost
                 if kinds[term] >= SET:
-                    costs[count] += MEMBER_SURPRISE * (count_bits(np.uint64(other)) - 1)
+                    costs[count] += SETTINGS.member_cost * (count_bits(np.uint64(other)) - 1)
                 count += 1
     return found[:count], costs[:count], bitsets[:count]

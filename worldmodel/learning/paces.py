@@ -13,14 +13,7 @@ from ..grids import VALUES, Ints
 from ..language import gauges
 from ..language.gauges import ALWAYS, NEVER, UNLESS_INERT, WHEN_CHANGING, Pace, advance
 from ..perception.bars import Bar
-
-ERROR = 9.0
-"""What a wrong reading costs a pace, in the bits of its prior."""
-MARGIN = 4.2 * ERROR
-"""A pace that falls this far behind the best leaves the race, which bounds the work."""
-
-MOST_TICKS = 1000
-"""A new leader's count is worked out from so many of the level's latest steps."""
+from .settings import SETTINGS
 
 TICK_CHOICES = {
     t.ARROW: {ALWAYS: 0.0, WHEN_CHANGING: 2.0, NEVER: 3.0},
@@ -31,13 +24,8 @@ TICK_CHOICES = {
 """For each role of an action, the surprise of each way in which it may count."""
 
 KEYS = VALUES + 1
-SOME_KEYS = 7.0
-"""The surprise of all keys counting, whatever their roles, but for some that are inert."""
 
 BUDGETS = (*range(3, 260), *range(260, 660, 4), *range(700, 2050, 50))
-ROUNDING_SURPRISE = (0.0, 1.0, 1.0)
-LOYALTY = (4.0, 1.5, 3.0, 3.0)
-"""The head start of the last level's ticks, budget, rounding and unit."""
 
 
 def _budget_surprise(budget: int, length: int) -> float:
@@ -61,10 +49,10 @@ def _all_paces(length: int, thickness: int) -> tuple[Ints, np.ndarray]:
         rules[ticks] = sum(surprise for _, surprise in choice)
     keys = sum(UNLESS_INERT << gauges.OUTCOMES * role for role in (t.ARROW, t.OTHER, t.UNDO))
     for way, surprise in TICK_CHOICES[t.POINTER].items():
-        rules[keys | way << gauges.OUTCOMES * t.POINTER] = SOME_KEYS + surprise
+        rules[keys | way << gauges.OUTCOMES * t.POINTER] = SETTINGS.inert_keys_cost + surprise
     budgets = {budget: _budget_surprise(budget, length) for budget in BUDGETS}
     units = {thickness: 1.0, 1: 0.0} if length % thickness == 0 else {1: 0.0}
-    parts = rules, budgets, dict(enumerate(ROUNDING_SURPRISE)), units
+    parts = rules, budgets, dict(enumerate(SETTINGS.rounding_costs)), units
     paces = np.stack(np.meshgrid(*([*part] for part in parts), indexing="ij"), axis=-1)
     surprises = sum(np.meshgrid(*([*part.values()] for part in parts), indexing="ij"))
     return paces.reshape(-1, len(parts)), np.ravel(surprises)
@@ -94,7 +82,7 @@ def _score_paces(
     for i in range(len(paces)):
         pace = Pace(paces[i, 0], paces[i, 1], paces[i, 2], paces[i, 3], 0)
         counts[i], guess = advance(length, pace, counts[i], old, occasion)
-        costs[i] += ERROR * (guess != new)
+        costs[i] += SETTINGS.wrong_reading_cost * (guess != new)
 
 
 class PaceSearch:
@@ -103,9 +91,11 @@ class PaceSearch:
     def __init__(self, bar: Bar, pace: Pace | None, known_inert: int) -> None:
         self._length = bar.length
         self._paces, costs = _all_paces(bar.length, bar.thickness)
-        self._costs = costs - (self._paces == pace[:-1]) @ LOYALTY if pace else costs.copy()
+        self._costs = (
+            costs - (self._paces == pace[:-1]) @ SETTINGS.head_starts if pace else costs.copy()
+        )
         self._counts = np.zeros(len(costs), np.int64)
-        self._ticks: deque[Tick] = deque(maxlen=MOST_TICKS)
+        self._ticks: deque[Tick] = deque(maxlen=SETTINGS.most_ticks)
         self.pace = pace or Pace(0, bar.length, 0)
         self.inert = self._unmoved = known_inert
         self._costly = 0
@@ -131,7 +121,8 @@ class PaceSearch:
         self._counts *= not tick.fresh
         step = tick.old, tick.new, tick.occasion(inert)
         _score_paces(self._length, self._paces, self._counts, self._costs, *step)
-        alive = self._costs < self._costs.min() + MARGIN
+        margin = SETTINGS.most_wrong_readings * SETTINGS.wrong_reading_cost
+        alive = self._costs < self._costs.min() + margin
         if 4 * np.count_nonzero(alive) < 3 * len(alive):
             self._paces, self._counts = self._paces[alive], self._counts[alive]
             self._costs = self._costs[alive]

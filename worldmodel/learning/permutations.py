@@ -12,15 +12,10 @@ from ..language import rewriting
 from ..language.values import Rings
 from .history import History
 from .repaints import Change
+from .settings import SETTINGS
 from .stages import Explanation
 
-FEWEST_TILES = 4
-MOST_TILES = 200
-MOST_STEPS = 8
 IMPOSSIBLE = 1e6
-LONGEST_JUMP = 2.6
-"""Jumps of more than so many tiles cost about alike, so that a row can wrap around."""
-SWAP = 1.0
 
 
 def _tiles(change: Change) -> tuple[int, int, Ints] | None:
@@ -31,12 +26,12 @@ def _tiles(change: Change) -> tuple[int, int, Ints] | None:
     things = things[(x >= 0) & (y >= 0) & (x + across <= width) & (y + down <= height)]
     changed = things[(change.canvas != change.truth)[things["y"], things["x"]]]
     sizes = Counter(changed[["width", "height"]].tolist()).most_common(1)
-    if not sizes or sizes[0][1] < FEWEST_TILES:
+    if not sizes or sizes[0][1] < SETTINGS.fewest_tiles:
         return None
     across, down = sizes[0][0]
     tiles = things[(things["width"] == across) & (things["height"] == down)]
     places = np.unique(np.stack([tiles["x"], tiles["y"]], axis=1).astype(int), axis=0)
-    return (across, down, places) if len(places) <= MOST_TILES else None
+    return (across, down, places) if len(places) <= SETTINGS.most_tiles else None
 
 
 def _like_steps(history: History, table: t.Table) -> list[t.Table]:
@@ -46,7 +41,7 @@ def _like_steps(history: History, table: t.Table) -> list[t.Table]:
     for axis, side in (("x", "width"), ("y", "height")) if table["click_x"] >= 0 else ():
         within = tables[f"click_{axis}"][order] - figure[axis]
         like &= (within >= 0) & (within < figure[side])
-    return [tables[slot] for slot in order[like][:MOST_STEPS]]
+    return [tables[slot] for slot in order[like][: SETTINGS.permutation_steps]]
 
 
 def _assign(costs: np.ndarray) -> Ints:
@@ -56,7 +51,7 @@ def _assign(costs: np.ndarray) -> Ints:
         swapped = places[(successors[successors] == places) & (successors != places)]
         if not len(swapped):
             break
-        costs[swapped, successors[swapped]] += SWAP
+        costs[swapped, successors[swapped]] += SETTINGS.swap_cost
         _, successors = linear_sum_assignment(costs)
     return successors
 
@@ -84,7 +79,7 @@ def permutations(change: Change, history: History) -> Iterator[Explanation]:
     distances = np.linalg.norm(places[:, None] - places, axis=-1)
     near = distances[stirred][:, stirred]
     distances /= np.median(np.where(near > 0, near, np.inf).min(axis=1))
-    costs = np.minimum(distances, LONGEST_JUMP) ** 2 + distances / 10
+    costs = np.minimum(distances, SETTINGS.longest_jump) ** 2 + distances / 10
     index = {place: i for i, place in enumerate(map(tuple, places.tolist()))}
     for rings in change.known(Rings):
         for ring in (ring for ring in rings.rounds if all(place in index for place in ring)):

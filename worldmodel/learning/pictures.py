@@ -14,10 +14,8 @@ from ..language.rewriting import ANY_WAY, AS_DRAWN, WITH_THE_ARROW
 from ..perception.sprites import CLEAR, Sprite, Stamp, box_of
 from .abduction import constant, length
 from .repaints import UPRIGHT, Change, colour_terms, stencil_of
+from .settings import SETTINGS
 from .stages import Explanation
-
-WIDEST_PATTERN = 24
-LONGEST_SHIFT = 8
 
 
 def _stamps(change: Change) -> Iterator[Stamp]:
@@ -61,7 +59,7 @@ def drawings(change: Change) -> Iterator[Explanation]:
 def _pair(change: Change, seen: Mask, changed: Mask) -> tuple[Sprite, Sprite, int, int] | None:
     """The `seen` pixels before, the `changed` ones after, and the corner of their box."""
     box = box_of(seen)
-    if max(side.stop - side.start for side in box) > WIDEST_PATTERN * change.pitch:
+    if max(side.stop - side.start for side in box) > SETTINGS.widest_pattern * change.pitch:
         return None
     grids = [
         np.where(mask[box], picture[box].astype(np.int16), CLEAR)
@@ -142,7 +140,7 @@ def conveyors(change: Change) -> Iterator[Explanation]:
     for axis in (0, 1):
         old, new = (image.T if axis else image for image in (before, truth))
         along, across = box[::-1] if axis else box
-        for shift in (sign * n for n in range(1, LONGEST_SHIFT + 1) for sign in (1, -1)):
+        for shift in (sign * n for n in range(1, SETTINGS.longest_shift + 1) for sign in (1, -1)):
             source = slice(along.start - shift, along.stop - shift)
             if source.start < 0 or not np.array_equal(old[source, across], new[along, across]):
                 continue

@@ -5,16 +5,16 @@ from functools import partial
 
 from ..grids import CLICK
 from ..table import Table
-
-SPAN, MOST_MISSED = 20, 14
-"""Things wander if laws have missed their moves in more than so many of their latest steps."""
+from .settings import SETTINGS
 
 
 class RandomMovers:
     """Keeps, for each colour of a coarse board, in which steps the laws missed its moves."""
 
     def __init__(self) -> None:
-        self._missed: defaultdict[int, deque[bool]] = defaultdict(partial(deque, maxlen=SPAN))
+        self._missed: defaultdict[int, deque[bool]] = defaultdict(
+            partial(deque, maxlen=SETTINGS.random_span)
+        )
 
     def observe(self, table: Table) -> set[int]:
         """The colours that wander in a step whose misses are noted. Their moves become evidence of
@@ -25,7 +25,7 @@ class RandomMovers:
         for colour in set(things["colour"][things["active"] > things["avatar"]].tolist()):
             own, record = things["colour"] == colour, self._missed[colour]
             record.append(bool(things["missed"][own].any()))
-            if sum(record) > MOST_MISSED:
+            if sum(record) > SETTINGS.most_missed:
                 found.add(colour)
                 things["riding"][own], things["active"][own] = 1, 0
         return found

@@ -19,12 +19,8 @@ from ..perception.layers import ground_of
 from ..perception.sprites import CLEAR, Sprite, Stamp, grid_of, turned
 from ..table import Table
 from .abduction import constant, length
+from .settings import SETTINGS
 from .stages import Explanation
-
-MOST_SUBJECTS = 5
-REACH = 20
-"""How far from a thing its new look may lie."""
-LONGEST_TABLE = 40
 
 SOURCES = (r.the_clicked(), r.the_selection(), r.the_picked(), r.the_avatar())
 UPRIGHT = {(0, -1): 0, (0, 1): 3, (-1, 0): 6, (1, 0): 5}
@@ -118,9 +114,13 @@ class Change:
     def subjects(self) -> list[int]:
         """The nearby things that have pixels in the region, movers first."""
         rows = [
-            row for row in self.nearby[: 3 * MOST_SUBJECTS] if self.shown(row)[self.region].any()
+            row
+            for row in self.nearby[: 3 * SETTINGS.most_subjects]
+            if self.shown(row)[self.region].any()
         ]
-        return sorted(rows, key=lambda row: self.things[row]["kind"] != t.MOVER)[:MOST_SUBJECTS]
+        return sorted(rows, key=lambda row: self.things[row]["kind"] != t.MOVER)[
+            : SETTINGS.most_subjects
+        ]
 
     @cached_property
     def anchors(self) -> list[int]:
@@ -155,7 +155,7 @@ def _extended[T](tables: list[tuple[tuple[T, T], ...]], new: dict[T, T]) -> Iter
     yield new
     yield {after: before for before, after in new.items()} | new
     for pairs in tables:
-        if len(pairs) < LONGEST_TABLE:
+        if len(pairs) < SETTINGS.longest_table:
             yield dict(pairs) | new
             yield {after: before for before, after in pairs} | new
 
@@ -231,7 +231,10 @@ def _new_look(change: Change, row: int) -> Stamp | None:
         beneath = ground_of(change.table, row)
     own = np.zeros(256, bool)
     own[change.canvas[shown]] = True
-    near = np.s_[max(y - REACH, 0) : y + height + REACH, max(x - REACH, 0) : x + width + REACH]
+    near = np.s_[
+        max(y - SETTINGS.look_reach, 0) : y + height + SETTINGS.look_reach,
+        max(x - SETTINGS.look_reach, 0) : x + width + SETTINGS.look_reach,
+    ]
     look = np.zeros_like(shown)
     look[near] = change.region[near] & own[change.truth[near]]
     box = np.s_[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)]
@@ -261,10 +264,10 @@ def new_looks(change: Change) -> Iterator[Explanation]:
 def successors(change: Change) -> Iterator[Explanation]:
     """The picture in a thing's box gives way to the next of a series."""
     tables, seen = [table.pairs for table in change.known(LookMap)], set()
-    for row in change.nearby[: 2 * MOST_SUBJECTS]:
+    for row in change.nearby[: 2 * SETTINGS.most_subjects]:
         x, y, width, height = box = change.box(row)
         window = np.s_[y : y + height, x : x + width]
-        small = change.pitch < max(width, height) <= REACH and min(x, y) >= 0
+        small = change.pitch < max(width, height) <= SETTINGS.look_reach and min(x, y) >= 0
         thing = change.things[row]
         cells = change.table["cellular"] and thing["whole"] and not thing["layer"]
         if not small or cells or box in seen or not thing["colours"]:

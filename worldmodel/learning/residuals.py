@@ -16,10 +16,9 @@ from . import pictures, repaints
 from .abduction import motions
 from .fitting import Residual
 from .permutations import permutations
+from .settings import SETTINGS
 from .stages import Explanation, Stage
 
-KNOWN = 16
-"""The effects of so many of the best-supported laws are tried on any change."""
 _TOUCHING = np.ones((3, 3))
 ON_THINGS = (repaints.recolourings, repaints.new_looks, repaints.growths, pictures.drawings)
 """The proposers of repaintings. Drawing the region on the board always explains it."""
@@ -83,7 +82,11 @@ def _of_painting(
         proposals = [found, *(propose(change) for propose in ON_THINGS)]
         if memory:
             proposals += pictures.rewrites(change), repaints.successors(change)
-        known = (Explanation(row, law.effect) for law in laws[:KNOWN] for row in change.anchors[:2])
+        known = (
+            Explanation(row, law.effect)
+            for law in laws[: SETTINGS.known_effects]
+            for row in change.anchors[:2]
+        )
         yield name, Residual(wanted, size, chain(*proposals, known), marginal)
 
 

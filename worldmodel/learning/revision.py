@@ -8,33 +8,12 @@ import numpy as np
 
 from ..language.laws import Law
 from ..language.values import sprite_bits
-from .beam_search import REWARD
 from .evidence import WRONG
-from .fitting import A_LAW, ALLOWANCE, Fit, Fitter, Record, cost_of, weight
+from .fitting import Fit, Fitter, Record, cost_of, weight
 from .random_movers import RandomMovers
 from .residuals import residuals
+from .settings import SETTINGS
 from .stages import Stage, among, steps_in
-
-MOST_RESIDUALS = 5
-"""How many changes one revision tries to explain."""
-MOST_REFITS = 5
-MOST_LAWS = 60
-"""A fuller stage forgets the laws that have been of least use."""
-YOUNG = 2
-"""A law that has held no more often earns effort by holding again."""
-SPARE = 75
-"""The credit from which there is effort for readouts."""
-SHAKEN = 0.8
-"""A law that has failed overrules no other until its confidence is above this again."""
-HOPELESS = 0.2
-"""A law with less confidence than this is dropped."""
-PATIENCE, ELABORATE = 40, 220
-"""A law of more bits that has held once is dropped if it does not hold again in so many steps."""
-SOUND, A_FAILURE, A_SPLIT = 12, 5.5, 2.0
-"""A law that has held so often takes on at most so much surprise for each failure that this
-mends, and less if it then needs a second law."""
-TRIALS = 6
-"""At least so many of a law's steps must come out as well without it, for it to be needless."""
 
 
 class Miss(StrEnum):
@@ -55,11 +34,11 @@ class Miss(StrEnum):
 
 def _strength(law: Law) -> tuple[bool, int]:
     """An exception overrules the rule, but a law that has lately failed overrules none."""
-    return not law.failed or law.confidence > SHAKEN, -law.held
+    return not law.failed or law.confidence > SETTINGS.recovered, -law.held
 
 
 def _is_elaborate(law: Law) -> bool:
-    return law.bits + sum(map(sprite_bits, law.sprites())) > ELABORATE
+    return law.bits + sum(map(sprite_bits, law.sprites())) > SETTINGS.elaborate_bits
 
 
 def _is_of(law: Law, colours: set[int]) -> bool:
@@ -99,7 +78,7 @@ class Reviser:
         rivals = [old for old, (_, own) in self._records.items() if 2 * len(own & steps) > len(own)]
         self._laws.append(law)
         self._laws.sort(key=_strength)
-        self._records[law] = Record(A_LAW + cost_of(law.effect) + fit.surprise, steps)
+        self._records[law] = Record(SETTINGS.law_cost + cost_of(law.effect) + fit.surprise, steps)
         self._last_held[law] = self.stage.history.steps
         for old in sorted(rivals, key=lambda old: old.held) if law.trusted else ():
             if self._is_needless(old, steps):
@@ -110,7 +89,7 @@ class Reviser:
         laws = [other for other in self._laws if other.trusted or other == law]
         errors, index = self.stage.errors(laws), laws.index(law)
         slots = sorted(self._records[law].steps, key=covered.__contains__)
-        for slot in slots[: max(TRIALS, len(slots) - len(covered))]:
+        for slot in slots[: max(SETTINGS.trials, len(slots) - len(covered))]:
             without = errors(slot, index)
             if without > errors(slot):
                 return False
@@ -127,30 +106,38 @@ class Reviser:
         fit = fitter.refit(law.effect, old)
         kept = fit.examples.positives[among(fit.examples.positives, old.positives)]
         corrected = weight(old.negatives) - weight(fit.examples.negatives)
-        if corrected <= 0 or not len(kept) or fit.surprise > ALLOWANCE + REWARD * weight(kept):
+        if (
+            corrected <= 0
+            or not len(kept)
+            or fit.surprise > SETTINGS.allowance + SETTINGS.change_reward * weight(kept)
+        ):
             return
         lost = old.positives[~among(old.positives, kept)]
         # Some coincidence sets any one failure apart, so a sound law waits for a plain reason.
-        added = A_LAW + cost_of(law.effect) + fit.surprise - self._records[law].cost
-        if law.held >= SOUND and added + A_SPLIT * bool(len(lost)) > A_FAILURE * corrected:
+        added = SETTINGS.law_cost + cost_of(law.effect) + fit.surprise - self._records[law].cost
+        if (
+            law.held >= SETTINGS.sound
+            and added + SETTINGS.split_cost * bool(len(lost))
+            > SETTINGS.cost_per_failure * corrected
+        ):
             return
         stale = self._remove(law)
         self._add(fit)
         self._review(stale - steps_in(kept) | steps_in(lost))
         if len(lost) and fitter.credit > 0:
             rest = fitter.refit(law.effect, old._replace(positives=lost))
-            if rest.score > -ALLOWANCE:
+            if rest.score > -SETTINGS.allowance:
                 self._add(rest)
 
     def _explain(self, slot: int) -> Counter[Miss]:
         misses, tried = Counter[Miss](), set[int]()
-        while len(tried) < MOST_RESIDUALS and self.stage.errors(self._trusted())(slot):
+        while len(tried) < SETTINGS.most_residuals and self.stage.errors(self._trusted())(slot):
             found = residuals(self.stage, slot, self._laws, self._memory, tried)
             name, residual = next(((n, p) for n, p in found if n not in tried), (0, None))
             if residual is None:
                 break
             tried.add(name)
-            if self._fitter.credit <= SPARE * residual.marginal:
+            if self._fitter.credit <= SETTINGS.margin_credit * residual.marginal:
                 return misses + Counter([Miss.EFFORT])
             if fit := self._fitter.explain(slot, residual):
                 known = any(law.effect == fit.law.effect for law in self._laws)
@@ -164,10 +151,20 @@ class Reviser:
         """Drop the hopeless laws, and beyond the limit those that have long been of no use."""
         now = self.stage.history.steps
         self._last_held = {law: self._last_held.get(law, now) for law in self._laws}
-        by_use = sorted(self._laws, key=lambda law: self._last_held[law] + 50 * min(law.held, 20))
+        by_use = sorted(
+            self._laws,
+            key=lambda law: (
+                self._last_held[law]
+                + SETTINGS.steps_per_success * min(law.held, SETTINGS.most_successes)
+            ),
+        )
         for rank, law in enumerate(reversed(by_use)):
-            idle = law.held == 1 and now - self._last_held[law] > PATIENCE and _is_elaborate(law)
-            if rank >= MOST_LAWS or law.confidence < HOPELESS or idle:
+            idle = (
+                law.held == 1
+                and now - self._last_held[law] > SETTINGS.patience
+                and _is_elaborate(law)
+            )
+            if rank >= SETTINGS.most_laws or law.confidence < SETTINGS.least_confidence or idle:
                 self._review(self._remove(law))
 
     def _test(self, laws: Sequence[Law], slot: int) -> list[Law]:
@@ -177,7 +174,7 @@ class Reviser:
         records = dict(self._records)
         self._records.clear()
         for law, verdict in verdicts:
-            record = records.get(law) or Record(A_LAW + cost_of(law.effect), set())
+            record = records.get(law) or Record(SETTINGS.law_cost + cost_of(law.effect), set())
             self._records[law] = record
             record.steps.discard(slot)
             if verdict > 0:
@@ -197,7 +194,10 @@ class Reviser:
         failing = self._test(list(dict.fromkeys(laws)), slot)
         # A law that errs is mended even where another overrules it, or it would soon be in doubt.
         if not (erred or (failing and tables[0]["cellular"])):
-            if any(law.held <= YOUNG and slot in self._records[law].steps for law in self._laws):
+            if any(
+                law.held <= SETTINGS.young and slot in self._records[law].steps
+                for law in self._laws
+            ):
                 self._fitter.add_effort()
             return self._laws, Counter()
         self.stage.history.keep(slot)
@@ -210,8 +210,8 @@ class Reviser:
             law.portrait for law in failing
         ):
             misses += self._explain(slot)
-        for law in sorted(failing, key=lambda law: -law.held)[:MOST_REFITS]:
-            if law in self._records and self._fitter.credit > -10:
+        for law in sorted(failing, key=lambda law: -law.held)[: SETTINGS.most_refits]:
+            if law in self._records and self._fitter.credit > -SETTINGS.overdraft:
                 self._specialise(law)
         if not moving:
             misses += self._explain(slot)

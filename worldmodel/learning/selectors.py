@@ -16,13 +16,11 @@ from ..perception.sprites import Sprite, sprite_of
 from ..table import ARROW, WORD
 from .beam_search import beam_search
 from .history import ROWS, History
-from .literals import MEMBER_SURPRISE, SURPRISE, literals
+from .literals import SURPRISE, literals
 from .repaints import stencil_of
+from .settings import SETTINGS
 from .vocabulary import Descriptions, Vocabulary, columns_of, describe, standing
 
-PROVEN = 3
-"""A law that has held so often makes its terms and conditions less surprising in other laws."""
-TERM_DISCOUNT, CONDITION_DISCOUNT = 0.75, 0.7
 INCIDENTAL = {step_terms.level.name: 6.0, step_terms.walked.name: -3.0} | {
     word.name: 2.5
     for word in (
@@ -32,8 +30,6 @@ INCIDENTAL = {step_terms.level.name: 6.0, step_terms.walked.name: -3.0} | {
 }
 """What the surprise of some words gains on a coarse board, whose rules are mostly of kinds of
 things and of what lies beside them. Where a thing is, and when, tells steps apart by chance."""
-ONE_ARROW = 3.5
-"""Likewise for naming one of the arrows, which most laws treat alike."""
 
 
 class Sample(NamedTuple):
@@ -67,7 +63,7 @@ def _of_a_picture(history: History, term: Expression, relation: int, row: int) -
 
 @lru_cache(maxsize=8)
 def _doubts(columns: tuple[Expression, ...], arrow: bool) -> np.ndarray:
-    doubts = INCIDENTAL | {step_terms.action.name: ONE_ARROW * arrow}
+    doubts = INCIDENTAL | {step_terms.action.name: SETTINGS.one_arrow_cost * arrow}
     return np.array([max(doubts.get(word.name, 0.0) for word in t.words()) for t in columns])
 
 
@@ -87,7 +83,9 @@ class SelectorSearch:
 
     def favour(self, laws: Iterable[Law]) -> None:
         """Let what sound laws ask be cheaper to ask again."""
-        proven = {c for law in laws if law.held >= PROVEN and law.trusted for c in law.conditions}
+        proven = {
+            c for law in laws if law.held >= SETTINGS.proven and law.trusted for c in law.conditions
+        }
         if proven != self._proven:
             self._proven, self._proven_terms = proven, {condition.term for condition in proven}
             self._costs = None
@@ -95,7 +93,7 @@ class SelectorSearch:
             self._keys.clear()
 
     def _term_surprise(self, term: Expression, probes: Vocabulary) -> float:
-        discount = TERM_DISCOUNT if term in self._proven_terms else 1.0
+        discount = SETTINGS.term_discount if term in self._proven_terms else 1.0
         return discount * probes.get(
             term, self._standing.get(term, term.surprise) + self._extra_cost
         )
@@ -105,8 +103,8 @@ class SelectorSearch:
         term, relation, value = condition
         members = value.bit_count() - 1 if isinstance(value, int) and condition.on_sets else 0
         cost = self._term_surprise(term, probes) + float(SURPRISE[relation])
-        discount = CONDITION_DISCOUNT if condition in self._proven else 1.0
-        return discount * (cost + MEMBER_SURPRISE * members)
+        discount = SETTINGS.condition_discount if condition in self._proven else 1.0
+        return discount * (cost + SETTINGS.member_cost * members)
 
     def _discount(
         self,
@@ -125,7 +123,7 @@ class SelectorSearch:
                     keys.append((value % 2**48 * 8 + relation) * 1024 + places[term])
             self._keys[probes] = np.sort(keys)
         keys, own = self._keys[probes], (found[:, 2] % 2**48 * 8 + found[:, 1]) * 1024 + found[:, 0]
-        costs[keys[np.searchsorted(keys, own, "right") - 1] == own] *= CONDITION_DISCOUNT
+        costs[keys[np.searchsorted(keys, own, "right") - 1] == own] *= SETTINGS.condition_discount
 
     def __call__(self, sample: Sample, negatives: Ints, probes: Vocabulary) -> Selector:
         """The best selector that admits the first fresh row. The hardest negatives come first."""

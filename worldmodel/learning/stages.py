@@ -11,11 +11,10 @@ from ..language.laws import Law
 from ..language.program import expression_code
 from . import evidence
 from .history import ROWS, History
+from .settings import SETTINGS
 
 MOST_LAWS = 4096
 """Of one stage. The learner keeps far fewer, but a user may write more."""
-MOST_CHECKED = 600
-"""A law is checked on the latest steps in which it does something to so many rows."""
 
 
 class Examples(NamedTuple):
@@ -107,7 +106,7 @@ class Stage:
         evidence.verdicts(self.history.tables, expression_code(effect), rows, out)
         return Examples.of(rows, out)
 
-    def check(self, law: Law, most: int = MOST_CHECKED) -> Examples:
+    def check(self, law: Law, most: int = SETTINGS.most_checked) -> Examples:
         """The past rows that a law selects."""
         history, out = self.history, np.empty((most, 2), np.int64)
         count = evidence.check(history.tables, history.order, law.code, self._scratch[0], out)

@@ -10,7 +10,7 @@ from toy_worlds import accuracy, live
 
 from rulegym.worldmodel import SymbolicWorldModel
 from rulegym.worldmodel.learning.history import History
-from rulegym.worldmodel.learning.learner import CAPACITIES
+from rulegym.worldmodel.learning.settings import SETTINGS
 from rulegym.worldmodel.table import TABLE
 
 
@@ -32,7 +32,7 @@ def test_a_history_is_bounded_and_keeps_the_latest_step_and_counterexamples(surp
 
 def test_a_rare_exception_outlasts_a_history_full_of_ordinary_steps():
     model, _ = live(toys.Perils(), 80)
-    live(toys.Perils(scattered_tiles="##"), max(CAPACITIES) + 100, model)
+    live(toys.Perils(scattered_tiles="##"), max(SETTINGS.capacities) + 100, model)
     _, trials = live(toys.Perils(), 60, model)
     assert accuracy(trial for trial in trials if trial.ending) == 1, str(model.theory)
 
@@ -48,7 +48,7 @@ def test_a_lawless_world_does_not_pile_up_laws():
 
 
 def test_a_model_stops_growing_once_its_history_is_full():
-    model, _ = live(world := toys.Walking(), max(CAPACITIES) + 20)
+    model, _ = live(world := toys.Walking(), max(SETTINGS.capacities) + 20)
     full = len(pickle.dumps(model))
     live(world, 300, model)
     assert len(pickle.dumps(model)) < 1.05 * full
