@@ -10,11 +10,10 @@ from ..compiled import allocating
 from ..grids import Frame, Ints, Mask
 from ..table import folded
 from .features import MOST_TOUCHED, WEIGHTS
+from .settings import SETTINGS
 from .sites import AREA, COLOUR, HEIGHT, WIDTH, X, Y
 
 FAR = 256
-FULL = 0.75
-"""A site holds a thing if they share so much of the smaller one."""
 MOST_POINTS = 128
 
 type Distance = tuple[float, int, int]
@@ -91,7 +90,7 @@ def _inside(board: Frame, mask: Mask, site: Ints, colour: int, unit: int) -> int
     hollow = site[AREA] < site[WIDTH] * site[HEIGHT]
     if hollow:
         count, room = count - site[AREA] * (site[COLOUR] == colour), room - site[AREA]
-    return count if count >= max(FULL * min(room, unit), 1) else 0
+    return count if count >= max(SETTINGS.full_share * min(room, unit), 1) else 0
 
 
 @allocating

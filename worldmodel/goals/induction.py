@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..grids import VALUES
 from .facts import Fact, Form, Goal
 from .layout import Layout
+from .settings import SETTINGS
 from .sites import HEIGHT, WIDTH
 
 BITS = {
@@ -36,18 +37,7 @@ BITS = {
     Form.PUSH: 3.2,
 }
 """What each form adds to a goal's description length."""
-A_TRAIT = 0.2
-"""A trait costs more than a colour, since it may be the wrong one of the colour's."""
-MISSED_WIN, COUNTEREXAMPLE = 3.0, 2.5
-"""The bits for a win that a goal does not explain, and for each doubling of the steps that met it
-and did not win. Neither rules it out, since a level may have a condition that does not show."""
-MOST_BITS = 14.0
-LONGEST = 3
 _TASKS = (Form.GONE, Form.FILLED, Form.VISITED)
-MOST_FACTS = 24
-MOST_STEPS = 4096
-LATEST_WINS = 12
-"""Older wins are forgotten, so that a few odd ones among hundreds rule no goal out."""
 
 
 class Step(NamedTuple):
@@ -65,7 +55,7 @@ class Evidence:
     """The facts of a game's steps, from all of its levels."""
 
     def __init__(self) -> None:
-        self._wins = deque[Step](maxlen=LATEST_WINS)
+        self._wins = deque[Step](maxlen=SETTINGS.latest_wins)
         self._others: dict[Step, int] = {}
         self._held: set[Fact] = set()
         self.landmarks: list[Fact] = []
@@ -90,7 +80,7 @@ class Evidence:
             lasting = (f for f in self._trail if all(win.bears_out(f) for win in self._wins))
             self.landmarks = list(dict.fromkeys([*lasting, *self.landmarks]))
             self.landmarks = [f for f in self.landmarks if step.bears_out(f)]
-        elif step in self._others or len(self._others) < MOST_STEPS:
+        elif step in self._others or len(self._others) < SETTINGS.most_steps:
             self._others[step] = self._others.get(step, 0) + 1
         self._trail = {fact: None for fact in self._trail if fact in facts}
         self._trail |= dict.fromkeys(sorted(f for f in facts - self._given if f.form in _TASKS))
@@ -102,7 +92,7 @@ class Evidence:
         """The goals that wins bear out, with their description lengths, the shortest first."""
         if self._beliefs is None:
             found = sorted((bits, goal) for goal, bits in self._induce().items())
-            self._beliefs = {goal: bits for bits, goal in found if bits < MOST_BITS}
+            self._beliefs = {goal: bits for bits, goal in found if bits < SETTINGS.most_bits}
         return self._beliefs
 
     def _induce(self) -> dict[Goal, float]:
@@ -117,21 +107,21 @@ class Evidence:
         wins = {fact: where(fact, self._wins) for fact in facts}
         rest = {fact: where(fact, others) for fact in facts}
         facts.sort(key=lambda fact: (-wins[fact].bit_count(), rest[fact].bit_count()))
-        facts, found = sorted(facts[:MOST_FACTS]), dict[Goal, float]()
-        for size in range(1, LONGEST + 1):
+        facts, found = sorted(facts[: SETTINGS.most_facts]), dict[Goal, float]()
+        for size in range(1, SETTINGS.longest_goal + 1):
             for parts in combinations(facts, size):
                 won = met = -1
                 for fact in parts:
                     won, met = won & wins[fact], met & rest[fact]
                 if not won or any(fact.of_action for fact in parts[:-1]):
                     continue
-                bits = sum(BITS[f.form] + A_TRAIT * (f.colour >= VALUES) for f in parts)
-                bits += MISSED_WIN * (len(self._wins) - won.bit_count())
-                if bits < MOST_BITS:
+                bits = sum(BITS[f.form] + SETTINGS.trait_bits * (f.colour >= VALUES) for f in parts)
+                bits += SETTINGS.missed_win_bits * (len(self._wins) - won.bit_count())
+                if bits < SETTINGS.most_bits:
                     count = sum((met & digit).bit_count() << k for k, digit in enumerate(digits))
-                    bits += COUNTEREXAMPLE * log2(1 + count)
+                    bits += SETTINGS.counterexample_bits * log2(1 + count)
                     shorter = (Goal(fewer) for fewer in combinations(parts, size - 1))
-                    if all(bits < found.get(goal, MOST_BITS) for goal in shorter):
+                    if all(bits < found.get(goal, SETTINGS.most_bits) for goal in shorter):
                         found[Goal(parts)] = bits
         return found
 

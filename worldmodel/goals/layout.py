@@ -14,12 +14,8 @@ from ..workspace import WORKSPACE
 from . import panels
 from .facts import NONE, Fact, Form, traits_of
 from .features import FIELDS, MOST_TOUCHED, NO_WAY, Features, extract_features
+from .settings import SETTINGS
 from .sites import AREA, COLOUR, box_of, find_frames, find_pairs, find_sites, plain_things
-
-GROUND = 0.25
-"""A colour with this share of the board is a wall or a floor."""
-SPECK = 6
-"""A thing that is so many times smaller than another of its colour is a detail."""
 
 
 class Layout:
@@ -30,7 +26,9 @@ class Layout:
         self.first, self.mask, self.counters = first.board, mask, counters
         self.areas = np.bincount(self.first[self.mask], minlength=VALUES)
         self.colours = frozenset(np.flatnonzero(self.areas).tolist())
-        self.ground = set(np.flatnonzero(self.areas > GROUND * self.areas.sum()).tolist())
+        self.ground = set(
+            np.flatnonzero(self.areas > SETTINGS.ground_share * self.areas.sum()).tolist()
+        )
         self.floor, self.pitch = int(self.areas.argmax()), first.level.lattice.pitch
         self._things = plain_things(first, self.mask, self.ground)
         self.sites = find_sites(first, self._things)
@@ -77,7 +75,11 @@ class Layout:
         """The area of one thing of a colour."""
         things = self._things.get(colour, ())
         areas = np.array([*self.sites_of(colour)[:, AREA], *(t.area for t in things)])
-        return int(areas[areas * SPECK >= areas.max()].min()) if len(areas) else self.pitch**2
+        return (
+            int(areas[areas * SETTINGS.speck_ratio >= areas.max()].min())
+            if len(areas)
+            else self.pitch**2
+        )
 
     def shapes(self, colour: int) -> set[int]:
         """The shapes that a colour's things had at first."""

@@ -11,10 +11,9 @@ from . import distances as d
 from .facts import NONE, Fact, Form, Goal
 from .features import Features
 from .layout import Layout
+from .settings import SETTINGS
 from .sites import COLOUR
 
-WHOLE_PANEL = 30
-"""A panel that is all wrong counts as so many things amiss."""
 _FRAMED = (Form.SORTED, Form.STOWED)
 
 type Measure = Callable[[Features, int], d.Distance]
@@ -76,7 +75,7 @@ def distance_to(layout: Layout, goal: Goal) -> Callable[[Features, int], tuple[b
         unmet, travel, way = board(here, visited)
         if not unmet:
             return True, finish(here, visited)[2] % d.FAR / step if finish else 0.0
-        return False, (2 * unmet + (travel + way) / step)
+        return False, (SETTINGS.actions_per_thing * unmet + (travel + way) / step)
 
     return distance
 
@@ -145,7 +144,7 @@ def _misaligned(mask: Mask, colour: int, here: Features, _: int) -> d.Distance:
 def _unlike(pairs: Ints, colour: int, here: Features, model: Frame) -> d.Distance:
     """Differences count by their share, since a pair may stand for a pixel or for a cell."""
     count, _, way = d.unlike(here.board, model, pairs, colour, here.avatar)
-    return (WHOLE_PANEL * count / len(pairs), 0, way) if len(pairs) else (1.0, 0, 0)
+    return (SETTINGS.whole_panel * count / len(pairs), 0, way) if len(pairs) else (1.0, 0, 0)
 
 
 def _all(parts: list[Measure], if_none: float = 1.0) -> Measure:

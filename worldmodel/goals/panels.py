@@ -8,16 +8,10 @@ from scipy import ndimage
 
 from ..grids import Frame, Ints, Mask
 from ..perception.lattice import Lattice
+from .settings import SETTINGS
 
 type Box = tuple[slice, slice]
 
-SMALLEST_PANEL = 3
-MOST_PANELS = 40
-MOST_DIVIDERS = 4
-LEAST_CHANGED = 0.03
-"""The share of a panel that has to have changed."""
-LEAST_LIKENESS = 0.4
-"""The share of a model whose colours the panel has to have shown."""
 NO_PAIRS = np.zeros((0, 4), np.int64)
 
 
@@ -26,17 +20,23 @@ def find_panels(board: Frame) -> list[tuple[Box, Box]]:
     common = np.argsort(-np.bincount(board.ravel()), kind="stable").tolist()
     rim = int(np.bincount(board[[0, -1]].ravel()).argmax())
     boxes: dict[str, Box] = {}
-    for ground in [[rim], *([rim, other] for other in common[:MOST_DIVIDERS]), common[:3]]:
+    for ground in [
+        [rim],
+        *([rim, other] for other in common[: SETTINGS.most_dividers]),
+        common[:3],
+    ]:
         figure = ~np.isin(board, ground)
         joined = np.logical_or(figure, ndimage.binary_closing(figure, np.ones((3, 3), bool)))
         for mask in (joined, figure):
             labels = np.zeros(mask.shape, np.int32)
             ndimage.label(mask, output=labels)
             found = ndimage.find_objects(labels)
-            boxes |= {str(box): box for box in found if min(board[box].shape) >= SMALLEST_PANEL}
+            boxes |= {
+                str(box): box for box in found if min(board[box].shape) >= SETTINGS.smallest_panel
+            }
     return [
         (canvas, model)
-        for canvas, model in permutations(list(boxes.values())[:MOST_PANELS], 2)
+        for canvas, model in permutations(list(boxes.values())[: SETTINGS.most_panels], 2)
         if _proportional(board[canvas].shape, board[model].shape)
         and any(a.stop <= b.start or b.stop <= a.start for a, b in zip(canvas, model, strict=True))
         and np.ptp(board[model])
@@ -52,9 +52,12 @@ def matching(panels: list[tuple[Box, Box]], first: Frame, latest: Frame, changed
     """(k, 4): the pixels of the likeliest panel that changes, each with its fixed model's."""
     best, pairs = 0.0, NO_PAIRS
     for canvas, model in panels:
-        if changed[canvas].mean() > LEAST_CHANGED and not changed[model].any():
+        if changed[canvas].mean() > SETTINGS.least_changed and not changed[model].any():
             likeness = np.isin(first[model], [first[canvas], latest[canvas]]).mean()
-            if likeness > LEAST_LIKENESS and (score := likeness * first[canvas].size) > best:
+            if (
+                likeness > SETTINGS.least_likeness
+                and (score := likeness * first[canvas].size) > best
+            ):
                 shape = np.minimum(first[canvas].shape, first[model].shape)
                 best, pairs = score, np.hstack([_points(box, shape) for box in (canvas, model)])
     return pairs
@@ -68,7 +71,11 @@ def miniature(board: Frame, lattice: Lattice) -> Ints:
         np.arange(a + pitch // 2, n, pitch) for a, n in zip((top, left), board.shape, strict=True)
     )
     cells = board[np.ix_(ys, xs)]
-    if pitch < max(cells.shape) or min(cells.shape) < SMALLEST_PANEL or len(np.unique(cells)) < 3:
+    if (
+        pitch < max(cells.shape)
+        or min(cells.shape) < SETTINGS.smallest_panel
+        or len(np.unique(cells)) < 3
+    ):
         return NO_PAIRS
     for scale in (1, 2):
         size = (len(ys) - 1) * scale + 1, (len(xs) - 1) * scale + 1

@@ -9,16 +9,10 @@ from scipy.sparse.csgraph import connected_components
 
 from ..grids import Frame, Ints, Mask
 from ..state import Entity, State
+from .settings import SETTINGS
 
 X, Y, WIDTH, HEIGHT, COLOUR, AREA = range(6)
 """The columns of a table of sites."""
-MOST_SITES = 40
-"""A colour with more places than this is a wall or a floor."""
-LARGEST_SITE = 1 / 12
-WIDEST_GAP, WIDEST_DOTTED = 8, 12
-"""The dots of one frame lie so near each other, within a square of this side."""
-WIDEST_DOT = 3
-SMALLEST_HOLE = 3
 
 type Site = tuple[int, ...]
 type Things = dict[int, list[Entity]]
@@ -46,7 +40,7 @@ def find_sites(first: State, things: Things) -> Ints:
         # Beside a blob that is too large to be a site, smaller ones are more of the same floor.
         sites = {site for part in split for site in part} if all(split) else set()
         sites = sites if first.level.lattice.is_coarse(backdrop.shape) else _undotted(sites)
-        found += [sorted(sites)] * (0 < len(sites) <= MOST_SITES)
+        found += [sorted(sites)] * (0 < len(sites) <= SETTINGS.most_sites)
     found.sort(key=lambda sites: (len(sites), sites[0][COLOUR]))
     return np.array([site for sites in found for site in sites], np.int64).reshape(-1, 6)
 
@@ -92,26 +86,28 @@ def _sites_in(thing: Entity, image: Frame, first: State) -> Iterator[Site]:
             frame = own[rows.start - 1 : rows.stop + 1, columns.start - 1 : columns.stop + 1]
             corner = x + columns.start - 1, y + rows.start - 1
             yield *corner, *frame.shape[::-1], colour, int(frame.sum())
-    elif width * height <= LARGEST_SITE * image.size:
+    elif width * height <= SETTINGS.largest_site * image.size:
         yield x, y, *own.shape[::-1], colour, area
 
 
 def _holes(own: Mask) -> list[tuple[slice, slice]]:
     """The boxes that a thing encloses, if they are all of one size."""
-    if own.all() or min(own.shape) < SMALLEST_HOLE + 2:
+    if own.all() or min(own.shape) < SETTINGS.smallest_hole + 2:
         return []
     labels = np.zeros(own.shape, np.int32)
     ndimage.label(np.asarray(ndimage.binary_fill_holes(own)) & ~own, output=labels)
-    boxes = [box for box in ndimage.find_objects(labels) if min(own[box].shape) >= SMALLEST_HOLE]
+    boxes = [
+        box for box in ndimage.find_objects(labels) if min(own[box].shape) >= SETTINGS.smallest_hole
+    ]
     return boxes if len({own[box].shape for box in boxes}) == 1 else []
 
 
 def _undotted(sites: set[Site]) -> set[Site]:
     """The sites of one colour, with each ring of four or more dots as one frame."""
-    dots = sorted(site for site in sites if max(site[WIDTH], site[HEIGHT]) <= WIDEST_DOT)
-    if not 4 <= len(dots) <= 4 * MOST_SITES:
+    dots = sorted(site for site in sites if max(site[WIDTH], site[HEIGHT]) <= SETTINGS.widest_dot)
+    if not 4 <= len(dots) <= 4 * SETTINGS.most_sites:
         return sites
-    for gap in range(2, WIDEST_GAP + 1):
+    for gap in range(2, SETTINGS.widest_gap + 1):
         boxes = np.array([dot for dot in dots if dot in sites]).reshape(-1, 6)
         # Doubled, so that centres are whole numbers.
         centres = 2 * boxes[:, :2] + boxes[:, 2:4]
@@ -125,7 +121,7 @@ def _undotted(sites: set[Site]) -> set[Site]:
             )
             spokes = {*map(tuple, (centres[ring] - start - end).tolist())}
             round_ = (0, 0) not in spokes and all((-y, x) in spokes for x, y in spokes)
-            if round_ and (end - start).max() <= WIDEST_DOTTED:
+            if round_ and (end - start).max() <= SETTINGS.widest_dotted:
                 frame = (
                     *start.tolist(),
                     *(end - start).tolist(),
