@@ -16,10 +16,6 @@ from ...worldmodel.perception.lattice import Lattice
 from .settings import SETTINGS
 
 PRIOR, TRIES, GAIN = range(3)
-SPECK, WIDE, GROUND = 1 / 1024, 1 / 40, 1 / 10
-"""Shares of the frame. A wide thing may be a board of several cells, each of which is clicked."""
-WIDEST_CELL = 8
-"""A wider cell may well be several that happen to be alike."""
 
 
 class ActionValues:
@@ -38,16 +34,28 @@ class ActionValues:
     ) -> dict[Action, int]:
         """The actions worth a place in the graph, with their handles. What is off the `board` is
         seldom a button, and has one handle for each colour. `cells` overrule the state's own."""
-        priors = {key: 0.05 if key in self._undo else 0.9 for key in keys if key >= 0}
+        priors = {
+            key: SETTINGS.undo_prior if key in self._undo else SETTINGS.key_prior
+            for key in keys
+            if key >= 0
+        }
         offers = {Action(key): self._intern(key, 0, prior) for key, prior in priors.items()}
-        displays = self._intern("displays", 0, 0.03)
+        displays = self._intern("displays", 0, SETTINGS.display_prior)
         for x, y, thing, central in self._clicks(state, board, cells) if CLICK in keys else ():
             share = thing.area / board.size
-            size, prior = (0, 0.2) if share < SPECK else (1, 0.5) if share < GROUND else (2, 0.2)
+            size, prior = (
+                (0, SETTINGS.odd_size_prior)
+                if share < SETTINGS.speck_share
+                else (1, SETTINGS.click_prior)
+                if share < SETTINGS.ground_share
+                else (2, SETTINGS.odd_size_prior)
+            )
             if board[y, x]:
                 colour = self._intern(("colour", thing.colour, size), 0, prior)
                 look = self._intern(("look", thing.look if size < 2 else colour), colour, 1.0)
-                action_class = self._intern((look, x, y), look, 1.0 if central else 0.4)
+                action_class = self._intern(
+                    (look, x, y), look, 1.0 if central else SETTINGS.off_centre_prior
+                )
                 offers.setdefault(Action(CLICK, x, y), action_class)
             elif (
                 action_class := self._intern((displays, thing.colour), displays, 1.0)
@@ -61,7 +69,7 @@ class ActionValues:
         """Pixels to click, each with its thing and whether it is that thing's centre."""
         board, lattice = state.board, cells or state.level.lattice
         coarse = lattice.is_coarse(board.shape) and not (
-            self._finer and lattice.pitch > WIDEST_CELL
+            self._finer and lattice.pitch > SETTINGS.widest_cell
         )
         spacing = max(board.shape) // 8 or 1
         pitch, left, top = lattice if coarse else self._finer or Lattice(spacing)
@@ -74,8 +82,12 @@ class ActionValues:
         for y in range((top + pitch // 2) % pitch, board.shape[0], pitch):
             for x in range((left + pitch // 2) % pitch, board.shape[1], pitch):
                 thing = things[owners[y, x]] if owners[y, x] >= 0 else None
-                if thing and thing.area >= (pitch**2 if coarse else WIDE * board.size):
-                    clicks.append((x, y, thing, coarse and thing.area < GROUND * board.size))
+                if thing and thing.area >= (
+                    pitch**2 if coarse else SETTINGS.wide_share * board.size
+                ):
+                    clicks.append(
+                        (x, y, thing, coarse and thing.area < SETTINGS.ground_share * board.size)
+                    )
         done = {thing for _, _, thing, _ in clicks} if coarse else set()
         centres = ((_centre(board, mask, thing), thing) for thing in things if thing not in done)
         return [(*centre, thing, True) for centre, thing in centres if centre] + clicks
@@ -95,7 +107,9 @@ class ActionValues:
         while action_class:
             self._counts[TRIES, action_class] += weight
             self._counts[GAIN, action_class] += weight * gain
-            weight *= (1.0 if gain else 0.7) / max(self._counts[TRIES, action_class], 1)
+            weight *= (1.0 if gain else SETTINGS.idle_weight) / max(
+                self._counts[TRIES, action_class], 1
+            )
             action_class = self._parents[action_class]
 
     def discount(self, tries: float = SETTINGS.carried_tries) -> None:

@@ -17,10 +17,6 @@ from .imagination import Edge
 from .salience import Salience
 from .settings import SETTINGS
 
-EVENTFUL = 0.5
-"""A situation of this rarity is an event."""
-LAST_EVENTS = 2
-
 
 class Experience(NamedTuple):
     """A real step, as the planner has seen it."""
@@ -44,7 +40,7 @@ class Circumstances:
     contexts: set[int] = field(default_factory=set)
     places: set[Hashable] = field(default_factory=set)
     histories: set[Hashable] = field(default_factory=set)
-    wear: float = 0.0
+    weighted_contexts: float = 0.0
     """The contexts, of which those count for less in which it has led to something new."""
     idle: int = 0
     """The tries that have left the board as it was."""
@@ -65,7 +61,7 @@ class Curiosity:
         self.salience.begin_level(layout, [] if self._won else met)
         self._met.clear()
         self._won, self._clicked, self._tasks = False, set[Action](), set[Fact]()
-        self._history = deque[Hashable](maxlen=LAST_EVENTS)
+        self._history = deque[Hashable](maxlen=SETTINGS.last_events)
         """The latest events. Their order may matter, and leave no trace."""
         self._again: tuple[int, int, Action] | None = None
         """The repetition of a step that has moved a display on, or drawn something unforeseen."""
@@ -104,8 +100,8 @@ class Curiosity:
         self.salience.learn(situation, shown or not idle, shown or surprised, ending)
         for fact in situation:
             met = self._met[fact]
-            met.wear += (here.context not in met.contexts) * (
-                SETTINGS.fruitful_wear if fruitful else 1
+            met.weighted_contexts += (here.context not in met.contexts) * (
+                SETTINGS.fruitful_weight if fruitful else 1
             )
             self._firsts[fact] += place not in met.places
             self._surprises[fact] += place not in met.places and surprised and action.key == CLICK
@@ -114,7 +110,9 @@ class Curiosity:
             met.contexts.add(here.context)
             met.places.add(place)
             met.histories.add(history)
-        events = [f for f in situation if f.colour >= 0 and self.salience.rarity(f) >= EVENTFUL]
+        events = [
+            f for f in situation if f.colour >= 0 and self.salience.rarity(f) >= SETTINGS.eventful
+        ]
         if events and not (walks and idle):
             self._history.append((events[0], history[-1]))
         self._won = ending == Ending.WIN
@@ -155,9 +153,11 @@ class Curiosity:
             else:
                 novelty = (stage not in met.stages) * SETTINGS.new_stage / len(met.stages)
                 new_context = here.context not in met.contexts
-                novelty += new_context * SETTINGS.new_context / max(met.wear, 1)
+                novelty += new_context * SETTINGS.new_context / max(met.weighted_contexts, 1)
                 if place not in met.places:
-                    odd = SETTINGS.oddity * self._surprises[fact] / (1 + self._firsts[fact])
+                    odd = (
+                        SETTINGS.surprising_place * self._surprises[fact] / (1 + self._firsts[fact])
+                    )
                     novelty += max(SETTINGS.new_place / len(met.places) ** 0.5, odd)
                 if history not in met.histories and (fact.form is not Form.ENTER or record.effects):
                     novelty += SETTINGS.new_history / len(met.histories) ** 0.25
@@ -173,9 +173,9 @@ class Curiosity:
         doubt = (1 - edge.confidence) * promise
         if action.key == CLICK:
             button = SETTINGS.button * doubt * (action not in self._clicked)
-            unmet = edge.situation[-1].form is Form.CLICK_MOVER and worth > EVENTFUL
+            unmet = edge.situation[-1].form is Form.CLICK_MOVER and worth > SETTINGS.eventful
             worth = max(worth * (1.0 if unmet else min(promise, 1) ** 0.5), button)
-        worth += SETTINGS.doubt * doubt + SETTINGS.again * (step == self._again)
+        worth += SETTINGS.doubt * doubt + SETTINGS.repeat * (step == self._again)
         if after.key == here.key and not edge.real:
             worth += self._anomaly(here, edge.situation[0])
         if after.key not in self._boards:

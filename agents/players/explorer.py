@@ -188,7 +188,13 @@ class Explorer(GridPlayer):
             graph.start = self._state
         elif not turn.ran_out and (slot := graph.claim(source, turn.action)) is not None:
             if graph.targets[slot] == UNTRIED:
-                gain = 1.0 if self._state >= known else 0.0 if source == self._state else 0.3
+                gain = (
+                    1.0
+                    if self._state >= known
+                    else 0.0
+                    if source == self._state
+                    else SETTINGS.known_state_gain
+                )
                 self._values.learn(graph.action_classes[slot], gain)
             graph.link(slot, FATAL if turn.lost else self._state)
 
@@ -212,10 +218,10 @@ class Explorer(GridPlayer):
 
     def _plan(self) -> Route:
         promise, slot, route = self._nearest_untried()
-        if promise < SETTINGS.hopeless:
+        if promise < SETTINGS.least_promise:
             return self._remap()
         # If the way fails, the slot is still untried, and must not be chosen for ever.
-        self.graph.priority[slot] *= 0.5
+        self.graph.priority[slot] *= SETTINGS.retry_priority
         self._aim = f"try {self._name(route[-1][0])} where it has not been tried"
         return route
 

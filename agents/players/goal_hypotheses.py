@@ -49,10 +49,12 @@ class GoalRecord:
             self.failures, self.rests_until, self.basis = 0, 0, None
             return
         self.failures += 1
-        self.rests_until = now + int(min(self.failures - 1, 4) * effort / (4 * SETTINGS.income))
+        self.rests_until = now + int(
+            min(self.failures - 1, 4) * effort / (4 * SETTINGS.goal_effort_per_action)
+        )
         self.basis = basis if found.exhausted and found.doubt <= SETTINGS.idle_doubt else None
         if not found.exhausted:
-            self.effort = min(2 * self.effort, SETTINGS.grant * 2 / 3)
+            self.effort = min(2 * self.effort, SETTINGS.goal_budget * 2 / 3)
 
 
 class GoalHypotheses:
@@ -77,7 +79,7 @@ class GoalHypotheses:
     def note_unmet(self, facts: set[Fact]) -> None:
         """Note that a whole plan has not brought about some facts, which other goals may share."""
         for goal, record in self.records.items():
-            record.setbacks += SETTINGS.disappointment * (not facts.isdisjoint(goal.facts))
+            record.setbacks += SETTINGS.unmet_setback * (not facts.isdisjoint(goal.facts))
 
     def is_landmark(self, goal: Goal) -> bool:
         """Whether a goal is only a step on the way, so that meeting it need not win."""
@@ -104,7 +106,7 @@ class GoalHypotheses:
 
     def is_believed(self, worth: float, goal: Goal) -> bool:
         """Whether wins have borne a goal out, and it has not failed too often since."""
-        return self.records[goal].induced and worth > SETTINGS.doubted
+        return self.records[goal].induced and worth > SETTINGS.believed
 
     def _beliefs(self) -> Iterator[tuple[Goal, float]]:
         """The best that speak of anything on this level. Each bit more takes a third off."""
@@ -117,6 +119,11 @@ class GoalHypotheses:
             facts = tuple(fact for fact in goal.facts if not fact.is_vacuous(colours))
             if facts and all(map(self._layout.speaks_of, facts)):
                 taken, least = taken + 1, min(least, bits)
-                yield Goal(facts), SETTINGS.belief * 1.5 ** (least - bits) * min(1, 6 / bits) ** 2
+                yield (
+                    Goal(facts),
+                    SETTINGS.belief
+                    * SETTINGS.odds_per_bit ** (least - bits)
+                    * min(1, SETTINGS.short_goal_bits / bits) ** 2,
+                )
             if taken == SETTINGS.most_beliefs:
                 return

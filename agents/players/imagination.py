@@ -12,8 +12,6 @@ from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.language.effects import rewind, win
 from .settings import SETTINGS
 
-MOST_REPEATS = 1
-
 
 @dataclass(slots=True, eq=False)
 class Node:
@@ -91,7 +89,7 @@ class Imagination:
         has been repeated only by recurring, since it may be a slip."""
         old, step = self._real_steps.get((key, action)), (key, action)
         same = old is not None and _seen(old) == _seen(real)
-        self._repeats[step] = min(self._repeats[step] + (1 if same else -1), MOST_REPEATS)
+        self._repeats[step] = min(self._repeats[step] + (1 if same else -1), SETTINGS.most_repeats)
         if self._repeats[step] >= 0 and not same:
             return
         self._real_steps[step], self._repeats[step] = real, max(self._repeats[step], 0)
@@ -129,7 +127,7 @@ class Imagination:
     def step(self, node: Node, action: Action) -> Edge:
         """Imagine an action."""
         if (edge := node.edges.get(action)) is not None:
-            self.effort += SETTINGS.recall
+            self.effort += SETTINGS.cached_step_cost
             return edge
         target, ending, confidence, reward = self._predict(node, action)
         if (real := self._real_steps.get((node.features.key, action))) is not None:

@@ -94,11 +94,13 @@ class Planner:
             record.blind_clicks = 0 if left < record.nearest else record.blind_clicks + 1
             record.nearest = min(record.nearest, left)
         elif finished and not plan.distance and self._facts.issuperset(plan.goal.facts):
-            record.setbacks += SETTINGS.refutation * (not self.hypotheses.is_landmark(plan.goal))
+            record.setbacks += SETTINGS.refuted_setback * (
+                not self.hypotheses.is_landmark(plan.goal)
+            )
         elif finished and not plan.distance:
             self.hypotheses.note_unmet({*plan.goal.facts} - self._facts)
         elif not (finished or nearer):
-            record.setbacks += SETTINGS.mishap
+            record.setbacks += SETTINGS.broken_setback
 
     def plan(
         self,
@@ -146,8 +148,8 @@ class Planner:
         for worth, goal in (pair for pair in goals if pair not in believed):
             if not saving or self.hypotheses.is_landmark(goal):
                 plan = maker.pursue(worth, goal, plan, boldly=False)
-        pressing = SETTINGS.pressing * (1.0 if self.trust.is_unreliable else 0.25)
-        return Plan() if self.trust.defers_to_graph and plan.rate < pressing else plan
+        urgent = SETTINGS.urgent_rate * (1.0 if self.trust.is_unreliable else 0.25)
+        return Plan() if self.trust.defers_to_graph and plan.rate < urgent else plan
 
     def _looks_far(self) -> bool:
         """Whether to seek an experiment far off: once for each set of laws and of colours."""
@@ -167,7 +169,7 @@ class Planner:
         origins = [Path(imagination.node(self._model.state), self._visited, life.actions_left)]
         if may_restart and self.trust.may_give_up(life.age):
             start = imagination.start(self._first)
-            stake = min(life.age, SETTINGS.most_stake) * (
+            stake = min(life.age, SETTINGS.most_lost_actions) * (
                 start.features.context != self.here.context
             )
             origins.append(Path(start, 0, life.limit, SETTINGS.restart_cost + stake, RESTART))
@@ -181,7 +183,11 @@ class Planner:
             worth = curiosity.worth(here, action, edge, offers.get(action, 1.0))
             worth += victory * (edge.ending == Ending.WIN)
             # What has always lost may not do so in the new circumstances that give it any worth.
-            stake = min(risk, SETTINGS.warning) if (risk := danger(here, edge)) < inf else inf
+            stake = (
+                min(risk, SETTINGS.predicted_loss_cost)
+                if (risk := danger(here, edge)) < inf
+                else inf
+            )
             return worth / (1 + stake / SETTINGS.overhead)
 
         action_filter = ActionFilter(offers, imagination, curiosity, origins[0].node.features)

@@ -18,13 +18,9 @@ from .curiosity import Curiosity
 from .goal_hypotheses import GoalHypotheses
 from .imagination import Edge
 from .risk import RiskModel
-from .salience import FEW_TRIES
 from .search import GoalTest, Path, Search, SearchResult, Worth
 from .settings import SETTINGS
 from .trust import Trust
-
-SURE = 0.9
-"""The confidence in a step that need not be tried to be known."""
 
 
 class Plan(NamedTuple):
@@ -82,7 +78,7 @@ class PlanMaker:
             return best
         credit = budget.credit
         with budget.charging(self.search.imagination):
-            effort = max(credit * SETTINGS.boldness * boldly, record.effort)
+            effort = max(credit * SETTINGS.belief_share * boldly, record.effort)
             found = self.search.for_goal(target, effort)
         record.searched(found, credit - budget.credit, self.trust.clock, basis)
         return best_of([best, *self._plans_from(found, worth, goal)])
@@ -92,16 +88,19 @@ class PlanMaker:
         induced = record.induced or self.hypotheses.is_landmark(goal)
         source = "induced from a win" if induced else "proposed from the board"
         if found.reached:
-            sure = self.hypotheses.is_believed(worth, goal) and found.path.cost < SETTINGS.danger
+            sure = (
+                self.hypotheses.is_believed(worth, goal)
+                and found.path.cost < SETTINGS.known_loss_cost
+            )
             rate = inf if sure else _rate(worth, found.path.cost)
             yield Plan(rate, found.path, f"{text} ({source})", goal)
         elif found.distance < record.nearest - 1:
-            rate = _rate(min(worth, SETTINGS.doubted) * SETTINGS.progress, found.path.cost)
+            rate = _rate(min(worth, SETTINGS.believed) * SETTINGS.progress, found.path.cost)
             rate /= (1 + record.approaches) ** 2
             aim = f"come nearer, so as to {text} ({source})"
             yield Plan(rate, found.path, aim, goal, found.distance)
         if found.test:
-            most = SETTINGS.overhead if record.induced else SETTINGS.doubted
+            most = SETTINGS.overhead if record.induced else SETTINGS.believed
             doubt = max(found.doubt - SETTINGS.idle_doubt, 0)
             rate = _rate(min(worth, most) * doubt, found.test.cost)
             yield Plan(rate, found.test, f"{self._question(found.test)}, so as to {text}")
@@ -123,7 +122,7 @@ class PlanMaker:
         click, blind_clicks = max(options)[-1], self.hypotheses.records[goal].blind_clicks
         path = here.then(click, imagination.step(here.node, click).target)
         hope = min(worth, 1.0) * min(3 * offers[click], 1.0)
-        rate = _rate(hope * SETTINGS.attention / (1 + blind_clicks) ** 1.5, 1)
+        rate = _rate(hope * SETTINGS.wrong_pixel / (1 + blind_clicks) ** 1.5, 1)
         aim = f"{self._question(path)}, so as to {goal.text(self.palette)}"
         return Plan(rate, path, aim, goal, inf)
 
@@ -133,14 +132,18 @@ class PlanMaker:
         record, distance = self.hypotheses.records[goal], self._target(goal).distance
         left = cache(lambda node, visited: distance(node.features, visited)[1])
         record.best_distance = min(record.best_distance, left(*self.search.origins[0][:2]))
-        most = SETTINGS.near_goal * min(worth / SETTINGS.doubted, 2.0)
+        most = SETTINGS.near_goal * min(worth / SETTINGS.believed, 2.0)
 
         def near_goal(path: Path, action: Action, edge: Edge) -> float:
             known, behind = (
                 self.search.worth(path, action, edge),
                 left(*path[:2]) - record.best_distance,
             )
-            if edge.real or edge.confidence > SURE or self.risks.danger(path.node.features, edge):
+            if (
+                edge.real
+                or edge.confidence > SETTINGS.sure
+                or self.risks.danger(path.node.features, edge)
+            ):
                 return known
             return known + most * offers.get(action, 0.0) / (1 + max(behind, 0)) ** 2
 
@@ -155,7 +158,7 @@ class PlanMaker:
     ) -> Plan:
         """The way to the step that teaches most. `broken` counts the plans that have broken off."""
         worth = self.search.worth
-        if goals and goals[0][0] > SETTINGS.doubted and self.trust.is_unreliable:
+        if goals and goals[0][0] > SETTINGS.believed and self.trust.is_unreliable:
             worth = self._worth_near_goal(*goals[0], offers)
         budget = self.trust.experiments
         effort = min(max(budget.credit / 4, SETTINGS.least_effort), SETTINGS.experiment_effort)
@@ -164,7 +167,7 @@ class PlanMaker:
         if path is None:
             return Plan()
         aim = self._question(path)
-        return Plan(rate / (1 + SETTINGS.mishap * broken[aim]) ** 2, path, aim)
+        return Plan(rate / (1 + SETTINGS.broken_setback * broken[aim]) ** 2, path, aim)
 
     def relearn(self, offers: Mapping[Action, float]) -> Plan:
         """A press of a key that has always turned an avatar that faces a way, and has no law. Plans
@@ -173,7 +176,10 @@ class PlanMaker:
         for action in offers if here.node.features.facing != NO_WAY else ():
             record = self.curiosity.salience.record(Fact(Form.PRESS, NONE, action.key))
             edge = imagination.step(here.node, action)
-            if 0 < record.tries == record.effects < 3 * FEW_TRIES and edge.target is here.node:
+            if (
+                0 < record.tries == record.effects < 3 * SETTINGS.few_tries
+                and edge.target is here.node
+            ):
                 path = here.then(action, edge.target)
                 return Plan(inf, path, f"find out again what key {action.key} does")
         return Plan()

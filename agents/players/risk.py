@@ -47,11 +47,11 @@ class RiskModel:
 
     def danger(self, here: Features, edge: Edge) -> float:
         """The actions that a step is worth going round by, since it may lose or be penalised."""
-        penalty = SETTINGS.warning if edge.reward < self.usual_reward else 0.0
+        penalty = SETTINGS.predicted_loss_cost if edge.reward < self.usual_reward else 0.0
         if edge.real:
             return inf if edge.ending == Ending.LOSE else penalty
         fact = edge.situation[-1]
         if fact in self._suspects and self._fatal.get((fact, here.palette), self._fatal[fact]):
-            return SETTINGS.danger
+            return SETTINGS.known_loss_cost
         risk = self._risks.get(edge.target.features.contact, 0.0) + (edge.ending == Ending.LOSE)
-        return penalty + SETTINGS.warning * risk
+        return penalty + SETTINGS.predicted_loss_cost * risk

@@ -8,6 +8,7 @@ from ...worldmodel import Ending
 from ...worldmodel.goals import Fact, Form, Layout
 from ...worldmodel.goals.facts import NONE, channel_of
 from ...worldmodel.goals.sites import COLOUR
+from .settings import SETTINGS
 
 PRIORS = {
     Form.ENTER: 1.0,
@@ -23,13 +24,6 @@ PRIORS = {
     Form.CLICK_MOVER: 1.0,
 }
 """How likely each form of situation is to matter, with a rare colour."""
-COMMON, COMMON_CLICK = 0.03, 0.2
-"""The same with the ground or the edge."""
-PROVEN = 0.3
-"""The least for a situation that has an effect, unless an avatar that faces a way meets dozens."""
-FEW_TRIES = 4
-ALWAYS_ACTING = 0.1
-"""What is left of a situation's salience if its key has an effect whatever it meets."""
 
 
 @dataclass
@@ -100,8 +94,12 @@ class Salience:
         if fact.form is Form.PRESS or self.record(fact).won:
             return weight
         places = len(layout.sites_of(colour)) if colour in layout.colours else 1
-        common = COMMON_CLICK if fact.form is Form.CLICK and colour >= 0 else COMMON
-        return weight * (common if colour < 0 or not places else min(1.0, 1.6 / places**0.5))
+        common = (
+            SETTINGS.common_click if fact.form is Form.CLICK and colour >= 0 else SETTINGS.common
+        )
+        return weight * (
+            common if colour < 0 or not places else min(1.0, SETTINGS.rarity_scale / places**0.5)
+        )
 
     def weight(self, fact: Fact) -> float:
         """How likely a situation is to matter."""
@@ -117,7 +115,7 @@ class Salience:
             )
             yields = record.lessons
         if fact.form is not Form.ENTER and not record.won:
-            proven = max(weight, PROVEN * (not self._layout.facings))
+            proven = max(weight, SETTINGS.proven * (not self._layout.facings))
             weight = (weight + yields * proven) / (1 + record.tries)
         return weight * (1 - record.losses / (1 + record.tries)) / (1 + record.fruitless) ** 2
 
@@ -125,12 +123,12 @@ class Salience:
         """How much a key's effect may depend on what it meets: little if it always has one, and
         less with each kind of thing that it has left alone, until it has had one."""
         record = self.record(Fact(Form.PRESS, NONE, key))
-        if record.effects == record.tries >= FEW_TRIES:
-            return ALWAYS_ACTING
+        if record.effects == record.tries >= SETTINGS.few_tries:
+            return SETTINGS.always_acting
         met = {
             fact.colour for fact in self.records if _is_press_at_thing(fact) and fact.other == key
         }
-        return 1.0 if record.effects else 1 / (1 + len(met) / FEW_TRIES)
+        return 1.0 if record.effects else 1 / (1 + len(met) / SETTINGS.few_tries)
 
     def _similar(self, fact: Fact) -> dict[int, Fact]:
         """By channel, a situation that has been met, and differs from this in that one alone."""

@@ -19,9 +19,6 @@ from .dead_ends import Placement, dead_ends, loads_of
 from .imagination import Edge, Imagination, Node
 from .settings import SETTINGS
 
-MOST_TESTS = 500
-"""Of the steps in doubt that a failed search has met, so many of the nearest are weighed."""
-
 
 class Path(NamedTuple):
     """A way to a node. `visited` are the sites that the avatar has stood on in this life."""
@@ -88,12 +85,12 @@ class GoalTest:
     def dead_end_cost(self, features: Features) -> float:
         """How long a state waits if it has a load in a dead end."""
         lost = self.dead_ends and not self.dead_ends.isdisjoint(loads_of(features))
-        return SETTINGS.danger if lost else 0.0
+        return SETTINGS.known_loss_cost if lost else 0.0
 
     def novelty_key(self, features: Features, left: float) -> tuple[Hashable, float]:
         """What states share if one brings nothing new after another, and how long it then waits."""
         if features.avatar[2]:
-            return (features.pose, features.context, left), SETTINGS.staleness
+            return (features.pose, features.context, left), SETTINGS.revisit_cost
         return (features.context, outline(features.board, self._kinds)), SETTINGS.overhead
 
 
@@ -126,19 +123,19 @@ class Search:
 
     def for_goal(self, target: GoalTest, effort: float) -> SearchResult:
         """A short way to a step that meets a goal. A long search first learns the dead ends."""
-        first, *others = SETTINGS.greed
+        first, *others = SETTINGS.heuristic_weights
         found = self._for_goal(target, min(effort / 3, 2 * SETTINGS.goal_effort), first)
-        for greed in others:
+        for weight in others:
             if not (found.reached or found.exhausted):
-                if effort > SETTINGS.grant:
+                if effort > SETTINGS.goal_budget:
                     start = self.origins[0]
                     keys = [action for action in self.actions(start) if action.key != CLICK]
                     args = self.imagination, start.node, keys, target.sites, effort / 4
                     target.dead_ends = dead_ends(*args)
-                found = self._for_goal(target, effort * 2 / 3, greed)
+                found = self._for_goal(target, effort * 2 / 3, weight)
         return found
 
-    def _for_goal(self, target: GoalTest, effort: float, greed: float) -> SearchResult:
+    def _for_goal(self, target: GoalTest, effort: float, weight: float) -> SearchResult:
         """Weighted A*. States that bring nothing new wait, as in best-first width search."""
         imagination, order = self.imagination, count()
         end, alike = imagination.effort + effort, Counter[Hashable]()
@@ -149,7 +146,7 @@ class Search:
         first = target.distance(self.origins[0].node.features, self.origins[0].visited)[1]
         while queue and imagination.effort < end and not imagination.is_full:
             path = heappop(queue)[-1]
-            if risky and path.cost >= SETTINGS.danger:
+            if risky and path.cost >= SETTINGS.known_loss_cost:
                 break
             here = path.node.features
             for action, edge in self._steps(path):
@@ -159,9 +156,9 @@ class Search:
                 onward = path.then(action, edge.target, 1 + danger)
                 name = edge.target, onward.visited & target.watched
                 cost, holds, left = known.get(name) or (inf, *target.distance(features, name[1]))
-                imagination.effort += SETTINGS.recall * (cost == inf)
+                imagination.effort += SETTINGS.cached_step_cost * (cost == inf)
                 if target.is_met(onward, edge, holds):
-                    if onward.cost < SETTINGS.danger:
+                    if onward.cost < SETTINGS.known_loss_cost:
                         return SearchResult(onward, 0.0, True)
                     risky = risky or SearchResult(onward, 0.0, True)
                 if features.key == here.key or edge.confidence < KNOWN:
@@ -170,12 +167,12 @@ class Search:
                 if onward.cost >= cost:
                     continue
                 known[name] = onward.cost, holds, left
-                if left < nearest.distance and onward.cost < SETTINGS.danger:
+                if left < nearest.distance and onward.cost < SETTINGS.known_loss_cost:
                     nearest = SearchResult(onward, left, False)
                 novelty_key, wait = target.novelty_key(features, left)
                 rank = (
                     onward.cost
-                    + greed * left
+                    + weight * left
                     + wait * alike[novelty_key]
                     + target.dead_end_cost(features)
                 )
@@ -189,7 +186,7 @@ class Search:
     ) -> SearchResult:
         """A failed search's finding, with the doubt that is worth most for its distance."""
         test, doubt, urge = None, 0.0, 0.0
-        for way, _, path, edge in nsmallest(MOST_TESTS, doubts):
+        for way, _, path, edge in nsmallest(SETTINGS.most_tests, doubts):
             assert path.previous and path.action
             if (worth := self.worth(path.previous, path.action, edge)) / way > urge:
                 test, doubt, urge = path, worth, worth / way
@@ -207,14 +204,14 @@ class Search:
             if 1 / (path.cost + 1 + SETTINGS.overhead) <= best:
                 continue
             for action, edge in self._steps(path):
-                imagination.effort += SETTINGS.recall
+                imagination.effort += SETTINGS.cached_step_cost
                 rate = worth(path, action, edge) / (path.cost + 1 + SETTINGS.overhead)
                 if rate > best:
                     best, chosen = rate, path.then(action, edge.target)
                 ends = edge.ending == Ending.WIN and edge.real
                 if not (edge.target in known or ends or self.danger(path.node.features, edge)):
                     known.add(edge.target)
-                    cost = 1 + SETTINGS.unsure * (edge.confidence < KNOWN)
+                    cost = 1 + SETTINGS.guess_cost * (edge.confidence < KNOWN)
                     onward, features = path.then(action, edge.target, cost), edge.target.features
                     novelty_key = features.pose, features.context
                     wait = SETTINGS.overhead * (alike[novelty_key] + min(alike[features.pose], 3))

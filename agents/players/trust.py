@@ -11,8 +11,8 @@ from .settings import SETTINGS
 class Budget:
     """Effort for one purpose on one level: a grant, and an income from each action."""
 
-    def __init__(self, grant: float, income: float) -> None:
-        self.credit, self.income = grant, income
+    def __init__(self, initial: float, per_action: float) -> None:
+        self.credit, self.per_action = initial, per_action
 
     @contextmanager
     def charging(self, imagination: Imagination) -> Iterator[None]:
@@ -31,25 +31,29 @@ class Trust:
     def begin_level(self) -> None:
         """Open the level's accounts."""
         self._actions, self._error, self.restarts = 0, 0.0, 0
-        grant = SETTINGS.trusted_grant if self._streak >= SETTINGS.streak else SETTINGS.grant
-        self.goals = Budget(grant, SETTINGS.income)
-        self.experiments = Budget(SETTINGS.experiment_grant, SETTINGS.experiment_income)
+        initial = (
+            SETTINGS.trusted_goal_budget
+            if self._streak >= SETTINGS.streak
+            else SETTINGS.goal_budget
+        )
+        self.goals = Budget(initial, SETTINGS.goal_effort_per_action)
+        self.experiments = Budget(SETTINGS.experiment_budget, SETTINGS.experiment_effort_per_action)
 
     def learn(self, mispredicted: bool, ending: Ending, expected: Ending) -> None:
         """Count a real step, in which the theory may have led the player `mispredicted`."""
         self.clock, self._actions = self.clock + 1, self._actions + 1
         for budget in (self.goals, self.experiments):
-            budget.credit += budget.income
-        self._error += (mispredicted - self._error) / SETTINGS.spell
+            budget.credit += budget.per_action
+        self._error += (mispredicted - self._error) / SETTINGS.period
         self._true_wins += expected == Ending.WIN == ending
         self.false_wins += expected == Ending.WIN != ending
         if ending == Ending.WIN:
-            self._streak = self._streak + 1 if self._error < SETTINGS.sound else 0
+            self._streak = self._streak + 1 if self._error < SETTINGS.sound_error else 0
 
     @property
     def is_unreliable(self) -> bool:
         """Whether the theory errs so often that the way to a goal has to be felt out."""
-        return self._error > SETTINGS.sound
+        return self._error > SETTINGS.sound_error
 
     def may_give_up(self, age: int) -> bool:
         """Whether a life of this age may be restarted on the theory's word. A shaky theory has to
@@ -59,16 +63,16 @@ class Trust:
     @property
     def foresees_wins(self) -> bool:
         """Whether the laws of winning have been right often enough to plan by."""
-        return self._true_wins > 1 + 3 * self.false_wins
+        return self._true_wins > 1 + SETTINGS.true_wins_per_false * self.false_wins
 
     @property
     def defers_to_graph(self) -> bool:
         """Whether to leave a level that drags on to the graph for a spell, in case the theory
         misleads: one spell in four, or two in three while the theory is often wrong."""
-        spell = self._actions // SETTINGS.spell
-        return spell % 3 > 0 if self._error > SETTINGS.poor else spell % 4 == 3
+        period = self._actions // SETTINGS.period
+        return period % 3 > 0 if self._error > SETTINGS.poor_error else period % 4 == 3
 
     @property
     def pauses_learning(self) -> bool:
         """Whether to stop revising a poor theory during its rest. Its revisions are the dearest."""
-        return self.defers_to_graph and self._error > SETTINGS.poor
+        return self.defers_to_graph and self._error > SETTINGS.poor_error

@@ -19,13 +19,11 @@ from .planner import Planner
 from .plans import Plan
 from .settings import SETTINGS
 
-FLOURISH = 0.2
-"""A picture that differs in this share from the expected one marks an ending, and hides it."""
-SMALLEST_FLOURISH = 64
-
 
 def _is_end_screen(frame: Frame, expected: Frame) -> bool:
-    return int(np.count_nonzero(frame != expected)) > max(FLOURISH * frame.size, SMALLEST_FLOURISH)
+    return int(np.count_nonzero(frame != expected)) > max(
+        SETTINGS.end_screen_share * frame.size, SETTINGS.smallest_end_screen
+    )
 
 
 class Sketch(NamedTuple):
