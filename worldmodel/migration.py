@@ -62,7 +62,7 @@ _RENAMED = {"the_pilot": relations.the_avatar.name}
 
 
 class _NoCounterpartError(Exception):
-    """Version 1 could say it, and this one cannot."""
+    """A part of a version 1 theory that today's language cannot say."""
 
 
 def _number(value: Any, low: int = -(2**31), high: int = 2**31) -> int:

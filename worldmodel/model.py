@@ -26,7 +26,7 @@ from .theory import Theory
 from .workspace import WORKSPACE, Level
 
 MOST_REMEMBERED = 20_000
-"""Of boards' numbers and of situations' records, the oldest beyond this are forgotten."""
+"""The most boards' numbers, and situations' records, that are kept. The oldest go first."""
 MOST_STARTS = 64
 KNOWN = 0.5
 
@@ -72,7 +72,7 @@ def _millionths(reward: float) -> int:
 class SymbolicWorldModel:
     """Learns an unknown game's laws online, from single experiences and with no gradients.
 
-    It starts from `theory`, or from nothing. Keyword arguments switch `Ingredients` off.
+    The model starts from `theory`, or from nothing. Keyword arguments switch `Ingredients` off.
     """
 
     def __init__(
@@ -96,7 +96,7 @@ class SymbolicWorldModel:
         self._state: State | None = None
         self._guess: tuple[Theory, Outcome] | None = None
         self.keys: tuple[int, ...] = ()
-        """The keys that it has learned from, in order."""
+        """The keys that the model has learned from, in order."""
         self.starts: tuple[Ints, ...] = ()
         """The first grids of the latest boards, in the world's own form."""
         self._dtype: DTypeLike = np.int64

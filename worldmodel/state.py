@@ -61,7 +61,7 @@ class State:
 
     level: Level
     packed: bytes
-    """As `packing` lays it out."""
+    """The state's numbers, as `packing` lays them out."""
 
     @classmethod
     def blank(cls, level: Level) -> "State":
@@ -132,7 +132,7 @@ class State:
 
     @property
     def scene(self) -> Scene:
-        """What can be seen of it."""
+        """What can be seen of the state."""
         return Scene(self.board, self.entities)
 
     def gauged(self, level: Level, readings: Readings, counts: Readings) -> "State":

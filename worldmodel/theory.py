@@ -73,11 +73,11 @@ class Theory(Parts):
 
     @cached_property
     def meanings(self) -> Meanings:
-        """What a step needs of it, beside its laws."""
+        """What a step needs of the theory, beside its laws."""
         return Meanings(self.cells, self.controls.facings, self.controls.takers, self.guises)
 
     def completed(self) -> Self:
-        """The same, with a value for each cell that a law can make by changing a channel."""
+        """The theory, with a value for each cell that a law can make by changing a channel."""
         cells = dict.fromkeys(self.cells)
         laws = [law for law in self.stages[1] if law.effect.name == channels.rechannel.name]
         for law in laws * len(laws):

@@ -28,7 +28,7 @@ _EXTENT = "x", "y", "width", "height", "first", "count"
 
 type Box = tuple[slice, slice]
 type StageCallback = Callable[[Workspace], None]
-"""Is shown the workspace after each stage's truth is in its table."""
+"""A function that is given the workspace once each stage's truth is in its table."""
 
 
 @dataclass(frozen=True, eq=False)

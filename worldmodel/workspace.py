@@ -78,7 +78,7 @@ class Meanings(NamedTuple):
     guises: tuple[Guise, ...] = ()
 
     def write_into(self, table: Any) -> None:
-        """Tell a table."""
+        """Copy these meanings into a table."""
         channels = table["channels"] = channels_of(self.cells)
         count = table["cell_count"] = len(self.cells) * bool(channels)
         table["cells"][:count, :channels] = self.cells[:count] or 0
@@ -114,7 +114,7 @@ class Level:
 
     @property
     def words(self) -> int:
-        """How many words its sets take."""
+        """How many words the level's sets take."""
         return (max(self.highest, len(self.meanings.cells) - 1) + 1) // WORD + 1
 
 

@@ -12,5 +12,5 @@ def symbolic(**ingredients: bool) -> SymbolicWorldModel:
 
 
 def laws_alone(**ingredients: bool) -> SymbolicWorldModel:
-    """The same with no memory, which shows how much of its score is due to its laws."""
+    """The `symbolic` model with no memory, which shows how much of its score is due to its laws."""
     return symbolic(**{"memory": False} | ingredients)

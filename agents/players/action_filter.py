@@ -13,7 +13,7 @@ from .search import Path
 
 
 class ActionFilter:
-    """Belongs to one choice of plan. `offers` are the real state's actions, with their promise."""
+    """Prunes the actions of one search. `offers` are the real state's, each with its value."""
 
     def __init__(
         self,

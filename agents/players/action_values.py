@@ -1,7 +1,7 @@
 """Which actions a state offers, and how often each has been worth taking.
 
-A *handle* is a key, or a click on a thing of one look in one place. What is known of a handle backs
-off to its look, and that to its colour, so a few idle clicks rule out a whole kind of decoration.
+An action's *class* is a key, or a click on a thing of one look in one place. A class's estimate
+backs off to its look, and that to its colour, so a few idle clicks rule out a kind of decoration.
 """
 
 from collections.abc import Hashable
@@ -19,7 +19,7 @@ PRIOR, TRIES, GAIN = range(3)
 
 
 class ActionValues:
-    """Estimates, between 0 and 1, of what each handle yields. `undo` are keys that go back."""
+    """Estimates, between 0 and 1, of what each class yields. `undo` are keys that go back."""
 
     def __init__(self, undo: tuple[int, ...] = ()) -> None:
         self._undo = undo
@@ -32,8 +32,8 @@ class ActionValues:
     def offer(
         self, state: State, keys: tuple[int, ...], board: Mask, cells: Lattice | None
     ) -> dict[Action, int]:
-        """The actions worth a place in the graph, with their handles. What is off the `board` is
-        seldom a button, and has one handle for each colour. `cells` overrule the state's own."""
+        """The actions worth a place in the graph, with their classes. What is off the `board` is
+        seldom a button, and has one class for each colour. `cells` overrule the state's own."""
         priors = {
             key: SETTINGS.undo_prior if key in self._undo else SETTINGS.key_prior
             for key in keys
@@ -93,7 +93,7 @@ class ActionValues:
         return [(*centre, thing, True) for centre, thing in centres if centre] + clicks
 
     def rates(self) -> NDArray[np.float64]:
-        """(handles,)"""
+        """(classes,): the value of each."""
         prior, tries, gain = self._counts[:, : len(self._ids)]
         rates = np.ones(len(self._ids))
         for _ in range(3):
@@ -113,7 +113,7 @@ class ActionValues:
             action_class = self._parents[action_class]
 
     def discount(self, tries: float = SETTINGS.carried_tries) -> None:
-        """Keep of each handle the evidence of at most so many tries."""
+        """Keep of each class the evidence of at most so many tries."""
         self._counts[TRIES:] *= tries / self._counts[TRIES].clip(max(tries, 1))
 
     def refine(self, rng: np.random.Generator, shape: tuple[int, ...]) -> None:

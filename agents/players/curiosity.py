@@ -27,14 +27,14 @@ class Experience(NamedTuple):
     after: Features
     ending: Ending
     facts: frozenset[Fact]
-    """Those that hold after it."""
+    """The facts that hold after the step."""
     surprised: bool
     animated: bool
 
 
 @dataclass
 class Circumstances:
-    """Those in which one situation has been met on this level."""
+    """The circumstances in which one situation has been met on this level."""
 
     stages: set[Hashable] = field(default_factory=set)
     contexts: set[int] = field(default_factory=set)
@@ -47,7 +47,7 @@ class Circumstances:
 
 
 class Curiosity:
-    """A situation is worth meeting once, and again in new circumstances, less so each time."""
+    """Scores novelty: a situation is worth meeting once, and less in each new circumstance."""
 
     def __init__(self) -> None:
         self.salience, self._won = Salience(), False
@@ -85,7 +85,7 @@ class Curiosity:
     def _circumstances(
         self, here: Features, action: Action, after: Features
     ) -> tuple[Hashable, Hashable, tuple[Hashable, ...]]:
-        """A step's stage, place and story."""
+        """A step's stage, place and history."""
         place, spot = (action, action) if action.key == CLICK else (here.pose, after.touched)
         stage = (here.palette, len(self._tasks)) if here.facing == NO_WAY else here.held
         return stage, (place, action), (*self._history, spot)

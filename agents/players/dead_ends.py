@@ -20,8 +20,8 @@ def loads_of(features: Features) -> list[Placement]:
 def dead_ends(
     imagination: Imagination, start: Node, keys: Sequence[Action], sites: Ints, effort: float
 ) -> set[Placement]:
-    """The stands from which a load reaches no site. None are given if a load may be spare, or if
-    the effort does not cover all the stands."""
+    """The placements from which a load reaches no site. None are given if a load may be spare, or
+    if the effort does not cover all the placements."""
     loads, end = loads_of(start.features), imagination.effort + effort
     if not 1 < len(loads) <= len(sites):
         return set()

@@ -37,7 +37,7 @@ class Turn(NamedTuple):
 
 
 class Explorer(GridPlayer):
-    """Keeps a graph of the level's states. It sees through a world model that learns nothing."""
+    """A player that keeps a graph of states, seen through a world model that learns nothing."""
 
     def __init__(self) -> None:
         self._rng = np.random.default_rng(0)

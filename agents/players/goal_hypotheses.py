@@ -18,25 +18,25 @@ class GoalRecord:
     induced: bool = False
     effort: float = SETTINGS.goal_effort
     setbacks: float = 0.0
-    """The plans for it that have not won. One that broke off counts for less."""
+    """The plans for the goal that have not won. One that broke off counts for less."""
     start_distance: float = inf
-    """Its distance when the latest plan for it was made."""
+    """The goal's distance when the latest plan for it was made."""
     nearest: float = inf
     """The least distance that a plan has set out for, or that a board of this life has had."""
     approached: bool = False
-    """Whether a plan of this life has only come nearer to it."""
+    """Whether a plan of this life has only come nearer to the goal."""
     approaches: int = 0
-    """The earlier lives of which that is so."""
+    """The earlier lives in which a plan only came nearer."""
     best_distance: float = inf
     """The least distance that any board of this level has had."""
     blind_clicks: int = 0
-    """The clicks on what it finds amiss, since one last brought it nearer."""
+    """The clicks on the goal's wrong pixels, since one last brought it nearer."""
     failures: int = 0
     rests_until: int = 0
     """After a failed search, the next waits for this many actions and for some news."""
     basis: Hashable = None
     attempts: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-    """For each context in which it was met without a win, the sites that had been visited."""
+    """For each context in which the goal was met without a win, the sites that had been visited."""
 
     def is_spent(self, path: Path) -> bool:
         """Whether the goal has been met in vain like this, with at least as much done before."""
@@ -58,7 +58,7 @@ class GoalRecord:
 
 
 class GoalHypotheses:
-    """Beliefs come from the levels that were won, and proposals from this level's looks."""
+    """Ranks a level's goals: beliefs from the levels won, and proposals from this one's looks."""
 
     def __init__(self, evidence: Evidence, layout: Layout) -> None:
         self._evidence, self._layout = evidence, layout
@@ -82,7 +82,7 @@ class GoalHypotheses:
             record.setbacks += SETTINGS.unmet_setback * (not facts.isdisjoint(goal.facts))
 
     def is_landmark(self, goal: Goal) -> bool:
-        """Whether a goal is only a step on the way, so that meeting it need not win."""
+        """Whether a goal is only a landmark on the way, so that meeting it need not win."""
         (fact, *others), landmarks = goal.facts, self._evidence.landmarks
         gone = fact._replace(form=Form.GONE) if fact.form is Form.ENTER else fact
         return not others and gone in landmarks
@@ -109,7 +109,7 @@ class GoalHypotheses:
         return self.records[goal].induced and worth > SETTINGS.believed
 
     def _beliefs(self) -> Iterator[tuple[Goal, float]]:
-        """The best that speak of anything on this level. Each bit more takes a third off."""
+        """The best beliefs that speak of anything on this level, each with its worth."""
         colours, taken, least = (
             self._layout.kinds(self._layout.colours | self._layout.grown),
             0,

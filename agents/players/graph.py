@@ -30,7 +30,7 @@ class Graph:
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
         self.states: dict[int, int] = {}
-        """By a fingerprint of the picture."""
+        """Each state's number, by a fingerprint of its picture."""
         self.start = 0
         self.actions: list[Action | None] = []
         self._bounds = np.zeros(SETTINGS.most_states + 1, np.int64)
@@ -45,7 +45,7 @@ class Graph:
         return len(self.states) >= SETTINGS.most_states - 1 or len(self.actions) > 0.9 * MOST_SLOTS
 
     def add(self, key: int, offers: Mapping[Action, int]) -> None:
-        """Add a state that offers these actions, with their handles."""
+        """Add a state that offers these actions, with their classes."""
         state = self.states[key] = len(self.states)
         self.actions += [*offers, *[None] * SPARE_SLOTS]
         self._bounds[state + 1] = len(self.actions)

@@ -31,7 +31,7 @@ class Edge(NamedTuple):
     reward: float
     situation: tuple[Fact, ...]
     real: bool
-    """Whether it has really been taken from a board that looked the same."""
+    """Whether the step has really been taken from a board that looked the same."""
 
 
 class RealStep(NamedTuple):
@@ -40,13 +40,13 @@ class RealStep(NamedTuple):
     before: State
     after: State
     key: int
-    """The fingerprint of the board that it led to."""
+    """The fingerprint of the board that the step led to."""
     ending: Ending
     reward: float
 
 
 class Imagination:
-    """Belongs to one level. Its nodes last for as long as the theory says the same."""
+    """The imagined states of one level, which are kept for as long as the theory says the same."""
 
     def __init__(self, model: SymbolicWorldModel, layout: Layout) -> None:
         self._model, self.layout = model, layout
@@ -65,7 +65,7 @@ class Imagination:
 
     @property
     def is_full(self) -> bool:
-        """Whether it holds as many states as memory is allowed for."""
+        """Whether there are as many nodes as memory is allowed for."""
         return len(self._nodes) > SETTINGS.most_nodes
 
     def refresh(self) -> None:
@@ -85,8 +85,8 @@ class Imagination:
             self._nodes, self._by_key, self._start = {}, {}, None
 
     def remember(self, key: int, action: Action, real: RealStep) -> None:
-        """Note a real step from the board with this fingerprint. It displaces a precedent that
-        has been repeated only by recurring, since it may be a slip."""
+        """Note a real step from the board with this fingerprint. An outcome that has been
+        repeated gives way only to one that recurs, since a single other may be a slip."""
         old, step = self._real_steps.get((key, action)), (key, action)
         same = old is not None and _seen(old) == _seen(real)
         self._repeats[step] = min(self._repeats[step] + (1 if same else -1), SETTINGS.most_repeats)
@@ -105,7 +105,7 @@ class Imagination:
         return self._intern(packed, state)
 
     def without(self, node: Node, movers: Sequence[Sequence[int]]) -> Node:
-        """A node without some movers, given as rows of its survey's."""
+        """A node without some movers, given as rows of `Features.movers`."""
         packed = self._simulator.without(node.state, {(x, y) for x, y, *_ in movers})
         return self._intern(packed, self._simulator.expand(packed))
 

@@ -8,7 +8,7 @@ from .settings import SETTINGS
 
 
 class Lifespan:
-    """Belongs to one level. It tells a life that ran out from one that its last step lost."""
+    """Tells a life that ran out from one that its last step lost, within one level."""
 
     def __init__(self) -> None:
         self.age, self.limit = 0, inf

@@ -28,7 +28,7 @@ _palette = lru_cache(maxsize=4)(Palette)
 
 
 class Planner:
-    """Belongs to one game. It learns from each real step what the theory does not hold: what has
+    """Plans for one game, and learns from each real step what the theory does not hold: what has
     been tried, and which goals are borne out."""
 
     def __init__(self, model: SymbolicWorldModel) -> None:

@@ -31,7 +31,7 @@ class Plan(NamedTuple):
     aim: str = ""
     goal: Goal | None = None
     distance: float = 0.0
-    """How far from the goal it ends, which is infinite if the theory cannot say."""
+    """How far from the goal the plan ends, which is infinite if the theory cannot say."""
 
 
 def best_of(plans: Iterable[Plan]) -> Plan:
@@ -45,7 +45,7 @@ def _rate(worth: float, length: float) -> float:
 
 @dataclass(frozen=True)
 class PlanMaker:
-    """One choice of plan, from the state in which `search` begins."""
+    """Makes the candidate plans for one choice, from the state in which `search` begins."""
 
     search: Search
     hypotheses: GoalHypotheses
@@ -106,7 +106,7 @@ class PlanMaker:
             yield Plan(rate, found.test, f"{self._question(found.test)}, so as to {text}")
 
     def click_wrong_pixel(self, worth: float, goal: Goal, offers: Mapping[Action, float]) -> Plan:
-        """A new click on what a goal finds amiss, whatever the theory expects of it."""
+        """A new click on a pixel that a goal needs changed, whatever the theory expects of it."""
         here, imagination = self.search.origins[0], self.search.imagination
         features, clicks = here.node.features, [click for click in offers if click.key == CLICK]
         if not clicks:
@@ -127,8 +127,8 @@ class PlanMaker:
         return Plan(rate, path, aim, goal, inf)
 
     def _worth_near_goal(self, worth: float, goal: Goal, offers: Mapping[Action, float]) -> Worth:
-        """What steps are worth if a shaky theory finds no way to a goal: those that have not been
-        taken from the boards nearest to it are tried too, as in a best-first search for real."""
+        """What steps are worth if an unreliable theory finds no way to a goal. Untried steps from
+        the boards nearest to the goal earn a bonus, as in a best-first search for real."""
         record, distance = self.hypotheses.records[goal], self._target(goal).distance
         left = cache(lambda node, visited: distance(node.features, visited)[1])
         record.best_distance = min(record.best_distance, left(*self.search.origins[0][:2]))

@@ -13,7 +13,7 @@ from .settings import SETTINGS
 
 
 class RiskModel:
-    """Belongs to one game. It is wary after one loss, where a law of losing needs several."""
+    """Estimates one game's risks. One loss is enough here, where a law of losing needs several."""
 
     def __init__(self) -> None:
         self._fatal: dict[Hashable, bool] = {}

@@ -37,7 +37,7 @@ class Record:
     losses: int = 0
     won: bool = False
     fruitless: int = 0
-    """The levels on which it was met, and that were left with no win."""
+    """The levels on which the situation was met, and that were left with no win."""
 
 
 _UNMET = Record()
@@ -48,12 +48,12 @@ def _is_press_at_thing(fact: Fact) -> bool:
 
 
 class Salience:
-    """Belongs to one game."""
+    """Keeps the record of each situation in one game, and weighs situations by it."""
 
     def __init__(self) -> None:
         self.records: dict[Fact, Record] = {}
         self._compared, self._differed = Counter[int](), Counter[int]()
-        """By channel: the kin of which either has had an effect, and of which only one has."""
+        """By channel: the similar pairs of which either has had an effect, and only one has."""
         self._weights: dict[Fact, float] = {}
 
     def begin_level(self, layout: Layout, fruitless: Iterable[Fact]) -> None:
@@ -131,7 +131,7 @@ class Salience:
         return 1.0 if record.effects else 1 / (1 + len(met) / SETTINGS.few_tries)
 
     def _similar(self, fact: Fact) -> dict[int, Fact]:
-        """By channel, a situation that has been met, and differs from this in that one alone."""
+        """For each channel, a situation that has been met and differs from this only there."""
         own, found = self._layout.traits(fact.colour), {}
         for other in self.records if own else ():
             if (other.form, other.other) == (fact.form, fact.other):
@@ -140,6 +140,6 @@ class Salience:
         return found
 
     def _chance_of_differing(self, fact: Fact) -> float:
-        """How likely a new situation is to go otherwise than its kin, in a world with channels."""
+        """How likely a new situation is to go otherwise than those that differ in one channel."""
         odds = ((1 + self._differed[k]) / (1 + self._compared[k]) for k in self._similar(fact))
         return min(odds, default=1.0) ** 2

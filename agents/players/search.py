@@ -45,7 +45,7 @@ class Path(NamedTuple):
 
 
 type Worth = Callable[[Path, Action, Edge], float]
-"""What it is worth to take a step at the end of a path."""
+"""The worth of taking a step at the end of a path."""
 
 
 class SearchResult(NamedTuple):

@@ -9,7 +9,7 @@ from .settings import SETTINGS
 
 
 class Budget:
-    """Effort for one purpose on one level: a grant, and an income from each action."""
+    """Effort for one purpose on one level: an initial amount, and more for each action."""
 
     def __init__(self, initial: float, per_action: float) -> None:
         self.credit, self.per_action = initial, per_action
@@ -23,13 +23,14 @@ class Budget:
 
 
 class Trust:
-    """Belongs to one game. Goals and experiments have accounts apart, so that neither starves."""
+    """Tracks the theory's errors in one game, and the budgets for search. Goals and experiments
+    have one each, so that neither starves."""
 
     def __init__(self) -> None:
         self.clock = self.false_wins = self._true_wins = self._streak = 0
 
     def begin_level(self) -> None:
-        """Open the level's accounts."""
+        """Open the level's budgets."""
         self._actions, self._error, self.restarts = 0, 0.0, 0
         initial = (
             SETTINGS.trusted_goal_budget
@@ -40,7 +41,7 @@ class Trust:
         self.experiments = Budget(SETTINGS.experiment_budget, SETTINGS.experiment_effort_per_action)
 
     def learn(self, mispredicted: bool, ending: Ending, expected: Ending) -> None:
-        """Count a real step, in which the theory may have led the player `mispredicted`."""
+        """Count a real step, which the theory may have `mispredicted`."""
         self.clock, self._actions = self.clock + 1, self._actions + 1
         for budget in (self.goals, self.experiments):
             budget.credit += budget.per_action
@@ -56,8 +57,8 @@ class Trust:
         return self._error > SETTINGS.sound_error
 
     def may_give_up(self, age: int) -> bool:
-        """Whether a life of this age may be restarted on the theory's word. A shaky theory has to
-        wait longer each time, since it may be wrong that there is no way on."""
+        """Whether a life of this age may be restarted on the theory's word. An unreliable theory
+        has to wait longer each time, since it may be wrong that there is no way on."""
         return not self.is_unreliable or age > SETTINGS.patience * min(self.restarts, 4)
 
     @property
@@ -67,12 +68,12 @@ class Trust:
 
     @property
     def defers_to_graph(self) -> bool:
-        """Whether to leave a level that drags on to the graph for a spell, in case the theory
-        misleads: one spell in four, or two in three while the theory is often wrong."""
+        """Whether to leave a level that drags on to the graph for a period, in case the theory
+        misleads: one period in four, or two in three while the theory is often wrong."""
         period = self._actions // SETTINGS.period
         return period % 3 > 0 if self._error > SETTINGS.poor_error else period % 4 == 3
 
     @property
     def pauses_learning(self) -> bool:
-        """Whether to stop revising a poor theory during its rest. Its revisions are the dearest."""
+        """Whether to stop revising a poor theory while the graph plays. It costs the most."""
         return self.defers_to_graph and self._error > SETTINGS.poor_error

@@ -37,7 +37,7 @@ class Sketch(NamedTuple):
 
 
 class WorldModelPlayer(Explorer):
-    """Follows its plan; else searches for a goal; else for an experiment; else explores.
+    """A player that follows its plan, or else seeks a goal, or an experiment, or explores.
 
     `theory` is one to start each game from, or False to play with none, which leaves the explorer.
     """
@@ -54,7 +54,7 @@ class WorldModelPlayer(Explorer):
 
     @property
     def theory(self) -> Theory:
-        """The laws that it plays by."""
+        """The laws that the player plays by."""
         return self.model.theory
 
     @property

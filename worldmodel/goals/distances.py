@@ -1,6 +1,6 @@
 """How far a board is from each form of fact, compiled.
 
-Each gives the things that are still amiss, which is 0 where the fact holds; the pixels that they
+A distance is the count of things still wrong, which is 0 where the fact holds; the pixels that they
 have to travel; and the avatar's way to the nearest of them.
 """
 
@@ -51,7 +51,7 @@ def _corners(board: Frame, mask: Mask, colour: int) -> Ints:
 
 @allocating
 def gone(board: Frame, mask: Mask, kind: Mask, unit: int, avatar: Box) -> Distance:
-    """Until no colour of a kind shows. `unit` is the area of one thing of it."""
+    """The distance until no colour of a kind shows. `unit` is the area of one thing of it."""
     area, way = 0, FAR
     for y in range(board.shape[0]):
         for x in range(board.shape[1]):
@@ -125,7 +125,7 @@ def covered(
     movers: Ints,
     avatar: Box,
 ) -> Distance:
-    """Until so many of the sites hold a colour. With `wanted` 0, until all of it lies in them."""
+    """The distance until `wanted` sites hold a colour or, for 0, all of it lies in sites."""
     free, empty, held = mask.copy(), np.empty((len(sites), 2), np.int64), 0
     loose, count = np.empty((len(movers) + MOST_POINTS, 2), np.int64), 0
     for i, site in enumerate(sites):
@@ -154,7 +154,7 @@ def covered(
 
 @allocating
 def unvisited(sites: Ints, left: int, avatar: Box) -> Distance:
-    """Until the avatar has been on the sites of a bit mask, going always to the nearest."""
+    """The distance until the avatar has been on the sites of a bit mask, the nearest first."""
     count, first, travel = 0, 0, 0
     x, y = np.int64(avatar[0]), np.int64(avatar[1])
     while left:
@@ -171,7 +171,7 @@ def unvisited(sites: Ints, left: int, avatar: Box) -> Distance:
 
 @allocating
 def scattered(board: Frame, mask: Mask, colour: int) -> Distance:
-    """Until a colour is one block."""
+    """The distance until a colour is one block."""
     corners = _corners(board, mask, colour)
     if not len(corners):
         return 1.0, FAR, 0
@@ -180,7 +180,7 @@ def scattered(board: Frame, mask: Mask, colour: int) -> Distance:
 
 @allocating
 def misaligned(board: Frame, mask: Mask, colour: int) -> Distance:
-    """Until the two things of a colour share their first row or their first column."""
+    """The distance until a colour's two things share their first row or their first column."""
     corners = _corners(board, mask, colour)
     if len(corners) != 2:
         return 1.0, FAR // 8, 0
@@ -190,8 +190,8 @@ def misaligned(board: Frame, mask: Mask, colour: int) -> Distance:
 
 @allocating
 def unlike(board: Frame, model: Frame, pairs: Ints, colour: int, avatar: Box) -> Distance:
-    """Until the board's pixel and the model's in each row (x, y, x, y) agree in a colour, or in
-    all if it is negative."""
+    """The distance until the board's pixel and the model's in each row (x, y, x, y) agree in a
+    colour, or in all if it is negative."""
     count, way = 0, FAR
     for x, y, u, v in pairs:
         if board[y, x] != model[v, u] and (colour < 0 or colour in (board[y, x], model[v, u])):

@@ -97,17 +97,17 @@ class Fact(NamedTuple):
 
     @property
     def of_action(self) -> bool:
-        """Whether it says what the action meets, and not what the board shows afterwards."""
+        """Whether the fact says what the action meets, and not what the board shows afterwards."""
         return self.form >= Form.ENTER
 
     @property
     def colours(self) -> tuple[int, ...]:
-        """The kinds that it names."""
+        """The kinds that the fact names."""
         named = self[1:] if self.form <= Form.PUSH else self[1:2]
         return tuple(kind for kind in named if kind > EDGE)
 
     def is_vacuous(self, kinds: frozenset[int]) -> bool:
-        """Whether it holds for want of anything to speak of, on a level of these kinds."""
+        """Whether the fact holds for want of anything to speak of, on a level of these kinds."""
         return self.form in _UNIVERSAL and self.colour not in kinds
 
     def text(self, palette: Palette) -> str:

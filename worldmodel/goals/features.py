@@ -25,18 +25,18 @@ _SHARES = _RANDOM.integers(1, 2**48, VALUES)
 
 
 class Features(NamedTuple):
-    """One state. A colour near the avatar is the rarest there, and they go in `WAYS`' order."""
+    """The features of one state. A colour near the avatar is the rarest one there."""
 
     board: Frame
-    """Its picture, in which no mover is hidden."""
+    """The state's picture, in which no mover is hidden."""
     movers: Ints
     """(n, 5): each one's box, and its colours as a folded mask."""
     key: int
     """A fingerprint of `board`, without the displays."""
     context: int
-    """One of how much there is of each colour, covered or not. Moves and turns leave it alone."""
+    """A fingerprint of each colour's area, covered or not. Moves and turns leave it alone."""
     palette: int
-    """One of which colours there are."""
+    """A fingerprint of which colours there are."""
     avatar: tuple[int, int, int, int]
     """The box of what the keys steer. It is empty if nothing is known to be steered."""
     facing: int
@@ -51,6 +51,7 @@ class Features(NamedTuple):
     `NONE`."""
     ahead: list[int]
     beyond: list[int]
+    """The colours one step from the avatar, and two, in the order of `WAYS`."""
 
     @property
     def pose(self) -> tuple[object, ...]:
@@ -59,7 +60,7 @@ class Features(NamedTuple):
 
     @classmethod
     def of(cls, board: Frame, movers: Ints, fields: list[int]) -> "Features":
-        """From what `extract_features` has written."""
+        """The features that `extract_features` has written."""
         box = fields[X], fields[Y], fields[WIDTH], fields[HEIGHT]
         near = fields[AHEAD:BEYOND], fields[BEYOND:]
         return cls._make((board, movers, *fields[:X], box, *fields[FACING:AHEAD], *near))

@@ -47,7 +47,7 @@ class Step(NamedTuple):
     kinds: frozenset[int]
 
     def bears_out(self, fact: Fact) -> bool:
-        """Whether the fact held of it."""
+        """Whether the fact held of this step."""
         return fact in self.facts or fact.is_vacuous(self.kinds)
 
 
@@ -165,7 +165,7 @@ def _hint(layout: Layout, form: Form, colour: int) -> float:
 
 
 def _fit(layout: Layout, form: Form, colour: int, other: int) -> float:
-    """The same for one about a colour's places: best if as many movers have their very shape."""
+    """The weight of a fact about a colour's places: most if as many movers have their shape."""
     places, things = layout.sites_of(colour), layout.sites_of(other)
     few = len(places) <= 8
     if form is Form.VISITED:

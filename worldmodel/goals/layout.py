@@ -1,4 +1,4 @@
-"""A level as goals speak of it: its board, the sites of its first frame, and what has changed."""
+"""A level's layout: its board, the sites of its first frame, and what has changed."""
 
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -38,7 +38,7 @@ class Layout:
         self.movers: set[int] = set()
         """The colours of what has moved, or is known to move, apart from the avatar."""
         self.autonomous: set[int] = set()
-        """Those of them that have moved of their own accord."""
+        """The movers' colours that have moved of their own accord."""
         self.steered: set[int] = set()
         self.grown: set[int] = set()
         self.shrunk: set[int] = set()
@@ -47,7 +47,7 @@ class Layout:
         self.stride = 0
         self._miniature = self.matching = panels.miniature(self.first, first.level.lattice)
         self.measures: dict[Fact, Any] = {}
-        """Those that `measures.measure` has made."""
+        """The distances that `measures.measure` has made, by their facts."""
         self._changed = np.zeros_like(self.mask)
         self._movers, self._fields = np.zeros((MOST_MOVERS, 5), np.int64), np.zeros(FIELDS, int)
         self._traits: dict[int, list[int]] = {}
@@ -121,7 +121,7 @@ class Layout:
         return {fact, *(fact._replace(colour=colour) for colour in colours)}
 
     def features(self, state: State | None = None) -> Features:
-        """Of a state, or with none of the one that a simulator has just stepped to."""
+        """The features of a state. By default it is the one that a simulator has just reached."""
         spaces, board = (state.tabulate() if state else WORKSPACE).spaces, np.empty_like(self.first)
         known = self.mask, self.counters, self.areas, self.sites, self.stride
         count = extract_features(spaces, *known, board, self._movers, self._fields)
@@ -195,7 +195,7 @@ class Layout:
         return Fact(Form.CLICK, colour), *(Fact(Form.CLICK_BY, other) for other in sorted(colours))
 
     def candidate_facts(self) -> Iterator[Fact]:
-        """All that may be said of this level's boards."""
+        """The facts that can hold of this level's boards."""
         active = (self.movers | self.steered | self.grown) - self.ground - self.facings
         shown = sorted((self.colours | self.grown) - self.steered)
         for kind in dict.fromkeys(kind for colour in shown for kind in self._telling(colour)):

@@ -17,7 +17,7 @@ from .sites import COLOUR
 _FRAMED = (Form.SORTED, Form.STOWED)
 
 type Measure = Callable[[Features, int], d.Distance]
-"""Is given a state, and the sites that the avatar has visited in this life."""
+"""A distance, from a state and the sites that the avatar has visited in this life."""
 
 
 def measure(layout: Layout, fact: Fact) -> Measure:
@@ -57,7 +57,7 @@ def _measure(layout: Layout, form: Form, colour: int, other: int) -> Measure:
 def holding(
     layout: Layout, here: Features, visited: int, others: Iterable[Fact] = ()
 ) -> frozenset[Fact]:
-    """Those that hold of a chart's statements, and of any `others` about its board."""
+    """The facts that hold, among a layout's candidates and any `others` about its board."""
     facts = {
         *layout.candidate_facts(),
         *(f for f in others if not f.of_action and layout.speaks_of(f)),

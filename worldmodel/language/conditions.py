@@ -19,7 +19,7 @@ class Relation(IntEnum):
     ABOVE = 2
     BELOW = 3
     HAS = 4
-    """It has at least one of the members."""
+    """The set has at least one of the members."""
     LACKS = 5
     WITHIN = 6
 
@@ -37,12 +37,12 @@ class Condition(NamedTuple):
 
     @property
     def on_sets(self) -> bool:
-        """Whether its value is a bit mask."""
+        """Whether the condition's value is a bit mask."""
         return type_of(self.term) in SETS
 
     @property
     def bits(self) -> int:
-        """Its description length, without the pixels of a sprite."""
+        """The condition's description length, without the pixels of a sprite."""
         if isinstance(self.value, Sprite):
             return NODE_BITS + self.term.bits + SPRITE_BITS
         if self.on_sets:

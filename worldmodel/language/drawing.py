@@ -1,4 +1,4 @@
-"""What every repainting effect comes to: pixels that are put on a table's draft."""
+"""Drawing on a table's draft, which every repainting effect does."""
 
 from typing import Any
 

@@ -48,7 +48,7 @@ STAGES = (Type.MOTION, Type.PAINT, Type.REWARD, Type.ENDING)
 A_COLOUR = range(VALUES)
 """Among a primitive's arguments: a constant that is written as a colour's name."""
 AN_AMOUNT = range(-(10**9) * MILLIONTHS, 10**9 * MILLIONTHS + 1)
-"""Likewise: a reward, which is written as a decimal."""
+"""Among a primitive's arguments: a reward, which is written as a decimal."""
 
 
 class Expression(NamedTuple):
@@ -73,7 +73,7 @@ class Expression(NamedTuple):
         return [node.primitive for node in self.walk() if isinstance(node, Expression)]
 
     def colours(self) -> Iterator[int]:
-        """The colours that it names, but for those of its pictures."""
+        """The colours that the expression names, but for those of its pictures."""
         for argument, taken in zip(self.arguments, self.primitive.takes, strict=True):
             match argument:
                 case Expression():
@@ -91,12 +91,12 @@ class Expression(NamedTuple):
 
     @property
     def bits(self) -> int:
-        """The cost of its nodes and constants."""
+        """The cost of the expression's nodes and constants."""
         return sum(NODE_BITS if isinstance(n, Expression) else bits_of(n) for n in self.walk())
 
     @property
     def surprise(self) -> float:
-        """How unlikely it is to matter, before any evidence, in bits. It steers learning."""
+        """The expression's prior cost in bits: how unlikely it is to matter, before evidence."""
         return _surprise(self)
 
 
@@ -121,11 +121,11 @@ class Primitive:
     """For each argument: the type of an expression (None for a term or a thing), the class of a
     stored constant, `int` for a small number, the range of a number, or the names of choices."""
     template: str
-    """How it is written, with `{}` for each argument. `(s)` marks a plural after a number, and `,?`
+    """The word's text, with `{}` for each argument. `(s)` marks a plural after a number, and `,?`
     a comma that may be left out. A flag follows `it is`, a term `its`, and a vector `moves`."""
     surprise: float
     reads: int
-    """The registers that it reads, as a bit mask."""
+    """The registers that the word reads, as a bit mask."""
 
     def __call__(self, *arguments: Argument) -> Expression:
         """The expression that applies this word to the arguments."""
@@ -133,7 +133,7 @@ class Primitive:
 
     @cached_property
     def about_it(self) -> bool:
-        """Whether it speaks of the thing in hand, and not only of the step."""
+        """Whether the word speaks of the thing in hand, and not only of the step."""
         return [*inspect.signature(self.function).parameters][1] == "it"
 
     @cached_property

@@ -84,7 +84,7 @@ class Gauge:
 
     @property
     def bits(self) -> int:
-        """Its description length."""
+        """The gauge's description length."""
         numbers = [*self.bar, *(level for level, _ in self.paces)]
         paces = self.latest.bits + sum(pace.bits for _, pace in self.paces)
         inert = NODE_BITS * (self.inert.bit_count() + self.inert_keys.bit_count())

@@ -35,22 +35,22 @@ class Law:
     effect: Expression
     held: int = field(default=0, compare=False)
     failed: int = field(default=0, compare=False)
-    """The numbers of steps in which it was right, and wrong."""
+    """The numbers of steps in which the law was right, and wrong."""
     confidence: float = field(default=TRUSTED, compare=False)
     """From 0 to 1, in hundredths. Recent steps weigh most."""
     portrait: Sprite | None = None
-    """A thing that it has held of. A law of motion finds its like on a new board by this."""
+    """A thing that the law has held of. A law of motion finds its like on a new board by this."""
     writer: ClassVar[Callable[["Law"], str]]
     """What `str` calls. `text` supplies it, since that package is built on this one."""
 
     @cached_property
     def stage(self) -> Type:
-        """Whether it moves, repaints, earns or ends the level."""
+        """Whether the law moves, repaints, earns or ends the level."""
         return type_of(self.effect)
 
     @property
     def trusted(self) -> bool:
-        """Whether it takes part in predictions."""
+        """Whether the law takes part in predictions."""
         return self.confidence >= TRUSTED
 
     @cached_property
@@ -60,7 +60,7 @@ class Law:
 
     @cached_property
     def reads(self) -> int:
-        """The registers that it reads, as a bit mask."""
+        """The registers that the law reads, as a bit mask."""
         parts, mask = (self.effect, *(condition.term for condition in self.conditions)), 0
         for word in (word for part in parts for word in part.words()):
             mask |= word.reads
@@ -89,16 +89,16 @@ class Law:
 
     @property
     def identity(self) -> Selector:
-        """The conditions that say what kind of thing it speaks of, whatever the circumstances."""
+        """The conditions that say which kind of thing the law is about, in any circumstances."""
         return tuple(c for c in self.conditions if c.term.name in _IDENTIFYING)
 
     def sprites(self) -> list[Sprite]:
-        """The pictures that its conditions and its effect name."""
+        """The pictures that the law's conditions and effect name."""
         leaves = (*(condition.value for condition in self.conditions), *self.effect.walk())
         return [sprite for leaf in leaves for sprite in sprites_in(leaf)]
 
     def colours(self) -> Iterator[int]:
-        """The colours that it names."""
+        """The colours that the law names."""
         for sprite in filter(None, (self.portrait, *self.sprites())):
             yield from sprite.grid.ravel().tolist()
         for term, _, value in self.conditions:
@@ -109,7 +109,7 @@ class Law:
 
     @cached_property
     def bits(self) -> int:
-        """Its description length, without the pixels of its sprites."""
+        """The law's description length, without the pixels of its sprites."""
         return NODE_BITS + self.effect.bits + sum(condition.bits for condition in self.conditions)
 
     def __str__(self) -> str:

@@ -59,7 +59,7 @@ def _along_the_arrow(table: Table, distance: int, heading: Vector) -> Iterator[E
 def _slides(
     table: Table, row: int, vector: Vector, along: int, laws: Sequence[Law]
 ) -> Iterator[Expression]:
-    """Sliding by cells or by its own size, over the colours that this move and others crossed."""
+    """Slides by cells or by the thing's size, over the colours that this or any move crossed."""
     distance = abs(vector[0]) + abs(vector[1])
     size = int(table["things"][row]["width" if vector[0] else "height"])
     known = _known(laws, v.slide)
@@ -124,7 +124,7 @@ def _known(laws: Sequence[Law], word: Primitive) -> list[Any]:
 
 
 def _patrols(table: Table, row: int, laws: Sequence[Law]) -> Iterator[Expression]:
-    """Going on as it last moved, and turning at what is in its way now, or has been before."""
+    """Patrols: a thing keeps its last move, and turns at what is or has been in its way."""
     last, move = (table["things"][row][[*pair]].tolist() for pair in (_VELOCITY, ("dx", "dy")))
     met, size = colours_of(table, terms.at(v.momentum()), row), abs(move[0] + move[1])
     known = [walls.mask for _, walls, _ in _known(laws, v.patrol)]

@@ -39,7 +39,7 @@ def _ways(table: t.Table, heading: Vector) -> dict[int, Vector]:
 
 
 class ControlsLearner:
-    """Counts votes. What a theory says of a key at first weighs less than one step."""
+    """Learns each key's role by the votes of moving things. A prior weighs less than one step."""
 
     def __init__(self) -> None:
         self._votes: defaultdict[int, dict[int, Counter[Vector]]] = defaultdict(dict)
@@ -67,7 +67,7 @@ class ControlsLearner:
         return (steady * len({way for way, _ in usual}) / len(usual)) ** 4
 
     def _tally(self, key: int) -> dict[Vector, float]:
-        """The votes for each direction of a key, by the obedience of those who cast them."""
+        """The votes for each direction of a key, each weighted by its voter's controllability."""
         tally: defaultdict[Vector, float] = defaultdict(float)
         for colours, votes in self._votes[key].items():
             controllability = self._controllability(colours)

@@ -38,7 +38,7 @@ class Residual(NamedTuple):
     size: int
     explanations: Iterable[Explanation]
     marginal: bool = False
-    """Whether it is of a readout at the frame's edge, which waits for effort to spare."""
+    """Whether the change is of a readout at the frame's edge, which waits for effort to spare."""
 
 
 class Candidate(NamedTuple):
@@ -52,7 +52,7 @@ class Candidate(NamedTuple):
     breadth: float
 
     def prior_score(self) -> float:
-        """What ranks it before any selector is sought: like changes, less its doubtfulness."""
+        """The effect's score before any selector is sought: like changes, less its cost."""
         fresh, right = weight(self.examples.fresh), weight(self.examples.positives)
         doubt = (
             cost_of(self.effect)
@@ -80,11 +80,11 @@ class Fit:
     examples: Examples
     surprise: float
     credit: float = 0.0
-    """The cost of the laws that it may replace."""
+    """The cost of the laws that this one may replace."""
 
     @property
     def earnings(self) -> float:
-        """What the changes that it newly explains, and the laws that it replaces, are worth."""
+        """The worth of the changes that the law newly explains, and of the laws it replaces."""
         return SETTINGS.change_reward * weight(self.examples.fresh) + self.credit
 
     @property
@@ -142,7 +142,7 @@ class Fitter:
 
     @property
     def credit(self) -> float:
-        """The searches that it may still make. Counting work, not time, keeps runs repeatable."""
+        """The searches that may still be made. Counting work, not time, keeps runs repeatable."""
         earned = SETTINGS.effort_per_step * self._stage.history.steps
         self._effort = max(self._effort, earned - SETTINGS.most_credit)
         return earned - self._effort
@@ -204,7 +204,7 @@ class Fitter:
         return self._law(selector, _tidy(base + free), effect, probes)
 
     def _best_fit(self, effect: Expression, sample: Sample, known: Ints = NO_ROWS) -> Fit:
-        """The better of a law for the seed's own colours and action, and one for all its kin."""
+        """The better of a law for the seed's own colours and action, and one for all like rows."""
         tables = self._stage.history.tables
         slots, rows = np.divmod(sample.rows, ROWS)
         colours, roles = tables["things"]["colours"][slots, rows], tables["role"][slots]
@@ -247,7 +247,7 @@ class Fitter:
         return self._best_fit(effect, sample, examples.negatives)
 
     def _candidates(self, slot: int, residual: Residual) -> Iterator[Candidate]:
-        """The explanations that are right in their own step, with their records on its kin."""
+        """The explanations that are right in their own step, with their records on similar rows."""
         stage, similar = self._stage, dict[int, Ints]()
         for explanation in dict.fromkeys(residual.explanations):
             gain, wanted = stage.gain(slot, explanation, residual.region)

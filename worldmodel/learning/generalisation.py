@@ -1,4 +1,4 @@
-"""What all of a law's changes have in common, of the things that usually matter.
+"""The least general generalisation of a law's changes, over the terms that usually matter.
 
 No counterexample asks for these conditions yet, but a law that assumes them raises fewer false
 alarms. They cost nothing, and the first change that lacks one takes it away again.

@@ -78,7 +78,7 @@ class History:
         self.tables["count"][self.order[self.tables["key"][self.order] == key]] = 0
 
     def blank_showing(self, colours: set[int]) -> None:
-        """Likewise for the past steps in which any of some colours was to be seen."""
+        """Take all rows out of the past steps in which any of some colours was to be seen."""
         for table in (self.tables[slot] for slot in self.order if colours):
             frame = np.s_[: table["height"], : table["width"]]
             table["count"] *= not np.isin(

@@ -86,7 +86,7 @@ def _score_paces(
 
 
 class PaceSearch:
-    """The race of paces for one bar on one level."""
+    """Scores every pace for one bar on one level, and follows the best."""
 
     def __init__(self, bar: Bar, pace: Pace | None, known_inert: int) -> None:
         self._length = bar.length
@@ -99,7 +99,7 @@ class PaceSearch:
         self.pace = pace or Pace(0, bar.length, 0)
         self.inert = self._unmoved = known_inert
         self._costly = 0
-        """Targets: those that have left the bar alone, and those that have moved it."""
+        """The keys and clicked colours that have left the bar alone, and that have moved it."""
         self.count = 0
 
     def _follow(self, tick: Tick) -> bool:

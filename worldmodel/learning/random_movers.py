@@ -17,8 +17,8 @@ class RandomMovers:
         )
 
     def observe(self, table: Table) -> set[int]:
-        """The colours that wander in a step whose misses are noted. Their moves become evidence of
-        nothing, as if each were carried along."""
+        """The colours that move at random, in a step whose misses are noted. Their moves become
+        evidence of nothing, as if each were carried along."""
         if table["stage"] or not table["cellular"] or table["key"] == CLICK:
             return set()
         things, found = table["things"][1 : table["count"]], set[int]()

@@ -28,7 +28,7 @@ class Miss(StrEnum):
     UNNAMED = "unnamed"
     """No selector could tell the change from its counterexamples."""
     EFFORT = "effort"
-    """The bound on revision left no search for it."""
+    """The bound on revision left no search for the change."""
     GAUGE = "gauge"
 
 
@@ -192,7 +192,7 @@ class Reviser:
             laws = [law for law in laws if not _is_of(law, random_colours)]
             erred = self.stage.errors([law for law in laws if law.trusted])(slot)
         failing = self._test(list(dict.fromkeys(laws)), slot)
-        # A law that errs is mended even where another overrules it, or it would soon be in doubt.
+        # A law that errs is revised even where another overrules it, or it would soon be in doubt.
         if not (erred or (failing and tables[0]["cellular"])):
             if any(
                 law.held <= SETTINGS.young and slot in self._records[law].steps
@@ -204,7 +204,7 @@ class Reviser:
         self._laws.sort(key=_strength)
         self._fitter.search.favour(self._laws)
         misses = Counter({Miss.FALSE_ALARM: len(failing)})
-        # A new move or reward may overrule a culprit, unless that has overruled a right one.
+        # A new move or reward may overrule a failing law, unless that has overruled a right one.
         right = {law.portrait for law in self._trusted() if slot in self._records[law].steps}
         if moving := tables[0]["stage"] in (0, 2) and right.isdisjoint(
             law.portrait for law in failing

@@ -1,4 +1,4 @@
-"""Selector search: the cheapest conjunction that admits a change's kin and excludes the rest."""
+"""Selector search: the cheapest conjunction that admits like changes and excludes the rest."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -42,7 +42,7 @@ class Sample(NamedTuple):
 
     @property
     def rows(self) -> Ints:
-        """Both kinds."""
+        """The fresh rows, then the explained ones."""
         return np.concatenate([self.fresh, self.explained])
 
 

@@ -14,7 +14,7 @@ from .history import ROWS, History
 from .settings import SETTINGS
 
 MOST_LAWS = 4096
-"""Of one stage. The learner keeps far fewer, but a user may write more."""
+"""The most laws of one stage. The learner keeps far fewer, but a user may write more."""
 
 
 class Examples(NamedTuple):

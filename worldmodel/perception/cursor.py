@@ -19,7 +19,7 @@ type Cuts = tuple[list[int], list[int]]
 
 
 class Cursor:
-    """Belongs to one game, since a level's first frame may show the click that won the last."""
+    """Erases one game's cursor. A level's first frame may show the click that won the last."""
 
     def __init__(self) -> None:
         self._click: Action | None = None

@@ -65,7 +65,7 @@ class Counters:
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.mask: Mask = np.zeros(shape, bool)
         self.unexplained: Mask = np.zeros(shape, bool)
-        """Those of the mask that are no bar's, so that no gauge can say how they run."""
+        """The counters' pixels that are no bar's, so that no gauge can say how they run."""
         self._bars: Mask = np.zeros(shape, bool)
         self._tallies: dict[tuple[bool, int], list[bytes]] = {}
         self._causes: defaultdict[tuple[bool, int], set[Action]] = defaultdict(set)

@@ -22,7 +22,7 @@ class Lattice(NamedTuple):
         )
 
     def is_tiled(self, shape: tuple[int, ...]) -> bool:
-        """Whether it is coarse, with a pixel for each cell."""
+        """Whether the lattice is coarse, with a pixel for each cell."""
         return self.pitch == 1 and self.is_coarse(shape)
 
 
@@ -55,7 +55,7 @@ def _despeckled(frame: Frame) -> Frame:
 
 
 def _best_lattice(frame: Frame, margin: int, lenient: int) -> Lattice:
-    """Unless it is `lenient`, no corner lies off it, and on a small frame whole cells fill it."""
+    """The best lattice. Unless `lenient`, it has every corner, and fills a small frame exactly."""
     (xs, ys), best, best_score = _corners(frame, margin), Lattice(), 0.0
     for pitch in range(2, min(frame.shape) // SETTINGS.fewest_cells + 1):
         places = ys % pitch * pitch + xs % pitch
