@@ -107,9 +107,8 @@ class ActionValues:
         while action_class:
             self._counts[TRIES, action_class] += weight
             self._counts[GAIN, action_class] += weight * gain
-            weight *= (1.0 if gain else SETTINGS.idle_weight) / max(
-                self._counts[TRIES, action_class], 1
-            )
+            tries = max(self._counts[TRIES, action_class], 1)
+            weight *= (1.0 if gain else SETTINGS.idle_weight) / tries
             action_class = self._parents[action_class]
 
     def discount(self, tries: float = SETTINGS.carried_tries) -> None:

@@ -40,8 +40,8 @@ class Circumstances:
     contexts: set[int] = field(default_factory=set)
     places: set[Hashable] = field(default_factory=set)
     histories: set[Hashable] = field(default_factory=set)
-    weighted_contexts: float = 0.0
-    """The contexts, of which those count for less in which it has led to something new."""
+    exposure: float = 0.0
+    """The count of contexts, in which those that led to something new weigh less."""
     idle: int = 0
     """The tries that have left the board as it was."""
 
@@ -100,7 +100,7 @@ class Curiosity:
         self.salience.learn(situation, shown or not idle, shown or surprised, ending)
         for fact in situation:
             met = self._met[fact]
-            met.weighted_contexts += (here.context not in met.contexts) * (
+            met.exposure += (here.context not in met.contexts) * (
                 SETTINGS.fruitful_weight if fruitful else 1
             )
             self._firsts[fact] += place not in met.places
@@ -153,7 +153,7 @@ class Curiosity:
             else:
                 novelty = (stage not in met.stages) * SETTINGS.new_stage / len(met.stages)
                 new_context = here.context not in met.contexts
-                novelty += new_context * SETTINGS.new_context / max(met.weighted_contexts, 1)
+                novelty += new_context * SETTINGS.new_context / max(met.exposure, 1)
                 if place not in met.places:
                     odd = (
                         SETTINGS.surprising_place * self._surprises[fact] / (1 + self._firsts[fact])
