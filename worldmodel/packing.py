@@ -23,7 +23,8 @@ UNDO_DEPTH = 48
 EVERYTHING = -1
 """The mask of registers that keeps them all."""
 
-_FIELDS = 12
+MOVER_FIELDS = 12
+"""The numbers that are kept of a mover before its runs, the last being their count."""
 BLANKS = np.zeros(t.REGISTERS, np.int64)
 """What each register holds on a new board."""
 BLANKS[[t.CLICK_X, t.SELECTION_X, t.PICK_X, t.HELD, t.FLOOR]] = -1
@@ -54,12 +55,12 @@ def _load_mover(space: Space, state: Ints, at: int) -> int:
     table, mover = space.table, space.movers[space.mover_count]
     clear(mover, t.MOVER, table.mover_runs)
     mover.x, mover.y, flags = state[at], state[at + 1], state[at + 2]
-    mover.has_moved, mover.pilot, mover.wayward = flags & 1, flags >> 1 & 1, flags >> 2
+    mover.has_moved, mover.avatar, mover.autonomous = flags & 1, flags >> 1 & 1, flags >> 2
     mover.velocity_x, mover.velocity_y = state[at + 3], state[at + 4]
     mover.home_x, mover.home_y = mover.x + state[at + 5], mover.y + state[at + 6]
     for i in range(4):
         mover.under |= (state[at + 7 + i] & 0xFFFF) << 16 * i
-    count, at = state[at + 11], at + _FIELDS
+    count, at = state[at + 11], at + MOVER_FIELDS
     for i in range(at, at + 4 * count, 4):
         add_run(table, mover, state[i], state[i + 1], state[i + 2], state[i + 3])
     describe(space, mover)
@@ -98,12 +99,12 @@ def load(space: Space, state: Ints) -> None:
 def _store_mover(space: Space, mover: Thing, at: int) -> int:
     out = space.out
     out[at], out[at + 1] = mover.x, mover.y
-    out[at + 2] = (mover.has_moved != 0) | mover.pilot << 1 | mover.wayward << 2
+    out[at + 2] = (mover.has_moved != 0) | mover.avatar << 1 | mover.autonomous << 2
     out[at + 3], out[at + 4] = mover.velocity_x, mover.velocity_y
     out[at + 5], out[at + 6] = mover.home_x - mover.x, mover.home_y - mover.y
     for i in range(4):
         out[at + 7 + i] = mover.under >> 16 * i
-    out[at + 11], at = mover.count, at + _FIELDS
+    out[at + 11], at = mover.count, at + MOVER_FIELDS
     for i in range(mover.first, mover.first + mover.count):
         run = space.table.runs[i]
         out[at], out[at + 1], out[at + 2], out[at + 3] = run.x, run.y, run.length, run.colour
@@ -157,7 +158,7 @@ def _blank_unread(out: Ints, start: int, kept: int) -> None:
     for _ in range(out[start + MOVERS] if kept != EVERYTHING else 0):
         for i in range(3, 7):
             out[at + i] *= kept >> (t.VELOCITY if i < 5 else t.HOME) & 1
-        at += _FIELDS + 4 * out[at + 11]
+        at += MOVER_FIELDS + 4 * out[at + 11]
 
 
 @inner

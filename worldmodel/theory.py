@@ -17,13 +17,12 @@ from .language.laws import Law
 from .language.terms import colours
 from .language.values import NODE_BITS, number_bits, sprite_bits
 from .parts import Parts
-from .perception.recognition import Known
+from .perception.recognition import KnownMover
+from .perception.settings import SETTINGS
 from .perception.sprites import Sprite
 from .text import document
 from .workspace import Meanings
 
-FAMILIAR = 3
-"""A law of motion that has held so often has its portrait looked for on a new board."""
 SPARE_VALUES = 64
 """So many are kept for cells that are yet to be seen."""
 _STEERED = {"arrow", "stride"}
@@ -61,22 +60,24 @@ class Theory(Parts):
         return tuple(tuple(law for law in trusted if law.stage is stage) for stage in STAGES)
 
     @property
-    def cast(self) -> list[Known]:
+    def known_movers(self) -> list[KnownMover]:
         """The things known to move, the largest first. Its best law says if one is steered."""
         found = {Sprite.of(np.array([[value]])): True for value, _ in self.controls.facings}
         for law in sorted(self.stages[0], key=lambda law: -law.held):
-            if law.portrait and law.held >= FAMILIAR:
+            if law.portrait and law.held >= SETTINGS.familiar:
                 steered = any(word.name in _STEERED for word in law.effect.words())
                 found.setdefault(law.portrait, steered)
-        return sorted(map(Known._make, found.items()), key=lambda known: -len(known.sprite.pixels))
+        return sorted(
+            map(KnownMover._make, found.items()), key=lambda known: -len(known.sprite.pixels)
+        )
 
     @cached_property
     def meanings(self) -> Meanings:
-        """What a step needs of it, beside its laws."""
+        """What a step needs of the theory, beside its laws."""
         return Meanings(self.cells, self.controls.facings, self.controls.takers, self.guises)
 
     def completed(self) -> Self:
-        """The same, with a value for each cell that a law can make by changing a channel."""
+        """The theory, with a value for each cell that a law can make by changing a channel."""
         cells = dict.fromkeys(self.cells)
         laws = [law for law in self.stages[1] if law.effect.name == channels.rechannel.name]
         for law in laws * len(laws):

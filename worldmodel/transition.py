@@ -2,35 +2,37 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from . import dynamics, packing
 from . import table as t
 from .grids import CLICK, EDGE, Frame, Vector
-from .perception import tracking
+from .perception.avatar import follow_vanished
 from .perception.bars import Bar, Readings, find_bars, peel
 from .perception.layers import REWIND
+from .perception.moves import settle_guesses
 from .perception.recognition import recognise
 from .perception.regrouping import regroup
-from .perception.scrolling import charted, find_scroll, overlap
+from .perception.scrolling import find_scroll, overlap, updated_atlas
+from .perception.settings import SETTINGS
+from .perception.tracking import track
 from .perception.twins import rematch
-from .perception.vanishing import follow_vanished
 from .simulator import Program, compile_theory
 from .state import State
 from .theory import Theory
 from .workspace import WORKSPACE, Level, Workspace
 
-PLENTIFUL = 0.08
 _EXTENT = "x", "y", "width", "height", "first", "count"
 
 type Box = tuple[slice, slice]
-type Witness = Callable[[Workspace], None]
-"""Is shown the workspace after each stage's truth is in its table."""
+type StageCallback = Callable[[Workspace], None]
+"""A function that is given the workspace once each stage's truth is in its table."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Observation:
     """A frame that an action has led to, before it is explained."""
 
     before: State
@@ -40,8 +42,17 @@ class Sighting:
     """The frame with its bars unspent, and with no guises."""
     frame: Frame
 
+    @cached_property
+    def undoes(self) -> bool:
+        """Whether the step has brought back the board before the last change."""
+        state = self.before
+        start = 2 * packing.scene_length_of(state.packed)
+        if start == len(state.packed):
+            return False
+        return np.array_equal(State(state.level, state.packed[start:]).board, self.target)
 
-def sight(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) -> Sighting:
+
+def observe(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) -> Observation:
     """Read a frame's bars. One that was `foreseen` has no new ones."""
     bars = [*state.readings]
     if not foreseen:
@@ -50,7 +61,7 @@ def sight(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) ->
     readings, target = peel(state.board, bars[: t.MOST_BARS], frame)
     for own, ground, shown in state.level.meanings.guises:
         target[(frame == shown) & (state.backdrop == ground)] = own
-    return Sighting(state, action, readings, target, frame)
+    return Observation(state, action, readings, target, frame)
 
 
 def with_bars(state: State, readings: Readings, counts: Readings, known: Iterable[Bar]) -> State:
@@ -74,7 +85,7 @@ def first_state(level: Level, theory: Theory, floor: int) -> State:
     workspace.table["hidden"][t.FLOOR] = (
         floor if level.meanings.cells or floor in level.atlas else EDGE
     )
-    recognise(workspace, theory.cast, theory.guises, dict(theory.starts))
+    recognise(workspace, theory.known_movers, theory.guises, dict(theory.starts))
     known = [gauge.bar for gauge in reversed(theory.gauges)]
     return with_bars(_repacked(workspace, state, theory), {}, {}, known)
 
@@ -86,7 +97,7 @@ def _repacked(workspace: Workspace, state: State, theory: Theory) -> State:
     return State(state.level, workspace.out[:length].tobytes())
 
 
-def recast(state: State, theory: Theory, frame: Frame) -> State:
+def reinterpret(state: State, theory: Theory, frame: Frame) -> State:
     """A state that shows a frame, read again by what a theory now says of the values."""
     state = State(replace(state.level, meanings=theory.meanings), state.packed)
     wrong, workspace = state.frame != frame, state.tabulate()
@@ -107,24 +118,15 @@ def recast(state: State, theory: Theory, frame: Frame) -> State:
     kept = movers[: space["mover_count"]][movers["count"][: space["mover_count"]] > 0]
     if theory.controls.facings:
         facing = table["facings"][kept["colour"]] != 0
-        kept["pilot"] = facing & (facing.cumsum() == 1)
+        kept["avatar"] = facing & (facing.cumsum() == 1)
     movers[: len(kept)], space["mover_count"] = kept, len(kept)
     workspace = (state := _repacked(workspace, state, theory)).tabulate()
-    recognise(workspace, theory.cast, theory.guises, dict(theory.starts))
+    recognise(workspace, theory.known_movers, theory.guises, dict(theory.starts))
     return _repacked(workspace, state, theory)
 
 
-def undoes(seen: Sighting) -> bool:
-    """Whether a step has brought back the board before the last change."""
-    state = seen.before
-    start = 2 * packing.scene_length_of(state.packed)
-    if start == len(state.packed):
-        return False
-    return np.array_equal(State(state.level, state.packed[start:]).board, seen.target)
-
-
 def _find_moves(
-    workspace: Workspace, program: Program, seen: Sighting, scroll: Vector, unsure: bool
+    workspace: Workspace, program: Program, seen: Observation, scroll: Vector, unsure: bool
 ) -> None:
     """Track the things in the old view, as if it had not scrolled."""
     truth, shape = workspace.image("truth"), seen.target.shape
@@ -134,10 +136,10 @@ def _find_moves(
         bar.strip(truth)[:] = bar.strip(workspace.image("canvas"))
     dynamics.guess_moves(workspace.spaces, program.code)
     guesses = workspace.table["things"][: workspace.table["count"]][["dx", "dy"]].tolist()
-    tracking.track(workspace.spaces, unsure)
+    track(workspace.spaces, unsure)
     if seen.action[0] != CLICK and not any(scroll):
         table = workspace.table
-        follow_vanished(table, guesses[table["pilot"]], truth)
+        follow_vanished(table, guesses[table["avatar"]], truth)
         if table["cellular"]:
             rematch(table, guesses, truth)
     board = workspace.table["things"][0]
@@ -146,17 +148,17 @@ def _find_moves(
 
 
 def label_moves(
-    program: Program, seen: Sighting, foreseen: bool, unsure: bool, tracked: bool
+    program: Program, seen: Observation, foreseen: bool, unsure: bool, tracked: bool
 ) -> tuple[Workspace, Level]:
     """Fill the table of a seen step, with each row's true move. A step that was `foreseen` has
     the moves that the theory gave it."""
     state, level, scroll = seen.before, seen.before.level, (0, 0)
     still = np.array_equal(state.board, seen.target)
     searched = tracked and not (foreseen or still)
-    undone = tracked and not still and seen.action[-1] == t.UNDO and undoes(seen)
+    undone = tracked and not still and seen.action[-1] == t.UNDO and seen.undoes
     if searched and not undone and any(scroll := find_scroll(state.board, seen.target)):
         camera = state.camera[0] + scroll[0], state.camera[1] + scroll[1]
-        atlas = charted(level.atlas, seen.target, camera, (-scroll[0], -scroll[1]))
+        atlas = updated_atlas(level.atlas, seen.target, camera, (-scroll[0], -scroll[1]))
         level = replace(level, atlas=atlas, scrolls=True)
     workspace = WORKSPACE.enter(level)
     dynamics.begin(workspace.spaces, program.code, state.numbers, seen.action)
@@ -166,7 +168,7 @@ def label_moves(
         _find_moves(workspace, program, seen, scroll, unsure)
     elif foreseen:
         dynamics.guess_moves(workspace.spaces, program.code)
-        tracking.settle_guesses(workspace.table)
+        settle_guesses(workspace.table)
     return workspace, level
 
 
@@ -177,7 +179,7 @@ def _note_floor(table: t.Table, target: Frame) -> None:
     if not table["cellular"] or table["key"] == CLICK or (floor != EDGE and table["pitch"] > 1):
         return
     moved = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
-    moved = moved[moved["pilot"] > 0] if table["pilot"] else moved
+    moved = moved[moved["avatar"] > 0] if table["avatar"] else moved
     if len(moved) != 1 and not (len(moved) and table["pitch"] == 1):
         return
     x, y = min(moved, key=lambda thing: np.count_nonzero(target == thing["colour"]))[
@@ -185,7 +187,7 @@ def _note_floor(table: t.Table, target: Frame) -> None:
     ].tolist()
     if 0 <= x < target.shape[1] and 0 <= y < len(target) and target[y, x] != floor:
         least = 0 if floor == EDGE else 2 * np.count_nonzero(target == floor) + 2
-        least = PLENTIFUL * target.size if table["pitch"] > 1 else least
+        least = SETTINGS.floor_share * target.size if table["pitch"] > 1 else least
         if np.count_nonzero(target == target[y, x]) > least:
             table["hidden"][t.FLOOR] = target[y, x]
 
@@ -223,7 +225,10 @@ def _uncover(workspace: Workspace, boxes: Iterable[Box]) -> None:
 
 
 def perceive(
-    program: Program, seen: Sighting, labelled: tuple[Workspace, Level], witness: Witness | None
+    program: Program,
+    seen: Observation,
+    labelled: tuple[Workspace, Level],
+    on_stage: StageCallback | None,
 ) -> State:
     """The state to which a step has led, once `label_moves` has filled its table."""
     (workspace, level), state = labelled, seen.before
@@ -231,10 +236,11 @@ def perceive(
     scroll = (0, 0) if board["dx"] == REWIND else (int(board["dx"]), int(board["dy"]))
     if any(scroll):
         level = replace(
-            level, atlas=charted(level.atlas, workspace.image("backdrop"), state.camera, scroll)
+            level,
+            atlas=updated_atlas(level.atlas, workspace.image("backdrop"), state.camera, scroll),
         )
-    if witness:
-        witness(workspace)
+    if on_stage:
+        on_stage(workspace)
     _note_floor(workspace.table, seen.target)
     guessed = [box for _, box in _setting_out(workspace.table)]
     dynamics.carry_out(workspace.spaces, state.numbers)
@@ -244,10 +250,10 @@ def perceive(
         bar.strip(truth)[:] = bar.strip(workspace.image("canvas"))
     if not any(scroll):
         _uncover(workspace, guessed)
-    if witness and not any(scroll):
-        witness(workspace)
-    dynamics.repaint_to(workspace.spaces, True, witness is not None)
-    if witness:
-        witness(workspace)
+    if on_stage and not any(scroll):
+        on_stage(workspace)
+    dynamics.repaint_to(workspace.spaces, True, on_stage is not None)
+    if on_stage:
+        on_stage(workspace)
     length = dynamics.conclude(workspace.spaces, program.code, state.numbers)
     return State.left_in(workspace, level, length)

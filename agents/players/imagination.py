@@ -6,13 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...worldmodel import Ending, Law, State, SymbolicWorldModel
-from ...worldmodel.goals import Chart, Fact
-from ...worldmodel.goals.survey import Survey
+from ...worldmodel.goals import Fact, Layout
+from ...worldmodel.goals.features import Features
 from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.language.effects import rewind, win
 from .settings import SETTINGS
-
-MOST_REPEATS = 1
 
 
 @dataclass(slots=True, eq=False)
@@ -20,7 +18,7 @@ class Node:
     """A state of the simulator, with the steps that have been imagined from it."""
 
     state: bytes
-    survey: Survey
+    features: Features
     edges: dict[Action, "Edge"] = field(default_factory=dict)
 
 
@@ -33,26 +31,26 @@ class Edge(NamedTuple):
     reward: float
     situation: tuple[Fact, ...]
     real: bool
-    """Whether it has really been taken from a board that looked the same."""
+    """Whether the step has really been taken from a board that looked the same."""
 
 
-class Precedent(NamedTuple):
+class RealStep(NamedTuple):
     """The latest real step that was taken by some action from some board."""
 
     before: State
     after: State
     key: int
-    """The fingerprint of the board that it led to."""
+    """The fingerprint of the board that the step led to."""
     ending: Ending
     reward: float
 
 
 class Imagination:
-    """Belongs to one level. Its nodes last for as long as the theory says the same."""
+    """The imagined states of one level, which are kept for as long as the theory says the same."""
 
-    def __init__(self, model: SymbolicWorldModel, chart: Chart) -> None:
-        self._model, self.chart = model, chart
-        self._precedents: dict[tuple[int, Action], Precedent] = {}
+    def __init__(self, model: SymbolicWorldModel, layout: Layout) -> None:
+        self._model, self.layout = model, layout
+        self._real_steps: dict[tuple[int, Action], RealStep] = {}
         self._repeats = Counter[tuple[int, Action]]()
         self.effort = 0.0
         """The steps that have been imagined so far."""
@@ -67,14 +65,14 @@ class Imagination:
 
     @property
     def is_full(self) -> bool:
-        """Whether it holds as many states as memory is allowed for."""
+        """Whether there are as many nodes as memory is allowed for."""
         return len(self._nodes) > SETTINGS.most_nodes
 
     def refresh(self) -> None:
         """Take up the model's present theory."""
-        theory, level, chart = self._model.theory, self._model.state.level, self.chart
-        basis = theory.stages, theory.controls, level.bars, chart.stride, len(chart.movers)
-        basis += level.scrolls and level, level.digest, level.meanings, int(chart.counters.sum())
+        theory, level, layout = self._model.theory, self._model.state.level, self.layout
+        basis = theory.stages, theory.controls, level.bars, layout.stride, len(layout.movers)
+        basis += level.scrolls and level, level.digest, level.meanings, int(layout.counters.sum())
         if basis != self._basis or self.is_full:
             self.version += basis != self._basis
             self._basis, self._level = basis, level
@@ -86,19 +84,19 @@ class Imagination:
                 node.edges.clear()
             self._nodes, self._by_key, self._start = {}, {}, None
 
-    def remember(self, key: int, action: Action, precedent: Precedent) -> None:
-        """Note a real step from the board with this fingerprint. It displaces a precedent that
-        has been repeated only by recurring, since it may be a slip."""
-        old, step = self._precedents.get((key, action)), (key, action)
-        same = old is not None and _seen(old) == _seen(precedent)
-        self._repeats[step] = min(self._repeats[step] + (1 if same else -1), MOST_REPEATS)
+    def remember(self, key: int, action: Action, real: RealStep) -> None:
+        """Note a real step from the board with this fingerprint. An outcome that has been
+        repeated gives way only to one that recurs, since a single other may be a slip."""
+        old, step = self._real_steps.get((key, action)), (key, action)
+        same = old is not None and _seen(old) == _seen(real)
+        self._repeats[step] = min(self._repeats[step] + (1 if same else -1), SETTINGS.most_repeats)
         if self._repeats[step] >= 0 and not same:
             return
-        self._precedents[step], self._repeats[step] = precedent, max(self._repeats[step], 0)
-        if old is None or old[2:] != precedent[2:]:
+        self._real_steps[step], self._repeats[step] = real, max(self._repeats[step], 0)
+        if old is None or old[2:] != real[2:]:
             for node in self._by_key.get(key, ()):
                 if (edge := node.edges.pop(action, None)) is not None:
-                    self.version += _said(edge.target, edge.ending) != _seen(precedent)
+                    self.version += _said(edge.target, edge.ending) != _seen(real)
 
     def node(self, state: State) -> Node:
         """The node of a state that the model has seen."""
@@ -107,7 +105,7 @@ class Imagination:
         return self._intern(packed, state)
 
     def without(self, node: Node, movers: Sequence[Sequence[int]]) -> Node:
-        """A node without some movers, given as rows of its survey's."""
+        """A node without some movers, given as rows of `Features.movers`."""
         packed = self._simulator.without(node.state, {(x, y) for x, y, *_ in movers})
         return self._intern(packed, self._simulator.expand(packed))
 
@@ -122,24 +120,24 @@ class Imagination:
     def _intern(self, packed: bytes, state: State | None) -> Node:
         position = self._simulator.position(packed)
         if (node := self._nodes.get(position)) is None:
-            node = self._nodes[position] = Node(packed, self.chart.survey(state))
-            self._by_key.setdefault(node.survey.key, []).append(node)
+            node = self._nodes[position] = Node(packed, self.layout.features(state))
+            self._by_key.setdefault(node.features.key, []).append(node)
         return node
 
     def step(self, node: Node, action: Action) -> Edge:
         """Imagine an action."""
         if (edge := node.edges.get(action)) is not None:
-            self.effort += SETTINGS.recall
+            self.effort += SETTINGS.cached_step_cost
             return edge
         target, ending, confidence, reward = self._predict(node, action)
-        if (real := self._precedents.get((node.survey.key, action))) is not None:
+        if (real := self._real_steps.get((node.features.key, action))) is not None:
             if _said(target, ending) == _seen(real):
                 ending, confidence, reward = real.ending, 1.0, real.reward
             elif not self._explains(real, action):
                 target, ending, reward = self.node(real.after), real.ending, real.reward
                 confidence = 1.0
-        situation = self.chart.situation(node.survey, action, self._controls)
-        if action.key == CLICK and target.survey.key != node.survey.key:
+        situation = self.layout.situation(node.features, action, self._controls)
+        if action.key == CLICK and target.features.key != node.features.key:
             self.live.add(situation[0])
         edge = Edge(target, ending, confidence, reward, situation, real is not None)
         node.edges[action] = edge
@@ -151,7 +149,7 @@ class Imagination:
         target = node if packed == node.state else self._intern(packed, None)
         return target, ending, confidence, self._simulator.reward
 
-    def _explains(self, real: Precedent, action: Action) -> bool:
+    def _explains(self, real: RealStep, action: Action) -> bool:
         """Whether the theory is right about a real step, given the hidden state of that time."""
         return _said(*self._predict(self.node(real.before), action)[:2]) == _seen(real)
 
@@ -163,8 +161,8 @@ def _serves_search(law: Law) -> bool:
 
 
 def _said(target: Node, ending: Ending) -> tuple[int, bool]:
-    return target.survey.key, ending == Ending.LOSE
+    return target.features.key, ending == Ending.LOSE
 
 
-def _seen(real: Precedent) -> tuple[int, bool]:
+def _seen(real: RealStep) -> tuple[int, bool]:
     return real.key, real.ending == Ending.LOSE

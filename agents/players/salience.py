@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...worldmodel import Ending
-from ...worldmodel.goals import Chart, Fact, Form
+from ...worldmodel.goals import Fact, Form, Layout
 from ...worldmodel.goals.facts import NONE, channel_of
 from ...worldmodel.goals.sites import COLOUR
+from .settings import SETTINGS
 
 PRIORS = {
     Form.ENTER: 1.0,
@@ -23,13 +24,6 @@ PRIORS = {
     Form.CLICK_MOVER: 1.0,
 }
 """How likely each form of situation is to matter, with a rare colour."""
-COMMON, COMMON_CLICK = 0.03, 0.2
-"""The same with the ground or the edge."""
-PROVEN = 0.3
-"""The least for a situation that has an effect, unless a pilot that faces a way meets dozens."""
-FEW_TRIES = 4
-ALWAYS_ACTING = 0.1
-"""What is left of a situation's salience if its key has an effect whatever it meets."""
 
 
 @dataclass
@@ -43,7 +37,7 @@ class Record:
     losses: int = 0
     won: bool = False
     fruitless: int = 0
-    """The levels on which it was met, and that were left with no win."""
+    """The levels on which the situation was met, and that were left with no win."""
 
 
 _UNMET = Record()
@@ -54,17 +48,17 @@ def _is_press_at_thing(fact: Fact) -> bool:
 
 
 class Salience:
-    """Belongs to one game."""
+    """Keeps the record of each situation in one game, and weighs situations by it."""
 
     def __init__(self) -> None:
         self.records: dict[Fact, Record] = {}
         self._compared, self._differed = Counter[int](), Counter[int]()
-        """By channel: the kin of which either has had an effect, and of which only one has."""
+        """By channel: the similar pairs of which either has had an effect, and only one has."""
         self._weights: dict[Fact, float] = {}
 
-    def begin_level(self, chart: Chart, fruitless: Iterable[Fact]) -> None:
+    def begin_level(self, layout: Layout, fruitless: Iterable[Fact]) -> None:
         """Go on to a level, from one on which these situations have not led to a win."""
-        self._chart = chart
+        self._layout = layout
         self._weights.clear()
         for fact in fruitless:
             self.records[fact].fruitless += 1
@@ -72,7 +66,7 @@ class Salience:
     def learn(self, situation: tuple[Fact, ...], effect: bool, lesson: bool, end: Ending) -> None:
         """Count a real step."""
         for fact in situation:
-            for channel, other in self._kin(fact).items() if fact not in self.records else ():
+            for channel, other in self._similar(fact).items() if fact not in self.records else ():
                 acts = bool(self.records[other].effects)
                 self._compared[channel] += acts or effect
                 self._differed[channel] += acts != effect
@@ -88,20 +82,24 @@ class Salience:
         return self.records.get(fact, _UNMET)
 
     @property
-    def is_tantalised(self) -> bool:
-        """Whether the board has a rare colour that the pilot has never met."""
-        chart = self._chart
-        unmet = set(chart.sites[:, COLOUR].tolist()) - {fact.colour for fact in self.records}
-        return bool(chart.steered and unmet - chart.steered)
+    def has_unmet_rare_colour(self) -> bool:
+        """Whether the board has a rare colour that the avatar has never met."""
+        layout = self._layout
+        unmet = set(layout.sites[:, COLOUR].tolist()) - {fact.colour for fact in self.records}
+        return bool(layout.steered and unmet - layout.steered)
 
     def rarity(self, fact: Fact) -> float:
         """How likely a situation is to matter, before anything but its wins is known."""
-        chart, colour, weight = self._chart, fact.colour, PRIORS[fact.form]
+        layout, colour, weight = self._layout, fact.colour, PRIORS[fact.form]
         if fact.form is Form.PRESS or self.record(fact).won:
             return weight
-        places = len(chart.sites_of(colour)) if colour in chart.colours else 1
-        common = COMMON_CLICK if fact.form is Form.CLICK and colour >= 0 else COMMON
-        return weight * (common if colour < 0 or not places else min(1.0, 1.6 / places**0.5))
+        places = len(layout.sites_of(colour)) if colour in layout.colours else 1
+        common = (
+            SETTINGS.common_click if fact.form is Form.CLICK and colour >= 0 else SETTINGS.common
+        )
+        return weight * (
+            common if colour < 0 or not places else min(1.0, SETTINGS.rarity_scale / places**0.5)
+        )
 
     def weight(self, fact: Fact) -> float:
         """How likely a situation is to matter."""
@@ -112,34 +110,36 @@ class Salience:
     def _weigh(self, fact: Fact, record: Record) -> float:
         weight, yields = self.rarity(fact), record.effects
         if _is_press_at_thing(fact) and not record.won:
-            weight *= self._versatility(fact.other) * (1.0 if record.tries else self._oddness(fact))
+            weight *= self._context_dependence(fact.other) * (
+                1.0 if record.tries else self._chance_of_differing(fact)
+            )
             yields = record.lessons
         if fact.form is not Form.ENTER and not record.won:
-            proven = max(weight, PROVEN * (not self._chart.facings))
+            proven = max(weight, SETTINGS.proven * (not self._layout.facings))
             weight = (weight + yields * proven) / (1 + record.tries)
         return weight * (1 - record.losses / (1 + record.tries)) / (1 + record.fruitless) ** 2
 
-    def _versatility(self, key: int) -> float:
+    def _context_dependence(self, key: int) -> float:
         """How much a key's effect may depend on what it meets: little if it always has one, and
         less with each kind of thing that it has left alone, until it has had one."""
         record = self.record(Fact(Form.PRESS, NONE, key))
-        if record.effects == record.tries >= FEW_TRIES:
-            return ALWAYS_ACTING
+        if record.effects == record.tries >= SETTINGS.few_tries:
+            return SETTINGS.always_acting
         met = {
             fact.colour for fact in self.records if _is_press_at_thing(fact) and fact.other == key
         }
-        return 1.0 if record.effects else 1 / (1 + len(met) / FEW_TRIES)
+        return 1.0 if record.effects else 1 / (1 + len(met) / SETTINGS.few_tries)
 
-    def _kin(self, fact: Fact) -> dict[int, Fact]:
-        """By channel, a situation that has been met, and differs from this in that one alone."""
-        own, found = self._chart.traits(fact.colour), {}
+    def _similar(self, fact: Fact) -> dict[int, Fact]:
+        """For each channel, a situation that has been met and differs from this only there."""
+        own, found = self._layout.traits(fact.colour), {}
         for other in self.records if own else ():
             if (other.form, other.other) == (fact.form, fact.other):
-                unlike = {*own} - {*self._chart.traits(other.colour)}
+                unlike = {*own} - {*self._layout.traits(other.colour)}
                 found |= {channel_of(trait): other for trait in unlike if len(unlike) == 1}
         return found
 
-    def _oddness(self, fact: Fact) -> float:
-        """How likely a new situation is to go otherwise than its kin, in a world with channels."""
-        odds = ((1 + self._differed[k]) / (1 + self._compared[k]) for k in self._kin(fact))
+    def _chance_of_differing(self, fact: Fact) -> float:
+        """How likely a new situation is to go otherwise than those that differ in one channel."""
+        odds = ((1 + self._differed[k]) / (1 + self._compared[k]) for k in self._similar(fact))
         return min(odds, default=1.0) ** 2

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
 from ...worldmodel.goals import Goal
+from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import named
-from ...worldmodel.goals.survey import Survey
 from ...worldmodel.grids import CLICK, Action, Frame, Mask, Vector
 from ...worldmodel.text.colours import Palette
 from .arc import RESTART, Reply
@@ -19,27 +19,25 @@ from .planner import Planner
 from .plans import Plan
 from .settings import SETTINGS
 
-FLOURISH = 0.2
-"""A picture that differs in this share from the expected one marks an ending, and hides it."""
-SMALLEST_FLOURISH = 64
 
-
-def _is_flourish(frame: Frame, expected: Frame) -> bool:
-    return int(np.count_nonzero(frame != expected)) > max(FLOURISH * frame.size, SMALLEST_FLOURISH)
+def _is_end_screen(frame: Frame, expected: Frame) -> bool:
+    return int(np.count_nonzero(frame != expected)) > max(
+        SETTINGS.end_screen_share * frame.size, SETTINGS.smallest_end_screen
+    )
 
 
 class Sketch(NamedTuple):
     """A plan as it can be drawn on the board."""
 
     way: list[Vector]
-    """The pixels that the pilot's centre is to pass through."""
+    """The pixels that the avatar's centre is to pass through."""
     clicks: list[Vector]
     named: Mask
     """(height, width): the things that the goal names."""
 
 
 class WorldModelPlayer(Explorer):
-    """Follows its plan; else searches for a goal; else for an experiment; else explores.
+    """A player that follows its plan, or else seeks a goal, or an experiment, or explores.
 
     `theory` is one to start each game from, or False to play with none, which leaves the explorer.
     """
@@ -56,7 +54,7 @@ class WorldModelPlayer(Explorer):
 
     @property
     def theory(self) -> Theory:
-        """The laws that it plays by."""
+        """The laws that the player plays by."""
         return self.model.theory
 
     @property
@@ -90,16 +88,16 @@ class WorldModelPlayer(Explorer):
         """What is left of the plan, from the last restart in it on."""
         actions, planner = [action for action, _ in self._route], self._planner
         boards = [*([] if RESTART in actions else [planner.here]), *self._expected]
-        pilots = (board.pilot for board in boards if board.pilot[2] and self._expected)
-        way = [(x + width // 2, y + height // 2) for x, y, width, height in pilots]
+        avatars = (board.avatar for board in boards if board.avatar[2] and self._expected)
+        way = [(x + width // 2, y + height // 2) for x, y, width, height in avatars]
         clicks = [(action.x, action.y) for action in actions if action.key == CLICK]
         goal = self._current.goal or Goal(())
-        return Sketch(way, clicks, named(planner.chart, goal, planner.here))
+        return Sketch(way, clicks, named(planner.layout, goal, planner.here))
 
     def _begin_level(self, grid: Frame) -> None:
         super()._begin_level(grid)
         self._planner.begin_level(self._board, self._counters.mask)
-        self._current, self._expected, self._rest = Plan(), deque[Survey](), list[Action]()
+        self._current, self._expected, self._rest = Plan(), deque[Features](), list[Action]()
 
     def _win(self, action: Action, reply: Reply) -> None:
         super()._win(action, reply)
@@ -110,7 +108,7 @@ class WorldModelPlayer(Explorer):
         after = guess.state
         shown = (model.read(grid) for grid in reply.last_frames[::-1])
         shown = (frame for frame in shown if frame.shape == after.frame.shape)
-        frame = next((frame for frame in shown if not _is_flourish(frame, after.frame)), None)
+        frame = next((frame for frame in shown if not _is_end_screen(frame, after.frame)), None)
         if frame is not None:
             frame = self._cleaned(action, frame)
             after = model.recognise(before, action, frame)
@@ -139,13 +137,13 @@ class WorldModelPlayer(Explorer):
         return turn
 
     def _follow(self, action: Action, frame: Frame, reward: float) -> None:
-        if self._learns and not self._planner.trust.is_baffled:
+        if self._learns and not self._planner.trust.pauses_learning:
             self.model.learn(action, frame, reward)
         else:
             self.model.follow(action, frame)
 
     def _learn_loss(self, turn: Turn) -> None:
-        frame = None if _is_flourish(turn.after.frame, turn.before.frame) else turn.after.frame
+        frame = None if _is_end_screen(turn.after.frame, turn.before.frame) else turn.after.frame
         self.model.learn_ending(turn.action, Ending.LOSE, frame, turn.reward)
 
     def _plan(self) -> Route:
@@ -155,7 +153,7 @@ class WorldModelPlayer(Explorer):
             return super()._plan()
         graph, undo = self.graph, self.theory.controls.undo
         slots = graph.slots(self._state)
-        rates = (self._usefulness.rates()[graph.handles[slots]] * graph.appeal[slots]).tolist()
+        rates = (self._values.rates()[graph.action_classes[slots]] * graph.priority[slots]).tolist()
         offers = zip(graph.actions[slots], rates, strict=True)
         offers = {action: rate for action, rate in offers if action and action.key not in undo}
         plan = self._planner.plan(offers, self._lifespan, self._may_restart, (broken, rest))
@@ -165,5 +163,5 @@ class WorldModelPlayer(Explorer):
         ):
             return super()._plan()
         steps, self._current, self._aim = plan.path.steps(), plan, plan.aim
-        self._expected.extend(node.survey for _, node in steps)
+        self._expected.extend(node.features for _, node in steps)
         return [(action, None) for action, _ in steps]

@@ -1,7 +1,7 @@
 """How far a board is from each form of fact, compiled.
 
-Each gives the things that are still amiss, which is 0 where the fact holds; the pixels that they
-have to travel; and the pilot's way to the nearest of them.
+A distance is the count of things still wrong, which is 0 where the fact holds; the pixels that they
+have to travel; and the avatar's way to the nearest of them.
 """
 
 import numpy as np
@@ -9,12 +9,11 @@ import numpy as np
 from ..compiled import allocating
 from ..grids import Frame, Ints, Mask
 from ..table import folded
+from .features import MOST_TOUCHED, WEIGHTS
+from .settings import SETTINGS
 from .sites import AREA, COLOUR, HEIGHT, WIDTH, X, Y
-from .survey import WEIGHTS
 
 FAR = 256
-FULL = 0.75
-"""A site holds a thing if they share so much of the smaller one."""
 MOST_POINTS = 128
 
 type Distance = tuple[float, int, int]
@@ -51,13 +50,13 @@ def _corners(board: Frame, mask: Mask, colour: int) -> Ints:
 
 
 @allocating
-def gone(board: Frame, mask: Mask, kind: Mask, unit: int, pilot: Box) -> Distance:
-    """Until no colour of a kind shows. `unit` is the area of one thing of it."""
+def gone(board: Frame, mask: Mask, kind: Mask, unit: int, avatar: Box) -> Distance:
+    """The distance until no colour of a kind shows. `unit` is the area of one thing of it."""
     area, way = 0, FAR
     for y in range(board.shape[0]):
         for x in range(board.shape[1]):
             if kind[board[y, x]] and mask[y, x]:
-                area, way = area + 1, min(way, _gap(pilot, x, y))
+                area, way = area + 1, min(way, _gap(avatar, x, y))
     return area / unit, 0, way
 
 
@@ -91,7 +90,7 @@ def _inside(board: Frame, mask: Mask, site: Ints, colour: int, unit: int) -> int
     hollow = site[AREA] < site[WIDTH] * site[HEIGHT]
     if hollow:
         count, room = count - site[AREA] * (site[COLOUR] == colour), room - site[AREA]
-    return count if count >= max(FULL * min(room, unit), 1) else 0
+    return count if count >= max(SETTINGS.full_share * min(room, unit), 1) else 0
 
 
 @allocating
@@ -124,9 +123,9 @@ def covered(
     wanted: int,
     board: Frame,
     movers: Ints,
-    pilot: Box,
+    avatar: Box,
 ) -> Distance:
-    """Until so many of the sites hold a colour. With `wanted` 0, until all of it lies in them."""
+    """The distance until `wanted` sites hold a colour or, for 0, all of it lies in sites."""
     free, empty, held = mask.copy(), np.empty((len(sites), 2), np.int64), 0
     loose, count = np.empty((len(movers) + MOST_POINTS, 2), np.int64), 0
     for i, site in enumerate(sites):
@@ -147,20 +146,20 @@ def covered(
         half = int(unit**0.5) // 2
         loose[count, X], loose[count, Y], count = x + half, y + half, count + 1
     loose, empty, way = loose[:count], empty[: len(sites) - held], FAR
-    amiss = max(wanted - held, 0) if wanted else max(count, held == 0)
+    unmet = max(wanted - held, 0) if wanted else max(count, held == 0)
     for x, y in loose if count else empty:
-        way = min(way, _gap(pilot, x, y))
-    return float(amiss), _travel(loose, empty, amiss), way
+        way = min(way, _gap(avatar, x, y))
+    return float(unmet), _travel(loose, empty, unmet), way
 
 
 @allocating
-def unvisited(sites: Ints, left: int, pilot: Box) -> Distance:
-    """Until the pilot has been on the sites of a bit mask, going always to the nearest."""
+def unvisited(sites: Ints, left: int, avatar: Box) -> Distance:
+    """The distance until the avatar has been on the sites of a bit mask, the nearest first."""
     count, first, travel = 0, 0, 0
-    x, y = np.int64(pilot[0]), np.int64(pilot[1])
+    x, y = np.int64(avatar[0]), np.int64(avatar[1])
     while left:
         least, nearest = 4 * FAR, 0
-        for i in range(min(len(sites), 62)):
+        for i in range(min(len(sites), MOST_TOUCHED)):
             gap = abs(sites[i, X] - x) + abs(sites[i, Y] - y)
             if left >> i & 1 and gap < least:
                 least, nearest = gap, i
@@ -172,7 +171,7 @@ def unvisited(sites: Ints, left: int, pilot: Box) -> Distance:
 
 @allocating
 def scattered(board: Frame, mask: Mask, colour: int) -> Distance:
-    """Until a colour is one block."""
+    """The distance until a colour is one block."""
     corners = _corners(board, mask, colour)
     if not len(corners):
         return 1.0, FAR, 0
@@ -180,8 +179,8 @@ def scattered(board: Frame, mask: Mask, colour: int) -> Distance:
 
 
 @allocating
-def askew(board: Frame, mask: Mask, colour: int) -> Distance:
-    """Until the two things of a colour share their first row or their first column."""
+def misaligned(board: Frame, mask: Mask, colour: int) -> Distance:
+    """The distance until a colour's two things share their first row or their first column."""
     corners = _corners(board, mask, colour)
     if len(corners) != 2:
         return 1.0, FAR // 8, 0
@@ -190,11 +189,11 @@ def askew(board: Frame, mask: Mask, colour: int) -> Distance:
 
 
 @allocating
-def unlike(board: Frame, model: Frame, pairs: Ints, colour: int, pilot: Box) -> Distance:
-    """Until the board's pixel and the model's in each row (x, y, x, y) agree in a colour, or in
-    all if it is negative."""
+def unlike(board: Frame, model: Frame, pairs: Ints, colour: int, avatar: Box) -> Distance:
+    """The distance until the board's pixel and the model's in each row (x, y, x, y) agree in a
+    colour, or in all if it is negative."""
     count, way = 0, FAR
     for x, y, u, v in pairs:
         if board[y, x] != model[v, u] and (colour < 0 or colour in (board[y, x], model[v, u])):
-            count, way = count + 1, min(way, _gap(pilot, x, y))
+            count, way = count + 1, min(way, _gap(avatar, x, y))
     return float(count), 0, way

@@ -3,7 +3,7 @@
 from .. import table as t
 from ..grids import EDGE, VALUES
 from ..table import Table
-from . import brushes as b
+from . import drawing
 from .expressions import Type, primitive
 from .vectors import A_TURN
 
@@ -25,9 +25,9 @@ def is_ahead(table: Table, it: int) -> int:
 @primitive(Type.COLOUR, 6, "the colour ahead", reads=_LAST_ARROW)
 def colour_ahead(table: Table, _: int) -> int:
     """The colour of the cell that the player faces."""
-    pilot = table.things[table.pilot]
-    dx, dy = t.unpack(t.facing(table, pilot))
-    x, y = pilot.x + dx * pilot.width, pilot.y + dy * pilot.height
+    avatar = table.things[table.avatar]
+    dx, dy = t.unpack(t.facing(table, avatar))
+    x, y = avatar.x + dx * avatar.width, avatar.y + dy * avatar.height
     return t.colour_at(table, table.canvas, x, y) if dx or dy else EDGE
 
 
@@ -46,5 +46,5 @@ def veer(table: Table, it: int, turn: int) -> int:
                 shared += table.cells[value, k] == table.cells[thing.colour, k]
             if shared > most:
                 best, most = value, shared
-    b.imprint(table, thing, 0, 0, best, thing.colour + 0)
+    drawing.imprint(table, thing, 0, 0, best, thing.colour + 0)
     return 0

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import table as t
 from ..grids import EDGE, WAYS, Vector, members, set_of
-from ..language import channels, effects, facing, terms
+from ..language import channels, effects, facing, step_terms, terms
 from ..language import relations as r
 from ..language import vectors as v
 from ..language.expressions import Expression, Primitive, Type, type_of
@@ -18,11 +18,10 @@ from ..language.program import evaluate, expression_code
 from ..language.values import Colours, Currents
 from ..perception.layers import REWIND
 from ..table import Table
+from .settings import SETTINGS
 from .stages import Explanation
 from .vocabulary import Vocabulary
 
-WHOLE_VALUE = 2.0
-"""What a probe's surprise gains in a world that has channels."""
 _VELOCITY = "velocity_x", "velocity_y"
 _STEERED = {v.arrow.name, v.stride.name}
 
@@ -60,7 +59,7 @@ def _along_the_arrow(table: Table, distance: int, heading: Vector) -> Iterator[E
 def _slides(
     table: Table, row: int, vector: Vector, along: int, laws: Sequence[Law]
 ) -> Iterator[Expression]:
-    """Sliding by cells or by its own size, over the colours that this move and others crossed."""
+    """Slides by cells or by the thing's size, over the colours that this or any move crossed."""
     distance = abs(vector[0]) + abs(vector[1])
     size = int(table["things"][row]["width" if vector[0] else "height"])
     known = _known(laws, v.slide)
@@ -86,14 +85,14 @@ def _pursuits(table: Table, row: int, distance: int) -> Iterator[Expression]:
     small = things[
         np.isin(things["kind"], (t.MOVER, t.BLOB)) & (things["area"] <= table["largest"])
     ]
-    targets, orders = [r.the_pilot(), r.the_clicked()], range(len(v.AN_ORDER))
-    if row != table["pilot"]:
+    targets, orders = [r.the_avatar(), r.the_clicked()], range(len(v.AN_ORDER))
+    if row != table["avatar"]:
         targets += map(r.the_nearest, np.unique(small["colour"]).tolist()[:8])
     for target in targets:
         yield from (v.chase(target, length(table, distance), order) for order in orders)
-    for sign, short in ((1, 0), (1, 1), (-1, 0)) if row != table["pilot"] else ():
+    for sign, short in ((1, 0), (1, 1), (-1, 0)) if row != table["avatar"] else ():
         step = length(table, sign * distance)
-        yield from (v.pursue(r.the_pilot(), step, order, short) for order in orders)
+        yield from (v.pursue(r.the_avatar(), step, order, short) for order in orders)
 
 
 def _followings(table: Table, row: int, leaders: Sequence[int]) -> Iterator[Expression]:
@@ -101,7 +100,7 @@ def _followings(table: Table, row: int, leaders: Sequence[int]) -> Iterator[Expr
     colours = (int(table["things"][other]["colour"]) for other in leaders if other != row)
     # Twins that seem to follow each other have no leader.
     colours = (c for c in colours if not table["cellular"] or c != table["things"][row]["colour"])
-    sources = [r.the_pilot(), *map(r.the_nearest, [*dict.fromkeys(colours)][:3])]
+    sources = [r.the_avatar(), *map(r.the_nearest, [*dict.fromkeys(colours)][:3])]
     for source in map(v.motion_of, sources):
         yield source
         yield from (v.scaled(source, x, y) for x, y in ((-1, 1), (1, -1), (-1, -1), (1, 0), (0, 1)))
@@ -113,7 +112,7 @@ def _drifts(table: Table, move: Vector, laws: Sequence[Law]) -> Iterator[Express
     steps = (law.effect.arguments[0] for law in laws if law.effect.name == effects.move.name)
     known = (s for s in dict.fromkeys(steps) if isinstance(s, Expression) and s.name in _STEERED)
     for step in known:
-        dx, dy = t.unpack(evaluate(table, expression_code(step), 0, int(table["pilot"])))
+        dx, dy = t.unpack(evaluate(table, expression_code(step), 0, int(table["avatar"])))
         if (dx, dy) != move:
             yield v.plus(step, constant(table, move[0] - dx, move[1] - dy))
 
@@ -125,7 +124,7 @@ def _known(laws: Sequence[Law], word: Primitive) -> list[Any]:
 
 
 def _patrols(table: Table, row: int, laws: Sequence[Law]) -> Iterator[Expression]:
-    """Going on as it last moved, and turning at what is in its way now, or has been before."""
+    """Patrols: a thing keeps its last move, and turns at what is or has been in its way."""
     last, move = (table["things"][row][[*pair]].tolist() for pair in (_VELOCITY, ("dx", "dy")))
     met, size = colours_of(table, terms.at(v.momentum()), row), abs(move[0] + move[1])
     known = [walls.mask for _, walls, _ in _known(laws, v.patrol)]
@@ -201,10 +200,10 @@ def _displacements(
     if not (dx and dy):
         yield v.onward(length(table, distance))
         yield from _pursuits(table, row, distance)
-        yield from _patrols(table, row, laws) if row != table["pilot"] else ()
+        yield from _patrols(table, row, laws) if row != table["avatar"] else ()
         yield from _slides(table, row, (dx, dy), along, laws)
     if any(heading):
-        yield from _currents(table, row, (dx, dy), laws) if row == table["pilot"] else ()
+        yield from _currents(table, row, (dx, dy), laws) if row == table["avatar"] else ()
         yield from _drifts(table, (dx, dy), laws)
         yield v.onto(r.of(r.the_met(v.stride()), r.partner()))
     if table["click_x"] >= 0:
@@ -222,7 +221,7 @@ def motions(
         return
     effect, thing = effects.move if row else effects.scroll, table["things"][row]
     # These are never right by chance, so no constant need compete with them.
-    for vector in _portals(table, row) if thing["pilot"] else [v.push()]:
+    for vector in _portals(table, row) if thing["avatar"] else [v.push()]:
         if evaluate(table, expression_code(vector), 0, row) == t.pack(
             *thing[["dx", "dy"]].tolist()
         ):
@@ -235,54 +234,59 @@ def motions(
 
 def probes_for(table: Table, row: int, effect: Expression) -> Vocabulary:
     """Terms that suit an effect, beyond the standing vocabulary or at less surprise."""
-    things, pilot, probes = table["things"], r.the_pilot(), dict[Expression, float]()
-    hero = things[table["pilot"]]
-    speed = max(abs(int(hero["dx"] + hero["dy"])), 0) or abs(
-        int(hero["velocity_x"] + hero["velocity_y"])
-    )
-    if speed := speed or (int(hero["width"]) if table["pilot"] else 0):
+    things, avatar, probes = table["things"], r.the_avatar(), dict[Expression, float]()
+    hero = things[table["avatar"]]
+    speed = abs(int(hero["dx"] + hero["dy"])) or abs(int(hero["velocity_x"] + hero["velocity_y"]))
+    if speed := speed or (int(hero["width"]) if table["avatar"] else 0):
         way = v.arrow if table["role"] == t.ARROW else v.onward
         ahead, behind = way(length(table, speed)), way(length(table, -speed))
         doubt = 0.0 if table["role"] == t.ARROW else 1.5 if table["role"] == t.OTHER else 3.0
         probes |= {terms.at(behind): 3.5 + doubt, terms.at(ahead): 4.0 + doubt}
-        probes[r.of(pilot, terms.at(ahead))] = 3.5 + doubt
-        probes[r.of(pilot, terms.along(ahead))] = 4.0 + doubt
+        probes[r.of(avatar, terms.at(ahead))] = 3.5 + doubt
+        probes[r.of(avatar, terms.along(ahead))] = 4.0 + doubt
     if table["click_x"] >= 0 and row not in (table["clicked"], table["clicked_whole"]):
         probes[r.of(r.the_clicked_figure(), terms.place())] = 4.0
     movers = things[: table["count"]][things["kind"][: table["count"]] == t.MOVER]
     if things[row]["layer"] and np.count_nonzero(movers["look"] == things[row]["look"]) == 2:
         probes |= {terms.home_x(): 3.0, terms.home_y(): 3.1}
-    if row != table["pilot"] and type_of(effect) is Type.MOTION and table["cellular"]:
+    if row != table["avatar"] and type_of(effect) is Type.MOTION and table["cellular"]:
         resting = not things[row]["velocity_x"] | things[row]["velocity_y"]
         probes |= {terms.velocity(): 1.5} if resting else {}
     if type_of(effect) in (Type.REWARD, Type.ENDING):
-        probes |= {terms.shifted_colours(more): 3.2 for more in (0, 1) if table["cellular"]}
-        probes |= {r.of(pilot, terms.shown_before()): 2.0, r.of(pilot, terms.beneath()): 2.2}
-        probes |= {terms.shown_colours(): 2.0, terms.board_colours(): 3.0, terms.level(): 9.0}
-        probes |= {terms.actions_left(): 2.5, r.of(pilot, terms.shown()): 3.0}
-        probes |= {r.of(pilot, terms.around()): 4.5, terms.bar_spent(): 3.0}
-        probes |= {r.of(pilot, terms.company()): 1.8, terms.made_for(): 2.3}
+        probes |= {step_terms.shifted_colours(more): 3.2 for more in (0, 1) if table["cellular"]}
+        probes |= {r.of(avatar, terms.shown_before()): 2.0, r.of(avatar, terms.beneath()): 2.2}
+        probes |= {
+            step_terms.shown_colours(): 2.0,
+            step_terms.board_colours(): 3.0,
+            step_terms.level(): 9.0,
+        }
+        probes |= {step_terms.actions_left(): 2.5, r.of(avatar, terms.shown()): 3.0}
+        probes |= {r.of(avatar, terms.around()): 4.5, step_terms.bar_spent(): 3.0}
+        probes |= {r.of(avatar, terms.company()): 1.8, step_terms.made_for(): 2.3}
     if effect.name == effects.move.name and isinstance(vector := effect.arguments[0], Expression):
         probes |= _way_probes(table, row, vector)
     if type_of(effect) is Type.REWARD:
-        probes |= {terms.trodden(onto): 2.0 for onto in (0, 1)}
-        probes |= {terms.action(): 2.0, r.of(pilot, terms.moving()): 2.5}
-        probes |= {terms.shown_colours(): 5.0, terms.board_colours(): 5.0}
+        probes |= {step_terms.trodden(onto): 2.0 for onto in (0, 1)}
+        probes |= {step_terms.action(): 2.0, r.of(avatar, terms.moving()): 2.5}
+        probes |= {step_terms.shown_colours(): 5.0, step_terms.board_colours(): 5.0}
     if things[row]["kind"] == t.POINT and table["click_x"] < 0:
-        probes |= {terms.held(): 1.8}
+        probes |= {step_terms.held(): 1.8}
     if table["channels"] > 1:
         # Naming whole values explains the past as well, and says nothing of a new one.
-        probes = {term: cost + WHOLE_VALUE for term, cost in probes.items()}
+        probes = {term: cost + SETTINGS.whole_value_cost for term, cost in probes.items()}
         probes |= _channel_probes(table, row, effect)
     return probes
 
 
 def _channel_probes(table: Table, row: int, effect: Expression) -> Vocabulary:
     """The channels of a thing, of what is held, and of what lies in the way."""
-    places = {terms.held(): 2.2, facing.colour_ahead(): 3.0, terms.underfoot(): 3.0}
-    probes = {terms.held(): 1.8} if table["things"][row]["kind"] == t.POINT else {}
+    places = {step_terms.held(): 2.2, facing.colour_ahead(): 3.0, step_terms.underfoot(): 3.0}
+    probes = {step_terms.held(): 1.8} if table["things"][row]["kind"] == t.POINT else {}
     if type_of(effect) in (Type.REWARD, Type.ENDING):
-        places = dict.fromkeys(places, 1.6) | {terms.underfoot(): 1.4, terms.made_for(): 1.7}
+        places = dict.fromkeys(places, 1.6) | {
+            step_terms.underfoot(): 1.4,
+            step_terms.made_for(): 1.7,
+        }
     elif effect == effects.move(facing.ahead(v.cells(1))):
         places |= {facing.colour_ahead(): 1.0, v.colour_met(facing.ahead(v.cells(2))): 2.5}
     elif effect.name == effects.move.name:
@@ -293,7 +297,7 @@ def _channel_probes(table: Table, row: int, effect: Expression) -> Vocabulary:
         doubt = 0.2 * bool(k)
         probes |= {channels.channel_of(k, place): cost + doubt for place, cost in places.items()}
         if row:
-            probes |= {channels.channel(k): 1.0 + doubt, channels.agrees(k, terms.held()): 1.4}
+            probes |= {channels.channel(k): 1.0 + doubt, channels.agrees(k, step_terms.held()): 1.4}
     return probes
 
 
@@ -302,14 +306,14 @@ def _way_probes(table: Table, row: int, vector: Expression) -> Vocabulary:
     if vector.name in (v.slide.name, v.patrol.name):
         return {}
     jumps = r.the_met(v.stride()) in vector.walk() or vector.name in (v.onto.name, v.to_home.name)
-    if jumps and table["cellular"] and row == table["pilot"] and table["role"] == t.ARROW:
+    if jumps and table["cellular"] and row == table["avatar"] and table["role"] == t.ARROW:
         return {terms.at(v.stride()): 0.5}
     if vector.name == v.carried.name:
         return {terms.at(vector.arguments[0]): 1.6}
     probes = {terms.at(vector): 1.6, terms.along(vector): 1.5, terms.at(v.times(vector, -1)): 2.2}
     probes |= {terms.at(v.times(vector, 2)): 3.0, terms.at(v.times(vector, 3)): 6.0}
     things = table["things"][: table["count"]]
-    loads = things["colour"][(things["kind"] == t.MOVER) & (things["pilot"] == 0)]
+    loads = things["colour"][(things["kind"] == t.MOVER) & (things["avatar"] == 0)]
     for load in np.unique(loads).tolist()[:3]:
         probes |= {terms.past_one(load, vector): 2.3, terms.past(load, vector): 2.4}
     if vector.name == v.plus.name and isinstance(step := vector.arguments[0], Expression):

@@ -6,18 +6,17 @@ from .. import table as t
 from ..compiled import inner, kernel
 from ..dynamics import choose_moves, draft, outcome_of
 from ..grids import LONGEST_SIDE, Ints
-from ..language import brushes
+from ..language import drawing
 from ..language import program as p
 from ..perception.layers import REWIND
 from ..table import Table, Thing
 from .history import ROWS
+from .settings import SETTINGS
 
 WRONG, SILENT, EXPLAINED, FRESH = range(-1, 3)
 """An effect's verdicts on a row. It is right in the last two, and in the very last on a change
 that the laws miss. Where another law explains another move, the verdict is below `WRONG` by that
 law's support: a law that has held more often is only overruled there."""
-REACH = 2
-"""A thing takes part in a change that comes within so many pixels of it."""
 
 
 @inner
@@ -36,9 +35,9 @@ def _judge_draft(table: Table, wanted: Any) -> tuple[int, int]:
 
 
 @kernel
-def mended(table: Table, code: Ints, row: int, wanted: Any) -> tuple[int, int]:
+def corrected(table: Table, code: Ints, row: int, wanted: Any) -> tuple[int, int]:
     """The pixels that a repainting of a row gets right, or `WRONG`, and of those the wanted."""
-    brushes.wipe(table)
+    drawing.wipe(table)
     p.evaluate(table, code, 0, row)
     return _judge_draft(table, wanted)
 
@@ -46,7 +45,7 @@ def mended(table: Table, code: Ints, row: int, wanted: Any) -> tuple[int, int]:
 @kernel
 def verdict(table: Table, code: Ints, at: int, row: int) -> int:
     """How an effect on a row stands to what truly happened."""
-    brushes.wipe(table)
+    drawing.wipe(table)
     value, thing = p.evaluate(table, code, at, row), table.things[row]
     if table.stage == 1:
         gain, fresh = _judge_draft(table, table.residue)
@@ -144,8 +143,14 @@ def errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
 
 @inner
 def _is_near_change(table: Table, thing: Thing) -> bool:
-    for y in range(max(thing.y - REACH, 0), min(thing.y + thing.height + REACH, table.height)):
-        for x in range(max(thing.x - REACH, 0), min(thing.x + thing.width + REACH, table.width)):
+    for y in range(
+        max(thing.y - SETTINGS.change_reach, 0),
+        min(thing.y + thing.height + SETTINGS.change_reach, table.height),
+    ):
+        for x in range(
+            max(thing.x - SETTINGS.change_reach, 0),
+            min(thing.x + thing.width + SETTINGS.change_reach, table.width),
+        ):
             if table.canvas[y, x] != table.truth[y, x]:
                 return True
     return False
@@ -176,7 +181,7 @@ def find_active(table: Table) -> None:
 
 
 @kernel
-def kin(tables: Any, order: Ints, seed: int, out: Ints) -> int:
+def similar(tables: Any, order: Ints, seed: int, out: Ints) -> int:
     """Fill `out` with the latest active rows that resemble one in colours, shape or role, and
     give their number."""
     home = tables[seed // ROWS]

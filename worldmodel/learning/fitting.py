@@ -17,55 +17,27 @@ from ..grids import Ints, Mask
 from ..language.conditions import HAS, IS, LACKS, WITHIN, Condition, flag
 from ..language.expressions import Expression
 from ..language.laws import Law, Selector, confidence_of
-from ..language.values import ColourMap, LookMap
 from ..perception.sprites import sprite_of
 from .abduction import probes_for
-from .beam import PENALTY, REWARD
-from .cautions import ACTION, AHEAD, PILOT, SELF_GUARDED, cautions
+from .generalisation import ACTION, AHEAD, AVATAR, SELF_GUARDED, common_conditions
 from .history import ROWS
 from .literals import MOST_POSITIVES
 from .selectors import Sample, SelectorSearch
+from .settings import SETTINGS
 from .stages import Examples, Explanation, Stage, among, steps_in
 from .vocabulary import Vocabulary
-
-MOST_KIN = 96
-MOST_NEGATIVES = 120
-ROUNDS = 3
-A_STEP = 3
-"""One step gives at most so many rows to a search, but for the step of the change itself."""
-
-EFFORT_A_STEP = 1.6
-MOST_CREDIT = 100
-"""Each step earns searches, which can be saved up to this many."""
-A_SUCCESS = 6
-"""A young law that proves right earns more: where guessing pays, there is effort for it."""
-AN_ABDUCTION = 3
-"""Listing and ranking a repainting's explanations costs about as much as so many searches."""
-
-AN_ENTRY = 0.3
-A_LAW = 4.0
-"""What it costs to state one more law."""
-ALLOWANCE = 6.0
-"""How much surprise a law's conditions may have beyond what its evidence pays for."""
-LEAST_SHARE = 0.25
-"""An effect that explains less of a change is no explanation of it."""
-
-RIVALS, MARGIN = 3, 2.0
-"""So many effects get a selector, if their promise is within this of the best."""
-SELECTION = 0.6
-"""How much the cost of its selector, and the laws that it replaces, weigh beside that promise."""
 
 NO_ROWS = np.empty(0, np.int64)
 
 
-class Puzzle(NamedTuple):
+class Residual(NamedTuple):
     """A missed change: its pixels if it is a repainting, its size, and its abduction set."""
 
     region: Mask | None
     size: int
     explanations: Iterable[Explanation]
     marginal: bool = False
-    """Whether it is of a readout at the frame's edge, which waits for effort to spare."""
+    """Whether the change is of a readout at the frame's edge, which waits for effort to spare."""
 
 
 class Candidate(NamedTuple):
@@ -78,11 +50,18 @@ class Candidate(NamedTuple):
     share: float
     breadth: float
 
-    def promise(self) -> float:
-        """What ranks it before any selector is sought: like changes, less its doubtfulness."""
+    def prior_score(self) -> float:
+        """The effect's score before any selector is sought: like changes, less its cost."""
         fresh, right = weight(self.examples.fresh), weight(self.examples.positives)
-        doubt = cost_of(self.effect) + 10 * (1 - self.share) - min(2 * log2(self.breadth), 6)
-        return REWARD * self.share * (log2(1 + fresh) + 0.5 * log2(1 + right)) - 0.6 * doubt
+        doubt = (
+            self.effect.surprise
+            + SETTINGS.partial_cost * (1 - self.share)
+            - min(2 * log2(self.breadth), 6)
+        )
+        return (
+            SETTINGS.change_reward * self.share * (log2(1 + fresh) + 0.5 * log2(1 + right))
+            - SETTINGS.effect_weight * doubt
+        )
 
 
 class Record(NamedTuple):
@@ -100,30 +79,28 @@ class Fit:
     examples: Examples
     surprise: float
     credit: float = 0.0
-    """The cost of the laws that it may replace."""
+    """The cost of the laws that this one may replace."""
 
     @property
     def earnings(self) -> float:
-        """What the changes that it newly explains, and the laws that it replaces, are worth."""
-        return REWARD * weight(self.examples.fresh) + self.credit
+        """The worth of the changes that the law newly explains, and of the laws it replaces."""
+        return SETTINGS.change_reward * weight(self.examples.fresh) + self.credit
 
     @property
     def score(self) -> float:
         """Earnings less surprise and counterexamples."""
         right, wrong = weight(self.examples.positives), weight(self.examples.negatives)
-        return self.earnings - PENALTY * wrong - self.surprise if right > wrong else -np.inf
+        return (
+            self.earnings - SETTINGS.counterexample_penalty * wrong - self.surprise
+            if right > wrong
+            else -np.inf
+        )
 
 
 def weight(rows: Ints) -> float:
     """How much evidence some rows are. Those of one step say little more than one of them."""
     steps = len(steps_in(rows))
-    return steps + 0.3 * min(len(rows) - steps, 3 * steps)
-
-
-def cost_of(effect: Expression) -> float:
-    """An effect's surprise. A table adds a little for its further entries."""
-    tables = (leaf.pairs for leaf in effect.arguments if isinstance(leaf, ColourMap | LookMap))
-    return effect.surprise + sum(min(AN_ENTRY * (len(pairs) - 1), 1.0) for pairs in tables)
+    return steps + SETTINGS.same_step_weight * min(len(rows) - steps, 3 * steps)
 
 
 def _led_by(seed: int, rows: Ints) -> Ints:
@@ -134,7 +111,9 @@ def _thinned(rows: Ints, most: int, seed: int) -> Ints:
     """Up to `most` rows, of which any other step than the seed's gives only a few."""
     steps = rows // ROWS
     crowded = np.zeros(len(rows), bool)
-    crowded[A_STEP:] = (steps[A_STEP:] == steps[:-A_STEP]) & (steps[A_STEP:] != seed // ROWS)
+    crowded[SETTINGS.rows_per_step :] = (
+        steps[SETTINGS.rows_per_step :] == steps[: -SETTINGS.rows_per_step]
+    ) & (steps[SETTINGS.rows_per_step :] != seed // ROWS)
     return rows[~crowded][:most]
 
 
@@ -146,22 +125,22 @@ class Fitter:
     """Writes laws for one stage. `records` has the theory's laws, which a new one may replace."""
 
     def __init__(
-        self, stage: Stage, records: Mapping[Law, Record], probing: bool, wariness: float
+        self, stage: Stage, records: Mapping[Law, Record], probing: bool, extra_cost: float
     ) -> None:
         self._stage, self._records, self._probing = stage, records, probing
-        self.search = SelectorSearch(stage.history, wariness)
-        self._effort: float = -MOST_CREDIT
+        self.search = SelectorSearch(stage.history, extra_cost)
+        self._effort: float = -SETTINGS.most_credit
 
     @property
     def credit(self) -> float:
-        """The searches that it may still make. Counting work, not time, keeps runs repeatable."""
-        earned = EFFORT_A_STEP * self._stage.history.steps
-        self._effort = max(self._effort, earned - MOST_CREDIT)
+        """The searches that may still be made. Counting work, not time, keeps runs repeatable."""
+        earned = SETTINGS.effort_per_step * self._stage.history.steps
+        self._effort = max(self._effort, earned - SETTINGS.most_credit)
         return earned - self._effort
 
-    def encourage(self) -> None:
+    def add_effort(self) -> None:
         """Add the credit that a young law earns by proving right."""
-        self._effort -= A_SUCCESS
+        self._effort -= SETTINGS.effort_per_success
 
     def _replaced(self, examples: Examples, horizon: bool = False) -> tuple[set[int], float]:
         """The steps and the cost of the laws that some right rows may make needless. With
@@ -192,9 +171,9 @@ class Fitter:
         """Search on a sample, and again with whatever counterexamples the history then shows."""
         stage, history, seed = self._stage, self._stage.history, int(sample.fresh[0])
         probes = probes_for(*history.locate(seed), effect) if self._probing else {}
-        base = tuple(cautions(history, effect, sample.rows))
-        first = stage.check(Law(base, effect), 2 * MOST_NEGATIVES)
-        negatives = _thinned(first.negatives, MOST_NEGATIVES, seed)
+        base = tuple(common_conditions(history, effect, sample.rows))
+        first = stage.check(Law(base, effect), 2 * SETTINGS.most_negatives)
+        negatives = _thinned(first.negatives, SETTINGS.most_negatives, seed)
         # What has just gone wrong must not go wrong again, so it counts twice.
         negatives = np.concatenate([known[among(known, first.negatives)][:2], negatives])
         laps = count(1)
@@ -203,24 +182,30 @@ class Fitter:
             selector = self.search(sample, negatives, probes)
             fit = self._law(selector, base, effect, probes)
             unseen = fit.examples.negatives[~among(fit.examples.negatives, negatives)]
-            if not len(unseen) or next(laps) == ROUNDS:
+            if not len(unseen) or next(laps) == SETTINGS.rounds:
                 break
-            negatives = np.concatenate([_thinned(unseen, MOST_NEGATIVES // 2, seed), negatives])
+            negatives = np.concatenate(
+                [_thinned(unseen, SETTINGS.most_negatives // 2, seed), negatives]
+            )
         if not len(covered := fit.examples.positives):
             return fit
-        free = tuple(cautions(history, effect, _spread(covered, MOST_POSITIVES)))
+        free = tuple(common_conditions(history, effect, _spread(covered, MOST_POSITIVES)))
         if set(_tidy(fit.law.conditions + free)) == set(fit.law.conditions):
             return fit
         return self._law(selector, _tidy(base + free), effect, probes)
 
     def _best_fit(self, effect: Expression, sample: Sample, known: Ints = NO_ROWS) -> Fit:
-        """The better of a law for the seed's own colours and action, and one for all its kin."""
+        """The better of a law for the seed's own colours and action, and one for all like rows."""
         tables = self._stage.history.tables
         slots, rows = np.divmod(sample.rows, ROWS)
         colours, roles = tables["things"]["colours"][slots, rows], tables["role"][slots]
         near = (roles == roles[0]) & ((colours == colours[0]) | (effect.name in SELF_GUARDED))
         wide = self._fit(effect, sample, known)
-        if near.all() or self.credit <= 0 or wide.score > wide.earnings - A_LAW > REWARD:
+        if (
+            near.all()
+            or self.credit <= 0
+            or wide.score > wide.earnings - SETTINGS.law_cost > SETTINGS.change_reward
+        ):
             return wide
         fresh, explained = np.split(near, [len(sample.fresh)])
         credit = sample.credit * explained.any()
@@ -237,7 +222,7 @@ class Fitter:
         look = max(looks, key=looks.count)
         # The cell ahead has no look of its own, and a player that faces a way has one for each.
         table = history.tables[rows[0] // ROWS]
-        if {flag(AHEAD), *[flag(PILOT)] * bool(table["facings"].any())} & {*fit.law.conditions}:
+        if {flag(AHEAD), *[flag(AVATAR)] * bool(table["facings"].any())} & {*fit.law.conditions}:
             look = 0
         portrait = sprite_of(*history.locate(int(rows[looks.index(look)]))) if look else None
         confidence = confidence_of(held, len(wrong))
@@ -248,37 +233,42 @@ class Fitter:
     def refit(self, effect: Expression, examples: Examples) -> Fit:
         """A selector for an effect whose law was withdrawn, given what that got right and wrong."""
         seed = int(examples.positives[0])
-        rows = _thinned(examples.positives, MOST_KIN, seed)
+        rows = _thinned(examples.positives, SETTINGS.most_similar, seed)
         sample = Sample(_spread(rows, MOST_POSITIVES - 1), NO_ROWS, 0.0)
         return self._best_fit(effect, sample, examples.negatives)
 
-    def _candidates(self, slot: int, puzzle: Puzzle) -> Iterator[Candidate]:
-        """The explanations that are right in their own step, with their records on its kin."""
-        stage, kin = self._stage, dict[int, Ints]()
-        for explanation in dict.fromkeys(puzzle.explanations):
-            gain, wanted = stage.gain(slot, explanation, puzzle.region)
-            if gain <= 0 or (share := wanted / puzzle.size) < LEAST_SHARE:
+    def _candidates(self, slot: int, residual: Residual) -> Iterator[Candidate]:
+        """The explanations that are right in their own step, with their records on similar rows."""
+        stage, similar = self._stage, dict[int, Ints]()
+        for explanation in dict.fromkeys(residual.explanations):
+            gain, wanted = stage.gain(slot, explanation, residual.region)
+            if gain <= 0 or (share := wanted / residual.size) < SETTINGS.least_share:
                 continue
             seed, effect = slot * ROWS + explanation.row, explanation.effect
-            if seed not in kin:
-                kin[seed] = stage.kin(seed, MOST_KIN)
-            examples = stage.examples(effect, kin[seed])
-            if seed in examples.fresh or wanted == puzzle.size:
+            if seed not in similar:
+                similar[seed] = stage.similar(seed, SETTINGS.most_similar)
+            examples = stage.examples(effect, similar[seed])
+            if seed in examples.fresh or wanted == residual.size:
                 yield Candidate(seed, effect, examples, share, gain / wanted)
 
-    def solve(self, slot: int, puzzle: Puzzle) -> Fit | None:
+    def explain(self, slot: int, residual: Residual) -> Fit | None:
         """A law for a change, from the explanation that it best shares with past changes."""
-        self._effort += 1 if puzzle.region is None else AN_ABDUCTION
-        ranked = sorted(self._candidates(slot, puzzle), key=Candidate.promise, reverse=True)
+        self._effort += 1 if residual.region is None else SETTINGS.abduction_effort
+        ranked = sorted(self._candidates(slot, residual), key=Candidate.prior_score, reverse=True)
         # A coarse board's searches are cheap enough to let a few effects show what they need.
-        rivals = RIVALS if self._stage.history.tables[slot]["cellular"] else 1
+        rivals = SETTINGS.rivals if self._stage.history.tables[slot]["cellular"] else 1
         best, most = None, -np.inf
         for candidate in ranked[:rivals]:
-            if best and (self.credit <= 0 or candidate.promise() < ranked[0].promise() - MARGIN):
+            if best and (
+                self.credit <= 0
+                or candidate.prior_score() < ranked[0].prior_score() - SETTINGS.rival_margin
+            ):
                 break
             fit = self._best_fit(candidate.effect, self._sample(candidate.seed, candidate.examples))
-            worth = candidate.promise() + SELECTION * (fit.score - fit.earnings + fit.credit)
-            if fit.score > -ALLOWANCE * candidate.share and worth > most:
+            worth = candidate.prior_score() + SETTINGS.selector_weight * (
+                fit.score - fit.earnings + fit.credit
+            )
+            if fit.score > -SETTINGS.allowance * candidate.share and worth > most:
                 best, most = fit, worth
         return best
 

@@ -8,11 +8,10 @@ import numpy as np
 from ..grids import Ints
 from ..table import POINT, TABLE, Table, copy_table
 from ..workspace import Meanings
+from .settings import SETTINGS
 
 ROWS = 1024
 """A past row is known by its table's slot times this, plus its own number."""
-ORDINARY_SHARE = 0.4
-"""Steps that were predicted rightly make room first, while they are more than this share."""
 
 
 def _untouched_tables(count: int) -> np.ndarray:
@@ -37,7 +36,7 @@ class History:
         slot, order = len(self.order), self.order
         if slot == len(self.tables):
             ordinary = order[~self._surprising[order]]
-            slot = int((ordinary if len(ordinary) > ORDINARY_SHARE * slot else order)[-1])
+            slot = int((ordinary if len(ordinary) > SETTINGS.ordinary_share * slot else order)[-1])
             order = order[order != slot]
         copy_table(table, self.tables[slot : slot + 1])
         self.steps += 1
@@ -64,14 +63,14 @@ class History:
             self.tables[name][slots] = value
         self.serials[slots] = self.serials.max() + 1 + np.arange(len(slots))
 
-    def name_pilot(self, look: int) -> None:
+    def name_avatar(self, look: int) -> None:
         """Tell the past steps in which just one thing had a look that it was the player."""
         for slot in self.evidence():
             table = self.tables[slot]
             things = table["things"][: table["count"]]
             rows = np.flatnonzero((things["look"] == look) & (things["kind"] != POINT))
-            if len(rows) == 1 and rows[0] != table["pilot"]:
-                table["pilot"], things["pilot"] = rows[0], np.arange(len(things)) == rows[0]
+            if len(rows) == 1 and rows[0] != table["avatar"]:
+                table["avatar"], things["avatar"] = rows[0], np.arange(len(things)) == rows[0]
                 self.serials[slot] = self.serials.max() + 1
 
     def blank(self, key: int) -> None:
@@ -79,7 +78,7 @@ class History:
         self.tables["count"][self.order[self.tables["key"][self.order] == key]] = 0
 
     def blank_showing(self, colours: set[int]) -> None:
-        """Likewise for the past steps in which any of some colours was to be seen."""
+        """Take all rows out of the past steps in which any of some colours was to be seen."""
         for table in (self.tables[slot] for slot in self.order if colours):
             frame = np.s_[: table["height"], : table["width"]]
             table["count"] *= not np.isin(
@@ -91,8 +90,8 @@ class History:
         then known become evidence of nothing."""
         for slot in self.order:
             table = self.tables[slot]
-            pilot = table["things"][table["pilot"]]
-            table["count"] *= bool(table["pilot"] and table["facings"][pilot["colour"]])
+            avatar = table["things"][table["avatar"]]
+            table["count"] *= bool(table["avatar"] and table["facings"][avatar["colour"]])
             meanings.write_into(table)
         self.serials[self.order] = self.serials.max() + 1 + np.arange(len(self.order))
 

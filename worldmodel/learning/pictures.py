@@ -13,11 +13,9 @@ from ..language.expressions import Expression
 from ..language.rewriting import ANY_WAY, AS_DRAWN, WITH_THE_ARROW
 from ..perception.sprites import CLEAR, Sprite, Stamp, box_of
 from .abduction import constant, length
-from .repaints import UPRIGHT, Change, stencil_of, tints
+from .repaints import UPRIGHT, Change, colour_terms, stencil_of
+from .settings import SETTINGS
 from .stages import Explanation
-
-WIDEST_PATTERN = 24
-LONGEST_SHIFT = 8
 
 
 def _stamps(change: Change) -> Iterator[Stamp]:
@@ -36,7 +34,7 @@ def _stamps(change: Change) -> Iterator[Stamp]:
 def _offsets(change: Change, row: int, stamp: Stamp) -> Iterator[Expression]:
     yield change.offset(row, stamp.x, stamp.y)
     x, y, _, _ = change.box(row)
-    if row == change.table["pilot"] > 0 and (x == stamp.x) != (y == stamp.y):
+    if row == change.table["avatar"] > 0 and (x == stamp.x) != (y == stamp.y):
         distance = length(change.table, abs(stamp.x - x + stamp.y - y))
         yield from (v.arrow(distance), v.onward(distance))
 
@@ -54,14 +52,14 @@ def drawings(change: Change) -> Iterator[Explanation]:
         if len(colours[colours != CLEAR]) == 1:
             stencil = stencil_of(stamp.sprite)
             for row, offset in dict.fromkeys([*places[:2], (0, change.offset(0, *stamp[1:]))]):
-                for tint in tints(0)[1:]:
-                    yield Explanation(row, effects.stain(stencil, offset, tint))
+                for colour_term in colour_terms(0)[1:]:
+                    yield Explanation(row, effects.stain(stencil, offset, colour_term))
 
 
 def _pair(change: Change, seen: Mask, changed: Mask) -> tuple[Sprite, Sprite, int, int] | None:
     """The `seen` pixels before, the `changed` ones after, and the corner of their box."""
     box = box_of(seen)
-    if max(side.stop - side.start for side in box) > WIDEST_PATTERN * change.pitch:
+    if max(side.stop - side.start for side in box) > SETTINGS.widest_pattern * change.pitch:
         return None
     grids = [
         np.where(mask[box], picture[box].astype(np.int16), CLEAR)
@@ -142,7 +140,7 @@ def conveyors(change: Change) -> Iterator[Explanation]:
     for axis in (0, 1):
         old, new = (image.T if axis else image for image in (before, truth))
         along, across = box[::-1] if axis else box
-        for shift in (sign * n for n in range(1, LONGEST_SHIFT + 1) for sign in (1, -1)):
+        for shift in (sign * n for n in range(1, SETTINGS.longest_shift + 1) for sign in (1, -1)):
             source = slice(along.start - shift, along.stop - shift)
             if source.start < 0 or not np.array_equal(old[source, across], new[along, across]):
                 continue

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import table as t
 from ..grids import EDGE, WAYS, Frame, Mask
-from ..language import channels, effects, facing, terms
+from ..language import channels, effects, facing, step_terms
 from ..language import relations as r
 from ..language import vectors as v
 from ..language.expressions import Expression
@@ -19,14 +19,10 @@ from ..perception.layers import ground_of
 from ..perception.sprites import CLEAR, Sprite, Stamp, grid_of, turned
 from ..table import Table
 from .abduction import constant, length
+from .settings import SETTINGS
 from .stages import Explanation
 
-MOST_SUBJECTS = 5
-REACH = 20
-"""How far from a thing its new look may lie."""
-LONGEST_TABLE = 40
-
-SOURCES = (r.the_clicked(), r.the_selection(), r.the_picked(), r.the_pilot())
+SOURCES = (r.the_clicked(), r.the_selection(), r.the_picked(), r.the_avatar())
 UPRIGHT = {(0, -1): 0, (0, 1): 3, (-1, 0): 6, (1, 0): 5}
 """For each heading, the symmetry that turns a picture that faces that way to face up."""
 
@@ -118,9 +114,13 @@ class Change:
     def subjects(self) -> list[int]:
         """The nearby things that have pixels in the region, movers first."""
         rows = [
-            row for row in self.nearby[: 3 * MOST_SUBJECTS] if self.shown(row)[self.region].any()
+            row
+            for row in self.nearby[: 3 * SETTINGS.most_subjects]
+            if self.shown(row)[self.region].any()
         ]
-        return sorted(rows, key=lambda row: self.things[row]["kind"] != t.MOVER)[:MOST_SUBJECTS]
+        return sorted(rows, key=lambda row: self.things[row]["kind"] != t.MOVER)[
+            : SETTINGS.most_subjects
+        ]
 
     @cached_property
     def anchors(self) -> list[int]:
@@ -131,7 +131,7 @@ class Change:
             table["click_x"] >= 0
         ).item()
         figures = [row for row in self.nearby if things[row]["area"] <= table["largest"]]
-        rows = [*moving[-2:], *clicked, *figures[:3], table["pilot"], table["selected"], 0]
+        rows = [*moving[-2:], *clicked, *figures[:3], table["avatar"], table["selected"], 0]
         return list(dict.fromkeys(map(int, rows)))
 
     def offset(self, row: int, x: int, y: int) -> Expression:
@@ -145,9 +145,9 @@ class Change:
         return list(dict.fromkeys(leaf for leaf in leaves if isinstance(leaf, kind)))
 
 
-def tints(colour: int) -> list[Expression]:
+def colour_terms(colour: int) -> list[Expression]:
     """Ways of naming a colour."""
-    return [v.colour(colour), *map(v.colour_of, SOURCES), terms.held()]
+    return [v.colour(colour), *map(v.colour_of, SOURCES), step_terms.held()]
 
 
 def _extended[T](tables: list[tuple[tuple[T, T], ...]], new: dict[T, T]) -> Iterator[dict[T, T]]:
@@ -155,7 +155,7 @@ def _extended[T](tables: list[tuple[tuple[T, T], ...]], new: dict[T, T]) -> Iter
     yield new
     yield {after: before for before, after in new.items()} | new
     for pairs in tables:
-        if len(pairs) < LONGEST_TABLE:
+        if len(pairs) < SETTINGS.longest_table:
             yield dict(pairs) | new
             yield {after: before for before, after in pairs} | new
 
@@ -171,8 +171,8 @@ def _successions(change: Change, row: int, old: Frame, new: Frame) -> Iterator[E
 
 def pickups(change: Change) -> Iterator[Explanation]:
     """A thing that the player has passed over is gone."""
-    passed = expression_code(r.passed(r.the_pilot()))
-    for row in change.subjects if change.table["pilot"] else ():
+    passed = expression_code(r.passed(r.the_avatar()))
+    for row in change.subjects if change.table["avatar"] else ():
         if evaluate(change.table, passed, 0, row):
             yield Explanation(row, effects.vanish())
 
@@ -188,14 +188,16 @@ def _rechannellings(change: Change, row: int) -> Iterator[Explanation]:
             )
 
 
-def handlings(change: Change) -> Iterator[Explanation]:
+def interactions(change: Change) -> Iterator[Explanation]:
     """The player turns, or takes, puts down or alters what is ahead of it. The likeliest first."""
     table, row = change.table, len(change.things) - 1
-    if pilot := int(table["pilot"]):
-        yield from (Explanation(pilot, facing.veer(turn)) for turn in range(len(v.A_TURN)))
-    still = not change.things[pilot]["dx"] | change.things[pilot]["dy"]
+    if avatar := int(table["avatar"]):
+        yield from (Explanation(avatar, facing.veer(turn)) for turn in range(len(v.A_TURN)))
+    still = not change.things[avatar]["dx"] | change.things[avatar]["dy"]
     if still and change.things[row]["kind"] == t.POINT and table["click_x"] < 0:
-        yield from (Explanation(row, e) for e in (effects.vanish(), effects.recolour(terms.held())))
+        yield from (
+            Explanation(row, e) for e in (effects.vanish(), effects.recolour(step_terms.held()))
+        )
         yield from _rechannellings(change, row)
         yield Explanation(row, effects.recolour(v.colour(int(change.truth[change.region][0]))))
 
@@ -213,7 +215,7 @@ def recolourings(change: Change) -> Iterator[Explanation]:
             yield Explanation(row, effects.pass_under(int(new[0])))
             handed = (v.colour_of(r.the_twin(*way)) for way in WAYS)
             yield from (
-                Explanation(row, effects.recolour(e)) for e in (*tints(int(new[0])), *handed)
+                Explanation(row, effects.recolour(e)) for e in (*colour_terms(int(new[0])), *handed)
             )
         else:
             models = r.the_selection(), r.the_clicked_figure()
@@ -229,7 +231,10 @@ def _new_look(change: Change, row: int) -> Stamp | None:
         beneath = ground_of(change.table, row)
     own = np.zeros(256, bool)
     own[change.canvas[shown]] = True
-    near = np.s_[max(y - REACH, 0) : y + height + REACH, max(x - REACH, 0) : x + width + REACH]
+    near = np.s_[
+        max(y - SETTINGS.look_reach, 0) : y + height + SETTINGS.look_reach,
+        max(x - SETTINGS.look_reach, 0) : x + width + SETTINGS.look_reach,
+    ]
     look = np.zeros_like(shown)
     look[near] = change.region[near] & own[change.truth[near]]
     box = np.s_[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)]
@@ -259,10 +264,10 @@ def new_looks(change: Change) -> Iterator[Explanation]:
 def successors(change: Change) -> Iterator[Explanation]:
     """The picture in a thing's box gives way to the next of a series."""
     tables, seen = [table.pairs for table in change.known(LookMap)], set()
-    for row in change.nearby[: 2 * MOST_SUBJECTS]:
+    for row in change.nearby[: 2 * SETTINGS.most_subjects]:
         x, y, width, height = box = change.box(row)
         window = np.s_[y : y + height, x : x + width]
-        small = change.pitch < max(width, height) <= REACH and min(x, y) >= 0
+        small = change.pitch < max(width, height) <= SETTINGS.look_reach and min(x, y) >= 0
         thing = change.things[row]
         cells = change.table["cellular"] and thing["whole"] and not thing["layer"]
         if not small or cells or box in seen or not thing["colours"]:

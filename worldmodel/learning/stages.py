@@ -11,11 +11,10 @@ from ..language.laws import Law
 from ..language.program import expression_code
 from . import evidence
 from .history import ROWS, History
+from .settings import SETTINGS
 
 MOST_LAWS = 4096
-"""Of one stage. The learner keeps far fewer, but a user may write more."""
-MOST_CHECKED = 600
-"""A law is checked on the latest steps in which it does something to so many rows."""
+"""The most laws of one stage. The learner keeps far fewer, but a user may write more."""
 
 
 class Examples(NamedTuple):
@@ -92,14 +91,14 @@ class Stage:
         """How much an explanation gets right, or -1 if it is wrong, and how much in a region."""
         table, (row, effect) = self.history.tables[slot], explanation
         if region is not None:
-            return evidence.mended(table, expression_code(effect), row, region)
+            return evidence.corrected(table, expression_code(effect), row, region)
         gain = min(evidence.verdict(table, expression_code(effect), 0, row), 1)
         return gain, gain
 
-    def kin(self, row: int, most: int) -> Ints:
+    def similar(self, row: int, most: int) -> Ints:
         """The latest past rows that resemble one, and that took part in a change."""
         out = np.empty(most, np.int64)
-        return out[: evidence.kin(self.history.tables, self.history.order, row, out)]
+        return out[: evidence.similar(self.history.tables, self.history.order, row, out)]
 
     def examples(self, effect: Expression, rows: Ints) -> Examples:
         """Sort past rows by an effect's verdict."""
@@ -107,7 +106,7 @@ class Stage:
         evidence.verdicts(self.history.tables, expression_code(effect), rows, out)
         return Examples.of(rows, out)
 
-    def check(self, law: Law, most: int = MOST_CHECKED) -> Examples:
+    def check(self, law: Law, most: int = SETTINGS.most_checked) -> Examples:
         """The past rows that a law selects."""
         history, out = self.history, np.empty((most, 2), np.int64)
         count = evidence.check(history.tables, history.order, law.code, self._scratch[0], out)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import LONGEST_SIDE, WAYS, Ints
-from ..language import facing, terms, vectors
+from ..language import facing, step_terms, terms, vectors
 from ..language import relations as r
 from ..language.expressions import (
     COMPARABLE,
@@ -26,15 +26,15 @@ type Vocabulary = Mapping[Expression, float]
 """Terms, with the surprise of each."""
 
 CACHED_ROWS = 4096
-_PROBES = (terms.made_for(), terms.underfoot(), terms.company(), facing.colour_ahead())
+_PROBES = (step_terms.made_for(), step_terms.underfoot(), terms.company(), facing.colour_ahead())
 """These need no argument, and still are tried only where an effect asks for them."""
 _IN_PIXELS = (terms.width(), terms.height())
 
 
 def standing() -> dict[Expression, float]:
     """The terms that are always tried. Each effect adds probes of its own."""
-    clicked, selection, pilot = r.the_clicked(), r.the_selection(), r.the_pilot()
-    others = clicked, selection, pilot
+    clicked, selection, avatar = r.the_clicked(), r.the_selection(), r.the_avatar()
+    others = clicked, selection, avatar
     plain = (word() for word in PRIMITIVES.values() if word.gives in COMPARABLE and not word.takes)
     relations = r.same_as, r.shares_colour, r.touching, r.overlapping, r.bearing, r.in_line
     found = (
@@ -45,9 +45,13 @@ def standing() -> dict[Expression, float]:
         ),
         *(terms.twins_towards(*way) for way in WAYS),
         *(terms.towards(x * reach, y * reach) for x, y in WAYS for reach in (1, 6, LONGEST_SIDE)),
-        *(word(period) for word in (terms.clock_phase, terms.mode) for period in (2, 3, 4)),
-        *(terms.clock_phase(period) for period in (5, 6, 8, 10)),
-        *(terms.change_phase(period) for period in (2, 3)),
+        *(
+            word(period)
+            for word in (step_terms.clock_phase, step_terms.mode)
+            for period in (2, 3, 4)
+        ),
+        *(step_terms.clock_phase(period) for period in (5, 6, 8, 10)),
+        *(step_terms.change_phase(period) for period in (2, 3)),
         *(word(other) for word in relations for other in others),
         *(terms.in_cells(word(other)) for word in (r.distance, r.gap) for other in others),
         *(terms.in_cells(r.offset(other, axis)) for other in others for axis in (0, 1)),
@@ -61,14 +65,14 @@ def standing() -> dict[Expression, float]:
         r.same_as(r.the_clicked_figure()),
         r.of(r.the_picked(), terms.colours()),
         r.same_as(r.the_picked()),
-        *(r.of(pilot, word()) for word in (terms.beneath, terms.shown_before, terms.around)),
-        *(r.of(pilot, word()) for word in (terms.moving, terms.x, terms.y)),
+        *(r.of(avatar, word()) for word in (terms.beneath, terms.shown_before, terms.around)),
+        *(r.of(avatar, word()) for word in (terms.moving, terms.x, terms.y)),
         *(r.of(r.the_neighbour(*way), terms.colours()) for way in ((0, 0), *WAYS)),
     )
-    surprises = {term: term.surprise for term in (*found, r.passed(pilot))}
+    surprises = {term: term.surprise for term in (*found, r.passed(avatar))}
     # A player's or a picked thing's colours mostly tell one stretch of play from another.
-    surprises |= {r.of(other, terms.colours()): 5.5 for other in (pilot, r.the_picked())}
-    return surprises | {vectors.colour_under(): 5.0, r.same_as(pilot): 2.8}
+    surprises |= {r.of(other, terms.colours()): 5.5 for other in (avatar, r.the_picked())}
+    return surprises | {vectors.colour_under(): 5.0, r.same_as(avatar): 2.8}
 
 
 class Columns(NamedTuple):
@@ -85,7 +89,7 @@ def _words_of(term: Expression, words: int) -> int:
 
 
 def _kind(term: Expression, words: int) -> int:
-    if term == terms.level():
+    if term == step_terms.level():
         return literals.ORDINAL
     if (gives := type_of(term)) in SETS:
         return literals.SET if _words_of(term, words) == 1 else literals.WORD_OF_A_SET

@@ -11,15 +11,12 @@ from ..grids import EDGE, Frame, Ints, Mask
 from ..workspace import Guise, Space, Workspace
 from .layers import lift
 from .scene import gather
+from .settings import SETTINGS
 from .sprites import CLEAR, Sprite, turned
 from .things import clear
 
-SMALLEST_PLAIN = 4
-MOST_OF_A_KIND = 12
-"""A picture that shows more often is a tile."""
 
-
-class Known(NamedTuple):
+class KnownMover(NamedTuple):
     """The picture of something that moves, and whether it follows the arrow keys."""
 
     sprite: Sprite
@@ -45,7 +42,7 @@ def _matches(frame: Frame, grid: Ints, found: Ints) -> int:
 
 
 @kernel
-def lift_grid(spaces: Any, grid: Ints, left: int, top: int, pilot: bool) -> bool:
+def lift_grid(spaces: Any, grid: Ints, left: int, top: int, avatar: bool) -> bool:
     """Give a layer to the pixels of the backdrop that a grid has from (left, top)."""
     space = spaces[0]
     thing = space.table.things[t.MOST_THINGS - 1]
@@ -55,7 +52,7 @@ def lift_grid(spaces: Any, grid: Ints, left: int, top: int, pilot: bool) -> bool
             space.sheet[top + y, left + x] = grid[y, x] + 1
     if not gather(space, thing, left, top, left + grid.shape[1], top + grid.shape[0]):
         return False
-    thing.home_x, thing.home_y, thing.pilot = thing.x, thing.y, pilot
+    thing.home_x, thing.home_y, thing.avatar = thing.x, thing.y, avatar
     return lift(space, thing)
 
 
@@ -73,12 +70,16 @@ def _plain_places(things: np.ndarray, grid: Ints, colour: int) -> Iterator[tuple
 
 def _places(workspace: Workspace, grid: Ints) -> list[tuple[int, int]]:
     colours = np.unique(grid[grid != CLEAR])
-    if len(colours) == 1 and grid.size < SMALLEST_PLAIN and not workspace.table["cellular"]:
+    if (
+        len(colours) == 1
+        and grid.size < SETTINGS.smallest_plain
+        and not workspace.table["cellular"]
+    ):
         return []
     if len(colours) == 1:
         things = workspace.table["things"][: workspace.table["count"]]
         return list(_plain_places(things, grid, int(colours[0])))
-    found = np.empty((MOST_OF_A_KIND + 1, 2), np.int64)
+    found = np.empty((SETTINGS.most_of_a_kind + 1, 2), np.int64)
     count = _matches(np.ascontiguousarray(workspace.image("backdrop")), grid, found)
     return [(x, y) for x, y in found[:count].tolist()]
 
@@ -94,12 +95,12 @@ def _settle(
     floor = table["hidden"][t.FLOOR] if table["cellular"] else EDGE
     single = own.shape == (table["pitch"],) * 2
     ground = starts.get(int(mover["colour"]), floor if single or beneath[0, 0] == floor else EDGE)
-    mover["wayward"] = not steered
+    mover["autonomous"] = not steered
     if ground != EDGE:
         beneath[own], mover["has_moved"] = ground, 1
 
 
-def _unmask(workspace: Workspace, guise: Guise, steered: bool) -> None:
+def _split_guise(workspace: Workspace, guise: Guise, steered: bool) -> None:
     """Part each cell of the backdrop that shows a guise into a mover and its ground."""
     table, space, backdrop = workspace.table, workspace.space, workspace.image("backdrop")
     pitch = int(table["pitch"])
@@ -108,29 +109,34 @@ def _unmask(workspace: Workspace, guise: Guise, steered: bool) -> None:
         cell = backdrop[y : y + pitch, x : x + pitch]
         if cell.shape == grid.shape and (cell == guise.shown).all():
             cell[:] = guise.own
-            lifted = lift_grid(workspace.spaces, grid, x, y, steered and not _is_piloted(space))
+            lifted = lift_grid(workspace.spaces, grid, x, y, steered and not _has_avatar(space))
             cell[:] = guise.ground if lifted else guise.shown
             space["movers"][space["mover_count"] - 1]["has_moved"] |= lifted
 
 
-def _is_piloted(space: Space) -> bool:
-    return bool(space["movers"]["pilot"][: space["mover_count"]].any())
+def _has_avatar(space: Space) -> bool:
+    return bool(space["movers"]["avatar"][: space["mover_count"]].any())
 
 
 def recognise(
-    workspace: Workspace, cast: Sequence[Known], guises: Iterable[Guise], starts: Mapping[int, int]
+    workspace: Workspace,
+    known: Sequence[KnownMover],
+    guises: Iterable[Guise],
+    starts: Mapping[int, int],
 ) -> None:
     """Give a layer to each likeness, turned or flipped, of the known things in the backdrop."""
     pitch = int(workspace.table["pitch"])
     for guise in guises if workspace.table["cellular"] else ():
-        _unmask(workspace, guise, Known(Sprite.of(np.array([[guise.own]])), True) in cast)
-    piloted = _is_piloted(workspace.space)
-    for sprite, steered in cast:
+        _split_guise(
+            workspace, guise, KnownMover(Sprite.of(np.array([[guise.own]])), True) in known
+        )
+    has_avatar = _has_avatar(workspace.space)
+    for sprite, steered in known:
         grids = (np.array(turned(sprite.enlarged(pitch), turn), order="C") for turn in range(8))
         for grid in {(grid.shape, grid.tobytes()): grid for grid in grids}.values():
             places = _places(workspace, grid)
-            for x, y in places if len(places) <= MOST_OF_A_KIND else ():
-                pilot = steered and not piloted
-                if lift_grid(workspace.spaces, grid, x, y, pilot):
-                    piloted |= pilot
+            for x, y in places if len(places) <= SETTINGS.most_of_a_kind else ():
+                avatar = steered and not has_avatar
+                if lift_grid(workspace.spaces, grid, x, y, avatar):
+                    has_avatar |= avatar
                     _settle(workspace, x, y, grid != CLEAR, steered, starts)

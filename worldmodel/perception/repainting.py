@@ -10,8 +10,8 @@ from ..table import Image, Table, Thing
 from ..workspace import Space
 from .layers import ground_colour
 from .scene import flatten, gather, remove, spread_out
+from .settings import SETTINGS
 
-LARGEST_PICKUP = 100
 COVERING = 2
 """In `loose`, beside 0 and 1: the pixel has changed in front of a mover."""
 
@@ -110,17 +110,23 @@ def _take_pickup(space: Space, thing: Thing, target: Image) -> None:
 
 
 @inner
+def _paint_loose(space: Space, target: Image) -> None:
+    table = space.table
+    for y in range(table.height):
+        for x in range(LONGEST_SIDE):
+            table.backdrop[y, x] = target[y, x] if space.loose[y, x] else table.backdrop[y, x]
+
+
+@inner
 def _repaint_backdrop(space: Space, target: Image) -> None:
     table = space.table
     for row in range(1, space.still_things):
         thing = table.things[row]
-        for i in range(space.mover_count if thing.area <= LARGEST_PICKUP else 0):
+        for i in range(space.mover_count if thing.area <= SETTINGS.largest_pickup else 0):
             if t.gap(thing, space.movers[i]) < 0:
                 _take_pickup(space, thing, target)
                 break
-    for y in range(table.height):
-        for x in range(LONGEST_SIDE):
-            table.backdrop[y, x] = target[y, x] if space.loose[y, x] else table.backdrop[y, x]
+    _paint_loose(space, target)
 
 
 @inner
@@ -131,11 +137,9 @@ def _find_loose(space: Space, image: Image, target: Image) -> None:
 
 
 @inner
-def repaint(space: Space, target: Image) -> bool:
-    """Make the scene's canvas equal `target`, and say whether that changed anything."""
+def repaint(space: Space, target: Image) -> None:
+    """Change the layers so that they show `target`."""
     table = space.table
-    if not t.differ(table, table.canvas, target):
-        return False
     _find_loose(space, table.canvas, target)
     for depth in range(space.mover_count - 1, -1, -1):
         touched = _count_marked(table, space.movers[depth], space.loose)
@@ -149,8 +153,5 @@ def repaint(space: Space, target: Image) -> bool:
         for depth in range(space.mover_count - 1, -1, -1):
             if _count_marked(table, space.movers[depth], space.loose):
                 remove(space, depth)
-        for y in range(table.height):
-            for x in range(LONGEST_SIDE):
-                table.backdrop[y, x] = target[y, x] if space.loose[y, x] else table.backdrop[y, x]
+        _paint_loose(space, target)
         flatten(space, space.mover_count, space.spare)
-    return True

@@ -5,9 +5,8 @@ from ..compiled import inner
 from ..table import Image, Table, Thing
 from ..workspace import Space
 from .segmentation import segment
+from .settings import SETTINGS
 from .things import add_run, clear, describe
-
-NEAR_MISS = 2
 
 
 @inner
@@ -114,10 +113,10 @@ def _list_point(space: Space, x: int, y: int, colour: int) -> Thing:
 def list_ahead(space: Space) -> None:
     """After a key's moves, list the cell that the player faces."""
     table = space.table
-    pilot = table.things[table.pilot]
-    dx, dy = t.unpack(t.facing(table, pilot))
-    x, y = pilot.x + dx * table.pitch, pilot.y + dy * table.pitch
-    single = pilot.width == pilot.height == table.pitch
+    avatar = table.things[table.avatar]
+    dx, dy = t.unpack(t.facing(table, avatar))
+    x, y = avatar.x + dx * table.pitch, avatar.y + dy * table.pitch
+    single = avatar.width == avatar.height == table.pitch
     if single and (dx or dy) and table.click_x < 0 and t.on_frame(table, x, y):
         _list_point(space, x, y, table.canvas[y, x] + 0)
 
@@ -140,7 +139,7 @@ def thing_at(table: Table, x: int, y: int, whole: bool) -> int:
 @inner
 def _aimed_at(table: Table) -> int:
     """The small thing that a click on the ground has only just missed, or the board."""
-    best, least, x, y = 0, NEAR_MISS + 1, table.click_x, table.click_y
+    best, least, x, y = 0, SETTINGS.near_miss + 1, table.click_x, table.click_y
     for row in range(1, table.count * (x >= 0 and not table.cellular)):
         thing = table.things[row]
         across = max(thing.x - x, x + 1 - thing.x - thing.width, 0)
@@ -159,7 +158,7 @@ def tabulate(space: Space) -> None:
         segment(space)
         t.copy_image(table, table.backdrop, space.segmented)
         space.still_things, space.still_runs = table.count, table.run_count
-    table.count, table.run_count, table.pilot = space.still_things, space.still_runs, 0
+    table.count, table.run_count, table.avatar = space.still_things, space.still_runs, 0
     for row in range(table.count):
         thing = table.things[row]
         thing.dx = thing.dy = thing.law = thing.riding = 0
@@ -167,7 +166,7 @@ def tabulate(space: Space) -> None:
     for i in range(space.mover_count):
         mover = space.movers[i]
         mover.layer = i + 1
-        table.pilot = table.count if mover.pilot else table.pilot
+        table.avatar = table.count if mover.avatar else table.avatar
         table.things[table.count] = mover
         table.count += 1
         if mover.colours & (mover.colours - 1):

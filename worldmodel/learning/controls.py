@@ -7,19 +7,12 @@ import numpy as np
 from .. import table as t
 from ..grids import CLICK, EDGE, WAYS, Vector
 from ..language.controls import Controls
+from .settings import SETTINGS
 
-SETTLED = 3
-"""After so many changes under a key, the tracker no longer looks for a new direction of it."""
-MAJORITY = 0.45
-LEAST_OBEDIENCE = 0.2
-"""Votes that weigh less in all are of things that go their own way, whatever the key."""
-MOST_VOTERS = 16
-UNDOING = 0.75
-"""A key undoes if this share of its changes, and at least two, have brought the last board back."""
-ASTRAY = 0, 0
+NO_WAY = 0, 0
 
 
-def _gateway(table: t.Table, thing: t.Thing) -> Vector | None:
+def _portal_side(table: t.Table, thing: t.Thing) -> Vector | None:
     """The side on which a thing that has jumped had the like of what it has landed on."""
     x, y, dx, dy, side = thing[["x", "y", "dx", "dy", "width"]].tolist()
     if not table["cellular"] or abs(dx) + abs(dy) <= side:
@@ -39,14 +32,14 @@ def _ways(table: t.Table, heading: Vector) -> dict[int, Vector]:
     moved = things[(things["dx"] | things["dy"] != 0) & (things["riding"] == 0)]
     for thing in moved:
         colours, dx, dy = thing[["colours", "dx", "dy"]].tolist()
-        way = _gateway(table, thing) or (ASTRAY if dx and dy else (t.sign(dx), t.sign(dy)))
+        way = _portal_side(table, thing) or (NO_WAY if dx and dy else (t.sign(dx), t.sign(dy)))
         if colours and found.get(colours) != heading:
             found[colours] = way
     return found
 
 
-class Steering:
-    """Counts votes. What a theory says of a key at first weighs less than one step."""
+class ControlsLearner:
+    """Learns each key's role by the votes of moving things. A prior weighs less than one step."""
 
     def __init__(self) -> None:
         self._votes: defaultdict[int, dict[int, Counter[Vector]]] = defaultdict(dict)
@@ -58,13 +51,15 @@ class Steering:
 
     def is_unsure(self, key: int) -> bool:
         """Whether a key may yet turn out to point another way."""
-        return key != CLICK and self._changes[key] < SETTLED
+        return key != CLICK and self._changes[key] < SETTINGS.settled
 
     def may_undo(self, key: int) -> bool:
         """Whether it is still worth asking if a key's change is an undoing."""
-        return key != CLICK and self._undoings[key] + 1 >= UNDOING * (self._asked[key] - 2)
+        return key != CLICK and self._undoings[key] + 1 >= SETTINGS.undo_share * (
+            self._asked[key] - 2
+        )
 
-    def _obedience(self, colours: int) -> float:
+    def _controllability(self, colours: int) -> float:
         """How well the keys tell which way things of some colours go: a patrol ignores them."""
         tallies = [votes[colours] for votes in self._votes.values() if colours in votes]
         usual = [tally.most_common(1)[0] for tally in tallies]
@@ -72,12 +67,12 @@ class Steering:
         return (steady * len({way for way, _ in usual}) / len(usual)) ** 4
 
     def _tally(self, key: int) -> dict[Vector, float]:
-        """The votes for each direction of a key, by the obedience of those who cast them."""
+        """The votes for each direction of a key, each weighted by its voter's controllability."""
         tally: defaultdict[Vector, float] = defaultdict(float)
         for colours, votes in self._votes[key].items():
-            obedience = self._obedience(colours)
+            controllability = self._controllability(colours)
             for way, count in votes.items():
-                tally[way] += obedience * count
+                tally[way] += controllability * count
         return tally
 
     def observe(self, controls: Controls, table: t.Table, undone: bool | None) -> Controls:
@@ -93,7 +88,7 @@ class Steering:
         heading, arrows, votes = controls.heading(key), dict(controls.arrows), self._votes[key]
         ways = _ways(table, heading)
         for colours, way in ways.items():
-            if colours in votes or len(votes) < MOST_VOTERS:
+            if colours in votes or len(votes) < SETTINGS.most_voters:
                 votes.setdefault(colours, Counter())[way] += 1
         undo, least = (
             set(controls.undo) - {key},
@@ -107,10 +102,16 @@ class Steering:
         rival = next((other for other in arrows if arrows[other] == way), None)
         # A key that has gone only its own way is an arrow that happened to reverse the last one.
         steady = len(tally) == 1 and rival is None and key not in controls.undo
-        clear = way != ASTRAY and tally[way] >= max(MAJORITY * sum(tally.values()), LEAST_OBEDIENCE)
+        clear = way != NO_WAY and tally[way] >= max(
+            SETTINGS.majority * sum(tally.values()), SETTINGS.least_votes
+        )
         # One that takes back only one other key is its opposite, as dropping is of picking up.
         varied = key in controls.undo or len(self._undone[key]) > 1 or CLICK in self._undone[key]
-        if self._undoings[key] >= max(least, UNDOING * self._asked[key]) and varied and not steady:
+        if (
+            self._undoings[key] >= max(least, SETTINGS.undo_share * self._asked[key])
+            and varied
+            and not steady
+        ):
             undo.add(key)
         elif clear and (rival is None or self._tally(rival)[way] < tally[way]):
             arrows = {other: own for other, own in arrows.items() if own != way} | {key: way}

@@ -1,7 +1,7 @@
 """Which actions a state offers, and how often each has been worth taking.
 
-A *handle* is a key, or a click on a thing of one look in one place. What is known of a handle backs
-off to its look, and that to its colour, so a few idle clicks rule out a whole kind of decoration.
+An action's *class* is a key, or a click on a thing of one look in one place. A class's estimate
+backs off to its look, and that to its colour, so a few idle clicks rule out a kind of decoration.
 """
 
 from collections.abc import Hashable
@@ -16,14 +16,10 @@ from ...worldmodel.perception.lattice import Lattice
 from .settings import SETTINGS
 
 PRIOR, TRIES, GAIN = range(3)
-SPECK, WIDE, GROUND = 1 / 1024, 1 / 40, 1 / 10
-"""Shares of the frame. A wide thing may be a board of several cells, each of which is clicked."""
-WIDEST_CELL = 8
-"""A wider cell may well be several that happen to be alike."""
 
 
-class Usefulness:
-    """Estimates, between 0 and 1, of what each handle yields. `undo` are keys that go back."""
+class ActionValues:
+    """Estimates, between 0 and 1, of what each class yields. `undo` are keys that go back."""
 
     def __init__(self, undo: tuple[int, ...] = ()) -> None:
         self._undo = undo
@@ -36,23 +32,35 @@ class Usefulness:
     def offer(
         self, state: State, keys: tuple[int, ...], board: Mask, cells: Lattice | None
     ) -> dict[Action, int]:
-        """The actions worth a place in the graph, with their handles. What is off the `board` is
-        seldom a button, and has one handle for each colour. `cells` overrule the state's own."""
-        priors = {key: 0.05 if key in self._undo else 0.9 for key in keys if key >= 0}
+        """The actions worth a place in the graph, with their classes. What is off the `board` is
+        seldom a button, and has one class for each colour. `cells` overrule the state's own."""
+        priors = {
+            key: SETTINGS.undo_prior if key in self._undo else SETTINGS.key_prior
+            for key in keys
+            if key >= 0
+        }
         offers = {Action(key): self._intern(key, 0, prior) for key, prior in priors.items()}
-        displays = self._intern("displays", 0, 0.03)
+        displays = self._intern("displays", 0, SETTINGS.display_prior)
         for x, y, thing, central in self._clicks(state, board, cells) if CLICK in keys else ():
             share = thing.area / board.size
-            size, prior = (0, 0.2) if share < SPECK else (1, 0.5) if share < GROUND else (2, 0.2)
+            size, prior = (
+                (0, SETTINGS.odd_size_prior)
+                if share < SETTINGS.speck_share
+                else (1, SETTINGS.click_prior)
+                if share < SETTINGS.ground_share
+                else (2, SETTINGS.odd_size_prior)
+            )
             if board[y, x]:
                 colour = self._intern(("colour", thing.colour, size), 0, prior)
                 look = self._intern(("look", thing.look if size < 2 else colour), colour, 1.0)
-                handle = self._intern((look, x, y), look, 1.0 if central else 0.4)
-                offers.setdefault(Action(CLICK, x, y), handle)
+                action_class = self._intern(
+                    (look, x, y), look, 1.0 if central else SETTINGS.off_centre_prior
+                )
+                offers.setdefault(Action(CLICK, x, y), action_class)
             elif (
-                handle := self._intern((displays, thing.colour), displays, 1.0)
+                action_class := self._intern((displays, thing.colour), displays, 1.0)
             ) not in offers.values():
-                offers[Action(CLICK, x, y)] = handle
+                offers[Action(CLICK, x, y)] = action_class
         return offers
 
     def _clicks(
@@ -61,7 +69,7 @@ class Usefulness:
         """Pixels to click, each with its thing and whether it is that thing's centre."""
         board, lattice = state.board, cells or state.level.lattice
         coarse = lattice.is_coarse(board.shape) and not (
-            self._finer and lattice.pitch > WIDEST_CELL
+            self._finer and lattice.pitch > SETTINGS.widest_cell
         )
         spacing = max(board.shape) // 8 or 1
         pitch, left, top = lattice if coarse else self._finer or Lattice(spacing)
@@ -74,14 +82,18 @@ class Usefulness:
         for y in range((top + pitch // 2) % pitch, board.shape[0], pitch):
             for x in range((left + pitch // 2) % pitch, board.shape[1], pitch):
                 thing = things[owners[y, x]] if owners[y, x] >= 0 else None
-                if thing and thing.area >= (pitch**2 if coarse else WIDE * board.size):
-                    clicks.append((x, y, thing, coarse and thing.area < GROUND * board.size))
+                if thing and thing.area >= (
+                    pitch**2 if coarse else SETTINGS.wide_share * board.size
+                ):
+                    clicks.append(
+                        (x, y, thing, coarse and thing.area < SETTINGS.ground_share * board.size)
+                    )
         done = {thing for _, _, thing, _ in clicks} if coarse else set()
-        hearts = ((_heart(board, mask, thing), thing) for thing in things if thing not in done)
-        return [(*heart, thing, True) for heart, thing in hearts if heart] + clicks
+        centres = ((_centre(board, mask, thing), thing) for thing in things if thing not in done)
+        return [(*centre, thing, True) for centre, thing in centres if centre] + clicks
 
     def rates(self) -> NDArray[np.float64]:
-        """(handles,)"""
+        """(classes,): the value of each."""
         prior, tries, gain = self._counts[:, : len(self._ids)]
         rates = np.ones(len(self._ids))
         for _ in range(3):
@@ -89,17 +101,18 @@ class Usefulness:
             rates[0] = 1.0
         return rates
 
-    def learn(self, handle: int, gain: float) -> None:
+    def learn(self, action_class: int, gain: float) -> None:
         """Count a try. The more general the estimate, the less one more of the same says of it."""
         weight = 1.0
-        while handle:
-            self._counts[TRIES, handle] += weight
-            self._counts[GAIN, handle] += weight * gain
-            weight *= (1.0 if gain else 0.7) / max(self._counts[TRIES, handle], 1)
-            handle = self._parents[handle]
+        while action_class:
+            self._counts[TRIES, action_class] += weight
+            self._counts[GAIN, action_class] += weight * gain
+            tries = max(self._counts[TRIES, action_class], 1)
+            weight *= (1.0 if gain else SETTINGS.idle_weight) / tries
+            action_class = self._parents[action_class]
 
-    def soften(self, tries: float = SETTINGS.carried_tries) -> None:
-        """Keep of each handle the evidence of at most so many tries."""
+    def discount(self, tries: float = SETTINGS.carried_tries) -> None:
+        """Keep of each class the evidence of at most so many tries."""
         self._counts[TRIES:] *= tries / self._counts[TRIES].clip(max(tries, 1))
 
     def refine(self, rng: np.random.Generator, shape: tuple[int, ...]) -> None:
@@ -110,19 +123,19 @@ class Usefulness:
     def begin_level(self) -> None:
         """Go back to the board's own cells, and doubt what other levels have shown."""
         self._finer = None
-        self.soften()
+        self.discount()
 
     def _intern(self, name: Hashable, parent: int, prior: float) -> int:
         if name not in self._ids:
-            handle = self._ids[name] = len(self._ids)
-            if handle == len(self._parents):
-                self._parents = np.pad(self._parents, (0, handle))
-                self._counts = np.pad(self._counts, ((0, 0), (0, handle)))
-            self._parents[handle], self._counts[PRIOR, handle] = parent, prior
+            action_class = self._ids[name] = len(self._ids)
+            if action_class == len(self._parents):
+                self._parents = np.pad(self._parents, (0, action_class))
+                self._counts = np.pad(self._counts, ((0, 0), (0, action_class)))
+            self._parents[action_class], self._counts[PRIOR, action_class] = parent, prior
         return self._ids[name]
 
 
-def _heart(board: Frame, mask: Mask, thing: Entity) -> tuple[int, int] | None:
+def _centre(board: Frame, mask: Mask, thing: Entity) -> tuple[int, int] | None:
     """The most central pixel of a thing that shows, within the mask if any is."""
     rows, columns = box = box_of(thing)
     own, x, y = board[box] == thing.colour, thing.width // 2, thing.height // 2

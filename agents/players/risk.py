@@ -7,26 +7,31 @@ from math import inf
 from ...worldmodel import Ending
 from ...worldmodel.goals import Fact
 from ...worldmodel.goals.facts import NONE
-from ...worldmodel.goals.survey import Survey
+from ...worldmodel.goals.features import Features
 from .imagination import Edge
 from .settings import SETTINGS
 
 
-class Caution:
-    """Belongs to one game. It is wary after one loss, where a law of losing needs several."""
+class RiskModel:
+    """Estimates one game's risks. One loss is enough here, where a law of losing needs several."""
 
     def __init__(self) -> None:
         self._fatal: dict[Hashable, bool] = {}
         """Whether a situation has always lost: at all, and with each palette on the board."""
         self._suspects = set[Fact]()
-        self._contacts, self._mishaps = Counter[int](), Counter[int]()
+        self._contacts, self._losses = Counter[int](), Counter[int]()
         self._risks: dict[int, float] = {}
-        """The share of losses among the steps that were to end in each `Survey.contact`."""
+        """The share of losses among the steps that were to end in each `Features.contact`."""
         self._rewards = Counter[float]()
         self.usual_reward = self.best_reward = 0.0
 
     def learn(
-        self, here: Survey, situation: tuple[Fact, ...], expected: Survey, lost: bool, reward: float
+        self,
+        here: Features,
+        situation: tuple[Fact, ...],
+        expected: Features,
+        lost: bool,
+        reward: float,
     ) -> None:
         """Count a real step, for which the theory had `expected` a state."""
         for name in (fact := situation[-1], (fact, here.palette)):
@@ -34,19 +39,19 @@ class Caution:
         self._suspects.update([fact] * lost)
         if (contact := expected.contact) != NONE:
             self._contacts[contact] += 1
-            self._mishaps[contact] += lost
-            self._risks[contact] = self._mishaps[contact] / self._contacts[contact]
+            self._losses[contact] += lost
+            self._risks[contact] = self._losses[contact] / self._contacts[contact]
         self._rewards[reward] += 1
         self.usual_reward = min(self._rewards.most_common(1)[0][0], 0.0)
         self.best_reward = max(self.best_reward, reward)
 
-    def danger(self, here: Survey, edge: Edge) -> float:
+    def danger(self, here: Features, edge: Edge) -> float:
         """The actions that a step is worth going round by, since it may lose or be penalised."""
-        penalty = SETTINGS.warning if edge.reward < self.usual_reward else 0.0
+        penalty = SETTINGS.predicted_loss_cost if edge.reward < self.usual_reward else 0.0
         if edge.real:
             return inf if edge.ending == Ending.LOSE else penalty
         fact = edge.situation[-1]
         if fact in self._suspects and self._fatal.get((fact, here.palette), self._fatal[fact]):
-            return SETTINGS.danger
-        risk = self._risks.get(edge.target.survey.contact, 0.0) + (edge.ending == Ending.LOSE)
-        return penalty + SETTINGS.warning * risk
+            return SETTINGS.known_loss_cost
+        risk = self._risks.get(edge.target.features.contact, 0.0) + (edge.ending == Ending.LOSE)
+        return penalty + SETTINGS.predicted_loss_cost * risk

@@ -1,4 +1,4 @@
-"""What all of a law's changes have in common, of the things that usually matter.
+"""The least general generalisation of a law's changes, over the terms that usually matter.
 
 No counterexample asks for these conditions yet, but a law that assumes them raises fewer false
 alarms. They cost nothing, and the first change that lacks one takes it away again.
@@ -10,28 +10,29 @@ import numpy as np
 
 from .. import table as t
 from ..grids import EDGE, Ints, set_of
-from ..language import channels, effects, facing, relations, terms
+from ..language import channels, effects, facing, relations, step_terms, terms
 from ..language.conditions import IS, WITHIN, Condition, flag
 from ..language.expressions import Expression, Type, type_of
 from ..perception.sprites import sprite_of
 from .history import ROWS, History
+from .settings import SETTINGS
 from .vocabulary import columns_of, describe
 
-MOST_KEYS = 3
-"""A law that has held under more actions is taken to hold under any."""
-NEAR = 8
-"""A click further than so many pixels from a thing is taken for a button that works it."""
-
-ACTION, ARROW, COLOURS, SIZE = terms.action(), terms.arrow_key(), terms.colours(), terms.size()
+ACTION, ARROW, COLOURS, SIZE = (
+    step_terms.action(),
+    step_terms.arrow_key(),
+    terms.colours(),
+    terms.size(),
+)
 BOARD, POINT, CLICKED, MOVED = terms.is_board(), terms.is_point(), terms.clicked(), terms.moving()
-LEVEL, REMOTENESS = terms.level(), relations.gap(relations.the_clicked_figure())
+LEVEL, REMOTENESS = step_terms.level(), relations.gap(relations.the_clicked_figure())
 FOCUS = relations.of(relations.the_clicked(), terms.colours())
 BUTTON = relations.of(relations.the_clicked_figure(), terms.place())
-LOOK, PASSED = terms.look(), relations.passed(relations.the_pilot())
-AHEAD, PILOT = facing.is_ahead(), relations.same_as(relations.the_pilot())
+LOOK, PASSED = terms.look(), relations.passed(relations.the_avatar())
+AHEAD, AVATAR = facing.is_ahead(), relations.same_as(relations.the_avatar())
 _TERMS = (
     AHEAD,
-    PILOT,
+    AVATAR,
     ACTION,
     ARROW,
     COLOURS,
@@ -71,7 +72,7 @@ def _of_the_click(
         return
     if same.get(FOCUS):
         yield Condition(FOCUS, IS, same[FOCUS])
-    remote = same.get(BOARD) or nearest > NEAR
+    remote = same.get(BOARD) or nearest > SETTINGS.button_distance
     if remote and same.get(BUTTON) and _POINTED.isdisjoint(word.name for word in effect.words()):
         yield Condition(BUTTON, IS, same[BUTTON])
 
@@ -93,10 +94,10 @@ def _of_the_channels(history: History, effect: Expression, rows: Ints) -> Iterat
     alike = (own == cells[held]).all(axis=0) & (held != EDGE).all()
     for k in np.flatnonzero(alike).tolist() if changed else ():
         if k not in (first, *changed):
-            yield flag(channels.agrees(k, terms.held()))
+            yield flag(channels.agrees(k, step_terms.held()))
 
 
-def cautions(history: History, effect: Expression, rows: Ints) -> Iterator[Condition]:
+def common_conditions(history: History, effect: Expression, rows: Ints) -> Iterator[Condition]:
     """The conditions to assume of an effect that has been right on some past rows."""
     if type_of(effect) in (Type.REWARD, Type.ENDING):
         yield flag(BOARD)
@@ -105,7 +106,7 @@ def cautions(history: History, effect: Expression, rows: Ints) -> Iterator[Condi
     same = {term: min(values) for term, values in found.items() if len(values) == 1}
     if same.get(ARROW):
         yield flag(ARROW)
-    elif len(found[ACTION]) <= MOST_KEYS:
+    elif len(found[ACTION]) <= SETTINGS.most_keys:
         yield Condition(ACTION, WITHIN, sum(found[ACTION]))
     yield from (flag(term) for term in (BOARD, POINT, MOVED) if same.get(term))
     if same.get(PASSED) and effect.name == effects.vanish.name:
@@ -113,8 +114,8 @@ def cautions(history: History, effect: Expression, rows: Ints) -> Iterator[Condi
     if effect.name == effects.become.name and same.get(LOOK):
         yield Condition(LOOK, IS, sprite_of(*history.locate(int(rows[0]))))
     table, row = history.locate(int(rows[0]))
-    if same.get(PILOT) and (table["facings"].any() or (table["cellular"] and COLOURS not in same)):
-        yield flag(PILOT)
+    if same.get(AVATAR) and (table["facings"].any() or (table["cellular"] and COLOURS not in same)):
+        yield flag(AVATAR)
         return
     if same.get(AHEAD):
         yield flag(AHEAD)

@@ -1,4 +1,4 @@
-"""A level as goals speak of it: its board, the sites of its first frame, and what has changed."""
+"""A level's layout: its board, the sites of its first frame, and what has changed."""
 
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -13,16 +13,12 @@ from ..table import MOST_MOVERS, folded
 from ..workspace import WORKSPACE
 from . import panels
 from .facts import NONE, Fact, Form, traits_of
+from .features import FIELDS, MOST_TOUCHED, NO_WAY, Features, extract_features
+from .settings import SETTINGS
 from .sites import AREA, COLOUR, box_of, find_frames, find_pairs, find_sites, plain_things
-from .survey import FIELDS, MOST_TOUCHED, NO_WAY, Survey, survey
-
-GROUND = 0.25
-"""A colour with this share of the board is a wall or a floor."""
-SPECK = 6
-"""A thing that is so many times smaller than another of its colour is a detail."""
 
 
-class Chart:
+class Layout:
     """What can be said of the states of one level, seen or imagined. `mask` is the board, and
     `counters`, which may grow, are the pixels that only count actions."""
 
@@ -30,7 +26,9 @@ class Chart:
         self.first, self.mask, self.counters = first.board, mask, counters
         self.areas = np.bincount(self.first[self.mask], minlength=VALUES)
         self.colours = frozenset(np.flatnonzero(self.areas).tolist())
-        self.ground = set(np.flatnonzero(self.areas > GROUND * self.areas.sum()).tolist())
+        self.ground = set(
+            np.flatnonzero(self.areas > SETTINGS.ground_share * self.areas.sum()).tolist()
+        )
         self.floor, self.pitch = int(self.areas.argmax()), first.level.lattice.pitch
         self._things = plain_things(first, self.mask, self.ground)
         self.sites = find_sites(first, self._things)
@@ -38,18 +36,18 @@ class Chart:
         self.coarse = first.level.lattice.is_coarse(self.first.shape)
         self.pairs = [] if self.coarse else find_pairs(self._things)
         self.movers: set[int] = set()
-        """The colours of what has moved, or is known to move, apart from the pilot."""
-        self.restless: set[int] = set()
-        """Those of them that have moved of their own accord."""
+        """The colours of what has moved, or is known to move, apart from the avatar."""
+        self.autonomous: set[int] = set()
+        """The movers' colours that have moved of their own accord."""
         self.steered: set[int] = set()
         self.grown: set[int] = set()
-        self.dwindled: set[int] = set()
-        self.stirred: set[int] = set()
+        self.shrunk: set[int] = set()
+        self.changed_colours: set[int] = set()
         """The colours of every pixel that has changed, before and after."""
         self.stride = 0
         self._miniature = self.matching = panels.miniature(self.first, first.level.lattice)
         self.measures: dict[Fact, Any] = {}
-        """Those that `measures.measure` has made."""
+        """The distances that `measures.measure` has made, by their facts."""
         self._changed = np.zeros_like(self.mask)
         self._movers, self._fields = np.zeros((MOST_MOVERS, 5), np.int64), np.zeros(FIELDS, int)
         self._traits: dict[int, list[int]] = {}
@@ -69,7 +67,7 @@ class Chart:
         return self.sites[self.sites[:, COLOUR] == colour]
 
     def bits_of(self, colour: int) -> int:
-        """A colour's sites, as `Survey.touched` has them."""
+        """A colour's sites, as `Features.touched` has them."""
         rows = np.flatnonzero(self.sites[:MOST_TOUCHED, COLOUR] == colour)
         return sum(1 << row for row in rows.tolist())
 
@@ -77,7 +75,11 @@ class Chart:
         """The area of one thing of a colour."""
         things = self._things.get(colour, ())
         areas = np.array([*self.sites_of(colour)[:, AREA], *(t.area for t in things)])
-        return int(areas[areas * SPECK >= areas.max()].min()) if len(areas) else self.pitch**2
+        return (
+            int(areas[areas * SETTINGS.speck_ratio >= areas.max()].min())
+            if len(areas)
+            else self.pitch**2
+        )
 
     def shapes(self, colour: int) -> set[int]:
         """The shapes that a colour's things had at first."""
@@ -118,53 +120,55 @@ class Chart:
         colours = np.flatnonzero(self.members(fact.colour)).tolist()
         return {fact, *(fact._replace(colour=colour) for colour in colours)}
 
-    def survey(self, state: State | None = None) -> Survey:
-        """Of a state, or with none of the one that a simulator has just stepped to."""
+    def features(self, state: State | None = None) -> Features:
+        """The features of a state. By default it is the one that a simulator has just reached."""
         spaces, board = (state.tabulate() if state else WORKSPACE).spaces, np.empty_like(self.first)
         known = self.mask, self.counters, self.areas, self.sites, self.stride
-        count = survey(spaces, *known, board, self._movers, self._fields)
-        return Survey.of(board, self._movers[:count].copy(), self._fields.tolist())
+        count = extract_features(spaces, *known, board, self._movers, self._fields)
+        return Features.of(board, self._movers[:count].copy(), self._fields.tolist())
 
     def _note(self, state: State) -> None:
         """Note a state's movers, and the traits of any new colour."""
         space, meanings = state.tabulate().space, state.level.meanings
         movers = space["movers"][: space["mover_count"]]
-        for *box, colour, pilot in movers[
-            ["x", "y", "width", "height", "colour", "pilot"]
+        for *box, colour, avatar in movers[
+            ["x", "y", "width", "height", "colour", "avatar"]
         ].tolist():
             if self.mask[box_of(box)].any():
-                (self.steered if pilot else self.movers).add(colour)
+                (self.steered if avatar else self.movers).add(colour)
         self.facings = {colour for colour, _ in meanings.facings}
         self.steered |= self.facings
         if len(meanings.cells) != len(self._traits):
             self._traits = dict(enumerate(map(traits_of, meanings.cells)))
             self.measures.clear()
 
-    def observe(self, before: Survey, after: Survey, state: State) -> None:
+    def observe(self, before: Features, after: Features, state: State) -> None:
         """Take in a real step, which has led to `state`."""
         self._note(state)
-        if before.pilot[2] and before.pilot[2:] == after.pilot[2:]:
-            step = max(abs(a - b) for a, b in zip(before.pilot, after.pilot, strict=True))
+        if before.avatar[2] and before.avatar[2:] == after.avatar[2:]:
+            step = max(abs(a - b) for a, b in zip(before.avatar, after.avatar, strict=True))
             self.stride = min(self.stride or step, step or self.stride)
-        if before.pilot[2] and after.pilot[2] and before.pilot != after.pilot:
-            self.restless |= _restless(before, after, self.movers)
+        if before.avatar[2] and after.avatar[2] and before.avatar != after.avatar:
+            self.autonomous |= _autonomous(before, after, self.movers)
         old, new = (np.bincount(s.board[self.mask], minlength=VALUES) for s in (before, after))
-        self.dwindled |= {colour for colour in self.movers if new[colour] < old[colour]}
+        self.shrunk |= {colour for colour in self.movers if new[colour] < old[colour]}
         changed = (before.board != after.board) & self.mask
-        self.stirred.update(np.unique([before.board[changed], after.board[changed]]).tolist())
+        self.changed_colours.update(
+            np.unique([before.board[changed], after.board[changed]]).tolist()
+        )
         if before.context != after.context:
             self.grown |= set(np.flatnonzero(new > old).tolist())
-            self.dwindled |= set(np.flatnonzero(new < old).tolist())
+            self.shrunk |= set(np.flatnonzero(new < old).tolist())
         if (changed & ~self._changed).any() and not len(self._miniature):
             self._changed |= changed
             self.matching = panels.matching(self._panels, self.first, after.board, self._changed)
 
-    def situation(self, here: Survey, action: Action, controls: Controls) -> tuple[Fact, ...]:
+    def situation(self, here: Features, action: Action, controls: Controls) -> tuple[Fact, ...]:
         """The facts about what an action meets."""
         if action.key == CLICK:
             return self._clicked(here, action)
         way = _way_of(controls.arrows, action.key)
-        if not here.pilot[2]:
+        if not here.avatar[2]:
             steered = way != NO_WAY and self.steered
             return (Fact(Form.ENTER) if steered else Fact(Form.PRESS, NONE, action.key),)
         if way != NO_WAY:
@@ -176,7 +180,7 @@ class Chart:
         forms = (hands, Form.PRESS_AT) if controls.takers else (Form.PRESS_AT,)
         return _pressing(action.key, here.beneath, (here.ahead[here.facing],), forms)
 
-    def _clicked(self, here: Survey, action: Action) -> tuple[Fact, ...]:
+    def _clicked(self, here: Features, action: Action) -> tuple[Fact, ...]:
         _, x, y = action
         colour = int(here.board[y, x]) if self.mask[y, x] else EDGE
         for left, top, width, height, colours in here.movers.tolist() if colour >= 0 else ():
@@ -190,8 +194,8 @@ class Chart:
         colours = {int(here.board[cell]) for cell in near} - self.ground
         return Fact(Form.CLICK, colour), *(Fact(Form.CLICK_BY, other) for other in sorted(colours))
 
-    def statements(self) -> Iterator[Fact]:
-        """All that may be said of this level's boards."""
+    def candidate_facts(self) -> Iterator[Fact]:
+        """The facts that can hold of this level's boards."""
         active = (self.movers | self.steered | self.grown) - self.ground - self.facings
         shown = sorted((self.colours | self.grown) - self.steered)
         for kind in dict.fromkeys(kind for colour in shown for kind in self._telling(colour)):
@@ -214,9 +218,9 @@ class Chart:
             yield Fact(Form.STOWED)
 
 
-def _restless(before: Survey, after: Survey, colours: set[int]) -> set[int]:
-    """The colours of the movers that have gone along an axis that the pilot has not."""
-    stride, found = np.abs(np.subtract(after.pilot, before.pilot)[:2]), set()
+def _autonomous(before: Features, after: Features, colours: set[int]) -> set[int]:
+    """The colours of the movers that have gone along an axis that the avatar has not."""
+    stride, found = np.abs(np.subtract(after.avatar, before.avatar)[:2]), set()
     for colour in colours:
         old, new = (s.movers[s.movers[:, COLOUR] & folded(colour) != 0] for s in (before, after))
         step = np.abs(old[:, :2].sum(axis=0) - new[:, :2].sum(axis=0))
