@@ -28,6 +28,11 @@ def on_pre_build(**_: Any) -> None:
     (SOURCES / "rulegym" / "__init__.py").touch()
 
 
+def on_post_build(**_: Any) -> None:
+    """Leave no second copy of the sources for editors and searches to find."""
+    shutil.rmtree(SOURCES)
+
+
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     """Add the pages that stand above `docs/`, with their links made relative to it."""
     for name, source in TOP_PAGES.items():

@@ -4,6 +4,7 @@ The blocks of one page share a namespace and an empty folder. A block that begin
 such as `# agents.py` is also saved under that name. `<!-- not run -->` before a block skips it.
 """
 
+import ast
 import importlib
 import re
 import sys
@@ -24,7 +25,8 @@ def examples(page):
     return ["\n" * text.count("\n", 0, block.start(2)) + block[2] for block in blocks]
 
 
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if examples(page)]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [page for page in MANUAL if examples(page)]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -45,3 +47,24 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     finally:
         for name in saved:
             sys.modules.pop(name, None)
+
+
+def test_the_api_reference_has_every_name_that_an_example_imports():
+    listed = re.findall(r"^::: (\S+)", (ROOT / "docs/api.md").read_text("utf-8"), re.MULTILINE)
+    imported = {
+        (node.module, alias.name)
+        for page in PAGES
+        for code in examples(page)
+        for node in ast.walk(ast.parse(code))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("rulegym")
+        for alias in node.names
+    }
+    assert imported
+    assert not {name for name in imported if not {name[0], ".".join(name)} & set(listed)}
+
+
+def test_the_source_paths_that_the_docs_name_exist():
+    named = re.compile(r"`((?:envs|worldmodel|agents|eval|scripts)/\w+/[\w/.]*)`")
+    paths = {path for page in MANUAL for path in named.findall(page.read_text("utf-8"))}
+    assert paths
+    assert not {path for path in paths if not (ROOT / path).exists()}
