@@ -12,6 +12,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
 from rulegym.scripts.cli import COMMANDS, app
+from rulegym.worldmodel.text.reference import reference
 
 ROOT = Path(__file__).parents[1]
 SOURCES = ROOT / "build" / "api"
@@ -45,7 +46,7 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 
 def on_page_markdown(markdown: str, **_: Any) -> str:
     """Put each generated reference in place of its comment."""
-    for mark, write in {"<!-- commands -->": commands}.items():
+    for mark, write in {"<!-- commands -->": commands, "<!-- terms -->": reference}.items():
         if mark in markdown:
             markdown = markdown.replace(mark, write())
     return markdown
