@@ -5,6 +5,7 @@ import threading
 
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.games import BUNDLED
+from ...envs.rollout import Rollout
 from . import SHIPPED_PLAYERS, load_player
 
 LOADING_ACTIONS = 4
@@ -34,12 +35,10 @@ def _play_bundled_games(name: str) -> None:
     print(f"Warming up the {name} player. A first run may compile for a minute.", file=sys.stderr)
     with event.install_recorder("numba:compile") as compilations:
         for number, game in enumerate(BUNDLED.values(), 1):
-            env, player = ArcAgi3Env(game, animation=True), load_player(name, 0)
-            observation, info = env.reset(seed=0)
-            player.reset(observation, info)
-            for taken in range(1, COMPILING_ACTIONS + 1):
-                observation, _, won, _, info = env.step(player.act(observation, info))
-                if won or (taken >= LOADING_ACTIONS and not compilations.buffer):
+            rollout, player = Rollout(ArcAgi3Env(game, animation=True)), load_player(name, 0)
+            player.reset(*rollout.reset(seed=0))
+            for taken, _ in enumerate(rollout.run(player.act, COMPILING_ACTIONS), 1):
+                if rollout.terminated or (taken >= LOADING_ACTIONS and not compilations.buffer):
                     break
             if compilations.buffer:
                 print(f"Compiling: {number} of {len(BUNDLED)} games played.", file=sys.stderr)
