@@ -17,6 +17,7 @@ from ..grids import Ints, Mask
 from ..language.conditions import HAS, IS, LACKS, WITHIN, Condition, flag
 from ..language.expressions import Expression
 from ..language.laws import Law, Selector, confidence_of
+from ..language.values import ColourMap, LookMap
 from ..perception.sprites import sprite_of
 from .abduction import probes_for
 from .generalisation import ACTION, AHEAD, AVATAR, SELF_GUARDED, common_conditions
@@ -54,7 +55,7 @@ class Candidate(NamedTuple):
         """The effect's score before any selector is sought: like changes, less its cost."""
         fresh, right = weight(self.examples.fresh), weight(self.examples.positives)
         doubt = (
-            self.effect.surprise
+            cost_of(self.effect)
             + SETTINGS.partial_cost * (1 - self.share)
             - min(2 * log2(self.breadth), 6)
         )
@@ -101,6 +102,14 @@ def weight(rows: Ints) -> float:
     """How much evidence some rows are. Those of one step say little more than one of them."""
     steps = len(steps_in(rows))
     return steps + SETTINGS.same_step_weight * min(len(rows) - steps, 3 * steps)
+
+
+def cost_of(effect: Expression) -> float:
+    """An effect's surprise. A table adds a little for its further entries."""
+    tables = (leaf.pairs for leaf in effect.arguments if isinstance(leaf, ColourMap | LookMap))
+    return effect.surprise + sum(
+        min(SETTINGS.entry_cost * (len(pairs) - 1), 1.0) for pairs in tables
+    )
 
 
 def _led_by(seed: int, rows: Ints) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 from ..language.laws import Law
 from ..language.values import sprite_bits
 from .evidence import WRONG
-from .fitting import Fit, Fitter, Record, weight
+from .fitting import Fit, Fitter, Record, cost_of, weight
 from .random_movers import RandomMovers
 from .residuals import residuals
 from .settings import SETTINGS
@@ -78,7 +78,7 @@ class Reviser:
         rivals = [old for old, (_, own) in self._records.items() if 2 * len(own & steps) > len(own)]
         self._laws.append(law)
         self._laws.sort(key=_strength)
-        self._records[law] = Record(SETTINGS.law_cost + law.effect.surprise + fit.surprise, steps)
+        self._records[law] = Record(SETTINGS.law_cost + cost_of(law.effect) + fit.surprise, steps)
         self._last_held[law] = self.stage.history.steps
         for old in sorted(rivals, key=lambda old: old.held) if law.trusted else ():
             if self._is_needless(old, steps):
@@ -114,7 +114,7 @@ class Reviser:
             return
         lost = old.positives[~among(old.positives, kept)]
         # Some coincidence sets any one failure apart, so a sound law waits for a plain reason.
-        added = SETTINGS.law_cost + law.effect.surprise + fit.surprise - self._records[law].cost
+        added = SETTINGS.law_cost + cost_of(law.effect) + fit.surprise - self._records[law].cost
         if (
             law.held >= SETTINGS.sound
             and added + SETTINGS.split_cost * bool(len(lost))
@@ -174,7 +174,7 @@ class Reviser:
         records = dict(self._records)
         self._records.clear()
         for law, verdict in verdicts:
-            record = records.get(law) or Record(SETTINGS.law_cost + law.effect.surprise, set())
+            record = records.get(law) or Record(SETTINGS.law_cost + cost_of(law.effect), set())
             self._records[law] = record
             record.steps.discard(slot)
             if verdict > 0:

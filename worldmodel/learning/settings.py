@@ -93,6 +93,8 @@ class Settings(NamedTuple):
     """The weight of each further row of one step, which is little new evidence."""
     law_cost: float = 4.0
     """The cost of one more law, so that one general law beats two special ones."""
+    entry_cost: float = 0.3
+    """The cost of each further entry of a table, up to one bit in all."""
     allowance: float = 6.0
     """What a law's conditions may cost beyond what its evidence pays, so that one example can
     teach."""
