@@ -1,5 +1,5 @@
 """Random play of a game, as the steps that a world model is scored on."""
 
-from ..scoring.worldmodel.lives import random_life
+from ..scoring.worldmodel.lives import LevelEnd, events, random_life
 
-__all__ = ["random_life"]
+__all__ = ["LevelEnd", "events", "random_life"]

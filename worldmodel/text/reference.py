@@ -1,11 +1,6 @@
-"""The reference of terms, from the primitives' templates and docstrings.
-
-`python -m rulegym.worldmodel.text.reference docs/laws.md` brings that page's copy up to date.
-"""
+"""The reference of terms, from the primitives' templates and docstrings."""
 
 import inspect
-import sys
-from pathlib import Path
 from typing import Any
 
 from ..language import fingerprints
@@ -15,9 +10,6 @@ from ..perception.sprites import Sprite
 from .parsing import filled
 from .phrases import with_article
 
-MARK = (
-    "<!-- The rest of this page is generated: python -m rulegym.worldmodel.text.reference PAGE -->"
-)
 _SLOTS: dict[Any, str] = {None: "TERM", Type.VECTOR: "WAY", Sprite: "PICTURE", Colours: "COLOURS"}
 _SLOTS |= {ColourMap: "from COLOUR to COLOUR, …", LookMap: "TABLE", Rings: "CIRCUIT"}
 _SLOTS |= {Currents: "[up / down / left / right / onward] by NAME, …"}
@@ -70,13 +62,3 @@ def reference() -> str:
         rows = [_row(word) for word in PRIMITIVES.values() if _heading(word) == heading]
         blocks += f"### {heading}", "\n".join(["| Written | Meaning |", "|---|---|", *rows])
     return "\n\n".join(blocks)
-
-
-def updated(page: str) -> str:
-    """A page with the reference below its `MARK`."""
-    return f"{page.partition(MARK)[0]}{MARK}\n\n{reference()}\n"
-
-
-if __name__ == "__main__":
-    for path in map(Path, sys.argv[1:]):
-        path.write_text(updated(path.read_text(encoding="utf-8")), encoding="utf-8")

@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -15,7 +14,6 @@ from rulegym.worldmodel.language import effects, relations, step_terms, terms, v
 from rulegym.worldmodel.language.conditions import HAS, IS, LACKS, Condition, flag
 from rulegym.worldmodel.language.expressions import PRIMITIVES
 from rulegym.worldmodel.perception.sprites import Sprite
-from rulegym.worldmodel.text.reference import updated
 
 WORDS = list(PRIMITIVES.values())
 NAMES = st.none() | st.lists(
@@ -171,8 +169,3 @@ def test_a_damaged_text_is_read_or_refused_with_its_line(seed, intruder):
         assert re.match(r"line \d+: \S", str(error))
     else:
         assert_comes_back(theory)
-
-
-def test_the_reference_of_terms_is_current():
-    page = (Path(__file__).parents[3] / "docs" / "laws.md").read_text(encoding="utf-8")
-    assert page == updated(page), "Run: python -m rulegym.worldmodel.text.reference docs/laws.md"
