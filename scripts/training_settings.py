@@ -11,7 +11,7 @@ from ..agents.neural.requirements import refuse_ignored_order
 from ..envs.errors import InputError
 from ..envs.storage import parse_toml
 from ..eval.experiments.runs import Run
-from ..eval.experiments.settings import flatten, nest, parse_settings, read_toml
+from ..eval.experiments.settings import completed, flatten, nest, parse_settings, read_toml
 
 DISPLACES = {
     "library": ("tasks", "families"),
@@ -38,7 +38,8 @@ def gather_settings[S: BaseModel](
     given = {name: value for name, value in filed.items() if name not in displaced} | options
     if resume and (given or out):
         raise InputError("--resume takes the settings and the folder from the run. Give no others.")
-    settings = parse_settings(model, _stored(resume, kind) if resume else _anchor(nest(given)))
+    values = completed(_stored(resume, kind), model) if resume else _anchor(nest(given))
+    settings = parse_settings(model, values)
     if "order" in given:
         refuse_ignored_order(settings)
     return settings

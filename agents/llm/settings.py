@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from ...envs.referential.episodes import DEMONSTRATIONS, MESSAGE_LENGTH, VOCABULARY
-from ..neural.settings import Optimiser, Order, Reward, Shown
+from ..neural.recipe import Optimiser, Order, Reward, Shown
 from ..settings import Settings
 
 DEFAULT_MODEL = "Qwen/Qwen2.5-0.5B-Instruct"

@@ -1,11 +1,13 @@
 """The three channels: how logits become a message in training, and how the speaker learns of it."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 
 from .interfaces import Choose
 from .layers import one_hot
-from .settings import Reward
+from .recipe import Reward
 
 ADVANTAGE_SOFTENING = 0.05
 
@@ -16,14 +18,14 @@ def most_probable(logits: Tensor, positions: slice) -> Tensor:
 
 def sampled(noise: Tensor) -> Choose:
     """The reward channel: bare samples, through which no gradient passes."""
-    return lambda logits, positions: most_probable(logits + _gumbel(noise[:, positions]), positions)
+    return lambda logits, positions: most_probable(perturb(logits, noise[:, positions]), positions)
 
 
 def straight_through(noise: Tensor) -> Choose:
     """The Gumbel channel: the same samples, with the gradient of a softmax at temperature 1."""
 
     def choose(logits: Tensor, positions: slice) -> Tensor:
-        perturbed = logits + _gumbel(noise[:, positions])
+        perturbed = perturb(logits, noise[:, positions])
         soft = perturbed.softmax(-1)
         return most_probable(perturbed, positions) + (soft - soft.detach())
 
@@ -35,23 +37,37 @@ def unconstrained(logits: Tensor, positions: slice) -> Tensor:
     return torch.nn.functional.normalize(logits, dim=-1)
 
 
-CHANNELS = {"reward": sampled, "gumbel": straight_through, "continuous": lambda _: unconstrained}
+CHANNELS: dict[str, Callable[[Tensor], Choose]] = {
+    "reward": sampled,
+    "gumbel": straight_through,
+    "continuous": lambda _: unconstrained,
+    "most probable": lambda _: most_probable,
+}
 
 
 def policy_loss(settings: Reward, logits: Tensor, message: Tensor, rewards: Tensor) -> Tensor:
     """REINFORCE with a group baseline, the entropy floor and the information term.
 
     `rewards` is (episodes, group), and the others are (episodes * group, length, vocabulary). Each
-    term is a mean over the positions of the message.
+    term is a mean over the positions of the message, unless the policy gradient is `summed`.
     """
     log_chances = logits.log_softmax(-1)
-    entropy, information = entropy_and_information(logits)
-    loss = (settings.entropy_floor - entropy).relu() - settings.information * information
+    information = entropy_and_information(logits)[1]
+    loss = shortfall(logits, settings.entropy_floor) - settings.information * information
     if settings.policy_gradient:
         spread = rewards.std(1, keepdim=True) + ADVANTAGE_SOFTENING
         advantages = (rewards - rewards.mean(1, keepdim=True)) / spread
-        loss = loss - (advantages.flatten() * (log_chances * message).sum(-1).mean(-1)).mean()
+        said = (log_chances * message).sum(-1)
+        loss = (
+            loss
+            - (advantages.flatten() * (said.sum(-1) if settings.summed else said.mean(-1))).mean()
+        )
     return loss
+
+
+def shortfall(logits: Tensor, floor: float) -> Tensor:
+    """How far the entropy of a choice lies below `floor`, as a mean over all choices."""
+    return (floor - _entropy(logits.softmax(-1))).relu().mean()
 
 
 def entropy_and_information(logits: Tensor) -> tuple[Tensor, Tensor]:
@@ -65,5 +81,6 @@ def _entropy(chances: Tensor) -> Tensor:
     return -(chances * (chances + 1e-12).log()).sum(-1)
 
 
-def _gumbel(uniform: Tensor) -> Tensor:
-    return -(-uniform.clamp(min=1e-10).log()).log()
+def perturb(logits: Tensor, uniform: Tensor) -> Tensor:
+    """Add Gumbel noise, after which the largest logit is a sample."""
+    return logits - (-uniform.clamp(min=1e-10).log()).log()

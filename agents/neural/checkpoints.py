@@ -26,9 +26,10 @@ def load_pair(name: str | Path) -> NeuralPair:
     # Building draws initial weights, which must not disturb the caller's random numbers.
     with torch.random.fork_rng(devices=[]):
         speaker = build_speaker(blueprint)
-        executor = build_executor(blueprint)
-    fill(nn.ModuleDict({"speaker": speaker, "executor": executor}), tensors, path)
-    return NeuralPair(blueprint, speaker, executor)
+        roles = ("executor", "decoder") if blueprint.drafts > 1 else ("executor",)
+        listeners = {role: build_executor(blueprint) for role in roles}
+    fill(nn.ModuleDict({"speaker": speaker, **listeners}), tensors, path)
+    return NeuralPair(blueprint, speaker, **listeners)
 
 
 def fill(networks: nn.ModuleDict, tensors: dict[str, Tensor], path: Path) -> None:

@@ -1,16 +1,23 @@
 """Heads, which turn what the speaker perceives into a message."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
 from ...envs.errors import InputError
+from ...envs.referential.episodes import END
 from ...envs.referential.grids import COLOURS
 from .interfaces import Choose, Dimensions, Head, Perception
-from .layers import Table, binary_digits, learned, normalise, residuals
-from .settings import Networks
+from .layers import Table, binary_digits, learned, normalise, one_hot, residuals
+from .recipe import Networks
 
 EVERY_POSITION = slice(None)
 DIGIT_WEIGHT = 0.6
+REPEAT = 6.0
+"""Taken from the logit of the word just said, which a young speaker would only say again."""
+SILENCE = 30.0
+"""Taken from the logit of `END` as a first word, which it rules out."""
 
 
 class RecurrentHead(Head):
@@ -35,6 +42,41 @@ class RecurrentHead(Head):
             logits.append(self.read_out(state).float()[:, None])
             symbols.append(choose(logits[-1], slice(position, position + 1)))
             last = self.embed(symbols[-1][:, 0])
+        return torch.cat(logits, 1), torch.cat(symbols, 1)
+
+
+class WordHead(Head):
+    """Says `networks.words` symbols in turn through one read-out, which all positions share.
+
+    The first symbol is never `END`. Until it has learned, each later one is so half the time.
+    """
+
+    leaning: Tensor
+    not_end: Tensor
+
+    def __init__(self, networks: Networks, dimensions: Dimensions, perception: Perception) -> None:
+        super().__init__()
+        width, symbols = networks.width, dimensions.symbol_width
+        self.first_state = nn.Linear(perception.width, width)
+        self.embed = Table(symbols, width, std=0.3)
+        self.think = residuals(width, 1)
+        self.read_out = Table(width, symbols, std=0.3 * width**-0.5)
+        words = min(networks.words or dimensions.length, dimensions.length)
+        leaning = torch.full((words, 1), math.log(symbols))
+        leaning[0] = -SILENCE
+        end = one_hot(torch.tensor(END), symbols)
+        self.register_buffer("leaning", leaning * end, persistent=False)
+        self.register_buffer("not_end", 1 - end, persistent=False)
+
+    def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
+        state, last = self.first_state(context), 0
+        logits, symbols = [], []
+        for position, leaning in enumerate(self.leaning):
+            thought = self.read_out(normalise(self.think(state))).float()
+            logits.append((thought + leaning - REPEAT * last * self.not_end)[:, None])
+            symbols.append(choose(logits[-1], slice(position, position + 1)))
+            last = symbols[-1][:, 0].detach()
+            state = state + self.embed(last)
         return torch.cat(logits, 1), torch.cat(symbols, 1)
 
 

@@ -13,7 +13,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ...envs.referential.grids import LARGEST_SIDE
-from .messages import Ending
+from .messages import Ending, padded
 
 type Choose = Callable[[Tensor, slice], Tensor]
 """Turns the logits (episodes, n, width) at a slice of n positions into that part of the message."""
@@ -73,27 +73,36 @@ class SpeakerNetwork(nn.Module):
         self,
         perception: Perception,
         head: Head,
+        length: int,
         channel: nn.Module | None = None,
         ending: Ending | None = None,
         continuous: bool = False,
     ) -> None:
         super().__init__()
         self.perception, self.head, self.channel, self.ending = perception, head, channel, ending
-        self.continuous = continuous
+        self.length, self.continuous = length, continuous
+        self.words: int | None = None
+        """Cuts its messages short, during a lesson."""
 
     def voice(self) -> nn.Module:
         """All but perception."""
         return nn.ModuleList(part for part in self.children() if part is not self.perception)
 
     def say(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
-        """The logits and the symbols at every position, those after an early end included."""
-        if (ending := self.ending) is None:
-            return self.head(context, choose)
+        """The head's logits, and its symbols, those after an early end included.
+
+        A head may say fewer symbols than a message has. `END` fills the rest.
+        """
+        ending = self.ending or (lambda logits, _: logits)
         logits, message = self.head(context, lambda part, at: choose(ending(part, at), at))
-        return ending(logits, slice(None)), message
+        logits, message = logits[:, : self.words], message[:, : self.words]
+        return ending(logits, slice(logits.shape[1])), padded(message, self.length)
 
 
 class ExecutorNetwork(nn.Module, ABC):
+    pace = 1.0
+    """Scales its learning rate."""
+
     @abstractmethod
     def forward(self, message: Tensor, query: Tensor) -> Tensor:
         """A message and (episodes, canvas, canvas) -> each cell's 11 log-probabilities."""

@@ -16,6 +16,14 @@ def cross_entropy(answers: Tensor, targets: Tensor) -> Tensor:
     return _weighted_mean(surprise, torch.where(targets == PAD, PADDING_WEIGHT, 1.0))
 
 
+def tolerant(loss: Tensor, tolerance: float) -> Tensor:
+    """A loss that grows only as a logarithm above `tolerance`, or at 0 the loss itself.
+
+    An executor then learns little from a wrong message, which would spoil the words in it.
+    """
+    return (loss / tolerance).log1p() if tolerance else loss
+
+
 def likelihood(answers: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
     return -cross_entropy(answers, targets)
 

@@ -40,6 +40,12 @@ def ended(message: Tensor) -> Tensor:
     return mask * message + (1 - mask) * _end_like(message)
 
 
+def padded(message: Tensor, length: int) -> Tensor:
+    """The message, with `END` added until it is `length` long."""
+    missing = length - message.shape[1]
+    return torch.cat([message, _end_like(message).expand(len(message), missing, -1)], 1)
+
+
 def lengths(message: Tensor) -> Tensor:
     """(episodes,): the number of symbols before the first `END`."""
     return (sent(message)[..., 0] * (1 - message[..., END])).sum(1)

@@ -7,23 +7,28 @@ import torch
 
 from ...envs.referential import Source
 from .designs.compact import CompactExecutor, CompactPerception
+from .designs.comparing import ComparingPerception
 from .designs.matching import MatchingPerception
 from .designs.paper import PaperExecutor, PaperPerception
 from .designs.pointer import PointerExecutor
-from .heads import NoHead, NormalisedHead, PlainHead, PointingHead, RecurrentHead
+from .designs.stepwise import StepwiseExecutor
+from .heads import NoHead, NormalisedHead, PlainHead, PointingHead, RecurrentHead, WordHead
 from .interfaces import Dimensions, ExecutorNetwork, SpeakerNetwork
 from .messages import Ending
 from .own import OwnChannel, OwnExecutor, OwnPerception
-from .settings import CHANNEL_NAMES, TrainingSettings
+from .recipe import CHANNEL_NAMES
+from .settings import TrainingSettings
 from .weights import Blueprint
 
 DESIGNS = {
     "paper": (PaperPerception, PaperExecutor),
     "compact": (CompactPerception, CompactExecutor),
     "pointer": (MatchingPerception, PointerExecutor),
+    "stepwise": (ComparingPerception, StepwiseExecutor),
 }
 HEADS = {
     "recurrent": RecurrentHead,
+    "words": WordHead,
     "plain": PlainHead,
     "normalised": NormalisedHead,
     "pointing": PointingHead,
@@ -59,10 +64,9 @@ def build_speaker(blueprint: Blueprint) -> SpeakerNetwork:
         perception = OwnPerception(blueprint.speaker, dimensions)
     head = HEADS[networks.head](networks, dimensions, perception)
     ending = Ending(dimensions.length) if blueprint.variable_length else None
-    if blueprint.channel in CHANNEL_NAMES:
-        return SpeakerNetwork(perception, head, None, ending, blueprint.channel == "continuous")
-    channel = OwnChannel(blueprint.channel, dimensions)
-    return SpeakerNetwork(perception, head, channel, ending, channel.continuous)
+    own = None if blueprint.channel in CHANNEL_NAMES else OwnChannel(blueprint.channel, dimensions)
+    continuous = blueprint.channel == "continuous" if own is None else own.continuous
+    return SpeakerNetwork(perception, head, dimensions.length, own, ending, continuous)
 
 
 def build_executor(blueprint: Blueprint) -> ExecutorNetwork:

@@ -11,11 +11,12 @@ from torch import Tensor
 
 from ...envs.referential.grids import COLOURS
 from .batches import Batch
-from .channels import CHANNELS, entropy_and_information, policy_loss
+from .channels import CHANNELS, entropy_and_information, perturb, policy_loss, shortfall
 from .interfaces import ExecutorNetwork, Perception, SpeakerNetwork
-from .losses import REWARDS, cross_entropy, info_nce
+from .layers import one_hot
+from .losses import REWARDS, cross_entropy, info_nce, tolerant
 from .messages import ended, garbled, lengths, sent
-from .settings import Reward
+from .recipe import Reward
 
 type Measures = dict[str, Tensor]
 type Objective = Callable[[Batch], Measures]
@@ -45,6 +46,11 @@ class Game:
     reward: Reward | None = None
     contrast: bool = False
     noise: float | None = None
+    tolerance: float = 0.0
+    entropy_floor: float = 0.0
+    information: float = 0.0
+    """Like `entropy_floor`, this acts in any discrete channel, beside what `reward` sets."""
+    rivals: int = 0
 
     def __call__(self, batch: Batch) -> Measures:
         group = self.reward.group if self.reward else 1
@@ -55,13 +61,19 @@ class Game:
         )
         choose = self.speaker.channel or CHANNELS[self.channel](batch.noise)
         logits, message = self.speaker.say(context, choose)
-        answers = self.executor(self._deliver(message), queries)
-        executor_loss = cross_entropy(answers, targets).mean()
+        heard = self._deliver(message.detach() if self.rivals else message)
+        answers, losses, taught = self._listen(heard, queries, targets)
+        executor_loss = losses.mean()
         measures = {
-            "loss": executor_loss + contrast,
+            "loss": tolerant(taught, self.tolerance).mean() + contrast,
             "executor_loss": executor_loss,
             "training_exact_match": (answers.argmax(-1) == targets).all(2).all(1).float().mean(),
         }
+        if self.rivals:
+            ranks = perturb(logits, batch.noise[:, : logits.shape[1]])
+            slopes = self._slopes(message, ranks, queries, targets)
+            nudges = (message - message.detach())[:, : slopes.shape[1]]
+            measures["loss"] = measures["loss"] + (nudges * slopes).sum((1, 2)).mean()
         costs = torch.zeros_like(executor_loss)
         if self.speaker.ending is not None:
             spoken = lengths(message)
@@ -70,12 +82,46 @@ class Game:
             # Symbols after the end take no part in the outcome, and so earn no credit for it.
             message = message * sent(message)
         if self.reward:
-            rewards = REWARDS[self.reward.measure](answers.detach(), queries, targets) - costs
-            speaker_loss = policy_loss(self.reward, logits, message, rewards.view(-1, group))
-            measures["loss"] = measures["loss"] + speaker_loss
+            rewards = REWARDS[self.reward.measure](answers.detach(), queries, targets)
+            if self.reward.measure == "likelihood":
+                rewards = -tolerant(-rewards, self.tolerance)
+            said, rewards = message[:, : logits.shape[1]], (rewards - costs).view(-1, group)
+            measures["loss"] = measures["loss"] + policy_loss(self.reward, logits, said, rewards)
         if not self.speaker.continuous:
-            measures["entropy"], measures["information"] = entropy_and_information(logits.detach())
+            measures["entropy"], measures["information"] = entropy_and_information(logits)
+            pressure = shortfall(logits, self.entropy_floor)
+            pressure = pressure - self.information * measures["information"]
+            measures["loss"] = measures["loss"] + pressure
         return measures
+
+    def _listen(self, heard: Tensor, queries: Tensor, targets: Tensor) -> tuple[Tensor, ...]:
+        """The answers, their losses, and the losses that the executor is to learn from."""
+        if self.reward is None or self.reward.teach == "all":
+            losses = cross_entropy(answers := self.executor(heard, queries), targets)
+            return answers, losses, losses
+        with torch.no_grad():
+            losses = cross_entropy(answers := self.executor(heard, queries), targets)
+        rows = torch.arange(len(losses), device=losses.device).view(-1, self.reward.group)
+        best = rows[:, 0] + losses.view_as(rows).argmin(1)
+        again = self.executor(heard[best], queries[best])
+        return answers, losses, cross_entropy(again, targets[best])
+
+    @torch.no_grad()
+    def _slopes(self, message: Tensor, ranks: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
+        """The loss's gradient by each one-hot entry, by finite differences, shaped like `ranks`.
+
+        It is the loss with that symbol in its place. The symbol said and its nearest `rivals` are
+        tried, and the others get the mean.
+        """
+        _, positions, vocabulary = ranks.shape
+        tried = ranks.topk(min(self.rivals + 1, vocabulary)).indices
+        variants = message[:, None, None].repeat(1, *tried.shape[1:], 1, 1)
+        for position in range(positions):
+            variants[:, position, :, position] = one_hot(tried[:, position], vocabulary)
+        queries, targets = (g.repeat_interleave(tried[0].numel(), 0) for g in (queries, targets))
+        answers = self.executor(self._deliver(variants.flatten(0, 2)), queries)
+        losses = tolerant(cross_entropy(answers, targets), self.tolerance).view_as(tried)
+        return losses.mean(-1, keepdim=True).expand_as(ranks).scatter(2, tried, losses)
 
     def _deliver(self, message: Tensor) -> Tensor:
         """What the executor hears. Noise can end a message early, or hide its end."""

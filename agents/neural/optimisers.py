@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from .hardware import Hardware
 from .layers import Table
-from .settings import Optimiser
+from .recipe import Optimiser
 from .weights import section
 
 MOMENTUM = 0.85

@@ -17,7 +17,8 @@ from .channels import most_probable, unconstrained
 from .interfaces import ExecutorNetwork, SpeakerNetwork
 from .layers import one_hot
 from .messages import ended
-from .views import resize
+from .rehearsal import rehearsed
+from .views import paint, resize
 from .weights import Blueprint, write_weights
 
 CHUNK = 256
@@ -62,7 +63,16 @@ class _Agent[N: nn.Module]:
 
 
 class NeuralSpeaker(_Agent[SpeakerNetwork]):
-    """Says its most probable symbols. Batches are (episodes, demonstrations, side, side)."""
+    """Says its most probable symbols, or with a `decoder` the best of its `drafts`.
+
+    Batches are (episodes, demonstrations, side, side).
+    """
+
+    def __init__(
+        self, network: SpeakerNetwork, blueprint: Blueprint, decoder: ExecutorNetwork | None
+    ) -> None:
+        super().__init__(network, blueprint, network.continuous)
+        self.decoder, self.drafts = decoder, blueprint.drafts
 
     def speak(self, demonstrations: Sequence[Demonstration]) -> list[Any]:
         if not len(demonstrations):
@@ -73,7 +83,8 @@ class NeuralSpeaker(_Agent[SpeakerNetwork]):
 
     def speak_batch(self, inputs: Canvases, outputs: Canvases) -> NDArray[Any]:
         """(episodes, length) symbols, or (episodes, length, width) if the channel is continuous."""
-        return self._run(self._say, self.perceive(inputs, outputs))
+        grids = (self._canvases(each, self.canvas) for each in (inputs, outputs))
+        return self._run(self._say, self.perceive(inputs, outputs), *grids)
 
     def perceive(self, inputs: Canvases, outputs: Canvases) -> NDArray[np.float32]:
         """(episodes, width): what the speaker makes of the demonstrations before it speaks."""
@@ -83,9 +94,12 @@ class NeuralSpeaker(_Agent[SpeakerNetwork]):
             self._canvases(outputs, self.canvas),
         )
 
-    def _say(self, context: Tensor) -> Tensor:
-        choose = self.network.channel or (unconstrained if self.continuous else most_probable)
-        message = self.network.say(context, choose)[1]
+    def _say(self, context: Tensor, *grids: Tensor) -> Tensor:
+        if self.decoder is not None and self.drafts > 1:
+            message = rehearsed(self.network, self.decoder.eval(), self.drafts, context, *grids)
+        else:
+            choose = self.network.channel or (unconstrained if self.continuous else most_probable)
+            message = self.network.say(context, choose)[1]
         return message if self.continuous else self._whole(message.argmax(-1)).argmax(-1)
 
 
@@ -103,7 +117,7 @@ class NeuralExecutor(_Agent[ExecutorNetwork]):
     def trace_batch(self, messages: NDArray[Any], queries: Canvases) -> Canvases | None:
         """(episodes, length, side, side): the answer as it stands after each symbol.
 
-        None if the design reads the whole message at once, as all but the paper's do.
+        None if the design reads the whole message at once.
         """
         trace = getattr(self.network, "trace", None)
         return None if trace is None else self._answer(trace, messages, queries)
@@ -133,23 +147,19 @@ class NeuralExecutor(_Agent[ExecutorNetwork]):
 
 class NeuralPair:
     def __init__(
-        self, blueprint: Blueprint, speaker: SpeakerNetwork, executor: ExecutorNetwork
+        self,
+        blueprint: Blueprint,
+        speaker: SpeakerNetwork,
+        executor: ExecutorNetwork,
+        decoder: ExecutorNetwork | None = None,
     ) -> None:
         self.blueprint = blueprint
-        self.speaker = NeuralSpeaker(speaker, blueprint, speaker.continuous)
+        self.speaker = NeuralSpeaker(speaker, blueprint, decoder)
         self.executor = NeuralExecutor(executor, blueprint, speaker.continuous)
 
     def save(self, path: Path, facts: Mapping[str, Any]) -> None:
         """Write both agents' weights, with `facts` about how they were made."""
         both = nn.ModuleDict({"speaker": self.speaker.network, "executor": self.executor.network})
+        if self.speaker.decoder is not None:
+            both["decoder"] = self.speaker.decoder
         write_weights(path, self.blueprint, facts, both.state_dict())
-
-
-def paint(answers: Tensor) -> Tensor:
-    """Log-probabilities (..., side, side, 11) -> the most probable grid of each, padded."""
-    side = answers.shape[-2]
-    odds = answers[..., :PAD].logsumexp(-1) - answers[..., PAD]
-    corner = odds.cumsum(-1).cumsum(-2).flatten(-2).argmax(-1)[..., None, None]
-    along = torch.arange(side, device=answers.device)
-    inside = (along[:, None] <= corner // side) & (along <= corner % side)
-    return torch.where(inside, answers[..., :PAD].argmax(-1), PAD)

@@ -1,15 +1,20 @@
-"""The phases of a run: the speaker's pretraining, the executor's listening, and the game."""
+"""The phases of a run: pretraining, listening, lessons, the game, and rehearsal."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
 from torch import nn
 
 from ...envs.referential import Source, Stage
+from .interfaces import ExecutorNetwork
 from .objectives import Contrast, Game, Objective
 from .population import Population
 from .settings import TrainingSettings
+
+SETTLED = 0.4
+"""The share of its rate that an executor keeps once the first lesson has given it words."""
 
 
 @dataclass(frozen=True)
@@ -17,48 +22,74 @@ class Phase:
     name: str
     steps: int
     stages: tuple[Stage, ...]
-    objectives: list[Objective]
+    objectives: Sequence[Objective]
     """One for each way to choose partners from the population. Each step draws one."""
     trained: dict[nn.Module, float]
     """The networks that learn, each with the scale of its learning rate. The rest are frozen."""
     messages: int = 1
     """How many are sampled in each episode."""
+    words: int | None = None
+    """The most symbols that a speaker may say."""
 
 
 def plan_phases(settings: TrainingSettings, source: Source, population: Population) -> list[Phase]:
     speakers, decoders, executors = population.speakers, population.decoders, population.executors
     partners = list(product(speakers, executors))
+    selves = list(zip(speakers, decoders, strict=False))
     stages, joint = _stages(settings, source), source.stages("joint")
+    order = source.stages(settings.order)
     channel, frozen = settings.channel, settings.frozen_perception
     contrast = settings.contrast > 0 and not frozen
-    play = partial(Game, noise=settings.noise)
+    play = partial(Game, noise=settings.noise, tolerance=settings.tolerance)
     pretraining = partial(Phase, "pretraining", settings.pretraining_steps)
     phases = []
-    if settings.perception == "contrastive":
+    if settings.perception in ("contrastive", "fine-tuned"):
         eyes = [speaker.perception for speaker in speakers]
-        phases.append(pretraining(joint, [*map(Contrast, eyes)], dict.fromkeys(eyes, 1)))
-    if decoders:
+        seen = joint if frozen else _only(order, 1)
+        phases.append(pretraining(seen, [*map(Contrast, eyes)], dict.fromkeys(eyes, 1)))
+    if settings.perception == "predictive":
         bottleneck = "gumbel" if channel == "reward" else channel
-        alone: list[Objective] = [
-            play(*own, bottleneck, contrast=contrast)
-            for own in zip(speakers, decoders, strict=True)
-        ]
-        heard: list[Objective] = [play(*pair, channel) for pair in partners]
+        alone = [play(*own, bottleneck, contrast=contrast) for own in selves]
+        heard = [play(*pair, channel) for pair in partners]
         phases += [
-            pretraining(stages, alone, dict.fromkeys(speakers + decoders, 1)),
-            Phase(
-                "listening", settings.listening_steps, stages, heard, dict.fromkeys(executors, 1)
-            ),
+            pretraining(stages, alone, dict.fromkeys(speakers, 1) | _paces(decoders)),
+            Phase("listening", settings.listening_steps, stages, heard, _paces(executors)),
         ]
         stages, contrast = joint, False
 
     reward = settings.reward if channel == "reward" else None
-    games: list[Objective] = [play(*pair, channel, reward, contrast) for pair in partners]
+    gumbel = settings.gumbel.model_dump() if channel == "gumbel" else {}
+    games = [play(*pair, channel, reward, contrast, **gumbel) for pair in partners]
     rate, messages = (reward.speaker_rate, reward.group) if reward else (1, 1)
     trained = {speaker.voice() if frozen else speaker: rate for speaker in speakers}
-    trained |= dict.fromkeys(executors, 1)
-    phases.append(Phase("game", settings.steps, stages, games, trained, messages))
+    learning = trained | _paces(executors)
+    for words, steps in enumerate(settings.lessons, 1):
+        name, stage = f"lesson {words}", _only(order, words)
+        lesson = games if words > 1 else [_naming(g, settings.naming_information) for g in games]
+        phases.append(Phase(name, steps, stage, lesson, learning, messages, words))
+        learning = trained | _paces(executors, SETTLED)
+    phases.append(Phase("game", settings.steps, stages, games, learning, messages))
+    if settings.drafts > 1:
+        overheard = [Game(*own, "most probable", tolerance=settings.tolerance) for own in selves]
+        phases.append(
+            Phase("rehearsal", settings.rehearsal_steps, order, overheard, _paces(decoders))
+        )
     return [phase for phase in phases if phase.steps]
+
+
+def _naming(game: Game, information: float) -> Game:
+    """In the first lesson words get their meanings, so the executor learns from every message."""
+    reward = game.reward and game.reward.model_copy(update={"teach": "all"})
+    return replace(game, reward=reward, tolerance=0, rivals=0, information=information)
+
+
+def _only(stages: tuple[Stage, ...], number: int) -> tuple[Stage, ...]:
+    """That stage alone, counting from 1, or else the last."""
+    return (Stage(1.0, stages[:number][-1].mixture),)
+
+
+def _paces(executors: list[ExecutorNetwork], share: float = 1) -> dict[nn.Module, float]:
+    return {executor: share * executor.pace for executor in executors}
 
 
 def _stages(settings: TrainingSettings, source: Source) -> tuple[Stage, ...]:

@@ -15,16 +15,17 @@ from .settings import TrainingSettings
 class Population(nn.ModuleDict):
     """Every network, under its name in a checkpoint: `speaker`, `speaker2`, `executor` and so on.
 
-    A decoder is its speaker's own, for predictive pretraining. No executor ever meets it.
+    A decoder is its speaker's own, for predictive pretraining or rehearsal. No executor meets it.
     """
 
     def __init__(self, settings: TrainingSettings, source: Source) -> None:
         super().__init__()
         self.settings, self.blueprint = settings, blueprint_of(settings, source)
-        speakers, predictive = settings.speakers or 1, settings.perception == "predictive"
+        speakers = settings.speakers or 1
+        decoders = speakers * (settings.perception == "predictive" or settings.drafts > 1)
         with seeded(settings.seed):
             self.speakers: list[SpeakerNetwork] = self._add("speaker", speakers)
-            self.decoders: list[ExecutorNetwork] = self._add("decoder", speakers * predictive)
+            self.decoders: list[ExecutorNetwork] = self._add("decoder", decoders)
             self.executors: list[ExecutorNetwork] = self._add("executor", settings.executors or 1)
         self._fixed = {weight for weight in self.parameters() if not weight.requires_grad}
 

@@ -1,15 +1,13 @@
 """What training settings require of one another, and how a preset gives way to meet that."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...envs.errors import InputError
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
 from ...envs.referential.grids import COLOURS
 from ...envs.referential.sources import DEFAULT_LIBRARY, load_source
-
-if TYPE_CHECKING:
-    from .settings import TrainingSettings
+from .recipe import Recipe
 
 LARGEST_POINTED_INPUT = 16
 """The pointer design's memory grows with the fourth power of the side."""
@@ -24,7 +22,7 @@ class Conflict(NamedTuple):
     """Changes to the preset that may meet it, best first."""
 
 
-def conflicts(settings: "TrainingSettings") -> Iterator[Conflict]:
+def conflicts(settings: Recipe) -> Iterator[Conflict]:
     if settings.tasks is not None and settings.library != DEFAULT_LIBRARY:
         yield Conflict("Give a library or tasks, not both.", [{"library": DEFAULT_LIBRARY}])
     if settings.stage_shares is not None and not sum(settings.stage_shares):
@@ -38,6 +36,7 @@ def conflicts(settings: "TrainingSettings") -> Iterator[Conflict]:
                 "newcomer has as long to learn."
             )
     yield from _of_perception(settings)
+    yield from _of_rehearsal(settings)
     yield from _of_batches(settings)
     yield from _of_networks(settings)
 
@@ -52,7 +51,7 @@ def refuse_ignored_order(settings: Any) -> None:
         return
     if settings.tasks is not None:
         cause = "real rules have no stages"
-    elif shares is not None and not any(shares[:-1]):
+    elif shares is not None and not any(shares[:-1]) and not getattr(settings, "lessons", ()):
         cause = "stage_shares leaves only the last stage, which is joint"
     elif getattr(settings, "perception", None) == "predictive":
         cause = (
@@ -64,7 +63,7 @@ def refuse_ignored_order(settings: Any) -> None:
     raise InputError(f"The game would not follow the order {settings.order}: {cause}.")
 
 
-def _of_perception(settings: "TrainingSettings") -> Iterator[Conflict]:
+def _of_perception(settings: Recipe) -> Iterator[Conflict]:
     if (settings.perception == "copied") != (settings.perception_from is not None):
         yield Conflict(
             'perception = "copied" and perception_from, the run to copy, go together.',
@@ -77,7 +76,17 @@ def _of_perception(settings: "TrainingSettings") -> Iterator[Conflict]:
         )
 
 
-def _of_batches(settings: "TrainingSettings") -> Iterator[Conflict]:
+def _of_rehearsal(settings: Recipe) -> Iterator[Conflict]:
+    if settings.drafts > 1 and settings.channel not in ("reward", "gumbel"):
+        yield Conflict("drafts are for the reward and Gumbel channels.", [{"drafts": 1}])
+    if settings.drafts > 1 and not settings.rehearsal_steps:
+        yield Conflict(
+            "drafts need rehearsal_steps above 0, in which the speaker's own decoder learns.",
+            [{"drafts": 1}, {"rehearsal_steps": settings.steps}],
+        )
+
+
+def _of_batches(settings: Recipe) -> Iterator[Conflict]:
     fewest, most = settings.demonstrations
     if fewest > most:
         yield Conflict("demonstrations is [fewest, most], in that order.")
@@ -87,7 +96,7 @@ def _of_batches(settings: "TrainingSettings") -> Iterator[Conflict]:
             f"A rule has {most + 1} pairs, so queries cannot be more than that.",
             [{"queries": most + 1}, {"demonstrations": (fewest, enough)}],
         )
-    contrasted = settings.perception == "contrastive" or settings.contrast > 0
+    contrasted = settings.perception in ("contrastive", "fine-tuned") or settings.contrast > 0
     if contrasted and most == settings.queries == 1:
         yield Conflict(
             "The contrastive loss needs two pairs of each rule. Show more demonstrations.",
@@ -95,7 +104,7 @@ def _of_batches(settings: "TrainingSettings") -> Iterator[Conflict]:
         )
 
 
-def _of_networks(settings: "TrainingSettings") -> Iterator[Conflict]:
+def _of_networks(settings: Recipe) -> Iterator[Conflict]:
     pointer, pointing = settings.networks.design == "pointer", settings.networks.head == "pointing"
     normalised = {"networks": {"head": "normalised"}}
     headless = settings.networks.head == "none"

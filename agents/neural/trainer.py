@@ -1,8 +1,10 @@
 """Train a pair, step by step, and resume from where a run stopped."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from torch import Tensor
@@ -36,6 +38,11 @@ class Trainer(BaseTrainer):
         self.speaker, self.executor = self.networks.speakers[0], self.networks.executors[0]
         if self.speaker.continuous and settings.varies_symbols:
             raise InputError(NEEDS_SYMBOLS)
+        if hardware.graphs and settings.networks.design == "stepwise":
+            raise InputError(
+                "The stepwise design's work depends on its data, which a CUDA graph cannot replay. "
+                "Leave out --cuda-graphs."
+            )
         self.phases = plan_phases(settings, source, self.networks)
         self.total = sum(phase.steps for phase in self.phases)
         self.checkpoint_every = settings.checkpoint_every
@@ -49,10 +56,17 @@ class Trainer(BaseTrainer):
 
     @property
     def pairs(self) -> list[NeuralPair]:
-        """The k-th speaker with the k-th executor. The fewer of the two come round again."""
-        roles = self.networks.speakers, self.networks.executors
+        """The k-th speaker with the k-th executor. The fewer of the two come round again.
+
+        Speakers rehearse only once their decoders have learned, which is at the very end.
+        """
+        roles: list[list[Any]] = [self.networks.speakers, self.networks.executors]
+        blueprint = self.blueprint
+        if self.settings.drafts > 1 and self.step == self.total:
+            roles.append(self.networks.decoders)
+            blueprint = replace(blueprint, drafts=self.settings.drafts)
         partners = islice(zip(*map(cycle, roles), strict=False), max(map(len, roles)))
-        return [NeuralPair(self.blueprint, *pair) for pair in partners]
+        return [NeuralPair(blueprint, *pair) for pair in partners]
 
     def start(self, folder: Path) -> None:
         """Take up the folder's checkpoint if it has one. Otherwise copy perception, if asked to."""
@@ -101,6 +115,8 @@ class Trainer(BaseTrainer):
 
     def _begin(self, phase: Phase, resumed: bool) -> list[Learner]:
         self.networks.learn_only(list(phase.trained))
+        for speaker in self.networks.speakers:
+            speaker.words = phase.words
         self._learners = [
             Learner(network, self.settings.optimiser, scale, self.hardware)
             for network, scale in phase.trained.items()

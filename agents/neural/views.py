@@ -1,4 +1,4 @@
-"""The fixed views of an input grid, and the folding of a canvas onto a smaller tile."""
+"""Canvases as tensors: their sizes, their folding onto a tile, and the fixed views of a grid."""
 
 import itertools
 
@@ -36,6 +36,16 @@ def resize(grids: Tensor, side: int) -> Tensor:
     """Add padding to canvases, or take it away, so that they are (..., side, side)."""
     extra = side - grids.shape[-1]
     return functional.pad(grids, (0, extra, 0, extra), value=PAD)
+
+
+def paint(answers: Tensor) -> Tensor:
+    """Log-probabilities (..., side, side, 11) -> the most probable grid of each, padded."""
+    side = answers.shape[-2]
+    odds = answers[..., :PAD].logsumexp(-1) - answers[..., PAD]
+    corner = odds.cumsum(-1).cumsum(-2).flatten(-2).argmax(-1)[..., None, None]
+    along = torch.arange(side, device=answers.device)
+    inside = (along[:, None] <= corner // side) & (along <= corner % side)
+    return torch.where(inside, answers[..., :PAD].argmax(-1), PAD)
 
 
 class Views(nn.Module):

@@ -14,11 +14,11 @@ from torch import Tensor
 from ...envs.errors import InputError
 from ...envs.storage import atomic_path, parse_json, shallow
 from .interfaces import Dimensions
-from .settings import Channel, Networks
+from .recipe import Channel, Drafts, Networks
 
 FORMAT = "rulegym.pair"
-VERSION = 2
-"""Version 1 lacks the parts of a blueprint that have defaults."""
+VERSION = 3
+"""Earlier versions lack some of the parts of a blueprint that have defaults."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Blueprint:
     """A user's `module:Class` in the place of the design's, like `executor`."""
     executor: str | None = None
     variable_length: bool = False
+    drafts: Drafts = 1
+    """Above 1, the file also holds the speaker's own decoder."""
 
 
 _BLUEPRINTS = TypeAdapter(Blueprint)

@@ -17,8 +17,9 @@ from ...agents.neural.losses import cross_entropy
 from ...agents.neural.networks import build_executor, seeded
 from ...agents.neural.optimisers import Learner, descend
 from ...agents.neural.pair import NeuralExecutor
+from ...agents.neural.recipe import Optimiser
 from ...agents.neural.requirements import LARGEST_POINTED_INPUT
-from ...agents.neural.settings import Optimiser, TrainingSettings
+from ...agents.neural.settings import TrainingSettings
 from ...agents.neural.training import schedule
 from ...agents.neural.weights import Blueprint
 from ...envs.referential import Episodes, Library, Mixture, Stage
@@ -42,7 +43,7 @@ class Listener:
         with seeded(study.seed + 1):  # Not the original's first weights.
             self.network = build_executor(blueprint).to(device)
         self.executor = NeuralExecutor(self.network, blueprint)
-        self.learner = Learner(self.network, optimiser)
+        self.learner = Learner(self.network, optimiser, self.network.pace)
         self.device, self.vocabulary = device, study.game.vocabulary
 
     def learn(self, messages: np.ndarray, episodes: Episodes) -> None:
@@ -120,6 +121,8 @@ def _recipe(study: Study) -> tuple[Blueprint, Optimiser]:
             networks = networks.model_copy(update={"design": "compact"})
         else:
             sizes = replace(sizes, largest_input=source.largest_input)
-    papers = Optimiser.model_validate({"warmup": PAPER_WARMUP})
-    optimiser = papers if networks.design == "paper" else quick.optimiser
+    optimiser = {
+        "paper": Optimiser.model_validate({"warmup": PAPER_WARMUP}),
+        "stepwise": TrainingSettings.model_validate({"preset": "standard"}).optimiser,
+    }.get(networks.design, quick.optimiser)
     return replace(original, networks=networks, dimensions=sizes), optimiser

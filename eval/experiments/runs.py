@@ -24,7 +24,7 @@ from ...envs.errors import InputError, require_extra
 from ...envs.storage import clear_scratch, read_document, shallow, write_document, write_text
 from .folders import LOCK, discard, is_run, make_folder, replace, replaced_by, stored
 from .results import is_number, jsonable, read_results, write_results
-from .settings import flatten
+from .settings import completed, flatten
 from .tables import say
 
 VERSION = 1
@@ -182,11 +182,9 @@ def start_run(
 
 
 def changed_settings(run: Run, settings: BaseModel) -> list[str]:
-    """Where a stored run differs. A setting from a later release agrees if it is not in use."""
-    saved, wanted = flatten(run.settings), flatten(settings.model_dump(mode="json"))
-    fields = type(settings).model_fields.items()
-    unused = {name for name, field in fields if field.default in (None, {})}
-    saved = {key: None for key in wanted if key.partition(".")[0] in unused} | saved
+    """Where a stored run differs. A setting from a later release counts as its default."""
+    wanted = flatten(settings.model_dump(mode="json"))
+    saved = flatten(completed(run.settings, type(settings)))
     return [key for key, value in saved.items() if wanted.get(key) != value]
 
 

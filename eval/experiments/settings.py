@@ -31,6 +31,12 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
 
 
+def completed(stored: Mapping[str, Any], model: type[BaseModel]) -> dict[str, Any]:
+    """A run's settings, with the defaults of those that came later. Today's preset has no say."""
+    defaults = flatten(model.model_construct().model_dump(mode="json"))
+    return nest(defaults | flatten(stored))
+
+
 def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
     """Turn nested tables into dotted keys."""
     flat = {}

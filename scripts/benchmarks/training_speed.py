@@ -22,12 +22,12 @@ CASES: dict[str, dict[str, Any]] = {
     "paper, reward": {"preset": "paper", "channel": "reward"},
     "paper, gumbel": {"preset": "paper"},
     "compact, gumbel": {
-        "preset": "standard",
+        "preset": "gumbel-pretrained",
         "networks": {"design": "compact", "head": "normalised"}
         | {"speaker_cell_width": 64, "executor_cell_width": 64},
     },
-    "standard, gumbel": {"preset": "standard"},
-    "standard, reward": {"preset": "standard", "channel": "reward"},
+    "pointer, gumbel": {"preset": "gumbel-pretrained"},
+    "pointer, reward": {"preset": "gumbel-pretrained", "channel": "reward"},
 }
 COMPARED_STEPS = 8
 

@@ -61,6 +61,9 @@ def main(
     noise: Annotated[
         float | None, _option("P", "The probability that a symbol is drawn anew on its way.")
     ] = None,
+    drafts: Annotated[
+        int | None, _option("N", "Messages that a trained speaker may try. 1 turns rehearsal off.")
+    ] = None,
     seed: Seed = 0,
     workers: Workers = None,
     json: Json = None,
@@ -75,7 +78,7 @@ def main(
     values = {"pair": pair, "speaker": speaker, "executor": executor, "seed": seed}
     values |= {"library": library, "tasks": tasks, "families": families, "augment": augment}
     values |= {"splits": split_names(",".join(split or [])), "episodes": episodes}
-    values |= {"demonstrations": demonstrations, "noise": noise}
+    values |= {"demonstrations": demonstrations, "noise": noise, "drafts": drafts}
     values |= {"message_length": message_length, "vocabulary": vocabulary}
     settings = parse_settings(ReferentialSettings, values)
     with start_run("eval referential", settings, out, overwrite) as run:

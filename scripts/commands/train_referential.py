@@ -28,7 +28,8 @@ def main(
         Path | None, typer.Argument(metavar="[FILE]", help="A TOML file of settings.")
     ] = None,
     preset: Annotated[
-        str | None, _option("NAME", "quick (the default), standard, large or paper.")
+        str | None,
+        _option("NAME", "quick (the default), standard, large, paper or gumbel-pretrained."),
     ] = None,
     channel: Annotated[
         str | None,
@@ -46,7 +47,7 @@ def main(
     order: Annotated[str | None, _option("NAME", "staged, reversed or joint.")] = None,
     steps: Annotated[
         int | None,
-        _option("N", "Steps of the game, which follow pretraining_steps and listening_steps."),
+        _option("N", "Steps of the game, which follow any pretraining and lessons."),
     ] = None,
     seed: Annotated[int | None, _option("N", "The seed of all randomness. By default 0.")] = None,
     changes: Annotated[

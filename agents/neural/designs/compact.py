@@ -18,7 +18,7 @@ from ..layers import (
     one_hot,
     residuals,
 )
-from ..settings import Networks
+from ..recipe import Networks
 from ..views import VIEWS, Views, fold, resize, sizes, unfold
 
 LARGEST_UNFOLDED = 6

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from ....envs.referential.grids import COLOURS, PAD
 from ..interfaces import Dimensions, Perception
 from ..layers import LineBlock, Table, learned, mean_and_max, normalise, one_hot, residuals
-from ..settings import Networks
+from ..recipe import Networks
 from ..views import DIHEDRAL, Views, fold, resize
 
 COLOUR_WIDTH = 32

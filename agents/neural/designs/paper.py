@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from ....envs.referential.grids import CLASSES
 from ..interfaces import Dimensions, ExecutorNetwork, Perception
 from ..layers import Attention, Film, Table, feed_forward, learned, one_hot
-from ..settings import Networks
+from ..recipe import Networks
 
 HEADS = 4
 

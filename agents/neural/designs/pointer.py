@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from ....envs.referential.grids import COLOURS, PAD
 from ..interfaces import Dimensions, ExecutorNetwork
 from ..layers import Film, LineBlock, Table, binary_digits, learned, normalise, one_hot, residuals
-from ..settings import Networks
+from ..recipe import Networks
 from ..views import DIHEDRAL, Views
 from .matching import TALLY_WIDTH, tally
 

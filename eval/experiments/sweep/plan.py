@@ -22,6 +22,7 @@ MOST_JOBS = 10_000
 class SweepFile(Settings):
     version: Literal[1] = 1
     command: str
+    curves: list[str] = Field(default_factory=list, max_length=8)
     settings: dict[str, Any] = Field(default_factory=dict)
     grid: dict[str, Any] = Field(default_factory=dict)
     arms: dict[str, dict[str, Any]] = Field(default_factory=dict)
@@ -34,6 +35,8 @@ class Point:
     name: str
     values: dict[str, Any]
     settings: BaseModel
+    condition: str
+    """A title that it shares with the jobs that differ from it only in their seed."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Plan:
     file: Path
     command: str
     points: list[Point]
+    curves: list[str]
 
 
 def read_plan(file: Path) -> Plan:
@@ -48,7 +52,7 @@ def read_plan(file: Path) -> Plan:
     content = read_toml(file)
     try:
         sweep = parse_settings(SweepFile, content)
-        return Plan(file, sweep.command, _points(sweep))
+        return Plan(file, sweep.command, _points(sweep), sweep.curves)
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
 
@@ -61,7 +65,10 @@ def _points(sweep: SweepFile) -> list[Point]:
     for arm, chosen in product(arms, product(*grid.values())):
         varied = dict(zip(grid, chosen, strict=True))
         values = nest(flatten(sweep.settings) | arms[arm] | flatten(varied))
-        points.append(Point(_name(arm, varied), values, settings_for(sweep.command, values)))
+        levels = [f"{key} = {value}" for key, value in varied.items() if key != "seed"]
+        condition = "\n".join([arm, *levels]).strip()
+        settings = settings_for(sweep.command, values)
+        points.append(Point(_name(arm, varied), values, settings, condition))
     first_with: dict[str, Point] = {}
     for point in points:
         first = first_with.setdefault(point.settings.model_dump_json(), point)

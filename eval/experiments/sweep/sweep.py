@@ -43,13 +43,18 @@ def sweep(
             failures[outcome.name] = outcome.error
     with atomic_path(run.folder / "sweep.toml") as copy:
         shutil.copyfile(plan.file, copy)
+    finished = {name: Run(folder) for name, folder in folders.items() if name not in failures}
+    if plan.curves and finished:
+        from .figure import draw_sweep
+
+        draw_sweep(plan, finished, run.folder)
     return {
         "summary": {
             "jobs": len(folders),
             "finished_earlier": len(folders) - len(jobs),
             "failed": len(failures),
         },
-        "jobs": {name: _headline(Run(f)) for name, f in folders.items() if name not in failures},
+        "jobs": {name: _headline(job) for name, job in finished.items()},
         "failures": dict(sorted(failures.items())),
     }
 

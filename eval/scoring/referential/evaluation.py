@@ -3,11 +3,12 @@
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from pydantic import Field
 
+from ....agents.neural.recipe import Drafts
 from ....agents.pairs import Game, Pair, Partners, load_executor, load_pair, load_speaker
 from ....agents.settings import Settings
 from ....envs.errors import InputError
@@ -45,6 +46,8 @@ class ReferentialSettings(Settings):
     vocabulary: int | None = None
     noise: float | None = Field(default=None, ge=0, le=1)
     """The probability that a symbol is drawn anew on its way."""
+    drafts: Drafts | None = None
+    """How many messages a speaker that rehearses may try."""
     seed: int = Field(default=0, ge=0)
 
 
@@ -64,6 +67,11 @@ def set_up(settings: ReferentialSettings) -> Match:
         pair = Partners(speaker, load_executor(settings.executor or settings.pair))
     else:
         pair = load_pair(settings.pair)
+    if settings.drafts is not None:
+        speaker = cast("Any", pair.speaker)
+        if getattr(speaker, "decoder", None) is None:
+            raise InputError("drafts are for a speaker that rehearses, and this one does not.")
+        speaker.drafts = settings.drafts
     seats = pair.speaker, pair.executor
     game = Game.between(seats, source, settings.message_length, settings.vocabulary)
     game.seat(*seats)
@@ -98,7 +106,7 @@ def score_pair(
 ) -> dict[str, Any]:
     """The results of `evaluate` for a pair that is in hand, in this process.
 
-    Of `settings`, this ignores the names of the pair, the source and the splits.
+    Of `settings`, this ignores `drafts` and the names of the pair, the source and the splits.
     """
     settings = settings or ReferentialSettings()
     seats = pair.speaker, pair.executor

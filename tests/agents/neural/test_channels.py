@@ -10,10 +10,11 @@ from rulegym.agents.neural.channels import (
     entropy_and_information,
     policy_loss,
     sampled,
+    shortfall,
     straight_through,
 )
 from rulegym.agents.neural.losses import REWARDS, cross_entropy, info_nce
-from rulegym.agents.neural.settings import Reward
+from rulegym.agents.neural.recipe import Reward
 from rulegym.envs.referential import PAD
 
 ALL = slice(None)
@@ -32,7 +33,7 @@ def play(**settings):
     return trainer, game.objectives[0](batch_for(trainer, game))
 
 
-@pytest.mark.parametrize("head", ["recurrent", "plain", "normalised", "pointing"])
+@pytest.mark.parametrize("head", ["recurrent", "words", "plain", "normalised", "pointing"])
 def test_under_reward_no_gradient_reaches_the_speaker_from_the_executor(head):
     trainer, measures = play(channel="reward", networks={"head": head})
     assert reaches(measures["executor_loss"], trainer.executor)
@@ -76,6 +77,22 @@ def test_the_policy_gradient_follows_the_standardised_advantage_within_a_group()
     policy_loss(Reward(), logits, message, torch.tensor([[1.0, 0.0], [5.0, 5.0]])).backward()
     pull = 0.5 / (math.sqrt(0.5) + 0.05) * 0.5 / 4
     assert logits.grad[:, 0, 0].tolist() == pytest.approx([-pull, -pull, 0, 0], abs=1e-6)
+
+
+def test_a_summed_policy_gradient_is_as_many_times_stronger_as_there_are_positions():
+    logits, message = torch.zeros(2, 3, 2), torch.eye(2)[:, None].expand(-1, 3, -1)
+    logits[..., 0] = 1
+    mean, summed = (
+        policy_loss(Reward(summed=summed), logits, message, torch.tensor([[1.0, 0.0]]))
+        for summed in (False, True)
+    )
+    assert summed == pytest.approx(3 * mean)
+    assert mean != 0
+
+
+def test_one_unsure_choice_does_not_excuse_the_others_from_the_floor():
+    logits = torch.tensor([[[0.0, 0.0]], [[50.0, 0.0]]])
+    assert shortfall(logits, 0.3) == pytest.approx(0.15)
 
 
 def test_the_floor_and_the_information_term_on_known_codes():

@@ -31,7 +31,7 @@ def test_a_saved_pair_loads_with_the_same_weights_and_leaves_torchs_generator_al
     ("change", "cause"),
     [
         ({"format": "pt"}, "does not hold a RuleGym pair"),
-        ({"version": "3"}, "version 3"),
+        ({"version": "4"}, "version 4"),
         ({"blueprint": "{}"}, "damaged"),
     ],
 )
@@ -43,19 +43,22 @@ def test_another_file_is_refused_with_the_cause(saved, change, cause):
         load_pair(other)
 
 
-def test_a_checkpoint_of_version_1_resumes_to_the_same_weights(tmp_path):
-    def keep_as_version_1(step):
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_a_checkpoint_of_an_earlier_version_resumes_to_the_same_weights(version, tmp_path):
+    def keep_as_old(step):
         if step == 3:
             with safe_open(tmp_path / CHECKPOINT, "pt") as file:
                 metadata = file.metadata()
             blueprint = json.loads(metadata["blueprint"])
-            old = {part: blueprint[part] for part in ("networks", "dimensions", "channel")}
-            metadata |= {"version": "1", "blueprint": json.dumps(old)}
+            del blueprint["networks"]["words"], blueprint["drafts"]
+            parts = ("networks", "dimensions", "channel") if version == "1" else blueprint
+            old = {part: blueprint[part] for part in parts}
+            metadata |= {"version": version, "blueprint": json.dumps(old)}
             (tmp_path / "old").mkdir()
             save_file(load_file(tmp_path / CHECKPOINT), tmp_path / "old" / CHECKPOINT, metadata)
 
     whole, resumed = tiny_trainer(), tiny_trainer()
-    whole.train(tmp_path, on_step=keep_as_version_1)
+    whole.train(tmp_path, on_step=keep_as_old)
     resumed.start(tmp_path / "old")
     assert resumed.step == 2
     resumed.train(tmp_path / "old")
@@ -78,5 +81,5 @@ def test_a_shipped_pair_is_small_and_plays_well(name):
     assert SHIPPED[name].stat().st_size < 10_000_000
     assert pair.blueprint.channel == name
     assert scores["singles"]["exact_match"] > 0.85
-    assert scores["validation"]["exact_match"] > 0.2
+    assert scores["validation"]["exact_match"] > 0.5
     assert scores["validation"]["shuffled_exact_match"] < 0.03

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from rulegym.agents.neural.optimisers import MOMENTUM, Muon, rate_share
-from rulegym.agents.neural.settings import Optimiser
+from rulegym.agents.neural.recipe import Optimiser
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(8, 8), (6, 20), (20, 6)])

@@ -3,12 +3,17 @@ import pytest
 import torch
 from small_training import tiny_trainer
 
-from rulegym.agents.neural.pair import paint
+from rulegym.agents.neural.views import paint
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import PAD, unpad
 from rulegym.envs.referential.grids import widen
 
-DESIGNS = [("paper", "recurrent"), ("compact", "normalised"), ("pointer", "pointing")]
+DESIGNS = [
+    ("paper", "recurrent"),
+    ("compact", "normalised"),
+    ("pointer", "pointing"),
+    ("stepwise", "words"),
+]
 GRID = [[1, 0], [0, 2]]
 
 
@@ -53,13 +58,16 @@ def test_absent_demonstrations_and_their_order_change_nothing(trainer, episodes)
 def test_an_executor_gives_each_cell_a_distribution(trainer, episodes):
     message = torch.eye(32)[:8].expand(len(episodes), -1, -1)
     answers = trainer.executor(message, torch.tensor(episodes.queries).long())
-    torch.testing.assert_close(answers.exp().sum(-1), torch.ones(4, 12, 12), atol=1e-3, rtol=0)
+    totals = answers.exp().sum(-1)
+    # A stepwise executor loses the chance that it gives to the old colour of a cell that had none.
+    least = 0.8 if trainer.settings.networks.design == "stepwise" else 0.999
+    assert least < totals.min() <= totals.max() < 1.001
 
 
-def test_only_the_papers_executor_has_a_state_after_each_symbol(trainer, episodes):
+def test_only_an_executor_that_reads_in_turn_has_a_state_after_each_symbol(trainer, episodes):
     executor, messages = trainer.pair.executor, np.ones((4, 8), int)
     trace = executor.trace_batch(messages, episodes.queries)
-    if trainer.settings.networks.design == "paper":
+    if trainer.settings.networks.design in ("paper", "stepwise"):
         assert np.array_equal(trace[:, -1], executor.execute_batch(messages, episodes.queries))
     else:
         assert trace is None

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rulegym.agents.neural.settings import PRESETS, TrainingSettings
 from rulegym.envs.errors import InputError
-from rulegym.eval.experiments.settings import flatten, nest, parse_settings
+from rulegym.eval.experiments.settings import completed, flatten, nest, parse_settings
 
 CHANNELS = ["gumbel", "reward", "continuous"]
 OPTIONS = {
@@ -15,15 +15,17 @@ OPTIONS = {
     "steps": [1],
     "message_length": [1, 64],
     "vocabulary": [2, 1024],
-    "perception": ["end-to-end", "contrastive", "predictive"],
+    "perception": ["end-to-end", "contrastive", "fine-tuned", "predictive"],
     "perception_from": ["gumbel"],
     "pretraining_steps": [0, 5],
     "listening_steps": [0, 5],
+    "lessons": [[], [2, 1]],
+    "rehearsal_steps": [0, 5],
     "contrast": [0, 1],
     "queries": [1, 7],
     "demonstrations": [[1, 1], [1, 6]],
-    "networks.design": ["paper", "compact", "pointer"],
-    "networks.head": ["recurrent", "plain", "normalised", "pointing"],
+    "networks.design": ["paper", "compact", "pointer", "stepwise"],
+    "networks.head": ["recurrent", "words", "plain", "normalised", "pointing"],
     "networks.width": [8],
     "optimiser.name": ["adamw", "muon"],
 }
@@ -81,3 +83,18 @@ def test_a_preset_gives_up_no_more_than_it_must():
     before, after = resolve({}), resolve({"vocabulary": 4})
     changes = {name: value for name, value in after.items() if value != before[name]}
     assert changes == {"vocabulary": 4, "networks.head": "normalised"}
+
+
+def test_a_message_length_lifts_the_presets_limit_on_words():
+    assert resolve({"preset": "standard"})["networks.words"] == 3
+    assert resolve({"preset": "standard", "message_length": 5})["networks.words"] is None
+
+
+def test_a_stored_run_takes_nothing_from_what_its_preset_has_since_become():
+    stored = TrainingSettings.model_validate({"preset": "gumbel-pretrained", "channel": "reward"})
+    then = stored.model_dump(mode="json", exclude={"lessons", "drafts", "tolerance", "gumbel"})
+    del then["reward"]["teach"], then["networks"]["words"]
+    resumed = parse_settings(
+        TrainingSettings, completed(then | {"preset": "standard"}, TrainingSettings)
+    )
+    assert resumed == stored.model_copy(update={"preset": "standard"})

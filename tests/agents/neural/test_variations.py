@@ -38,7 +38,7 @@ def test_a_cost_shortens_messages(channel, head):
     assert costly["exact_match"] > 0.9
 
 
-@pytest.mark.parametrize("head", ["recurrent", "plain", "normalised", "pointing"])
+@pytest.mark.parametrize("head", ["recurrent", "words", "plain", "normalised", "pointing"])
 def test_every_head_chooses_by_the_logits_that_it_reports(head):
     speaker = tiny_trainer(length_cost=0, networks={"head": head}).speaker
     speaker.ending.bias.data[3] = 100

@@ -140,7 +140,7 @@ def test_a_library_wins_over_the_tasks_of_a_file(train):
         (["--set", "replace_executor_every=3"], "at most half of the game's 4 steps"),
         (["--set", "networks.head=none"], "a speaker of your own"),
         (["--executor", "absent:Executor"], "Cannot import 'absent'"),
-        (["--order", "staged", "--channel", "reward"], "after predictive pretraining"),
+        (["--order", "staged", "--set", "perception=predictive"], "after predictive pretraining"),
         (["--order", "reversed", "--set", "stage_shares=[0,0,1]"], "only the last stage"),
         (["--cuda-graphs"], "needs a CUDA device"),
         (["--set", 'splits=["single"]'], "Did you mean singles"),
@@ -156,6 +156,8 @@ def test_bad_settings_are_refused_before_any_training(train, options, cause):
     assert not Path("run").exists()
 
 
-@pytest.mark.parametrize(("name", "jobs"), [("order", 18), ("order-paper", 48), ("re-arc", 2)])
+@pytest.mark.parametrize(
+    ("name", "jobs"), [("order", 25), ("composition", 12), ("order-paper", 48), ("re-arc", 2)]
+)
 def test_the_shipped_sweeps_are_valid(name, jobs):
     assert len(read_plan(SWEEPS / f"{name}.toml").points) == jobs

@@ -1,0 +1,162 @@
+"""The one step of the stepwise executor. A symbol resizes the grid, moves its cells and paints."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ....envs.referential.grids import COLOURS, PAD
+from ..interfaces import Dimensions
+from ..layers import Table, one_hot
+from ..recipe import Networks
+from .census import COLUMN, COUNTS, ROW, TRAITS, Census
+
+EDGES = 4
+"""Top, left, bottom and right."""
+OFFSETS = 3
+"""A count can be used as it is, or one less, or one more."""
+BRUSHES = COLOURS + 4
+"""A cell takes a fixed colour, the one moved there, its old one, the commonest or the rarest."""
+MOVED = COLOURS
+FEATURES = 2 * COLOURS + 1 + TRAITS + EDGES
+GAIN = 4.0
+"""Lets the logits of a move grow sharp within a few hundred steps."""
+FAINT = -1.5
+"""The logit with which a cell at first arrives where nothing sends it."""
+WINDOW = 6
+"""A grid is worked on in the smallest multiple of this side that holds it."""
+CELLS_AT_ONCE = 16_384
+"""More would outgrow the processor's cache, and take twice as long."""
+
+
+class Board(NamedTuple):
+    """Grids in the making. They stay soft from step to step, as rounding them stops learning."""
+
+    colours: Tensor
+    """(boards, side, side, COLOURS): the chances of each colour."""
+    sizes: Tensor
+    """(boards, 2, side): the chances of each height and width, from 1."""
+
+    @classmethod
+    def of(cls, grids: Tensor) -> Self:
+        return cls(one_hot(grids % PAD, COLOURS), one_hot(Census(grids).sizes - 1, grids.shape[-1]))
+
+    def take(self, rows: Tensor) -> "Board":
+        return Board(self.colours[rows], self.sizes[rows])
+
+
+def inside(sizes: Tensor) -> Tensor:
+    """The chances of sizes -> (boards, side, side, 1): the chance that a cell is in the grid."""
+    reach = sizes.flip(-1).cumsum(-1).flip(-1)
+    return (reach[:, 0, :, None] * reach[:, 1, None, :])[..., None]
+
+
+class Lexicon(nn.Module):
+    """A tensor for each symbol. All start as `idle`, which leans to leaving the grid as it is."""
+
+    idle: Tensor
+
+    def __init__(self, symbols: int, idle: Tensor, gain: float = GAIN) -> None:
+        super().__init__()
+        self.gain = gain
+        self.register_buffer("idle", idle, persistent=False)
+        self.entries = nn.Parameter(torch.zeros(symbols, *idle.shape))
+
+    def forward(self, symbol: Tensor, side: int | None = None) -> Tensor:
+        """With `side`, only that corner of the last two axes."""
+        entries = self.idle + self.gain * self.entries
+        return torch.tensordot(symbol, entries[..., :side, :side] if side else entries, 1)
+
+
+class Lookup(nn.Module):
+    """Turns counts into logits over positions, in a way that depends on the symbol.
+
+    Each output weighs every count and its neighbours, and has a full table for the `free` counts.
+    """
+
+    def __init__(self, symbols: int, idle: Tensor, free: list[int], canvas: int) -> None:
+        super().__init__()
+        self.free = free
+        self.taps = Lexicon(symbols, functional.pad(idle[..., None], (1, 1)))
+        self.tables = Lexicon(symbols, torch.zeros(len(idle), len(free), canvas, canvas), GAIN / 2)
+
+    def forward(self, symbol: Tensor, counts: Tensor) -> Tensor:
+        """One-hot (boards, counts, n, side) -> (boards, outputs, n, side)."""
+        boards, _, n, side = counts.shape
+        taps = self.taps(symbol).transpose(2, 3).flatten(1, 2)
+        less, same, more = (taps @ counts.flatten(2)).view(boards, -1, OFFSETS, n, side).unbind(2)
+        near = same + functional.pad(less, (-1, 1)) + functional.pad(more, (1, -1))
+        tables = self.tables(symbol, side).permute(0, 2, 3, 1, 4).flatten(3).flatten(1, 2)
+        free = counts[:, self.free].transpose(1, 2).flatten(2) @ tables
+        return near + free.view(boards, n, -1, side).transpose(1, 2)
+
+
+class Step(nn.Module):
+    def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
+        super().__init__()
+        symbols, canvas = dimensions.symbol_width, dimensions.canvas
+        width = networks.executor_cell_width
+        stay, keep = torch.zeros(EDGES, COUNTS), torch.zeros(FEATURES + width + 1, BRUSHES)
+        stay[0, ROW] = stay[1, COLUMN] = keep[-1, MOVED] = 1
+        self.resize = Lookup(symbols, torch.eye(2, 4), [0, 1], canvas)
+        self.send = Lookup(symbols, stay, [ROW, COLUMN], canvas)
+        self.reach = Lexicon(symbols, torch.full((2,), FAINT))
+        self.look = Table(FEATURES, width, std=FEATURES**-0.5)
+        self.paint = Lexicon(symbols, keep, gain=1.0)
+
+    def forward(self, board: Board, symbol: Tensor) -> Board:
+        """`symbol` is (boards, symbol_width)."""
+        canvas = board.sizes.shape[-1]
+        within = inside(one_hot(board.sizes.argmax(-1), canvas))
+        grids = torch.where(within[..., 0] > 0, board.colours.argmax(-1), PAD)
+        extents = torch.cat([board.sizes, one_hot(Census(grids).spans - 1, canvas)], 1)
+        sizes = self.resize(symbol, extents[:, :, None])[:, :, 0].float().softmax(-1)
+        old, new = board.colours * within, torch.full_like(board.colours, 1 / COLOURS)
+        for rows, side in _windows(torch.cat([board.sizes, sizes], 1)):
+            part = (rows, slice(side), slice(side))
+            seen = Census(grids[part]), old[part], sizes[rows, :, :side], symbol[rows]
+            new[part] = self._paint(self._move(*seen), *seen).float()
+        return Board(new, sizes)
+
+    def _move(self, census: Census, old: Tensor, sizes: Tensor, symbol: Tensor) -> Tensor:
+        """Each cell names rows and columns, from either edge, and goes where they cross."""
+        side = census.side
+        near, far = self.send(symbol, one_hot(census.counts(), side)).chunk(2, 1)
+        mirror = functional.pad(sizes, (0, side - 1)).unfold(-1, side, 1)
+        reach = torch.where(census.filled.flatten(1) > 0, *self.reach(symbol).chunk(2, 1))
+        logits = near + far @ mirror + reach[:, None, :, None] / 2
+        rows, columns = logits.float().clamp(-30, 30).exp().unbind(1)
+        sent = columns[..., None] * old.flatten(1, 2)[:, :, None]
+        background = one_hot(census.index[0], COLOURS)
+        arrivals = (rows.mT @ sent.flatten(2)).view_as(old) + background
+        return arrivals / arrivals.sum(-1, keepdim=True)
+
+    def _paint(
+        self, moved: Tensor, census: Census, old: Tensor, sizes: Tensor, symbol: Tensor
+    ) -> Tensor:
+        ends = torch.stack([(census.index == 0).float().expand_as(sizes), sizes], -1)
+        parts = [
+            moved,
+            old,
+            (moved * old).sum(-1, keepdim=True),
+            census.traits(),
+            ends[:, 0, :, None].expand(-1, -1, census.side, -1),
+            ends[:, 1, None].expand(-1, census.side, -1, -1),
+        ]
+        features, weights = torch.cat(parts, -1).flatten(1, 2), self.paint(symbol)
+        features = torch.cat([features, self.look(features).relu()], -1)
+        # A softmax over a short last axis is several times slower.
+        brushes = torch.baddbmm(weights[:, -1:], features, weights[:, :-1]).mT.softmax(1).mT
+        inks, kept, restored, extremes = brushes.split([COLOURS, 1, 1, 2], -1)
+        copied = kept * moved.flatten(1, 2) + restored * old.flatten(1, 2)
+        return (inks + copied + extremes @ census.extremes).view_as(old)
+
+
+def _windows(sizes: Tensor) -> Iterator[tuple[Tensor, int]]:
+    """Groups of rows, each with a side that holds all of its most probable `sizes`."""
+    sides = (WINDOW * (sizes.argmax(-1).amax(-1) // WINDOW + 1)).clamp(max=sizes.shape[-1])
+    for side in sides.unique().tolist():
+        for rows in (sides == side).nonzero()[:, 0].split(CELLS_AT_ONCE // side**2):
+            yield rows, side

@@ -1,0 +1,38 @@
+"""A sweep's figure: each job's learning curves, in a column for each condition."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from ....envs.errors import unknown_name
+from ..report.curves import logged_curves
+from ..report.pictures import Curve, colour, saved_figure
+from ..runs import Run
+from .plan import Plan
+
+PANEL_INCHES = 1.8
+
+
+def draw_sweep(plan: Plan, jobs: dict[str, Run], folder: Path) -> None:
+    """Draw `plan.curves` for the finished `jobs`, which are by name."""
+    conditions: dict[str, list[dict[str, Curve]]] = defaultdict(list)
+    for point in plan.points:
+        if point.name in jobs:
+            conditions[point.condition].append(logged_curves(jobs[point.name]))
+    logged = {name for runs in conditions.values() for curves in runs for name in curves}
+    if unknown := [name for name in plan.curves if name not in logged]:
+        raise unknown_name("curve", unknown[0], sorted(logged))
+    rows, columns = len(plan.curves), len(conditions)
+    inches = 0.6 + PANEL_INCHES * columns, 0.7 + PANEL_INCHES * rows
+    with saved_figure(folder, "curves", inches, ".png") as figure:
+        panels = figure.subplots(rows, columns, sharex=True, sharey="row", squeeze=False)
+        for column, (condition, runs) in zip(panels.T, conditions.items(), strict=True):
+            column[0].set_title(condition)
+            column[-1].set_xlabel("step")
+            for axes, name in zip(column, plan.curves, strict=True):
+                for number, curves in enumerate(runs):
+                    points = np.reshape(curves.get(name, []), (-1, 2))
+                    axes.plot(*points.T, ".-", color=colour(number), alpha=0.8, markersize=3)
+        for axes, name in zip(panels[:, 0], plan.curves, strict=True):
+            axes.set_ylabel(name.replace("_", " "))
