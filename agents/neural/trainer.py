@@ -38,10 +38,10 @@ class Trainer(BaseTrainer):
         self.speaker, self.executor = self.networks.speakers[0], self.networks.executors[0]
         if self.speaker.continuous and settings.varies_symbols:
             raise InputError(NEEDS_SYMBOLS)
-        if hardware.graphs and settings.networks.design == "stepwise":
+        if (hardware.graphs or hardware.compiled) and settings.networks.design == "stepwise":
             raise InputError(
-                "The stepwise design's work depends on its data, which a CUDA graph cannot replay. "
-                "Leave out --cuda-graphs."
+                "The shapes in the stepwise design depend on its data, so it runs eagerly. "
+                "Leave out --cuda-graphs and --compile."
             )
         self.phases = plan_phases(settings, source, self.networks)
         self.total = sum(phase.steps for phase in self.phases)

@@ -44,7 +44,6 @@ class ComparingPerception(Perception):
         return normalise(self.per_rule(mean_and_max(encoded, shown)))
 
 
-@torch.compiler.disable
 def compare(inputs: Tensor, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The facts about each pair, the features of its input's cells, and which cells there are."""
     largest = int(torch.stack(sizes(inputs)).max().clamp(min=1))

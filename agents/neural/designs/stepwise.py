@@ -24,7 +24,6 @@ class StepwiseExecutor(ExecutorNetwork):
         self.symbols = dimensions.symbol_width
         self.step = Step(networks, dimensions)
 
-    @torch.compiler.disable
     def forward(self, message: Tensor, query: Tensor) -> Tensor:
         message = message[:, : _spoken(message)]
         if not message.requires_grad and (message.amax(-1) == 1).all():

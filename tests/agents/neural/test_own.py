@@ -112,7 +112,7 @@ def test_a_users_networks_are_swept_and_analysed(rulegym, monkeypatch):
     assert Run("sweep/jobs/job").results()["population"]["speaker 1"]["executor 2"] > 0.9
 
     state = torch.get_rng_state()
-    outcome = rulegym("analyze", "sweep", "--listener-steps", 40, "--out", "reading")
+    outcome = rulegym("analyze", "sweep", "--listener-steps", 100, "--out", "reading")
     assert outcome.status == 0, outcome.err
     results = Run("reading").results()
     assert results["co_adaptation"]["fresh executor"]["singles"] > 0.9

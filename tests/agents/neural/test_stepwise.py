@@ -158,7 +158,8 @@ def test_an_unfinished_run_does_not_rehearse_and_says_its_likeliest_words(tmp_pa
     assert speaker.speak_batch(shown, shown).tolist() == said.argmax(-1).tolist()
 
 
-def test_cuda_graphs_are_refused():
+@pytest.mark.parametrize("option", ["graphs", "compiled"])
+def test_options_that_need_fixed_shapes_are_refused(option):
     settings = TrainingSettings.model_validate({"preset": "standard"})
     with pytest.raises(InputError, match="Leave out --cuda-graphs"):
-        Trainer(settings, load_source("a"), Hardware(graphs=True))
+        Trainer(settings, load_source("a"), Hardware(**{option: True}))
