@@ -184,7 +184,7 @@ def start_run(
 def changed_settings(run: Run, settings: BaseModel) -> list[str]:
     """Where a stored run differs. A setting from a later release counts as its default."""
     wanted = flatten(settings.model_dump(mode="json"))
-    saved = flatten(completed(run.settings, type(settings)))
+    saved = dict.fromkeys(wanted) | flatten(completed(run.settings, type(settings)))
     return [key for key, value in saved.items() if wanted.get(key) != value]
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
 from ....envs.errors import unknown_name
 from ..report.curves import logged_curves
@@ -28,11 +29,12 @@ def draw_sweep(plan: Plan, jobs: dict[str, Run], folder: Path) -> None:
     with saved_figure(folder, "curves", inches, ".png") as figure:
         panels = figure.subplots(rows, columns, sharex=True, sharey="row", squeeze=False)
         for column, (condition, runs) in zip(panels.T, conditions.items(), strict=True):
-            column[0].set_title(condition)
+            column[0].set_title(condition, fontsize="medium")
             column[-1].set_xlabel("step")
             for axes, name in zip(column, plan.curves, strict=True):
                 for number, curves in enumerate(runs):
                     points = np.reshape(curves.get(name, []), (-1, 2))
                     axes.plot(*points.T, ".-", color=colour(number), alpha=0.8, markersize=3)
         for axes, name in zip(panels[:, 0], plan.curves, strict=True):
+            axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
             axes.set_ylabel(name.replace("_", " "))

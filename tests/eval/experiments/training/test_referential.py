@@ -8,6 +8,7 @@ import pytest
 from rulegym.agents import load_pair
 from rulegym.agents.neural.trainer import Trainer
 from rulegym.eval.experiments.runs import Run
+from rulegym.eval.experiments.sweep import job, sweep
 from rulegym.eval.experiments.sweep.plan import read_plan
 
 TRAIN = ("train", "referential")
@@ -161,3 +162,30 @@ def test_bad_settings_are_refused_before_any_training(train, options, cause):
 )
 def test_the_shipped_sweeps_are_valid(name, jobs):
     assert len(read_plan(SWEEPS / f"{name}.toml").points) == jobs
+
+
+def test_a_sweep_draws_the_curves_that_it_names(rulegym, monkeypatch):
+    def launch_here(command, values, folder, home):
+        job._work(command, values, str(folder))
+
+    def sweep_with(curve):
+        head = (
+            f'command = "train referential"\ncurves = ["{curve}"]\ngrid.seed = [0, 1]\n[settings]'
+        )
+        Path("s.toml").write_text(head + TINY.replace("[networks]", "[settings.networks]"))
+        return rulegym("sweep", "s.toml", "--workers", 1, "--out", "sweep")
+
+    monkeypatch.setattr(sweep, "launch", launch_here)
+    assert "Did you mean names" in sweep_with("name").err
+    assert sweep_with("names").status == 0
+    assert Run("sweep").results()["summary"]["finished_earlier"] == 2
+    assert {path.name for path in Path("sweep/figures").iterdir()} == {"curves.png", "curves.pdf"}
+
+
+def test_one_draft_turns_rehearsal_off_and_only_a_speaker_that_rehearses_takes_drafts(rulegym):
+    exam = ("eval", "referential", "--split", "validation", "--episodes", 1)
+    for name, drafts in (("one", 1), ("many", 32)):
+        rulegym(*exam, "--pair", "gumbel", "--drafts", drafts, "--out", name)
+    one, many = (Run(n).results()["splits"]["validation"]["exact_match"] for n in ("one", "many"))
+    assert one + 0.1 < many
+    assert "this one does not" in rulegym(*exam, "--pair", "search", "--drafts", 1).err
