@@ -9,6 +9,7 @@ from typing import Any
 
 import typer
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import event_priority
 from mkdocs.structure.files import File, Files
 
 from rulegym.scripts.cli import COMMANDS, app
@@ -19,8 +20,9 @@ SOURCES = ROOT / "build" / "api"
 TOP_PAGES = {"index.md": "README.md", "changelog.md": "CHANGELOG.md"}
 
 
-def on_pre_build(**_: Any) -> None:
-    """Copy the sources as they install, since mkdocstrings does not follow `package-dir`."""
+@event_priority(100)
+def on_config(_config: MkDocsConfig) -> None:
+    """Copy the sources as they install, before mkdocstrings looks. It ignores `package-dir`."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     shutil.rmtree(SOURCES, ignore_errors=True)
     for package, folder in project["tool"]["setuptools"]["package-dir"].items():
