@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ...envs.referential import Episodes, Source
-from ..neural.channels import entropy_and_information, policy_loss, sampled
+from ..neural.channels import policy_loss, sampled, variety_loss
 from ..neural.hardware import Hardware
 from ..neural.objectives import Measures
 from ..neural.optimisers import Learner, descend, learner_states, restore_learners
@@ -104,14 +104,13 @@ class LanguageTrainer(BaseTrainer):
         accuracy = (answers.argmax(-1) == right).sum(1) / lengths
         rewards = -surprise.detach() if reward.measure == "likelihood" else accuracy
         speaker_loss = policy_loss(reward, logits, messages, rewards.view(-1, reward.group))
-        entropy, information = entropy_and_information(logits.detach())
+        variety, code = variety_loss(logits, reward.entropy_floor, reward.information)
         return {
-            "loss": surprise.mean() + speaker_loss,
+            "loss": surprise.mean() + speaker_loss + variety,
             "executor_loss": surprise.mean(),
             "token_accuracy": accuracy.mean(),
             "training_exact_match": (accuracy == 1).float().mean(),
-            "entropy": entropy,
-            "information": information,
+            **code,
         }
 
     def _save(self, folder: Path) -> None:

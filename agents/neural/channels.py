@@ -46,35 +46,29 @@ CHANNELS: dict[str, Callable[[Tensor], Choose]] = {
 
 
 def policy_loss(settings: Reward, logits: Tensor, message: Tensor, rewards: Tensor) -> Tensor:
-    """REINFORCE with a group baseline, the entropy floor and the information term.
+    """REINFORCE with a group baseline, as a mean over positions unless it is `summed`.
 
-    `rewards` is (episodes, group), and the others are (episodes * group, length, vocabulary). Each
-    term is a mean over the positions of the message, unless the policy gradient is `summed`.
+    `rewards` is (episodes, group), and the others are (episodes * group, length, vocabulary).
     """
-    log_chances = logits.log_softmax(-1)
-    information = entropy_and_information(logits)[1]
-    loss = shortfall(logits, settings.entropy_floor) - settings.information * information
-    if settings.policy_gradient:
-        spread = rewards.std(1, keepdim=True) + ADVANTAGE_SOFTENING
-        advantages = (rewards - rewards.mean(1, keepdim=True)) / spread
-        said = (log_chances * message).sum(-1)
-        loss = (
-            loss
-            - (advantages.flatten() * (said.sum(-1) if settings.summed else said.mean(-1))).mean()
-        )
-    return loss
+    if not settings.policy_gradient:
+        return logits.new_zeros(())
+    spread = rewards.std(1, keepdim=True) + ADVANTAGE_SOFTENING
+    advantages = (rewards - rewards.mean(1, keepdim=True)) / spread
+    said = (logits.log_softmax(-1) * message).sum(-1)
+    return -(advantages.flatten() * (said.sum(-1) if settings.summed else said.mean(-1))).mean()
 
 
-def shortfall(logits: Tensor, floor: float) -> Tensor:
-    """How far the entropy of a choice lies below `floor`, as a mean over all choices."""
-    return (floor - _entropy(logits.softmax(-1))).relu().mean()
+def variety_loss(logits: Tensor, floor: float, weight: float) -> tuple[Tensor, dict[str, Tensor]]:
+    """The entropy floor and the weighted information term, with the figures behind them.
 
-
-def entropy_and_information(logits: Tensor) -> tuple[Tensor, Tensor]:
-    """Nats a position: the entropy within an episode, and how far that of the batch exceeds it."""
+    `entropy` is that of a choice, and `information` is how far that of the batch exceeds it. Both
+    are in nats a position. The floor holds for each choice, so an unsure one excuses no other.
+    """
     chances = logits.softmax(-1)
-    within = _entropy(chances).mean()
-    return within, _entropy(chances.mean(0)).mean() - within
+    entropy = _entropy(chances).mean()
+    information = _entropy(chances.mean(0)).mean() - entropy
+    shortfall = (floor - _entropy(logits.softmax(-1))).relu().mean()
+    return shortfall - weight * information, {"entropy": entropy, "information": information}
 
 
 def _entropy(chances: Tensor) -> Tensor:

@@ -13,7 +13,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ...envs.referential.grids import LARGEST_SIDE
-from .messages import Ending, padded
+from .messages import Ending, ended, padded
 
 type Choose = Callable[[Tensor, slice], Tensor]
 """Turns the logits (episodes, n, width) at a slice of n positions into that part of the message."""
@@ -97,6 +97,10 @@ class SpeakerNetwork(nn.Module):
         logits, message = self.head(context, lambda part, at: choose(ending(part, at), at))
         logits, message = logits[:, : self.words], message[:, : self.words]
         return ending(logits, slice(logits.shape[1])), padded(message, self.length)
+
+    def finish(self, message: Tensor) -> Tensor:
+        """The message as it is sent: without the symbols after an early end, if it can have one."""
+        return message if self.ending is None else ended(message)
 
 
 class ExecutorNetwork(nn.Module, ABC):

@@ -1,4 +1,4 @@
-"""Losses, and the rewards that an answer can earn."""
+"""Losses, and the accuracies that can reward an answer."""
 
 import torch
 from torch import Tensor
@@ -24,10 +24,6 @@ def tolerant(loss: Tensor, tolerance: float) -> Tensor:
     return (loss / tolerance).log1p() if tolerance else loss
 
 
-def likelihood(answers: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
-    return -cross_entropy(answers, targets)
-
-
 def cell_accuracy(answers: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
     """Over the cells that the answer or the target does not leave as padding."""
     painted = answers.argmax(-1)
@@ -38,7 +34,7 @@ def changed_cell_accuracy(answers: Tensor, queries: Tensor, targets: Tensor) -> 
     return _weighted_mean(answers.argmax(-1) == targets, queries != targets)
 
 
-REWARDS = {"cells": cell_accuracy, "changed-cells": changed_cell_accuracy, "likelihood": likelihood}
+ACCURACIES = {"cells": cell_accuracy, "changed-cells": changed_cell_accuracy}
 
 
 def info_nce(first: Tensor, second: Tensor) -> Tensor:

@@ -5,17 +5,18 @@ An objective maps a batch to named scalars. `loss` is minimised, and all of them
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from ...envs.referential.grids import COLOURS
 from .batches import Batch
-from .channels import CHANNELS, entropy_and_information, perturb, policy_loss, shortfall
+from .channels import CHANNELS, perturb, policy_loss, variety_loss
 from .interfaces import ExecutorNetwork, Perception, SpeakerNetwork
 from .layers import one_hot
-from .losses import REWARDS, cross_entropy, info_nce, tolerant
-from .messages import ended, garbled, lengths, sent
+from .losses import ACCURACIES, cross_entropy, info_nce, tolerant
+from .messages import garbled, lengths, sent
 from .recipe import Reward
 
 type Measures = dict[str, Tensor]
@@ -31,6 +32,24 @@ class Contrast:
     def __call__(self, batch: Batch) -> Measures:
         seen = self.perception(batch.inputs.long(), batch.outputs.long(), _halves(batch))
         return {"loss": _contrast(self.perception, seen)}
+
+
+class Outcome(NamedTuple):
+    """An executor's answer to each message, and its cross-entropy."""
+
+    queries: Tensor
+    targets: Tensor
+    answers: Tensor
+    losses: Tensor
+
+    def measures(self) -> Measures:
+        exact = (self.answers.argmax(-1) == self.targets).all(2).all(1)
+        return {"executor_loss": self.losses.mean(), "training_exact_match": exact.float().mean()}
+
+    def rewards(self, reward: Reward, tolerance: float) -> Tensor:
+        if reward.measure == "likelihood":
+            return -tolerant(self.losses.detach(), tolerance)
+        return ACCURACIES[reward.measure](self.answers, self.queries, self.targets)
 
 
 @dataclass(frozen=True)
@@ -49,7 +68,6 @@ class Game:
     tolerance: float = 0.0
     entropy_floor: float = 0.0
     information: float = 0.0
-    """Like `entropy_floor`, this acts in any discrete channel, beside what `reward` sets."""
     rivals: int = 0
 
     def __call__(self, batch: Batch) -> Measures:
@@ -61,50 +79,46 @@ class Game:
         )
         choose = self.speaker.channel or CHANNELS[self.channel](batch.noise)
         logits, message = self.speaker.say(context, choose)
-        heard = self._deliver(message.detach() if self.rivals else message)
-        answers, losses, taught = self._listen(heard, queries, targets)
-        executor_loss = losses.mean()
-        measures = {
-            "loss": tolerant(taught, self.tolerance).mean() + contrast,
-            "executor_loss": executor_loss,
-            "training_exact_match": (answers.argmax(-1) == targets).all(2).all(1).float().mean(),
-        }
+        outcome, taught = self._listen(message, queries, targets)
+        loss, measures, costs = taught + contrast, outcome.measures(), 0.0
         if self.rivals:
-            ranks = perturb(logits, batch.noise[:, : logits.shape[1]])
-            slopes = self._slopes(message, ranks, queries, targets)
-            nudges = (message - message.detach())[:, : slopes.shape[1]]
-            measures["loss"] = measures["loss"] + (nudges * slopes).sum((1, 2)).mean()
-        costs = torch.zeros_like(executor_loss)
+            loss = loss + self._rivalry(logits, message, batch.noise, outcome)
         if self.speaker.ending is not None:
             spoken = lengths(message)
             measures["length"], costs = spoken.mean(), batch.length_cost * spoken
-            measures["loss"] = measures["loss"] + costs.mean()
+            loss = loss + costs.mean()
             # Symbols after the end take no part in the outcome, and so earn no credit for it.
             message = message * sent(message)
         if self.reward:
-            rewards = REWARDS[self.reward.measure](answers.detach(), queries, targets)
-            if self.reward.measure == "likelihood":
-                rewards = -tolerant(-rewards, self.tolerance)
-            said, rewards = message[:, : logits.shape[1]], (rewards - costs).view(-1, group)
-            measures["loss"] = measures["loss"] + policy_loss(self.reward, logits, said, rewards)
+            rewards = (outcome.rewards(self.reward, self.tolerance) - costs).view(-1, group)
+            loss = loss + policy_loss(self.reward, logits, message[:, : logits.shape[1]], rewards)
         if not self.speaker.continuous:
-            measures["entropy"], measures["information"] = entropy_and_information(logits)
-            pressure = shortfall(logits, self.entropy_floor)
-            pressure = pressure - self.information * measures["information"]
-            measures["loss"] = measures["loss"] + pressure
-        return measures
+            variety, code = variety_loss(logits, self.entropy_floor, self.information)
+            loss, measures = loss + variety, measures | code
+        return {"loss": loss, **measures}
 
-    def _listen(self, heard: Tensor, queries: Tensor, targets: Tensor) -> tuple[Tensor, ...]:
-        """The answers, their losses, and the losses that the executor is to learn from."""
+    def _listen(self, message: Tensor, queries: Tensor, targets: Tensor) -> tuple[Outcome, Tensor]:
+        """What comes of each message, and the loss that the executor is to learn from."""
+        heard = self._deliver(message.detach() if self.rivals else message)
         if self.reward is None or self.reward.teach == "all":
-            losses = cross_entropy(answers := self.executor(heard, queries), targets)
-            return answers, losses, losses
-        with torch.no_grad():
-            losses = cross_entropy(answers := self.executor(heard, queries), targets)
-        rows = torch.arange(len(losses), device=losses.device).view(-1, self.reward.group)
-        best = rows[:, 0] + losses.view_as(rows).argmin(1)
-        again = self.executor(heard[best], queries[best])
-        return answers, losses, cross_entropy(again, targets[best])
+            outcome = lesson = self._answer(heard, queries, targets)
+        else:
+            with torch.no_grad():
+                outcome = self._answer(heard, queries, targets)
+            rows = torch.arange(len(heard), device=heard.device).view(-1, self.reward.group)
+            best = rows[:, 0] + outcome.losses.view_as(rows).argmin(1)
+            lesson = self._answer(heard[best], queries[best], targets[best])
+        return outcome, tolerant(lesson.losses, self.tolerance).mean()
+
+    def _answer(self, heard: Tensor, queries: Tensor, targets: Tensor) -> Outcome:
+        answers = self.executor(heard, queries)
+        return Outcome(queries, targets, answers, cross_entropy(answers, targets))
+
+    def _rivalry(self, logits: Tensor, message: Tensor, noise: Tensor, outcome: Outcome) -> Tensor:
+        """Zero, with the gradient by the message that `_slopes` finds."""
+        ranks = perturb(logits, noise[:, : logits.shape[1]])
+        slopes = self._slopes(message, ranks, outcome.queries, outcome.targets)
+        return ((message - message.detach())[:, : slopes.shape[1]] * slopes).sum((1, 2)).mean()
 
     @torch.no_grad()
     def _slopes(self, message: Tensor, ranks: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
@@ -118,15 +132,15 @@ class Game:
         variants = message[:, None, None].repeat(1, *tried.shape[1:], 1, 1)
         for position in range(positions):
             variants[:, position, :, position] = one_hot(tried[:, position], vocabulary)
-        queries, targets = (g.repeat_interleave(tried[0].numel(), 0) for g in (queries, targets))
-        answers = self.executor(self._deliver(variants.flatten(0, 2)), queries)
-        losses = tolerant(cross_entropy(answers, targets), self.tolerance).view_as(tried)
+        grids = (each.repeat_interleave(tried[0].numel(), 0) for each in (queries, targets))
+        outcome = self._answer(self._deliver(variants.flatten(0, 2)), *grids)
+        losses = tolerant(outcome.losses, self.tolerance).view_as(tried)
         return losses.mean(-1, keepdim=True).expand_as(ranks).scatter(2, tried, losses)
 
     def _deliver(self, message: Tensor) -> Tensor:
         """What the executor hears. Noise can end a message early, or hide its end."""
-        end = ended if self.speaker.ending is not None else lambda whole: whole
-        return end(garbled(end(message), self.noise)) if self.noise else end(message)
+        message = self.speaker.finish(message)
+        return self.speaker.finish(garbled(message, self.noise)) if self.noise else message
 
     def _perceive(self, batch: Batch) -> tuple[Tensor, Tensor | float]:
         """Each episode's vector, and the weighted contrastive loss."""

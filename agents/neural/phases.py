@@ -43,7 +43,7 @@ def plan_phases(settings: TrainingSettings, source: Source, population: Populati
     play = partial(Game, noise=settings.noise, tolerance=settings.tolerance)
     pretraining = partial(Phase, "pretraining", settings.pretraining_steps)
     phases = []
-    if settings.perception in ("contrastive", "fine-tuned"):
+    if settings.pretrains_by_contrast:
         eyes = [speaker.perception for speaker in speakers]
         seen = joint if frozen else _only(order, 1)
         phases.append(pretraining(seen, [*map(Contrast, eyes)], dict.fromkeys(eyes, 1)))
@@ -58,8 +58,11 @@ def plan_phases(settings: TrainingSettings, source: Source, population: Populati
         stages, contrast = joint, False
 
     reward = settings.reward if channel == "reward" else None
-    gumbel = settings.gumbel.model_dump() if channel == "gumbel" else {}
-    games = [play(*pair, channel, reward, contrast, **gumbel) for pair in partners]
+    terms = {
+        "reward": settings.reward.model_dump(include={"entropy_floor", "information"}),
+        "gumbel": settings.gumbel.model_dump(),
+    }.get(channel, {})
+    games = [play(*pair, channel, reward, contrast, **terms) for pair in partners]
     rate, messages = (reward.speaker_rate, reward.group) if reward else (1, 1)
     trained = {speaker.voice() if frozen else speaker: rate for speaker in speakers}
     learning = trained | _paces(executors)
@@ -80,6 +83,7 @@ def plan_phases(settings: TrainingSettings, source: Source, population: Populati
 def _naming(game: Game, information: float) -> Game:
     """In the first lesson words get their meanings, so the executor learns from every message."""
     reward = game.reward and game.reward.model_copy(update={"teach": "all"})
+    information += game.information
     return replace(game, reward=reward, tolerance=0, rivals=0, information=information)
 
 

@@ -130,8 +130,12 @@ class Recipe(Settings):
     gumbel: Gumbel = Gumbel()
 
     @property
+    def pretrains_by_contrast(self) -> bool:
+        return self.perception in ("contrastive", "fine-tuned")
+
+    @property
     def pretrains(self) -> bool:
-        return self.perception in ("contrastive", "fine-tuned", "predictive")
+        return self.pretrains_by_contrast or self.perception == "predictive"
 
     @property
     def frozen_perception(self) -> bool:

@@ -7,7 +7,6 @@ from ...envs.referential import PAD
 from .channels import most_probable
 from .interfaces import ExecutorNetwork, SpeakerNetwork
 from .layers import one_hot
-from .messages import ended
 from .views import paint
 
 SHORTLIST = 16
@@ -29,9 +28,8 @@ def rehearsed(
     """
 
     def mistakes(messages: Tensor, given: Tensor, wanted: Tensor) -> Tensor:
-        heard = messages if speaker.ending is None else ended(messages)
         present = given[:, 0, 0] != PAD
-        return present * (paint(decoder(heard, given)) != wanted).sum((1, 2))
+        return present * (paint(decoder(speaker.finish(messages), given)) != wanted).sum((1, 2))
 
     def on_each(messages: Tensor, given: Tensor, wanted: Tensor) -> Tensor:
         grids = (each.repeat_interleave(len(messages), 0) for each in (given, wanted))

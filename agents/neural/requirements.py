@@ -96,7 +96,7 @@ def _of_batches(settings: Recipe) -> Iterator[Conflict]:
             f"A rule has {most + 1} pairs, so queries cannot be more than that.",
             [{"queries": most + 1}, {"demonstrations": (fewest, enough)}],
         )
-    contrasted = settings.perception in ("contrastive", "fine-tuned") or settings.contrast > 0
+    contrasted = settings.pretrains_by_contrast or settings.contrast > 0
     if contrasted and most == settings.queries == 1:
         yield Conflict(
             "The contrastive loss needs two pairs of each rule. Show more demonstrations.",

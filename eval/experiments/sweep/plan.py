@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from ....agents.settings import Settings
 from ....envs.errors import InputError
 from ....envs.storage import safe_name
+from ..comparison.conditions import is_replicate
 from ..settings import flatten, nest, parse_settings, read_toml
 from .commands import settings_for
 
@@ -65,7 +66,7 @@ def _points(sweep: SweepFile) -> list[Point]:
     for arm, chosen in product(arms, product(*grid.values())):
         varied = dict(zip(grid, chosen, strict=True))
         values = nest(flatten(sweep.settings) | arms[arm] | flatten(varied))
-        levels = [f"{key} = {value}" for key, value in varied.items() if key != "seed"]
+        levels = [f"{key} = {value}" for key, value in varied.items() if not is_replicate(key)]
         condition = "\n".join([arm, *levels]).strip()
         settings = settings_for(sweep.command, values)
         points.append(Point(_name(arm, varied), values, settings, condition))

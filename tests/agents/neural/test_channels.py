@@ -6,14 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from small_training import batch_for, tiny_trainer
 
-from rulegym.agents.neural.channels import (
-    entropy_and_information,
-    policy_loss,
-    sampled,
-    shortfall,
-    straight_through,
-)
-from rulegym.agents.neural.losses import REWARDS, cross_entropy, info_nce
+from rulegym.agents.neural.channels import policy_loss, sampled, straight_through, variety_loss
+from rulegym.agents.neural.losses import ACCURACIES, cross_entropy, info_nce
+from rulegym.agents.neural.objectives import Outcome
 from rulegym.agents.neural.recipe import Reward
 from rulegym.envs.referential import PAD
 
@@ -41,7 +36,7 @@ def test_under_reward_no_gradient_reaches_the_speaker_from_the_executor(head):
     assert reaches(measures["loss"], trainer.speaker)
 
 
-@pytest.mark.parametrize("measure", REWARDS)
+@pytest.mark.parametrize("measure", [*ACCURACIES, "likelihood"])
 def test_without_the_policy_gradient_the_speaker_learns_nothing_from_rewards(measure):
     off = {"measure": measure, "policy_gradient": False, "entropy_floor": 0, "information": 0}
     trainer, measures = play(channel="reward", contrast=0, reward=off)
@@ -92,18 +87,32 @@ def test_a_summed_policy_gradient_is_as_many_times_stronger_as_there_are_positio
 
 def test_one_unsure_choice_does_not_excuse_the_others_from_the_floor():
     logits = torch.tensor([[[0.0, 0.0]], [[50.0, 0.0]]])
-    assert shortfall(logits, 0.3) == pytest.approx(0.15)
+    assert variety_loss(logits, 0.3, 0)[0] == pytest.approx(0.15)
 
 
 def test_the_floor_and_the_information_term_on_known_codes():
     varied, constant = 50 * torch.eye(4)[:, None], 50 * torch.eye(4)[[0] * 4][:, None]
-    assert entropy_and_information(varied)[1] == pytest.approx(math.log(4))
-    assert entropy_and_information(constant)[1] == pytest.approx(0, abs=1e-6)
-    settings = Reward(policy_gradient=False, information=0.1)
-    losses = [
-        policy_loss(settings, x, x, torch.zeros(1, 4)) for x in (varied, constant, 0 * varied)
-    ]
+    found = [variety_loss(logits, 0.3, 0.1) for logits in (varied, constant, 0 * varied)]
+    losses, information = zip(*((loss, code["information"]) for loss, code in found), strict=True)
+    assert information == pytest.approx([math.log(4), 0, 0], abs=1e-6)
     assert losses == pytest.approx([0.3 - 0.1 * math.log(4), 0.3, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize(("phase", "weight"), [(0, 0.25 + 2), (-1, 0.25)])
+def test_the_first_lesson_adds_its_information_term_to_that_of_reward(phase, weight):
+    reward = {"policy_gradient": False, "entropy_floor": 9, "information": 0.25}
+    trainer = tiny_trainer(
+        channel="reward",
+        perception="end-to-end",
+        contrast=0,
+        lessons=[1],
+        naming_information=2,
+        reward=reward,
+    )
+    found = trainer.phases[phase].objectives[0](batch_for(trainer, trainer.phases[phase]))
+    expected = found["executor_loss"] + 9 - found["entropy"] - weight * found["information"]
+    assert found["information"] > 0.01
+    torch.testing.assert_close(found["loss"], expected)
 
 
 def test_rewards_and_the_loss_of_a_known_answer():
@@ -112,10 +121,12 @@ def test_rewards_and_the_loss_of_a_known_answer():
         for grid in ([[1, 2], [PAD, PAD]], [[1, 3], [PAD, PAD]], [[1, 2], [0, PAD]])
     )
     answers = torch.nn.functional.one_hot(answer, 11) - 1.0
-    assert REWARDS["cells"](answers, query, target) == pytest.approx(1 / 3)
-    assert REWARDS["changed-cells"](answers, query, target) == 0
-    assert cross_entropy(answers, target) == pytest.approx(1.2 / 2.4)
-    assert REWARDS["likelihood"](answers, query, target) == pytest.approx(-1.2 / 2.4)
+    outcome = Outcome(query, target, answers, cross_entropy(answers, target))
+    assert outcome.losses == pytest.approx(1.2 / 2.4)
+    assert outcome.rewards(Reward(measure="cells"), 0) == pytest.approx(1 / 3)
+    assert outcome.rewards(Reward(measure="changed-cells"), 0) == 0
+    assert outcome.rewards(Reward(measure="likelihood"), 0) == pytest.approx(-0.5)
+    assert outcome.rewards(Reward(measure="likelihood"), 0.5) == pytest.approx(-math.log(2))
 
 
 def test_info_nce_is_at_chance_when_all_rules_look_alike():
