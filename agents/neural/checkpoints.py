@@ -22,14 +22,14 @@ SHIPPED = {
 def load_pair(name: str | Path) -> NeuralPair:
     """`reward`, `gumbel`, a safetensors file, or a run folder, finished or not."""
     path = _locate(name)
-    blueprint, _, tensors = read_weights(path)
+    blueprint, facts, tensors = read_weights(path)
     # Building draws initial weights, which must not disturb the caller's random numbers.
     with torch.random.fork_rng(devices=[]):
         speaker = build_speaker(blueprint)
         roles = ("executor", "decoder") if blueprint.drafts > 1 else ("executor",)
         listeners = {role: build_executor(blueprint) for role in roles}
     fill(nn.ModuleDict({"speaker": speaker, **listeners}), tensors, path)
-    return NeuralPair(blueprint, speaker, **listeners)
+    return NeuralPair(blueprint, facts.get("settings", {}), speaker, **listeners)
 
 
 def fill(networks: nn.ModuleDict, tensors: dict[str, Tensor], path: Path) -> None:

@@ -49,11 +49,6 @@ class _Agent[N: nn.Module]:
             self.network.train(was_training)
         return torch.cat(parts).cpu().numpy()
 
-    def _whole(self, symbols: Tensor) -> Tensor:
-        """The symbols in one-hot, less any after the end of a message of variable length."""
-        message = one_hot(symbols, self.dimensions.symbol_width)
-        return ended(message) if self.variable_length else message
-
     def _canvases(self, canvases: Canvases, largest: int) -> NDArray[np.int64]:
         """The same grids on this agent's canvas. One that does not fit is refused, not cropped."""
         side = sizes_of(canvases).max(initial=0)
@@ -83,24 +78,28 @@ class NeuralSpeaker(_Agent[SpeakerNetwork]):
 
     def speak_batch(self, inputs: Canvases, outputs: Canvases) -> NDArray[Any]:
         """(episodes, length) symbols, or (episodes, length, width) if the channel is continuous."""
-        grids = (self._canvases(each, self.canvas) for each in (inputs, outputs))
-        return self._run(self._say, self.perceive(inputs, outputs), *grids)
+        return self._run(self._say, *self._shown(inputs, outputs))
 
     def perceive(self, inputs: Canvases, outputs: Canvases) -> NDArray[np.float32]:
         """(episodes, width): what the speaker makes of the demonstrations before it speaks."""
-        return self._run(
-            lambda *grids: self.network.perception(*grids, grids[0][:, None, :, 0, 0] != PAD)[:, 0],
-            self._canvases(inputs, self.largest_input),
-            self._canvases(outputs, self.canvas),
-        )
+        return self._run(self._see, *self._shown(inputs, outputs))
 
-    def _say(self, context: Tensor, *grids: Tensor) -> Tensor:
+    def _shown(self, inputs: Canvases, outputs: Canvases) -> tuple[NDArray[np.int64], ...]:
+        return self._canvases(inputs, self.largest_input), self._canvases(outputs, self.canvas)
+
+    def _see(self, inputs: Tensor, outputs: Tensor) -> Tensor:
+        return self.network.perception(inputs, outputs, inputs[:, None, :, 0, 0] != PAD)[:, 0]
+
+    def _say(self, *grids: Tensor) -> Tensor:
+        context = self._see(*grids)
         if self.decoder is not None and self.drafts > 1:
             message = rehearsed(self.network, self.decoder.eval(), self.drafts, context, *grids)
         else:
             choose = self.network.channel or (unconstrained if self.continuous else most_probable)
             message = self.network.say(context, choose)[1]
-        return message if self.continuous else self._whole(message.argmax(-1)).argmax(-1)
+        if self.continuous:
+            return message
+        return self.network.finish(most_probable(message, slice(None))).argmax(-1)
 
 
 class NeuralExecutor(_Agent[ExecutorNetwork]):
@@ -142,24 +141,27 @@ class NeuralExecutor(_Agent[ExecutorNetwork]):
             raise InputError(
                 f"A message to this executor is {length} integers from 0 to {width - 1}."
             )
-        return self._whole(torch.tensor(messages.astype(np.int64))).numpy()
+        vectors = one_hot(torch.tensor(messages.astype(np.int64)), width)
+        return (ended(vectors) if self.variable_length else vectors).numpy()
 
 
 class NeuralPair:
+    """`settings` are those of the run that made it, as JSON."""
+
     def __init__(
         self,
         blueprint: Blueprint,
+        settings: Mapping[str, Any],
         speaker: SpeakerNetwork,
         executor: ExecutorNetwork,
         decoder: ExecutorNetwork | None = None,
     ) -> None:
-        self.blueprint = blueprint
+        self.blueprint, self.settings = blueprint, settings
         self.speaker = NeuralSpeaker(speaker, blueprint, decoder)
         self.executor = NeuralExecutor(executor, blueprint, speaker.continuous)
 
-    def save(self, path: Path, facts: Mapping[str, Any]) -> None:
-        """Write both agents' weights, with `facts` about how they were made."""
+    def save(self, path: Path) -> None:
         both = nn.ModuleDict({"speaker": self.speaker.network, "executor": self.executor.network})
         if self.speaker.decoder is not None:
             both["decoder"] = self.speaker.decoder
-        write_weights(path, self.blueprint, facts, both.state_dict())
+        write_weights(path, self.blueprint, {"settings": self.settings}, both.state_dict())

@@ -66,7 +66,8 @@ class Trainer(BaseTrainer):
             roles.append(self.networks.decoders)
             blueprint = replace(blueprint, drafts=self.settings.drafts)
         partners = islice(zip(*map(cycle, roles), strict=False), max(map(len, roles)))
-        return [NeuralPair(blueprint, *pair) for pair in partners]
+        settings = self.settings.model_dump(mode="json")
+        return [NeuralPair(blueprint, settings, *pair) for pair in partners]
 
     def start(self, folder: Path) -> None:
         """Take up the folder's checkpoint if it has one. Otherwise copy perception, if asked to."""
@@ -86,8 +87,7 @@ class Trainer(BaseTrainer):
         """Train to the end, then save the pairs."""
         super().train(folder, on_report, on_step)
         for number, pair in enumerate(self.pairs, 1):
-            path = folder / (PAIR if number == 1 else PAIR.replace(".", f"{number}."))
-            pair.save(path, {"settings": self.settings.model_dump(mode="json")})
+            pair.save(folder / (PAIR if number == 1 else PAIR.replace(".", f"{number}.")))
 
     def steps(self, phase: Phase, done: int = 0) -> Iterator[dict[str, Tensor]]:
         """Take the steps of a phase after the first `done`, and yield the measures of each."""
@@ -139,7 +139,8 @@ class Trainer(BaseTrainer):
 
     def _save(self, folder: Path) -> None:
         tensors = dict(self.networks.state_dict()) | learner_states(self._learners)
-        write_weights(folder / CHECKPOINT, self.blueprint, {"step": self.step}, tensors)
+        facts = {"step": self.step, "settings": self.settings.model_dump(mode="json")}
+        write_weights(folder / CHECKPOINT, self.blueprint, facts, tensors)
 
     def _copy_perception(self, name: str) -> None:
         try:

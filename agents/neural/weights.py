@@ -37,6 +37,7 @@ class Blueprint:
 
 
 _BLUEPRINTS = TypeAdapter(Blueprint)
+_FACTS = TypeAdapter(dict[str, Any])
 
 
 def write_weights(
@@ -73,7 +74,8 @@ def read_weights(path: Path) -> tuple[Blueprint, dict[str, Any], dict[str, Tenso
         )
     try:
         blueprint = _BLUEPRINTS.validate_json(metadata["blueprint"])
-        return blueprint, shallow(parse_json(metadata["facts"], path), path), tensors
+        facts = _FACTS.validate_python(shallow(parse_json(metadata["facts"], path), path))
+        return blueprint, facts, tensors
     except (KeyError, ValueError, InputError) as error:
         raise InputError(f"The description of the networks in {path} is damaged.") from error
 

@@ -68,8 +68,8 @@ def _of_pair(settings: AnalysisSettings, name: str, run: Run) -> dict[str, Any]:
     if settings.larc and not study.discrete:
         raise InputError(f"LARC is compared with symbols, and the channel of {name} is continuous.")
     human = _with_people(settings, study.language(study.splits.naming)) if study.discrete else {}
-    trained = Run(name).settings if is_run(Path(name)) else {}
-    results = analyze_pair(study, settings.listener_steps, trained.get("augment", False))
+    trained = Run(name).settings if is_run(Path(name)) else None
+    results = analyze_pair(study, settings.listener_steps, trained)
     if study.discrete:
         first, *others = map(study.language, dict.fromkeys(study.splits))
         write_language(run.folder / "language.csv", sum(others, first))

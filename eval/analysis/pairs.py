@@ -1,5 +1,6 @@
 """The paper's analyses of one pair."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,10 @@ NO_STATES = (
 NO_ENCODER = "Rule identity was not measured: the speaker has no method perceive."
 
 
-def analyze_pair(study: Study, listener_steps: int, augment: bool = False) -> dict[str, Any]:
-    """Results whose `notes` say which analyses do not apply. `augment` is for the listeners."""
+def analyze_pair(
+    study: Study, listener_steps: int, trained: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Results whose `notes` say which analyses do not apply. `trained` has a run's settings."""
     naming, compounds, test = study.splits
     speaker, executor = study.pair.speaker, study.pair.executor
     rng = np.random.default_rng(study.seed)
@@ -53,7 +56,7 @@ def analyze_pair(study: Study, listener_steps: int, augment: bool = False) -> di
         else:
             from .transmission import transmission
 
-            results |= transmission(study, listener_steps, augment)
+            results |= transmission(study, listener_steps, trained)
     return results | {"source": study.source.name, "roles": study.splits._asdict()}
 
 

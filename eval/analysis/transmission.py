@@ -3,7 +3,7 @@
 A blind twin always hears another episode's message, and so shows what the query alone gives away.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,11 +13,11 @@ import torch
 from ...agents.neural.hardware import Hardware
 from ...agents.neural.interfaces import Dimensions
 from ...agents.neural.layers import one_hot
-from ...agents.neural.losses import cross_entropy
+from ...agents.neural.losses import cross_entropy, tolerant
 from ...agents.neural.networks import build_executor, seeded
 from ...agents.neural.optimisers import Learner, descend
-from ...agents.neural.pair import NeuralExecutor
-from ...agents.neural.recipe import Optimiser
+from ...agents.neural.pair import NeuralExecutor, NeuralPair
+from ...agents.neural.recipe import Recipe
 from ...agents.neural.requirements import LARGEST_POINTED_INPUT
 from ...agents.neural.settings import TrainingSettings
 from ...agents.neural.training import schedule
@@ -26,6 +26,7 @@ from ...envs.referential import Episodes, Library, Mixture, Stage
 from ...envs.referential.experience import UP_TO_PAIRS
 from ...envs.referential.seats import holds, speak_all
 from ..experiments.jobs import progress_bar
+from ..experiments.settings import parse_settings
 from ..scoring.referential import Interactions
 from .intervals import with_interval
 from .study import Study
@@ -38,8 +39,10 @@ POINTS_ON_CURVE = 8
 class Listener:
     """An executor in training, with the design of the pair's own if that is a trained network."""
 
-    def __init__(self, study: Study, device: str) -> None:
-        blueprint, optimiser = _recipe(study)
+    def __init__(self, study: Study, recipe: Recipe, device: str) -> None:
+        blueprint, self.tolerance = _blueprint(study, recipe), recipe.tolerance
+        warmup = min(recipe.optimiser.warmup, PAPER_WARMUP)
+        optimiser = recipe.optimiser.model_copy(update={"warmup": warmup})
         with seeded(study.seed + 1):  # Not the original's first weights.
             self.network = build_executor(blueprint).to(device)
         self.executor = NeuralExecutor(self.network, blueprint)
@@ -52,20 +55,22 @@ class Listener:
             for array in (messages, episodes.queries, episodes.targets)
         )
         answers = self.network(one_hot(symbols, self.vocabulary), queries)
-        descend(cross_entropy(answers, targets).mean(), [self.learner])
+        descend(tolerant(cross_entropy(answers, targets), self.tolerance).mean(), [self.learner])
 
 
-def transmission(study: Study, steps: int, augment: bool) -> dict[str, Any]:
+def transmission(
+    study: Study, steps: int, trained: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
     """Exact match of both listeners by step, and at the end beside the original executor's."""
-    device = Hardware.choose().device
-    fresh, blind = Listener(study, device), Listener(study, device)
+    device, recipe = Hardware.choose().device, _recipe(study, trained)
+    fresh, blind = Listener(study, recipe, device), Listener(study, recipe, device)
     played = {split: study.played(split) for split in (study.splits.naming, study.splits.test)}
     rng = np.random.default_rng([study.seed, steps])
     marks = {-(-steps * point // POINTS_ON_CURVE) for point in range(1, POINTS_ON_CURVE + 1)}
     curves: dict[str, dict[int, dict[str, float]]] = {"fresh executor": {}, "blind control": {}}
     # Without triples, as in the paper.
     mixture = UP_TO_PAIRS if isinstance(study.source, Library) else {"train": 1.0}
-    batches = _batches(study, mixture, augment, rng)
+    batches = _batches(study, mixture, recipe.augment, rng)
     scheduled = schedule([fresh.learner, blind.learner], [Stage(1.0, mixture)], steps)
     with progress_bar() as bar, seeded(study.seed):
         for step, _ in bar.track(scheduled, steps, description="Teaching a fresh executor"):
@@ -108,21 +113,22 @@ def _batches(
             yield episodes, speak_all(speaker, episodes, study.game)
 
 
-def _recipe(study: Study) -> tuple[Blueprint, Optimiser]:
+def _recipe(study: Study, trained: Mapping[str, Any] | None) -> Recipe:
+    """A listener learns as the pair's own executor did, or else as the default preset's does."""
+    if isinstance(study.pair, NeuralPair) and (own := trained or study.pair.settings):
+        return parse_settings(Recipe, own)
+    return TrainingSettings.model_validate({"augment": (trained or {}).get("augment", False)})
+
+
+def _blueprint(study: Study, recipe: Recipe) -> Blueprint:
     source, game = study.source, study.game
-    quick = TrainingSettings.model_validate({"preset": "quick"})
     sizes = Dimensions(source.canvas, source.canvas, game.length, game.vocabulary)
-    original = getattr(study.pair, "blueprint", None)
-    if not isinstance(original, Blueprint):
-        original = Blueprint(quick.networks, sizes, "reward")
+    own = study.pair.blueprint if isinstance(study.pair, NeuralPair) else None
+    original = own or Blueprint(recipe.networks, sizes, "reward")
     networks = original.networks
     if networks.design == "pointer" and original.executor is None:
         if source.largest_input > LARGEST_POINTED_INPUT:
             networks = networks.model_copy(update={"design": "compact"})
         else:
             sizes = replace(sizes, largest_input=source.largest_input)
-    optimiser = {
-        "paper": Optimiser.model_validate({"warmup": PAPER_WARMUP}),
-        "stepwise": TrainingSettings.model_validate({"preset": "standard"}).optimiser,
-    }.get(networks.design, quick.optimiser)
-    return replace(original, networks=networks, dimensions=sizes), optimiser
+    return replace(original, networks=networks, dimensions=sizes)

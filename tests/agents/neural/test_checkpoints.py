@@ -15,7 +15,7 @@ from rulegym.eval.scoring.referential.evaluation import ReferentialSettings, sco
 @pytest.fixture
 def saved(tmp_path):
     path = tmp_path / "pair.safetensors"
-    tiny_trainer().pair.save(path, {})
+    tiny_trainer().pair.save(path)
     return path
 
 
@@ -33,6 +33,7 @@ def test_a_saved_pair_loads_with_the_same_weights_and_leaves_torchs_generator_al
         ({"format": "pt"}, "does not hold a RuleGym pair"),
         ({"version": "4"}, "version 4"),
         ({"blueprint": "{}"}, "damaged"),
+        ({"facts": "[]"}, "damaged"),
     ],
 )
 def test_another_file_is_refused_with_the_cause(saved, change, cause):

@@ -86,7 +86,7 @@ def test_a_faulty_network_is_refused_with_the_cause(changes, cause):
 
 def test_a_pairs_file_cannot_call_a_function(tmp_path):
     path, mark = tmp_path / "pair.safetensors", tmp_path / "mark"
-    own_trainer().pair.save(path, {})
+    own_trainer().pair.save(path)
     with safe_open(path, "pt") as file:
         metadata = file.metadata()
     blueprint = json.loads(metadata["blueprint"]) | {"speaker": f"os:mkdir({str(mark)!r})"}

@@ -4,10 +4,14 @@ from pathlib import Path
 import known_languages as known
 import pytest
 from small_larc import TASKS, write_larc
+from small_training import own_trainer
 
+from rulegym.agents.neural.checkpoints import CHECKPOINT, PAIR
 from rulegym.eval.analysis.figures import mark
 from rulegym.eval.analysis.language import Language
 from rulegym.eval.analysis.reading import write_language
+from rulegym.eval.analysis.transmission import Listener
+from rulegym.eval.experiments.runs import start_run
 
 SCRIPTED = ("--library", "scripted_pairs:LIBRARY", "--episodes", 6, "--listener-steps", 0)
 
@@ -81,3 +85,21 @@ def test_bad_input_is_named_and_leaves_no_run(rulegym, tmp_path, arguments, caus
     outcome = rulegym("analyze", *arguments, "--out", "run")
     assert (outcome.status, Path("run").exists()) == (2, False)
     assert cause in outcome.err
+
+
+@pytest.mark.parametrize("name", ["", PAIR, CHECKPOINT])
+def test_a_fresh_executor_learns_as_the_pairs_own_did_however_the_pair_is_named(
+    name, rulegym, monkeypatch
+):
+    def note(listener, study, recipe, device):
+        recipes.append((recipe.augment, recipe.tolerance, recipe.optimiser.learning_rate))
+        build(listener, study, recipe, device)
+
+    trainer, recipes, build = own_trainer(steps=2, tolerance=0.5), [], Listener.__init__
+    with start_run("train referential", trainer.settings, Path("trained")) as run:
+        trainer.train(run.folder)
+    monkeypatch.setattr(Listener, "__init__", note)
+    few = ("--library", "own_networks:PAINTS", "--episodes", 4, "--listener-steps", 1)
+    outcome = rulegym("analyze", Path("trained", name), *few)
+    assert outcome.status == 0, outcome.err
+    assert recipes == [(True, 0.5, 0.03)] * 2

@@ -77,7 +77,7 @@ def test_a_fresh_executor_learns_a_public_code_and_its_blind_twin_does_not():
     speaker = SimpleNamespace(speak=lambda shown: [int(shown[0][1][0, 0])])
     executor = SimpleNamespace(execute=lambda message, query: np.full_like(query, message[0]))
     study = Study(Match(Partners(speaker, executor), library, Game(library, 1, 8)))
-    results = transmission(study, steps=60, augment=False)
+    results = transmission(study, steps=60)
     singles = {name: row["singles"] for name, row in results["co_adaptation"].items()}
     assert singles["original executor"] == 1
     assert singles["fresh executor"] >= 0.9
