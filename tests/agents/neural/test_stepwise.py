@@ -7,7 +7,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_training import batch_for, changed, tiny_trainer, weights_of
+from small_training import batch_for, changed, singles_of, tiny_trainer, trained, weights_of
 
 from rulegym.agents.neural.channels import most_probable
 from rulegym.agents.neural.checkpoints import PAIR, load_pair
@@ -15,9 +15,11 @@ from rulegym.agents.neural.designs.census import Census
 from rulegym.agents.neural.hardware import Hardware
 from rulegym.agents.neural.layers import one_hot
 from rulegym.agents.neural.networks import seeded
+from rulegym.agents.neural.pair import NeuralExecutor
 from rulegym.agents.neural.rehearsal import drafts
 from rulegym.agents.neural.settings import PRESETS, TrainingSettings
 from rulegym.agents.neural.trainer import Trainer
+from rulegym.agents.pairs import Partners
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source, pad
 from rulegym.eval.scoring.referential import ReferentialSettings, score_pair
@@ -121,7 +123,7 @@ def test_rivals_give_the_speaker_a_gradient_without_backpropagation_through_the_
 
 
 @pytest.mark.parametrize("channel", ["gumbel", "reward"])
-def test_a_pair_solves_triples_that_it_never_met_and_more_of_them_with_rehearsal(channel, tmp_path):
+def test_a_pair_solves_triples_that_it_never_met(channel, tmp_path):
     trainer = tiny_trainer(
         preset="standard",
         library="flip_h,shift_down,recolor_9_1,transpose",
@@ -131,7 +133,7 @@ def test_a_pair_solves_triples_that_it_never_met_and_more_of_them_with_rehearsal
         lessons=[80],
         steps=70,
         stage_shares=(0, 1, 0),
-        rehearsal_steps=160,
+        drafts=1,
         vocabulary=6,
         rules=16,
         checkpoint_every=1000,
@@ -139,13 +141,17 @@ def test_a_pair_solves_triples_that_it_never_met_and_more_of_them_with_rehearsal
         optimiser={"learning_rate": 0.015},
     )
     trainer.train(tmp_path)
-    pair, scores = load_pair(tmp_path / PAIR), []
-    for pair.speaker.drafts in (1, 256):
-        results = score_pair(
-            pair, trainer.source, ["heldout_triples"], ReferentialSettings(episodes=2)
-        )
-        scores.append(results["splits"]["heldout_triples"]["exact_match"])
-    assert 0.25 < scores[0] < scores[1] - 0.08
+    few = ReferentialSettings(episodes=4)
+    results = score_pair(load_pair(tmp_path), trainer.source, ["heldout_triples"], few)
+    triples = results["splits"]["heldout_triples"]
+    assert triples["exact_match"] > 0.3 > 1.5 * triples["shuffled_exact_match"]
+
+
+def test_in_rehearsal_a_speakers_own_decoder_learns_its_code():
+    trainer = trained(drafts=8, rehearsal_steps=100)
+    speaker = trainer.pair.speaker
+    speaker.drafts, decoder = 1, NeuralExecutor(speaker.decoder, trainer.blueprint)
+    assert singles_of(trainer, Partners(speaker, decoder))["exact_match"] > 0.9
 
 
 def test_an_unfinished_run_does_not_rehearse_and_says_its_likeliest_words(tmp_path):

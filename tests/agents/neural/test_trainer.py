@@ -27,13 +27,13 @@ def test_a_pair_learns_to_communicate(channel, tmp_path):
     trainer = tiny_trainer(
         library="flip_h,flip_v,rot180,transpose",
         channel=channel,
-        steps=60,
+        steps=90,
         rules=8,
         contrast=0,
         stage_shares=(1, 0, 0),
         checkpoint_every=100,
         reward={"speaker_rate": 0.3},
-        optimiser={"learning_rate": 0.03},
+        optimiser={"learning_rate": 0.02},
         networks={"width": 32},
     )
     singles = score_pair(finish(trainer, tmp_path).pair, trainer.source, ["singles"])["splits"][

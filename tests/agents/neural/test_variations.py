@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from itertools import product
+from statistics import mean
 
 import pytest
 import torch
@@ -56,10 +57,13 @@ def test_an_executor_reads_nothing_after_the_end():
 
 
 def test_noise_in_training_makes_a_code_that_survives_noise():
-    clean, noisy = (trained(noise=noise, vocabulary=4, steps=150) for noise in (0, 0.3))
-    assert singles_of(clean)["exact_match"] == singles_of(noisy)["exact_match"] == 1
-    brittle, robust = (singles_of(each, noise=0.3)["exact_match"] for each in (clean, noisy))
-    assert brittle + 0.03 < robust < 1
+    def survival(noise):
+        """The mean of several runs, as a code can be redundant by luck."""
+        runs = [trained(noise=noise, vocabulary=4, steps=150, seed=seed) for seed in range(3)]
+        assert all(singles_of(run)["exact_match"] == 1 for run in runs)
+        return mean(singles_of(run, noise=0.3)["exact_match"] for run in runs)
+
+    assert survival(0) + 0.02 < survival(0.3) < 1
 
 
 def test_a_population_shares_one_language_and_pairs_trained_apart_do_not():
