@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from rulegym.eval.experiments.sweep import job, sweep
 from rulegym.scripts.cli import main
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
@@ -37,6 +38,16 @@ def public_games():
     if "RULEGYM_PUBLIC_GAMES" not in os.environ:
         pytest.skip("set RULEGYM_PUBLIC_GAMES to a folder with the public games")
     return Path(os.environ["RULEGYM_PUBLIC_GAMES"])
+
+
+@pytest.fixture
+def jobs_in_this_process(monkeypatch):
+    """A sweep's job in a process of its own would spend most of a test on importing torch."""
+
+    def launch_here(command, values, folder, home):
+        job._work(command, values, str(folder))
+
+    monkeypatch.setattr(sweep, "launch", launch_here)
 
 
 @dataclass

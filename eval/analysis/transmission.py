@@ -117,7 +117,7 @@ def _recipe(study: Study, trained: Mapping[str, Any] | None) -> Recipe:
     """A listener learns as the pair's own executor did, or else as the default preset's does."""
     if isinstance(study.pair, NeuralPair) and (own := trained or study.pair.settings):
         return parse_settings(Recipe, own)
-    return TrainingSettings.model_validate({"augment": (trained or {}).get("augment", False)})
+    return TrainingSettings.model_validate({"augment": False})
 
 
 def _blueprint(study: Study, recipe: Recipe) -> Blueprint:

@@ -13,7 +13,6 @@ from rulegym.envs.errors import InputError
 from rulegym.envs.referential import PAD
 from rulegym.eval.experiments.runs import Run
 from rulegym.eval.experiments.settings import flatten
-from rulegym.eval.experiments.sweep import job, sweep
 
 
 @pytest.mark.parametrize(
@@ -97,12 +96,8 @@ def test_a_pairs_file_cannot_call_a_function(tmp_path):
     assert not mark.exists()
 
 
-def test_a_users_networks_are_swept_and_analysed(rulegym, monkeypatch):
-    def launch_here(command, values, folder, home):
-        """A process of its own would spend most of this test on importing torch."""
-        job._work(command, values, str(folder))
-
-    monkeypatch.setattr(sweep, "launch", launch_here)
+@pytest.mark.usefixtures("jobs_in_this_process")
+def test_a_users_networks_are_swept_and_analysed(rulegym):
     settings = flatten(
         GAME | {"length_cost": 0.03, "executors": 2, "channel": "reward", "steps": 200}
     )

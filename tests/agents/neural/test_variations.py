@@ -63,7 +63,7 @@ def test_noise_in_training_makes_a_code_that_survives_noise():
         assert all(singles_of(run)["exact_match"] == 1 for run in runs)
         return mean(singles_of(run, noise=0.3)["exact_match"] for run in runs)
 
-    assert survival(0) + 0.02 < survival(0.3) < 1
+    assert survival(0) + 0.03 < survival(0.3) < 1
 
 
 def test_a_population_shares_one_language_and_pairs_trained_apart_do_not():

@@ -8,7 +8,6 @@ import pytest
 from rulegym.agents import load_pair
 from rulegym.agents.neural.trainer import Trainer
 from rulegym.eval.experiments.runs import Run
-from rulegym.eval.experiments.sweep import job, sweep
 from rulegym.eval.experiments.sweep.plan import read_plan
 
 TRAIN = ("train", "referential")
@@ -164,10 +163,8 @@ def test_the_shipped_sweeps_are_valid(name, jobs):
     assert len(read_plan(SWEEPS / f"{name}.toml").points) == jobs
 
 
-def test_a_sweep_draws_the_curves_that_it_names(rulegym, monkeypatch):
-    def launch_here(command, values, folder, home):
-        job._work(command, values, str(folder))
-
+@pytest.mark.usefixtures("jobs_in_this_process")
+def test_a_sweep_draws_the_curves_that_it_names(rulegym):
     def sweep_with(curve):
         head = (
             f'command = "train referential"\ncurves = ["{curve}"]\ngrid.seed = [0, 1]\n[settings]'
@@ -175,7 +172,6 @@ def test_a_sweep_draws_the_curves_that_it_names(rulegym, monkeypatch):
         Path("s.toml").write_text(head + TINY.replace("[networks]", "[settings.networks]"))
         return rulegym("sweep", "s.toml", "--workers", 1, "--out", "sweep")
 
-    monkeypatch.setattr(sweep, "launch", launch_here)
     assert "Did you mean names" in sweep_with("name").err
     assert sweep_with("names").status == 0
     assert Run("sweep").results()["summary"]["finished_earlier"] == 2
