@@ -212,6 +212,7 @@ class SymbolicWorldModel:
         learner: Learner | None = None,
         ending: Ending = Ending.NONE,
         reward: int = 0,
+        scored: bool = False,
     ) -> State:
         state, exact = self._current(guess.before), np.array_equal(guess.state.frame, frame)
         if (highest := max(int(frame.max()), guess.action.key)) > state.level.highest:
@@ -228,13 +229,14 @@ class SymbolicWorldModel:
                 {str(Miss.GAUGE if foreseen else Miss.UNNAMED): int(not exact)}
             )
             self.theory = learner.theory.completed() if learner.misses else learner.theory
-            record = self._record.get(guess.kind, KNOWN)
-            _remember(self._record, guess.kind, (1 + record) / 2 if foreseen else record / 4)
         else:
             tracked = self._ingredients.tracking
             labelled = transition.label_moves(program, seen, trusted, False, tracked)
             after = transition.perceive(program, seen, labelled, None)
             counts = after.counts
+        if learner or scored:
+            record = self._record.get(guess.kind, KNOWN)
+            _remember(self._record, guess.kind, (1 + record) / 2 if foreseen else record / 4)
         known = [gauge.bar for gauge in reversed(self.theory.gauges)]
         after = transition.with_bars(self._current(after), seen.readings, counts, known)
         if self.theory.guises and not np.array_equal(after.frame, frame):
@@ -250,6 +252,13 @@ class SymbolicWorldModel:
         """Follow the game to its next frame, and leave the theory alone."""
         frame = self.read(frame, self.state.level.shape)
         self._state = self._see(self._expect(action), frame)
+
+    def review(self, action: AnyAction, frame: ArrayLike) -> None:
+        """Follow a step that the theory has already learned from, and note whether it predicts
+        that step. A model that starts from a saved theory regains its confidence in this way."""
+        frame, guess = self.read(frame, self.state.level.shape), self._expect(action)
+        self.keys = tuple(sorted({*self.keys, guess.action.key} - {CLICK}))
+        self._state = self._see(guess, frame, scored=True)
 
     def learn(self, action: AnyAction, frame: ArrayLike, reward: float = 0.0) -> None:
         """Follow the game to its next frame, and revise the theory if it expected another, or
