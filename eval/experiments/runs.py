@@ -22,6 +22,7 @@ from pydantic import BaseModel
 
 from ...envs.errors import InputError, require_extra
 from ...envs.storage import clear_scratch, read_document, shallow, write_document, write_text
+from ..clocks import cpu_time
 from .folders import LOCK, discard, is_run, make_folder, replace, replaced_by, stored
 from .results import is_number, jsonable, read_results, write_results
 from .settings import completed, flatten
@@ -69,12 +70,12 @@ class Run:
         """The CPU time of the run's main process so far, over every start."""
         if self._clocks_at_zero is None:
             return self.header.get("cpu_seconds", 0.0)
-        return time.process_time() - self._clocks_at_zero[1]
+        return cpu_time() - self._clocks_at_zero[1]
 
     def start_clocks(self) -> None:
         self._clocks_at_zero = (
             time.monotonic() - self.seconds,
-            time.process_time() - self.cpu_seconds,
+            cpu_time() - self.cpu_seconds,
         )
 
     def save_header(self, **entries: Any) -> None:

@@ -1,6 +1,5 @@
 """A model as the harness handles it: timed, checked, and kept away from the true frames."""
 
-import time
 from collections.abc import Callable, Sized
 from numbers import Integral, Real
 from typing import Any
@@ -12,6 +11,7 @@ from ....envs.arc3.actions import SIDE, Action
 from ....envs.arc3.steps import COLOURS
 from ....envs.errors import InputError
 from ....envs.gridworlds.spaces import Grid
+from ...clocks import cpu_time
 from .lives import GOES_ON, LOSES, WINS, Event, NewBoard, Transition
 
 
@@ -90,7 +90,7 @@ class TimedModel:
         return str(theory) if by_text else theory
 
     def _timed(self, method: Callable[..., Any], *arguments: Any) -> Any:
-        start = time.process_time()
+        start = cpu_time()
         result = method(*arguments)
-        self.cpu_seconds += time.process_time() - start
+        self.cpu_seconds += cpu_time() - start
         return result

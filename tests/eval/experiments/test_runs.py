@@ -121,7 +121,8 @@ def test_a_run_that_is_stopped_before_any_work_keeps_its_folder_and_no_scratch()
 
 def test_a_resumed_run_counts_the_time_of_all_its_legs(monkeypatch):
     clock = SimpleNamespace(now=0)
-    clock.monotonic, clock.process_time = lambda: clock.now, lambda: clock.now / 2
+    clock.monotonic = lambda: clock.now
+    monkeypatch.setattr("rulegym.eval.experiments.runs.cpu_time", lambda: clock.now / 2)
     monkeypatch.setattr("rulegym.eval.experiments.runs.time", clock)
     with pytest.raises(Stopped), start_run("train sb3", AnySettings(), Path("a")):
         clock.now += 10

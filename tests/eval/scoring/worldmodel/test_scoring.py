@@ -1,5 +1,4 @@
 import itertools
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +12,7 @@ from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.arc3.perception import entities
 from rulegym.envs.arc3.steps import GameState
 from rulegym.envs.errors import InputError
+from rulegym.eval.scoring.worldmodel import timed_model
 from rulegym.eval.scoring.worldmodel.lives import random_life
 from rulegym.eval.scoring.worldmodel.scoring import score_life
 
@@ -144,7 +144,7 @@ def test_a_model_that_scribbles_on_frames_gains_nothing():
 
 def test_cpu_time_is_the_models_own_calls_without_the_replays(monkeypatch):
     ticks = iter(range(10**6))
-    monkeypatch.setattr(time, "process_time", lambda: next(ticks))
+    monkeypatch.setattr(timed_model, "cpu_time", lambda: next(ticks))
     assert score_life(Fickle(0, 1, 2, 3), sliding_life(4), 1)["cpu_seconds"] == 1 + 2 * 4
 
 
@@ -215,7 +215,7 @@ def test_a_false_alarm_scores_nothing_and_an_ending_that_never_came_up_has_no_sc
 
 def test_the_time_of_endings_counts(monkeypatch):
     ticks = iter(range(10**6))
-    monkeypatch.setattr(time, "process_time", lambda: next(ticks))
+    monkeypatch.setattr(timed_model, "cpu_time", lambda: next(ticks))
     life = [step(0, board()), step(1, board()), step(2, board(), GameState.GAME_OVER)]
     assert score_life(Seer(), life)["cpu_seconds"] == 1 + 3 + 2
 
