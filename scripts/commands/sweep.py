@@ -37,11 +37,11 @@ def main(
     plan = read_plan(file)
     if dry_run:
         say("\n".join(point.name for point in plan.points))
-        say(f"{len(plan.points)} jobs of rulegym {plan.command}", "dim")
+        say(f"{len(plan.points)} jobs of rulegym {' and '.join(plan.commands)}", "dim")
         return
     out = out or DEFAULT_PARENT / f"sweep-{file.stem}"
     check_outputs({"file": file, "out": out, "json": json, "overwrite": overwrite})
-    settings = SweepSettings(command=plan.command)
+    settings = SweepSettings(command=plan.commands[0])
     with start_run("sweep", settings, out, overwrite, resume=not overwrite) as run:
         run.finish(sweep(plan, run, workers, cluster))
     results = run.results()

@@ -22,7 +22,7 @@ MOST_JOBS = 10_000
 
 class SweepFile(Settings):
     version: Literal[1] = 1
-    command: str
+    command: str | None = None
     curves: list[str] = Field(default_factory=list, max_length=8)
     settings: dict[str, Any] = Field(default_factory=dict)
     grid: dict[str, Any] = Field(default_factory=dict)
@@ -31,9 +31,10 @@ class SweepFile(Settings):
 
 @dataclass(frozen=True)
 class Point:
-    """One job. `values` are as the file gives them, and `settings` are what they come to."""
+    """One job. `values` are the settings as given, and `settings` are what they come to."""
 
     name: str
+    command: str
     values: dict[str, Any]
     settings: BaseModel
     condition: str
@@ -42,10 +43,15 @@ class Point:
 
 @dataclass(frozen=True)
 class Plan:
-    file: Path
-    command: str
+    """The jobs of a sweep, read from a `file` or built in code, and the `curves` to draw."""
+
+    file: Path | None
     points: list[Point]
     curves: list[str]
+
+    @property
+    def commands(self) -> list[str]:
+        return list(dict.fromkeys(point.command for point in self.points))
 
 
 def read_plan(file: Path) -> Plan:
@@ -53,7 +59,7 @@ def read_plan(file: Path) -> Plan:
     content = read_toml(file)
     try:
         sweep = parse_settings(SweepFile, content)
-        return Plan(file, sweep.command, _points(sweep), sweep.curves)
+        return Plan(file, _points(sweep), sweep.curves)
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
 
@@ -61,6 +67,9 @@ def read_plan(file: Path) -> Plan:
 def _points(sweep: SweepFile) -> list[Point]:
     grid = flatten(sweep.grid)
     arms = {name: flatten(arm) for name, arm in sweep.arms.items()} or {"": {}}
+    commands = {name: arm.pop("command", sweep.command) for name, arm in arms.items()}
+    if not all(isinstance(command, str) for command in commands.values()):
+        raise InputError('Name a command at the top or in every arm, as in command = "eval agent".')
     _check(grid, arms)
     points = []
     for arm, chosen in product(arms, product(*grid.values())):
@@ -68,11 +77,11 @@ def _points(sweep: SweepFile) -> list[Point]:
         values = nest(flatten(sweep.settings) | arms[arm] | flatten(varied))
         levels = [f"{key} = {value}" for key, value in varied.items() if not is_replicate(key)]
         condition = "\n".join([arm, *levels]).strip()
-        settings = settings_for(sweep.command, values)
-        points.append(Point(_name(arm, varied), values, settings, condition))
-    first_with: dict[str, Point] = {}
+        settings = settings_for(commands[arm], values)
+        points.append(Point(_name(arm, varied), commands[arm], values, settings, condition))
+    first_with: dict[tuple[str, str], Point] = {}
     for point in points:
-        first = first_with.setdefault(point.settings.model_dump_json(), point)
+        first = first_with.setdefault((point.command, point.settings.model_dump_json()), point)
         if first is not point:
             raise InputError(f"The jobs {first.name} and {point.name} have the same settings.")
     return points

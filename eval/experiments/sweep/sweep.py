@@ -19,6 +19,7 @@ class SweepSettings(Settings):
     """What may not change between the starts of one sweep. The grid may grow."""
 
     command: str
+    """The command of the first job."""
 
 
 def sweep(
@@ -29,7 +30,7 @@ def sweep(
     _check_earlier_jobs(plan, parent)
     folders = {point.name: parent / point.name for point in plan.points}
     jobs = [
-        Job(point.name, launch, (plan.command, point.values, folders[point.name], Path.cwd()))
+        Job(point.name, launch, (point.command, point.values, folders[point.name], Path.cwd()))
         for point in plan.points
         if not is_done(folders[point.name])
     ]
@@ -41,8 +42,9 @@ def sweep(
         run.log({"job": outcome.name, "error": outcome.error})
         if outcome.error is not None:
             failures[outcome.name] = outcome.error
-    with atomic_path(run.folder / "sweep.toml") as copy:
-        shutil.copyfile(plan.file, copy)
+    if plan.file is not None:
+        with atomic_path(run.folder / "sweep.toml") as copy:
+            shutil.copyfile(plan.file, copy)
     finished = {name: Run(folder) for name, folder in folders.items() if name not in failures}
     if plan.curves and finished:
         from .figure import draw_sweep
@@ -65,8 +67,12 @@ def _check_earlier_jobs(plan: Plan, parent: Path) -> None:
     advice = "Choose another folder with --out, or start afresh with --overwrite."
     for folder in filter(is_run, parent.glob("*")):
         if folder.name not in points:
-            raise InputError(f"{parent} holds {folder.name}, no job of {plan.file}. {advice}")
-        if changed := changed_settings(Run(folder), points[folder.name].settings):
+            source = plan.file or "this plan"
+            raise InputError(f"{parent} holds {folder.name}, no job of {source}. {advice}")
+        earlier, point = Run(folder), points[folder.name]
+        if earlier.kind != point.command:
+            raise InputError(f"{folder} is a run of `rulegym {earlier.kind}`. {advice}")
+        if changed := changed_settings(earlier, point.settings):
             raise InputError(f"{folder} ran with other settings for {', '.join(changed)}. {advice}")
 
 

@@ -69,3 +69,9 @@ def test_every_command_takes_a_seed(command):
 @pytest.mark.parametrize("file", SHIPPED, ids=lambda file: file.name)
 def test_the_shipped_sweeps_are_valid(file):
     assert read_plan(file).points
+
+
+def test_an_arm_may_name_its_own_command(plan):
+    points = plan('arms = {player = {}, model = {command = "eval worldmodel"}}').points
+    assert [point.command for point in points] == ["eval agent", "eval worldmodel"]
+    assert points[1].settings == settings_for("eval worldmodel", {})

@@ -11,6 +11,12 @@ from pathlib import Path
 import pytest
 from distributed import Client
 
+from rulegym.envs.errors import InputError
+from rulegym.eval.experiments.runs import Run, start_run
+from rulegym.eval.experiments.sweep.commands import settings_for
+from rulegym.eval.experiments.sweep.plan import Plan, Point
+from rulegym.eval.experiments.sweep.sweep import SweepSettings, sweep
+
 AGENTS = """
 import os, time
 from pathlib import Path
@@ -100,14 +106,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(resumed, tmp_path
         workers = [stack.enter_context(running(worker, elsewhere)) for _ in range(2)]
         with Client(address, timeout=240, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=240)
-        sweep = stack.enter_context(
+        program = stack.enter_context(
             running([*PROGRAM, "sweep", "s.toml", "--cluster", address], home)
         )
         [launcher] = wait_for(lambda: [parent for seed, parent in starts(home) if seed == 1])
         next(worker for worker in workers if worker.pid == launcher).kill()
         wait_for(lambda: len(starts(home)) == 3)
         (home / "hold").unlink()
-        assert sweep.wait(240) == 0
+        assert program.wait(240) == 0
     assert sorted(seed for seed, _ in starts(home)) == [0, 1, 1]
     assert len(games(home)) == 2
     assert games(home) == games(resumed)
@@ -135,3 +141,17 @@ def test_an_edited_file_never_mixes_with_earlier_results(rulegym, resumed, old, 
     assert outcome.status == 2
     assert cause in outcome.err
     assert len(games(resumed)) == 2
+
+
+def test_a_plan_built_in_code_runs_jobs_of_different_commands(tmp_path):
+    def point(name, command, **values):
+        values |= {"games": "gems", "actions": 5}
+        return Point(name, command, values, settings_for(command, values), name)
+
+    playing = point("a", "eval agent", agent="random")
+    plan = Plan(None, [playing, point("b", "eval worldmodel", model="copy")], [])
+    with start_run("sweep", SweepSettings(command="eval agent"), tmp_path / "run") as run:
+        assert sweep(plan, run, workers=1)["failures"] == {}
+        assert [Run(run.folder / "jobs" / name).kind for name in "ab"] == plan.commands
+        with pytest.raises(InputError, match="is a run of `rulegym eval worldmodel`"):
+            sweep(Plan(None, [playing, point("b", "eval agent")], []), run)
