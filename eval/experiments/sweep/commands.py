@@ -33,11 +33,16 @@ COMMANDS = {
 }
 
 
-def settings_for(command: str, values: Mapping[str, Any]) -> BaseModel:
-    """Validate `values`. One name may stand where a list is wanted, as in `games = "ls20"`."""
+def settings_model(command: str) -> type[BaseModel]:
+    """The class of a command's settings."""
     if command not in COMMANDS:
         raise unknown_name("command", command, COMMANDS)
-    model = _load(command, COMMANDS[command].settings)
+    return _load(command, COMMANDS[command].settings)
+
+
+def settings_for(command: str, values: Mapping[str, Any]) -> BaseModel:
+    """Validate `values`. One name may stand where a list is wanted, as in `games = "ls20"`."""
+    model = settings_model(command)
     fields = model.model_fields.items()
     lists = {name for name, field in fields if get_origin(field.annotation) in (list, tuple)}
     listed = {k: [v] if k in lists and not isinstance(v, list) else v for k, v in values.items()}
