@@ -12,6 +12,7 @@ import numpy as np
 from gymnasium import spaces
 
 from .arc3.actions import ACTION_COUNT, RESET, SIDE, decode, encode
+from .arc3.progress import Progress
 from .arc3.steps import COLOURS, GameState, Step, as_frame
 from .errors import InputError, require_extra
 from .games import AnyStep, begins_play
@@ -157,7 +158,7 @@ def _columns(episode: list[Any]) -> dict[str, Any]:
         frames, actions = [step.frame for step in episode], [encode(s.action) for s in taken]
         keys = ("state", "levels_completed", "win_levels")
         infos = {key: np.array([int(getattr(step, key)) for step in episode]) for key in keys}
-        rewards = np.diff(infos["levels_completed"]).clip(0).astype(float).tolist()
+        rewards = list(map(float, map(Progress(episode[0]).count, taken)))
         terminated, truncated = last.state is GameState.WIN, last.state is not GameState.WIN
     return {
         "observations": np.stack(frames),

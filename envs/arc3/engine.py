@@ -2,7 +2,7 @@
 
 from arcengine import ActionInput, FrameData, FrameDataRaw, GameAction
 
-from .actions import CLICK, Action
+from .actions import CLICK, RESET, Action
 from .steps import GameState, Step, as_frame
 
 ENGINE_ACTIONS = {number: GameAction.from_id(number) for number in range(8)}
@@ -29,4 +29,5 @@ def step_of(
         win_levels=int(reply.win_levels),
         available_actions=tuple(map(int, reply.available_actions)),
         full_reset=full_reset,
+        restarted=action == RESET and reply.full_reset and not full_reset,
     )

@@ -19,6 +19,7 @@ from .catalog import Folder, Game, find_game
 from .drawing import to_ansi, to_rgb
 from .games import Crates
 from .local import LocalSession
+from .progress import Progress
 from .steps import COLOURS, Frame, GameState, Step
 
 if TYPE_CHECKING:
@@ -48,12 +49,13 @@ class Session(Protocol):
 
 
 class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
-    """One game. The observation is the last frame of each reply, and each level pays 1.
+    """One game. The observation is the last frame of each reply, and each level pays 1, once.
 
     Args:
         game: A name, a full id, an arcengine game class, or `module:Class`.
         games_dir: A folder of game files, which are Python and are executed.
-        level: The level to start on, counted from 0. Those before it count as completed.
+        level: The level to start on, counted from 0. Those before it count as completed. A game
+            that cannot start there is refused.
         animation: Put all of a reply's frames in `info["frames"]`.
         terminate_on_game_over: End the episode there. Otherwise the next action restarts the level.
         online: Play through the online API: `True` for a scorecard that lasts until `close()`,
@@ -61,6 +63,9 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         levels: A file or a folder of Sokoban levels, for `crates` to play in place of its own.
         local_session: What runs a game on this machine, such as a session in another process.
     """
+
+    progress: Progress
+    """The levels won since `reset`, and the actions that they took."""
 
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 30}  # noqa: RUF012
 
@@ -132,7 +137,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         super().reset(seed=seed)
         game_seed = int(self.np_random.integers(SEEDS)) if seed is None else seed
         self._step = session.start(game_seed, level)
-        self.session, self.game_seed = session, game_seed
+        self.session, self.game_seed, self.progress = session, game_seed, Progress(self._step)
         return self._observe(self._step, animated=True)
 
     def step(self, action: SupportsIndex) -> tuple[Frame, float, bool, bool, dict[str, Any]]:
@@ -145,8 +150,8 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         offered = chosen == RESET or chosen[0] in before.available_actions
         if offered and before.state is not GameState.WIN:
             after = self._step = self.session.act(chosen)
+        reward = float(self.progress.count(None if after is before else after))
         observation, info = self._observe(after, animated=after is not before)
-        reward = float(max(after.levels_completed - before.levels_completed, 0))
         lost = self.terminate_on_game_over and after.state is GameState.GAME_OVER
         return observation, reward, lost or after.state is GameState.WIN, False, info
 
@@ -171,6 +176,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         frames = step.frames if animated else step.frames[-1:]
         info: dict[str, Any] = {
             "levels_completed": step.levels_completed,
+            "levels_won": self.progress.levels,
             "win_levels": step.win_levels,
             "state": int(step.state),
             "action_mask": _mask(step.available_actions).copy(),

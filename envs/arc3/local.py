@@ -56,7 +56,14 @@ class LocalSession:
             raise self._failure(f"starting level {level}", error) from error
         engine._score = level
         self._keep_progress()
-        return self._perform(RESET, full_reset=True)
+        first = self._perform(RESET, full_reset=True)
+        if engine.level_index != level:
+            self._board = None
+            raise InputError(
+                f"{self.game_id} cannot start on level {level}: it handles RESET itself, and goes "
+                f"to level {engine.level_index}."
+            )
+        return first
 
     def require_known_state(self) -> None:
         if self._board is None:

@@ -152,7 +152,9 @@ class OnlineSession:
         assert before is not None
         if action == RESET and self._level_untouched:
             # The server would restart the whole game, and the level is at its start already.
-            return replace(before, action=RESET, frames=(before.frame,), full_reset=False)
+            return replace(
+                before, action=RESET, frames=(before.frame,), full_reset=False, restarted=False
+            )
         step = self._note(action, self._send(action))
         self._level_untouched |= step.levels_completed != before.levels_completed
         return step

@@ -45,9 +45,13 @@ class Step:
     frames: tuple[Frame, ...]
     state: GameState
     levels_completed: int
+    """The game's own count, which falls if the game goes back to an earlier level."""
     win_levels: int
     available_actions: tuple[int, ...]
     full_reset: bool = False
+    """Whether this is the first step of a fresh game, and no action."""
+    restarted: bool = False
+    """Whether the game has answered the action RESET by starting again from its first level."""
 
     @property
     def frame(self) -> Frame:

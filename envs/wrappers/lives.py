@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from typing import Any, SupportsFloat, SupportsIndex, cast
 
 import gymnasium
@@ -23,19 +24,26 @@ class LimitLives(
     """A local `ArcAgi3-v0` that leaves a level unwon after `lives`, or `seconds` of CPU time.
 
     A game over or a RESET ends a life. An action that comes too late is not carried out. In
-    `info`, `levels_completed` counts only wins, `lives` counts those left with the present one,
-    and `outcome` says how a level has just ended. The episode terminates with the last level.
+    `info`, `levels_completed` and `levels_won` count only wins, `lives` counts those left with
+    the present one, and `outcome` says how a level has just ended. The episode terminates with the
+    last level. `clock` reads the CPU time.
     """
 
     def __init__(
-        self, env: gymnasium.Env[Frame, Any], lives: int = 1, seconds: float | None = None
+        self,
+        env: gymnasium.Env[Frame, Any],
+        lives: int = 1,
+        seconds: float | None = None,
+        clock: Callable[[], float] = time.process_time,
     ) -> None:
-        gymnasium.utils.RecordConstructorArgs.__init__(self, lives=lives, seconds=seconds)
+        gymnasium.utils.RecordConstructorArgs.__init__(
+            self, lives=lives, seconds=seconds, clock=clock
+        )
         super().__init__(env)
         require_plain_game(self)
         if lives < 1 or (seconds is not None and not seconds > 0):
             raise InputError(f"A level needs a life and some time, not {lives} and {seconds}.")
-        self.lives, self.seconds = lives, seconds or math.inf
+        self.lives, self.seconds, self._clock = lives, seconds or math.inf, clock
         self._game = cast(ArcAgi3Env, env.unwrapped)
 
     def reset(
@@ -49,7 +57,7 @@ class LimitLives(
     def step(self, action: SupportsIndex) -> Reply:
         in_play = self._game.last_step.state is GameState.NOT_FINISHED
         self._lives_left -= in_play and decode(action) == RESET
-        if self._lives_left < 1 or time.process_time() > self._deadline:
+        if self._lives_left < 1 or self._clock() > self._deadline:
             return self._move_on(Outcome.TRUNCATED, ())
         frame, reward, terminated, truncated, self._info = self.env.step(action)
         if won := float(reward) > 0:
@@ -61,11 +69,11 @@ class LimitLives(
         return frame, reward, terminated, truncated, self._told(Outcome.WON if won else None)
 
     def _begin_level(self) -> None:
-        self._lives_left, self._deadline = self.lives, time.process_time() + self.seconds
+        self._lives_left, self._deadline = self.lives, self._clock() + self.seconds
 
     def _move_on(self, outcome: Outcome, last_frames: tuple[Frame, ...]) -> Reply:
         step = self._game.last_step
-        if (level := step.levels_completed + 1) >= step.win_levels:
+        if (level := self._game.progress.levels + 1) >= step.win_levels:
             return step.frame.copy(), 0.0, True, False, self._told(outcome)
         frame, self._info = self.env.reset(seed=self._game.game_seed, options={"level": level})
         if "frames" in self._info:
@@ -74,5 +82,5 @@ class LimitLives(
         return frame, 0.0, False, False, self._told(outcome)
 
     def _told(self, outcome: Outcome | None) -> dict[str, Any]:
-        own = {"levels_completed": self._wins, "lives": self._lives_left, "outcome": outcome}
-        return self._info | own
+        wins = {"levels_completed": self._wins, "levels_won": self._wins}
+        return self._info | wins | {"lives": self._lives_left, "outcome": outcome}

@@ -12,6 +12,8 @@ import numpy as np
 from rulegym.envs.arc3.steps import GameState, Step
 
 CORRIDOR_SOURCE = Path(__file__).with_name("corridor_game.py").read_text()
+RELAPSING_SOURCE = f"{CORRIDOR_SOURCE}\n    def handle_reset(self):\n        self.full_reset()\n"
+"""The corridors as a game that answers every RESET by starting again from the first."""
 RESET, LOSE, CRASH, WALK, UNOFFERED = 0, 1, 2, 4, 5
 ANONYMOUS_KEY = "anonymous-secret"
 

@@ -1,6 +1,9 @@
 """The official score of ARC-AGI-3, from 0 to 100."""
 
 from collections.abc import Sequence
+from typing import Any
+
+from ....envs.arc3.progress import Progress
 
 BEST_LEVEL_SCORE = 115.0
 
@@ -20,3 +23,17 @@ def game_score(level_actions: Sequence[int], baseline: Sequence[int]) -> float:
     )
     ceiling = 100 * sum(weight for weight, own in zip(weights, level_actions, strict=False) if own)
     return min(earned, ceiling) / sum(weights)
+
+
+def scorecard_entries(progress: Progress, baseline: Sequence[int] | None) -> dict[str, Any]:
+    """A game's `score` and `level_actions` as the toolkit's scorecard has them, and its `restarts`.
+
+    A game that restarts itself has several plays. Its score is the best of theirs, and its
+    `level_actions` are those of the play that came furthest in the fewest actions.
+    """
+    plays = progress.plays
+    return {
+        "score": max(game_score(play, baseline) for play in plays) if baseline else None,
+        "level_actions": max(plays, key=lambda play: (len(play), -sum(play))),
+        "restarts": len(plays) - 1,
+    }

@@ -11,7 +11,7 @@ from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.arc3.games import Crates, sokoban
 from rulegym.envs.arc3.games.sokoban import read_levels
 from rulegym.envs.errors import InputError
-from rulegym.envs.wrappers import LimitLives, lives
+from rulegym.envs.wrappers import LimitLives
 
 ROOM = "        #####\n#########   #\n#.$ @   *   #\n#############\n"
 HALL = "#####\n#@$.#\n#####\n"
@@ -115,10 +115,10 @@ def test_the_boxoban_test_set_is_read_whole(shared_data):
     assert (len(levels), {len(level.crates) for level in levels}) == (1000, {4})
 
 
-def test_a_level_is_left_when_its_lives_or_its_seconds_are_spent(saved, monkeypatch):
+def test_a_level_is_left_when_its_lives_or_its_seconds_are_spent(saved):
     clock = [0]
-    monkeypatch.setattr(lives.time, "process_time", lambda: clock[0])
-    env = LimitLives(ArcAgi3Env(levels=saved((HALL + "\n") * 5), animation=True), 2, seconds=10)
+    game = ArcAgi3Env(levels=saved((HALL + "\n") * 5), animation=True)
+    env = LimitLives(game, 2, seconds=10, clock=lambda: clock[0])
     env.reset(seed=0)
 
     def after(*keys):
