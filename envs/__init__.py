@@ -7,6 +7,9 @@ from .imagined import ImaginedEnv
 __all__ = ["ImaginedEnv"]
 
 gymnasium.register("RuleGym/ArcAgi3-v0", entry_point=f"{__name__}.arc3.environment:ArcAgi3Env")
+gymnasium.register(
+    "RuleGym/PuzzleScript-v0", entry_point=f"{__name__}.puzzlescript:PuzzleScriptEnv"
+)
 
 # No vector entry point: `make_vec` would take it by default, and then refuses wrappers.
 for _name in ("Referential", "Speaker", "Executor"):

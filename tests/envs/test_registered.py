@@ -1,5 +1,6 @@
 """What every registered environment promises."""
 
+import os
 import pickle
 from contextlib import closing
 
@@ -16,6 +17,12 @@ from rulegym.envs.wrappers import EntityClicks, KeysOnly, OneHotObservation, Rgb
 IDS = [name for name, spec in gymnasium.registry.items() if spec.namespace == "RuleGym"]
 
 pytestmark = pytest.mark.parametrize("name", IDS)
+
+
+@pytest.fixture(autouse=True)
+def skip_without_its_engine(name):
+    if "PuzzleScript" in name and not os.environ.get("PUZZLESCRIPT"):
+        pytest.skip("set PUZZLESCRIPT to a clone of the engine")
 
 
 def rollout(env, steps=6):
@@ -40,6 +47,8 @@ def test_gymnasium_accepts_it(name):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("observe", [OneHotObservation, RgbObservation])
 def test_stable_baselines_accepts_it_through_our_wrappers(name, observe):
+    if "PuzzleScript" in name:
+        pytest.skip("these wrappers take grids of colours, and its cells have layers")
     reductions = [KeysOnly, EntityClicks] if "ArcAgi3" in name else []
     for env in [gymnasium.make(name), *(reduce(gymnasium.make(name)) for reduce in reductions)]:
         with observe(env) as wrapped:

@@ -1,0 +1,153 @@
+"""The original PuzzleScript engine, run from the user's clone in an embedded V8."""
+
+import html
+import os
+import re
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import InputError, require_extra
+from .game import Game, GameObject, Level
+
+ENGINE_FILES = (
+    *("storagewrapper", "bitvec", "level", "languageConstants", "globalVariables", "debug"),
+    *("font", "rng", "riffwave", "sfxr", "codemirror/stringstream", "colorhelpers", "colors"),
+    *("engine", "parser", "compiler", "soundbar"),
+)
+"""Those of the clone's `src/js` that need no screen, in the order in which they load."""
+HOW_TO_GET = (
+    "Run `git clone https://github.com/increpare/PuzzleScript`, and name the new folder in the "
+    "variable PUZZLESCRIPT or the argument `engine`. RuleGym is tested with commit 4db08ebe."
+)
+MOST_TICKS = 500
+"""Of those that `again` may add to one turn."""
+MOST_MEMORY = 2**30
+MOST_ERRORS_SHOWN = 10
+_MARKUP = re.compile(r"</?(?:a|b|br|i|span)\b[^<>]*>")
+
+
+class Turn(NamedTuple):
+    """What a key, or the start of a level, led to."""
+
+    won: bool
+    lost: bool
+    unsettled: bool
+    """Whether rules still asked for another tick after `MOST_TICKS`."""
+    errors: list[str]
+    """The engine's complaints. It breaks out of an endless loop of rules with one."""
+    words: list[int]
+    """The board, as `Game.grid` takes it."""
+
+
+def find_engine(engine: str | Path | None) -> Path:
+    """The clone that `engine` or $PUZZLESCRIPT names."""
+    if not (named := engine or os.environ.get("PUZZLESCRIPT")):
+        raise InputError(f"PuzzleScript games need the PuzzleScript engine. {HOW_TO_GET}")
+    clone = Path(str(named)).expanduser().absolute()
+    for script in _scripts(clone):
+        if not script.is_file():
+            raise InputError(f"The PuzzleScript engine's {script} is missing. {HOW_TO_GET}")
+    return clone
+
+
+class Engine:
+    """One game, compiled in a JavaScript context of its own, which has no files or network.
+
+    A call that fails, or takes more than `seconds`, closes the engine and raises `InputError`.
+    """
+
+    def __init__(self, clone: Path, source: str, name: str, seconds: float) -> None:
+        require_extra("puzzlescript", "py_mini_racer")
+        from py_mini_racer import MiniRacer
+
+        self._name, self._seconds, self._process = name, seconds, os.getpid()
+        # Made on a thread that runs an event loop, as a notebook's does, it has no time limits.
+        with ThreadPoolExecutor(1) as thread:
+            self._context = thread.submit(MiniRacer).result()
+        # This also runs at exit, where a context that is still open would hang Python.
+        self.close = weakref.finalize(self, _close, self._context, self._process)
+        self._context.set_hard_memory_limit(MOST_MEMORY)
+        self._load_scripts(clone)
+        self.game = self._compile(source)
+
+    @property
+    def running(self) -> bool:
+        """Whether it can be called. A fork leaves its threads behind in the parent."""
+        return self.close.alive and self._process == os.getpid()
+
+    def start(self, level: Level, seed: int) -> Turn:
+        """Begin a level. The seed decides what its random rules do."""
+        return Turn(**self._call("start the level", "startLevel", level.entry, str(seed)))
+
+    def press(self, key: int) -> Turn:
+        """Press up (0), left, down, right or the action key (4)."""
+        return Turn(**self._call("settle", "pressKey", key))
+
+    def _load_scripts(self, clone: Path) -> None:
+        from py_mini_racer import JSEvalException
+
+        ours = Path(__file__).parent
+        scripts = [ours / "browser.js", *_scripts(clone), ours / "bridge.js"]
+        try:
+            self._context.eval("\n".join(path.read_text("utf-8-sig") for path in scripts))
+            self._context.eval(f"const MOST_TICKS = {MOST_TICKS};")
+        except (JSEvalException, OSError, UnicodeError) as error:
+            self.close()
+            fault = _first_line(error)
+            raise InputError(f"The engine in {clone} does not run: {fault} {HOW_TO_GET}") from None
+
+    def _compile(self, source: str) -> Game:
+        reply = self._call("compile", "loadGame", source)
+        if not reply.get("levels"):
+            self.close()
+            errors = as_text(reply.get("errors", ["It has messages, but no level."]))
+            raise InputError(f"{self._name} does not compile.\n{errors}")
+        levels = tuple(Level(**level) for level in reply["levels"])
+        objects = tuple(GameObject(**thing) for thing in reply["objects"])
+        return Game(levels, objects, reply["background"], reply["takes_action"])
+
+    def _call(self, task: str, function: str, *arguments: Any) -> dict[str, Any]:
+        """Call a function of bridge.js. The arguments travel as JSON, so text stays text."""
+        from py_mini_racer import JSEvalException
+
+        try:
+            return self._context.call(function, *arguments, timeout_sec=self._seconds)
+        except JSEvalException as error:
+            self.close()
+            if isinstance(error, TimeoutError):
+                raise InputError(
+                    f"{self._name} did not {task} within {self._seconds:g} seconds. "
+                    "If it is only slow, raise the argument `seconds`."
+                ) from None
+            fault = _first_line(error)
+            raise InputError(f"{self._name} did not {task}. The engine failed: {fault}") from None
+
+
+def as_text(messages: list[str]) -> str:
+    """The engine's messages, which are HTML, as lines of plain text with the errors first."""
+    ordered = sorted(dict.fromkeys(messages), key=lambda message: "warningText" in message)
+    lines = [html.unescape(_MARKUP.sub("", message)).strip() for message in ordered]
+    if (more := len(lines) - MOST_ERRORS_SHOWN) > 0:
+        lines[MOST_ERRORS_SHOWN:] = [f"And {more} more."]
+    return "\n".join(lines)
+
+
+def _scripts(clone: Path) -> list[Path]:
+    return [clone / "src" / "js" / f"{name}.js" for name in ENGINE_FILES]
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+_INHERITED: list[Any] = []
+"""The contexts of a parent process. Freeing one would wait for a thread that is not here."""
+
+
+def _close(context: Any, process: int) -> None:
+    if process == os.getpid():
+        context.close()
+    else:
+        _INHERITED.append(context)
