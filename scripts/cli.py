@@ -22,6 +22,7 @@ COMMANDS = (
     "eval worldmodel",
     "eval agent",
     "eval referential",
+    "benchmark",
     "train referential",
     "train sb3",
     "train llm",

@@ -84,6 +84,23 @@ def share_interval(
     return Interval(*np.clip(interval, 0, 1).tolist())
 
 
+def weighted_interval(scores: ArrayLike, weights: ArrayLike, rng: np.random.Generator) -> Interval:
+    """The mean over runs of each run's weighted mean, with an interval over runs and programs.
+
+    Both arrays are (runs, programs). A score that is NaN is left out. Scores that are all the same
+    give no interval, since they say nothing of how far others might differ.
+    """
+    values = np.asarray(scores, dtype=float)
+    known = ~np.isnan(values)
+    if not known.any():
+        return Interval(np.nan, np.nan, np.nan)
+    if np.ptp(values[known]) == 0:
+        return Interval(float(values[known][0]), np.nan, np.nan)
+    kept = np.ix_(known.any(axis=1), known.any(axis=0))
+    terms = linearised(np.where(known, values, 0)[kept], np.where(known, weights, 0)[kept])
+    return hierarchical_bootstrap([terms], [1], rng).interval
+
+
 def hierarchical_bootstrap(
     conditions: Sequence[ArrayLike],
     weights: Sequence[float],

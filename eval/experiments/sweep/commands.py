@@ -30,6 +30,7 @@ COMMANDS = {
     "train llm": Command("experiments.training.llm", "LanguageSettings", "train"),
     "analyze": Command("analysis.analyze", "AnalysisSettings", "analyze"),
     "chains": Command("analysis.analyze", "ChainSettings", "analyze_chains"),
+    "benchmark job": Command("benchmarks.job", "JobSettings", "work"),
 }
 
 

@@ -1,0 +1,83 @@
+"""Print a benchmark's figures beside its baselines and the published figures."""
+
+from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
+from typing import Any
+
+from ..experiments.tables import ABSENT, format_value, print_table, say
+from .benchmark import HELD_OUT
+from .figures import FIGURES, split_name
+
+type Results = Mapping[str, Any]
+
+
+def print_results(results: Results) -> None:
+    """Each game's figures unless the split is held out, and then the suite's."""
+    if results["split"] != HELD_OUT:
+        _print_games(results["games"])
+    published = dict(zip(ascii_lowercase, _applying(results), strict=False))
+    rows = {_heading(name): _row(name, results, published) for name in results["figures"]}
+    count, seeds = len(results["games"]), _seeds(results["seeds"])
+    say("{suite}, split {split}, {form} form: ".format(**results) + f"{count} games, {seeds}")
+    print_table(rows, {key: key for key in next(iter(rows.values()))})
+    say("Brackets hold 95% intervals over seeds and games, or one game's test episodes.", "dim")
+    for name, baseline in results["baselines"].items():
+        if baseline["shipped"]:
+            failed = f", with {baseline['failed']} failures" if baseline["failed"] else ""
+            say(f"{name} was measured for this release, on {_seeds(baseline['seeds'])}{failed}.")
+    for mark, found in published.items():
+        say(f"({mark}) {found['who']}: {found['conditions']}")
+    for note in results["notes"]:
+        say(note, "yellow")
+
+
+def _print_games(games: Mapping[str, Mapping[str, Any]]) -> None:
+    keys = [key for key in next(iter(games.values())) if key != "peak_mb"]
+    rows = {game: {key: _whole(row[key]) for key in keys} for game, row in games.items()}
+    print_table(rows, {key: FIGURES[key].heading.partition(",")[0] for key in keys}, label="game")
+
+
+def _applying(results: Results) -> list[Results]:
+    """The published results that have a figure of this table, or that are only words."""
+    return [
+        found
+        for found in results["published"]
+        if not found["figures"] or found["figures"].keys() & results["figures"].keys()
+    ]
+
+
+def _row(name: str, results: Results, published: Mapping[str, Results]) -> dict[str, str]:
+    row = {results["subject"]: _with_interval(results["figures"][name])}
+    for baseline, found in results["baselines"].items():
+        row.setdefault(baseline, _with_interval(found["figures"].get(name)))
+    if any(found["figures"] for found in published.values()):
+        theirs = {mark: found["figures"].get(name) for mark, found in published.items()}
+        shown = (f"{value:g} ({mark})" for mark, value in theirs.items() if value is not None)
+        row["published"] = ", ".join(shown)
+    return row
+
+
+def _heading(name: str) -> str:
+    game, figure = split_name(name)
+    return f"{game}: {figure.heading}" if game else figure.heading
+
+
+def _with_interval(figure: Mapping[str, float | None] | None) -> str:
+    if figure is None:
+        return ABSENT
+    estimate, low, high = (_brief(figure[key]) for key in ("estimate", "low", "high"))
+    return estimate if figure["low"] is None else f"{estimate} [{low}, {high}]"
+
+
+def _brief(value: float | None) -> str:
+    if value is not None and abs(value) >= 10 and not isinstance(_whole(value), int):
+        return f"{value:,.1f}"
+    return format_value(_whole(value))
+
+
+def _whole(value: float | None) -> float | None:
+    return round(value) if value is not None and abs(value - round(value)) < 1e-9 else value
+
+
+def _seeds(seeds: Sequence[int]) -> str:
+    return f"seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"

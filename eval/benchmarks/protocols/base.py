@@ -1,0 +1,53 @@
+"""What a protocol must offer, and the scoring of a model, which all of them share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+
+from ....agents.models import load_model
+from ....envs.errors import InputError
+from ...scoring.worldmodel.lives import Event
+from ...scoring.worldmodel.scoring import Scorer
+from ..tasks import BenchmarkSettings, Row, Task
+
+
+class GameProtocol(ABC):
+    """The way in which one kind of game is found, played and predicted."""
+
+    options: tuple[str, ...] = ()
+    """The options that may say where its games are."""
+
+    def check(self, settings: BenchmarkSettings) -> None:  # noqa: B027
+        """Raise an `InputError` if something that every game needs is missing."""
+
+    def games_at_hand(self, settings: BenchmarkSettings) -> list[str]:
+        """The names of all games in the place that the user has given."""
+        return []
+
+    @abstractmethod
+    def locate(self, task: Task, settings: BenchmarkSettings) -> Task:
+        """The task with all that is needed to open its game, or an `InputError` if it is absent."""
+
+    @abstractmethod
+    def play(self, task: Task, agent: str, seed: int) -> Row:
+        """Have a new player play the game."""
+
+    @abstractmethod
+    def life(self, task: Task, seed: int) -> Iterable[Event]:
+        """The play that a model is to predict."""
+
+    def predict(self, task: Task, model: str, seed: int) -> Row:
+        """Have a new model predict each step of a life, and then learn from it."""
+        life = list(self.life(task, seed))
+        scorer = Scorer(load_model(model), replay_every=0)
+        for event in life:
+            scorer.see(event)
+        row = scorer.results()
+        return row | {"ms_per_step": 1000 * row["cpu_seconds"] / len(life)}
+
+
+def place_of(task: Task) -> Path:
+    """The path of a task that has been located."""
+    if task.path is None:
+        raise InputError(f"The task {task.name} does not say where its game is.")
+    return task.path

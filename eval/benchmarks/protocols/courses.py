@@ -1,0 +1,152 @@
+"""PuzzleScript and VGDL games, whose first few levels are met one after another as a course."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from ....agents.players import load_player
+from ....envs import vgdl
+from ....envs.errors import require_extra
+from ....envs.puzzlescript import PuzzleScriptEnv
+from ....envs.puzzlescript.engine import find_engine
+from ....envs.puzzlescript.files import find_game, read_game
+from ...scoring.players import play
+from ...scoring.worldmodel.lives import Event, NewBoard, Transition
+from ..tasks import BenchmarkSettings, Row, Task
+from .base import GameProtocol, place_of
+
+type LevelledEnv = PuzzleScriptEnv | vgdl.VGDLEnv
+
+NEW_ACTION = 0.6
+"""How often random play draws its action afresh. Otherwise it repeats one, so as to get about."""
+
+
+class Course(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """A game's first `levels`. Each is played until it is won or has taken `actions` in all."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any], levels: int, actions: int) -> None:
+        super().__init__(env)
+        self.count = min(levels, len(env.get_wrapper_attr("level_shapes")))
+        self.passed = self.wins = self._spent = 0
+        self._actions = actions
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        grid, _ = self.env.reset(seed=seed, options={"level": self.passed % self.count})
+        return grid, {}
+
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        grid, reward, ended, _, info = self.env.step(action)
+        self._spent += 1
+        won, late = info["is_success"], self._spent >= self._actions
+        if won or late:
+            self.passed, self.wins, self._spent = self.passed + 1, self.wins + won, 0
+        return grid, reward, ended, late and not ended, {"is_success": won}
+
+
+class Courses(GameProtocol):
+    """A player keeps what it learns from level to level, and so does a model."""
+
+    options = ("games_dir",)
+    odds: tuple[float, ...]
+    """Of each action, in random play."""
+
+    @abstractmethod
+    def open(self, task: Task) -> LevelledEnv:
+        """The game, which stays on a level until `reset` is told another."""
+
+    def play(self, task: Task, agent: str, seed: int) -> Row:
+        player = load_player(agent, seed)
+        with Course(self.open(task), task.levels or 1, task.actions) as course:
+            budget = course.count * task.actions
+            tally = play(
+                course, player, budget, seed, until=lambda _: course.passed >= course.count
+            )
+        return {
+            "share_won": course.wins / course.count,
+            "levels": course.wins,
+            "win_levels": course.count,
+            "actions": tally.actions,
+            "ms_per_action": 1000 * tally.thinking / tally.actions,
+        }
+
+    def life(self, task: Task, seed: int) -> Iterator[Event]:
+        """A game with too few levels goes round them again."""
+        rng = np.random.default_rng(seed)
+        with self.open(task) as env:
+            for number in range(task.levels or 1):
+                yield from self._wander(
+                    env, number % len(env.level_shapes), task.actions, seed, rng
+                )
+
+    def _wander(
+        self, env: LevelledEnv, level: int, actions: int, seed: int, rng: np.random.Generator
+    ) -> Iterator[Event]:
+        """Random play on a level, without its padding. A step that ends the level is not shown."""
+        height, width = env.level_shapes[level]
+        while actions:
+            grid = env.reset(seed=seed, options={"level": level})[0][:height, :width]
+            yield NewBoard(grid)
+            action, ended = 0, False
+            while actions and not ended:
+                if rng.random() < NEW_ACTION:
+                    action = int(rng.choice(len(self.odds), p=self.odds))
+                padded, _, ended, _, _ = env.step(action)
+                before, grid, actions = grid, padded[:height, :width], actions - 1
+                if not ended:
+                    yield Transition(before, action, grid)
+
+
+class PuzzleScriptCourses(Courses):
+    """A task's path is its game's file. Random play never restarts."""
+
+    odds = (0.225, 0.225, 0.225, 0.225, 0.1)
+
+    def check(self, settings: BenchmarkSettings) -> None:
+        require_extra("puzzlescript", "py_mini_racer")
+        find_engine(None)
+
+    def games_at_hand(self, settings: BenchmarkSettings) -> list[str]:
+        if settings.games_dir is None:
+            return []
+        return sorted(path.stem for path in settings.games_dir.glob("*.txt"))
+
+    def locate(self, task: Task, settings: BenchmarkSettings) -> Task:
+        engine, game = find_engine(None), task.name
+        if settings.games_dir is not None and game in self.games_at_hand(settings):
+            game = settings.games_dir / f"{game}.txt"
+        path = find_game(game, engine)
+        return task.found(path, read_game(path).encode(), engine=engine)
+
+    def open(self, task: Task) -> PuzzleScriptEnv:
+        rules = {"advance": False, "levels": task.levels, "must_settle": False}
+        return PuzzleScriptEnv(place_of(task), task.engine, **rules)
+
+
+class VGDLCourses(Courses):
+    """A task's path is the folder of its game's files."""
+
+    odds = (0.05, 0.225, 0.225, 0.225, 0.225, 0.05)
+
+    def check(self, settings: BenchmarkSettings) -> None:
+        vgdl.find_checkout()
+
+    def games_at_hand(self, settings: BenchmarkSettings) -> list[str]:
+        return vgdl.games_in(self._folder(settings))
+
+    def locate(self, task: Task, settings: BenchmarkSettings) -> Task:
+        folder = self._folder(settings)
+        levels = vgdl.read_levels(task.name, folder)
+        text = "".join(level.rules + level.map for level in levels)
+        return task.found(folder, text.encode(), engine=vgdl.find_checkout())
+
+    def open(self, task: Task) -> vgdl.VGDLEnv:
+        return vgdl.VGDLEnv(task.name, advance=False, checkout=task.engine, games_dir=task.path)
+
+    def _folder(self, settings: BenchmarkSettings) -> Path:
+        return settings.games_dir or vgdl.find_checkout() / vgdl.GAMES_FOLDER
