@@ -1,18 +1,21 @@
-"""Atomic writes, readers of JSON and TOML, and JSON documents with a format and a version."""
+"""Atomic writes, searches of folders, readers of JSON and TOML, and versioned JSON documents."""
 
 import glob
 import hashlib
 import json
+import os
 import re
 import secrets
 import tomllib
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from .errors import InputError
 
+REPLACEMENT = "replacement"
+"""The folder in which a run grows, inside the run that it is to overwrite."""
 LONGEST_NAME = 120
 MOST_DEPTH = 64
 """Of tables and lists within each other, in settings and documents."""
@@ -58,6 +61,33 @@ def refuse_existing(path: Path | None, overwrite: bool) -> None:
         raise InputError(f"{path} is a folder. Name a file.")
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists already. Choose another name, or pass --overwrite.")
+
+
+def is_run(folder: Path) -> bool:
+    # Unlike Path.is_file, this takes a name of any length, such as a class with its arguments.
+    return os.path.isfile(folder / "run.json")  # noqa: PTH113
+
+
+def replaced_by(folder: Path) -> Path | None:
+    """The run whose place the run in `folder` is to take, if any."""
+    waiting = re.fullmatch(rf"{REPLACEMENT}(-\d+)?", folder.name) and is_run(folder.parent)
+    return folder.parent if waiting else None
+
+
+def files_below(folder: Path, pass_by: Callable[[Path], object] = replaced_by) -> Iterator[Path]:
+    """The files at any depth of a folder, through links too, apart from hidden ones.
+
+    Folders for which `pass_by` is true are left out. By default these are the unfinished
+    overwrites of runs, which would otherwise mix with the runs that they are to replace.
+    """
+    seen = set()
+    for parent, folders, files in folder.walk(follow_symlinks=True):
+        if (place := parent.resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(place)
+        folders[:] = sorted(n for n in folders if not n.startswith(".") and not pass_by(parent / n))
+        yield from (parent / name for name in sorted(files) if not name.startswith("."))
 
 
 def read_json(path: Path) -> Any:

@@ -15,9 +15,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ..errors import InputError, unknown_name
 from ..loading import load
-from ..storage import read_json
+from ..storage import files_below, read_json
 from . import games as bundled
-from .games.sokoban import Level, read_levels
+from .games.sokoban import Level, read_collection
 
 type Folder = str | Path | None
 
@@ -41,6 +41,8 @@ class Game:
     """Why the game's metadata could not be read, if it could not."""
     levels: tuple[Level, ...] = field(default=(), repr=False)
     """Sokoban levels, which `crates` plays in place of its own."""
+    skipped: tuple[str, ...] = ()
+    """The place of each Sokoban level that was left out, with the reason."""
 
     @property
     def name(self) -> str:
@@ -57,7 +59,8 @@ class Game:
             return self
         if self.source is not bundled.Crates:
             raise InputError(f"Only the game crates plays levels from a file, and not {self.id}.")
-        return replace(self, levels=read_levels(path))
+        levels, skipped = read_collection(path)
+        return replace(self, levels=levels, skipped=skipped)
 
     def load(self) -> type[ARCBaseGame]:
         """The game's class. For a game in a folder, this executes its Python file."""
@@ -99,11 +102,7 @@ def bundled_games() -> list[Game]:
 
 def scan(folder: Path) -> list[Game]:
     """Every version of every game at any depth of a folder, by name and then oldest first."""
-    found = []
-    for parent, folders, files in folder.walk(follow_symlinks=True):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        if "metadata.json" in files:
-            found.append(_read(parent / "metadata.json"))
+    found = (_read(file) for file in files_below(folder) if file.name == "metadata.json")
     return sorted(found, key=lambda game: (game.name, game.downloaded))
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
 from ..errors import InputError
+from ..storage import files_below
 from .actions import CLICK, SIDE, Action, decode, encode
 from .steps import Frame, GameState, Step, as_frame
 
@@ -114,7 +115,7 @@ def find_recordings(paths: Iterable[str | Path]) -> list[Path]:
     for path in (Path(given).expanduser() for given in paths):
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
-        files = sorted(filter(_is_recording, path.rglob("*"))) if path.is_dir() else [path]
+        files = sorted(filter(_is_recording, files_below(path))) if path.is_dir() else [path]
         if not files:
             raise InputError(f"{path} holds no recordings ({', '.join(SUFFIXES)}).")
         for file in files:
@@ -123,9 +124,8 @@ def find_recordings(paths: Iterable[str | Path]) -> list[Path]:
 
 
 def _is_recording(path: Path) -> bool:
-    # Hidden files are macOS's resource forks, and metrics.jsonl belongs to a run folder.
-    foreign = path.name.startswith(".") or path.name == "metrics.jsonl"
-    return path.name.lower().endswith(SUFFIXES) and not foreign and path.is_file()
+    # metrics.jsonl belongs to a run folder.
+    return path.name.lower().endswith(SUFFIXES) and path.name != "metrics.jsonl" and path.is_file()
 
 
 def read_recording(path: str | Path) -> Iterator[Step]:

@@ -1,30 +1,38 @@
-"""Read Sokoban levels from text files: XSB and .sok, plain or with run-length rows."""
+"""Read Sokoban levels from text files: XSB and .sok, plain or with run-length rows.
 
+No level is left out in silence. One that is drawn wrongly is an error, and one that is too large
+to play is named and skipped.
+"""
+
+import json
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InputError
+from ...storage import files_below
 from .board import DIRECTIONS, Cell, neighbour
+from .sokoban_text import LONGEST_LINE, Line, read_lines
 
 SUFFIXES = (".txt", ".xsb", ".sok")
 MOST_BYTES = 4 * 2**20
+"""Of a file, both as it is stored and with its run lengths written out."""
 MOST_LEVELS = 10_000
 LONGEST_SIDE = 60
 """Of a level's floor, which must fit the frame inside its rim and budget bar."""
-LONGEST_LINE = 5000
-"""Of a run-length line once it is written out, which may hold a whole level."""
 TAB_WIDTHS = (8, 4)
 
-_USUAL_MARKS = str.maketrans("pPbB-_\N{NO-BREAK SPACE}", "@+$*   ")
-_STRANGER = re.compile(r"[^#@+$*. \t|()0-9]")
-_ROW = re.compile(r"[ \t]*(?:[#*](?:[#@+$*. \t]*[#*])?[ \t]*)?")
-_RUN = re.compile(r"(\d{0,4})\(([^()]*)\)|(\d{1,4})([^\d()])")
-_LONG_COMMENT = re.compile(r"\s*comment\s*:?\s*", re.IGNORECASE)
-_COMMENT_END = re.compile(r"\s*comment[-_ ]?end\b", re.IGNORECASE)
+
+class SkippedLevelWarning(UserWarning):
+    """A part of a Sokoban collection cannot be played, and the rest is."""
+
+
+class _TooLargeError(InputError):
+    """A level does not fit the frame."""
 
 
 class Level(NamedTuple):
@@ -41,25 +49,47 @@ class Level(NamedTuple):
         return max(x for x, _ in self.floor) + 1, max(y for _, y in self.floor) + 1
 
 
+class Collection(NamedTuple):
+    """The levels that can be played, and for each of the others its place and the reason."""
+
+    levels: tuple[Level, ...]
+    skipped: tuple[str, ...]
+
+
 def read_levels(path: str | Path) -> tuple[Level, ...]:
     """The levels of a file in order, or of the level files at any depth of a folder."""
+    return read_collection(path).levels
+
+
+def read_collection(path: str | Path) -> Collection:
+    """Read a file or a folder, with a `SkippedLevelWarning` for whatever is left out."""
     path = Path(path).expanduser()
     files = (
-        sorted(filter(_is_level_file, path.rglob("*")), key=_natural) if path.is_dir() else [path]
+        sorted(filter(_is_level_file, files_below(path)), key=_natural) if path.is_dir() else [path]
     )
-    found = (level for file in files for level in _levels_in(_read(file), file))
-    if len(levels := tuple(islice(found, MOST_LEVELS + 1))) > MOST_LEVELS:
-        raise InputError(f"{path} holds over {MOST_LEVELS:,} levels, which is the limit.")
+    levels: list[Level] = []
+    skipped: list[str] = []
+    empty = set(files)
+    for file in files:
+        for level in _levels_in(_read(file), file):
+            empty.discard(file)
+            levels.append(level) if isinstance(level, Level) else skipped.append(level)
+            if len(levels) + len(skipped) > MOST_LEVELS:
+                raise InputError(f"{path} holds over {MOST_LEVELS:,} levels, which is the limit.")
+    if skipped and not levels:
+        raise InputError(f"{path} holds no level that can be played. {skipped[0]}")
     if not levels:
         raise InputError(
-            f"{path} holds no Sokoban level. Levels are UTF-8 text ({', '.join(SUFFIXES)}), drawn "
+            f"{path} holds no Sokoban level. Levels are text ({', '.join(SUFFIXES)}), drawn "
             "with # for walls, @ for the player, $ for crates and . for goals."
         )
-    return levels
+    for reason in (*skipped, *(f"{file} holds no Sokoban level." for file in sorted(empty))):
+        warnings.warn(f"{reason} It is skipped.", SkippedLevelWarning, stacklevel=2)
+    return Collection(tuple(levels), tuple(skipped))
 
 
 def _is_level_file(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file()
+    return path.suffix.lower() in SUFFIXES and path.is_file()
 
 
 def _natural(path: Path) -> str:
@@ -67,76 +97,78 @@ def _natural(path: Path) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), path.as_posix().lower())
 
 
-def _read(path: Path) -> list[str]:
+def _read(path: Path) -> list[Line]:
+    too_large = InputError(f"{path} is over {MOST_BYTES // 2**20} MB, which is the limit.")
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path} is over {MOST_BYTES // 2**20} MB, which is the limit.")
-        # Only titles and comments go beyond ASCII, and they are not kept.
-        return path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+        with path.open("rb") as file:
+            if len(data := file.read(MOST_BYTES + 1)) > MOST_BYTES:
+                raise too_large
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    # Only titles and comments go beyond ASCII, and they are not kept.
+    lines, cells = [], 0
+    for line in read_lines(data.decode(json.detect_encoding(data), errors="replace")):
+        lines.append(line)
+        cells += LONGEST_LINE if line.too_long else sum(map(len, line.rows))
+        if cells > MOST_BYTES:
+            raise InputError(f"{path} draws over {MOST_BYTES:,} cells, which is the limit.")
+    return lines
 
 
-def _levels_in(lines: list[str], path: Path) -> Iterator[Level]:
-    """A block of rows with nothing to play, such as a ruled line in a comment, is passed over."""
-    for is_board, block in groupby(_numbered_rows(lines, path), key=lambda line: bool(line[1])):
-        numbers, parts = zip(*block, strict=True)
-        rows = [row for part in parts for row in part]
-        if is_board and re.search(r"[@+$.]", "".join(rows)):
-            try:
-                yield _level_with_tabs(rows)
-            except InputError as error:
-                fault = _stray_mark(lines, numbers[0] - 1) or _stray_mark(lines, numbers[-1] + 1)
-                fault = fault or f"line {numbers[0] + 1}: the level that begins here {error}"
-                raise InputError(f"{path}, {fault}.") from None
-
-
-def _numbered_rows(lines: list[str], path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each line's index and rows. What lies between `Comment:` and `Comment-End:` has none."""
-    last_end = max((n for n, line in enumerate(lines) if _COMMENT_END.match(line)), default=-1)
-    in_comment = False
-    for number, line in enumerate(lines):
-        opens = number < last_end and _LONG_COMMENT.fullmatch(line)
-        in_comment = bool(in_comment or opens) and not _COMMENT_END.match(line)
+def _levels_in(lines: list[Line], path: Path) -> Iterator[Level | str]:
+    """Each level, or in its place the reason why it is skipped."""
+    for count, drawing in enumerate(_drawings(lines), 1):
+        first, last = drawing[0], drawing[-1]
+        place = f"{path}, line {first.number}"
+        if first.mistyped and not first.has_words:
+            raise InputError(f"{place}: {first.fault}.")
+        if first.mistyped:
+            # Words make it a title or a note as likely as a level, so the file is not refused.
+            yield f"{place}: this looks like a level, but {first.fault}."
+            continue
         try:
-            yield number, [] if in_comment else _rows(line)
+            yield _drawn_level(drawing)
+        except _TooLargeError as error:
+            yield f"{place}: level {count} of the file {error}."
         except InputError as error:
-            raise InputError(f"{path}, line {number + 1}: {error}.") from None
+            for line in (*lines[: first.number - 1][-1:], *lines[last.number : last.number + 1]):
+                if not line.rows and (line.mistyped or line.is_walled):
+                    raise InputError(f"{path}, line {line.number}: {line.fault}.") from None
+            raise InputError(f"{place}: the level that begins here {error}.") from None
 
 
-def _marks(line: str) -> str:
-    return line.partition(";")[0].translate(_USUAL_MARKS).rstrip()
+def _drawings(lines: list[Line]) -> Iterator[list[Line]]:
+    """The lines of each level. Rows with nothing to play, such as a ruled line, are passed over."""
+
+    def group(line: Line) -> int | None:
+        """Neighbouring rows share the group 0. A line that stands alone has its own number."""
+        if line.mistyped or _is_whole_level(line):
+            return line.number
+        return 0 if line.rows or line.too_long else None
+
+    for _, grouped in groupby(lines, group):
+        drawing = list(grouped)
+        has_pieces = re.search("[@+$.]", "".join(row for line in drawing for row in line.rows))
+        if has_pieces or any(line.mistyped or line.too_long for line in drawing):
+            yield drawing
 
 
-def _rows(line: str) -> list[str]:
-    """The rows that a line draws: one, several between bars, or none if it is text."""
-    marks = _marks(line)
-    if "#" not in marks or _STRANGER.search(marks):
-        return []
-    runs = 1
-    while runs:
-        if len(marks) > LONGEST_LINE:
-            raise InputError(f"it draws over {LONGEST_LINE:,} cells, which is the limit")
-        marks, runs = _RUN.subn(_written_out, marks)
-    rows = marks.rstrip("|").split("|")
-    return rows if all(map(_ROW.fullmatch, rows)) else []
+def _is_whole_level(line: Line) -> bool:
+    """Whether a line draws a level by itself. If not, it may be a part of one that was wrapped."""
+    if len(line.rows) <= 1 and not (line.too_long and "|" in line.text):
+        return False
+    try:
+        _drawn_level([line])
+    except InputError as error:
+        return isinstance(error, _TooLargeError)
+    return True
 
 
-def _written_out(run: re.Match[str]) -> str:
-    count, marks = (run[3], run[4]) if run[3] else (run[1] or "1", run[2])
-    return marks * int(count)
-
-
-def _stray_mark(lines: list[str], number: int) -> str | None:
-    """What is wrong with a line that has a wall at each end, and yet is no row."""
-    marks = _marks(lines[number]).strip() if 0 <= number < len(lines) else ""
-    if marks[:1] == marks[-1:] == "#" and (stray := re.search(r"[^#@+$*. \t]", marks)):
-        return f"line {number + 1}: {stray[0]!r} is none of Sokoban's marks, # @ + $ * . - _"
-    return None
-
-
-def _level_with_tabs(rows: list[str]) -> Level:
-    """The one level that the rows draw under the usual widths of a tab."""
+def _drawn_level(drawing: list[Line]) -> Level:
+    """The one level that the lines draw under the usual widths of a tab."""
+    if any(line.too_long for line in drawing):
+        raise _TooLargeError(f"has a line of over {LONGEST_LINE:,} cells, which is the limit")
+    rows = [row for line in drawing for row in line.rows]
     if not any("\t" in row for row in rows):
         return _level(rows)
     readings = set[Level]()
@@ -183,5 +215,5 @@ def _floor(marks: dict[Cell, str], porter: Cell) -> set[Cell]:
         if len(floor) > LONGEST_SIDE**2:
             break
     if any(max(axis) - min(axis) >= LONGEST_SIDE for axis in zip(*floor, strict=True)):
-        raise InputError(f"has a floor of over {LONGEST_SIDE} cells a side, which is the limit")
+        raise _TooLargeError(f"has a floor of over {LONGEST_SIDE} cells a side, which is the limit")
     return floor

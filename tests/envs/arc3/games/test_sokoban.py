@@ -1,5 +1,6 @@
 import pickle
 import re
+import warnings
 
 import gymnasium
 import pytest
@@ -7,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulegym.envs.arc3.actions import encode
+from rulegym.envs.arc3.catalog import select_games
 from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.arc3.games import Crates, sokoban
-from rulegym.envs.arc3.games.sokoban import read_levels
+from rulegym.envs.arc3.games.sokoban import SkippedLevelWarning, read_collection, read_levels
 from rulegym.envs.errors import InputError
 from rulegym.envs.wrappers import LimitLives
 
@@ -31,6 +33,9 @@ FORMS = {
     "letters": lambda text: text.translate(str.maketrans("@$*", "pbB")),
     "run-length": run_length,
     "one line": lambda text: run_length(text).strip().replace("\n", "|"),
+    "wrapped": lambda text: run_length(text).replace("\n", "|", 1).replace("\n", "|\n"),
+    "banner": lambda text: f"#######\n# J. P. Smith, jp@example.org #\n#######\n#1.\n{text}",
+    "legend": lambda text: f"# is a wall, @ the player | $ a crate\n{text}",
     "groups": lambda text: text.replace("#" * 13, "2(3(#)3#)#"),
     "windows": lambda text: "\ufeff" + text.replace("\n", " \r\n"),
     "tabs": lambda text: text.replace(" " * 8, "\t"),
@@ -56,12 +61,56 @@ def test_a_level_is_what_lies_within_its_walls(saved):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_file_as_people_save_it_gives_the_same_level(saved, form):
-    assert read_levels(saved(FORMS[form](ROOM))) == read_levels(saved(ROOM))
+    assert read_collection(saved(FORMS[form](ROOM))) == (read_levels(saved(ROOM)), ())
+
+
+@pytest.mark.parametrize("end", ["\n", "|\n", "\r"])
+def test_each_line_may_hold_a_level(saved, end):
+    text = "".join(FORMS["one line"](level) + end for level in (HALL, ROOM, HALL))
+    assert read_levels(saved(text)) == read_levels(saved("\n".join((HALL, ROOM, HALL))))
+
+
+def test_a_comment_with_no_end_of_its_own_hides_no_level(saved):
+    assert len(read_levels(saved(f"{HALL}Comment:\n\n{ROOM}{NOTES}"))) == 2
+
+
+@given(st.sampled_from(["dashes", "run-length", "one line"]), st.data())
+def test_one_slip_of_the_hand_never_drops_a_level_in_silence(tmp_path_factory, form, data):
+    text = FORMS[form](data.draw(st.sampled_from([HALL, ROOM])))
+    place = data.draw(st.integers(0, len(text) - 1))
+    slip, cut = data.draw(st.sampled_from(["", *"027x(|#-"])), data.draw(st.integers(0, 1))
+    path = tmp_path_factory.mktemp("levels") / "slip.sok"
+    path.write_text(f"{HALL}\n{text[:place]}{slip}{text[place + cut :]}")
+    try:
+        with warnings.catch_warnings(action="ignore", category=SkippedLevelWarning):
+            levels, skipped = read_collection(path)
+    except InputError as error:
+        assert re.search("line [5-9]", str(error))
+    else:
+        assert len(levels) + len(skipped) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (f"{'#' * 70}\n#@$.{' ' * 65}#\n{'#' * 70}\n", "level 2 of the file .*over 60 cells"),
+        ("63#|#@$.58-#|63#", "level 2 of the file .*over 60 cells"),
+        ("200#|#@$.195-#|99(#198-#|)200#", "level 2 of the file .*10,000 cells"),
+        ("Hall: 5#|#@$.#|5#", "this looks like a level"),
+    ],
+)
+def test_a_level_that_cannot_be_played_is_named_and_the_others_are_kept(saved, text, reason):
+    with pytest.warns(SkippedLevelWarning, match=f"levels.txt, line 5: {reason}"):
+        (game,) = select_games(levels=saved(f"{HALL}\n{text}\n\n{ROOM}"))
+    assert (game.levels, len(game.skipped)) == (read_levels(saved(f"{HALL}\n{ROOM}")), 1)
 
 
 def test_a_folder_is_read_in_the_order_of_its_numbers(saved, tmp_path):
     files = saved(HALL, "level2.xsb"), saved(ROOM, "level10.SOK"), saved("Enjoy.", "README.txt")
-    assert read_levels(tmp_path) == read_levels(files[0]) + read_levels(files[1])
+    files[1].write_text(ROOM, encoding="utf-16")
+    with pytest.warns(SkippedLevelWarning, match="README.txt holds no Sokoban level"):
+        levels = read_levels(tmp_path)
+    assert levels == read_levels(saved(f"{HALL}\n{ROOM}"))
 
 
 @pytest.mark.parametrize(
@@ -74,7 +123,13 @@ def test_a_folder_is_read_in_the_order_of_its_numbers(saved, tmp_path):
         ("## ##\n#@$.#\n#####", "not closed"),
         ("#####\n#@$.#\n# x #\n#####", "line 3: 'x' is none"),
         ("63#|#@$.58-#|63#", "over 60 cells"),
-        ("999(999(999#))", "line 1: .*5,000 cells"),
+        ("999(999(999#))", "line 1: .*10,000 cells"),
+        ("9999#\n" * 500, "draws over 4,194,304 cells"),
+        (HALL + "\n5#|#@$.#|5", "line 5: a run length must"),
+        (HALL + "\n5#|#@$.12345-#|5#", "line 5: a run length must"),
+        (HALL + "\n5#\n#@$.2\n5#", "line 6: a run length must"),
+        ("5#|#@$.#|5#\n5#|#@$.-|5#", "line 2: each row must"),
+        ("5#|#@$.#|5#\n5#|#@$.#|2#", "line 2: .*not closed"),
         ("11#\n#@$.#######\n#\t########\n11#".replace("11#", "#" * 16), "how wide a tab is"),
     ],
 )

@@ -1,0 +1,95 @@
+"""Find the drawings of levels among the titles and notes of a Sokoban file."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+LONGEST_LINE = 10_000
+"""In cells, once a line's run lengths are written out. One line may hold a whole level."""
+
+_USUAL_MARKS = str.maketrans("pPbB-_\N{NO-BREAK SPACE}", "@+$*   ")
+_STRANGER = re.compile(r"[^#@+$*. \t|()0-9]")
+_ROW = re.compile(r"[ \t]*(?:[#*](?:[#@+$*. \t]*[#*])?[ \t]*)?")
+_RUN = re.compile(r"(?<!\d)(?:(\d{0,4})\(([^()]*)\)|(\d{1,4})([^\d()]))")
+_BEGINS_WITH_WALL = re.compile(r"[\s\d(]*[#*]")
+_WORDS = re.compile(r"\w{1,64}@\w{1,63}\.\w\w|(?![pPbB]{1,99}\b)[^\W\d_]{2,}")
+"""An e-mail address, or letters that are not all marks."""
+_COMMENT = re.compile(r"\s*comment(?:\s*:?\s*$|(?P<end>[-_ ]?end\b))", re.IGNORECASE)
+
+
+class Line(NamedTuple):
+    """A line of a file, with the rows of a level that it draws."""
+
+    number: int
+    """Counted from 1."""
+    text: str
+    rows: tuple[str, ...] = ()
+    """One, or several if bars part them. A title or a note has none."""
+    too_long: bool = False
+    mistyped: bool = False
+    """Whether it draws no rows, although it has pieces and stands where a row would."""
+
+    @property
+    def has_words(self) -> bool:
+        return bool(_WORDS.search(self.text))
+
+    @property
+    def is_walled(self) -> bool:
+        """Whether it has a wall at each end, as a row does."""
+        marks = _marks(self.text)
+        return bool(_BEGINS_WITH_WALL.match(marks)) and marks.endswith("#")
+
+    @property
+    def fault(self) -> str:
+        """Why a line that was meant as part of a level draws no rows."""
+        if stranger := _STRANGER.search(_marks(self.text)):
+            return f"{stranger[0]!r} is none of Sokoban's marks, # @ + $ * . - _"
+        if re.search(r"[\d()]", _written_out(_marks(self.text))):
+            return "a run length must be at most 9999, and come before a mark or a (group)"
+        return "each row must begin and end with a wall. Check its marks and any run lengths"
+
+
+def read_lines(text: str) -> Iterator[Line]:
+    """Each line of a file. Comments, after `;` or from `Comment:` to `Comment-End:`, are blank."""
+    texts = [line.partition(";")[0] for line in text.splitlines()]
+    markers = [(n, match) for n, line in enumerate(texts) if (match := _COMMENT.match(line))]
+    for (first, opening), (last, closing) in pairwise(markers):
+        if closing["end"] and not opening["end"]:
+            texts[first:last] = [""] * (last - first)
+    padded = ["", *texts, ""]
+    for number, line in enumerate(texts, 1):
+        yield _line(number, line, padded[number - 1], padded[number + 1])
+
+
+def _line(number: int, text: str, above: str, below: str) -> Line:
+    marks = _marks(text)
+    if "#" not in marks:
+        return Line(number, text)
+    if not _STRANGER.search(marks):
+        if len(cells := _written_out(marks)) > LONGEST_LINE:
+            return Line(number, text, too_long=True)
+        rows = tuple(cells.strip("|").split("|"))
+        if all(map(_ROW.fullmatch, rows)):
+            return Line(number, text, rows)
+    has_pieces = re.search("[@+$]", _WORDS.sub("", text) if _WORDS.search(text) else marks)
+    has_bars = "|" in marks and marks.count("#") > 1
+    between_rows = all(_BEGINS_WITH_WALL.match(_marks(line)) for line in (above, below))
+    return Line(number, text, mistyped=bool(has_pieces) and (has_bars or between_rows))
+
+
+def _marks(text: str) -> str:
+    return text.translate(_USUAL_MARKS).rstrip()
+
+
+def _written_out(marks: str) -> str:
+    """The marks without run lengths, so that `2(3#.)` is `###.###.`. It stops at the limit."""
+
+    def repeated(run: re.Match[str]) -> str:
+        count, unit = (run[3], run[4]) if run[3] else (run[1] or "1", run[2])
+        return (unit * int(count))[: LONGEST_LINE + 1]
+
+    runs = 1
+    while runs and len(marks) <= LONGEST_LINE:
+        marks, runs = _RUN.subn(repeated, marks)
+    return marks
