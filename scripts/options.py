@@ -116,7 +116,7 @@ def split_names(names: str | None) -> list[str]:
 
 def conclude(run: "Run", json: Path | None = None) -> None:
     """Write `--json`, say where the run is, and exit with status 1 if it lists `failures`."""
-    from ..eval.experiments.folders import replaced_by
+    from ..envs.storage import replaced_by
     from ..eval.experiments.results import write_results
 
     results = run.results()

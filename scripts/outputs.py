@@ -1,25 +1,22 @@
 """Check a command's `--out` and `--json` against each other and its inputs, before any work."""
 
-import glob
 import os
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..envs.errors import InputError
-from ..envs.storage import refuse_existing
-from ..eval.experiments.folders import is_run, replaced_by
+from ..envs.storage import is_run, refuse_existing, replaced_by
+from ..eval.experiments.folders import INPUTS
 
-RUN_FILES = ("run.json", "results.json", "sb3.json")
+if TYPE_CHECKING:
+    from ..eval.experiments.inputs import Input
+
+RUN_FILES = ("run.json", "results.json", "sb3.json", INPUTS)
 """With any that does not end in .json, the names that a run keeps for itself."""
 
-NAMED = ("agent", "model", "pair", "speaker", "executor", "partner", "library")
-INPUTS = (
-    *("file", "sources", "conditions", "table", "runs", "recording", "recordings"),
-    *("more_recordings", "games_dir", "levels", "tasks", "larc", "changes", *NAMED),
-)
-"""The options that can name a file or a folder to be read."""
+MADE_FROM_RUNS = ("analyze", "compare")
+"""The kinds of run that may be overwritten within the folder of runs that they were made from."""
 
 
 def check_outputs(options: Mapping[str, Any]) -> None:
@@ -63,37 +60,39 @@ def _check_spares_runs(option: str, path: Path) -> None:
 
 def _check_spares_inputs(option: str, path: Path, options: Mapping[str, Any]) -> None:
     output = path.resolve()
-    for source in _inputs(options):
-        place = source.resolve()
-        lost = place == output and output.is_file()
-        if is_run(output) and options.get("overwrite"):
-            lost = place.is_relative_to(output)
-        elif option == "--json" and output.is_file() and output.is_relative_to(place):
-            lost = lost or not _holds_results(output)
-        if lost:
-            raise InputError(f"{option} {path} would overwrite the input {source}. Choose another.")
+    if old := replaced_by(output):
+        output = old
+    if output.is_file() or old or (is_run(output) and options.get("overwrite")):
+        refuse_to_lose_inputs(f"{option} {path}", output, options)
 
 
-def _inputs(options: Mapping[str, Any]) -> Iterator[Path]:
-    for name in INPUTS:
-        given = options.get(name) or []
-        for value in given if isinstance(given, list | tuple) else [given]:
-            if _is_shipped(name, value):
-                continue
-            # A condition is NAME=RUN,RUN with wildcards, and a change is KEY=VALUE.
-            parts = re.sub("^[^=]*=", "", str(value)).split(",")
-            found = [match for part in parts for match in glob.glob(part)]  # noqa: PTH207
-            if ":" in str(value):
-                module = str(value).partition(":")[0].removesuffix(".py")
-                found.append(f"{module.replace('.', '/')}.py")
-            yield from (Path(text) for text in (value, *found) if os.path.exists(text))  # noqa: PTH110
+def refuse_to_lose_inputs(named: str, output: Path, options: Mapping[str, Any]) -> None:
+    """Refuse to replace the file or folder `output` if it holds anything that `options` read."""
+    from ..eval.experiments.inputs import find_inputs
+
+    for source in find_inputs(options):
+        if lost := _lost(source, output.resolve()):
+            raise InputError(f"{named} would overwrite the input {lost}. Choose another.")
 
 
-def _is_shipped(option: str, value: Any) -> bool:
-    """Whether `value` is a name, though a folder shares it, as in `--agent random --out random`."""
-    if option not in NAMED or not os.path.isdir(value):  # noqa: PTH112
-        return False
-    return not _header(Path(value)).get("kind", "").startswith("train")
+def _lost(source: "Input", output: Path) -> Path | None:
+    from ..eval.experiments.inputs import SEARCHED_FOR_RUNS
+
+    if _lies_in(source.path, output):
+        return source.path
+    if output.is_file() and _holds_results(output):
+        return None  # Results that were saved inside an input folder are not read with it.
+    searched = source.option in SEARCHED_FOR_RUNS and output.is_relative_to(source.path.resolve())
+    if searched and _header(output).get("kind") not in MADE_FROM_RUNS:
+        return output
+    return next((file for file in source.files() if _lies_in(file, output)), None)
+
+
+def _lies_in(path: Path, output: Path) -> bool:
+    """Whether `path` is in `output`, or a link on the way to it is."""
+    links = (step for step in (path, *path.parents) if step.is_symlink())
+    places = (path.resolve(), *(link.parent.resolve() / link.name for link in links))
+    return any(place.is_relative_to(output) for place in places)
 
 
 def _header(folder: Path) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import functools
 import shlex
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -47,7 +48,8 @@ def supervised(command: Callable[..., None]) -> Callable[..., None]:
 
         before = signal.signal(signal.SIGTERM, stop)
         try:
-            command(**options)
+            with _plain_warnings():
+                command(**options)
         except KeyboardInterrupt as interrupt:
             say(_explain(interrupt, options), "yellow", stderr=True)
             raise typer.Exit(128 + received) from None
@@ -55,6 +57,22 @@ def supervised(command: Callable[..., None]) -> Callable[..., None]:
             signal.signal(signal.SIGTERM, before)
 
     return run
+
+
+@contextmanager
+def _plain_warnings() -> Generator[None]:
+    """Show RuleGym's own warnings as sentences, without the place in the code that gave them."""
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if category.__module__.startswith("rulegym."):
+            say(str(message), "yellow", stderr=True)
+        else:
+            usual(message, category, *place, **more)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
+        yield
 
 
 def _explain(interrupt: KeyboardInterrupt, options: dict[str, Any]) -> str:

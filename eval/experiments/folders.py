@@ -5,22 +5,16 @@ where it was, however the new one ends.
 """
 
 import itertools
-import os
-import re
 import shutil
 from datetime import datetime
 from pathlib import Path
 
 from ...envs.errors import InputError
+from ...envs.storage import REPLACEMENT, is_run, replaced_by
 
 DEFAULT_PARENT = Path("runs")
 LOCK = "run.lock"
-REPLACEMENT = "replacement"
-
-
-def is_run(folder: Path) -> bool:
-    # Unlike Path.is_file, this takes a name of any length, such as a class with its arguments.
-    return os.path.isfile(folder / "run.json")  # noqa: PTH113
+INPUTS = "inputs.json"
 
 
 def make_folder(kind: str, out: Path | None, overwrite: bool) -> Path:
@@ -29,6 +23,8 @@ def make_folder(kind: str, out: Path | None, overwrite: bool) -> Path:
         return _fresh(DEFAULT_PARENT, f"{kind.replace(' ', '-')}-{datetime.now():%Y%m%d-%H%M%S}")
     if out.is_file():
         raise InputError(f"{out} is a file. --out names a folder for the run.")
+    if (old := replaced_by(out)) and not (overwrite or is_run(out)):
+        raise InputError(f"A run in {out} would overwrite the run in {old}. Choose another name.")
     if not out.exists() or not any(out.iterdir()):
         out.resolve().mkdir(parents=True, exist_ok=True)
         return out
@@ -38,13 +34,7 @@ def make_folder(kind: str, out: Path | None, overwrite: bool) -> Path:
         raise InputError(f"{out} holds a run. Choose another folder, or pass --overwrite.")
     if Path.cwd().is_relative_to(out.resolve()):
         raise InputError(f"Cannot overwrite {out} from inside it.")
-    return _fresh(replaced_by(out) or out, REPLACEMENT)
-
-
-def replaced_by(folder: Path) -> Path | None:
-    """The run whose place the run in `folder` is to take, if any."""
-    waiting = re.fullmatch(rf"{REPLACEMENT}(-\d+)?", folder.name) and is_run(folder.parent)
-    return folder.parent if waiting else None
+    return _fresh(old or out, REPLACEMENT)
 
 
 def replace(old: Path, new: Path) -> None:
@@ -65,7 +55,7 @@ def stored(folder: Path) -> list[str]:
     """The work that a run folder holds, in words: its files, and its folders with their sizes."""
     found = []
     for path in sorted(folder.iterdir()):
-        if path.name in ("run.json", LOCK, "tensorboard"):
+        if path.name in ("run.json", LOCK, INPUTS, "tensorboard"):
             continue
         if path.is_file() and path.stat().st_size:
             found.append(path.name)

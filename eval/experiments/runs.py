@@ -3,7 +3,7 @@
     with start_run("eval agent", settings, out, overwrite) as run:
         run.finish(evaluate(settings, run, workers))
 
-The kind is the command's words.
+The kind is the command's words. A run that reads files keeps their digests in `inputs.json`.
 """
 
 import json
@@ -21,14 +21,24 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from ...envs.errors import InputError, require_extra
-from ...envs.storage import clear_scratch, read_document, shallow, write_document, write_text
+from ...envs.storage import (
+    clear_scratch,
+    is_run,
+    read_document,
+    replaced_by,
+    shallow,
+    write_document,
+    write_text,
+)
 from ..clocks import cpu_time
-from .folders import LOCK, discard, is_run, make_folder, replace, replaced_by, stored
+from .folders import INPUTS, LOCK, discard, make_folder, replace, stored
+from .inputs import digests, find_inputs, is_data
 from .results import is_number, jsonable, read_results, write_results
 from .settings import completed, flatten
 from .tables import say
 
 VERSION = 1
+INPUTS_FORMAT = ("run-inputs", 1)
 PACKAGES = (
     *("rulegym", "gymnasium", "arc-agi", "arcengine", "numpy", "scipy", "numba"),
     *("torch", "stable-baselines3", "sb3-contrib", "transformers", "peft"),
@@ -146,8 +156,9 @@ def start_run(
 ) -> Generator[Run]:
     """Make a run folder at `out`, or a fresh one under `./runs`.
 
-    An unfinished run of the same kind and settings at `out` is reopened, unless `overwrite` asks
-    for a fresh start; with `resume`, so is a finished one. The block goes on from what it finds.
+    An unfinished run of the same kind, settings and input files at `out` is reopened, unless
+    `overwrite` asks for a fresh start; with `resume`, so is a finished one. The block goes on from
+    what it finds.
 
     A run that is overwritten stays until the new one has finished with no new `failures`. Only
     then does `run.folder` become `out`.
@@ -168,6 +179,7 @@ def start_run(
         with _working_on(run), run.tensorboard() if tensorboard else nullcontext():
             if not (fresh or run.finished):
                 say(f"Going on with the run in {run.folder}", "dim", stderr=True)
+            _note_inputs(run, settings)
             yield run
     except KeyboardInterrupt as interrupt:
         stopped = Stopped(run.folder)
@@ -183,10 +195,17 @@ def start_run(
 
 
 def changed_settings(run: Run, settings: BaseModel) -> list[str]:
-    """Where a stored run differs. A setting from a later release counts as its default."""
+    """Where a stored run differs. A setting from a later release counts as its default.
+
+    A setting also differs if a file of data that it names has been edited since the run began.
+    """
     wanted = flatten(settings.model_dump(mode="json"))
     saved = dict.fromkeys(wanted) | flatten(completed(run.settings, type(settings)))
-    return [key for key, value in saved.items() if wanted.get(key) != value]
+    changed = {key: key for key, value in saved.items() if wanted.get(key) != value}
+    for option, path in _edited(run, _digests(run, settings)):
+        if is_data(option, path):
+            changed.setdefault(option, f"{option} ({path} has been edited)")
+    return list(changed.values())
 
 
 def find_runs(path: Path) -> list[Run]:
@@ -198,6 +217,35 @@ def find_runs(path: Path) -> list[Run]:
         return [run, *find_runs(jobs)] if run.kind == "sweep" and jobs.is_dir() else [run]
     below = (child for child in path.iterdir() if child.is_dir() and not child.name.startswith("."))
     return [run for child in sorted(below) for run in find_runs(child)]
+
+
+def _digests(run: Run, settings: BaseModel) -> dict[str, dict[str, str]]:
+    """For each setting that names files, a digest of each file as it is now."""
+    found: dict[str, dict[str, str]] = {}
+    for source in find_inputs(settings.model_dump()):
+        found.setdefault(source.option, {}).update(digests(source, run.folder))
+    return found
+
+
+def _edited(run: Run, now: Mapping[str, Mapping[str, str]]) -> list[tuple[str, str]]:
+    """The settings and files that differ from those on which the run's work was done."""
+    if not ((run.folder / INPUTS).is_file() and stored(run.folder)):
+        return []
+    earlier = read_document(run.folder / INPUTS, *INPUTS_FORMAT).get("digests", {})
+    return [
+        (option, path)
+        for option, files in now.items()
+        for path, digest in files.items()
+        if earlier.get(option, {}).get(path, digest) != digest
+    ]
+
+
+def _note_inputs(run: Run, settings: BaseModel) -> None:
+    now = _digests(run, settings)
+    for _, path in _edited(run, now):
+        say(f"{path} has been edited since this run began.", "yellow", stderr=True)
+    if now:
+        write_document(run.folder / INPUTS, *INPUTS_FORMAT, {"digests": now})
 
 
 def _header(kind: str, settings: BaseModel) -> dict[str, Any]:

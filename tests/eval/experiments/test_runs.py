@@ -4,7 +4,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from made_runs import AnySettings, make_run
+from pydantic import BaseModel
 
+from rulegym.envs.arc3.recordings import find_recordings
 from rulegym.envs.errors import InputError
 from rulegym.eval.experiments.runs import Run, Stopped, changed_settings, start_run
 
@@ -161,3 +163,58 @@ def test_a_runs_deeply_nested_file_is_refused_by_name(rulegym, name, depth):
     outcome = rulegym("report", "a")
     assert outcome.status == 2
     assert name in outcome.err
+
+
+class Reading(BaseModel):
+    theory: Path = Path("theory.txt")
+    levels: Path = Path("levels")
+    agent: str = "mine:Agent"
+    env_kwargs: dict = {"game": "game.txt", "log": "levels/log.out"}
+
+
+def stopped_run():
+    Path("levels").mkdir()
+    for name in ("theory.txt", "levels/a.sok", "levels/log.out", "mine.py", "game.txt"):
+        Path(name).write_text("first")
+    with pytest.raises(Stopped), start_run("eval agent", Reading(), Path("a")) as run:
+        run.log({"step": 1})
+        raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("name", ["theory.txt", "levels/a.sok", "game.txt"])
+def test_a_run_goes_on_only_if_its_input_files_are_as_they_were(name):
+    stopped_run()
+    Path(name).write_text("other")
+    refusal = pytest.raises(InputError, match=f"{name} has been edited")
+    with refusal, start_run("eval agent", Reading(), Path("a")):
+        pass
+    Path(name).write_text("first")
+    with start_run("eval agent", Reading(), Path("a")) as run:
+        assert run.metrics() == [{"step": 1}]
+
+
+def test_mended_code_a_log_and_a_new_file_do_not_keep_a_run_from_going_on(capsys):
+    stopped_run()
+    for name in ("mine.py", "levels/log.out", "levels/b.sok"):
+        Path(name).write_text("other")
+    with start_run("eval agent", Reading(), Path("a")):
+        assert "mine.py has been edited" in capsys.readouterr().err
+
+
+def test_a_run_from_before_inputs_were_noted_goes_on():
+    stopped_run()
+    Path("a/inputs.json").unlink()
+    with start_run("eval agent", Reading(), Path("a")) as run:
+        assert run.metrics() == [{"step": 1}]
+
+
+def test_a_search_for_recordings_passes_by_an_overwrite_that_was_stopped():
+    with start_run("eval agent", AnySettings(), Path("a")) as run:
+        (run.folder / "old.jsonl").write_text("old")
+        run.finish({})
+    with pytest.raises(Stopped), start_run("eval agent", AnySettings(), Path("a"), True) as run:
+        (run.folder / "new.jsonl").write_text("new")
+        raise KeyboardInterrupt
+    Path("a/loop").symlink_to(".")
+    assert find_recordings(["a"]) == find_recordings(["."]) == [Path("a/old.jsonl")]
+    assert find_recordings([run.folder]) == [run.folder / "new.jsonl"]
