@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import batch_space, iterate
 
 from .arc3.actions import ACTION_COUNT, RESET, SIDE, decode, encode
 from .arc3.progress import Progress
@@ -17,7 +18,9 @@ from .arc3.steps import COLOURS, GameState, Step, as_frame
 from .errors import InputError, require_extra
 from .games import AnyStep, begins_play
 from .gridworlds import GridStep
-from .gridworlds.spaces import Layout, actions_of, bounds_of
+from .gridworlds.readers import reader_of_space
+from .gridworlds.spaces import actions_of
+from .outcomes import Judge
 
 type Spaces = tuple[spaces.Space[Any], spaces.Space[Any]]
 """Of observations, and of actions."""
@@ -52,6 +55,14 @@ def write_dataset(steps: Iterable[AnyStep], dataset_id: str, overwrite: bool = F
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     return open_dataset(folder)
+
+
+def dataset_folder(dataset_id: str = "") -> Path:
+    """Where Minari keeps a dataset, or with no id all of them. Minari needs the path absolute."""
+    require_extra("minari", "minari")
+    from minari.storage import get_dataset_path
+
+    return get_dataset_path(dataset_id).absolute()
 
 
 def open_dataset(name: str | Path) -> Any:
@@ -171,20 +182,20 @@ def _columns(episode: list[Any]) -> dict[str, Any]:
 
 
 def _grid_steps(dataset: Any) -> Iterator[GridStep]:
-    actions, layout = actions_of(dataset.action_space), Layout.of_space(dataset.observation_space)
-    bounds, bare = bounds_of(layout.space(dataset.observation_space)), replace(layout, key=None)
+    actions, space = actions_of(dataset.action_space), dataset.observation_space
+    reader, judge = None, Judge()
     for episode in dataset.iterate_episodes():
-        seen = episode.observations if layout.key is None else episode.observations[layout.key]
-        yield (first := GridStep(dataset.id, actions, bounds, (bare.grid(seen[0]),)))
+        seen = [*iterate(batch_space(space), episode.observations)]
+        reader = reader or reader_of_space(space, seen[0])
+        yield (first := GridStep(dataset.id, actions, reader.bounds, (reader.grid(seen[0]),)))
         for n, action in enumerate(episode.actions):
-            yield replace(
-                first,
-                frames=(bare.grid(seen[n + 1]),),
-                key=actions.index(int(action)),
-                reward=float(episode.rewards[n]),
-                terminated=bool(episode.terminations[n]),
-                truncated=bool(episode.truncations[n]),
-            )
+            reply = {
+                "reward": float(episode.rewards[n]),
+                "terminated": bool(episode.terminations[n]),
+                "truncated": bool(episode.truncations[n]),
+            }
+            frames, key = (reader.grid(seen[n + 1]),), actions.index(int(action))
+            yield replace(first, frames=frames, key=key, outcome=judge.outcome(**reply), **reply)
 
 
 def _arc_steps(dataset: Any) -> Iterator[Step]:

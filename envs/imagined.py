@@ -1,7 +1,6 @@
 """A theory as a Gymnasium environment, in which a policy can train with no real step."""
 
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from dataclasses import replace
 from typing import Any, SupportsIndex
 
@@ -13,7 +12,9 @@ from gymnasium.error import ResetNeeded
 from .arc3.actions import ACTION_COUNT, RESET, SIDE, decode
 from .arc3.steps import COLOURS
 from .errors import InputError, unknown_name
-from .gridworlds.spaces import Grid, Layout, actions_of, key_of
+from .gridworlds.imitation import Imitation
+from .gridworlds.readers.arrays import as_grid
+from .gridworlds.spaces import Grid, actions_of, key_of
 from .loading import load
 from .options import known_options
 from .palette import CELL_PALETTE, shades
@@ -31,7 +32,8 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
         model: A `SymbolicWorldModel` that has learned, or a `Theory`. It is left as it is.
         starts: A first observation, or a list of them. By default those that the model has met.
         like: The real environment, whose spaces this one takes. It is never stepped or reset.
-            Entries of a `Dict` other than the grid stay as they were at the start.
+            Entries of a `Dict` that are no part of the grid stay as they were at the start. For a
+            world that is read from text or from a picture, the observations are the grids.
         actions: How many actions there are, if neither `like` nor the model tells.
         max_steps: The steps after which an episode is truncated.
     """
@@ -54,21 +56,22 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
         self.max_steps, self.win_reward, self.render_mode = max_steps, win_reward, render_mode
         self._has_record = hasattr(model, "imagine")
         self._model = _frozen(model)
-        self._layout = Layout() if like is None else Layout.of(like)
-        given = _listed(starts)
-        grids = [self._grid(start) for start in given] or list(self._model.starts)
-        if not grids:
+        given, met = _listed(starts), list(self._model.starts)
+        if not (given or met):
             raise InputError("This theory has met no board. Pass a first observation as `starts`.")
-        if like is None:
-            grids = grids if given else [grid for grid in grids if grid.shape == grids[-1].shape]
+        self._imitation = None if like is None else Imitation(like, given, met)
+        if self._imitation is None:
+            grids = [*map(_bare_grid, given)] or [g for g in met if g.shape == met[-1].shape]
             self.observation_space, self.action_space = _own_spaces(self._model, grids[0], actions)
         else:
-            self.observation_space = deepcopy(like.observation_space)
-            self.action_space = deepcopy(like.action_space)
+            grids = self._imitation.starts
+            self.observation_space, self.action_space = self._imitation.spaces
+        for grid in grids:
+            if grid.shape != grids[0].shape:
+                raise InputError(f"A start has the shape {grid.shape}, not {grids[0].shape}.")
         is_arc = self.action_space == spaces.Discrete(ACTION_COUNT)
         self._actions = None if is_arc else actions_of(self.action_space)
         self._starts = [self._first_state(grid) for grid in grids]
-        self._others = [self._rest(start) for start in given or grids]
         self._state: Any = None
         self._level = self._steps = 0
 
@@ -110,39 +113,15 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
         scale = PICTURE_SIDE // max(picture.shape[:2])
         return picture.repeat(scale, axis=0).repeat(scale, axis=1)
 
-    def _grid(self, start: Any) -> Grid:
-        """A `Dict` observation's grid may be given alone."""
-        if not isinstance(start, Mapping):
-            return replace(self._layout, key=None).grid(start)
-        if self._layout.key not in start:
-            raise InputError(
-                "For observations that are dicts, pass the real environment as `like`."
-            )
-        return self._layout.grid(start)
-
     def _first_state(self, grid: Grid) -> Any:
-        shown = replace(self._layout, key=None).observation(grid, self._grid_space)
-        if shown.shape != self._grid_space.shape:
-            raise InputError(f"A start has the shape {shown.shape}, not {self._grid_space.shape}.")
         self._model.reset(grid)
         return self._model.state
 
-    @property
-    def _grid_space(self) -> spaces.Space[Any]:
-        return self._layout.space(self.observation_space)
-
-    def _rest(self, start: Any) -> dict[str, Any]:
-        """What a `Dict` holds beside the grid. Where that was not given, any value of its space."""
-        if self._layout.key is None:
-            return {}
-        if not isinstance(start, Mapping):
-            (space := deepcopy(self.observation_space)).seed(0)
-            start = space.sample()
-        return {key: deepcopy(value) for key, value in start.items() if key != self._layout.key}
-
     def _observation(self) -> Any:
-        grid, others = self._model.write(self._state.frame), deepcopy(self._others[self._level])
-        return self._layout.observation(grid, self.observation_space, others)
+        grid = self._model.write(self._state.frame)
+        if self._imitation is None:
+            return grid.astype(self.observation_space.dtype)
+        return self._imitation.observation(grid, self._level)
 
     def _info(self, confidence: float, known: bool) -> dict[str, Any]:
         return {"level": self._level, "guess": not known, "confidence": float(confidence)}
@@ -160,6 +139,12 @@ def _listed(starts: Any) -> Sequence[Any]:
         return []
     several = isinstance(starts, list | tuple) and not (starts and isinstance(starts[0], list))
     return starts if several else [starts]
+
+
+def _bare_grid(start: Any) -> Grid:
+    if isinstance(start, Mapping):
+        raise InputError("For observations that are dicts, pass the real environment as `like`.")
+    return as_grid(start)
 
 
 def _own_spaces(

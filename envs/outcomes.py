@@ -8,5 +8,35 @@ class Outcome(StrEnum):
 
     WON = "won"
     LOST = "lost"
+    ENDED = "ended"
+    """It terminated, and nothing shows that this was a win or a loss."""
     TRUNCATED = "truncated"
-    """Neither: its time ran out, or the player gave it up."""
+    """Its time ran out, or the player gave it up."""
+
+
+class Judge:
+    """Names the endings in a stream of steps, by comparing their pay with the ordinary steps'.
+
+    A step is ordinary if it does not terminate its episode.
+    """
+
+    def __init__(self) -> None:
+        self._ordinary: tuple[float, float] | None = None
+        """The least that an ordinary step has paid, and the most, or 0 if that is more."""
+
+    def outcome(
+        self, reward: float, terminated: bool, truncated: bool, success: bool | None = None
+    ) -> Outcome | None:
+        """Take in the next step. `success` is the world's own `is_success`, if it gave one."""
+        least, most = self._ordinary or (reward, 0.0)
+        if not terminated:
+            self._ordinary = min(least, reward), max(most, reward)
+        if not (terminated or truncated):
+            return None
+        if success:
+            return Outcome.WON
+        if not terminated:
+            return Outcome.TRUNCATED
+        if success is not None or reward < least:
+            return Outcome.LOST
+        return Outcome.WON if reward > most else Outcome.ENDED

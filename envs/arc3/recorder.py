@@ -10,6 +10,7 @@ import gymnasium
 
 from ..errors import InputError
 from ..games import AnyStep, game_in
+from ..gridworlds import GridStep
 from ..gridworlds.recordings import line_of
 from .actions import CLICK
 from .recordings import SUFFIXES, open_recording
@@ -30,14 +31,19 @@ class RecordingWriter:
             raise InputError(f"{path} exists already. Choose another name.")
         self._guid = str(uuid.uuid4())
         self._file: IO[str] | None = None
+        self._last: GridStep | None = None
 
     def write(self, step: AnyStep) -> None:
         if self._file is None:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = open_recording(self.path, "xt")
-        line = self._toolkit_line(step) if isinstance(step, Step) else line_of(step)
+        line = self._toolkit_line(step) if isinstance(step, Step) else self._grid_line(step)
         self._file.write(json.dumps(line) + "\n")
         self._file.flush()
+
+    def _grid_line(self, step: GridStep) -> dict[str, Any]:
+        before, self._last = self._last, step
+        return line_of(step, before)
 
     def _toolkit_line(self, step: Step) -> dict[str, Any]:
         number, x, y = step.action

@@ -1,17 +1,22 @@
 """A grid world's episodes as the levels of one game, which goes on for as long as it is played."""
 
 import math
+from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
+from gymnasium.utils import RecordConstructorArgs
 
 from ..errors import InputError
-from ..outcomes import Outcome
-from .spaces import Grid, Layout, actions_of, bounds_of, key_of
+from ..outcomes import Judge, Outcome
+from .declarations import attribute, declarations_of, declared
+from .names import Names
+from .readers import Reader, check_observations, reader_for
+from .spaces import Grid, Picture, UnplayableError, actions_of, key_of
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -24,12 +29,17 @@ class GridStep:
     bounds: tuple[int, int]
     """The least and the greatest value that its grids may hold."""
     frames: tuple[Grid, ...]
-    """The grid that the action left and, if that ended the episode, the next one's first."""
+    """The grid after the action and, if that ended the episode, the next episode's first."""
     key: int | None = None
     """The action, counted from 0. It is None where play begins."""
     reward: float = 0.0
     terminated: bool = False
     truncated: bool = False
+    outcome: Outcome | None = None
+    """How the episode ended, if it did."""
+    forbidden: tuple[int, ...] = ()
+    """The actions that the world's mask rules out next, counted from 0."""
+    names: Names = field(default_factory=Names)
 
     @property
     def frame(self) -> Grid:
@@ -37,33 +47,43 @@ class GridStep:
         return self.frames[-1]
 
     @property
-    def outcome(self) -> Outcome | None:
-        """How the episode ended, if it did. To terminate with a positive reward is to win."""
-        if self.terminated:
-            return Outcome.WON if self.reward > 0 else Outcome.LOST
-        return Outcome.TRUNCATED if self.truncated else None
+    def allowed(self) -> tuple[int, ...]:
+        """The actions that may be taken next, counted from 0."""
+        return tuple(key for key in range(len(self.actions)) if key not in self.forbidden)
 
     @property
     def reward_apart_from_win(self) -> float:
         """What laws of reward are to predict. A win's own pay often falls with the time taken."""
         return 0.0 if self.outcome is Outcome.WON else self.reward
 
+    def _contents(self) -> list[Any]:
+        grids = [(grid.shape, grid.dtype, grid.tobytes()) for grid in self.frames]
+        return [grids if f.name == "frames" else getattr(self, f.name) for f in fields(self)]
 
-class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """Begins the next episode, with no seed, in the step that ends one, and so never ends itself.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, GridStep) and self._contents() == other._contents()
 
-    Observations, actions and rewards are the environment's own. `info` gains `levels_completed`,
-    which counts wins, `outcome`, `grid_step`, an `action_mask` if it has none, and `final_obs`
-    where an episode has ended.
+
+class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+    """Reads each observation as a grid, and begins the next episode in the step that ends one.
+
+    So it never ends itself, and only its first episode is seeded. Observations, actions and
+    rewards are the environment's own. `info` gains `levels_completed`, which counts wins,
+    `outcome`, `grid_step`, an `action_mask` if it has none, and `final_obs` and `final_info` where
+    an episode has ended.
     """
 
     def __init__(self, env: gymnasium.Env[Any, Any], game_id: str | None = None) -> None:
+        RecordConstructorArgs.__init__(self, game_id=game_id)
         super().__init__(env)
-        self.actions, self.layout = actions_of(env.action_space), Layout.of(env)
+        self.actions = actions_of(env.action_space)
+        check_observations(env)
         spec = env.unwrapped.spec
         self.game_id = game_id or (spec.id if spec else type(env.unwrapped).__name__)
+        self._reader: Reader | None = None
         self._step: GridStep | None = None
-        self._wins = 0
+        self._named: tuple[Names | None, Names] = None, Names()
+        """The reader's names when they were last looked at, and the world's in all."""
 
     @property
     def last_step(self) -> GridStep:
@@ -72,32 +92,84 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any]):
             raise ResetNeeded("Call reset() first.")
         return self._step
 
+    @property
+    def reader(self) -> Reader:
+        """What turns this world's observations into grids. The first observation decides it."""
+        if self._reader is None:
+            raise ResetNeeded("Call reset() first.")
+        return self._reader
+
+    def draw(self, grid: Grid) -> Picture | None:
+        """Any grid of this world in the world's own look, if that is known."""
+        own = declared(self.env, "draw_grid")
+        return own(grid) if own else self.reader.draw(grid)
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        bounds = bounds_of(self.layout.space(self.observation_space))
-        self._step = GridStep(self.game_id, self.actions, bounds, (self.layout.grid(observation),))
-        self._wins = 0
-        return observation, self._told(info)
+        self._reader = self._reader or reader_for(self.env, observation)
+        self._wins, self._judge = 0, Judge()
+        grid = self._first_grid(observation)
+        self._step = GridStep(self.game_id, self.actions, self._reader.bounds, (grid,))
+        return observation, self._told(observation, info)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         before, key = self.last_step, key_of(action, self.actions)
         observation, reward, terminated, truncated, info = self.env.step(self.actions[key])
         if not math.isfinite(reward := float(reward)):
             raise InputError(f"The environment {self.game_id} gave the reward {reward}.")
-        frames = (self.layout.grid(observation),)
-        if terminated or truncated:
+        frames = (self.reader.grid(observation),)
+        if frames[0].shape != before.frame.shape:
+            raise UnplayableError(
+                f"The grid of {self.game_id} changed its shape from {before.frame.shape} to "
+                f"{frames[0].shape} within an episode. Pad its observations to one shape."
+            )
+        success = None if info.get("is_success") is None else bool(info["is_success"])
+        outcome = self._judge.outcome(reward, bool(terminated), bool(truncated), success)
+        if outcome:
             # The environment may draw the next episode in the same buffer.
             final = {"final_obs": deepcopy(observation), "final_info": dict(info)}
             observation, info = self.env.reset()
-            frames, info = (*frames, self.layout.grid(observation)), info | final
-        flags = {"terminated": bool(terminated), "truncated": bool(truncated)}
+            frames, info = (*frames, self._first_grid(observation)), info | final
+        flags = {"terminated": bool(terminated), "truncated": bool(truncated), "outcome": outcome}
         self._step = replace(before, frames=frames, key=key, reward=reward, **flags)
-        self._wins += self._step.outcome is Outcome.WON
-        return observation, reward, False, False, self._told(info)
+        self._wins += outcome is Outcome.WON
+        return observation, reward, False, False, self._told(observation, info)
 
-    def _told(self, info: dict[str, Any]) -> dict[str, Any]:
-        step, mask = self.last_step, np.ones(len(self.actions), np.int8)
+    def _first_grid(self, observation: Any) -> Grid:
+        self.reader.begin()
+        return self.reader.grid(observation)
+
+    def _told(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
+        mask = self._mask(observation, info)
+        forbidden = tuple(np.flatnonzero(mask == 0).tolist()) if mask.any() else ()
+        self._step = step = replace(self.last_step, forbidden=forbidden, names=self._names())
         own = {"levels_completed": self._wins, "outcome": step.outcome, "grid_step": step}
         return {"action_mask": mask} | info | own
+
+    def _mask(self, observation: Any, info: dict[str, Any]) -> Grid:
+        """Gymnasium has it in `info`, RLlib in the observation, and SB3 behind a method."""
+        given = info.get("action_mask")
+        if given is None and isinstance(observation, Mapping):
+            given = observation.get("action_mask")
+        if given is None and callable(method := attribute(self.env, "action_masks")):
+            given = method()
+        if given is None:
+            return np.ones(len(self.actions), np.int8)
+        if np.shape(given) != (len(self.actions),):
+            raise UnplayableError(
+                f"The action mask of {self.game_id} has the shape {np.shape(given)}, and the world "
+                f"has {len(self.actions)} actions. A wrapper of actions must change the mask too."
+            )
+        return np.asarray(given, bool).astype(np.int8)
+
+    def _names(self) -> Names:
+        read, names = self._named
+        if read is not self.reader.names:
+            read = self.reader.names
+            names = declarations_of(self.env).names_for(
+                read, len(self.actions), self.last_step.frame
+            )
+            self._named = read, names
+        return names

@@ -2,9 +2,11 @@
 
 import re
 import sys
+import warnings
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,9 @@ import gymnasium
 from ..errors import InputError, require_extra
 from ..loading import load
 from .episodes import GridWorld
+from .spaces import has_plane
 
-EXTRAS = {"minigrid"}
+EXTRAS = {"minigrid", "minatar"}
 """Packages of environments that an extra of the same name installs."""
 
 
@@ -28,7 +31,15 @@ class World:
     """Each is a `module:Class` or a function of the environment. The first is innermost."""
 
     def make(self) -> gymnasium.Env[Any, Any]:
-        """The environment in its wrappers."""
+        """The environment in its wrappers. One that shows a grid only as text renders that."""
+        env = self._make_wrapped()
+        renders_text = "ansi" in env.metadata.get("render_modes", ())
+        if has_plane(env.observation_space) or "render_mode" in self.kwargs or not renders_text:
+            return env
+        env.close()
+        return replace(self, kwargs={**self.kwargs, "render_mode": "ansi"})._make_wrapped()
+
+    def _make_wrapped(self) -> gymnasium.Env[Any, Any]:
         for package in {re.split("[.:]", name)[0] for name in (self.id, *self.wrappers)} & EXTRAS:
             require_extra(package, package)
         # Wrappers load first, since a wrapper's package may be the one that registers the id.
@@ -52,6 +63,8 @@ class World:
         if str(Path.cwd()) not in sys.path:
             sys.path.insert(0, str(Path.cwd()))
         try:
+            if module:
+                _register(module, name)
             # The passive checker's warnings are for an environment's author, not for its players.
             return gymnasium.make(self.id, **{"disable_env_checker": True, **self.kwargs})
         except InputError:
@@ -62,6 +75,17 @@ class World:
         except Exception as error:
             fault = f"{type(error).__name__}: {error}"
             raise InputError(f"Cannot make the environment {self.id!r}: {fault}") from error
+
+
+def _register(module: str, name: str) -> None:
+    """Some packages register their ids only through an entry point, which Gymnasium never calls."""
+    import_module(module)
+    if name in gymnasium.registry:
+        return
+    for entry in metadata.entry_points(group="gymnasium.envs"):
+        if entry.module.partition(".")[0] == module.partition(".")[0]:
+            with warnings.catch_warnings(action="ignore"):  # Of ids that it registers again.
+                entry.load()()
 
 
 def _wrapped(env: gymnasium.Env[Any, Any], name: str, wrapper: Any) -> gymnasium.Env[Any, Any]:

@@ -1,7 +1,7 @@
 """Recordings of grid worlds: JSON Lines, with one that begins play and then one for each action."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,10 +10,12 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from ..arc3.recordings import line_fault, parsed_lines
 from ..errors import InputError
+from ..outcomes import Judge, Outcome
 from .episodes import GridStep
+from .names import Names
 from .spaces import LONGEST_SIDE, MOST_ACTIONS, Grid
 
-FORMAT, VERSION = "rulegym.grid-recording", 1
+FORMAT, VERSION = "rulegym.grid-recording", 2
 
 
 class _World(BaseModel):
@@ -31,34 +33,48 @@ class _Line(BaseModel):
     reward: FiniteFloat = 0.0
     terminated: bool = False
     truncated: bool = False
+    outcome: Outcome | None = None
+    forbidden: tuple[int, ...] = ()
+    names: Names | None = None
     grids: list[list[list[int]] | list[list[list[int]]]] = Field([], max_length=2)
 
 
-def line_of(step: GridStep) -> dict[str, Any]:
-    """A step as a line of a recording."""
-    grids = {"grids": [grid.tolist() for grid in step.frames]}
+def line_of(step: GridStep, before: GridStep | None = None) -> dict[str, Any]:
+    """A step as a line of a recording. It has the names only if they differ from those `before`."""
+    line: dict[str, Any]
     if step.key is None:
         world = {"id": step.game_id, "first_action": step.actions[0], "actions": len(step.actions)}
         world |= {"bounds": step.bounds, "dtype": step.frame.dtype.name}
-        return {"format": FORMAT, "version": VERSION, "world": world} | grids
-    flags = {"terminated": step.terminated, "truncated": step.truncated}
-    return {"action": step.actions[step.key], "reward": step.reward} | flags | grids
+        line, before = {"format": FORMAT, "version": VERSION, "world": world}, None
+    else:
+        line = {"action": step.actions[step.key], "reward": step.reward}
+        line |= {"terminated": step.terminated, "truncated": step.truncated}
+    if step.outcome:
+        line["outcome"] = step.outcome.value
+    if step.forbidden:
+        line["forbidden"] = [step.actions[key] for key in step.forbidden]
+    if step.names != (before.names if before else Names()):
+        line["names"] = asdict(step.names)
+    return line | {"grids": [grid.tolist() for grid in step.frames]}
 
 
 def read_grid_recording(path: Path) -> Iterator[GridStep]:
     """Stream a recording's steps. Faults and files that are cut short are as in ARC-AGI-3's."""
-    step = None
+    step, judge = None, Judge()
     for number, line in parsed_lines(path, _Line):
+        if line.world:
+            judge = Judge()
         try:
-            step = _step(line, step)
+            step = _next_step(line, step, judge)
         except InputError as error:
             raise line_fault(path, number, str(error)) from None
-        yield step
+        forbidden = (step.actions.index(a) for a in line.forbidden if a in step.actions)
+        yield (step := replace(step, forbidden=tuple(forbidden), names=line.names or step.names))
     if step is None:
         raise line_fault(path, 1, "the file ends with no grids")
 
 
-def _step(line: _Line, before: GridStep | None) -> GridStep:
+def _next_step(line: _Line, before: GridStep | None, judge: Judge) -> GridStep:
     if not 1 <= line.version <= VERSION:
         raise InputError(f"its version is {line.version}, and this release reads up to {VERSION}")
     if world := line.world:
@@ -70,7 +86,9 @@ def _step(line: _Line, before: GridStep | None) -> GridStep:
     if frames[0].shape != before.frame.shape or frames[-1].shape[2:] != before.frame.shape[2:]:
         raise InputError(f"its grid's shape is {frames[0].shape}, after {before.frame.shape}")
     reply = line.model_dump(include={"reward", "terminated", "truncated"})
-    return replace(before, frames=frames, key=before.actions.index(line.action), **reply)
+    judged = judge.outcome(**reply)  # Version 1 stored no outcomes.
+    key = before.actions.index(line.action)
+    return replace(before, frames=frames, key=key, outcome=line.outcome or judged, **reply)
 
 
 def _grids(line: _Line, dtype: Any) -> tuple[Grid, ...]:

@@ -1,20 +1,21 @@
-import re
-from types import SimpleNamespace
+import warnings
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium import spaces
+from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
-from meadow import GATE, LOSE, UP, WALKER, WIN, Meadow
+from meadow import DOWN, GATE, LOSE, UP, WALKER, WIN, Meadow
 
 from rulegym.envs.arc3.recorder import Record
 from rulegym.envs.arc3.recordings import CutShortWarning
 from rulegym.envs.errors import InputError
 from rulegym.envs.games import read_steps
-from rulegym.envs.gridworlds import ChannelsFirst, GridWorld, World
-from rulegym.envs.gridworlds.spaces import Layout, actions_of
+from rulegym.envs.gridworlds import GridWorld, Named, World
+from rulegym.envs.gridworlds.spaces import actions_of
+from rulegym.envs.outcomes import Judge
 
 FORMS = ("plain", "first", "last", "dict")
 
@@ -24,7 +25,7 @@ def test_an_episode_gives_way_to_the_next_and_only_the_first_is_seeded():
     world.reset(seed=7)
     replies = [world.step(key - 1) for key in (*WIN, *LOSE, *[UP] * 30)]
     ended = {n: info["outcome"] for n, (*_, info) in enumerate(replies, 1) if info["outcome"]}
-    assert ended == {4: "won", 7: "lost", 37: "truncated"}
+    assert ended == {4: "won", 7: "ended", 37: "truncated"}
     assert world.unwrapped.seeds == [7, None, None, None]
     assert {reply[2:4] for reply in replies} == {(False, False)}
     info = replies[3][4]
@@ -33,47 +34,63 @@ def test_an_episode_gives_way_to_the_next_and_only_the_first_is_seeded():
     assert (info["levels_completed"], info["grid_step"].terminated is True) == (1, True)
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_the_grid_is_found_with_its_channels_last_and_can_be_put_back(form):
-    env = Meadow(form)
-    layout, observation = Layout.of(env), env.reset()[0]
-    grid = layout.grid(observation)
-    assert grid.shape == ((6, 7, 2) if form in ("first", "last") else (6, 7))
-    np.testing.assert_equal(
-        layout.observation(grid, env.observation_space, {"score": 0}), observation
-    )
-
-
-def test_the_shape_tells_where_the_channels_are():
-    last = [(7, 3, 3), (3, 3, 3), (5, 5, 8), (9, 12, 4)]
-    first = [(3, 7, 7), (8, 5, 5), (4, 9, 12), (2, 3, 3)]
-    assert [
-        s for s in last + first if Layout.of_space(spaces.MultiBinary(s)).channels_first
-    ] == first
-
-
-def test_a_wrapper_overrules_the_shape():
-    assert Layout.of(ChannelsFirst(Meadow("last"))).grid(np.zeros((6, 7, 2), bool)).shape == (
-        7,
-        2,
-        6,
-    )
+def outcomes(steps, success=None):
+    """The outcomes of a world that gives these rewards, and terminates where one is in a list."""
+    judge = Judge()
+    judged = (judge.outcome(np.sum(s), isinstance(s, list), False, success) for s in steps)
+    return [outcome for outcome in judged if outcome]
 
 
 @pytest.mark.parametrize(
-    ("space", "advice"),
+    ("steps", "expected"),
     [
-        (spaces.Box(0, 1, (4, 4)), "DtypeObservation"),
-        (spaces.Box(0, 9, (16,), np.int64), "ReshapeObservation"),
-        (spaces.Box(0, 255, (210, 160, 3), np.uint8), "128 cells a side"),
-        (spaces.Dict(a=spaces.MultiBinary((2, 2)), b=spaces.MultiBinary((3, 3))), "Filter"),
-        (spaces.Dict(a=spaces.Discrete(2)), "TransformObservation"),
-        (spaces.Tuple([spaces.Discrete(2)]), "TransformObservation"),
+        ([0, [1], [0], [-1]], ["won", "ended", "lost"]),
+        ([-1, -100, [-1]], ["ended"]),
+        ([-1, -10, [20], [-10], [-11], [0]], ["won", "ended", "lost", "ended"]),
+        ([1, 1, [1], [0], [2]], ["ended", "lost", "won"]),
+        ([0, 4, 64, [8]], ["ended"]),
+        ([[-1], [0], [1]], ["ended", "ended", "won"]),
     ],
 )
-def test_another_observation_space_is_named_with_a_remedy(space, advice):
-    with pytest.raises(InputError, match=f"{type(space).__name__}.*{advice}"):
-        Layout.of_space(space)
+def test_an_ending_is_judged_against_the_ordinary_steps(steps, expected):
+    assert outcomes(steps) == expected
+
+
+def test_the_worlds_own_word_on_success_decides():
+    assert outcomes([-1, [-5]], success=True) == ["won"]
+    assert outcomes([0, [5]], success=False) == ["lost"]
+    late = [Judge().outcome(0, False, True, success) for success in (True, False, None)]
+    assert late == ["won", "truncated", "truncated"]
+    world = GridWorld(Meadow(cost=1, tells=True))
+    world.reset()
+    ended = [world.step(key)[4]["outcome"] for key in (*WIN, *LOSE)]
+    assert [outcome for outcome in ended if outcome] == ["won", "lost"]
+
+
+@pytest.mark.parametrize("mask", ["info", "observation", "method"])
+def test_a_mask_is_found_wherever_the_world_keeps_it(mask):
+    world = GridWorld(Meadow("dict", mask=mask))
+    info = world.reset()[1]
+    assert (info["grid_step"].allowed, info["action_mask"].tolist()) == ((1, 3), [0, 1, 0, 1])
+    assert world.step(DOWN)[4]["grid_step"].allowed == (0, 1, 3)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_gymnasiums_checker_passes(form):
+    with warnings.catch_warnings(action="ignore"):
+        check_env(World("meadow:Meadow-v0", {"form": form, "fresh": True}).open())
+
+
+def test_a_grid_may_change_its_size_only_between_episodes():
+    class Shrinking(gymnasium.ObservationWrapper):
+        def observation(self, grid):
+            return grid[: 7 - len(self.unwrapped.seeds), : 6 if grid[2, 1] == WALKER else 7]
+
+    world = GridWorld(Shrinking(Meadow()))
+    world.reset()
+    assert [world.step(key)[4]["grid_step"].frame.shape for key in WIN][-2:] == [(6, 7), (5, 7)]
+    with pytest.raises(InputError, match=r"from \(5, 7\) to \(5, 6\) within an episode"):
+        world.step(DOWN)
 
 
 @pytest.mark.parametrize(
@@ -87,15 +104,6 @@ def test_another_observation_space_is_named_with_a_remedy(space, advice):
 def test_another_action_space_is_named_with_a_remedy(space, advice):
     with pytest.raises(InputError, match=f"{type(space).__name__}.*{advice}"):
         actions_of(space)
-
-
-def test_the_wrappers_that_a_message_names_make_a_grid_world():
-    with pytest.raises(InputError, match=r"Discrete\(16\)") as refusal:
-        World("FrozenLake-v1").open()
-    advice = str(refusal.value).replace("HEIGHT, WIDTH", "4, 4")
-    wrappers = re.findall(r"gymnasium.wrappers:\w+(?:\(.*\))?", advice)
-    observation, _ = World("FrozenLake-v1", {}, tuple(wrappers)).open().reset(seed=0)
-    assert observation.tolist() == [[1, 0, 0, 0], *[[0] * 4] * 3]
 
 
 @pytest.mark.parametrize(
@@ -123,30 +131,24 @@ def test_a_wrong_action_or_reward_is_refused():
 
 
 def recorded(path, keys, form="last"):
-    with Record(GridWorld(gymnasium.wrappers.TimeLimit(Meadow(form, start=5), 6)), path) as env:
+    meadow = Named(Meadow(form, start=5, tells=True, mask="info", strict=False), [*"udlr"])
+    with Record(GridWorld(gymnasium.wrappers.TimeLimit(meadow, 6)), path) as env:
         first = env.reset(seed=0)[1]["grid_step"]
         return [first, *(env.step(5 + key)[4]["grid_step"] for key in keys)]
-
-
-def fields(step):
-    grids = [(grid.dtype, grid.tolist()) for grid in step.frames]
-    return SimpleNamespace(
-        **{name: getattr(step, name) for name in step.__slots__} | {"frames": grids}
-    )
 
 
 @given(st.lists(st.integers(0, 3), max_size=20), st.sampled_from(FORMS))
 def test_a_recording_gives_back_its_steps(tmp_path_factory, keys, form):
     path = tmp_path_factory.mktemp("life") / "life.jsonl.gz"
-    assert [*map(fields, recorded(path, keys, form))] == [*map(fields, read_steps(path))]
+    assert recorded(path, keys, form) == [*read_steps(path)]
 
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "line 1: its version is 2"),
+        ('"version": 2', '"version": 3', "line 1: its version is 3"),
         ('"action": 8', '"action": 3', "line 2: .*actions"),
-        ('false, "grids": [[[[0, 1], ', 'false, "grids": [[[', "line 2: a grid is no rectangle"),
+        ('[5], "grids": [[[[0, 1], ', '[5], "grids": [[[', "line 2: a grid is no rectangle"),
     ],
 )
 def test_a_fault_in_a_recording_names_its_line(tmp_path, old, new, cause):

@@ -1,0 +1,77 @@
+"""Shows grids as a real environment would show them, without stepping that environment."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from ..errors import InputError
+from .declarations import declarations_of
+from .readers import Reader, reader_of_space
+from .readers.arrays import as_grid
+from .spaces import LARGEST_VALUE, Grid, entries_of, has_plane, is_plane, with_entry
+
+
+class Imitation:
+    """The spaces of the environment `like`, and the first grids of some episodes.
+
+    Those are read from the first observations that are `given`, or else are the grids that a model
+    has `met`. Where a grid cannot be turned back into an observation, the grid is shown.
+    """
+
+    def __init__(
+        self, like: gymnasium.Env[Any, Any], given: Sequence[Any], met: Sequence[Grid]
+    ) -> None:
+        self._space, self._declared = deepcopy(like.observation_space), declarations_of(like)
+        self._reader: Reader | None = None
+        if given and has_plane(self._space):
+            self._firsts = [self._whole(start) for start in given]
+            self._reader = reader_of_space(self._space, self._firsts[0], self._declared)
+            self.starts = [self._reader.grid(first) for first in self._firsts]
+        else:
+            self.starts = [*map(as_grid, given)] or [g for g in met if g.shape == met[-1].shape]
+            self._firsts = [self._blank()] * len(self.starts)
+            self._reader = self._reader_that_gives(self.starts[0].shape)
+        if not self._reader or self._reader.observation(self.starts[0], self._firsts[0]) is None:
+            self._reader = None
+            self._space = spaces.Box(0, LARGEST_VALUE, self.starts[0].shape, np.int32)
+        self.spaces = self._space, deepcopy(like.action_space)
+
+    def observation(self, grid: Grid, start: int) -> Any:
+        """A grid as an observation, in an episode that began with one of the starts."""
+        if self._reader is None:
+            return grid.astype(np.int32)
+        return self._reader.observation(grid, deepcopy(self._firsts[start]))
+
+    def _blank(self) -> Any:
+        """Any observation whose grids are empty."""
+        (space := deepcopy(self._space)).seed(0)
+        blank = space.sample()
+        for entry, inner in entries_of(space):
+            if is_plane(inner):
+                blank = with_entry(blank, entry, np.zeros(inner.shape, inner.dtype))
+        return blank
+
+    def _whole(self, start: Any) -> Any:
+        """A copy of a first observation. The grid of a `Dict` may have been given alone."""
+        if isinstance(start, Mapping | tuple) and not is_plane(self._space):
+            return deepcopy(start)
+        planes = {space.shape: e for e, space in entries_of(self._space) if is_plane(space)}
+        if (shape := np.shape(start)) not in planes:
+            raise InputError(f"A start has the shape {shape}, not {next(iter(planes))}.")
+        return with_entry(self._blank(), planes[shape], np.array(start))
+
+    def _reader_that_gives(self, shape: tuple[int, ...]) -> Reader | None:
+        """With no real observation, the grids' shape tells where the channels are."""
+        for channels_first in (self._declared.channels_first or False, True):
+            with suppress(InputError):
+                declared = replace(self._declared, channels_first=channels_first)
+                reader = reader_of_space(self._space, self._firsts[0], declared)
+                if reader.grid(self._firsts[0]).shape == shape:
+                    return reader
+        return None

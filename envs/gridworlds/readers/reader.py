@@ -1,0 +1,32 @@
+"""What every way of reading observations offers."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from ..names import Names
+from ..spaces import Grid, Picture
+
+
+class Reader(ABC):
+    """Turns one world's observations into grids."""
+
+    bounds: tuple[int, int]
+    """The least and the greatest value that its grids may hold."""
+    names: Names = Names()
+    """The names of its channels and values. It is a new object whenever more are known."""
+
+    def begin(self) -> None:  # noqa: B027
+        """Prepare for an episode, whose board may have another size."""
+
+    @abstractmethod
+    def grid(self, observation: Any) -> Grid:
+        """A read-only grid that shares no memory with the observation."""
+
+    def observation(self, grid: Grid, others: Any = None) -> Any:
+        """The inverse of `grid`, or None if there is none. What the grid does not hold of a `Dict`
+        is taken from the observation `others`."""
+        return None
+
+    def draw(self, grid: Grid) -> Picture | None:
+        """A grid as the world would draw it, if the reader can tell."""
+        return None
