@@ -105,9 +105,9 @@ def _batches(
 ) -> Iterator[tuple[Episodes, np.ndarray]]:
     """Training episodes, and the speaker's messages for them."""
     source, speaker = study.source, study.pair.speaker
+    pairs = (study.demonstrations or source.demonstrations) + 1
     while True:
-        rules = source.choose(mixture, rng, BATCH)
-        episodes = source.pose(rules, rng, study.demonstrations, augment)
+        episodes = source.sample(mixture, rng, BATCH, pairs, augment)
         episodes = episodes.take(holds(speaker, episodes.inputs[:, :-1], episodes.outputs[:, :-1]))
         if len(episodes):
             yield episodes, speak_all(speaker, episodes, study.game)

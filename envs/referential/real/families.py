@@ -1,5 +1,6 @@
 """RE-ARC's rule families as a source of episodes. RE-ARC is Michael Hodel's (MIT licence)."""
 
+import hashlib
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
@@ -9,7 +10,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..episodes import Episodes, Indices, Source
-from ..grids import PAD, Canvases
+from ..grids import PAD, Canvases, Demonstration, Grid
 from .examples import assemble, pick, stack
 from .files import File, find_json, read_member, read_pair
 
@@ -20,6 +21,9 @@ HELD_OUT_BELOW = 883_358_704
 
 So a family is on the same side in every copy of RE-ARC, whichever others that copy lacks.
 """
+RESERVED_ONE_IN = 4
+"""One example in so many is kept for scoring. Changing this would score old runs on their own
+training examples."""
 
 
 class Store(Protocol):
@@ -50,17 +54,27 @@ class ExampleFiles:
             yield from (files[self._members[name]] for name in names)
 
 
-class Family(NamedTuple):
+class Pool(NamedTuple):
+    """Examples of one family, from which episodes are made."""
+
     examples: Canvases
     """(E, 2, 16, 16), with distinct inputs."""
     queries: Indices
     """The examples that are not trivial: the output is not the input, nor of one colour."""
 
 
+class Family(NamedTuple):
+    """A family's examples, in two pools that share no input."""
+
+    training: Pool
+    reserved: Pool
+
+
 class Families(Source):
     """The splits `train` and `heldout`. `families` keeps the first so many training families.
 
-    Only examples that fit the canvas are used. A family is read when a split first needs it.
+    Only `exam` uses the reserved examples, and it uses no others. Examples that do not fit the
+    canvas are dropped. A family is read when a split first needs it.
     """
 
     split_names = scored_splits = ("train", "heldout")
@@ -77,7 +91,7 @@ class Families(Source):
     def draw(
         self, rules: Indices, rng: np.random.Generator, pairs: int = 4, augment: bool = False
     ) -> Episodes:
-        return self._episodes(rules, rng, pairs, augment, trivial=True)
+        return self._episodes(rules, self._training_pools(rules), rng, pairs, augment, trivial=True)
 
     def pose(
         self,
@@ -86,9 +100,12 @@ class Families(Source):
         demonstrations: int | None = None,
         augment: bool = False,
     ) -> Episodes:
-        """A query is trivial only in a family that has no other kind."""
+        """Episodes of training examples, since agents also learn in the environments.
+
+        A query is trivial only in a family that has no other kind.
+        """
         pairs = (demonstrations or self.demonstrations) + 1
-        return self._episodes(rules, rng, pairs, augment, trivial=False)
+        return self._episodes(rules, self._training_pools(rules), rng, pairs, augment)
 
     def exam(
         self,
@@ -99,10 +116,17 @@ class Families(Source):
         augment: bool = False,
     ) -> Episodes:
         """Ten episodes a family, under the paper's filter: no query is trivial."""
-        rules = [rule for rule in self.split(split) if len(self._families[rule].queries)]
-        if not rules:
-            raise InputError(f"Every query in the split {split} of {self.name} is trivial.")
-        return self.pose(np.repeat(rules, per_rule or 10), rng, demonstrations, augment)
+        pools = {rule: self._families[rule].reserved for rule in self.split(split)}
+        scored = [rule for rule, pool in pools.items() if _enough(pool) and len(pool.queries)]
+        if not scored:
+            raise InputError(
+                f"No family in the split {split} of {self.name} can be scored. One example in "
+                f"{RESERVED_ONE_IN} is reserved for scoring, and a family needs {LEAST_EXAMPLES} "
+                "of those, with one that is not trivial."
+            )
+        rules = np.repeat(scored, per_rule or 10)
+        pairs = (demonstrations or self.demonstrations) + 1
+        return self._episodes(rules, [pools[rule] for rule in rules], rng, pairs, augment)
 
     def _split(self, name: str) -> Indices:
         if name not in self._splits:
@@ -116,7 +140,7 @@ class Families(Source):
             while waiting and (missing := (limit or len(self.rules)) - len(usable)):
                 batch, waiting = waiting[:missing], waiting[missing:]
                 self._read(batch)
-                usable += (r for r in batch if len(self._families[r].examples) >= LEAST_EXAMPLES)
+                usable += (r for r in batch if _enough(self._families[r].training))
             if limit and len(usable) < limit:
                 raise InputError(f"{self.name} has {len(usable)} training families, not {limit}.")
             self._splits[name] = np.array(usable, np.int64)
@@ -128,19 +152,50 @@ class Families(Source):
             for rule, file in zip(unread, files, strict=True):
                 self._families[rule] = _family(read_member(file), str(file))
 
-    def _episodes(
-        self, rules: Indices, rng: np.random.Generator, pairs: int, augment: bool, trivial: bool
-    ) -> Episodes:
+    def _training_pools(self, rules: Indices) -> list[Pool]:
         self._read(np.asarray(rules).tolist())
-        chosen = []
         for rule in rules:
-            examples, queries = self._families[rule]
-            if len(examples) < LEAST_EXAMPLES:
+            if not _enough(self._families[rule].training):
                 raise InputError(f"The family {self.rules[rule][0]} has too few small examples.")
+        return [self._families[rule].training for rule in rules]
+
+    @staticmethod
+    def _episodes(
+        rules: Indices,
+        pools: Sequence[Pool],
+        rng: np.random.Generator,
+        pairs: int,
+        augment: bool,
+        trivial: bool = False,
+    ) -> Episodes:
+        chosen = []
+        for examples, queries in pools:
             allowed = range(len(examples)) if trivial or not len(queries) else queries
             query = allowed[rng.integers(len(allowed))]
             chosen.append(examples[pick(len(examples), query, pairs, rng)])
         return assemble(chosen, rules, (pairs, CANVAS), rng, augment)
+
+
+def is_reserved(grid: Grid) -> bool:
+    """Whether an example with this input is kept for scoring.
+
+    The grid alone decides, so every copy of RE-ARC agrees. Its turned and recoloured images have
+    the same answer, so augmentation cannot make a reserved example out of a training one.
+    """
+    images = (np.rot90(side, turns) for side in (grid, grid.T) for turns in range(4))
+    digest = hashlib.sha256(min(map(_pattern, images))).digest()
+    return int.from_bytes(digest) % RESERVED_ONE_IN == 0
+
+
+def _pattern(grid: Grid) -> bytes:
+    """The shape and the cells, with all colours but 0 numbered in the order of their appearance."""
+    cells = grid.tobytes()
+    colours = bytes(dict.fromkeys(b"\0" + cells))
+    return bytes(grid.shape) + cells.translate(bytes.maketrans(colours, bytes(range(len(colours)))))
+
+
+def _enough(pool: Pool) -> bool:
+    return len(pool.examples) >= LEAST_EXAMPLES
 
 
 def _family(records: Any, where: str) -> Family:
@@ -152,7 +207,14 @@ def _family(records: Any, where: str) -> Family:
         for before, after in pairs
         if max(*before.shape, *after.shape) <= CANVAS
     }
-    examples = stack(list(distinct.values()), CANVAS)
+    training, reserved = [], []
+    for example in distinct.values():
+        (reserved if is_reserved(example[0]) else training).append(example)
+    return Family(_pool(training), _pool(reserved))
+
+
+def _pool(pairs: Sequence[Demonstration]) -> Pool:
+    examples = stack(pairs, CANVAS)
     inputs, outputs = examples.swapaxes(0, 1)
     plain = ((outputs == outputs[:, :1, :1]) | (outputs == PAD)).all(axis=(1, 2))
-    return Family(examples, np.flatnonzero(~plain & (inputs != outputs).any(axis=(1, 2))))
+    return Pool(examples, np.flatnonzero(~plain & (inputs != outputs).any(axis=(1, 2))))

@@ -1,12 +1,18 @@
 import shutil
+from itertools import product
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 from referential_cases import flip_task, flipped_pair, save
 
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source
 from rulegym.envs.referential.real import checkout
+from rulegym.envs.referential.real.families import is_reserved
+from rulegym.envs.referential.rounds import Rounds
 
 
 def rng():
@@ -109,9 +115,9 @@ def test_conceptarc_and_arc1_load_whole(shared_data):
 @pytest.fixture
 def re_arc(tmp_path):
     trivial = [{"input": [[1, 2]], "output": [[1, 2]]}, {"input": [[3, 4]], "output": [[5, 5]]}]
+    examples = [flipped_pair(3, 3, seed) for seed in range(40)]
+    examples += [*trivial, flipped_pair(17, 2), examples[0]]
     for n in range(20):
-        examples = [flipped_pair(3, 3, seed) for seed in range(5)]
-        examples += [*trivial, flipped_pair(17, 2), examples[0]]
         save(tmp_path / f"re_arc/tasks/{n:08x}.json", examples)
     save(tmp_path / "re_arc/metadata.json", {})
     return tmp_path / "re_arc"
@@ -137,6 +143,49 @@ def test_scored_queries_are_not_trivial_and_not_among_the_demonstrations(re_arc)
         exam(re_arc, "train", families=30)
 
 
+def inputs_of(episodes):
+    return {grid.tobytes() for grid in episodes.inputs.reshape(-1, 16, 16)}
+
+
+@pytest.mark.parametrize("augment", [False, True])
+def test_no_scored_example_is_drawn_in_training_from_any_copy(tmp_path, augment):
+    """The grids are few, so two copies overlap, and a disguise often makes one of another."""
+    every = [
+        {"input": [cells[:2], cells[2:]], "output": [[1, 2]]}
+        for cells in product(range(4), repeat=4)
+    ]
+    for n in range(4):
+        save(tmp_path / f"one/{n:08x}.json", every[:200])
+        save(tmp_path / f"other/{n:08x}.json", every[:50:-1])
+    trained, scored = set(), set()
+    for seed, path in enumerate([tmp_path / "one", tmp_path / "other"]):
+        source, chance = load_source(tasks=path), np.random.default_rng(seed)
+        for split in source.split_names:
+            scored |= inputs_of(source.exam(split, chance, 20, augment=augment))
+            trained |= inputs_of(source.sample(split, chance, 200, augment=augment))
+            rounds = Rounds(tasks=path, split=split, augment=augment)
+            rounds.deal(chance, 200)
+            trained |= inputs_of(rounds.episodes)
+    assert trained.isdisjoint(scored)
+    assert len(trained) > len(scored) > 10
+
+
+@given(
+    arrays(np.uint8, array_shapes(min_dims=2, max_dims=2), elements=st.integers(0, 9)), st.data()
+)
+def test_a_disguise_keeps_an_example_on_its_side(grid, data):
+    colours = np.array([0, *data.draw(st.permutations(range(1, 10)))], np.uint8)
+    for image in (grid.T, grid[::-1], colours[grid]):
+        assert is_reserved(image) == is_reserved(grid)
+
+
+def test_a_copy_with_too_few_examples_to_score_says_so(tmp_path):
+    for n in range(3):
+        save(tmp_path / f"{n:08x}.json", [flipped_pair(3, 3, seed) for seed in range(2)])
+    with pytest.raises(InputError, match="reserved for scoring"):
+        exam(tmp_path, "train")
+
+
 def test_real_episodes_can_be_augmented(re_arc):
     episodes = load_source(tasks=re_arc).sample("train", rng(), 40, augment=True)
     axes = set()
@@ -149,6 +198,8 @@ def test_real_episodes_can_be_augmented(re_arc):
 def test_the_easy_zip_gives_thirty_families(shared_data):
     source = load_source(tasks=shared_data / "re-arc/re_arc_easy.zip", families=30)
     assert (len(source.rules), len(source.split("train"))) == (395, 30)
+    # Stored runs were trained on the rest, so these must stay the reserved examples.
+    assert len(inputs_of(source.exam("train", rng(), 200))) == 591
 
 
 GENERATORS = """

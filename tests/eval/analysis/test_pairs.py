@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 import scripted_pairs as scripted
 from pytest import approx
+from referential_cases import save
 
-from rulegym.agents.pairs import Game, Partners
-from rulegym.envs.referential import Library
+from rulegym.agents.pairs import Game, Partners, load_pair
+from rulegym.envs.referential import Library, load_source
 from rulegym.eval.analysis.across import correlate
 from rulegym.eval.analysis.mechanism import encoder_identity
 from rulegym.eval.analysis.pairs import analyze_pair
 from rulegym.eval.analysis.study import Study
-from rulegym.eval.analysis.transmission import transmission
+from rulegym.eval.analysis.transmission import _batches, transmission
 from rulegym.eval.scoring.referential import Match
 
 
@@ -82,6 +83,15 @@ def test_a_fresh_executor_learns_a_public_code_and_its_blind_twin_does_not():
     assert singles["original executor"] == 1
     assert singles["fresh executor"] >= 0.9
     assert singles["blind control"] <= 0.7
+
+
+def test_a_fresh_executor_is_not_taught_the_tests_of_arc_tasks(tmp_path):
+    shown, test = ({"input": [[colour]], "output": [[colour]]} for colour in (1, 2))
+    task = {"train": [shown, shown], "test": [test]}
+    source = load_source(tasks=save(tmp_path / "task.json", task))
+    study = Study(Match(load_pair("copy"), source, Game()))
+    episodes, _ = next(_batches(study, {"train": 1}, False, np.random.default_rng(0)))
+    assert (episodes.targets == 1).all()
 
 
 def test_runs_are_correlated_only_with_those_on_the_same_rules():
