@@ -44,6 +44,8 @@ SB3 = Loader("rulegym.agents.sb3.saved:load_agent", "neural", ("torch", "stable_
 BUILT = {
     "search": "rulegym.agents.pairs.search:SearchPair",
     "memoriser": "rulegym.agents.pairs.memoriser:MemoriserPair",
+    "patches": "rulegym.agents.pairs.patches:PatchesPair",
+    "copy": "rulegym.agents.pairs.copying:CopyPair",
 }
 TRAINED = ("reward", "gumbel")
 MARKERS = {ADAPTERS: LLM, "sb3.json": SB3}
@@ -52,7 +54,7 @@ CALLS = {"speaker": "speak(demonstrations)", "executor": "execute(message, query
 
 
 def load_pair(name: str | Path, game: Game | None = None) -> Pair:
-    """`search`, `memoriser`, `reward`, `gumbel`, a run folder, or a user's `module:Class`.
+    """A shipped pair, such as `search` or `gumbel`, a run folder, or a user's `module:Class`.
 
     A class has the attributes `speaker` and `executor`, or both of their methods. It is built
     once for each seat, so that no instance sees both the demonstrations and the query.

@@ -30,7 +30,8 @@ def main(
         str,
         typer.Option(
             metavar="NAME",
-            help="search, memoriser, reward, gumbel, a run folder, or your module:Class.",
+            help="gumbel or reward, which are trained; the baselines search, memoriser, patches "
+            "and copy; a run folder; or your module:Class.",
         ),
     ] = "search",
     speaker: Annotated[str | None, _option("NAME", "Another speaker for the pair.")] = None,
@@ -54,7 +55,12 @@ def main(
         int | None, _option("N", "By default 3, or all that an ARC task has.")
     ] = None,
     augment: Annotated[
-        bool, typer.Option("--augment", help="Turn and recolour each episode, as training does.")
+        bool,
+        typer.Option(
+            "--augment",
+            help="Turn and recolour each episode, which makes another rule of it. The paper "
+            "trains on such episodes, and the shipped pairs were not trained on them.",
+        ),
     ] = False,
     message_length: Annotated[int | None, _option("N", "By default the pair's, or 8.")] = None,
     vocabulary: Annotated[int | None, _option("N", "By default the pair's, or 32.")] = None,
@@ -62,7 +68,12 @@ def main(
         float | None, _option("P", "The probability that a symbol is drawn anew on its way.")
     ] = None,
     drafts: Annotated[
-        int | None, _option("N", "Messages that a trained speaker may try. 1 turns rehearsal off.")
+        int | None,
+        _option(
+            "N",
+            "Messages that a speaker may try on its own decoder, which learned with supervision. "
+            "1 turns this rehearsal off, as in the paper.",
+        ),
     ] = None,
     seed: Seed = 0,
     workers: Workers = None,
