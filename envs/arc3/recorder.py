@@ -10,7 +10,7 @@ import gymnasium
 
 from ..errors import InputError
 from ..games import AnyStep, game_in
-from ..gridworlds import GridStep
+from ..gridworlds import GridStep, World
 from ..gridworlds.recordings import line_of
 from .actions import CLICK
 from .recordings import SUFFIXES, open_recording
@@ -21,10 +21,11 @@ class RecordingWriter:
     """A new recording at `path`, compressed if the name ends in .gz or .xz.
 
     No file is ever replaced. Each line is flushed, which keeps it through a crash except in .xz.
+    The `world` that is played, if it is given, is noted wherever play begins.
     """
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = Path(path).expanduser()
+    def __init__(self, path: str | Path, world: World | None = None) -> None:
+        self.path, self._world = Path(path).expanduser(), world
         if not self.path.name.lower().endswith(SUFFIXES):
             raise InputError(f"A recording's name ends in {' or '.join(SUFFIXES)}, unlike {path}.")
         if self.path.exists():
@@ -43,7 +44,14 @@ class RecordingWriter:
 
     def _grid_line(self, step: GridStep) -> dict[str, Any]:
         before, self._last = self._last, step
-        return line_of(step, before)
+        line = line_of(step, before)
+        if (world := self._world) and step.key is None:
+            line["made_with"] = {
+                "env": world.id,
+                "env_kwargs": world.kwargs,
+                "wrapper": world.wrappers,
+            }
+        return line
 
     def _toolkit_line(self, step: Step) -> dict[str, Any]:
         number, x, y = step.action

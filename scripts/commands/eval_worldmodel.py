@@ -47,7 +47,10 @@ def main(
         ),
     ] = None,
     model: Annotated[
-        str, typer.Option(metavar="NAME", help="symbolic, laws, patch, copy, or your module:Class.")
+        str,
+        typer.Option(
+            metavar="NAME", help="symbolic, laws, local, patch, copy, or your module:Class."
+        ),
     ] = "symbolic",
     actions: Annotated[
         int | None,

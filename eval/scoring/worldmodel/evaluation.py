@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from ....agents.models import load_model
 from ....envs.arc3.actions import describe
+from ....envs.arc3.catalog import Game
 from ....envs.arc3.recordings import CutShortWarning
 from ....envs.datasets import read_dataset
 from ....envs.errors import InputError
@@ -153,6 +154,8 @@ def _score(settings: WorldModelSettings, life: Life, parts: Parts, name: str) ->
     for event in seen:
         scorer.see(event)
     metrics = scorer.results()
+    if isinstance(life, RandomLife) and isinstance(life.game, Game) and life.game.levels:
+        metrics |= {"skipped_levels": len(life.game.skipped), "skipped": life.game.skipped}
     if metrics["laws"]:
         write_text(parts.path(name, ".laws.txt"), "\n".join(metrics["laws"]) + "\n")
     if save := getattr(getattr(model, "theory", None), "save", None):
@@ -168,7 +171,10 @@ def _sample(scorer: Scorer) -> dict[str, Any] | None:
         return None
     transition, guess = scorer.example
     action = transition.action
-    name = f"key {action}" if isinstance(action, int) else describe(action)
+    if isinstance(action, int):
+        name = transition.names.actions[action] if transition.names.actions else f"key {action}"
+    else:
+        name = describe(action)
     grids = {
         f"Before {name}": transition.before,
         "Predicted": guess,

@@ -1,7 +1,7 @@
 """Lives: random play of a game, and which of a life's steps are scored."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, overload
 
 import gymnasium
@@ -12,7 +12,7 @@ from ....envs.arc3.environment import ArcAgi3Env
 from ....envs.arc3.perception import entities
 from ....envs.arc3.steps import GameState, Step
 from ....envs.games import AnyStep
-from ....envs.gridworlds import GridStep
+from ....envs.gridworlds import GridStep, Names
 from ....envs.gridworlds.spaces import Grid
 from ....envs.outcomes import Outcome
 from ....envs.rollout import Rollout
@@ -21,17 +21,26 @@ LIFE_ACTIONS = 200
 ENDINGS = (GameState.GAME_OVER, GameState.WIN)
 GOES_ON, WINS, LOSES = range(3)
 """What a step does to its level, as a model's `predict_ending` numbers it."""
+ENDS = 3
+"""A grid world's episode ends with neither a win nor a loss. Models are not asked to predict it."""
+GRID_ENDINGS: dict[Outcome | None, int] = {Outcome.WON: WINS, Outcome.LOST: LOSES}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class NewBoard:
+class _Event:
+    names: Names = field(default=Names(), kw_only=True, compare=False)
+    """A grid world's names for its actions, channels and values, as far as they are known."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class NewBoard(_Event):
     """The start, a RESET or the next level, on which the model gets `reset`."""
 
     frame: Grid
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Transition:
+class Transition(_Event):
     """What the model predicts, and then learns."""
 
     before: Grid
@@ -43,8 +52,8 @@ class Transition:
 
 
 @dataclass(frozen=True, slots=True)
-class LevelEnd:
-    """An action that `WINS` or `LOSES` the level. Only a grid world shows the board it leaves."""
+class LevelEnd(_Event):
+    """An action that `WINS`, `LOSES` or `ENDS` a level. Only a grid world shows the last board."""
 
     action: Action | int
     ending: int
@@ -67,7 +76,7 @@ def random_life(env: gymnasium.Env[Any, Any], actions: int, seed: int) -> Iterat
 
     def choose(*_: Any) -> int:
         if isinstance(step := rollout.game.last_step, GridStep):
-            return int(generator.choice(step.actions))
+            return step.actions[generator.choice(step.allowed)]
         return encode(random_action(step, generator))
 
     rollout.reset(seed)
@@ -116,7 +125,7 @@ def ending_of(before: Step, after: Step) -> int:
 def step_events(before: AnyStep | None, step: AnyStep) -> Iterator[Event]:
     """What a model sees of one step."""
     if isinstance(step, GridStep):
-        return _grid_events(before, step)
+        return (replace(event, names=step.names) for event in _grid_events(before, step))
     return _arc_events(before if isinstance(before, Step) else None, step)
 
 
@@ -125,7 +134,7 @@ def _grid_events(before: AnyStep | None, step: GridStep) -> Iterator[Event]:
         yield NewBoard(step.frame)
         return
     if step.terminated:
-        ending = WINS if step.outcome is Outcome.WON else LOSES
+        ending = GRID_ENDINGS.get(step.outcome, ENDS)
         yield LevelEnd(step.key, ending, step.frames[0], step.reward_apart_from_win)
     else:
         yield Transition(before.frame, step.key, step.frames[0], step.reward)

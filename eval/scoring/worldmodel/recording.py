@@ -13,6 +13,7 @@ from ....envs.arc3.recorder import RecordingWriter
 from ....envs.arc3.recordings import SUFFIXES
 from ....envs.errors import InputError
 from ....envs.games import AnyStep
+from ....envs.gridworlds import World
 from ....envs.storage import (
     atomic_path,
     clear_scratch,
@@ -124,13 +125,13 @@ def _record(plan: RecordingPlan, jobs: dict[Path, Job], workers: int | None) -> 
 
 
 def _record_local(life: RandomLife, path: Path) -> Path:
-    return _write(life.steps(), path)
+    return _write(life.steps(), path, life.game if isinstance(life.game, World) else None)
 
 
-def _write(steps: Iterator[AnyStep], path: Path) -> Path:
+def _write(steps: Iterator[AnyStep], path: Path, world: World | None = None) -> Path:
     """A life that stalls is kept as far as it got, unless that would cost a recording."""
     stall = None
-    with atomic_path(path) as scratch, closing(RecordingWriter(scratch)) as writer:
+    with atomic_path(path) as scratch, closing(RecordingWriter(scratch, world)) as writer:
         try:
             for step in steps:
                 writer.write(step)

@@ -1,11 +1,13 @@
 """Replay a model's past through frozen copies of it, to find what it keeps and what it forgets."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from ....agents.models import WorldModel
 from ....envs.arc3.perception import Change
+from ....envs.gridworlds import Names
 from .lives import Event, Transition
 from .metrics import view_of
 from .timed_model import TimedModel
@@ -60,7 +62,7 @@ class Auditor:
         """Note an event once the model has learned from it."""
         scored = isinstance(event, Transition)
         true = view_of(event).changes(event.before, event.after) if scored else frozenset()
-        self.past.append((event, true))
+        self.past.append((replace(event, names=Names()), true))  # A copy has the latest names.
         if not (scored or revised):
             return
         self._transitions += scored

@@ -1,5 +1,6 @@
 """A model as the harness handles it: timed, checked, and kept away from the true frames."""
 
+import inspect
 from collections.abc import Callable, Sized
 from numbers import Integral, Real
 from typing import Any
@@ -10,9 +11,10 @@ from ....agents.models import WorldModel
 from ....envs.arc3.actions import SIDE, Action
 from ....envs.arc3.steps import COLOURS
 from ....envs.errors import InputError
+from ....envs.gridworlds import Names
 from ....envs.gridworlds.spaces import Grid
 from ...clocks import cpu_time
-from .lives import GOES_ON, LOSES, WINS, Event, NewBoard, Transition
+from .lives import ENDS, GOES_ON, LOSES, WINS, Event, NewBoard, Transition
 
 
 class TimedModel:
@@ -21,6 +23,7 @@ class TimedModel:
     def __init__(self, model: WorldModel) -> None:
         self.model = model
         self.cpu_seconds = 0.0
+        self._names = Names()
 
     def reset(self, frame: Grid) -> None:
         self._timed(self.model.reset, frame.copy())
@@ -63,13 +66,18 @@ class TimedModel:
         return int(guess)
 
     def show(self, event: Event) -> None:
-        """Give the model an event, by the method that it has for it."""
+        """Give the model an event, by the method that it has for it.
+
+        An ending that is neither a win nor a loss is learned as an ordinary transition.
+        """
+        if event.names != self._names:
+            self._tell_names(event.names)
         if isinstance(event, NewBoard):
             self.reset(event.frame)
             return
         rewarded = event.reward is not None and hasattr(self.model, "predict_reward")
-        if isinstance(event, Transition):
-            self.learn(event.action, event.after, *[event.reward] * rewarded)
+        if isinstance(event, Transition) or event.ending == ENDS:
+            self.learn(event.action, np.asarray(event.after), *[event.reward] * rewarded)
         elif method := getattr(self.model, "learn_ending", None):
             shown = (np.array(event.after), event.reward) if rewarded else ()
             self._timed(method, event.action, event.ending, *shown)
@@ -88,6 +96,12 @@ class TimedModel:
         theory = self.theory
         by_text = isinstance(theory, list | dict | set) or type(theory).__eq__ is object.__eq__
         return str(theory) if by_text else theory
+
+    def _tell_names(self, names: Names) -> None:
+        self._names, method = names, getattr(self.model, "name", None)
+        given = names.actions, names.channels, tuple(map(dict, names.values))
+        if callable(method) and inspect.signature(method).parameters:  # Or it is the model's name.
+            self._timed(method, *given)
 
     def _timed(self, method: Callable[..., Any], *arguments: Any) -> Any:
         start = cpu_time()
