@@ -19,7 +19,7 @@ from ..gridworlds.spaces import Grid
 from ..storage import read_json
 
 
-class GridObservation(gymnasium.ObservationWrapper[Grid, Any, Any]):
+class GridObservation(gymnasium.ObservationWrapper[Any, Any, Any]):
     """Observes the grid that RuleGym reads from a world, as the world's datasets hold it."""
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
