@@ -11,6 +11,7 @@ from ...envs.loading import build
 SHIPPED_MODELS = {
     "symbolic": "rulegym.agents.models.symbolic:symbolic",
     "laws": "rulegym.agents.models.symbolic:laws_alone",
+    "local": "rulegym.agents.models.local:LocalLaws",
     "patch": "rulegym.agents.models.patch:PatchMemory",
     "copy": "rulegym.agents.models.copy:CopyModel",
 }
