@@ -65,6 +65,7 @@ class OfficialAgent:
 
     _player: Player | None = None
     _last: Step | None = None
+    _levels_won = 0
     _touched = False
     """Whether the level is known to have had an action. If not, RESET wipes the whole game."""
 
@@ -104,8 +105,10 @@ class OfficialAgent:
         return _any_move(step)
 
     def _ask(self, step: Step) -> Action:
+        self._levels_won = max(self._levels_won, step.levels_completed)
         info = {
             "levels_completed": step.levels_completed,
+            "levels_won": self._levels_won,
             "win_levels": step.win_levels,
             "state": int(step.state),
             "action_mask": mask_of(step.available_actions).astype(np.int8),

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from ...envs.arc3 import actions as arc
 from ...envs.arc3.steps import GameState
 from ...envs.errors import InputError
-from ...envs.gridworlds import GridStep
+from ...envs.gridworlds import GridStep, Names
 from ...envs.outcomes import Outcome
 from ...worldmodel import Ending
 from ...worldmodel.grids import CLICK, NO_KEY, Action
@@ -36,6 +37,7 @@ class Reply(NamedTuple):
     """What the step has earned, apart from a win."""
     animated: bool = False
     """Whether other frames came before this one."""
+    names: Names = Names()
 
 
 def index_of(action: Action) -> int:
@@ -51,21 +53,31 @@ def action_at(index: int) -> Action:
     return Action(CLICK, x, y) if number == arc.CLICK else Action(number) if number else RESTART
 
 
-def reply_of(step: GridStep) -> Reply:
-    """A step of a grid world as a reply."""
+def reply_of(step: GridStep, usual_reward: float) -> Reply:
+    """A step of a grid world as a reply, where the last ordinary step has paid `usual_reward`.
+
+    An ending that is neither a win nor a loss is sought if it pays or stops a run of costs, and
+    is otherwise avoided.
+    """
     *last_frames, frame = (np.array(grid) for grid in step.frames)
     ending = ENDINGS.get(step.outcome, Ending.NONE)
-    moved_on = step.outcome not in (None, Outcome.WON)
-    keys = tuple(range(len(step.actions)))
-    return Reply(frame, keys, ending, tuple(last_frames), moved_on, step.reward_apart_from_win)
+    if step.outcome is Outcome.ENDED:
+        ending = Ending.WIN if step.reward > 0 or usual_reward < 0 else Ending.LOSE
+    won, keys = ending == Ending.WIN, tuple(range(len(step.actions)))
+    moved_on, reward = step.outcome is not None and not won, 0.0 if won else step.reward
+    return Reply(frame, keys, ending, tuple(last_frames), moved_on, reward, names=step.names)
 
 
 class GridPlayer(ABC):
     """A player of any grid world, which has the methods of a `Player` too."""
 
+    _usual_reward = 0.0
+    """What the last step that ended no episode has paid."""
+    _refusals = 0
+
     @abstractmethod
     def begin(self, reply: Reply) -> None:
-        """Begin a game, knowing nothing of any other."""
+        """Begin to play, from a first board."""
 
     @abstractmethod
     def choose(self) -> Action:
@@ -87,11 +99,22 @@ class GridPlayer(ABC):
 
     def act(self, observation: Any, info: Mapping[str, Any]) -> int:
         self.see(observation, info)
-        self._taken = RESTART if _is_over(info) else self.choose()
         if step := info.get("grid_step"):
+            self._taken = self._choose_allowed(step)
             assert self._taken.key >= 0, "a grid world offers neither clicks nor a restart"
             return step.actions[self._taken.key]
+        self._taken = RESTART if _is_over(info) else self.choose()
         return index_of(self._taken)
+
+    def _choose_allowed(self, step: GridStep) -> Action:
+        """The player learns that a forbidden action does nothing, and then chooses again."""
+        for _ in step.actions:
+            if (action := self.choose()).key not in step.forbidden:
+                return action
+            idle = replace(step, frames=(step.frame,), reward=self._usual_reward, outcome=None)
+            self.observe(action, reply_of(idle, self._usual_reward))
+        self._refusals += 1
+        return Action(step.allowed[self._refusals % len(step.allowed)])
 
     def follow(self, observation: Any, info: Mapping[str, Any], action: int) -> None:
         """Learn as `act` does, when someone else chooses the action."""
@@ -109,14 +132,17 @@ class GridPlayer(ABC):
 
     def _reply(self, observation: Any, info: Mapping[str, Any]) -> Reply:
         if step := info.get("grid_step"):
-            return reply_of(step)
+            if step.key is not None and not step.terminated:
+                self._usual_reward = step.reward
+            return reply_of(step, self._usual_reward)
         numbers, frames = arc.available_in(info["action_mask"]), info.get("frames", ())
         # To restart on a level's last life is to give the level up.
         restart = () if info.get("lives") == 1 else (RESTART.key,)
         keys = (*restart, *(CLICK if number == arc.CLICK else number for number in numbers))
-        won, self._levels = info["levels_completed"] != self._levels, info["levels_completed"]
+        before, self._levels = self._levels, info["levels_completed"]
+        won, relapsed = self._levels > before, self._levels < before
         outcome = Outcome.WON if won else Outcome.LOST if _is_over(info) else info.get("outcome")
-        moved_on = info.get("outcome") not in (None, Outcome.WON)
+        moved_on = relapsed or info.get("outcome") not in (None, Outcome.WON)
         shown = frames if info["state"] == GameState.WIN else frames[:-1]
         last = tuple(np.array(frame, np.uint8) for frame in shown) if won or moved_on else ()
         ending = ENDINGS.get(outcome, Ending.NONE)

@@ -1,13 +1,16 @@
 """A player with no theory: it maps the level, and goes to the most promising untried action."""
 
+import zlib
 from collections import deque
 from collections.abc import Iterable
+from copy import deepcopy
 from itertools import groupby
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
+from ...envs.errors import InputError
 from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
 from ...worldmodel.grids import CLICK, WAYS, Action, Frame
 from ...worldmodel.perception.cursor import Cursor
@@ -15,8 +18,11 @@ from ...worldmodel.perception.displays import Counters, board_mask
 from ..models.symbolic import USUAL_CONTROLS
 from .action_values import ActionValues
 from .arc import RESTART, GridPlayer, Reply
+from .experience import Experience, SeenStep
+from .frozen import FrozenPlayer
 from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route
 from .lifespan import Lifespan
+from .saved import Folder, SavedPlayer, read_player, write_player
 from .settings import SETTINGS
 
 MOST_TOLD = 8
@@ -41,11 +47,72 @@ class Explorer(GridPlayer):
 
     def __init__(self) -> None:
         self._rng = np.random.default_rng(0)
+        self._experience: Experience | None = None
+        """None until the player has seen a board."""
+        self._is_frozen = self._is_recalling = False
 
     def seed(self, seed: int) -> None:
-        self._rng = np.random.default_rng(seed)
+        self._rng.bit_generator.state = np.random.default_rng(seed).bit_generator.state
+
+    def frozen(self) -> FrozenPlayer:
+        """A copy that plays its best, and neither learns nor experiments."""
+        twin = deepcopy(self)
+        twin._is_frozen = True
+        return FrozenPlayer(twin, self._rng)
+
+    def save(self, path: Folder) -> None:
+        """Write all that the player knows to a folder, which `load_player` takes."""
+        write_player(path, self._saved("explorer"))
+
+    def _saved(self, agent: str, has_theory: bool = False) -> SavedPlayer:
+        steps = [*(self._experience or ())]
+        return SavedPlayer(
+            agent=agent, has_theory=has_theory, frozen=self._is_frozen, experience=steps
+        )
+
+    def restore(self, path: Folder) -> None:
+        """Know what the player in a folder knew, by going over its steps again."""
+        saved, theory = read_player(path)
+        self._forget(theory)
+        self._is_recalling = True
+        try:
+            for step in saved.experience:
+                if step.action is None or self._experience is None:
+                    self.begin(step.reply())
+                else:
+                    self.observe(Action(*step.action), step.reply())
+        except (ValueError, zlib.error) as error:
+            raise InputError(f"Cannot restore the player in {path}: {error}") from error
+        finally:
+            self._is_recalling = False
+
+    def _forget(self, theory: Theory | None) -> None:
+        """Know nothing but a theory, of which an explorer makes no use."""
+        self._experience = None
 
     def begin(self, reply: Reply) -> None:
+        """Go on from what the player knows, if it has played before."""
+        try:
+            if self._experience is None:
+                self._begin_game(reply)
+            elif self._bare != (0 in reply.keys):
+                raise ValueError("One is an ARC-AGI-3 game, and the other is not.")
+            else:
+                self._keys = reply.keys
+                self._arrive(reply)
+        except ValueError as error:
+            if self._experience is None:
+                raise InputError(str(error)) from error
+            advice = "Load a new player for this one."
+            raise InputError(f"The player has learned another world. {error} {advice}") from error
+        self._remember(None, reply)
+
+    def _remember(self, action: Action | None, reply: Reply) -> None:
+        self._experience = self._experience or Experience()
+        if not self._is_frozen:
+            self._experience.add(SeenStep.of(action, reply))
+
+    def _begin_game(self, reply: Reply) -> None:
         self._bare = 0 in reply.keys
         """Keys that count from 0 are a Gymnasium world's: none has a usual meaning, and the frame
         is all board."""
@@ -68,6 +135,7 @@ class Explorer(GridPlayer):
 
     def observe(self, action: Action, reply: Reply) -> None:
         self._keys = reply.keys
+        self._remember(action, reply)
         if not (reply.ending == Ending.WIN or reply.moved_on):
             self._step(action, reply)
             return
@@ -75,6 +143,9 @@ class Explorer(GridPlayer):
             self._win(action, reply)
         elif reply.last_frames and action != RESTART:
             self._step(action, reply._replace(frame=reply.last_frames[-1]))
+        self._arrive(reply)
+
+    def _arrive(self, reply: Reply) -> None:
         # A world that cannot be restarted may bring the same level back, and all of it still holds.
         again = np.array_equal(self._model.read(reply.frame), self._first.frame)
         if again and RESTART.key not in self._keys:
@@ -116,7 +187,8 @@ class Explorer(GridPlayer):
         return "restart" if action == RESTART else arrow or f"key {action.key}"
 
     def _begin_level(self, grid: Frame) -> None:
-        self._model.reset(frame := self._first_frame(grid))
+        frame = self._first_frame(grid)
+        self._model.reset(self._model.write(frame))
         if frame.shape != self._counters.mask.shape:
             self._counters = Counters(frame.shape)
         self._counters.restart()
@@ -134,17 +206,18 @@ class Explorer(GridPlayer):
         self._wins += 1
         if (slot := self.graph.slot(self._state, action)) is not None:
             self._values.learn(self.graph.action_classes[slot], 1.0)
+            self.graph.wins.add(slot)
 
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         model, before, lost = self._model, self._model.state, reply.ending == Ending.LOSE
         if action == RESTART:
-            model.reset(self._first_frame(reply.frame))
+            model.reset(model.write(self._first_frame(reply.frame)))
             self._counters.restart()
             self._first, self._lifespan.age = model.state, 0
             return Turn(before, action, model.state)
         frame = self._cleaned(action, reply.frame)
         if lost:
-            after = model.recognise(before, action, frame)
+            after = model.recognise(before, action, model.write(frame))
         else:
             self._follow(action, frame, reply.reward)
             after = model.state
@@ -152,7 +225,7 @@ class Explorer(GridPlayer):
         return Turn(before, action, after, lost, ran_out, reply.reward, reply.animated)
 
     def _follow(self, action: Action, frame: Frame, reward: float) -> None:
-        self._model.follow(action, frame)
+        self._model.follow(action, self._model.write(frame))
 
     def _cleaned(self, action: Action, grid: Frame) -> Frame:
         """A frame with no cursor, and with its counters stopped, since laws for those are waste."""
@@ -184,6 +257,7 @@ class Explorer(GridPlayer):
         graph, source, known = self.graph, self._state, len(self.graph.states)
         if not turn.lost:
             self._enter(turn.after)
+        graph.wins.discard(graph.slot(source, turn.action))
         if turn.action == RESTART:
             graph.start = self._state
         elif not turn.ran_out and (slot := graph.claim(source, turn.action)) is not None:
@@ -216,7 +290,19 @@ class Explorer(GridPlayer):
         route = [*ways.to(graph.sources[slot]), (graph.actions[slot] or RESTART, None)]
         return float(promise.max()), slot, route
 
+    def _known_win(self) -> Route:
+        """The shortest way to a step that has won this level before."""
+        graph = self.graph
+        ways = graph.ways(self._state, inf, self._may_restart)
+        length, slot = min((ways.lengths[graph.sources[slot]], slot) for slot in graph.wins)
+        if length == UNREACHED:
+            return []
+        self._aim = "win the way that has won before"
+        return [*ways.to(graph.sources[slot]), (graph.actions[slot] or RESTART, None)]
+
     def _plan(self) -> Route:
+        if self._is_frozen and self.graph.wins and (route := self._known_win()):
+            return route
         promise, slot, route = self._nearest_untried()
         if promise < SETTINGS.least_promise:
             return self._remap()

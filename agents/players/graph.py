@@ -32,6 +32,8 @@ class Graph:
         self.states: dict[int, int] = {}
         """Each state's number, by a fingerprint of its picture."""
         self.start = 0
+        self.wins = set[int]()
+        """The slots that have won the level."""
         self.actions: list[Action | None] = []
         self._bounds = np.zeros(SETTINGS.most_states + 1, np.int64)
         self.sources, self.action_classes, self.targets, self.surprises = np.zeros(

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from ...worldmodel import Ending, Law, State, SymbolicWorldModel
 from ...worldmodel.goals import Fact, Layout
@@ -63,6 +64,16 @@ class Imagination:
         self._nodes: dict[bytes, Node] = {}
         self._by_key: dict[int, list[Node]] = {}
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Copy the nodes in a loop, since their edges run too deep for recursion."""
+        twin = memo[id(self)] = copy(self)
+        nodes = {node: Node(node.state, node.features) for node in self._nodes.values()}
+        for old, new in nodes.items():
+            new.edges = {key: e._replace(target=nodes[e.target]) for key, e in old.edges.items()}
+            memo[id(old)] = new
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
+
     @property
     def is_full(self) -> bool:
         """Whether there are as many nodes as memory is allowed for."""
@@ -113,7 +124,7 @@ class Imagination:
         """The node that a restart leads to, with the movers that the theory now knows."""
         if self._start is None:
             twin = self._model.frozen()
-            twin.reset(first.frame)
+            twin.reset(twin.write(first.frame))
             self._start = self.node(twin.state)
         return self._start
 

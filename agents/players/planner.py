@@ -108,12 +108,13 @@ class Planner:
         life: Lifespan,
         may_restart: bool,
         broken: tuple[Plan, Sequence[Action]],
+        may_experiment: bool = True,
     ) -> Plan:
         """The best plan. `offers` are the actions, each with how often its like has been of use,
         and `broken` is the last plan, with the actions that were left of it."""
         search, theory = self._search(offers, life, may_restart), self._model.theory
         parts = self.hypotheses, self._curiosity, self._risks, self.trust
-        maker = PlanMaker(search, *parts, _palette(theory.names, theory.cells))
+        maker = PlanMaker(search, *parts, _palette(theory.names, theory.cells), may_experiment)
         plan = self._choose(maker, offers, broken)
         self.trust.restarts += bool(plan.path and plan.path.steps()[0][0] == RESTART)
         if plan.goal:
@@ -132,17 +133,18 @@ class Planner:
     ) -> Plan:
         goals = self.hypotheses.goals(self._facts)
         believed = [pair for pair in goals if self.hypotheses.is_believed(*pair)]
-        plan = best_of([maker.relearn(offers), maker.collect_reward(bool(believed), self._earned)])
+        relearning = maker.relearn(offers) if maker.may_experiment else Plan()
+        plan = best_of([relearning, maker.collect_reward(bool(believed), self._earned)])
         plan = plan if plan.rate == inf else best_of([plan, maker.resume(*broken)])
         for worth, goal in believed:
             plan = maker.pursue(worth, goal, plan, boldly=goal == believed[0][1])
         if plan.rate == inf or self.trust.pauses_learning:
             return plan if plan.rate == inf or not plan.goal else Plan()
-        experiment = maker.experiment(goals, offers, self._looks_far(), self._broken)
-        blind_clicks = (
-            maker.click_wrong_pixel(*pair, offers) for pair in goals[: SETTINGS.most_beliefs]
-        )
-        plan = best_of([plan, experiment, *blind_clicks])
+        if maker.may_experiment:
+            experiment = maker.experiment(goals, offers, self._looks_far(), self._broken)
+            best = goals[: SETTINGS.most_beliefs]
+            blind_clicks = (maker.click_wrong_pixel(*pair, offers) for pair in best)
+            plan = best_of([plan, experiment, *blind_clicks])
         # A belief whose search was cut short has first claim on the credit.
         saving = believed and self.hypotheses.records[believed[0][1]].effort > SETTINGS.goal_effort
         for worth, goal in (pair for pair in goals if pair not in believed):

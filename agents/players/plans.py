@@ -53,6 +53,7 @@ class PlanMaker:
     risks: RiskModel
     trust: Trust
     palette: Palette
+    may_experiment: bool = True
 
     def _target(self, goal: Goal) -> GoalTest:
         record = self.hypotheses.records[goal]
@@ -99,7 +100,7 @@ class PlanMaker:
             rate /= (1 + record.approaches) ** 2
             aim = f"come nearer, so as to {text} ({source})"
             yield Plan(rate, found.path, aim, goal, found.distance)
-        if found.test:
+        if found.test and self.may_experiment:
             most = SETTINGS.overhead if record.induced else SETTINGS.believed
             doubt = max(found.doubt - SETTINGS.idle_doubt, 0)
             rate = _rate(min(worth, most) * doubt, found.test.cost)

@@ -17,6 +17,7 @@ from .explorer import Explorer, Turn
 from .graph import Route
 from .planner import Planner
 from .plans import Plan
+from .saved import Folder, write_player
 from .settings import SETTINGS
 
 
@@ -39,7 +40,7 @@ class Sketch(NamedTuple):
 class WorldModelPlayer(Explorer):
     """A player that follows its plan, or else seeks a goal, or an experiment, or explores.
 
-    `theory` is one to start each game from, or False to play with none, which leaves the explorer.
+    `theory` is one to start from, or False to play with none, which leaves the explorer.
     """
 
     def __init__(self, theory: Theory | bool = True) -> None:
@@ -49,8 +50,20 @@ class WorldModelPlayer(Explorer):
         self.model = SymbolicWorldModel(self._prior)
 
     def start_from(self, theory: Theory) -> None:
-        """Begin each game from now on with this theory."""
+        """Forget any play so far, and start from this theory."""
+        self._forget(theory)
+
+    def _forget(self, theory: Theory | None) -> None:
+        super()._forget(theory)
         self._prior, self.model = theory, SymbolicWorldModel(theory)
+
+    def save(self, path: Folder) -> None:
+        if not self._learns:
+            super().save(path)
+        elif self._experience is None and self._prior is None:
+            write_player(path, self._saved("worldmodel"))
+        else:
+            write_player(path, self._saved("worldmodel", has_theory=True), self.theory)
 
     @property
     def theory(self) -> Theory:
@@ -111,8 +124,8 @@ class WorldModelPlayer(Explorer):
         frame = next((frame for frame in shown if not _is_end_screen(frame, after.frame)), None)
         if frame is not None:
             frame = self._cleaned(action, frame)
-            after = model.recognise(before, action, frame)
-        model.learn_ending(action, Ending.WIN, frame)
+            after = model.recognise(before, action, model.write(frame))
+        self._learn_ending(action, Ending.WIN, frame)
         self._planner.learn(Turn(before, action, after), Ending.WIN, guess)
 
     def _perceive(self, action: Action, reply: Reply) -> Turn:
@@ -137,14 +150,24 @@ class WorldModelPlayer(Explorer):
         return turn
 
     def _follow(self, action: Action, frame: Frame, reward: float) -> None:
-        if self._learns and not self._planner.trust.pauses_learning:
-            self.model.learn(action, frame, reward)
+        grid = self.model.write(frame)
+        if self._learns and self._is_recalling:
+            self.model.review(action, grid)
+        elif self._learns and not (self._is_frozen or self._planner.trust.pauses_learning):
+            self.model.learn(action, grid, reward)
         else:
-            self.model.follow(action, frame)
+            self.model.follow(action, grid)
+
+    def _learn_ending(
+        self, action: Action, ending: Ending, frame: Frame | None, reward: float = 0.0
+    ) -> None:
+        if not (self._is_frozen or self._is_recalling):
+            grid = None if frame is None else self.model.write(frame)
+            self.model.learn_ending(action, ending, grid, reward)
 
     def _learn_loss(self, turn: Turn) -> None:
         frame = None if _is_end_screen(turn.after.frame, turn.before.frame) else turn.after.frame
-        self.model.learn_ending(turn.action, Ending.LOSE, frame, turn.reward)
+        self._learn_ending(turn.action, Ending.LOSE, frame, turn.reward)
 
     def _plan(self) -> Route:
         broken, rest = self._current, self._rest
@@ -156,12 +179,14 @@ class WorldModelPlayer(Explorer):
         rates = (self._values.rates()[graph.action_classes[slots]] * graph.priority[slots]).tolist()
         offers = zip(graph.actions[slots], rates, strict=True)
         offers = {action: rate for action, rate in offers if action and action.key not in undo}
-        plan = self._planner.plan(offers, self._lifespan, self._may_restart, (broken, rest))
+        plan = self._planner.plan(
+            offers, self._lifespan, self._may_restart, (broken, rest), not self._is_frozen
+        )
         if plan.path is None or (
             plan.rate < SETTINGS.untried
             and plan.rate < SETTINGS.untried * self._nearest_untried()[0]
         ):
             return super()._plan()
-        steps, self._current, self._aim = plan.path.steps(), plan, plan.aim
+        steps, self._current, self._aim = plan.path.steps(), plan._replace(path=None), plan.aim
         self._expected.extend(node.features for _, node in steps)
         return [(action, None) for action, _ in steps]

@@ -1,6 +1,7 @@
 """`rulegym eval agent`"""
 
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Any
 
 import typer
@@ -33,14 +34,15 @@ COLUMNS = {
     "per_level": "actions per level (baseline)",
 }
 WORLD_COLUMNS = {
+    "mean_return": "mean return",
+    "lately": "lately",
     "episodes": "episodes",
-    "wins": "wins",
-    "lately": "won lately",
-    "reward": "reward",
+    "wins": "won",
+    "losses": "lost",
     "actions": "actions",
     "ms_per_action": "ms an action",
 }
-LATEST_EPISODES = 100
+LATEST_EPISODES = 20
 MOST_LEVELS_LISTED = 20
 
 
@@ -49,9 +51,13 @@ def main(
         str,
         typer.Option(
             metavar="NAME",
-            help="random, explorer, worldmodel, your module:Class, or a run of `train sb3`.",
+            help="random, explorer, worldmodel, your module:Class, a saved player, or a run of "
+            "`eval agent --env` or `train sb3`.",
         ),
     ] = "worldmodel",
+    frozen: Annotated[
+        bool, typer.Option("--frozen", help="Test the player: it neither learns nor experiments.")
+    ] = False,
     games: Annotated[
         str | None,
         typer.Option(
@@ -101,7 +107,7 @@ def main(
     from ...eval.experiments.settings import parse_settings
     from ...eval.scoring.players import AgentSettings, evaluate
 
-    values = {"agent": agent, "games": split_names(games), "games_dir": games_dir}
+    values = {"agent": agent, "games": split_names(games), "games_dir": games_dir, "frozen": frozen}
     values |= {"actions": actions, "seed": seed, "record": record, "online": online}
     values |= given(disguise=disguise, step_seconds=step_seconds, theory=theory)
     values |= given(levels=levels, lives=lives, level_seconds=level_seconds)
@@ -123,7 +129,7 @@ def main(
 def _print_rows(results: dict[str, Any], agent: str, in_world: bool) -> None:
     games = results["games"].items()
     if in_world:
-        rows = {game: row | {"lately": _lately(row)} for game, row in games}
+        rows = {game: row | _extra_columns(row) for game, row in games}
         print_table(rows, WORLD_COLUMNS, title=agent, label="environment")
     else:
         rows = {game: row | {"per_level": _per_level(row)} for game, row in games}
@@ -131,9 +137,10 @@ def _print_rows(results: dict[str, Any], agent: str, in_world: bool) -> None:
         print_table(rows, COLUMNS, title=agent, label="game", footer=footer)
 
 
-def _lately(row: dict[str, Any]) -> str:
-    latest = row.get("episode_outcomes", [])[-LATEST_EPISODES:]
-    return f"{latest.count('won')} of the last {len(latest)}" if latest else ""
+def _extra_columns(row: dict[str, Any]) -> dict[str, Any]:
+    latest = row.get("episode_rewards", [])[-LATEST_EPISODES:]
+    lately = f"{format_value(fmean(latest))} in the last {len(latest)}" if latest else ""
+    return {"lately": lately, "losses": row.get("episode_outcomes", []).count("lost")}
 
 
 def _per_level(row: dict[str, Any]) -> str:

@@ -3,7 +3,6 @@
 from statistics import fmean
 from typing import Any
 
-from ....agents.players import load_player
 from ....envs.arc3.catalog import Game
 from ....envs.arc3.environment import ArcAgi3Env
 from ....envs.errors import InputError
@@ -11,16 +10,17 @@ from ....envs.storage import safe_name, write_text
 from ...experiments.jobs import Job, Outcome, run_jobs
 from ...experiments.parts import Parts
 from ...experiments.runs import Run
+from .keeping import PROGRESS
 from .rows import play_game, play_local
 from .settings import AgentSettings
 
-UNLOGGED = ("laws", "episode_actions", "episode_outcomes", "episode_rewards")
+UNLOGGED = ("laws", "skipped", "episode_")
+"""The keys of a row that begin with one of these are too long for the log."""
 
 
 def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> dict[str, Any]:
     """Play each game once with a new player. Games whose rows the run holds are not repeated."""
-    given = settings.given_theory()
-    load_player(settings.agent, theory=given)
+    settings.player()
     parts = Parts(run.folder / "games", "game-result")
     if settings.online:
         return _evaluate_online(settings, run, parts)
@@ -29,14 +29,17 @@ def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> d
     rated = {g.id for g in games if isinstance(g, Game) and (g.baseline or g.has_solver)}
     names = [game.id for game in games]
     rows = parts.saved(names)
-    for outcome in parts.complete(jobs, workers, "Playing"):
+    for outcome in parts.complete(jobs, 1 if settings.env else workers, "Playing"):
         rows[outcome.name] = _note(outcome, run, outcome.name in rated)
-    if given is None:
-        return _results(names, rows, settings)
+    results = _results(names, rows, settings)
+    if not results["failures"]:
+        (run.folder / PROGRESS).unlink(missing_ok=True)
+    if settings.theory is None:
+        return results
     note = (
         f"The player started from the theory in {settings.theory}. This is no competition result."
     )
-    return _results(names, rows, settings) | {"given_theory": True, "notes": [note]}
+    return results | {"given_theory": True, "notes": [note]}
 
 
 def _evaluate_online(settings: AgentSettings, run: Run, parts: Parts) -> dict[str, Any]:
@@ -79,7 +82,9 @@ def _note(outcome: Outcome, run: Run, rated: bool) -> dict[str, Any]:
         name = safe_name(outcome.name.replace(":", "-"))
         write_text(run.folder / "errors" / f"{name}.txt", details)
     if "refused" not in row:
-        run.log({"game": outcome.name} | {key: row[key] for key in row if key not in UNLOGGED})
+        run.log(
+            {"game": outcome.name} | {key: row[key] for key in row if not key.startswith(UNLOGGED)}
+        )
     return row
 
 
@@ -91,18 +96,23 @@ def _results(
     if failures and all("refused" in row for row in games.values()):
         raise InputError("\n".join(f"{name}: {error}" for name, error in failures.items()))
     return {
-        "summary": _summarise(list(games.values()), in_world=settings.env is not None),
+        "summary": _summarise(list(games.values()), settings),
         "games": games,
         "failures": failures,
     }
 
 
-def _summarise(rows: list[dict[str, Any]], in_world: bool) -> dict[str, Any]:
+def _summarise(rows: list[dict[str, Any]], settings: AgentSettings) -> dict[str, Any]:
+    in_world = settings.env is not None
     scores = [row["score"] for row in rows if row["score"] is not None]
     if any("refused" in row for row in rows):
         scores = []  # A mean over the games that a player picks would flatter it.
     keys = ("episodes", "wins", "reward", "levels") if in_world else ("levels", "win_levels")
+    keys += ("skipped_levels",) if settings.levels else ()
     totals = {key: sum(row.get(key, 0) for row in rows) for key in (*keys, "actions")}
+    if in_world:
+        returns = [reward for row in rows for reward in row.get("episode_rewards", ())]
+        totals = {"mean_return": fmean(returns) if returns else None} | totals
     thinking = sum(row.get("ms_per_action", 0) * row["actions"] for row in rows)
     won = {"games_won": sum(row["levels"] == row.get("win_levels") for row in rows)}
     return totals | {

@@ -2,13 +2,12 @@
 
 import traceback
 from contextlib import closing
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 
-from ....agents.players import load_player
+from ....agents.players import Player
 from ....agents.players.warming import warm_up
 from ....envs.arc3.catalog import Game
 from ....envs.arc3.games import solve
@@ -16,17 +15,22 @@ from ....envs.arc3.recorder import Record
 from ....envs.errors import InputError
 from ....envs.games import AnyGame
 from ....envs.gridworlds import GridWorld, World
+from ....envs.gridworlds.spaces import UnplayableError
 from ....envs.outcomes import Outcome
 from ....envs.storage import safe_name
 from ....envs.wrappers.disguise import Disguise
 from ....envs.wrappers.lives import LimitLives
-from ....worldmodel import Theory
+from ...clocks import cpu_time
+from ...experiments.tables import say
 from ..worlds import open_with_time_limit
+from .keeping import Keeper, theory_of
 from .playing import RefusedError, Tally, play
-from .score import game_score
+from .score import scorecard_entries
 from .settings import LIVES, AgentSettings
 
 CURVE_POINTS = 100
+RESUMED_SEEDS = 1_000_003
+"""A prime, so that the seed of a run that goes on is no seed that users give."""
 
 
 def play_local(
@@ -35,7 +39,10 @@ def play_local(
     """A row of results. A bundled game is scored against its shortest solutions."""
     solutions = solve(game.id, settings.seed) if isinstance(game, Game) and game.has_solver else []
     with closing(open_with_time_limit(game, settings.step_seconds, animation=True)) as env:
-        return play_game(env, settings, folder, tuple(map(len, solutions)))
+        row = play_game(env, settings, folder, tuple(map(len, solutions)))
+    if isinstance(game, Game) and settings.levels is not None:
+        row |= {"skipped_levels": len(game.skipped), "skipped": list(game.skipped)}
+    return row
 
 
 def play_game(
@@ -46,32 +53,76 @@ def play_game(
 ) -> dict[str, Any]:
     """A row of results. If the run breaks off, what was won stands, beside an `error`.
 
-    The player's final theory, and any recording, are kept in the run's `folder`.
+    What the player learns, and any recording, are kept in the run's `folder` as the game goes on.
     """
     warm_up(settings.agent)
-    player = load_player(settings.agent, settings.seed, settings.given_theory())
-    name, tally, fault = safe_name(env.game_id.replace(":", "-")), Tally(), {}
-    recording = folder / "recordings" / f"{name}.jsonl.gz" if folder and settings.record else None
+    player, name = settings.player(), safe_name(env.game_id.replace(":", "-"))
+    keeper = Keeper(folder, name, isinstance(env, GridWorld)) if folder else None
+    tally = _tally_so_far(keeper, player, settings)
+    recording = None
+    if folder and settings.record:
+        leg = f".from-{tally.actions}" if tally.actions else ""
+        recording = folder / "recordings" / f"{name}{leg}.jsonl.gz"
     with _wrapped(env, settings, recording) as played:
-        try:
-            play(played, player, settings.actions, settings.seed, tally)
-        except RefusedError as error:
-            return {"levels": 0, "score": None, "actions": 0, "refused": True, "error": str(error)}
-        except InputError as error:
-            if not tally.actions:
-                raise
-            fault = {"error": str(error)}
-        except Exception as error:
-            fault = {"error": f"{type(error).__name__}: {error}", "details": traceback.format_exc()}
+        fault = _play_and_keep(played, player, settings, tally, keeper)
+    if "refused" in fault:
+        return {"levels": 0, "score": None, "actions": 0} | fault
     row = _counts(tally) | fault
     if isinstance(env, GridWorld) or settings.levels is not None:
-        row |= _episodes(tally)
+        row = _episodes(tally) | row
     if not isinstance(env, GridWorld):
-        row |= _score(tally, env.last_step.win_levels, shortest or env.human_actions)
-    if folder and isinstance(theory := getattr(player, "theory", None), Theory) and len(theory):
-        theory.save(folder / "theories" / f"{name}.txt")
+        baseline = shortest or env.human_actions
+        row |= {"win_levels": env.last_step.win_levels, "baseline_actions": baseline}
+        if settings.levels is None:  # `LimitLives` starts the game afresh between levels.
+            row |= scorecard_entries(env.progress, baseline)
+    if folder and (theory := theory_of(player)):
         row["laws"] = str(theory).splitlines()
     return row
+
+
+def _tally_so_far(keeper: Keeper | None, player: Player, settings: AgentSettings) -> Tally:
+    """Take up a stopped run. A player that learns, and has kept nothing, has to start again."""
+    if keeper is None or (earlier := keeper.earlier_tally()) is None:
+        return Tally()
+    if settings.frozen or keeper.restore(player):
+        return earlier
+    say("The player has no methods save and restore, so it starts again.", "yellow", stderr=True)
+    return Tally()
+
+
+def _play_and_keep(
+    env: gymnasium.Env[Any, Any],
+    player: Player,
+    settings: AgentSettings,
+    tally: Tally,
+    keeper: Keeper | None,
+) -> dict[str, Any]:
+    """The entries that say what went wrong, if anything did."""
+
+    def after_action(tally: Tally) -> bool:
+        if keeper:
+            keeper.keep_if_due(player, tally)
+        return False
+
+    # A run that goes on must not meet its first episodes again.
+    seed = settings.seed + RESUMED_SEEDS * tally.actions
+    try:
+        play(env, player, settings.actions, seed, tally, after_action)
+    except (RefusedError, UnplayableError) as error:
+        if tally.episodes and isinstance(error, UnplayableError):
+            return {"error": str(error)}
+        keeper = None
+        return {"refused": True, "error": str(error)}
+    except InputError as error:
+        if not tally.actions:
+            raise
+        return {"error": str(error)}
+    except Exception as error:
+        return {"error": f"{type(error).__name__}: {error}", "details": traceback.format_exc()}
+    finally:
+        if keeper:
+            keeper.keep(player, tally)
+    return {}
 
 
 def _wrapped(
@@ -81,12 +132,12 @@ def _wrapped(
         recording.unlink(missing_ok=True)  # That of a game which a stop cut short.
         env = Record(env, recording)
     if settings.levels is not None:
-        env = LimitLives(env, settings.lives or LIVES, settings.level_seconds)
+        env = LimitLives(env, settings.lives or LIVES, settings.level_seconds, cpu_time)
     return env if settings.disguise is None else Disguise(env, settings.disguise)
 
 
 def _counts(tally: Tally) -> dict[str, Any]:
-    ends = accumulate(episode.actions for episode in tally.episodes)
+    ends = (actions for actions, _ in tally.moments)
     wins = [end for end, e in zip(ends, tally.episodes, strict=True) if e.outcome is Outcome.WON]
     marks = (tally.actions * (point + 1) / CURVE_POINTS for point in range(CURVE_POINTS))
     return {
@@ -99,17 +150,15 @@ def _counts(tally: Tally) -> dict[str, Any]:
     }
 
 
-def _score(tally: Tally, win_levels: int, baseline: tuple[int, ...] | None) -> dict[str, Any]:
-    score = game_score(tally.level_actions, baseline) if baseline else None
-    return {"win_levels": win_levels, "score": score, "baseline_actions": baseline}
-
-
 def _episodes(tally: Tally) -> dict[str, Any]:
     return {
+        "mean_return": tally.mean_return,
         "episodes": len(tally.episodes),
         "wins": tally.wins,
         "reward": tally.reward,
         "episode_actions": [episode.actions for episode in tally.episodes],
         "episode_outcomes": [episode.outcome.value for episode in tally.episodes],
         "episode_rewards": [episode.reward for episode in tally.episodes],
+        "episode_ends": [actions for actions, _ in tally.moments],
+        "episode_seconds": [round(seconds, 4) for _, seconds in tally.moments],
     }

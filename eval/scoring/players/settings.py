@@ -1,11 +1,12 @@
 """What a player is to play, and under which rules."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from ....envs.errors import InputError
+from ....agents.players import frozen_copy, load_player
+from ....agents.players.saved import read_theory
 from ....worldmodel import Theory
 from ..stalls import STEP_SECONDS, StepSeconds
 from ..worlds import WorldSettings
@@ -22,6 +23,7 @@ class AgentSettings(WorldSettings):
     seed: int = Field(default=0, ge=0)
     disguise: int | None = Field(default=None, ge=0)
     step_seconds: StepSeconds = STEP_SECONDS
+    frozen: bool = False
     record: bool = False
     online: bool = False
     theory: Path | None = None
@@ -43,9 +45,9 @@ class AgentSettings(WorldSettings):
 
     def given_theory(self) -> Theory | None:
         """The theory that each game starts from, read from its file."""
-        try:
-            return None if self.theory is None else Theory.load(self.theory)
-        except OSError as error:
-            raise InputError(f"Cannot read {self.theory}: {error.strerror}.") from error
-        except ValueError as error:
-            raise InputError(str(error)) from error
+        return None if self.theory is None else read_theory(self.theory)
+
+    def player(self) -> Any:
+        """A new player, as each game gets one."""
+        player = load_player(self.agent, self.seed, self.given_theory())
+        return frozen_copy(player, self.agent) if self.frozen else player

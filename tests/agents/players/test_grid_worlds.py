@@ -120,3 +120,19 @@ def test_sokoban_levels_with_bays_side_by_side_are_won(tmp_path):
     (path := tmp_path / "levels.xsb").write_text("\n\n".join(levels))
     env = ArcAgi3Env("crates", levels=path, animation=True)
     assert len(play(env, load_player("worldmodel", 0), 250, 0).level_actions) == 4
+
+
+@pytest.mark.parametrize("mask", ["info", "observation", "method"])
+@pytest.mark.parametrize("agent", ["random", "explorer", "worldmodel"])
+def test_a_mask_is_obeyed(agent, mask):
+    assert play(Meadow("dict", wander=True, mask=mask), load_player(agent, 0), 150).wins > 0
+
+
+def test_an_ending_that_stops_a_run_of_costs_is_sought():
+    later = episodes(gymnasium.make("CliffWalking-v1", render_mode="ansi"), 8, limit=200)[-3:]
+    assert later == [(13, Outcome.ENDED, -13)] * 3
+
+
+def test_an_ending_that_pays_nothing_is_avoided():
+    outcomes = [episode.outcome for episode in episodes(Meadow(wander=True), 30)]
+    assert (Outcome.ENDED in outcomes[:20], {*outcomes[20:]}) == (True, {Outcome.WON})

@@ -1,6 +1,8 @@
 """The commands, on a grid world and on Sokoban levels."""
 
+import itertools
 import json
+import shutil
 
 import gymnasium
 import pytest
@@ -12,8 +14,8 @@ from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.errors import InputError
 from rulegym.envs.wrappers import LimitLives
 from rulegym.eval.experiments.runs import changed_settings, start_run
-from rulegym.eval.scoring.players import AgentSettings, play
-from rulegym.worldmodel import Ending
+from rulegym.eval.scoring.players import AgentSettings, keeping, play
+from rulegym.worldmodel import Ending, Theory
 from rulegym.worldmodel.grids import Action
 
 MEADOW = ("--env", "meadow:Meadow-v0")
@@ -49,7 +51,7 @@ def results(rulegym, tmp_path):
 def test_a_users_player_is_reset_once_and_sees_the_environments_own_observations():
     player = Scripted([key + 2 for key in (*WIN, *LOSE)])
     tally = play(Meadow("dict", start=2), player, actions=15)
-    assert tally.episodes == [(4, "won", 1.5), (3, "lost", 0)] * 2
+    assert tally.episodes == [(4, "won", 1.5), (3, "ended", 0)] * 2
     assert (player.games, player.seen[0][0].keys()) == (1, {"board", "score"})
 
 
@@ -72,8 +74,8 @@ def test_a_shipped_player_is_told_how_each_episode_ended():
 
 def test_a_shipped_player_is_told_when_a_level_is_left_unwon(tmp_path):
     (path := tmp_path / "halls.txt").write_text(HALLS)
-    player = Listener([1] * 201)
-    play(LimitLives(ArcAgi3Env(levels=path, animation=True)), player, actions=201)
+    player = Listener([1] * 200)
+    play(LimitLives(ArcAgi3Env(levels=path, animation=True)), player, actions=200)
     last = player.replies[-1]
     assert (last.ending, last.moved_on, len(last.last_frames)) == (Ending.LOSE, True, 1)
     assert RESTART.key not in last.keys
@@ -87,7 +89,11 @@ def test_eval_agent_keeps_each_episode_and_a_recording_that_can_be_scored(result
     row = found["games"]["meadow:Meadow-v0"]
     for counts in (row, found["summary"]):
         assert [counts[key] for key in ("episodes", "wins", "actions")] == [3, 2, 12]
-    assert (row["episode_actions"], row["episode_outcomes"]) == ([4, 3, 4], ["won", "lost", "won"])
+    assert (row["episode_actions"], row["episode_outcomes"]) == ([4, 3, 4], ["won", "ended", "won"])
+    assert (row["episode_ends"], next(iter(found["summary"].items()))) == (
+        [4, 7, 11],
+        ("mean_return", 1),
+    )
     scored = results("eval", "worldmodel", "--recordings", "run", "--model", "copy", "--out", "wm")
     row = scored["games"]["meadow:Meadow-v0"]
     assert (row["transitions"], row["exact_changes"], row["change_f1"]) == (9, 0, 0)
@@ -109,6 +115,46 @@ def test_a_theory_of_minigrid_is_kept_and_plays_again(results, tmp_path):
     again = results("eval", "agent", *MINIGRID, *FULL_VIEW, "--actions", 40, "--theory", theory)
     assert min(first["summary"]["wins"], again["summary"]["wins"]) >= 3
     assert again["given_theory"]
+
+
+def test_a_run_is_a_player_that_can_be_tested_frozen(results):
+    world = (*MEADOW, "--env-kwargs", '{"wander": true}')
+    first = results("eval", "agent", *world, "--actions", 250, "--out", "first")
+    tested = results("eval", "agent", *world, "--agent", "first", "--frozen", "--actions", 60)
+    (learned,), (row,) = first["games"].values(), tested["games"].values()
+    assert (row["wins"] == row["episodes"] > 8, row["laws"]) == (True, learned["laws"])
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, SystemError])
+def test_a_stopped_run_keeps_its_theory_and_goes_on(rulegym, tmp_path, monkeypatch, stop):
+    """A `SystemError` stands for a kill, after which nothing more is written."""
+    command = ("eval", "agent", *MEADOW, "--actions", 150, "--record", "--out", "run")
+    steps, step = itertools.count(1), Meadow.step
+
+    def stopping(env, action):
+        if next(steps) == 101:
+            if stop is SystemError:
+                shutil.copytree("run", "killed", ignore=shutil.ignore_patterns("*.lock"))
+            raise KeyboardInterrupt
+        return step(env, action)
+
+    monkeypatch.setattr(Meadow, "step", stopping)
+    if stop is SystemError:
+        monkeypatch.setattr(keeping.time, "monotonic", lambda ticks=itertools.count(): next(ticks))
+        monkeypatch.setattr(keeping, "PAUSE_OVER_WRITING", 0)
+    assert rulegym(*command).status == 130
+    if stop is SystemError:
+        shutil.rmtree("run")
+        shutil.move("killed", "run")
+    assert len(Theory.load(next(tmp_path.glob("run/theories/*")))) > 0
+    kept = json.loads((tmp_path / "run/progress.json").read_text())
+    assert 90 < kept["actions"] <= 100
+    assert rulegym(*command).status == 0
+    (row,) = json.loads((tmp_path / "run/results.json").read_text())["games"].values()
+    assert (row["actions"], next(steps)) == (150, 102 + 150 - kept["actions"])
+    earlier = [actions for actions, *_ in kept["episodes"]]
+    assert row["episode_actions"] == earlier + [4] * ((150 - kept["actions"]) // 4)
+    assert len([*tmp_path.glob("run/recordings/*")]) == 2
 
 
 def test_the_symbolic_model_learns_a_grid_world_and_its_rewards(results):
@@ -149,6 +195,7 @@ def test_an_unwon_level_of_a_file_does_not_end_the_run(results, tmp_path):
         ((*MEADOW, "--env-kwargs", "[3]"), "one JSON object"),
         (FULL_VIEW, "Name it with --env"),
         (("--env", "CartPole-v1"), "Cannot play the observation space Box"),
+        ((*MEADOW, "--agent", "meadow:Scripted", "--frozen"), "no method frozen"),
         (("--lives", 2), "--levels"),
         (("--levels", "nowhere.txt"), "Cannot read nowhere.txt"),
     ],

@@ -1,0 +1,154 @@
+"""Players that play again, are copied, are frozen, and are saved and loaded."""
+
+import json
+from copy import deepcopy
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays, integer_dtypes
+from meadow import Meadow
+
+from rulegym.agents.players import experience, load_player
+from rulegym.agents.players.arc import Reply
+from rulegym.agents.players.experience import Experience, PackedGrid, SeenStep
+from rulegym.envs.arc3.environment import ArcAgi3Env
+from rulegym.envs.errors import InputError
+from rulegym.eval.players import play
+from rulegym.worldmodel import Ending
+from rulegym.worldmodel.grids import Action
+
+
+def meadow(form="last"):
+    return gymnasium.wrappers.TimeLimit(Meadow(form, wander=True), 20)
+
+
+def lengths(player, actions=40, env=None):
+    """How long each episode takes, all of which must be won."""
+    episodes = play(env or meadow(), player, actions, seed=1).episodes
+    assert {episode.outcome for episode in episodes} == {"won"}
+    return [episode.actions for episode in episodes]
+
+
+@pytest.fixture(scope="module")
+def trained():
+    player = load_player("worldmodel", seed=0)
+    play(meadow(), player, 300)
+    return player
+
+
+def test_a_second_play_goes_on_from_the_first(trained):
+    player = deepcopy(trained)
+    again, anew = (play(meadow(), p, 40, seed=1) for p in (player, load_player("worldmodel", 0)))
+    assert again.mean_return == 1.5 > anew.mean_return
+    assert len(player.theory) >= len(trained.theory) > 0
+
+
+def test_another_kind_of_world_is_refused_and_nothing_is_lost(trained):
+    player = deepcopy(trained)
+    for other in (meadow("plain"), ArcAgi3Env("gems")):
+        with pytest.raises(InputError, match="learned another world"):
+            play(other, player, 1)
+    assert lengths(player) == lengths(deepcopy(trained))
+
+
+@pytest.mark.parametrize("agent", ["random", "explorer", "worldmodel"])
+def test_a_copy_plays_exactly_as_the_original(agent):
+    player = load_player(agent, seed=0)
+    play(Meadow(), player, 45)
+    twin = deepcopy(player)
+    assert play(Meadow(), twin, 80).episodes == play(Meadow(), player, 80).episodes != []
+
+
+def test_a_loaded_player_plays_as_well_and_learns_on(trained, tmp_path):
+    trained.save(tmp_path / "kept")
+    again = load_player(tmp_path / "kept", seed=1)
+    assert (again.theory, again.beliefs[0]) == (trained.theory, trained.beliefs[0])
+    assert lengths(again.frozen()) == lengths(trained.frozen())
+    lengths(again)
+    assert sum(law.held for law in again.theory.laws) > sum(x.held for x in trained.theory.laws)
+
+
+def test_a_loaded_player_of_an_arc_game_wins_it_sooner(tmp_path):
+    def actions(player):
+        game = ArcAgi3Env("gems", animation=True)
+        return play(game, player, 200, until=lambda tally: tally.wins == 2).actions
+
+    first = actions(player := load_player("worldmodel", seed=0))
+    player.save(tmp_path)
+    assert actions(load_player(tmp_path).frozen()) < first
+
+
+def test_a_frozen_player_learns_nothing_and_leaves_the_original_alone():
+    player = load_player("worldmodel", seed=0)
+    play(meadow(), player, 2)
+    text, frozen = str(player.theory), player.frozen()
+    assert len(play(meadow(), frozen, 100).episodes) > 3
+    assert (frozen.theory.laws, frozen.beliefs) == (player.theory.laws, [])
+    assert (str(player.theory), "find out" in frozen.explain()) == (text, False)
+
+
+def test_a_frozen_explorer_repeats_its_win_and_is_loaded_frozen(tmp_path):
+    player = load_player("explorer", seed=0)
+    play(Meadow(), player, 400)
+    player.frozen().save(tmp_path)
+    assert lengths(load_player(tmp_path), env=Meadow()) == [4] * 10
+
+
+def test_a_player_of_version_1_opens():
+    player = load_player(Path(__file__).with_name("player_version_1"), seed=0)
+    assert len(lengths(player.frozen(), env=meadow("plain"))) >= 6
+
+
+def test_saving_replaces_only_a_player(tmp_path):
+    player = load_player("random")
+    for _ in range(2):
+        player.save(tmp_path / "kept")
+    for place, cause in [(tmp_path, "not a player's"), (tmp_path / "kept/player.json", "a file")]:
+        with pytest.raises(InputError, match=cause):
+            player.save(place)
+    for place, cause in [(tmp_path, "holds no player"), (f"{tmp_path}/lost", "no folder")]:
+        with pytest.raises(InputError, match=cause):
+            load_player(place)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda saved: saved.update(agent="os:system"), "no shipped player"),
+        (lambda saved: saved.update(version=2), "version 2"),
+        (lambda saved: saved["experience"][1].pop("keys"), r"experience\.1\.keys"),
+        (lambda saved: saved["experience"][1]["frame"].update(data="AAAA"), "Cannot restore"),
+    ],
+)
+def test_a_damaged_player_is_refused_with_the_cause(trained, tmp_path, damage, cause):
+    trained.save(tmp_path)
+    damage(saved := json.loads((path := tmp_path / "player.json").read_text()))
+    path.write_text(json.dumps(saved))
+    with pytest.raises(InputError, match=cause):
+        load_player(tmp_path)
+
+
+@given(arrays(integer_dtypes(), array_shapes(min_dims=2, max_dims=3)))
+def test_a_packed_grid_comes_back_whole(grid):
+    packed = PackedGrid.model_validate_json(PackedGrid.of(grid).model_dump_json())
+    np.testing.assert_equal(packed.grid(), grid)
+
+
+@given(st.lists(st.integers(1, 30), min_size=20, max_size=40))
+def test_experience_is_bounded_and_keeps_a_rare_win(lengths):
+    def step(action, number, **told):
+        return SeenStep.of(action, Reply(np.array([[number]]), (0,), **told))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(experience, "MOST_STEPS", 100)
+        (kept := Experience()).add(step(None, 0))
+        kept.add(step(Action(0), 1, ending=Ending.WIN))
+        for length in lengths:
+            for number in range(length):
+                kept.add(step(Action(0), number, moved_on=number == length - 1))
+    steps = [*kept]
+    assert (len(steps) <= 101, steps[1].ending, steps[0].action) == (True, Ending.WIN, None)
