@@ -17,7 +17,9 @@ from ...envs.referential.seats import LARGEST_VOCABULARY, MOST_SYMBOLS
 from ...envs.referential.spaces import Layout
 from ...envs.wrappers import ActionMenu
 from ..settings import Settings
+from .boards import BoardExtractor, PolicyCanvas
 from .extractors import EpisodeExtractor, FrameExtractor
+from .masked_dqn import MaskedDqn
 
 ALGORITHMS: dict[str, Any] = {"ppo": PPO, "maskable-ppo": MaskablePPO, "dqn": DQN}
 WIDEST = 1024
@@ -31,11 +33,12 @@ class _Blueprint(Settings):
         """Of observations, and of actions."""
         raise NotImplementedError
 
+    def algorithm_class(self) -> Any:
+        return ALGORITHMS[self.algorithm]
+
     def policy_class(self) -> Any:
         by_keys = isinstance(self.spaces()[0], spaces.Dict)
-        return ALGORITHMS[self.algorithm].policy_aliases[
-            "MultiInputPolicy" if by_keys else "MlpPolicy"
-        ]
+        return self.algorithm_class().policy_aliases["MultiInputPolicy" if by_keys else "MlpPolicy"]
 
     def policy_kwargs(self) -> dict[str, Any]:
         by_keys = isinstance(self.spaces()[0], spaces.Dict)
@@ -58,6 +61,26 @@ class PlayerBlueprint(_Blueprint):
         return spaces.Box(0, COLOURS - 1, (SIDE, SIDE), np.uint8), spaces.Discrete(self.menu.size)
 
 
+class WorldBlueprint(_Blueprint):
+    """A player of a grid world. Every algorithm obeys the world's mask."""
+
+    seat: Literal["world"] = "world"
+    canvas: PolicyCanvas
+
+    def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        return self.canvas.spaces()
+
+    def algorithm_class(self) -> Any:
+        # Where nothing is forbidden, maskable PPO is PPO.
+        return MaskedDqn if self.algorithm == "dqn" else MaskablePPO
+
+    def policy_kwargs(self) -> dict[str, Any]:
+        return super().policy_kwargs() | {
+            "features_extractor_class": BoardExtractor,
+            "features_extractor_kwargs": {"canvas": self.canvas, "width": self.width},
+        }
+
+
 class SpeakerBlueprint(_Blueprint):
     seat: Literal["speaker"] = "speaker"
     demonstrations: int = Field(ge=1, le=MOST_DEMONSTRATIONS)
@@ -70,4 +93,6 @@ class SpeakerBlueprint(_Blueprint):
         return layout.speaker_observations(), layout.messages()
 
 
-type Blueprint = Annotated[PlayerBlueprint | SpeakerBlueprint, Field(discriminator="seat")]
+type Blueprint = Annotated[
+    PlayerBlueprint | WorldBlueprint | SpeakerBlueprint, Field(discriminator="seat")
+]

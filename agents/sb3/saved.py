@@ -18,8 +18,8 @@ from ..neural.weights import section
 from .blueprints import Blueprint, SpeakerBlueprint
 from .speaker import PolicySpeaker
 
-KIND, VERSION = "sb3-policy", 2
-"""Version 1 lacks the step and the optimiser's state."""
+KIND, VERSION = "sb3-policy", 3
+"""Version 1 lacks the step and the optimiser's state. Version 2 lacks players of grid worlds."""
 DESCRIPTION, WEIGHTS = "sb3.json", "sb3.safetensors"
 
 
@@ -47,6 +47,11 @@ def save_policy(folder: Path, blueprint: Blueprint, policy: BasePolicy, step: in
 
 def holds_policy(folder: Path) -> bool:
     return (folder / DESCRIPTION).is_file()
+
+
+def discard_policy(folder: Path) -> None:
+    for name in (DESCRIPTION, WEIGHTS):
+        (folder / name).unlink(missing_ok=True)
 
 
 def load_policy(folder: Path) -> Saved:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.utils import LinearSchedule
-from stable_baselines3.common.vec_env import VecEnv, VecMonitor
+from stable_baselines3.common.vec_env import VecEnv, VecMonitor, VecNormalize
 
-from .blueprints import ALGORITHMS, Blueprint
+from .blueprints import Blueprint, WorldBlueprint
 from .player import DQN_EXPLORATION
 
 FIRST_TRAINING_SEED = 2**31
@@ -27,6 +28,12 @@ DQN_PLAYER = {
     **{"gamma": 0.9, "n_steps": 3, "target_update_interval": 1000},
     **{"exploration_fraction": 0.4, "exploration_final_eps": DQN_EXPLORATION},
 }
+PPO_WORLD = {
+    **{"n_steps": 128, "batch_size": 128, "n_epochs": 4},
+    **{"gamma": 0.99, "gae_lambda": 0.8, "ent_coef": 0.02},
+}
+DQN_WORLD = DQN_PLAYER | {"gamma": 0.99, "target_update_interval": 500, "exploration_fraction": 0.2}
+REPLAY_BYTES = 2**30
 
 
 @dataclass(frozen=True)
@@ -54,14 +61,16 @@ def train_policy(
     """
     done = start.step if start else 0
     environments = VecMonitor(environments)
-    on_policy = PPO_SPEAKER if blueprint.seat == "speaker" else PPO_PLAYER
-    model = ALGORITHMS[blueprint.algorithm](
+    if blueprint.seat == "world" and blueprint.algorithm != "dqn":
+        # Rewards come at any scale, and large errors of value would swamp the shared network.
+        environments = VecNormalize(environments, norm_obs=False)
+    model = blueprint.algorithm_class()(
         blueprint.policy_class(),
         environments,
         learning_rate=LinearSchedule(learning_rate, learning_rate / 10, end_fraction=1),
         policy_kwargs=blueprint.policy_kwargs(),
         seed=(seed + done) % 2**32,
-        **(DQN_PLAYER if blueprint.algorithm == "dqn" else on_policy),
+        **_options(blueprint),
     )
     model.set_logger(Logger(folder=None, output_formats=[]))
     environments.seed(FIRST_TRAINING_SEED + environments.num_envs * seed + done)
@@ -77,6 +86,18 @@ def train_policy(
     finally:
         environments.close()
     return model.policy
+
+
+def _options(blueprint: Blueprint) -> dict[str, Any]:
+    if not isinstance(blueprint, WorldBlueprint):
+        on_policy = PPO_SPEAKER if blueprint.seat == "speaker" else PPO_PLAYER
+        return DQN_PLAYER if blueprint.algorithm == "dqn" else on_policy
+    # The work of a GPU would be missing from the CPU time that agents are compared by.
+    if blueprint.algorithm != "dqn":
+        return PPO_WORLD | {"device": "cpu"}
+    transition_bytes = 2 * np.dtype(np.int32).itemsize * blueprint.canvas.values
+    transitions = min(DQN_WORLD["buffer_size"], REPLAY_BYTES // transition_bytes)
+    return DQN_WORLD | {"device": "cpu", "buffer_size": transitions}
 
 
 class _Reporter(BaseCallback):

@@ -1,13 +1,29 @@
 """`rulegym train sb3`."""
 
 import shlex
+from json import dumps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ...eval.experiments.tables import print_table, say
-from ..options import Json, Out, Overwrite, Seed, TensorBoard, conclude
+from ..options import (
+    Env,
+    EnvKwargs,
+    Json,
+    Out,
+    Overwrite,
+    Seed,
+    StepSeconds,
+    TensorBoard,
+    Wrapper,
+    conclude,
+    world_options,
+)
+
+if TYPE_CHECKING:
+    from ...eval.experiments.training.sb3 import Sb3Settings
 
 KIND = "train sb3"
 
@@ -31,12 +47,19 @@ def main(
         float | None, typer.Option(help="By default 0.001, or 0.003 for a speaker.")
     ] = None,
     width: Annotated[
-        int | None, typer.Option(help="The network's. By default 32, or 128 for a speaker.")
+        int | None,
+        typer.Option(help="The network's. By default 32, 16 with --env, or 128 for a speaker."),
     ] = None,
     game: Annotated[str | None, _player("The game to learn. By default gems.")] = None,
     games_dir: Annotated[Path | None, _player("A folder of game files, which are run.")] = None,
     slots: Annotated[int, _player("The most entities that can be clicked.")] = 64,
-    actions: Annotated[int, _player("Actions in each game of the test afterwards.")] = 200,
+    actions: Annotated[
+        int | None, _player("Actions in each test afterwards. By default 200, or 2000 with --env.")
+    ] = None,
+    env: Env = None,
+    env_kwargs: EnvKwargs = None,
+    wrapper: Wrapper = None,
+    step_seconds: StepSeconds = None,
     library: Annotated[str, _speaker("The operations.")] = "a",
     split: Annotated[str, _speaker("The rules to train and test on.")] = "singles",
     partner: Annotated[str, _speaker("The executor: a pair, a run or module:Class.")] = "search",
@@ -54,8 +77,7 @@ def main(
     out: Out = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train PPO, MaskablePPO or DQN as a player of one game, or PPO as a speaker."""
-    from ...envs.arc3.catalog import find_game
+    """Train PPO, MaskablePPO or DQN as a player of one game or grid world, or PPO as a speaker."""
     from ...eval.experiments.runs import start_run
     from ...eval.experiments.training.sb3 import Sb3Settings, train
     from ..training_settings import gather_settings
@@ -65,23 +87,30 @@ def main(
         for name in Sb3Settings.model_fields
         if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
     }
+    typed |= world_options(env, env_kwargs, wrapper)
     settings = gather_settings(Sb3Settings, KIND, None, None, typed, resume, out)
     folder, again = resume or out, bool(resume)
     with start_run(KIND, settings, folder, overwrite, resume=again, tensorboard=tensorboard) as run:
         if not run.finished:
             run.finish(train(settings, run))
     print_table({settings.algorithm: run.results()["summary"]})
-    if settings.seat == "speaker":
-        scoring = ["referential", "--executor", settings.partner, "--speaker"]
-    else:
-        # With no game named, the policy would meet games that take none of its actions.
-        place = ["--games-dir", str(settings.games_dir)] if settings.games_dir else []
-        scoring = [
-            "agent",
-            "--games",
-            find_game(settings.game, settings.games_dir).id,
-            *place,
-            "--agent",
-        ]
-    say(f"Score it further with: {shlex.join(['rulegym', 'eval', *scoring, str(run.folder)])}")
+    for note in run.results().get("notes", ()):
+        say(note, "yellow", stderr=True)
+    scoring = ["rulegym", "eval", *_scoring_options(settings), str(run.folder)]
+    say(f"Score it further with: {shlex.join(scoring)}")
     conclude(run, json)
+
+
+def _scoring_options(settings: "Sb3Settings") -> list[str]:
+    """The words of the `eval` command for a trained policy, up to the run's folder."""
+    from ...envs.arc3.catalog import find_game
+
+    if settings.seat == "speaker":
+        return ["referential", "--executor", settings.partner, "--speaker"]
+    if settings.env is not None:
+        kwargs = ["--env-kwargs", dumps(settings.env_kwargs)] if settings.env_kwargs else []
+        wrappers = [word for name in settings.wrapper for word in ("--wrapper", name)]
+        return ["agent", "--env", settings.env, *kwargs, *wrappers, "--frozen", "--agent"]
+    # With no game named, the policy would meet games that take none of its actions.
+    place = ["--games-dir", str(settings.games_dir)] if settings.games_dir else []
+    return ["agent", "--games", find_game(settings.game, settings.games_dir).id, *place, "--agent"]

@@ -1,23 +1,46 @@
 """Train, log and save as the run goes, then score what was saved."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...jobs import progress_bar
 from ...runs import Run
 from ...tables import format_value, say
 from .settings import Sb3Settings
 
+if TYPE_CHECKING:
+    from .seats import Seat
+
 
 def train(settings: Sb3Settings, run: Run) -> dict[str, Any]:
-    """Train to the end, from the run's policy if it has one. The policy is saved at each report."""
+    """Train to the end, from the run's policy if it has one. The policy is saved at each report.
+
+    A network has the size of its canvas, so a board that is larger starts the training again.
+    """
+    from .....agents.sb3.boards import LargerBoardError
+    from .....agents.sb3.saved import discard_policy
+    from .seats import seat_for
+
+    seat = seat_for(settings)
+    while True:
+        try:
+            _train_in(seat, settings, run)
+            seconds, results = run.cpu_seconds, seat.score(run)
+        except LargerBoardError as error:
+            canvas = error.larger_canvas()
+            say(f"A larger board came up. Making room for {canvas.height}×{canvas.width}.", "dim")
+            seat.blueprint = seat.blueprint.model_copy(update={"canvas": canvas})
+            discard_policy(run.folder)
+        else:
+            return results | {"summary": results["summary"] | {"training_cpu_seconds": seconds}}
+
+
+def _train_in(seat: "Seat", settings: Sb3Settings, run: Run) -> None:
     from .....agents.sb3.saved import holds_policy, load_policy, save_policy
     from .....agents.sb3.training import Progress, train_policy
-    from .seats import SEATS
 
-    seat = SEATS[settings.seat](settings)
     start = None
     if holds_policy(run.folder):
-        _, policy, step = load_policy(run.folder)
+        seat.blueprint, policy, step = load_policy(run.folder)
         logged = max((line["step"] for line in run.metrics()), default=0)
         start = Progress(logged if step is None else step, policy)
     done = start.step if start else 0
@@ -28,16 +51,13 @@ def train(settings: Sb3Settings, run: Run) -> dict[str, Any]:
 
         def report(progress: Progress) -> None:
             episode = {"episode_reward": progress.reward, "episode_length": progress.length}
-            run.log({"step": progress.step, **episode})
+            run.log({"step": progress.step, **episode, **seat.news()})
             save_policy(run.folder, seat.blueprint, progress.policy, progress.step)
             reward = format_value(progress.reward)
             bar.update(task, completed=progress.step, description=f"Reward an episode: {reward}")
 
         rate = settings.learning_rate or seat.learning_rate
-        environments = seat.environments()
+        environments = seat.environments(run)
         train_policy(
             seat.blueprint, environments, settings.steps, rate, settings.seed, report, start
         )
-    seconds = run.cpu_seconds
-    results = seat.score(run.folder)
-    return results | {"summary": results["summary"] | {"training_cpu_seconds": seconds}}
