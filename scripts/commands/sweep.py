@@ -51,4 +51,6 @@ def main(
             **results["summary"]
         )
     )
+    for figure in sorted(run.folder.glob("figures/*.png")):
+        say(f"Figure: {figure}")
     conclude(run, json)

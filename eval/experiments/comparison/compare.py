@@ -39,7 +39,7 @@ def compare(settings: CompareSettings, run: Run) -> dict[str, Any]:
     _check_count(len(conditions), settings.interaction)
     layout = lay_out(conditions, settings.split, settings.metric)
     differing = differing_settings(conditions)
-    refuse_unequal_budgets(conditions, differing, settings.by)
+    refuse_unequal_budgets(conditions, settings.by)
     _check_samples(layout)
     runs = [scored for condition in conditions for scored in condition.runs]
     results = _contrasts(layout, conditions, settings) | {

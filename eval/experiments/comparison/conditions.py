@@ -4,17 +4,18 @@ import glob
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ....envs.errors import InputError, unknown_name
 from ..results import find_tables, is_number, read_results
 from ..runs import Run, find_runs, is_run
 from ..settings import flatten
 
-NOT_CONDITIONS = ("seed", "games", "recordings")
+NOT_CONDITIONS = ("seed", "games", "recordings", "env")
 """Settings that tell replicates, or parts of one replicate, apart."""
+COMMAND = "command"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Scored:
     settings: dict[str, Any]
     results: dict[str, Any]
     whole: bool = True
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        """A finished run, whose command counts as its first setting."""
+        return cls(run.folder, {COMMAND: run.kind} | flatten(run.settings), run.results())
 
 
 @dataclass(frozen=True)
@@ -51,9 +57,9 @@ def gather(sources: Sequence[str], by: Sequence[str]) -> tuple[list[Condition], 
             raise InputError(f"{run.path} is given twice, and would count as two runs.")
         seen.add(run.path.resolve())
     if by or len(given) == 1:
-        return _by_settings(runs, by), unfinished
+        return by_settings(runs, by), unfinished
     if len(runs) == len(given) and [c.name for c in given] == list(sources):
-        grouped = _by_settings(runs, by)
+        grouped = by_settings(runs, by)
         if 1 < len(grouped) < len(given) and all(run.whole for run in runs):
             return grouped, unfinished
     if len({condition.name for condition in given}) < len(given):
@@ -76,7 +82,7 @@ def _read_source(source: str, unfinished: list[str]) -> Condition:
             if run.kind in ("sweep", "compare"):
                 continue
             if run.finished:
-                runs.append(Scored(run.folder, flatten(run.settings), run.results()))
+                runs.append(Scored.of(run))
             else:
                 unfinished.append(str(run.folder))
     if not runs:
@@ -87,7 +93,7 @@ def _read_source(source: str, unfinished: list[str]) -> Condition:
 def _read_file(path: Path) -> Scored:
     results = read_results(path)
     if path.name == "results.json" and is_run(path.parent):
-        return Scored(path, flatten(Run(path.parent).settings), results)
+        return replace(Scored.of(Run(path.parent)), path=path)
     # A player spends its whole budget on a game that it does not win, so that one setting shows.
     spent = [
         row["actions"]
@@ -107,14 +113,15 @@ def _expand(pattern: str) -> list[Path]:
     raise InputError(f"There is no run at {pattern!r}.")
 
 
-def _by_settings(runs: Sequence[Scored], by: Sequence[str]) -> list[Condition]:
+def by_settings(runs: Sequence[Scored], by: Sequence[str]) -> list[Condition]:
+    """A condition for each value of the settings `by`, or else of the settings that vary."""
     keys = list(dict.fromkeys(key for run in runs for key in run.settings))
     factors = [setting_named(name, keys) for name in by] or _factors(runs, keys)
     groups: dict[tuple[str, ...], list[Scored]] = defaultdict(list)
     for run in runs:
         groups[tuple(level_of(run, key) for key in factors)].append(run)
     described = [(dict(zip(factors, key, strict=True)), group) for key, group in groups.items()]
-    return [Condition(_name(levels), group, levels) for levels, group in described]
+    return [Condition(_name(levels, group), group, levels) for levels, group in described]
 
 
 def _factors(runs: Sequence[Scored], keys: Sequence[str]) -> list[str]:
@@ -147,5 +154,9 @@ def level_of(run: Scored, key: str) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _name(levels: Mapping[str, str]) -> str:
-    return " ".join(f"{key}={level}" for key, level in levels.items()) or "all runs"
+def _name(levels: Mapping[str, str], runs: Sequence[Scored]) -> str:
+    """A setting that only another command has is left out."""
+    own = [key for key in levels if any(key in run.settings for run in runs)]
+    if COMMAND not in levels:
+        own = list(levels)
+    return " ".join(f"{key}={levels[key]}" for key in own) or "all runs"

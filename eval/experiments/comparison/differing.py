@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from ....envs.errors import InputError
-from .conditions import Condition, is_replicate, level_of, setting_named
+from .conditions import COMMAND, Condition, is_replicate, level_of, setting_named
 
 BUDGETS = ("actions", "steps")
 """How the names of the settings end that say how long a run plays or trains."""
@@ -25,11 +25,22 @@ def differing_settings(conditions: Sequence[Condition]) -> Differing:
     return differing
 
 
-def refuse_unequal_budgets(
-    conditions: Sequence[Condition], differing: Differing, by: Sequence[str]
-) -> None:
-    """A budget may differ if `by` names it, or if conditions that are otherwise alike span it."""
+def refuse_unequal_budgets(conditions: Sequence[Condition], by: Sequence[str]) -> None:
+    """A budget may differ if `by` names it, or if conditions that are otherwise alike span it.
+
+    Commands mean different things by their budgets, so each is held only to its own runs.
+    """
     named = [setting_named(name, _keys(conditions)) for name in by]
+    commands = differing_settings(conditions).get(COMMAND, {})
+    groups = defaultdict(list)
+    for condition in conditions:
+        groups[commands.get(condition.name)].append(condition)
+    for group in groups.values():
+        _refuse_among(group, named)
+
+
+def _refuse_among(conditions: Sequence[Condition], named: Sequence[str]) -> None:
+    differing = differing_settings(conditions)
     others = [key for key in differing if not (_is_budget(key) or is_replicate(key))]
     alike = defaultdict(list)
     for condition in conditions:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..tables import ABSENT, format_value, print_table, say
+from .conditions import COMMAND
 from .differing import describe
 
 STRIP_WIDTH = 31
@@ -28,6 +29,8 @@ def print_comparison(results: Mapping[str, Any]) -> None:
         say("Settings that differ", "bold")
         for key, values in results["differing_settings"].items():
             say(f"  {describe(key, values)}")
+    if COMMAND in results["differing_settings"]:
+        say("These are runs of different commands, whose budgets may be unequal.", "yellow")
     if any(row["runs"] == 1 for row in results["conditions"].values()):
         say("A condition with one run shows no variation between runs, only between programs.")
     for key, caveat in CAVEATS.items():

@@ -14,7 +14,7 @@ from .conditions import Condition, Scored
 
 HEADLINE, PAPERS_MEASURE = "splits.unfitted.programs", "splits.new_triples.programs"
 USUAL_TABLES = ("games", HEADLINE, PAPERS_MEASURE, "splits.heldout_triples.programs")
-USUAL_METRICS = ("exact_match", "exact_changes", "change_f1", "score", "levels")
+USUAL_METRICS = ("exact_match", "exact_changes", "change_f1", "score", "mean_return", "levels")
 
 type Weighted = dict[str, tuple[float, float]]
 """By program, a score and its weight."""

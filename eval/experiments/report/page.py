@@ -10,12 +10,14 @@ from pathlib import Path
 import jinja2
 
 from ....envs.errors import InputError
+from ..comparison.conditions import Scored, by_settings
 from ..results import is_number
 from ..runs import Run, find_runs
 from ..settings import flatten
 from ..tables import format_value
+from . import returns
 from .curves import game_curves, logged_curves, mean_curve
-from .pictures import Curve, colour, draw_curves
+from .pictures import Curve, colour, draw_curves, styled_figure, svg_address
 from .sections import Picture, Section, Table, make_table, section_of
 
 MOST_RUNS = 500
@@ -52,6 +54,7 @@ def render_report(paths: Sequence[Path], title: str) -> str:
     environment.filters |= {"figure": format_value, "words": lambda key: key.replace("_", " ")}
     return environment.get_template("page.jinja").render(
         title=title,
+        returns=_returns(list(runs.values())),
         overviews=[_overview(kind, group) for kind, group in alike.items()],
         sections=sections,
     )
@@ -77,6 +80,22 @@ def _section(name: str, run: Run, is_open: bool) -> Section:
         return section_of(name, run, is_open)
     except (AttributeError, IndexError, KeyError, TypeError) as error:
         raise InputError(f"The results in {run.folder} are malformed: {error!r}.") from error
+
+
+def _returns(runs: Sequence[Run]) -> Picture | None:
+    """The figure of the runs that have episodes, unless they are one sweep that has drawn it."""
+    first, *others = runs
+    drawn = (first.folder / "figures" / f"{returns.NAME}.png").exists()
+    if drawn and all(run.folder.is_relative_to(first.folder) for run in others):
+        return None
+    finished = [Scored.of(run) for run in runs if run.finished]
+    played = [run for run in finished if returns.has_episodes(run.results)]
+    conditions = {c.name: [run.results for run in c.runs] for c in by_settings(played, [])}
+    if not (histories := returns.histories_of(conditions)):
+        return None
+    with styled_figure(returns.inches_for(histories)) as figure:
+        returns.draw_returns(figure, histories)
+        return Picture("return against real steps and CPU time", svg_address(figure))
 
 
 def _overview(kind: str, runs: dict[str, Run]) -> Overview:

@@ -49,14 +49,20 @@ def colour(number: int) -> str:
 
 
 @contextmanager
+def styled_figure(inches: tuple[float, float]) -> Generator[Figure]:
+    """A figure to draw on and save inside the block."""
+    with matplotlib.rc_context(PRINT_STYLE), warnings.catch_warnings():
+        # The text of an SVG is drawn by its viewer, whose fonts cover more scripts than ours.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield Figure(inches, layout="constrained")
+
+
+@contextmanager
 def saved_figure(
     folder: Path, name: str, inches: tuple[float, float], for_page: str = ".svg"
 ) -> Generator[Figure]:
     """A figure to draw on, which is then saved in a run's `figures`: for the report, and as PDF."""
-    with matplotlib.rc_context(PRINT_STYLE), warnings.catch_warnings():
-        # The text of an SVG is drawn by its viewer, whose fonts cover more scripts than ours.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(inches, layout="constrained")
+    with styled_figure(inches) as figure:
         yield figure
         for suffix in (for_page, ".pdf"):
             with atomic_path(folder / "figures" / f"{name}{suffix}") as scratch:
@@ -76,8 +82,12 @@ def draw_curves(groups: Mapping[int, Sequence[Curve]], faint: Sequence[Curve] = 
                 axes.plot(*_thinned(curve), color=colour(number), linewidth=1.5, marker=marker)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        image = io.BytesIO()
-        figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
+        return svg_address(figure)
+
+
+def svg_address(figure: Figure) -> str:
+    image = io.BytesIO()
+    figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return _address("image/svg+xml", image.getvalue())
 
 

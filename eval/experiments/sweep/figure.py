@@ -1,4 +1,4 @@
-"""A sweep's figure: each job's learning curves, in a column for each condition."""
+"""A sweep's figures: its jobs' returns, and the learning curves that its file asks for."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from ....envs.errors import unknown_name
+from ..report import returns
 from ..report.curves import logged_curves
 from ..report.pictures import Curve, colour, saved_figure
 from ..runs import Run
@@ -16,7 +17,25 @@ PANEL_INCHES = 1.8
 
 
 def draw_sweep(plan: Plan, jobs: dict[str, Run], folder: Path) -> None:
-    """Draw `plan.curves` for the finished `jobs`, which are by name."""
+    """Draw the finished `jobs`, which are by name. A plan built in code gets only its `curves`."""
+    if plan.file is not None:
+        _draw_returns(plan, jobs, folder)
+    if plan.curves:
+        _draw_curves(plan, jobs, folder)
+
+
+def _draw_returns(plan: Plan, jobs: dict[str, Run], folder: Path) -> None:
+    conditions = defaultdict(list)
+    for point in plan.points:
+        if point.name in jobs:
+            conditions[point.condition].append(jobs[point.name].results())
+    if histories := returns.histories_of(conditions):
+        with saved_figure(folder, returns.NAME, returns.inches_for(histories), ".png") as figure:
+            returns.draw_returns(figure, histories)
+
+
+def _draw_curves(plan: Plan, jobs: dict[str, Run], folder: Path) -> None:
+    """Each job's curves, in a column for each condition."""
     conditions: dict[str, list[dict[str, Curve]]] = defaultdict(list)
     for point in plan.points:
         if point.name in jobs:

@@ -15,7 +15,7 @@ from ....envs.errors import InputError
 from ....envs.storage import safe_name
 from ..comparison.conditions import is_replicate
 from ..settings import flatten, nest, parse_settings, read_toml
-from .commands import settings_for
+from .commands import settings_for, settings_model
 
 MOST_JOBS = 10_000
 
@@ -67,14 +67,13 @@ def read_plan(file: Path) -> Plan:
 def _points(sweep: SweepFile) -> list[Point]:
     grid = flatten(sweep.grid)
     arms = {name: flatten(arm) for name, arm in sweep.arms.items()} or {"": {}}
-    commands = {name: arm.pop("command", sweep.command) for name, arm in arms.items()}
-    if not all(isinstance(command, str) for command in commands.values()):
-        raise InputError('Name a command at the top or in every arm, as in command = "eval agent".')
+    commands = {name: _take_command(arm, sweep.command) for name, arm in arms.items()}
     _check(grid, arms)
+    shared = _shared_settings(sweep.settings, set(commands.values()))
     points = []
     for arm, chosen in product(arms, product(*grid.values())):
         varied = dict(zip(grid, chosen, strict=True))
-        values = nest(flatten(sweep.settings) | arms[arm] | flatten(varied))
+        values = nest(shared[commands[arm]] | arms[arm] | flatten(varied))
         levels = [f"{key} = {value}" for key, value in varied.items() if not is_replicate(key)]
         condition = "\n".join([arm, *levels]).strip()
         settings = settings_for(commands[arm], values)
@@ -85,6 +84,22 @@ def _points(sweep: SweepFile) -> list[Point]:
         if first is not point:
             raise InputError(f"The jobs {first.name} and {point.name} have the same settings.")
     return points
+
+
+def _take_command(arm: dict[str, Any], default: str | None) -> str:
+    if not isinstance(command := arm.pop("command", default), str):
+        raise InputError('Name a command at the top or in every arm, as in command = "eval agent".')
+    return command
+
+
+def _shared_settings(settings: Mapping[str, Any], commands: set[str]) -> dict[str, dict[str, Any]]:
+    """For each command, the settings that it has. One that none has goes to all, to be refused."""
+    own = {command: settings_model(command).model_fields.keys() for command in sorted(commands)}
+    unknown = set(settings).difference(*own.values())
+    return {
+        command: flatten({key: value for key, value in settings.items() if key in names | unknown})
+        for command, names in own.items()
+    }
 
 
 def _check(grid: Mapping[str, Any], arms: Mapping[str, Mapping[str, Any]]) -> None:

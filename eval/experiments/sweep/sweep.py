@@ -46,7 +46,7 @@ def sweep(
         with atomic_path(run.folder / "sweep.toml") as copy:
             shutil.copyfile(plan.file, copy)
     finished = {name: Run(folder) for name, folder in folders.items() if name not in failures}
-    if plan.curves and finished:
+    if finished:
         from .figure import draw_sweep
 
         draw_sweep(plan, finished, run.folder)

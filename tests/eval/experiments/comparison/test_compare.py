@@ -169,3 +169,21 @@ def test_world_models_are_compared_on_exact_changes_if_every_run_has_it(compare,
         rows = {f"g{n}": dict.fromkeys(keys, n / 10 + (name == "a") * n / 50) for n in range(6)}
         make_run(Path(name), {"games": rows}, model=name)
     assert compare("a", "b")[0]["metric"] == usual
+
+
+def test_players_and_deep_agents_are_compared_by_their_mean_return(compare, rulegym):
+    def run(name, seed, value, kind, **settings):
+        results = {"games": {"W-v0": {"mean_return": value + seed / 10, "levels": 1}}}
+        make_run(Path("all", f"{name}{seed}"), results, kind, env="W-v0", seed=seed, **settings)
+
+    for seed in range(3):
+        run("ours", seed, 3, "eval agent", agent="worldmodel", actions=100)
+        for name, value in (("ppo", 2), ("dqn", 0)):
+            run(name, seed, value, "train sb3", algorithm=name, actions=2000, steps=9000)
+    results, printed = compare("all")
+    assert results["metric"] == "mean_return"
+    difference = results["differences"]["command=eval agent - command=train sb3 algorithm=ppo"]
+    assert difference["difference"] == pytest.approx(1)
+    assert "budgets may be unequal" in printed
+    run("longer", 3, 2, "train sb3", algorithm="ppo", actions=2000, steps=90_000)
+    assert "unequal budgets" in rulegym("compare", "all", "--by", "command,algorithm").err

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from rulegym.envs.errors import InputError
-from rulegym.eval.experiments.sweep.commands import COMMANDS, settings_for
+from rulegym.eval.experiments.sweep.commands import COMMANDS, settings_for, settings_model
 from rulegym.eval.experiments.sweep.plan import read_plan
 
 SHIPPED = sorted((Path(__file__).parents[4] / "sweeps").glob("*.toml"))
@@ -62,8 +62,7 @@ def test_a_mistyped_command_gets_the_nearest(plan):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_takes_a_seed(command):
-    needed = {"sources": "search"} if command == "analyze" else {}
-    assert settings_for(command, {"seed": 3, **needed}).seed == 3
+    assert "seed" in settings_model(command).model_fields
 
 
 @pytest.mark.parametrize("file", SHIPPED, ids=lambda file: file.name)
@@ -75,3 +74,11 @@ def test_an_arm_may_name_its_own_command(plan):
     points = plan('arms = {player = {}, model = {command = "eval worldmodel"}}').points
     assert [point.command for point in points] == ["eval agent", "eval worldmodel"]
     assert points[1].settings == settings_for("eval worldmodel", {})
+
+
+def test_a_shared_setting_goes_to_the_commands_that_have_it(plan):
+    arms = 'arms = {ours = {}, ppo = {command = "train sb3"}}\n'
+    ours, ppo = plan(arms + 'settings = {env = "W", agent = "random", steps = 9}').points
+    assert (ours.values, ppo.values) == ({"env": "W", "agent": "random"}, {"env": "W", "steps": 9})
+    with pytest.raises(InputError, match="Unknown setting 'stepz'"):
+        plan(arms + "settings.stepz = 9")

@@ -155,3 +155,17 @@ def test_a_plan_built_in_code_runs_jobs_of_different_commands(tmp_path):
         assert [Run(run.folder / "jobs" / name).kind for name in "ab"] == plan.commands
         with pytest.raises(InputError, match="is a run of `rulegym eval worldmodel`"):
             sweep(Plan(None, [playing, point("b", "eval agent")], []), run)
+
+
+@pytest.mark.usefixtures("jobs_in_this_process")
+def test_a_sweep_of_a_player_and_a_deep_agent_draws_their_returns_unasked(rulegym):
+    Path("s.toml").write_text("""
+        settings = {env = "sb3_worlds:Signs-v0", actions = 8, steps = 16}
+        arms.ours = {command = "eval agent", agent = "random"}
+        arms.DQN = {command = "train sb3", algorithm = "dqn"}
+    """)
+    outcome = rulegym("sweep", "s.toml", "--workers", 1)
+    assert outcome.status == 0, outcome.err
+    assert str(Path("runs/sweep-s/figures/returns.png")) in outcome.out
+    assert rulegym("report", "runs/sweep-s").status == 0
+    assert Path("runs/sweep-s/report.html").read_text().count('<img src="data:image/png') == 1
