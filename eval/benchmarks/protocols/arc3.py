@@ -18,6 +18,7 @@ class Arc3Games(GameProtocol):
     """A task's path is its game's folder, or a recording. A bundled game has none."""
 
     options = ("games_dir", "recordings")
+    has_arc3_keys = True
 
     def games_at_hand(self, settings: BenchmarkSettings) -> list[str]:
         if settings.recordings is not None:

@@ -10,12 +10,16 @@ from ...scoring.worldmodel.lives import Event
 from ...scoring.worldmodel.scoring import Scorer
 from ..tasks import BenchmarkSettings, Row, Task
 
+BLANK_MODEL = "rulegym.worldmodel:SymbolicWorldModel"
+
 
 class GameProtocol(ABC):
     """The way in which one kind of game is found, played and predicted."""
 
     options: tuple[str, ...] = ()
     """The options that may say where its games are."""
+    has_arc3_keys = False
+    """The shipped model `symbolic` expects ARC-AGI-3's keys. Elsewhere it is told none."""
 
     def check(self, settings: BenchmarkSettings) -> None:  # noqa: B027
         """Raise an `InputError` if something that every game needs is missing."""
@@ -39,6 +43,9 @@ class GameProtocol(ABC):
     def predict(self, task: Task, model: str, seed: int) -> Row:
         """Have a new model predict each step of a life, and then learn from it."""
         life = list(self.life(task, seed))
+        name, bracket, arguments = model.partition("(")
+        if name.strip() == "symbolic" and not self.has_arc3_keys:
+            model = BLANK_MODEL + bracket + arguments
         scorer = Scorer(load_model(model), replay_every=0)
         for event in life:
             scorer.see(event)

@@ -23,6 +23,7 @@ class SokobanLevels(GameProtocol):
     """A task is named for its stretch, such as `1-300`. Its episodes are the levels that count."""
 
     options = ("levels",)
+    has_arc3_keys = True
 
     def locate(self, task: Task, settings: BenchmarkSettings) -> Task:
         if settings.levels is None:
