@@ -30,6 +30,7 @@ MOST_VALUES = 2**19
 MOST_ACTIONS = 2**16
 MOST_PLACES = 144
 """A larger map is halved until it has no more cells than this."""
+MOST_FEATURES = 512
 GROWTH = 1.25
 
 
@@ -160,7 +161,7 @@ class BoardExtractor(BaseFeaturesExtractor):
     def __init__(
         self, observation_space: gymnasium.Space, canvas: PolicyCanvas, width: int
     ) -> None:
-        super().__init__(observation_space, features_dim=8 * width)
+        super().__init__(observation_space, features_dim=min(8 * width, MOST_FEATURES))
         self.canvas = canvas
         self.tables = nn.ModuleList(nn.EmbeddingBag(rows, width, mode="sum") for rows in TABLE_ROWS)
         for weights in self.tables.parameters():
@@ -177,7 +178,7 @@ class BoardExtractor(BaseFeaturesExtractor):
         self.layers.extend([nn.Flatten(), dense, nn.LayerNorm(self.features_dim), nn.ReLU()])
 
     def forward(self, observations: Tensor) -> Tensor:
-        """(N, values + actions) -> (N, 8 * width)."""
+        """(N, values + actions) -> (N, features_dim)."""
         canvas = self.canvas
         cells = observations[:, : canvas.values].int().reshape(-1, canvas.channels)
         first, second = (t(cells % rows) for t, rows in zip(self.tables, TABLE_ROWS, strict=True))
