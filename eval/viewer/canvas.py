@@ -100,6 +100,10 @@ class Canvas(ABC):
         if box.height >= 1:
             self.text(line, text, colour, bold=True)
 
+    def glyph(self, box: Box, character: str, colour: Colour) -> None:
+        """Write one character in the middle of a box, as large as the canvas can."""
+        self.label(box, character, colour)
+
     @abstractmethod
     def _write(self, box: Box, text: str, colour: Colour, bold: bool) -> None: ...
 

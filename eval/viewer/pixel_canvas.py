@@ -47,6 +47,12 @@ class PixelCanvas(Canvas):
         lettering, line = _lettering(text, colour, bold, self.cell), self._rect(box.cut_top(1)[0])
         self.surface.blit(lettering, lettering.get_rect(midleft=line.midleft))
 
+    def glyph(self, box: Box, character: str, colour: Colour) -> None:
+        rect = self._rect(box)
+        if character.isprintable() and rect.width > 1:
+            lettering = _lettering(character, colour, True, rect.width // 2)
+            self.surface.blit(lettering, lettering.get_rect(center=rect.center))
+
     def fill(self, box: Box, colour: Colour) -> None:
         if box.width and box.height:
             rect = self._rect(box).inflate(0, self.cell // 2)

@@ -23,6 +23,8 @@ class Command(NamedTuple):
     keys: tuple[str, ...]
     run: Callable[[], object]
     label: str | None = None
+    available: bool = True
+    """Otherwise its button is dimmed."""
 
 
 class Screen(ABC):
@@ -120,7 +122,9 @@ def _rows_of_buttons(commands: list[Command], width: float) -> list[list[Command
 def _draw_button(canvas: Canvas, box: Box, command: Command) -> None:
     cap, label = box.cut_left(len(_cap(command)) + 2)
     canvas.fill(box, CARD)
-    canvas.fill(cap, RAISED)
-    canvas.text(cap.inset(1), _cap(command), TEXT, bold=True)
+    canvas.fill(cap, RAISED if command.available else CARD)
+    canvas.text(
+        cap.inset(1), _cap(command), TEXT if command.available else MUTED, bold=command.available
+    )
     canvas.text(label.inset(1), command.label or "", MUTED)
     canvas.listen(box, click=lambda *_: command.run())

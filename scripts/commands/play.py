@@ -8,11 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from ...envs.errors import InputError, unknown_name
+from ...envs.gridworlds import World
+from ...envs.puzzlescript.files import PAGES
 from ...eval.viewer.pace import SPEEDS
 from ...eval.viewer.show import show
 from ..options import Env, EnvKwargs, Seed, Wrapper, given, world_options
 
 REFERENTIAL = "referential"
+PUZZLESCRIPT_FILES = (".txt", *PAGES)
 
 
 def _arc(text: str, *names: str, **settings: Any) -> Any:
@@ -26,7 +29,10 @@ def _referential(text: str, **settings: Any) -> Any:
 def main(
     game: Annotated[
         str | None,
-        typer.Argument(help="An ARC-AGI-3 game (see `rulegym games`), or `referential`."),
+        typer.Argument(
+            help="An ARC-AGI-3 game (see `rulegym games`), a PuzzleScript game's .txt or .html "
+            "file, or `referential`."
+        ),
     ] = None,
     agent: Annotated[
         str | None, typer.Option(metavar="NAME", help="Watch this agent play, and take over.")
@@ -78,7 +84,13 @@ def main(
         from ...eval.viewer.arc3.opening import open_game
 
         _refuse(referential, f"`rulegym play {REFERENTIAL}`")
-        chosen = _world(world, game, arc) if world else game
+        if game and game.lower().endswith(PUZZLESCRIPT_FILES) and not world:
+            # A person is not hurried, but an agent that is stuck needs a fresh start.
+            kwargs = {"game": game, "level": arc.pop("level", 0)}
+            _refuse(arc, "ARC-AGI-3 games")
+            chosen = World("RuleGym/PuzzleScript-v0", kwargs if agent else kwargs | {"limit": None})
+        else:
+            chosen = _world(world, game, arc) if world else game
         show(partial(open_game, chosen, **shared, **watched, **arc), terminal)
 
 

@@ -14,6 +14,7 @@ from ....envs.storage import atomic_path
 from ...experiments.jobs import progress_bar
 from .. import theme
 from ..pixel_canvas import PixelCanvas
+from .looks import SpriteLook
 from .panels import FADED, frame_seconds
 from .replay import ReplayScreen
 
@@ -25,6 +26,8 @@ BOARD_ALONE, WITH_MODEL = (544, 576), (1120, 576)
 """Sizes in pixels. Video codecs want multiples of 16."""
 LAST_SECONDS = 2
 NEAR = 10
+SAMPLED_BOARDS = 50
+"""The colours of a GIF of sprites are taken from so many of its boards."""
 VIDEO_RATE = 20
 MOST_GIF_PIXELS = 1_500_000_000
 """Pillow holds all of a GIF's pictures until it writes them, at a byte a pixel."""
@@ -41,7 +44,7 @@ def check_film(path: Path) -> None:
 def write_film(screen: ReplayScreen, path: Path) -> None:
     """Film the screen from its present position to the end, in the format of the path's suffix."""
     check_film(path)
-    size = WITH_MODEL if screen.learner else BOARD_ALONE
+    size = _size(screen)
     frames, most = screen.ends[-1] - screen.position, MOST_GIF_PIXELS // (size[0] * size[1])
     if path.suffix.lower() == ".gif" and frames > most:
         raise InputError(
@@ -49,7 +52,11 @@ def write_film(screen: ReplayScreen, path: Path) -> None:
             "Write an .mp4, or choose a part with --first and --last."
         )
     with atomic_path(path) as scratch, closing(_shots(screen, size)) as shots:
-        WRITERS[path.suffix.lower()](shots, size, scratch)
+        WRITERS[path.suffix.lower()](shots, screen, scratch)
+
+
+def _size(screen: ReplayScreen) -> tuple[int, int]:
+    return WITH_MODEL if screen.learner else BOARD_ALONE
 
 
 def _shots(screen: ReplayScreen, size: tuple[int, int]) -> Generator[Shot]:
@@ -68,7 +75,7 @@ def _shots(screen: ReplayScreen, size: tuple[int, int]) -> Generator[Shot]:
             yield picture, seconds + LAST_SECONDS * (position == positions[-1])
 
 
-def _gif_palette() -> Image.Image:
+def _gif_palette(screen: ReplayScreen) -> Image.Image:
     """One palette for the whole film, so that each picture stores only what has changed."""
     inks = np.array([theme.TEXT, theme.MUTED, theme.ACCENT, theme.GOOD, theme.BAD, theme.NOTICE])
     # The edges of letters lie between an ink and the panel behind it.
@@ -76,14 +83,20 @@ def _gif_palette() -> Image.Image:
     flat = [theme.BACKGROUND, theme.CARD, theme.RAISED, theme.SHADE]
     # Pillow matches colours coarsely, and would take one that is near ARC-AGI-3's for it.
     gaps = np.abs(CELL_PALETTE[:, None].astype(int) - ARC3_PALETTE).max(axis=2).min(axis=1)
-    colours = [ARC3_PALETTE, CELL_PALETTE[gaps > NEAR], flat, np.unique(FADED, axis=0), edges]
+    board = np.vstack([ARC3_PALETTE, CELL_PALETTE[gaps > NEAR]])
+    if isinstance(screen.look, SpriteLook):
+        sampled = screen.tallies[:: len(screen.tallies) // SAMPLED_BOARDS + 1]
+        pictures = [screen.look.picture(tally.step.frame).reshape(-1, 1, 3) for tally in sampled]
+        reduced = Image.fromarray(np.vstack(pictures)).quantize(len(board))
+        board = np.reshape(reduced.getpalette() or [], (-1, 3))
+    colours = [board, flat, np.unique(FADED, axis=0), edges]
     palette = Image.new("P", (1, 1))
     palette.putpalette(np.vstack(colours).astype(np.uint8).tobytes())
     return palette
 
 
-def _write_gif(shots: Iterable[Shot], size: tuple[int, int], path: Path) -> None:
-    palette = _gif_palette()
+def _write_gif(shots: Iterable[Shot], screen: ReplayScreen, path: Path) -> None:
+    palette = _gif_palette(screen)
 
     def pictures() -> Iterator[Image.Image]:
         for picture, seconds in shots:
@@ -96,12 +109,12 @@ def _write_gif(shots: Iterable[Shot], size: tuple[int, int], path: Path) -> None
     next(rest).save(path, save_all=True, append_images=rest, loop=0)
 
 
-def _write_mp4(shots: Iterable[Shot], size: tuple[int, int], path: Path) -> None:
+def _write_mp4(shots: Iterable[Shot], screen: ReplayScreen, path: Path) -> None:
     from imageio_ffmpeg import write_frames
 
     options = ["-preset", "veryfast", "-movflags", "+faststart"]
     video = write_frames(
-        str(path.absolute()), size, fps=VIDEO_RATE, quality=7, output_params=options
+        str(path.absolute()), _size(screen), fps=VIDEO_RATE, quality=7, output_params=options
     )
     with closing(video):
         video.send(None)
@@ -113,7 +126,7 @@ def _write_mp4(shots: Iterable[Shot], size: tuple[int, int], path: Path) -> None
                 written += 1
 
 
-WRITERS: dict[str, Callable[[Iterable[Shot], tuple[int, int], Path], None]] = {
+WRITERS: dict[str, Callable[[Iterable[Shot], ReplayScreen, Path], None]] = {
     ".gif": _write_gif,
     ".mp4": _write_mp4,
 }

@@ -9,7 +9,7 @@ from ....agents.players import Player
 from ....agents.players.worldmodel import Sketch, WorldModelPlayer
 from ....envs.arc3.actions import decode
 from ....envs.games import AnyStep
-from ....envs.gridworlds import GridWorld
+from ....envs.gridworlds import GridStep, GridWorld
 from ....envs.gridworlds.spaces import key_of
 from ....envs.rollout import Rollout
 from ....worldmodel import SymbolicWorldModel
@@ -42,7 +42,13 @@ class Match:
         return self._turn(None)
 
     def play(self, action: int) -> Turn:
-        """Take a person's action. An agent that has `follow` learns from it."""
+        """Take a person's action. An agent that has `follow` learns from it.
+
+        An action that a grid world's mask forbids is not taken.
+        """
+        step = self.game.last_step
+        if isinstance(step, GridStep) and key_of(action, step.actions) in step.forbidden:
+            return Turn(step)
         agent: Any = self.agent
         try:
             if hasattr(agent, "follow") and not self.failure:
@@ -100,7 +106,11 @@ class Match:
 
     def _picture(self) -> Picture | None:
         drawn: Any = self.env.render() if self.env.render_mode == "rgb_array" else None
-        return None if drawn is None else np.array(drawn, np.uint8)
+        if drawn is None:
+            return None
+        picture = np.asarray(drawn)
+        in_fractions = picture.dtype.kind == "f" and picture.max() <= 1  # As MinAtar's are.
+        return (picture * 255 if in_fractions else picture).astype(np.uint8)
 
     def _fail(self, error: Exception) -> None:
         self.failure = describe_failure(f"The agent {self.name}", error)

@@ -17,21 +17,23 @@ from ....envs.outcomes import Outcome
 from ....envs.palette import CELL_PALETTE, shades
 from ....worldmodel.cells import Cells
 from ....worldmodel.perception.sprites import Sprite
-from ...scoring.worldmodel.captions import painted
 from ..canvas import Box, Canvas, Picture
 from ..pace import Pace
 from ..screen import Phrase
-from ..theme import ACCENT, BACKGROUND, BAD, CARD, GOOD, MUTED, NOTICE, TEXT
+from ..theme import ACCENT, BACKGROUND, BAD, GOOD, MUTED, NOTICE, TEXT
 from ..widgets import Scroll, card, draw_picture
 from .learner import Learner, Snapshot
+from .looks import Look
 
 ACTION_NAMES = {0: "restart", 1: "up", 2: "down", 3: "left", 4: "right", 5: "act", 7: "undo"}
 FADED = CELL_PALETTE.mean(axis=-1, keepdims=True) // 48 * 14 + BACKGROUND
 """Dark greys for the colours."""
-LUMINANCE = np.array([0.3, 0.59, 0.11])
+OUTCOME_COLOURS = {Outcome.WON: GOOD, Outcome.LOST: BAD}
 ANIMATION_SECONDS = 1 / 20
 PANEL_COLUMNS = 36
 """The least width that is kept beside the board."""
+WIDE_BOARD_SHARE = 0.56
+"""Of the screen's width, for a board that could fill it. The laws need room too."""
 
 
 @dataclass(frozen=True)
@@ -76,10 +78,14 @@ class Tally:
 
     def last_action(self) -> list[Phrase]:
         if isinstance(step := self.step, GridStep):
-            said = [] if step.key is None else [(f"key {step.key}", MUTED)]
+            if step.key is None:
+                return []
+            names = step.names.actions
+            said = [(names[step.key] if step.key < len(names) else f"key {step.key}", MUTED)]
             said += [(f"reward {step.reward:.3g}", NOTICE)] if step.reward else []
-            colour = GOOD if step.outcome is Outcome.WON else BAD
-            return said + ([(step.outcome.value, colour)] if step.outcome else [])
+            if step.outcome:
+                said.append((step.outcome.value, OUTCOME_COLOURS.get(step.outcome, NOTICE)))
+            return said
         number, x, y = step.action
         name = f"click {x}, {y}" if number == CLICK else ACTION_NAMES[number]
         return [(name, MUTED)] if self.actions else []
@@ -90,10 +96,6 @@ def frame_seconds(pace: Pace) -> float:
     return min(ANIMATION_SECONDS, 0.5 / pace.speed) if pace.running else ANIMATION_SECONDS
 
 
-def coloured(grid: Grid) -> Picture:
-    return CELL_PALETTE[shades(grid)]
-
-
 def size_of(grid: Grid) -> tuple[int, int]:
     """A grid's columns and rows."""
     return grid.shape[1], grid.shape[0]
@@ -101,7 +103,7 @@ def size_of(grid: Grid) -> tuple[int, int]:
 
 def sketched(frame: Grid, sketch: Sketch | None) -> Picture:
     """The board, with an outline around what the goal names, the plan's way and its clicks."""
-    picture = coloured(frame)
+    picture = Look().colours(frame)
     if sketch is not None:
         picture[ndimage.binary_dilation(sketch.named, np.ones((3, 3), bool)) > sketch.named] = GOOD
         for start, end in pairwise(sketch.way):
@@ -119,18 +121,25 @@ def split_for_panel(
     if alone:
         return box, box._replace(width=0)
     widest = max(box.width - PANEL_COLUMNS - 2, box.width // 2)
+    if size[0] > size[1]:
+        widest = min(widest, max(SIDE, WIDE_BOARD_SHARE * box.width))
     return box.cut_left(int(np.ceil(canvas.fit(box._replace(width=widest), *size).width)), 2)
 
 
 def draw_board(
-    canvas: Canvas, box: Box, frame: Grid, step: AnyStep, alone: bool, sketch: Sketch | None = None
+    canvas: Canvas,
+    box: Box,
+    frame: Grid,
+    step: AnyStep,
+    look: Look,
+    alone: bool,
+    sketch: Sketch | None = None,
 ) -> tuple[Box, Box]:
     """Draw the board with the last click on it. Return its place, and the room to its right."""
     size = size_of(frame)
     box, rest = split_for_panel(canvas, box, size, alone)
     if isinstance(step, GridStep):
-        place = draw_picture(canvas, box, coloured(frame), ruled=True)
-        _label_cells(canvas, place, frame)
+        place = look.draw(canvas, box, frame)
         for cell in sketch.way[1:] if sketch else ():
             canvas.mark(place, size, cell, ACCENT)
     else:
@@ -145,24 +154,15 @@ def draw_board(
     return place, rest
 
 
-def _label_cells(canvas: Canvas, place: Box, grid: Grid) -> None:
-    """Write in each cell what it holds, by which the laws name it, if there is room."""
-    width, height = place.width / grid.shape[1], place.height / grid.shape[0]
-    light = coloured(grid) @ LUMINANCE > 128
-    for y, x in np.ndindex(light.shape):
-        if len(text := ",".join(map(str, np.atleast_1d(grid[y, x])))) <= width:
-            cell = Box(place.left + x * width, place.top + y * height, width, height / 2)
-            canvas.label(cell, text, BACKGROUND if light[y, x] else TEXT)
-
-
 def error_picture(guess: Grid, truth: Grid) -> Picture:
     """The true frame, faded, with the wrongly predicted pixels in red."""
     return np.where(differing(guess, truth)[..., None], BAD, FADED[shades(truth)]).astype(np.uint8)
 
 
 @lru_cache(maxsize=1024)
-def _thumbnail(sprite: Sprite, cells: Cells) -> Picture:
-    return painted(sprite, CARD, cells)
+def _thumbnails(look: Look, named: tuple[tuple[str, Sprite], ...], cells: Cells) -> list[Picture]:
+    pictures = (look.thumbnail(sprite, cells) for _, sprite in named)
+    return [picture for picture in pictures if picture is not None]
 
 
 class ModelPanel:
@@ -172,12 +172,14 @@ class ModelPanel:
         self.learner = learner
         self.scroll = Scroll()
 
-    def draw(self, canvas: Canvas, box: Box, snapshot: Snapshot, behind: int = 0) -> None:
+    def draw(
+        self, canvas: Canvas, box: Box, snapshot: Snapshot, look: Look, behind: int = 0
+    ) -> None:
         gap = canvas.margin
         left, right = box.columns(2, gap=1 + gap)
         room = left._replace(height=max(box.height * 0.44, min(8, box.height - 7))).inset(1)
         rows = int(np.ceil(canvas.fit(room, SIDE, SIDE).height)) + 1 + gap
-        self._draw_prediction(canvas, left.cut_top(rows)[0], right.cut_top(rows)[0], snapshot)
+        self._draw_prediction(canvas, left.cut_top(rows)[0], right.cut_top(rows)[0], snapshot, look)
         _, box = box.cut_top(rows, gap)
         plot, box = box.cut_top(max(2, box.height // 4), gap)
         curve = self.learner.curve[: snapshot.points]
@@ -186,21 +188,24 @@ class ModelPanel:
         notes += [(self.learner.name, MUTED)]
         notes += [(f"thinking, {behind} behind", NOTICE)] if behind > 1 else []
         canvas.curve(card(canvas, plot, "Exact changes", *notes), curve, GOOD)
-        self._draw_laws(canvas, box, snapshot)
+        self._draw_laws(canvas, box, snapshot, look)
 
-    def _draw_prediction(self, canvas: Canvas, left: Box, right: Box, snapshot: Snapshot) -> None:
+    def _draw_prediction(
+        self, canvas: Canvas, left: Box, right: Box, snapshot: Snapshot, look: Look
+    ) -> None:
         inside = card(canvas, left, "Predicted")
         if snapshot.guess is None or snapshot.truth is None:
             canvas.text(inside, "from the next move", MUTED)
             card(canvas, right, "Wrong")
             return
-        draw_picture(canvas, inside, coloured(snapshot.guess))
+        shown = look.extent(snapshot.truth)
+        look.draw(canvas, inside, snapshot.guess[shown])
         wrong = int(differing(snapshot.guess, snapshot.truth).sum())
-        note = (f"{wrong} pixel{'s' * (wrong != 1)}", BAD) if wrong else ("nowhere", GOOD)
-        errors = error_picture(snapshot.guess, snapshot.truth)
+        note = (f"{wrong} {look.unit}{'s' * (wrong != 1)}", BAD) if wrong else ("nowhere", GOOD)
+        errors = error_picture(snapshot.guess, snapshot.truth)[shown]
         draw_picture(canvas, card(canvas, right, "Wrong", note), errors)
 
-    def _draw_laws(self, canvas: Canvas, box: Box, snapshot: Snapshot) -> None:
+    def _draw_laws(self, canvas: Canvas, box: Box, snapshot: Snapshot, look: Look) -> None:
         notes: list[Phrase] = [(str(snapshot.law_count), MUTED)] if snapshot.law_count else []
         shown = snapshot.laws or ()
         lines = [(text, MUTED if text.startswith(" ") else TEXT) for text, _ in shown]
@@ -211,8 +216,5 @@ class ModelPanel:
         if not lines:
             unstated = snapshot.laws is None and self.learner.snapshots
             lines = [("This model states no laws." if unstated else "None yet.", MUTED)]
-        pictures = {
-            text: [_thumbnail(sprite, snapshot.cells) for _, sprite in named]
-            for text, named in shown
-        }
+        pictures = {text: _thumbnails(look, named, snapshot.cells) for text, named in shown}
         self.scroll.draw(canvas, card(canvas, box, "Laws", *notes), lines, pictures)

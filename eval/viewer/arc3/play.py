@@ -15,6 +15,7 @@ from ..theme import ACCENT, MUTED, NOTICE, TEXT
 from ..widgets import Scroll, card
 from ..worker import Worker
 from .learner import Learner, Snapshot
+from .looks import Look
 from .match import Match, Turn
 from .panels import ACTION_NAMES, ModelPanel, Tally, draw_board, frame_seconds, size_of
 
@@ -33,6 +34,8 @@ VICTORY_SECONDS = 0.4
 
 
 class PlayScreen(Screen):
+    look = Look()
+
     def __init__(self, match: Match, learner: Learner | None, seed: int, speed: float) -> None:
         self.match, self.learner, self.seed = match, learner, seed
         self.pace = Pace(speed, running=match.agent is not None)
@@ -51,7 +54,8 @@ class PlayScreen(Screen):
     @property
     def frame(self) -> Grid:
         """What the board shows just now."""
-        return self._animation[0][1] if self._animation else self.tally.step.frame
+        frame = self._animation[0][1] if self._animation else self.tally.step.frame
+        return frame[self.look.extent(frame)]
 
     def commands(self) -> list[Command]:
         commands = [*self._game_commands(), Command(("ctrl+n",), self._new_game, "new game")]
@@ -97,7 +101,8 @@ class PlayScreen(Screen):
         if self.panel:
             snapshots = self.panel.learner.snapshots
             behind = self.panel.learner.worker.backlog
-            self.panel.draw(canvas, side, snapshots[-1] if snapshots else Snapshot(), behind)
+            latest = snapshots[-1] if snapshots else Snapshot()
+            self.panel.draw(canvas, side, latest, self.look, behind)
 
     def close(self) -> None:
         self.worker.close()
@@ -129,7 +134,7 @@ class PlayScreen(Screen):
     def _draw_board(self, canvas: Canvas, box: Box, alone: bool) -> Box:
         """Draw the board, and return the room beside it."""
         sketch, size = None if self._animation else self._sketch, size_of(self.frame)
-        place, side = draw_board(canvas, box, self.frame, self.tally.step, alone, sketch)
+        place, side = draw_board(canvas, box, self.frame, self.tally.step, self.look, alone, sketch)
         canvas.listen(place, size, click=self._click, move=lambda x, y: self._point((x, y)))
         if self.pointer and self._pointing_by_key:
             canvas.mark(place, size, self.pointer, ACCENT)

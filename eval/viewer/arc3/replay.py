@@ -16,6 +16,7 @@ from ..pace import Pace
 from ..screen import Command, Phrase, Screen
 from ..theme import ACCENT, CARD, MUTED, NOTICE
 from .learner import Learner, Snapshot, load_learner
+from .looks import look_of
 from .panels import ModelPanel, Tally, draw_board, frame_seconds
 
 MOST_FRAMES = 250_000
@@ -44,6 +45,7 @@ class ReplayScreen(Screen):
         self.title = tallies[0].step.game_id or "recording"
         self.tallies, self.learner = tallies, learner
         self.panel = ModelPanel(learner) if learner else None
+        self.look = look_of(tallies[-1].step)
         self.pace = Pace(speed)
         self.interactive = True
         self.ends = list(accumulate(len(tally.step.frames) for tally in tallies))
@@ -117,13 +119,14 @@ class ReplayScreen(Screen):
             self._draw_slider(canvas, slider)
         step = self.tallies[self.index].step
         frame = step.frames[self.position - self.ends[self.index]]
-        _, side = draw_board(canvas, box, frame, step, alone=self.panel is None)
+        frame = frame[self.look.extent(frame)]
+        _, side = draw_board(canvas, box, frame, step, self.look, alone=self.panel is None)
         if self.panel:
             snapshots = self.panel.learner.snapshots
             # A step's snapshot would give away how its animation ends.
             wanted = max(0, self.index - self.animating)
             snapshot = snapshots[min(wanted, len(snapshots) - 1)] if snapshots else Snapshot()
-            self.panel.draw(canvas, side, snapshot, behind=wanted + 1 - len(snapshots))
+            self.panel.draw(canvas, side, snapshot, self.look, behind=wanted + 1 - len(snapshots))
 
     def close(self) -> None:
         if self.learner:

@@ -1,36 +1,63 @@
 """Play any Gymnasium grid world, on the screen that plays ARC-AGI-3."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from enum import EnumType
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
-from ....envs.gridworlds import GridWorld, World
+from ....envs.arrows import arrows_by_name
+from ....envs.gridworlds import GridStep, GridWorld, World
 from ..canvas import Box, Canvas
 from ..screen import Command
+from .looks import LabelledLook, look_of
+from .match import Turn
 from .panels import split_for_panel
 from .play import PlayScreen
 
 ACTION_KEYS = "0123456789qwertyuoasdfghzxcbm"
 """The digits, and the letters that the screen has no other use for."""
-ARROWS = {"up": "up", "forward": "up", "down": "down", "left": "left", "right": "right"}
-"""By an action's name."""
+ARROW_KEYS = {"up": "w", "left": "a", "down": "s", "right": "d"}
+NAMED_KEYS = {
+    ("forward",): ("up", "w"),
+    ("action", "fire", "toggle", "use", "act"): ("space", "x"),
+    ("restart",): ("r",),
+}
+"""The keys for an action that has one of these names."""
 
 
 class WorldScreen(PlayScreen):
-    """Shows the environment's own picture where it draws one, and on request its grid."""
+    """Shows the world as it draws itself where it does, and on request its plain grid."""
 
     shows_grid = False
 
+    def _begin(self, turn: Turn) -> None:
+        super()._begin(turn)
+        self._choose_look()
+
+    def _arrive(self, turn: Turn) -> None:
+        names = self._step.names
+        super()._arrive(turn)
+        if self._step.names != names:
+            self._choose_look()
+
+    def _choose_look(self) -> None:
+        self._own_look = look_of(self._step, cast(GridWorld, self.match.game).draw)
+        self.look = LabelledLook(self._step.names) if self.shows_grid else self._own_look
+
+    @property
+    def _step(self) -> GridStep:
+        return cast(GridStep, self.tally.step)
+
     def _game_commands(self) -> list[Command]:
-        world = cast(GridWorld, self.match.game)
-        names, commands = _action_names(world), []
-        for key, action in zip(ACTION_KEYS, world.actions, strict=False):
-            name = names.get(action, "")
-            keys = (key, ARROWS[name]) if name in ARROWS else (key,)
-            commands.append(Command(keys, partial(self._take, action), name))
-        if self._picture is not None:
+        step = self._step
+        names = step.names.actions or [""] * len(step.actions)
+        commands = [
+            Command(keys, partial(self._take, step.actions[n]), names[n], n in step.allowed)
+            for n, keys in enumerate(keys_for(names))
+            if keys
+        ]
+        if self._picture is not None or type(self._own_look) is not LabelledLook:
             commands.append(Command(("v",), self._switch, "picture" if self.shows_grid else "grid"))
         return commands
 
@@ -45,18 +72,27 @@ class WorldScreen(PlayScreen):
 
     def _switch(self) -> None:
         self.shows_grid = not self.shows_grid
+        self._choose_look()
+
+
+def keys_for(names: Sequence[str]) -> list[tuple[str, ...]]:
+    """Each action's keys: those that its name suggests, and then a digit or a letter in order."""
+    suggested: dict[int, tuple[str, ...]] = {
+        action: (arrow, ARROW_KEYS[arrow]) for arrow, action in arrows_by_name(names).items()
+    }
+    for words, keys in NAMED_KEYS.items():
+        named = [action for action, name in enumerate(names) if name.lower() in words]
+        if named and keys not in suggested.values():
+            suggested[named[0]] = keys
+    spare = [key for key in ACTION_KEYS if not any(key in keys for keys in suggested.values())]
+    return [(*suggested.get(n, ()), *spare[n : n + 1]) for n in range(len(names))]
 
 
 def open_drawn(world: World) -> GridWorld:
-    """A world that renders pictures, if it can."""
+    """A world that renders pictures, if it can and its grids have no look of their own."""
     with closing(world.open()) as plain:
-        draws = "rgb_array" in plain.metadata.get("render_modes", ())
-    kwargs = {"render_mode": "rgb_array", **world.kwargs} if draws else world.kwargs
+        plain.reset(seed=0)
+        unadorned = type(look_of(plain.last_step, plain.draw)) is LabelledLook
+        renders = unadorned and "rgb_array" in plain.metadata.get("render_modes", ())
+    kwargs = {"render_mode": "rgb_array", **world.kwargs} if renders else world.kwargs
     return replace(world, kwargs=kwargs).open()
-
-
-def _action_names(world: GridWorld) -> dict[int, str]:
-    """Environments that name their actions keep an enum `actions`, by convention."""
-    actions: Any = getattr(world.unwrapped, "actions", None)
-    members: Any = actions if isinstance(actions, EnumType) else ()
-    return {member.value: member.name.lower() for member in members}

@@ -5,6 +5,7 @@ import pytest
 from rulegym.envs.palette import ARC3_PALETTE
 from rulegym.eval.scoring.worldmodel.captions import captions
 from rulegym.eval.viewer.arc3.learner import Learner, Snapshot
+from rulegym.eval.viewer.arc3.looks import Look
 from rulegym.eval.viewer.arc3.panels import ModelPanel
 from rulegym.eval.viewer.pixel_canvas import PixelCanvas
 from rulegym.eval.viewer.text_canvas import TextCanvas
@@ -28,7 +29,7 @@ def panel():
 
 
 def draw(panel, canvas):
-    panel.draw(canvas, canvas.box, Snapshot(laws=tuple(captions(THEORY))))
+    panel.draw(canvas, canvas.box, Snapshot(laws=tuple(captions(THEORY))), Look())
     return canvas
 
 
