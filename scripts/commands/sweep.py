@@ -45,7 +45,9 @@ def main(
     with start_run("sweep", settings, out, overwrite, resume=not overwrite) as run:
         run.finish(sweep(plan, run, workers, cluster))
     results = run.results()
-    print_table(results["jobs"], scalar_columns(results["jobs"])[:MOST_COLUMNS], label="job")
+    # The mean return leads, even if the first job ended no episode and so has none.
+    columns = sorted(scalar_columns(results["jobs"]), key=lambda name: name != "mean_return")
+    print_table(results["jobs"], columns[:MOST_COLUMNS], label="job")
     say(
         "Jobs: {jobs}, of which {finished_earlier} finished earlier and {failed} failed.".format(
             **results["summary"]
