@@ -155,8 +155,6 @@ def level_of(run: Scored, key: str) -> str:
 
 
 def _name(levels: Mapping[str, str], runs: Sequence[Scored]) -> str:
-    """A setting that only another command has is left out."""
-    own = [key for key in levels if any(key in run.settings for run in runs)]
-    if COMMAND not in levels:
-        own = list(levels)
+    """Settings that these runs lack, such as another command's, are left out if any remain."""
+    own = [key for key in levels if any(key in run.settings for run in runs)] or levels
     return " ".join(f"{key}={levels[key]}" for key in own) or "all runs"

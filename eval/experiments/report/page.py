@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -90,12 +91,24 @@ def _returns(runs: Sequence[Run]) -> Picture | None:
         return None
     finished = [Scored.of(run) for run in runs if run.finished]
     played = [run for run in finished if returns.has_episodes(run.results)]
-    conditions = {c.name: [run.results for run in c.runs] for c in by_settings(played, [])}
-    if not (histories := returns.histories_of(conditions)):
+    if not (histories := returns.histories_of(_by_agent(played))):
         return None
     with styled_figure(returns.inches_for(histories)) as figure:
         returns.draw_returns(figure, histories)
         return Picture("return against real steps and CPU time", svg_address(figure))
+
+
+def _by_agent(runs: Sequence[Scored]) -> dict[str, list[dict[str, Any]]]:
+    """The runs' results, by their agent and by the settings that vary among that agent's runs."""
+    agents: dict[str, list[Scored]] = defaultdict(list)
+    for run in runs:
+        agents[str(run.settings.get("agent") or run.settings.get("algorithm", ""))].append(run)
+    conditions = {}
+    for agent, own in agents.items():
+        for condition in by_settings(own, []):
+            label = f"{agent}\n{condition.name}" if condition.levels else agent
+            conditions[label] = [run.results for run in condition.runs]
+    return conditions
 
 
 def _overview(kind: str, runs: dict[str, Run]) -> Overview:
@@ -107,7 +120,8 @@ def _overview(kind: str, runs: dict[str, Run]) -> Overview:
         number = numbers.setdefault(condition, len(numbers))
         legend[name] = colour(number)
         results = run.results() if run.finished else {}
-        rows[name] = {k: v for k, v in (results.get("summary") or {}).items() if is_number(v)}
+        summary = results.get("summary") or {}
+        rows[name] = {k: v for k, v in summary.items() if v is None or is_number(v)}
         by_game = {key: mean_curve(found) for key, found in game_curves(results).items()}
         for key, curve in (logged_curves(run) | by_game).items():
             curves[key][number].append(curve)

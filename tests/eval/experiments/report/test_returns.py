@@ -54,11 +54,18 @@ def test_a_report_draws_new_and_older_runs_together_by_condition_and_world(ruleg
     for seed, world in [(0, "A-v0"), (1, "A-v0"), (0, "$B$")]:
         old, new = results([0, seed], world, timed=False), results([1] * (1 - seed), world)
         make_run(Path("all", f"old-{seed}-{world}"), old, agent="random", seed=seed, env=world)
-        make_run(Path("all", f"new-{seed}-{world}"), new, "train sb3", seed=seed, env=world)
+        make_run(
+            Path("all", f"new-{seed}-{world}"),
+            new,
+            "train sb3",
+            algorithm="ppo",
+            seed=seed,
+            env=world,
+        )
     assert rulegym("report", "all").status == 0
     page = Path("all/report.html").read_text()
     figure = base64.b64decode(re.findall(r'base64,([^"]*)" alt="return', page)[0]).decode()
     texts = re.findall(r">([^<>]+)</text>", figure)
     assert texts.count(STEPS) == texts.count(SECONDS) == 2
-    shown = {"A-v0", "$B$", "command=train sb3", "2 runs", "1 of 2 runs ended an episode"}
+    shown = {"A-v0", "$B$", "ppo", "random", "2 runs", "1 of 2 runs ended an episode"}
     assert shown <= set(texts)
