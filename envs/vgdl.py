@@ -14,7 +14,7 @@ from functools import cache
 from io import StringIO
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsIndex
 
 import gymnasium
 import numpy as np
@@ -83,7 +83,7 @@ def read_levels(game: str, folder: Path) -> list[LevelTexts]:
     return levels
 
 
-class VGDLEnv(gymnasium.Env[NDArray[np.int16], int]):
+class VGDLEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
     """A VGDL game. An episode is a level, and with `advance` a win moves on to the next one.
 
     The observation is (rows, columns, 2), padded with 0 to the largest level. It holds the colours
@@ -133,7 +133,9 @@ class VGDLEnv(gymnasium.Env[NDArray[np.int16], int]):
             self._playing.softReset()
         return self._grid(self._playing._game), {"level": self.level}
 
-    def step(self, action: int) -> tuple[NDArray[np.int16], float, bool, bool, dict[str, Any]]:
+    def step(
+        self, action: SupportsIndex
+    ) -> tuple[NDArray[np.int16], float, bool, bool, dict[str, Any]]:
         if self._playing is None:
             raise ResetNeeded("Call reset() first.")
         if not self.action_space.contains(action):

@@ -1,4 +1,4 @@
-"""The baselines, and the shipped file of their figures, which spares users measuring them again."""
+"""The shipped file of the baselines' figures, which spares users measuring them again."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -10,10 +10,6 @@ from ...envs.storage import read_document, write_document
 from .figures import split_name
 from .tasks import Role, Task, digest_of
 
-BASELINES: dict[Role, tuple[str, ...]] = {
-    "agent": ("random", "explorer"),
-    "model": ("copy", "patch", "local"),
-}
 FILE = Path(__file__).with_name("baselines.json")
 KIND, VERSION = "baselines", 1
 

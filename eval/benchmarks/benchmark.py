@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from ...agents.models import load_model
@@ -11,15 +12,13 @@ from ...envs.storage import safe_name
 from ..experiments.runs import Run
 from ..experiments.sweep.plan import MOST_JOBS, Plan, Point
 from ..experiments.sweep.sweep import sweep
-from .baselines import BASELINES, conditions_of, shipped_baselines
+from .baselines import conditions_of, shipped_baselines
 from .definitions import load_suite
 from .figures import Figures, Rows, combined, failed_row, figures_of
 from .job import COMMAND, JobSettings, saved_rows
 from .selection import select_tasks
 from .tasks import BenchmarkSettings, Row, Task
 
-ACTIONS_A_JOB = 8000
-"""Games share a job up to about so many actions, so that starting a process costs little."""
 HELD_OUT = "report"
 """The split of which only totals are shown."""
 
@@ -47,7 +46,7 @@ class Benchmark:
         protocol, role = self.suite.protocol, settings.role
         self.conditions = conditions_of(protocol, settings.split, role, self.tasks)
         self.shipped = {} if baselines else shipped_baselines(self.conditions)
-        lacking = [name for name in BASELINES[role] if name not in self.shipped]
+        lacking = [name for name in self.exam.baselines if name not in self.shipped]
         subjects = [settings.subject] if baselines is False else [settings.subject, *lacking]
         self.jobs = self._jobs(list(dict.fromkeys(subjects)))
 
@@ -63,15 +62,15 @@ class Benchmark:
         return self._results(self._gather(run, swept["failures"])) | {"jobs": swept["summary"]}
 
     def _jobs(self, subjects: Sequence[str]) -> dict[str, JobSettings]:
-        batches, jobs = _batches(self.tasks), {}
+        batches, jobs = _batches(self.tasks, self.exam.games_a_job), {}
         if (count := len(subjects) * len(self.seeds) * len(batches)) > MOST_JOBS:
             raise InputError(f"This is {count:,} jobs, past the limit of {MOST_JOBS:,}.")
-        shared = {"protocol": self.suite.protocol, "role": self.settings.role}
+        new_job = partial(JobSettings, protocol=self.suite.protocol, role=self.settings.role)
         for subject in subjects:
             for seed in self.seeds:
                 for number, tasks in enumerate(batches):
                     name = f"{safe_name(subject)}_seed={seed}_part={number}"
-                    jobs[name] = JobSettings(subject=subject, seed=seed, tasks=tasks, **shared)
+                    jobs[name] = new_job(subject=subject, seed=seed, tasks=tasks)
         return jobs
 
     def _gather(self, run: Run, job_errors: dict[str, str]) -> dict[str, Measurement]:
@@ -95,7 +94,7 @@ class Benchmark:
         settings, rows = self.settings, measured[self.settings.subject].rows
         figures = {name: self._figures(found.rows) for name, found in measured.items()}
         baselines = dict(self.shipped)
-        for name in BASELINES[settings.role]:
+        for name in self.exam.baselines:
             if name in measured:
                 counts = {"seeds": self.seeds, "failed": len(measured[name].failures)}
                 baselines[name] = counts | {"shipped": False, "figures": figures[name]}
@@ -130,10 +129,9 @@ class Benchmark:
         return figures_of(self.exam, rows, self.settings.split != HELD_OUT or len(rows) == 1)
 
 
-def _batches(tasks: Sequence[Task]) -> list[tuple[Task, ...]]:
+def _batches(tasks: Sequence[Task], size: int) -> list[tuple[Task, ...]]:
     """Deal the games out in turn, so that the slow games of one family are spread."""
-    actions = sum(task.actions * (task.levels or 1) for task in tasks)
-    count = min(len(tasks), math.ceil(actions / ACTIONS_A_JOB))
+    count = math.ceil(len(tasks) / size)
     return [tuple(tasks[first::count]) for first in range(count)]
 
 

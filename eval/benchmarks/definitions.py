@@ -27,6 +27,9 @@ class Published(Settings):
 class Exam(Settings):
     """How a suite measures a player, or a model."""
 
+    baselines: tuple[str, ...]
+    games_a_job: int
+    """The most games that share a process, so that starting it costs little beside their work."""
     figures: tuple[str, ...]
     """Those that are reported over all games."""
     figures_by_game: tuple[str, ...] = ()

@@ -1,10 +1,11 @@
 """Print a benchmark's figures beside its baselines and the published figures."""
 
+import math
 from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 from typing import Any
 
-from ..experiments.tables import ABSENT, format_value, print_table, say
+from ..experiments.tables import ABSENT, print_table, say
 from .benchmark import HELD_OUT
 from .figures import FIGURES, split_name
 
@@ -18,7 +19,8 @@ def print_results(results: Results) -> None:
     published = dict(zip(ascii_lowercase, _applying(results), strict=False))
     rows = {_heading(name): _row(name, results, published) for name in results["figures"]}
     count, seeds = len(results["games"]), _seeds(results["seeds"])
-    say("{suite}, split {split}, {form} form: ".format(**results) + f"{count} games, {seeds}")
+    games = f"{count} game{'s' * (count > 1)}"
+    say("{suite}, split {split}, {form} form: ".format(**results) + f"{games}, {seeds}")
     print_table(rows, {key: key for key in next(iter(rows.values()))})
     say("Brackets hold 95% intervals over seeds and games, or one game's test episodes.", "dim")
     for name, baseline in results["baselines"].items():
@@ -33,7 +35,10 @@ def print_results(results: Results) -> None:
 
 def _print_games(games: Mapping[str, Mapping[str, Any]]) -> None:
     keys = [key for key in next(iter(games.values())) if key != "peak_mb"]
-    rows = {game: {key: _whole(row[key]) for key in keys} for game, row in games.items()}
+    rows = {
+        game: {key: _with_interval({"estimate": row[key]}) for key in keys}
+        for game, row in games.items()
+    }
     print_table(rows, {key: FIGURES[key].heading.partition(",")[0] for key in keys}, label="game")
 
 
@@ -63,20 +68,19 @@ def _heading(name: str) -> str:
 
 
 def _with_interval(figure: Mapping[str, float | None] | None) -> str:
-    if figure is None:
+    if figure is None or figure["estimate"] is None:
         return ABSENT
-    estimate, low, high = (_brief(figure[key]) for key in ("estimate", "low", "high"))
-    return estimate if figure["low"] is None else f"{estimate} [{low}, {high}]"
+    estimate, *ends = _written([value for value in figure.values() if value is not None])
+    return f"{estimate} [{', '.join(ends)}]" if ends else estimate
 
 
-def _brief(value: float | None) -> str:
-    if value is not None and abs(value) >= 10 and not isinstance(_whole(value), int):
-        return f"{value:,.1f}"
-    return format_value(_whole(value))
-
-
-def _whole(value: float | None) -> float | None:
-    return round(value) if value is not None and abs(value - round(value)) < 1e-9 else value
+def _written(values: Sequence[float]) -> list[str]:
+    """Numbers with as many decimals each, which are none if all are whole."""
+    largest = max(map(abs, values))
+    decimals = 3 if largest <= 1 else 2 if largest < 10 else 1
+    if all(math.isclose(value, round(value)) for value in values):
+        decimals = 0
+    return [f"{value:,.{decimals}f}" for value in values]
 
 
 def _seeds(seeds: Sequence[int]) -> str:

@@ -26,6 +26,11 @@ def _total(scores: Scores, weights: Scores) -> Interval:
     return Interval(*(scores.shape[1] * value for value in _mean(scores, weights)))
 
 
+def _average(scores: Scores, weights: Scores) -> Interval:
+    known = ~np.isnan(scores)
+    return UNKNOWN._replace(estimate=float(np.average(scores[known], weights=weights[known])))
+
+
 def _count(scores: Scores, _: Scores) -> Interval:
     return UNKNOWN._replace(estimate=float(scores.max(axis=0).sum()))
 
@@ -67,12 +72,12 @@ FIGURES = {
     "score": Figure("score", bounds=(0, 100), failed=0),
     "won": Figure("share won", bounds=(0, 1), failed=0),
     "return": Figure("mean return", bounds=(-math.inf, math.inf)),
-    "steps_to_learn": Figure("steps to learn, at most", _largest),
+    "steps_to_learn": Figure("steps to learn, slowest", _largest),
     "exact_changes": _accuracy("changed boards exact"),
     "exact_stills": _accuracy("still boards exact"),
     "change_f1": _accuracy("change F1"),
-    "change_f1_q4": _accuracy("change F1, last quarter"),
-    "ms_per_action": Figure("ms an action", weight="actions", optional=True, is_cost=True),
+    "change_f1_q4": _accuracy("last quarter's change F1"),
+    "ms_per_action": Figure("ms an action", _average, "actions", optional=True, is_cost=True),
     "ms_per_step": Figure("ms a step, median game", _median, optional=True, is_cost=True),
     "peak_mb": Figure("peak MB", _largest, optional=True, is_cost=True),
 }

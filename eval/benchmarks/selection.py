@@ -18,8 +18,11 @@ def select_tasks(suite: Suite, settings: BenchmarkSettings) -> list[Task]:
     """A task for each game. All that are missing are named in one error."""
     protocol = PROTOCOLS[suite.protocol]
     for option in PLACES:
-        if getattr(settings, option) is not None and option not in protocol.options:
-            raise InputError(f"The suite {settings.suite} takes no --{option.replace('_', '-')}.")
+        place, flag = getattr(settings, option), f"--{option.replace('_', '-')}"
+        if place is not None and option not in protocol.options:
+            raise InputError(f"The suite {settings.suite} takes no {flag}.")
+        if place is not None and not place.expanduser().exists():
+            raise InputError(f"{flag} {place} does not exist.\n{suite.origin}")
     protocol.check(settings)
     tasks, missing = [], {}
     for task in [_task(suite, settings, name) for name in _names(suite, settings)]:

@@ -6,8 +6,6 @@ python -m rulegym.scripts.benchmarks.world_model long GAME --games-dir GAMES_DIR
 python -m rulegym.scripts.benchmarks.world_model noise
 """
 
-import resource
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import fields
@@ -26,6 +24,7 @@ from ...envs.arc3.catalog import Game, find_game, select_games
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.local import LocalSession
 from ...envs.arc3.steps import Step
+from ...eval.benchmarks.job import peak_megabytes
 from ...eval.experiments.tables import print_table
 from ...eval.scoring.worldmodel.lives import (
     LIFE_ACTIONS,
@@ -87,11 +86,6 @@ def _scores(model: WorldModel, life: list[Event]) -> dict[str, Any]:
 
 def _footer(rows: dict[str, dict[str, Any]], summary: Callable[..., Any]) -> dict[str, Any]:
     return {key: summary(row[key] for row in rows.values()) for key in next(iter(rows.values()))}
-
-
-def _peak_megabytes() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 @app.callback()
@@ -185,10 +179,11 @@ def long(game: str, games_dir: Path | None = None, actions: int = 20_000, seed: 
             rows[str(tenth)] = {
                 "ms_a_step": 1000 * fmean(seconds),
                 "laws": len(model.theory),
-                "peak_MB": _peak_megabytes(),
+                "peak_MB": peak_megabytes(),
             }
-    for row in rows.values() if "2" in rows else ():
-        row["times_the_second"] = row["ms_a_step"] / rows["2"]["ms_a_step"]
+    if "2" in rows:
+        for row in rows.values():
+            row["times_the_second"] = row["ms_a_step"] / rows["2"]["ms_a_step"]
     print_table(rows, label="tenth")
 
 

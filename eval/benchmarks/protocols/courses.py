@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,7 @@ class Courses(GameProtocol):
 
     def play(self, task: Task, agent: str, seed: int) -> Row:
         player = load_player(agent, seed)
-        with Course(self.open(task), task.levels or 1, task.actions) as course:
+        with closing(Course(self.open(task), task.levels or 1, task.actions)) as course:
             budget = course.count * task.actions
             tally = play(
                 course, player, budget, seed, until=lambda _: course.passed >= course.count
@@ -78,7 +79,7 @@ class Courses(GameProtocol):
     def life(self, task: Task, seed: int) -> Iterator[Event]:
         """A game with too few levels goes round them again."""
         rng = np.random.default_rng(seed)
-        with self.open(task) as env:
+        with closing(self.open(task)) as env:
             for number in range(task.levels or 1):
                 yield from self._wander(
                     env, number % len(env.level_shapes), task.actions, seed, rng

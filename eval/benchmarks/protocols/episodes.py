@@ -1,6 +1,7 @@
 """Worlds with a score: a player learns for some steps, and a frozen copy plays fresh episodes."""
 
 import re
+import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import accumulate
@@ -30,7 +31,9 @@ class ScoredWorlds(GameProtocol):
         is_id = task.env is None or re.search(r":|-v\d+$", task.name)
         env = task.name if is_id else str(task.env).format(name=task.name)
         located = task.model_copy(update={"env": env})
-        _world(located).open().close()
+        # A suite keeps the version of a world on which figures were published.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            _world(located).open().close()
         return located
 
     def play(self, task: Task, agent: str, seed: int) -> Row:

@@ -35,8 +35,14 @@ class SokobanLevels(GameProtocol):
 
     def play(self, task: Task, agent: str, seed: int) -> Row:
         game, count = _stretch(task), UNCOUNTED + (task.episodes or 0)
-        rules = {"lives": 1, "level_seconds": LEVEL_SECONDS, "actions": task.actions, "seed": seed}
-        settings = AgentSettings(agent=agent, levels=task.path, **rules)
+        settings = AgentSettings(
+            agent=agent,
+            seed=seed,
+            actions=task.actions,
+            levels=task.path,
+            lives=1,
+            level_seconds=LEVEL_SECONDS,
+        )
         row = play_local(replace(game, levels=game.levels[:count]), settings)
         won = [outcome == Outcome.WON for outcome in row.get("episode_outcomes", ())]
         unreached = [False] * (count - len(won))

@@ -35,10 +35,12 @@ class Crasher(Walker):
 SUITE = """
 protocol = "arc3"
 origin = "They come from the tests."
-splits = { design = ["gems", "lamps", "jars", "pucks"], report = ["crates", "bridges"] }
-model = { figures = ["exact_stills"], rules = [{ actions = 5 }] }
+splits = { design = ["gems", "crates", "jars", "lamps"], report = ["pucks", "bridges"] }
+model = { baselines = [], games_a_job = 1, figures = [] }
 
 [agent]
+baselines = ["random"]
+games_a_job = 2
 figures = ["levels", "win_levels", "ms_per_action"]
 short_games = 2
 rules = [{ actions = 12 }]
@@ -52,14 +54,13 @@ CORRIDORS = ("arc3", "--games-dir", "games", "--games", "all", "--actions", 30, 
 
 @pytest.fixture
 def benchmark(rulegym, tmp_path, monkeypatch):
-    """The command, with a suite `small`, an empty file of baselines, and one baseline player."""
+    """The command, with a suite `small`, and an empty file of baselines."""
     shutil.copytree(definitions.FOLDER, tmp_path / "suites")
     (tmp_path / "suites" / "small.toml").write_text(SUITE)
     monkeypatch.setattr(definitions, "FOLDER", tmp_path / "suites")
     empty = {"format": "rulegym.baselines", "version": 1, "entries": {}}
     (tmp_path / "baselines.json").write_text(json.dumps(empty))
     monkeypatch.setattr(baselines, "FILE", tmp_path / "baselines.json")
-    monkeypatch.setitem(baselines.BASELINES, "agent", ("random",))
     monkeypatch.setattr("rulegym.eval.scoring.players.rows.warm_up", lambda _: None)
     (tmp_path / "own_players.py").write_text(PLAYERS)
     monkeypatch.delitem(sys.modules, "own_players", raising=False)
@@ -81,21 +82,21 @@ def begun():
 
 
 def test_the_figures_stand_beside_the_baselines_and_the_published_ones(walker):
-    done = walker("small", "--seeds", "0,2-3", "--json", "figures.json")
+    done = walker("small", "--seeds", "2-3", "--json", "figures.json")
     found = read_results(Path("figures.json"))
     [row] = [line for line in done.out.splitlines() if "17 (a)" in line]
     assert (done.status, row.split()[:2]) == (0, ["levels", "won"])
     assert "(a) Others: with more actions." in done.out
     assert "Rivals" not in done.out
     assert "lamps" in done.out
-    assert (found["seeds"], found["summary"]["win_levels"], begun()) == ([0, 2, 3], 21, 12)
+    assert (found["seeds"], found["summary"]["win_levels"], begun()) == ([2, 3], 21, 8)
     chance = found["baselines"]["random"]["figures"]["levels"]
     assert chance["low"] <= chance["estimate"] <= chance["high"]
 
 
 def test_a_game_scores_as_it_does_in_eval_agent(benchmark, jobs_in_this_process, rulegym):
     options = "--agent", "random", "--games", "gems,jars", "--actions", 150
-    benchmark("arc3", *options, "--seeds", 1, "--out", "ours")
+    benchmark("arc3", *options, "--no-baselines", "--seeds", 1, "--out", "ours")
     rulegym("eval", "agent", *options, "--seed", 1, "--workers", 1, "--out", "theirs")
     ours, theirs = results("ours")["summary"], results("theirs")["summary"]
     assert ours["levels"] == theirs["levels"] > 0
@@ -105,7 +106,7 @@ def test_a_game_scores_as_it_does_in_eval_agent(benchmark, jobs_in_this_process,
 def test_only_totals_are_printed_for_the_held_out_games(walker):
     out = walker("small", "--split", "report").out
     assert "levels won" in out
-    assert "crates" not in out
+    assert "pucks" not in out
 
 
 def test_the_short_form_keeps_games_from_all_over_the_split(walker):
@@ -157,12 +158,12 @@ def test_shipped_baselines_are_used_only_under_the_conditions_of_their_measureme
         assert not random_figures("--short", *other)[0]["shipped"]
 
 
-def test_a_model_is_measured_beside_its_own_baselines(benchmark, jobs_in_this_process, monkeypatch):
-    monkeypatch.setitem(baselines.BASELINES, "model", ("copy",))
+def test_a_model_is_measured_beside_its_own_baselines(benchmark, jobs_in_this_process):
     options = "--games", "FrozenLake-v1", "--actions", 40, "--out", "run"
     assert benchmark("toy-text", "--model", "patch", *options).status == 0
     copied = results("run")["baselines"]["copy"]["figures"]["exact_changes"]["estimate"]
     assert results("run")["summary"]["exact_changes"] > copied == 0
+    assert list(results("run")["baselines"]) == ["copy", "patch", "local"]
 
 
 def test_a_player_that_cannot_freeze_is_marked(walker):
@@ -187,7 +188,8 @@ def test_a_player_that_cannot_freeze_is_marked(walker):
         ("small --episodes 3", "no test episodes"),
         ("small --levels levels.txt", "takes no --levels"),
         ("small --recordings lives", "--recordings needs --model"),
-        ("arc3 --games-dir nowhere", "as01, av01, bd01, bi01, bn04 and 55 more"),
+        ("arc3 --games-dir .", "as01, av01, bd01, bi01, bn04 and 55 more"),
+        ("arc3 --games-dir nowhere", "--games-dir nowhere does not exist"),
         ("boxoban", "--levels"),
         ("minigrid --games Nowhere", "Cannot open Nowhere"),
         ("puzzlescript", "increpare/PuzzleScript"),

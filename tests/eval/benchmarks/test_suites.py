@@ -2,6 +2,8 @@
 
 import pytest
 
+from rulegym.agents.models import SHIPPED_MODELS
+from rulegym.agents.players import SHIPPED_PLAYERS
 from rulegym.envs.storage import read_json
 from rulegym.eval.benchmarks import baselines
 from rulegym.eval.benchmarks.definitions import load_suite, suite_names
@@ -22,6 +24,7 @@ def test_a_suite_gives_every_game_its_rules_and_names_only_what_exists(name, rol
     assert len(set(games)) == len(games)
     assert {"design", "report"} <= set(suite.splits)
     assert suite.protocol in PROTOCOLS
+    assert set(exam.baselines) <= set(SHIPPED_PLAYERS if role == "agent" else SHIPPED_MODELS)
     assert {*exam.figures, *exam.figures_by_game} <= set(FIGURES)
     cases = {"game": games, "split": suite.splits, "short": (True, False)}
     for rules in (*suite.rules, *exam.rules):
@@ -67,7 +70,7 @@ def test_the_shipped_baselines_are_of_todays_suites():
         name, split, form, role = title.split()
         suite = load_suite(name)
         assert split in suite.splits
-        assert set(entry["baselines"]) <= set(baselines.BASELINES[role])
+        assert set(entry["baselines"]) <= set(suite.exam(role).baselines)
         for found in entry["baselines"].values():
             assert not any(split_name(figure)[1].is_cost for figure in found["figures"])
         if name in WORLDS:
