@@ -1,10 +1,12 @@
 """The original PuzzleScript engine, run from the user's clone in an embedded V8."""
 
+import ctypes
 import html
 import os
 import re
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +27,7 @@ MOST_TICKS = 500
 """Of those that `again` may add to one turn."""
 MOST_MEMORY = 2**30
 MOST_ERRORS_SHOWN = 10
+STOPPING_SECONDS = 2
 _MARKUP = re.compile(r"</?(?:a|b|br|i|span)\b[^<>]*>")
 
 
@@ -115,6 +118,9 @@ class Engine:
         try:
             return self._context.call(function, *arguments, timeout_sec=self._seconds)
         except JSEvalException as error:
+            # A call that was stopped still replies, and must do so before the context closes.
+            with suppress(JSEvalException):
+                self._context.eval("0", timeout_sec=STOPPING_SECONDS)
             self.close()
             if isinstance(error, TimeoutError):
                 raise InputError(
@@ -128,7 +134,8 @@ class Engine:
 def as_text(messages: list[str]) -> str:
     """The engine's messages, which are HTML, as lines of plain text with the errors first."""
     ordered = sorted(dict.fromkeys(messages), key=lambda message: "warningText" in message)
-    lines = [html.unescape(_MARKUP.sub("", message)).strip() for message in ordered]
+    texts = (html.unescape(_MARKUP.sub("", message)) for message in ordered)
+    lines = ["".join(filter(str.isprintable, text)).strip() for text in texts]
     if (more := len(lines) - MOST_ERRORS_SHOWN) > 0:
         lines[MOST_ERRORS_SHOWN:] = [f"And {more} more."]
     return "\n".join(lines)
@@ -142,12 +149,9 @@ def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 
-_INHERITED: list[Any] = []
-"""The contexts of a parent process. Freeing one would wait for a thread that is not here."""
-
-
 def _close(context: Any, process: int) -> None:
     if process == os.getpid():
         context.close()
     else:
-        _INHERITED.append(context)
+        # Freeing a parent's context, even at exit, would wait for a thread that is not here.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(context))

@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -45,6 +46,13 @@ def test_objects_keep_their_authors_spelling_and_sprites():
     names = [env.value_names[2][value] for value in grid[2, :4, 2]]
     assert names == ["Rock", "Player", "nothing", "Log"]
     assert env.draw_grid(grid)[10, 7].tobytes().hex() == "f8cfa0"
+
+
+def test_the_manuals_example_runs(capsys):
+    page = (Path(__file__).parents[3] / "docs" / "puzzlescript.md").read_text("utf-8")
+    code = page.partition("```python\n")[2].partition("```")[0]
+    exec(code, {})
+    assert f"# {capsys.readouterr().out}" in code
 
 
 def test_a_rules_restart_is_a_loss():
@@ -100,6 +108,7 @@ def test_a_game_that_never_settles_is_refused_or_cut_short(make, rules, said):
     assert env.step(RIGHT)[0][2, 2, 2] == 1
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_slow_turn_is_stopped_and_the_environment_can_go_on(make):
     slow = "startloop\n[ up Player ] [ Rock ] [ Rock ] [ Flower ] -> "
     slow += "[ up Player ] [ Rock ] [ Rock ] [ Bud ]\n+ [ Bud ] -> [ Poppy ]\nendloop"
@@ -135,4 +144,4 @@ if os.fork():
     os.wait()
 os.write(1, b"%d" % env.step(3)[0][2, 2, 2])
 """
-    assert subprocess.check_output([sys.executable, "-c", program], timeout=120) == b"11"
+    assert subprocess.check_output([sys.executable, "-c", program], timeout=60) == b"11"

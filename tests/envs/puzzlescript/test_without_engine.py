@@ -88,7 +88,7 @@ def test_a_file_that_is_no_game_is_refused(monkeypatch, tmp_path, name, saved, s
 
 
 def test_the_engines_messages_become_plain_text_with_the_errors_first():
-    warning = '<span class="warningText">Odd.</span>'
+    warning = '<span class="warningText">Odd\x1b.</span>'
     error = '<a onclick="f(7);"><span> line 7</span></a> : <span>[ < A | > B ] &amp; C</span>'
     assert as_text([warning, error, error]) == "line 7 : [ < A | > B ] & C\nOdd."
     assert as_text(list("abcdefghijklm")).endswith("j\nAnd 3 more.")
