@@ -12,7 +12,7 @@ import numpy as np
 
 from ...envs.errors import InputError
 from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
-from ...worldmodel.grids import CLICK, WAYS, Action, Frame
+from ...worldmodel.grids import CLICK, WAYS, Action, Frame, Ints
 from ...worldmodel.perception.cursor import Cursor
 from ...worldmodel.perception.displays import Counters, board_mask
 from ..models.symbolic import USUAL_CONTROLS
@@ -186,7 +186,7 @@ class Explorer(GridPlayer):
         arrow = WAY_NAMES.get(self._model.theory.controls.heading(action.key))
         return "restart" if action == RESTART else arrow or f"key {action.key}"
 
-    def _begin_level(self, grid: Frame) -> None:
+    def _begin_level(self, grid: Ints) -> None:
         frame = self._first_frame(grid)
         self._model.reset(self._model.write(frame))
         if frame.shape != self._counters.mask.shape:
@@ -197,7 +197,7 @@ class Explorer(GridPlayer):
         self._board = board_mask(self._first) | self._bare
         self._redraw([])
 
-    def _first_frame(self, grid: Frame) -> Frame:
+    def _first_frame(self, grid: Ints) -> Frame:
         frame = self._model.read(grid)
         return frame if self._bare else self._cursor.begin(frame)
 
@@ -227,7 +227,7 @@ class Explorer(GridPlayer):
     def _follow(self, action: Action, frame: Frame, reward: float) -> None:
         self._model.follow(action, self._model.write(frame))
 
-    def _cleaned(self, action: Action, grid: Frame) -> Frame:
+    def _cleaned(self, action: Action, grid: Ints) -> Frame:
         """A frame with no cursor, and with its counters stopped, since laws for those are waste."""
         before, stopped = self._model.state.frame, self._counters.unexplained & ~self._board
         frame = np.where(stopped, before, self._model.read(grid))

@@ -123,7 +123,7 @@ class WorldModelPlayer(Explorer):
         shown = (frame for frame in shown if frame.shape == after.frame.shape)
         frame = next((frame for frame in shown if not _is_end_screen(frame, after.frame)), None)
         if frame is not None:
-            frame = self._cleaned(action, frame)
+            frame = self._cleaned(action, model.write(frame))
             after = model.recognise(before, action, model.write(frame))
         self._learn_ending(action, Ending.WIN, frame)
         self._planner.learn(Turn(before, action, after), Ending.WIN, guess)
