@@ -3,8 +3,11 @@
 Compiled code works in records that Python hands it, and allocates nothing.
 """
 
+import os
+import sys
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -25,20 +28,34 @@ _SHARED = [
 _EDITION = zlib.crc32(b"".join(_SHARED))
 """numba's cache notices edits only to a function's own file, so each cached name carries this."""
 
+_UNCACHED = (
+    "RuleGym cannot keep its compiled code, so every run compiles it again. "
+    "To keep it, set NUMBA_CACHE_DIR to a folder that you can write to."
+)
 _BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-_CACHED: dict[str, Any] = {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
-_KERNEL: dict[str, Any] = _CACHED | _BARE
+_CALLABLE: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True}
+_KERNEL: dict[str, Any] = _CALLABLE | _BARE
 _INNER: dict[str, Any] = {"no_cfunc_wrapper": True, **_BARE}
 
 
-def _stamped[F: Callable[..., object]](function: F) -> F:
+def _cached(compiler: Any, function: Callable[..., object], **options: Any) -> Any:
+    """Compile a function, and keep the result on disk if any folder can be written."""
     function.__qualname__ = f"{function.__name__}_{_EDITION:08x}"
-    return function
+    try:
+        return compiler(cache=True, **options)(function)
+    except RuntimeError as error:
+        if "no locator available" not in str(error):
+            raise
+    # The environment tells `envs.caching`, and any child process, that this has been said.
+    if "RULEGYM_UNCACHED" not in os.environ:
+        os.environ["RULEGYM_UNCACHED"] = "1"
+        print(_UNCACHED, file=sys.stderr)
+    return compiler(**options)(function)
 
 
 def kernel[F: Callable[..., object]](function: F) -> F:
     """A loop that Python calls. It is cached on disk, and lets other threads run."""
-    return cast(F, njit(**_KERNEL)(_stamped(function)))
+    return cast(F, _cached(njit, function, **_KERNEL))
 
 
 def inner[F: Callable[..., object]](function: F) -> F:
@@ -48,12 +65,12 @@ def inner[F: Callable[..., object]](function: F) -> F:
 
 def allocating[F: Callable[..., object]](function: F) -> F:
     """A kernel that makes arrays of its own, and pays for counting references to them."""
-    return cast(F, njit(**_CACHED)(_stamped(function)))
+    return cast(F, _cached(njit, function, **_CALLABLE))
 
 
 def addressable(function: Callable[..., object], *parameters: Any) -> Any:
     """A function that gives an integer, compiled so that `call` can reach it by its `address`."""
-    return cfunc(types.int64(*parameters), cache=True, **_BARE)(_stamped(function))
+    return _cached(partial(cfunc, types.int64(*parameters)), function, **_BARE)
 
 
 @intrinsic

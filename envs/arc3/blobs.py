@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from ..caching import cached
 from .actions import SIDE
 from .steps import COLOURS, Frame
 
@@ -29,7 +30,7 @@ def segment(frame: Frame) -> tuple[Ints, Ints]:
     return owners, _measure(owners, len(order))
 
 
-@njit(cache=True)
+@cached(njit)
 def _label(frame: Ints, labels: Ints) -> int:
     """Number the blobs that are kept, by colour and then by first pixel, and count them."""
     seen = np.zeros((SIDE, SIDE), np.int64)
@@ -49,7 +50,7 @@ def _label(frame: Ints, labels: Ints) -> int:
     return count
 
 
-@njit("int64(int64[:, ::1], int64[:, ::1], int64[::1], int64, boolean)", cache=True)
+@cached(njit, "int64(int64[:, ::1], int64[:, ::1], int64[::1], int64, boolean)")
 def _flood(image: Ints, seen: Ints, members: Ints, first: int, diagonal: bool) -> int:
     """Mark the region of one value around the flat position `first`, and list it in `members`."""
     height, width = image.shape
@@ -73,7 +74,7 @@ def _flood(image: Ints, seen: Ints, members: Ints, first: int, diagonal: bool) -
     return found
 
 
-@njit(cache=True)
+@cached(njit)
 def _measure(labels: Ints, count: int) -> Ints:
     regions = np.zeros((count, 7), np.int64)
     for y in range(SIDE):
@@ -101,7 +102,7 @@ def _containers(labels: Ints, blobs: Ints) -> Ints:
     return parents
 
 
-@njit(cache=True)
+@cached(njit)
 def _join(labels: Ints, blobs: Ints, boxes: Ints, centres: Ints, parents: Ints) -> None:
     members = np.zeros((SIDE + 2) ** 2, np.int64)
     for container in range(len(blobs)):

@@ -8,6 +8,7 @@ from llvmlite import ir
 from numba import cfunc, njit, types
 from numba.extending import intrinsic, register_jitable
 
+from ...caching import cached
 from ..grids import Grid
 
 type Result = tuple[int, int, int]
@@ -22,9 +23,7 @@ _ARGUMENTS = (_VIEW, _VIEW, types.int64, types.int64)
 
 def compiled[F: Callable[..., Any]](function: F) -> F:
     """Compile with numba on first use, and keep the result on disk."""
-    options: dict[str, Any] = {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher: Any = njit(**options)(function)
-    return dispatcher
+    return cached(njit, error_model="numpy", no_cfunc_wrapper=True)(function)
 
 
 def inner[F: Callable[..., Any]](function: F) -> F:
@@ -36,7 +35,7 @@ def inner[F: Callable[..., Any]](function: F) -> F:
 @cache
 def compile_kernel(kernel: Kernel) -> Any:
     """The kernel as a C function, whose `address` stays valid for the life of the process."""
-    return cfunc(_RESULT(*_ARGUMENTS), cache=True, error_model="numpy")(kernel)
+    return cached(cfunc, _RESULT(*_ARGUMENTS), error_model="numpy")(kernel)
 
 
 def _call(_typing: Any, address: Any, grid: Any, out: Any, a: Any, b: Any) -> Any:
