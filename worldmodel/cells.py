@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from .grids import LONGEST_SIDE, MOST_CHANNELS, VALUES, Frame, Ints
+from .grids import BYTE, LONGEST_SIDE, MOST_CHANNELS, VALUES, Frame, Ints
 
 type Cell = int | tuple[int, ...]
 """What a world's grid holds at one place: a number, or a number for each channel."""
@@ -53,29 +53,42 @@ def _numbers(cells: Cells) -> dict[Cell, int]:
     return {cell: value for value, cell in enumerate(cells)}
 
 
-def is_frame(grid: Ints, cells: Cells) -> bool:
-    """Whether a grid holds the model's values already. Where cells are other plain numbers, only
-    its type tells a frame from the world's grid."""
-    if grid.ndim == 3 or grid.dtype == np.uint8:
-        return grid.ndim == 2
-    return bool((channels_of(cells) or not cells) and grid.min() >= 0 and grid.max() < VALUES)
+def _counted(channels: int) -> str:
+    return "1 channel" if channels == 1 else f"{channels or 'no'} channels"
 
 
-def read(grid: Ints, cells: Cells) -> tuple[Frame, Cells]:
-    """A world's grid as a frame, and the cells with any new ones after them."""
+def read(grid: Ints, cells: Cells, plain: int) -> tuple[Frame, Cells]:
+    """A world's grid as a frame, and the cells with any new ones after them. While there are no
+    cells, the first `plain` values are in use, and go on standing for themselves."""
     channels = grid.shape[2] if grid.ndim == 3 else 0
-    if cells and channels != channels_of(cells):
-        raise ValueError(f"This world has {channels_of(cells) or 'no'} channels, not {channels}.")
+    if (cells or plain) and channels != channels_of(cells):
+        raise ValueError(
+            f"What the model knows is of a world with {_counted(channels_of(cells))}, and this "
+            f"grid, of the shape {grid.shape}, has {_counted(channels)}."
+        )
+    if not (cells or channels) and grid.min() >= 0 and grid.max() < BYTE:
+        return np.array(grid, np.uint16, order="C"), cells
+    cells = cells or tuple(range(plain))
     flat = grid.astype(np.int64).reshape(-1, *grid.shape[2:]).tolist()
     seen: list[Cell] = [*map(tuple, flat)] if channels else flat
     numbers = _numbers(cells)
     if new := [cell for cell in dict.fromkeys(seen) if cell not in numbers]:
         if len(cells := (*cells, *new)) > VALUES:
-            raise ValueError(f"A world has at most {VALUES} distinct cells, and this has more.")
+            raise ValueError(
+                f"A world has at most {VALUES:,} distinct cells, and this grid brings them to "
+                f"{len(cells):,}. Leave out any channel that counts or measures something."
+            )
         numbers = _numbers(cells)
-    return np.array([numbers[cell] for cell in seen], np.uint8).reshape(grid.shape[:2]), cells
+    return np.array([numbers[cell] for cell in seen], np.uint16).reshape(grid.shape[:2]), cells
+
+
+@lru_cache(maxsize=16)
+def _readings(cells: Cells) -> Ints:
+    return np.array(cells)
 
 
 def write(frame: Frame, cells: Cells, dtype: DTypeLike) -> Ints:
-    """The inverse of `read`."""
-    return np.array(cells).astype(dtype)[frame] if cells else frame.copy()
+    """The inverse of `read`. The grid has this type, unless that cannot hold its numbers."""
+    grid = _readings(cells)[frame] if cells else frame
+    narrow = grid.astype(dtype)
+    return narrow if np.array_equal(narrow, grid) else grid.astype(np.int64)

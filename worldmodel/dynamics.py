@@ -183,7 +183,7 @@ def _take_or_put_back(table: Table, target: Any) -> int:
             if takes and taken and shown == ground_colour(table, table.backdrop, thing, EDGE):
                 return thing.colour
     for y in range(table.height if held != EDGE else 0):
-        for x in range(table.width if t.row_differs(table.canvas, target, y) else 0):
+        for x in range(table.width if t.row_differs(table, table.canvas, target, y) else 0):
             if target[y, x] == held != table.canvas[y, x]:
                 return EDGE
     return held
@@ -209,7 +209,7 @@ def repaint_to(spaces: Any, seen: bool, described: bool) -> None:
 def _note_change(table: Table) -> None:
     left, top, right, bottom = table.width, table.height, 0, 0
     for y in range(table.height):
-        if t.row_differs(table.before, table.canvas, y):
+        if t.row_differs(table, table.before, table.canvas, y):
             top, bottom = min(top, y), y + 1
             for x in range(table.width):
                 if table.before[y, x] != table.canvas[y, x]:

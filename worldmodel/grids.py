@@ -3,14 +3,17 @@
 import operator
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 LONGEST_SIDE = 128
-VALUES = 256
-"""Colours, and keys too, are numbered from 0 to one below this."""
+VALUES = 4096
+"""Colours are numbered from 0 to one below this."""
+BYTE = 256
+"""The numbers of a plain grid stand for themselves while they are all from 0 to one below this."""
+MOST_KEYS = 256
 MOST_CHANNELS = 32
 MILLIONTHS = 10**6
 """Laws hold a reward as a whole number of these."""
@@ -21,7 +24,7 @@ CLICK = -1
 """The key of an action that points at a pixel."""
 NO_KEY = -2
 
-type Frame = NDArray[np.uint8]
+type Frame = NDArray[np.uint16]
 """(height, width) colours."""
 
 type Ints = NDArray[np.integer]
@@ -29,6 +32,13 @@ type Mask = NDArray[np.bool_]
 type Vector = tuple[int, int]
 
 WAYS: tuple[Vector, ...] = ((0, -1), (0, 1), (-1, 0), (1, 0))
+
+
+class Immutable:
+    """A value that never changes, so that a deep copy of whatever holds it can share it."""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
 
 
 class Ending(IntEnum):
@@ -73,8 +83,8 @@ class GridSpec(NamedTuple):
             ) from None
         if key == self.click and not plain:
             return _click(x, y, shape)
-        if not 0 <= key < VALUES:
-            raise ValueError(f"Keys run from 0 to {VALUES - 1}, not {key}.")
+        if not 0 <= key < MOST_KEYS:
+            raise ValueError(f"Keys run from 0 to {MOST_KEYS - 1}, not {key}.")
         if key == 0 and not plain:
             raise ValueError("The action (0, x, y) starts a board again. Call reset(frame) for it.")
         return Action(key)

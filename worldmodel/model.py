@@ -2,6 +2,7 @@
 
 import copy
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any
@@ -92,6 +93,8 @@ class SymbolicWorldModel:
         self._learner: Learner | None = Learner(self._ingredients)
         self._levels: dict[int, int] = {}
         self._level_count = self._highest = 0
+        self._plain = 0
+        """How many values have stood for themselves."""
         self._record: dict[int, float] = {}
         self._state: State | None = None
         self._guess: tuple[Theory, Outcome] | None = None
@@ -110,35 +113,48 @@ class SymbolicWorldModel:
             raise RuntimeError("The model has seen no board yet. Call reset(frame) first.")
         return self._state
 
+    def name(
+        self,
+        actions: Sequence[str] = (),
+        channels: Sequence[str] = (),
+        values: Sequence[Mapping[int, str]] = (),
+    ) -> None:
+        """Name the actions and the channels, each from 0 up, and the world's own numbers, with a
+        mapping for each channel or one for a plain grid. Whatever has a name already keeps it.
+        Names change how the theory reads, and never what it predicts."""
+        labels = self.theory.labels.extended(actions, channels, values)
+        if labels != self.theory.labels:
+            self.theory = replace(self.theory, labels=labels)
+
     def read(self, grid: ArrayLike, shape: tuple[int, ...] | None = None) -> Frame:
         """A world's own grid as a frame, (height, width) values, of the `shape` if one is given.
-        The theory gets a value for each cell that is new. A frame is read as itself."""
-        grid, known = cells.as_grid(grid, shape), self.theory.cells
-        if cells.is_frame(grid, known):
-            if known and grid.max() >= len(known):
-                raise ValueError(f"The value {grid.max()} stands for no cell of this world.")
-            return np.array(grid, np.uint8, order="C")
-        if not known and (self._state or len(self.theory)):
-            if grid.ndim == 3:
-                raise ValueError(f"This world has no channels, and the grid has {grid.shape[2]}.")
-            known = tuple(range(max(self._highest, self.theory.highest) + 1))
-        (frame, known), self._dtype = cells.read(grid, known), grid.dtype
-        if known is not self.theory.cells:
-            names = self.theory.names or ()
-            self.theory = replace(self.theory, cells=known, names=names).completed()
+        The theory gets a value for each cell that is new."""
+        grid, theory = cells.as_grid(grid, shape), self.theory
+        if not (self._plain or theory.cells):
+            self._plain = theory.values_in_use
+        frame, known = cells.read(grid, theory.cells, self._plain)
+        self._dtype = grid.dtype
+        if not known:
+            self._plain = max(self._plain, int(frame.max()) + 1)
+        elif known is not theory.cells:
+            self.theory = replace(theory, cells=known, names=theory.names or ()).completed()
         return frame
 
     def write(self, frame: Frame) -> Ints:
-        """A frame as the world's own grid: the inverse of `read`."""
-        return cells.write(frame, self.theory.cells, self._dtype)
+        """A frame as the world's own grid, which is what every other method takes."""
+        known = self.theory.cells
+        return cells.write(frame, known, self._dtype if known else np.uint8)
 
     def reset(self, frame: ArrayLike) -> None:
         """Begin a new board: the start, a RESET or the next level. The theory is kept."""
-        frame = self.read(frame)
+        grid = cells.as_grid(frame)
+        self.theory.check_channels(grid.shape[2] if grid.ndim == 3 else 0)
+        frame = self.read(grid)
         name, (height, width) = digest(frame), frame.shape
         if name not in self._levels:
             self._level_count += 1
             self.starts = (*self.starts[1 - MOST_STARTS :], self.write(frame))
+            self.starts[-1].flags.writeable = False
         _remember(self._levels, name, self._levels.get(name, self._level_count))
         self._highest = max(self._highest, int(frame.max()))
         lattice = find_lattice(frame) if self._ingredients.cells else Lattice()
@@ -300,16 +316,23 @@ class SymbolicWorldModel:
     def frozen(self) -> "SymbolicWorldModel":
         """A copy whose `learn` follows the game's state and leaves the theory alone."""
         twin = copy.copy(self)
-        twin._learner, twin.misses, twin._levels = None, self.misses.copy(), dict(self._levels)
+        twin._learner, twin.misses = None, self.misses.copy()
+        twin._levels, twin._record = dict(self._levels), dict(self._record)
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "SymbolicWorldModel":
+        twin = self.frozen()
+        twin._learner = copy.deepcopy(self._learner, memo)
         return twin
 
     def about(self, x: int, y: int) -> Theory:
         """The part of the theory that speaks of whatever lies at a pixel."""
         state, theory = self.state, self.theory
         self.spec.action((self.spec.click, x, y), state.level.shape)
+        blank = Theory(names=theory.names, cells=theory.cells, labels=theory.labels)
         bars = [bar for bar in state.readings if bar.covers(x, y, state.level.shape)]
         if gauges := tuple(gauge for gauge in theory.gauges if gauge.bar in bars):
-            return Theory(gauges=gauges, names=theory.names, cells=theory.cells)
+            return replace(blank, gauges=gauges)
         workspace = state.tabulate((CLICK, x, y, 0, 0, t.POINTER))
         table, rows = workspace.table, workspace.space["rows"]
         here = table["things"]["colours"] & t.folded(int(state.board[y, x]))
@@ -318,7 +341,7 @@ class SymbolicWorldModel:
             probe = Law((*law.identity, CLICKED), law.effect)
             return bool(law.identity) and here[rows[: select(table, probe.code, 0, rows)]].any()
 
-        return Theory(tuple(filter(speaks, theory.laws)), names=theory.names, cells=theory.cells)
+        return replace(blank, laws=tuple(filter(speaks, theory.laws)))
 
     def laws_at(self, x: int, y: int) -> list[str]:
         """The lines of the laws, or of the gauge, that speak of whatever lies at a pixel."""

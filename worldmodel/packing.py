@@ -135,7 +135,7 @@ def _store_movers(space: Space, at: int) -> int:
 def _store_backdrop(space: Space, at: int) -> int:
     table, out = space.table, space.out
     for y in range(table.height):
-        if not t.row_differs(table.backdrop, table.origin, y):
+        if not t.row_differs(table, table.backdrop, table.origin, y):
             continue
         row, x = table.backdrop[y], 0
         while x < table.width:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from .cells import Cells
-from .grids import EDGE
+from .grids import EDGE, Immutable
+from .labels import Labels
 from .language.controls import Controls
 from .language.gauges import Gauge
 from .language.laws import Law
@@ -11,7 +12,7 @@ from .workspace import Guise
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Parts:
+class Parts(Immutable):
     """Parts are equal when they say the same, whatever the order of each law's conditions."""
 
     laws: tuple[Law, ...] = ()
@@ -28,6 +29,8 @@ class Parts:
     guises: tuple[Guise, ...] = ()
     starts: tuple[tuple[int, int], ...] = ()
     """Movers' main colours, each with the ground that is taken to lie under one on a new board."""
+    labels: Labels = field(default_factory=Labels)
+    """The world's own names. Parts that differ only in these are equal."""
 
     def _meaning(self) -> tuple[object, ...]:
         laws = tuple((frozenset(law.conditions), law.effect, law.portrait) for law in self.laws)

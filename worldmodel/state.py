@@ -9,7 +9,7 @@ import numpy as np
 
 from . import dynamics, packing
 from . import table as t
-from .grids import NO_KEY, Frame, Ints
+from .grids import BYTE, NO_KEY, Frame, Immutable, Ints
 from .language.gauges import HIDDEN
 from .perception.bars import Readings, overlay
 from .workspace import WORKSPACE, Level, Workspace
@@ -47,7 +47,8 @@ class Scene(NamedTuple):
 
 def digest(frame: Frame) -> int:
     """A 31-bit fingerprint of a picture."""
-    return zlib.crc32(frame.tobytes()) >> 1
+    packed = frame.astype(np.uint8) if frame.max() < BYTE else frame
+    return zlib.crc32(packed.tobytes()) >> 1
 
 
 def _read_only(image: Frame) -> Frame:
@@ -56,7 +57,7 @@ def _read_only(image: Frame) -> Frame:
 
 
 @dataclass(frozen=True)
-class State:
+class State(Immutable):
     """An immutable moment of a game. States with equal pictures and hidden state are equal."""
 
     level: Level

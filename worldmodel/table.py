@@ -80,7 +80,8 @@ THING = np.dtype(
     align=True,
 )
 
-_IMAGE = "u1", (LONGEST_SIDE, LONGEST_SIDE)
+_IMAGE = "u2", (LONGEST_SIDE, LONGEST_SIDE)
+_MASK = "u1", (LONGEST_SIDE, LONGEST_SIDE)
 
 TABLE = np.dtype(
     [
@@ -98,12 +99,13 @@ TABLE = np.dtype(
         ("outcome", "i8"),  # what the step truly earned in stage 2, and did to the level in 3
         *((name, "i8") for name in ("channels", "cell_count")),
         ("takers", "i8"),  # the keys that are known to pick things up, folded
-        ("facings", "i4", VALUES),  # the way that each value faces, packed, or 0
+        ("facing_count", "i8"),  # no value from this one up faces a way
         *((name, "i8") for name in ("count", "run_count", "mover_runs")),
         *((name, "i8") for name in ("word", "words")),
         *((name, "i8") for name in ("left", "top", "right", "bottom")),  # what `put` has touched
         ("hidden", "i8", REGISTERS),
         ("values", "i8", 64),  # of an expression's nodes
+        ("facings", "i4", VALUES),  # the way that each value faces, packed, or 0
         ("tally", "i4", VALUES),  # scratch, and zero between uses
         ("cells", "i4", (VALUES, MOST_CHANNELS)),  # what each value stands for
         ("things", THING, MOST_THINGS),
@@ -114,8 +116,8 @@ TABLE = np.dtype(
         ("origin", *_IMAGE),  # the board as it was first seen
         ("draft", *_IMAGE),  # the canvas as effects repaint it
         ("truth", *_IMAGE),
-        ("residue", *_IMAGE),  # the pixels whose change the laws miss
-        ("marks", *_IMAGE),  # scratch, and zero between uses
+        ("residue", *_MASK),  # the pixels whose change the laws miss
+        ("marks", *_MASK),  # scratch, and zero between uses
     ],
     align=True,
 )
@@ -226,17 +228,24 @@ def mark(table: Table, thing: Thing, value: int) -> None:
 
 
 @inner
+def span(table: Table) -> int:
+    """The frame's width, rounded up so that a loop over a row works on whole vectors."""
+    return (table.width + 63) // 64 * 64
+
+
+@inner
 def copy_image(table: Table, source: Image, target: Image) -> None:
-    for y in range(table.height):
-        for x in range(LONGEST_SIDE):
+    height, width = table.height, span(table)
+    for y in range(height):
+        for x in range(width):
             target[y, x] = source[y, x]
 
 
 @inner
-def row_differs(a: Image, b: Image, y: int) -> bool:
-    found = np.uint8(0)
-    for x in range(LONGEST_SIDE):
-        found |= a[y, x] ^ b[y, x]
+def row_differs(table: Table, a: Image, b: Image, y: int) -> bool:
+    found = np.uint16(0)
+    for x in range(span(table)):
+        found = np.uint16(found | a[y, x] ^ b[y, x])
     return found != 0
 
 
@@ -244,7 +253,7 @@ def row_differs(a: Image, b: Image, y: int) -> bool:
 def differ(table: Table, a: Image, b: Image) -> bool:
     """Whether two images differ. Beyond the frame's width, all images are zero."""
     y = 0
-    while y < table.height and not row_differs(a, b, y):
+    while y < table.height and not row_differs(table, a, b, y):
         y += 1
     return y < table.height
 
@@ -253,6 +262,8 @@ def differ(table: Table, a: Image, b: Image) -> bool:
 def _copy_contents(source: Table, target: Table) -> None:
     for i in range(source.count):
         target.things[i] = source.things[i]
+    for i in range(max(source.facing_count, target.facing_count)):
+        target.facings[i] = source.facings[i]
     for i in range(source.cell_count):
         for k in range(source.channels):
             target.cells[i, k] = source.cells[i, k]
@@ -271,5 +282,5 @@ def _copy_contents(source: Table, target: Table) -> None:
 
 def copy_table(source: np.ndarray, target: np.ndarray) -> None:
     """Copy between arrays of one table each. Memory that the table does not use stays untouched."""
-    target.view(np.uint8)[:_HEADER] = source.view(np.uint8)[:_HEADER]
     _copy_contents(source[0], target[0])
+    target.view(np.uint8)[:_HEADER] = source.view(np.uint8)[:_HEADER]

@@ -1,7 +1,8 @@
 """A theory: what the keys are for, the laws, and the gauges behind budget bars."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from typing import Any, Self, cast
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from . import files
 from .cells import Cell
-from .grids import VALUES, members
+from .grids import members
 from .language import channels
 from .language.conditions import IS_NOT, LACKS
 from .language.expressions import STAGES, Type
@@ -21,10 +22,11 @@ from .perception.recognition import KnownMover
 from .perception.settings import SETTINGS
 from .perception.sprites import Sprite
 from .text import document
+from .text.colours import Palette
 from .workspace import Meanings
 
-SPARE_VALUES = 64
-"""So many are kept for cells that are yet to be seen."""
+MOST_FORESEEN = 192
+"""A theory with so many cells gives no value to one that has not been seen."""
 _STEERED = {"arrow", "stride"}
 
 
@@ -76,20 +78,42 @@ class Theory(Parts):
         """What a step needs of the theory, beside its laws."""
         return Meanings(self.cells, self.controls.facings, self.controls.takers, self.guises)
 
+    @cached_property
+    def palette(self) -> Palette:
+        """The names by which the theory is written. `palette.action(key)` gives an action's."""
+        return document.palette_for(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     def completed(self) -> Self:
         """The theory, with a value for each cell that a law can make by changing a channel."""
         cells = dict.fromkeys(self.cells)
         laws = [law for law in self.stages[1] if law.effect.name == channels.rechannel.name]
         for law in laws * len(laws):
             for value, cell in enumerate([*cells]):
-                if len(cells) < VALUES - SPARE_VALUES and (made := _made_by(law, value, cell)):
+                if len(cells) < MOST_FORESEEN and (made := _made_by(law, value, cell)):
                     cells.setdefault(made)
         return replace(self, cells=(*cells,)) if len(cells) > len(self.cells) else self
 
     @property
-    def highest(self) -> int:
-        """The highest value that a law names, or 0."""
-        return max((value for law in self.laws for value in law.colours()), default=0)
+    def values_in_use(self) -> int:
+        """One more than the highest value that the theory says anything of."""
+        values = [self.floor, *dict(self.controls.facings), *chain(*self.guises, *self.starts)]
+        for law in self.laws:
+            values += law.colours()
+        for gauge in self.gauges:
+            values += gauge.bar.full, gauge.bar.spent, *members(gauge.inert)
+        return max(values) + 1
+
+    def check_channels(self, count: int) -> None:
+        """Raise a `ValueError` if a law reads a channel that a world with so many has not."""
+        for law in self.laws:
+            if (channel := max(law.channels(), default=-1)) >= count:
+                has = f"only channels 0 to {count - 1}" if count else "no channels"
+                raise ValueError(
+                    f"A law of the theory reads channel {channel}, and this world has {has}."
+                )
 
     def sprites(self) -> list[Sprite]:
         """Every picture that a prediction can hang on, once."""

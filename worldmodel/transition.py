@@ -56,7 +56,7 @@ def observe(state: State, action: dynamics.Given, frame: Frame, foreseen: bool) 
     """Read a frame's bars. One that was `foreseen` has no new ones."""
     bars = [*state.readings]
     if not foreseen:
-        first = state.level.atlas[: frame.shape[0], : frame.shape[1]].astype(np.uint8)
+        first = state.level.atlas[: frame.shape[0], : frame.shape[1]].astype(np.uint16)
         bars += find_bars(state.readings, state.frame, frame, first)
     readings, target = peel(state.board, bars[: t.MOST_BARS], frame)
     for own, ground, shown in state.level.meanings.guises:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .cells import Cells, channels_of
-from .grids import LONGEST_SIDE, VALUES, Frame, Ints, Vector
+from .grids import LONGEST_SIDE, VALUES, Frame, Immutable, Ints, Vector
 from .perception.bars import Bar
 from .perception.lattice import Lattice, margin_of
 from .table import MOST_BARS, MOST_MOVERS, MOST_THINGS, RUN, TABLE, THING, WORD, folded, pack
@@ -38,7 +38,7 @@ SPACE = np.dtype(
         ("atlas", "i2", (ATLAS, ATLAS)),
         *((name, "i8") for name in ("origin_x", "origin_y", "has_origin")),
         # The backdrop that the first `still_things` rows of the table describe.
-        ("segmented", "u1", _SQUARE),
+        ("segmented", "u2", _SQUARE),
         *((name, "i8") for name in ("still_things", "still_runs")),
         ("strips", RUN, PIXELS),
         ("labels", "i4", PIXELS),
@@ -49,7 +49,7 @@ SPACE = np.dtype(
         ("touching", "i4", (5 * PIXELS, 2)),
         *((name, "i8") for name in ("strip_count", "blob_count", "touch_count")),
         ("sheet", "i2", _SQUARE),  # a colour plus one for each pixel of a mover in the making
-        ("spare", "u1", _SQUARE),
+        ("spare", "u2", _SQUARE),
         ("loose", "u1", _SQUARE),
         ("stack", "i4", PIXELS),
         ("tried", "u1", (ATLAS, ATLAS)),
@@ -82,13 +82,15 @@ class Meanings(NamedTuple):
         channels = table["channels"] = channels_of(self.cells)
         count = table["cell_count"] = len(self.cells) * bool(channels)
         table["cells"][:count, :channels] = self.cells[:count] or 0
-        table["takers"], table["facings"] = sum({*map(folded, self.takers)}), 0
+        table["takers"] = sum({*map(folded, self.takers)})
+        table["facings"][: table["facing_count"]] = 0
+        table["facing_count"] = max(dict(self.facings), default=-1) + 1
         for value, way in self.facings:
             table["facings"][value] = pack(*way)
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
+class Level(Immutable):
     """What all the states of one board share."""
 
     shape: tuple[int, int]

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ...envs.arc3.actions import CLICK, SIDE, Action
-from ...envs.arc3.steps import Frame
 from ...worldmodel import cells
-from ...worldmodel.grids import VALUES
+from ...worldmodel.grids import VALUES, Frame
 
 type Keys = NDArray[np.uint64]
 type Outcomes = NDArray[np.uint16]
@@ -27,17 +26,17 @@ class PatchMemory:
 
     def __init__(self) -> None:
         self._tables: defaultdict[int, OutcomeTable] = defaultdict(OutcomeTable)
-        self._frame: Frame = np.zeros((SIDE, SIDE), np.uint8)
+        self._frame: Frame = np.zeros((SIDE, SIDE), np.uint16)
         self._cells: cells.Cells = ()
+        self._plain = 0
+        """How many values have stood for themselves."""
         self._dtype: DTypeLike = np.uint8
 
     def reset(self, frame: ArrayLike) -> None:
         grid = cells.as_grid(frame)
         self._dtype = grid.dtype
-        if grid.ndim == 2 and grid.dtype == np.uint8 and not self._cells:
-            self._frame = np.array(grid, np.uint8)
-        else:
-            self._frame, self._cells = cells.read(grid, self._cells)
+        self._frame, self._cells = cells.read(grid, self._cells, self._plain)
+        self._plain = max(self._plain, int(self._frame.max()) + 1)
 
     def _recall(self, action: Action | int) -> tuple["OutcomeTable", Keys]:
         key, *place = np.ravel(action).tolist()

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from toy_worlds import accuracy, live, teach
 
+from rulegym.agents.models import load_model
 from rulegym.worldmodel import SymbolicWorldModel, Theory
 from rulegym.worldmodel.table import HELD
 
@@ -23,18 +24,69 @@ def corridor(cells, here):
     return cells[np.eye(9, dtype=int)[[here]]]
 
 
-@settings(max_examples=25)
-@given(st.sampled_from([(), (1,), (3,)]), st.data())
-def test_writing_undoes_reading_whatever_came_before(channels, data):
-    model = SymbolicWorldModel()
-    for _ in range(3):
-        grid = data.draw(arrays(np.int64, (2, 3, *channels), elements=st.integers(-2, 5)))
-        model.reset(grid)
-        frame = model.read(grid)
-        assert (frame.dtype, frame.shape) == (np.uint8, (2, 3))
-        assert np.array_equal(model.read(frame), frame)
-        assert np.array_equal(model.write(frame), grid)
+@st.composite
+def grids(draw, channels):
+    """Small numbers in any type, which look like the model's own values, or some large ones."""
+    dtype, numbers = draw(
+        st.sampled_from(
+            [
+                *((dtype, [0, 1, 2, 5]) for dtype in (np.uint8, np.uint16, np.int32)),
+                (np.uint16, [0, 1, 255, 256, 2048]),
+                (np.int32, [-2, 0, 3, 2**31 - 1, 1_234_567_890]),
+            ]
+        )
+    )
+    return draw(arrays(dtype, (2, 3, *channels), elements=st.sampled_from(numbers)))
+
+
+LIVES = st.sampled_from([(), (), (1,), (3,)]).flatmap(lambda n: st.lists(grids(n), max_size=5))
+
+
+@settings(max_examples=60)
+@given(LIVES)
+def test_writing_undoes_reading_whatever_came_before_or_after(life):
+    model, frames = SymbolicWorldModel(), []
+    for grid in life:
+        frames.append(model.read(grid))
+        written = model.write(frames[-1])
+        assert written.tolist() == grid.tolist()
+        assert written.dtype == (grid.dtype if model.theory.cells else np.uint8)
+    assert [model.write(frame).tolist() for frame in frames] == [grid.tolist() for grid in life]
     assert Theory.parse(str(model.theory)) == model.theory
+
+
+def test_a_new_number_never_takes_a_value_that_a_saved_theory_speaks_of():
+    model = SymbolicWorldModel(Theory.parse("Value 1 starts on value 2."))
+    assert model.read([[0, 1000, 2000]]).tolist() == [[0, 3, 4]]
+
+
+def painted(here, first):
+    """A walker in a corridor, under 20 rows of cells that all differ from each other."""
+    grid = np.arange(first, first + 21 * 20).reshape(21, 20)
+    grid[0] = np.where(np.arange(20) == here, 5000, 5001)
+    return grid[::-1]
+
+
+@pytest.mark.parametrize("form", [np.int32, lambda grid: np.stack(np.divmod(grid, 50), axis=-1)])
+@pytest.mark.parametrize("name", ["symbolic", "patch"])
+def test_a_board_of_hundreds_of_distinct_cells_is_learned(name, form):
+    model = SymbolicWorldModel() if name == "symbolic" else load_model(name)
+    model.reset(form(painted(3, 0)))
+    for here in range(4, 9):
+        model.learn(1, form(painted(here, 0)))
+    model.reset(form(painted(4, 0)))
+    assert np.array_equal(model.predict(1), form(painted(5, 0)))
+    if name == "symbolic":
+        model = SymbolicWorldModel(Theory.parse(str(model.theory)))
+        model.reset(form(painted(12, 1000)))
+        assert np.array_equal(model.predict(1), form(painted(13, 1000)))
+
+
+def test_a_game_is_learned_as_well_after_thousands_of_other_cells():
+    model = SymbolicWorldModel()
+    model.read(np.arange(-3900, 0).reshape(60, 65))
+    assert accuracy(live(toys.Pushing(), 120, model)[1][60:]) >= 0.9
+    assert min(value for law in model.theory.laws for value in law.colours() if value > 0) >= 3900
 
 
 @pytest.mark.parametrize("name", CELLS)
@@ -54,12 +106,27 @@ def test_a_saved_theory_predicts_in_the_worlds_own_form(name, tmp_path):
 def test_a_grid_of_another_form_is_refused():
     model = SymbolicWorldModel()
     model.reset(np.zeros((4, 4, 3), int))
-    with pytest.raises(ValueError, match="has 3 channels, not 2"):
+    with pytest.raises(ValueError, match=r"with 3 channels, and this grid.* has 2 channels"):
         model.reset(np.zeros((4, 4, 2), int))
-    with pytest.raises(ValueError, match="value 5 stands for no cell"):
-        model.reset(np.full((4, 4), 5))
-    with pytest.raises(ValueError, match="at most 256 distinct cells"):
-        model.reset(np.arange(900).reshape(10, 30, 3))
+    with pytest.raises(ValueError, match="at most 4,096 distinct cells"):
+        model.reset(np.arange(64 * 64 * 3).reshape(64, 64, 3))
+    assert len(model.theory.cells) == 1
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int64])
+@pytest.mark.parametrize(
+    ("text", "shape", "cause"),
+    [
+        ("The values from 0 up stand for (0, 0).", (4, 4), "with 2 channels.* has no channels"),
+        ("The values from 0 up stand for 300.", (4, 4, 1), "with no channels.* has 1 channel"),
+        ("Anything blue vanishes.", (4, 4, 3), "with no channels.* has 3 channels"),
+        ("Anything vanishes if its channel 0 is 1.", (4, 4), "channel 0, .* has no channels"),
+        ("Anything changes channel 2 from 0 to 1.", (4, 4, 2), "has only channels 0 to 1"),
+    ],
+)
+def test_a_theory_of_other_channels_is_refused_at_reset(text, shape, cause, dtype):
+    with pytest.raises(ValueError, match=cause):
+        SymbolicWorldModel(Theory.parse(text)).reset(np.zeros(shape, dtype))
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_a_file_saved_again_by_an_editor_reads_the_same(learned, tmp_path, encod
     ("old", "new", "cause"),
     [
         ('"rulegym.theory"', '"other"', "format"),
-        ('"version": 3', '"version": 4', "version is 4"),
+        ('"version": 4', '"version": 5', "version is 5"),
         ("moves", "teleports", "line [0-9]+ of 'laws': expected .*an effect"),
         ('"gauges"', '"gauge"', "it has 'gauge'"),
         ('"kept": []', '"kept": [1]', "not a list of strings"),

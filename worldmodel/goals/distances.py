@@ -30,7 +30,7 @@ def _gap(box: Box, x: int, y: int) -> int:
 
 @allocating
 def _shows(row: Frame, mask: Mask, colour: int) -> bool:
-    found, wanted = False, np.uint8(colour)
+    found, wanted = False, np.uint16(colour)
     for x in range(len(row)):
         found |= (row[x] == wanted) & mask[x]
     return found

@@ -26,11 +26,13 @@ def channel_of(trait: int) -> int:
     return (trait - VALUES) % MOST_CHANNELS
 
 
-def _name(kind: int, palette: Palette) -> str:
-    if kind < VALUES:
-        return "whatever is ahead" if kind == NONE else palette.name(kind)
-    reading, channel = divmod(kind - VALUES, MOST_CHANNELS)
-    return f"thing whose channel {channel} is {A_READING[reading]}"
+def _name(kind: int, palette: Palette, article: bool = False) -> str:
+    if kind >= VALUES:
+        reading, channel = divmod(kind - VALUES, MOST_CHANNELS)
+        return palette.traits.thing(channel, A_READING[reading], article)
+    if kind == NONE:
+        return "whatever is ahead"
+    return (article and palette.nouns.texts.get(kind)) or palette.name(kind)
 
 
 class Form(IntEnum):
@@ -72,14 +74,14 @@ _WORDING = {
     Form.MIRRORED: "make the board symmetrical",
     Form.JOINED: "bring the {colour} things together",
     Form.ALIGNED: "line up each pair of one colour",
-    Form.ENTER: "walk into {a}{colour}",
+    Form.ENTER: "walk into {a_colour}",
     Form.PUSH: "push {other} into {colour}",
-    Form.PRESS: "press key {key}",
-    Form.PRESS_ON: "press key {key} on {a}{colour}",
-    Form.PRESS_BY: "press key {key} beside {a}{colour}",
-    Form.PRESS_AT: "press key {key} facing {a}{colour}",
-    Form.PRESS_LADEN: "press key {key} facing {a}{colour}, with something in hand",
-    Form.PRESS_FREE: "press key {key} facing {a}{colour}, with nothing in hand",
+    Form.PRESS: "press {key}",
+    Form.PRESS_ON: "press {key} on {a_colour}",
+    Form.PRESS_BY: "press {key} beside {a_colour}",
+    Form.PRESS_AT: "press {key} facing {a_colour}",
+    Form.PRESS_LADEN: "press {key} facing {a_colour}, with something in hand",
+    Form.PRESS_FREE: "press {key} facing {a_colour}, with nothing in hand",
     Form.CLICK: "click on {colour}",
     Form.CLICK_MOVER: "click on {colour}, where it moves",
     Form.CLICK_BY: "click on the ground beside {colour}",
@@ -113,8 +115,9 @@ class Fact(NamedTuple):
     def text(self, palette: Palette) -> str:
         """The fact as an order."""
         other = _name(self.other, palette) if self.form <= Form.PUSH else ""
-        colour, article = _name(self.colour, palette), "a " * (self.colour >= VALUES)
-        return _WORDING[self.form].format(a=article, colour=colour, other=other, key=self.other)
+        colour, a_colour = _name(self.colour, palette), _name(self.colour, palette, article=True)
+        key = palette.action(self.other)
+        return _WORDING[self.form].format(colour=colour, a_colour=a_colour, other=other, key=key)
 
 
 class Goal(NamedTuple):

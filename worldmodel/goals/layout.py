@@ -93,7 +93,7 @@ class Layout:
         return fact.colour < 0 or fact.colour in self.kinds(self.colours | self.grown)
 
     def members(self, kind: int) -> Mask:
-        """(256,): the colours of a kind."""
+        """A mask of the colours of a kind."""
         found = np.arange(VALUES) == kind
         found[[colour for colour, traits in self._traits.items() if kind in traits]] = True
         return found

@@ -81,7 +81,7 @@ def distance_to(layout: Layout, goal: Goal) -> Callable[[Features, int], tuple[b
 
 
 def kinds_in(layout: Layout, goal: Goal) -> Mask:
-    """(256,): the colours that a goal speaks of, or all if it speaks of whole pictures."""
+    """A mask of the colours that a goal speaks of, or of all if it speaks of whole pictures."""
     found = np.zeros(len(layout.areas), bool)
     for fact in goal.facts:
         own = dict.fromkeys(_FRAMED, layout.frames) | {Form.ALIGNED: layout.pairs}

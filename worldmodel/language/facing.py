@@ -1,7 +1,7 @@
 """Words for a thing that faces a way, and for the cell ahead of the player."""
 
 from .. import table as t
-from ..grids import EDGE, VALUES
+from ..grids import EDGE
 from ..table import Table
 from . import drawing
 from .expressions import Type, primitive
@@ -39,7 +39,7 @@ def veer(table: Table, it: int, turn: int) -> int:
     for _ in range(turn + 1):
         dx, dy = dy, -dx
     best, most = EDGE, -1
-    for value in range(VALUES if dx or dy else 0):
+    for value in range(table.facing_count if dx or dy else 0):
         if table.facings[value] == t.pack(dx, dy):
             shared = 0
             for k in range(table.channels):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..compiled import inner, kernel
+from ..grids import Immutable
 from ..perception.bars import Bar
 from .values import NODE_BITS, number_bits
 
@@ -67,7 +68,7 @@ def advance(length: int, pace: Pace, count: int, level: int, occasion: int) -> t
 
 
 @dataclass(frozen=True)
-class Gauge:
+class Gauge(Immutable):
     """A bar and its pace. A level that has none of its own in `paces` gets the `latest`."""
 
     bar: Bar

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
-from ..grids import Ints, members
+from ..grids import Immutable, Ints, members
 from ..perception.sprites import Sprite
+from .channels import A_CHANNEL
 from .conditions import IS, Condition
 from .expressions import Expression, Type, type_of
 from .program import law_code
@@ -28,7 +29,7 @@ def confidence_of(held: int, failed: int) -> float:
 
 
 @dataclass(frozen=True)
-class Law:
+class Law(Immutable):
     """Laws are equal when they say the same, whatever their records."""
 
     conditions: Selector
@@ -106,6 +107,16 @@ class Law:
                 yield from members(value) if type_of(term) is Type.COLOURS else [value]
         for part in (self.effect, *(condition.term for condition in self.conditions)):
             yield from part.colours()
+
+    def channels(self) -> Iterator[int]:
+        """The channels that the law reads or changes."""
+        for part in (self.effect, *(condition.term for condition in self.conditions)):
+            for node in part.walk():
+                match node:
+                    case Expression(_, (int(channel), *_)) if node.primitive.takes[0] is A_CHANNEL:
+                        yield channel
+                    case _:
+                        pass
 
     @cached_property
     def bits(self) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 from ..compiled import call, inner, kernel
 from ..grids import Ints, members
 from ..perception.sprites import Sprite
-from ..table import WORDS, Table, folded
+from ..table import WORD, Table, folded
 from .conditions import ABOVE, BELOW, HAS, IS, IS_NOT, LACKS, Condition
 from .expressions import Expression, Type, is_about_it, type_of
 from .values import code_of, words_of
@@ -25,9 +25,8 @@ CONSTANT, RESULT, POINTER = range(3)
 SIZE, STEP_TESTS, THING_TESTS, COLOURS, EFFECT, FOLLOWS, LAW_HEAD = range(7)
 """A law is this head, its conditions on the step, those on a thing, and its effect. `COLOURS` are
 the folded colours that a thing must have, or -1; `FOLLOWS` says that it reads others' moves."""
-RELATION, ON_SETS, VALUE = 1, 2, 3
-TEST_HEAD = VALUE + WORDS
-"""A condition is its size, these, and its term."""
+RELATION, ON_SETS, LENGTH, VALUE = range(1, 5)
+"""A condition is its size, these, and its term. Its value is `LENGTH` words long."""
 
 _FOLLOWING = {"push", "motion_of", "pursue"}
 
@@ -70,9 +69,10 @@ def _condition_code(condition: Condition) -> Ints:
     term, relation, value = condition
     if isinstance(value, Sprite):
         value = value.look if type_of(term) == Type.LOOK else value.shape
-    values = words_of(value) if condition.on_sets else [value] * WORDS
+    values = words_of(value)[: value.bit_length() // WORD + 1] if condition.on_sets else [value]
     code = expression_code(term)
-    return np.concatenate([[TEST_HEAD + len(code), relation, condition.on_sets, *values], code])
+    head = [VALUE + len(values) + len(code), relation, condition.on_sets, len(values)]
+    return np.concatenate([head, values, code])
 
 
 @lru_cache(maxsize=1024)
@@ -133,9 +133,10 @@ def verdict_of(relation: int, equal: bool, above: bool, meets: bool, within: boo
 def _test(table: Table, code: Ints, at: int, it: int) -> bool:
     equal = within = True
     above = meets = False
-    for word in range(WORDS if code[at + ON_SETS] else 1):
-        table.word, other = word, code[at + VALUE + word]
-        value = evaluate(table, code, at + TEST_HEAD, it) if word < table.words else 0
+    length = code[at + LENGTH]
+    for word in range(max(length, table.words) if code[at + ON_SETS] else 1):
+        table.word, other = word, code[at + VALUE + word] if word < length else 0
+        value = evaluate(table, code, at + VALUE + length, it) if word < table.words else 0
         equal, above = equal and value == other, value > other
         meets, within = meets or value & other != 0, within and value & ~other == 0
     table.word = 0

@@ -139,7 +139,9 @@ def shifted_colours(table: Table, _: int, commoner: int) -> int:
     found, tally = 0, table.tally
     for counting in (True, False):
         for v in range(table.height):
-            for u in range(table.width if t.row_differs(table.before, table.canvas, v) else 0):
+            if not t.row_differs(table, table.before, table.canvas, v):
+                continue
+            for u in range(table.width):
                 for colour, change in ((table.before[v, u], -1), (table.canvas[v, u], 1)):
                     if not counting and t.sign(tally[colour]) == 2 * commoner - 1:
                         found |= t.bit(table, colour + 0)

@@ -5,7 +5,7 @@ from typing import Any
 from .. import table as t
 from ..compiled import inner, kernel
 from ..dynamics import choose_moves, draft, outcome_of
-from ..grids import LONGEST_SIDE, Ints
+from ..grids import Ints
 from ..language import drawing
 from ..language import program as p
 from ..perception.layers import REWIND
@@ -133,7 +133,7 @@ def errors(table: Table, code: Ints, skipped: int, scratch: Ints) -> int:
     draft(table, code, 0, len(code), skipped, scratch[0], scratch[1])
     count = 0
     for y in range(table.height):
-        for x in range(LONGEST_SIDE):
+        for x in range(t.span(table)):
             wrong = table.draft[y, x] != table.truth[y, x]
             table.residue[y, x] = wrong & (table.canvas[y, x] != table.truth[y, x])
             count += wrong

@@ -231,7 +231,7 @@ class Fitter:
         look = max(looks, key=looks.count)
         # The cell ahead has no look of its own, and a player that faces a way has one for each.
         table = history.tables[rows[0] // ROWS]
-        if {flag(AHEAD), *[flag(AVATAR)] * bool(table["facings"].any())} & {*fit.law.conditions}:
+        if {flag(AHEAD), *[flag(AVATAR)] * bool(table["facing_count"])} & {*fit.law.conditions}:
             look = 0
         portrait = sprite_of(*history.locate(int(rows[looks.index(look)]))) if look else None
         confidence = confidence_of(held, len(wrong))

@@ -114,7 +114,7 @@ def common_conditions(history: History, effect: Expression, rows: Ints) -> Itera
     if effect.name == effects.become.name and same.get(LOOK):
         yield Condition(LOOK, IS, sprite_of(*history.locate(int(rows[0]))))
     table, row = history.locate(int(rows[0]))
-    if same.get(AVATAR) and (table["facings"].any() or (table["cellular"] and COLOURS not in same)):
+    if same.get(AVATAR) and (table["facing_count"] or (table["cellular"] and COLOURS not in same)):
         yield flag(AVATAR)
         return
     if same.get(AHEAD):

@@ -1,5 +1,6 @@
 """The evidence of one stage: a bounded store of tables that keeps the counterexamples."""
 
+import copy
 import mmap
 from typing import Any
 
@@ -95,10 +96,20 @@ class History:
             meanings.write_into(table)
         self.serials[self.order] = self.serials.max() + 1 + np.arange(len(self.order))
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "History":
+        twin = History(len(self.tables))
+        vars(twin).update(copy.deepcopy(vars(self), memo | {id(self.tables): twin.tables}))
+        for slot in range(len(self.order)):
+            copy_table(self.tables[slot : slot + 1], twin.tables[slot : slot + 1])
+        return twin
+
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"tables": self.tables[: len(self.order)]}
+        """Most of a table is zero, so only its other words are kept, with their places."""
+        words = self.tables[: len(self.order)].view(np.int64)
+        places = np.flatnonzero(words)
+        return vars(self) | {"tables": (places, words[places])}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, tables=_untouched_tables(len(state["serials"])))
-        for slot in range(len(self.order)):
-            copy_table(state["tables"][slot : slot + 1], self.tables[slot : slot + 1])
+        places, words = state["tables"]
+        self.tables.view(np.int64)[places] = words

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import table as t
-from ..grids import EDGE, WAYS, Frame, Mask
+from ..grids import EDGE, VALUES, WAYS, Frame, Mask
 from ..language import channels, effects, facing, step_terms
 from ..language import relations as r
 from ..language import vectors as v
@@ -229,7 +229,7 @@ def _new_look(change: Change, row: int) -> Stamp | None:
         beneath = change.table["backdrop"][: shown.shape[0], : shown.shape[1]]
     else:
         beneath = ground_of(change.table, row)
-    own = np.zeros(256, bool)
+    own = np.zeros(VALUES, bool)
     own[change.canvas[shown]] = True
     near = np.s_[
         max(y - SETTINGS.look_reach, 0) : y + height + SETTINGS.look_reach,

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
-from ..grids import Frame
+from ..grids import VALUES, Frame
 from .settings import SETTINGS
 
 DIRECTIONS = ("right", "left", "down", "up")
 
 
-def _facing(image: Frame, direction: int) -> Frame:
+def _facing[T: np.generic](image: NDArray[T], direction: int) -> NDArray[T]:
     """A view of the image in which the given direction runs along rows, to the right."""
     view = image.T if direction >= 2 else image
     return view[:, ::-1] if direction % 2 else view
@@ -29,23 +30,23 @@ class Bar(NamedTuple):
     full: int
     spent: int
 
-    def strip(self, image: Frame) -> Frame:
+    def strip[T: np.generic](self, image: NDArray[T]) -> NDArray[T]:
         """A (thickness, length) view of the bar's pixels."""
         rows = slice(self.offset, self.offset + self.thickness)
         return _facing(image, self.direction)[rows, self.start : self.start + self.length]
 
     def read(self, frame: Frame) -> int | None:
         """How many cells are spent, or None if the frame does not show this bar."""
-        pixels = self.strip(frame).tobytes()
-        if len(pixels) != self.thickness * self.length:
+        if (strip := self.strip(frame)).shape != (self.thickness, self.length):
             return None
-        level = pixels.count(self.spent, 0, self.length)
-        line = bytes([self.spent] * level + [self.full] * (self.length - level))
-        return level if pixels == line * self.thickness else None
+        rows = strip.tolist()
+        level = rows[0].count(self.spent)
+        line = [self.spent] * level + [self.full] * (self.length - level)
+        return level if rows == [line] * self.thickness else None
 
     def covers(self, x: int, y: int, shape: tuple[int, int]) -> bool:
         """Whether a pixel of a frame of that shape belongs to the bar."""
-        image = np.zeros(shape, np.uint8)
+        image = np.zeros(shape, np.uint16)
         image[y, x] = 1
         return bool(self.strip(image).any())
 
@@ -111,7 +112,7 @@ def _bar_from(
 
 def _advances(unknown: np.ndarray, before: Frame, after: Frame) -> Iterator[tuple[int, ...]]:
     """The (x, y, width, height) of each thin rectangle that has gone from one colour to another."""
-    changes = np.where(unknown, before.astype(np.int32) * 256 + after + 1, 0)
+    changes = np.where(unknown, before.astype(np.int32) * VALUES + after + 1, 0)
     kinds, sizes = np.unique(changes[unknown], return_counts=True)
     for kind in kinds[np.argsort(sizes, kind="stable")[: SETTINGS.most_colour_changes]]:
         labels, count = cast(tuple[np.ndarray, int], ndimage.label(changes == kind))
@@ -126,7 +127,7 @@ def _advances(unknown: np.ndarray, before: Frame, after: Frame) -> Iterator[tupl
 def _new_bars(before: Frame, after: Frame, first: Frame, known: Readings) -> Iterator[Bar]:
     unknown = before != after
     for bar in known:
-        bar.strip(unknown.view(np.uint8))[:] = bar.read(after) is None
+        bar.strip(unknown)[:] = bar.read(after) is None
     unknown &= before != after
     # Once a board has a bar, others are looked for only along its edges.
     unknown[

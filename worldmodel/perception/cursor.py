@@ -104,7 +104,7 @@ class Cursor:
         counts = np.bincount(
             (labels * colours + frame).ravel(), votes, (labels.max() + 1) * colours
         )
-        return counts.reshape(-1, colours).argmax(axis=1).astype(np.uint8)[labels]
+        return counts.reshape(-1, colours).argmax(axis=1).astype(np.uint16)[labels]
 
 
 def _cut(frame: Frame, cuts: Cuts) -> Cuts:

@@ -33,7 +33,7 @@ def board_mask(state: State) -> Mask:
             if thin and kind == "blob" and depth <= SETTINGS.display_margin and not small_button:
                 mask[y : y + height, x : x + width] = False
     for bar in state.readings:
-        bar.strip(mask.view(np.uint8))[:] = False
+        bar.strip(mask)[:] = False
     return mask
 
 
@@ -79,7 +79,7 @@ class Counters:
         """Watch one step, and say whether the mask grew."""
         size = self.mask.sum()
         for bar in after.readings:
-            bar.strip(self._bars.view(np.uint8))[:] = True
+            bar.strip(self._bars)[:] = True
         self.mask |= self._bars
         for upright, line in self._ticked(before, after) - self._cyclic:
             old, new = ((s.frame.T if upright else s.frame)[line] for s in (before, after))

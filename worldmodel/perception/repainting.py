@@ -113,7 +113,7 @@ def _take_pickup(space: Space, thing: Thing, target: Image) -> None:
 def _paint_loose(space: Space, target: Image) -> None:
     table = space.table
     for y in range(table.height):
-        for x in range(LONGEST_SIDE):
+        for x in range(t.span(table)):
             table.backdrop[y, x] = target[y, x] if space.loose[y, x] else table.backdrop[y, x]
 
 
@@ -132,7 +132,7 @@ def _repaint_backdrop(space: Space, target: Image) -> None:
 @inner
 def _find_loose(space: Space, image: Image, target: Image) -> None:
     for y in range(space.table.height):
-        for x in range(LONGEST_SIDE):
+        for x in range(t.span(space.table)):
             space.loose[y, x] = image[y, x] != target[y, x]
 
 

@@ -1,7 +1,7 @@
 """Describing a thing from its runs of pixels."""
 
 from ..compiled import inner, kernel
-from ..grids import VALUES, Ints
+from ..grids import BYTE, Ints
 from ..table import Table, Thing, folded
 from ..workspace import Space
 
@@ -21,6 +21,11 @@ def _run_code(x: int, y: int, length: int) -> int:
     return (y * 256 + x) * 256 + length
 
 
+@inner
+def _run_look(code: int, colour: int) -> int:
+    return mix((colour // BYTE << 32) + code * BYTE + colour % BYTE)
+
+
 @kernel
 def look_of(grid: Ints) -> tuple[int, int]:
     """The `look` and `shape` of a thing with this picture, which is negative where it is clear."""
@@ -32,7 +37,7 @@ def look_of(grid: Ints) -> tuple[int, int]:
             if x == width or grid[y, x] != grid[y, start]:
                 if grid[y, start] >= 0:
                     code = _run_code(start, y, x - start)
-                    look += mix(code * VALUES + grid[y, start])
+                    look += _run_look(code, grid[y, start] + 0)
                     shape += mix(code)
                 start = x
     return look & FINGERPRINT, shape & FINGERPRINT
@@ -93,7 +98,7 @@ def describe(space: Space, thing: Thing) -> None:
             code = _run_code(run.x // scale, run.y // scale, run.length // scale)
         else:
             continue
-        look += mix(code * VALUES + run.colour)
+        look += _run_look(code, run.colour + 0)
         shape += mix(code)
     thing.look, thing.shape = look & FINGERPRINT, shape & FINGERPRINT
 

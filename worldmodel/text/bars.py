@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 
-from ..grids import LONGEST_SIDE, VALUES, members, set_of
+from ..grids import LONGEST_SIDE, members, set_of
 from ..language import gauges as g
 from ..language.gauges import Gauge, Pace
 from ..perception.bars import Bar
@@ -23,7 +23,7 @@ _PACE = "{} action(s),? counting {},? {}{}{}"
 _ROUNDINGS = ("rounded to the nearest", "rounded down", "rounded up")
 _BLOCKS, _REFILLS = ",? in blocks of {} pixel(s)", ",? and then refills"
 _ON_LEVEL, _INERT = "On level {} it lasts {}", "A click on {} is inert"
-_INERT_KEY = "Key {} is inert"
+_INERT_KEY = "{} is inert"
 
 _ROLES = ("other keys", "arrows", "clicks", "undo keys")
 """In the order of `table.OTHER`, `ARROW`, `POINTER` and `UNDO`."""
@@ -68,7 +68,10 @@ def write_gauge(palette: Palette, gauge: Gauge) -> list[str]:
     lines = [filled(_BAR, colours[0], length, thickness, *place, colours[1], pace)]
     lines += ["  " + filled(_ON_LEVEL, level, _write_pace(pace)) for level, pace in gauge.paces]
     lines += ["  " + filled(_INERT, palette.names(gauge.inert, "or"))] * bool(gauge.inert)
-    lines += ["  " + filled(_INERT_KEY, key) for key in members(gauge.inert_keys)]
+    lines += [
+        "  " + p.capitalised(filled(_INERT_KEY, palette.key(key)))
+        for key in members(gauge.inert_keys)
+    ]
     return [f"{line}." for line in lines]
 
 
@@ -121,7 +124,7 @@ def an_amendment(palette: Palette) -> Parser[Amendment]:
         return lambda gauge: replace(gauge, inert_keys=gauge.inert_keys | set_of([key]))
 
     return p.either(
-        phrase(_INERT_KEY, inert_key, p.number(range(VALUES))),
+        phrase(_INERT_KEY, inert_key, palette.a_key),
         phrase(_ON_LEVEL, paced, p.number(range(2**32)), _a_pace()),
         phrase(_INERT, inert, a_set(palette.a_sight, "or")),
     )

@@ -1,9 +1,10 @@
 """Conditions as clauses: `it is clicked`, `its surrounding colours include red or blue`."""
 
+from functools import partial
 from typing import Any
 
-from ..grids import EDGE, VALUES, members
-from ..language import relations, step_terms
+from ..grids import BYTE, EDGE, members, set_of
+from ..language import channels, facing, relations, step_terms, terms
 from ..language.conditions import (
     ABOVE,
     BELOW,
@@ -19,9 +20,10 @@ from ..language.expressions import COMPARABLE, Expression, Type, type_of
 from ..perception.sprites import Sprite
 from ..table import pack, unpack
 from . import parsing as p
-from .colours import AN_ACTION, a_set, write_action
+from .colours import a_set
 from .parsing import Parser, filled, phrase
 from .phrases import Phrases, checked
+from .traits import TESTED, Said
 
 type Verbs = dict[int, tuple[str, str]]
 """For each relation, its template and the conjunction between the members of its set."""
@@ -85,7 +87,7 @@ def _write_value(phrases: Phrases, gives: Type, value: int | Sprite, conjunction
     if gives is Type.COLOURS:
         return palette.names(value, conjunction)
     if gives is Type.ACTIONS:
-        return p.joined([*map(write_action, members(value))] or ["none"], conjunction)
+        return p.joined([*map(palette.action, members(value))] or ["none"], conjunction)
     if gives is Type.READINGS:
         readings = ["nothing" if n == EDGE else str(n) for n in members(value)]
         return p.joined(readings or ["none"], conjunction)
@@ -99,9 +101,9 @@ def _a_value(phrases: Phrases, gives: Type, conjunction: str) -> Parser[Any]:
     if gives in (Type.LOOK, Type.SHAPE):
         return p.either(phrase("that of {}", p.same, picture), picture)
     if gives in (Type.COLOURS, Type.ACTIONS):
-        return a_set(palette.a_sight if gives is Type.COLOURS else AN_ACTION, conjunction)
+        return a_set(palette.a_sight if gives is Type.COLOURS else palette.an_action, conjunction)
     if gives is Type.READINGS:
-        return a_set(p.either(p.number(range(VALUES)), p.word("nothing", EDGE)), conjunction)
+        return a_set(p.either(p.number(range(BYTE)), p.word("nothing", EDGE)), conjunction)
     if gives is Type.COLOUR:
         return p.either(p.word("none", -1), palette.a_colour)
     place = phrase("({}, {})", pack, _A_COORDINATE, _A_COORDINATE)
@@ -116,11 +118,72 @@ def _write_flag(phrases: Phrases, term: Expression) -> str:
     return "it is " * is_quality(term) + phrases.write(term)
 
 
+_OWNERS = {terms.colours(): "it", facing.colour_ahead(): "the cell ahead"}
+"""What a clause about a cell, in the world's names, says in place of these terms."""
+
+
+def _in_channel(whole: Expression, channel: int) -> Expression:
+    """The term for one channel of what another term gives whole."""
+    if type_of(whole) is Type.COLOUR:
+        return channels.channel_of(channel, whole)
+    own = channels.channel(channel)
+    return relations.of(whole.arguments[0], own) if whole.arguments else own
+
+
+def _whole_of(term: Expression) -> tuple[Expression, int | None]:
+    """The inverse of `_in_channel`. Any other term is given back with no channel."""
+    match term:
+        case Expression(channels.channel.name, (int(channel),)):
+            return terms.colours(), channel
+        case Expression(channels.channel_of.name, (int(channel), Expression() as whole)):
+            return whole, channel
+        case Expression(
+            relations.of.name, (thing, Expression(channels.channel.name, (int(channel),)))
+        ):
+            return relations.of(thing, terms.colours()), channel
+        case _:
+            return term, None
+
+
+def _write_owner(phrases: Phrases, whole: Expression) -> str | None:
+    match whole:
+        case Expression(relations.of.name, (Expression() as thing, term)) if (
+            term == terms.colours()
+        ):
+            return phrases.write(thing)
+        case _ if whole in _OWNERS:
+            return _OWNERS[whole]
+        case _:
+            return phrases.write(whole) if type_of(whole) is Type.COLOUR else None
+
+
+def _write_by_name(phrases: Phrases, condition: Condition) -> str | None:
+    """A clause such as `the cell ahead is a key`, if the world has the names for one."""
+    (term, relation, value), palette = condition, phrases.legend.palette
+    whole, channel = _whole_of(term)
+    if not isinstance(value, int) or not (owner := _write_owner(phrases, whole)):
+        return None
+    if channel in palette.traits.named:
+        verb, conjunction = _ONE_OF[relation]
+        readings = [None if reading == EDGE else reading for reading in members(value)]
+        if not (readings and {*readings} <= {None, *TESTED}):
+            return None
+        said = palette.traits.write(channel, readings, partial(p.joined, conjunction=conjunction))
+        return f"{owner} {filled(verb, said)}"
+    values = [value] if type_of(term) is Type.COLOUR else members(value)
+    if channel is None and relation in _EQUALITY and len(values) == 1:
+        noun = palette.nouns.texts.get(values[0])
+        return noun and f"{owner} {filled(_EQUALITY[relation][0], noun)}"
+    return None
+
+
 def write_condition(phrases: Phrases, condition: Condition) -> str:
     """A condition that `denies` nothing."""
     term, relation, value = condition
     if (gives := type_of(term)) is Type.FLAG:
         return _write_flag(phrases, term)
+    if text := _write_by_name(phrases, condition):
+        return text
     verb, conjunction = VERBS[_kind(term)][relation]
     return f"{phrases.write(term)} {filled(verb, _write_value(phrases, gives, value, conjunction))}"
 
@@ -151,6 +214,41 @@ def _a_comparison(phrases: Phrases) -> Parser[Condition]:
     ]
 
 
+def _of_a_value(relation: int, whole: Expression, value: int) -> Condition:
+    return Condition(whole, relation, value if type_of(whole) is Type.COLOUR else set_of([value]))
+
+
+def _of_a_channel(relation: int, whole: Expression, said: Said) -> Condition:
+    channel, readings = said
+    if not {*readings} <= {None, *TESTED}:
+        raise ValueError(
+            f"a law can test a channel only for the numbers 0 to {TESTED[-1]}, so name the whole "
+            "cell, in brackets"
+        )
+    mask = set_of(EDGE if reading is None else reading for reading in readings)
+    return Condition(checked(_in_channel(whole, channel)), relation, mask)
+
+
+def _a_clause_by_name(phrases: Phrases) -> Parser[Condition]:
+    """Reads what `_write_by_name` writes."""
+    palette, thing = phrases.legend.palette, phrases.an_expression(Type.THING)
+    a_things = phrase("{}", lambda thing: checked(relations.of(thing, terms.colours())), thing)
+    owner = p.either(
+        *(p.word(text, whole) for whole, text in _OWNERS.items()),
+        p.preferably(phrases.an_expression(Type.COLOUR), a_things),
+    )
+    clauses = []
+    if palette.nouns.texts:
+        for relation, (verb, _) in _EQUALITY.items():
+            build = partial(_of_a_value, relation)
+            clauses.append(phrase(f"{{}} {verb}", build, owner, palette.nouns))
+    if palette.traits.named:
+        for relation, (verb, conjunction) in _ONE_OF.items():
+            said = palette.traits.parser(partial(p.listed, conjunction=conjunction))
+            clauses.append(phrase(f"{{}} {verb}", partial(_of_a_channel, relation), owner, said))
+    return p.either(*clauses)
+
+
 def a_condition(phrases: Phrases) -> Parser[Condition]:
     """Reads a clause."""
 
@@ -164,4 +262,4 @@ def a_condition(phrases: Phrases) -> Parser[Condition]:
         _a_comparison(phrases),
         phrase("{} {} {}", of_another, phrases.an_expression(Type.THING), truth, quality),
     )
-    return p.called("a condition", clause)
+    return p.called("a condition", p.preferably(_a_clause_by_name(phrases), clause))

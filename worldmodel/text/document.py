@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..cells import Cells, channels_of
 from ..grids import EDGE, VALUES, WAYS
 from ..language.controls import Controls
 from ..language.gauges import Gauge
@@ -16,14 +15,15 @@ from ..parts import Parts
 from ..perception.sprites import Sprite
 from ..workspace import Guise
 from . import parsing as p
+from . import preamble
 from .bars import a_gauge, an_amendment, write_gauge
-from .colours import A_CELL, A_KEY, Palette, quoted, write_cell
+from .colours import Palette, palette_of
 from .legend import ROW, Legend
 from .parsing import Line, filled, joined, listed, phrase
 from .phrases import Phrases
 from .sentences import a_law, write_law
 
-VERSION = 3
+VERSION = 4
 READABLE = range(2, VERSION + 1)
 """Each of these versions has only added words to the one before."""
 TITLE = "RuleGym theory,? version {}"
@@ -37,10 +37,8 @@ HEADINGS = {
 }
 """The sections, in order."""
 
-_NAMED, _UNNAMED = "The values from 0 up are called {}", "The values have no names"
-_CELLS = "The values from 0 up stand for {}"
-_POINTS, _UNDOES = "key {} points {}", "key {} undoes"
-_TAKES, _FACES, _FLOOR = "key {} picks up", "{} faces {}", "The floor is {}"
+_POINTS, _UNDOES = "{} points {}", "{} undoes"
+_TAKES, _FACES, _FLOOR = "{} picks up", "{} faces {}", "The floor is {}"
 _GUISE, _START = "{} on {} shows as {}", "{} starts on {}"
 _WAYS = ("up", "down", "left", "right")
 _KEPT = "Kept from version 1: "
@@ -48,31 +46,26 @@ _IS_KEPT = re.compile(r"\s*kept\s+from\s+version\s+1\s*:(.*)", re.IGNORECASE)
 _IS_ENTRY = re.compile(r'((?:[^":#]|"(?:[^"\\]|\\.)*+")*+):(.*)')
 
 
-def _goes_unsaid(parts: Parts) -> bool:
-    """Whether the values have the names that they get by default. Cells have none."""
-    return parts.names == (() if parts.cells else None)
+def palette_for(parts: Parts) -> Palette:
+    """The names by which some parts are written."""
+    return palette_of(parts.names, parts.cells, parts.labels)
 
 
 def sections(parts: Parts) -> dict[str, list[str]]:
     """The lines of each of `HEADINGS`."""
-    legend, (arrows, undo, takers, facings) = Legend(parts.names, parts.cells), parts.controls
-    phrases = Phrases(legend)
-    keys = [filled(_POINTS, key, _WAYS[WAYS.index(way)]) for key, way in arrows]
-    keys += [filled(_UNDOES, key) for key in undo]
-    keys += [filled(_TAKES, key) for key in takers]
-    name = legend.palette.name
+    legend, (arrows, undo, takers, facings) = Legend(palette_for(parts)), parts.controls
+    phrases, name, called = Phrases(legend), legend.palette.name, legend.palette.key
+    keys = [filled(_POINTS, called(key), _WAYS[WAYS.index(way)]) for key, way in arrows]
+    keys += [filled(_UNDOES, called(key)) for key in undo]
+    keys += [filled(_TAKES, called(key)) for key in takers]
     faces = [filled(_FACES, name(value), _WAYS[WAYS.index(way)]) for value, way in facings]
     floor = [filled(_FLOOR, name(parts.floor))] * (parts.floor != EDGE)
     guises = [[filled(_GUISE, *map(name, guise))] for guise in parts.guises]
     starts = [[filled(_START, *map(name, pair))] for pair in parts.starts]
     facts = (joined(items, "and") for items in (keys, faces, floor, *starts, *guises) if items)
-    names = filled(_NAMED, joined(map(quoted, parts.names), "and")) if parts.names else _UNNAMED
-    cells = (
-        [f"{filled(_CELLS, joined(map(write_cell, parts.cells), 'and'))}."] if parts.cells else []
-    )
     return {
-        "names": cells if _goes_unsaid(parts) else [f"{names}.", *cells],
-        "keys": [f"{text[0].upper()}{text[1:]}." for text in facts],
+        "names": preamble.write(parts),
+        "keys": [f"{p.capitalised(text)}." for text in facts],
         "laws": [write_law(law, phrases) for law in parts.laws],
         "gauges": [line for gauge in parts.gauges for line in write_gauge(legend.palette, gauge)],
         "legend": legend.lines,
@@ -82,7 +75,7 @@ def sections(parts: Parts) -> dict[str, list[str]]:
 
 def pictures(parts: Parts) -> list[tuple[tuple[str, Sprite], ...]]:
     """For each law, its portrait and its stored pictures, by their names in the text."""
-    phrases = Phrases(Legend(parts.names, parts.cells))
+    phrases = Phrases(Legend(palette_for(parts)))
     found = []
     for law in parts.laws:
         write_law(law, phrases)
@@ -118,29 +111,13 @@ def _check_version(version: int) -> None:
         raise ValueError(f"the text is of version {version}, and this release reads 2 to {VERSION}")
 
 
-def _names(tokens: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(json.loads(token) if token.startswith('"') else token for token in tokens)
-
-
-def _cells(cells: Cells) -> dict[str, Any]:
-    if len({channels_of((cell,)) for cell in cells}) > 1:
-        raise ValueError("the cells have different numbers of channels")
-    if not len(set(cells)) == len(cells) <= VALUES:
-        raise ValueError(f"the values stand for up to {VALUES} cells, each listed once")
-    return {"cells": cells}
-
-
-_A_NAME = p.matching(r'".*"|[^\W\d]+', "a name")
-_VALUES = p.either(
-    p.word(_UNNAMED, {"names": ()}),
-    phrase(_NAMED, lambda tokens: {"names": _names(tokens)}, listed(_A_NAME, "and")),
-    phrase(_CELLS, _cells, listed(A_CELL, "and")),
-)
-_A_ROLE = p.either(
-    phrase("{} points {}", lambda key, way: Controls(((key, WAYS[way]),)), A_KEY, p.choice(_WAYS)),
-    phrase("{} undoes", lambda key: Controls(undo=(key,)), A_KEY),
-    phrase("{} picks up", lambda key: Controls(takers=(key,)), A_KEY),
-)
+def _a_role(palette: Palette) -> p.Parser[Controls]:
+    key = palette.a_key
+    return p.either(
+        phrase(_POINTS, lambda key, way: Controls(((key, WAYS[way]),)), key, p.choice(_WAYS)),
+        phrase(_UNDOES, lambda key: Controls(undo=(key,)), key),
+        phrase(_TAKES, lambda key: Controls(takers=(key,)), key),
+    )
 
 
 def _a_facing(palette: Palette) -> p.Parser[Controls]:
@@ -176,7 +153,7 @@ def _with_roles(controls: Controls, roles: Iterable[Controls]) -> Controls:
 
 def _sort(lines: Iterable[tuple[str, str]]) -> tuple[Parts, list[_Statement], list[_Statement]]:
     """The names and what is kept, the legend's entries, and the other statements."""
-    values, kept, entries, others, in_entry = {}, [], [], [], False
+    parts, kept, entries, others, in_entry = Parts(), [], [], [], False
     for place, text in lines:
         with _blaming(place):
             if match := _IS_KEPT.match(text):
@@ -189,20 +166,18 @@ def _sort(lines: Iterable[tuple[str, str]]) -> tuple[Parts, list[_Statement], li
                 continue
             elif in_entry := bool(_IS_ENTRY.match(text)):
                 entries.append(_Statement(place, text, []))
-            elif line.tokens[0] != "colours":
-                others.append(_Statement(place, text, []))
-            elif values.keys().isdisjoint(said := line.read(_VALUES)):
-                values |= said
+            elif preamble.opens(line):
+                parts = preamble.read(line, parts)
             else:
-                raise ValueError("the values have been named already")
-    names, cells = values.get("names"), values.get("cells", ())
-    return Parts(names=names or () if cells else names, kept=(*kept,), cells=cells), entries, others
+                others.append(_Statement(place, text, []))
+    names = (parts.names or ()) if parts.cells else parts.names
+    return replace(parts, names=names, kept=(*kept,)), entries, others
 
 
 def read(lines: Iterable[tuple[str, str]]) -> Parts:
     """Read (place, text) lines. A mistake raises a `ValueError` with its place and its cause."""
     parts, entries, others = _sort(lines)
-    legend, controls = Legend(parts.names, parts.cells), Controls()
+    legend, controls = Legend(palette_for(parts)), Controls()
     # Tables name pictures, so those come first.
     for place, text, rows in sorted(entries, key=lambda entry: not entry.rows):
         with _blaming(place):
@@ -211,7 +186,7 @@ def read(lines: Iterable[tuple[str, str]]) -> Parts:
     statement: p.Parser[Any] = p.either(
         a_law(Phrases(legend)),
         p.called("a bar", p.either(a_gauge(legend.palette), an_amendment(legend.palette))),
-        p.called("a key", listed(_A_ROLE, "and")),
+        p.called("a key", listed(_a_role(legend.palette), "and")),
         p.called("a facing", listed(_a_facing(legend.palette), "and")),
         _a_fact(legend.palette),
         p.called("a title", phrase(TITLE, _check_version, p.number(range(VALUES)))),

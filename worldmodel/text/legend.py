@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..cells import Cells
 from ..grids import LONGEST_SIDE, WAYS, Ints
 from ..language.values import ColourMap, Colours, Currents, LookMap, Rings, Stored
 from ..perception.sprites import CLEAR, Sprite
 from . import parsing as p
-from .colours import Palette, a_set
+from .colours import Palette, a_set, palette_of
 from .parsing import Glossary, Line, Parser, filled, joined, listed, phrase
 
 ROW = "|"
@@ -23,6 +22,8 @@ _A_SIDE = p.number(range(1, LONGEST_SIDE + 1))
 _A_COORDINATE = p.number(range(-LONGEST_SIDE, 2 * LONGEST_SIDE))
 _UNITS = ("pixels", "cells")
 _FORMS = ("block", "frame")
+_TILE = "the {} tile"
+"""One cell of a value that the world has named."""
 _DRAWING, _SYMBOL = "drawn in {},? with {}", "{} for {}"
 _CHANGE, _SWAP = "from {} to {}", "{} becomes {}"
 _CURRENT = "{} by {}"
@@ -38,6 +39,10 @@ def _plain_grid(colour: int, width: int, height: int, form: int) -> Ints:
 
 def _plain_sprite(colour: int, width: int, height: int, in_cells: bool, form: int) -> Sprite:
     return Sprite.of(_plain_grid(colour, width, height, form))._replace(in_cells=in_cells)
+
+
+def _tile(colour: int) -> Sprite:
+    return _plain_sprite(colour, 1, 1, in_cells=True, form=0)
 
 
 def _colours_of(sprite: Sprite) -> list[int]:
@@ -76,8 +81,8 @@ def _distinct[T: tuple[Any, ...]](pairs: tuple[T, ...]) -> tuple[T, ...]:
 class Legend:
     """The names of one text's constants. Writing adds to `lines`, and reading to the parsers."""
 
-    def __init__(self, names: tuple[str, ...] | None = None, cells: Cells = ()) -> None:
-        self.palette = Palette(names, cells)
+    def __init__(self, palette: Palette | None = None) -> None:
+        self.palette = palette or palette_of(None)
         self.lines: list[str] = []
         self._names: dict[tuple[type, Stored], str] = {}
         self._uses: Counter[tuple[str, ...]] = Counter()
@@ -86,11 +91,12 @@ class Legend:
         plain = phrase(
             "{} {}×{} {} {}", _plain_sprite, colour, _A_SIDE, _A_SIDE, unit, p.choice(_FORMS)
         )
+        tile = phrase(_TILE, _tile, colour)
         changes = listed(phrase(_CHANGE, p.together, colour, colour), "and")
         flow = p.either(*(p.word(text, way) for way, text in _FLOWS.items()))
         current = phrase(_CURRENT, lambda way, ground: (ground, way), flow, colour)
         self.parsers: dict[type, Parser[Any]] = {
-            Sprite: p.called("a picture", p.either(self._defined[Sprite], plain)),
+            Sprite: p.called("a picture", p.either(self._defined[Sprite], plain, tile)),
             Colours: phrase("{}", Colours, a_set(self.palette.a_sight, "or")),
             ColourMap: phrase("{}", ColourMap, changes),
             Currents: phrase("{}", Currents, listed(current, "and")),
@@ -123,11 +129,13 @@ class Legend:
                 earlier > 0
             )
             self._names[type(value), value], (first, *rows) = name, spell(value)
-            self.lines += f"{name[0].upper()}{name[1:]}: {first}.", *rows
+            self.lines += f"{p.capitalised(name)}: {first}.", *rows
         return self._names[type(value), value]
 
     def _picture(self, sprite: Sprite) -> str:
         colours, (width, height, _, in_cells) = _colours_of(sprite), sprite
+        if colours and colours[0] in self.palette.nouns.texts and sprite == _tile(colours[0]):
+            return filled(_TILE, self.palette.name(colours[0]))
         size = f"{width}×{height}" + "-pixel" * (not in_cells)
         hue = "-and-".join(map(self.palette.adjective, colours))
         hue = hue.replace("-and-", "-", len(colours) - 2) if '"' not in hue else hue

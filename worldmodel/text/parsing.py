@@ -22,6 +22,7 @@ _TOKEN = re.compile(
         | [^\W\d]+(?:\(s\))? | ,\? | [^\s-]""",
     re.VERBOSE,
 )
+_TRAILING_DASH = re.compile(r"""-(?![\w"(])|\s+-\s*(?:[.,)\]]|$)""")
 _ARTICLES = {"the", "its"}
 _SPELLINGS = {"×": "x", "’s": "'s", "are": "is", "includes": "include", "lacks": "lack"}
 _SPELLINGS |= {"gray": "grey", "color": "colour", "colors": "colours", "colored": "coloured"}
@@ -36,20 +37,25 @@ def _plain(word: str) -> str:
     return _SPELLINGS.get(word, word)
 
 
-def _spelt(text: str) -> list[str]:
-    words = (word for word in _TOKEN.findall(text) if not word.startswith("#"))
-    return [word for word in words if _plain(word) not in _ARTICLES]
+def _spelt(text: str) -> list[re.Match[str]]:
+    words = (word for word in _TOKEN.finditer(text) if not word[0].startswith("#"))
+    return [word for word in words if _plain(word[0]) not in _ARTICLES]
 
 
 def tokens_of(text: str) -> tuple[str, ...]:
     """The words, numbers and marks of a text. Case, hyphens, articles and comments do not count."""
-    return tuple(map(_plain, _spelt(text)))
+    return tuple(_plain(word[0]) for word in _spelt(text))
 
 
 def joined(items: Iterable[str], conjunction: str) -> str:
     """`a, b and c`."""
     *others, last = items
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def capitalised(text: str) -> str:
+    """A text with its first letter in upper case, and the rest as it is."""
+    return text[:1].upper() + text[1:]
 
 
 class Line:
@@ -59,7 +65,7 @@ class Line:
         if len(text) > LONGEST_LINE:
             raise ValueError(f"a line has at most {LONGEST_LINE:,} characters")
         self._spelt = _spelt(text)
-        self.tokens = [*map(_plain, self._spelt), ""]
+        self.tokens = [*(_plain(word[0]) for word in self._spelt), ""]
         self.memo: dict[object, list[Any]] = {}
         self._furthest = 0
         self._words: dict[str, bool] = {}
@@ -80,6 +86,14 @@ class Line:
         if self._stuck(at):
             self._words[stem] = self._words.get(stem, False) or at != self._kind_begins
         return False
+
+    def has_stray_dash(self, at: int, signed: bool) -> bool:
+        """Whether a dash beside a number is no part of it, and yet may be meant as its sign. One
+        that joins it to a word is a hyphen, if the number can have no sign or is a value's."""
+        text, (start, end) = self._spelt[at].string, self._spelt[at].span()
+        before = text[self._spelt[at - 1].end() if at else 0 : start]
+        hyphen = before == "-" and at > 0 and (not signed or self.tokens[at - 1] == "colour")
+        return ("-" in before and not hyphen) or bool(_TRAILING_DASH.match(text, end))
 
     def complain(self, at: int, cause: str) -> None:
         """Note that what ends before this token is well formed, and cannot be."""
@@ -103,8 +117,8 @@ class Line:
         words = [word for word, listed in self._words.items() if listed]
         wanted = [*self._kinds, *(repr(w) if w else "the end of the line" for w in words)]
         wanted = [*wanted[:_MOST_LISTED], "the like"] if wanted[_MOST_LISTED:] else wanted
-        place = f" after {self._spelt[at - 1][:40]!r}" if at else ""
-        found = repr(self._spelt[at][:40]) if token else "the end of the line"
+        place = f" after {self._spelt[at - 1][0][:40]!r}" if at else ""
+        found = repr(self._spelt[at][0][:40]) if token else "the end of the line"
         cause = f"expected {joined(wanted, 'or')}{place}, and found {found}"
         words = [word for word in self._words if word.isalpha()]
         near = process.extractOne(token, words, scorer=OSA.normalized_similarity, score_cutoff=0.6)
@@ -189,6 +203,17 @@ def either[T](*parsers: Parser[T]) -> Parser[T]:
     return lambda line, at: (found for parser in parsers for found in parser(line, at))
 
 
+def preferably[T](first: Parser[T], second: Parser[T]) -> Parser[T]:
+    """Reads what either reads. Words that both can read mean what the first says."""
+
+    def read(line: Line, at: int) -> list[tuple[T, int]]:
+        found = list(first(line, at))
+        ends = {end for _, end in found}
+        return found + [each for each in second(line, at) if each[1] not in ends]
+
+    return read
+
+
 def optional[T, D](parser: Parser[T], default: D) -> Parser[T | D]:
     """Reads what the parser reads, or nothing."""
     return lambda line, at: [*parser(line, at), (default, at)]
@@ -210,6 +235,21 @@ def matching(pattern: str, kind: str) -> Parser[str]:
     return called(kind, lambda line, at: [(line.tokens[at], at + 1)] * bool(fits(line.tokens[at])))
 
 
+def _a_numeral(pattern: str, kind: str, signed: bool) -> Parser[str]:
+    token = matching(pattern, kind)
+
+    def read(line: Line, at: int) -> Iterable[tuple[str, int]]:
+        if (found := token(line, at)) and line.has_stray_dash(at, signed):
+            advice = (
+                "Put a minus sign after a space and right before its number, as in 'earns -0.1'"
+            )
+            line.complain(at + 1, f"the dash beside {line.tokens[at][:20]} is unclear. {advice}")
+            return ()
+        return found
+
+    return read
+
+
 def number(allowed: range) -> Parser[int]:
     """Reads a whole number within a range."""
 
@@ -218,7 +258,10 @@ def number(allowed: range) -> Parser[int]:
             raise ValueError(f"{digits[:20]} is not from {allowed[0]} to {allowed[-1]}")
         return int(digits)
 
-    return phrase("{}", checked, matching(r"-?\d+", "a whole number"))
+    return phrase("{}", checked, _a_numeral(r"-?\d+", "a whole number", allowed[0] < 0))
+
+
+A_DECIMAL = _a_numeral(r"-?\d*\.?\d+", "a number", signed=True)
 
 
 def decimal(allowed: range, scale: int) -> Parser[int]:
@@ -229,9 +272,11 @@ def decimal(allowed: range, scale: int) -> Parser[int]:
             raise ValueError(
                 f"{digits[:20]} is not from {allowed[0] // scale} to {allowed[-1] // scale}"
             )
+        if Decimal(digits) and not parts:
+            raise ValueError(f"{digits[:20]} would be rounded to 0")
         return parts
 
-    return phrase("{}", checked, matching(r"-?\d*\.?\d+", "a number"))
+    return phrase("{}", checked, A_DECIMAL)
 
 
 def listed[T](item: Parser[T], conjunction: str) -> Parser[tuple[T, ...]]:

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from ..grids import MILLIONTHS
+from ..language import channels
 from ..language.expressions import (
     A_COLOUR,
     AN_AMOUNT,
@@ -21,6 +22,7 @@ from . import idioms
 from . import parsing as p
 from .legend import Legend
 from .parsing import Line, Parser, filled, phrase
+from .traits import Said
 
 A_SMALL_NUMBER = range(-128, 129)
 """What a primitive means by `int`."""
@@ -39,6 +41,9 @@ KINDS = {
     Type.ENDING: "an effect",
 }
 """How a message calls each type. Any other is a term."""
+
+_GOES, _FROM_TO, _ALIKE = "goes from {}", "{} to {}", "like {1} in {0}"
+"""The words about a channel that has names."""
 
 type Wanted = frozenset[Type]
 
@@ -66,6 +71,13 @@ def checked(expression: Expression) -> Expression:
     if len(expression.words()) > MOST_NODES:
         raise ValueError(f"a phrase is made of at most {MOST_NODES} terms")
     return expression
+
+
+def _going(said: Said) -> Expression:
+    channel, (old, new) = said
+    if old is None or new is None:
+        raise ValueError("a channel goes from one of its numbers to another")
+    return channels.rechannel(channel, old, new)
 
 
 class Phrases:
@@ -100,10 +112,34 @@ class Phrases:
                 texts.append(f"{Decimal(argument) / MILLIONTHS:f}")
             else:
                 texts.append(taken[argument] if isinstance(taken, tuple) else argument)
-        text = idioms.write(expression) or filled(word.template, *texts)
+        text = self._by_name(expression, texts) or idioms.write(expression)
+        text = text or filled(word.template, *texts)
         if owned:
             return text.removeprefix("the ").removeprefix("its ")
         return with_article(word, text)
+
+    def _by_name(self, expression: Expression, texts: list[object]) -> str | None:
+        """A word about a channel in the world's names, given the texts of its arguments."""
+        traits = self.legend.palette.traits
+        match expression:
+            case Expression(channels.agrees.name, (int(k), _)):
+                return filled(_ALIKE, traits.channel(k), texts[1])
+            case Expression(channels.rechannel.name, (int(k), int(old), int(new))) if (
+                k in traits.named
+            ):
+                return filled(_GOES, traits.write(k, [old, new], " to ".join))
+            case _:
+                return None
+
+    def _named(self, word: Primitive, arguments: list[Parser[Any]]) -> list[Parser[Expression]]:
+        """What reads `_by_name`'s text, given what reads a word's arguments."""
+        traits = self.legend.palette.traits
+        if word is channels.agrees:
+            return [phrase(_ALIKE, word, traits.a_channel, arguments[1])]
+        if word is channels.rechannel and traits.named:
+            said = traits.parser(lambda each: phrase(_FROM_TO, p.together, each, each))
+            return [phrase(_GOES, _going, said)]
+        return []
 
     def _argument(self, taken: Any) -> Parser[Any]:
         if wanted := _wanted(taken):
@@ -123,7 +159,8 @@ class Phrases:
             if (slot := _leading(word)) is not None:
                 parsers[slot] = lambda line, _: line.memo["leading"]
             parser = phrase(word.template, lambda *values: checked(word(*values)), *parsers)
-            self._parsers[word.name] = p.either(parser, *idioms.parsers(word, parsers))
+            others = *idioms.parsers(word, parsers), *self._named(word, parsers)
+            self._parsers[word.name] = p.either(parser, *others)
         return self._parsers[word.name]
 
     def _read(self, line: Line, at: int, wanted: Wanted) -> Iterator[tuple[Expression, int]]:

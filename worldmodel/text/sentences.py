@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from ..grids import EDGE, set_of
+from ..grids import EDGE, members, set_of
 from ..language import terms
 from ..language.conditions import IS, Condition, flag
 from ..language.expressions import STAGES, Expression, Type, is_about_it, type_of
@@ -21,10 +21,11 @@ from .phrases import Phrases, checked
 
 MOST_CONDITIONS = 64
 _LIKE, _COLOURED, _EXAMPLE = "anything coloured like {}", "anything {}", "(such as {})"
+_ANY = "any {}"
 _BOARD = flag(terms.is_board())
 _STEP = Condition(terms.is_board(), IS, 2)
 """Stands for the subject `the step` until the effect is known."""
-_QUOTED_OR_COLOUR = re.compile(r'("(?:[^"\\]|\\.)*")|\bcolour(?=s?\b)')
+_QUOTED_OR_COLOUR = re.compile(r'("(?:[^"\\]|\\.)*")|(?<! in )\bcolour(?=s?\b)')
 _A_COUNT = p.number(range(2**63))
 
 type Subject = tuple[Selector, Sprite | None]
@@ -59,7 +60,9 @@ def _write_subject(phrases: Phrases, law: Law) -> tuple[str, Selector]:
             return noun + example, (condition,)
     mask = law.required(terms.colours())
     if isinstance(mask, int) and mask and not mask & set_of([EDGE]):
-        return filled(_COLOURED, legend.palette.names(mask, "and")) + example, (_coloured(mask),)
+        named = mask.bit_count() == 1 and members(mask)[0] in legend.palette.nouns.texts
+        template = _ANY if named else _COLOURED
+        return filled(template, legend.palette.names(mask, "and")) + example, (_coloured(mask),)
     parts = law.effect, *(condition.term for condition in law.conditions)
     stepwise = law.stage is not Type.REWARD and not any(map(is_about_it, parts))
     return ("the step" if stepwise else "anything") + example, ()
@@ -83,10 +86,10 @@ def write_sentence(phrases: Phrases, law: Law) -> str:
     text = f"when {' and '.join(when)}, " * bool(when) + f"{subject} {effect}"
     text += f"{',' * (',' in effect)} if {' and '.join(own)}" * bool(own)
     text += f", unless {' or '.join(unless)}" * bool(unless)
-    if phrases.legend.palette.cells:
+    if not phrases.legend.palette.of_colours:
         # Cells are no colours, and one of their channels may be. Either word is read as the other.
         text = _QUOTED_OR_COLOUR.sub(lambda match: match[1] or "value", text)
-    return f"{text[0].upper()}{text[1:]}."
+    return f"{p.capitalised(text)}."
 
 
 def write_record(law: Law) -> str:
@@ -116,7 +119,7 @@ def _record(held: int, failed: int, confidence: float | None) -> dict[str, Any]:
 
 def _a_record() -> Parser[dict[str, Any]]:
     held, failed = (phrase(f"{name} {{}},?", p.same, _A_COUNT) for name in ("held", "failed"))
-    confidence = phrase("confidence {}", _confidence, p.matching(r"-?\d*\.?\d+", "a number"))
+    confidence = phrase("confidence {}", _confidence, p.A_DECIMAL)
     return phrase(
         "[{} {} {}]", _record, optional(held, 0), optional(failed, 0), optional(confidence, None)
     )
@@ -128,6 +131,7 @@ def _a_subject(phrases: Phrases) -> Parser[Subject]:
         p.word("anything", ()),
         p.word("the step", (_STEP,)),
         phrase(_COLOURED, lambda mask: (_coloured(mask),), a_set(colour, "and")),
+        phrase(_ANY, lambda value: (_coloured(set_of([value])),), colour),
         phrase("{}", lambda quality: (flag(quality),), a_flag(phrases, True)),
     )
     subject = p.either(

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -9,7 +10,7 @@ from made_laws import gauge, law_with
 from toy_worlds import Budget, Looks, Pushing, Rings, live
 
 from rulegym.worldmodel import Controls, Law, SymbolicWorldModel, Theory
-from rulegym.worldmodel.grids import set_of
+from rulegym.worldmodel.grids import VALUES, set_of
 from rulegym.worldmodel.language import effects, relations, step_terms, terms, vectors
 from rulegym.worldmodel.language.conditions import HAS, IS, LACKS, Condition, flag
 from rulegym.worldmodel.language.expressions import PRIMITIVES
@@ -92,8 +93,13 @@ def test_whatever_can_be_read_can_be_run():
     for word in WORDS:
         law = law_with(random, word)
         laws = Law(law.conditions, law.effect), Law((), law.effect)
-        model = SymbolicWorldModel(Theory(laws, (gauge(random),), controls))
-        for frame in (Budget().frame(), Rings().frame()):
+        theory = Theory(laws, (gauge(random),), controls)
+        frames = Budget().frame(), Rings().frame()
+        if count := max(law.channels(), default=-1) + 1:
+            theory = replace(theory, cells=tuple((n,) * count for n in range(VALUES)))
+            frames = (frame[:16, :16, None].repeat(count, axis=2) for frame in frames)
+        model = SymbolicWorldModel(theory)
+        for frame in frames:
             model.reset(frame)
             for action in ((4, 0, 0), (6, 14, 14)):
                 assert model.predict(action).shape == frame.shape
@@ -134,7 +140,7 @@ def test_another_way_of_typing_means_the_same(retype):
         ("include red", "include rde", "line 2: expected .*a colour.* Did you mean 'red'"),
         ("include red", "include 4", "line 2: expected .*a colour.* found '4'"),
         ("include red", "include red and blue", "line 2: .*'or'.* found 'and'"),
-        ("include red", "include value 256", "line 2: 256 is not from 0 to 255"),
+        ("include red", "include value 4096", "line 2: 4096 is not from 0 to 4095"),
         ("2 pixels along", "999 pixels along", "line 2: 999 is not from -256 to 256"),
         ("2×2 block moves", "2×200 block moves", "line 2: 200 is not from 1 to 128"),
         ("along the arrow,", "right" + ", times 2" * 32 + ",", "line 2: .* at most 32 terms"),
@@ -148,7 +154,7 @@ def test_another_way_of_typing_means_the_same(retype):
         ("b for blue", "y for blue", "line 5: the same symbol stands for two colours"),
         ("The hero:", "The hero", "line 6: this row of a drawing follows no picture's name"),
         ("\n\n", "\nOn level 2 it lasts 9 actions, counting arrows\n", "line 4: no bar has been"),
-        ("\n\n", "\nRuleGym theory, version 4\n", "line 4: the text is of version 4"),
+        ("\n\n", "\nRuleGym theory, version 5\n", "line 4: the text is of version 5"),
     ],
     ids=lambda text: text[:20],
 )
@@ -156,6 +162,40 @@ def test_a_mistake_gets_its_line_and_its_cause(old, new, cause):
     assert old in BY_HAND
     with pytest.raises(ValueError, match=cause):
         Theory.parse(BY_HAND.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"The step earns{n}." for n in (" - 0.1", "-0.1", "- 1", " --1", " 0.1-", " 1 -")),
+        *(f"The step earns {n}." for n in ("− 0.1", "—1", "1e-3", "1,5", "(1)", "0.0000001")),
+        "Anything moves (1, - 2) cells.",
+        "Anything moves - 1 cell along the arrow.",
+        "Anything vanishes if its width is above-3.",
+        "Anything vanishes. [held - 3]",
+        "Anything vanishes. [confidence - 0.5]",
+        "The values from 0 up stand for 1 and - 2.",
+        "Anything value - 1 vanishes.",
+    ],
+)
+def test_a_number_that_could_be_misread_is_refused(text):
+    with pytest.raises(ValueError, match="line 1: "):
+        Theory.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("The step earns −.1.", "The step earns -0.1."),
+        ("- Key-1 points up.", "Key 1 points up."),
+        (
+            "The red-2×2-pixel block moves 2-cells right.",
+            "The red 2×2 pixel block moves (2, 0) cells",
+        ),
+    ],
+)
+def test_a_dash_that_is_clear_is_still_read(typed, meant):
+    assert Theory.parse(typed) == Theory.parse(meant)
 
 
 @given(st.integers(), st.sampled_from(["", "0", "-1", "9" * 30, "red", "(", ":", '"', "|", "so"]))
