@@ -11,6 +11,7 @@ from ..spaces import OUR_WRAPPERS, unplayable
 
 MOST_CHANNELS = 32
 FEW_CHANNELS = 4
+NARROWEST_BOARD = 3
 CLEAR_BITS, CLEAR_RATIO = 12.0, 2.0
 """An axis clearly holds the channels if it explains so many bits more than the other, and so many
 times as much."""
@@ -27,13 +28,9 @@ def has_channels_first(space: spaces.Space[Any], seen: NDArray[Any], named: int 
         (first <= MOST_CHANNELS, last <= MOST_CHANNELS),
         (_has_own_bounds(space, 0), _has_own_bounds(space, 2)),
         (_is_one_hot(seen, 0), _is_one_hot(seen, 2)),
+        (first < NARROWEST_BOARD, last < NARROWEST_BOARD),
+        _weigh_values_and_shape(seen),
     ]
-    ahead, behind = _explained_bits(seen, 0), _explained_bits(seen, 2)
-    signs.append((_is_clearly_more(ahead, behind), _is_clearly_more(behind, ahead)))
-    # The usual shapes count only where the values do not lean the other way.
-    usual_first = middle == last != first or first <= FEW_CHANNELS < min(middle, last)
-    usual_last = middle == first != last or last <= FEW_CHANNELS < min(first, middle)
-    signs.append((usual_first and ahead >= behind, usual_last and behind >= ahead))
     for for_first, for_last in signs:
         if for_first != for_last:
             return for_first
@@ -44,6 +41,24 @@ def has_channels_first(space: spaces.Space[Any], seen: NDArray[Any], named: int 
         f"{last}. Say which, with --wrapper {OUR_WRAPPERS}:ChannelsFirst or "
         f"{OUR_WRAPPERS}:ChannelsLast.",
     )
+
+
+def _weigh_values_and_shape(seen: NDArray[Any]) -> tuple[bool, bool]:
+    """Whether there is a case for channels first, and for channels last.
+
+    Values alone can mislead, as where a board's rows are lanes, and so can a shape alone.
+    """
+    first, middle, last = seen.shape
+    ahead, behind = _explained_bits(seen, 0), _explained_bits(seen, 2)
+    for_first, for_last = _is_clearly_more(ahead, behind), _is_clearly_more(behind, ahead)
+    for_first |= first <= FEW_CHANNELS < min(middle, last)
+    for_last |= last <= FEW_CHANNELS < min(first, middle)
+    # A square board counts where the values lean its way, and against clear values too.
+    square_first = middle == last != first and (ahead >= behind or for_last)
+    square_last = middle == first != last and (behind >= ahead or for_first)
+    if not (for_first or for_last or square_first or square_last):
+        return False, behind > ahead + CLEAR_BITS  # Gymnasium's convention needs less support.
+    return for_first or square_first, for_last or square_last
 
 
 def _slices(array: NDArray[Any], axis: int) -> NDArray[Any]:

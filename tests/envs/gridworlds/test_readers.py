@@ -1,18 +1,20 @@
 import re
 import shlex
+from contextlib import suppress
 from enum import IntEnum
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium import spaces
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from meadow import Meadow
 
 from rulegym.envs.errors import InputError
 from rulegym.envs.gridworlds import ChannelsFirst, ChannelsLast, GridWorld, Named, Tiles, World
 from rulegym.envs.gridworlds.readers.choosing import UnreadEntryWarning
+from rulegym.envs.gridworlds.spaces import UnplayableError
 from rulegym.envs.loading import load
 
 SEEDS = st.integers(0, 2**32 - 1)
@@ -68,8 +70,17 @@ def test_a_grid_can_be_turned_back_into_its_observation(form):
 def test_planes_are_read_along_their_own_axis(seed, height, width, depth, one_hot):
     planes = np.eye(depth, dtype=np.uint8)[room(np.random.default_rng(seed), height, width)]
     planes[..., 0] *= one_hot
+    # A shape that speaks against the values is a doubt, unless the cells are one-hot.
+    assume(one_hot or (depth not in (height, width) and min(height, width) > 4))
     for shown in (planes, np.moveaxis(planes, -1, 0)):
         np.testing.assert_equal(started(showing(shown, 1)).last_step.frame, planes)
+
+
+@given(SEEDS, st.integers(5, 12), st.integers(1, 4))
+def test_a_board_of_lanes_is_never_turned(seed, side, depth):
+    lanes = np.random.default_rng(seed).integers(4, size=(side, 1, depth)).repeat(20, axis=1)
+    with suppress(UnplayableError):
+        assert started(showing(lanes)).last_step.frame.shape == lanes.shape
 
 
 def test_a_doubt_about_the_channels_is_refused_and_a_wrapper_settles_it():
