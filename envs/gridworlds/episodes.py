@@ -17,6 +17,7 @@ from .declarations import attribute, declarations_of, declared
 from .names import Names
 from .readers import Reader, check_observations, reader_for
 from .spaces import Grid, Picture, UnplayableError, actions_of, key_of
+from .tileset import Tileset
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,6 +41,8 @@ class GridStep:
     forbidden: tuple[int, ...] = ()
     """The actions that the world's mask rules out next, counted from 0."""
     names: Names = field(default_factory=Names)
+    tiles: Tileset = field(default_factory=Tileset)
+    """The pictures of the cells seen so far, if the world has a look of its own."""
 
     @property
     def frame(self) -> Grid:
@@ -144,7 +147,11 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     def _told(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
         mask = self._mask(observation, info)
         forbidden = tuple(np.flatnonzero(mask == 0).tolist()) if mask.any() else ()
-        self._step = step = replace(self.last_step, forbidden=forbidden, names=self._names())
+        tiles = self.last_step.tiles
+        for grid in self.last_step.frames:
+            tiles = tiles.with_cells_of(grid, self.draw)
+        step = replace(self.last_step, forbidden=forbidden, names=self._names(), tiles=tiles)
+        self._step = step
         own = {"levels_completed": self._wins, "outcome": step.outcome, "grid_step": step}
         return {"action_mask": mask} | info | own
 

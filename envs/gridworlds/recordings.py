@@ -14,6 +14,7 @@ from ..outcomes import Judge, Outcome
 from .episodes import GridStep
 from .names import Names
 from .spaces import LONGEST_SIDE, MOST_ACTIONS, Grid
+from .tileset import StoredTile, Tileset
 
 FORMAT, VERSION = "rulegym.grid-recording", 2
 
@@ -36,11 +37,12 @@ class _Line(BaseModel):
     outcome: Outcome | None = None
     forbidden: tuple[int, ...] = ()
     names: Names | None = None
+    tiles: list[StoredTile] = []
     grids: list[list[list[int]] | list[list[list[int]]]] = Field([], max_length=2)
 
 
 def line_of(step: GridStep, before: GridStep | None = None) -> dict[str, Any]:
-    """A step as a line of a recording. It has the names only if they differ from those `before`."""
+    """A step as a line of a recording. It has only the names and tiles that `before` lacks."""
     line: dict[str, Any]
     if step.key is None:
         world = {"id": step.game_id, "first_action": step.actions[0], "actions": len(step.actions)}
@@ -55,6 +57,8 @@ def line_of(step: GridStep, before: GridStep | None = None) -> dict[str, Any]:
         line["forbidden"] = [step.actions[key] for key in step.forbidden]
     if step.names != (before.names if before else Names()):
         line["names"] = asdict(step.names)
+    if tiles := step.tiles.stored_since(before.tiles if before else Tileset()):
+        line["tiles"] = tiles
     return line | {"grids": [grid.tolist() for grid in step.frames]}
 
 
@@ -66,6 +70,7 @@ def read_grid_recording(path: Path) -> Iterator[GridStep]:
             judge = Judge()
         try:
             step = _next_step(line, step, judge)
+            step = replace(step, tiles=step.tiles.with_stored(line.tiles))
         except InputError as error:
             raise line_fault(path, number, str(error)) from None
         forbidden = (step.actions.index(a) for a in line.forbidden if a in step.actions)

@@ -10,6 +10,7 @@ from pathlib import Path
 from ....envs.arc3.recordings import CutShortWarning, find_recordings
 from ....envs.errors import InputError
 from ....envs.games import AnyStep, read_steps
+from ....envs.gridworlds import GridStep
 from ...experiments.tables import say
 from ..canvas import Box, Canvas
 from ..pace import Pace
@@ -45,7 +46,8 @@ class ReplayScreen(Screen):
         self.title = tallies[0].step.game_id or "recording"
         self.tallies, self.learner = tallies, learner
         self.panel = ModelPanel(learner) if learner else None
-        self.look = look_of(tallies[-1].step)
+        last = tallies[-1].step
+        self.look = look_of(last, last.tiles.draw if isinstance(last, GridStep) else None)
         self.pace = Pace(speed)
         self.interactive = True
         self.ends = list(accumulate(len(tally.step.frames) for tally in tallies))
