@@ -11,6 +11,7 @@ from ....envs.arc3.recordings import CutShortWarning, find_recordings
 from ....envs.errors import InputError
 from ....envs.games import AnyStep, read_steps
 from ....envs.gridworlds import GridStep
+from ....envs.gridworlds.tileset import Tileset
 from ...experiments.tables import say
 from ..canvas import Box, Canvas
 from ..pace import Pace
@@ -39,6 +40,16 @@ def tally_up(steps: Iterable[AnyStep]) -> list[Tally]:
     return tallies
 
 
+def _all_tiles(tallies: list[Tally]) -> Tileset:
+    """Every tile of a recording. Its steps begin a new set each time that play begins."""
+    tiles = before = Tileset()
+    for step in (tally.step for tally in tallies):
+        if isinstance(step, GridStep):
+            new = step.tiles.stored_since(Tileset() if step.key is None else before)
+            tiles, before = tiles.with_stored(new), step.tiles
+    return tiles
+
+
 class ReplayScreen(Screen):
     """`position` counts frames, those of animations too, through the whole recording."""
 
@@ -46,8 +57,7 @@ class ReplayScreen(Screen):
         self.title = tallies[0].step.game_id or "recording"
         self.tallies, self.learner = tallies, learner
         self.panel = ModelPanel(learner) if learner else None
-        last = tallies[-1].step
-        self.look = look_of(last, last.tiles.draw if isinstance(last, GridStep) else None)
+        self.look = look_of(tallies[-1].step, _all_tiles(tallies).draw)
         self.pace = Pace(speed)
         self.interactive = True
         self.ends = list(accumulate(len(tally.step.frames) for tally in tallies))

@@ -4,6 +4,7 @@ import pytest
 from meadow import WIN
 from puzzlescript_games import use_corridors
 
+from rulegym.envs.arc3.recorder import Record
 from rulegym.envs.games import read_steps
 from rulegym.envs.gridworlds import World
 from rulegym.eval.viewer.arc3.match import Match
@@ -119,3 +120,14 @@ def test_a_picture_in_fractions_is_not_black(monkeypatch):
     monkeypatch.setattr(world.unwrapped, "render_mode", "rgb_array")
     monkeypatch.setattr(world, "render", lambda: np.full((2, 2, 3), 0.2))
     assert (Match(world, None, "").start(0).picture == 51).all()
+
+
+def test_a_replay_has_the_sprites_of_every_game_in_the_recording(drive, monkeypatch, tmp_path):
+    use_corridors(monkeypatch)
+    path = tmp_path / "life.jsonl"
+    with Record(world := World("RuleGym/PuzzleScript-v0").open(), path) as env:
+        env.reset()
+        padded = world.last_step.frame
+        env.reset(options={"level": 1})
+    replay = drive(open_replay(path, "none", 0, None, 4)).screen
+    assert np.array_equal(replay.look.picture(padded), world.draw(padded))
