@@ -16,8 +16,8 @@ _NUMBERED = frozenset(tokens_of("channel key value"))
 """The words that make a name for whatever has only a number."""
 _BARE = re.compile(r"([A-Za-z_]{2,})( ?[0-9]+)?")
 _UNCOUNTED = re.compile(
-    r"background|empty|fire|floor|food|gold|grass|ground|ice|lava|nothing|sand|snow|unseen|water"
-    r"|.*[^s]s|.{2,}ed",
+    r"background|blank|empty|fire|floor|food|gold|grass|ground|ice|lava|nothing|sand|snow|unseen"
+    r"|water|.*[^s]s|.{2,}ed",
     re.IGNORECASE,
 )
 """Names that read better with no article: stuffs, plurals and participles."""

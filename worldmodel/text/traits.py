@@ -20,6 +20,8 @@ from .spelling import Nouns, Spellings
 TESTED = range(WORD - 1)
 """The numbers that a condition can tell apart in a channel."""
 _NOTHING, _MISSING, _OUT_OF_RANGE = "nothing", "missing", "out of range"
+_UNREMARKABLE = ("plain", "normal", "default")
+"""A channel whose 0 has such a name is left out of the name of a cell that holds 0 there."""
 
 type Reading = int | None
 """None is what a condition reads where there is no cell, or the number is not among `TESTED`."""
@@ -121,8 +123,11 @@ class Traits:
             # What every cell holds, such as a background, is worth saying only by itself.
             held = [k for k in held if len(self._held[k]) > 1] or held
             readings = {k: {cell[k] for cell in kin} for k in channels}
-            told = held + [k for k in channels if len(readings[k]) > 1]
+            varied = [k for k in channels if len(readings[k]) > 1]
             for cell in kin:
+                told = held + [
+                    k for k in varied if cell[k] or self._word(k, 0) not in _UNREMARKABLE
+                ]
                 words = [self._part(k, cell[k], readings[k]) for k in told]
                 names[cell] = f"({', '.join(words) or _NOTHING})"
         return names

@@ -87,6 +87,7 @@ DIGESTS = "7 and -2000000000", [], [{7: "wall", -2_000_000_000: "egg"}]
         (TEXT, "its channel 0 is nothing", "it is out of range in character"),
         (TEXT, "its channel 2 is 1 or 9", "it is red or 9 in background"),
         (TEXT, "the value ahead is (83, 0, 1)", 'the cell ahead is ("S", red in background)'),
+        (TEXT, "the value ahead is (83, 0, 0)", 'the cell ahead is ("S")'),
         (DIGESTS, "the value ahead is value -2000000000", "the cell ahead is an egg"),
         (DIGESTS, "its values are value 7", "Any wall vanishes"),
         (DIGESTS, "its look is that of the value-7 1×1 block", "that of the wall tile"),
