@@ -13,6 +13,7 @@ from ....envs.arc3.catalog import Game
 from ....envs.arc3.recordings import CutShortWarning
 from ....envs.datasets import read_dataset
 from ....envs.errors import InputError
+from ....envs.gridworlds.readers.choosing import UnreadEntryWarning
 from ....envs.palette import shades
 from ....envs.storage import write_text
 from ...experiments.jobs import Job
@@ -27,6 +28,8 @@ from .scoring import REPLAY_INTERVAL, Scorer
 from .sources import DatasetLife, Life, RandomLife, RecordedLife, recorded_lives, shown_steps
 
 SAMPLES_KEPT = 3
+NOTED_WARNINGS = (CutShortWarning, UnreadEntryWarning)
+"""Those that say what a model was not shown. They are kept with the results."""
 
 
 class WorldModelSettings(WorldSettings):
@@ -141,7 +144,8 @@ def _score(settings: WorldModelSettings, life: Life, parts: Parts, name: str) ->
     seen, fault = [], {}
     # The whole life is read first, so that a bad file is refused before any learning.
     with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", CutShortWarning)
+        for kind in NOTED_WARNINGS:
+            warnings.simplefilter("always", kind)
         try:
             for event in events(shown_steps(life, settings.disguise)):
                 seen.append(event)
@@ -161,7 +165,7 @@ def _score(settings: WorldModelSettings, life: Life, parts: Parts, name: str) ->
     if save := getattr(getattr(model, "theory", None), "save", None):
         parts.folder.mkdir(parents=True, exist_ok=True)
         save(parts.path(name, ".theory.json"))
-    notes = [str(note.message) for note in caught if note.category is CutShortWarning]
+    notes = [str(note.message) for note in caught if note.category in NOTED_WARNINGS]
     result = {"metrics": metrics, "sample": _sample(scorer), "notes": notes}
     return jsonable(result | {"recording": _recording(life)} | fault)
 

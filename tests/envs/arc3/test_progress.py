@@ -1,3 +1,4 @@
+import json
 import logging
 
 import pytest
@@ -71,3 +72,12 @@ def test_a_game_that_cannot_stay_on_a_later_level_refuses_it(games, kind):
         with pytest.raises(InputError, match=r"cannot start on level 2.*goes to level 0"):
             env.reset(seed=0)
         assert env.reset(options={"level": 0})[1]["levels_won"] == 0
+
+
+def test_eval_agent_reports_the_best_play(games, rulegym, tmp_path):
+    agent = f"meadow:Scripted({[UNOFFERED, WALK, WALK, RESET, WALK, WALK, RESET]})"
+    options = ("--games-dir", games, "--actions", 14, "--json", "o.json")
+    assert rulegym("eval", "agent", "--agent", agent, *options).status == 0
+    (row,) = json.loads((tmp_path / "o.json").read_text())["games"].values()
+    assert (row["levels"], row["level_actions"], row["restarts"]) == (1, [2], 4)
+    assert (row["score"], row["actions"]) == (pytest.approx(100 / 6), 14)

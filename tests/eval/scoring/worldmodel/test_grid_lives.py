@@ -7,6 +7,7 @@ from meadow import LOSE, UP, WIN, Meadow
 from rulegym.agents.models.copy import CopyModel
 from rulegym.envs.games import read_steps
 from rulegym.envs.gridworlds import GridStep, GridWorld, Names
+from rulegym.envs.gridworlds.readers import choosing
 from rulegym.eval.scoring.worldmodel.lives import random_life
 from rulegym.eval.scoring.worldmodel.scoring import score_life
 
@@ -94,3 +95,10 @@ def test_a_skipped_sokoban_level_is_counted(rulegym, tmp_path):
     assert rulegym("eval", "worldmodel", *options).status == 0
     row = json.loads((tmp_path / "o.json").read_text())["games"]["crates"]
     assert (row["skipped_levels"], "line 2" in row["skipped"][0]) == (1, True)
+
+
+def test_an_entry_that_the_model_is_not_shown_is_named(rulegym, monkeypatch):
+    monkeypatch.setattr(choosing, "is_small", lambda space: False)
+    world = ("--env", "meadow:Meadow-v0", "--env-kwargs", '{"form": "dict"}')
+    outcome = rulegym("eval", "worldmodel", *world, "--model", "copy", "--actions", 3)
+    assert "do not see score" in outcome.err
