@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from copy import deepcopy
 from itertools import groupby
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ...envs.errors import InputError
+from ...envs.gridworlds import Names
 from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
 from ...worldmodel.grids import CLICK, WAYS, Action, Frame, Ints
 from ...worldmodel.perception.cursor import Cursor
@@ -41,6 +42,9 @@ class Turn(NamedTuple):
     reward: float = 0.0
     animated: bool = False
 
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
 
 class Explorer(GridPlayer):
     """A player that keeps a graph of states, seen through a world model that learns nothing."""
@@ -56,7 +60,9 @@ class Explorer(GridPlayer):
 
     def frozen(self) -> FrozenPlayer:
         """A copy that plays its best, and neither learns nor experiments."""
-        twin = deepcopy(self)
+        # Every episode copies this copy, so it leaves out the model's evidence.
+        begun = self._experience is not None
+        twin = deepcopy(self, {id(self._model): self._model.frozen()} if begun else {})
         twin._is_frozen = True
         return FrozenPlayer(twin, self._rng)
 
@@ -108,6 +114,10 @@ class Explorer(GridPlayer):
         self._remember(None, reply)
 
     def _remember(self, action: Action | None, reply: Reply) -> None:
+        """Keep a step, and take up any names that came with it."""
+        if reply.names is not self._names:
+            self._names = names = reply.names
+            self._model.name(names.actions, names.channels, names.values)
         self._experience = self._experience or Experience()
         if not self._is_frozen:
             self._experience.add(SeenStep.of(action, reply))
@@ -120,6 +130,7 @@ class Explorer(GridPlayer):
         self._model, self._keys, self._cursor = self._new_model(blank), reply.keys, Cursor()
         self._values = ActionValues(self._model.theory.controls.undo)
         self._counters = Counters(reply.frame.shape[:2])
+        self._names: Names | None = None
         self._aim, self._wins = "look at the board", 0
         self._begin_level(reply.frame)
 
@@ -181,10 +192,13 @@ class Explorer(GridPlayer):
         return (", ".join(words[:MOST_TOLD]) or "none yet") + (f" and {more} more" if more else "")
 
     def _name(self, action: Action) -> str:
+        theory = self._model.theory
+        if action == RESTART:
+            return "restart"
         if action.key == CLICK:
             return f"click ({action.x}, {action.y})"
-        arrow = WAY_NAMES.get(self._model.theory.controls.heading(action.key))
-        return "restart" if action == RESTART else arrow or f"key {action.key}"
+        arrow = WAY_NAMES.get(theory.controls.heading(action.key))
+        return arrow if arrow and not theory.labels.actions else theory.palette.action(action.key)
 
     def _begin_level(self, grid: Ints) -> None:
         frame = self._first_frame(grid)

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from ...worldmodel.compiled import allocating
 from ...worldmodel.grids import Action, Ints
 from .arc import RESTART
 from .settings import SETTINGS
@@ -115,7 +115,7 @@ class Ways:
         return route[::-1]
 
 
-@njit(cache=True)
+@allocating
 def _breadth_first(bounds: Ints, targets: Ints, origin: int) -> tuple[Ints, Ints]:
     """Breadth-first search: each state's distance from `origin`, and the slot that enters it."""
     distances = np.full(len(bounds) - 1, UNREACHED)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from functools import lru_cache
 from math import inf
 
 from ...worldmodel import Ending, Outcome, State, SymbolicWorldModel
@@ -10,7 +9,6 @@ from ...worldmodel.goals import Evidence, Goal, Layout
 from ...worldmodel.goals.measures import distance_to, holding
 from ...worldmodel.grids import Action, Mask
 from ...worldmodel.language.effects import win
-from ...worldmodel.text.colours import Palette
 from .action_filter import ActionFilter
 from .arc import RESTART
 from .curiosity import Curiosity, Experience
@@ -23,8 +21,6 @@ from .risk import RiskModel
 from .search import Path, Search
 from .settings import SETTINGS
 from .trust import Trust
-
-_palette = lru_cache(maxsize=4)(Palette)
 
 
 class Planner:
@@ -114,7 +110,7 @@ class Planner:
         and `broken` is the last plan, with the actions that were left of it."""
         search, theory = self._search(offers, life, may_restart), self._model.theory
         parts = self.hypotheses, self._curiosity, self._risks, self.trust
-        maker = PlanMaker(search, *parts, _palette(theory.names, theory.cells), may_experiment)
+        maker = PlanMaker(search, *parts, theory.palette, may_experiment)
         plan = self._choose(maker, offers, broken)
         self.trust.restarts += bool(plan.path and plan.path.steps()[0][0] == RESTART)
         if plan.goal:

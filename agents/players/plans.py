@@ -182,7 +182,9 @@ class PlanMaker:
                 and edge.target is here.node
             ):
                 path = here.then(action, edge.target)
-                return Plan(inf, path, f"find out again what key {action.key} does")
+                return Plan(
+                    inf, path, f"find out again what {self.palette.action(action.key)} does"
+                )
         return Plan()
 
     def collect_reward(self, can_win: bool, earned: set[Hashable]) -> Plan:

@@ -11,7 +11,6 @@ from ...worldmodel.goals import Goal
 from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import named
 from ...worldmodel.grids import CLICK, Action, Frame, Mask, Vector
-from ...worldmodel.text.colours import Palette
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
@@ -73,8 +72,7 @@ class WorldModelPlayer(Explorer):
     @property
     def beliefs(self) -> list[str]:
         """The goals that wins have borne out, in words, the most trusted first."""
-        palette = Palette(self.theory.names, self.theory.cells)
-        return [goal.text(palette) for goal in self._planner.evidence.beliefs]
+        return [goal.text(self.theory.palette) for goal in self._planner.evidence.beliefs]
 
     def _new_model(self, blank: Theory) -> SymbolicWorldModel:
         given = self._learns and self._prior is not None

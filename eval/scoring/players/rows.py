@@ -56,7 +56,7 @@ def play_game(
     What the player learns, and any recording, are kept in the run's `folder` as the game goes on.
     """
     warm_up(settings.agent)
-    player, name = settings.player(), safe_name(env.game_id.replace(":", "-"))
+    player, name = settings.player(settings.seed), safe_name(env.game_id.replace(":", "-"))
     keeper = Keeper(folder, name, isinstance(env, GridWorld)) if folder else None
     tally = _tally_so_far(keeper, player, settings)
     recording = None

@@ -47,7 +47,7 @@ class AgentSettings(WorldSettings):
         """The theory that each game starts from, read from its file."""
         return None if self.theory is None else read_theory(self.theory)
 
-    def player(self) -> Any:
+    def player(self, seed: int | None = None) -> Any:
         """A new player, as each game gets one."""
-        player = load_player(self.agent, self.seed, self.given_theory())
+        player = load_player(self.agent, seed, self.given_theory())
         return frozen_copy(player, self.agent) if self.frozen else player
