@@ -50,9 +50,12 @@ class LevelTexts(NamedTuple):
     map: str
 
     @property
+    def rows(self) -> list[str]:
+        return [row for row in self.map.split("\n") if row]
+
+    @property
     def shape(self) -> tuple[int, int]:
-        rows = [row for row in self.map.split("\n") if row]
-        return len(rows), max(map(len, rows), default=0)
+        return len(self.rows), len(self.rows[0])
 
 
 def find_checkout(checkout: str | Path | None = None) -> Path:
@@ -79,7 +82,9 @@ def read_levels(game: str, folder: Path) -> list[LevelTexts]:
     while (map_file := folder / f"{game}_lvl{len(levels)}.txt").is_file():
         own = folder / f"{game}_desc_{len(levels)}.txt"
         rules_file = own if own.is_file() else folder / f"{game}.txt"
-        levels.append(LevelTexts(_read(rules_file), _read(map_file)))
+        levels.append(level := LevelTexts(_read(rules_file), _read(map_file)))
+        if len(set(map(len, level.rows))) != 1:
+            raise InputError(f"{map_file} needs rows of one length. A space is an empty cell.")
     return levels
 
 

@@ -49,6 +49,13 @@ def test_a_level_has_its_own_rules_or_else_the_games(folder):
     assert [level.shape for level in levels] == [(3, 5), (6, 7)]
 
 
+@pytest.mark.parametrize("text", ["", "www\nwA\nwww\n"])
+def test_a_map_that_is_no_rectangle_is_refused(folder, text):
+    (folder / "walk_lvl1.txt").write_text(text)
+    with pytest.raises(InputError, match=r"walk_lvl1\.txt needs rows of one length"):
+        read_levels("walk", folder)
+
+
 def test_a_missing_game_or_engine_is_named(folder, monkeypatch):
     monkeypatch.delenv("VGDL", raising=False)
     with pytest.raises(InputError, match="Did you mean walk"):
