@@ -34,14 +34,16 @@ def load(reference: str) -> Any:
     return partial(found, *values, **keywords)
 
 
-def build(kind: str, name: str, shipped: Mapping[str, str]) -> Any:
+def build(
+    kind: str, name: str, shipped: Mapping[str, str], defaults: Mapping[str, Any] | None = None
+) -> Any:
     """Call `name` with its arguments. It is a `module:attr` string, or a key of `shipped`."""
     bare, (values, keywords) = _parse(name)
     if bare not in shipped and ":" not in bare:
         raise unknown_name(kind, bare, shipped)
     factory = _import(shipped.get(bare, bare))
     try:
-        return factory(*values, **keywords)
+        return factory(*values, **{**(defaults or {}), **keywords})
     except InputError:
         raise
     except Exception as error:

@@ -31,6 +31,8 @@ class WorldModel(Protocol):
     - `predict_reward(action)`: what the step earns. In a Gymnasium world such a model is called as
       `learn(action, grid, reward)` and `learn_ending(action, ending, grid, reward)`. A win's
       reward is given as 0.
+    - `name(actions, channels, values)`: takes a grid world's names, before its first board and
+      again whenever more become known.
 
     In ARC-AGI-3 a frame is (64, 64) and an action is (number, x, y). In a Gymnasium world a frame
     is that world's own grid of integers, with any channels last, and an action is an integer.
@@ -49,9 +51,14 @@ class WorldModel(Protocol):
         ...
 
 
-def load_model(name: str) -> WorldModel:
-    """Build a shipped model or a user's `module:Class`."""
-    model = build("model", name, SHIPPED_MODELS)
+def load_model(name: str, for_arc3: bool = True) -> WorldModel:
+    """Build a shipped model or a user's `module:Class`.
+
+    The symbolic models start from ARC-AGI-3's usual keys, unless they are not `for_arc3`.
+    """
+    has_prior = name.partition("(")[0].strip() in ("symbolic", "laws")
+    defaults = {"usual_controls": for_arc3} if has_prior else {}
+    model = build("model", name, SHIPPED_MODELS, defaults)
     for call in ("reset(frame)", "predict(action)", "learn(action, frame)"):
         if not callable(getattr(model, call.partition("(")[0], None)):
             raise InputError(f"The model {name!r} needs a method {call}.")

@@ -6,9 +6,10 @@ USUAL_CONTROLS = Controls(arrows=((1, (0, -1)), (2, (0, 1)), (3, (-1, 0)), (4, (
 """Up, down, left, right and undo, as most games have them. Evidence overrules this prior."""
 
 
-def symbolic(**ingredients: bool) -> SymbolicWorldModel:
+def symbolic(usual_controls: bool = True, **ingredients: bool) -> SymbolicWorldModel:
     """A model that knows only the usual controls. Keyword arguments switch `Ingredients` off."""
-    return SymbolicWorldModel(Theory(controls=USUAL_CONTROLS), spec=None, **ingredients)
+    prior = Theory(controls=USUAL_CONTROLS) if usual_controls else None
+    return SymbolicWorldModel(prior, spec=None, **ingredients)
 
 
 def laws_alone(**ingredients: bool) -> SymbolicWorldModel:

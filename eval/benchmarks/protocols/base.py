@@ -10,8 +10,6 @@ from ...scoring.worldmodel.lives import Event
 from ...scoring.worldmodel.scoring import Scorer
 from ..tasks import BenchmarkSettings, Row, Task
 
-BLANK_MODEL = "rulegym.worldmodel:SymbolicWorldModel"
-
 
 class GameProtocol(ABC):
     """The way in which one kind of game is found, played and predicted."""
@@ -43,10 +41,7 @@ class GameProtocol(ABC):
     def predict(self, task: Task, model: str, seed: int) -> Row:
         """Have a new model predict each step of a life, and then learn from it."""
         life = list(self.life(task, seed))
-        name, bracket, arguments = model.partition("(")
-        if name.strip() == "symbolic" and not self.has_arc3_keys:
-            model = BLANK_MODEL + bracket + arguments
-        scorer = Scorer(load_model(model), replay_every=0)
+        scorer = Scorer(load_model(model, self.has_arc3_keys), replay_every=0)
         for event in life:
             scorer.see(event)
         row = scorer.results()

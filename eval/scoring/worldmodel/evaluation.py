@@ -153,7 +153,8 @@ def _score(settings: WorldModelSettings, life: Life, parts: Parts, name: str) ->
             if not any(isinstance(event, Transition) for event in seen):
                 raise
             fault = {"error": str(error)}
-    model = load_model(settings.model)
+    keys = (event.action for event in seen if isinstance(event, Transition))
+    model = load_model(settings.model, for_arc3=isinstance(next(keys, None), tuple))
     scorer = Scorer(model, 1 if settings.audit else settings.replay_every)
     for event in seen:
         scorer.see(event)

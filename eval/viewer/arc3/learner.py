@@ -121,6 +121,6 @@ class Learner:
         return snapshot
 
 
-def load_learner(name: str, keep: bool = False) -> Learner | None:
+def load_learner(name: str, keep: bool = False, for_arc3: bool = True) -> Learner | None:
     """A learner for a shipped model or a user's `module:Class`. The name `none` gives None."""
-    return None if name == NO_MODEL else Learner(load_model(name), name, keep)
+    return None if name == NO_MODEL else Learner(load_model(name, for_arc3), name, keep)

@@ -37,7 +37,7 @@ def open_game(
         screen = PlayScreen
     player = None if agent is None else load_player(agent, seed)
     match = Match(env if record is None else Record(env, record), player, agent or "")
-    learner = load_learner(model)
+    learner = load_learner(model, for_arc3=not isinstance(game, World))
     if learner and isinstance(player, WorldModelPlayer):
         learner.name = "its own"
     return screen(match, learner, seed, speed)

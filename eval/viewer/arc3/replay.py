@@ -198,6 +198,7 @@ def open_replay(path: Path, model: str, first: int, last: int | None, speed: flo
         say(str(warning.message), "yellow", stderr=True)
     if first >= len(tallies):
         raise InputError(f"{recording} has {len(tallies) - 1} actions, and no action {first}.")
-    screen = ReplayScreen(tallies, load_learner(model, keep=True), speed)
+    learner = load_learner(model, keep=True, for_arc3=not isinstance(tallies[0].step, GridStep))
+    screen = ReplayScreen(tallies, learner, speed)
     screen.position = screen.ends[first - 1] if first else 0
     return screen

@@ -164,6 +164,9 @@ def test_the_symbolic_model_learns_a_grid_world_and_its_rewards(results):
     summary = found["summary"]
     assert min(summary["exact_changes_q4"], summary["coverage"]) > 0.9
     assert summary["exact_rewards"] > 0.5
+    (row,) = found["games"].values()
+    assert row["laws"]
+    assert "undoes" not in " ".join(row["laws"])
 
 
 def test_an_unwon_level_of_a_file_does_not_end_the_run(results, tmp_path):
