@@ -28,11 +28,17 @@ DQN_PLAYER = {
     **{"gamma": 0.9, "n_steps": 3, "target_update_interval": 1000},
     **{"exploration_fraction": 0.4, "exploration_final_eps": DQN_EXPLORATION},
 }
+WORLD_DISCOUNT = 0.95
+"""At 0.99, an error of a few percent in a value makes loitering look better than the goal."""
 PPO_WORLD = {
     **{"n_steps": 128, "batch_size": 128, "n_epochs": 4},
-    **{"gamma": 0.99, "gae_lambda": 0.8, "ent_coef": 0.02},
+    **{"gamma": WORLD_DISCOUNT, "gae_lambda": 0.9, "ent_coef": 0.02},
 }
-DQN_WORLD = DQN_PLAYER | {"gamma": 0.99, "target_update_interval": 500, "exploration_fraction": 0.2}
+DQN_WORLD = DQN_PLAYER | {
+    "gamma": WORLD_DISCOUNT,
+    "target_update_interval": 500,
+    "exploration_fraction": 0.2,
+}
 REPLAY_BYTES = 2**30
 
 
@@ -63,7 +69,7 @@ def train_policy(
     environments = VecMonitor(environments)
     if blueprint.seat == "world" and blueprint.algorithm != "dqn":
         # Rewards come at any scale, and large errors of value would swamp the shared network.
-        environments = VecNormalize(environments, norm_obs=False)
+        environments = VecNormalize(environments, norm_obs=False, gamma=WORLD_DISCOUNT)
     model = blueprint.algorithm_class()(
         blueprint.policy_class(),
         environments,

@@ -8,7 +8,7 @@
   `{program: {"exact_match": …, "cell_accuracy": …, "episodes": …}}`.
 - In a table's row: `curves`, `{name: [number or null, …]}`, and `laws`, a list of strings.
 - In a row of `games`: `episode_rewards`, drawn against `episode_ends` (or the sums of
-  `episode_actions`) and `episode_seconds`.
+  `episode_actions`) and `episode_seconds`. Episodes that overlap have `episode_starts` too.
 - `results["samples"]`: `[{"title": str, "palette": "arc3" or "grid", "panels": […]}]`, where a
   panel is `{"label": str, "grid": rows of colours}` or `{"label": str, "text": str}`.
 - `results["failures"]`: `{job: error}`.

@@ -112,19 +112,26 @@ def draw_returns(figure: Figure, histories: Histories) -> None:
 
 
 def _history(world: str, row: Mapping[str, Any]) -> History:
-    """Results of earlier releases have neither `episode_ends` nor `episode_seconds`."""
+    """Results of earlier releases have neither `episode_ends` nor `episode_seconds`.
+
+    Among copies of a world that play at once, the short episodes end first, which would flatter an
+    untrained agent. So an episode counts only once all those that began before it have ended.
+    """
     try:
         returns = np.array(row["episode_rewards"], float)
         steps = row.get("episode_ends") or np.cumsum(row["episode_actions"])
         ends = {STEPS: np.maximum(np.array(steps, float), 1)}
+        starts = np.array(row.get("episode_starts", steps), float)
         if "episode_seconds" in row:
             ends[SECONDS] = np.maximum(np.array(row["episode_seconds"], float), EARLIEST_SECONDS)
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"The episodes of {world} are malformed: {error!r}.") from error
-    lists = returns, *ends.values()
+    lists = returns, starts, *ends.values()
     if not all(each.shape == (returns.size,) and np.isfinite(each).all() for each in lists):
         raise InputError(f"The episodes of {world} are malformed: each needs a return and an end.")
-    return History(returns, ends)
+    order = np.argsort(starts, kind="stable")
+    counted = {clock: np.maximum.accumulate(times[order]) for clock, times in ends.items()}
+    return History(returns[order], counted)
 
 
 def _recent_returns(run: History, clock: str, times: Series) -> Series:

@@ -8,7 +8,7 @@ from .....envs.gridworlds import GridStep
 from .....envs.outcomes import Outcome
 from ....clocks import cpu_time
 
-KEYS = "episode_actions", "episode_outcomes", "episode_rewards", "episode_ends", "episode_seconds"
+KEYS = [f"episode_{key}" for key in ("actions", "outcomes", "rewards", "starts", "ends", "seconds")]
 
 
 class EpisodeLog:
@@ -26,17 +26,20 @@ class EpisodeLog:
 
     def watcher(self) -> Callable[[GridStep], None]:
         """A function to be told of each step of one copy."""
-        length, earned = 0, 0.0
+        start, length, earned = 0, 0, 0.0
 
         def watch(step: GridStep) -> None:
-            nonlocal length, earned
+            nonlocal start, length, earned
             if step.key is None:
                 self._started = self._started or cpu_time()
                 return
+            if not length:
+                start = self._steps
             self._steps, self._reward = self._steps + 1, self._reward + step.reward
             length, earned = length + 1, earned + step.reward
             if step.outcome is not None:
-                self._episodes.append((length, step.outcome, earned, self._steps, self._seconds()))
+                moments = start, self._steps, self._seconds()
+                self._episodes.append((length, step.outcome, earned, *moments))
                 length, earned = 0, 0.0
 
         return watch

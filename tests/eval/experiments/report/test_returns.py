@@ -43,6 +43,13 @@ def test_a_curve_spans_only_the_steps_that_every_seed_covers():
     assert (found.times[0], found.times[-1]) == (30, 60)
 
 
+def test_a_quick_win_waits_for_the_slow_loss_that_began_before_it():
+    run = results([1, 0])
+    run["games"]["Maze-v0"]["episode_starts"] = [1, 0]
+    found = band_of(run)
+    assert (found.times.tolist(), found.mean.tolist()) == ([20], [0.5])
+
+
 @pytest.mark.parametrize("returns", [[1, None], [1], ["a", "b"], 3])
 def test_malformed_episodes_are_refused(returns):
     row = {"episode_rewards": returns, "episode_actions": [1, 1]}

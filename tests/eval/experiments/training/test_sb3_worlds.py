@@ -84,6 +84,7 @@ def test_a_stopped_training_keeps_its_episodes_and_its_clocks(train, rulegym, mo
     assert "from step 256" in rulegym("train", "sb3", "--resume", "run").out
     row = Run("run").results()["games"][SIGNS]
     assert row["episode_ends"] == list(range(1, 385))
+    assert row["episode_starts"] == list(range(384))
     assert (np.diff(row["episode_seconds"]) >= 0).all()
     assert row["reward"] == sum(row["episode_rewards"]) == row["wins"]
 
