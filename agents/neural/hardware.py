@@ -68,8 +68,13 @@ def _require_compiler(device: str) -> None:
     try:
         torch.compile(lambda tensor: tensor + 1)(torch.zeros(2, device=device))
     except RuntimeError as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"torch.compile does not work on this {device} device, so leave out --compile. It "
-            f"needs a C++ compiler, and on CUDA also Triton. PyTorch says: {cause}"
-        ) from error
+        raise compiler_error(device, error) from error
+
+
+def compiler_error(device: str, error: Exception) -> InputError:
+    """What to tell a user when torch.compile fails."""
+    cause = str(error).strip().partition("\n")[0]
+    return InputError(
+        f"torch.compile failed on this {device} device, so leave out --compile. It needs a C++ "
+        f"compiler, and on CUDA also Triton. PyTorch says: {cause}"
+    )

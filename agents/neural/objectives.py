@@ -5,7 +5,7 @@ An objective maps a batch to named scalars. `loss` is minimised, and all of them
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -21,6 +21,9 @@ from .recipe import Reward
 
 type Measures = dict[str, Tensor]
 type Objective = Callable[[Batch], Measures]
+
+_eager_variety_loss: Any = torch.compiler.disable(variety_loss)
+"""Triton 3.6 fails to compile the entropy floor at the paper's batch size."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ class Game:
             rewards = (outcome.rewards(self.reward, self.tolerance) - costs).view(-1, group)
             loss = loss + policy_loss(self.reward, logits, message[:, : logits.shape[1]], rewards)
         if not self.speaker.continuous:
-            variety, code = variety_loss(logits, self.entropy_floor, self.information)
+            variety, code = _eager_variety_loss(logits, self.entropy_floor, self.information)
             loss, measures = loss + variety, measures | code
         return {"loss": loss, **measures}
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 
 import torch
+from torch._dynamo.exc import TorchDynamoException
 
 from .batches import Batch
-from .hardware import Hardware
+from .hardware import Hardware, compiler_error
 from .objectives import Measures, Objective
 from .optimisers import Learner, descend
 
@@ -21,9 +22,12 @@ def stepper(
 
     def step(batch: Batch) -> Measures:
         batch = Batch(*(tensor.to(hardware.device) for tensor in batch))
-        with torch.autocast(hardware.device, torch.bfloat16, hardware.bf16):
-            measures = objective(batch)
-        descend(measures["loss"], learners)
+        try:
+            with torch.autocast(hardware.device, torch.bfloat16, hardware.bf16):
+                measures = objective(batch)
+            descend(measures["loss"], learners)
+        except TorchDynamoException as error:
+            raise compiler_error(hardware.device, error) from error
         return {name: value.detach() for name, value in measures.items()}
 
     return Graphed(step) if hardware.graphs else step

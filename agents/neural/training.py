@@ -108,5 +108,5 @@ class BaseTrainer(ABC):
         kept = f"The last good checkpoint is {path}. " if path.exists() else ""
         raise DivergedError(
             f"The loss stopped being finite by step {self.step}. {kept}"
-            "Try a lower optimiser.learning_rate."
+            "Try a lower optimiser.learning_rate, or eager steps in float32."
         )

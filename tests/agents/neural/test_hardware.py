@@ -3,7 +3,9 @@ import torch
 from small_training import tiny_trainer
 
 from rulegym.agents.neural import optimisers
+from rulegym.agents.neural.batches import Batch
 from rulegym.agents.neural.hardware import Hardware
+from rulegym.agents.neural.stepping import stepper
 from rulegym.envs.errors import InputError
 
 
@@ -36,6 +38,16 @@ def test_options_are_refused_where_they_cannot_work(card, monkeypatch):
         Hardware.choose(compiled=True)
     with pytest.raises(InputError, match="--cuda-graphs needs a CUDA device"):
         Hardware.choose("cpu", graphs=True)
+
+
+def test_a_step_that_cannot_be_compiled_says_what_to_do():
+    def failing(graph, inputs):
+        raise RuntimeError("PassManager::run failed")
+
+    objective = torch.compile(lambda batch: {"loss": batch.noise.sum()}, backend=failing)
+    batch = Batch(*torch.zeros(len(Batch._fields)))
+    with pytest.raises(InputError, match="leave out --compile"):
+        stepper(objective, [], Hardware())(batch)
 
 
 @pytest.mark.parametrize("bf16", [False, True])
