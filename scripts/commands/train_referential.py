@@ -29,7 +29,12 @@ def main(
     ] = None,
     preset: Annotated[
         str | None,
-        _option("NAME", "quick (the default), standard, large, paper or gumbel-pretrained."),
+        _option(
+            "NAME",
+            "quick (the default), standard, large, paper or gumbel-pretrained. Unlike paper, "
+            "standard and large have lessons and supervised rehearsal, do not augment, and take "
+            "the Gumbel gradient by finite differences.",
+        ),
     ] = None,
     channel: Annotated[
         str | None,
@@ -62,7 +67,11 @@ def main(
     device: Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")] = "auto",
     bf16: Annotated[bool, typer.Option("--bf16", help="Compute in bfloat16.")] = False,
     compiled: Annotated[
-        bool, typer.Option("--compile/--no-compile", help="Use torch.compile.")
+        bool,
+        typer.Option(
+            "--compile/--no-compile",
+            help="Use torch.compile. Watch the loss: with --bf16, long runs have broken down.",
+        ),
     ] = False,
     graphs: Annotated[
         bool, typer.Option("--cuda-graphs", help="Replay each step as one CUDA graph.")

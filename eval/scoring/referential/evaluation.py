@@ -80,8 +80,8 @@ def set_up(settings: ReferentialSettings) -> Match:
 
 def evaluate(settings: ReferentialSettings, run: Run, workers: int | None = None) -> dict[str, Any]:
     """Score each split as a job of its own, and save it as it ends. None is scored twice."""
-    source = set_up(settings).source
-    splits = _splits_to_score(source, settings.splits)
+    match = set_up(settings)
+    splits = _splits_to_score(match.source, settings.splits)
     jobs = [Job(split, _score_job, (settings, split)) for split in splits]
     parts = Parts(run.folder / "splits", "split-result")
     rows, failures = parts.saved(splits), {}
@@ -94,7 +94,7 @@ def evaluate(settings: ReferentialSettings, run: Run, workers: int | None = None
         run.log({"split": outcome.name} | scalars)
     if not rows:
         raise InputError(failures[splits[0]])
-    results = _results(source, {split: rows[split] for split in splits if split in rows})
+    results = _results(match, {split: rows[split] for split in splits if split in rows})
     return results | ({"failures": failures} if failures else {})
 
 
@@ -114,7 +114,7 @@ def score_pair(
     game.seat(*seats)
     match = Match(pair, source, game)
     splits = _splits_to_score(source, splits)
-    return _results(source, {split: _score_split(match, split, settings) for split in splits})
+    return _results(match, {split: _score_split(match, split, settings) for split in splits})
 
 
 def split_rng(seed: int, split: str) -> np.random.Generator:
@@ -149,7 +149,7 @@ def _score_split(match: Match, split: str, settings: ReferentialSettings) -> Row
     return row | {"sample": sample_episode(source, played, int(rng.integers(len(played))), split)}
 
 
-def _results(source: Source, rows: dict[str, Row]) -> dict[str, Any]:
+def _results(match: Match, rows: dict[str, Row]) -> dict[str, Any]:
     notes = [
         f"{split} is not scored: no episode qualifies for it."
         for split, row in rows.items()
@@ -158,10 +158,20 @@ def _results(source: Source, rows: dict[str, Row]) -> dict[str, Any]:
     rows = {split: row for split, row in rows.items() if row["episodes"]}
     if not rows:
         raise InputError(" ".join(notes))
+    if (drafts := getattr(match.pair.speaker, "drafts", 1)) != 1:
+        notes.append(
+            f"The speaker rehearsed: it tried up to {drafts} messages on a decoder that was "
+            "trained with supervision. `eval referential --drafts 1` gives the score without that."
+        )
     samples = [row.pop("sample") for row in rows.values()]
     headlines = [split for split in HEADLINES if split in rows] or list(rows)
     summary = {f"{split}_exact_match": rows[split]["exact_match"] for split in headlines}
-    results = {"source": source.name, "summary": summary, "splits": rows, "samples": samples}
+    results = {
+        "source": match.source.name,
+        "summary": summary,
+        "splits": rows,
+        "samples": samples,
+    }
     return results | ({"notes": notes} if notes else {})
 
 

@@ -184,4 +184,6 @@ def test_one_draft_turns_rehearsal_off_and_only_a_speaker_that_rehearses_takes_d
         rulegym(*exam, "--pair", "gumbel", "--drafts", drafts, "--out", name)
     one, many = (Run(n).results()["splits"]["validation"]["exact_match"] for n in ("one", "many"))
     assert one + 0.1 < many
+    assert "notes" not in Run("one").results()
+    assert "32 messages on a decoder" in Run("many").results()["notes"][0]
     assert "this one does not" in rulegym(*exam, "--pair", "search", "--drafts", 1).err
