@@ -11,8 +11,6 @@ from ...envs.loading import build, load
 if TYPE_CHECKING:
     from ...worldmodel import Theory
 
-IN_A_RUN = "player"
-"""The folder in which a run of `eval agent --env` keeps its player."""
 SHIPPED_PLAYERS = {
     "random": "rulegym.agents.players.random:RandomPlayer",
     "explorer": "rulegym.agents.players.explorer:Explorer",
@@ -73,9 +71,9 @@ def frozen_copy(player: Any, name: str) -> Any:
 
 
 def _load_folder(folder: Path, has_theory: bool) -> Any:
-    from .saved import PLAYER, THEORY, read_player
+    from .saved import PLAYER, THEORY, find_player, read_player
 
-    kept = next((f for f in (folder, folder / IN_A_RUN) if (f / PLAYER).is_file()), None)
+    kept = find_player(folder)
     if kept is None and (folder / "sb3.json").is_file():
         return load("rulegym.agents.sb3.player:load_player")(folder)
     if kept is None:

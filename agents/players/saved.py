@@ -1,6 +1,7 @@
 """A saved player: a folder with `player.json` and, if it has laws, `theory.txt`."""
 
 from os import PathLike
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from .experience import SeenStep
 
 VERSION = 1
 PLAYER, THEORY = "player.json", "theory.txt"
+IN_A_RUN = "player"
+"""The folder in which a run of `eval agent --env` keeps its player."""
 
 type Folder = str | PathLike[str]
 
@@ -40,6 +43,14 @@ def write_player(path: Folder, saved: SavedPlayer, theory: Theory | None = None)
     write_document(folder / PLAYER, "player", VERSION, body)
     if theory is not None:
         theory.save(folder / THEORY)
+
+
+def find_player(path: Folder) -> Path | None:
+    """The folder of the saved player at a path, which may be that of a run, if there is one."""
+    folder = Path(path).expanduser()
+    # Unlike `Path.is_file`, this takes a name of any length, such as a class with its arguments.
+    places = (place for place in (folder, folder / IN_A_RUN) if isfile(place / PLAYER))  # noqa: PTH113
+    return next(places, None)
 
 
 def read_player(path: Folder) -> tuple[SavedPlayer, Theory | None]:

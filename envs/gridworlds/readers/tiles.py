@@ -18,6 +18,7 @@ WATCHED_STEPS, MOST_NOVEL_STEPS = 40, 30
 ADVICE = "Use the environment's own wrapper or option for symbolic observations."
 COLOUR_WORDS = {
     "black": (0, 0, 0),
+    "dark grey": (70, 70, 70),
     "grey": (128, 128, 128),
     "white": (255, 255, 255),
     "red": (230, 30, 30),

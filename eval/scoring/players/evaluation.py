@@ -34,10 +34,10 @@ def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> d
     results = _results(names, rows, settings)
     if not results["failures"]:
         (run.folder / PROGRESS).unlink(missing_ok=True)
-    if settings.theory is None:
+    if settings.head_start is None:
         return results
     note = (
-        f"The player started from the theory in {settings.theory}. This is no competition result."
+        f"The player started from what is in {settings.head_start}. This is no competition result."
     )
     return results | {"given_theory": True, "notes": [note]}
 

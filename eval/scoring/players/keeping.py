@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from ....agents.players import IN_A_RUN
+from ....agents.players.saved import IN_A_RUN
 from ....envs.errors import InputError
 from ....envs.storage import read_document, write_document
 from ....worldmodel import Theory

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from ....agents.players import frozen_copy, load_player
-from ....agents.players.saved import read_theory
+from ....agents.players import SHIPPED_PLAYERS, frozen_copy, load_player
+from ....agents.players.saved import find_player, read_theory
 from ....worldmodel import Theory
 from ..stalls import STEP_SECONDS, StepSeconds
 from ..worlds import WorldSettings
@@ -39,9 +39,18 @@ class AgentSettings(WorldSettings):
             raise ValueError("Online play takes its levels from the server. Leave out --levels.")
         if self.online and self.games_dir is not None:
             raise ValueError("Online play takes its games from the server. Leave out --games-dir.")
-        if self.online and self.theory is not None:
-            raise ValueError("A scorecard is a competition result, so --online takes no --theory.")
+        if self.online and self.head_start:
+            raise ValueError(
+                "A scorecard is a competition result, so --online takes no --theory and no saved "
+                "player."
+            )
         return self
+
+    @property
+    def head_start(self) -> Path | None:
+        """The theory, or in ARC-AGI-3 the saved player, that the player knows before it plays."""
+        may_be_saved = self.env is None and self.agent not in SHIPPED_PLAYERS
+        return self.theory or (find_player(self.agent) if may_be_saved else None)
 
     def given_theory(self) -> Theory | None:
         """The theory that each game starts from, read from its file."""

@@ -125,6 +125,15 @@ def test_a_run_is_a_player_that_can_be_tested_frozen(results):
     assert (row["wins"] == row["episodes"] > 8, row["laws"]) == (True, learned["laws"])
 
 
+def test_a_saved_player_gives_no_competition_result(results):
+    load_player("explorer").save("kept")
+    assert results("eval", "agent", "--agent", "kept", "--games", "gems", "--actions", 2)[
+        "given_theory"
+    ]
+    with pytest.raises(ValueError, match="no saved player"):
+        AgentSettings(agent="kept", online=True)
+
+
 @pytest.mark.parametrize("stop", [KeyboardInterrupt, SystemError])
 def test_a_stopped_run_keeps_its_theory_and_goes_on(rulegym, tmp_path, monkeypatch, stop):
     """A `SystemError` stands for a kill, after which nothing more is written."""
@@ -140,7 +149,7 @@ def test_a_stopped_run_keeps_its_theory_and_goes_on(rulegym, tmp_path, monkeypat
 
     monkeypatch.setattr(Meadow, "step", stopping)
     if stop is SystemError:
-        monkeypatch.setattr(keeping.time, "monotonic", lambda ticks=itertools.count(): next(ticks))
+        monkeypatch.setattr(keeping, "SHORTEST_PAUSE_SECONDS", 0)
         monkeypatch.setattr(keeping, "PAUSE_OVER_WRITING", 0)
     assert rulegym(*command).status == 130
     if stop is SystemError:
