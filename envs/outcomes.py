@@ -14,6 +14,16 @@ class Outcome(StrEnum):
     """Its time ran out, or the player gave it up."""
 
 
+def sought_as(outcome: Outcome | None, reward: float, usual_reward: float) -> Outcome | None:
+    """An outcome for those who know only wins and losses, where a step pays `usual_reward`.
+
+    An episode that has merely ended is a win if that pays or stops a run of costs, and else a loss.
+    """
+    if outcome is not Outcome.ENDED:
+        return outcome
+    return Outcome.WON if reward > 0 or usual_reward < 0 else Outcome.LOST
+
+
 class Judge:
     """Names the endings in a stream of steps, by comparing their pay with the ordinary steps'.
 

@@ -114,11 +114,12 @@ class OfficialAgent:
             "action_mask": mask_of(step.available_actions).astype(np.int8),
             "frames": step.frames,
         }
-        if self._player is None:
+        player = self._player
+        if player is None:
             warm_up(self.player_name)
-            self._player = load_player(self.player_name, self.seed)
-            self._player.reset(step.frame.copy(), info)
-        return decode(self._player.act(step.frame.copy(), info))
+            player = self._player = load_player(self.player_name, self.seed)
+            player.reset(step.frame.copy(), info)
+        return decode(player.act(step.frame.copy(), info))
 
     def _in_touched_level(self, reply: Reply) -> bool:
         return self._touched and self._levels(reply) == self._levels(None)

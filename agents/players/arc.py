@@ -12,7 +12,7 @@ from ...envs.arc3 import actions as arc
 from ...envs.arc3.steps import GameState
 from ...envs.errors import InputError
 from ...envs.gridworlds import GridStep, Names
-from ...envs.outcomes import Outcome
+from ...envs.outcomes import Outcome, sought_as
 from ...worldmodel import Ending
 from ...worldmodel.grids import CLICK, NO_KEY, Action
 
@@ -54,15 +54,9 @@ def action_at(index: int) -> Action:
 
 
 def reply_of(step: GridStep, usual_reward: float) -> Reply:
-    """A step of a grid world as a reply, where the last ordinary step has paid `usual_reward`.
-
-    An ending that is neither a win nor a loss is sought if it pays or stops a run of costs, and
-    is otherwise avoided.
-    """
+    """A step of a grid world as a reply, where the last ordinary step has paid `usual_reward`."""
     *last_frames, frame = (np.array(grid) for grid in step.frames)
-    ending = ENDINGS.get(step.outcome, Ending.NONE)
-    if step.outcome is Outcome.ENDED:
-        ending = Ending.WIN if step.reward > 0 or usual_reward < 0 else Ending.LOSE
+    ending = ENDINGS.get(sought_as(step.outcome, step.reward, usual_reward), Ending.NONE)
     won, keys = ending == Ending.WIN, tuple(range(len(step.actions)))
     moved_on, reward = step.outcome is not None and not won, 0.0 if won else step.reward
     return Reply(frame, keys, ending, tuple(last_frames), moved_on, reward, names=step.names)

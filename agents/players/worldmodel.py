@@ -10,7 +10,7 @@ from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
 from ...worldmodel.goals import Goal
 from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import named
-from ...worldmodel.grids import CLICK, Action, Frame, Mask, Vector
+from ...worldmodel.grids import CLICK, Action, Frame, Ints, Mask, Vector
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
@@ -105,7 +105,7 @@ class WorldModelPlayer(Explorer):
         goal = self._current.goal or Goal(())
         return Sketch(way, clicks, named(planner.layout, goal, planner.here))
 
-    def _begin_level(self, grid: Frame) -> None:
+    def _begin_level(self, grid: Ints) -> None:
         super()._begin_level(grid)
         self._planner.begin_level(self._board, self._counters.mask)
         self._current, self._expected, self._rest = Plan(), deque[Features](), list[Action]()

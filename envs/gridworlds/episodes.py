@@ -54,11 +54,6 @@ class GridStep:
         """The actions that may be taken next, counted from 0."""
         return tuple(key for key in range(len(self.actions)) if key not in self.forbidden)
 
-    @property
-    def reward_apart_from_win(self) -> float:
-        """What laws of reward are to predict. A win's own pay often falls with the time taken."""
-        return 0.0 if self.outcome is Outcome.WON else self.reward
-
     def _contents(self) -> list[Any]:
         grids = [(grid.shape, grid.dtype, grid.tobytes()) for grid in self.frames]
         return [grids if f.name == "frames" else getattr(self, f.name) for f in fields(self)]
@@ -157,19 +152,20 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
 
     def _mask(self, observation: Any, info: dict[str, Any]) -> Grid:
         """Gymnasium has it in `info`, RLlib in the observation, and SB3 behind a method."""
-        given = info.get("action_mask")
+        given: Any = info.get("action_mask")
         if given is None and isinstance(observation, Mapping):
             given = observation.get("action_mask")
         if given is None and callable(method := attribute(self.env, "action_masks")):
             given = method()
         if given is None:
             return np.ones(len(self.actions), np.int8)
-        if np.shape(given) != (len(self.actions),):
+        mask = np.asarray(given, bool)
+        if mask.shape != (len(self.actions),):
             raise UnplayableError(
-                f"The action mask of {self.game_id} has the shape {np.shape(given)}, and the world "
+                f"The action mask of {self.game_id} has the shape {mask.shape}, and the world "
                 f"has {len(self.actions)} actions. A wrapper of actions must change the mask too."
             )
-        return np.asarray(given, bool).astype(np.int8)
+        return mask.astype(np.int8)
 
     def _names(self) -> Names:
         read, names = self._named

@@ -62,7 +62,7 @@ class Imitation:
         if isinstance(start, Mapping | tuple) and not is_plane(self._space):
             return deepcopy(start)
         planes = {space.shape: e for e, space in entries_of(self._space) if is_plane(space)}
-        if (shape := np.shape(start)) not in planes:
+        if (shape := np.asarray(start).shape) not in planes:
             raise InputError(f"A start has the shape {shape}, not {next(iter(planes))}.")
         return with_entry(self._blank(), planes[shape], np.array(start))
 

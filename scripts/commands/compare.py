@@ -27,7 +27,8 @@ def main(
         ),
     ] = None,
     metric: Annotated[
-        str | None, typer.Option(help="By default exact_match, exact_changes, score or mean_return.")
+        str | None,
+        typer.Option(help="By default exact_match, exact_changes, score or mean_return."),
     ] = None,
     interaction: Annotated[
         bool, typer.Option("--interaction", help="Of four conditions, test (a - b) - (c - d).")

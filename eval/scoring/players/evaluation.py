@@ -110,13 +110,16 @@ def _summarise(rows: list[dict[str, Any]], settings: AgentSettings) -> dict[str,
     keys = ("episodes", "wins", "reward", "levels") if in_world else ("levels", "win_levels")
     keys += ("skipped_levels",) if settings.levels else ()
     totals = {key: sum(row.get(key, 0) for row in rows) for key in (*keys, "actions")}
-    if in_world:
-        returns = [reward for row in rows for reward in row.get("episode_rewards", ())]
-        totals = {"mean_return": fmean(returns) if returns else None} | totals
+    returns = [reward for row in rows for reward in row.get("episode_rewards", ())]
+    lead = {"mean_return": fmean(returns) if returns else None} if in_world else {}
     thinking = sum(row.get("ms_per_action", 0) * row["actions"] for row in rows)
     won = {"games_won": sum(row["levels"] == row.get("win_levels") for row in rows)}
-    return totals | {
-        "score": fmean(scores) if scores else None,
-        **({} if in_world else won),
-        "ms_per_action": thinking / max(totals["actions"], 1),
-    }
+    return (
+        lead
+        | totals
+        | {
+            "score": fmean(scores) if scores else None,
+            **({} if in_world else won),
+            "ms_per_action": thinking / max(totals["actions"], 1),
+        }
+    )

@@ -63,7 +63,7 @@ def play_game(
     if folder and settings.record:
         leg = f".from-{tally.actions}" if tally.actions else ""
         recording = folder / "recordings" / f"{name}{leg}.jsonl.gz"
-    with _wrapped(env, settings, recording) as played:
+    with closing(_wrapped(env, settings, recording)) as played:
         fault = _play_and_keep(played, player, settings, tally, keeper)
     if "refused" in fault:
         return {"levels": 0, "score": None, "actions": 0} | fault

@@ -14,16 +14,13 @@ from ....envs.arc3.steps import GameState, Step
 from ....envs.games import AnyStep
 from ....envs.gridworlds import GridStep, Names
 from ....envs.gridworlds.spaces import Grid
-from ....envs.outcomes import Outcome
+from ....envs.outcomes import Outcome, sought_as
 from ....envs.rollout import Rollout
 
 LIFE_ACTIONS = 200
 ENDINGS = (GameState.GAME_OVER, GameState.WIN)
 GOES_ON, WINS, LOSES = range(3)
 """What a step does to its level, as a model's `predict_ending` numbers it."""
-ENDS = 3
-"""A grid world's episode ends with neither a win nor a loss. Models are not asked to predict it."""
-GRID_ENDINGS: dict[Outcome | None, int] = {Outcome.WON: WINS, Outcome.LOST: LOSES}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,12 +50,14 @@ class Transition(_Event):
 
 @dataclass(frozen=True, slots=True)
 class LevelEnd(_Event):
-    """An action that `WINS`, `LOSES` or `ENDS` a level. Only a grid world shows the last board."""
+    """An action that `WINS` or `LOSES` a level. Only a grid world shows the last board."""
 
     action: Action | int
     ending: int
     after: Grid | None = field(default=None, compare=False)
     reward: float | None = None
+    certain: bool = True
+    """False for an episode that has merely ended, which is taught as players take it."""
 
 
 type Event = NewBoard | Transition | LevelEnd
@@ -134,8 +133,12 @@ def _grid_events(before: AnyStep | None, step: GridStep) -> Iterator[Event]:
         yield NewBoard(step.frame)
         return
     if step.terminated:
-        ending = GRID_ENDINGS.get(step.outcome, ENDS)
-        yield LevelEnd(step.key, ending, step.frames[0], step.reward_apart_from_win)
+        usual_reward = 0.0
+        if isinstance(before, GridStep) and before.outcome is not Outcome.LOST:
+            usual_reward = before.reward
+        won = sought_as(step.outcome, step.reward, usual_reward) is Outcome.WON
+        ending, reward = (WINS, 0.0) if won else (LOSES, step.reward)
+        yield LevelEnd(step.key, ending, step.frames[0], reward, step.outcome is not Outcome.ENDED)
     else:
         yield Transition(before.frame, step.key, step.frames[0], step.reward)
     yield from map(NewBoard, step.frames[1:])

@@ -8,7 +8,7 @@ from ....agents.models import WorldModel
 from ....envs.errors import InputError
 from ....envs.games import AnyStep
 from ....envs.gridworlds.spaces import Grid
-from .lives import ENDS, GOES_ON, LOSES, WINS, Event, LevelEnd, NewBoard, Transition, events
+from .lives import GOES_ON, LOSES, WINS, Event, LevelEnd, NewBoard, Transition, events
 from .metrics import METRICS, ending_f1, literal_bits, mean, part_means, view_of
 from .replays import Auditor
 from .timed_model import TimedModel
@@ -53,8 +53,7 @@ class Scorer:
             self._score_reward(event)
         self._timed.show(event)
         learns = isinstance(event, Transition) or (
-            isinstance(event, LevelEnd)
-            and (event.ending == ENDS or hasattr(self._timed.model, "learn_ending"))
+            isinstance(event, LevelEnd) and hasattr(self._timed.model, "learn_ending")
         )
         revised = learns and self._note_revision()
         if isinstance(event, Transition):
@@ -97,7 +96,8 @@ class Scorer:
     def _score_ending(self, event: Transition | LevelEnd) -> None:
         """An ending that is neither a win nor a loss makes no guess right, and none wrong."""
         ending = event.ending if isinstance(event, LevelEnd) else GOES_ON
-        if ending != ENDS and (guess := self._timed.predict_ending(event.action)) is not None:
+        certain = isinstance(event, Transition) or event.certain
+        if certain and (guess := self._timed.predict_ending(event.action)) is not None:
             self._endings.append((ending, guess))
 
     def _score_reward(self, event: Transition | LevelEnd) -> None:

@@ -14,7 +14,7 @@ from ....envs.errors import InputError
 from ....envs.gridworlds import Names
 from ....envs.gridworlds.spaces import Grid
 from ...clocks import cpu_time
-from .lives import ENDS, GOES_ON, LOSES, WINS, Event, NewBoard, Transition
+from .lives import GOES_ON, LOSES, WINS, Event, NewBoard, Transition
 
 
 class TimedModel:
@@ -66,17 +66,14 @@ class TimedModel:
         return int(guess)
 
     def show(self, event: Event) -> None:
-        """Give the model an event, by the method that it has for it.
-
-        An ending that is neither a win nor a loss is learned as an ordinary transition.
-        """
+        """Give the model an event, by the method that it has for it."""
         if event.names != self._names:
             self._tell_names(event.names)
         if isinstance(event, NewBoard):
             self.reset(event.frame)
             return
         rewarded = event.reward is not None and hasattr(self.model, "predict_reward")
-        if isinstance(event, Transition) or event.ending == ENDS:
+        if isinstance(event, Transition):
             self.learn(event.action, np.asarray(event.after), *[event.reward] * rewarded)
         elif method := getattr(self.model, "learn_ending", None):
             shown = (np.array(event.after), event.reward) if rewarded else ()

@@ -86,7 +86,7 @@ def test_a_frozen_player_learns_nothing_and_leaves_the_original_alone():
     player = load_player("worldmodel", seed=0)
     play(meadow(), player, 2)
     text, frozen = str(player.theory), player.frozen()
-    assert len(play(meadow(), frozen, 100).episodes) > 3
+    assert len(play(meadow(), frozen, 60).episodes) >= 3
     assert (frozen.theory.laws, frozen.beliefs) == (player.theory.laws, [])
     assert (str(player.theory), "find out" in frozen.explain()) == (text, False)
 

@@ -190,7 +190,7 @@ def test_a_player_is_warmed_up_before_its_game_starts_and_off_its_clock(monkeypa
         clock[0] += 60
 
     monkeypatch.setattr(rows, "warm_up", warm_up)
-    monkeypatch.setattr(playing.time, "process_time", lambda: clock[0])
+    monkeypatch.setattr(playing, "cpu_time", lambda: clock[0])
     row = rows.play_game(env, AgentSettings(agent="random", actions=3))
     assert (clock, row["actions"], row["ms_per_action"]) == ([60], 3, 0)
 

@@ -45,7 +45,7 @@ def test_a_random_life_obeys_the_mask():
 
 
 @pytest.mark.parametrize(
-    ("tells", "endings", "learned", "loss_f1"), [(False, [1], 7, 0), (True, [2, 1], 6, 2 / 9)]
+    ("tells", "endings", "learned", "loss_f1"), [(False, [2, 1], 6, 0), (True, [2, 1], 6, 2 / 9)]
 )
 def test_an_ending_that_is_neither_win_nor_loss_is_learned_and_not_scored(
     tells, endings, learned, loss_f1
