@@ -7,7 +7,7 @@ import os
 import sys
 import zlib
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,17 +16,10 @@ from numba import cfunc, njit, types
 from numba.extending import intrinsic, register_jitable
 
 _CONSTANTS = {"grids.py", "workspace.py", "values.py", "conditions.py", "sprites.py", "settings.py"}
+_CONSTANTS |= {"language.py", "prices.py"}
 """Files with no inner function whose constants are compiled in."""
 _UNSHARED = {"features.py"}
 """Files whose inner functions no other file calls."""
-_SHARED = [
-    source
-    for path in sorted(Path(__file__).parent.rglob("*.py"))
-    if b"@inner" in (source := path.read_bytes()) or path.name in _CONSTANTS
-    if path.name not in _UNSHARED
-]
-_EDITION = zlib.crc32(b"".join(_SHARED))
-"""numba's cache notices edits only to a function's own file, so each cached name carries this."""
 
 _UNCACHED = (
     "RuleGym cannot keep its compiled code, so every run compiles it again. "
@@ -38,9 +31,24 @@ _KERNEL: dict[str, Any] = _CALLABLE | _BARE
 _INNER: dict[str, Any] = {"no_cfunc_wrapper": True, **_BARE}
 
 
+@cache
+def _edition(of_core: bool) -> int:
+    """A digest of the shared code of the folder `core`, or of all the rest. numba's cache notices
+    edits only to a function's own file, so each cached name carries this."""
+    paths = (p for p in Path(__file__).parent.rglob("*.py") if (p.parent.name == "core") == of_core)
+    shared = (
+        source
+        for path in sorted(paths)
+        if b"@inner" in (source := path.read_bytes()) or path.name in _CONSTANTS
+        if path.name not in _UNSHARED
+    )
+    return zlib.crc32(b"".join(shared))
+
+
 def _cached(compiler: Any, function: Callable[..., object], **options: Any) -> Any:
     """Compile a function, and keep the result on disk if any folder can be written."""
-    function.__qualname__ = f"{function.__name__}_{_EDITION:08x}"
+    edition = _edition(".core." in function.__module__)
+    function.__qualname__ = f"{function.__name__}_{edition:08x}"
     try:
         return compiler(cache=True, **options)(function)
     except RuntimeError as error:
