@@ -6,6 +6,7 @@ false alarms join the sample. So a search costs the same, however long the histo
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +21,28 @@ from .vocabulary import Vocabulary
 
 MOST_LAWS = 12
 """For one target, and for all moves together."""
-MOST_EXAMPLES, MOST_COUNTEREXAMPLES = 128, 512
+MOST_COUNTEREXAMPLES = 512
 MOST_ROUNDS, ALARMS_A_ROUND = 12, 24
+MOVES = Target(Effect.MOVE, -1)
+"""Stands for the moves of every layer, which are fitted together."""
+
+
+class Tactic(NamedTuple):
+    """A way to cover the examples, taking one law after another."""
+
+    examples: int
+    """How many a search sees. With few, a short law beats a long one that explains more."""
+    offers_old: bool
+    keeps_old: bool = False
+    """Whether an old law that has no false alarm is taken without a search."""
+
+
+TACTICS = (
+    Tactic(128, offers_old=True),
+    Tactic(6, offers_old=False),
+    Tactic(128, offers_old=True, keeps_old=True),
+)
+"""Each is greedy, and misses some short theories that another finds."""
 
 
 class Fit(NamedTuple):
@@ -30,6 +51,11 @@ class Fit(NamedTuple):
     found: tuple[Law, ...] = ()
     laws: tuple[Law, ...] = ()
     errors: int = 0
+
+
+class _Cover(NamedTuple):
+    laws: list[Law]
+    errors: int
 
 
 class Fitter:
@@ -48,25 +74,40 @@ class Fitter:
         self._refuting.clear()
 
     def fit(self, evidence: Evidence, target: Target, old: Fit) -> Fit:
-        """The laws of a change, or of giving way. The old ones compete with new ones."""
+        """The shortest description that any tactic finds for a target, or for `MOVES`."""
         if target.effect == Effect.GIVE_WAY:
             self._refuting[target].clear()  # What is pressed depends on the laws of motion.
-        examples, known = evidence.examples(target), [*map(evidence.trial, old.found)]
+        cover = self._cover_moves if target == MOVES else partial(self._cover, target)
+        tactics = TACTICS if old.found else TACTICS[:1]
+        covers = (cover(evidence, t, old.found if t.offers_old else ()) for t in tactics)
+        found, errors = min(covers, key=self._bits)
+        if target == MOVES:
+            recall_setting_out(evidence.tape, compile_laws(found, evidence.kinds))
+        laws = (narrowed(evidence.trial(law), evidence, self._families) for law in found)
+        return Fit(tuple(found), tuple(laws), errors)
+
+    def _bits(self, cover: _Cover) -> float:
+        return ERROR_BITS * cover.errors + sum(law_bits(law, self._families) for law in cover.laws)
+
+    def _cover(
+        self, target: Target, evidence: Evidence, tactic: Tactic, old: Sequence[Law]
+    ) -> _Cover:
+        """The laws of a change, or of giving way."""
+        examples, known = evidence.examples(target), [*map(evidence.trial, old)]
         left, chosen = set(examples), list[Trial]()
-        while left and len(chosen) < MOST_LAWS:
-            offers = [*known, *filter(None, [self._discover(evidence, target, left)])]
-            best = max(offers, key=lambda trial: self._saving(trial, left), default=None)
-            if best is None or self._saving(best, left) <= 0:
-                break
+        while len(chosen) < MOST_LAWS and (
+            best := self._next(evidence, tactic, {target: left}, known)
+        ):
             chosen.append(best)
             left -= best.hits
         for trial in reversed(chosen.copy()):
             others = [other for other in chosen if other is not trial]
             if self._saving(trial, examples.difference(*(other.hits for other in others))) <= 0:
                 chosen = others
-        return self._finished(evidence, chosen, len(left))
+        missed = examples.difference(*(trial.hits for trial in chosen))
+        return _Cover([t.law for t in chosen], len(missed) + sum(len(t.alarms) for t in chosen))
 
-    def fit_moves(self, evidence: Evidence, old: Fit) -> Fit:
+    def _cover_moves(self, evidence: Evidence, tactic: Tactic, old: Sequence[Law]) -> _Cover:
         """The laws of motion of all layers, in the order of their causes.
 
         A law may ask only about what the laws before it have set going. So two things that always
@@ -79,35 +120,40 @@ class Fitter:
             chosen = [*map(evidence.trial, laws)]
             for trial in chosen:
                 left[trial.law.target] -= trial.hits
-            unused = [law for law in old.found if law not in laws and left[law.target]]
-            if len(laws) == MOST_LAWS or not (best := self._next_move(evidence, left, unused)):
-                return self._finished(evidence, chosen, sum(map(len, left.values())))
-            laws.append(best)
+            known = [evidence.trial(law) for law in old if law not in laws and left[law.target]]
+            if len(laws) == MOST_LAWS or not (best := self._next(evidence, tactic, left, known)):
+                alarms = sum(len(trial.alarms) for trial in chosen)
+                return _Cover(laws, alarms + sum(map(len, left.values())))
+            laws.append(best.law)
 
-    def _next_move(
-        self, evidence: Evidence, left: dict[Target, set[int]], known: list[Law]
-    ) -> Law | None:
-        trials = map(evidence.trial, known)
-        savings = {trial.law: self._saving(trial, left[trial.law.target]) for trial in trials}
-        for target in sorted(left, key=lambda target: -len(left[target])):
-            may_win = ERROR_BITS * len(left[target]) > max([0, *savings.values()])
-            if may_win and (trial := self._discover(evidence, target, left[target])):
-                savings[trial.law] = self._saving(trial, left[target])
-        best = max(savings, key=savings.__getitem__, default=None)
-        return best if best and savings[best] > 0 else None
+    def _next(
+        self, evidence: Evidence, tactic: Tactic, left: dict[Target, set[int]], known: list[Trial]
+    ) -> Trial | None:
+        """The law to take for the examples that are `left`, if any saves bits."""
+        best, most = None, 0.0
+        for trial in known:
+            saving = self._saving(trial, left[trial.law.target])
+            if tactic.keeps_old and saving > 0 and not trial.alarms:
+                return trial
+            if saving > most:
+                best, most = trial, saving
+        for target, examples in sorted(left.items(), key=lambda item: -len(item[1])):
+            if ERROR_BITS * len(examples) <= most:
+                break
+            trial = self._discover(
+                evidence, target, self._sample(sorted(examples), tactic.examples)
+            )
+            if trial and (saving := self._saving(trial, examples)) > most:
+                best, most = trial, saving
+        return best
 
     def _saving(self, trial: Trial, unexplained: set[int]) -> float:
         mended = len(trial.hits & unexplained) - len(trial.alarms)
         return ERROR_BITS * mended - law_bits(trial.law, self._families)
 
-    def _finished(self, evidence: Evidence, chosen: list[Trial], missed: int) -> Fit:
-        laws = tuple(narrowed(trial, evidence, self._families) for trial in chosen)
-        errors = missed + sum(len(trial.alarms) for trial in chosen)
-        return Fit(tuple(trial.law for trial in chosen), laws, errors)
-
-    def _discover(self, evidence: Evidence, target: Target, examples: set[int]) -> Trial | None:
+    def _discover(self, evidence: Evidence, target: Target, sample: list[int]) -> Trial | None:
         """The law that saves most on these examples, if any saves something."""
-        sample, ways = self._sample(sorted(examples), MOST_EXAMPLES), ways_of(target)
+        ways = ways_of(target)
         padded = np.resize(sample, 64 * -(-len(sample) // 64))
         used = np.tile(np.arange(len(padded)) < len(sample), ways)
         refuting = dict.fromkeys([*self._refuting[target]][-MOST_COUNTEREXAMPLES:])

@@ -6,7 +6,7 @@ import numpy as np
 
 from .alignment import align
 from .arrows import Arrows
-from .fitting import Fit, Fitter
+from .fitting import MOVES, Fit, Fitter
 from .history import History, Step
 from .kinds import MOST_KINDS, Board, Kinds
 from .language import NOTHING, Effect, Kind, Law, Target
@@ -15,8 +15,6 @@ from .tape import IS, cell_at
 from .trials import Evidence
 from .vocabulary import Vocabulary
 
-MOVES = Target(Effect.MOVE, -1)
-"""Stands for the moves of every layer, which are fitted together."""
 PATIENCE = 8
 """A target that has n errors already is fitted again only after n / PATIENCE more refutations."""
 
@@ -149,10 +147,7 @@ class Learner:
         del self._refutations[target]
         changes = target.effect == Effect.BECOME
         evidence = Evidence(self.history.changes if changes else self.history.ticks, self.kinds)
-        if target == MOVES:
-            self._fits[target] = self._fitter.fit_moves(evidence, old)
-        else:
-            self._fits[target] = self._fitter.fit(evidence, target, old)
+        self._fits[target] = self._fitter.fit(evidence, target, old)
         self.laws = sorted((law for fit in self._fits.values() for law in fit.laws), key=_order)
         self.simulator.obey(self.laws)
 

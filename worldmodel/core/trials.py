@@ -7,7 +7,7 @@ import numpy as np
 from .cases import describe, find_examples, try_law
 from .kinds import Kinds, Words
 from .language import Effect, Law, Target
-from .program import compile_laws
+from .program import FOLLOWS, compile_laws
 from .tape import Numbers, Tape
 
 MOST_EXAMPLES, MOST_ALARMS = 2**16, 2**11
@@ -27,17 +27,28 @@ class Evidence:
     def __init__(self, tape: Tape, kinds: Kinds) -> None:
         self.tape, self.kinds = tape, kinds
         self._hits, self._alarms = np.empty(MOST_EXAMPLES, int), np.empty(MOST_ALARMS, int)
+        self._examples: dict[Target, set[int]] = {}
+        self._trials: dict[Law, Trial] = {}
 
     def examples(self, target: Target) -> set[int]:
         """The cases in which a target happened."""
-        program = compile_laws([Law(target, frozenset())], self.kinds)
-        return {*self._hits[: find_examples(self.tape, program, self._hits)].tolist()}
+        if target not in self._examples:
+            program = compile_laws([Law(target, frozenset())], self.kinds)
+            count = find_examples(self.tape, program, self._hits)
+            self._examples[target] = {*self._hits[:count].tolist()}
+        return self._examples[target].copy()
 
     def trial(self, law: Law) -> Trial:
         """How a law fares. The trial is cut short if it has very many false alarms."""
+        if law in self._trials:
+            return self._trials[law]
         program = compile_laws([law], self.kinds)
         hits, alarms = try_law(self.tape, program, self._hits, self._alarms)
-        return Trial(law, {*self._hits[:hits].tolist()}, self._alarms[:alarms].tolist())
+        trial = Trial(law, {*self._hits[:hits].tolist()}, self._alarms[:alarms].tolist())
+        # What sets out is written anew while the laws of motion are being chosen.
+        if not (law.target.effect == Effect.MOVE and program.laws[0, FOLLOWS]):
+            self._trials[law] = trial
+        return trial
 
     def refutes(self, target: Target, laws: list[Law]) -> bool:
         """Whether those of some laws that have a target are wrong in any case."""
