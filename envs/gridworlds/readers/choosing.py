@@ -32,7 +32,7 @@ from .entries import EntriesReader
 from .reader import Reader
 from .text import TextReader
 from .tiles import ADVICE, TileReader
-from .tiling import Tiling, colours_of, find_tiling
+from .tiling import FEWEST_CELLS, Tiling, colours_of, find_tiling
 
 MASK = "action_mask"
 BANDS = (1, 3, 4)
@@ -156,9 +156,12 @@ def _entries_reader(space: spaces.Space[Any], observation: Any, declared: Declar
 def _plane_readers(
     whole: spaces.Space[Any], entries: dict[Entry, Any], observation: Any, declared: Declarations
 ) -> dict[Entry, Reader]:
-    """A reader for each entry that has one. An entry of floats counts only if no other does."""
+    """A reader for each entry that has one. Floats count only if no integers could be a board."""
     planes = {entry: space for entry, space in entries.items() if is_plane(space)}
-    planes = {entry: space for entry, space in planes.items() if is_integer(space)} or planes
+    integers = {entry: space for entry, space in planes.items() if is_integer(space)}
+    largest = max(map(size_of, integers.values()), default=0)
+    if largest >= min(FEWEST_CELLS, max(map(size_of, planes.values()), default=0)):
+        planes = integers
     flat = {space.shape for space in planes.values() if len(space.shape) == 2}
     readers, refusals = {}, []
     for entry, space in planes.items():

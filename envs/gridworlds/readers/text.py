@@ -1,8 +1,10 @@
 """Reads a world through its text rendering, as Gymnasium's toy-text worlds give one."""
 
+import re
 import sys
 from collections.abc import Callable
-from itertools import groupby
+from itertools import takewhile
+from statistics import multimode
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,10 @@ BLANK = ord(" ")
 COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 STYLES = ("bold", "dim", "italic", "underline", "reverse")
 CHANNELS = ("character", "colour", "background", "style")
+WRITING = re.compile(r"\d|[A-Za-z]{3}")
+"""Every caption has this. Lone letters are things on the board."""
+WORDS = re.compile(r"[A-Za-z]{3,}( *[:=)!]| +\w)")
+"""As in "Score: 3", "(Left)" and "You won", and unlike a row of letters such as "SFFH"."""
 
 _COLOUR_NAMES = dict(enumerate(("plain", *COLOURS, *(f"bright {name}" for name in COLOURS))))
 _STYLE_NAMES = {0: "normal"} | {1 << bit: name for bit, name in enumerate(STYLES)}
@@ -35,22 +41,21 @@ class TextReader(Reader):
 
     def __init__(self, render: Callable[[], Any]) -> None:
         self._render = render
-        self._box: tuple[slice, slice] | None = None
+        self._page: _Page | None = None
         self.names = Names((), CHANNELS, ({}, _COLOUR_NAMES, _COLOUR_NAMES, _STYLE_NAMES))
 
     def begin(self) -> None:
-        self._box = None
+        self._page = None
 
     def grid(self, observation: Any) -> Grid:
         lines = self._lines()
-        if self._box is None:
-            self._box = _find_board([line.plain for line in lines])
-        rows, columns = self._box
-        cells = np.zeros((rows.stop - rows.start, columns.stop, len(CHANNELS)), np.int32)
+        plain = [line.plain for line in lines]
+        page = self._page = self._page or _Page(plain)
+        cells = np.zeros((page.height, page.columns.stop, len(CHANNELS)), np.int32)
         cells[..., 0] = BLANK
-        for row, line in zip(cells, lines[rows], strict=False):
+        for row, line in zip(cells, lines[page.top_in(plain) :], strict=False):
             _write(row, line)
-        grid = cells[:, columns].copy()
+        grid = cells[:, page.columns].copy()
         if new := set(grid[..., 0].flat) - self.names.values[0].keys():
             names = {int(code): "blank" if code == BLANK else chr(code) for code in sorted(new)}
             self.names = self.names.with_values(names, len(CHANNELS))
@@ -66,15 +71,50 @@ class TextReader(Reader):
         return [*Text.from_ansi(text.replace("\r\n", "\n")).split("\n", allow_blank=True)]
 
 
-def _find_board(lines: list[str]) -> tuple[slice, slice]:
-    """The longest run of lines of one width, if that is most of them, and else all the lines."""
-    filled = [number for number, line in enumerate(lines) if line.strip()]
-    runs = [[*run] for _, run in groupby(filled, lambda number: len(lines[number]))]
-    longest = max(runs, key=lambda run: (len(run), len(lines[run[0]])))
-    chosen = longest if 2 * len(longest) > len(filled) else filled
-    rows = slice(chosen[0], chosen[-1] + 1)
-    width = max(map(len, lines[rows]))
-    marks = np.array([[mark != " " for mark in line.ljust(width)] for line in lines[rows]])
+class _Page:
+    """Where the board lies among the lines of an episode's first rendering.
+
+    The lines of the commonest width show which marks the board is made of. A caption is a line
+    above or below it whose marks are mostly other letters and digits.
+    """
+
+    def __init__(self, lines: list[str]) -> None:
+        filled = [line for line in lines if line.strip()]
+        wordless = [line for line in filled if not WORDS.search(line)] or filled
+        width = max(multimode(map(len, wordless)))
+        self._marks = {mark for line in wordless if len(line) == width for mark in line}
+        kept = [
+            number
+            for number, line in enumerate(lines)
+            if (line.strip() or len(line) == width) and not self._is_foreign(line)
+        ]
+        self.top, self.height = kept[0], kept[-1] + 1 - kept[0]
+        self.columns = _find_columns(lines[self.top : self.top + self.height])
+        self._headings = sum(map(bool, self._heading(lines)))
+
+    def top_in(self, lines: list[str]) -> int:
+        """The board's first line in a later rendering, where messages may have come or gone."""
+        heading = self._heading(lines)
+        return self.top if sum(map(bool, heading)) == self._headings else len(heading)
+
+    def _heading(self, lines: list[str]) -> list[str]:
+        """The messages and empty lines that a rendering begins with."""
+
+        def is_above(line: str) -> bool:
+            return not line or (bool(WORDS.search(line)) and self._is_foreign(line))
+
+        return [*takewhile(is_above, lines)]
+
+    def _is_foreign(self, line: str) -> bool:
+        marks = line.replace(" ", "")
+        foreign = sum(mark.isalnum() and mark not in self._marks for mark in marks)
+        return 2 * foreign >= len(marks) and bool(WRITING.search(line))
+
+
+def _find_columns(lines: list[str]) -> slice:
+    """All the columns of a board, or every so many if those between only space the cells."""
+    width = max(map(len, lines))
+    marks = np.array([[mark != " " for mark in line.ljust(width)] for line in lines])
     used = np.flatnonzero(marks.any(axis=0))
     pitch = int(np.gcd.reduce(np.diff(used))) if len(used) > 1 else 1
     columns = slice(int(used[0]), int(used[-1]) + 1, pitch)
@@ -82,7 +122,7 @@ def _find_board(lines: list[str]) -> tuple[slice, slice]:
         columns = slice(0, width)
     if max(marks[:, columns].shape) > LONGEST_SIDE:
         raise UnplayableError(f"A grid has at most {LONGEST_SIDE} cells a side, unlike this text.")
-    return rows, columns
+    return columns
 
 
 def _write(row: Grid, line: Text) -> None:

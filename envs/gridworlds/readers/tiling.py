@@ -47,23 +47,33 @@ def find_tiling(picture: NDArray[np.uint8], stated: Any = None) -> Tiling:
     if fits and (sides // stated).prod() >= FEWEST_CELLS:
         return Tiling(stated, stated)
     colours = colours_of(picture)
-    scale = _scale(colours)
-    small = colours[::scale, ::scale]
+    scale, _, top, left = pixels = _enlarged_pixels(colours)
+    small = pixels.cut(colours)[:, :, 0, 0]
     merits = {
         tiling: (merit, tiling.height * tiling.width)
         for tiling in _candidates(*small.shape)
         if _has_plain_margins(small, tiling) and (merit := _merit(small, tiling))
     }
     best = max(merits, key=merits.__getitem__, default=Tiling(1, 1))
-    return Tiling._make(scale * number for number in best)
+    height, width, down, across = (scale * number for number in best)
+    return Tiling(height, width, top + down, left + across)
 
 
-def _scale(colours: NDArray[np.uint32]) -> int:
-    """By how much a picture has been enlarged."""
+def _enlarged_pixels(colours: NDArray[np.uint32]) -> Tiling:
+    """The largest squares of one colour that a picture is made of, inside any even margin."""
     across = np.flatnonzero((colours[1:] != colours[:-1]).any(axis=1)) + 1
     down = np.flatnonzero((colours[:, 1:] != colours[:, :-1]).any(axis=0)) + 1
-    edges = [*across, *down]
-    return int(np.gcd.reduce([*edges, *colours.shape])) if edges else 1
+    if not (len(across) or len(down)):
+        return Tiling(1, 1)
+    if len(across) and len(down):
+        (height, width), top, left = colours.shape, int(across[0]), int(down[0])
+        inside = [*(across - top), *(down - left), height - 2 * top, width - 2 * left]
+        scale = max(int(np.gcd.reduce(inside)), 1)
+        framed = Tiling(scale, scale, top % scale, left % scale)
+        if framed.top == framed.left and _has_plain_margins(colours, framed):
+            return framed
+    scale = int(np.gcd.reduce([*across, *down, *colours.shape]))
+    return Tiling(scale, scale)
 
 
 def _candidates(height: int, width: int) -> Iterator[Tiling]:

@@ -141,6 +141,42 @@ def test_columns_that_only_space_the_cells_are_left_out():
     assert characters(started(World("CliffWalking-v1")).last_step.frame)[3] == "xCCCCCCCCCCT"
 
 
+def read_text(*renderings):
+    """The rows that are read from each rendering of an episode."""
+    env = Showing(spaces.Discrete(1), *[0] * len(renderings))
+    env.render_mode, env.render = "ansi", iter(renderings).__next__
+    world = started(env)
+    grids = [world.last_step.frame, *(world.step(0)[4]["grid_step"].frame for _ in renderings[1:])]
+    return [[row.rstrip() for row in characters(grid)] for grid in grids]
+
+
+@pytest.mark.parametrize("above", ["", "Score: 0\n", "t=3\n\n", "Score: 0\nSteps: 0\n"])
+@pytest.mark.parametrize("below", ["\n", "\n\nsteps 0\ncoins 0\n"])
+@pytest.mark.parametrize(
+    "board",
+    [
+        ["  ####", "###  #", "#    #", "#  @ ##", "#######"],
+        ["########", "#.@...G#", "########"],
+        ["     ", "  @ $", "     "],
+        ["rrggr", "bypbo", "gbyrp"],
+        ["SFFG"],
+    ],
+)
+def test_a_board_of_text_is_read_whole_and_without_its_captions(above, board, below):
+    assert read_text(above + "\n".join(board) + below) == [[row.rstrip() for row in board]]
+
+
+def test_a_message_that_comes_and_goes_does_not_move_the_board():
+    board = "#####\n#.@G#\n#####"
+    shown = read_text(board, f"You moved\n{board}", f"Ouch!\n\n{board}", board)
+    assert shown == [board.splitlines()] * 4
+
+
+def test_a_first_row_stays_when_it_empties_or_gets_new_marks():
+    assert read_text("Score: 0\n o\n\n===", "Score: 0\n\n o\n===")[1] == ["", " o", "==="]
+    assert read_text("020\n000", "486\n000")[1] == ["486", "000"]
+
+
 def test_no_two_states_of_the_taxi_look_alike():
     world = started(World("Taxi-v4"))
     taxi, looks = world.unwrapped, set()
@@ -177,6 +213,21 @@ def test_plain_squares_are_cells_and_so_are_plain_pixels(seed, side, channels_fi
     picture = painted(board, colours.repeat(side, 1).repeat(side, 2))
     shown = np.moveaxis(picture, -1, 0) if channels_first else picture
     assert started(showing(shown)).last_step.frame.shape[:2] == board.shape
+
+
+@given(SEEDS, st.integers(4, 24), st.integers(1, 3))
+def test_plain_squares_inside_a_margin_are_cells(seed, side, margin):
+    rng = np.random.default_rng(seed)
+    board, colours = room(rng, 8, 11), rng.integers(70, 256, (5, 1, 1, 3))
+    picture = painted(board, colours.repeat(side, 1).repeat(side, 2))
+    framed = np.pad(picture, [(margin, margin), (margin, margin), (0, 0)])
+    assert started(showing(framed)).last_step.frame.shape == board.shape
+
+
+def test_a_board_of_floats_comes_before_a_small_table_of_integers():
+    space = spaces.Dict(map=spaces.Box(0, 9, (6, 7)), bag=spaces.Box(0, 9, (2, 2), int))
+    shown = {"map": np.ones((6, 7), np.float32), "bag": np.eye(2, dtype=int)}
+    assert started(Showing(space, shown)).last_step.frame.shape == (8, 7)
 
 
 def test_a_tile_has_one_number_whatever_was_seen_before_it():
