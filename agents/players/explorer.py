@@ -183,6 +183,8 @@ class Explorer(GridPlayer):
 
     def explain(self) -> str:
         """The current goal and plan."""
+        if self._experience is None:
+            return "Goal: look at the board\nPlan: none yet"
         return f"Goal: {self._aim}\nPlan: {self._told(action for action, _ in self._route)}"
 
     def _told(self, actions: Iterable[Action]) -> str:

@@ -46,6 +46,9 @@ class FrozenPlayer(GridPlayer):
         """Write the player to a folder, from which it is loaded frozen."""
         self._kept.save(path)
 
+    def restore(self, path: Folder) -> None:
+        """Go on after a stop. There is nothing to read, since it has learned nothing."""
+
     def __getattr__(self, name: str) -> Any:
         if name not in ("theory", "model", "beliefs", "explain", "sketch", "graph"):
             raise AttributeError(f"A frozen player has no {name!r}.")

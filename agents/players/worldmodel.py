@@ -72,6 +72,8 @@ class WorldModelPlayer(Explorer):
     @property
     def beliefs(self) -> list[str]:
         """The goals that wins have borne out, in words, the most trusted first."""
+        if self._experience is None:
+            return []
         return [goal.text(self.theory.palette) for goal in self._planner.evidence.beliefs]
 
     def _new_model(self, blank: Theory) -> SymbolicWorldModel:
@@ -82,6 +84,8 @@ class WorldModelPlayer(Explorer):
 
     def explain(self) -> str:
         """The goal or the question, the plan, and the laws that the plan rests on."""
+        if self._experience is None:
+            return super().explain()
         laws = replace(self.theory, laws=self._laws_of_plan(), gauges=()).to_dict()["laws"]
         return "\n".join([super().explain(), *(f"Law: {law}" for law in laws)])
 

@@ -1,5 +1,6 @@
 """What a run keeps of a game while it goes on, so that a stop loses seconds and no more."""
 
+import shutil
 import time
 from pathlib import Path
 from typing import Any
@@ -54,8 +55,7 @@ class Keeper:
             body = _TALLY.dump_python(tally, mode="json", exclude={"unfinished"})
             write_document(self._folder / PROGRESS, KIND, VERSION, body)
             if _can_be_kept(player):
-                (self._folder / IN_A_RUN).mkdir(exist_ok=True)
-                player.save(self._folder / IN_A_RUN)
+                _save(player, self._folder / IN_A_RUN)
         if theory := theory_of(player):
             theory.save(self._theory_path)
         now = time.monotonic()
@@ -71,6 +71,18 @@ def theory_of(player: Any) -> Theory | None:
     """A player's theory, if it has one with any laws."""
     theory = getattr(player, "theory", None)
     return theory if isinstance(theory, Theory) and len(theory) else None
+
+
+def _save(player: Any, folder: Path) -> None:
+    """The first save appears whole or not at all, since half of one could not be restored."""
+    if folder.is_dir():
+        player.save(folder)
+        return
+    draft = folder.with_name(f".{folder.name}")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    player.save(draft)
+    draft.rename(folder)
 
 
 def _can_be_kept(player: Any) -> bool:

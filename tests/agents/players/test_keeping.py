@@ -3,6 +3,7 @@
 import json
 from copy import deepcopy
 from pathlib import Path
+from unittest.mock import Mock
 
 import gymnasium
 import numpy as np
@@ -18,7 +19,9 @@ from rulegym.agents.players.experience import Experience, PackedGrid, SeenStep
 from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.errors import InputError
 from rulegym.eval.players import play
-from rulegym.worldmodel import Ending
+from rulegym.eval.scoring.players.keeping import Keeper
+from rulegym.eval.scoring.players.playing import Tally
+from rulegym.worldmodel import Ending, Theory
 from rulegym.worldmodel.grids import Action
 
 
@@ -152,3 +155,26 @@ def test_experience_is_bounded_and_keeps_a_rare_win(lengths):
                 kept.add(step(Action(0), number, moved_on=number == length - 1))
     steps = [*kept]
     assert (len(steps) <= 101, steps[1].ending, steps[0].action) == (True, Ending.WIN, None)
+
+
+def test_a_player_that_has_not_played_has_no_beliefs_and_no_plan():
+    player = load_player("worldmodel")
+    assert player.beliefs == player.frozen().beliefs == []
+    assert player.explain().endswith("Plan: none yet")
+
+
+def test_a_run_keeps_a_frozen_player_and_can_go_on_with_it(trained, tmp_path):
+    keeper = Keeper(tmp_path, "meadow", in_world=True)
+    keeper.keep(trained.frozen(), Tally(actions=1))
+    assert keeper.restore(again := load_player(tmp_path, seed=0))
+    assert str(again.theory) == str(trained.theory)
+
+
+def test_a_first_save_that_is_cut_short_does_not_block_the_run(trained, tmp_path, monkeypatch):
+    keeper = Keeper(tmp_path, "meadow", in_world=True)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Theory, "save", Mock(side_effect=KeyboardInterrupt))
+        keeper.keep(trained, Tally(actions=1))
+    assert not keeper.restore(load_player("worldmodel"))
+    keeper.keep(trained, Tally(actions=1))
+    assert str(load_player(tmp_path).theory) == str(trained.theory)
