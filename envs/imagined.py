@@ -31,6 +31,7 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
     Args:
         model: A `SymbolicWorldModel` that has learned, or a `Theory`. It is left as it is.
         starts: A first observation, or a list of them. By default those that the model has met.
+            A world that is read from text shows no board in its observations, so give its grids.
         like: The real environment, whose spaces this one takes. It is never stepped or reset.
             Entries of a `Dict` that are no part of the grid stay as they were at the start. For a
             world that is read from text or from a picture, the observations are the grids.
@@ -56,7 +57,7 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
         self.max_steps, self.win_reward, self.render_mode = max_steps, win_reward, render_mode
         self._has_record = hasattr(model, "imagine")
         self._model = _frozen(model)
-        given, met = _listed(starts), list(self._model.starts)
+        given, met = _listed(starts, like), list(self._model.starts)
         if not (given or met):
             raise InputError("This theory has met no board. Pass a first observation as `starts`.")
         self._imitation = None if like is None else Imitation(like, given, met)
@@ -134,9 +135,12 @@ def _frozen(model: Any) -> Any:
     return load("rulegym.worldmodel:SymbolicWorldModel")(model).frozen()
 
 
-def _listed(starts: Any) -> Sequence[Any]:
+def _listed(starts: Any, like: gymnasium.Env[Any, Any] | None) -> Sequence[Any]:
     if starts is None:
         return []
+    space = None if like is None else like.observation_space
+    if isinstance(space, spaces.Tuple) and isinstance(starts, tuple) and starts in space:
+        return [starts]
     several = isinstance(starts, list | tuple) and not (starts and isinstance(starts[0], list))
     return starts if several else [starts]
 

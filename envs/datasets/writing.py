@@ -62,6 +62,7 @@ def _namespace(dataset_id: str) -> str | None:
     except (ValueError, TypeError):
         raise InputError(
             f"A Minari id has a name and a version, as in doorkey/random-v0, unlike {dataset_id!r}."
+            " The part before a slash needs two characters or more."
         ) from None
 
 

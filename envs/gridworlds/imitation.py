@@ -5,6 +5,7 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
+from warnings import catch_warnings
 
 import gymnasium
 import numpy as np
@@ -14,6 +15,7 @@ from ..errors import InputError
 from .declarations import declarations_of
 from .readers import Reader, reader_of_space
 from .readers.arrays import as_grid
+from .readers.choosing import UnreadEntryWarning
 from .spaces import LARGEST_VALUE, Grid, entries_of, has_plane, is_plane, with_entry
 
 
@@ -33,6 +35,13 @@ class Imitation:
             self._firsts = [self._whole(start) for start in given]
             self._reader = reader_of_space(self._space, self._firsts[0], self._declared)
             self.starts = [self._reader.grid(first) for first in self._firsts]
+        elif not all(
+            isinstance(start, np.ndarray | list) and np.ndim(start) > 1 for start in given
+        ):
+            raise InputError(
+                "This world is read from its text, so its observations hold no board. Leave out "
+                "`starts`, or give grids: `GridWorld(env).reset()[1]['grid_step'].frame`."
+            )
         else:
             self.starts = [*map(as_grid, given)] or [g for g in met if g.shape == met[-1].shape]
             self._firsts = [self._blank()] * len(self.starts)
@@ -69,7 +78,8 @@ class Imitation:
     def _reader_that_gives(self, shape: tuple[int, ...]) -> Reader | None:
         """With no real observation, the grids' shape tells where the channels are."""
         for channels_first in (self._declared.channels_first or False, True):
-            with suppress(InputError):
+            # A wrong guess leaves entries unread, which is no reason to warn.
+            with suppress(InputError), catch_warnings(action="ignore", category=UnreadEntryWarning):
                 declared = replace(self._declared, channels_first=channels_first)
                 reader = reader_of_space(self._space, self._firsts[0], declared)
                 if reader.grid(self._firsts[0]).shape == shape:

@@ -122,3 +122,17 @@ def test_a_policy_that_trained_only_in_it_wins_the_real_game(model):
     untrained = wins()
     policy.learn(3000)
     assert (untrained <= 5, wins() >= 16) == (True, True)
+
+
+def test_one_observation_that_is_a_tuple_is_one_start():
+    real = Meadow("plain")
+    space = gymnasium.spaces.Tuple([gymnasium.spaces.Discrete(2), real.observation_space])
+    real = gymnasium.wrappers.TransformObservation(real, lambda grid: (1, grid), space)
+    first = real.reset()[0]
+    np.testing.assert_equal(ImaginedEnv(Theory(names=()), first, like=real).reset()[0], first)
+
+
+def test_the_observations_of_a_text_world_are_no_starts():
+    lake = gymnasium.make("FrozenLake-v1", render_mode="ansi")
+    with pytest.raises(InputError, match="Leave out `starts`"):
+        ImaginedEnv(Theory(names=()), [lake.reset()[0]], like=lake)

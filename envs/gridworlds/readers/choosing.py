@@ -1,5 +1,6 @@
 """Chooses the reader for a world, or says why there is none."""
 
+import json
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -186,8 +187,9 @@ def _warn_of(unread: list[Entry], board: list[Entry], entries: dict[Entry, Any])
         f"{', '.join(map(title_of, unread))}. Beside the board there is room for "
         f"{MOST_ATTRIBUTES} integers, each with at most {MOST_VALUES:,} values."
     )
-    if other := next((entry for entry in unread if is_plane(entries[entry])), None):
-        keep = f'{WRAPPERS}:FilterObservation(filter_keys=["{other[0]}"])'
+    apart = (entry for entry in unread if all(entry[0] != read[0] for read in board))
+    if other := next((entry for entry in apart if is_plane(entries[entry])), None):
+        keep = f"{WRAPPERS}:FilterObservation(filter_keys={json.dumps([other[0]])})"
         message += f" To play on {title_of(other)} instead, add --wrapper '{keep}'."
     warnings.warn(message, UnreadEntryWarning, stacklevel=2)
 
