@@ -11,7 +11,7 @@ from gymnasium.utils import RecordConstructorArgs
 
 from ..errors import InputError
 from .names import Names
-from .packages import known_names, redundant_entries
+from .packages import known_channels_first, known_names, redundant_entries
 from .spaces import Grid, UnplayableError, actions_of, entries_of, is_plane
 
 type Env = gymnasium.Env[Any, Any]
@@ -100,8 +100,9 @@ def declarations_of(env: Env) -> Declarations:
     given = Names()
     for layer in _layers(env):
         given |= getattr(layer, "given_names", Names())
+    channels_first = declared(env, "channels_first")
     return Declarations(
-        declared(env, "channels_first"),
+        known_channels_first(env) if channels_first is None else channels_first,
         declared(env, "tile_shape"),
         declared(env, "tile_size"),
         given,

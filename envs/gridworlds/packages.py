@@ -31,6 +31,12 @@ def known_names(env: gymnasium.Env[Any, Any]) -> Names:
     return Names()
 
 
+def known_channels_first(env: gymnasium.Env[Any, Any]) -> bool | None:
+    """False for MinAtar's own observations, whose three sides may all be of one length."""
+    untouched = env.observation_space is env.unwrapped.observation_space
+    return False if untouched and _comes_from(env, "minatar") else None
+
+
 def redundant_entries(env: gymnasium.Env[Any, Any]) -> tuple[str, ...]:
     """MiniGrid's full view shows the agent's direction, and its partial view is turned by it."""
     return ("direction",) if _comes_from(env, "minigrid") else ()

@@ -267,6 +267,13 @@ def test_minatar_is_registered_when_it_is_named():
     assert "ball" in step.names.channels
 
 
+@pytest.mark.parametrize("game", ["Asterix", "Freeway", "Seaquest", "SpaceInvaders"])
+def test_minatar_has_its_channels_last_whatever_their_number(game):
+    pytest.importorskip("minatar")
+    observation, info = World(f"minatar:MinAtar/{game}-v1").open().reset(seed=0)
+    np.testing.assert_equal(info["grid_step"].frame, observation)
+
+
 SATCHEL = spaces.Dict(
     terrain=spaces.Box(0, 3, (4, 5), np.uint8),
     things=spaces.MultiBinary((2, 4, 5)),
