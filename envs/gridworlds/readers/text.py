@@ -90,12 +90,15 @@ class _Page:
         ]
         self.top, self.height = kept[0], kept[-1] + 1 - kept[0]
         self.columns = _find_columns(lines[self.top : self.top + self.height])
-        self._headings = sum(map(bool, self._heading(lines)))
+        self._first_heading = self._heading(lines)
 
     def top_in(self, lines: list[str]) -> int:
         """The board's first line in a later rendering, where messages may have come or gone."""
-        heading = self._heading(lines)
-        return self.top if sum(map(bool, heading)) == self._headings else len(heading)
+        heading, first = self._heading(lines), self._first_heading
+        # Empty lines alone move nothing, since they may be rows of the board.
+        if sum(map(bool, heading)) == sum(map(bool, first)):
+            return self.top
+        return self.top + len(heading) - len(first)
 
     def _heading(self, lines: list[str]) -> list[str]:
         """The messages and empty lines that a rendering begins with."""
@@ -106,7 +109,7 @@ class _Page:
         return [*takewhile(is_above, lines)]
 
     def _is_foreign(self, line: str) -> bool:
-        marks = line.replace(" ", "")
+        marks = re.findall("[A-Za-z]" if WORDS.search(line) else r"\S", line)
         foreign = sum(mark.isalnum() and mark not in self._marks for mark in marks)
         return 2 * foreign >= len(marks) and bool(WRITING.search(line))
 

@@ -170,6 +170,11 @@ def test_a_message_that_comes_and_goes_does_not_move_the_board():
     board = "#####\n#.@G#\n#####"
     shown = read_text(board, f"You moved\n{board}", f"Ouch!\n\n{board}", board)
     assert shown == [board.splitlines()] * 4
+    assert read_text(f"t=0\n{board}", f"You moved\nt=1\n{board}") == [board.splitlines()] * 2
+
+
+def test_a_score_in_the_digits_of_the_board_stays_a_caption():
+    assert read_text("Score: 0\n020\n000", "Score: 2002002\n020\n000")[1] == ["020", "000"]
 
 
 def test_a_first_row_stays_when_it_empties_or_gets_new_marks():
