@@ -33,7 +33,7 @@ class EntriesReader(Reader):
 
     def grid(self, observation: Any) -> Grid:
         grids = [r.grid(entry_in(observation, entry)) for entry, r in self._readers.items()]
-        grid, named = grids[0] if self._only else np.dstack(grids), len(self._shown)
+        grid, named = grids[0] if self._only else _stacked(grids), len(self._shown)
         if self._attributes:
             drawn = self._attributes.drawn(observation, grid.shape[1])
             for code in sorted({*drawn.ravel().tolist()} - self._shown.keys()):
@@ -78,3 +78,9 @@ class EntriesReader(Reader):
 
     def draw(self, grid: Grid) -> Picture | None:
         return self._only.draw(self._board(grid)) if self._only else None
+
+
+def _stacked(grids: list[Grid]) -> Grid:
+    """NumPy would give floats for signed numbers beside unsigned ones of 64 bits."""
+    stacked = np.dstack(grids)
+    return stacked.astype(np.int64) if stacked.dtype.kind == "f" else stacked

@@ -300,6 +300,11 @@ def test_a_dicts_arrays_are_channels_and_its_small_entries_lie_under_the_board(s
     np.testing.assert_equal(again, first | {"mission": other["mission"]})
 
 
+def test_arrays_of_any_integer_types_stack_as_integers():
+    space = spaces.Dict(a=spaces.Box(0, 3, (4, 5), np.uint64), b=spaces.Box(-1, 3, (4, 5), int))
+    assert started(Showing(space, space.sample())).last_step.frame.dtype == np.int64
+
+
 def test_what_is_left_of_a_dict_is_named_with_a_wrapper_that_chooses_it():
     space = spaces.Dict(atlas=spaces.MultiBinary((12, 12)), view=spaces.MultiBinary((9, 9)))
     env = Showing(space, space.sample(), space.sample())
