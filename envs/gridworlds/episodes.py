@@ -1,9 +1,10 @@
 """A grid world's episodes as the levels of one game, which goes on for as long as it is played."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 import gymnasium
@@ -99,8 +100,12 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
 
     def draw(self, grid: Grid) -> Picture | None:
         """Any grid of this world in the world's own look, if that is known."""
-        own = declared(self.env, "draw_grid")
-        return own(grid) if own else self.reader.draw(grid)
+        return self._own_draw(grid) if self._own_draw else self.reader.draw(grid)
+
+    @cached_property
+    def _own_draw(self) -> Callable[[Grid], Picture] | None:
+        """Found once, since a world with no look of its own is asked for one at every step."""
+        return declared(self.env, "draw_grid")
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
