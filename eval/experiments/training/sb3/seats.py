@@ -126,10 +126,9 @@ class WorldSeat(Seat):
         """The episodes of the training, and the frozen policy's mean return in a test after it."""
         row, player = row_of(run.metrics()), load_policy_player(run.folder).frozen()
         with closing(self._open()) as world:
-            tested = play(world, player, self.settings.actions, self.settings.seed).episodes
+            frozen = play(world, player, self.settings.actions, self.settings.seed).mean_return
         totals = {key: value for key, value in row.items() if not isinstance(value, list)}
-        frozen = fmean(episode.reward for episode in tested) if tested else None
-        notes = [] if row["episodes"] and tested else [NO_EPISODE]
+        notes = [] if row["episodes"] and frozen is not None else [NO_EPISODE]
         summary = totals | {"frozen_return": frozen}
         return {"summary": summary, "games": {self.world.id: row}, "notes": notes}
 
