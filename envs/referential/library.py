@@ -1,9 +1,10 @@
-"""A library of operations, whose programs of one to three steps are the rules."""
+"""A library of operations, whose programs are the rules."""
 
 import copy
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,15 @@ from .grids import COLOURS, LARGEST_SIDE, Grid
 from .memory import Memory
 from .operations import Machine, Operation, Rule, operation
 from .operations.definition import Native
-from .operations.machine import MOST_STEPS
-from .splits import HELD_OUT, TRAINING, fresh_triples, seeded_splits, usable
+from .splits import HELD_OUT, TRAINING, fresh_rules, seeded_splits, usable
 
 MOST_OPERATIONS = 128
 AUDITED = {"new_pairs": "heldout_pairs", "new_triples": "heldout_triples"}
 """The splits that the audit finds, and what each is a part of."""
-VALIDATION_SIZE = 200
-LISTED = (*TRAINING, *HELD_OUT, *AUDITED, "validation")
+DRAWN = {"validation": (3, 200), "new_quadruples": (4, 100), "new_quintuples": (5, 100)}
+"""The splits that the audit picks from fresh programs, with their steps and their greatest size."""
+LONGEST_RULE = 5
+LISTED = (*TRAINING, *HELD_OUT, *AUDITED, *DRAWN)
 """The splits whose programs can be given."""
 
 
@@ -66,13 +68,14 @@ class Library(Source):
         _check_splits(listed)
 
         rules = dict.fromkeys(rule for rules in listed.values() for rule in rules)
-        self._candidates: list[Rule] = []
-        if "validation" not in listed:
-            rng = np.random.default_rng([seed, 1])
-            self._candidates = fresh_triples(
-                self.machine, self.grid_settings, rng, 5 * VALIDATION_SIZE, rules
-            )
-        self.rules = (*rules, *self._candidates)
+        self._candidates: dict[str, list[Rule]] = {}
+        for number, (split, (steps, size)) in enumerate(DRAWN.items(), 1):
+            if split not in listed:
+                rng = np.random.default_rng([seed, number])
+                self._candidates[split] = fresh_rules(
+                    self.machine, self.grid_settings, rng, 5 * size, rules, steps
+                )
+        self.rules = (*rules, *chain.from_iterable(self._candidates.values()))
         self.programs = self.machine.encode(self.rules)
         self._index = {rule: index for index, rule in enumerate(self.rules)}
         self._splits = {split: self.find(rules) for split, rules in listed.items()}
@@ -99,11 +102,11 @@ class Library(Source):
         rule = tuple(map(str.strip, rule.split(",")) if isinstance(rule, str) else rule)
         if rule in self._index:
             return self, self._index[rule]
-        if not 1 <= len(rule) <= MOST_STEPS:
-            raise InputError(f"A rule has 1 to {MOST_STEPS} operations, not {len(rule)}.")
+        if not 1 <= len(rule) <= LONGEST_RULE:
+            raise InputError(f"A rule has 1 to {LONGEST_RULE} operations, not {len(rule)}.")
         wider = copy.copy(self)
         wider.rules = (*self.rules, rule)
-        wider.programs = np.concatenate([self.programs, self.machine.encode([rule])])
+        wider.programs = self.machine.encode(wider.rules)
         return wider, len(self.rules)
 
     def rules_of(self, split: str) -> list[Rule]:
@@ -176,9 +179,12 @@ class Library(Source):
         known = self.rules_of("train")
         if name in AUDITED:
             return new_rules(self.machine, self.colours, self.rules_of(AUDITED[name]), known)
-        # Designs are chosen on these, so they must not be the test's programs in disguise either.
-        known += self.rules_of("heldout_pairs") + self.rules_of("heldout_triples")
-        return new_rules(self.machine, self.colours, self._candidates, known)[:VALIDATION_SIZE]
+        if name == "validation":
+            # Designs are chosen on these, so they must not be the test's programs in disguise.
+            known += self.rules_of("heldout_pairs") + self.rules_of("heldout_triples")
+        return new_rules(self.machine, self.colours, self._candidates[name], known)[
+            : DRAWN[name][1]
+        ]
 
     def _with(self, operations: Sequence[Any], name: str, seed: int) -> "Library":
         smallest, largest, colours, canvas, _ = self.grid_settings
@@ -248,6 +254,7 @@ def _check_splits(listed: Mapping[str, Sequence[Rule]]) -> None:
         if split not in LISTED:
             raise unknown_name("split", split, LISTED)
         steps = 1 if split == "singles" else 2 if split.endswith(("pairs", "repeats")) else 3
+        steps = DRAWN[split][0] if split in DRAWN else steps
         for rule in rules:
             if len(rule) != steps:
                 raise InputError(f"{list(rule)} is in {split}, whose programs have {steps} steps.")

@@ -1,11 +1,13 @@
 """The task in plain NumPy, one grid at a time: the baseline for speed, and the tests' reference."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 type Grid = NDArray[Any]
 
@@ -41,8 +43,7 @@ def _rarest(grid: Grid) -> int:
 
 
 def _crop(grid: Grid) -> Grid:
-    ys, xs = grid.nonzero()
-    return grid[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1] if len(ys) else grid
+    return grid[_box(grid)] if grid.any() else grid
 
 
 def _painted(grid: Grid, where: Any, colour: int) -> Grid:
@@ -71,6 +72,58 @@ def _rank_recolor(grid: Grid, first: int, last: int) -> Grid:
     if np.count_nonzero(_counts(grid)) < 2:
         return grid
     return _painted(_painted(grid, grid == _commonest(grid), first), grid == _rarest(grid), last)
+
+
+def _regions(mask: Grid) -> list[Grid]:
+    labels, count = cast("tuple[Grid, int]", ndimage.label(mask))
+    return [labels == label for label in range(1, count + 1)]
+
+
+def _objects(grid: Grid) -> list[Grid]:
+    """Masks, in the reading order of their first cells."""
+    found = (mask for colour in np.unique(grid[grid != 0]) for mask in _regions(grid == colour))
+    return sorted(found, key=lambda mask: int(mask.argmax()))
+
+
+def _union(grid: Grid, masks: Iterable[Grid]) -> Grid:
+    return np.any([np.zeros(grid.shape, bool), *masks], axis=0)
+
+
+def _sized(grid: Grid, pick: Callable[..., int]) -> Grid:
+    objects = _objects(grid)
+    return _union(grid, (mask for mask in objects if mask.sum() == pick(map(np.sum, objects))))
+
+
+def _at_edge(grid: Grid, masks: list[Grid]) -> Grid:
+    return _union(grid, (mask for mask in masks if mask.sum() > mask[1:-1, 1:-1].sum()))
+
+
+def _box(mask: Grid) -> tuple[slice, slice]:
+    ys, xs = mask.nonzero()
+    return np.s_[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1]
+
+
+def _over(top: Grid, under: Grid) -> Grid:
+    return np.where(top != 0, top, under)
+
+
+def _move_largest(grid: Grid, down: int, right: int) -> Grid:
+    largest = _sized(grid, max)
+    return _over(_shifted(grid * largest, down, right), grid * ~largest)
+
+
+def _fill_boxes(grid: Grid) -> Grid:
+    boxes = (_painted(0 * grid, _box(mask), grid[mask][0]) for mask in _objects(grid))
+    return reduce(_over, boxes, grid)
+
+
+def _extend(grid: Grid, down: int, right: int) -> Grid:
+    return reduce(lambda g, _: _over(g, _shifted(g, down, right)), range(max(grid.shape)), grid)
+
+
+def _connect(grid: Grid, down: int, right: int) -> Grid:
+    forth, back = _extend(grid, down, right), _extend(grid, -down, -right)
+    return forth * (forth == back)
 
 
 OPERATIONS: dict[str, Callable[..., Grid]] = {
@@ -114,6 +167,27 @@ OPERATIONS: dict[str, Callable[..., Grid]] = {
     "corners": lambda g, c: _painted(g, np.ix_([0, -1], [0, -1]), c),
     "diagonal": lambda g, c: _painted(g, np.eye(*g.shape, dtype=bool), c),
     "rank_recolor": _rank_recolor,
+    "keep_largest": lambda g: g * _sized(g, max),
+    "keep_smallest": lambda g: g * _sized(g, min),
+    "keep_at_edge": lambda g: g * _at_edge(g, _objects(g)),
+    "erase": lambda g, c: g * (g != c),
+    "erase_largest": lambda g: g * ~_sized(g, max),
+    "erase_specks": lambda g: g * ~_sized(g, lambda _: 1),
+    "paint_largest": lambda g, c: _painted(g, _sized(g, max), c),
+    "paint_smallest": lambda g, c: _painted(g, _sized(g, min), c),
+    "paint_at_edge": lambda g, c: _painted(g, _at_edge(g, _objects(g)), c),
+    "move_largest_right": lambda g: _move_largest(g, 0, 1),
+    "move_largest_down": lambda g: _move_largest(g, 1, 0),
+    "crop_largest": lambda g: g[_box(max(_objects(g), key=np.sum))] if g.any() else g,
+    "fill_boxes": _fill_boxes,
+    "fill_holes": lambda g, c: _painted(g, (g == 0) & ~_at_edge(g, _regions(g == 0)), c),
+    "grow_right": lambda g: _over(g, _shifted(g, 0, 1)),
+    "grow_up": lambda g: _over(g, _shifted(g, -1, 0)),
+    "extend_left": lambda g: _extend(g, 0, -1),
+    "extend_down": lambda g: _extend(g, 1, 0),
+    "halo": lambda g, c: _painted(g, (g == 0) & (_neighbours(g) > 0), c),
+    "connect_rows": lambda g: _connect(g, 0, 1),
+    "connect_cols": lambda g: _connect(g, 1, 0),
 }
 
 

@@ -32,17 +32,18 @@ def usable(
     return list(itertools.compress(rules, missing == 0))
 
 
-def fresh_triples(
+def fresh_rules(
     machine: Machine,
     settings: GridSettings,
     rng: np.random.Generator,
     count: int,
     taken: Collection[Rule] = (),
+    steps: int = 3,
 ) -> list[Rule]:
-    """Up to `count` triples in random order, which yield pairs and are not `taken`."""
+    """Up to `count` programs in random order, which yield pairs and are not `taken`."""
     size = len(machine.operations)
-    numbers = rng.choice(size**3, min(size**3, 10 * count + len(taken)), replace=False)
-    programs = np.column_stack(np.unravel_index(numbers, (size,) * 3))
+    numbers = rng.choice(size**steps, min(size**steps, 10 * count + len(taken)), replace=False)
+    programs = np.column_stack(np.unravel_index(numbers, (size,) * steps))
     rules = (rule for rule in map(machine.decode, programs) if rule not in taken)
     found: list[Rule] = []
     for batch in itertools.batched(rules, 100):
@@ -67,7 +68,7 @@ def seeded_splits(
     for kind, rules, share in (
         ("pairs", pairs, 1 / 4),
         ("repeats", repeats, 5 / 16),
-        ("triples", fresh_triples(machine, settings, rng, triples), 1 / 3),
+        ("triples", fresh_rules(machine, settings, rng, triples), 1 / 3),
     ):
         held = set(rng.choice(len(rules), int(share * len(rules)), replace=False))
         splits[f"train_{kind}"] = [rule for n, rule in enumerate(rules) if n not in held]

@@ -1,6 +1,6 @@
 """Operations from grid to grid. Importing the modules of kernels enters them in the catalogue."""
 
-from . import colouring, moving, selecting
+from . import colouring, growing, moving, objects, selecting
 from .catalogue import operation
 from .definition import Operation
 from .machine import MOST_STEPS, Machine, Rule
@@ -11,7 +11,9 @@ __all__ = [
     "Operation",
     "Rule",
     "colouring",
+    "growing",
     "moving",
+    "objects",
     "operation",
     "selecting",
 ]

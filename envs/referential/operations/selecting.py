@@ -26,6 +26,15 @@ def keep_by_contact(grid: Grid, out: Grid, touching: int, _: int) -> Result:
     return height, width, 0
 
 
+@shipped("erase", colours=1)
+def erase(grid: Grid, out: Grid, colour: int, _: int) -> Result:
+    height, width = grid.shape
+    for y in range(height):
+        for x in range(width):
+            out[y, x] = 0 if grid[y, x] == colour else grid[y, x]
+    return height, width, 0
+
+
 @shipped(keep_most_common=1, keep_rarest=-1)
 def keep_by_count(grid: Grid, out: Grid, sign: int, _: int) -> Result:
     height, width = grid.shape

@@ -174,7 +174,7 @@ def test_a_task_is_asked_for_by_its_name(tmp_path):
     ("options", "advice"),
     [
         ({"rule": "flip_hh"}, "Did you mean flip_h"),
-        ({"rule": ["crop"] * 4}, "1 to 3 operations"),
+        ({"rule": ["crop"] * 6}, "1 to 5 operations"),
         ({"rule": 3}, "a list of operations' names"),
         ({"rule": "crop", "split": "singles"}, "not both"),
     ],

@@ -24,7 +24,7 @@ def test_shipped_splits_are_the_studys(shared_data, name):
         assert library.rules_of(split) == [tuple(rule) for rule in rules]
 
 
-@pytest.mark.parametrize("name", ["a", "b", "b-duplicates", "small"])
+@pytest.mark.parametrize("name", ["a", "b", "b-duplicates", "c", "small"])
 def test_every_pair_is_what_its_rule_gives_and_differs_from_its_input(name):
     library = load_library(name)
     episodes = library.draw(np.arange(len(library.rules)), rng(), pairs=1)
@@ -36,7 +36,7 @@ def test_every_pair_is_what_its_rule_gives_and_differs_from_its_input(name):
         assert query.max() <= library.colours
 
 
-@pytest.mark.parametrize("name", ["a", "b", "b-duplicates", "small"])
+@pytest.mark.parametrize("name", ["a", "b", "b-duplicates", "c", "small"])
 def test_validation_is_in_none_of_the_other_splits(name):
     library = load_library(name)
     others = {*library.rules_of("train"), *library.rules_of("heldout_triples")}
@@ -152,3 +152,12 @@ def test_a_rule_that_yields_no_pair_is_an_error_and_never_a_wrong_pair():
     library = Library(["flip_h"], splits={"train_repeats": [["flip_h", "flip_h"]]})
     with pytest.raises(InputError, match="flip_h, flip_h changed none"):
         library.sample("train_repeats", rng(), 1)
+
+
+@pytest.mark.parametrize(("split", "steps"), [("new_quadruples", 4), ("new_quintuples", 5)])
+def test_longer_rules_are_drawn_and_none_is_a_training_rule_in_disguise(split, steps):
+    assert {len(rule) for rule in load_library("a").rules_of(split)} == {steps}
+    assert not len(Library(["flip_h", "rot90"]).split(split))
+    shifts = Library(["shift_down", "shift_up"], sides=(6, 6))
+    assert ("shift_down",) * steps in shifts.rules_of(split)
+    assert ("shift_down", "shift_up", "shift_down", "shift_up") not in shifts.rules_of(split)

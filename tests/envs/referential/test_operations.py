@@ -20,13 +20,13 @@ from rulegym.envs.referential import (
 )
 from rulegym.envs.referential.operations import Machine
 
-MACHINE = Machine([*load_library("a").operations, *load_library("b").operations])
+MACHINE = Machine(each for name in "abc" for each in load_library(name).operations)
 NAMES = list(MACHINE.index)
 
 
 def test_operations_give_the_studys_examples(shared_data):
     examples = json.loads((shared_data / "referential/operation_examples.json").read_text())
-    assert set(examples) == set(NAMES)
+    assert set(examples) == set(NAMES) - set(load_library("c").machine.index)
     for name, pairs in examples.items():
         for pair in pairs:
             assert operation(name)(pair["input"]).tolist() == pair["output"], name
@@ -66,6 +66,8 @@ def test_a_turned_mirror_grows_the_other_way():
         ("rank_recolor_3_2", [[1, 2, 2, 3, 3]], [[1, 2, 2]]),
         ("mark_densest_row_8", [[1, 0], [0, 2]], [[1, 1], [0, 2]]),
         ("sort_cols", [[1, 2]], [[0, 2]]),
+        ("crop_largest", [[1, 2]], [[1, 2, 2]]),
+        ("fill_boxes", [[1, 1, 0], [1, 0, 2], [0, 2, 2]], [[1, 1, 0], [1, 0, 2]]),
     ],
 )
 def test_ties_are_reported(name, tied, clear):
