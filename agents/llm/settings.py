@@ -52,4 +52,6 @@ class LanguageSettings(Settings):
     def _check_measure(cls, reward: Reward) -> Reward:
         if reward.measure == "changed-cells":
             raise ValueError('A language model\'s reward.measure is "cells" or "likelihood".')
+        if reward.credit != "message" or reward.exploration:
+            raise ValueError("reward.credit and reward.exploration are not for a language model.")
         return reward

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from ...envs.referential import Mixture, Source
+from ...envs.referential.distractors import draw_distractors
 from .settings import TrainingSettings
 
 
@@ -24,12 +25,16 @@ class Batch(NamedTuple):
     queries: Tensor
     """(rules * episodes, canvas, canvas), like `targets`."""
     targets: Tensor
+    distractors: Tensor
+    """(rules * episodes, distractors, canvas, canvas): wrong answers, in a discrimination game."""
     noise: Tensor
     """(rules * episodes * messages, length, symbol_width), uniform: what samples the symbols."""
     contrast: Tensor
     """The weight that the contrastive loss has at this step."""
     length_cost: Tensor
     """What one symbol costs at this step."""
+    progress: Tensor
+    """How far through its phase this step is, from 0 to 1."""
 
 
 def draw_batch(
@@ -55,14 +60,18 @@ def draw_batch(
     shown = turns.argsort(-1).argsort(-1) < counts
     seen = slice(1 if queries == 1 else 0, None)
     noise = (rules * queries * messages, settings.message_length, settings.symbol_width)
+    asked = np.concatenate(episodes.inputs[:, :queries])
+    targets = np.concatenate(episodes.outputs[:, :queries])
     arrays = (
         episodes.inputs[:, seen],
         episodes.outputs[:, seen],
         shown[..., seen],
-        np.concatenate(episodes.inputs[:, :queries]),
-        np.concatenate(episodes.outputs[:, :queries]),
+        asked,
+        targets,
+        draw_distractors(source, mixture, asked, targets, settings.distractors, rng),
         rng.random(noise, np.float32),
         np.array([settings.contrast * (1 - faded)], np.float32),
         np.array([(settings.length_cost or 0) * faded], np.float32),
+        np.array([progress], np.float32),
     )
     return Batch(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))

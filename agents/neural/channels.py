@@ -21,12 +21,12 @@ def sampled(noise: Tensor) -> Choose:
     return lambda logits, positions: most_probable(perturb(logits, noise[:, positions]), positions)
 
 
-def straight_through(noise: Tensor) -> Choose:
-    """The Gumbel channel: the same samples, with the gradient of a softmax at temperature 1."""
+def straight_through(noise: Tensor, temperature: Tensor | float = 1.0) -> Choose:
+    """The Gumbel channel: the same samples, with the gradient of a softmax at this temperature."""
 
     def choose(logits: Tensor, positions: slice) -> Tensor:
         perturbed = perturb(logits, noise[:, positions])
-        soft = perturbed.softmax(-1)
+        soft = (perturbed / temperature).softmax(-1)
         return most_probable(perturbed, positions) + (soft - soft.detach())
 
     return choose
@@ -37,28 +37,32 @@ def unconstrained(logits: Tensor, positions: slice) -> Tensor:
     return torch.nn.functional.normalize(logits, dim=-1)
 
 
-CHANNELS: dict[str, Callable[[Tensor], Choose]] = {
-    "reward": sampled,
+CHANNELS: dict[str, Callable[[Tensor, Tensor], Choose]] = {
+    "reward": lambda noise, _: sampled(noise),
     "gumbel": straight_through,
-    "continuous": lambda _: unconstrained,
-    "most probable": lambda _: most_probable,
+    "continuous": lambda *_: unconstrained,
+    "most probable": lambda *_: most_probable,
 }
+"""Each takes a batch's noise and the temperature."""
 
 
 def policy_loss(settings: Reward, logits: Tensor, message: Tensor, rewards: Tensor) -> Tensor:
     """REINFORCE with a group baseline, as a mean over positions unless it is `summed`.
 
-    `rewards` is (episodes, group), and the others are (episodes * group, length, vocabulary).
+    `rewards` is (episodes, group), or (episodes, group, length) to give each symbol its own. The
+    others are (episodes * group, length, vocabulary).
     """
     if not settings.policy_gradient:
         return logits.new_zeros(())
     spread = rewards.std(1, keepdim=True) + ADVANTAGE_SOFTENING
     advantages = (rewards - rewards.mean(1, keepdim=True)) / spread
-    said = (logits.log_softmax(-1) * message).sum(-1)
-    return -(advantages.flatten() * (said.sum(-1) if settings.summed else said.mean(-1))).mean()
+    gains = advantages.reshape(len(logits), -1) * (logits.log_softmax(-1) * message).sum(-1)
+    return -(gains.sum(-1) if settings.summed else gains).mean()
 
 
-def variety_loss(logits: Tensor, floor: float, weight: float) -> tuple[Tensor, dict[str, Tensor]]:
+def variety_loss(
+    logits: Tensor, floor: Tensor | float, weight: float
+) -> tuple[Tensor, dict[str, Tensor]]:
     """The entropy floor and the weighted information term, with the figures behind them.
 
     `entropy` is that of a choice, and `information` is how far that of the batch exceeds it. Both

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
+import torch
 from pydantic import Field
 from torch import Tensor, nn
 
@@ -110,3 +111,13 @@ class ExecutorNetwork(nn.Module, ABC):
     @abstractmethod
     def forward(self, message: Tensor, query: Tensor) -> Tensor:
         """A message and (episodes, canvas, canvas) -> each cell's 11 log-probabilities."""
+
+    def states(self, message: Tensor, query: Tensor) -> Tensor:
+        """(episodes, length, canvas, canvas, 11): the answer after each symbol.
+
+        A design with no `trace` of its own hears the message with the later symbols left blank.
+        """
+        if (trace := getattr(self, "trace", None)) is not None:
+            return trace(message, query)
+        heard = message.new_ones(message.shape[1], message.shape[1]).tril()
+        return torch.stack([self(message * mask[:, None], query) for mask in heard], 1)

@@ -16,6 +16,15 @@ def cross_entropy(answers: Tensor, targets: Tensor) -> Tensor:
     return _weighted_mean(surprise, torch.where(targets == PAD, PADDING_WEIGHT, 1.0))
 
 
+def choose_among(answers: Tensor, candidates: Tensor) -> Tensor:
+    """(episodes, candidates, canvas, canvas) -> each one's log-probability of being picked.
+
+    It is picked in proportion to its likelihood under `answers`. One that is all padding is absent.
+    """
+    likelihoods = answers.gather(-1, candidates.movedim(1, -1)).sum((1, 2))
+    return likelihoods.masked_fill(candidates[..., 0, 0] == PAD, -torch.inf).log_softmax(-1)
+
+
 def tolerant(loss: Tensor, tolerance: float) -> Tensor:
     """A loss that grows only as a logarithm above `tolerance`, or at 0 the loss itself.
 

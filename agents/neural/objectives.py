@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from ...envs.referential.grids import COLOURS
+from ...envs.referential.grids import CLASSES, COLOURS
 from .batches import Batch
 from .channels import CHANNELS, perturb, policy_loss, variety_loss
 from .interfaces import ExecutorNetwork, Perception, SpeakerNetwork
 from .layers import one_hot
-from .losses import ACCURACIES, cross_entropy, info_nce, tolerant
+from .losses import ACCURACIES, choose_among, cross_entropy, info_nce, tolerant
 from .messages import garbled, lengths, sent
 from .recipe import Reward
 
@@ -35,6 +35,28 @@ class Contrast:
     def __call__(self, batch: Batch) -> Measures:
         seen = self.perception(batch.inputs.long(), batch.outputs.long(), _halves(batch))
         return {"loss": _contrast(self.perception, seen)}
+
+
+class Questions(NamedTuple):
+    """What an executor is asked with each message, and what it should and should not answer."""
+
+    queries: Tensor
+    targets: Tensor
+    distractors: Tensor
+
+    def repeated(self, times: int) -> "Questions":
+        return Questions(*(_repeated(each, times) for each in self))
+
+    def judge(self, answers: Tensor) -> "Outcome":
+        """Among distractors, the answer is the grid that the executor picks."""
+        if not self.distractors.shape[1]:
+            return Outcome(
+                self.queries, self.targets, answers, cross_entropy(answers, self.targets)
+            )
+        candidates = torch.cat([self.distractors, self.targets[:, None]], 1)
+        choices = choose_among(answers, candidates)
+        picked = candidates.take_along_dim(choices.argmax(1)[:, None, None, None], 1)[:, 0]
+        return Outcome(self.queries, self.targets, one_hot(picked, CLASSES), -choices[:, -1])
 
 
 class Outcome(NamedTuple):
@@ -72,59 +94,78 @@ class Game:
     entropy_floor: float = 0.0
     information: float = 0.0
     rivals: int = 0
+    temperature: float = 1.0
+    final_temperature: float | None = None
 
     def __call__(self, batch: Batch) -> Measures:
         group = self.reward.group if self.reward else 1
         context, contrast = self._perceive(batch)
-        context, queries, targets = (
-            each.unsqueeze(1).expand(-1, group, *each.shape[1:]).flatten(0, 1)
-            for each in (context, batch.queries.long(), batch.targets.long())
-        )
-        choose = self.speaker.channel or CHANNELS[self.channel](batch.noise)
-        logits, message = self.speaker.say(context, choose)
-        outcome, taught = self._listen(message, queries, targets)
+        grids = batch.queries, batch.targets, batch.distractors
+        asked = Questions(*(each.long() for each in grids)).repeated(group)
+        cooling = (self.final_temperature or self.temperature) / self.temperature
+        temperature = self.temperature * cooling ** batch.progress[0]
+        choose = self.speaker.channel or CHANNELS[self.channel](batch.noise, temperature)
+        logits, message = self.speaker.say(_repeated(context, group), choose)
+        outcome, taught = self._listen(message, asked)
         loss, measures, costs = taught + contrast, outcome.measures(), 0.0
+        if asked.distractors.shape[1]:
+            measures["training_choice_accuracy"] = measures.pop("training_exact_match")
         if self.rivals:
-            loss = loss + self._rivalry(logits, message, batch.noise, outcome)
+            loss = loss + self._rivalry(logits, message, batch.noise, asked)
         if self.speaker.ending is not None:
             spoken = lengths(message)
             measures["length"], costs = spoken.mean(), batch.length_cost * spoken
             loss = loss + costs.mean()
-            # Symbols after the end take no part in the outcome, and so earn no credit for it.
-            message = message * sent(message)
+        floor = self.entropy_floor
         if self.reward:
-            rewards = (outcome.rewards(self.reward, self.tolerance) - costs).view(-1, group)
-            loss = loss + policy_loss(self.reward, logits, message[:, : logits.shape[1]], rewards)
+            floor = floor + self.reward.exploration * (1 - batch.progress[0])
+            if self.reward.credit == "symbol":
+                rewards = self._gains(self.reward, message, asked)[:, : logits.shape[1]]
+            else:
+                rewards = outcome.rewards(self.reward, self.tolerance) - costs
+            # Symbols after the end take no part in the outcome, and so earn no credit for it.
+            said = message if self.speaker.ending is None else message * sent(message)
+            rewards = rewards.unflatten(0, (-1, group))
+            loss = loss + policy_loss(self.reward, logits, said[:, : logits.shape[1]], rewards)
         if not self.speaker.continuous:
-            variety, code = _eager_variety_loss(logits, self.entropy_floor, self.information)
+            variety, code = _eager_variety_loss(logits, floor, self.information)
             loss, measures = loss + variety, measures | code
         return {"loss": loss, **measures}
 
-    def _listen(self, message: Tensor, queries: Tensor, targets: Tensor) -> tuple[Outcome, Tensor]:
+    def _listen(self, message: Tensor, asked: Questions) -> tuple[Outcome, Tensor]:
         """What comes of each message, and the loss that the executor is to learn from."""
         heard = self._deliver(message.detach() if self.rivals else message)
         if self.reward is None or self.reward.teach == "all":
-            outcome = lesson = self._answer(heard, queries, targets)
+            outcome = lesson = self._answer(heard, asked)
         else:
             with torch.no_grad():
-                outcome = self._answer(heard, queries, targets)
+                outcome = self._answer(heard, asked)
             rows = torch.arange(len(heard), device=heard.device).view(-1, self.reward.group)
             best = rows[:, 0] + outcome.losses.view_as(rows).argmin(1)
-            lesson = self._answer(heard[best], queries[best], targets[best])
+            lesson = self._answer(heard[best], Questions(*(each[best] for each in asked)))
         return outcome, tolerant(lesson.losses, self.tolerance).mean()
 
-    def _answer(self, heard: Tensor, queries: Tensor, targets: Tensor) -> Outcome:
-        answers = self.executor(heard, queries)
-        return Outcome(queries, targets, answers, cross_entropy(answers, targets))
+    def _answer(self, heard: Tensor, asked: Questions) -> Outcome:
+        return asked.judge(self.executor(heard, asked.queries))
 
-    def _rivalry(self, logits: Tensor, message: Tensor, noise: Tensor, outcome: Outcome) -> Tensor:
+    @torch.no_grad()
+    def _gains(self, reward: Reward, message: Tensor, asked: Questions) -> Tensor:
+        """(messages, length): what each symbol adds to the score of the executor's answer.
+
+        The score before the first is the same for a whole group, so 0 can stand for it.
+        """
+        states = self.executor.states(self._deliver(message), asked.queries).unbind(1)
+        scores = [asked.judge(state).rewards(reward, self.tolerance) for state in states]
+        return torch.stack([0 * scores[0], *scores], 1).diff()
+
+    def _rivalry(self, logits: Tensor, message: Tensor, noise: Tensor, asked: Questions) -> Tensor:
         """Zero, with the gradient by the message that `_slopes` finds."""
         ranks = perturb(logits, noise[:, : logits.shape[1]])
-        slopes = self._slopes(message, ranks, outcome.queries, outcome.targets)
+        slopes = self._slopes(message, ranks, asked)
         return ((message - message.detach())[:, : slopes.shape[1]] * slopes).sum((1, 2)).mean()
 
     @torch.no_grad()
-    def _slopes(self, message: Tensor, ranks: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
+    def _slopes(self, message: Tensor, ranks: Tensor, asked: Questions) -> Tensor:
         """The loss's gradient by each one-hot entry, by finite differences, shaped like `ranks`.
 
         It is the loss with that symbol in its place. The symbol said and its nearest `rivals` are
@@ -135,8 +176,8 @@ class Game:
         variants = message[:, None, None].repeat(1, *tried.shape[1:], 1, 1)
         for position in range(positions):
             variants[:, position, :, position] = one_hot(tried[:, position], vocabulary)
-        grids = (each.repeat_interleave(tried[0].numel(), 0) for each in (queries, targets))
-        outcome = self._answer(self._deliver(variants.flatten(0, 2)), *grids)
+        heard = self._deliver(variants.flatten(0, 2))
+        outcome = self._answer(heard, asked.repeated(tried[0].numel()))
         losses = tolerant(outcome.losses, self.tolerance).view_as(tried)
         return losses.mean(-1, keepdim=True).expand_as(ranks).scatter(2, tried, losses)
 
@@ -153,6 +194,11 @@ class Game:
         seen = self.speaker.perception(*grids, torch.cat([_halves(batch), batch.shown], 1))
         contrast = batch.contrast[0] * _contrast(self.speaker.perception, seen[:, :2])
         return seen[:, 2:].flatten(0, 1), contrast
+
+
+def _repeated(rows: Tensor, times: int) -> Tensor:
+    """`repeat_interleave`, which would wait for the GPU."""
+    return rows.unsqueeze(1).expand(-1, times, *rows.shape[1:]).flatten(0, 1)
 
 
 def _contrast(perception: Perception, halves: Tensor) -> Tensor:

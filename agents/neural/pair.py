@@ -113,6 +113,11 @@ class NeuralExecutor(_Agent[ExecutorNetwork]):
         """(episodes, side, side), on the larger of the queries' canvas and the executor's own."""
         return self._answer(self.network, messages, queries)
 
+    def weigh_batch(self, messages: NDArray[Any], queries: Canvases) -> NDArray[np.float32]:
+        """(episodes, canvas, canvas, 11): each cell's log-probabilities, on its own canvas."""
+        vectors = self._vectors(np.asarray(messages))
+        return self._run(self.network, vectors, self._canvases(queries, self.largest_input))
+
     def trace_batch(self, messages: NDArray[Any], queries: Canvases) -> Canvases | None:
         """(episodes, length, side, side): the answer as it stands after each symbol.
 

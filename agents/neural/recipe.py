@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from ...envs.errors import unknown_name
+from ...envs.referential.distractors import MOST_DISTRACTORS
 from ...envs.referential.episodes import MESSAGE_LENGTH, MOST_DEMONSTRATIONS, VOCABULARY
 from ...envs.referential.sources import DEFAULT_LIBRARY
 from ..settings import Settings
@@ -28,6 +29,8 @@ Width = Annotated[int, Field(ge=8, le=2048, multiple_of=8)]
 Depth = Annotated[int, Field(ge=1, le=32)]
 Steps = Annotated[int, Field(ge=0)]
 Weight = Annotated[float, Field(ge=0)]
+Temperature = Annotated[float, Field(ge=0.01, le=100)]
+Distractors = Annotated[int, Field(ge=0, le=MOST_DISTRACTORS)]
 Drafts = Annotated[int, Field(ge=1, le=4096)]
 Shown = Annotated[int, Field(ge=1, le=MOST_DEMONSTRATIONS)]
 
@@ -69,6 +72,8 @@ class Reward(Settings):
     entropy_floor: Weight = 0.3
     information: Weight = 0.0
     speaker_rate: Weight = 0.3
+    credit: Literal["message", "symbol"] = "message"
+    exploration: Weight = 0.0
 
 
 class Gumbel(Settings):
@@ -76,6 +81,8 @@ class Gumbel(Settings):
 
     entropy_floor: Weight = 0.0
     rivals: int = Field(default=0, ge=0, le=64)
+    temperature: Temperature = 1.0
+    final_temperature: Temperature | None = None
 
 
 class Recipe(Settings):
@@ -96,6 +103,7 @@ class Recipe(Settings):
     vocabulary: int = Field(default=VOCABULARY, ge=2, le=1024)
     length_cost: Weight | None = None
     noise: float | None = Field(default=None, ge=0, le=1)
+    distractors: Distractors = 0
 
     speaker: str | None = None
     executor: str | None = None

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...envs.errors import InputError
+from ...envs.referential.distractors import NEEDS_LIBRARY
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
 from ...envs.referential.grids import COLOURS
 from ...envs.referential.sources import DEFAULT_LIBRARY, load_source
@@ -29,6 +30,12 @@ def conflicts(settings: Recipe) -> Iterator[Conflict]:
         yield Conflict("stage_shares cannot all be 0.")
     if settings.channel == "continuous" and settings.varies_symbols:
         yield Conflict(NEEDS_SYMBOLS)
+    if settings.distractors and settings.tasks is not None:
+        yield Conflict(NEEDS_LIBRARY)
+    if settings.reward.credit == "symbol" and settings.length_cost:
+        yield Conflict(
+            'length_cost is paid by a whole message, so reward.credit must be "message".'
+        )
     for name in ("replace_speaker_every", "replace_executor_every"):
         if 2 * (getattr(settings, name) or 0) > settings.steps:
             yield Conflict(

@@ -15,6 +15,7 @@ SCORES = {
     "shuffled_cell_accuracy": "shuffled\ncells",
     "episodes": "episodes",
 }
+CHOICES = {"choice_accuracy": "picks the target", "shuffled_choice_accuracy": "shuffled"}
 HEADLINES = {
     "unfitted": "New triples that no training rule fits (unfitted)",
     "new_triples": "All new triples, the paper's measure",
@@ -39,7 +40,7 @@ def main(
     library: Annotated[
         str | None,
         _option(
-            "NAME", "a, b, small, a/17, a JSON file or module:name. By default the run's, or a."
+            "NAME", "a, b, c, small, a/17, a JSON file or module:name. By default the run's, or a."
         ),
     ] = None,
     split: Annotated[
@@ -67,6 +68,9 @@ def main(
     noise: Annotated[
         float | None, _option("P", "The probability that a symbol is drawn anew on its way.")
     ] = None,
+    distractors: Annotated[
+        int, _option("N", "Also score picking the target among N other rules' answers.")
+    ] = 0,
     drafts: Annotated[
         int | None,
         _option(
@@ -91,6 +95,7 @@ def main(
     values |= {"splits": split_names(",".join(split or [])), "episodes": episodes}
     values |= {"demonstrations": demonstrations, "noise": noise, "drafts": drafts}
     values |= {"message_length": message_length, "vocabulary": vocabulary}
+    values |= {"distractors": distractors}
     settings = parse_settings(ReferentialSettings, values)
     with start_run("eval referential", settings, out, overwrite) as run:
         results = evaluate(settings, run, workers)
@@ -103,6 +108,8 @@ def main(
 
 def print_headline(results: dict[str, Any]) -> None:
     """Close a table of splits with the measure of composition, beside the paper's."""
+    if any("choice_accuracy" in row for row in results["splits"].values()):
+        print_table(results["splits"], CHOICES, title="Among distractors", label="split")
     for note in results.get("notes", []):
         say(note, "dim")
     for split, meaning in HEADLINES.items():

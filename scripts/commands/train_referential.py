@@ -43,7 +43,7 @@ def main(
     speaker: Annotated[str | None, _option("NAME", "Your nn.Module, as module:Class.")] = None,
     executor: Annotated[str | None, _option("NAME", "Your nn.Module, as module:Class.")] = None,
     library: Annotated[
-        str | None, _option("NAME", "a, b, small, a/17, a JSON file or module:name.")
+        str | None, _option("NAME", "a, b, c, small, a/17, a JSON file or module:name.")
     ] = None,
     tasks: Annotated[
         str | None, _option("PATH", "RE-ARC or ARC task files, instead of a library.")

@@ -67,6 +67,8 @@ def watched_episodes(source: Source) -> Episodes:
 
 def _describe(line: dict[str, Any]) -> str:
     parts = [f"step {line['step']:>6}", f"{line['phase']:<11}", f"loss {line['loss']:6.3f}"]
+    if "training_choice_accuracy" in line:
+        parts.append(f"picks {line['training_choice_accuracy']:6.1%}")
     if "exact_match" in line:
         parts += [
             f"exact match {line['exact_match']:6.1%}",

@@ -7,7 +7,7 @@ from ....agents.neural.settings import TrainingSettings
 from ....agents.pairs import Pair
 from ....envs.errors import require_extra
 from ....envs.referential import Episodes, load_source
-from ...scoring.referential.evaluation import score_pair
+from ...scoring.referential.evaluation import ReferentialSettings, score_pair
 from ...scoring.referential.interactions import interact
 from ..runs import Run
 from .progress import follow, watched_episodes
@@ -33,7 +33,8 @@ def train(
         "speaker_parameters": sum(p.numel() for p in trainer.speaker.parameters()),
         "executor_parameters": sum(p.numel() for p in trainer.executor.parameters()),
     }
-    results = score_pair(trainer.pair, source, settings.splits)
+    exam = ReferentialSettings(distractors=settings.distractors)
+    results = score_pair(trainer.pair, source, settings.splits, exam)
     last = run.metrics()[-1]
     results["summary"]["names"] = last.get("names")
     if "mean_length" in last:

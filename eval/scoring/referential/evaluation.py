@@ -8,16 +8,18 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from pydantic import Field
 
-from ....agents.neural.recipe import Drafts
+from ....agents.neural.recipe import Distractors, Drafts
 from ....agents.pairs import Game, Pair, Partners, load_executor, load_pair, load_speaker
 from ....agents.settings import Settings
 from ....envs.errors import InputError
 from ....envs.referential import Source, load_source
+from ....envs.referential.distractors import draw_distractors
 from ....envs.referential.episodes import MOST_DEMONSTRATIONS, UNFITTED
 from ...experiments.jobs import Job
 from ...experiments.parts import Parts
 from ...experiments.runs import Run, is_run
 from ...experiments.settings import flatten
+from .choices import choice_accuracy
 from .interactions import interact
 from .scores import Row, sample_episode, summarise
 
@@ -46,6 +48,8 @@ class ReferentialSettings(Settings):
     vocabulary: int | None = None
     noise: float | None = Field(default=None, ge=0, le=1)
     """The probability that a symbol is drawn anew on its way."""
+    distractors: Distractors = 0
+    """Above 0, the executor is also scored on picking the target among so many wrong answers."""
     drafts: Drafts | None = None
     """How many messages a speaker that rehearses may try."""
     seed: int = Field(default=0, ge=0)
@@ -144,7 +148,13 @@ def _score_split(match: Match, split: str, settings: ReferentialSettings) -> Row
     lengths = played.lengths(pair.speaker)
     if settings.noise:
         played = played.with_noise(pair.executor, settings.noise, game.vocabulary, rng)
-    row = summarise(source, played, played.shuffled(pair.executor, rng), rng)
+    control = played.shuffled(pair.executor, rng)
+    row = summarise(source, played, control, rng)
+    if settings.distractors:
+        rules, grids = UNFITTED.get(split, split), (episodes.queries, episodes.targets)
+        wrong = draw_distractors(source, rules, *grids, settings.distractors, rng)
+        for name, each in (("choice_accuracy", played), ("shuffled_choice_accuracy", control)):
+            row[name] = float(choice_accuracy(each, pair.executor, wrong).mean())
     row["mean_length"] = float(lengths.mean()) if len(lengths) else None
     return row | {"sample": sample_episode(source, played, int(rng.integers(len(played))), split)}
 
@@ -166,6 +176,8 @@ def _results(match: Match, rows: dict[str, Row]) -> dict[str, Any]:
     samples = [row.pop("sample") for row in rows.values()]
     headlines = [split for split in HEADLINES if split in rows] or list(rows)
     summary = {f"{split}_exact_match": rows[split]["exact_match"] for split in headlines}
+    if "choice_accuracy" in rows[headlines[0]]:
+        summary |= {f"{s}_choice_accuracy": rows[s]["choice_accuracy"] for s in headlines}
     results = {
         "source": match.source.name,
         "summary": summary,

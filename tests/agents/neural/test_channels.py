@@ -85,6 +85,15 @@ def test_a_summed_policy_gradient_is_as_many_times_stronger_as_there_are_positio
     assert mean != 0
 
 
+def test_with_a_reward_for_each_symbol_only_the_one_that_gained_is_reinforced():
+    logits, message = (
+        torch.zeros(2, 2, 2, requires_grad=True),
+        torch.eye(2)[:, None].expand(2, 2, 2),
+    )
+    policy_loss(Reward(), logits, message, torch.tensor([[[0.5, 1.0], [0.5, 0.0]]])).backward()
+    assert logits.grad[0, :, 0].sign().tolist() == [0, -1]
+
+
 def test_one_unsure_choice_does_not_excuse_the_others_from_the_floor():
     logits = torch.tensor([[[0.0, 0.0]], [[50.0, 0.0]]])
     assert variety_loss(logits, 0.3, 0)[0] == pytest.approx(0.15)

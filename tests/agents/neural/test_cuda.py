@@ -28,6 +28,8 @@ VARIATIONS = {
     "every phase": PHASES | {"perception": "fine-tuned", "drafts": 4, "gumbel": {"rivals": 2}},
     "predictive": {"perception": "predictive", "listening_steps": STEPS, "channel": "reward"},
     "best message": {"channel": "reward", "reward": {"teach": "best", "measure": "changed-cells"}},
+    "remedies": {"channel": "reward", "reward": {"credit": "symbol", "exploration": 2}},
+    "discrimination": {"distractors": 3, "gumbel": {"final_temperature": 0.2}},
     "length cost": {"length_cost": 0.01},
     "population": {"speakers": 2, "executors": 2, "steps": 40, "replace_executor_every": 20},
 }

@@ -8,13 +8,22 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from small_training import changed, own_trainer, singles_of, tiny_trainer, trained, weights_of
+from small_training import (
+    batch_for,
+    changed,
+    own_trainer,
+    singles_of,
+    tiny_trainer,
+    trained,
+    weights_of,
+)
 
 from rulegym.agents.neural.channels import most_probable
 from rulegym.agents.neural.layers import one_hot
 from rulegym.agents.neural.messages import ended, garbled, lengths
 from rulegym.agents.neural.networks import seeded
 from rulegym.agents.pairs import Partners
+from rulegym.eval.scoring.referential import ReferentialSettings, score_pair
 
 
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=6))
@@ -100,3 +109,41 @@ def test_the_oldest_is_replaced_but_never_near_the_end_and_frozen_perception_sta
         before = weights_of(trainer.networks)
     first, second = {("speaker", "head")}, {("speaker2", "head")}
     assert replaced == {2: first, 4: second, 6: first}
+
+
+@pytest.mark.parametrize("channel", ["gumbel", "reward"])
+def test_a_pair_learns_to_pick_the_target_among_distractors(channel):
+    trainer, exam = trained(distractors=3, channel=channel), ReferentialSettings(distractors=3)
+    singles = score_pair(trainer.pair, trainer.source, ["singles"], exam)["splits"]["singles"]
+    assert singles["choice_accuracy"] > 0.9
+    assert singles["shuffled_choice_accuracy"] < 0.45
+
+
+def test_the_temperature_falls_geometrically_and_changes_only_the_gradient():
+    def step(progress, **gumbel):
+        trainer = own_trainer(gumbel=gumbel)
+        batch = batch_for(trainer, trainer.phases[-1])._replace(progress=torch.tensor([progress]))
+        with seeded(0):
+            loss = trainer.phases[-1].objectives[0](batch)["loss"]
+        return loss, torch.autograd.grad(loss, trainer.speaker.perception.module.logits.bias)[0]
+
+    cooling = {"temperature": 8, "final_temperature": 0.5}
+    torch.testing.assert_close(step(0.5, **cooling), step(0.0, temperature=2))
+    (hot_loss, hot), (cold_loss, cold) = step(0.0, **cooling), step(1.0, **cooling)
+    assert hot_loss == cold_loss
+    assert not hot.allclose(cold, rtol=0.1)
+
+
+def test_exploration_keeps_a_speaker_unsure_for_longer():
+    def entropies(exploration):
+        trainer = own_trainer(channel="reward", reward={"exploration": exploration})
+        return [measures["entropy"].item() for measures in trainer.steps(trainer.phases[-1])]
+
+    plain, slow = entropies(0), entropies(3)
+    assert slow[50] > plain[50] + 0.3
+    assert slow[-1] < slow[50]
+
+
+def test_a_pair_learns_when_each_symbol_earns_its_own_credit():
+    reward = {"credit": "symbol", "information": 0}
+    assert singles_of(trained(channel="reward", reward=reward, steps=200))["exact_match"] > 0.7
