@@ -1,6 +1,6 @@
 """The two seats of the game, and the checked calls through which any agent fills one."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -15,6 +15,8 @@ from .library import Library
 
 MOST_SYMBOLS = 256
 LARGEST_VOCABULARY = 65_536
+PART = 64
+"""Episodes between two reports of progress."""
 
 type Messages = NDArray[Any]
 """(N, length) symbols, or (N, length, width) numbers on a continuous channel."""
@@ -171,9 +173,20 @@ def execute_all(executor: Any, messages: Messages, queries: Canvases) -> Answers
     return answers
 
 
-def speak_held(speaker: Any, episodes: Episodes, game: Game, held: NDArray[np.bool_]) -> Messages:
+def speak_held(
+    speaker: Any,
+    episodes: Episodes,
+    game: Game,
+    held: NDArray[np.bool_],
+    on_progress: Callable[[int], None] | None = None,
+) -> Messages:
     """`speak_all` where `held`, and zeros elsewhere."""
-    spoken = speak_all(speaker, episodes.take(held), game)
+    parts, rows = [], np.flatnonzero(held)
+    for part in np.array_split(rows, 1 + len(rows) // PART if on_progress else 1):
+        parts.append(speak_all(speaker, episodes.take(part), game))
+        if on_progress:
+            on_progress(sum(map(len, parts)))
+    spoken = np.concatenate(parts)
     messages = np.zeros((len(episodes), game.length, *spoken.shape[2:]), spoken.dtype)
     if held.any():
         messages[held] = spoken

@@ -19,6 +19,7 @@ type Kernel = Callable[[Grid, Grid, int, int], Result]
 _VIEW = types.Array(types.uint8, 2, "A")
 _RESULT = types.UniTuple(types.int64, 3)
 _ARGUMENTS = (_VIEW, _VIEW, types.int64, types.int64)
+KERNEL = _RESULT(*_ARGUMENTS)
 
 
 def compiled[F: Callable[..., Any]](function: F) -> F:
@@ -35,7 +36,7 @@ def inner[F: Callable[..., Any]](function: F) -> F:
 @cache
 def compile_kernel(kernel: Kernel) -> Any:
     """The kernel as a C function, whose `address` stays valid for the life of the process."""
-    return cached(cfunc, _RESULT(*_ARGUMENTS), error_model="numpy")(kernel)
+    return cached(cfunc, KERNEL, error_model="numpy")(kernel)
 
 
 def _call(_typing: Any, address: Any, grid: Any, out: Any, a: Any, b: Any) -> Any:

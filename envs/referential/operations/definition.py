@@ -1,4 +1,4 @@
-"""An operation: a shipped kernel, or a user's function that compiled code calls back."""
+"""An operation: a shipped kernel, or a user's function that compiled code calls."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..grids import Grid, as_grid
+from ..grids import COLOURS, Grid, as_grid
 from .callbacks import address_of, callback, python_kernel
 from .compiling import Kernel, compile_kernel
 from .interpreter import run_one
+from .jitted import jitted_kernel, packed
 from .views import TURNS
 
 
@@ -34,11 +35,14 @@ class Operation:
     def table_row(self, callbacks: list[Any]) -> tuple[int, int, int, int]:
         """The operation's row in a `Table`, valid for as long as `callbacks` is kept."""
         if isinstance(self.function, Native):
-            kernel, (a, b, *_) = self.function.kernel, (*self.function.arguments, 0, 0)
-        else:
-            callbacks.append(callback(f"The operation {self.name!r}", self.function, self.ties))
-            kernel, a, b = python_kernel, address_of(callbacks[-1]), 0
-        return compile_kernel(kernel).address, a, b, self.turn
+            a, b, *_ = *self.function.arguments, 0, 0
+            return compile_kernel(self.function.kernel).address, a, b, self.turn
+        callbacks.append(callback(f"The operation {self.name!r}", self.function, self.ties))
+        function, colours = self.function, range(COLOURS)
+        if isinstance(function, _Recoloured):
+            function, colours = function.function, function.colours
+        kernel = jitted_kernel(function, self.ties) or compile_kernel(python_kernel)
+        return kernel.address, address_of(callbacks[-1]), packed(colours), self.turn
 
     def disguised(self, turn: int, colours: Sequence[int]) -> "Operation":
         """The operation at work on the turned grid, naming `colours[c]` wherever it named c."""

@@ -1,5 +1,6 @@
 """The one record of a pair's play, from which every score and analysis is worked out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -69,14 +70,22 @@ def game_of(pair: Pair) -> Game:
     return Game.between((pair.speaker, pair.executor))
 
 
-def interact(pair: Pair, episodes: Episodes, game: Game | None = None) -> Interactions:
-    """Play the episodes. Only messages that are legal in `game` cross between the seats."""
+def interact(
+    pair: Pair,
+    episodes: Episodes,
+    game: Game | None = None,
+    on_progress: Callable[[int], None] | None = None,
+) -> Interactions:
+    """Play the episodes. Only messages that are legal in `game` cross between the seats.
+
+    `on_progress` is told now and then how many episodes the speaker has seen.
+    """
     speaker, executor = pair.speaker, pair.executor
     if speaker is executor:
         raise InputError("One object fills both seats. A speaker and an executor are built apart.")
     game = game or game_of(pair)
     held = holds(speaker, episodes.inputs[:, :-1], episodes.outputs[:, :-1])
     held &= holds(executor, episodes.inputs[:, -1:], episodes.outputs[:, -1:])
-    messages = speak_held(speaker, episodes, game, held)
+    messages = speak_held(speaker, episodes, game, held, on_progress)
     answers = execute_held(executor, messages, episodes.queries, held)
     return Interactions(episodes, messages, answers, held)

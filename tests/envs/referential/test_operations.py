@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numba import njit
 from referential_cases import grids
 
 from rulegym.envs.errors import InputError
@@ -18,7 +19,7 @@ from rulegym.envs.referential import (
     tidy,
     unpad,
 )
-from rulegym.envs.referential.operations import Machine
+from rulegym.envs.referential.operations import Machine, callbacks
 
 MACHINE = Machine(each for name in "abc" for each in load_library(name).operations)
 NAMES = list(MACHINE.index)
@@ -122,3 +123,26 @@ def test_padding_can_be_undone(grid):
 def test_a_painted_canvas_becomes_a_rectangle():
     painted = np.array([[1, 2, PAD], [3, PAD, 4], [PAD, 5, 6]])
     assert tidy(painted).tolist() == [[1, 2, PAD], [3, 0, PAD], [PAD, PAD, PAD]]
+
+
+@njit
+def roll_twos(grid):
+    """Fails on a grid with a single cell, in one of two ways."""
+    if grid.size == 1 and grid[0, 0] == 1:
+        raise ValueError("too small")
+    out = np.empty_like(grid)
+    for y, x in np.ndindex(grid.shape):
+        out[y, x] = 3 if grid[y, x - 1] == 2 else grid[y, x - 1] + 10 * (grid.size == 1)
+    return out
+
+
+def test_an_operation_that_numba_compiled_runs_without_python_in_any_disguise(monkeypatch):
+    colours, plain = [0, 4, 1, 2, 3, 9, 5, 6, 7, 8], Operation("plain", roll_twos.py_func)
+    drawn = np.random.default_rng(0).integers(10, size=(8, 3, 4))
+    expected = [plain.disguised(turn, colours)(grid).tolist() for turn, grid in enumerate(drawn)]
+    mine = Operation("mine", roll_twos)
+    for grid, cause in (([[1]], "too small"), ([[5]], "colour 15")):
+        with pytest.raises(InputError, match=f"mine.*{cause}"):
+            mine(grid)
+    monkeypatch.setattr(callbacks, "as_grid", None)  # Any call back into Python now fails.
+    assert [mine.disguised(n, colours)(grid).tolist() for n, grid in enumerate(drawn)] == expected
