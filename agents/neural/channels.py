@@ -61,14 +61,15 @@ def policy_loss(settings: Reward, logits: Tensor, message: Tensor, rewards: Tens
 
 
 def variety_loss(
-    logits: Tensor, floor: Tensor | float, weight: float
+    logits: Tensor, floor: Tensor | float, weight: float, phrase: int = 1
 ) -> tuple[Tensor, dict[str, Tensor]]:
     """The entropy floor and the weighted information term, with the figures behind them.
 
     `entropy` is that of a choice, and `information` is how far that of the batch exceeds it. Both
-    are in nats a position. The floor holds for each choice, so an unsure one excuses no other.
+    are in nats a word, which is the first of each `phrase` of symbols. The floor holds for each
+    choice of a symbol, so an unsure one excuses no other.
     """
-    chances = logits.softmax(-1)
+    chances = logits[:, ::phrase].softmax(-1)
     entropy = _entropy(chances).mean()
     information = _entropy(chances.mean(0)).mean() - entropy
     shortfall = (floor - _entropy(logits.softmax(-1))).relu().mean()

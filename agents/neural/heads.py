@@ -1,14 +1,17 @@
 """Heads, which turn what the speaker perceives into a message."""
 
 import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from ...envs.errors import InputError
 from ...envs.referential.episodes import END
 from ...envs.referential.grids import COLOURS
-from .interfaces import Choose, Dimensions, Head, Perception
+from .interfaces import PHRASE, Choose, Dimensions, Head, Perception
 from .layers import Table, binary_digits, learned, normalise, one_hot, residuals
 from .recipe import Networks
 
@@ -54,10 +57,13 @@ class WordHead(Head):
     leaning: Tensor
     not_end: Tensor
 
-    def __init__(self, networks: Networks, dimensions: Dimensions, perception: Perception) -> None:
+    def __init__(
+        self, networks: Networks, dimensions: Dimensions, perception: Perception | int
+    ) -> None:
         super().__init__()
         width, symbols = networks.width, dimensions.symbol_width
-        self.first_state = nn.Linear(perception.width, width)
+        seen = perception if isinstance(perception, int) else perception.width
+        self.first_state = nn.Linear(seen, width)
         self.embed = Table(symbols, width, std=0.3)
         self.think = residuals(width, 1)
         self.read_out = Table(width, symbols, std=0.3 * width**-0.5)
@@ -69,14 +75,68 @@ class WordHead(Head):
         self.register_buffer("not_end", 1 - end, persistent=False)
 
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
-        state, last = self.first_state(context), 0
         logits, symbols = [], []
-        for position, leaning in enumerate(self.leaning):
-            thought = self.read_out(normalise(self.think(state))).float()
-            logits.append((thought + leaning - REPEAT * last * self.not_end)[:, None])
-            symbols.append(choose(logits[-1], slice(position, position + 1)))
-            last = symbols[-1][:, 0].detach()
+
+        def say(odds: Tensor) -> Tensor:
+            logits.append(odds)
+            symbols.append(choose(odds, slice(len(symbols), len(symbols) + 1)))
+            return symbols[-1]
+
+        list(self.speak(context, say))
+        return torch.cat(logits, 1), torch.cat(symbols, 1)
+
+    def speak(
+        self, context: Tensor, say: Callable[[Tensor], Tensor]
+    ) -> Iterator[tuple[Tensor, Tensor]]:
+        """Each word (episodes, 1, symbols) that `say` chooses, after the thought behind it."""
+        state, last = self.first_state(context), 0
+        for leaning in self.leaning:
+            thought = normalise(self.think(state))
+            odds = self.read_out(thought).float() + leaning - REPEAT * last * self.not_end
+            last = say(odds[:, None])[:, 0].detach()
+            yield thought, last[:, None]
             state = state + self.embed(last)
+
+
+class PhraseHead(Head):
+    """Says words as `WordHead` does, and after each points at two colours. Symbol c is colour c.
+
+    The words do not depend on the colours' own features. The arguments of `END` are `END`.
+    """
+
+    phrase = PHRASE
+
+    def __init__(self, networks: Networks, dimensions: Dimensions, perception: Perception) -> None:
+        super().__init__()
+        self.length, self.symbols = dimensions.length, dimensions.symbol_width
+        width = perception.colour_width
+        self.rule_width = perception.width - COLOURS * width
+        words = replace(dimensions, length=math.ceil(self.length / PHRASE))
+        self.words = WordHead(networks, words, self.rule_width)
+        self.ask = nn.Linear(networks.width, width)
+        self.meanings = Table(self.symbols, width, std=0.3)
+        self.after = nn.Linear(width, width)
+        self.roles = learned(2, PHRASE - 1, width, std=0.5)
+        self.think = residuals(width, 1)
+        self.point = Table(width, 1, std=0.3 * width**-0.5)
+
+    def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
+        colours = context[:, self.rule_width :].unflatten(1, (COLOURS, -1))
+        logits, symbols = [], []
+
+        def say(odds: Tensor) -> Tensor:
+            logits.append(odds)
+            symbols.append(choose(odds, slice(len(symbols), len(symbols) + 1)))
+            return symbols[-1]
+
+        for thought, word in self.words.speak(context[:, : self.rule_width], say):
+            question = self.ask(thought)[:, None] + self.meanings(word)
+            for role, mark in self.roles.unbind(1)[: self.length - len(symbols)]:
+                scores = self.point(normalise(self.think(colours + question + role))).float().mT
+                odds = functional.pad(scores, (0, self.symbols - COLOURS), value=-SILENCE)
+                chosen = say(odds + SILENCE * word * (1 - self.words.not_end)).detach()
+                question = question + self.after(chosen[..., :COLOURS] @ colours)
+                colours = colours + chosen[..., :COLOURS].mT * mark
         return torch.cat(logits, 1), torch.cat(symbols, 1)
 
 

@@ -14,7 +14,11 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ...envs.referential.grids import LARGEST_SIDE
+from .layers import one_hot
 from .messages import Ending, ended, padded
+
+PHRASE = 3
+"""A word that takes arguments is followed by two symbols, which stand for colours."""
 
 type Choose = Callable[[Tensor, slice], Tensor]
 """Turns the logits (episodes, n, width) at a slice of n positions into that part of the message."""
@@ -62,6 +66,9 @@ class Perception(nn.Module, ABC):
 class Head(nn.Module, ABC):
     """The speaker's voice."""
 
+    phrase = 1
+    """Every so many symbols one is a word, and the others are its arguments."""
+
     @abstractmethod
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
         """(episodes, width) -> the logits and the message, each (episodes, length, width)."""
@@ -96,8 +103,19 @@ class SpeakerNetwork(nn.Module):
         """
         ending = self.ending or (lambda logits, _: logits)
         logits, message = self.head(context, lambda part, at: choose(ending(part, at), at))
-        logits, message = logits[:, : self.words], message[:, : self.words]
+        allowed = self.words and self.words * self.head.phrase
+        logits, message = logits[:, :allowed], message[:, :allowed]
         return ending(logits, slice(logits.shape[1])), padded(message, self.length)
+
+    def reword(self, context: Tensor, message: Tensor) -> tuple[Tensor, Tensor]:
+        """As `say`, with the words of `message` and the likeliest arguments for them."""
+
+        def choose(logits: Tensor, at: slice) -> Tensor:
+            if (at.start or 0) % self.head.phrase:
+                return one_hot(logits.argmax(-1), logits.shape[-1])
+            return message[:, at]
+
+        return self.say(context, choose)
 
     def finish(self, message: Tensor) -> Tensor:
         """The message as it is sent: without the symbols after an early end, if it can have one."""

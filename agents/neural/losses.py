@@ -8,6 +8,8 @@ from ...envs.referential import PAD
 
 PADDING_WEIGHT = 0.2
 TEMPERATURE = 0.1
+STRAY = 0.03
+"""Bounds the loss of a rule whose two views look unalike, as some do."""
 
 
 def cross_entropy(answers: Tensor, targets: Tensor) -> Tensor:
@@ -51,6 +53,17 @@ def info_nce(first: Tensor, second: Tensor) -> Tensor:
     first, second = (functional.normalize(view.float(), dim=-1) for view in (first, second))
     similarity = (first @ second.T).float() / TEMPERATURE
     return -(similarity.log_softmax(0) + similarity.log_softmax(1)).diagonal().mean() / 2
+
+
+def disagreement(first: Tensor, second: Tensor) -> Tensor:
+    """InfoNCE on chances of words (rules, vocabulary): low when a rule's two views share a word.
+
+    The rarer the word, the more that is worth. Unlike the information term, this gains nothing
+    from a word that tells of the grids and not of the rule.
+    """
+    usage = (first + second).mean(0) / 2
+    shared = (first / usage.clamp(min=1e-3)) @ second.T + STRAY
+    return -(shared.diagonal() / shared.mean(1)).log().mean()
 
 
 def _weighted_mean(values: Tensor, weights: Tensor) -> Tensor:

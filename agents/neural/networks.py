@@ -8,11 +8,21 @@ import torch
 from ...envs.referential import Source
 from .designs.compact import CompactExecutor, CompactPerception
 from .designs.comparing import ComparingPerception
+from .designs.general import GeneralExecutor
 from .designs.matching import MatchingPerception
+from .designs.noticing import NoticingPerception
 from .designs.paper import PaperExecutor, PaperPerception
 from .designs.pointer import PointerExecutor
 from .designs.stepwise import StepwiseExecutor
-from .heads import NoHead, NormalisedHead, PlainHead, PointingHead, RecurrentHead, WordHead
+from .heads import (
+    NoHead,
+    NormalisedHead,
+    PhraseHead,
+    PlainHead,
+    PointingHead,
+    RecurrentHead,
+    WordHead,
+)
 from .interfaces import Dimensions, ExecutorNetwork, SpeakerNetwork
 from .messages import Ending
 from .own import OwnChannel, OwnExecutor, OwnPerception
@@ -25,10 +35,12 @@ DESIGNS = {
     "compact": (CompactPerception, CompactExecutor),
     "pointer": (MatchingPerception, PointerExecutor),
     "stepwise": (ComparingPerception, StepwiseExecutor),
+    "general": (NoticingPerception, GeneralExecutor),
 }
 HEADS = {
     "recurrent": RecurrentHead,
     "words": WordHead,
+    "phrases": PhraseHead,
     "plain": PlainHead,
     "normalised": NormalisedHead,
     "pointing": PointingHead,

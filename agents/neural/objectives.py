@@ -12,10 +12,10 @@ from torch import Tensor
 
 from ...envs.referential.grids import CLASSES, COLOURS
 from .batches import Batch
-from .channels import CHANNELS, perturb, policy_loss, variety_loss
+from .channels import CHANNELS, most_probable, perturb, policy_loss, variety_loss
 from .interfaces import ExecutorNetwork, Perception, SpeakerNetwork
 from .layers import one_hot
-from .losses import ACCURACIES, choose_among, cross_entropy, info_nce, tolerant
+from .losses import ACCURACIES, choose_among, cross_entropy, disagreement, info_nce, tolerant
 from .messages import garbled, lengths, sent
 from .recipe import Reward
 
@@ -93,6 +93,7 @@ class Game:
     tolerance: float = 0.0
     entropy_floor: float = 0.0
     information: float = 0.0
+    agreement: float = 0.0
     rivals: int = 0
     temperature: float = 1.0
     final_temperature: float | None = None
@@ -111,7 +112,8 @@ class Game:
         if asked.distractors.shape[1]:
             measures["training_choice_accuracy"] = measures.pop("training_exact_match")
         if self.rivals:
-            loss = loss + self._rivalry(logits, message, batch.noise, asked)
+            ranks = perturb(logits, batch.noise[:, : logits.shape[1]])
+            loss = loss + self._rivalry(context, ranks, message, asked)
         if self.speaker.ending is not None:
             spoken = lengths(message)
             measures["length"], costs = spoken.mean(), batch.length_cost * spoken
@@ -128,13 +130,14 @@ class Game:
             rewards = rewards.unflatten(0, (-1, group))
             loss = loss + policy_loss(self.reward, logits, said[:, : logits.shape[1]], rewards)
         if not self.speaker.continuous:
-            variety, code = _eager_variety_loss(logits, floor, self.information)
+            phrase = self.speaker.head.phrase
+            variety, code = _eager_variety_loss(logits, floor, self.information, phrase)
             loss, measures = loss + variety, measures | code
         return {"loss": loss, **measures}
 
     def _listen(self, message: Tensor, asked: Questions) -> tuple[Outcome, Tensor]:
         """What comes of each message, and the loss that the executor is to learn from."""
-        heard = self._deliver(message.detach() if self.rivals else message)
+        heard = self._deliver(self._without_gradient_by_words(message) if self.rivals else message)
         if self.reward is None or self.reward.teach == "all":
             outcome = lesson = self._answer(heard, asked)
         else:
@@ -158,28 +161,36 @@ class Game:
         scores = [asked.judge(state).rewards(reward, self.tolerance) for state in states]
         return torch.stack([0 * scores[0], *scores], 1).diff()
 
-    def _rivalry(self, logits: Tensor, message: Tensor, noise: Tensor, asked: Questions) -> Tensor:
-        """Zero, with the gradient by the message that `_slopes` finds."""
-        ranks = perturb(logits, noise[:, : logits.shape[1]])
-        slopes = self._slopes(message, ranks, asked)
-        return ((message - message.detach())[:, : slopes.shape[1]] * slopes).sum((1, 2)).mean()
+    def _rivalry(self, context: Tensor, ranks: Tensor, message: Tensor, asked: Questions) -> Tensor:
+        """Zero, with the gradient by the message's words that `_slopes` finds."""
+        words = slice(0, ranks.shape[1], self.speaker.head.phrase)
+        slopes = self._slopes(context, ranks[:, words], message, asked)
+        return ((message - message.detach())[:, words] * slopes).sum((1, 2)).mean()
 
     @torch.no_grad()
-    def _slopes(self, message: Tensor, ranks: Tensor, asked: Questions) -> Tensor:
-        """The loss's gradient by each one-hot entry, by finite differences, shaped like `ranks`.
+    def _slopes(self, context: Tensor, ranks: Tensor, message: Tensor, asked: Questions) -> Tensor:
+        """The loss's gradient by each word's one-hot entries, by finite differences, as `ranks`.
 
-        It is the loss with that symbol in its place. The symbol said and its nearest `rivals` are
+        It is the loss with that word in its place. The word said and its nearest `rivals` are
         tried, and the others get the mean.
         """
-        _, positions, vocabulary = ranks.shape
+        (_, words, vocabulary), phrase = ranks.shape, self.speaker.head.phrase
         tried = ranks.topk(min(self.rivals + 1, vocabulary)).indices
         variants = message[:, None, None].repeat(1, *tried.shape[1:], 1, 1)
-        for position in range(positions):
-            variants[:, position, :, position] = one_hot(tried[:, position], vocabulary)
-        heard = self._deliver(variants.flatten(0, 2))
-        outcome = self._answer(heard, asked.repeated(tried[0].numel()))
+        for word in range(words):
+            variants[:, word, :, word * phrase] = one_hot(tried[:, word], vocabulary)
+        variants, each = variants.flatten(0, 2), tried[0].numel()
+        if phrase > 1:
+            variants = self.speaker.reword(_repeated(context, each), variants)[1]
+        outcome = self._answer(self._deliver(variants), asked.repeated(each))
         losses = tolerant(outcome.losses, self.tolerance).view_as(tried)
         return losses.mean(-1, keepdim=True).expand_as(ranks).scatter(2, tried, losses)
+
+    def _without_gradient_by_words(self, message: Tensor) -> Tensor:
+        if (phrase := self.speaker.head.phrase) == 1:
+            return message.detach()
+        arguments = torch.arange(message.shape[1], device=message.device) % phrase > 0
+        return message.where(arguments[:, None], message.detach())
 
     def _deliver(self, message: Tensor) -> Tensor:
         """What the executor hears. Noise can end a message early, or hide its end."""
@@ -187,13 +198,19 @@ class Game:
         return self.speaker.finish(garbled(message, self.noise)) if self.noise else message
 
     def _perceive(self, batch: Batch) -> tuple[Tensor, Tensor | float]:
-        """Each episode's vector, and the weighted contrastive loss."""
+        """Each episode's vector, and the weighted losses on two halves of its pairs."""
         grids = batch.inputs.long(), batch.outputs.long()
-        if not self.contrast:
+        if not (self.contrast or self.agreement):
             return self.speaker.perception(*grids, batch.shown).flatten(0, 1), 0.0
         seen = self.speaker.perception(*grids, torch.cat([_halves(batch), batch.shown], 1))
-        contrast = batch.contrast[0] * _contrast(self.speaker.perception, seen[:, :2])
-        return seen[:, 2:].flatten(0, 1), contrast
+        halves, loss = seen[:, :2], 0.0
+        if self.contrast:
+            loss = batch.contrast[0] * _contrast(self.speaker.perception, halves)
+        if self.agreement and not self.speaker.continuous:
+            first = self.speaker.say(halves.flatten(0, 1), most_probable)[0][:, 0]
+            chances = first.softmax(-1).unflatten(0, (-1, 2))
+            loss = loss + self.agreement * disagreement(*chances.unbind(1))
+        return seen[:, 2:].flatten(0, 1), loss
 
 
 def _repeated(rows: Tensor, times: int) -> Tensor:

@@ -1,6 +1,7 @@
 """Trained networks as a speaker and an executor."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ...envs.errors import InputError
-from ...envs.referential import PAD, Canvases, Demonstration, Grid, pad, sizes_of, unpad
+from ...envs.referential import PAD, Canvases, Demonstration, Episodes, Grid, pad, sizes_of, unpad
 from ...envs.referential.grids import as_grid
 from .channels import most_probable, unconstrained
 from .interfaces import ExecutorNetwork, SpeakerNetwork
@@ -58,7 +59,7 @@ class _Agent[N: nn.Module]:
 
 
 class NeuralSpeaker(_Agent[SpeakerNetwork]):
-    """Says its most probable symbols, or with a `decoder` the best of its `drafts`.
+    """Says its most probable symbols. One with a `decoder` rehearses once `drafts` is above 1.
 
     Batches are (episodes, demonstrations, side, side).
     """
@@ -67,7 +68,7 @@ class NeuralSpeaker(_Agent[SpeakerNetwork]):
         self, network: SpeakerNetwork, blueprint: Blueprint, decoder: ExecutorNetwork | None
     ) -> None:
         super().__init__(network, blueprint, network.continuous)
-        self.decoder, self.drafts = decoder, blueprint.drafts
+        self.decoder, self.drafts = decoder, 1
 
     def speak(self, demonstrations: Sequence[Demonstration]) -> list[Any]:
         if not len(demonstrations):
@@ -170,3 +171,16 @@ class NeuralPair:
         if self.speaker.decoder is not None:
             both["decoder"] = self.speaker.decoder
         write_weights(path, self.blueprint, {"settings": self.settings}, both.state_dict())
+
+    def rehearsing(self) -> "NeuralPair":
+        """The same pair, whose speaker tries as many drafts as its run was given."""
+        pair = copy(self)
+        pair.speaker = copy(self.speaker)
+        pair.speaker.drafts = self.blueprint.drafts
+        return pair
+
+    def solves(self, episodes: Episodes) -> int:
+        """How many of the episodes get exactly their target."""
+        messages = self.speaker.speak_batch(episodes.inputs[:, :-1], episodes.outputs[:, :-1])
+        answers = self.executor.execute_batch(messages, episodes.queries)
+        return int((answers == episodes.targets).all(axis=(1, 2)).sum())

@@ -68,7 +68,7 @@ def plan_phases(settings: TrainingSettings, source: Source, population: Populati
     learning = trained | _paces(executors)
     for words, steps in enumerate(settings.lessons, 1):
         name, stage = f"lesson {words}", _only(order, words)
-        lesson = games if words > 1 else [_naming(g, settings.naming_information) for g in games]
+        lesson = games if words > 1 else [_naming(game, settings) for game in games]
         phases.append(Phase(name, steps, stage, lesson, learning, messages, words))
         learning = trained | _paces(executors, SETTLED)
     phases.append(Phase("game", settings.steps, stages, games, learning, messages))
@@ -80,11 +80,14 @@ def plan_phases(settings: TrainingSettings, source: Source, population: Populati
     return [phase for phase in phases if phase.steps]
 
 
-def _naming(game: Game, information: float) -> Game:
+def _naming(game: Game, settings: TrainingSettings) -> Game:
     """In the first lesson words get their meanings, so the executor learns from every message."""
     reward = game.reward and game.reward.model_copy(update={"teach": "all"})
-    information += game.information
-    return replace(game, reward=reward, tolerance=0, rivals=0, information=information)
+    terms = {
+        "information": game.information + settings.naming_information,
+        "agreement": settings.naming_agreement,
+    }
+    return replace(game, reward=reward, tolerance=0, rivals=0, **terms)
 
 
 def _only(stages: tuple[Stage, ...], number: int) -> tuple[Stage, ...]:

@@ -38,8 +38,10 @@ Shown = Annotated[int, Field(ge=1, le=MOST_DEMONSTRATIONS)]
 class Networks(Settings):
     """The architecture of a pair. The defaults are the paper's."""
 
-    design: Literal["paper", "compact", "pointer", "stepwise"] = "paper"
-    head: Literal["recurrent", "words", "plain", "normalised", "pointing", "none"] = "recurrent"
+    design: Literal["paper", "compact", "pointer", "stepwise", "general"] = "paper"
+    head: Literal["recurrent", "words", "phrases", "plain", "normalised", "pointing", "none"] = (
+        "recurrent"
+    )
     width: Width = 128
     speaker_cell_width: Width = 64
     executor_cell_width: Width = 64
@@ -123,6 +125,7 @@ class Recipe(Settings):
     rehearsal_steps: Steps = 0
     contrast: Weight = 0.0
     naming_information: Weight = 1.0
+    naming_agreement: Weight = 0.0
     tolerance: Weight = 0.0
     drafts: Drafts = 1
 

@@ -47,19 +47,15 @@ def rehearsed(
 
 
 def drafts(speaker: SpeakerNetwork, context: Tensor, count: int) -> Tensor:
-    """The likeliest messages for one episode's (width,), in order, by beam search."""
+    """The likeliest messages for one episode's (width,), in order, by beam search over words."""
     logits, messages = speaker.say(context[None], most_probable)
     scores = logits.new_zeros(1)
-    for position in range(logits.shape[1]):
+    for position in range(0, logits.shape[1], speaker.head.phrase):
         if position:
-            logits = _logits_after(speaker, context, messages)
+            logits = speaker.reword(context.expand(len(messages), -1), messages)[0]
         totals = scores[:, None] + logits[:, position].log_softmax(-1)
         scores, chosen = totals.flatten().topk(min(count, totals.numel()))
         width = totals.shape[1]
         messages = messages[chosen // width]
         messages[:, position] = one_hot(chosen % width, width)
-    return messages
-
-
-def _logits_after(speaker: SpeakerNetwork, context: Tensor, messages: Tensor) -> Tensor:
-    return speaker.say(context.expand(len(messages), -1), lambda _, at: messages[:, at])[0]
+    return speaker.reword(context.expand(len(messages), -1), messages)[1]

@@ -45,6 +45,7 @@ def conflicts(settings: Recipe) -> Iterator[Conflict]:
     yield from _of_perception(settings)
     yield from _of_rehearsal(settings)
     yield from _of_batches(settings)
+    yield from _of_phrases(settings)
     yield from _of_networks(settings)
 
 
@@ -108,6 +109,24 @@ def _of_batches(settings: Recipe) -> Iterator[Conflict]:
         yield Conflict(
             "The contrastive loss needs two pairs of each rule. Show more demonstrations.",
             [{"queries": 2}, {"contrast": 0}, {"perception": "end-to-end"}],
+        )
+
+
+def _of_phrases(settings: Recipe) -> Iterator[Conflict]:
+    general, head = settings.networks.design == "general", settings.networks.head
+    stepwise = {"networks": {"design": "stepwise"}}
+    words, phrases = ({"networks": {"head": name}} for name in ("words", "phrases"))
+    if head == "phrases" and not (general and settings.speaker is None):
+        yield Conflict(
+            "The phrases head needs the speaker of the general design.",
+            [words, {"networks": {"design": "general"}}],
+        )
+    if general and settings.symbol_width < COLOURS:
+        yield Conflict("The general design needs a vocabulary of 10, to name colours.", [stepwise])
+    if general and head == "words":
+        yield Conflict(
+            'In the general design words take arguments. Set networks.head = "phrases".',
+            [phrases, stepwise] if settings.speaker is None else [stepwise],
         )
 
 

@@ -25,6 +25,9 @@ from .stepping import stepper
 from .training import BaseTrainer, Remainder, Report, schedule
 from .weights import read_weights, write_weights
 
+CHECKED = 200
+"""The episodes on which a decoder is checked."""
+
 
 class Trainer(BaseTrainer):
     """Trains a population of speakers and executors, phase by phase."""
@@ -38,16 +41,15 @@ class Trainer(BaseTrainer):
         self.speaker, self.executor = self.networks.speakers[0], self.networks.executors[0]
         if self.speaker.continuous and settings.varies_symbols:
             raise InputError(NEEDS_SYMBOLS)
-        if (hardware.graphs or hardware.compiled) and settings.networks.design == "stepwise":
-            raise InputError(
-                "The shapes in the stepwise design depend on its data, so it runs eagerly. "
-                "Leave out --cuda-graphs and --compile."
-            )
+        design = settings.networks.design
+        if hardware.compiled and design in ("stepwise", "general"):
+            raise InputError(f"The {design} design cannot be compiled. Leave out --compile.")
         self.phases = plan_phases(settings, source, self.networks)
         self.total = sum(phase.steps for phase in self.phases)
         self.checkpoint_every = settings.checkpoint_every
         self._learners: list[Learner] = []
         self._restored: dict[str, Tensor] = {}
+        self.can_rehearse = False
 
     @property
     def pair(self) -> NeuralPair:
@@ -58,11 +60,11 @@ class Trainer(BaseTrainer):
     def pairs(self) -> list[NeuralPair]:
         """The k-th speaker with the k-th executor. The fewer of the two come round again.
 
-        Speakers rehearse only once their decoders have learned, which is at the very end.
+        Speakers get their decoders only at the very end, and only if those pass the check.
         """
         roles: list[list[Any]] = [self.networks.speakers, self.networks.executors]
         blueprint = self.blueprint
-        if self.settings.drafts > 1 and self.step == self.total:
+        if self.can_rehearse:
             roles.append(self.networks.decoders)
             blueprint = replace(blueprint, drafts=self.settings.drafts)
         partners = islice(zip(*map(cycle, roles), strict=False), max(map(len, roles)))
@@ -86,8 +88,18 @@ class Trainer(BaseTrainer):
     ) -> None:
         """Train to the end, then save the pairs."""
         super().train(folder, on_report, on_step)
+        self.check_decoders()
         for number, pair in enumerate(self.pairs, 1):
             pair.save(folder / (PAIR if number == 1 else PAIR.replace(".", f"{number}.")))
+
+    def check_decoders(self) -> None:
+        """Let the speakers keep their decoders if rehearsal solves no fewer training episodes."""
+        self.can_rehearse = self.settings.drafts > 1
+        if self.can_rehearse:
+            rng = np.random.default_rng([self.settings.seed, self.total])
+            episodes = self.source.sample("train", rng, CHECKED, augment=self.settings.augment)
+            gains = (p.rehearsing().solves(episodes) - p.solves(episodes) for p in self.pairs)
+            self.can_rehearse = min(gains) >= 0
 
     def steps(self, phase: Phase, done: int = 0) -> Iterator[dict[str, Tensor]]:
         """Take the steps of a phase after the first `done`, and yield the measures of each."""

@@ -48,13 +48,13 @@ def correlate(runs: Mapping[str, Mapping[str, Any]], seed: int = 0) -> dict[str,
             )
             if len(points) >= FEWEST_RUNS:
                 label = f"{source}, {meanings} rules: {decoder.replace('_', ' ')}"
-                table[label] = _rho(points, rng)
+                table[label] = rho_with_interval(points, rng) | {"runs": len(points)}
     return table
 
 
-def _rho(points: np.ndarray, rng: np.random.Generator) -> dict[str, Any]:
-    """`points` is (runs, 2). A resample in which either figure is constant has no rho."""
+def rho_with_interval(points: np.ndarray, rng: np.random.Generator) -> dict[str, Any]:
+    """`points` is (n, 2). A resample in which either figure is constant has no rho."""
     draws = (spearman(*rng.choice(points, len(points)).T) for _ in range(RESAMPLES))
     defined = [rho for rho in draws if rho is not None]
     low, high = np.quantile(defined, TAILS).tolist() if defined else (None, None)
-    return {"rho": spearman(*points.T), "low": low, "high": high, "runs": len(points)}
+    return {"rho": spearman(*points.T), "low": low, "high": high}

@@ -17,12 +17,13 @@ from .larc import read_larc
 from .learners import simulate_chains
 from .measures import measure
 from .pairs import analyze_pair
+from .predictors import across_libraries, predictors
 from .reading import read_chains, read_language, write_chains, write_language
 from .settings import AnalysisSettings, ChainSettings
 from .study import Study
 
 TRAINING_KINDS = ("train referential", "train llm")
-FOR_PAIRS = {"library", "tasks", "families", "episodes", "demonstrations"}
+FOR_PAIRS = {"library", "tasks", "families", "episodes", "demonstrations", "drafts"}
 FOR_TABLES = {"symbols", "meaning_distance", "message_distance"}
 
 
@@ -80,7 +81,8 @@ def _across(settings: AnalysisSettings, pairs: list[str], workers: int | None) -
     _refuse_settings(settings, {"larc"}, "several pairs at once")
     jobs = [Job(name, _survey, (settings, name)) for name in pairs]
     outcomes = {outcome.name: outcome for outcome in run_jobs(jobs, workers, "Analysing runs")}
-    rows = {name: outcomes[name].result for name in pairs if outcomes[name].error is None}
+    done = {name: outcomes[name].result for name in pairs if outcomes[name].error is None}
+    rows = {name: row for name, (row, _) in done.items()}
     failures = {name: outcomes[name].error for name in pairs if name not in rows}
     if not rows:
         raise InputError(f"{pairs[0]}: {failures[pairs[0]]}")
@@ -90,16 +92,18 @@ def _across(settings: AnalysisSettings, pairs: list[str], workers: int | None) -
         "notes": [] if correlations else ["A correlation needs three runs on the same rules."],
         "runs": rows,
         "correlations": correlations,
+        **across_libraries((found for _, found in done.values()), settings.seed),
         "failures": failures,
     }
 
 
-def _survey(settings: AnalysisSettings, name: str) -> dict[str, Any]:
-    return survey(_study(settings, name))
+def _survey(settings: AnalysisSettings, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    study = _study(settings, name)
+    return survey(study), predictors(study)
 
 
 def _study(settings: AnalysisSettings, name: str) -> Study:
-    source = settings.model_dump(include={"library", "tasks", "families"})
+    source = settings.model_dump(include={"library", "tasks", "families", "drafts"})
     match = set_up(ReferentialSettings(pair=name, **source))
     return Study(match, settings.episodes, settings.demonstrations, settings.seed)
 

@@ -15,6 +15,7 @@ from scipy import stats
 from ..experiments.report.pictures import COLOURS, colour, saved_figure
 from .intervals import ENDS, without_intervals
 from .iterated import MEASURES
+from .predictors import OUTCOME, PREDICTORS
 
 type Results = Mapping[str, Any]
 type Rows = Collection[Mapping[str, Any]]
@@ -129,6 +130,18 @@ def _runs(figure: Figure, results: Results) -> None:
         figure.legend(loc="outside upper right")
 
 
+def _libraries(figure: Figure, results: Results) -> None:
+    figure.set_figwidth(8)
+    panels = figure.subplots(1, len(PREDICTORS), sharey=True)
+    for axes, name in zip(panels, PREDICTORS, strict=True):
+        for number, (library, row) in enumerate(results["libraries"].items()):
+            point = _floats([row], name), row[OUTCOME]
+            axes.plot(*point, linestyle="", label=_short(library), **mark(number))
+        axes.set(xlabel=_words(name))
+    panels[0].set(ylabel="names for each operation", ylim=(0, 1.05))
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
+
+
 def _larc(figure: Figure, results: Results) -> None:
     axes = _against_the_null(figure, results["larc"], "r")
     axes.set(xlabel="Mantel r", ylabel="similarities")
@@ -159,6 +172,7 @@ FIGURES: dict[str, Callable[[Figure, Results], None]] = {
     "serial_execution": _serial_execution,
     "transmission": _transmission,
     "runs": _runs,
+    "libraries": _libraries,
     "larc": _larc,
     "generations": _generations,
 }

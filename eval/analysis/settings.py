@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ...agents.neural.recipe import Drafts
 from ...agents.settings import Settings
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
 from .cells import Symbols
@@ -23,6 +24,7 @@ class AnalysisSettings(Settings):
     families: int | None = Field(default=None, ge=1)
     episodes: int | None = Field(default=None, ge=1, le=200)
     demonstrations: int | None = Field(default=None, ge=1, le=MOST_DEMONSTRATIONS)
+    drafts: Drafts | None = None
     listener_steps: int = Field(default=LISTENER_STEPS, ge=0)
 
     symbols: Symbols | None = None

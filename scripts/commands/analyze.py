@@ -18,6 +18,8 @@ TITLES = {
     "larc": "Mantel correlations with LARC",
     "runs": "Runs",
     "correlations": "Spearman's rho of exact match with decoding, and its 95% interval",
+    "libraries": "Predictors of collapse, as means over each library's runs",
+    "predictors": "Spearman's rho of each predictor with names per meaning, over libraries",
 }
 
 
@@ -39,6 +41,7 @@ def main(
     families: Annotated[int | None, _option("N", "RE-ARC's first N families.", "Pairs")] = None,
     episodes: Annotated[int | None, _option("N", "Episodes for each rule.", "Pairs")] = None,
     demonstrations: Annotated[int | None, _option("N", "By default 3.", "Pairs")] = None,
+    drafts: Annotated[int | None, _option("N", "Rehearse on N messages.", "Pairs")] = None,
     listener_steps: Annotated[
         int | None, _option("N", "Steps for a fresh executor: 500. With 0, none.", "Pairs")
     ] = None,

@@ -75,8 +75,8 @@ def main(
         int | None,
         _option(
             "N",
-            "Messages that a speaker may try on its own decoder, which learned with supervision. "
-            "1 turns this rehearsal off, as in the paper.",
+            "Rehearse: the speaker tries N messages, such as 256, on a decoder of its own that "
+            "learned with supervision. By default it does not, as in the paper.",
         ),
     ] = None,
     seed: Seed = 0,

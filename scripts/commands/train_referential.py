@@ -100,6 +100,9 @@ def main(
     results = run.results()
     if "population" in results:
         print_table(results["population"], title="Exact match on the watched training rules")
+    if "rehearsed" in results:
+        title = "With rehearsal, on a decoder that was trained with supervision"
+        print_table(results["rehearsed"], COLUMNS, title=title, label="split")
     print_table(results["splits"], COLUMNS, label="split")
     print_headline(results)
     conclude(run, json)

@@ -13,6 +13,7 @@ COUNTS = 10
 """Numbers that place a cell: five along the vertical, and then the same five across."""
 ROW, COLUMN = 0, COUNTS // 2
 """The two counts that are a cell's plain coordinates."""
+COORDINATES = slice(ROW, COUNTS, COLUMN)
 TRAITS = 18
 """Features of a cell, beside its colour."""
 MANY_CELLS = 6
@@ -58,14 +59,18 @@ class Census:
         scarcity = torch.where(amounts > 0, 1 / amounts, 0)
         return one_hot(torch.stack([amounts, scarcity], 1).argmax(-1), COLOURS)
 
+    def line_order(self) -> Tensor:
+        """(grids, 2, side): the third of `counts`."""
+        return self.ranks
+
     def counts(self) -> Tensor:
         """(grids, COUNTS, side * side). Those of a background cell can be negative.
 
         Along each axis they are: the index of the cell's line, from the edge and from the first
         coloured line; the line's rank; and the coloured cells before the cell and after it.
         """
-        index = self.index.expand_as(self.ranks)
-        by_line = torch.stack([index, index - self.margins[..., None], self.ranks], 2)
+        index = self.index.expand_as(self.lines)
+        by_line = torch.stack([index, index - self.margins[..., None], self.line_order()], 2)
         filled = torch.stack([self.filled, self.filled.mT], 1)
         running = filled.cumsum(2)
         by_cell = torch.stack([running - filled, running[:, :, -1:] - running], 2)

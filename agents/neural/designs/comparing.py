@@ -6,13 +6,11 @@ from torch.nn import functional
 
 from ....envs.referential.grids import COLOURS, PAD
 from ..interfaces import Dimensions, Perception
-from ..layers import Table, mean_and_max, normalise, one_hot, residuals
+from ..layers import Table, mean_and_max, normalise, residuals
 from ..recipe import Networks
 from ..views import resize, sizes
-from .census import COLUMN, ROW, Census
+from .census import COORDINATES, Census
 
-FROM_EDGES = [ROW, COLUMN, -2, -1]
-"""Of a cell's places, its distances from the top, left, bottom and right."""
 SHARPNESS = 16
 """An overlap to this power is near 0 unless the match is all but exact."""
 FACT_SCALE = 1 / 8
@@ -46,15 +44,15 @@ class ComparingPerception(Perception):
 
 def compare(inputs: Tensor, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The facts about each pair, the features of its input's cells, and which cells there are."""
-    largest = int(torch.stack(sizes(inputs)).max().clamp(min=1))
+    largest = largest_side(inputs)
     before, after = Census(resize(inputs, largest)), Census(outputs)
-    was, now = (_histograms(census, after.side + after.side % 2) for census in (before, after))
+    was, now = (histograms(census, after.side + after.side % 2) for census in (before, after))
     facts = [
-        *_matches(was, now),
+        *matches(was, now),
         *_palette(before, was),
         *_palette(after, now),
         *_recolouring(before, after),
-        *_growth(before, after),
+        *growth(before, after),
     ]
     under = Census(torch.where(before.inside, resize(outputs, largest), PAD))
     same = (before.grids == under.grids)[..., None]
@@ -65,25 +63,41 @@ def compare(inputs: Tensor, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     return flat, cells.flatten(1, 2), inside
 
 
-def _histograms(census: Census, bins: int) -> Tensor:
+def largest_side(grids: Tensor) -> int:
+    """A side that holds all of the grids. A GPU takes the canvas, so as not to wait for it."""
+    return grids.shape[-1] if grids.is_cuda else int(torch.stack(sizes(grids)).max().clamp(min=1))
+
+
+def histograms(census: Census, bins: int) -> Tensor:
     """(grids, places, 9, bins): each colour's cells, by each count and by the two far edges."""
     counts = census.counts()
-    places = torch.cat([counts, census.sizes[..., None] - 1 - counts[:, [ROW, COLUMN]]], 1)
+    places = torch.cat([counts, census.sizes[..., None] - 1 - counts[:, COORDINATES]], 1)
     filled = census.filled.flatten(1)[:, None].expand_as(places)
     slots = filled * ((census.grids.flatten(1)[:, None] - 1) * bins + places)
     found = places.new_zeros((*places.shape[:2], (COLOURS - 1) * bins))
     return found.scatter_add(2, slots, filled).unflatten(2, (-1, bins)).float()
 
 
-def _matches(was: Tensor, now: Tensor) -> list[Tensor]:
+def matches(was: Tensor, now: Tensor) -> list[Tensor]:
     """How far each histogram of the input is one of the output, as it is, shifted or halved."""
-    edges = now[:, FROM_EDGES]
+    edges = _from_edges(now)
     halved = edges.unflatten(-1, (-1, 2)).sum(-1)
     variants = [now, functional.pad(edges, (-1, 1)), functional.pad(halved, (0, halved.shape[-1]))]
     wide = torch.cat(variants, 1)
     pairs = (was, wide), (was.sum(2), wide.sum(2)), (edges, now)
-    matches = torch.cat([_overlaps(*pair) for pair in pairs], 1)
-    return [2 * matches - 1, matches**SHARPNESS]
+    overlaps = torch.cat([_overlaps(*pair) for pair in pairs], 1)
+    return [2 * overlaps - 1, overlaps**SHARPNESS]
+
+
+def _from_edges(places: Tensor) -> Tensor:
+    """The histograms by distance from the top, left, bottom and right."""
+    return torch.cat([places[:, COORDINATES], places[:, -2:]], 1)
+
+
+def edge_shares(census: Census, places: Tensor) -> Tensor:
+    """(grids, 4, 9): each colour's share of each edge."""
+    lengths = census.sizes.flip(1).repeat(1, 2).clamp(min=1)
+    return _from_edges(places)[..., 0] / lengths[..., None]
 
 
 def _overlaps(first: Tensor, second: Tensor) -> Tensor:
@@ -92,11 +106,9 @@ def _overlaps(first: Tensor, second: Tensor) -> Tensor:
     return (first @ second.mT).flatten(1)
 
 
-def _palette(census: Census, histograms: Tensor) -> list[Tensor]:
+def _palette(census: Census, places: Tensor) -> list[Tensor]:
     """For each colour: whether it is there, how much, and its share of each edge."""
-    amounts = census.amounts[:, 1:]
-    lengths = census.sizes.flip(1).repeat(1, 2).clamp(min=1)
-    edges = histograms[:, FROM_EDGES, :, 0] / lengths[..., None]
+    amounts, edges = census.amounts[:, 1:], edge_shares(census, places)
     return [amounts > 0, amounts.log1p() / 2, edges, census.extremes[..., 1:]]
 
 
@@ -109,11 +121,11 @@ def _recolouring(before: Census, after: Census) -> list[Tensor]:
     return [lost, gained, lost[:, :, None] & gained[:, None], alike, (now - was).sign()]
 
 
-def _growth(before: Census, after: Census) -> list[Tensor]:
+def growth(before: Census, after: Census) -> list[Tensor]:
     """The ratios of sizes, spans and numbers of coloured cells, and which are 1, 2 or 4."""
     was, now = (
         torch.cat([c.sizes, c.spans, c.lines[:, 0].sum(-1, keepdim=True)], 1).clamp(min=1)
         for c in (before, after)
     )
     ratios = (now[:, :, None] / was[:, None]).flatten(1)
-    return [ratios.log2() / 2, one_hot(ratios, 5)[..., [1, 2, 4]]]
+    return [ratios.log2() / 2, torch.stack([ratios == n for n in (1, 2, 4)], -1)]

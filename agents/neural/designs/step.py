@@ -1,5 +1,6 @@
-"""The one step of the stepwise executor. A symbol resizes the grid, moves its cells and paints."""
+"""One step of an executor that goes word by word: it resizes the grid, moves cells and paints."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
@@ -11,7 +12,7 @@ from ....envs.referential.grids import COLOURS, PAD
 from ..interfaces import Dimensions
 from ..layers import Table, one_hot
 from ..recipe import Networks
-from .census import COLUMN, COUNTS, ROW, TRAITS, Census
+from .census import COLUMN, COORDINATES, COUNTS, ROW, TRAITS, Census
 
 EDGES = 4
 """Top, left, bottom and right."""
@@ -53,6 +54,14 @@ def inside(sizes: Tensor) -> Tensor:
     return (reach[:, 0, :, None] * reach[:, 1, None, :])[..., None]
 
 
+def edges(sizes: Tensor) -> list[Tensor]:
+    """Twice (boards, side, side, 2): the chances of being in the first and last row, or column."""
+    side = sizes.shape[-1]
+    first = (torch.arange(side, device=sizes.device) == 0).float()
+    ends = torch.stack([first.expand_as(sizes), sizes], -1)
+    return [ends[:, 0, :, None].expand(-1, -1, side, -1), ends[:, 1, None].expand(-1, side, -1, -1)]
+
+
 class Lexicon(nn.Module):
     """A tensor for each symbol. All start as `idle`, which leans to leaving the grid as it is."""
 
@@ -76,11 +85,12 @@ class Lookup(nn.Module):
     Each output weighs every count and its neighbours, and has a full table for the `free` counts.
     """
 
-    def __init__(self, symbols: int, idle: Tensor, free: list[int], canvas: int) -> None:
+    def __init__(self, symbols: int, idle: Tensor, free: slice, canvas: int) -> None:
         super().__init__()
         self.free = free
         self.taps = Lexicon(symbols, functional.pad(idle[..., None], (1, 1)))
-        self.tables = Lexicon(symbols, torch.zeros(len(idle), len(free), canvas, canvas), GAIN / 2)
+        tables = torch.zeros(len(idle), idle[:, free].shape[1], canvas, canvas)
+        self.tables = Lexicon(symbols, tables, GAIN / 2)
 
     def forward(self, symbol: Tensor, counts: Tensor) -> Tensor:
         """One-hot (boards, counts, n, side) -> (boards, outputs, n, side)."""
@@ -93,39 +103,51 @@ class Lookup(nn.Module):
         return near + free.view(boards, n, -1, side).transpose(1, 2)
 
 
-class Step(nn.Module):
-    def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
-        super().__init__()
-        symbols, canvas = dimensions.symbol_width, dimensions.canvas
-        width = networks.executor_cell_width
-        stay, keep = torch.zeros(EDGES, COUNTS), torch.zeros(FEATURES + width + 1, BRUSHES)
-        stay[0, ROW] = stay[1, COLUMN] = keep[-1, MOVED] = 1
-        self.resize = Lookup(symbols, torch.eye(2, 4), [0, 1], canvas)
-        self.send = Lookup(symbols, stay, [ROW, COLUMN], canvas)
-        self.reach = Lexicon(symbols, torch.full((2,), FAINT))
-        self.look = Table(FEATURES, width, std=FEATURES**-0.5)
-        self.paint = Lexicon(symbols, keep, gain=1.0)
+class Mover(nn.Module, ABC):
+    """What every kind of step does: a word sets the grid's size, and can send its cells."""
 
-    def forward(self, board: Board, symbol: Tensor) -> Board:
-        """`symbol` is (boards, symbol_width)."""
-        canvas = board.sizes.shape[-1]
+    def __init__(self, dimensions: Dimensions) -> None:
+        super().__init__()
+        self.symbols, canvas = dimensions.symbol_width, dimensions.canvas
+        stay = torch.zeros(EDGES, COUNTS)
+        stay[0, ROW] = stay[1, COLUMN] = 1
+        self.resize = Lookup(self.symbols, torch.eye(2, 4), slice(2), canvas)
+        self.send = Lookup(self.symbols, stay, COORDINATES, canvas)
+
+    @abstractmethod
+    def rewrite(self, grids: Tensor, old: Tensor, sizes: Tensor, phrase: Tensor, /) -> Tensor:
+        """The new colours, from the likeliest grids, their soft colours and the new sizes."""
+
+    def forward(self, board: Board, phrase: Tensor) -> Board:
+        """`phrase` is (boards, n * symbol_width): a word, and then its arguments if it has any."""
+        canvas, word = board.sizes.shape[-1], phrase[:, : self.symbols]
         within = inside(one_hot(board.sizes.argmax(-1), canvas))
         grids = torch.where(within[..., 0] > 0, board.colours.argmax(-1), PAD)
         extents = torch.cat([board.sizes, one_hot(Census(grids).spans - 1, canvas)], 1)
-        sizes = self.resize(symbol, extents[:, :, None])[:, :, 0].float().softmax(-1)
+        sizes = self.resize(word, extents[:, :, None])[:, :, 0].float().softmax(-1)
         old, new = board.colours * within, torch.full_like(board.colours, 1 / COLOURS)
-        for rows, side in _windows(torch.cat([board.sizes, sizes], 1)):
+        largest = torch.cat([board.sizes, sizes], 1).argmax(-1).amax(-1)
+        sides = (WINDOW * (largest // WINDOW + 1)).clamp(max=canvas)
+        if grids.is_cuda:
+            window = torch.arange(canvas, device=grids.device) < sides[:, None, None]
+            whole = self.rewrite(grids, old, sizes * window, phrase).float()
+            return Board(whole.where((window.mT & window)[..., None], new), sizes)
+        for rows, side in _windows(sides):
             part = (rows, slice(side), slice(side))
-            seen = Census(grids[part]), old[part], sizes[rows, :, :side], symbol[rows]
-            new[part] = self._paint(self._move(*seen), *seen).float()
+            seen = grids[part], old[part], sizes[rows, :, :side], phrase[rows]
+            new[part] = self.rewrite(*seen).float()
         return Board(new, sizes)
 
-    def _move(self, census: Census, old: Tensor, sizes: Tensor, symbol: Tensor) -> Tensor:
-        """Each cell names rows and columns, from either edge, and goes where they cross."""
+    def move(
+        self, census: Census, old: Tensor, sizes: Tensor, word: Tensor, reach: Tensor
+    ) -> Tensor:
+        """Each cell names rows and columns, from either edge, and goes where they cross.
+
+        `reach` (boards, cells) is added to the logit of each of a cell's arrivals.
+        """
         side = census.side
-        near, far = self.send(symbol, one_hot(census.counts(), side)).chunk(2, 1)
+        near, far = self.send(word, one_hot(census.counts(), side)).chunk(2, 1)
         mirror = functional.pad(sizes, (0, side - 1)).unfold(-1, side, 1)
-        reach = torch.where(census.filled.flatten(1) > 0, *self.reach(symbol).chunk(2, 1))
         logits = near + far @ mirror + reach[:, None, :, None] / 2
         rows, columns = logits.float().clamp(-30, 30).exp().unbind(1)
         sent = columns[..., None] * old.flatten(1, 2)[:, :, None]
@@ -133,18 +155,24 @@ class Step(nn.Module):
         arrivals = (rows.mT @ sent.flatten(2)).view_as(old) + background
         return arrivals / arrivals.sum(-1, keepdim=True)
 
-    def _paint(
-        self, moved: Tensor, census: Census, old: Tensor, sizes: Tensor, symbol: Tensor
-    ) -> Tensor:
-        ends = torch.stack([(census.index == 0).float().expand_as(sizes), sizes], -1)
-        parts = [
-            moved,
-            old,
-            (moved * old).sum(-1, keepdim=True),
-            census.traits(),
-            ends[:, 0, :, None].expand(-1, -1, census.side, -1),
-            ends[:, 1, None].expand(-1, census.side, -1, -1),
-        ]
+
+class Step(Mover):
+    """The stepwise design's, which paints by the traits of the census."""
+
+    def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
+        super().__init__(dimensions)
+        width = networks.executor_cell_width
+        keep = torch.zeros(FEATURES + width + 1, BRUSHES)
+        keep[-1, MOVED] = 1
+        self.reach = Lexicon(self.symbols, torch.full((2,), FAINT))
+        self.look = Table(FEATURES, width, std=FEATURES**-0.5)
+        self.paint = Lexicon(self.symbols, keep, gain=1.0)
+
+    def rewrite(self, grids: Tensor, old: Tensor, sizes: Tensor, symbol: Tensor) -> Tensor:
+        census = Census(grids)
+        reach = torch.where(census.filled.flatten(1) > 0, *self.reach(symbol).chunk(2, 1))
+        moved = self.move(census, old, sizes, symbol, reach)
+        parts = [moved, old, (moved * old).sum(-1, keepdim=True), census.traits(), *edges(sizes)]
         features, weights = torch.cat(parts, -1).flatten(1, 2), self.paint(symbol)
         features = torch.cat([features, self.look(features).relu()], -1)
         # A softmax over a short last axis is several times slower.
@@ -154,9 +182,8 @@ class Step(nn.Module):
         return (inks + copied + extremes @ census.extremes).view_as(old)
 
 
-def _windows(sizes: Tensor) -> Iterator[tuple[Tensor, int]]:
-    """Groups of rows, each with a side that holds all of its most probable `sizes`."""
-    sides = (WINDOW * (sizes.argmax(-1).amax(-1) // WINDOW + 1)).clamp(max=sizes.shape[-1])
+def _windows(sides: Tensor) -> Iterator[tuple[Tensor, int]]:
+    """Groups of rows that have one side."""
     for side in sides.unique().tolist():
         for rows in (sides == side).nonzero()[:, 0].split(CELLS_AT_ONCE // side**2):
             yield rows, side

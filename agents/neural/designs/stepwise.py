@@ -1,63 +1,85 @@
 """The stepwise design's executor: one learned step, taken once for each symbol but `END`."""
 
+import math
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from ....envs.referential.episodes import END
 from ..interfaces import Dimensions, ExecutorNetwork
-from ..layers import one_hot
+from ..messages import padded
 from ..recipe import Networks
-from .step import Board, Step, inside
+from .step import Board, Mover, Step, inside
 
 DOUBT = 1e-3
 """Added to every chance, so that a wrong message costs a bounded loss."""
 
 
 class StepwiseExecutor(ExecutorNetwork):
-    """Real vectors, and symbols that carry a gradient, blend the symbols' tables."""
+    """Real vectors, and symbols that carry a gradient, blend the symbols' tables.
+
+    A CPU skips all the work that it can. A GPU does it all, in shapes that never change.
+    """
 
     pace = 5.0
+    phrase = 1
+    """The symbols that one step hears: a word, and its arguments."""
+    kind_of_step: Callable[[Networks, Dimensions], Mover] = Step
 
     def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
         super().__init__()
         self.symbols = dimensions.symbol_width
-        self.step = Step(networks, dimensions)
+        self.step = self.kind_of_step(networks, dimensions)
 
     def forward(self, message: Tensor, query: Tensor) -> Tensor:
-        message = message[:, : _spoken(message)]
-        if not message.requires_grad and (message.amax(-1) == 1).all():
-            return self._follow(message.argmax(-1), query)
+        steps = math.ceil(message.shape[1] / self.phrase)
+        phrases = padded(message, steps * self.phrase).unflatten(1, (steps, -1))
+        if not query.is_cuda:
+            phrases = phrases[:, : _spoken(phrases[:, :, 0])]
+            if not message.requires_grad and (message.amax(-1) == 1).all():
+                return self._follow(phrases, query)
         board = Board.of(query)
-        for vector in message.unbind(1):
-            board = self._advance(board, vector)
+        for phrase in phrases.flatten(2).unbind(1):
+            board = self._advance(board, phrase)
         return _answers(board)
 
     def trace(self, message: Tensor, query: Tensor) -> Tensor:
         """(episodes, length, canvas, canvas, 11): the answer after each symbol."""
         return torch.stack([self(message[:, : n + 1], query) for n in range(message.shape[1])], 1)
 
-    def _follow(self, symbols: Tensor, query: Tensor) -> Tensor:
+    def _follow(self, phrases: Tensor, query: Tensor) -> Tensor:
         """Adjacent episodes with one query share the work for as long as their symbols agree."""
         fresh = functional.pad((query[1:] != query[:-1]).flatten(1).any(1), (1, 0), value=True)
         board, places = Board.of(query[fresh]), fresh.cumsum(0) - 1
-        for symbol in symbols.unbind(1):
-            branches, places = (places * self.symbols + symbol).unique(return_inverse=True)
-            parents, said = branches // self.symbols, branches % self.symbols
-            board = self._advance(board.take(parents), one_hot(said, self.symbols))
+        episodes = torch.arange(len(query), device=query.device)
+        for phrase in phrases.unbind(1):
+            paths = places
+            for symbol in phrase.argmax(-1).unbind(1):
+                paths = paths * self.symbols + symbol
+            branches, taken = paths.unique(return_inverse=True)
+            leaders = torch.empty_like(branches).scatter(0, taken, episodes)
+            board = self._advance(board.take(places[leaders]), phrase[leaders].flatten(1))
+            places = taken
         return _answers(board)[places]
 
-    def _advance(self, board: Board, symbol: Tensor) -> Board:
-        rows = (symbol[:, END] != 1).nonzero()[:, 0]
+    def _advance(self, board: Board, phrase: Tensor) -> Board:
+        spoken = phrase[:, END] != 1
+        if phrase.is_cuda:
+            colours, sizes = self.step(board, phrase)
+            colours = colours.where(spoken[:, None, None, None], board.colours)
+            return Board(colours, sizes.where(spoken[:, None, None], board.sizes))
+        rows = spoken.nonzero()[:, 0]
         if not len(rows):
             return board
-        after = self.step(board.take(rows), symbol[rows])
+        after = self.step(board.take(rows), phrase[rows])
         return Board(*(old.index_put((rows,), new) for old, new in zip(board, after, strict=True)))
 
 
-def _spoken(message: Tensor) -> int:
+def _spoken(words: Tensor) -> int:
     """The length of the longest message without its trailing `END`s, and at least 1."""
-    used = (message[..., END] != 1).any(0).nonzero()
+    used = (words[..., END] != 1).any(0).nonzero()
     return int(used[-1]) + 1 if len(used) else 1
 
 

@@ -15,6 +15,8 @@ from .progress import follow, watched_episodes
 if TYPE_CHECKING:
     from ....agents.neural.hardware import Hardware
 
+FAILED_CHECK = "Rehearsal lowered the score on training rules, so the pair is saved without it."
+
 
 def train(
     settings: TrainingSettings, run: Run, hardware: "Hardware | None" = None
@@ -35,6 +37,12 @@ def train(
     }
     exam = ReferentialSettings(distractors=settings.distractors)
     results = score_pair(trainer.pair, source, settings.splits, exam)
+    if trainer.can_rehearse:
+        rehearsed = score_pair(trainer.pair.rehearsing(), source, settings.splits, exam)
+        results["rehearsed"] = rehearsed["splits"]
+        results["summary"] |= {f"rehearsed_{k}": v for k, v in rehearsed["summary"].items()}
+    elif settings.drafts > 1:
+        results.setdefault("notes", []).append(FAILED_CHECK)
     last = run.metrics()[-1]
     results["summary"]["names"] = last.get("names")
     if "mean_length" in last:

@@ -1,7 +1,9 @@
 """Scores a speaker and an executor on the splits of a library, or on real rules."""
 
+import sys
+import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -25,7 +27,12 @@ from .scores import Row, sample_episode, summarise
 
 MOST_EPISODES = 200_000
 """In one split, which is held in memory whole."""
+QUIET_SECONDS = 15
 HEADLINES = ("unfitted", "new_triples", "heldout_triples", "singles")
+FINITE_DIFFERENCES = (
+    "This pair's words learned from finite differences (gumbel.rivals), which is not the paper's "
+    "straight-through gradient."
+)
 SOURCE_SETTINGS = ("library", "tasks", "families")
 
 
@@ -51,7 +58,7 @@ class ReferentialSettings(Settings):
     distractors: Distractors = 0
     """Above 0, the executor is also scored on picking the target among so many wrong answers."""
     drafts: Drafts | None = None
-    """How many messages a speaker that rehearses may try."""
+    """How many messages a speaker may try on its own decoder. By default it does not rehearse."""
     seed: int = Field(default=0, ge=0)
 
 
@@ -73,8 +80,8 @@ def set_up(settings: ReferentialSettings) -> Match:
         pair = load_pair(settings.pair)
     if settings.drafts is not None:
         speaker = cast("Any", pair.speaker)
-        if getattr(speaker, "decoder", None) is None:
-            raise InputError("drafts are for a speaker that rehearses, and this one does not.")
+        if settings.drafts > 1 and getattr(speaker, "decoder", None) is None:
+            raise InputError("drafts are for a speaker with a decoder, and this one has none.")
         speaker.drafts = settings.drafts
     seats = pair.speaker, pair.executor
     game = Game.between(seats, source, settings.message_length, settings.vocabulary)
@@ -144,7 +151,7 @@ def _score_split(match: Match, split: str, settings: ReferentialSettings) -> Row
     episodes = source.exam(split, rng, settings.episodes, settings.demonstrations, settings.augment)
     if not len(episodes):
         return {"episodes": 0}
-    played = interact(pair, episodes, game)
+    played = interact(pair, episodes, game, _reporter(split, len(episodes)))
     lengths = played.lengths(pair.speaker)
     if settings.noise:
         played = played.with_noise(pair.executor, settings.noise, game.vocabulary, rng)
@@ -159,6 +166,19 @@ def _score_split(match: Match, split: str, settings: ReferentialSettings) -> Row
     return row | {"sample": sample_episode(source, played, int(rng.integers(len(played))), split)}
 
 
+def _reporter(split: str, total: int) -> Callable[[int], None]:
+    """Writes lines and not a bar, as several processes may be scoring at once."""
+    last = time.monotonic()
+
+    def report(done: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= QUIET_SECONDS:
+            last = time.monotonic()
+            print(f"{split}: {done:,} of {total:,} episodes", file=sys.stderr, flush=True)
+
+    return report
+
+
 def _results(match: Match, rows: dict[str, Row]) -> dict[str, Any]:
     notes = [
         f"{split} is not scored: no episode qualifies for it."
@@ -171,8 +191,11 @@ def _results(match: Match, rows: dict[str, Row]) -> dict[str, Any]:
     if (drafts := getattr(match.pair.speaker, "drafts", 1)) != 1:
         notes.append(
             f"The speaker rehearsed: it tried up to {drafts} messages on a decoder that was "
-            "trained with supervision. `eval referential --drafts 1` gives the score without that."
+            "trained with supervision. Report this apart from the score without --drafts."
         )
+    if isinstance(trained := getattr(match.pair, "settings", None), dict):
+        gumbel = trained.get("channel") == "gumbel" and trained.get("gumbel")
+        notes += [FINITE_DIFFERENCES] if isinstance(gumbel, dict) and gumbel.get("rivals") else []
     samples = [row.pop("sample") for row in rows.values()]
     headlines = [split for split in HEADLINES if split in rows] or list(rows)
     summary = {f"{split}_exact_match": rows[split]["exact_match"] for split in headlines}

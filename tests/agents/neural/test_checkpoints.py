@@ -78,7 +78,10 @@ def test_a_file_cut_short_and_an_empty_folder_are_refused(saved):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_pair_is_small_and_plays_well(name):
     pair, few = load_pair(name), ReferentialSettings(episodes=2)
-    scores = score_pair(pair, load_source("a"), ["singles", "validation"], few)["splits"]
+    assert pair.speaker.drafts == 1
+    scores = score_pair(pair.rehearsing(), load_source("a"), ["singles", "validation"], few)[
+        "splits"
+    ]
     assert SHIPPED[name].stat().st_size < 10_000_000
     assert pair.blueprint.channel == name
     assert scores["singles"]["exact_match"] > 0.85

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a C
 CPU, CUDA = Hardware(), Hardware("cuda")
 GRAPHS = Hardware("cuda", graphs=True)
 HEADS = {"paper": "recurrent", "compact": "normalised", "pointer": "pointing", "stepwise": "words"}
+HEADS["general"] = "phrases"
 CHANNELS = ["gumbel", "reward", "continuous"]
 STEPS = STEPS_BEFORE_CAPTURE + 5
 PHASES = {"pretraining_steps": STEPS, "lessons": [STEPS, STEPS], "rehearsal_steps": STEPS}
@@ -58,7 +59,7 @@ def test_every_design_and_channel_has_the_cpus_losses(design, channel, bf16, tol
 
 
 @pytest.mark.parametrize("channel", CHANNELS)
-@pytest.mark.parametrize("design", ["paper", "compact", "pointer"])
+@pytest.mark.parametrize("design", HEADS)
 @pytest.mark.parametrize("bf16", [False, True])
 def test_a_replayed_graph_has_the_losses_of_eager_steps(design, channel, bf16):
     expected = pytest.approx(losses(Hardware("cuda", bf16=bf16), design, channel=channel), rel=0.01)
@@ -117,7 +118,9 @@ def test_a_rehearsing_pair_says_the_same_on_either_device(tmp_path):
     trainer = trainer_on(CUDA, "stepwise", **VARIATIONS["every phase"])
     trainer.train(tmp_path)
     there, here = (
-        score_pair(pair, trainer.source, ["singles"])["splits"]["singles"]["cell_accuracy"]
+        score_pair(pair.rehearsing(), trainer.source, ["singles"])["splits"]["singles"][
+            "cell_accuracy"
+        ]
         for pair in (trainer.pair, load_pair(tmp_path))
     )
     assert there == pytest.approx(here, abs=0.01)

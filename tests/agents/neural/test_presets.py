@@ -24,8 +24,8 @@ OPTIONS = {
     "contrast": [0, 1],
     "queries": [1, 7],
     "demonstrations": [[1, 1], [1, 6]],
-    "networks.design": ["paper", "compact", "pointer", "stepwise"],
-    "networks.head": ["recurrent", "words", "plain", "normalised", "pointing"],
+    "networks.design": ["paper", "compact", "pointer", "stepwise", "general"],
+    "networks.head": ["recurrent", "words", "phrases", "plain", "normalised", "pointing"],
     "networks.width": [8],
     "optimiser.name": ["adamw", "muon"],
 }

@@ -149,23 +149,31 @@ def test_a_pair_solves_triples_that_it_never_met(channel, tmp_path):
 
 def test_in_rehearsal_a_speakers_own_decoder_learns_its_code():
     trainer = trained(drafts=8, rehearsal_steps=100)
+    trainer.check_decoders()
     speaker = trainer.pair.speaker
-    speaker.drafts, decoder = 1, NeuralExecutor(speaker.decoder, trainer.blueprint)
+    decoder = NeuralExecutor(speaker.decoder, trainer.blueprint)
     assert singles_of(trainer, Partners(speaker, decoder))["exact_match"] > 0.9
+
+
+def test_a_decoder_that_misleads_its_speaker_is_dropped():
+    trainer = trained(drafts=6, rehearsal_steps=1, message_length=1, steps=200)
+    trainer.networks.decoders[0] = trained(seed=1, message_length=1, steps=200).executor
+    trainer.check_decoders()
+    assert trainer.pair.speaker.decoder is None
+    assert singles_of(trainer, trainer.pair.rehearsing())["exact_match"] > 0.7
 
 
 def test_an_unfinished_run_does_not_rehearse_and_says_its_likeliest_words(tmp_path):
     trainer = tiny_trainer(**SHORT)
     trainer.train(tmp_path)
-    assert load_pair(tmp_path).speaker.drafts == 20
+    assert load_pair(tmp_path).rehearsing().speaker.drafts == 20
     (tmp_path / PAIR).unlink()
-    speaker, shown = load_pair(tmp_path).speaker, pad([np.eye(3, dtype=int)], 12)[None]
+    speaker, shown = load_pair(tmp_path).rehearsing().speaker, pad([np.eye(3, dtype=int)], 12)[None]
     said = speaker.network.say(torch.tensor(speaker.perceive(shown, shown)), most_probable)[1]
     assert speaker.speak_batch(shown, shown).tolist() == said.argmax(-1).tolist()
 
 
-@pytest.mark.parametrize("option", ["graphs", "compiled"])
-def test_options_that_need_fixed_shapes_are_refused(option):
+def test_compiling_is_refused():
     settings = TrainingSettings.model_validate({"preset": "standard"})
-    with pytest.raises(InputError, match="Leave out --cuda-graphs"):
-        Trainer(settings, load_source("a"), Hardware(**{option: True}))
+    with pytest.raises(InputError, match="Leave out --compile"):
+        Trainer(settings, load_source("a"), Hardware(compiled=True))

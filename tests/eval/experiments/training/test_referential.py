@@ -178,12 +178,12 @@ def test_a_sweep_draws_the_curves_that_it_names(rulegym):
     assert {path.name for path in Path("sweep/figures").iterdir()} == {"curves.png", "curves.pdf"}
 
 
-def test_one_draft_turns_rehearsal_off_and_only_a_speaker_that_rehearses_takes_drafts(rulegym):
+def test_a_speaker_rehearses_only_if_asked_and_only_if_it_has_a_decoder(rulegym):
     exam = ("eval", "referential", "--split", "validation", "--episodes", 1)
-    for name, drafts in (("one", 1), ("many", 32)):
-        rulegym(*exam, "--pair", "gumbel", "--drafts", drafts, "--out", name)
+    for name, drafts in (("one", ()), ("many", ("--drafts", 32))):
+        rulegym(*exam, "--pair", "reward", *drafts, "--out", name)
     one, many = (Run(n).results()["splits"]["validation"]["exact_match"] for n in ("one", "many"))
     assert one + 0.1 < many
     assert "notes" not in Run("one").results()
     assert "32 messages on a decoder" in Run("many").results()["notes"][0]
-    assert "this one does not" in rulegym(*exam, "--pair", "search", "--drafts", 1).err
+    assert "this one has none" in rulegym(*exam, "--pair", "search", "--drafts", 2).err
