@@ -31,9 +31,9 @@ def main(
         str | None,
         _option(
             "NAME",
-            "quick (the default), standard, large, paper or gumbel-pretrained. Unlike paper, "
-            "standard and large have lessons and supervised rehearsal, do not augment, and take "
-            "the Gumbel gradient by finite differences.",
+            "quick (the default), general, standard, large, paper, miniature or gumbel-pretrained. "
+            "Unlike paper, general, standard and large have lessons, and take the Gumbel gradient "
+            "by finite differences. Of those, only general augments.",
         ),
     ] = None,
     channel: Annotated[
