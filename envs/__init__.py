@@ -10,6 +10,7 @@ gymnasium.register("RuleGym/ArcAgi3-v0", entry_point=f"{__name__}.arc3.environme
 gymnasium.register(
     "RuleGym/PuzzleScript-v0", entry_point=f"{__name__}.puzzlescript:PuzzleScriptEnv"
 )
+gymnasium.register("RuleGym/Generated-v0", entry_point=f"{__name__}.generated:GeneratedEnv")
 
 # No vector entry point: `make_vec` would take it by default, and then refuses wrappers.
 for _name in ("Referential", "Speaker", "Executor"):

@@ -16,7 +16,7 @@ from numba import cfunc, njit, types
 from numba.extending import intrinsic, register_jitable
 
 _CONSTANTS = {"grids.py", "workspace.py", "values.py", "conditions.py", "sprites.py", "settings.py"}
-_CONSTANTS |= {"language.py", "prices.py"}
+_CONSTANTS |= {"words.py"}
 """Files with no inner function whose constants are compiled in."""
 _UNSHARED = {"features.py"}
 """Files whose inner functions no other file calls."""
@@ -35,7 +35,7 @@ _INNER: dict[str, Any] = {"no_cfunc_wrapper": True, **_BARE}
 def _edition(of_core: bool) -> int:
     """A digest of the shared code of the folder `core`, or of all the rest. numba's cache notices
     edits only to a function's own file, so each cached name carries this."""
-    paths = (p for p in Path(__file__).parent.rglob("*.py") if (p.parent.name == "core") == of_core)
+    paths = (p for p in Path(__file__).parent.rglob("*.py") if ("core" in p.parts[-3:]) == of_core)
     shared = (
         source
         for path in sorted(paths)

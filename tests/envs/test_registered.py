@@ -47,7 +47,7 @@ def test_gymnasium_accepts_it(name):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("observe", [OneHotObservation, RgbObservation])
 def test_stable_baselines_accepts_it_through_our_wrappers(name, observe):
-    if "PuzzleScript" in name:
+    if "PuzzleScript" in name or "Generated" in name:
         pytest.skip("these wrappers take grids of colours, and its cells have layers")
     reductions = [KeysOnly, EntityClicks] if "ArcAgi3" in name else []
     for env in [gymnasium.make(name), *(reduce(gymnasium.make(name)) for reduce in reductions)]:

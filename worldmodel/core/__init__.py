@@ -1,8 +1,9 @@
 """A small world model whose laws are composed from a few views, aspects and effects.
 
-It reads layered grids, and is not yet the default: it has no pictures, clicks, endings or files.
+It is not yet the default, and its names may change.
 """
 
 from .model import CoreModel
+from .theory import Theory
 
-__all__ = ["CoreModel"]
+__all__ = ["CoreModel", "Theory"]

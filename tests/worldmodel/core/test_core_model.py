@@ -1,144 +1,144 @@
-"""The core, on small worlds whose rules are written out here in plain Python."""
+"""The core as users call it, on small worlds."""
 
-from itertools import pairwise
+import copy
+import pickle
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from small_worlds import CRATE, PLAYER, SOLID, WALL, collect, eat, live, pull, push, slide, swap
 
-from rulegym.worldmodel.core import CoreModel, history
-from rulegym.worldmodel.core.alignment import align
-from rulegym.worldmodel.core.kinds import Kinds
-from rulegym.worldmodel.core.simulator import Simulator
-from rulegym.worldmodel.core.tape import IS
-
-WALL, PLAYER, CRATE, COIN = 1, 2, 3, 4
-GROUND, SOLID = 0, 1
-ARROWS = np.array([(0, 1), (-1, 0), (1, 0), (0, -1)])
-"""An unusual order, which has to be learned. Key 4 does nothing."""
+from rulegym.worldmodel import Ending
+from rulegym.worldmodel.core import CoreModel, Theory
+from rulegym.worldmodel.core.learning import learner
 
 
-def board(rng, side=8):
-    grid = np.zeros((side, side, 2), np.int32)
-    grid[..., SOLID] = WALL
-    grid[1:-1, 1:-1, SOLID] = rng.choice([0, WALL, CRATE], (side - 2,) * 2, p=[0.7, 0.08, 0.22])
-    grid[..., GROUND] = COIN * (rng.random((side, side)) < 0.3) * (grid[..., SOLID] == 0)
-    grid[side // 2, side // 2] = 0, PLAYER
-    return grid
+def solids(grid):
+    return grid[..., SOLID]
 
 
-def shift(solid, place, way):
-    solid[*(place + way)], solid[*place] = solid[*place], 0
-
-
-def push(grid, at, way):
-    solid = grid[..., SOLID]
-    if solid[*(at + way)] == CRATE and not solid[*(at + 2 * way)]:
-        shift(solid, at + way, way)
-    if not solid[*(at + way)]:
-        shift(solid, at, way)
-
-
-def pull(grid, at, way):
-    solid = grid[..., SOLID]
-    if not solid[*(at + way)]:
-        shift(solid, at, way)
-        if solid[*(at - way)] == CRATE:
-            shift(solid, at - way, way)
-
-
-def slide(grid, at, way):
-    while not grid[*(at + way), SOLID]:
-        shift(grid[..., SOLID], at, way)
-        at = at + way
-
-
-def swap(grid, at, way):
-    solid = grid[..., SOLID]
-    if solid[*(at + way)] != WALL:
-        solid[*at], solid[*(at + way)] = solid[*(at + way)], PLAYER
-
-
-def eat(grid, at, way):
-    if grid[*(at + way), SOLID] != WALL:
-        shift(grid[..., SOLID], at, way)
-
-
-def collect(grid, at, way):
-    push(grid, at, way)
-    grid[grid[..., SOLID] == PLAYER, GROUND] = 0
-
-
-def live(model, rule, rng, boards, view=lambda grid: grid):
-    """The share of changed boards that a model predicts exactly, in 30 steps on each board."""
-    right = []
-    for _ in range(boards):
-        model.reset(view(grid := board(rng)))
-        for key in rng.integers(5, size=30).tolist():
-            before, grid = grid, grid.copy()
-            if key < 4:
-                rule(grid, np.argwhere(grid[..., SOLID] == PLAYER)[0], ARROWS[key])
-            if (before != grid).any():
-                right.append(np.array_equal(model.predict(key), view(grid)))
-            model.learn(key, view(grid))
-    return np.mean(right)
+def laws_of(model):
+    return str(model.theory).partition("# Laws\n")[2].partition("\n\n")[0].splitlines()
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("rule", [push, pull, slide, swap, eat, collect])
 def test_a_mechanic_is_composed_and_holds_on_new_boards(rule, seed):
-    model, rng = CoreModel(exceptions=False), np.random.default_rng(seed)
+    model, rng = CoreModel(templates=None, exceptions=False), np.random.default_rng(seed)
     live(model, rule, rng, boards=10)
     assert live(model, rule, rng, boards=4) >= 0.98
-    assert len(model.laws) <= 5
+    assert len(model.theory) <= 5
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_sokoban_takes_two_sentences(seed):
+def test_sokoban_in_layers_takes_two_sentences(seed):
     model = CoreModel()
-    names = {WALL: "wall", PLAYER: "player", CRATE: "crate"}
-    model.name(["east", "north", "south", "west", "wait"], values=[names])
-    live(model, push, np.random.default_rng(seed), 8, lambda grid: grid[..., SOLID])
-    *arrows, walking, pushing, exceptions = str(model).splitlines()
-    assert (len(arrows), arrows[1]) == (4, "The key north points up.")
-    assert walking == "A player moves forwards if the key points forwards."
-    assert pushing == "A crate moves forwards if a player behind sets out forwards."
-    assert exceptions.startswith("0 of")
+    model.name(values=[{}, {WALL: "wall", PLAYER: "player", CRATE: "crate"}])
+    live(model, push, np.random.default_rng(seed), 7)
+    assert laws_of(model) == [
+        "A player moves forwards if the key points forwards.",
+        "A crate moves forwards if a player behind sets out forwards.",
+    ]
+    assert not model.theory.exceptions
 
 
-@given(st.lists(arrays(np.int16, (3, 4, 2), elements=st.integers(-1, 2)), min_size=2, max_size=6))
+@pytest.mark.parametrize("seed", range(3))
+def test_sokoban_in_one_plane_has_its_sprites_found(seed):
+    model, rng = CoreModel(exceptions=False), np.random.default_rng(seed)
+    live(model, push, rng, 8, solids)
+    assert {sprite.picture.colours for sprite in model.theory.sprites} == {(PLAYER,), (CRATE,)}
+    assert live(model.frozen(), push, rng, 4, solids) == 1
+    assert len(model.theory) <= 4
+
+
+@given(
+    st.sampled_from([(3, 4), (3, 4, 2)]).flatmap(
+        lambda shape: st.lists(
+            arrays(np.int16, shape, elements=st.integers(-1, 2)), min_size=2, max_size=6
+        )
+    )
+)
 def test_it_is_exact_on_its_past_whatever_happens(grids):
     model = CoreModel()
     model.reset(grids[0])
     for key, grid in enumerate(grids[1:]):
-        model.learn(key, grid)
-    for key, (before, after) in enumerate(pairwise(grids)):
-        model.reset(before)
-        np.testing.assert_equal(model.predict(key), after)
-    assert "distinct steps" in str(model)
+        model.learn(key, grid, reward=key % 2)
+    assert Theory.parse(str(model.theory)) == model.theory
+    twin = model.frozen()
+    twin.reset(grids[0])
+    for key, after in enumerate(grids[1:]):
+        np.testing.assert_equal(twin.predict(key), after)
+        assert twin.predict_reward(key) == key % 2
+        twin.learn(key, after)
 
 
-@given(arrays(np.int16, (2, 4, 5, 1), elements=st.integers(0, 3)), st.integers(-1, 3))
-def test_aligned_moves_make_no_thing_from_nothing(grids, pointed):
-    kinds = Kinds(1)
-    old, new = map(kinds.read, grids)
-    moves = align(old[..., 0], new[..., 0], pointed, np.arange(9))
-    simulator = Simulator(kinds)
-    simulator.run(old, 0, script := np.array([(*move, 0) for move in moves], int).reshape(-1, 4))
-    before, after = (np.bincount(b.ravel(), minlength=9)[1:] for b in (old, simulator.board(IS)))
-    assert (after <= before).all()
-    assert sorted(simulator.script().tolist()) == sorted(script.tolist())
+def test_exceptions_are_part_of_the_text():
+    grids = np.random.default_rng(0).integers(40, size=(2, 30, 30, 2))
+    model = CoreModel()
+    model.reset(grids[0])
+    model.learn(0, grids[1])
+    twin = CoreModel(Theory.parse(str(model.theory)))
+    twin.reset(grids[0])
+    np.testing.assert_equal(twin.predict(0), grids[1])
+    assert model.theory.bits > 4 * grids[1, ..., 0].size * 0.9
 
 
-def test_laws_outlast_a_full_history_and_more_kinds_than_a_word_holds(monkeypatch):
-    monkeypatch.setattr(history, "MOST_BYTES", 3_000_000)
+def corridor(place):
+    grid = np.zeros((1, 9, 2), int)
+    grid[0, 8, 0], grid[0, place, 1] = 1, 1
+    return grid
+
+
+def test_a_wins_whole_reward_is_learned_even_if_it_falls_with_time():
+    model = CoreModel(exceptions=False)
+    for start in 3, 6, 1, 5, 2:
+        model.reset(corridor(start))
+        for place in range(start + 1, 8):
+            assert model.predict_ending(0) == Ending.NONE or start == 3
+            model.learn(0, corridor(place), -0.5)
+        guess = model.predict_ending(0), model.predict_reward(0)
+        model.learn_ending(0, Ending.WIN, corridor(8), 1 - (8 - start) / 20)
+    assert guess == (Ending.WIN, pytest.approx(0.7, abs=1e-4))
+    model.reset(corridor(0))
+    assert model.predict_reward(0) == -0.5
+
+
+@pytest.mark.parametrize("view", [solids, np.copy])
+def test_copies_are_their_own(view):
+    model = CoreModel()
+    live(model, push, np.random.default_rng(0), 2, view)
+    frozen, theory = model.frozen(), str(model.theory)
+    twins = copy.deepcopy(model), pickle.loads(pickle.dumps(model))
+    for each in model, frozen, *twins:
+        live(each, pull, np.random.default_rng(1), 2, view)
+    assert str(frozen.theory) == theory != str(model.theory)
+    assert [str(twin.theory) for twin in twins] == [str(model.theory)] * 2
+
+
+def test_laws_outlast_a_full_history(monkeypatch):
+    monkeypatch.setattr(learner, "MOST_STEPS", 60)
     model, rng = CoreModel(exceptions=False), np.random.default_rng(0)
     live(model, push, rng, boards=6)
     model.reset(np.arange(10, 210).reshape(10, 10, 2))
     assert live(model, push, rng, boards=12) >= 0.98
-    assert int(str(model).splitlines()[-1].split()[2]) < 100
+
+
+def test_a_given_law_stands_until_it_is_wrong():
+    text = """
+    Each cell has 2 channels, which are layers.
+    The action key 0 points right.
+    A (0, 1) moves forwards if the key points forwards.
+    A (1, 0) vanishes if a (0, 1) is here.
+    """
+    model = CoreModel(Theory.parse(text), exceptions=False)
+    model.reset(corridor(7))
+    model.learn(1, corridor(7), reward=1)  # A surprise that says nothing of either law.
+    assert not model.predict(0)[0, 8, 0]
+    model.learn(0, corridor(8))
+    model.reset(corridor(7))
+    assert model.predict(0)[0, 8, 0]
 
 
 def test_bad_input_names_its_cause():
@@ -147,10 +147,11 @@ def test_bad_input_names_its_cause():
         model.predict(0)
     model.reset(np.zeros((3, 3), int))
     for call, cause in [
-        (lambda: model.predict((6, 1, 1)), "no clicks"),
-        (lambda: model.predict(55), "0 to 54"),
+        (lambda: model.predict((6, 3, 1)), "off the 3 by 3 frame"),
+        (lambda: model.predict(256), "0 to 255"),
         (lambda: model.learn(0, np.zeros((4, 3), int)), "shape"),
-        (lambda: model.reset(np.zeros((3, 3, 2), int)), "1 layers, not 2"),
+        (lambda: model.learn(0, np.zeros((3, 3), int), float("nan")), "reward"),
+        (lambda: model.reset(np.zeros((3, 3, 2), int)), "no channels"),
     ]:
         with pytest.raises(ValueError, match=cause):
             call()

@@ -1,0 +1,135 @@
+"""The core on worlds that are drawn: sprites, clicks, budget bars and cells with attributes."""
+
+import gymnasium
+import numpy as np
+import pytest
+from small_worlds import ARROWS, SOLID, live, push
+
+from rulegym.worldmodel.core import CoreModel, Theory
+
+KEYS = Theory(arrows=((1, 3), (2, 0), (3, 2), (4, 1)), undo=(7,))
+"""In the order of `ARROWS`."""
+
+
+def scores(model, first, step, actions):
+    """Whether each step is predicted exactly. `step` gives the frame that an action leads to."""
+    model.reset(first)
+    right = []
+    for action in actions:
+        guess, frame = model.predict(action), step(action)
+        right.append(np.array_equal(guess, frame))
+        model.learn(action, frame)
+    return np.array(right)
+
+
+def enlarged(scale):
+    return lambda grid: np.pad(grid[..., SOLID].repeat(scale, 0).repeat(scale, 1), 32 - 4 * scale)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_laws_hold_at_another_scale(seed):
+    model, rng = CoreModel(exceptions=False), np.random.default_rng(seed)
+    live(model, push, rng, 8, enlarged(7))
+    assert live(model.frozen(), push, rng, 3, enlarged(5)) >= 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sprite_turns_uncovers_the_backdrop_and_spends_a_bar(seed):
+    rng, backdrop = np.random.default_rng(seed), np.full((64, 64), 3)
+    backdrop[9:54, 9:54], backdrop[23:26, 12:50:3] = 5, 1
+    ship = np.array([[8, -1, -1], [8, 11, 8], [8, -1, -1]])
+    state = {"at": np.array([30, 30]), "turns": 0, "steps": 0}
+
+    def step(key):
+        if key:
+            to = state["at"] + 3 * ARROWS[key - 1]
+            state["at"] = to if min(to) >= 9 and max(to) <= 51 else state["at"]
+            state["turns"], state["steps"] = (0, 1, 3, 2)[key - 1], state["steps"] + 1
+        frame, (y, x), look = backdrop.copy(), state["at"], np.rot90(ship, state["turns"])
+        np.copyto(frame[y : y + 3, x : x + 3], look, where=look >= 0)
+        frame[63] = np.where(np.arange(64) < state["steps"] // 3, 0, 14)
+        return frame
+
+    model = CoreModel(KEYS)
+    assert scores(model, step(0), step, rng.integers(1, 5, 150).tolist())[75:].mean() >= 0.93
+    assert len(model.theory.gauges) == 1
+    assert "turns to face" in str(model.theory)
+    assert Theory.parse(str(model.theory)) == model.theory
+
+
+def lamps(state):
+    frame = np.full((64, 64), 4)
+    for (row, column), lit in np.ndenumerate(state):
+        frame[5 + 9 * row : 12 + 9 * row, 5 + 9 * column : 12 + 9 * column] = 11 if lit else 9
+    return frame
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_lights_out_is_learned_from_clicks(seed):
+    rng = np.random.default_rng(seed)
+    state = rng.random((6, 6)) < 0.5
+
+    def step(action):
+        gaps = abs(np.indices(state.shape).T - np.array(action[:0:-1]) // 9).sum(axis=2).T
+        state[gaps <= 1] ^= True
+        return lamps(state)
+
+    clicks = [(6, 8 + 9 * x, 8 + 9 * y) for x, y in rng.integers(6, size=(40, 2)).tolist()]
+    assert scores(CoreModel(exceptions=False), lamps(state), step, clicks)[20:].all()
+
+
+def test_a_ring_of_tiles_is_turned_by_a_table_of_places():
+    ring = [(10, x) for x in range(10, 50, 6)] + [(16, x) for x in range(46, 4, -6)]
+    colours = np.random.default_rng(0).integers(8, 15, len(ring)).tolist()
+
+    def step(key):
+        colours[:] = colours[key:] + colours[:key]
+        frame = np.zeros((64, 64), int)
+        for (y, x), colour in zip(ring, colours, strict=True):
+            frame[y : y + 4, x : x + 4] = colour
+        frame[40:43, 3:8] = 2
+        return frame
+
+    assert scores(CoreModel(exceptions=False), step(0), step, [1] * 12)[4:].all()
+
+
+def test_a_key_is_found_to_undo():
+    past = [5]
+
+    def step(key):
+        if key == 2 and len(past) > 1:
+            past.pop()
+        elif key < 2:
+            past.append(past[-1] + 1 - 2 * key)
+        return (np.arange(30) == past[-1] + 10)[None].astype(int)
+
+    model = CoreModel(exceptions=False)
+    keys = np.random.default_rng(0).integers(3, size=90).tolist()
+    assert scores(model, step(3), step, keys)[60:].all()
+    assert model.theory.undo == (2,)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_minigrids_channels_turn_out_to_describe_one_thing(seed):
+    wrappers = pytest.importorskip("minigrid.wrappers")
+    env = wrappers.FullyObsWrapper(gymnasium.make("MiniGrid-Empty-Random-6x6-v0"))
+    model, rng, right = CoreModel(exceptions=False), np.random.default_rng(seed), []
+    for episode in range(10):
+        first, keys = env.reset(seed=episode)[0]["image"], rng.integers(3, size=25).tolist()
+        right.append(scores(model, first, lambda key: env.step(key)[0]["image"], keys).mean())
+    assert not model.theory.is_layered
+    assert np.mean(right[6:]) >= 0.95
+
+
+def test_a_maze_of_many_pillars_is_learned_like_a_small_one():
+    maze, at = np.zeros((128, 128), int), np.array([60, 60])
+    maze[1::2, 1::2] = 1
+
+    def step(key):
+        at[:] += ARROWS[key] * (not maze[*(at + ARROWS[key])])
+        frame = maze.copy()
+        frame[*at] = 2
+        return frame
+
+    keys = np.random.default_rng(0).integers(4, size=40).tolist()
+    assert scores(CoreModel(exceptions=False), step(0), step, keys)[15:].all()

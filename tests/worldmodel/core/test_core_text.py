@@ -1,0 +1,131 @@
+"""The core's theories and templates as text."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rulegym.worldmodel.core import CoreModel, Theory
+from rulegym.worldmodel.core.language.laws import Condition, Effect, Law
+from rulegym.worldmodel.core.language.pictures import Picture
+from rulegym.worldmodel.core.language.words import MINE, Aspect, Attribute, Site, Source, Verb, View
+from rulegym.worldmodel.labels import Labels
+
+COLOURS = st.integers(0, 20)
+TESTS = st.one_of(
+    st.just((Attribute.ANY, frozenset([0]))),
+    st.tuples(
+        st.sampled_from([Attribute.COLOUR, Attribute.MARK]),
+        st.frozensets(COLOURS | st.just(MINE), min_size=1, max_size=1),
+    ),
+    st.tuples(
+        st.just(Attribute.KIND), st.frozensets(COLOURS.map(Picture.dot), min_size=1, max_size=3)
+    ),
+    st.tuples(
+        st.sampled_from([Attribute.ROW, Attribute.FACING, Attribute.HOME]),
+        st.frozensets(st.integers(0, 3), min_size=1, max_size=1),
+    ),
+)
+CONDITIONS = st.builds(
+    lambda view, aspect, test, denied: Condition(view, aspect, *test, denied),
+    st.sampled_from([view for view in View if view >= View.HERE]),
+    st.sampled_from([aspect for aspect in Aspect if aspect != Aspect.BARE]),
+    TESTS,
+    st.booleans(),
+)
+OFFSETS = st.tuples(st.integers(-9, 9), st.integers(-9, 9))
+SITES = st.sampled_from([site for site in Site if site != Site.THING])
+EFFECTS = st.one_of(
+    st.builds(
+        lambda *given: Effect(*given),
+        st.sampled_from([Verb.MOVE, Verb.PASS, Verb.WIN, Verb.LOSE]),
+        st.just(1),
+    ),
+    st.builds(
+        Effect,
+        st.just(Verb.BECOME),
+        st.just(1),
+        st.just(Source.OWN),
+        st.none(),
+        SITES,
+        OFFSETS,
+        st.none(),
+    ),
+    st.builds(lambda *given: Effect(Verb.PUT, 0, Source.TINTED, given), st.integers(0, 1), COLOURS),
+    st.builds(
+        lambda *given: Effect(Verb.PAY, -1, argument=given), *[st.integers(-(10**9), 10**9)] * 2
+    ),
+)
+NAMES = st.lists(
+    st.text(max_size=6) | st.sampled_from(["a", "ahead", "if", "here", "crate", "forwards"]),
+    max_size=5,
+)
+
+
+@given(st.lists(st.builds(Law, EFFECTS, st.frozensets(CONDITIONS, max_size=3)), max_size=3), NAMES)
+def test_any_law_is_read_back_whatever_its_world_calls_things(laws, names):
+    theory = Theory((*laws,), labels=Labels().extended(names, (), [dict(enumerate(names))]))
+    again = Theory.parse(str(theory))
+    assert (again, again.labels) == (theory, theory.labels)
+
+
+def test_a_typed_theory_runs():
+    theory = Theory.parse("""
+    The action key 4 points right.
+    Figure 1 is a sprite.
+    Anything blue moves forwards if the key points forwards, unless anything red is ahead.
+    Figure 1 is drawn in blue and yellow.
+      | 1 2
+      | 1 .
+    """)
+    frame = np.zeros((40, 40), int)
+    frame[4:6, 3], frame[4, 4], frame[4, 8] = 9, 11, 8
+    model = CoreModel(theory)
+    model.reset(frame)
+    state = model.state
+    for _ in range(4):
+        state = model.imagine(state, 4).state
+    assert np.argwhere(state.grid == 11).tolist() == [[4, 6]]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("A red block moves forwards if the key points forwads.", "Did you mean 'forwards'"),
+        ("The board moves forwards.", "cannot move"),
+        ("A thing vanishes.", "only a template"),
+        ("Figure 3 vanishes.", "not drawn"),
+        ("The board wins if anything in row 2 is somewhere.", "how it looks"),
+        ("Figure 1 is drawn in red.", "rows of one length"),
+    ],
+)
+def test_a_mistake_is_placed_and_named(line, cause):
+    with pytest.raises(ValueError, match=f"line 2: .*{cause}"):
+        Theory.parse(f"# A comment\n{line}")
+
+
+def test_a_template_decides_between_laws_that_fit_one_example(tmp_path):
+    file = tmp_path / "mine.txt"
+    file.write_text("\ufeffA thing vanishes if a thing is two steps ahead.\r\n", encoding="utf-8")
+    first = np.zeros((1, 9, 2), int)
+    first[0, [1, 6], 0], first[0, [2, 3], 1] = 1, (1, 2)
+    after = first.copy()
+    after[0, 1, 0] = 0
+    texts = []
+    for templates in file, None:
+        model = CoreModel(templates=templates)
+        model.reset(first)
+        model.learn(0, after)
+        texts.append(str(model.theory))
+    assert ["two steps ahead" in text for text in texts] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"A thing flies.", "line 1"), ("A thing".encode("utf-16"), "UTF-8"), (None, "No such file")],
+)
+def test_a_bad_file_of_templates_is_explained(tmp_path, content, cause):
+    if content:
+        (tmp_path / "mine.txt").write_bytes(content)
+    with pytest.raises(ValueError, match=f"mine.txt.*{cause}"):
+        CoreModel(templates=tmp_path / "mine.txt")

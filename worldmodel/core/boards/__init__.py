@@ -1,0 +1,1 @@
+"""Boards: a backdrop, and the things that stand on it."""

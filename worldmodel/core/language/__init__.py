@@ -1,0 +1,1 @@
+"""What a law can say, and what that costs."""

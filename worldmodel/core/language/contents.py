@@ -1,0 +1,59 @@
+"""The parts of a theory."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...cells import Cell
+from ...grids import Action, Ending, Immutable
+from ...labels import Labels
+from ...language.gauges import Gauge
+from .laws import Law
+from .pictures import Picture
+
+type Facings = tuple[tuple[Picture | None, ...], ...]
+"""For each thing that has a kind for each way: those four kinds, as far as they are known."""
+
+
+class Sprite(NamedTuple):
+    """A figure that moves. One that is drawn `in_cells` keeps to each board's scale."""
+
+    picture: Picture
+    in_cells: bool = False
+    ground: Cell | None = None
+    """What it has been found to start on."""
+
+
+class Lapse(NamedTuple):
+    """An exception: a step that has been seen, and that the laws get wrong."""
+
+    board: int
+    """A fingerprint of the grid before it."""
+    action: Action
+    change: Picture | None
+    """The cells that it changed."""
+    corner: tuple[int, int] = (0, 0)
+    ending: Ending = Ending.NONE
+    reward: int = 0
+
+
+@dataclass(frozen=True)
+class Contents(Immutable):
+    """What a theory holds."""
+
+    laws: tuple[Law, ...] = ()
+    arrows: tuple[tuple[int, int], ...] = ()
+    """Each key that points some way, with that way."""
+    undo: tuple[int, ...] = ()
+    channels: int = 0
+    """How many the world's grids have. A theory with no laws fits any."""
+    is_layered: bool = False
+    """Whether each channel holds things of its own. If not, they describe one thing in a cell."""
+    sprites: tuple[Sprite, ...] = ()
+    """From back to front."""
+    stride: int = 0
+    """How many pixels a move covers on a board that has no lattice, or 0 for a thing's own size."""
+    facings: Facings = ()
+    gauges: tuple[Gauge, ...] = ()
+    exceptions: Collection[Lapse] = field(default=(), hash=False)
+    labels: Labels = field(default=Labels(), compare=False)

@@ -1,0 +1,126 @@
+"""What each part of a theory costs, in bits. The learner chooses laws by these and nothing else."""
+
+from functools import lru_cache
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from .laws import Condition, Effect, Law
+from .pictures import Look, Picture
+from .words import (
+    BACKDROP_LAYER,
+    BOARD_LAYER,
+    FACTS,
+    MINE,
+    Aspect,
+    Attribute,
+    Fact,
+    Site,
+    Source,
+    Verb,
+    View,
+)
+
+ERROR_BITS = 12.0
+"""For each event that the laws miss, and each that they wrongly expect."""
+LAW_BITS = 2.0
+DENIAL_BITS, DENIED_EVENT_BITS = 1.0, 3.0
+"""For saying that a thing is absent, and for saying that it has not done something."""
+MINE_BITS = 1.5
+RULING_OUT_BITS = 4.0
+"""For denying a place or a time, which would otherwise excuse any single error."""
+
+_VIEW_BITS = {
+    0.0: (View.MOMENT,),
+    0.5: (View.SELF,),
+    0.8: (View.HERE,),
+    1.0: (View.CLICKED,),
+    1.5: (View.AHEAD, View.BEHIND),
+    3.0: (View.TWO_AHEAD, View.TWO_BEHIND, View.AROUND, View.PAST_BEHIND),
+    5.0: (View.LINE_AHEAD, View.LINE_BEHIND, View.TOWARDS, View.FURTHER, View.PICKED, View.HELD),
+    6.0: (View.ANYWHERE, View.AWAY, View.NEARER),
+}
+_OTHER_VIEW_BITS = 4.0
+_ASPECT_BITS = {
+    Verb.MOVE: (0, -0.5, 1, 2, 2, np.inf, 2, 0, np.inf),
+    Verb.BECOME: (0, 1.2, 1.2, 1, 1, 1, 3, -1, np.inf),
+    Verb.PAY: (0, 2, 1.2, 2, 1, 1, 3, 0, -0.5),
+}
+ATTRIBUTE_BITS = np.full(64, 2.5)
+ATTRIBUTE_BITS[: Attribute.CHANNEL] = 1.2, 2, 3, 5, 5, 5, 2.7, 2.8, 2.5, 2.6, 1.5
+FACT_BITS = np.full((FACTS, 3), 7.0)
+"""(facts, values): the last column is for every value from 2 up."""
+FACT_BITS[: Fact.PHASE] = np.array([3, 1, 3, 2.5, 3.5, 4, 6, 7])[:, None]
+FACT_BITS[Fact.POINTING, 1:], FACT_BITS[Fact.TICK, 1:] = 4.5, 4
+
+_SOURCE_BITS = 0.0, 0.0, 2.0, 1.5, 1.0, 1.5, 1.0, 1.0, 1.0, 0.5, 0.0, 1.0
+_SITE_BITS = 0.0, 0.2, 0.8, 0.0, 0.5, 1.5, 0.5
+OFFSET_BITS = 1.0
+ENTRY_BITS, PART_BITS = 3.0, 6.0
+"""For each entry of a table, and for each part of a picture after the first."""
+
+
+def _feature_bits(stage: Verb) -> NDArray[np.float64]:
+    views = {view: bits for bits, views in _VIEW_BITS.items() for view in views}
+    plain = np.add.outer([views.get(v, _OTHER_VIEW_BITS) for v in View], _ASPECT_BITS[stage])
+    denial = [DENIAL_BITS if aspect == Aspect.IS else DENIED_EVENT_BITS for aspect in Aspect]
+    bits = np.stack([plain, plain + denial], axis=-1)
+    bits[View.CLICKED : View.SELF, Aspect.GOING :] = np.inf
+    bits[[View.SELF, *range(View.CORNERS_AHEAD, len(View))], Aspect.WAS] = np.inf
+    bits[[View.ANYWHERE, View.HERE], Aspect.CLICKED] = np.inf
+    bits[View.SELF :, Aspect.BARE] = np.inf
+    if stage == Verb.MOVE:
+        # With no denial, more things setting out never stops another, and so a tick settles.
+        bits[:, [Aspect.GOING, Aspect.GOING_ANY_WAY], 1] = np.inf
+    return bits
+
+
+FEATURE_BITS = {stage: _feature_bits(stage) for stage in _ASPECT_BITS}
+"""For each stage, (views, aspects, 2): a condition without its values, asserted and denied. What
+costs infinitely much is never tried."""
+
+
+def is_place_or_time(view: Any, attribute: Any) -> Any:
+    """Whether a condition asks where or when. It also takes arrays."""
+    is_place = (attribute >= Attribute.ROW) & (attribute <= Attribute.HOME)
+    return np.where(view == View.MOMENT, attribute >= Fact.LAST_KEY, is_place)
+
+
+def condition_bits(condition: Condition, stage: Verb) -> float:
+    """The description length of a condition."""
+    view, aspect, attribute, values, denied = condition
+    bits = FEATURE_BITS[stage][view, aspect, int(denied)]
+    bits += RULING_OUT_BITS * (denied and is_place_or_time(view, attribute))
+    if view == View.MOMENT:
+        return float(bits + FACT_BITS[attribute, min(max(min(values), 0), 2)])
+    named = ATTRIBUTE_BITS[Attribute.FAMILY if len(values) > 1 else attribute]
+    return float(bits + named + MINE_BITS * (MINE in values))
+
+
+@lru_cache(maxsize=4096)
+def _picture_bits(picture: Picture) -> float:
+    parts = (
+        cast(Any, ndimage.label(picture.marks == mark, np.ones((3, 3))))[1]
+        for mark in range(len(picture.colours))
+    )
+    return PART_BITS * (sum(parts) - 1)
+
+
+def effect_bits(effect: Effect) -> float:
+    """What an effect costs beyond the plainest. An exception would have to give its look too."""
+    moved = (effect.offset != (0, 0)) + (effect.layer == BOARD_LAYER and effect.verb == Verb.PUT)
+    shifted = OFFSET_BITS * moved * (effect.site != Site.FORWARDS)
+    look = effect.argument
+    is_drawn = isinstance(look, Look) and look.layer == BACKDROP_LAYER
+    drawn = _picture_bits(look.picture) if is_drawn else 0
+    drawn += ENTRY_BITS * len(look) if effect.source == Source.REDRAWN else 0
+    return _SOURCE_BITS[effect.source] + _SITE_BITS[effect.site] + shifted + drawn
+
+
+@lru_cache(maxsize=4096)
+def law_bits(law: Law) -> float:
+    """The description length of a law."""
+    asked = sum(condition_bits(condition, law.effect.stage) for condition in law.conditions)
+    return LAW_BITS + effect_bits(law.effect) + asked

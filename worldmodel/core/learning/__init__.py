@@ -1,0 +1,1 @@
+"""Finding the shortest laws for the steps that have been seen."""

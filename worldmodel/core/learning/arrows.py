@@ -1,0 +1,55 @@
+"""Learns which key points which way, from what moves first after each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import permutations
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+PRIOR_SUPPORT = 0.6
+
+
+class Arrows:
+    """Counts, for each key, how often a thing of each kind has at once moved each way."""
+
+    def __init__(self, prior: Mapping[int, int]) -> None:
+        self._prior, self._presses = dict(prior), Counter[int]()
+        self._moves = defaultdict[Hashable, Counter[tuple[int, int]]](Counter)
+
+    def count(self, key: int, moves: Iterable[tuple[Hashable, int]]) -> None:
+        """Note a step, with the kind and the way of each of its first moves."""
+        self._presses[key] += 1
+        for kind, way in {*moves}:
+            self._moves[kind][key, way] += 1
+
+    def ways(self) -> dict[int, int]:
+        """The way that each arrow points. A key points where some kind goes more often after it
+        than after the others, and no two keys point the same way."""
+        if not self._moves:
+            return self._prior
+        keys = sorted({*self._presses, *self._prior})
+        presses = np.array([self._presses[key] for key in keys])[:, None].clip(1)
+        tables = self._moves.values()
+        moves = np.array([[[t[key, way] for way in range(4)] for key in keys] for t in tables])
+        elsewhere = (moves.sum(1, keepdims=True) - moves) / (presses.sum() - presses + 1)
+        support = ((moves / presses - elsewhere) * np.sqrt(presses)).max(axis=0).clip(0)
+        for key, way in self._prior.items():
+            support[keys.index(key), way] += PRIOR_SUPPORT
+        chosen = zip(*linear_sum_assignment(support, maximize=True), strict=True)
+        return _with_guesses({keys[row]: int(way) for row, way in chosen if support[row, way]})
+
+
+def _with_guesses(ways: dict[int, int]) -> dict[int, int]:
+    """Worlds number their arrows in a row, as a rule round the compass or in opposite pairs. A key
+    gets the way that it has in at least half of the orders that fit."""
+    if not 0 < len(ways) < 4 or max(ways) - min(ways) > 3:
+        return ways
+    first = max(max(ways) - 3, 0)
+    fitting = [o for o in permutations(range(4)) if all(o[k - first] == ways[k] for k in ways)]
+    usual = [order for order in fitting if order[0] ^ 2 in order[1:3]] or fitting
+    for key, options in enumerate(zip(*usual, strict=True), first):
+        ((way, count),) = Counter(options).most_common(1)
+        if 2 * count >= len(options):
+            ways[key] = way
+    return ways

@@ -1,0 +1,79 @@
+"""Families: the kinds that turn into each other, and which of them face which way."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from ..boards.board import LOOK
+from ..boards.catalogue import Catalogue
+from ..language.contents import Facings
+from ..language.words import NONE, Attribute
+from ..running.tape import Numbers, Small
+from .history import Record
+
+FACING_SHARE = 0.9
+"""A kind faces a way if at least this share of its moves have gone that way."""
+
+
+class Families:
+    """Two kinds are kin if one has turned into the other, and has become rarer by it."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._heads: dict[int, int] = {}
+        self._ways = defaultdict[int, Counter[int]](Counter)
+
+    def members(self, kind: int) -> list[int]:
+        """A kind and its kin, by their numbers."""
+        head = self._heads.get(kind)
+        return [other for other, its in self._heads.items() if its == head] or [kind]
+
+    @property
+    def numbers(self) -> Small:
+        """The family of each kind, or `NONE` if it has no kin."""
+        numbers = np.full(max(self._heads, default=0) + 1, NONE, np.int32)
+        numbers[[*self._heads]] = [*self._heads.values()]
+        return numbers
+
+    @property
+    def of_looks(self) -> Numbers:
+        """One number for all the looks of a family."""
+        kinds, numbers = self._kinds[: len(self._catalogue.looks)], self.numbers
+        heads = numbers[kinds.clip(0, len(numbers) - 1)]
+        return np.where((kinds >= 0) & (kinds < len(numbers)) & (heads != NONE), heads, kinds)
+
+    @property
+    def _kinds(self) -> Small:
+        return self._catalogue.rows["attributes"][:, Attribute.KIND]
+
+    def learn(self, record: Record) -> None:
+        """Note what has turned into what, and the kind in which each thing has ended its move."""
+        origins, script, kinds = record.origins, record.step.script, self._kinds
+        before, after = kinds[record.moved[:, LOOK]], kinds[record.step.after.things[:, LOOK]]
+        if not len(before):
+            return
+        for thing, way in {thing: way for _, thing, way in script.tolist()}.items():
+            for kind in after[origins == thing].tolist():
+                self._ways[kind][way] += 1
+        changed = np.flatnonzero((origins >= 0) & (before[origins] != after))
+        for old, new in zip(
+            before[origins[changed]].tolist(), after[changed].tolist(), strict=True
+        ):
+            is_net = (after == old).sum() < (before == old).sum()
+            if min(old, new) >= 0 and is_net and (after == new).sum() > (before == new).sum():
+                head = self._heads.setdefault(old, old)
+                self._heads.update(dict.fromkeys([old, *self.members(new)], int(head)))
+
+    def facings(self) -> Facings:
+        """The families in which several kinds have each gone a way of their own."""
+        found = defaultdict[int, dict[int, tuple[int, int]]](dict)
+        for kind, head in self._heads.items():
+            for way, count in self._ways[kind].items():
+                if count >= FACING_SHARE * self._ways[kind].total():
+                    found[head][way] = max(found[head].get(way, (0, 0)), (count, kind))
+        pictures = self._catalogue.pictures
+        return tuple(
+            tuple(pictures[ways[way][1]] if way in ways else None for way in range(4))
+            for ways in found.values()
+            if len(ways) > 1
+        )

@@ -1,0 +1,243 @@
+"""Learns from each step: align it, find the effects that it refutes, and fit those again."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from ...grids import CLICK, Ending
+from ..boards.board import HEADING, LOOK, Board, Things
+from ..language.laws import Condition, Effect, Law
+from ..language.prices import ERROR_BITS
+from ..language.templates import Templates
+from ..language.words import NO_WAY, Fact, Source, Verb, View
+from ..running.engine import Engine
+from ..running.program import Compiler
+from ..running.reel import Moment
+from ..running.tape import Small
+from .abduction import Abducer, Tables
+from .alignment import Aligner, Routes
+from .arrows import Arrows
+from .families import Families
+from .fitting import MOST_LAWS, Fitter
+from .history import History, Record, Step
+from .ledger import Ledger, Patience
+from .trials import Evidence
+
+MOST_BYTES, MOST_STEPS = 2**26, 1200
+"""Past so many bytes of frames, or so many steps, half of the history is forgotten."""
+WORK_A_STEP, MOST_CREDIT = 600_000, 30_000_000
+"""Each step earns so much work, and revision waits while the learner is in debt. So a world that
+no law fits costs little, and equal inputs still give equal theories."""
+THOROUGH = 0.8
+"""With less than this share of the most credit, the learner only mends its laws."""
+LAWLESS_BITS, BENEFIT_OF_DOUBT = 3.0, 30.0
+"""What a layer's laws of motion may cost for each move, and besides."""
+STEERED = Condition(View.MOMENT, attribute=Fact.POINTING)
+MOST_REVISED = 12
+"""When the history is read again, so many of its latest steps are searched for missed events."""
+
+
+class Learner:
+    """The laws of one world so far, with the history that they rest on."""
+
+    def __init__(self, engine: Engine, arrows: Mapping[int, int], templates: Sequence[Law]) -> None:
+        self._engine, self._catalogue = engine, engine.compiler.catalogue
+        self.arrows, self._arrows = dict(arrows), Arrows(arrows)
+        self._families, self._patience = Families(self._catalogue), Patience()
+        self._templates, self._given = Templates(templates), [*engine.laws]
+        """A law that the learner was given stands until it raises a false alarm."""
+        self._moves: list[Law] = []
+        self._passes: dict[int, list[Law]] = {}
+        self.count = 0
+        """How many steps have been observed. Each step that is kept has its number."""
+        self._ledgers = Ledger(Verb.BECOME), Ledger(Verb.PAY)
+        self._doubtful: list[Record] = []
+        self._still = set[int]()
+        self._tables: Tables = {}
+        self._credit = MOST_CREDIT
+        self._begin_history(())
+
+    @property
+    def steps(self) -> list[Step]:
+        """The steps that are kept."""
+        return [record.step for record in self._history.records]
+
+    def _begin_history(self, steps: Iterable[Step]) -> None:
+        self._history = History(self._catalogue)
+        self._fitter = Fitter(
+            Evidence(self._history, self._engine, self._templates), self._engine, self._families
+        )
+        for step in steps:
+            self._history.add(step)
+
+    def forget_since(self, count: int) -> None:
+        """Forget the steps after the first so many, because they are to be read again."""
+        self._begin_history(step for step in self.steps if step.number < count)
+        self.count, self._doubtful = count, []
+
+    def observe(
+        self,
+        before: Board,
+        moment: Moment,
+        after: Board,
+        ending: Ending,
+        reward: int,
+        is_seen: bool,
+    ) -> Board:
+        """Take in a real step. Gives the board after it, whose things have their hidden columns."""
+        guess = self._engine.imagine(before, moment)
+        script = self._engine.script()
+        is_foreseen = guess.board.fingerprint == after.fingerprint
+        if not is_foreseen:
+            script = self._aligned(before, moment, after, guess.board.things, script)
+        is_foreseen &= (guess.ending, guess.reward) == (ending, reward)
+        record = self._history.add(
+            Step(before, moment, after, script, ending, reward, self.count, is_seen, is_foreseen)
+        )
+        self.count += 1
+        self._engine.met.add(after.things)
+        self._families.learn(record)
+        if moment.key != CLICK and is_seen:
+            first = script[script[:, 0] == 0]
+            kinds = self._families.of_looks[before.things[first[:, 1], LOOK]]
+            self._arrows.count(moment.key, zip(kinds.tolist(), first[:, 2].tolist(), strict=True))
+        if not is_foreseen:
+            self._doubtful.append(record)
+        return record.step.after
+
+    def _aligned(
+        self, before: Board, moment: Moment, after: Board, guessed: Things, script: Small
+    ) -> Small:
+        """A step's moves, which are the laws' own in each layer that they get right."""
+        looks, foreseen = self._catalogue.rows, dict[int, list[int]]()
+        for _, thing, way in script.tolist():
+            foreseen.setdefault(thing, []).append(way)
+        far_ways = range(4) if moment.is_layered else [moment.pointed]
+        aligner = Aligner(
+            looks, self._families.of_looks, moment.stride or 1, moment.pointed, far_ways
+        )
+        was, now, expected = (
+            looks["layer"][t[:, LOOK]] for t in (before.things, after.things, guessed)
+        )
+        routes: Routes = {}
+        for layer in sorted({*np.unique(was).tolist()} - self._still):
+            own, new = np.flatnonzero(was == layer).tolist(), after.things[now == layer]
+            found = {place: foreseen[thing] for place, thing in enumerate(own) if thing in foreseen}
+            if not np.array_equal(new[:, :HEADING], guessed[expected == layer, :HEADING]):
+                found = aligner.routes(before.things[own], new, found) if moment.stride else {}
+            routes |= {own[place]: route for place, route in found.items()}
+        moves = [(tick, thing, way) for thing, r in routes.items() for tick, way in enumerate(r)]
+        return np.array(sorted(moves), np.int32).reshape(-1, 3)
+
+    def revise(self) -> None:
+        """Revise the laws if any step since the last call was not foreseen."""
+        self._credit = min(self._credit + WORK_A_STEP, MOST_CREDIT)
+        if self._doubtful and self._credit > 0:
+            if (arrows := self._arrows.ways()) != self.arrows:
+                self._align_again(arrows, self._still)
+            if (facings := self._families.facings()) and facings != self._engine.compiler.facings:
+                self._engine.compiler = Compiler(self._catalogue, facings)
+                self._fitter = Fitter(
+                    Evidence(self._history, self._engine, self._templates),
+                    self._engine,
+                    self._families,
+                )
+            self._fitter.is_thorough = self._credit > THOROUGH * MOST_CREDIT
+            self._revise_moves()
+            if self._catalogue.is_layered and (
+                lawless := {*filter(self._is_lawless, self._passes)}
+            ):
+                self._align_again(self.arrows, self._still | lawless)
+                self._revise_moves()
+            for ledger in self._ledgers:
+                ledger.revise(
+                    self._fitter,
+                    self._doubtful[::-1][:MOST_REVISED],
+                    Abducer(self._history, self._tables, self._still),
+                )
+            self._doubtful = []
+            found = [*self._moves, *(law for laws in self._passes.values() for law in laws)]
+            found += (law for ledger in self._ledgers for law in ledger.laws)
+            self._given = [
+                law for law in self._given if not self._fitter.evidence.trial(law).errors
+            ]
+            laws = dict.fromkeys([*self._given, *map(self._fitter.narrowed, found)])
+            self._engine.obey(sorted(laws, key=_order))
+            self._credit -= self._fitter.evidence.work
+            self._fitter.evidence.work = 0
+        if self._history.reel.bytes > MOST_BYTES or len(self._history.records) > MOST_STEPS:
+            self._thin_out()
+
+    def _thin_out(self) -> None:
+        """Keep half of the steps: those that were not foreseen, and then the latest."""
+        steps = sorted(self.steps, key=lambda step: not step.was_foreseen or bool(step.ending))
+        self._begin_history(sorted(steps[len(steps) // 2 :], key=lambda step: step.number))
+        self._doubtful = []
+
+    def _align_again(self, arrows: dict[int, int], still: set[int]) -> None:
+        """Take up other arrows, or other layers in which nothing moves."""
+        is_stilled, steps = still != self._still, list[Step]()
+        self.arrows, self._still = arrows, still
+        for step in self.steps:
+            moment = step.moment._replace(pointed=arrows.get(step.moment.key, NO_WAY))
+            if moment != step.moment or is_stilled:
+                guessed = self._engine.imagine(step.before, moment).board.things
+                script = self._aligned(
+                    step.before, moment, step.after, guessed, self._engine.script()
+                )
+                step = step._replace(moment=moment, script=script)
+            steps.append(step)
+        self._begin_history(steps)
+        self._doubtful = [*self._history.records]
+
+    def _is_lawless(self, layer: int) -> bool:
+        """Whether a layer's moves are so dear to describe that they are likely to be no moves, but
+        things that vanish and others that appear."""
+        effect = Effect(Verb.MOVE, layer)
+        laws = [law for law in (*self._moves, *self._passes[layer]) if law.effect.layer == layer]
+        trials, events = [*map(self._fitter.evidence.trial, laws)], self._fitter.events(effect)
+        errors = self._errors([effect], [law for law in laws if law.effect == effect])
+        bits = ERROR_BITS * errors + sum(trial.bits for trial in trials)
+        is_steered = any(
+            STEERED in t.law.conditions and t.bits < LAWLESS_BITS * len(t.hits) for t in trials
+        )
+        return bits > LAWLESS_BITS * len(events) + BENEFIT_OF_DOUBT and not is_steered
+
+    def _revise_moves(self) -> None:
+        """Moves come first, since they decide what is blocked."""
+        fitter, patience, layers = self._fitter, self._patience, set[int]()
+        for record in self._history.records:
+            if len(script := record.step.script):
+                layers.update(
+                    self._catalogue.rows["layer"][record.moved[script[:, 1], LOOK]].tolist()
+                )
+        fitter.evidence.recall(self._moves)
+        moves = [Effect(Verb.MOVE, layer) for layer in sorted(layers)]
+        if self._errors(moves, self._moves) != patience.errors[Verb.MOVE] and patience.has_run_out(
+            Verb.MOVE
+        ):
+            self._moves, patience.errors[Verb.MOVE], _ = fitter.cover_moves(
+                sorted(layers), self._moves
+            )
+        self._passes = {layer: self._passes.get(layer, []) for layer in sorted(layers)}
+        for layer, old in self._passes.items():
+            effect = Effect(Verb.PASS, layer)
+            if self._errors([effect], old) != patience.errors[effect] and patience.has_run_out(
+                effect
+            ):
+                cover = fitter.cover(effect, fitter.events(effect), old, MOST_LAWS)
+                self._passes[layer], patience.errors[effect], _ = cover
+
+    def _errors(self, effects: Sequence[Effect], laws: Sequence[Law]) -> int:
+        trials = [*map(self._fitter.evidence.trial, laws)]
+        events = set[int]().union(*map(self._fitter.events, effects))
+        missed = events.difference(*(trial.hits for trial in trials))
+        return len(missed) + sum(trial.errors + (not trial.hits) for trial in trials)
+
+
+def _order(law: Law) -> tuple[int, ...]:
+    """Moves keep their order. Of two changes the later wins, so the more particular comes last."""
+    effect = law.effect
+    if effect.stage == Verb.MOVE:
+        return (effect.verb,)
+    return effect.stage, effect.source != Source.NOTHING, len(law.conditions)

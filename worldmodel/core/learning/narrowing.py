@@ -1,0 +1,98 @@
+"""Keeps a law to the kinds that it has been seen to hold of.
+
+The shortest law that fits is bold: after one push, anything at all may be pushed. Narrowing makes
+an unknown thing stay as it is, until it has been seen to do otherwise.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..boards.catalogue import Catalogue
+from ..language.laws import Condition, Law, names_subject, naming
+from ..language.words import BACKDROP_LAYER, MINE, NONE, Aspect, Attribute, Source, View
+from .families import Families
+from .samples import Sample
+
+
+def is_broad(condition: Condition) -> bool:
+    """Whether a condition asks for anything at all, or for anything in a layer."""
+    is_any = condition.attribute in (Attribute.ANY, Attribute.LAYER)
+    is_edge = min(condition.values) < 0 if is_any else False
+    return is_any and not (
+        condition.view in (View.MOMENT, View.SELF) or condition.denied or is_edge
+    )
+
+
+def with_kinds(law: Law, hits: Sample, is_layered: bool) -> Law:
+    """A law that names a kind or a family wherever it was broad, and has only met that one."""
+    conditions = set(law.conditions)
+    for broad in filter(is_broad, law.conditions):
+        shared = hits.shared(broad.view, broad.aspect)
+        named = [c for c in shared if c.attribute >= Attribute.KIND and MINE not in c.values]
+        named = [c for c in named if c.attribute not in (Attribute.LAYER, Attribute.SHAPE)]
+        if broad.attribute == Attribute.LAYER:
+            own = Attribute.CHANNEL + min(broad.values) - 1
+            named = [c for c in named if c.attribute < Attribute.CHANNEL or c.attribute == own]
+        is_one_thing = is_layered and broad.attribute == Attribute.LAYER
+        if named and (is_one_thing or broad.aspect not in (Aspect.IS, Aspect.WAS)):
+            conditions.remove(broad)
+            conditions.add(max(named, key=lambda c: (len(c.values), -c.attribute)))
+    return Law(law.effect, frozenset(conditions))
+
+
+def with_subject(law: Law, looks: np.ndarray, catalogue: Catalogue, families: Families) -> Law:
+    """A law that names its subject, which has had some looks."""
+    own = {*filter(names_subject, law.conditions)}
+    is_tabled = law.effect.source in (Source.REDRAWN, Source.TINTED_FROM)
+    if (
+        is_tabled
+        or law.effect.layer < BACKDROP_LAYER
+        or not all(condition.denied for condition in own)
+    ):
+        return law
+    attributes = catalogue.rows["attributes"][looks]
+    kinds = {
+        kin for kind in attributes[:, Attribute.KIND].tolist() for kin in families.members(kind)
+    }
+    agreed = np.flatnonzero((attributes == attributes[0]).all(axis=0) & (attributes[0] != NONE))
+    agreed = [a for a in agreed.tolist() if a > Attribute.KIND and a != Attribute.LAYER]
+    is_one_family = len({*families.of_looks[looks].tolist()}) == 1 and NONE not in kinds
+    if law.effect.layer > BACKDROP_LAYER and (is_one_family or not agreed) and NONE not in kinds:
+        attribute, codes = Attribute.KIND, kinds
+        for denial in own:
+            codes = codes - {
+                catalogue.code(Attribute.KIND, kind) for kind in _kinds(denial, catalogue)
+            }
+    elif agreed:
+        attribute = min(agreed, key=lambda a: (a == Attribute.SHAPE, a))
+        codes = {int(attributes[0, attribute])}
+    else:
+        return law
+    values: frozenset[Any] = frozenset(catalogue.meaning(attribute, code) for code in codes)
+    kept = law.conditions - own if attribute == Attribute.KIND else law.conditions
+    test = (
+        naming(catalogue.is_layered, values) if attribute == Attribute.KIND else (attribute, values)
+    )
+    return Law(law.effect, kept | {Condition(View.SELF, Aspect.IS, *test)})
+
+
+def plain(law: Law) -> Law:
+    """A law that names its subject's looks once, where it also says what that is doing."""
+    conditions = set[Condition]()
+    for condition in law.conditions:
+        if condition.view == View.SELF and condition.aspect != Aspect.IS and not condition.denied:
+            conditions.add(Condition(View.SELF, condition.aspect))
+            if condition.attribute < Attribute.KIND or condition.attribute == Attribute.LAYER:
+                continue
+            condition = condition._replace(aspect=Aspect.IS)
+        conditions.add(condition)
+    return Law(law.effect, frozenset(conditions))
+
+
+def _kinds(denial: Condition, catalogue: Catalogue) -> list[object]:
+    """The kinds that a denial rules out."""
+    attributes = catalogue.rows["attributes"][: len(catalogue.looks)]
+    codes = [catalogue.code(denial.attribute, value) for value in denial.values]
+    kinds = attributes[np.isin(attributes[:, denial.attribute], codes), Attribute.KIND]
+    return [catalogue.pictures[kind] for kind in kinds[kinds != NONE].tolist()]

@@ -1,0 +1,144 @@
+"""Tries laws against the history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..language.laws import Effect, Law
+from ..language.templates import Templates
+from ..language.words import Verb
+from ..running.engine import Engine
+from ..running.program import Program
+from .history import History, Record
+from .verdicts import MOST_EVENTS, recall_setting_out, try_law
+
+MOST_HITS, MOST_ALARMS = 2**16, 2**9
+MOST_TRIALS = 2000
+CALL_WORK, FRAME_WORK = 4000, 6
+"""What a trial costs for starting, and for each frame, in the units of `Reel.work`."""
+MOST_WAYS = 8
+"""So many cases are kept for an example, any one of which would explain it."""
+
+type Examples = dict[tuple[int, ...], list[int]]
+"""For the events that an effect can explain at one stroke, the cases in which it would."""
+
+
+@dataclass(eq=False)
+class Trial:
+    """A law, the events that it explains and their cases, and the cases in which it is wrong."""
+
+    law: Law
+    bits: float
+    hits: dict[int, int] = field(default_factory=dict)
+    alarms: list[int] = field(default_factory=list)
+    """Latest first. A trial is cut short if it has very many."""
+    errors: int = 0
+    """The alarms, not counting the ways of one subject apart."""
+    frames: int = 0
+
+    @property
+    def penalty(self) -> float:
+        """Its errors in events. Each undoes as many as one of its cases explains."""
+        return self.errors and self.errors * max(
+            len(self.hits) / (len({*self.hits.values()}) or 1), 1
+        )
+
+
+class Evidence:
+    """What a history says of each law. Trials are kept, and go on as the history grows."""
+
+    def __init__(self, history: History, engine: Engine, templates: Templates) -> None:
+        self.history, self._engine, self.templates = history, engine, templates
+        self._hits, self._alarms = np.empty((MOST_HITS, 2), int), np.empty(MOST_ALARMS, int)
+        self._events = np.empty(2 * MOST_EVENTS + 1, int)
+        self._trials: dict[Law, Trial] = {}
+        self._examples: dict[Effect, tuple[int, Examples]] = {}
+        self._fickle = set[Law]()
+        self.work = 0
+        self._recalled: tuple[tuple[Law, ...], int] = (), 0
+
+    def _compiled(self, laws: Sequence[Law]) -> Program:
+        return self._engine.compiler.compile(laws, self._engine.met.looks)
+
+    def _try(self, law: Law, first: int, last: int, room: int) -> tuple[list[list[int]], list[int]]:
+        reel, scratch = self.history.reel, (self._events, self._hits, self._alarms[:room])
+        hits, alarms = try_law(reel.tape, self._compiled([law]), first, last, reel.fired, *scratch)
+        self.work += reel.work() + CALL_WORK + FRAME_WORK * (last - first)
+        return self._hits[:hits].tolist(), self._alarms[:alarms].tolist()
+
+    def recall(self, laws: Sequence[Law]) -> None:
+        """Note in the history what some laws of motion say set out."""
+        reel, (earlier, done) = self.history.reel, self._recalled
+        self._recalled, ranges = ((*laws,), reel.count), [(0, done, reel.count)]
+        if earlier != (*laws,):
+            for law in self._fickle:
+                self._trials.pop(law, None)
+            self._fickle.clear()
+            ranges.append((len(earlier) * (earlier == (*laws[: len(earlier)],)), 0, done))
+        for recalled, first, last in ranges:
+            if first < last:
+                recall_setting_out(
+                    reel.tape, self._compiled(laws), recalled, first, last, reel.fired
+                )
+                self.work += reel.work() + CALL_WORK
+
+    def first_alarms(self, law: Law, most: int) -> list[int]:
+        """The latest false alarms of a law, found without a whole trial if there are many."""
+        if law not in self._trials:
+            hits, alarms = self._try(law, 0, self.history.reel.count, most)
+            if len(alarms) == most:
+                return alarms
+            self._extend(self._begun(law), hits, alarms)
+        return self.trial(law).alarms
+
+    def _begun(self, law: Law) -> Trial:
+        if len(self._trials) > MOST_TRIALS:
+            self._trials.clear()
+        trial = self._trials[law] = Trial(law, self.templates.bits(law))
+        return trial
+
+    def _extend(self, trial: Trial, hits: list[list[int]], alarms: list[int]) -> None:
+        if trial.law.reads_intentions:
+            self._fickle.add(trial.law)
+        trial.hits |= {event: case for case, event in hits}
+        trial.alarms, trial.frames = alarms + trial.alarms, self.history.reel.count
+        shift = {Verb.MOVE: 0, Verb.BECOME: 2, Verb.PAY: 32}[trial.law.effect.stage]
+        trial.errors += len({case >> shift for case in alarms})
+
+    def trial(self, law: Law) -> Trial:
+        """How a law fares."""
+        trial, count = self._trials.get(law) or self._begun(law), self.history.reel.count
+        if trial.frames < count and len(trial.alarms) < MOST_ALARMS:
+            self._extend(trial, *self._try(law, trial.frames, count, MOST_ALARMS))
+        return trial
+
+    def explained_in(self, effect: Effect, record: Record) -> set[int]:
+        """The events of one step that an effect can explain."""
+        hits, _ = self._try(Law(effect), record.first, record.final + 1, 0)
+        return {event for _, event in hits}
+
+    def examples(self, effect: Effect) -> Examples:
+        """All that an effect can explain."""
+        if effect not in self._examples and len(self._examples) > MOST_TRIALS:
+            self._examples.clear()
+        (done, examples), count = self._examples.get(effect, (0, {})), self.history.reel.count
+        if done < count:
+            events: dict[int, list[int]] = {}
+            for case, event in self._try(Law(effect), done, count, 0)[0][::-1]:
+                events.setdefault(case, []).append(event)
+            headings = self.history.reel.things["heading"]
+            for case, explained in events.items():
+                # Any thing at all could be the subject of an ending, so take those that have moved.
+                is_idle = (
+                    effect.stage == Verb.PAY and effect.layer > 0 and headings[row_of(case)] < 0
+                )
+                if not is_idle and len(cases := examples.setdefault((*explained,), [])) < MOST_WAYS:
+                    cases.append(case)
+            self._examples[effect] = count, examples
+        return examples
+
+
+def row_of(case: int) -> int:
+    """The row of a case's subject."""
+    return (case & 0xFFFFFFFF) >> 2

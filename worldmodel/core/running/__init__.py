@@ -1,0 +1,1 @@
+"""Running laws on a board, in compiled code."""

@@ -1,0 +1,171 @@
+"""Learns from real steps: how to read them, and then their laws."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..grids import CLICK, Action, Ending, Ints
+from .boards.board import Board
+from .language.laws import Law
+from .learning.learner import Learner
+from .reading.discovery import Discoverer, Seen
+from .reading.pictures import PictureReader
+from .reading.settings import Reading, Setting
+from .state import State
+from .world import World
+
+MOST_READ_AGAIN = 150
+"""When the reading changes, the boards that began within so many steps are read again. So is the
+present one, unless it has had `MOST_KEPT` steps."""
+MOST_KEPT = 400
+MOST_DISCOVERIES = 4
+FEWEST_UNDOINGS = 3
+"""A key undoes once it has gone back more than so often. Each other change costs it as much."""
+
+
+class Experience(NamedTuple):
+    """A real step, as it came."""
+
+    action: Action
+    board: Ints | None
+    """None if a level has ended unseen."""
+    ending: Ending
+    reward: int
+
+
+class _Life(NamedTuple):
+    first: Ints
+    setting: Setting
+    steps_before: int
+    experiences: list[Experience]
+
+
+class Student:
+    """Revises a world's theory."""
+
+    def __init__(self, world: World, templates: Sequence[Law]) -> None:
+        self._world, theory = world, world.theory
+        self._learner = Learner(world.engine, dict(theory.arrows), templates)
+        self._lives: list[_Life] = []
+        self._undoings = Counter[int]()
+        reader = world.reader
+        self._discoverer = (
+            Discoverer(world.catalogue, reader) if isinstance(reader, PictureReader) else None
+        )
+
+    def begin(self, state: State) -> None:
+        """Note that a new board begins."""
+        while (
+            self._lives and sum(len(life.experiences) + 1 for life in self._lives) > MOST_READ_AGAIN
+        ):
+            del self._lives[0]
+        self._lives.append(_Life(state.board, state.setting, self._learner.count, []))
+
+    def learn(self, state: State, guess: State, experience: Experience) -> tuple[State, State]:
+        """Learn from a step. Gives the states before and after it, as they are now read."""
+        world, (action, board, *_) = self._world, experience
+        if self._lives and len(self._lives[-1].experiences) == MOST_KEPT:
+            self._lives = []
+        if self._lives:
+            self._lives[-1].experiences.append(experience)
+        undo = world.theory.undo
+        before, reading = self._read(state, guess, experience)
+        is_new = world.theory.undo != undo
+        is_new |= board is not None and self._changes_its_mind(
+            state, action, Seen(state.board, before), Seen(board, reading.board)
+        )
+        if is_new and self._lives:
+            state, after = self._read_again()
+        else:
+            state, after = self._observe(state, experience, before, reading)
+        self._learner.revise()
+        found = {"laws": (*world.engine.laws,), "facings": world.engine.compiler.facings}
+        found |= {
+            "arrows": tuple(sorted(self._learner.arrows.items())),
+            "sprites": world.reader.sprites,
+        }
+        found["stride"] = (
+            world.theory.stride if state.setting.lattice.pitch else state.setting.stride
+        )
+        if any(getattr(world.theory, name) != part for name, part in found.items()):
+            world.theory = replace(world.theory, **found)
+        return state, after
+
+    def _read(self, state: State, guess: State, experience: Experience) -> tuple[Board, Reading]:
+        board = guess.board if experience.board is None else experience.board
+        if experience.action.key != CLICK and state.past and not np.array_equal(board, state.board):
+            self._note_undoing(experience.action.key, state, guess, board)
+        return self._world.read(state, experience.action, guess, board, learns=True)
+
+    def _note_undoing(self, key: int, state: State, guess: State, board: Ints) -> None:
+        world, undo = self._world, self._world.theory.undo
+        if key not in undo and state.moment.last_key == key:
+            return  # Until the key is known, what it does twice is not in the state's past.
+        goes_back = np.array_equal(board, state.past[-1][0])
+        is_telling = key in undo or not np.array_equal(board, guess.board)
+        self._undoings[key] += is_telling if goes_back else -FEWEST_UNDOINGS
+        if abs(self._undoings[key]) > FEWEST_UNDOINGS and goes_back == (self._undoings[key] > 0):
+            keys = {*undo, key} if goes_back else {*undo} - {key}
+            world.theory = (
+                world.theory if keys == {*undo} else replace(world.theory, undo=(*sorted(keys),))
+            )
+
+    def _changes_its_mind(self, state: State, action: Action, before: Seen, after: Seen) -> bool:
+        """Whether a step has changed the sprites or the length of a move."""
+        world, discoverer, is_new = self._world, self._discoverer, False
+        if discoverer is None or action.key in world.theory.undo:
+            return False
+        moment, setting = world.moment(state, action), state.setting
+        for _ in range(MOST_DISCOVERIES):
+            if before.board.backdrop is after.board.backdrop or not discoverer.discover(
+                before, after, setting, moment
+            ):
+                break
+            is_new, first = True, world.reader.first(before.grid, setting)
+            earlier, reading = world.reader.follow(
+                after.grid, first, first.board, setting, moment, True
+            )
+            before, after = Seen(before.grid, earlier), Seen(after.grid, reading.board)
+        if is_new and self._lives:
+            life = self._lives[-1]
+            grids = [life.first, *(e.board for e in life.experiences if e.board is not None)]
+            discoverer.look_back(grids, setting)
+        elif before.board.backdrop is not after.board.backdrop:
+            is_new |= discoverer.look_back([before.grid, after.grid], setting)
+        is_new |= setting.note_strides(world.catalogue, before.board.things, after.board.things)
+        return is_new or discoverer.refute(before.board, after.board)
+
+    def _observe(
+        self, state: State, experience: Experience, before: Board, reading: Reading
+    ) -> tuple[State, State]:
+        world, (action, board, ending, reward) = self._world, experience
+        if before is not state.reading.board:
+            state = replace(state, reading=state.reading._replace(board=before))
+        if action.key not in world.theory.undo:
+            step = before, world.moment(state, action), reading.board, ending, reward
+            reading = reading._replace(
+                board=self._learner.observe(*step, is_seen=board is not None)
+            )
+        return state, world.after(state, action, state.board if board is None else board, reading)
+
+    def _read_again(self) -> tuple[State, State]:
+        """Go over the latest boards, and give the last two states."""
+        world, lives, states = self._world, self._lives, list[State]()
+        self._learner.forget_since(lives[0].steps_before)
+        self._lives = []
+        for life in lives:
+            self._lives.append(life._replace(steps_before=self._learner.count))
+            states = [world.begin(life.first, life.setting)]
+            for experience in life.experiences:
+                state, action = states[-1], experience.action
+                guess = world.imagine(state, action).state
+                board = guess.board if experience.board is None else experience.board
+                states = [
+                    *self._observe(
+                        state, experience, *world.read(state, action, guess, board, True)
+                    )
+                ]
+        return states[0], states[1]

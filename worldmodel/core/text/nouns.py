@@ -1,0 +1,112 @@
+"""The names by which a theory speaks of keys, channels, cells and pictures."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...cells import A_READING, Cell
+from ...grids import CLICK, COLOUR_NAMES, MOST_KEYS
+from ...labels import Labels
+from ...text import parsing as p
+from ...text.colours import A_CELL, write_cell
+from ...text.spelling import Spellings
+from ..language.pictures import Picture
+
+RESERVED = frozenset(
+    p.tokens_of(
+        "a an and any anything backdrop block board cell click clicked edge facing figure from if "
+        "in is it key layer marked nothing of or patch shaped sprite thing unless value with"
+    )
+)
+"""A name that is one of these words is written in quotes."""
+A_NUMBER = p.number(A_READING)
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun.lstrip('"')[:1].lower() in 'aeiou' else 'a'} {noun}"
+
+
+def after_article[T](parser: p.Parser[T]) -> p.Parser[T]:
+    """Reads what `with_article` writes."""
+    return p.phrase("{} {}", lambda _, found: found, p.choice(["a", "an"]), parser)
+
+
+class Nouns:
+    """Writes and reads one world's names. Each `a_…` reads what the method of its name writes."""
+
+    def __init__(self, labels: Labels, channels: int, is_layered: bool) -> None:
+        self.channels, self.is_layered = channels, is_layered
+        self.figures: list[Picture] = []
+        """The pictures of the legend, which are numbered from 1."""
+        self._keys = Spellings(dict(enumerate(labels.actions)), RESERVED)
+        self._channels = Spellings(dict(enumerate(labels.channels[:channels])), RESERVED)
+        values = [*map(dict, labels.values), *({} for _ in range(max(channels, 1)))]
+        self._numbers = [Spellings(names, RESERVED) for names in values[: max(channels, 1)]]
+        if is_layered:
+            named = (
+                (layer, n, name) for layer in range(channels) for n, name in values[layer].items()
+            )
+            names: dict[Cell, str] = {self.alone(layer, n): name for layer, n, name in named if n}
+        else:
+            names = {} if channels else {**(values[0] or dict(enumerate(COLOUR_NAMES)))}
+        self._cells = Spellings(names, RESERVED)
+        self.is_coloured = not (channels or values[0])
+        self.a_key: p.Parser[int] = p.called(
+            "a key",
+            p.either(
+                p.phrase("key {}", p.same, p.number(range(MOST_KEYS))),
+                p.word("a click", CLICK),
+                self._keys,
+            ),
+        )
+        numbered = p.phrase("channel {}", p.same, p.number(range(max(channels, 1))))
+        self.a_channel: p.Parser[int] = p.called("a channel", p.either(numbered, self._channels))
+        spelt = p.phrase("{}" if channels else "value {}", self._checked, A_CELL)
+        self.a_cell: p.Parser[Cell] = p.called("a name or a value", p.either(self._cells, spelt))
+        dot = p.phrase("{} block" if self.is_coloured else "{}", Picture.dot, self.a_cell)
+        figure = p.phrase("figure {}", self._figure, p.number(range(1, 2**31)))
+        self.a_picture: p.Parser[Picture] = p.either(after_article(dot), figure)
+
+    def alone(self, layer: int, number: int) -> Cell:
+        """The cell that has a number in one channel, counted from 0, and nothing else."""
+        return tuple(number * (channel == layer) for channel in range(self.channels))
+
+    def _checked(self, cell: Cell) -> Cell:
+        if (len(cell) if isinstance(cell, tuple) else 0) != self.channels:
+            raise ValueError(f"a cell of this world has {self.channels or 'no'} channels")
+        return cell
+
+    def _figure(self, number: int) -> Picture:
+        if number > len(self.figures):
+            raise ValueError(f"figure {number} is not drawn anywhere")
+        return self.figures[number - 1]
+
+    def key(self, key: int) -> str:
+        return self._keys.texts.get(key, "a click" if key == CLICK else f"key {key}")
+
+    def channel(self, channel: int) -> str:
+        return self._channels.texts.get(channel, f"channel {channel}")
+
+    def cell(self, cell: Cell) -> str:
+        return self._cells.texts.get(cell) or ("" if self.channels else "value ") + write_cell(cell)
+
+    def reading(self, channel: int, number: int) -> str:
+        """A channel and what it holds."""
+        return f"{self.channel(channel)} {self._numbers[channel].texts.get(number, number)}"
+
+    def a_reading[T](self, build: Callable[[int, Any], T]) -> p.Parser[T]:
+        def read(line: p.Line, at: int) -> list[tuple[T, int]]:
+            found = []
+            for channel, start in self.a_channel(line, at):
+                numbers = p.either(A_NUMBER, self._numbers[channel])(line, start)
+                found += ((build(channel, number), end) for number, end in numbers)
+            return found
+
+        return read
+
+    def picture(self, picture: Picture) -> str:
+        """A picture of several cells joins the legend."""
+        if picture.size == (1, 1) and picture.colours:
+            return with_article(self.cell(picture.colours[0]) + " block" * self.is_coloured)
+        if picture not in self.figures:
+            self.figures.append(picture)
+        return f"figure {self.figures.index(picture) + 1}"

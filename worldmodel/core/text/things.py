@@ -1,0 +1,104 @@
+"""The phrases that say which things a condition is about, such as "anything red"."""
+
+from typing import Any
+
+from ...text import parsing as p
+from ..boards.board import PLACES
+from ..language.laws import EDGE_LAYER, Test, naming
+from ..language.pictures import Picture, kind_of, shape_of
+from ..language.words import MINE, Attribute
+from .nouns import A_NUMBER, Nouns
+
+BLANK = "a thing"
+"""In a template, any kind at all."""
+TURNS = "forwards", "left", "backwards", "right"
+_COMPARED = {
+    Attribute.KIND: "kind",
+    Attribute.SHAPE: "shape",
+    Attribute.COLOUR: "hue",
+    Attribute.MARK: "mark",
+}
+_FORMS = {
+    Attribute.FACING: "anything facing {}",
+    Attribute.ROW: "anything in row {}",
+    Attribute.COLUMN: "anything in column {}",
+    Attribute.HOME: "anything from ({}, {})",
+    Attribute.SHAPE: "anything shaped like {}",
+    Attribute.COLOUR: "anything {}",
+    Attribute.MARK: "anything marked {}",
+    Attribute.LAYER: "anything in {}",
+    Attribute.CHANNEL: "anything with {}",
+}
+_SAME = "anything of the same {}"
+
+
+def write_things(nouns: Nouns, attribute: int, values: frozenset[Any]) -> str:
+    """What `some_things` reads."""
+    value, channel = min(values), attribute - Attribute.CHANNEL
+    if value == MINE:
+        return _SAME.format(
+            nouns.channel(channel) if channel >= 0 else _COMPARED[Attribute(attribute)]
+        )
+    if attribute == Attribute.KIND:
+        return " or ".join(map(nouns.picture, sorted(values)))
+    if channel >= 0 and nouns.is_layered:
+        return nouns.picture(Picture.dot(nouns.alone(channel, value)))
+    if attribute == Attribute.LAYER and (value == EDGE_LAYER or not nouns.is_layered):
+        return "the edge" if value == EDGE_LAYER else "any sprite"
+    match attribute:
+        case Attribute.ANY:
+            return "anything"
+        case Attribute.FACING:
+            words = [TURNS[value]]
+        case Attribute.HOME:
+            y, x = divmod(value + PLACES // 2, PLACES)
+            words = [x - PLACES // 2, y]
+        case Attribute.SHAPE:
+            words = [nouns.picture(value.recoloured(lambda _: nouns.alone(0, 0) or 0))]
+        case Attribute.COLOUR | Attribute.MARK:
+            words = [nouns.cell(value)]
+        case Attribute.LAYER:
+            words = [nouns.channel(value - 1)]
+        case _:
+            words = [nouns.reading(channel, value) if channel >= 0 else value]
+    return _FORMS[Attribute(min(attribute, Attribute.CHANNEL))].format(*words)
+
+
+def some_things(nouns: Nouns) -> p.Parser[Test]:
+    """Reads a phrase as an attribute and its values."""
+
+    def one(attribute: int, value: Any) -> Test:
+        return attribute, frozenset([value])
+
+    def form(attribute: Attribute, parser: p.Parser[Any]) -> p.Parser[Test]:
+        return p.phrase(_FORMS[attribute], lambda value: one(attribute, value), parser)
+
+    def kinds(pictures: tuple[Picture, ...]) -> Test:
+        return naming(nouns.is_layered, frozenset(map(kind_of, pictures)))
+
+    same = [p.word(name, int(attribute)) for attribute, name in _COMPARED.items()]
+    same.append(p.phrase("{}", lambda channel: Attribute.CHANNEL + channel, nouns.a_channel))
+    options = [
+        p.phrase("{}", kinds, p.listed(nouns.a_picture, "or")),
+        p.phrase(_SAME, lambda attribute: one(attribute, MINE), p.either(*same)),
+        form(Attribute.FACING, p.choice(TURNS)),
+        form(Attribute.ROW, A_NUMBER),
+        form(Attribute.COLUMN, A_NUMBER),
+        p.phrase(
+            _FORMS[Attribute.HOME],
+            lambda x, y: one(Attribute.HOME, PLACES * y + x),
+            *[p.number(range(-256, 256))] * 2,
+        ),
+        form(Attribute.SHAPE, p.phrase("{}", shape_of, nouns.a_picture)),
+        form(Attribute.MARK, nouns.a_cell),
+        p.word("the edge", one(Attribute.LAYER, EDGE_LAYER)),
+        p.word(BLANK, (Attribute.KIND, frozenset())),
+    ]
+    if nouns.is_layered:
+        options.append(form(Attribute.LAYER, p.phrase("{}", lambda n: n + 1, nouns.a_channel)))
+    else:
+        options.append(p.word("any sprite", one(Attribute.LAYER, 1)))
+        reading = nouns.a_reading(lambda channel, number: one(Attribute.CHANNEL + channel, number))
+        with_reading = p.phrase(_FORMS[Attribute.CHANNEL], p.same, reading)
+        options.append(with_reading if nouns.channels else form(Attribute.COLOUR, nouns.a_cell))
+    return p.called("a thing", p.either(*options, p.word("anything", one(Attribute.ANY, 0))))

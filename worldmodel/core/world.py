@@ -1,0 +1,148 @@
+"""A world as a theory has it: its boards are read, and its steps are imagined."""
+
+import copy
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..grids import CLICK, Action, Ending, Ints
+from .boards.board import LOOK, Board, Cutter, with_hidden
+from .boards.catalogue import Catalogue
+from .budgets import advanced, first_readings, occasion_of
+from .language.words import NO_WAY
+from .reading.layers import LayerReader
+from .reading.pictures import PictureReader
+from .reading.settings import Reading, Setting
+from .running.engine import Engine
+from .running.program import Compiler
+from .running.reel import Moment
+from .state import State
+from .theory import Theory
+
+MOST_SETTINGS, UNDO_DEPTH = 64, 32
+
+
+class Outcome(NamedTuple):
+    """An imagined step."""
+
+    state: State
+    ending: Ending
+    reward: int
+    """In millionths."""
+
+
+class World:
+    """Runs one theory."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.catalogue = Catalogue(theory.channels, theory.is_layered)
+        self.cutter, self.theory = Cutter(self.catalogue), theory
+        self.engine = Engine(Compiler(self.catalogue, theory.facings), self.cutter)
+        self.engine.obey(theory.laws)
+        self.reader = (LayerReader if theory.is_layered else PictureReader)(
+            self.catalogue, self.cutter, theory.sprites
+        )
+        self._settings: dict[tuple[object, ...], Setting] = {}
+        self._levels = 0
+
+    def twin(self) -> "World":
+        """A copy that the original's later learning leaves alone. They share a catalogue."""
+        twin = copy.copy(self)
+        twin.reader, twin.engine = copy.copy(self.reader), Engine(self.engine.compiler, self.cutter)
+        twin.engine.obey(self.engine.laws)
+        twin._settings = {name: replace(setting) for name, setting in self._settings.items()}
+        return twin
+
+    def setting(self, grid: Ints) -> Setting:
+        """The level that begins with a grid."""
+        name = grid.shape, grid.tobytes()
+        if (setting := self._settings.pop(name, None)) is None:
+            self._levels += 1
+            setting = self.reader.setting(grid, self._levels, self.theory.stride)
+        self._settings[name] = setting
+        if len(self._settings) > MOST_SETTINGS:
+            del self._settings[next(iter(self._settings))]
+        return setting
+
+    def begin(self, grid: Ints, setting: Setting) -> State:
+        """The state of a new board."""
+        moment = Moment(level=setting.level, ground=setting.ground)
+        readings = first_readings(self.theory.gauges, grid)
+        return State(grid, self.reader.first(grid, setting), setting, moment, readings)
+
+    def moment(self, state: State, action: Action) -> Moment:
+        """All that the laws know of a step besides its board."""
+        pointed, setting = dict(self.theory.arrows).get(action.key, NO_WAY), state.setting
+        given = action.key, pointed, action.y, action.x
+        return Moment(
+            setting.stride, setting.floor, self.theory.is_layered, *given, *state.moment.hidden
+        )
+
+    def imagine(self, state: State, action: Action) -> Outcome:
+        """What the laws alone expect."""
+        if action.key in self.theory.undo:
+            board, reading = state.past[-1] if state.past else (state.board, state.reading)
+            return Outcome(self.after(state, action, board, reading), Ending.NONE, 0)
+        guess = self.engine.imagine(state.reading.board, self.moment(state, action))
+        reading = Reading(guess.board, state.reading.is_guessed)
+        board = self.reader.write(guess.board, state.setting)
+        return Outcome(self.after(state, action, board, reading), guess.ending, guess.reward)
+
+    def read(
+        self, state: State, action: Action, guess: State, board: Ints, learns: bool = False
+    ) -> tuple[Board, Reading]:
+        """The next reading, and the board before it with any ground that the step has bared."""
+        expected, moment = guess.reading.board, self.moment(state, action)
+        is_foreseen = np.array_equal(guess.board, board)
+        before, reading = self.reader.follow(
+            None if is_foreseen else board, state.reading, expected, state.setting, moment, learns
+        )
+        if is_foreseen or learns:
+            return before, reading
+        things = with_hidden(reading.board.things, before.things, expected.things)
+        return before, reading._replace(board=reading.board._replace(things=things))
+
+    def after(self, state: State, action: Action, board: Ints, reading: Reading) -> State:
+        """The state that follows another, given its board."""
+        changed, old = not np.array_equal(board, state.board), state.moment
+        picked = (
+            (action.y, action.x) if changed and action.key == CLICK else (old.pick_y, old.pick_x)
+        )
+        hidden = {
+            "last_key": action.key,
+            "clock": old.clock + 1,
+            "held": self._held(state, reading.board),
+        }
+        past = state.past
+        if action.key in self.theory.undo:
+            past = past[:-1]
+        elif changed:
+            past = (*past[1 - UNDO_DEPTH :], (state.board, state.reading))
+        bars = {}, {}
+        if state.readings:
+            bars = advanced(
+                self.theory.gauges, state, occasion_of(self.theory, state, action, changed)
+            )
+        return State(
+            board,
+            reading,
+            state.setting,
+            Moment(
+                pick_y=picked[0], pick_x=picked[1], **hidden, level=old.level, ground=old.ground
+            ),
+            *bars,
+            past,
+        )
+
+    def _held(self, state: State, board: Board) -> int:
+        """The look of the last patch to give way to the floor, until its colour is put back."""
+        old, new, held = state.reading.board.backdrop, board.backdrop, state.moment.held
+        if old is new or not (is_changed := old.pixels != new.pixels).any():
+            return held
+        if held and self.catalogue.rows["ink"][held] in new.pixels[is_changed]:
+            return 0
+        patches = old.owners[is_changed & (new.pixels == state.setting.floor)]
+        if not len(patches):
+            return held
+        return int(old.patches[np.bincount(patches).argmax(), LOOK])
