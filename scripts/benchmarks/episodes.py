@@ -10,8 +10,9 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numba import njit
 
-from ...envs.referential import Library, load_library, reference
+from ...envs.referential import Library, Operation, load_library, reference
 from ...envs.referential.vector import ReferentialVectorEnv
 from ...eval.experiments.tables import print_table
 
@@ -41,6 +42,18 @@ def vector_rate(library: Library, count: int) -> float:
     return rate(lambda: (env.step(actions), env.step(actions)), count)
 
 
+def own_rates(rng: np.random.Generator) -> dict[str, float]:
+    """Of one library, with its operations shipped, compiled by a user, and in plain Python."""
+    functions = [lambda grid: grid[::-1], lambda grid: grid[:, ::-1], lambda grid: grid.T]
+    ways = {
+        "shipped": ["flip_v", "flip_h", "transpose"],
+        "numba": [Operation(str(n), njit(each)) for n, each in enumerate(functions)],
+        "Python": [Operation(str(n), each) for n, each in enumerate(functions)],
+    }
+    batches = {way: partial(Library(ways[way]).sample, "train", rng, 1024) for way in ways}
+    return {way: rate(batch, 1024) for way, batch in batches.items()}
+
+
 def main() -> None:
     rng, rows, short = np.random.default_rng(0), {}, False
     for name in ("a", "b"):
@@ -54,6 +67,8 @@ def main() -> None:
         for way, speed in rates.items():
             times = speed / rates["plain NumPy"]
             rows[f"{name}: {way}"] = {"episodes a second": round(speed), "times plain": times}
+    for way, speed in own_rates(rng).items():
+        rows[f"three turns: {way}"] = {"episodes a second": round(speed)}
     print_table(rows, title="Episodes of four pairs", label="library")
     sys.exit(int(short))
 

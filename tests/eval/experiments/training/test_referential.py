@@ -1,6 +1,7 @@
 import json
 import signal
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -161,6 +162,11 @@ def test_bad_settings_are_refused_before_any_training(train, options, cause):
 )
 def test_the_shipped_sweeps_are_valid(name, jobs):
     assert len(read_plan(SWEEPS / f"{name}.toml").points) == jobs
+
+
+@pytest.mark.parametrize("file", sorted(SWEEPS.glob("contrasts/*.toml")), ids=lambda f: f.stem)
+def test_each_condition_of_the_papers_contrasts_has_three_seeds(file):
+    assert set(Counter(point.condition for point in read_plan(file).points).values()) == {3}
 
 
 @pytest.mark.usefixtures("jobs_in_this_process")
