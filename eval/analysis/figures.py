@@ -138,6 +138,7 @@ def _libraries(figure: Figure, results: Results) -> None:
             point = _floats([row], name), row[OUTCOME]
             axes.plot(*point, linestyle="", label=_short(library), **mark(number))
         axes.set(xlabel=_words(name))
+        axes.xaxis.set_major_locator(MaxNLocator(3))
     panels[0].set(ylabel="names for each operation", ylim=(0, 1.05))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
 

@@ -2,31 +2,32 @@
 
 from ..grids import Grid
 from .catalogue import shipped
-from .compiling import Result
+from .compiling import Result, inner
 from .tallies import coloured_neighbours
 from .views import copy, corner, turned
+
+
+@inner
+def _spread(grid: Grid, out: Grid, turn: int, far: bool) -> Result:
+    height, width = grid.shape
+    source, target = turned(grid, turn), turned(corner(out, height, width), turn)
+    behind = target if far else source
+    for y in range(source.shape[0]):
+        for x in range(source.shape[1]):
+            target[y, x] = source[y, x] if source[y, x] or not x else behind[y, x - 1]
+    return height, width, 0
 
 
 @shipped(grow_right=0, grow_up=5)
 def grow(grid: Grid, out: Grid, turn: int, _: int) -> Result:
     """Each coloured cell spreads by one cell."""
-    height, width = grid.shape
-    source, target = turned(grid, turn), turned(corner(out, height, width), turn)
-    for y in range(source.shape[0]):
-        for x in range(source.shape[1]):
-            target[y, x] = source[y, x] if source[y, x] or not x else source[y, x - 1]
-    return height, width, 0
+    return _spread(grid, out, turn, far=False)
 
 
 @shipped(extend_left=1, extend_down=4)
 def extend(grid: Grid, out: Grid, turn: int, _: int) -> Result:
     """Each coloured cell spreads until it meets another, or the edge."""
-    height, width = grid.shape
-    source, target = turned(grid, turn), turned(corner(out, height, width), turn)
-    for y in range(source.shape[0]):
-        for x in range(source.shape[1]):
-            target[y, x] = source[y, x] if source[y, x] or not x else target[y, x - 1]
-    return height, width, 0
+    return _spread(grid, out, turn, far=True)
 
 
 @shipped("halo", colours=1)
