@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from ..cells import as_grid
 from ..grids import MILLIONTHS, Action, AnyAction, Ending, GridSpec, Ints
 from .budgets import BarLearner, read_bars
-from .language.words import Verb
 from .memory import Exceptions, Memo, Memory, redrawn
 from .reading.layers import has_moved_in_ground
 from .state import State
@@ -21,7 +20,7 @@ from .theory import Theory
 from .world import Outcome, World
 
 LARGEST_REWARD = 1e9
-MOST_UNDECIDED = 200
+MOST_UNDECIDED = 500
 """Within so many steps, a grid's channels may turn out to be no layers."""
 
 
@@ -178,11 +177,10 @@ class CoreModel:
             self.theory = replace(world.theory, exceptions=exceptions, labels=self.theory.labels)
 
     def _reads_afresh(self, experience: Experience) -> bool:
-        """Go over all that has happened if the first move shows that channels are no layers."""
+        """Go over all that has happened if a move shows that channels are no layers."""
         past, grid = self._undecided or [], experience.board
         past.append(experience)
-        has_moved = any(law.effect.verb == Verb.MOVE for law in self.theory.laws)
-        if has_moved or len(past) > MOST_UNDECIDED:
+        if len(past) > MOST_UNDECIDED:
             self._undecided = None
         if (
             self._undecided is None

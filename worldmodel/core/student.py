@@ -17,9 +17,9 @@ from .reading.settings import Reading, Setting
 from .state import State
 from .world import World
 
-MOST_READ_AGAIN = 150
-"""When the reading changes, the boards that began within so many steps are read again. So is the
-present one, unless it has had `MOST_KEPT` steps."""
+MOST_READ_AGAIN, MOST_PIXELS = 600, 150 * 64 * 64
+"""When the reading changes, the boards that began within so many steps, and so many pixels, are
+read again. So is the present one, unless it has had `MOST_KEPT` steps."""
 MOST_KEPT = 400
 MOST_DISCOVERIES = 4
 FEWEST_UNDOINGS = 3
@@ -58,9 +58,8 @@ class Student:
 
     def begin(self, state: State) -> None:
         """Note that a new board begins."""
-        while (
-            self._lives and sum(len(life.experiences) + 1 for life in self._lives) > MOST_READ_AGAIN
-        ):
+        most = min(MOST_READ_AGAIN, MOST_PIXELS // state.board.size)
+        while sum(len(life.experiences) + 1 for life in self._lives) > most:
             del self._lives[0]
         self._lives.append(_Life(state.board, state.setting, self._learner.count, []))
 
@@ -71,9 +70,10 @@ class Student:
             self._lives = []
         if self._lives:
             self._lives[-1].experiences.append(experience)
-        undo = world.theory.undo
+        undo, sprites = world.theory.undo, len(world.reader.sprites)
         before, reading = self._read(state, guess, experience)
-        is_new = world.theory.undo != undo
+        has_new_cell = state.setting.lattice.pitch == 1 and len(world.reader.sprites) > sprites
+        is_new = has_new_cell or world.theory.undo != undo
         is_new |= board is not None and self._changes_its_mind(
             state, action, Seen(state.board, before), Seen(board, reading.board)
         )
@@ -116,7 +116,7 @@ class Student:
     def _changes_its_mind(self, state: State, action: Action, before: Seen, after: Seen) -> bool:
         """Whether a step has changed the sprites or the length of a move."""
         world, discoverer, is_new = self._world, self._discoverer, False
-        if discoverer is None or action.key in world.theory.undo:
+        if discoverer is None or action.key in world.theory.undo or self._learner.is_in_debt:
             return False
         moment, setting = world.moment(state, action), state.setting
         for _ in range(MOST_DISCOVERIES):

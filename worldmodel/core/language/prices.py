@@ -25,6 +25,8 @@ from .words import (
 
 ERROR_BITS = 12.0
 """For each event that the laws miss, and each that they wrongly expect."""
+STEP_BITS = 7.0
+"""The most that a law of change or of ending may cost for each step that it explains."""
 LAW_BITS = 2.0
 DENIAL_BITS, DENIED_EVENT_BITS = 1.0, 3.0
 """For saying that a thing is absent, and for saying that it has not done something."""
@@ -33,10 +35,9 @@ RULING_OUT_BITS = 4.0
 """For denying a place or a time, which would otherwise excuse any single error."""
 
 _VIEW_BITS = {
-    0.0: (View.MOMENT,),
+    0.0: (View.MOMENT, View.CLICKED),
     0.5: (View.SELF,),
     0.8: (View.HERE,),
-    1.0: (View.CLICKED,),
     1.5: (View.AHEAD, View.BEHIND),
     3.0: (View.TWO_AHEAD, View.TWO_BEHIND, View.AROUND, View.PAST_BEHIND),
     5.0: (View.LINE_AHEAD, View.LINE_BEHIND, View.TOWARDS, View.FURTHER, View.PICKED, View.HELD),

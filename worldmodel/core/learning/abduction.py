@@ -16,7 +16,7 @@ from ..boards.board import HOME, LOOK, PLACES, X, Y, centres_of, regions
 from ..boards.catalogue import CLEAR, LARGEST_THING
 from ..language.laws import Effect
 from ..language.pictures import Look, Picture, kind_of, symmetries
-from ..language.words import BACKDROP_LAYER, BOARD_LAYER, WAYS, Site, Source, Verb, View
+from ..language.words import BACKDROP_LAYER, BOARD_LAYER, WAYS, Attribute, Site, Source, Verb, View
 from .circuits import circuit
 from .history import History, Record
 from .verdicts import LOST, OUTCOME, PAINTED
@@ -41,7 +41,7 @@ def _pair(numbers: Ints) -> Offset:
 
 
 class Abducer:
-    """Proposes effects for the events of one history. Nothing jumps in a layer that is `still`."""
+    """Proposes effects for the events of one history. The kinds that are `still` never jump."""
 
     def __init__(self, history: History, tables: Tables, still: Container[int]) -> None:
         self._still = still
@@ -88,7 +88,8 @@ class Abducer:
             layer = looks[was[LOOK]].layer
             sites = [*self._sites(record, was, now[0])]
             is_in_place = sites[0] == (Site.CENTRE, (0, 0))
-            sites = sites if is_in_place or layer not in self._still else []
+            kind = self._catalogue.rows["attributes"][was[LOOK], Attribute.KIND]
+            sites = sites if is_in_place or kind not in self._still else []
             for source, site in product(
                 self._sources(record, looks[was[LOOK]], looks[now[0, LOOK]]), sites
             ):
@@ -195,7 +196,9 @@ class Abducer:
             if table := circuit(self._history, record, patch):
                 yield repaint._replace(source=Source.TINTED_FROM, argument=table)
         else:
-            yield from self._strips(events == event, colour)
+            yield from self._strips(
+                events == event, colour, new.pixels[y, x] == record.step.moment.floor
+            )
         yield from (repaint._replace(source=Source.SEEN, argument=view) for view in LENDERS[:3])
         owners, _ = regions(np.where(ndimage.binary_dilation(events >= 0), 0, -1).astype(np.int32))
         cluster = (owners == owners[y, x]) & (events >= 0)
@@ -208,7 +211,7 @@ class Abducer:
         if owners.max():
             yield from self._pictures(record, events >= 0, [])
 
-    def _strips(self, event: Mask, colour: Cell) -> Iterator[Effect]:
+    def _strips(self, event: Mask, colour: Cell, is_floor: bool) -> Iterator[Effect]:
         """A strip that takes its neighbour's colour may be that neighbour, drawn a little further,
         or else the rim of its own patch."""
         ys, xs = np.nonzero(event)
@@ -216,7 +219,8 @@ class Abducer:
         if len(ys) == size[0] * size[1]:
             for dy, dx in WAYS:
                 shifted = Effect(Verb.PUT, BACKDROP_LAYER, offset=(dy * size[0], dx * size[1]))
-                yield shifted
+                if not is_floor:
+                    yield shifted
                 yield shifted._replace(source=Source.RIM, argument=(BACKDROP_LAYER, colour))
 
     def _pictures(self, record: Record, mask: Mask, patches: list[int]) -> Iterator[Effect]:

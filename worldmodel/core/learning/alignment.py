@@ -26,7 +26,7 @@ type Routes = dict[int, list[int]]
 
 class Aligner:
     """Aligns the things of one layer. `families` has one number for all the looks of a family. A
-    thing that has gone several steps has jumped, unless it has set out in one of the `far_ways`."""
+    thing that has gone several steps has jumped, unless each was in one of the `far_ways`."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class Aligner:
                 routes |= dict.fromkeys(line, route[:1])  # Like things shift as one row.
             elif is_expected[row, end]:
                 routes[thing] = foreseen[thing]
-            elif len(route) == 1 or route[0] in self._far_ways:
+            elif len(route) == 1 or all(way in self._far_ways for way in route):
                 routes[thing] = route
         while stuck := self._stuck(routes, places, {places[n] for n in np.flatnonzero(stays)}):
             # A thing that cannot have walked there has jumped, which is left to the laws of change.

@@ -41,15 +41,11 @@ class Arrows:
 
 
 def _with_guesses(ways: dict[int, int]) -> dict[int, int]:
-    """Worlds number their arrows in a row, as a rule round the compass or in opposite pairs. A key
-    gets the way that it has in at least half of the orders that fit."""
+    """Worlds number their arrows in a row, as a rule round the compass or in opposite pairs. The
+    other keys follow the first such order that fits."""
     if not 0 < len(ways) < 4 or max(ways) - min(ways) > 3:
         return ways
     first = max(max(ways) - 3, 0)
     fitting = [o for o in permutations(range(4)) if all(o[k - first] == ways[k] for k in ways)]
     usual = [order for order in fitting if order[0] ^ 2 in order[1:3]] or fitting
-    for key, options in enumerate(zip(*usual, strict=True), first):
-        ((way, count),) = Counter(options).most_common(1)
-        if 2 * count >= len(options):
-            ways[key] = way
-    return ways
+    return dict(enumerate(usual[0], first))

@@ -26,7 +26,7 @@ def _cause(record: Record) -> object:
 
 def circuit(history: History, record: Record, patch: Ints) -> tuple[tuple[Place, Place], ...]:
     """Each place of the patch's shape, with the place whose colour it takes. That is the shortest
-    shuffle that fits every step with the same cause."""
+    shuffle that best fits the steps with the same cause."""
     backdrop, shapes = record.step.before.backdrop, history.catalogue.rows["attributes"]
     alike = (
         shapes[backdrop.patches[:, LOOK], Attribute.SHAPE] == shapes[patch[LOOK], Attribute.SHAPE]
@@ -37,15 +37,16 @@ def circuit(history: History, record: Record, patch: Ints) -> tuple[tuple[Place,
     steps = [
         r.step for r in history.records if r.events[Verb.BECOME] and _cause(r) == _cause(record)
     ]
+    steps.sort(key=lambda step: step is record.step)
     old = np.array([step.before.backdrop.pixels[*places.T] for step in steps])
     new = np.array([step.after.backdrop.pixels[*places.T] for step in steps])
     is_moving = (old != new).any(axis=0)
-    if is_moving.sum() < FEWEST_CHANGES or (np.sort(old) != np.sort(new)).any():
+    if is_moving.sum() < FEWEST_CHANGES or (np.sort(old[-1]) != np.sort(new[-1])).any():
         return ()
     squares = ((places[:, None] - places) ** 2).sum(axis=2)
     costs = squares + MISFIT * (new[:, :, None] != old[:, None, :]).sum(axis=0)
-    rows, sources = linear_sum_assignment(costs)
-    if costs[rows, sources].max() >= MISFIT:
+    _, sources = linear_sum_assignment(costs)
+    if (new[-1] != old[-1, sources]).any():
         return ()
     pairs = zip(places.tolist(), places[sources].tolist(), strict=True)
     return tuple(sorted(((y, x), (v, u)) for (y, x), (v, u) in pairs if (y, x) != (v, u)))

@@ -5,13 +5,13 @@ false alarms join the sample. So a search costs the same, however long the histo
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..language.laws import Effect, Law
-from ..language.prices import ERROR_BITS, LAW_BITS
+from ..language.prices import ERROR_BITS, LAW_BITS, STEP_BITS, effect_bits
 from ..language.words import Verb
 from ..running.engine import Engine
 from .families import Families
@@ -23,6 +23,7 @@ MOST_LAWS = 12
 """For one effect, and for all moves together."""
 MOST_ROUNDS, ALARMS_A_ROUND = 12, 24
 SEARCH_WORK = 60_000
+
 MOST_RECALLED = min(128, MOST_COUNTEREXAMPLES - MOST_ROUNDS * ALARMS_A_ROUND)
 """How many of an effect's earlier counterexamples a search begins with."""
 
@@ -58,6 +59,12 @@ class Cover(NamedTuple):
         return cls(
             [t.law for t in trials], errors, ERROR_BITS * errors + sum(t.bits for t in trials)
         )
+
+
+def most_bits(effect: Effect, cases: Iterable[int]) -> float:
+    """What a law of some cases may cost. The events of one step are not independent, so one that
+    has held in few steps must have cheap conditions, or it is likely to rest on a coincidence."""
+    return effect_bits(effect) + STEP_BITS * len({case >> 32 for case in cases})
 
 
 def saving(trial: Trial, unexplained: set[int]) -> float:
@@ -159,6 +166,10 @@ class Fitter:
         if not examples:
             return None
         sample, reel = self._sample, self.evidence.history.reel
+        stake = ERROR_BITS * max(events / len(examples), 1)
+        if effect.stage != Verb.MOVE:
+            bearable = most_bits(effect, (cases[0] for cases in examples.values())) + 0.1
+            stake = min(stake, bearable / len(examples))
         sample.begin(
             reel, self._engine.compiler, effect.stage, self._some([*examples.values()], most)
         )
@@ -169,7 +180,9 @@ class Fitter:
         for _ in range(MOST_ROUNDS):
             self.evidence.work += SEARCH_WORK
             law = sample.best_law(
-                effect, self.evidence.templates, ERROR_BITS * max(events / len(examples), 1)
+                effect,
+                self.evidence.templates,
+                stake,
             )
             if law is None:
                 return None

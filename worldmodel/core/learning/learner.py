@@ -1,15 +1,17 @@
 """Learns from each step: align it, find the effects that it refutes, and fit those again."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
 from ...grids import CLICK, Ending
 from ..boards.board import HEADING, LOOK, Board, Things
-from ..language.laws import Condition, Effect, Law
+from ..language.laws import Effect, Law
 from ..language.prices import ERROR_BITS
 from ..language.templates import Templates
-from ..language.words import NO_WAY, Fact, Source, Verb, View
+from ..language.words import NO_WAY, Attribute, Source, Verb
 from ..running.engine import Engine
 from ..running.program import Compiler
 from ..running.reel import Moment
@@ -28,11 +30,13 @@ MOST_BYTES, MOST_STEPS = 2**26, 1200
 WORK_A_STEP, MOST_CREDIT = 600_000, 30_000_000
 """Each step earns so much work, and revision waits while the learner is in debt. So a world that
 no law fits costs little, and equal inputs still give equal theories."""
+READING_WORK = 100_000
+"""For each step that is read again."""
 THOROUGH = 0.8
 """With less than this share of the most credit, the learner only mends its laws."""
-LAWLESS_BITS, BENEFIT_OF_DOUBT = 3.0, 30.0
-"""What a layer's laws of motion may cost for each move, and besides."""
-STEERED = Condition(View.MOMENT, attribute=Fact.POINTING)
+LAWLESS_BITS, BENEFIT_OF_DOUBT = 3.0, 45.0
+"""What a family's laws of motion may cost for each move, and besides."""
+
 MOST_REVISED = 12
 """When the history is read again, so many of its latest steps are searched for missed events."""
 
@@ -70,9 +74,15 @@ class Learner:
         for step in steps:
             self._history.add(step)
 
+    @property
+    def is_in_debt(self) -> bool:
+        """Whether it has lately worked more than its steps have earned."""
+        return self._credit <= 0
+
     def forget_since(self, count: int) -> None:
         """Forget the steps after the first so many, because they are to be read again."""
         self._begin_history(step for step in self.steps if step.number < count)
+        self._credit -= READING_WORK * (self.count - count)
         self.count, self._doubtful = count, []
 
     def observe(
@@ -120,19 +130,22 @@ class Learner:
             looks["layer"][t[:, LOOK]] for t in (before.things, after.things, guessed)
         )
         routes: Routes = {}
-        for layer in sorted({*np.unique(was).tolist()} - self._still):
+        may_move = ~np.isin(
+            looks["attributes"][before.things[:, LOOK], Attribute.KIND], [*self._still]
+        )
+        for layer in np.unique(was[may_move]).tolist():
             own, new = np.flatnonzero(was == layer).tolist(), after.things[now == layer]
             found = {place: foreseen[thing] for place, thing in enumerate(own) if thing in foreseen}
             if not np.array_equal(new[:, :HEADING], guessed[expected == layer, :HEADING]):
                 found = aligner.routes(before.things[own], new, found) if moment.stride else {}
-            routes |= {own[place]: route for place, route in found.items()}
+            routes |= {own[place]: route for place, route in found.items() if may_move[own[place]]}
         moves = [(tick, thing, way) for thing, r in routes.items() for tick, way in enumerate(r)]
         return np.array(sorted(moves), np.int32).reshape(-1, 3)
 
     def revise(self) -> None:
         """Revise the laws if any step since the last call was not foreseen."""
         self._credit = min(self._credit + WORK_A_STEP, MOST_CREDIT)
-        if self._doubtful and self._credit > 0:
+        if self._doubtful and not self.is_in_debt:
             if (arrows := self._arrows.ways()) != self.arrows:
                 self._align_again(arrows, self._still)
             if (facings := self._families.facings()) and facings != self._engine.compiler.facings:
@@ -144,9 +157,7 @@ class Learner:
                 )
             self._fitter.is_thorough = self._credit > THOROUGH * MOST_CREDIT
             self._revise_moves()
-            if self._catalogue.is_layered and (
-                lawless := {*filter(self._is_lawless, self._passes)}
-            ):
+            if self._catalogue.is_layered and (lawless := self._lawless() - self._still):
                 self._align_again(self.arrows, self._still | lawless)
                 self._revise_moves()
             for ledger in self._ledgers:
@@ -157,7 +168,7 @@ class Learner:
                 )
             self._doubtful = []
             found = [*self._moves, *(law for laws in self._passes.values() for law in laws)]
-            found += (law for ledger in self._ledgers for law in ledger.laws)
+            found += (law for ledger in self._ledgers for law in ledger.trusted(self._fitter))
             self._given = [
                 law for law in self._given if not self._fitter.evidence.trial(law).errors
             ]
@@ -175,7 +186,7 @@ class Learner:
         self._doubtful = []
 
     def _align_again(self, arrows: dict[int, int], still: set[int]) -> None:
-        """Take up other arrows, or other layers in which nothing moves."""
+        """Take up other arrows, or other kinds that never move."""
         is_stilled, steps = still != self._still, list[Step]()
         self.arrows, self._still = arrows, still
         for step in self.steps:
@@ -190,18 +201,24 @@ class Learner:
         self._begin_history(steps)
         self._doubtful = [*self._history.records]
 
-    def _is_lawless(self, layer: int) -> bool:
-        """Whether a layer's moves are so dear to describe that they are likely to be no moves, but
+    def _lawless(self) -> set[int]:
+        """The kinds whose moves are so dear to describe that they are likely to be no moves, but
         things that vanish and others that appear."""
-        effect = Effect(Verb.MOVE, layer)
-        laws = [law for law in (*self._moves, *self._passes[layer]) if law.effect.layer == layer]
-        trials, events = [*map(self._fitter.evidence.trial, laws)], self._fitter.events(effect)
-        errors = self._errors([effect], [law for law in laws if law.effect == effect])
-        bits = ERROR_BITS * errors + sum(trial.bits for trial in trials)
-        is_steered = any(
-            STEERED in t.law.conditions and t.bits < LAWLESS_BITS * len(t.hits) for t in trials
+        fitter, laws = self._fitter, [*self._moves, *chain(*self._passes.values())]
+        events = set[int]().union(*(fitter.events(Effect(Verb.MOVE, n)) for n in self._passes))
+        rows = np.array([*events], int) // 4
+        families = self._families.of_looks[self._history.reel.things["look"][rows]].tolist()
+        family_of, bits = dict(zip(events, families, strict=True)), defaultdict[int, float](float)
+        for trial in map(fitter.evidence.trial, laws):
+            events -= trial.hits.keys()
+            for family, count in Counter(map(family_of.__getitem__, trial.hits)).items():
+                bits[family] += (trial.bits + ERROR_BITS * trial.errors) * count / len(trial.hits)
+        for event in events:
+            bits[family_of[event]] += ERROR_BITS
+        dear = (
+            f for f, n in Counter(families).items() if bits[f] > LAWLESS_BITS * n + BENEFIT_OF_DOUBT
         )
-        return bits > LAWLESS_BITS * len(events) + BENEFIT_OF_DOUBT and not is_steered
+        return {kind for family in dear for kind in self._families.members(family)}
 
     def _revise_moves(self) -> None:
         """Moves come first, since they decide what is blocked."""

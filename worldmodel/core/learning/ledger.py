@@ -1,18 +1,20 @@
 """The laws of one stage, which compete for the same events."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ..language.laws import Effect, Law
 from ..language.prices import ERROR_BITS
 from ..language.words import Verb
-from .fitting import MOST_LAWS, Fitter
+from .fitting import MOST_LAWS, Fitter, most_bits
 from .history import Record
 
 PATIENCE = 8
 """An effect that has n errors already is fitted again only after n / PATIENCE more refutations."""
 SETTLED = 4
 """A law that has held in so many cases keeps its events, unless one effect can explain them all."""
+MOST_MISSED = 10
+"""A picture with more events that one effect has not explained is left as an exception."""
 MOST_FITS = 16
 """How many effects one revision may fit."""
 
@@ -46,6 +48,7 @@ class Ledger:
         """Fit again each effect that has raised a false alarm, or that might explain an event of
         these steps that is missed."""
         trial, fitted = fitter.evidence.trial, set[Effect]()
+        is_layered = fitter.evidence.history.catalogue.is_layered
         for law, errors in [*self.laws.items()]:
             if law.effect not in fitted and law in self.laws and trial(law).errors > errors:
                 fitted.add(law.effect)
@@ -64,7 +67,15 @@ class Ledger:
                         fitted.add(effect)
                         tried += self._fit(fitter, effect) / 2
                 explained = self._explained(fitter)
+                if len({*record.events[self._stage]} - explained) > MOST_MISSED and not is_layered:
+                    break
         self._condense(fitter)
+
+    def trusted(self, fitter: Fitter) -> Iterator[Law]:
+        """The laws that cost no more than the steps in which they have held can bear."""
+        for trial in map(fitter.evidence.trial, self.laws):
+            if trial.bits <= most_bits(trial.law.effect, trial.hits.values()):
+                yield trial.law
 
     def _explained(self, fitter: Fitter) -> set[int]:
         return set[int]().union(*(fitter.evidence.trial(law).hits for law in self.laws))

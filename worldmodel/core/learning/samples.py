@@ -17,6 +17,7 @@ from .trials import MOST_WAYS
 
 MOST_COUNTEREXAMPLES = 640
 WORDS = MOST_WAYS + MOST_COUNTEREXAMPLES // 64
+_MIXERS = np.random.default_rng(0).integers(2**63, size=WORDS, dtype=np.uint64) | np.uint64(1)
 _ALLOWED = {
     stage: (np.isfinite(bits[..., 0]) << np.arange(len(Aspect))).sum(axis=1).astype(np.int32)
     for stage, bits in prices.FEATURE_BITS.items()
@@ -66,6 +67,9 @@ class Sample:
         facts = prices.FACT_BITS[attributes.clip(max=len(prices.FACT_BITS) - 1), values.clip(0, 2)]
         named = prices.ATTRIBUTE_BITS[attributes] + prices.MINE_BITS * (values == MINE)
         features = prices.FEATURE_BITS[self._stage][views, aspects].T
+        if not self._catalogue.is_layered:  # Every view of a picture holds some patch.
+            is_there = (aspects == Aspect.IS) | (aspects == Aspect.WAS)
+            features[:, is_there & (attributes == Attribute.ANY) & (views >= View.HERE)] = np.inf
         features[1] += prices.RULING_OUT_BITS * prices.is_place_or_time(views, attributes)
         return (features + np.where(views == View.MOMENT, facts, named)).ravel()
 
@@ -90,7 +94,10 @@ class Sample:
         keeps = (table[:, :ways] & live[:ways]).any(axis=1) & np.isfinite(costs)
         order = np.flatnonzero(keeps & (~table[:, ways:] & live[ways:]).any(axis=1))
         order = order[costs[order].argsort(kind="stable")]
-        options = [order[search(table[order], live, ways, costs[order], stake)]]
+        digests = (table[order] & live) @ _MIXERS[: len(live)]
+        order = order[np.sort(np.unique(digests, return_index=True)[1])]  # The cheapest of equals.
+        least = prices.LAW_BITS + prices.effect_bits(effect)
+        options = [order[search(table[order], live, ways, costs[order], stake, least)]]
         features = np.concatenate([self._literals[: len(bits)] >> 40] * 2) + 1024 * (
             np.arange(len(table)) >= len(bits)
         )

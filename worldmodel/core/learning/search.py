@@ -14,7 +14,7 @@ from ..running.tape import Numbers
 from .bits import count_bits
 from .literals import Words
 
-LONGEST_LAW = 7
+LONGEST_LAW = 6
 WIDTH = 4
 """The beam has this many of the broadest conjunctions, and as many of the purest."""
 EXCLUSION_BITS = 2.5
@@ -43,14 +43,16 @@ def _empty_beam(words: int) -> Beam:
     return Beam(passed, literals, np.zeros(size), np.full(size, -np.inf), np.zeros(size, np.uint64))
 
 
-def search(table: Words, live: Words, ways: int, prices: Bits, stake: float) -> Numbers:
+def search(
+    table: Words, live: Words, ways: int, prices: Bits, stake: float, least: float
+) -> Numbers:
     """The best conjunction, as rows of `table`, which has the cheapest
     literals first. `live` marks the bits that are in use, of which the first `ways` words are for
-    the examples. Each case that is wrong costs the `stake`."""
+    the examples. Each case that is wrong costs the `stake`, and the `least` must be saved."""
     beam, best = _empty_beam(len(live)), np.full(LONGEST_LAW, -1)
     beam.passed[0], beam.hopes[0] = live, 0.0
     hits, alarms = _count_cases(live, ways)
-    saved = stake * (hits - alarms)
+    saved = max(stake * (hits - alarms), least)
     for depth in range(LONGEST_LAW):
         longer = _empty_beam(len(live))
         sample = ways, stake, alarms / hits

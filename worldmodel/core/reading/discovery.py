@@ -14,7 +14,8 @@ from ..language.pictures import Picture, kind_of
 from ..running.reel import Moment
 from .figures import moved_figures
 from .matching import box_of
-from .pictures import MOST_OF_A_KIND, PictureReader, placed
+from .parsing import MOST_OF_A_KIND
+from .pictures import PictureReader, placed
 from .settings import Reading, Setting
 
 MOST_LOOKED_BACK, MOST_GROUND = 40, 0.1
@@ -48,7 +49,7 @@ class Discoverer:
         bared = reader.board(np.where(now & ~was, setting.floor, new.pixels), [], setting).backdrop
         shown = bared if setting.lattice.pitch else new
         for figure in dict.fromkeys(moved_figures(self._catalogue, old, shown, moment.pointed)):
-            if kind_of(figure) in self._refuted:
+            if kind_of(figure) in self._refuted and moment.pointed < 0:
                 continue
             reader.sprites = known
             reader.add(figure, setting.lattice.pitch)
@@ -59,7 +60,8 @@ class Discoverer:
                 best, least = reader.sprites, cost
         reader.sprites = best
         if best is not known:
-            self._credit[kind_of(best[-1].picture)] += FIRST_CREDIT
+            kind = kind_of(best[-1].picture)
+            self._credit[kind] += FIRST_CREDIT ** (1 + 2 * (kind in self._refuted))
         return best is not known
 
     def refute(self, before: Board, after: Board) -> bool:
@@ -100,7 +102,7 @@ class Discoverer:
         )
         was = {thing[1:] for thing in own}
         now = {thing[1:] for thing in parse.things if self._catalogue.kind(thing[0]) == kind}
-        is_texture = len(was) > MOST_OF_A_KIND and not setting.lattice.pitch
+        is_texture = len(was) >= MOST_OF_A_KIND and not setting.lattice.pitch
         if was == now or len(was) != len(now) or is_texture:
             return np.inf
         gaps = abs(np.array([*(now - was)])[:, None] - [*(was - now)]).reshape(-1, 2)

@@ -68,11 +68,11 @@ class LayerReader:
 
 
 def has_moved_in_ground(before: Ints, after: Ints) -> bool:
-    """Whether two entries have changed places in a channel that has no gaps. A layer needs gaps
-    for its things to move into, so such channels are attributes of one thing in each cell."""
-    for channel in np.flatnonzero(before.all(axis=(0, 1))).tolist():
-        old, new = before[..., channel], after[..., channel]
-        was, now = old[old != new], new[old != new]
-        if len(was) == 2 and (was == now[::-1]).all():
-            return True
-    return False
+    """Whether just two cells have changed, and a number has passed between them in a channel that
+    has no gaps. A layer needs gaps to move into, so such channels describe one thing a cell."""
+    is_changed = (before != after).any(axis=2)
+    was, now = before[is_changed], after[is_changed]
+    if len(was) != 2:
+        return False
+    has_passed = (was == now[::-1]).any(axis=0) & (was != now).all(axis=0)
+    return bool((has_passed & before.all(axis=(0, 1))).any())

@@ -1,5 +1,6 @@
 """Explains one picture as sprites on a backdrop that is already believed in."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -13,6 +14,8 @@ from .matching import FREE, HIDDEN, MOST_MATCHES, Scene, box_of, claim, find, fi
 SPRITE_LAYER = 1
 LEAST_SHOWN = 0.5
 """The share of a sprite that must show where it is not expected."""
+MOST_OF_A_KIND = 24
+"""Off a lattice, a figure that shows more often is a texture."""
 PLENTIFUL = 0.2
 """A colour that has this share of the backdrop is never a sprite by itself."""
 
@@ -31,6 +34,7 @@ class Parse:
         self.picture, self.is_wanted = picture, picture != backdrop
         self.owners = np.where(fronts & ~self.is_wanted, HIDDEN, FREE).astype(np.int32)
         self.things: list[Placed] = []
+        self._counts = Counter[int]()
         self.covered: list[tuple[int, int]] = []
         """Pairs of looks, of which the first has been seen behind the second."""
         self.fronts = np.zeros_like(fronts)
@@ -69,6 +73,7 @@ class Parse:
         claim(self._scene, *thing, len(self.things), is_under)
         self.covered += [(thing[0], self.things[other][0]) for other in np.flatnonzero(is_under)]
         self.things.append(thing)
+        self._counts[thing[0]] += 1
 
     def take_novelty(self, values: Ints, top: int, left: int) -> bool:
         """Take some values as a thing of a new look, unless they are only ground."""
@@ -110,7 +115,13 @@ class Parse:
             for look, y, x, gain, errors in sorted(
                 found, key=lambda r: (-r[3], (*r[:3],) not in hinted)
             ):
-                if gain and (wrong or not errors) and fit(scene, look, y, x) == (gain, errors):
+                has_room = self.is_cell(look) or self._counts[look] < MOST_OF_A_KIND
+                if (
+                    gain
+                    and has_room
+                    and (wrong or not errors)
+                    and fit(scene, look, y, x) == (gain, errors)
+                ):
                     self.take((look, y, x))
 
 

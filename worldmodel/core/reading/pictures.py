@@ -15,13 +15,12 @@ from ..language.pictures import Look, Picture, symmetries
 from ..language.words import Attribute
 from ..running.reel import Moment
 from .matching import around
-from .parsing import SPRITE_LAYER, Parse, Placed
+from .parsing import MOST_OF_A_KIND, SPRITE_LAYER, Parse, Placed
 from .seeking import Seeker, take_mark
 from .settings import Reading, Setting
 
 MOST_SPRITES = 128
-MOST_OF_A_KIND = 24
-"""Off a lattice, a figure that shows more often is a texture."""
+
 LEAST_LIFTED, MOST_COVERED = 0.8, 0.4
 """The share of a sprite that must show where none was, and of a cell that a display may cover."""
 LIKELY_WEIGHT = 2
@@ -145,7 +144,9 @@ class PictureReader:
         if pitch > 2 and moment.click_y >= 0 and take_mark(parse, moment.click_y, moment.click_x):
             parse.take_known(looks, [*expected, *was])
         Seeker(parse, setting.stride, moment.pointed, before.is_guessed).seek(was, expected)
-        parse.take_known([] if pitch else looks, (), LEAST_LIFTED)
+        if not pitch:
+            motley = [n for n in looks if len(self._catalogue.looks[n].picture.colours) > 1]
+            parse.take_known(motley, (), LEAST_LIFTED)
         shows = (parse.owners < 0) | parse.is_wanted
         new = np.where(shows, picture, guess.backdrop.pixels)
         if pitch > 2:  # A mark hides too little of a cell for that to have kept another colour.
@@ -215,9 +216,10 @@ class PictureReader:
             is_detail = (rows["area"] < LARGEST_FRONT * backdrop.owners.size) & (
                 rows["ink"] != setting.floor
             )
-            is_front = (
-                np.isin(backdrop.owners, backdrop.owners[parse.fronts]) & is_detail[backdrop.owners]
-            )
+            looks = backdrop.patches[:, LOOK]
+            is_front = (np.isin(looks, looks[backdrop.owners[parse.fronts]]) & is_detail)[
+                backdrop.owners
+            ]
             setting.fronts = setting.fronts | parse.fronts | is_front
         setting.fronts = setting.fronts & (parse.picture == backdrop.pixels)
 

@@ -64,7 +64,9 @@ class Seeker:
                 if stranger:
                     strangers.remove(stranger)
                 is_found = stranger or self._in_part(thing) or self._in_another_look(thing)
-                lacking[kind(thing[0])] -= bool(is_found or self._behind(thing, expected))
+                lacking[kind(thing[0])] -= bool(
+                    is_found or self._behind(thing, expected, was[kind(thing[0])] == 1)
+                )
 
     def _is_near(self, one: Placed, other: Placed) -> bool:
         sizes = *self._parse.size(one[0]), *self._parse.size(other[0])
@@ -137,7 +139,8 @@ class Seeker:
                 return parse.take_novelty(values, top, left)
         return False
 
-    def _behind(self, thing: Placed, expected: Sequence[Placed]) -> bool:
+    def _behind(self, thing: Placed, expected: Sequence[Placed], is_unique: bool) -> bool:
+        """Take a thing that other things hide or, if it has no like, that the backdrop does."""
         parse = self._parse
         hints = [other for other in expected if other[0] == thing[0]]
         for near in [*hints, *self._steps_from(thing)[:2]]:
@@ -147,6 +150,15 @@ class Seeker:
                 and near not in parse.things
                 and not parse.fit(near)[1]
             ):
+                parse.take(near)
+                return True
+        for near in (
+            [*hints, self._steps_from(thing)[0]] if is_unique and parse.is_cell(thing[0]) else ()
+        ):
+            box, image = parse.window(near)
+            is_plain = image.shape == parse.size(near[0]) and not parse.is_wanted[box].any()
+            if is_plain and near != thing and not is_ground(parse.picture[box], parse.backdrop):
+                parse.fronts[box] = True
                 parse.take(near)
                 return True
         return False

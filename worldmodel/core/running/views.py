@@ -51,6 +51,7 @@ def at_point(tape: Tape, frame: Frame, y: int, x: int, count: int) -> int:
     """Add all that lies at one pixel."""
     count = _at_pixel(tape, frame, y, x, count)
     if frame.index < 0:
+        tape.seen[WORK] += (frame.things_end - frame.things) // 2
         for row in range(frame.things, frame.things_end):
             thing = tape.things[row]
             look = tape.looks[thing.look]
@@ -68,6 +69,7 @@ def under(tape: Tape, frame: Frame, me: Thing, dy: int, dx: int, count: int) -> 
     middle = frame.pitch // 2
     is_cell = look.height == look.width == frame.pitch and covers(pixels, look, middle, middle)
     grain = frame.pitch if is_cell else 1
+    seen[WORK] += 0 if frame.index >= 0 else (frame.things_end - frame.things) // 2
     for v in range(grain // 2, look.height, grain):
         for u in range(grain // 2, look.width, grain):
             if covers(pixels, look, v, u) and not (moves and covers(pixels, look, v + dy, u + dx)):

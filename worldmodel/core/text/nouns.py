@@ -7,7 +7,6 @@ from ...cells import A_READING, Cell
 from ...grids import CLICK, COLOUR_NAMES, MOST_KEYS
 from ...labels import Labels
 from ...text import parsing as p
-from ...text.colours import A_CELL, write_cell
 from ...text.spelling import Spellings
 from ..language.pictures import Picture
 
@@ -22,7 +21,7 @@ A_NUMBER = p.number(A_READING)
 
 
 def with_article(noun: str) -> str:
-    return f"{'an' if noun.lstrip('"')[:1].lower() in 'aeiou' else 'a'} {noun}"
+    return f"{'an' if noun.lstrip('"(')[:1].lower() in 'aeiou' else 'a'} {noun}"
 
 
 def after_article[T](parser: p.Parser[T]) -> p.Parser[T]:
@@ -40,7 +39,9 @@ class Nouns:
         self._keys = Spellings(dict(enumerate(labels.actions)), RESERVED)
         self._channels = Spellings(dict(enumerate(labels.channels[:channels])), RESERVED)
         values = [*map(dict, labels.values), *({} for _ in range(max(channels, 1)))]
-        self._numbers = [Spellings(names, RESERVED) for names in values[: max(channels, 1)]]
+        self._numbers = [
+            Spellings({} if is_layered else names, RESERVED) for names in values[: max(channels, 1)]
+        ]
         if is_layered:
             named = (
                 (layer, n, name) for layer in range(channels) for n, name in values[layer].items()
@@ -60,7 +61,9 @@ class Nouns:
         )
         numbered = p.phrase("channel {}", p.same, p.number(range(max(channels, 1))))
         self.a_channel: p.Parser[int] = p.called("a channel", p.either(numbered, self._channels))
-        spelt = p.phrase("{}" if channels else "value {}", self._checked, A_CELL)
+        readings = [p.either(A_NUMBER, names) for names in self._numbers]
+        spelt = p.phrase(f"({', '.join(['{}'] * channels)})", p.together, *readings)
+        spelt = spelt if channels else p.phrase("value {}", p.same, A_NUMBER)
         self.a_cell: p.Parser[Cell] = p.called("a name or a value", p.either(self._cells, spelt))
         dot = p.phrase("{} block" if self.is_coloured else "{}", Picture.dot, self.a_cell)
         figure = p.phrase("figure {}", self._figure, p.number(range(1, 2**31)))
@@ -69,11 +72,6 @@ class Nouns:
     def alone(self, layer: int, number: int) -> Cell:
         """The cell that has a number in one channel, counted from 0, and nothing else."""
         return tuple(number * (channel == layer) for channel in range(self.channels))
-
-    def _checked(self, cell: Cell) -> Cell:
-        if (len(cell) if isinstance(cell, tuple) else 0) != self.channels:
-            raise ValueError(f"a cell of this world has {self.channels or 'no'} channels")
-        return cell
 
     def _figure(self, number: int) -> Picture:
         if number > len(self.figures):
@@ -87,7 +85,10 @@ class Nouns:
         return self._channels.texts.get(channel, f"channel {channel}")
 
     def cell(self, cell: Cell) -> str:
-        return self._cells.texts.get(cell) or ("" if self.channels else "value ") + write_cell(cell)
+        if cell in self._cells.texts or isinstance(cell, int):
+            return self._cells.texts.get(cell, f"value {cell}")
+        names = (self._numbers[n].texts.get(number, str(number)) for n, number in enumerate(cell))
+        return f"({', '.join(names)})"
 
     def reading(self, channel: int, number: int) -> str:
         """A channel and what it holds."""
