@@ -82,14 +82,13 @@ class Student:
         else:
             state, after = self._observe(state, experience, before, reading)
         self._learner.revise()
+        has_own_scale = state.setting.lattice.pitch > 1 or world.theory.is_layered
         found = {"laws": (*world.engine.laws,), "facings": world.engine.compiler.facings}
         found |= {
             "arrows": tuple(sorted(self._learner.arrows.items())),
             "sprites": world.reader.sprites,
         }
-        found["stride"] = (
-            world.theory.stride if state.setting.lattice.pitch else state.setting.stride
-        )
+        found["stride"] = world.theory.stride if has_own_scale else state.setting.stride
         if any(getattr(world.theory, name) != part for name, part in found.items()):
             world.theory = replace(world.theory, **found)
         return state, after

@@ -8,7 +8,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from small_worlds import CRATE, PLAYER, SOLID, WALL, collect, eat, live, pull, push, slide, swap
+from small_worlds import (
+    CRATE,
+    PLAYER,
+    SOLID,
+    WALL,
+    board,
+    collect,
+    eat,
+    live,
+    pull,
+    push,
+    slide,
+    swap,
+)
 
 from rulegym.worldmodel import Ending
 from rulegym.worldmodel.core import CoreModel, Theory
@@ -51,6 +64,8 @@ def test_sokoban_in_one_plane_has_its_sprites_found(seed):
     assert {sprite.picture.colours for sprite in model.theory.sprites} == {(PLAYER,), (CRATE,)}
     assert live(model.frozen(), push, rng, 4, solids) == 1
     assert len(model.theory) <= 4
+    model.reset(large := solids(board(rng, side=90)))
+    assert len(model.state.reading.board.things) == np.isin(large, [PLAYER, CRATE]).sum()
 
 
 @given(

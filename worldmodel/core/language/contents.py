@@ -52,7 +52,7 @@ class Contents(Immutable):
     sprites: tuple[Sprite, ...] = ()
     """From back to front."""
     stride: int = 0
-    """How many pixels a move covers on a board that has no lattice, or 0 for a thing's own size."""
+    """How many pixels a move covers unless cells are enlarged, or 0 for a thing's own size."""
     facings: Facings = ()
     gauges: tuple[Gauge, ...] = ()
     exceptions: Collection[Lapse] = field(default=(), hash=False)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...grids import Ints
+from ...perception.lattice import Lattice
 from ..boards.board import Board
 from ..boards.catalogue import CLEAR, Catalogue
 from ..language.pictures import Picture, kind_of
@@ -31,6 +32,15 @@ class Seen(NamedTuple):
     board: Board
 
 
+def _is_one_pixel_step(before: Ints, after: Ints) -> bool:
+    """Whether all that has happened is that a pixel has taken its neighbour's place. Then every
+    pixel of the board is a cell, however many there are."""
+    ys, xs = np.nonzero(np.atleast_3d(before != after).any(axis=2))
+    if len(ys) != 2 or np.ptp(ys) + np.ptp(xs) != 1:
+        return False
+    return np.array_equal(before[ys, xs], after[ys, xs][::-1])
+
+
 class Discoverer:
     """Adds to the sprites of one reader."""
 
@@ -42,6 +52,11 @@ class Discoverer:
     def discover(self, before: Seen, after: Seen, setting: Setting, moment: Moment) -> bool:
         """Adopt the figure that explains most of a step, and say whether any does."""
         reader, old, new = self._reader, before.board.backdrop, after.board.backdrop
+        if not (setting.lattice.pitch or reader.sprites) and _is_one_pixel_step(
+            before.grid, after.grid
+        ):
+            setting.lattice, setting.stride = Lattice(), 1
+            return True
         known = best = reader.sprites
         least = float(np.count_nonzero(old.pixels != new.pixels))
         was, now = (reader.covered(seen.board.things, old.pixels.shape) for seen in (before, after))

@@ -10,7 +10,7 @@ from ...grids import Ints, Mask
 from ..boards.catalogue import CLEAR, LookRow
 from ..boards.records import Rows
 
-MOST_MATCHES = 4096
+MOST_MATCHES = 2**14
 FREE, HIDDEN = -1, -2
 """What `Scene.owners` says of a pixel that no thing has taken, and of one that hides any thing."""
 

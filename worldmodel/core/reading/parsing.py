@@ -14,9 +14,9 @@ from .matching import FREE, HIDDEN, MOST_MATCHES, Scene, box_of, claim, find, fi
 SPRITE_LAYER = 1
 LEAST_SHOWN = 0.5
 """The share of a sprite that must show where it is not expected."""
-MOST_OF_A_KIND = 24
-"""Off a lattice, a figure that shows more often is a texture."""
-PLENTIFUL = 0.2
+MOST_OF_A_KIND, MOST_FIGURES = 24, 48
+"""Off a lattice, figures that show more often, alone or in all, are a texture."""
+PLENTIFUL = 0.25
 """A colour that has this share of the backdrop is never a sprite by itself."""
 
 type Placed = tuple[int, int, int]
@@ -115,7 +115,8 @@ class Parse:
             for look, y, x, gain, errors in sorted(
                 found, key=lambda r: (-r[3], (*r[:3],) not in hinted)
             ):
-                has_room = self.is_cell(look) or self._counts[look] < MOST_OF_A_KIND
+                has_room = self._counts[look] < MOST_OF_A_KIND and len(self.things) < MOST_FIGURES
+                has_room |= self.is_cell(look)
                 if (
                     gain
                     and has_room

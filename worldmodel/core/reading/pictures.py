@@ -72,7 +72,10 @@ class PictureReader:
         """A first grid's setting. Off a lattice, the `stride` carries over from other levels."""
         picture = self._catalogue.values(grid)
         lattice = find_lattice(picture.astype(np.uint16))
-        lattice = lattice if lattice.is_coarse(picture.shape) else Lattice(0)
+        if stride == 1 and any(sprite.in_cells for sprite in self.sprites):
+            lattice = Lattice()
+        elif not lattice.is_coarse(picture.shape):
+            lattice = Lattice(0)
         floor = int(np.bincount(picture.ravel()).argmax())
         grounds = (self._catalogue.value(s.ground) for s in self.sprites if s.ground is not None)
         floor = next((value for value in grounds if value in picture), floor)
