@@ -12,6 +12,7 @@ from ..learning.gauges import BarStep, GaugeLearner
 from ..learning.paces import KEYS, Tick
 from ..perception.bars import Readings, find_bars, peel
 from ..table import ARROW, MOST_BARS, OTHER, POINTER, UNDO
+from .language.words import MOST_LEFT
 from .state import State
 from .theory import Theory
 
@@ -63,6 +64,13 @@ def advanced(
             now = counts.get(bar, 0), readings[bar], tick.occasion(inert)
             counts[bar], readings[bar] = advance(bar.length, pace, *now)
     return readings, counts
+
+
+def actions_left(gauges: Sequence[Gauge], state: State) -> int:
+    """How many actions the tightest budget has left, up to `MOST_LEFT`."""
+    shown = (gauge for gauge in gauges if gauge.bar in state.readings)
+    left = (g.pace(state.moment.level).budget - state.counts.get(g.bar, 0) for g in shown)
+    return max(min([MOST_LEFT, *left]), 0)
 
 
 def read_bars(state: State, grid: Ints, first: Ints) -> tuple[Readings, Ints]:

@@ -170,7 +170,9 @@ class CoreModel:
             world.theory = self._bars.learn(world.theory, state, action, readings, board)
         self._state = replace(after, readings=readings, counts=self._bars.counts)
         memo = Memo(replace(before, past=()), action, board, experience.ending, experience.reward)
-        if action.key not in world.theory.undo:
+        # A loss may be the budget's, which a board's fingerprint leaves out.
+        is_timed = experience.ending == Ending.LOSE and state.readings
+        if action.key not in world.theory.undo and not is_timed:
             self._memory.add(memo, memo.agrees(by_law))
         if world.theory is not earlier or expected is not by_law or not memo.agrees(by_law):
             exceptions = Exceptions(self._memory, world.twin()) if self._recalls else ()

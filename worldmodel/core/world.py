@@ -9,7 +9,7 @@ import numpy as np
 from ..grids import CLICK, Action, Ending, Ints
 from .boards.board import LOOK, Board, Cutter, with_hidden
 from .boards.catalogue import Catalogue
-from .budgets import advanced, first_readings, occasion_of
+from .budgets import actions_left, advanced, first_readings, occasion_of
 from .language.words import NO_WAY
 from .reading.layers import LayerReader
 from .reading.pictures import PictureReader
@@ -74,7 +74,7 @@ class World:
     def moment(self, state: State, action: Action) -> Moment:
         """All that the laws know of a step besides its board."""
         pointed, setting = dict(self.theory.arrows).get(action.key, NO_WAY), state.setting
-        given = action.key, pointed, action.y, action.x
+        given = action.key, pointed, action.y, action.x, actions_left(self.theory.gauges, state)
         return Moment(
             setting.stride, setting.floor, self.theory.is_layered, *given, *state.moment.hidden
         )

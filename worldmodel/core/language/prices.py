@@ -25,7 +25,7 @@ from .words import (
 
 ERROR_BITS = 12.0
 """For each event that the laws miss, and each that they wrongly expect."""
-STEP_BITS = 7.0
+STEP_BITS = 8.0
 """The most that a law of change or of ending may cost for each step that it explains."""
 LAW_BITS = 2.0
 DENIAL_BITS, DENIED_EVENT_BITS = 1.0, 3.0
@@ -53,7 +53,7 @@ ATTRIBUTE_BITS = np.full(64, 2.5)
 ATTRIBUTE_BITS[: Attribute.CHANNEL] = 1.2, 2, 3, 5, 5, 5, 2.7, 2.8, 2.5, 2.6, 1.5
 FACT_BITS = np.full((FACTS, 3), 7.0)
 """(facts, values): the last column is for every value from 2 up."""
-FACT_BITS[: Fact.PHASE] = np.array([3, 1, 3, 2.5, 3.5, 4, 6, 7])[:, None]
+FACT_BITS[: Fact.PHASE] = np.array([3, 1, 3, 2.5, 3.5, 4, 4, 6, 7])[:, None]
 FACT_BITS[Fact.POINTING, 1:], FACT_BITS[Fact.TICK, 1:] = 4.5, 4
 
 _SOURCE_BITS = 0.0, 0.0, 2.0, 1.5, 1.0, 1.5, 1.0, 1.0, 1.0, 0.5, 0.0, 1.0

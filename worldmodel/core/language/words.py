@@ -110,12 +110,14 @@ class Fact(IntEnum):
     TICK = 3
     WAY = 4
     AXIS = 5
-    LAST_KEY = 6
-    LEVEL = 7
-    PHASE = 8
+    ACTIONS_LEFT = 6
+    """What the tightest budget bar had left before the action, up to `MOST_LEFT`."""
+    LAST_KEY = 7
+    LEVEL = 8
+    PHASE = 9
 
 
-FACTS = Fact.PHASE + 7
+FACTS, MOST_LEFT = Fact.PHASE + 7, 3
 
 
 class Verb(IntEnum):

@@ -216,7 +216,7 @@ class Abducer:
         or else the rim of its own patch."""
         ys, xs = np.nonzero(event)
         size = int(np.ptp(ys)) + 1, int(np.ptp(xs)) + 1
-        if len(ys) == size[0] * size[1]:
+        if 2 * len(ys) > size[0] * size[1]:  # A thing may hide some of it.
             for dy, dx in WAYS:
                 shifted = Effect(Verb.PUT, BACKDROP_LAYER, offset=(dy * size[0], dx * size[1]))
                 if not is_floor:

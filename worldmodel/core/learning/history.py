@@ -1,5 +1,6 @@
 """The steps that have been seen, written out as frames with their events marked."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -103,6 +104,10 @@ class History:
         events = {Verb.BECOME: changed, Verb.PAY: ended}
         self.records.append(Record(step, first, final, moved, origins, events))
         return self.records[-1]
+
+    def record_at(self, frame: int) -> Record:
+        """The step that a frame belongs to."""
+        return self.records[bisect_left(self.records, frame, key=lambda record: record.final)]
 
     def _identities(
         self, moved: Things, is_there: np.ndarray, after: Things

@@ -15,7 +15,7 @@ SETTLED = 4
 """A law that has held in so many cases keeps its events, unless one effect can explain them all."""
 MOST_MISSED = 10
 """A picture with more events that one effect has not explained is left as an exception."""
-MOST_FITS = 16
+MOST_FITS = 20
 """How many effects one revision may fit."""
 
 type Proposer = Callable[[Record, int], Iterable[Effect]]
@@ -41,35 +41,38 @@ class Ledger:
 
     def __init__(self, stage: Verb) -> None:
         self._stage, self._patience = stage, Patience()
+        self._fitted = set[Effect]()
+        """The effects that the present revision has dealt with."""
         self.laws: dict[Law, int] = {}
         """Each law, with the count of errors that it had when it was last chosen."""
 
     def revise(self, fitter: Fitter, records: Sequence[Record], propose: Proposer) -> None:
-        """Fit again each effect that has raised a false alarm, or that might explain an event of
-        these steps that is missed."""
-        trial, fitted = fitter.evidence.trial, set[Effect]()
-        is_layered = fitter.evidence.history.catalogue.is_layered
-        for law, errors in [*self.laws.items()]:
-            if law.effect not in fitted and law in self.laws and trial(law).errors > errors:
-                fitted.add(law.effect)
-                self._fit(fitter, law.effect)
-        explained, tried = self._explained(fitter), 0
+        """Fit again each effect that has raised a false alarm, and then those that might explain
+        one of its events better, or an event of these steps that is missed."""
+        history, self._fitted = fitter.evidence.history, set()
+        trials = map(fitter.evidence.trial, self.laws)
+        refuted = [trial for trial in trials if trial.errors > self.laws[trial.law]]
+        for trial in refuted:
+            self._fit(fitter, trial.law.effect)
         for record in records:
-            reach: dict[Effect, set[int]] = {}
-            for event in record.events[self._stage]:
-                if event in explained or tried >= MOST_FITS:
-                    continue
-                tried += 1
-                for effect in propose(record, event):
-                    if effect not in reach:
-                        reach[effect] = fitter.evidence.explained_in(effect, record)
-                    if event in reach[effect] and effect not in fitted:
-                        fitted.add(effect)
-                        tried += self._fit(fitter, effect) / 2
-                explained = self._explained(fitter)
-                if len({*record.events[self._stage]} - explained) > MOST_MISSED and not is_layered:
+            missed = {*record.events[self._stage]} - self._explained(fitter)
+            for _ in range(min(len(missed), MOST_FITS)):
+                missed.remove(event := min(missed))
+                self._explain(fitter, record, event, propose)
+                missed -= self._explained(fitter)
+                if not missed or (len(missed) > MOST_MISSED and not history.catalogue.is_layered):
                     break
+        for trial in refuted:
+            for event, case in [*trial.hits.items()][-1:]:
+                self._explain(fitter, history.record_at(case >> 32), event, propose)
         self._condense(fitter)
+
+    def _explain(self, fitter: Fitter, record: Record, event: int, propose: Proposer) -> None:
+        if len(self._fitted) > MOST_FITS:
+            return
+        for effect in propose(record, event):
+            if effect not in self._fitted and event in fitter.evidence.explained_in(effect, record):
+                self._fit(fitter, effect)
 
     def trusted(self, fitter: Fitter) -> Iterator[Law]:
         """The laws that cost no more than the steps in which they have held can bear."""
@@ -80,11 +83,13 @@ class Ledger:
     def _explained(self, fitter: Fitter) -> set[int]:
         return set[int]().union(*(fitter.evidence.trial(law).hits for law in self.laws))
 
-    def _fit(self, fitter: Fitter, effect: Effect) -> bool:
+    def _fit(self, fitter: Fitter, effect: Effect) -> None:
         """An effect is offered the events that no law explains, and those of the laws that it
         could wholly replace."""
-        if not self._patience.has_run_out(effect):
-            return False
+        is_due = effect not in self._fitted and self._patience.has_run_out(effect)
+        self._fitted.add(effect)
+        if not is_due:
+            return
         old, reach = [law for law in self.laws if law.effect == effect], fitter.events(effect)
         others = (fitter.evidence.trial(law).hits for law in self.laws if law.effect != effect)
         settled = (hits for hits in others if len({*hits.values()}) >= SETTLED)
@@ -93,7 +98,6 @@ class Ledger:
         self._patience.errors[effect] = cover.errors
         self.laws = {law: errors for law, errors in self.laws.items() if law.effect != effect}
         self.laws |= {law: fitter.evidence.trial(law).errors for law in cover.laws}
-        return True
 
     def _condense(self, fitter: Fitter) -> None:
         """Drop the laws that do not pay for themselves, the dearest for each event first."""

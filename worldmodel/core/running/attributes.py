@@ -2,7 +2,7 @@
 
 from ...compiled import inner
 from ..boards.drawing import covers
-from ..language.words import NONE, Aspect, Attribute, Fact, Verb
+from ..language.words import MOST_LEFT, NONE, Aspect, Attribute, Fact, Verb
 from .tape import Frame, Small, Tape
 from .views import at_point
 
@@ -16,6 +16,8 @@ def fact_of(frame: Frame, way: int, fact: int) -> int:
         return frame.level
     if fact == Fact.LAST_KEY.value:
         return frame.last_key
+    if fact == Fact.ACTIONS_LEFT.value:
+        return frame.actions_left if frame.actions_left < MOST_LEFT else NONE
     if fact >= Fact.WAY.value:
         return way if fact == Fact.WAY.value else way & 1
     if fact == Fact.TICK.value:

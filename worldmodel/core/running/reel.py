@@ -8,7 +8,7 @@ from ...grids import NO_KEY
 from ..boards.board import Backdrop, Board, Things
 from ..boards.catalogue import BOARD, EDGE, Catalogue
 from ..boards.records import with_room
-from ..language.words import NO_WAY
+from ..language.words import MOST_LEFT, NO_WAY
 from .frames import lay_final, write_rows
 from .tape import FRAME, THING, WORK, Tape
 
@@ -23,6 +23,7 @@ class Moment(NamedTuple):
     pointed: int = NO_WAY
     click_y: int = -1
     click_x: int = -1
+    actions_left: int = MOST_LEFT
     pick_y: int = -1
     pick_x: int = -1
     last_key: int = NO_KEY
@@ -34,7 +35,7 @@ class Moment(NamedTuple):
     @property
     def hidden(self) -> tuple[int, ...]:
         """What the steps before have left: the fields from `pick_y` on."""
-        return self[7:]
+        return self[8:]
 
 
 _FIELDS = {name: place for place, name in enumerate(FRAME.names or ())}

@@ -66,6 +66,7 @@ class Frame:
     pointed: int
     click_y: int
     click_x: int
+    actions_left: int
     pick_y: int
     pick_x: int
     last_key: int

@@ -61,7 +61,11 @@ _FIXED_FACTS = {
     (Fact.LAST_KEY, NO_KEY): "the board is new",
 } | {(Fact.WAY, way): f"forwards is {name}" for way, name in enumerate(WAY_NAMES)}
 _KEYED = {Fact.KEY: "the action is {}", Fact.LAST_KEY: "the last action was {}"}
-_COUNTED = {Fact.TICK: "the step has had {} tick(s)", Fact.LEVEL: "the level is {}"}
+_COUNTED = {
+    Fact.TICK: "the step has had {} tick(s)",
+    Fact.LEVEL: "the level is {}",
+    Fact.ACTIONS_LEFT: "the budget has {} action(s) left",
+}
 _PHASE = "the count of steps modulo {} is {}"
 
 
