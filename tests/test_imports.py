@@ -55,6 +55,18 @@ def test_a_part_imports_only_the_parts_below_it(part):
     assert {path: used for path, used in imports.items() if used - MAY_IMPORT[part]} == {}
 
 
+def test_a_folder_of_the_core_imports_only_those_before_it():
+    order, core = (
+        ["language", "boards", "running", "reading", "learning", "text"],
+        "rulegym.worldmodel.core.",
+    )
+    for place, folder in enumerate(order):
+        paths = [*(ROOT / "worldmodel" / "core" / folder).glob("*.py")]
+        used = {name for path in paths for name in imported_modules(path) if name.startswith(core)}
+        assert paths
+        assert {name.removeprefix(core).partition(".")[0] for name in used} <= {*order[: place + 1]}
+
+
 def test_no_modules_import_one_another_in_a_cycle():
     edges = [[name in imported_modules(path) for name in MODULES] for path in MODULES.values()]
     _, labels = connected_components(np.array(edges), connection="strong")

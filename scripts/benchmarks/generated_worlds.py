@@ -5,25 +5,11 @@ import argparse
 import gymnasium
 import numpy as np
 
-from ...worldmodel import Ending
+from ...eval.worldmodel.lives import random_life
+from ...eval.worldmodel.scoring import score_life
 from ...worldmodel.core import CoreModel
 
 LEARNING_STEPS, TEST_STEPS = 300, 150
-
-
-def exact_changes(env: gymnasium.Env, model: CoreModel, steps: int, seed: int) -> float:
-    """The share of changed boards that a model predicts exactly, under random play."""
-    rng, right = np.random.default_rng(seed), []
-    model.reset(before := env.reset(seed=seed)[0])
-    for action in rng.integers(5, size=steps).tolist():
-        after, reward, won, late, _ = env.step(action)
-        if not np.array_equal(before, after):
-            right.append(np.array_equal(model.predict(action), after))
-        model.learn_ending(action, Ending(won), after, float(reward))
-        before = after
-        if won or late:
-            model.reset(before := env.reset()[0])
-    return float(np.mean(right))
 
 
 def main() -> None:
@@ -36,8 +22,9 @@ def main() -> None:
         scores = []
         for world in range(first, first + worlds):
             env = gymnasium.make("rulegym.envs:RuleGym/Generated-v0", world=world, rules=rules)
-            exact_changes(env, model := CoreModel(), LEARNING_STEPS, 0)
-            scores.append(exact_changes(env, model.frozen(), TEST_STEPS, 1))
+            score_life(model := CoreModel(), random_life(env, LEARNING_STEPS, 0), 0)
+            results = score_life(model.frozen(), random_life(env, TEST_STEPS, 1), 0)
+            scores.append(results["exact_changes"])
         print(f"{rules} rules: mean {np.mean(scores):.3f}, least {min(scores):.3f}")
 
 

@@ -7,12 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulegym.envs.errors import InputError
-from rulegym.scripts.benchmarks.generated_worlds import exact_changes
+from rulegym.eval.worldmodel.lives import random_life
+from rulegym.eval.worldmodel.scoring import score_life
 from rulegym.worldmodel.core import CoreModel, Theory
 
 
 def make(**options):
     return gymnasium.make("rulegym.envs:RuleGym/Generated-v0", **options)
+
+
+def exact_changes(env, model, steps, seed):
+    return score_life(model, random_life(env, steps, seed), 0)["exact_changes"]
 
 
 @settings(max_examples=8, derandomize=True)

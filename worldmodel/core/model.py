@@ -193,7 +193,10 @@ class CoreModel:
         self._undecided, dtype = None, self._dtype
         self._enter(grid.shape[2], is_layered=False)
         for event in past:
-            self._see(event) if isinstance(event, Experience) else self.reset(event)
+            if isinstance(event, Experience):
+                self._see(event)
+            else:
+                self.reset(event)
         self._dtype = dtype
         return True
 

@@ -108,9 +108,8 @@ class Student:
         self._undoings[key] += is_telling if goes_back else -FEWEST_UNDOINGS
         if abs(self._undoings[key]) > FEWEST_UNDOINGS and goes_back == (self._undoings[key] > 0):
             keys = {*undo, key} if goes_back else {*undo} - {key}
-            world.theory = (
-                world.theory if keys == {*undo} else replace(world.theory, undo=(*sorted(keys),))
-            )
+            if keys != {*undo}:
+                world.theory = replace(world.theory, undo=(*sorted(keys),))
 
     def _changes_its_mind(self, state: State, action: Action, before: Seen, after: Seen) -> bool:
         """Whether a step has changed the sprites or the length of a move."""
@@ -162,9 +161,6 @@ class Student:
                 state, action = states[-1], experience.action
                 guess = world.imagine(state, action).state
                 board = guess.board if experience.board is None else experience.board
-                states = [
-                    *self._observe(
-                        state, experience, *world.read(state, action, guess, board, True)
-                    )
-                ]
+                before, reading = world.read(state, action, guess, board, learns=True)
+                states = [*self._observe(state, experience, before, reading)]
         return states[0], states[1]

@@ -116,7 +116,7 @@ def test_a_wins_whole_reward_is_learned_even_if_it_falls_with_time():
         guess = model.predict_ending(0), model.predict_reward(0)
         model.learn_ending(0, Ending.WIN, corridor(8), 1 - (8 - start) / 20)
     assert guess == (Ending.WIN, pytest.approx(0.7, abs=1e-4))
-    model.reset(corridor(0))
+    model.reset(corridor(3))
     assert model.predict_reward(0) == -0.5
 
 

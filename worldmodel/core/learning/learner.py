@@ -1,28 +1,27 @@
 """Learns from each step: align it, find the effects that it refutes, and fit those again."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
 
 import numpy as np
 
 from ...grids import CLICK, Ending
 from ..boards.board import HEADING, LOOK, Board, Things
-from ..language.laws import Effect, Law
-from ..language.prices import ERROR_BITS
+from ..language.laws import Law
 from ..language.templates import Templates
 from ..language.words import NO_WAY, Attribute, Source, Verb
 from ..running.engine import Engine
 from ..running.program import Compiler
 from ..running.reel import Moment
 from ..running.tape import Small
-from .abduction import Abducer, Tables
+from .abduction import Abducer
 from .alignment import Aligner, Routes
 from .arrows import Arrows
+from .drawings import Tables
 from .families import Families
-from .fitting import MOST_LAWS, Fitter
+from .fitting import Fitter
 from .history import History, Record, Step
-from .ledger import Ledger, Patience
+from .ledger import Ledger
+from .motion import Motion
 from .trials import Evidence
 
 MOST_BYTES, MOST_STEPS = 2**26, 1200
@@ -34,9 +33,6 @@ READING_WORK = 100_000
 """For each step that is read again."""
 THOROUGH = 0.8
 """With less than this share of the most credit, the learner only mends its laws."""
-LAWLESS_BITS, BENEFIT_OF_DOUBT = 3.0, 45.0
-"""What a family's laws of motion may cost for each move, and besides."""
-
 MOST_REVISED = 12
 """When the history is read again, so many of its latest steps are searched for missed events."""
 
@@ -47,16 +43,15 @@ class Learner:
     def __init__(self, engine: Engine, arrows: Mapping[int, int], templates: Sequence[Law]) -> None:
         self._engine, self._catalogue = engine, engine.compiler.catalogue
         self.arrows, self._arrows = dict(arrows), Arrows(arrows)
-        self._families, self._patience = Families(self._catalogue), Patience()
+        self._families, self._motion = Families(self._catalogue), Motion()
         self._templates, self._given = Templates(templates), [*engine.laws]
         """A law that the learner was given stands until it raises a false alarm."""
-        self._moves: list[Law] = []
-        self._passes: dict[int, list[Law]] = {}
         self.count = 0
         """How many steps have been observed. Each step that is kept has its number."""
         self._ledgers = Ledger(Verb.BECOME), Ledger(Verb.PAY)
         self._doubtful: list[Record] = []
         self._still = set[int]()
+        """The kinds that are taken never to move."""
         self._tables: Tables = {}
         self._credit = MOST_CREDIT
         self._begin_history(())
@@ -68,11 +63,13 @@ class Learner:
 
     def _begin_history(self, steps: Iterable[Step]) -> None:
         self._history = History(self._catalogue)
-        self._fitter = Fitter(
-            Evidence(self._history, self._engine, self._templates), self._engine, self._families
-        )
+        self._forget_trials()
         for step in steps:
             self._history.add(step)
+
+    def _forget_trials(self) -> None:
+        evidence = Evidence(self._history, self._engine, self._templates)
+        self._fitter = Fitter(evidence, self._engine, self._families)
 
     @property
     def is_in_debt(self) -> bool:
@@ -143,41 +140,36 @@ class Learner:
         return np.array(sorted(moves), np.int32).reshape(-1, 3)
 
     def revise(self) -> None:
-        """Revise the laws if any step since the last call was not foreseen."""
+        """Revise the laws if any step since the last revision was not foreseen."""
         self._credit = min(self._credit + WORK_A_STEP, MOST_CREDIT)
         if self._doubtful and not self.is_in_debt:
-            if (arrows := self._arrows.ways()) != self.arrows:
-                self._align_again(arrows, self._still)
-            if (facings := self._families.facings()) and facings != self._engine.compiler.facings:
-                self._engine.compiler = Compiler(self._catalogue, facings)
-                self._fitter = Fitter(
-                    Evidence(self._history, self._engine, self._templates),
-                    self._engine,
-                    self._families,
-                )
-            self._fitter.is_thorough = self._credit > THOROUGH * MOST_CREDIT
-            self._revise_moves()
-            if self._catalogue.is_layered and (lawless := self._lawless() - self._still):
-                self._align_again(self.arrows, self._still | lawless)
-                self._revise_moves()
+            self._revise_motion()
+            latest, self._doubtful = self._doubtful[::-1][:MOST_REVISED], []
+            fitter, found = self._fitter, self._motion.laws
             for ledger in self._ledgers:
-                ledger.revise(
-                    self._fitter,
-                    self._doubtful[::-1][:MOST_REVISED],
-                    Abducer(self._history, self._tables, self._still),
-                )
-            self._doubtful = []
-            found = [*self._moves, *(law for laws in self._passes.values() for law in laws)]
-            found += (law for ledger in self._ledgers for law in ledger.trusted(self._fitter))
-            self._given = [
-                law for law in self._given if not self._fitter.evidence.trial(law).errors
-            ]
-            laws = dict.fromkeys([*self._given, *map(self._fitter.narrowed, found)])
+                ledger.revise(fitter, latest, Abducer(self._history, self._tables, self._still))
+                found += ledger.trusted(fitter)
+            self._given = [law for law in self._given if not fitter.evidence.trial(law).errors]
+            laws = dict.fromkeys([*self._given, *map(fitter.narrowed, found)])
             self._engine.obey(sorted(laws, key=_order))
-            self._credit -= self._fitter.evidence.work
-            self._fitter.evidence.work = 0
+            self._credit, fitter.evidence.work = self._credit - fitter.evidence.work, 0
         if self._history.reel.bytes > MOST_BYTES or len(self._history.records) > MOST_STEPS:
             self._thin_out()
+
+    def _revise_motion(self) -> None:
+        """Revise which keys and kinds point which way, what moves at all, and then how."""
+        if (arrows := self._arrows.ways()) != self.arrows:
+            self._align_again(arrows, self._still)
+        if (facings := self._families.facings()) and facings != self._engine.compiler.facings:
+            self._engine.compiler = Compiler(self._catalogue, facings)
+            self._forget_trials()
+        self._fitter.is_thorough = self._credit > THOROUGH * MOST_CREDIT
+        self._motion.revise(self._fitter)
+        if not self._catalogue.is_layered:
+            return
+        if lawless := self._motion.lawless(self._fitter, self._families) - self._still:
+            self._align_again(self.arrows, self._still | lawless)
+            self._motion.revise(self._fitter)
 
     def _thin_out(self) -> None:
         """Keep half of the steps: those that were not foreseen, and then the latest."""
@@ -200,56 +192,6 @@ class Learner:
             steps.append(step)
         self._begin_history(steps)
         self._doubtful = [*self._history.records]
-
-    def _lawless(self) -> set[int]:
-        """The kinds whose moves are so dear to describe that they are likely to be no moves, but
-        things that vanish and others that appear."""
-        fitter, laws = self._fitter, [*self._moves, *chain(*self._passes.values())]
-        events = set[int]().union(*(fitter.events(Effect(Verb.MOVE, n)) for n in self._passes))
-        rows = np.array([*events], int) // 4
-        families = self._families.of_looks[self._history.reel.things["look"][rows]].tolist()
-        family_of, bits = dict(zip(events, families, strict=True)), defaultdict[int, float](float)
-        for trial in map(fitter.evidence.trial, laws):
-            events -= trial.hits.keys()
-            for family, count in Counter(map(family_of.__getitem__, trial.hits)).items():
-                bits[family] += (trial.bits + ERROR_BITS * trial.errors) * count / len(trial.hits)
-        for event in events:
-            bits[family_of[event]] += ERROR_BITS
-        dear = (
-            f for f, n in Counter(families).items() if bits[f] > LAWLESS_BITS * n + BENEFIT_OF_DOUBT
-        )
-        return {kind for family in dear for kind in self._families.members(family)}
-
-    def _revise_moves(self) -> None:
-        """Moves come first, since they decide what is blocked."""
-        fitter, patience, layers = self._fitter, self._patience, set[int]()
-        for record in self._history.records:
-            if len(script := record.step.script):
-                layers.update(
-                    self._catalogue.rows["layer"][record.moved[script[:, 1], LOOK]].tolist()
-                )
-        fitter.evidence.recall(self._moves)
-        moves = [Effect(Verb.MOVE, layer) for layer in sorted(layers)]
-        if self._errors(moves, self._moves) != patience.errors[Verb.MOVE] and patience.has_run_out(
-            Verb.MOVE
-        ):
-            self._moves, patience.errors[Verb.MOVE], _ = fitter.cover_moves(
-                sorted(layers), self._moves
-            )
-        self._passes = {layer: self._passes.get(layer, []) for layer in sorted(layers)}
-        for layer, old in self._passes.items():
-            effect = Effect(Verb.PASS, layer)
-            if self._errors([effect], old) != patience.errors[effect] and patience.has_run_out(
-                effect
-            ):
-                cover = fitter.cover(effect, fitter.events(effect), old, MOST_LAWS)
-                self._passes[layer], patience.errors[effect], _ = cover
-
-    def _errors(self, effects: Sequence[Effect], laws: Sequence[Law]) -> int:
-        trials = [*map(self._fitter.evidence.trial, laws)]
-        events = set[int]().union(*map(self._fitter.events, effects))
-        missed = events.difference(*(trial.hits for trial in trials))
-        return len(missed) + sum(trial.errors + (not trial.hits) for trial in trials)
 
 
 def _order(law: Law) -> tuple[int, ...]:

@@ -73,7 +73,9 @@ def _describe(
 ) -> None:
     look, own = tape.looks[tape.things[row].look], tape.looks[tape.things[subject].look]
     is_placed = view == View.SELF.value or view == View.CLICKED.value
-    for attribute in range(look.attribute_count if aspects else 0):
+    if not aspects:
+        return
+    for attribute in range(look.attribute_count):
         value, asked = look.attributes[attribute] + 0, aspects
         if attribute == Attribute.FAMILY.value:
             kind = look.attributes[Attribute.KIND.value]

@@ -71,25 +71,35 @@ def _on_paint(
 
 
 @inner
+def _row_of(tape: Tape, frame: Frame, look: int, y: int, x: int) -> int:
+    """The row of the thing that has a look and a place, or -1."""
+    if frame.index >= 0:
+        for place in range(at_point(tape, frame, y, x, 0)):
+            if tape.things[tape.seen[place]].look == look:
+                return tape.seen[place]
+        return -1
+    for row in range(frame.things, frame.things_end):
+        thing = tape.things[row]
+        if thing.look == look and thing.y == y and thing.x == x:
+            return row
+    return -1
+
+
+@inner
 def _on_thing(
     tape: Tape, number: int, row: int, law: LawRow, look: int, y: int, x: int, events: Numbers
 ) -> int:
-    frame, final, me, count = tape.frames[number], tape.frames[number + 1], tape.things[row], 0
-    if frame.is_layered and look and not is_on_board(frame, y, x):
-        return 0
+    """A change explains the thing that it makes, any that it replaces, and its lost subject."""
+    frame, me, count = tape.frames[number], tape.things[row], 0
     if look != NOTHING:
-        made = -1
-        for other_row in range(
-            final.things, final.things if final.index >= 0 else final.things_end
-        ):
-            other = tape.things[other_row]
-            made = other_row if other.look == look and other.y == y and other.x == x else made
-        for place in range(at_point(tape, final, y, x, 0) if final.index >= 0 else 0):
-            made = tape.seen[place] if tape.things[tape.seen[place]].look == look else made
+        if frame.is_layered and not is_on_board(frame, y, x):
+            return 0
+        made = _row_of(tape, tape.frames[number + 1], look, y, x)
         if made < 0:
             return WRONG
-        events[0], count = 4 * made + MADE, tape.things[made].is_event + 0
-        for place in range(at_point(tape, frame, y, x, 0) if frame.is_layered and count else 0):
+        events[0], count = 4 * made + MADE, 1 if tape.things[made].is_event else 0
+    if frame.is_layered and count:
+        for place in range(at_point(tape, frame, y, x, 0)):
             old = tape.seen[place]
             if old != row and tape.looks[tape.things[old].look].layer == tape.looks[look].layer:
                 events[count], count = 4 * old + LOST, count + 1
@@ -108,10 +118,7 @@ def _on_outcome(tape: Tape, number: int, law: LawRow, events: Numbers) -> int:
         return 1 if final.ending == ending else WRONG
     events[0] = 4 * (number - 1) + OUTCOME
     error = abs(law.argument + law.rate * final.clock // PLACES - final.reward)
-    if final.reward and error <= (REWARD_TOLERANCE if law.rate else 0):
-        return 1
-    # A reward that every step earns gives way to those that have conditions.
-    return 0 if final.reward and law.first == law.last and law.layer < 0 else WRONG
+    return 1 if final.reward and error <= (REWARD_TOLERANCE if law.rate else 0) else WRONG
 
 
 @inner

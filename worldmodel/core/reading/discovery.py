@@ -142,8 +142,11 @@ class Discoverer:
             if np.array_equal(grid, later):
                 continue
             old, picture = reader.first(grid, setting).board, catalogue.values(grid)
+            if len(new.things) <= len(old.things):
+                new = old
+                continue
             is_taken = reader.covered(old.things, picture.shape)
-            for thing in new.things if len(new.things) > len(old.things) else ():
+            for thing in new.things:
                 is_own = reader.covered(thing[None], picture.shape)
                 is_ground = picture[is_own] == new.backdrop.pixels[is_own]
                 if not is_taken[is_own].any() and is_ground.mean() < MOST_GROUND:

@@ -95,7 +95,9 @@ def fire(tape: Tape, number: int, program: Program, law: LawRow, fired: Small) -
         ):
             for subject in range(row, row + run):
                 held = _ways_that_hold(tape, number, subject, ways, program, law.near, law.last)
-                for way in range(4 if held and not tape.things[subject].is_gone else 0):
+                if not held or tape.things[subject].is_gone:
+                    continue
+                for way in range(4):
                     fired[count] = 4 * subject + way
                     count += held >> way & 1
         row += run

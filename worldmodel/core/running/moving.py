@@ -52,14 +52,16 @@ def set_out(tape: Tape, number: int, program: Program, recalled: int, fired: Sma
     where it could have, so that one error brings on no other. In an imagined step it is -1.
     """
     frame = tape.frames[number]
-    for row in range(frame.stirring, 0 if recalled else frame.stirring_end):
-        tape.things[row].going = NO_WAY
+    if not recalled:
+        for row in range(frame.stirring, frame.stirring_end):
+            tape.things[row].going = NO_WAY
     rounds, again = 0, True
     while again:
         again = False
-        for place in range(0 if rounds else max(recalled, 0), len(program.laws)):
+        for place in range(len(program.laws)):
             law = program.laws[place]
-            if law.verb != Verb.MOVE.value or (rounds and not law.follows):
+            is_new = law.follows != 0 if rounds else place >= recalled
+            if law.verb != Verb.MOVE.value or not is_new:
                 continue
             for case in range(fire(tape, number, program, law, fired)):
                 row, way = fired[case] >> 2, fired[case] & 3

@@ -111,8 +111,9 @@ def _change(
         row[HEADING], row[HOME], row[ORIGIN] = thing.heading, thing.home, place
     for place in range(len(program.laws)):
         law, last = program.laws[place], (-1, 0, 0, 0, 0)
-        is_change = Verb.BECOME.value <= law.verb <= Verb.PUT.value
-        for case in range(fire(tape, number, program, law, fired) if is_change else 0):
+        if not Verb.BECOME.value <= law.verb <= Verb.PUT.value:
+            continue
+        for case in range(fire(tape, number, program, law, fired)):
             subject = fired[case] >> 2
             look, ink, y, x = change_of(tape, frame, subject, fired[case] & 3, program, law)
             if look == IMPOSSIBLE or last == (subject, look, ink, y, x):

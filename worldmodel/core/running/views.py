@@ -69,12 +69,14 @@ def under(tape: Tape, frame: Frame, me: Thing, dy: int, dx: int, count: int) -> 
     middle = frame.pitch // 2
     is_cell = look.height == look.width == frame.pitch and covers(pixels, look, middle, middle)
     grain = frame.pitch if is_cell else 1
-    seen[WORK] += 0 if frame.index >= 0 else (frame.things_end - frame.things) // 2
     for v in range(grain // 2, look.height, grain):
         for u in range(grain // 2, look.width, grain):
             if covers(pixels, look, v, u) and not (moves and covers(pixels, look, v + dy, u + dx)):
                 count = _at_pixel(tape, frame, me.y + dy + v, me.x + dx + u, count)
-    for row in range(frame.things, frame.things if frame.index >= 0 else frame.things_end):
+    if frame.index >= 0:
+        return count
+    seen[WORK] += (frame.things_end - frame.things) // 2
+    for row in range(frame.things, frame.things_end):
         other = tape.things[row]
         theirs, top, left = tape.looks[other.look], other.y - me.y - dy, other.x - me.x - dx
         is_me = other.look == me.look and other.y == me.y and other.x == me.x
@@ -125,7 +127,9 @@ def _along(tape: Tape, frame: Frame, me: Thing, way: int, view: int) -> int:
             continue
         count = at_point(tape, frame, y, x, count if view == View.LINE_AHEAD.value else 0)
         stops, digest = not is_on_board(frame, y, x), 0
-        for place in range(0 if view == View.LINE_AHEAD.value else count):
+        if view == View.LINE_AHEAD.value and not stops:
+            continue
+        for place in range(count):
             row = tape.seen[place]
             stops |= view == View.FIRST_AHEAD.value and not is_ground(tape, frame, row)
             digest += tape.looks[tape.things[row].look].rank
@@ -165,14 +169,16 @@ def _towards(tape: Tape, frame: Frame, me: Thing, way: int, is_narrow: bool) -> 
     row, count, look = frame.things, 0, tape.looks[me.look]
     while row < frame.things_end:
         run = tape.things[row].run
-        for rare in range(row, row + run if run <= MOST_RARE else row):
+        row += run
+        if run > MOST_RARE:
+            continue
+        for rare in range(row - run, row):
             other = tape.things[rare]
             dy = 2 * (other.y - me.y) + tape.looks[other.look].height - look.height
             dx = 2 * (other.x - me.x) + tape.looks[other.look].width - look.width
             along, across = dy * way_y(way) + dx * way_x(way), abs(dy if way & 1 else dx)
             if along > 0 and (along >= across or not is_narrow) and not other.is_gone:
                 count = _note(tape, rare, count)
-        row += run
     return count
 
 

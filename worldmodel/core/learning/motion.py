@@ -1,0 +1,79 @@
+"""The laws of motion, which are fitted together because one may ask what another has set going."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from ..boards.board import LOOK
+from ..language.laws import Effect, Law
+from ..language.prices import ERROR_BITS
+from ..language.words import Verb
+from .families import Families
+from .fitting import MOST_LAWS, Fitter
+from .history import History
+from .ledger import Patience
+
+LAWLESS_BITS, BENEFIT_OF_DOUBT = 3.0, 45.0
+"""What a family's laws of motion may cost for each move, and besides."""
+
+
+def _moving_layers(history: History) -> list[int]:
+    looks = (record.moved[record.step.script[:, 1], LOOK] for record in history.records)
+    moved = np.concatenate([np.zeros(0, int), *looks])
+    return np.unique(history.catalogue.rows["layer"][moved]).tolist()
+
+
+class Motion:
+    """The laws of setting out, and for each layer that moves, those of passing."""
+
+    def __init__(self) -> None:
+        self._moves: list[Law] = []
+        self._passes: dict[int, list[Law]] = {}
+        self._patience = Patience()
+
+    @property
+    def laws(self) -> list[Law]:
+        return [*self._moves, *chain(*self._passes.values())]
+
+    def revise(self, fitter: Fitter) -> None:
+        """Fit again whatever has new errors. Setting out comes first, as it decides what is
+        blocked."""
+        layers, errors = _moving_layers(fitter.evidence.history), self._patience.errors
+        fitter.evidence.recall(self._moves)
+        moves = [Effect(Verb.MOVE, layer) for layer in layers]
+        if self._is_due(fitter, Verb.MOVE, moves, self._moves):
+            self._moves, errors[Verb.MOVE], _ = fitter.cover_moves(layers, self._moves)
+        self._passes = {layer: self._passes.get(layer, []) for layer in layers}
+        for layer, old in self._passes.items():
+            effect = Effect(Verb.PASS, layer)
+            if self._is_due(fitter, effect, [effect], old):
+                cover = fitter.cover(effect, fitter.events(effect), old, MOST_LAWS)
+                self._passes[layer], errors[effect] = cover.laws, cover.errors
+
+    def _is_due(
+        self, fitter: Fitter, name: object, effects: Sequence[Effect], laws: Sequence[Law]
+    ) -> bool:
+        trials = [*map(fitter.evidence.trial, laws)]
+        events = set[int]().union(*map(fitter.events, effects))
+        missed = events.difference(*(trial.hits for trial in trials))
+        errors = len(missed) + sum(trial.errors + (not trial.hits) for trial in trials)
+        return errors != self._patience.errors[name] and self._patience.has_run_out(name)
+
+    def lawless(self, fitter: Fitter, families: Families) -> set[int]:
+        """The kinds whose moves are so dear to describe that they are likely to be no moves, but
+        things that vanish and others that appear."""
+        events = set[int]().union(*(fitter.events(Effect(Verb.MOVE, n)) for n in self._passes))
+        looks = fitter.evidence.history.reel.things["look"][np.array([*events], int) // 4]
+        family_of = dict(zip(events, families.of_looks[looks].tolist(), strict=True))
+        bits = defaultdict[int, float](float)
+        for trial in map(fitter.evidence.trial, self.laws):
+            events -= trial.hits.keys()
+            for family, count in Counter(map(family_of.__getitem__, trial.hits)).items():
+                bits[family] += (trial.bits + ERROR_BITS * trial.errors) * count / len(trial.hits)
+        for event in events:
+            bits[family_of[event]] += ERROR_BITS
+        moves = Counter(family_of.values())
+        dear = (f for f in moves if bits[f] > LAWLESS_BITS * moves[f] + BENEFIT_OF_DOUBT)
+        return {kind for family in dear for kind in families.members(family)}
