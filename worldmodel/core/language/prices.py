@@ -25,8 +25,8 @@ from .words import (
 
 ERROR_BITS = 12.0
 """For each event that the laws miss, and each that they wrongly expect."""
-STEP_BITS = 8.0
-"""The most that a law of change or of ending may cost for each step that it explains."""
+STEP_BITS = {Verb.MOVE: 11.0, Verb.BECOME: 8.0, Verb.PAY: 8.0}
+"""In each stage, the most that a law may cost for each step that it explains."""
 LAW_BITS = 2.0
 DENIAL_BITS, DENIED_EVENT_BITS = 1.0, 3.0
 """For saying that a thing is absent, and for saying that it has not done something."""

@@ -64,7 +64,7 @@ class Cover(NamedTuple):
 def most_bits(effect: Effect, cases: Iterable[int]) -> float:
     """What a law of some cases may cost. The events of one step are not independent, so one that
     has held in few steps must have cheap conditions, or it is likely to rest on a coincidence."""
-    return effect_bits(effect) + STEP_BITS * len({case >> 32 for case in cases})
+    return effect_bits(effect) + STEP_BITS[effect.stage] * len({case >> 32 for case in cases})
 
 
 def saving(trial: Trial, unexplained: set[int]) -> float:
@@ -166,10 +166,8 @@ class Fitter:
         if not examples:
             return None
         sample, reel = self._sample, self.evidence.history.reel
-        stake = ERROR_BITS * max(events / len(examples), 1)
-        if effect.stage != Verb.MOVE:
-            bearable = most_bits(effect, (cases[0] for cases in examples.values())) + 0.1
-            stake = min(stake, bearable / len(examples))
+        bearable = most_bits(effect, (cases[0] for cases in examples.values())) + 0.1
+        stake = min(ERROR_BITS * max(events, len(examples)), bearable) / len(examples)
         sample.begin(
             reel, self._engine.compiler, effect.stage, self._some([*examples.values()], most)
         )

@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 
 from ..boards.board import LOOK
-from ..language.laws import Effect, Law
+from ..language.laws import Condition, Effect, Law
 from ..language.prices import ERROR_BITS
-from ..language.words import Verb
+from ..language.words import Fact, Verb, View
 from .families import Families
 from .fitting import MOST_LAWS, Fitter
 from .history import History
@@ -17,6 +17,9 @@ from .ledger import Patience
 
 LAWLESS_BITS, BENEFIT_OF_DOUBT = 3.0, 45.0
 """What a family's laws of motion may cost for each move, and besides."""
+
+
+STEERED = Condition(View.MOMENT, attribute=Fact.POINTING)
 
 
 def _moving_layers(history: History) -> list[int]:
@@ -63,17 +66,24 @@ class Motion:
 
     def lawless(self, fitter: Fitter, families: Families) -> set[int]:
         """The kinds whose moves are so dear to describe that they are likely to be no moves, but
-        things that vanish and others that appear."""
+        things that vanish and others that appear. What follows the arrows does move."""
         events = set[int]().union(*(fitter.events(Effect(Verb.MOVE, n)) for n in self._passes))
         looks = fitter.evidence.history.reel.things["look"][np.array([*events], int) // 4]
         family_of = dict(zip(events, families.of_looks[looks].tolist(), strict=True))
-        bits = defaultdict[int, float](float)
+        bits, steered = defaultdict[int, float](float), Counter[int]()
         for trial in map(fitter.evidence.trial, self.laws):
             events -= trial.hits.keys()
             for family, count in Counter(map(family_of.__getitem__, trial.hits)).items():
                 bits[family] += (trial.bits + ERROR_BITS * trial.errors) * count / len(trial.hits)
+                steered[family] += count * (STEERED in trial.law.conditions)
         for event in events:
             bits[family_of[event]] += ERROR_BITS
         moves = Counter(family_of.values())
-        dear = (f for f in moves if bits[f] > LAWLESS_BITS * moves[f] + BENEFIT_OF_DOUBT)
-        return {kind for family in dear for kind in families.members(family)}
+        excess = {
+            family: bits[family] - LAWLESS_BITS * count - BENEFIT_OF_DOUBT
+            for family, count in moves.items()
+            if 2 * steered[family] < count
+        }
+        # One family at a time, since its laws may have crowded out the others'.
+        dearest = max(excess, key=excess.__getitem__, default=None)
+        return set() if dearest is None or excess[dearest] <= 0 else {*families.members(dearest)}
