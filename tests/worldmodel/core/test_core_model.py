@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from small_worlds import (
+from layered_worlds import (
     CRATE,
     PLAYER,
     SOLID,

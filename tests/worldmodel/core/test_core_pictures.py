@@ -3,7 +3,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from small_worlds import ARROWS, SOLID, live, push
+from layered_worlds import ARROWS, SOLID, live, push
 
 from rulegym.worldmodel.core import CoreModel, Theory
 
