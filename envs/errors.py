@@ -38,3 +38,9 @@ def require_extra(extra: str, *modules: str) -> None:
                 f"This needs {module}, which comes with RuleGym's {extra!r} extra. "
                 f'In the checkout, run: pip install ".[{extra}]"'
             )
+
+
+def check_render_mode(mode: str | None, modes: list[str]) -> None:
+    """Refuse a render mode that an environment does not have. None means no rendering."""
+    if mode is not None and mode not in modes:
+        raise unknown_name("render mode", mode, modes)

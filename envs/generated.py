@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from .errors import InputError, unknown_name
+from .errors import InputError, check_render_mode
 from .loading import load
 from .options import known_options
 from .palette import CELL_PALETTE
@@ -54,8 +54,7 @@ class GeneratedEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
         limit: int = 30,
         render_mode: str | None = None,
     ) -> None:
-        if render_mode is not None and render_mode not in self.metadata["render_modes"]:
-            raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
+        check_render_mode(render_mode, self.metadata["render_modes"])
         given = {"world": (world, range(2**32)), "rules": (rules, RULES), "side": (side, SIDES)}
         for name, (number, allowed) in (given | {"limit": (limit, range(1, 2**31))}).items():
             if not (isinstance(number, Integral) and int(number) in allowed):

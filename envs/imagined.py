@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 
 from .arc3.actions import ACTION_COUNT, RESET, SIDE, decode
 from .arc3.steps import COLOURS
-from .errors import InputError, unknown_name
+from .errors import InputError, check_render_mode
 from .gridworlds.imitation import Imitation
 from .gridworlds.readers.arrays import as_grid
 from .gridworlds.spaces import Grid, actions_of, key_of
@@ -52,8 +52,7 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
         win_reward: float = 1.0,
         render_mode: str | None = None,
     ) -> None:
-        if render_mode is not None and render_mode not in self.metadata["render_modes"]:
-            raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
+        check_render_mode(render_mode, self.metadata["render_modes"])
         self.max_steps, self.win_reward, self.render_mode = max_steps, win_reward, render_mode
         self._has_record = hasattr(model, "imagine")
         self._model = _frozen(model)

@@ -11,7 +11,7 @@ from arcengine import ARCBaseGame
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from ..errors import InputError, unknown_name
+from ..errors import InputError, check_render_mode
 from ..options import known_options
 from ..window import Window
 from .actions import ACTION_COUNT, RESET, SIDE, Action, decode, mask_of
@@ -81,8 +81,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         local_session: Callable[[Game], Session] = LocalSession,
         levels: Folder = None,
     ) -> None:
-        if render_mode is not None and render_mode not in self.metadata["render_modes"]:
-            raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
+        check_render_mode(render_mode, self.metadata["render_modes"])
         self.observation_space = gymnasium.spaces.Box(0, COLOURS - 1, (SIDE, SIDE), np.uint8)
         self.action_space = gymnasium.spaces.Discrete(ACTION_COUNT)
         self.render_mode = render_mode

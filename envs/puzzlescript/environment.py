@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
-from ..errors import InputError, unknown_name
+from ..errors import InputError, check_render_mode
 from ..options import known_options
 from ..window import Window
 from .engine import MOST_TICKS, Engine, Turn, as_text, find_engine
@@ -61,8 +61,7 @@ class PuzzleScriptEnv(gymnasium.Env[Grid, SupportsIndex]):
         must_settle: bool = True,
         render_mode: str | None = None,
     ) -> None:
-        if render_mode is not None and render_mode not in self.metadata["render_modes"]:
-            raise unknown_name("render mode", render_mode, self.metadata["render_modes"])
+        check_render_mode(render_mode, self.metadata["render_modes"])
         _check_limits(seconds, limit=limit, levels=levels)
         clone = find_engine(engine)
         path = find_game(game, clone)

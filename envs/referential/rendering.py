@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..errors import unknown_name
+from ..errors import check_render_mode
 from ..window import Window
 from .scene import Scene, to_ansi
 
@@ -11,8 +11,7 @@ METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "ren
 
 class Renderer:
     def __init__(self, mode: str | None) -> None:
-        if mode is not None and mode not in METADATA["render_modes"]:
-            raise unknown_name("render mode", mode, METADATA["render_modes"])
+        check_render_mode(mode, METADATA["render_modes"])
         self._mode = mode
         self._window = Window("RuleGym: the referential game", METADATA["render_fps"])
 
