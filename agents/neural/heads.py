@@ -48,6 +48,24 @@ class RecurrentHead(Head):
         return torch.cat(logits, 1), torch.cat(symbols, 1)
 
 
+class _Utterance:
+    """A message that is chosen one symbol at a time."""
+
+    def __init__(self, choose: Choose) -> None:
+        self._choose = choose
+        self.logits: list[Tensor] = []
+        self.symbols: list[Tensor] = []
+
+    def say(self, odds: Tensor) -> Tensor:
+        position = len(self.symbols)
+        self.logits.append(odds)
+        self.symbols.append(self._choose(odds, slice(position, position + 1)))
+        return self.symbols[-1]
+
+    def whole(self) -> tuple[Tensor, Tensor]:
+        return torch.cat(self.logits, 1), torch.cat(self.symbols, 1)
+
+
 class WordHead(Head):
     """Says `networks.words` symbols in turn through one read-out, which all positions share.
 
@@ -75,15 +93,9 @@ class WordHead(Head):
         self.register_buffer("not_end", 1 - end, persistent=False)
 
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
-        logits, symbols = [], []
-
-        def say(odds: Tensor) -> Tensor:
-            logits.append(odds)
-            symbols.append(choose(odds, slice(len(symbols), len(symbols) + 1)))
-            return symbols[-1]
-
-        list(self.speak(context, say))
-        return torch.cat(logits, 1), torch.cat(symbols, 1)
+        said = _Utterance(choose)
+        list(self.speak(context, said.say))
+        return said.whole()
 
     def speak(
         self, context: Tensor, say: Callable[[Tensor], Tensor]
@@ -122,22 +134,16 @@ class PhraseHead(Head):
 
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
         colours = context[:, self.rule_width :].unflatten(1, (COLOURS, -1))
-        logits, symbols = [], []
-
-        def say(odds: Tensor) -> Tensor:
-            logits.append(odds)
-            symbols.append(choose(odds, slice(len(symbols), len(symbols) + 1)))
-            return symbols[-1]
-
-        for thought, word in self.words.speak(context[:, : self.rule_width], say):
+        said = _Utterance(choose)
+        for thought, word in self.words.speak(context[:, : self.rule_width], said.say):
             question = self.ask(thought)[:, None] + self.meanings(word)
-            for role, mark in self.roles.unbind(1)[: self.length - len(symbols)]:
+            for role, mark in self.roles.unbind(1)[: self.length - len(said.symbols)]:
                 scores = self.point(normalise(self.think(colours + question + role))).float().mT
                 odds = functional.pad(scores, (0, self.symbols - COLOURS), value=-SILENCE)
-                chosen = say(odds + SILENCE * word * (1 - self.words.not_end)).detach()
+                chosen = said.say(odds + SILENCE * word * (1 - self.words.not_end)).detach()
                 question = question + self.after(chosen[..., :COLOURS] @ colours)
                 colours = colours + chosen[..., :COLOURS].mT * mark
-        return torch.cat(logits, 1), torch.cat(symbols, 1)
+        return said.whole()
 
 
 class PlainHead(Head):
