@@ -45,10 +45,13 @@ def _frame(grid: Ints) -> Frame:
 
 def first_readings(gauges: Sequence[Gauge], grid: Ints) -> Readings:
     """The known bars that a first frame shows unspent."""
+    if not may_have_bars(grid):
+        return {}
     readings: Readings = {}
-    for bar in (gauge.bar for gauge in reversed(gauges) if may_have_bars(grid)):
+    frame = _frame(grid)
+    for bar in (gauge.bar for gauge in reversed(gauges)):
         is_taken = any((*bar[:2], bar.full) == (*other[:2], other.full) for other in readings)
-        if not is_taken and bar.read(_frame(grid)) == 0 and len(readings) < MOST_BARS:
+        if not is_taken and bar.read(frame) == 0 and len(readings) < MOST_BARS:
             readings[bar] = 0
     return readings
 

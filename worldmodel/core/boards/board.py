@@ -52,9 +52,15 @@ class Board(NamedTuple):
 
 def in_order(catalogue: Catalogue, placed: Ints) -> Things:
     """New things from rows (look, y, x), with those of one look together and in reading order."""
+    return _ordered(catalogue, placed)[0]
+
+
+def _ordered(catalogue: Catalogue, placed: Ints) -> tuple[Things, Ints]:
+    """The things of `in_order`, and the row that each comes from."""
     places = PLACES * placed[:, Y] + placed[:, X]
     things = np.column_stack([placed, np.full(len(placed), NO_WAY), places]).astype(np.int32)
-    return things[np.lexsort((places, placed[:, LOOK], catalogue.rows["rank"][placed[:, LOOK]]))]
+    order = np.lexsort((places, placed[:, LOOK], catalogue.rows["rank"][placed[:, LOOK]]))
+    return things[order], order
 
 
 def names_of(things: Ints) -> Ints:
@@ -167,11 +173,10 @@ class Cutter:
                 )
                 self._looks[digest] = self._catalogue.number(Look(BACKDROP_LAYER, picture))
         placed = np.column_stack([[self._looks[digest] for digest in digests], found[:, :2]])
-        places = PLACES * placed[:, Y] + placed[:, X]
-        order = np.lexsort((places, placed[:, LOOK], self._catalogue.rows["rank"][placed[:, LOOK]]))
+        patches, order = _ordered(self._catalogue, placed)
         pixels.flags.writeable = False
         owners = order.argsort().astype(np.int32)[owners]
-        return Backdrop(pixels, in_order(self._catalogue, placed), owners, lattice)
+        return Backdrop(pixels, patches, owners, lattice)
 
 
 def with_hidden(things: Things, before: Things, guessed: Things) -> Things:

@@ -34,9 +34,8 @@ def circuit(history: History, record: Record, patch: Ints) -> tuple[tuple[Place,
     places = backdrop.patches[alike, Y : X + 1]
     if len(places) > MOST_PLACES:
         return ()
-    steps = [
-        r.step for r in history.records if r.events[Verb.BECOME] and _cause(r) == _cause(record)
-    ]
+    cause = _cause(record)
+    steps = [r.step for r in history.records if r.events[Verb.BECOME] and _cause(r) == cause]
     steps.sort(key=lambda step: step is record.step)
     old = np.array([step.before.backdrop.pixels[*places.T] for step in steps])
     new = np.array([step.after.backdrop.pixels[*places.T] for step in steps])

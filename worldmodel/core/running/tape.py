@@ -17,7 +17,6 @@ type Numbers = NDArray[np.int64]
 type Small = NDArray[np.int32]
 
 EDGE_ROW, BOARD_ROW = 0, 1
-NOWHERE = -1
 MOST_TICKS = 40
 MOST_SEEN, LARGEST_GROUP = 2048, 24
 """More like things than a group has, joined together, are scenery."""
