@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...cells import Cell
-from ...grids import Action, Ending, Immutable
+from ...grids import Action, Ending, Immutable, Vector
 from ...labels import Labels
 from ...language.gauges import Gauge
 from .laws import Law
@@ -13,6 +13,19 @@ from .pictures import Picture
 
 type Facings = tuple[tuple[Picture | None, ...], ...]
 """For each thing that has a kind for each way: those four kinds, as far as they are known."""
+
+
+class Controls(NamedTuple):
+    """What a world's keys are for."""
+
+    arrows: tuple[tuple[int, Vector], ...] = ()
+    """Each key that points some way, with that way as (x, y). Up is (0, -1)."""
+    undo: tuple[int, ...] = ()
+    """The keys that take the last change back."""
+
+    def heading(self, key: int) -> Vector:
+        """The direction of an arrow key, and (0, 0) for any other."""
+        return dict(self.arrows).get(key, (0, 0))
 
 
 class Sprite(NamedTuple):
@@ -43,7 +56,7 @@ class Contents(Immutable):
 
     laws: tuple[Law, ...] = ()
     arrows: tuple[tuple[int, int], ...] = ()
-    """Each key that points some way, with that way."""
+    """Each key that points some way, with that way's place in `WAYS`."""
     undo: tuple[int, ...] = ()
     channels: int = 0
     """How many the world's grids have. A theory with no laws fits any."""
@@ -57,3 +70,9 @@ class Contents(Immutable):
     gauges: tuple[Gauge, ...] = ()
     exceptions: Collection[Lapse] = field(default=(), hash=False)
     labels: Labels = field(default=Labels(), compare=False)
+    """The world's own names. Theories that differ only in these, or in `names`, are equal."""
+    names: tuple[str, ...] | None = field(default=None, compare=False)
+    """The names of a plain grid's numbers, from 0 up. With None, and no labels for them, they are
+    called after the colours of ARC-AGI-3."""
+    kept: tuple[str, ...] = ()
+    """The lines of an older file that could not be translated. They predict nothing."""

@@ -1,6 +1,7 @@
 """A whole theory as text, a line for each of its parts."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -13,17 +14,27 @@ from ..language.contents import Contents, Lapse, Sprite
 from ..language.laws import Law
 from .clauses import WAY_NAMES
 from .effects import AN_AMOUNT, write_amount
-from .legend import ROW, a_naming, read_figure, write_figures, write_labels
+from .legend import ROW, read_figure, write_figures
+from .names import A_NAMING, Revision, is_naming, write_names
 from .nouns import Nouns
 from .sentences import a_law, write_law
 
+HEADINGS = {
+    "world": "The world",
+    "laws": "Laws",
+    "gauges": "Budget bars",
+    "exceptions": "Exceptions",
+    "figures": "Figures",
+    "kept": "Lines that predict nothing",
+}
+"""The sections, in order."""
+
+type Lines = list[tuple[str, str]]
+"""Each line's place, as a message names it, and its text."""
+
 _CHANNELS = "Each cell has {} channel(s), which {}"
 _READINGS = "describe one thing", "are layers"
-_ARROW, _UNDO, _STRIDE = (
-    "The action {} points {}",
-    "The action {} undoes",
-    "A step is {} pixel(s) long",
-)
+_ARROW, _UNDO, _STRIDE = "{} points {}", "{} undoes", "A step is {} pixel(s) long"
 _SPRITE, _IN_CELLS, _GROUND = "{} is a sprite{}{}", " of one cell", ", and starts on {}"
 _FACINGS, _UNKNOWN = (
     "One thing faces up as {}, left as {}, down as {} and right as {}",
@@ -37,46 +48,62 @@ _CLICK, _DRAWS, _IDLE, _EARNS = (
     " and earns {}",
 )
 _ENDINGS = "", " and wins", " and loses"
+_KEPT = "Kept from an older version: "
+_IS_KEPT = re.compile(r"\s*kept\s+from\s+an\s+older\s+version\s*:(.*)", re.IGNORECASE)
 
 
 def _write_lapse(nouns: Nouns, lapse: Lapse) -> str:
     board, (key, x, y), change, corner, ending, reward = lapse
-    action = _CLICK.format(x, y) if key == CLICK else nouns.key(key)
+    action = _CLICK.format(x, y) if key == CLICK else nouns.action(key)
     drawn = _DRAWS.format(nouns.picture(change), *corner) if change else _IDLE
     return _LAPSE.format(
         board, action, drawn, _ENDINGS[ending], _EARNS.format(write_amount(reward)) * bool(reward)
     )
 
 
-def write_theory(theory: Contents) -> str:
-    """A theory's lines, in sections."""
-    nouns = Nouns(theory.labels, theory.channels, theory.is_layered)
-    world = [p.filled(_CHANNELS, theory.channels, _READINGS[theory.is_layered])] * bool(
-        theory.channels
-    )
-    world += (_ARROW.format(nouns.key(key), WAY_NAMES[way]) for key, way in theory.arrows)
-    world += (_UNDO.format(nouns.key(key)) for key in theory.undo)
-    world += [p.filled(_STRIDE, theory.stride)] * bool(theory.stride)
+def nouns_of(theory: Contents) -> Nouns:
+    """The names by which a theory is written, with no figures yet."""
+    return Nouns(theory.labels, theory.channels, theory.is_layered, theory.names)
+
+
+def _write_world(nouns: Nouns, theory: Contents) -> list[str]:
+    lines = write_names(theory)
+    if theory.channels:
+        lines.append(p.filled(_CHANNELS, theory.channels, _READINGS[theory.is_layered]))
+    roles = [_ARROW.format(nouns.subject(key), WAY_NAMES[way]) for key, way in theory.arrows]
+    roles += (_UNDO.format(nouns.subject(key)) for key in theory.undo)
+    if roles:
+        lines.append(p.joined(roles, "and"))
+    if theory.stride:
+        lines.append(p.filled(_STRIDE, theory.stride))
     for picture, in_cells, ground in theory.sprites:
         starts = "" if ground is None else _GROUND.format(nouns.cell(ground))
-        world.append(
-            p.capitalised(_SPRITE.format(nouns.picture(picture), _IN_CELLS * in_cells, starts))
-        )
+        lines.append(_SPRITE.format(nouns.picture(picture), _IN_CELLS * in_cells, starts))
     for kinds in theory.facings:
-        world.append(
-            _FACINGS.format(*(nouns.picture(kind) if kind else _UNKNOWN for kind in kinds))
-        )
-    sections = {
-        "The world": [*write_labels(theory.labels), *(f"{line}." for line in world)],
-        "Laws": [write_law(nouns, law) for law in theory.laws],
-        "Budget bars": [
-            line for gauge in theory.gauges for line in write_gauge(palette_of(None), gauge)
-        ],
-        "Exceptions": [_write_lapse(nouns, lapse) + "." for lapse in theory.exceptions],
-        "Figures": write_figures(nouns),
+        lines.append(_FACINGS.format(*(nouns.picture(k) if k else _UNKNOWN for k in kinds)))
+    return [f"{p.capitalised(line)}." for line in lines]
+
+
+def sections(theory: Contents) -> dict[str, list[str]]:
+    """The lines under each of `HEADINGS`."""
+    nouns = nouns_of(theory)
+    return {
+        "world": _write_world(nouns, theory),
+        "laws": [write_law(nouns, law) for law in theory.laws],
+        "gauges": [line for g in theory.gauges for line in write_gauge(palette_of(None), g)],
+        "exceptions": [_write_lapse(nouns, lapse) + "." for lapse in theory.exceptions],
+        "figures": write_figures(nouns),
+        "kept": [_KEPT + line for line in theory.kept],
     }
-    parts = ("\n".join([f"# {heading}", *lines]) for heading, lines in sections.items() if lines)
-    return "\n\n".join(parts) or "# No laws yet."
+
+
+def write_theory(theory: Contents) -> str:
+    """A theory's text."""
+    found = sections(theory)
+    blocks = [[f"# {HEADINGS[name]}", *lines] for name, lines in found.items() if lines]
+    if not (theory.laws or theory.gauges):
+        blocks.append(["# No laws yet"])
+    return "\n\n".join(map("\n".join, blocks))
 
 
 def _a_lapse(nouns: Nouns) -> p.Parser[Lapse]:
@@ -101,9 +128,6 @@ def _a_lapse(nouns: Nouns) -> p.Parser[Lapse]:
     )
 
 
-type Revision = Callable[[Contents], Contents]
-
-
 def _adding(field: str, parser: p.Parser[Any]) -> p.Parser[Revision]:
     return p.phrase(
         "{}", lambda part: lambda old: replace(old, **{field: (*getattr(old, field), part)}), parser
@@ -125,19 +149,41 @@ def _without_blanks(law: Law) -> Law:
     return law
 
 
-def _a_line(nouns: Nouns) -> p.Parser[Revision]:
+def _giving_roles(roles: Iterable[tuple[int, int | None]]) -> Revision:
+    """Each role is a key and the way that it points, or None if it undoes."""
+
+    def revise(theory: Contents) -> Contents:
+        for key, way in roles:
+            if key == CLICK:
+                raise ValueError("a click can neither point nor undo")
+            if key in (*dict(theory.arrows), *theory.undo):
+                raise ValueError(f"key {key} is given a second role")
+            if way is None:
+                theory = replace(theory, undo=(*theory.undo, key))
+            else:
+                theory = replace(theory, arrows=(*theory.arrows, (key, way)))
+        return theory
+
+    return revise
+
+
+def a_line(nouns: Nouns) -> p.Parser[Revision]:
+    """Reads any line that gives no name and draws no figure."""
     kind = p.either(nouns.a_picture, p.word(_UNKNOWN, None))
     ground = p.optional(p.phrase(_GROUND, p.same, nouns.a_cell), None)
     sprite = p.phrase(
         _SPRITE, Sprite, nouns.a_picture, p.optional(p.word(_IN_CELLS, True), False), ground
     )
+    role = p.either(
+        p.phrase(_ARROW, p.together, nouns.a_subject, p.choice(WAY_NAMES)),
+        p.phrase(_UNDO, lambda key: (key, None), nouns.a_subject),
+    )
     return p.either(
+        _adding("exceptions", _a_lapse(nouns)),
         _adding("laws", p.phrase("{}", _without_blanks, a_law(nouns))),
-        _adding("arrows", p.phrase(_ARROW, p.together, nouns.a_key, p.choice(WAY_NAMES))),
-        _adding("undo", p.phrase(_UNDO, p.same, nouns.a_key)),
+        p.phrase("{}", _giving_roles, p.listed(role, "and")),
         _adding("sprites", sprite),
         _adding("facings", p.phrase(_FACINGS, p.together, *[kind] * 4)),
-        _adding("exceptions", _a_lapse(nouns)),
         _adding("gauges", a_gauge(palette_of(None))),
         p.phrase("{}", _amending, an_amendment(palette_of(None))),
         p.phrase(
@@ -147,45 +193,50 @@ def _a_line(nouns: Nouns) -> p.Parser[Revision]:
 
 
 @contextmanager
-def on_line(number: int) -> Iterator[None]:
-    """Say on which line any mistake is."""
+def blaming(place: str) -> Generator[None]:
+    """Say where any mistake is."""
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"line {number}: {error}") from None
+        raise ValueError(f"{place}: {error}") from None
 
 
-def numbered_lines(text: str) -> dict[int, str]:
+def numbered_lines(text: str) -> Lines:
     """The lines that say something."""
-    return {number: line for number, line in enumerate(text.split("\n"), 1) if p.tokens_of(line)}
+    lines = enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1)
+    return [(f"line {number}", line) for number, line in lines if p.tokens_of(line)]
 
 
-def read_theory(text: str) -> Contents:
-    """The inverse of `write_theory`. Names and figures may stand anywhere."""
-    lines, theory = numbered_lines(text.removeprefix("\ufeff")), Contents()
+def read_theory(lines: Lines) -> Contents:
+    """The inverse of `sections`. Names and figures may stand anywhere."""
     channels = p.phrase(
         _CHANNELS, p.together, p.number(range(1, MOST_CHANNELS + 1)), p.choice(_READINGS)
     )
-    figures: dict[int, list[str]] = {}
-    for number, line in [*lines.items()]:
-        with on_line(number):
-            match p.tokens_of(line):
-                case ("each", "cell", *_):
-                    count, is_layered = p.Line(lines.pop(number)).read(channels)
-                    theory = replace(theory, channels=count, is_layered=bool(is_layered))
-                case ("actions" | "channels", "from", *_) | ("in", "channel", *_):
-                    names = p.Line(lines.pop(number)).read(a_naming())
-                    theory = replace(theory, labels=theory.labels.extended(**names))
-                case ("figure", _, "is", "drawn", *_):
-                    figures[number] = [lines.pop(number)]
-                case (first, *_) if first == ROW and figures:
-                    figures[max(figures)].append(lines.pop(number))
-    nouns = Nouns(theory.labels, theory.channels, theory.is_layered)
-    for number, (heading, *rows) in figures.items():
-        with on_line(number):
+    theory, kept, others = Contents(), list[str](), list[tuple[str, str]]()
+    figures: list[tuple[str, list[str]]] = []
+    for place, line in lines:
+        with blaming(place):
+            if match := _IS_KEPT.match(line):
+                kept.append(match[1].strip())
+            elif line.lstrip().startswith(ROW):
+                if not figures:
+                    raise ValueError("this row of a drawing follows no figure's heading")
+                figures[-1][1].append(line)
+            elif (tokens := p.tokens_of(line))[:2] == ("each", "cell"):
+                count, is_layered = p.Line(line).read(channels)
+                theory = replace(theory, channels=count, is_layered=bool(is_layered))
+            elif is_naming(tokens):
+                theory = p.Line(line).read(A_NAMING)(theory)
+            elif tokens[:1] + tokens[2:4] == ("figure", "is", "drawn"):
+                figures.append((place, [line]))
+            elif tokens:
+                others.append((place, line))
+    nouns = nouns_of(theory)
+    for place, (heading, *rows) in figures:
+        with blaming(place):
             nouns.figures.append(read_figure(nouns, heading, rows))
-    a_line = _a_line(nouns)
-    for number, line in lines.items():
-        with on_line(number):
-            theory = p.Line(line).read(a_line)(theory)
-    return theory
+    parser = a_line(nouns)
+    for place, line in others:
+        with blaming(place):
+            theory = p.Line(line).read(parser)(theory)
+    return replace(theory, kept=(*kept,))

@@ -1,26 +1,16 @@
-"""The lines that draw a theory's figures, and those that give its world's names."""
+"""The lines that draw a theory's figures."""
 
-import json
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from ...grids import LONGEST_SIDE, MOST_CHANNELS
-from ...labels import Labels
+from ...grids import LONGEST_SIDE
 from ...text import parsing as p
-from ...text.spelling import quoted
 from ..language.pictures import Picture
 from .nouns import A_NUMBER, Nouns
 
 ROW, CLEAR_MARK = "|", "."
 _FIGURE = "Figure {} is drawn in {}"
-_LISTS = {
-    "actions": "The actions from 0 up are called {}",
-    "channels": "The channels from 0 up are called {}",
-}
-_VALUES = "In channel {}, {}"
-_A_NAME = p.phrase("{}", json.loads, p.matching(r'".*"', "a name in quotes"))
 
 
 def write_figures(nouns: Nouns) -> list[str]:
@@ -57,35 +47,3 @@ def read_figure(nouns: Nouns, heading: str, rows: Sequence[str]) -> Picture:
     if not picture.colours:
         raise ValueError("a figure has at least one cell")
     return picture
-
-
-def write_labels(labels: Labels) -> list[str]:
-    """The lines that `a_naming` reads."""
-    lists = ((text, getattr(labels, name)) for name, text in _LISTS.items())
-    lines = [text.format(p.joined(map(quoted, names), "and")) for text, names in lists if names]
-    for channel, named in enumerate(labels.values):
-        if named:
-            lines.append(
-                _VALUES.format(channel, p.joined((f"{n} is {quoted(t)}" for n, t in named), "and"))
-            )
-    return [f"{line}." for line in lines]
-
-
-def a_naming() -> p.Parser[dict[str, Any]]:
-    """Reads a line as arguments for `Labels.extended`."""
-    names, pairs = (
-        p.listed(_A_NAME, "and"),
-        p.listed(p.phrase("{} is {}", p.together, A_NUMBER, _A_NAME), "and"),
-    )
-    return p.either(
-        *(
-            p.phrase(text, lambda found, name=name: {name: found}, names)
-            for name, text in _LISTS.items()
-        ),
-        p.phrase(
-            _VALUES,
-            lambda n, found: {"values": [*[{}] * n, dict(found)]},
-            p.number(range(MOST_CHANNELS)),
-            pairs,
-        ),
-    )

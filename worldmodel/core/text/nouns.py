@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ...cells import A_READING, Cell
-from ...grids import CLICK, COLOUR_NAMES, MOST_KEYS
+from ...grids import CLICK, COLOUR_NAMES, LONGEST_SIDE, MOST_KEYS
 from ...labels import Labels
 from ...text import parsing as p
 from ...text.spelling import Spellings
@@ -18,10 +20,18 @@ RESERVED = frozenset(
 )
 """A name that is one of these words is written in quotes."""
 A_NUMBER = p.number(A_READING)
+MOST_HUES = 3
+"""A figure of so many colours, or fewer, has them in its name."""
+_BLOCK = "{} {}×{} block"
 
 
 def with_article(noun: str) -> str:
     return f"{'an' if noun.lstrip('"(')[:1].lower() in 'aeiou' else 'a'} {noun}"
+
+
+def block(cell: Cell, width: int, height: int) -> Picture:
+    """A rectangle of one colour."""
+    return Picture.of(np.zeros((height, width), int), lambda _: cell)
 
 
 def after_article[T](parser: p.Parser[T]) -> p.Parser[T]:
@@ -32,25 +42,29 @@ def after_article[T](parser: p.Parser[T]) -> p.Parser[T]:
 class Nouns:
     """Writes and reads one world's names. Each `a_…` reads what the method of its name writes."""
 
-    def __init__(self, labels: Labels, channels: int, is_layered: bool) -> None:
+    def __init__(
+        self, labels: Labels, channels: int, is_layered: bool, plain: tuple[str, ...] | None = None
+    ) -> None:
         self.channels, self.is_layered = channels, is_layered
         self.figures: list[Picture] = []
         """The pictures of the legend, which are numbered from 1."""
+        self._figure_numbers: dict[Picture, int] = {}
         self._keys = Spellings(dict(enumerate(labels.actions)), RESERVED)
         self._channels = Spellings(dict(enumerate(labels.channels[:channels])), RESERVED)
         values = [*map(dict, labels.values), *({} for _ in range(max(channels, 1)))]
         self._numbers = [
             Spellings({} if is_layered else names, RESERVED) for names in values[: max(channels, 1)]
         ]
+        self.is_coloured = plain is None and not (channels or values[0])
         if is_layered:
             named = (
                 (layer, n, name) for layer in range(channels) for n, name in values[layer].items()
             )
             names: dict[Cell, str] = {self.alone(layer, n): name for layer, n, name in named if n}
         else:
-            names = {} if channels else {**(values[0] or dict(enumerate(COLOUR_NAMES)))}
+            listed = COLOUR_NAMES if self.is_coloured else plain or ()
+            names = {} if channels else {**values[0], **dict(enumerate(listed))}
         self._cells = Spellings(names, RESERVED)
-        self.is_coloured = not (channels or values[0])
         self.a_key: p.Parser[int] = p.called(
             "a key",
             p.either(
@@ -66,25 +80,43 @@ class Nouns:
         spelt = spelt if channels else p.phrase("value {}", p.same, A_NUMBER)
         self.a_cell: p.Parser[Cell] = p.called("a name or a value", p.either(self._cells, spelt))
         dot = p.phrase("{} block" if self.is_coloured else "{}", Picture.dot, self.a_cell)
-        figure = p.phrase("figure {}", self._figure, p.number(range(1, 2**31)))
-        self.a_picture: p.Parser[Picture] = p.either(after_article(dot), figure)
+        side = p.number(range(1, 2 * LONGEST_SIDE + 1))
+        plainly = p.either(p.phrase(_BLOCK, block, self.a_cell, side, side), dot)
+        hues = p.optional(p.listed(p.called("a colour", self._cells), "and"), ())
+        figure = p.phrase("{} figure {}", self._figure, hues, p.number(range(1, 2**31)))
+        self.a_picture: p.Parser[Picture] = p.either(after_article(plainly), figure)
 
     def alone(self, layer: int, number: int) -> Cell:
         """The cell that has a number in one channel, counted from 0, and nothing else."""
         return tuple(number * (channel == layer) for channel in range(self.channels))
 
-    def _figure(self, number: int) -> Picture:
+    def _figure(self, hues: tuple[Cell, ...], number: int) -> Picture:
         if number > len(self.figures):
             raise ValueError(f"figure {number} is not drawn anywhere")
+        if strange := {*hues} - {*self.figures[number - 1].colours}:
+            raise ValueError(f"figure {number} is drawn with no {self.cell(min(strange))}")
         return self.figures[number - 1]
 
-    def key(self, key: int) -> str:
+    def action(self, key: int) -> str:
+        """An action's name, or `key 3`, or `a click`."""
         return self._keys.texts.get(key, "a click" if key == CLICK else f"key {key}")
 
+    key = action
+
+    def subject(self, key: int) -> str:
+        """An action as the subject of a sentence."""
+        return "the action " * (key in self._keys.texts) + self.action(key)
+
+    @property
+    def a_subject(self) -> p.Parser[int]:
+        return p.either(p.phrase("the action {}", p.same, self.a_key), self.a_key)
+
     def channel(self, channel: int) -> str:
+        """A channel's name, or `channel 2`."""
         return self._channels.texts.get(channel, f"channel {channel}")
 
     def cell(self, cell: Cell) -> str:
+        """What a grid holds at one place, such as `red`, `value 20` or `(door, red, locked)`."""
         if cell in self._cells.texts or isinstance(cell, int):
             return self._cells.texts.get(cell, f"value {cell}")
         names = (self._numbers[n].texts.get(number, str(number)) for n, number in enumerate(cell))
@@ -105,9 +137,16 @@ class Nouns:
         return read
 
     def picture(self, picture: Picture) -> str:
-        """A picture of several cells joins the legend."""
+        """A picture's name. One that is no plain block joins the legend."""
         if picture.size == (1, 1) and picture.colours:
             return with_article(self.cell(picture.colours[0]) + " block" * self.is_coloured)
-        if picture not in self.figures:
+        height, width = picture.size
+        if len(picture.colours) == 1 and not any(picture.packed):
+            return with_article(_BLOCK.format(self.cell(picture.colours[0]), width, height))
+        if picture not in self._figure_numbers:
             self.figures.append(picture)
-        return f"figure {self.figures.index(picture) + 1}"
+            self._figure_numbers[picture] = len(self.figures)
+        name, hues = f"figure {self._figure_numbers[picture]}", picture.colours
+        if self.is_coloured and len(hues) <= MOST_HUES and {*hues} <= self._cells.texts.keys():
+            return f"the {p.joined(map(self.cell, hues), 'and')} {name}"
+        return name

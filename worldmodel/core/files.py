@@ -1,0 +1,97 @@
+"""Theories in files: their text, or JSON that holds the same lines section by section."""
+
+import json
+import secrets
+from pathlib import Path
+from typing import Any
+
+from ..text import parsing as p
+from .language.contents import Contents
+from .text.document import (
+    HEADINGS,
+    Lines,
+    blaming,
+    numbered_lines,
+    read_theory,
+    sections,
+    write_theory,
+)
+from .text.loading import read_file
+
+FORMAT, VERSION = "rulegym.theory", 5
+LARGEST_FILE = 64 * 2**20
+_TITLE = "RuleGym theory,? version {}"
+
+
+def _checked(version: Any) -> int:
+    if type(version) is not int or not 1 <= version <= VERSION:
+        raise ValueError(f"its version is {version!r}, and this release reads 1 to {VERSION}")
+    return version
+
+
+def encode(theory: Contents) -> dict[str, Any]:
+    """A theory as JSON-ready data."""
+    return {"format": FORMAT, "version": VERSION, **sections(theory)}
+
+
+def decode(data: Any) -> Contents:
+    """The inverse of `encode`."""
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise ValueError(f'it lacks "format": "{FORMAT}"')
+    _checked(data.get("version"))
+    lines: Lines = []
+    for name, section in data.items():
+        if name in ("format", "version"):
+            continue
+        if name not in HEADINGS:
+            raise ValueError(f"it has {name!r}, which is none of {', '.join(HEADINGS)}")
+        if not isinstance(section, list) or not all(isinstance(line, str) for line in section):
+            raise ValueError(f"{name!r} is not a list of strings")
+        lines += [(f"line {n} of {name!r}", line) for n, line in enumerate(section, 1)]
+    if "laws" not in data:
+        raise ValueError("'laws' is missing")
+    return read_theory(lines)
+
+
+def parse(text: str) -> Contents:
+    """Read a theory's text, which may have a title."""
+    lines: Lines = []
+    for place, line in numbered_lines(text):
+        if p.tokens_of(line)[:2] == ("rulegym", "theory"):
+            with blaming(place):
+                p.Line(line).read(p.phrase(_TITLE, _checked, p.number(range(2**31))))
+        else:
+            lines.append((place, line))
+    return read_theory(lines)
+
+
+def _is_text(path: Path) -> bool:
+    return path.suffix.lower() == ".txt"
+
+
+def save(theory: Contents, path: Path) -> None:
+    """Write a theory atomically."""
+    if _is_text(path):
+        text = f"{p.filled(_TITLE, VERSION)}\n\n{write_theory(theory)}"
+    else:
+        text = json.dumps(encode(theory), indent=1, ensure_ascii=False)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
+    try:
+        scratch.write_text(text + "\n", encoding="utf-8")
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def load(path: Path) -> Contents:
+    """Read a theory, or raise a `ValueError` that names the file and the cause."""
+
+    def read(content: bytes) -> Contents:
+        if not _is_text(path):
+            return decode(json.loads(content))
+        if not (text := content.decode("utf-8-sig")).strip():
+            raise ValueError("it is empty")
+        return parse(text)
+
+    return read_file(path, "a theory", LARGEST_FILE, read)
