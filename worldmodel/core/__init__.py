@@ -1,9 +1,21 @@
-"""A small world model whose laws are composed from a few views, aspects and effects.
+"""A small world model whose laws are composed from a few views, aspects and effects."""
 
-It is not yet the default, and its names may change.
-"""
-
-from .model import CoreModel
+from .entities import Entity
+from .language.contents import Controls
+from .language.laws import Law
+from .model import SymbolicWorldModel
+from .outcome import Outcome
+from .simulator import Simulator
+from .state import State
 from .theory import Theory
 
-__all__ = ["CoreModel", "Theory"]
+__all__ = [
+    "Controls",
+    "Entity",
+    "Law",
+    "Outcome",
+    "Simulator",
+    "State",
+    "SymbolicWorldModel",
+    "Theory",
+]

@@ -1,34 +1,55 @@
-"""The core as a world model: it predicts each grid, and then learns from it."""
+"""The symbolic world model: it predicts each grid, and then learns from it."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from ..cells import as_grid
-from ..grids import MILLIONTHS, Action, AnyAction, Ending, GridSpec, Ints
+from ..grids import CLICK, MILLIONTHS, Action, AnyAction, Ending, Frame, GridSpec, Ints
+from .boards.board import LOOK
 from .budgets import BarLearner, read_bars
+from .language.laws import Law
 from .memory import Exceptions, Memo, Memory, redrawn
+from .outcome import KNOWN, Outcome
 from .reading.layers import has_moved_in_ground
-from .state import State
+from .running.situations import Deed, situation_of
+from .simulator import UNTRIED, Simulator
+from .state import Level, State
+from .steering import Steering
 from .student import Experience, Student
+from .subjects import about
 from .text.templates import SHIPPED, read_templates
 from .theory import Theory
-from .world import Outcome, World
+from .world import Outcome as Expectation
+from .world import World
 
 LARGEST_REWARD = 1e9
 MOST_UNDECIDED = 500
 """Within so many steps, a grid's channels may turn out to be no layers."""
+MOST_STARTS, MOST_SITUATIONS = 64, 20_000
+"""How many first grids, and how many situations' records, are kept. The oldest go first."""
 
 
-class CoreModel:
+class _Guess(NamedTuple):
+    before: State
+    action: Action
+    by_law: Expectation
+    expected: Expectation
+    """By the whole theory, with its exceptions."""
+
+
+class SymbolicWorldModel:
     """Learns an unknown world's laws online, from single experiences and with no gradients.
 
     Args:
         theory: What to start from. By default the model knows nothing.
+        spec: What the world's observations do not say of themselves.
         templates: A file of familiar mechanics, or None for none.
         exceptions: With False, the model predicts by its laws alone.
     """
@@ -36,17 +57,35 @@ class CoreModel:
     def __init__(
         self,
         theory: Theory | None = None,
+        spec: GridSpec | None = None,
+        *,
         templates: str | PathLike[str] | None = SHIPPED,
         exceptions: bool = True,
     ) -> None:
         if not isinstance(theory, Theory | None):
-            raise TypeError(f"A model starts from a Theory, not a {type(theory).__name__}.")
-        self._prior = self.theory = Theory() if theory is None else theory
+            advice = f"Theory.load({str(theory)!r})" if isinstance(theory, str | PathLike) else ""
+            raise TypeError(
+                f"A model starts from a Theory, not a {type(theory).__name__}."
+                + (advice and f" Read the file first, with {advice}.")
+            )
+        self.spec = spec or GridSpec()
+        self._prior = self.theory = Theory(names=self.spec.names) if theory is None else theory
+        self.keys: tuple[int, ...] = ()
+        """The keys that the model has learned from, in order."""
+        self.starts: tuple[Ints, ...] = ()
+        """The first grids of the latest boards, in the world's own form."""
+        self.steering = Steering()
+        """Which kinds of thing have moved, and which the keys steer."""
         self._templates = () if templates is None else read_templates(templates)
-        self._recalls, self._is_frozen = exceptions, False
+        self._recalls, self._is_frozen, self._has_world = exceptions, False, False
+        self._has_missed_steps = False
+        """Whether the model has followed the present board without learning."""
+        self._dtype: DTypeLike = np.uint8
         self._state: State | None = None
-        self._guess: tuple[State, Action, Outcome, Outcome] | None = None
+        self._guess: _Guess | None = None
+        self._twin: World | None = None
         self._undecided: list[Ints | Experience] | None = None
+        self._record: dict[int, float] = {}
 
     @property
     def state(self) -> State:
@@ -61,76 +100,201 @@ class CoreModel:
         channels: Sequence[str] = (),
         values: Sequence[Mapping[int, str]] = (),
     ) -> None:
-        """Take the world's names, which change how the theory reads and never what it predicts."""
-        self.theory = replace(
-            self.theory, labels=self.theory.labels.extended(actions, channels, values)
-        )
+        """Name the actions and the channels, each from 0 up, and the world's own numbers, with a
+        mapping for each channel or one for a plain grid. Whatever has a name already keeps it.
+        Names change how the theory reads, and never what it predicts."""
+        labels = self.theory.labels.extended(actions, channels, values)
+        if labels != self.theory.labels:
+            self.theory = replace(self.theory, labels=labels)
 
     def _enter(self, channels: int, is_layered: bool) -> None:
-        self.theory = replace(
-            self._prior, channels=channels, is_layered=is_layered, labels=self.theory.labels
-        )
-        self._world, self._memory, self._bars = (
-            World(self.theory),
-            Memory(self.theory.exceptions),
-            BarLearner(),
-        )
+        """Begin again from the prior, with one way of reading grids. Cells keep their values."""
+        cells = self._world.catalogue.cells if self._has_world else []
+        self.theory = self._named(replace(self._prior, channels=channels, is_layered=is_layered))
+        self._world, self._has_world = World(self.theory), True
+        for cell in cells:
+            self._world.catalogue.value(cell)
+        self._memory, self._bars = Memory(self.theory.exceptions), BarLearner()
         self._student = None if self._is_frozen else Student(self._world, self._templates)
+        self.steering, self._record, self._guess, self._twin = Steering(), {}, None, None
+
+    def _named(self, theory: Theory) -> Theory:
+        return replace(theory, labels=self.theory.labels, names=self.theory.names)
 
     def _checked(self, frame: ArrayLike, shape: tuple[int, ...] | None = None) -> Ints:
         grid = as_grid(frame, shape)
         channels, known = grid.shape[2] if grid.ndim == 3 else 0, self.theory.channels
-        if channels != known and (known or self.theory.laws or self._state):
-            has = f"has {known or 'no'} channels"
-            raise ValueError(f"The theory's world {has}, and this grid has the shape {grid.shape}.")
+        if channels != known and (known or self.theory.laws or self._has_world):
+            raise ValueError(
+                f"What the model knows is of a world with {_counted(known)}, and this grid, of the "
+                f"shape {grid.shape}, has {_counted(channels)}."
+            )
+        if not self._has_world:
+            is_open = bool(channels) and not known
+            self._undecided = [] if is_open else None
+            self._enter(channels, is_open or self.theory.is_layered)
         self._dtype = grid.dtype
-        return grid.astype(np.int32)
+        return grid.astype(np.int32, order="C")
+
+    def read(self, grid: ArrayLike) -> Frame:
+        """A world's own grid as a frame: (height, width) values, one for each distinct cell."""
+        grid = self._checked(grid)
+        return self._world.catalogue.values(grid).astype(np.uint16)
+
+    def write(self, frame: Frame) -> Ints:
+        """A frame as the world's own grid, which is what every other method takes."""
+        return self._narrowed(self._world.catalogue.grid(frame) if self._has_world else frame)
+
+    def _narrowed(self, grid: Ints) -> Ints:
+        narrow = grid.astype(self._dtype)
+        return narrow if np.array_equal(narrow, grid) else grid.copy()
 
     def reset(self, frame: ArrayLike) -> None:
         """Begin a new board: the start, a restart or the next level. The theory is kept."""
         grid = self._checked(frame)
-        if self._state is None:
-            is_open = not self.theory.channels and grid.ndim == 3
-            self._undecided = [] if is_open else None
-            self._enter(grid.shape[2] if grid.ndim == 3 else 0, is_open or self.theory.is_layered)
+        if not any(np.array_equal(grid, start) for start in reversed(self.starts)):
+            self.starts = (*self.starts[1 - MOST_STARTS :], self._narrowed(grid))
+            self.starts[-1].flags.writeable = False
+        self._begin(grid)
+
+    def _begin(self, grid: Ints) -> None:
+        world, self._has_missed_steps = self._world, False
         if self._undecided is not None:
             self._undecided.append(grid)
-        self._state = self._first = self._world.begin(grid, self._world.setting(grid))
+        state = world.begin(grid, world.setting(grid))
+        self._state = replace(
+            state, level=Level(grid, world.catalogue), sprites=world.reader.sprites
+        )
         if self._student:
             self._student.begin(self._state)
 
+    def _placed(self, state: State, level: Level, **changes: Any) -> State:
+        return replace(state, level=level, sprites=self._world.reader.sprites, **changes)
+
+    def current(self, state: State) -> State:
+        """A state as the model now reads it. It may have adopted a sprite since, for example."""
+        world, level, present = self._world, state.level, self.state
+        is_own = level.catalogue is world.catalogue
+        if is_own and state.setting is present.setting and state.sprites is world.reader.sprites:
+            return state
+        setting, board = world.setting(level.first), state.reading.board
+        fits = is_own and (world.theory.is_layered or board.backdrop.lattice == setting.lattice)
+        if fits and {s[:2] for s in state.sprites} == {s[:2] for s in world.reader.sprites}:
+            return self._placed(state, level, setting=setting)
+        fresh = world.begin(state.board, setting)
+        if fits and {*board.things[:, LOOK]} == {*fresh.reading.board.things[:, LOOK]}:
+            return self._placed(state, level, setting=setting)
+        level = level if is_own else Level(level.first, world.catalogue)
+        moment = fresh.moment._replace(clock=state.moment.clock, last_key=state.moment.last_key)
+        return self._placed(
+            fresh, level, moment=moment, readings=state.readings, counts=state.counts
+        )
+
     def imagine(self, state: State, action: AnyAction) -> Outcome:
         """Carry any state through an action by the present theory, changing nothing."""
-        return self._imagine(state, GridSpec().action(action, state.board.shape[:2]))[1]
+        action = self.spec.action(action, state.level.shape)
+        before = self.current(state)
+        after, ending, reward = self._imagine(before, action).expected
+        kind = self._situation(before, action)
+        told = ending, reward / MILLIONTHS, kind, self._record.get(kind, UNTRIED)
+        simulate = partial(
+            Simulator, self._snapshot(), spec=self.spec, cast=self.steering.cast, record={}
+        )
+        return Outcome(before, action, self._placed(after, before.level), *told, simulate)
 
-    def _imagine(self, state: State, action: Action) -> tuple[Outcome, Outcome]:
-        """What the laws expect, and what the whole theory does."""
-        if self._guess and self._guess[0] is state and self._guess[1] == action:
-            return self._guess[2:]
+    def _imagine(self, state: State, action: Action) -> _Guess:
+        if self._guess and self._guess.before is state and self._guess.action == action:
+            return self._guess
         world = self._world
-        by_law = outcome = world.imagine(state, action)
+        by_law = expected = world.imagine(state, action)
         if self._recalls and (lapse := self._memory.exception(world, state, action, by_law)):
             board = redrawn(state.board, lapse)
             reading = world.read(state, action, by_law.state, board)[1]
-            outcome = Outcome(
-                world.after(state, action, board, reading), lapse.ending, lapse.reward
-            )
-        self._guess = state, action, by_law, outcome
-        return by_law, outcome
+            after = world.after(state, action, board, reading)
+            expected = Expectation(after, lapse.ending, lapse.reward)
+        self._guess = _Guess(state, action, by_law, expected)
+        return self._guess
+
+    def _situation(self, state: State, action: Action) -> int:
+        (backdrop, things), catalogue = state.reading.board, self._world.catalogue
+        moment, (key, x, y) = self._world.moment(state, action), map(int, action)
+        patch = int(backdrop.patches[backdrop.owners[y, x], LOOK]) if key == CLICK else 0
+        deed = Deed(key, int(moment.pointed), y, x, patch, int(moment.stride), int(moment.held))
+        looks = catalogue.rows, catalogue.pixels
+        return situation_of(backdrop.pixels.copy(), things, *looks, self.steering.cast, deed)
+
+    def _snapshot(self) -> World:
+        """A twin of the world, which later learning leaves alone."""
+        if self._twin is None or self._twin.theory is not self._world.theory:
+            self._twin = self._world.twin()
+        return self._twin
+
+    def simulator(
+        self, state: State | None = None, keep: Callable[[Law], bool] | None = None
+    ) -> Simulator:
+        """The present laws compiled for search, from the present state or from another. With
+        `keep`, only the laws for which that is true are run."""
+        state, world = self.current(state or self.state), copy.copy(self._snapshot())
+        world.theory = replace(self.theory, laws=tuple(filter(keep, self.theory.laws)))
+        state = replace(state, setting=replace(state.setting), past=())
+        return Simulator(world, state, self.spec, self.steering.cast, dict(self._record))
+
+    def _expect(self, action: AnyAction) -> Expectation:
+        return self._imagine(self.state, self.spec.action(action, self.state.level.shape)).expected
 
     def predict(self, action: AnyAction) -> Ints:
         """The grid that is expected after a key's number, or a triple (number, x, y)."""
-        grid = self.imagine(self.state, action).state.grid
-        narrow = grid.astype(self._dtype)
-        return narrow if np.array_equal(narrow, grid) else grid.copy()
+        return self._narrowed(self._expect(action).state.grid)
 
     def predict_ending(self, action: AnyAction) -> Ending:
         """Whether the action is expected to win or lose the level."""
-        return self.imagine(self.state, action).ending
+        return self._expect(action).ending
 
     def predict_reward(self, action: AnyAction) -> float:
         """What the action is expected to earn."""
-        return self.imagine(self.state, action).reward / MILLIONTHS
+        return self._expect(action).reward / MILLIONTHS
+
+    def _separated(self, guess: _Guess, grid: Ints | None) -> tuple[dict[Any, int], Ints]:
+        """The readings of the bars that a step's grid shows, and that grid with them unspent."""
+        state = guess.by_law.state
+        if grid is None or np.array_equal(state.grid, grid):
+            return state.readings, state.board
+        return read_bars(guess.before, grid, guess.before.level.first)
+
+    def _recognised(self, guess: _Guess, readings: dict[Any, int], board: Ints) -> State:
+        (state, action, by_law, _), world = guess, self._world
+        after = world.after(state, action, board, world.read(state, action, by_law.state, board)[1])
+        return self._placed(after, state.level, readings=readings)
+
+    def recognise(self, state: State, action: AnyAction, frame: ArrayLike) -> State:
+        """The state that `frame` shows if the action led there from `state`, changing nothing."""
+        shape = state.level.shape
+        grid = self._checked(frame, shape)
+        guess = self._imagine(self.current(state), self.spec.action(action, shape))
+        return self._recognised(guess, *self._separated(guess, grid))
+
+    def follow(self, action: AnyAction, frame: ArrayLike) -> None:
+        """Follow the world to its next grid, and leave the theory alone."""
+        self._state, self._has_missed_steps = self.recognise(self.state, action, frame), True
+
+    def review(self, action: AnyAction, frame: ArrayLike) -> None:
+        """Follow a step that the theory has already learned from, and note whether it predicts
+        that step. A model that starts from a saved theory regains its confidence in this way."""
+        before, action = self.state, self.spec.action(action, self.state.level.shape)
+        self.follow(action, frame)
+        self._note(self._imagine(before, action), before, self.state)
+
+    def _note(self, guess: _Guess, before: State, after: State) -> None:
+        """Take in what a step shows besides laws: what moves, and how far the laws are trusted."""
+        key, things = guess.action.key, (before.reading.board.things, after.reading.board.things)
+        self.keys = tuple(sorted({*self.keys, key} - {CLICK}))
+        catalogue, theory = self._world.catalogue, self._world.theory
+        self.steering = self.steering.after(catalogue, theory, things[0], key, things[1])
+        record = self._record.pop(kind := self._situation(before, guess.action), KNOWN)
+        is_foreseen = np.array_equal(guess.by_law.state.board, after.board)
+        self._record[kind] = (1 + record) / 2 if is_foreseen else record / 4
+        if len(self._record) > MOST_SITUATIONS:
+            del self._record[next(iter(self._record))]
 
     def learn(self, action: AnyAction, frame: ArrayLike, reward: float = 0.0) -> None:
         """Follow the world to its next grid, and revise the theory if it expected another, or
@@ -142,41 +306,43 @@ class CoreModel:
     ) -> None:
         """Learn, in place of `learn`, that the action has won or lost the level, and from the grid
         in which it did if there is one. `reset` with the next board follows."""
-        shape = self.state.board.shape[:2]
+        shape = self.state.level.shape
         if not abs(reward) <= LARGEST_REWARD:
             raise ValueError(f"A reward is a number up to a thousand million, not {reward!r}.")
-        action, ending = GridSpec().action(action, shape), Ending(ending)
+        action, ending = self.spec.action(action, shape), Ending(ending)
         grid = None if frame is None else self._checked(frame, shape)
+        if self._has_missed_steps and self._student:
+            self._has_missed_steps = False
+            self._student.begin(self.state)
+            if self._undecided is not None:
+                self._undecided.append(self.state.grid)
         self._see(Experience(action, grid, ending, round(float(reward) * MILLIONTHS)))
 
     def _see(self, experience: Experience) -> None:
         if self._undecided is not None and self._student and self._reads_afresh(experience):
             return
         state, world, action = self.state, self._world, experience.action
-        by_law, expected = self._imagine(state, action)
-        self._guess, guess = None, by_law.state
-        readings, board = guess.readings, guess.board
-        if experience.board is not None:
-            if not np.array_equal(guess.grid, experience.board):
-                readings, board = read_bars(state, experience.board, self._first.grid)
-            experience = experience._replace(board=board)
+        guess, self._guess = self._imagine(state, action), None
+        readings, board = self._separated(guess, experience.board)
         if not self._student:
-            after = world.after(state, action, board, world.read(state, action, guess, board)[1])
-            self._state = replace(after, readings=readings)
+            self._state = self._recognised(guess, readings, board)
             return
-        earlier = world.theory
-        before, after = self._student.learn(state, guess, experience)
+        earlier, by_law = world.theory, guess.by_law
+        if experience.board is not None:
+            experience = experience._replace(board=board)
+        before, after = self._student.learn(state, by_law.state, experience)
         if experience.board is not None:
             world.theory = self._bars.learn(world.theory, state, action, readings, board)
-        self._state = replace(after, readings=readings, counts=self._bars.counts)
+        self._state = self._placed(after, state.level, readings=readings, counts=self._bars.counts)
+        self._note(guess, before, after)
         memo = Memo(replace(before, past=()), action, board, experience.ending, experience.reward)
         # A loss may be the budget's, which a board's fingerprint leaves out.
         is_timed = experience.ending == Ending.LOSE and state.readings
         if action.key not in world.theory.undo and not is_timed:
             self._memory.add(memo, memo.agrees(by_law))
-        if world.theory is not earlier or expected is not by_law or not memo.agrees(by_law):
+        if world.theory is not earlier or guess.expected is not by_law or not memo.agrees(by_law):
             exceptions = Exceptions(self._memory, world.twin()) if self._recalls else ()
-            self.theory = replace(world.theory, exceptions=exceptions, labels=self.theory.labels)
+            self.theory = self._named(replace(world.theory, exceptions=exceptions))
 
     def _reads_afresh(self, experience: Experience) -> bool:
         """Go over all that has happened if a move shows that channels are no layers."""
@@ -190,21 +356,52 @@ class CoreModel:
             or not has_moved_in_ground(self.state.board, grid)
         ):
             return False
-        self._undecided, dtype = None, self._dtype
+        self._undecided = None
         self._enter(grid.shape[2], is_layered=False)
         for event in past:
             if isinstance(event, Experience):
                 self._see(event)
             else:
-                self.reset(event)
-        self._dtype = dtype
+                self._begin(event)
         return True
 
-    def frozen(self) -> "CoreModel":
+    def frozen(self) -> "SymbolicWorldModel":
         """A copy whose `learn` follows the world's state and leaves the theory alone."""
         twin = copy.copy(self)
         twin._is_frozen, twin._student, twin._undecided, twin._guess = True, None, None, None
-        if self._state is not None:
+        twin._record = dict(self._record)
+        if self._has_world:
             twin._world, twin._memory = self._world.twin(), copy.copy(self._memory)
             twin._memory.steps = dict(self._memory.steps)
+            twin._take_own_setting()
         return twin
+
+    def _take_own_setting(self) -> None:
+        if self._state is not None:
+            self._state = replace(self._state, setting=self._world.setting(self._state.level.first))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "SymbolicWorldModel":
+        if self._is_frozen:
+            return self.frozen()
+        twin = memo[id(self)] = copy.copy(self)
+        if self._has_world:
+            # States are shared among copies, so the numbers that they hold have to be too.
+            memo |= {id(part): part for part in (self._world.catalogue, self._world.cutter)}
+        vars(twin).update(copy.deepcopy(vars(self) | {"_guess": None, "_twin": None}, memo))
+        twin._take_own_setting()
+        return twin
+
+    def about(self, x: int, y: int) -> Theory:
+        """The part of the theory that speaks of whatever lies at a pixel."""
+        self.spec.action((self.spec.click, x, y), self.state.level.shape)
+        return about(self.theory, self.state, x, y)
+
+    def laws_at(self, x: int, y: int) -> list[str]:
+        """The lines of the laws, or of the gauge, that speak of whatever lies at a pixel."""
+        part, written = self.about(x, y), replace(self.theory, exceptions=()).to_dict()["laws"]
+        pairs = zip(self.theory.laws, written, strict=True)
+        return [line for law, line in pairs if law in part.laws] + part.to_dict()["gauges"]
+
+
+def _counted(channels: int) -> str:
+    return "1 channel" if channels == 1 else f"{channels or 'no'} channels"

@@ -3,12 +3,57 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
+from typing import NamedTuple, cast
+
+import numpy as np
 
 from ..grids import Frame, Immutable, Ints
 from ..perception.bars import Readings, overlay
+from ..perception.lattice import Lattice, find_lattice
+from .boards.catalogue import Catalogue
+from .entities import Entity, entities_of
+from .language.contents import Sprite
 from .reading.settings import Reading, Setting
 from .running.reel import Moment
+
+
+def _read_only(values: Ints) -> Frame:
+    frame = values.astype(np.uint16)
+    frame.flags.writeable = False
+    return frame
+
+
+@dataclass(frozen=True, eq=False)
+class Level(Immutable):
+    """What the states that follow from one first grid have in common."""
+
+    first: Ints
+    catalogue: Catalogue
+    """It numbers their cells and their looks."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The board's height and width."""
+        return self.first.shape[0], self.first.shape[1]
+
+    @cached_property
+    def lattice(self) -> Lattice:
+        """The cells in which the first grid is drawn."""
+        if self.catalogue.is_layered:
+            return Lattice()
+        return find_lattice(_read_only(self.catalogue.values(self.first)))
+
+
+_NO_LEVEL = Level(np.zeros((1, 1), np.int32), Catalogue(0, is_layered=False))
+
+
+class Scene(NamedTuple):
+    """What can be seen of a state."""
+
+    board: Ints
+    entities: tuple[Entity, ...]
+    digest: int
+    """A fingerprint of the board, which is the same in every process."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,20 +62,43 @@ class State(Immutable):
 
     board: Ints
     """The world's own grid, with its budget bars unspent."""
-    reading: Reading
-    setting: Setting
+    reading: Reading = field(repr=False)
+    setting: Setting = field(repr=False)
     moment: Moment
     """Its hidden facts. It has no action yet."""
     readings: Readings = field(default_factory=dict)
     counts: Readings = field(default_factory=dict)
     """How much of each bar is spent, and the hidden counter behind it."""
-    past: tuple[tuple[Ints, Reading], ...] = ()
+    past: tuple[tuple[Ints, Reading], ...] = field(default=(), repr=False)
     """The boards that undoing would bring back, the latest last."""
+    level: Level = field(default=_NO_LEVEL, repr=False)
+    sprites: tuple[Sprite, ...] = field(default=(), repr=False)
+    """Those that were known when it was read. The model gives a state these and its `level`."""
 
     @cached_property
     def grid(self) -> Ints:
         """What the world shows."""
         return overlay(cast(Frame, self.board), self.readings, False)
+
+    @cached_property
+    def frame(self) -> Frame:
+        """`grid` as (height, width) values, each of which is the number of a distinct cell."""
+        return _read_only(self.level.catalogue.values(self.grid))
+
+    @cached_property
+    def backdrop(self) -> Frame:
+        """The values that lie behind all things."""
+        return _read_only(self.reading.board.backdrop.pixels)
+
+    @cached_property
+    def entities(self) -> tuple[Entity, ...]:
+        """The blobs of the backdrop, the things on it, and their parts. They overlap."""
+        return entities_of(self.reading.board, self.level.catalogue)
+
+    @property
+    def scene(self) -> Scene:
+        """What can be seen of the state."""
+        return Scene(self.board, self.entities, self.fingerprint)
 
     @cached_property
     def fingerprint(self) -> int:

@@ -24,7 +24,7 @@ from layered_worlds import (
 )
 
 from rulegym.worldmodel import Ending
-from rulegym.worldmodel.core import CoreModel, Theory
+from rulegym.worldmodel.core import SymbolicWorldModel, Theory
 from rulegym.worldmodel.core.learning import learner
 
 
@@ -39,7 +39,7 @@ def laws_of(model):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("rule", [push, pull, slide, swap, eat, collect])
 def test_a_mechanic_is_composed_and_holds_on_new_boards(rule, seed):
-    model, rng = CoreModel(templates=None, exceptions=False), np.random.default_rng(seed)
+    model, rng = SymbolicWorldModel(templates=None, exceptions=False), np.random.default_rng(seed)
     live(model, rule, rng, boards=10)
     assert live(model, rule, rng, boards=4) >= 0.98
     assert len(model.theory) <= 5
@@ -47,7 +47,7 @@ def test_a_mechanic_is_composed_and_holds_on_new_boards(rule, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_sokoban_in_layers_takes_two_sentences(seed):
-    model = CoreModel()
+    model = SymbolicWorldModel()
     model.name(values=[{}, {WALL: "wall", PLAYER: "player", CRATE: "crate"}])
     live(model, push, np.random.default_rng(seed), 7)
     assert laws_of(model) == [
@@ -59,7 +59,7 @@ def test_sokoban_in_layers_takes_two_sentences(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_sokoban_in_one_plane_has_its_sprites_found(seed):
-    model, rng = CoreModel(exceptions=False), np.random.default_rng(seed)
+    model, rng = SymbolicWorldModel(exceptions=False), np.random.default_rng(seed)
     live(model, push, rng, 8, solids)
     assert {sprite.picture.colours for sprite in model.theory.sprites} == {(PLAYER,), (CRATE,)}
     assert live(model.frozen(), push, rng, 4, solids) == 1
@@ -76,7 +76,7 @@ def test_sokoban_in_one_plane_has_its_sprites_found(seed):
     )
 )
 def test_it_is_exact_on_its_past_whatever_happens(grids):
-    model = CoreModel()
+    model = SymbolicWorldModel()
     model.reset(grids[0])
     for key, grid in enumerate(grids[1:]):
         model.learn(key, grid, reward=key % 2)
@@ -91,10 +91,10 @@ def test_it_is_exact_on_its_past_whatever_happens(grids):
 
 def test_exceptions_are_part_of_the_text():
     grids = np.random.default_rng(0).integers(40, size=(2, 30, 30, 2))
-    model = CoreModel()
+    model = SymbolicWorldModel()
     model.reset(grids[0])
     model.learn(0, grids[1])
-    twin = CoreModel(Theory.parse(str(model.theory)))
+    twin = SymbolicWorldModel(Theory.parse(str(model.theory)))
     twin.reset(grids[0])
     np.testing.assert_equal(twin.predict(0), grids[1])
     assert model.theory.bits > 4 * grids[1, ..., 0].size * 0.9
@@ -107,7 +107,7 @@ def corridor(place):
 
 
 def test_a_wins_whole_reward_is_learned_even_if_it_falls_with_time():
-    model = CoreModel(exceptions=False)
+    model = SymbolicWorldModel(exceptions=False)
     for start in 3, 6, 1, 5, 2:
         model.reset(corridor(start))
         for place in range(start + 1, 8):
@@ -122,7 +122,7 @@ def test_a_wins_whole_reward_is_learned_even_if_it_falls_with_time():
 
 @pytest.mark.parametrize("view", [solids, np.copy])
 def test_copies_are_their_own(view):
-    model = CoreModel()
+    model = SymbolicWorldModel()
     live(model, push, np.random.default_rng(0), 2, view)
     frozen, theory = model.frozen(), str(model.theory)
     twins = copy.deepcopy(model), pickle.loads(pickle.dumps(model))
@@ -134,7 +134,7 @@ def test_copies_are_their_own(view):
 
 def test_laws_outlast_a_full_history(monkeypatch):
     monkeypatch.setattr(learner, "MOST_STEPS", 60)
-    model, rng = CoreModel(exceptions=False), np.random.default_rng(0)
+    model, rng = SymbolicWorldModel(exceptions=False), np.random.default_rng(0)
     live(model, push, rng, boards=6)
     model.reset(np.arange(10, 210).reshape(10, 10, 2))
     assert live(model, push, rng, boards=12) >= 0.98
@@ -147,7 +147,7 @@ def test_a_given_law_stands_until_it_is_wrong():
     A (0, 1) moves forwards if the key points forwards.
     A (1, 0) vanishes if a (0, 1) is here.
     """
-    model = CoreModel(Theory.parse(text), exceptions=False)
+    model = SymbolicWorldModel(Theory.parse(text), exceptions=False)
     model.reset(corridor(7))
     model.learn(1, corridor(7), reward=1)  # A surprise that says nothing of either law.
     assert not model.predict(0)[0, 8, 0]
@@ -157,7 +157,7 @@ def test_a_given_law_stands_until_it_is_wrong():
 
 
 def test_bad_input_names_its_cause():
-    model = CoreModel()
+    model = SymbolicWorldModel()
     with pytest.raises(RuntimeError, match="reset"):
         model.predict(0)
     model.reset(np.zeros((3, 3), int))

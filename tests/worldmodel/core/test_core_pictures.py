@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from layered_worlds import ARROWS, SOLID, live, push
 
-from rulegym.worldmodel.core import CoreModel, Theory
+from rulegym.worldmodel.core import SymbolicWorldModel, Theory
 
 KEYS = Theory(arrows=((1, 3), (2, 0), (3, 2), (4, 1)), undo=(7,))
 """In the order of `ARROWS`."""
@@ -28,7 +28,7 @@ def enlarged(scale):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_laws_hold_at_another_scale(seed):
-    model, rng = CoreModel(exceptions=False), np.random.default_rng(seed)
+    model, rng = SymbolicWorldModel(exceptions=False), np.random.default_rng(seed)
     live(model, push, rng, 8, enlarged(7))
     assert live(model.frozen(), push, rng, 3, enlarged(5)) >= 0.95
 
@@ -50,7 +50,7 @@ def test_a_sprite_turns_uncovers_the_backdrop_and_spends_a_bar(seed):
         frame[63] = np.where(np.arange(64) < state["steps"] // 3, 0, 14)
         return frame
 
-    model = CoreModel(KEYS)
+    model = SymbolicWorldModel(KEYS)
     assert scores(model, step(0), step, rng.integers(1, 5, 150).tolist())[75:].mean() >= 0.93
     assert len(model.theory.gauges) == 1
     assert "turns to face" in str(model.theory)
@@ -75,7 +75,7 @@ def test_lights_out_is_learned_from_clicks(seed):
         return lamps(state)
 
     clicks = [(6, 8 + 9 * x, 8 + 9 * y) for x, y in rng.integers(6, size=(40, 2)).tolist()]
-    assert scores(CoreModel(exceptions=False), lamps(state), step, clicks)[20:].all()
+    assert scores(SymbolicWorldModel(exceptions=False), lamps(state), step, clicks)[20:].all()
 
 
 def test_a_ring_of_tiles_is_turned_by_a_table_of_places():
@@ -90,7 +90,7 @@ def test_a_ring_of_tiles_is_turned_by_a_table_of_places():
         frame[40:43, 3:8] = 2
         return frame
 
-    assert scores(CoreModel(exceptions=False), step(0), step, [1] * 12)[4:].all()
+    assert scores(SymbolicWorldModel(exceptions=False), step(0), step, [1] * 12)[4:].all()
 
 
 def test_a_key_is_found_to_undo():
@@ -103,7 +103,7 @@ def test_a_key_is_found_to_undo():
             past.append(past[-1] + 1 - 2 * key)
         return (np.arange(30) == past[-1] + 10)[None].astype(int)
 
-    model = CoreModel(exceptions=False)
+    model = SymbolicWorldModel(exceptions=False)
     keys = np.random.default_rng(0).integers(3, size=90).tolist()
     assert scores(model, step(3), step, keys)[60:].all()
     assert model.theory.undo == (2,)
@@ -113,7 +113,7 @@ def test_a_key_is_found_to_undo():
 def test_minigrids_channels_turn_out_to_describe_one_thing(seed):
     wrappers = pytest.importorskip("minigrid.wrappers")
     env = wrappers.FullyObsWrapper(gymnasium.make("MiniGrid-Empty-Random-6x6-v0"))
-    model, rng, right = CoreModel(exceptions=False), np.random.default_rng(seed), []
+    model, rng, right = SymbolicWorldModel(exceptions=False), np.random.default_rng(seed), []
     for episode in range(10):
         first, keys = env.reset(seed=episode)[0]["image"], rng.integers(3, size=25).tolist()
         right.append(scores(model, first, lambda key: env.step(key)[0]["image"], keys).mean())
@@ -132,4 +132,4 @@ def test_a_maze_of_many_pillars_is_learned_like_a_small_one():
         return frame
 
     keys = np.random.default_rng(0).integers(4, size=40).tolist()
-    assert scores(CoreModel(exceptions=False), step(0), step, keys)[15:].all()
+    assert scores(SymbolicWorldModel(exceptions=False), step(0), step, keys)[15:].all()

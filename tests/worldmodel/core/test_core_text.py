@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulegym.worldmodel.core import CoreModel, Theory
+from rulegym.worldmodel.core import SymbolicWorldModel, Theory
 from rulegym.worldmodel.core.language.laws import Condition, Effect, Law
 from rulegym.worldmodel.core.language.pictures import Picture
 from rulegym.worldmodel.core.language.words import MINE, Aspect, Attribute, Site, Source, Verb, View
@@ -80,7 +80,7 @@ def test_a_typed_theory_runs():
     """)
     frame = np.zeros((40, 40), int)
     frame[4:6, 3], frame[4, 4], frame[4, 8] = 9, 11, 8
-    model = CoreModel(theory)
+    model = SymbolicWorldModel(theory)
     model.reset(frame)
     state = model.state
     for _ in range(4):
@@ -113,7 +113,7 @@ def test_a_template_decides_between_laws_that_fit_one_example(tmp_path):
     after[0, 1, 0] = 0
     texts = []
     for templates in file, None:
-        model = CoreModel(templates=templates)
+        model = SymbolicWorldModel(templates=templates)
         model.reset(first)
         model.learn(0, after)
         texts.append(str(model.theory))
@@ -128,4 +128,4 @@ def test_a_bad_file_of_templates_is_explained(tmp_path, content, cause):
     if content:
         (tmp_path / "mine.txt").write_bytes(content)
     with pytest.raises(ValueError, match=f"mine.txt.*{cause}"):
-        CoreModel(templates=tmp_path / "mine.txt")
+        SymbolicWorldModel(templates=tmp_path / "mine.txt")
