@@ -69,7 +69,7 @@ class GeneratedEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
             0, most, (side, side, len(labels.channels)), np.int16
         )
         self.action_space = gymnasium.spaces.Discrete(len(labels.actions))
-        self._model = load("rulegym.worldmodel.core:CoreModel")(
+        self._model = load("rulegym.worldmodel.core:SymbolicWorldModel")(
             self.theory, templates=None
         ).frozen()
         self._state: Any = None
@@ -94,7 +94,8 @@ class GeneratedEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
             raise ResetNeeded("Call reset() first.")
         if action not in self.action_space:
             raise InputError(f"An action is a whole number from 0 to 4, not {action!r}.")
-        self._state, ending, _ = self._model.imagine(self._state, int(action))
+        outcome = self._model.imagine(self._state, int(action))
+        self._state, ending = outcome.state, outcome.ending
         self._steps, won = self._steps + 1, ending.name == "WIN"
         return (
             self._observe(),

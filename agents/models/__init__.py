@@ -25,7 +25,6 @@ class WorldModel(Protocol):
     - `frozen()`: a copy whose `learn` follows the game's state but leaves the theory alone.
     - `theory`: an immutable value. `str` prints it, `len` counts its laws, `==` says whether it
       changed, `bits` is its cost, and `save(path)` stores it.
-    - `misses`: a count of missed changes, by the part of the model that blocked them.
     - `predict_ending(action)`: 0 if the level goes on, 1 if the action wins it and 2 if it loses.
       With it comes `learn_ending(action, ending)`, called in place of `learn` on a 1 or a 2.
     - `predict_reward(action)`: what the step earns. In a Gymnasium world such a model is called as

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...eval.worldmodel.lives import random_life
 from ...eval.worldmodel.scoring import score_life
-from ...worldmodel.core import CoreModel
+from ...worldmodel.core import SymbolicWorldModel
 
 LEARNING_STEPS, TEST_STEPS = 300, 150
 
@@ -22,7 +22,7 @@ def main() -> None:
         scores = []
         for world in range(first, first + worlds):
             env = gymnasium.make("rulegym.envs:RuleGym/Generated-v0", world=world, rules=rules)
-            score_life(model := CoreModel(), random_life(env, LEARNING_STEPS, 0), 0)
+            score_life(model := SymbolicWorldModel(), random_life(env, LEARNING_STEPS, 0), 0)
             results = score_life(model.frozen(), random_life(env, TEST_STEPS, 1), 0)
             scores.append(results["exact_changes"])
         print(f"{rules} rules: mean {np.mean(scores):.3f}, least {min(scores):.3f}")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rulegym.envs.errors import InputError
 from rulegym.eval.worldmodel.lives import random_life
 from rulegym.eval.worldmodel.scoring import score_life
-from rulegym.worldmodel.core import CoreModel, Theory
+from rulegym.worldmodel.core import SymbolicWorldModel, Theory
 
 
 def make(**options):
@@ -23,7 +23,7 @@ def exact_changes(env, model, steps, seed):
 @settings(max_examples=8, derandomize=True)
 @given(st.integers(0, 10**6), st.integers(1, 3))
 def test_the_learner_recovers_what_was_drawn(world, rules):
-    env, model = make(world=world, rules=rules), CoreModel(exceptions=False)
+    env, model = make(world=world, rules=rules), SymbolicWorldModel(exceptions=False)
     exact_changes(env, model, 400, seed=0)
     assert exact_changes(env, model.frozen(), 100, seed=1) >= 0.9
 
@@ -32,7 +32,7 @@ def test_the_theory_is_the_truth_and_has_as_many_rules_as_asked():
     env = make(world=3, rules=5, side=11)
     theory = Theory.parse(str(env.unwrapped.theory))
     assert len(theory) == 5 + 1
-    assert exact_changes(env, CoreModel(theory).frozen(), 100, seed=0) == 1
+    assert exact_changes(env, SymbolicWorldModel(theory).frozen(), 100, seed=0) == 1
     assert theory != make(world=4, rules=5).unwrapped.theory
 
 

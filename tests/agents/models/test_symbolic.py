@@ -5,7 +5,7 @@ from rulegym.agents.models import load_model
 from rulegym.agents.models.symbolic import USUAL_CONTROLS
 
 
-@pytest.mark.parametrize("name", ["symbolic", "laws", "symbolic(gauges=False)"])
+@pytest.mark.parametrize("name", ["symbolic", "laws", "symbolic(templates=False)"])
 def test_one_step_by_a_usual_arrow_teaches_the_other_three(name):
     world, model = toys.Walking(), load_model(name)
     world.keys = {toys.UP: 1, toys.DOWN: 2, toys.LEFT: 3, toys.RIGHT: 4}
@@ -15,6 +15,6 @@ def test_one_step_by_a_usual_arrow_teaches_the_other_three(name):
     assert [toys.teach(model, world, key).right for key in (1, 4, 2, 3)] == [False, *[True] * 3]
 
 
-def test_only_the_model_with_a_memory_learns_which_places_are_shuffled():
-    whole, laws = (toys.live(toys.Rings(), 40, load_model(n))[1] for n in ("symbolic", "laws"))
-    assert toys.accuracy(whole) > toys.accuracy(laws) + 0.2
+def test_only_the_whole_model_keeps_exceptions():
+    whole, laws = (toys.live(toys.Crowds(), 40, load_model(n))[0] for n in ("symbolic", "laws"))
+    assert len(whole.theory.exceptions) > len(laws.theory.exceptions) == 0
