@@ -38,6 +38,11 @@ def needs_of(laws: Sequence[Law]) -> Small:
     return needs
 
 
+def reads_past(law: Law) -> bool:
+    """Whether a law reads the clock, an earlier action, or where a thing has come from."""
+    return bool(needs_of([law])[: a.JUDGES].any())
+
+
 def views_of(laws: Sequence[Law]) -> set[View]:
     """The views that some laws look at."""
     copying = (law.effect for law in laws if law.effect.source in (Source.SEEN, Source.TINTED_LIKE))

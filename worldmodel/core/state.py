@@ -43,6 +43,11 @@ class Level(Immutable):
             return Lattice()
         return find_lattice(_read_only(self.catalogue.values(self.first)))
 
+    @property
+    def is_coarse(self) -> bool:
+        """Whether each cell is likely to be a thing of its own."""
+        return self.catalogue.is_layered or self.lattice.is_coarse(self.shape)
+
 
 _NO_LEVEL = Level(np.zeros((1, 1), np.int32), Catalogue(0, is_layered=False))
 

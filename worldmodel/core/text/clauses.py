@@ -91,7 +91,9 @@ def _write_fact(nouns: Nouns, fact: Any, value: int) -> str:
     if fact >= Fact.PHASE:
         return _PHASE.format(fact - Fact.PHASE + 2, value)
     return (
-        _KEYED[fact].format(nouns.action(value)) if fact in _KEYED else p.filled(_COUNTED[fact], value)
+        _KEYED[fact].format(nouns.action(value))
+        if fact in _KEYED
+        else p.filled(_COUNTED[fact], value)
     )
 
 
