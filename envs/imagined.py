@@ -1,7 +1,6 @@
 """A theory as a Gymnasium environment, in which a policy can train with no real step."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, SupportsIndex
 
 import gymnasium
@@ -25,7 +24,7 @@ PICTURE_SIDE = 512
 class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
     """Steps by a theory's laws. Each episode begins on one of `starts`, drawn at random.
 
-    A win terminates and pays `win_reward`, a loss terminates, and other rewards are the laws'.
+    A win or a loss terminates, and rewards are the laws'. A win that no law pays for earns 1.
     `info["guess"]` is true of a step that the theory is unsure of.
 
     Args:
@@ -37,6 +36,7 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
             world that is read from text or from a picture, the observations are the grids.
         actions: How many actions there are, if neither `like` nor the model tells.
         max_steps: The steps after which an episode is truncated.
+        win_reward: What every win pays, whatever the laws say.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 10}  # noqa: RUF012
@@ -49,7 +49,7 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
         like: gymnasium.Env[Any, Any] | None = None,
         actions: int | None = None,
         max_steps: int = 500,
-        win_reward: float = 1.0,
+        win_reward: float | None = None,
         render_mode: str | None = None,
     ) -> None:
         check_render_mode(render_mode, self.metadata["render_modes"])
@@ -71,6 +71,7 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
                 raise InputError(f"A start has the shape {grid.shape}, not {grids[0].shape}.")
         is_arc = self.action_space == spaces.Discrete(ACTION_COUNT)
         self._actions = None if is_arc else actions_of(self.action_space)
+        self._dtype = grids[0].dtype
         self._starts = [self._first_state(grid) for grid in grids]
         self._state: Any = None
         self._level = self._steps = 0
@@ -98,18 +99,20 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
             return self._observation(), 0.0, False, late, self._info(1.0, known=True)
         outcome = self._model.imagine(self._state, chosen)
         self._state, ended = outcome.state, outcome.ending.name != "NONE"
-        reward = self.win_reward if outcome.ending.name == "WIN" else outcome.reward
-        if not self._has_record:
-            # No file says how well each situation was predicted, so only the laws' records count.
-            least = min((law.confidence for law in outcome.laws), default=outcome.confidence)
-            outcome = replace(outcome, confidence=least)
+        reward = outcome.reward
+        if outcome.ending.name == "WIN":
+            reward = (reward or 1.0) if self.win_reward is None else self.win_reward
         info = self._info(outcome.confidence, outcome.known)
+        if not self._has_record:
+            # No file says how well each situation was predicted, so its laws are taken on trust.
+            known = bool(outcome.laws)
+            info = self._info(1.0 if known else outcome.confidence, known)
         return self._observation(), float(reward), ended, late and not ended, info
 
     def render(self) -> Any:
         if self.render_mode is None or self._state is None:
             return None
-        picture = CELL_PALETTE[shades(self._model.write(self._state.frame))]
+        picture = CELL_PALETTE[shades(self._state.grid)]
         scale = PICTURE_SIDE // max(picture.shape[:2])
         return picture.repeat(scale, axis=0).repeat(scale, axis=1)
 
@@ -118,7 +121,7 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
         return self._model.state
 
     def _observation(self) -> Any:
-        grid = self._model.write(self._state.frame)
+        grid = self._state.grid.astype(self._dtype)
         if self._imitation is None:
             return grid.astype(self.observation_space.dtype)
         return self._imitation.observation(grid, self._level)
@@ -159,6 +162,8 @@ def _own_spaces(
     if actions is None and not model.keys:
         raise InputError("Pass the real environment as `like`, or the number of `actions`.")
     dtype: Any = grid.dtype
-    values = np.append(np.asarray(model.theory.cells, np.int64), [0, min(255, np.iinfo(dtype).max)])
+    model.reset(grid)
+    cells = np.asarray(model.state.level.catalogue.cells, np.int64)
+    values = np.append(cells, [0, grid.min(), grid.max(), 255]).clip(max=np.iinfo(dtype).max)
     grids = spaces.Box(values.min(), values.max(), grid.shape, dtype)
     return grids, spaces.Discrete(actions or max(model.keys) + 1)

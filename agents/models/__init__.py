@@ -28,8 +28,7 @@ class WorldModel(Protocol):
     - `predict_ending(action)`: 0 if the level goes on, 1 if the action wins it and 2 if it loses.
       With it comes `learn_ending(action, ending)`, called in place of `learn` on a 1 or a 2.
     - `predict_reward(action)`: what the step earns. In a Gymnasium world such a model is called as
-      `learn(action, grid, reward)` and `learn_ending(action, ending, grid, reward)`. A win's
-      reward is given as 0.
+      `learn(action, grid, reward)` and `learn_ending(action, ending, grid, reward)`.
     - `name(actions, channels, values)`: takes a grid world's names, before its first board and
       again whenever more become known.
 

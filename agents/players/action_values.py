@@ -73,8 +73,8 @@ class ActionValues:
         )
         spacing = max(board.shape) // 8 or 1
         pitch, left, top = lattice if coarse else self._finer or Lattice(spacing)
-        plain = (e for e in state.entities if e.kind != "cell" and e.colours.bit_count() == 1)
-        things = sorted((e for e in plain if e.kind != "group"), key=lambda thing: -thing.area)
+        plain = (e for e in state.entities if e.colours.bit_count() == 1)
+        things = sorted(plain, key=lambda thing: -thing.area)
         owners, clicks = np.full(board.shape, -1), []
         for number, thing in enumerate(things := things[: SETTINGS.most_clicks]):
             box = box_of(thing)

@@ -34,7 +34,7 @@ class Reply(NamedTuple):
     moved_on: bool = False
     """Whether the level has given way to another with no win, as a lost or truncated one may."""
     reward: float = 0.0
-    """What the step has earned, apart from a win."""
+    """What the step has earned."""
     animated: bool = False
     """Whether other frames came before this one."""
     names: Names = Names()
@@ -58,8 +58,8 @@ def reply_of(step: GridStep, usual_reward: float) -> Reply:
     *last_frames, frame = (np.array(grid) for grid in step.frames)
     ending = ENDINGS.get(sought_as(step.outcome, step.reward, usual_reward), Ending.NONE)
     won, keys = ending == Ending.WIN, tuple(range(len(step.actions)))
-    moved_on, reward = step.outcome is not None and not won, 0.0 if won else step.reward
-    return Reply(frame, keys, ending, tuple(last_frames), moved_on, reward, names=step.names)
+    moved_on = step.outcome is not None and not won
+    return Reply(frame, keys, ending, tuple(last_frames), moved_on, step.reward, names=step.names)
 
 
 class GridPlayer(ABC):

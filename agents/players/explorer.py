@@ -13,7 +13,8 @@ import numpy as np
 from ...envs.errors import InputError
 from ...envs.gridworlds import Names
 from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
-from ...worldmodel.grids import CLICK, WAYS, Action, Frame, Ints
+from ...worldmodel.core.text.clauses import WAY_NAMES
+from ...worldmodel.grids import CLICK, Action, Ints
 from ...worldmodel.perception.cursor import Cursor
 from ...worldmodel.perception.displays import Counters, board_mask
 from ..models.symbolic import USUAL_CONTROLS
@@ -27,7 +28,6 @@ from .saved import Folder, SavedPlayer, read_player, write_player
 from .settings import SETTINGS
 
 MOST_TOLD = 8
-WAY_NAMES = dict(zip(WAYS, ("up", "down", "left", "right"), strict=True))
 
 
 class Turn(NamedTuple):
@@ -158,7 +158,7 @@ class Explorer(GridPlayer):
 
     def _arrive(self, reply: Reply) -> None:
         # A world that cannot be restarted may bring the same level back, and all of it still holds.
-        again = np.array_equal(self._model.read(reply.frame), self._first.frame)
+        again = np.array_equal(reply.frame, self._first.grid)
         if again and RESTART.key not in self._keys:
             self._route.clear()
             self._step(RESTART, reply._replace(ending=Ending.NONE))
@@ -199,23 +199,24 @@ class Explorer(GridPlayer):
             return "restart"
         if action.key == CLICK:
             return f"click ({action.x}, {action.y})"
-        arrow = WAY_NAMES.get(theory.controls.heading(action.key))
-        return arrow if arrow and not theory.labels.actions else theory.palette.action(action.key)
+        way = dict(theory.arrows).get(action.key)
+        if way is None or theory.labels.actions or self._model.steering.ways:
+            return theory.palette.action(action.key)
+        return WAY_NAMES[way]
 
     def _begin_level(self, grid: Ints) -> None:
-        frame = self._first_frame(grid)
-        self._model.reset(self._model.write(frame))
-        if frame.shape != self._counters.mask.shape:
-            self._counters = Counters(frame.shape)
+        self._model.reset(self._first_grid(grid))
+        if (shape := self._model.state.level.shape) != self._counters.mask.shape:
+            self._counters = Counters(shape)
         self._counters.restart()
         self._values.begin_level()
         self._first, self._lifespan = self._model.state, Lifespan()
-        self._board = board_mask(self._first) | self._bare
+        self._board = np.ones(shape, bool) if self._bare else board_mask(self._first)
         self._redraw([])
 
-    def _first_frame(self, grid: Ints) -> Frame:
-        frame = self._model.read(grid)
-        return frame if self._bare else self._cursor.begin(frame)
+    def _first_grid(self, grid: Ints) -> Ints:
+        model = self._model
+        return grid if self._bare else model.write(self._cursor.begin(model.read(grid)))
 
     def _win(self, action: Action, reply: Reply) -> None:
         """Learn from the action that won the level."""
@@ -227,32 +228,34 @@ class Explorer(GridPlayer):
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         model, before, lost = self._model, self._model.state, reply.ending == Ending.LOSE
         if action == RESTART:
-            model.reset(model.write(self._first_frame(reply.frame)))
+            model.reset(self._first_grid(reply.frame))
             self._counters.restart()
             self._first, self._lifespan.age = model.state, 0
             return Turn(before, action, model.state)
-        frame = self._cleaned(action, reply.frame)
+        grid = self._cleaned(action, reply.frame)
         if lost:
-            after = model.recognise(before, action, model.write(frame))
+            after = model.recognise(before, action, grid)
         else:
-            self._follow(action, frame, reply.reward)
+            self._follow(action, grid, reply.reward)
             after = model.state
         ran_out = self._lifespan.ran_out((self._key(before), action), before, after, lost)
         return Turn(before, action, after, lost, ran_out, reply.reward, reply.animated)
 
-    def _follow(self, action: Action, frame: Frame, reward: float) -> None:
-        self._model.follow(action, self._model.write(frame))
+    def _follow(self, action: Action, grid: Ints, reward: float) -> None:
+        self._model.follow(action, grid)
 
-    def _cleaned(self, action: Action, grid: Ints) -> Frame:
-        """A frame with no cursor, and with its counters stopped, since laws for those are waste."""
+    def _cleaned(self, action: Action, grid: Ints) -> Ints:
+        """A grid with no cursor, and with its counters stopped, since laws for those are waste."""
+        if self._bare:
+            return grid
         before, stopped = self._model.state.frame, self._counters.unexplained & ~self._board
         frame = np.where(stopped, before, self._model.read(grid))
         frame = self._cursor.erase(before, action, frame, self._board)
-        return self._cursor.uncover(frame, self._model.state)
+        return self._model.write(self._cursor.uncover(frame, self._model.state))
 
     def _key(self, state: State) -> int:
         """A fingerprint of a state's picture without its counters."""
-        return hash((state.frame * ~self._counters.mask).tobytes())
+        return hash(state.grid[~self._counters.mask].tobytes())
 
     def _redraw(self, turns: list[Turn]) -> None:
         """Build the graph from these turns, under the present mask of counters."""

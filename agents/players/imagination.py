@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from ...worldmodel import Ending, Law, State, SymbolicWorldModel
+from ...worldmodel.core.language.words import Verb
+from ...worldmodel.core.packer import reads_past
 from ...worldmodel.goals import Fact, Layout
 from ...worldmodel.goals.features import Features
 from ...worldmodel.grids import CLICK, Action
-from ...worldmodel.language.effects import rewind, win
 from .settings import SETTINGS
 
 
@@ -81,15 +82,15 @@ class Imagination:
 
     def refresh(self) -> None:
         """Take up the model's present theory."""
-        theory, level, layout = self._model.theory, self._model.state.level, self.layout
-        basis = theory.stages, theory.controls, level.bars, layout.stride, len(layout.movers)
-        basis += level.scrolls and level, level.digest, level.meanings, int(layout.counters.sum())
+        theory, state, layout = self._model.theory, self._model.state, self.layout
+        setting, sprites = state.setting, {sprite[:2] for sprite in theory.sprites}
+        basis = theory.laws, theory.arrows, theory.facings, sprites, layout.steering, layout.stride
+        basis += setting.level, setting.lattice, setting.stride, int(layout.counters.sum())
         if basis != self._basis or self.is_full:
             self.version += basis != self._basis
-            self._basis, self._level = basis, level
-            twin = self._model.frozen()
-            twin.theory = replace(theory, laws=tuple(filter(_serves_search, theory.laws)))
-            self._simulator, self._controls = twin.simulator(), theory.controls
+            self._basis, self._level = basis, state.level
+            unbudgeted = replace(state, readings={}, counts={})
+            self._simulator = self._model.simulator(unbudgeted, _serves_search)
             # Nodes refer to each other in cycles, which would keep them until a collection.
             for node in self._nodes.values():
                 node.edges.clear()
@@ -111,27 +112,26 @@ class Imagination:
 
     def node(self, state: State) -> Node:
         """The node of a state that the model has seen."""
-        state = State(self._level, state.packed)
-        packed = self._simulator.shrink(state)
-        return self._intern(packed, state)
+        return self._intern(self._simulator.shrink(replace(state, level=self._level)))
 
     def without(self, node: Node, movers: Sequence[Sequence[int]]) -> Node:
         """A node without some movers, given as rows of `Features.movers`."""
         packed = self._simulator.without(node.state, {(x, y) for x, y, *_ in movers})
-        return self._intern(packed, self._simulator.expand(packed))
+        return self._intern(packed)
 
     def start(self, first: State) -> Node:
         """The node that a restart leads to, with the movers that the theory now knows."""
         if self._start is None:
             twin = self._model.frozen()
-            twin.reset(twin.write(first.frame))
+            twin.reset(first.grid)
             self._start = self.node(twin.state)
         return self._start
 
-    def _intern(self, packed: bytes, state: State | None) -> Node:
+    def _intern(self, packed: bytes) -> Node:
         position = self._simulator.position(packed)
         if (node := self._nodes.get(position)) is None:
-            node = self._nodes[position] = Node(packed, self.layout.features(state))
+            features = self.layout.features_of(*self._simulator.parts(packed))
+            node = self._nodes[position] = Node(packed, features)
             self._by_key.setdefault(node.features.key, []).append(node)
         return node
 
@@ -141,24 +141,31 @@ class Imagination:
             self.effort += SETTINGS.cached_step_cost
             return edge
         target, ending, confidence, reward = self._predict(node, action)
-        if (real := self._real_steps.get((node.features.key, action))) is not None:
+        if (real := self._real_step(node.features.key, action)) is not None:
             if _said(target, ending) == _seen(real):
                 ending, confidence, reward = real.ending, 1.0, real.reward
             elif not self._explains(real, action):
                 target, ending, reward = self.node(real.after), real.ending, real.reward
                 confidence = 1.0
-        situation = self.layout.situation(node.features, action, self._controls)
+        situation = self.layout.situation(node.features, action, self._simulator.theory)
         if action.key == CLICK and target.features.key != node.features.key:
             self.live.add(situation[0])
         edge = Edge(target, ending, confidence, reward, situation, real is not None)
         node.edges[action] = edge
         return edge
 
+    def _real_step(self, key: int, action: Action) -> RealStep | None:
+        """The real step from a board, with its states as the model now reads them."""
+        if (real := self._real_steps.get((key, action))) is not None:
+            before, after = map(self._model.current, real[:2])
+            real = self._real_steps[key, action] = real._replace(before=before, after=after)
+        return real
+
     def _predict(self, node: Node, action: Action) -> tuple[Node, Ending, float, float]:
         self.effort += 1
         packed, ending, confidence = self._simulator.step(node.state, action)
-        target = node if packed == node.state else self._intern(packed, None)
-        return target, ending, confidence, self._simulator.reward
+        target = node if packed == node.state else self._intern(packed)
+        return target, ending, confidence, 0.0 if ending == Ending.WIN else self._simulator.reward
 
     def _explains(self, real: RealStep, action: Action) -> bool:
         """Whether the theory is right about a real step, given the hidden state of that time."""
@@ -166,9 +173,9 @@ class Imagination:
 
 
 def _serves_search(law: Law) -> bool:
-    """No plan undoes, and a law of winning that reads hidden state mostly rests on a coincidence.
-    Either would make every state carry its past, and tell apart states that are alike."""
-    return law.effect != rewind() and not (law.effect == win() and law.reads)
+    """A law of winning that reads hidden state mostly rests on a coincidence. It would make every
+    state carry its past, and tell apart states that are alike."""
+    return not (law.effect.verb == Verb.WIN and reads_past(law))
 
 
 def _said(target: Node, ending: Ending) -> tuple[int, bool]:

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from math import inf
 
 from ...worldmodel import Ending, Outcome, State, SymbolicWorldModel
+from ...worldmodel.core.language.words import Verb
 from ...worldmodel.goals import Evidence, Goal, Layout
 from ...worldmodel.goals.measures import distance_to, holding
 from ...worldmodel.grids import Action, Mask
-from ...worldmodel.language.effects import win
 from .action_filter import ActionFilter
 from .arc import RESTART
 from .curiosity import Curiosity, Experience
@@ -31,10 +31,9 @@ class Planner:
         self._model, self.evidence, self._curiosity = model, Evidence(), Curiosity()
         self._risks, self.trust = RiskModel(), Trust()
 
-    def begin_level(self, board: Mask, counters: Mask) -> None:
-        """Take up the model's present state as a level's first."""
-        first = self._model.state
-        self.layout = Layout(first, board, counters)
+    def begin_level(self, first: State, board: Mask, counters: Mask) -> None:
+        """Take up a level's first state."""
+        self.layout = Layout(first, board, counters, self._model.steering)
         self._imagination = Imagination(self._model, self.layout)
         self.hypotheses = GoalHypotheses(self.evidence, self.layout)
         self.evidence.begin_level()
@@ -55,10 +54,9 @@ class Planner:
         """Take in a real step, and what the theory had expected of it."""
         layout, action, won = self.layout, turn.action, ending == Ending.WIN
         before, expected = layout.features(turn.before), layout.features(guess.state)
-        situation = layout.situation(before, action, self._model.theory.controls)
-        layout.observe(before, layout.features(turn.after), turn.after)
-        self.here = after = layout.features(turn.after)
-        wrong = bool(((guess.state.board != turn.after.board) & layout.mask).any())
+        situation = layout.situation(before, action, self._model.theory)
+        self.here = after = layout.observe(before, turn.after, self._model.steering)
+        wrong = bool((guess.state.board != turn.after.board)[layout.mask].any())
         walked = after.avatar[:2] == expected.avatar[:2] != before.avatar[:2]
         self.trust.learn(wrong and not walked, ending, guess.ending)
         self._visited |= after.touched
@@ -110,7 +108,7 @@ class Planner:
         and `broken` is the last plan, with the actions that were left of it."""
         search, theory = self._search(offers, life, may_restart), self._model.theory
         parts = self.hypotheses, self._curiosity, self._risks, self.trust
-        maker = PlanMaker(search, *parts, theory.palette, may_experiment)
+        maker = PlanMaker(search, *parts, self.layout.palette(theory), may_experiment)
         plan = self._choose(maker, offers, broken)
         self.trust.restarts += bool(plan.path and plan.path.steps()[0][0] == RESTART)
         if plan.goal:
@@ -172,8 +170,8 @@ class Planner:
             )
             origins.append(Path(start, 0, life.limit, SETTINGS.restart_cost + stake, RESTART))
         # One win fits too many laws for any of them to be worth a trip.
-        laws = [law for law in self._model.theory.stages[-1] if law.effect == win()]
-        credible = any(law.held != 1 and not law.failed for law in laws)
+        has_law = any(law.effect.verb == Verb.WIN for law in self._model.theory.laws)
+        credible = has_law and self.trust.wins != 1
         victory = credible / (1 + self.trust.false_wins) ** 2
 
         def worth(path: Path, action: Action, edge: Edge) -> float:

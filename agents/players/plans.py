@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from ...worldmodel import Ending
 from ...worldmodel.goals import Fact, Form, Goal
-from ...worldmodel.goals.facts import NONE
+from ...worldmodel.goals.facts import NONE, Palette
 from ...worldmodel.goals.features import NO_WAY, Features
 from ...worldmodel.goals.measures import wrong_pixels
 from ...worldmodel.grids import CLICK, Action
-from ...worldmodel.text.colours import Palette
 from .curiosity import Curiosity
 from .goal_hypotheses import GoalHypotheses
 from .imagination import Edge
@@ -183,7 +182,7 @@ class PlanMaker:
             ):
                 path = here.then(action, edge.target)
                 return Plan(
-                    inf, path, f"find out again what {self.palette.action(action.key)} does"
+                    inf, path, f"find out again what {self.palette.nouns.action(action.key)} does"
                 )
         return Plan()
 

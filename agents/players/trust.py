@@ -27,7 +27,7 @@ class Trust:
     have one each, so that neither starves."""
 
     def __init__(self) -> None:
-        self.clock = self.false_wins = self._true_wins = self._streak = 0
+        self.clock = self.wins = self.false_wins = self._true_wins = self._streak = 0
 
     def begin_level(self) -> None:
         """Open the level's budgets."""
@@ -49,6 +49,7 @@ class Trust:
         self._true_wins += expected == Ending.WIN == ending
         self.false_wins += expected == Ending.WIN != ending
         if ending == Ending.WIN:
+            self.wins += 1
             self._streak = self._streak + 1 if self._error < SETTINGS.sound_error else 0
 
     @property

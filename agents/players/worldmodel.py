@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
+from ...worldmodel import Ending, Law, Outcome, SymbolicWorldModel, Theory
 from ...worldmodel.goals import Goal
 from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import named
-from ...worldmodel.grids import CLICK, Action, Frame, Ints, Mask, Vector
+from ...worldmodel.grids import CLICK, Action, Ints, Mask, Vector
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
@@ -20,10 +20,10 @@ from .saved import Folder, write_player
 from .settings import SETTINGS
 
 
-def _is_end_screen(frame: Frame, expected: Frame) -> bool:
-    return int(np.count_nonzero(frame != expected)) > max(
-        SETTINGS.end_screen_share * frame.size, SETTINGS.smallest_end_screen
-    )
+def _is_end_screen(grid: Ints, expected: Ints) -> bool:
+    differs = np.atleast_3d(grid != expected).any(axis=2)
+    most = max(SETTINGS.end_screen_share * differs.size, SETTINGS.smallest_end_screen)
+    return int(np.count_nonzero(differs)) > most
 
 
 class Sketch(NamedTuple):
@@ -74,7 +74,8 @@ class WorldModelPlayer(Explorer):
         """The goals that wins have borne out, in words, the most trusted first."""
         if self._experience is None:
             return []
-        return [goal.text(self.theory.palette) for goal in self._planner.evidence.beliefs]
+        palette = self._planner.layout.palette(self.theory)
+        return [goal.text(palette) for goal in self._planner.evidence.beliefs]
 
     def _new_model(self, blank: Theory) -> SymbolicWorldModel:
         given = self._learns and self._prior is not None
@@ -86,7 +87,9 @@ class WorldModelPlayer(Explorer):
         """The goal or the question, the plan, and the laws that the plan rests on."""
         if self._experience is None:
             return super().explain()
-        laws = replace(self.theory, laws=self._laws_of_plan(), gauges=()).to_dict()["laws"]
+        laws = replace(self.theory, laws=self._laws_of_plan(), gauges=(), exceptions=()).to_dict()[
+            "laws"
+        ]
         return "\n".join([super().explain(), *(f"Law: {law}" for law in laws)])
 
     def _laws_of_plan(self) -> tuple[Law, ...]:
@@ -111,7 +114,7 @@ class WorldModelPlayer(Explorer):
 
     def _begin_level(self, grid: Ints) -> None:
         super()._begin_level(grid)
-        self._planner.begin_level(self._board, self._counters.mask)
+        self._planner.begin_level(self._first, self._board, self._counters.mask)
         self._current, self._expected, self._rest = Plan(), deque[Features](), list[Action]()
 
     def _win(self, action: Action, reply: Reply) -> None:
@@ -121,14 +124,25 @@ class WorldModelPlayer(Explorer):
         model, before = self.model, self.model.state
         guess = model.imagine(before, action)
         after = guess.state
-        shown = (model.read(grid) for grid in reply.last_frames[::-1])
-        shown = (frame for frame in shown if frame.shape == after.frame.shape)
-        frame = next((frame for frame in shown if not _is_end_screen(frame, after.frame)), None)
-        if frame is not None:
-            frame = self._cleaned(action, model.write(frame))
-            after = model.recognise(before, action, model.write(frame))
-        self._learn_ending(action, Ending.WIN, frame)
-        self._planner.learn(Turn(before, action, after), Ending.WIN, guess)
+        shown = (grid for grid in reply.last_frames[::-1] if grid.shape == after.grid.shape)
+        grid = next((grid for grid in shown if not _is_end_screen(grid, after.grid)), None)
+        if grid is not None:
+            grid = self._cleaned(action, grid)
+            after = model.recognise(before, action, grid)
+        self._learn_ending(action, Ending.WIN, grid, reply.reward)
+        self._teach_planner(Turn(before, action, after), Ending.WIN, guess)
+
+    def _teach_planner(self, turn: Turn, ending: Ending, guess: Outcome) -> None:
+        """If the model has come to read grids in another way, planning begins afresh."""
+        model = self.model
+        if model.state.level.catalogue is not self._planner.layout.catalogue:
+            self._first, self._planner = model.current(self._first), Planner(model)
+            self._planner.begin_level(self._first, self._board, self._counters.mask)
+            self._current, self._expected = Plan(), deque()
+            self._route.clear()
+            turn = turn._replace(before=model.current(turn.before), after=model.current(turn.after))
+            guess = model.imagine(turn.before, turn.action)
+        self._planner.learn(turn, ending, guess)
 
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         if not self._learns:
@@ -141,7 +155,7 @@ class WorldModelPlayer(Explorer):
             # The theory comes first, since the step may show which way its key points.
             if turn.lost:
                 self._learn_loss(turn)
-            self._planner.learn(turn, reply.ending, guess)
+            self._teach_planner(turn, reply.ending, guess)
         if self._expected:
             surprised = self._expected.popleft().key != self._planner.here.key or turn.lost
             if surprised or not self._expected:
@@ -151,8 +165,7 @@ class WorldModelPlayer(Explorer):
                 self._expected.clear()
         return turn
 
-    def _follow(self, action: Action, frame: Frame, reward: float) -> None:
-        grid = self.model.write(frame)
+    def _follow(self, action: Action, grid: Ints, reward: float) -> None:
         if self._learns and self._is_recalling:
             self.model.review(action, grid)
         elif self._learns and not (self._is_frozen or self._planner.trust.pauses_learning):
@@ -161,15 +174,14 @@ class WorldModelPlayer(Explorer):
             self.model.follow(action, grid)
 
     def _learn_ending(
-        self, action: Action, ending: Ending, frame: Frame | None, reward: float = 0.0
+        self, action: Action, ending: Ending, grid: Ints | None, reward: float
     ) -> None:
         if not (self._is_frozen or self._is_recalling):
-            grid = None if frame is None else self.model.write(frame)
             self.model.learn_ending(action, ending, grid, reward)
 
     def _learn_loss(self, turn: Turn) -> None:
-        frame = None if _is_end_screen(turn.after.frame, turn.before.frame) else turn.after.frame
-        self._learn_ending(turn.action, Ending.LOSE, frame, turn.reward)
+        grid = None if _is_end_screen(turn.after.grid, turn.before.grid) else turn.after.grid
+        self._learn_ending(turn.action, Ending.LOSE, grid, turn.reward)
 
     def _plan(self) -> Route:
         broken, rest = self._current, self._rest

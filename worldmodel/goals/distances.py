@@ -8,8 +8,7 @@ import numpy as np
 
 from ..compiled import allocating
 from ..grids import Frame, Ints, Mask
-from ..table import folded
-from .features import MOST_TOUCHED, WEIGHTS
+from .features import MOST_TOUCHED, WEIGHTS, Box, folded
 from .settings import SETTINGS
 from .sites import AREA, COLOUR, HEIGHT, WIDTH, X, Y
 
@@ -17,7 +16,6 @@ FAR = 256
 MOST_POINTS = 128
 
 type Distance = tuple[float, int, int]
-type Box = tuple[int, int, int, int]
 
 
 @allocating

@@ -4,12 +4,14 @@ so that they carry over to other levels.
 A *kind* is a colour or, in a world with channels, a trait: one reading of one channel.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple
 
 from ..cells import A_READING, Cell
+from ..core.text.nouns import Nouns
+from ..core.theory import Theory
 from ..grids import EDGE, MOST_CHANNELS, VALUES
-from ..text.colours import Palette
 
 NONE = -2
 """In place of a colour that a form does not name."""
@@ -26,13 +28,25 @@ def channel_of(trait: int) -> int:
     return (trait - VALUES) % MOST_CHANNELS
 
 
-def _name(kind: int, palette: Palette, article: bool = False) -> str:
-    if kind >= VALUES:
+class Palette(NamedTuple):
+    """Names kinds in a theory's words."""
+
+    nouns: Nouns
+    cells: Sequence[Cell]
+    """What each colour stands for in the world's own grids."""
+
+    def name(self, kind: int, article: bool = False) -> str:
+        """A kind's name. A trait's may have an `article`."""
+        if kind == NONE:
+            return "whatever is ahead"
+        if kind == EDGE:
+            return "the edge"
+        if kind < VALUES:
+            return self.nouns.cell(self.cells[kind])
         reading, channel = divmod(kind - VALUES, MOST_CHANNELS)
-        return palette.traits.thing(channel, A_READING[reading], article)
-    if kind == NONE:
-        return "whatever is ahead"
-    return (article and palette.nouns.texts.get(kind)) or palette.name(kind)
+        name = self.nouns.channel(channel)
+        held = self.nouns.reading(channel, A_READING[reading]).removeprefix(name).strip()
+        return f"{'a thing' if article else 'thing'} whose {name} is {held}"
 
 
 class Form(IntEnum):
@@ -114,9 +128,9 @@ class Fact(NamedTuple):
 
     def text(self, palette: Palette) -> str:
         """The fact as an order."""
-        other = _name(self.other, palette) if self.form <= Form.PUSH else ""
-        colour, a_colour = _name(self.colour, palette), _name(self.colour, palette, article=True)
-        key = palette.action(self.other)
+        other = palette.name(self.other) if self.form <= Form.PUSH else ""
+        colour, a_colour = palette.name(self.colour), palette.name(self.colour, article=True)
+        key = palette.nouns.action(self.other)
         return _WORDING[self.form].format(colour=colour, a_colour=a_colour, other=other, key=key)
 
 
@@ -135,4 +149,4 @@ class Goal(NamedTuple):
         return ", and ".join(fact.text(palette) for fact in self.facts)
 
     def __str__(self) -> str:
-        return self.text(Palette(None))
+        return self.text(Palette(Theory().palette, range(VALUES)))

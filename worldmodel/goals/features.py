@@ -1,11 +1,15 @@
 """What a search keeps of each state: its fingerprints, its movers, and what lies by the avatar."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .. import table as t
 from ..compiled import inner, kernel
+from ..core.boards import board as b
+from ..core.boards.catalogue import CLEAR, LookRow
+from ..core.boards.records import Rows
+from ..core.running.situations import STILL, Cast, avatar_among, of_kind
+from ..core.running.tape import way_x, way_y
 from ..grids import EDGE, LONGEST_SIDE, VALUES, Frame, Ints, Mask
 from .facts import NONE
 
@@ -15,6 +19,7 @@ BEYOND = AHEAD + 4
 FIELDS = BEYOND + 4
 MOST_TOUCHED = 62
 """Visits are kept of so many sites, as the bits of one number."""
+MOST_MOVERS = 128
 NO_WAY = -1
 OVERLAP, SIDE_BY_SIDE = range(2)
 
@@ -28,7 +33,7 @@ class Features(NamedTuple):
     """The features of one state. A colour near the avatar is the rarest one there."""
 
     board: Frame
-    """The state's picture, in which no mover is hidden."""
+    """The state's picture, with its movers on top. In layers, it shows each place's top thing."""
     movers: Ints
     """(n, 5): each one's box, and its colours as a folded mask."""
     key: int
@@ -51,7 +56,7 @@ class Features(NamedTuple):
     `NONE`."""
     ahead: list[int]
     beyond: list[int]
-    """The colours one step from the avatar, and two, in the order of `WAYS`."""
+    """The colours one step from the avatar, and two, up, left, down and right."""
 
     @property
     def pose(self) -> tuple[object, ...]:
@@ -66,120 +71,183 @@ class Features(NamedTuple):
         return cls._make((board, movers, *fields[:X], box, *fields[FACING:AHEAD], *near))
 
 
+class Stage(NamedTuple):
+    """What a level's features are taken against."""
+
+    mask: Mask
+    counters: Mask
+    areas: Ints
+    """The colours' usual ones."""
+    sites: Ints
+    stride: int
+    """The avatar's step in pixels, or 0 if that is its own size."""
+    pitch: int
+    is_layered: bool
+    depths: Ints
+    """Scratch, of the board's shape."""
+
+
+type Box = tuple[int, int, int, int]
+"""The x, y, width and height."""
+
+
 @inner
-def _rarest(table: Any, image: Any, mask: Mask, areas: Ints, avatar: Any, dx: int, dy: int) -> int:
+def folded(colour: int) -> int:
+    """A colour's bit in a mask of one word. Only colours from 62 up share their bits."""
+    return 1 << colour % 62
+
+
+@inner
+def _holds(box: Box, x: int, y: int) -> bool:
+    return 0 <= x - box[0] < box[2] and 0 <= y - box[1] < box[3]
+
+
+@inner
+def _box_of(thing: Ints, look: LookRow) -> Box:
+    return thing[b.X] + 0, thing[b.Y] + 0, look.width + 0, look.height + 0
+
+
+@inner
+def _rarest(image: Frame, stage: Stage, avatar: Box, dx: int, dy: int) -> int:
     """The rarest colour that the avatar's box would newly cover, or with no move that it covers."""
-    best = NONE
-    for y in range(avatar.y + dy, avatar.y + dy + avatar.height):
-        for x in range(avatar.x + dx, avatar.x + dx + avatar.width):
-            if (
-                t.on_frame(table, x, y)
-                and mask[y, x]
-                and not ((dx or dy) and t.holds(avatar, x, y))
-            ):
+    best, (left, top, width, height) = NONE, avatar
+    for y in range(max(top + dy, 0), min(top + dy + height, image.shape[0])):
+        for x in range(max(left + dx, 0), min(left + dx + width, image.shape[1])):
+            if stage.mask[y, x] and not ((dx or dy) and _holds(avatar, x, y)):
                 colour = image[y, x] + 0
-                best = colour if best < 0 or areas[colour] < areas[best] else best
+                best = colour if best < 0 or stage.areas[colour] < stage.areas[best] else best
     return EDGE if best < 0 else best
 
 
 @inner
-def _draw(space: Any, board: Frame) -> None:
-    """Copy the canvas, with the movers that have passed under something shown on top of it."""
-    table = space.table
-    for y in range(board.shape[0]):
-        for x in range(board.shape[1]):
-            board[y, x] = table.canvas[y, x]
-    for i in range(space.mover_count):
-        mover = space.movers[i]
-        for j in range(mover.first, mover.first + mover.count * (mover.under != 0)):
-            run = table.runs[j]
-            for x in range(mover.x + run.x, mover.x + run.x + run.length):
-                if t.on_frame(table, x, mover.y + run.y):
-                    board[mover.y + run.y, x] = run.colour
+def _draw(board: Frame, depths: Ints, pixels: Ints, look: LookRow, box: Box, depth: int) -> int:
+    """Draw a thing wherever nothing higher is, and give its colours as a folded mask."""
+    colours = 0
+    for v in range(max(-box[1], 0), min(look.height, board.shape[0] - box[1])):
+        for u in range(max(-box[0], 0), min(look.width, board.shape[1] - box[0])):
+            value, y, x = pixels[look.start + v * look.width + u], box[1] + v, box[0] + u
+            if value != CLEAR:
+                colours |= folded(value)
+                if depth >= depths[y, x]:
+                    board[y, x], depths[y, x] = value, depth
+    return colours
 
 
 @inner
-def _tally_backdrop(table: Any, counters: Mask, out: Ints) -> None:
+def _tally(pixels: Ints, look: LookRow, out: Ints) -> None:
+    for place in range(look.start, look.start + look.height * look.width):
+        if pixels[place] != CLEAR:
+            out[CONTEXT] += _SHARES[pixels[place]]
+            out[PALETTE] |= 1 << (pixels[place] & 63)
+
+
+@inner
+def _begin(backdrop: Ints, stage: Stage, board: Frame, out: Ints) -> None:
+    """Copy the backdrop, and tally it."""
+    for i in range(FIELDS):
+        out[i] = 0
     context = palette = 0
-    for y in range(counters.shape[0]):
-        for x in range(counters.shape[1]):
-            if not counters[y, x]:
-                context += _SHARES[table.backdrop[y, x]]
-                palette |= 1 << (table.backdrop[y, x] & 63)
+    for y in range(board.shape[0]):
+        for x in range(board.shape[1]):
+            board[y, x], stage.depths[y, x] = backdrop[y, x], 0
+        for x in range(board.shape[1]):
+            if not stage.counters[y, x]:
+                context += _SHARES[backdrop[y, x]]
+                palette |= 1 << (backdrop[y, x] & 63)
     out[CONTEXT], out[PALETTE] = context, palette
+    out[FACING], out[HELD], out[CONTACT] = NO_WAY, EDGE, NONE
+
+
+@inner
+def _key(board: Frame, things: Ints, looks: Rows[LookRow], stage: Stage) -> np.uint64:
+    key = np.uint64(0)
+    if stage.is_layered:
+        for thing in things:
+            share = np.uint64(_SHARES[looks[thing[b.LOOK]].ink])
+            key += share * np.uint64(WEIGHTS[thing[b.Y], thing[b.X]])
+        return key
+    for y in range(board.shape[0]):
+        for x in range(board.shape[1]):
+            key += np.uint64(board[y, x] * np.uint8(stage.mask[y, x])) * np.uint64(WEIGHTS[y, x])
+    return key
 
 
 @kernel
 def extract_features(
-    spaces: Any,
-    mask: Mask,
-    counters: Mask,
-    areas: Ints,
-    sites: Ints,
-    stride: int,
+    backdrop: Ints,
+    things: Ints,
+    held: int,
+    looks: Rows[LookRow],
+    pixels: Ints,
+    cast: Cast,
+    stage: Stage,
     board: Frame,
     movers: Ints,
     out: Ints,
 ) -> int:
-    """Copy the workspace's picture into `board`, write its movers and fields, and count the
-    movers. `areas` are the colours' usual ones, and `stride` is the avatar's step in pixels, or 0
-    if that is its own size."""
-    space = spaces[0]
-    table, key, avatar_at = space.table, np.uint64(0), -1
-    _draw(space, board)
-    for y in range(board.shape[0]):
-        for x in range(board.shape[1]):
-            key += np.uint64(board[y, x] * np.uint8(mask[y, x])) * np.uint64(WEIGHTS[y, x])
-    for i in range(FIELDS):
-        out[i] = 0
-    out[KEY], out[FACING], out[HELD], out[CONTACT] = key, NO_WAY, EDGE, NONE
-    _tally_backdrop(table, counters, out)
-    for i in range(space.mover_count):
-        mover, row = space.movers[i], movers[i]
-        row[0], row[1], row[2], row[3] = mover.x, mover.y, mover.width, mover.height
-        row[4], avatar_at = mover.colours, i if mover.avatar else avatar_at
-        for j in range(mover.first, mover.first + mover.count * (not table.facings[mover.colour])):
-            out[CONTEXT] += _SHARES[table.runs[j].colour] * table.runs[j].length
-            out[PALETTE] |= 1 << (table.runs[j].colour & 63)
-    if avatar_at >= 0:
-        _look_around(table, space.movers[avatar_at], mask, areas, sites, stride, out)
-        _note_contact(space, avatar_at, stride, out)
-    return space.mover_count
+    """Draw a state on `board`, write its movers and its fields, and count the movers. In layers,
+    only the kinds that have been seen to move are movers."""
+    _begin(backdrop, stage, board, out)
+    me, count, avatar = avatar_among(things, looks, cast.roles), 0, (0, 0, 0, 0)
+    if me >= 0:
+        avatar = _box_of(things[me], looks[things[me, b.LOOK]])
+        out[FACING] = of_kind(cast.ways, looks[things[me, b.LOOK]], NO_WAY)
+    for wants_movers in range(2):
+        for row in range(len(things)):
+            look = looks[things[row, b.LOOK]]
+            is_mover = not stage.is_layered or of_kind(cast.roles, look, STILL) != STILL
+            if is_mover != wants_movers:
+                continue
+            box, tier = _box_of(things[row], look), 1 + wants_movers + (row == me)
+            colours = _draw(
+                board, stage.depths, pixels, look, box, (64 * tier + look.layer << 15) - look.area
+            )
+            if row != me or out[FACING] == NO_WAY:
+                _tally(pixels, look, out)
+            if is_mover and count < len(movers):
+                mover, count = movers[count], count + 1
+                mover[0], mover[1], mover[2], mover[3] = box
+                mover[4] = colours
+        if not wants_movers and me >= 0:
+            out[BENEATH] = _rarest(board, stage, avatar, 0, 0)
+    out[KEY] = _key(board, things, looks, stage)
+    if me >= 0:
+        _look_around(board, stage, avatar, out)
+        _note_contact(things, looks, cast, stage, me, out)
+        if held and out[FACING] != NO_WAY:
+            out[HELD] = looks[held].ink
+    return count
 
 
 @inner
-def _note_contact(space: Any, avatar_at: int, stride: int, out: Ints) -> None:
-    avatar = space.movers[avatar_at]
-    least = max(stride, avatar.width) + 1
-    for i in range(space.mover_count):
-        mover = space.movers[i]
-        across = abs(2 * (mover.x - avatar.x) + mover.width - avatar.width)
-        way = (across + abs(2 * (mover.y - avatar.y) + mover.height - avatar.height)) // 2
-        if i != avatar_at and way < least:
-            least, out[CONTACT] = way, 2 * mover.colour + (t.gap(mover, avatar) >= 0)
-
-
-@inner
-def _look_around(
-    table: Any, avatar: Any, mask: Mask, areas: Ints, sites: Ints, stride: int, out: Ints
+def _note_contact(
+    things: Ints, looks: Rows[LookRow], cast: Cast, stage: Stage, me: int, out: Ints
 ) -> None:
-    out[X], out[Y], out[WIDTH], out[HEIGHT] = avatar.x, avatar.y, avatar.width, avatar.height
+    x, y, width, height = _box_of(things[me], looks[things[me, b.LOOK]])
+    least = max(stage.stride, width) + 1
+    for row in range(len(things)):
+        look = looks[things[row, b.LOOK]]
+        if row == me or (stage.is_layered and of_kind(cast.roles, look, STILL) == STILL):
+            continue
+        across = abs(2 * (things[row, b.X] - x) + look.width - width)
+        down = abs(2 * (things[row, b.Y] - y) + look.height - height)
+        if (across + down) // 2 < least:
+            overlaps = across < look.width + width and down < look.height + height
+            least = (across + down) // 2
+            out[CONTACT] = 2 * look.ink + (OVERLAP if overlaps else SIDE_BY_SIDE)
+
+
+@inner
+def _look_around(board: Frame, stage: Stage, avatar: Box, out: Ints) -> None:
+    out[X], out[Y], out[WIDTH], out[HEIGHT] = avatar
+    centre_x, centre_y, sites = avatar[0] + avatar[2] // 2, avatar[1] + avatar[3] // 2, stage.sites
     for i in range(min(len(sites), MOST_TOUCHED)):
-        x, y, width, height = sites[i, 0], sites[i, 1], sites[i, 2], sites[i, 3]
-        across, down = avatar.x + avatar.width // 2 - x, avatar.y + avatar.height // 2 - y
-        inside = 0 <= across < width and 0 <= down < height
-        out[TOUCHED] |= (inside or t.holds(avatar, x + width // 2, y + height // 2)) << i
-    out[BENEATH] = _rarest(table, table.backdrop, mask, areas, avatar, 0, 0)
+        site = sites[i, 0], sites[i, 1], sites[i, 2], sites[i, 3]
+        covers = _holds(avatar, site[0] + site[2] // 2, site[1] + site[3] // 2)
+        out[TOUCHED] |= (covers or _holds(site, centre_x, centre_y)) << i
     for way in range(4):
-        sign, size = 2 * (way % 2) - 1, (avatar.height if way < 2 else avatar.width) + 0
-        near = sign * (min(stride, max(size, table.pitch)) if stride else size)
-        far = near + sign * max(size, abs(near))
-        across, down = way // 2, 1 - way // 2
-        if table.facings[avatar.colour] == t.pack(sign * across, sign * down):
-            out[FACING], out[HELD] = way, table.hidden[t.HELD]
-        out[AHEAD + way] = _rarest(
-            table, table.canvas, mask, areas, avatar, near * across, near * down
-        )
-        out[BEYOND + way] = _rarest(
-            table, table.canvas, mask, areas, avatar, far * across, far * down
-        )
+        size = avatar[2] if way & 1 else avatar[3]
+        near = min(stage.stride, max(size, stage.pitch)) if stage.stride else size
+        far, across, down = near + max(size, near), way_x(way), way_y(way)
+        out[AHEAD + way] = _rarest(board, stage, avatar, near * across, near * down)
+        out[BEYOND + way] = _rarest(board, stage, avatar, far * across, far * down)

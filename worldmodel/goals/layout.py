@@ -6,14 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from ..grids import CLICK, EDGE, VALUES, WAYS, Action, Ints, Mask
-from ..language.controls import Controls
-from ..state import State
-from ..table import MOST_MOVERS, folded
-from ..workspace import WORKSPACE
+from ..core import State, Theory
+from ..core.boards.board import LOOK
+from ..core.language.words import WAYS, Attribute
+from ..core.steering import Steering
+from ..grids import CLICK, EDGE, VALUES, Action, Ints, Mask
 from . import panels
-from .facts import NONE, Fact, Form, traits_of
-from .features import FIELDS, MOST_TOUCHED, NO_WAY, Features, extract_features
+from .facts import NONE, Fact, Form, Palette, traits_of
+from .features import (
+    FIELDS,
+    MOST_MOVERS,
+    MOST_TOUCHED,
+    NO_WAY,
+    Features,
+    Stage,
+    extract_features,
+    folded,
+)
 from .settings import SETTINGS
 from .sites import AREA, COLOUR, box_of, find_frames, find_pairs, find_sites, plain_things
 
@@ -22,18 +31,26 @@ class Layout:
     """What can be said of the states of one level, seen or imagined. `mask` is the board, and
     `counters`, which may grow, are the pixels that only count actions."""
 
-    def __init__(self, first: State, mask: Mask, counters: Mask) -> None:
-        self.first, self.mask, self.counters = first.board, mask, counters
+    def __init__(self, first: State, mask: Mask, counters: Mask, steering: Steering) -> None:
+        self.mask, self.counters, self.steering = mask, counters, steering
+        self.catalogue, self.pitch = first.level.catalogue, first.level.lattice.pitch
+        self._movers, self._fields = np.zeros((MOST_MOVERS, 5), np.int64), np.zeros(FIELDS, int)
+        blank = np.zeros(VALUES, int), np.zeros((0, AREA + 1), int), 0, self.pitch
+        depths = np.zeros(mask.shape, np.int32)
+        self._stage = Stage(mask, counters, *blank, self.catalogue.is_layered, depths)
+        self.first = self.features(first).board
         self.areas = np.bincount(self.first[self.mask], minlength=VALUES)
         self.colours = frozenset(np.flatnonzero(self.areas).tolist())
         self.ground = set(
             np.flatnonzero(self.areas > SETTINGS.ground_share * self.areas.sum()).tolist()
         )
-        self.floor, self.pitch = int(self.areas.argmax()), first.level.lattice.pitch
+        self.floor = int(self.areas.argmax())
         self._things = plain_things(first, self.mask, self.ground)
-        self.sites = find_sites(first, self._things)
+        self.sites = find_sites(first, self.first, self._things)
+        self.colours |= self._things.keys()
+        self._stage = self._stage._replace(areas=self.areas, sites=self.sites)
         self.frames = find_frames(first, self._things, self.sites)
-        self.coarse = first.level.lattice.is_coarse(self.first.shape)
+        self.coarse = first.level.is_coarse
         self.pairs = [] if self.coarse else find_pairs(self._things)
         self.movers: set[int] = set()
         """The colours of what has moved, or is known to move, apart from the avatar."""
@@ -44,14 +61,24 @@ class Layout:
         self.shrunk: set[int] = set()
         self.changed_colours: set[int] = set()
         """The colours of every pixel that has changed, before and after."""
-        self.stride = 0
+        self.facings: set[int] = set()
+        """The colours of an avatar that goes where it faces."""
+        self._has_held = False
         self._miniature = self.matching = panels.miniature(self.first, first.level.lattice)
         self.measures: dict[Fact, Any] = {}
         """The distances that `measures.measure` has made, by their facts."""
         self._changed = np.zeros_like(self.mask)
-        self._movers, self._fields = np.zeros((MOST_MOVERS, 5), np.int64), np.zeros(FIELDS, int)
         self._traits: dict[int, list[int]] = {}
         self._note(first)
+
+    @property
+    def stride(self) -> int:
+        """The avatar's shortest step so far, in pixels, or 0."""
+        return self._stage.stride
+
+    def palette(self, theory: Theory) -> Palette:
+        """The names of this world's kinds, in a theory's words."""
+        return Palette(theory.palette, self.catalogue.cells)
 
     @cached_property
     def _panels(self) -> list[tuple[panels.Box, panels.Box]]:
@@ -120,34 +147,55 @@ class Layout:
         colours = np.flatnonzero(self.members(fact.colour)).tolist()
         return {fact, *(fact._replace(colour=colour) for colour in colours)}
 
-    def features(self, state: State | None = None) -> Features:
-        """The features of a state. By default it is the one that a simulator has just reached."""
-        spaces, board = (state.tabulate() if state else WORKSPACE).spaces, np.empty_like(self.first)
-        known = self.mask, self.counters, self.areas, self.sites, self.stride
-        count = extract_features(spaces, *known, board, self._movers, self._fields)
+    def features(self, state: State) -> Features:
+        """The features of a state."""
+        backdrop, things = state.reading.board
+        return self.features_of(backdrop.pixels.copy(), things, int(state.moment.held))
+
+    def features_of(self, backdrop: Ints, things: Ints, held: int) -> Features:
+        """The features of a state, from its `Simulator.parts`."""
+        board, catalogue = np.empty(backdrop.shape, np.uint16), self.catalogue
+        known = catalogue.rows, catalogue.pixels, self.steering.cast, self._stage
+        count = extract_features(backdrop, things, held, *known, board, self._movers, self._fields)
         return Features.of(board, self._movers[:count].copy(), self._fields.tolist())
 
     def _note(self, state: State) -> None:
         """Note a state's movers, and the traits of any new colour."""
-        space, meanings = state.tabulate().space, state.level.meanings
-        movers = space["movers"][: space["mover_count"]]
-        for *box, colour, avatar in movers[
-            ["x", "y", "width", "height", "colour", "avatar"]
-        ].tolist():
-            if self.mask[box_of(box)].any():
-                (self.steered if avatar else self.movers).add(colour)
-        self.facings = {colour for colour, _ in meanings.facings}
+        catalogue, things, steering = self.catalogue, state.reading.board.things, self.steering
+        rows = catalogue.rows[things[:, LOOK]]
+        kinds = rows["attributes"][:, Attribute.KIND]
+        steered = next((kind for kind in steering.avatars if kind in kinds), None)
+        me = -1 if steered is None else int(np.argmax(kinds == steered))
+        moves = np.isin(kinds, [*steering.movers]) | (not catalogue.is_layered)
+        for row in np.flatnonzero(moves).tolist():
+            _, y, x, *_ = things[row].tolist()
+            if self.mask[box_of((x, y, rows["width"][row], rows["height"][row]))].any():
+                (self.steered if row == me else self.movers).add(int(rows["ink"][row]))
+        pictures = (catalogue.pictures[kind] for kind, _ in steering.ways)
+        self.facings = {catalogue.value(cell) for picture in pictures for cell in picture.colours}
         self.steered |= self.facings
-        if len(meanings.cells) != len(self._traits):
-            self._traits = dict(enumerate(map(traits_of, meanings.cells)))
+        if (
+            catalogue.channels
+            and not catalogue.is_layered
+            and len(catalogue.cells) != len(self._traits)
+        ):
+            self._traits = dict(enumerate(map(traits_of, catalogue.cells)))
             self.measures.clear()
 
-    def observe(self, before: Features, after: Features, state: State) -> None:
-        """Take in a real step, which has led to `state`."""
+    def observe(self, before: Features, state: State, steering: Steering) -> Features:
+        """Take in a real step, and give the features of the `state` that it has led to."""
+        if steering.avatars != self.steering.avatars:
+            self.movers = set()
+        self.steering = steering
         self._note(state)
+        self._compare(before, self.features(state))
+        return self.features(state)
+
+    def _compare(self, before: Features, after: Features) -> None:
+        self._has_held |= after.held != EDGE
         if before.avatar[2] and before.avatar[2:] == after.avatar[2:]:
             step = max(abs(a - b) for a, b in zip(before.avatar, after.avatar, strict=True))
-            self.stride = min(self.stride or step, step or self.stride)
+            self._stage = self._stage._replace(stride=min(self.stride or step, step or self.stride))
         if before.avatar[2] and after.avatar[2] and before.avatar != after.avatar:
             self.autonomous |= _autonomous(before, after, self.movers)
         old, new = (np.bincount(s.board[self.mask], minlength=VALUES) for s in (before, after))
@@ -163,11 +211,11 @@ class Layout:
             self._changed |= changed
             self.matching = panels.matching(self._panels, self.first, after.board, self._changed)
 
-    def situation(self, here: Features, action: Action, controls: Controls) -> tuple[Fact, ...]:
+    def situation(self, here: Features, action: Action, theory: Theory) -> tuple[Fact, ...]:
         """The facts about what an action meets."""
         if action.key == CLICK:
             return self._clicked(here, action)
-        way = _way_of(controls.arrows, action.key)
+        way = NO_WAY if self.steering.ways else _way_of(theory.arrows, action.key)
         if not here.avatar[2]:
             steered = way != NO_WAY and self.steered
             return (Fact(Form.ENTER) if steered else Fact(Form.PRESS, NONE, action.key),)
@@ -177,7 +225,7 @@ class Layout:
         if here.facing == NO_WAY:
             return _pressing(action.key, here.beneath, tuple(here.ahead))
         hands = Form.PRESS_FREE if here.held == EDGE else Form.PRESS_LADEN
-        forms = (hands, Form.PRESS_AT) if controls.takers else (Form.PRESS_AT,)
+        forms = (hands, Form.PRESS_AT) if self._has_held else (Form.PRESS_AT,)
         return _pressing(action.key, here.beneath, (here.ahead[here.facing],), forms)
 
     def _clicked(self, here: Features, action: Action) -> tuple[Fact, ...]:
@@ -189,7 +237,7 @@ class Layout:
         if not (self.coarse and colour in self.ground):
             return (Fact(Form.CLICK, colour),)
         (height, width), pitch = self.mask.shape, self.pitch
-        cells = ((y + dy * pitch, x + dx * pitch) for dx, dy in WAYS)
+        cells = ((y + dy * pitch, x + dx * pitch) for dy, dx in WAYS)
         near = (c for c in cells if 0 <= c[0] < height and 0 <= c[1] < width and self.mask[c])
         colours = {int(here.board[cell]) for cell in near} - self.ground
         return Fact(Form.CLICK, colour), *(Fact(Form.CLICK_BY, other) for other in sorted(colours))
@@ -230,9 +278,8 @@ def _autonomous(before: Features, after: Features, colours: set[int]) -> set[int
 
 
 @cache
-def _way_of(arrows: tuple[tuple[int, tuple[int, int]], ...], key: int) -> int:
-    heading = dict(arrows).get(key)
-    return WAYS.index(heading) if heading in WAYS else NO_WAY
+def _way_of(arrows: tuple[tuple[int, int], ...], key: int) -> int:
+    return dict(arrows).get(key, NO_WAY)
 
 
 @cache

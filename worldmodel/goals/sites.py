@@ -7,8 +7,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse.csgraph import connected_components
 
+from ..core import Entity, State
 from ..grids import Frame, Ints, Mask
-from ..state import Entity, State
 from .settings import SETTINGS
 
 X, Y, WIDTH, HEIGHT, COLOUR, AREA = range(6)
@@ -22,24 +22,24 @@ def plain_things(first: State, mask: Mask, ground: set[int]) -> Things:
     """The blobs, movers and parts of one colour that lie within a mask, and are not ground."""
     found: Things = {}
     for thing in first.entities:
-        plain = thing.kind not in ("group", "cell") and thing.colours.bit_count() == 1
+        plain = thing.colours.bit_count() == 1
         if plain and thing.colour not in ground and mask[box_of(thing)].any():
             found.setdefault(thing.colour, []).append(thing)
     return found
 
 
-def find_sites(first: State, things: Things) -> Ints:
+def find_sites(first: State, board: Frame, things: Things) -> Ints:
     """(n, 6): the sites, the rarest colours' first. A colour that lies on the backdrop in another
     shape than its movers' has its sites there alone."""
     backdrop, found = first.backdrop, list[list[Site]]()
     for own in things.values():
         moving = {thing.shape for thing in own if thing.kind != "blob"}
         marks = [thing for thing in own if thing.shape not in moving]
-        images = ((t, backdrop if t.kind == "blob" else first.board) for t in marks or own)
+        images = ((t, backdrop if t.kind == "blob" else board) for t in marks or own)
         split = [[*_sites_in(*each, first)] for each in images]
         # Beside a blob that is too large to be a site, smaller ones are more of the same floor.
         sites = {site for part in split for site in part} if all(split) else set()
-        sites = sites if first.level.lattice.is_coarse(backdrop.shape) else _undotted(sites)
+        sites = sites if first.level.is_coarse else _undotted(sites)
         found += [sorted(sites)] * (0 < len(sites) <= SETTINGS.most_sites)
     found.sort(key=lambda sites: (len(sites), sites[0][COLOUR]))
     return np.array([site for sites in found for site in sites], np.int64).reshape(-1, 6)
@@ -47,6 +47,8 @@ def find_sites(first: State, things: Things) -> Ints:
 
 def find_frames(first: State, things: Things, sites: Ints) -> dict[int, Ints]:
     """The hollow sites of each colour that also has smaller things."""
+    if first.level.catalogue.is_layered:
+        return {}
     backdrop = first.backdrop
     centres = sites[:, [Y, X]] + sites[:, [HEIGHT, WIDTH]] // 2
     hollow, found = backdrop[*centres.T] != sites[:, COLOUR], {}
@@ -78,7 +80,9 @@ def _sites_in(thing: Entity, image: Frame, first: State) -> Iterator[Site]:
     x, y, width, height, area, colour = thing[:6]
     whole = not any(n % pitch for n in (x - left, y - top, width, height, area))
     x, y = max(x, 0), max(y, 0)
-    if whole and first.level.lattice.is_coarse(image.shape):
+    if first.level.catalogue.is_layered:
+        yield x, y, width, height, colour, area
+    elif whole and first.level.is_coarse:
         for v, u in np.argwhere(own[::pitch, ::pitch]).tolist():
             yield x + u * pitch, y + v * pitch, pitch, pitch, colour, pitch**2
     elif len(holes := _holes(own)) > 1:

@@ -8,8 +8,8 @@ from math import gcd
 
 import numpy as np
 
+from ..core import State
 from ..grids import CLICK, VALUES, Action, Frame, Mask
-from ..state import State
 from .displays import uncovered
 from .lattice import Lattice, find_lattice
 from .settings import SETTINGS

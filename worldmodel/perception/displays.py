@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 from scipy import ndimage
 
+from ..core import State
 from ..grids import Action, Frame, Mask
-from ..state import State
 from .lattice import Lattice, margin_of
 from .settings import SETTINGS
 
@@ -18,7 +18,7 @@ def _thickest(state: State) -> int:
 
 def board_mask(state: State) -> Mask:
     """(height, width): the pixels of a level's first state that belong to the board."""
-    shape = state.board.shape
+    shape = state.level.shape
     mask = np.full(shape, min(shape) < SETTINGS.smallest_frame)
     if not mask.any():
         mask[
