@@ -164,6 +164,8 @@ def _own_spaces(
     dtype: Any = grid.dtype
     model.reset(grid)
     cells = np.asarray(model.state.level.catalogue.cells, np.int64)
-    values = np.append(cells, [0, grid.min(), grid.max(), 255]).clip(max=np.iinfo(dtype).max)
+    values = np.append(cells, [0, int(grid.min()), int(grid.max()), 255]).clip(
+        max=np.iinfo(dtype).max
+    )
     grids = spaces.Box(values.min(), values.max(), grid.shape, dtype)
     return grids, spaces.Discrete(actions or max(model.keys) + 1)

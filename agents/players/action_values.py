@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...worldmodel import Entity, State
 from ...worldmodel.goals.sites import box_of
-from ...worldmodel.grids import CLICK, Action, Frame, Mask
+from ...worldmodel.grids import CLICK, Action, Ints, Mask
 from ...worldmodel.perception.lattice import Lattice
 from .settings import SETTINGS
 
@@ -135,7 +135,7 @@ class ActionValues:
         return self._ids[name]
 
 
-def _centre(board: Frame, mask: Mask, thing: Entity) -> tuple[int, int] | None:
+def _centre(board: Ints, mask: Mask, thing: Entity) -> tuple[int, int] | None:
     """The most central pixel of a thing that shows, within the mask if any is."""
     rows, columns = box = box_of(thing)
     own, x, y = board[box] == thing.colour, thing.width // 2, thing.height // 2

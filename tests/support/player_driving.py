@@ -7,13 +7,13 @@ from rulegym.envs.arc3.steps import GameState
 from rulegym.worldmodel import SymbolicWorldModel
 
 
-def states_of(frames):
-    """The states in which a model that learns nothing sees some frames."""
-    model = SymbolicWorldModel()
+def states_of(frames, model=None):
+    """The states in which a model sees some frames, all of which follow from one key."""
+    model = model or SymbolicWorldModel()
     model.reset(frames[0])
     states = [model.state]
     for frame in frames[1:]:
-        model.follow(5, frame)
+        model.learn(5, frame)
         states.append(model.state)
     return states
 

@@ -159,7 +159,7 @@ def _begin(backdrop: Ints, stage: Stage, board: Frame, out: Ints) -> None:
 
 
 @inner
-def _key(board: Frame, things: Ints, looks: Rows[LookRow], stage: Stage) -> np.uint64:
+def _key(board: Frame, things: b.Things, looks: Rows[LookRow], stage: Stage) -> np.uint64:
     key = np.uint64(0)
     if stage.is_layered:
         for thing in things:
@@ -175,7 +175,7 @@ def _key(board: Frame, things: Ints, looks: Rows[LookRow], stage: Stage) -> np.u
 @kernel
 def extract_features(
     backdrop: Ints,
-    things: Ints,
+    things: b.Things,
     held: int,
     looks: Rows[LookRow],
     pixels: Ints,
@@ -221,7 +221,7 @@ def extract_features(
 
 @inner
 def _note_contact(
-    things: Ints, looks: Rows[LookRow], cast: Cast, stage: Stage, me: int, out: Ints
+    things: b.Things, looks: Rows[LookRow], cast: Cast, stage: Stage, me: int, out: Ints
 ) -> None:
     x, y, width, height = _box_of(things[me], looks[things[me, b.LOOK]])
     least = max(stage.stride, width) + 1

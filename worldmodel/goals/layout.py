@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core import State, Theory
-from ..core.boards.board import LOOK
+from ..core.boards.board import LOOK, Things
 from ..core.language.words import WAYS, Attribute
 from ..core.steering import Steering
 from ..grids import CLICK, EDGE, VALUES, Action, Ints, Mask
@@ -47,7 +47,7 @@ class Layout:
         self.floor = int(self.areas.argmax())
         self._things = plain_things(first, self.mask, self.ground)
         self.sites = find_sites(first, self.first, self._things)
-        self.colours |= self._things.keys()
+        self.colours = self.colours.union(self._things)
         self._stage = self._stage._replace(areas=self.areas, sites=self.sites)
         self.frames = find_frames(first, self._things, self.sites)
         self.coarse = first.level.is_coarse
@@ -152,7 +152,7 @@ class Layout:
         backdrop, things = state.reading.board
         return self.features_of(backdrop.pixels.copy(), things, int(state.moment.held))
 
-    def features_of(self, backdrop: Ints, things: Ints, held: int) -> Features:
+    def features_of(self, backdrop: Ints, things: Things, held: int) -> Features:
         """The features of a state, from its `Simulator.parts`."""
         board, catalogue = np.empty(backdrop.shape, np.uint16), self.catalogue
         known = catalogue.rows, catalogue.pixels, self.steering.cast, self._stage

@@ -11,25 +11,27 @@ MARKS = ".#@$o"
 LAWS = """
 The values from 0 up are called "floor", "wall", "hero", "crate" and "bay".
 Key 0 points up, key 1 points down, key 2 points left and key 3 points right.
-The floor is floor.
-When an arrow is pressed, the hero 1×1 block moves 1 cell along the arrow, unless the colours \
-past any crate in moving so include wall. [held 9, failed 0, confidence 0.90]
-When an arrow is pressed, the crate 1×1 block moves as it is pushed. \
-[held 9, failed 0, confidence 0.90]
+A hero is a sprite of one cell, and starts on floor.
+A crate is a sprite of one cell, and starts on floor.
+A hero moves forwards if the key points forwards, unless anything wall is ahead.
+A crate moves forwards if a hero behind sets out forwards, unless anything wall is ahead.
 """
 
 
 def imagined(laws):
     model = SymbolicWorldModel(Theory.parse(laws))
     model.reset(frame := np.array([[*map(MARKS.index, row)] for row in PLAN.split()]))
-    layout = Layout(model.state, np.ones(frame.shape, bool), np.zeros(frame.shape, bool))
+    first, everywhere = model.state, np.ones(frame.shape, bool)
+    model.review(2, model.predict(2))
+    model.reset(frame)
+    layout = Layout(first, everywhere, ~everywhere, model.steering)
     imagination = Imagination(model, layout)
     imagination.refresh()
     return model, layout, imagination
 
 
 def test_a_law_of_winning_by_the_clock_does_not_tell_equal_boards_apart():
-    clocked = "When the count of actions modulo 8 is 4, the board wins the level."
+    clocked = "The board wins if the count of steps modulo 8 is 4."
     model, _, imagination = imagined(LAWS + clocked)
     node = start = imagination.step(imagination.node(model.state), Action(2)).target
     for key in (3, 2):

@@ -71,8 +71,8 @@ def test_a_loaded_player_plays_as_well_and_learns_on(trained, tmp_path):
     again = load_player(tmp_path / "kept", seed=1)
     assert (again.theory, again.beliefs[0]) == (trained.theory, trained.beliefs[0])
     assert lengths(again.frozen()) == lengths(trained.frozen())
-    lengths(again)
-    assert sum(law.held for law in again.theory.laws) > sum(x.held for x in trained.theory.laws)
+    again.model.learn(0, 0 * again.model.state.grid)
+    assert again.theory != trained.theory
 
 
 def test_a_loaded_player_of_an_arc_game_wins_it_sooner(tmp_path):

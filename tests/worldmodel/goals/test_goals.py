@@ -4,13 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from player_driving import states_of
 
-from rulegym.worldmodel import SymbolicWorldModel
+from rulegym.worldmodel import SymbolicWorldModel, Theory
 from rulegym.worldmodel.goals import Evidence, Fact, Form, Goal, Layout
 from rulegym.worldmodel.goals.facts import traits_of
 from rulegym.worldmodel.goals.measures import distance_to, holding, measure, wrong_pixels
 from rulegym.worldmodel.goals.sites import COLOUR
 from rulegym.worldmodel.perception.displays import board_mask
-from rulegym.worldmodel.text.colours import Palette
 
 RED, BLUE, YELLOW, GREEN = 8, 9, 11, 14
 COLOURS = frozenset((0, RED, BLUE, YELLOW, GREEN))
@@ -19,12 +18,11 @@ CELLS = st.tuples(st.integers(1, 6), st.integers(1, 6))
 
 
 def laid_out(*frames):
-    first, *others = states_of(frames)
-    layout = Layout(first, board_mask(first), np.zeros(first.board.shape, bool))
+    first, *others = states_of(frames, model := SymbolicWorldModel())
+    layout = Layout(first, board_mask(first), np.zeros(first.board.shape, bool), model.steering)
     states = [layout.features(first)]
     for state in others:
-        states.append(layout.features(state))
-        layout.observe(*states[-2:], state)
+        states.append(layout.observe(states[-1], state, model.steering))
     return layout, states
 
 
@@ -93,18 +91,18 @@ def test_what_was_done_before_every_win_is_kept_in_order():
 
 
 def test_wins_with_things_of_two_colours_bear_out_their_common_channel():
-    model, evidence = SymbolicWorldModel(), Evidence()
+    model, evidence = SymbolicWorldModel(Theory(channels=2)), Evidence()
     for colour in (3, 4):
         grid = np.zeros((5, 5, 2), int)
         grid[2, 2] = 6, colour
         model.reset(grid)
-        layout = Layout(model.state, np.ones((5, 5), bool), np.zeros((5, 5), bool))
+        layout = Layout(model.state, np.ones((5, 5), bool), np.zeros((5, 5), bool), model.steering)
         model.follow(0, 0 * grid)
         facts = holding(layout, layout.features(model.state), 0)
         evidence.add(
             facts, layout.kinds(layout.colours) | {1, 2, *traits_of((6, 7 - colour))}, True
         )
-    goal = next(iter(evidence.beliefs)).text(Palette((), model.theory.cells))
+    goal = next(iter(evidence.beliefs)).text(layout.palette(model.theory))
     assert goal == "leave no thing whose channel 0 is 6"
 
 
