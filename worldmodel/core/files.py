@@ -7,6 +7,7 @@ from typing import Any
 
 from ..text import parsing as p
 from .language.contents import Contents
+from .migration import OLDER_SECTIONS, is_older, migrate, migrate_version_1
 from .text.document import (
     HEADINGS,
     Lines,
@@ -35,34 +36,43 @@ def encode(theory: Contents) -> dict[str, Any]:
 
 
 def decode(data: Any) -> Contents:
-    """The inverse of `encode`."""
+    """The inverse of `encode`, which also reads older versions."""
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise ValueError(f'it lacks "format": "{FORMAT}"')
-    _checked(data.get("version"))
+    if (version := _checked(data.get("version"))) == 1:
+        return migrate_version_1(data)
+    known = HEADINGS if version == VERSION else OLDER_SECTIONS
     lines: Lines = []
     for name, section in data.items():
         if name in ("format", "version"):
             continue
-        if name not in HEADINGS:
-            raise ValueError(f"it has {name!r}, which is none of {', '.join(HEADINGS)}")
+        if name not in known:
+            raise ValueError(f"it has {name!r}, which is none of {', '.join(known)}")
         if not isinstance(section, list) or not all(isinstance(line, str) for line in section):
             raise ValueError(f"{name!r} is not a list of strings")
         lines += [(f"line {n} of {name!r}", line) for n, line in enumerate(section, 1)]
     if "laws" not in data:
         raise ValueError("'laws' is missing")
-    return read_theory(lines)
+    return read_theory(lines) if version == VERSION else migrate(lines)
 
 
 def parse(text: str) -> Contents:
-    """Read a theory's text, which may have a title."""
-    lines: Lines = []
+    """Read a theory's text, of any version. With no title, its wording tells which."""
+    lines, version = list[tuple[str, str]](), None
     for place, line in numbered_lines(text):
         if p.tokens_of(line)[:2] == ("rulegym", "theory"):
             with blaming(place):
-                p.Line(line).read(p.phrase(_TITLE, _checked, p.number(range(2**31))))
+                version = p.Line(line).read(p.phrase(_TITLE, _checked, p.number(range(2**31))))
         else:
             lines.append((place, line))
-    return read_theory(lines)
+    if version is not None:
+        return read_theory(lines) if version == VERSION else migrate(lines)
+    try:
+        return read_theory(lines)
+    except ValueError:
+        if not is_older(lines):
+            raise
+    return migrate(lines)
 
 
 def _is_text(path: Path) -> bool:

@@ -66,6 +66,8 @@ class Contents(Immutable):
     """From back to front."""
     stride: int = 0
     """How many pixels a move covers unless cells are enlarged, or 0 for a thing's own size."""
+    stride_cells: int = 0
+    """If it is not 0, how many cells a move covers, in place of `stride`."""
     facings: Facings = ()
     gauges: tuple[Gauge, ...] = ()
     exceptions: Collection[Lapse] = field(default=(), hash=False)

@@ -8,10 +8,9 @@ from typing import Any
 
 from ...grids import CLICK, LONGEST_SIDE, MOST_CHANNELS, Action, Ending
 from ...text import parsing as p
-from ...text.bars import a_gauge, an_amendment, write_gauge
-from ...text.colours import palette_of
 from ..language.contents import Contents, Lapse, Sprite
 from ..language.laws import Law
+from .bars import a_gauge, an_amendment, write_gauge
 from .clauses import WAY_NAMES
 from .effects import AN_AMOUNT, write_amount
 from .legend import ROW, read_figure, write_figures
@@ -35,7 +34,9 @@ type Lines = list[tuple[str, str]]
 _CHANNELS = "Each cell has {} channel(s), which {}"
 _READINGS = "describe one thing", "are layers"
 _ARROW, _UNDO, _STRIDE = "{} points {}", "{} undoes", "A step is {} pixel(s) long"
-_SPRITE, _IN_CELLS, _GROUND = "{} is a sprite{}{}", " of one cell", ", and starts on {}"
+_STRIDE_CELLS = "A step is {} cell(s) long"
+_SPRITE, _GROUND = "{} is a sprite{}{}", ", and starts on {}"
+_ONE_CELL, _IN_CELLS = " of one cell", " that is drawn in cells"
 _FACINGS, _UNKNOWN = (
     "One thing faces up as {}, left as {}, down as {} and right as {}",
     "nothing known",
@@ -76,9 +77,12 @@ def _write_world(nouns: Nouns, theory: Contents) -> list[str]:
         lines.append(p.joined(roles, "and"))
     if theory.stride:
         lines.append(p.filled(_STRIDE, theory.stride))
+    if theory.stride_cells:
+        lines.append(p.filled(_STRIDE_CELLS, theory.stride_cells))
     for picture, in_cells, ground in theory.sprites:
+        unit = (_ONE_CELL if picture.size == (1, 1) else _IN_CELLS) * in_cells
         starts = "" if ground is None else _GROUND.format(nouns.cell(ground))
-        lines.append(_SPRITE.format(nouns.picture(picture), _IN_CELLS * in_cells, starts))
+        lines.append(_SPRITE.format(nouns.picture(picture), unit, starts))
     for kinds in theory.facings:
         lines.append(_FACINGS.format(*(nouns.picture(k) if k else _UNKNOWN for k in kinds)))
     return [f"{p.capitalised(line)}." for line in lines]
@@ -90,7 +94,7 @@ def sections(theory: Contents) -> dict[str, list[str]]:
     return {
         "world": _write_world(nouns, theory),
         "laws": [write_law(nouns, law) for law in theory.laws],
-        "gauges": [line for g in theory.gauges for line in write_gauge(palette_of(None), g)],
+        "gauges": [line for g in theory.gauges for line in write_gauge(nouns, g)],
         "exceptions": [_write_lapse(nouns, lapse) + "." for lapse in theory.exceptions],
         "figures": write_figures(nouns),
         "kept": [_KEPT + line for line in theory.kept],
@@ -149,7 +153,7 @@ def _without_blanks(law: Law) -> Law:
     return law
 
 
-def _giving_roles(roles: Iterable[tuple[int, int | None]]) -> Revision:
+def giving_roles(roles: Iterable[tuple[int, int | None]]) -> Revision:
     """Each role is a key and the way that it points, or None if it undoes."""
 
     def revise(theory: Contents) -> Contents:
@@ -167,13 +171,19 @@ def _giving_roles(roles: Iterable[tuple[int, int | None]]) -> Revision:
     return revise
 
 
-def a_line(nouns: Nouns) -> p.Parser[Revision]:
+def a_gauge_line(nouns: Nouns) -> p.Parser[Revision]:
+    """Reads any line about a budget bar."""
+    amendment = p.phrase("{}", _amending, an_amendment(nouns))
+    return p.either(_adding("gauges", a_gauge(nouns)), amendment)
+
+
+def _a_line(nouns: Nouns) -> p.Parser[Revision]:
     """Reads any line that gives no name and draws no figure."""
     kind = p.either(nouns.a_picture, p.word(_UNKNOWN, None))
     ground = p.optional(p.phrase(_GROUND, p.same, nouns.a_cell), None)
-    sprite = p.phrase(
-        _SPRITE, Sprite, nouns.a_picture, p.optional(p.word(_IN_CELLS, True), False), ground
-    )
+    unit = p.either(p.word(_ONE_CELL, True), p.word(_IN_CELLS, True))
+    sprite = p.phrase(_SPRITE, Sprite, nouns.a_picture, p.optional(unit, False), ground)
+    length = p.number(range(1, 2 * LONGEST_SIDE + 1))
     role = p.either(
         p.phrase(_ARROW, p.together, nouns.a_subject, p.choice(WAY_NAMES)),
         p.phrase(_UNDO, lambda key: (key, None), nouns.a_subject),
@@ -181,14 +191,12 @@ def a_line(nouns: Nouns) -> p.Parser[Revision]:
     return p.either(
         _adding("exceptions", _a_lapse(nouns)),
         _adding("laws", p.phrase("{}", _without_blanks, a_law(nouns))),
-        p.phrase("{}", _giving_roles, p.listed(role, "and")),
+        p.phrase("{}", giving_roles, p.listed(role, "and")),
         _adding("sprites", sprite),
         _adding("facings", p.phrase(_FACINGS, p.together, *[kind] * 4)),
-        _adding("gauges", a_gauge(palette_of(None))),
-        p.phrase("{}", _amending, an_amendment(palette_of(None))),
-        p.phrase(
-            _STRIDE, lambda n: lambda old: replace(old, stride=n), p.number(range(1, LONGEST_SIDE))
-        ),
+        a_gauge_line(nouns),
+        p.phrase(_STRIDE_CELLS, lambda n: lambda old: replace(old, stride_cells=n), length),
+        p.phrase(_STRIDE, lambda n: lambda old: replace(old, stride=n), length),
     )
 
 
@@ -235,7 +243,7 @@ def read_theory(lines: Lines) -> Contents:
     for place, (heading, *rows) in figures:
         with blaming(place):
             nouns.figures.append(read_figure(nouns, heading, rows))
-    parser = a_line(nouns)
+    parser = _a_line(nouns)
     for place, line in others:
         with blaming(place):
             theory = p.Line(line).read(parser)(theory)

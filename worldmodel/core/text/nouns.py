@@ -101,8 +101,6 @@ class Nouns:
         """An action's name, or `key 3`, or `a click`."""
         return self._keys.texts.get(key, "a click" if key == CLICK else f"key {key}")
 
-    key = action
-
     def subject(self, key: int) -> str:
         """An action as the subject of a sentence."""
         return "the action " * (key in self._keys.texts) + self.action(key)
@@ -124,7 +122,9 @@ class Nouns:
 
     def reading(self, channel: int, number: int) -> str:
         """A channel and what it holds."""
-        return f"{self.channel(channel)} {self._numbers[channel].texts.get(number, number)}"
+        if channel in self._channels.texts and number in self._numbers[channel].texts:
+            return f"{self.channel(channel)} {self._numbers[channel].texts[number]}"
+        return f"{number} in {self.channel(channel)}"
 
     def a_reading[T](self, build: Callable[[int, Any], T]) -> p.Parser[T]:
         def read(line: p.Line, at: int) -> list[tuple[T, int]]:
@@ -134,7 +134,8 @@ class Nouns:
                 found += ((build(channel, number), end) for number, end in numbers)
             return found
 
-        return read
+        numbered = p.phrase("{1} in {0}", build, self.a_channel, A_NUMBER)
+        return p.either(numbered, read)
 
     def picture(self, picture: Picture) -> str:
         """A picture's name. One that is no plain block joins the legend."""

@@ -1,0 +1,69 @@
+"""Conditions joined by "and", "or" and "not". A law has only "and", so each "or" costs a law."""
+
+from collections.abc import Iterable
+from itertools import product
+from typing import Any
+
+from ..language.laws import Condition
+from ..language.words import Aspect, Attribute, Fact, View
+
+type Formula = list[frozenset[Condition]]
+"""It holds where all the conditions of any of its members do."""
+
+TRUE: Formula = [frozenset()]
+MOST_LAWS = 32
+"""A line that would come to more laws than this is not translated."""
+
+
+def seen(view: View, attribute: int, value: Any = 0, aspect: Aspect = Aspect.IS) -> Formula:
+    """One condition. Only a kind may have a set of values."""
+    values = value if isinstance(value, frozenset) else frozenset([value])
+    return [frozenset([Condition(view, aspect, attribute, values)])] if values else []
+
+
+def fact(name: int, *values: int) -> Formula:
+    """A fact of the moment has one of some values."""
+    return any_of(seen(View.MOMENT, name, value) for value in values)
+
+
+def any_of(formulas: Iterable[Formula]) -> Formula:
+    return [*dict.fromkeys(option for formula in formulas for option in formula)]
+
+
+def _is_single(condition: Condition) -> bool:
+    """Whether it asks of something that has only one value."""
+    return condition.view in (View.MOMENT, View.SELF) and condition.aspect == Aspect.IS
+
+
+def _tidied(conditions: frozenset[Condition]) -> Formula:
+    """The same conditions without those that others imply, or none if they clash."""
+    allowed: dict[tuple[View, int], frozenset[Any]] = {}
+    for c in sorted(filter(_is_single, conditions), key=lambda c: c.denied):
+        if (name := (c.view, c.attribute)) in allowed or not c.denied:
+            values = allowed.get(name, c.values)
+            allowed[name] = values - c.values if c.denied else values & c.values
+    rest = {c for c in conditions if not (_is_single(c) and (c.view, c.attribute) in allowed)}
+    if not all(allowed.values()) or any(c._replace(denied=not c.denied) in rest for c in rest):
+        return []
+    if (View.MOMENT, Fact.POINTING) in allowed:
+        allowed.pop((View.MOMENT, Fact.IS_ARROW), None)
+    if (View.SELF, Attribute.KIND) in allowed:
+        allowed.pop((View.SELF, Attribute.LAYER), None)
+    rest |= {Condition(view, Aspect.IS, name, values) for (view, name), values in allowed.items()}
+    return [frozenset(rest)]
+
+
+def all_of(formulas: Iterable[Formula]) -> Formula:
+    found = TRUE
+    for formula in formulas:
+        found = any_of(_tidied(one | other) for one, other in product(found, formula))
+        if len(found) > MOST_LAWS:
+            raise ValueError("it has too many cases")
+    return found
+
+
+def denied(formula: Formula) -> Formula:
+    return all_of(
+        [frozenset([c._replace(denied=not c.denied)]) for c in sorted(option, key=repr)]
+        for option in formula
+    )

@@ -1,0 +1,208 @@
+"""A whole theory of versions 2 to 4, which share one language."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...cells import Cell
+from ...text import parsing as p
+from ..language.contents import Contents, Sprite
+from ..language.laws import Effect, Law
+from ..language.pictures import Picture, symmetries
+from ..language.words import Verb
+from ..reading.parsing import SPRITE_LAYER
+from ..text.clauses import WAY_NAMES
+from ..text.document import Lines, a_gauge_line, blaming, giving_roles, nouns_of
+from ..text.legend import ROW
+from ..text.names import A_NAMING, is_naming
+from .glossary import CELLS, ENTRY, Glossary
+from .sentences import Sentence, Translation, sentences, translate
+from .subjects import Cast, a_noun
+from .ways import A_WAY, ARROW, FACING
+
+_IS_KEPT = re.compile(r"\s*kept\s+from\s+version\s+1\s*:(.*)", re.IGNORECASE)
+_MOVES = p.phrase("moves {}", p.same, A_WAY)
+
+
+class Migration:
+    """Reads an older theory's lines, kind by kind. Each step gives the lines that it has left."""
+
+    def __init__(self, lines: Lines) -> None:
+        self.theory, self._starts = Contents(), dict[Cell, Cell]()
+        self._entries: dict[str, list[str]] = {}
+        """The lines of the legend, each with the rows of its drawing."""
+        cells, rest = self._read_names(lines)
+        self._cast = Cast(Glossary(self.theory, cells))
+        unread = self._read_legend()
+        kept = self._read_laws([line for line in rest if not self._read_fact(line)])
+        self.theory = replace(self.theory, kept=(*kept, *self._needed(kept, unread)))
+
+    def _read_names(self, lines: Lines) -> tuple[tuple[Cell, ...], list[str]]:
+        cells, rest, rows = list[Cell](), list[str](), None
+        for place, line in lines:
+            tokens = p.tokens_of(line)
+            with blaming(place):
+                if rows is not None and line.lstrip().startswith(ROW):
+                    rows.append(line.strip())
+                elif kept := _IS_KEPT.match(line):
+                    rest.append(kept[1].strip())
+                elif ENTRY.match(line):
+                    rows = self._entries.setdefault(line.strip(), [])
+                elif is_naming(tokens) and "stand" in tokens[:5]:
+                    cells += p.Line(line).read(CELLS)
+                    if len({*map(np.shape, cells)}) > 1:
+                        raise ValueError("the cells have different numbers of channels")
+                elif is_naming(tokens):
+                    self.theory = p.Line(line).read(A_NAMING)(self.theory)
+                elif tokens:
+                    rest.append(line.strip())
+        if cells and isinstance(cells[0], tuple):
+            self.theory = replace(self.theory, channels=len(cells[0]))
+        return (*cells,), rest
+
+    def _read_legend(self) -> list[str]:
+        unread = []
+        # Tables name pictures, so those come first.
+        for line, rows in sorted(self._entries.items(), key=lambda entry: not entry[1]):
+            try:
+                self._cast.words.define(line, rows)
+            except ValueError:
+                unread.append(line)
+        return unread
+
+    def _needed(self, kept: Sequence[str], unread: Sequence[str]) -> list[str]:
+        """The lines of the legend that could not be read, and those that a kept line names."""
+
+        def spaced(text: str) -> str:
+            return f" {' '.join(p.tokens_of(text))} "
+
+        said, needed = "".join(map(spaced, kept)), []
+        for line, rows in sorted(self._entries.items(), key=lambda entry: bool(entry[1])):
+            if line in unread or spaced(ENTRY.findall(line)[0][0]) in said:
+                needed += line, *rows
+                said += spaced(line)
+        return needed
+
+    def _read_fact(self, line: str) -> bool:
+        """Take in a line about keys, facings, grounds or bars, and say if nothing of it is left."""
+        words, way = self._cast.words, p.choice(WAY_NAMES)
+        key = p.either(words.a_key, p.phrase("the action {}", p.same, words.a_key))
+        role = p.either(
+            p.phrase("{} points {}", p.together, key, way),
+            p.phrase("{} undoes", lambda key: (key, None), key),
+            p.phrase("{} picks up", lambda _: None, key),
+        )
+        facing = p.phrase("{1} faces {0}", p.together, way, words.a_cell)
+        parser = p.either(
+            p.phrase("{}", lambda s: (self._give_roles, s), p.listed(role, "and")),
+            p.phrase("{}", lambda s: (self._face, s), p.listed(facing, "and")),
+            p.phrase("The floor is {}", lambda s: (self._lay_floor, s), words.a_cell),
+            p.phrase("{} starts on {}", lambda *s: (self._start, s), words.a_cell, words.a_cell),
+            p.phrase("{}", lambda s: (self._revise, s), a_gauge_line(nouns_of(self.theory))),
+        )
+        try:
+            take, said = p.Line(line).read(parser)
+            take(said)
+        except ValueError:
+            return False
+        return True
+
+    def _revise(self, revision: Any) -> None:
+        self.theory = revision(self.theory)
+
+    def _give_roles(self, roles: Iterable[tuple[int, int | None] | None]) -> None:
+        """Whatever gives way to the floor is held now, so no key needs to be said to pick up."""
+        self._revise(giving_roles([*filter(None, roles)]))
+
+    def _face(self, facings: Sequence[tuple[int, Cell]]) -> None:
+        if len(looks := {way: Picture.dot(cell) for way, cell in facings}) < len(facings):
+            raise ValueError("several looks face one way")
+        self.theory = replace(self.theory, facings=(tuple(map(looks.get, range(4))),))
+        self._cast.faces = True
+        self._cast.portraits += (Sprite(look, True) for look in looks.values())
+        self._cast.player = frozenset(frozenset([cell]) for _, cell in facings)
+
+    def _lay_floor(self, floor: Cell) -> None:
+        self._cast.floor = floor
+
+    def _start(self, pair: tuple[Cell, Cell]) -> None:
+        self._starts[pair[0]] = pair[1]
+
+    def _survey(self, found: Sequence[Sentence]) -> None:
+        """Find out from all the laws what moves, how far, and which thing is the player."""
+        cast, strides = self._cast, Counter[Any]()
+        facing = p.phrase("turns to face the arrow,? looking like {}", p.same, cast.words.a_picture)
+        for sentence in sorted(found, key=lambda sentence: -sentence.held):
+            noun, way = sentence.noun, sentence.begins(_MOVES)
+            cast.portraits += filter(None, [noun.portrait, sentence.begins(facing)])
+            if sentence.begins(p.word("moves", True)):
+                cast.movers.append(noun)
+            if way and way.length:
+                strides[way.length] += sentence.held + 1
+            colours = noun.colours or frozenset(
+                noun.portrait.picture.colours if noun.portrait else ()
+            )
+            if way and way.aim in (ARROW, FACING) and colours and not cast.player:
+                cast.player = cast.guises(colours)
+        dots = (
+            Picture.dot(*look)
+            for look in cast.player
+            if cast.words.world.channels and len(look) == 1
+        )
+        cast.portraits += (Sprite(dot, True) for dot in sorted(dots))
+        cast.stride = max(strides, key=strides.__getitem__, default=cast.stride)
+
+    def _read_laws(self, lines: Sequence[str]) -> list[str]:
+        noun, found = a_noun(self._cast.words), dict[int, list[Sentence]]()
+        for number, line in enumerate(lines):
+            with suppress(ValueError):
+                found[number] = [each for each in sentences(line, noun) if each.is_trusted]
+        self._survey([each[0] for each in found.values() if each])
+        kept, done = list[str](), list[Translation]()
+        for number, line in enumerate(lines):
+            readings = found.get(number, [])
+            translation = next(filter(None, (translate(self._cast, s) for s in readings)), None)
+            done += [translation] if translation else []
+            if not (translation.is_whole if translation else any(map(self._undoes, readings))):
+                kept.append(line)
+        self._assemble(done)
+        return kept
+
+    def _undoes(self, sentence: Sentence) -> bool:
+        """Whether a law says just that a key undoes, as the key's role now does by itself."""
+        text = "When the action is {}, the board goes back one change"
+        for key, end in p.phrase(text, p.same, self._cast.words.a_key)(sentence.line, 0):
+            if sentence.line.tokens[end] in (".", "[", "") and key not in self.theory.undo:
+                with suppress(ValueError):
+                    self._give_roles([(key, None)])
+            return sentence.line.tokens[end] in (".", "[", "") and key in self.theory.undo
+        return False
+
+    def _assemble(self, done: Sequence[Translation]) -> None:
+        cast, laws = self._cast, [law for each in done for law in each.laws]
+        # Of two older laws the later won, and now a thing goes the way that it first sets out.
+        moves = [law for law in reversed(laws) if law.effect.verb == Verb.MOVE]
+        others = [law for law in laws if law.effect.verb != Verb.MOVE]
+        # Nothing used to block a thing but its own law's conditions.
+        passes = [Law(Effect(Verb.PASS, SPRITE_LAYER))] if moves else []
+        sprites = list[Sprite]()
+        moving = [noun.portrait for noun in reversed(cast.movers) if noun.portrait]
+        for picture, in_cells, _ in (*(s for each in done for s in each.sprites), *moving):
+            if not any(picture in symmetries(known.picture) for known in sprites):
+                grounds = (self._starts[cell] for cell in picture.colours if cell in self._starts)
+                sprites.append(Sprite(picture, in_cells, next(grounds, cast.floor)))
+        sprites.sort(key=lambda sprite: frozenset(sprite.picture.colours) in cast.player)
+        count, in_cells = cast.stride
+        is_tiled = cast.floor is not None
+        self.theory = replace(
+            self.theory,
+            laws=(*dict.fromkeys([*moves, *passes, *others]),),
+            sprites=(*sprites,),
+            stride=1 if is_tiled else 0 if in_cells else count,
+            stride_cells=count if in_cells and not (is_tiled and count == 1) else 0,
+        )
