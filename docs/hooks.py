@@ -13,10 +13,10 @@ from mkdocs.plugins import event_priority
 from mkdocs.structure.files import File, Files
 
 from rulegym.scripts.cli import COMMANDS, app
-from rulegym.worldmodel.text.reference import reference
 
 ROOT = Path(__file__).parents[1]
 SOURCES = ROOT / "build" / "api"
+MARK = "<!-- commands -->"
 TOP_PAGES = {"index.md": "README.md", "changelog.md": "CHANGELOG.md"}
 
 
@@ -47,11 +47,8 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 
 
 def on_page_markdown(markdown: str, **_: Any) -> str:
-    """Put each generated reference in place of its comment."""
-    for mark, write in {"<!-- commands -->": commands, "<!-- terms -->": reference}.items():
-        if mark in markdown:
-            markdown = markdown.replace(mark, write())
-    return markdown
+    """Put the reference of commands in place of its comment."""
+    return markdown.replace(MARK, commands()) if MARK in markdown else markdown
 
 
 def commands() -> str:

@@ -1,23 +1,14 @@
-"""A world's own grids as frames: each distinct cell is numbered when it is first seen."""
-
-from functools import lru_cache
+"""A world's own grids and their cells."""
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from .grids import BYTE, LONGEST_SIDE, MOST_CHANNELS, VALUES, Frame, Ints
+from .grids import LONGEST_SIDE, MOST_CHANNELS, Ints
 
 type Cell = int | tuple[int, ...]
 """What a world's grid holds at one place: a number, or a number for each channel."""
-type Cells = tuple[Cell, ...]
-"""What the values from 0 up stand for. It is empty while each stands for itself."""
 
 A_READING = range(-(2**31), 2**31)
-
-
-def channels_of(cells: Cells) -> int:
-    """How many channels the cells have: 0 if they are plain numbers."""
-    return len(cells[0]) if cells and isinstance(cells[0], tuple) else 0
 
 
 def as_grid(grid: ArrayLike, shape: tuple[int, ...] | None = None) -> Ints:
@@ -48,47 +39,20 @@ def as_grid(grid: ArrayLike, shape: tuple[int, ...] | None = None) -> Ints:
     return array
 
 
-@lru_cache(maxsize=16)
-def _numbers(cells: Cells) -> dict[Cell, int]:
-    return {cell: value for value, cell in enumerate(cells)}
-
-
 def _counted(channels: int) -> str:
     return "1 channel" if channels == 1 else f"{channels or 'no'} channels"
 
 
-def read(grid: Ints, cells: Cells, plain: int) -> tuple[Frame, Cells]:
-    """A world's grid as a frame, and the cells with any new ones after them. While there are no
-    cells, the first `plain` values are in use, and go on standing for themselves."""
-    channels = grid.shape[2] if grid.ndim == 3 else 0
-    if (cells or plain) and channels != channels_of(cells):
+def check_channels(grid: Ints, known: int) -> None:
+    """Raise a `ValueError` unless a grid has as many channels as its world is known to."""
+    if (channels := grid.shape[2] if grid.ndim == 3 else 0) != known:
         raise ValueError(
-            f"What the model knows is of a world with {_counted(channels_of(cells))}, and this "
-            f"grid, of the shape {grid.shape}, has {_counted(channels)}."
+            f"What the model knows is of a world with {_counted(known)}, and this grid, of the "
+            f"shape {grid.shape}, has {_counted(channels)}."
         )
-    if not (cells or channels) and grid.min() >= 0 and grid.max() < BYTE:
-        return np.array(grid, np.uint16, order="C"), cells
-    cells = cells or tuple(range(plain))
-    flat = grid.astype(np.int64).reshape(-1, *grid.shape[2:]).tolist()
-    seen: list[Cell] = [*map(tuple, flat)] if channels else flat
-    numbers = _numbers(cells)
-    if new := [cell for cell in dict.fromkeys(seen) if cell not in numbers]:
-        if len(cells := (*cells, *new)) > VALUES:
-            raise ValueError(
-                f"A world has at most {VALUES:,} distinct cells, and this grid brings them to "
-                f"{len(cells):,}. Leave out any channel that counts or measures something."
-            )
-        numbers = _numbers(cells)
-    return np.array([numbers[cell] for cell in seen], np.uint16).reshape(grid.shape[:2]), cells
 
 
-@lru_cache(maxsize=16)
-def _readings(cells: Cells) -> Ints:
-    return np.array(cells)
-
-
-def write(frame: Frame, cells: Cells, dtype: DTypeLike) -> Ints:
-    """The inverse of `read`. The grid has this type, unless that cannot hold its numbers."""
-    grid = _readings(cells)[frame] if cells else frame
+def narrowed(grid: Ints, dtype: DTypeLike) -> Ints:
+    """A copy of a grid in a type, unless that cannot hold its numbers."""
     narrow = grid.astype(dtype)
-    return narrow if np.array_equal(narrow, grid) else grid.astype(np.int64)
+    return narrow if np.array_equal(narrow, grid) else grid.copy()

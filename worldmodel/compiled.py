@@ -7,16 +7,14 @@ import os
 import sys
 import zlib
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
-from llvmlite import ir
-from numba import cfunc, njit, types
-from numba.extending import intrinsic, register_jitable
+from numba import njit
+from numba.extending import register_jitable
 
-_CONSTANTS = {"grids.py", "workspace.py", "values.py", "conditions.py", "sprites.py", "settings.py"}
-_CONSTANTS |= {"words.py"}
+_CONSTANTS = {"grids.py", "settings.py", "words.py"}
 """Files with no inner function whose constants are compiled in."""
 _UNSHARED = {"features.py"}
 """Files whose inner functions no other file calls."""
@@ -74,22 +72,3 @@ def inner[F: Callable[..., object]](function: F) -> F:
 def allocating[F: Callable[..., object]](function: F) -> F:
     """A kernel that makes arrays of its own, and pays for counting references to them."""
     return cast(F, _cached(njit, function, **_CALLABLE))
-
-
-def addressable(function: Callable[..., object], *parameters: Any) -> Any:
-    """A function that gives an integer, compiled so that `call` can reach it by its `address`."""
-    return _cached(partial(cfunc, types.int64(*parameters)), function, **_BARE)
-
-
-@intrinsic
-def _call(_: Any, address: Any, record: Any, it: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    def generate(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address, *others = arguments
-        shape = ir.FunctionType(ir.IntType(64), [argument.type for argument in others])
-        return builder.call(builder.inttoptr(address, shape.as_pointer()), others)
-
-    return types.int64(types.int64, record, *[types.int64] * 5), generate
-
-
-call = cast(Callable[..., int], _call)
-"""Calls an address with a record and five integers. The callee may take fewer, as in C."""

@@ -1,4 +1,4 @@
-"""What the model is given, frames and actions, and the sets of them that laws speak of."""
+"""What the model is given, frames and actions."""
 
 import operator
 from collections.abc import Iterable, Sequence
@@ -19,7 +19,7 @@ MILLIONTHS = 10**6
 """Laws hold a reward as a whole number of these."""
 
 EDGE = -1
-"""The colour that a probe reads beyond the frame."""
+"""The colour of what lies beyond the frame."""
 CLICK = -1
 """The key of an action that points at a pixel."""
 NO_KEY = -2
@@ -30,8 +30,6 @@ type Frame = NDArray[np.uint16]
 type Ints = NDArray[np.integer]
 type Mask = NDArray[np.bool_]
 type Vector = tuple[int, int]
-
-WAYS: tuple[Vector, ...] = ((0, -1), (0, 1), (-1, 0), (1, 0))
 
 
 class Immutable:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ...envs.arc3.actions import CLICK, SIDE, Action
-from ...worldmodel import cells
+from ...worldmodel.cells import as_grid, check_channels, narrowed
+from ...worldmodel.core.boards.catalogue import Catalogue
 from ...worldmodel.grids import VALUES, Frame
 
 type Keys = NDArray[np.uint64]
@@ -27,16 +28,15 @@ class PatchMemory:
     def __init__(self) -> None:
         self._tables: defaultdict[int, OutcomeTable] = defaultdict(OutcomeTable)
         self._frame: Frame = np.zeros((SIDE, SIDE), np.uint16)
-        self._cells: cells.Cells = ()
-        self._plain = 0
-        """How many values have stood for themselves."""
+        self._catalogue: Catalogue | None = None
         self._dtype: DTypeLike = np.uint8
 
     def reset(self, frame: ArrayLike) -> None:
-        grid = cells.as_grid(frame)
-        self._dtype = grid.dtype
-        self._frame, self._cells = cells.read(grid, self._cells, self._plain)
-        self._plain = max(self._plain, int(self._frame.max()) + 1)
+        grid = as_grid(frame)
+        channels = grid.shape[2] if grid.ndim == 3 else 0
+        self._catalogue = self._catalogue or Catalogue(channels, is_layered=False)
+        check_channels(grid, self._catalogue.channels)
+        self._dtype, self._frame = grid.dtype, self._catalogue.values(grid).astype(np.uint16)
 
     def _recall(self, action: Action | int) -> tuple["OutcomeTable", Keys]:
         key, *place = np.ravel(action).tolist()
@@ -48,7 +48,7 @@ class PatchMemory:
         for seen in table.outcomes(keys):
             usable = (seen > 0) & (seen < MIXED)
             guess[usable] = seen[usable] - 1
-        return cells.write(guess, self._cells, self._dtype)
+        return narrowed(self._catalogue.grid(guess) if self._catalogue else guess, self._dtype)
 
     def learn(self, action: Action | int, frame: ArrayLike) -> None:
         table, keys = self._recall(action)

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...worldmodel import Entity, State
+from ...worldmodel.core.boards.lattice import Lattice
 from ...worldmodel.goals.sites import box_of
 from ...worldmodel.grids import CLICK, Action, Ints, Mask
-from ...worldmodel.perception.lattice import Lattice
 from .settings import SETTINGS
 
 PRIOR, TRIES, GAIN = range(3)

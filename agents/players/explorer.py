@@ -15,11 +15,11 @@ from ...envs.gridworlds import Names
 from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
 from ...worldmodel.core.text.clauses import WAY_NAMES
 from ...worldmodel.grids import CLICK, Action, Ints
-from ...worldmodel.perception.cursor import Cursor
-from ...worldmodel.perception.displays import Counters, board_mask
 from ..models.symbolic import USUAL_CONTROLS
 from .action_values import ActionValues
 from .arc import RESTART, GridPlayer, Reply
+from .cursor import Cursor
+from .displays import Counters, board_mask
 from .experience import Experience, SeenStep
 from .frozen import FrozenPlayer
 from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route

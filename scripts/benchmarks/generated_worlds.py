@@ -1,4 +1,4 @@
-"""How well the core recovers the laws of generated worlds."""
+"""How well the symbolic world model recovers the laws of generated worlds."""
 
 import argparse
 
@@ -7,7 +7,7 @@ import numpy as np
 
 from ...eval.worldmodel.lives import random_life
 from ...eval.worldmodel.scoring import score_life
-from ...worldmodel.core import SymbolicWorldModel
+from ...worldmodel import SymbolicWorldModel
 
 LEARNING_STEPS, TEST_STEPS = 300, 150
 

@@ -8,7 +8,6 @@ python -m rulegym.scripts.benchmarks.world_model noise
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import fields
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from statistics import fmean, median
@@ -41,11 +40,10 @@ from ...eval.scoring.worldmodel.scoring import Scorer
 from ...eval.scoring.worldmodel.sources import recorded_lives
 from ...eval.scoring.worldmodel.timed_model import TimedModel
 from ...worldmodel import SymbolicWorldModel
-from ...worldmodel.language.expressions import PRIMITIVES
-from ...worldmodel.learning.learner import Ingredients
 from ..options import split_names
 
 HORIZON = 5
+INGREDIENTS = "usual_controls", "exceptions", "templates"
 REPEATS = 5
 """The simulator is so quick that its steps are timed this many times over."""
 
@@ -94,9 +92,6 @@ def warm_up() -> None:
     _step_seconds(model := symbolic(), _bundled_life())
     simulator = model.simulator()
     simulator.step(simulator.start, 1)
-    # A primitive is compiled when a law first uses it, which would be charged to that step.
-    for primitive in PRIMITIVES.values():
-        _ = primitive.compiled
 
 
 @app.command()
@@ -233,7 +228,7 @@ def noise() -> None:
 def ingredients(recordings: Path, actions: Actions = None) -> None:
     """The mean scores of the whole model, and with each ingredient switched off in turn."""
     keys = ("exact_changes", "exact_changes_q4", "exact_stills", "change_f1", "exact_frames")
-    variants = {"whole": {}} | {f"without {f.name}": {f.name: False} for f in fields(Ingredients)}
+    variants = {"whole": {}} | {f"without {part}": {part: False} for part in INGREDIENTS}
     scores: dict[str, list[dict[str, Any]]] = {name: [] for name in variants}
     for _, life in _lives(recordings, actions):
         for name, switches in variants.items():

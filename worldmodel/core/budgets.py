@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import BYTE, CLICK, Action, Frame, Ints
-from ..language.gauges import Gauge, advance
-from ..learning.gauges import BarStep, GaugeLearner
-from ..learning.paces import KEYS, Tick
-from ..perception.bars import Readings, find_bars, peel
-from ..table import ARROW, MOST_BARS, OTHER, POINTER, UNDO
+from .language.bars import MOST_BARS, Readings
+from .language.gauges import ARROW, OTHER, POINTER, UNDO, Gauge, advance
 from .language.words import MOST_LEFT
+from .learning.gauges import BarStep, GaugeLearner
+from .learning.paces import KEYS, Tick
+from .reading.bars import find_bars, peel
 from .state import State
 from .theory import Theory
 
@@ -105,7 +105,7 @@ class BarLearner:
             return theory
         occasion = occasion_of(theory, state, action, not np.array_equal(board, state.board))
         moment = state.moment.level, not state.moment.clock, _frame(state.grid)
-        gauges, _ = self._learner.observe(
+        gauges = self._learner.observe(
             theory.gauges, BarStep(*moment, state.readings, readings, *occasion)
         )
         return theory if gauges == theory.gauges else replace(theory, gauges=gauges)

@@ -5,9 +5,9 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from ..text import parsing as p
 from .language.contents import Contents
 from .migration import OLDER_SECTIONS, is_older, migrate, migrate_version_1
+from .text import parsing as p
 from .text.document import (
     HEADINGS,
     Lines,

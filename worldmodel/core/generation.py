@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..grids import Action, Ints
-from ..labels import Labels
+from .language.labels import Labels
 from .language.laws import Condition, Effect, Law, naming
 from .language.pictures import Look, Picture
 from .language.words import BACKDROP_LAYER, BOARD_LAYER, Aspect, Fact, Source, Verb, View

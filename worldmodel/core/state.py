@@ -8,10 +8,10 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from ..grids import Frame, Immutable, Ints
-from ..perception.bars import Readings, overlay
-from ..perception.lattice import Lattice, find_lattice
 from .boards.catalogue import Catalogue
+from .boards.lattice import Lattice, find_lattice
 from .entities import Entity, entities_of
+from .language.bars import Readings, overlay
 from .language.contents import Sprite
 from .reading.settings import Reading, Setting
 from .running.reel import Moment
@@ -83,7 +83,7 @@ class State(Immutable):
     @cached_property
     def grid(self) -> Ints:
         """What the world shows."""
-        return overlay(cast(Frame, self.board), self.readings, False)
+        return overlay(cast(Frame, self.board), self.readings)
 
     @cached_property
     def frame(self) -> Frame:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
+from ..core.boards.lattice import Lattice
 from ..grids import Frame, Ints, Mask
-from ..perception.lattice import Lattice
 from .settings import SETTINGS
 
 type Box = tuple[slice, slice]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ....worldmodel import Theory
+from ....worldmodel.core.text.document import numbered_lines, read_theory
 from ...scoring.worldmodel.captions import captions, painted
 from ..runs import Run
 from ..settings import flatten
@@ -104,17 +105,15 @@ def make_table(title: str, rows: Rows, folded: bool = False) -> Table:
 
 
 def _laws(lines: list[str]) -> Laws:
+    """The lines of an older version, or of another kind of theory, get no pictures."""
     try:
-        theory = Theory.parse("\n".join(lines))
+        theory = Theory(**vars(read_theory(numbered_lines("\n".join(lines)))))
     except ValueError:
         return Laws(lines, [])
     illustrated = [
         (
             text,
-            [
-                Picture(name, draw_pixels(painted(sprite, GROUND, theory.cells)))
-                for name, sprite in named
-            ],
+            [Picture(name, draw_pixels(painted(figure, GROUND))) for name, figure in named],
         )
         for text, named in captions(theory)
     ]

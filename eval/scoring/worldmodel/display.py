@@ -1,12 +1,12 @@
 """A world model's results in the terminal: laws, the learning curve and the table."""
 
-import re
 import shutil
 import textwrap
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
-from ....worldmodel.text.document import HEADINGS
+from ....worldmodel.core.text.document import HEADINGS
 from ...experiments.tables import format_value, print_table, say
 from .metrics import mean, part_means
 
@@ -42,7 +42,6 @@ BLOCKS = " ▁▂▃▄▅▆▇█"
 CHART_ROWS = 8
 CHART_WIDTH = 60
 CHART_BARS = 20
-_RECORD = re.compile(r"\[held (\d{1,18}),")
 
 
 def print_results(results: Mapping[str, Any], most_laws: int) -> None:
@@ -57,8 +56,6 @@ def print_results(results: Mapping[str, Any], most_laws: int) -> None:
     for columns in (THEORY, ACCURACY, HEADLINES):
         if known := {key: title for key, title in columns.items() if summary.get(key) is not None}:
             print_table(games, known, label="game", footer={"mean": summary})
-    if misses := sorted(results["misses"].items(), key=lambda item: -item[1]):
-        say("Misses, by what blocked them: " + ", ".join(f"{part} {n:,}" for part, n in misses))
     if summary["regression_rate"] is not None:
         regressions, revisions = summary["total_regressions"], summary["total_revisions"]
         rate = summary["regression_rate"]
@@ -68,20 +65,15 @@ def print_results(results: Mapping[str, Any], most_laws: int) -> None:
         say(note, "yellow", stderr=True)
 
 
-def _times_held(line: str) -> int:
-    return int(record[1]) if (record := _RECORD.search(line)) else -1
-
-
 def print_laws(name: str, lines: Sequence[str], most: int) -> None:
-    """Of a theory that does not fit, the laws that have held most come before all else."""
+    """Of a theory that does not fit, only the laws and the budget bars are shown."""
     if not lines or not most:
         return
     say(f"The laws of {name}", "bold")
     shown = lines
-    if len(lines) > most and any(map(_RECORD.search, lines)):
-        drawings = next((n for n, line in enumerate(lines) if line == HEADINGS["legend"]), None)
-        said = (line for line in lines[:drawings] if line and not line.startswith("#"))
-        shown = sorted(said, key=_times_held, reverse=True)
+    if len(lines) > most and (heading := f"# {HEADINGS['laws']}") in lines:
+        rest = takewhile(f"# {HEADINGS['figures']}".__ne__, lines[lines.index(heading) :])
+        shown = [line for line in rest if line and not line.startswith("#")]
     width = max(shutil.get_terminal_size().columns, CHART_WIDTH)
     for line in shown[:most]:
         rows = textwrap.wrap(f"  {line}", width, subsequent_indent=" " * 6, break_on_hyphens=False)

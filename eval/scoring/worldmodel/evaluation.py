@@ -1,7 +1,6 @@
 """`rulegym eval worldmodel`: one model over many lives, each a job whose result is saved."""
 
 import warnings
-from collections import Counter
 from pathlib import Path
 from typing import Any, Self
 
@@ -88,7 +87,6 @@ def evaluate(settings: WorldModelSettings, run: Run, workers: int | None = None)
     return {
         "summary": summarise(list(games.values())),
         "games": games,
-        "misses": dict(sum((Counter(game["misses"]) for game in games.values()), Counter())),
         "samples": samples[:SAMPLES_KEPT],
         "notes": [note for life in saved.values() for note in life["notes"]],
         "failures": {name: failures[name] for name in lives if name in failures},
@@ -190,8 +188,4 @@ def _sample(scorer: Scorer) -> dict[str, Any] | None:
 
 
 def _numbers(metrics: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: value
-        for key, value in metrics.items()
-        if key != "misses" and (value is None or is_number(value))
-    }
+    return {key: value for key, value in metrics.items() if value is None or is_number(value)}

@@ -137,8 +137,8 @@ def _grid_events(before: AnyStep | None, step: GridStep) -> Iterator[Event]:
         if isinstance(before, GridStep) and before.outcome is not Outcome.LOST:
             usual_reward = before.reward
         won = sought_as(step.outcome, step.reward, usual_reward) is Outcome.WON
-        ending, reward = (WINS, 0.0) if won else (LOSES, step.reward)
-        yield LevelEnd(step.key, ending, step.frames[0], reward, step.outcome is not Outcome.ENDED)
+        is_certain = step.outcome is not Outcome.ENDED
+        yield LevelEnd(step.key, WINS if won else LOSES, step.frames[0], step.reward, is_certain)
     else:
         yield Transition(before.frame, step.key, step.frames[0], step.reward)
     yield from map(NewBoard, step.frames[1:])

@@ -8,6 +8,7 @@ from ....agents.models import WorldModel
 from ....envs.errors import InputError
 from ....envs.games import AnyStep
 from ....envs.gridworlds.spaces import Grid
+from .captions import lines_of
 from .lives import GOES_ON, LOSES, WINS, Event, LevelEnd, NewBoard, Transition, events
 from .metrics import METRICS, ending_f1, literal_bits, mean, part_means, view_of
 from .replays import Auditor
@@ -70,7 +71,6 @@ class Scorer:
             results[name] = mean(curve)
             results |= {f"{name}_q{n}": value for n, value in enumerate(part_means(curve), 1)}
         theory, law_count = self._timed.theory, self._law_count
-        misses = getattr(self._timed.model, "misses", None)
         return results | {
             "win_f1": ending_f1(self._endings, WINS),
             "loss_f1": ending_f1(self._endings, LOSES),
@@ -80,8 +80,7 @@ class Scorer:
             "law_count": law_count,
             **self._replayed(),
             "cpu_seconds": self._timed.cpu_seconds,
-            "misses": None if misses is None else dict(misses),
-            "laws": [] if theory is None else str(theory).splitlines(),
+            "laws": [] if theory is None else lines_of(theory),
             "curves": self.curves | ({} if law_count is None else {"laws": self._law_curve}),
         }
 

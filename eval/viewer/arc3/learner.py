@@ -8,8 +8,6 @@ from typing import Any
 from ....agents.models import WorldModel, load_model
 from ....envs.games import AnyStep
 from ....envs.gridworlds.spaces import Grid
-from ....worldmodel import Theory
-from ....worldmodel.cells import Cells
 from ...scoring.worldmodel.captions import Caption, captions
 from ...scoring.worldmodel.lives import Transition, step_events
 from ...scoring.worldmodel.metrics import change_f1, exact_change, mean, view_of
@@ -32,8 +30,6 @@ class Snapshot:
     truth: Grid | None = None
     laws: tuple[Caption, ...] | None = None
     """The lines of its theory, if it has one."""
-    cells: Cells = ()
-    """What the values in its laws' pictures stand for."""
     law_count: int | None = None
     points: int = 0
     """How much of the learner's curve there is so far."""
@@ -110,13 +106,12 @@ class Learner:
         scores = {"points": len(self.curve), "change_f1": mean(self._recent_f1)}
         snapshot = replace(self._snapshot, guess=guess, truth=truth, **scores)
         theory, fingerprint = self._timed.theory, self._timed.fingerprint()
-        # Theories that differ only in their laws' records are equal, and are written differently.
+        # Theories that differ only in their names are equal, and are written differently.
         if theory is not None and fingerprint is not self._fingerprint:
             # A replay keeps every snapshot, so they share the lines that have not changed.
             known = {caption: caption for caption in snapshot.laws or ()}
             laws = tuple(known.get(caption, caption) for caption in captions(theory))
-            cells = theory.cells if isinstance(theory, Theory) else ()
-            snapshot = replace(snapshot, laws=laws, cells=cells, law_count=self._timed.law_count)
+            snapshot = replace(snapshot, laws=laws, law_count=self._timed.law_count)
         self._fingerprint, self._snapshot = fingerprint, snapshot
         return snapshot
 

@@ -12,9 +12,7 @@ from ....envs.gridworlds import GridStep, Names
 from ....envs.gridworlds.readers.text import BLANK, CHANNELS, STYLES
 from ....envs.gridworlds.spaces import Grid
 from ....envs.palette import CELL_PALETTE, shades
-from ....worldmodel.cells import Cells
-from ....worldmodel.perception.sprites import CLEAR, Sprite
-from ...scoring.worldmodel.captions import painted
+from ...scoring.worldmodel.captions import Figure, grid_of, painted
 from ..canvas import Box, Canvas, Picture
 from ..theme import BACKGROUND, CARD, TEXT, Colour
 from ..widgets import draw_picture
@@ -47,9 +45,9 @@ class Look:
         """Draw a grid as large as fits, and return where it lies."""
         return draw_picture(canvas, box, self.colours(grid))
 
-    def thumbnail(self, sprite: Sprite, cells: Cells) -> Picture | None:
-        """A thing that a law speaks of. `cells` says what the sprite's values stand for."""
-        return painted(sprite, CARD, cells)
+    def thumbnail(self, figure: Figure) -> Picture | None:
+        """A thing that a law speaks of."""
+        return painted(figure, CARD)
 
 
 class LabelledLook(Look):
@@ -117,10 +115,8 @@ class SpriteLook(LabelledLook):
         canvas.picture(place, picture)
         return place
 
-    def thumbnail(self, sprite: Sprite, cells: Cells) -> Picture | None:
-        clear = sprite.grid == CLEAR
-        values = np.where(clear, 0, sprite.grid)
-        picture = self.picture(np.array(cells)[values] if cells else values)
+    def thumbnail(self, figure: Figure) -> Picture | None:
+        clear, picture = figure.marks < 0, self.picture(grid_of(figure))
         gaps = Image.fromarray(clear).resize(picture.shape[1::-1], Image.Resampling.NEAREST)
         return np.where(np.asarray(gaps)[..., None], CARD, picture).astype(np.uint8)
 
@@ -141,7 +137,7 @@ class TextLook(Look):
             canvas.glyph(_cell(place, grid, y, x), chr(min(code, maxunicode)), _inks(*styling)[0])
         return place
 
-    def thumbnail(self, sprite: Sprite, cells: Cells) -> Picture | None:
+    def thumbnail(self, figure: Figure) -> Picture | None:
         """None, since the laws spell out their characters."""
         return None
 

@@ -15,8 +15,7 @@ from ....envs.gridworlds import GridStep
 from ....envs.gridworlds.spaces import Grid, differing
 from ....envs.outcomes import Outcome
 from ....envs.palette import CELL_PALETTE, shades
-from ....worldmodel.cells import Cells
-from ....worldmodel.perception.sprites import Sprite
+from ...scoring.worldmodel.captions import Figure
 from ..canvas import Box, Canvas, Picture
 from ..pace import Pace
 from ..screen import Phrase
@@ -160,8 +159,8 @@ def error_picture(guess: Grid, truth: Grid) -> Picture:
 
 
 @lru_cache(maxsize=1024)
-def _thumbnails(look: Look, named: tuple[tuple[str, Sprite], ...], cells: Cells) -> list[Picture]:
-    pictures = (look.thumbnail(sprite, cells) for _, sprite in named)
+def _thumbnails(look: Look, named: tuple[tuple[str, Figure], ...]) -> list[Picture]:
+    pictures = (look.thumbnail(figure) for _, figure in named)
     return [picture for picture in pictures if picture is not None]
 
 
@@ -216,5 +215,5 @@ class ModelPanel:
         if not lines:
             unstated = snapshot.laws is None and self.learner.snapshots
             lines = [("This model states no laws." if unstated else "None yet.", MUTED)]
-        pictures = {text: _thumbnails(look, named, snapshot.cells) for text, named in shown}
+        pictures = {text: _thumbnails(look, named) for text, named in shown}
         self.scroll.draw(canvas, card(canvas, box, "Laws", *notes), lines, pictures)

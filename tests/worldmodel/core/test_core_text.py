@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulegym.worldmodel.core import SymbolicWorldModel, Theory
+from rulegym.worldmodel.core.language.labels import Labels
 from rulegym.worldmodel.core.language.laws import Condition, Effect, Law
 from rulegym.worldmodel.core.language.pictures import Picture
 from rulegym.worldmodel.core.language.words import MINE, Aspect, Attribute, Site, Source, Verb, View
-from rulegym.worldmodel.labels import Labels
 
 COLOURS = st.integers(0, 20)
 TESTS = st.one_of(

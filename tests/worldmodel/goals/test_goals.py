@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from player_driving import states_of
 
+from rulegym.agents.players.displays import board_mask
 from rulegym.worldmodel import SymbolicWorldModel, Theory
 from rulegym.worldmodel.goals import Evidence, Fact, Form, Goal, Layout
 from rulegym.worldmodel.goals.facts import traits_of
 from rulegym.worldmodel.goals.measures import distance_to, holding, measure, wrong_pixels
 from rulegym.worldmodel.goals.sites import COLOUR
-from rulegym.worldmodel.perception.displays import board_mask
 
 RED, BLUE, YELLOW, GREEN = 8, 9, 11, 14
 COLOURS = frozenset((0, RED, BLUE, YELLOW, GREEN))

@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulegym.worldmodel import Controls, SymbolicWorldModel, Theory
+from rulegym.worldmodel.core.language.labels import Labels
 from rulegym.worldmodel.goals.facts import Fact, Form, traits_of
 from rulegym.worldmodel.grids import CLICK
-from rulegym.worldmodel.labels import Labels
 from rulegym.worldmodel.language import channels, facing, terms
 from rulegym.worldmodel.language.expressions import PRIMITIVES
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from ...compiled import allocating, inner
 from ...grids import VALUES, Immutable, Ints
-from ...perception.lattice import Lattice
 from ..language.pictures import Look
 from ..language.words import BACKDROP_LAYER, NO_WAY, WAYS
 from .catalogue import CLEAR, Catalogue
+from .lattice import Lattice
 
 type Things = NDArray[np.int32]
 """A row for each thing, with these columns. The last two are hidden, and follow the thing."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ...cells import Cell
 from ...grids import Action, Ending, Immutable, Vector
-from ...labels import Labels
-from ...language.gauges import Gauge
+from .gauges import Gauge
+from .labels import Labels
 from .laws import Law
 from .pictures import Picture
 

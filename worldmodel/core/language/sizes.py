@@ -3,12 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...language.values import NODE_BITS, number_bits
 from .contents import Contents
+from .gauges import ROLES, Gauge
 from .pictures import Picture
 from .words import MINE
 
-PIXEL_BITS = 4
+NODE_BITS = PIXEL_BITS = 4
+
+
+def number_bits(value: int) -> int:
+    """2·⌊log2(|value| + 1)⌋ + 2."""
+    return 2 * (abs(value) + 1).bit_length()
+
+
+def gauge_bits(gauge: Gauge) -> int:
+    """A pace takes two bits for what counts of each role, and its other numbers."""
+    paces = [gauge.latest, *(pace for _, pace in gauge.paces)]
+    numbers = [*gauge.bar, *dict(gauge.paces), *(number for pace in paces for number in pace[1:])]
+    nodes = 1 + len(paces) + gauge.inert.bit_count() + gauge.inert_keys.bit_count()
+    return NODE_BITS * nodes + 2 * ROLES * len(paces) + sum(map(number_bits, numbers))
 
 
 def leaves(part: Any) -> Iterator[Any]:
@@ -29,4 +42,4 @@ def theory_bits(theory: Contents) -> int:
         (p.marks >= 0).sum() for p in {leaf for leaf in found if isinstance(leaf, Picture)}
     )
     named = (number_bits(n) if isinstance(n, int) and n != MINE else NODE_BITS for n in found)
-    return int(sum(named) + PIXEL_BITS * pixels + sum(gauge.bits for gauge in theory.gauges))
+    return int(sum(named) + PIXEL_BITS * pixels + sum(map(gauge_bits, theory.gauges)))

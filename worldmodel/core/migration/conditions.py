@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from ...cells import Cell
 from ...grids import NO_KEY
-from ...text import parsing as p
 from ..language.contents import Sprite
 from ..language.laws import EDGE_LAYER
 from ..language.words import FACTS, MINE, MOST_LEFT, Aspect, Attribute, Fact, View
 from ..reading.parsing import SPRITE_LAYER
+from ..text import parsing as p
 from ..text.nouns import A_NUMBER
 from .formulas import TRUE, Formula, all_of, any_of, denied, fact, seen
 from .glossary import A_PLACE, Trait

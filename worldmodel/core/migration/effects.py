@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ...cells import Cell
-from ...text import parsing as p
 from ..language.contents import Sprite
 from ..language.laws import Effect
 from ..language.pictures import Look, Picture
@@ -20,6 +19,7 @@ from ..language.words import (
     View,
 )
 from ..reading.parsing import SPRITE_LAYER
+from ..text import parsing as p
 from ..text.effects import AN_AMOUNT
 from ..text.nouns import A_NUMBER
 from .formulas import TRUE, Formula, fact, seen

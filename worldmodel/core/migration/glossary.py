@@ -10,13 +10,12 @@ import numpy as np
 
 from ...cells import Cell
 from ...grids import CLICK, COLOUR_NAMES, LONGEST_SIDE, MOST_CHANNELS, MOST_KEYS
-from ...text import parsing as p
-from ...text.spelling import quoted
 from ..language.contents import Contents, Sprite
 from ..language.pictures import Picture
-from ..text.effects import _commas as commas
+from ..text import parsing as p
 from ..text.legend import ROW
 from ..text.nouns import A_NUMBER, block
+from ..text.spelling import quoted
 
 type Trait = tuple[int, int]
 """A channel, and a number in it."""
@@ -27,7 +26,7 @@ ENTRY = re.compile(r'((?:[^":#]|"(?:[^"\\]|\\.)*+")*+):(.*)')
 """A line of the legend: a name, and what it stands for."""
 _A_SIDE = p.number(range(1, LONGEST_SIDE + 1))
 A_PLACE: p.Parser[Place] = p.phrase("({1}, {0})", p.together, *[p.number(range(LONGEST_SIDE))] * 2)
-_SPELT_OUT = p.either(p.phrase("({})", p.same, commas(A_NUMBER)), A_NUMBER)
+_SPELT_OUT = p.either(p.phrase("({})", p.same, p.separated(A_NUMBER)), A_NUMBER)
 CELLS = p.phrase(
     "The values from {} up stand for {}",
     lambda _, cells: cells,
@@ -161,7 +160,7 @@ class Glossary:
             return p.either(p.phrase("value {}", self._listed, A_NUMBER), named)
         return p.either(
             p.phrase("{}", self._listed, _SPELT_OUT),
-            p.phrase("({})", self._having, commas(self.traits(None))),
+            p.phrase("({})", self._having, p.separated(self.traits(None))),
             p.phrase("(nothing)", lambda: self._having(())),
             named,
         )

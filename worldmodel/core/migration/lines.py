@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from ...cells import Cell
-from ...text import parsing as p
 from ..language.contents import Contents, Sprite
 from ..language.laws import Effect, Law
 from ..language.pictures import Picture, symmetries
 from ..language.words import Verb
 from ..reading.parsing import SPRITE_LAYER
+from ..text import parsing as p
 from ..text.clauses import WAY_NAMES
 from ..text.document import Lines, a_gauge_line, blaming, giving_roles, nouns_of
 from ..text.legend import ROW
@@ -61,8 +61,8 @@ class Migration:
                     self.theory = p.Line(line).read(A_NAMING)(self.theory)
                 elif tokens:
                     rest.append(line.strip())
-        if cells and isinstance(cells[0], tuple):
-            self.theory = replace(self.theory, channels=len(cells[0]))
+        if cells and isinstance(first := cells[0], tuple):
+            self.theory = replace(self.theory, channels=len(first))
         return (*cells,), rest
 
     def _read_legend(self) -> list[str]:

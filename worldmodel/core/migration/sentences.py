@@ -8,10 +8,10 @@ from contextlib import suppress
 from itertools import product
 from typing import Any, NamedTuple
 
-from ...text import parsing as p
 from ..language.contents import Sprite
 from ..language.laws import Law
 from ..language.words import BOARD_LAYER, Aspect, Attribute, Fact, Verb, View
+from ..text import parsing as p
 from ..text.sentences import MOST_CONDITIONS
 from .conditions import Scope, a_condition, skipping
 from .effects import Deed, Doer, an_effect

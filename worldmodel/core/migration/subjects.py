@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...cells import Cell
-from ...text import parsing as p
 from ..boards.catalogue import Catalogue
 from ..language.contents import Sprite
 from ..language.pictures import Look, Picture, kind_of
 from ..language.words import BACKDROP_LAYER, BOARD_LAYER, Aspect, Attribute, View
 from ..reading.parsing import SPRITE_LAYER
+from ..text import parsing as p
 from .formulas import TRUE, Formula, all_of, any_of, seen
 from .glossary import Glossary
 

@@ -6,10 +6,10 @@ from functools import reduce
 from typing import Any
 
 from ...grids import COLOUR_NAMES
-from ...language.gauges import ALWAYS, OUTCOMES, ROUNDINGS, Gauge, Pace
-from ...perception.bars import DIRECTIONS, Bar
-from ...text import parsing as p
+from ..language.bars import DIRECTIONS, Bar
 from ..language.contents import Contents
+from ..language.gauges import ALWAYS, OUTCOMES, ROUNDINGS, Gauge, Pace
+from ..text import parsing as p
 from ..text.bars import LARGEST_BUDGET
 from ..text.legend import ROW
 from .lines import Migration

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ...text import parsing as p
 from ..language.words import WAYS, Aspect, Attribute, Fact, View
+from ..text import parsing as p
 from .formulas import TRUE, Formula, all_of, any_of, fact, seen
 from .subjects import Length
 

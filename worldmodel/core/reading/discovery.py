@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...grids import Ints
-from ...perception.lattice import Lattice
 from ..boards.board import Board
 from ..boards.catalogue import CLEAR, Catalogue
+from ..boards.lattice import Lattice
 from ..language.pictures import Picture, kind_of
 from ..running.reel import Moment
 from .figures import moved_figures

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...grids import Ints
-from ...perception.lattice import Lattice
 from ..boards.board import LOOK, Board, Cutter, X, Y, in_order
 from ..boards.catalogue import Catalogue
+from ..boards.lattice import Lattice
 from ..language.contents import Sprite
 from ..language.pictures import Look, Picture
 from ..language.words import Attribute

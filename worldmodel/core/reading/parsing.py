@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ...grids import Ints, Mask
-from ...perception.lattice import Lattice
 from ..boards.catalogue import Catalogue
+from ..boards.lattice import Lattice
 from ..language.pictures import Look
 from .matching import FREE, HIDDEN, MOST_MATCHES, Scene, box_of, claim, find, fit
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...cells import Cell
 from ...grids import VALUES, Ints, Mask
-from ...perception.lattice import Lattice, find_lattice
 from ..boards.board import HEADING, LOOK, Board, Cutter, Things, cell_colours, in_order
 from ..boards.catalogue import CLEAR, Catalogue
 from ..boards.drawing import draw
+from ..boards.lattice import Lattice, find_lattice
 from ..language.contents import Sprite
 from ..language.pictures import Look, Picture, symmetries
 from ..language.words import Attribute

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...grids import Ints, Mask
-from ...perception.lattice import Lattice
 from ..boards.board import LOOK, Board, Things, centres_of, names_of
 from ..boards.catalogue import Catalogue
+from ..boards.lattice import Lattice
 from ..language.words import Attribute
 
 MOST_MOVERS = 24

@@ -6,12 +6,12 @@ from functools import reduce
 
 from ...cells import Cell
 from ...grids import BYTE, LONGEST_SIDE, members, set_of
-from ...language import gauges as g
-from ...language.gauges import Gauge, Pace
-from ...perception.bars import Bar
-from ...text import parsing as p
-from ...text.parsing import Parser, filled, optional, phrase
+from ..language import gauges as g
+from ..language.bars import Bar
+from ..language.gauges import Gauge, Pace
+from . import parsing as p
 from .nouns import Nouns
+from .parsing import Parser, filled, optional, phrase
 
 _BAR = (
     "The {} bar,? {} pixel(s) long and {} thick,? {} from the {} and {} from the {},? "
@@ -27,7 +27,7 @@ _ON_LEVEL, _INERT = "On level {} it lasts {}", "A click on {} is inert"
 _INERT_KEY = "{} is inert"
 
 _ROLES = ("other keys", "arrows", "clicks", "undo keys")
-"""In the order of `table.OTHER`, `ARROW`, `POINTER` and `UNDO`."""
+"""In the order of `OTHER`, `ARROW`, `POINTER` and `UNDO`."""
 _OUTCOMES = {
     g.ALWAYS: "{}",
     g.UNLESS_INERT: "{} that are not inert",

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ...grids import NO_KEY
-from ...text import parsing as p
 from ..language.laws import Condition, Test
 from ..language.words import FACTS, MINE, Aspect, Attribute, Fact, View
+from . import parsing as p
 from .nouns import Nouns
 from .things import some_things, write_things
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from ...grids import CLICK, LONGEST_SIDE, MOST_CHANNELS, Action, Ending
-from ...text import parsing as p
 from ..language.contents import Contents, Lapse, Sprite
 from ..language.laws import Law
+from ..language.pictures import Picture
+from . import parsing as p
 from .bars import a_gauge, an_amendment, write_gauge
 from .clauses import WAY_NAMES
 from .effects import AN_AMOUNT, write_amount
@@ -99,6 +100,17 @@ def sections(theory: Contents) -> dict[str, list[str]]:
         "figures": write_figures(nouns),
         "kept": [_KEPT + line for line in theory.kept],
     }
+
+
+def law_pictures(theory: Contents) -> list[dict[str, Picture]]:
+    """For each law, the pictures that its line speaks of, by their names there."""
+    nouns, found = nouns_of(theory), []
+    _write_world(nouns, theory)
+    for law in theory.laws:
+        nouns.mentioned = {}
+        write_law(nouns, law)
+        found.append(nouns.mentioned)
+    return found
 
 
 def write_theory(theory: Contents) -> str:

@@ -4,11 +4,11 @@ from decimal import Decimal
 from typing import Any
 
 from ...grids import MILLIONTHS
-from ...text import parsing as p
 from ..boards.board import PLACES as CLOCK_SCALE
 from ..language.laws import Effect
 from ..language.pictures import Look, Picture
 from ..language.words import BACKDROP_LAYER, Site, Source, Verb
+from . import parsing as p
 from .clauses import A_PLACE, PLACES
 from .nouns import Nouns
 from .things import TURNS
@@ -105,19 +105,6 @@ def layer_of(nouns: Nouns, picture: Picture) -> int:
     return 1 + [*map(bool, cell)].index(True)
 
 
-def _commas[T](item: p.Parser[T]) -> p.Parser[tuple[T, ...]]:
-    def read(line: p.Line, at: int) -> list[tuple[tuple[T, ...], int]]:
-        items = list[T]()
-        while found := [*item(line, at)]:
-            items.append(found[0][0])
-            if not line.has(at := found[0][1], ","):
-                return [((*items,), at)]
-            at += 1
-        return []
-
-    return read
-
-
 def _arguments(nouns: Nouns) -> dict[Source, p.Parser[Any]]:
     place = p.phrase("({1}, {0})", p.together, *[p.number(range(128))] * 2)
     look = p.phrase("{}", lambda picture: Look(layer_of(nouns, picture), picture), nouns.a_picture)
@@ -136,10 +123,12 @@ def _arguments(nouns: Nouns) -> dict[Source, p.Parser[Any]]:
         Source.GIVEN: p.either(drawn, look),
         Source.TINTED: tint,
         Source.TINTED_LIKE: A_PLACE,
-        Source.TINTED_FROM: _commas(p.phrase("{} from {}", p.together, place, place)),
+        Source.TINTED_FROM: p.separated(p.phrase("{} from {}", p.together, place, place)),
         Source.RIM: tint,
         Source.SET: nouns.a_reading(p.together) if nouns.channels else swap,
-        Source.REDRAWN: _commas(p.phrase("{} to {}", p.together, nouns.a_picture, nouns.a_picture)),
+        Source.REDRAWN: p.separated(
+            p.phrase("{} to {}", p.together, nouns.a_picture, nouns.a_picture)
+        ),
     }
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...grids import LONGEST_SIDE
-from ...text import parsing as p
 from ..language.pictures import Picture
+from . import parsing as p
 from .nouns import A_NUMBER, Nouns
 
 ROW, CLEAR_MARK = "|", "."

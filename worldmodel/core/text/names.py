@@ -8,10 +8,10 @@ from itertools import batched
 from typing import Any
 
 from ...grids import MOST_CHANNELS, MOST_KEYS
-from ...text import parsing as p
-from ...text.spelling import quoted
 from ..language.contents import Contents
+from . import parsing as p
 from .nouns import A_NUMBER
+from .spelling import quoted
 
 type Revision = Callable[[Contents], Contents]
 """What one line does to the theory that has been read so far."""

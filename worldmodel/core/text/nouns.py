@@ -7,10 +7,10 @@ import numpy as np
 
 from ...cells import A_READING, Cell
 from ...grids import CLICK, COLOUR_NAMES, LONGEST_SIDE, MOST_KEYS
-from ...labels import Labels
-from ...text import parsing as p
-from ...text.spelling import Spellings
+from ..language.labels import Labels
 from ..language.pictures import Picture
+from . import parsing as p
+from .spelling import Spellings
 
 RESERVED = frozenset(
     p.tokens_of(
@@ -49,6 +49,8 @@ class Nouns:
         self.figures: list[Picture] = []
         """The pictures of the legend, which are numbered from 1."""
         self._figure_numbers: dict[Picture, int] = {}
+        self.mentioned: dict[str, Picture] = {}
+        """Every picture that has been named."""
         self._keys = Spellings(dict(enumerate(labels.actions)), RESERVED)
         self._channels = Spellings(dict(enumerate(labels.channels[:channels])), RESERVED)
         values = [*map(dict, labels.values), *({} for _ in range(max(channels, 1)))]
@@ -139,6 +141,10 @@ class Nouns:
 
     def picture(self, picture: Picture) -> str:
         """A picture's name. One that is no plain block joins the legend."""
+        self.mentioned[name := self._name(picture)] = picture
+        return name
+
+    def _name(self, picture: Picture) -> str:
         if picture.size == (1, 1) and picture.colours:
             return with_article(self.cell(picture.colours[0]) + " block" * self.is_coloured)
         height, width = picture.size

@@ -1,6 +1,5 @@
 """Laws in English: a subject, an effect, the conditions that it needs, and those that bar it."""
 
-from ...text import parsing as p
 from ..language.laws import Condition, Effect, Law, Test, names_subject
 from ..language.words import (
     BACKDROP_LAYER,
@@ -12,6 +11,7 @@ from ..language.words import (
     Verb,
     View,
 )
+from . import parsing as p
 from .clauses import a_clause, write_clause
 from .effects import an_effect, layer_of, write_effect
 from .nouns import Nouns

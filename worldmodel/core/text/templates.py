@@ -4,12 +4,12 @@ from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
-from ...labels import Labels
-from ...text.parsing import Line
+from ..language.labels import Labels
 from ..language.laws import Law
 from .document import blaming, numbered_lines
 from .loading import read_file
 from .nouns import Nouns
+from .parsing import Line
 from .sentences import a_law
 
 SHIPPED = Path(__file__).parents[1] / "templates.txt"

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ...text import parsing as p
 from ..boards.board import PLACES
 from ..language.laws import EDGE_LAYER, Test, naming
 from ..language.pictures import Picture, kind_of, shape_of
 from ..language.words import MINE, Attribute
+from . import parsing as p
 from .nouns import A_NUMBER, Nouns
 
 BLANK = "a thing"

@@ -1,1 +1,0 @@
-"""Symbolic descent: abduce transforms, search for selectors, revise and condense."""
