@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from .language.laws import Law
 from .learning.learner import Learner
 from .reading.discovery import Discoverer, Seen
 from .reading.pictures import PictureReader
+from .reading.scrolling import has_scrolled
 from .reading.settings import Reading, Setting
 from .state import State
 from .world import World
@@ -41,6 +42,11 @@ class _Life(NamedTuple):
     setting: Setting
     steps_before: int
     experiences: list[Experience]
+
+
+def _is_followed(state: State, board: Ints | None) -> TypeGuard[Ints]:
+    """Whether a step's outcome was seen, and shows what has become of each thing."""
+    return board is not None and not has_scrolled(state.board, board, state.setting)
 
 
 class Student:
@@ -74,7 +80,7 @@ class Student:
         before, reading = self._read(state, guess, experience)
         has_new_cell = state.setting.lattice.pitch == 1 and len(world.reader.sprites) > sprites
         is_new = has_new_cell or world.theory.undo != undo
-        is_new |= board is not None and self._changes_its_mind(
+        is_new |= _is_followed(state, board) and self._changes_its_mind(
             state, action, Seen(state.board, before), Seen(board, reading.board)
         )
         if is_new and self._lives:
@@ -145,7 +151,7 @@ class Student:
         if action.key not in world.theory.undo:
             step = before, world.moment(state, action), reading.board, ending, reward
             reading = reading._replace(
-                board=self._learner.observe(*step, is_seen=board is not None)
+                board=self._learner.observe(*step, is_seen=_is_followed(state, board))
             )
         return state, world.after(state, action, state.board if board is None else board, reading)
 

@@ -97,7 +97,7 @@ def _root(parents: Ints, pixel: int) -> int:
 
 
 @allocating
-def regions(values: Ints) -> tuple[Ints, Ints]:
+def regions(values: Ints, sides: int = 4) -> tuple[Ints, Ints]:
     """Number the regions of one value that join by sides or corners. Gives each
     pixel's region, or -1 if it is below 0, and each region's top, left, bottom, right,
     area and digest."""
@@ -105,7 +105,8 @@ def regions(values: Ints) -> tuple[Ints, Ints]:
     parents, owners, count = np.arange(values.size), np.full((height, width), -1, np.int32), 0
     for y in range(height):
         for x in range(width):
-            for v, u in ((y, x - 1), (y - 1, x - 1), (y - 1, x), (y - 1, x + 1)):
+            for side in range(sides):
+                v, u = ((y, x - 1), (y - 1, x), (y - 1, x - 1), (y - 1, x + 1))[side]
                 if v < 0 or not 0 <= u < width or values[v, u] != values[y, x]:
                     continue
                 one, other = _root(parents, v * width + u), _root(parents, y * width + x)
@@ -162,7 +163,7 @@ class Cutter:
             ys, xs = (np.arange(side, dtype=np.int32) for side in pixels.shape)
             cells = 1 + 2 * ((ys[:, None] - top) // pitch % 2) + (xs - left) // pitch % 2
             values += VALUES * cells * (pixels == cell_colours(pixels, *lattice))
-        owners, found = regions(values)
+        owners, found = regions(values, 2)
         digests = found[:, -1].tolist()
         for region, digest in enumerate(digests):
             if digest not in self._looks:

@@ -50,7 +50,7 @@ _ASPECT_BITS = {
     Verb.PAY: (0, 2, 1.2, 2, 1, 1, 3, 0, -0.5),
 }
 ATTRIBUTE_BITS = np.full(64, 2.5)
-ATTRIBUTE_BITS[: Attribute.CHANNEL] = 1.2, 2, 3, 5, 5, 5, 2.7, 2.8, 2.5, 2.6, 1.5
+ATTRIBUTE_BITS[: Attribute.CHANNEL] = 1.2, 2, 3, 5, 5, 4.9, 2.7, 2.8, 2.5, 2.6, 1.5
 FACT_BITS = np.full((FACTS, 3), 7.0)
 """(facts, values): the last column is for every value from 2 up."""
 FACT_BITS[: Fact.PHASE] = np.array([3, 1, 3, 2.5, 3.5, 4, 4, 6, 7])[:, None]
@@ -101,7 +101,7 @@ def condition_bits(condition: Condition, stage: Verb) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _picture_bits(picture: Picture) -> float:
+def picture_bits(picture: Picture) -> float:
     parts = (
         cast(Any, ndimage.label(picture.marks == mark, np.ones((3, 3))))[1]
         for mark in range(len(picture.colours))
@@ -115,7 +115,7 @@ def effect_bits(effect: Effect) -> float:
     shifted = OFFSET_BITS * moved * (effect.site != Site.FORWARDS)
     look = effect.argument
     is_drawn = isinstance(look, Look) and look.layer == BACKDROP_LAYER
-    drawn = _picture_bits(look.picture) if is_drawn else 0
+    drawn = picture_bits(look.picture) if is_drawn else 0
     drawn += ENTRY_BITS * len(look) if effect.source == Source.REDRAWN else 0
     return _SOURCE_BITS[effect.source] + _SITE_BITS[effect.site] + shifted + drawn
 

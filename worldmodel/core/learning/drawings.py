@@ -1,6 +1,7 @@
 """Proposes effects that put a picture somewhere: on the backdrop, or as a new thing."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from ..boards.catalogue import CLEAR, LARGEST_THING
 from ..language.laws import Effect
 from ..language.pictures import Look, Picture, kind_of, symmetries
 from ..language.words import BACKDROP_LAYER, BOARD_LAYER, WAYS, Site, Source, Verb, View
-from .circuits import circuit
+from ..language.prices import picture_bits
+from .circuits import Links, circuit
 from .history import History, Record
 
 LENDERS = View.CLICKED, View.PICKED, View.HELD, View.AHEAD, View.BEHIND
@@ -25,10 +27,20 @@ RIM = 4
 """A picture that redraws a patch reaches at most so far beyond it."""
 
 MOST_ENTRIES = 32
+PLAIN_BITS = 6
 
 type Offset = tuple[int, int]
-type Tables = dict[tuple[int, int], dict[Picture, Picture]]
-"""For each key and layer, what each picture has last been redrawn as."""
+
+
+@dataclass
+class Tables:
+    """What earlier steps have shown, from which effects are proposed."""
+
+    redrawn: dict[tuple[int, int], dict[Picture, Picture]] = field(default_factory=dict)
+    """For each key and layer, what each picture has last been redrawn as."""
+    drawn: dict[Picture, int] = field(default_factory=dict)
+    """The step in which each picture was first drawn."""
+    links: Links = field(default_factory=dict)
 
 
 def pair(numbers: Ints) -> Offset:
@@ -91,7 +103,7 @@ class Drawings:
             differing = ((c, n) for c, n in enumerate(colour) if n != was[c])
             yield from (repaint._replace(source=Source.SET, argument=pair) for pair in differing)
         if (events == event).sum() == catalogue.rows["area"][patch[LOOK]]:
-            if table := circuit(self._history, record, patch):
+            if table := circuit(self._history, record, patch, self._tables.links):
                 yield repaint._replace(source=Source.TINTED_FROM, argument=table)
         else:
             yield from self._strips(
@@ -129,6 +141,8 @@ class Drawings:
         )
         box = np.s_[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1]
         look = Look(BACKDROP_LAYER, catalogue.picture(values[box]))
+        if not self._is_worth_a_law(record, look.picture):
+            return
         yield from self.of_look(record, look, np.array([ys.min(), xs.min()]), patches)
         for patch in patches:
             number, top, left = old.patches[patch, : X + 1].tolist()
@@ -141,9 +155,14 @@ class Drawings:
                 for source in self.tabled(record, catalogue.looks[number], drawn):
                     yield Effect(Verb.PUT, BACKDROP_LAYER, *source)
 
+    def _is_worth_a_law(self, record: Record, picture: Picture) -> bool:
+        """Whether a picture is plain, or has been drawn in another step too."""
+        first = self._tables.drawn.setdefault(kind_of(picture), record.step.number)
+        return first != record.step.number or picture_bits(picture) <= PLAIN_BITS
+
     def tabled(self, record: Record, old: Look, new: Picture) -> Iterator[tuple[Source, Any]]:
         """All that this key has been seen to redraw, as one table."""
-        table = self._tables.setdefault((record.step.moment.key, old.layer), {})
+        table = self._tables.redrawn.setdefault((record.step.moment.key, old.layer), {})
         for turned in (*symmetries(old.picture), *[*table][: 1 - MOST_ENTRIES]):
             table.pop(turned, None)
         table[old.picture] = new

@@ -52,7 +52,7 @@ class Learner:
         self._doubtful: list[Record] = []
         self._still = set[int]()
         """The kinds that are taken never to move."""
-        self._tables: Tables = {}
+        self._tables = Tables()
         self._credit = MOST_CREDIT
         self._begin_history(())
 

@@ -56,11 +56,14 @@ class Ledger:
             self._fit(fitter, trial.law.effect)
         for record in records:
             missed = {*record.events[self._stage]} - self._explained(fitter)
+            if len(missed) > MOST_MISSED and not history.catalogue.is_layered:
+                self._explain_most(fitter, record, missed, propose)
+                continue
             for _ in range(min(len(missed), MOST_FITS)):
                 missed.remove(event := min(missed))
                 self._explain(fitter, record, event, propose)
                 missed -= self._explained(fitter)
-                if not missed or (len(missed) > MOST_MISSED and not history.catalogue.is_layered):
+                if not missed:
                     break
         for trial in refuted:
             for event, case in [*trial.hits.items()][-1:]:
@@ -73,6 +76,17 @@ class Ledger:
         for effect in propose(record, event):
             if effect not in self._fitted and event in fitter.evidence.explained_in(effect, record):
                 self._fit(fitter, effect)
+
+    def _explain_most(
+        self, fitter: Fitter, record: Record, missed: set[int], propose: Proposer
+    ) -> None:
+        """Fit the effects that might explain most of many events, until one does."""
+        for effect in propose(record, sorted(missed)[len(missed) // 2]):
+            reach = missed & fitter.evidence.explained_in(effect, record)
+            if effect not in self._fitted and 2 * len(reach) > len(missed):
+                self._fit(fitter, effect)
+                if missed <= self._explained(fitter):
+                    return
 
     def trusted(self, fitter: Fitter) -> Iterator[Law]:
         """The laws that cost no more than the steps in which they have held can bear."""

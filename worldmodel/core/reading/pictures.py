@@ -16,6 +16,7 @@ from ..language.words import Attribute
 from ..running.reel import Moment
 from .matching import around
 from .parsing import MOST_OF_A_KIND, SPRITE_LAYER, Parse, Placed
+from .scrolling import has_scrolled
 from .seeking import Seeker, take_mark
 from .settings import Reading, Setting
 
@@ -172,6 +173,8 @@ class PictureReader:
         """The board before a step, with the ground that the step has bared, and the reading of
         the next grid, which is None if it was foreseen."""
         earlier, after = before.board, guess
+        if grid is not None and has_scrolled(self.write(earlier, setting), grid, setting):
+            return earlier, self.first(grid, setting)
         if grid is not None:
             parse, new, old = self.parse(
                 self._catalogue.values(grid), before, guess, setting, moment

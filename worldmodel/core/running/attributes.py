@@ -44,7 +44,7 @@ def attribute_of(tape: Tape, facings: Small, row: int, way: int, attribute: int)
         turn = facings[kind] if 0 <= kind < len(facings) and facings[kind] >= 0 else look.turn
         return (turn - way) & 3 if turn >= 0 else NONE
     if attribute == Attribute.HOME.value:
-        return thing.home if look.layer else NONE
+        return thing.home
     return thing.y if attribute == Attribute.ROW.value else thing.x
 
 
