@@ -14,8 +14,8 @@ from ..cells import as_grid
 from ..grids import CLICK, MILLIONTHS, Action, AnyAction, Ending, Frame, GridSpec, Ints
 from .boards.board import LOOK
 from .budgets import BarLearner, read_bars
+from .exceptions.memory import Exceptions, Memo, Memory, Recollection
 from .language.laws import Law
-from .memory import Exceptions, Memo, Memory, redrawn
 from .outcome import KNOWN, Outcome
 from .reading.layers import has_moved_in_ground
 from .running.situations import Deed, situation_of
@@ -40,8 +40,12 @@ class _Guess(NamedTuple):
     before: State
     action: Action
     by_law: Expectation
-    expected: Expectation
-    """By the whole theory, with its exceptions."""
+    recalled: Recollection
+
+    @property
+    def expected(self) -> Expectation:
+        """By the whole theory, with its exceptions."""
+        return self.recalled.outcome
 
 
 class SymbolicWorldModel:
@@ -206,13 +210,10 @@ class SymbolicWorldModel:
         if self._guess and self._guess.before is state and self._guess.action == action:
             return self._guess
         world = self._world
-        by_law = expected = world.imagine(state, action)
-        if self._recalls and (lapse := self._memory.exception(world, state, action, by_law)):
-            board = redrawn(state.board, lapse)
-            reading = world.read(state, action, by_law.state, board)[1]
-            after = world.after(state, action, board, reading)
-            expected = Expectation(after, lapse.ending, lapse.reward)
-        self._guess = _Guess(state, action, by_law, expected)
+        recalled = Recollection(by_law := world.imagine(state, action))
+        if self._recalls:
+            recalled = self._memory.recall(world, state, action, by_law)
+        self._guess = _Guess(state, action, by_law, recalled)
         return self._guess
 
     def _situation(self, state: State, action: Action) -> int:
@@ -324,6 +325,8 @@ class SymbolicWorldModel:
         state, world, action = self.state, self._world, experience.action
         guess, self._guess = self._imagine(state, action), None
         readings, board = self._separated(guess, experience.board)
+        if experience.board is not None:
+            self._memory.judge(guess.recalled, state, board)
         if not self._student:
             self._state = self._recognised(guess, readings, board)
             return
@@ -335,10 +338,16 @@ class SymbolicWorldModel:
             world.theory = self._bars.learn(world.theory, state, action, readings, board)
         self._state = self._placed(after, state.level, readings=readings, counts=self._bars.counts)
         self._note(guess, before, after)
-        memo = Memo(replace(before, past=()), action, board, experience.ending, experience.reward)
+        memo = Memo(
+            replace(before, past=(), level=state.level),
+            action,
+            board,
+            experience.ending,
+            experience.reward,
+        )
         # A loss may be the budget's, which a board's fingerprint leaves out.
         is_timed = experience.ending == Ending.LOSE and state.readings
-        if action.key not in world.theory.undo and not is_timed:
+        if self._recalls and action.key not in world.theory.undo and not is_timed:
             self._memory.add(memo, memo.agrees(by_law))
         if world.theory is not earlier or guess.expected is not by_law or not memo.agrees(by_law):
             exceptions = Exceptions(self._memory, world.twin()) if self._recalls else ()
@@ -371,8 +380,7 @@ class SymbolicWorldModel:
         twin._is_frozen, twin._student, twin._undecided, twin._guess = True, None, None, None
         twin._record = dict(self._record)
         if self._has_world:
-            twin._world, twin._memory = self._world.twin(), copy.copy(self._memory)
-            twin._memory.steps = dict(self._memory.steps)
+            twin._world, twin._memory = self._world.twin(), self._memory.copy()
             twin._take_own_setting()
         return twin
 

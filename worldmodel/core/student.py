@@ -78,6 +78,8 @@ class Student:
             self._lives[-1].experiences.append(experience)
         undo, sprites = world.theory.undo, len(world.reader.sprites)
         before, reading = self._read(state, guess, experience)
+        if world.theory.undo != undo:
+            self._learner.forget_keys(world.theory.undo)
         has_new_cell = state.setting.lattice.pitch == 1 and len(world.reader.sprites) > sprites
         is_new = has_new_cell or world.theory.undo != undo
         is_new |= _is_followed(state, board) and self._changes_its_mind(

@@ -97,15 +97,15 @@ def _root(parents: Ints, pixel: int) -> int:
 
 
 @allocating
-def regions(values: Ints, sides: int = 4) -> tuple[Ints, Ints]:
-    """Number the regions of one value that join by sides or corners. Gives each
+def regions(values: Ints, by_corners: bool = True) -> tuple[Ints, Ints]:
+    """Number the regions of one value that join by sides, and perhaps by corners. Gives each
     pixel's region, or -1 if it is below 0, and each region's top, left, bottom, right,
     area and digest."""
     height, width = values.shape
     parents, owners, count = np.arange(values.size), np.full((height, width), -1, np.int32), 0
     for y in range(height):
         for x in range(width):
-            for side in range(sides):
+            for side in range(4 if by_corners else 2):
                 v, u = ((y, x - 1), (y - 1, x), (y - 1, x - 1), (y - 1, x + 1))[side]
                 if v < 0 or not 0 <= u < width or values[v, u] != values[y, x]:
                     continue
@@ -163,7 +163,7 @@ class Cutter:
             ys, xs = (np.arange(side, dtype=np.int32) for side in pixels.shape)
             cells = 1 + 2 * ((ys[:, None] - top) // pitch % 2) + (xs - left) // pitch % 2
             values += VALUES * cells * (pixels == cell_colours(pixels, *lattice))
-        owners, found = regions(values, 2)
+        owners, found = regions(values, False)
         digests = found[:, -1].tolist()
         for region, digest in enumerate(digests):
             if digest not in self._looks:

@@ -48,6 +48,10 @@ class Lapse(NamedTuple):
     corner: tuple[int, int] = (0, 0)
     ending: Ending = Ending.NONE
     reward: int = 0
+    scene: Picture | None = None
+    """What lay in and around its change, and what it clicked. With this it is a precedent."""
+    scene_corner: tuple[int, int] = (0, 0)
+    level: int = 0
 
 
 @dataclass(frozen=True)

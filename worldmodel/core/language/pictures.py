@@ -14,6 +14,14 @@ SYMMETRIES = range(8)
 """Four quarter turns left, and the same four after a flip."""
 
 
+def turned(image: Ints, symmetry: int) -> Ints:
+    """A view of an image under one of the `SYMMETRIES`."""
+    image = image[:, ::-1] if symmetry >= 4 else image
+    for _ in range(symmetry % 4):
+        image = image.T[::-1]
+    return image
+
+
 class Picture(NamedTuple):
     """Some cells in a rectangle, in which other places are clear."""
 
@@ -52,10 +60,7 @@ class Picture(NamedTuple):
 
     def turned(self, symmetry: int) -> Self:
         """The picture under one of the `SYMMETRIES`."""
-        marks = self.marks[:, ::-1] if symmetry >= 4 else self.marks
-        for _ in range(symmetry % 4):
-            marks = marks.T[::-1]
-        return self._with(marks)
+        return self._with(turned(self.marks, symmetry))
 
     def enlarged(self, scale: int) -> Self:
         return self._with(self.marks.repeat(scale, 0).repeat(scale, 1))

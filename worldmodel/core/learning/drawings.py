@@ -13,8 +13,8 @@ from ..boards.board import LOOK, X, centres_of, regions
 from ..boards.catalogue import CLEAR, LARGEST_THING
 from ..language.laws import Effect
 from ..language.pictures import Look, Picture, kind_of, symmetries
-from ..language.words import BACKDROP_LAYER, BOARD_LAYER, WAYS, Site, Source, Verb, View
 from ..language.prices import picture_bits
+from ..language.words import BACKDROP_LAYER, BOARD_LAYER, WAYS, Site, Source, Verb, View
 from .circuits import Links, circuit
 from .history import History, Record
 

@@ -1,6 +1,6 @@
 """Learns from each step: align it, find the effects that it refutes, and fit those again."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -81,6 +81,11 @@ class Learner:
         self._begin_history(step for step in self.steps if step.number < count)
         self._credit -= READING_WORK * (self.count - count)
         self.count, self._doubtful = count, []
+
+    def forget_keys(self, keys: Container[int]) -> None:
+        """Forget the steps of some keys, because no law is to explain them."""
+        self._begin_history(step for step in self.steps if step.moment.key not in keys)
+        self._doubtful = self._history.records[-1:]
 
     def observe(
         self,

@@ -111,7 +111,7 @@ class Compiler(Immutable):
         codes = {catalogue.code(Attribute.KIND, k): way for k, (way, _) in self._turns.items()}
         self.ways = np.full(max(codes, default=0) + 1, -1, np.int32)
         self.ways[[*codes]] = [*codes.values()]
-        self._tables: dict[Effect, tuple[int, list[int]]] = {}
+        self._tables: dict[Effect, tuple[tuple[int, ...], list[int]]] = {}
         self._conditions: dict[frozenset[Condition], list[_Graded]] = {}
 
     def compile(self, laws: Sequence[Law], met: Sequence[int]) -> Program:
@@ -164,8 +164,8 @@ class Compiler(Immutable):
         is_lifted = source == Source.TINTED and effect.argument[0] != BACKDROP_LAYER
         if source < Source.SET and source != Source.TINTED_FROM and not is_lifted:
             return []
-        basis = 0 if source in (Source.TINTED_FROM, Source.REDRAWN) else len(met)
-        if self._tables.get(effect, (-1,))[0] != basis:
+        basis = () if source in (Source.TINTED_FROM, Source.REDRAWN) else (*met,)
+        if self._tables.get(effect, (None,))[0] != basis:
             if len(self._tables) > MOST_COMPILED:
                 self._tables.clear()
             rows = sorted(self._rows(effect, met).items())

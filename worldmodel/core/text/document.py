@@ -42,7 +42,8 @@ _FACINGS, _UNKNOWN = (
     "One thing faces up as {}, left as {}, down as {} and right as {}",
     "nothing known",
 )
-_LAPSE = "On board {}, {} {}{}{}"
+_LAPSE = "On board {}, {} {}{}{}{}"
+_SCENE = " over {0} at ({2}, {1}) in level {3}"
 _CLICK, _DRAWS, _IDLE, _EARNS = (
     "a click at ({}, {})",
     "draws {0} at ({2}, {1})",
@@ -55,12 +56,12 @@ _IS_KEPT = re.compile(r"\s*kept\s+from\s+an\s+older\s+version\s*:(.*)", re.IGNOR
 
 
 def _write_lapse(nouns: Nouns, lapse: Lapse) -> str:
-    board, (key, x, y), change, corner, ending, reward = lapse
+    board, (key, x, y), change, corner, ending, reward, scene, scene_corner, level = lapse
     action = _CLICK.format(x, y) if key == CLICK else nouns.action(key)
     drawn = _DRAWS.format(nouns.picture(change), *corner) if change else _IDLE
-    return _LAPSE.format(
-        board, action, drawn, _ENDINGS[ending], _EARNS.format(write_amount(reward)) * bool(reward)
-    )
+    over = _SCENE.format(nouns.picture(scene), *scene_corner, level) if scene else ""
+    earns = _EARNS.format(write_amount(reward)) * bool(reward)
+    return _LAPSE.format(board, action, drawn, over, _ENDINGS[ending], earns)
 
 
 def nouns_of(theory: Contents) -> Nouns:
@@ -131,14 +132,20 @@ def _a_lapse(nouns: Nouns) -> p.Parser[Lapse]:
     drawn = p.phrase(
         _DRAWS, lambda picture, *corner: (picture, corner), nouns.a_picture, place, place
     )
+    scene = p.phrase(
+        _SCENE,
+        lambda picture, y, x, level: (picture, (y, x), level),
+        *(nouns.a_picture, place, place, p.number(range(2**31))),
+    )
     return p.phrase(
         _LAPSE,
-        lambda board, action, change, ending, reward: Lapse(
-            board, action, change[0], change[1], Ending(ending), reward
+        lambda board, action, change, over, ending, reward: Lapse(
+            board, action, change[0], change[1], Ending(ending), reward, *over
         ),
         p.number(range(2**62)),
         action,
         p.either(drawn, p.word(_IDLE, (None, (0, 0)))),
+        p.optional(scene, ()),
         p.choice(_ENDINGS),
         p.optional(p.phrase(_EARNS, p.same, AN_AMOUNT), 0),
     )

@@ -1,17 +1,20 @@
 """Remembers the steps that have been seen, so that a theory can be exact on its past."""
 
-from collections.abc import Collection, Iterator
+import copy
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..grids import Action, Ending, Immutable, Ints
-from .language.contents import Lapse
-from .language.pictures import Picture
-from .state import State
-from .world import Outcome, World
+from ...grids import Action, Ending, Immutable, Ints
+from ..language.contents import Lapse
+from ..state import State
+from ..world import Outcome, World
+from .analogy import Analogist, Analogy
+from .lapses import lapse_of, redrawn
+from .precedents import precedents_of
 
 MOST_REMEMBERED = 2000
 """Past so many steps, the oldest that the laws last got right is forgotten, or else the oldest."""
@@ -43,53 +46,78 @@ class Memo(Immutable):
     @cached_property
     def lapse(self) -> Lapse:
         """The step as an exception."""
-        old, new = np.atleast_3d(self.before.board), np.atleast_3d(self.board)
-        ys, xs = np.nonzero((old != new).any(axis=2))
-        change, corner = None, (0, 0)
-        if len(ys):
-            cells, places = np.unique(self.board[ys, xs], axis=0, return_inverse=True)
-            marks, corner = (
-                np.full((np.ptp(ys) + 1, np.ptp(xs) + 1), -1),
-                (int(ys.min()), int(xs.min())),
-            )
-            marks[ys - corner[0], xs - corner[1]] = places
-            change = Picture.of(
-                marks, lambda n: (*cells[n].tolist(),) if cells.ndim > 1 else int(cells[n])
-            )
-        return Lapse(self.before.fingerprint, self.action, change, corner, self.ending, self.reward)
+        return lapse_of(self.before, self.action, self.board, self.ending, self.reward)
 
 
-def redrawn(board: Ints, lapse: Lapse) -> Ints:
-    """A board after an exception's change."""
-    board = board.copy()
-    if lapse.change:
-        ys, xs = np.nonzero(lapse.change.marks >= 0)
-        if (ys + lapse.corner[0]).max() < len(board) and (xs + lapse.corner[1]).max() < board.shape[
-            1
-        ]:
-            cells = np.array(lapse.change.colours)[lapse.change.marks[ys, xs]]
-            board[ys + lapse.corner[0], xs + lapse.corner[1]] = cells
-    return board
+class Recollection(NamedTuple):
+    """What a whole theory expects of a step, and what its precedents have said of it."""
+
+    outcome: Outcome
+    analogy: Analogy | None = None
 
 
 class Memory:
     """The exceptions that a theory came with, and the steps that have been seen since."""
 
     def __init__(self, given: Collection[Lapse]) -> None:
-        self.steps: dict[tuple[int, Action], Lapse | Memo] = {lapse[:2]: lapse for lapse in given}
+        self.steps: dict[Hashable, Lapse | Memo] = {lapse[:2]: lapse for lapse in given}
+        self._analogist, self._unshelved = Analogist(), [*given]
+
+    def copy(self) -> "Memory":
+        """A memory that this one's later steps leave alone."""
+        twin = copy.copy(self)
+        twin.steps, twin._analogist = dict(self.steps), self._analogist.copy()
+        return twin
+
+    def _shelve(self, lapse: Lapse, state: State) -> None:
+        catalogue = state.level.catalogue
+        for precedent in precedents_of(lapse, catalogue, catalogue.values(state.board)):
+            self._analogist.add(precedent, lapse[:2])
 
     def add(self, memo: Memo, was_foreseen: bool) -> None:
         memo.verdict = None, was_foreseen
         name = memo.before.fingerprint, memo.action
         self.steps.pop(name, None)
         self.steps[name] = memo
+        if not was_foreseen:
+            self._shelve(memo.lapse, memo.before)
         if len(self.steps) > MOST_REMEMBERED:
             explained = (
                 n for n, step in self.steps.items() if isinstance(step, Memo) and step.verdict[1]
             )
             del self.steps[next(explained, next(iter(self.steps)))]
 
-    def exception(
+    def recall(self, world: World, state: State, action: Action, by_law: Outcome) -> Recollection:
+        """What the whole theory expects of a step, given what its laws do."""
+        for lapse in self._unshelved:
+            self._shelve(lapse, state)
+        self._unshelved = []
+        if action.key in world.theory.undo:
+            return Recollection(by_law)
+
+        def stands(name: Hashable) -> bool:
+            return _is_exception(world, self.steps.get(name))
+
+        is_new = (state.fingerprint, action) not in self.steps
+        analogy = self._analogist.consult(
+            state, action, dict(world.theory.arrows), by_law.state.board, stands if is_new else None
+        )
+        board, (_, ending, reward) = analogy.board, by_law
+        if lapse := self._exception(world, state, action, by_law):
+            board, ending, reward = redrawn(state.board, lapse.change, lapse.corner), *lapse[4:6]
+        if board is None:
+            return Recollection(by_law, analogy)
+        reading = world.read(state, action, by_law.state, board)[1]
+        return Recollection(
+            Outcome(world.after(state, action, board, reading), ending, reward), analogy
+        )
+
+    def judge(self, recollection: Recollection, state: State, board: Ints) -> None:
+        """Note whether the laws or the analogies were right about a step."""
+        if recollection.analogy:
+            self._analogist.learn(recollection.analogy, state, board)
+
+    def _exception(
         self, world: World, state: State, action: Action, by_law: Outcome
     ) -> Lapse | None:
         """What an action has done on this board, unless the laws know better: they may if they
@@ -101,10 +129,8 @@ class Memory:
         return None if isinstance(step, Memo) else step
 
 
-def _exception(world: World, step: Lapse | Memo | None) -> Lapse | None:
-    if isinstance(step, Memo):
-        return None if step.is_explained(world) else step.lapse
-    return step
+def _is_exception(world: World, step: Lapse | Memo | None) -> bool:
+    return not step.is_explained(world) if isinstance(step, Memo) else step is not None
 
 
 class Exceptions(Collection[Lapse], Immutable):
@@ -115,7 +141,8 @@ class Exceptions(Collection[Lapse], Immutable):
 
     @cached_property
     def _lapses(self) -> tuple[Lapse, ...]:
-        return tuple(filter(None, (_exception(self._world, step) for step in self._steps)))
+        steps = (step for step in self._steps if _is_exception(self._world, step))
+        return tuple(step.lapse if isinstance(step, Memo) else step for step in steps)
 
     def __iter__(self) -> Iterator[Lapse]:
         return iter(self._lapses)
