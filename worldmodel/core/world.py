@@ -60,6 +60,7 @@ class World:
         if (setting := self._settings.pop(name, None)) is None:
             self._levels += 1
             setting = self.reader.setting(grid, self._levels, self.theory.stride)
+            setting.stride = setting.scale * self.theory.stride_cells or setting.stride
         self._settings[name] = setting
         if len(self._settings) > MOST_SETTINGS:
             del self._settings[next(iter(self._settings))]

@@ -40,15 +40,16 @@ class PictureReader:
         self._catalogue, self._cutter, self.sprites = catalogue, cutter, sprites
         self._known: tuple[object, dict[int, int]] = None, {}
 
-    def looks(self, pitch: int) -> dict[int, int]:
+    def looks(self, setting: Setting) -> dict[int, int]:
         """The looks of the sprites, each with its sprite's depth."""
-        if self._known[0] != (self.sprites, pitch):
+        pitch, scale = setting.lattice.pitch, setting.scale
+        if self._known[0] != (self.sprites, pitch, scale):
             looks = {}
             for depth, (picture, in_cells, _) in enumerate(self.sprites):
-                if pitch or not in_cells:
-                    for turn in symmetries(picture.enlarged(pitch) if in_cells else picture):
+                if pitch or not in_cells or picture.size != (1, 1):
+                    for turn in symmetries(picture.enlarged(scale) if in_cells else picture):
                         looks[self._catalogue.number(Look(SPRITE_LAYER, turn))] = depth
-            self._known = (self.sprites, pitch), looks
+            self._known = (self.sprites, pitch, scale), looks
         return self._known[1]
 
     def _draw(self, image: Ints, things: Ints) -> Ints:
@@ -58,7 +59,7 @@ class PictureReader:
 
     def write(self, board: Board, setting: Setting) -> Ints:
         """The grid that a board shows."""
-        depths, things = self.looks(setting.lattice.pitch), board.things
+        depths, things = self.looks(setting), board.things
         order = np.argsort(
             [depths.get(n, len(self.sprites)) for n in things[:, LOOK].tolist()], kind="stable"
         )
@@ -73,7 +74,9 @@ class PictureReader:
         """A first grid's setting. Off a lattice, the `stride` carries over from other levels."""
         picture = self._catalogue.values(grid)
         lattice = find_lattice(picture.astype(np.uint16))
-        if stride == 1 and any(sprite.in_cells for sprite in self.sprites):
+        is_tiled = stride == 1 and any(sprite.in_cells for sprite in self.sprites)
+        scale = 1 if is_tiled else lattice.pitch
+        if is_tiled:
             lattice = Lattice()
         elif not lattice.is_coarse(picture.shape):
             lattice = Lattice(0)
@@ -81,16 +84,15 @@ class PictureReader:
         grounds = (self._catalogue.value(s.ground) for s in self.sprites if s.ground is not None)
         floor = next((value for value in grounds if value in picture), floor)
         blank = np.full(picture.shape, CLEAR, np.int16)
-        return Setting(
-            level, lattice, lattice.pitch or stride, floor, np.zeros(picture.shape, bool), blank
-        )
+        fronts = np.zeros(picture.shape, bool)
+        return Setting(level, lattice, lattice.pitch or stride, floor, fronts, blank, scale=scale)
 
     def first(self, grid: Ints, setting: Setting) -> Reading:
         """The first grid of a board."""
         picture = self._catalogue.values(grid)
         unknown = np.full(picture.shape, VALUES, np.int16)
         parse = Parse(self._catalogue, picture, unknown, setting.fronts & False, setting.lattice)
-        self._lift(parse, [*self.looks(setting.lattice.pitch)])
+        self._lift(parse, [*self.looks(setting)])
         pixels, is_covered = picture.copy(), parse.owners >= 0
         for owner, (look, *_) in enumerate(parse.things):
             pixels[parse.owners == owner] = self._ground(parse, owner, look, setting)
@@ -114,7 +116,7 @@ class PictureReader:
 
     def _ground(self, parse: Parse, owner: int, look: int, setting: Setting) -> int:
         """A guess at what lies under a thing: its sprite's usual ground, or its surroundings."""
-        ground = self.sprites[self.looks(setting.lattice.pitch)[look]].ground
+        ground = self.sprites[self.looks(setting)[look]].ground
         likely = setting.floor if ground is None else self._catalogue.value(ground)
         if parse.is_cell(look) and (setting.lattice.pitch == 1 or likely in parse.picture):
             return likely
@@ -139,7 +141,7 @@ class PictureReader:
         was, expected, looks = (
             placed(before.board.things),
             placed(guess.things),
-            [*self.looks(pitch)],
+            [*self.looks(setting)],
         )
         # A thing in a new look must be sought before a smaller sprite is taken for a part of it.
         shapes = self._catalogue.rows["attributes"][:, Attribute.SHAPE]
@@ -193,7 +195,7 @@ class PictureReader:
         return earlier, Reading(after, is_guessed)
 
     def _note_grounds(self, board: Board, is_bared: Mask, picture: Ints, setting: Setting) -> None:
-        depths, sprites = self.looks(setting.lattice.pitch), [*self.sprites]
+        depths, sprites = self.looks(setting), [*self.sprites]
         for thing in board.things:
             values = np.unique(picture[is_bared & self.covered(thing[None], picture.shape)])
             if len(values) == 1 and (depth := depths.get(thing[LOOK])) is not None:
@@ -213,7 +215,7 @@ class PictureReader:
                 self._catalogue.looks[look].picture, pitch, ground if parse.is_cell(look) else None
             )
         for back, front in dict.fromkeys(parse.covered):
-            depths, sprites = self.looks(pitch), [*self.sprites]
+            depths, sprites = self.looks(setting), [*self.sprites]
             if depths.get(back, -1) > depths.get(front, len(sprites)):
                 sprites.insert(depths[back], sprites.pop(depths[front]))
                 self.sprites = (*sprites,)

@@ -40,6 +40,8 @@ class Setting:
     """What has been found under the things of the first picture, or `CLEAR`."""
     ground: int = 0
     """The layers that fill the board, as bits."""
+    scale: int = 1
+    """The side of a cell, even where cells are too small to be patches."""
     strides: Counter[int] = field(default_factory=Counter)
 
     def note_strides(self, catalogue: Catalogue, before: Things, after: Things) -> bool:
