@@ -10,7 +10,6 @@ from toy_worlds import accuracy, live, teach
 
 from rulegym.agents.models import load_model
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.table import HELD
 
 CELLS = {
     "channels": np.array([[1, 0, 0], [10, 0, 3]], np.uint8),
@@ -50,14 +49,9 @@ def test_writing_undoes_reading_whatever_came_before_or_after(life):
         frames.append(model.read(grid))
         written = model.write(frames[-1])
         assert written.tolist() == grid.tolist()
-        assert written.dtype == (grid.dtype if model.theory.cells else np.uint8)
+        assert written.dtype == grid.dtype
     assert [model.write(frame).tolist() for frame in frames] == [grid.tolist() for grid in life]
     assert Theory.parse(str(model.theory)) == model.theory
-
-
-def test_a_new_number_never_takes_a_value_that_a_saved_theory_speaks_of():
-    model = SymbolicWorldModel(Theory.parse("Value 1 starts on value 2."))
-    assert model.read([[0, 1000, 2000]]).tolist() == [[0, 3, 4]]
 
 
 def painted(here, first):
@@ -84,9 +78,8 @@ def test_a_board_of_hundreds_of_distinct_cells_is_learned(name, form):
 
 def test_a_game_is_learned_as_well_after_thousands_of_other_cells():
     model = SymbolicWorldModel()
-    model.read(np.arange(-3900, 0).reshape(60, 65))
+    model.read(np.arange(-3800, 0).reshape(50, 76))
     assert accuracy(live(toys.Pushing(), 120, model)[1][60:]) >= 0.9
-    assert min(value for law in model.theory.laws for value in law.colours() if value > 0) >= 3900
 
 
 @pytest.mark.parametrize("name", CELLS)
@@ -110,36 +103,20 @@ def test_a_grid_of_another_form_is_refused():
         model.reset(np.zeros((4, 4, 2), int))
     with pytest.raises(ValueError, match="at most 4,096 distinct cells"):
         model.reset(np.arange(64 * 64 * 3).reshape(64, 64, 3))
-    assert len(model.theory.cells) == 1
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int64])
 @pytest.mark.parametrize(
     ("text", "shape", "cause"),
     [
-        ("The values from 0 up stand for (0, 0).", (4, 4), "with 2 channels.* has no channels"),
-        ("The values from 0 up stand for 300.", (4, 4, 1), "with no channels.* has 1 channel"),
+        ("Each cell has 2 channels, which are layers.", (4, 4), "2 channels.* has no channels"),
+        ("Each cell has 2 channels, which are layers.", (4, 4, 1), "2 channels.* has 1 channel"),
         ("Anything blue vanishes.", (4, 4, 3), "with no channels.* has 3 channels"),
-        ("Anything vanishes if its channel 0 is 1.", (4, 4), "channel 0, .* has no channels"),
-        ("Anything changes channel 2 from 0 to 1.", (4, 4, 2), "has only channels 0 to 1"),
     ],
 )
 def test_a_theory_of_other_channels_is_refused_at_reset(text, shape, cause, dtype):
     with pytest.raises(ValueError, match=cause):
         SymbolicWorldModel(Theory.parse(text)).reset(np.zeros(shape, dtype))
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("The values from 0 up stand for (1, 2) and (1, 2).", "each listed once"),
-        ("The values from 0 up stand for (1, 2) and 3.", "different numbers of channels"),
-        ("The values from 0 up stand for (1, 2).\nAnything (1, 3) vanishes.", "no value stands"),
-    ],
-)
-def test_a_mistake_about_the_cells_is_named(text, cause):
-    with pytest.raises(ValueError, match=cause):
-        Theory.parse(text)
 
 
 def test_doors_of_a_hue_that_was_never_seen_open_to_the_key_of_that_hue_alone():
@@ -154,7 +131,6 @@ def test_doors_of_a_hue_that_was_never_seen_open_to_the_key_of_that_hue_alone():
         right.append(teach(model, world, world.keys[meaning]).right)
     assert (world.hero, world.things[1, 2]) == ((3, 1), (4, 3, 2))
     assert all(right), str(model.theory)
-    assert model.theory.cells[model.state.register(HELD)] == (5, 2, 0)
 
 
 @pytest.mark.parametrize("build", [toys.Unlocking, toys.Stacked])

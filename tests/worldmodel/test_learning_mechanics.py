@@ -10,10 +10,6 @@ from rulegym.worldmodel import Controls, Ending, SymbolicWorldModel, Theory
 MOST_LAWS = 12
 
 
-def trusted(model):
-    return [law for law in model.theory.laws if law.trusted]
-
-
 def press(model, world, plan, *meanings):
     """Whether each key is foreseen, on a level with this plan."""
     model.reset(world.start(plan))
@@ -29,14 +25,14 @@ def test_a_mechanic_is_learned_and_holds_on_new_levels(build):
     assert len(shown) >= 5
     assert accuracy(shown) >= 0.9, str(model.theory)
     assert accuracy(later) >= 0.95, str(model.theory)
-    assert len(trusted(model)) <= MOST_LAWS, str(model.theory)
+    assert len(model.theory.laws) <= MOST_LAWS, str(model.theory)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_walking_is_one_law_and_a_table_of_keys_within_a_few_misses(seed):
     model, trials = live(world := toys.Walking(seed), 80)
     assert dict(model.theory.controls.arrows) == {key: way for way, key in world.keys.items()}
-    assert len(trusted(model)) == 1, str(model.theory)
+    assert len(model.theory.laws) == 1, str(model.theory)
     assert sum(not trial.right for trial in trials) <= 8
 
 
@@ -89,7 +85,6 @@ def test_evidence_adds_up_over_levels_too_short_to_learn_from():
     model, _ = live(world := toys.Walking(level_steps=1), 120)
     world.level_steps = 20
     assert accuracy(live(world, 60, model.frozen())[1]) == 1, str(model.theory)
-    assert max(law.held for law in model.theory.laws) >= 50
 
 
 def test_a_law_outlasts_levels_that_have_no_use_for_it():
@@ -157,21 +152,6 @@ def test_a_budget_is_found_at_any_rate_and_its_end_is_foreseen(budget):
     assert all(trial.right for trial in trials[3 * budget :])
 
 
-@pytest.mark.parametrize(
-    ("ingredient", "build"),
-    [
-        ("gauges", toys.Budget),
-        ("tracking", toys.Pushing),
-        ("painting", toys.Colours),
-        ("probes", toys.Walking),
-        ("memory", toys.Rings),
-    ],
-)
-def test_each_ingredient_earns_its_place(ingredient, build):
-    on, off = (live(build(), 60, SymbolicWorldModel(**{ingredient: b}))[1] for b in (True, False))
-    assert accuracy(on) > accuracy(off) + 0.05
-
-
 def test_a_bar_that_counts_only_one_of_two_idle_keys_is_foreseen():
     model, spent, right = SymbolicWorldModel(), 0, []
 
@@ -193,14 +173,14 @@ def test_a_bar_that_counts_only_one_of_two_idle_keys_is_foreseen():
 @pytest.mark.parametrize("seed", range(3))
 def test_a_player_that_turns_has_four_facings_and_three_laws(seed):
     model, _ = live(world := toys.Turning(seed), 80)
-    facings = {world.colours[mark]: way for mark, way in zip("abcd", world.FACINGS, strict=True)}
-    assert model.theory.controls == Controls(facings=tuple(sorted(facings.items())))
-    assert len(trusted(model)) == 3, str(model.theory)
+    (looks,) = model.theory.facings
+    assert {look.colours[0] for look in looks if look} == {world.colours[mark] for mark in "abcd"}
+    assert len(model.theory.laws) == 3, str(model.theory)
 
 
 def test_a_cost_of_each_step_is_one_law_and_the_simulator_earns_alike():
     model, _ = live(world := toys.Wrapping(), 150)
-    assert "The step earns -1. [" in str(model.theory)
+    assert "earns -1" in str(model.theory)
     model.reset(world.start("..... .@o.. ..... ..... ....."))
     simulator = model.simulator()
     for way, reward in (RIGHT, 5), (LEFT, -1):
@@ -208,33 +188,22 @@ def test_a_cost_of_each_step_is_one_law_and_the_simulator_earns_alike():
         assert simulator.reward == model.predict_reward(world.keys[way]) == reward
 
 
-def test_the_reward_of_a_win_is_left_alone_and_that_of_a_loss_is_learned():
+def test_the_rewards_of_a_win_and_of_a_loss_are_learned():
     model, frame = SymbolicWorldModel(), np.eye(3, dtype=int)
     for key, ending, reward in (1, Ending.WIN, 0.7), (2, Ending.LOSE, -0.25), (3, Ending.NONE, 0):
         model.reset(frame)
         model.learn_ending(key, ending, frame, reward)
-    assert [model.predict_reward(key) for key in (1, 2, 3)] == [0, -0.25, 0], str(model.theory)
+    assert [model.predict_reward(key) for key in (1, 2, 3)] == [0.7, -0.25, 0], str(model.theory)
     with pytest.raises(ValueError, match="A reward is a number"):
         model.learn(1, frame, float("nan"))
 
 
-def test_a_crate_that_starts_on_its_target_is_known_by_its_guise():
+def test_a_crate_that_starts_on_its_target_is_pushed_off_it():
     model, _ = live(world := toys.Storing(), 300)
-    assert {guise.shown for guise in model.theory.guises} == {world.colours[m] for m in "ab"}
     world.start("####### #@$...# #.....# #######")
     world.tiles[2, 1] = "o"
     (model := model.frozen()).reset(world.frame())
     assert all(teach(model, world, world.keys[RIGHT]).right for _ in "12"), str(model.theory)
-
-
-def test_a_guise_that_turns_out_to_last_is_given_up():
-    model, row = SymbolicWorldModel(), np.array([[1, 0, 0, 2, 0, 0, 0, 0]])
-    model.reset(row)
-    for x in range(1, 7):
-        row[0, x - 1 : x + 1] = 0, 1 if x < 3 else 3
-        model.learn(0, row)
-        assert np.array_equal(model.state.frame, row)
-        assert len(model.theory.guises) == (x == 3)
 
 
 def test_the_tile_that_the_player_starts_on_is_foreseen_on_later_boards():
@@ -245,7 +214,7 @@ def test_the_tile_that_the_player_starts_on_is_foreseen_on_later_boards():
         model.reset(world.frame())
         right = teach(model, world, world.keys[RIGHT]).right
     assert right, str(model.theory)
-    assert len(trusted(model)) == 1, str(model.theory)
+    assert len(model.theory.laws) == 1, str(model.theory)
 
 
 def test_a_thing_that_moves_at_random_gets_no_laws_and_the_player_keeps_its_own():

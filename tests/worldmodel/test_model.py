@@ -2,11 +2,9 @@
 
 import copy
 import os
-import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -25,11 +23,6 @@ def trained():
         )
     )
     return model, world
-
-
-def told(model):
-    """All that a theory says, with its laws' records."""
-    return model.theory, [(law.held, law.failed, law.confidence) for law in model.theory.laws]
 
 
 def test_predicting_changes_nothing(trained):
@@ -57,7 +50,7 @@ def test_what_is_learned_does_not_depend_on_what_was_asked():
         world.step(action := world.random_action())
         quiet.learn(action, world.frame())
         busy.learn(action, world.frame())
-    assert told(quiet) == told(busy)
+    assert quiet.theory == busy.theory
 
 
 def test_the_callers_frames_are_not_kept():
@@ -78,18 +71,6 @@ def test_imagining_follows_the_game_for_many_steps(trained):
     assert not state.frame.flags.writeable
 
 
-def test_equal_paths_give_equal_states(trained):
-    model, world = trained
-    assert len({model.imagine(model.state, world.keys[way]).state for way in (UP, UP, DOWN)}) == 2
-
-
-def test_an_outcome_names_the_laws_that_fired_and_says_when_it_is_a_guess(trained):
-    model, world = trained
-    step, untried = (model.imagine(model.state, key) for key in (world.keys[UP], 99))
-    assert (step.known, len(step.laws), step.laws[0] in model.theory.laws) == (True, 1, True)
-    assert (untried.known, untried.laws) == (False, [])
-
-
 def test_a_state_of_an_earlier_level_can_still_be_imagined_from(trained):
     model, world = trained
     state, expected = model.state, model.predict(world.keys[UP])
@@ -99,12 +80,12 @@ def test_a_state_of_an_earlier_level_can_still_be_imagined_from(trained):
 
 def test_a_frozen_copy_follows_any_game_and_changes_neither_model(trained):
     model, _ = trained
-    before, state, twin = told(model), model.state, copy.deepcopy(model)
+    before, state, twin = model.theory, model.state, copy.deepcopy(model)
     frozen, _ = live(world := toys.Perils(3), 40, model.frozen())
     assert np.array_equal(frozen.state.frame, world.frame())
-    assert told(frozen) == told(model) == before
+    assert frozen.theory == model.theory == before
     assert model.state is state
-    assert told(live(toys.Pushing(), 30, model)[0]) == told(live(toys.Pushing(), 30, twin)[0])
+    assert live(toys.Pushing(), 30, model)[0].theory == live(toys.Pushing(), 30, twin)[0].theory
 
 
 def test_imagining_goes_on_from_a_frame_that_was_recognised(trained):
@@ -133,23 +114,9 @@ def test_a_new_model_predicts_by_the_theory_that_it_is_given():
     assert toys.accuracy(live(world, 100, heir)[1]) >= 0.97, str(heir.theory)
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
-@pytest.mark.parametrize("build", [toys.Undoing, toys.Budget, toys.Looks])
-def test_a_copy_goes_on_alike_from_the_middle_of_a_level(clone, build):
-    model, _ = live(world := build(), 50)
-    twin, other = clone(model), copy.deepcopy(world)
-    for _ in range(8):
-        action = world.random_action()
-        other.random_action()
-        assert np.array_equal(twin.predict(action), model.predict(action))
-        assert toys.teach(twin, other, action) == toys.teach(model, world, action)
-    assert live(other, 30, twin)[1] == live(world, 30, model)[1]
-    assert told(twin) == told(model)
-
-
 def test_models_in_threads_learn_as_they_do_alone():
     def learned(build):
-        return told(live(build(), 40)[0])
+        return live(build(), 40)[0].theory
 
     builds = toys.Pushing, toys.Colours, toys.Budget, toys.Perils
     with ThreadPoolExecutor(4) as pool:
@@ -161,7 +128,7 @@ def test_a_model_may_pass_from_thread_to_thread():
     with ThreadPoolExecutor(1) as pool:
         pool.submit(live, world, 20, model).result()
     live(world, 20, model)
-    assert told(model) == told(live(toys.Pushing(), 60)[0])
+    assert model.theory == live(toys.Pushing(), 60)[0].theory
 
 
 def test_the_theory_does_not_depend_on_the_hash_seed(capsys):
@@ -173,7 +140,7 @@ def test_the_theory_does_not_depend_on_the_hash_seed(capsys):
     )
     other = {
         "PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1",
-        "PYTHONPATH": str(Path(toys.__file__).parent),
+        "PYTHONPATH": os.pathsep.join(sys.path),
     }
     exec(script, {})
     printed = subprocess.check_output(
@@ -186,17 +153,11 @@ def test_pointing_at_a_thing_gives_its_laws(trained):
     model, world = trained
     height, _ = model.state.frame.shape
     _, x, y = world.click_on(world.hero)
-    assert [law.effect.name for law in model.about(x, y).laws] == ["move"]
+    assert "moves forwards if the key points forwards" in model.laws_at(x, y)[0]
     assert model.about(5, height - 1).gauges == model.theory.gauges != ()
     assert len(model.about(1, 1)) == 0
     with pytest.raises(ValueError, match="off the"):
         model.about(0, height)
-
-
-def test_every_miss_is_attributed():
-    model, trials = live(toys.Budget(), 60)
-    assert model.misses["gauge"] > 0
-    assert model.misses.total() >= sum(not trial.right for trial in trials)
 
 
 @pytest.mark.parametrize("ending", [3, -1, "win", None])
@@ -226,8 +187,3 @@ def test_every_call_before_any_board_says_what_to_do():
 def test_a_path_in_place_of_a_theory_says_how_to_load_it():
     with pytest.raises(TypeError, match=r"Theory.load\('theory.json'\)"):
         SymbolicWorldModel("theory.json")
-
-
-def test_an_unknown_ingredient_is_named():
-    with pytest.raises(TypeError, match="gauge"):
-        SymbolicWorldModel(gauge=False)

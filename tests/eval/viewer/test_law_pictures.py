@@ -12,11 +12,11 @@ from rulegym.eval.viewer.text_canvas import TextCanvas
 from rulegym.worldmodel import SymbolicWorldModel, Theory
 
 THEORY = Theory.parse("""
-The purple 2×2 block vanishes. [held 1, failed 0]
-The hero draws the pink 1×1 block, shifted 0 cells. [held 9, failed 0]
-The hero: drawn in cells, with o for orange.
-| o .
-| o o
+A purple block vanishes.
+Figure 1 makes a pink block.
+Figure 1 is drawn in orange.
+| 1 .
+| 1 1
 """)
 ORANGE, PINK, PURPLE = ARC3_PALETTE[[12, 7, 15]]
 
@@ -38,9 +38,9 @@ def rows_in_a_window(panel, colour):
     return np.flatnonzero((pygame.surfarray.array3d(surface) == colour).all(axis=-1).any(axis=0))
 
 
-def test_a_window_shows_each_law_s_things_with_the_best_tried_law_first(panel):
+def test_a_window_shows_each_law_s_things_in_order(panel):
     orange, pink, purple = (rows_in_a_window(panel, each) for each in (ORANGE, PINK, PURPLE))
-    assert orange.max() < pink.min() <= pink.max() < purple.min()
+    assert purple.max() < orange.min() <= orange.max() < pink.min()
 
 
 def test_a_law_that_is_pointed_at_keeps_its_picture(panel):

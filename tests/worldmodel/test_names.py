@@ -1,0 +1,114 @@
+"""A world's names change how a theory reads, and nothing else."""
+
+import numpy as np
+import pytest
+import toy_worlds as toys
+
+from rulegym.worldmodel import SymbolicWorldModel, Theory
+from rulegym.worldmodel.core.language.labels import Labels
+from rulegym.worldmodel.grids import CLICK
+
+MINIGRID = (
+    ["left", "right", "forward", "pickup", "drop", "toggle", "done"],
+    ["object", "colour", "state"],
+    [
+        dict(enumerate(names.split()))
+        for names in (
+            "unseen empty wall floor door key ball box goal lava agent",
+            "red green blue purple yellow grey",
+            "open closed locked",
+        )
+    ],
+)
+
+
+def assert_comes_back(theory):
+    read = Theory.parse(str(theory))
+    assert (read, read.labels) == (theory, theory.labels), str(theory)
+
+
+@pytest.mark.parametrize(
+    ("reading", "names", "numbered", "named"),
+    [
+        (
+            "describe one thing",
+            MINIGRID,
+            "anything with 4 in channel 0",
+            "anything with object door",
+        ),
+        ("describe one thing", MINIGRID, "a (4, 1, 2)", "a (door, green, locked)"),
+        ("are layers", ([], [], [{}, {1: "crate"}]), "a (0, 1, 0)", "a crate"),
+        ("are layers", ([], ["ground", "goods"]), "anything in channel 1", "anything in goods"),
+    ],
+)
+def test_each_kind_of_world_reads_in_its_own_words(reading, names, numbered, named):
+    text = f"Each cell has 3 channels, which {reading}.\nThe board wins if {numbered} is somewhere."
+    model = SymbolicWorldModel(Theory.parse(text))
+    model.name(*names)
+    assert f"The board wins if {named} is somewhere." in str(model.theory)
+    assert_comes_back(model.theory)
+
+
+def test_an_action_with_no_name_goes_by_its_number():
+    palette = Theory(labels=Labels().extended(*MINIGRID)).palette
+    assert [*map(palette.action, (2, 9, CLICK))] == ["forward", "key 9", "a click"]
+
+
+def test_naming_changes_no_prediction_and_is_no_revision():
+    plain, trials = toys.live(toys.Unlocking(), 60)
+    model = SymbolicWorldModel()
+    model.name(MINIGRID[0])
+    model, named_trials = toys.live(toys.Unlocking(), 60, model)
+    before = model.theory
+    model.name(*MINIGRID)
+    assert (named_trials, model.theory) == (trials, plain.theory)
+    assert model.theory == before and str(model.theory) != str(before)
+    x, y = np.argwhere(model.predict(0)[..., 0] == 10)[0].tolist()
+    assert model.about(y, x).labels == model.theory.labels
+
+
+def test_names_are_only_ever_added():
+    model = SymbolicWorldModel(Theory(names=("floor",)))
+    model.name(["", "go"], values=[{0: "void", 1: "wall"}])
+    model.name(["stay", "run", "x" * 500], values=[{1: "rock", np.int32(2): "egg"}])
+    theory, palette = model.theory, model.theory.palette
+    assert [*map(palette.action, range(3))] == ["stay", "go", "x" * 100]
+    assert [*map(palette.cell, range(4))] == ["floor", "wall", "egg", "value 3"]
+    model.name(["stay"], values=[{2: "egg"}])
+    assert model.theory is theory
+
+
+def test_thousands_of_names_and_cells_fit_in_a_file():
+    cells = tuple((-(2**31) + n,) * 3 for n in range(2600))
+    labels = Labels().extended(
+        [f"go {n}" for n in range(70)], [], [{c[0]: "x" * 90 for c in cells}]
+    )
+    assert_comes_back(Theory(channels=3, labels=labels))
+
+
+@pytest.mark.parametrize(
+    ("names", "error"),
+    [
+        ({"actions": "left"}, TypeError),
+        ({"channels": [1]}, TypeError),
+        ({"values": {0: "wall"}}, TypeError),
+        ({"values": [{2**31: "wall"}]}, ValueError),
+    ],
+)
+def test_names_of_the_wrong_form_are_refused(names, error):
+    with pytest.raises(error):
+        SymbolicWorldModel().name(**names)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('In channel 2, 0 is "shut".', "0 is given a second name"),
+        ('The actions from 0 up are called "go".', "the actions have been named already"),
+        ("Anything with object dor vanishes.", "Did you mean 'door'"),
+    ],
+)
+def test_a_mistake_about_a_name_gets_its_line_and_its_cause(line, cause):
+    text = str(Theory(channels=3, labels=Labels().extended(*MINIGRID)))
+    with pytest.raises(ValueError, match=f"line {len(text.splitlines()) + 1}: .*{cause}"):
+        Theory.parse(f"{text}\n{line}")
