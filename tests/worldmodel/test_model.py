@@ -155,7 +155,7 @@ def test_pointing_at_a_thing_gives_its_laws(trained):
     _, x, y = world.click_on(world.hero)
     assert "moves forwards if the key points forwards" in model.laws_at(x, y)[0]
     assert model.about(5, height - 1).gauges == model.theory.gauges != ()
-    assert len(model.about(1, 1)) == 0
+    assert not model.about(1, 1).gauges
     with pytest.raises(ValueError, match="off the"):
         model.about(0, height)
 

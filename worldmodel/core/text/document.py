@@ -39,9 +39,10 @@ _STRIDE_CELLS = "A step is {} cell(s) long"
 _SPRITE, _GROUND = "{} is a sprite{}{}", ", and starts on {}"
 _ONE_CELL, _IN_CELLS = " of one cell", " that is drawn in cells"
 _FACINGS, _UNKNOWN = (
-    "One thing faces up as {}, left as {}, down as {} and right as {}",
+    "{} faces up as {}, left as {}, down as {} and right as {}",
     "nothing known",
 )
+_UNNAMED = "one thing"
 _LAPSE = "On board {}, {} {}{}{}{}"
 _SCENE = " over {0} at ({2}, {1}) in level {3}"
 _CLICK, _DRAWS, _IDLE, _EARNS = (
@@ -86,7 +87,8 @@ def _write_world(nouns: Nouns, theory: Contents) -> list[str]:
         starts = "" if ground is None else _GROUND.format(nouns.cell(ground))
         lines.append(_SPRITE.format(nouns.picture(picture), unit, starts))
     for kinds in theory.facings:
-        lines.append(_FACINGS.format(*(nouns.picture(k) if k else _UNKNOWN for k in kinds)))
+        name = nouns.name_family(kinds) or _UNNAMED
+        lines.append(_FACINGS.format(name, *(nouns.picture(k) if k else _UNKNOWN for k in kinds)))
     return [f"{p.capitalised(line)}." for line in lines]
 
 
@@ -196,9 +198,14 @@ def a_gauge_line(nouns: Nouns) -> p.Parser[Revision]:
     return p.either(_adding("gauges", a_gauge(nouns)), amendment)
 
 
+def _some_facings(nouns: Nouns) -> p.Parser[tuple[Picture | None, ...]]:
+    name = p.either(p.word(_UNNAMED, ""), nouns.a_first_name)
+    kind = p.either(nouns.a_picture, p.word(_UNKNOWN, None))
+    return p.phrase(_FACINGS, lambda _, *kinds: kinds, name, *[kind] * 4)
+
+
 def _a_line(nouns: Nouns) -> p.Parser[Revision]:
     """Reads any line that gives no name and draws no figure."""
-    kind = p.either(nouns.a_picture, p.word(_UNKNOWN, None))
     ground = p.optional(p.phrase(_GROUND, p.same, nouns.a_cell), None)
     unit = p.either(p.word(_ONE_CELL, True), p.word(_IN_CELLS, True))
     sprite = p.phrase(_SPRITE, Sprite, nouns.a_picture, p.optional(unit, False), ground)
@@ -212,7 +219,6 @@ def _a_line(nouns: Nouns) -> p.Parser[Revision]:
         _adding("laws", p.phrase("{}", _without_blanks, a_law(nouns))),
         p.phrase("{}", giving_roles, p.listed(role, "and")),
         _adding("sprites", sprite),
-        _adding("facings", p.phrase(_FACINGS, p.together, *[kind] * 4)),
         a_gauge_line(nouns),
         p.phrase(_STRIDE_CELLS, lambda n: lambda old: replace(old, stride_cells=n), length),
         p.phrase(_STRIDE, lambda n: lambda old: replace(old, stride=n), length),
@@ -235,11 +241,12 @@ def numbered_lines(text: str) -> Lines:
 
 
 def read_theory(lines: Lines) -> Contents:
-    """The inverse of `sections`. Names and figures may stand anywhere."""
+    """The inverse of `sections`. Names, figures and facings may stand anywhere."""
     channels = p.phrase(
         _CHANNELS, p.together, p.number(range(1, MOST_CHANNELS + 1)), p.choice(_READINGS)
     )
     theory, kept, others = Contents(), list[str](), list[tuple[str, str]]()
+    facings: Lines = []
     figures: list[tuple[str, list[str]]] = []
     for place, line in lines:
         with blaming(place):
@@ -256,12 +263,18 @@ def read_theory(lines: Lines) -> Contents:
                 theory = p.Line(line).read(A_NAMING)(theory)
             elif tokens[:1] + tokens[2:4] == ("figure", "is", "drawn"):
                 figures.append((place, [line]))
+            elif ("faces", "up", "as") in zip(tokens, tokens[1:], tokens[2:], strict=False):
+                facings.append((place, line))
             elif tokens:
                 others.append((place, line))
     nouns = nouns_of(theory)
     for place, (heading, *rows) in figures:
         with blaming(place):
             nouns.figures.append(read_figure(nouns, heading, rows))
+    for place, line in facings:
+        with blaming(place):
+            nouns.name_family(kinds := p.Line(line).read(_some_facings(nouns)))
+            theory = replace(theory, facings=(*theory.facings, kinds))
     parser = _a_line(nouns)
     for place, line in others:
         with blaming(place):

@@ -1,6 +1,6 @@
 """The names by which a theory speaks of keys, channels, cells and pictures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ RESERVED = frozenset(
 A_NUMBER = p.number(A_READING)
 MOST_HUES = 3
 """A figure of so many colours, or fewer, has them in its name."""
-_BLOCK = "{} {}×{} block"
+_BLOCK, _SORT = "{} {}×{} block", "{} cell"
 
 
 def with_article(noun: str) -> str:
@@ -49,13 +49,16 @@ class Nouns:
         self.figures: list[Picture] = []
         """The pictures of the legend, which are numbered from 1."""
         self._figure_numbers: dict[Picture, int] = {}
+        self._families: dict[frozenset[Picture], str] = {}
+        self._a_family = p.Glossary[tuple[Picture, ...]]()
         self.mentioned: dict[str, Picture] = {}
         """Every picture that has been named."""
         self._keys = Spellings(dict(enumerate(labels.actions)), RESERVED)
         self._channels = Spellings(dict(enumerate(labels.channels[:channels])), RESERVED)
         values = [*map(dict, labels.values), *({} for _ in range(max(channels, 1)))]
         self._numbers = [
-            Spellings({} if is_layered else names, RESERVED) for names in values[: max(channels, 1)]
+            Spellings({} if is_layered else names, RESERVED - {"key"})
+            for names in values[: max(channels, 1)]
         ]
         self.is_coloured = plain is None and not (channels or values[0])
         if is_layered:
@@ -79,7 +82,10 @@ class Nouns:
         self.a_channel: p.Parser[int] = p.called("a channel", p.either(numbered, self._channels))
         readings = [p.either(A_NUMBER, names) for names in self._numbers]
         spelt = p.phrase(f"({', '.join(['{}'] * channels)})", p.together, *readings)
-        spelt = spelt if channels else p.phrase("value {}", p.same, A_NUMBER)
+        short = p.phrase("({})", lambda number: self.alone(0, number), self._numbers[0])
+        spelt = p.either(spelt, short) if channels else p.phrase("value {}", p.same, A_NUMBER)
+        self.a_first_name: p.Parser[int] = self._numbers[0]
+        """Reads the name of a number in the first channel."""
         self.a_cell: p.Parser[Cell] = p.called("a name or a value", p.either(self._cells, spelt))
         dot = p.phrase("{} block" if self.is_coloured else "{}", Picture.dot, self.a_cell)
         side = p.number(range(1, 2 * LONGEST_SIDE + 1))
@@ -119,6 +125,8 @@ class Nouns:
         """What a grid holds at one place, such as `red`, `value 20` or `(door, red, locked)`."""
         if cell in self._cells.texts or isinstance(cell, int):
             return self._cells.texts.get(cell, f"value {cell}")
+        if cell[0] in self._numbers[0].texts and not any(cell[1:]):
+            return f"({self._numbers[0].texts[cell[0]]})"
         names = (self._numbers[n].texts.get(number, str(number)) for n, number in enumerate(cell))
         return f"({', '.join(names)})"
 
@@ -138,6 +146,36 @@ class Nouns:
 
         numbered = p.phrase("{1} in {0}", build, self.a_channel, A_NUMBER)
         return p.either(numbered, read)
+
+    def sort(self, number: int) -> str | None:
+        """The cells that have a named number in their first channel, such as `a wall cell`."""
+        name = self._numbers[0].texts.get(number) if self.channels else None
+        return name and with_article(_SORT.format(name))
+
+    @property
+    def a_sort(self) -> p.Parser[int]:
+        return after_article(p.phrase(_SORT, p.same, self._numbers[0]))
+
+    def name_family(self, kinds: Iterable[Picture | None]) -> str | None:
+        """Call one thing's four looks after what their first channel holds, if that has a name."""
+        looks: Any = frozenset(filter(None, kinds))
+        if not self.channels or any(look.size != (1, 1) for look in looks):
+            return None
+        names = {self._numbers[0].texts.get(look.colours[0][0]) for look in looks}
+        name = names.pop() if len(names) == 1 < len(looks) else None
+        if name and p.tokens_of(name)[0] not in RESERVED and self._a_family.define(name, (*looks,)):
+            self._families[looks] = f"the {name}"
+        return self._families.get(looks)
+
+    def kinds(self, kinds: frozenset[Picture]) -> str:
+        """Any of some pictures."""
+        if name := self._families.get(kinds):
+            self.mentioned[name] = min(kinds)
+        return name or " or ".join(map(self.picture, sorted(kinds)))
+
+    @property
+    def some_kinds(self) -> p.Parser[tuple[Picture, ...]]:
+        return p.either(p.listed(self.a_picture, "or"), self._a_family)
 
     def picture(self, picture: Picture) -> str:
         """A picture's name. One that is no plain block joins the legend."""

@@ -47,8 +47,8 @@ def test_a_page_shows_every_part_of_a_run_and_needs_no_other_file(rulegym):
 
 
 def test_a_law_stands_beside_pictures_of_its_things(rulegym):
-    laws = ["The blue 2×1 block draws the red 1×1 block, shifted 0 cells. [held 3, failed 0]"]
-    older = ["ACTION1|2: (colours == 9) ⇒ move := arrow×4"]
+    laws = ["A blue 2×1 block makes a red block."]
+    older = ["Anything blue moves 4 cells along the arrow. [held 3, failed 0]"]
     make_run(Path("a"), {"games": {"new": {"laws": laws}, "old": {"laws": older}}})
     assert rulegym("report", "a").status == 0
     page = Path("a/report.html").read_text("utf-8")
@@ -58,8 +58,8 @@ def test_a_law_stands_beside_pictures_of_its_things(rulegym):
         for content, name in re.findall(r'base64,([^"]*)" alt="([^"]*)"', page)
     }
     assert pictures == {
-        "the blue 2×1 block": ARC3_PALETTE[[[9, 9]]].tolist(),
-        "the red 1×1 block": ARC3_PALETTE[[[8]]].tolist(),
+        "a blue 2×1 block": ARC3_PALETTE[[[9, 9]]].tolist(),
+        "a red block": ARC3_PALETTE[[[8]]].tolist(),
     }
 
 

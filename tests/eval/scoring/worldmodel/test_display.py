@@ -2,9 +2,9 @@ from rulegym.eval.scoring.worldmodel.display import print_laws
 from rulegym.worldmodel import Theory
 
 
-def test_an_excerpt_has_the_laws_that_have_held_most(capsys, monkeypatch):
+def test_an_excerpt_has_the_laws_before_all_else(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
-    laws = (f"Anything red moves {n} cells up. [held {n}]" for n in (2, 30, 4))
+    laws = (f"Anything {colour} vanishes." for colour in ("red", "blue", "green"))
     print_laws("toy", str(Theory.parse("\n".join(["Key 1 points up", *laws]))).splitlines(), 2)
     _, first, second, rest, _ = capsys.readouterr().out.splitlines()
-    assert "30 cells up" in first and "4 cells up" in second and "more lines" in rest
+    assert "red vanishes" in first and "blue vanishes" in second and "more lines" in rest

@@ -9,6 +9,7 @@ from rulegym.envs.arc3.recordings import read_recording
 from rulegym.envs.wrappers.disguise import Guise
 from rulegym.eval.experiments.runs import start_run
 from rulegym.eval.scoring.worldmodel import WorldModelSettings, evaluate
+from rulegym.eval.scoring.worldmodel.captions import lines_of
 from rulegym.eval.scoring.worldmodel.display import print_results
 from rulegym.worldmodel import Theory
 
@@ -125,10 +126,9 @@ def test_the_symbolic_model_has_every_figure_and_its_laws_are_printed_and_saved(
     outcome, results = score(*options, model="symbolic")
     game = results["games"]["crates"]
     assert None not in [game[key] for key in KEYS - {"win_f1", "loss_f1"}]
-    first_law = next(line for line in game["laws"] if "[held " in line)
+    first_law = game["laws"][game["laws"].index("# Laws") + 1]
     assert first_law in " ".join(outcome.out.split())
-    assert "Misses, by what blocked them" in outcome.out
-    assert str(Theory.load(Path("run/games/crates.theory.json"))).splitlines() == game["laws"]
+    assert lines_of(Theory.load(Path("run/games/crates.theory.json"))) == game["laws"]
     assert Path("run/games/crates.laws.txt").read_text("utf-8").splitlines() == game["laws"]
 
 
