@@ -154,7 +154,9 @@ class Nouns:
 
     @property
     def a_sort(self) -> p.Parser[int]:
-        return after_article(p.phrase(_SORT, p.same, self._numbers[0]))
+        return after_article(
+            p.phrase(_SORT, p.same, self._numbers[0] if self.channels else p.either())
+        )
 
     def name_family(self, kinds: Iterable[Picture | None]) -> str | None:
         """Call one thing's four looks after what their first channel holds, if that has a name."""
