@@ -1,6 +1,7 @@
 """Theories in files: their text, or JSON that holds the same lines section by section."""
 
 import json
+import re
 import secrets
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from .text.loading import read_file
 FORMAT, VERSION = "rulegym.theory", 5
 LARGEST_FILE = 64 * 2**20
 _TITLE = "RuleGym theory,? version {}"
+_IS_TITLE = re.compile(r"\W*rulegym\s+theory", re.IGNORECASE)
 
 
 def _checked(version: Any) -> int:
@@ -60,7 +62,7 @@ def parse(text: str) -> Contents:
     """Read a theory's text, of any version. With no title, its wording tells which."""
     lines, version = list[tuple[str, str]](), None
     for place, line in numbered_lines(text):
-        if p.tokens_of(line)[:2] == ("rulegym", "theory"):
+        if _IS_TITLE.match(line):
             with blaming(place):
                 version = p.Line(line).read(p.phrase(_TITLE, _checked, p.number(range(2**31))))
         else:

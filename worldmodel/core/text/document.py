@@ -1,9 +1,11 @@
 """A whole theory as text, a line for each of its parts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ...grids import CLICK, LONGEST_SIDE, MOST_CHANNELS, Action, Ending
@@ -234,49 +236,68 @@ def blaming(place: str) -> Generator[None]:
         raise ValueError(f"{place}: {error}") from None
 
 
+def _is_row(line: str) -> bool:
+    return line.lstrip().startswith(ROW)
+
+
 def numbered_lines(text: str) -> Lines:
     """The lines that say something."""
     lines = enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1)
-    return [(f"line {number}", line) for number, line in lines if p.tokens_of(line)]
+    return [(f"line {n}", line) for n, line in lines if _is_row(line) or p.tokens_of(line)]
+
+
+def _sort_of(line: str) -> str:
+    """The names of a world come first, as figures need them, and facings need those."""
+    if _is_row(line):
+        return "figures"
+    if _IS_KEPT.match(line):
+        return "kept"
+    tokens = p.tokens_of(line)
+    if tokens[:2] == ("each", "cell") or is_naming(tokens):
+        return "names"
+    if tokens[:1] + tokens[2:4] == ("figure", "is", "drawn"):
+        return "figures"
+    if ("faces", "up", "as") in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        return "facings"
+    return "others" if tokens else "blank"
+
+
+def _revised(theory: Contents, lines: Lines, parser: p.Parser[Revision]) -> Contents:
+    for place, line in lines:
+        with blaming(place):
+            theory = p.Line(line).read(parser)(theory)
+    return theory
+
+
+def _read_figures(nouns: Nouns, lines: Lines) -> None:
+    figures: list[tuple[str, list[str]]] = []
+    for place, line in lines:
+        if not _is_row(line):
+            figures.append((place, []))
+        elif not figures:
+            raise ValueError(f"{place}: this row of a drawing follows no figure's heading")
+        figures[-1][1].append(line)
+    for place, (heading, *rows) in figures:
+        with blaming(place):
+            nouns.figures.append(read_figure(nouns, heading, rows))
 
 
 def read_theory(lines: Lines) -> Contents:
     """The inverse of `sections`. Names, figures and facings may stand anywhere."""
-    channels = p.phrase(
-        _CHANNELS, p.together, p.number(range(1, MOST_CHANNELS + 1)), p.choice(_READINGS)
-    )
-    theory, kept, others = Contents(), list[str](), list[tuple[str, str]]()
-    facings: Lines = []
-    figures: list[tuple[str, list[str]]] = []
+    sorts = defaultdict[str, Lines](list)
     for place, line in lines:
-        with blaming(place):
-            if match := _IS_KEPT.match(line):
-                kept.append(match[1].strip())
-            elif line.lstrip().startswith(ROW):
-                if not figures:
-                    raise ValueError("this row of a drawing follows no figure's heading")
-                figures[-1][1].append(line)
-            elif (tokens := p.tokens_of(line))[:2] == ("each", "cell"):
-                count, is_layered = p.Line(line).read(channels)
-                theory = replace(theory, channels=count, is_layered=bool(is_layered))
-            elif is_naming(tokens):
-                theory = p.Line(line).read(A_NAMING)(theory)
-            elif tokens[:1] + tokens[2:4] == ("figure", "is", "drawn"):
-                figures.append((place, [line]))
-            elif ("faces", "up", "as") in zip(tokens, tokens[1:], tokens[2:], strict=False):
-                facings.append((place, line))
-            elif tokens:
-                others.append((place, line))
+        sorts[_sort_of(line)].append((place, line))
+    channels = p.phrase(
+        _CHANNELS,
+        lambda count, reading: partial(replace, channels=count, is_layered=bool(reading)),
+        p.number(range(1, MOST_CHANNELS + 1)),
+        p.choice(_READINGS),
+    )
+    kept = tuple(_IS_KEPT.findall(line)[0].strip() for _, line in sorts["kept"])
+    theory = _revised(Contents(kept=kept), sorts["names"], p.either(channels, A_NAMING))
     nouns = nouns_of(theory)
-    for place, (heading, *rows) in figures:
-        with blaming(place):
-            nouns.figures.append(read_figure(nouns, heading, rows))
-    for place, line in facings:
-        with blaming(place):
-            nouns.name_family(kinds := p.Line(line).read(_some_facings(nouns)))
-            theory = replace(theory, facings=(*theory.facings, kinds))
-    parser = _a_line(nouns)
-    for place, line in others:
-        with blaming(place):
-            theory = p.Line(line).read(parser)(theory)
-    return replace(theory, kept=(*kept,))
+    _read_figures(nouns, sorts["figures"])
+    theory = _revised(theory, sorts["facings"], _adding("facings", _some_facings(nouns)))
+    for kinds in theory.facings:
+        nouns.name_family(kinds)
+    return _revised(theory, sorts["others"], _a_line(nouns))

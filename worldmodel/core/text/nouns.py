@@ -56,10 +56,8 @@ class Nouns:
         self._keys = Spellings(dict(enumerate(labels.actions)), RESERVED)
         self._channels = Spellings(dict(enumerate(labels.channels[:channels])), RESERVED)
         values = [*map(dict, labels.values), *({} for _ in range(max(channels, 1)))]
-        self._numbers = [
-            Spellings({} if is_layered else names, RESERVED - {"key"})
-            for names in values[: max(channels, 1)]
-        ]
+        reserved, values = RESERVED - {"key"}, values[: max(channels, 1)]
+        self._numbers = [Spellings({} if is_layered else names, reserved) for names in values]
         self.is_coloured = plain is None and not (channels or values[0])
         if is_layered:
             named = (
@@ -84,7 +82,7 @@ class Nouns:
         spelt = p.phrase(f"({', '.join(['{}'] * channels)})", p.together, *readings)
         short = p.phrase("({})", lambda number: self.alone(0, number), self._numbers[0])
         spelt = p.either(spelt, short) if channels else p.phrase("value {}", p.same, A_NUMBER)
-        self.a_first_name: p.Parser[int] = self._numbers[0]
+        self.a_first_name: p.Parser[int] = self._numbers[0] if channels else p.Glossary()
         """Reads the name of a number in the first channel."""
         self.a_cell: p.Parser[Cell] = p.called("a name or a value", p.either(self._cells, spelt))
         dot = p.phrase("{} block" if self.is_coloured else "{}", Picture.dot, self.a_cell)
@@ -154,9 +152,8 @@ class Nouns:
 
     @property
     def a_sort(self) -> p.Parser[int]:
-        return after_article(
-            p.phrase(_SORT, p.same, self._numbers[0] if self.channels else p.either())
-        )
+        sort: p.Parser[int] = p.phrase(_SORT, p.same, self.a_first_name)
+        return after_article(sort)
 
     def name_family(self, kinds: Iterable[Picture | None]) -> str | None:
         """Call one thing's four looks after what their first channel holds, if that has a name."""

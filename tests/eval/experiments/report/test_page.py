@@ -47,7 +47,7 @@ def test_a_page_shows_every_part_of_a_run_and_needs_no_other_file(rulegym):
 
 
 def test_a_law_stands_beside_pictures_of_its_things(rulegym):
-    laws = ["A blue 2×1 block makes a red block."]
+    laws = ["A red block makes a blue 2×1 block."]
     older = ["Anything blue moves 4 cells along the arrow. [held 3, failed 0]"]
     make_run(Path("a"), {"games": {"new": {"laws": laws}, "old": {"laws": older}}})
     assert rulegym("report", "a").status == 0
