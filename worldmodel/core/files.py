@@ -27,7 +27,7 @@ _IS_TITLE = re.compile(r"\W*rulegym\s+theory", re.IGNORECASE)
 
 
 def _checked(version: Any) -> int:
-    if type(version) is not int or not 1 <= version <= VERSION:
+    if version not in range(1, VERSION + 1):
         raise ValueError(f"its version is {version!r}, and this release reads 1 to {VERSION}")
     return version
 

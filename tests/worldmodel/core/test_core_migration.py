@@ -117,6 +117,8 @@ def test_a_law_keeps_its_meaning(laws, action, after):
 def test_a_mistake_in_todays_language_is_not_taken_for_an_older_theory():
     with pytest.raises(ValueError, match="Did you mean 'vanishes'"):
         Theory.parse("Anything red vanishs.")
+    with pytest.raises(ValueError, match="line 2"):
+        Theory.parse("Anything red moves forwards.\nWhen it is clicked, anything red vanishes.")
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ _OLDER = re.compile(
     r"|\s(along the arrow|wins the level|loses the level)",
     re.IGNORECASE,
 )
+_NEWER = re.compile(r"\s(forwards|is a sprite|is drawn in|in the backdrop)\b", re.IGNORECASE)
 
 
 class KeptLinesWarning(UserWarning):
@@ -28,8 +29,10 @@ class KeptLinesWarning(UserWarning):
 
 
 def is_older(lines: Lines) -> bool:
-    """Whether a text with no title has words that only the older language had."""
-    return any(_OLDER.search(line) for _, line in lines if not line.startswith("Kept from an"))
+    """Whether a text with no title has words that only the older language had, and none that only
+    today's has."""
+    older, newer = (any(words.search(line) for _, line in lines) for words in (_OLDER, _NEWER))
+    return older and not newer
 
 
 def _announced(theory: Contents) -> Contents:

@@ -152,7 +152,7 @@ class Nouns:
 
     @property
     def a_sort(self) -> p.Parser[int]:
-        sort: p.Parser[int] = p.phrase(_SORT, p.same, self.a_first_name)
+        sort: p.Parser[int] = p.phrase(_SORT, int, self.a_first_name)
         return after_article(sort)
 
     def name_family(self, kinds: Iterable[Picture | None]) -> str | None:
