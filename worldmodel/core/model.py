@@ -1,7 +1,7 @@
 """The symbolic world model: it predicts each grid, and then learns from it."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ..cells import as_grid
+from ..cells import as_grid, check_channels, narrowed
 from ..grids import CLICK, MILLIONTHS, Action, AnyAction, Ending, Frame, GridSpec, Ints
 from .boards.board import LOOK
 from .budgets import BarLearner, read_bars
@@ -128,11 +128,8 @@ class SymbolicWorldModel:
     def _checked(self, frame: ArrayLike, shape: tuple[int, ...] | None = None) -> Ints:
         grid = as_grid(frame, shape)
         channels, known = grid.shape[2] if grid.ndim == 3 else 0, self.theory.channels
-        if channels != known and (known or self.theory.laws or self._has_world):
-            raise ValueError(
-                f"What the model knows is of a world with {_counted(known)}, and this grid, of the "
-                f"shape {grid.shape}, has {_counted(channels)}."
-            )
+        if known or self.theory.laws or self._has_world:
+            check_channels(grid, known)
         if not self._has_world:
             is_open = bool(channels) and not known
             self._undecided = [] if is_open else None
@@ -147,17 +144,15 @@ class SymbolicWorldModel:
 
     def write(self, frame: Frame) -> Ints:
         """A frame as the world's own grid, which is what every other method takes."""
-        return self._narrowed(self._world.catalogue.grid(frame) if self._has_world else frame)
-
-    def _narrowed(self, grid: Ints) -> Ints:
-        narrow = grid.astype(self._dtype)
-        return narrow if np.array_equal(narrow, grid) else grid.copy()
+        return narrowed(
+            self._world.catalogue.grid(frame) if self._has_world else frame, self._dtype
+        )
 
     def reset(self, frame: ArrayLike) -> None:
         """Begin a new board: the start, a restart or the next level. The theory is kept."""
         grid = self._checked(frame)
         if not any(np.array_equal(grid, start) for start in reversed(self.starts)):
-            self.starts = (*self.starts[1 - MOST_STARTS :], self._narrowed(grid))
+            self.starts = (*self.starts[1 - MOST_STARTS :], narrowed(grid, self._dtype))
             self.starts[-1].flags.writeable = False
         self._begin(grid)
 
@@ -230,13 +225,11 @@ class SymbolicWorldModel:
             self._twin = self._world.twin()
         return self._twin
 
-    def simulator(
-        self, state: State | None = None, keep: Callable[[Law], bool] | None = None
-    ) -> Simulator:
-        """The present laws compiled for search, from the present state or from another. With
-        `keep`, only the laws for which that is true are run."""
+    def simulator(self, state: State | None = None, laws: Sequence[Law] | None = None) -> Simulator:
+        """The present laws compiled for search, from the present state or from another. Other
+        `laws` may take their place."""
         state, world = self.current(state or self.state), copy.copy(self._snapshot())
-        world.theory = replace(self.theory, laws=tuple(filter(keep, self.theory.laws)))
+        world.theory = replace(self.theory, laws=self.theory.laws if laws is None else tuple(laws))
         state = replace(state, setting=replace(state.setting), past=())
         return Simulator(world, state, self.spec, self.steering.cast, dict(self._record))
 
@@ -245,7 +238,7 @@ class SymbolicWorldModel:
 
     def predict(self, action: AnyAction) -> Ints:
         """The grid that is expected after a key's number, or a triple (number, x, y)."""
-        return self._narrowed(self._expect(action).state.grid)
+        return narrowed(self._expect(action).state.grid, self._dtype)
 
     def predict_ending(self, action: AnyAction) -> Ending:
         """Whether the action is expected to win or lose the level."""
@@ -350,7 +343,9 @@ class SymbolicWorldModel:
         if self._recalls and action.key not in world.theory.undo and not is_timed:
             self._memory.add(memo, memo.agrees(by_law))
         if world.theory is not earlier or guess.expected is not by_law or not memo.agrees(by_law):
-            exceptions = Exceptions(self._memory, world.twin()) if self._recalls else ()
+            exceptions = (
+                Exceptions(self._memory, world.twin()) if self._recalls else self._prior.exceptions
+            )
             self.theory = self._named(replace(world.theory, exceptions=exceptions))
 
     def _reads_afresh(self, experience: Experience) -> bool:
@@ -409,7 +404,3 @@ class SymbolicWorldModel:
         part, written = self.about(x, y), replace(self.theory, exceptions=()).to_dict()["laws"]
         pairs = zip(self.theory.laws, written, strict=True)
         return [line for law, line in pairs if law in part.laws] + part.to_dict()["gauges"]
-
-
-def _counted(channels: int) -> str:
-    return "1 channel" if channels == 1 else f"{channels or 'no'} channels"

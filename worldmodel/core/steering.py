@@ -63,10 +63,12 @@ class Steering(Immutable):
             present = _kinds(catalogue, before)
             lead = next((kind for kind in avatars if kind in present), None)
             rivals = [old for old, _, way in changes if way == pointed]
-            rival = max(rivals, key=lambda kind: scores[kind], default=lead)
-            has_stayed = all(old != lead for old, *_ in changes)
-            if rival is not None and has_stayed and scores[rival] > scores.get(lead or -1, 0):
-                avatars.insert(0, rival)
+            if lead is None and len(changes) == 1 and not avatars:
+                avatars = [changes[0][0]]
+            elif rivals and all(old != lead for old, *_ in changes):
+                rival = max(rivals, key=scores.__getitem__)
+                if scores[rival] > (0 if lead is None else scores.get(lead, 0)):
+                    avatars.insert(0, rival)
         for old, new, way in changes:
             if old in avatars and new not in avatars:
                 avatars.insert(avatars.index(old) + 1, new)
