@@ -135,7 +135,7 @@ class Explorer(GridPlayer):
         self._begin_level(reply.frame)
 
     def _new_model(self, blank: Theory) -> SymbolicWorldModel:
-        return SymbolicWorldModel(blank)
+        return SymbolicWorldModel(blank, exceptions=False)
 
     def choose(self) -> Action:
         if self._turns and self._turns[-1].lost:

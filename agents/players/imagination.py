@@ -1,7 +1,7 @@
 """The world as a search sees it: the theory's steps, overruled wherever a real one is known."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
@@ -80,17 +80,18 @@ class Imagination:
         """Whether there are as many nodes as memory is allowed for."""
         return len(self._nodes) > SETTINGS.most_nodes
 
-    def refresh(self) -> None:
-        """Take up the model's present theory."""
+    def refresh(self, hopes: Iterable[Law] = ()) -> None:
+        """Take up the model's present theory, and some more laws that may hold."""
         theory, state, layout = self._model.theory, self._model.state, self.layout
         setting, sprites = state.setting, {sprite[:2] for sprite in theory.sprites}
-        basis = theory.laws, theory.arrows, theory.facings, sprites, layout.steering, layout.stride
+        laws = *filter(_serves_search, theory.laws), *hopes
+        basis = laws, theory.arrows, theory.facings, sprites, layout.steering, layout.stride
         basis += setting.level, setting.lattice, setting.stride, int(layout.counters.sum())
         if basis != self._basis or self.is_full:
             self.version += basis != self._basis
             self._basis, self._level = basis, state.level
             unbudgeted = replace(state, readings={}, counts={})
-            self._simulator = self._model.simulator(unbudgeted, _serves_search)
+            self._simulator = self._model.simulator(unbudgeted, laws)
             # Nodes refer to each other in cycles, which would keep them until a collection.
             for node in self._nodes.values():
                 node.edges.clear()

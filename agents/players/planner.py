@@ -16,6 +16,7 @@ from .explorer import Turn
 from .goal_hypotheses import GoalHypotheses
 from .imagination import Edge, Imagination, RealStep
 from .lifespan import Lifespan
+from .optimism import Optimism
 from .plans import Plan, PlanMaker, best_of
 from .risk import RiskModel
 from .search import Path, Search
@@ -29,7 +30,7 @@ class Planner:
 
     def __init__(self, model: SymbolicWorldModel) -> None:
         self._model, self.evidence, self._curiosity = model, Evidence(), Curiosity()
-        self._risks, self.trust = RiskModel(), Trust()
+        self._risks, self._optimism, self.trust = RiskModel(), Optimism(), Trust()
 
     def begin_level(self, first: State, board: Mask, counters: Mask) -> None:
         """Take up a level's first state."""
@@ -66,6 +67,7 @@ class Planner:
         self._facts = facts
         step = before, action, situation, after, ending, facts, wrong, turn.animated
         self._curiosity.learn(Experience(*step))
+        self._optimism.learn(situation, after.avatar != before.avatar)
         self._risks.learn(before, situation, expected, turn.lost, turn.reward)
         real = RealStep(turn.before, turn.after, after.key, ending, turn.reward)
         self._imagination.remember(before.key, action, real)
@@ -106,7 +108,11 @@ class Planner:
     ) -> Plan:
         """The best plan. `offers` are the actions, each with how often its like has been of use,
         and `broken` is the last plan, with the actions that were left of it."""
-        search, theory = self._search(offers, life, may_restart), self._model.theory
+        theory = self._model.theory
+        self._imagination.refresh(
+            self._optimism.hopes(theory.laws, self.layout) if may_experiment else ()
+        )
+        search = self._search(offers, life, may_restart)
         parts = self.hypotheses, self._curiosity, self._risks, self.trust
         maker = PlanMaker(search, *parts, self.layout.palette(theory), may_experiment)
         plan = self._choose(maker, offers, broken)
@@ -161,7 +167,6 @@ class Planner:
 
     def _search(self, offers: Mapping[Action, float], life: Lifespan, may_restart: bool) -> Search:
         imagination, curiosity, danger = self._imagination, self._curiosity, self._risks.danger
-        imagination.refresh()
         origins = [Path(imagination.node(self._model.state), self._visited, life.actions_left)]
         if may_restart and self.trust.may_give_up(life.age):
             start = imagination.start(self._first)

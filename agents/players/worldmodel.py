@@ -26,6 +26,11 @@ def _is_end_screen(grid: Ints, expected: Ints) -> bool:
     return int(np.count_nonzero(differs)) > most
 
 
+def _model_from(theory: Theory | None) -> SymbolicWorldModel:
+    """Plans rest on laws and on real steps, so the model is judged by its laws alone."""
+    return SymbolicWorldModel(theory, exceptions=False)
+
+
 class Sketch(NamedTuple):
     """A plan as it can be drawn on the board."""
 
@@ -46,7 +51,7 @@ class WorldModelPlayer(Explorer):
         super().__init__()
         self._learns = theory is not False
         self._prior = theory if isinstance(theory, Theory) else None
-        self.model = SymbolicWorldModel(self._prior)
+        self.model = _model_from(self._prior)
 
     def start_from(self, theory: Theory) -> None:
         """Forget any play so far, and start from this theory."""
@@ -54,7 +59,7 @@ class WorldModelPlayer(Explorer):
 
     def _forget(self, theory: Theory | None) -> None:
         super()._forget(theory)
-        self._prior, self.model = theory, SymbolicWorldModel(theory)
+        self._prior, self.model = theory, _model_from(theory)
 
     def save(self, path: Folder) -> None:
         if not self._learns:
@@ -79,7 +84,7 @@ class WorldModelPlayer(Explorer):
 
     def _new_model(self, blank: Theory) -> SymbolicWorldModel:
         given = self._learns and self._prior is not None
-        self.model = SymbolicWorldModel(self._prior if given else blank)
+        self.model = _model_from(self._prior if given else blank)
         self._planner = Planner(self.model)
         return self.model
 
