@@ -34,9 +34,10 @@ def assert_comes_back(theory):
             "describe one thing",
             MINIGRID,
             "anything with 4 in channel 0",
-            "anything with object door",
+            "a door cell",
         ),
         ("describe one thing", MINIGRID, "a (4, 1, 2)", "a (door, green, locked)"),
+        ("describe one thing", MINIGRID, "a (1, 0, 0)", "an (empty)"),
         ("are layers", ([], [], [{}, {1: "crate"}]), "a (0, 1, 0)", "a crate"),
         ("are layers", ([], ["ground", "goods"]), "anything in channel 1", "anything in goods"),
     ],
@@ -46,6 +47,16 @@ def test_each_kind_of_world_reads_in_its_own_words(reading, names, numbered, nam
     model = SymbolicWorldModel(Theory.parse(text))
     model.name(*names)
     assert f"The board wins if {named} is somewhere." in str(model.theory)
+    assert_comes_back(model.theory)
+
+
+def test_a_thing_that_turns_goes_by_its_name():
+    looks = [f"a (10, 0, {state})" for state in range(4)]
+    facings = "One thing faces up as {}, left as {}, down as {} and right as {}.".format(*looks)
+    text = f"Each cell has 3 channels, which describe one thing.\n{facings}\n"
+    model = SymbolicWorldModel(Theory.parse(f"{text}{' or '.join(looks)} turns left."))
+    model.name(*MINIGRID)
+    assert "The agent turns left." in str(model.theory)
     assert_comes_back(model.theory)
 
 

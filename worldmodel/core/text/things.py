@@ -40,9 +40,11 @@ def write_things(nouns: Nouns, attribute: int, values: frozenset[Any]) -> str:
             nouns.channel(channel) if channel >= 0 else _COMPARED[Attribute(attribute)]
         )
     if attribute == Attribute.KIND:
-        return " or ".join(map(nouns.picture, sorted(values)))
+        return nouns.kinds(values)
     if channel >= 0 and nouns.is_layered:
         return nouns.picture(Picture.dot(nouns.alone(channel, value)))
+    if channel == 0 and (sort := nouns.sort(value)):
+        return sort
     if attribute == Attribute.LAYER and (value == EDGE_LAYER or not nouns.is_layered):
         return "the edge" if value == EDGE_LAYER else "any sprite"
     match attribute:
@@ -79,7 +81,7 @@ def some_things(nouns: Nouns) -> p.Parser[Test]:
     same = [p.word(name, int(attribute)) for attribute, name in _COMPARED.items()]
     same.append(p.phrase("{}", lambda channel: Attribute.CHANNEL + channel, nouns.a_channel))
     options = [
-        p.phrase("{}", kinds, p.listed(nouns.a_picture, "or")),
+        p.phrase("{}", kinds, nouns.some_kinds),
         p.phrase(_SAME, lambda attribute: one(attribute, MINE), p.either(*same)),
         form(Attribute.FACING, p.choice(TURNS)),
         form(Attribute.ROW, A_NUMBER),
@@ -98,6 +100,7 @@ def some_things(nouns: Nouns) -> p.Parser[Test]:
         options.append(form(Attribute.LAYER, p.phrase("{}", lambda n: n + 1, nouns.a_channel)))
     else:
         options.append(p.word("any sprite", one(Attribute.LAYER, 1)))
+        options.append(p.phrase("{}", lambda number: one(Attribute.CHANNEL, number), nouns.a_sort))
         reading = nouns.a_reading(lambda channel, number: one(Attribute.CHANNEL + channel, number))
         with_reading = p.phrase(_FORMS[Attribute.CHANNEL], p.same, reading)
         options.append(with_reading if nouns.channels else form(Attribute.COLOUR, nouns.a_cell))
