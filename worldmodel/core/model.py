@@ -331,8 +331,8 @@ class SymbolicWorldModel:
             world.theory = self._bars.learn(world.theory, state, action, readings, board)
         self._state = self._placed(after, state.level, readings=readings, counts=self._bars.counts)
         self._note(guess, before, after)
-        memo = Memo(
-            replace(before, past=(), level=state.level),
+        past = before.past[-1:] if action.key in world.theory.undo else ()
+        memo = Memo(self._placed(before, state.level, past=past),
             action,
             board,
             experience.ending,
@@ -340,7 +340,7 @@ class SymbolicWorldModel:
         )
         # A loss may be the budget's, which a board's fingerprint leaves out.
         is_timed = experience.ending == Ending.LOSE and state.readings
-        if self._recalls and action.key not in world.theory.undo and not is_timed:
+        if self._recalls and not is_timed:
             self._memory.add(memo, memo.agrees(by_law))
         if world.theory is not earlier or guess.expected is not by_law or not memo.agrees(by_law):
             exceptions = (

@@ -19,6 +19,8 @@ from .precedents import Click, Precedent
 MOST_PRECEDENTS, MOST_ALIKE = 600, 4
 """The oldest give way past so many in all, and past so many that make the same change."""
 MOST_TRIED = 8
+MOST_PLACES = 1500, 200
+"""A piece is sought by a colour that has at most so many pixels: as it was, and turned."""
 TRUSTED = 0.9
 """While the laws' record for an action is above this, no analogy is looked for."""
 LAW_MEMORY, SORT_MEMORY = 0.6, 0.9
@@ -184,7 +186,7 @@ class Analogist:
             if len(wanted):
                 shown = (turned(plane, symmetry).copy() for plane in planes)
                 sight = Sight(*shown, _turned_click(click, symmetry, values.shape))
-                fits = fits[: place(shelf, wanted, sight, fits)]
+                fits = fits[: place(shelf, wanted, sight, MOST_PLACES[symmetry > 0], fits)]
             found.append(fits)
         return np.concatenate(found), np.repeat(SYMMETRIES, [*map(len, found)])
 

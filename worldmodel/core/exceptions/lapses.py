@@ -10,7 +10,7 @@ from ..language.pictures import Picture
 from ..reading.matching import box_of
 from ..state import State
 
-MOST_CHANGED = 1000
+MOST_CHANGED = 500
 """A step that changes more cells has drawn the board anew, and says nothing of other boards."""
 LARGEST_TARGET = 300
 """A click on a larger patch is a click on a place, and not on a thing."""

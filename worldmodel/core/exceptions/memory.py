@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Collection, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -36,8 +36,18 @@ class Memo(Immutable):
         """Whether a world's laws get this step right, given the hidden state that it had."""
         basis = world.theory.laws, world.theory.arrows, world.theory.undo
         if self.verdict[0] != basis:
-            self.verdict = basis, self.agrees(world.imagine(self.before, self.action))
+            self.verdict = basis, self.agrees(world.imagine(self._read_by(world), self.action))
         return self.verdict[1]
+
+    def _read_by(self, world: World) -> State:
+        """The state before the step, which is read again if the world has other sprites by now."""
+        before, sprites = self.before, world.reader.sprites
+        if {sprite[:2] for sprite in before.sprites} != {sprite[:2] for sprite in sprites}:
+            reading = world.reader.first(before.board, before.setting)
+            if len(reading.board.things) != len(before.reading.board.things):
+                before = replace(before, reading=reading)
+            self.before = replace(before, sprites=sprites)
+        return self.before
 
     def agrees(self, outcome: Outcome) -> bool:
         is_alike = (outcome.ending, outcome.reward) == (self.ending, self.reward)
@@ -47,6 +57,10 @@ class Memo(Immutable):
     def lapse(self) -> Lapse:
         """The step as an exception."""
         return lapse_of(self.before, self.action, self.board, self.ending, self.reward)
+
+
+def _undone(state: State) -> list[bytes]:
+    return [board.tobytes() for board, _ in state.past[-1:]]
 
 
 class Recollection(NamedTuple):
@@ -92,17 +106,18 @@ class Memory:
         for lapse in self._unshelved:
             self._shelve(lapse, state)
         self._unshelved = []
-        if action.key in world.theory.undo:
-            return Recollection(by_law)
+        
 
         def stands(name: Hashable) -> bool:
             return _is_exception(world, self.steps.get(name))
 
         is_new = (state.fingerprint, action) not in self.steps
-        analogy = self._analogist.consult(
-            state, action, dict(world.theory.arrows), by_law.state.board, stands if is_new else None
-        )
-        board, (_, ending, reward) = analogy.board, by_law
+        board, (expected, ending, reward), analogy = None, by_law, None
+        if action.key not in world.theory.undo:
+            arrows = dict(world.theory.arrows)
+            judged = stands if is_new else None
+            analogy = self._analogist.consult(state, action, arrows, expected.board, judged)
+            board = analogy.board
         if lapse := self._exception(world, state, action, by_law):
             board, ending, reward = redrawn(state.board, lapse.change, lapse.corner), *lapse[4:6]
         if board is None:
@@ -124,6 +139,8 @@ class Memory:
         get that step right, and the hidden state is now another."""
         step = self.steps.get((state.fingerprint, action))
         if isinstance(step, Memo) and not step.agrees(by_law):
+            if action.key in world.theory.undo and _undone(step.before) != _undone(state):
+                return None
             is_again = step.before.moment.hidden == state.moment.hidden
             return step.lapse if is_again or not step.is_explained(world) else None
         return None if isinstance(step, Memo) else step

@@ -77,6 +77,21 @@ class Sight(NamedTuple):
     click: Click
 
 
+class Index(NamedTuple):
+    """A board's places, sorted by their values."""
+
+    order: Ints
+    starts: Ints
+    most: int
+    """A value that has more places than this is not sought."""
+
+
+@inner
+def _places(index: Index, value: int) -> Ints:
+    value = min(value, len(index.starts) - 2)
+    return index.order[index.starts[value] : index.starts[value + 1]]
+
+
 @inner
 def _differs(values: Ints, pixel: Any, dy: int, dx: int) -> bool:
     y, x = pixel.y + dy, pixel.x + dx
@@ -104,13 +119,17 @@ def _unlikeness(values: Ints, pixels: Any, bounds: Ints, dy: int, dx: int, most:
 
 @inner
 def _best_shift(
-    values: Ints, places: Ints, pixels: Any, bounds: Ints, y: int, x: int, rate: float
+    values: Ints, index: Index, pixels: Any, bounds: Ints, y: int, x: int, rate: float
 ) -> tuple[int, int, float]:
-    """The shift at which a piece fits best, given the one that is expected and the `places` that
-    have the colour of its first pixel."""
-    first, unlike = pixels[bounds[0]], _unlikeness(values, pixels, bounds, y, x, WORST_FIT)
+    """The shift at which a piece fits best, given the one that is expected. Any other has to match
+    the piece's rarest colour, or that of its surroundings."""
+    first, weighty = pixels[bounds[0]], pixels[min(bounds[1], bounds[2] - 1)]
+    if 0 < len(_places(index, weighty.old)) < len(_places(index, first.old)) // 2:
+        first = weighty
+    places = _places(index, first.old)
+    unlike = _unlikeness(values, pixels, bounds, y, x, WORST_FIT)
     best, least = (y if unlike < np.inf else NOWHERE, x, unlike), unlike
-    for place in places:
+    for place in places[: len(places) * (len(places) <= index.most)]:
         if least <= rate:
             break
         dy, dx = place // values.shape[1] - first.y, place % values.shape[1] - first.x
@@ -143,8 +162,9 @@ def _expected_shift(now: Click, then: Ints) -> tuple[int, int]:
 
 
 @allocating
-def place(shelf: Shelf, wanted: Ints, sight: Sight, fits: Rows[Fit]) -> int:
-    """Write a row of `fits`, which are blank, for each wanted precedent that fits. Count them."""
+def place(shelf: Shelf, wanted: Ints, sight: Sight, most: int, fits: Rows[Fit]) -> int:
+    """Write a row of `fits`, which are blank, for each wanted precedent that fits. Count them.
+    A piece is sought away from its expected place only by a colour that has at `most` so many."""
     values, count = sight.values, 0
     starts = np.zeros(values.max() + 3, np.int64)
     for value in values.flat:
@@ -152,15 +172,14 @@ def place(shelf: Shelf, wanted: Ints, sight: Sight, fits: Rows[Fit]) -> int:
     starts, order = starts.cumsum(), np.empty(values.size, np.int64)
     for at, value in enumerate(values.flat):
         order[starts[value + 1]], starts[value + 1] = at, starts[value + 1] + 1
+    index = Index(order, starts, most)
     for number in wanted:
         fit, (y, x) = fits[count], _expected_shift(sight.click, shelf.clicks[number])
         rate, found, size = CLICKED_SHIFT_COST if sight.click.y >= 0 else FREE_SHIFT_COST, 0, 0
         fit.precedent, fit.remote = number, 2 * LONGEST_SIDE
         for piece in range(shelf.firsts[number + 1] - shelf.firsts[number]):
             bounds = shelf.bounds[shelf.firsts[number] + piece]
-            value = min(shelf.pixels[bounds[0]].old, len(starts) - 2)
-            places = order[starts[value] : starts[value + 1]]
-            dy, dx, unlike = _best_shift(values, places, shelf.pixels, bounds, y, x, rate)
+            dy, dx, unlike = _best_shift(values, index, shelf.pixels, bounds, y, x, rate)
             if dy == NOWHERE and not found:
                 break
             fit.shifts[2 * piece], fit.shifts[2 * piece + 1] = dy, dx
