@@ -87,9 +87,8 @@ class Index(NamedTuple):
 
 
 @inner
-def _places(index: Index, value: int) -> Ints:
-    value = min(value, len(index.starts) - 2)
-    return index.order[index.starts[value] : index.starts[value + 1]]
+def _count(index: Index, value: int) -> int:
+    return index.starts[value + 1] - index.starts[value] if value + 1 < len(index.starts) else 0
 
 
 @inner
@@ -124,12 +123,13 @@ def _best_shift(
     """The shift at which a piece fits best, given the one that is expected. Any other has to match
     the piece's rarest colour, or that of its surroundings."""
     first, weighty = pixels[bounds[0]], pixels[min(bounds[1], bounds[2] - 1)]
-    if 0 < len(_places(index, weighty.old)) < len(_places(index, first.old)) // 2:
+    if 0 < _count(index, weighty.old) < _count(index, first.old) // 2:
         first = weighty
-    places = _places(index, first.old)
     unlike = _unlikeness(values, pixels, bounds, y, x, WORST_FIT)
     best, least = (y if unlike < np.inf else NOWHERE, x, unlike), unlike
-    for place in places[: len(places) * (len(places) <= index.most)]:
+    if not 0 < _count(index, first.old) <= index.most:
+        return best
+    for place in index.order[index.starts[first.old] : index.starts[first.old + 1]]:
         if least <= rate:
             break
         dy, dx = place // values.shape[1] - first.y, place % values.shape[1] - first.x
