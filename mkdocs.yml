@@ -9,7 +9,7 @@ watch: [README.md, CHANGELOG.md]
 nav:
   - Home: index.md
   - Games: [grid-worlds.md, arc3.md, puzzlescript.md, sokoban.md, play.md, recordings.md]
-  - Learning laws: [world-model.md, laws.md, next-core.md, scoring.md, players.md, competition.md]
+  - Learning laws: [world-model.md, laws.md, scoring.md, players.md, competition.md]
   - Passing on rules: [referential-game.md, training.md, real-rules.md, analysis.md, language-models.md]
   - Your research: [own-agents.md, benchmarks.md, sb3.md, experiments.md]
   - Reference: [results.md, architecture.md, commands.md, api.md, changelog.md]

@@ -13,6 +13,8 @@ from types import ModuleType
 
 import pytest
 
+from rulegym.worldmodel.core.text.clauses import PLACES
+
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^(<!-- not run -->\s*)?^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"# (\w+)\.py\n")
@@ -68,3 +70,8 @@ def test_the_source_paths_that_the_docs_name_exist():
     paths = {path for page in MANUAL for path in named.findall(page.read_text("utf-8"))}
     assert paths
     assert not {path for path in paths if not (ROOT / path).exists()}
+
+
+def test_the_reference_of_laws_has_every_place():
+    reference = (ROOT / "docs/laws.md").read_text("utf-8")
+    assert [place for place in PLACES.values() if f"`{place}`" not in reference] == []
