@@ -103,6 +103,7 @@ def test_older_json_holds_the_same_lines_as_older_text():
         ("When the action is key 1 or key 5, anything green turns red.", 5, [8, 9, 0, 8, 0]),
         ("Anything green turns red, unless the action is key 1 or key 5.", 5, [8, 9, 0, 14, 0]),
         ("Anything changes colour from red to green and from green to red.", 5, [14, 9, 0, 8, 0]),
+        ("Anything green shrinks 1 pixel left, leaving grey.", 5, [8, 9, 0, 2, 0]),
         ("Anything turns grey if it is clicked.", (6, 3, 0), [8, 9, 0, 2, 0]),
         ("The board draws the grey 2×1 block, shifted 2 cells right.", 5, [8, 9, 2, 2, 0]),
     ],

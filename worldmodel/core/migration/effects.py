@@ -208,6 +208,16 @@ class Doer(NamedTuple):
             site = Site.PLACE
         return self._does(Verb.PUT, Source.GIVEN, Look(BACKDROP_LAYER, picture), site, (y, x))
 
+    def shrinks(self, offset: Offset, cell: Cell) -> Deed:
+        """One of its sides is drawn in. A sprite can only go as a whole."""
+        _, (y, x) = self.shifted(offset)
+        if self.subject.layer == BACKDROP_LAYER:
+            return self._does(Verb.PUT, Source.RIM, (BACKDROP_LAYER, cell), Site.CENTRE, (-y, -x))
+        sizes = [sprite.picture.size for sprite in self.subject.sprites]
+        if not sizes or any(abs(y) < height and abs(x) < width for height, width in sizes):
+            raise ValueError("a part of the sprite is left")
+        return self.vanishes()
+
     def trails(self, cell: Cell) -> Deed:
         self._needs(SPRITE_LAYER)
         came = Aim(seen(View.SELF, Attribute.ANY, 0, Aspect.CAME))
@@ -231,45 +241,49 @@ def an_effect(doer: Doer) -> p.Parser[Deed]:
     source = p.either(*(p.word(text, view) for text, view in _SOURCES.items()))
     pairs = p.listed(p.phrase("from {} to {}", p.together, cell, cell), "and")
     chase = p.choice(["the longer way first", "the longer way first,? or else down"])
-    table: dict[str, tuple[Any, ...]] = {
-        "moves {}": (doer.moves, A_WAY),
-        "moves {} ": (doer.leaps, AN_OFFSET),
-        "moves along with the player": (lambda: doer.follows(View.ANYWHERE, Aspect.GOING),),
-        "moves {} towards the player,? {}": (
+    table: list[tuple[Any, ...]] = [
+        ("moves {}", doer.moves, A_WAY),
+        ("moves {}", doer.leaps, AN_OFFSET),
+        ("moves along with the player", lambda: doer.follows(View.ANYWHERE, Aspect.GOING)),
+        (
+            "moves {} towards the player,? {}",
             lambda length, _: doer.follows(View.TOWARDS, Aspect.IS, length),
             A_LENGTH,
             chase,
         ),
-        "moves to the click": (lambda: doer.jumps(Site.CLICK),),
-        "moves back to where it started": (lambda: doer.jumps(Site.HOME),),
-        "moves to the pixel {}": (lambda place: doer.jumps(Site.PLACE, place), A_PLACE),
-        "moves onto the nearest {} thing": (lambda c: doer.jumps(Site.THING, (0, 0), c), cell),
-        "vanishes": (doer.vanishes,),
-        "turns {}": (doer.turns, cell),
-        "turns {} ": (doer.turns_like, source),
-        "changes colour {}": (doer.recolours, pairs),
-        "changes {} from {} to {}": (
+        ("moves to the click", lambda: doer.jumps(Site.CLICK)),
+        ("moves back to where it started", lambda: doer.jumps(Site.HOME)),
+        ("moves to the pixel {}", lambda place: doer.jumps(Site.PLACE, place), A_PLACE),
+        ("moves onto the nearest {} thing", lambda c: doer.jumps(Site.THING, (0, 0), c), cell),
+        ("vanishes", doer.vanishes),
+        ("turns {}", doer.turns, cell),
+        ("turns {}", doer.turns_like, source),
+        ("changes colour {}", doer.recolours, pairs),
+        (
+            "changes {} from {} to {}",
             lambda k, old, new: doer.rechannels((k, old), (k, new)),
             channel,
             A_NUMBER,
             A_NUMBER,
         ),
-        "goes from {} to {} {}": (
+        (
+            "goes from {} to {} {}",
             doer.goes,
             words.a_trait,
             words.a_trait,
             p.optional(p.phrase("in {}", p.same, channel), None),
         ),
-        "turns to its {}": (doer.rotates, p.choice(["left", "back", "right"])),
-        "turns to face the arrow,? looking like {} when it faces up": (doer.faces, picture),
-        "is {} {}": (doer.flips, p.choice(_SYMMETRIES), spot),
-        "changes look by {}": (doer.swaps, words.tables),
-        "becomes {} {}": (doer.becomes, picture, spot),
-        "draws {} {}": (doer.draws, picture, spot),
-        "leaves a trail of {}": (doer.trails, cell),
-        "passes the pictures round {}": (doer.circles, words.circuits),
-        "earns {}": (lambda amount: doer.ends(Verb.PAY, (amount, 0)), AN_AMOUNT),
-        "wins the level": (lambda: doer.ends(Verb.WIN),),
-        "loses the level": (lambda: doer.ends(Verb.LOSE),),
-    }
-    return p.either(*(p.phrase(text, *reading) for text, reading in table.items()))
+        ("turns to its {}", doer.rotates, p.choice(["left", "back", "right"])),
+        ("turns to face the arrow,? looking like {} when it faces up", doer.faces, picture),
+        ("is {} {}", doer.flips, p.choice(_SYMMETRIES), spot),
+        ("changes look by {}", doer.swaps, words.tables),
+        ("becomes {} {}", doer.becomes, picture, spot),
+        ("draws {} {}", doer.draws, picture, spot),
+        ("shrinks {},? leaving {}", doer.shrinks, AN_OFFSET, cell),
+        ("leaves a trail of {}", doer.trails, cell),
+        ("passes the pictures round {}", doer.circles, words.circuits),
+        ("earns {}", lambda amount: doer.ends(Verb.PAY, (amount, 0)), AN_AMOUNT),
+        ("wins the level", lambda: doer.ends(Verb.WIN)),
+        ("loses the level", lambda: doer.ends(Verb.LOSE)),
+    ]
+    return p.either(*(p.phrase(*row) for row in table))

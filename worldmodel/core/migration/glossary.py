@@ -98,7 +98,9 @@ class Glossary:
 
     @cached_property
     def a_channel(self) -> p.Parser[int]:
-        numbered = p.phrase("channel {}", p.same, p.number(range(self.world.channels or 1)))
+        if not self.world.channels:
+            return p.either()
+        numbered = p.phrase("channel {}", p.same, p.number(range(self.world.channels)))
         return p.either(numbered, _by_name([*enumerate(self.world.labels.channels)]))
 
     @cached_property

@@ -26,6 +26,7 @@ from .subjects import Cast, a_noun
 from .ways import A_WAY, ARROW, FACING
 
 _IS_KEPT = re.compile(r"\s*kept\s+from\s+version\s+1\s*:(.*)", re.IGNORECASE)
+_UNDOES = "When the action is {}, the board goes back one change"
 _MOVES = p.phrase("moves {}", p.same, A_WAY)
 
 
@@ -175,12 +176,12 @@ class Migration:
 
     def _undoes(self, sentence: Sentence) -> bool:
         """Whether a law says just that a key undoes, as the key's role now does by itself."""
-        text = "When the action is {}, the board goes back one change"
-        for key, end in p.phrase(text, p.same, self._cast.words.a_key)(sentence.line, 0):
-            if sentence.line.tokens[end] in (".", "[", "") and key not in self.theory.undo:
-                with suppress(ValueError):
+        parser = p.phrase(_UNDOES, p.same, self._cast.words.a_key)
+        for key, end in parser(sentence.line, 0):
+            if sentence.line.tokens[end] in (".", "[", ""):
+                with suppress(ValueError):  # It may have this role already, or another.
                     self._give_roles([(key, None)])
-            return sentence.line.tokens[end] in (".", "[", "") and key in self.theory.undo
+                return key in self.theory.undo
         return False
 
     def _assemble(self, done: Sequence[Translation]) -> None:

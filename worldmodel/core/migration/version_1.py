@@ -67,8 +67,17 @@ _WORDS = {
     "bar_spent": "the bar is spent",
 }
 """The words that today's language may have a counterpart for."""
-_ON_COLOURS = {"is": "are", "is_not": "are not", "within": "are all among", "has": "include"}
-_ON_ACTIONS = {"is": "is", "is_not": "is not", "within": "is", "has": "is", "lacks": "is neither"}
+_ON_COLOURS = {
+    "is": ("are", "and"),
+    "is_not": ("are not", "and"),
+    "within": ("are all among", "and"),
+    "has": ("include", "or"),
+    "lacks": ("lack", "or"),
+}
+_ON_ACTIONS = dict.fromkeys(["is", "within", "has"], ("is", "or"))
+_ON_ACTIONS |= dict.fromkeys(["is_not", "lacks"], ("is neither", "nor"))
+"""For each relation, its verb and the conjunction between the members of its set."""
+_ON_NUMBERS = {"is": "is", "is_not": "is not", "above": "is above", "below": "is below"}
 
 
 def _number(value: Any, low: int = -(2**31), high: int = 2**31) -> int:
@@ -77,11 +86,10 @@ def _number(value: Any, low: int = -(2**31), high: int = 2**31) -> int:
     return value
 
 
-def _listed(names: tuple[str, ...], mask: int, relation: str, every: tuple[str, ...]) -> str:
-    word = (
-        "and" if relation in every else "nor" if names is _ACTIONS and relation == "lacks" else "or"
+def _listed(names: tuple[str, ...], mask: int, conjunction: str) -> str:
+    return p.joined(
+        [name for n, name in enumerate(names) if mask >> n & 1] or ["none"], conjunction
     )
-    return p.joined([name for n, name in enumerate(names) if mask >> n & 1] or ["none"], word)
 
 
 class _Writer:
@@ -114,19 +122,15 @@ class _Writer:
     def clause(self, term: list[Any], relation: str, value: int) -> str:
         text = self.phrase(term)
         if "colours" in text:
-            verb = (_ON_COLOURS | {"lacks": "lack"})[relation]
-            return f"{text} {verb} {_listed(_SIGHTS, value, relation, ('is', 'is_not', 'within'))}"
+            verb, conjunction = _ON_COLOURS[relation]
+            return f"{text} {verb} {_listed(_SIGHTS, value, conjunction)}"
         if text.startswith(("the action", "the last")):
-            return f"{text} {_ON_ACTIONS[relation]} {_listed(_ACTIONS, value, relation, ())}"
-        if " is " in text:
-            return (
-                text
-                if {"is": 1, "is_not": 0}[relation] == value
-                else text.replace(" is ", " is not ")
-            )
-        return (
-            f"{text} {relation.replace('_', ' ') if 'is' in relation else f'is {relation}'} {value}"
-        )
+            verb, conjunction = _ON_ACTIONS[relation]
+            return f"{text} {verb} {_listed(_ACTIONS, value, conjunction)}"
+        if " is " not in text:
+            return f"{text} {_ON_NUMBERS[relation]} {value}"
+        holds = {"is": 1, "is_not": 0}[relation] == value
+        return text if holds else text.replace(" is ", " is not ")
 
     def sentences(self, law: dict[str, Any]) -> list[str]:
         """One for each of a law's effects."""
@@ -137,9 +141,7 @@ class _Writer:
             clauses.append(self.clause(["action"], "within", actions))
         for term, relation, value in (*law["focus"], *law["selector"]):
             if (term, relation) == (["colours"], "is"):
-                subject = (
-                    f"anything {_listed(_SIGHTS, value, 'is', ('is',))}" if value else "the board"
-                )
+                subject = f"anything {_listed(_SIGHTS, value, 'and')}" if value else "the board"
             else:
                 clauses.append(self.clause(term, relation, value))
         when = f"When {' and '.join(clauses)}, " * bool(clauses)
