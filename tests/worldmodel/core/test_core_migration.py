@@ -75,6 +75,26 @@ def test_a_world_with_channels_still_has_its_door_opened(version):
     assert not theory.kept
 
 
+def test_a_theory_of_stacked_cells_becomes_one_of_layers():
+    theory = Theory.parse(f"""{KEYS}
+    In channel 1, 1 is "target".
+    In channel 2, 1 is "player", 2 is "wall" and 3 is "crate".
+    The values from 0 up stand for (1, 0, 0), (1, 1, 0), (1, 0, 1), (1, 0, 2) and (1, 0, 3).
+    The floor is (1, 0, 0).
+    When an arrow is pressed, the (player) tile moves 1 cell along the arrow, unless the value \
+met in moving so is a wall or the value met in moving so, times 2 is a wall.
+    Anything (such as the (crate) tile) moves as it is pushed if it is a crate.
+    """)
+    grid = np.ones((1, 6, 3), int)
+    grid[0, :, 1:] = np.transpose([[0, 1, 1, 0, 0, 0], [1, 3, 0, 0, 2, 0]])
+    model = SymbolicWorldModel(theory).frozen()
+    model.reset(grid)
+    for _ in range(3):
+        model.learn(4, grid := model.predict(4))
+    assert grid[0, :, 1:].T.tolist() == [[0, 1, 1, 0, 0, 0], [0, 0, 1, 3, 2, 0]]
+    assert theory.is_layered and Theory.parse(str(theory)) == theory
+
+
 def test_older_json_holds_the_same_lines_as_older_text():
     lines = SAMPLES[4].read_text(encoding="utf-8").splitlines()[1:]
     data = {"format": "rulegym.theory", "version": 4, "names": lines[:7], "laws": lines[7:]}

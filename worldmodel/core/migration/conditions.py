@@ -13,7 +13,7 @@ from ..text import parsing as p
 from ..text.nouns import A_NUMBER
 from .formulas import TRUE, Formula, all_of, any_of, denied, fact, seen
 from .glossary import A_PLACE, Trait
-from .subjects import Cast, Subject, kinds
+from .subjects import Cast, Length, Subject, kinds
 from .ways import A_WAY, FACING, Aim, Way
 
 EDGE = None
@@ -162,7 +162,15 @@ def _affirmed(template: str, build: Callable[..., Formula], *parsers: Any) -> p.
 
 
 def _a_way(scope: Scope) -> p.Parser[Way]:
-    return p.either(p.phrase("so", scope.so), A_WAY)
+    def times(way: Way, factor: int) -> Way:
+        units, in_cells = way.length or scope.cast.stride
+        if not (units and factor) or (factor < 0 and not way.aim.opposite):
+            raise ValueError("it is no whole number of steps along an axis")
+        aim = way.aim if factor > 0 else Aim(way.aim.opposite or [], way.aim.formula)
+        return Way(aim, Length(units * abs(factor), in_cells))
+
+    way = p.either(p.phrase("so", scope.so), A_WAY)
+    return p.either(p.phrase("{},? times {}", times, way, A_NUMBER), way)
 
 
 def _on_colours(scope: Scope) -> p.Parser[Formula]:

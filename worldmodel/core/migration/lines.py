@@ -21,6 +21,7 @@ from ..text.document import Lines, a_gauge_line, blaming, giving_roles, nouns_of
 from ..text.legend import ROW
 from ..text.names import A_NAMING, is_naming
 from .glossary import CELLS, ENTRY, Glossary
+from .layers import layers_of
 from .sentences import Sentence, Translation, sentences, translate
 from .subjects import Cast, a_noun
 from .ways import A_WAY, ARROW, FACING
@@ -156,6 +157,8 @@ class Migration:
             if cast.words.world.channels and len(look) == 1
         )
         cast.portraits += (Sprite(dot, True) for dot in sorted(dots))
+        shown = [noun.portrait.picture.colours[0] for noun in cast.movers if noun.portrait]
+        cast.layers = layers_of(cast.words.cells, cast.floor, shown)
         cast.stride = max(strides, key=strides.__getitem__, default=cast.stride)
 
     def _read_laws(self, lines: Sequence[str]) -> list[str]:
@@ -189,6 +192,10 @@ class Migration:
         # Of two older laws the later won, and now a thing goes the way that it first sets out.
         moves = [law for law in reversed(laws) if law.effect.verb == Verb.MOVE]
         others = [law for law in laws if law.effect.verb != Verb.MOVE]
+        if cast.layers:
+            laws = (*dict.fromkeys([*moves, *others]),)
+            self.theory = replace(self.theory, laws=laws, is_layered=True, facings=())
+            return
         # Nothing used to block a thing but its own law's conditions.
         passes = [Law(Effect(Verb.PASS, SPRITE_LAYER))] if moves else []
         sprites = list[Sprite]()

@@ -170,7 +170,10 @@ def translate(cast: Cast, sentence: Sentence) -> Translation | None:
     with suppress(ValueError):
         for subjects in _readings(cast, sentence):
             parts = [_for_subject(cast, sentence, subject) for subject in subjects]
-            if laws := [law for part in parts for law in part.laws]:
+            laws = [law for part in parts for law in part.laws]
+            if cast.layers:
+                laws = [new for law in laws for new in cast.layers.laws(law)]
+            if laws:
                 looks = [look for part in parts for look in part.sprites]
                 return Translation(laws, looks, all(part.is_whole for part in parts))
     return None

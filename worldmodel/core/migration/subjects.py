@@ -14,6 +14,7 @@ from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from .formulas import TRUE, Formula, all_of, any_of, seen
 from .glossary import Glossary
+from .layers import Layers
 
 
 class Length(NamedTuple):
@@ -89,6 +90,7 @@ class Cast:
     """Those of all its laws, and the looks of a player that faces some way."""
     player: frozenset[frozenset[Cell]] = frozenset()
     """The sets of colours that the player may have."""
+    layers: Layers | None = None
     faces: bool = False
     """Whether the player has a look for each way."""
 
@@ -110,12 +112,13 @@ class Cast:
         return any_of(seen(view, Attribute.COLOUR, cell, aspect) for cell in ordered)
 
     def guises(self, colours: frozenset[Cell]) -> frozenset[frozenset[Cell]]:
-        """The colours that a thing may have. A first channel says what a cell holds, and the others
-        how it is."""
+        """The colours that a thing may have. A first channel that is not the floor's says what a
+        cell holds, and the others how it is."""
         cells: Any = self.words.cells
-        if not self.words.world.channels or len(colours) > 1:
-            return frozenset([colours])
         own: Any = min(colours)
+        floor: Any = self.floor
+        if not self.words.world.channels or len(colours) > 1 or (floor and floor[0] == own[0]):
+            return frozenset([colours])
         return frozenset(frozenset([cell]) for cell in cells if cell[0] == own[0])
 
     @cached_property

@@ -80,7 +80,7 @@ class Way(NamedTuple):
 
     def steps(self, stride: Length) -> int:
         """How many of a theory's steps it comes to."""
-        if self.length in (None, stride):
+        if self.length in (None, stride) or (self.length, stride) == (Length(0), Length(1)):
             return 1
         count, in_cells = self.length or stride
         if not (count and stride.units) or in_cells != stride.in_cells or count % stride.units:
