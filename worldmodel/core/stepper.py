@@ -7,8 +7,10 @@ import numpy as np
 
 from ..grids import Action
 from .boards.board import COLUMNS, LOOK, Backdrop, Board
+from .boards.catalogue import Catalogue
 from .boards.drawing import RIM
 from .language.laws import Law
+from .language.words import MINE, Aspect, Attribute, Verb, View
 from .packer import WORD, Packer
 from .running import advancing as a
 from .running import packing as p
@@ -49,8 +51,8 @@ class Stepper:
         self._compiler = Compiler(world.catalogue, world.theory.facings)
         self._reel, self._met = Reel(world.catalogue), Met(self._compiler)
         self._is_met, self._compiled_for = np.zeros(0, bool), -1
-        self._is_whole = packer.holds or bool(packer.needs[a.JUDGES])
-        """Whether a painted backdrop has to be cut before the step is known."""
+        judging = (law for law in world.theory.laws if law.effect.stage == Verb.PAY)
+        self._vetoes = [_vetoes(world.catalogue, law) for law in judging]
         self._backdrop_of = lru_cache(MOST_BACKDROPS)(self._cut)
         self._advance: Any = a.advance
         self._given: tuple[Any, ...] | None = None
@@ -110,10 +112,16 @@ class Stepper:
             found = self._advance(*self._given, numbers, given)
             self._advance = _entry_of(a.advance)
         length, change, situation, ending, reward, self._changes, count = found
-        after = self._given[2].out[:length].tobytes()
-        if change == a.PAINTED and self._is_whole:
+        after, self._is_judged = self._given[2].out[:length].tobytes(), change != a.PAINTED
+        if change == a.PAINTED and (self._packer.holds or self._may_be_judged()):
             after, ending, reward = self._finish(packed, after, count)
         return Stepped(after, change != a.STILL, situation, ending, reward)
+
+    def _may_be_judged(self) -> bool:
+        """Whether any law of ending can hold on the painted backdrop, which is slow to cut."""
+        assert self._bench
+        canvas = self._bench.flat_canvas
+        return not all(any(value in canvas for value in values) for values in self._vetoes)
 
     def _finish(self, before: bytes, after: bytes, count: int) -> tuple[bytes, int, int]:
         """The state, the ending and the reward of a step that has painted the backdrop."""
@@ -125,6 +133,7 @@ class Stepper:
             reel.keep(self._changes)
             final = reel.finish(backdrop, things)
             judged = judge(reel.tape, final, self._program, reel.fired)
+            self._is_judged = True
             reel.rewind(self._laid)
             laid = self._given[0] if self._given else ()
             if any(old is not new for old, new in zip(laid, reel.tape, strict=False)):
@@ -140,10 +149,17 @@ class Stepper:
         assert self._bench
         laws = self._world.theory.laws
         has_fired, frames = np.zeros(len(laws), bool), self._changes + 1
-        frames += bool(self._packer.needs[a.JUDGES])
+        frames += bool(self._packer.needs[a.JUDGES] and self._is_judged)
         fired = max(self._bench.fired, self._reel.fired, key=len)
         note_firings(self._reel.tape, self._program, frames, fired, has_fired)
         return [law for law, has in zip(laws, has_fired, strict=True) if has]
+
+
+def _vetoes(catalogue: Catalogue, law: Law) -> list[int]:
+    """The values that keep a law from holding, wherever the backdrop has one."""
+    nowhere = View.ANYWHERE, Aspect.IS, Attribute.COLOUR, True
+    denials = (c for c in law.conditions if (*c[:3], c.denied) == nowhere)
+    return [catalogue.value(cell) for denial in denials for cell in denial.values - {MINE}]
 
 
 def _entry_of(kernel: Any) -> Any:
