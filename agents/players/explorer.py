@@ -63,7 +63,7 @@ class Explorer(GridPlayer):
         # Every episode copies this copy, so it leaves out the model's evidence.
         begun = self._experience is not None
         twin = deepcopy(self, {id(self._model): self._model.frozen()} if begun else {})
-        twin._is_frozen = True
+        twin._is_frozen, twin._aim = True, "look at the board"
         return FrozenPlayer(twin, self._rng)
 
     def save(self, path: Folder) -> None:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from ...worldmodel import Ending, Law, State, SymbolicWorldModel
-from ...worldmodel.core.language.words import Verb
+from ...worldmodel.core.language import words
+from ...worldmodel.core.language.words import Verb, View
 from ...worldmodel.core.packer import reads_past
 from ...worldmodel.goals import Fact, Layout
 from ...worldmodel.goals.features import Features
@@ -175,7 +176,14 @@ class Imagination:
 
 def _serves_search(law: Law) -> bool:
     """A law of winning that reads hidden state mostly rests on a coincidence. It would make every
-    state carry its past, and tell apart states that are alike."""
+    state carry its past, and tell apart states that are alike. A search has no budget bar."""
+    for condition in law.conditions:
+        asks_budget = (condition.view, condition.attribute) == (
+            View.MOMENT,
+            words.Fact.ACTIONS_LEFT,
+        )
+        if asks_budget and not condition.denied:
+            return False
     return not (law.effect.verb == Verb.WIN and reads_past(law))
 
 

@@ -70,7 +70,13 @@ def test_the_theory_wins_minigrid_in_few_steps_whatever_the_colours(task):
 def test_both_turns_are_known_although_the_goal_can_be_reached_with_one():
     player, env = load_player("worldmodel", 0), gymnasium.make("MiniGrid-DoorKey-8x8-v0")
     play(FullyObsWrapper(env), player, 250, 0)
-    assert all(f"turns to its {side}" in str(player.theory) for side in ("left", "right"))
+    model, frames = player.model, set()
+    for turn in (0, 1):
+        state = model.state
+        for _ in range(4):
+            frames.add((turn, (state := model.imagine(state, turn).state).frame.tobytes()))
+        assert np.array_equal(state.frame, model.state.frame)
+    assert len(frames) == 8
 
 
 def test_coins_are_gathered_before_the_gate():
@@ -134,5 +140,10 @@ def test_an_ending_that_stops_a_run_of_costs_is_sought():
 
 
 def test_an_ending_that_pays_nothing_is_avoided():
-    outcomes = [episode.outcome for episode in episodes(Meadow(wander=True), 30)]
+    class Pitted(Field):
+        def step(self, action):
+            observation, reward, won, *rest = super().step(action)
+            return observation, max(reward, 0), won or reward < 0, *rest
+
+    outcomes = [episode.outcome for episode in episodes(Pitted([GATE, *[MUD] * 7]), 30)]
     assert (Outcome.ENDED in outcomes[:20], {*outcomes[20:]}) == (True, {Outcome.WON})

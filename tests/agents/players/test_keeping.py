@@ -25,7 +25,7 @@ from rulegym.worldmodel import Ending, Theory
 from rulegym.worldmodel.grids import Action
 
 
-def meadow(form="last"):
+def meadow(form="plain"):
     return gymnasium.wrappers.TimeLimit(Meadow(form, wander=True), 20)
 
 
@@ -46,13 +46,13 @@ def trained():
 def test_a_second_play_goes_on_from_the_first(trained):
     player = deepcopy(trained)
     again, anew = (play(meadow(), p, 40, seed=1) for p in (player, load_player("worldmodel", 0)))
-    assert again.mean_return == 1.5 > anew.mean_return
+    assert (again.mean_return, again.reward > anew.reward) == (1.5, True)
     assert len(player.theory) >= len(trained.theory) > 0
 
 
 def test_another_kind_of_world_is_refused_and_nothing_is_lost(trained):
     player = deepcopy(trained)
-    for other in (meadow("plain"), ArcAgi3Env("gems")):
+    for other in (meadow("last"), ArcAgi3Env("gems")):
         with pytest.raises(InputError, match="learned another world"):
             play(other, player, 1)
     assert lengths(player) == lengths(deepcopy(trained))
@@ -77,8 +77,8 @@ def test_a_loaded_player_plays_as_well_and_learns_on(trained, tmp_path):
 
 def test_a_loaded_player_of_an_arc_game_wins_it_sooner(tmp_path):
     def actions(player):
-        game = ArcAgi3Env("gems", animation=True)
-        return play(game, player, 200, until=lambda tally: tally.wins == 2).actions
+        game = ArcAgi3Env("crates", animation=True)
+        return play(game, player, 200, until=lambda tally: tally.wins == 3).actions
 
     first = actions(player := load_player("worldmodel", seed=0))
     player.save(tmp_path)
@@ -89,9 +89,11 @@ def test_a_frozen_player_learns_nothing_and_leaves_the_original_alone():
     player = load_player("worldmodel", seed=0)
     play(meadow(), player, 2)
     text, frozen = str(player.theory), player.frozen()
-    assert len(play(meadow(), frozen, 60).episodes) >= 3
+    aims = []
+    tally = play(meadow(), frozen, 60, until=lambda _: aims.append(frozen.explain()) or False)
+    assert len(tally.episodes) >= 3
     assert (frozen.theory.laws, frozen.beliefs) == (player.theory.laws, [])
-    assert (str(player.theory), "find out" in frozen.explain()) == (text, False)
+    assert (str(player.theory), any("find out" in aim for aim in aims)) == (text, False)
 
 
 def test_a_frozen_explorer_repeats_its_win_and_is_loaded_frozen(tmp_path):
@@ -103,7 +105,7 @@ def test_a_frozen_explorer_repeats_its_win_and_is_loaded_frozen(tmp_path):
 
 def test_a_player_of_version_1_opens():
     player = load_player(Path(__file__).with_name("player_version_1"), seed=0)
-    assert len(lengths(player.frozen(), env=meadow("plain"))) >= 6
+    assert len(lengths(player.frozen(), env=meadow())) >= 6
 
 
 def test_saving_replaces_only_a_player(tmp_path):
