@@ -19,14 +19,26 @@ from .history import History, Record
 from .verdicts import LOST, OUTCOME, PAINTED
 
 
+def _is_arbitrary(effect: Effect) -> bool:
+    if effect.site == Site.FORWARDS:
+        return effect.offset[1] != 0 or abs(effect.offset[0]) > 2
+    return effect.site == Site.PLACE or (effect.offset != (0, 0) and effect.source != Source.RIM)
+
+
 class Abducer:
     """Proposes effects for the events of one history. The kinds that are `still` never jump."""
 
     def __init__(self, history: History, tables: Tables, still: Container[int]) -> None:
         self._history, self._catalogue, self._still = history, history.catalogue, still
-        self._drawings = Drawings(history, tables)
+        self._tables, self._drawings = tables, Drawings(history, tables)
 
     def __call__(self, record: Record, event: int) -> Iterator[Effect]:
+        """The effects for an event. One that names a place or a distance has to recur first."""
+        for effect in self._effects(record, event):
+            if not _is_arbitrary(effect) or self._tables.has_recurred(effect, record):
+                yield effect
+
+    def _effects(self, record: Record, event: int) -> Iterator[Effect]:
         number, sort = divmod(event, 4)
         frames = self._history.reel.frames
         if sort == OUTCOME:

@@ -8,6 +8,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 PRIOR_SUPPORT = 0.6
+USUAL = 0.5
+"""A key points a way only if more than this share of some kind's moves after it go that way."""
 
 
 class Arrows:
@@ -33,7 +35,8 @@ class Arrows:
         tables = self._moves.values()
         moves = np.array([[[t[key, way] for way in range(4)] for key in keys] for t in tables])
         elsewhere = (moves.sum(1, keepdims=True) - moves) / (presses.sum() - presses + 1)
-        support = ((moves / presses - elsewhere) * np.sqrt(presses)).max(axis=0).clip(0)
+        is_usual = moves > USUAL * moves.sum(axis=2, keepdims=True)
+        support = (is_usual * (moves / presses - elsewhere) * np.sqrt(presses)).max(axis=0).clip(0)
         for key, way in self._prior.items():
             support[keys.index(key), way] += PRIOR_SUPPORT
         chosen = zip(*linear_sum_assignment(support, maximize=True), strict=True)

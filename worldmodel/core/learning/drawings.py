@@ -1,6 +1,6 @@
 """Proposes effects that put a picture somewhere: on the backdrop, or as a new thing."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +28,8 @@ RIM = 4
 
 MOST_ENTRIES = 32
 PLAIN_BITS = 6
+"""A picture that costs more is proposed only when it recurs. Until then it is an exception."""
+MOST_FIRSTS = 5000
 
 type Offset = tuple[int, int]
 
@@ -38,9 +40,15 @@ class Tables:
 
     redrawn: dict[tuple[int, int], dict[Picture, Picture]] = field(default_factory=dict)
     """For each key and layer, what each picture has last been redrawn as."""
-    drawn: dict[Picture, int] = field(default_factory=dict)
-    """The step in which each picture was first drawn."""
     links: Links = field(default_factory=dict)
+    firsts: dict[Hashable, int] = field(default_factory=dict)
+    """The step in which each picture or effect first came up."""
+
+    def has_recurred(self, part: Hashable, record: Record) -> bool:
+        """Whether a picture or an effect has come up in another step too."""
+        if len(self.firsts) > MOST_FIRSTS:
+            self.firsts.clear()
+        return self.firsts.setdefault(part, record.step.number) != record.step.number
 
 
 def pair(numbers: Ints) -> Offset:
@@ -141,7 +149,8 @@ class Drawings:
         )
         box = np.s_[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1]
         look = Look(BACKDROP_LAYER, catalogue.picture(values[box]))
-        if not self._is_worth_a_law(record, look.picture):
+        is_plain = picture_bits(look.picture) <= PLAIN_BITS
+        if not (is_plain or self._tables.has_recurred(kind_of(look.picture), record)):
             return
         yield from self.of_look(record, look, np.array([ys.min(), xs.min()]), patches)
         for patch in patches:
@@ -154,11 +163,6 @@ class Drawings:
                 drawn = catalogue.picture(np.pad(values, rim, constant_values=CLEAR)[box])
                 for source in self.tabled(record, catalogue.looks[number], drawn):
                     yield Effect(Verb.PUT, BACKDROP_LAYER, *source)
-
-    def _is_worth_a_law(self, record: Record, picture: Picture) -> bool:
-        """Whether a picture is plain, or has been drawn in another step too."""
-        first = self._tables.drawn.setdefault(kind_of(picture), record.step.number)
-        return first != record.step.number or picture_bits(picture) <= PLAIN_BITS
 
     def tabled(self, record: Record, old: Look, new: Picture) -> Iterator[tuple[Source, Any]]:
         """All that this key has been seen to redraw, as one table."""

@@ -22,6 +22,8 @@ class Families:
         self._catalogue = catalogue
         self._heads: dict[int, int] = {}
         self._ways = defaultdict[int, Counter[int]](Counter)
+        self._turns = defaultdict[int, dict[int, int]](dict)
+        """For each key, the kind that it has last turned each kind into."""
 
     def members(self, kind: int) -> list[int]:
         """A kind and its kin, by their numbers."""
@@ -61,6 +63,7 @@ class Families:
         ):
             is_net = (after == old).sum() < (before == old).sum()
             if min(old, new) >= 0 and is_net and (after == new).sum() > (before == new).sum():
+                self._turns[record.step.moment.key][old] = new
                 head = self._heads.setdefault(old, old)
                 self._heads.update(dict.fromkeys([old, *self.members(new)], int(head)))
 
@@ -72,8 +75,23 @@ class Families:
                 if count >= FACING_SHARE * self._ways[kind].total():
                     found[head][way] = max(found[head].get(way, (0, 0)), (count, kind))
         pictures = self._catalogue.pictures
+        known = ({kind: way for way, (_, kind) in ways.items()} for ways in found.values())
+        kinds = ({way: kind for kind, way in self._completed(each).items()} for each in known)
         return tuple(
-            tuple(pictures[ways[way][1]] if way in ways else None for way in range(4))
-            for ways in found.values()
+            tuple(pictures[ways[way]] if way in ways else None for way in range(4))
+            for ways in kinds
             if len(ways) > 1
         )
+
+    def _completed(self, ways: dict[int, int]) -> dict[int, int]:
+        """Some kinds' ways, and those that follow if a key which has made a quarter turn between
+        two of them always does."""
+        for turned in [*self._turns.values()] * 2:
+            turns = {(ways[b] - ways[a]) % 4 for a, b in turned.items() if {a, b} <= ways.keys()}
+            if turns not in ({1}, {3}):
+                continue
+            for old, new in turned.items():
+                for known, other, turn in ((old, new, min(turns)), (new, old, -min(turns))):
+                    if known in ways and (way := (ways[known] + turn) % 4) not in ways.values():
+                        ways.setdefault(other, way)
+        return ways

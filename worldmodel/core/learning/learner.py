@@ -76,6 +76,10 @@ class Learner:
         """Whether it has lately worked more than its steps have earned."""
         return self._credit <= 0
 
+    @property
+    def _has_new_facings(self) -> bool:
+        return self._families.facings() not in ((), self._engine.compiler.facings)
+
     def forget_since(self, count: int) -> None:
         """Forget the steps after the first so many, because they are to be read again."""
         self._begin_history(step for step in self.steps if step.number < count)
@@ -147,12 +151,15 @@ class Learner:
     def revise(self) -> None:
         """Revise the laws if any step since the last revision was not foreseen."""
         self._credit = min(self._credit + WORK_A_STEP, MOST_CREDIT)
+        if self._has_new_facings:
+            self._doubtful += self._history.records[-1:]
         if self._doubtful and not self.is_in_debt:
             self._revise_motion()
             latest, self._doubtful = self._doubtful[::-1][:MOST_REVISED], []
             fitter, found = self._fitter, self._motion.laws
+            abducer = Abducer(self._history, self._tables, self._still)
             for ledger in self._ledgers:
-                ledger.revise(fitter, latest, Abducer(self._history, self._tables, self._still))
+                ledger.revise(fitter, latest, abducer)
                 found += ledger.trusted(fitter)
             self._given = [law for law in self._given if not fitter.evidence.trial(law).errors]
             laws = dict.fromkeys([*self._given, *map(fitter.narrowed, found)])
@@ -165,9 +172,11 @@ class Learner:
         """Revise which keys and kinds point which way, what moves at all, and then how."""
         if (arrows := self._arrows.ways()) != self.arrows:
             self._align_again(arrows, self._still)
-        if (facings := self._families.facings()) and facings != self._engine.compiler.facings:
+        if self._has_new_facings:
+            facings = self._families.facings()
             self._engine.compiler = Compiler(self._catalogue, facings)
             self._forget_trials()
+            self._learn_changes_again()
         self._fitter.is_thorough = self._credit > THOROUGH * MOST_CREDIT
         self._motion.revise(self._fitter)
         if not self._catalogue.is_layered:
@@ -175,6 +184,13 @@ class Learner:
         if lawless := self._motion.lawless(self._fitter, self._families) - self._still:
             self._align_again(self.arrows, self._still | lawless)
             self._motion.revise(self._fitter)
+
+    def _learn_changes_again(self) -> None:
+        """Drop the laws of change, since a new word may say them more briefly, and doubt the latest
+        step in which each key has changed anything."""
+        self._ledgers = Ledger(Verb.BECOME), self._ledgers[1]
+        eventful = (record for record in self._history.records if record.events[Verb.BECOME])
+        self._doubtful = [*self._doubtful, *{r.step.moment.key: r for r in eventful}.values()]
 
     def _thin_out(self) -> None:
         """Keep half of the steps: those that were not foreseen, and then the latest."""

@@ -10,6 +10,7 @@ from ..language.templates import Templates
 from ..language.words import MINE, Aspect, Attribute, Verb, View
 from ..running.program import Compiler
 from ..running.reel import Reel
+from ..running.tape import Numbers
 from .families import Families
 from .literals import MOST_LITERALS, SLOTS, Table, Words, tabulate
 from .search import gains, search
@@ -117,6 +118,8 @@ class Sample:
                 passed = passed & table[rows[-1]]
             else:
                 options.append(np.array(rows, int))
+        if filled := options[1:]:
+            options.append(self._extended(table, order, costs, filled, stake))
         best, most = None, 0.0
         for rows in options:
             gain = stake * gains(np.bitwise_and.reduce([live, *table[rows]])[None], ways)[0]
@@ -128,6 +131,19 @@ class Sample:
                 if gain - templates.bits(law) > most:
                     best, most = law, gain - templates.bits(law)
         return best
+
+    def _extended(
+        self, table: Words, order: Numbers, costs: np.ndarray, filled: list[Numbers], stake: float
+    ) -> Numbers:
+        """The most telling of some filled templates, with any further conditions that it needs."""
+        live, ways = self._rows()[1], self._ways
+        passing = np.array([np.bitwise_and.reduce([live, *table[rows]]) for rows in filled])
+        hits, net = gains(passing[:, :ways], ways), gains(passing, ways)
+        best = (hits - np.log2(1 + hits - net) / stake).argmax()
+        if not 0 < hits[best] > net[best]:
+            return filled[best]
+        more = search(table[order], passing[best], ways, costs[order], stake, 0.0)
+        return np.concatenate([filled[best], order[more]])
 
     def _filling(self, rows: np.ndarray, slot: Condition, count: int) -> np.ndarray:
         """Those of some rows of a slot's view and aspect that fill it in."""

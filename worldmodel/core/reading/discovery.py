@@ -13,7 +13,7 @@ from ..boards.catalogue import CLEAR, Catalogue
 from ..boards.lattice import Lattice
 from ..language.pictures import Picture, kind_of
 from ..running.reel import Moment
-from .figures import moved_figures
+from .figures import moved_figures, shuffled_cells
 from .matching import box_of
 from .parsing import MOST_OF_A_KIND
 from .pictures import PictureReader, placed
@@ -57,6 +57,8 @@ class Discoverer:
         ):
             setting.lattice, setting.stride = Lattice(), 1
             return True
+        if moment.click_y >= 0:
+            self._refuted.update(shuffled_cells(self._catalogue, old, new))
         known = best = reader.sprites
         least = float(np.count_nonzero(old.pixels != new.pixels))
         was, now = (reader.covered(seen.board.things, old.pixels.shape) for seen in (before, after))

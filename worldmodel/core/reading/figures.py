@@ -46,6 +46,17 @@ def _joined(mask: Mask, seed: Mask) -> Mask:
     return owners == owners[seed][0]
 
 
+def shuffled_cells(catalogue: Catalogue, old: Backdrop, new: Backdrop) -> list[Picture]:
+    """The cells of a lattice that have changed places, if several kinds have and no ground has."""
+    if not old.lattice.pitch:
+        return []
+    was, now = (cell_colours(backdrop.pixels, *old.lattice) for backdrop in (old, new))
+    values = np.union1d(was[was != now], now[was != now])
+    if len(values) <= FEWEST_SHUFFLED or np.bincount(was.ravel()).argmax() in values:
+        return []
+    return [Picture.dot(catalogue.cells[value]) for value in values]
+
+
 def moved_figures(
     catalogue: Catalogue, old: Backdrop, new: Backdrop, way: int
 ) -> Iterator[Picture]:

@@ -143,22 +143,28 @@ class Seeker:
         """Take a thing that other things hide or, if it has no like, that the backdrop does."""
         parse = self._parse
         hints = [other for other in expected if other[0] == thing[0]]
-        for near in [*hints, *self._steps_from(thing)[:2]]:
-            is_covered = (parse.owners[parse.window(near)[0]] != FREE).any()
-            if (
-                (is_covered or near in hints)
-                and near not in parse.things
-                and not parse.fit(near)[1]
-            ):
+        onward = self._steps_from(thing)[0]
+        is_pushed = self._is_covered(thing) and not self._is_covered(onward) and not (is_unique and thing in hints)
+        if is_pushed and self._take_behind_backdrop(thing, onward):
+            return True
+        for near in [*hints, onward, thing]:
+            is_likely = self._is_covered(near) or near in hints
+            if is_likely and near not in parse.things and not parse.fit(near)[1]:
                 parse.take(near)
                 return True
-        for near in (
-            [*hints, self._steps_from(thing)[0]] if is_unique and parse.is_cell(thing[0]) else ()
-        ):
-            box, image = parse.window(near)
-            is_plain = image.shape == parse.size(near[0]) and not parse.is_wanted[box].any()
-            if is_plain and near != thing and not is_ground(parse.picture[box], parse.backdrop):
-                parse.fronts[box] = True
-                parse.take(near)
-                return True
-        return False
+        return is_unique and any(self._take_behind_backdrop(thing, n) for n in (*hints, onward))
+
+    def _is_covered(self, thing: Placed) -> bool:
+        return bool((self._parse.owners[self._parse.window(thing)[0]] != FREE).any())
+
+    def _take_behind_backdrop(self, thing: Placed, near: Placed) -> bool:
+        """Take a thing of one cell in a new place, if a cell that is not ground may hide it."""
+        parse, (box, image) = self._parse, self._parse.window(near)
+        is_plain = image.shape == parse.size(near[0]) and not parse.is_wanted[box].any()
+        if not (parse.is_cell(thing[0]) and is_plain and near != thing):
+            return False
+        if is_ground(parse.picture[box], parse.backdrop):
+            return False
+        parse.fronts[box] = True
+        parse.take(near)
+        return True

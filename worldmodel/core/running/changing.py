@@ -63,7 +63,8 @@ def _look_and_ink(
 
 
 @inner
-def _landmark(tape: Tape, frame: Frame, me: Thing, ink: int) -> int:
+def _landmark(tape: Tape, frame: Frame, me: Thing, way: int, ink: int) -> int:
+    """The nearest row of a colour, apart from any that a thing stands on or is about to enter."""
     own, best, least = tape.looks[me.look], -1, PLACES**2
     for start, end in ((frame.patches, frame.patches_end), (frame.things, frame.things_end)):
         for row in range(start, end):
@@ -71,7 +72,9 @@ def _landmark(tape: Tape, frame: Frame, me: Thing, ink: int) -> int:
             look = tape.looks[other.look]
             if look.ink == ink and not other.is_gone:
                 v, u = other.y + look.height // 2 - me.y, other.x + look.width // 2 - me.x
-                if abs(v) + abs(u) < least and not covers(tape.pixels, own, v, u):
+                far = reach(frame, own, way)
+                is_ahead = covers(tape.pixels, own, v - far * way_y(way), u - far * way_x(way))
+                if abs(v) + abs(u) < least and not (is_ahead or covers(tape.pixels, own, v, u)):
                     best, least = row, abs(v) + abs(u)
     return best
 
@@ -94,7 +97,7 @@ def _corner(
     if site == Site.CLICK.value:
         top, left = frame.click_y - look.height // 2, frame.click_x - look.width // 2
         return frame.click_y >= 0, top + law.dy, left + law.dx
-    row = _landmark(tape, frame, me, law.landmark) if site == Site.THING.value else subject
+    row = _landmark(tape, frame, me, way, law.landmark) if site == Site.THING.value else subject
     anchor = tape.things[max(row, 0)]
     own = tape.looks[anchor.look]
     y, x = (
