@@ -332,7 +332,8 @@ class SymbolicWorldModel:
         self._state = self._placed(after, state.level, readings=readings, counts=self._bars.counts)
         self._note(guess, before, after)
         past = before.past[-1:] if action.key in world.theory.undo else ()
-        memo = Memo(self._placed(before, state.level, past=past),
+        memo = Memo(
+            self._placed(before, state.level, past=past),
             action,
             board,
             experience.ending,

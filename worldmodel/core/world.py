@@ -137,13 +137,15 @@ class World:
         )
 
     def _held(self, state: State, board: Board) -> int:
-        """The look of the last patch to give way to the floor, until its colour is put back."""
+        """The look of the last patch to give way to the floor, until its colour is put back. With full
+        hands, only a thing that moves onto a patch takes it."""
         old, new, held = state.reading.board.backdrop, board.backdrop, state.moment.held
         if old is new or not (is_changed := old.pixels != new.pixels).any():
             return held
         if held and self.catalogue.rows["ink"][held] in new.pixels[is_changed]:
             return 0
         patches = old.owners[is_changed & (new.pixels == state.setting.floor)]
-        if not len(patches):
+        is_busy = held and np.array_equal(state.reading.board.things, board.things)
+        if is_busy or not len(patches):
             return held
         return int(old.patches[np.bincount(patches).argmax(), LOOK])

@@ -106,7 +106,6 @@ class Memory:
         for lapse in self._unshelved:
             self._shelve(lapse, state)
         self._unshelved = []
-        
 
         def stands(name: Hashable) -> bool:
             return _is_exception(world, self.steps.get(name))

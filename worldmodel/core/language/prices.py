@@ -31,8 +31,10 @@ LAW_BITS = 2.0
 DENIAL_BITS, DENIED_EVENT_BITS = 1.0, 3.0
 """For saying that a thing is absent, and for saying that it has not done something."""
 MINE_BITS = 1.5
+PLACE_BITS = 3.0
+"""For saying where a thing is, unless it is clicked, as a button is."""
 RULING_OUT_BITS = 4.0
-"""For denying a place or a time, which would otherwise excuse any single error."""
+"""For denying a place, a time or a key, which would otherwise excuse any single error."""
 
 _VIEW_BITS = {
     0.0: (View.MOMENT, View.CLICKED),
@@ -51,9 +53,9 @@ _ASPECT_BITS = {
 }
 ATTRIBUTE_BITS = np.full(64, 2.5)
 ATTRIBUTE_BITS[: Attribute.CHANNEL] = 1.2, 2, 3, 5, 5, 4.9, 2.7, 2.8, 2.5, 2.6, 1.5
-FACT_BITS = np.full((FACTS, 3), 7.0)
+FACT_BITS = np.full((FACTS, 3), 12.0)
 """(facts, values): the last column is for every value from 2 up."""
-FACT_BITS[: Fact.PHASE] = np.array([3, 1, 3, 2.5, 3.5, 4, 4, 6, 7])[:, None]
+FACT_BITS[: Fact.PHASE] = np.array([3, 1, 3, 2.5, 3.5, 4, 4, 10, 11])[:, None]
 FACT_BITS[Fact.POINTING, 1:], FACT_BITS[Fact.TICK, 1:] = 4.5, 4
 
 _SOURCE_BITS = 0.0, 0.0, 2.0, 1.5, 1.0, 1.5, 1.0, 1.0, 1.0, 0.5, 0.0, 1.0
@@ -83,17 +85,20 @@ FEATURE_BITS = {stage: _feature_bits(stage) for stage in _ASPECT_BITS}
 costs infinitely much is never tried."""
 
 
-def is_place_or_time(view: Any, attribute: Any) -> Any:
-    """Whether a condition asks where or when. It also takes arrays."""
-    is_place = (attribute >= Attribute.ROW) & (attribute <= Attribute.HOME)
-    return np.where(view == View.MOMENT, attribute >= Fact.LAST_KEY, is_place)
+def particular_bits(view: Any, attribute: Any, denied: Any) -> Any:
+    """What a condition costs extra for naming a place, or for ruling out one place, time or key. It
+    also takes arrays."""
+    is_fact = view == View.MOMENT
+    is_place = (view != View.MOMENT) & (attribute >= Attribute.ROW) & (attribute <= Attribute.HOME)
+    is_one = is_place | is_fact & ((attribute >= Fact.LAST_KEY) | (attribute == Fact.KEY))
+    return PLACE_BITS * is_place * (view != View.CLICKED) + RULING_OUT_BITS * is_one * denied
 
 
 def condition_bits(condition: Condition, stage: Verb) -> float:
     """The description length of a condition."""
     view, aspect, attribute, values, denied = condition
     bits = FEATURE_BITS[stage][view, aspect, int(denied)]
-    bits += RULING_OUT_BITS * (denied and is_place_or_time(view, attribute))
+    bits += particular_bits(view, attribute, denied)
     if view == View.MOMENT:
         return float(bits + FACT_BITS[attribute, min(max(min(values), 0), 2)])
     named = ATTRIBUTE_BITS[Attribute.FAMILY if len(values) > 1 else attribute]

@@ -87,6 +87,14 @@ class Families:
         """Some kinds' ways, and those that follow if a key which has made a quarter turn between
         two of them always does."""
         for turned in [*self._turns.values()] * 2:
+            for old, new in turned.items():
+                # Halfway between opposite ways is one of the others, until a move says which.
+                if (
+                    len(ways) == 2
+                    and old in ways
+                    and ways.get(turned.get(new, NONE)) == ways[old] ^ 2
+                ):
+                    ways.setdefault(new, (ways[old] + 1) % 4)
             turns = {(ways[b] - ways[a]) % 4 for a, b in turned.items() if {a, b} <= ways.keys()}
             if turns not in ({1}, {3}):
                 continue

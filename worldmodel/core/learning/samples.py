@@ -71,7 +71,7 @@ class Sample:
         if not self._catalogue.is_layered:  # Every view of a picture holds some patch.
             is_there = (aspects == Aspect.IS) | (aspects == Aspect.WAS)
             features[:, is_there & (attributes == Attribute.ANY) & (views >= View.HERE)] = np.inf
-        features[1] += prices.RULING_OUT_BITS * prices.is_place_or_time(views, attributes)
+        features += prices.particular_bits(views, attributes, np.array([[False], [True]]))
         return (features + np.where(views == View.MOMENT, facts, named)).ravel()
 
     def _condition(self, row: int, denied: bool) -> Condition:

@@ -144,7 +144,11 @@ class Seeker:
         parse = self._parse
         hints = [other for other in expected if other[0] == thing[0]]
         onward = self._steps_from(thing)[0]
-        is_pushed = self._is_covered(thing) and not self._is_covered(onward) and not (is_unique and thing in hints)
+        is_pushed = (
+            self._is_covered(thing)
+            and not self._is_covered(onward)
+            and not (is_unique and thing in hints)
+        )
         if is_pushed and self._take_behind_backdrop(thing, onward):
             return True
         for near in [*hints, onward, thing]:
