@@ -215,5 +215,9 @@ class ModelPanel:
         if not lines:
             unstated = snapshot.laws is None and self.learner.snapshots
             lines = [("This model states no laws." if unstated else "None yet.", MUTED)]
-        pictures = {text: _thumbnails(look, named) for text, named in shown}
+        named, drawn, pictures = dict(shown), set[tuple[str, Figure]](), {}
+        for text, _ in lines:  # A thing is drawn only beside the first line that names it.
+            new = tuple(each for each in named.get(text, ()) if each not in drawn)
+            pictures.setdefault(text, _thumbnails(look, new))
+            drawn.update(new)
         self.scroll.draw(canvas, card(canvas, box, "Laws", *notes), lines, pictures)

@@ -11,7 +11,7 @@ from typing import Any
 from ...grids import CLICK, LONGEST_SIDE, MOST_CHANNELS, Action, Ending
 from ..language.contents import Contents, Lapse, Sprite
 from ..language.laws import Law
-from ..language.pictures import Picture
+from ..language.pictures import Picture, kind_of
 from . import parsing as p
 from .bars import a_gauge, an_amendment, write_gauge
 from .clauses import WAY_NAMES
@@ -69,7 +69,9 @@ def _write_lapse(nouns: Nouns, lapse: Lapse) -> str:
 
 def nouns_of(theory: Contents) -> Nouns:
     """The names by which a theory is written, with no figures yet."""
-    return Nouns(theory.labels, theory.channels, theory.is_layered, theory.names)
+    nouns = Nouns(theory.labels, theory.channels, theory.is_layered, theory.names)
+    nouns.portraits = {kind_of(picture): picture for picture, *_ in reversed(theory.sprites)}
+    return nouns
 
 
 def _write_world(nouns: Nouns, theory: Contents) -> list[str]:

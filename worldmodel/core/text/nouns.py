@@ -15,7 +15,7 @@ from .spelling import Spellings
 RESERVED = frozenset(
     p.tokens_of(
         "a an and any anything backdrop block board cell click clicked edge facing figure from if "
-        "in is it key layer marked nothing of or patch shaped sprite thing unless value with"
+        "in is it key marked nothing of or patch shaped sprite thing unless value with"
     )
 )
 """A name that is one of these words is written in quotes."""
@@ -51,6 +51,8 @@ class Nouns:
         self._figure_numbers: dict[Picture, int] = {}
         self._families: dict[frozenset[Picture], str] = {}
         self._a_family = p.Glossary[tuple[Picture, ...]]()
+        self.portraits: dict[Picture, Picture] = {}
+        """For some kinds, the picture by which they are written."""
         self.mentioned: dict[str, Picture] = {}
         """Every picture that has been named."""
         self._keys = Spellings(dict(enumerate(labels.actions)), RESERVED)
@@ -170,7 +172,8 @@ class Nouns:
         """Any of some pictures."""
         if name := self._families.get(kinds):
             self.mentioned[name] = min(kinds)
-        return name or " or ".join(map(self.picture, sorted(kinds)))
+        pictures = (self.portraits.get(kind, kind) for kind in sorted(kinds))
+        return name or " or ".join(map(self.picture, pictures))
 
     @property
     def some_kinds(self) -> p.Parser[tuple[Picture, ...]]:
