@@ -109,7 +109,7 @@ def test_the_symbolic_model_is_told_no_keys_outside_arc3(monkeypatch):
     monkeypatch.setattr(
         base, "load_model", lambda *given: built.append(load(*given)) or load("copy")
     )
-    CorridorCourses(9).predict(Task(name="c", actions=3, levels=1), "symbolic(memory=False)", 0)
+    CorridorCourses(9).predict(Task(name="c", actions=3, levels=1), "symbolic(templates=False)", 0)
     PROTOCOLS["arc3"].predict(Task(name="gems", actions=3), "symbolic", 0)
     assert [bool(model.theory.controls.arrows) for model in built] == [False, True]
 

@@ -127,7 +127,7 @@ def test_the_laws_the_prediction_and_the_plan_are_the_playing_agent_s_own(drive)
     screen, agent = driver.screen, driver.screen.match.agent
     driver.press("p")
     for _ in range(40):
-        if screen.tally.step.levels_completed < 2:
+        if screen.tally.step.levels_completed < 2 or len(agent.sketch().way) < 4:
             driver.press("n")
             driver.settle(1)
     driver.settle(1)
