@@ -6,9 +6,12 @@ try an open door, or push a crate on to a target.
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from ...worldmodel import Law
+from ...worldmodel.cells import Cell
 from ...worldmodel.core.language import words
-from ...worldmodel.core.language.laws import Condition
+from ...worldmodel.core.language.laws import Condition, Effect, names_subject
 from ...worldmodel.core.language.pictures import Picture
 from ...worldmodel.core.language.words import Aspect, Attribute, Verb, View
 from ...worldmodel.goals import Fact, Form, Layout
@@ -27,22 +30,22 @@ class Optimism:
             self._barriers.update(situation)
 
     def hopes(self, laws: Sequence[Law], layout: Layout) -> Iterator[Law]:
-        """For each law of motion that asks for something ahead, a law that asks instead for any of
-        a level's rarer things that have not stopped such a move."""
-        if layout.catalogue.is_layered:
-            return
+        """More laws, by which things go on to a level's rarer things until one has stopped them."""
         rare = {*layout.sites[:, COLOUR].tolist(), *layout.grown} - layout.movers - layout.steered
         for law in laws:
-            asked = {*filter(_asks_ahead, law.conditions)}
-            if law.effect.verb != Verb.MOVE or not asked:
+            if law.effect.verb != Verb.MOVE or not any(map(_is_caused, law.conditions)):
                 continue
-            if cells := [layout.catalogue.cells[c] for c in rare - self._stopping(law)]:
-                if layout.catalogue.channels:
-                    test = Attribute.KIND, frozenset(map(Picture.dot, cells))
-                else:
-                    test = Attribute.COLOUR, frozenset(cells)
-                hope = Condition(View.AHEAD, Aspect.IS, *test)
-                yield law._replace(conditions=law.conditions - asked | {hope})
+            cells = [layout.catalogue.cells[colour] for colour in rare - self._stopping(law)]
+            asked = {*filter(_asks_ahead, law.conditions)}
+            if layout.catalogue.is_layered:
+                # Here it is a thing's own layer that blocks it, with no law to say so.
+                own = [cell for cell in cells if np.argmax(np.abs(cell)) + 1 == law.effect.layer]
+                if own and (subject := {*filter(names_subject, law.conditions)}):
+                    yield Law(
+                        Effect(Verb.PASS, law.effect.layer), frozenset({*subject, _ahead(own)})
+                    )
+            elif asked and cells:
+                yield law._replace(conditions=law.conditions - asked | {_ahead(cells)})
 
     def _stopping(self, law: Law) -> set[int]:
         """The colours that have stopped a law's subject, which is the avatar or else a load."""
@@ -55,6 +58,18 @@ class Optimism:
             for fact in self._barriers
             if fact.form is Form.ENTER or (fact.form is Form.PRESS_AT and fact.other in keys)
         }
+
+
+def _ahead(cells: Sequence[Cell]) -> Condition:
+    if isinstance(cells[0], tuple):
+        return Condition(View.AHEAD, Aspect.IS, Attribute.KIND, frozenset(map(Picture.dot, cells)))
+    return Condition(View.AHEAD, Aspect.IS, Attribute.COLOUR, frozenset(cells))
+
+
+def _is_caused(condition: Condition) -> bool:
+    """Whether a condition asks for a key or a push. What moves by itself needs no hope."""
+    is_key = condition.view == View.MOMENT and condition.attribute <= words.Fact.POINTING
+    return (is_key or condition.view == View.BEHIND) and not condition.denied
 
 
 def _asks_ahead(condition: Condition) -> bool:

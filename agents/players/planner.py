@@ -64,7 +64,7 @@ class Planner:
         self._earned.update([after.pose] * (turn.reward > 0))
         sought = {fact for goal in self.hypotheses.records for fact in goal.facts}
         facts = holding(layout, after, self._visited, sought) | layout.generalised(situation)
-        self._facts = facts
+        self._facts, self._was_fruitful = facts, after.context != before.context
         step = before, action, situation, after, ending, facts, wrong, turn.animated
         self._curiosity.learn(Experience(*step))
         self._optimism.learn(situation, after.avatar != before.avatar)
@@ -90,9 +90,9 @@ class Planner:
             record.blind_clicks = 0 if left < record.nearest else record.blind_clicks + 1
             record.nearest = min(record.nearest, left)
         elif finished and not plan.distance and self._facts.issuperset(plan.goal.facts):
-            record.setbacks += SETTINGS.refuted_setback * (
-                not self.hypotheses.is_landmark(plan.goal)
-            )
+            is_done = self._was_fruitful or not plan.goal.finish
+            if not (is_done and self.hypotheses.is_landmark(plan.goal)):
+                record.setbacks += SETTINGS.refuted_setback
         elif finished and not plan.distance:
             self.hypotheses.note_unmet({*plan.goal.facts} - self._facts)
         elif not (finished or nearer):
