@@ -1,8 +1,12 @@
 """A world's names change how a theory reads, and nothing else."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import toy_worlds as toys
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rulegym.worldmodel import SymbolicWorldModel, Theory
 from rulegym.worldmodel.core.language.labels import Labels
@@ -20,6 +24,22 @@ MINIGRID = (
         )
     ],
 )
+AWKWARD = """wall Wall the a any in if unless key cell colour figure ahead here forwards is it up
+faces as board layer block patch one thing moves state left # | : " \\ 3 -1 box(s) {} wall1"""
+NAME = st.text(max_size=3) | st.sampled_from([*AWKWARD.split(), "key 3", "channel 1", "a b", " "])
+NAMES = st.lists(NAME, max_size=11)
+IN_LAYERS = """Each cell has 3 channels, which are layers.
+Key 0 points up and key 1 undoes.
+A (0, 1, 0) moves forwards if the action is key 2 and a (0, 0, 1) or a (0, 0, 2) is ahead.
+Anything in channel 2 becomes a (0, 0, 2), unless anything of the same channel 2 is here.
+A cell makes a (1, 0, 0) if anything in channel 1 behind sets out forwards."""
+IN_CELLS = """Each cell has 3 channels, which describe one thing.
+One thing faces up as a (2, 0, 0), left as a (2, 0, 1), \
+down as nothing known and right as a (2, 1, 1).
+A (2, 0, 0) or a (2, 0, 1) or a (2, 1, 1) turns left if anything with 1 in channel 0 is ahead.
+Anything with 0 in channel 0 in the backdrop is changed to 1 in channel 2 if the action is key 1.
+Any patch is painted (1, 0, 0) if a (2, 0, 0) or a (2, 0, 1) or a (2, 1, 1) is here, \
+unless anything with 2 in channel 1 is ahead."""
 
 
 def assert_comes_back(theory):
@@ -38,6 +58,8 @@ def assert_comes_back(theory):
         ),
         ("describe one thing", MINIGRID, "a (4, 1, 2)", "a (door, green, locked)"),
         ("describe one thing", MINIGRID, "a (1, 0, 0)", "an (empty)"),
+        ("are layers", ([], ["paddle", "ball"]), "a (0, 1, 0)", "a ball"),
+        ("are layers", ([], ["ink", "paper"], [{2: "red"}] * 2), "a (0, 2, 0)", 'a "red paper"'),
         ("are layers", ([], [], [{}, {1: "crate"}]), "a (0, 1, 0)", "a crate"),
         ("are layers", ([], ["ground", "goods"]), "anything in channel 1", "anything in goods"),
     ],
@@ -58,6 +80,12 @@ def test_a_thing_that_turns_goes_by_its_name():
     model.name(*MINIGRID)
     assert "The agent turns left." in str(model.theory)
     assert_comes_back(model.theory)
+
+
+@given(st.sampled_from([IN_LAYERS, IN_CELLS]), NAMES, NAMES, st.lists(NAMES, max_size=3))
+def test_any_names_are_read_back(text, actions, channels, values):
+    labels = Labels().extended(actions, channels, [dict(enumerate(names)) for names in values])
+    assert_comes_back(replace(Theory.parse(text), labels=labels))
 
 
 def test_an_action_with_no_name_goes_by_its_number():

@@ -1,6 +1,6 @@
 """The names by which a theory speaks of keys, channels, cells and pictures."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,8 @@ from .spelling import Spellings
 
 RESERVED = frozenset(
     p.tokens_of(
-        "a an and any anything backdrop block board cell click clicked edge facing figure from if "
-        "in is it key marked nothing of or patch shaped sprite thing unless value with"
+        "a action an and any anything backdrop block board cell click clicked edge facing figure "
+        "from if in is it key marked nothing of or patch shaped sprite thing unless value with"
     )
 )
 """A name that is one of these words is written in quotes."""
@@ -37,6 +37,21 @@ def block(cell: Cell, width: int, height: int) -> Picture:
 def after_article[T](parser: p.Parser[T]) -> p.Parser[T]:
     """Reads what `with_article` writes."""
     return p.phrase("{} {}", lambda _, found: found, p.choice(["a", "an"]), parser)
+
+
+def _things_named(
+    layers: Sequence[str], values: Sequence[dict[int, str]]
+) -> dict[tuple[int, int], str]:
+    """The names of things, by their layers and numbers. In a layer with no named numbers, 1 is
+    called after the layer. A name that an earlier layer has is told apart by its own layer's."""
+    names, taken = {}, set[str]()
+    for layer, own in enumerate(values):
+        title = layers[layer] if layer < len(layers) else ""
+        things = {number: name for number, name in (own or {1: title}).items() if number}
+        for number, name in things.items():
+            names[layer, number] = f"{name} {title}" if name and name in taken else name
+        taken.update(things.values())
+    return names
 
 
 class Nouns:
@@ -62,10 +77,8 @@ class Nouns:
         self._numbers = [Spellings({} if is_layered else names, reserved) for names in values]
         self.is_coloured = plain is None and not (channels or values[0])
         if is_layered:
-            named = (
-                (layer, n, name) for layer in range(channels) for n, name in values[layer].items()
-            )
-            names: dict[Cell, str] = {self.alone(layer, n): name for layer, n, name in named if n}
+            named = _things_named(labels.channels[:channels], values)
+            names: dict[Cell, str] = {self.alone(*thing): name for thing, name in named.items()}
         else:
             listed = COLOUR_NAMES if self.is_coloured else plain or ()
             names = {} if channels else {**values[0], **dict(enumerate(listed))}
