@@ -75,7 +75,8 @@ class Stepper:
         room = len(self._bench.after)
         reel.rewind(backdrop)
         reel.begin(board, self._moment, MOST_TICKS)
-        reel.make_room(MOST_TICKS + 3, (MOST_TICKS + 3) * room, 0)
+        frames = MOST_TICKS + 3
+        reel.make_room(frames, frames * room, frames * backdrop.pixels.size)
         self._bench.first[0], self._bench.pixels[:] = reel.frames[0], backdrop.pixels
         self._bench = self._bench._replace(runs=numbers[start:].copy(), is_met=self._is_met)
         self._laid = backdrop
