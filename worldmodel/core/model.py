@@ -12,14 +12,14 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ..cells import as_grid, check_channels, narrowed
 from ..grids import CLICK, MILLIONTHS, Action, AnyAction, Ending, Frame, GridSpec, Ints
-from .boards.board import LOOK
 from .budgets import BarLearner, read_bars
+from .confidence import UNTRIED, Record, note_step, situation
 from .exceptions.memory import Exceptions, Memo, Memory, Recollection
 from .language.laws import Law
-from .outcome import KNOWN, Outcome
+from .outcome import Outcome
 from .reading.layers import has_moved_in_ground
-from .running.situations import Deed, situation_of
-from .simulator import UNTRIED, Simulator
+from .rereading import read_again
+from .simulator import Simulator
 from .state import Level, State
 from .steering import Steering
 from .student import Experience, Student
@@ -32,8 +32,8 @@ from .world import World
 LARGEST_REWARD = 1e9
 MOST_UNDECIDED = 500
 """Within so many steps, a grid's channels may turn out to be no layers."""
-MOST_STARTS, MOST_SITUATIONS = 64, 20_000
-"""How many first grids, and how many situations' records, are kept. The oldest go first."""
+MOST_STARTS = 64
+"""How many first grids are kept. The oldest go first."""
 
 
 class _Guess(NamedTuple):
@@ -89,7 +89,7 @@ class SymbolicWorldModel:
         self._guess: _Guess | None = None
         self._twin: World | None = None
         self._undecided: list[Ints | Experience] | None = None
-        self._record: dict[int, float] = {}
+        self._record: Record = {}
 
     @property
     def state(self) -> State:
@@ -172,29 +172,17 @@ class SymbolicWorldModel:
 
     def current(self, state: State) -> State:
         """A state as the model now reads it. It may have adopted a sprite since, for example."""
-        world, level, present = self._world, state.level, self.state
-        is_own = level.catalogue is world.catalogue
-        if is_own and state.setting is present.setting and state.sprites is world.reader.sprites:
+        is_read = state.sprites is self._world.reader.sprites
+        if is_read and state.setting is self.state.setting:
             return state
-        setting, board = world.setting(level.first), state.reading.board
-        fits = is_own and (world.theory.is_layered or board.backdrop.lattice == setting.lattice)
-        if fits and {s[:2] for s in state.sprites} == {s[:2] for s in world.reader.sprites}:
-            return self._placed(state, level, setting=setting)
-        fresh = world.begin(state.board, setting)
-        if fits and {*board.things[:, LOOK]} == {*fresh.reading.board.things[:, LOOK]}:
-            return self._placed(state, level, setting=setting)
-        level = level if is_own else Level(level.first, world.catalogue)
-        moment = fresh.moment._replace(clock=state.moment.clock, last_key=state.moment.last_key)
-        return self._placed(
-            fresh, level, moment=moment, readings=state.readings, counts=state.counts
-        )
+        return read_again(self._world, state)
 
     def imagine(self, state: State, action: AnyAction) -> Outcome:
         """Carry any state through an action by the present theory, changing nothing."""
         action = self.spec.action(action, state.level.shape)
         before = self.current(state)
         after, ending, reward = self._imagine(before, action).expected
-        kind = self._situation(before, action)
+        kind = situation(self._world, self.steering.cast, before, action)
         told = ending, reward / MILLIONTHS, kind, self._record.get(kind, UNTRIED)
         simulate = partial(
             Simulator, self._snapshot(), spec=self.spec, cast=self.steering.cast, record={}
@@ -210,14 +198,6 @@ class SymbolicWorldModel:
             recalled = self._memory.recall(world, state, action, by_law)
         self._guess = _Guess(state, action, by_law, recalled)
         return self._guess
-
-    def _situation(self, state: State, action: Action) -> int:
-        (backdrop, things), catalogue = state.reading.board, self._world.catalogue
-        moment, (key, x, y) = self._world.moment(state, action), map(int, action)
-        patch = int(backdrop.patches[backdrop.owners[y, x], LOOK]) if key == CLICK else 0
-        deed = Deed(key, int(moment.pointed), y, x, patch, int(moment.stride), int(moment.held))
-        looks = catalogue.rows, catalogue.pixels
-        return situation_of(backdrop.pixels.copy(), things, *looks, self.steering.cast, deed)
 
     def _snapshot(self) -> World:
         """A twin of the world, which later learning leaves alone."""
@@ -284,11 +264,8 @@ class SymbolicWorldModel:
         self.keys = tuple(sorted({*self.keys, key} - {CLICK}))
         catalogue, theory = self._world.catalogue, self._world.theory
         self.steering = self.steering.after(catalogue, theory, things[0], key, things[1])
-        record = self._record.pop(kind := self._situation(before, guess.action), KNOWN)
-        is_foreseen = np.array_equal(guess.by_law.state.board, after.board)
-        self._record[kind] = (1 + record) / 2 if is_foreseen else record / 4
-        if len(self._record) > MOST_SITUATIONS:
-            del self._record[next(iter(self._record))]
+        met = situation(self._world, self.steering.cast, before, guess.action)
+        note_step(self._record, met, np.array_equal(guess.by_law.state.board, after.board))
 
     def learn(self, action: AnyAction, frame: ArrayLike, reward: float = 0.0) -> None:
         """Follow the world to its next grid, and revise the theory if it expected another, or

@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..grids import Action, Ending, Immutable
+from .confidence import KNOWN
 from .language.laws import Law
 from .simulator import Simulator
 from .state import State
-
-KNOWN = 0.5
-"""Below this confidence, the theory is guessing."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ import numpy as np
 from ..grids import CLICK, MILLIONTHS, Action, AnyAction, Ending, Frame, GridSpec, Ints
 from .boards.board import Board, Things, X, Y
 from .budgets import actions_left, advanced, occasion_of
+from .confidence import UNTRIED, Record
 from .language.laws import Law
 from .language.words import MOST_LEFT, NO_WAY
 from .packer import WORD, Packer
@@ -19,8 +20,6 @@ from .state import State
 from .stepper import Given, Stepper
 from .world import World
 
-UNTRIED = 0.25
-"""The confidence in a step whose situation has never been met."""
 _ENDINGS = tuple(Ending)
 
 
@@ -33,7 +32,7 @@ class Simulator:
     """
 
     def __init__(
-        self, world: World, state: State, spec: GridSpec, cast: Cast, record: Mapping[int, float]
+        self, world: World, state: State, spec: GridSpec, cast: Cast, record: Record
     ) -> None:
         self.theory, self._made_from = world.theory, (world, state, spec, cast, record)
         self._base, self._spec, self._record = state, spec, record

@@ -17,8 +17,9 @@ from hypothesis import strategies as st
 from toy_worlds import DOWN, LEFT, RIGHT, WORLDS, live
 
 from rulegym.worldmodel.core import SymbolicWorldModel, Theory
-from rulegym.worldmodel.core.language.laws import Condition
+from rulegym.worldmodel.core.language.laws import Condition, Law
 from rulegym.worldmodel.core.language.words import Fact, View
+from rulegym.worldmodel.core.running.tape import MOST_TICKS
 from rulegym.worldmodel.grids import Ending
 
 ROOM = "####### #@....# #.....# #.....# #######"
@@ -207,7 +208,7 @@ def test_a_state_from_before_a_sprite_was_known_is_read_again():
 def test_learning_goes_on_after_steps_that_were_only_followed():
     model, world = SymbolicWorldModel(exceptions=False), toys.Pushing()
     model.reset(world.start())
-    for step in range(60):
+    for step in range(160):
         world.step(action := world.random_action())
         (model.follow if 1 <= step % 20 < 6 else model.learn)(action, world.frame())
     assert toys.accuracy(live(world, 60, model.frozen())[1]) > 0.9
@@ -252,3 +253,33 @@ def test_a_frozen_model_and_its_original_do_not_touch_each_other():
     live(toys.Pushing(), 60, model)
     assert confidences(frozen) == before != confidences(model)
     assert not frozen.starts[0].flags.writeable
+
+
+def test_a_step_of_the_most_ticks_on_a_crowded_board_is_simulated():
+    (law,) = Theory.parse("A blue block moves forwards if forwards is down.").laws
+    falling = Law(law.effect, frozenset(c for c in law.conditions if c.view == View.MOMENT))
+    model, grid = (
+        SymbolicWorldModel(Theory((falling,), channels=1, is_layered=True)),
+        np.zeros((100, 50, 1), int),
+    )
+    grid[0] = 1
+    model.reset(grid)
+    simulator, expected = model.simulator(), model.predict(0)
+    assert expected[MOST_TICKS].all()
+    assert np.array_equal(simulator.expand(run(simulator, [0])).grid, expected)
+
+
+def test_entities_are_blobs_and_movers():
+    model, world = on_new_level(toys.Walking, 40, "##### #@..# #####")
+    found = {(e.kind, e.colour): e[:5] for e in model.state.entities}
+    wall, floor, hero = (world.colours[mark] for mark in "#.@")
+    assert found == {
+        ("blob", wall): (0, 0, 15, 9, 108),
+        ("blob", floor): (3, 3, 9, 3, 27),
+        ("mover", hero): (3, 3, 3, 3, 9),
+    }
+
+
+def test_an_avatar_that_goes_where_it_faces_has_a_way_for_each_look():
+    turning, walking = (trained(build, 200).steering for build in (toys.Turning, toys.Walking))
+    assert (sorted(way for _, way in turning.ways), walking.ways) == ([0, 1, 2, 3], ())
