@@ -9,7 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from ...worldmodel import Ending
-from ...worldmodel.core.outcome import KNOWN
+from ...worldmodel.core.confidence import KNOWN
 from ...worldmodel.goals import Form, Goal, Layout
 from ...worldmodel.goals.distances import outline
 from ...worldmodel.goals.features import Features

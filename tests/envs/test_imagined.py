@@ -74,6 +74,13 @@ def test_a_saved_theory_and_first_frames_are_enough(model, tmp_path):
     assert [env.step(UP)[3] for _ in range(5)] == [False] * 4 + [True]
 
 
+def test_a_win_pays_what_has_been_learned_unless_it_is_overruled():
+    real = gymnasium.wrappers.TransformReward(Meadow(wander=True), lambda reward: 4 * reward)
+    model, start = taught(real, 800), Meadow().reset()[0]
+    envs = ImaginedEnv(model, start), ImaginedEnv(model, start, win_reward=9)
+    assert [episode(env, WIN)[-1][1:] for env in envs] == [(4, True), (9, True)]
+
+
 def test_a_step_that_was_never_met_is_a_guess(model):
     start = Meadow().reset()[0]
     start[2, 1] = 9

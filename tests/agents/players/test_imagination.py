@@ -2,8 +2,9 @@ import numpy as np
 
 from rulegym.agents.players.dead_ends import dead_ends
 from rulegym.agents.players.imagination import Imagination
+from rulegym.agents.players.optimism import Optimism
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.goals import Layout
+from rulegym.worldmodel.goals import Fact, Form, Layout
 from rulegym.worldmodel.grids import Action
 
 PLAN = "####### #.....# #.$.$.# #..@..# #.o.o.# #.....# #######"
@@ -46,3 +47,19 @@ def test_a_crate_is_lost_along_the_walls_and_nowhere_else():
     rim = {(x, y) for x in range(1, 6) for y in range(1, 6) if {x, y} & {1, 5}}
     assert {placement[:2] for placement in lost} == rim
     assert not dead_ends(imagination, start, keys, layout.sites_of(MARKS.index("o"))[:1], 10_000)
+
+
+def test_a_search_hopes_to_pass_a_rare_thing_until_that_has_been_in_the_way():
+    timid = LAWS.replace(", unless anything wall is ahead", " and anything floor is ahead")
+    (model, layout, imagination), optimism = imagined(timid), Optimism()
+
+    def reaches_a_bay():
+        imagination.refresh(optimism.hopes(model.theory.laws, layout))
+        node = imagination.node(model.state)
+        for key in (2, 1):
+            node = imagination.step(node, Action(key)).target
+        return node.features.avatar[:2] == (2, 4)
+
+    assert reaches_a_bay()
+    optimism.learn((Fact(Form.ENTER, MARKS.index("o")),), has_moved=False)
+    assert not reaches_a_bay()
