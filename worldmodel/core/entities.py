@@ -12,8 +12,8 @@ from ..grids import Ints, Mask
 from .boards.board import HEADING, Backdrop, Board
 from .boards.catalogue import CLEAR, Catalogue
 
-MOST_BLOBS = 300
-"""On a backdrop with more, the smallest are left out."""
+MOST_BLOBS, FEW_BLOBS = 300, 8
+"""On a backdrop with more, the smallest are left out, except those of a colour that has few."""
 
 type Kind = Literal["blob", "mover", "part"]
 
@@ -90,9 +90,11 @@ def _blobs(backdrop: Backdrop) -> tuple[Entity, ...]:
     areas, smallest, found = np.bincount(labels.ravel()), 1, []
     while np.count_nonzero(areas >= smallest) > MOST_BLOBS:
         smallest *= 2
+    colours = np.zeros(len(areas), int)
+    colours[labels] = pixels
+    is_kept = (areas >= smallest) | (np.bincount(colours)[colours] <= FEW_BLOBS)
     for label, box in enumerate(ndimage.find_objects(labels), 1):
-        if areas[label] >= smallest:
-            own = labels[box] == label
-            colour = int(pixels[box][0, own[0].argmax()])
+        if is_kept[label]:
+            own, colour = labels[box] == label, int(colours[label])
             found.append(_plain(own, box[1].start, box[0].start, colour, "blob"))
     return tuple(found)

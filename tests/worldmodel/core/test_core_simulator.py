@@ -207,8 +207,9 @@ def test_a_state_from_before_a_sprite_was_known_is_read_again():
 
 def test_learning_goes_on_after_steps_that_were_only_followed():
     model, world = SymbolicWorldModel(exceptions=False), toys.Pushing()
-    model.reset(world.start())
     for step in range(160):
+        if step % 20 == 0:
+            model.reset(world.start())
         world.step(action := world.random_action())
         (model.follow if 1 <= step % 20 < 6 else model.learn)(action, world.frame())
     assert toys.accuracy(live(world, 60, model.frozen())[1]) > 0.9
