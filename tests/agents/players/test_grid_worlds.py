@@ -116,6 +116,18 @@ def test_a_gate_at_the_very_edge_of_a_large_grid_is_no_display():
     assert all(episode.outcome is Outcome.WON and episode.actions < 70 for episode in later)
 
 
+def test_a_gate_is_found_among_hundreds_of_pillars():
+    class Pillared(Field):
+        def reset(self, **arguments):
+            super().reset(**arguments)
+            self.at, self.ground[1::2, 1::2] = (0, 0), MUD
+            self.ground[*2 * self.np_random.integers(5, 20, 2)] = GATE
+            return self._observe(), {}
+
+    later = episodes(Pillared([], side=41), 4, limit=200)[1:]
+    assert all(episode.outcome is Outcome.WON for episode in later)
+
+
 def test_sokoban_levels_with_bays_side_by_side_are_won(tmp_path):
     levels = [
         "#######|#@ $ .#|#     #|#######",
