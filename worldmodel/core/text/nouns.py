@@ -140,8 +140,11 @@ class Nouns:
             return self._cells.texts.get(cell, f"value {cell}")
         if cell[0] in self._numbers[0].texts and not any(cell[1:]):
             return f"({self._numbers[0].texts[cell[0]]})"
-        names = (self._numbers[n].texts.get(number, str(number)) for n, number in enumerate(cell))
-        return f"({', '.join(names)})"
+        return f"({', '.join(self.number(*each) for each in enumerate(cell))})"
+
+    def number(self, channel: int, number: int) -> str:
+        """The name of a number in a channel, or else its digits."""
+        return self._numbers[channel].texts.get(number, str(number))
 
     def reading(self, channel: int, number: int) -> str:
         """A channel and what it holds."""
