@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import CLICK, Action, Ending, Ints
-from .boards.board import LOOK, Board, Cutter, with_hidden
+from .boards.board import HEADING, LOOK, Board, Cutter, with_hidden
 from .boards.catalogue import Catalogue
 from .budgets import actions_left, advanced, first_readings, occasion_of
 from .language.words import NO_WAY
@@ -145,7 +145,8 @@ class World:
         if held and self.catalogue.rows["ink"][held] in new.pixels[is_changed]:
             return 0
         patches = old.owners[is_changed & (new.pixels == state.setting.floor)]
-        is_busy = held and np.array_equal(state.reading.board.things, board.things)
+        was, now = (things[:, :HEADING] for things in (state.reading.board.things, board.things))
+        is_busy = held and np.array_equal(was, now)
         if is_busy or not len(patches):
             return held
         return int(old.patches[np.bincount(patches).argmax(), LOOK])

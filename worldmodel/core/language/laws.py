@@ -45,6 +45,11 @@ def names_subject(condition: Condition) -> bool:
     return is_own and condition.attribute >= Attribute.KIND
 
 
+def names_place(condition: Condition) -> bool:
+    """Whether a condition says where a thing is, or where it began."""
+    return condition.view != View.MOMENT and Attribute.ROW <= condition.attribute <= Attribute.HOME
+
+
 class Effect(NamedTuple):
     """What happens to a subject of one layer. Laws with one effect are learned together."""
 

@@ -70,13 +70,18 @@ class Aligner:
                 routes |= dict.fromkeys(line, route[:1])  # Like things shift as one row.
             elif is_expected[row, end]:
                 routes[thing] = foreseen[thing]
-            elif len(route) == 1 or all(way in self._far_ways for way in route):
+            elif self._is_walked(route):
                 routes[thing] = route
         while stuck := self._stuck(routes, places, {places[n] for n in np.flatnonzero(stays)}):
             # A thing that cannot have walked there has jumped, which is left to the laws of change.
             longest = max(len(routes[thing]) for thing in stuck)
             routes = {t: r for t, r in routes.items() if t not in stuck or len(r) < longest}
         return routes
+
+    def _is_walked(self, route: list[int]) -> bool:
+        """Whether a route is likelier than a jump, as one further step after the key's is."""
+        is_short = len(route) == 1 or (len(route) == 2 and route[0] == self._pointed)
+        return is_short or all(way in self._far_ways for way in route)
 
     def _next(self, place: Place, way: int) -> Place:
         return place[0] + self._stride * WAYS[way][0], place[1] + self._stride * WAYS[way][1]

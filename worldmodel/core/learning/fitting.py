@@ -22,7 +22,8 @@ from .trials import Evidence, Examples, Trial, row_of
 MOST_LAWS = 12
 """For one effect, and for all moves together."""
 MOST_ROUNDS, ALARMS_A_ROUND = 12, 24
-SEARCH_WORK = 60_000
+SEARCH_WORK, MOST_WORK = 60_000, 25_000_000
+"""What a search counts for, and the work after which one revision makes no more searches."""
 
 MOST_RECALLED = min(128, MOST_COUNTEREXAMPLES - MOST_ROUNDS * ALARMS_A_ROUND)
 """How many of an effect's earlier counterexamples a search begins with."""
@@ -163,7 +164,7 @@ class Fitter:
 
     def _discover(self, effect: Effect, examples: Examples, most: int, events: int) -> Trial | None:
         """The law that saves most on some examples, which have so many events."""
-        if not examples:
+        if not examples or self.evidence.work > MOST_WORK:
             return None
         sample, reel = self._sample, self.evidence.history.reel
         bearable = most_bits(effect, (cases[0] for cases in examples.values())) + 0.1

@@ -89,7 +89,7 @@ class GaugeLearner:
         for gauge in known:
             learner = self._learners.get(gauge.bar)
             learners[gauge.bar] = (
-                learner if learner and learner.gauge is gauge else BarLearner(gauge.bar, gauge)
+                learner if learner and learner.gauge == gauge else BarLearner(gauge.bar, gauge)
             )
         for bar in bar_step.after:
             if bar not in learners:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ..language.laws import Effect, Law
+from ..language.laws import Effect, Law, names_place
 from ..language.prices import ERROR_BITS
 from ..language.words import Verb
 from .fitting import MOST_LAWS, Fitter, most_bits
@@ -89,8 +89,15 @@ class Ledger:
                     return
 
     def trusted(self, fitter: Fitter) -> Iterator[Law]:
-        """The laws that cost no more than the steps in which they have held can bear."""
+        """The laws that cost no more than the steps in which they have held can bear. One that
+        names a place, and has held only once, is trusted only on that step's level."""
+        frames = fitter.evidence.history.reel.frames
+        level = frames["level"][fitter.evidence.history.reel.count - 1]
         for trial in map(fitter.evidence.trial, self.laws):
+            steps = {case >> 32 for case in trial.hits.values()}
+            is_local = len(steps) == 1 and any(map(names_place, trial.law.conditions))
+            if is_local and frames["level"][min(steps)] != level:
+                continue
             if trial.bits <= most_bits(trial.law.effect, trial.hits.values()):
                 yield trial.law
 

@@ -75,6 +75,8 @@ class PictureReader:
         picture = self._catalogue.values(grid)
         lattice = find_lattice(picture.astype(np.uint16))
         is_tiled = stride == 1 and any(sprite.in_cells for sprite in self.sprites)
+        if not (is_tiled or lattice.is_coarse(picture.shape)):
+            lattice = self._lattice_of_cell(picture) or lattice
         scale = 1 if is_tiled else lattice.pitch
         if is_tiled:
             lattice = Lattice()
@@ -86,6 +88,20 @@ class PictureReader:
         blank = np.full(picture.shape, CLEAR, np.int16)
         fronts = np.zeros(picture.shape, bool)
         return Setting(level, lattice, lattice.pitch or stride, floor, fronts, blank, scale=scale)
+
+    def _lattice_of_cell(self, picture: Ints) -> Lattice | None:
+        """The lattice on which a square of a known sprite of one cell lies, if one shows."""
+        cells = {s.picture.colours for s in self.sprites if s.in_cells and s.picture.size == (1, 1)}
+        if not cells:
+            return None
+        for look, y, x in placed(self._cutter.cut(picture, Lattice(0)).patches):
+            shown = self._catalogue.looks[look].picture
+            side = shown.size[0]
+            lattice = Lattice(side, x % side, y % side)
+            is_cell = shown.colours in cells and shown.reduced().size == (1, 1)
+            if is_cell and side > 2 and lattice.is_coarse(picture.shape):
+                return lattice
+        return None
 
     def first(self, grid: Ints, setting: Setting) -> Reading:
         """The first grid of a board."""
