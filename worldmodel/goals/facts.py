@@ -44,8 +44,7 @@ class Palette(NamedTuple):
         if kind < VALUES:
             return self.nouns.cell(self.cells[kind])
         reading, channel = divmod(kind - VALUES, MOST_CHANNELS)
-        name = self.nouns.channel(channel)
-        held = self.nouns.reading(channel, A_READING[reading]).removeprefix(name).strip()
+        name, held = self.nouns.channel(channel), self.nouns.number(channel, A_READING[reading])
         return f"{'a thing' if article else 'thing'} whose {name} is {held}"
 
 
