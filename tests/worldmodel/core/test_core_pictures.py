@@ -133,3 +133,32 @@ def test_a_maze_of_many_pillars_is_learned_like_a_small_one():
 
     keys = np.random.default_rng(0).integers(4, size=40).tolist()
     assert scores(SymbolicWorldModel(exceptions=False), step(0), step, keys)[15:].all()
+
+
+def test_a_scroll_leaves_no_sprites_or_laws_behind():
+    rng = np.random.default_rng(0)
+    wide = np.zeros((64, 160), int)
+    for y, x in rng.integers((60, 156), size=(60, 2)):
+        wide[y : y + 3, x : x + 4] = rng.integers(1, 4)
+    model = SymbolicWorldModel(KEYS)
+    model.reset(wide[:, :64])
+    for left in range(6, 60, 6):
+        model.learn(4, wide[:, left : left + 64])
+    assert (model.theory.sprites, model.theory.laws) == ((), ())
+
+
+def test_a_board_too_sparse_to_show_its_cells_gets_them_from_a_known_sprite():
+    model = SymbolicWorldModel(
+        Theory.parse("""
+        Key 4 points right.
+        A blue block is a sprite of one cell.
+        A blue block moves forwards if the key points forwards.
+        """)
+    )
+    frame = np.zeros((64, 64), int)
+    frame[24:32, 16:24], frame[57:60, 3:20:4], frame[9:12, 41:44] = 9, 3, 5
+    model.reset(frame)
+    expected = frame.copy()
+    expected[24:32, 16:24], expected[24:32, 24:32] = 0, 9
+    assert np.array_equal(model.predict(4), expected)
+    assert model.state.setting.lattice.pitch == 8
