@@ -137,16 +137,16 @@ class World:
         )
 
     def _held(self, state: State, board: Board) -> int:
-        """The look of the last patch to give way to the floor, until its colour is put back. With full
-        hands, only a thing that moves onto a patch takes it."""
+        """The look of the last patch to give way to the floor, until something is put back. With
+        full hands, only a thing that moves takes another."""
         old, new, held = state.reading.board.backdrop, board.backdrop, state.moment.held
         if old is new or not (is_changed := old.pixels != new.pixels).any():
             return held
+        floor = state.setting.floor
         if held and self.catalogue.rows["ink"][held] in new.pixels[is_changed]:
             return 0
-        patches = old.owners[is_changed & (new.pixels == state.setting.floor)]
         was, now = (things[:, :HEADING] for things in (state.reading.board.things, board.things))
-        is_busy = held and np.array_equal(was, now)
-        if is_busy or not len(patches):
-            return held
-        return int(old.patches[np.bincount(patches).argmax(), LOOK])
+        if held and np.array_equal(was, now):
+            return 0 if floor in old.pixels[is_changed] else held
+        patches = old.owners[is_changed & (new.pixels == floor)]
+        return int(old.patches[np.bincount(patches).argmax(), LOOK]) if len(patches) else held

@@ -6,24 +6,24 @@ import pytest
 from rulegym.worldmodel import SymbolicWorldModel, Theory
 
 CLICK, SIDE = 6, 64
+BUTTON = CLICK, 6, 6
 
 
-class Tide:
-    """A click on the button raises a sea by two rows. Its ragged surface rises with it, and leaves
-    the rest of the sea as it is, so that no patch keeps its shape."""
+class Tower:
+    """A click on the button adds a storey, which is a motley figure, to the top of a tower."""
 
     def __init__(self, seed):
-        self.surface = np.random.default_rng(seed).integers(2, 12, (3, 20))
-        self.level = 52
+        self.storey = np.random.default_rng(seed).integers(2, 12, (3, 12))
+        self.height = 1
 
     def frame(self):
         frame = np.zeros((SIDE, SIDE), np.uint8)
-        frame[self.level :, 20:40], frame[5:8, 5:8] = 1, 14
-        frame[self.level - 3 : self.level, 20:40] = self.surface
+        frame[5:8, 5:8] = 14
+        frame[58 - 3 * self.height : 58, 20:32] = np.tile(self.storey, (self.height, 1))
         return frame
 
     def step(self, action):
-        self.level -= 2 * (action == (CLICK, 6, 6))
+        self.height += action == BUTTON
         return self.frame()
 
 
@@ -36,42 +36,38 @@ def play(model, world, actions):
     return right
 
 
-def risen(seed, steps, **options):
-    model, world = SymbolicWorldModel(**options), Tide(seed)
+def built(seed, actions, **options):
+    model, world = SymbolicWorldModel(**options), Tower(seed)
     model.reset(world.frame())
-    return model, world, play(model, world, [(CLICK, 6, 6)] * steps)
+    return model, world, play(model, world, actions)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_change_that_no_law_gives_is_foreseen_further_on(seed):
-    assert all(risen(seed, 8)[2][3:])
-
-
-def test_with_no_exceptions_it_is_foreseen_later_if_at_all():
-    assert sum(risen(0, 8, exceptions=False)[2]) < sum(risen(0, 8)[2])
+    assert all(built(seed, [BUTTON] * 8)[2][2:])
+    assert not all(built(seed, [BUTTON] * 8, exceptions=False)[2][2:])
 
 
 def test_a_click_on_something_else_is_not_taken_for_the_button():
-    model, world, _ = risen(0, 6)
-    assert play(model, world, [(CLICK, 50, 10), (CLICK, 30, 60)]) == [True, True]
+    model, world, _ = built(0, [BUTTON, (CLICK, 55, 20), BUTTON, BUTTON, BUTTON])
+    assert play(model, world, [(CLICK, 50, 10), (CLICK, 40, 60), BUTTON]) == [True] * 3
 
 
 def test_exceptions_that_are_read_from_text_are_precedents_too():
-    model, world, _ = risen(0, 1)
+    model, world, _ = built(0, [BUTTON])
     theory = Theory.parse(str(model.theory))
     assert theory == model.theory
     assert (len(theory.laws), len(theory.exceptions)) == (0, 1)
     reader = SymbolicWorldModel(theory).frozen()
     reader.reset(world.frame())
-    assert play(reader, world, [(CLICK, 6, 6)] * 6)[-3:] == [True] * 3
+    assert play(reader, world, [BUTTON] * 6)[-3:] == [True] * 3
 
 
 def test_a_frozen_copy_is_left_alone_by_later_steps():
-    model, world, _ = risen(0, 1)
-    frozen = model.frozen()
-    guess = frozen.predict((CLICK, 6, 6))
-    play(model, world, [(CLICK, 6, 6)] * 5)
-    assert np.array_equal(frozen.frozen().predict((CLICK, 6, 6)), guess)
+    model, world, _ = built(0, [(CLICK, 55, 20)])
+    frozen, first = model.frozen(), world.frame()
+    play(model, world, [BUTTON] * 5)
+    assert np.array_equal(frozen.predict(BUTTON), first)
 
 
 def test_an_undo_that_leaves_a_trace_is_remembered():

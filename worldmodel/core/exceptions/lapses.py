@@ -54,6 +54,8 @@ def lapse_of(before: State, action: Action, board: Ints, ending: Ending, reward:
     if ending or is_changed.sum() > MOST_CHANGED:
         return lapse
     is_near = grown(is_changed, max(margin_of(old.shape), 1)) | target_of(old, action)
+    if action.key == CLICK:
+        is_near[action.y, action.x] = True
     scene, corner = _cut_out(catalogue, old, is_near)
     return lapse._replace(scene=scene, scene_corner=corner, level=before.moment.level)
 

@@ -86,7 +86,7 @@ class Memory:
     def _shelve(self, lapse: Lapse, state: State) -> None:
         catalogue = state.level.catalogue
         for precedent in precedents_of(lapse, catalogue, catalogue.values(state.board)):
-            self._analogist.add(precedent, lapse[:2])
+            self._analogist.library = self._analogist.library.added(precedent, lapse[:2])
 
     def add(self, memo: Memo, was_foreseen: bool) -> None:
         memo.verdict = None, was_foreseen

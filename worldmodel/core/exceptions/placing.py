@@ -1,6 +1,7 @@
 """Finds where on a board each precedent fits best."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from ...compiled import allocating, inner
 from ...grids import LONGEST_SIDE, Ints
 from ..boards.records import Rows, dtype_of
+from .lapses import margin_of
 from .precedents import MOST_PIECES, Click, Precedent
 
 WORST_FIT = 0.5
@@ -20,6 +22,15 @@ NOWHERE = -(2**15)
 
 MARKS = np.random.default_rng(0).integers(2**30, size=(LONGEST_SIDE, LONGEST_SIDE))
 """A change is known by the sum of its differences, each times the mark of its place."""
+
+
+@lru_cache(maxsize=64)
+def marks_of(shape: tuple[int, ...]) -> Ints:
+    """`MARKS` for a board. Its rim does not count, since an unforeseen display may tick there."""
+    marks, margin = np.zeros(shape, np.int64), margin_of(shape)
+    inner = np.s_[margin : shape[0] - margin, margin : shape[1] - margin]
+    marks[inner] = MARKS[inner]
+    return marks
 
 
 class Fit:

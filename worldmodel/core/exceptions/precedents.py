@@ -25,7 +25,7 @@ PIXEL = np.dtype(
 
 
 class Click(NamedTuple):
-    """A click, and the box of the patch that it hits. The box is all 0 if there is none."""
+    """A click, and the box and the colour of the patch that it hits. A large one has no box."""
 
     y: int = -1
     x: int = -1
@@ -33,13 +33,17 @@ class Click(NamedTuple):
     left: int = 0
     height: int = 0
     width: int = 0
+    colour: int = CLEAR
 
     @classmethod
     def of(cls, values: Ints, action: Action) -> "Click":
+        if action.key != CLICK:
+            return cls()
+        colour = int(values[action.y, action.x])
         if not (target := target_of(values, action)).any():
-            return cls(action.y, action.x)
+            return cls(action.y, action.x, colour=colour)
         top, left, bottom, right = box_of(target).tolist()
-        return cls(action.y, action.x, top, left, bottom - top, right - left)
+        return cls(action.y, action.x, top, left, bottom - top, right - left, colour)
 
 
 class Precedent(NamedTuple):
@@ -81,7 +85,7 @@ def precedents_of(lapse: Lapse, catalogue: Catalogue, typical: Ints) -> list[Pre
         pieces.sort(key=lambda piece: -rarity[piece["old"][piece["far"] == 0]].sum())
         changes = [piece[piece["far"] == 0] for piece in pieces]
         sizes = [(len(c), len(piece) - len(c)) for c, piece in zip(changes, pieces, strict=True)]
-        click = Click.of(before, lapse.action) if lapse.action.key == CLICK else Click()
+        click = Click.of(before, lapse.action)
         likeness = hash((lapse.action.key, is_reversed, *map(_likeness, changes)))
         told = lapse.action.key, click, lapse.level, bool(is_reversed), likeness
         found.append(Precedent(np.concatenate(pieces), np.array(sizes), *told))

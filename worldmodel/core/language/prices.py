@@ -62,7 +62,7 @@ _SOURCE_BITS = 0.0, 0.0, 2.0, 1.5, 1.0, 1.5, 1.0, 1.0, 1.0, 0.5, 0.0, 1.0
 _SITE_BITS = 0.0, 0.2, 0.8, 0.0, 0.5, 1.5, 0.5
 OFFSET_BITS = 1.0
 ENTRY_BITS, PART_BITS = 3.0, 6.0
-"""For each entry of a table, and for each part of a picture after the first."""
+"""For each channel of each entry of a table, and for each part of a picture after the first."""
 
 
 def _feature_bits(stage: Verb) -> NDArray[np.float64]:
@@ -121,7 +121,8 @@ def effect_bits(effect: Effect) -> float:
     look = effect.argument
     is_drawn = isinstance(look, Look) and look.layer == BACKDROP_LAYER
     drawn = picture_bits(look.picture) if is_drawn else 0
-    drawn += ENTRY_BITS * len(look) if effect.source == Source.REDRAWN else 0
+    if effect.source == Source.REDRAWN:
+        drawn += ENTRY_BITS * sum(np.size(new.colours[0]) for _, new in look)
     return _SOURCE_BITS[effect.source] + _SITE_BITS[effect.site] + shifted + drawn
 
 
