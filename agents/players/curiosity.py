@@ -178,6 +178,9 @@ class Curiosity:
         worth += SETTINGS.doubt * doubt + SETTINGS.repeat * (step == self._again)
         if after.key == here.key and not edge.real:
             worth += self._anomaly(here, edge.situation[0])
+            if here.facing != NO_WAY:
+                faced = (fact for fact in edge.situation if fact.form >= Form.PRESS_AT)
+                worth += SETTINGS.anomaly * any(map(self.salience.is_like_effective, faced))
         if after.key not in self._boards:
             worth += self._news(here, after, edge.confidence)
         return worth

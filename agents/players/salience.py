@@ -1,7 +1,7 @@
 """How likely each situation is to matter, from its rarity and from what it has done in a game."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ...worldmodel import Ending
@@ -55,11 +55,12 @@ class Salience:
         self._compared, self._differed = Counter[int](), Counter[int]()
         """By channel: the similar pairs of which either has had an effect, and only one has."""
         self._weights: dict[Fact, float] = {}
+        self._likenesses: dict[Fact, bool] = {}
 
     def begin_level(self, layout: Layout, fruitless: Iterable[Fact]) -> None:
         """Go on to a level, from one on which these situations have not led to a win."""
         self._layout = layout
-        self._weights.clear()
+        self._weights, self._likenesses = {}, {}
         for fact in fruitless:
             self.records[fact].fruitless += 1
 
@@ -75,7 +76,7 @@ class Salience:
             record.lessons += lesson
             record.losses += end == Ending.LOSE
             record.won |= end == Ending.WIN and fact == situation[-1]
-        self._weights.clear()
+        self._weights, self._likenesses = {}, {}
 
     def record(self, fact: Fact) -> Record:
         """A situation's record, which is blank if it has not been met."""
@@ -132,11 +133,22 @@ class Salience:
 
     def _similar(self, fact: Fact) -> dict[int, Fact]:
         """For each channel, a situation that has been met and differs from this only there."""
-        own, found = self._layout.traits(fact.colour), {}
+        return dict(self._alike(fact))
+
+    def _alike(self, fact: Fact) -> Iterator[tuple[int, Fact]]:
+        """Each situation that has been met and differs from this in one channel, after that."""
+        own = {*self._layout.traits(fact.colour)}
         for other in self.records if own else ():
             if (other.form, other.other) == (fact.form, fact.other):
-                unlike = {*own} - {*self._layout.traits(other.colour)}
-                found |= {channel_of(trait): other for trait in unlike if len(unlike) == 1}
+                unlike = own - {*self._layout.traits(other.colour)}
+                if len(unlike) == 1:
+                    yield channel_of(min(unlike)), other
+
+    def is_like_effective(self, fact: Fact) -> bool:
+        """Whether a situation is new, and one that differs from it in a channel has had an effect."""
+        if (found := self._likenesses.get(fact)) is None:
+            alike = () if fact in self.records else self._alike(fact)
+            found = self._likenesses[fact] = any(self.records[f].effects for _, f in alike)
         return found
 
     def _chance_of_differing(self, fact: Fact) -> float:

@@ -171,7 +171,8 @@ class Settings:
     doubt: float = 0.03
     """A step that the theory is unsure of. Low, so that unpredictable things do not captivate."""
     anomaly: float = 0.5
-    """A step that the theory says is blocked, by a colour that has seldom blocked any."""
+    """A step that the theory says is blocked, by a colour that has seldom blocked any, or that it
+    says is idle, where it has acted on a similar thing."""
     repeat: float = 0.3
     """Repeating what has just moved a display on: some things take several presses."""
     urgent_rate: float = 0.06
