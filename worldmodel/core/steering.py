@@ -1,7 +1,7 @@
 """Learns from play which kinds of thing move, and which of them the keys steer."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -75,8 +75,10 @@ class Steering(Immutable):
                 scores = scores | {new: scores.get(old, 0)}
             if old in avatars and way != NO_WAY and key != CLICK:
                 moves = moves + Counter([(key, way)])
-        kept = tuple(dict.fromkeys(avatars))[:MOST_AVATARS]
-        ways = _ways(catalogue, theory, kept) if _goes_where_it_faces(moves) else ()
+        ways = ()
+        if not theory.arrows or _goes_where_it_faces(moves):
+            ways = _ways(catalogue, theory, avatars or movers)
+        kept = tuple(dict.fromkeys([*avatars, *(kind for kind, _ in ways)]))[:MOST_AVATARS]
         return replace(self, movers=movers, avatars=kept, ways=ways, _scores=scores, _moves=moves)
 
 
@@ -113,8 +115,12 @@ def _goes_where_it_faces(moves: Counter[tuple[int, int]]) -> bool:
 
 
 def _ways(
-    catalogue: Catalogue, theory: Theory, avatars: tuple[int, ...]
+    catalogue: Catalogue, theory: Theory, kinds: Collection[int]
 ) -> tuple[tuple[int, int], ...]:
-    pictures = ((kind, way) for kinds in theory.facings for way, kind in enumerate(kinds) if kind)
-    ways = ((catalogue.code(Attribute.KIND, kind), way) for kind, way in pictures)
-    return tuple((kind, way) for kind, way in ways if kind in avatars)
+    """The kinds and ways of the first thing that faces, and that has one of some kinds."""
+    for pictures in theory.facings:
+        known = ((picture, way) for way, picture in enumerate(pictures) if picture)
+        ways = tuple((catalogue.code(Attribute.KIND, picture), way) for picture, way in known)
+        if any(kind in kinds for kind, _ in ways):
+            return ways
+    return ()
