@@ -109,6 +109,12 @@ class Salience:
         return weight
 
     def _weigh(self, fact: Fact, record: Record) -> float:
+        if (
+            fact.form is Form.PRESS_LADEN
+            and fact.colour in self._layout.ground
+            and not record.tries
+        ):
+            return SETTINGS.proven  # Any key may be the one that puts a thing down.
         weight, yields = self.rarity(fact), record.effects
         if _is_press_at_thing(fact) and not record.won:
             weight *= self._context_dependence(fact.other) * (
