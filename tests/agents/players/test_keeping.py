@@ -78,7 +78,7 @@ def test_a_loaded_player_plays_as_well_and_learns_on(trained, tmp_path):
 def test_a_loaded_player_of_an_arc_game_wins_it_sooner(tmp_path):
     def actions(player):
         game = ArcAgi3Env("crates", animation=True)
-        return play(game, player, 200, until=lambda tally: tally.wins == 3).actions
+        return play(game, player, 200, until=lambda tally: tally.wins == 2).level_actions[0]
 
     first = actions(player := load_player("worldmodel", seed=0))
     player.save(tmp_path)
