@@ -230,3 +230,13 @@ def test_a_thing_that_moves_at_random_gets_no_laws_and_the_player_keeps_its_own(
     for _ in range(150):
         teach(model, world, world.random_action())
     assert len(model.theory) == 1, str(model.theory)
+
+
+def test_laws_that_are_given_are_not_learned_again_in_other_words():
+    given = live(toys.Perils(), 200)[0].theory
+    model, _ = live(toys.Perils(scattered_things="$"), 200, SymbolicWorldModel(given))
+    for effect in {law.effect for law in given.laws if law.effect.verb.name != "MOVE"}:
+        own, learned = (
+            [law for law in t.laws if law.effect == effect] for t in (given, model.theory)
+        )
+        assert learned == own, str(model.theory)

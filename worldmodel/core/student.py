@@ -90,7 +90,9 @@ class Student:
         else:
             state, after = self._observe(state, experience, before, reading)
         self._learner.revise()
-        has_own_scale = state.setting.lattice.pitch > 1 or world.theory.is_layered
+        knows_cells = any(sprite.in_cells for sprite in world.theory.sprites)
+        pitch = state.setting.lattice.pitch
+        has_own_scale = pitch > 1 or world.theory.is_layered or (pitch == 1 and knows_cells)
         found = {"laws": (*world.engine.laws,), "facings": world.engine.compiler.facings}
         found |= {
             "arrows": tuple(sorted(self._learner.arrows.items())),

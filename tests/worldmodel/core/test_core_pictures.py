@@ -162,3 +162,15 @@ def test_a_board_too_sparse_to_show_its_cells_gets_them_from_a_known_sprite():
     expected[24:32, 16:24], expected[24:32, 24:32] = 0, 9
     assert np.array_equal(model.predict(4), expected)
     assert model.state.setting.lattice.pitch == 8
+
+
+def test_a_large_plain_board_is_read_as_cells_even_if_its_first_step_is_a_push():
+    grid = np.where(np.random.default_rng(0).random((100, 100)) < 0.2, 2, 0)
+    grid[50, 40:50] = 3, 2, *[0] * 8
+    model = SymbolicWorldModel()
+    model.reset(grid)
+    for x in range(40, 44):
+        guess, grid[50, x : x + 3] = model.predict(0), (0, 3, 2)
+        model.learn(0, grid)
+    assert model.state.setting.lattice.pitch == 1
+    assert np.array_equal(guess, grid)

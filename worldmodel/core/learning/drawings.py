@@ -158,6 +158,10 @@ class Drawings:
             height, width = catalogue.looks[number].picture.size
             beyond = top - ys.min(), left - xs.min(), ys.max() + 1 - top - height
             rim = max(0, *beyond, xs.max() + 1 - left - width)
+            # A plain cell that takes another colour is better painted, which holds at any scale.
+            is_cell = height * width == len(ys) == old.lattice.pitch**2 and not rim
+            if is_cell and len(look.picture.colours) == 1:
+                continue
             if rim <= RIM and height * width <= LARGEST_THING:
                 box = np.s_[top : top + height + 2 * rim, left : left + width + 2 * rim]
                 drawn = catalogue.picture(np.pad(values, rim, constant_values=CLEAR)[box])

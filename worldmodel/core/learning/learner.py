@@ -155,14 +155,18 @@ class Learner:
             self._doubtful += self._history.records[-1:]
         if self._doubtful and not self.is_in_debt:
             self._revise_motion()
+            self._given = [
+                law for law in self._given if not self._fitter.evidence.trial(law).errors
+            ]
             latest, self._doubtful = self._doubtful[::-1][:MOST_REVISED], []
             fitter, found = self._fitter, self._motion.laws
             abducer = Abducer(self._history, self._tables, self._still)
             for ledger in self._ledgers:
-                ledger.revise(fitter, latest, abducer)
+                ledger.revise(fitter, latest, abducer, self._given)
                 found += ledger.trusted(fitter)
-            self._given = [law for law in self._given if not fitter.evidence.trial(law).errors]
-            laws = dict.fromkeys([*self._given, *map(fitter.narrowed, found)])
+            laws = dict.fromkeys(
+                [*self._given, *(fitter.narrowed(law) for law in found if law not in self._given)]
+            )
             self._engine.obey(sorted(laws, key=_order))
             self._credit, fitter.evidence.work = self._credit - fitter.evidence.work, 0
         if self._history.reel.bytes > MOST_BYTES or len(self._history.records) > MOST_STEPS:
@@ -178,12 +182,12 @@ class Learner:
             self._forget_trials()
             self._learn_changes_again()
         self._fitter.is_thorough = self._credit > THOROUGH * MOST_CREDIT
-        self._motion.revise(self._fitter)
+        self._motion.revise(self._fitter, self._given)
         if not self._catalogue.is_layered:
             return
         if lawless := self._motion.lawless(self._fitter, self._families) - self._still:
             self._align_again(self.arrows, self._still | lawless)
-            self._motion.revise(self._fitter)
+            self._motion.revise(self._fitter, self._given)
 
     def _learn_changes_again(self) -> None:
         """Drop the laws of change, since a new word may say them more briefly, and doubt the latest

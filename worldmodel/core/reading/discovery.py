@@ -33,12 +33,17 @@ class Seen(NamedTuple):
 
 
 def _is_one_pixel_step(before: Ints, after: Ints) -> bool:
-    """Whether all that has happened is that a pixel has taken its neighbour's place. Then every
-    pixel of the board is a cell, however many there are."""
+    """Whether all that has happened is that a pixel has taken its neighbour's place, and pushed any
+    others before it. Then every pixel of the board is a cell, however many there are."""
     ys, xs = np.nonzero(np.atleast_3d(before != after).any(axis=2))
-    if len(ys) != 2 or np.ptp(ys) + np.ptp(xs) != 1:
+    if len(ys) not in (2, 3) or (np.ptp(ys) and np.ptp(xs)):
         return False
-    return np.array_equal(before[ys, xs], after[ys, xs][::-1])
+    line = np.s_[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1]
+    old, new = (grid[line].reshape(np.ptp(ys) + np.ptp(xs) + 1, -1) for grid in (before, after))
+    for was, now in ((old, new), (old[::-1], new[::-1])):
+        if (was[0] != was[1]).any() and np.array_equal(np.roll(was, 1, axis=0), now):
+            return len(was) == 2 or len(ys) == 3
+    return False
 
 
 class Discoverer:
