@@ -249,11 +249,10 @@ def test_a_thing_that_moves_at_random_gets_no_laws_and_the_player_keeps_its_own(
     assert len(model.theory) == 1, str(model.theory)
 
 
-def test_laws_that_are_given_are_not_learned_again_in_other_words():
-    given = live(toys.Perils(), 200)[0].theory
-    model, _ = live(toys.Perils(scattered_things="$"), 200, SymbolicWorldModel(given))
-    for effect in {law.effect for law in given.laws if law.effect.verb.name != "MOVE"}:
-        own, learned = (
-            [law for law in t.laws if law.effect == effect] for t in (given, model.theory)
-        )
-        assert learned == own, str(model.theory)
+def test_a_law_that_is_given_is_not_learned_again_in_other_words():
+    text = str(live(toys.Walking(), 60)[0].theory)
+    given = Theory.parse(text.replace("points forwards", "points forwards and the key is an arrow"))
+    model, _ = live(toys.Collecting(), 100, SymbolicWorldModel(given))
+    assert len(model.theory.laws) > len(given.laws) == 1
+    moves = [law for law in model.theory.laws if law.effect == given.laws[0].effect]
+    assert moves == [*given.laws], str(model.theory)

@@ -44,7 +44,7 @@ class _Life(NamedTuple):
     experiences: list[Experience]
 
 
-def _is_followed(state: State, board: Ints | None) -> TypeGuard[Ints]:
+def _is_followed(board: Ints | None, state: State) -> TypeGuard[Ints]:
     """Whether a step's outcome was seen, and shows what has become of each thing."""
     return board is not None and not has_scrolled(state.board, board, state.setting)
 
@@ -82,7 +82,7 @@ class Student:
             self._learner.forget_keys(world.theory.undo)
         has_new_cell = state.setting.lattice.pitch == 1 and len(world.reader.sprites) > sprites
         is_new = has_new_cell or world.theory.undo != undo
-        is_new |= _is_followed(state, board) and self._changes_its_mind(
+        is_new |= _is_followed(board, state) and self._changes_its_mind(
             state, action, Seen(state.board, before), Seen(board, reading.board)
         )
         if is_new and self._lives:
@@ -155,7 +155,7 @@ class Student:
         if action.key not in world.theory.undo:
             step = before, world.moment(state, action), reading.board, ending, reward
             reading = reading._replace(
-                board=self._learner.observe(*step, is_seen=_is_followed(state, board))
+                board=self._learner.observe(*step, is_seen=_is_followed(board, state))
             )
         return state, world.after(state, action, state.board if board is None else board, reading)
 

@@ -77,7 +77,7 @@ class World:
         pointed, setting = dict(self.theory.arrows).get(action.key, NO_WAY), state.setting
         given = action.key, pointed, action.y, action.x, actions_left(self.theory.gauges, state)
         return Moment(
-            setting.stride, setting.floor, self.theory.is_layered, *given, *state.moment.hidden
+            setting.step, setting.floor, self.theory.is_layered, *given, *state.moment.hidden
         )
 
     def imagine(self, state: State, action: Action) -> Outcome:

@@ -104,7 +104,7 @@ class Analogist:
         sorts = [(key, sort) for sort in candidates.sorts.tolist()]
         odds = self._odds(candidates, sorts, law_mark)
         order = odds.argsort(kind="stable").tolist()
-        analogy = Analogy(cause, law_mark, {sorts[row]: marks[row] for row in order})
+        analogy = Analogy(cause, law_mark, {sorts[row]: float(marks[row]) for row in order})
         if stands is None:
             return analogy
         by_laws = LAW_ODDS[0] + LAW_ODDS[1] * record

@@ -81,13 +81,13 @@ class Library(Immutable):
         remoteness, click = np.zeros(values.shape, np.int32), Click.of(values, action)
         if state.past:
             is_still = np.atleast_3d(state.past[-1][0] == state.board).all(axis=2)
-            remoteness[:] = ndimage.distance_transform_cdt(is_still)
+            remoteness[:] = np.asarray(ndimage.distance_transform_cdt(is_still))
         planes, found = (values, marks_of(values.shape), remoteness), []
         for symmetry in SYMMETRIES:
             fits = np.zeros(len(wanted := self._of_key(action.key, symmetry, arrows)), FIT)
             if len(wanted):
-                shown = (turned(plane, symmetry).copy() for plane in planes)
-                sight = Sight(*shown, _turned_click(click, symmetry, values.shape))
+                shown, marks, far = (turned(plane, symmetry).copy() for plane in planes)
+                sight = Sight(shown, marks, far, _turned_click(click, symmetry, values.shape))
                 fits = fits[: place(self._shelf, wanted, sight, MOST_PLACES[symmetry > 0], fits)]
             found.append(fits)
         fits, symmetries = np.concatenate(found), np.repeat(SYMMETRIES, [*map(len, found)])

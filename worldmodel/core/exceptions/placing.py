@@ -156,7 +156,7 @@ def _best_shift(
 def _note_piece(sight: Sight, pixels: Any, bounds: Ints, dy: int, dx: int, fit: Fit) -> None:
     for pixel in pixels[bounds[0] : bounds[1]]:
         fit.mark += sight.marks[pixel.y + dy, pixel.x + dx] * (pixel.new - pixel.old)
-        fit.remote = min(fit.remote, sight.remoteness[pixel.y + dy, pixel.x + dx])
+        fit.remote = min(fit.remote, float(sight.remoteness[pixel.y + dy, pixel.x + dx]))
     touching = unlike = 0
     for pixel in pixels[bounds[1] : bounds[2]]:
         touching += pixel.far == 1

@@ -57,6 +57,7 @@ FACT_BITS = np.full((FACTS, 3), 12.0)
 """(facts, values): the last column is for every value from 2 up."""
 FACT_BITS[: Fact.PHASE] = np.array([3, 1, 3, 2.5, 3.5, 4, 4, 10, 11])[:, None]
 FACT_BITS[Fact.POINTING, 1:], FACT_BITS[Fact.TICK, 1:] = 4.5, 4
+FACT_BITS[Fact.ACTIONS_LEFT, 2] = 10
 
 _SOURCE_BITS = 0.0, 0.0, 2.0, 1.5, 1.0, 1.5, 1.0, 1.0, 1.0, 0.5, 0.0, 1.0
 _SITE_BITS = 0.0, 0.2, 0.8, 0.0, 0.5, 1.5, 0.5
@@ -122,7 +123,7 @@ def effect_bits(effect: Effect) -> float:
     is_drawn = isinstance(look, Look) and look.layer == BACKDROP_LAYER
     drawn = picture_bits(look.picture) if is_drawn else 0
     if effect.source == Source.REDRAWN:
-        drawn += ENTRY_BITS * sum(np.size(new.colours[0]) for _, new in look)
+        drawn += ENTRY_BITS * sum(np.size(new.colours[0]) for _, new in effect.argument)
     return _SOURCE_BITS[effect.source] + _SITE_BITS[effect.site] + shifted + drawn
 
 

@@ -1,6 +1,6 @@
 """Learns from each step: align it, find the effects that it refutes, and fit those again."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -162,15 +162,21 @@ class Learner:
             fitter, found = self._fitter, self._motion.laws
             abducer = Abducer(self._history, self._tables, self._still)
             for ledger in self._ledgers:
-                ledger.revise(fitter, latest, abducer, self._given)
+                ledger.revise(fitter, latest, abducer)
                 found += ledger.trusted(fitter)
-            laws = dict.fromkeys(
-                [*self._given, *(fitter.narrowed(law) for law in found if law not in self._given)]
-            )
+            laws = dict.fromkeys([*self._given, *map(fitter.narrowed, self._besides_given(found))])
             self._engine.obey(sorted(laws, key=_order))
             self._credit, fitter.evidence.work = self._credit - fitter.evidence.work, 0
         if self._history.reel.bytes > MOST_BYTES or len(self._history.records) > MOST_STEPS:
             self._thin_out()
+
+    def _besides_given(self, laws: Sequence[Law]) -> Iterator[Law]:
+        """The laws that explain something which the given laws of their effect do not."""
+        trial = self._fitter.evidence.trial
+        for law in laws:
+            given = [trial(other).hits for other in self._given if other.effect == law.effect]
+            if not given or set(trial(law).hits).difference(*given):
+                yield law
 
     def _revise_motion(self) -> None:
         """Revise which keys and kinds point which way, what moves at all, and then how."""
@@ -182,12 +188,12 @@ class Learner:
             self._forget_trials()
             self._learn_changes_again()
         self._fitter.is_thorough = self._credit > THOROUGH * MOST_CREDIT
-        self._motion.revise(self._fitter, self._given)
+        self._motion.revise(self._fitter)
         if not self._catalogue.is_layered:
             return
         if lawless := self._motion.lawless(self._fitter, self._families) - self._still:
             self._align_again(self.arrows, self._still | lawless)
-            self._motion.revise(self._fitter, self._given)
+            self._motion.revise(self._fitter)
 
     def _learn_changes_again(self) -> None:
         """Drop the laws of change, since a new word may say them more briefly, and doubt the latest

@@ -41,20 +41,15 @@ class Ledger:
 
     def __init__(self, stage: Verb) -> None:
         self._stage, self._patience = stage, Patience()
-        self._given: list[Law] = []
         self._fitted = set[Effect]()
         """The effects that the present revision has dealt with."""
         self.laws: dict[Law, int] = {}
         """Each law, with the count of errors that it had when it was last chosen."""
 
-    def revise(
-        self, fitter: Fitter, records: Sequence[Record], propose: Proposer, given: Sequence[Law]
-    ) -> None:
+    def revise(self, fitter: Fitter, records: Sequence[Record], propose: Proposer) -> None:
         """Fit again each effect that has raised a false alarm, and then those that might explain
-        one of its events better, or an event of these steps that is missed. The `given` laws keep
-        the events that they explain."""
+        one of its events better, or an event of these steps that is missed."""
         history, self._fitted = fitter.evidence.history, set()
-        self._given = [law for law in given if law.effect.stage == self._stage]
         trials = map(fitter.evidence.trial, self.laws)
         refuted = [trial for trial in trials if trial.errors > self.laws[trial.law]]
         for trial in refuted:
@@ -107,8 +102,7 @@ class Ledger:
                 yield trial.law
 
     def _explained(self, fitter: Fitter) -> set[int]:
-        laws = *self.laws, *self._given
-        return set[int]().union(*(fitter.evidence.trial(law).hits for law in laws))
+        return set[int]().union(*(fitter.evidence.trial(law).hits for law in self.laws))
 
     def _fit(self, fitter: Fitter, effect: Effect) -> None:
         """An effect is offered the events that no law explains, and those of the laws that it

@@ -40,15 +40,14 @@ class Motion:
     def laws(self) -> list[Law]:
         return [*self._moves, *chain(*self._passes.values())]
 
-    def revise(self, fitter: Fitter, given: Sequence[Law]) -> None:
+    def revise(self, fitter: Fitter) -> None:
         """Fit again whatever has new errors. Setting out comes first, as it decides what is
-        blocked. The `given` laws are offered, so that they are not found again in other words."""
+        blocked."""
         layers, errors = _moving_layers(fitter.evidence.history), self._patience.errors
         fitter.evidence.recall(self._moves)
         moves = [Effect(Verb.MOVE, layer) for layer in layers]
         if self._is_due(fitter, Verb.MOVE, moves, self._moves):
-            offered = [law for law in given if law.effect in moves and law not in self._moves]
-            self._moves, errors[Verb.MOVE], _ = fitter.cover_moves(layers, [*self._moves, *offered])
+            self._moves, errors[Verb.MOVE], _ = fitter.cover_moves(layers, self._moves)
         self._passes = {layer: self._passes.get(layer, []) for layer in layers}
         for layer, old in self._passes.items():
             effect = Effect(Verb.PASS, layer)

@@ -18,7 +18,7 @@ from .matching import around
 from .parsing import MOST_OF_A_KIND, SPRITE_LAYER, Parse, Placed
 from .scrolling import has_scrolled
 from .seeking import Seeker, take_mark
-from .settings import Reading, Setting
+from .settings import Reading, Setting, spacing_of
 
 MOST_SPRITES = 128
 
@@ -87,7 +87,14 @@ class PictureReader:
         floor = next((value for value in grounds if value in picture), floor)
         blank = np.full(picture.shape, CLEAR, np.int16)
         fronts = np.zeros(picture.shape, bool)
-        return Setting(level, lattice, lattice.pitch or stride, floor, fronts, blank, scale=scale)
+        setting = Setting(
+            level, lattice, lattice.pitch or stride, floor, fronts, blank, scale=scale
+        )
+        if not setting.stride:
+            setting.spacing = spacing_of(
+                self._catalogue, self._cutter.cut(picture, lattice).patches
+            )
+        return setting
 
     def _lattice_of_cell(self, picture: Ints) -> Lattice | None:
         """The lattice on which a square of a known sprite of one cell lies, if one shows."""

@@ -7,12 +7,27 @@ from typing import NamedTuple
 import numpy as np
 
 from ...grids import Ints, Mask
-from ..boards.board import LOOK, Board, Things, centres_of, names_of
+from ..boards.board import LOOK, PLACES, Board, Things, X, Y, centres_of, names_of
 from ..boards.catalogue import Catalogue
 from ..boards.lattice import Lattice
-from ..language.words import Attribute
+from ..language.words import NONE, Attribute
 
 MOST_MOVERS = 24
+SMALLEST_SPACED, FEWEST_SPACED, MOST_SPACED = 4, 4, 200
+
+
+def spacing_of(catalogue: Catalogue, patches: Things) -> int:
+    """The commonest distance, along a row or a column, from a patch to the next of its shape. It is
+    0 unless several lie so."""
+    rows = catalogue.rows[patches[:, LOOK]]
+    shapes, votes = rows["attributes"][:, Attribute.SHAPE], Counter[int]()
+    for shape in np.unique(shapes[(shapes != NONE) & (rows["area"] >= SMALLEST_SPACED)]):
+        places = patches[shapes == shape, Y : X + 1][:MOST_SPACED]
+        gaps = abs(places[:, None] - places)
+        nearest = np.where((gaps > 0).sum(axis=2) == 1, gaps.max(axis=2), PLACES).min(axis=1)
+        if len(nearest := nearest[nearest < PLACES]) >= FEWEST_SPACED:
+            votes.update(nearest.tolist())
+    return max(votes, key=votes.__getitem__, default=0)
 
 
 class Reading(NamedTuple):
@@ -40,9 +55,16 @@ class Setting:
     """What has been found under the things of the first picture, or `CLEAR`."""
     ground: int = 0
     """The layers that fill the board, as bits."""
+    spacing: int = 0
+    """How far apart its like patches usually are, or 0."""
     scale: int = 1
     """The side of a cell, even where cells are too small to be patches."""
     strides: Counter[int] = field(default_factory=Counter)
+
+    @property
+    def step(self) -> int:
+        """How far "ahead" is, or 0 for a thing's own size."""
+        return self.stride or self.spacing
 
     def note_strides(self, catalogue: Catalogue, before: Things, after: Things) -> bool:
         """Count how far things have moved along an axis, and say if the usual length is new."""
