@@ -56,7 +56,8 @@ class PlanMaker:
 
     def _target(self, goal: Goal) -> GoalTest:
         record = self.hypotheses.records[goal]
-        by_law = self.trust.foresees_wins and record.induced
+        is_proven = self.trust.wins >= SETTINGS.proving_wins and not record.setbacks
+        by_law = self.trust.foresees_wins and record.induced and not is_proven
         return GoalTest(self.search.imagination.layout, goal, record.is_spent, by_law)
 
     def resume(self, plan: Plan, actions: Sequence[Action]) -> Plan:

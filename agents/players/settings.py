@@ -124,6 +124,9 @@ class Settings:
     """The confidence in a step that need not be tried to be known."""
     true_wins_per_false: int = 3
     """Laws of winning are planned by only while they are right so often for each false alarm."""
+    proving_wins: int = 8
+    """After so many wins, a goal that has not failed is surer than a law of winning, which may
+    name the looks of earlier boards."""
     odds_per_bit: float = 1.5
     """Each bit by which a belief is longer than the best divides its worth by this."""
     short_goal_bits: int = 6
