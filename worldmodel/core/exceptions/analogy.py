@@ -17,27 +17,27 @@ TRUSTED = 0.9
 LAW_MEMORY, SORT_MEMORY = 0.6, 0.9
 """How much of a record is left after one more step: an action's, and that of a sort of analogy."""
 ODDS = {
-    "hits": 1.2,
-    "misses": -0.8,
-    "agrees": 1.6,
-    "unlike": -3.4,
-    "unlike_rim": -3.1,
-    "missing": -7.3,
-    "remote": -0.8,
-    "is_turned": -1.2,
+    "hits": 1.1,
+    "misses": -0.9,
+    "agrees": 1.4,
+    "unlike": -3.1,
+    "unlike_rim": -2.3,
+    "missing": -6.1,
+    "remote": -0.9,
+    "is_turned": -1.1,
     "is_reversed": -0.4,
     "same_level": 0.6,
-    "is_click": 1.7,
+    "is_click": 0.5,
     "other_colour": -0.6,
-    "same_button": -1.4,
-    "astray": -1.2,
-    "is_astray": 2.6,
+    "same_button": -0.6,
+    "astray": -1.0,
+    "is_astray": 3.2,
     "button_astray": 2.3,
 }
-LAW_ODDS, IDLE_ODDS = (-2.2, 4.7), (-2.2, 2.2)
+LAW_ODDS, IDLE_ODDS = (-2.5, 3.7, 1.3), (-2.3, 1.9)
 """The log odds that an analogy is right are the sum of its features times `ODDS`. Those of the
-laws, and of nothing happening, are a constant plus a factor times their record. All were fitted by
-maximum likelihood on the design games."""
+laws, and of nothing happening, are a constant plus a factor times their record for the action and,
+for the laws, in all. All were fitted by maximum likelihood on the design games."""
 
 
 class Analogy(NamedTuple):
@@ -107,7 +107,7 @@ class Analogist:
         analogy = Analogy(cause, law_mark, {sorts[row]: float(marks[row]) for row in order})
         if stands is None:
             return analogy
-        by_laws = LAW_ODDS[0] + LAW_ODDS[1] * record
+        by_laws = np.dot(LAW_ODDS, (1, record, self._overall))
         idle = IDLE_ODDS[0] + IDLE_ODDS[1] * self._idle.get(cause, 0.5) if law_mark else -np.inf
         for row in order[::-1][:MOST_TRIED]:
             if odds[row] <= max(by_laws, idle):

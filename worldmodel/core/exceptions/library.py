@@ -110,7 +110,7 @@ class Library(Immutable):
             "is_turned": is_turned,
             "is_reversed": is_reversed,
             "same_level": levels == level,
-            "remote": np.log2(1 + fits["remote"]),
+            "remote": np.log2(1 + fits["remote"]) * ((click.y < 0) | (astray > 0)),
             "same_button": same_button,
             "is_astray": (astray > 0) & ~same_button,
             "astray": astray,

@@ -57,6 +57,10 @@ def with_subject(law: Law, looks: np.ndarray, catalogue: Catalogue, families: Fa
     }
     agreed = np.flatnonzero((attributes == attributes[0]).all(axis=0) & (attributes[0] != NONE))
     agreed = [a for a in agreed.tolist() if a > Attribute.KIND and a != Attribute.LAYER]
+    rows = catalogue.rows[looks]
+    if law.effect.layer == BACKDROP_LAYER and (rows["area"] == rows["height"] ** 2).all():
+        # To be square says little of a patch, and a display that is drawn over it would undo that.
+        agreed = [attribute for attribute in agreed if attribute != Attribute.SHAPE]
     is_one_family = len({*families.of_looks[looks].tolist()}) == 1 and NONE not in kinds
     if law.effect.layer > BACKDROP_LAYER and (is_one_family or not agreed) and NONE not in kinds:
         attribute, codes = Attribute.KIND, kinds
