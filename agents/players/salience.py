@@ -151,7 +151,7 @@ class Salience:
                     yield channel_of(min(unlike)), other
 
     def is_like_effective(self, fact: Fact) -> bool:
-        """Whether a situation is new, and one that differs from it in a channel has had an effect."""
+        """Whether a situation is new, and one that differs in a channel has had an effect."""
         if (found := self._likenesses.get(fact)) is None:
             alike = () if fact in self.records else self._alike(fact)
             found = self._likenesses[fact] = any(self.records[f].effects for _, f in alike)
