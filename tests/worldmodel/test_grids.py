@@ -20,13 +20,14 @@ WILD = {
 
 
 def test_a_lamp_of_one_pixel_is_learned():
-    model, lamp, right = SymbolicWorldModel(), 0, []
+    model, lamp, met = SymbolicWorldModel(exceptions=False), 0, set()
     model.reset([[lamp]])
     for key in np.random.default_rng(0).integers(2, size=40).tolist():
-        guess, lamp = model.predict(key), 255 - lamp if key else lamp
-        right.append(guess.tolist() == [[lamp]])
+        guess, step, lamp = model.predict(key), (lamp, key), 255 - lamp if key else lamp
+        assert guess.tolist() == [[lamp]] or step not in met, str(model.theory)
+        met.add(step)
         model.learn(key, [[lamp]])
-    assert all(right[20:]), str(model.theory)
+    assert len(met) == 4
 
 
 @pytest.mark.parametrize(

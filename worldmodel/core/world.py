@@ -10,7 +10,7 @@ from ..grids import CLICK, Action, Ending, Ints
 from .boards.board import HEADING, LOOK, Board, Cutter, with_hidden
 from .boards.catalogue import Catalogue
 from .budgets import actions_left, advanced, first_readings, occasion_of
-from .language.words import NO_WAY
+from .language.words import NO_WAY, Verb
 from .reading.layers import LayerReader
 from .reading.pictures import PictureReader
 from .reading.settings import Reading, Setting
@@ -61,6 +61,8 @@ class World:
             self._levels += 1
             setting = self.reader.setting(grid, self._levels, self.theory.stride)
             setting.stride = setting.scale * self.theory.stride_cells or setting.stride
+            if any(law.effect.verb == Verb.MOVE for law in self.theory.laws):
+                setting.spacing = 0  # With no stride, these laws move things by their own size.
         self._settings[name] = setting
         if len(self._settings) > MOST_SETTINGS:
             del self._settings[next(iter(self._settings))]
