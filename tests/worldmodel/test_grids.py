@@ -20,7 +20,7 @@ WILD = {
 
 
 def test_a_lamp_of_one_pixel_is_learned():
-    model, lamp, met = SymbolicWorldModel(exceptions=False), 0, set()
+    model, lamp, met = SymbolicWorldModel(), 0, set()
     model.reset([[lamp]])
     for key in np.random.default_rng(0).integers(2, size=40).tolist():
         guess, step, lamp = model.predict(key), (lamp, key), 255 - lamp if key else lamp
