@@ -4,10 +4,10 @@ import numpy as np
 from scipy import ndimage
 
 from ...grids import CLICK, Action, Ending, Ints, Mask
-from ..boards.catalogue import CLEAR, Catalogue
+from ..boards.catalogue import CLEAR
 from ..language.contents import Lapse
 from ..language.pictures import Picture
-from ..reading.matching import box_of
+from ..reading.figures import cut_out
 from ..state import State
 
 MOST_CHANGED = 500
@@ -16,7 +16,7 @@ LARGEST_TARGET = 300
 """A click on a larger patch is a click on a place, and not on a thing."""
 
 
-def margin_of(shape: tuple[int, ...]) -> int:
+def rim_depth(shape: tuple[int, ...]) -> int:
     """How far the surroundings of a change reach, and how deep a rim may hold displays. It is 3
     in a picture of 64 by 64, and 0 on a board of 20 by 20."""
     return min(shape[:2]) // 21
@@ -37,11 +37,6 @@ def target_of(values: Ints, action: Action) -> Mask:
     return target & (target.sum() <= LARGEST_TARGET)
 
 
-def _cut_out(catalogue: Catalogue, values: Ints, mask: Mask) -> tuple[Picture, tuple[int, int]]:
-    top, left, bottom, right = box_of(mask).tolist()
-    return catalogue.picture(np.where(mask, values, CLEAR)[top:bottom, left:right]), (top, left)
-
-
 def lapse_of(before: State, action: Action, board: Ints, ending: Ending, reward: int) -> Lapse:
     """A real step as an exception."""
     catalogue = before.level.catalogue
@@ -49,14 +44,14 @@ def lapse_of(before: State, action: Action, board: Ints, ending: Ending, reward:
     old, new = catalogue.values(before.board), catalogue.values(board)
     if not (is_changed := old != new).any():
         return lapse
-    change, corner = _cut_out(catalogue, new, is_changed)
+    change, corner = cut_out(catalogue, new, is_changed)
     lapse = lapse._replace(change=change, corner=corner)
     if ending or is_changed.sum() > MOST_CHANGED:
         return lapse
-    is_near = grown(is_changed, max(margin_of(old.shape), 1)) | target_of(old, action)
+    is_near = grown(is_changed, max(rim_depth(old.shape), 1)) | target_of(old, action)
     if action.key == CLICK:
         is_near[action.y, action.x] = True
-    scene, corner = _cut_out(catalogue, old, is_near)
+    scene, corner = cut_out(catalogue, old, is_near)
     return lapse._replace(scene=scene, scene_corner=corner, level=before.moment.level)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...compiled import allocating, inner
 from ...grids import LONGEST_SIDE, Ints
 from ..boards.records import Rows, dtype_of
-from .lapses import margin_of
+from .lapses import rim_depth
 from .precedents import MOST_PIECES, Click, Precedent
 
 WORST_FIT = 0.5
@@ -27,7 +27,7 @@ MARKS = np.random.default_rng(0).integers(2**30, size=(LONGEST_SIDE, LONGEST_SID
 @lru_cache(maxsize=64)
 def marks_of(shape: tuple[int, ...]) -> Ints:
     """`MARKS` for a board. Its rim does not count, since an unforeseen display may tick there."""
-    marks, margin = np.zeros(shape, np.int64), margin_of(shape)
+    marks, margin = np.zeros(shape, np.int64), rim_depth(shape)
     inner = np.s_[margin : shape[0] - margin, margin : shape[1] - margin]
     marks[inner] = MARKS[inner]
     return marks

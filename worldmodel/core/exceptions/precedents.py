@@ -12,7 +12,7 @@ from ..boards.catalogue import CLEAR, Catalogue
 from ..language.contents import Lapse
 from ..language.pictures import Picture
 from ..reading.matching import box_of
-from .lapses import grown, margin_of, redrawn, target_of
+from .lapses import grown, redrawn, rim_depth, target_of
 
 MOST_PIECES = 12
 EMPHASIS = 1.5
@@ -74,12 +74,12 @@ def precedents_of(lapse: Lapse, catalogue: Catalogue, typical: Ints) -> list[Pre
     blank = np.full(np.max([typical.shape, *ends], axis=0).clip(max=LONGEST_SIDE), CLEAR, np.int16)
     old = redrawn(blank, _in_values(catalogue, lapse.scene), lapse.scene_corner)
     new = redrawn(old, _in_values(catalogue, lapse.change), lapse.corner)
-    masks = _pieces((old != new) & (old != CLEAR), margin_of(typical.shape))
+    masks = _pieces((old != new) & (old != CLEAR), rim_depth(typical.shape))
     if not 0 < len(masks) <= MOST_PIECES:
         return []
     shares = (np.bincount(typical.ravel(), minlength=VALUES) + 1) / (typical.size + 1)
     rarity, found = 0.1 - np.log2(shares), []
-    distances = [_distances(mask, margin_of(typical.shape)) for mask in masks]
+    distances = [_distances(mask, rim_depth(typical.shape)) for mask in masks]
     for is_reversed, (before, after) in enumerate([(old, new), (new, old)]):
         pieces = [_pixels(before, after, far, rarity) for far in distances]
         pieces.sort(key=lambda piece: -rarity[piece["old"][piece["far"] == 0]].sum())

@@ -9,12 +9,11 @@ import numpy as np
 
 from ...grids import Ints
 from ..boards.board import Board
-from ..boards.catalogue import CLEAR, Catalogue
+from ..boards.catalogue import Catalogue
 from ..boards.lattice import Lattice
 from ..language.pictures import Picture, kind_of
 from ..running.reel import Moment
-from .figures import moved_figures, shuffled_cells
-from .matching import box_of
+from .figures import cut_out, moved_figures, shuffled_cells
 from .parsing import MOST_OF_A_KIND
 from .pictures import PictureReader, placed
 from .settings import Reading, Setting
@@ -157,9 +156,7 @@ class Discoverer:
                 is_own = reader.covered(thing[None], picture.shape)
                 is_ground = picture[is_own] == new.backdrop.pixels[is_own]
                 if not is_taken[is_own].any() and is_ground.mean() < MOST_GROUND:
-                    top, left, bottom, right = box_of(is_own)
-                    values = np.where(is_own, picture, CLEAR)[top:bottom, left:right]
-                    reader.add(catalogue.picture(values), 0)
+                    reader.add(cut_out(catalogue, picture, is_own)[0], 0)
                     old = reader.first(grid, setting).board
             new = old
         return reader.sprites is not known

@@ -41,6 +41,12 @@ class _Stirred:
         return self.patches[(self.backdrop.patches[self.patches, Y : X + 1] == corner).all(axis=1)]
 
 
+def cut_out(catalogue: Catalogue, values: Ints, mask: Mask) -> tuple[Picture, tuple[int, int]]:
+    """The picture of the values under a mask, and the row and column of its corner."""
+    top, left, bottom, right = box_of(mask).tolist()
+    return catalogue.picture(np.where(mask, values, CLEAR)[top:bottom, left:right]), (top, left)
+
+
 def _joined(mask: Mask, seed: Mask) -> Mask:
     owners, _ = regions(np.where(mask | seed, 0, -1).astype(np.int32))
     return owners == owners[seed][0]
@@ -72,8 +78,7 @@ def moved_figures(
                 yield Picture.dot(catalogue.cells[value]).enlarged(pitch)
         return
     for mask in _masks(catalogue, old, new, way):
-        top, left, bottom, right = box_of(mask)
-        yield catalogue.picture(np.where(mask, old.pixels, CLEAR)[top:bottom, left:right])
+        yield cut_out(catalogue, old.pixels, mask)[0]
 
 
 def _masks(catalogue: Catalogue, old: Backdrop, new: Backdrop, way: int) -> Iterator[Mask]:
