@@ -9,10 +9,12 @@ import gymnasium
 from pydantic import BaseModel
 
 from .arc3.environment import ArcAgi3Env
-from .arc3.recordings import CutShortWarning, parsed_lines, read_recording
+from .arc3.recordings import read_recording
 from .arc3.steps import Step
 from .gridworlds import GridStep, GridWorld
 from .gridworlds.recordings import FORMAT, read_grid_recording
+from .jsonl import CutShortWarning, parsed_lines
+from .layers import find_layer
 
 type AnyGame = ArcAgi3Env | GridWorld
 """Either has a `game_id`, and a `last_step` once it has been reset."""
@@ -37,15 +39,8 @@ def begins_play(step: AnyStep) -> bool:
     return step.key is None if isinstance(step, GridStep) else step.full_reset
 
 
-def game_in(env: gymnasium.Env[Any, Any]) -> AnyGame | None:
-    """The outermost game within an environment's wrappers, if there is one."""
-    if isinstance(env, ArcAgi3Env | GridWorld):
-        return env
-    return game_in(env.env) if isinstance(env, gymnasium.Wrapper) else None
-
-
 def as_game(env: gymnasium.Env[Any, Any]) -> tuple[gymnasium.Env[Any, Any], AnyGame]:
     """The environment to step, and the game within it. One with no game becomes a `GridWorld`."""
-    if (game := game_in(env)) is None:
+    if (game := find_layer(env, ArcAgi3Env, GridWorld)) is None:
         env = game = GridWorld(env)
     return env, game

@@ -1,5 +1,6 @@
-"""The harness, in four parts: `scoring`, `experiments`, `analysis` and `viewer`.
+"""The harness, which scores agents, keeps their results, and shows them.
 
-`conformance` checks a user's own classes. `players`, `referential`, `worldmodel` and `runs` hold no
-code: they give the public names of `scoring` and `experiments`.
+`players`, `worldmodel` and `referential` each score one kind of agent. They open games through
+`worlds`, and keep their results in `runs`. `analysis`, `experiments`, `benchmarks` and `viewer`
+build on them, and `conformance` checks a user's own classes.
 """

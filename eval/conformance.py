@@ -21,10 +21,10 @@ from ..envs.referential import Episodes, load_library, unpad
 from ..envs.referential.grids import as_grid
 from ..envs.referential.seats import Game, execute_all, speak_all
 from ..envs.rollout import Rollout
-from .scoring.players.playing import RefusedError
-from .scoring.referential.interactions import game_of
-from .scoring.worldmodel.lives import LOSES, WINS, LevelEnd, NewBoard, events, random_life
-from .scoring.worldmodel.timed_model import TimedModel
+from .players.playing import RefusedError
+from .referential.interactions import game_of
+from .worldmodel.lives import LOSES, WINS, LevelEnd, NewBoard, events, random_life
+from .worldmodel.timed_model import TimedModel
 
 type Agent = str | Callable[[], Any]
 

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from ..envs.errors import InputError, unknown_name
-from ..eval.experiments.tables import say
+from ..eval.runs.tables import say
 from .supervision import command_line, supervised
 
 COMMANDS = (

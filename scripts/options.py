@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..eval.experiments.tables import say
+from ..eval.runs.tables import say
 
 if TYPE_CHECKING:
-    from ..eval.experiments.runs import Run
+    from ..eval.runs import Run
 
 Json = Annotated[
     Path | None, typer.Option("--json", metavar="FILE", help="Also write the results to this file.")
@@ -117,7 +117,7 @@ def split_names(names: str | None) -> list[str]:
 def conclude(run: "Run", json: Path | None = None) -> None:
     """Write `--json`, say where the run is, and exit with status 1 if it lists `failures`."""
     from ..envs.storage import replaced_by
-    from ..eval.experiments.results import write_results
+    from ..eval.runs.results import write_results
 
     results = run.results()
     if json is not None:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from ..envs.errors import InputError
 from ..envs.storage import is_run, refuse_existing, replaced_by
-from ..eval.experiments.folders import INPUTS
+from ..eval.runs.folders import INPUTS
 
 if TYPE_CHECKING:
-    from ..eval.experiments.inputs import Input
+    from ..eval.runs.inputs import Input
 
 RUN_FILES = ("run.json", "results.json", "sb3.json", INPUTS)
 """With any that does not end in .json, the names that a run keeps for itself."""
@@ -68,7 +68,7 @@ def _check_spares_inputs(option: str, path: Path, options: Mapping[str, Any]) ->
 
 def refuse_to_lose_inputs(named: str, output: Path, options: Mapping[str, Any]) -> None:
     """Refuse to replace the file or folder `output` if it holds anything that `options` read."""
-    from ..eval.experiments.inputs import find_inputs
+    from ..eval.runs.inputs import find_inputs
 
     for source in find_inputs(options):
         if lost := _lost(source, output.resolve()):
@@ -76,7 +76,7 @@ def refuse_to_lose_inputs(named: str, output: Path, options: Mapping[str, Any]) 
 
 
 def _lost(source: "Input", output: Path) -> Path | None:
-    from ..eval.experiments.inputs import SEARCHED_FOR_RUNS
+    from ..eval.runs.inputs import SEARCHED_FOR_RUNS
 
     if _lies_in(source.path, output):
         return source.path
@@ -96,7 +96,7 @@ def _lies_in(path: Path, output: Path) -> bool:
 
 
 def _header(folder: Path) -> dict[str, Any]:
-    from ..eval.experiments.runs import Run
+    from ..eval.runs import Run
 
     try:
         return Run(folder).header
@@ -105,7 +105,7 @@ def _header(folder: Path) -> dict[str, Any]:
 
 
 def _holds_results(path: Path) -> bool:
-    from ..eval.experiments.results import read_results
+    from ..eval.runs.results import read_results
 
     try:
         read_results(path)

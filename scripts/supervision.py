@@ -17,7 +17,7 @@ from typing import Any
 
 import typer
 
-from ..eval.experiments.tables import say
+from ..eval.runs.tables import say
 from .outputs import check_outputs
 
 _arguments: ContextVar[Sequence[str]] = ContextVar("arguments", default=())
@@ -76,7 +76,7 @@ def _plain_warnings() -> Generator[None]:
 
 
 def _explain(interrupt: KeyboardInterrupt, options: dict[str, Any]) -> str:
-    from ..eval.experiments.runs import Run, Stopped
+    from ..eval.runs import Run, Stopped
 
     if not (notes := getattr(interrupt, "__notes__", ())):
         return "Stopped."

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from ..agents.neural.requirements import refuse_ignored_order
 from ..envs.errors import InputError
 from ..envs.storage import parse_toml
-from ..eval.experiments.runs import Run
-from ..eval.experiments.settings import completed, flatten, nest, parse_settings, read_toml
+from ..eval.runs import Run
+from ..eval.runs.settings import completed, flatten, nest, parse_settings, read_toml
 
 DISPLACES = {
     "library": ("tasks", "families"),

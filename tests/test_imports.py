@@ -20,6 +20,24 @@ MAY_IMPORT = {
     "eval": {"agents", "envs", "worldmodel"},
     "scripts": {"eval", "agents", "envs", "worldmodel"},
 }
+LAYERS = {
+    "agents": ["settings models pairs", "players neural", "llm sb3"],
+    "eval": [
+        "clocks statistics worlds",
+        "runs",
+        "players worldmodel referential",
+        "conformance analysis viewer",
+        "experiments",
+        "benchmarks",
+    ],
+    "scripts": [
+        "options outputs training_settings",
+        "commands benchmarks supervision",
+        "cli",
+        "__main__",
+    ],
+}
+"""The files and folders of a package in layers, from the lowest to the highest."""
 
 
 def module_name(path):
@@ -45,6 +63,32 @@ def imported_modules(path):
     return set(names) & set(MODULES)
 
 
+def imports_between_members(package):
+    """For each file or folder directly in a package, the others there that it imports."""
+
+    def members(names):
+        inside = (name for name in names if name.startswith(f"{package}."))
+        return {name.removeprefix(f"{package}.").partition(".")[0] for name in inside}
+
+    imports = {member: set() for member in members(MODULES)}
+    for name, path in MODULES.items():
+        for member in members([name]):
+            imports[member] |= members(imported_modules(path)) - {member}
+    return imports
+
+
+def cycles(imports):
+    """The groups of names in which each imports all the others, directly or not."""
+    if not imports:
+        return []
+    edges = [[name in used for name in imports] for used in imports.values()]
+    _, labels = connected_components(np.array(edges), connection="strong")
+    components = defaultdict(list)
+    for name, label in zip(imports, labels, strict=True):
+        components[label].append(name)
+    return [names for names in components.values() if len(names) > 1]
+
+
 @pytest.mark.parametrize("part", MAY_IMPORT)
 def test_a_part_imports_only_the_parts_below_it(part):
     imports = {
@@ -67,13 +111,24 @@ def test_a_folder_of_the_core_imports_only_those_before_it():
         assert {name.removeprefix(core).partition(".")[0] for name in used} <= {*order[: place + 1]}
 
 
+@pytest.mark.parametrize("package", LAYERS)
+def test_a_member_of_a_package_imports_only_the_layers_below_its_own(package):
+    layers = [layer.split() for layer in LAYERS[package]]
+    imports = imports_between_members(f"rulegym.{package}")
+    assert set(imports) == {member for layer in layers for member in layer}
+    for place, layer in enumerate(layers):
+        below = {member for lower in layers[:place] for member in lower}
+        assert {member: imports[member] - below for member in layer} == {m: set() for m in layer}
+
+
+def test_no_folders_of_a_package_import_one_another_in_a_cycle():
+    packages = [name for name, path in MODULES.items() if path.name == "__init__.py"]
+    found = {package: cycles(imports_between_members(package)) for package in packages}
+    assert {package: members for package, members in found.items() if members} == {}
+
+
 def test_no_modules_import_one_another_in_a_cycle():
-    edges = [[name in imported_modules(path) for name in MODULES] for path in MODULES.values()]
-    _, labels = connected_components(np.array(edges), connection="strong")
-    components = defaultdict(list)
-    for name, label in zip(MODULES, labels, strict=True):
-        components[label].append(name)
-    assert [names for names in components.values() if len(names) > 1] == []
+    assert cycles({name: imported_modules(path) for name, path in MODULES.items()}) == []
 
 
 def test_no_test_imports_a_benchmark():

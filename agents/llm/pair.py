@@ -13,7 +13,7 @@ from torch import Tensor
 from ...envs.errors import InputError
 from ...envs.storage import atomic_path
 from ..neural.hardware import Hardware, has_bf16, require_bf16
-from . import ADAPTERS
+from ..pairs.loading import ADAPTERS
 from .adapted import AdaptedModel
 from .seats import LanguageExecutor, LanguageSpeaker
 from .text import Tokens

@@ -13,7 +13,7 @@ from ..neural.hardware import Hardware
 from ..neural.objectives import Measures
 from ..neural.optimisers import Learner, descend, learner_states, restore_learners
 from ..neural.training import BaseTrainer, Remainder, schedule
-from . import ADAPTERS
+from ..pairs.loading import ADAPTERS
 from .adapted import load_tokenizer
 from .pair import LanguagePair, Recipe, read_adapters
 from .seats import UNSCORED

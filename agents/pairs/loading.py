@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Protocol
 from ...envs.errors import InputError, require_extra, unknown_name
 from ...envs.loading import build, load
 from ...envs.referential.seats import Executor, Game, Speaker
-from ..llm import ADAPTERS
 
 
 class Pair(Protocol):
@@ -48,6 +47,8 @@ BUILT = {
     "copy": "rulegym.agents.pairs.copying:CopyPair",
 }
 TRAINED = ("reward", "gumbel")
+ADAPTERS = "adapters.safetensors"
+"""The file in which a run keeps a language-model pair, and all that resuming it needs."""
 MARKERS = {ADAPTERS: LLM, "sb3.json": SB3}
 """A folder with one of these files has that loader, and any other has `NEURAL`."""
 CALLS = {"speaker": "speak(demonstrations)", "executor": "execute(message, query)"}

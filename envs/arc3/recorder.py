@@ -9,11 +9,12 @@ from typing import IO, Any, SupportsFloat, SupportsIndex
 import gymnasium
 
 from ..errors import InputError
-from ..games import AnyStep, game_in
-from ..gridworlds import GridStep, World
+from ..gridworlds import GridStep, GridWorld, World
 from ..gridworlds.recordings import line_of
+from ..jsonl import SUFFIXES, open_recording
+from ..layers import find_layer
 from .actions import CLICK
-from .recordings import SUFFIXES, open_recording
+from .environment import ArcAgi3Env
 from .steps import Frame, Step
 
 
@@ -34,7 +35,7 @@ class RecordingWriter:
         self._file: IO[str] | None = None
         self._last: GridStep | None = None
 
-    def write(self, step: AnyStep) -> None:
+    def write(self, step: Step | GridStep) -> None:
         if self._file is None:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = open_recording(self.path, "xt")
@@ -85,12 +86,12 @@ class Record(gymnasium.Wrapper[Frame, SupportsIndex, Frame, SupportsIndex]):
     """
 
     def __init__(self, env: gymnasium.Env[Any, Any], path: str | Path) -> None:
-        if (game := game_in(env)) is None:
+        if (game := find_layer(env, ArcAgi3Env, GridWorld)) is None:
             raise InputError("Only RuleGym/ArcAgi3-v0, or a GridWorld, can be recorded.")
         super().__init__(env)
         self._game = game
         self._writer = RecordingWriter(path)
-        self._written: AnyStep | None = None
+        self._written: Step | GridStep | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -1,30 +1,21 @@
 """Read recordings: JSON Lines of `{"timestamp", "data"}`, in any of the three dialects."""
 
-import gzip
-import lzma
-import warnings
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
 from ..errors import InputError
+from ..jsonl import SUFFIXES, CutShortWarning, line_fault, parsed_lines
 from ..storage import files_below
 from .actions import CLICK, SIDE, Action, decode, encode
 from .steps import Frame, GameState, Step, as_frame
 
-SUFFIXES = (".jsonl", ".jsonl.gz", ".jsonl.xz")
-LONGEST_LINE = 64 * 2**20
-"""In characters. The engine's longest reply, of 1,001 frames, takes a quarter of this."""
+__all__ = ["CutShortWarning", "find_recordings", "read_recording"]
 
 ACTION_NUMBERS = {"RESET": 0} | {f"ACTION{number}": number for number in range(1, 8)}
-
-
-class CutShortWarning(UserWarning):
-    """A recording ends in the middle of a line, and only its whole lines were read."""
 
 
 def _action_number(name: Any) -> Any:
@@ -102,13 +93,6 @@ def _frame(rows: list[list[int]]) -> Frame:
         return as_frame(rows)
 
 
-def open_recording(path: Path, mode: Literal["rt", "xt"]) -> IO[str]:
-    """Open a recording as text, through the compression that its suffix names."""
-    encoding = "utf-8-sig" if mode == "rt" else "utf-8"
-    opener: Any = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower(), open)
-    return opener(path, mode, encoding=encoding)
-
-
 def find_recordings(paths: Iterable[str | Path]) -> list[Path]:
     """The files named, and the recordings at any depth of the folders named, each once."""
     found: dict[Path, Path] = {}
@@ -162,61 +146,3 @@ def read_recording(path: str | Path) -> Iterator[Step]:
             "the file ends with no real actions. Every one is the number 0, as some versions of "
             "the official agents record them, so nothing can be learned from it",
         )
-
-
-def parsed_lines[L: BaseModel](path: Path, form: type[L]) -> Iterator[tuple[int, L]]:
-    """Each line with its number. JSON that stops early is forgiven on the last line alone."""
-    broken: tuple[int, str] | None = None
-    number = 0
-    try:
-        for number, text in _lines(path):
-            if broken:
-                raise line_fault(path, *broken)
-            try:
-                yield number, form.model_validate_json(text)
-            except ValidationError as error:
-                broken = number, _forgivable(path, number, text, error)
-    except EOFError:
-        broken = broken or (number + 1, "")
-    if broken:
-        message = f"{path} is cut short at line {broken[0]}. The whole lines before it were read."
-        warnings.warn(message, CutShortWarning, stacklevel=3)
-
-
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    number = 0
-    try:
-        with open_recording(path, "rt") as file:
-            while text := file.readline(LONGEST_LINE):
-                number += 1
-                if len(text) == LONGEST_LINE:
-                    raise line_fault(path, number, f"it is over {LONGEST_LINE:,} characters long")
-                if not text.isspace():
-                    # A crash may leave zeros where the rest of a line was to go.
-                    yield number, text.strip("\0\n ")
-    except UnicodeDecodeError:
-        cause = "it is not UTF-8 text; a compressed file's name must end in .gz or .xz"
-        raise line_fault(path, number + 1, cause) from None
-    except (OSError, lzma.LZMAError, zlib.error) as error:
-        raise line_fault(path, number + 1, f"it cannot be read ({error})") from None
-
-
-def _forgivable(path: Path, number: int, text: str, error: ValidationError) -> str:
-    """The cause, if the line may be one that a crash cut short. Any other fault is raised."""
-    first = error.errors(include_input=False)[0]
-    if first["type"] != "json_invalid":
-        place = ".".join(map(str, first["loc"])) or "the line"
-        raise line_fault(path, number, f"{place}: {first['msg']}")
-    if '"x": {"timestamp"' in text or '"y": {"timestamp"' in text:
-        raise line_fault(
-            path, number, "the toolkit broke off at a click given in NumPy ints; give it int(x)"
-        )
-    cause = f"it is not one whole JSON object ({first['msg']})"
-    if text[:1] not in "{" or "EOF while parsing" not in first["msg"]:
-        raise line_fault(path, number, cause)
-    return cause
-
-
-def line_fault(path: Path, line: int, cause: str) -> InputError:
-    """The error for what is wrong with a line of a recording."""
-    return InputError(f"{path}, line {line}: {cause.rstrip('.')}.")

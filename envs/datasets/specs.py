@@ -11,11 +11,11 @@ import gymnasium
 from gymnasium.envs.registration import EnvSpec
 from pydantic import BaseModel
 
-from ..arc3.recordings import CutShortWarning, parsed_lines
 from ..errors import InputError
 from ..gridworlds import World
 from ..gridworlds.readers import reader_for
 from ..gridworlds.spaces import Grid
+from ..jsonl import CutShortWarning, parsed_lines
 from ..storage import read_json
 
 

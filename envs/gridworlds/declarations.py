@@ -1,6 +1,5 @@
 """What a world says of itself, and the wrappers by which a user says it for the world."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -10,6 +9,7 @@ import gymnasium
 from gymnasium.utils import RecordConstructorArgs
 
 from ..errors import InputError
+from ..layers import layers_of
 from .names import Names
 from .packages import known_channels_first, known_names, redundant_entries
 from .spaces import Grid, UnplayableError, actions_of, entries_of, is_plane
@@ -98,7 +98,7 @@ class Declarations:
 def declarations_of(env: Env) -> Declarations:
     """What an environment and its wrappers declare. An outer wrapper overrules an inner one."""
     given = Names()
-    for layer in _layers(env):
+    for layer in layers_of(env):
         given |= getattr(layer, "given_names", Names())
     channels_first = declared(env, "channels_first")
     return Declarations(
@@ -114,19 +114,13 @@ def declarations_of(env: Env) -> Declarations:
 def declared(env: Env, name: str) -> Any:
     """An attribute that describes the observations, unless a wrapper has reshaped them since."""
     shapes = _shapes(env)
-    unchanged = (layer for layer in _layers(env) if shapes <= _shapes(layer))
+    unchanged = (layer for layer in layers_of(env) if shapes <= _shapes(layer))
     return next((getattr(layer, name) for layer in unchanged if hasattr(layer, name)), None)
 
 
 def attribute(env: Env, name: str) -> Any:
     """An attribute of the outermost wrapper that has it, or None."""
     return env.get_wrapper_attr(name) if env.has_wrapper_attr(name) else None
-
-
-def _layers(env: Env) -> Iterator[Env]:
-    yield env
-    if isinstance(env, gymnasium.Wrapper):
-        yield from _layers(env.env)
 
 
 def _shapes(env: Env) -> set[tuple[int, ...]]:

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
-from ..arc3.recordings import line_fault, parsed_lines
 from ..errors import InputError
+from ..jsonl import line_fault, parsed_lines
 from ..outcomes import Judge, Outcome
 from .episodes import GridStep
 from .names import Names

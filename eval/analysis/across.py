@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..scoring.statistics import TAILS
+from ..statistics import TAILS
 from .decoding import DECODERS
 from .intervals import ENDS, with_interval
 from .measures import measure

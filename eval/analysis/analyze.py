@@ -5,9 +5,10 @@ from typing import Any
 
 from ...agents.pairs.loading import BUILT, TRAINED
 from ...envs.errors import InputError
-from ..experiments.jobs import Job, run_jobs
-from ..experiments.runs import Run, find_runs, is_run
-from ..scoring.referential import ReferentialSettings, set_up
+from ...envs.storage import is_run
+from ..referential import ReferentialSettings, set_up
+from ..runs import Run, find_runs
+from ..runs.jobs import Job, run_jobs
 from .across import correlate, survey
 from .descriptions import compare_with_larc
 from .figures import draw_figures

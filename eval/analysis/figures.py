@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy import stats
 
-from ..experiments.report.pictures import COLOURS, colour, saved_figure
+from ..runs.pictures import COLOURS, colour, saved_figure
 from .intervals import ENDS, without_intervals
 from .iterated import MEASURES
 from .predictors import OUTCOME, PREDICTORS

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..scoring.statistics import share_interval
+from ..statistics import share_interval
 
 RESAMPLES = 2000
 ENDS = ("_low", "_high")

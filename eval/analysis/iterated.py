@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..scoring.statistics import DIFFERENCE, hierarchical_bootstrap
+from ..statistics import DIFFERENCE, hierarchical_bootstrap
 from .language import Language
 from .naming import messages_per_meaning
 from .structure import topographic_similarity

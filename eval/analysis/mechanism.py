@@ -8,7 +8,7 @@ import numpy as np
 from ...envs.referential import Library, pad
 from ...envs.referential.accuracy import accuracy
 from ...envs.referential.seats import Answers, Executor
-from ..scoring.referential import Interactions
+from ..referential import Interactions
 from .intervals import with_interval
 
 type Table = dict[str, dict[str, float]]

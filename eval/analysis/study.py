@@ -6,7 +6,7 @@ import numpy as np
 
 from ...envs.errors import InputError
 from ...envs.referential import Episodes, Source
-from ..scoring.referential import Interactions, Match, interact, split_rng
+from ..referential import Interactions, Match, interact, split_rng
 from .language import Language
 
 

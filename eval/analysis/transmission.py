@@ -25,9 +25,9 @@ from ...agents.neural.weights import Blueprint
 from ...envs.referential import Episodes, Library, Mixture, Stage
 from ...envs.referential.experience import UP_TO_PAIRS
 from ...envs.referential.seats import holds, speak_all
-from ..experiments.jobs import progress_bar
-from ..experiments.settings import parse_settings
-from ..scoring.referential import Interactions
+from ..referential import Interactions
+from ..runs.jobs import progress_bar
+from ..runs.settings import parse_settings
 from .intervals import with_interval
 from .study import Study
 

@@ -9,9 +9,9 @@ from ...agents.models import load_model
 from ...agents.players import load_player
 from ...envs.errors import InputError
 from ...envs.storage import safe_name
-from ..experiments.runs import Run
 from ..experiments.sweep.plan import MOST_JOBS, Plan, Point
 from ..experiments.sweep.sweep import sweep
+from ..runs import Run
 from .baselines import conditions_of, shipped_baselines
 from .definitions import load_suite
 from .figures import Figures, Rows, combined, failed_row, figures_of

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...agents.settings import Settings
 from ...envs.errors import unknown_name
-from ..experiments.settings import parse_settings, read_toml
+from ..runs.settings import parse_settings, read_toml
 from .tasks import Role
 
 FOLDER = Path(__file__).with_name("suites")

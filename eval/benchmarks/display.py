@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 from typing import Any
 
-from ..experiments.tables import ABSENT, print_table, say
+from ..runs.tables import ABSENT, print_table, say
 from .benchmark import HELD_OUT
 from .figures import FIGURES, split_name
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..scoring.statistics import Interval, Scores, weighted_interval
+from ..statistics import Interval, Scores, weighted_interval
 from .definitions import Exam
 from .tasks import Row, Task
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from ...agents.settings import Settings
 from ...envs.storage import write_text
-from ..experiments.jobs import Job
-from ..experiments.parts import Parts
-from ..experiments.runs import Run
+from ..runs import Run
+from ..runs.jobs import Job
+from ..runs.parts import Parts
 from .figures import FIGURES
 from .protocols import PROTOCOLS
 from .tasks import Role, Row, Task

@@ -1,1 +1,1 @@
-"""Run folders and jobs, and the training runs, sweeps, comparisons and reports built on them."""
+"""Training runs, sweeps, comparisons and reports, all of which are built on run folders."""

@@ -1,6 +1,16 @@
-"""Score a speaker and an executor, or keep the record of their play."""
+"""The harness of the referential game."""
 
-from ..scoring.referential.evaluation import ReferentialSettings, score_pair
-from ..scoring.referential.interactions import Interactions, interact
+from .evaluation import Match, ReferentialSettings, evaluate, score_pair, set_up, split_rng
+from .interactions import Interactions, game_of, interact
 
-__all__ = ["Interactions", "ReferentialSettings", "interact", "score_pair"]
+__all__ = [
+    "Interactions",
+    "Match",
+    "ReferentialSettings",
+    "evaluate",
+    "game_of",
+    "interact",
+    "score_pair",
+    "set_up",
+    "split_rng",
+]

@@ -10,11 +10,11 @@ from ...agents.models import load_model
 from ...envs.arc3.catalog import Game, find_game
 from ...envs.errors import InputError
 from ...envs.palette import GRID_PALETTE
-from ..experiments.jobs import Job, run_jobs
-from ..experiments.tables import format_value, say
-from ..scoring.worldmodel.display import CHART_WIDTH, CHARTS, print_curve, print_laws
-from ..scoring.worldmodel.scoring import score_life
-from ..scoring.worldmodel.sources import RandomLife
+from ..runs.jobs import Job, run_jobs
+from ..runs.tables import format_value, say
+from ..worldmodel.display import CHART_WIDTH, CHARTS, print_curve, print_laws
+from ..worldmodel.scoring import score_life
+from ..worldmodel.sources import RandomLife
 
 MOST_LAWS = 30
 

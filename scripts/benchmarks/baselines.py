@@ -9,8 +9,8 @@ import typer
 
 from ...envs.errors import InputError
 from ...eval.benchmarks.baselines import ship_baselines
-from ...eval.experiments.runs import Run
-from ...eval.experiments.tables import say
+from ...eval.runs import Run
+from ...eval.runs.tables import say
 
 
 def main(runs: list[Path]) -> None:

@@ -15,8 +15,8 @@ from PIL import Image
 from ...envs.arc3.drawing import to_rgb
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.games import BUNDLED
-from ...eval.experiments.tables import print_table
-from ...eval.scoring.worldmodel.lives import LIFE_ACTIONS, random_life
+from ...eval.runs.tables import print_table
+from ...eval.worldmodel.lives import LIFE_ACTIONS, random_life
 
 SHEET_LEVELS = (0, 2, -1)
 SHEET_SCALE, SHEET_GAP = 2, 6

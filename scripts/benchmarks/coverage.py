@@ -3,7 +3,7 @@
 import typer
 
 from ...eval.experiments.comparison.calibration import Design, coverage
-from ...eval.experiments.tables import print_table
+from ...eval.runs.tables import print_table
 
 DESIGNS = {
     "8 against 6 runs": Design((8, 6), 100, 0.05),

@@ -21,8 +21,8 @@ from ...envs.arc3.catalog import Game, select_games
 from ...envs.arc3.engine import engine_input
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.toolkit import import_toolkit
-from ...eval.experiments.tables import print_table, say
-from ...eval.scoring.worldmodel.lives import random_life
+from ...eval.runs.tables import print_table, say
+from ...eval.worldmodel.lives import random_life
 
 TARGET = 0.85
 TURN = 25

@@ -14,7 +14,7 @@ from numba import njit
 
 from ...envs.referential import Library, Operation, load_library, reference
 from ...envs.referential.vector import ReferentialVectorEnv
-from ...eval.experiments.tables import print_table
+from ...eval.runs.tables import print_table
 
 TARGET = 30
 SECONDS = 1.0

@@ -21,8 +21,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from ...agents.players import load_player
 from ...envs import ImaginedEnv
 from ...envs.gridworlds import World
-from ...eval.experiments.tables import print_table
-from ...eval.scoring.players import play
+from ...eval.players import play
+from ...eval.runs.tables import print_table
 
 STARTS = 100
 """How many first observations the imagined environment is given."""

@@ -16,7 +16,7 @@ from ...agents.neural.settings import TrainingSettings
 from ...agents.neural.stepping import STEPS_BEFORE_CAPTURE
 from ...agents.neural.trainer import Trainer
 from ...envs.referential import load_source
-from ...eval.experiments.tables import print_table
+from ...eval.runs.tables import print_table
 
 CASES: dict[str, dict[str, Any]] = {
     "paper, reward": {"preset": "paper", "channel": "reward"},

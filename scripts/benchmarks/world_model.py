@@ -24,8 +24,8 @@ from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.local import LocalSession
 from ...envs.arc3.steps import Step
 from ...eval.benchmarks.job import peak_megabytes
-from ...eval.experiments.tables import print_table
-from ...eval.scoring.worldmodel.lives import (
+from ...eval.runs.tables import print_table
+from ...eval.worldmodel.lives import (
     LIFE_ACTIONS,
     Event,
     NewBoard,
@@ -35,10 +35,10 @@ from ...eval.scoring.worldmodel.lives import (
     random_life,
     step_events,
 )
-from ...eval.scoring.worldmodel.metrics import mean, part_means
-from ...eval.scoring.worldmodel.scoring import Scorer
-from ...eval.scoring.worldmodel.sources import recorded_lives
-from ...eval.scoring.worldmodel.timed_model import TimedModel
+from ...eval.worldmodel.metrics import mean, part_means
+from ...eval.worldmodel.scoring import Scorer
+from ...eval.worldmodel.sources import recorded_lives
+from ...eval.worldmodel.timed_model import TimedModel
 from ...worldmodel import SymbolicWorldModel
 from ..options import split_names
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...eval.experiments.tables import print_table, say
+from ...eval.runs.tables import print_table, say
 from ..options import Json, Out, Overwrite, Seed, Workers, conclude
 
 MOST_NAMES_PRINTED = 40
@@ -62,8 +62,8 @@ def main(
     """Read a code: its names, structure, decoding, lesions and transmission."""
     from ...eval.analysis.analyze import analyze
     from ...eval.analysis.settings import AnalysisSettings
-    from ...eval.experiments.runs import start_run
-    from ...eval.experiments.settings import parse_settings
+    from ...eval.runs import start_run
+    from ...eval.runs.settings import parse_settings
 
     given = {name: context.params[name] for name in AnalysisSettings.model_fields}
     settings = parse_settings(AnalysisSettings, {k: v for k, v in given.items() if v is not None})

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ...eval.experiments.tables import print_table, say
+from ...eval.runs.tables import print_table, say
 from ..options import Json, Out, Overwrite, conclude
 
 
@@ -22,8 +22,8 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Find the held-out programs that no training program computes, in any disguise."""
-    from ...eval.experiments.runs import start_run
-    from ...eval.scoring.referential.auditing import AuditSettings, audit
+    from ...eval.referential.auditing import AuditSettings, audit
+    from ...eval.runs import start_run
 
     settings = AuditSettings(library=library)
     with start_run("audit", settings, out, overwrite) as run:

@@ -100,9 +100,9 @@ def main(
     from ...eval.benchmarks.benchmark import Benchmark
     from ...eval.benchmarks.display import print_results
     from ...eval.benchmarks.tasks import BenchmarkSettings
-    from ...eval.experiments.runs import start_run
-    from ...eval.experiments.settings import parse_settings
-    from ...eval.experiments.tables import say
+    from ...eval.runs import start_run
+    from ...eval.runs.settings import parse_settings
+    from ...eval.runs.tables import say
 
     if cluster is not None and workers is not None:
         raise InputError("--workers counts local processes. With --cluster, its workers are used.")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ...envs.errors import InputError
-from ...eval.experiments.tables import print_table
+from ...eval.runs.tables import print_table
 from ..options import Json, Out, Overwrite, Seed, conclude
 
 COLUMNS = {
@@ -46,8 +46,8 @@ def main(
     """Iterated learning: signals per meaning and structure, generation by generation."""
     from ...eval.analysis.analyze import analyze_chains
     from ...eval.analysis.settings import ChainSettings
-    from ...eval.experiments.runs import start_run
-    from ...eval.experiments.settings import parse_settings
+    from ...eval.runs import start_run
+    from ...eval.runs.settings import parse_settings
 
     sizes = {"chains": chains, "generations": generations}
     sizes = {name: size for name, size in sizes.items() if size is not None}

@@ -42,8 +42,8 @@ def main(
     """Compare conditions: differences with bootstrap intervals and tests."""
     from ...eval.experiments.comparison.compare import CompareSettings, compare
     from ...eval.experiments.comparison.drawing import print_comparison
-    from ...eval.experiments.runs import start_run
-    from ...eval.experiments.settings import parse_settings
+    from ...eval.runs import start_run
+    from ...eval.runs.settings import parse_settings
 
     settings = parse_settings(
         CompareSettings,

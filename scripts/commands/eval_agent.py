@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...eval.experiments.tables import format_value, print_table, say
+from ...eval.runs.tables import format_value, print_table, say
 from ..options import (
     Disguise,
     Env,
@@ -103,9 +103,9 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Score a player: in ARC-AGI-3 games under competition rules, or in any grid world."""
-    from ...eval.experiments.runs import start_run
-    from ...eval.experiments.settings import parse_settings
-    from ...eval.scoring.players import AgentSettings, evaluate
+    from ...eval.players import AgentSettings, evaluate
+    from ...eval.runs import start_run
+    from ...eval.runs.settings import parse_settings
 
     values = {"agent": agent, "games": split_names(games), "games_dir": games_dir, "frozen": frozen}
     values |= {"actions": actions, "seed": seed, "record": record, "online": online}

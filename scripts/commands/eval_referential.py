@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...eval.experiments.tables import format_value, print_table, say
+from ...eval.runs.tables import format_value, print_table, say
 from ..options import Json, Out, Overwrite, Seed, Workers, conclude, split_names
 
 SCORES = {
@@ -86,9 +86,9 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Score a speaker and an executor, by split and by operation, beside shuffled messages."""
-    from ...eval.experiments.runs import start_run
-    from ...eval.experiments.settings import parse_settings
-    from ...eval.scoring.referential import ReferentialSettings, evaluate
+    from ...eval.referential import ReferentialSettings, evaluate
+    from ...eval.runs import start_run
+    from ...eval.runs.settings import parse_settings
 
     values = {"pair": pair, "speaker": speaker, "executor": executor, "seed": seed}
     values |= {"library": library, "tasks": tasks, "families": families, "augment": augment}

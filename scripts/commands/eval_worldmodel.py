@@ -76,11 +76,11 @@ def main(
     workers: Workers = None,
 ) -> None:
     """Have a world model learn each game online, and print its scores and laws."""
-    from ...eval.experiments.runs import start_run
-    from ...eval.experiments.settings import parse_settings
-    from ...eval.experiments.tables import say
-    from ...eval.scoring.worldmodel import WorldModelSettings, evaluate
-    from ...eval.scoring.worldmodel.display import print_results
+    from ...eval.runs import start_run
+    from ...eval.runs.settings import parse_settings
+    from ...eval.runs.tables import say
+    from ...eval.worldmodel import WorldModelSettings, evaluate
+    from ...eval.worldmodel.display import print_results
 
     if more_recordings and not recordings:
         raise InputError(f"Put --recordings before {more_recordings[0]}, or commas between games.")

@@ -8,7 +8,7 @@ import typer
 
 from ...envs.errors import InputError
 from ...envs.storage import files_below, is_run
-from ...eval.experiments.tables import say
+from ...eval.runs.tables import say
 from ..options import Overwrite
 from ..outputs import refuse_to_lose_inputs
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ...envs.errors import InputError
-from ...eval.experiments.tables import print_table, say
+from ...eval.runs.tables import print_table, say
 
 Games = Annotated[
     str | None,

@@ -95,8 +95,8 @@ def main(
 
 
 def _world(options: dict[str, Any], game: str | None, arc: dict[str, Any]) -> Any:
-    from ...eval.experiments.settings import parse_settings
-    from ...eval.scoring.worlds import WorldSettings
+    from ...eval.runs.settings import parse_settings
+    from ...eval.worlds.settings import WorldSettings
 
     settings = parse_settings(WorldSettings, options)
     if game is not None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ...eval.experiments.tables import say
+from ...eval.runs.tables import say
 from ..options import (
     Env,
     EnvKwargs,
@@ -47,8 +47,8 @@ def main(
     workers: Workers = None,
 ) -> None:
     """Record a life of random play in each game, or in a grid world."""
-    from ...eval.experiments.settings import parse_settings
-    from ...eval.scoring.worldmodel.recording import RecordingPlan, record_local, record_online
+    from ...eval.runs.settings import parse_settings
+    from ...eval.worldmodel.recording import RecordingPlan, record_local, record_online
 
     values = given(out=out, actions=actions, level=level, seed=seed, step_seconds=step_seconds)
     values |= given(games=split_names(games), games_dir=games_dir, levels=levels)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ...envs.storage import refuse_existing
-from ...eval.experiments.tables import say
+from ...eval.runs.tables import say
 from ...eval.viewer.pace import SPEEDS
 from ...eval.viewer.show import show, silence_pygame
 from ..options import Overwrite

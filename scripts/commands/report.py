@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...envs.storage import refuse_existing, write_text
-from ...eval.experiments.tables import say
+from ...eval.runs.tables import say
 from ..options import Overwrite
 
 

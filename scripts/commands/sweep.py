@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...envs.errors import InputError
-from ...eval.experiments.tables import print_table, say, scalar_columns
+from ...eval.runs.tables import print_table, say, scalar_columns
 from ..options import Json, Overwrite, Workers, conclude
 from ..outputs import check_outputs
 
@@ -27,10 +27,10 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Run a grid of games, agents, settings and seeds. Run it again to resume."""
-    from ...eval.experiments.folders import DEFAULT_PARENT
-    from ...eval.experiments.runs import start_run
     from ...eval.experiments.sweep.plan import read_plan
     from ...eval.experiments.sweep.sweep import SweepSettings, sweep
+    from ...eval.runs import start_run
+    from ...eval.runs.folders import DEFAULT_PARENT
 
     if cluster is not None and workers is not None:
         raise InputError("--workers counts local processes. With --cluster, its workers are used.")

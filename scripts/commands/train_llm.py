@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...envs.errors import require_extra
-from ...eval.experiments.tables import print_table
+from ...eval.runs.tables import print_table
 from ..options import Json, Out, Overwrite, TensorBoard, conclude
 from .eval_referential import print_headline
 from .train_referential import COLUMNS
@@ -43,8 +43,8 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Train two copies of a language model as speaker and executor. The defaults need a GPU."""
-    from ...eval.experiments.runs import start_run
     from ...eval.experiments.training.llm import LanguageSettings, train
+    from ...eval.runs import start_run
     from ..training_settings import gather_settings
 
     named = {"model": model, "library": library, "order": order, "steps": steps, "seed": seed}

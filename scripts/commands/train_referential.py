@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...envs.errors import require_extra
-from ...eval.experiments.tables import print_table
+from ...eval.runs.tables import print_table
 from ..options import Json, Out, Overwrite, TensorBoard, conclude
 from .eval_referential import print_headline
 
@@ -82,8 +82,8 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a speaker and an executor. Options win over the file, and the file over the preset."""
-    from ...eval.experiments.runs import start_run
     from ...eval.experiments.training.referential import TrainingSettings, train
+    from ...eval.runs import start_run
     from ..training_settings import gather_settings
 
     shortcuts = {name: context.params[name] for name in SHORTCUTS}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ...eval.experiments.tables import print_table, say
+from ...eval.runs.tables import print_table, say
 from ..options import (
     Env,
     EnvKwargs,
@@ -78,8 +78,8 @@ def main(
     overwrite: Overwrite = False,
 ) -> None:
     """Train PPO, MaskablePPO or DQN as a player of one game or grid world, or PPO as a speaker."""
-    from ...eval.experiments.runs import start_run
     from ...eval.experiments.training.sb3 import Sb3Settings, train
+    from ...eval.runs import start_run
     from ..training_settings import gather_settings
 
     typed = {

@@ -13,8 +13,8 @@ from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.datasets import read_dataset, write_dataset
 from rulegym.envs.errors import InputError
 from rulegym.envs.gridworlds import GridStep, GridWorld, Named
-from rulegym.eval.scoring.worldmodel.lives import events, random_life
-from rulegym.eval.scoring.worldmodel.sources import DatasetLife
+from rulegym.eval.worldmodel.lives import events, random_life
+from rulegym.eval.worldmodel.sources import DatasetLife
 
 minari = pytest.importorskip("minari")
 

@@ -13,8 +13,8 @@ from rulegym.agents.models import load_model
 from rulegym.envs import ImaginedEnv
 from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.errors import InputError
-from rulegym.eval.scoring.worldmodel.lives import random_life
-from rulegym.eval.scoring.worldmodel.scoring import score_life
+from rulegym.eval.worldmodel.lives import random_life
+from rulegym.eval.worldmodel.scoring import score_life
 from rulegym.worldmodel import SymbolicWorldModel, Theory
 
 

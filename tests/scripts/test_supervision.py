@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from rulegym.envs.arc3.recordings import read_recording
-from rulegym.eval.experiments import jobs
-from rulegym.eval.experiments.runs import Run
+from rulegym.eval.runs import Run, jobs
 
 GAMES = ("--games", "gems,crates,lamps", "--actions", 4, "--workers", 1)
 PAIR = ("--pair", "mute:Mute(symbol=1)", "--episodes", 1, "--workers", 1)

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from rulegym.eval.experiments.runs import start_run
+from rulegym.eval.runs import start_run
 
 
 class AnySettings(BaseModel):

@@ -8,7 +8,7 @@ from rulegym.agents.neural.hardware import Hardware
 from rulegym.agents.neural.settings import TrainingSettings, merge
 from rulegym.agents.neural.trainer import Trainer
 from rulegym.envs.referential import load_source
-from rulegym.eval.scoring.referential import ReferentialSettings, score_pair
+from rulegym.eval.referential import ReferentialSettings, score_pair
 
 TINY = {
     "library": "small",

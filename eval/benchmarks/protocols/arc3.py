@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ....envs.arc3.catalog import find_game, select_games
 from ....envs.errors import unknown_name
-from ...scoring.players import AgentSettings
-from ...scoring.players.rows import play_local
-from ...scoring.worldmodel.lives import Event, events
-from ...scoring.worldmodel.sources import RandomLife, RecordedLife, recorded_lives
+from ...players import AgentSettings
+from ...players.rows import play_local
+from ...worldmodel.lives import Event, events
+from ...worldmodel.sources import RandomLife, RecordedLife, recorded_lives
 from ..tasks import BenchmarkSettings, Row, Task
 from .base import GameProtocol
 

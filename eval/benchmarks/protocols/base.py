@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ....agents.models import load_model
 from ....envs.errors import InputError
-from ...scoring.worldmodel.lives import Event
-from ...scoring.worldmodel.scoring import Scorer
+from ...worldmodel.lives import Event
+from ...worldmodel.scoring import Scorer
 from ..tasks import BenchmarkSettings, Row, Task
 
 

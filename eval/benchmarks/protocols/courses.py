@@ -15,8 +15,8 @@ from ....envs.errors import require_extra
 from ....envs.puzzlescript import PuzzleScriptEnv
 from ....envs.puzzlescript.engine import find_engine
 from ....envs.puzzlescript.files import find_game, read_game
-from ...scoring.players import play
-from ...scoring.worldmodel.lives import Event, NewBoard, Transition
+from ...players import play
+from ...worldmodel.lives import Event, NewBoard, Transition
 from ..tasks import BenchmarkSettings, Row, Task
 from .base import GameProtocol, place_of
 

@@ -9,11 +9,11 @@ from itertools import accumulate
 from ....agents.players import load_player
 from ....envs.gridworlds import World
 from ....envs.outcomes import Outcome
-from ...scoring.players.playing import Episode, Tally, play
-from ...scoring.stalls import STEP_SECONDS
-from ...scoring.worldmodel.lives import Event, events
-from ...scoring.worldmodel.sources import RandomLife
-from ...scoring.worlds import open_with_time_limit
+from ...players.playing import Episode, Tally, play
+from ...worldmodel.lives import Event, events
+from ...worldmodel.sources import RandomLife
+from ...worlds.settings import open_with_time_limit
+from ...worlds.stalls import STEP_SECONDS
 from ..tasks import BenchmarkSettings, Row, Task
 from .base import GameProtocol
 

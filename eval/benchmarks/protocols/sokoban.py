@@ -7,10 +7,10 @@ from dataclasses import replace
 from ....envs.arc3.catalog import Game, select_games
 from ....envs.errors import InputError
 from ....envs.outcomes import Outcome
-from ...scoring.players import AgentSettings
-from ...scoring.players.rows import play_local
-from ...scoring.worldmodel.lives import Event, events
-from ...scoring.worldmodel.sources import RandomLife
+from ...players import AgentSettings
+from ...players.rows import play_local
+from ...worldmodel.lives import Event, events
+from ...worldmodel.sources import RandomLife
 from ..tasks import BenchmarkSettings, Row, Task
 from .base import GameProtocol, place_of
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...scoring.statistics import DIFFERENCE, INTERACTION, hierarchical_bootstrap
+from ...statistics import DIFFERENCE, INTERACTION, hierarchical_bootstrap
 
 MEANS = (0.55, 0.45, 0.5, 0.5)
 EPISODES = 10

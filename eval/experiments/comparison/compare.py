@@ -9,9 +9,9 @@ from pydantic import Field
 
 from ....agents.settings import Settings
 from ....envs.errors import InputError
-from ...scoring import statistics
-from ..results import find_tables
-from ..runs import Run
+from ... import statistics
+from ...runs import Run
+from ...runs.results import find_tables
 from .conditions import Condition, gather
 from .differing import differing_settings, refuse_unequal_budgets
 from .drawing import draw_comparison

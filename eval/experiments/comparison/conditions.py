@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from ....envs.errors import InputError, unknown_name
-from ..results import find_tables, is_number, read_results
-from ..runs import Run, find_runs, is_run
-from ..settings import flatten
+from ....envs.storage import is_run
+from ...runs import Run, find_runs
+from ...runs.results import find_tables, is_number, read_results
+from ...runs.settings import flatten
 
 NOT_CONDITIONS = ("seed", "games", "recordings", "env")
 """Settings that tell replicates, or parts of one replicate, apart."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..tables import ABSENT, format_value, print_table, say
+from ...runs.tables import ABSENT, format_value, print_table, say
 from .conditions import COMMAND
 from .differing import describe
 
@@ -41,7 +41,7 @@ def print_comparison(results: Mapping[str, Any]) -> None:
 
 def draw_comparison(results: Mapping[str, Any], folder: Path) -> None:
     """Draw each run as a dot, and each condition's mean with its interval."""
-    from ..report.pictures import saved_figure
+    from ...runs.pictures import saved_figure
 
     measures, names = _measures(results), list(results["conditions"])
     with saved_figure(folder, "runs", (8, 1.3 + 0.45 * len(names)), ".png") as figure:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ....envs.errors import InputError, unknown_name
-from ...scoring.statistics import Scores, linearised
-from ..results import find_tables, is_number
+from ...runs.results import find_tables, is_number
+from ...statistics import Scores, linearised
 from .conditions import Condition, Scored
 
 HEADLINE, PAPERS_MEASURE = "splits.unfitted.programs", "splits.new_triples.programs"

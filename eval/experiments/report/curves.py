@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..results import is_number
-from ..runs import Run
-from ..settings import flatten
-from .pictures import Curve
+from ...runs import Run
+from ...runs.pictures import Curve
+from ...runs.results import is_number
+from ...runs.settings import flatten
 
 WINDOW = 20
 

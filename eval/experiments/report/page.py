@@ -11,14 +11,14 @@ from typing import Any
 import jinja2
 
 from ....envs.errors import InputError
+from ...runs import Run, find_runs
+from ...runs.pictures import Curve, colour, draw_curves, styled_figure, svg_address
+from ...runs.results import is_number
+from ...runs.settings import flatten
+from ...runs.tables import format_value
 from ..comparison.conditions import Scored, by_settings
-from ..results import is_number
-from ..runs import Run, find_runs
-from ..settings import flatten
-from ..tables import format_value
 from . import returns
 from .curves import game_curves, logged_curves, mean_curve
-from .pictures import Curve, colour, draw_curves, styled_figure, svg_address
 from .sections import Picture, Section, Table, make_table, section_of
 
 MOST_RUNS = 500

@@ -13,7 +13,7 @@ from matplotlib.ticker import EngFormatter, NullFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 
 from ....envs.errors import InputError
-from .pictures import colour
+from ...runs.pictures import colour
 
 NAME = "returns"
 STEPS, SECONDS = "real steps", "CPU seconds"

@@ -6,12 +6,12 @@ from typing import Any
 
 from ....worldmodel import Theory
 from ....worldmodel.core.text.document import numbered_lines, read_theory
-from ...scoring.worldmodel.captions import captions, painted
-from ..runs import Run
-from ..settings import flatten
-from ..tables import MINOR, Rows, format_value, scalar_columns
+from ...runs import Run
+from ...runs.pictures import FIGURE_TYPES, draw_curves, draw_grid, draw_pixels, embed_figure
+from ...runs.settings import flatten
+from ...runs.tables import MINOR, Rows, format_value, scalar_columns
+from ...worldmodel.captions import captions, painted
 from .curves import game_curves, logged_curves, mean_curve
-from .pictures import FIGURE_TYPES, draw_curves, draw_grid, draw_pixels, embed_figure
 
 SHOWN_APART = ("summary", "samples", "failures", "notes")
 ROW_PARTS_SHOWN_APART = ("curves", "laws")

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from ....agents.neural.requirements import refuse_ignored_order
 from ....envs.errors import unknown_name
 from ....envs.loading import load
-from ..runs import Run
-from ..settings import parse_settings
+from ...runs import Run
+from ...runs.settings import parse_settings
 
 
 class Command(NamedTuple):
@@ -22,9 +22,9 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
-    "eval worldmodel": Command("scoring.worldmodel.evaluation", "WorldModelSettings", "evaluate"),
-    "eval agent": Command("scoring.players", "AgentSettings", "evaluate"),
-    "eval referential": Command("scoring.referential", "ReferentialSettings", "evaluate"),
+    "eval worldmodel": Command("worldmodel.evaluation", "WorldModelSettings", "evaluate"),
+    "eval agent": Command("players", "AgentSettings", "evaluate"),
+    "eval referential": Command("referential", "ReferentialSettings", "evaluate"),
     "train referential": Command("experiments.training.referential", "TrainingSettings", "train"),
     "train sb3": Command("experiments.training.sb3", "Sb3Settings", "train"),
     "train llm": Command("experiments.training.llm", "LanguageSettings", "train"),

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from ....envs.errors import unknown_name
+from ...runs import Run
+from ...runs.pictures import Curve, colour, saved_figure
 from ..report import returns
 from ..report.curves import logged_curves
-from ..report.pictures import Curve, colour, saved_figure
-from ..runs import Run
 from .plan import Plan
 
 PANEL_INCHES = 1.8

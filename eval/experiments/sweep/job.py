@@ -17,8 +17,9 @@ from typing import Any
 from filelock import FileLock
 
 from ....envs.errors import InputError
-from ..jobs import Job, run_jobs
-from ..runs import Run, is_run, start_run
+from ....envs.storage import is_run
+from ...runs import Run, start_run
+from ...runs.jobs import Job, run_jobs
 from .commands import perform, settings_for
 
 REPORTED = 2

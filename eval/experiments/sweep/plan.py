@@ -13,8 +13,8 @@ from pydantic import BaseModel, Field
 from ....agents.settings import Settings
 from ....envs.errors import InputError
 from ....envs.storage import safe_name
+from ...runs.settings import flatten, nest, parse_settings, read_toml
 from ..comparison.conditions import is_replicate
-from ..settings import flatten, nest, parse_settings, read_toml
 from .commands import settings_for, settings_model
 
 MOST_JOBS = 10_000

@@ -6,11 +6,11 @@ from typing import Any
 
 from ....agents.settings import Settings
 from ....envs.errors import InputError
-from ....envs.storage import atomic_path
-from ..jobs import Job, run_jobs
-from ..results import is_number
-from ..runs import Run, changed_settings, is_run
-from ..tables import MINOR
+from ....envs.storage import atomic_path, is_run
+from ...runs import Run, changed_settings
+from ...runs.jobs import Job, run_jobs
+from ...runs.results import is_number
+from ...runs.tables import MINOR
 from .job import is_done, launch
 from .plan import Plan
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 from ....agents.llm.settings import LanguageSettings
 from ....envs.errors import require_extra
 from ....envs.referential import load_source
-from ...scoring.referential import ReferentialSettings, score_pair
-from ..runs import Run
+from ...referential import ReferentialSettings, score_pair
+from ...runs import Run
 from .progress import follow
 
 if TYPE_CHECKING:

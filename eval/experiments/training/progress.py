@@ -8,10 +8,10 @@ from ....agents.pairs import Pair
 from ....envs.referential import Episodes, Source
 from ...analysis.language import Language
 from ...analysis.naming import collapse
-from ...scoring.referential.interactions import interact
-from ..jobs import progress_bar
-from ..runs import Run
-from ..tables import say
+from ...referential.interactions import interact
+from ...runs import Run
+from ...runs.jobs import progress_bar
+from ...runs.tables import say
 
 if TYPE_CHECKING:
     from ....agents.neural.hardware import Hardware

@@ -7,9 +7,9 @@ from ....agents.neural.settings import TrainingSettings
 from ....agents.pairs import Pair
 from ....envs.errors import require_extra
 from ....envs.referential import Episodes, load_source
-from ...scoring.referential.evaluation import ReferentialSettings, score_pair
-from ...scoring.referential.interactions import interact
-from ..runs import Run
+from ...referential.evaluation import ReferentialSettings, score_pair
+from ...referential.interactions import interact
+from ...runs import Run
 from .progress import follow, watched_episodes
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from PIL import Image
 from ....envs.errors import InputError, require_extra
 from ....envs.palette import ARC3_PALETTE, CELL_PALETTE
 from ....envs.storage import atomic_path
-from ...experiments.jobs import progress_bar
+from ...runs.jobs import progress_bar
 from .. import theme
 from ..pixel_canvas import PixelCanvas
 from .looks import SpriteLook

@@ -8,10 +8,10 @@ from typing import Any
 from ....agents.models import WorldModel, load_model
 from ....envs.games import AnyStep
 from ....envs.gridworlds.spaces import Grid
-from ...scoring.worldmodel.captions import Caption, captions
-from ...scoring.worldmodel.lives import Transition, step_events
-from ...scoring.worldmodel.metrics import change_f1, exact_change, mean, view_of
-from ...scoring.worldmodel.timed_model import TimedModel
+from ...worldmodel.captions import Caption, captions
+from ...worldmodel.lives import Transition, step_events
+from ...worldmodel.metrics import change_f1, exact_change, mean, view_of
+from ...worldmodel.timed_model import TimedModel
 from ..worker import Worker, describe_failure
 
 NO_MODEL = "none"

@@ -12,7 +12,7 @@ from ....envs.gridworlds import GridStep, Names
 from ....envs.gridworlds.readers.text import BLANK, CHANNELS, STYLES
 from ....envs.gridworlds.spaces import Grid
 from ....envs.palette import CELL_PALETTE, shades
-from ...scoring.worldmodel.captions import Figure, grid_of, painted
+from ...worldmodel.captions import Figure, grid_of, painted
 from ..canvas import Box, Canvas, Picture
 from ..theme import BACKGROUND, CARD, TEXT, Colour
 from ..widgets import draw_picture

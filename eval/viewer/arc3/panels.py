@@ -15,7 +15,7 @@ from ....envs.gridworlds import GridStep
 from ....envs.gridworlds.spaces import Grid, differing
 from ....envs.outcomes import Outcome
 from ....envs.palette import CELL_PALETTE, shades
-from ...scoring.worldmodel.captions import Figure
+from ...worldmodel.captions import Figure
 from ..canvas import Box, Canvas, Picture
 from ..pace import Pace
 from ..screen import Phrase

@@ -12,7 +12,7 @@ from ....envs.errors import InputError
 from ....envs.games import AnyStep, read_steps
 from ....envs.gridworlds import GridStep
 from ....envs.gridworlds.tileset import Tileset
-from ...experiments.tables import say
+from ...runs.tables import say
 from ..canvas import Box, Canvas
 from ..pace import Pace
 from ..screen import Command, Phrase, Screen

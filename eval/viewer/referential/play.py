@@ -7,7 +7,7 @@ from typing import Any
 from ....agents.pairs import Game
 from ....envs.errors import InputError, unknown_name
 from ....envs.referential import Demonstration, Grid
-from ...scoring.referential.evaluation import Match, ReferentialSettings, set_up
+from ...referential.evaluation import Match, ReferentialSettings, set_up
 from .executor import ExecutorScreen
 from .seat import SeatScreen
 from .speaker import SpeakerScreen

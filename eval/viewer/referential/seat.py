@@ -9,8 +9,8 @@ import numpy as np
 
 from ....envs.referential import Episode, Grid
 from ....envs.referential.grids import unpad
-from ...scoring.referential.evaluation import Match
-from ...scoring.referential.interactions import Interactions, interact
+from ...referential.evaluation import Match
+from ...referential.interactions import Interactions, interact
 from ..canvas import Box, Canvas
 from ..pace import Pace
 from ..screen import Command, Phrase, Screen

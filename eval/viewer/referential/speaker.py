@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ...scoring.referential.interactions import Interactions
+from ...referential.interactions import Interactions
 from ..canvas import Box, Canvas
 from ..screen import Command
 from ..theme import ACCENT, MUTED

@@ -7,7 +7,6 @@ from tiny_language_model import tiny_settings
 from transformers import AutoModelForCausalLM, Qwen2Config
 
 from rulegym.agents import load_pair
-from rulegym.agents.llm import ADAPTERS
 from rulegym.agents.llm.adapted import add_adapters, load_tokenizer
 from rulegym.agents.llm.pair import read_adapters
 from rulegym.agents.llm.settings import LanguageSettings
@@ -16,11 +15,12 @@ from rulegym.agents.llm.trainer import LanguageTrainer
 from rulegym.agents.neural.channels import most_probable
 from rulegym.agents.neural.hardware import Hardware
 from rulegym.agents.neural.training import DivergedError
+from rulegym.agents.pairs.loading import ADAPTERS
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source
-from rulegym.eval.experiments.runs import Run
-from rulegym.eval.experiments.settings import flatten
-from rulegym.eval.scoring.referential import score_pair
+from rulegym.eval.referential import score_pair
+from rulegym.eval.runs import Run
+from rulegym.eval.runs.settings import flatten
 
 SMALL, LARGE = np.array([[1, 2]]), np.arange(9).reshape(3, 3)
 

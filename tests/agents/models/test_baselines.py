@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rulegym.agents.models import load_model
 from rulegym.agents.models.patch import MIXED, RADII, OutcomeTable, PatchMemory, WindowHash
 from rulegym.envs.errors import InputError
-from rulegym.eval.scoring.worldmodel.scoring import score_life
+from rulegym.eval.worldmodel.scoring import score_life
 
 PLACE = st.integers(0, 63)
 BOXES = st.lists(st.tuples(st.integers(1, 15), PLACE, PLACE, st.just(3), st.just(2)), max_size=4)

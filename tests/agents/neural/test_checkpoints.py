@@ -9,7 +9,7 @@ from small_training import changed, tiny_trainer, weights_of
 from rulegym.agents.neural.checkpoints import CHECKPOINT, SHIPPED, load_pair
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source
-from rulegym.eval.scoring.referential.evaluation import ReferentialSettings, score_pair
+from rulegym.eval.referential.evaluation import ReferentialSettings, score_pair
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from rulegym.agents.neural.settings import TrainingSettings, merge
 from rulegym.agents.neural.stepping import STEPS_BEFORE_CAPTURE
 from rulegym.agents.neural.trainer import Trainer
 from rulegym.envs.referential import load_source
-from rulegym.eval.scoring.referential import score_pair
+from rulegym.eval.referential import score_pair
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 

@@ -15,7 +15,7 @@ from rulegym.agents.neural.designs.survey import Survey
 from rulegym.agents.neural.layers import one_hot
 from rulegym.agents.neural.networks import seeded
 from rulegym.envs.referential import PAD, pad
-from rulegym.eval.scoring.referential import ReferentialSettings, score_pair
+from rulegym.eval.referential import ReferentialSettings, score_pair
 
 SHORT = {"preset": "general", "library": "a", "lessons": [1, 1]}
 

@@ -11,8 +11,8 @@ from small_training import changed, own_trainer, singles_of, trained, weights_of
 from rulegym.agents.neural.checkpoints import load_pair
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import PAD
-from rulegym.eval.experiments.runs import Run
-from rulegym.eval.experiments.settings import flatten
+from rulegym.eval.runs import Run
+from rulegym.eval.runs.settings import flatten
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rulegym.agents.neural.settings import PRESETS, TrainingSettings
 from rulegym.envs.errors import InputError
-from rulegym.eval.experiments.settings import completed, flatten, nest, parse_settings
+from rulegym.eval.runs.settings import completed, flatten, nest, parse_settings
 
 CHANNELS = ["gumbel", "reward", "continuous"]
 OPTIONS = {

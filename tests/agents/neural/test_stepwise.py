@@ -22,7 +22,7 @@ from rulegym.agents.neural.trainer import Trainer
 from rulegym.agents.pairs import Partners
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source, pad
-from rulegym.eval.scoring.referential import ReferentialSettings, score_pair
+from rulegym.eval.referential import ReferentialSettings, score_pair
 
 SHORT = {
     "preset": "standard",

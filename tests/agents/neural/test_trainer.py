@@ -10,7 +10,7 @@ from rulegym.agents.neural.training import DivergedError
 from rulegym.agents.neural.weights import read_weights
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source
-from rulegym.eval.scoring.referential.evaluation import score_pair
+from rulegym.eval.referential.evaluation import score_pair
 
 PREDICTIVE = {"perception": "predictive", "pretraining_steps": 3, "listening_steps": 2}
 

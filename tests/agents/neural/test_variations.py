@@ -23,7 +23,7 @@ from rulegym.agents.neural.layers import one_hot
 from rulegym.agents.neural.messages import ended, garbled, lengths
 from rulegym.agents.neural.networks import seeded
 from rulegym.agents.pairs import Partners
-from rulegym.eval.scoring.referential import ReferentialSettings, score_pair
+from rulegym.eval.referential import ReferentialSettings, score_pair
 
 
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=6))

@@ -13,7 +13,7 @@ from rulegym.agents.pairs.patches import MOST_ENTRIES, fit
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import load_source
 from rulegym.eval.conformance import check_pair
-from rulegym.eval.scoring.referential import score_pair
+from rulegym.eval.referential import score_pair
 
 
 def answer(demonstrations, query):

@@ -6,7 +6,7 @@ from rulegym.agents import load_pair
 from rulegym.agents.pairs import Game
 from rulegym.envs.referential import load_library
 from rulegym.eval.conformance import check_pair
-from rulegym.eval.scoring.referential import ReferentialSettings, score_pair
+from rulegym.eval.referential import ReferentialSettings, score_pair
 
 
 def test_it_conforms():

@@ -11,7 +11,7 @@ from rulegym.agents.pairs.search.repertoire import repertoire_of
 from rulegym.agents.pairs.search.spelling import Spelling
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import Library, load_library
-from rulegym.eval.scoring.referential import interact
+from rulegym.eval.referential import interact
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from minigrid.wrappers import FullyObsWrapper
 from rulegym.agents.players import load_player
 from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.outcomes import Outcome
-from rulegym.eval.scoring.players import play
+from rulegym.eval.players import play
 
 FLOOR, WALKER, GATE, COIN, MUD = range(5)
 WAYS = (0, 1), (1, 0), (0, -1), (-1, 0)

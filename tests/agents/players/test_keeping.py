@@ -19,8 +19,8 @@ from rulegym.agents.players.experience import Experience, PackedGrid, SeenStep
 from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.errors import InputError
 from rulegym.eval.players import play
-from rulegym.eval.scoring.players.keeping import Keeper
-from rulegym.eval.scoring.players.playing import Tally
+from rulegym.eval.players.keeping import Keeper
+from rulegym.eval.players.playing import Tally
 from rulegym.worldmodel import Ending, Theory
 from rulegym.worldmodel.grids import Action
 

@@ -9,7 +9,7 @@ from rulegym.agents.players import SHIPPED_PLAYERS, load_player
 from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.arc3.games import solve
 from rulegym.envs.errors import InputError
-from rulegym.eval.scoring.players.playing import Tally, play
+from rulegym.eval.players.playing import Tally, play
 
 
 class Timed(SmallWorld):

@@ -13,8 +13,8 @@ from rulegym.envs.arc3.progress import Progress
 from rulegym.envs.arc3.steps import GameState
 from rulegym.envs.arc3.toolkit import import_toolkit
 from rulegym.envs.errors import InputError
-from rulegym.eval.scoring.isolation import IsolatedEnv
-from rulegym.eval.scoring.players.score import scorecard_entries
+from rulegym.eval.players.score import scorecard_entries
+from rulegym.eval.worlds.isolation import IsolatedEnv
 
 BASELINE = [2, 3, 4]
 

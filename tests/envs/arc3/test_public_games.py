@@ -13,8 +13,8 @@ from rulegym.envs.arc3.actions import encode
 from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.arc3.perception import AXES, changes
 from rulegym.envs.arc3.recordings import find_recordings, read_recording
-from rulegym.eval.scoring.worldmodel.lives import Transition, events
-from rulegym.eval.scoring.worldmodel.scoring import score_life
+from rulegym.eval.worldmodel.lives import Transition, events
+from rulegym.eval.worldmodel.scoring import score_life
 
 
 @cache

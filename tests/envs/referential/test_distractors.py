@@ -4,7 +4,7 @@ import pytest
 from rulegym.agents import load_pair
 from rulegym.envs.referential import PAD, Library, load_library, unpad
 from rulegym.envs.referential.distractors import draw_distractors
-from rulegym.eval.scoring.referential import ReferentialSettings, score_pair
+from rulegym.eval.referential import ReferentialSettings, score_pair
 
 
 @pytest.mark.parametrize("names", [["flip_h", "flip_v", "crop", "border_1"], ["flip_h"]])

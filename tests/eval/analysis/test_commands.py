@@ -11,7 +11,7 @@ from rulegym.eval.analysis.figures import mark
 from rulegym.eval.analysis.language import Language
 from rulegym.eval.analysis.reading import write_language
 from rulegym.eval.analysis.transmission import Listener
-from rulegym.eval.experiments.runs import start_run
+from rulegym.eval.runs import start_run
 
 SCRIPTED = ("--library", "scripted_pairs:LIBRARY", "--episodes", 6, "--listener-steps", 0)
 

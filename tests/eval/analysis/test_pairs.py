@@ -13,7 +13,7 @@ from rulegym.eval.analysis.mechanism import encoder_identity
 from rulegym.eval.analysis.pairs import analyze_pair
 from rulegym.eval.analysis.study import Study
 from rulegym.eval.analysis.transmission import _batches, transmission
-from rulegym.eval.scoring.referential import Match
+from rulegym.eval.referential import Match
 
 
 def study_of(pair, episodes=10):

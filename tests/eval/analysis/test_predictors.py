@@ -5,7 +5,7 @@ from rulegym.agents.pairs import Game
 from rulegym.envs.referential import Library
 from rulegym.eval.analysis.predictors import across_libraries, predictors
 from rulegym.eval.analysis.study import Study
-from rulegym.eval.scoring.referential import Match
+from rulegym.eval.referential import Match
 
 
 def test_the_predictors_of_a_library_whose_operations_share_one_cell_in_nine():

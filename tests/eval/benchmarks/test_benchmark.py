@@ -10,7 +10,7 @@ import pytest
 from arc3_fixtures import WALK, install_game
 
 from rulegym.eval.benchmarks import baselines, definitions
-from rulegym.eval.experiments.results import read_results
+from rulegym.eval.runs.results import read_results
 
 PLAYERS = f"""
 import os
@@ -61,7 +61,7 @@ def benchmark(rulegym, tmp_path, monkeypatch):
     empty = {"format": "rulegym.baselines", "version": 1, "entries": {}}
     (tmp_path / "baselines.json").write_text(json.dumps(empty))
     monkeypatch.setattr(baselines, "FILE", tmp_path / "baselines.json")
-    monkeypatch.setattr("rulegym.eval.scoring.players.rows.warm_up", lambda _: None)
+    monkeypatch.setattr("rulegym.eval.players.rows.warm_up", lambda _: None)
     (tmp_path / "own_players.py").write_text(PLAYERS)
     monkeypatch.delitem(sys.modules, "own_players", raising=False)
     monkeypatch.syspath_prepend(tmp_path)

@@ -9,8 +9,8 @@ import pytest
 from rulegym.envs.outcomes import Outcome
 from rulegym.eval.benchmarks.protocols import PROTOCOLS, courses, episodes, sokoban
 from rulegym.eval.benchmarks.tasks import BenchmarkSettings, Task
-from rulegym.eval.scoring.players.playing import Episode
-from rulegym.eval.scoring.worldmodel.lives import NewBoard, Transition
+from rulegym.eval.players.playing import Episode
+from rulegym.eval.worldmodel.lives import NewBoard, Transition
 
 ONWARDS = 1
 ONE_PUSH, TWO_PUSHES = "######\n#@$. #\n######\n", "######\n#@$ .#\n######\n"

@@ -3,12 +3,12 @@ import pygame
 import pytest
 
 from rulegym.envs.palette import ARC3_PALETTE
-from rulegym.eval.scoring.worldmodel.captions import captions
 from rulegym.eval.viewer.arc3.learner import Learner, Snapshot
 from rulegym.eval.viewer.arc3.looks import Look
 from rulegym.eval.viewer.arc3.panels import ModelPanel
 from rulegym.eval.viewer.pixel_canvas import PixelCanvas
 from rulegym.eval.viewer.text_canvas import TextCanvas
+from rulegym.eval.worldmodel.captions import captions
 from rulegym.worldmodel import SymbolicWorldModel, Theory
 
 THEORY = Theory.parse("""

@@ -22,11 +22,11 @@ from .....envs.gridworlds import GridWorld, World
 from .....envs.referential import load_source
 from .....envs.referential.vector import SpeakerVectorEnv
 from .....envs.wrappers.actions import ActionMenu, MenuActions
-from ....scoring.players.playing import play
-from ....scoring.referential.evaluation import score_pair, split_rng
-from ....scoring.referential.interactions import interact
-from ....scoring.worlds import open_with_time_limit
-from ...runs import Run
+from ....players.playing import play
+from ....referential.evaluation import score_pair, split_rng
+from ....referential.interactions import interact
+from ....runs import Run
+from ....worlds.settings import open_with_time_limit
 from .episodes import EpisodeLog, row_of
 from .settings import Sb3Settings
 

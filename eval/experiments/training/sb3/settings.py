@@ -9,7 +9,7 @@ from .....agents.settings import Settings
 from .....envs.errors import InputError
 from .....envs.referential.episodes import MESSAGE_LENGTH, VOCABULARY
 from .....envs.wrappers.actions import SLOTS
-from ....scoring.stalls import STEP_SECONDS, StepSeconds
+from ....worlds.stalls import STEP_SECONDS, StepSeconds
 
 GAME_SETTINGS = "game", "games_dir", "slots"
 WORLD_SETTINGS = "env", "env_kwargs", "wrapper", "step_seconds"

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ...jobs import progress_bar
-from ...runs import Run
-from ...tables import format_value, say
+from ....runs import Run
+from ....runs.jobs import progress_bar
+from ....runs.tables import format_value, say
 from .settings import Sb3Settings
 
 if TYPE_CHECKING:

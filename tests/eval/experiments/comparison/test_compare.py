@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from made_runs import make_run
 
-from rulegym.eval.experiments.results import write_results
+from rulegym.eval.runs.results import write_results
 
 
 def games(*scores):

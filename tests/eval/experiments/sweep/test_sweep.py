@@ -12,10 +12,10 @@ import pytest
 from distributed import Client
 
 from rulegym.envs.errors import InputError
-from rulegym.eval.experiments.runs import Run, start_run
 from rulegym.eval.experiments.sweep.commands import settings_for
 from rulegym.eval.experiments.sweep.plan import Plan, Point
 from rulegym.eval.experiments.sweep.sweep import SweepSettings, sweep
+from rulegym.eval.runs import Run, start_run
 
 AGENTS = """
 import os, time

@@ -8,8 +8,8 @@ import pytest
 
 from rulegym.agents import load_pair
 from rulegym.agents.neural.trainer import Trainer
-from rulegym.eval.experiments.runs import Run
 from rulegym.eval.experiments.sweep.plan import read_plan
+from rulegym.eval.runs import Run
 
 TRAIN = ("train", "referential")
 SWEEPS = Path(__file__).parents[4] / "sweeps"

@@ -10,7 +10,7 @@ from rulegym.agents.sb3 import training
 from rulegym.agents.sb3.blueprints import PlayerBlueprint
 from rulegym.agents.sb3.saved import load_policy, save_policy
 from rulegym.envs.wrappers import ActionMenu
-from rulegym.eval.experiments.runs import Run
+from rulegym.eval.runs import Run
 
 GAME = '''
 from arcengine import ARCBaseGame, Camera, Level

@@ -8,7 +8,7 @@ import pytest
 
 from rulegym.agents.sb3 import training
 from rulegym.agents.sb3.saved import load_policy
-from rulegym.eval.experiments.runs import Run
+from rulegym.eval.runs import Run
 
 SIGNS = "sb3_worlds:Signs-v0"
 

@@ -1,0 +1,125 @@
+"""A player on a set of games, locally or through the online API."""
+
+from statistics import fmean
+from typing import Any
+
+from ...envs.arc3.catalog import Game
+from ...envs.arc3.environment import ArcAgi3Env
+from ...envs.errors import InputError
+from ...envs.storage import safe_name, write_text
+from ..runs import Run
+from ..runs.jobs import Job, Outcome, run_jobs
+from ..runs.parts import Parts
+from .keeping import PROGRESS
+from .rows import play_game, play_local
+from .settings import AgentSettings
+
+UNLOGGED = ("laws", "skipped", "episode_")
+"""The keys of a row that begin with one of these are too long for the log."""
+
+
+def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> dict[str, Any]:
+    """Play each game once with a new player. Games whose rows the run holds are not repeated."""
+    settings.player()
+    parts = Parts(run.folder / "games", "game-result")
+    if settings.online:
+        return _evaluate_online(settings, run, parts)
+    games = settings.chosen()
+    jobs = [Job(game.id, play_local, (game, settings, run.folder)) for game in games]
+    rated = {g.id for g in games if isinstance(g, Game) and (g.baseline or g.has_solver)}
+    names = [game.id for game in games]
+    rows = parts.saved(names)
+    for outcome in parts.complete(jobs, 1 if settings.env else workers, "Playing"):
+        rows[outcome.name] = _note(outcome, run, outcome.name in rated)
+    results = _results(names, rows, settings)
+    if not results["failures"]:
+        (run.folder / PROGRESS).unlink(missing_ok=True)
+    if settings.head_start is None:
+        return results
+    note = (
+        f"The player started from what is in {settings.head_start}. This is no competition result."
+    )
+    return results | {"given_theory": True, "notes": [note]}
+
+
+def _evaluate_online(settings: AgentSettings, run: Run, parts: Parts) -> dict[str, Any]:
+    """A stop closes the scorecard, so a run that goes on plays its other games on a new one."""
+    from ...envs.arc3.online import Scorecard
+
+    card, played = Scorecard(), {}
+    try:
+        with card:
+            asked = settings.games or card.games()
+            envs = {
+                e.game_id: e for e in (ArcAgi3Env(n, animation=True, online=card) for n in asked)
+            }
+            earlier = parts.saved(list(envs))
+            jobs = [
+                Job(n, play_game, (env, settings, run.folder))
+                for n, env in envs.items()
+                if n not in earlier
+            ]
+            # One process, because the scorecard's cookies and its rate limit are shared.
+            for outcome in run_jobs(jobs, 1, "Playing"):
+                played[outcome.name] = _note(outcome, run, rated=True) | {"scorecard": card.id}
+    finally:
+        # The server keeps the human figures to itself, and is the judge.
+        for game in card.close().get("environments", ()) if played else ():
+            if (row := played.get(game["id"])) and "refused" not in row:
+                row["score"] = game["score"]
+                if "error" not in row:
+                    parts.save(game["id"], row)
+    cards = sorted({row["scorecard"] for row in earlier.values()})
+    scorecard = {"id": card.id, "score": card.close().get("score"), "earlier": cards}
+    return _results(list(envs), earlier | played, settings) | {"scorecard": scorecard}
+
+
+def _note(outcome: Outcome, run: Run, rated: bool) -> dict[str, Any]:
+    """Log a game's row. A rated game that could not be played scores 0, as in the competition."""
+    unplayed = {"levels": 0, "score": 0.0 if rated else None, "actions": 0, "error": outcome.error}
+    row = outcome.result or unplayed
+    if details := row.pop("details", outcome.details):
+        name = safe_name(outcome.name.replace(":", "-"))
+        write_text(run.folder / "errors" / f"{name}.txt", details)
+    if "refused" not in row:
+        run.log(
+            {"game": outcome.name} | {key: row[key] for key in row if not key.startswith(UNLOGGED)}
+        )
+    return row
+
+
+def _results(
+    names: list[str], rows: dict[str, dict[str, Any]], settings: AgentSettings
+) -> dict[str, Any]:
+    games = {name: rows[name] for name in names}
+    failures = {name: row.pop("error") for name, row in games.items() if "error" in row}
+    if failures and all("refused" in row for row in games.values()):
+        raise InputError("\n".join(f"{name}: {error}" for name, error in failures.items()))
+    return {
+        "summary": _summarise(list(games.values()), settings),
+        "games": games,
+        "failures": failures,
+    }
+
+
+def _summarise(rows: list[dict[str, Any]], settings: AgentSettings) -> dict[str, Any]:
+    in_world = settings.env is not None
+    scores = [row["score"] for row in rows if row["score"] is not None]
+    if any("refused" in row for row in rows):
+        scores = []  # A mean over the games that a player picks would flatter it.
+    keys = ("episodes", "wins", "reward", "levels") if in_world else ("levels", "win_levels")
+    keys += ("skipped_levels",) if settings.levels else ()
+    totals = {key: sum(row.get(key, 0) for row in rows) for key in (*keys, "actions")}
+    returns = [reward for row in rows for reward in row.get("episode_rewards", ())]
+    lead = {"mean_return": fmean(returns) if returns else None} if in_world else {}
+    thinking = sum(row.get("ms_per_action", 0) * row["actions"] for row in rows)
+    won = {"games_won": sum(row["levels"] == row.get("win_levels") for row in rows)}
+    return (
+        lead
+        | totals
+        | {
+            "score": fmean(scores) if scores else None,
+            **({} if in_world else won),
+            "ms_per_action": thinking / max(totals["actions"], 1),
+        }
+    )

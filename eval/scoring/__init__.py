@@ -1,1 +1,0 @@
-"""Score a player, a world model, or a speaker with an executor."""

@@ -1,0 +1,118 @@
+"""The scores of one predicted frame, the quartiles of a curve, and the cost of a change in bits."""
+
+from collections.abc import Callable, Iterable, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...envs.arc3.actions import SIDE
+from ...envs.arc3.perception import Change, changes
+from ...envs.arc3.steps import COLOURS
+from ...envs.gridworlds.spaces import Grid, differing
+from .lives import Transition
+
+CHANGE_BITS = 12
+BIN_BITS = 4
+RIM = 3
+"""The outer pixels of an ARC-AGI-3 frame, where budget bars lie, are no part of its board."""
+
+
+class View(NamedTuple):
+    """How the metrics see one kind of game."""
+
+    changes: Callable[[Any, Any], frozenset[Change]]
+    rim: int
+
+
+def cell_changes(before: Grid, after: Grid) -> frozenset[Change]:
+    """A grid world's changes: each cell that differs, with its new value."""
+    places = np.flatnonzero(differing(before, after))
+    cells = after.reshape(after.shape[0] * after.shape[1], -1)[places].tolist()
+    return frozenset(
+        Change(int(n), "cell", tuple(cell)) for n, cell in zip(places, cells, strict=True)
+    )
+
+
+ARC, CELLS = View(changes, RIM), View(cell_changes, 0)
+
+
+def view_of(transition: Transition) -> View:
+    return CELLS if isinstance(transition.action, int) else ARC
+
+
+def change_f1(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
+    """F1 of the changes that the view sees, or None if none truly happened."""
+    if not (true := view.changes(before, truth)):
+        return None
+    predicted = view.changes(before, guess)
+    return 2 * len(true & predicted) / (len(true) + len(predicted))
+
+
+def pixel_f1(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
+    """F1 of the pixels that differ from `before`, or None if none truly do."""
+    true, predicted = differing(truth, before), differing(guess, before)
+    if not true.any():
+        return None
+    return float(2 * (true & ~differing(guess, truth)).sum() / (true.sum() + predicted.sum()))
+
+
+def exact_frame(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float:
+    return float(np.array_equal(truth, guess))
+
+
+def exact_change(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
+    """Whether the whole board is right, or None if it did not change."""
+    return None if _same_board(before, truth, view) else float(_same_board(truth, guess, view))
+
+
+def exact_still(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
+    """Whether the whole board is right, or None if it changed."""
+    return float(_same_board(truth, guess, view)) if _same_board(before, truth, view) else None
+
+
+def _same_board(one: Grid, other: Grid, view: View) -> bool:
+    rim = view.rim if one.shape == (SIDE, SIDE) else 0
+    board = np.s_[rim : -rim or None, rim : -rim or None]
+    return np.array_equal(one[board], other[board])
+
+
+METRICS: dict[str, Callable[[Grid, Grid, Grid, View], float | None]] = {
+    "exact_changes": exact_change,
+    "change_f1": change_f1,
+    "exact_stills": exact_still,
+    "pixel_f1": pixel_f1,
+    "exact_frames": exact_frame,
+}
+"""Each has a curve, a mean and quartiles in the results."""
+
+
+def ending_f1(endings: Sequence[tuple[int, int]], ending: int) -> float | None:
+    """F1 for one ending over (true, predicted) pairs, or None if it is in none of them."""
+    if not (named := sum(pair.count(ending) for pair in endings)):
+        return None
+    return 2 * endings.count((ending, ending)) / named
+
+
+def mean(values: Iterable[float | None]) -> float | None:
+    """The mean of the values that are present, if any are."""
+    present = [value for value in values if value is not None]
+    return fmean(present) if present else None
+
+
+def part_means(curve: Sequence[float | None], parts: int = 4) -> list[float | None]:
+    """The means of a curve's n points in equal parts. The last holds ⌈n / parts⌉ of them."""
+    backwards = [value for value in reversed(curve) if value is not None]
+    return [mean(part.tolist()) for part in reversed(np.array_split(backwards, parts))]
+
+
+def number_bits(value: int) -> int:
+    """2·⌊log2(|value| + 1)⌋ + 2."""
+    return 2 * (abs(value) + 1).bit_length()
+
+
+def literal_bits(change: Change) -> int:
+    """The cost of listing a change with no law to explain it."""
+    histogram = change.value[-COLOURS:] if change.axis in ("recolor", "spawn") else ()
+    numbers = sum(number_bits(value) for value in change.value if value)
+    return CHANGE_BITS + numbers + BIN_BITS * sum(map(bool, histogram))
