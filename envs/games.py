@@ -22,7 +22,7 @@ type AnyGame = ArcAgi3Env | GridWorld
 type AnyStep = Step | GridStep
 
 
-class _FirstLine(BaseModel):
+class _LineWithFormat(BaseModel):
     format: Any = None
 
 
@@ -30,7 +30,7 @@ def read_steps(path: str | Path) -> Iterator[AnyStep]:
     """Stream a recording of either kind of game."""
     path = Path(path).expanduser()
     with warnings.catch_warnings(action="ignore", category=CutShortWarning):
-        _, first = next(parsed_lines(path, _FirstLine), (0, _FirstLine()))
+        _, first = next(parsed_lines(path, _LineWithFormat), (0, _LineWithFormat()))
     yield from read_grid_recording(path) if first.format == FORMAT else read_recording(path)
 
 

@@ -13,7 +13,7 @@ from .errors import InputError, check_render_mode
 from .loading import load
 from .options import known_options
 from .palette import CELL_PALETTE
-from .window import Window
+from .window import RenderWindow
 
 PICTURE_SIDE = 512
 TILE_COLOURS, BODY_COLOURS = (5, 11, 10, 14), (5, 9, 2, 12, 8)
@@ -74,7 +74,7 @@ class GeneratedEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
         ).frozen()
         self._state: Any = None
         self._steps = 0
-        self._window = Window(f"World {world}", self.metadata["render_fps"])
+        self._window = RenderWindow(f"World {world}", self.metadata["render_fps"])
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

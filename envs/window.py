@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class Window:
+class RenderWindow:
     """A window that opens at its first picture, in that size, and pickles as a closed one."""
 
     def __init__(self, title: str, fps: int) -> None:
@@ -16,7 +16,7 @@ class Window:
         self._dismissed = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Window, (self._title, self._fps)
+        return RenderWindow, (self._title, self._fps)
 
     def show(self, picture: NDArray[np.uint8]) -> None:
         """Show (height, width, 3) pixels for a frame's time, unless the user has closed it."""

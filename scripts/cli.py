@@ -52,7 +52,7 @@ class PlainHelp:
         return parameters
 
 
-class Command(PlainHelp, TyperCommand):
+class PlainCommand(PlainHelp, TyperCommand):
     pass
 
 
@@ -76,7 +76,7 @@ class LazyGroup(PlainHelp, TyperGroup):
         module = (self._prefix() + cmd_name).replace(" ", "_")
         command = typer.Typer(add_completion=False)
         work = importlib.import_module(f".commands.{module}", __package__).main
-        command.command(cmd_name, cls=Command)(supervised(work))
+        command.command(cmd_name, cls=PlainCommand)(supervised(work))
         return typer.main.get_command(command)
 
 

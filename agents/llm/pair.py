@@ -23,7 +23,7 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class Recipe:
+class AdapterRecipe:
     """All that it takes to rebuild a pair around its adapters."""
 
     model: str
@@ -35,13 +35,13 @@ class Recipe:
     bf16: bool
 
 
-_RECIPES = TypeAdapter(Recipe)
+_RECIPES = TypeAdapter(AdapterRecipe)
 
 
 class LanguagePair:
     """Each seat loads a copy of the model, so that they share no parameter."""
 
-    def __init__(self, recipe: Recipe, device: str = "cpu", seed: int = 0) -> None:
+    def __init__(self, recipe: AdapterRecipe, device: str = "cpu", seed: int = 0) -> None:
         if recipe.bf16:
             require_bf16(device)
         self.recipe, tokens = recipe, recipe.tokens
@@ -90,7 +90,7 @@ def load_pair(folder: str | Path) -> LanguagePair:
     return pair
 
 
-def read_adapters(path: Path) -> tuple[Recipe, dict[str, Tensor]]:
+def read_adapters(path: Path) -> tuple[AdapterRecipe, dict[str, Tensor]]:
     try:
         with safe_open(path, "pt") as file:
             metadata = file.metadata() or {}

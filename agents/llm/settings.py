@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 
 from ...envs.referential.episodes import DEMONSTRATIONS, MESSAGE_LENGTH, VOCABULARY
 from ..neural.recipe import Optimiser, Order, Reward, Shown
-from ..settings import Settings
+from ..settings import StrictSettings
 
 DEFAULT_MODEL = "Qwen/Qwen2.5-0.5B-Instruct"
 
@@ -17,7 +17,7 @@ class LanguageOptimiser(Optimiser):
     warmup: int = Field(default=100, ge=0)
 
 
-class LanguageSettings(Settings):
+class LanguageSettings(StrictSettings):
     """The settings of `rulegym train llm`, which the manual's page on language models explains."""
 
     model: str = DEFAULT_MODEL

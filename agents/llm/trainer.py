@@ -11,11 +11,11 @@ from ...envs.referential import Episodes, Source
 from ..neural.channels import policy_loss, sampled, variety_loss
 from ..neural.hardware import Hardware
 from ..neural.objectives import Measures
-from ..neural.optimisers import Learner, descend, learner_states, restore_learners
+from ..neural.optimisers import Updater, descend, learner_states, restore_learners
 from ..neural.training import BaseTrainer, Remainder, schedule
 from ..pairs.loading import ADAPTERS
 from .adapted import load_tokenizer
-from .pair import LanguagePair, Recipe, read_adapters
+from .pair import AdapterRecipe, LanguagePair, read_adapters
 from .seats import UNSCORED
 from .settings import LanguageSettings
 from .text import Tokens
@@ -28,7 +28,7 @@ class LanguageTrainer(BaseTrainer):
 
     def __init__(self, settings: LanguageSettings, source: Source, hardware: Hardware) -> None:
         self.settings, self.source, self.device = settings, source, hardware.device
-        recipe = Recipe(
+        recipe = AdapterRecipe(
             model=settings.model,
             rank=settings.rank,
             alpha=settings.alpha,
@@ -39,8 +39,8 @@ class LanguageTrainer(BaseTrainer):
         )
         self._pair = LanguagePair(recipe, self.device, settings.seed)
         self.learners = [
-            Learner(self.pair.speaker.model, settings.optimiser, settings.reward.speaker_rate),
-            Learner(self.pair.executor.model, settings.optimiser),
+            Updater(self.pair.speaker.model, settings.optimiser, settings.reward.speaker_rate),
+            Updater(self.pair.executor.model, settings.optimiser),
         ]
         self.total, self.checkpoint_every = settings.steps, settings.checkpoint_every
 

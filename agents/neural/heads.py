@@ -12,7 +12,7 @@ from ...envs.errors import InputError
 from ...envs.referential.episodes import END
 from ...envs.referential.grids import COLOURS
 from .interfaces import PHRASE, Choose, Dimensions, Head, Perception
-from .layers import Table, binary_digits, learned, normalise, one_hot, residuals
+from .layers import EdgeLinear, binary_digits, learned, normalise, one_hot, residuals
 from .recipe import Networks
 
 EVERY_POSITION = slice(None)
@@ -32,9 +32,9 @@ class RecurrentHead(Head):
         self.length = dimensions.length
         self.first_state = nn.Linear(perception.width, width)
         self.start = learned(1, width, std=1.0)
-        self.embed = Table(dimensions.symbol_width, width, std=1.0)
+        self.embed = EdgeLinear(dimensions.symbol_width, width, std=1.0)
         self.cell = nn.GRUCell(width, width)
-        self.read_out = Table(width, dimensions.symbol_width, std=width**-0.5)
+        self.read_out = EdgeLinear(width, dimensions.symbol_width, std=width**-0.5)
 
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
         state = self.first_state(context).tanh()
@@ -82,9 +82,9 @@ class WordHead(Head):
         width, symbols = networks.width, dimensions.symbol_width
         seen = perception if isinstance(perception, int) else perception.width
         self.first_state = nn.Linear(seen, width)
-        self.embed = Table(symbols, width, std=0.3)
+        self.embed = EdgeLinear(symbols, width, std=0.3)
         self.think = residuals(width, 1)
-        self.read_out = Table(width, symbols, std=0.3 * width**-0.5)
+        self.read_out = EdgeLinear(width, symbols, std=0.3 * width**-0.5)
         words = min(networks.words or dimensions.length, dimensions.length)
         leaning = torch.full((words, 1), math.log(symbols))
         leaning[0] = -SILENCE
@@ -126,11 +126,11 @@ class PhraseHead(Head):
         words = replace(dimensions, length=math.ceil(self.length / PHRASE))
         self.words = WordHead(networks, words, self.rule_width)
         self.ask = nn.Linear(networks.width, width)
-        self.meanings = Table(self.symbols, width, std=0.3)
+        self.meanings = EdgeLinear(self.symbols, width, std=0.3)
         self.after = nn.Linear(width, width)
         self.roles = learned(2, PHRASE - 1, width, std=0.5)
         self.think = residuals(width, 1)
-        self.point = Table(width, 1, std=0.3 * width**-0.5)
+        self.point = EdgeLinear(width, 1, std=0.3 * width**-0.5)
 
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
         colours = context[:, self.rule_width :].unflatten(1, (COLOURS, -1))
@@ -154,7 +154,9 @@ class PlainHead(Head):
         width = networks.width
         self.length = dimensions.length
         self.think = nn.Sequential(nn.Linear(perception.width, width), residuals(width, 2))
-        self.read_out = Table(width, self.length * dimensions.symbol_width, std=0.3 * width**-0.5)
+        self.read_out = EdgeLinear(
+            width, self.length * dimensions.symbol_width, std=0.3 * width**-0.5
+        )
 
     def logits(self, context: Tensor) -> Tensor:
         """(episodes, length * symbol_width)"""
@@ -228,7 +230,7 @@ class NoHead(Head):
 
 
 def _read_out(width: int, outputs: int) -> tuple[nn.Module, nn.Module]:
-    layers = nn.Sequential(residuals(width, 1), Table(width, outputs, std=width**-0.5))
+    layers = nn.Sequential(residuals(width, 1), EdgeLinear(width, outputs, std=width**-0.5))
     return layers, _standardise(outputs)
 
 

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from ...envs.referential.grids import LARGEST_SIDE
 from .layers import one_hot
-from .messages import Ending, ended, padded
+from .messages import EndBias, ended, padded
 
 PHRASE = 3
 """A word that takes arguments is followed by two symbols, which stand for colours."""
@@ -83,7 +83,7 @@ class SpeakerNetwork(nn.Module):
         head: Head,
         length: int,
         channel: nn.Module | None = None,
-        ending: Ending | None = None,
+        ending: EndBias | None = None,
         continuous: bool = False,
     ) -> None:
         super().__init__()

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-class Table(nn.Linear):
+class EdgeLinear(nn.Linear):
     """A linear map at a network's edge, an embedding or a read-out, which Muon leaves to Adam."""
 
     def __init__(self, inputs: int, outputs: int, std: float) -> None:

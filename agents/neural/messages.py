@@ -15,7 +15,7 @@ ENDING_GAIN = 5.0
 """Lets the bias outgrow a head's logits within the few hundred steps of a short run."""
 
 
-class Ending(nn.Module):
+class EndBias(nn.Module):
     """A learned bias towards `END` at each position, which a standardised head could not have."""
 
     def __init__(self, length: int) -> None:

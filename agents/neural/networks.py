@@ -24,7 +24,7 @@ from .heads import (
     WordHead,
 )
 from .interfaces import Dimensions, ExecutorNetwork, SpeakerNetwork
-from .messages import Ending
+from .messages import EndBias
 from .own import OwnChannel, OwnExecutor, OwnPerception
 from .recipe import CHANNEL_NAMES
 from .settings import TrainingSettings
@@ -75,7 +75,7 @@ def build_speaker(blueprint: Blueprint) -> SpeakerNetwork:
     else:
         perception = OwnPerception(blueprint.speaker, dimensions)
     head = HEADS[networks.head](networks, dimensions, perception)
-    ending = Ending(dimensions.length) if blueprint.variable_length else None
+    ending = EndBias(dimensions.length) if blueprint.variable_length else None
     own = None if blueprint.channel in CHANNEL_NAMES else OwnChannel(blueprint.channel, dimensions)
     continuous = blueprint.channel == "continuous" if own is None else own.continuous
     return SpeakerNetwork(perception, head, dimensions.length, own, ending, continuous)

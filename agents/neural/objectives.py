@@ -27,7 +27,7 @@ _eager_variety_loss: Any = torch.compiler.disable(variety_loss)
 
 
 @dataclass(frozen=True)
-class Contrast:
+class ContrastObjective:
     """Two halves of a rule's pairs should look alike, and unlike those of other rules."""
 
     perception: Perception
@@ -47,19 +47,19 @@ class Questions(NamedTuple):
     def repeated(self, times: int) -> "Questions":
         return Questions(*(_repeated(each, times) for each in self))
 
-    def judge(self, answers: Tensor) -> "Outcome":
+    def judge(self, answers: Tensor) -> "ExecutorOutput":
         """Among distractors, the answer is the grid that the executor picks."""
         if not self.distractors.shape[1]:
-            return Outcome(
+            return ExecutorOutput(
                 self.queries, self.targets, answers, cross_entropy(answers, self.targets)
             )
         candidates = torch.cat([self.distractors, self.targets[:, None]], 1)
         choices = choose_among(answers, candidates)
         picked = candidates.take_along_dim(choices.argmax(1)[:, None, None, None], 1)[:, 0]
-        return Outcome(self.queries, self.targets, one_hot(picked, CLASSES), -choices[:, -1])
+        return ExecutorOutput(self.queries, self.targets, one_hot(picked, CLASSES), -choices[:, -1])
 
 
-class Outcome(NamedTuple):
+class ExecutorOutput(NamedTuple):
     """An executor's answer to each message, and its cross-entropy."""
 
     queries: Tensor
@@ -78,7 +78,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Game:
+class GameObjective:
     """The speaker speaks through a channel, and the executor is trained to give the target.
 
     With `reward`, each episode has a group of messages, and the speaker learns from their scores.
@@ -135,7 +135,7 @@ class Game:
             loss, measures = loss + variety, measures | code
         return {"loss": loss, **measures}
 
-    def _listen(self, message: Tensor, asked: Questions) -> tuple[Outcome, Tensor]:
+    def _listen(self, message: Tensor, asked: Questions) -> tuple[ExecutorOutput, Tensor]:
         """What comes of each message, and the loss that the executor is to learn from."""
         heard = self._deliver(self._without_gradient_by_words(message) if self.rivals else message)
         if self.reward is None or self.reward.teach == "all":
@@ -148,7 +148,7 @@ class Game:
             lesson = self._answer(heard[best], Questions(*(each[best] for each in asked)))
         return outcome, tolerant(lesson.losses, self.tolerance).mean()
 
-    def _answer(self, heard: Tensor, asked: Questions) -> Outcome:
+    def _answer(self, heard: Tensor, asked: Questions) -> ExecutorOutput:
         return asked.judge(self.executor(heard, asked.queries))
 
     @torch.no_grad()

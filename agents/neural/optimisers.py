@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from .hardware import Hardware
-from .layers import Table
+from .layers import EdgeLinear
 from .recipe import Optimiser
 from .weights import section
 
@@ -67,7 +67,7 @@ class Muon:
                     weight.sub_(update)
 
 
-class Learner:
+class Updater:
     """Updates one network. Each agent has its own, so not even a gradient's norm is shared."""
 
     def __init__(
@@ -124,7 +124,7 @@ class Learner:
                 self.adam.state[parameter] = {name: t.to(parameter.device) for name, t in moments}
 
 
-def descend(loss: Tensor, learners: Sequence[Learner]) -> None:
+def descend(loss: Tensor, learners: Sequence[Updater]) -> None:
     """Take one step of gradient descent."""
     if loss.requires_grad:  # A user's executor may have nothing to learn.
         loss.backward()
@@ -132,7 +132,7 @@ def descend(loss: Tensor, learners: Sequence[Learner]) -> None:
         learner.step()
 
 
-def learner_states(learners: Sequence[Learner]) -> dict[str, Tensor]:
+def learner_states(learners: Sequence[Updater]) -> dict[str, Tensor]:
     """What a checkpoint holds of the optimisers."""
     return {
         f"learner{number}.{name}": tensor
@@ -141,7 +141,7 @@ def learner_states(learners: Sequence[Learner]) -> dict[str, Tensor]:
     }
 
 
-def restore_learners(learners: Sequence[Learner], checkpoint: dict[str, Tensor]) -> None:
+def restore_learners(learners: Sequence[Updater], checkpoint: dict[str, Tensor]) -> None:
     for number, learner in enumerate(learners):
         learner.restore(section(checkpoint, f"learner{number}"))
 
@@ -156,7 +156,7 @@ def rate_share(settings: Optimiser, step: int, progress: float, stage_progress: 
 
 def _hidden_matrices(network: nn.Module) -> Iterator[Tensor]:
     for module in network.modules():
-        if isinstance(module, nn.Linear | nn.Conv2d) and not isinstance(module, Table):
+        if isinstance(module, nn.Linear | nn.Conv2d) and not isinstance(module, EdgeLinear):
             yield module.weight
 
 

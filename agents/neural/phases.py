@@ -9,7 +9,7 @@ from torch import nn
 
 from ...envs.referential import Source, Stage
 from .interfaces import ExecutorNetwork
-from .objectives import Contrast, Game, Objective
+from .objectives import ContrastObjective, GameObjective, Objective
 from .population import Population
 from .settings import TrainingSettings
 
@@ -40,13 +40,13 @@ def plan_phases(settings: TrainingSettings, source: Source, population: Populati
     order = source.stages(settings.order)
     channel, frozen = settings.channel, settings.frozen_perception
     contrast = settings.contrast > 0 and not frozen
-    play = partial(Game, noise=settings.noise, tolerance=settings.tolerance)
+    play = partial(GameObjective, noise=settings.noise, tolerance=settings.tolerance)
     pretraining = partial(Phase, "pretraining", settings.pretraining_steps)
     phases = []
     if settings.pretrains_by_contrast:
         eyes = [speaker.perception for speaker in speakers]
         seen = joint if frozen else _only(order, 1)
-        phases.append(pretraining(seen, [*map(Contrast, eyes)], dict.fromkeys(eyes, 1)))
+        phases.append(pretraining(seen, [*map(ContrastObjective, eyes)], dict.fromkeys(eyes, 1)))
     if settings.perception == "predictive":
         bottleneck = "gumbel" if channel == "reward" else channel
         alone = [play(*own, bottleneck, contrast=contrast) for own in selves]
@@ -73,14 +73,16 @@ def plan_phases(settings: TrainingSettings, source: Source, population: Populati
         learning = trained | _paces(executors, SETTLED)
     phases.append(Phase("game", settings.steps, stages, games, learning, messages))
     if settings.drafts > 1:
-        overheard = [Game(*own, "most probable", tolerance=settings.tolerance) for own in selves]
+        overheard = [
+            GameObjective(*own, "most probable", tolerance=settings.tolerance) for own in selves
+        ]
         phases.append(
             Phase("rehearsal", settings.rehearsal_steps, order, overheard, _paces(decoders))
         )
     return [phase for phase in phases if phase.steps]
 
 
-def _naming(game: Game, settings: TrainingSettings) -> Game:
+def _naming(game: GameObjective, settings: TrainingSettings) -> GameObjective:
     """In the first lesson words get their meanings, so the executor learns from every message."""
     reward = game.reward and game.reward.model_copy(update={"teach": "all"})
     terms = {

@@ -8,7 +8,7 @@ from ...envs.errors import unknown_name
 from ...envs.referential.distractors import MOST_DISTRACTORS
 from ...envs.referential.episodes import MESSAGE_LENGTH, MOST_DEMONSTRATIONS, VOCABULARY
 from ...envs.referential.sources import DEFAULT_LIBRARY
-from ..settings import Settings
+from ..settings import StrictSettings
 
 DEFAULT_PRESET = "quick"
 DEFAULT_CHANNEL = "gumbel"
@@ -35,7 +35,7 @@ Drafts = Annotated[int, Field(ge=1, le=4096)]
 Shown = Annotated[int, Field(ge=1, le=MOST_DEMONSTRATIONS)]
 
 
-class Networks(Settings):
+class Networks(StrictSettings):
     """The architecture of a pair. The defaults are the paper's."""
 
     design: Literal["paper", "compact", "pointer", "stepwise", "general"] = "paper"
@@ -52,7 +52,7 @@ class Networks(Settings):
     gain: float = Field(default=3.0, gt=0)
 
 
-class Optimiser(Settings):
+class Optimiser(StrictSettings):
     """The defaults are the paper's."""
 
     name: Literal["adamw", "muon"] = "adamw"
@@ -63,7 +63,7 @@ class Optimiser(Settings):
     clip: float = Field(default=1.0, gt=0)
 
 
-class Reward(Settings):
+class Reward(StrictSettings):
     """How the speaker learns in the reward channel. The defaults are the paper's."""
 
     measure: Literal["cells", "changed-cells", "likelihood"] = "cells"
@@ -78,7 +78,7 @@ class Reward(Settings):
     exploration: Weight = 0.0
 
 
-class Gumbel(Settings):
+class Gumbel(StrictSettings):
     """How the speaker learns in the Gumbel channel. The defaults are the paper's."""
 
     entropy_floor: Weight = 0.0
@@ -87,7 +87,7 @@ class Gumbel(Settings):
     final_temperature: Temperature | None = None
 
 
-class Recipe(Settings):
+class Recipe(StrictSettings):
     """The manual's page on training explains each setting."""
 
     preset: str = DEFAULT_PRESET

@@ -8,13 +8,13 @@ from torch._dynamo.exc import TorchDynamoException
 from .batches import Batch
 from .hardware import Hardware, compiler_error
 from .objectives import Measures, Objective
-from .optimisers import Learner, descend
+from .optimisers import Updater, descend
 
 STEPS_BEFORE_CAPTURE = 3
 
 
 def stepper(
-    objective: Objective, learners: Sequence[Learner], hardware: Hardware
+    objective: Objective, learners: Sequence[Updater], hardware: Hardware
 ) -> Callable[[Batch], Measures]:
     """A function that takes one optimiser step on a batch in the CPU's memory."""
     if hardware.compiled:

@@ -15,7 +15,7 @@ from .batches import draw_batch
 from .checkpoints import CHECKPOINT, PAIR, fill, load_pair
 from .hardware import Hardware
 from .networks import seeded
-from .optimisers import Learner, learner_states, restore_learners
+from .optimisers import Updater, learner_states, restore_learners
 from .pair import NeuralPair
 from .phases import Phase, plan_phases
 from .population import Population
@@ -47,7 +47,7 @@ class Trainer(BaseTrainer):
         self.phases = plan_phases(settings, source, self.networks)
         self.total = sum(phase.steps for phase in self.phases)
         self.checkpoint_every = settings.checkpoint_every
-        self._learners: list[Learner] = []
+        self._learners: list[Updater] = []
         self._restored: dict[str, Tensor] = {}
         self.can_rehearse = False
 
@@ -125,12 +125,12 @@ class Trainer(BaseTrainer):
                 if weights.intersection(learner.parameters):
                     learner.forget()
 
-    def _begin(self, phase: Phase, resumed: bool) -> list[Learner]:
+    def _begin(self, phase: Phase, resumed: bool) -> list[Updater]:
         self.networks.learn_only(list(phase.trained))
         for speaker in self.networks.speakers:
             speaker.words = phase.words
         self._learners = [
-            Learner(network, self.settings.optimiser, scale, self.hardware)
+            Updater(network, self.settings.optimiser, scale, self.hardware)
             for network, scale in phase.trained.items()
             if any(weight.requires_grad for weight in network.parameters())
         ]

@@ -14,7 +14,7 @@ from ...envs.errors import InputError
 from ...envs.referential import Stage, stage_at
 from ..pairs import Pair
 from .objectives import Measures
-from .optimisers import Learner, rate_share
+from .optimisers import Updater, rate_share
 
 
 class DivergedError(InputError):
@@ -39,7 +39,7 @@ class Remainder(NamedTuple):
 
 
 def schedule(
-    learners: Sequence[Learner], stages: Sequence[Stage], steps: int, done: int = 0
+    learners: Sequence[Updater], stages: Sequence[Stage], steps: int, done: int = 0
 ) -> Iterator[tuple[int, Stage]]:
     """The number and stage of each step after the first `done`, with its learning rates set."""
     for number in range(done, steps):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ...envs.referential import Demonstration, Grid, Library
 from ...envs.referential.grids import COLOURS, as_grid
-from ...envs.referential.memory import Fit, Memory
+from ...envs.referential.memory import ProgramFit, ProgramMemory
 from ...envs.referential.operations.views import TURNS
 from .symbolic import LibrarySeat, from_digits, pad_pairs, to_digits
 
@@ -39,7 +39,7 @@ class MemoriserPair:
         self.speaker, self.executor = MemoriserSpeaker(library), MemoriserExecutor(library)
 
 
-def _number_of(fit: Fit, memory: Memory) -> int:
+def _number_of(fit: ProgramFit, memory: ProgramMemory) -> int:
     """A number from 1 up. The permutation is its Lehmer code, so a plain rule's number is small."""
     number = 0
     for colour in range(memory.colours, 0, -1):
@@ -48,11 +48,11 @@ def _number_of(fit: Fit, memory: Memory) -> int:
     return 1 + (number * len(TURNS) + fit.turn) * len(memory.programs) + fit.program
 
 
-def _fit_of(number: int, memory: Memory) -> Fit:
+def _fit_of(number: int, memory: ProgramMemory) -> ProgramFit:
     number, program = divmod(number - 1, len(memory.programs))
     number, turn = divmod(number, len(TURNS))
     unused, colours = list(range(1, memory.colours + 1)), [0]
     while unused:
         number, place = divmod(number, len(unused))
         colours.append(unused.pop(place))
-    return Fit(program, turn, (*colours, *range(len(colours), COLOURS)))
+    return ProgramFit(program, turn, (*colours, *range(len(colours), COLOURS)))

@@ -14,9 +14,9 @@ from ...envs.arc3.steps import COLOURS
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
 from ...envs.referential.grids import LARGEST_SIDE
 from ...envs.referential.seats import LARGEST_VOCABULARY, MOST_SYMBOLS
-from ...envs.referential.spaces import Layout
+from ...envs.referential.spaces import GameSpaces
 from ...envs.wrappers import ActionMenu
-from ..settings import Settings
+from ..settings import StrictSettings
 from .boards import BoardExtractor, PolicyCanvas
 from .extractors import EpisodeExtractor, FrameExtractor
 from .masked_dqn import MaskedDqn
@@ -25,7 +25,7 @@ ALGORITHMS: dict[str, Any] = {"ppo": PPO, "maskable-ppo": MaskablePPO, "dqn": DQ
 WIDEST = 1024
 
 
-class _Blueprint(Settings):
+class _Blueprint(StrictSettings):
     algorithm: Literal["ppo", "maskable-ppo", "dqn"]
     width: int = Field(ge=1, le=WIDEST)
 
@@ -89,7 +89,7 @@ class SpeakerBlueprint(_Blueprint):
     vocabulary: int = Field(ge=2, le=LARGEST_VOCABULARY)
 
     def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-        layout = Layout(self.canvas, self.demonstrations, self.length, self.vocabulary)
+        layout = GameSpaces(self.canvas, self.demonstrations, self.length, self.vocabulary)
         return layout.speaker_observations(), layout.messages()
 
 

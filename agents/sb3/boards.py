@@ -19,7 +19,7 @@ from torch import Tensor, nn
 
 from ...envs.errors import InputError
 from ...envs.gridworlds import GridStep, GridWorld
-from ..settings import Settings
+from ..settings import StrictSettings
 
 TABLE_ROWS = 1021, 1031
 """A category is looked up by its remainders in two tables. Both are prime, so no two share both."""
@@ -53,7 +53,7 @@ class LargerBoardError(InputError):
         return PolicyCanvas(**sizes)
 
 
-class PolicyCanvas(Settings):
+class PolicyCanvas(StrictSettings):
     """The largest board that a policy takes, with the world's numbers of channels and actions."""
 
     height: int = Field(ge=1)

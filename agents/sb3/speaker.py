@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...envs.errors import InputError
 from ...envs.referential.grids import Canvases, Demonstration, as_grid, pad
-from ...envs.referential.spaces import Layout
+from ...envs.referential.spaces import GameSpaces
 
 
 class PolicySpeaker:
@@ -23,7 +23,7 @@ class PolicySpeaker:
         grids, self.canvas, _ = policy.observation_space["demonstrations"].shape
         self.length = len(policy.action_space.nvec)
         self.vocabulary = int(policy.action_space.nvec[0])
-        self._layout = Layout(self.canvas, grids // 2, self.length, self.vocabulary)
+        self._layout = GameSpaces(self.canvas, grids // 2, self.length, self.vocabulary)
 
     def speak(self, demonstrations: Sequence[Demonstration]) -> list[int]:
         if not demonstrations:

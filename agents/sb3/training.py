@@ -43,7 +43,7 @@ REPLAY_BYTES = 2**30
 
 
 @dataclass(frozen=True)
-class Progress:
+class TrainingProgress:
     """`reward` and `length` are means over the episodes that ended since the last report."""
 
     step: int
@@ -58,8 +58,8 @@ def train_policy(
     steps: int,
     learning_rate: float,
     seed: int,
-    report: Callable[[Progress], None],
-    start: Progress | None = None,
+    report: Callable[[TrainingProgress], None],
+    start: TrainingProgress | None = None,
 ) -> BasePolicy:
     """Train up to at least `steps` steps. The learning rate falls linearly to a tenth.
 
@@ -107,7 +107,7 @@ def _options(blueprint: Blueprint) -> dict[str, Any]:
 
 
 class _Reporter(BaseCallback):
-    def __init__(self, report: Callable[[Progress], None], reported: int) -> None:
+    def __init__(self, report: Callable[[TrainingProgress], None], reported: int) -> None:
         super().__init__()
         self._report = report
         self._episodes: list[tuple[float, int]] = []
@@ -128,4 +128,4 @@ class _Reporter(BaseCallback):
     def _send(self) -> None:
         reward, length = np.mean(self._episodes, 0).tolist() if self._episodes else (None, None)
         self._episodes, self._reported = [], self.model.num_timesteps
-        self._report(Progress(self._reported, self.model.policy, reward, length))
+        self._report(TrainingProgress(self._reported, self.model.policy, reward, length))

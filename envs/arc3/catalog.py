@@ -17,7 +17,7 @@ from ..errors import InputError, unknown_name
 from ..loading import load
 from ..storage import files_below, read_json
 from . import games as bundled
-from .games.sokoban import Level, read_collection
+from .games.sokoban import SokobanLevel, read_collection
 
 type Folder = str | Path | None
 
@@ -27,7 +27,7 @@ class GameError(InputError):
 
 
 @dataclass(frozen=True)
-class Game:
+class ArcGame:
     """A game that has been found. None of its code runs until `load` is called."""
 
     id: str
@@ -39,7 +39,7 @@ class Game:
     downloaded: float = 0
     fault: str | None = None
     """Why the game's metadata could not be read, if it could not."""
-    levels: tuple[Level, ...] = field(default=(), repr=False)
+    levels: tuple[SokobanLevel, ...] = field(default=(), repr=False)
     """Sokoban levels, which `crates` plays in place of its own."""
     skipped: tuple[str, ...] = ()
     """The place of each Sokoban level that was left out, with the reason."""
@@ -53,7 +53,7 @@ class Game:
         """Whether a shortest solution of each level can be had, as for those that we generate."""
         return self.origin == "bundled" and not self.levels
 
-    def with_levels(self, path: Folder) -> "Game":
+    def with_levels(self, path: Folder) -> "ArcGame":
         """The game with the Sokoban levels of a file or a folder, if one is given."""
         if path is None:
             return self
@@ -96,17 +96,17 @@ def cache_folder() -> Path:
     return user_cache_path("rulegym") / "games"
 
 
-def bundled_games() -> list[Game]:
-    return [Game(name, "bundled", game) for name, game in bundled.BUNDLED.items()]
+def bundled_games() -> list[ArcGame]:
+    return [ArcGame(name, "bundled", game) for name, game in bundled.BUNDLED.items()]
 
 
-def scan(folder: Path) -> list[Game]:
+def scan(folder: Path) -> list[ArcGame]:
     """Every version of every game at any depth of a folder, by name and then oldest first."""
     found = (_read(file) for file in files_below(folder) if file.name == "metadata.json")
     return sorted(found, key=lambda game: (game.name, game.downloaded))
 
 
-def games_on_disk(games_dir: Folder = None) -> list[Game]:
+def games_on_disk(games_dir: Folder = None) -> list[ArcGame]:
     """The games in a folder, which must hold some, or else any in the user's cache."""
     if games_dir is None:
         return scan(cache_folder())
@@ -119,7 +119,7 @@ def games_on_disk(games_dir: Folder = None) -> list[Game]:
     return found
 
 
-def find_game(name: str | type[ARCBaseGame] | None = None, games_dir: Folder = None) -> Game:
+def find_game(name: str | type[ARCBaseGame] | None = None, games_dir: Folder = None) -> ArcGame:
     """The game with a name or full id, or a user's class, given as itself or as `module:Class`.
 
     A bare name means the newest download. Names are sought in `games_dir`, or else in the user's
@@ -128,9 +128,9 @@ def find_game(name: str | type[ARCBaseGame] | None = None, games_dir: Folder = N
     if name is None:
         return _default_game(games_dir)
     if not isinstance(name, str):
-        return Game(_game_class(name, repr(name)).__name__, "class", name)
+        return ArcGame(_game_class(name, repr(name)).__name__, "class", name)
     if ":" in name:
-        return Game(name, "class", _game_class(load(name), name))
+        return ArcGame(name, "class", _game_class(load(name), name))
     on_disk = games_on_disk(games_dir)
     candidates = bundled_games() + on_disk
     known = {game.name: game for game in candidates} | {game.id: game for game in candidates}
@@ -145,7 +145,7 @@ def find_game(name: str | type[ARCBaseGame] | None = None, games_dir: Folder = N
 
 def select_games(
     names: Iterable[str] = (), games_dir: Folder = None, levels: Folder = None
-) -> list[Game]:
+) -> list[ArcGame]:
     """The games named; with no names, the newest of each in `games_dir`, or else the bundled.
 
     `levels` are for `crates`, which need not be named then.
@@ -158,7 +158,7 @@ def select_games(
     return list({game.name: game for game in games_on_disk(games_dir)}.values())
 
 
-def _default_game(games_dir: Folder) -> Game:
+def _default_game(games_dir: Folder) -> ArcGame:
     if games_dir is None:
         return next(game for game in bundled_games() if game.id == bundled.DEFAULT_GAME)
     first, *others = select_games((), games_dir)
@@ -167,7 +167,7 @@ def _default_game(games_dir: Folder) -> Game:
     return first
 
 
-def _read(path: Path) -> Game:
+def _read(path: Path) -> ArcGame:
     """A game whose metadata is broken is still listed, so that it fails alone and by its name."""
     try:
         metadata = _Metadata.model_validate(read_json(path))
@@ -189,12 +189,12 @@ def _read(path: Path) -> Game:
         return _broken(path, f"{path.parent} has no {name}.py.", metadata.game_id)
     downloaded = metadata.date_downloaded.timestamp() if metadata.date_downloaded else 0
     baseline = tuple(metadata.baseline_actions or ())
-    return Game(metadata.game_id, "file", source.resolve(), files[source], baseline, downloaded)
+    return ArcGame(metadata.game_id, "file", source.resolve(), files[source], baseline, downloaded)
 
 
-def _broken(path: Path, fault: str, game_id: str | None = None) -> Game:
+def _broken(path: Path, fault: str, game_id: str | None = None) -> ArcGame:
     folder = path.resolve().parent
-    return Game(game_id or f"{folder.parent.name}-{folder.name}", "file", path, fault=fault)
+    return ArcGame(game_id or f"{folder.parent.name}-{folder.name}", "file", path, fault=fault)
 
 
 def _execute(path: Path) -> ModuleType:

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, check_render_mode
 from ..options import known_options
-from ..window import Window
+from ..window import RenderWindow
 from .actions import ACTION_COUNT, RESET, SIDE, Action, decode, mask_of
-from .catalog import Folder, Game, find_game
+from .catalog import ArcGame, Folder, find_game
 from .drawing import to_ansi, to_rgb
 from .games import Crates
 from .local import LocalSession
@@ -71,14 +71,14 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
 
     def __init__(
         self,
-        game: str | type[ARCBaseGame] | Game | None = None,
+        game: str | type[ARCBaseGame] | ArcGame | None = None,
         games_dir: Folder = None,
         level: int = 0,
         animation: bool = False,
         terminate_on_game_over: bool = False,
         online: "bool | Scorecard" = False,
         render_mode: str | None = None,
-        local_session: Callable[[Game], Session] = LocalSession,
+        local_session: Callable[[ArcGame], Session] = LocalSession,
         levels: Folder = None,
     ) -> None:
         check_render_mode(render_mode, self.metadata["render_modes"])
@@ -93,7 +93,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
                 raise InputError(
                     "Online play takes its levels from the server, and none from a file."
                 )
-            found = game if isinstance(game, Game) else find_game(game or Crates.name, games_dir)
+            found = game if isinstance(game, ArcGame) else find_game(game or Crates.name, games_dir)
             game = found.with_levels(levels)
         self._open_session = partial(_open_session, local_session, games_dir)
         self.session = self._own_session = self._open_session(game, online)
@@ -102,7 +102,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         self.render_filters: list[Callable[[Frame], Frame]] = []
         """What wrappers do to a frame, in order, so that it is rendered as they show it."""
         self._step: Step | None = None
-        self._window = Window(self.game_id, self.metadata["render_fps"])
+        self._window = RenderWindow(self.game_id, self.metadata["render_fps"])
 
     @property
     def game_id(self) -> str:
@@ -208,13 +208,13 @@ def _mask(available: tuple[int, ...]) -> NDArray[np.int8]:
 
 
 def _open_session(
-    local_session: Callable[[Game], Session],
+    local_session: Callable[[ArcGame], Session],
     games_dir: Folder,
-    game: str | type[ARCBaseGame] | Game | None,
+    game: str | type[ARCBaseGame] | ArcGame | None,
     online: "bool | Scorecard",
 ) -> Session:
     if not online:
-        return local_session(game if isinstance(game, Game) else find_game(game, games_dir))
+        return local_session(game if isinstance(game, ArcGame) else find_game(game, games_dir))
     if not isinstance(game, str) or games_dir is not None:
         raise InputError("Online play takes the name of a public game, and no folder of games.")
     from .online import OnlineSession

@@ -11,7 +11,7 @@ from arcengine import ARCBaseGame, FrameDataRaw
 
 from ..errors import InputError
 from .actions import RESET, Action, describe
-from .catalog import Game, GameError, fitting_baseline
+from .catalog import ArcGame, GameError, fitting_baseline
 from .engine import engine_input, step_of
 from .steps import Frame, Step
 
@@ -21,7 +21,7 @@ class LocalSession:
 
     scorecard = None
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: ArcGame) -> None:
         self.game = game
         self._class = game.load()
         self._engine: ARCBaseGame | None = None

@@ -79,7 +79,7 @@ def _only_replies(data: Any) -> Any:
     return {} if foreign else data
 
 
-class _Line(BaseModel):
+class _ToolkitLine(BaseModel):
     data: Annotated[_Reply, BeforeValidator(_only_replies)]
 
 
@@ -122,7 +122,7 @@ def read_recording(path: str | Path) -> Iterator[Step]:
     path = Path(path).expanduser()
     steps = last_line = 0
     acted = False
-    for last_line, line in parsed_lines(path, _Line):
+    for last_line, line in parsed_lines(path, _ToolkitLine):
         reply = line.data
         if reply.frame is None and reply.action_input is not None:
             raise line_fault(

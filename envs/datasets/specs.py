@@ -67,7 +67,7 @@ class _Source(BaseModel):
     online: bool = False
 
 
-class _FirstLine(BaseModel):
+class _LineWithSource(BaseModel):
     made_with: _Source | None = None
     data: dict[str, Any] = {}
 
@@ -75,7 +75,7 @@ class _FirstLine(BaseModel):
 def _env_spec(recording: Path) -> EnvSpec | None:
     """A recording of `rulegym record --env` names its world, and so do the settings of a run."""
     with warnings.catch_warnings(action="ignore", category=CutShortWarning):
-        _, line = next(parsed_lines(recording, _FirstLine), (0, _FirstLine()))
+        _, line = next(parsed_lines(recording, _LineWithSource), (0, _LineWithSource()))
     source = line.made_with or _run_settings(recording.resolve().parent.parent)
     if source and source.env:
         kwargs = source.model_dump(include={"env", "env_kwargs", "wrapper"})

@@ -27,7 +27,7 @@ class _World(BaseModel):
     dtype: Literal["uint8", "uint16", "uint32", "uint64", "int8", "int16", "int32", "int64"]
 
 
-class _Line(BaseModel):
+class _GridLine(BaseModel):
     version: int = VERSION
     world: _World | None = None
     action: int | None = None
@@ -65,7 +65,7 @@ def line_of(step: GridStep, before: GridStep | None = None) -> dict[str, Any]:
 def read_grid_recording(path: Path) -> Iterator[GridStep]:
     """Stream a recording's steps. Faults and files that are cut short are as in ARC-AGI-3's."""
     step, judge = None, Judge()
-    for number, line in parsed_lines(path, _Line):
+    for number, line in parsed_lines(path, _GridLine):
         if line.world:
             judge = Judge()
         try:
@@ -79,7 +79,7 @@ def read_grid_recording(path: Path) -> Iterator[GridStep]:
         raise line_fault(path, 1, "the file ends with no grids")
 
 
-def _next_step(line: _Line, before: GridStep | None, judge: Judge) -> GridStep:
+def _next_step(line: _GridLine, before: GridStep | None, judge: Judge) -> GridStep:
     if not 1 <= line.version <= VERSION:
         raise InputError(f"its version is {line.version}, and this release reads up to {VERSION}")
     if world := line.world:
@@ -96,7 +96,7 @@ def _next_step(line: _Line, before: GridStep | None, judge: Judge) -> GridStep:
     return replace(before, frames=frames, key=key, outcome=line.outcome or judged, **reply)
 
 
-def _grids(line: _Line, dtype: Any) -> tuple[Grid, ...]:
+def _grids(line: _GridLine, dtype: Any) -> tuple[Grid, ...]:
     try:
         grids = tuple(np.array(rows, dtype) for rows in line.grids)
     except (ValueError, OverflowError):

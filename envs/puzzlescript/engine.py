@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import InputError, require_extra
-from .game import Game, GameObject, Level
+from .game import CompiledGame, GameObject, PlayableLevel
 
 ENGINE_FILES = (
     *("storagewrapper", "bitvec", "level", "languageConstants", "globalVariables", "debug"),
@@ -31,7 +31,7 @@ STOPPING_SECONDS = 2
 _MARKUP = re.compile(r"</?(?:a|b|br|i|span)\b[^<>]*>")
 
 
-class Turn(NamedTuple):
+class EngineReply(NamedTuple):
     """What a key, or the start of a level, led to."""
 
     won: bool
@@ -41,7 +41,7 @@ class Turn(NamedTuple):
     errors: list[str]
     """The engine's complaints. It breaks out of an endless loop of rules with one."""
     words: list[int]
-    """The board, as `Game.grid` takes it."""
+    """The board, as `CompiledGame.grid` takes it."""
 
 
 def find_engine(engine: str | Path | None) -> Path:
@@ -55,7 +55,7 @@ def find_engine(engine: str | Path | None) -> Path:
     return clone
 
 
-class Engine:
+class ScriptEngine:
     """One game, compiled in a JavaScript context of its own, which has no files or network.
 
     A call that fails, or takes more than `seconds`, closes the engine and raises `InputError`.
@@ -80,13 +80,13 @@ class Engine:
         """Whether it can be called. A fork leaves its threads behind in the parent."""
         return self.close.alive and self._process == os.getpid()
 
-    def start(self, level: Level, seed: int) -> Turn:
+    def start(self, level: PlayableLevel, seed: int) -> EngineReply:
         """Begin a level. The seed decides what its random rules do."""
-        return Turn(**self._call("start the level", "startLevel", level.entry, str(seed)))
+        return EngineReply(**self._call("start the level", "startLevel", level.entry, str(seed)))
 
-    def press(self, key: int) -> Turn:
+    def press(self, key: int) -> EngineReply:
         """Press up (0), left, down, right or the action key (4)."""
-        return Turn(**self._call("settle", "pressKey", key))
+        return EngineReply(**self._call("settle", "pressKey", key))
 
     def _load_scripts(self, clone: Path) -> None:
         from py_mini_racer import JSEvalException
@@ -101,15 +101,15 @@ class Engine:
             fault = _first_line(error)
             raise InputError(f"The engine in {clone} does not run: {fault} {HOW_TO_GET}") from None
 
-    def _compile(self, source: str) -> Game:
+    def _compile(self, source: str) -> CompiledGame:
         reply = self._call("compile", "loadGame", source)
         if not reply.get("levels"):
             self.close()
             errors = as_text(reply.get("errors", ["It has messages, but no level."]))
             raise InputError(f"{self._name} does not compile.\n{errors}")
-        levels = tuple(Level(**level) for level in reply["levels"])
+        levels = tuple(PlayableLevel(**level) for level in reply["levels"])
         objects = tuple(GameObject(**thing) for thing in reply["objects"])
-        return Game(levels, objects, reply["background"], reply["takes_action"])
+        return CompiledGame(levels, objects, reply["background"], reply["takes_action"])
 
     def _call(self, task: str, function: str, *arguments: Any) -> dict[str, Any]:
         """Call a function of bridge.js. The arguments travel as JSON, so text stays text."""

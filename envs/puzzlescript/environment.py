@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError, check_render_mode
 from ..options import known_options
-from ..window import Window
-from .engine import MOST_TICKS, Engine, Turn, as_text, find_engine
+from ..window import RenderWindow
+from .engine import MOST_TICKS, EngineReply, ScriptEngine, as_text, find_engine
 from .files import DEFAULT_GAME, find_game, read_game
-from .game import NOTHING, Grid, Level
+from .game import NOTHING, Grid, PlayableLevel
 
 ACTION_NAMES = ("up", "left", "down", "right", "action", "restart")
 ACTION_KEY, RESTART = 4, 5
@@ -66,8 +66,8 @@ class PuzzleScriptEnv(gymnasium.Env[Grid, SupportsIndex]):
         clone = find_engine(engine)
         path = find_game(game, clone)
         self.name = path.stem
-        self._new_engine = partial(Engine, clone, read_game(path), path.name, seconds)
-        self._engine: Engine | None = self._new_engine()
+        self._new_engine = partial(ScriptEngine, clone, read_game(path), path.name, seconds)
+        self._engine: ScriptEngine | None = self._new_engine()
         self.game = self._engine.game
         self.levels = list(self.game.levels[:levels])
         self.level = self._checked_level(level)
@@ -86,12 +86,12 @@ class PuzzleScriptEnv(gymnasium.Env[Grid, SupportsIndex]):
         self.observation_space = gymnasium.spaces.Box(0, most, self._shape, np.int16)
         self.action_space = gymnasium.spaces.Discrete(len(ACTION_NAMES))
 
-        self._start: tuple[Level, int] | None = None
+        self._start: tuple[PlayableLevel, int] | None = None
         """The episode's level and seed. With `_keys`, they bring a new engine up to date."""
         self._keys: list[int] = []
         self._steps = 0
         self._grid: Grid = np.zeros(self._shape, np.int16)
-        self._window = Window(self.name, self.metadata["render_fps"])
+        self._window = RenderWindow(self.name, self.metadata["render_fps"])
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_engine": None}
@@ -147,7 +147,7 @@ class PuzzleScriptEnv(gymnasium.Env[Grid, SupportsIndex]):
         if self._engine is not None:
             self._engine.close()
 
-    def _running_engine(self) -> Engine:
+    def _running_engine(self) -> ScriptEngine:
         """The engine. After a copy, a fork or a failure, a new one replays the episode so far."""
         if self._engine is None or not self._engine.running:
             self._engine = self._new_engine()
@@ -157,7 +157,7 @@ class PuzzleScriptEnv(gymnasium.Env[Grid, SupportsIndex]):
                 self._engine.press(key)
         return self._engine
 
-    def _take(self, turn: Turn, level: Level) -> None:
+    def _take(self, turn: EngineReply, level: PlayableLevel) -> None:
         """Keep the board that a turn left."""
         self._grid[:] = 0
         self._grid[: level.rows, : level.columns] = self.game.grid(turn.words, level)

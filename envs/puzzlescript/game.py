@@ -16,7 +16,7 @@ type Grid = NDArray[np.int16]
 """(rows, columns, layers): each object's number in its layer, counted from 1, or 0."""
 
 
-class Level(NamedTuple):
+class PlayableLevel(NamedTuple):
     """A playable level."""
 
     entry: int
@@ -37,10 +37,10 @@ class GameObject(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Game:
+class CompiledGame:
     """What the engine says of a game. Its objects are in the order of their bits."""
 
-    levels: tuple[Level, ...]
+    levels: tuple[PlayableLevel, ...]
     objects: tuple[GameObject, ...]
     background: str
     takes_action: bool
@@ -52,7 +52,7 @@ class Game:
         numbers = sorted({thing.layer for thing in self.objects})
         return [[thing for thing in self.objects if thing.layer == number] for number in numbers]
 
-    def grid(self, words: ArrayLike, level: Level) -> Grid:
+    def grid(self, words: ArrayLike, level: PlayableLevel) -> Grid:
         """The grid of an engine's board, which is 32-bit words of bits, column after column."""
         bits = np.unpackbits(np.array(words, "<i4").view(np.uint8), bitorder="little")
         cells = bits.reshape(level.columns, level.rows, -1)[..., : len(self._values)]

@@ -15,7 +15,7 @@ from .episodes import UNFITTED, Episodes, Indices, Source
 from .experience import JOINT, ORDERS, Stage
 from .generator import STYLES, GridSettings, draw_pairs
 from .grids import COLOURS, LARGEST_SIDE, Grid
-from .memory import Memory
+from .memory import ProgramMemory
 from .operations import Machine, Operation, Rule, operation
 from .operations.definition import Native
 from .splits import HELD_OUT, TRAINING, fresh_rules, seeded_splits, usable
@@ -89,9 +89,9 @@ class Library(Source):
         return self.machine.operations
 
     @cached_property
-    def memory(self) -> Memory:
+    def memory(self) -> ProgramMemory:
         """The training programs in all their disguises, the shortest first."""
-        return Memory(self.machine, self.colours, self.rules_of("train"))
+        return ProgramMemory(self.machine, self.colours, self.rules_of("train"))
 
     def find(self, rules: Iterable[Rule]) -> Indices:
         """Where the rules stand in `self.rules`."""

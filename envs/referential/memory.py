@@ -21,7 +21,7 @@ from .probes import colour_bits, colour_traits, members
 type Integers = NDArray[np.int64]
 
 
-class Fit(NamedTuple):
+class ProgramFit(NamedTuple):
     """A known program, and how it sees a grid: after a turn, and with colour c as `colours[c]`."""
 
     program: int
@@ -29,7 +29,7 @@ class Fit(NamedTuple):
     colours: tuple[int, ...]
 
 
-class Memory:
+class ProgramMemory:
     """Known programs, each under every dihedral transform and permutation of the colours.
 
     Colours that a program does not name differ only in how its ties fall, so one of their
@@ -40,7 +40,7 @@ class Memory:
         self.machine, self.colours, self.programs = machine, colours, machine.encode(known)
         self.named, self.blind = colour_traits(machine, colours, self.programs)
 
-    def first_fit(self, inputs: Canvases, outputs: Canvases) -> Fit | None:
+    def first_fit(self, inputs: Canvases, outputs: Canvases) -> ProgramFit | None:
         """The first program that gives all of the outputs, on (pairs, side, side) canvases."""
         every = (2 << self.colours) - 2
         used = (colour_bits(inputs) | colour_bits(outputs)) & every
@@ -54,14 +54,14 @@ class Memory:
         with self.machine.running() as table:
             known = self.programs, self.named, self.blind
             found = _first_fit(table, known, grids, order, due, state)
-        return None if found < 0 else Fit(*divmod(found, len(TURNS)), tuple(image.tolist()))
+        return None if found < 0 else ProgramFit(*divmod(found, len(TURNS)), tuple(image.tolist()))
 
     def fits(self, episodes: Episodes) -> NDArray[np.bool_]:
         """(N,): whether one program fits both the demonstrations and the query's pair."""
         pairs = zip(episodes.inputs, episodes.outputs, strict=True)
         return np.array([self.first_fit(*grids) is not None for grids in pairs], np.bool_)
 
-    def apply(self, fit: Fit, grid: Grid) -> Grid | None:
+    def apply(self, fit: ProgramFit, grid: Grid) -> Grid | None:
         """The disguised program's output, or None if a step outgrows the largest canvas."""
         colours = np.array(fit.colours, np.uint8)
         plain = colours[_turn(grid, fit.turn)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..palette import GRID_PALETTE
 from .grids import Demonstration, Grid
-from .scene import Scene
+from .scene import EpisodeScene
 
 WIDTH, HEIGHT, MARGIN = 896, 576, 20
 BACKGROUND, RULING, TILE = (28, 30, 36), (70, 73, 82), (52, 56, 68)
@@ -17,7 +17,7 @@ TEXT, MUTED, GOOD, BAD = (232, 234, 240), (150, 155, 168), (90, 210, 120), (245,
 MOST_TILES = 24
 
 
-def to_rgb(scene: Scene) -> NDArray[np.uint8]:
+def to_rgb(scene: EpisodeScene) -> NDArray[np.uint8]:
     """(576, 896, 3): the demonstrations, the message, and the query, answer and target."""
     pygame.font.init()
     surface = pygame.Surface((WIDTH, HEIGHT))

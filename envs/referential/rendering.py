@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..errors import check_render_mode
-from ..window import Window
-from .scene import Scene, to_ansi
+from ..window import RenderWindow
+from .scene import EpisodeScene, to_ansi
 
 METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 2}
 
@@ -13,9 +13,9 @@ class Renderer:
     def __init__(self, mode: str | None) -> None:
         check_render_mode(mode, METADATA["render_modes"])
         self._mode = mode
-        self._window = Window("RuleGym: the referential game", METADATA["render_fps"])
+        self._window = RenderWindow("RuleGym: the referential game", METADATA["render_fps"])
 
-    def render(self, scene: Scene) -> Any:
+    def render(self, scene: EpisodeScene) -> Any:
         if self._mode is None:
             return None
         if self._mode == "ansi":

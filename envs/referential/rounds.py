@@ -18,10 +18,10 @@ from .episodes import MOST_DEMONSTRATIONS, Episodes, Source
 from .experience import Mixture
 from .grids import CLASSES, PAD, tidy, unpad
 from .operations import Rule
-from .scene import Scene
+from .scene import EpisodeScene
 from .seats import Answers, Game, execute_held, holds, speak_held
 from .sources import load_source
-from .spaces import Layout, Observation
+from .spaces import GameSpaces, Observation
 
 DEFAULT_PARTNER = "search"
 OPTIONS = ("rule", "split", "augment")
@@ -64,7 +64,7 @@ class Rounds:
         self.split, self.augment, self.reward = split, augment, reward
         self.game = Game.between(agents, self.source, message_length, vocabulary)
         self.game.seat(*agents)
-        self.layout = Layout(
+        self.layout = GameSpaces(
             self.source.canvas,
             demonstrations or self.source.demonstrations,
             self.game.length,
@@ -131,8 +131,8 @@ class Rounds:
         """(N,) for each score, once the episodes are answered, and until then none."""
         return {} if self.answers is None else accuracy(self.answers, self.episodes)._asdict()
 
-    def scene(self, index: int) -> Scene:
-        return Scene(
+    def scene(self, index: int) -> EpisodeScene:
+        return EpisodeScene(
             self.rule(index),
             self.episodes[index],
             None if self.messages is None else self.messages[index].tolist(),

@@ -19,7 +19,7 @@ type Block = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
-class Scene:
+class EpisodeScene:
     """The message and the answer are None until they are given."""
 
     rule: Rule
@@ -41,7 +41,7 @@ class Scene:
         return {"query": self.episode.query, "answer": self.answer, "target": self.episode.target}
 
 
-def to_ansi(scene: Scene) -> str:
+def to_ansi(scene: EpisodeScene) -> str:
     """The scene in 24-bit colour, two characters to a cell."""
     pairs = [
         _beside([_block(f"in {n}", before), _block(f"out {n}", after)], " ")

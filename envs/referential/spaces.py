@@ -13,7 +13,7 @@ type Observation = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class GameSpaces:
     """The sizes of a game. Its views are batches of observations, with a first axis of N."""
 
     canvas: int

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ...agents.neural.recipe import Drafts
-from ...agents.settings import Settings
+from ...agents.settings import StrictSettings
 from ...envs.referential.episodes import MOST_DEMONSTRATIONS
 from .cells import Symbols
 from .structure import Distance
@@ -11,7 +11,7 @@ from .structure import Distance
 LISTENER_STEPS = 500
 
 
-class AnalysisSettings(Settings):
+class AnalysisSettings(StrictSettings):
     """What is left out comes from a pair's run, if it has one, and else from the study."""
 
     sources: list[str] = Field(min_length=1)
@@ -32,7 +32,7 @@ class AnalysisSettings(Settings):
     message_distance: Distance | None = None
 
 
-class ChainSettings(Settings):
+class ChainSettings(StrictSettings):
     table: str | None = None
     """Without one, chains of our own learners are run."""
     symbols: Symbols | None = None

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...envs.errors import InputError
 from ...envs.referential import Episodes, Source
-from ..referential import Interactions, Match, interact, split_rng
+from ..referential import Interactions, SeatedPair, interact, split_rng
 from .language import Language
 
 
@@ -38,7 +38,7 @@ class Study:
 
     def __init__(
         self,
-        match: Match,
+        match: SeatedPair,
         episodes: int | None = None,
         demonstrations: int | None = None,
         seed: int = 0,

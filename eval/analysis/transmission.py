@@ -15,7 +15,7 @@ from ...agents.neural.interfaces import Dimensions
 from ...agents.neural.layers import one_hot
 from ...agents.neural.losses import cross_entropy, tolerant
 from ...agents.neural.networks import build_executor, seeded
-from ...agents.neural.optimisers import Learner, descend
+from ...agents.neural.optimisers import Updater, descend
 from ...agents.neural.pair import NeuralExecutor, NeuralPair
 from ...agents.neural.recipe import Recipe
 from ...agents.neural.requirements import LARGEST_POINTED_INPUT
@@ -46,7 +46,7 @@ class Listener:
         with seeded(study.seed + 1):  # Not the original's first weights.
             self.network = build_executor(blueprint).to(device)
         self.executor = NeuralExecutor(self.network, blueprint)
-        self.learner = Learner(self.network, optimiser, self.network.pace)
+        self.learner = Updater(self.network, optimiser, self.network.pace)
         self.device, self.vocabulary = device, study.game.vocabulary
 
     def learn(self, messages: np.ndarray, episodes: Episodes) -> None:

@@ -8,13 +8,13 @@ from typing import Any
 from ...envs.errors import InputError
 from ...envs.storage import read_document, write_document
 from .figures import split_name
-from .tasks import Role, Task, digest_of
+from .tasks import BenchmarkTask, Role, digest_of
 
 FILE = Path(__file__).with_name("baselines.json")
 KIND, VERSION = "baselines", 1
 
 
-def conditions_of(protocol: str, split: str, role: Role, tasks: Sequence[Task]) -> str:
+def conditions_of(protocol: str, split: str, role: Role, tasks: Sequence[BenchmarkTask]) -> str:
     """A digest of the games and their budgets, which is the same wherever the games lie."""
     rules = [task.model_dump(exclude={"path", "engine"}, exclude_defaults=True) for task in tasks]
     return digest_of(json.dumps([protocol, split, role, rules], sort_keys=True).encode())

@@ -9,7 +9,7 @@ from ...agents.models import load_model
 from ...agents.players import load_player
 from ...envs.errors import InputError
 from ...envs.storage import safe_name
-from ..experiments.sweep.plan import MOST_JOBS, Plan, Point
+from ..experiments.sweep.plan import MOST_JOBS, Point, SweepPlan
 from ..experiments.sweep.sweep import sweep
 from ..runs import Run
 from .baselines import conditions_of, shipped_baselines
@@ -17,7 +17,7 @@ from .definitions import load_suite
 from .figures import Figures, Rows, combined, failed_row, figures_of
 from .job import COMMAND, JobSettings, saved_rows
 from .selection import select_tasks
-from .tasks import BenchmarkSettings, Row, Task
+from .tasks import BenchmarkSettings, BenchmarkTask, Row
 
 HELD_OUT = "report"
 """The split of which only totals are shown."""
@@ -58,7 +58,7 @@ class Benchmark:
             Point(name, COMMAND, job.model_dump(mode="json"), job, job.subject)
             for name, job in self.jobs.items()
         ]
-        swept = sweep(Plan(None, points, []), run, workers, cluster)
+        swept = sweep(SweepPlan(None, points, []), run, workers, cluster)
         return self._results(self._gather(run, swept["failures"])) | {"jobs": swept["summary"]}
 
     def _jobs(self, subjects: Sequence[str]) -> dict[str, JobSettings]:
@@ -129,7 +129,7 @@ class Benchmark:
         return figures_of(self.exam, rows, self.settings.split != HELD_OUT or len(rows) == 1)
 
 
-def _batches(tasks: Sequence[Task], size: int) -> list[tuple[Task, ...]]:
+def _batches(tasks: Sequence[BenchmarkTask], size: int) -> list[tuple[BenchmarkTask, ...]]:
     """Deal the games out in turn, so that the slow games of one family are spread."""
     count = math.ceil(len(tasks) / size)
     return [tuple(tasks[first::count]) for first in range(count)]

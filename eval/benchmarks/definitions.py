@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ...agents.settings import Settings
+from ...agents.settings import StrictSettings
 from ...envs.errors import unknown_name
 from ..runs.settings import parse_settings, read_toml
 from .tasks import Role
@@ -14,7 +14,7 @@ type Rules = dict[str, Any]
 """Fields of a `Task`."""
 
 
-class Published(Settings):
+class Published(StrictSettings):
     """Figures that others report, with the conditions under which they were reached."""
 
     who: str
@@ -24,7 +24,7 @@ class Published(Settings):
     """The splits beside which they are shown. By default all."""
 
 
-class Exam(Settings):
+class Exam(StrictSettings):
     """How a suite measures a player, or a model."""
 
     baselines: tuple[str, ...]
@@ -41,7 +41,7 @@ class Exam(Settings):
     published: tuple[Published, ...] = ()
 
 
-class Suite(Settings):
+class Suite(StrictSettings):
     """A standard set of games, with the rules by which they are played and predicted."""
 
     protocol: str

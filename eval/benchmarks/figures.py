@@ -8,7 +8,7 @@ import numpy as np
 
 from ..statistics import Interval, Scores, weighted_interval
 from .definitions import Exam
-from .tasks import Row, Task
+from .tasks import BenchmarkTask, Row
 
 type Rows = Mapping[str, Sequence[Row]]
 """By game, a row for each seed."""
@@ -83,7 +83,7 @@ FIGURES = {
 }
 
 
-def failed_row(task: Task) -> Row:
+def failed_row(task: BenchmarkTask) -> Row:
     """The row of a game in which nothing was won or predicted."""
     return {key: figure.failed for key, figure in FIGURES.items()} | {"win_levels": task.levels}
 

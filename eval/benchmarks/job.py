@@ -4,26 +4,26 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ...agents.settings import Settings
+from ...agents.settings import StrictSettings
 from ...envs.storage import write_text
 from ..runs import Run
 from ..runs.jobs import Job
 from ..runs.parts import Parts
 from .figures import FIGURES
 from .protocols import PROTOCOLS
-from .tasks import Role, Row, Task
+from .tasks import BenchmarkTask, Role, Row
 
 COMMAND = "benchmark job"
 KEPT = {*FIGURES, "actions", "frozen", "error", "details"}
 """The entries of a row that are stored. Laws and curves are left to `rulegym eval`."""
 
 
-class JobSettings(Settings):
+class JobSettings(StrictSettings):
     protocol: str
     role: Role
     subject: str
     seed: int
-    tasks: tuple[Task, ...]
+    tasks: tuple[BenchmarkTask, ...]
 
 
 def saved_rows(folder: Path) -> Parts:
@@ -44,7 +44,7 @@ def work(settings: JobSettings, run: Run) -> dict[str, Any]:
     return {"games": parts.saved([job.name for job in jobs]), "failures": failures}
 
 
-def _measure(settings: JobSettings, task: Task) -> Row:
+def _measure(settings: JobSettings, task: BenchmarkTask) -> Row:
     protocol = PROTOCOLS[settings.protocol]
     measure = protocol.play if settings.role == "agent" else protocol.predict
     row = measure(task, settings.subject, settings.seed)

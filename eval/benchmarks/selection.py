@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ...envs.errors import InputError, unknown_name
 from .definitions import Suite
 from .protocols import PROTOCOLS
-from .tasks import BenchmarkSettings, Task
+from .tasks import BenchmarkSettings, BenchmarkTask
 
 EVERY_GAME = "all"
 PLACES = ("games_dir", "levels", "recordings")
@@ -14,7 +14,7 @@ PLACES = ("games_dir", "levels", "recordings")
 MOST_NAMED = 5
 
 
-def select_tasks(suite: Suite, settings: BenchmarkSettings) -> list[Task]:
+def select_tasks(suite: Suite, settings: BenchmarkSettings) -> list[BenchmarkTask]:
     """A task for each game. All that are missing are named in one error."""
     protocol = PROTOCOLS[suite.protocol]
     for option in PLACES:
@@ -64,12 +64,12 @@ def _named(suite: Suite, given: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _task(suite: Suite, settings: BenchmarkSettings, name: str) -> Task:
+def _task(suite: Suite, settings: BenchmarkSettings, name: str) -> BenchmarkTask:
     rules = suite.rules_for(settings.role, split=settings.split, game=name, short=settings.short)
     if settings.episodes is not None and "episodes" not in rules:
         raise InputError(f"The suite {settings.suite} has no test episodes. Leave out --episodes.")
     chosen = settings.model_dump(include={"actions", "episodes"}, exclude_none=True)
-    return Task(name=name, **rules | chosen)
+    return BenchmarkTask(name=name, **rules | chosen)
 
 
 def _listed(names: Sequence[str]) -> str:

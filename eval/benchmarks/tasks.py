@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from ...agents.settings import Settings
+from ...agents.settings import StrictSettings
 
 type Role = Literal["agent", "model"]
 """Whether a player is measured, or a world model."""
@@ -14,7 +14,7 @@ type Row = dict[str, Any]
 """What was measured in one game with one seed. A list has a value for each test episode."""
 
 
-class BenchmarkSettings(Settings):
+class BenchmarkSettings(StrictSettings):
     """The options of `rulegym benchmark` that may not change when a run goes on."""
 
     suite: str
@@ -58,7 +58,7 @@ class BenchmarkSettings(Settings):
         return "short" if self.short else "full"
 
 
-class Task(Settings):
+class BenchmarkTask(StrictSettings):
     """One game of a benchmark: what is spent on it, and where it is found."""
 
     name: str

@@ -3,12 +3,12 @@
 from statistics import fmean
 from typing import Any
 
-from ...envs.arc3.catalog import Game
+from ...envs.arc3.catalog import ArcGame
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.errors import InputError
 from ...envs.storage import safe_name, write_text
 from ..runs import Run
-from ..runs.jobs import Job, Outcome, run_jobs
+from ..runs.jobs import Job, JobOutcome, run_jobs
 from ..runs.parts import Parts
 from .keeping import PROGRESS
 from .rows import play_game, play_local
@@ -26,7 +26,7 @@ def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> d
         return _evaluate_online(settings, run, parts)
     games = settings.chosen()
     jobs = [Job(game.id, play_local, (game, settings, run.folder)) for game in games]
-    rated = {g.id for g in games if isinstance(g, Game) and (g.baseline or g.has_solver)}
+    rated = {g.id for g in games if isinstance(g, ArcGame) and (g.baseline or g.has_solver)}
     names = [game.id for game in games]
     rows = parts.saved(names)
     for outcome in parts.complete(jobs, 1 if settings.env else workers, "Playing"):
@@ -74,7 +74,7 @@ def _evaluate_online(settings: AgentSettings, run: Run, parts: Parts) -> dict[st
     return _results(list(envs), earlier | played, settings) | {"scorecard": scorecard}
 
 
-def _note(outcome: Outcome, run: Run, rated: bool) -> dict[str, Any]:
+def _note(outcome: JobOutcome, run: Run, rated: bool) -> dict[str, Any]:
     """Log a game's row. A rated game that could not be played scores 0, as in the competition."""
     unplayed = {"levels": 0, "score": 0.0 if rated else None, "actions": 0, "error": outcome.error}
     row = outcome.result or unplayed

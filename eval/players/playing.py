@@ -20,7 +20,7 @@ class RefusedError(InputError):
     """A player will not begin a game, which is not the same as losing it."""
 
 
-class Episode(NamedTuple):
+class EndedEpisode(NamedTuple):
     """A level, or an episode of a grid world, that has ended."""
 
     actions: int
@@ -35,7 +35,7 @@ class Tally:
 
     actions: int = 0
     reward: float = 0.0
-    episodes: list[Episode] = field(default_factory=list, repr=False)
+    episodes: list[EndedEpisode] = field(default_factory=list, repr=False)
     thinking: float = 0.0
     """The CPU seconds spent in the player."""
     seconds: float = 0.0
@@ -65,7 +65,7 @@ class Tally:
         self.unfinished = self.unfinished[0] + 1, self.unfinished[1] + reward
         outcomes = [info["outcome"]] if "outcome" in info else [Outcome.WON] * int(reward)
         for outcome in filter(None, outcomes):
-            self.episodes.append(Episode(self.unfinished[0], outcome, self.unfinished[1]))
+            self.episodes.append(EndedEpisode(self.unfinished[0], outcome, self.unfinished[1]))
             self.moments.append((self.actions, self.seconds))
             self.unfinished = 0, 0.0
 

@@ -9,7 +9,7 @@ import gymnasium
 
 from ...agents.players import Player
 from ...agents.players.warming import warm_up
-from ...envs.arc3.catalog import Game
+from ...envs.arc3.catalog import ArcGame
 from ...envs.arc3.games import solve
 from ...envs.arc3.recorder import Record
 from ...envs.errors import InputError
@@ -34,13 +34,15 @@ RESUMED_SEEDS = 1_000_003
 
 
 def play_local(
-    game: Game | World, settings: AgentSettings, folder: Path | None = None
+    game: ArcGame | World, settings: AgentSettings, folder: Path | None = None
 ) -> dict[str, Any]:
     """A row of results. A bundled game is scored against its shortest solutions."""
-    solutions = solve(game.id, settings.seed) if isinstance(game, Game) and game.has_solver else []
+    solutions = (
+        solve(game.id, settings.seed) if isinstance(game, ArcGame) and game.has_solver else []
+    )
     with closing(open_with_time_limit(game, settings.step_seconds, animation=True)) as env:
         row = play_game(env, settings, folder, tuple(map(len, solutions)))
-    if isinstance(game, Game) and settings.levels is not None:
+    if isinstance(game, ArcGame) and settings.levels is not None:
         row |= {"skipped_levels": len(game.skipped), "skipped": list(game.skipped)}
     return row
 

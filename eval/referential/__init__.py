@@ -1,12 +1,12 @@
 """The harness of the referential game."""
 
-from .evaluation import Match, ReferentialSettings, evaluate, score_pair, set_up, split_rng
+from .evaluation import ReferentialSettings, SeatedPair, evaluate, score_pair, set_up, split_rng
 from .interactions import Interactions, game_of, interact
 
 __all__ = [
     "Interactions",
-    "Match",
     "ReferentialSettings",
+    "SeatedPair",
     "evaluate",
     "game_of",
     "interact",

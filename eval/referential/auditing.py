@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from ...agents.settings import Settings
+from ...agents.settings import StrictSettings
 from ...envs.referential import Rule, load_library
 from ...envs.referential.audit import find_witnesses
 from ...envs.referential.splits import HELD_OUT
@@ -11,7 +11,7 @@ from ..runs import Run
 from ..runs.jobs import progress_bar
 
 
-class AuditSettings(Settings):
+class AuditSettings(StrictSettings):
     library: str = "a"
 
 

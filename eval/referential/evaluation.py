@@ -12,7 +12,7 @@ from pydantic import Field
 
 from ...agents.neural.recipe import Distractors, Drafts
 from ...agents.pairs import Game, Pair, Partners, load_executor, load_pair, load_speaker
-from ...agents.settings import Settings
+from ...agents.settings import StrictSettings
 from ...envs.errors import InputError
 from ...envs.referential import Source, load_source
 from ...envs.referential.distractors import draw_distractors
@@ -37,7 +37,7 @@ FINITE_DIFFERENCES = (
 SOURCE_SETTINGS = ("library", "tasks", "families")
 
 
-class ReferentialSettings(Settings):
+class ReferentialSettings(StrictSettings):
     """What is left out comes from the pair's run, if it has one, and else from the study."""
 
     pair: str = "search"
@@ -63,7 +63,7 @@ class ReferentialSettings(Settings):
     seed: int = Field(default=0, ge=0)
 
 
-class Match(NamedTuple):
+class SeatedPair(NamedTuple):
     """A pair, seated at a game on a source."""
 
     pair: Pair
@@ -71,7 +71,7 @@ class Match(NamedTuple):
     game: Game
 
 
-def set_up(settings: ReferentialSettings) -> Match:
+def set_up(settings: ReferentialSettings) -> SeatedPair:
     """Load what the settings name."""
     source = load_source(**_source_settings(settings))
     if settings.speaker or settings.executor:
@@ -87,7 +87,7 @@ def set_up(settings: ReferentialSettings) -> Match:
     seats = pair.speaker, pair.executor
     game = Game.between(seats, source, settings.message_length, settings.vocabulary)
     game.seat(*seats)
-    return Match(pair, source, game)
+    return SeatedPair(pair, source, game)
 
 
 def evaluate(settings: ReferentialSettings, run: Run, workers: int | None = None) -> dict[str, Any]:
@@ -124,7 +124,7 @@ def score_pair(
     seats = pair.speaker, pair.executor
     game = Game.between(seats, source, settings.message_length, settings.vocabulary)
     game.seat(*seats)
-    match = Match(pair, source, game)
+    match = SeatedPair(pair, source, game)
     splits = _splits_to_score(source, splits)
     return _results(match, {split: _score_split(match, split, settings) for split in splits})
 
@@ -141,7 +141,7 @@ def _score_job(settings: ReferentialSettings, split: str) -> Row:
     return _score_split(set_up(settings), split, settings)
 
 
-def _score_split(match: Match, split: str, settings: ReferentialSettings) -> Row:
+def _score_split(match: SeatedPair, split: str, settings: ReferentialSettings) -> Row:
     pair, source, game = match
     asked = (settings.episodes or 0) * len(source.split(split))
     if asked > MOST_EPISODES:
@@ -180,7 +180,7 @@ def _reporter(split: str, total: int) -> Callable[[int], None]:
     return report
 
 
-def _results(match: Match, rows: dict[str, Row]) -> dict[str, Any]:
+def _results(match: SeatedPair, rows: dict[str, Row]) -> dict[str, Any]:
     notes = [
         f"{split} is not scored: no episode qualifies for it."
         for split, row in rows.items()

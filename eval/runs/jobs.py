@@ -42,7 +42,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobOutcome:
     """How a job ended: with a `result`, or an `error` of one line.
 
     `details` is the traceback. It is empty where the error is an `InputError`, or a crash.
@@ -59,7 +59,7 @@ def run_jobs(
     workers: int | None = None,
     description: str = "Running",
     cluster: str | None = None,
-) -> Generator[Outcome]:
+) -> Generator[JobOutcome]:
     """Yield each job's outcome as it ends, under a progress bar.
 
     `workers` is the number of processes, by default one for each core. With 1, or inside another
@@ -93,23 +93,25 @@ def progress_bar() -> progress.Progress:
     )
 
 
-def _attempt(job: Job) -> Outcome:
+def _attempt(job: Job) -> JobOutcome:
     token = _inside_job.set(True)
     try:
-        return Outcome(job.name, job.function(*job.arguments))
+        return JobOutcome(job.name, job.function(*job.arguments))
     except InputError as error:
-        return Outcome(job.name, error=str(error))
+        return JobOutcome(job.name, error=str(error))
     except (Exception, SystemExit) as error:
-        return Outcome(job.name, None, f"{type(error).__name__}: {error}", traceback.format_exc())
+        return JobOutcome(
+            job.name, None, f"{type(error).__name__}: {error}", traceback.format_exc()
+        )
     finally:
         _inside_job.reset(token)
 
 
-def _collect(job: Job, future: Any) -> Outcome:
+def _collect(job: Job, future: Any) -> JobOutcome:
     try:
         return future.result()
     except Exception as error:
-        return Outcome(job.name, error=f"Its process was lost: {type(error).__name__}: {error}")
+        return JobOutcome(job.name, error=f"Its process was lost: {type(error).__name__}: {error}")
 
 
 def _cores() -> int:
@@ -118,11 +120,11 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _on_processes(jobs: Sequence[Job], workers: int) -> Generator[Outcome]:
+def _on_processes(jobs: Sequence[Job], workers: int) -> Generator[JobOutcome]:
     # A crash breaks a whole pool, so each worker is a pool of its own.
     waiting = deque(jobs)
     idle: list[ProcessPoolExecutor] = []
-    running: dict[Future[Outcome], tuple[Job, ProcessPoolExecutor]] = {}
+    running: dict[Future[JobOutcome], tuple[Job, ProcessPoolExecutor]] = {}
     context = multiprocessing.get_context("spawn")
     lifeline, held_end = context.Pipe(duplex=False)
     try:
@@ -174,7 +176,7 @@ def _serve(lifeline: Any) -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-def _on_cluster(jobs: Sequence[Job], address: str) -> Generator[Outcome]:
+def _on_cluster(jobs: Sequence[Job], address: str) -> Generator[JobOutcome]:
     require_extra("cluster", "distributed")
     from distributed import Client, as_completed
 

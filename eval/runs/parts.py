@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ...envs.storage import LONGEST_NAME, read_document, safe_name, write_document
-from .jobs import Job, Outcome, run_jobs
+from .jobs import Job, JobOutcome, run_jobs
 from .results import jsonable
 
 VERSION = 1
@@ -39,7 +39,7 @@ class Parts:
 
     def complete(
         self, jobs: Sequence[Job], workers: int | None, description: str
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[JobOutcome]:
         """Run the jobs that have no result yet. One whose result holds an `error` is not saved."""
         missing = [job for job in jobs if not self.path(job.name).exists()]
         with closing(run_jobs(missing, workers, description)) as outcomes:

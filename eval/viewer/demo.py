@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ...agents.models import load_model
-from ...envs.arc3.catalog import Game, find_game
+from ...envs.arc3.catalog import ArcGame, find_game
 from ...envs.errors import InputError
 from ...envs.palette import GRID_PALETTE
 from ..runs.jobs import Job, run_jobs
@@ -37,7 +37,7 @@ def show_demo(game_name: str | None, actions: int, seed: int, workers: int | Non
     say("\nNext: `rulegym play` to play either game, or `rulegym eval --help`.", "dim")
 
 
-def _learn(game: Game, actions: int, seed: int) -> dict[str, Any]:
+def _learn(game: ArcGame, actions: int, seed: int) -> dict[str, Any]:
     life = RandomLife(game, actions, seed, level=0)
     return score_life(load_model("symbolic"), life.steps(), replay_every=0)
 

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from ...agents.models import load_model
 from ...envs.arc3.actions import describe
-from ...envs.arc3.catalog import Game
+from ...envs.arc3.catalog import ArcGame
 from ...envs.arc3.recordings import CutShortWarning
 from ...envs.datasets import read_dataset
 from ...envs.errors import InputError
@@ -157,7 +157,7 @@ def _score(settings: WorldModelSettings, life: Life, parts: Parts, name: str) ->
     for event in seen:
         scorer.see(event)
     metrics = scorer.results()
-    if isinstance(life, RandomLife) and isinstance(life.game, Game) and life.game.levels:
+    if isinstance(life, RandomLife) and isinstance(life.game, ArcGame) and life.game.levels:
         metrics |= {"skipped_levels": len(life.game.skipped), "skipped": life.game.skipped}
     if metrics["laws"]:
         write_text(parts.path(name, ".laws.txt"), "\n".join(metrics["laws"]) + "\n")

@@ -18,7 +18,7 @@ RIM = 3
 """The outer pixels of an ARC-AGI-3 frame, where budget bars lie, are no part of its board."""
 
 
-class View(NamedTuple):
+class Perception(NamedTuple):
     """How the metrics see one kind of game."""
 
     changes: Callable[[Any, Any], frozenset[Change]]
@@ -34,14 +34,14 @@ def cell_changes(before: Grid, after: Grid) -> frozenset[Change]:
     )
 
 
-ARC, CELLS = View(changes, RIM), View(cell_changes, 0)
+ARC, CELLS = Perception(changes, RIM), Perception(cell_changes, 0)
 
 
-def view_of(transition: Transition) -> View:
+def view_of(transition: Transition) -> Perception:
     return CELLS if isinstance(transition.action, int) else ARC
 
 
-def change_f1(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
+def change_f1(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> float | None:
     """F1 of the changes that the view sees, or None if none truly happened."""
     if not (true := view.changes(before, truth)):
         return None
@@ -49,7 +49,7 @@ def change_f1(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float
     return 2 * len(true & predicted) / (len(true) + len(predicted))
 
 
-def pixel_f1(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
+def pixel_f1(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> float | None:
     """F1 of the pixels that differ from `before`, or None if none truly do."""
     true, predicted = differing(truth, before), differing(guess, before)
     if not true.any():
@@ -57,27 +57,27 @@ def pixel_f1(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float 
     return float(2 * (true & ~differing(guess, truth)).sum() / (true.sum() + predicted.sum()))
 
 
-def exact_frame(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float:
+def exact_frame(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> float:
     return float(np.array_equal(truth, guess))
 
 
-def exact_change(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
+def exact_change(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> float | None:
     """Whether the whole board is right, or None if it did not change."""
     return None if _same_board(before, truth, view) else float(_same_board(truth, guess, view))
 
 
-def exact_still(before: Grid, truth: Grid, guess: Grid, view: View = ARC) -> float | None:
+def exact_still(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> float | None:
     """Whether the whole board is right, or None if it changed."""
     return float(_same_board(truth, guess, view)) if _same_board(before, truth, view) else None
 
 
-def _same_board(one: Grid, other: Grid, view: View) -> bool:
+def _same_board(one: Grid, other: Grid, view: Perception) -> bool:
     rim = view.rim if one.shape == (SIDE, SIDE) else 0
     board = np.s_[rim : -rim or None, rim : -rim or None]
     return np.array_equal(one[board], other[board])
 
 
-METRICS: dict[str, Callable[[Grid, Grid, Grid, View], float | None]] = {
+METRICS: dict[str, Callable[[Grid, Grid, Grid, Perception], float | None]] = {
     "exact_changes": exact_change,
     "change_f1": change_f1,
     "exact_stills": exact_still,

@@ -22,7 +22,7 @@ from ...envs.storage import (
     safe_name,
     write_document,
 )
-from ..runs.jobs import Job, Outcome, run_jobs
+from ..runs.jobs import Job, JobOutcome, run_jobs
 from ..worlds.settings import WorldSettings
 from ..worlds.stalls import STEP_SECONDS, StalledError, StepSeconds
 from .lives import random_life
@@ -59,7 +59,7 @@ class RecordingPlan(WorldSettings):
         return [self.out / f"{stem}.level{self.level}.seed{self.seed}.jsonl.xz" for stem in stems]
 
 
-def record_local(plan: RecordingPlan, workers: int | None) -> Generator[Outcome]:
+def record_local(plan: RecordingPlan, workers: int | None) -> Generator[JobOutcome]:
     """Yield each game's outcome, whose result is its file."""
     games = plan.chosen()
     lives = (
@@ -72,7 +72,7 @@ def record_local(plan: RecordingPlan, workers: int | None) -> Generator[Outcome]
     yield from _record(plan, jobs, workers)
 
 
-def record_online(plan: RecordingPlan) -> Generator[Outcome]:
+def record_online(plan: RecordingPlan) -> Generator[JobOutcome]:
     """Record through the API, in one process, as the scorecard and the rate limit are shared."""
     from ...envs.arc3.online import Scorecard
 
@@ -87,7 +87,9 @@ def record_online(plan: RecordingPlan) -> Generator[Outcome]:
         yield from _record(plan, jobs, 1)
 
 
-def _record(plan: RecordingPlan, jobs: dict[Path, Job], workers: int | None) -> Generator[Outcome]:
+def _record(
+    plan: RecordingPlan, jobs: dict[Path, Job], workers: int | None
+) -> Generator[JobOutcome]:
     """Run the jobs that an earlier start of the same plan has not done.
 
     Until all are through, a file in the folder lists those that are done. The recordings

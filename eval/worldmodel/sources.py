@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from ...envs.arc3.catalog import Game
+from ...envs.arc3.catalog import ArcGame
 from ...envs.arc3.recordings import CutShortWarning, find_recordings
 from ...envs.arc3.steps import Step
 from ...envs.datasets import read_dataset
@@ -49,7 +49,7 @@ class DatasetLife:
 
 @dataclass(frozen=True)
 class RandomLife:
-    game: Game | World
+    game: ArcGame | World
     actions: int
     seed: int
     level: int

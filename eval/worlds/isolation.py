@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from ...envs.arc3.actions import Action, describe
-from ...envs.arc3.catalog import Game, GameError, fitting_baseline
+from ...envs.arc3.catalog import ArcGame, GameError, fitting_baseline
 from ...envs.arc3.environment import ArcAgi3Env, Session
 from ...envs.arc3.local import LocalSession
 from ...envs.arc3.steps import Step
@@ -23,8 +23,8 @@ from .stalls import STEP_SECONDS, StalledError
 class IsolatedEnv(ArcAgi3Env):
     """`ArcAgi3Env` in which loading the game, starting it and each action have a time limit."""
 
-    def __init__(self, game: Game, step_seconds: float = STEP_SECONDS, **options: Any) -> None:
-        def open_session(game: Game) -> Session:
+    def __init__(self, game: ArcGame, step_seconds: float = STEP_SECONDS, **options: Any) -> None:
+        def open_session(game: ArcGame) -> Session:
             # The bundled games always return, and are spared the cost of a process.
             bundled = game.origin == "bundled"
             return LocalSession(game) if bundled else IsolatedSession(game, step_seconds)
@@ -37,7 +37,7 @@ class IsolatedSession:
 
     scorecard = None
 
-    def __init__(self, game: Game, step_seconds: float) -> None:
+    def __init__(self, game: ArcGame, step_seconds: float) -> None:
         self._game, self._step_seconds = game, step_seconds
         self._process: subprocess.Popen[bytes] | None = None
 

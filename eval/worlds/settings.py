@@ -5,15 +5,15 @@ from typing import Any, Self
 
 from pydantic import JsonValue, model_validator
 
-from ...agents.settings import Settings
-from ...envs.arc3.catalog import Game, select_games
+from ...agents.settings import StrictSettings
+from ...envs.arc3.catalog import ArcGame, select_games
 from ...envs.games import AnyGame
 from ...envs.gridworlds import World
 from .isolation import IsolatedEnv
 from .stalls import StepTimeLimit
 
 
-class WorldSettings(Settings):
+class WorldSettings(StrictSettings):
     """`--games`, `--games-dir` and `--levels`, or else `--env`, `--env-kwargs` and `--wrapper`."""
 
     games: tuple[str, ...] = ()
@@ -36,7 +36,7 @@ class WorldSettings(Settings):
             if getattr(self, name) != type(self).model_fields[name].default:
                 raise ValueError(f"--{name.replace('_', '-')} does not go with --env.")
 
-    def chosen(self) -> list[Game] | list[World]:
+    def chosen(self) -> list[ArcGame] | list[World]:
         """The games, or else the environment, which is built once here to check it."""
         if self.env is None:
             return select_games(self.games, self.games_dir, self.levels)
@@ -45,9 +45,9 @@ class WorldSettings(Settings):
         return [world]
 
 
-def open_with_time_limit(game: Game | World, step_seconds: float, **options: Any) -> AnyGame:
+def open_with_time_limit(game: ArcGame | World, step_seconds: float, **options: Any) -> AnyGame:
     """A game that raises `StalledError` if its code stalls. `options` are for `ArcAgi3Env`."""
-    if isinstance(game, Game):
+    if isinstance(game, ArcGame):
         return IsolatedEnv(game, step_seconds, **options)
     world = game.open()
     world.env = StepTimeLimit(world.env, step_seconds, world.game_id)

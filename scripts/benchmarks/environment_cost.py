@@ -17,7 +17,7 @@ import numpy as np
 import typer
 
 from ...envs.arc3.actions import encode
-from ...envs.arc3.catalog import Game, select_games
+from ...envs.arc3.catalog import ArcGame, select_games
 from ...envs.arc3.engine import engine_input
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.toolkit import import_toolkit
@@ -29,7 +29,7 @@ TURN = 25
 """Actions in a turn. The runners take turns, so that other load falls on all alike."""
 
 
-def measure(game: Game, arcade: Any, actions: int) -> dict[str, float]:
+def measure(game: ArcGame, arcade: Any, actions: int) -> dict[str, float]:
     env = gymnasium.make("RuleGym/ArcAgi3-v0", game=game)
     life = list(random_life(ArcAgi3Env(game), actions, seed=0))[1:]
     env.reset(seed=0)

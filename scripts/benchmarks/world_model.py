@@ -19,7 +19,7 @@ import typer
 
 from ...agents.models import WorldModel, load_model
 from ...agents.models.symbolic import symbolic
-from ...envs.arc3.catalog import Game, find_game, select_games
+from ...envs.arc3.catalog import ArcGame, find_game, select_games
 from ...envs.arc3.environment import ArcAgi3Env
 from ...envs.arc3.local import LocalSession
 from ...envs.arc3.steps import Step
@@ -110,7 +110,7 @@ def cost(recordings: Path, actions: Actions = None) -> None:
     print_table(rows, label="game", footer={"mean": footer})
 
 
-def _engine_seconds(game: Game, steps: list[Step], seed: int) -> float:
+def _engine_seconds(game: ArcGame, steps: list[Step], seed: int) -> float:
     """The mean time in which the game's own code takes a life's transitions."""
     session, seconds = LocalSession(game), []
     session.start(seed, 0)

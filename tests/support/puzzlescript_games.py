@@ -7,8 +7,8 @@ import pytest
 
 from rulegym.envs import puzzlescript
 from rulegym.envs.puzzlescript import environment
-from rulegym.envs.puzzlescript.engine import Turn
-from rulegym.envs.puzzlescript.game import Game, GameObject, Level
+from rulegym.envs.puzzlescript.engine import EngineReply
+from rulegym.envs.puzzlescript.game import CompiledGame, GameObject, PlayableLevel
 
 FORD = (Path(puzzlescript.__file__).parent / "ford.txt").read_text()
 UP, LEFT, DOWN, RIGHT, ACTION, RESTART = range(6)
@@ -28,8 +28,8 @@ def plain(colour):
 
 
 DOT = [["#f00" if (y, x) == (2, 2) else "transparent" for x in range(5)] for y in range(5)]
-CORRIDORS = Game(
-    levels=(Level(0, 1, 3), Level(2, 2, 4)),
+CORRIDORS = CompiledGame(
+    levels=(PlayableLevel(0, 1, 3), PlayableLevel(2, 2, 4)),
     objects=(GameObject("Floor", 0, 0, plain("#00ff00")), GameObject("Hero", 1, 2, DOT)),
     background="#000080",
     takes_action=False,
@@ -51,7 +51,7 @@ class CorridorEngine:
         self.column = max(self.column + (key == RIGHT) - (key == LEFT), 0)
         words = [1] * self.level.rows * self.level.columns
         words[self.column * self.level.rows] |= 2
-        return Turn(self.column == self.level.columns - 1, key == DOWN, key == UP, [], words)
+        return EngineReply(self.column == self.level.columns - 1, key == DOWN, key == UP, [], words)
 
     def close(self):
         self.running = False
@@ -59,5 +59,5 @@ class CorridorEngine:
 
 def use_corridors(monkeypatch):
     """Let every PuzzleScript game be `CORRIDORS`, so that no engine is needed."""
-    monkeypatch.setattr(environment, "Engine", CorridorEngine)
+    monkeypatch.setattr(environment, "ScriptEngine", CorridorEngine)
     monkeypatch.setattr(environment, "find_engine", lambda _: Path("no-engine"))

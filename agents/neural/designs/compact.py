@@ -9,8 +9,8 @@ from ....envs.referential.grids import CLASSES
 from ..interfaces import Dimensions, ExecutorNetwork, Perception
 from ..layers import (
     Attention,
+    EdgeLinear,
     Film,
-    Table,
     feed_forward,
     learned,
     mean_and_max,
@@ -33,11 +33,11 @@ class Cells(nn.Module):
         self.tile = math.ceil(canvas / across)
         self.side, self.folds = self.tile * across, across**2
         self.views = Views(self.side)
-        self.colours = Table(self.folds * VIEWS * CLASSES, width, std=0.02)
+        self.colours = EdgeLinear(self.folds * VIEWS * CLASSES, width, std=0.02)
         # Colour operations are not learned unless a cell's own colour starts out loudest.
         nn.init.normal_(self.colours.weight.view(width, -1, VIEWS, CLASSES)[:, :, 0], std=0.8)
-        self.geometry = Table(4 * (self.side + 1), width, std=0.2)
-        self.extra = Table(self.folds * extra, width, std=0.2) if extra else nn.Identity()
+        self.geometry = EdgeLinear(4 * (self.side + 1), width, std=0.2)
+        self.extra = EdgeLinear(self.folds * extra, width, std=0.2) if extra else nn.Identity()
         self.positions = learned(self.tile**2, width, std=0.2)
 
     def look(self, grids: Tensor) -> Tensor:
@@ -63,8 +63,8 @@ class CompactPerception(Perception):
         self.width = width = networks.width
         cell = networks.speaker_cell_width
         self.cells = Cells(dimensions.canvas, cell, extra=VIEWS)
-        self.output_colours = Table(self.cells.folds * CLASSES, cell, std=0.8)
-        self.output_size = Table(2 * (self.cells.side + 1), cell, std=0.2)
+        self.output_colours = EdgeLinear(self.cells.folds * CLASSES, cell, std=0.8)
+        self.output_size = EdgeLinear(2 * (self.cells.side + 1), cell, std=0.2)
         self.per_cell = nn.Sequential(nn.Linear(cell, width), nn.GELU())
         self.per_pair = nn.Sequential(nn.Linear(2 * width, width), residuals(width, 1))
         self.per_rule = nn.Sequential(nn.Linear(2 * width, width), residuals(width, 2))
@@ -85,7 +85,7 @@ class CompactPerception(Perception):
         return normalise(self.per_rule(mean_and_max(encoded, shown)))
 
 
-class Block(nn.Module):
+class CompactBlock(nn.Module):
     """A transformer block under FiLM."""
 
     def __init__(self, width: int, condition: int) -> None:
@@ -105,13 +105,15 @@ class CompactExecutor(ExecutorNetwork):
         width, cell = networks.width, networks.executor_cell_width
         self.canvas = dimensions.canvas
         self.cells = Cells(dimensions.canvas, cell)
-        self.symbols = Table(dimensions.length * dimensions.symbol_width, width, std=0.3)
-        self.size = Table(2 * (self.cells.side + 1), width, std=0.2)
+        self.symbols = EdgeLinear(dimensions.length * dimensions.symbol_width, width, std=0.3)
+        self.size = EdgeLinear(2 * (self.cells.side + 1), width, std=0.2)
         self.plan = residuals(width, 3)
         self.broadcast = nn.Linear(width, cell)
-        self.blocks = nn.ModuleList(Block(cell, width) for _ in range(networks.executor_blocks))
-        self.read_out = Table(cell, self.cells.folds * CLASSES, std=0.02)
-        self.copy_gate = Table(cell, self.cells.folds * VIEWS, std=0.02)
+        self.blocks = nn.ModuleList(
+            CompactBlock(cell, width) for _ in range(networks.executor_blocks)
+        )
+        self.read_out = EdgeLinear(cell, self.cells.folds * CLASSES, std=0.02)
+        self.copy_gate = EdgeLinear(cell, self.cells.folds * VIEWS, std=0.02)
 
     def forward(self, message: Tensor, query: Tensor) -> Tensor:
         plan = self.symbols(message.flatten(1)) + self.size(self.cells.size(query))

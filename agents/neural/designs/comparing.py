@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from ....envs.referential.grids import COLOURS, PAD
 from ..interfaces import Dimensions, Perception
-from ..layers import Table, mean_and_max, normalise, residuals
+from ..layers import EdgeLinear, mean_and_max, normalise, residuals
 from ..recipe import Networks
 from ..views import resize, sizes
 from .census import COORDINATES, Census
@@ -25,7 +25,7 @@ class ComparingPerception(Perception):
         cell = networks.speaker_cell_width
         blank = torch.zeros(1, dimensions.canvas, dimensions.canvas, dtype=torch.long)
         facts, cells, _ = compare(blank, blank)
-        self.facts = Table(facts.shape[-1], width, std=0.2)
+        self.facts = EdgeLinear(facts.shape[-1], width, std=0.2)
         self.cell = nn.Sequential(
             nn.Linear(cells.shape[-1], cell), nn.ReLU(), nn.Linear(cell, cell)
         )

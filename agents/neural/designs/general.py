@@ -5,7 +5,7 @@ from torch import Tensor
 
 from ....envs.referential.grids import CLASSES, COLOURS
 from ..interfaces import PHRASE, Dimensions
-from ..layers import Table, learned
+from ..layers import EdgeLinear, learned
 from ..recipe import Networks
 from .step import EDGES, FAINT, Lexicon, Mover, edges
 from .stepwise import StepwiseExecutor
@@ -34,11 +34,11 @@ class GeneralStep(Mover):
         keep[-1, MOVED] = 1
         # With no such lean, a word as often learns to avoid its arguments as to use them.
         keep[-1, BRUSHES[0] + SIGHTS] = keep[SEEN - 1, VOTED] = LEAN
-        self.marks = Table(SEEN, MARKS, std=0.3)
+        self.marks = EdgeLinear(SEEN, MARKS, std=0.3)
         self.own_marks = Lexicon(symbols, torch.zeros(SEEN, MARKS), gain=1.0)
         self.scores = learned(GROUPS - 1, CONTESTS, std=0.5)
         self.own_scores = Lexicon(symbols, torch.zeros(GROUPS - 1, CONTESTS), gain=1.0)
-        self.look = Table(KNOWN, width, std=KNOWN**-0.5)
+        self.look = EdgeLinear(KNOWN, width, std=KNOWN**-0.5)
         self.lean = Lexicon(symbols, torch.zeros(width), gain=1.0)
         self.reach = Lexicon(symbols, torch.full((2,), FAINT))
         self.choose = Lexicon(symbols, torch.zeros(CONTESTS + ARGUMENTS, 1), gain=2.0)

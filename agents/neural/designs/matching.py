@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ....envs.referential.grids import COLOURS, PAD
 from ..interfaces import Dimensions, Perception
-from ..layers import LineBlock, Table, learned, mean_and_max, normalise, one_hot, residuals
+from ..layers import EdgeLinear, LineBlock, learned, mean_and_max, normalise, one_hot, residuals
 from ..recipe import Networks
 from ..views import DIHEDRAL, Views, fold, resize
 
@@ -70,14 +70,14 @@ class ShapeEncoder(nn.Module):
         self.tile = tile
         self.views = Views(tile, DIHEDRAL)
         self.matches = Matches(tile, side, cell)
-        self.before = Table(2, cell, std=0.5)
-        self.after = Table(2 * (side // tile) ** 2, cell, std=0.5)
+        self.before = EdgeLinear(2, cell, std=0.5)
+        self.after = EdgeLinear(2 * (side // tile) ** 2, cell, std=0.5)
         self.positions = learned(tile * tile, cell, std=0.1)
         self.blocks = nn.Sequential(
             *(LineBlock(tile, cell, 4 * cell) for _ in range(networks.speaker_blocks))
         )
         self.gather = nn.Linear(tile * tile * cell, width)
-        self.agreement = Table(cell, width, std=0.5)
+        self.agreement = EdgeLinear(cell, width, std=0.5)
         self.refine = residuals(width, 1)
 
     def forward(self, inputs: Tensor, outputs: Tensor) -> Tensor:
@@ -98,8 +98,8 @@ class ColourEncoder(nn.Module):
     def __init__(self, tile: int, side: int) -> None:
         super().__init__()
         self.tile = tile
-        self.places = Table(tile**2 + side**2, COLOUR_WIDTH, std=0.05)
-        self.counts = Table(2 * TALLY_WIDTH + 3, COLOUR_WIDTH, std=0.5)
+        self.places = EdgeLinear(tile**2 + side**2, COLOUR_WIDTH, std=0.05)
+        self.counts = EdgeLinear(2 * TALLY_WIDTH + 3, COLOUR_WIDTH, std=0.5)
         self.background = learned(COLOUR_WIDTH, std=1.0)
         self.refine = residuals(COLOUR_WIDTH, 2)
 
@@ -119,9 +119,9 @@ class ViewChoice(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.score = Table(width, 1, std=0.02)
+        self.score = EdgeLinear(width, 1, std=0.02)
         self.prior = nn.Parameter(2 * torch.eye(DIHEDRAL, 1))
-        self.names = Table(DIHEDRAL, width, std=0.3)
+        self.names = EdgeLinear(DIHEDRAL, width, std=0.3)
         # Attention that settles early on a wrong view would stay blind without a way around it.
         self.glance = nn.Linear(width, width // DIHEDRAL)
         self.around = nn.Linear(2 * width, width)

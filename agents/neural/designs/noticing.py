@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from ....envs.referential.grids import COLOURS, PAD
 from ..interfaces import Dimensions, Perception
-from ..layers import Table, feed_forward, learned, mean_and_max, normalise, residuals
+from ..layers import EdgeLinear, feed_forward, learned, mean_and_max, normalise, residuals
 from ..recipe import Networks
 from ..views import resize
 from .comparing import FACT_SCALE, edge_shares, growth, histograms, largest_side, matches
@@ -28,15 +28,15 @@ class NoticingPerception(Perception):
         self.rule_width = width = networks.width
         self.width, cell = width + COLOURS * COLOUR_WIDTH, networks.speaker_cell_width
         blank = Survey(torch.zeros(1, dimensions.canvas, dimensions.canvas, dtype=torch.long))
-        self.facts = Table(_facts(blank, blank)[0].shape[-1], width, std=0.2)
-        self.scores = Table(GROUPS - 1, CONTESTS, std=0.3)
+        self.facts = EdgeLinear(_facts(blank, blank)[0].shape[-1], width, std=0.2)
+        self.scores = EdgeLinear(GROUPS - 1, CONTESTS, std=0.3)
         self.cell = nn.Linear(2 * (LOOKS + CONTESTS + SIGHTS) + 1, cell)
         self.near = nn.ModuleList(
             nn.Conv2d(cell, cell, 3, padding=1) for _ in range(networks.speaker_blocks)
         )
         self.refine = feed_forward(cell, 2 * cell)
         self.cells = nn.Linear(3 * cell, width)
-        self.fortunes = Table(FORTUNES, COLOUR_WIDTH, std=0.4)
+        self.fortunes = EdgeLinear(FORTUNES, COLOUR_WIDTH, std=0.4)
         self.cells_by_colour = nn.Linear(2 * cell, COLOUR_WIDTH)
         self.per_colour = residuals(COLOUR_WIDTH, 1)
         self.colours_to_pair = nn.Linear(2 * COLOUR_WIDTH, width)

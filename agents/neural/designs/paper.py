@@ -7,13 +7,13 @@ from torch import Tensor, nn
 
 from ....envs.referential.grids import CLASSES
 from ..interfaces import Dimensions, ExecutorNetwork, Perception
-from ..layers import Attention, Film, Table, feed_forward, learned, one_hot
+from ..layers import Attention, EdgeLinear, Film, feed_forward, learned, one_hot
 from ..recipe import Networks
 
 HEADS = 4
 
 
-class Block(nn.Module):
+class AxialBlock(nn.Module):
     """Convolutions, row attention, column attention and a feed-forward layer, each residual.
 
     Cells are (grids, side, side, width).
@@ -50,12 +50,12 @@ class PaperPerception(Perception):
     def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
         super().__init__()
         self.width = width = networks.width
-        self.colours = Table(CLASSES, width, std=1.0)
+        self.colours = EdgeLinear(CLASSES, width, std=1.0)
         self.positions = learned(dimensions.canvas, dimensions.canvas, width, std=0.02)
         self.mix = nn.Linear(2 * width, width)
         # The blocks are the executor's in form, but there is no symbol to condition them on.
         self.condition = learned(1, width, std=0.02)
-        self.blocks = nn.ModuleList(Block(width) for _ in range(networks.speaker_blocks))
+        self.blocks = nn.ModuleList(AxialBlock(width) for _ in range(networks.speaker_blocks))
         self.downsample = nn.Sequential(
             nn.Conv2d(width, width, 3, stride=2, padding=1),
             nn.GELU(),
@@ -89,13 +89,13 @@ class PaperExecutor(ExecutorNetwork):
     def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
         super().__init__()
         width = networks.width
-        self.colours = Table(CLASSES, width, std=1.0)
+        self.colours = EdgeLinear(CLASSES, width, std=1.0)
         self.positions = learned(dimensions.canvas, dimensions.canvas, width, std=0.02)
-        self.symbols = Table(dimensions.symbol_width, width, std=1.0)
+        self.symbols = EdgeLinear(dimensions.symbol_width, width, std=1.0)
         self.steps = learned(dimensions.length, width, std=1.0)
-        self.blocks = nn.ModuleList(Block(width) for _ in range(networks.executor_blocks))
+        self.blocks = nn.ModuleList(AxialBlock(width) for _ in range(networks.executor_blocks))
         self.norm = nn.LayerNorm(width)
-        self.read_out = Table(width, CLASSES, std=0.02)
+        self.read_out = EdgeLinear(width, CLASSES, std=0.02)
 
     def forward(self, message: Tensor, query: Tensor) -> Tensor:
         *_, cells = self._states(message, query)

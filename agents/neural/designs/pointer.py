@@ -12,7 +12,16 @@ from torch import Tensor, nn
 
 from ....envs.referential.grids import COLOURS, PAD
 from ..interfaces import Dimensions, ExecutorNetwork
-from ..layers import Film, LineBlock, Table, binary_digits, learned, normalise, one_hot, residuals
+from ..layers import (
+    EdgeLinear,
+    Film,
+    LineBlock,
+    binary_digits,
+    learned,
+    normalise,
+    one_hot,
+    residuals,
+)
 from ..recipe import Networks
 from ..views import DIHEDRAL, Views
 from .matching import TALLY_WIDTH, tally
@@ -40,13 +49,13 @@ def stroke(grid: Tensor, logits: Tensor) -> Tensor:
     return grid * chances[..., :1] + nn.functional.pad(chances[..., 2:], (HUES, 0))
 
 
-def choice(width: int, options: int, favourite: int) -> Table:
-    table = Table(width, options, std=0.02)
+def choice(width: int, options: int, favourite: int) -> EdgeLinear:
+    table = EdgeLinear(width, options, std=0.02)
     nn.init.constant_(table.bias[favourite], HEAD_START)
     return table
 
 
-class Reading(nn.Module):
+class SymbolEmbedding(nn.Module):
     """Embeds each symbol whole, and those of the first half by their binary digits too."""
 
     digits: Tensor
@@ -55,8 +64,8 @@ class Reading(nn.Module):
         super().__init__()
         self.spelled = dimensions.length - dimensions.length // 2
         self.register_buffer("digits", binary_digits(dimensions.symbol_width).T, persistent=False)
-        self.whole = Table(dimensions.length * dimensions.symbol_width, width, std=0.03)
-        self.by_digit = Table(self.spelled * self.digits.shape[1], width, std=0.15)
+        self.whole = EdgeLinear(dimensions.length * dimensions.symbol_width, width, std=0.03)
+        self.by_digit = EdgeLinear(self.spelled * self.digits.shape[1], width, std=0.15)
 
     def forward(self, message: Tensor) -> Tensor:
         digits = message[:, : self.spelled] @ self.digits
@@ -71,8 +80,8 @@ class Pass(nn.Module):
     def __init__(self, networks: Networks, tile: int) -> None:
         super().__init__()
         cell, width = networks.executor_cell_width, networks.width
-        self.paints = Table(PAINTS, cell, std=0.02)
-        self.features = Table(2 + TALLY_WIDTH, cell, std=0.5)
+        self.paints = EdgeLinear(PAINTS, cell, std=0.02)
+        self.features = EdgeLinear(2 + TALLY_WIDTH, cell, std=0.5)
         self.positions = learned(tile, tile, cell, std=0.2)
         self.blocks = nn.ModuleList(
             LineBlock(tile, cell, 4 * cell, width) for _ in range(networks.executor_blocks)
@@ -98,16 +107,16 @@ class Pass(nn.Module):
         return stroke(blend(pointers, flat).view_as(grid), self.strokes(cells)) * inside
 
 
-class Layout(nn.Module):
+class AnswerShaper(nn.Module):
     """Chooses the answer's size, and the source of each of its rows and columns."""
 
     def __init__(self, width: int, tile: int, canvas: int) -> None:
         super().__init__()
         self.instructions = nn.Linear(width, 2 * width)
-        self.profile = Table(3 * tile, width, std=0.3)
+        self.profile = EdgeLinear(3 * tile, width, std=0.3)
         self.think = residuals(width, 3)
-        self.length = Table(width, canvas, std=0.02)
-        self.sources = Table(width, canvas * (tile + 1), std=0.02)
+        self.length = EdgeLinear(width, canvas, std=0.02)
+        self.sources = EdgeLinear(width, canvas * (tile + 1), std=0.02)
         nn.init.eye_(self.sources.bias.view(canvas, -1)).data.mul_(HEAD_START)
 
     def forward(self, grid: Tensor, maps: Tensor, plan: Tensor) -> tuple[Tensor, Tensor]:
@@ -145,9 +154,9 @@ class Recolour(nn.Module):
 
     def __init__(self, width: int, symbols: int) -> None:
         super().__init__()
-        self.mentions = Table(symbols, PAINTS * PAINT_WIDTH, std=0.02)
+        self.mentions = EdgeLinear(symbols, PAINTS * PAINT_WIDTH, std=0.02)
         self.plan = nn.Linear(width, PAINT_WIDTH)
-        self.counts = Table(2 * TALLY_WIDTH, PAINT_WIDTH, std=0.3)
+        self.counts = EdgeLinear(2 * TALLY_WIDTH, PAINT_WIDTH, std=0.3)
         self.inks = learned(INKS, PAINT_WIDTH, std=1.0)
         self.think = residuals(PAINT_WIDTH, 2)
         self.match = nn.Linear(PAINT_WIDTH, 2 * PAINT_WIDTH)
@@ -174,11 +183,11 @@ class PointerExecutor(ExecutorNetwork):
         tile, width = dimensions.largest_input, networks.width
         symbols = dimensions.length * dimensions.symbol_width
         self.views = Views(tile, DIHEDRAL)
-        self.plan = nn.Sequential(Reading(dimensions, width), residuals(width, 3))
-        self.view = Table(width, DIHEDRAL, std=0.02)
+        self.plan = nn.Sequential(SymbolEmbedding(dimensions, width), residuals(width, 3))
+        self.view = EdgeLinear(width, DIHEDRAL, std=0.02)
         self.instructions = nn.ModuleList(nn.Linear(width, width) for _ in range(networks.passes))
         self.move = Pass(networks, tile)
-        self.layout = Layout(width, tile, dimensions.canvas)
+        self.layout = AnswerShaper(width, tile, dimensions.canvas)
         self.retouch = Retouch(width)
         self.recolour = Recolour(width, symbols)
 

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from ....envs.referential.grids import COLOURS, PAD
 from ..interfaces import Dimensions
-from ..layers import Table, one_hot
+from ..layers import EdgeLinear, one_hot
 from ..recipe import Networks
 from .census import COLUMN, COORDINATES, COUNTS, ROW, TRAITS, Census
 
@@ -32,7 +32,7 @@ CELLS_AT_ONCE = 16_384
 """More would outgrow the processor's cache, and take twice as long."""
 
 
-class Board(NamedTuple):
+class SoftGrids(NamedTuple):
     """Grids in the making. They stay soft from step to step, as rounding them stops learning."""
 
     colours: Tensor
@@ -44,8 +44,8 @@ class Board(NamedTuple):
     def of(cls, grids: Tensor) -> Self:
         return cls(one_hot(grids % PAD, COLOURS), one_hot(Census(grids).sizes - 1, grids.shape[-1]))
 
-    def take(self, rows: Tensor) -> "Board":
-        return Board(self.colours[rows], self.sizes[rows])
+    def take(self, rows: Tensor) -> "SoftGrids":
+        return SoftGrids(self.colours[rows], self.sizes[rows])
 
 
 def inside(sizes: Tensor) -> Tensor:
@@ -118,7 +118,7 @@ class Mover(nn.Module, ABC):
     def rewrite(self, grids: Tensor, old: Tensor, sizes: Tensor, phrase: Tensor, /) -> Tensor:
         """The new colours, from the likeliest grids, their soft colours and the new sizes."""
 
-    def forward(self, board: Board, phrase: Tensor) -> Board:
+    def forward(self, board: SoftGrids, phrase: Tensor) -> SoftGrids:
         """`phrase` is (boards, n * symbol_width): a word, and then its arguments if it has any."""
         canvas, word = board.sizes.shape[-1], phrase[:, : self.symbols]
         within = inside(one_hot(board.sizes.argmax(-1), canvas))
@@ -131,12 +131,12 @@ class Mover(nn.Module, ABC):
         if grids.is_cuda:
             window = torch.arange(canvas, device=grids.device) < sides[:, None, None]
             whole = self.rewrite(grids, old, sizes * window, phrase).float()
-            return Board(whole.where((window.mT & window)[..., None], new), sizes)
+            return SoftGrids(whole.where((window.mT & window)[..., None], new), sizes)
         for rows, side in _windows(sides):
             part = (rows, slice(side), slice(side))
             seen = grids[part], old[part], sizes[rows, :, :side], phrase[rows]
             new[part] = self.rewrite(*seen).float()
-        return Board(new, sizes)
+        return SoftGrids(new, sizes)
 
     def move(
         self, census: Census, old: Tensor, sizes: Tensor, word: Tensor, reach: Tensor
@@ -156,7 +156,7 @@ class Mover(nn.Module, ABC):
         return arrivals / arrivals.sum(-1, keepdim=True)
 
 
-class Step(Mover):
+class PaintingMover(Mover):
     """The stepwise design's, which paints by the traits of the census."""
 
     def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
@@ -165,7 +165,7 @@ class Step(Mover):
         keep = torch.zeros(FEATURES + width + 1, BRUSHES)
         keep[-1, MOVED] = 1
         self.reach = Lexicon(self.symbols, torch.full((2,), FAINT))
-        self.look = Table(FEATURES, width, std=FEATURES**-0.5)
+        self.look = EdgeLinear(FEATURES, width, std=FEATURES**-0.5)
         self.paint = Lexicon(self.symbols, keep, gain=1.0)
 
     def rewrite(self, grids: Tensor, old: Tensor, sizes: Tensor, symbol: Tensor) -> Tensor:

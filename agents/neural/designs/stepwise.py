@@ -11,7 +11,7 @@ from ....envs.referential.episodes import END
 from ..interfaces import Dimensions, ExecutorNetwork
 from ..messages import padded
 from ..recipe import Networks
-from .step import Board, Mover, Step, inside
+from .step import Mover, PaintingMover, SoftGrids, inside
 
 DOUBT = 1e-3
 """Added to every chance, so that a wrong message costs a bounded loss."""
@@ -26,7 +26,7 @@ class StepwiseExecutor(ExecutorNetwork):
     pace = 5.0
     phrase = 1
     """The symbols that one step hears: a word, and its arguments."""
-    kind_of_step: Callable[[Networks, Dimensions], Mover] = Step
+    kind_of_step: Callable[[Networks, Dimensions], Mover] = PaintingMover
 
     def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
         super().__init__()
@@ -40,7 +40,7 @@ class StepwiseExecutor(ExecutorNetwork):
             phrases = phrases[:, : _spoken(phrases[:, :, 0])]
             if not message.requires_grad and (message.amax(-1) == 1).all():
                 return self._follow(phrases, query)
-        board = Board.of(query)
+        board = SoftGrids.of(query)
         for phrase in phrases.flatten(2).unbind(1):
             board = self._advance(board, phrase)
         return _answers(board)
@@ -52,7 +52,7 @@ class StepwiseExecutor(ExecutorNetwork):
     def _follow(self, phrases: Tensor, query: Tensor) -> Tensor:
         """Adjacent episodes with one query share the work for as long as their symbols agree."""
         fresh = functional.pad((query[1:] != query[:-1]).flatten(1).any(1), (1, 0), value=True)
-        board, places = Board.of(query[fresh]), fresh.cumsum(0) - 1
+        board, places = SoftGrids.of(query[fresh]), fresh.cumsum(0) - 1
         episodes = torch.arange(len(query), device=query.device)
         for phrase in phrases.unbind(1):
             paths = places
@@ -64,17 +64,19 @@ class StepwiseExecutor(ExecutorNetwork):
             places = taken
         return _answers(board)[places]
 
-    def _advance(self, board: Board, phrase: Tensor) -> Board:
+    def _advance(self, board: SoftGrids, phrase: Tensor) -> SoftGrids:
         spoken = phrase[:, END] != 1
         if phrase.is_cuda:
             colours, sizes = self.step(board, phrase)
             colours = colours.where(spoken[:, None, None, None], board.colours)
-            return Board(colours, sizes.where(spoken[:, None, None], board.sizes))
+            return SoftGrids(colours, sizes.where(spoken[:, None, None], board.sizes))
         rows = spoken.nonzero()[:, 0]
         if not len(rows):
             return board
         after = self.step(board.take(rows), phrase[rows])
-        return Board(*(old.index_put((rows,), new) for old, new in zip(board, after, strict=True)))
+        return SoftGrids(
+            *(old.index_put((rows,), new) for old, new in zip(board, after, strict=True))
+        )
 
 
 def _spoken(words: Tensor) -> int:
@@ -83,7 +85,7 @@ def _spoken(words: Tensor) -> int:
     return int(used[-1]) + 1 if len(used) else 1
 
 
-def _answers(board: Board) -> Tensor:
+def _answers(board: SoftGrids) -> Tensor:
     within = inside(board.sizes)
     chances = torch.cat([board.colours * within, 1 - within], -1).clamp(min=0)
     return ((chances + DOUBT) / (1 + DOUBT * chances.shape[-1])).log()

@@ -57,7 +57,7 @@ def sprite(pixels: Art, x: int = 0, y: int = 0) -> Sprite:
 
 
 @dataclass(frozen=True)
-class Board:
+class TileGrid:
     """`width` by `height` tiles of `tile` pixels, centred on the frame but for `lift` pixels."""
 
     width: int

@@ -20,8 +20,8 @@ from .board import (
     SILVER,
     WHITE,
     YELLOW,
-    Board,
     Cell,
+    TileGrid,
     art,
     neighbour,
     sprite,
@@ -53,8 +53,8 @@ class Crossing(NamedTuple):
 
 @dataclass(frozen=True)
 class Lagoon(Puzzle[Crossing]):
-    board: Board
-    buttons: Board
+    board: TileGrid
+    buttons: TileGrid
     land: frozenset[Cell]
     planks: dict[Cell, Plank]
     flag: Cell
@@ -123,7 +123,7 @@ class Bridges(PuzzleGame[LagoonTier]):
 
     def draft(self, tier: LagoonTier, rng: Random) -> Lagoon | None:
         width, height = (SPAN * (count - 1) + 1 for count in tier.islands)
-        board = Board(width, height, tile=6, lift=5)
+        board = TileGrid(width, height, tile=6, lift=5)
         land = {(x, y) for x, y in board.cells() if x % SPAN == y % SPAN == 0}
         planks = {}
         for cell in _causeways(sorted(land), rng):
@@ -133,7 +133,7 @@ class Bridges(PuzzleGame[LagoonTier]):
                 land.add(cell)
         ends = [(x, rng.randrange(0, height, SPAN)) for x in (0, width - 1)]
         walker, flag = rng.sample(ends, 2)
-        buttons = Board(tier.buttons, 1, tile=12, lift=-26)
+        buttons = TileGrid(tier.buttons, 1, tile=12, lift=-26)
         lagoon = Lagoon(board, buttons, frozenset(land), planks, flag, Crossing(walker))
         solution = lagoon.solve(tier.budget // 2) or []
         return lagoon if sum(action[0] == CLICK for action in solution) >= tier.clicks else None

@@ -18,22 +18,22 @@ from .board import (
     UNDO,
     WHITE,
     Art,
-    Board,
     Cell,
+    TileGrid,
     art,
     connected,
     neighbour,
 )
 from .engine import PuzzleGame, Tier
 from .puzzle import Puzzle
-from .sokoban import LONGEST_SIDE, Level
+from .sokoban import LONGEST_SIDE, SokobanLevel
 
 MOVES_PER_CRATE_AND_CELL = 4
 LEAST_BUDGET = 200
 """A level from a file has no known solution, so its budget is generous."""
 
 
-class Look(NamedTuple):
+class TileArt(NamedTuple):
     """The art for one size of tile. A bay must show under a piece, or else change its look."""
 
     bay: Art
@@ -44,14 +44,14 @@ class Look(NamedTuple):
 
 
 LOOKS = {
-    7: Look(
+    7: TileArt(
         bay=art("ccccccc c.....c c.....c c.....c c.....c c.....c ccccccc"),
         porter=art(".fff. fffff f0f0f fffff .f.f."),
         crate=art("ccccc cdcdc ccdcc cdcdc ccccc"),
     ),
-    5: Look(art("bbbbb b...b b...b b...b bbbbb"), art("fff f0f fff"), art("ccc cdc ccc")),
-    3: Look(art("bbb b.b bbb"), art(".f. fff .f."), art(".c. ccc .c.")),
-    1: Look(art("b"), art("f"), art("c"), porter_on_bay=art("6"), crate_on_bay=art("e")),
+    5: TileArt(art("bbbbb b...b b...b b...b bbbbb"), art("fff f0f fff"), art("ccc cdc ccc")),
+    3: TileArt(art("bbb b.b bbb"), art(".f. fff .f."), art(".c. ccc .c.")),
+    1: TileArt(art("b"), art("f"), art("c"), porter_on_bay=art("6"), crate_on_bay=art("e")),
 }
 """By the side of a tile, largest first."""
 
@@ -63,7 +63,7 @@ class Load(NamedTuple):
 
 @dataclass(frozen=True)
 class Warehouse(Puzzle[Load]):
-    board: Board
+    board: TileGrid
     floor: frozenset[Cell]
     bays: frozenset[Cell]
     start: Load
@@ -109,17 +109,17 @@ class WarehouseTier(Tier):
 class GivenTier(Tier):
     """A level that is read from a file, and not generated."""
 
-    level: Level
+    level: SokobanLevel
 
     def warehouse(self) -> Warehouse:
         """The level in the largest tiles that fit the frame."""
         level, size = self.level, self.level.size
         tile = next(tile for tile in LOOKS if tile * max(size) <= LONGEST_SIDE)
         start = Load(level.porter, level.crates)
-        return Warehouse(Board(*size, tile), level.floor, level.bays, start)
+        return Warehouse(TileGrid(*size, tile), level.floor, level.bays, start)
 
 
-def _given(level: Level) -> GivenTier:
+def _given(level: SokobanLevel) -> GivenTier:
     moves = MOVES_PER_CRATE_AND_CELL * len(level.crates) * len(level.floor)
     return GivenTier(level, budget=max(moves, LEAST_BUDGET))
 
@@ -155,7 +155,7 @@ class Crates(PuzzleGame[WarehouseTier | GivenTier]):
         WarehouseTier((7, 5), crates=3, pillars=7, distance=7, budget=96),
     )
 
-    def __init__(self, seed: int = 0, levels: Sequence[Level] = ()) -> None:
+    def __init__(self, seed: int = 0, levels: Sequence[SokobanLevel] = ()) -> None:
         """Any `levels`, as `read_levels` gives them, are played in place of generated ones."""
         self.tiers = tuple(map(_given, levels)) or self.tiers
         super().__init__(seed)
@@ -163,7 +163,7 @@ class Crates(PuzzleGame[WarehouseTier | GivenTier]):
     def draft(self, tier: WarehouseTier | GivenTier, rng: Random) -> Warehouse | None:
         if isinstance(tier, GivenTier):
             return tier.warehouse()
-        board = Board(*tier.size, tile=7)
+        board = TileGrid(*tier.size, tile=7)
         cells = rng.sample(board.cells(), board.width * board.height - tier.pillars)
         floor, bays = frozenset(cells), frozenset(cells[: tier.crates])
         start = _unload(Load(cells[-1], bays), floor, tier.budget // 2, rng)

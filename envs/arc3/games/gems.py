@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arcengine import Sprite
 
 from ..actions import Action
-from .board import ARROWS, BLACK, CHARCOAL, SLATE, YELLOW, Board, Cell, art, connected, neighbour
+from .board import ARROWS, BLACK, CHARCOAL, SLATE, YELLOW, Cell, TileGrid, art, connected, neighbour
 from .engine import PuzzleGame, Tier
 from .puzzle import Puzzle
 
@@ -26,7 +26,7 @@ class Walk(NamedTuple):
 
 @dataclass(frozen=True)
 class Cave(Puzzle[Walk]):
-    board: Board
+    board: TileGrid
     floor: frozenset[Cell]
     lava: frozenset[Cell]
     start: Walk
@@ -85,7 +85,7 @@ class Gems(PuzzleGame[CaveTier]):
     )
 
     def draft(self, tier: CaveTier, rng: Random) -> Cave | None:
-        board = Board(*tier.size, tile=8)
+        board = TileGrid(*tier.size, tile=8)
         column = rng.choice((2, 3))
         wall = [cell for cell in board.cells() if tier.gated and cell[0] == column]
         free = [cell for cell in board.cells() if cell not in wall]

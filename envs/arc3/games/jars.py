@@ -7,7 +7,19 @@ from typing import NamedTuple
 from arcengine import Sprite
 
 from ..actions import CLICK, Action
-from .board import BLUE, CHARCOAL, GREEN, GREY, MAGENTA, ORANGE, SILVER, WHITE, Board, art, sprite
+from .board import (
+    BLUE,
+    CHARCOAL,
+    GREEN,
+    GREY,
+    MAGENTA,
+    ORANGE,
+    SILVER,
+    WHITE,
+    TileGrid,
+    art,
+    sprite,
+)
 from .engine import PuzzleGame, Tier
 from .puzzle import Puzzle
 
@@ -25,8 +37,8 @@ class Stacks(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Shelf(Puzzle[Stacks]):
-    board: Board
+class JarShelf(Puzzle[Stacks]):
+    board: TileGrid
     """One row, with a column for each jar."""
     colours: tuple[int, ...]
     depth: int
@@ -102,7 +114,7 @@ class Jars(PuzzleGame[ShelfTier]):
         ShelfTier((3, 2, 2, 0), depth=3, misplaced=7, budget=64),
     )
 
-    def draft(self, tier: ShelfTier, rng: Random) -> Shelf | None:
+    def draft(self, tier: ShelfTier, rng: Random) -> JarShelf | None:
         counts = rng.sample(tier.beads, len(tier.beads))
         shuffled = rng.sample(COLOURS, len(counts))
         colours = tuple(own if n else SILVER for own, n in zip(shuffled, counts, strict=True))
@@ -116,4 +128,4 @@ class Jars(PuzzleGame[ShelfTier]):
         if misplaced < tier.misplaced:
             return None
         start = Stacks(tuple(map(tuple, jars)))
-        return Shelf(Board(len(jars), 1, tile=12), colours, tier.depth, start)
+        return JarShelf(TileGrid(len(jars), 1, tile=12), colours, tier.depth, start)

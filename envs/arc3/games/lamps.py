@@ -13,8 +13,8 @@ from .board import (
     DIRECTIONS,
     GREY,
     SKY,
-    Board,
     Cell,
+    TileGrid,
     art,
     connected,
     neighbour,
@@ -33,7 +33,7 @@ type Dark = frozenset[Cell]
 
 @dataclass(frozen=True)
 class Circuit(Puzzle[Dark]):
-    board: Board
+    board: TileGrid
     wiring: dict[Cell, frozenset[Cell]]
     """For each lamp, all that a click on it switches."""
     start: Dark
@@ -98,7 +98,7 @@ class Lamps(PuzzleGame[CircuitTier]):
     )
 
     def draft(self, tier: CircuitTier, rng: Random) -> Circuit | None:
-        board = Board(*tier.size, tile=11)
+        board = TileGrid(*tier.size, tile=11)
         lamps = sorted(rng.sample(board.cells(), board.width * board.height - tier.gaps))
         if not connected(lamps):
             return None

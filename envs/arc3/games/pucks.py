@@ -16,8 +16,8 @@ from .board import (
     RED,
     SKY,
     WHITE,
-    Board,
     Cell,
+    TileGrid,
     art,
     connected,
     neighbour,
@@ -38,7 +38,7 @@ class Position(NamedTuple):
 
 @dataclass(frozen=True)
 class Rink(Puzzle[Position]):
-    board: Board
+    board: TileGrid
     ice: frozenset[Cell]
     rings: tuple[Cell, ...]
     start: Position
@@ -102,7 +102,7 @@ class Pucks(PuzzleGame[RinkTier]):
     )
 
     def draft(self, tier: RinkTier, rng: Random) -> Rink | None:
-        board = Board(*tier.size, tile=7)
+        board = TileGrid(*tier.size, tile=7)
         cells = rng.sample(board.cells(), board.width * board.height - tier.holes)
         if not connected(cells):
             return None

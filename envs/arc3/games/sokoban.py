@@ -16,7 +16,7 @@ from typing import NamedTuple
 from ...errors import InputError
 from ...storage import files_below
 from .board import DIRECTIONS, Cell, neighbour
-from .sokoban_text import LONGEST_LINE, Line, read_lines
+from .sokoban_text import LONGEST_LINE, FileLine, read_lines
 
 SUFFIXES = (".txt", ".xsb", ".sok")
 MOST_BYTES = 4 * 2**20
@@ -35,7 +35,7 @@ class _TooLargeError(InputError):
     """A level does not fit the frame."""
 
 
-class Level(NamedTuple):
+class SokobanLevel(NamedTuple):
     """What lies within a level's walls. The floor's bounding box begins at (0, 0)."""
 
     floor: frozenset[Cell]
@@ -52,11 +52,11 @@ class Level(NamedTuple):
 class Collection(NamedTuple):
     """The levels that can be played, and for each of the others its place and the reason."""
 
-    levels: tuple[Level, ...]
+    levels: tuple[SokobanLevel, ...]
     skipped: tuple[str, ...]
 
 
-def read_levels(path: str | Path) -> tuple[Level, ...]:
+def read_levels(path: str | Path) -> tuple[SokobanLevel, ...]:
     """The levels of a file in order, or of the level files at any depth of a folder."""
     return read_collection(path).levels
 
@@ -67,13 +67,13 @@ def read_collection(path: str | Path) -> Collection:
     files = (
         sorted(filter(_is_level_file, files_below(path)), key=_natural) if path.is_dir() else [path]
     )
-    levels: list[Level] = []
+    levels: list[SokobanLevel] = []
     skipped: list[str] = []
     empty = set(files)
     for file in files:
         for level in _levels_in(_read(file), file):
             empty.discard(file)
-            levels.append(level) if isinstance(level, Level) else skipped.append(level)
+            levels.append(level) if isinstance(level, SokobanLevel) else skipped.append(level)
             if len(levels) + len(skipped) > MOST_LEVELS:
                 raise InputError(f"{path} holds over {MOST_LEVELS:,} levels, which is the limit.")
     if skipped and not levels:
@@ -97,7 +97,7 @@ def _natural(path: Path) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), path.as_posix().lower())
 
 
-def _read(path: Path) -> list[Line]:
+def _read(path: Path) -> list[FileLine]:
     too_large = InputError(f"{path} is over {MOST_BYTES // 2**20} MB, which is the limit.")
     try:
         with path.open("rb") as file:
@@ -115,7 +115,7 @@ def _read(path: Path) -> list[Line]:
     return lines
 
 
-def _levels_in(lines: list[Line], path: Path) -> Iterator[Level | str]:
+def _levels_in(lines: list[FileLine], path: Path) -> Iterator[SokobanLevel | str]:
     """Each level, or in its place the reason why it is skipped."""
     for count, drawing in enumerate(_drawings(lines), 1):
         first, last = drawing[0], drawing[-1]
@@ -137,10 +137,10 @@ def _levels_in(lines: list[Line], path: Path) -> Iterator[Level | str]:
             raise InputError(f"{place}: the level that begins here {error}.") from None
 
 
-def _drawings(lines: list[Line]) -> Iterator[list[Line]]:
+def _drawings(lines: list[FileLine]) -> Iterator[list[FileLine]]:
     """The lines of each level. Rows with nothing to play, such as a ruled line, are passed over."""
 
-    def group(line: Line) -> int | None:
+    def group(line: FileLine) -> int | None:
         """Neighbouring rows share the group 0. A line that stands alone has its own number."""
         if line.mistyped or _is_whole_level(line):
             return line.number
@@ -153,7 +153,7 @@ def _drawings(lines: list[Line]) -> Iterator[list[Line]]:
             yield drawing
 
 
-def _is_whole_level(line: Line) -> bool:
+def _is_whole_level(line: FileLine) -> bool:
     """Whether a line draws a level by itself. If not, it may be a part of one that was wrapped."""
     if len(line.rows) <= 1 and not (line.too_long and "|" in line.text):
         return False
@@ -164,14 +164,14 @@ def _is_whole_level(line: Line) -> bool:
     return True
 
 
-def _drawn_level(drawing: list[Line]) -> Level:
+def _drawn_level(drawing: list[FileLine]) -> SokobanLevel:
     """The one level that the lines draw under the usual widths of a tab."""
     if any(line.too_long for line in drawing):
         raise _TooLargeError(f"has a line of over {LONGEST_LINE:,} cells, which is the limit")
     rows = [row for line in drawing for row in line.rows]
     if not any("\t" in row for row in rows):
         return _level(rows)
-    readings = set[Level]()
+    readings = set[SokobanLevel]()
     for width in TAB_WIDTHS:
         with suppress(InputError):
             readings.add(_level([row.expandtabs(width) for row in rows]))
@@ -180,7 +180,7 @@ def _drawn_level(drawing: list[Line]) -> Level:
     return readings.pop() if readings else _level([row.expandtabs() for row in rows])
 
 
-def _level(rows: list[str]) -> Level:
+def _level(rows: list[str]) -> SokobanLevel:
     marks = {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
     porters, crates, bays = (
         {cell for cell, mark in marks.items() if mark in kind} for kind in ("@+", "$*", ".+*")
@@ -197,7 +197,7 @@ def _level(rows: list[str]) -> Level:
     def shifted(cells: set[Cell]) -> frozenset[Cell]:
         return frozenset((x - left, y - top) for x, y in cells & floor)
 
-    return Level(
+    return SokobanLevel(
         shifted(floor), shifted(bays), shifted(crates), (porter[0] - left, porter[1] - top)
     )
 

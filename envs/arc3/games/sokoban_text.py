@@ -18,7 +18,7 @@ _WORDS = re.compile(r"\w{1,64}@\w{1,63}\.\w\w|(?![pPbB]{1,99}\b)[^\W\d_]{2,}")
 _COMMENT = re.compile(r"\s*comment(?:\s*:?\s*$|(?P<end>[-_ ]?end\b))", re.IGNORECASE)
 
 
-class Line(NamedTuple):
+class FileLine(NamedTuple):
     """A line of a file, with the rows of a level that it draws."""
 
     number: int
@@ -50,7 +50,7 @@ class Line(NamedTuple):
         return "each row must begin and end with a wall. Check its marks and any run lengths"
 
 
-def read_lines(text: str) -> Iterator[Line]:
+def read_lines(text: str) -> Iterator[FileLine]:
     """Each line of a file. Comments, after `;` or from `Comment:` to `Comment-End:`, are blank."""
     texts = [line.partition(";")[0] for line in text.splitlines()]
     markers = [(n, match) for n, line in enumerate(texts) if (match := _COMMENT.match(line))]
@@ -62,20 +62,20 @@ def read_lines(text: str) -> Iterator[Line]:
         yield _line(number, line, padded[number - 1], padded[number + 1])
 
 
-def _line(number: int, text: str, above: str, below: str) -> Line:
+def _line(number: int, text: str, above: str, below: str) -> FileLine:
     marks = _marks(text)
     if "#" not in marks:
-        return Line(number, text)
+        return FileLine(number, text)
     if not _STRANGER.search(marks):
         if len(cells := _written_out(marks)) > LONGEST_LINE:
-            return Line(number, text, too_long=True)
+            return FileLine(number, text, too_long=True)
         rows = tuple(cells.strip("|").split("|"))
         if all(map(_ROW.fullmatch, rows)):
-            return Line(number, text, rows)
+            return FileLine(number, text, rows)
     has_pieces = re.search("[@+$]", _WORDS.sub("", text) if _WORDS.search(text) else marks)
     has_bars = "|" in marks and marks.count("#") > 1
     between_rows = all(_BEGINS_WITH_WALL.match(_marks(line)) for line in (above, below))
-    return Line(number, text, mistyped=bool(has_pieces) and (has_bars or between_rows))
+    return FileLine(number, text, mistyped=bool(has_pieces) and (has_bars or between_rows))
 
 
 def _marks(text: str) -> str:

@@ -6,12 +6,12 @@ from pathlib import Path
 from ...errors import InputError, unknown_name
 from ..episodes import Source
 from .checkout import Checkout
-from .families import ExampleFiles, Families
+from .families import ExampleFiles, RuleFamilies
 from .files import find_json, read_member
 from .task_files import PACKAGED, is_task, packaged_tasks, read_tasks
 from .tasks import Tasks
 
-__all__ = ["Families", "Tasks", "load_real_rules"]
+__all__ = ["RuleFamilies", "Tasks", "load_real_rules"]
 
 
 def load_real_rules(tasks: str | Path, families: int | None = None) -> Source:
@@ -24,9 +24,9 @@ def load_real_rules(tasks: str | Path, families: int | None = None) -> Source:
             raise unknown_name("set of tasks", str(tasks), PACKAGED)
         raise InputError(f"There is no file or folder of tasks at {str(tasks)!r}.")
     elif (path / "generators.py").is_file():
-        return Families(path.resolve().name, Checkout(path.resolve()), families)
+        return RuleFamilies(path.resolve().name, Checkout(path.resolve()), families)
     elif _holds_families(path):
-        return Families(path.resolve().name, ExampleFiles(path.resolve()), families)
+        return RuleFamilies(path.resolve().name, ExampleFiles(path.resolve()), families)
     else:
         source = Tasks(path.resolve().name, read_tasks(path))
     if families is not None:

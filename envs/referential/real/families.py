@@ -70,7 +70,7 @@ class Family(NamedTuple):
     reserved: Pool
 
 
-class Families(Source):
+class RuleFamilies(Source):
     """The splits `train` and `heldout`. `families` keeps the first so many training families.
 
     Only `exam` uses the reserved examples, and it uses no others. Examples that do not fit the

@@ -8,15 +8,15 @@ from ...errors import InputError, require_extra
 from ..episodes import MOST_DEMONSTRATIONS
 from ..grids import Demonstration
 from .files import File, entry, find_json, read_member, read_pair
-from .tasks import Task
+from .tasks import ArcTask
 
 PACKAGED = {"arc1-train": 0, "arc1-eval": 1}
 """ARC-1's two public sets, and where each stands in what arckit loads."""
 
 
-def read_tasks(path: Path) -> list[Task]:
+def read_tasks(path: Path) -> list[ArcTask]:
     """All tasks at a path. Where several have one name, each is named with its file too."""
-    found: list[tuple[str, Task]] = []
+    found: list[tuple[str, ArcTask]] = []
     with find_json(path) as files:
         for name, file in files.items():
             challenges = _sibling(file, "solutions", "challenges")
@@ -31,7 +31,7 @@ def read_tasks(path: Path) -> list[Task]:
     ]
 
 
-def packaged_tasks(name: str) -> list[Task]:
+def packaged_tasks(name: str) -> list[ArcTask]:
     require_extra("arc1", "arckit")
     import arckit
 
@@ -44,7 +44,7 @@ def is_task(record: Any) -> bool:
     return isinstance(record, dict) and bool(record.keys() & {"train", "test"})
 
 
-def _read_file(file: File) -> list[Task]:
+def _read_file(file: File) -> list[ArcTask]:
     content, stem = read_member(file), PurePosixPath(file.name).stem
     if content == []:
         raise InputError(f"{file} is an empty list, and holds no tasks.")
@@ -83,14 +83,14 @@ def _add_solutions(tasks: dict[str, Any], solutions: Any, file: File, origin: Fi
         ]
 
 
-def _task(name: str, record: Any, where: str) -> Task:
+def _task(name: str, record: Any, where: str) -> ArcTask:
     demonstrations = _pairs(record, "train", where)
     if len(demonstrations) > MOST_DEMONSTRATIONS:
         raise InputError(
             f"{where} has {len(demonstrations)} demonstrations, and a task can have up to "
             f"{MOST_DEMONSTRATIONS}."
         )
-    return Task(name, demonstrations, _pairs(record, "test", where))
+    return ArcTask(name, demonstrations, _pairs(record, "test", where))
 
 
 def _pairs(record: Any, part: str, where: str) -> list[Demonstration]:

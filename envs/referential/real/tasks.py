@@ -10,7 +10,7 @@ from ..grids import Demonstration
 from .examples import assemble, pick, stack
 
 
-class Task(NamedTuple):
+class ArcTask(NamedTuple):
     name: str
     demonstrations: list[Demonstration]
     tests: list[Demonstration]
@@ -25,7 +25,7 @@ class Tasks(Source):
     split_names = ("tasks", "train")
     scored_splits = ("tasks",)
 
-    def __init__(self, name: str, tasks: Sequence[Task]) -> None:
+    def __init__(self, name: str, tasks: Sequence[ArcTask]) -> None:
         self.name, self.tasks = name, tuple(tasks)
         self.rules = [(task.name,) for task in tasks]
         pairs = [pair for task in tasks for pair in (*task.demonstrations, *task.tests)]

@@ -10,7 +10,7 @@ from ...players import AgentSettings
 from ...players.rows import play_local
 from ...worldmodel.lives import Event, events
 from ...worldmodel.sources import RandomLife, RecordedLife, recorded_lives
-from ..tasks import BenchmarkSettings, Row, Task
+from ..tasks import BenchmarkSettings, BenchmarkTask, Row
 from .base import GameProtocol
 
 
@@ -27,7 +27,7 @@ class Arc3Games(GameProtocol):
             return []
         return [game.name for game in select_games((), settings.games_dir)]
 
-    def locate(self, task: Task, settings: BenchmarkSettings) -> Task:
+    def locate(self, task: BenchmarkTask, settings: BenchmarkSettings) -> BenchmarkTask:
         if settings.recordings is not None:
             recordings = _recordings(settings.recordings.resolve())
             if task.name not in recordings:
@@ -36,12 +36,12 @@ class Arc3Games(GameProtocol):
         source = find_game(task.name, settings.games_dir).source
         return task.found(source.parent, source.read_bytes()) if isinstance(source, Path) else task
 
-    def play(self, task: Task, agent: str, seed: int) -> Row:
+    def play(self, task: BenchmarkTask, agent: str, seed: int) -> Row:
         rules = AgentSettings(agent=agent, actions=task.actions, seed=seed)
         row = play_local(find_game(task.name, task.path), rules)
         return row | {"games_won": int(row["levels"] == row.get("win_levels"))}
 
-    def life(self, task: Task, seed: int) -> Iterable[Event]:
+    def life(self, task: BenchmarkTask, seed: int) -> Iterable[Event]:
         if task.path is not None and task.path.is_file():
             return events(RecordedLife(task.path, task.actions).steps())
         return events(RandomLife(find_game(task.name, task.path), task.actions, seed, 0).steps())

@@ -8,7 +8,7 @@ from ....agents.models import load_model
 from ....envs.errors import InputError
 from ...worldmodel.lives import Event
 from ...worldmodel.scoring import Scorer
-from ..tasks import BenchmarkSettings, Row, Task
+from ..tasks import BenchmarkSettings, BenchmarkTask, Row
 
 
 class GameProtocol(ABC):
@@ -27,18 +27,18 @@ class GameProtocol(ABC):
         return []
 
     @abstractmethod
-    def locate(self, task: Task, settings: BenchmarkSettings) -> Task:
+    def locate(self, task: BenchmarkTask, settings: BenchmarkSettings) -> BenchmarkTask:
         """The task with all that is needed to open its game, or an `InputError` if it is absent."""
 
     @abstractmethod
-    def play(self, task: Task, agent: str, seed: int) -> Row:
+    def play(self, task: BenchmarkTask, agent: str, seed: int) -> Row:
         """Have a new player play the game."""
 
     @abstractmethod
-    def life(self, task: Task, seed: int) -> Iterable[Event]:
+    def life(self, task: BenchmarkTask, seed: int) -> Iterable[Event]:
         """The play that a model is to predict."""
 
-    def predict(self, task: Task, model: str, seed: int) -> Row:
+    def predict(self, task: BenchmarkTask, model: str, seed: int) -> Row:
         """Have a new model predict each step of a life, and then learn from it."""
         life = list(self.life(task, seed))
         scorer = Scorer(load_model(model, self.has_arc3_keys), replay_every=0)
@@ -48,7 +48,7 @@ class GameProtocol(ABC):
         return row | {"ms_per_step": 1000 * row["cpu_seconds"] / len(life)}
 
 
-def place_of(task: Task) -> Path:
+def place_of(task: BenchmarkTask) -> Path:
     """The path of a task that has been located."""
     if task.path is None:
         raise InputError(f"The task {task.name} does not say where its game is.")

@@ -17,7 +17,7 @@ from ....envs.puzzlescript.engine import find_engine
 from ....envs.puzzlescript.files import find_game, read_game
 from ...players import play
 from ...worldmodel.lives import Event, NewBoard, Transition
-from ..tasks import BenchmarkSettings, Row, Task
+from ..tasks import BenchmarkSettings, BenchmarkTask, Row
 from .base import GameProtocol, place_of
 
 type LevelledEnv = PuzzleScriptEnv | vgdl.VGDLEnv
@@ -58,10 +58,10 @@ class Courses(GameProtocol):
     """Of each action, in random play."""
 
     @abstractmethod
-    def open(self, task: Task) -> LevelledEnv:
+    def open(self, task: BenchmarkTask) -> LevelledEnv:
         """The game, which stays on a level until `reset` is told another."""
 
-    def play(self, task: Task, agent: str, seed: int) -> Row:
+    def play(self, task: BenchmarkTask, agent: str, seed: int) -> Row:
         player = load_player(agent, seed)
         with closing(Course(self.open(task), task.levels or 1, task.actions)) as course:
             budget = course.count * task.actions
@@ -76,7 +76,7 @@ class Courses(GameProtocol):
             "ms_per_action": 1000 * tally.thinking / tally.actions,
         }
 
-    def life(self, task: Task, seed: int) -> Iterator[Event]:
+    def life(self, task: BenchmarkTask, seed: int) -> Iterator[Event]:
         """A game with too few levels goes round them again."""
         rng = np.random.default_rng(seed)
         with closing(self.open(task)) as env:
@@ -117,14 +117,14 @@ class PuzzleScriptCourses(Courses):
             return []
         return sorted(path.stem for path in settings.games_dir.glob("*.txt"))
 
-    def locate(self, task: Task, settings: BenchmarkSettings) -> Task:
+    def locate(self, task: BenchmarkTask, settings: BenchmarkSettings) -> BenchmarkTask:
         engine, game = find_engine(None), task.name
         if settings.games_dir is not None and game in self.games_at_hand(settings):
             game = settings.games_dir / f"{game}.txt"
         path = find_game(game, engine)
         return task.found(path, read_game(path).encode(), engine=engine)
 
-    def open(self, task: Task) -> PuzzleScriptEnv:
+    def open(self, task: BenchmarkTask) -> PuzzleScriptEnv:
         rules = {"advance": False, "levels": task.levels, "must_settle": False}
         return PuzzleScriptEnv(place_of(task), task.engine, **rules)
 
@@ -140,13 +140,13 @@ class VGDLCourses(Courses):
     def games_at_hand(self, settings: BenchmarkSettings) -> list[str]:
         return vgdl.games_in(self._folder(settings))
 
-    def locate(self, task: Task, settings: BenchmarkSettings) -> Task:
+    def locate(self, task: BenchmarkTask, settings: BenchmarkSettings) -> BenchmarkTask:
         folder = self._folder(settings)
         levels = vgdl.read_levels(task.name, folder)
         text = "".join(level.rules + level.map for level in levels)
         return task.found(folder, text.encode(), engine=vgdl.find_checkout())
 
-    def open(self, task: Task) -> vgdl.VGDLEnv:
+    def open(self, task: BenchmarkTask) -> vgdl.VGDLEnv:
         return vgdl.VGDLEnv(task.name, advance=False, checkout=task.engine, games_dir=task.path)
 
     def _folder(self, settings: BenchmarkSettings) -> Path:

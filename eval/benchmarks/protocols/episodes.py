@@ -9,12 +9,12 @@ from itertools import accumulate
 from ....agents.players import load_player
 from ....envs.gridworlds import World
 from ....envs.outcomes import Outcome
-from ...players.playing import Episode, Tally, play
+from ...players.playing import EndedEpisode, Tally, play
 from ...worldmodel.lives import Event, events
 from ...worldmodel.sources import RandomLife
 from ...worlds.settings import open_with_time_limit
 from ...worlds.stalls import STEP_SECONDS
-from ..tasks import BenchmarkSettings, Row, Task
+from ..tasks import BenchmarkSettings, BenchmarkTask, Row
 from .base import GameProtocol
 
 LONGEST_EPISODE = 2500
@@ -27,7 +27,7 @@ WINDOW, ENOUGH = 20, 18
 class ScoredWorlds(GameProtocol):
     """A task's `env` has a gap for its name. A name with a version, or a module, is a whole id."""
 
-    def locate(self, task: Task, settings: BenchmarkSettings) -> Task:
+    def locate(self, task: BenchmarkTask, settings: BenchmarkSettings) -> BenchmarkTask:
         is_id = task.env is None or re.search(r":|-v\d+$", task.name)
         env = task.name if is_id else str(task.env).format(name=task.name)
         located = task.model_copy(update={"env": env})
@@ -36,7 +36,7 @@ class ScoredWorlds(GameProtocol):
             _world(located).open().close()
         return located
 
-    def play(self, task: Task, agent: str, seed: int) -> Row:
+    def play(self, task: BenchmarkTask, agent: str, seed: int) -> Row:
         """A player with no `frozen` takes the test as it is, and so may go on learning."""
         player, episodes = load_player(agent, seed), task.episodes or 0
 
@@ -58,11 +58,11 @@ class ScoredWorlds(GameProtocol):
             "ms_per_action": 1000 * (learning.thinking + test.thinking) / actions,
         }
 
-    def life(self, task: Task, seed: int) -> Iterable[Event]:
+    def life(self, task: BenchmarkTask, seed: int) -> Iterable[Event]:
         return events(RandomLife(_world(task), task.actions, seed, 0).steps())
 
 
-def steps_to_learn(episodes: Sequence[Episode]) -> int | None:
+def steps_to_learn(episodes: Sequence[EndedEpisode]) -> int | None:
     """The step that ends the first `WINDOW` episodes in a row with `ENOUGH` wins, if any does."""
     won = [episode.outcome is Outcome.WON for episode in episodes]
     for count, steps in enumerate(accumulate(episode.actions for episode in episodes), 1):
@@ -71,6 +71,6 @@ def steps_to_learn(episodes: Sequence[Episode]) -> int | None:
     return None
 
 
-def _world(task: Task) -> World:
+def _world(task: BenchmarkTask) -> World:
     cut = f"gymnasium.wrappers:TimeLimit(max_episode_steps={LONGEST_EPISODE})"
     return World(task.env or task.name, task.env_kwargs, (*task.wrapper, cut))

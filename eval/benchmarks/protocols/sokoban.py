@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ....envs.arc3.catalog import Game, select_games
+from ....envs.arc3.catalog import ArcGame, select_games
 from ....envs.errors import InputError
 from ....envs.outcomes import Outcome
 from ...players import AgentSettings
 from ...players.rows import play_local
 from ...worldmodel.lives import Event, events
 from ...worldmodel.sources import RandomLife
-from ..tasks import BenchmarkSettings, Row, Task
+from ..tasks import BenchmarkSettings, BenchmarkTask, Row
 from .base import GameProtocol, place_of
 
 UNCOUNTED = 20
@@ -25,7 +25,7 @@ class SokobanLevels(GameProtocol):
     options = ("levels",)
     has_arc3_keys = True
 
-    def locate(self, task: Task, settings: BenchmarkSettings) -> Task:
+    def locate(self, task: BenchmarkTask, settings: BenchmarkSettings) -> BenchmarkTask:
         if settings.levels is None:
             raise InputError("Name a file of Sokoban levels with --levels.")
         levels = _stretch(task.model_copy(update={"path": settings.levels})).levels
@@ -33,7 +33,7 @@ class SokobanLevels(GameProtocol):
         content = [[sorted(part) for part in level[:3]] + [level.porter] for level in levels]
         return task.found(settings.levels.expanduser(), repr(content).encode(), episodes=counted)
 
-    def play(self, task: Task, agent: str, seed: int) -> Row:
+    def play(self, task: BenchmarkTask, agent: str, seed: int) -> Row:
         game, count = _stretch(task), UNCOUNTED + (task.episodes or 0)
         settings = AgentSettings(
             agent=agent,
@@ -48,11 +48,11 @@ class SokobanLevels(GameProtocol):
         unreached = [False] * (count - len(won))
         return row | {"won": (won + unreached)[UNCOUNTED:]}
 
-    def life(self, task: Task, seed: int) -> Iterable[Event]:
+    def life(self, task: BenchmarkTask, seed: int) -> Iterable[Event]:
         return events(RandomLife(_stretch(task), task.actions, seed, 0).steps())
 
 
-def _stretch(task: Task) -> Game:
+def _stretch(task: BenchmarkTask) -> ArcGame:
     (game,) = select_games(levels=place_of(task))
     ends = re.fullmatch(r"(\d{1,9})-(\d{1,9})", task.name)
     first, last = map(int, ends.groups()) if ends else (0, 0)

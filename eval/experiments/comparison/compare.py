@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from ....agents.settings import Settings
+from ....agents.settings import StrictSettings
 from ....envs.errors import InputError
 from ... import statistics
 from ...runs import Run
 from ...runs.results import find_tables
-from .conditions import Condition, gather
+from .conditions import ComparedCondition, gather
 from .differing import differing_settings, refuse_unequal_budgets
 from .drawing import draw_comparison
-from .scores import HEADLINE, PAPERS_MEASURE, Layout, lay_out
+from .scores import HEADLINE, PAPERS_MEASURE, ScoreArrays, lay_out
 
 MOST_CONDITIONS = 24
 LEAST_PROGRAMS = 5
@@ -23,7 +23,7 @@ LEAST_RUNS = 3
 """A comparison needs that many programs, or else this many runs in every condition."""
 
 
-class CompareSettings(Settings):
+class CompareSettings(StrictSettings):
     sources: list[str] = Field(min_length=1)
     by: list[str] = Field(default_factory=list)
     split: str | None = None
@@ -57,7 +57,7 @@ def compare(settings: CompareSettings, run: Run) -> dict[str, Any]:
 
 
 def _contrasts(
-    layout: Layout, conditions: Sequence[Condition], settings: CompareSettings
+    layout: ScoreArrays, conditions: Sequence[ComparedCondition], settings: CompareSettings
 ) -> dict[str, Any]:
     """The conditions' means, differences and interactions on one table."""
     rng = np.random.default_rng(settings.seed)
@@ -123,7 +123,7 @@ def _check_count(count: int, interaction: bool) -> None:
         raise InputError(f"--interaction takes four conditions, (a - b) - (c - d), not {count}.")
 
 
-def _check_samples(layout: Layout) -> None:
+def _check_samples(layout: ScoreArrays) -> None:
     name, runs = min(layout.runs.items(), key=lambda item: len(item[1]))
     if len(layout.programs) < LEAST_PROGRAMS and len(runs) < LEAST_RUNS:
         raise InputError(
@@ -133,7 +133,7 @@ def _check_samples(layout: Layout) -> None:
         )
 
 
-def _squares(conditions: Sequence[Condition]) -> Iterator[tuple[str, ...]]:
+def _squares(conditions: Sequence[ComparedCondition]) -> Iterator[tuple[str, ...]]:
     """Every four conditions that cross two levels of one setting with two of another."""
     names = {frozenset(c.levels.items()): c.name for c in conditions}
     seen: set[frozenset[str]] = set()

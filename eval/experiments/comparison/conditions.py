@@ -35,7 +35,7 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Condition:
+class ComparedCondition:
     """Runs that replicate each other. `levels` holds the settings that set them apart, if known."""
 
     name: str
@@ -43,7 +43,7 @@ class Condition:
     levels: dict[str, str] = field(default_factory=dict)
 
 
-def gather(sources: Sequence[str], by: Sequence[str]) -> tuple[list[Condition], list[str]]:
+def gather(sources: Sequence[str], by: Sequence[str]) -> tuple[list[ComparedCondition], list[str]]:
     """The conditions, and the folders of the runs that were left out as unfinished.
 
     A source is a path or pattern, or `NAME=PATH,PATH`. Each source is a condition, unless there is
@@ -68,7 +68,7 @@ def gather(sources: Sequence[str], by: Sequence[str]) -> tuple[list[Condition], 
     return given, unfinished
 
 
-def _read_source(source: str, unfinished: list[str]) -> Condition:
+def _read_source(source: str, unfinished: list[str]) -> ComparedCondition:
     name, paths = source, [Path(source)]
     if not paths[0].exists():
         label, equals, listed = source.partition("=")
@@ -88,7 +88,7 @@ def _read_source(source: str, unfinished: list[str]) -> Condition:
                 unfinished.append(str(run.folder))
     if not runs:
         raise InputError(f"{source} holds no finished run to compare.")
-    return Condition(name, runs)
+    return ComparedCondition(name, runs)
 
 
 def _read_file(path: Path) -> Scored:
@@ -114,7 +114,7 @@ def _expand(pattern: str) -> list[Path]:
     raise InputError(f"There is no run at {pattern!r}.")
 
 
-def by_settings(runs: Sequence[Scored], by: Sequence[str]) -> list[Condition]:
+def by_settings(runs: Sequence[Scored], by: Sequence[str]) -> list[ComparedCondition]:
     """A condition for each value of the settings `by`, or else of the settings that vary."""
     keys = list(dict.fromkeys(key for run in runs for key in run.settings))
     factors = [setting_named(name, keys) for name in by] or _factors(runs, keys)
@@ -122,7 +122,7 @@ def by_settings(runs: Sequence[Scored], by: Sequence[str]) -> list[Condition]:
     for run in runs:
         groups[tuple(level_of(run, key) for key in factors)].append(run)
     described = [(dict(zip(factors, key, strict=True)), group) for key, group in groups.items()]
-    return [Condition(_name(levels, group), group, levels) for levels, group in described]
+    return [ComparedCondition(_name(levels, group), group, levels) for levels, group in described]
 
 
 def _factors(runs: Sequence[Scored], keys: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from ....envs.errors import InputError
-from .conditions import COMMAND, Condition, is_replicate, level_of, setting_named
+from .conditions import COMMAND, ComparedCondition, is_replicate, level_of, setting_named
 
 BUDGETS = ("actions", "steps")
 """How the names of the settings end that say how long a run plays or trains."""
@@ -14,7 +14,7 @@ type Differing = dict[str, dict[str, str]]
 """By setting and condition, the values of the runs that record that setting."""
 
 
-def differing_settings(conditions: Sequence[Condition]) -> Differing:
+def differing_settings(conditions: Sequence[ComparedCondition]) -> Differing:
     """Every setting whose values, or their shares of the runs, are not alike in all conditions."""
     differing = {}
     for key in _keys(conditions):
@@ -25,7 +25,7 @@ def differing_settings(conditions: Sequence[Condition]) -> Differing:
     return differing
 
 
-def refuse_unequal_budgets(conditions: Sequence[Condition], by: Sequence[str]) -> None:
+def refuse_unequal_budgets(conditions: Sequence[ComparedCondition], by: Sequence[str]) -> None:
     """A budget may differ if `by` names it, or if conditions that are otherwise alike span it.
 
     Commands mean different things by their budgets, so each is held only to its own runs.
@@ -39,7 +39,7 @@ def refuse_unequal_budgets(conditions: Sequence[Condition], by: Sequence[str]) -
         _refuse_among(group, named)
 
 
-def _refuse_among(conditions: Sequence[Condition], named: Sequence[str]) -> None:
+def _refuse_among(conditions: Sequence[ComparedCondition], named: Sequence[str]) -> None:
     differing = differing_settings(conditions)
     others = [key for key in differing if not (_is_budget(key) or is_replicate(key))]
     alike = defaultdict(list)
@@ -77,11 +77,11 @@ def _is_budget(key: str) -> bool:
     return key.replace(".", "_").rpartition("_")[2] in BUDGETS
 
 
-def _keys(conditions: Sequence[Condition]) -> list[str]:
+def _keys(conditions: Sequence[ComparedCondition]) -> list[str]:
     return list(dict.fromkeys(key for c in conditions for run in c.runs for key in run.settings))
 
 
-def _shares(condition: Condition, key: str) -> dict[str, Fraction]:
+def _shares(condition: ComparedCondition, key: str) -> dict[str, Fraction]:
     counts = Counter(level_of(run, key) for run in condition.runs if key in run.settings)
     return {level: Fraction(count, counts.total()) for level, count in sorted(counts.items())}
 

@@ -10,7 +10,7 @@ import numpy as np
 from ....envs.errors import InputError, unknown_name
 from ...runs.results import find_tables, is_number
 from ...statistics import Scores, linearised
-from .conditions import Condition, Scored
+from .conditions import ComparedCondition, Scored
 
 HEADLINE, PAPERS_MEASURE = "splits.unfitted.programs", "splits.new_triples.programs"
 USUAL_TABLES = ("games", HEADLINE, PAPERS_MEASURE, "splits.heldout_triples.programs")
@@ -21,7 +21,7 @@ type Weighted = dict[str, tuple[float, float]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class ScoreArrays:
     """`scores[condition]` has a row for each of `runs[condition]` and a column for each program.
 
     A split's programs weigh as many episodes as they have, so a row's mean is the run's own score.
@@ -35,7 +35,9 @@ class Layout:
     scores: dict[str, Scores]
 
 
-def lay_out(conditions: Sequence[Condition], table: str | None, metric: str | None) -> Layout:
+def lay_out(
+    conditions: Sequence[ComparedCondition], table: str | None, metric: str | None
+) -> ScoreArrays:
     """Keep the programs on which every run has a score, and list the others as left out."""
     runs = [run for condition in conditions for run in condition.runs]
     tables = {run.path: find_tables(run.results) for run in runs}
@@ -54,7 +56,7 @@ def lay_out(conditions: Sequence[Condition], table: str | None, metric: str | No
         name: np.array([[run[p] for p in programs] for run in found.values()], float)
         for name, found in replicates.items()
     }
-    return Layout(
+    return ScoreArrays(
         table,
         metric,
         programs,

@@ -19,7 +19,7 @@ from ...runs.tables import format_value
 from ..comparison.conditions import Scored, by_settings
 from . import returns
 from .curves import game_curves, logged_curves, mean_curve
-from .sections import Picture, Section, Table, make_table, section_of
+from .sections import PageImage, PageTable, Section, make_table, section_of
 
 MOST_RUNS = 500
 MOST_OPEN = 4
@@ -31,8 +31,8 @@ class Overview:
     """Runs of one kind together. Runs that differ only in their seed share a colour."""
 
     kind: str
-    table: Table
-    charts: list[Picture]
+    table: PageTable
+    charts: list[PageImage]
     legend: dict[str, str]
 
 
@@ -83,7 +83,7 @@ def _section(name: str, run: Run, is_open: bool) -> Section:
         raise InputError(f"The results in {run.folder} are malformed: {error!r}.") from error
 
 
-def _returns(runs: Sequence[Run]) -> Picture | None:
+def _returns(runs: Sequence[Run]) -> PageImage | None:
     """The figure of the runs that have episodes, unless they are one sweep that has drawn it."""
     first, *others = runs
     drawn = (first.folder / "figures" / f"{returns.NAME}.png").exists()
@@ -95,7 +95,7 @@ def _returns(runs: Sequence[Run]) -> Picture | None:
         return None
     with styled_figure(returns.inches_for(histories)) as figure:
         returns.draw_returns(figure, histories)
-        return Picture("return against real steps and CPU time", svg_address(figure))
+        return PageImage("return against real steps and CPU time", svg_address(figure))
 
 
 def _by_agent(runs: Sequence[Scored]) -> dict[str, list[dict[str, Any]]]:
@@ -125,5 +125,5 @@ def _overview(kind: str, runs: dict[str, Run]) -> Overview:
         by_game = {key: mean_curve(found) for key, found in game_curves(results).items()}
         for key, curve in (logged_curves(run) | by_game).items():
             curves[key][number].append(curve)
-    charts = [Picture(key, draw_curves(groups)) for key, groups in curves.items()]
+    charts = [PageImage(key, draw_curves(groups)) for key, groups in curves.items()]
     return Overview(kind, make_table("", rows), charts, legend)

@@ -30,7 +30,7 @@ type Series = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class History:
+class EpisodeHistory:
     """One run in one world: each episode's return and, for each clock, when the episode ended."""
 
     returns: Series
@@ -46,7 +46,7 @@ class Band(NamedTuple):
     high: Series
 
 
-type Histories = dict[str, dict[str, list[History]]]
+type Histories = dict[str, dict[str, list[EpisodeHistory]]]
 """By world and by condition, a history for each seed."""
 
 
@@ -69,7 +69,7 @@ def histories_of(conditions: Mapping[str, Sequence[Mapping[str, Any]]]) -> Histo
     }
 
 
-def band(runs: Sequence[History], clock: str) -> Band:
+def band(runs: Sequence[EpisodeHistory], clock: str) -> Band:
     """Student's interval over the runs, from when all have ended an episode until one stops."""
     from scipy import stats
 
@@ -111,7 +111,7 @@ def draw_returns(figure: Figure, histories: Histories) -> None:
     figure.supxlabel(caption, fontsize="small")
 
 
-def _history(world: str, row: Mapping[str, Any]) -> History:
+def _history(world: str, row: Mapping[str, Any]) -> EpisodeHistory:
     """Results of earlier releases have neither `episode_ends` nor `episode_seconds`.
 
     Among copies of a world that play at once, the short episodes end first, which would flatter an
@@ -131,10 +131,10 @@ def _history(world: str, row: Mapping[str, Any]) -> History:
         raise InputError(f"The episodes of {world} are malformed: each needs a return and an end.")
     order = np.argsort(starts, kind="stable")
     counted = {clock: np.maximum.accumulate(times[order]) for clock, times in ends.items()}
-    return History(returns[order], counted)
+    return EpisodeHistory(returns[order], counted)
 
 
-def _recent_returns(run: History, clock: str, times: Series) -> Series:
+def _recent_returns(run: EpisodeHistory, clock: str, times: Series) -> Series:
     """Where no episode ended in the window, the latest one stands for it."""
     ended = np.searchsorted(run.ends[clock], times, side="right")
     earlier = np.searchsorted(run.ends[clock], (1 - WINDOW) * times, side="right")
@@ -144,7 +144,10 @@ def _recent_returns(run: History, clock: str, times: Series) -> Series:
 
 
 def _draw_panel(
-    axes: Axes, groups: Mapping[str, Sequence[History]], clock: str, colours: Mapping[str, str]
+    axes: Axes,
+    groups: Mapping[str, Sequence[EpisodeHistory]],
+    clock: str,
+    colours: Mapping[str, str],
 ) -> None:
     for name, runs in groups.items():
         timed = [run for run in runs if len(run.ends.get(clock, ()))]
@@ -165,7 +168,7 @@ def _draw_panel(
         axes.set_xlim(10 ** np.floor(left), 10 ** np.ceil(right))  # So that two ticks have labels.
 
 
-def _scale_returns(axes: Axes, groups: Mapping[str, Sequence[History]]) -> None:
+def _scale_returns(axes: Axes, groups: Mapping[str, Sequence[EpisodeHistory]]) -> None:
     """A few dreadful first episodes, as at CliffWalking's cliff, would flatten all the rest."""
     returns = np.concatenate([run.returns for runs in groups.values() for run in runs])
     best = max(abs(returns.max()), 1)
@@ -174,7 +177,7 @@ def _scale_returns(axes: Axes, groups: Mapping[str, Sequence[History]]) -> None:
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
 
 
-def _label(condition: str, runs: Sequence[History]) -> str:
+def _label(condition: str, runs: Sequence[EpisodeHistory]) -> str:
     drawn = sum(len(run.returns) > 0 for run in runs)
     count = f"{len(runs)} run{'s' * (len(runs) > 1)}"
     if drawn < len(runs):

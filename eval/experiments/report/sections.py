@@ -23,13 +23,13 @@ GROUND = 219, 228, 240
 
 
 @dataclass(frozen=True)
-class Picture:
+class PageImage:
     caption: str
     address: str
 
 
 @dataclass(frozen=True)
-class Table:
+class PageTable:
     title: str
     columns: list[str]
     wordy: set[str]
@@ -41,7 +41,7 @@ class Table:
 @dataclass(frozen=True)
 class Laws:
     lines: list[str]
-    illustrated: list[tuple[str, list[Picture]]]
+    illustrated: list[tuple[str, list[PageImage]]]
     """Empty for lines that are not the symbolic model's text."""
 
 
@@ -51,9 +51,9 @@ class Section:
     run: Run
     is_open: bool
     cards: dict[str, Any]
-    charts: list[Picture]
-    figures: list[Picture]
-    tables: list[Table]
+    charts: list[PageImage]
+    figures: list[PageImage]
+    tables: list[PageTable]
     laws: dict[str, Laws]
     samples: list[dict[str, Any]]
     failures: dict[str, str]
@@ -75,7 +75,7 @@ def section_of(name: str, run: Run, is_open: bool) -> Section:
         is_open,
         cards,
         list(_charts(run, results)) if is_open else [],
-        [Picture(path.stem, embed_figure(path)) for path in figures],
+        [PageImage(path.stem, embed_figure(path)) for path in figures],
         list(_tables(rest)),
         {
             game: _laws(row["laws"])
@@ -89,7 +89,7 @@ def section_of(name: str, run: Run, is_open: bool) -> Section:
     )
 
 
-def make_table(title: str, rows: Rows, folded: bool = False) -> Table:
+def make_table(title: str, rows: Rows, folded: bool = False) -> PageTable:
     """Columns that are empty in every row are left out."""
     shown = {
         name: {key: _cell(value) for key, value in row.items() if key not in ROW_PARTS_SHOWN_APART}
@@ -101,7 +101,7 @@ def make_table(title: str, rows: Rows, folded: bool = False) -> Table:
     columns.sort(key=lambda column: column.endswith(MINOR))
     cells = {name: [row.get(column) for column in columns] for name, row in shown.items()}
     wordy = {key for row in shown.values() for key, cell in row.items() if isinstance(cell, str)}
-    return Table(title, columns, wordy, cells, len(rows) - len(shown), folded)
+    return PageTable(title, columns, wordy, cells, len(rows) - len(shown), folded)
 
 
 def _laws(lines: list[str]) -> Laws:
@@ -113,22 +113,22 @@ def _laws(lines: list[str]) -> Laws:
     illustrated = [
         (
             text,
-            [Picture(name, draw_pixels(painted(figure, GROUND))) for name, figure in named],
+            [PageImage(name, draw_pixels(painted(figure, GROUND))) for name, figure in named],
         )
         for text, named in captions(theory)
     ]
     return Laws(lines, illustrated)
 
 
-def _charts(run: Run, results: Mapping[str, Any]) -> Iterator[Picture]:
+def _charts(run: Run, results: Mapping[str, Any]) -> Iterator[PageImage]:
     for name, curve in logged_curves(run).items():
-        yield Picture(name, draw_curves({0: [curve]}))
+        yield PageImage(name, draw_curves({0: [curve]}))
     for name, curves in game_curves(results).items():
         caption = name if len(curves) == 1 else f"{name}: each game, and the mean"
-        yield Picture(caption, draw_curves({0: [mean_curve(curves)]}, curves))
+        yield PageImage(caption, draw_curves({0: [mean_curve(curves)]}, curves))
 
 
-def _tables(values: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[Table]:
+def _tables(values: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[PageTable]:
     """The tables at any depth. Those of the top level are open, and the rest start folded."""
     title, deep = " › ".join(path), len(path) != 1
     nested = {key: value for key, value in values.items() if isinstance(value, dict) and value}

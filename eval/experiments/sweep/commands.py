@@ -12,7 +12,7 @@ from ...runs import Run
 from ...runs.settings import parse_settings
 
 
-class Command(NamedTuple):
+class SweptCommand(NamedTuple):
     """Names in one module of `eval`, which is imported only when needed."""
 
     module: str
@@ -22,15 +22,17 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
-    "eval worldmodel": Command("worldmodel.evaluation", "WorldModelSettings", "evaluate"),
-    "eval agent": Command("players", "AgentSettings", "evaluate"),
-    "eval referential": Command("referential", "ReferentialSettings", "evaluate"),
-    "train referential": Command("experiments.training.referential", "TrainingSettings", "train"),
-    "train sb3": Command("experiments.training.sb3", "Sb3Settings", "train"),
-    "train llm": Command("experiments.training.llm", "LanguageSettings", "train"),
-    "analyze": Command("analysis.analyze", "AnalysisSettings", "analyze"),
-    "chains": Command("analysis.analyze", "ChainSettings", "analyze_chains"),
-    "benchmark job": Command("benchmarks.job", "JobSettings", "work"),
+    "eval worldmodel": SweptCommand("worldmodel.evaluation", "WorldModelSettings", "evaluate"),
+    "eval agent": SweptCommand("players", "AgentSettings", "evaluate"),
+    "eval referential": SweptCommand("referential", "ReferentialSettings", "evaluate"),
+    "train referential": SweptCommand(
+        "experiments.training.referential", "TrainingSettings", "train"
+    ),
+    "train sb3": SweptCommand("experiments.training.sb3", "Sb3Settings", "train"),
+    "train llm": SweptCommand("experiments.training.llm", "LanguageSettings", "train"),
+    "analyze": SweptCommand("analysis.analyze", "AnalysisSettings", "analyze"),
+    "chains": SweptCommand("analysis.analyze", "ChainSettings", "analyze_chains"),
+    "benchmark job": SweptCommand("benchmarks.job", "JobSettings", "work"),
 }
 
 

@@ -11,12 +11,12 @@ from ...runs import Run
 from ...runs.pictures import Curve, colour, saved_figure
 from ..report import returns
 from ..report.curves import logged_curves
-from .plan import Plan
+from .plan import SweepPlan
 
 PANEL_INCHES = 1.8
 
 
-def draw_sweep(plan: Plan, jobs: dict[str, Run], folder: Path) -> None:
+def draw_sweep(plan: SweepPlan, jobs: dict[str, Run], folder: Path) -> None:
     """Draw the finished `jobs`, which are by name. A plan built in code gets only its `curves`."""
     if plan.file is not None:
         _draw_returns(plan, jobs, folder)
@@ -24,7 +24,7 @@ def draw_sweep(plan: Plan, jobs: dict[str, Run], folder: Path) -> None:
         _draw_curves(plan, jobs, folder)
 
 
-def _draw_returns(plan: Plan, jobs: dict[str, Run], folder: Path) -> None:
+def _draw_returns(plan: SweepPlan, jobs: dict[str, Run], folder: Path) -> None:
     conditions = defaultdict(list)
     for point in plan.points:
         if point.name in jobs:
@@ -34,7 +34,7 @@ def _draw_returns(plan: Plan, jobs: dict[str, Run], folder: Path) -> None:
             returns.draw_returns(figure, histories)
 
 
-def _draw_curves(plan: Plan, jobs: dict[str, Run], folder: Path) -> None:
+def _draw_curves(plan: SweepPlan, jobs: dict[str, Run], folder: Path) -> None:
     """Each job's curves, in a column for each condition."""
     conditions: dict[str, list[dict[str, Curve]]] = defaultdict(list)
     for point in plan.points:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ....agents.settings import Settings
+from ....agents.settings import StrictSettings
 from ....envs.errors import InputError
 from ....envs.storage import safe_name
 from ...runs.settings import flatten, nest, parse_settings, read_toml
@@ -20,7 +20,7 @@ from .commands import settings_for, settings_model
 MOST_JOBS = 10_000
 
 
-class SweepFile(Settings):
+class SweepFile(StrictSettings):
     version: Literal[1] = 1
     command: str | None = None
     curves: list[str] = Field(default_factory=list, max_length=8)
@@ -42,7 +42,7 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepPlan:
     """The jobs of a sweep, read from a `file` or built in code, and the `curves` to draw."""
 
     file: Path | None
@@ -54,12 +54,12 @@ class Plan:
         return list(dict.fromkeys(point.command for point in self.points))
 
 
-def read_plan(file: Path) -> Plan:
+def read_plan(file: Path) -> SweepPlan:
     """Every job's settings are checked here, before any job starts."""
     content = read_toml(file)
     try:
         sweep = parse_settings(SweepFile, content)
-        return Plan(file, _points(sweep), sweep.curves)
+        return SweepPlan(file, _points(sweep), sweep.curves)
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ....agents.settings import Settings
+from ....agents.settings import StrictSettings
 from ....envs.errors import InputError
 from ....envs.storage import atomic_path, is_run
 from ...runs import Run, changed_settings
@@ -12,10 +12,10 @@ from ...runs.jobs import Job, run_jobs
 from ...runs.results import is_number
 from ...runs.tables import MINOR
 from .job import is_done, launch
-from .plan import Plan
+from .plan import SweepPlan
 
 
-class SweepSettings(Settings):
+class SweepSettings(StrictSettings):
     """What may not change between the starts of one sweep. The grid may grow."""
 
     command: str
@@ -23,7 +23,7 @@ class SweepSettings(Settings):
 
 
 def sweep(
-    plan: Plan, run: Run, workers: int | None = None, cluster: str | None = None
+    plan: SweepPlan, run: Run, workers: int | None = None, cluster: str | None = None
 ) -> dict[str, Any]:
     """Each job is a run of its own under `jobs/`. Finished ones are kept, failed ones retried."""
     parent = run.folder.resolve() / "jobs"
@@ -61,7 +61,7 @@ def sweep(
     }
 
 
-def _check_earlier_jobs(plan: Plan, parent: Path) -> None:
+def _check_earlier_jobs(plan: SweepPlan, parent: Path) -> None:
     """Results of two different sweeps must never mix in one folder."""
     points = {point.name: point for point in plan.points}
     advice = "Choose another folder with --out, or start afresh with --overwrite."

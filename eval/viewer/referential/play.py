@@ -7,7 +7,7 @@ from typing import Any
 from ....agents.pairs import Game
 from ....envs.errors import InputError, unknown_name
 from ....envs.referential import Demonstration, Grid
-from ...referential.evaluation import Match, ReferentialSettings, set_up
+from ...referential.evaluation import ReferentialSettings, SeatedPair, set_up
 from .executor import ExecutorScreen
 from .seat import SeatScreen
 from .speaker import SpeakerScreen
@@ -43,7 +43,7 @@ def open_seat(
     if seat not in SEATS:
         raise unknown_name("seat", seat, SEATS)
 
-    def seated(stand_in: str) -> Match:
+    def seated(stand_in: str) -> SeatedPair:
         given: dict[str, Any] = {"library": library, "tasks": tasks and str(tasks), seat: stand_in}
         return set_up(ReferentialSettings(pair=partner, **given))
 

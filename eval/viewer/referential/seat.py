@@ -9,7 +9,7 @@ import numpy as np
 
 from ....envs.referential import Episode, Grid
 from ....envs.referential.grids import unpad
-from ...referential.evaluation import Match
+from ...referential.evaluation import SeatedPair
 from ...referential.interactions import Interactions, interact
 from ..canvas import Box, Canvas
 from ..pace import Pace
@@ -27,7 +27,13 @@ class SeatScreen(Screen):
     """
 
     def __init__(
-        self, match: Match, split: str, partner: str, agent: str | None, seed: int, speed: float
+        self,
+        match: SeatedPair,
+        split: str,
+        partner: str,
+        agent: str | None,
+        seed: int,
+        speed: float,
     ) -> None:
         self.match, self.split, self.partner, self.agent = match, split, partner, agent
         self.pace = Pace(speed, running=agent is not None)

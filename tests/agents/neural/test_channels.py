@@ -8,7 +8,7 @@ from small_training import batch_for, tiny_trainer
 
 from rulegym.agents.neural.channels import policy_loss, sampled, straight_through, variety_loss
 from rulegym.agents.neural.losses import ACCURACIES, cross_entropy, info_nce
-from rulegym.agents.neural.objectives import Outcome
+from rulegym.agents.neural.objectives import ExecutorOutput
 from rulegym.agents.neural.recipe import Reward
 from rulegym.envs.referential import PAD
 
@@ -130,7 +130,7 @@ def test_rewards_and_the_loss_of_a_known_answer():
         for grid in ([[1, 2], [PAD, PAD]], [[1, 3], [PAD, PAD]], [[1, 2], [0, PAD]])
     )
     answers = torch.nn.functional.one_hot(answer, 11) - 1.0
-    outcome = Outcome(query, target, answers, cross_entropy(answers, target))
+    outcome = ExecutorOutput(query, target, answers, cross_entropy(answers, target))
     assert outcome.losses == pytest.approx(1.2 / 2.4)
     assert outcome.rewards(Reward(measure="cells"), 0) == pytest.approx(1 / 3)
     assert outcome.rewards(Reward(measure="changed-cells"), 0) == 0

@@ -25,7 +25,7 @@ from rulegym.envs.errors import InputError
 from rulegym.envs.puzzlescript import PuzzleScriptEnv, files
 from rulegym.envs.puzzlescript.engine import as_text
 from rulegym.envs.puzzlescript.files import find_game, read_game
-from rulegym.envs.puzzlescript.game import Game, GameObject, Level
+from rulegym.envs.puzzlescript.game import CompiledGame, GameObject, PlayableLevel
 
 
 @pytest.fixture
@@ -103,7 +103,9 @@ def test_a_board_of_several_words_a_cell_becomes_its_grid(grid):
         for cell in column
     ]
     words = np.array(masks, "<u8").view("<i4").tolist()
-    assert np.array_equal(Game((), objects, "#000", True).grid(words, Level(0, 3, 4)), grid)
+    assert np.array_equal(
+        CompiledGame((), objects, "#000", True).grid(words, PlayableLevel(0, 3, 4)), grid
+    )
 
 
 def test_sprites_are_drawn_from_the_bottom_layer_up_on_the_games_background():
@@ -115,7 +117,7 @@ def test_sprites_are_drawn_from_the_bottom_layer_up_on_the_games_background():
 
 def test_a_translucent_sprite_of_another_size_is_blended_and_stretched():
     fog = GameObject("Fog", 0, 0, [["#ffffff33"]])
-    assert (Game((), (fog,), "#000", True).draw([[[1]]]) == np.full((5, 5, 3), 0x33)).all()
+    assert (CompiledGame((), (fog,), "#000", True).draw([[[1]]]) == np.full((5, 5, 3), 0x33)).all()
 
 
 def test_levels_are_padded_and_their_objects_named(make):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rulegym.envs.errors import InputError
 from rulegym.envs.referential import Library, load_library
-from rulegym.envs.referential.memory import Fit
+from rulegym.envs.referential.memory import ProgramFit
 
 OPERATIONS = ["rot90", "gravity_left", "recolor_1_2", "swap_2_3", "border_1"]
 KNOWN = {
@@ -35,7 +35,7 @@ def test_the_search_finds_what_trying_every_disguise_finds(library, seed, pairs)
     episode = episodes[0]
     recolourings = [(0, *p, 5, 6, 7, 8, 9) for p in itertools.permutations(range(1, 5))]
     every = itertools.product(range(len(memory.programs)), range(8), recolourings)
-    first = next((fit for fit in every if explains(memory, Fit(*fit), episode)), None)
+    first = next((fit for fit in every if explains(memory, ProgramFit(*fit), episode)), None)
     found = memory.first_fit(episodes.inputs[0], episodes.outputs[0])
     assert (found and found[:2]) == (first and first[:2])
     assert found is None or explains(memory, found, episode)

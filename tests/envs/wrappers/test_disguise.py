@@ -11,7 +11,7 @@ from rulegym.envs.arc3.actions import ACTION_COUNT, RESET, available_in, decode,
 from rulegym.envs.arc3.drawing import to_ansi, to_rgb
 from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.errors import InputError
-from rulegym.envs.window import Window
+from rulegym.envs.window import RenderWindow
 from rulegym.envs.wrappers import Disguise, Guise, KeysOnly
 
 seeds = st.integers(0, 2**32)
@@ -68,7 +68,7 @@ def test_every_render_mode_shows_the_disguise(monkeypatch):
         frame, _ = env.reset(seed=0)
         assert np.array_equal(env.render(), draw(frame))
     shown = []
-    monkeypatch.setattr(Window, "show", lambda _, picture: shown.append(picture))
+    monkeypatch.setattr(RenderWindow, "show", lambda _, picture: shown.append(picture))
     frame, _ = Disguise(ArcAgi3Env(render_mode="human"), 1).reset(seed=0)
     assert np.array_equal(shown, [to_rgb(frame)])
 

@@ -13,11 +13,11 @@ from rulegym.eval.analysis.mechanism import encoder_identity
 from rulegym.eval.analysis.pairs import analyze_pair
 from rulegym.eval.analysis.study import Study
 from rulegym.eval.analysis.transmission import _batches, transmission
-from rulegym.eval.referential import Match
+from rulegym.eval.referential import SeatedPair
 
 
 def study_of(pair, episodes=10):
-    return Study(Match(pair, scripted.LIBRARY, Game(scripted.LIBRARY, 3, 5)), episodes)
+    return Study(SeatedPair(pair, scripted.LIBRARY, Game(scripted.LIBRARY, 3, 5)), episodes)
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +77,7 @@ def test_a_fresh_executor_learns_a_public_code_and_its_blind_twin_does_not():
     library = Library(["border_1", "border_2"], splits={}, sides=(2, 2), colours=3, canvas=2)
     speaker = SimpleNamespace(speak=lambda shown: [int(shown[0][1][0, 0])])
     executor = SimpleNamespace(execute=lambda message, query: np.full_like(query, message[0]))
-    study = Study(Match(Partners(speaker, executor), library, Game(library, 1, 8)))
+    study = Study(SeatedPair(Partners(speaker, executor), library, Game(library, 1, 8)))
     results = transmission(study, steps=60)
     singles = {name: row["singles"] for name, row in results["co_adaptation"].items()}
     assert singles["original executor"] == 1
@@ -89,7 +89,7 @@ def test_a_fresh_executor_is_not_taught_the_tests_of_arc_tasks(tmp_path):
     shown, test = ({"input": [[colour]], "output": [[colour]]} for colour in (1, 2))
     task = {"train": [shown, shown], "test": [test]}
     source = load_source(tasks=save(tmp_path / "task.json", task))
-    study = Study(Match(load_pair("copy"), source, Game()))
+    study = Study(SeatedPair(load_pair("copy"), source, Game()))
     episodes, _ = next(_batches(study, {"train": 1}, False, np.random.default_rng(0)))
     assert (episodes.targets == 1).all()
 

@@ -5,12 +5,12 @@ from rulegym.agents.pairs import Game
 from rulegym.envs.referential import Library
 from rulegym.eval.analysis.predictors import across_libraries, predictors
 from rulegym.eval.analysis.study import Study
-from rulegym.eval.referential import Match
+from rulegym.eval.referential import SeatedPair
 
 
 def test_the_predictors_of_a_library_whose_operations_share_one_cell_in_nine():
     library = Library(["border_1", "border_2"], splits={}, sides=(3, 3))
-    found = predictors(Study(Match(load_pair("copy"), library, Game(library))))
+    found = predictors(Study(SeatedPair(load_pair("copy"), library, Game(library))))
     assert found == {
         "library": "custom",
         "operations": 2,

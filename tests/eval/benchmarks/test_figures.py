@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulegym.eval.benchmarks.figures import combined, failed_row
-from rulegym.eval.benchmarks.tasks import Task
+from rulegym.eval.benchmarks.tasks import BenchmarkTask
 
-GAME = Task(name="game", actions=200, levels=5)
+GAME = BenchmarkTask(name="game", actions=200, levels=5)
 
 
 def course(won, count):

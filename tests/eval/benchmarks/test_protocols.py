@@ -8,8 +8,8 @@ import pytest
 
 from rulegym.envs.outcomes import Outcome
 from rulegym.eval.benchmarks.protocols import PROTOCOLS, courses, episodes, sokoban
-from rulegym.eval.benchmarks.tasks import BenchmarkSettings, Task
-from rulegym.eval.players.playing import Episode
+from rulegym.eval.benchmarks.tasks import BenchmarkSettings, BenchmarkTask
+from rulegym.eval.players.playing import EndedEpisode
 from rulegym.eval.worldmodel.lives import NewBoard, Transition
 
 ONWARDS = 1
@@ -80,14 +80,14 @@ class Freezing(Always):
 def test_a_course_leaves_a_level_when_it_is_won_or_its_actions_are_spent(monkeypatch):
     monkeypatch.setattr(courses, "load_player", lambda *_: Always(ONWARDS))
     protocol = CorridorCourses(3, 12, 11, 4, 2)
-    row = protocol.play(Task(name="c", actions=10, levels=4), "walker", 0)
+    row = protocol.play(BenchmarkTask(name="c", actions=10, levels=4), "walker", 0)
     assert (row["levels"], row["win_levels"], row["actions"]) == (3, 4, 2 + 10 + 10 + 3)
     assert [level for level, _ in protocol.env.starts[:4]] == [0, 1, 2, 3]
 
 
 def test_a_models_life_goes_round_the_levels_without_their_padding_or_their_last_steps():
     protocol = CorridorCourses(3, 50)
-    life = list(protocol.life(Task(name="c", actions=20, levels=3), seed=0))
+    life = list(protocol.life(BenchmarkTask(name="c", actions=20, levels=3), seed=0))
     steps = [event for event in life if isinstance(event, Transition)]
     boards = [event.frame.shape for event in life if isinstance(event, NewBoard)]
     assert boards.count((2, 50)) == 1
@@ -98,7 +98,7 @@ def test_a_models_life_goes_round_the_levels_without_their_padding_or_their_last
 
 
 def test_copying_predicts_every_still_board_and_no_changed_one():
-    row = CorridorCourses(50).predict(Task(name="c", actions=40, levels=1), "copy", 0)
+    row = CorridorCourses(50).predict(BenchmarkTask(name="c", actions=40, levels=1), "copy", 0)
     assert (row["exact_changes"], row["exact_stills"]) == (0, 1)
 
 
@@ -109,8 +109,10 @@ def test_the_symbolic_model_is_told_no_keys_outside_arc3(monkeypatch):
     monkeypatch.setattr(
         base, "load_model", lambda *given: built.append(load(*given)) or load("copy")
     )
-    CorridorCourses(9).predict(Task(name="c", actions=3, levels=1), "symbolic(templates=False)", 0)
-    PROTOCOLS["arc3"].predict(Task(name="gems", actions=3), "symbolic", 0)
+    CorridorCourses(9).predict(
+        BenchmarkTask(name="c", actions=3, levels=1), "symbolic(templates=False)", 0
+    )
+    PROTOCOLS["arc3"].predict(BenchmarkTask(name="gems", actions=3), "symbolic", 0)
     assert [bool(model.theory.controls.arrows) for model in built] == [False, True]
 
 
@@ -120,7 +122,7 @@ def corridor(monkeypatch):
     env = Corridors()
     spec = gymnasium.envs.registration.EnvSpec("Corridor-v0", lambda: env)
     monkeypatch.setitem(gymnasium.registry, spec.id, spec)
-    return Task(name=spec.id, actions=30, episodes=4), env
+    return BenchmarkTask(name=spec.id, actions=30, episodes=4), env
 
 
 def test_the_frozen_copy_plays_the_test_episodes_on_another_seed(corridor, monkeypatch):
@@ -145,7 +147,7 @@ def test_a_player_that_cannot_freeze_is_tested_as_it_is_and_its_episodes_are_cut
     [("W" * 19, None), ("LL" + "W" * 18, 200), ("LLL" + "W" * 18, 210), ("WWWWL" * 20, None)],
 )
 def test_a_world_is_learned_at_the_end_of_twenty_episodes_with_eighteen_wins(outcomes, steps):
-    played = [Episode(10, Outcome.WON if o == "W" else Outcome.LOST, 0) for o in outcomes]
+    played = [EndedEpisode(10, Outcome.WON if o == "W" else Outcome.LOST, 0) for o in outcomes]
     assert episodes.steps_to_learn(played) == steps
 
 
@@ -163,5 +165,7 @@ def test_the_first_levels_of_a_stretch_do_not_count(tmp_path, monkeypatch):
     levels = [TWO_PUSHES, ONE_PUSH, TWO_PUSHES, ONE_PUSH, TWO_PUSHES, ONE_PUSH, ONE_PUSH]
     (tmp_path / "levels.txt").write_text("\n".join(levels))
     settings = BenchmarkSettings(suite="boxoban", levels=tmp_path / "levels.txt")
-    task = PROTOCOLS["sokoban"].locate(Task(name="2-6", actions=100, episodes=99), settings)
+    task = PROTOCOLS["sokoban"].locate(
+        BenchmarkTask(name="2-6", actions=100, episodes=99), settings
+    )
     assert PROTOCOLS["sokoban"].play(task, "walkers:Pusher", 0)["won"] == [True, False, True]

@@ -10,7 +10,7 @@ from rulegym.eval.benchmarks.definitions import load_suite, suite_names
 from rulegym.eval.benchmarks.figures import FIGURES, split_name
 from rulegym.eval.benchmarks.protocols import PROTOCOLS
 from rulegym.eval.benchmarks.selection import select_tasks
-from rulegym.eval.benchmarks.tasks import BenchmarkSettings, Task
+from rulegym.eval.benchmarks.tasks import BenchmarkSettings, BenchmarkTask
 
 SIZES = {"arc3": (60, 38), "puzzlescript": (160, 36), "vgdl": (48, 21), "minatar": (4, 1)}
 WORLDS = ("minigrid", "minigrid-partial", "toy-text", "minatar")
@@ -31,7 +31,7 @@ def test_a_suite_gives_every_game_its_rules_and_names_only_what_exists(name, rol
         assert all(value in cases[key] for key, value in rules.get("when", {}).items())
     for split, names in suite.splits.items():
         for game in names:
-            Task(name=game, **suite.rules_for(role, split=split, game=game, short=False))
+            BenchmarkTask(name=game, **suite.rules_for(role, split=split, game=game, short=False))
     by_game = {f"{game}: {key}" for game in games for key in exam.figures_by_game}
     assert all(set(found.figures) <= {*by_game, *exam.figures} for found in exam.published)
 

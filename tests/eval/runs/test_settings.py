@@ -2,16 +2,16 @@ from typing import Literal
 
 import pytest
 
-from rulegym.agents.settings import Settings
+from rulegym.agents.settings import StrictSettings
 from rulegym.envs.errors import InputError
 from rulegym.eval.runs.settings import parse_settings, read_toml
 
 
-class Inner(Settings):
+class Inner(StrictSettings):
     width: int = 1
 
 
-class Outer(Settings):
+class Outer(StrictSettings):
     channel: Literal["reward", "gumbel"] = "reward"
     network: Inner = Inner()
 

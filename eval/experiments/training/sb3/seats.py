@@ -40,7 +40,7 @@ NO_EPISODE = (
 )
 
 
-class Seat:
+class SeatTraining:
     """What a training needs to know of the place that its policy is to fill."""
 
     learning_rate = 1e-3
@@ -59,7 +59,7 @@ class Seat:
         raise NotImplementedError
 
 
-class PlayerSeat(Seat):
+class PlayerTraining(SeatTraining):
     """The policy gets the keys that the game offers and, if it takes clicks, one an entity."""
 
     def __init__(self, settings: Sb3Settings) -> None:
@@ -98,7 +98,7 @@ class PlayerSeat(Seat):
             return play(env, player, self.settings.actions, seed).wins
 
 
-class WorldSeat(Seat):
+class WorldTraining(SeatTraining):
     """Any grid world, as `eval agent --env` plays it. The canvas starts as its first board."""
 
     def __init__(self, settings: Sb3Settings, env: str) -> None:
@@ -136,7 +136,7 @@ class WorldSeat(Seat):
         return cast(GridWorld, open_with_time_limit(self.world, self.settings.step_seconds))
 
 
-class SpeakerSeat(Seat):
+class SpeakerTraining(SeatTraining):
     learning_rate = 3e-3
 
     def __init__(self, settings: Sb3Settings) -> None:
@@ -175,7 +175,7 @@ class SpeakerSeat(Seat):
         return results | {"summary": results["summary"] | {"best_constant_exact_match": best}}
 
 
-def seat_for(settings: Sb3Settings) -> Seat:
+def seat_for(settings: Sb3Settings) -> SeatTraining:
     if settings.env is not None:
-        return WorldSeat(settings, settings.env)
-    return PlayerSeat(settings) if settings.seat == "player" else SpeakerSeat(settings)
+        return WorldTraining(settings, settings.env)
+    return PlayerTraining(settings) if settings.seat == "player" else SpeakerTraining(settings)

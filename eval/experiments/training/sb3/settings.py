@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from .....agents.settings import Settings
+from .....agents.settings import StrictSettings
 from .....envs.errors import InputError
 from .....envs.referential.episodes import MESSAGE_LENGTH, VOCABULARY
 from .....envs.wrappers.actions import SLOTS
@@ -20,7 +20,7 @@ SEAT_SETTINGS = {
 }
 
 
-class Sb3Settings(Settings):
+class Sb3Settings(StrictSettings):
     seat: Literal["player", "speaker"] = "player"
     algorithm: Literal["ppo", "maskable-ppo", "dqn"] = "ppo"
     steps: int = Field(200_000, ge=1)

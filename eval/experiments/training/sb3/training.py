@@ -8,7 +8,7 @@ from ....runs.tables import format_value, say
 from .settings import Sb3Settings
 
 if TYPE_CHECKING:
-    from .seats import Seat
+    from .seats import SeatTraining
 
 
 def train(settings: Sb3Settings, run: Run) -> dict[str, Any]:
@@ -34,22 +34,22 @@ def train(settings: Sb3Settings, run: Run) -> dict[str, Any]:
             return results | {"summary": results["summary"] | {"training_cpu_seconds": seconds}}
 
 
-def _train_in(seat: "Seat", settings: Sb3Settings, run: Run) -> None:
+def _train_in(seat: "SeatTraining", settings: Sb3Settings, run: Run) -> None:
     from .....agents.sb3.saved import holds_policy, load_policy, save_policy
-    from .....agents.sb3.training import Progress, train_policy
+    from .....agents.sb3.training import TrainingProgress, train_policy
 
     start = None
     if holds_policy(run.folder):
         seat.blueprint, policy, step = load_policy(run.folder)
         logged = max((line["step"] for line in run.metrics()), default=0)
-        start = Progress(logged if step is None else step, policy)
+        start = TrainingProgress(logged if step is None else step, policy)
     done = start.step if start else 0
     run.rewind(done)
     say(f"Training from step {done:,} to {settings.steps:,}, in {run.folder}", "dim")
     with progress_bar() as bar:
         task = bar.add_task("Training", total=settings.steps, completed=done)
 
-        def report(progress: Progress) -> None:
+        def report(progress: TrainingProgress) -> None:
             episode = {"episode_reward": progress.reward, "episode_length": progress.length}
             run.log({"step": progress.step, **episode, **seat.news()})
             save_policy(run.folder, seat.blueprint, progress.policy, progress.step)

@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulegym.envs.arc3.games import BUNDLED, DEFAULT_GAME, solve
-from rulegym.envs.arc3.games.board import Board
+from rulegym.envs.arc3.games.board import TileGrid
 from rulegym.envs.arc3.games.bridges import Crossing, Lagoon, Plank
 from rulegym.envs.arc3.games.crates import Load, Warehouse
 from rulegym.envs.arc3.games.gems import Cave, Walk
-from rulegym.envs.arc3.games.jars import Shelf, Stacks
+from rulegym.envs.arc3.games.jars import JarShelf, Stacks
 from rulegym.envs.arc3.games.pucks import Position, Rink
 from rulegym.envs.arc3.games.puzzle import Puzzle
 from rulegym.envs.errors import InputError
@@ -31,7 +31,7 @@ def act(game, action):
 
 
 def corridor(length):
-    board = Board(length, 1, tile=7)
+    board = TileGrid(length, 1, tile=7)
     return board, frozenset(board.cells())
 
 
@@ -131,8 +131,8 @@ def test_the_lamp_solver_agrees_with_breadth_first_search(seed):
 
 
 def test_a_full_jar_refuses_a_bead():
-    board = Board(3, 1, tile=12)
-    shelf = Shelf(board, (8, 9, 1), 1, Stacks(((9,), (8,), ())))
+    board = TileGrid(3, 1, tile=12)
+    shelf = JarShelf(board, (8, 9, 1), 1, Stacks(((9,), (8,), ())))
     held = shelf.after(shelf.start, board.click((0, 0)))
     assert held.lifted == 0
     assert shelf.after(held, board.click((1, 0))) == held
@@ -150,7 +150,7 @@ def test_a_puck_slides_frame_by_frame_until_it_meets_another():
 
 
 def test_a_walker_needs_the_plank_raised_and_sinks_with_it():
-    board, buttons = Board(3, 1, tile=6), Board(1, 1, tile=12, lift=-26)
+    board, buttons = TileGrid(3, 1, tile=6), TileGrid(1, 1, tile=12, lift=-26)
     land, press = frozenset({(0, 0), (2, 0)}), buttons.click((0, 0))
     lagoon = Lagoon(board, buttons, land, {(1, 0): Plank(0, False)}, (2, 0), Crossing((0, 0)))
     assert lagoon.solve(9) == [press, RIGHT, RIGHT]

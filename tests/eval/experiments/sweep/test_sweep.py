@@ -13,7 +13,7 @@ from distributed import Client
 
 from rulegym.envs.errors import InputError
 from rulegym.eval.experiments.sweep.commands import settings_for
-from rulegym.eval.experiments.sweep.plan import Plan, Point
+from rulegym.eval.experiments.sweep.plan import Point, SweepPlan
 from rulegym.eval.experiments.sweep.sweep import SweepSettings, sweep
 from rulegym.eval.runs import Run, start_run
 
@@ -149,12 +149,12 @@ def test_a_plan_built_in_code_runs_jobs_of_different_commands(tmp_path):
         return Point(name, command, values, settings_for(command, values), name)
 
     playing = point("a", "eval agent", agent="random")
-    plan = Plan(None, [playing, point("b", "eval worldmodel", model="copy")], [])
+    plan = SweepPlan(None, [playing, point("b", "eval worldmodel", model="copy")], [])
     with start_run("sweep", SweepSettings(command="eval agent"), tmp_path / "run") as run:
         assert sweep(plan, run, workers=1)["failures"] == {}
         assert [Run(run.folder / "jobs" / name).kind for name in "ab"] == plan.commands
         with pytest.raises(InputError, match="is a run of `rulegym eval worldmodel`"):
-            sweep(Plan(None, [playing, point("b", "eval agent")], []), run)
+            sweep(SweepPlan(None, [playing, point("b", "eval agent")], []), run)
 
 
 @pytest.mark.usefixtures("jobs_in_this_process")
