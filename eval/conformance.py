@@ -5,6 +5,7 @@ raises a `ConformanceError` that says what to fix.
 """
 
 import inspect
+import math
 from collections.abc import Callable
 from contextlib import closing
 from typing import Any
@@ -23,8 +24,8 @@ from ..envs.referential.seats import Game, execute_all, speak_all
 from ..envs.rollout import Rollout
 from .players.playing import RefusedError
 from .referential.interactions import game_of
-from .worldmodel.lives import LOSES, WINS, LevelEnd, NewBoard, events, random_life
-from .worldmodel.timed_model import TimedModel
+from .worldmodel.lives import LOSES, WINS, LevelEnd, NewBoard, Transition, events, random_life
+from .worldmodel.timed_model import ROUNDING, TimedModel
 
 type Agent = str | Callable[[], Any]
 
@@ -60,12 +61,17 @@ def check_player(player: Agent) -> None:
 
 
 def check_world_model(model: Agent) -> None:
-    """A model predicts whole frames, without changing, and its frozen copy learns nothing."""
+    """Check that a model predicts whole frames, and that only learning changes it.
+
+    Its frozen copy, if it has one, must learn nothing, and its probabilities must not exceed 1.
+    """
     calls = ("reset(frame)", "predict(action)", "learn(action, frame)")
     endings = ("predict_ending(action)", "learn_ending(action, ending)")
     built = _build(model, load_model, calls)
     if hasattr(built, "predict_ending") or hasattr(built, "learn_ending"):
         calls += endings
+    if hasattr(built, "log_likelihood"):
+        calls += ("log_likelihood(action, frame)",)
     for game in GAMES:
         with closing(ArcAgi3Env(game)) as env:
             life = list(events(random_life(env, ACTIONS // 2, seed=0)))
@@ -87,6 +93,8 @@ def check_world_model(model: Agent) -> None:
                     "predict_ending gave another answer when it was asked again. It must change "
                     "nothing.",
                 )
+            if isinstance(event, Transition) and hasattr(built, "log_likelihood"):
+                _check_likelihoods(once, twice, event)
             for timed in (once, twice):
                 _show(timed, event)
         _check_frozen(_build(model, load_model, calls), life)
@@ -182,6 +190,24 @@ def _play(player: Any, game: str) -> list[Any]:
             raise
         list(rollout.run(checked_act, ACTIONS))
     return actions
+
+
+def _check_likelihoods(once: TimedModel, twice: TimedModel, step: Transition) -> None:
+    """Only `twice` is asked about other frames, so the two differ if asking changes a model."""
+    guess = _call(twice, "predict", step.action)
+    frames = {frame.tobytes(): frame for frame in (step.before, step.after, guess)}
+    total = sum(math.exp(_call(twice, "log_likelihood", step.action, f)) for f in frames.values())
+    _require(
+        len({_call(each, "log_likelihood", step.action, step.after) for each in (once, twice)})
+        == 1,
+        "log_likelihood gave another answer when it was asked again. It must change nothing: "
+        "update the model only in learn.",
+    )
+    _require(
+        total <= 1 + len(frames) * ROUNDING,
+        f"log_likelihood gave {len(frames)} different frames a total probability of {total:.3g}. "
+        "The probabilities of all the frames that one action may leave must add up to 1.",
+    )
 
 
 def _check_frozen(model: Any, life: list[Any]) -> None:

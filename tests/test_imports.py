@@ -25,7 +25,8 @@ LAYERS = {
     "eval": [
         "clocks statistics worlds",
         "runs",
-        "players worldmodel referential",
+        "worldmodel referential",
+        "players",
         "conformance analysis viewer",
         "experiments",
         "benchmarks",

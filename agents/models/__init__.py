@@ -29,6 +29,8 @@ class WorldModel(Protocol):
       With it comes `learn_ending(action, ending)`, called in place of `learn` on a 1 or a 2.
     - `predict_reward(action)`: what the step earns. In a Gymnasium world such a model is called as
       `learn(action, grid, reward)` and `learn_ending(action, ending, grid, reward)`.
+    - `log_likelihood(action, frame)`: the natural logarithm of the probability that the action
+      leaves this frame. It is asked before `learn`, and changes nothing.
     - `name(actions, channels, values)`: takes a grid world's names, before its first board and
       again whenever more become known.
 

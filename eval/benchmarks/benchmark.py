@@ -115,7 +115,7 @@ class Benchmark:
             "games": {g: {key: combined(key, [rows[g]]).estimate for key in keys} for g in rows},
             "by_seed": by_seed,
             "failures": {k: v for found in measured.values() for k, v in found.failures.items()},
-            "notes": _notes(settings.subject, rows),
+            "notes": _notes(settings.subject, rows, settings.split),
             "suite": settings.suite,
             "split": settings.split,
             "form": settings.form,
@@ -139,7 +139,22 @@ def _estimates(figures: Figures) -> dict[str, float]:
     return {name: figure["estimate"] for name, figure in figures.items()}
 
 
-def _notes(subject: str, rows: Rows) -> list[str]:
+def _notes(subject: str, rows: Rows, split: str) -> list[str]:
+    notes = []
     if any(row.get("frozen") is False for by_seed in rows.values() for row in by_seed):
-        return [f"{subject} has no frozen(), so it was free to learn during its test episodes."]
-    return []
+        notes.append(
+            f"{subject} has no frozen(), so it was free to learn during its test episodes."
+        )
+    misfits = {
+        game: found[0]
+        for game, by_seed in rows.items()
+        if (found := [row["misfit"] for row in by_seed if row.get("misfit")])
+    }
+    if split != HELD_OUT:
+        notes += [f"{game}: {sentence}" for game, sentence in misfits.items()]
+    elif misfits:
+        notes.append(
+            f"The theory predicts worse than the patch baseline in {len(misfits)} of {len(rows)} "
+            "games, which are not named because the split is held out."
+        )
+    return notes

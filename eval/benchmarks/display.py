@@ -17,7 +17,11 @@ def print_results(results: Results) -> None:
     if results["split"] != HELD_OUT:
         _print_games(results["games"])
     published = dict(zip(ascii_lowercase, _applying(results), strict=False))
-    rows = {_heading(name): _row(name, results, published) for name in results["figures"]}
+    rows = {
+        _heading(name): _row(name, results, published)
+        for name, figure in results["figures"].items()
+        if _is_shown(name, [figure["estimate"]])
+    }
     count, seeds = len(results["games"]), _seeds(results["seeds"])
     games = f"{count} game{'s' * (count > 1)}"
     say("{suite}, split {split}, {form} form: ".format(**results) + f"{games}, {seeds}")
@@ -34,12 +38,20 @@ def print_results(results: Results) -> None:
 
 
 def _print_games(games: Mapping[str, Mapping[str, Any]]) -> None:
-    keys = [key for key in next(iter(games.values())) if key != "peak_mb"]
+    keys = [
+        key
+        for key in next(iter(games.values()))
+        if key != "peak_mb" and _is_shown(key, [row[key] for row in games.values()])
+    ]
     rows = {
         game: {key: _with_interval({"estimate": row[key]}) for key in keys}
         for game, row in games.items()
     }
     print_table(rows, {key: FIGURES[key].heading.partition(",")[0] for key in keys}, label="game")
+
+
+def _is_shown(name: str, values: Sequence[float | None]) -> bool:
+    return not split_name(name)[1].is_extra or any(value is not None for value in values)
 
 
 def _applying(results: Results) -> list[Results]:

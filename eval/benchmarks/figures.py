@@ -58,6 +58,8 @@ class Figure(NamedTuple):
     """Whether a game that lacks the entry is left out. If not, there is then no figure."""
     is_cost: bool = False
     """Whether it depends on the machine."""
+    is_extra: bool = False
+    """Whether only some models have it, so that it is not printed for the others."""
 
 
 def _accuracy(heading: str) -> Figure:
@@ -77,6 +79,8 @@ FIGURES = {
     "exact_stills": _accuracy("still boards exact"),
     "change_f1": _accuracy("change F1"),
     "change_f1_q4": _accuracy("last quarter's change F1"),
+    "log_likelihood": Figure("log-likelihood", bounds=(-math.inf, 0), is_extra=True),
+    "calibration_error": Figure("calibration error", bounds=(0, 1), is_extra=True),
     "ms_per_action": Figure("ms an action", _average, "actions", optional=True, is_cost=True),
     "ms_per_step": Figure("ms a step, median game", _median, optional=True, is_cost=True),
     "peak_mb": Figure("peak MB", _largest, optional=True, is_cost=True),

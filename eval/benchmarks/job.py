@@ -14,7 +14,7 @@ from .protocols import PROTOCOLS
 from .tasks import BenchmarkTask, Role, Row
 
 COMMAND = "benchmark job"
-KEPT = {*FIGURES, "actions", "frozen", "error", "details"}
+KEPT = {*FIGURES, "actions", "frozen", "reliability", "misfit", "error", "details"}
 """The entries of a row that are stored. Laws and curves are left to `rulegym eval`."""
 
 

@@ -14,7 +14,7 @@ from .keeping import PROGRESS
 from .rows import play_game, play_local
 from .settings import AgentSettings
 
-UNLOGGED = ("laws", "skipped", "episode_")
+UNLOGGED = ("laws", "misfit", "skipped", "episode_")
 """The keys of a row that begin with one of these are too long for the log."""
 
 
@@ -34,12 +34,14 @@ def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> d
     results = _results(names, rows, settings)
     if not results["failures"]:
         (run.folder / PROGRESS).unlink(missing_ok=True)
-    if settings.head_start is None:
-        return results
-    note = (
-        f"The player started from what is in {settings.head_start}. This is no competition result."
-    )
-    return results | {"given_theory": True, "notes": [note]}
+    notes = [f"{name}: {row['misfit']}" for name, row in rows.items() if "misfit" in row]
+    if settings.head_start is not None:
+        results["given_theory"] = True
+        notes.append(
+            f"The player started from what is in {settings.head_start}. "
+            "This is no competition result."
+        )
+    return results | {"notes": notes} if notes else results
 
 
 def _evaluate_online(settings: AgentSettings, run: Run, parts: Parts) -> dict[str, Any]:

@@ -27,6 +27,7 @@ from .keeping import Keeper, theory_of
 from .playing import RefusedError, Tally, play
 from .score import scorecard_entries
 from .settings import LIVES, AgentSettings
+from .watching import PlayWatch
 
 CURVE_POINTS = 100
 RESUMED_SEEDS = 1_000_003
@@ -61,12 +62,12 @@ def play_game(
     player, name = settings.player(settings.seed), safe_name(env.game_id.replace(":", "-"))
     keeper = Keeper(folder, name, isinstance(env, GridWorld)) if folder else None
     tally = _tally_so_far(keeper, player, settings)
-    recording = None
+    watch, recording = PlayWatch(env), None
     if folder and settings.record:
         leg = f".from-{tally.actions}" if tally.actions else ""
         recording = folder / "recordings" / f"{name}{leg}.jsonl.gz"
     with closing(_wrapped(env, settings, recording)) as played:
-        fault = _play_and_keep(played, player, settings, tally, keeper)
+        fault = _play_and_keep(played, player, settings, tally, keeper, watch)
     if "refused" in fault:
         return {"levels": 0, "score": None, "actions": 0} | fault
     row = _counts(tally) | fault
@@ -79,6 +80,8 @@ def play_game(
             row |= scorecard_entries(env.progress, baseline)
     if folder and (theory := theory_of(player)):
         row["laws"] = str(theory).splitlines()
+        if sentence := watch.misfit(theory):
+            row["misfit"] = sentence
     return row
 
 
@@ -98,10 +101,12 @@ def _play_and_keep(
     settings: AgentSettings,
     tally: Tally,
     keeper: Keeper | None,
+    watch: PlayWatch,
 ) -> dict[str, Any]:
     """The entries that say what went wrong, if anything did."""
 
     def after_action(tally: Tally) -> bool:
+        watch.see_step()
         if keeper:
             keeper.keep_if_due(player, tally)
         return False

@@ -27,6 +27,12 @@ ACCURACY = {
     "loss_f1": "loss F1",
     "exact_rewards": "exact rewards",
 }
+CHANCE = {
+    "log_likelihood": "log-likelihood",
+    "log_likelihood_q4": "Q4",
+    "ruled_out": "ruled out",
+    "calibration_error": "calibration error",
+}
 CHARTS = {
     "exact_changes": "Share of changed boards that were predicted exactly",
     "change_f1": "Change F1 of each prediction, made before the model saw the answer",
@@ -53,7 +59,7 @@ def print_results(results: Mapping[str, Any], most_laws: int) -> None:
     for metric, title in CHARTS.items():
         if summary.get(metric) is not None:
             print_curve(title, [game["curves"][metric] for game in games.values()])
-    for columns in (THEORY, ACCURACY, HEADLINES):
+    for columns in (THEORY, CHANCE, ACCURACY, HEADLINES):
         if known := {key: title for key, title in columns.items() if summary.get(key) is not None}:
             print_table(games, known, label="game", footer={"mean": summary})
     if summary["regression_rate"] is not None:

@@ -27,6 +27,8 @@ from .scoring import REPLAY_INTERVAL, Scorer
 from .sources import DatasetLife, Life, RandomLife, RecordedLife, recorded_lives, shown_steps
 
 SAMPLES_KEPT = 3
+NOT_NUMBERS = ("reliability", "misfit")
+"""The entries of a game's row that may be null, and are otherwise no numbers to average."""
 NOTED_WARNINGS = (CutShortWarning, UnreadEntryWarning)
 """Those that say what a model was not shown. They are kept with the results."""
 
@@ -156,7 +158,7 @@ def _score(settings: WorldModelSettings, life: Life, parts: Parts, name: str) ->
     scorer = Scorer(model, 1 if settings.audit else settings.replay_every)
     for event in seen:
         scorer.see(event)
-    metrics = scorer.results()
+    metrics = scorer.results() | {"misfit": scorer.misfit()}
     if isinstance(life, RandomLife) and isinstance(life.game, ArcGame) and life.game.levels:
         metrics |= {"skipped_levels": len(life.game.skipped), "skipped": life.game.skipped}
     if metrics["laws"]:
@@ -165,6 +167,8 @@ def _score(settings: WorldModelSettings, life: Life, parts: Parts, name: str) ->
         parts.folder.mkdir(parents=True, exist_ok=True)
         save(parts.path(name, ".theory.json"))
     notes = [str(note.message) for note in caught if note.category in NOTED_WARNINGS]
+    if metrics["misfit"]:
+        notes.append(f"{name}: {metrics['misfit']}")
     result = {"metrics": metrics, "sample": _sample(scorer), "notes": notes}
     return jsonable(result | {"recording": _recording(life)} | fault)
 
@@ -188,4 +192,8 @@ def _sample(scorer: Scorer) -> dict[str, Any] | None:
 
 
 def _numbers(metrics: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in metrics.items() if value is None or is_number(value)}
+    return {
+        key: value
+        for key, value in metrics.items()
+        if key not in NOT_NUMBERS and (value is None or is_number(value))
+    }

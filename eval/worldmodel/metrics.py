@@ -37,19 +37,19 @@ def cell_changes(before: Grid, after: Grid) -> frozenset[Change]:
 ARC, CELLS = Perception(changes, RIM), Perception(cell_changes, 0)
 
 
-def view_of(transition: Transition) -> Perception:
+def perception_of(transition: Transition) -> Perception:
     return CELLS if isinstance(transition.action, int) else ARC
 
 
-def change_f1(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> float | None:
-    """F1 of the changes that the view sees, or None if none truly happened."""
-    if not (true := view.changes(before, truth)):
+def change_f1(before: Grid, truth: Grid, guess: Grid, perception: Perception = ARC) -> float | None:
+    """F1 of the changes that the perception sees, or None if none truly happened."""
+    if not (true := perception.changes(before, truth)):
         return None
-    predicted = view.changes(before, guess)
+    predicted = perception.changes(before, guess)
     return 2 * len(true & predicted) / (len(true) + len(predicted))
 
 
-def pixel_f1(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> float | None:
+def pixel_f1(before: Grid, truth: Grid, guess: Grid, perception: Perception = ARC) -> float | None:
     """F1 of the pixels that differ from `before`, or None if none truly do."""
     true, predicted = differing(truth, before), differing(guess, before)
     if not true.any():
@@ -57,22 +57,35 @@ def pixel_f1(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> 
     return float(2 * (true & ~differing(guess, truth)).sum() / (true.sum() + predicted.sum()))
 
 
-def exact_frame(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> float:
+def exact_frame(before: Grid, truth: Grid, guess: Grid, perception: Perception = ARC) -> float:
     return float(np.array_equal(truth, guess))
 
 
-def exact_change(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> float | None:
+def exact_change(
+    before: Grid, truth: Grid, guess: Grid, perception: Perception = ARC
+) -> float | None:
     """Whether the whole board is right, or None if it did not change."""
-    return None if _same_board(before, truth, view) else float(_same_board(truth, guess, view))
+    return (
+        None
+        if same_board(before, truth, perception)
+        else float(same_board(truth, guess, perception))
+    )
 
 
-def exact_still(before: Grid, truth: Grid, guess: Grid, view: Perception = ARC) -> float | None:
+def exact_still(
+    before: Grid, truth: Grid, guess: Grid, perception: Perception = ARC
+) -> float | None:
     """Whether the whole board is right, or None if it changed."""
-    return float(_same_board(truth, guess, view)) if _same_board(before, truth, view) else None
+    return (
+        float(same_board(truth, guess, perception))
+        if same_board(before, truth, perception)
+        else None
+    )
 
 
-def _same_board(one: Grid, other: Grid, view: Perception) -> bool:
-    rim = view.rim if one.shape == (SIDE, SIDE) else 0
+def same_board(one: Grid, other: Grid, perception: Perception) -> bool:
+    """Whether two grids are equal, apart from the rim of an ARC-AGI-3 frame."""
+    rim = perception.rim if one.shape == (SIDE, SIDE) else 0
     board = np.s_[rim : -rim or None, rim : -rim or None]
     return np.array_equal(one[board], other[board])
 
@@ -104,6 +117,12 @@ def part_means(curve: Sequence[float | None], parts: int = 4) -> list[float | No
     """The means of a curve's n points in equal parts. The last holds ⌈n / parts⌉ of them."""
     backwards = [value for value in reversed(curve) if value is not None]
     return [mean(part.tolist()) for part in reversed(np.array_split(backwards, parts))]
+
+
+def with_quarters(name: str, curve: Sequence[float | None]) -> dict[str, float | None]:
+    """Return a curve's mean under `name`, and the mean of each quarter under `name_q1` and on."""
+    quarters = {f"{name}_q{n}": value for n, value in enumerate(part_means(curve), 1)}
+    return {name: mean(curve)} | quarters
 
 
 def number_bits(value: int) -> int:

@@ -9,7 +9,7 @@ from ...agents.models import WorldModel
 from ...envs.arc3.perception import Change
 from ...envs.gridworlds import Names
 from .lives import Event, Transition
-from .metrics import view_of
+from .metrics import perception_of
 from .timed_model import TimedModel
 
 type Changes = frozenset[Change]
@@ -40,7 +40,7 @@ class Replay:
         guess = self._timed.predict(transition.action, transition.before.shape)
         if np.array_equal(guess, transition.after):
             return true
-        return true & view_of(transition).changes(transition.before, guess)
+        return true & perception_of(transition).changes(transition.before, guess)
 
 
 class Auditor:
@@ -61,7 +61,7 @@ class Auditor:
     def see(self, event: Event, revised: bool = False) -> None:
         """Note an event once the model has learned from it."""
         scored = isinstance(event, Transition)
-        true = view_of(event).changes(event.before, event.after) if scored else frozenset()
+        true = perception_of(event).changes(event.before, event.after) if scored else frozenset()
         self.past.append((replace(event, names=Names()), true))  # A copy has the latest names.
         if not (scored or revised):
             return

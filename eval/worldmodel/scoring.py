@@ -8,9 +8,12 @@ from ...agents.models import WorldModel
 from ...envs.errors import InputError
 from ...envs.games import AnyStep
 from ...envs.gridworlds.spaces import Grid
+from ...worldmodel import Theory
 from .captions import lines_of
-from .lives import GOES_ON, LOSES, WINS, Event, LevelEnd, NewBoard, Transition, events
-from .metrics import METRICS, ending_f1, literal_bits, mean, part_means, view_of
+from .chance import ChanceScorer
+from .fit import Attempt, Opening, misfit
+from .lives import GOES_ON, LOSES, WINS, Event, LevelEnd, Transition, events
+from .metrics import METRICS, ending_f1, literal_bits, mean, perception_of, with_quarters
 from .replays import Auditor
 from .timed_model import TimedModel
 
@@ -36,6 +39,8 @@ class Scorer:
         self.example: tuple[Transition, Grid] | None = None
         """The latest transition with a true change, and the model's guess at it."""
         self._timed = TimedModel(model)
+        self._chance = ChanceScorer(self._timed)
+        self._opening, self._attempts = Opening(), list[Attempt]()
         self._replay_every = replay_every
         freeze = getattr(model, "frozen", None)
         self._auditor = Auditor(freeze, replay_every) if freeze else None
@@ -48,10 +53,11 @@ class Scorer:
 
     def see(self, event: Event) -> None:
         if isinstance(event, Transition):
-            self._score(event)
-        if not isinstance(event, NewBoard):
+            self._score_transition(event)
+        elif isinstance(event, LevelEnd):
             self._score_ending(event)
             self._score_reward(event)
+        self._opening.add(event)
         self._timed.show(event)
         learns = isinstance(event, Transition) or (
             isinstance(event, LevelEnd) and hasattr(self._timed.model, "learn_ending")
@@ -68,10 +74,15 @@ class Scorer:
             raise InputError("The life has no transition to score.")
         results: dict[str, Any] = {"transitions": transitions}
         for name, curve in self.curves.items():
-            results[name] = mean(curve)
-            results |= {f"{name}_q{n}": value for n, value in enumerate(part_means(curve), 1)}
+            results |= with_quarters(name, curve)
         theory, law_count = self._timed.theory, self._law_count
+        curves: dict[str, Any] = dict(self.curves)
+        if self._chance.curve:
+            curves["log_likelihood"] = self._chance.curve
+        if law_count is not None:
+            curves["laws"] = self._law_curve
         return results | {
+            **self._chance.results(),
             "win_f1": ending_f1(self._endings, WINS),
             "loss_f1": ending_f1(self._endings, LOSES),
             "exact_rewards": mean(self._rewards),
@@ -81,16 +92,28 @@ class Scorer:
             **self._replayed(),
             "cpu_seconds": self._timed.cpu_seconds,
             "laws": [] if theory is None else lines_of(theory),
-            "curves": self.curves | ({} if law_count is None else {"laws": self._law_curve}),
+            "curves": curves,
         }
 
-    def _score(self, transition: Transition) -> None:
+    def misfit(self) -> str | None:
+        """Return a sentence if the model has a symbolic theory that predicts worse than `patch`."""
+        if not isinstance(self._timed.theory, Theory):
+            return None
+        return misfit(self._opening.events, self._attempts)
+
+    def _score_transition(self, transition: Transition) -> None:
         guess = self._timed.predict(transition.action, transition.before.shape)
-        view = view_of(transition)
+        perception = perception_of(transition)
         for name, metric in METRICS.items():
-            self.curves[name].append(metric(transition.before, transition.after, guess, view))
+            self.curves[name].append(metric(transition.before, transition.after, guess, perception))
         if self.curves["change_f1"][-1] is not None:
             self.example = transition, guess
+        if not self._opening.is_full:
+            self._attempts.append(Attempt(transition, guess))
+        self._score_ending(transition)
+        self._score_reward(transition)
+        # This comes last because it is not timed, and a model may reuse its work in later calls.
+        self._chance.see(transition, guess)
 
     def _score_ending(self, event: Transition | LevelEnd) -> None:
         """An ending that is neither a win nor a loss makes no guess right, and none wrong."""

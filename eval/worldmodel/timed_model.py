@@ -16,6 +16,9 @@ from ...envs.gridworlds.spaces import Grid
 from ..clocks import cpu_time
 from .lives import GOES_ON, LOSES, WINS, Event, NewBoard, Transition
 
+ROUNDING = 1e-6
+"""How far rounding may lift a probability above 1."""
+
 
 class TimedModel:
     """Hands a model copies of frames, and adds up the CPU time of its methods."""
@@ -44,6 +47,18 @@ class TimedModel:
 
     def learn(self, action: Action | int, frame: Grid, *reward: float | None) -> None:
         self._timed(self.model.learn, action, frame.copy(), *reward)
+
+    def log_likelihood(self, action: Action | int, frame: Grid) -> float | None:
+        """Ask how likely a frame is, or return None if the model cannot say. This is not timed."""
+        if (method := getattr(self.model, "log_likelihood", None)) is None:
+            return None
+        value = method(action, frame.copy())
+        if isinstance(value, bool) or not (isinstance(value, Real) and float(value) <= ROUNDING):
+            raise InputError(
+                "log_likelihood must return the natural logarithm of a probability, which is a "
+                f"number of at most 0, and gave {value!r}."
+            )
+        return min(float(value), 0.0)
 
     def predict_reward(self, action: Action | int) -> float | None:
         """The reward, or None for a model that does not predict rewards."""

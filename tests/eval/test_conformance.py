@@ -58,6 +58,19 @@ class Wavering(Hopeful):
         return self.asked % 3
 
 
+class Certain(CopyModel):
+    def log_likelihood(self, action, frame):
+        return 0.0 if np.array_equal(frame, self.predict(action)) else -np.inf
+
+
+class Tiring(CopyModel):
+    asked = 0
+
+    def log_likelihood(self, action, frame):
+        self.asked += 1
+        return -2.0 - self.asked
+
+
 class NeverFrozen(CopyModel):
     theory = ()
 
@@ -81,6 +94,7 @@ class Unseeded(RandomPlayer):
         (check_player, "random"),
         (check_world_model, CopyModel),
         (check_world_model, Hopeful),
+        (check_world_model, Certain),
         (check_pair, Silent),
     ],
 )
@@ -109,6 +123,10 @@ def test_a_sound_agent_passes(check, agent):
         (check_world_model, altered(Hopeful, predict_ending=lambda *_: True), "must return 0"),
         (check_world_model, altered(Hopeful, learn_ending=lambda *_: 1 / 0), "learn_ending raised"),
         (check_world_model, Wavering, "predict_ending gave another answer"),
+        (check_world_model, altered(Certain, log_likelihood=lambda *_: 0), "add up to 1"),
+        (check_world_model, altered(Certain, log_likelihood=lambda *_: 0.5), "at most 0"),
+        (check_world_model, altered(Certain, log_likelihood=lambda _, a: 0), "action, frame"),
+        (check_world_model, Tiring, "log_likelihood gave another answer"),
         (check_world_model, NeverFrozen, "frozen copy"),
         (check_speaker, altered(Silent, speak=lambda *_: [32] * 8), "8 integers from 0 to 31"),
         (

@@ -14,7 +14,7 @@ from ...worldmodel.captions import captions, painted
 from .curves import game_curves, logged_curves, mean_curve
 
 SHOWN_APART = ("summary", "samples", "failures", "notes")
-ROW_PARTS_SHOWN_APART = ("curves", "laws")
+ROW_PARTS_SHOWN_APART = ("curves", "laws", "misfit")
 MOST_ROWS = 500
 MOST_LISTED = 12
 MOST_CARDS = 12

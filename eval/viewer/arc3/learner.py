@@ -10,7 +10,7 @@ from ....envs.games import AnyStep
 from ....envs.gridworlds.spaces import Grid
 from ...worldmodel.captions import Caption, captions
 from ...worldmodel.lives import Transition, step_events
-from ...worldmodel.metrics import change_f1, exact_change, mean, view_of
+from ...worldmodel.metrics import change_f1, exact_change, mean, perception_of
 from ...worldmodel.timed_model import TimedModel
 from ..worker import Worker, describe_failure
 
@@ -93,7 +93,7 @@ class Learner:
         self._timed.model = before
         for event in step_events(previous, step):
             if isinstance(event, Transition):
-                truth, view = event.after, view_of(event)
+                truth, view = event.after, perception_of(event)
                 guess = self._timed.predict(event.action, truth.shape)
                 if (exact := exact_change(event.before, truth, guess, view)) is not None:
                     self._recent_exact.append(exact)
