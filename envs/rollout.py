@@ -21,8 +21,9 @@ class Rollout:
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
         self.env, self.game = as_game(env)
 
-    def reset(self, seed: int) -> tuple[Any, dict[str, Any]]:
-        (self.observation, self.info), self.terminated = self.env.reset(seed=seed), False
+    def reset(self, seed: int, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        self.observation, self.info = self.env.reset(seed=seed, options=options)
+        self.terminated = False
         return self.observation, self.info
 
     def step(self, action: Any) -> float:

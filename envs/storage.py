@@ -6,6 +6,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import tomllib
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
@@ -29,22 +30,35 @@ def safe_name(name: str) -> str:
 
 
 @contextmanager
-def atomic_path(path: Path) -> Generator[Path]:
-    """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
+def atomic_path(path: Path, scratch_folder: Path | None = None) -> Generator[Path]:
+    """Yield a scratch path for a file or a folder, which replaces `path` if the block succeeds.
+
+    It has the suffix of `path`, and lies beside it unless a `scratch_folder` is given.
+    """
+    parent = scratch_folder or path.parent
+    parent.mkdir(parents=True, exist_ok=True)
+    scratch, old = (parent / f".{secrets.token_hex(4)}-{path.name}" for _ in range(2))
     try:
         yield scratch
+        if scratch.is_dir() and path.is_dir():
+            path.rename(old)  # A folder that holds anything cannot be replaced in one step.
         scratch.replace(path)
+        _delete(old)
     finally:
-        scratch.unlink(missing_ok=True)
+        _delete(scratch)
 
 
 def clear_scratch(folder: Path, name: str | None = None) -> None:
-    """Delete the scratch files that a killed process left in `folder`: all, or those for `name`."""
+    """Delete the scratch paths that a killed process left in `folder`: all, or those for `name`."""
     for scratch in folder.glob(f".{'[0-9a-f]' * 8}-{glob.escape(name) if name else '*'}"):
-        if scratch.is_file():
-            scratch.unlink(missing_ok=True)
+        _delete(scratch)
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

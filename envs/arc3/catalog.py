@@ -179,9 +179,10 @@ def _read(path: Path) -> ArcGame:
     name = metadata.game_id.partition("-")[0]
     # The toolkit takes the class's name from the id's first four characters.
     guesses = [stem[:1].upper() + stem[1:] for stem in (metadata.game_id[:4], name)]
+    class_names = [metadata.class_name] if metadata.class_name else guesses
     files = {
         path.with_name(f"{stem}.py"): class_name
-        for class_name in ([metadata.class_name] if metadata.class_name else guesses)
+        for class_name in class_names
         for stem in (class_name.lower(), class_name, name)
         if Path(stem).name == stem
     }

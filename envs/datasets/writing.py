@@ -1,7 +1,5 @@
 """Write steps as a Minari dataset."""
 
-import secrets
-import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -19,6 +17,7 @@ from ..errors import InputError, require_extra
 from ..games import AnyStep, begins_play
 from ..gridworlds import GridStep
 from ..outcomes import Outcome
+from ..storage import atomic_path
 from .folders import dataset_folder, holds_dataset, open_dataset
 from .layout import ARC_INFOS, ARC_SPACES, METADATA_KEY, OUTCOMES, DatasetLayout, Spaces
 
@@ -40,17 +39,11 @@ def write_dataset(
     namespace, folder = _namespace(dataset_id), dataset_folder(dataset_id)
     if folder.exists() and not (overwrite and holds_dataset(folder)):
         raise InputError(f"{folder} exists already. Choose another id, or pass --overwrite.")
-    scratch = dataset_folder() / f".{secrets.token_hex(4)}"
-    try:
-        (scratch / "new").mkdir(parents=True)
-        _store(steps, dataset_id, scratch / "new" / "data", env_spec)
+    with atomic_path(folder, scratch_folder=dataset_folder()) as scratch:
+        scratch.mkdir()
+        _store(steps, dataset_id, scratch / "data", env_spec)
         if namespace and namespace not in list_local_namespaces():
             create_namespace(namespace)
-        if folder.exists():
-            folder.rename(scratch / "old")
-        (scratch / "new").rename(folder)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
     return open_dataset(folder)
 
 

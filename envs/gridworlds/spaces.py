@@ -53,7 +53,8 @@ def entries_of(space: spaces.Space[Any], within: Entry = ()) -> Iterator[tuple[E
         yield within, space
         return
     parts = space.spaces
-    for key, inner in parts.items() if isinstance(parts, Mapping) else enumerate(parts):
+    entries = parts.items() if isinstance(parts, Mapping) else enumerate(parts)
+    for key, inner in entries:
         yield from entries_of(inner, (*within, key))
 
 

@@ -130,10 +130,11 @@ def _draw_grid(
         for y in range(top, top + tall):
             for x in range(left, left + wide):
                 out[y, x] = colour
-    for y in range(height if noise_per_mille else 0):
-        for x in range(width):
-            if _below(stream, 1000) < noise_per_mille:
-                out[y, x] = palette[_below(stream, used)]
+    if noise_per_mille:
+        for y in range(height):
+            for x in range(width):
+                if _below(stream, 1000) < noise_per_mille:
+                    out[y, x] = palette[_below(stream, used)]
     return corner(out, height, width)
 
 

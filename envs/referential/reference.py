@@ -206,7 +206,8 @@ def draw_grid(rng: np.random.Generator) -> Grid:
     palette = rng.permutation(9)[: rng.integers(2, 6)] + 1
     style = rng.integers(3)
     grid = np.zeros((height, width), np.int64)
-    for _ in range(rng.integers(1, 5 - style) if style else 0):
+    rectangles = rng.integers(1, 5 - style) if style else 0
+    for _ in range(rectangles):
         tall, wide = (rng.integers(1, max(2, side // 2) + 1) for side in (height, width))
         top, left = rng.integers(height - tall + 1), rng.integers(width - wide + 1)
         grid[top : top + tall, left : left + wide] = palette[rng.integers(len(palette))]

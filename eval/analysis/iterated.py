@@ -87,8 +87,10 @@ def _contrasts(scores: Scores, rng: np.random.Generator) -> dict[str, dict[str, 
     contrasts = {}
     for first, second in combinations(scores, 2):
         last = max(scores[first].keys() & scores[second].keys(), default=None)
-        for name in MEASURES if last is not None else ():
-            values = [_defined(scores[condition][last or 0], name) for condition in (first, second)]
+        if last is None:
+            continue
+        for name in MEASURES:
+            values = [_defined(scores[condition][last], name) for condition in (first, second)]
             if all(map(len, values)):
                 interval = hierarchical_bootstrap(values, DIFFERENCE, rng).interval
                 if min(map(len, values)) == 1:  # One chain says nothing of how chains vary.

@@ -40,7 +40,9 @@ class Sheet:
             raise InputError(f"{self.path} has more than one column named {name!r}.")
         at = self.header.index(name)
         cells = [row[at] for row in self.rows]
-        for row, cell in enumerate(() if allow_empty else cells):
+        if allow_empty:
+            return cells
+        for row, cell in enumerate(cells):
             if not cell:
                 raise self.error(row, f"the {name} is empty")
             if cell in MISSING:

@@ -65,15 +65,20 @@ def _evaluate_online(settings: AgentSettings, run: Run, parts: Parts) -> dict[st
             for outcome in run_jobs(jobs, 1, "Playing"):
                 played[outcome.name] = _note(outcome, run, rated=True) | {"scorecard": card.id}
     finally:
-        # The server keeps the human figures to itself, and is the judge.
-        for game in card.close().get("environments", ()) if played else ():
-            if (row := played.get(game["id"])) and "refused" not in row:
-                row["score"] = game["score"]
-                if "error" not in row:
-                    parts.save(game["id"], row)
+        if played:
+            _save_with_scores(played, card.close(), parts)
     cards = sorted({row["scorecard"] for row in earlier.values()})
     scorecard = {"id": card.id, "score": card.close().get("score"), "earlier": cards}
     return _results(list(envs), earlier | played, settings) | {"scorecard": scorecard}
+
+
+def _save_with_scores(played: dict[str, Any], scorecard: dict[str, Any], parts: Parts) -> None:
+    """Give each row the server's score, since the server keeps the human figures to itself."""
+    for game in scorecard.get("environments", ()):
+        if (row := played.get(game["id"])) and "refused" not in row:
+            row["score"] = game["score"]
+            if "error" not in row:
+                parts.save(game["id"], row)
 
 
 def _note(outcome: JobOutcome, run: Run, rated: bool) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """What a run keeps of a game while it goes on, so that a stop loses seconds and no more."""
 
-import shutil
 import time
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ...agents.players.saved import IN_A_RUN
 from ...envs.errors import InputError
-from ...envs.storage import read_document, write_document
+from ...envs.storage import atomic_path, read_document, write_document
 from ...worldmodel import Theory
 from .playing import Tally
 
@@ -78,11 +77,9 @@ def _save(player: Any, folder: Path) -> None:
     if folder.is_dir():
         player.save(folder)
         return
-    draft = folder.with_name(f".{folder.name}")
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir()
-    player.save(draft)
-    draft.rename(folder)
+    with atomic_path(folder) as scratch:
+        scratch.mkdir()
+        player.save(scratch)
 
 
 def _can_be_kept(player: Any) -> bool:

@@ -101,7 +101,8 @@ def summarise(games: list[dict[str, Any]]) -> dict[str, float | None]:
     A figure is left out if the release that saved some of the games did not measure it.
     """
     figures = [_numbers(game) for game in games]
-    keys = [key for key in (figures[0] if games else ()) if all(key in game for game in figures)]
+    named = dict.fromkeys(key for game in figures for key in game)
+    keys = [key for key in named if all(key in game for game in figures)]
     summary = {key: mean(game[key] for game in figures) for key in keys}
 
     def total(key: str) -> float | None:

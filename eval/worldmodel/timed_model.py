@@ -88,8 +88,10 @@ class TimedModel:
             self.reset(event.frame)
             return
         rewarded = event.reward is not None and hasattr(self.model, "predict_reward")
-        if isinstance(event, Transition):
-            self.learn(event.action, np.asarray(event.after), *[event.reward] * rewarded)
+        if isinstance(event, Transition) and rewarded:
+            self.learn(event.action, event.after, event.reward)
+        elif isinstance(event, Transition):
+            self.learn(event.action, event.after)
         elif method := getattr(self.model, "learn_ending", None):
             shown = (np.array(event.after), event.reward) if rewarded else ()
             self._timed(method, event.action, event.ending, *shown)

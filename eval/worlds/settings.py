@@ -32,7 +32,9 @@ class WorldSettings(StrictSettings):
 
     def refuse_with_env(self, *names: str) -> None:
         """Refuse those of these settings that are not at their defaults, if there is an `env`."""
-        for name in names if self.env is not None else ():
+        if self.env is None:
+            return
+        for name in names:
             if getattr(self, name) != type(self).model_fields[name].default:
                 raise ValueError(f"--{name.replace('_', '-')} does not go with --env.")
 

@@ -4,6 +4,21 @@ from rulegym.envs.errors import InputError
 from rulegym.envs.storage import atomic_path, read_document, write_document
 
 
+def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
+    def write(name, fails=False):
+        with atomic_path(tmp_path / "player") as scratch:
+            scratch.mkdir()
+            (scratch / name).touch()
+            if fails:
+                raise RuntimeError
+
+    write("first")
+    write("second")
+    with pytest.raises(RuntimeError):
+        write("third", fails=True)
+    assert [path.name for path in tmp_path.rglob("*")] == ["player", "second"]
+
+
 def test_a_failed_write_leaves_the_old_file_and_no_scratch(tmp_path):
     path = tmp_path / "a.txt"
     path.write_text("old")

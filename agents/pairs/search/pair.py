@@ -60,8 +60,10 @@ class SearchSpeaker(_SearchSeat):
             ]
             if found:
                 yield np.concatenate(found)
+        if len(pairs) <= 2:
+            return
         # Permuted colours break ties in another order, so the true program can miss a pair.
-        for steps in range(1, min(2, self.spelling.steps) + 1) if len(pairs) > 2 else ():
+        for steps in range(1, min(2, self.spelling.steps) + 1):
             subsets = (np.delete(pairs, k, axis=0) for k in range(len(pairs)))
             yield np.concatenate([fitting(repertoire, everything, steps, s) for s in subsets])
 

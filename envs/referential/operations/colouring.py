@@ -104,8 +104,9 @@ def mark_densest(grid: Grid, out: Grid, turn: int, colour: int) -> Result:
             densest, most, tie = y, count, 0
         elif count and count == most:
             tie = 1
-    for x in range(source.shape[1] if most else 0):
-        target[densest, x] = colour
+    if most:
+        for x in range(source.shape[1]):
+            target[densest, x] = colour
     return grid.shape[0], grid.shape[1], tie
 
 

@@ -15,6 +15,7 @@ from ....envs.errors import require_extra
 from ....envs.puzzlescript import PuzzleScriptEnv
 from ....envs.puzzlescript.engine import find_engine
 from ....envs.puzzlescript.files import find_game, read_game
+from ....envs.rollout import Rollout
 from ...players import play
 from ...worldmodel.lives import Event, NewBoard, Transition
 from ..tasks import BenchmarkSettings, BenchmarkTask, Row
@@ -80,27 +81,36 @@ class Courses(GameProtocol):
         """A game with too few levels goes round them again."""
         rng = np.random.default_rng(seed)
         with closing(self.open(task)) as env:
+            rollout = Rollout(env)
             for number in range(task.levels or 1):
-                yield from self._wander(
-                    env, number % len(env.level_shapes), task.actions, seed, rng
-                )
+                level = number % len(env.level_shapes)
+                yield from self._wander(rollout, level, task.actions, seed, rng)
 
     def _wander(
-        self, env: LevelledEnv, level: int, actions: int, seed: int, rng: np.random.Generator
+        self, rollout: Rollout, level: int, actions: int, seed: int, rng: np.random.Generator
     ) -> Iterator[Event]:
-        """Random play on a level, without its padding. A step that ends the level is not shown."""
-        height, width = env.level_shapes[level]
+        """Play a level at random, and yield its boards without their padding.
+
+        A step that ends the level is not shown, and the level then starts again.
+        """
+        height, width = rollout.env.get_wrapper_attr("level_shapes")[level]
+        action = 0
+
+        def choose(*_: Any) -> int:
+            nonlocal action
+            if rng.random() < NEW_ACTION:
+                action = int(rng.choice(len(self.odds), p=self.odds))
+            return action
+
         while actions:
-            grid = env.reset(seed=seed, options={"level": level})[0][:height, :width]
+            grid, action = rollout.reset(seed, {"level": level})[0][:height, :width], 0
             yield NewBoard(grid)
-            action, ended = 0, False
-            while actions and not ended:
-                if rng.random() < NEW_ACTION:
-                    action = int(rng.choice(len(self.odds), p=self.odds))
-                padded, _, ended, _, _ = env.step(action)
-                before, grid, actions = grid, padded[:height, :width], actions - 1
-                if not ended:
-                    yield Transition(before, action, grid)
+            for _ in rollout.run(choose, actions):
+                actions -= 1
+                if rollout.info["outcome"] is not None:
+                    break
+                before, grid = grid, rollout.observation[:height, :width]
+                yield Transition(before, action, grid)
 
 
 class PuzzleScriptCourses(Courses):

@@ -159,9 +159,10 @@ def _cell(value: Any) -> Any:
 def _brief(value: Any, exact: bool = False) -> str:
     if not isinstance(value, list):
         return str(value) if exact and value is not None else format_value(value)
+    shown = value if exact else value[:MOST_LISTED]
     parts = [
         f"[{_brief(item, exact)}]" if isinstance(item, list) else _brief(item, exact)
-        for item in (value if exact else value[:MOST_LISTED])
+        for item in shown
     ]
     return ", ".join(parts) + (f", … ({len(value):,} in all)" if len(parts) < len(value) else "")
 
