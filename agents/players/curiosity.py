@@ -14,7 +14,7 @@ from ...worldmodel.goals.features import NO_WAY, Features
 from ...worldmodel.goals.measures import holding
 from ...worldmodel.grids import CLICK, Action, Frame, Ints
 from .imagination import Edge
-from .salience import Salience
+from .salience import HANDS, Salience
 from .settings import SETTINGS
 
 
@@ -59,6 +59,7 @@ class Curiosity:
         """Forget the circumstances, and keep how each situation has turned out."""
         met = [fact for fact, circumstances in self._met.items() if circumstances.places]
         self.salience.begin_level(layout, [] if self._won else met)
+        self._layout = layout
         self._met.clear()
         self._won, self._clicked, self._tasks = False, set[Action](), set[Fact]()
         self._history = deque[Hashable](maxlen=SETTINGS.last_events)
@@ -87,7 +88,11 @@ class Curiosity:
     ) -> tuple[Hashable, Hashable, tuple[Hashable, ...]]:
         """A step's stage, place and history."""
         place, spot = (action, action) if action.key == CLICK else (here.pose, after.touched)
-        stage = (here.palette, len(self._tasks)) if here.facing == NO_WAY else here.held
+        stage: Hashable = here.held
+        if here.facing == NO_WAY:
+            stage = here.palette, len(self._tasks)
+        elif here.facing in self._layout.steering.guessed_ways:
+            stage = here.held, here.facing
         return stage, (place, action), (*self._history, spot)
 
     def learn(self, step: Experience) -> None:
@@ -179,7 +184,7 @@ class Curiosity:
         if after.key == here.key and not edge.real:
             worth += self._anomaly(here, edge.situation[0])
             if here.facing != NO_WAY:
-                faced = (fact for fact in edge.situation if fact.form >= Form.PRESS_AT)
+                faced = (fact for fact in edge.situation if fact.form in HANDS)
                 worth += SETTINGS.anomaly * any(map(self.salience.is_like_effective, faced))
         if after.key not in self._boards:
             worth += self._news(here, after, edge.confidence)

@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from math import inf
 
+import numpy as np
+
 from ...worldmodel import Ending, Outcome, State, SymbolicWorldModel
 from ...worldmodel.core.language.words import Verb
 from ...worldmodel.goals import Evidence, Goal, Layout
+from ...worldmodel.goals.features import NO_WAY
 from ...worldmodel.goals.measures import distance_to, holding
 from ...worldmodel.grids import Action, Mask
 from .action_filter import ActionFilter
@@ -41,6 +44,7 @@ class Planner:
         self.trust.begin_level()
         self._curiosity.begin_level(self.layout, self.layout.features(first))
         self._broken, self._looked_far = Counter[str](), set[Hashable]()
+        self._out_of_reach = set[Hashable]()
         self.begin_life(first, first)
 
     def begin_life(self, first: State, state: State) -> None:
@@ -138,6 +142,8 @@ class Planner:
         plan = plan if plan.rate == inf else best_of([plan, maker.resume(*broken)])
         for worth, goal in believed:
             plan = maker.pursue(worth, goal, plan, boldly=goal == believed[0][1])
+        if plan.rate < inf and maker.may_experiment:
+            plan = best_of([plan, self._transfer(maker)])
         if plan.rate == inf or self.trust.pauses_learning:
             return plan if plan.rate == inf or not plan.goal else Plan()
         if maker.may_experiment:
@@ -152,6 +158,17 @@ class Planner:
                 plan = maker.pursue(worth, goal, plan, boldly=False)
         urgent = SETTINGS.urgent_rate * (1.0 if self.trust.is_unreliable else 0.25)
         return Plan() if self.trust.defers_to_graph and plan.rate < urgent else plan
+
+    def _transfer(self, maker: PlanMaker) -> Plan:
+        """A plan to try a key on a new kind of thing. A search that fails waits for some news."""
+        basis = self._imagination.version, self.here.context
+        if self.here.facing == NO_WAY or basis in self._out_of_reach:
+            return Plan()
+        promising = self._curiosity.salience.promising(np.unique(self.here.board).tolist())
+        plan = maker.transfer(promising) if promising else Plan()
+        if promising and plan.path is None:
+            self._out_of_reach.add(basis)
+        return plan
 
     def _looks_far(self) -> bool:
         """Whether to seek an experiment far off: once for each set of laws and of colours."""

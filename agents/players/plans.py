@@ -170,6 +170,17 @@ class PlanMaker:
         aim = self._question(path)
         return Plan(rate / (1 + SETTINGS.broken_setback * broken[aim]) ** 2, path, aim)
 
+    def transfer(self, promising: set[Fact]) -> Plan:
+        """The way to a promising situation in which the laws expect nothing. It goes before any
+        guess at a goal and any other experiment, either of which may destroy the thing."""
+
+        def worth(path: Path, _: Action, edge: Edge) -> float:
+            return edge.target is path.node and not promising.isdisjoint(edge.situation)
+
+        with self.trust.experiments.charging(self.search.imagination):
+            path = self.search.for_step(worth, SETTINGS.goal_effort)[1]
+        return Plan(inf, path, self._question(path)) if path else Plan()
+
     def relearn(self, offers: Mapping[Action, float]) -> Plan:
         """A press of a key that has always turned an avatar that faces a way, and has no law. Plans
         would otherwise go on reaching the goal the long way round."""

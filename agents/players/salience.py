@@ -24,6 +24,8 @@ PRIORS = {
     Form.CLICK_MOVER: 1.0,
 }
 """How likely each form of situation is to matter, with a rare colour."""
+HANDS = Form.PRESS_LADEN, Form.PRESS_FREE
+"""The forms that say what is in hand."""
 
 
 @dataclass
@@ -151,11 +153,35 @@ class Salience:
                     yield channel_of(min(unlike)), other
 
     def is_like_effective(self, fact: Fact) -> bool:
-        """Whether a situation is new, and one that differs in a channel has had an effect."""
+        """Whether a situation has always had an effect or, if it is new, whether one that differs
+        in a channel has had any."""
+        if (record := self.records.get(fact)) is not None:
+            return record.effects == record.tries
         if (found := self._likenesses.get(fact)) is None:
-            alike = () if fact in self.records else self._alike(fact)
+            alike = self._alike(fact)
             found = self._likenesses[fact] = any(self.records[f].effects for _, f in alike)
         return found
+
+    def promising(self, colours: Iterable[int]) -> set[Fact]:
+        """The untried situations in which a key that has acted on some thing meets one of these
+        colours, with the hands that it then had. A key that always acts shows nothing by that."""
+        things = {*colours} - self._layout.ground - self._layout.steered
+        uses = {
+            (fact.form, fact.other)
+            for fact, record in self.records.items()
+            if fact.form in HANDS and record.effects and fact.colour not in self._layout.ground
+        }
+        facts = (
+            Fact(form, colour, key)
+            for form, key in uses
+            if self._context_dependence(key) > SETTINGS.always_acting
+            for colour in things
+        )
+        return {fact for fact in facts if not self._is_answered(fact)}
+
+    def _is_answered(self, fact: Fact) -> bool:
+        """Whether a situation has been met, or one that differs in a channel that seldom tells."""
+        return fact in self.records or self._chance_of_differing(fact) < SETTINGS.telling
 
     def _chance_of_differing(self, fact: Fact) -> float:
         """How likely a new situation is to go otherwise than those that differ in one channel."""

@@ -198,6 +198,8 @@ class Settings:
     """After so many tries that all had an effect, a key is taken always to have one."""
     always_acting: float = 0.1
     """The factor for such a key, whose effect does not depend on what it meets."""
+    telling: float = 0.2
+    """A situation that is less likely to go otherwise than a similar one is taken to go alike."""
     eventful: float = 0.5
     """A situation of this rarity is an event."""
     last_events: int = 2

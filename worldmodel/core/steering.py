@@ -48,6 +48,13 @@ class Steering(Immutable):
             cast.ways[kind] = way
         return cast
 
+    @cached_property
+    def guessed_ways(self) -> frozenset[int]:
+        """The ways along whose axis the avatar has yet to move. Which of its looks faces which of
+        them is only a guess."""
+        axes = {way % 2 for _, way in self._moves}
+        return frozenset(way for _, way in self.ways if way % 2 not in axes)
+
     def after(
         self, catalogue: Catalogue, theory: Theory, before: Things, key: int, after: Things
     ) -> "Steering":

@@ -63,7 +63,6 @@ class Layout:
         """The colours of every pixel that has changed, before and after."""
         self.facings: set[int] = set()
         """The colours of an avatar that goes where it faces."""
-        self._has_held = False
         self._miniature = self.matching = panels.miniature(self.first, first.level.lattice)
         self.measures: dict[Fact, Any] = {}
         """The distances that `measures.measure` has made, by their facts."""
@@ -192,7 +191,6 @@ class Layout:
         return self.features(state)
 
     def _compare(self, before: Features, after: Features) -> None:
-        self._has_held |= after.held != EDGE
         if before.avatar[2] and before.avatar[2:] == after.avatar[2:]:
             step = max(abs(a - b) for a, b in zip(before.avatar, after.avatar, strict=True))
             self._stage = self._stage._replace(stride=min(self.stride or step, step or self.stride))
@@ -225,8 +223,10 @@ class Layout:
         if here.facing == NO_WAY:
             return _pressing(action.key, here.beneath, tuple(here.ahead))
         hands = Form.PRESS_FREE if here.held == EDGE else Form.PRESS_LADEN
-        forms = (hands, Form.PRESS_AT) if self._has_held else (Form.PRESS_AT,)
-        return _pressing(action.key, here.beneath, (here.ahead[here.facing],), forms)
+        faced = (here.ahead[here.facing],)
+        if here.facing in self.steering.guessed_ways:
+            faced += (here.ahead[here.facing ^ 2],)
+        return _pressing(action.key, here.beneath, faced, (hands, Form.PRESS_AT))
 
     def _clicked(self, here: Features, action: Action) -> tuple[Fact, ...]:
         _, x, y = action

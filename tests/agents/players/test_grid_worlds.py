@@ -67,6 +67,16 @@ def test_the_theory_wins_minigrid_in_few_steps_whatever_the_colours(task):
     assert not any(later("worldmodel(theory=False)"))
 
 
+def test_a_key_is_tried_on_a_new_thing_with_the_hands_that_it_has_needed():
+    env = FullyObsWrapper(gymnasium.make("MiniGrid-UnlockPickup-v0"))
+    assert {episode.outcome for episode in episodes(env, 4, limit=80)[2:]} == {Outcome.WON}
+
+
+def test_a_door_is_opened_before_any_move_has_shown_which_look_faces_it():
+    env = FullyObsWrapper(gymnasium.make("MiniGrid-DoorKey-5x5-v0"))
+    assert play(env, load_player("worldmodel", 4), 250, 4).wins
+
+
 def test_both_turns_are_known_although_the_goal_can_be_reached_with_one():
     player, env = load_player("worldmodel", 0), gymnasium.make("MiniGrid-DoorKey-8x8-v0")
     play(FullyObsWrapper(env), player, 250, 0)
