@@ -16,11 +16,11 @@ from ...envs.errors import InputError
 
 @dataclass
 class Context:
-    """What a batch of sequences has read so far."""
+    """The tokens that a batch of sequences has read so far, as the model's cache and their mask."""
 
     cache: Any
     mask: Tensor
-    """(sequences, tokens): 0 for the padding at the left."""
+    """The attention mask, (sequences, tokens), which is 0 for the padding at the left."""
 
     def repeat(self, times: int) -> None:
         """Let each sequence go on in several ways, without reading it again."""
@@ -29,7 +29,10 @@ class Context:
 
 
 class AdaptedModel(nn.Module):
-    """Only the adapters learn. They stay in float32, as 16-bit ones overflow late in training."""
+    """A language model in which only the low-rank adapters learn.
+
+    They stay in float32, because 16-bit adapters overflow late in training.
+    """
 
     def __init__(
         self, name: str, rank: int, alpha: int, choices: Sequence[int], bf16: bool
@@ -50,14 +53,17 @@ class AdaptedModel(nn.Module):
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
 
     def read(self, sequences: Sequence[Sequence[int]]) -> tuple[Tensor, Context]:
-        """Logits (sequences, longest, choices) for what follows each token, aligned at the end."""
+        """Read token sequences, and return the logits of the choice that follows each token.
+
+        The logits are (sequences, longest, choices), with the sequences aligned at their ends.
+        """
         rows = [torch.tensor(sequence) for sequence in sequences]
         tokens = nn.utils.rnn.pad_sequence(rows, True, -1, "left").to(self.choices.device)
         context = Context(None, (tokens >= 0).long())
         return self._logits(tokens.clamp(min=0), context), context
 
     def extend(self, chosen: Tensor, context: Context) -> Tensor:
-        """Read one more choice, (sequences,), in each. Logits (sequences, 1, choices)."""
+        """Append one chosen token to each sequence, and return logits (sequences, 1, choices)."""
         context.mask = nn.functional.pad(context.mask, (0, 1), value=1)
         return self._logits(self.choices[chosen, None], context)
 

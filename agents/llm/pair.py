@@ -24,7 +24,7 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class AdapterRecipe:
-    """All that it takes to rebuild a pair around its adapters."""
+    """The settings that are needed to rebuild a language-model pair around its adapters."""
 
     model: str
     rank: int
@@ -39,7 +39,7 @@ _RECIPES = TypeAdapter(AdapterRecipe)
 
 
 class LanguagePair:
-    """Each seat loads a copy of the model, so that they share no parameter."""
+    """A speaker and an executor, each with its own copy of a language model."""
 
     def __init__(self, recipe: AdapterRecipe, device: str = "cpu", seed: int = 0) -> None:
         if recipe.bf16:
@@ -82,7 +82,7 @@ class LanguagePair:
 
 
 def load_pair(folder: str | Path) -> LanguagePair:
-    """The pair of a run, finished or not, on the best device that has its precision."""
+    """Load the pair of a run, finished or not, on the best device that supports its precision."""
     recipe, tensors = read_adapters(Path(folder) / ADAPTERS)
     device = Hardware.choose().device
     pair = LanguagePair(recipe, "cpu" if recipe.bf16 and not has_bf16(device) else device)

@@ -1,4 +1,4 @@
-"""An adapted language model in each seat."""
+"""The speaker and the executor of a language-model pair."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from .adapted import AdaptedModel
 from .text import GridWriter, Tokens, write
 
 CHUNK = 64
-"""Episodes at a time, which bounds the memory that a large batch takes."""
+"""How many episodes are processed at a time, which bounds the memory of a large batch."""
 UNSCORED = -100
 
 
@@ -41,14 +41,15 @@ class LanguageSpeaker:
         return self._speak([[(as_grid(a), as_grid(b)) for a, b in demonstrations]])[0].tolist()
 
     def speak_batch(self, inputs: Canvases, outputs: Canvases) -> NDArray[np.int64]:
-        """(episodes, demonstrations, side, side) twice -> (episodes, length)."""
+        """Return messages, (episodes, length), for grids (episodes, demonstrations, side, side)."""
         episodes = map(unpad_pairs, inputs, outputs)
         return np.concatenate([self._speak(chunk) for chunk in batched(episodes, CHUNK)])
 
     def say(
         self, episodes: Sequence[Sequence[Demonstration]], choose: Choose, group: int = 1
     ) -> tuple[Tensor, Tensor]:
-        """Logits and one-hot messages, each (episodes * group, length, vocabulary)."""
+        """Return the logits and the one-hot messages, each (episodes * group, length, vocabulary).
+        """
         logits, context = self.model.read([self.tokens.speaker_prompt(one) for one in episodes])
         context.repeat(group)
         steps, symbols = [logits[:, -1:].repeat_interleave(group, 0)], []
@@ -80,7 +81,7 @@ class LanguageExecutor:
         return self._write(self._prompts([message], [as_grid(query, "The query")]))[0]
 
     def execute_batch(self, messages: NDArray[Any], queries: Canvases) -> Canvases:
-        """(episodes, side, side), on the larger of the queries' canvas and the executor's own."""
+        """Return an answer for each query, on the larger of their canvas and the executor's own."""
         prompts = self._prompts(messages, [unpad(query) for query in queries])
         grids = [grid for chunk in batched(prompts, CHUNK) for grid in self._write(chunk)]
         return pad(grids, max(queries.shape[-1], self.canvas))
@@ -88,9 +89,10 @@ class LanguageExecutor:
     def teacher_force(
         self, messages: Sequence[Sequence[int]], queries: Sequence[Grid], targets: Sequence[Grid]
     ) -> tuple[Tensor, Tensor]:
-        """Logits (episodes, n, characters) given the right characters so far, and the right ones.
+        """Return the logits of each target's characters, given those before, and the characters.
 
-        The latter, (episodes, n), are `UNSCORED` before the start of a shorter target.
+        The logits are (episodes, n, characters). The characters are (episodes, n), and are
+        `UNSCORED` before the start of a shorter target.
         """
         answers = [write(target) for target in targets]
         prompts = self._prompts(messages, queries)

@@ -43,7 +43,7 @@ class LanguageSettings(StrictSettings):
     @field_validator("model")
     @classmethod
     def _anchor_folder(cls, model: str) -> str:
-        """A run must find a local model from any working folder."""
+        """Make a local model's path absolute, so that a run finds it from any working folder."""
         folder = Path(model).expanduser()
         return str(folder.resolve()) if folder.is_dir() else model
 

@@ -26,11 +26,14 @@ class Tokens:
     alphabet: tuple[int, ...]
     """A token for each symbol of a message."""
     cue: int
-    """Ends a prompt, and calls for the message or the answer."""
+    """The token that ends a prompt, and so asks for the message or the answer."""
 
     @classmethod
     def of(cls, tokenizer: Any, vocabulary: int) -> "Tokens":
-        """The alphabet is the first lone letters outside ASCII, which mean nothing in English."""
+        """Find the tokens that the game needs in a tokenizer.
+
+        The alphabet is its first single letters outside ASCII, which mean nothing in English.
+        """
         *characters, cue = (
             tokenizer.encode(character, add_special_tokens=False)[-1]
             for character in CHARACTERS + "="
@@ -48,7 +51,7 @@ class Tokens:
         return [self.characters[character] for character in characters]
 
     def speaker_prompt(self, demonstrations: Sequence[Demonstration]) -> list[int]:
-        """Each input, the cue and the output; then the cue."""
+        """Write each demonstration as its input, the cue and its output, and end with the cue."""
         pairs = (
             [*self.of_characters(write(before)), self.cue, *self.of_characters(write(after))]
             for before, after in demonstrations
@@ -56,19 +59,19 @@ class Tokens:
         return [*(token for pair in pairs for token in pair), self.cue]
 
     def executor_prompt(self, message: Iterable[int], query: Grid) -> list[int]:
-        """The message, the query and the cue."""
+        """Write the message, the query and the cue as tokens."""
         symbols = (self.alphabet[symbol] for symbol in message)
         return [*symbols, *self.of_characters(write(query)), self.cue]
 
 
 def write(grid: Grid) -> list[int]:
-    """A grid as positions in `CHARACTERS`."""
+    """Write a grid as a list of positions in `CHARACTERS`."""
     characters = np.column_stack([grid, np.full(len(grid), NEWLINE)]).ravel().tolist()
     return [*characters[:-1], STOP]
 
 
 class GridWriter:
-    """Takes characters one at a time, and allows only those that lead to a rectangle."""
+    """Builds a grid one character at a time, and allows only those that lead to a rectangle."""
 
     def __init__(self, largest: int) -> None:
         self.largest = largest

@@ -81,7 +81,10 @@ class LanguageTrainer(BaseTrainer):
         return self.pair.adapters().values()
 
     def _play(self, batch: Episodes, rng: np.random.Generator) -> Measures:
-        """Only integers reach the executor, and only a score for each message comes back."""
+        """Play a batch of episodes, and return the losses and measures.
+
+        Only integers reach the executor, and only a score for each message comes back.
+        """
         reward = self.settings.reward
         episodes = [batch[row] for row in range(len(batch))]
         shape = (

@@ -43,11 +43,11 @@ class WorldModel(Protocol):
         ...
 
     def predict(self, action: Action | int) -> NDArray[Any]:
-        """The frame that the action would leave. This changes nothing."""
+        """Return the frame that the action would lead to. This must not change the model."""
         ...
 
     def learn(self, action: Action | int, frame: NDArray[Any]) -> None:
-        """See the frame that the action did leave."""
+        """Learn from the frame that the action really led to."""
         ...
 
 

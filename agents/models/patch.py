@@ -14,7 +14,7 @@ from ...worldmodel.grids import VALUES, Frame
 
 type Keys = NDArray[np.uint64]
 type Outcomes = NDArray[np.uint16]
-"""For each key: 0 if it is new, one more than its only outcome, or `MIXED`."""
+"""What followed each key: 0 if it is new, one more than its only outcome, or `MIXED`."""
 
 RADII = (1, 3, 5, 8, 16)
 MARGIN = max(RADII)
@@ -23,7 +23,10 @@ MIXED = 2**16 - 1
 
 
 class PatchMemory:
-    """Each pixel follows the largest window around it that has only ever had one outcome."""
+    """A world model that remembers what became of the pixel at the centre of each window.
+
+    Each pixel follows the largest window around it that has only ever had one outcome.
+    """
 
     def __init__(self) -> None:
         self._tables: defaultdict[int, OutcomeTable] = defaultdict(OutcomeTable)
@@ -57,7 +60,7 @@ class PatchMemory:
 
 
 class WindowHash:
-    """64-bit polynomial hashes of all of a frame's windows at once, from a summed-area table."""
+    """Hashes all of a frame's windows at once, to 64 bits, with a summed-area table."""
 
     def __init__(self, height: int, width: int) -> None:
         codes = np.random.default_rng(0).bit_generator.random_raw
@@ -69,7 +72,7 @@ class WindowHash:
         self._inverses = _powers(bases, [range(0, -n, -1) for n in (height, width)])
 
     def keys(self, frame: Frame, click: list[int]) -> Keys:
-        """(radii, height, width): each window's key, with the offset of any click inside it."""
+        """Return each window's key, as (radii, height, width). It includes any click inside it."""
         padded = np.pad(frame.astype(np.int16), MARGIN, constant_values=OFF_BOARD)
         sums = np.pad((self._colours[padded] * self._weights).cumsum(0).cumsum(1), (1, 0))
         keys, (height, width) = np.empty((len(RADII), *frame.shape), np.uint64), frame.shape
@@ -102,13 +105,14 @@ def _merged(a: Outcomes, b: Outcomes) -> Outcomes:
 
 
 class OutcomeTable:
-    """The outcomes of keys, in sorted runs that halve in length, so adding stays cheap."""
+    """A table from keys to outcomes, kept in sorted runs that halve in length so adding is cheap.
+    """
 
     def __init__(self) -> None:
         self._runs: list[tuple[Keys, Outcomes]] = []
 
     def outcomes(self, keys: Keys) -> Outcomes:
-        """What has come of each key, in the shape of `keys`."""
+        """Look up the outcomes of keys, and return them in the shape of `keys`."""
         distinct, places = np.unique(keys, return_inverse=True)
         seen = np.zeros(len(distinct), np.uint16)
         for known, colours in self._runs:

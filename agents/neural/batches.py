@@ -1,4 +1,4 @@
-"""Training batches. They hold grids and noise, and no word of which rule made them."""
+"""Training batches. They hold grids and noise, and do not say which rule made them."""
 
 from typing import NamedTuple
 
@@ -12,23 +12,24 @@ from .settings import TrainingSettings
 
 
 class Batch(NamedTuple):
-    """Several episodes of each of several rules, which share their pairs.
+    """A training batch: several episodes of each of several rules, which share the rule's pairs.
 
     An episode's query is one pair of its rule, and its demonstrations are some of the others.
     """
 
     inputs: Tensor
-    """(rules, pairs, canvas, canvas), like `outputs`: the pairs that some episode shows."""
+    """The input grids that some episode shows, (rules, pairs, canvas, canvas), like `outputs`."""
     outputs: Tensor
     shown: Tensor
-    """(rules, episodes, pairs)"""
+    """A mask, (rules, episodes, pairs), of the pairs that each episode shows."""
     queries: Tensor
-    """(rules * episodes, canvas, canvas), like `targets`."""
+    """The query grids, (rules * episodes, canvas, canvas), like `targets`."""
     targets: Tensor
     distractors: Tensor
-    """(rules * episodes, distractors, canvas, canvas): wrong answers, in a discrimination game."""
+    """The wrong answers of a discrimination game, (rules * episodes, distractors, canvas, canvas).
+    """
     noise: Tensor
-    """(rules * episodes * messages, length, symbol_width), uniform: what samples the symbols."""
+    """Uniform noise that samples symbols, (rules * episodes * messages, length, symbol_width)."""
     contrast: Tensor
     """The weight that the contrastive loss has at this step."""
     length_cost: Tensor
@@ -45,7 +46,7 @@ def draw_batch(
     messages: int = 1,
     progress: float = 0.0,
 ) -> Batch:
-    """A batch with noise for `messages` messages in each episode, at `progress` through a phase.
+    """Draw a batch, with noise for `messages` messages an episode, at `progress` through a phase.
 
     Over the first half of the phase the contrastive loss fades out, and the cost of length fades
     in: a speaker that pays before it is understood falls silent for good.

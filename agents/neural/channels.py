@@ -1,4 +1,4 @@
-"""The three channels: how logits become a message in training, and how the speaker learns of it."""
+"""The three channels, each of which turns logits into a message and teaches the speaker."""
 
 from collections.abc import Callable
 
@@ -17,12 +17,12 @@ def most_probable(logits: Tensor, positions: slice) -> Tensor:
 
 
 def sampled(noise: Tensor) -> Choose:
-    """The reward channel: bare samples, through which no gradient passes."""
+    """Return the reward channel, which sends samples and lets no gradient pass."""
     return lambda logits, positions: most_probable(perturb(logits, noise[:, positions]), positions)
 
 
 def straight_through(noise: Tensor, temperature: Tensor | float = 1.0) -> Choose:
-    """The Gumbel channel: the same samples, with the gradient of a softmax at this temperature."""
+    """Return the Gumbel channel, which sends samples with the gradient of a tempered softmax."""
 
     def choose(logits: Tensor, positions: slice) -> Tensor:
         perturbed = perturb(logits, noise[:, positions])
@@ -43,11 +43,11 @@ CHANNELS: dict[str, Callable[[Tensor, Tensor], Choose]] = {
     "continuous": lambda *_: unconstrained,
     "most probable": lambda *_: most_probable,
 }
-"""Each takes a batch's noise and the temperature."""
+"""The builder of each channel, which takes a batch's noise and the temperature."""
 
 
 def policy_loss(settings: Reward, logits: Tensor, message: Tensor, rewards: Tensor) -> Tensor:
-    """REINFORCE with a group baseline, as a mean over positions unless it is `summed`.
+    """Return the REINFORCE loss with a group baseline, averaged over positions unless `summed`.
 
     `rewards` is (episodes, group), or (episodes, group, length) to give each symbol its own. The
     others are (episodes * group, length, vocabulary).
@@ -63,7 +63,7 @@ def policy_loss(settings: Reward, logits: Tensor, message: Tensor, rewards: Tens
 def variety_loss(
     logits: Tensor, floor: Tensor | float, weight: float, phrase: int = 1
 ) -> tuple[Tensor, dict[str, Tensor]]:
-    """The entropy floor and the weighted information term, with the figures behind them.
+    """Return the loss that keeps a code varied: the entropy floor and the information term.
 
     `entropy` is that of a choice, and `information` is how far that of the batch exceeds it. Both
     are in nats a word, which is the first of each `phrase` of symbols. The floor holds for each

@@ -20,7 +20,7 @@ SHIPPED = {
 
 
 def load_pair(name: str | Path) -> NeuralPair:
-    """`reward`, `gumbel`, a safetensors file, or a run folder, finished or not."""
+    """Load a pair: `reward`, `gumbel`, a safetensors file, or a run folder, finished or not."""
     path = _locate(name)
     blueprint, facts, tensors = read_weights(path)
     # Building draws initial weights, which must not disturb the caller's random numbers.

@@ -9,7 +9,7 @@ from ...envs.errors import InputError, unknown_name
 
 @dataclass(frozen=True)
 class Hardware:
-    """A device. Steps on it are eager and in float32 unless an option is set."""
+    """A device to train on, with its options. By default, steps are eager and in float32."""
 
     device: str = "cpu"
     bf16: bool = False
@@ -25,7 +25,10 @@ class Hardware:
         compiled: bool = False,
         graphs: bool = False,
     ) -> "Hardware":
-        """`auto` is CUDA, else MPS, else the CPU. An option that cannot work there is refused."""
+        """Choose a device, and refuse an option that cannot work on it.
+
+        `auto` is CUDA if there is one, or else MPS, or else the CPU.
+        """
         present = {
             "cuda": torch.cuda.is_available(),
             "mps": torch.backends.mps.is_available(),
@@ -64,7 +67,7 @@ def require_bf16(device: str) -> None:
 
 
 def _require_compiler(device: str) -> None:
-    """Compile a trifle, as only PyTorch knows all that its compiler needs on a machine."""
+    """Compile a tiny function, since only PyTorch knows all that its compiler needs."""
     try:
         torch.compile(lambda tensor: tensor + 1)(torch.zeros(2, device=device))
     except RuntimeError as error:

@@ -18,13 +18,13 @@ from .recipe import Networks
 EVERY_POSITION = slice(None)
 DIGIT_WEIGHT = 0.6
 REPEAT = 6.0
-"""Taken from the logit of the word just said, which a young speaker would only say again."""
+"""A penalty on the logit of the word just said, which an untrained speaker would repeat."""
 SILENCE = 30.0
-"""Taken from the logit of `END` as a first word, which it rules out."""
+"""A penalty on a logit that rules its symbol out, such as `END` as a first word."""
 
 
 class RecurrentHead(Head):
-    """The paper's: a GRU that reads its own last symbol."""
+    """The paper's head: a GRU that reads its own last symbol."""
 
     def __init__(self, networks: Networks, dimensions: Dimensions, perception: Perception) -> None:
         super().__init__()
@@ -100,7 +100,7 @@ class WordHead(Head):
     def speak(
         self, context: Tensor, say: Callable[[Tensor], Tensor]
     ) -> Iterator[tuple[Tensor, Tensor]]:
-        """Each word (episodes, 1, symbols) that `say` chooses, after the thought behind it."""
+        """Yield each word that `say` chooses, (episodes, 1, symbols), after the state behind it."""
         state, last = self.first_state(context), 0
         for leaning in self.leaning:
             thought = normalise(self.think(state))
@@ -147,7 +147,7 @@ class PhraseHead(Head):
 
 
 class PlainHead(Head):
-    """All positions at once, from an MLP. Nothing keeps it from always saying the same."""
+    """A head that says all positions at once, from an MLP. It can collapse to a single message."""
 
     def __init__(self, networks: Networks, dimensions: Dimensions, perception: Perception) -> None:
         super().__init__()
@@ -159,7 +159,7 @@ class PlainHead(Head):
         )
 
     def logits(self, context: Tensor) -> Tensor:
-        """(episodes, length * symbol_width)"""
+        """Return the logits of all positions, as (episodes, length * symbol_width)."""
         return self.read_out(normalise(self.think(context))).float()
 
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
@@ -168,7 +168,7 @@ class PlainHead(Head):
 
 
 class NormalisedHead(PlainHead):
-    """Each logit is standardised over the batch, so that no symbol can win in every episode."""
+    """A head that standardises each logit over the batch, so no symbol can win in every episode."""
 
     def __init__(self, networks: Networks, dimensions: Dimensions, perception: Perception) -> None:
         super().__init__(networks, dimensions, perception)
@@ -213,7 +213,7 @@ class PointingHead(Head):
 
 
 class NoHead(Head):
-    """For a user's speaker that returns the logits themselves."""
+    """A head that adds nothing, for a user's speaker that returns the logits themselves."""
 
     def __init__(self, networks: Networks, dimensions: Dimensions, perception: Perception) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What every architecture provides.
+"""The interfaces that every network design provides.
 
 Grids are int64 canvases, with `PAD` outside the grid. A message is (episodes, length, width):
 one-hot rows as wide as the vocabulary, or real vectors in the continuous channel.
@@ -18,7 +18,7 @@ from .layers import one_hot
 from .messages import EndBias, ended, padded
 
 PHRASE = 3
-"""A word that takes arguments is followed by two symbols, which stand for colours."""
+"""How many symbols a phrase has: a word, and two arguments that stand for colours."""
 
 type Choose = Callable[[Tensor, slice], Tensor]
 """Turns the logits (episodes, n, width) at a slice of n positions into that part of the message."""
@@ -35,7 +35,7 @@ class Dimensions:
 
 
 class Perception(nn.Module, ABC):
-    """The speaker's eyes: demonstrations in, one vector out.
+    """The part of a speaker that turns demonstrations into one vector.
 
     It has two steps, so that a pair that serves in several episodes is encoded once.
     """
@@ -46,14 +46,14 @@ class Perception(nn.Module, ABC):
 
     @abstractmethod
     def encode(self, inputs: Tensor, outputs: Tensor) -> Tensor:
-        """(pairs, canvas, canvas) twice -> (pairs, features)."""
+        """Encode inputs and outputs, each (pairs, canvas, canvas), as (pairs, features)."""
 
     @abstractmethod
     def combine(self, encoded: Tensor, shown: Tensor) -> Tensor:
-        """(episodes, pairs, features) and the mask (episodes, pairs) -> (episodes, width)."""
+        """Pool each episode's shown pairs, (episodes, pairs, features), into (episodes, width)."""
 
     def forward(self, inputs: Tensor, outputs: Tensor, shown: Tensor) -> Tensor:
-        """Grids (rules, pairs, canvas, canvas) -> (rules, episodes, width).
+        """Turn grids (rules, pairs, canvas, canvas) into vectors (rules, episodes, width).
 
         `shown` (rules, episodes, pairs) says which of its rule's pairs each episode sees.
         """
@@ -64,18 +64,22 @@ class Perception(nn.Module, ABC):
 
 
 class Head(nn.Module, ABC):
-    """The speaker's voice."""
+    """The part of a speaker that turns the vector of its perception into a message."""
 
     phrase = 1
-    """Every so many symbols one is a word, and the others are its arguments."""
+    """How many symbols a phrase has. The first is a word, and the others are its arguments."""
 
     @abstractmethod
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
-        """(episodes, width) -> the logits and the message, each (episodes, length, width)."""
+        """Return the logits and the message, each (episodes, length, width), for (episodes, width).
+        """
 
 
 class SpeakerNetwork(nn.Module):
-    """`channel` is a user's own, and learns with the speaker. `ending` lets messages end early."""
+    """A speaker's whole network: its perception and its head.
+
+    `channel` is a user's own, and learns with the speaker. `ending` lets messages end early.
+    """
 
     def __init__(
         self,
@@ -90,14 +94,14 @@ class SpeakerNetwork(nn.Module):
         self.perception, self.head, self.channel, self.ending = perception, head, channel, ending
         self.length, self.continuous = length, continuous
         self.words: int | None = None
-        """Cuts its messages short, during a lesson."""
+        """The most words that it may say, which is set only during a lesson."""
 
     def voice(self) -> nn.Module:
-        """All but perception."""
+        """Return all of the network's parts except its perception."""
         return nn.ModuleList(part for part in self.children() if part is not self.perception)
 
     def say(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
-        """The head's logits, and its symbols, those after an early end included.
+        """Return the head's logits and its symbols, including those after an early end.
 
         A head may say fewer symbols than a message has. `END` fills the rest.
         """
@@ -108,7 +112,9 @@ class SpeakerNetwork(nn.Module):
         return ending(logits, slice(logits.shape[1])), padded(message, self.length)
 
     def reword(self, context: Tensor, message: Tensor) -> tuple[Tensor, Tensor]:
-        """As `say`, with the words of `message` and the likeliest arguments for them."""
+        """Speak as `say` does, but with the words of `message` and the likeliest arguments for
+        them.
+        """
 
         def choose(logits: Tensor, at: slice) -> Tensor:
             if (at.start or 0) % self.head.phrase:
@@ -124,14 +130,14 @@ class SpeakerNetwork(nn.Module):
 
 class ExecutorNetwork(nn.Module, ABC):
     pace = 1.0
-    """Scales its learning rate."""
+    """A factor on this executor's learning rate."""
 
     @abstractmethod
     def forward(self, message: Tensor, query: Tensor) -> Tensor:
-        """A message and (episodes, canvas, canvas) -> each cell's 11 log-probabilities."""
+        """Return each cell's 11 log-probabilities, for queries (episodes, canvas, canvas)."""
 
     def states(self, message: Tensor, query: Tensor) -> Tensor:
-        """(episodes, length, canvas, canvas, 11): the answer after each symbol.
+        """Return the answer after each symbol, as (episodes, length, canvas, canvas, 11).
 
         A design with no `trace` of its own hears the message with the later symbols left blank.
         """

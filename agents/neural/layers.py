@@ -19,12 +19,12 @@ def learned(*shape: int, std: float) -> nn.Parameter:
 
 
 def one_hot(indices: Tensor, classes: int) -> Tensor:
-    """Like torch's, but in floating point and with no check that waits for the GPU."""
+    """Encode indices one-hot, in floating point, without torch's check that waits for the GPU."""
     return (indices[..., None] == torch.arange(classes, device=indices.device)).float()
 
 
 def binary_digits(count: int) -> Tensor:
-    """(digits, count): the integers below `count` in binary, with -1 for 0."""
+    """Write the integers below `count` in binary, with -1 for 0, as (digits, count)."""
     places = torch.arange((count - 1).bit_length())[:, None]
     return (torch.arange(count) >> places & 1) * 2.0 - 1
 
@@ -91,7 +91,7 @@ class Attention(nn.Module):
 
 
 class LineBlock(nn.Module):
-    """One MLP over each whole row, one over each whole column, then one over each cell.
+    """A block with one MLP over each row, one over each column, and then one over each cell.
 
     Cells are (grids, side, side, width). A condition, if there is one, steers all three.
     """

@@ -9,17 +9,17 @@ from ...envs.referential import PAD
 PADDING_WEIGHT = 0.2
 TEMPERATURE = 0.1
 STRAY = 0.03
-"""Bounds the loss of a rule whose two views look unalike, as some do."""
+"""A constant that bounds the loss of a rule whose two views look unalike, as some do."""
 
 
 def cross_entropy(answers: Tensor, targets: Tensor) -> Tensor:
-    """Log-probabilities (episodes, canvas, canvas, 11) -> each episode's mean over its cells."""
+    """Return each episode's mean cross-entropy, from log-probabilities of each cell's classes."""
     surprise = -answers.gather(-1, targets[..., None])[..., 0]
     return _weighted_mean(surprise, torch.where(targets == PAD, PADDING_WEIGHT, 1.0))
 
 
 def choose_among(answers: Tensor, candidates: Tensor) -> Tensor:
-    """(episodes, candidates, canvas, canvas) -> each one's log-probability of being picked.
+    """Return the log-probability of picking each of (episodes, candidates, canvas, canvas).
 
     It is picked in proportion to its likelihood under `answers`. One that is all padding is absent.
     """
@@ -28,7 +28,7 @@ def choose_among(answers: Tensor, candidates: Tensor) -> Tensor:
 
 
 def tolerant(loss: Tensor, tolerance: float) -> Tensor:
-    """A loss that grows only as a logarithm above `tolerance`, or at 0 the loss itself.
+    """Soften a loss so that it grows only as a logarithm above `tolerance`, unless that is 0.
 
     An executor then learns little from a wrong message, which would spoil the words in it.
     """
@@ -36,7 +36,7 @@ def tolerant(loss: Tensor, tolerance: float) -> Tensor:
 
 
 def cell_accuracy(answers: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
-    """Over the cells that the answer or the target does not leave as padding."""
+    """Return the share of right cells, among those where the answer or the target has a cell."""
     painted = answers.argmax(-1)
     return _weighted_mean(painted == targets, (painted != PAD) | (targets != PAD))
 
@@ -49,7 +49,7 @@ ACCURACIES = {"cells": cell_accuracy, "changed-cells": changed_cell_accuracy}
 
 
 def info_nce(first: Tensor, second: Tensor) -> Tensor:
-    """Low when each row of (rules, width) is nearest to the same row of the other."""
+    """Return the InfoNCE loss, which is low when each row is nearest to the other's same row."""
     first, second = (functional.normalize(view.float(), dim=-1) for view in (first, second))
     similarity = (first @ second.T).float() / TEMPERATURE
     return -(similarity.log_softmax(0) + similarity.log_softmax(1)).diagonal().mean() / 2

@@ -12,7 +12,7 @@ from ...envs.referential.episodes import END
 from .layers import one_hot
 
 ENDING_GAIN = 5.0
-"""Lets the bias outgrow a head's logits within the few hundred steps of a short run."""
+"""A scale that lets the bias outgrow a head's logits in the few hundred steps of a short run."""
 
 
 class EndBias(nn.Module):
@@ -27,7 +27,7 @@ class EndBias(nn.Module):
 
 
 def sent(message: Tensor) -> Tensor:
-    """(episodes, length, 1): 1 up to and including the first `END`, and then 0."""
+    """Return a mask, (episodes, length, 1), that is 1 up to and including the first `END`."""
     goes_on = (1 - message[:, :-1, END]).unbind(1)
     # The gradient of `cumprod` waits for the GPU, to look for zeros.
     products = accumulate(goes_on, torch.mul, initial=torch.ones_like(message[:, 0, END]))
@@ -35,7 +35,7 @@ def sent(message: Tensor) -> Tensor:
 
 
 def ended(message: Tensor) -> Tensor:
-    """The message with nothing but `END` after its first."""
+    """Replace every symbol after a message's first `END` with `END`."""
     mask = sent(message)
     return mask * message + (1 - mask) * _end_like(message)
 
@@ -47,12 +47,12 @@ def padded(message: Tensor, length: int) -> Tensor:
 
 
 def lengths(message: Tensor) -> Tensor:
-    """(episodes,): the number of symbols before the first `END`."""
+    """Count the symbols before each message's first `END`."""
     return (sent(message)[..., 0] * (1 - message[..., END])).sum(1)
 
 
 def garbled(message: Tensor, noise: float) -> Tensor:
-    """Each symbol is, with the probability `noise`, drawn anew from the whole vocabulary."""
+    """Draw each symbol anew from the whole vocabulary, with the probability `noise`."""
     *places, vocabulary = message.shape
     hit = torch.rand(*places, 1, device=message.device) < noise
     drawn = torch.randint(vocabulary, places, device=message.device)

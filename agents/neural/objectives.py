@@ -23,12 +23,12 @@ type Measures = dict[str, Tensor]
 type Objective = Callable[[Batch], Measures]
 
 _eager_variety_loss: Any = torch.compiler.disable(variety_loss)
-"""Triton 3.6 fails to compile the entropy floor at the paper's batch size."""
+"""`variety_loss` without compiling, which fails in Triton 3.6 at the paper's batch size."""
 
 
 @dataclass(frozen=True)
 class ContrastObjective:
-    """Two halves of a rule's pairs should look alike, and unlike those of other rules."""
+    """The contrastive loss: two halves of a rule's pairs should look alike, and unlike others."""
 
     perception: Perception
 
@@ -48,7 +48,7 @@ class Questions(NamedTuple):
         return Questions(*(_repeated(each, times) for each in self))
 
     def judge(self, answers: Tensor) -> "ExecutorOutput":
-        """Among distractors, the answer is the grid that the executor picks."""
+        """Score answers. Among distractors, the answer is the grid that the executor picks."""
         if not self.distractors.shape[1]:
             return ExecutorOutput(
                 self.queries, self.targets, answers, cross_entropy(answers, self.targets)
@@ -79,7 +79,7 @@ class ExecutorOutput(NamedTuple):
 
 @dataclass(frozen=True)
 class GameObjective:
-    """The speaker speaks through a channel, and the executor is trained to give the target.
+    """The loss of the game, in which the speaker speaks and the executor learns to give the target.
 
     With `reward`, each episode has a group of messages, and the speaker learns from their scores.
     """
@@ -136,7 +136,7 @@ class GameObjective:
         return {"loss": loss, **measures}
 
     def _listen(self, message: Tensor, asked: Questions) -> tuple[ExecutorOutput, Tensor]:
-        """What comes of each message, and the loss that the executor is to learn from."""
+        """Return the executor's output for each message, and the loss that it is to learn from."""
         heard = self._deliver(self._without_gradient_by_words(message) if self.rivals else message)
         if self.reward is None or self.reward.teach == "all":
             outcome = lesson = self._answer(heard, asked)
@@ -153,7 +153,7 @@ class GameObjective:
 
     @torch.no_grad()
     def _gains(self, reward: Reward, message: Tensor, asked: Questions) -> Tensor:
-        """(messages, length): what each symbol adds to the score of the executor's answer.
+        """Return what each symbol adds to the score of the executor's answer, (messages, length).
 
         The score before the first is the same for a whole group, so 0 can stand for it.
         """
@@ -162,14 +162,16 @@ class GameObjective:
         return torch.stack([0 * scores[0], *scores], 1).diff()
 
     def _rivalry(self, context: Tensor, ranks: Tensor, message: Tensor, asked: Questions) -> Tensor:
-        """Zero, with the gradient by the message's words that `_slopes` finds."""
+        """Return a loss of zero whose gradient by the message's words is what `_slopes` finds."""
         words = slice(0, ranks.shape[1], self.speaker.head.phrase)
         slopes = self._slopes(context, ranks[:, words], message, asked)
         return ((message - message.detach())[:, words] * slopes).sum((1, 2)).mean()
 
     @torch.no_grad()
     def _slopes(self, context: Tensor, ranks: Tensor, message: Tensor, asked: Questions) -> Tensor:
-        """The loss's gradient by each word's one-hot entries, by finite differences, as `ranks`.
+        """Estimate the loss's gradient by each word's one-hot entries, by finite differences.
+
+        The entry of a word is the loss with that word in place of the one said.
 
         It is the loss with that word in its place. The word said and its nearest `rivals` are
         tried, and the others get the mean.
@@ -214,12 +216,12 @@ class GameObjective:
 
 
 def _repeated(rows: Tensor, times: int) -> Tensor:
-    """`repeat_interleave`, which would wait for the GPU."""
+    """Repeat each row, as `repeat_interleave` does, but without waiting for the GPU."""
     return rows.unsqueeze(1).expand(-1, times, *rows.shape[1:]).flatten(0, 1)
 
 
 def _contrast(perception: Perception, halves: Tensor) -> Tensor:
-    """InfoNCE between the two of (rules, 2, width)."""
+    """Return the InfoNCE loss between the two halves of (rules, 2, width)."""
     loss = info_nce(*halves.unbind(1))
     if not perception.colour_width:
         return loss
@@ -229,7 +231,7 @@ def _contrast(perception: Perception, halves: Tensor) -> Tensor:
 
 
 def _halves(batch: Batch) -> Tensor:
-    """(rules, 2, pairs): masks of the even and the odd pairs."""
+    """Return masks of the even and the odd pairs, as (rules, 2, pairs)."""
     rules, _, pairs = batch.shown.shape
     even = torch.arange(pairs, device=batch.shown.device) % 2 == 0
     return torch.stack([even, ~even]).expand(rules, -1, -1)

@@ -13,7 +13,7 @@ from .recipe import Optimiser
 from .weights import section
 
 MOMENTUM = 0.85
-"""Below the usual 0.95, which follows too slowly while the two agents adapt to each other."""
+"""Muon's momentum. The usual 0.95 follows too slowly while two agents adapt to each other."""
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 """The coefficients of Jordan and others (2024), "Muon"."""
 FLAT_SHARE = 0.4
@@ -35,7 +35,7 @@ def orthogonalise(matrices: Tensor, bf16: bool) -> Tensor:
 
 
 class Muon:
-    """Muon over matrices of one shape at a time.
+    """The Muon optimiser, which here updates all the matrices of one shape at a time.
 
     torch's own takes them one by one and in bf16, which is slow on a GPU and on most CPUs. Like
     torch's, it leaves a matrix with no gradient as it is.
@@ -104,7 +104,7 @@ class Updater:
             parameter.grad = None
 
     def forget(self) -> None:
-        """Start afresh. The state is zeroed in place, where a CUDA graph expects it."""
+        """Reset the optimisers. Their state is zeroed in place, where a CUDA graph expects it."""
         for tensor in self.state().values():
             tensor.zero_()
 
@@ -161,6 +161,6 @@ def _hidden_matrices(network: nn.Module) -> Iterator[Tensor]:
 
 
 def _wide(matrix: Tensor) -> Tensor:
-    """A view with no more rows than columns."""
+    """Return a view of a matrix that has no more rows than columns."""
     matrix = matrix.flatten(1)
     return matrix.T if len(matrix) > matrix.shape[1] else matrix

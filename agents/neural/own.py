@@ -16,7 +16,7 @@ TRIAL_EPISODES = 2
 
 
 class OwnPerception(Perception):
-    """Gives the module each episode's grids, and takes whatever it returns as one vector."""
+    """Wraps a user's speaker: it is given each episode's grids, and its result is flattened."""
 
     def __init__(self, reference: str, dimensions: Dimensions) -> None:
         super().__init__()
@@ -38,7 +38,7 @@ class OwnPerception(Perception):
 
 
 class OwnExecutor(ExecutorNetwork):
-    """Turns the module's logits into log-probabilities."""
+    """Wraps a user's executor, and turns its logits into log-probabilities."""
 
     def __init__(self, reference: str, dimensions: Dimensions) -> None:
         super().__init__()
@@ -55,7 +55,7 @@ class OwnExecutor(ExecutorNetwork):
 
 
 class OwnChannel(nn.Module):
-    """A `Choose` that asks the module."""
+    """Wraps a user's channel, so that it can be called as a `Choose`."""
 
     def __init__(self, reference: str, dimensions: Dimensions) -> None:
         super().__init__()
@@ -86,7 +86,7 @@ def _build(reference: str, dimensions: Dimensions) -> nn.Module:
 
 
 def _call(module: nn.Module, shape: tuple[int, ...] | None, *arguments: Tensor) -> Tensor:
-    """The module's result, which has this shape or, given none, a row for each episode."""
+    """Call a module, and check that its result has `shape`, or else a row for each episode."""
     with blaming(module):
         result = module(*arguments)
     wanted = shape or (len(arguments[0]),)
@@ -104,7 +104,7 @@ def _call(module: nn.Module, shape: tuple[int, ...] | None, *arguments: Tensor) 
 
 @torch.no_grad()
 def _try_out(network: nn.Module, *arguments: Any) -> Tensor:
-    """One call, which finds a fault before any training, and gives lazy layers their weights."""
+    """Call a network once, to find any fault before training and to give lazy layers weights."""
     result = network.eval()(*arguments)
     network.train()
     return result

@@ -23,7 +23,7 @@ from .views import paint, resize
 from .weights import Blueprint, write_weights
 
 CHUNK = 256
-"""Episodes at a time, which bounds the memory that a large batch takes."""
+"""How many episodes are processed at a time, which bounds the memory of a large batch."""
 
 
 class _Agent[N: nn.Module]:
@@ -51,7 +51,10 @@ class _Agent[N: nn.Module]:
         return torch.cat(parts).cpu().numpy()
 
     def _canvases(self, canvases: Canvases, largest: int) -> NDArray[np.int64]:
-        """The same grids on this agent's canvas. One that does not fit is refused, not cropped."""
+        """Put grids on this agent's canvas.
+
+        A grid that does not fit is refused, and not cropped.
+        """
         side = sizes_of(canvases).max(initial=0)
         if side > largest:
             raise InputError(f"A grid has a side of {side}, and this pair holds up to {largest}.")
@@ -59,7 +62,9 @@ class _Agent[N: nn.Module]:
 
 
 class NeuralSpeaker(_Agent[SpeakerNetwork]):
-    """Says its most probable symbols. One with a `decoder` rehearses once `drafts` is above 1.
+    """A trained speaker, which says its most probable symbols.
+
+    If it has a `decoder`, it rehearses once `drafts` is above 1.
 
     Batches are (episodes, demonstrations, side, side).
     """
@@ -78,11 +83,12 @@ class NeuralSpeaker(_Agent[SpeakerNetwork]):
         return self.speak_batch(inputs[None], outputs[None])[0].tolist()
 
     def speak_batch(self, inputs: Canvases, outputs: Canvases) -> NDArray[Any]:
-        """(episodes, length) symbols, or (episodes, length, width) if the channel is continuous."""
+        """Return messages: (episodes, length), or (episodes, length, width) if they are continuous.
+        """
         return self._run(self._say, *self._shown(inputs, outputs))
 
     def perceive(self, inputs: Canvases, outputs: Canvases) -> NDArray[np.float32]:
-        """(episodes, width): what the speaker makes of the demonstrations before it speaks."""
+        """Return the vectors, (episodes, width), that the speaker sees before it speaks."""
         return self._run(self._see, *self._shown(inputs, outputs))
 
     def _shown(self, inputs: Canvases, outputs: Canvases) -> tuple[NDArray[np.int64], ...]:
@@ -104,23 +110,26 @@ class NeuralSpeaker(_Agent[SpeakerNetwork]):
 
 
 class NeuralExecutor(_Agent[ExecutorNetwork]):
-    """Paints its most probable rectangle. Batches of queries are (episodes, side, side)."""
+    """A trained executor, which paints its most probable grid.
+
+    Batches of queries are (episodes, side, side).
+    """
 
     def execute(self, message: Sequence[Any], query: Grid) -> Grid:
         queries = pad([as_grid(query, "The query")], self.canvas)
         return unpad(self.execute_batch(np.asarray(message)[None], queries)[0])
 
     def execute_batch(self, messages: NDArray[Any], queries: Canvases) -> Canvases:
-        """(episodes, side, side), on the larger of the queries' canvas and the executor's own."""
+        """Return an answer for each query, on the larger of their canvas and the executor's own."""
         return self._answer(self.network, messages, queries)
 
     def weigh_batch(self, messages: NDArray[Any], queries: Canvases) -> NDArray[np.float32]:
-        """(episodes, canvas, canvas, 11): each cell's log-probabilities, on its own canvas."""
+        """Return each cell's log-probabilities, as (episodes, canvas, canvas, 11)."""
         vectors = self._vectors(np.asarray(messages))
         return self._run(self.network, vectors, self._canvases(queries, self.largest_input))
 
     def trace_batch(self, messages: NDArray[Any], queries: Canvases) -> Canvases | None:
-        """(episodes, length, side, side): the answer as it stands after each symbol.
+        """Return the answer as it stands after each symbol, as (episodes, length, side, side).
 
         None if the design reads the whole message at once.
         """
@@ -152,7 +161,7 @@ class NeuralExecutor(_Agent[ExecutorNetwork]):
 
 
 class NeuralPair:
-    """`settings` are those of the run that made it, as JSON."""
+    """A trained speaker and executor. `settings` are those of the run that made them, as JSON."""
 
     def __init__(
         self,
@@ -173,7 +182,7 @@ class NeuralPair:
         write_weights(path, self.blueprint, {"settings": self.settings}, both.state_dict())
 
     def rehearsing(self) -> "NeuralPair":
-        """The same pair, whose speaker tries as many drafts as its run was given."""
+        """Return a copy of the pair whose speaker tries as many drafts as its run was given."""
         pair = copy(self)
         pair.speaker = copy(self.speaker)
         pair.speaker.drafts = self.blueprint.drafts

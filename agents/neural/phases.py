@@ -23,13 +23,13 @@ class Phase:
     steps: int
     stages: tuple[Stage, ...]
     objectives: Sequence[Objective]
-    """One for each way to choose partners from the population. Each step draws one."""
+    """An objective for each way to choose partners from the population. Each step draws one."""
     trained: dict[nn.Module, float]
     """The networks that learn, each with the scale of its learning rate. The rest are frozen."""
     messages: int = 1
-    """How many are sampled in each episode."""
+    """How many messages are sampled in each episode."""
     words: int | None = None
-    """The most symbols that a speaker may say."""
+    """The most words that a speaker may say."""
 
 
 def plan_phases(settings: TrainingSettings, source: Source, population: Population) -> list[Phase]:
@@ -83,7 +83,10 @@ def plan_phases(settings: TrainingSettings, source: Source, population: Populati
 
 
 def _naming(game: GameObjective, settings: TrainingSettings) -> GameObjective:
-    """In the first lesson words get their meanings, so the executor learns from every message."""
+    """Adapt the game to the first lesson, in which words get their meanings.
+
+    The executor then learns from every message.
+    """
     reward = game.reward and game.reward.model_copy(update={"teach": "all"})
     terms = {
         "information": game.information + settings.naming_information,
@@ -93,7 +96,7 @@ def _naming(game: GameObjective, settings: TrainingSettings) -> GameObjective:
 
 
 def _only(stages: tuple[Stage, ...], number: int) -> tuple[Stage, ...]:
-    """That stage alone, counting from 1, or else the last."""
+    """Return the stage of this number alone, counting from 1, or else the last stage."""
     return (Stage(1.0, stages[:number][-1].mixture),)
 
 

@@ -14,7 +14,7 @@ DEFAULT_PRESET = "quick"
 DEFAULT_CHANNEL = "gumbel"
 CHANNEL_NAMES = ("reward", "gumbel", "continuous")
 MOST_AGENTS = 16
-"""Of each role. Every speaker is scored with every executor."""
+"""The most agents of each role. Every speaker is scored with every executor."""
 
 
 def _check_channel(name: str) -> str:
@@ -53,7 +53,7 @@ class Networks(StrictSettings):
 
 
 class Optimiser(StrictSettings):
-    """The defaults are the paper's."""
+    """The settings of each agent's optimiser. The defaults are the paper's."""
 
     name: Literal["adamw", "muon"] = "adamw"
     learning_rate: float = Field(default=3e-4, gt=0)
@@ -88,7 +88,7 @@ class Gumbel(StrictSettings):
 
 
 class Recipe(StrictSettings):
-    """The manual's page on training explains each setting."""
+    """All the settings of a training run. The manual's page on training explains each one."""
 
     preset: str = DEFAULT_PRESET
     seed: int = Field(default=0, ge=0, lt=2**63)

@@ -10,7 +10,7 @@ from .layers import one_hot
 from .views import paint
 
 SHORTLIST = 16
-"""The drafts that do best on the first demonstration. Only they are tried on the others."""
+"""How many drafts, the best on the first demonstration, are tried on the others."""
 
 
 def rehearsed(
@@ -21,7 +21,7 @@ def rehearsed(
     inputs: Tensor,
     outputs: Tensor,
 ) -> Tensor:
-    """A message for each episode, from up to `count` drafts. Grids are (episodes, pairs, ...).
+    """Choose a message for each episode from up to `count` drafts.
 
     The message is the draft that gets the fewest cells of the demonstrations wrong, and of equal
     ones the likeliest. The first thought stands if it gets none wrong.
@@ -47,7 +47,7 @@ def rehearsed(
 
 
 def drafts(speaker: SpeakerNetwork, context: Tensor, count: int) -> Tensor:
-    """The likeliest messages for one episode's (width,), in order, by beam search over words."""
+    """Find the likeliest messages for one episode, in order, by beam search over words."""
     logits, messages = speaker.say(context[None], most_probable)
     scores = logits.new_zeros(1)
     for position in range(0, logits.shape[1], speaker.head.phrase):

@@ -1,4 +1,4 @@
-"""What training settings require of one another, and how a preset gives way to meet that."""
+"""What training settings require of one another, and how a preset is changed to meet that."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from ...envs.referential.sources import DEFAULT_LIBRARY, load_source
 from .recipe import Recipe
 
 LARGEST_POINTED_INPUT = 16
-"""The pointer design's memory grows with the fourth power of the side."""
+"""The longest side that the pointer design takes. Its memory grows as the fourth power."""
 NEEDS_SYMBOLS = "length_cost and noise act on symbols, and this channel is continuous."
 
 

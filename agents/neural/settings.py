@@ -16,12 +16,12 @@ PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets"
 
 
 class TrainingSettings(Recipe):
-    """What is not given comes from `preset`."""
+    """The settings of `rulegym train referential`. Those that are not given come from `preset`."""
 
     @model_validator(mode="wrap")
     @classmethod
     def _start_from_preset(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
-        """What is given always stands. Where the preset conflicts with it, the preset gives way."""
+        """Lay the given settings over the preset, and change the preset where the two conflict."""
         if not isinstance(given, Mapping):
             return validate(given)
         name, channel = given.get("preset", DEFAULT_PRESET), given.get("channel", DEFAULT_CHANNEL)

@@ -26,7 +26,7 @@ from .training import BaseTrainer, Remainder, Report, schedule
 from .weights import read_weights, write_weights
 
 CHECKED = 200
-"""The episodes on which a decoder is checked."""
+"""How many episodes a decoder is checked on."""
 
 
 class Trainer(BaseTrainer):
@@ -53,12 +53,12 @@ class Trainer(BaseTrainer):
 
     @property
     def pair(self) -> NeuralPair:
-        """The first of `pairs`."""
+        """The first of the `pairs`, which is the one that is scored."""
         return self.pairs[0]
 
     @property
     def pairs(self) -> list[NeuralPair]:
-        """The k-th speaker with the k-th executor. The fewer of the two come round again.
+        """The k-th speaker with the k-th executor, for each k. The shorter list is repeated.
 
         Speakers get their decoders only at the very end, and only if those pass the check.
         """

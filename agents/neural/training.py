@@ -18,7 +18,7 @@ from .optimisers import Updater, rate_share
 
 
 class DivergedError(InputError):
-    """The loss or a weight is no longer finite."""
+    """Training has diverged: the loss or a weight is no longer finite."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ class Remainder(NamedTuple):
 def schedule(
     learners: Sequence[Updater], stages: Sequence[Stage], steps: int, done: int = 0
 ) -> Iterator[tuple[int, Stage]]:
-    """The number and stage of each step after the first `done`, with its learning rates set."""
+    """Yield the number and stage of each step after the first `done`, and set its learning rates.
+    """
     for number in range(done, steps):
         progress = number / steps
         stage, stage_progress = stage_at(stages, progress)
@@ -51,7 +52,7 @@ def schedule(
 
 
 class BaseTrainer(ABC):
-    """A pair in training. A step's randomness depends only on the seed and the step's number."""
+    """The base of every trainer. A step's randomness depends only on the seed and its number."""
 
     step = 0
     total: int

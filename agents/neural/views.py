@@ -20,7 +20,10 @@ def sizes(grids: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def fold(cells: Tensor, tile: int) -> Tensor:
-    """(n, side, side, ...) -> (n, tile * tile, folds, ...): cells `tile` apart share a token."""
+    """Fold (n, side, side, ...) into (n, tile * tile, folds, ...).
+
+    Cells `tile` apart share a token.
+    """
     tiles = cells.unflatten(2, (-1, tile)).unflatten(1, (-1, tile))
     return tiles.movedim((2, 4), (1, 2)).flatten(3, 4).flatten(1, 2)
 
@@ -39,7 +42,7 @@ def resize(grids: Tensor, side: int) -> Tensor:
 
 
 def paint(answers: Tensor) -> Tensor:
-    """Log-probabilities (..., side, side, 11) -> the most probable grid of each, padded."""
+    """Turn log-probabilities (..., side, side, 11) into the most probable grids, padded."""
     side = answers.shape[-2]
     odds = answers[..., :PAD].logsumexp(-1) - answers[..., PAD]
     corner = odds.cumsum(-1).cumsum(-2).flatten(-2).argmax(-1)[..., None, None]
@@ -49,7 +52,7 @@ def paint(answers: Tensor) -> Tensor:
 
 
 class Views(nn.Module):
-    """The first `count` of: the grid, its seven other dihedral images, each cell's neighbours."""
+    """Computes fixed views of a grid: itself, its seven other dihedral images, and neighbours."""
 
     sources: Tensor
 
@@ -60,14 +63,17 @@ class Views(nn.Module):
         self.register_buffer("sources", sources.flatten(2), persistent=False)
 
     def forward(self, grids: Tensor) -> Tensor:
-        """Canvases whose grids fit `side` -> (grids, count, side, side)."""
+        """Return the views, (grids, count, side, side), of canvases whose grids fit `side`."""
         grids = resize(grids, self.side)
         cells = functional.pad(grids.flatten(1), (0, 1), value=PAD)
         return cells.gather(1, self.sources[sizes(grids)]).unflatten(1, (-1, self.side, self.side))
 
 
 def _sources(side: int) -> np.ndarray:
-    """[height, width, view, row, column]: the cell that is seen there, or one past the last."""
+    """Return the cell that each view shows at each place, or one past the last cell for none.
+
+    The axes are height, width, view, row and column.
+    """
     nowhere = side * side
     sources = np.full((side + 1, side + 1, VIEWS, side, side), nowhere)
     for height, width in itertools.product(range(1, side + 1), repeat=2):

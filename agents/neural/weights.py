@@ -18,22 +18,22 @@ from .recipe import Channel, Drafts, Networks
 
 FORMAT = "rulegym.pair"
 VERSION = 3
-"""Earlier versions lack some of the parts of a blueprint that have defaults."""
+"""The version of the format. Earlier ones lack some parts of a blueprint that have defaults."""
 
 
 @dataclass(frozen=True)
 class Blueprint:
-    """All that it takes to rebuild a pair's networks."""
+    """The settings that are needed to rebuild a pair's networks."""
 
     networks: Networks
     dimensions: Dimensions
     channel: Channel
     speaker: str | None = None
-    """A user's `module:Class` in the place of the design's, like `executor`."""
+    """A user's `module:Class` that replaces the design's speaker. `executor` does likewise."""
     executor: str | None = None
     variable_length: bool = False
     drafts: Drafts = 1
-    """Above 1, the file also holds the speaker's own decoder."""
+    """The drafts that the speaker may try. Above 1, the file also holds its own decoder."""
 
 
 _BLUEPRINTS = TypeAdapter(Blueprint)
@@ -43,7 +43,7 @@ _FACTS = TypeAdapter(dict[str, Any])
 def write_weights(
     path: Path, blueprint: Blueprint, facts: Mapping[str, Any], tensors: Mapping[str, Tensor]
 ) -> None:
-    """Write atomically. `facts` is anything that JSON can hold."""
+    """Write a pair's file atomically. `facts` is anything that JSON can hold."""
     metadata = {
         "format": FORMAT,
         "version": str(VERSION),
@@ -57,7 +57,7 @@ def write_weights(
 
 
 def read_weights(path: Path) -> tuple[Blueprint, dict[str, Any], dict[str, Tensor]]:
-    """The blueprint, the facts and the tensors."""
+    """Read a pair's file, and return its blueprint, its facts and its tensors."""
     try:
         with safe_open(path, "pt") as file:
             metadata = file.metadata() or {}

@@ -8,7 +8,7 @@ from ...envs.referential.seats import Game
 
 
 class SilentSpeaker:
-    """Sends zeros, as many as the game asks for."""
+    """A speaker that sends only zeros, as many as the game asks for."""
 
     game = Game()
 
@@ -20,14 +20,14 @@ class SilentSpeaker:
 
 
 class CopyingExecutor:
-    """Ignores the message."""
+    """An executor that ignores the message, and answers with the query."""
 
     def execute(self, message: Sequence[int], query: Grid) -> Grid:
         return as_grid(query, "The query")
 
 
 class CopyPair:
-    """What a pair can score by leaving the query as it is."""
+    """The `copy` baseline, which shows what a pair can score by leaving the query as it is."""
 
     def __init__(self) -> None:
         self.speaker, self.executor = SilentSpeaker(), CopyingExecutor()

@@ -50,12 +50,12 @@ TRAINED = ("reward", "gumbel")
 ADAPTERS = "adapters.safetensors"
 """The file in which a run keeps a language-model pair, and all that resuming it needs."""
 MARKERS = {ADAPTERS: LLM, "sb3.json": SB3}
-"""A folder with one of these files has that loader, and any other has `NEURAL`."""
+"""The loader of a folder that has one of these files. Any other folder has `NEURAL`."""
 CALLS = {"speaker": "speak(demonstrations)", "executor": "execute(message, query)"}
 
 
 def load_pair(name: str | Path, game: Game | None = None) -> Pair:
-    """A shipped pair, such as `search` or `gumbel`, a run folder, or a user's `module:Class`.
+    """Load a shipped pair such as `search` or `gumbel`, a run folder, or a user's `module:Class`.
 
     A class has the attributes `speaker` and `executor`, or both of their methods. It is built
     once for each seat, so that no instance sees both the demonstrations and the query.
@@ -72,12 +72,12 @@ def load_pair(name: str | Path, game: Game | None = None) -> Pair:
 
 
 def load_speaker(name: Any, game: Game | None = None) -> Speaker:
-    """The speaker of any pair, or a speaker alone, given by name or as an object."""
+    """Load the speaker of any pair, or a speaker alone, given by name or as an object."""
     return _seat(_load(name), "speaker", name, game)
 
 
 def load_executor(name: Any, game: Game | None = None) -> Executor:
-    """The executor of any pair, or an executor alone, given by name or as an object."""
+    """Load the executor of any pair, or an executor alone, given by name or as an object."""
     return _seat(_load(name), "executor", name, game)
 
 

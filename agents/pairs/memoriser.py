@@ -13,7 +13,10 @@ from .symbolic import LibrarySeat, from_digits, pad_pairs, to_digits
 
 
 class MemoriserSpeaker(LibrarySeat):
-    """Names the first fit. It sends zeros if there is none, or if the channel cannot hold it."""
+    """A speaker that names the first training rule that fits the demonstrations.
+
+    It sends zeros if none fits, or if the channel cannot hold the name.
+    """
 
     def speak(self, demonstrations: Sequence[Demonstration]) -> list[int]:
         memory, length, vocabulary = self.library.memory, self.game.length, self.game.vocabulary
@@ -23,7 +26,7 @@ class MemoriserSpeaker(LibrarySeat):
 
 
 class MemoriserExecutor(LibrarySeat):
-    """Applies the fit that the message names. Without one, it copies the query."""
+    """An executor that applies the rule which the message names, or else copies the query."""
 
     def execute(self, message: Sequence[int], query: Grid) -> Grid:
         memory, query = self.library.memory, as_grid(query, "The query")
@@ -33,14 +36,17 @@ class MemoriserExecutor(LibrarySeat):
 
 
 class MemoriserPair:
-    """What a pair can score by remembering its training rules."""
+    """The `memoriser` baseline, which shows what remembering the training rules can score."""
 
     def __init__(self, library: str | Library | None = None) -> None:
         self.speaker, self.executor = MemoriserSpeaker(library), MemoriserExecutor(library)
 
 
 def _number_of(fit: ProgramFit, memory: ProgramMemory) -> int:
-    """A number from 1 up. The permutation is its Lehmer code, so a plain rule's number is small."""
+    """Encode a fit as a number from 1 up.
+
+    The permutation is its Lehmer code, so that a plain rule's number is small.
+    """
     number = 0
     for colour in range(memory.colours, 0, -1):
         later = fit.colours[colour : memory.colours + 1]

@@ -26,20 +26,20 @@ MOST_ENTRIES = CHANNEL.length // SYMBOLS_AN_ENTRY
 MOST_CHOICES = 2 * COLOURS
 
 type PatchTable = dict[int, int]
-"""From a patch's pattern to a position in its choices."""
+"""A table from a patch's pattern to a position in its choices."""
 
 
 class LocalPatch(NamedTuple):
     """The cells of one window around one cell."""
 
     pattern: int
-    """Says which cells are background, and which have the same colour. It is never 0."""
+    """A number that says which cells are background and which share a colour. It is never 0."""
     choices: list[int]
     """The background, the patch's other colours in order of appearance, and then every colour."""
 
 
 class PatchesSpeaker:
-    """Sends as much of its table as the channel holds, and then zeros."""
+    """A speaker that sends as much of its table as the channel holds, and then zeros."""
 
     length, vocabulary = CHANNEL.length, CHANNEL.vocabulary
 
@@ -52,7 +52,7 @@ class PatchesSpeaker:
 
 
 class PatchesExecutor:
-    """Colours each cell by its widest patch that is in the table. With none, the cell stays."""
+    """An executor that colours each cell by its widest patch in the table, or else leaves it."""
 
     length, vocabulary = CHANNEL.length, CHANNEL.vocabulary
 
@@ -67,14 +67,14 @@ class PatchesExecutor:
 
 
 class PatchesPair:
-    """What a pair can score by repeating what became of cells with the same surroundings."""
+    """The `patches` baseline, which repeats what became of cells with the same surroundings."""
 
     def __init__(self) -> None:
         self.speaker, self.executor = PatchesSpeaker(), PatchesExecutor()
 
 
 def fit(demonstrations: Sequence[Demonstration]) -> PatchTable:
-    """The best choice for each pattern, if it gets more cells right than narrower patterns do.
+    """Fit a table. A pattern is kept if it gets more cells right than narrower patterns do.
 
     Narrow patterns come first, and among them the most useful. A demonstration that changes the
     size of its grid teaches nothing.

@@ -9,7 +9,10 @@ from ...envs.referential.seats import Game
 
 
 class LibrarySeat:
-    """A seat with no library of its own takes that of the game that it joins, and until then A."""
+    """A speaker or executor that knows a library of operations.
+
+    With none of its own, it takes that of the game which it joins, and library A until then.
+    """
 
     def __init__(self, library: str | Library | None = None) -> None:
         self._own_library = None if library is None else load_library(library)
@@ -24,7 +27,7 @@ class LibrarySeat:
 
 
 def pad_pairs(demonstrations: Sequence[Demonstration]) -> Canvases:
-    """(pairs, 2, side, side): checked demonstrations, on the smallest canvas that holds them."""
+    """Check demonstrations, and pad them to the smallest canvas, as (pairs, 2, side, side)."""
     grids = [as_grid(grid, "A demonstration") for pair in demonstrations for grid in pair]
     if not grids or len(grids) != 2 * len(demonstrations):
         raise InputError("A speaker needs one or more demonstrations, each of two grids.")

@@ -1,4 +1,4 @@
-"""All that it takes to build a policy's network again, as plain data."""
+"""Blueprints: the plain data from which a policy's network can be built again."""
 
 from typing import Annotated, Any, Literal
 
@@ -30,7 +30,7 @@ class _Blueprint(StrictSettings):
     width: int = Field(ge=1, le=WIDEST)
 
     def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-        """Of observations, and of actions."""
+        """Return the spaces of observations and of actions."""
         raise NotImplementedError
 
     def algorithm_class(self) -> Any:
@@ -49,7 +49,7 @@ class _Blueprint(StrictSettings):
         }
 
     def build(self) -> BasePolicy:
-        """An untrained policy."""
+        """Build an untrained policy."""
         return self.policy_class()(*self.spaces(), lambda _: 0.0, **self.policy_kwargs())
 
 
@@ -62,7 +62,7 @@ class PlayerBlueprint(_Blueprint):
 
 
 class WorldBlueprint(_Blueprint):
-    """A player of a grid world. Every algorithm obeys the world's mask."""
+    """The blueprint of a player of a grid world. Every algorithm obeys the world's mask."""
 
     seat: Literal["world"] = "world"
     canvas: PolicyCanvas

@@ -22,14 +22,17 @@ from ...envs.gridworlds import GridStep, GridWorld
 from ..settings import StrictSettings
 
 TABLE_ROWS = 1021, 1031
-"""A category is looked up by its remainders in two tables. Both are prime, so no two share both."""
+"""The sizes of two tables, in which a category is looked up by its remainders.
+
+Both are prime, so no two categories share both rows.
+"""
 CATEGORIES = math.prod(TABLE_ROWS)
 OFF_THE_BOARD = CATEGORIES // 2
 MOST_VALUES = 2**19
-"""On a canvas, over all its channels."""
+"""The most values on a canvas, over all its channels."""
 MOST_ACTIONS = 2**16
 MOST_PLACES = 144
-"""A larger map is halved until it has no more cells than this."""
+"""The most cells of the network's last map. A larger map is halved until it fits."""
 MOST_FEATURES = 512
 GROWTH = 1.25
 
@@ -45,7 +48,7 @@ class LargerBoardError(InputError):
         self._canvas, self._board = canvas, {"height": height, "width": width}
 
     def larger_canvas(self) -> "PolicyCanvas":
-        """One that the board fits, with room to spare for a world whose boards keep growing."""
+        """Return a canvas that fits the board, with room to spare in case boards keep growing."""
         sizes = self._canvas.model_dump()
         for side, needed in self._board.items():
             if needed > sizes[side]:
@@ -81,7 +84,7 @@ class PolicyCanvas(StrictSettings):
         self.observe(step.frame, step.allowed)
 
     def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-        """Of observations, and of actions."""
+        """Return the spaces of observations and of actions."""
         if self.values > MOST_VALUES:
             raise InputError(
                 f"A policy takes boards of up to {MOST_VALUES:,} values, and {self.height}×"
@@ -91,7 +94,7 @@ class PolicyCanvas(StrictSettings):
         return row, spaces.Discrete(self.actions)
 
     def observe(self, grid: NDArray[np.integer], allowed: Collection[int]) -> NDArray[np.int32]:
-        """A grid's categories, in the canvas's top left corner, and 1 for each allowed action."""
+        """Encode a grid as a policy's observation: its categories, and then the mask of actions."""
         height, width, channels = np.atleast_3d(grid).shape
         if channels != self.channels:
             raise InputError(
@@ -178,7 +181,7 @@ class BoardExtractor(BaseFeaturesExtractor):
         self.layers.extend([nn.Flatten(), dense, nn.LayerNorm(self.features_dim), nn.ReLU()])
 
     def forward(self, observations: Tensor) -> Tensor:
-        """(N, values + actions) -> (N, features_dim)."""
+        """Turn observations (N, values + actions) into features (N, features_dim)."""
         canvas = self.canvas
         cells = observations[:, : canvas.values].int().reshape(-1, canvas.channels)
         first, second = (t(cells % rows) for t, rows in zip(self.tables, TABLE_ROWS, strict=True))

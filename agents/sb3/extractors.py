@@ -19,7 +19,7 @@ BOARD = 8
 
 
 class FrameExtractor(BaseFeaturesExtractor):
-    """For the (64, 64) frames of `ArcAgi3-v0`, with no observation wrapper.
+    """A feature extractor for the (64, 64) frames of `ArcAgi3-v0`, with no observation wrapper.
 
     Colours' embeddings are averaged over squares of `patch` pixels and gathered into an 8 by 8
     map. Residual convolutions follow, and each feature is its largest value on the map, so that
@@ -44,14 +44,17 @@ class FrameExtractor(BaseFeaturesExtractor):
         self.norm = nn.LayerNorm(self.features_dim)
 
     def forward(self, frames: Tensor) -> Tensor:
-        """(N, 64, 64) -> (N, 2 * width)."""
+        """Turn frames (N, 64, 64) into features (N, 2 * width)."""
         board = torch.relu(self.embed(self._colour_shares(frames)) + self.places)
         for block in self.blocks:
             board = board + torch.relu(block(board))
         return self.norm(self.read(board).flatten(2).max(dim=2).values)
 
     def _colour_shares(self, frames: Tensor) -> Tensor:
-        """(N, 16, patches, patches). Embedding these equals averaging the pixels' embeddings."""
+        """Return each colour's share of each patch, as (N, 16, patches, patches).
+
+        Embedding these is the same as averaging the pixels' embeddings.
+        """
         side, patch = self.patches, self.patch
         pixels = frames.reshape(-1, side, patch, side, patch).transpose(2, 3).flatten(3).long()
         shares = torch.zeros(len(frames), side, side, COLOURS, device=frames.device)
@@ -59,7 +62,7 @@ class FrameExtractor(BaseFeaturesExtractor):
 
 
 class EpisodeExtractor(BaseFeaturesExtractor):
-    """For the `Dict` of any referential environment, with no observation wrapper.
+    """A feature extractor for the `Dict` of any referential environment, with no wrapper.
 
     Demonstrations go through a `DemonstrationEncoder`, the query's colours are embedded cell by
     cell, and a message or a turn stays one-hot.
@@ -97,7 +100,7 @@ class DemonstrationEncoder(nn.Module):
         self.mix = nn.Sequential(nn.Linear(2 * width, width), nn.LayerNorm(width), nn.ReLU())
 
     def forward(self, grids: Tensor) -> Tensor:
-        """(N, 2K, side, side), each input before its output -> (N, width)."""
+        """Encode grids (N, 2K, side, side), each input before its output, as (N, width)."""
         inputs, outputs = grids.long().flatten(0, 1).unflatten(0, (-1, 2)).unbind(1)
         inside = (outputs != PAD).flatten(1)
         cells = inside.sum(1, keepdim=True).clamp(min=1)
@@ -113,7 +116,7 @@ class DemonstrationEncoder(nn.Module):
 
 
 class _Colours(nn.Embedding):
-    """SB3 hands over every observation as floats."""
+    """An embedding that accepts floats, which is how SB3 hands over every observation."""
 
     def forward(self, input: Tensor) -> Tensor:
         return super().forward(input.long())

@@ -14,7 +14,7 @@ FORBIDDEN = -1e9
 
 
 class MaskedQNetwork(QNetwork):
-    """Neither the best action nor the target of an update can be a forbidden one."""
+    """A Q-network in which a forbidden action is never the best, nor the target of an update."""
 
     def forward(self, obs: Any) -> Tensor:
         values = super().forward(obs)
@@ -28,7 +28,7 @@ class MaskedDqnPolicy(DQNPolicy):
 
 
 class MaskedDqn(DQN):
-    """Explores among the allowed actions only."""
+    """DQN that explores among the allowed actions only."""
 
     policy_aliases = {"MlpPolicy": MaskedDqnPolicy}  # noqa: RUF012
 

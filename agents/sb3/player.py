@@ -45,7 +45,7 @@ class _Chooser:
         return twin
 
     def _choose(self, observation: NDArray[Any], allowed: NDArray[np.bool_]) -> int:
-        """The place of an action in `allowed`."""
+        """Choose an action, and return its index in `allowed`."""
         places, chances = np.flatnonzero(allowed), self._chances(observation, allowed)
         if self._frozen and (board := hash(observation.tobytes())) not in self._met:
             self._met.add(board)

@@ -19,7 +19,7 @@ from .blueprints import Blueprint, SpeakerBlueprint
 from .speaker import PolicySpeaker
 
 KIND, VERSION = "sb3-policy", 3
-"""Version 1 lacks the step and the optimiser's state. Version 2 lacks players of grid worlds."""
+"""The format. Version 1 lacks the step and the optimiser's state, and 2 lacks grid worlds."""
 DESCRIPTION, WEIGHTS = "sb3.json", "sb3.safetensors"
 
 
@@ -30,7 +30,7 @@ class _Description(BaseModel):
 class Saved(NamedTuple):
     blueprint: Blueprint
     policy: BasePolicy
-    """With its optimiser as training left it."""
+    """The policy, with its optimiser as training left it."""
     step: int | None
 
 

@@ -15,7 +15,7 @@ from .blueprints import Blueprint, WorldBlueprint
 from .player import DQN_EXPLORATION
 
 FIRST_TRAINING_SEED = 2**31
-"""SB3 would start its first episodes from the small seeds on which agents are scored."""
+"""The first seed of training. SB3 would start from the small seeds on which agents are scored."""
 REPORT_EVERY = 2048
 
 PPO_PLAYER = {
@@ -29,7 +29,10 @@ DQN_PLAYER = {
     **{"exploration_fraction": 0.4, "exploration_final_eps": DQN_EXPLORATION},
 }
 WORLD_DISCOUNT = 0.95
-"""At 0.99, an error of a few percent in a value makes loitering look better than the goal."""
+"""The discount in grid worlds.
+
+At 0.99, a small error in a value makes loitering look better than the goal.
+"""
 PPO_WORLD = {
     **{"n_steps": 128, "batch_size": 128, "n_epochs": 4},
     **{"gamma": WORLD_DISCOUNT, "gae_lambda": 0.9, "ent_coef": 0.02},
@@ -44,7 +47,10 @@ REPLAY_BYTES = 2**30
 
 @dataclass(frozen=True)
 class TrainingProgress:
-    """`reward` and `length` are means over the episodes that ended since the last report."""
+    """The state of a training at one report.
+
+    `reward` and `length` are means over the episodes that ended since the last report.
+    """
 
     step: int
     policy: BasePolicy

@@ -11,15 +11,15 @@ from ....worldmodel.compiled import allocating
 from .views import VIEW_COUNT, WAYS, Views
 
 MOST_LAWS = 12
-"""For one effect."""
+"""The most laws that one effect may have."""
 MOST_LITERALS = 7
 BEAM = 3
 MISS_BITS = 9.0
 """What it costs to list one example that the laws get wrong."""
 LACKS_BITS = 0.7
-"""What "lacks" costs more than "has"."""
+"""How many more bits the condition "lacks" costs than "has"."""
 HEAD_START_BITS = 8
-"""Granted to every law, so that a single example can pay for one."""
+"""The bits that every law is granted, so that a single example can pay for one."""
 COST_WEIGHT = 0.3
 """How much a literal's cost counts while the search chooses what to lengthen."""
 ALL_WAYS = 0b1111
@@ -36,27 +36,30 @@ class Literal(NamedTuple):
 
 type Law = tuple[Literal, ...]
 type Counts = NDArray[np.int64]
-"""(2, views, 64): a number for each literal."""
+"""A count for each literal, (2, views, 64)."""
 
 
 class Examples(NamedTuple):
-    """Cells of a history. A law covers one if it holds in any of the cell's ways."""
+    """A set of cells from a history, on which laws are tested.
+
+    A law covers a cell if it holds in any of the cell's ways.
+    """
 
     views: Views
-    """(cells, ways, views): the whole history."""
+    """The views of the whole history, (cells, ways, views)."""
     cells: NDArray[np.int64]
     ways: NDArray[np.int64]
     """For each example, a bit for each way that is still in question."""
 
     @classmethod
     def in_any_way(cls, views: Views, chosen: NDArray[np.bool_]) -> "Examples":
-        """An example for each chosen cell."""
+        """Make an example of each chosen cell, with all four ways in question."""
         cells = np.flatnonzero(chosen)
         return cls(views, cells, np.full(len(cells), ALL_WAYS))
 
     @classmethod
     def in_one_way(cls, views: Views, chosen: NDArray[np.bool_]) -> "Examples":
-        """An example for each chosen pair of a cell and a way."""
+        """Make an example of each chosen pair of a cell and a way."""
         cells, ways = np.nonzero(chosen)
         return cls(views, np.ascontiguousarray(cells), 1 << ways)
 
@@ -69,7 +72,7 @@ class Examples(NamedTuple):
         return _tally(*self)
 
     def meeting(self, literal: Literal) -> "Examples":
-        """Those that the literal covers, in the ways in which it holds."""
+        """Return the examples that a literal covers, in the ways in which it holds."""
         ways = _ways_left(*self, *literal)
         return Examples(self.views, self.cells[ways > 0], ways[ways > 0])
 
@@ -81,7 +84,7 @@ class Examples(NamedTuple):
 
 
 def holds(laws: Iterable[Law], views: Views) -> NDArray[np.bool_]:
-    """(..., ways): where any of the laws holds."""
+    """Return a mask, (..., ways), of where any of the laws holds."""
     fired = np.zeros(views.shape[:-1], bool)
     for law in laws:
         met = np.ones_like(fired)
@@ -94,7 +97,7 @@ def holds(laws: Iterable[Law], views: Views) -> NDArray[np.bool_]:
 def fit(
     yes: Examples, no: Examples, no_tally: Counts, view_costs: NDArray[np.float64]
 ) -> list[Law]:
-    """Laws that cover `yes` and not `no`, added one at a time for as long as they save bits."""
+    """Find laws that cover `yes` and not `no`, adding one at a time while they save bits."""
     prices = view_costs[:, None] + np.array([0, LACKS_BITS])[:, None, None] + np.zeros(64)
     laws: list[Law] = []
     while yes.size and len(laws) < MOST_LAWS and (law := _best_law(yes, no, no_tally, prices)):
@@ -104,7 +107,7 @@ def fit(
 
 
 class _Draft(NamedTuple):
-    """A law in the making, with the examples that it covers without its last literal."""
+    """An unfinished law, with the examples that it covers without its last literal."""
 
     law: Law
     cost: float
@@ -147,7 +150,7 @@ def _gains(hits: Counts, slips: Counts, good: int, bad: int) -> NDArray[np.float
 
 
 def _worth_trying(gains: NDArray[np.float64], saved: NDArray[np.float64]) -> list[Literal]:
-    """The literals that gain most, and the one that would best end the law."""
+    """Return the literals that gain most, and the one that would best complete the law."""
     places = {*np.argsort(-gains, None)[:BEAM].tolist(), int(saved.argmax())}
     literals = (Literal(*map(int, np.unravel_index(place, gains.shape))) for place in places)
     return [literal for literal in literals if np.isfinite(gains[literal])]

@@ -34,9 +34,9 @@ from .views import (
 USUAL_ARROWS = (0, 1, 2, 3)
 MOST_TICKS = 30
 MOST_ROUNDS = 8
-"""Of working out what moves in one tick, where one move depends on another."""
+"""The most rounds in which one tick's moves are worked out, where one depends on another."""
 MOST_CELLS = 2**20
-"""Learning stops once the history holds this many cells, each of about 700 bytes."""
+"""The most cells in the history, each of about 700 bytes. Learning stops at this size."""
 
 
 class _Tick(NamedTuple):
@@ -79,7 +79,7 @@ class LocalLaws:
         channels: Sequence[str] = (),
         values: Sequence[Mapping[int, str]] = (),
     ) -> None:
-        """Hear the world's names. They may say which actions are the arrows."""
+        """Take the world's names, from which the model may tell which actions are the arrows."""
         named = arrows_by_name(actions)
         if len(named) == len(ARROWS) and not self._told_arrows and not self._seen:
             self._arrows = tuple(named[arrow] for arrow in ARROWS)
@@ -151,7 +151,10 @@ class LocalLaws:
         return ticks, grid, views
 
     def _going(self, grid: Layered, kinds: Bits, views: Views, came: Bits) -> Going:
-        """What the laws move in one tick. A thing with several ways takes the first."""
+        """Return what the laws move in one tick.
+
+        A thing that could go several ways takes the first.
+        """
         going = going_by([], 0, grid)
         for _ in range(MOST_ROUNDS):
             add_move_views(views, kinds_going(kinds, going), came)

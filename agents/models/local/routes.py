@@ -13,13 +13,13 @@ from .views import WAYS, Going, Layered
 CORNER_COST = 2
 ARROW_DISCOUNT = 0.5
 CHANGED_COST = 6
-"""For one that changed its value where it stood."""
+"""The cost of matching a thing with one of another value in the same place."""
 STEPPED_AND_CHANGED_COST = 4
 UNMATCHED_COST = 25
 
 
 class Route(NamedTuple):
-    """Where a thing began, and the way that it went in each tick."""
+    """The path of one thing: where it began, and the way that it went in each tick."""
 
     layer: int
     start: NDArray[np.int64]
@@ -27,7 +27,7 @@ class Route(NamedTuple):
 
 
 def routes_between(before: Layered, after: Layered, key: int) -> Iterator[Route]:
-    """The cheapest account of what moved, layer by layer."""
+    """Find the cheapest set of moves that explains the change of a grid, layer by layer."""
     for layer in range(before.shape[2]):
         old = before[..., layer]
         for start, gap in _matches(old, after[..., layer], key):
@@ -52,7 +52,7 @@ def going_by(routes: list[Route], tick: int, grid: Layered) -> Going:
 
 
 def moved(grid: Layered, going: Going) -> Layered:
-    """The grid after a tick. A thing that would leave it stays."""
+    """Return the grid after a tick's moves. A thing that would leave the grid stays where it is."""
     ys, xs, ways, layers = np.nonzero(going)
     ends = np.clip(np.stack([ys, xs], 1) + WAYS[ways], 0, np.array(grid.shape[:2]) - 1)
     after = grid.copy()
@@ -86,6 +86,6 @@ def _matches(
 
 
 def _ways_across(gap: NDArray[np.int64], key: int) -> list[int]:
-    """Single moves that add up to an offset, with those along the arrow first."""
+    """Split an offset into single moves, with those along the pressed arrow first."""
     order = sorted(range(len(WAYS)), key=lambda way: way != key)
     return [way for way in order for _ in range(WAYS[way] @ gap)]

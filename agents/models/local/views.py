@@ -6,19 +6,22 @@ from numpy.typing import NDArray
 from ....worldmodel.compiled import allocating, inner
 
 type Layered = NDArray[np.int64]
-"""(rows, columns, layers): values, with 0 for nothing."""
+"""A grid of values, (rows, columns, layers), with 0 for nothing."""
 type Bits = NDArray[np.uint64]
 type Views = NDArray[np.uint64]
-"""(..., ways, views): for a grid, rows and columns come first, and for a history, cells."""
+"""The views of cells, (..., ways, views).
+
+A grid has rows and columns first, and a history has cells.
+"""
 type Going = NDArray[np.bool_]
-"""(rows, columns, ways, layers): the things that move in one tick."""
+"""A mask, (rows, columns, ways, layers), of the things that move in one tick."""
 
 WAYS = np.array([(-1, 0), (0, -1), (1, 0), (0, 1)])
 """Up, left, down and right, as rows and columns. The keys 0 to 3 are their arrows."""
 EDGE = np.uint64(1 << 63)
 """The kind of whatever lies beyond the grid."""
 LAST_BIT = 62
-"""Once the lower bits are taken, all further kinds share this one, and so do further keys."""
+"""The bit that all further kinds share once the lower bits are taken. So do further keys."""
 
 # The views of a board at rest. FIRST is the nearest cell with more than floor in it, LINE is every
 # cell up to the edge, and PAST is the nearest cell that differs from the next one.
@@ -50,7 +53,7 @@ class Kinds:
         return Kinds(self._bits)
 
     def of(self, grid: Layered) -> Bits:
-        """(rows, columns, layers): each thing's two bits."""
+        """Return each thing's two bits, as (rows, columns, layers)."""
         kinds = np.zeros(grid.shape, np.uint64)
         for layer in range(grid.shape[2]):
             plane = grid[..., layer]
@@ -65,7 +68,7 @@ class Kinds:
 
 
 def views_at_rest(kinds: Bits, key: int | None) -> Views:
-    """The first fifteen views. After a step's first tick there is no key."""
+    """Compute the first fifteen views. After a step's first tick, `key` is None."""
     # Where there are several layers, the lowest is the floor.
     floor = np.bitwise_or.reduce(kinds[..., 0], None) if kinds.shape[2] > 1 else np.uint64(0)
     views = _look_around(np.bitwise_or.reduce(kinds, 2), floor)
@@ -92,13 +95,13 @@ def add_change_views(views: Views, first: Views, arrived: Bits, departed: Bits) 
 
 
 def kinds_going(kinds: Bits, going: Going) -> Bits:
-    """(rows, columns, ways): the kinds that leave each cell each way."""
+    """Return the kinds that leave each cell in each way, as (rows, columns, ways)."""
     return np.bitwise_or.reduce(kinds[:, :, None] * going, 3)
 
 
 @allocating
 def shifted(planes: Bits, distance: int) -> Bits:
-    """(rows, columns, ways): what each way's plane holds `distance` cells ahead."""
+    """Return what each way's plane holds `distance` cells ahead, as (rows, columns, ways)."""
     ahead = np.zeros_like(planes)
     for y, x, way in np.ndindex(planes.shape):
         dy, dx = distance * WAYS[way, 0], distance * WAYS[way, 1]

@@ -1,1 +1,1 @@
-"""Architectures. Each gives a `Perception` for the speaker and an `ExecutorNetwork`."""
+"""The network designs. Each has a `Perception` for the speaker, and an `ExecutorNetwork`."""

@@ -1,4 +1,4 @@
-"""What can be counted in a grid. Both agents of the stepwise design see grids through this."""
+"""Fixed counts of a grid's cells, through which both agents of the stepwise design see it."""
 
 from functools import cached_property
 
@@ -10,12 +10,12 @@ from ....envs.referential.grids import COLOURS, PAD
 from ..layers import one_hot
 
 COUNTS = 10
-"""Numbers that place a cell: five along the vertical, and then the same five across."""
+"""How many counts place a cell: five along the vertical, and then the same five across."""
 ROW, COLUMN = 0, COUNTS // 2
 """The two counts that are a cell's plain coordinates."""
 COORDINATES = slice(ROW, COUNTS, COLUMN)
 TRAITS = 18
-"""Features of a cell, beside its colour."""
+"""How many features a cell has, beside its colour."""
 MANY_CELLS = 6
 _NEIGHBOURS = ((0, 1), (2, 1), (1, 0), (1, 2))
 
@@ -39,32 +39,35 @@ class Census:
 
     @cached_property
     def ranks(self) -> Tensor:
-        """(grids, 2, side): each line's place if the fullest come first. Ties keep their order."""
+        """Each line's rank by fullness, (grids, 2, side). Equally full lines keep their order."""
         return self.lines.argsort(dim=-1, descending=True, stable=True).argsort(-1)
 
     @cached_property
     def colours(self) -> Tensor:
-        """(grids, side, side, COLOURS), one-hot, and all zero in the padding."""
+        """The one-hot colours, (grids, side, side, COLOURS), which are all zero in the padding."""
         return one_hot(self.grids, COLOURS)
 
     @cached_property
     def amounts(self) -> Tensor:
-        """(grids, COLOURS): how many cells have each colour."""
+        """How many cells have each colour, (grids, COLOURS)."""
         return self.colours.sum((1, 2))
 
     @cached_property
     def extremes(self) -> Tensor:
-        """(grids, 2, COLOURS), one-hot: the commonest colour and the rarest, or else background."""
+        """The commonest and the rarest colour, or else the background, one-hot (grids, 2, COLOURS).
+        """
         amounts = functional.pad(self.amounts[:, 1:], (1, 0))
         scarcity = torch.where(amounts > 0, 1 / amounts, 0)
         return one_hot(torch.stack([amounts, scarcity], 1).argmax(-1), COLOURS)
 
     def line_order(self) -> Tensor:
-        """(grids, 2, side): the third of `counts`."""
+        """Return the order of the lines, (grids, 2, side), which is the third of `counts`."""
         return self.ranks
 
     def counts(self) -> Tensor:
-        """(grids, COUNTS, side * side). Those of a background cell can be negative.
+        """Return the counts that place each cell, (grids, COUNTS, side * side).
+
+        Those of a background cell can be negative.
 
         Along each axis they are: the index of the cell's line, from the edge and from the first
         coloured line; the line's rank; and the coloured cells before the cell and after it.
@@ -78,7 +81,8 @@ class Census:
         return torch.cat([both[:, 0], both[:, 1].mT], 1).flatten(2)
 
     def traits(self) -> Tensor:
-        """(grids, side, side, TRAITS): a cell's neighbours, its lines, and its colour's rank."""
+        """Return features of each cell's neighbours, lines and colour, (grids, side, side, TRAITS).
+        """
         side = self.side
         framed = functional.pad(self.filled.float(), (1, 1, 1, 1))
         neighbours = [framed[:, y : y + side, x : x + side] for y, x in _NEIGHBOURS]

@@ -41,15 +41,15 @@ class Cells(nn.Module):
         self.positions = learned(self.tile**2, width, std=0.2)
 
     def look(self, grids: Tensor) -> Tensor:
-        """(grids, tokens, folds, views): colours."""
+        """Return the colours in each cell's views, as (grids, tokens, folds, views)."""
         return fold(self.views(grids).movedim(1, -1), self.tile)
 
     def size(self, grids: Tensor) -> Tensor:
-        """(grids, 2 * (side + 1)): one-hot height and width."""
+        """Return each grid's one-hot height and width, as (grids, 2 * (side + 1))."""
         return one_hot(torch.stack(sizes(grids), -1), self.side + 1).flatten(1)
 
     def forward(self, grids: Tensor, seen: Tensor) -> Tensor:
-        """The grids, and their `look` in one-hot -> (grids, tokens, width)."""
+        """Embed grids as (grids, tokens, width). `seen` is their `look`, one-hot."""
         along = torch.arange(self.tile, device=grids.device)
         size = torch.stack(sizes(grids), -1)[:, None]
         to_edges = (size - torch.cartesian_prod(along, along)).clamp(min=0)
@@ -86,7 +86,7 @@ class CompactPerception(Perception):
 
 
 class CompactBlock(nn.Module):
-    """A transformer block under FiLM."""
+    """A transformer block whose features are scaled and shifted by a condition (FiLM)."""
 
     def __init__(self, width: int, condition: int) -> None:
         super().__init__()

@@ -12,7 +12,7 @@ from ..views import resize, sizes
 from .census import COORDINATES, Census
 
 SHARPNESS = 16
-"""An overlap to this power is near 0 unless the match is all but exact."""
+"""The power to which an overlap is raised, so that it is near 0 unless almost exact."""
 FACT_SCALE = 1 / 8
 
 
@@ -43,7 +43,7 @@ class ComparingPerception(Perception):
 
 
 def compare(inputs: Tensor, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The facts about each pair, the features of its input's cells, and which cells there are."""
+    """Return the facts about each pair, the features of its input's cells, and a mask of those."""
     largest = largest_side(inputs)
     before, after = Census(resize(inputs, largest)), Census(outputs)
     was, now = (histograms(census, after.side + after.side % 2) for census in (before, after))
@@ -64,12 +64,15 @@ def compare(inputs: Tensor, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 
 def largest_side(grids: Tensor) -> int:
-    """A side that holds all of the grids. A GPU takes the canvas, so as not to wait for it."""
+    """Return a side that holds all the grids. On a GPU it is the canvas, which needs no waiting."""
     return grids.shape[-1] if grids.is_cuda else int(torch.stack(sizes(grids)).max().clamp(min=1))
 
 
 def histograms(census: Census, bins: int) -> Tensor:
-    """(grids, places, 9, bins): each colour's cells, by each count and by the two far edges."""
+    """Return histograms of each colour's cells by position, as (grids, places, 9, bins).
+
+    There is one for each count of the census, and for the distance from each far edge.
+    """
     counts = census.counts()
     places = torch.cat([counts, census.sizes[..., None] - 1 - counts[:, COORDINATES]], 1)
     filled = census.filled.flatten(1)[:, None].expand_as(places)
@@ -79,7 +82,7 @@ def histograms(census: Census, bins: int) -> Tensor:
 
 
 def matches(was: Tensor, now: Tensor) -> list[Tensor]:
-    """How far each histogram of the input is one of the output, as it is, shifted or halved."""
+    """Measure how well each input histogram matches each output one: as is, shifted or halved."""
     edges = _from_edges(now)
     halved = edges.unflatten(-1, (-1, 2)).sum(-1)
     variants = [now, functional.pad(edges, (-1, 1)), functional.pad(halved, (0, halved.shape[-1]))]
@@ -95,7 +98,7 @@ def _from_edges(places: Tensor) -> Tensor:
 
 
 def edge_shares(census: Census, places: Tensor) -> Tensor:
-    """(grids, 4, 9): each colour's share of each edge."""
+    """Return each colour's share of each edge, as (grids, 4, 9)."""
     lengths = census.sizes.flip(1).repeat(1, 2).clamp(min=1)
     return _from_edges(places)[..., 0] / lengths[..., None]
 
@@ -107,13 +110,13 @@ def _overlaps(first: Tensor, second: Tensor) -> Tensor:
 
 
 def _palette(census: Census, places: Tensor) -> list[Tensor]:
-    """For each colour: whether it is there, how much, and its share of each edge."""
+    """Return features of each colour: whether it is there, how much, and its share of each edge."""
     amounts, edges = census.amounts[:, 1:], edge_shares(census, places)
     return [amounts > 0, amounts.log1p() / 2, edges, census.extremes[..., 1:]]
 
 
 def _recolouring(before: Census, after: Census) -> list[Tensor]:
-    """Which colours went and came, and which has the share of cells that another had."""
+    """Return features of which colours went and came, and which took another's share of cells."""
     was, now = before.amounts[:, 1:], after.amounts[:, 1:]
     lost, gained = (was > 0) & (now == 0), (now > 0) & (was == 0)
     scaled_was, scaled_now = was * now.sum(1, keepdim=True), now * was.sum(1, keepdim=True)

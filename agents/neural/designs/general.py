@@ -1,4 +1,4 @@
-"""The general design's executor: each step obeys a word and the two colours that follow it."""
+"""The general design's executor, each of whose steps follows a word and two colours."""
 
 import torch
 from torch import Tensor
@@ -16,16 +16,22 @@ MARKS = 3
 CONTESTS = 4
 MOVED, VOTED = 0, 2
 LEAN = 2.0
-"""At first a word leans to paint with its first argument, on the cells of its second."""
+"""The initial bias of a word towards painting its first argument over its second."""
 SEEN = LOOKS + COLOURS + ARGUMENTS
 KNOWN = SEEN + GROUPS * MARKS + CONTESTS
 BRUSHES = (3, SIGHTS, ARGUMENTS + CONTESTS, COLOURS)
-"""A cell takes the colour that was moved there, its old one, or the outcome of a vote. The votes
-are for the colours that it sees, the arguments, the winners' colours and fixed colours."""
+"""The numbers of ways in which a cell can be painted.
+
+A cell takes the colour that was moved there, its old one, or the outcome of a vote. The votes are
+for the colours that it sees, the arguments, the winners' colours and fixed colours.
+"""
 
 
 class GeneralStep(Mover):
-    """A word marks cells, sums the marks over groups, holds contests, moves cells and paints."""
+    """One step of the general executor.
+
+    The word marks cells, sums the marks over groups, holds contests, moves cells and paints.
+    """
 
     def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
         super().__init__(dimensions)

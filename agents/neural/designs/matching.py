@@ -19,23 +19,23 @@ from ..views import DIHEDRAL, Views, fold, resize
 COLOUR_WIDTH = 32
 TALLY_WIDTH = 5
 NEARNESS = 0.5
-"""At first a match counts this much less for each cell of distance."""
+"""The factor by which a match's initial weight falls with each cell of distance."""
 
 
 def kinds(cells: Tensor) -> Tensor:
-    """(..., 2): whether each cell is coloured, and whether it is padding."""
+    """Return whether each cell is coloured, and whether it is padding, as (..., 2)."""
     return torch.stack([(cells > 0) & (cells != PAD), cells == PAD], -1).float()
 
 
 def tally(counts: Tensor) -> Tensor:
-    """Counts of each colour (..., colours) -> (..., colours, 5): the same on several scales."""
+    """Express the counts of colours, (..., colours), on five scales, as (..., colours, 5)."""
     shares = counts / (counts.sum(-1, keepdim=True) + 1e-2)
     relative = counts / (counts.amax(-1, keepdim=True) + 1e-2)
     return torch.stack([counts.clamp(max=1), counts.log1p(), shares, relative, relative**8], -1)
 
 
 class Matches(nn.Module):
-    """Each output cell attends to the input cells of its own colour, and sums where they lie."""
+    """A layer in which each output cell sums where the input cells of its own colour lie."""
 
     offsets: Tensor
 
@@ -53,7 +53,7 @@ class Matches(nn.Module):
         self.by_position = learned(*offsets.shape, width, std=0.02)
 
     def forward(self, views: Tensor, outputs: Tensor) -> Tensor:
-        """(pairs, 8, cells) and folded (pairs, cells, folds) -> (pairs, 8, cells, width)."""
+        """Match views (pairs, 8, cells) with folded outputs, giving (pairs, 8, cells, width)."""
         coloured = torch.where((outputs > 0) & (outputs != PAD), outputs, -1).to(torch.int8)
         same = coloured.transpose(0, 1)[:, :, None, :, None] == views.to(torch.int8)[:, :, None]
         places = nn.functional.embedding(self.offsets, self.by_offset) + self.by_position
@@ -62,7 +62,7 @@ class Matches(nn.Module):
 
 
 class ShapeEncoder(nn.Module):
-    """A pair -> (pairs, 8, width): how the output relates to each view."""
+    """Encodes how a pair's output relates to each view of its input, as (pairs, 8, width)."""
 
     def __init__(self, networks: Networks, tile: int, side: int) -> None:
         super().__init__()
@@ -93,7 +93,7 @@ class ShapeEncoder(nn.Module):
 
 
 class ColourEncoder(nn.Module):
-    """A pair -> (pairs, 10, COLOUR_WIDTH): what became of each colour."""
+    """Encodes what became of each colour in a pair, as (pairs, 10, COLOUR_WIDTH)."""
 
     def __init__(self, tile: int, side: int) -> None:
         super().__init__()
@@ -115,7 +115,7 @@ class ColourEncoder(nn.Module):
 
 
 class ViewChoice(nn.Module):
-    """(episodes, 8, width) -> (episodes, width): the view that fits best, and what it shows."""
+    """Picks the view that fits best, and reduces (episodes, 8, width) to (episodes, width)."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

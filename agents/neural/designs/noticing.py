@@ -1,4 +1,4 @@
-"""The general design's perception. It notices what happened apart from which colours it befell."""
+"""The general design's perception, which sees what happened apart from the colours involved."""
 
 import torch
 from torch import Tensor, nn
@@ -15,11 +15,11 @@ from .survey import GROUPS, LOOKS, SIGHTS, Survey
 COLOUR_WIDTH = 48
 CONTESTS = 8
 FORTUNES = 24
-"""Facts about one colour in one pair."""
+"""How many facts describe one colour in one pair."""
 
 
 class NoticingPerception(Perception):
-    """One network serves every colour, so what is learned of one holds for all."""
+    """Perception in which one network serves every colour, so what it learns holds for all."""
 
     colour_width = COLOUR_WIDTH
 
@@ -72,7 +72,7 @@ class NoticingPerception(Perception):
         return torch.cat([normalise(rule), colours.flatten(1)], 1)
 
     def _cells(self, before: Survey, under: Survey) -> Tensor:
-        """(pairs, cells, width): each cell of the input, beside the output's cell in its place."""
+        """Encode each input cell with the output cell in its place, as (pairs, cells, width)."""
         parts = [(before.grids == under.grids).flatten(1)[..., None]]
         for one, other in ((before, under), (under, before)):
             colour = other.grids.flatten(1)[..., None]
@@ -87,7 +87,10 @@ class NoticingPerception(Perception):
 
 
 def _facts(before: Survey, after: Survey) -> tuple[Tensor, Tensor]:
-    """(pairs, facts), which no recolouring changes, and (pairs, COLOURS, FORTUNES)."""
+    """Return the facts that no recolouring changes, and those about each colour.
+
+    They are (pairs, facts) and (pairs, COLOURS, FORTUNES).
+    """
     places = [histograms(each, after.side + after.side % 2) for each in (before, after)]
     facts = [*matches(*places), *growth(before, after)]
     was, now = before.amounts[:, 1:], after.amounts[:, 1:]
@@ -106,7 +109,7 @@ def _facts(before: Survey, after: Survey) -> tuple[Tensor, Tensor]:
 
 
 def _mean(masks: Tensor, cells: Tensor) -> Tensor:
-    """(pairs, cells, n) -> (pairs, n, width): the mean of the cells under each mask."""
+    """Average the cells under each of the masks (pairs, cells, n), giving (pairs, n, width)."""
     masks = masks.float().mT
     return masks @ cells / masks.sum(-1, keepdim=True).clamp(min=1)
 

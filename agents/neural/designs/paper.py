@@ -14,7 +14,7 @@ HEADS = 4
 
 
 class AxialBlock(nn.Module):
-    """Convolutions, row attention, column attention and a feed-forward layer, each residual.
+    """A residual block of convolutions, row attention, column attention and a feed-forward layer.
 
     Cells are (grids, side, side, width).
     """
@@ -102,7 +102,7 @@ class PaperExecutor(ExecutorNetwork):
         return self._decode(cells)
 
     def trace(self, message: Tensor, query: Tensor) -> Tensor:
-        """What `forward` would give after each symbol: (episodes, length, canvas, canvas, 11)."""
+        """Return the answer after each symbol, as (episodes, length, canvas, canvas, 11)."""
         return torch.stack([self._decode(cells) for cells in self._states(message, query)], 1)
 
     def _states(self, message: Tensor, query: Tensor) -> Iterator[Tensor]:

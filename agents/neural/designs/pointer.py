@@ -30,7 +30,7 @@ HUES = COLOURS - 1
 INKS = 2
 PAINTS = HUES + INKS
 STROKES = 2 + INKS
-"""A cell keeps what it has, is erased, or takes an ink."""
+"""How many choices a cell has: it keeps what it has, is erased, or takes an ink."""
 PAINT_WIDTH = 48
 RETOUCH_WIDTH = 16
 HEAD_START = 3.0
@@ -38,7 +38,7 @@ HEAD_START = 3.0
 
 
 def blend(weights: Tensor, grid: Tensor) -> Tensor:
-    """A matrix product in full precision, as the background is what is left of a sum near 1."""
+    """Multiply in full precision, since the background is the small remainder of a sum near 1."""
     with torch.autocast(grid.device.type, enabled=False):
         return weights.float() @ grid.float()
 
@@ -73,7 +73,9 @@ class SymbolEmbedding(nn.Module):
 
 
 class Pass(nn.Module):
-    """Each cell points a number of rows and columns away, and takes what is there or a stroke."""
+    """One pass of the executor, in which each cell copies the cell that it points at, or is
+    painted.
+    """
 
     steps: Tensor
 
@@ -120,7 +122,7 @@ class AnswerShaper(nn.Module):
         nn.init.eye_(self.sources.bias.view(canvas, -1)).data.mul_(HEAD_START)
 
     def forward(self, grid: Tensor, maps: Tensor, plan: Tensor) -> tuple[Tensor, Tensor]:
-        """The grid on the canvas, and each cell's chance of lying inside the answer.
+        """Lay the grid out on the canvas, and return each cell's chance of lying inside the answer.
 
         `maps` (episodes, tile, tile, 3) are the cells inside the query, coloured in it, and now.
         """
@@ -135,7 +137,7 @@ class AnswerShaper(nn.Module):
 
 
 class Retouch(nn.Module):
-    """A stroke for each cell of the answer, from its 3 by 3 neighbourhood."""
+    """Chooses a stroke for each cell of the answer, from its 3 by 3 neighbourhood."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -150,7 +152,7 @@ class Retouch(nn.Module):
 
 
 class Recolour(nn.Module):
-    """Each colour and ink points at the colour that it becomes."""
+    """Chooses the final colour that each colour and ink becomes."""
 
     def __init__(self, width: int, symbols: int) -> None:
         super().__init__()
@@ -163,7 +165,10 @@ class Recolour(nn.Module):
         self.stay = choice(PAINT_WIDTH, 1, 0)
 
     def forward(self, counts: Tensor, message: Tensor, plan: Tensor) -> Tensor:
-        """Counts (episodes, 2, PAINTS) in the query and the answer -> (episodes, PAINTS, HUES)."""
+        """Return the chance that each paint becomes each hue, as (episodes, PAINTS, HUES).
+
+        `counts`, (episodes, 2, PAINTS), are those of the paints in the query and in the answer.
+        """
         paints = (
             self.mentions(message.flatten(1)).unflatten(-1, (PAINTS, -1))
             + self.counts(tally(counts).transpose(1, 2).flatten(2))
@@ -207,7 +212,9 @@ class PointerExecutor(ExecutorNetwork):
         return (torch.cat([colours * inside, 1 - inside], -1).clamp(min=0) + 1e-5).log()
 
     def _choose_view(self, query: Tensor, plan: Tensor) -> tuple[Tensor, Tensor]:
-        """A soft grid, and each cell's chance of lying inside it."""
+        """Return the chosen view of the query as a soft grid, and each cell's chance of being in
+        it.
+        """
         views = self.views(query)
         chances = self.view(plan).float().softmax(-1)[:, None]
         cells = blend(chances, one_hot(views, PAD + 1).flatten(2)).view(

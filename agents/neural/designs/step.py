@@ -15,30 +15,33 @@ from ..recipe import Networks
 from .census import COLUMN, COORDINATES, COUNTS, ROW, TRAITS, Census
 
 EDGES = 4
-"""Top, left, bottom and right."""
+"""How many edges a grid has: top, left, bottom and right."""
 OFFSETS = 3
-"""A count can be used as it is, or one less, or one more."""
+"""How many ways a count can be used: as it is, one less, or one more."""
 BRUSHES = COLOURS + 4
-"""A cell takes a fixed colour, the one moved there, its old one, the commonest or the rarest."""
+"""How many ways a cell can be painted.
+
+It takes a fixed colour, the one moved there, its old one, the commonest or the rarest.
+"""
 MOVED = COLOURS
 FEATURES = 2 * COLOURS + 1 + TRAITS + EDGES
 GAIN = 4.0
-"""Lets the logits of a move grow sharp within a few hundred steps."""
+"""A scale on the weights, which lets a move's logits grow sharp within a few hundred steps."""
 FAINT = -1.5
-"""The logit with which a cell at first arrives where nothing sends it."""
+"""The initial logit of a cell's arriving where nothing sends it."""
 WINDOW = 6
-"""A grid is worked on in the smallest multiple of this side that holds it."""
+"""The unit of a working area's side. A grid gets the smallest multiple that holds it."""
 CELLS_AT_ONCE = 16_384
-"""More would outgrow the processor's cache, and take twice as long."""
+"""The most cells in one call. More would outgrow the processor's cache and take twice as long."""
 
 
 class SoftGrids(NamedTuple):
-    """Grids in the making. They stay soft from step to step, as rounding them stops learning."""
+    """Unfinished grids, as probabilities. Rounding them between steps would stop learning."""
 
     colours: Tensor
-    """(boards, side, side, COLOURS): the chances of each colour."""
+    """The chance of each colour in each cell, (boards, side, side, COLOURS)."""
     sizes: Tensor
-    """(boards, 2, side): the chances of each height and width, from 1."""
+    """The chance of each height and width from 1, (boards, 2, side)."""
 
     @classmethod
     def of(cls, grids: Tensor) -> Self:
@@ -49,13 +52,14 @@ class SoftGrids(NamedTuple):
 
 
 def inside(sizes: Tensor) -> Tensor:
-    """The chances of sizes -> (boards, side, side, 1): the chance that a cell is in the grid."""
+    """Turn the chances of sizes into each cell's chance of being inside, (boards, side, side, 1).
+    """
     reach = sizes.flip(-1).cumsum(-1).flip(-1)
     return (reach[:, 0, :, None] * reach[:, 1, None, :])[..., None]
 
 
 def edges(sizes: Tensor) -> list[Tensor]:
-    """Twice (boards, side, side, 2): the chances of being in the first and last row, or column."""
+    """Return each cell's chances of being in the first and last row, and likewise column."""
     side = sizes.shape[-1]
     first = (torch.arange(side, device=sizes.device) == 0).float()
     ends = torch.stack([first.expand_as(sizes), sizes], -1)
@@ -63,7 +67,7 @@ def edges(sizes: Tensor) -> list[Tensor]:
 
 
 class Lexicon(nn.Module):
-    """A tensor for each symbol. All start as `idle`, which leans to leaving the grid as it is."""
+    """A learned tensor for each symbol. All start as `idle`, which tends to leave a grid alone."""
 
     idle: Tensor
 
@@ -74,7 +78,7 @@ class Lexicon(nn.Module):
         self.entries = nn.Parameter(torch.zeros(symbols, *idle.shape))
 
     def forward(self, symbol: Tensor, side: int | None = None) -> Tensor:
-        """With `side`, only that corner of the last two axes."""
+        """Look up a symbol's tensor. With `side`, return only that corner of its last two axes."""
         entries = self.idle + self.gain * self.entries
         return torch.tensordot(symbol, entries[..., :side, :side] if side else entries, 1)
 
@@ -93,7 +97,7 @@ class Lookup(nn.Module):
         self.tables = Lexicon(symbols, tables, GAIN / 2)
 
     def forward(self, symbol: Tensor, counts: Tensor) -> Tensor:
-        """One-hot (boards, counts, n, side) -> (boards, outputs, n, side)."""
+        """Turn one-hot counts (boards, counts, n, side) into logits (boards, outputs, n, side)."""
         boards, _, n, side = counts.shape
         taps = self.taps(symbol).transpose(2, 3).flatten(1, 2)
         less, same, more = (taps @ counts.flatten(2)).view(boards, -1, OFFSETS, n, side).unbind(2)
@@ -104,7 +108,8 @@ class Lookup(nn.Module):
 
 
 class Mover(nn.Module, ABC):
-    """What every kind of step does: a word sets the grid's size, and can send its cells."""
+    """The base of every kind of step, in which a word sets the grid's size and can move its cells.
+    """
 
     def __init__(self, dimensions: Dimensions) -> None:
         super().__init__()
@@ -116,10 +121,11 @@ class Mover(nn.Module, ABC):
 
     @abstractmethod
     def rewrite(self, grids: Tensor, old: Tensor, sizes: Tensor, phrase: Tensor, /) -> Tensor:
-        """The new colours, from the likeliest grids, their soft colours and the new sizes."""
+        """Return the new colours, from the likeliest grids, their soft colours and the new sizes.
+        """
 
     def forward(self, board: SoftGrids, phrase: Tensor) -> SoftGrids:
-        """`phrase` is (boards, n * symbol_width): a word, and then its arguments if it has any."""
+        """Take one step. `phrase`, (boards, n * symbol_width), is a word and then any arguments."""
         canvas, word = board.sizes.shape[-1], phrase[:, : self.symbols]
         within = inside(one_hot(board.sizes.argmax(-1), canvas))
         grids = torch.where(within[..., 0] > 0, board.colours.argmax(-1), PAD)
@@ -141,7 +147,7 @@ class Mover(nn.Module, ABC):
     def move(
         self, census: Census, old: Tensor, sizes: Tensor, word: Tensor, reach: Tensor
     ) -> Tensor:
-        """Each cell names rows and columns, from either edge, and goes where they cross.
+        """Move the cells. Each names rows and columns, from either edge, and goes where they cross.
 
         `reach` (boards, cells) is added to the logit of each of a cell's arrivals.
         """
@@ -157,7 +163,7 @@ class Mover(nn.Module, ABC):
 
 
 class PaintingMover(Mover):
-    """The stepwise design's, which paints by the traits of the census."""
+    """The step of the stepwise design, which paints each cell by its traits in the census."""
 
     def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
         super().__init__(dimensions)
@@ -183,7 +189,7 @@ class PaintingMover(Mover):
 
 
 def _windows(sides: Tensor) -> Iterator[tuple[Tensor, int]]:
-    """Groups of rows that have one side."""
+    """Group the rows of a batch by their side, in groups of a size that suits the cache."""
     for side in sides.unique().tolist():
         for rows in (sides == side).nonzero()[:, 0].split(CELLS_AT_ONCE // side**2):
             yield rows, side

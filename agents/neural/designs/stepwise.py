@@ -14,18 +14,20 @@ from ..recipe import Networks
 from .step import Mover, PaintingMover, SoftGrids, inside
 
 DOUBT = 1e-3
-"""Added to every chance, so that a wrong message costs a bounded loss."""
+"""A small amount that is added to every chance, so that a wrong message has a bounded loss."""
 
 
 class StepwiseExecutor(ExecutorNetwork):
-    """Real vectors, and symbols that carry a gradient, blend the symbols' tables.
+    """An executor that takes one learned step for each word of the message.
+
+    Real vectors, and symbols that carry a gradient, blend the symbols' tables.
 
     A CPU skips all the work that it can. A GPU does it all, in shapes that never change.
     """
 
     pace = 5.0
     phrase = 1
-    """The symbols that one step hears: a word, and its arguments."""
+    """How many symbols one step reads: a word, and its arguments."""
     kind_of_step: Callable[[Networks, Dimensions], Mover] = PaintingMover
 
     def __init__(self, networks: Networks, dimensions: Dimensions) -> None:
@@ -46,11 +48,14 @@ class StepwiseExecutor(ExecutorNetwork):
         return _answers(board)
 
     def trace(self, message: Tensor, query: Tensor) -> Tensor:
-        """(episodes, length, canvas, canvas, 11): the answer after each symbol."""
+        """Return the answer after each symbol, as (episodes, length, canvas, canvas, 11)."""
         return torch.stack([self(message[:, : n + 1], query) for n in range(message.shape[1])], 1)
 
     def _follow(self, phrases: Tensor, query: Tensor) -> Tensor:
-        """Adjacent episodes with one query share the work for as long as their symbols agree."""
+        """Execute whole symbols.
+
+        Adjacent episodes of one query share work while their symbols agree.
+        """
         fresh = functional.pad((query[1:] != query[:-1]).flatten(1).any(1), (1, 0), value=True)
         board, places = SoftGrids.of(query[fresh]), fresh.cumsum(0) - 1
         episodes = torch.arange(len(query), device=query.device)

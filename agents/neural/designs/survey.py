@@ -12,21 +12,27 @@ from .census import Census
 NEIGHBOURS = ((0, 1), (2, 1), (1, 0), (1, 2), (0, 0), (0, 2), (2, 0), (2, 2))
 """Places in a square of 3 by 3. The four that share a side with its middle come first."""
 SIGHTS = len(NEIGHBOURS) + 4
-"""The colours that a cell sees: its neighbours', and the first in each direction along a line."""
+"""How many colours a cell sees: its neighbours', and the first in each direction."""
 GROUPS = 5
-"""A cell is in an object, a colour, a row, a column and the grid."""
+"""How many groups a cell belongs to: its object, its colour, its row, its column and the grid."""
 LOOKS = 2 + 2 * SIGHTS + 4 + GROUPS
 
 
 class Survey(Census):
-    """Nothing here is learned, and nothing here ranks or selects. Cells are in reading order."""
+    """The fixed features through which the general design sees a batch of grids.
+
+    Nothing here is learned, and nothing ranks or selects. Cells are in reading order.
+    """
 
     def line_order(self) -> Tensor:
         return self.sizes[..., None] - 1 - self.index
 
     @cached_property
     def sights(self) -> Tensor:
-        """(grids, cells, SIGHTS): colours. Beyond the edge is `PAD`, and an empty line gives 0."""
+        """The colours that each cell sees, (grids, cells, SIGHTS).
+
+        Beyond the edge is `PAD`, and an empty line gives 0.
+        """
         seen = [*self._around(self.grids, PAD)]
         coloured = self.grids * self.filled
         for lines, back in ((coloured, lambda g: g), (coloured.mT, lambda g: g.mT)):
@@ -35,7 +41,8 @@ class Survey(Census):
 
     @cached_property
     def objects(self) -> Tensor:
-        """(grids, cells): equal where cells of one colour are joined through their sides.
+        """A label for each cell, (grids, cells), shared by cells of one colour joined by their
+        sides.
 
         Labels spread by hooking and shortcutting, which takes a logarithmic number of rounds.
         """
@@ -51,7 +58,8 @@ class Survey(Census):
         return labels
 
     def sums(self, marks: Tensor) -> Tensor:
-        """(grids, cells, n) -> (grids, cells, GROUPS * n): totals over each of a cell's groups."""
+        """Sum marks (grids, cells, n) over each of a cell's groups, as (grids, cells, GROUPS * n).
+        """
         marks = marks.float() * self.inside.flatten(1)[..., None]
         objects = self.objects[..., None].expand_as(marks)
         colours, square = self.colours.flatten(1, 2), marks.unflatten(1, (self.side, -1))
@@ -62,11 +70,12 @@ class Survey(Census):
 
     @cached_property
     def crowds(self) -> Tensor:
-        """(grids, cells, GROUPS): the coloured cells in each of a cell's groups."""
+        """The number of coloured cells in each of a cell's groups, (grids, cells, GROUPS)."""
         return self.sums(self.filled.flatten(1)[..., None])
 
     def looks(self) -> Tensor:
-        """(grids, cells, LOOKS): features of a cell that no recolouring changes."""
+        """Return the features of each cell that no recolouring changes, as (grids, cells, LOOKS).
+        """
         own, sights = self.grids.flatten(1)[..., None], self.sights
         coloured = (sights > 0) & (sights < COLOURS)
         flags = [(own > 0) & (own < PAD), own < PAD, coloured, coloured & (sights == own)]
@@ -74,7 +83,8 @@ class Survey(Census):
         return torch.cat([flags.float(), self.crowds.log1p()], -1)
 
     def contest(self, scores: Tensor) -> Tensor:
-        """(grids, cells, n): 1 at the highest score of any coloured cell, and less below it."""
+        """Rate scores (grids, cells, n): 1 for the highest of any coloured cell, and less below it.
+        """
         coloured = self.filled.flatten(1)[..., None] > 0
         best = scores.masked_fill(~coloured, -1e4).amax(1, keepdim=True)
         return (scores - best).clamp(-20, 0).exp()

@@ -15,7 +15,7 @@ DEAD_ENDS = 8191
 
 
 def fitting(repertoire: Repertoire, rows: int, steps: int, pairs: Canvases) -> Programs:
-    """Programs of `steps` of the first `rows` operations that fit (K, 2, side, side) pairs."""
+    """Find programs of `steps` of the first `rows` operations that fit (K, 2, side, side) pairs."""
     found = np.full((MOST_FOUND + 1, MOST_STEPS), STOP, np.int64)
     dead_ends = np.zeros(DEAD_ENDS, np.int64)
     grids, works = pairs.reshape(-1, *pairs.shape[2:]), (workspace(), workspace())

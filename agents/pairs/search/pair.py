@@ -39,7 +39,7 @@ class _SearchSeat(LibrarySeat):
 
 
 class SearchSpeaker(_SearchSeat):
-    """Spells the likeliest program that fits, or the empty one if it finds none."""
+    """A speaker that spells the likeliest program that fits, or else the empty program."""
 
     def speak(self, demonstrations: Sequence[Demonstration]) -> list[int]:
         pairs, spelling = pad_pairs(demonstrations), self.spelling
@@ -69,7 +69,10 @@ class SearchSpeaker(_SearchSeat):
 
 
 class SearchExecutor(_SearchSeat):
-    """Runs the program that the message spells. It copies a query that would outgrow 30 a side."""
+    """An executor that runs the program which the message spells.
+
+    It copies a query whose answer would be over 30 cells a side.
+    """
 
     def execute(self, message: Sequence[int], query: Grid) -> Grid:
         query = as_grid(query, "The query")
@@ -81,14 +84,14 @@ class SearchExecutor(_SearchSeat):
 
 
 class SearchPair:
-    """The ceiling for learned pairs, and the default partner."""
+    """The `search` pair, which is the ceiling for learned pairs and the default partner."""
 
     def __init__(self, library: str | Library | None = None) -> None:
         self.speaker, self.executor = SearchSpeaker(library), SearchExecutor(library)
 
 
 def _ranked(repertoire: Repertoire, programs: Programs, shown: int) -> Programs:
-    """The programs, first those that are likeliest to be right about another grid.
+    """Sort programs so that those likeliest to be right about another grid come first.
 
     Half of the prior is on plain episodes and half on augmented ones, at 1/n for each step.
     """

@@ -14,11 +14,11 @@ from ....envs.referential.operations.views import TURNS
 from ....envs.referential.probes import battery, members, named_colours, run_singles
 
 SIZE, SHAPE, TALLY = 1, 2, 4
-"""What an operation can leave alone: the size, which cells are empty, each colour's count."""
+"""Bits for what an operation may preserve: the size, the empty cells, each colour's count."""
 
 
 class Repertoire:
-    """Rows of one machine: the library's operations in order, then their distinct disguises.
+    """A library's operations in order, and then their distinct disguises, as rows of one machine.
 
     `variants[k]` lists the rows of operation k, itself first. `origin[row]` is one (k, variant)
     that gives a row. `chances[row]` is the expected number of operations that turn into it.
@@ -83,7 +83,7 @@ def _permutation(named: Sequence[int], image: Sequence[int]) -> list[int]:
 
 
 def _kept(machine: Machine, grids: Canvases) -> NDArray[np.int64]:
-    """(rows,): the bits of what each operation leaves alone on all of the grids."""
+    """Return, for each operation, the bits of what it preserves on all of the grids."""
     outputs, _ = run_singles(machine, grids)
     inputs = widen(grids, outputs.shape[-1])
     size = (sizes_of(outputs) == sizes_of(inputs)).all(axis=(1, 2))

@@ -16,7 +16,7 @@ DISGUISED = 1
 
 
 class Spelling:
-    """The language of one repertoire on one channel. Every message means some program."""
+    """Writes programs as messages for one channel, and reads any message as some program."""
 
     def __init__(self, repertoire: Repertoire, length: int, vocabulary: int) -> None:
         self.repertoire, self.length, self.vocabulary = repertoire, length, vocabulary
