@@ -1,51 +1,82 @@
-"""The Python examples in the README and the docs run as written.
+"""The examples in the README and the docs run as written.
 
-The blocks of one page share a namespace and an empty folder. A block that begins with a comment
-such as `# agents.py` is also saved under that name. `<!-- not run -->` before a block skips it.
+The blocks of one page share a namespace and an empty folder. A Python or TOML block that begins
+with a comment such as `# agents.py` is saved under that name. A `console` block is a command after
+`$ ` and its output, whose words must be printed, while its numbers may differ and `…` skips lines.
+`<!-- not run -->` before a block skips it.
 """
 
 import ast
 import importlib
+import os
 import re
+import shlex
 import sys
 from pathlib import Path
 from types import ModuleType
 
 import pytest
 
+from rulegym.eval.runs import jobs
 from rulegym.worldmodel.core.text.clauses import PLACES
 
 ROOT = Path(__file__).parents[1]
-BLOCK = re.compile(r"^(<!-- not run -->\s*)?^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
-FILE_NAME = re.compile(r"# (\w+)\.py\n")
+BLOCK = re.compile(
+    r"^(?:<!-- (?P<remark>[^\n]*) -->\s*)?^```(?P<language>python|toml|console)\n(?P<text>.*?)^```",
+    re.MULTILINE | re.DOTALL,
+)
+FILE_NAME = re.compile(r"# (\w+\.(?:py|toml))\n")
+ADDED_OPTIONS = "to be quick, the test adds:"
 
 
-def examples(page):
-    """Each block, moved down to its own line of the page so that tracebacks point there."""
-    text = page.read_text(encoding="utf-8")
-    blocks = (block for block in BLOCK.finditer(text) if not block[1])
-    return ["\n" * text.count("\n", 0, block.start(2)) + block[2] for block in blocks]
+def blocks(page, *languages):
+    found = BLOCK.finditer(page.read_text(encoding="utf-8"))
+    return [b for b in found if b["language"] in languages and b["remark"] != "not run"]
+
+
+def code_of(block):
+    """A block's text, moved down to its own line of the page so that tracebacks point there."""
+    return "\n" * block.string.count("\n", 0, block.start("text")) + block["text"]
+
+
+def words_by_line(text):
+    return [words for line in text.splitlines() if (words := re.findall(r"[A-Za-z]+", line))]
+
+
+def check_command(block, rulegym):
+    command, _, shown = block["text"].partition("\n")
+    added = (block["remark"] or "").removeprefix(ADDED_OPTIONS)
+    outcome = rulegym(*shlex.split(f"{command.removeprefix('$ rulegym ')} {added}"))
+    assert outcome.status == 0, outcome.err
+    printed = words_by_line(outcome.out)
+    assert [words for words in words_by_line(shown) if words not in printed] == [], outcome.out
 
 
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-PAGES = [page for page in MANUAL if examples(page)]
+PAGES = [page for page in MANUAL if blocks(page, "python", "console")]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_the_examples_run(page, tmp_path, monkeypatch, rulegym, jobs_in_this_process):
+    if page.name == "tutorial-puzzlescript.md" and "PUZZLESCRIPT" not in os.environ:
+        pytest.skip("set PUZZLESCRIPT to a clone of the engine")
+    monkeypatch.setattr(jobs, "_on_processes", lambda work, _: (jobs._attempt(job) for job in work))
     monkeypatch.syspath_prepend(tmp_path)
     module = ModuleType("example")
     monkeypatch.setitem(sys.modules, module.__name__, module)
     saved = []
     try:
-        for code in examples(page):
-            if named := FILE_NAME.match(code.lstrip()):
-                Path(f"{named[1]}.py").write_text(code, encoding="utf-8")
-                saved.append(named[1])
-                sys.modules.pop(named[1], None)
+        for block in blocks(page, "python", "toml", "console"):
+            if named := FILE_NAME.match(block["text"]):
+                Path(named[1]).write_text(code_of(block), encoding="utf-8")
+            if named and block["language"] == "python":
+                saved.append(Path(named[1]).stem)
+                sys.modules.pop(saved[-1], None)
                 importlib.invalidate_caches()
-            exec(compile(code, page, "exec"), vars(module))
+            if block["language"] == "python":
+                exec(compile(code_of(block), page, "exec"), vars(module))
+            elif block["language"] == "console":
+                check_command(block, rulegym)
     finally:
         for name in saved:
             sys.modules.pop(name, None)
@@ -56,8 +87,8 @@ def test_the_api_reference_has_every_name_that_an_example_imports():
     imported = {
         (node.module, alias.name)
         for page in PAGES
-        for code in examples(page)
-        for node in ast.walk(ast.parse(code))
+        for block in blocks(page, "python")
+        for node in ast.walk(ast.parse(block["text"]))
         if isinstance(node, ast.ImportFrom) and node.module.startswith("rulegym")
         for alias in node.names
     }
