@@ -102,7 +102,7 @@ def test_a_part_imports_only_the_parts_below_it(part):
 
 def test_a_folder_of_the_core_imports_only_those_before_it():
     order, core = (
-        ["language", "boards", "running", "reading", "learning", "text"],
+        ["language", "boards", "running", "windows", "reading", "learning", "text"],
         "rulegym.worldmodel.core.",
     )
     for place, folder in enumerate(order):

@@ -71,8 +71,7 @@ class Head(nn.Module, ABC):
 
     @abstractmethod
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
-        """Return the logits and the message, each (episodes, length, width), for (episodes, width).
-        """
+        """Return the logits and the message, each (episodes, length, width), for (episodes, width)."""
 
 
 class SpeakerNetwork(nn.Module):

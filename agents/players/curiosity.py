@@ -58,8 +58,7 @@ class Curiosity:
     def begin_level(self, layout: Layout, first: Features) -> None:
         """Forget the circumstances, and keep how each situation has turned out."""
         met = [fact for fact, circumstances in self._met.items() if circumstances.places]
-        self.salience.begin_level(layout, [] if self._won else met)
-        self._layout = layout
+        self.salience.leave_level([] if self._won else met)
         self._met.clear()
         self._won, self._clicked, self._tasks = False, set[Action](), set[Fact]()
         self._history = deque[Hashable](maxlen=SETTINGS.last_events)
@@ -67,11 +66,20 @@ class Curiosity:
         self._again: tuple[int, int, Action] | None = None
         """The repetition of a step that has moved a display on, or drawn something unforeseen."""
         self._taken: set[tuple[int, int, Action]] = set()
-        self._boards, self._contexts, self._palettes = {first.key}, {first.context}, {first.palette}
+        self._boards, self._contexts, self._palettes = set[int](), set[int](), set[int]()
         self._cells: set[Hashable] = set()
-        self._seen = np.where(layout.mask, _bits(first.board), -1)
-        """For each pixel, the colours that it has had."""
+        self.take_up(layout, first)
         self._achieve(holding(layout, first, 0))
+
+    def take_up(self, layout: Layout, here: Features) -> None:
+        """Go on in a new layout, from a state that has been seen."""
+        self._layout = layout
+        self.salience.take_up(layout)
+        self._boards.add(here.key)
+        self._contexts.add(here.context)
+        self._palettes.add(here.palette)
+        self._seen = np.where(layout.mask, _bits(here.board), -1)
+        """For each pixel, the colours that it has had."""
 
     def is_idle(self, fact: Fact) -> bool:
         """Whether a situation has been met on this level, and has never changed the board."""

@@ -158,7 +158,7 @@ class Explorer(GridPlayer):
 
     def _arrive(self, reply: Reply) -> None:
         # A world that cannot be restarted may bring the same level back, and all of it still holds.
-        again = np.array_equal(reply.frame, self._first.grid)
+        again = not self._first.window and np.array_equal(reply.frame, self._first.grid)
         if again and RESTART.key not in self._keys:
             self._route.clear()
             self._step(RESTART, reply._replace(ending=Ending.NONE))
@@ -206,12 +206,16 @@ class Explorer(GridPlayer):
 
     def _begin_level(self, grid: Ints) -> None:
         self._model.reset(self._first_grid(grid))
-        if (shape := self._model.state.level.shape) != self._counters.mask.shape:
-            self._counters = Counters(shape)
-        self._counters.restart()
         self._values.begin_level()
-        self._first, self._lifespan = self._model.state, Lifespan()
-        self._board = np.ones(shape, bool) if self._bare else board_mask(self._first)
+        self._lifespan = Lifespan()
+        self._take_up(self._model.state)
+
+    def _take_up(self, first: State) -> None:
+        """Begin the graph of a board that has this first state."""
+        if first.level.shape != self._counters.mask.shape:
+            self._counters = Counters(first.level.shape)
+        self._counters.restart()
+        self._first, self._board = first, first.is_known if self._bare else board_mask(first)
         self._redraw([])
 
     def _first_grid(self, grid: Ints) -> Ints:

@@ -61,7 +61,7 @@ class GoalHypotheses:
     """Ranks a level's goals: beliefs from the levels won, and proposals from this one's looks."""
 
     def __init__(self, evidence: Evidence, layout: Layout) -> None:
-        self._evidence, self._layout = evidence, layout
+        self._evidence, self.layout = evidence, layout
         self.records: defaultdict[Goal, GoalRecord] = defaultdict(GoalRecord)
 
     def begin_life(self) -> None:
@@ -89,12 +89,12 @@ class GoalHypotheses:
 
     def goals(self, facts: frozenset[Fact]) -> list[tuple[float, Goal]]:
         """Each goal with its worth, the highest first, where these facts hold."""
-        proposals = self._evidence.proposals(self._layout)
+        proposals = self._evidence.proposals(self.layout)
         worths = {goal: SETTINGS.proposal * weight**3 for goal, weight in proposals.items()}
         undone = (f for f in self._evidence.landmarks if f not in facts)
-        for fact in islice(filter(self._layout.speaks_of, undone), 1):
+        for fact in islice(filter(self.layout.speaks_of, undone), 1):
             worths[Goal((fact,))] = SETTINGS.landmark
-            if fact.form is Form.GONE and self._layout.steered:
+            if fact.form is Form.GONE and self.layout.steered:
                 worths[Goal((fact._replace(form=Form.ENTER),))] = SETTINGS.landmark / 2
         for goal, worth in self._beliefs():
             worths[goal], self.records[goal].induced = max(worth, worths.get(goal, 0.0)), True
@@ -110,14 +110,14 @@ class GoalHypotheses:
 
     def _beliefs(self) -> Iterator[tuple[Goal, float]]:
         """The best beliefs that speak of anything on this level, each with its worth."""
-        colours, taken, least = (
-            self._layout.kinds(self._layout.colours | self._layout.grown),
-            0,
-            inf,
-        )
+        colours, taken = self.layout.kinds(self.layout.colours | self.layout.grown), 0
+        # What a map does not show may yet be there, so the others do not take its place.
+        least = min(self._evidence.beliefs.values(), default=inf) if self.layout.is_map else inf
         for goal, bits in self._evidence.beliefs.items():
+            if self.layout.is_map and bits > least + SETTINGS.rival_bits:
+                return
             facts = tuple(fact for fact in goal.facts if not fact.is_vacuous(colours))
-            if facts and all(map(self._layout.speaks_of, facts)):
+            if facts and all(map(self.layout.speaks_of, facts)):
                 taken, least = taken + 1, min(least, bits)
                 yield (
                     Goal(facts),

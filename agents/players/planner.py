@@ -1,7 +1,8 @@
 """Chooses between goals and experiments, by what each is worth for the actions that it takes."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from math import inf
 
 import numpy as np
@@ -46,6 +47,14 @@ class Planner:
         self._broken, self._looked_far = Counter[str](), set[Hashable]()
         self._out_of_reach = set[Hashable]()
         self.begin_life(first, first)
+
+    def revise_level(self, first: State, board: Mask, counters: Mask) -> None:
+        """Go on with a level whose map has changed, so that it now begins with `first`."""
+        self.layout = self.layout.revised(first, board, counters, self._model.steering)
+        self._imagination = Imagination(self._model, self.layout)
+        self.hypotheses.layout = self.layout
+        self._first, self.here, self._visited = first, self.layout.features(self._model.state), 0
+        self._curiosity.take_up(self.layout, self.here)
 
     def begin_life(self, first: State, state: State) -> None:
         """Follow the game to the `state` in which a life begins. A restart leads to `first`."""
@@ -138,15 +147,19 @@ class Planner:
         goals = self.hypotheses.goals(self._facts)
         believed = [pair for pair in goals if self.hypotheses.is_believed(*pair)]
         relearning = maker.relearn(offers) if maker.may_experiment else Plan()
-        plan = best_of([relearning, maker.collect_reward(bool(believed), self._earned)])
+        reward = maker.collect_reward(bool(believed), self._earned)
+        plan = best_of([relearning, reward])
         plan = plan if plan.rate == inf else best_of([plan, maker.resume(*broken)])
         for worth, goal in believed:
             plan = maker.pursue(worth, goal, plan, boldly=goal == believed[0][1])
         if plan.rate < inf and maker.may_experiment:
             plan = best_of([plan, self._transfer(maker)])
+        if plan.rate < inf and self.layout.is_map and not reward.path:
+            plan = best_of([plan, self._seek(maker.look, "look")])
         if plan.rate == inf or self.trust.pauses_learning:
             return plan if plan.rate == inf or not plan.goal else Plan()
-        if maker.may_experiment:
+        # On a map, what lies in a box or behind a door may show only to one who tries.
+        if maker.may_experiment or self.layout.is_map:
             experiment = maker.experiment(goals, offers, self._looks_far(), self._broken)
             best = goals[: SETTINGS.most_beliefs]
             blind_clicks = (maker.click_wrong_pixel(*pair, offers) for pair in best)
@@ -159,16 +172,21 @@ class Planner:
         urgent = SETTINGS.urgent_rate * (1.0 if self.trust.is_unreliable else 0.25)
         return Plan() if self.trust.defers_to_graph and plan.rate < urgent else plan
 
-    def _transfer(self, maker: PlanMaker) -> Plan:
-        """A plan to try a key on a new kind of thing. A search that fails waits for some news."""
-        basis = self._imagination.version, self.here.context
-        if self.here.facing == NO_WAY or basis in self._out_of_reach:
-            return Plan()
-        promising = self._curiosity.salience.promising(np.unique(self.here.board).tolist())
-        plan = maker.transfer(promising) if promising else Plan()
-        if promising and plan.path is None:
+    def _seek(self, make: Callable[[], Plan], purpose: str) -> Plan:
+        """A plan from a wide search. One that fails is not made again until there is some news."""
+        basis = purpose, self._imagination.version, self.here.context
+        plan = Plan() if basis in self._out_of_reach else make()
+        if plan.path is None:
             self._out_of_reach.add(basis)
         return plan
+
+    def _transfer(self, maker: PlanMaker) -> Plan:
+        """A plan to try a key on a new kind of thing."""
+        if self.here.facing == NO_WAY:
+            return Plan()
+        colours = np.unique(self.here.board[self.layout.mask]).tolist()
+        promising = self._curiosity.salience.promising(colours)
+        return self._seek(partial(maker.transfer, promising), "transfer") if promising else Plan()
 
     def _looks_far(self) -> bool:
         """Whether to seek an experiment far off: once for each set of laws and of colours."""

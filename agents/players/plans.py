@@ -12,7 +12,7 @@ from ...worldmodel.goals import Fact, Form, Goal
 from ...worldmodel.goals.facts import NONE, Palette
 from ...worldmodel.goals.features import NO_WAY, Features
 from ...worldmodel.goals.measures import wrong_pixels
-from ...worldmodel.grids import CLICK, Action
+from ...worldmodel.grids import CLICK, EDGE, Action
 from .curiosity import Curiosity
 from .goal_hypotheses import GoalHypotheses
 from .imagination import Edge
@@ -180,6 +180,18 @@ class PlanMaker:
         with self.trust.experiments.charging(self.search.imagination):
             path = self.search.for_step(worth, SETTINGS.goal_effort)[1]
         return Plan(inf, path, self._question(path)) if path else Plan()
+
+    def look(self) -> Plan:
+        """The way to the nearest cell that the map lacks. Such cells lie off the board's mask."""
+
+        def worth(path: Path, _: Action, edge: Edge) -> float:
+            after = edge.target.features
+            near = after.ahead if after.facing == NO_WAY else [after.ahead[after.facing]]
+            is_safe = not self.risks.danger(path.node.features, edge)
+            return EDGE in near and is_safe and not edge.real and edge.target is not path.node
+
+        path = self.search.for_step(worth, SETTINGS.far_effort)[1]
+        return Plan(inf, path, "see what has not been seen") if path else Plan()
 
     def relearn(self, offers: Mapping[Action, float]) -> Plan:
         """A press of a key that has always turned an avatar that faces a way, and has no law. Plans

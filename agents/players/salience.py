@@ -59,12 +59,15 @@ class Salience:
         self._weights: dict[Fact, float] = {}
         self._likenesses: dict[Fact, bool] = {}
 
-    def begin_level(self, layout: Layout, fruitless: Iterable[Fact]) -> None:
-        """Go on to a level, from one on which these situations have not led to a win."""
-        self._layout = layout
-        self._weights, self._likenesses = {}, {}
+    def leave_level(self, fruitless: Iterable[Fact]) -> None:
+        """Leave a level on which these situations have not led to a win."""
         for fact in fruitless:
             self.records[fact].fruitless += 1
+
+    def take_up(self, layout: Layout) -> None:
+        """Weigh situations by a new layout."""
+        self._layout = layout
+        self._weights, self._likenesses = {}, {}
 
     def learn(self, situation: tuple[Fact, ...], effect: bool, lesson: bool, end: Ending) -> None:
         """Count a real step."""

@@ -129,6 +129,8 @@ class Settings:
     name the looks of earlier boards."""
     odds_per_bit: float = 1.5
     """Each bit by which a belief is longer than the best divides its worth by this."""
+    rival_bits: float = 0.5
+    """On a map, a belief is pursued only if it is at most so much longer than the best."""
     short_goal_bits: int = 6
     """A longer belief loses worth even if it is the best, since it may rest on chance."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...worldmodel import Ending, Law, Outcome, SymbolicWorldModel, Theory
+from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
 from ...worldmodel.goals import Goal
 from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import named
@@ -26,11 +26,6 @@ def _is_end_screen(grid: Ints, expected: Ints) -> bool:
     return int(np.count_nonzero(differs)) > most
 
 
-def _model_from(theory: Theory | None) -> SymbolicWorldModel:
-    """Plans rest on laws and on real steps, so the model is judged by its laws alone."""
-    return SymbolicWorldModel(theory, exceptions=False)
-
-
 class Sketch(NamedTuple):
     """A plan as it can be drawn on the board."""
 
@@ -44,14 +39,20 @@ class Sketch(NamedTuple):
 class WorldModelPlayer(Explorer):
     """A player that follows its plan, or else seeks a goal, or an experiment, or explores.
 
-    `theory` is one to start from, or False to play with none, which leaves the explorer.
+    `theory` is one to start from, or False to play with none, which leaves the explorer. With
+    `maps=False`, it takes a partial view for the whole board.
     """
 
-    def __init__(self, theory: Theory | bool = True) -> None:
+    def __init__(self, theory: Theory | bool = True, maps: bool = True) -> None:
         super().__init__()
-        self._learns = theory is not False
+        self._learns, self._maps = theory is not False, maps
         self._prior = theory if isinstance(theory, Theory) else None
-        self.model = _model_from(self._prior)
+        self.model = self._model_from(self._prior)
+
+    def _model_from(self, theory: Theory | None, is_arc: bool = False) -> SymbolicWorldModel:
+        """Plans rest on laws and on real steps, so the model is judged by its laws alone. The
+        player clicks and restarts on whole frames, so it makes no map of an ARC-AGI-3 game."""
+        return SymbolicWorldModel(theory, exceptions=False, maps=self._maps and not is_arc)
 
     def start_from(self, theory: Theory) -> None:
         """Forget any play so far, and start from this theory."""
@@ -59,7 +60,7 @@ class WorldModelPlayer(Explorer):
 
     def _forget(self, theory: Theory | None) -> None:
         super()._forget(theory)
-        self._prior, self.model = theory, _model_from(theory)
+        self._prior, self.model = theory, self._model_from(theory)
 
     def save(self, path: Folder) -> None:
         if not self._learns:
@@ -84,7 +85,7 @@ class WorldModelPlayer(Explorer):
 
     def _new_model(self, blank: Theory) -> SymbolicWorldModel:
         given = self._learns and self._prior is not None
-        self.model = _model_from(self._prior if given else blank)
+        self.model = self._model_from(self._prior if given else blank, not self._bare)
         self._planner = Planner(self.model)
         return self.model
 
@@ -122,6 +123,27 @@ class WorldModelPlayer(Explorer):
         self._planner.begin_level(self._first, self._board, self._counters.mask)
         self._current, self._expected, self._rest = Plan(), deque[Features](), list[Action]()
 
+    def observe(self, action: Action, reply: Reply) -> None:
+        has_left = reply.ending == Ending.WIN or reply.moved_on
+        shown = reply.last_frames if has_left else [reply.frame]
+        if self._learns and self._bare and action != RESTART and shown:
+            level = self.model.state.level
+            self.model.reveal(action, shown[-1], reply.ending)
+            if self.model.state.level is not level:
+                self._revise_level()
+        super().observe(action, reply)
+
+    def _revise_level(self) -> None:
+        """Take up a board that is not as it had seemed, since more of it has come into sight. If
+        the model has come to read grids in another way, planning begins afresh."""
+        model, rest = self.model, [action for action, _ in self._route][1:]
+        self._take_up(model.openings[-1])
+        self._expected, self._rest = deque(), rest
+        if self._first.level.catalogue is not self._planner.layout.catalogue:
+            self._planner, self._current = Planner(model), Plan()
+            self._planner.begin_level(self._first, self._board, self._counters.mask)
+        self._planner.revise_level(self._first, self._board, self._counters.mask)
+
     def _win(self, action: Action, reply: Reply) -> None:
         super()._win(action, reply)
         if not self._learns or action == RESTART:
@@ -129,25 +151,13 @@ class WorldModelPlayer(Explorer):
         model, before = self.model, self.model.state
         guess = model.imagine(before, action)
         after = guess.state
-        shown = (grid for grid in reply.last_frames[::-1] if grid.shape == after.grid.shape)
-        grid = next((grid for grid in shown if not _is_end_screen(grid, after.grid)), None)
+        shown = (grid for grid in reply.last_frames[::-1] if grid.shape == after.view.shape)
+        grid = next((grid for grid in shown if not _is_end_screen(grid, after.view)), None)
         if grid is not None:
             grid = self._cleaned(action, grid)
             after = model.recognise(before, action, grid)
         self._learn_ending(action, Ending.WIN, grid, reply.reward)
-        self._teach_planner(Turn(before, action, after), Ending.WIN, guess)
-
-    def _teach_planner(self, turn: Turn, ending: Ending, guess: Outcome) -> None:
-        """If the model has come to read grids in another way, planning begins afresh."""
-        model = self.model
-        if model.state.level.catalogue is not self._planner.layout.catalogue:
-            self._first, self._planner = model.current(self._first), Planner(model)
-            self._planner.begin_level(self._first, self._board, self._counters.mask)
-            self._current, self._expected = Plan(), deque()
-            self._route.clear()
-            turn = turn._replace(before=model.current(turn.before), after=model.current(turn.after))
-            guess = model.imagine(turn.before, turn.action)
-        self._planner.learn(turn, ending, guess)
+        self._planner.learn(Turn(before, action, after), Ending.WIN, guess)
 
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         if not self._learns:
@@ -160,7 +170,7 @@ class WorldModelPlayer(Explorer):
             # The theory comes first, since the step may show which way its key points.
             if turn.lost:
                 self._learn_loss(turn)
-            self._teach_planner(turn, reply.ending, guess)
+            self._planner.learn(turn, reply.ending, guess)
         if self._expected:
             surprised = self._expected.popleft().key != self._planner.here.key or turn.lost
             if surprised or not self._expected:
@@ -185,7 +195,7 @@ class WorldModelPlayer(Explorer):
             self.model.learn_ending(action, ending, grid, reward)
 
     def _learn_loss(self, turn: Turn) -> None:
-        grid = None if _is_end_screen(turn.after.grid, turn.before.grid) else turn.after.grid
+        grid = None if _is_end_screen(turn.after.view, turn.before.view) else turn.after.view
         self._learn_ending(turn.action, Ending.LOSE, grid, turn.reward)
 
     def _plan(self) -> Route:

@@ -12,7 +12,6 @@ UNLEARNED = {
     toys.Chasing: "The chaser's steps are often mispredicted.",
     toys.Crowds: "The patrols' steps are sometimes mispredicted.",
     toys.Storing: "A crate on a target, which has a third colour, takes too many laws.",
-    toys.Scrolling: "There is no law for scrolling.",
     toys.Painting: "No view holds a click that changed nothing.",
     toys.Summoning: "A jump to the click is read as moves.",
 }

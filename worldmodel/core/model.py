@@ -15,9 +15,10 @@ from ..grids import CLICK, MILLIONTHS, Action, AnyAction, Ending, Frame, GridSpe
 from .budgets import BarLearner, read_bars
 from .confidence import UNTRIED, Record, note_step, situation
 from .exceptions.memory import Exceptions, Memo, Memory, Recollection
+from .hindsight import Hindsight
 from .language.laws import Law
+from .mapping import Mapper, Stitch, lay, on_map, with_window
 from .outcome import Outcome
-from .reading.layers import has_moved_in_ground
 from .rereading import read_again
 from .simulator import Simulator
 from .state import Level, State
@@ -30,8 +31,6 @@ from .world import Outcome as Expectation
 from .world import World
 
 LARGEST_REWARD = 1e9
-MOST_UNDECIDED = 500
-"""Within so many steps, a grid's channels may turn out to be no layers."""
 MOST_STARTS = 64
 """How many first grids are kept. The oldest go first."""
 
@@ -56,6 +55,7 @@ class SymbolicWorldModel:
         spec: What the world's observations do not say of themselves.
         templates: A file of familiar mechanics, or None for none.
         exceptions: With False, the model predicts by its laws alone.
+        maps: With False, it takes each observation for the whole board, and makes no map.
     """
 
     def __init__(
@@ -65,6 +65,7 @@ class SymbolicWorldModel:
         *,
         templates: str | PathLike[str] | None = SHIPPED,
         exceptions: bool = True,
+        maps: bool = True,
     ) -> None:
         if not isinstance(theory, Theory | None):
             advice = f"Theory.load({str(theory)!r})" if isinstance(theory, str | PathLike) else ""
@@ -72,12 +73,16 @@ class SymbolicWorldModel:
                 f"A model starts from a Theory, not a {type(theory).__name__}."
                 + (advice and f" Read the file first, with {advice}.")
             )
+        if theory is not None and theory.window and not maps:
+            raise ValueError("This theory has a window, and its laws need a map. Leave maps=True.")
         self.spec = spec or GridSpec()
         self._prior = self.theory = Theory(names=self.spec.names) if theory is None else theory
         self.keys: tuple[int, ...] = ()
         """The keys that the model has learned from, in order."""
         self.starts: tuple[Ints, ...] = ()
         """The first grids of the latest boards, in the world's own form."""
+        self.openings: tuple[State, ...] = ()
+        """The first states of the latest boards. A map shows all that has since been seen."""
         self.steering = Steering()
         """Which kinds of thing have moved, and which the keys steer."""
         self._templates = () if templates is None else read_templates(templates)
@@ -88,7 +93,8 @@ class SymbolicWorldModel:
         self._state: State | None = None
         self._guess: _Guess | None = None
         self._twin: World | None = None
-        self._undecided: list[Ints | Experience] | None = None
+        self._maps = maps
+        self._hindsight: Hindsight | None = None
         self._record: Record = {}
 
     @property
@@ -111,10 +117,13 @@ class SymbolicWorldModel:
         if labels != self.theory.labels:
             self.theory = replace(self.theory, labels=labels)
 
-    def _enter(self, channels: int, is_layered: bool) -> None:
+    def _enter(self, channels: int, hindsight: Hindsight) -> None:
         """Begin again from the prior, with one way of reading grids. Cells keep their values."""
         cells = self._world.catalogue.cells if self._has_world else []
-        self.theory = self._named(replace(self._prior, channels=channels, is_layered=is_layered))
+        theory = replace(self._prior, channels=channels, is_layered=hindsight.is_layered)
+        self.theory, self.openings = self._named(theory), ()
+        if hindsight.window:
+            self.theory = with_window(self.theory, hindsight.window)
         self._world, self._has_world = World(self.theory), True
         for cell in cells:
             self._world.catalogue.value(cell)
@@ -131,9 +140,9 @@ class SymbolicWorldModel:
         if known or self.theory.laws or self._has_world:
             check_channels(grid, known)
         if not self._has_world:
-            is_open = bool(channels) and not known
-            self._undecided = [] if is_open else None
-            self._enter(channels, is_open or self.theory.is_layered)
+            hindsight = Hindsight(self.theory, channels, self._maps)
+            self._hindsight = None if self._is_frozen else hindsight
+            self._enter(channels, hindsight)
         self._dtype = grid.dtype
         return grid.astype(np.int32, order="C")
 
@@ -155,20 +164,27 @@ class SymbolicWorldModel:
             self.starts = (*self.starts[1 - MOST_STARTS :], narrowed(grid, self._dtype))
             self.starts[-1].flags.writeable = False
         self._begin(grid)
+        if self._hindsight:
+            self._hindsight.begin(grid)
 
     def _begin(self, grid: Ints) -> None:
         world, self._has_missed_steps = self._world, False
-        if self._undecided is not None:
-            self._undecided.append(grid)
-        state = world.begin(grid, world.setting(grid))
-        self._state = replace(
-            state, level=Level(grid, world.catalogue), sprites=world.reader.sprites
-        )
+        if world.theory.window and grid.shape[:2] == world.theory.window.size:
+            self._state = Mapper(world).begin(grid)
+        else:
+            state, level = world.begin(grid, world.setting(grid)), Level(grid, world.catalogue)
+            self._state = self._placed(state, level)
+        self.openings = (*self.openings[1 - MOST_STARTS :], self._state)
         if self._student:
             self._student.begin(self._state)
 
     def _placed(self, state: State, level: Level, **changes: Any) -> State:
-        return replace(state, level=level, sprites=self._world.reader.sprites, **changes)
+        window = self._world.theory.window if level.is_map else None
+        sprites = self._world.reader.sprites
+        return replace(state, level=level, sprites=sprites, window=window, **changes)
+
+    def _action(self, state: State, action: AnyAction) -> Action:
+        return on_map(state, self.spec.action(action, state.view_shape))
 
     def current(self, state: State) -> State:
         """A state as the model now reads it. It may have adopted a sprite since, for example."""
@@ -179,7 +195,7 @@ class SymbolicWorldModel:
 
     def imagine(self, state: State, action: AnyAction) -> Outcome:
         """Carry any state through an action by the present theory, changing nothing."""
-        action = self.spec.action(action, state.level.shape)
+        action = self._action(state, action)
         before = self.current(state)
         after, ending, reward = self._imagine(before, action).expected
         kind = situation(self._world, self.steering.cast, before, action)
@@ -210,15 +226,18 @@ class SymbolicWorldModel:
         `laws` may take their place."""
         state, world = self.current(state or self.state), copy.copy(self._snapshot())
         world.theory = replace(self.theory, laws=self.theory.laws if laws is None else tuple(laws))
-        state = replace(state, setting=replace(state.setting), past=())
+        state = replace(state, setting=replace(state.setting), past=(), chart=None)
         return Simulator(world, state, self.spec, self.steering.cast, dict(self._record))
 
     def _expect(self, action: AnyAction) -> Expectation:
-        return self._imagine(self.state, self.spec.action(action, self.state.level.shape)).expected
+        return self._imagine(self.state, self._action(self.state, action)).expected
 
     def predict(self, action: AnyAction) -> Ints:
         """The grid that is expected after a key's number, or a triple (number, x, y)."""
-        return narrowed(self._expect(action).state.grid, self._dtype)
+        after = self._expect(action).state
+        if self.state.window:
+            after = self._placed(after, self.state.level)
+        return narrowed(after.view, self._dtype)
 
     def predict_ending(self, action: AnyAction) -> Ending:
         """Whether the action is expected to win or lose the level."""
@@ -240,23 +259,64 @@ class SymbolicWorldModel:
         after = world.after(state, action, board, world.read(state, action, by_law.state, board)[1])
         return self._placed(after, state.level, readings=readings)
 
+    def _experience(self, state: State, action: AnyAction, frame: ArrayLike) -> Experience:
+        shape = state.view_shape
+        return Experience(self.spec.action(action, shape), self._checked(frame, shape))
+
     def recognise(self, state: State, action: AnyAction, frame: ArrayLike) -> State:
         """The state that `frame` shows if the action led there from `state`, changing nothing."""
-        shape = state.level.shape
-        grid = self._checked(frame, shape)
-        guess = self._imagine(self.current(state), self.spec.action(action, shape))
-        return self._recognised(guess, *self._separated(guess, grid))
+        stitch = lay(self._world, self.current(state), self._experience(state, action, frame))
+        guess = self._imagine(stitch.before, stitch.step.action)
+        return stitch.finished(self._recognised(guess, *self._separated(guess, stitch.step.board)))
+
+    def reveal(self, action: AnyAction, frame: ArrayLike, ending: Ending = Ending.NONE) -> None:
+        """Take in what the next grid shows of the present board, and do not take the step yet.
+
+        The map gains whatever has come into sight. The model may also come to read grids in another
+        way, such as through a window. `learn` does all of this by itself, so call this before it
+        only to have `state` as that step will see it.
+        """
+        step = self._experience(self.state, action, frame)._replace(ending=Ending(ending))
+        self._reconsider(step)
+        self._lay(step)
+
+    def _reconsider(self, step: Experience) -> None:
+        """Go over all that has happened if a step shows that grids are to be read otherwise."""
+        if not (self._student and self._hindsight):
+            return
+        if self._has_missed_steps:
+            self._has_missed_steps = False
+            self._student.begin(self.state)
+            self._hindsight.begin(self.state.view)
+        if self._hindsight.changes_its_mind(step):
+            self._enter(self.theory.channels, self._hindsight)
+            for event in self._hindsight.events:
+                if isinstance(event, Experience):
+                    self._take(event)
+                else:
+                    self._begin(event)
+
+    def _lay(self, step: Experience) -> Stitch:
+        """Put on the map, if there is one, whatever a step brings into sight."""
+        stitch = lay(self._world, self.state, step)
+        if stitch.opening:
+            self._state, self.openings = stitch.before, (*self.openings[:-1], stitch.opening)
+            if self._student:
+                self._student.begin(self._state)
+        return stitch
 
     def follow(self, action: AnyAction, frame: ArrayLike) -> None:
         """Follow the world to its next grid, and leave the theory alone."""
+        if self.state.window:
+            self._lay(self._experience(self.state, action, frame))
         self._state, self._has_missed_steps = self.recognise(self.state, action, frame), True
 
     def review(self, action: AnyAction, frame: ArrayLike) -> None:
         """Follow a step that the theory has already learned from, and note whether it predicts
         that step. A model that starts from a saved theory regains its confidence in this way."""
-        before, action = self.state, self.spec.action(action, self.state.level.shape)
+        stitch = self._lay(self._experience(self.state, action, frame))
         self.follow(action, frame)
-        self._note(self._imagine(before, action), before, self.state)
+        self._note(self._imagine(stitch.before, stitch.step.action), stitch.before, self.state)
 
     def _note(self, guess: _Guess, before: State, after: State) -> None:
         """Take in what a step shows besides laws: what moves, and how far the laws are trusted."""
@@ -277,21 +337,29 @@ class SymbolicWorldModel:
     ) -> None:
         """Learn, in place of `learn`, that the action has won or lost the level, and from the grid
         in which it did if there is one. `reset` with the next board follows."""
-        shape = self.state.level.shape
+        shape = self.state.view_shape
         if not abs(reward) <= LARGEST_REWARD:
             raise ValueError(f"A reward is a number up to a thousand million, not {reward!r}.")
         action, ending = self.spec.action(action, shape), Ending(ending)
         grid = None if frame is None else self._checked(frame, shape)
-        if self._has_missed_steps and self._student:
-            self._has_missed_steps = False
-            self._student.begin(self.state)
-            if self._undecided is not None:
-                self._undecided.append(self.state.grid)
-        self._see(Experience(action, grid, ending, round(float(reward) * MILLIONTHS)))
+        step = Experience(action, grid, ending, round(float(reward) * MILLIONTHS))
+        self._reconsider(step)
+        if self._hindsight:
+            self._hindsight.add(step)
+        self._take(step)
+
+    def _take(self, step: Experience) -> None:
+        """Learn from a step as the world gave it."""
+        stitch, world = self._lay(step), self._world
+        if self._student and stitch.window and stitch.window != world.theory.window:
+            world.theory = replace(world.theory, window=stitch.window)
+            self.theory = replace(self.theory, window=stitch.window)
+        self._see(stitch.step)
+        inferred, self._state = self.state, stitch.finished(self.state)
+        if self._student and self._state.moment.held != inferred.moment.held:
+            self._student.begin(self._state)
 
     def _see(self, experience: Experience) -> None:
-        if self._undecided is not None and self._student and self._reads_afresh(experience):
-            return
         state, world, action = self.state, self._world, experience.action
         guess, self._guess = self._imagine(state, action), None
         readings, board = self._separated(guess, experience.board)
@@ -326,31 +394,10 @@ class SymbolicWorldModel:
             )
             self.theory = self._named(replace(world.theory, exceptions=exceptions))
 
-    def _reads_afresh(self, experience: Experience) -> bool:
-        """Go over all that has happened if a move shows that channels are no layers."""
-        past, grid = self._undecided or [], experience.board
-        past.append(experience)
-        if len(past) > MOST_UNDECIDED:
-            self._undecided = None
-        if (
-            self._undecided is None
-            or grid is None
-            or not has_moved_in_ground(self.state.board, grid)
-        ):
-            return False
-        self._undecided = None
-        self._enter(grid.shape[2], is_layered=False)
-        for event in past:
-            if isinstance(event, Experience):
-                self._see(event)
-            else:
-                self._begin(event)
-        return True
-
     def frozen(self) -> "SymbolicWorldModel":
         """A copy whose `learn` follows the world's state and leaves the theory alone."""
         twin = copy.copy(self)
-        twin._is_frozen, twin._student, twin._undecided, twin._guess = True, None, None, None
+        twin._is_frozen, twin._student, twin._hindsight, twin._guess = True, None, None, None
         twin._record = dict(self._record)
         if self._has_world:
             twin._world, twin._memory = self._world.twin(), self._memory.copy()
@@ -358,8 +405,9 @@ class SymbolicWorldModel:
         return twin
 
     def _take_own_setting(self) -> None:
-        if self._state is not None:
-            self._state = replace(self._state, setting=self._world.setting(self._state.level.first))
+        if (state := self._state) is not None:
+            own = replace(state.setting) if state.window else self._world.setting(state.level.first)
+            self._state = replace(state, setting=own)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "SymbolicWorldModel":
         if self._is_frozen:
@@ -374,7 +422,7 @@ class SymbolicWorldModel:
 
     def about(self, x: int, y: int) -> Theory:
         """The part of the theory that speaks of whatever lies at a pixel."""
-        self.spec.action((self.spec.click, x, y), self.state.level.shape)
+        _, x, y = self._action(self.state, (self.spec.click, x, y))
         return about(self.theory, self.state, x, y)
 
     def laws_at(self, x: int, y: int) -> list[str]:

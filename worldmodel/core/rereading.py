@@ -11,7 +11,8 @@ def read_again(world: World, state: State) -> State:
     """A state on the world's own setting for its level. Its things are kept, with whatever they
     hide, unless the world would now find others."""
     level, board, sprites = state.level, state.reading.board, world.reader.sprites
-    setting, is_own = world.setting(level.first), level.catalogue is world.catalogue
+    setting = state.setting if level.is_map else world.setting(level.first)
+    is_own = level.catalogue is world.catalogue
     kept = replace(state, setting=setting, sprites=sprites)
     fits = is_own and (world.theory.is_layered or board.backdrop.lattice == setting.lattice)
     if fits and {sprite[:2] for sprite in state.sprites} == {sprite[:2] for sprite in sprites}:
@@ -20,5 +21,8 @@ def read_again(world: World, state: State) -> State:
     if fits and {*board.things[:, LOOK]} == {*fresh.reading.board.things[:, LOOK]}:
         return kept
     moment = fresh.moment._replace(clock=state.moment.clock, last_key=state.moment.last_key)
-    level = level if is_own else Level(level.first, world.catalogue)
-    return replace(kept, reading=fresh.reading, moment=moment, past=(), level=level)
+    if level.is_map and is_own:
+        moment = state.moment
+    level = level if is_own else Level(level.first, world.catalogue, level.is_map)
+    chart = state.chart if is_own else None
+    return replace(kept, reading=fresh.reading, moment=moment, past=(), level=level, chart=chart)

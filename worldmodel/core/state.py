@@ -7,14 +7,17 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ..grids import Frame, Immutable, Ints
+from ..grids import Frame, Immutable, Ints, Mask
 from .boards.catalogue import Catalogue
 from .boards.lattice import Lattice, find_lattice
 from .entities import Entity, entities_of
 from .language.bars import Readings, overlay
 from .language.contents import Sprite
+from .language.windows import Window
 from .reading.settings import Reading, Setting
 from .running.reel import Moment
+from .windows.charts import Chart
+from .windows.lens import Lens
 
 
 def _read_only(values: Ints) -> Frame:
@@ -30,6 +33,8 @@ class Level(Immutable):
     first: Ints
     catalogue: Catalogue
     """It numbers their cells and their looks."""
+    is_map: bool = False
+    """Whether the board is a map. Then `first` is how it began, as far as it has been seen."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -39,14 +44,14 @@ class Level(Immutable):
     @cached_property
     def lattice(self) -> Lattice:
         """The cells in which the first grid is drawn."""
-        if self.catalogue.is_layered:
+        if self.catalogue.is_layered or self.is_map:
             return Lattice()
         return find_lattice(_read_only(self.catalogue.values(self.first)))
 
     @property
     def is_coarse(self) -> bool:
         """Whether each cell is likely to be a thing of its own."""
-        return self.catalogue.is_layered or self.lattice.is_coarse(self.shape)
+        return self.catalogue.is_layered or self.is_map or self.lattice.is_coarse(self.shape)
 
 
 _NO_LEVEL = Level(np.zeros((1, 1), np.int32), Catalogue(0, is_layered=False))
@@ -79,11 +84,38 @@ class State(Immutable):
     level: Level = field(default=_NO_LEVEL, repr=False)
     sprites: tuple[Sprite, ...] = field(default=(), repr=False)
     """Those that were known when it was read. The model gives a state these and its `level`."""
+    window: Window | None = field(default=None, repr=False)
+    """If the board is a map: the window through which the world shows it."""
+    chart: Chart | None = field(default=None, repr=False)
+    """If it is a map that has really been seen: what the next view is to be stitched to."""
 
     @cached_property
     def grid(self) -> Ints:
-        """What the world shows."""
+        """The whole board. Under a partial view, this is the map."""
         return overlay(cast(Frame, self.board), self.readings)
+
+    @cached_property
+    def view(self) -> Ints:
+        """What the world shows, which is `grid` unless the view is partial."""
+        if self.window is None:
+            return self.grid
+        catalogue, held = self.level.catalogue, self.moment.held
+        lens = Lens(self.window, catalogue)
+        if self.chart:
+            return lens.write(self.chart.view)
+        return lens.write(lens.view(self.frame, int(catalogue.rows["ink"][held]) if held else None))
+
+    @property
+    def view_shape(self) -> tuple[int, int]:
+        """The height and the width of `view`."""
+        return self.level.shape if self.window is None else self.window.size
+
+    @cached_property
+    def is_known(self) -> Mask:
+        """(height, width): the cells of `grid` that have been seen."""
+        if self.window is None:
+            return np.ones(self.level.shape, bool)
+        return self.frame != self.level.catalogue.value(self.window.unseen)
 
     @cached_property
     def frame(self) -> Frame:

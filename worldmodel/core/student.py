@@ -12,9 +12,9 @@ from .boards.board import Board
 from .language.laws import Law
 from .learning.learner import Learner
 from .reading.discovery import Discoverer, Seen
-from .reading.pictures import PictureReader
-from .reading.scrolling import has_scrolled
+from .reading.pictures import PictureReader, has_scrolled
 from .reading.settings import Reading, Setting
+from .running.reel import Moment
 from .state import State
 from .world import World
 
@@ -33,13 +33,14 @@ class Experience(NamedTuple):
     action: Action
     board: Ints | None
     """None if a level has ended unseen."""
-    ending: Ending
-    reward: int
+    ending: Ending = Ending.NONE
+    reward: int = 0
 
 
 class _Life(NamedTuple):
     first: Ints
     setting: Setting
+    moment: Moment
     steps_before: int
     experiences: list[Experience]
 
@@ -63,11 +64,13 @@ class Student:
         )
 
     def begin(self, state: State) -> None:
-        """Note that a new board begins."""
+        """Note that a new board begins, or that the next step starts from another state than the
+        last has led to."""
         most = min(MOST_READ_AGAIN, MOST_PIXELS // state.board.size)
         while sum(len(life.experiences) + 1 for life in self._lives) > most:
             del self._lives[0]
-        self._lives.append(_Life(state.board, state.setting, self._learner.count, []))
+        life = _Life(state.board, state.setting, state.moment, self._learner.count, [])
+        self._lives.append(life)
 
     def learn(self, state: State, guess: State, experience: Experience) -> tuple[State, State]:
         """Learn from a step. Gives the states before and after it, as they are now read."""
@@ -166,7 +169,7 @@ class Student:
         self._lives = []
         for life in lives:
             self._lives.append(life._replace(steps_before=self._learner.count))
-            states = [world.begin(life.first, life.setting)]
+            states = [replace(world.begin(life.first, life.setting), moment=life.moment)]
             for experience in life.experiences:
                 state, action = states[-1], experience.action
                 guess = world.imagine(state, action).state

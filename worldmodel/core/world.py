@@ -36,7 +36,8 @@ class World:
     """Runs one theory."""
 
     def __init__(self, theory: Theory) -> None:
-        self.catalogue = Catalogue(theory.channels, theory.is_layered)
+        unknown = theory.window.unseen if theory.window else None
+        self.catalogue = Catalogue(theory.channels, theory.is_layered, unknown)
         self.cutter, self.theory = Cutter(self.catalogue), theory
         self.engine = Engine(Compiler(self.catalogue, theory.facings), self.cutter)
         self.engine.obey(theory.laws)

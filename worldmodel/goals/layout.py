@@ -50,7 +50,7 @@ class Layout:
         self.colours = self.colours.union(self._things)
         self._stage = self._stage._replace(areas=self.areas, sites=self.sites)
         self.frames = find_frames(first, self._things, self.sites)
-        self.coarse = first.level.is_coarse
+        self.coarse, self.is_map = first.level.is_coarse, first.level.is_map
         self.pairs = [] if self.coarse else find_pairs(self._things)
         self.movers: set[int] = set()
         """The colours of what has moved, or is known to move, apart from the avatar."""
@@ -63,12 +63,22 @@ class Layout:
         """The colours of every pixel that has changed, before and after."""
         self.facings: set[int] = set()
         """The colours of an avatar that goes where it faces."""
-        self._miniature = self.matching = panels.miniature(self.first, first.level.lattice)
+        self._miniature = self.matching = np.zeros((0, 4), int)
+        if not self.is_map:
+            self._miniature = self.matching = panels.miniature(self.first, first.level.lattice)
         self.measures: dict[Fact, Any] = {}
         """The distances that `measures.measure` has made, by their facts."""
         self._changed = np.zeros_like(self.mask)
         self._traits: dict[int, list[int]] = {}
         self._note(first)
+
+    def revised(self, first: State, mask: Mask, counters: Mask, steering: Steering) -> "Layout":
+        """The layout of the same level on another map, with what has changed on it so far."""
+        layout = Layout(first, mask, counters, steering)
+        layout._stage = layout._stage._replace(stride=self.stride)
+        layout.grown, layout.shrunk = {*self.grown}, {*self.shrunk}
+        layout.autonomous, layout.changed_colours = {*self.autonomous}, {*self.changed_colours}
+        return layout
 
     @property
     def stride(self) -> int:
@@ -81,7 +91,7 @@ class Layout:
 
     @cached_property
     def _panels(self) -> list[tuple[panels.Box, panels.Box]]:
-        return panels.find_panels(self.first)
+        return [] if self.is_map else panels.find_panels(self.first)
 
     @cached_property
     def mirroring(self) -> Ints:
@@ -258,7 +268,8 @@ class Layout:
         for colour in sorted(active & self.movers):
             if 1 < len(self.sites_of(colour)) <= 4:
                 yield Fact(Form.JOINED, colour)
-        if self.grown - self.steered - self.movers - {self.floor} and len(self.mirroring):
+        is_drawn_on = self.grown - self.steered - self.movers - {self.floor}
+        if is_drawn_on and not self.is_map and len(self.mirroring):
             yield Fact(Form.MIRRORED)
         present = {Form.SORTED: self.frames, Form.ALIGNED: self.pairs, Form.MATCHED: self.matching}
         yield from (Fact(form) for form, parts in present.items() if len(parts))

@@ -45,11 +45,12 @@ LOOK = dtype_of(LookRow, attributes=Attribute.CHANNEL + MOST_CHANNELS)
 class Catalogue:
     """Only ever grows, so a number means the same to every model that shares it.
 
-    A *value* is the number of a cell. In a plain grid, 0 to 255 are their own values.
+    A *value* is the number of a cell. In a plain grid, 0 to 255 are their own values. A map's
+    `unknown` cell has no attributes, so that no law can speak of it.
     """
 
-    def __init__(self, channels: int, is_layered: bool) -> None:
-        self.channels, self.is_layered = channels, is_layered
+    def __init__(self, channels: int, is_layered: bool, unknown: Cell | None = None) -> None:
+        self.channels, self.is_layered, self._unknown = channels, is_layered, unknown
         self.cells: list[Cell] = [] if channels else [*range(BYTE)]
         self._values = {cell: value for value, cell in enumerate(self.cells)}
         self._table = np.zeros(0, np.int32)
@@ -154,7 +155,7 @@ class Catalogue:
             given[Attribute.SHAPE] = shape_of(picture)
         if layer:
             given[Attribute.LAYER] = layer
-        elif self.is_layered:
+        elif self.is_layered or main == self._unknown:
             given = {}
         attributes = np.full(LOOK["attributes"].shape, NONE)
         attributes[[*given]] = [self.code(*pair) for pair in given.items()]

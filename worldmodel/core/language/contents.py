@@ -10,6 +10,7 @@ from .gauges import Gauge
 from .labels import Labels
 from .laws import Law
 from .pictures import Picture
+from .windows import Window
 
 type Facings = tuple[tuple[Picture | None, ...], ...]
 """For each thing that has a kind for each way: those four kinds, as far as they are known."""
@@ -82,3 +83,5 @@ class Contents(Immutable):
     called after the colours of ARC-AGI-3."""
     kept: tuple[str, ...] = ()
     """The lines of an older file that could not be translated. They predict nothing."""
+    window: Window | None = None
+    """How observations are cut from a larger board, if they are. The laws then speak of a map."""

@@ -61,6 +61,7 @@ def circuit(history: History, record: Record, patch: Ints, links: Links) -> Tabl
         return ()
     cause = _cause(record)
     steps = [r.step for r in history.records if r.events[Verb.BECOME] and _cause(r) == cause]
+    steps = [step for step in steps if step.before.backdrop.pixels.shape == backdrop.pixels.shape]
     steps.sort(key=lambda step: step is record.step)
     old = np.array([step.before.backdrop.pixels[*places.T] for step in steps])
     new = np.array([step.after.backdrop.pixels[*places.T] for step in steps])

@@ -14,9 +14,9 @@ from ..language.contents import Sprite
 from ..language.pictures import Look, Picture, symmetries
 from ..language.words import Attribute
 from ..running.reel import Moment
+from ..windows.shifts import has_shifted
 from .matching import around
 from .parsing import MOST_OF_A_KIND, SPRITE_LAYER, Parse, Placed
-from .scrolling import has_scrolled
 from .seeking import Seeker, take_mark
 from .settings import Reading, Setting, spacing_of
 
@@ -31,6 +31,13 @@ LARGEST_FRONT = 0.1
 
 def placed(things: Things) -> list[Placed]:
     return [(look, y, x) for look, y, x in things[:, :HEADING].tolist()]
+
+
+def has_scrolled(before: Ints, after: Ints, setting: Setting) -> bool:
+    """Whether a picture that has no cells has shifted. No map can be made of it, so it has to be
+    read afresh."""
+    is_plain = not setting.lattice.pitch and before.ndim == 2
+    return is_plain and has_shifted(before, after, range(1, max(before.shape)))
 
 
 class PictureReader:

@@ -20,6 +20,7 @@ from .legend import ROW, read_figure, write_figures
 from .names import A_NAMING, Revision, is_naming, write_names
 from .nouns import Nouns
 from .sentences import a_law, write_law
+from .windows import a_window_line, check_window, write_window
 
 HEADINGS = {
     "world": "The world",
@@ -78,6 +79,8 @@ def _write_world(nouns: Nouns, theory: Contents) -> list[str]:
     lines = write_names(theory)
     if theory.channels:
         lines.append(p.filled(_CHANNELS, theory.channels, _READINGS[theory.is_layered]))
+    if theory.window:
+        lines += write_window(nouns, theory.window)
     roles = [_ARROW.format(nouns.subject(key), WAY_NAMES[way]) for key, way in theory.arrows]
     roles += (_UNDO.format(nouns.subject(key)) for key in theory.undo)
     if roles:
@@ -224,6 +227,7 @@ def _a_line(nouns: Nouns) -> p.Parser[Revision]:
         p.phrase("{}", giving_roles, p.listed(role, "and")),
         _adding("sprites", sprite),
         a_gauge_line(nouns),
+        a_window_line(nouns),
         p.phrase(_STRIDE_CELLS, lambda n: lambda old: replace(old, stride_cells=n), length),
         p.phrase(_STRIDE, lambda n: lambda old: replace(old, stride=n), length),
     )
@@ -302,4 +306,6 @@ def read_theory(lines: Lines) -> Contents:
     theory = _revised(theory, sorts["facings"], _adding("facings", _some_facings(nouns)))
     for kinds in theory.facings:
         nouns.name_family(kinds)
-    return _revised(theory, sorts["others"], _a_line(nouns))
+    theory = _revised(theory, sorts["others"], _a_line(nouns))
+    check_window(theory)
+    return theory
