@@ -12,7 +12,7 @@ _UNCACHED = (
 
 
 def cached(compiler: Any, *signature: Any, **options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """The decorator `njit` or `cfunc` with these arguments, and with a cache if one can be had."""
+    """Return the decorator `njit` or `cfunc` with these arguments, and with a cache if possible."""
 
     def decorate(function: Callable[..., Any]) -> Any:
         try:

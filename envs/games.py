@@ -17,7 +17,7 @@ from .jsonl import CutShortWarning, parsed_lines
 from .layers import find_layer
 
 type AnyGame = ArcAgi3Env | GridWorld
-"""Either has a `game_id`, and a `last_step` once it has been reset."""
+"""A game of either kind. It has a `game_id`, and a `last_step` once it has been reset."""
 
 type AnyStep = Step | GridStep
 
@@ -40,7 +40,10 @@ def begins_play(step: AnyStep) -> bool:
 
 
 def as_game(env: gymnasium.Env[Any, Any]) -> tuple[gymnasium.Env[Any, Any], AnyGame]:
-    """The environment to step, and the game within it. One with no game becomes a `GridWorld`."""
+    """Return the environment to step, and the game inside it.
+
+    An environment with no game in it is wrapped in a `GridWorld`.
+    """
     if (game := find_layer(env, ArcAgi3Env, GridWorld)) is None:
         env = game = GridWorld(env)
     return env, game

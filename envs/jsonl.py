@@ -14,7 +14,7 @@ from .errors import InputError
 
 SUFFIXES = (".jsonl", ".jsonl.gz", ".jsonl.xz")
 LONGEST_LINE = 64 * 2**20
-"""In characters. The engine's longest reply, of 1,001 frames, takes a quarter of this."""
+"""The most characters on a line. The engine's longest reply takes a quarter of this."""
 
 
 class CutShortWarning(UserWarning):
@@ -29,7 +29,10 @@ def open_recording(path: Path, mode: Literal["rt", "xt"]) -> IO[str]:
 
 
 def parsed_lines[L: BaseModel](path: Path, form: type[L]) -> Iterator[tuple[int, L]]:
-    """Each line with its number. JSON that stops early is forgiven on the last line alone."""
+    """Yield each parsed line with its number.
+
+    JSON that stops early is allowed on the last line only.
+    """
     broken: tuple[int, str] | None = None
     number = 0
     try:
@@ -66,7 +69,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _forgivable(path: Path, number: int, text: str, error: ValidationError) -> str:
-    """The cause, if the line may be one that a crash cut short. Any other fault is raised."""
+    """Return why a line is invalid, if a crash may have cut it short. Any other fault is raised."""
     first = error.errors(include_input=False)[0]
     if first["type"] != "json_invalid":
         place = ".".join(map(str, first["loc"])) or "the line"

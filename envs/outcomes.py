@@ -9,13 +9,15 @@ class Outcome(StrEnum):
     WON = "won"
     LOST = "lost"
     ENDED = "ended"
-    """It terminated, and nothing shows that this was a win or a loss."""
+    """The episode terminated, and nothing shows that this was a win or a loss."""
     TRUNCATED = "truncated"
-    """Its time ran out, or the player gave it up."""
+    """The episode's time ran out, or the player gave it up."""
 
 
 def sought_as(outcome: Outcome | None, reward: float, usual_reward: float) -> Outcome | None:
-    """An outcome for those who know only wins and losses, where a step pays `usual_reward`.
+    """Turn an outcome into a win or a loss, for an agent that knows only those.
+
+    `usual_reward` is what an ordinary step pays.
 
     An episode that has merely ended is a win if that pays or stops a run of costs, and else a loss.
     """
@@ -25,7 +27,7 @@ def sought_as(outcome: Outcome | None, reward: float, usual_reward: float) -> Ou
 
 
 class Judge:
-    """Names the endings in a stream of steps, by comparing their pay with the ordinary steps'.
+    """Decides how episodes have ended, by comparing their last reward with ordinary steps' rewards.
 
     A step is ordinary if it does not terminate its episode.
     """
@@ -37,7 +39,10 @@ class Judge:
     def outcome(
         self, reward: float, terminated: bool, truncated: bool, success: bool | None = None
     ) -> Outcome | None:
-        """Take in the next step. `success` is the world's own `is_success`, if it gave one."""
+        """Take in the next step, and return its outcome.
+
+        `success` is the world's own `is_success`, if it gave one.
+        """
         least, most = self._ordinary or (reward, 0.0)
         if not terminated:
             self._ordinary = min(least, reward), max(most, reward)

@@ -8,7 +8,7 @@ import gymnasium
 from .games import as_game
 
 type Policy = Callable[[Any, dict[str, Any]], Any]
-"""From an observation and its `info` to an action."""
+"""A function from an observation and its `info` to an action."""
 
 
 class Rollout:
@@ -32,6 +32,9 @@ class Rollout:
         return float(reward)
 
     def run(self, policy: Policy, actions: int) -> Iterator[float]:
-        """The reward of each of a policy's actions. The caller decides which endings stop it."""
+        """Play up to `actions` actions of a policy, and yield the reward of each.
+
+        The caller decides which endings stop it.
+        """
         for _ in range(actions):
             yield self.step(policy(self.observation, self.info))

@@ -19,12 +19,12 @@ REPLACEMENT = "replacement"
 """The folder in which a run grows, inside the run that it is to overwrite."""
 LONGEST_NAME = 120
 MOST_DEPTH = 64
-"""Of tables and lists within each other, in settings and documents."""
+"""The deepest nesting of tables and lists that settings and documents may have."""
 _DEEP_KEY = re.compile(rf"""(?:\.[ \t]*[\w"'-]+[ \t]*){{{MOST_DEPTH}}}""")
 
 
 def safe_name(name: str) -> str:
-    """A name that suits a file. One that had to be changed ends in a digest of itself."""
+    """Turn a name into one that suits a file. If it has to change, it gets a digest of itself."""
     safe = re.sub(r"[^\w=.+-]+", "-", name, flags=re.ASCII)[:LONGEST_NAME].strip(".-")
     return name if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
@@ -113,7 +113,7 @@ def read_json(path: Path) -> Any:
 
 
 def parse_json(text: str | bytes, source: Path | str) -> Any:
-    """`json.loads`, whose faults here are an `InputError` that names `source`."""
+    """Parse JSON text, or raise an `InputError` that names `source`."""
     try:
         return json.loads(text)
     except RecursionError:
@@ -123,7 +123,7 @@ def parse_json(text: str | bytes, source: Path | str) -> Any:
 
 
 def parse_toml(text: str, source: Path | str) -> dict[str, Any]:
-    """`tomllib.loads`, which here refuses deep nesting with an `InputError` that names `source`."""
+    """Parse TOML text, and refuse deep nesting with an `InputError` that names `source`."""
     if _DEEP_KEY.search(text):  # The parser's time grows with the square of a key's parts.
         raise too_deep(source)
     try:
@@ -133,7 +133,7 @@ def parse_toml(text: str, source: Path | str) -> dict[str, Any]:
 
 
 def shallow[T](value: T, source: Path | str) -> T:
-    """`value`, unless it is nested so deeply that code which recurses over it might overflow."""
+    """Return `value`, unless it is nested so deeply that recursing over it might overflow."""
     level: list[Any] = [value]
     for _ in range(MOST_DEPTH + 1):
         inner = (

@@ -75,7 +75,10 @@ def games_in(folder: Path) -> list[str]:
 
 
 def read_levels(game: str, folder: Path) -> list[LevelTexts]:
-    """Level N is the map `GAME_lvlN.txt`, under the rules `GAME_desc_N.txt` or else `GAME.txt`."""
+    """Read a game's levels.
+
+    Level N is the map `GAME_lvlN.txt`, under the rules `GAME_desc_N.txt` or else `GAME.txt`.
+    """
     if game not in (games := games_in(folder)):
         raise unknown_name("VGDL game", game, games)
     levels: list[LevelTexts] = []
@@ -162,7 +165,7 @@ class VGDLEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
 
     @contextmanager
     def _in_engine(self) -> Generator[None]:
-        """The engine prints, and draws on the global random generators. Both are hidden here."""
+        """Hide the engine's printing, and its use of the global random generators."""
         callers = _swap_generators(self._chance)
         try:
             with redirect_stdout(StringIO()):

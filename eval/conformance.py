@@ -30,7 +30,7 @@ from .worldmodel.timed_model import ROUNDING, TimedModel
 type Agent = str | Callable[[], Any]
 
 GAMES = ("gems", "lamps", "pucks")
-"""One game of keys, one of clicks and one of both."""
+"""The games that agents are tried in: one of keys, one of clicks and one of both."""
 ACTIONS = 24
 EPISODES = 6
 
@@ -40,7 +40,7 @@ class ConformanceError(InputError):
 
 
 def check_player(player: Agent) -> None:
-    """A player picks actions that are on offer, and repeats them from a seed if it takes one.
+    """Check that a player picks actions that are on offer, and repeats them from a seed, if any.
 
     Its `reset` may refuse some of the games with an `InputError`, but not all.
     """
@@ -101,7 +101,7 @@ def check_world_model(model: Agent) -> None:
 
 
 def check_speaker(speaker: Agent) -> None:
-    """A speaker sends legal messages, and `speak_batch`, if it has one, agrees with `speak`."""
+    """Check that a speaker sends legal messages, and that any `speak_batch` agrees with `speak`."""
     agent = _build(speaker, load_speaker, ["speak(demonstrations)"], "speaker")
     game, episodes = _seat(agent)
 
@@ -119,7 +119,7 @@ def check_speaker(speaker: Agent) -> None:
 
 
 def check_executor(executor: Agent) -> None:
-    """An executor answers any legal message with a grid, and the same in `execute_batch`."""
+    """Check that an executor answers any message with a grid, and the same in `execute_batch`."""
     agent = _build(executor, load_executor, ["execute(message, query)"], "executor")
     game, episodes = _seat(agent)
     messages = np.random.default_rng(0).integers(game.vocabulary, size=(len(episodes), game.length))
@@ -140,7 +140,7 @@ def check_executor(executor: Agent) -> None:
 
 
 def check_pair(pair: Agent) -> None:
-    """Both seats conform, and what the speaker sees reaches the executor only as the message."""
+    """Check both seats, and that what the speaker sees reaches the executor only as the message."""
     check_speaker(pair)
     check_executor(pair)
     built = load_pair(pair) if isinstance(pair, str) else None
@@ -193,7 +193,10 @@ def _play(player: Any, game: str) -> list[Any]:
 
 
 def _check_likelihoods(once: TimedModel, twice: TimedModel, step: Transition) -> None:
-    """Only `twice` is asked about other frames, so the two differ if asking changes a model."""
+    """Check a model's probabilities for one step.
+
+    Only `twice` is asked about other frames, so the two copies differ if asking changes a model.
+    """
     guess = _call(twice, "predict", step.action)
     frames = {frame.tobytes(): frame for frame in (step.before, step.after, guess)}
     total = sum(math.exp(_call(twice, "log_likelihood", step.action, f)) for f in frames.values())
@@ -236,7 +239,7 @@ def _show(timed: TimedModel, event: Any) -> None:
 
 
 def _seat(agent: Any) -> tuple[Game, Episodes]:
-    """Episodes of the largest shipped library whose grids the agent can hold."""
+    """Seat an agent, and draw episodes of the largest shipped library whose grids it can hold."""
     large = load_library("a")
     fits = (getattr(agent, "canvas", None) or large.canvas) >= large.canvas
     library = large if fits else load_library("small")

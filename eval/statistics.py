@@ -64,7 +64,7 @@ def bootstrap_interval(
 
 
 def linearised(scores: ArrayLike, weights: ArrayLike) -> Scores:
-    """Scores whose plain mean along the last axis is the weighted mean of `scores`.
+    """Transform scores so that their plain mean along the last axis is their weighted mean.
 
     They are the delta method's terms for that ratio, so resampling them gives its interval too.
     """
@@ -195,7 +195,7 @@ def _p_of(interval: Interval, reach: float, freedom: float) -> float:
 
 
 def _standard_error(terms: Sequence[Scores]) -> tuple[float, float]:
-    """That of the sum of the terms' means, and its degrees of freedom after Satterthwaite."""
+    """Return the standard error of the summed means, and Satterthwaite's degrees of freedom."""
     programs = terms[0].shape[1]
     replicated = [term for term in terms if len(term) > 1]
     parts = [(term.mean(axis=1).var(ddof=1) / len(term), len(term) - 1) for term in replicated]

@@ -33,7 +33,7 @@ COMMANDS = (
     "sweep",
     "report",
 )
-"""The words `a b` run the function `main` of the module `commands.a_b`."""
+"""Every command. The words `a b` run the function `main` of the module `commands.a_b`."""
 
 GROUPS = {
     "eval": "Score a world model, a player or a speaker-executor pair.",

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
     from ..eval.runs.inputs import Input
 
 RUN_FILES = ("run.json", "results.json", "sb3.json", INPUTS)
-"""With any that does not end in .json, the names that a run keeps for itself."""
+"""The names that a run keeps for itself, besides every name that does not end in .json."""
 
 MADE_FROM_RUNS = ("analyze", "compare")
 """The kinds of run that may be overwritten within the folder of runs that they were made from."""
 
 
 def check_outputs(options: Mapping[str, Any]) -> None:
-    """Refuse outputs that would cost a finished run, an input or each other."""
+    """Refuse outputs that would overwrite a finished run, an input or each other."""
     json, out = options.get("json"), options.get("resume") or options.get("out")
     overwrite = bool(options.get("overwrite"))
     for option, path in (("--out", out), ("--json", json)):
@@ -115,7 +115,7 @@ def _holds_results(path: Path) -> bool:
 
 
 def _was_to_overwrite(out: Path | None, json: Path) -> bool:
-    """Whether the run that goes on in `out` was started with leave to replace `json`."""
+    """Whether the run that goes on in `out` was started with permission to replace `json`."""
     if out is None or (out / "results.json").exists():
         return False
     return _header(out).get("overwrites") == str(json.resolve())

@@ -1,4 +1,4 @@
-"""What surrounds every command: its outputs are checked first, and a stop is explained.
+"""The checks around every command: its outputs are checked first, and a stop is explained.
 
 Ctrl+C and SIGTERM both unwind a command as `KeyboardInterrupt`. The notes on that exception say
 what was kept, and the command that goes on is the same one, with `--out` at the run's folder.
@@ -34,7 +34,7 @@ def command_line(arguments: Sequence[str]) -> Generator[None]:
 
 
 def supervised(command: Callable[..., None]) -> Callable[..., None]:
-    """`command`, which after a signal exits with the status that a shell would give it."""
+    """Wrap a command so that after a signal it exits with the status that a shell would give it."""
 
     @functools.wraps(command)
     def run(**options: Any) -> None:

@@ -30,7 +30,10 @@ def gather_settings[S: BaseModel](
     resume: Path | None,
     out: Path | None,
 ) -> S:
-    """`shortcuts` that are not None win over `changes`, each KEY=VALUE, and those over the file."""
+    """Combine the settings of a file, of `changes` and of `shortcuts`, of which later ones win.
+
+    Each change is KEY=VALUE. A shortcut that is None is not given.
+    """
     options = flatten(dict(map(_parse_change, changes or [])))
     options |= {name: value for name, value in shortcuts.items() if value is not None}
     filed = flatten(read_toml(file)) if file else {}
@@ -46,7 +49,7 @@ def gather_settings[S: BaseModel](
 
 
 def _parse_change(text: str) -> tuple[str, Any]:
-    """A value is read as TOML, or else as a bare word."""
+    """Split KEY=VALUE, and read the value as TOML, or else as a bare word."""
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (key and equals):
         raise InputError(f"--set takes KEY=VALUE, as in steps=1000, not {text!r}.")

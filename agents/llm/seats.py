@@ -48,7 +48,7 @@ class LanguageSpeaker:
     def say(
         self, episodes: Sequence[Sequence[Demonstration]], choose: Choose, group: int = 1
     ) -> tuple[Tensor, Tensor]:
-        """Return the logits and the one-hot messages, each (episodes * group, length, vocabulary)."""
+        """Return the logits and one-hot messages, each (episodes * group, length, vocabulary)."""
         logits, context = self.model.read([self.tokens.speaker_prompt(one) for one in episodes])
         context.repeat(group)
         steps, symbols = [logits[:, -1:].repeat_interleave(group, 0)], []

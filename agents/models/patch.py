@@ -105,7 +105,7 @@ def _merged(a: Outcomes, b: Outcomes) -> Outcomes:
 
 
 class OutcomeTable:
-    """A table from keys to outcomes, kept in sorted runs that halve in length so adding is cheap."""
+    """A table from keys to outcomes, in sorted runs that halve in length, so adding is cheap."""
 
     def __init__(self) -> None:
         self._runs: list[tuple[Keys, Outcomes]] = []

@@ -26,8 +26,7 @@ class Batch(NamedTuple):
     """The query grids, (rules * episodes, canvas, canvas), like `targets`."""
     targets: Tensor
     distractors: Tensor
-    """The wrong answers of a discrimination game, (rules * episodes, distractors, canvas, canvas).
-    """
+    """The wrong answers to pick among, (rules * episodes, distractors, canvas, canvas)."""
     noise: Tensor
     """Uniform noise that samples symbols, (rules * episodes * messages, length, symbol_width)."""
     contrast: Tensor

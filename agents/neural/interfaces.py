@@ -71,7 +71,7 @@ class Head(nn.Module, ABC):
 
     @abstractmethod
     def forward(self, context: Tensor, choose: Choose) -> tuple[Tensor, Tensor]:
-        """Return the logits and the message, each (episodes, length, width), for (episodes, width)."""
+        """Return the logits and the message, each (episodes, length, symbol_width)."""
 
 
 class SpeakerNetwork(nn.Module):
@@ -111,9 +111,7 @@ class SpeakerNetwork(nn.Module):
         return ending(logits, slice(logits.shape[1])), padded(message, self.length)
 
     def reword(self, context: Tensor, message: Tensor) -> tuple[Tensor, Tensor]:
-        """Speak as `say` does, but with the words of `message` and the likeliest arguments for
-        them.
-        """
+        """Speak as `say` does, with the words of `message` and their likeliest arguments."""
 
         def choose(logits: Tensor, at: slice) -> Tensor:
             if (at.start or 0) % self.head.phrase:

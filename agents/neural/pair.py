@@ -83,7 +83,7 @@ class NeuralSpeaker(_Agent[SpeakerNetwork]):
         return self.speak_batch(inputs[None], outputs[None])[0].tolist()
 
     def speak_batch(self, inputs: Canvases, outputs: Canvases) -> NDArray[Any]:
-        """Return messages: (episodes, length), or (episodes, length, width) if they are continuous."""
+        """Return messages, (episodes, length), with a further axis if they are continuous."""
         return self._run(self._say, *self._shown(inputs, outputs))
 
     def perceive(self, inputs: Canvases, outputs: Canvases) -> NDArray[np.float32]:

@@ -41,7 +41,7 @@ class Remainder(NamedTuple):
 def schedule(
     learners: Sequence[Updater], stages: Sequence[Stage], steps: int, done: int = 0
 ) -> Iterator[tuple[int, Stage]]:
-    """Yield the number and stage of each step after the first `done`, and set its learning rates."""
+    """Yield the number and stage of each step after the first `done`, and set its rates."""
     for number in range(done, steps):
         progress = number / steps
         stage, stage_progress = stage_at(stages, progress)

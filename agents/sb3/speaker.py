@@ -35,9 +35,7 @@ class PolicySpeaker:
         return self.speak_batch(inputs, outputs)[0].tolist()
 
     def speak_batch(self, inputs: Canvases, outputs: Canvases) -> NDArray[Any]:
-        """Return messages (N, length) for inputs and outputs (N, K, side, side) that fit the
-        canvas.
-        """
+        """Return messages (N, length) for grids (N, K, side, side) that fit the canvas."""
         shown = np.arange(self._layout.demonstrations) % inputs.shape[1]
         view = self._layout.speaker_view(inputs[:, shown], outputs[:, shown])
         return self.policy.predict(view, deterministic=True)[0]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 
 type Action = tuple[int, int, int]
-"""(ARC action number, x, y). Both coordinates are 0 unless the action is a click."""
+"""An action as (ARC action number, x, y). Both coordinates are 0 unless it is a click."""
 
 SIDE = 64
 RESET: Action = (0, 0, 0)
@@ -51,7 +51,10 @@ def decode(index: SupportsIndex) -> Action:
 
 
 def mask_of(available: Iterable[int]) -> NDArray[np.bool_]:
-    """(4103,): the indices that these ARC action numbers allow. RESET is always allowed."""
+    """Return a mask, (4103,), of the indices that these ARC action numbers allow.
+
+    RESET is always allowed.
+    """
     numbers = {0, *available}
     mask = np.full(ACTION_COUNT, CLICK in numbers)
     mask[:FIRST_CLICK] = [number in numbers for number in KEYS]

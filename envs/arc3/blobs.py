@@ -1,4 +1,4 @@
-"""The pixel work of the fixed perception: from a frame to the entity that owns each pixel."""
+"""The first step of the fixed perception, which finds the entity that owns each pixel."""
 
 import numpy as np
 from numba import njit
@@ -18,7 +18,7 @@ AREA, SUM_X, SUM_Y, LEFT, TOP, RIGHT, BOTTOM = range(7)
 
 
 def segment(frame: Frame) -> tuple[Ints, Ints]:
-    """(64, 64) owners, -1 where no entity lies, and the (entities, 7) table of their regions."""
+    """Return each pixel's entity, or -1 for none, and the (entities, 7) table of their regions."""
     labels = np.full((SIDE, SIDE), -1)
     blobs = _measure(labels, _label(np.array(frame, dtype=np.int64, order="C"), labels))
     parents = _containers(labels, blobs)
@@ -94,7 +94,7 @@ def _measure(labels: Ints, count: int) -> Ints:
 
 
 def _containers(labels: Ints, blobs: Ints) -> Ints:
-    """(blobs,): the container that each blob joins, or the blob itself."""
+    """Return, for each blob, the container that it joins, or else the blob itself."""
     boxes = (blobs[:, RIGHT] - blobs[:, LEFT]) * (blobs[:, BOTTOM] - blobs[:, TOP])
     centres = np.rint(blobs[:, [SUM_X, SUM_Y]] / blobs[:, [AREA]]).astype(np.int64, order="C")
     parents = np.arange(len(blobs))

@@ -50,11 +50,11 @@ class ArcGame:
 
     @property
     def has_solver(self) -> bool:
-        """Whether a shortest solution of each level can be had, as for those that we generate."""
+        """Whether RuleGym can find a shortest solution of each level, as in generated games."""
         return self.origin == "bundled" and not self.levels
 
     def with_levels(self, path: Folder) -> "ArcGame":
-        """The game with the Sokoban levels of a file or a folder, if one is given."""
+        """Return the game with the Sokoban levels of a file or a folder, if one is given."""
         if path is None:
             return self
         if self.source is not bundled.Crates:
@@ -86,7 +86,10 @@ class _Metadata(BaseModel):
 
 
 def fitting_baseline(baseline: Sequence[int], levels: int) -> tuple[int, ...] | None:
-    """A person's actions on each level. A list that does not fit the levels is a placeholder."""
+    """Return a person's actions on each level, unless the list does not fit the levels.
+
+    Such a list is only a placeholder.
+    """
     fits = len(baseline) == levels and all(count > 0 for count in baseline)
     return tuple(baseline) if fits else None
 
@@ -101,13 +104,13 @@ def bundled_games() -> list[ArcGame]:
 
 
 def scan(folder: Path) -> list[ArcGame]:
-    """Every version of every game at any depth of a folder, by name and then oldest first."""
+    """Find every version of every game in a folder, sorted by name and then oldest first."""
     found = (_read(file) for file in files_below(folder) if file.name == "metadata.json")
     return sorted(found, key=lambda game: (game.name, game.downloaded))
 
 
 def games_on_disk(games_dir: Folder = None) -> list[ArcGame]:
-    """The games in a folder, which must hold some, or else any in the user's cache."""
+    """List the games in a folder, which must hold some, or else those in the user's cache."""
     if games_dir is None:
         return scan(cache_folder())
     if not (folder := Path(games_dir).expanduser()).is_dir():
@@ -120,7 +123,7 @@ def games_on_disk(games_dir: Folder = None) -> list[ArcGame]:
 
 
 def find_game(name: str | type[ARCBaseGame] | None = None, games_dir: Folder = None) -> ArcGame:
-    """The game with a name or full id, or a user's class, given as itself or as `module:Class`.
+    """Find a game by its name or full id, or a user's class, as itself or as `module:Class`.
 
     A bare name means the newest download. Names are sought in `games_dir`, or else in the user's
     cache, and then among the bundled games.
@@ -146,7 +149,9 @@ def find_game(name: str | type[ARCBaseGame] | None = None, games_dir: Folder = N
 def select_games(
     names: Iterable[str] = (), games_dir: Folder = None, levels: Folder = None
 ) -> list[ArcGame]:
-    """The games named; with no names, the newest of each in `games_dir`, or else the bundled.
+    """Find the named games.
+
+    With no names, take the newest of each in `games_dir`, or else the bundled games.
 
     `levels` are for `crates`, which need not be named then.
     """
@@ -168,7 +173,10 @@ def _default_game(games_dir: Folder) -> ArcGame:
 
 
 def _read(path: Path) -> ArcGame:
-    """A game whose metadata is broken is still listed, so that it fails alone and by its name."""
+    """Read a game's metadata.
+
+    A game whose metadata is broken is still listed, so that it fails alone and by its name.
+    """
     try:
         metadata = _Metadata.model_validate(read_json(path))
     except InputError as error:

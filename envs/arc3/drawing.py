@@ -11,12 +11,12 @@ _CODES = [";".join(map(str, colour)) for colour in ARC3_PALETTE.tolist()]
 
 
 def to_rgb(frame: Frame, scale: int = SCALE) -> NDArray[np.uint8]:
-    """(64 * scale, 64 * scale, 3)."""
+    """Draw a frame as RGB pixels, (64 * scale, 64 * scale, 3)."""
     return ARC3_PALETTE[frame].repeat(scale, axis=1).repeat(scale, axis=0)
 
 
 def to_ansi(frame: Frame) -> str:
-    """32 lines of 64 characters in 24-bit colour, each showing two pixels."""
+    """Draw a frame as 32 lines of 64 characters in 24-bit colour, two pixels to a character."""
     return "\n".join(
         "".join(
             f"\x1b[38;2;{_CODES[upper]};48;2;{_CODES[lower]}m▀"

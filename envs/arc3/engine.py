@@ -10,7 +10,10 @@ STATES = {state.name: state for state in GameState}
 
 
 def engine_input(action: Action) -> ActionInput:
-    """The click travels as data, because `GameAction.set_data` writes to a shared enum member."""
+    """Translate an action for the engine.
+
+    A click travels as data, because `GameAction.set_data` writes to a shared enum member.
+    """
     number, x, y = action
     return ActionInput(id=ENGINE_ACTIONS[number], data={"x": x, "y": y} if number == CLICK else {})
 

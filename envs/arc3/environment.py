@@ -29,7 +29,7 @@ SEEDS = 2**31
 
 
 class Session(Protocol):
-    """Where a game runs: on this machine, or behind the online API."""
+    """The interface of a game that runs, either on this machine or behind the online API."""
 
     @property
     def game_id(self) -> str: ...
@@ -49,7 +49,9 @@ class Session(Protocol):
 
 
 class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
-    """One game. The observation is the last frame of each reply, and each level pays 1, once.
+    """One ARC-AGI-3 game as a Gymnasium environment.
+
+    The observation is the last frame of each reply, and each level pays 1 when it is first won.
 
     Args:
         game: A name, a full id, an arcengine game class, or `module:Class`.
@@ -140,7 +142,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         return self._observe(self._step, animated=True)
 
     def step(self, action: SupportsIndex) -> tuple[Frame, float, bool, bool, dict[str, Any]]:
-        """Act. An action that the game does not offer, or any after a win, changes nothing."""
+        """Take an action. One that the game does not offer, or any after a win, changes nothing."""
         after = before = self.last_step
         self.session.require_known_state()
         chosen = decode(action)
@@ -155,7 +157,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         return observation, reward, lost or after.state is GameState.WIN, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """(4103,): RESET and the actions that the game offers."""
+        """Return a mask, (4103,), of RESET and the actions that the game offers."""
         return _mask(self.last_step.available_actions).astype(bool)
 
     def render(self) -> Any:

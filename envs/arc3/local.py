@@ -17,7 +17,10 @@ from .steps import Frame, Step
 
 
 class LocalSession:
-    """One game, from its start. Actions must be available ones, on a board that is in play."""
+    """A game that runs in this process.
+
+    It must be given only available actions, on a board that is in play.
+    """
 
     scorecard = None
 
@@ -78,7 +81,7 @@ class LocalSession:
         return self._perform(action)
 
     def close(self) -> None:
-        """Nothing is held open."""
+        """Do nothing, since a local game holds nothing open."""
 
     def _keep_progress(self) -> None:
         # The engine restarts the whole game on RESET if it has counted no action in this level.

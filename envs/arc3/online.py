@@ -47,7 +47,10 @@ class Scorecard:
         return [game.game_id for game in self.toolkit.games()]
 
     def in_competition(self) -> bool:
-        """Whether that mode was asked for, or the server imposes it, which only a refusal shows."""
+        """Whether competition mode was asked for, or is imposed by the server.
+
+        Only a refusal shows that the server imposes it.
+        """
         if self._competition is None:
             with suppress(ApiError):
                 self._competition = bool(self.results().get("competition_mode"))
@@ -102,14 +105,14 @@ class Scorecard:
 
 
 class OnlineSession:
-    """One game on the server. With no scorecard given, it has its own until `close`."""
+    """A game that runs on the server. With no scorecard given, it has its own until `close`."""
 
     def __init__(self, name: str, scorecard: Scorecard | None = None) -> None:
         self.scorecard = scorecard or Scorecard()
         self._owns_scorecard = scorecard is None
         self._remote: EnvironmentWrapper | None = None
         self._last: Step | None = None
-        """None from the sending of an action until its reply is understood."""
+        """The last step. It is None from the sending of an action until its reply is understood."""
         self._level_untouched = True
         try:
             self._info = self._find(name)

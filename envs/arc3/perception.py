@@ -28,19 +28,19 @@ class Entities:
     """The n entities of a frame, as read-only columns. Every pair is (x, y)."""
 
     owners: NDArray[np.int16]
-    """(64, 64): the entity at each pixel, or -1."""
+    """The entity at each pixel, or -1, as (64, 64)."""
     areas: Ints
-    """(n,)"""
+    """The number of pixels in each entity, (n,)."""
     centroids: NDArray[np.float64]
-    """(n, 2), exact."""
+    """The exact centroid of each entity, (n, 2)."""
     centres: Ints
-    """(n, 2): the centroids, rounded half to even."""
+    """The centroids, rounded half to even, (n, 2)."""
     corners: Ints
-    """(n, 2): the top left of each bounding box."""
+    """The top left corner of each bounding box, (n, 2)."""
     sizes: Ints
-    """(n, 2): the width and height of each bounding box."""
+    """The width and height of each bounding box, (n, 2)."""
     histograms: Ints
-    """(n, 16): pixels of each colour."""
+    """How many pixels of each colour each entity has, (n, 16)."""
 
     def __len__(self) -> int:
         return len(self.areas)
@@ -136,7 +136,10 @@ def _unmatched(found: Entities, matched: Ints) -> list[int]:
 
 
 def _spawns(old: Entities, new: Entities, born: list[int]) -> list[Change]:
-    """An old entity anchors one spawn at most, so any more than there are anchors go uncounted."""
+    """Find the changes of new entities.
+
+    Each old entity takes at most one spawn, so any further new entities go uncounted.
+    """
     taken = np.zeros(len(old), dtype=bool)
     spawns = []
     for entity in born[: len(old)]:

@@ -58,7 +58,10 @@ class _Reply(BaseModel):
 
     @property
     def tells_action(self) -> bool:
-        """The number 0 may stand for an action that was lost. The name RESET is always meant."""
+        """Whether the reply says which action was taken.
+
+        The number 0 may stand for an action that was lost, while the name RESET is always meant.
+        """
         return self.action_input is not None and self.action_input.given_id != 0
 
     def _action(self) -> Action:
@@ -74,7 +77,10 @@ class _Reply(BaseModel):
 
 
 def _only_replies(data: Any) -> Any:
-    """A scorecard or an agent's notes may use a reply's field names for other things."""
+    """Blank out data that is no reply.
+
+    A scorecard or an agent's notes may use a reply's field names for other things.
+    """
     foreign = isinstance(data, dict) and not data.keys() & {"frame", "action_input"}
     return {} if foreign else data
 

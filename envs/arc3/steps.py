@@ -9,16 +9,22 @@ from numpy.typing import ArrayLike, NDArray
 from .actions import SIDE, Action
 
 type Frame = NDArray[np.uint8]
-"""(64, 64): colours below 16, indexed [y, x]."""
+"""A frame, (64, 64), of colours below 16, indexed [y, x]."""
 
 COLOURS = 16
 BLACK = 5
 SHOWN_AS = bytes(value if value < COLOURS else BLACK for value in range(256))
-"""A game may leave a pixel transparent, and the toolkit shows any such value as black."""
+"""The colour that each byte is shown as.
+
+The toolkit shows any value that is no colour, such as a transparent pixel, as black.
+"""
 
 
 def as_frame(drawn: ArrayLike) -> Frame:
-    """A read-only copy of what a game drew. Bytes cost a fraction of NumPy's checks, every step."""
+    """Return a read-only copy of what a game drew.
+
+    It works on bytes, which cost a fraction of NumPy's checks at every step.
+    """
     pixels = np.asarray(drawn)
     if pixels.shape != (SIDE, SIDE):
         raise ValueError(f"it drew a frame of shape {pixels.shape}")
@@ -55,5 +61,5 @@ class Step:
 
     @property
     def frame(self) -> Frame:
-        """The board that the reply leaves."""
+        """The last frame of the reply, which is the board to act on next."""
         return self.frames[-1]

@@ -25,7 +25,7 @@ REQUESTS_PER_MINUTE = 600
 BACKOFF_SECONDS = (1, 2, 4, 8, 16, 32)
 """The waits after each "too many requests". Together they outlast the server's minute."""
 COMPETITION_REFUSAL = "competition mode"
-"""Only these words tell the server's refusals under that mode from those of a bad key."""
+"""The words that tell a refusal under competition mode from the refusal of a bad key."""
 
 
 class ApiError(InputError):
@@ -37,7 +37,7 @@ class CompetitionError(ApiError):
 
 
 class RateLimit:
-    """Holds a caller back until fewer than `per_minute` requests lie in the last minute."""
+    """A limiter that makes a caller wait until the last minute has under `per_minute` requests."""
 
     def __init__(self, per_minute: int) -> None:
         self._sent: deque[float] = deque(maxlen=per_minute)
@@ -75,7 +75,7 @@ def import_toolkit() -> ModuleType:
 
 
 class _Complaints(logging.Handler):
-    """The toolkit logs its failures and returns None, so its log is where the cause is found."""
+    """A log handler that collects the toolkit's failures, which it logs and does not raise."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
@@ -83,7 +83,10 @@ class _Complaints(logging.Handler):
 
     @property
     def records(self) -> list[logging.LogRecord]:
-        """This thread's records: another's "too many requests" must not repeat its action."""
+        """The records of this thread alone.
+
+        Another thread's "too many requests" must not make this one repeat its action.
+        """
         return vars(self._local).setdefault("records", [])
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -107,7 +110,7 @@ class Toolkit:
         return sorted(self.arcade.get_environments(), key=lambda game: game.game_id)
 
     def make(self, game_id: str, card_id: str | None = None) -> "EnvironmentWrapper":
-        """A fresh game of exactly this version, which has been reset."""
+        """Start a fresh game of exactly this version, and reset it."""
         metadata = self.metadata(game_id.partition("-")[0])
         if metadata["game_id"] != game_id:
             metadata = self.metadata(game_id)

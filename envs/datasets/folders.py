@@ -7,7 +7,7 @@ from ..errors import InputError, require_extra
 
 
 def dataset_folder(dataset_id: str = "") -> Path:
-    """The folder of a dataset, or with no id that of them all."""
+    """Return the folder of a dataset or, with no id, the folder that holds them all."""
     require_extra("minari", "minari")
     from minari.storage import get_dataset_path
 
@@ -19,7 +19,7 @@ def holds_dataset(folder: Path) -> bool:
 
 
 def open_dataset(name: str | Path) -> Any:
-    """The dataset in a folder, or the local one with an id."""
+    """Open the dataset in a folder, or the local one with an id."""
     given = Path(name).expanduser().absolute()
     places = (given, given.parent if given.name == "data" else given, dataset_folder(str(name)))
     if not (folder := next(filter(holds_dataset, places), None)):

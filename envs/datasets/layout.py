@@ -12,7 +12,7 @@ from ..gridworlds import Names
 from ..outcomes import Outcome
 
 type Spaces = tuple[spaces.Space[Any], spaces.Space[Any]]
-"""Of observations, and of actions."""
+"""The spaces of observations and of actions."""
 
 ARC_SPACES: Spaces = (
     spaces.Box(0, COLOURS - 1, (SIDE, SIDE), np.uint8),
@@ -20,7 +20,7 @@ ARC_SPACES: Spaces = (
 )
 ARC_INFOS = ("state", "levels_completed", "win_levels")
 OUTCOMES = (None, Outcome.WON, Outcome.LOST, Outcome.ENDED, Outcome.TRUNCATED)
-"""In the order of their numbers in `infos["outcome"]`."""
+"""The outcomes, in the order of their numbers in `infos["outcome"]`."""
 METADATA_KEY, VERSION = "rulegym", 1
 
 

@@ -60,7 +60,10 @@ def _layout(dataset: Any) -> DatasetLayout | None:
 
 
 def _reader(dataset: Any, layout: DatasetLayout | None, observation: Any) -> Reader:
-    """With a layout, an array is a grid whatever it looks like. Else it is read as a world's is."""
+    """Choose a dataset's reader.
+
+    With a layout, an array is a grid whatever it looks like. Otherwise it is read as a world's is.
+    """
     space = dataset.observation_space
     if layout and is_plane(space):
         return ArrayReader(space, layout.channels_first and len(space.shape) == 3)

@@ -51,7 +51,7 @@ def make_world(
 
 
 def env_spec_of(recordings: Sequence[Path]) -> EnvSpec | None:
-    """How to build the one world of some recordings, or None if it is unknown or there are more."""
+    """Return how to build the world of some recordings, or None unless it is one known world."""
     first, *others = map(_env_spec, recordings)
     return first if all(other == first for other in others) else None
 
@@ -73,7 +73,7 @@ class _LineWithSource(BaseModel):
 
 
 def _env_spec(recording: Path) -> EnvSpec | None:
-    """A recording of `rulegym record --env` names its world, and so do the settings of a run."""
+    """Find the world that a recording of `rulegym record --env`, or a run's settings, names."""
     with warnings.catch_warnings(action="ignore", category=CutShortWarning):
         _, line = next(parsed_lines(recording, _LineWithSource), (0, _LineWithSource()))
     source = line.made_with or _run_settings(recording.resolve().parent.parent)

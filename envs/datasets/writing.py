@@ -85,7 +85,7 @@ def _store(steps: Iterable[AnyStep], dataset_id: str, folder: Path, spec: EnvSpe
 
 
 def _episodes(steps: Iterable[AnyStep]) -> Iterator[list[Any]]:
-    """Each episode's first step holds only its first observation."""
+    """Group steps into episodes. An episode's first step holds only its first observation."""
     episode: list[AnyStep] = []
     for step in steps:
         if begins_play(step):
@@ -132,7 +132,7 @@ def _arc_columns(episode: list[Step]) -> dict[str, Any]:
 
 
 def _columns(episode: list[Any], terminated: bool, truncated: bool) -> dict[str, Any]:
-    """An episode that play has left unfinished is marked as truncated."""
+    """Turn an episode into Minari's columns. One that is unfinished is marked as truncated."""
     going_on = [False] * (len(episode) - 2)
     return {
         "observations": np.stack([step.frame for step in episode]),

@@ -1,4 +1,4 @@
-"""What a world says of itself, and the wrappers by which a user says it for the world."""
+"""What a world declares about itself, and wrappers by which a user can declare it instead."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -66,21 +66,21 @@ class Named(_Declaring):
 
 @dataclass(frozen=True)
 class Declarations:
-    """All that is known of a world before it shows anything."""
+    """Everything that is known of a world before its first observation."""
 
     channels_first: bool | None = None
     tile_shape: tuple[int, int] | None = None
     tile_size: Any = None
-    """What many worlds call the side of the tiles that they draw. It is only a hint."""
+    """The side of the world's tiles, under the name that many worlds use. It is only a hint."""
     given_names: Names = field(default_factory=Names)
-    """The names from `Named`, which must fit."""
+    """The names that were given through `Named`, which must fit the world."""
     own_names: Names = field(default_factory=Names)
-    """The world's own, which a wrapper may have outdated."""
+    """The world's own names, which a wrapper may have made out of date."""
     redundant: tuple[str, ...] = ()
-    """Entries of a `Dict` that say nothing new."""
+    """The entries of a `Dict` observation that add no information."""
 
     def names_for(self, read: Names, actions: int, grid: Grid) -> Names:
-        """A world's names in all, given its reader's. The user's overrule the others."""
+        """Combine the reader's names with the declared ones. The user's overrule the others."""
         given, channels = self.given_names, sum(grid.shape[2:])
         if given.fitted(len(given.actions), channels) != given:
             raise UnplayableError(
@@ -96,7 +96,7 @@ class Declarations:
 
 
 def declarations_of(env: Env) -> Declarations:
-    """What an environment and its wrappers declare. An outer wrapper overrules an inner one."""
+    """Collect what an environment and its wrappers declare. Outer wrappers overrule inner ones."""
     given = Names()
     for layer in layers_of(env):
         given |= getattr(layer, "given_names", Names())
@@ -128,7 +128,10 @@ def _shapes(env: Env) -> set[tuple[int, ...]]:
 
 
 def _own_names(env: Env) -> Names:
-    """A world may use these attributes for something else, so what cannot be read is ignored."""
+    """Read the names in a world's attributes.
+
+    A world may use them for something else, so what cannot be read is ignored.
+    """
     meanings = attribute(env, "get_action_meanings")
     enums = (attribute(env, name) for name in ("Actions", "actions"))
     candidates = [

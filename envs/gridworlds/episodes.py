@@ -64,7 +64,9 @@ class GridStep:
 
 
 class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
-    """Reads each observation as a grid, and begins the next episode in the step that ends one.
+    """A wrapper that plays any grid world as one endless game.
+
+    It reads each observation as a grid, and begins the next episode in the step that ends one.
 
     So it never ends itself, and only its first episode is seeded. Observations, actions and
     rewards are the environment's own. `info` gains `levels_completed`, which counts wins,
@@ -82,7 +84,7 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         self._reader: Reader | None = None
         self._step: GridStep | None = None
         self._named: tuple[Names | None, Names] = None, Names()
-        """The reader's names when they were last looked at, and the world's in all."""
+        """The reader's names when they were last looked at, and all of the world's names."""
 
     @property
     def last_step(self) -> GridStep:
@@ -93,18 +95,24 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
 
     @property
     def reader(self) -> Reader:
-        """What turns this world's observations into grids. The first observation decides it."""
+        """The reader that turns observations into grids.
+
+        The first observation decides which it is.
+        """
         if self._reader is None:
             raise ResetNeeded("Call reset() first.")
         return self._reader
 
     def draw(self, grid: Grid) -> Picture | None:
-        """Any grid of this world in the world's own look, if that is known."""
+        """Draw any grid of this world in the world's own style, if that is known."""
         return self._own_draw(grid) if self._own_draw else self.reader.draw(grid)
 
     @cached_property
     def _own_draw(self) -> Callable[[Grid], Picture] | None:
-        """Found once, since a world with no look of its own is asked for one at every step."""
+        """The world's own `draw_grid`, if it has one.
+
+        It is cached because every step asks for it.
+        """
         return declared(self.env, "draw_grid")
 
     def reset(
@@ -156,7 +164,10 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         return {"action_mask": mask} | info | own
 
     def _mask(self, observation: Any, info: dict[str, Any]) -> Grid:
-        """Gymnasium has it in `info`, RLlib in the observation, and SB3 behind a method."""
+        """Find the mask of allowed actions.
+
+        Gymnasium has it in `info`, RLlib in the observation, and SB3 behind a method.
+        """
         given: Any = info.get("action_mask")
         if given is None and isinstance(observation, Mapping):
             given = observation.get("action_mask")

@@ -20,7 +20,7 @@ from .spaces import LARGEST_VALUE, Grid, entries_of, has_plane, is_plane, with_e
 
 
 class Imitation:
-    """The spaces of the environment `like`, and the first grids of some episodes.
+    """Turns grids into observations of the environment `like`, given some of its first grids.
 
     Those are read from the first observations that are `given`, or else are the grids that a model
     has `met`. Where a grid cannot be turned back into an observation, the grid is shown.
@@ -52,13 +52,13 @@ class Imitation:
         self.spaces = self._space, deepcopy(like.action_space)
 
     def observation(self, grid: Grid, start: int) -> Any:
-        """A grid as an observation, in an episode that began with one of the starts."""
+        """Turn a grid into an observation, in an episode that began with one of the starts."""
         if self._reader is None:
             return grid.astype(np.int32)
         return self._reader.observation(grid, deepcopy(self._firsts[start]))
 
     def _blank(self) -> Any:
-        """Any observation whose grids are empty."""
+        """Make an observation whose grids are empty."""
         (space := deepcopy(self._space)).seed(0)
         blank = space.sample()
         for entry, inner in entries_of(space):
@@ -76,7 +76,7 @@ class Imitation:
         return with_entry(self._blank(), planes[shape], np.array(start))
 
     def _reader_that_gives(self, shape: tuple[int, ...]) -> Reader | None:
-        """With no real observation, the grids' shape tells where the channels are."""
+        """Choose a reader from the shape of the grids, where there is no real observation."""
         for channels_first in (self._declared.channels_first or False, True):
             # A wrong guess leaves entries unread, which is no reason to warn.
             with suppress(InputError), catch_warnings(action="ignore", category=UnreadEntryWarning):

@@ -23,15 +23,21 @@ EXTRAS = {"minigrid", "minatar"}
 
 @dataclass(frozen=True)
 class World:
-    """An environment by its id, with `module:Id` as in `gymnasium.make`. It can be pickled."""
+    """A recipe for an environment: its id, arguments and wrappers.
+
+    The id may be `module:Id`, as in `gymnasium.make`. A `World` can be pickled.
+    """
 
     id: str
     kwargs: Mapping[str, Any] = field(default_factory=dict)
     wrappers: tuple[str, ...] = ()
-    """Each is a `module:Class` or a function of the environment. The first is innermost."""
+    """The wrappers, innermost first. Each is a `module:Class` or a function of the environment."""
 
     def make(self) -> gymnasium.Env[Any, Any]:
-        """The environment in its wrappers. One that shows a grid only as text renders that."""
+        """Build the environment in its wrappers.
+
+        One that shows a grid only as text renders that.
+        """
         env = self._make_wrapped()
         renders_text = "ansi" in env.metadata.get("render_modes", ())
         if has_plane(env.observation_space) or "render_mode" in self.kwargs or not renders_text:
@@ -52,7 +58,7 @@ class World:
         return env
 
     def open(self) -> GridWorld:
-        """The environment as one game, if its spaces are those of a grid world."""
+        """Build the environment as a `GridWorld`, if its spaces are those of a grid world."""
         with ExitStack() as on_failure:
             world = GridWorld(on_failure.enter_context(self.make()), self.id)
             on_failure.pop_all()
@@ -78,7 +84,7 @@ class World:
 
 
 def _register(module: str, name: str) -> None:
-    """Some packages register their ids only through an entry point, which Gymnasium never calls."""
+    """Register a package's ids through its entry point, which Gymnasium never calls itself."""
     import_module(module)
     if name in gymnasium.registry:
         return

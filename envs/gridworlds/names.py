@@ -19,7 +19,7 @@ class Names:
 
     @classmethod
     def of(cls, actions: Any = None, channels: Any = None, values: Any = None) -> Self:
-        """Names as users give them: in lists, in dicts by number, or as an `Enum`.
+        """Build names from lists, from dicts by number, or from an `Enum`, as users give them.
 
         `values` is one such table for a plain grid, or a list with one for each channel.
         """
@@ -27,7 +27,7 @@ class Names:
         return cls(_listed(actions), _listed(channels), tuple(map(_table, tables)))
 
     def __or__(self, other: "Names") -> "Names":
-        """These names, with the other's parts where these are empty."""
+        """Return these names, with the other's parts where these are empty."""
         return Names(
             self.actions or other.actions,
             self.channels or other.channels,
@@ -35,7 +35,7 @@ class Names:
         )
 
     def fitted(self, actions: int, channels: int) -> Self:
-        """The parts that suit so many actions and channels. A wrapper may have changed either."""
+        """Keep the parts that suit these numbers of actions and channels."""
         return replace(
             self,
             actions=self.actions if len(self.actions) == actions else (),
@@ -44,7 +44,7 @@ class Names:
         )
 
     def with_values(self, more: Mapping[int, str], channels: int) -> Self:
-        """These names, and more for values of the first channel."""
+        """Return these names, with more added for the values of the first channel."""
         first, *others = self.values or ({},) * max(channels, 1)
         return replace(self, values=({**first, **more}, *others))
 

@@ -1,4 +1,4 @@
-"""What popular packages of worlds say only in their own tables, or in their manuals."""
+"""Facts about popular packages of worlds, which they state only in their tables or manuals."""
 
 from typing import Any
 
@@ -32,23 +32,29 @@ def known_names(env: gymnasium.Env[Any, Any]) -> Names:
 
 
 def known_channels_first(env: gymnasium.Env[Any, Any]) -> bool | None:
-    """False for MinAtar's own observations, whose three sides may all be of one length."""
+    """Return False for MinAtar's own observations, whose three axes may be equally long."""
     untouched = env.observation_space is env.unwrapped.observation_space
     return False if untouched and _comes_from(env, "minatar") else None
 
 
 def redundant_entries(env: gymnasium.Env[Any, Any]) -> tuple[str, ...]:
-    """MiniGrid's full view shows the agent's direction, and its partial view is turned by it."""
+    """Name the entries that add nothing.
+
+    MiniGrid's full view already shows the agent's direction, and its partial view is turned by it.
+    """
     return ("direction",) if _comes_from(env, "minigrid") else ()
 
 
 def _comes_from(env: gymnasium.Env[Any, Any], package: str) -> bool:
-    """Every world derives from Gymnasium's `Env`, which says nothing of where it comes from."""
+    """Whether a world comes from a package.
+
+    Gymnasium's `Env` does not count, since every world derives from it.
+    """
     bases = type(env.unwrapped).__mro__
     return any(b.__module__.startswith(f"{package}.") for b in bases if b is not gymnasium.Env)
 
 
 def _has_bytes(env: gymnasium.Env[Any, Any]) -> bool:
-    """MiniGrid's `SymbolicObsWrapper` gives three other channels, with other bounds."""
+    """Whether a world has MiniGrid's usual channels, unlike under `SymbolicObsWrapper`."""
     planes = (space for _, space in entries_of(env.observation_space) if is_plane(space))
     return all(bounds_of(space) == (0, 255) for space in planes)

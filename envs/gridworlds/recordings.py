@@ -42,7 +42,7 @@ class _GridLine(BaseModel):
 
 
 def line_of(step: GridStep, before: GridStep | None = None) -> dict[str, Any]:
-    """A step as a line of a recording. It has only the names and tiles that `before` lacks."""
+    """Write a step as a line of a recording, with only the names and tiles that `before` lacks."""
     line: dict[str, Any]
     if step.key is None:
         world = {"id": step.game_id, "first_action": step.actions[0], "actions": len(step.actions)}

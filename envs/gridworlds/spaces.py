@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from ..errors import InputError
 
 type Grid = NDArray[np.integer]
-"""(height, width), or (height, width, channels)."""
+"""A grid of integers, (height, width) or (height, width, channels)."""
 type Picture = NDArray[np.uint8]
-"""(height, width, 3): red, green and blue."""
+"""A picture in red, green and blue, (height, width, 3)."""
 type Entry = tuple[str | int, ...]
 """The keys that lead to one part of a `Dict` or a `Tuple`. A plain space has none."""
 
@@ -37,12 +37,12 @@ def unplayable(kind: str, space: spaces.Space[Any], advice: str) -> UnplayableEr
 
 
 def differing(one: Grid, other: Grid) -> NDArray[np.bool_]:
-    """(height, width): the cells in which two grids differ, in any channel."""
+    """Return a mask, (height, width), of the cells in which two grids differ in any channel."""
     return (one != other).reshape(*one.shape[:2], -1).any(axis=2)
 
 
 def read_only(grid: Grid) -> Grid:
-    """The same array, which can no longer be changed."""
+    """Make an array read-only, and return it."""
     grid.flags.writeable = False
     return grid
 
@@ -108,7 +108,7 @@ def bounds_of(space: spaces.Space[Any]) -> tuple[int, int]:
 
 
 def actions_of(space: spaces.Space[Any]) -> range:
-    """The actions of a `Discrete`. Any other space gets a message on what to do."""
+    """Return the actions of a `Discrete` space. Any other space is refused, with advice."""
     if isinstance(space, spaces.Discrete):
         if space.n <= MOST_ACTIONS:
             return range(int(space.start), int(space.start + space.n))
@@ -124,7 +124,7 @@ def actions_of(space: spaces.Space[Any]) -> range:
 
 
 def key_of(action: Any, actions: range) -> int:
-    """An action of an environment's own, counted from 0."""
+    """Turn one of an environment's own actions into its number, counted from 0."""
     try:
         return actions.index(operator.index(action))
     except (TypeError, ValueError):

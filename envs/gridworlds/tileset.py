@@ -15,7 +15,7 @@ type StoredTile = tuple[Cell, list[str]]
 """A cell's values, and its rows of pixels, with six hexadecimal digits for each pixel."""
 
 MOST_PIXELS = 2**21
-"""Of all a world's tiles together. Cells that appear later get none."""
+"""The most pixels in all of a world's tiles together. Cells that appear later get no tile."""
 CHEQUERS = np.array([[64] * 3, [128] * 3], np.uint8)
 
 
@@ -31,7 +31,7 @@ class Tileset:
         return self
 
     def with_cells_of(self, grid: Grid, draw: Callable[[Grid], Picture | None]) -> "Tileset":
-        """These tiles and those of a grid, if its picture has a square for each cell."""
+        """Return these tiles and those of a grid, if its picture has a square for each cell."""
         if self.pixels and self.pixels.keys() >= set(_cells(grid)):
             return self
         (rows, columns), picture = grid.shape[:2], draw(grid)
@@ -44,7 +44,7 @@ class Tileset:
         return self._with(zip(_cells(grid), tiles, strict=True))
 
     def with_stored(self, stored: Iterable[StoredTile]) -> "Tileset":
-        """These tiles and those of a recording's line."""
+        """Return these tiles and those of a recording's line."""
         try:
             return self._with((cell, _parsed(rows)) for cell, rows in stored)
         except ValueError:
@@ -56,7 +56,7 @@ class Tileset:
         return [(cell, pixels.hex(" ", 3 * self.size[1]).split()) for cell, pixels in new]
 
     def draw(self, grid: Grid) -> Picture | None:
-        """A picture of a grid. A cell that never appeared, as in a wrong guess, is chequered."""
+        """Draw a grid. A cell that never appeared, as in a wrong guess, is chequered."""
         if not self.pixels:
             return None
         unknown = CHEQUERS[np.indices(self.size).sum(0) % 2].tobytes()

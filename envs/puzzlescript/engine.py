@@ -18,13 +18,13 @@ ENGINE_FILES = (
     *("font", "rng", "riffwave", "sfxr", "codemirror/stringstream", "colorhelpers", "colors"),
     *("engine", "parser", "compiler", "soundbar"),
 )
-"""Those of the clone's `src/js` that need no screen, in the order in which they load."""
+"""The files of the clone's `src/js` that need no screen, in the order in which they load."""
 HOW_TO_GET = (
     "Run `git clone https://github.com/increpare/PuzzleScript`, and name the new folder in the "
     "variable PUZZLESCRIPT or the argument `engine`. RuleGym is tested with commit 4db08ebe."
 )
 MOST_TICKS = 500
-"""Of those that `again` may add to one turn."""
+"""The most ticks that `again` may add to one turn."""
 MOST_MEMORY = 2**30
 MOST_ERRORS_SHOWN = 10
 STOPPING_SECONDS = 2
@@ -32,7 +32,7 @@ _MARKUP = re.compile(r"</?(?:a|b|br|i|span)\b[^<>]*>")
 
 
 class EngineReply(NamedTuple):
-    """What a key, or the start of a level, led to."""
+    """The engine's reply to a key, or to the start of a level."""
 
     won: bool
     lost: bool

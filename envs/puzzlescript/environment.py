@@ -21,7 +21,7 @@ ACTION_NAMES = ("up", "left", "down", "right", "action", "restart")
 ACTION_KEY, RESTART = 4, 5
 SEEDS = 2**31
 PICTURE_SIDE = 512
-"""A rendering is enlarged by a whole factor, up to about this many pixels."""
+"""The side in pixels up to which a rendering is enlarged, by a whole factor."""
 
 
 class PuzzleScriptEnv(gymnasium.Env[Grid, SupportsIndex]):
@@ -131,7 +131,7 @@ class PuzzleScriptEnv(gymnasium.Env[Grid, SupportsIndex]):
         return self._observe(), float(won), ended, late and not ended, info
 
     def draw_grid(self, grid: ArrayLike) -> NDArray[np.uint8]:
-        """Any grid of this game, such as a predicted one, in its sprites of 5 by 5 pixels."""
+        """Draw any grid of this game, such as a predicted one, in its sprites of 5 by 5 pixels."""
         return self.game.draw(grid)
 
     def render(self) -> Any:
@@ -148,7 +148,10 @@ class PuzzleScriptEnv(gymnasium.Env[Grid, SupportsIndex]):
             self._engine.close()
 
     def _running_engine(self) -> ScriptEngine:
-        """The engine. After a copy, a fork or a failure, a new one replays the episode so far."""
+        """Return the engine.
+
+        After a copy, a fork or a failure, a new one replays the episode so far.
+        """
         if self._engine is None or not self._engine.running:
             self._engine = self._new_engine()
             if self._start is not None:

@@ -15,7 +15,10 @@ _SOURCE_IN_PAGE = re.compile(r'\bsourceCode\s*=\s*("(?:[^"\\]|\\.)*+")')
 
 
 def find_game(game: str | Path, engine: Path) -> Path:
-    """The file `game`, or the game of that name: a demo, one in $PUZZLESCRIPT_GAMES, or ours."""
+    """Find a game's file, by its path or by its name.
+
+    A name may be one of the engine's demos, a game in $PUZZLESCRIPT_GAMES, or ours.
+    """
     # `Path.expanduser` would raise on a game's name that begins with a tilde.
     path = Path(os.path.expanduser(str(game)))  # noqa: PTH111
     if path.is_file():

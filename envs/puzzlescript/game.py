@@ -13,11 +13,11 @@ NOTHING = "nothing"
 """The name of the value 0, in every layer."""
 
 type Grid = NDArray[np.int16]
-"""(rows, columns, layers): each object's number in its layer, counted from 1, or 0."""
+"""A grid, (rows, columns, layers), of each object's number in its layer from 1, or 0 for none."""
 
 
 class PlayableLevel(NamedTuple):
-    """A playable level."""
+    """A level that can be played, as opposed to a message between levels."""
 
     entry: int
     """Its place in the game's LEVELS section, where messages count too."""
@@ -38,7 +38,7 @@ class GameObject(NamedTuple):
 
 @dataclass(frozen=True)
 class CompiledGame:
-    """What the engine says of a game. Its objects are in the order of their bits."""
+    """A game as the engine describes it. Its objects are in the order of their bits."""
 
     levels: tuple[PlayableLevel, ...]
     objects: tuple[GameObject, ...]
@@ -53,13 +53,13 @@ class CompiledGame:
         return [[thing for thing in self.objects if thing.layer == number] for number in numbers]
 
     def grid(self, words: ArrayLike, level: PlayableLevel) -> Grid:
-        """The grid of an engine's board, which is 32-bit words of bits, column after column."""
+        """Turn the engine's board, 32-bit words of bits column after column, into a grid."""
         bits = np.unpackbits(np.array(words, "<i4").view(np.uint8), bitorder="little")
         cells = bits.reshape(level.columns, level.rows, -1)[..., : len(self._values)]
         return (cells @ self._values).swapaxes(0, 1).astype(np.int16)
 
     def draw(self, grid: ArrayLike) -> NDArray[np.uint8]:
-        """A picture of any grid, five pixels to a cell. A value that is no object is not drawn."""
+        """Draw any grid, with five pixels to a cell. A value that is no object is not drawn."""
         cells = np.asarray(grid, np.int64)
         rows, columns, _ = cells.shape
         tiles = np.zeros((rows, columns, SPRITE_SIDE, SPRITE_SIDE, 3)) + _rgba(self.background)[:3]
@@ -72,7 +72,7 @@ class CompiledGame:
 
     @cached_property
     def _values(self) -> NDArray[np.float32]:
-        """(bits, layers): what each bit adds to a cell. Floats multiply faster than integers."""
+        """What each bit adds to a cell, (bits, layers). Floats multiply faster than integers."""
         values = np.zeros((self.objects[-1].bit + 1, len(self.layers)), np.float32)
         for channel, layer in enumerate(self.layers):
             for value, thing in enumerate(layer, 1):
@@ -81,12 +81,12 @@ class CompiledGame:
 
     @cached_property
     def _sprites(self) -> list[NDArray[np.uint8]]:
-        """For each layer, (objects, 5, 5, 4): red, green, blue and opacity."""
+        """The sprites of each layer in red, green, blue and opacity, (objects, 5, 5, 4)."""
         return [np.stack([_pixels(thing.sprite) for thing in layer]) for layer in self.layers]
 
 
 def _pixels(sprite: list[list[str]]) -> NDArray[np.uint8]:
-    """(5, 5, 4). The engine only warns of a sprite of another size, and stretches it."""
+    """Return a sprite's pixels, (5, 5, 4). Like the engine, this stretches any other size."""
     pixels = np.array([[_rgba(colour) for colour in row] for row in sprite], np.uint8)
     nearest = np.arange(SPRITE_SIDE) * len(sprite) // SPRITE_SIDE
     return pixels[np.ix_(nearest, nearest)]

@@ -1,4 +1,4 @@
-"""How near answers are to their targets."""
+"""The scores that say how close answers are to their targets."""
 
 from typing import NamedTuple
 
@@ -15,9 +15,12 @@ class Accuracy(NamedTuple):
 
     exact_match: NDArray[np.float64]
     cell_accuracy: NDArray[np.float64]
-    """Over the cells that are not padding in the target or in the answer."""
+    """The share of right cells, among those that are not padding in the target or in the answer."""
     changed_cell_accuracy: NDArray[np.float64]
-    """Over the cells in which target and query differ. Exact match if there are none."""
+    """The share of right cells, among those in which the target and the query differ.
+
+    If there are none, it is the exact match.
+    """
 
 
 def accuracy(answers: Answers, episodes: Episodes) -> Accuracy:

@@ -22,12 +22,15 @@ AEC_METADATA = METADATA | {"name": "referential_v0", "is_parallelizable": False}
 
 
 def env(**settings: Any) -> AECEnv[str, Any, Any]:
-    """The environment, with PettingZoo's check that it is reset before it is used."""
+    """Build the environment, with PettingZoo's check that it is reset before it is used."""
     return OrderEnforcingWrapper(ReferentialAecEnv(**settings))
 
 
 class ReferentialAecEnv(AECEnv[str, Any, Any]):
-    """The speaker moves, then the executor, and both get one reward. It has `Rounds`' settings."""
+    """The referential game for PettingZoo, with the settings of `Rounds`.
+
+    The speaker moves, then the executor, and both get the same reward.
+    """
 
     metadata = AEC_METADATA
 

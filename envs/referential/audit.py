@@ -1,4 +1,4 @@
-"""Which programs compute something that no known program does, in any disguise.
+"""The audit, which finds the programs that no known program computes in any disguise.
 
 Augmentation trains a program P as s T P T⁻¹ s⁻¹, for every dihedral transform T and permutation s
 of the colours. The audit searches those for each held-out program, on a battery of grids. A match
@@ -30,9 +30,9 @@ from .probes import SIDE, battery, colour_bits, colour_traits, members, screenin
 from .screening import fingerprints, rule_out
 
 LEAST_GRIDS = 300
-"""A match up to ties needs this many grids without a tie."""
+"""The least number of grids without a tie on which two programs must agree to match up to ties."""
 MOST_TIES = 0.92
-"""A program that ties on this share of grids leaves about half of `LEAST_GRIDS`."""
+"""The most share of grids on which a program may tie. It leaves about half of `LEAST_GRIDS`."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Witness:
 def new_rules(
     machine: Machine, colours: int, rules: Sequence[Rule], known: Sequence[Rule]
 ) -> list[Rule]:
-    """Those of `rules` that are not `known` ones in disguise."""
+    """Return those of `rules` that are not `known` ones in disguise."""
     witnesses = find_witnesses(machine, colours, rules, known)
     return [rule for rule, witness in zip(rules, witnesses, strict=True) if witness is None]
 
@@ -108,7 +108,7 @@ class _Search:
         return None
 
     def _trials(self, program: Programs) -> tuple[Canvases, Canvases]:
-        """The grids that count, and the program's outputs. One that overflows is 0 by 0."""
+        """Return the grids that count, and the program's outputs. One that overflows is 0 by 0."""
         (outputs,), (tied,) = self.machine.run(program[None], self.grids, LARGEST_SIDE)
         kept = ~tied & (outputs[:, 0, 0] != PAD) if self.up_to_ties else slice(None)
         return self.grids[kept], outputs[kept]
@@ -121,7 +121,7 @@ class _Search:
 
 @cache
 def _colour_maps(named: int, either: int) -> NDArray[np.uint8]:
-    """(M, 2, 10): a permutation and its inverse for each injective map of `named` into `either`.
+    """List a permutation and its inverse, (M, 2, 10), for each injection of `named` into `either`.
 
     Both are sets of colours, as bits. The identity is first.
     """

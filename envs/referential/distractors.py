@@ -10,7 +10,7 @@ from .library import Library
 
 MOST_DISTRACTORS = 63
 TRIES = 8
-"""Rules that are tried for each distractor."""
+"""How many rules are tried for each distractor."""
 NEEDS_LIBRARY = "Distractors are other rules' answers to a query, and only a library has those."
 
 
@@ -22,7 +22,9 @@ def draw_distractors(
     count: int,
     rng: np.random.Generator,
 ) -> Canvases:
-    """(N, count, canvas, canvas): grids that differ from the query, the target and each other.
+    """Draw wrong answers, (N, count, canvas, canvas).
+
+    They differ from the query, the target and each other.
 
     Their rules come from `mixture`. Where those give too few such grids, the rest are all padding.
     """

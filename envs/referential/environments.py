@@ -20,7 +20,10 @@ def one_of(view: Observation, index: int = 0) -> Observation:
 
 
 class _RoundEnv(gymnasium.Env[Observation, Any]):
-    """`info` is empty until the last step, and then holds only the scores."""
+    """The base of the three environments.
+
+    `info` is empty until the last step, and then holds only the scores.
+    """
 
     metadata = METADATA
     seating: ClassVar[type[Seating]]
@@ -67,13 +70,20 @@ class _RoundEnv(gymnasium.Env[Observation, Any]):
 
 
 class ReferentialEnv(_RoundEnv):
-    """Both seats in turn: first only the demonstrations, then only the message and the query."""
+    """An environment in which one agent takes both seats in turn.
+
+    It first sees only the demonstrations, and then only the message and the query.
+    """
 
     seating = BothSeats
 
 
 class SpeakerEnv(_RoundEnv):
-    """One step: see the demonstrations and send a message, which `partner` executes."""
+    """The speaker's environment.
+
+    In its one step, the agent sees the demonstrations and sends a message, which `partner`
+    executes.
+    """
 
     seating = SpeakerSeat
 
@@ -84,6 +94,9 @@ class SpeakerEnv(_RoundEnv):
 
 
 class ExecutorEnv(_RoundEnv):
-    """One step: see the message of `partner` and the query, and paint the answer."""
+    """The executor's environment.
+
+    In its one step, the agent sees the query and the message of `partner`, and paints the answer.
+    """
 
     seating = ExecutorSeat

@@ -27,7 +27,10 @@ END = 0
 STUDY_EPISODES = {"singles": 20, "new_pairs": 20, "new_triples": 10, "validation": 10}
 EXAM_SIZE = 1000
 UNFITTED = {"unfitted": "new_triples", "unfitted_validation": "validation"}
-"""Exams that keep, of another split's, the episodes that no disguised training rule fits."""
+"""The unfitted exams, each with the split whose episodes it picks from.
+
+It keeps those that no training rule fits in any disguise.
+"""
 
 
 @dataclass(frozen=True)
@@ -63,27 +66,27 @@ class Episodes:
 
     @property
     def queries(self) -> Canvases:
-        """(N, canvas, canvas)"""
+        """The query of each episode, (N, canvas, canvas)."""
         return self.inputs[:, -1]
 
     @property
     def targets(self) -> Canvases:
-        """(N, canvas, canvas)"""
+        """The right answer of each episode, (N, canvas, canvas)."""
         return self.outputs[:, -1]
 
     @property
     def shown(self) -> Indices:
-        """(N,): how many demonstrations each episode has. Absent ones come after them."""
+        """How many demonstrations each episode has, (N,). Absent ones come after them."""
         return (self.inputs[:, :-1, 0, 0] != PAD).sum(axis=1)
 
     @property
     def input_sizes(self) -> Indices:
-        """(N, K, 2): heights and widths."""
+        """The heights and widths of the inputs, (N, K, 2)."""
         return sizes_of(self.inputs)
 
 
 class Source(ABC):
-    """Rules in named splits, and episodes of them: a library's programs, or real ARC rules.
+    """A source of episodes, with its rules in named splits: a library, or real ARC rules.
 
     A source has no state. The same generator state gives the same episodes.
     """
@@ -93,13 +96,13 @@ class Source(ABC):
     largest_input: int
     """The longest side that an input grid can have."""
     colours: int = 9
-    """Grids use the colours 0 to this."""
+    """The highest colour that grids use. The lowest is 0."""
     rules: Sequence[Rule]
     split_names: Sequence[str]
     scored_splits: Sequence[str]
     """The splits that an evaluation covers unless told otherwise."""
     demonstrations: int = DEMONSTRATIONS
-    """How many an episode shows, at most, unless told otherwise."""
+    """The most demonstrations that an episode shows, unless a caller asks for another number."""
 
     @abstractmethod
     def _split(self, name: str) -> Indices: ...
@@ -108,7 +111,7 @@ class Source(ABC):
     def draw(
         self, rules: Indices, rng: np.random.Generator, pairs: int = 4, augment: bool = False
     ) -> Episodes:
-        """An episode of `pairs` pairs, none absent, for each of `rules`.
+        """Draw an episode of `pairs` pairs, none of them absent, for each of `rules`.
 
         `augment` gives each episode one dihedral transform and one permutation of the colours.
         """
@@ -120,7 +123,10 @@ class Source(ABC):
         return self._split(name)
 
     def locate(self, rule: str | Sequence[str]) -> tuple["Source", int]:
-        """A source that has the named rule, which is this one if it can be, and its index there."""
+        """Return a source that has the named rule, and its index there.
+
+        It is this one if possible.
+        """
         names = [", ".join(listed) for listed in self.rules]
         name = rule if isinstance(rule, str) else ", ".join(rule)
         if name not in names:
@@ -132,7 +138,10 @@ class Source(ABC):
         return (Stage(1.0, {"train": 1.0}),)
 
     def choose(self, mixture: str | Mixture, rng: np.random.Generator, count: int) -> Indices:
-        """(count,): rules from one split, or from several by weight. Empty splits are skipped."""
+        """Draw `count` rules from one split, or from several by weight.
+
+        Empty splits are skipped.
+        """
         weights = _checked_weights(mixture)
         parts = [(self.split(name), weight) for name, weight in weights.items()]
         parts = [(rules, weight) for rules, weight in parts if weight > 0]
@@ -152,7 +161,7 @@ class Source(ABC):
         pairs: int = 4,
         augment: bool = False,
     ) -> Episodes:
-        """A training batch: `count` rules chosen from `mixture`, with `pairs` pairs each."""
+        """Draw a training batch of `count` rules from `mixture`, with `pairs` pairs each."""
         return self.draw(self.choose(mixture, rng, count), rng, pairs, augment)
 
     def pose(
@@ -162,7 +171,7 @@ class Source(ABC):
         demonstrations: int | None = None,
         augment: bool = False,
     ) -> Episodes:
-        """An episode to be played and scored for each of `rules`. Demonstrations may be absent."""
+        """Draw an episode to play and score for each of `rules`. Demonstrations may be absent."""
         return self.draw(rules, rng, (demonstrations or self.demonstrations) + 1, augment)
 
     def exam(
@@ -173,7 +182,7 @@ class Source(ABC):
         demonstrations: int | None = None,
         augment: bool = False,
     ) -> Episodes:
-        """The episodes that score a split, `per_rule` for each of its rules.
+        """Draw the episodes on which a split is scored, `per_rule` for each of its rules.
 
         By default that is the study's number, and fewer in a split of several hundred programs.
         """

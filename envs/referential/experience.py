@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 type Mixture = Mapping[str, float]
-"""Weights by split."""
+"""A weight for each split that rules are drawn from."""
 
 
 class Stage(NamedTuple):

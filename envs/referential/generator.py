@@ -16,7 +16,7 @@ STYLES = ("noise", "rectangles", "rectangles_and_noise")
 MOST_TRIES = 200_000
 
 type Stream = NDArray[np.uint64]
-"""(1,): the state of a SplitMix64 stream, which costs a tenth of a NumPy generator's call."""
+"""The state of a SplitMix64 stream, (1,), which costs a tenth of a NumPy generator's call."""
 
 
 class GridSettings(NamedTuple):
@@ -31,14 +31,14 @@ class GridSettings(NamedTuple):
 
 
 class Disguises(NamedTuple):
-    """For each of N episodes, a dihedral transform (N,) and a permutation of colours (N, 10)."""
+    """A disguise for each of N episodes: a dihedral transform, and a permutation of the colours."""
 
     turns: NDArray[np.int64]
     colours: NDArray[np.uint8]
 
     @classmethod
     def draw(cls, rng: np.random.Generator, count: int, colours: int, augment: bool) -> "Disguises":
-        """Random ones, which move the colours 1 to `colours`, or without `augment` the identity."""
+        """Draw disguises of the colours 1 to `colours`, or the identity without `augment`."""
         table = np.tile(np.arange(COLOURS, dtype=np.uint8), (count, 1))
         if not augment:
             return cls(np.zeros(count, np.int64), table)
@@ -53,7 +53,7 @@ class Disguises(NamedTuple):
 
 
 def draw_grids(settings: GridSettings, rng: np.random.Generator, count: int) -> Canvases:
-    """(count, largest, largest): input grids."""
+    """Draw input grids, (count, largest, largest)."""
     canvases = np.full((count, settings.largest, settings.largest), PAD, np.uint8)
     _draw_grids(settings, _stream(rng), _palette(settings), canvases)
     return canvases
@@ -67,7 +67,7 @@ def draw_pairs(
     pairs: int,
     augment: bool,
 ) -> tuple[Canvases, Canvases]:
-    """Inputs and outputs, each (N, pairs, canvas, canvas), for N programs.
+    """Draw inputs and outputs, each (N, pairs, canvas, canvas), for N programs.
 
     A grid is redrawn until its program changes it and no step outgrows the canvas.
     """

@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 from ..errors import InputError
 
 COLOURS = 10
-"""Cells are 0, the background, to 9."""
+"""How many colours there are. 0 is the background."""
 PAD = 10
 """The class of a canvas cell that lies outside its grid."""
 CLASSES = 11
 LARGEST_SIDE = 30
 
 type Grid = NDArray[np.uint8]
-"""(height, width), unpadded."""
+"""A grid with no padding, (height, width)."""
 type Canvases = NDArray[np.uint8]
-"""(..., side, side): each grid at the top left, and `PAD` around it."""
+"""Square canvases, (..., side, side), each with a grid at its top left and `PAD` around it."""
 type Demonstration = tuple[Grid, Grid]
 
 
@@ -38,7 +38,7 @@ def as_grid(value: Any, what: str = "The grid") -> Grid:
 
 
 def pad(grids: Sequence[Grid], side: int) -> Canvases:
-    """(N, side, side): each grid on a canvas of its own."""
+    """Put each grid on a canvas of its own, giving (N, side, side)."""
     canvases = np.full((len(grids), side, side), PAD, np.uint8)
     for canvas, grid in zip(canvases, grids, strict=True):
         height, width = np.shape(grid)
@@ -49,7 +49,7 @@ def pad(grids: Sequence[Grid], side: int) -> Canvases:
 
 
 def widen(canvases: Canvases, side: int) -> Canvases:
-    """The same grids on canvases of at least `side`."""
+    """Put the same grids on canvases whose side is at least `side`."""
     extra = side - canvases.shape[-1]
     if extra <= 0:
         return canvases
@@ -58,7 +58,7 @@ def widen(canvases: Canvases, side: int) -> Canvases:
 
 
 def sizes_of(canvases: Canvases) -> NDArray[np.int64]:
-    """(..., 2): heights and widths, which end at the first padding in the first column and row."""
+    """Return heights and widths, (..., 2), which end at the first padding in a column and a row."""
     edges = np.stack([canvases[..., :, 0], canvases[..., 0, :]], axis=-2)
     return np.logical_and.accumulate(edges != PAD, axis=-1).sum(axis=-1)
 
@@ -77,6 +77,6 @@ def unpad(canvas: Canvases) -> Grid:
 
 
 def unpad_pairs(inputs: Canvases, outputs: Canvases) -> list[Demonstration]:
-    """The pairs on (K, side, side) canvases, less the absent ones, which are all padding."""
+    """Return the pairs on (K, side, side) canvases, leaving out those that are all padding."""
     pairs = zip(inputs, outputs, strict=True)
     return [(unpad(before), unpad(after)) for before, after in pairs if before[0, 0] != PAD]

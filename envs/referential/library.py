@@ -94,11 +94,11 @@ class Library(Source):
         return ProgramMemory(self.machine, self.colours, self.rules_of("train"))
 
     def find(self, rules: Iterable[Rule]) -> Indices:
-        """Where the rules stand in `self.rules`."""
+        """Return the indices of the rules in `self.rules`."""
         return np.array([self._index[tuple(rule)] for rule in rules], np.int64)
 
     def locate(self, rule: str | Sequence[str]) -> tuple[Source, int]:
-        """A rule is any program, in a split or not. As text, commas separate its operations."""
+        """Locate any program, in a split or not. As text, commas separate its operations."""
         rule = tuple(map(str.strip, rule.split(",")) if isinstance(rule, str) else rule)
         if rule in self._index:
             return self, self._index[rule]
@@ -117,7 +117,7 @@ class Library(Source):
         return self.machine.apply(rule, grid)
 
     def subset(self, operations: int | Iterable[str], seed: int = 0) -> "Library":
-        """A library of the named operations, or of that many at random, with seeded splits."""
+        """Return a library of the named operations, or that many at random, with new splits."""
         names = list(self.machine.index)
         if isinstance(operations, int):
             if not 1 <= operations <= len(names):
@@ -132,7 +132,7 @@ class Library(Source):
     def extended(
         self, operations: Iterable[str | Operation | Callable[[Grid], Any]], seed: int = 0
     ) -> "Library":
-        """A library with these operations too, such as near-duplicates, and seeded splits."""
+        """Return a library that also has these operations, with seeded splits."""
         added = list(operations)
         return self._with([*self.operations, *added], f"{self.name}+{len(added)}", seed)
 
@@ -165,7 +165,7 @@ class Library(Source):
         demonstrations: int | None = None,
         augment: bool = False,
     ) -> Episodes:
-        """An unfitted exam is a part of its split's, and can be empty."""
+        """Draw a split's exam. An unfitted exam is a part of its split's, and can be empty."""
         episodes = super().exam(UNFITTED.get(split, split), rng, per_rule, demonstrations, augment)
         return episodes.take(~self.memory.fits(episodes)) if split in UNFITTED else episodes
 

@@ -57,7 +57,7 @@ class ProgramMemory:
         return None if found < 0 else ProgramFit(*divmod(found, len(TURNS)), tuple(image.tolist()))
 
     def fits(self, episodes: Episodes) -> NDArray[np.bool_]:
-        """(N,): whether one program fits both the demonstrations and the query's pair."""
+        """Return, for each episode, whether one program fits all its pairs, the query's too."""
         pairs = zip(episodes.inputs, episodes.outputs, strict=True)
         return np.array([self.first_fit(*grids) is not None for grids in pairs], np.bool_)
 
@@ -94,7 +94,10 @@ def _first_fit(
     due: Integers,
     state: tuple[NDArray[np.uint8], Integers, Canvases],
 ) -> int:
-    """`8 * program + turn`, or -1. Inputs and outputs alternate in `grids`."""
+    """Return the first fit as `8 * program + turn`, or -1.
+
+    Inputs and outputs alternate in `grids`.
+    """
     programs, named, blind = known
     for p in range(len(programs)):
         program = programs[p]

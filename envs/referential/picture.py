@@ -18,7 +18,7 @@ MOST_TILES = 24
 
 
 def to_rgb(scene: EpisodeScene) -> NDArray[np.uint8]:
-    """(576, 896, 3): the demonstrations, the message, and the query, answer and target."""
+    """Draw the demonstrations, the message, the query, the answer and the target, (576, 896, 3)."""
     pygame.font.init()
     surface = pygame.Surface((WIDTH, HEIGHT))
     surface.fill(BACKGROUND)

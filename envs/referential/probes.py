@@ -18,7 +18,7 @@ MOST_NAMED = 3
 
 @cache
 def battery(colours: int) -> Canvases:
-    """(2019, 6, 6): 19 grids built to separate operations, then random ones.
+    """Return the test grids, (2019, 6, 6): 19 that separate operations, and then random ones.
 
     The built ones hold every colour, in unequal numbers where they fit, and few are square.
     """
@@ -35,7 +35,7 @@ def battery(colours: int) -> Canvases:
 
 @cache
 def screening_grids(colours: int) -> Canvases:
-    """(160, 6, 6): the start of the battery, and then grids of it with one or two colours."""
+    """Return 160 grids: the start of the battery, and then those of it with one or two colours."""
     grids = battery(colours)
     few = np.bitwise_count(colour_bits(grids)) <= 2
     return np.concatenate([grids[:48], grids[48:][few[48:]][:112]])
@@ -47,12 +47,12 @@ def members(bits: int) -> list[int]:
 
 
 def colour_bits(canvases: Canvases) -> NDArray[np.int64]:
-    """(N,): the set of colours on each canvas, as bits."""
+    """Return the set of colours on each canvas, as bits."""
     return np.bitwise_or.reduce(1 << canvases.astype(np.int64), axis=(1, 2)) & (1 << COLOURS) - 2
 
 
 def named_colours(machine: Machine, colours: int) -> NDArray[np.int64]:
-    """(operations,): as bits, the colours that each operation treats unlike the others.
+    """Return, as bits, the colours that each operation treats differently from the others.
 
     Colours are alike if exchanging them commutes with the operation. The largest class of alike
     colours is the unnamed one. An operation that tells more than `MOST_NAMED` apart, as one that
@@ -74,7 +74,10 @@ def named_colours(machine: Machine, colours: int) -> NDArray[np.int64]:
 
 
 def blind_to_colour(machine: Machine, colours: int) -> NDArray[np.bool_]:
-    """(operations,): whether the input's empty cells alone decide the output's size and its own."""
+    """Return whether each operation is blind to colour.
+
+    It is so if the input's empty cells alone decide the output's size and empty cells.
+    """
     grids = battery(colours)[:256]
     shapes, _ = run_singles(machine, grids)
     blind = np.ones(len(shapes), np.bool_)
@@ -89,7 +92,7 @@ def blind_to_colour(machine: Machine, colours: int) -> NDArray[np.bool_]:
 def colour_traits(
     machine: Machine, colours: int, programs: Programs
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """(P,) twice: each program's named colours, as bits, and whether it is blind to colour."""
+    """Return each program's named colours, as bits, and whether it is blind to colour."""
     # The last entry of each table answers for `STOP`.
     named = np.append(named_colours(machine, colours), 0)[programs]
     blind = np.append(blind_to_colour(machine, colours), True)[programs]
@@ -97,5 +100,5 @@ def colour_traits(
 
 
 def run_singles(machine: Machine, grids: Canvases) -> tuple[Canvases, NDArray[np.bool_]]:
-    """`Machine.run` for each operation alone, with room for a probe to treble."""
+    """Run each operation alone, as `Machine.run` does, with room for a grid to treble in size."""
     return machine.run(np.arange(len(machine.operations))[:, None].copy(), grids, 3 * SIDE)

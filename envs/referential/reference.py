@@ -80,7 +80,7 @@ def _regions(mask: Grid) -> list[Grid]:
 
 
 def _objects(grid: Grid) -> list[Grid]:
-    """Masks, in the reading order of their first cells."""
+    """Return a mask of each object, in the reading order of their first cells."""
     found = (mask for colour in np.unique(grid[grid != 0]) for mask in _regions(grid == colour))
     return sorted(found, key=lambda mask: int(mask.argmax()))
 
@@ -218,7 +218,7 @@ def draw_grid(rng: np.random.Generator) -> Grid:
 
 
 def draw_episode(rule: Sequence[str], rng: np.random.Generator, pairs: int = 4) -> Grid:
-    """(pairs, 2, 12, 12): one augmented episode, padded."""
+    """Draw one augmented episode, padded, as (pairs, 2, 12, 12)."""
     quarters, flipped = rng.integers(4), rng.integers(2)
     colours = np.append(0, rng.permutation(9) + 1)
     episode = np.full((pairs, 2, CANVAS, CANVAS), PAD, np.uint8)

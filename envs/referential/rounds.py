@@ -29,7 +29,7 @@ OPTIONS = ("rule", "split", "augment")
 
 
 class Rounds:
-    """N episodes that are dealt, spoken of and answered together.
+    """A batch of N episodes, which are dealt, described and answered together.
 
     `library`, `tasks` and `families` name the source, as in `load_source`. `split` is one split,
     or weights by split. `reward` is one of the scores of `Accuracy`.
@@ -106,7 +106,7 @@ class Rounds:
         return self.layout.speaker_view(self.episodes.inputs[:, :-1], self.episodes.outputs[:, :-1])
 
     def executor_view(self) -> Observation:
-        """The message and the query, or until the speaker has spoken, zeros and an empty canvas."""
+        """Return the message and the query, which are blank until the speaker has spoken."""
         if self.messages is not None:
             return self.layout.executor_view(self.messages, self.episodes.queries)
         silence = np.zeros((len(self.episodes), self.game.length))
@@ -118,7 +118,7 @@ class Rounds:
         self.messages = self.game.checked(messages)
 
     def paint(self, actions: Any) -> None:
-        """Take N canvases, flat or square."""
+        """Take the executor's answers, which are N canvases, flat or square."""
         cells, queries = np.asarray(actions), self.episodes.queries
         if cells.size != queries.size or not np.isin(cells, range(CLASSES)).all():
             raise InputError(
@@ -128,7 +128,7 @@ class Rounds:
         self.answers = Answers(tidy(cells.reshape(queries.shape)), np.zeros(len(queries), np.int64))
 
     def scores(self) -> dict[str, NDArray[np.float64]]:
-        """(N,) for each score, once the episodes are answered, and until then none."""
+        """Return each score for each episode, or nothing until the episodes are answered."""
         return {} if self.answers is None else accuracy(self.answers, self.episodes)._asdict()
 
     def scene(self, index: int) -> EpisodeScene:
@@ -142,7 +142,7 @@ class Rounds:
 
 
 class Seating(Rounds, ABC):
-    """Rounds in which one agent outside holds one seat, or both."""
+    """The base of the ways in which an outside agent takes one seat in some rounds, or both."""
 
     observations: spaces.Space[Any]
     actions: spaces.MultiDiscrete
@@ -155,7 +155,10 @@ class Seating(Rounds, ABC):
 
 
 class _WithPartner(Seating):
-    """`partner` is an agent, a pair, or any name that `load_pair` takes."""
+    """A seating in which `partner` takes the other seat.
+
+    It is an agent, a pair, or any name that `load_pair` takes.
+    """
 
     partner_role: ClassVar[str]
 
@@ -204,7 +207,10 @@ class ExecutorSeat(_WithPartner):
 
 
 class BothSeats(Seating):
-    """Two turns. An action is a message and then a canvas, of which each turn reads its part."""
+    """A seating of one agent in both seats, in two turns.
+
+    An action is a message and then a canvas, of which each turn reads its part.
+    """
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)

@@ -20,7 +20,10 @@ type Block = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class EpisodeScene:
-    """The message and the answer are None until they are given."""
+    """An episode as an onlooker sees it.
+
+    The message and the answer are None until they are given.
+    """
 
     rule: Rule
     episode: Episode
@@ -42,7 +45,7 @@ class EpisodeScene:
 
 
 def to_ansi(scene: EpisodeScene) -> str:
-    """The scene in 24-bit colour, two characters to a cell."""
+    """Draw the scene in 24-bit colour, with two characters to a cell."""
     pairs = [
         _beside([_block(f"in {n}", before), _block(f"out {n}", after)], " ")
         for n, (before, after) in enumerate(scene.episode.demonstrations, 1)

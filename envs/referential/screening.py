@@ -19,7 +19,7 @@ from .operations.views import (
 def fingerprints(
     machine: Machine, programs: Programs, grids: Canvases, turns: int, up_to_ties: bool
 ) -> NDArray[np.int64]:
-    """(P, turns, G, 2): hashes of each output's shape and of its pattern.
+    """Hash each output's shape and its pattern, giving (P, turns, G, 2).
 
     The shape is the size and the empty cells. The pattern is the grid, whatever its colours' names.
     With `up_to_ties`, both are 0 after a tie or an overflow, and then rule nothing out.

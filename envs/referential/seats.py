@@ -16,40 +16,43 @@ from .library import Library
 MOST_SYMBOLS = 256
 LARGEST_VOCABULARY = 65_536
 PART = 64
-"""Episodes between two reports of progress."""
+"""How many episodes lie between two reports of progress."""
 
 type Messages = NDArray[Any]
-"""(N, length) symbols, or (N, length, width) numbers on a continuous channel."""
+"""Messages, as (N, length) symbols, or as (N, length, width) numbers on a continuous channel."""
 
 
 class Speaker(Protocol):
-    """Sees the demonstrations, and never the query.
+    """An agent that describes a rule. It sees the demonstrations, and never the query.
 
     It may also have `speak_batch(inputs, outputs)`, from (N, K, side, side) canvases to messages.
     """
 
     def speak(self, demonstrations: Sequence[Demonstration], /) -> Sequence[Any]:
-        """The message for unpadded (input, output) pairs: by default, 8 integers below 32."""
+        """Return a message for unpadded (input, output) pairs: by default, 8 integers below 32."""
         ...
 
 
 class Executor(Protocol):
-    """Sees the message and the query, and never a demonstration.
+    """An agent that applies a rule. It sees the message and the query, and never a demonstration.
 
     It may also have `execute_batch(messages, queries)`, from and to (N, side, side) canvases.
     """
 
     def execute(self, message: Sequence[Any], query: Grid, /) -> Grid:
-        """The unpadded answer to an unpadded query."""
+        """Return the unpadded answer to an unpadded query."""
         ...
 
 
 @dataclass(frozen=True)
 class Game:
-    """What both seats may know beforehand. An agent with a method `join(game)` is told it."""
+    """The terms of a game, which both seats may know: the library, and the size of messages.
+
+    An agent that has a method `join(game)` is told them.
+    """
 
     library: Library | None = None
-    """None for real rules."""
+    """The library of operations, which is None for real rules."""
     length: int = MESSAGE_LENGTH
     vocabulary: int = VOCABULARY
 
@@ -69,7 +72,10 @@ class Game:
         length: int | None = None,
         vocabulary: int | None = None,
     ) -> "Game":
-        """The game for these agents. What is not given is an agent's own, or else the usual."""
+        """Return the game for these agents.
+
+        What is not given is an agent's own, or else the default.
+        """
         channel: dict[str, Any] = {}
         for setting, given in (("length", length), ("vocabulary", vocabulary)):
             stated = (given, *(getattr(agent, setting, None) for agent in agents))
@@ -90,7 +96,7 @@ class Game:
                     raise InputError(f"{name}'s messages have a {setting} of {theirs}, not {ours}.")
 
     def checked(self, messages: Any) -> NDArray[np.int64]:
-        """(N, length): the messages as integers, if that is all that they are."""
+        """Return the messages as integers, (N, length), or raise if they are anything else."""
         if isinstance(messages, np.ndarray) and self._legal(messages, 2):
             return messages.astype(np.int64)
         for message in messages:
@@ -114,14 +120,18 @@ class Game:
 
 
 class Answers(NamedTuple):
-    """`grids` (N, side, side) on the queries' canvas, and `spill` (N,), the cells beyond it."""
+    """An executor's answers.
+
+    `grids`, (N, side, side), are on the queries' canvas, and `spill`, (N,), counts the cells beyond
+    it.
+    """
 
     grids: Canvases
     spill: NDArray[np.int64]
 
 
 def holds(agent: Any, inputs: Canvases, outputs: Canvases) -> NDArray[np.bool_]:
-    """(N,): whether the (N, K, side, side) grids fit the agent's `canvas` and `largest_input`.
+    """Return whether each episode's grids fit the agent's `canvas` and `largest_input`.
 
     An agent that has neither holds everything.
     """
@@ -180,7 +190,7 @@ def speak_held(
     held: NDArray[np.bool_],
     on_progress: Callable[[int], None] | None = None,
 ) -> Messages:
-    """`speak_all` where `held`, and zeros elsewhere."""
+    """Call `speak_all` for the episodes that are `held`, and give zeros for the others."""
     parts, rows = [], np.flatnonzero(held)
     for part in np.array_split(rows, 1 + len(rows) // PART if on_progress else 1):
         parts.append(speak_all(speaker, episodes.take(part), game))
@@ -196,7 +206,7 @@ def speak_held(
 def execute_held(
     executor: Any, messages: Messages, queries: Canvases, held: NDArray[np.bool_]
 ) -> Answers:
-    """`execute_all` where `held`, and empty answers elsewhere."""
+    """Call `execute_all` for the episodes that are `held`, and leave the other answers empty."""
     grids, spill = np.full_like(queries, PAD), np.zeros(len(queries), np.int64)
     grids[held], spill[held] = execute_all(executor, messages[held], queries[held])
     return Answers(grids, spill)

@@ -15,7 +15,7 @@ def load_source(
     tasks: str | Path | None = None,
     families: int | None = None,
 ) -> Source:
-    """A library (see `load_library`), or with `tasks` real rules instead.
+    """Load a library, as `load_library` does, or with `tasks` real rules instead.
 
     `tasks` is ARC task files or RE-ARC. `families` keeps that many of RE-ARC's training families.
     """

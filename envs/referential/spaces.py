@@ -14,7 +14,10 @@ type Observation = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class GameSpaces:
-    """The sizes of a game. Its views are batches of observations, with a first axis of N."""
+    """The observation and action spaces of a game.
+
+    Its views are batches of observations, with a first axis of N.
+    """
 
     canvas: int
     demonstrations: int
@@ -31,11 +34,11 @@ class GameSpaces:
         return spaces.MultiDiscrete([self.vocabulary] * self.length)
 
     def answers(self) -> spaces.MultiDiscrete:
-        """A canvas, row by row."""
+        """Return the space of answers, each of which is a canvas, row by row."""
         return spaces.MultiDiscrete([CLASSES] * self.canvas**2)
 
     def speaker_view(self, inputs: Canvases, outputs: Canvases) -> Observation:
-        """From (N, K, side, side) canvases: input, output, input and so on, then absent pairs."""
+        """Turn (N, K, side, side) canvases into observations: inputs and outputs in turn."""
         grids = np.full(
             (len(inputs), self.demonstrations, 2, self.canvas, self.canvas), PAD, np.uint8
         )

@@ -18,7 +18,7 @@ HELD_OUT = ("heldout_pairs", "heldout_repeats", "heldout_triples")
 
 PROBES = 512
 LEAST_PAIRS = 6
-"""A program is left out of seeded splits if fewer of the probes give it a pair: about 1%."""
+"""The fewest probes, about 1%, that a program must change to be in a seeded split."""
 
 
 def usable(
@@ -40,7 +40,7 @@ def fresh_rules(
     taken: Collection[Rule] = (),
     steps: int = 3,
 ) -> list[Rule]:
-    """Up to `count` programs in random order, which yield pairs and are not `taken`."""
+    """Draw up to `count` programs in random order, which yield pairs and are not `taken`."""
     size = len(machine.operations)
     numbers = rng.choice(size**steps, min(size**steps, 10 * count + len(taken)), replace=False)
     programs = np.column_stack(np.unravel_index(numbers, (size,) * steps))

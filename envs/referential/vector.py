@@ -19,7 +19,7 @@ VECTOR_METADATA = METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
 
 
 class _RoundVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
-    """All episodes end on the same step, which also deals the next ones.
+    """The base of the native vectors. All episodes end on one step, which deals the next ones too.
 
     Their scores are then in `info["final_info"]`, as in Gymnasium's own same-step vectors.
     """
@@ -82,7 +82,7 @@ class _RoundVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
 
 
 def _masked(entries: dict[str, Any], mask: NDArray[np.bool_]) -> dict[str, Any]:
-    """Gymnasium marks, under `_key`, which environments have an entry."""
+    """Add the masks, under `_key`, by which Gymnasium says which environments have an entry."""
     return entries | {f"_{key}": mask.copy() for key in entries}
 
 

@@ -18,7 +18,10 @@ SLOTS = 64
 
 @dataclass(frozen=True)
 class ActionMenu:
-    """The `keys`, as ARC action numbers, and then `slots` clicks on entities in reading order."""
+    """A small menu of actions: the `keys`, and then `slots` clicks on entities in reading order.
+
+    The keys are ARC action numbers.
+    """
 
     keys: tuple[int, ...] = KEYS
     slots: int = 0
@@ -34,7 +37,7 @@ class ActionMenu:
         return len(self.keys) + self.slots
 
     def offer(self, frame: Frame, allowed: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-        """Each choice's index among the 4,103, and a mask of the choices, both (size,).
+        """Return each choice's index among the 4,103 actions, and a mask of the choices.
 
         `allowed` is the game's own mask. Spare slots are masked, and repeat the earlier ones.
         """
@@ -46,7 +49,10 @@ class ActionMenu:
 
 
 class MenuActions(gymnasium.Wrapper[Frame, Any, Frame, Any]):
-    """Acts through an `ActionMenu`. Put it inside any wrapper that changes observations."""
+    """A wrapper whose actions are those of an `ActionMenu`.
+
+    Put it inside any wrapper that changes observations.
+    """
 
     def __init__(self, env: gymnasium.Env[Frame, Any], menu: ActionMenu) -> None:
         super().__init__(env)
@@ -82,7 +88,10 @@ class MenuActions(gymnasium.Wrapper[Frame, Any, Frame, Any]):
 
 
 class KeysOnly(MenuActions, gymnasium.utils.RecordConstructorArgs):
-    """No clicks: action `i` is `keys[i]`, by default RESET, ACTION1 to ACTION5 and undo."""
+    """A wrapper that offers keys and no clicks.
+
+    Action `i` is `keys[i]`, which are by default RESET, ACTION1 to ACTION5 and undo.
+    """
 
     def __init__(self, env: gymnasium.Env[Frame, Any], keys: Sequence[int] = KEYS) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self, keys=keys)
@@ -90,7 +99,10 @@ class KeysOnly(MenuActions, gymnasium.utils.RecordConstructorArgs):
 
 
 class EntityClicks(MenuActions, gymnasium.utils.RecordConstructorArgs):
-    """The keys, then one click for each entity. Of more than `slots`, the largest are offered."""
+    """A wrapper that offers the keys, and then one click for each entity.
+
+    If there are more entities than `slots`, the largest are offered.
+    """
 
     def __init__(
         self, env: gymnasium.Env[Frame, Any], slots: int = SLOTS, keys: Sequence[int] = KEYS
@@ -110,7 +122,10 @@ def require_plain_game(wrapper: gymnasium.Wrapper[Any, Any, Any, Any]) -> None:
 
 
 def _entity_pixels(frame: Frame, most: int) -> NDArray[Any]:
-    """For each entity, `64 * y + x` of its own pixel nearest its centre, which a ring lacks."""
+    """Return, as `64 * y + x`, each entity's own pixel that is nearest to its centre.
+
+    The centre itself may not belong to it, as in a ring.
+    """
     from ..arc3.perception import entities
 
     found = entities(frame)

@@ -17,7 +17,10 @@ from .actions import require_plain_game
 
 @dataclass(frozen=True)
 class Guise:
-    """Other colours, other keys, and a symmetry of the board: mirrored first, then transposed."""
+    """A disguise for a game: other colours, other keys, and a symmetry of the board.
+
+    The board is mirrored first, and then transposed.
+    """
 
     colours: tuple[int, ...]
     """The colour that is shown for each true one."""
@@ -29,7 +32,7 @@ class Guise:
 
     @classmethod
     def draw(cls, seed: int) -> Self:
-        """The guise of a seed. Its symmetry is one of the seven that move the board."""
+        """Draw the guise of a seed. Its symmetry is one of the seven that move the board."""
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"A disguise's seed is a whole number from 0 up, not {seed!r}.")
         generator = np.random.default_rng(seed)
@@ -40,7 +43,7 @@ class Guise:
         return cls(tuple(colours), tuple(numbers), *(bool(symmetry & bit) for bit in (1, 2, 4)))
 
     def frame(self, frame: ArrayLike) -> Frame:
-        """A true frame, or a stack (..., 64, 64) of them, in disguise."""
+        """Disguise a true frame, or a stack (..., 64, 64) of them."""
         shown = np.asarray(frame)[..., :: -1 if self.mirror_y else 1, :: -1 if self.mirror_x else 1]
         return np.array(self.colours, np.uint8).take(shown.mT if self.transpose else shown)
 
@@ -64,7 +67,7 @@ class Guise:
         return tuple(sorted(self.numbers[number] for number in numbers))
 
     def step(self, step: Step) -> Step:
-        """A true step, such as one of a recording, in disguise."""
+        """Disguise a true step, such as one of a recording."""
         return replace(
             step,
             action=self.action(step.action),
@@ -80,7 +83,7 @@ class Disguise(
     gymnasium.Wrapper[Frame, SupportsIndex, Frame, SupportsIndex],
     gymnasium.utils.RecordConstructorArgs,
 ):
-    """`ArcAgi3-v0` in the guise of `seed`, which lasts through every episode."""
+    """A wrapper that shows `ArcAgi3-v0` in the guise of `seed`, the same in every episode."""
 
     def __init__(self, env: gymnasium.Env[Frame, Any], seed: int = 0) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self, seed=seed)

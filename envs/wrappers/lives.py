@@ -21,7 +21,9 @@ class LimitLives(
     gymnasium.Wrapper[Frame, SupportsIndex, Frame, SupportsIndex],
     gymnasium.utils.RecordConstructorArgs,
 ):
-    """A local `ArcAgi3-v0` that leaves a level unwon after `lives`, or `seconds` of CPU time.
+    """A wrapper that makes a local `ArcAgi3-v0` go on from a level that is not won in time.
+
+    That is after `lives` tries, or after `seconds` of CPU time.
 
     A game over or a RESET ends a life. An action that comes too late is not carried out. In
     `info`, `levels_completed` and `levels_won` count only wins, `lives` counts those left with

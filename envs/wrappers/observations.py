@@ -42,7 +42,9 @@ class _GridObservation(gymnasium.ObservationWrapper[Any, Any, Any]):
 
 
 class OneHotObservation(_GridObservation, gymnasium.utils.RecordConstructorArgs):
-    """A frame becomes a (16, 64, 64) image of 0 and 255, which SB3 scales to 0 and 1.
+    """A wrapper that turns a frame into a (16, 64, 64) image of 0 and 255.
+
+    SB3 scales those values to 0 and 1.
 
     The referential game's grids are too small for images, and become flat vectors of 0.0 and 1.0.
     """
@@ -59,7 +61,7 @@ class OneHotObservation(_GridObservation, gymnasium.utils.RecordConstructorArgs)
 
 
 class RgbObservation(_GridObservation, gymnasium.utils.RecordConstructorArgs):
-    """A frame becomes a (64, 64, 3) picture.
+    """A wrapper that turns a frame into a (64, 64, 3) picture.
 
     The referential game's grids stand side by side, padding white, enlarged to 36 pixels or more.
     """

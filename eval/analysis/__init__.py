@@ -1,1 +1,1 @@
-"""Read an emergent code: measures of a language, of a pair that speaks one, and of people's."""
+"""Analyses of an emergent code: of a language, of a pair that speaks one, and of people's."""

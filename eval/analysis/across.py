@@ -1,4 +1,4 @@
-"""Across runs: does accuracy rise with how often the message identifies the rule?"""
+"""Test whether, across runs, accuracy rises with how often a message identifies its rule."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,7 +18,7 @@ SURVEYED = (*DECODERS, "purity", "names", "distinct_messages", "collapsed", "mea
 
 
 def survey(study: Study) -> dict[str, Any]:
-    """One run's row: its accuracy on the test split, and what its messages there tell."""
+    """Measure one run: its accuracy on the test split, and how well its messages there decode."""
     split = study.splits.test
     played = study.played(split)
     measured = measure(study.language(split), seed=study.seed) if study.discrete else {}
@@ -33,7 +33,7 @@ def survey(study: Study) -> dict[str, Any]:
 
 
 def correlate(runs: Mapping[str, Mapping[str, Any]], seed: int = 0) -> dict[str, dict[str, Any]]:
-    """For each source and decoder, Spearman's `rho` with a percentile bootstrap over runs.
+    """Correlate accuracy with each decoder, by Spearman's `rho` with a bootstrap over runs.
 
     Runs on different rules are not pooled, as both figures depend on how hard the rules are.
     """
@@ -53,7 +53,10 @@ def correlate(runs: Mapping[str, Mapping[str, Any]], seed: int = 0) -> dict[str,
 
 
 def rho_with_interval(points: np.ndarray, rng: np.random.Generator) -> dict[str, Any]:
-    """`points` is (n, 2). A resample in which either figure is constant has no rho."""
+    """Return Spearman's rho of (n, 2) points, with its bootstrap interval.
+
+    A resample in which either figure is constant has no rho.
+    """
     draws = (spearman(*rng.choice(points, len(points)).T) for _ in range(RESAMPLES))
     defined = [rho for rho in draws if rho is not None]
     low, high = np.quantile(defined, TAILS).tolist() if defined else (None, None)

@@ -1,4 +1,4 @@
-"""From settings and a run folder to results and figures, for the commands and for sweeps."""
+"""The work of `rulegym analyze` and `rulegym chains`, from settings to results and figures."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,7 @@
-"""The symbols in a table's cell. Only separators, and a list's brackets and quotes, are dropped."""
+"""Read and write the symbols in a table's cell.
+
+Only separators, and a list's brackets and quotes, are dropped.
+"""
 
 import json
 import re
@@ -16,13 +19,13 @@ QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _ITEMS = rf"\s*(?:(?:{QUOTED.pattern})[\s,]*)+"
 QUOTED_LIST = re.compile(rf"\[{_ITEMS}\]|\({_ITEMS}\)")
 JOINED = re.compile(r"\w[;|+]\w")
-"""Other programs separate symbols so."""
+"""A pattern for the marks with which other programs join symbols."""
 PLAIN = re.compile(r"\w[\w.-]*")
 CHOOSE = "Pass --symbols words or --symbols characters"
 
 
 def read_words(cells: list[str]) -> list[Words]:
-    """Each cell of a column as its words, or as the items of the list that it is.
+    """Read each cell of a column as its words, or as its items if it is a list.
 
     Brackets around bare words make a list only if the whole column has them.
     """
@@ -39,7 +42,7 @@ def read_words(cells: list[str]) -> list[Words]:
 
 
 def read_messages(sheet: Sheet, name: str, symbols: Symbols | None) -> list[Words]:
-    """A column of messages. A list of quoted symbols reads alike whatever `symbols` is."""
+    """Read a column of messages. A list of quoted symbols reads alike whatever `symbols` is."""
     cells = sheet.column(name)
     messages = read_words(cells)
     bare = {row: messages[row] for row, cell in enumerate(cells) if not _quoted_items(cell)}
@@ -49,13 +52,13 @@ def read_messages(sheet: Sheet, name: str, symbols: Symbols | None) -> list[Word
 
 
 def write_words(words: Words) -> str:
-    """A cell that `read_words` reads back, and that no spreadsheet runs as a formula."""
+    """Write a cell that `read_words` reads back, and that no spreadsheet runs as a formula."""
     plain = all(PLAIN.fullmatch(word) and word not in MISSING for word in words)
     return " ".join(words) if plain else _quoted_list(words)
 
 
 def write_message(message: Words) -> str:
-    """A message as a cell for `read_messages`, which would take one long symbol for several."""
+    """Write a message so that `read_messages` will not take one long symbol for several."""
     return _quoted_list(message) if len(message) == 1 < len(message[0]) else write_words(message)
 
 
@@ -64,7 +67,7 @@ def _quoted_list(words: Words) -> str:
 
 
 def _quoted_items(cell: str) -> Words:
-    """The strings of a list as Python, NumPy or JSON writes it, or none if the cell is no such."""
+    """Return the strings of a list as Python, NumPy or JSON writes it, or none if it is no list."""
     if not QUOTED_LIST.fullmatch(cell):
         return ()
     try:

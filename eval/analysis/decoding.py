@@ -12,7 +12,7 @@ PERMUTATIONS = 200
 UNSEEN = -1
 
 type Decoder = Callable[[np.ndarray], np.ndarray]
-"""From the labels of the fitted half, `(fitted,)`, to guesses for the other half, `(tested,)`."""
+"""A function from the labels of the fitted half of the episodes to guesses for the other half."""
 
 
 class Decoding(NamedTuple):
@@ -66,7 +66,10 @@ def permutation_p(null: np.ndarray, observed: float) -> float:
 def _exact_lookup(
     language: Language, fitted: np.ndarray, tested: np.ndarray, rng: np.random.Generator
 ) -> Decoder:
-    """The majority meaning of identical fitted messages. An unseen message is an error."""
+    """Make a decoder that guesses the commonest meaning of identical fitted messages.
+
+    An unseen message counts as an error.
+    """
     messages, rows = language.message_ids, len(language)
 
     def guess(labels: np.ndarray) -> np.ndarray:
@@ -83,7 +86,10 @@ def _exact_lookup(
 def _nearest_neighbour(
     language: Language, fitted: np.ndarray, tested: np.ndarray, rng: np.random.Generator
 ) -> Decoder:
-    """The meaning of the closest fitted message in Hamming distance, ties broken at random."""
+    """Make a decoder that guesses the meaning of the closest fitted message.
+
+    Distance is Hamming's, and ties are broken at random.
+    """
     known = np.ascontiguousarray(language.symbols[fitted].T, dtype=np.int16)
     nearest = np.empty(len(tested), dtype=int)
     for group in _groups(language.message_ids[tested]):

@@ -1,4 +1,4 @@
-"""Whether tasks that a code names alike are tasks that people describe alike."""
+"""Test whether the tasks that a code names alike are those that people describe alike."""
 
 from collections.abc import Sequence
 from itertools import chain, product
@@ -49,7 +49,7 @@ def compare_with_larc(
 
 
 def tf_idf_similarity(documents: Sequence[Sequence[str]]) -> np.ndarray:
-    """`(documents, documents)`: cosines of word counts times log inverse document frequency."""
+    """Return the cosine between each two documents' TF-IDF vectors, (documents, documents)."""
     owners = np.repeat(np.arange(len(documents)), [len(words) for words in documents])
     counts = _counts(owners, number(w for words in documents for w in words), len(documents))
     counts = counts.toarray()
@@ -73,7 +73,7 @@ def _human_similarities(larc: Larc, tasks: list[str]) -> dict[str, tuple[list[in
 def _code_similarities(
     language: Language, spoken: list[str], tasks: list[str]
 ) -> dict[str, np.ndarray]:
-    """For an episode of each of two tasks: how often the messages, or their symbols, agree."""
+    """Return how often two tasks' messages agree, and their symbols, for an episode of each."""
     position = {task: row for row, task in enumerate(tasks)}
     rows = [row for row, task in enumerate(spoken) if task in position]
     owners = np.array([position[spoken[row]] for row in rows])
@@ -90,7 +90,10 @@ def _code_similarities(
 
 
 def _covariates(larc: Larc, tasks: list[str]) -> np.ndarray:
-    """`(tasks, 2)`: build success, the mean where nobody tried, and words in a description."""
+    """Return each task's build success and its words per description, as (tasks, 2).
+
+    A task that nobody tried to build gets the mean success.
+    """
     usual = fmean(larc.build_success.values() or [0])
     return np.array(
         [

@@ -25,7 +25,7 @@ MOST_SYMBOLS_DRAWN = 16
 LONGEST_LABEL = 36
 GREY, PALE = "#64748b", "#93b4f5"
 SHAPES = "os^DvP*X<>hdp"
-"""The numbers of shapes and of colours share no factor, so every pairing occurs."""
+"""The shapes of markers. Their number shares no factor with the colours', so all pairs occur."""
 WHISKERS: Any = {"ecolor": "black", "elinewidth": 0.8, "capsize": 2, "capthick": 0.8}
 
 
@@ -208,7 +208,7 @@ def _curve(axes: Axes, steps: Any, rows: Rows, key: str, number: int, label: str
 
 
 def _reach(rows: Rows, key: str) -> np.ndarray:
-    """(2, rows): how far each interval reaches below and above its value."""
+    """Return how far each interval reaches below and above its value, as (2, rows)."""
     return np.abs([_floats(rows, key + end) - _floats(rows, key) for end in ENDS])
 
 

@@ -9,7 +9,7 @@ from ..statistics import share_interval
 
 RESAMPLES = 2000
 ENDS = ("_low", "_high")
-"""The keys of a share's interval are its own with these endings."""
+"""The endings that turn a share's key into the keys of its interval."""
 
 
 def with_interval(key: str, scores: ArrayLike, meanings: ArrayLike) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Generation:
 
 
 type Scores = dict[str, dict[int, list[dict[str, float | None]]]]
-"""By condition and generation, the measures of each chain."""
+"""The measures of each chain, by condition and generation."""
 
 
 def measure_chains(generations: Iterable[Generation], seed: int = 0) -> dict[str, Any]:
@@ -67,7 +67,7 @@ def measure_chains(generations: Iterable[Generation], seed: int = 0) -> dict[str
 
 
 def _defined(rows: list[dict[str, float | None]], name: str) -> np.ndarray:
-    """`(chains, 1)`: the values that exist."""
+    """Return the values of a measure that are defined, as (chains, 1)."""
     return np.array([row[name] for row in rows if row[name] is not None]).reshape(-1, 1)
 
 

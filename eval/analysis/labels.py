@@ -1,4 +1,4 @@
-"""Labels in a table that may be one label spelled in two ways."""
+"""Refuse labels in a table that may be one label spelled in two ways."""
 
 import re
 from collections import defaultdict
@@ -11,9 +11,15 @@ from .language import Words
 from .sheets import Sheet
 
 SHORTEST_WITH_TYPO = 4
-"""Shorter labels, such as A and B, often differ in one letter on purpose."""
+"""The shortest label that is checked for typos.
+
+Shorter ones, such as A and B, often differ in one letter on purpose.
+"""
 GAP = re.compile(r"(?<=[^\W\d_])(\s+|[_-])(?=[^\W_])|(?<=\d)(\s+|[_-])(?=[^\W\d_])")
-"""What parts a word from a word or a number. A gap between numbers, or a minus, means something."""
+"""A pattern for what separates a word from a word or a number.
+
+A gap between two numbers, or a minus sign, has a meaning and is kept.
+"""
 
 
 def refuse_mixed_case(sheet: Sheet, meanings: Sequence[Words]) -> None:

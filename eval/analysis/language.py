@@ -11,7 +11,7 @@ from ...envs.errors import InputError
 type Words = tuple[str, ...]
 
 ABSENT = -1
-"""Pads the integer code of a meaning or a message that is shorter than the longest."""
+"""The value that pads a meaning or a message which is shorter than the longest."""
 
 MOST_ROWS = 200_000
 MOST_SYMBOLS = 10_000
@@ -20,7 +20,9 @@ LONGEST = 256
 
 @dataclass(frozen=True)
 class Language:
-    """Row `i` says that `meanings[i]` was expressed as `messages[i]`. Meanings may repeat.
+    """A language, in which row `i` says that `meanings[i]` was expressed as `messages[i]`.
+
+    Meanings may repeat.
 
     A meaning is a sequence of parts (the operations of a rule, or the values of attributes), and a
     message is a sequence of symbols.
@@ -66,22 +68,22 @@ class Language:
 
     @cached_property
     def meaning_ids(self) -> np.ndarray:
-        """`(rows,)`: equal meanings have equal numbers."""
+        """A number for each row's meaning, which is equal where the meanings are."""
         return number(self.meanings)
 
     @cached_property
     def message_ids(self) -> np.ndarray:
-        """`(rows,)`: equal messages have equal numbers."""
+        """A number for each row's message, which is equal where the messages are."""
         return number(self.messages)
 
     @cached_property
     def parts(self) -> np.ndarray:
-        """`(rows, longest meaning)`: the number of each part, or `ABSENT`."""
+        """The number of each part of each meaning, or `ABSENT`, as (rows, longest meaning)."""
         return _padded(self.meanings)
 
     @cached_property
     def symbols(self) -> np.ndarray:
-        """`(rows, longest message)`: the number of each symbol, or `ABSENT`."""
+        """The number of each symbol of each message, or `ABSENT`, as (rows, longest message)."""
         return _padded(self.messages)
 
 

@@ -16,7 +16,7 @@ PROMPTS = {
     "description_output_grid_size": "The output grid size",
     "description_output": "To make the output, you have to",
 }
-"""The form supplied these openings, so they say nothing of a task."""
+"""The openings that LARC's form supplied, which say nothing of a task."""
 FLAGS = {"true": 1, "1": 1, "1.0": 1, "false": 0, "0": 0, "0.0": 0, "": 0}
 
 
@@ -29,7 +29,7 @@ class Larc:
     build_success: dict[str, float]
     """The share of attempts to build the output from a description that succeeded."""
     tags: dict[str, np.ndarray]
-    """`(concepts,)`: how many phrases carry each tag, for the tasks that have any."""
+    """How many phrases carry each tag, (concepts,), for the tasks that have any."""
 
 
 def read_larc(folder: Path) -> Larc:
@@ -89,7 +89,7 @@ def _descriptions(path: Path) -> dict[str, list[str]]:
 
 
 def _tags(path: Path) -> dict[str, np.ndarray]:
-    """Most phrases have empty tags: nobody annotated them."""
+    """Count each task's tags. Most phrases have none, because nobody annotated them."""
     sheet = read_sheet(path, ["task_name", "tag_.*"])
     flags = np.array([_flags(sheet, name, True) for name in sheet.names("tag_.*")]).T
     tasks = np.array([task_id(name) for name in sheet.column("task_name")])

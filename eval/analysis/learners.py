@@ -9,7 +9,7 @@ from .iterated import Generation
 from .language import Language, Words
 
 type Learner = Callable[[Language, Sequence[Words], np.random.Generator], Language]
-"""From the examples that a learner is taught, to its signal for each of the given meanings."""
+"""A function from the examples that a learner is taught to its signals for given meanings."""
 
 MEANINGS: tuple[Words, ...] = tuple(
     product(
@@ -21,9 +21,9 @@ SYLLABLES_IN_SIGNAL = 3
 TAUGHT = 14
 
 SIMILARITY = 0.2
-"""An example's vote is multiplied by this for each attribute in which its meaning differs."""
+"""The factor on an example's vote for each attribute in which its meaning differs."""
 REGULARISATION = 4
-"""Votes are raised to this power, so that a learner overuses what it has heard most."""
+"""The power to which votes are raised, so that a learner overuses what it has heard most."""
 
 
 def exemplar_learner(
@@ -52,7 +52,7 @@ def without_homonyms(language: Language, rng: np.random.Generator) -> Language:
 def transmit(
     generations: int, filtered: bool, rng: np.random.Generator, learner: Learner = exemplar_learner
 ) -> Iterator[Language]:
-    """A random language, then what each learner makes of half of its predecessor's."""
+    """Run one chain: a random language, and then what each learner makes of half of the last."""
     signals = rng.choice(len(SYLLABLES) ** SYLLABLES_IN_SIGNAL, len(MEANINGS), replace=False)
     possible = ["".join(parts) for parts in product(SYLLABLES, repeat=SYLLABLES_IN_SIGNAL)]
     language = Language.of(MEANINGS, (possible[signal] for signal in signals))
@@ -66,7 +66,7 @@ def transmit(
 def simulate_chains(
     chains: int, generations: int, seed: int = 0, learner: Learner = exemplar_learner
 ) -> list[Generation]:
-    """As many independent chains with the filter on homonyms as without."""
+    """Simulate independent chains, as many with the filter on homonyms as without."""
     return [
         Generation(condition, str(chain + 1), number, language)
         for condition, filtered in (("plain", False), ("filtered", True))

@@ -1,4 +1,4 @@
-"""Every measure of a language at once, in the shape that a run's results have."""
+"""Take every measure of a language at once, in the shape that a run's results have."""
 
 from typing import Any
 
@@ -30,7 +30,7 @@ def measure(
     message_distance: Distance | None = None,
     seed: int = 0,
 ) -> dict[str, Any]:
-    """The `summary` of a language, its `decoding` and its `dictionary`.
+    """Measure a language, and return its `summary`, its `decoding` and its `dictionary`.
 
     A measure that has no value is None, and one of the `notes` says why.
     """

@@ -1,4 +1,4 @@
-"""What the two agents do with a message: lesions, serial execution, and the speaker's eyes."""
+"""Probes of what the two agents do with a message: lesions, serial execution and perception."""
 
 from dataclasses import replace
 from typing import Any
@@ -19,7 +19,7 @@ CHUNK = 1024
 def lesions(
     played: Interactions, executor: Executor, vocabulary: int, rng: np.random.Generator
 ) -> Table:
-    """Scores when each symbol in turn becomes a different one, and when the whole message does.
+    """Score the executor when each symbol in turn is replaced, and when the whole message is.
 
     A continuous channel has no symbols, so it only gets another episode's message.
     """
@@ -46,7 +46,7 @@ def lesions(
 
 
 def serial_execution(played: Interactions, executor: Any, library: Library) -> Table:
-    """Cell accuracy of the answer after each symbol against three grids of a two-step rule.
+    """Score the answer after each symbol against the three grids of a two-step rule.
 
     An executor that works step by step passes from the input through the intermediate grid to the
     output. Empty unless its `trace_batch(messages, queries)` gives (N, length, side, side).

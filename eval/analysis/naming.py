@@ -11,7 +11,10 @@ from scipy import stats
 from .language import Language, Words
 
 COLLAPSED_BELOW = 0.25
-"""Names for each meaning. The study's collapsed codes had 6 or 7 for 30 operations."""
+"""The names per meaning below which a code has collapsed.
+
+The paper's collapsed codes had 6 or 7 names for 30 operations.
+"""
 
 
 @dataclass(frozen=True)

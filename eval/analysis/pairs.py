@@ -29,7 +29,10 @@ NO_ENCODER = "Rule identity was not measured: the speaker has no method perceive
 def analyze_pair(
     study: Study, listener_steps: int, trained: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
-    """Results whose `notes` say which analyses do not apply. `trained` has a run's settings."""
+    """Run every analysis of a pair.
+
+    The results' `notes` say which do not apply, and `trained` holds its run's settings.
+    """
     naming, compounds, test = study.splits
     speaker, executor = study.pair.speaker, study.pair.executor
     rng = np.random.default_rng(study.seed)

@@ -25,7 +25,10 @@ type Row = Mapping[str, Any]
 
 
 def predictors(study: Study) -> dict[str, Any]:
-    """One run's predictors and outcome, on single operations. Empty for real rules or vectors."""
+    """Measure one run's predictors and outcome on single operations.
+
+    The result is empty for real rules, and for a continuous channel.
+    """
     library = study.source
     if not (isinstance(library, Library) and study.discrete and len(library.operations) > 1):
         return {}

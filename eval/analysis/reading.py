@@ -1,4 +1,4 @@
-"""Languages and chains of languages, from the tables in which people keep them."""
+"""Read and write languages, and chains of languages, as the tables that people keep."""
 
 import csv
 import re

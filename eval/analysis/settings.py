@@ -12,7 +12,10 @@ LISTENER_STEPS = 500
 
 
 class AnalysisSettings(StrictSettings):
-    """What is left out comes from a pair's run, if it has one, and else from the study."""
+    """The settings of `rulegym analyze`.
+
+    Those that are left out come from a pair's run, if it has one, or else from the paper.
+    """
 
     sources: list[str] = Field(min_length=1)
     """Pairs, run folders and folders of runs, or one table of meanings and messages."""
@@ -34,7 +37,7 @@ class AnalysisSettings(StrictSettings):
 
 class ChainSettings(StrictSettings):
     table: str | None = None
-    """Without one, chains of our own learners are run."""
+    """The table of chains to read. Without one, chains of simulated learners are run."""
     symbols: Symbols | None = None
     chains: int = Field(default=12, ge=1, le=1000)
     generations: int = Field(default=10, ge=1, le=200)

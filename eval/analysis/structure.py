@@ -1,4 +1,4 @@
-"""How the form of messages follows the form of meanings. A measure that is undefined is None."""
+"""Measures of how the form of messages follows that of meanings. An undefined one is None."""
 
 from collections.abc import Iterable
 from typing import Literal

@@ -11,14 +11,14 @@ from .language import Language
 
 
 class Splits(NamedTuple):
-    """Which split serves each purpose. Real rules have one that serves all."""
+    """The split that serves each purpose of an analysis. Real rules have one that serves all."""
 
     naming: str
-    """Rules that have names: the single operations."""
+    """The split whose rules have names, which is the single operations."""
     compounds: str
-    """Where structure and lesions are measured: the held-out pairs."""
+    """The split on which structure and lesions are measured, which is the held-out pairs."""
     test: str
-    """Where accuracy is set against decoding: the new triples."""
+    """The split on which accuracy is set against decoding, which is the new triples."""
 
     @classmethod
     def of(cls, source: Source) -> "Splits":
@@ -34,7 +34,10 @@ class Splits(NamedTuple):
 
 
 class Study:
-    """A pair on a source. Its episodes are those of `rulegym eval referential` at the same seed."""
+    """A pair that is being analysed, with its episodes.
+
+    They are those of `rulegym eval referential` at the same seed.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Can a fresh executor learn a frozen speaker's code? Needs torch.
+"""Test whether a fresh executor can learn a frozen speaker's code. This needs torch.
 
 A blind twin always hears another episode's message, and so shows what the query alone gives away.
 """
@@ -61,7 +61,7 @@ class Listener:
 def transmission(
     study: Study, steps: int, trained: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
-    """Exact match of both listeners by step, and at the end beside the original executor's."""
+    """Train both listeners, and return their exact match by step, and the original executor's."""
     device, recipe = Hardware.choose().device, _recipe(study, trained)
     fresh, blind = Listener(study, recipe, device), Listener(study, recipe, device)
     played = {split: study.played(split) for split in (study.splits.naming, study.splits.test)}
@@ -114,7 +114,7 @@ def _batches(
 
 
 def _recipe(study: Study, trained: Mapping[str, Any] | None) -> Recipe:
-    """A listener learns as the pair's own executor did, or else as the default preset's does."""
+    """Return a listener's settings: those of the pair's executor, or else the default preset's."""
     if isinstance(study.pair, NeuralPair) and (own := trained or study.pair.settings):
         return parse_settings(Recipe, own)
     return TrainingSettings.model_validate({"augment": False})

@@ -21,7 +21,7 @@ def conditions_of(protocol: str, split: str, role: Role, tasks: Sequence[Benchma
 
 
 def shipped_baselines(conditions: str) -> dict[str, dict[str, Any]]:
-    """By name, the baselines that were measured under just these conditions."""
+    """Return, by name, the shipped baselines that were measured under exactly these conditions."""
     for entry in _entries().values():
         if entry["conditions"] == conditions:
             return {name: found | {"shipped": True} for name, found in entry["baselines"].items()}

@@ -74,7 +74,10 @@ class Benchmark:
         return jobs
 
     def _gather(self, run: Run, job_errors: dict[str, str]) -> dict[str, Measurement]:
-        """A game with no row has failed: by itself, or with the whole of its job's process."""
+        """Collect the jobs' rows.
+
+        A game with no row has failed, alone or with its job's process.
+        """
         measured: dict[str, Measurement] = {}
         for name, job in self.jobs.items():
             empty = Measurement({task.name: [] for task in self.tasks}, {})

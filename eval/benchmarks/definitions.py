@@ -11,7 +11,7 @@ from .tasks import Role
 FOLDER = Path(__file__).with_name("suites")
 
 type Rules = dict[str, Any]
-"""Fields of a `Task`."""
+"""Values for some of the fields of a `BenchmarkTask`."""
 
 
 class Published(StrictSettings):
@@ -31,11 +31,13 @@ class Exam(StrictSettings):
     games_a_job: int
     """The most games that share a process, so that starting it costs little beside their work."""
     figures: tuple[str, ...]
-    """Those that are reported over all games."""
+    """The figures that are reported over all games."""
     figures_by_game: tuple[str, ...] = ()
     rules: tuple[Rules, ...] = ()
-    """Later ones override earlier ones. Each holds always, or only `when` it says: for a `split`,
-    for a `game`, or in the `short` form."""
+    """The rules for its tasks, of which later ones override earlier ones.
+
+    Each holds always, or only `when` it says: for a `split`, for a `game`, or in the `short` form.
+    """
     short_games: int | None = None
     """How many of a split's games the short form keeps. By default all."""
     published: tuple[Published, ...] = ()
@@ -49,7 +51,7 @@ class Suite(StrictSettings):
     origin: str
     """Where the games come from, for a user who lacks them."""
     rules: tuple[Rules, ...] = ()
-    """Those that players and models share."""
+    """The rules that players and models share."""
     agent: Exam
     model: Exam
     splits: dict[str, tuple[str, ...]]

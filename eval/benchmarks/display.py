@@ -13,7 +13,7 @@ type Results = Mapping[str, Any]
 
 
 def print_results(results: Results) -> None:
-    """Each game's figures unless the split is held out, and then the suite's."""
+    """Print each game's figures, unless the split is held out, and then the suite's."""
     if results["split"] != HELD_OUT:
         _print_games(results["games"])
     published = dict(zip(ascii_lowercase, _applying(results), strict=False))
@@ -87,7 +87,7 @@ def _with_interval(figure: Mapping[str, float | None] | None) -> str:
 
 
 def _written(values: Sequence[float]) -> list[str]:
-    """Numbers with as many decimals each, which are none if all are whole."""
+    """Write numbers with the same number of decimals, which is none if all are whole."""
     largest = max(map(abs, values))
     decimals = 3 if largest <= 1 else 2 if largest < 10 else 1
     if all(math.isclose(value, round(value)) for value in values):

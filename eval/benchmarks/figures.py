@@ -11,9 +11,9 @@ from .definitions import Exam
 from .tasks import BenchmarkTask, Row
 
 type Rows = Mapping[str, Sequence[Row]]
-"""By game, a row for each seed."""
+"""A row for each seed, by game."""
 type Figures = dict[str, dict[str, float]]
-"""By name, a figure's `estimate` and the `low` and `high` ends of its 95% interval."""
+"""Each figure's `estimate` and the `low` and `high` ends of its 95% interval, by name."""
 
 UNKNOWN = Interval(math.nan, math.nan, math.nan)
 
@@ -48,12 +48,12 @@ class Figure(NamedTuple):
 
     heading: str
     combine: Callable[[Scores, Scores], Interval] = _mean
-    """From (seeds, games) scores and their weights."""
+    """The function that turns (seeds, games) scores and their weights into the figure."""
     weight: str | None = None
     """The entry by which a game is weighed."""
     bounds: tuple[float, float] = (0, math.inf)
     failed: float | None = None
-    """What counts in a game in which the player or model raised an error."""
+    """The value that counts for a game in which the player or model raised an error."""
     optional: bool = False
     """Whether a game that lacks the entry is left out. If not, there is then no figure."""
     is_cost: bool = False
@@ -93,7 +93,10 @@ def failed_row(task: BenchmarkTask) -> Row:
 
 
 def figures_of(exam: Exam, rows: Rows, by_game: bool) -> Figures:
-    """An exam's figures. One of a single game is named `GAME: KEY`, or else is given as a total."""
+    """Compute an exam's figures.
+
+    With `by_game`, that of a single game is named `GAME: KEY`, and otherwise it is a total.
+    """
     found, totals = {}, exam.figures
     if by_game:
         for game in rows:
@@ -111,7 +114,7 @@ def split_name(name: str) -> tuple[str, Figure]:
 
 
 def combined(key: str, games: Sequence[Sequence[Row]]) -> Interval:
-    """One figure. Its interval is over seeds and games, or for one game over its test episodes."""
+    """Compute one figure, with an interval over seeds and games, or over one game's episodes."""
     figure = FIGURES[key]
     scores = _scores(key, games)
     missing = np.isnan(scores)
@@ -123,7 +126,7 @@ def combined(key: str, games: Sequence[Sequence[Row]]) -> Interval:
 
 
 def _scores(key: str, games: Sequence[Sequence[Row]]) -> Scores:
-    """(seeds, games) values, or (seeds, episodes) for a single game. NaN marks a missing one."""
+    """Return (seeds, games) values, or (seeds, episodes) for one game. NaN marks a missing one."""
     tables = []
     for rows in games:
         by_seed = (np.array(row.get(key), dtype=float, ndmin=1) for row in rows)

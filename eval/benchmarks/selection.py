@@ -15,7 +15,7 @@ MOST_NAMED = 5
 
 
 def select_tasks(suite: Suite, settings: BenchmarkSettings) -> list[BenchmarkTask]:
-    """A task for each game. All that are missing are named in one error."""
+    """Make a task for each game. All the games that are missing are named in one error."""
     protocol = PROTOCOLS[suite.protocol]
     for option in PLACES:
         place, flag = getattr(settings, option), f"--{option.replace('_', '-')}"
@@ -53,7 +53,7 @@ def _names(suite: Suite, settings: BenchmarkSettings) -> Sequence[str]:
 
 
 def _named(suite: Suite, given: Sequence[str]) -> list[str]:
-    """Commas separate names, except within the name of a listed game or of a file."""
+    """Split the names of games at commas, except within the name of a listed game or of a file."""
     listed = {name for names in suite.splits.values() for name in names}
     names = []
     for text in given:

@@ -63,7 +63,7 @@ class BenchmarkTask(StrictSettings):
 
     name: str
     actions: int
-    """In all, or on each level if the task has `levels`."""
+    """The budget of actions. A task that has `levels` gets it anew for each level."""
     levels: int | None = None
     """How many of the game's first levels are played."""
     episodes: int | None = None
@@ -74,10 +74,10 @@ class BenchmarkTask(StrictSettings):
     path: Path | None = None
     engine: Path | None = None
     digest: str | None = None
-    """Of the game's own text, so that results on two versions of it are never mixed."""
+    """A digest of the game's own text, so that results on two versions of it are never mixed."""
 
     def found(self, path: Path, content: bytes, **changes: Any) -> Self:
-        """The task, with the place and the content of its game."""
+        """Return the task with the place of its game, and the digest of its content."""
         place = {"path": path.resolve(), "digest": digest_of(content)}
         return self.model_copy(update=place | changes)
 

@@ -1,4 +1,4 @@
-"""A player on a set of games, locally or through the online API."""
+"""Score a player on a set of games, locally or through the online API."""
 
 from statistics import fmean
 from typing import Any
@@ -15,7 +15,7 @@ from .rows import play_game, play_local
 from .settings import AgentSettings
 
 UNLOGGED = ("laws", "misfit", "skipped", "episode_")
-"""The keys of a row that begin with one of these are too long for the log."""
+"""The beginnings of the keys of a row that are too long for the log."""
 
 
 def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> dict[str, Any]:
@@ -45,7 +45,10 @@ def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> d
 
 
 def _evaluate_online(settings: AgentSettings, run: Run, parts: Parts) -> dict[str, Any]:
-    """A stop closes the scorecard, so a run that goes on plays its other games on a new one."""
+    """Play the games on a scorecard.
+
+    A stop closes the scorecard, so a run that goes on plays its other games on a new one.
+    """
     from ...envs.arc3.online import Scorecard
 
     card, played = Scorecard(), {}

@@ -1,4 +1,4 @@
-"""What a run keeps of a game while it goes on, so that a stop loses seconds and no more."""
+"""Save a game's progress while it is played, so that a stop loses only a few seconds."""
 
 import time
 from pathlib import Path
@@ -15,7 +15,7 @@ from .playing import Tally
 PROGRESS, KIND, VERSION = "progress.json", "play-progress", 1
 SHORTEST_PAUSE_SECONDS = 5.0
 PAUSE_OVER_WRITING = 30
-"""The pause between two checkpoints is at least so many times what the last took to write."""
+"""The least ratio of the pause between two checkpoints to the time that the last one took."""
 
 _TALLY = TypeAdapter(Tally)
 
@@ -48,7 +48,10 @@ class Keeper:
         return found
 
     def keep(self, player: Any, tally: Tally) -> None:
-        """Write now. The episodes come first, so the player never knows more than was counted."""
+        """Save now.
+
+        The episodes are written first, so the player never knows more than was counted.
+        """
         began = time.monotonic()
         if self._in_world and tally.actions:
             body = _TALLY.dump_python(tally, mode="json", exclude={"unfinished"})
@@ -61,7 +64,7 @@ class Keeper:
         self._due = now + max(SHORTEST_PAUSE_SECONDS, PAUSE_OVER_WRITING * (now - began))
 
     def keep_if_due(self, player: Any, tally: Tally) -> None:
-        """Write, if the last time was long enough ago."""
+        """Save, if the last save was long enough ago."""
         if time.monotonic() >= self._due:
             self.keep(player, tally)
 
@@ -73,7 +76,10 @@ def theory_of(player: Any) -> Theory | None:
 
 
 def _save(player: Any, folder: Path) -> None:
-    """The first save appears whole or not at all, since half of one could not be restored."""
+    """Save a player.
+
+    The first save appears whole or not at all, since half could not be restored.
+    """
     if folder.is_dir():
         player.save(folder)
         return

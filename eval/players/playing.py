@@ -1,4 +1,4 @@
-"""A player meets a game in a single run, in which every action counts."""
+"""Let a player play one game, and count its actions, rewards and episodes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ class EndedEpisode(NamedTuple):
 
 @dataclass
 class Tally:
-    """What a run has come to so far."""
+    """The counts of a player's play so far: its actions, rewards, episodes and time."""
 
     actions: int = 0
     reward: float = 0.0
@@ -41,7 +41,7 @@ class Tally:
     seconds: float = 0.0
     """The CPU seconds spent in the player and in the world together."""
     moments: list[tuple[int, float]] = field(default_factory=list, repr=False)
-    """For each episode: the `actions` and the `seconds` so far, when it ended."""
+    """The `actions` and the `seconds` that had been spent when each episode ended."""
     unfinished: tuple[int, float] = field(default=(0, 0.0), repr=False)
     """The actions and the reward of the episode that is under way."""
 

@@ -1,4 +1,4 @@
-"""One game's row of results: a new player plays it under the settings' rules."""
+"""Make one game's row of results, by having a new player play it under the settings' rules."""
 
 import traceback
 from contextlib import closing
@@ -31,13 +31,16 @@ from .watching import PlayWatch
 
 CURVE_POINTS = 100
 RESUMED_SEEDS = 1_000_003
-"""A prime, so that the seed of a run that goes on is no seed that users give."""
+"""The step between the seeds of a resumed run. It is a large prime, so users give none of them."""
 
 
 def play_local(
     game: ArcGame | World, settings: AgentSettings, folder: Path | None = None
 ) -> dict[str, Any]:
-    """A row of results. A bundled game is scored against its shortest solutions."""
+    """Play a local game, and return its row.
+
+    A bundled one is scored against its shortest solutions.
+    """
     solutions = (
         solve(game.id, settings.seed) if isinstance(game, ArcGame) and game.has_solver else []
     )
@@ -54,7 +57,7 @@ def play_game(
     folder: Path | None = None,
     shortest: tuple[int, ...] = (),
 ) -> dict[str, Any]:
-    """A row of results. If the run breaks off, what was won stands, beside an `error`.
+    """Play a game, and return its row. If play breaks off, what was won stands beside an `error`.
 
     What the player learns, and any recording, are kept in the run's `folder` as the game goes on.
     """
@@ -103,7 +106,7 @@ def _play_and_keep(
     keeper: Keeper | None,
     watch: PlayWatch,
 ) -> dict[str, Any]:
-    """The entries that say what went wrong, if anything did."""
+    """Play while saving progress, and return the entries that say what went wrong, if anything."""
 
     def after_action(tally: Tally) -> bool:
         watch.see_step()

@@ -1,4 +1,4 @@
-"""What a player is to play, and under which rules."""
+"""The settings that say what a player is to play, and under which rules."""
 
 from pathlib import Path
 from typing import Any, Self
@@ -12,7 +12,7 @@ from ..worlds.settings import WorldSettings
 from ..worlds.stalls import STEP_SECONDS, StepSeconds
 
 LIVES = 3
-"""For each level of a file, unless the settings say otherwise."""
+"""The lives for each level of a file, unless the settings say otherwise."""
 
 
 class AgentSettings(WorldSettings):
@@ -57,6 +57,6 @@ class AgentSettings(WorldSettings):
         return None if self.theory is None else read_theory(self.theory)
 
     def player(self, seed: int | None = None) -> Any:
-        """A new player, as each game gets one."""
+        """Build a new player, as each game gets one."""
         player = load_player(self.agent, seed, self.given_theory())
         return frozen_copy(player, self.agent) if self.frozen else player

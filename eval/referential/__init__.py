@@ -1,4 +1,4 @@
-"""The harness of the referential game."""
+"""Score a speaker and an executor in the referential game, or keep the record of their play."""
 
 from .evaluation import ReferentialSettings, SeatedPair, evaluate, score_pair, set_up, split_rng
 from .interactions import Interactions, game_of, interact

@@ -16,7 +16,7 @@ class AuditSettings(StrictSettings):
 
 
 def audit(settings: AuditSettings, run: Run | None = None) -> dict[str, Any]:
-    """The new programs of each held-out split, and a witness for each of the others."""
+    """Find the new programs of each held-out split, and a witness for each of the others."""
     library = load_library(settings.library)
     machine, colours = library.machine, library.colours
     held = [(split, rule) for split in HELD_OUT for rule in library.rules_of(split)]

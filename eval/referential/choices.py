@@ -13,7 +13,7 @@ from .interactions import Interactions
 def choice_accuracy(
     played: Interactions, executor: Any, distractors: Canvases
 ) -> NDArray[np.float64]:
-    """(N,): the chance that the executor picks the target. Equal candidates share it.
+    """Return the chance that the executor picks each target. Equal candidates share that chance.
 
     An executor with `weigh_batch` picks the likeliest candidate. Any other picks the one that
     agrees with its answer in the most cells.

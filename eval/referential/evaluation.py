@@ -27,7 +27,7 @@ from .interactions import interact
 from .scores import Row, sample_episode, summarise
 
 MOST_EPISODES = 200_000
-"""In one split, which is held in memory whole."""
+"""The most episodes in one split, which is held in memory whole."""
 QUIET_SECONDS = 15
 HEADLINES = ("unfitted", "new_triples", "heldout_triples", "singles")
 FINITE_DIFFERENCES = (
@@ -38,18 +38,21 @@ SOURCE_SETTINGS = ("library", "tasks", "families")
 
 
 class ReferentialSettings(StrictSettings):
-    """What is left out comes from the pair's run, if it has one, and else from the study."""
+    """The settings of `rulegym eval referential`.
+
+    Those that are left out come from the pair's run, if it has one, or else from the paper.
+    """
 
     pair: str = "search"
     speaker: str | None = None
-    """Takes the place of the pair's speaker."""
+    """A speaker that takes the place of the pair's own."""
     executor: str | None = None
     library: str | None = None
     tasks: str | None = None
     families: int | None = Field(default=None, ge=1)
     splits: list[str] = Field(default_factory=list)
     episodes: int | None = Field(default=None, ge=1)
-    """For each rule."""
+    """How many episodes each rule gets."""
     demonstrations: int | None = Field(default=None, ge=1, le=MOST_DEMONSTRATIONS)
     augment: bool = False
     message_length: int | None = None
@@ -57,7 +60,7 @@ class ReferentialSettings(StrictSettings):
     noise: float | None = Field(default=None, ge=0, le=1)
     """The probability that a symbol is drawn anew on its way."""
     distractors: Distractors = 0
-    """Above 0, the executor is also scored on picking the target among so many wrong answers."""
+    """How many wrong answers to pick the target among. With 0, picking is not scored."""
     drafts: Drafts | None = None
     """How many messages a speaker may try on its own decoder. By default it does not rehearse."""
     seed: int = Field(default=0, ge=0)
@@ -72,7 +75,7 @@ class SeatedPair(NamedTuple):
 
 
 def set_up(settings: ReferentialSettings) -> SeatedPair:
-    """Load what the settings name."""
+    """Load the pair and the source that the settings name, and seat the pair at their game."""
     source = load_source(**_source_settings(settings))
     if settings.speaker or settings.executor:
         speaker = load_speaker(settings.speaker or settings.pair)
@@ -116,7 +119,7 @@ def score_pair(
     splits: Sequence[str] = (),
     settings: ReferentialSettings | None = None,
 ) -> dict[str, Any]:
-    """The results of `evaluate` for a pair that is in hand, in this process.
+    """Score a pair that is already loaded, in this process, and return results like `evaluate`'s.
 
     Of `settings`, this ignores `drafts` and the names of the pair, the source and the splits.
     """
@@ -168,7 +171,7 @@ def _score_split(match: SeatedPair, split: str, settings: ReferentialSettings) -
 
 
 def _reporter(split: str, total: int) -> Callable[[int], None]:
-    """Writes lines and not a bar, as several processes may be scoring at once."""
+    """Make a reporter of progress. It writes lines and not a bar, since several may run at once."""
     last = time.monotonic()
 
     def report(done: int) -> None:

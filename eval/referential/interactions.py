@@ -45,7 +45,7 @@ class Interactions:
     def with_noise(
         self, executor: Executor, noise: float, vocabulary: int, rng: np.random.Generator
     ) -> "Interactions":
-        """The same episodes, with each symbol drawn anew at the probability `noise`."""
+        """Answer the episodes again, with each symbol drawn anew at the probability `noise`."""
         if self.messages.ndim > 2:
             raise InputError("Noise acts on symbols, and this pair's channel is continuous.")
         hit = rng.random(self.messages.shape) < noise
@@ -53,12 +53,12 @@ class Interactions:
         return self.answered_again(executor, np.where(hit, drawn, self.messages))
 
     def answered_again(self, executor: Executor, messages: Messages) -> "Interactions":
-        """The same episodes, answered again from other messages or by another executor."""
+        """Answer the same episodes again, from other messages or by another executor."""
         answers = execute_held(executor, messages, self.episodes.queries, self.held)
         return replace(self, messages=messages, answers=answers)
 
     def shuffled(self, executor: Executor, rng: np.random.Generator) -> "Interactions":
-        """The control: each query is answered from the message of another episode."""
+        """Answer each query from the message of another episode, which is the control."""
         order = rng.permutation(np.flatnonzero(self.held))
         messages = self.messages.copy()
         messages[order] = self.messages[np.roll(order, 1)]
@@ -66,7 +66,7 @@ class Interactions:
 
 
 def game_of(pair: Pair) -> Game:
-    """The channel that the seats were made for: 8 symbols of 32, unless one says otherwise."""
+    """Return the game that a pair was made for: 8 symbols of 32, unless a seat says otherwise."""
     return Game.between((pair.speaker, pair.executor))
 
 

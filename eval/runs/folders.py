@@ -18,7 +18,7 @@ INPUTS = "inputs.json"
 
 
 def make_folder(kind: str, out: Path | None, overwrite: bool) -> Path:
-    """An empty folder for a new run."""
+    """Make an empty folder for a new run."""
     if out is None:
         return _fresh(DEFAULT_PARENT, f"{kind.replace(' ', '-')}-{datetime.now():%Y%m%d-%H%M%S}")
     if out.is_file():
@@ -52,7 +52,7 @@ def replace(old: Path, new: Path) -> None:
 
 
 def stored(folder: Path) -> list[str]:
-    """The work that a run folder holds, in words: its files, and its folders with their sizes."""
+    """Describe the work that a run folder holds: its files, and its folders with their sizes."""
     found = []
     for path in sorted(folder.iterdir()):
         if path.name in ("run.json", LOCK, INPUTS, "tensorboard"):

@@ -31,15 +31,15 @@ ENDINGS_READ = {
     "games_dir": (".py", "metadata.json"),
     "tasks": (".json", ".zip", ".py"),
 }
-"""For the options that search a folder, how the names of the files that they read end."""
+"""The endings of the files that are read, for each option that searches a folder."""
 FOLDERS = (*SEARCHED_FOR_RUNS, *ENDINGS_READ, "larc", "minari")
 """The options in which a bare word is a folder. Elsewhere it is a name, as in `--split test`."""
 FILES = ("theory", "game", "table")
 
 MOST_FILES = 10_000
-"""Of each input, the files that a run keeps a digest of."""
+"""The most files of each input of which a run keeps a digest."""
 DIGESTED_BYTES = 2**22
-"""A longer file is known by its size and its beginning, so that a run starts quickly."""
+"""The bytes at the start of a file that are digested, which are few so a run starts quickly."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Input:
 
 
 def find_inputs(values: Mapping[str, Any]) -> Iterator[Input]:
-    """Whatever exists of all that `values` name, and that a settings file among them names."""
+    """Yield each existing file or folder that `values` name, or a settings file among them does."""
     for key, value in values.items():
         option = str(key).rpartition(".")[2].replace("-", "_")
         if option not in OUTPUTS:
@@ -105,7 +105,7 @@ def _inputs_in(option: str, value: Any) -> Iterator[Input]:
 
 
 def _inputs_in_text(option: str, text: str) -> Iterator[Input]:
-    """Text may be a path, `module:Class('path')`, JSON, `KEY=VALUE` or `NAME=RUN,RUN*`."""
+    """Find inputs in a path, `module:Class('path')`, JSON, `KEY=VALUE` or `NAME=RUN,RUN*`."""
     if text.lstrip().startswith("{"):
         with suppress(ValueError, RecursionError):
             yield from _inputs_in(option, json.loads(text))
@@ -132,7 +132,7 @@ def _exists(path: Path | str) -> bool:
 
 
 def _is_only_a_name(option: str, word: str) -> bool:
-    """Whether a word is no folder although one shares it, as in `--agent random --out random`."""
+    """Whether a word is only a name that a folder shares, as in `--agent random --out random`."""
     if option in FOLDERS or not Path(word).is_dir():
         return False
     if os.sep in word.strip(os.sep) or (option in NAME_OR_RUN and Path(word).name != word):

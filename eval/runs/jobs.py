@@ -152,7 +152,10 @@ def _on_processes(jobs: Sequence[Job], workers: int) -> Generator[JobOutcome]:
 
 @contextmanager
 def _interrupts_held() -> Generator[None]:
-    """A worker inherits this, so that Ctrl+C during its imports prints no traceback."""
+    """Hold Ctrl+C back inside a block.
+
+    A worker that starts there inherits this, and so prints no traceback during its imports.
+    """
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return

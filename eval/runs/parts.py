@@ -26,7 +26,7 @@ class Parts:
         return self.folder / f"{stem if len(stem) <= LONGEST_NAME else safe_name(name)}{suffix}"
 
     def saved(self, names: Sequence[str]) -> dict[str, dict[str, Any]]:
-        """The results that there are of `names`."""
+        """Read the results of those `names` that have one."""
         found = {}
         for name in names:
             if self.path(name).exists():

@@ -50,7 +50,7 @@ def colour(number: int) -> str:
 
 @contextmanager
 def styled_figure(inches: tuple[float, float]) -> Generator[Figure]:
-    """A figure to draw on and save inside the block."""
+    """Yield a figure in RuleGym's style, to draw on and save inside the block."""
     with matplotlib.rc_context(PRINT_STYLE), warnings.catch_warnings():
         # The text of an SVG is drawn by its viewer, whose fonts cover more scripts than ours.
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -61,7 +61,7 @@ def styled_figure(inches: tuple[float, float]) -> Generator[Figure]:
 def saved_figure(
     folder: Path, name: str, inches: tuple[float, float], for_page: str = ".svg"
 ) -> Generator[Figure]:
-    """A figure to draw on, which is then saved in a run's `figures`: for the report, and as PDF."""
+    """Yield a figure to draw on, and then save it in a run's `figures`, for the page and as PDF."""
     with styled_figure(inches) as figure:
         yield figure
         for suffix in (for_page, ".pdf"):
@@ -92,25 +92,28 @@ def svg_address(figure: Figure) -> str:
 
 
 def draw_grid(grid: Any, palette: str) -> str:
-    """One pixel for each cell. The page scales it."""
+    """Draw a grid with one pixel for each cell, which the page enlarges."""
     colours = CELL_PALETTE if palette == "arc3" else GRID_PALETTE
     return draw_pixels(colours[np.asarray(grid, int)])
 
 
 def draw_pixels(pixels: np.ndarray) -> str:
-    """(height, width, 3) colours."""
+    """Turn (height, width, 3) colours into the address of a PNG picture."""
     image = io.BytesIO()
     Image.fromarray(pixels).save(image, "PNG")
     return _address("image/png", image.getvalue())
 
 
 def embed_figure(path: Path) -> str:
-    """An SVG shown through an `img` element can run no script and fetch nothing."""
+    """Turn a figure's file into an address.
+
+    An SVG that is shown through an `img` element can run no script and fetch nothing.
+    """
     return _address(FIGURE_TYPES[path.suffix], path.read_bytes())
 
 
 def _thinned(curve: Curve) -> np.ndarray:
-    """(2, at most MOST_POINTS): the means of runs of neighbouring points."""
+    """Average neighbouring points of a curve, giving (2, n) with n at most `MOST_POINTS`."""
     parts = np.array_split(np.asarray(curve, float), min(len(curve), MOST_POINTS))
     return np.array([part.mean(axis=0) for part in parts]).T
 

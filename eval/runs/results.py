@@ -34,7 +34,7 @@ def read_results(path: Path) -> dict[str, Any]:
 
 
 def find_tables(results: Mapping[str, Any]) -> dict[str, dict[str, dict[str, Any]]]:
-    """Every `{row: {column: value}}` at any depth of the results, by its dotted path."""
+    """Find every `{row: {column: value}}` at any depth of the results, by its dotted path."""
     found = {}
     for key, value in results.items():
         if isinstance(value, dict) and value:

@@ -195,7 +195,9 @@ def start_run(
 
 
 def changed_settings(run: Run, settings: BaseModel) -> list[str]:
-    """Where a stored run differs. A setting from a later release counts as its default.
+    """List the settings that differ from a stored run's.
+
+    One that the run lacks counts as its default.
 
     A setting also differs if a file of data that it names has been edited since the run began.
     """
@@ -209,7 +211,7 @@ def changed_settings(run: Run, settings: BaseModel) -> list[str]:
 
 
 def find_runs(path: Path) -> list[Run]:
-    """The run at `path` with the jobs of a sweep there, or else the runs below `path`."""
+    """Find the run at `path`, with its jobs if it is a sweep, or else the runs below `path`."""
     if not path.is_dir():
         raise InputError(f"There is no run folder at {path}.")
     if is_run(path):
@@ -297,7 +299,7 @@ def _lock(folder: Path) -> Generator[None]:
 
 @contextmanager
 def _working_on(run: Run) -> Generator[None]:
-    """One stretch of work on a run, which has the folder to itself and leaves it tidy."""
+    """Hold a run's folder for one stretch of work, and leave it tidy afterwards."""
     with _lock(run.folder):
         run.rewind(math.inf)
         run.start_clocks()

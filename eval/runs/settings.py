@@ -32,7 +32,10 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def completed(stored: Mapping[str, Any], model: type[BaseModel]) -> dict[str, Any]:
-    """A run's settings, with the defaults of those that came later. Today's preset has no say."""
+    """Fill in a stored run's settings with the defaults of those that it lacks.
+
+    The preset is not consulted, since it may have changed.
+    """
     defaults = flatten(model.model_construct().model_dump(mode="json"))
     return nest(defaults | flatten(stored))
 

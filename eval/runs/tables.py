@@ -21,7 +21,7 @@ _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def format_value(value: Any) -> str:
-    """A figure as every table shows it."""
+    """Write a value as every table shows it."""
     if value is None:
         return ABSENT
     if isinstance(value, bool) or not isinstance(value, Real):

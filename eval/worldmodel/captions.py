@@ -31,7 +31,7 @@ def lines_of(theory: Any) -> list[str]:
 
 
 def captions(theory: Any) -> list[Caption]:
-    """The laws come first, and pictures stand in for the drawings of figures.
+    """Return a theory's lines with their pictures, the laws first.
 
     Another kind of theory gives the lines that it prints.
     """
@@ -45,11 +45,11 @@ def captions(theory: Any) -> list[Caption]:
 
 
 def grid_of(figure: Figure) -> Grid:
-    """A figure as a grid of its world. Where it is clear, that has one of its own cells."""
+    """Turn a figure into a grid of its world. Where it is clear, it gets one of its own cells."""
     return np.array(figure.colours)[figure.marks]
 
 
 def painted(figure: Figure, ground: tuple[int, int, int]) -> NDArray[np.uint8]:
-    """(height, width, 3): a figure on a ground, in the colours that the board gives its cells."""
+    """Draw a figure on a ground, as (height, width, 3), in the colours that the board uses."""
     colours = CELL_PALETTE[shades(grid_of(figure))]
     return np.where(figure.marks[..., None] < 0, ground, colours).astype(np.uint8)

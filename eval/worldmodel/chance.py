@@ -13,7 +13,7 @@ from .metrics import mean, with_quarters
 from .timed_model import TimedModel
 
 BINS = 10
-"""The reliability table divides the probabilities from 0 to 1 into this many equal ranges."""
+"""The number of equal ranges of probability in the reliability table."""
 BLIND_GUESS = -math.log(256)
 """The log-likelihood of guessing one entry of a grid among 256 values, with no knowledge."""
 

@@ -1,4 +1,4 @@
-"""A world model's results in the terminal: laws, the learning curve and the table."""
+"""Print a world model's results in the terminal: its laws, learning curves and tables."""
 
 import shutil
 import textwrap
@@ -72,7 +72,10 @@ def print_results(results: Mapping[str, Any], most_laws: int) -> None:
 
 
 def print_laws(name: str, lines: Sequence[str], most: int) -> None:
-    """Of a theory that does not fit, only the laws and the budget bars are shown."""
+    """Print up to `most` lines of a theory.
+
+    Of a longer one, only the laws and the budget bars are shown.
+    """
     if not lines or not most:
         return
     say(f"The laws of {name}", "bold")
@@ -93,7 +96,7 @@ def print_laws(name: str, lines: Sequence[str], most: int) -> None:
 def print_curve(
     title: str, curves: Sequence[Sequence[float | None]], most_bars: int = CHART_BARS
 ) -> None:
-    """A bar chart of a metric from the first transition to the last, averaged over the curves."""
+    """Print a bar chart of a metric from the first transition to the last, averaged over curves."""
     longest = max(sum(point is not None for point in curve) for curve in curves)
     if not (count := min(longest, most_bars)):
         return

@@ -30,7 +30,7 @@ SAMPLES_KEPT = 3
 NOT_NUMBERS = ("reliability", "misfit")
 """The entries of a game's row that may be null, and are otherwise no numbers to average."""
 NOTED_WARNINGS = (CutShortWarning, UnreadEntryWarning)
-"""Those that say what a model was not shown. They are kept with the results."""
+"""The warnings that say what a model was not shown. They are kept with the results."""
 
 
 class WorldModelSettings(WorldSettings):
@@ -96,7 +96,7 @@ def evaluate(settings: WorldModelSettings, run: Run, workers: int | None = None)
 
 
 def summarise(games: list[dict[str, Any]]) -> dict[str, float | None]:
-    """Each figure's plain mean over the games that have it, and a few totals.
+    """Return each figure's plain mean over the games that have it, and a few totals.
 
     A figure is left out if the release that saved some of the games did not measure it.
     """
@@ -141,7 +141,7 @@ def _recording(life: Life) -> str | None:
 
 
 def _score(settings: WorldModelSettings, life: Life, parts: Parts, name: str) -> dict[str, Any]:
-    """A life's result. One that stalls is scored as far as it got, beside an `error`."""
+    """Score one life. One that stalls is scored as far as it got, beside an `error`."""
     seen, fault = [], {}
     # The whole life is read first, so that a bad file is refused before any learning.
     with warnings.catch_warnings(record=True) as caught:

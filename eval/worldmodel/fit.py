@@ -17,14 +17,14 @@ from .metrics import change_f1, mean, perception_of, same_board
 from .timed_model import TimedModel
 
 MOST_TRANSITIONS = 1000
-"""Only a life's first transitions are compared, which bounds the time and memory of `patch`."""
+"""The most transitions that are compared, which bounds the time and memory of `patch`."""
 MARGIN = 0.02
-"""Two scores count as equal unless they differ by more than this."""
+"""The largest difference at which two scores count as equal."""
 WIDE_CHANGE = 0.25
 """The share of a grid's cells beyond which a change is more than a few things moving."""
 MANY_VALUES = 64
 LEAST_CONFLICTS, CONFLICT_SHARE = 3, 0.1
-"""Different outcomes count as evidence only if they are this many, and this share of repeats."""
+"""The least number of different outcomes that is evidence, and their least share of repeats."""
 FEW_TRANSITIONS = 100
 
 

@@ -31,33 +31,33 @@ class _Event:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class NewBoard(_Event):
-    """The start, a RESET or the next level, on which the model gets `reset`."""
+    """The event of a new board: the start, a RESET or the next level. The model gets `reset`."""
 
     frame: Grid
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Transition(_Event):
-    """What the model predicts, and then learns."""
+    """The event of an ordinary step, which the model first predicts and then learns."""
 
     before: Grid
     action: Action | int
-    """A triple in ARC-AGI-3, and a key's number in a grid world."""
+    """The action, which is a triple in ARC-AGI-3, and a key's number in a grid world."""
     after: Grid
     reward: float | None = None
-    """None in ARC-AGI-3, where only wins pay."""
+    """The step's reward. It is None in ARC-AGI-3, where only wins pay."""
 
 
 @dataclass(frozen=True, slots=True)
 class LevelEnd(_Event):
-    """An action that `WINS` or `LOSES` a level. Only a grid world shows the last board."""
+    """The event of an action that `WINS` or `LOSES` a level. Only a grid world shows its board."""
 
     action: Action | int
     ending: int
     after: Grid | None = field(default=None, compare=False)
     reward: float | None = None
     certain: bool = True
-    """False for an episode that has merely ended, which is taught as players take it."""
+    """Whether it is known to be a win or a loss. If not, it is taught as the players take it."""
 
 
 type Event = NewBoard | Transition | LevelEnd
@@ -68,7 +68,10 @@ def random_life(env: ArcAgi3Env, actions: int, seed: int) -> Iterator[Step]: ...
 @overload
 def random_life(env: gymnasium.Env[Any, Any], actions: int, seed: int) -> Iterator[AnyStep]: ...
 def random_life(env: gymnasium.Env[Any, Any], actions: int, seed: int) -> Iterator[AnyStep]:
-    """The first board and `actions` random actions. Only winning the game ends it sooner."""
+    """Play `actions` random actions, and yield the first board and each step.
+
+    Only winning the game ends the life sooner.
+    """
     # A stream of its own keeps the actions independent of levels made from the same seed.
     (generator,) = np.random.default_rng(seed).spawn(1)
     rollout = Rollout(env)
@@ -87,7 +90,7 @@ def random_life(env: gymnasium.Env[Any, Any], actions: int, seed: int) -> Iterat
 
 
 def random_action(step: Step, generator: np.random.Generator) -> Action:
-    """Uniform over the available actions. A click goes to the centre of a random entity."""
+    """Draw one of the available actions. A click goes to the centre of a random entity."""
     numbers = [number for number in step.available_actions if number]
     if step.state is GameState.GAME_OVER or not numbers:
         return RESET
@@ -122,7 +125,7 @@ def ending_of(before: Step, after: Step) -> int:
 
 
 def step_events(before: AnyStep | None, step: AnyStep) -> Iterator[Event]:
-    """What a model sees of one step."""
+    """Turn one step into the events that a model sees."""
     if isinstance(step, GridStep):
         return (replace(event, names=step.names) for event in _grid_events(before, step))
     return _arc_events(before if isinstance(before, Step) else None, step)
@@ -145,7 +148,7 @@ def _grid_events(before: AnyStep | None, step: GridStep) -> Iterator[Event]:
 
 
 def _arc_events(before: Step | None, step: Step) -> Iterator[Event]:
-    """A model is not shown the board on which a game ends."""
+    """Turn a step of ARC-AGI-3 into events. A model is not shown the board on which a game ends."""
     if before is not None and is_scored(before, step):
         yield Transition(before.frame, step.action, step.frame)
         return
@@ -156,7 +159,7 @@ def _arc_events(before: Step | None, step: Step) -> Iterator[Event]:
 
 
 def events(steps: Iterable[AnyStep]) -> Iterator[Event]:
-    """What a model sees of a life."""
+    """Turn the steps of a life into the events that a model sees."""
     before = None
     for step in steps:
         yield from step_events(before, step)

@@ -15,7 +15,7 @@ from .lives import Transition
 CHANGE_BITS = 12
 BIN_BITS = 4
 RIM = 3
-"""The outer pixels of an ARC-AGI-3 frame, where budget bars lie, are no part of its board."""
+"""The depth in pixels of an ARC-AGI-3 frame's edge, where budget bars lie. It is not board."""
 
 
 class Perception(NamedTuple):
@@ -97,7 +97,7 @@ METRICS: dict[str, Callable[[Grid, Grid, Grid, Perception], float | None]] = {
     "pixel_f1": pixel_f1,
     "exact_frames": exact_frame,
 }
-"""Each has a curve, a mean and quartiles in the results."""
+"""The metrics of one prediction. Each gets a curve, a mean and quarters in the results."""
 
 
 def ending_f1(endings: Sequence[tuple[int, int]], ending: int) -> float | None:
@@ -126,7 +126,7 @@ def with_quarters(name: str, curve: Sequence[float | None]) -> dict[str, float |
 
 
 def number_bits(value: int) -> int:
-    """2·⌊log2(|value| + 1)⌋ + 2."""
+    """Return the bits that a number costs, which are 2·⌊log2(|value| + 1)⌋ + 2."""
     return 2 * (abs(value) + 1).bit_length()
 
 

@@ -48,7 +48,7 @@ class RecordingPlan(WorldSettings):
         return self
 
     def paths(self, game_ids: Sequence[str]) -> list[Path]:
-        """Each game's file."""
+        """Return the file that each game is recorded in."""
         if self.out.name.lower().endswith(SUFFIXES):
             if len(game_ids) > 1:
                 raise InputError(f"{self.out} can hold one game. Name a game, or a folder.")
@@ -131,7 +131,10 @@ def _record_local(life: RandomLife, path: Path) -> Path:
 
 
 def _write(steps: Iterator[AnyStep], path: Path, world: World | None = None) -> Path:
-    """A life that stalls is kept as far as it got, unless that would cost a recording."""
+    """Write a life's recording.
+
+    One that stalls is kept as far as it got, unless it would replace a recording that exists.
+    """
     stall = None
     with atomic_path(path) as scratch, closing(RecordingWriter(scratch, world)) as writer:
         try:

@@ -14,7 +14,7 @@ from .timed_model import TimedModel
 
 type Changes = frozenset[Change]
 type Past = list[tuple[Event, Changes]]
-"""Each event with its true changes."""
+"""A model's past: each event with its true changes."""
 
 
 class Replay:
@@ -74,7 +74,7 @@ class Auditor:
             self._replay_afresh()
 
     def finish(self) -> list[Change]:
-        """The past changes that the final theory reproduces."""
+        """Return the past changes that the final theory reproduces."""
         replay = self._replay_afresh() if self._outdated or not self._replay else self._replay
         replay.catch_up(self.past)
         return [change for hits in replay.reproduced for change in hits]

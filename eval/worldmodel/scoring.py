@@ -1,4 +1,4 @@
-"""Score one life prequentially: each transition is predicted before it is learned."""
+"""Score a model on one life, in which each transition is predicted before it is learned."""
 
 from collections.abc import Iterable
 from math import isclose
@@ -24,7 +24,10 @@ REWARD_TOLERANCE = 1e-4
 def score_life(
     model: WorldModel, steps: Iterable[AnyStep], replay_every: int = REPLAY_INTERVAL
 ) -> dict[str, Any]:
-    """Every metric of a model over a life. `replay_every` is 1 for an audit, and 0 for none."""
+    """Score a model on the steps of a life, and return every metric.
+
+    `replay_every` is the interval at which regressions are sought: 1 finds all, and 0 none.
+    """
     scorer = Scorer(model, replay_every)
     for event in events(steps):
         scorer.see(event)
@@ -69,7 +72,7 @@ class Scorer:
             self._auditor.see(event, revised)
 
     def results(self) -> dict[str, Any]:
-        """The metrics. Those that need more than the model has are None."""
+        """Return the metrics. Those that need a method which the model lacks are None."""
         if not (transitions := len(self.curves["exact_frames"])):
             raise InputError("The life has no transition to score.")
         results: dict[str, Any] = {"transitions": transitions}
@@ -116,14 +119,17 @@ class Scorer:
         self._chance.see(transition, guess)
 
     def _score_ending(self, event: Transition | LevelEnd) -> None:
-        """An ending that is neither a win nor a loss makes no guess right, and none wrong."""
+        """Score the predicted ending, unless the true one is neither a win nor a loss."""
         ending = event.ending if isinstance(event, LevelEnd) else GOES_ON
         certain = isinstance(event, Transition) or event.certain
         if certain and (guess := self._timed.predict_ending(event.action)) is not None:
             self._endings.append((ending, guess))
 
     def _score_reward(self, event: Transition | LevelEnd) -> None:
-        """Steps that rightly pay nothing are left out, since they are nearly all."""
+        """Score the predicted reward.
+
+        Steps that rightly pay nothing are left out, being nearly all.
+        """
         guess = None if event.reward is None else self._timed.predict_reward(event.action)
         if guess is not None and event.reward is not None and (guess or event.reward):
             self._rewards.append(isclose(guess, event.reward, rel_tol=REWARD_TOLERANCE))

@@ -64,7 +64,7 @@ type Life = RecordedLife | DatasetLife | RandomLife
 
 
 def shown_steps(life: Life, disguise: int | None) -> Iterator[AnyStep]:
-    """A life as a model sees it. A disguise changes how it looks, and not what is played."""
+    """Yield a life's steps as a model sees them. A disguise changes only how they look."""
     guise = None if disguise is None else Guise.draw(disguise)
     for step in life.steps():
         if guise and not isinstance(step, Step):
@@ -73,7 +73,7 @@ def shown_steps(life: Life, disguise: int | None) -> Iterator[AnyStep]:
 
 
 def recorded_lives(paths: Iterable[Path], actions: int | None) -> dict[str, Life]:
-    """Each recording under its game's id. A game's second recording is `id#2`, and so on."""
+    """Name each recording by its game's id. A game's second recording is `id#2`, and so on."""
     lives: dict[str, Life] = {}
     counts: Counter[str] = Counter()
     for path in find_recordings(paths):
@@ -86,7 +86,10 @@ def recorded_lives(paths: Iterable[Path], actions: int | None) -> dict[str, Life
 
 
 def _game_id(path: Path) -> str | None:
-    """A file that cannot be read says why when its turn comes, so that the others are scored."""
+    """Return a recording's game, or None if it cannot be read.
+
+    It says why when its turn comes, so that the others are still scored.
+    """
     with warnings.catch_warnings(action="ignore", category=CutShortWarning):
         try:
             return next(read_steps(path)).game_id

@@ -1,4 +1,4 @@
-"""A model as the harness handles it: timed, checked, and kept away from the true frames."""
+"""The wrapper through which the harness calls a model, times it and checks its answers."""
 
 import inspect
 from collections.abc import Callable, Sized
@@ -106,7 +106,7 @@ class TimedModel:
         return len(theory) if isinstance(theory, Sized) and not isinstance(theory, str) else None
 
     def fingerprint(self) -> Any:
-        """A value that is equal for as long as the theory is, even one that is edited in place."""
+        """Return a value that stays equal while the theory does, even one edited in place."""
         theory = self.theory
         by_text = isinstance(theory, list | dict | set) or type(theory).__eq__ is object.__eq__
         return str(theory) if by_text else theory

@@ -1,4 +1,4 @@
-"""What is played, ARC-AGI-3 games or any Gymnasium grid world, and how each is opened."""
+"""The settings that choose what is played, ARC-AGI-3 games or a grid world, and their opening."""
 
 from pathlib import Path
 from typing import Any, Self
@@ -14,7 +14,11 @@ from .stalls import StepTimeLimit
 
 
 class WorldSettings(StrictSettings):
-    """`--games`, `--games-dir` and `--levels`, or else `--env`, `--env-kwargs` and `--wrapper`."""
+    """The settings that choose games.
+
+    They are `--games`, `--games-dir` and `--levels`, or else `--env`, `--env-kwargs` and
+    `--wrapper`.
+    """
 
     games: tuple[str, ...] = ()
     games_dir: Path | None = None
@@ -39,7 +43,7 @@ class WorldSettings(StrictSettings):
                 raise ValueError(f"--{name.replace('_', '-')} does not go with --env.")
 
     def chosen(self) -> list[ArcGame] | list[World]:
-        """The games, or else the environment, which is built once here to check it."""
+        """Return the games, or else the environment, which is built once here to check it."""
         if self.env is None:
             return select_games(self.games, self.games_dir, self.levels)
         world = World(self.env, self.env_kwargs, self.wrapper)
@@ -48,7 +52,7 @@ class WorldSettings(StrictSettings):
 
 
 def open_with_time_limit(game: ArcGame | World, step_seconds: float, **options: Any) -> AnyGame:
-    """A game that raises `StalledError` if its code stalls. `options` are for `ArcAgi3Env`."""
+    """Open a game that raises `StalledError` if its code stalls. `options` go to `ArcAgi3Env`."""
     if isinstance(game, ArcGame):
         return IsolatedEnv(game, step_seconds, **options)
     world = game.open()

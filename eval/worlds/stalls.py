@@ -28,7 +28,7 @@ class StalledError(GameError):
 
 
 class _Alarm(BaseException):
-    """Passes through an environment's `except Exception`."""
+    """The signal that time is up, which passes through an environment's `except Exception`."""
 
 
 class StepTimeLimit(gymnasium.Wrapper[Any, Any, Any, Any]):

@@ -23,7 +23,7 @@ SHEET_SCALE, SHEET_GAP = 2, 6
 
 
 def measure(name: str, seeds: int) -> dict[str, Any]:
-    """Means over seeds. Times are CPU milliseconds."""
+    """Measure a game, as means over seeds. Times are in CPU milliseconds."""
     levels = range(len(BUNDLED[name]().tiers))
     start = time.process_time()
     games = [BUNDLED[name](seed=seed) for seed in range(seeds)]
@@ -42,7 +42,7 @@ def measure(name: str, seeds: int) -> dict[str, Any]:
 
 
 def draw_sheet(path: Path) -> None:
-    """A column for each game, with its first, third and last level."""
+    """Draw a column for each game, with its first, third and last level."""
     pitch = 64 * SHEET_SCALE + SHEET_GAP
     size = np.array([len(BUNDLED), len(SHEET_LEVELS)]) * pitch - SHEET_GAP
     sheet = Image.new("RGBA", tuple(size.tolist()))

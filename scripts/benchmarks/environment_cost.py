@@ -26,7 +26,7 @@ from ...eval.worldmodel.lives import random_life
 
 TARGET = 0.85
 TURN = 25
-"""Actions in a turn. The runners take turns, so that other load falls on all alike."""
+"""How many actions a turn has. The runners take turns, so that other load falls on all alike."""
 
 
 def measure(game: ArcGame, arcade: Any, actions: int) -> dict[str, float]:

@@ -43,7 +43,7 @@ def vector_rate(library: Library, count: int) -> float:
 
 
 def own_rates(rng: np.random.Generator) -> dict[str, float]:
-    """Of one library, with its operations shipped, compiled by a user, and in plain Python."""
+    """Measure one library with shipped operations, compiled ones, and those in plain Python."""
     functions = [lambda grid: grid[::-1], lambda grid: grid[:, ::-1], lambda grid: grid.T]
     ways = {
         "shipped": ["flip_v", "flip_h", "transpose"],

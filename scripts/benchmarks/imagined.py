@@ -37,11 +37,11 @@ SETTINGS: dict[str, Any] = {
     "learning_rate": 1e-3,
     "ent_coef": 0.01,
 }
-"""Few passes at a high rate, with a bonus for entropy, since rewards are rare."""
+"""PPO's settings: few passes at a high rate, with a bonus for entropy, as rewards are rare."""
 
 
 def one_hot(env: Any) -> gymnasium.Env[Any, Any]:
-    """A network would read the numbers of objects and colours as amounts."""
+    """Make observations one-hot, since a network would read the numbers of objects as amounts."""
     width, height, _ = env.observation_space["image"].shape
     size = width * height * sum(VALUES)
     offsets = np.arange(0, size, sum(VALUES))[:, None] + np.cumsum((0, *VALUES[:-1]))
@@ -71,7 +71,10 @@ def real_wins(policy: PPO, world: World, seed: int) -> int:
 def main(
     task: str = "DoorKey-5x5", seed: int = 0, learning: int = 1000, steps: int = 50_000
 ) -> None:
-    """The only real steps before the test are the player's, from which its theory comes."""
+    """Train PPO in a player's theory, and test it.
+
+    The player's are the only real steps before that.
+    """
     world = World(f"minigrid:MiniGrid-{task}-v0", wrappers=("minigrid.wrappers:FullyObsWrapper",))
     player = load_player("worldmodel", seed)
     with closing(world.make()) as real:

@@ -38,7 +38,7 @@ def trainer_for(values: dict[str, Any], hardware: Hardware) -> Trainer:
 
 
 def episodes_a_second(values: dict[str, Any], hardware: Hardware, steps: int) -> float:
-    """In the game phase, drawing the episodes included. On the CPU, a second of CPU time."""
+    """Measure the game phase, including the drawing of episodes. On the CPU, it is in CPU time."""
     clock: Callable[[], float] = (
         time.process_time if hardware.device == "cpu" else time.perf_counter
     )
@@ -55,7 +55,7 @@ def episodes_a_second(values: dict[str, Any], hardware: Hardware, steps: int) ->
 
 
 def executor_losses(values: dict[str, Any], hardware: Hardware) -> torch.Tensor:
-    """Of the first steps on a small batch, with no warm-up so that the updates show in them."""
+    """Return the losses of the first steps on a small batch, with no warm-up to hide updates."""
     trainer = trainer_for(values | {"rules": 4, "optimiser": {"warmup": 1}}, hardware)
     taken = islice(trainer.steps(trainer.phases[-1]), COMPARED_STEPS)
     return torch.tensor([measures["executor_loss"].item() for measures in taken])

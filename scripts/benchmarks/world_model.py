@@ -45,7 +45,7 @@ from ..options import split_names
 HORIZON = 5
 INGREDIENTS = "usual_controls", "exceptions", "templates"
 REPEATS = 5
-"""The simulator is so quick that its steps are timed this many times over."""
+"""How many times the simulator's steps are timed, since they are so quick."""
 
 Actions = Annotated[int | None, typer.Option(min=1, help="Take each life's first actions only.")]
 
@@ -88,7 +88,7 @@ def _footer(rows: dict[str, dict[str, Any]], summary: Callable[..., Any]) -> dic
 
 @app.callback()
 def warm_up() -> None:
-    """Times are CPU time, taken once numba has compiled or loaded the model's loops."""
+    """Have numba compile or load the model's loops, so that the times after this leave that out."""
     _step_seconds(model := symbolic(), _bundled_life())
     simulator = model.simulator()
     simulator.step(simulator.start, 1)

@@ -1,4 +1,4 @@
-"""`rulegym analyze`"""
+"""The command `rulegym analyze`, which measures the language of a pair or of a table."""
 
 from itertools import islice
 from typing import Annotated, Any
@@ -59,7 +59,7 @@ def main(
     out: Out = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Read a code: its names, structure, decoding, lesions and transmission."""
+    """Analyse a pair's messages: what each one means, and how the language is built."""
     from ...eval.analysis.analyze import analyze
     from ...eval.analysis.settings import AnalysisSettings
     from ...eval.runs import start_run

@@ -1,4 +1,4 @@
-"""`rulegym audit`"""
+"""The command `rulegym audit`, which finds the held-out rules that are really new."""
 
 from typing import Annotated
 
@@ -21,7 +21,7 @@ def main(
     out: Out = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Find the held-out programs that no training program computes, in any disguise."""
+    """Find the held-out rules of a library that are not training rules in disguise."""
     from ...eval.referential.auditing import AuditSettings, audit
     from ...eval.runs import start_run
 

@@ -1,4 +1,4 @@
-"""`rulegym benchmark`."""
+"""The command `rulegym benchmark`, which measures an agent on a standard suite."""
 
 import re
 from pathlib import Path

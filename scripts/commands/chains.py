@@ -1,4 +1,4 @@
-"""`rulegym chains`"""
+"""The command `rulegym chains`, which analyses chains of iterated learning."""
 
 from typing import Annotated
 
@@ -43,7 +43,7 @@ def main(
     out: Out = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Iterated learning: signals per meaning and structure, generation by generation."""
+    """Measure how a language changes as each learner in a chain passes it to the next."""
     from ...eval.analysis.analyze import analyze_chains
     from ...eval.analysis.settings import ChainSettings
     from ...eval.runs import start_run

@@ -1,4 +1,4 @@
-"""`rulegym compare`."""
+"""The command `rulegym compare`, which tests the differences between groups of runs."""
 
 from typing import Annotated
 
@@ -39,7 +39,7 @@ def main(
     out: Out = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Compare conditions: differences with bootstrap intervals and tests."""
+    """Compare groups of runs, and give each difference with an interval and tests."""
     from ...eval.experiments.comparison.compare import CompareSettings, compare
     from ...eval.experiments.comparison.drawing import print_comparison
     from ...eval.runs import start_run

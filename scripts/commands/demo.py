@@ -1,4 +1,4 @@
-"""`rulegym demo`."""
+"""The command `rulegym demo`, which shows both halves of RuleGym in the terminal."""
 
 from typing import Annotated
 

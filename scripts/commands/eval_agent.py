@@ -1,4 +1,4 @@
-"""`rulegym eval agent`"""
+"""The command `rulegym eval agent`, which scores a player."""
 
 from pathlib import Path
 from statistics import fmean

@@ -1,4 +1,4 @@
-"""`rulegym eval referential`"""
+"""The command `rulegym eval referential`, which scores a speaker and an executor."""
 
 from typing import Annotated, Any
 
@@ -85,7 +85,7 @@ def main(
     out: Out = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Score a speaker and an executor, by split and by operation, beside shuffled messages."""
+    """Score a speaker and an executor on each split of rules, beside a control."""
     from ...eval.referential import ReferentialSettings, evaluate
     from ...eval.runs import start_run
     from ...eval.runs.settings import parse_settings
@@ -107,7 +107,7 @@ def main(
 
 
 def print_headline(results: dict[str, Any]) -> None:
-    """Close a table of splits with the measure of composition, beside the paper's."""
+    """Print the notes, and the scores on new rules that sum up a table of splits."""
     if any("choice_accuracy" in row for row in results["splits"].values()):
         print_table(results["splits"], CHOICES, title="Among distractors", label="split")
     for note in results.get("notes", []):

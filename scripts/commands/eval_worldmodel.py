@@ -1,4 +1,4 @@
-"""`rulegym eval worldmodel`."""
+"""The command `rulegym eval worldmodel`, which scores a world model."""
 
 from pathlib import Path
 from typing import Annotated
@@ -75,7 +75,7 @@ def main(
     overwrite: Overwrite = False,
     workers: Workers = None,
 ) -> None:
-    """Have a world model learn each game online, and print its scores and laws."""
+    """Score how well a world model learns to predict each game, and print its laws."""
     from ...eval.runs import start_run
     from ...eval.runs.settings import parse_settings
     from ...eval.runs.tables import say

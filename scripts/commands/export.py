@@ -1,4 +1,4 @@
-"""`rulegym export`"""
+"""The command `rulegym export`, which writes recordings as a Minari dataset."""
 
 from itertools import chain
 from pathlib import Path

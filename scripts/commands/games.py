@@ -1,4 +1,4 @@
-"""`rulegym games`, and the options with which other commands choose games."""
+"""The command `rulegym games`, and the options with which other commands choose games."""
 
 from collections.abc import Sequence
 from pathlib import Path

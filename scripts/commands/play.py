@@ -1,4 +1,4 @@
-"""`rulegym play`"""
+"""The command `rulegym play`, which opens a game in a window or in the terminal."""
 
 import difflib
 from functools import partial

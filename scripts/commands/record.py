@@ -1,4 +1,4 @@
-"""`rulegym record`."""
+"""The command `rulegym record`, which records random play."""
 
 from pathlib import Path
 from typing import Annotated
@@ -46,7 +46,7 @@ def main(
     overwrite: Overwrite = False,
     workers: Workers = None,
 ) -> None:
-    """Record a life of random play in each game, or in a grid world."""
+    """Record random play of each game, or of a grid world, to a file."""
     from ...eval.runs.settings import parse_settings
     from ...eval.worldmodel.recording import RecordingPlan, record_local, record_online
 

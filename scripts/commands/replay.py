@@ -1,4 +1,4 @@
-"""`rulegym replay`"""
+"""The command `rulegym replay`, which shows a recording or makes a film of it."""
 
 from contextlib import closing
 from functools import partial
@@ -31,7 +31,7 @@ def main(
     terminal: Annotated[bool, typer.Option("--terminal", help="Stay in the terminal.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Scrub through a recording, or write it as a GIF or an MP4."""
+    """Step through a recording, or write it as a GIF or an MP4."""
     from ...eval.viewer.arc3.replay import open_replay
 
     build = partial(open_replay, recording, model, first, last, speed)

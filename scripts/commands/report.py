@@ -1,4 +1,4 @@
-"""`rulegym report`."""
+"""The command `rulegym report`, which shows runs on an HTML page."""
 
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +23,7 @@ def main(
     title: Annotated[str, typer.Option(help="The page's heading.")] = "Report",
     overwrite: Overwrite = False,
 ) -> None:
-    """Write one self-contained HTML page: tables, learning curves, laws and sample episodes."""
+    """Show runs on one HTML page, with their tables, learning curves, laws and episodes."""
     from ...eval.experiments.report.page import render_report
 
     out = out or (runs[0] if len(runs) == 1 else Path()) / "report.html"

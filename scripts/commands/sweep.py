@@ -1,4 +1,4 @@
-"""`rulegym sweep`."""
+"""The command `rulegym sweep`, which makes a run for each combination of settings."""
 
 from pathlib import Path
 from typing import Annotated
@@ -26,7 +26,7 @@ def main(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Run a grid of games, agents, settings and seeds. Run it again to resume."""
+    """Make a run for each combination of the settings in a file. Run it again to resume."""
     from ...eval.experiments.sweep.plan import read_plan
     from ...eval.experiments.sweep.sweep import SweepSettings, sweep
     from ...eval.runs import start_run

@@ -1,4 +1,4 @@
-"""`rulegym train llm`"""
+"""The command `rulegym train llm`, which trains a language-model pair."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""`rulegym train referential`"""
+"""The command `rulegym train referential`, which trains a neural pair."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -81,7 +81,7 @@ def main(
     out: Out = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train a speaker and an executor. Options win over the file, and the file over the preset."""
+    """Train a speaker and an executor. Options override the file, which overrides the preset."""
     from ...eval.experiments.training.referential import TrainingSettings, train
     from ...eval.runs import start_run
     from ..training_settings import gather_settings

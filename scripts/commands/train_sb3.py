@@ -1,4 +1,4 @@
-"""`rulegym train sb3`."""
+"""The command `rulegym train sb3`, which trains a Stable-Baselines3 agent."""
 
 import shlex
 from json import dumps

@@ -54,7 +54,7 @@ class Census:
 
     @cached_property
     def extremes(self) -> Tensor:
-        """The commonest and the rarest colour, or else the background, one-hot (grids, 2, COLOURS)."""
+        """The commonest and rarest colour, or else the background, one-hot (grids, 2, COLOURS)."""
         amounts = functional.pad(self.amounts[:, 1:], (1, 0))
         scarcity = torch.where(amounts > 0, 1 / amounts, 0)
         return one_hot(torch.stack([amounts, scarcity], 1).argmax(-1), COLOURS)
@@ -80,7 +80,7 @@ class Census:
         return torch.cat([both[:, 0], both[:, 1].mT], 1).flatten(2)
 
     def traits(self) -> Tensor:
-        """Return features of each cell's neighbours, lines and colour, (grids, side, side, TRAITS)."""
+        """Describe each cell's neighbours, lines and colour, as (grids, side, side, TRAITS)."""
         side = self.side
         framed = functional.pad(self.filled.float(), (1, 1, 1, 1))
         neighbours = [framed[:, y : y + side, x : x + side] for y, x in _NEIGHBOURS]

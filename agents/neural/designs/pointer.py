@@ -73,9 +73,7 @@ class SymbolEmbedding(nn.Module):
 
 
 class Pass(nn.Module):
-    """One pass of the executor, in which each cell copies the cell that it points at, or is
-    painted.
-    """
+    """One pass of the executor, in which each cell copies a cell that it points at, or paints."""
 
     steps: Tensor
 
@@ -212,9 +210,7 @@ class PointerExecutor(ExecutorNetwork):
         return (torch.cat([colours * inside, 1 - inside], -1).clamp(min=0) + 1e-5).log()
 
     def _choose_view(self, query: Tensor, plan: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the chosen view of the query as a soft grid, and each cell's chance of being in
-        it.
-        """
+        """Return the chosen view as a soft grid, and each cell's chance of being inside it."""
         views = self.views(query)
         chances = self.view(plan).float().softmax(-1)[:, None]
         cells = blend(chances, one_hot(views, PAD + 1).flatten(2)).view(

@@ -52,7 +52,7 @@ class SoftGrids(NamedTuple):
 
 
 def inside(sizes: Tensor) -> Tensor:
-    """Turn the chances of sizes into each cell's chance of being inside, (boards, side, side, 1)."""
+    """Turn the chances of sizes into each cell's chance of being inside the grid."""
     reach = sizes.flip(-1).cumsum(-1).flip(-1)
     return (reach[:, 0, :, None] * reach[:, 1, None, :])[..., None]
 
@@ -107,7 +107,7 @@ class Lookup(nn.Module):
 
 
 class Mover(nn.Module, ABC):
-    """The base of every kind of step, in which a word sets the grid's size and can move its cells."""
+    """The base of every kind of step, in which a word sets the grid's size and moves its cells."""
 
     def __init__(self, dimensions: Dimensions) -> None:
         super().__init__()
@@ -119,7 +119,7 @@ class Mover(nn.Module, ABC):
 
     @abstractmethod
     def rewrite(self, grids: Tensor, old: Tensor, sizes: Tensor, phrase: Tensor, /) -> Tensor:
-        """Return the new colours, from the likeliest grids, their soft colours and the new sizes."""
+        """Return the new colours, from the likeliest grids, their soft colours and new sizes."""
 
     def forward(self, board: SoftGrids, phrase: Tensor) -> SoftGrids:
         """Take one step. `phrase`, (boards, n * symbol_width), is a word and then any arguments."""

@@ -41,8 +41,7 @@ class Survey(Census):
 
     @cached_property
     def objects(self) -> Tensor:
-        """A label for each cell, (grids, cells), shared by cells of one colour joined by their
-        sides.
+        """A label for each cell, which cells of one colour share if their sides join them.
 
         Labels spread by hooking and shortcutting, which takes a logarithmic number of rounds.
         """
@@ -58,7 +57,7 @@ class Survey(Census):
         return labels
 
     def sums(self, marks: Tensor) -> Tensor:
-        """Sum marks (grids, cells, n) over each of a cell's groups, as (grids, cells, GROUPS * n)."""
+        """Sum marks (grids, cells, n) over each cell's groups, as (grids, cells, GROUPS * n)."""
         marks = marks.float() * self.inside.flatten(1)[..., None]
         objects = self.objects[..., None].expand_as(marks)
         colours, square = self.colours.flatten(1, 2), marks.unflatten(1, (self.side, -1))
@@ -73,7 +72,7 @@ class Survey(Census):
         return self.sums(self.filled.flatten(1)[..., None])
 
     def looks(self) -> Tensor:
-        """Return the features of each cell that no recolouring changes, as (grids, cells, LOOKS)."""
+        """Return each cell's features that no recolouring changes, as (grids, cells, LOOKS)."""
         own, sights = self.grids.flatten(1)[..., None], self.sights
         coloured = (sights > 0) & (sights < COLOURS)
         flags = [(own > 0) & (own < PAD), own < PAD, coloured, coloured & (sights == own)]
@@ -81,7 +80,7 @@ class Survey(Census):
         return torch.cat([flags.float(), self.crowds.log1p()], -1)
 
     def contest(self, scores: Tensor) -> Tensor:
-        """Rate scores (grids, cells, n): 1 for the highest of any coloured cell, and less below it."""
+        """Rate scores (grids, cells, n): 1 for the best of any coloured cell, and less below."""
         coloured = self.filled.flatten(1)[..., None] > 0
         best = scores.masked_fill(~coloured, -1e4).amax(1, keepdim=True)
         return (scores - best).clamp(-20, 0).exp()

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from ..actions import CLICK, SIDE, Action
 
 type Cell = tuple[int, int]
-"""(column, row) of a tile."""
+"""The position of a tile, as (column, row)."""
 
 type Art = NDArray[np.int8]
-"""(height, width) colours, with -1 where what lies behind shows through."""
+"""A small picture, (height, width), of colours, with -1 where it is transparent."""
 
 WHITE, SILVER, GREY, SLATE, CHARCOAL, BLACK, MAGENTA, PINK = range(8)
 RED, BLUE, SKY, YELLOW, ORANGE, MAROON, GREEN, PURPLE = range(8, 16)
@@ -52,13 +52,16 @@ def connected(cells: Iterable[Cell]) -> bool:
 
 
 def sprite(pixels: Art, x: int = 0, y: int = 0) -> Sprite:
-    """An engine sprite. It is given a name because the engine would draw a slow, random one."""
+    """Make an engine sprite. It gets a name, because the engine is slow to draw a random one."""
     return Sprite(pixels, name="piece", x=x, y=y)
 
 
 @dataclass(frozen=True)
 class TileGrid:
-    """`width` by `height` tiles of `tile` pixels, centred on the frame but for `lift` pixels."""
+    """A grid of `width` by `height` tiles, each `tile` pixels wide.
+
+    It is centred on the frame, apart from a shift of `lift` pixels.
+    """
 
     width: int
     height: int
@@ -90,7 +93,7 @@ class TileGrid:
         return sprite(pixels, x + (self.tile - width) // 2, y + (self.tile - height) // 2)
 
     def ground(self, cells: Iterable[Cell], colour: int, rim: int) -> Sprite:
-        """One sprite for a floor of any shape, with a rim a pixel wide."""
+        """Make one sprite for a floor of any shape, with a rim that is one pixel wide."""
         pixels = np.full((SIDE, SIDE), -1, dtype=np.int8)
         corners = [self.corner(cell) for cell in cells]
         for x, y in corners:

@@ -30,7 +30,7 @@ from .sokoban import LONGEST_SIDE, SokobanLevel
 
 MOVES_PER_CRATE_AND_CELL = 4
 LEAST_BUDGET = 200
-"""A level from a file has no known solution, so its budget is generous."""
+"""The least budget of a level from a file. It is generous, because no solution is known."""
 
 
 class TileArt(NamedTuple):
@@ -53,7 +53,7 @@ LOOKS = {
     3: TileArt(art("bbb b.b bbb"), art(".f. fff .f."), art(".c. ccc .c.")),
     1: TileArt(art("b"), art("f"), art("c"), porter_on_bay=art("6"), crate_on_bay=art("e")),
 }
-"""By the side of a tile, largest first."""
+"""The art for each side of a tile, largest first."""
 
 
 class Load(NamedTuple):
@@ -107,12 +107,12 @@ class WarehouseTier(Tier):
 
 @dataclass(frozen=True)
 class GivenTier(Tier):
-    """A level that is read from a file, and not generated."""
+    """The tier of a level that is read from a file, and not generated."""
 
     level: SokobanLevel
 
     def warehouse(self) -> Warehouse:
-        """The level in the largest tiles that fit the frame."""
+        """Lay a level out in the largest tiles that fit the frame."""
         level, size = self.level, self.level.size
         tile = next(tile for tile in LOOKS if tile * max(size) <= LONGEST_SIDE)
         start = Load(level.porter, level.crates)
@@ -156,7 +156,7 @@ class Crates(PuzzleGame[WarehouseTier | GivenTier]):
     )
 
     def __init__(self, seed: int = 0, levels: Sequence[SokobanLevel] = ()) -> None:
-        """Any `levels`, as `read_levels` gives them, are played in place of generated ones."""
+        """Build the game. Any `levels`, from `read_levels`, replace the generated ones."""
         self.tiers = tuple(map(_given, levels)) or self.tiers
         super().__init__(seed)
 

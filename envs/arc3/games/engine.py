@@ -64,7 +64,7 @@ class PuzzleGame[Settings: Tier](ARCBaseGame):
 
     @abstractmethod
     def draft(self, tier: Settings, rng: Random) -> Puzzle[Any] | None:
-        """A puzzle that can be solved within the tier's budget, or None to be asked again."""
+        """Try to draw a puzzle that is solvable within the tier's budget, or return None."""
 
     def puzzle(self, level: int) -> Puzzle[Any]:
         """The puzzle of a level, counted from 0."""

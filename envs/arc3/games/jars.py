@@ -39,7 +39,7 @@ class Stacks(NamedTuple):
 @dataclass(frozen=True)
 class JarShelf(Puzzle[Stacks]):
     board: TileGrid
-    """One row, with a column for each jar."""
+    """A grid of one row, with a column for each jar."""
     colours: tuple[int, ...]
     depth: int
     start: Stacks

@@ -26,7 +26,7 @@ from .puzzle import Puzzle
 LIT = art(".bbbbb. bbbbbbb bb000bb bb000bb bb000bb bbbbbbb .bbbbb.")
 DARK = art(".99999. 9999999 9944499 9944499 9944499 9999999 .99999.")
 ACROSS, DOWN = art("##", GREY), art("# #", GREY)
-"""Wires, which touch neither of their lamps."""
+"""The pictures of wires, which touch neither of their lamps."""
 
 type Dark = frozenset[Cell]
 
@@ -48,7 +48,10 @@ class Circuit(Puzzle[Dark]):
         return not state
 
     def solve(self, limit: int) -> list[Action] | None:
-        """Clicks commute and undo themselves, so it is enough to try sets of lamps."""
+        """Find a shortest solution.
+
+        Clicks commute and undo themselves, so it is enough to try sets of lamps.
+        """
         masks = {lamp: self._mask(switched) for lamp, switched in self.wiring.items()}
         wanted = self._mask(self.start)
         for count in range(limit + 1):

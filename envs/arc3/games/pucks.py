@@ -57,7 +57,7 @@ class Rink(Puzzle[Position]):
         return [] if action[0] == CLICK else self._slide(state, action[0])[1:-1]
 
     def _slide(self, state: Position, direction: int) -> list[Position]:
-        """Every position from this one until the chosen puck stops."""
+        """List every position from this one until the chosen puck stops."""
         pucks, chosen = state
         positions, cell = [state], pucks[chosen]
         while (cell := neighbour(cell, direction)) in self.ice and cell not in pucks:

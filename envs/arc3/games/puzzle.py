@@ -9,13 +9,13 @@ from ..actions import Action
 
 
 class Puzzle[State: Hashable](ABC):
-    """One level. It never changes: all that does is in a `State`."""
+    """The rules of one level. It never changes, since all that does change is in a `State`."""
 
     start: State
 
     @abstractmethod
     def actions(self, state: State) -> Iterable[Action]:
-        """One action for each different thing that can be done."""
+        """List one action for each different thing that can be done."""
 
     @abstractmethod
     def after(self, state: State, action: Action) -> State:
@@ -27,11 +27,11 @@ class Puzzle[State: Hashable](ABC):
 
     @abstractmethod
     def scenery(self) -> list[Sprite]:
-        """What never changes, from back to front."""
+        """Return the sprites that never change, from back to front."""
 
     @abstractmethod
     def pieces(self, state: State) -> list[Sprite]:
-        """What stands in front of the scenery, from back to front."""
+        """Return the sprites that stand in front of the scenery, from back to front."""
 
     def lost(self, state: State) -> bool:
         """Whether the game is over, whatever budget remains."""

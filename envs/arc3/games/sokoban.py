@@ -20,15 +20,15 @@ from .sokoban_text import LONGEST_LINE, FileLine, read_lines
 
 SUFFIXES = (".txt", ".xsb", ".sok")
 MOST_BYTES = 4 * 2**20
-"""Of a file, both as it is stored and with its run lengths written out."""
+"""The largest size of a file, both as it is stored and with its run lengths written out."""
 MOST_LEVELS = 10_000
 LONGEST_SIDE = 60
-"""Of a level's floor, which must fit the frame inside its rim and budget bar."""
+"""The longest side of a level's floor, which must fit the frame inside its rim and budget bar."""
 TAB_WIDTHS = (8, 4)
 
 
 class SkippedLevelWarning(UserWarning):
-    """A part of a Sokoban collection cannot be played, and the rest is."""
+    """A part of a Sokoban collection cannot be played, and is left out."""
 
 
 class _TooLargeError(InputError):
@@ -36,7 +36,7 @@ class _TooLargeError(InputError):
 
 
 class SokobanLevel(NamedTuple):
-    """What lies within a level's walls. The floor's bounding box begins at (0, 0)."""
+    """A Sokoban level: what lies within its walls. The floor's bounding box begins at (0, 0)."""
 
     floor: frozenset[Cell]
     bays: frozenset[Cell]
@@ -93,7 +93,7 @@ def _is_level_file(path: Path) -> bool:
 
 
 def _natural(path: Path) -> str:
-    """An order in which level2 comes before level10."""
+    """Return a sorting key under which level2 comes before level10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), path.as_posix().lower())
 
 
@@ -116,7 +116,7 @@ def _read(path: Path) -> list[FileLine]:
 
 
 def _levels_in(lines: list[FileLine], path: Path) -> Iterator[SokobanLevel | str]:
-    """Each level, or in its place the reason why it is skipped."""
+    """Yield each level, or in its place the reason why it is skipped."""
     for count, drawing in enumerate(_drawings(lines), 1):
         first, last = drawing[0], drawing[-1]
         place = f"{path}, line {first.number}"
@@ -141,7 +141,7 @@ def _drawings(lines: list[FileLine]) -> Iterator[list[FileLine]]:
     """The lines of each level. Rows with nothing to play, such as a ruled line, are passed over."""
 
     def group(line: FileLine) -> int | None:
-        """Neighbouring rows share the group 0. A line that stands alone has its own number."""
+        """Return a line's group: 0 for neighbouring rows, or its own number if it stands alone."""
         if line.mistyped or _is_whole_level(line):
             return line.number
         return 0 if line.rows or line.too_long else None
@@ -203,7 +203,7 @@ def _level(rows: list[str]) -> SokobanLevel:
 
 
 def _floor(marks: dict[Cell, str], porter: Cell) -> set[Cell]:
-    """The cells that no wall parts from the porter."""
+    """Find the cells that the porter can reach without crossing a wall."""
     floor, frontier = {porter}, [porter]
     for cell in frontier:
         for beside in (neighbour(cell, direction) for direction in DIRECTIONS):

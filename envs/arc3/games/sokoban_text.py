@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 LONGEST_LINE = 10_000
-"""In cells, once a line's run lengths are written out. One line may hold a whole level."""
+"""The most cells on a line, once its run lengths are written out. It may hold a whole level."""
 
 _USUAL_MARKS = str.maketrans("pPbB-_\N{NO-BREAK SPACE}", "@+$*   ")
 _STRANGER = re.compile(r"[^#@+$*. \t|()0-9]")
@@ -14,7 +14,7 @@ _ROW = re.compile(r"[ \t]*(?:[#*](?:[#@+$*. \t]*[#*])?[ \t]*)?")
 _RUN = re.compile(r"(?<!\d)(?:(\d{0,4})\(([^()]*)\)|(\d{1,4})([^\d()]))")
 _BEGINS_WITH_WALL = re.compile(r"[\s\d(]*[#*]")
 _WORDS = re.compile(r"\w{1,64}@\w{1,63}\.\w\w|(?![pPbB]{1,99}\b)[^\W\d_]{2,}")
-"""An e-mail address, or letters that are not all marks."""
+"""A pattern for an e-mail address, or for letters that are not all marks of a level."""
 _COMMENT = re.compile(r"\s*comment(?:\s*:?\s*$|(?P<end>[-_ ]?end\b))", re.IGNORECASE)
 
 
@@ -22,10 +22,10 @@ class FileLine(NamedTuple):
     """A line of a file, with the rows of a level that it draws."""
 
     number: int
-    """Counted from 1."""
+    """The line's number, counted from 1."""
     text: str
     rows: tuple[str, ...] = ()
-    """One, or several if bars part them. A title or a note has none."""
+    """The rows that it draws, which are several if bars separate them, and none in a title."""
     too_long: bool = False
     mistyped: bool = False
     """Whether it draws no rows, although it has pieces and stands where a row would."""
@@ -51,7 +51,7 @@ class FileLine(NamedTuple):
 
 
 def read_lines(text: str) -> Iterator[FileLine]:
-    """Each line of a file. Comments, after `;` or from `Comment:` to `Comment-End:`, are blank."""
+    """Read a file's lines. Comments, after `;` or from `Comment:` to `Comment-End:`, are blank."""
     texts = [line.partition(";")[0] for line in text.splitlines()]
     markers = [(n, match) for n, line in enumerate(texts) if (match := _COMMENT.match(line))]
     for (first, opening), (last, closing) in pairwise(markers):
@@ -83,7 +83,7 @@ def _marks(text: str) -> str:
 
 
 def _written_out(marks: str) -> str:
-    """The marks without run lengths, so that `2(3#.)` is `###.###.`. It stops at the limit."""
+    """Expand run lengths, so that `2(3#.)` becomes `###.###.`. It stops at the limit."""
 
     def repeated(run: re.Match[str]) -> str:
         count, unit = (run[3], run[4]) if run[3] else (run[1] or "1", run[2])

@@ -33,7 +33,10 @@ def title_of(entry: Entry) -> str:
 
 
 class Attributes:
-    """Gives each value of each attribute a number of its own, above the board's `highest`."""
+    """Draws a board's attributes as cells.
+
+    Each value of each attribute gets a number of its own, above the board's `highest`.
+    """
 
     def __init__(self, entries: Mapping[Entry, spaces.Space[Any]], highest: int) -> None:
         self._entries = entries
@@ -52,11 +55,11 @@ class Attributes:
         return self.padding + 1 + (values - self._lows) * count + np.arange(count)
 
     def rows(self, width: int) -> int:
-        """How many rows they take under a board of this width."""
+        """Return how many rows the attributes take under a board of this width."""
         return 1 + -(-len(self._titles) // width)
 
     def drawn(self, observation: Any, width: int) -> Grid:
-        """(rows, width): an observation's attributes."""
+        """Draw an observation's attributes as cells, (rows, width)."""
         parts = [np.ravel(entry_in(observation, entry)) for entry in self._entries]
         values = np.concatenate(parts).astype(np.int64)
         if len(values) != len(self._lows) or (values != values.clip(self._lows, self._highs)).any():
@@ -76,7 +79,7 @@ class Attributes:
         return f"{self._titles[place]} {self._lows[place] + steps}"
 
     def put_back(self, drawn: Grid, observation: Any) -> Any:
-        """An observation with the attributes that some rows show."""
+        """Return an observation with the attributes that some drawn rows show."""
         codes = drawn[1:].ravel()[: len(self._titles)].astype(np.int64)
         steps = (codes - self.padding - 1) // len(self._titles)
         values = (self._lows + steps).clip(self._lows, self._highs)

@@ -13,8 +13,10 @@ MOST_CHANNELS = 32
 FEW_CHANNELS = 4
 NARROWEST_BOARD = 3
 CLEAR_BITS, CLEAR_RATIO = 12.0, 2.0
-"""An axis clearly holds the channels if it explains so many bits more than the other, and so many
-times as much."""
+"""The margins by which an axis clearly holds the channels.
+
+It must explain this many bits more than the other axis, and this many times as much.
+"""
 
 
 def has_channels_first(space: spaces.Space[Any], seen: NDArray[Any], named: int = 0) -> bool:
@@ -89,7 +91,7 @@ def _explained_bits(seen: NDArray[Any], axis: int) -> float:
 
 
 def _bits(values: NDArray[np.intp]) -> float:
-    """The length of a code that states its frequencies first."""
+    """Return the bits that it takes to code values, after stating their frequencies."""
     counts = np.bincount(values)
     stated = (np.count_nonzero(counts) - 1) * np.log(len(values)) / 2
     return float(stated - xlogy(counts, counts / len(values)).sum()) / np.log(2)

@@ -37,11 +37,11 @@ from .tiling import FEWEST_CELLS, Tiling, colours_of, find_tiling
 
 MASK = "action_mask"
 BANDS = (1, 3, 4)
-"""Grey, red green and blue, or those and opacity."""
+"""The numbers of bands that a picture may have: grey, RGB, or RGB with opacity."""
 BRIGHT = 64
-"""A picture has some value above this. Symbols are as a rule numbered from 0."""
+"""A value that a picture's brightest pixel exceeds. Symbols are usually numbered from 0."""
 MOST_PLAIN_COLOURS = 32
-"""A picture with more colours is no board of plain squares."""
+"""The most colours that a picture of plain squares may have."""
 LONGEST_PICTURE = 4096
 
 
@@ -94,7 +94,7 @@ def _plane_reader(space: spaces.Space[Any], seen: NDArray[Any], declared: Declar
 def _tile_reader(
     space: spaces.Space[Any], seen: NDArray[Any], declared: Declarations
 ) -> TileReader | None:
-    """None for what is no picture, or is one whose pixels are its cells."""
+    """Return a reader of tiles, or None for no picture, or for one whose pixels are its cells."""
     first = declared.channels_first
     if first is None:
         first = seen.shape[-1] not in BANDS
@@ -131,7 +131,10 @@ def _tile_reader(
 
 
 def _entries_reader(space: spaces.Space[Any], observation: Any, declared: Declarations) -> Reader:
-    """The board is the largest grid, with the others of its size. Symbols come before pictures."""
+    """Choose the reader of a `Dict` or a `Tuple`.
+
+    The board is its largest grid, with the others of that size. Symbols come before pictures.
+    """
     skipped = {(key,) for key in (MASK, *declared.redundant)}
     entries = {e: inner for e, inner in entries_of(space) if is_numeric(inner) and e not in skipped}
     readers = _plane_readers(space, entries, observation, declared)

@@ -81,6 +81,9 @@ class EntriesReader(Reader):
 
 
 def _stacked(grids: list[Grid]) -> Grid:
-    """NumPy would give floats for signed numbers beside unsigned ones of 64 bits."""
+    """Stack grids as channels of integers.
+
+    NumPy alone would give floats for signed numbers beside unsigned ones of 64 bits.
+    """
     stacked = np.dstack(grids)
     return stacked.astype(np.int64) if stacked.dtype.kind == "f" else stacked

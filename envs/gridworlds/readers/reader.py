@@ -1,4 +1,4 @@
-"""What every way of reading observations offers."""
+"""The interface that every reader of observations has."""
 
 from abc import ABC, abstractmethod
 from typing import Any
@@ -20,7 +20,7 @@ class Reader(ABC):
 
     @abstractmethod
     def grid(self, observation: Any) -> Grid:
-        """A read-only grid that shares no memory with the observation."""
+        """Turn an observation into a read-only grid that shares no memory with it."""
 
     def observation(self, grid: Grid, others: Any = None) -> Any:
         """The inverse of `grid`, or None if there is none. What the grid does not hold of a `Dict`
@@ -28,5 +28,5 @@ class Reader(ABC):
         return None
 
     def draw(self, grid: Grid) -> Picture | None:
-        """A grid as the world would draw it, if the reader can tell."""
+        """Draw a grid as the world would, if the reader can tell how."""
         return None

@@ -21,9 +21,9 @@ COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"
 STYLES = ("bold", "dim", "italic", "underline", "reverse")
 CHANNELS = ("character", "colour", "background", "style")
 WRITING = re.compile(r"\d|[A-Za-z]{3}")
-"""Every caption has this. Lone letters are things on the board."""
+"""A pattern for writing, which every caption has. Single letters are things on the board."""
 WORDS = re.compile(r"[A-Za-z]{3,}( *[:=)!]| +\w)")
-"""As in "Score: 3", "(Left)" and "You won", and unlike a row of letters such as "SFFH"."""
+"""A pattern for words, as in "Score: 3" or "(Left)". It does not match a row such as "SFFH"."""
 
 _COLOUR_NAMES = dict(enumerate(("plain", *COLOURS, *(f"bright {name}" for name in COLOURS))))
 _STYLE_NAMES = {0: "normal"} | {1 << bit: name for bit, name in enumerate(STYLES)}
@@ -93,7 +93,7 @@ class _Page:
         self._first_heading = self._heading(lines)
 
     def top_in(self, lines: list[str]) -> int:
-        """The board's first line in a later rendering, where messages may have come or gone."""
+        """Find the board's first line in a later rendering, whose messages may differ."""
         heading, first = self._heading(lines), self._first_heading
         # Empty lines alone move nothing, since they may be rows of the board.
         if sum(map(bool, heading)) == sum(map(bool, first)):
@@ -115,7 +115,7 @@ class _Page:
 
 
 def _find_columns(lines: list[str]) -> slice:
-    """All the columns of a board, or every so many if those between only space the cells."""
+    """Find a board's columns, leaving out those that only space its cells apart."""
     width = max(map(len, lines))
     marks = np.array([[mark != " " for mark in line.ljust(width)] for line in lines])
     used = np.flatnonzero(marks.any(axis=0))

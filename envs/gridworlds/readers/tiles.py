@@ -14,7 +14,7 @@ from .tiling import Tiling
 
 MOST_TILES = 4000
 WATCHED_STEPS, MOST_NOVEL_STEPS = 40, 30
-"""Pictures are refused if new tiles appear in more than the second of the first number of steps."""
+"""The first steps that are watched, and the most of them in which new tiles may appear."""
 ADVICE = "Use the environment's own wrapper or option for symbolic observations."
 COLOUR_WORDS = {
     "black": (0, 0, 0),
@@ -34,7 +34,10 @@ COLOUR_WORDS = {
 
 
 class TileReader(Reader):
-    """Numbers each tile by a digest of its pixels, so that every process gives it one number."""
+    """A reader of tiled pictures.
+
+    It numbers each tile by a digest of its pixels, so that every process gives it the same number.
+    """
 
     bounds = 0, LARGEST_VALUE
 

@@ -13,7 +13,7 @@ SMALLEST_TILE, LARGEST_TILE = 3, 128
 FEWEST_CELLS = 9
 MOST_DISTINCT_SHARE = 0.7
 LEAST_GAIN = 1.3
-"""Cutting a picture off its true tiles gives at least so many times more distinct pieces."""
+"""The least factor by which cutting a picture off its true tiles multiplies its distinct pieces."""
 
 
 class Tiling(NamedTuple):
@@ -25,7 +25,7 @@ class Tiling(NamedTuple):
     left: int = 0
 
     def cut(self, picture: NDArray[Any]) -> NDArray[Any]:
-        """(rows, columns, height, width, ...): a picture's whole tiles."""
+        """Cut a picture into its whole tiles, (rows, columns, height, width, ...)."""
         inside = picture[self.top :, self.left :]
         rows, columns = inside.shape[0] // self.height, inside.shape[1] // self.width
         inside = inside[: rows * self.height, : columns * self.width]
@@ -34,7 +34,7 @@ class Tiling(NamedTuple):
 
 
 def colours_of(picture: NDArray[np.uint8]) -> NDArray[np.uint32]:
-    """(height, width): one number for each pixel, whatever its bands."""
+    """Return one number for each pixel's colour, (height, width), whatever its bands."""
     bands = picture.reshape(*picture.shape[:2], -1).astype(np.uint32)
     return bands @ (256 ** np.arange(bands.shape[2])).astype(np.uint32)
 
@@ -77,7 +77,7 @@ def _enlarged_pixels(colours: NDArray[np.uint32]) -> Tiling:
 
 
 def _candidates(height: int, width: int) -> Iterator[Tiling]:
-    """Square tiles may leave a margin. Others fill the picture."""
+    """List the tilings to try. Square tiles may leave a margin, while others fill the picture."""
     sides = range(SMALLEST_TILE, LARGEST_TILE + 1)
     for high, wide in product(sides, sides):
         (rows, below), (columns, beside) = divmod(height, high), divmod(width, wide)
@@ -98,8 +98,11 @@ def _has_plain_margins(colours: NDArray[np.uint32], tiling: Tiling) -> bool:
 
 
 def _merit(colours: NDArray[np.uint32], tiling: Tiling) -> float:
-    """High if the picture has few distinct pieces when it is cut here, and many when it is cut a
-    little off. Blocks of several true tiles get 0, since a shift by one tile does them no harm.
+    """Rate a tiling.
+
+    The rating is high if the picture has few distinct pieces when it is cut here, and many when it
+    is cut a little off. Blocks of several true tiles get 0, since a shift by one tile does them no
+    harm.
     """
     tiles, whole = tiling.cut(colours), Tiling(tiling.height, tiling.width)
     distinct = _count_distinct(tiles)

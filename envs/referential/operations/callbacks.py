@@ -16,7 +16,7 @@ ROOM = 2 * LARGEST_SIDE
 """The side of a kernel's buffer, in which the largest grid can double."""
 PENDING = 2
 REMEMBERED = 8192
-"""Outputs kept for each function, since the audit and the search ask for the same ones often."""
+"""How many outputs are cached for each function, since audits and searches repeat their calls."""
 
 _Buffer = ctypes.c_uint8 * ROOM**2
 _Callback = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)
@@ -35,7 +35,7 @@ def python_kernel(grid: Grid, out: Grid, address: int, _: int) -> Result:
 
 
 def callback(name: str, function: Callable[[Any], Any], ties: Callable[[Any], bool] | None) -> Any:
-    """A C function for `python_kernel`, which lives as long as the returned object."""
+    """Make a C function for `python_kernel`, which lives as long as the returned object."""
 
     @lru_cache(REMEMBERED)
     def compute(cells: bytes, height: int) -> tuple[Grid, bool]:

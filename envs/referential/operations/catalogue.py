@@ -11,7 +11,7 @@ _CATALOGUE: dict[str, Native] = {}
 
 
 def shipped(*stems: str, colours: int = 0, **settings: int) -> Callable[[Kernel], Kernel]:
-    """Name a kernel. A keyword names it with that setting as its first argument.
+    """Enter a kernel in the catalogue. Each keyword is a name, with the kernel's first argument.
 
     Its other arguments are `colours` colours, which end the name, as in `recolor_7_6`.
     """

@@ -14,7 +14,10 @@ from ..grids import Grid
 type Result = tuple[int, int, int]
 """The output's height and width, and 1 if the operation had to break a tie."""
 type Kernel = Callable[[Grid, Grid, int, int], Result]
-"""Reads a grid, and writes its output at the top left of a roomy buffer. Takes two arguments."""
+"""A kernel, which reads a grid and writes its output at the top left of a larger buffer.
+
+It takes two further arguments.
+"""
 
 _VIEW = types.Array(types.uint8, 2, "A")
 _RESULT = types.UniTuple(types.int64, 3)

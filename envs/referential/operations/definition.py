@@ -45,7 +45,7 @@ class Operation:
         return kernel.address, address_of(callbacks[-1]), packed(colours), self.turn
 
     def disguised(self, turn: int, colours: Sequence[int]) -> "Operation":
-        """The operation at work on the turned grid, naming `colours[c]` wherever it named c."""
+        """Return the operation as it works on a turned grid, with `colours[c]` for each c."""
         name = f"{self.name} under {TURNS[turn]}" if turn else self.name
         if isinstance(self.function, Native):
             native = replace(self.function, named=tuple(colours[c] for c in self.function.named))

@@ -16,9 +16,9 @@ from .compiling import call, compiled, inner
 from .views import copy, corner, grid_on, layer, turned
 
 type Table = NDArray[np.int64]
-"""(operations, 4): a kernel's address, its two arguments, and the turn in which it works."""
+"""A row for each operation: its kernel's address, its two arguments, and the turn it works in."""
 type Programs = NDArray[np.int64]
-"""(..., steps): rows of a table, applied left to right, and then `STOP`."""
+"""Programs, (..., steps), as rows of a table that apply from left to right, and then `STOP`."""
 
 STOP = -1
 
@@ -26,7 +26,7 @@ STOP = -1
 def run_all(
     table: Table, programs: Programs, inputs: Canvases, side: int
 ) -> tuple[Canvases, NDArray[np.bool_]]:
-    """Outputs (P, G, side, side) and ties (P, G) of P programs on G well-formed canvases.
+    """Run P programs on G canvases, and return outputs (P, G, side, side) and ties (P, G).
 
     An output is all padding where a step outgrows `side`.
     """
@@ -47,7 +47,7 @@ def run_one(table: Table, program: Programs, grid: Any, name: str) -> Grid:
 
 
 def workspace() -> Canvases:
-    """Three buffers for `run`, and one for its caller."""
+    """Make three buffers for `run`, and one for its caller."""
     return np.zeros((4, ROOM, ROOM), np.uint8)
 
 
@@ -55,7 +55,7 @@ def workspace() -> Canvases:
 def run(
     table: Table, program: Programs, grid: Grid, limit: int, work: Canvases
 ) -> tuple[Grid, bool]:
-    """The program's output, as a view of `work`, and whether a step broke a tie.
+    """Run a program, and return its output, as a view of `work`, and whether a step broke a tie.
 
     The output is 0 by 0 if any step outgrows `limit`.
     """

@@ -17,12 +17,12 @@ _ask_python = compiled(python_kernel)
 
 
 def packed(colours: Sequence[int]) -> int:
-    """A permutation of the colours as one argument of a kernel, in four bits each."""
+    """Pack a permutation of the colours into one argument of a kernel, in four bits each."""
     return sum(int(image) << 4 * colour for colour, image in enumerate(colours))
 
 
 def jitted_kernel(function: Callable[[Any], Any], ties: Callable[[Any], bool] | None) -> Any:
-    """A C function, or None if the operation needs Python.
+    """Compile a user's operation to a C function, or return None if it needs Python.
 
     Its arguments are the address of the operation's callback, and a `packed` recolouring. A grid
     on which the function fails goes to the callback, which fails too and can say why.
@@ -58,7 +58,7 @@ def _never(grid: Any) -> bool:
 
 @compiled
 def _read(grid: Grid, colours: int) -> Any:
-    """A copy in int64, with the recolouring undone."""
+    """Copy a grid as int64, with the recolouring undone."""
     inverse = 0
     for colour in range(COLOURS):
         inverse |= colour << 4 * (colours >> 4 * colour & 15)
@@ -71,7 +71,10 @@ def _read(grid: Grid, colours: int) -> Any:
 
 @compiled
 def _write(result: Any, colours: int, out: Grid) -> tuple[int, int]:
-    """The size of the recoloured result, which is 0 by 0 unless it is a grid that fits."""
+    """Write the recoloured result, and return its size.
+
+    That is 0 by 0 unless it is a grid that fits.
+    """
     height, width = result.shape
     if not (0 < height <= LARGEST_SIDE and 0 < width <= LARGEST_SIDE):
         return 0, 0

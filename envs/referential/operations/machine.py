@@ -34,7 +34,7 @@ class Machine:
 
     @contextmanager
     def running(self) -> Generator[Table]:
-        """The table, for a call of compiled code. Raises what a user's operation raised in it."""
+        """Yield the table for compiled code, and then raise what a user's operation raised."""
         if self._table is None:
             rows = [operation.table_row(self._callbacks) for operation in self.operations]
             self._table = np.array(rows, np.int64)
@@ -44,7 +44,7 @@ class Machine:
             raise_failure()
 
     def encode(self, rules: Sequence[Sequence[str]]) -> Programs:
-        """(N, steps): the rules as rows of the table."""
+        """Encode rules as rows of the table, (N, steps)."""
         programs = np.full((len(rules), max([MOST_STEPS, *map(len, rules)])), STOP, np.int64)
         for program, rule in zip(programs, rules, strict=True):
             for step, name in enumerate(rule):

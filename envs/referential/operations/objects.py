@@ -13,7 +13,7 @@ from .compiling import Result, inner
 from .views import copy, turned
 
 type Regions = NDArray[np.int64]
-"""(cells, 6): for each cell in reading order, these facts about the region that it is in."""
+"""Facts about the region of each cell in reading order, (cells, 6)."""
 
 FIRST, SIZE, TOP, LEFT, BOTTOM, RIGHT = range(6)
 LARGEST, SMALLEST, SPECKS, AT_EDGE = range(4)
@@ -28,7 +28,7 @@ def _first_cell(found: Regions, cell: int) -> int:
 
 @inner
 def regions(grid: Grid) -> Regions:
-    """The objects and the regions of background, by union-find."""
+    """Find the objects and the regions of background, by union-find."""
     height, width = grid.shape
     found = np.empty((height * width, 6), np.int64)
     for cell in range(len(found)):
@@ -86,7 +86,10 @@ def keep_objects(grid: Grid, out: Grid, kind: int, _: int) -> Result:
 @shipped(erase_largest=LARGEST, erase_specks=SPECKS)
 @shipped(paint_largest=LARGEST, paint_smallest=SMALLEST, paint_at_edge=AT_EDGE, colours=1)
 def paint_objects(grid: Grid, out: Grid, kind: int, colour: int) -> Result:
-    """To erase is to paint with the background. A speck is an object of one cell."""
+    """Paint the objects of one kind.
+
+    Painting with the background erases them, and a speck is an object of one cell.
+    """
     _select(grid, kind, out)
     for y in range(grid.shape[0]):
         for x in range(grid.shape[1]):

@@ -6,7 +6,9 @@ from .compiling import inner
 
 @inner
 def extreme_colour(grid: Grid, sign: int) -> tuple[int, int]:
-    """The commonest colour (sign 1) or the rarest (-1), the lowest of equals, and 1 on a tie.
+    """Return the commonest colour (sign 1) or the rarest (-1), and 1 if that was a tie.
+
+    Of equal colours, it is the lowest.
 
     The colour is 0 for an empty grid.
     """

@@ -17,13 +17,13 @@ ONE_COLOUR = np.minimum(SAME_COLOURS, 1)
 
 @inner
 def corner(grid: Grid, height: int, width: int) -> Grid:
-    """`grid[:height, :width]`"""
+    """Return the view `grid[:height, :width]`."""
     return strided(grid, 0, (height, width), (grid.strides[0], grid.strides[1]))
 
 
 @inner
 def layer(canvases: Canvases, index: int) -> Grid:
-    """`canvases[index]`, of a contiguous (N, side, side) array."""
+    """Return the view `canvases[index]` of a contiguous (N, side, side) array."""
     side = canvases.shape[-1]
     return strided(canvases, index * side * side, (side, side), (side, 1))
 
@@ -56,7 +56,7 @@ def turned(grid: Grid, turn: int) -> Grid:
 
 @inner
 def inverse(turn: int) -> int:
-    """Only the two quarter turns are not their own inverses."""
+    """Return the turn that undoes a turn. Only the two quarter turns are not their own inverses."""
     return 11 - turn if 5 <= turn <= 6 else turn
 
 

@@ -15,7 +15,7 @@ __all__ = ["RuleFamilies", "Tasks", "load_real_rules"]
 
 
 def load_real_rules(tasks: str | Path, families: int | None = None) -> Source:
-    """`arc1-train`, `arc1-eval`, or a file, zip or folder, whose content says what it is."""
+    """Load `arc1-train`, `arc1-eval`, or a file, zip or folder, whose content says what it is."""
     path = Path(tasks).expanduser()
     if str(tasks) in PACKAGED:
         source = _packaged(str(tasks))
@@ -40,7 +40,7 @@ def _packaged(name: str) -> Tasks:
 
 
 def _holds_families(path: Path) -> bool:
-    """A family's file is a list of examples, where other files hold a task or many."""
+    """Whether files hold RE-ARC's families, each a list of examples, and not ARC tasks."""
     with find_json(path) as files:
         content = read_member(next(iter(files.values())))
     if content == []:

@@ -10,12 +10,15 @@ from ..grids import COLOURS, PAD, Canvases, Demonstration, pad
 
 
 def stack(pairs: Sequence[Demonstration], canvas: int) -> Canvases:
-    """(E, 2, canvas, canvas): each example's input and output."""
+    """Stack each example's input and output, as (E, 2, canvas, canvas)."""
     return pad([grid for pair in pairs for grid in pair], canvas).reshape(-1, 2, canvas, canvas)
 
 
 def pick(count: int, query: int, pairs: int, rng: np.random.Generator) -> Indices:
-    """`pairs` of `count` examples, ending with `query`. The others repeat if there are too few."""
+    """Pick `pairs` of `count` examples, ending with `query`.
+
+    The others repeat if they are too few.
+    """
     others = rng.choice(count - 1, min(count, pairs) - 1, replace=False)
     others += others >= query
     return np.append(np.resize(others, pairs - 1), query)
@@ -28,7 +31,7 @@ def assemble(
     rng: np.random.Generator,
     augment: bool,
 ) -> Episodes:
-    """Episodes from each one's (k, 2, canvas, canvas) examples, of which the last is the query.
+    """Build episodes from the examples of each, of which the last is the query.
 
     `shape` is the pairs of an episode and the canvas. Demonstrations past k - 1 are absent.
     """

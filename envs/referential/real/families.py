@@ -17,22 +17,24 @@ from .files import File, find_json, read_member, read_pair
 CANVAS = 16
 LEAST_EXAMPLES = 2
 HELD_OUT_BELOW = 883_358_704
-"""A family is held out if the CRC-32 of its name is below this, as 80 of ARC-1's 400 are.
+"""The CRC-32 of a name below which its family is held out, as 80 of ARC-1's 400 are.
 
 So a family is on the same side in every copy of RE-ARC, whichever others that copy lacks.
 """
 RESERVED_ONE_IN = 4
-"""One example in so many is kept for scoring. Changing this would score old runs on their own
-training examples."""
+"""The number of examples of which one is kept for scoring.
+
+Changing this would score old runs on their own training examples.
+"""
 
 
 class Store(Protocol):
-    """Where the families' examples come from."""
+    """The interface of a place from which the families' examples come."""
 
     names: Sequence[str]
 
     def files(self, names: Sequence[str]) -> Iterator[File]:
-        """For each name, a JSON list of examples."""
+        """Return a file for each name, which holds a JSON list of examples."""
         ...
 
 
@@ -58,7 +60,7 @@ class Pool(NamedTuple):
     """Examples of one family, from which episodes are made."""
 
     examples: Canvases
-    """(E, 2, 16, 16), with distinct inputs."""
+    """The examples, (E, 2, 16, 16), whose inputs are distinct."""
     queries: Indices
     """The examples that are not trivial: the output is not the input, nor of one colour."""
 
@@ -71,7 +73,9 @@ class Family(NamedTuple):
 
 
 class RuleFamilies(Source):
-    """The splits `train` and `heldout`. `families` keeps the first so many training families.
+    """RE-ARC's families as a source of episodes, with the splits `train` and `heldout`.
+
+    `families` keeps only that many training families, from the first on.
 
     Only `exam` uses the reserved examples, and it uses no others. Examples that do not fit the
     canvas are dropped. A family is read when a split first needs it.
@@ -100,7 +104,7 @@ class RuleFamilies(Source):
         demonstrations: int | None = None,
         augment: bool = False,
     ) -> Episodes:
-        """Episodes of training examples, since agents also learn in the environments.
+        """Draw episodes of training examples, since agents also learn in the environments.
 
         A query is trivial only in a family that has no other kind.
         """
@@ -115,7 +119,7 @@ class RuleFamilies(Source):
         demonstrations: int | None = None,
         augment: bool = False,
     ) -> Episodes:
-        """Ten episodes a family, under the paper's filter: no query is trivial."""
+        """Draw ten episodes of each family, under the paper's filter that no query is trivial."""
         pools = {rule: self._families[rule].reserved for rule in self.split(split)}
         scored = [rule for rule, pool in pools.items() if _enough(pool) and len(pool.queries)]
         if not scored:

@@ -56,7 +56,7 @@ def entry(record: Any, key: str, where: str) -> Any:
 
 
 def read_pair(record: Any, where: str, largest: int | None = LARGEST_SIDE) -> Demonstration:
-    """An `{"input": …, "output": …}` record. `where` names it in errors."""
+    """Read an `{"input": …, "output": …}` record. `where` names it in errors."""
 
     def grid(key: str) -> Grid:
         read = as_grid(entry(record, key, where), f"{where}: the {key}")

@@ -21,7 +21,7 @@ SECONDS_A_FAMILY = 300
 
 
 def examples_of(generate: Callable[..., Any], verify: Callable[..., Any] | None) -> list[Any]:
-    """Distinct examples that fit the canvas, change their input and pass the verifier."""
+    """Generate distinct examples that fit the canvas, change their input and pass the verifier."""
     found = {}
     for _ in range(ATTEMPTS):
         try:

@@ -15,7 +15,10 @@ PACKAGED = {"arc1-train": 0, "arc1-eval": 1}
 
 
 def read_tasks(path: Path) -> list[ArcTask]:
-    """All tasks at a path. Where several have one name, each is named with its file too."""
+    """Read all the tasks at a path.
+
+    Where several have one name, each is named with its file too.
+    """
     found: list[tuple[str, ArcTask]] = []
     with find_json(path) as files:
         for name, file in files.items():
@@ -61,7 +64,7 @@ def _read_file(file: File) -> list[ArcTask]:
 
 
 def _sibling(file: File, word: str, other: str) -> File | None:
-    """Kaggle names a pair of files alike, but for one word."""
+    """Find the other file of a Kaggle pair, whose name differs in one word."""
     folder: Any = file.parent
     sibling = folder / file.name.replace(word, other)
     return sibling if word in file.name and sibling.exists() else None

@@ -17,7 +17,9 @@ class ArcTask(NamedTuple):
 
 
 class Tasks(Source):
-    """Each task is a rule, and each of its tests an episode with the task's own demonstrations.
+    """ARC tasks as a source of episodes.
+
+    Each task is a rule, and each of its tests is an episode with the task's own demonstrations.
 
     Training draws on the demonstrations alone, so no test is ever trained on.
     """
@@ -61,7 +63,7 @@ class Tasks(Source):
         demonstrations: int | None = None,
         augment: bool = False,
     ) -> Episodes:
-        """Every test once, or `per_rule` times."""
+        """Return an episode for every test, once or `per_rule` times."""
         tests = [
             (rule, n) for rule in self.split(split) for n in range(len(self.tasks[rule].tests))
         ]

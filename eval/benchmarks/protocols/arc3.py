@@ -15,7 +15,10 @@ from .base import GameProtocol
 
 
 class Arc3Games(GameProtocol):
-    """A task's path is its game's folder, or a recording. A bundled game has none."""
+    """The protocol for ARC-AGI-3 games.
+
+    A task's path is its game's folder, or a recording. A bundled game has none.
+    """
 
     options = ("games_dir", "recordings")
     has_arc3_keys = True

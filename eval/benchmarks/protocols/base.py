@@ -17,7 +17,7 @@ class GameProtocol(ABC):
     options: tuple[str, ...] = ()
     """The options that may say where its games are."""
     has_arc3_keys = False
-    """The shipped model `symbolic` expects ARC-AGI-3's keys. Elsewhere it is told none."""
+    """Whether `symbolic` starts from ARC-AGI-3's usual keys. Otherwise it is told none."""
 
     def check(self, settings: BenchmarkSettings) -> None:  # noqa: B027
         """Raise an `InputError` if something that every game needs is missing."""
@@ -28,7 +28,7 @@ class GameProtocol(ABC):
 
     @abstractmethod
     def locate(self, task: BenchmarkTask, settings: BenchmarkSettings) -> BenchmarkTask:
-        """The task with all that is needed to open its game, or an `InputError` if it is absent."""
+        """Return the task with all that it takes to open its game, or raise if that is absent."""
 
     @abstractmethod
     def play(self, task: BenchmarkTask, agent: str, seed: int) -> Row:
@@ -36,7 +36,7 @@ class GameProtocol(ABC):
 
     @abstractmethod
     def life(self, task: BenchmarkTask, seed: int) -> Iterable[Event]:
-        """The play that a model is to predict."""
+        """Yield the events of the play that a model is to predict."""
 
     def predict(self, task: BenchmarkTask, model: str, seed: int) -> Row:
         """Have a new model predict each step of a life, and then learn from it."""

@@ -28,7 +28,10 @@ NEW_ACTION = 0.6
 
 
 class Course(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """A game's first `levels`. Each is played until it is won or has taken `actions` in all."""
+    """A wrapper that plays a game's first `levels` in order.
+
+    Each is played until it is won, or has taken `actions` in all.
+    """
 
     def __init__(self, env: gymnasium.Env[Any, Any], levels: int, actions: int) -> None:
         super().__init__(env)
@@ -52,15 +55,18 @@ class Course(gymnasium.Wrapper[Any, Any, Any, Any]):
 
 
 class Courses(GameProtocol):
-    """A player keeps what it learns from level to level, and so does a model."""
+    """The protocol for games that are played as a course of levels.
+
+    A player keeps what it learns from level to level, and so does a model.
+    """
 
     options = ("games_dir",)
     odds: tuple[float, ...]
-    """Of each action, in random play."""
+    """The probability of each action in random play."""
 
     @abstractmethod
     def open(self, task: BenchmarkTask) -> LevelledEnv:
-        """The game, which stays on a level until `reset` is told another."""
+        """Open the game, which stays on a level until `reset` is told another."""
 
     def play(self, task: BenchmarkTask, agent: str, seed: int) -> Row:
         player = load_player(agent, seed)
@@ -78,7 +84,7 @@ class Courses(GameProtocol):
         }
 
     def life(self, task: BenchmarkTask, seed: int) -> Iterator[Event]:
-        """A game with too few levels goes round them again."""
+        """Yield random play on each level in turn. A game with too few levels repeats them."""
         rng = np.random.default_rng(seed)
         with closing(self.open(task)) as env:
             rollout = Rollout(env)
@@ -114,7 +120,7 @@ class Courses(GameProtocol):
 
 
 class PuzzleScriptCourses(Courses):
-    """A task's path is its game's file. Random play never restarts."""
+    """The protocol for PuzzleScript. A task's path is its file, and random play never restarts."""
 
     odds = (0.225, 0.225, 0.225, 0.225, 0.1)
 
@@ -140,7 +146,7 @@ class PuzzleScriptCourses(Courses):
 
 
 class VGDLCourses(Courses):
-    """A task's path is the folder of its game's files."""
+    """The protocol for VGDL. A task's path is the folder of its game's files."""
 
     odds = (0.05, 0.225, 0.225, 0.225, 0.225, 0.05)
 

@@ -19,13 +19,16 @@ from .base import GameProtocol
 
 LONGEST_EPISODE = 2500
 TEST_SEEDS = 1_000_000
-"""The test's seed is the run's plus this, which no run's own seed reaches."""
+"""The amount by which the test's seed exceeds the run's, so that it is no run's own seed."""
 WINDOW, ENOUGH = 20, 18
-"""A world counts as learned once so many episodes in a row hold so many wins."""
+"""The episodes in a row that are looked at, and the wins among them that count as learned."""
 
 
 class ScoredWorlds(GameProtocol):
-    """A task's `env` has a gap for its name. A name with a version, or a module, is a whole id."""
+    """The protocol for worlds with a score.
+
+    A task's `env` has a gap for its name. A name with a version, or a module, is a whole id.
+    """
 
     def locate(self, task: BenchmarkTask, settings: BenchmarkSettings) -> BenchmarkTask:
         is_id = task.env is None or re.search(r":|-v\d+$", task.name)
@@ -37,7 +40,10 @@ class ScoredWorlds(GameProtocol):
         return located
 
     def play(self, task: BenchmarkTask, agent: str, seed: int) -> Row:
-        """A player with no `frozen` takes the test as it is, and so may go on learning."""
+        """Let a player learn, and then test it.
+
+        A player with no `frozen` takes the test as it is, and so may go on learning.
+        """
         player, episodes = load_player(agent, seed), task.episodes or 0
 
         def is_over(tally: Tally) -> bool:

@@ -15,12 +15,15 @@ from ..tasks import BenchmarkSettings, BenchmarkTask, Row
 from .base import GameProtocol, place_of
 
 UNCOUNTED = 20
-"""The first levels of a stretch, on which the player learns the rules."""
+"""How many levels at the start of a stretch are for learning the rules, and do not count."""
 LEVEL_SECONDS = 10
 
 
 class SokobanLevels(GameProtocol):
-    """A task is named for its stretch, such as `1-300`. Its episodes are the levels that count."""
+    """The protocol for Sokoban levels.
+
+    A task is named for its stretch, such as `1-300`, and its episodes are the levels that count.
+    """
 
     options = ("levels",)
     has_arc3_keys = True

@@ -25,7 +25,7 @@ class Design:
 
 
 def simulate(design: Design, rng: np.random.Generator) -> list[np.ndarray]:
-    """One study: a (runs, programs) array of accuracies for each condition."""
+    """Simulate one study, and return a (runs, programs) array of accuracies for each condition."""
     programs = PROGRAM_SPREAD * rng.uniform(-1, 1, design.programs)
     conditions = []
     for mean, runs in zip(MEANS, design.runs, strict=False):

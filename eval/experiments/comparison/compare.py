@@ -20,7 +20,7 @@ from .scores import HEADLINE, PAPERS_MEASURE, ScoreArrays, lay_out
 MOST_CONDITIONS = 24
 LEAST_PROGRAMS = 5
 LEAST_RUNS = 3
-"""A comparison needs that many programs, or else this many runs in every condition."""
+"""The fewest runs in every condition that will do when there are under `LEAST_PROGRAMS`."""
 
 
 class CompareSettings(StrictSettings):

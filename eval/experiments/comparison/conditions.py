@@ -30,7 +30,7 @@ class Scored:
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        """A finished run, whose command counts as its first setting."""
+        """Read a finished run, whose command counts as its first setting."""
         return cls(run.folder, {COMMAND: run.kind} | flatten(run.settings), run.results())
 
 
@@ -44,7 +44,7 @@ class ComparedCondition:
 
 
 def gather(sources: Sequence[str], by: Sequence[str]) -> tuple[list[ComparedCondition], list[str]]:
-    """The conditions, and the folders of the runs that were left out as unfinished.
+    """Sort runs into conditions, and also return the folders of those left out as unfinished.
 
     A source is a path or pattern, or `NAME=PATH,PATH`. Each source is a condition, unless there is
     one only, or `by` names settings, or the sources are single runs and some repeat a setting.
@@ -115,7 +115,7 @@ def _expand(pattern: str) -> list[Path]:
 
 
 def by_settings(runs: Sequence[Scored], by: Sequence[str]) -> list[ComparedCondition]:
-    """A condition for each value of the settings `by`, or else of the settings that vary."""
+    """Make a condition for each value of the settings `by`, or else of the settings that vary."""
     keys = list(dict.fromkeys(key for run in runs for key in run.settings))
     factors = [setting_named(name, keys) for name in by] or _factors(runs, keys)
     groups: dict[tuple[str, ...], list[Scored]] = defaultdict(list)
@@ -156,6 +156,9 @@ def level_of(run: Scored, key: str) -> str:
 
 
 def _name(levels: Mapping[str, str], runs: Sequence[Scored]) -> str:
-    """Settings that these runs lack, such as another command's, are left out if any remain."""
+    """Name a condition by its settings.
+
+    Those that its runs lack, such as another command's, are left out if any others remain.
+    """
     own = [key for key in levels if any(key in run.settings for run in runs)] or levels
     return " ".join(f"{key}={levels[key]}" for key in own) or "all runs"

@@ -8,10 +8,10 @@ from ....envs.errors import InputError
 from .conditions import COMMAND, ComparedCondition, is_replicate, level_of, setting_named
 
 BUDGETS = ("actions", "steps")
-"""How the names of the settings end that say how long a run plays or trains."""
+"""The endings of the names of settings that say how long a run plays or trains."""
 
 type Differing = dict[str, dict[str, str]]
-"""By setting and condition, the values of the runs that record that setting."""
+"""The values that the runs have, by setting and then by condition."""
 
 
 def differing_settings(conditions: Sequence[ComparedCondition]) -> Differing:
@@ -26,7 +26,9 @@ def differing_settings(conditions: Sequence[ComparedCondition]) -> Differing:
 
 
 def refuse_unequal_budgets(conditions: Sequence[ComparedCondition], by: Sequence[str]) -> None:
-    """A budget may differ if `by` names it, or if conditions that are otherwise alike span it.
+    """Refuse conditions whose budgets differ, unless the budget is what is being compared.
+
+    That is so if `by` names it, or if conditions that are otherwise alike span its values.
 
     Commands mean different things by their budgets, so each is held only to its own runs.
     """
@@ -66,7 +68,7 @@ def _refuse_among(conditions: Sequence[ComparedCondition], named: Sequence[str])
 
 
 def describe(key: str, values: Mapping[str, str]) -> str:
-    """One setting's values, each with the conditions that have it."""
+    """Describe one setting's values, each with the conditions that have it."""
     holders = defaultdict(list)
     for name, value in values.items():
         holders[value].append(name)

@@ -1,4 +1,4 @@
-"""Show a comparison. Every run is drawn, for a mean of few runs can hide two outcomes."""
+"""Show a comparison. Every run is drawn, since a mean of few runs can hide two outcomes."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -108,7 +108,7 @@ def _interval(low: float | None, high: float | None) -> str:
 
 
 def _strip(values: list[float], low: float, high: float) -> str:
-    """A line with a dot for each run, or their number where several coincide."""
+    """Draw a line of text with a dot for each run, or their number where several coincide."""
     span = high - low or 1.0
     counts = Counter(round((value - low) / span * (STRIP_WIDTH - 1)) for value in values)
     return "".join("·●23456789+"[min(counts[place], 10)] for place in range(STRIP_WIDTH))

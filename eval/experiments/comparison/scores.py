@@ -17,12 +17,14 @@ USUAL_TABLES = ("games", HEADLINE, PAPERS_MEASURE, "splits.heldout_triples.progr
 USUAL_METRICS = ("exact_match", "exact_changes", "change_f1", "score", "mean_return", "levels")
 
 type Weighted = dict[str, tuple[float, float]]
-"""By program, a score and its weight."""
+"""A score and its weight, by program."""
 
 
 @dataclass(frozen=True)
 class ScoreArrays:
-    """`scores[condition]` has a row for each of `runs[condition]` and a column for each program.
+    """The scores of a comparison, as an array for each condition.
+
+    `scores[condition]` has a row for each of `runs[condition]`, and a column for each program.
 
     A split's programs weigh as many episodes as they have, so a row's mean is the run's own score.
     """
@@ -83,7 +85,7 @@ def _choose_table(found: Sequence[Mapping[str, Any]], wanted: str | None) -> str
 
 
 def _choose_metric(tables: Sequence[Mapping[str, Any]], wanted: str | None) -> str:
-    """By default, the first of the usual metrics among those that the most runs have."""
+    """Choose the metric. By default it is the first usual one among those that most runs have."""
     metrics = Counter(
         metric
         for table in tables
@@ -102,7 +104,10 @@ def _choose_metric(tables: Sequence[Mapping[str, Any]], wanted: str | None) -> s
 def _replicates(
     runs: Sequence[Scored], rows: Mapping[Any, Mapping[str, Any]], metric: str, by_episode: bool
 ) -> dict[str, Weighted]:
-    """Each run's scores. Runs with one seed on different games, as in a sweep, are one run."""
+    """Return each run's scores.
+
+    Runs with one seed on different games, as in a sweep, are merged.
+    """
     merged: list[tuple[Scored, Weighted]] = []
     for run in runs:
         scores: Weighted = {

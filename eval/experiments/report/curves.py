@@ -15,7 +15,7 @@ WINDOW = 20
 
 
 def logged_curves(run: Run) -> dict[str, Curve]:
-    """Each number in `metrics.jsonl` against `step`."""
+    """Return a curve against `step` for each number in `metrics.jsonl`."""
     curves: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for line in run.metrics():
         if is_number(line.get("step")):

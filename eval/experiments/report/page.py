@@ -23,12 +23,12 @@ from .sections import PageImage, PageTable, Section, make_table, section_of
 
 MOST_RUNS = 500
 MOST_OPEN = 4
-"""Of more runs of a kind, each starts folded and has its curves in the overview only."""
+"""The most runs of a kind that start unfolded. With more, their curves are in the overview only."""
 
 
 @dataclass(frozen=True)
 class Overview:
-    """Runs of one kind together. Runs that differ only in their seed share a colour."""
+    """A summary of the runs of one kind. Runs that differ only in their seed share a colour."""
 
     kind: str
     table: PageTable
@@ -37,7 +37,7 @@ class Overview:
 
 
 def render_report(paths: Sequence[Path], title: str) -> str:
-    """The HTML of the runs at or below `paths`."""
+    """Return the HTML page of the runs at or below `paths`."""
     runs = _named(paths)
     kinds: dict[str, dict[str, Run]] = defaultdict(dict)
     for name, run in runs.items():
@@ -62,7 +62,7 @@ def render_report(paths: Sequence[Path], title: str) -> str:
 
 
 def _named(paths: Sequence[Path]) -> dict[str, Run]:
-    """Each run, by as little of its path as tells it from the others."""
+    """Name each run by as little of its path as tells it from the others."""
     runs: dict[Path, Run] = {}
     for path in paths:
         if not (found := find_runs(path)):

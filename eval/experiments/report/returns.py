@@ -21,10 +21,10 @@ MOST_WORLDS = 12
 POINTS = 80
 LABEL_WIDTH = 24
 WINDOW = 1 / 3
-"""A run's return at some moment is the mean over this last share of its time so far."""
+"""The last share of a run's time so far over which its return at any moment is averaged."""
 EARLIEST_SECONDS = 0.01
 WIDE_RANGE = 30
-"""Returns this many times the size of the best are drawn on a logarithmic axis."""
+"""How many times the size of the best return the worst may be before the axis is logarithmic."""
 
 type Series = NDArray[np.float64]
 
@@ -47,7 +47,7 @@ class Band(NamedTuple):
 
 
 type Histories = dict[str, dict[str, list[EpisodeHistory]]]
-"""By world and by condition, a history for each seed."""
+"""A history for each seed, by world and then by condition."""
 
 
 def has_episodes(results: Mapping[str, Any]) -> bool:
@@ -70,7 +70,10 @@ def histories_of(conditions: Mapping[str, Sequence[Mapping[str, Any]]]) -> Histo
 
 
 def band(runs: Sequence[EpisodeHistory], clock: str) -> Band:
-    """Student's interval over the runs, from when all have ended an episode until one stops."""
+    """Return the mean over runs with Student's interval.
+
+    It starts when all have ended an episode, and ends when the first of them stops.
+    """
     from scipy import stats
 
     first = max(run.ends[clock][0] for run in runs)
@@ -112,7 +115,7 @@ def draw_returns(figure: Figure, histories: Histories) -> None:
 
 
 def _history(world: str, row: Mapping[str, Any]) -> EpisodeHistory:
-    """Results of earlier releases have neither `episode_ends` nor `episode_seconds`.
+    """Read the episodes of one row. Older results lack `episode_ends` and `episode_seconds`.
 
     Among copies of a world that play at once, the short episodes end first, which would flatter an
     untrained agent. So an episode counts only once all those that began before it have ended.
@@ -135,7 +138,7 @@ def _history(world: str, row: Mapping[str, Any]) -> EpisodeHistory:
 
 
 def _recent_returns(run: EpisodeHistory, clock: str, times: Series) -> Series:
-    """Where no episode ended in the window, the latest one stands for it."""
+    """Return the mean return in the window before each time, or the latest if none ended in it."""
     ended = np.searchsorted(run.ends[clock], times, side="right")
     earlier = np.searchsorted(run.ends[clock], (1 - WINDOW) * times, side="right")
     earlier = np.minimum(earlier, ended - 1)
@@ -169,7 +172,7 @@ def _draw_panel(
 
 
 def _scale_returns(axes: Axes, groups: Mapping[str, Sequence[EpisodeHistory]]) -> None:
-    """A few dreadful first episodes, as at CliffWalking's cliff, would flatten all the rest."""
+    """Make the axis logarithmic if a few very bad episodes would flatten all the rest."""
     returns = np.concatenate([run.returns for runs in groups.values() for run in runs])
     best = max(abs(returns.max()), 1)
     if returns.min() < -WIDE_RANGE * best:

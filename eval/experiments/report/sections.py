@@ -1,4 +1,4 @@
-"""What the page says of one run. Nothing here knows a kind of run, so every kind is shown."""
+"""The report's section on one run. Nothing here knows a kind of run, so every kind is shown."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ MOST_ROWS = 500
 MOST_LISTED = 12
 MOST_CARDS = 12
 GROUND = 219, 228, 240
-"""What shows through a law's picture. It is none of the games' colours."""
+"""The colour that shows through a law's picture. It is none of the games' colours."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class PageTable:
 class Laws:
     lines: list[str]
     illustrated: list[tuple[str, list[PageImage]]]
-    """Empty for lines that are not the symbolic model's text."""
+    """Each line with its pictures. It is empty if the lines are not the symbolic model's text."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def section_of(name: str, run: Run, is_open: bool) -> Section:
 
 
 def make_table(title: str, rows: Rows, folded: bool = False) -> PageTable:
-    """Columns that are empty in every row are left out."""
+    """Build a table for the page, leaving out the columns that are empty in every row."""
     shown = {
         name: {key: _cell(value) for key, value in row.items() if key not in ROW_PARTS_SHOWN_APART}
         for name, row in list(rows.items())[:MOST_ROWS]
@@ -105,7 +105,7 @@ def make_table(title: str, rows: Rows, folded: bool = False) -> PageTable:
 
 
 def _laws(lines: list[str]) -> Laws:
-    """The lines of an older version, or of another kind of theory, get no pictures."""
+    """Add pictures to a theory's lines, unless they are of an older version or another kind."""
     try:
         theory = Theory(**vars(read_theory(numbered_lines("\n".join(lines)))))
     except ValueError:

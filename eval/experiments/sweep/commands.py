@@ -13,7 +13,7 @@ from ...runs.settings import parse_settings
 
 
 class SweptCommand(NamedTuple):
-    """Names in one module of `eval`, which is imported only when needed."""
+    """Where a command's settings and work are: in a module of `eval` that is imported on use."""
 
     module: str
     settings: str

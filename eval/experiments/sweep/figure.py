@@ -35,7 +35,7 @@ def _draw_returns(plan: SweepPlan, jobs: dict[str, Run], folder: Path) -> None:
 
 
 def _draw_curves(plan: SweepPlan, jobs: dict[str, Run], folder: Path) -> None:
-    """Each job's curves, in a column for each condition."""
+    """Draw each job's curves, in a column for each condition."""
     conditions: dict[str, list[dict[str, Curve]]] = defaultdict(list)
     for point in plan.points:
         if point.name in jobs:

@@ -85,7 +85,7 @@ def _stop(*_: Any) -> None:
 
 
 def _main(order: str) -> None:
-    """A job that loses its launcher stops as after Ctrl+C, and so leaves its run tidy."""
+    """Run one job. If it loses its launcher, it stops as after Ctrl+C and leaves its run tidy."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _stop)
     threading.Thread(target=_exit_with_launcher, daemon=True).start()

@@ -55,7 +55,7 @@ class SweepPlan:
 
 
 def read_plan(file: Path) -> SweepPlan:
-    """Every job's settings are checked here, before any job starts."""
+    """Read a sweep file, and check every job's settings before any job starts."""
     content = read_toml(file)
     try:
         sweep = parse_settings(SweepFile, content)
@@ -93,7 +93,7 @@ def _take_command(arm: dict[str, Any], default: str | None) -> str:
 
 
 def _shared_settings(settings: Mapping[str, Any], commands: set[str]) -> dict[str, dict[str, Any]]:
-    """For each command, the settings that it has. One that none has goes to all, to be refused."""
+    """Give each command the settings that it has. One that none has goes to all, to be refused."""
     own = {command: settings_model(command).model_fields.keys() for command in sorted(commands)}
     unknown = set(settings).difference(*own.values())
     return {

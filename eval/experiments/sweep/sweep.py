@@ -16,7 +16,7 @@ from .plan import SweepPlan
 
 
 class SweepSettings(StrictSettings):
-    """What may not change between the starts of one sweep. The grid may grow."""
+    """The settings that may not change between the starts of one sweep. Its grid may grow."""
 
     command: str
     """The command of the first job."""
@@ -25,7 +25,10 @@ class SweepSettings(StrictSettings):
 def sweep(
     plan: SweepPlan, run: Run, workers: int | None = None, cluster: str | None = None
 ) -> dict[str, Any]:
-    """Each job is a run of its own under `jobs/`. Finished ones are kept, failed ones retried."""
+    """Run each job as a run of its own under `jobs/`.
+
+    Finished jobs are kept, and failed ones are tried again.
+    """
     parent = run.folder.resolve() / "jobs"
     _check_earlier_jobs(plan, parent)
     folders = {point.name: parent / point.name for point in plan.points}
@@ -62,7 +65,7 @@ def sweep(
 
 
 def _check_earlier_jobs(plan: SweepPlan, parent: Path) -> None:
-    """Results of two different sweeps must never mix in one folder."""
+    """Refuse a folder that holds jobs of another sweep, so that results never mix."""
     points = {point.name: point for point in plan.points}
     advice = "Choose another folder with --out, or start afresh with --overwrite."
     for folder in filter(is_run, parent.glob("*")):

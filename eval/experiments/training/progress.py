@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 WATCHED_RULES = 30
 WATCHED_EPISODES = 8
-"""For each rule."""
+"""How many episodes of each rule are watched."""
 
 
 def follow(
@@ -46,7 +46,7 @@ def follow(
 
 
 def watch(pair: Pair, episodes: Episodes) -> dict[str, Any]:
-    """Accuracy, the number of distinct messages and, for symbols, the collapse diagnostic."""
+    """Measure a pair in training: its accuracy, its distinct messages, and any collapse."""
     played = interact(pair, episodes)
     seen = {
         "exact_match": float(played.scores.exact_match.mean()),
@@ -60,7 +60,7 @@ def watch(pair: Pair, episodes: Episodes) -> dict[str, Any]:
 
 
 def watched_episodes(source: Source) -> Episodes:
-    """Training rules only, so that watching a run reveals nothing of the held-out ones."""
+    """Draw the episodes to watch. They are of training rules, so the held-out ones stay unseen."""
     rules = source.split("singles" if "singles" in source.split_names else "train")
     return source.pose(np.repeat(rules[:WATCHED_RULES], WATCHED_EPISODES), np.random.default_rng(0))
 

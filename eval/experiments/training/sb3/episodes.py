@@ -25,7 +25,7 @@ class EpisodeLog:
         self._episodes: list[tuple[Any, ...]] = []
 
     def watcher(self) -> Callable[[GridStep], None]:
-        """A function to be told of each step of one copy."""
+        """Return a function that is to be told of each step of one copy of the world."""
         start, length, earned = 0, 0, 0.0
 
         def watch(step: GridStep) -> None:
@@ -45,7 +45,7 @@ class EpisodeLog:
         return watch
 
     def drain(self) -> dict[str, Any]:
-        """For a line of the log: the totals so far, and the episodes since the last line."""
+        """Return a line for the log: the totals so far, and the episodes since the last line."""
         episodes, self._episodes = self._episodes, []
         return {"total_reward": self._reward, "cpu_seconds": self._seconds(), "episodes": episodes}
 

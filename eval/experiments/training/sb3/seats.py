@@ -1,4 +1,4 @@
-"""For each seat: the environment to train in, the network's shape, and the test afterwards."""
+"""What is particular to training each seat: its environment, its network and its test."""
 
 from contextlib import closing
 from statistics import fmean
@@ -41,7 +41,7 @@ NO_EPISODE = (
 
 
 class SeatTraining:
-    """What a training needs to know of the place that its policy is to fill."""
+    """The base of the training of one seat, such as a player or a speaker."""
 
     learning_rate = 1e-3
     blueprint: Blueprint
@@ -60,7 +60,10 @@ class SeatTraining:
 
 
 class PlayerTraining(SeatTraining):
-    """The policy gets the keys that the game offers and, if it takes clicks, one an entity."""
+    """The training of an ARC-AGI-3 player.
+
+    The policy gets the keys that the game offers and, if it takes clicks, one for each entity.
+    """
 
     def __init__(self, settings: Sb3Settings) -> None:
         self.settings = settings
@@ -82,7 +85,7 @@ class PlayerTraining(SeatTraining):
         return gymnasium.wrappers.TimeLimit(env, LONGEST_EPISODE)
 
     def score(self, run: Run) -> dict[str, Any]:
-        """Levels on seeds that training never starts from, beside random play's."""
+        """Count the levels won on seeds that training never starts from, beside random play's."""
         players = {"levels": str(run.folder.resolve()), "random_levels": "random"}
         games = {
             f"{self.game.id} seed {seed}": {
@@ -99,7 +102,10 @@ class PlayerTraining(SeatTraining):
 
 
 class WorldTraining(SeatTraining):
-    """Any grid world, as `eval agent --env` plays it. The canvas starts as its first board."""
+    """The training of a player in any grid world, as `eval agent --env` plays it.
+
+    The policy's canvas starts as the size of the first board.
+    """
 
     def __init__(self, settings: Sb3Settings, env: str) -> None:
         self.settings, self.world = settings, World(env, settings.env_kwargs, settings.wrapper)
@@ -159,7 +165,7 @@ class SpeakerTraining(SeatTraining):
         return GymnasiumVecEnv(SpeakerVectorEnv(SPEAKERS, library=self.source, **options))
 
     def score(self, run: Run) -> dict[str, Any]:
-        """Exact match on fresh episodes, beside the best constant message that can be found."""
+        """Measure exact match on fresh episodes, beside that of the best constant message found."""
         pair = Partners(load_agent(run.folder), load_executor(self.settings.partner))
         split = self.settings.split
         results = score_pair(pair, self.source, [split])
