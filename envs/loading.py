@@ -30,7 +30,7 @@ def load(reference: str) -> Any:
     if isinstance(found, type):
         return _subclass(found, reference, (values, keywords))
     if not callable(found):
-        raise InputError(f"{name} is no class or function, so it takes no arguments.")
+        raise InputError(f"{name} is not a class or a function, so it takes no arguments.")
     return partial(found, *values, **keywords)
 
 

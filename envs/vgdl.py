@@ -147,7 +147,9 @@ class VGDLEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
         if self._playing is None:
             raise ResetNeeded("Call reset() first.")
         if not self.action_space.contains(action):
-            raise InputError(f"An action is one integer from 0 to {len(KEYS) - 1}, not {action!r}.")
+            raise InputError(
+                f"An action must be one integer from 0 to {len(KEYS) - 1}, not {action!r}."
+            )
         with self._in_engine():
             reply = self._playing.step(getattr(self._engine.pygame, [*KEYS.values()][action]))
         self._steps += 1

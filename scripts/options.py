@@ -24,12 +24,18 @@ Json = Annotated[
 ]
 Out = Annotated[
     Path | None,
-    typer.Option("--out", metavar="DIR", help="The run folder. By default a new one under ./runs."),
+    typer.Option(
+        "--out",
+        metavar="DIR",
+        help="The folder in which to save the run. By default a new one under ./runs.",
+    ),
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs that exist already.")]
 Workers = Annotated[
     int | None,
-    typer.Option("--workers", min=1, help="Processes to use. By default one for each core."),
+    typer.Option(
+        "--workers", min=1, help="How many processes to use. By default one for each core."
+    ),
 ]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="The seed of all randomness.")]
 Disguise = Annotated[
@@ -46,13 +52,15 @@ StepSeconds = Annotated[
     typer.Option(
         "--step-seconds",
         metavar="SECONDS",
-        help="End a game whose own code takes longer over one action. By default 30.",
+        help="Stop a game whose own code takes longer than this for one action. By default 30.",
     ),
 ]
 Levels = Annotated[
     Path | None,
     typer.Option(
-        "--levels", metavar="PATH", help="A file or a folder of Sokoban levels, for crates to play."
+        "--levels",
+        metavar="PATH",
+        help="A file or a folder of Sokoban levels, for the game crates to play.",
     ),
 ]
 Env = Annotated[
@@ -60,7 +68,7 @@ Env = Annotated[
     typer.Option(
         "--env",
         metavar="ID",
-        help="A Gymnasium grid world, by its Id or module:Id.",
+        help="The Gymnasium environment to play, as Id or module:Id.",
         rich_help_panel="Any grid world",
     ),
 ]
@@ -69,7 +77,7 @@ EnvKwargs = Annotated[
     typer.Option(
         "--env-kwargs",
         metavar="JSON",
-        help="""Its arguments, as in '{"size": 8}'.""",
+        help="""The environment's arguments, as in '{"size": 8}'.""",
         rich_help_panel="Any grid world",
     ),
 ]
@@ -78,7 +86,7 @@ Wrapper = Annotated[
     typer.Option(
         "--wrapper",
         metavar="module:Class",
-        help="A wrapper for it. Repeat this for more; the first is innermost.",
+        help="A wrapper for the environment. Repeat this for more, innermost first.",
         rich_help_panel="Any grid world",
     ),
 ]
@@ -98,7 +106,7 @@ def world_options(env: str | None, kwargs: str | None, wrapper: list[str] | None
     source = """--env-kwargs, as in '{"size": 8}',"""
     parsed = None if kwargs is None else shallow(parse_json(kwargs, source), source)
     if kwargs is not None and not isinstance(parsed, dict):
-        raise InputError(f"{source} is one JSON object, unlike {kwargs}.")
+        raise InputError(f"{source} must be one JSON object, unlike {kwargs}.")
     return given(env=env, env_kwargs=parsed, wrapper=wrapper or None)
 
 

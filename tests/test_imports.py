@@ -21,6 +21,14 @@ MAY_IMPORT = {
     "scripts": {"eval", "agents", "envs", "worldmodel"},
 }
 LAYERS = {
+    "envs": [
+        "arrows caching errors layers options outcomes palette window",
+        "jsonl loading storage",
+        "gridworlds referential puzzlescript vgdl generated",
+        "arc3",
+        "games imagined wrappers",
+        "datasets rollout",
+    ],
     "agents": ["settings models pairs", "players neural", "llm sb3"],
     "eval": [
         "clocks statistics worlds",

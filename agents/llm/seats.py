@@ -109,7 +109,7 @@ class LanguageExecutor:
             or not np.isin(symbols, range(self.vocabulary)).all()
         ):
             raise InputError(
-                f"A message to this executor is {self.length} integers from 0 to "
+                f"A message to this executor must be {self.length} integers from 0 to "
                 f"{self.vocabulary - 1}."
             )
         return list(map(self.tokens.executor_prompt, symbols.astype(int), queries))

@@ -149,11 +149,11 @@ class NeuralExecutor(_Agent[ExecutorNetwork]):
         length, width = self.length, self.dimensions.symbol_width
         if self.continuous:
             if messages.shape[1:] != (length, width):
-                raise InputError(f"A message to this executor is {length} vectors of {width}.")
+                raise InputError(f"A message to this executor must be {length} vectors of {width}.")
             return messages.astype(np.float32)
         if messages.shape[1:] != (length,) or not np.isin(messages, np.arange(width)).all():
             raise InputError(
-                f"A message to this executor is {length} integers from 0 to {width - 1}."
+                f"A message to this executor must be {length} integers from 0 to {width - 1}."
             )
         vectors = one_hot(torch.tensor(messages.astype(np.int64)), width)
         return (ended(vectors) if self.variable_length else vectors).numpy()

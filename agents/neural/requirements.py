@@ -34,7 +34,7 @@ def conflicts(settings: Recipe) -> Iterator[Conflict]:
         yield Conflict(NEEDS_LIBRARY)
     if settings.reward.credit == "symbol" and settings.length_cost:
         yield Conflict(
-            'length_cost is paid by a whole message, so reward.credit must be "message".'
+            'length_cost applies to a whole message, so reward.credit must be "message".'
         )
     for name in ("replace_speaker_every", "replace_executor_every"):
         if 2 * (getattr(settings, name) or 0) > settings.steps:
@@ -74,7 +74,7 @@ def refuse_ignored_order(settings: Any) -> None:
 def _of_perception(settings: Recipe) -> Iterator[Conflict]:
     if (settings.perception == "copied") != (settings.perception_from is not None):
         yield Conflict(
-            'perception = "copied" and perception_from, the run to copy, go together.',
+            'perception = "copied" and perception_from, the run to copy, must be given together.',
             [{"perception": "copied"}],
         )
     if settings.pretrains and not settings.pretraining_steps:
@@ -86,7 +86,7 @@ def _of_perception(settings: Recipe) -> Iterator[Conflict]:
 
 def _of_rehearsal(settings: Recipe) -> Iterator[Conflict]:
     if settings.drafts > 1 and settings.channel not in ("reward", "gumbel"):
-        yield Conflict("drafts are for the reward and Gumbel channels.", [{"drafts": 1}])
+        yield Conflict("drafts work only with the reward and Gumbel channels.", [{"drafts": 1}])
     if settings.drafts > 1 and not settings.rehearsal_steps:
         yield Conflict(
             "drafts need rehearsal_steps above 0, in which the speaker's own decoder learns.",
@@ -97,7 +97,7 @@ def _of_rehearsal(settings: Recipe) -> Iterator[Conflict]:
 def _of_batches(settings: Recipe) -> Iterator[Conflict]:
     fewest, most = settings.demonstrations
     if fewest > most:
-        yield Conflict("demonstrations is [fewest, most], in that order.")
+        yield Conflict("demonstrations must be [fewest, most], in that order.")
     if settings.queries > most + 1:
         enough = min(settings.queries - 1, MOST_DEMONSTRATIONS)
         yield Conflict(

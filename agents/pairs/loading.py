@@ -63,7 +63,10 @@ def load_pair(name: str | Path, game: Game | None = None) -> Pair:
     if _is_class(name):
         speaker, executor = load_speaker(name, game), load_executor(name, game)
         if speaker is executor:
-            raise InputError(f"{name} gives one object for both seats. They must be built apart.")
+            raise InputError(
+                f"{name} gives one object for both seats. The speaker and the executor must be "
+                "separate objects."
+            )
         return Partners(speaker, executor)
     pair = _load(name)
     for role in CALLS:

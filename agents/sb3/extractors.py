@@ -32,7 +32,7 @@ class FrameExtractor(BaseFeaturesExtractor):
         if observation_space.shape != (SIDE, SIDE):
             raise InputError(f"FrameExtractor takes (64, 64) frames, not {observation_space}.")
         if patch not in (1, 2, 4, 8):
-            raise InputError(f"A patch is 1, 2, 4 or 8 pixels wide, not {patch}.")
+            raise InputError(f"A patch must be 1, 2, 4 or 8 pixels wide, not {patch}.")
         super().__init__(observation_space, features_dim=2 * width)
         self.patch = patch
         self.patches = SIDE // patch

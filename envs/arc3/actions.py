@@ -39,7 +39,7 @@ def decode(index: SupportsIndex) -> Action:
         position = operator.index(index)
     except TypeError:
         raise InputError(
-            f"An action is one integer from 0 to {ACTION_COUNT - 1}, not {index!r}. "
+            f"An action must be one integer from 0 to {ACTION_COUNT - 1}, not {index!r}. "
             "rulegym.envs.arc3.actions.encode((number, x, y)) gives it."
         ) from None
     if not 0 <= position < ACTION_COUNT:

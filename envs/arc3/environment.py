@@ -93,7 +93,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
         if levels is not None:
             if online:
                 raise InputError(
-                    "Online play takes its levels from the server, and none from a file."
+                    "Online games take their levels from the server. Leave out the file of levels."
                 )
             found = game if isinstance(game, ArcGame) else find_game(game or Crates.name, games_dir)
             game = found.with_levels(levels)
@@ -200,7 +200,7 @@ class ArcAgi3Env(gymnasium.Env[Frame, SupportsIndex]):
 
 def _checked_level(level: object) -> int:
     if not isinstance(level, Integral) or int(level) < 0:
-        raise InputError(f"The level is a whole number, counted from 0, not {level!r}.")
+        raise InputError(f"The level must be a whole number, counted from 0, not {level!r}.")
     return int(level)
 
 
@@ -218,7 +218,10 @@ def _open_session(
     if not online:
         return local_session(game if isinstance(game, ArcGame) else find_game(game, games_dir))
     if not isinstance(game, str) or games_dir is not None:
-        raise InputError("Online play takes the name of a public game, and no folder of games.")
+        raise InputError(
+            "Online games come from the server. Name a public game, and leave out the folder of "
+            "games."
+        )
     from .online import OnlineSession
 
     return OnlineSession(game, None if online is True else online)

@@ -134,7 +134,9 @@ class OnlineSession:
         start of its level, and one that has had no action is as good as new.
         """
         if level:
-            raise InputError("An online game starts on its first level.")
+            raise InputError(
+                "An online game can only start on its first level. Leave out the level."
+            )
         if self._remote is not None and self.scorecard.in_competition():
             if self._last is None:
                 # In this mode the server never lets RESET restart a game that is in play.

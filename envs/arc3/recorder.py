@@ -28,7 +28,9 @@ class RecordingWriter:
     def __init__(self, path: str | Path, world: World | None = None) -> None:
         self.path, self._world = Path(path).expanduser(), world
         if not self.path.name.lower().endswith(SUFFIXES):
-            raise InputError(f"A recording's name ends in {' or '.join(SUFFIXES)}, unlike {path}.")
+            raise InputError(
+                f"A recording's name must end in {' or '.join(SUFFIXES)}, unlike {path}."
+            )
         if self.path.exists():
             raise InputError(f"{path} exists already. Choose another name.")
         self._guid = str(uuid.uuid4())

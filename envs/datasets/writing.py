@@ -54,7 +54,8 @@ def _namespace(dataset_id: str) -> str | None:
         return parse_dataset_id(dataset_id)[0]
     except (ValueError, TypeError):
         raise InputError(
-            f"A Minari id has a name and a version, as in doorkey/random-v0, unlike {dataset_id!r}."
+            "A Minari id must have a name and a version, as in doorkey/random-v0, unlike "
+            f"{dataset_id!r}."
             " The part before a slash needs two characters or more."
         ) from None
 
@@ -66,7 +67,7 @@ def _store(steps: Iterable[AnyStep], dataset_id: str, folder: Path, spec: EnvSpe
 
     episodes = (episode for episode in _episodes(steps) if len(episode) > 1)
     if (first := next(episodes, None)) is None:
-        raise InputError("There is no action to write.")
+        raise InputError("The recordings hold no action, so there is nothing to write.")
     own, last = _spaces(first[0]), first[-1]
     # Minari would otherwise keep a grid that looks like a picture as a lossy JPEG.
     storage = MinariStorage.new(folder, *own, env_spec=spec, jpeg_encoding=False)
@@ -74,7 +75,8 @@ def _store(steps: Iterable[AnyStep], dataset_id: str, folder: Path, spec: EnvSpe
     for episode in chain([first], episodes):
         if _spaces(last := episode[-1]) != own:
             raise InputError(
-                f"A dataset has one pair of spaces, and {first[0].game_id} has {own}, where "
+                f"All the episodes of a dataset must have the same spaces, but {first[0].game_id} "
+                f"has {own}, where "
                 f"{last.game_id} has {_spaces(last)}."
             )
         columns = _grid_columns(episode) if isinstance(last, GridStep) else _arc_columns(episode)

@@ -43,7 +43,9 @@ class Tiles(_Declaring):
         super().__init__(env)
         self.tile_shape = height, height if width is None else width
         if not all(isinstance(side, int) and side > 0 for side in self.tile_shape):
-            raise InputError(f"A tile's sides are whole numbers above 0, not {self.tile_shape}.")
+            raise InputError(
+                f"A tile's sides must be whole numbers above 0, not {self.tile_shape}."
+            )
 
 
 class Named(_Declaring):

@@ -105,5 +105,5 @@ def _wrapped(env: gymnasium.Env[Any, Any], name: str, wrapper: Any) -> gymnasium
             fault += ". Arguments follow the name, with their keywords: 'module:Class(size=3)'."
         raise InputError(f"Cannot apply the wrapper {name!r}: {fault}") from error
     if not isinstance(wrapped, gymnasium.Env):
-        raise InputError(f"The wrapper {name!r} gave no environment, but {wrapped!r}.")
+        raise InputError(f"The wrapper {name!r} must return an environment, but gave {wrapped!r}.")
     return wrapped

@@ -77,5 +77,6 @@ def _table(names: Any) -> dict[int, str]:
     except (TypeError, ValueError):
         pass
     raise InputError(
-        f"Names are a list of strings, a dict from numbers to strings, or an Enum, not {names!r}."
+        "Names must be a list of strings, a dict from numbers to strings, or an Enum, not "
+        f"{names!r}."
     )

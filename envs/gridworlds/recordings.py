@@ -100,7 +100,7 @@ def _grids(line: _GridLine, dtype: Any) -> tuple[Grid, ...]:
     try:
         grids = tuple(np.array(rows, dtype) for rows in line.grids)
     except (ValueError, OverflowError):
-        raise InputError(f"a grid is no rectangle of {dtype}") from None
+        raise InputError(f"a grid is not a rectangle of {dtype}") from None
     if not grids or not all(grid.size and max(grid.shape[:2]) <= LONGEST_SIDE for grid in grids):
         raise InputError(f"it needs a grid with 1 to {LONGEST_SIDE} cells a side")
     return grids

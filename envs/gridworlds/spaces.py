@@ -129,5 +129,5 @@ def key_of(action: Any, actions: range) -> int:
         return actions.index(operator.index(action))
     except (TypeError, ValueError):
         raise InputError(
-            f"An action is one integer from {actions[0]} to {actions[-1]}, not {action!r}."
+            f"An action must be one integer from {actions[0]} to {actions[-1]}, not {action!r}."
         ) from None

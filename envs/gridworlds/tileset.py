@@ -48,7 +48,7 @@ class Tileset:
         try:
             return self._with((cell, _parsed(rows)) for cell, rows in stored)
         except ValueError:
-            raise InputError("a tile is no rectangle of hexadecimal pixels") from None
+            raise InputError("a tile is not a rectangle of hexadecimal pixels") from None
 
     def stored_since(self, earlier: "Tileset") -> list[StoredTile]:
         """The tiles that were added to an earlier set, for a recording's line."""

@@ -113,7 +113,9 @@ class PuzzleScriptEnv(gymnasium.Env[Grid, SupportsIndex]):
         if self._start is None:
             raise ResetNeeded("Call reset() first.")
         if action not in self.action_space:
-            raise InputError(f"An action is a whole number from 0 to {RESTART}, not {action!r}.")
+            raise InputError(
+                f"An action must be a whole number from 0 to {RESTART}, not {action!r}."
+            )
         key, (level, _) = int(action), self._start
         won, lost = False, key == RESTART
         if key < ACTION_KEY or (key == ACTION_KEY and self.game.takes_action):
@@ -186,7 +188,7 @@ class PuzzleScriptEnv(gymnasium.Env[Grid, SupportsIndex]):
 
 def _check_limits(seconds: object, **counts: object) -> None:
     if not (isinstance(seconds, Real) and float(seconds) > 0):
-        raise InputError(f"`seconds` is a number above 0, not {seconds!r}.")
+        raise InputError(f"`seconds` must be a number above 0, not {seconds!r}.")
     for name, count in counts.items():
         if count is not None and not (isinstance(count, Integral) and int(count) > 0):
-            raise InputError(f"`{name}` is a whole number above 0, or None, not {count!r}.")
+            raise InputError(f"`{name}` must be a whole number above 0, or None, not {count!r}.")

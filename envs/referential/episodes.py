@@ -197,7 +197,7 @@ def _checked_weights(mixture: object) -> Mixture:
         return {mixture: 1.0}
     if not isinstance(mixture, Mapping):
         raise InputError(
-            'A split is one name, as in "train", or weights by name, as in '
+            'A split must be one name, as in "train", or weights by name, as in '
             f'{{"singles": 3, "train_pairs": 1}}, not the {type(mixture).__name__} {mixture!r}.'
         )
     for name, weight in mixture.items():
@@ -207,5 +207,7 @@ def _checked_weights(mixture: object) -> Mixture:
                 "and must be a finite number that is not negative."
             )
     if not any(mixture.values()):
-        raise InputError(f"Some split needs a weight above 0, and {dict(mixture)} has none.")
+        raise InputError(
+            f"At least one split needs a weight above 0, but {dict(mixture)} has none."
+        )
     return mixture

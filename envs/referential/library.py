@@ -103,7 +103,7 @@ class Library(Source):
         if rule in self._index:
             return self, self._index[rule]
         if not 1 <= len(rule) <= LONGEST_RULE:
-            raise InputError(f"A rule has 1 to {LONGEST_RULE} operations, not {len(rule)}.")
+            raise InputError(f"A rule must have 1 to {LONGEST_RULE} operations, not {len(rule)}.")
         wider = copy.copy(self)
         wider.rules = (*self.rules, rule)
         wider.programs = self.machine.encode(wider.rules)
@@ -218,7 +218,9 @@ def _checked_operations(given: Iterable[Any]) -> list[Operation]:
             item = Operation(getattr(item, "__name__", repr(item)), item)
         operations.append(item)
     if not 1 <= len(operations) <= MOST_OPERATIONS:
-        raise InputError(f"A library has 1 to {MOST_OPERATIONS} operations, not {len(operations)}.")
+        raise InputError(
+            f"A library must have 1 to {MOST_OPERATIONS} operations, not {len(operations)}."
+        )
     name, count = Counter(item.name for item in operations).most_common(1)[0]
     if count > 1:
         raise InputError(f"{count} operations are named {name!r}. Give each its own name.")
@@ -233,7 +235,7 @@ def _checked_grid_settings(
             f"Sides {tuple(sides)} and canvas {canvas} must be in order, from 1 to {LARGEST_SIDE}."
         )
     if not 1 <= colours < COLOURS:
-        raise InputError(f"A library has 1 to 9 colours, not {colours}.")
+        raise InputError(f"A library must have 1 to 9 colours, not {colours}.")
     for style in styles or [""]:
         if style not in STYLES:
             raise unknown_name("grid style", style, STYLES)

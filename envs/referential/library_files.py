@@ -43,7 +43,7 @@ def load_library(library: str | Path | Library = "a") -> Library:
         return library
     if not isinstance(library, str | Path):
         raise InputError(
-            f"A library is a name, a path or a Library, not the {type(library).__name__} "
+            f"A library must be a name, a path or a Library, not the {type(library).__name__} "
             f"{library!r}. Make one of operations with Library([...])."
         )
     name = str(library).strip()

@@ -57,7 +57,8 @@ class Rounds:
             raise unknown_name("reward", str(reward), Accuracy._fields)
         if demonstrations not in (None, *range(1, MOST_DEMONSTRATIONS + 1)):
             raise InputError(
-                f"An episode has 1 to {MOST_DEMONSTRATIONS} demonstrations, not {demonstrations!r}."
+                f"An episode must have 1 to {MOST_DEMONSTRATIONS} demonstrations, not "
+                f"{demonstrations!r}."
             )
         self.source = load_source(library, tasks, families)
         self.source.choose(split, np.random.default_rng(0), 1)  # A bad split fails now, not later.
@@ -96,7 +97,9 @@ class Rounds:
             source, index = self.source.locate(rule)
             rules = np.full(count, index)
         else:
-            raise InputError(f"A rule is a name, or a list of operations' names, not {rule!r}.")
+            raise InputError(
+                f"A rule must be a name, or a list of operations' names, not {rule!r}."
+            )
         augment = self.augment if augment is None else augment
         self._episodes = source.pose(rules, rng, self.layout.demonstrations, augment)
         self._rules = source.rules
@@ -122,7 +125,8 @@ class Rounds:
         cells, queries = np.asarray(actions), self.episodes.queries
         if cells.size != queries.size or not np.isin(cells, range(CLASSES)).all():
             raise InputError(
-                f"An answer is {queries[0].size} integers from 0 to {PAD}: the canvas row by row, "
+                f"An answer must be {queries[0].size} integers from 0 to {PAD}: the canvas row by "
+                "row, "
                 f"with the grid at the top left and {PAD} around it."
             )
         self.answers = Answers(tidy(cells.reshape(queries.shape)), np.zeros(len(queries), np.int64))
@@ -165,7 +169,9 @@ class _WithPartner(Seating):
     def __init__(self, *, partner: Any = DEFAULT_PARTNER, **settings: Any) -> None:
         self.partner = load(f"rulegym.agents.pairs:load_{self.partner_role}")(partner)
         if getattr(self.partner, "continuous", False):
-            raise InputError("This partner uses real numbers, and the environments carry symbols.")
+            raise InputError(
+                "This partner's messages are real numbers, but the environments carry only symbols."
+            )
         super().__init__(agents=(self.partner,), **settings)
 
 

@@ -58,10 +58,13 @@ class Game:
 
     def __post_init__(self) -> None:
         if self.length not in range(1, MOST_SYMBOLS + 1):
-            raise InputError(f"A message has 1 to {MOST_SYMBOLS} symbols, not {self.length!r}.")
+            raise InputError(
+                f"A message must have 1 to {MOST_SYMBOLS} symbols, not {self.length!r}."
+            )
         if self.vocabulary not in range(2, LARGEST_VOCABULARY + 1):
             raise InputError(
-                f"A vocabulary has 2 to {LARGEST_VOCABULARY} symbols, not {self.vocabulary!r}."
+                f"A vocabulary must have 2 to {LARGEST_VOCABULARY} symbols, not "
+                f"{self.vocabulary!r}."
             )
 
     @classmethod
@@ -102,7 +105,7 @@ class Game:
         for message in messages:
             if not self._legal(message, 1):
                 raise InputError(
-                    f"A message is {self.length} integers from 0 to {self.vocabulary - 1}, "
+                    f"A message must be {self.length} integers from 0 to {self.vocabulary - 1}, "
                     f"not {message!r:.200}."
                 )
         return np.array(messages, np.int64).reshape(-1, self.length)

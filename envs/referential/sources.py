@@ -20,11 +20,11 @@ def load_source(
     `tasks` is ARC task files or RE-ARC. `families` keeps that many of RE-ARC's training families.
     """
     if not isinstance(tasks, str | Path | None):
-        raise InputError(f"The tasks are one name or path, not a {type(tasks).__name__}.")
+        raise InputError(f"The tasks must be one name or path, not a {type(tasks).__name__}.")
     if tasks is not None:
         if library not in (None, DEFAULT_LIBRARY):
             raise InputError("Give a library or tasks, not both.")
         return load_real_rules(tasks, families)
     if families is not None:
-        raise InputError("A number of families is for RE-ARC. Give its path as the tasks.")
+        raise InputError("The setting families applies only to RE-ARC. Give its path as the tasks.")
     return library if isinstance(library, Source) else load_library(library or DEFAULT_LIBRARY)

@@ -29,7 +29,7 @@ class _RoundVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
 
     def __init__(self, num_envs: int = 1, render_mode: str | None = None, **settings: Any) -> None:
         if num_envs < 1:
-            raise InputError(f"A vector has at least one environment, not {num_envs}.")
+            raise InputError(f"A vector needs at least one environment, not {num_envs}.")
         self.num_envs, self.render_mode = num_envs, render_mode
         self._renderer = Renderer(render_mode)
         self.rounds = self.seating(**settings)
@@ -45,7 +45,9 @@ class _RoundVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
             raise InputError("A native vector takes one seed. gym.make_vec takes one for each.")
         options = known_options(options, *OPTIONS, "reset_mask")
         if not np.all(options.pop("reset_mask", True)):
-            raise InputError("These environments keep in step, so they are all reset together.")
+            raise InputError(
+                "These environments all end on the same step, so they can only be reset together."
+            )
         super().reset(seed=seed)
         self.rounds.deal(self.np_random, self.num_envs, **options)
         self._show()

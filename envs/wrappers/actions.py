@@ -28,7 +28,7 @@ class ActionMenu:
 
     def __post_init__(self) -> None:
         if not set(self.keys) <= set(KEYS):
-            raise InputError(f"Keys are ARC action numbers among {KEYS}, not {self.keys}.")
+            raise InputError(f"Keys must be ARC action numbers among {KEYS}, not {self.keys}.")
         if self.slots < 0 or not self.size:
             raise InputError("An agent needs at least one key or one slot for clicks.")
 

@@ -34,7 +34,7 @@ class Guise:
     def draw(cls, seed: int) -> Self:
         """Draw the guise of a seed. Its symmetry is one of the seven that move the board."""
         if not isinstance(seed, Integral) or seed < 0:
-            raise InputError(f"A disguise's seed is a whole number from 0 up, not {seed!r}.")
+            raise InputError(f"A disguise's seed must be a whole number from 0 up, not {seed!r}.")
         generator = np.random.default_rng(seed)
         colours = generator.permutation(COLOURS).tolist()
         numbers = [0, *generator.permutation(KEYS[1:]).tolist()]

@@ -44,7 +44,9 @@ class LimitLives(
         super().__init__(env)
         require_plain_game(self)
         if lives < 1 or (seconds is not None and not seconds > 0):
-            raise InputError(f"A level needs a life and some time, not {lives} and {seconds}.")
+            raise InputError(
+                f"A level needs at least 1 life and more than 0 seconds, not {lives} and {seconds}."
+            )
         self.lives, self.seconds, self._clock = lives, seconds or math.inf, clock
         self._game = cast(ArcAgi3Env, env.unwrapped)
 

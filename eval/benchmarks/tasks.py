@@ -32,9 +32,13 @@ class BenchmarkSettings(StrictSettings):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.agent is not None and self.model is not None:
-            raise ValueError("A benchmark measures one thing. Give --agent or --model.")
+            raise ValueError(
+                "A benchmark measures a player or a model. Give --agent or --model, and not both."
+            )
         if self.model is not None and self.episodes is not None:
-            raise ValueError("--episodes counts a player's test episodes. A model has none.")
+            raise ValueError(
+                "--episodes counts a player's test episodes. Leave it out with --model."
+            )
         if self.recordings is not None and (self.model is None or self.games_dir is not None):
             raise ValueError("--recordings needs --model, and takes the place of --games-dir.")
         return self

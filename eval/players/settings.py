@@ -34,7 +34,10 @@ class AgentSettings(WorldSettings):
     def _one_source_of_games(self) -> Self:
         self.refuse_with_env("disguise", "online")
         if self.levels is None and (self.lives or self.level_seconds):
-            raise ValueError("--lives and --level-seconds are for the levels of a file: --levels.")
+            raise ValueError(
+                "--lives and --level-seconds apply only to the levels of a file. Name one with "
+                "--levels."
+            )
         if self.online and self.levels is not None:
             raise ValueError("Online play takes its levels from the server. Leave out --levels.")
         if self.online and self.games_dir is not None:

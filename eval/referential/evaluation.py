@@ -58,7 +58,7 @@ class ReferentialSettings(StrictSettings):
     message_length: int | None = None
     vocabulary: int | None = None
     noise: float | None = Field(default=None, ge=0, le=1)
-    """The probability that a symbol is drawn anew on its way."""
+    """Replace each symbol by a random one with this probability."""
     distractors: Distractors = 0
     """How many wrong answers to pick the target among. With 0, picking is not scored."""
     drafts: Drafts | None = None
@@ -85,7 +85,9 @@ def set_up(settings: ReferentialSettings) -> SeatedPair:
     if settings.drafts is not None:
         speaker = cast("Any", pair.speaker)
         if settings.drafts > 1 and getattr(speaker, "decoder", None) is None:
-            raise InputError("drafts are for a speaker with a decoder, and this one has none.")
+            raise InputError(
+                "Only a speaker with a decoder of its own can try drafts, and this one has none."
+            )
         speaker.drafts = settings.drafts
     seats = pair.speaker, pair.executor
     game = Game.between(seats, source, settings.message_length, settings.vocabulary)
@@ -149,7 +151,8 @@ def _score_split(match: SeatedPair, split: str, settings: ReferentialSettings) -
     asked = (settings.episodes or 0) * len(source.split(split))
     if asked > MOST_EPISODES:
         raise InputError(
-            f"That is {asked:,} episodes of {split}, and the most is {MOST_EPISODES:,}."
+            f"That is {asked:,} episodes of {split}, and the most is {MOST_EPISODES:,}. Lower "
+            "--episodes."
         )
     rng = split_rng(settings.seed, split)
     episodes = source.exam(split, rng, settings.episodes, settings.demonstrations, settings.augment)

@@ -82,7 +82,9 @@ def interact(
     """
     speaker, executor = pair.speaker, pair.executor
     if speaker is executor:
-        raise InputError("One object fills both seats. A speaker and an executor are built apart.")
+        raise InputError(
+            "One object fills both seats. Build the speaker and the executor as separate objects."
+        )
     game = game or game_of(pair)
     held = holds(speaker, episodes.inputs[:, :-1], episodes.outputs[:, :-1])
     held &= holds(executor, episodes.inputs[:, -1:], episodes.outputs[:, -1:])

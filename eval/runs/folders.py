@@ -29,7 +29,9 @@ def make_folder(kind: str, out: Path | None, overwrite: bool) -> Path:
         out.resolve().mkdir(parents=True, exist_ok=True)
         return out
     if not is_run(out):
-        raise InputError(f"{out} holds files that are not a run's. Name a new or empty folder.")
+        raise InputError(
+            f"{out} holds files, and is not a run's folder. Name a new or empty folder."
+        )
     if not overwrite:
         raise InputError(f"{out} holds a run. Choose another folder, or pass --overwrite.")
     if Path.cwd().is_relative_to(out.resolve()):

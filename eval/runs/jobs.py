@@ -184,7 +184,9 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> Generator[JobOutcome]:
     from distributed import Client, as_completed
 
     if not ADDRESS.fullmatch(address):
-        raise InputError(f"{address!r} is no scheduler's address, such as tcp://127.0.0.1:8786.")
+        raise InputError(
+            f"{address!r} is not a scheduler's address. One looks like tcp://127.0.0.1:8786."
+        )
     try:
         client = Client(address, timeout=CLUSTER_TIMEOUT_SECONDS, set_as_default=False)
     except (OSError, TypeError, ValueError) as error:

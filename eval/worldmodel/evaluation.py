@@ -52,11 +52,18 @@ class WorldModelSettings(WorldSettings):
         self.refuse_with_env("recordings", "minari", "level", "disguise")
         live = self.games or self.games_dir or self.level or self.levels
         if self.recordings and live:
-            raise InputError("Give recordings, or else games, a folder of games and a level.")
+            raise InputError(
+                "Recordings say what was played. Leave out --games, --games-dir, --level and "
+                "--levels."
+            )
         if self.minari is not None and (self.recordings or live):
-            raise InputError("Give a Minari dataset, or else recordings or games.")
+            raise InputError(
+                "A Minari dataset says what was played. Leave out the recordings and the games."
+            )
         if self.audit and self.replay_every not in (1, REPLAY_INTERVAL):
-            raise InputError("An audit replays after every revision, and at no other interval.")
+            raise InputError(
+                "--audit replays after every revision. Leave out --quick and --replay-every."
+            )
         return self
 
 

@@ -51,10 +51,14 @@ class RecordingPlan(WorldSettings):
         """Return the file that each game is recorded in."""
         if self.out.name.lower().endswith(SUFFIXES):
             if len(game_ids) > 1:
-                raise InputError(f"{self.out} can hold one game. Name a game, or a folder.")
+                raise InputError(
+                    f"{self.out} can hold one game. Name a single game, or give --out a folder."
+                )
             return [self.out]
         if self.out.is_file() or self.out.suffix.lower() in (".json", ".gz", ".xz"):
-            raise InputError(f"--out is a folder, or a file that ends in {' or '.join(SUFFIXES)}.")
+            raise InputError(
+                f"--out must be a folder, or a file that ends in {' or '.join(SUFFIXES)}."
+            )
         stems = (safe_name(n) if "(" in n else re.sub(r"[^\w.-]", "_", n) for n in game_ids)
         return [self.out / f"{stem}.level{self.level}.seed{self.seed}.jsonl.xz" for stem in stems]
 
@@ -77,7 +81,10 @@ def record_online(plan: RecordingPlan) -> Generator[JobOutcome]:
     from ...envs.arc3.online import Scorecard
 
     if plan.games_dir or plan.level or plan.levels or plan.env:
-        raise InputError("Online games come from the server, and start on their first level.")
+        raise InputError(
+            "Online games come from the server, and start on their first level. Leave out "
+            "--games-dir, --level, --levels and --env."
+        )
     with Scorecard() as card:
         envs = [ArcAgi3Env(name, online=card) for name in plan.games or card.games()]
         jobs = {

@@ -33,25 +33,61 @@ def main(
         list[str],
         typer.Argument(
             metavar="RUN...",
-            help="A run folder, a pair's name, a sweep, or a CSV table of meanings and messages.",
+            help="What to analyse: a run folder, a pair's name, a sweep, or a CSV table of "
+            "meanings and messages.",
         ),
     ],
-    library: Annotated[str | None, _option("NAME", "By default the run's, or a.", "Pairs")] = None,
-    tasks: Annotated[str | None, _option("PATH", "RE-ARC or ARC task files.", "Pairs")] = None,
-    families: Annotated[int | None, _option("N", "RE-ARC's first N families.", "Pairs")] = None,
-    episodes: Annotated[int | None, _option("N", "Episodes for each rule.", "Pairs")] = None,
-    demonstrations: Annotated[int | None, _option("N", "By default 3.", "Pairs")] = None,
-    drafts: Annotated[int | None, _option("N", "Rehearse on N messages.", "Pairs")] = None,
+    library: Annotated[
+        str | None,
+        _option(
+            "NAME", "The library of rules. By default it is the run's own, or else a.", "Pairs"
+        ),
+    ] = None,
+    tasks: Annotated[
+        str | None, _option("PATH", "Use RE-ARC or ARC task files in place of a library.", "Pairs")
+    ] = None,
+    families: Annotated[
+        int | None, _option("N", "Use only RE-ARC's first N training families.", "Pairs")
+    ] = None,
+    episodes: Annotated[
+        int | None, _option("N", "How many episodes each rule gets.", "Pairs")
+    ] = None,
+    demonstrations: Annotated[
+        int | None, _option("N", "How many demonstrations the speaker sees. By default 3.", "Pairs")
+    ] = None,
+    drafts: Annotated[
+        int | None,
+        _option("N", "Let the speaker try N messages on its own decoder first.", "Pairs"),
+    ] = None,
     listener_steps: Annotated[
-        int | None, _option("N", "Steps for a fresh executor: 500. With 0, none.", "Pairs")
+        int | None,
+        _option(
+            "N",
+            "Train a fresh executor on the code for N steps. By default 500, and 0 skips this.",
+            "Pairs",
+        ),
     ] = None,
     symbols: Annotated[
-        str | None, _option("KIND", "words or characters, if the table leaves doubt.", "Tables")
+        str | None,
+        _option(
+            "KIND",
+            "Whether symbols are words or characters, if the table leaves that in doubt.",
+            "Tables",
+        ),
     ] = None,
-    meaning_distance: Annotated[str | None, _option("KIND", "hamming or edit.", "Tables")] = None,
-    message_distance: Annotated[str | None, _option("KIND", "hamming or edit.", "Tables")] = None,
+    meaning_distance: Annotated[
+        str | None, _option("KIND", "The distance between meanings: hamming or edit.", "Tables")
+    ] = None,
+    message_distance: Annotated[
+        str | None, _option("KIND", "The distance between messages: hamming or edit.", "Tables")
+    ] = None,
     larc: Annotated[
-        str | None, typer.Option(metavar="DIR", help="Compare with the descriptions of LARC.")
+        str | None,
+        typer.Option(
+            metavar="DIR",
+            help="Compare the code with people's descriptions, from this folder of the LARC "
+            "corpus.",
+        ),
     ] = None,
     seed: Seed = 0,
     workers: Workers = None,

@@ -11,11 +11,17 @@ from ..options import Json, Out, Overwrite, conclude
 def main(
     library: Annotated[
         str,
-        typer.Option(metavar="NAME", help="a, b, small, a/17, a JSON file or your module:name."),
+        typer.Option(
+            metavar="NAME",
+            help="The library of rules: a, b, c, small, a/17, a JSON file or your module:name.",
+        ),
     ] = "a",
     witnesses: Annotated[
         bool,
-        typer.Option("--witnesses", help="Print the training program behind each that is not new."),
+        typer.Option(
+            "--witnesses",
+            help="For each rule that is not new, print the training rule that does the same.",
+        ),
     ] = False,
     json: Json = None,
     out: Out = None,

@@ -18,23 +18,30 @@ def main(
         str,
         typer.Argument(
             metavar="SUITE",
-            help="arc3, puzzlescript, vgdl, minigrid, minigrid-partial, toy-text, minatar "
+            help="The suite: arc3, puzzlescript, vgdl, minigrid, minigrid-partial, toy-text, "
+            "minatar "
             "or boxoban.",
         ),
     ],
     agent: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A player or your module:Class. By default worldmodel."),
+        typer.Option(
+            metavar="NAME",
+            help="The player to measure, by name or as module:Class. By default worldmodel.",
+        ),
     ] = None,
     model: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A world model to measure, such as symbolic."),
+        typer.Option(
+            metavar="NAME", help="Measure this world model, such as symbolic, in place of a player."
+        ),
     ] = None,
     split: Annotated[
         str,
         typer.Option(
             metavar="NAME",
-            help="design, or report for the held-out games. arc3 also has public and bundled.",
+            help="The group of games: design, or report for the held-out ones. arc3 also has "
+            "public and bundled.",
             rich_help_panel=WHERE,
         ),
     ] = "design",
@@ -42,55 +49,78 @@ def main(
         list[str] | None,
         typer.Option(
             metavar="NAMES",
-            help="Other games, with commas between, or `all` for all in --games-dir.",
+            help="Play these games in place of the split's. Separate them by commas, or say `all` "
+            "for all in --games-dir.",
             rich_help_panel=WHERE,
         ),
     ] = None,
     games_dir: Annotated[
         Path | None,
         typer.Option(
-            metavar="DIR", help="A folder of games, whose code is run.", rich_help_panel=WHERE
+            metavar="DIR",
+            help="A folder of games. Playing one executes its code.",
+            rich_help_panel=WHERE,
         ),
     ] = None,
     levels: Annotated[
         Path | None,
-        typer.Option(metavar="PATH", help="The levels for boxoban.", rich_help_panel=WHERE),
+        typer.Option(
+            metavar="PATH",
+            help="The file or folder of Sokoban levels, for the suite boxoban.",
+            rich_help_panel=WHERE,
+        ),
     ] = None,
     recordings: Annotated[
         Path | None,
         typer.Option(
-            metavar="PATH", help="Recordings for a model to predict in arc3.", rich_help_panel=WHERE
+            metavar="PATH",
+            help="In the suite arc3, have the model predict these recordings.",
+            rich_help_panel=WHERE,
         ),
     ] = None,
     seeds: Annotated[
         str,
         typer.Option(
-            metavar="LIST", help="The seeds, as in 0,1,2 or 0-9.", rich_help_panel=HOW_MUCH
+            metavar="LIST", help="The seeds to run, as in 0,1,2 or 0-9.", rich_help_panel=HOW_MUCH
         ),
     ] = "0",
     short: Annotated[
         bool,
-        typer.Option("--short", help="A form of about five minutes.", rich_help_panel=HOW_MUCH),
+        typer.Option(
+            "--short",
+            help="Run a shorter form, which takes about five minutes.",
+            rich_help_panel=HOW_MUCH,
+        ),
     ] = False,
     actions: Annotated[
         int | None,
-        typer.Option(min=1, help="In place of the suite's own budget.", rich_help_panel=HOW_MUCH),
+        typer.Option(
+            min=1,
+            help="Allow this many actions, in place of the suite's own budget.",
+            rich_help_panel=HOW_MUCH,
+        ),
     ] = None,
     episodes: Annotated[
         int | None,
-        typer.Option(min=0, help="In place of its test episodes.", rich_help_panel=HOW_MUCH),
+        typer.Option(
+            min=0,
+            help="Test on this many episodes, in place of the suite's own number.",
+            rich_help_panel=HOW_MUCH,
+        ),
     ] = None,
     baselines: Annotated[
         bool | None,
         typer.Option(
             "--baselines/--no-baselines",
-            help="Measure all baselines, or none. By default, those with no shipped figures.",
+            help="Measure all the baselines, or none. By default, only those whose figures do not "
+            "come with RuleGym are measured.",
             rich_help_panel=HOW_MUCH,
         ),
     ] = None,
     workers: Workers = None,
     cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run the jobs on the workers of this Dask scheduler."),
     ] = None,
     json: Json = None,
     out: Out = None,
@@ -105,7 +135,9 @@ def main(
     from ...eval.runs.tables import say
 
     if cluster is not None and workers is not None:
-        raise InputError("--workers counts local processes. With --cluster, its workers are used.")
+        raise InputError(
+            "--workers counts local processes, and --cluster uses the cluster's own. Give only one."
+        )
     values = {"suite": suite, "agent": agent, "model": model, "split": split, "short": short}
     values |= {"games": games or (), "actions": actions, "episodes": episodes}
     values |= {"games_dir": games_dir, "levels": levels, "recordings": recordings}
@@ -124,7 +156,7 @@ def main(
 def parse_seeds(text: str) -> list[int]:
     """The seeds of a list such as `0,5,10-12`, each once."""
     refusal = InputError(
-        f"--seeds lists 1 to {MOST_SEEDS:,} seeds below a million, as in 0,1,2 or 0-9, "
+        f"--seeds must list 1 to {MOST_SEEDS:,} seeds below a million, as in 0,1,2 or 0-9, "
         f"unlike {text!r}."
     )
     seeds: set[int] = set()

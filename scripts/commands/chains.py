@@ -30,13 +30,22 @@ def main(
     ] = None,
     symbols: Annotated[
         str | None,
-        typer.Option(metavar="KIND", help="words or characters, if the table leaves doubt."),
+        typer.Option(
+            metavar="KIND",
+            help="Whether symbols are words or characters, if the table leaves that in doubt.",
+        ),
     ] = None,
     chains: Annotated[
-        int | None, typer.Option(metavar="N", help="Simulated chains in each condition: 12.")
+        int | None,
+        typer.Option(
+            metavar="N", help="How many chains to simulate in each condition. By default 12."
+        ),
     ] = None,
     generations: Annotated[
-        int | None, typer.Option(metavar="N", help="Learners in each simulated chain: 10.")
+        int | None,
+        typer.Option(
+            metavar="N", help="How many learners each simulated chain has. By default 10."
+        ),
     ] = None,
     seed: Seed = 0,
     json: Json = None,
@@ -52,7 +61,9 @@ def main(
     sizes = {"chains": chains, "generations": generations}
     sizes = {name: size for name, size in sizes.items() if size is not None}
     if table and sizes:
-        raise InputError("--chains and --generations size a simulation. A table is read whole.")
+        raise InputError(
+            "--chains and --generations apply only to a simulation. Leave them out with a table."
+        )
     settings = parse_settings(
         ChainSettings, {"table": table, "symbols": symbols, "seed": seed} | sizes
     )

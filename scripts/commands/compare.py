@@ -12,7 +12,8 @@ def main(
         list[str],
         typer.Argument(
             metavar="CONDITION...",
-            help="A run, a folder of runs, a --json file or NAME=RUN,RUN. "
+            help="The groups to compare. Each is a run, a folder of runs, a --json file or "
+            "NAME=RUN,RUN. "
             "One folder alone, such as a sweep's, is split by the settings that vary in it.",
         ),
     ],
@@ -22,18 +23,27 @@ def main(
     split: Annotated[
         str | None,
         typer.Option(
-            help="The split, or any table of the results. "
-            "By default games, or unfitted beside new_triples."
+            help="The split, or any table of the results, to compare on. "
+            "By default it is the games, or for pairs the split unfitted."
         ),
     ] = None,
     metric: Annotated[
         str | None,
-        typer.Option(help="By default exact_match, exact_changes, score or mean_return."),
+        typer.Option(
+            help="The figure to compare. By default exact_match, exact_changes, score or "
+            "mean_return."
+        ),
     ] = None,
     interaction: Annotated[
-        bool, typer.Option("--interaction", help="Of four conditions, test (a - b) - (c - d).")
+        bool,
+        typer.Option(
+            "--interaction",
+            help="With four conditions a, b, c and d, test the interaction (a - b) - (c - d).",
+        ),
     ] = False,
-    resamples: Annotated[int, typer.Option(help="Bootstrap resamples.")] = 10_000,
+    resamples: Annotated[
+        int, typer.Option(help="How many resamples the bootstrap draws.")
+    ] = 10_000,
     seed: Seed = 0,
     json: Json = None,
     out: Out = None,

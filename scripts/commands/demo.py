@@ -9,9 +9,12 @@ from ..options import Seed, Workers
 
 def main(
     game: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A game that `rulegym games` lists.")
+        str | None,
+        typer.Option(metavar="NAME", help="The game to learn. `rulegym games` lists them."),
     ] = None,
-    actions: Annotated[int, typer.Option(min=1, help="Random actions to learn from.")] = 120,
+    actions: Annotated[
+        int, typer.Option(min=1, help="How many random actions to learn from.")
+    ] = 120,
     seed: Seed = 0,
     workers: Workers = None,
 ) -> None:

@@ -51,7 +51,8 @@ def main(
         str,
         typer.Option(
             metavar="NAME",
-            help="random, explorer, worldmodel, your module:Class, a saved player, or a run of "
+            help="The player: random, explorer, worldmodel, your module:Class, a saved player, or "
+            "a run of "
             "`eval agent --env` or `train sb3`.",
         ),
     ] = "worldmodel",
@@ -62,26 +63,36 @@ def main(
         str | None,
         typer.Option(
             metavar="NAMES",
-            help="Games, with commas between. By default all in --games-dir, or the bundled ones.",
+            help="The games, separated by commas. By default all in --games-dir, or else the "
+            "bundled ones.",
         ),
     ] = None,
     games_dir: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="A folder of game files. They are Python, and are run."),
+        typer.Option(
+            metavar="DIR", help="A folder of games. Playing one executes its Python file."
+        ),
     ] = None,
     levels: Levels = None,
     lives: Annotated[
         int | None,
-        typer.Option(min=1, help="Tries at each of --levels before the next. By default 3."),
+        typer.Option(
+            min=1, help="How many tries the player gets at each level of --levels. By default 3."
+        ),
     ] = None,
     level_seconds: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", help="CPU time for each of --levels. By default any."),
+        typer.Option(
+            metavar="SECONDS",
+            help="The CPU time allowed for each level of --levels. By default there is no limit.",
+        ),
     ] = None,
     env: Env = None,
     env_kwargs: EnvKwargs = None,
     wrapper: Wrapper = None,
-    actions: Annotated[int, typer.Option(min=1, help="The most actions in each game.")] = 2000,
+    actions: Annotated[
+        int, typer.Option(min=1, help="The most actions that the player may take in each game.")
+    ] = 2000,
     seed: Seed = 0,
     disguise: Disguise = None,
     step_seconds: StepSeconds = None,
@@ -94,7 +105,8 @@ def main(
     theory: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Start from a saved or edited theory. The run is marked."
+            metavar="FILE",
+            help="Start from a saved or edited theory. The results note this head start.",
         ),
     ] = None,
     workers: Workers = None,

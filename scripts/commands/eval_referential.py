@@ -31,29 +31,47 @@ def main(
         str,
         typer.Option(
             metavar="NAME",
-            help="gumbel or reward, which are trained; the baselines search, memoriser, patches "
+            help="The pair: gumbel or reward, which are trained; the baselines search, memoriser, "
+            "patches "
             "and copy; a run folder; or your module:Class.",
         ),
     ] = "search",
-    speaker: Annotated[str | None, _option("NAME", "Another speaker for the pair.")] = None,
-    executor: Annotated[str | None, _option("NAME", "Another executor for the pair.")] = None,
+    speaker: Annotated[
+        str | None, _option("NAME", "Use this speaker in place of the pair's own.")
+    ] = None,
+    executor: Annotated[
+        str | None, _option("NAME", "Use this executor in place of the pair's own.")
+    ] = None,
     library: Annotated[
         str | None,
         _option(
-            "NAME", "a, b, c, small, a/17, a JSON file or module:name. By default the run's, or a."
+            "NAME",
+            "The library of rules: a, b, c, small, a/17, a JSON file or module:name. By default "
+            "it is the run's own, or else a.",
         ),
     ] = None,
     split: Annotated[
-        list[str] | None, _option("NAME", "Splits, with commas between. By default all.")
+        list[str] | None,
+        _option("NAME", "The splits to score, separated by commas. By default all the usual ones."),
     ] = None,
     tasks: Annotated[
         str | None,
-        _option("PATH", "ARC task files, RE-ARC, arc1-train or arc1-eval, instead of a library."),
+        _option(
+            "PATH",
+            "Use real rules in place of a library: ARC task files, RE-ARC, arc1-train or "
+            "arc1-eval.",
+        ),
     ] = None,
-    families: Annotated[int | None, _option("N", "RE-ARC's first N training families.")] = None,
-    episodes: Annotated[int | None, _option("N", "Episodes for each rule.")] = None,
+    families: Annotated[
+        int | None, _option("N", "Use only RE-ARC's first N training families.")
+    ] = None,
+    episodes: Annotated[int | None, _option("N", "How many episodes each rule gets.")] = None,
     demonstrations: Annotated[
-        int | None, _option("N", "By default 3, or all that an ARC task has.")
+        int | None,
+        _option(
+            "N",
+            "How many demonstrations the speaker sees. By default 3, or all that an ARC task has.",
+        ),
     ] = None,
     augment: Annotated[
         bool,
@@ -63,10 +81,18 @@ def main(
             "trains on such episodes, and the shipped pairs were not trained on them.",
         ),
     ] = False,
-    message_length: Annotated[int | None, _option("N", "By default the pair's, or 8.")] = None,
-    vocabulary: Annotated[int | None, _option("N", "By default the pair's, or 32.")] = None,
+    message_length: Annotated[
+        int | None,
+        _option("N", "How many symbols a message has. By default the pair's own number, or 8."),
+    ] = None,
+    vocabulary: Annotated[
+        int | None,
+        _option(
+            "N", "How many different symbols there are. By default the pair's own number, or 32."
+        ),
+    ] = None,
     noise: Annotated[
-        float | None, _option("P", "The probability that a symbol is drawn anew on its way.")
+        float | None, _option("P", "Replace each symbol by a random one with this probability.")
     ] = None,
     distractors: Annotated[
         int, _option("N", "Also score picking the target among N other rules' answers.")

@@ -32,7 +32,10 @@ def main(
     ] = None,
     recordings: Annotated[
         list[Path] | None,
-        typer.Option(metavar="PATH...", help="Recordings: files, or folders to search."),
+        typer.Option(
+            metavar="PATH...",
+            help="Predict these recordings, which are files or folders to search.",
+        ),
     ] = None,
     games: Games = None,
     games_dir: GamesDir = None,
@@ -43,32 +46,56 @@ def main(
     minari: Annotated[
         str | None,
         typer.Option(
-            metavar="DATASET", help="A Minari dataset on this machine: an id or a folder."
+            metavar="DATASET", help="Predict this Minari dataset, given by its id or its folder."
         ),
     ] = None,
     model: Annotated[
         str,
         typer.Option(
-            metavar="NAME", help="symbolic, laws, local, patch, copy, or your module:Class."
+            metavar="NAME",
+            help="The world model: symbolic, laws, local, patch, copy, or your module:Class.",
         ),
     ] = "symbolic",
     actions: Annotated[
         int | None,
-        typer.Option(min=1, help="Actions in a life. By default 200, or all of a recording."),
+        typer.Option(
+            min=1,
+            help="How many actions the model sees of each game. By default 200, or all of a "
+            "recording.",
+        ),
     ] = None,
     level: Level = 0,
     seed: Seed = 0,
     disguise: Disguise = None,
     step_seconds: StepSeconds = None,
     audit: Annotated[
-        bool, typer.Option("--audit", help="Look for regressions after every revision.")
+        bool,
+        typer.Option(
+            "--audit",
+            help="After every change of the theory, check whether it has forgotten anything.",
+        ),
     ] = False,
     replay_every: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Look for regressions every N transitions.")
+        int,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Check whether the theory has forgotten anything every N steps.",
+        ),
     ] = 20,
-    quick: Annotated[bool, typer.Option("--quick", help="Do not look for regressions.")] = False,
+    quick: Annotated[
+        bool,
+        typer.Option(
+            "--quick", help="Do not check whether the theory forgets. Use this for long runs."
+        ),
+    ] = False,
     laws: Annotated[
-        int, typer.Option(min=0, metavar="N", help="Lines of each theory to print. All are saved.")
+        int,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help="How many lines of each theory to print. All of them are saved.",
+        ),
     ] = 20,
     json: Json = None,
     out: Out = None,

@@ -16,7 +16,10 @@ from ..outputs import refuse_to_lose_inputs
 def main(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Runs that were made with --record, or recordings."),
+        typer.Argument(
+            metavar="PATH...",
+            help="The recordings to export, or runs that were made with --record.",
+        ),
     ],
     minari: Annotated[
         str, typer.Option(metavar="ID", help="The dataset to write, such as doorkey/random-v0.")

@@ -15,7 +15,8 @@ Games = Annotated[
         "--games",
         "--game",
         metavar="NAMES",
-        help="Games, between commas. By default all in --games-dir, or else the bundled ones.",
+        help="The games, separated by commas. By default all in --games-dir, or else the bundled "
+        "ones.",
     ),
 ]
 GamesDir = Annotated[

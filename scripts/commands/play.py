@@ -30,41 +30,61 @@ def main(
     game: Annotated[
         str | None,
         typer.Argument(
-            help="An ARC-AGI-3 game (see `rulegym games`), a PuzzleScript game's .txt or .html "
+            help="What to play: an ARC-AGI-3 game (see `rulegym games`), a PuzzleScript game's "
+            ".txt or .html "
             "file, or `referential`."
         ),
     ] = None,
     agent: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Watch this agent play, and take over.")
+        str | None,
+        typer.Option(metavar="NAME", help="Watch this agent play. You can take over at any time."),
     ] = None,
     speed: Annotated[
-        float | None, typer.Option(min=SPEEDS[0], max=SPEEDS[-1], help="Its steps a second.")
+        float | None,
+        typer.Option(
+            min=SPEEDS[0], max=SPEEDS[-1], help="How many steps the agent takes each second."
+        ),
     ] = None,
-    terminal: Annotated[bool, typer.Option("--terminal", help="Stay in the terminal.")] = False,
+    terminal: Annotated[
+        bool, typer.Option("--terminal", help="Draw in the terminal, and open no window.")
+    ] = False,
     seed: Seed = 0,
     model: Annotated[
-        str | None, _arc("The world model: symbolic, another, or none.", metavar="NAME")
+        str | None,
+        _arc(
+            "The world model that learns as you play: symbolic, another, or none.", metavar="NAME"
+        ),
     ] = None,
     games_dir: Annotated[
-        Path | None, _arc("A folder of game files, which are executed.", metavar="DIR")
+        Path | None, _arc("A folder of games. Playing one executes its Python file.", metavar="DIR")
     ] = None,
     level: Annotated[int | None, _arc("The level to start on, counted from 0.", min=0)] = None,
     levels: Annotated[
-        Path | None, _arc("Sokoban levels for crates: a file or a folder.", metavar="PATH")
+        Path | None,
+        _arc("A file or a folder of Sokoban levels, for the game crates to play.", metavar="PATH"),
     ] = None,
-    record: Annotated[Path | None, _arc("Write a recording.", metavar="FILE")] = None,
+    record: Annotated[Path | None, _arc("Record the play in this file.", metavar="FILE")] = None,
     online: Annotated[bool | None, _arc("Play through the online API.", "--online")] = None,
     env: Env = None,
     env_kwargs: EnvKwargs = None,
     wrapper: Wrapper = None,
-    seat: Annotated[str | None, _referential("Yours: speaker (the default) or executor.")] = None,
-    partner: Annotated[
-        str | None, _referential("Who takes the other seat; by default search.", metavar="NAME")
+    seat: Annotated[
+        str | None, _referential("The part that you play: speaker (the default) or executor.")
     ] = None,
-    library: Annotated[str | None, _referential("The rules; by default a.", metavar="NAME")] = None,
-    split: Annotated[str | None, _referential("Which of them are drawn.", metavar="NAME")] = None,
+    partner: Annotated[
+        str | None,
+        _referential("The pair that plays the other part. By default search.", metavar="NAME"),
+    ] = None,
+    library: Annotated[
+        str | None, _referential("The library of rules. By default a.", metavar="NAME")
+    ] = None,
+    split: Annotated[
+        str | None,
+        _referential("The split of the library from which rules are drawn.", metavar="NAME"),
+    ] = None,
     tasks: Annotated[
-        Path | None, _referential("Real rules instead: ARC tasks or RE-ARC.", metavar="PATH")
+        Path | None,
+        _referential("Use real rules in place of a library: ARC tasks or RE-ARC.", metavar="PATH"),
     ] = None,
 ) -> None:
     """Play a game, or watch an agent play it, in a window or in the terminal."""

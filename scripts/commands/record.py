@@ -29,7 +29,9 @@ def main(
     env: Env = None,
     env_kwargs: EnvKwargs = None,
     wrapper: Wrapper = None,
-    actions: Annotated[int, typer.Option(min=1, help="Random actions in each life.")] = 200,
+    actions: Annotated[
+        int, typer.Option(min=1, help="How many random actions to record in each game.")
+    ] = 200,
     level: Level = 0,
     seed: Seed = 0,
     step_seconds: StepSeconds = None,
@@ -37,7 +39,8 @@ def main(
         Path,
         typer.Option(
             metavar="PATH",
-            help="A folder; or, for one game, a .jsonl, .jsonl.gz or .jsonl.xz file.",
+            help="The folder to write to. For one game, it may be a .jsonl, .jsonl.gz or "
+            ".jsonl.xz file.",
         ),
     ] = Path("recordings"),
     online: Annotated[

@@ -15,20 +15,27 @@ from ..options import Overwrite
 
 
 def main(
-    recording: Annotated[Path, typer.Argument(help="A recording: .jsonl, .jsonl.gz or .jsonl.xz.")],
+    recording: Annotated[
+        Path, typer.Argument(help="The recording: a .jsonl, .jsonl.gz or .jsonl.xz file.")
+    ],
     out: Annotated[
         Path | None,
-        typer.Option("--out", metavar="FILE", help="Write a .gif or an .mp4, with no display."),
+        typer.Option(
+            "--out", metavar="FILE", help="Write a .gif or an .mp4 film, and open no window."
+        ),
     ] = None,
     model: Annotated[
-        str, typer.Option(metavar="NAME", help="A world model to show learning beside the board.")
+        str, typer.Option(metavar="NAME", help="Show this world model learning beside the board.")
     ] = "none",
     first: Annotated[int, typer.Option(min=0, help="The action to start at.")] = 0,
     last: Annotated[int | None, typer.Option(min=1, help="The action to stop after.")] = None,
     speed: Annotated[
-        float, typer.Option(min=SPEEDS[0], max=SPEEDS[-1], help="Actions a second.")
+        float,
+        typer.Option(min=SPEEDS[0], max=SPEEDS[-1], help="How many actions to show each second."),
     ] = 4,
-    terminal: Annotated[bool, typer.Option("--terminal", help="Stay in the terminal.")] = False,
+    terminal: Annotated[
+        bool, typer.Option("--terminal", help="Draw in the terminal, and open no window.")
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Step through a recording, or write it as a GIF or an MP4."""

@@ -12,12 +12,17 @@ from ..options import Overwrite
 
 def main(
     runs: Annotated[
-        list[Path], typer.Argument(metavar="RUN...", help="Runs, sweeps, or folders of them.")
+        list[Path],
+        typer.Argument(
+            metavar="RUN...", help="The runs to show: runs, sweeps, or folders of them."
+        ),
     ],
     out: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="By default report.html, in the folder if you name only one."
+            metavar="FILE",
+            help="The page to write. By default report.html, which goes in the run's folder if "
+            "you name only one.",
         ),
     ] = None,
     title: Annotated[str, typer.Option(help="The page's heading.")] = "Report",

@@ -16,13 +16,17 @@ MOST_COLUMNS = 6
 def main(
     file: Annotated[Path, typer.Argument(metavar="FILE.toml", help="The sweep to run.")],
     cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run the jobs on the workers of this Dask scheduler."),
     ] = None,
     workers: Workers = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and list the jobs.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only check the file and list its jobs.")
+    ] = False,
     json: Json = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The folder. By default runs/sweep-FILE.")
+        Path | None,
+        typer.Option(metavar="DIR", help="The sweep's folder. By default runs/sweep-FILE."),
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -33,7 +37,9 @@ def main(
     from ...eval.runs.folders import DEFAULT_PARENT
 
     if cluster is not None and workers is not None:
-        raise InputError("--workers counts local processes. With --cluster, its workers are used.")
+        raise InputError(
+            "--workers counts local processes, and --cluster uses the cluster's own. Give only one."
+        )
     plan = read_plan(file)
     if dry_run:
         say("\n".join(point.name for point in plan.points))

@@ -24,19 +24,35 @@ def main(
     ] = None,
     model: Annotated[
         str | None,
-        _option("NAME", "A folder, or a Hugging Face name: Qwen/Qwen2.5-0.5B-Instruct by default."),
+        _option(
+            "NAME",
+            "The language model, as a folder or a Hugging Face name. By default "
+            "Qwen/Qwen2.5-0.5B-Instruct.",
+        ),
     ] = None,
-    library: Annotated[str | None, _option("NAME", "a (the default), b, small or a file.")] = None,
+    library: Annotated[
+        str | None, _option("NAME", "The library of rules: a (the default), b, small or a file.")
+    ] = None,
     order: Annotated[
-        str | None, _option("NAME", "staged (the default), reversed or joint.")
+        str | None,
+        _option(
+            "NAME", "The order in which rules are met: staged (the default), reversed or joint."
+        ),
     ] = None,
-    steps: Annotated[int | None, _option("N", "By default 5,000.")] = None,
-    seed: Annotated[int | None, _option("N", "By default 0.")] = None,
+    steps: Annotated[
+        int | None, _option("N", "How many steps to train for. By default 5,000.")
+    ] = None,
+    seed: Annotated[int | None, _option("N", "The seed of all randomness. By default 0.")] = None,
     changes: Annotated[
-        list[str] | None, _option("KEY=VALUE", "Any setting, as in rank=8. Repeatable.", "--set")
+        list[str] | None,
+        _option(
+            "KEY=VALUE", "Change any setting, as in rank=8. You may repeat this option.", "--set"
+        ),
     ] = None,
     resume: Annotated[Path | None, _option("DIR", "Go on with a run that was stopped.")] = None,
-    device: Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")] = "auto",
+    device: Annotated[
+        str, typer.Option(metavar="NAME", help="Where to train: auto, cuda, mps or cpu.")
+    ] = "auto",
     tensorboard: TensorBoard = False,
     json: Json = None,
     out: Out = None,

@@ -31,40 +31,59 @@ def main(
         str | None,
         _option(
             "NAME",
-            "quick (the default), general, standard, large, paper, miniature or gumbel-pretrained. "
-            "Unlike paper, general, standard and large have lessons, and take the Gumbel gradient "
-            "by finite differences. Of those, only general augments.",
+            "The settings to start from: quick (the default), general, standard, large, paper, "
+            "miniature or gumbel-pretrained. "
+            "general, standard and large depart from the paper: they have lessons, and take the "
+            "Gumbel gradient "
+            "by finite differences. Of those three, only general augments its episodes.",
         ),
     ] = None,
     channel: Annotated[
         str | None,
-        _option("NAME", "gumbel (the default), reward, continuous or your module:Class."),
+        _option(
+            "NAME",
+            "How the speaker learns: gumbel (the default), reward, continuous or your "
+            "module:Class.",
+        ),
     ] = None,
-    speaker: Annotated[str | None, _option("NAME", "Your nn.Module, as module:Class.")] = None,
-    executor: Annotated[str | None, _option("NAME", "Your nn.Module, as module:Class.")] = None,
+    speaker: Annotated[
+        str | None, _option("NAME", "Train your own nn.Module as the speaker, as module:Class.")
+    ] = None,
+    executor: Annotated[
+        str | None, _option("NAME", "Train your own nn.Module as the executor, as module:Class.")
+    ] = None,
     library: Annotated[
-        str | None, _option("NAME", "a, b, c, small, a/17, a JSON file or module:name.")
+        str | None,
+        _option("NAME", "The library of rules: a, b, c, small, a/17, a JSON file or module:name."),
     ] = None,
     tasks: Annotated[
-        str | None, _option("PATH", "RE-ARC or ARC task files, instead of a library.")
+        str | None, _option("PATH", "Use RE-ARC or ARC task files in place of a library.")
     ] = None,
-    families: Annotated[int | None, _option("N", "RE-ARC's first N training families.")] = None,
-    order: Annotated[str | None, _option("NAME", "staged, reversed or joint.")] = None,
+    families: Annotated[
+        int | None, _option("N", "Use only RE-ARC's first N training families.")
+    ] = None,
+    order: Annotated[
+        str | None, _option("NAME", "The order in which rules are met: staged, reversed or joint.")
+    ] = None,
     steps: Annotated[
         int | None,
-        _option("N", "Steps of the game, which follow any pretraining and lessons."),
+        _option("N", "How many steps the game has. They follow any pretraining and lessons."),
     ] = None,
     seed: Annotated[int | None, _option("N", "The seed of all randomness. By default 0.")] = None,
     changes: Annotated[
         list[str] | None,
         _option(
-            "KEY=VALUE", "Any setting, as in reward.information=0.1. May be repeated.", "--set"
+            "KEY=VALUE",
+            "Change any setting, as in reward.information=0.1. You may repeat this option.",
+            "--set",
         ),
     ] = None,
     resume: Annotated[
         Path | None, _option("DIR", "Go on with a run that was stopped, with its own settings.")
     ] = None,
-    device: Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")] = "auto",
+    device: Annotated[
+        str, typer.Option(metavar="NAME", help="Where to train: auto, cuda, mps or cpu.")
+    ] = "auto",
     bf16: Annotated[bool, typer.Option("--bf16", help="Compute in bfloat16.")] = False,
     compiled: Annotated[
         bool,

@@ -38,36 +38,53 @@ def _speaker(text: str) -> Any:
 
 def main(
     context: typer.Context,
-    seat: Annotated[str, typer.Option(help="player or speaker.")] = "player",
+    seat: Annotated[str, typer.Option(help="What to train: a player or a speaker.")] = "player",
     algorithm: Annotated[
-        str, typer.Option("--algorithm", "--algo", help="ppo, maskable-ppo or dqn.")
+        str, typer.Option("--algorithm", "--algo", help="The algorithm: ppo, maskable-ppo or dqn.")
     ] = "ppo",
-    steps: Annotated[int, typer.Option(help="Steps in the environment.")] = 200_000,
+    steps: Annotated[
+        int, typer.Option(help="How many steps to take in the environment.")
+    ] = 200_000,
     learning_rate: Annotated[
-        float | None, typer.Option(help="By default 0.001, or 0.003 for a speaker.")
+        float | None,
+        typer.Option(
+            help="The learning rate at the start. By default 0.001, or 0.003 for a speaker."
+        ),
     ] = None,
     width: Annotated[
         int | None,
-        typer.Option(help="The network's. By default 32, 16 with --env, or 128 for a speaker."),
+        typer.Option(
+            help="The width of the network. By default 32, or 16 with --env, or 128 for a speaker."
+        ),
     ] = None,
     game: Annotated[str | None, _player("The game to learn. By default gems.")] = None,
-    games_dir: Annotated[Path | None, _player("A folder of game files, which are run.")] = None,
-    slots: Annotated[int, _player("The most entities that can be clicked.")] = 64,
+    games_dir: Annotated[
+        Path | None, _player("A folder of games. Playing one executes its Python file.")
+    ] = None,
+    slots: Annotated[int, _player("The most things on a board that the policy can click.")] = 64,
     actions: Annotated[
-        int | None, _player("Actions in each test afterwards. By default 200, or 2000 with --env.")
+        int | None,
+        _player(
+            "How many actions each test after the training has. By default 200, or 2000 with --env."
+        ),
     ] = None,
     env: Env = None,
     env_kwargs: EnvKwargs = None,
     wrapper: Wrapper = None,
     step_seconds: StepSeconds = None,
-    library: Annotated[str, _speaker("The operations.")] = "a",
-    split: Annotated[str, _speaker("The rules to train and test on.")] = "singles",
-    partner: Annotated[str, _speaker("The executor: a pair, a run or module:Class.")] = "search",
+    library: Annotated[str, _speaker("The library of rules.")] = "a",
+    split: Annotated[str, _speaker("The split of the library to train and test on.")] = "singles",
+    partner: Annotated[
+        str, _speaker("The executor to speak to: a pair, a run or module:Class.")
+    ] = "search",
     reward: Annotated[
-        str, _speaker("exact_match, cell_accuracy or changed_cell_accuracy.")
+        str,
+        _speaker(
+            "The score that is the reward: exact_match, cell_accuracy or changed_cell_accuracy."
+        ),
     ] = "cell_accuracy",
-    message_length: Annotated[int, _speaker("Symbols in a message.")] = 8,
-    vocabulary: Annotated[int, _speaker("Symbols to choose from.")] = 32,
+    message_length: Annotated[int, _speaker("How many symbols a message has.")] = 8,
+    vocabulary: Annotated[int, _speaker("How many different symbols there are.")] = 32,
     seed: Seed = 0,
     resume: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Go on with a run that was stopped.")

@@ -167,7 +167,7 @@ def test_a_dataset_is_replaced_only_on_request_and_only_by_a_whole_one(datasets)
     write_dataset(life(), "meadow-v0")
     with pytest.raises(InputError, match="exists already"):
         write_dataset(life(WIN), "meadow-v0")
-    with pytest.raises(InputError, match="one pair of spaces"):
+    with pytest.raises(InputError, match="must have the same spaces"):
         write_dataset(life() + life(form="plain"), "meadow-v0", overwrite=True)
     assert minari.load_dataset("meadow-v0").total_steps == 8
     assert write_dataset(life(WIN), "meadow-v0", overwrite=True).total_steps == 4

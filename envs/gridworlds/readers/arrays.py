@@ -29,11 +29,12 @@ def as_grid(array: Any, channels_first: bool = False) -> Grid:
     seen = np.asarray(array)
     if seen.ndim not in (2, 3) or seen.dtype.kind not in "iubf":
         raise UnplayableError(
-            f"An observation of shape {seen.shape} and type {seen.dtype} is no grid of numbers."
+            f"An observation of shape {seen.shape} and type {seen.dtype} is not a grid of numbers."
         )
     if seen.dtype.kind == "f" and len(broken := seen[np.isinf(seen) | (seen != seen.round())]):
         raise UnplayableError(
-            f"A grid holds whole numbers, and the environment gave {broken[0]:g}. If its values "
+            f"A grid must hold whole numbers, but the environment gave {broken[0]:g}. If its "
+            "values "
             "are scaled, leave out the wrapper or the option that scales them."
         )
     dtype = {"b": np.uint8, "f": np.int64}.get(seen.dtype.kind, seen.dtype)

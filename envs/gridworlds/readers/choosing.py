@@ -85,7 +85,9 @@ def _plane_reader(space: spaces.Space[Any], seen: NDArray[Any], declared: Declar
     reader = ArrayReader(space, bool(first) and seen.ndim == 3)
     height, width, depth = np.atleast_3d(reader.grid(seen)).shape
     if max(height, width) > LONGEST_SIDE or depth > MOST_CHANNELS:
-        limits = f"A grid has at most {LONGEST_SIDE} cells a side, and {MOST_CHANNELS} channels."
+        limits = (
+            f"A grid may have at most {LONGEST_SIDE} cells a side, and {MOST_CHANNELS} channels."
+        )
         raise unplayable("observation", space, f"{limits} {ADVICE}")
     reader.names = declared.own_names.fitted(0, depth if seen.ndim == 3 else 0)
     return reader

@@ -66,7 +66,7 @@ class TextReader(Reader):
         text = drawn.getvalue() if hasattr(drawn, "getvalue") else drawn
         if not isinstance(text, str) or not text.strip():
             raise UnplayableError(
-                f"The environment's text rendering is {text!r:.80}, and no board."
+                f"The environment's text rendering is {text!r:.80}, which is not a board."
             )
         return [*Text.from_ansi(text.replace("\r\n", "\n")).split("\n", allow_blank=True)]
 
@@ -124,7 +124,9 @@ def _find_columns(lines: list[str]) -> slice:
     if pitch == 1 or not marks[:, columns].all():
         columns = slice(0, width)
     if max(marks[:, columns].shape) > LONGEST_SIDE:
-        raise UnplayableError(f"A grid has at most {LONGEST_SIDE} cells a side, unlike this text.")
+        raise UnplayableError(
+            f"A grid may have at most {LONGEST_SIDE} cells a side, and this text has more."
+        )
     return columns
 
 

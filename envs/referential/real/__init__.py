@@ -30,7 +30,9 @@ def load_real_rules(tasks: str | Path, families: int | None = None) -> Source:
     else:
         source = Tasks(path.resolve().name, read_tasks(path))
     if families is not None:
-        raise InputError(f"A number of families is for RE-ARC, and {tasks} holds ARC tasks.")
+        raise InputError(
+            f"The setting families applies only to RE-ARC, and {tasks} holds ARC tasks."
+        )
     return source
 
 

@@ -86,7 +86,7 @@ class RuleFamilies(Source):
 
     def __init__(self, name: str, store: Store, families: int | None = None) -> None:
         if families is not None and families < 1:
-            raise InputError(f"The number of families is at least 1, not {families}.")
+            raise InputError(f"The number of families must be at least 1, not {families}.")
         self.name, self._store, self._limit = name, store, families
         self.rules = [(family,) for family in store.names]
         self._families: dict[int, Family] = {}

@@ -61,7 +61,8 @@ def _stretch(task: BenchmarkTask) -> ArcGame:
     first, last = map(int, ends.groups()) if ends else (0, 0)
     if not (first >= 1 and first + UNCOUNTED <= last <= len(game.levels)):
         raise InputError(
-            f"A game is a stretch of more than {UNCOUNTED} levels, as in 1-300, "
+            f"In this suite, a game must be a stretch of more than {UNCOUNTED} levels, as in "
+            "1-300, "
             f"and {task.path} has {len(game.levels)}."
         )
     return replace(game, levels=game.levels[first - 1 : last])

@@ -64,7 +64,9 @@ def gather(sources: Sequence[str], by: Sequence[str]) -> tuple[list[ComparedCond
         if 1 < len(grouped) < len(given) and all(run.whole for run in runs):
             return grouped, unfinished
     if len({condition.name for condition in given}) < len(given):
-        raise InputError("Two conditions have the same name.")
+        raise InputError(
+            "Two conditions have the same name. Give each its own, as in NAME=RUN,RUN."
+        )
     return given, unfinished
 
 

@@ -53,7 +53,10 @@ def lay_out(
     named = sorted({name for found in rows.values() for name in found} | failed)
     programs = [name for name in named if all(name in scores for scores in every)]
     if not programs:
-        raise InputError(f"No row of {table} has a {metric} in all of these runs.")
+        raise InputError(
+            f"No row of {table} has a {metric} in all of these runs, so there is nothing to "
+            "compare."
+        )
     scores = {
         name: np.array([[run[p] for p in programs] for run in found.values()], float)
         for name, found in replicates.items()

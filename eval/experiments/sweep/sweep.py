@@ -71,7 +71,9 @@ def _check_earlier_jobs(plan: SweepPlan, parent: Path) -> None:
     for folder in filter(is_run, parent.glob("*")):
         if folder.name not in points:
             source = plan.file or "this plan"
-            raise InputError(f"{parent} holds {folder.name}, no job of {source}. {advice}")
+            raise InputError(
+                f"{parent} holds {folder.name}, which is not a job of {source}. {advice}"
+            )
         earlier, point = Run(folder), points[folder.name]
         if earlier.kind != point.command:
             raise InputError(f"{folder} is a run of `rulegym {earlier.kind}`. {advice}")

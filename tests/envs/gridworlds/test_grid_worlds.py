@@ -113,7 +113,7 @@ def test_another_action_space_is_named_with_a_remedy(space, advice):
         (World("no_such_package:Meadow-v0"), "no_such_package"),
         (World("meadow:Meadow-v0", {"size": 3}), "size"),
         (World("meadow:Meadow-v0", {}, ("gymnasium.wrappers:TimeLimit",)), "Arguments follow"),
-        (World("meadow:Meadow-v0", {}, ("builtins:id",)), "gave no environment"),
+        (World("meadow:Meadow-v0", {}, ("builtins:id",)), "must return an environment"),
     ],
 )
 def test_a_world_that_cannot_be_built_says_why(world, cause):
@@ -148,7 +148,7 @@ def test_a_recording_gives_back_its_steps(tmp_path_factory, keys, form):
     [
         ('"version": 2', '"version": 3', "line 1: its version is 3"),
         ('"action": 8', '"action": 3', "line 2: .*actions"),
-        ('[5], "grids": [[[[0, 1], ', '[5], "grids": [[[', "line 2: a grid is no rectangle"),
+        ('[5], "grids": [[[[0, 1], ', '[5], "grids": [[[', "line 2: a grid is not a rectangle"),
     ],
 )
 def test_a_fault_in_a_recording_names_its_line(tmp_path, old, new, cause):

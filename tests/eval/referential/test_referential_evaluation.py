@@ -63,7 +63,7 @@ def test_the_control_gives_every_episode_another_ones_message():
 def test_one_object_cannot_hold_both_seats():
     episodes = load_library("small").sample("train", np.random.default_rng(0), 1)
     cheat = Cheat()
-    with pytest.raises(InputError, match="built apart"):
+    with pytest.raises(InputError, match="separate objects"):
         interact(Partners(cheat, cheat), episodes)
 
 

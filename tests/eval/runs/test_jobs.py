@@ -39,7 +39,7 @@ def test_stopping_early_ends_the_workers():
 
 def test_a_cluster_that_is_not_there_is_a_fault_in_the_input(monkeypatch):
     monkeypatch.setattr("rulegym.eval.runs.jobs.CLUSTER_TIMEOUT_SECONDS", 0.2)
-    with pytest.raises(InputError, match="no scheduler's address"):
+    with pytest.raises(InputError, match="not a scheduler's address"):
         list(run_jobs([], cluster="8786"))
     with socket.socket() as deaf, pytest.raises(InputError, match="Cannot reach"):
         deaf.bind(("127.0.0.1", 0))

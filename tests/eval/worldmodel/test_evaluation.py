@@ -100,7 +100,7 @@ def test_a_reopened_run_repeats_no_finished_life(tmp_path):
         (("--games", "gem"), "Did you mean gems"),
         (("--model", "pach"), "Did you mean patch"),
         (("--recordings", "absent"), "no file or folder absent"),
-        (("--recordings", ".", "--games", "gems"), "Give recordings, or else games"),
+        (("--recordings", ".", "--games", "gems"), "Recordings say what was played"),
         (("--audit", "--quick"), "after every revision"),
         (("--games", "gems", "crates"), "commas between games"),
     ],

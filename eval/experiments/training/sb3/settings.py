@@ -59,7 +59,9 @@ class Sb3Settings(StrictSettings):
         else:
             self._refuse(GAME_SETTINGS, "of ARC-AGI-3 games, and does not go with --env")
         if self.seat == "speaker" and self.algorithm != "ppo":
-            raise InputError("A speaker picks several symbols at once, with no mask. Use ppo.")
+            raise InputError(
+                "Only ppo can train a speaker, since a speaker picks several symbols at once."
+            )
         return self
 
     def _refuse(self, names: tuple[str, ...], whose: str) -> None:

@@ -142,7 +142,7 @@ def test_a_stopped_run_of_version_1_goes_on_from_its_policy(stop_at, rulegym):
     [
         (["--algo", "pop"], "Did you mean ppo"),
         (["--game", "gem"], "Did you mean gems"),
-        (["--seat", "speaker", "--algo", "dqn"], "Use ppo"),
+        (["--seat", "speaker", "--algo", "dqn"], "Only ppo"),
         (["--seat", "speaker", "--split", "single"], "Did you mean singles"),
         (["--resume", "run"], "Give no others"),
         (["--library", "b"], "a setting of --seat speaker"),
