@@ -44,8 +44,9 @@ class GameProtocol(ABC):
         scorer = Scorer(load_model(model, self.has_arc3_keys), replay_every=0)
         for event in life:
             scorer.see(event)
-        row = scorer.results() | {"misfit": scorer.misfit()}
-        return row | {"ms_per_step": 1000 * row["cpu_seconds"] / len(life)}
+        row = scorer.results()
+        milliseconds = 1000 * row["cpu_seconds"] / len(life)
+        return row | {"ms_per_step": milliseconds, "misfit": scorer.misfit()}
 
 
 def place_of(task: BenchmarkTask) -> Path:

@@ -133,7 +133,7 @@ def test_a_failed_job_is_reported_and_the_rest_go_on(rulegym):
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [("150", "151", "other settings for actions"), ("[0, 1]", "[0]", "holds seed=1, no job of")],
+    [("150", "151", "other settings for actions"), ("[0, 1]", "[0]", "which is not a job of")],
 )
 def test_an_edited_file_never_mixes_with_earlier_results(rulegym, resumed, old, new, cause):
     Path("s.toml").write_text(SWEEP.replace(old, new))
