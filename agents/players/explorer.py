@@ -168,6 +168,9 @@ class Explorer(GridPlayer):
     def _step(self, action: Action, reply: Reply) -> None:
         planned, expected = self._route.popleft() if self._route else (None, None)
         turn = self._perceive(action, reply)
+        if self._model.state.level is not self._first.level:
+            self._revise_level()
+            return
         self._turns.append(turn)
         ordinary = not (action == RESTART or turn.lost or turn.ran_out)
         if ordinary and not self._bare and self._counters.learn(turn.before, action, turn.after):
@@ -210,6 +213,10 @@ class Explorer(GridPlayer):
         self._lifespan = Lifespan()
         self._take_up(self._model.state)
 
+    def _revise_level(self) -> None:
+        """Go on with a board that is not as it had seemed, as when more has come into sight."""
+        self._take_up(self._model.openings[-1])
+
     def _take_up(self, first: State) -> None:
         """Begin the graph of a board that has this first state."""
         if first.level.shape != self._counters.mask.shape:
@@ -242,6 +249,7 @@ class Explorer(GridPlayer):
         else:
             self._follow(action, grid, reply.reward)
             after = model.state
+        after = after.unrevealed or after
         ran_out = self._lifespan.ran_out((self._key(before), action), before, after, lost)
         return Turn(before, action, after, lost, ran_out, reply.reward, reply.animated)
 

@@ -89,6 +89,9 @@ class GoalHypotheses:
 
     def goals(self, facts: frozenset[Fact]) -> list[tuple[float, Goal]]:
         """Each goal with its worth, the highest first, where these facts hold."""
+        beliefs = [*self._beliefs()]
+        if self.layout.is_map and self._evidence.beliefs and not beliefs:
+            return []  # The goal is known, and has yet to come into sight.
         proposals = self._evidence.proposals(self.layout)
         worths = {goal: SETTINGS.proposal * weight**3 for goal, weight in proposals.items()}
         undone = (f for f in self._evidence.landmarks if f not in facts)
@@ -96,7 +99,7 @@ class GoalHypotheses:
             worths[Goal((fact,))] = SETTINGS.landmark
             if fact.form is Form.GONE and self.layout.steered:
                 worths[Goal((fact._replace(form=Form.ENTER),))] = SETTINGS.landmark / 2
-        for goal, worth in self._beliefs():
+        for goal, worth in beliefs:
             worths[goal], self.records[goal].induced = max(worth, worths.get(goal, 0.0)), True
         # What has foiled the plans for one goal may well foil those for the others.
         shared = 1 + sum(record.setbacks for record in self.records.values()) / 2

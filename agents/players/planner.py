@@ -45,7 +45,6 @@ class Planner:
         self.trust.begin_level()
         self._curiosity.begin_level(self.layout, self.layout.features(first))
         self._broken, self._looked_far = Counter[str](), set[Hashable]()
-        self._out_of_reach = set[Hashable]()
         self.begin_life(first, first)
 
     def revise_level(self, first: State, board: Mask, counters: Mask) -> None:
@@ -55,6 +54,7 @@ class Planner:
         self.hypotheses.layout = self.layout
         self._first, self.here, self._visited = first, self.layout.features(self._model.state), 0
         self._curiosity.take_up(self.layout, self.here)
+        self._failures.clear()
 
     def begin_life(self, first: State, state: State) -> None:
         """Follow the game to the `state` in which a life begins. A restart leads to `first`."""
@@ -62,7 +62,7 @@ class Planner:
         self._first, self.here, self._visited = first, self.layout.features(state), 0
         self._facts = holding(self.layout, self.here, 0)
         self.evidence.begin_life(self._facts)
-        self._earned = set[Hashable]()
+        self._earned, self._failures = set[Hashable](), dict[str, Hashable]()
 
     def learn(self, turn: Turn, ending: Ending, guess: Outcome) -> None:
         """Take in a real step, and what the theory had expected of it."""
@@ -71,6 +71,8 @@ class Planner:
         situation = layout.situation(before, action, self._model.theory)
         self.here = after = layout.observe(before, turn.after, self._model.steering)
         wrong = bool((guess.state.board != turn.after.board)[layout.mask].any())
+        if wrong:
+            self._failures.clear()
         walked = after.avatar[:2] == expected.avatar[:2] != before.avatar[:2]
         self.trust.learn(wrong and not walked, ending, guess.ending)
         self._visited |= after.touched
@@ -173,11 +175,12 @@ class Planner:
         return Plan() if self.trust.defers_to_graph and plan.rate < urgent else plan
 
     def _seek(self, make: Callable[[], Plan], purpose: str) -> Plan:
-        """A plan from a wide search. One that fails is not made again until there is some news."""
-        basis = purpose, self._imagination.version, self.here.context
-        plan = Plan() if basis in self._out_of_reach else make()
+        """A plan from a wide search. What was out of reach stays so after steps that the theory has
+        foreseen, so a search that fails waits for a surprise, or for some actions."""
+        failure = self._imagination.version, self.trust.clock // SETTINGS.period
+        plan = Plan() if self._failures.get(purpose) == failure else make()
         if plan.path is None:
-            self._out_of_reach.add(basis)
+            self._failures[purpose] = failure
         return plan
 
     def _transfer(self, maker: PlanMaker) -> Plan:

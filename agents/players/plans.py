@@ -174,23 +174,21 @@ class PlanMaker:
         """The way to a promising situation in which the laws expect nothing. It goes before any
         guess at a goal and any other experiment, either of which may destroy the thing."""
 
-        def worth(path: Path, _: Action, edge: Edge) -> float:
+        def is_idle(path: Path, _: Action, edge: Edge) -> bool:
             return edge.target is path.node and not promising.isdisjoint(edge.situation)
 
-        with self.trust.experiments.charging(self.search.imagination):
-            path = self.search.for_step(worth, SETTINGS.goal_effort)[1]
+        path = self.search.for_any(is_idle, SETTINGS.goal_effort)
         return Plan(inf, path, self._question(path)) if path else Plan()
 
     def look(self) -> Plan:
         """The way to the nearest cell that the map lacks. Such cells lie off the board's mask."""
 
-        def worth(path: Path, _: Action, edge: Edge) -> float:
+        def meets_unknown(path: Path, _: Action, edge: Edge) -> bool:
             after = edge.target.features
             near = after.ahead if after.facing == NO_WAY else [after.ahead[after.facing]]
-            is_safe = not self.risks.danger(path.node.features, edge)
-            return EDGE in near and is_safe and not edge.real and edge.target is not path.node
+            return EDGE in near and not edge.real and edge.target is not path.node
 
-        path = self.search.for_step(worth, SETTINGS.far_effort)[1]
+        path = self.search.for_any(meets_unknown, SETTINGS.look_effort)
         return Plan(inf, path, "see what has not been seen") if path else Plan()
 
     def relearn(self, offers: Mapping[Action, float]) -> Plan:

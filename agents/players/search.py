@@ -192,6 +192,28 @@ class Search:
                 test, doubt, urge = path, worth, worth / way
         return found._replace(test=test, doubt=doubt)
 
+    def for_any(self, is_wanted: Worth, effort: float) -> Path | None:
+        """The way to any step that is wanted. A state waits behind all those that are newer, by how
+        often its like has come: in what is on the board, or in the avatar's pose and load."""
+        imagination, order, origin = self.imagination, count(), self.origins[0]
+        end, queue = imagination.effort + effort, [(0, 0.0, next(order), origin)]
+        known, alike = {origin.node}, Counter[Hashable]()
+        while queue and imagination.effort < end:
+            path = heappop(queue)[-1]
+            for action, edge in self._steps(path):
+                if self.danger(path.node.features, edge):
+                    continue
+                if is_wanted(path, action, edge):
+                    return path.then(action, edge.target)
+                if edge.target not in known and not (edge.ending == Ending.WIN and edge.real):
+                    known.add(edge.target)
+                    onward, features = path.then(action, edge.target), edge.target.features
+                    names = features.context, (features.pose, features.held)
+                    wait = min(alike[name] for name in names)
+                    alike.update(names)
+                    heappush(queue, (wait, onward.cost, next(order), onward))
+        return None
+
     def for_step(self, worth: Worth, effort: float) -> tuple[float, Path | None]:
         """The step with the most `worth` for each action that it takes, and that rate. Few steps
         are worth more than 1. A state with the avatar as it has been before waits."""

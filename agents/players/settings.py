@@ -82,6 +82,8 @@ class Settings:
     """Enough to cover a board of 20 by 20 cells with four keys."""
     far_effort: int = 10_000
     """For one experiment after each change of theory or board, while a rare thing is unmet."""
+    look_effort: int = 5_000
+    """For a way to an unknown cell. It covers a few rooms, with each of a few things in hand."""
     least_effort: int = 200
     """What a search for experiments gets with no credit left: a look a few steps ahead."""
     belief_share: float = 0.7

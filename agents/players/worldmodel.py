@@ -123,24 +123,13 @@ class WorldModelPlayer(Explorer):
         self._planner.begin_level(self._first, self._board, self._counters.mask)
         self._current, self._expected, self._rest = Plan(), deque[Features](), list[Action]()
 
-    def observe(self, action: Action, reply: Reply) -> None:
-        has_left = reply.ending == Ending.WIN or reply.moved_on
-        shown = reply.last_frames if has_left else [reply.frame]
-        if self._learns and self._bare and action != RESTART and shown:
-            level = self.model.state.level
-            self.model.reveal(action, shown[-1], reply.ending)
-            if self.model.state.level is not level:
-                self._revise_level()
-        super().observe(action, reply)
-
     def _revise_level(self) -> None:
-        """Take up a board that is not as it had seemed, since more of it has come into sight. If
-        the model has come to read grids in another way, planning begins afresh."""
-        model, rest = self.model, [action for action, _ in self._route][1:]
-        self._take_up(model.openings[-1])
-        self._expected, self._rest = deque(), rest
+        """If the model has come to read grids in another way, planning begins afresh."""
+        self._rest = [action for action, _ in self._route] or self._rest
+        self._expected = deque()
+        super()._revise_level()
         if self._first.level.catalogue is not self._planner.layout.catalogue:
-            self._planner, self._current = Planner(model), Plan()
+            self._planner, self._current = Planner(self.model), Plan()
             self._planner.begin_level(self._first, self._board, self._counters.mask)
         self._planner.revise_level(self._first, self._board, self._counters.mask)
 
@@ -157,13 +146,18 @@ class WorldModelPlayer(Explorer):
             grid = self._cleaned(action, grid)
             after = model.recognise(before, action, grid)
         self._learn_ending(action, Ending.WIN, grid, reply.reward)
-        self._planner.learn(Turn(before, action, after), Ending.WIN, guess)
+        if model.state.level.catalogue is before.level.catalogue:
+            self._planner.learn(Turn(before, action, after.unrevealed or after), Ending.WIN, guess)
+        else:
+            self._revise_level()
 
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         if not self._learns:
             return super()._perceive(action, reply)
         guess = None if action == RESTART else self.model.imagine(self.model.state, action)
         turn = super()._perceive(action, reply)
+        if turn.after.level.catalogue is not turn.before.level.catalogue:
+            return turn
         if guess is None or turn.ran_out:
             self._planner.begin_life(self._first, turn.after)
         else:

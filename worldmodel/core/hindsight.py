@@ -25,8 +25,7 @@ class Hindsight:
         """Each board's first grid and its steps, as the world gave them."""
         self._may_be_layers = bool(channels) and not prior.channels
         self._is_layered, self.window = self._may_be_layers or prior.is_layered, prior.window
-        self._unweighed: Ints | None = None
-        """The latest grid, until the step from it has been weighed."""
+        self._latest: Ints | None = None
         is_blank = not (prior.laws or prior.window)
         self._surveyor = Surveyor(channels) if maps and is_blank else None
 
@@ -46,21 +45,18 @@ class Hindsight:
         """Keep a board's first grid."""
         if self._is_open():
             self.events.append(grid)
-            self._unweighed = grid
+            self._latest = grid
         if self._surveyor:
             self._surveyor.begin(grid)
 
-    def add(self, step: Experience) -> None:
-        """Keep a step, which has been weighed."""
-        if self._is_open():
-            self.events.append(step)
-            self._unweighed = step.board
-
     def changes_its_mind(self, step: Experience) -> bool:
-        """Weigh the next step, once, and say whether grids are to be read in another way. The
+        """Keep a step, and say whether it shows that grids are to be read in another way. The
         picture in which a level ends may be no board, so it says nothing of a window."""
+        if not self._is_open():
+            return False
+        self.events.append(step)
         was = self.is_layered, _outline(self.window)
-        before, self._unweighed = self._unweighed, None
+        before, self._latest = self._latest, step.board
         if before is None or step.board is None:
             return False
         if self._may_be_layers and has_moved_in_ground(before, step.board):

@@ -1,7 +1,6 @@
 """Joins a map to the laws: they see it as the board of a world that is in full view."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -39,94 +38,95 @@ def with_window(theory: Theory, window: Window) -> Theory:
     )
 
 
-class Stitch(NamedTuple):
-    """A real step as the laws get it. Under a partial view, it has been laid on the map."""
+def _lens_of(world: World) -> Lens:
+    if world.theory.window is None:
+        raise ValueError("This state is a map, and the model's theory has no window.")
+    return Lens(world.theory.window, world.catalogue)
 
-    before: State
-    """The state before it, with whatever the step has brought into sight."""
-    step: Experience
-    opening: State | None = None
-    """The board's first state as it is now known, or None if nothing has come into sight."""
-    chart: Chart | None = None
-    """The map after the step."""
-    window: Window | None = None
-    """The theory's window, with whatever this step has shown of it."""
 
-    def finished(self, after: State) -> State:
-        """The state after the step, with its chart. If the pivot shows what is in hand, that
-        overrules what has been inferred."""
-        if self.chart is None or self.window is None:
+def _state(world: World, lens: Lens, terrain: Ints, pose: Pose, level: Level) -> State:
+    fronts, grid = np.zeros(terrain.shape, bool), lens.board(terrain, pose)
+    setting = Setting(1, Lattice(), 1, lens.ground, fronts, terrain.astype(np.int16))
+    state = world.begin(grid, setting)
+    return replace(state, level=level, sprites=world.reader.sprites, window=lens.window)
+
+
+def _level(world: World, lens: Lens, chart: Chart) -> Level:
+    return Level(lens.board(chart.first_terrain(lens), chart.start), world.catalogue, is_map=True)
+
+
+def first_state(world: World, observation: Ints) -> State:
+    """The state of a new board, of which the world's window shows an observation."""
+    lens = _lens_of(world)
+    chart = Chart.begun(lens, lens.read(observation))
+    state = _state(world, lens, chart.terrain, chart.pose, _level(world, lens, chart))
+    return replace(state, chart=chart)
+
+
+def opening_of(world: World, state: State) -> State:
+    """The state in which a real state's board began, with all that has been seen of it."""
+    assert state.chart
+    lens = _lens_of(world)
+    return _state(world, lens, state.chart.first_terrain(lens), state.chart.start, state.level)
+
+
+def _chart_of(lens: Lens, state: State) -> Chart:
+    """The chart that an imagined state stands for."""
+    terrain = state.frame.astype(int)
+    if (pose := lens.pose(terrain)) is None:
+        raise ValueError("The viewer is nowhere on this state's map, so no view follows it.")
+    terrain[pose[:2]] = state.backdrop[pose[:2]]
+    return Chart(terrain, pose, lens.read(state.view), terrain, pose)
+
+
+class Stitch:
+    """Lays a real step on a state's map. In full view, it leaves the step as it is.
+
+    The laws get the map as it was known, with the changes that have been seen on it. What the step
+    brings into sight is added afterwards. Otherwise a law could tell that a door is about to open
+    by knowing what lies behind it.
+    """
+
+    def __init__(self, world: World, state: State, step: Experience) -> None:
+        self._world, self._charts = world, tuple[Chart, ...]()
+        self.step = step
+        """The step as the laws get it."""
+        if state.window and step.board is not None:
+            self._lens = lens = _lens_of(world)
+            before = state.chart or _chart_of(lens, state)
+            changed = before.after(lens, step.action.key, lens.read(step.board))
+            self._charts = before, changed, changed.filled(lens)
+            self.step = step._replace(board=lens.board(changed.terrain, changed.pose))
+
+    def revised_window(self) -> Window | None:
+        """The theory's window, with whatever this step shows of it."""
+        if not self._charts:
+            return self._world.theory.window
+        return self._lens.revised(self._charts[0].view, self._charts[1].view)
+
+    def finish(self, after: State) -> State:
+        """The state that the step has led to, given the one that the laws have got."""
+        if not self._charts:
             return after
-        catalogue, held = after.level.catalogue, after.moment.held
-        if self.window.shows_hand:
-            cell = catalogue.cells[self.chart.view[self.window.pivot]]
-            look = Look(BACKDROP_LAYER, Picture.dot(cell))
-            held = 0 if cell == self.window.shown else catalogue.number(look)
-        return replace(after, moment=after.moment._replace(held=held), chart=self.chart)
-
-
-def lay(world: World, state: State, step: Experience) -> Stitch:
-    """A step from a state, as the laws get it."""
-    if state.window and step.board is not None:
-        return Mapper(world).stitch(state, step, step.board)
-    return Stitch(state, step._replace(action=on_map(state, step.action)))
-
-
-class Mapper:
-    """Makes the states of a world whose theory has a window."""
-
-    def __init__(self, world: World) -> None:
-        if world.theory.window is None:
-            raise ValueError("This state is a map, and the model's theory has no window.")
-        self._world, self._lens = world, Lens(world.theory.window, world.catalogue)
-
-    def begin(self, observation: Ints) -> State:
-        """The state of a new board."""
-        chart = Chart.begun(self._lens, self._lens.read(observation))
-        return replace(self._opening(chart), chart=chart)
-
-    def stitch(self, state: State, step: Experience, observation: Ints) -> Stitch:
-        """Lay a step on a state's map."""
-        lens, chart, opening = self._lens, state.chart or self._chart_of(state), None
-        before, after = chart.step(lens, step.action.key, lens.read(observation))
-        is_same = map(np.array_equal, (chart.terrain, chart.first), (before.terrain, before.first))
-        if not all(is_same):
-            opening = self._opening(before)
-            state = replace(self._redrawn(state, chart, before), level=opening.level, chart=before)
-        board, action = self._board(after.terrain, after.pose), on_map(state, step.action)
-        window = lens.revised(before.view, after.view)
-        return Stitch(state, step._replace(action=action, board=board), opening, after, window)
-
-    def _board(self, terrain: Ints, pose: Pose) -> Ints:
-        return self._world.catalogue.grid(self._lens.with_viewer(terrain, pose))
-
-    def _state(self, terrain: Ints, pose: Pose) -> State:
-        world, fronts = self._world, np.zeros(terrain.shape, bool)
-        setting = Setting(1, Lattice(), 1, self._lens.ground, fronts, terrain.astype(np.int16))
-        state = world.begin(self._board(terrain, pose), setting)
-        return replace(state, sprites=world.reader.sprites, window=self._lens.window)
-
-    def _opening(self, chart: Chart) -> State:
-        terrain, start = chart.first.copy(), chart.start
-        if terrain[start[:2]] == self._lens.unseen:
-            terrain[start[:2]] = self._lens.ground
-        state = self._state(terrain, start)
-        return replace(state, level=Level(state.board, self._world.catalogue, is_map=True))
-
-    def _redrawn(self, state: State, old: Chart, new: Chart) -> State:
-        """A state on a map that has grown or been corrected, with its hidden state as it was."""
-        fresh, things = self._state(new.terrain, new.pose), state.reading.board.things.copy()
-        things[:, [Y, X]] += np.subtract(new.pose[:2], old.pose[:2]).astype(things.dtype)
-        board = fresh.reading.board
+        world, lens, (_, changed, filled) = self._world, _lens_of(self._world), self._charts
+        moment = after.moment._replace(held=self._held(lens, after))
+        after = replace(after, moment=moment, chart=changed)
+        if filled is changed:
+            return after
+        fresh = _state(world, lens, filled.terrain, filled.pose, _level(world, lens, filled))
+        board, things = fresh.reading.board, after.reading.board.things.copy()
+        things[:, [Y, X]] += np.subtract(filled.pose[:2], changed.pose[:2]).astype(things.dtype)
         board = board._replace(things=with_hidden(board.things, things, things))
-        return replace(fresh, reading=fresh.reading._replace(board=board), moment=state.moment)
+        reading = fresh.reading._replace(board=board)
+        return replace(fresh, reading=reading, moment=moment, chart=filled, unrevealed=after)
 
-    def _chart_of(self, state: State) -> Chart:
-        lens, terrain = self._lens, state.frame.astype(int)
-        if (pose := lens.pose(terrain)) is None:
-            raise ValueError("The viewer is nowhere on this state's map, so no view follows it.")
-        terrain[pose[:2]] = state.backdrop[pose[:2]]
-        return Chart(terrain, pose, lens.read(state.view), terrain, pose)
+    def _held(self, lens: Lens, after: State) -> int:
+        """The look that is in hand. If the pivot shows that, it overrules what is inferred."""
+        value, catalogue = self._charts[1].view[lens.window.pivot], self._world.catalogue
+        if not lens.window.shows_hand:
+            return after.moment.held
+        look = Look(BACKDROP_LAYER, Picture.dot(catalogue.cells[value]))
+        return 0 if value == lens.shown else catalogue.number(look)
 
 
 def on_map(state: State, action: Action) -> Action:

@@ -17,7 +17,7 @@ from .confidence import UNTRIED, Record, note_step, situation
 from .exceptions.memory import Exceptions, Memo, Memory, Recollection
 from .hindsight import Hindsight
 from .language.laws import Law
-from .mapping import Mapper, Stitch, lay, on_map, with_window
+from .mapping import Stitch, first_state, on_map, opening_of, with_window
 from .outcome import Outcome
 from .rereading import read_again
 from .simulator import Simulator
@@ -170,7 +170,7 @@ class SymbolicWorldModel:
     def _begin(self, grid: Ints) -> None:
         world, self._has_missed_steps = self._world, False
         if world.theory.window and grid.shape[:2] == world.theory.window.size:
-            self._state = Mapper(world).begin(grid)
+            self._state = first_state(world, grid)
         else:
             state, level = world.begin(grid, world.setting(grid)), Level(grid, world.catalogue)
             self._state = self._placed(state, level)
@@ -226,7 +226,7 @@ class SymbolicWorldModel:
         `laws` may take their place."""
         state, world = self.current(state or self.state), copy.copy(self._snapshot())
         world.theory = replace(self.theory, laws=self.theory.laws if laws is None else tuple(laws))
-        state = replace(state, setting=replace(state.setting), past=(), chart=None)
+        state = replace(state, setting=replace(state.setting), past=(), chart=None, unrevealed=None)
         return Simulator(world, state, self.spec, self.steering.cast, dict(self._record))
 
     def _expect(self, action: AnyAction) -> Expectation:
@@ -259,64 +259,30 @@ class SymbolicWorldModel:
         after = world.after(state, action, board, world.read(state, action, by_law.state, board)[1])
         return self._placed(after, state.level, readings=readings)
 
-    def _experience(self, state: State, action: AnyAction, frame: ArrayLike) -> Experience:
-        shape = state.view_shape
-        return Experience(self.spec.action(action, shape), self._checked(frame, shape))
-
     def recognise(self, state: State, action: AnyAction, frame: ArrayLike) -> State:
         """The state that `frame` shows if the action led there from `state`, changing nothing."""
-        stitch = lay(self._world, self.current(state), self._experience(state, action, frame))
-        guess = self._imagine(stitch.before, stitch.step.action)
-        return stitch.finished(self._recognised(guess, *self._separated(guess, stitch.step.board)))
-
-    def reveal(self, action: AnyAction, frame: ArrayLike, ending: Ending = Ending.NONE) -> None:
-        """Take in what the next grid shows of the present board, and do not take the step yet.
-
-        The map gains whatever has come into sight. The model may also come to read grids in another
-        way, such as through a window. `learn` does all of this by itself, so call this before it
-        only to have `state` as that step will see it.
-        """
-        step = self._experience(self.state, action, frame)._replace(ending=Ending(ending))
-        self._reconsider(step)
-        self._lay(step)
-
-    def _reconsider(self, step: Experience) -> None:
-        """Go over all that has happened if a step shows that grids are to be read otherwise."""
-        if not (self._student and self._hindsight):
-            return
-        if self._has_missed_steps:
-            self._has_missed_steps = False
-            self._student.begin(self.state)
-            self._hindsight.begin(self.state.view)
-        if self._hindsight.changes_its_mind(step):
-            self._enter(self.theory.channels, self._hindsight)
-            for event in self._hindsight.events:
-                if isinstance(event, Experience):
-                    self._take(event)
-                else:
-                    self._begin(event)
-
-    def _lay(self, step: Experience) -> Stitch:
-        """Put on the map, if there is one, whatever a step brings into sight."""
-        stitch = lay(self._world, self.state, step)
-        if stitch.opening:
-            self._state, self.openings = stitch.before, (*self.openings[:-1], stitch.opening)
-            if self._student:
-                self._student.begin(self._state)
-        return stitch
+        step = Experience(self._action(state, action), self._checked(frame, state.view_shape))
+        stitch = Stitch(self._world, state := self.current(state), step)
+        guess = self._imagine(state, step.action)
+        return stitch.finish(self._recognised(guess, *self._separated(guess, stitch.step.board)))
 
     def follow(self, action: AnyAction, frame: ArrayLike) -> None:
         """Follow the world to its next grid, and leave the theory alone."""
-        if self.state.window:
-            self._lay(self._experience(self.state, action, frame))
-        self._state, self._has_missed_steps = self.recognise(self.state, action, frame), True
+        self._arrive(self.recognise(self.state, action, frame))
+        self._has_missed_steps = True
+
+    def _arrive(self, state: State) -> None:
+        self._state = state
+        if state.unrevealed:
+            self.openings = (*self.openings[:-1], opening_of(self._world, state))
 
     def review(self, action: AnyAction, frame: ArrayLike) -> None:
         """Follow a step that the theory has already learned from, and note whether it predicts
         that step. A model that starts from a saved theory regains its confidence in this way."""
-        stitch = self._lay(self._experience(self.state, action, frame))
+        before = self.state
         self.follow(action, frame)
-        self._note(self._imagine(stitch.before, stitch.step.action), stitch.before, self.state)
+        guess = self._imagine(before, self._action(before, action))
+        self._note(guess, before, self.state.unrevealed or self.state)
 
     def _note(self, guess: _Guess, before: State, after: State) -> None:
         """Take in what a step shows besides laws: what moves, and how far the laws are trusted."""
@@ -343,21 +309,37 @@ class SymbolicWorldModel:
         action, ending = self.spec.action(action, shape), Ending(ending)
         grid = None if frame is None else self._checked(frame, shape)
         step = Experience(action, grid, ending, round(float(reward) * MILLIONTHS))
-        self._reconsider(step)
-        if self._hindsight:
-            self._hindsight.add(step)
+        if self._student and self._hindsight:
+            if self._has_missed_steps:
+                self._student.begin(self.state)
+                self._hindsight.begin(self.state.view)
+            self._has_missed_steps = False
+            if self._hindsight.changes_its_mind(step):
+                self._go_over(self._hindsight)
+                return
         self._take(step)
+
+    def _go_over(self, hindsight: Hindsight) -> None:
+        """Learn from all that has happened again, since grids are now read in another way."""
+        self._enter(self.theory.channels, hindsight)
+        for event in hindsight.events:
+            if isinstance(event, Experience):
+                self._take(event)
+            else:
+                self._begin(event)
 
     def _take(self, step: Experience) -> None:
         """Learn from a step as the world gave it."""
-        stitch, world = self._lay(step), self._world
-        if self._student and stitch.window and stitch.window != world.theory.window:
-            world.theory = replace(world.theory, window=stitch.window)
-            self.theory = replace(self.theory, window=stitch.window)
+        step, world = step._replace(action=on_map(self.state, step.action)), self._world
+        stitch = Stitch(world, self.state, step)
+        if self._student and (window := stitch.revised_window()) != world.theory.window:
+            world.theory = replace(world.theory, window=window)
+            self.theory = replace(self.theory, window=window)
         self._see(stitch.step)
-        inferred, self._state = self.state, stitch.finished(self.state)
-        if self._student and self._state.moment.held != inferred.moment.held:
-            self._student.begin(self._state)
+        learned = self.state
+        self._arrive(state := stitch.finish(learned))
+        if self._student and (state.unrevealed or state.moment != learned.moment):
+            self._student.begin(state)
 
     def _see(self, experience: Experience) -> None:
         state, world, action = self.state, self._world, experience.action

@@ -88,6 +88,8 @@ class State(Immutable):
     """If the board is a map: the window through which the world shows it."""
     chart: Chart | None = field(default=None, repr=False)
     """If it is a map that has really been seen: what the next view is to be stitched to."""
+    unrevealed: "State | None" = field(default=None, repr=False)
+    """If the last step has brought more of the map into sight: this moment without that."""
 
     @cached_property
     def grid(self) -> Ints:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...grids import LONGEST_SIDE, Ints, Mask
+from ...grids import LONGEST_SIDE, Ints
 from ..language.windows import Pan
+from ..language.words import NO_WAY
 from .lens import Lens
 from .registration import Pose, likeliest_pan
 
@@ -27,41 +28,39 @@ class Chart(NamedTuple):
     def begun(cls, lens: Lens, view: Ints) -> "Chart":
         """The map of a first view."""
         blank, pose = np.full((1, 1), lens.unseen), Pose(0, 0)
-        return (
-            cls(blank, pose, np.full_like(view, lens.unseen), blank, pose)
-            ._filled(lens, pose, view)[0]
-            ._replace(view=view)
-        )
+        return cls(blank, pose, view, blank, pose).filled(lens)
 
-    def step(self, lens: Lens, key: int, view: Ints) -> tuple["Chart", "Chart"]:
-        """The maps before and after a step. What the step brings into sight is on both, since it
-        is taken to have been there already. So they differ only in what has been seen to change."""
+    def first_terrain(self, lens: Lens) -> Ints:
+        """`first`, with ground where the viewer started if that place has not been seen."""
+        return _grounded(lens, self.first.copy(), self.start)
+
+    def after(self, lens: Lens, key: int, view: Ints) -> "Chart":
+        """The map after a step, with the changes in those cells that have stayed in sight."""
         usual = dict(lens.window.pans).get(key, Pan.STAY)
         pan = likeliest_pan(lens.vantage, self.view, view, usual, lens.ground)
-        if pan.turns and len(lens.window.viewer) == 1:
+        if pan.turns and lens.window.faces == NO_WAY:
             pan = Pan.STAY
-        before, pose = self._filled(lens, self.pose.after(pan), view)
-        terrain, (ys, xs, shows) = before.terrain.copy(), _shown(lens, pose, view)
-        terrain[ys, xs] = view[shows]
-        return before, before._replace(terrain=terrain, pose=pose, view=view)
+        pose, was_watched = self.pose.after(pan), np.zeros(self.terrain.shape, bool)
+        was_watched[_shown(lens, self.pose, self.view)[:2]] = True
+        was_watched[self.pose[:2]] = self.first[self.pose[:2]] != lens.unseen
+        (ys, xs, values), terrain = _shown(lens, pose, view), self.terrain.copy()
+        is_mapped = (ys >= 0) & (ys < len(terrain)) & (xs >= 0) & (xs < len(terrain[0]))
+        terrain[ys[is_mapped], xs[is_mapped]] = values[is_mapped]
+        terrain = np.where(was_watched, terrain, self.terrain)
+        return self._replace(terrain=terrain, pose=pose, view=view)
 
-    def _filled(self, lens: Lens, pose: Pose, view: Ints) -> tuple["Chart", Pose]:
-        """This map with whatever a view from a pose shows and the latest view did not, and that
-        pose on it. The viewer is taken to stand on ground until its place has been seen."""
-        ys, xs, _ = _shown(lens, pose, view)
-        chart = self._reaching(lens, np.append(ys, pose.y), np.append(xs, pose.x))
-        pose = _shifted(pose, chart.pose.y - self.pose.y, chart.pose.x - self.pose.x)
-        terrain, first, (ys, xs, shows) = chart.terrain, chart.first, _shown(lens, pose, view)
-        seen, is_watched = terrain.copy(), np.zeros(terrain.shape, bool)
-        seen[ys, xs] = view[shows]
-        is_watched[_shown(lens, chart.pose, chart.view)[:2]] = True
-        is_watched[chart.pose[:2]] = first[chart.pose[:2]] != lens.unseen
-        is_new = np.zeros(terrain.shape, bool)
-        is_new[ys, xs] = first[ys, xs] == lens.unseen
-        terrain, first = np.where(is_watched, terrain, seen), np.where(is_new, seen, first)
-        if terrain[pose[:2]] == lens.unseen:
-            terrain[pose[:2]] = lens.ground
-        return chart._replace(terrain=terrain, first=first), pose
+    def filled(self, lens: Lens) -> "Chart":
+        """The map with all that its latest view shows. It is this one, if that adds nothing."""
+        ys, xs, _ = _shown(lens, self.pose, self.view)
+        chart = self._reaching(lens, np.append(ys, self.pose.y), np.append(xs, self.pose.x))
+        ys, xs, values = _shown(lens, chart.pose, self.view)
+        terrain, first = chart.terrain.copy(), chart.first.copy()
+        terrain[ys, xs] = values
+        first[ys, xs] = np.where(first[ys, xs] == lens.unseen, values, first[ys, xs])
+        terrain = _grounded(lens, terrain, chart.pose)
+        if np.array_equal(terrain, self.terrain) and np.array_equal(first, self.first):
+            return self
+        return chart._replace(terrain=terrain, first=first)
 
     def _reaching(self, lens: Lens, ys: Ints, xs: Ints) -> "Chart":
         """This map, grown to reach past some places. Past the largest size of a board, it drops
@@ -87,9 +86,16 @@ def _shifted(pose: Pose, down: int, across: int) -> Pose:
     return Pose(pose.y + down, pose.x + across, pose.turns)
 
 
-def _shown(lens: Lens, pose: Pose, view: Ints) -> tuple[Ints, Ints, Mask]:
-    """The map's rows and columns that a view shows, and the cells of the view that show them."""
+def _grounded(lens: Lens, terrain: Ints, pose: Pose) -> Ints:
+    """Put ground under the viewer, if nothing is known to be there."""
+    if terrain[pose[:2]] == lens.unseen:
+        terrain[pose[:2]] = lens.ground
+    return terrain
+
+
+def _shown(lens: Lens, pose: Pose, view: Ints) -> tuple[Ints, Ints, Ints]:
+    """The map's rows and columns that a view shows, and their values."""
     shows = view != lens.unseen
     shows[lens.window.pivot] = False
     ys, xs = pose.places(view.shape, lens.window.pivot)
-    return ys[shows], xs[shows], shows
+    return ys[shows], xs[shows], view[shows]

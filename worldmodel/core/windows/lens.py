@@ -28,11 +28,11 @@ class Lens:
         pitch = self.window.pitch
         return self._catalogue.grid(view.repeat(pitch, axis=0).repeat(pitch, axis=1))
 
-    def with_viewer(self, terrain: Ints, pose: Pose) -> Ints:
-        """A map with the viewer drawn on it."""
+    def board(self, terrain: Ints, pose: Pose) -> Ints:
+        """A map with the viewer drawn on it, in the world's own cells."""
         frame, faces = terrain.copy(), self.window.faces
         frame[pose.y, pose.x] = self._viewer[0 if faces == NO_WAY else (faces + pose.turns) % 4]
-        return frame
+        return self._catalogue.grid(frame)
 
     def pose(self, frame: Ints) -> Pose | None:
         """Where the viewer is drawn on a map, if it is."""
