@@ -24,7 +24,7 @@ WIDE_CHANGE = 0.25
 """The share of a grid's cells beyond which a change is more than a few things moving."""
 MANY_VALUES = 64
 LEAST_CONFLICTS, CONFLICT_SHARE = 3, 0.1
-"""The least number of different outcomes that is evidence, and their least share of repeats."""
+"""The fewest different outcomes that are evidence, and their least share of all errors."""
 FEW_TRANSITIONS = 100
 
 
@@ -109,7 +109,7 @@ def likeliest_cause(life: Sequence[Event], attempts: Sequence[Attempt]) -> str:
             "and the laws treat each value as another kind of thing"
         )
     conflicts, repeats = _conflicts(steps)
-    if conflicts >= max(LEAST_CONFLICTS, CONFLICT_SHARE * repeats):
+    if conflicts >= max(LEAST_CONFLICTS, CONFLICT_SHARE * len(missed)):
         return (
             f"the world has chance or hidden state: in {conflicts:,} of {repeats:,} repeats, the "
             "same board and action had another outcome than the last time"
@@ -117,7 +117,7 @@ def likeliest_cause(life: Sequence[Event], attempts: Sequence[Attempt]) -> str:
     if len(steps) < FEW_TRANSITIONS:
         return "it has had too few steps to learn from"
     return (
-        "the world has a mechanic that the laws do not express, since nothing points to chance, "
+        "the world has a mechanic that the laws do not express, since little points to chance, "
         "a moving view or too few steps"
     )
 

@@ -18,7 +18,7 @@ RIM = 3
 """The depth in pixels of an ARC-AGI-3 frame's edge, where budget bars lie. It is not board."""
 
 
-class Perception(NamedTuple):
+class FixedPerception(NamedTuple):
     """How the metrics see one kind of game."""
 
     changes: Callable[[Any, Any], frozenset[Change]]
@@ -34,14 +34,16 @@ def cell_changes(before: Grid, after: Grid) -> frozenset[Change]:
     )
 
 
-ARC, CELLS = Perception(changes, RIM), Perception(cell_changes, 0)
+ARC, CELLS = FixedPerception(changes, RIM), FixedPerception(cell_changes, 0)
 
 
-def perception_of(transition: Transition) -> Perception:
+def perception_of(transition: Transition) -> FixedPerception:
     return CELLS if isinstance(transition.action, int) else ARC
 
 
-def change_f1(before: Grid, truth: Grid, guess: Grid, perception: Perception = ARC) -> float | None:
+def change_f1(
+    before: Grid, truth: Grid, guess: Grid, perception: FixedPerception = ARC
+) -> float | None:
     """F1 of the changes that the perception sees, or None if none truly happened."""
     if not (true := perception.changes(before, truth)):
         return None
@@ -49,7 +51,9 @@ def change_f1(before: Grid, truth: Grid, guess: Grid, perception: Perception = A
     return 2 * len(true & predicted) / (len(true) + len(predicted))
 
 
-def pixel_f1(before: Grid, truth: Grid, guess: Grid, perception: Perception = ARC) -> float | None:
+def pixel_f1(
+    before: Grid, truth: Grid, guess: Grid, perception: FixedPerception = ARC
+) -> float | None:
     """F1 of the pixels that differ from `before`, or None if none truly do."""
     true, predicted = differing(truth, before), differing(guess, before)
     if not true.any():
@@ -57,12 +61,12 @@ def pixel_f1(before: Grid, truth: Grid, guess: Grid, perception: Perception = AR
     return float(2 * (true & ~differing(guess, truth)).sum() / (true.sum() + predicted.sum()))
 
 
-def exact_frame(before: Grid, truth: Grid, guess: Grid, perception: Perception = ARC) -> float:
+def exact_frame(before: Grid, truth: Grid, guess: Grid, perception: FixedPerception = ARC) -> float:
     return float(np.array_equal(truth, guess))
 
 
 def exact_change(
-    before: Grid, truth: Grid, guess: Grid, perception: Perception = ARC
+    before: Grid, truth: Grid, guess: Grid, perception: FixedPerception = ARC
 ) -> float | None:
     """Whether the whole board is right, or None if it did not change."""
     return (
@@ -73,7 +77,7 @@ def exact_change(
 
 
 def exact_still(
-    before: Grid, truth: Grid, guess: Grid, perception: Perception = ARC
+    before: Grid, truth: Grid, guess: Grid, perception: FixedPerception = ARC
 ) -> float | None:
     """Whether the whole board is right, or None if it changed."""
     return (
@@ -83,14 +87,14 @@ def exact_still(
     )
 
 
-def same_board(one: Grid, other: Grid, perception: Perception) -> bool:
+def same_board(one: Grid, other: Grid, perception: FixedPerception) -> bool:
     """Whether two grids are equal, apart from the rim of an ARC-AGI-3 frame."""
     rim = perception.rim if one.shape == (SIDE, SIDE) else 0
     board = np.s_[rim : -rim or None, rim : -rim or None]
     return np.array_equal(one[board], other[board])
 
 
-METRICS: dict[str, Callable[[Grid, Grid, Grid, Perception], float | None]] = {
+METRICS: dict[str, Callable[[Grid, Grid, Grid, FixedPerception], float | None]] = {
     "exact_changes": exact_change,
     "change_f1": change_f1,
     "exact_stills": exact_still,

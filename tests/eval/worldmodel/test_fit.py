@@ -61,6 +61,15 @@ def test_a_theory_that_is_worse_than_patch_is_told_the_cause(cause):
     assert verdict(CopyModel(), life) is None
 
 
+def test_a_few_different_outcomes_are_blamed_only_if_they_explain_some_of_the_errors():
+    def cause(copies):
+        rare = [dot(value) for value in (1, 2, 1, 3) * 2]
+        return verdict(Lawless(), life_of(rare + [dot(1, 1 + n % 3) for n in range(copies)]))
+
+    assert "in 4 of 21 repeats" in cause(20)
+    assert "chance or hidden state" not in cause(60)
+
+
 def test_change_f1_decides_where_neither_gets_a_board_right():
     counter = [dot(n + 1, 35) + dot(1, n % 2) for n in range(40)]
     assert "a change F1 of 0.00 against" in verdict(Lawless(), life_of(counter))
