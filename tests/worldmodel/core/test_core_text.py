@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulegym.worldmodel.core import SymbolicWorldModel, Theory
+from rulegym.worldmodel.core.boards.board import PLACES
 from rulegym.worldmodel.core.language.labels import Labels
 from rulegym.worldmodel.core.language.laws import Condition, Effect, Law
 from rulegym.worldmodel.core.language.pictures import Picture
 from rulegym.worldmodel.core.language.words import MINE, Aspect, Attribute, Site, Source, Verb, View
 
-COLOURS = st.integers(0, 20)
+COLOURS, NEAR = st.integers(0, 20), st.integers(-2, 3)
 TESTS = st.one_of(
     st.just((Attribute.ANY, frozenset([0]))),
     st.tuples(
@@ -24,6 +25,11 @@ TESTS = st.one_of(
     st.tuples(
         st.sampled_from([Attribute.ROW, Attribute.FACING, Attribute.HOME]),
         st.frozensets(st.integers(0, 3), min_size=1, max_size=1),
+    ),
+    st.tuples(st.sampled_from([Attribute.ROW, Attribute.COLUMN]), st.frozensets(NEAR, min_size=1)),
+    st.tuples(
+        st.just(Attribute.HOME),
+        st.frozensets(st.builds(lambda y, x: PLACES * y + x, NEAR, NEAR), min_size=1),
     ),
 )
 CONDITIONS = st.builds(
@@ -89,6 +95,17 @@ def test_a_typed_theory_runs():
 
 
 @pytest.mark.parametrize(
+    "place", ["in columns 0 to 2 or 6", "from (0, 0) to (2, 9) or (6, 0) to (6, 9)"]
+)
+def test_a_law_may_name_a_range_of_places(place):
+    law = f"Anything red in the backdrop is painted blue if it is anything {place}."
+    model = SymbolicWorldModel(Theory.parse(law))
+    model.reset([[8, 0, 8, 0, 8, 0, 8]])
+    assert model.predict(1).tolist() == [[9, 0, 9, 0, 8, 0, 9]]
+    assert law in str(model.theory)
+
+
+@pytest.mark.parametrize(
     ("line", "cause"),
     [
         ("A red block moves forwards if the key points forwads.", "Did you mean 'forwards'"),
@@ -96,6 +113,7 @@ def test_a_typed_theory_runs():
         ("A thing vanishes.", "only a template"),
         ("Figure 3 vanishes.", "not drawn"),
         ("The board wins if anything in row 2 is somewhere.", "how it looks"),
+        ("The board wins if anything in rows 5 to 2 is under the click.", "runs upwards"),
         ("Figure 1 is drawn in red.", "rows of one length"),
     ],
 )

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ..boards.board import PLACES
 from ..language.laws import EDGE_LAYER, Test, naming
 from ..language.pictures import Picture, kind_of, shape_of
 from ..language.words import MINE, Attribute
 from . import parsing as p
-from .nouns import A_NUMBER, Nouns
+from .nouns import Nouns
+from .ranges import SOME_NUMBERS, SOME_PLACES, write_numbers, write_places
 
 BLANK = "a thing"
 """In a template, any kind at all."""
@@ -20,9 +20,9 @@ _COMPARED = {
 }
 _FORMS = {
     Attribute.FACING: "anything facing {}",
-    Attribute.ROW: "anything in row {}",
-    Attribute.COLUMN: "anything in column {}",
-    Attribute.HOME: "anything from ({}, {})",
+    Attribute.ROW: "anything in row(s) {}",
+    Attribute.COLUMN: "anything in column(s) {}",
+    Attribute.HOME: "anything from {}",
     Attribute.SHAPE: "anything shaped like {}",
     Attribute.COLOUR: "anything {}",
     Attribute.MARK: "anything marked {}",
@@ -52,9 +52,8 @@ def write_things(nouns: Nouns, attribute: int, values: frozenset[Any]) -> str:
             return "anything"
         case Attribute.FACING:
             words = [TURNS[value]]
-        case Attribute.HOME:
-            y, x = divmod(value + PLACES // 2, PLACES)
-            words = [x - PLACES // 2, y]
+        case Attribute.ROW | Attribute.COLUMN | Attribute.HOME:
+            words = [(write_places if attribute == Attribute.HOME else write_numbers)(values)]
         case Attribute.SHAPE:
             words = [nouns.picture(value.recoloured(lambda _: nouns.alone(0, 0) or 0))]
         case Attribute.COLOUR | Attribute.MARK:
@@ -62,8 +61,9 @@ def write_things(nouns: Nouns, attribute: int, values: frozenset[Any]) -> str:
         case Attribute.LAYER:
             words = [nouns.channel(value - 1)]
         case _:
-            words = [nouns.reading(channel, value) if channel >= 0 else value]
-    return _FORMS[Attribute(min(attribute, Attribute.CHANNEL))].format(*words)
+            words = [nouns.reading(channel, value)]
+    form = _FORMS[Attribute(min(attribute, Attribute.CHANNEL))]
+    return form.replace("(s)", "s" * (len(values) > 1)).format(*words)
 
 
 def some_things(nouns: Nouns) -> p.Parser[Test]:
@@ -75,6 +75,9 @@ def some_things(nouns: Nouns) -> p.Parser[Test]:
     def form(attribute: Attribute, parser: p.Parser[Any]) -> p.Parser[Test]:
         return p.phrase(_FORMS[attribute], lambda value: one(attribute, value), parser)
 
+    def several(attribute: Attribute, parser: p.Parser[frozenset[int]]) -> p.Parser[Test]:
+        return p.phrase(_FORMS[attribute], lambda values: (attribute, values), parser)
+
     def kinds(pictures: tuple[Picture, ...]) -> Test:
         return naming(nouns.is_layered, frozenset(map(kind_of, pictures)))
 
@@ -84,13 +87,9 @@ def some_things(nouns: Nouns) -> p.Parser[Test]:
         p.phrase("{}", kinds, nouns.some_kinds),
         p.phrase(_SAME, lambda attribute: one(attribute, MINE), p.either(*same)),
         form(Attribute.FACING, p.choice(TURNS)),
-        form(Attribute.ROW, A_NUMBER),
-        form(Attribute.COLUMN, A_NUMBER),
-        p.phrase(
-            _FORMS[Attribute.HOME],
-            lambda x, y: one(Attribute.HOME, PLACES * y + x),
-            *[p.number(range(-256, 256))] * 2,
-        ),
+        several(Attribute.ROW, SOME_NUMBERS),
+        several(Attribute.COLUMN, SOME_NUMBERS),
+        several(Attribute.HOME, SOME_PLACES),
         form(Attribute.SHAPE, p.phrase("{}", shape_of, nouns.a_picture)),
         form(Attribute.MARK, nouns.a_cell),
         p.word("the edge", one(Attribute.LAYER, EDGE_LAYER)),
