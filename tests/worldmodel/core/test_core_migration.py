@@ -49,10 +49,10 @@ def test_a_version_1_file_still_walks_turns_and_spends_its_bar():
 
 
 def test_a_law_with_no_counterpart_is_kept_with_the_pictures_that_it_names():
-    law = "The hero spreads all round over white. [held 3, failed 0, confidence 0.80]"
+    law = "The hero is outlined in white. [held 3, failed 0, confidence 0.80]"
     legend = ["The hero: drawn in cells, with b for blue and r for red.", "| b r"]
     unused = "The villain: drawn in cells, with r for red.\n| r ."
-    with pytest.warns(KeptLinesWarning, match="The hero spreads"):
+    with pytest.warns(KeptLinesWarning, match="The hero is outlined"):
         theory = Theory.parse("\n".join([law, *legend, unused]))
     assert (theory.laws, theory.kept) == ((), (law, *legend))
 

@@ -1,25 +1,19 @@
 """An older law's conditions, in today's views and facts."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from ...cells import Cell
 from ...grids import NO_KEY
-from ..language.contents import Sprite
-from ..language.laws import EDGE_LAYER
 from ..language.words import FACTS, MINE, MOST_LEFT, Aspect, Attribute, Fact, View
 from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from ..text.nouns import A_NUMBER
-from .formulas import TRUE, Formula, all_of, any_of, denied, fact, seen
-from .glossary import A_PLACE, Trait
-from .subjects import Cast, Length, Subject, kinds
-from .ways import A_WAY, FACING, Aim, Way
-
-EDGE = None
-"""Stands among some cells for what lies beyond the board."""
-_ALONE = View.SELF, View.CLICKED, View.PICKED, View.HELD
-"""The views that hold one thing."""
+from .formulas import TRUE, Formula, any_of, denied, fact, seen
+from .glossary import A_PLACE
+from .places import A_COMPARISON, in_box
+from .scopes import EDGE, SIZES, Clause, Omission, Scope, Sight
+from .subjects import Length
+from .ways import A_WAY, Aim, Way
 
 _FIXED: dict[str, Formula] = {
     "an arrow is pressed": fact(Fact.IS_ARROW, 1),
@@ -49,108 +43,6 @@ _KEYS = {
     "the last action that changed the board": Fact.LAST_KEY,
 }
 _VERBS = "is", "include", "lack"
-_SIZES = "count of cells", "area", "width", "height"
-"""A law is carried over without its conditions on these, which mostly told whole things from their
-parts."""
-
-
-class Sight(NamedTuple):
-    """Some things that a condition looks at."""
-
-    view: View
-    aspect: Aspect = Aspect.IS
-
-
-class Scope(NamedTuple):
-    """All that the conditions of one law depend on."""
-
-    cast: Cast
-    subject: Subject
-    aim: Aim
-    """What makes a way forwards."""
-    way: Way | None
-    """What "so" stands for."""
-
-    def _own(self, holds: Callable[[Sprite], bool]) -> Formula:
-        return seen(View.SELF, Attribute.KIND, kinds(filter(holds, self.subject.sprites)))
-
-    def _is_motley(self, sight: Sight) -> bool:
-        looks = self.subject.sprites
-        return sight.view == View.SELF and any(len(s.picture.colours) > 1 for s in looks)
-
-    def has(self, sight: Sight, cells: Sequence[Cell | None]) -> Formula:
-        """One of some cells is in a sight."""
-        if self._is_motley(sight):
-            return self._own(lambda sprite: bool({*cells} & {*sprite.picture.colours}))
-        inside = [cell for cell in cells if cell is not None]
-        edge = seen(sight.view, Attribute.LAYER, EDGE_LAYER) if EDGE in cells else []
-        return any_of([self.cast.coloured(sight.view, inside, sight.aspect), edge])
-
-    def within(self, sight: Sight, cells: Sequence[Cell | None]) -> Formula:
-        """Nothing but some cells is in a sight."""
-        if self._is_motley(sight):
-            return self._own(lambda sprite: {*cells} >= {*sprite.picture.colours})
-        if not cells:
-            return denied(seen(sight.view, Attribute.ANY, 0, sight.aspect))
-        is_one_cell = self.cast.floor is not None and sight.view not in (View.AROUND, View.ANYWHERE)
-        if sight.view in _ALONE or (sight.view == View.HERE and len(cells) == 1):
-            return self.has(sight, cells)
-        others = [cell for cell in (*self.cast.words.universe, EDGE) if cell not in cells]
-        if is_one_cell and len(cells) == 1:
-            sprite = seen(sight.view, Attribute.LAYER, SPRITE_LAYER, sight.aspect)
-            is_ground = not self.cast.is_sprite([c for c in cells if c is not None])
-            return all_of([self.has(sight, cells), denied(sprite) if is_ground else TRUE])
-        return denied(self.has(sight, others))
-
-    def just(self, sight: Sight, cells: Sequence[Cell | None]) -> Formula:
-        """Each of some cells is in a sight, and no other."""
-        if sight.aspect == Aspect.CAME_ANY_WAY or (sight.view in _ALONE[1:] and cells):
-            return self.has(sight, cells)
-        return all_of([self.within(sight, cells), *(self.has(sight, [cell]) for cell in cells)])
-
-    def having(self, sight: Sight, traits: Sequence[Trait]) -> Formula:
-        """A cell in a sight has one of some numbers in a channel."""
-        return any_of(seen(sight.view, Attribute.CHANNEL + k, n, sight.aspect) for k, n in traits)
-
-    def along(self, way: Way, is_crossed: bool) -> Sight:
-        """What a displacement would meet, or cross."""
-        if way.aim.formula not in (self.aim.formula, self.aim.opposite):
-            raise ValueError("it looks another way than the law does")
-        views = (View.AHEAD, View.TWO_AHEAD)[: 2 - is_crossed]
-        if (steps := way.steps(self.cast.stride)) > len(views):
-            raise ValueError("it looks too far")
-        return Sight(View(views[steps - 1] + (way.aim.formula != self.aim.formula)))
-
-    def of_player[T](self, found: T) -> T:
-        """What is said of the player, in a law whose subject that is."""
-        if not self.subject.is_player:
-            raise ValueError("it speaks of another thing's surroundings")
-        return found
-
-    def ahead(self) -> Sight:
-        """The cell that the player faces."""
-        if self.subject.noun.role == "cell ahead":
-            return Sight(View.SELF)
-        return self.of_player(self.along(Way(self.aim if not self.cast.faces else FACING), False))
-
-    def around(self) -> Sight:
-        """What lay just outside a thing, which is a step away only where a cell is a pixel."""
-        if self.cast.floor is None:
-            raise ValueError("it looks less far than a step")
-        return Sight(View.AROUND)
-
-    def underfoot(self) -> Sight:
-        return self.of_player(Sight(View.HERE, Aspect.WAS))
-
-    def so(self) -> Way:
-        if self.way is None:
-            raise ValueError("its effect names no displacement")
-        return self.way
-
-    def is_player(self) -> Formula:
-        if self.subject.layer != SPRITE_LAYER:
-            return []
-        return TRUE if self.subject.is_player else self.cast.players(View.SELF)
 
 
 def _affirmed(template: str, build: Callable[..., Formula], *parsers: Any) -> p.Parser[Formula]:
@@ -179,6 +71,8 @@ def _on_colours(scope: Scope) -> p.Parser[Formula]:
     own = p.either(
         *(p.word(text, Sight(*sight)) for text, sight in _SIGHTS.items()),
         p.phrase("surrounding colours", scope.around),
+        p.phrase("colours met in moving so", scope.landing),
+        p.phrase("colours within {}", scope.reaching, A_WAY),
         p.phrase("colours met in moving {}", lambda way: scope.along(way, False), way),
         p.phrase("colours crossed in moving {}", lambda way: scope.along(way, True), way),
     )
@@ -190,6 +84,7 @@ def _on_colours(scope: Scope) -> p.Parser[Formula]:
     )
     every, some = (p.either(p.word("none", ()), p.listed(cell, word)) for word in ("and", "or"))
     return p.either(
+        p.phrase("colours crossed in moving so include {}", scope.flies_over, some),
         p.phrase("{} include {}", scope.has, sight, some),
         p.phrase("{} lack {}", lambda *said: denied(scope.has(*said)), sight, some),
         p.phrase("{} are all among {}", scope.within, sight, every),
@@ -222,6 +117,7 @@ def _on_a_cell(scope: Scope) -> p.Parser[Formula]:
         return seen(View.HELD, Attribute.CHANNEL + channel, MINE)
 
     return p.either(
+        _affirmed("the value that it has stepped on IS {}", scope.stepped_on, cell),
         _affirmed("{} IS {}", lambda sight, cell: scope.has(sight, [cell]), sight, cell),
         _affirmed("{} IS {}", scope.having, sight, words.traits("or")),
         _affirmed("{} IS {}", numbered, channel, p.listed(A_NUMBER, "or")),
@@ -244,7 +140,17 @@ def _on_things(scope: Scope) -> p.Parser[Formula]:
     )
 
     def placed(view: View, place: tuple[int, int]) -> Formula:
-        return all_of([seen(view, Attribute.ROW, place[0]), seen(view, Attribute.COLUMN, place[1])])
+        return in_box(view, place[:1], place[1:])
+
+    sides = {
+        "top edge": (Attribute.ROW, False),
+        "left edge": (Attribute.COLUMN, False),
+        "starting row": (Attribute.ROW, True),
+        "starting column": (Attribute.COLUMN, True),
+    }
+    axis = p.either(p.word("down", Attribute.ROW), p.word("across", Attribute.COLUMN))
+    other = p.either(*(p.word(*pair) for pair in _OWNERS.items()))
+    side = p.either(*(p.word(*pair) for pair in sides.items()))
 
     qualities: dict[str, Callable[[], Formula]] = {
         "clicked": lambda: seen(View.SELF, Attribute.ANY, 0, Aspect.CLICKED),
@@ -255,20 +161,19 @@ def _on_things(scope: Scope) -> p.Parser[Formula]:
         "the player": scope.is_player,
         "passed over by the player": lambda: players(View.HERE, Aspect.CAME_ANY_WAY),
         "overlapping the player": lambda: players(View.HERE),
+        "touching the clicked thing": lambda: seen(View.AROUND, Attribute.ANY, 0, Aspect.CLICKED),
         "touching the player": lambda: any_of([players(View.HERE), players(View.AROUND)]),
     }
     return p.either(
         *(_affirmed(f"it IS {text}", build) for text, build in qualities.items()),
         _affirmed("the player IS moving", lambda: players(View.ANYWHERE, Aspect.CAME_ANY_WAY)),
-        _affirmed(
-            "{} look IS that of {}",
-            lambda view, sprite: seen(view, Attribute.KIND, kinds([sprite])),
-            owner,
-            picture,
-        ),
+        _affirmed("{} look IS that of {}", scope.looks_like, owner, picture),
         _affirmed("{} place IS {}", placed, owner, A_PLACE),
-        _affirmed("{} top edge IS {}", lambda v, n: seen(v, Attribute.ROW, n), owner, A_NUMBER),
-        _affirmed("{} left edge IS {}", lambda v, n: seen(v, Attribute.COLUMN, n), owner, A_NUMBER),
+        p.phrase("{} {} {}", lambda v, at, test: test.of_place(v, *at), owner, side, A_COMPARISON),
+        p.phrase("distance to the player in cells {}", scope.near_player, A_COMPARISON),
+        p.phrase("gap to the clicked thing in cells {}", scope.near_click, A_COMPARISON),
+        p.phrase("offset {} to {} in cells {}", scope.offset, axis, other, A_COMPARISON),
+        p.phrase("distance to {} in cells {}", scope.distance, other, A_COMPARISON),
     )
 
 
@@ -309,25 +214,22 @@ def _on_the_step(scope: Scope) -> p.Parser[Formula]:
     )
 
 
-def a_condition(scope: Scope) -> p.Parser[Formula | None]:
-    """Reads a clause, or as None one that is left out."""
-    relation = p.choice(["is above", "is below", "is not", "is"])
-    size = p.phrase("{} {} {}", lambda *_: None, p.choice(_SIZES), relation, A_NUMBER)
+def a_condition(scope: Scope) -> p.Parser[Clause]:
+    """Reads any clause. One that has no counterpart is read as an omission."""
+    size = p.phrase(
+        "{} {}", scope.sized, p.either(*(p.word(name, name) for name in SIZES)), A_COMPARISON
+    )
     known = p.either(_on_the_step(scope), _on_colours(scope), _on_a_cell(scope), _on_things(scope))
-    return p.preferably(known, size)
+    clause: p.Parser[Clause] = p.preferably(known, size)
+    return lambda line, at: [*clause(line, at)] or _any_clause(line, at)
 
 
-def _any_clause(line: p.Line, at: int) -> list[tuple[None, int]]:
+def _any_clause(line: p.Line, at: int) -> list[tuple[Clause, int]]:
     """Skips a clause, which has one verb, and no conjunction before that."""
-    ends, verbs = list[tuple[None, int]](), 0
+    ends, verbs = list[tuple[Clause, int]](), 0
     for end, token in enumerate(line.tokens[at:], at + 1):
         verbs += token in _VERBS
         if verbs > 1 or token in ("", ".", "[", "unless") or (token in ("and", "or") and not verbs):
             break
-        ends += [(None, end)] * verbs
+        ends += [(Omission.UNKNOWN, end)] * verbs
     return ends
-
-
-def skipping(clause: p.Parser[Formula | None]) -> p.Parser[Formula | None]:
-    """Reads what a parser reads, and leaves out any other clause."""
-    return lambda line, at: [*clause(line, at)] or _any_clause(line, at)

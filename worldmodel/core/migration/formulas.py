@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
-from ..language.laws import Condition
+from ..language.laws import Condition, names_place
 from ..language.words import Aspect, Attribute, Fact, View
 
 type Formula = list[frozenset[Condition]]
@@ -16,7 +16,7 @@ MOST_LAWS = 32
 
 
 def seen(view: View, attribute: int, value: Any = 0, aspect: Aspect = Aspect.IS) -> Formula:
-    """One condition. Only a kind may have a set of values."""
+    """One condition. Only a kind and a place may have a set of values."""
     values = value if isinstance(value, frozenset) else frozenset([value])
     return [frozenset([Condition(view, aspect, attribute, values)])] if values else []
 
@@ -32,7 +32,9 @@ def any_of(formulas: Iterable[Formula]) -> Formula:
 
 def _is_single(condition: Condition) -> bool:
     """Whether it asks of something that has only one value."""
-    return condition.view in (View.MOMENT, View.SELF) and condition.aspect == Aspect.IS
+    is_one_place = condition.view in (View.CLICKED, View.PICKED) and names_place(condition)
+    is_one = is_one_place or condition.view in (View.MOMENT, View.SELF)
+    return is_one and condition.aspect == Aspect.IS
 
 
 def _tidied(conditions: frozenset[Condition]) -> Formula:

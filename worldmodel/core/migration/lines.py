@@ -12,23 +12,27 @@ import numpy as np
 from ...cells import Cell
 from ..language.contents import Contents, Sprite
 from ..language.laws import Effect, Law
-from ..language.pictures import Picture, symmetries
-from ..language.words import Verb
+from ..language.pictures import Picture, shape_of, symmetries
+from ..language.words import Source, Verb
 from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from ..text.clauses import WAY_NAMES
 from ..text.document import Lines, a_gauge_line, blaming, giving_roles, nouns_of
 from ..text.legend import ROW
 from ..text.names import A_NAMING, is_naming
+from ..text.nouns import block
 from .glossary import CELLS, ENTRY, Glossary
 from .layers import layers_of
 from .sentences import Sentence, Translation, sentences, translate
-from .subjects import Cast, a_noun
+from .subjects import Cast, a_noun, kinds
 from .ways import A_WAY, ARROW, FACING
 
 _IS_KEPT = re.compile(r"\s*kept\s+from\s+version\s+1\s*:(.*)", re.IGNORECASE)
 _UNDOES = "When the action is {}, the board goes back one change"
 _MOVES = p.phrase("moves {}", p.same, A_WAY)
+_CONVEYS = p.phrase("conveys a box of pixels {}", p.same, A_WAY)
+MOST_READINGS = 3
+"""The laws are read again, at most so often in all, while they bring new looks about."""
 
 
 class Migration:
@@ -41,7 +45,9 @@ class Migration:
         cells, rest = self._read_names(lines)
         self._cast = Cast(Glossary(self.theory, cells))
         unread = self._read_legend()
-        kept = self._read_laws([line for line in rest if not self._read_fact(line)])
+        laws = [line for line in rest if not self._read_fact(line)]
+        self._cast.words.world = self.theory
+        kept = self._read_laws(laws)
         self.theory = replace(self.theory, kept=(*kept, *self._needed(kept, unread)))
 
     def _read_names(self, lines: Lines) -> tuple[tuple[Cell, ...], list[str]]:
@@ -139,9 +145,11 @@ class Migration:
         """Find out from all the laws what moves, how far, and which thing is the player."""
         cast, strides = self._cast, Counter[Any]()
         facing = p.phrase("turns to face the arrow,? looking like {}", p.same, cast.words.a_picture)
+        rewrite = p.phrase("rewrites {} as {}", p.together, *[cast.words.a_picture] * 2)
         for sentence in sorted(found, key=lambda sentence: -sentence.held):
             noun, way = sentence.noun, sentence.begins(_MOVES)
             cast.portraits += filter(None, [noun.portrait, sentence.begins(facing)])
+            cast.rewrites += filter(None, [sentence.begins(rewrite)])
             if sentence.begins(p.word("moves", True)):
                 cast.movers.append(noun)
             if way and way.length:
@@ -151,6 +159,10 @@ class Migration:
             )
             if way and way.aim in (ARROW, FACING) and colours and not cast.player:
                 cast.player = cast.guises(colours)
+        painting = p.choice(["draws", "rewrites", "shrinks"])
+        others = {s.noun.colours for s in found if s.begins(painting) is None}
+        if not cast.words.world.channels and all(each.in_cells for each in cast.portraits):
+            cast.scenery = {s.noun.colours for s in found if len(s.noun.colours) > 1} - others
         dots = (
             Picture.dot(*look)
             for look in cast.player
@@ -160,6 +172,15 @@ class Migration:
         shown = [noun.portrait.picture.colours[0] for noun in cast.movers if noun.portrait]
         cast.layers = layers_of(cast.words.cells, cast.floor, shown)
         cast.stride = max(strides, key=strides.__getitem__, default=cast.stride)
+        self._find_pitch(found)
+
+    def _find_pitch(self, found: Sequence[Sentence]) -> None:
+        """A conveyor's step is in pixels, and is likely to be as long as the other moves."""
+        cast = self._cast
+        cells = cast.stride.units if cast.stride.in_cells else 0
+        for way in filter(None, (sentence.begins(_CONVEYS) for sentence in found)):
+            if cells and way.length and not (way.length.in_cells or way.length.units % cells):
+                cast.pitch = cast.pitch or way.length.units // cells
 
     def _read_laws(self, lines: Sequence[str]) -> list[str]:
         noun, found = a_noun(self._cast.words), dict[int, list[Sentence]]()
@@ -167,15 +188,28 @@ class Migration:
             with suppress(ValueError):
                 found[number] = [each for each in sentences(line, noun) if each.is_trusted]
         self._survey([each[0] for each in found.values() if each])
-        kept, done = list[str](), list[Translation]()
+        kept, done = list[str](), self._translated(found)
         for number, line in enumerate(lines):
-            readings = found.get(number, [])
-            translation = next(filter(None, (translate(self._cast, s) for s in readings)), None)
-            done += [translation] if translation else []
+            readings, translation = found.get(number, []), done.get(number)
             if not (translation.is_whole if translation else any(map(self._undoes, readings))):
                 kept.append(line)
-        self._assemble(done)
+        self._assemble([*done.values()])
         return kept
+
+    def _translated(self, found: dict[int, list[Sentence]]) -> dict[int, Translation]:
+        """The lines that have a counterpart. One law may act on a look that only another gives, so
+        all are read again if they have brought new looks about."""
+        cast, done = self._cast, dict[int, Translation]()
+        for _ in range(MOST_READINGS):
+            for number, readings in found.items():
+                if translation := next(filter(None, (translate(cast, s) for s in readings)), None):
+                    done[number] = translation
+            looks = dict.fromkeys(look for each in done.values() for look in each.sprites)
+            known = kinds(cast.sprites)
+            if not (new := [look for look in looks if not kinds([look]) <= known]):
+                break
+            cast.made += new
+        return done
 
     def _undoes(self, sentence: Sentence) -> bool:
         """Whether a law says just that a key undoes, as the key's role now does by itself."""
@@ -186,6 +220,28 @@ class Migration:
                     self._give_roles([(key, None)])
                 return key in self.theory.undo
         return False
+
+    def _depth(self, picture: Picture, laws: Sequence[Law]) -> tuple[bool, bool, bool]:
+        """What a law draws anew in its own place is in front. Then come the player and other
+        movers."""
+        again = (law.effect for law in laws if law.effect.source == Source.GIVEN)
+        shapes = {
+            shape_of(effect.argument.picture)
+            for effect in again
+            if (effect.verb, effect.layer, effect.offset) == (Verb.PUT, SPRITE_LAYER, (0, 0))
+        }
+        colours = frozenset(picture.colours)
+        return shape_of(picture) in shapes, colours in self._cast.player, self._cast.moves(colours)
+
+    def _ground(self, picture: Picture) -> Cell | None:
+        """What a sprite starts on. A tile that never moves, and is plain in one of its looks, is
+        that colour all through."""
+        cast = self._cast
+        grounds = [self._starts[cell] for cell in picture.colours if cell in self._starts]
+        if cast.floor is None and not cast.moves(frozenset(picture.colours)):
+            (height, width), looks = picture.size, {sprite.picture for sprite in cast.sprites}
+            grounds += (cell for cell in picture.colours if block(cell, width, height) in looks)
+        return grounds[0] if grounds else cast.floor
 
     def _assemble(self, done: Sequence[Translation]) -> None:
         cast, laws = self._cast, [law for each in done for law in each.laws]
@@ -202,9 +258,8 @@ class Migration:
         moving = [noun.portrait for noun in reversed(cast.movers) if noun.portrait]
         for picture, in_cells, _ in (*(s for each in done for s in each.sprites), *moving):
             if not any(picture in symmetries(known.picture) for known in sprites):
-                grounds = (self._starts[cell] for cell in picture.colours if cell in self._starts)
-                sprites.append(Sprite(picture, in_cells, next(grounds, cast.floor)))
-        sprites.sort(key=lambda sprite: frozenset(sprite.picture.colours) in cast.player)
+                sprites.append(Sprite(picture, in_cells, self._ground(picture)))
+        sprites.sort(key=lambda sprite: self._depth(sprite.picture, laws))
         count, in_cells = cast.stride
         is_tiled = cast.floor is not None
         self.theory = replace(

@@ -3,21 +3,34 @@
 It ran `When CONDITIONS, SUBJECT EFFECT if CONDITIONS, unless CONDITIONS. [RECORD]`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import product
 from typing import Any, NamedTuple
 
 from ..language.contents import Sprite
-from ..language.laws import Law
-from ..language.words import BOARD_LAYER, Aspect, Attribute, Fact, Verb, View
+from ..language.laws import Condition, Law, names_place
+from ..language.words import (
+    BACKDROP_LAYER,
+    BOARD_LAYER,
+    Aspect,
+    Attribute,
+    Fact,
+    Site,
+    Source,
+    Verb,
+    View,
+)
+from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
+from ..text.clauses import WAY_NAMES
 from ..text.sentences import MOST_CONDITIONS
-from .conditions import Scope, a_condition, skipping
-from .effects import Deed, Doer, an_effect
+from .conditions import a_condition
+from .deeds import Case, Deed, Doer
+from .effects import an_effect
 from .formulas import TRUE, Formula, all_of, denied, fact, seen
-from .subjects import Cast, Noun, Subject, kinds, turn_of
-from .ways import AIMLESS, ARROW, FACING, fixed
+from .scopes import Clause, Omission, Scope
+from .subjects import Cast, Noun, Subject, kinds, patch_like, turned_like
+from .ways import AIMLESS, ARROW, FACING, Aim, fixed
 
 _FIRST_TICK = Fact.KEY, Fact.POINTING, Fact.IS_ARROW
 """These facts have no value in a step's later ticks."""
@@ -56,7 +69,7 @@ class Translation(NamedTuple):
     laws: list[Law]
     sprites: list[Sprite]
     is_whole: bool
-    """False if a condition has been left out."""
+    """False if a condition has been left out, or the effect is only roughly the same."""
 
 
 def sentences(text: str, a_noun: p.Parser[Noun]) -> list[Sentence]:
@@ -73,15 +86,15 @@ def sentences(text: str, a_noun: p.Parser[Noun]) -> list[Sentence]:
     ]
 
 
-def _conditions(
-    sentence: Sentence, end: int, clause: p.Parser[Formula | None]
-) -> list[Formula | None]:
+def _conditions(sentence: Sentence, end: int, clause: p.Parser[Clause]) -> list[Clause]:
     """The conditions before a subject, and after an effect that ends at a token."""
 
     def middle(_: p.Line, at: int) -> list[tuple[None, int]]:
         return [(None, end)] if at == sentence.start else []
 
-    denial = p.phrase("{}", lambda found: None if found is None else denied(found), clause)
+    denial = p.phrase(
+        "{}", lambda found: found if isinstance(found, Omission) else denied(found), clause
+    )
     parser = p.phrase(
         "{} {} {} {} {} {}",
         lambda when, _, own, unless, *__: [*when, *own, *unless],
@@ -101,52 +114,109 @@ def _upright(cast: Cast, subject: Subject) -> Formula:
     if not (subject.noun.is_exact and portrait and subject.sprites):
         return TRUE
     has_kin = any(s != portrait and kinds([s]) == kinds([portrait]) for s in cast.portraits)
-    if not has_kin or (turn := turn_of(portrait.picture)) < 0:
+    return turned_like(portrait.picture) if has_kin else TRUE
+
+
+def _like_its_portrait(cast: Cast, subject: Subject, deed: Deed) -> Formula:
+    """Narrows a patch to the shape that the law was learned on, and a sprite too if the deed is
+    blind."""
+    portrait = subject.noun.portrait
+    if not portrait or subject.part is not None:
         return TRUE
-    return all_of([fact(Fact.WAY, 0), seen(View.SELF, Attribute.FACING, turn)])
+    if subject.layer == SPRITE_LAYER and deed.is_blind:
+        return seen(View.SELF, Attribute.KIND, kinds([portrait]))
+    is_patch = subject.layer == BACKDROP_LAYER and len(portrait.picture.colours) == 1
+    if is_patch and cast.has_size(portrait):
+        return patch_like(View.SELF, cast.picture(portrait))
+    return TRUE
 
 
-def _laws(deed: Deed, formula: Formula) -> Iterator[Law]:
-    for effect, own in deed.cases:
-        for conditions in all_of([formula, own]):
-            asked = (c for c in conditions if not c.denied)
-            is_timed = any(
-                c.aspect == Aspect.GOING or (c.view == View.MOMENT and c.attribute in _FIRST_TICK)
-                for c in asked
-            )
-            once = fact(Fact.TICK, 0)[0] if effect.verb == Verb.MOVE and not is_timed else ()
-            if len(conditions) >= MOST_CONDITIONS:
-                raise ValueError("it has too many conditions")
-            yield Law(effect, conditions.union(once))
+def _is_about_place(condition: Condition) -> bool:
+    is_of_corner = names_place(condition) and condition.attribute != Attribute.HOME
+    return condition.view >= View.HERE or (condition.view == View.SELF and is_of_corner)
 
 
-def _is_narrow(deed: Deed, formula: Formula) -> bool:
-    """Whether a law is a steered move, or is about a thing that is clicked or has moved. Such a law
-    is right more often than not, even without its finer conditions."""
-    is_steered = (
-        all(e.verb == Verb.MOVE for e, _ in deed.cases) and deed.way and deed.way.aim.opposite
-    )
-    return bool(is_steered) or all(
-        any(c.view == View.SELF and c.aspect != Aspect.IS and not c.denied for c in conditions)
-        for conditions in formula
-    )
+def _laws(case: Case, formula: Formula) -> Iterator[Law]:
+    effect = case.effect
+    is_jump = (effect.verb, effect.source) == (Verb.BECOME, Source.OWN)
+    for conditions in all_of([formula, case.formula]):
+        asked = (c for c in conditions if not c.denied)
+        is_timed = any(
+            c.aspect == Aspect.GOING or (c.view == View.MOMENT and c.attribute in _FIRST_TICK)
+            for c in asked
+        )
+        if effect.verb == Verb.MOVE and not is_timed:
+            conditions |= fact(Fact.TICK, 0)[0]
+        # A jump follows the moves now, and so would be judged from the place that they led to.
+        if is_jump and any(map(_is_about_place, conditions)):
+            conditions |= denied(seen(View.SELF, Attribute.ANY, 0, Aspect.CAME_ANY_WAY))[0]
+        if len(conditions) >= MOST_CONDITIONS:
+            raise ValueError("it has too many conditions")
+        yield Law(effect, conditions)
+
+
+def _may_omit(sentence: Sentence, deed: Deed, formula: Formula) -> bool:
+    """Whether a law is right more often than not, even without its finer conditions. That is so if
+    it says what is clicked. If it has held often, it is also so of a steered move, and of a law
+    about a thing that has moved."""
+
+    def each_has(holds: Callable[[Condition], bool]) -> bool:
+        return all(any(holds(c) and not c.denied for c in option) for option in formula)
+
+    if each_has(lambda c: c.view == View.CLICKED or c.aspect == Aspect.CLICKED):
+        return True
+    is_move = all(case.effect.verb == Verb.MOVE for case in deed.cases)
+    is_steered = is_move and deed.way is not None and deed.way.aim.opposite is not None
+    is_stirred = each_has(lambda c: c.view == View.SELF and c.aspect != Aspect.IS)
+    return sentence.held >= WELL_HELD and (is_steered or is_stirred)
+
+
+def _jumps_to_click(deed: Deed) -> bool:
+    return any(c.effect.verb == Verb.BECOME and c.effect.site == Site.CLICK for c in deed.cases)
+
+
+def _aims(sentence: Sentence, deed: Deed) -> list[Aim]:
+    """What may make a way forwards: the effect, or else a condition that looks some way."""
+    if deed.way:
+        return [deed.way.aim]
+    tokens = {*sentence.line.tokens}
+    if not tokens & {"met", "crossed", "within", "ahead"}:
+        return [AIMLESS]
+    aims = {"arrow": ARROW, "ahead": FACING}
+    aims |= {name: fixed(way) for way, name in enumerate(WAY_NAMES)}
+    return [AIMLESS, *(aim for word, aim in aims.items() if word in tokens)]
+
+
+def _translation(
+    cast: Cast, subject: Subject, deed: Deed, formula: Formula, said: Sequence[Clause]
+) -> Translation:
+    if Omission.UNKNOWN in said or deed.is_blind:
+        formula = all_of([formula, _like_its_portrait(cast, subject, deed)])
+    laws, sprites = list[Law](), list[Sprite]()
+    for case in deed.cases:
+        if found := [*_laws(case, formula)]:
+            laws += found
+            sprites += *subject.sprites, *case.sprites
+    has_omitted = any(isinstance(clause, Omission) for clause in said)
+    return Translation(laws, sprites, deed.is_whole and not (deed.is_blind or has_omitted))
 
 
 def _for_subject(cast: Cast, sentence: Sentence, subject: Subject) -> Translation:
     for deed, end in an_effect(Doer(cast, subject))(sentence.line, sentence.end):
-        aims = [deed.way.aim] if deed.way else [AIMLESS, ARROW, FACING, *map(fixed, range(4))]
-        changed = subject._replace(sprites=(*subject.sprites, *deed.sprites))
-        for skips, aim in product((False, True), aims):
-            clause = a_condition(Scope(cast, changed, aim, deed.way))
+        looks = dict.fromkeys([*subject.sprites, *(s for c in deed.cases for s in c.sprites)])
+        changed = subject._replace(sprites=(*looks,)) if subject.sprites else subject
+        readings = []
+        for aim in _aims(sentence, deed):
             with suppress(ValueError):
-                said = _conditions(sentence, end, skipping(clause) if skips else clause)
+                clause = a_condition(Scope(cast, changed, aim, deed.way, _jumps_to_click(deed)))
+                readings.append((aim, _conditions(sentence, end, clause)))
+        for aim, said in sorted(readings, key=lambda each: each[1].count(Omission.UNKNOWN)):
+            with suppress(ValueError):
+                known = [each for each in said if not isinstance(each, Omission)]
                 own = _upright(cast, subject) if aim == AIMLESS else aim.formula
-                formula = all_of([subject.formula, own, *(f for f in said if f is not None)])
-                if skips and not (sentence.held >= WELL_HELD and _is_narrow(deed, formula)):
-                    continue
-                laws = [*_laws(deed, formula)]
-                looks = [*changed.sprites] if laws else []
-                return Translation(laws, looks, None not in said)
+                formula = all_of([subject.formula, own, *known])
+                if Omission.UNKNOWN not in said or _may_omit(sentence, deed, formula):
+                    return _translation(cast, subject, deed, formula, said)
     return Translation([], [], False)
 
 
@@ -154,10 +224,16 @@ def _readings(cast: Cast, sentence: Sentence) -> Iterator[Sequence[Subject]]:
     """The subjects that a sentence's noun may stand for, the likeliest first."""
     noun = sentence.noun
     if table := sentence.begins(p.phrase("changes look by {}", p.same, cast.words.tables)):
-        yield [cast.as_sprites(noun._replace(is_exact=False), [old for old, _ in table])]
+        colours = noun.portrait.picture.colours if noun.portrait else ()
+        subject = cast.as_sprites(noun._replace(is_exact=False), [old for old, _ in table])
+        yield [subject._replace(part=colours[0] if len(colours) == 1 else None)]
     if sentence.begins(p.word("moves", True)) and noun.portrait and not noun.colours:
         yield [cast.as_sprites(noun, cast.looks([frozenset(noun.portrait.picture.colours)]))]
+    if sentence.begins(p.word("gives way", True)) and not noun.colours:
+        noun = noun._replace(portrait=None)
     yield (subjects := cast.subjects(noun))
+    if noun.role == "clicked cell":
+        yield cast.subjects(Noun("clicked thing"))[:1]
     if noun.portrait and noun.role == "anything":
         yield [cast.as_sprites(noun, [noun.portrait])]
     is_ending = sentence.begins(p.choice(["earns", "wins", "loses"])) is not None
@@ -175,5 +251,9 @@ def translate(cast: Cast, sentence: Sentence) -> Translation | None:
                 laws = [new for law in laws for new in cast.layers.laws(law)]
             if laws:
                 looks = [look for part in parts for look in part.sprites]
-                return Translation(laws, looks, all(part.is_whole for part in parts))
+                return Translation(
+                    laws,
+                    looks,
+                    parts[0].is_whole and all(part.is_whole for part in parts if part.laws),
+                )
     return None

@@ -58,6 +58,8 @@ def _mirrored(axis: int) -> Aim:
 
 AIMLESS = Aim(TRUE)
 ARROW = Aim(fact(Fact.POINTING, 0), fact(Fact.POINTING, 2))
+ARROW_WAYS = [all_of([ARROW.formula, fact(Fact.WAY, way)]) for way in range(4)]
+"""For each way: the arrow points so, and that is forwards."""
 FACING = Aim(seen(View.SELF, Attribute.FACING, 0))
 _AIMS = {
     "along the arrow": ARROW,

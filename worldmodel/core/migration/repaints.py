@@ -1,0 +1,159 @@
+"""Older effects that worked on pixels, as drawings on the backdrop and as new looks of sprites."""
+
+from collections.abc import Callable, Iterable
+
+from ...cells import Cell
+from ..language.contents import Sprite
+from ..language.laws import Effect
+from ..language.pictures import Look, Picture
+from ..language.words import BACKDROP_LAYER, BOARD_LAYER, Attribute, Site, Source, Verb, View
+from ..reading.parsing import SPRITE_LAYER
+from ..text import parsing as p
+from .conveyors import conveyed
+from .deeds import Case, Deed, Doer, Spot
+from .formulas import TRUE, Formula, all_of, seen
+from .places import in_box
+from .sketches import Part, enclosed_parts, flooded, lifted, parts_of, rewritten, rim_of
+from .subjects import kinds, patch_like, turned_like
+from .ways import AIMLESS, ARROW, ARROW_WAYS, Offset, Way
+
+AS_DRAWN, WITH_THE_ARROW, ANY_WAY = range(3)
+A_TURNING = p.choice(["as drawn", "turned with the arrow", "turned any way"])
+MOST_PARTS = 3
+"""A picture is known by so many of the patches within it."""
+
+
+def _drawn_about(part: Part, picture: Picture, formula: Formula) -> Case:
+    """A picture is drawn wherever a patch is like one of its parts, so that the two coincide."""
+    (y, x), look = part.corner, Look(BACKDROP_LAYER, picture)
+    effect = Effect(Verb.PUT, BACKDROP_LAYER, Source.GIVEN, look, Site.CORNER, (-y, -x))
+    return Case(effect, all_of([patch_like(View.SELF, part.picture), formula]))
+
+
+def _redrawn(change: Callable[[Picture], Picture], looks: Iterable[Sprite]) -> list[Case]:
+    """Each of some looks that a change alters takes its new picture."""
+    cases = []
+    for old in looks:
+        if (new := change(old.picture)) != old.picture:
+            effect = Effect(Verb.BECOME, SPRITE_LAYER, Source.REDRAWN, ((old.picture, new),))
+            own = seen(View.SELF, Attribute.KIND, kinds([old]))
+            cases.append(Case(effect, own, (old, old._replace(picture=new))))
+    return cases
+
+
+class Painter:
+    """Builds the deeds of one subject that draw. Each method refuses what has no counterpart."""
+
+    def __init__(self, doer: Doer) -> None:
+        self._doer, self._cast, self._subject = doer, doer.cast, doer.subject
+
+    def _drawing(self, picture: Picture, site: Site, y: int, x: int) -> list[Case]:
+        """A picture is drawn from a corner. What it shows of known sprites is made as sprites, and
+        at a fixed place these replace the sprites that were there."""
+        sized = filter(self._cast.has_size, self._cast.sprites)
+        known = {self._cast.picture(sprite): sprite for sprite in sized}
+        looks = [look for look in known if len(look.colours) > 1 or look == picture]
+        rest, parts = (picture, []) if site == Site.CLICK else lifted(picture, looks)
+        y, x = y - self._subject.corner[0], x - self._subject.corner[1]
+        made = Effect(Verb.PUT, self._subject.layer, Source.GIVEN, None, site, (y, x))
+        cases = list[Case]()
+        if parts and site == Site.PLACE:
+            height, width = picture.size
+            box = in_box(View.SELF, range(y, y + height), range(x, x + width))
+            cases.append(Case(Effect(Verb.BECOME, SPRITE_LAYER, Source.NOTHING), box))
+        if rest.colours:
+            cases.append(Case(made._replace(argument=Look(BACKDROP_LAYER, rest))))
+        for look, (v, u) in parts:
+            effect = made._replace(argument=Look(SPRITE_LAYER, look), offset=(y + v, x + u))
+            cases.append(Case(effect, TRUE, [known[look]]))
+        return cases
+
+    def draws(self, sprite: Sprite, spot: Spot) -> Deed:
+        """It draws a picture at an offset from its corner."""
+        (site, (y, x)), picture = spot, self._cast.picture(sprite)
+        if self._subject.noun.role == "clicked cell":
+            site, y, x = Site.CLICK, y + picture.size[0] // 2, x + picture.size[1] // 2
+        elif self._subject.layer == BOARD_LAYER:
+            site = Site.PLACE
+        return Deed(self._drawing(picture, site, y, x))
+
+    def rewrites(self, _: Sprite, new: Sprite, spot: Spot, turning: int) -> Deed:
+        """It draws the new picture, without asking whether the old one shows."""
+        portrait = self._subject.noun.portrait
+        if turning != WITH_THE_ARROW or not portrait:
+            return self.draws(new, spot)._replace(is_blind=True)
+        picture, (y, x), cases = self._cast.picture(new), spot[1], list[Case]()
+        height, width = self._cast.picture(portrait).size
+        for way, pointed in enumerate(ARROW_WAYS):
+            drawn = self._drawing(picture, Site.CORNER, y, x)
+            cases += (case._replace(formula=pointed) for case in drawn)
+            # The picture turns left about the subject, whose own box stays as it is.
+            y, x = (width if way % 2 else height) - x - picture.size[1], y
+            picture = picture.turned(1)
+        return Deed(cases, Way(ARROW), is_blind=True)
+
+    def rewrites_all(self, old: Sprite, new: Sprite, turning: int) -> Deed:
+        """The old picture is known by the patches within it, or as a part of a sprite."""
+        self._doer.needs(BOARD_LAYER)
+        alike = (sprite for sprite in self._cast.sprites if sprite.in_cells == old.in_cells)
+        cases = _redrawn(lambda look: rewritten(look, old.picture, new.picture), alike)
+        pattern, picture = map(self._cast.picture, (old, new))
+        for way in range(1 if turning == AS_DRAWN else 4):
+            if parts := enclosed_parts(pattern.turned(way)):
+                others = [patch_like(View.ANYWHERE, part.picture) for part in parts[1:MOST_PARTS]]
+                turn = (
+                    ARROW_WAYS[way] if turning == WITH_THE_ARROW else turned_like(parts[0].picture)
+                )
+                cases.append(_drawn_about(parts[0], picture.turned(way), all_of([turn, *others])))
+        return Deed(cases, is_whole=False)
+
+    def restores(self) -> Deed:
+        """What a rewrite has drawn gives way to what was there. Any other sprite goes back to where
+        it began."""
+        doer, rewrites, colours = self._doer, self._cast.rewrites, self._subject.noun.colours
+        if self._subject.layer == SPRITE_LAYER:
+            drawn = seen(View.SELF, Attribute.KIND, kinds(new for _, new in rewrites))
+            gone = doer.vanishes().cases[0]._replace(formula=drawn)
+            return Deed([*doer.jumps(Site.HOME).cases, gone], is_whole=False)
+        doer.needs(BACKDROP_LAYER)
+        cases = list[Case]()
+        for rewrite in rewrites:
+            old, new = map(self._cast.picture, rewrite)
+            known = {part.picture for part in parts_of(old)}
+            fresh = (part for part in parts_of(new) if part.picture not in known)
+            own = [part for part in fresh if not colours or {*part.picture.colours} == colours]
+            cases += (_drawn_about(part, old, turned_like(part.picture)) for part in own[:1])
+        return Deed(cases, is_whole=False)
+
+    def floods(self, over: Cell) -> Deed:
+        """A patch of one cell is copied to each side. A sprite's colours grow only within it."""
+        cast, portrait = self._cast, self._subject.noun.portrait
+        is_cell = portrait is not None and portrait.in_cells and portrait.picture.size == (1, 1)
+        if self._subject.layer == BACKDROP_LAYER and is_cell:
+            copied = Effect(Verb.PUT, BACKDROP_LAYER, Source.OWN, None, Site.FORWARDS, (1, 0))
+            return Deed([Case(copied, cast.coloured(View.AHEAD, [over]))], Way(AIMLESS))
+        self._doer.needs(SPRITE_LAYER)
+        cases = _redrawn(lambda look: flooded(look, over), self._subject.sprites)
+        return Deed(cases, is_whole=False)
+
+    def shrinks(self, offset: Offset, cell: Cell) -> Deed:
+        """One side of its box is drawn in. A sprite can only go as a whole."""
+        (_, (y, x)), noun = self._doer.shifted(offset), self._subject.noun
+        if noun.portrait and noun.colours in self._cast.scenery:
+            rim = rim_of(self._cast.picture(noun.portrait), y, x)
+            return Deed(self._drawing(rim.recoloured(lambda _: cell), Site.CORNER, 0, 0))
+        if self._subject.layer == BACKDROP_LAYER:
+            if self._cast.floor is None and noun.colours == {self._cast.ground}:
+                raise ValueError("the ground has a rim round every thing, and not just at its side")
+            tint = BACKDROP_LAYER, cell
+            return Deed([Case(Effect(Verb.PUT, BACKDROP_LAYER, Source.RIM, tint, offset=(-y, -x)))])
+        sizes = [sprite.picture.size for sprite in self._subject.sprites]
+        if not sizes or any(abs(y) < height and abs(x) < width for height, width in sizes):
+            raise ValueError("a part of the sprite is left")
+        return self._doer.vanishes()
+
+    def conveys(self, step: Offset, first: Offset, last: Offset) -> Deed:
+        """Whatever has its corner in a box is carried as a whole, apart from the ground."""
+        self._doer.needs(BOARD_LAYER)
+        shift, start, end = (self._doer.shifted(offset)[1] for offset in (step, first, last))
+        return Deed(conveyed(shift, start, end, self._cast), is_whole=False)

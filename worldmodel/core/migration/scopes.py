@@ -1,0 +1,281 @@
+"""What an older law's conditions look at, in today's views."""
+
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ...cells import Cell
+from ..language.contents import Sprite
+from ..language.laws import EDGE_LAYER
+from ..language.pictures import Picture, shape_of, symmetries
+from ..language.words import BOARD_LAYER, Aspect, Attribute, View
+from ..reading.parsing import SPRITE_LAYER
+from .formulas import TRUE, Formula, all_of, any_of, denied, seen
+from .glossary import Trait
+from .places import ARC_SIDE, Axis, Comparison, near_the_edge, related
+from .sketches import area_of, colour_of, parts_of
+from .subjects import Cast, Length, Subject, kinds, turned_like
+from .ways import AIMLESS, FACING, Aim, Way
+
+EDGE = None
+"""Stands among some cells for what lies beyond the board."""
+_ALONE = View.SELF, View.CLICKED, View.PICKED, View.HELD
+"""The views that hold one thing."""
+SIZES: dict[str, Callable[[Picture], int]] = {
+    "count of cells": area_of,
+    "area": area_of,
+    "width in cells": lambda picture: picture.size[1],
+    "height in cells": lambda picture: picture.size[0],
+    "width": lambda picture: picture.size[1],
+    "height": lambda picture: picture.size[0],
+}
+
+
+class Omission(Enum):
+    """Why a clause is left out."""
+
+    SIZE = auto()
+    """It is about the size of a patch, which mostly told whole things from their parts."""
+    UNKNOWN = auto()
+
+
+type Clause = Formula | Omission
+
+
+class Sight(NamedTuple):
+    """Some things that a condition looks at."""
+
+    view: View
+    aspect: Aspect = Aspect.IS
+    edge: Formula | None = None
+    """What shows that the edge is in a sight that goes further than its view."""
+
+
+class Scope(NamedTuple):
+    """All that the conditions of one law depend on."""
+
+    cast: Cast
+    subject: Subject
+    aim: Aim
+    """What makes a way forwards."""
+    way: Way | None
+    """What "so" stands for."""
+    jumps_to_click: bool = False
+
+    def _own(self, holds: Callable[[Sprite], bool]) -> Formula:
+        return seen(View.SELF, Attribute.KIND, kinds(filter(holds, self.subject.sprites)))
+
+    def _is_motley(self, sight: Sight) -> bool:
+        looks = self.subject.sprites
+        return sight.view == View.SELF and any(len(s.picture.colours) > 1 for s in looks)
+
+    def _beyond(self, sight: Sight, cell: Cell) -> Cell:
+        """A patch that stands for a larger figure has that figure's other colours around it. So
+        they are sought in another such figure, by the patch's own colour."""
+        noun = self.subject.noun
+        if sight.view > View.HERE and noun.portrait and cell in noun.colours in self.cast.scenery:
+            return parts_of(noun.portrait.picture)[0].picture.colours[0]
+        return cell
+
+    def has(self, sight: Sight, cells: Sequence[Cell | None]) -> Formula:
+        """One of some cells is in a sight."""
+        if self._is_motley(sight):
+            return self._own(lambda sprite: bool({*cells} & {*sprite.picture.colours}))
+        inside = [self._beyond(sight, cell) for cell in cells if cell is not None]
+        edge = seen(sight.view, Attribute.LAYER, EDGE_LAYER) if EDGE in cells else []
+        if EDGE in cells and sight.edge:
+            edge = sight.edge
+        found = self.cast.coloured(sight.view, inside, sight.aspect)
+        # One colour of a sprite was a thing too, and which one has been picked is not known.
+        if sight.view in (View.CLICKED, View.ANYWHERE):
+            found = any_of([found, self.cast.marked(sight.view, inside, sight.aspect)])
+        elif sight.view == View.PICKED:
+            found = all_of([found, denied(self.cast.marked(sight.view, inside, sight.aspect))])
+        return any_of([found, edge])
+
+    def within(self, sight: Sight, cells: Sequence[Cell | None]) -> Formula:
+        """Nothing but some cells is in a sight."""
+        if self._is_motley(sight):
+            return self._own(lambda sprite: {*cells} >= {*sprite.picture.colours})
+        if not cells:
+            return denied(seen(sight.view, Attribute.ANY, 0, sight.aspect))
+        is_one_cell = self.cast.floor is not None and sight.view not in (View.AROUND, View.ANYWHERE)
+        if sight.view in _ALONE or (sight.view == View.HERE and len(cells) == 1):
+            return self.has(sight, cells)
+        others = [cell for cell in (*self.cast.words.universe, EDGE) if cell not in cells]
+        if is_one_cell and len(cells) == 1:
+            sprite = seen(sight.view, Attribute.LAYER, SPRITE_LAYER, sight.aspect)
+            is_ground = not self.cast.is_sprite([c for c in cells if c is not None])
+            return all_of([self.has(sight, cells), denied(sprite) if is_ground else TRUE])
+        return denied(self.has(sight, others))
+
+    def just(self, sight: Sight, cells: Sequence[Cell | None]) -> Formula:
+        """Each of some cells is in a sight, and no other."""
+        if sight.aspect == Aspect.CAME_ANY_WAY or (sight.view in _ALONE[1:] and cells):
+            return self.has(sight, cells)
+        return all_of([self.within(sight, cells), *(self.has(sight, [cell]) for cell in cells)])
+
+    def having(self, sight: Sight, traits: Sequence[Trait]) -> Formula:
+        """A cell in a sight has one of some numbers in a channel."""
+        return any_of(seen(sight.view, Attribute.CHANNEL + k, n, sight.aspect) for k, n in traits)
+
+    def _step(self) -> int:
+        """The length of a step in pixels, on a board whose size is known."""
+        is_unscaled = self.cast.stride in (Length(0), Length(1)) and not self.cast.pitch
+        if is_unscaled or not self.cast.words.world.gauges:
+            raise ValueError("it is not known how large the board and its steps are")
+        return self.cast.pixels(self.cast.stride)
+
+    def _size(self) -> tuple[int, int]:
+        """The subject's height and width, as its picture has them."""
+        if not (look := self.subject.noun.portrait or next(iter(self.subject.sprites), None)):
+            raise ValueError("its subject has no picture")
+        return self.cast.picture(look).size
+
+    def _in_cells(self, pixels: int) -> int:
+        cell = self.cast.pixels(Length(1))
+        return (2 * abs(pixels) + cell) // (2 * cell) * (1 if pixels > 0 else -1)
+
+    def offset(self, axis: Attribute, view: View, comparison: Comparison) -> Formula:
+        """The way from the subject's centre to that of a thing in a view passes a comparison. That
+        thing is taken to be one step wide."""
+        step, theirs = self._step(), Axis(view, axis)
+
+        def holds(corner: int, centre: int) -> bool:
+            return comparison.holds(self._in_cells(corner + step // 2 - centre))
+
+        if self.subject.layer == BOARD_LAYER:
+            return theirs.among(n for n in range(ARC_SIDE) if holds(n, ARC_SIDE // 2))
+        if comparison.relation == "is":
+            raise ValueError("two sizes that are only guessed cannot give an exact offset")
+        half = self._size()[axis == Attribute.COLUMN] // 2
+        return related(theirs, Axis(View.SELF, axis), lambda n, own: holds(n, own + half), step)
+
+    def distance(self, view: View, comparison: Comparison) -> Formula:
+        """As `offset`, for the ways down and across together. Only the board's centre is fixed."""
+        if self.subject.layer != BOARD_LAYER:
+            raise ValueError("it would take a law for each place")
+        step = self._step()
+
+        def holds(*corner: int) -> bool:
+            far = sum(abs(number + step // 2 - ARC_SIDE // 2) for number in corner)
+            return comparison.holds(self._in_cells(far))
+
+        return related(Axis(view, Attribute.ROW), Axis(view, Attribute.COLUMN), holds, step)
+
+    def along(self, way: Way, is_crossed: bool) -> Sight:
+        """What a displacement would meet, or cross."""
+        if way.aim.formula not in (self.aim.formula, self.aim.opposite):
+            raise ValueError("it looks another way than the law does")
+        views, steps = (View.AHEAD, View.TWO_AHEAD)[: 2 - is_crossed], way.steps(self.cast.stride)
+        is_behind = way.aim.formula != self.aim.formula
+        if steps <= len(views):
+            return Sight(View(views[steps - 1] + is_behind))
+        # Of a longer way, only the first step and the edge can be seen.
+        edge = near_the_edge(self._size(), steps * self._step(), is_behind)
+        return Sight(View(View.AHEAD + is_behind), Aspect.IS, edge)
+
+    def reaching(self, way: Way) -> Sight:
+        """What lies in line with the subject, as far as a length in pixels."""
+        if way.length and way.length.units == self.cast.pixels(self.cast.stride):
+            way = Way(way.aim)
+        return self.along(way, True)
+
+    def looks_like(self, view: View, sprite: Sprite) -> Formula:
+        """A thing has a picture. The subject's turn counts too, where the law goes no way."""
+        is_turned = view == View.SELF and self.aim == AIMLESS and self.subject.sprites
+        turn = turned_like(sprite.picture) if is_turned else TRUE
+        return all_of([seen(view, Attribute.KIND, kinds([sprite])), turn])
+
+    def stepped_on(self, cell: Cell) -> Formula:
+        """A cell showed before the step where the subject's centre is. If the subject has not
+        moved, that is its own centre."""
+        trodden = self.has(Sight(View.HERE, Aspect.WAS), [cell])
+        if not self._is_motley(Sight(View.SELF)):
+            return trodden
+        turns = {
+            sprite._replace(picture=turn): turn.marks[turn.size[0] // 2, turn.size[1] // 2]
+            for sprite in self.subject.sprites
+            for turn in symmetries(sprite.picture)[:4]
+        }
+        own = any_of(
+            self.looks_like(View.SELF, look)
+            for look, mark in turns.items()
+            if mark >= 0 and look.picture.colours[mark] == cell
+        )
+        moved = seen(View.SELF, Attribute.ANY, 0, Aspect.CAME_ANY_WAY)
+        return any_of([all_of([moved, trodden]), all_of([denied(moved), own])])
+
+    def sized(self, name: str, comparison: Comparison) -> Clause:
+        """The subject's size passes a comparison, as far as its pictures can tell."""
+        size, looks, portrait = SIZES[name], self.subject.sprites, self.subject.noun.portrait
+        is_measured = name.endswith("cells") or not self.cast.has_large_cells
+        pictures = looks or filter(None, [portrait])
+        if not (is_measured and all(each.in_cells for each in pictures)):
+            return Omission.SIZE
+        if looks:
+            meant = (colour_of(sprite.picture, self.subject.part) for sprite in looks)
+            passing = [
+                s for s, own in zip(looks, meant, strict=True) if comparison.holds(size(own))
+            ]
+            return TRUE if len(passing) == len(looks) else self._own(passing.__contains__)
+        is_exact = comparison.relation == "is" and not self.cast.has_large_cells
+        if portrait and is_exact and comparison.holds(size(portrait.picture)):
+            return seen(View.SELF, Attribute.SHAPE, shape_of(portrait.picture))
+        return Omission.SIZE
+
+    def _near(self, comparison: Comparison) -> tuple[View, View]:
+        """The views that stand for anything that is less than two steps away."""
+        steps, in_cells = self.cast.stride
+        if comparison.relation != "is below" or not in_cells or comparison.number > 2 * steps:
+            raise ValueError("it looks too far")
+        return View.HERE, View.AROUND
+
+    def near_player(self, comparison: Comparison) -> Formula:
+        return any_of([self.is_player(), *map(self.cast.players, self._near(comparison))])
+
+    def near_click(self, comparison: Comparison) -> Formula:
+        views = View.SELF, *self._near(comparison)
+        return any_of(seen(view, Attribute.ANY, 0, Aspect.CLICKED) for view in views)
+
+    def of_player[T](self, found: T) -> T:
+        """What is said of the player, in a law whose subject that is."""
+        if not self.subject.is_player:
+            raise ValueError("it speaks of another thing's surroundings")
+        return found
+
+    def ahead(self) -> Sight:
+        """The cell that the player faces."""
+        if self.subject.noun.role == "cell ahead":
+            return Sight(View.SELF)
+        return self.of_player(self.along(Way(self.aim if not self.cast.faces else FACING), False))
+
+    def around(self) -> Sight:
+        """What lay just outside a thing, which is a step away only where a cell is a pixel."""
+        if self.cast.floor is None:
+            raise ValueError("it looks less far than a step")
+        return Sight(View.AROUND)
+
+    def underfoot(self) -> Sight:
+        return self.of_player(Sight(View.HERE, Aspect.WAS))
+
+    def so(self) -> Way:
+        if self.way is None:
+            raise ValueError("its effect names no displacement")
+        return self.way
+
+    def landing(self) -> Sight:
+        """What a jump to the click meets."""
+        if not self.jumps_to_click:
+            raise ValueError("its effect is no jump to the click")
+        return Sight(View.CLICKED)
+
+    def flies_over(self, cells: Sequence[Cell | None]) -> Formula:
+        """A jump to the click crosses one of some cells. Only its two ends can be seen."""
+        sights = self.landing(), Sight(View.AROUND), Sight(View.CORNERS_AHEAD)
+        return any_of(self.has(sight, cells) for sight in sights)
+
+    def is_player(self) -> Formula:
+        if self.subject.layer != SPRITE_LAYER:
+            return []
+        return TRUE if self.subject.is_player else self.cast.players(View.SELF)
