@@ -12,7 +12,7 @@ from ...worldmodel.goals import Fact, Form, Goal
 from ...worldmodel.goals.facts import NONE, Palette
 from ...worldmodel.goals.features import NO_WAY, Features
 from ...worldmodel.goals.measures import wrong_pixels
-from ...worldmodel.grids import CLICK, EDGE, Action
+from ...worldmodel.grids import CLICK, Action
 from .curiosity import Curiosity
 from .goal_hypotheses import GoalHypotheses
 from .imagination import Edge
@@ -181,12 +181,12 @@ class PlanMaker:
         return Plan(inf, path, self._question(path)) if path else Plan()
 
     def look(self) -> Plan:
-        """The way to the nearest cell that the map lacks. Such cells lie off the board's mask."""
+        """The way to a place from which a cell that the map lacks can be seen."""
+        layout = self.search.imagination.layout
 
         def meets_unknown(path: Path, _: Action, edge: Edge) -> bool:
-            after = edge.target.features
-            near = after.ahead if after.facing == NO_WAY else [after.ahead[after.facing]]
-            return EDGE in near and not edge.real and edge.target is not path.node
+            is_new = edge.target is not path.node and not edge.real
+            return is_new and layout.faces_unknown(edge.target.features)
 
         path = self.search.for_any(meets_unknown, SETTINGS.look_effort)
         return Plan(inf, path, "see what has not been seen") if path else Plan()

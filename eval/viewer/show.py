@@ -20,7 +20,7 @@ def show(build: Callable[[], Screen], terminal: bool) -> None:
         from .terminal import require_terminal as require
     else:
         silence_pygame()
-        from .window import Window as Frontend
+        from .window import PygameWindow as Frontend
         from .window import require_display as require
     require()
     with closing(build()) as screen:

@@ -50,7 +50,7 @@ def key_name(event: pygame.Event) -> str:
     return typed.lower() if "!" <= typed <= "~" else KEY_NAMES.get(name, name)
 
 
-class Window:
+class PygameWindow:
     def __init__(self, screen: Screen) -> None:
         require_display()
         self.screen = screen

@@ -4,13 +4,13 @@ import numpy as np
 import pygame
 
 from rulegym.eval.viewer.text_canvas import TextCanvas
-from rulegym.eval.viewer.window import Window
+from rulegym.eval.viewer.window import PygameWindow
 
 
 class Driver:
     def __init__(self, screen):
         self.screen = screen
-        self.window = Window(screen)
+        self.window = PygameWindow(screen)
         self.now = 0.0
         pygame.event.clear()
 

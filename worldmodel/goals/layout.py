@@ -51,6 +51,7 @@ class Layout:
         self._stage = self._stage._replace(areas=self.areas, sites=self.sites)
         self.frames = find_frames(first, self._things, self.sites)
         self.coarse, self.is_map = first.level.is_coarse, first.level.is_map
+        self._opaque = {*map(self.catalogue.value, first.window.opaque if first.window else ())}
         self.pairs = [] if self.coarse else find_pairs(self._things)
         self.movers: set[int] = set()
         """The colours of what has moved, or is known to move, apart from the avatar."""
@@ -237,6 +238,15 @@ class Layout:
         if here.facing in self.steering.guessed_ways:
             faced += (here.ahead[here.facing ^ 2],)
         return _pressing(action.key, here.beneath, faced, (hands, Form.PRESS_AT))
+
+    def faces_unknown(self, here: Features) -> bool:
+        """Whether the avatar has an unknown cell of a map before it, or behind a clear one. Such
+        cells lie off the mask. An avatar that faces no way sees in all four."""
+        for way in range(4) if here.facing == NO_WAY else [here.facing]:
+            ahead = here.ahead[way]
+            if ahead == EDGE or (here.beyond[way] == EDGE and ahead not in self._opaque):
+                return bool(here.avatar[2])
+        return False
 
     def _clicked(self, here: Features, action: Action) -> tuple[Fact, ...]:
         _, x, y = action

@@ -62,11 +62,11 @@ class LabelledLook(Look):
         colours = self.colours(grid)
         place = draw_picture(canvas, box, colours, ruled=True)
         for y, x in np.ndindex(grid.shape[:2]):
-            cell = _cell(place, grid, y, x)
+            cell = cell_of(place, grid, y, x)
             lines = self._label(np.atleast_1d(grid[y, x]).tolist(), int(cell.width))
             for line in lines[: int(cell.height)]:
                 row, cell = cell.cut_top(1)
-                canvas.label(row, line, _ink_on(colours[y, x]))
+                canvas.label(row, line, ink_on(colours[y, x]))
         return place
 
     def _label(self, values: list[int], width: int) -> list[str]:
@@ -134,7 +134,7 @@ class TextLook(Look):
         canvas.picture(place, np.array(papers, np.uint8))
         for y, x in np.argwhere(grid[..., 0] > BLANK).tolist():
             code, *styling = grid[y, x].tolist()
-            canvas.glyph(_cell(place, grid, y, x), chr(min(code, maxunicode)), _inks(*styling)[0])
+            canvas.glyph(cell_of(place, grid, y, x), chr(min(code, maxunicode)), _inks(*styling)[0])
         return place
 
     def thumbnail(self, figure: Figure) -> Picture | None:
@@ -151,19 +151,21 @@ def look_of(step: AnyStep, draw: Draw | None = None) -> Look:
     return TextLook() if step.names.channels == CHANNELS else LabelledLook(step.names)
 
 
-def _cell(place: Box, grid: Grid, y: int, x: int) -> Box:
+def cell_of(place: Box, grid: Grid, y: int, x: int) -> Box:
+    """The box of one cell of a grid that has been drawn in a place."""
     width, height = place.width / grid.shape[1], place.height / grid.shape[0]
     return Box(place.left + x * width, place.top + y * height, width, height)
 
 
-def _ink_on(paper: Colour | Picture) -> Colour:
+def ink_on(paper: Colour | Picture) -> Colour:
+    """A colour of text that can be read on another."""
     return BACKGROUND if LUMINANCE @ paper > 128 else TEXT
 
 
 def _inks(colour: int, background: int, style: int) -> tuple[Colour, Colour]:
     """The colours of a character and of what lies behind it."""
     paper = _ansi(background) if background else CARD
-    ink = _ansi(colour) if colour else _ink_on(paper)
+    ink = _ansi(colour) if colour else ink_on(paper)
     return (paper, ink) if style >> STYLES.index("reverse") & 1 else (ink, paper)
 
 

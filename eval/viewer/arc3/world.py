@@ -11,10 +11,13 @@ from ....envs.gridworlds import GridStep, GridWorld, World
 from ..canvas import Box, Canvas
 from ..screen import Command
 from .looks import LabelledLook, look_of
+from .maps import draw_map
 from .match import Turn
 from .panels import split_for_panel
 from .play import PlayScreen
 
+MAP_SHARE = 0.42
+"""Of the screen's width, for the world with the agent's map below it."""
 ACTION_KEYS = "0123456789qwertyuoasdfghzxcbm"
 """The digits, and the letters that the screen has no other use for."""
 ARROW_KEYS = {"up": "w", "left": "a", "down": "s", "right": "d"}
@@ -27,19 +30,29 @@ NAMED_KEYS = {
 
 
 class WorldScreen(PlayScreen):
-    """Shows the world as it draws itself where it does, and on request its plain grid."""
+    """Shows the world as it draws itself where it does, and on request its plain grid. Below
+    a partial view, it shows the agent's map."""
 
     shows_grid = False
 
     def _begin(self, turn: Turn) -> None:
         super()._begin(turn)
+        self._take_map(turn)
         self._choose_look()
 
     def _arrive(self, turn: Turn) -> None:
         names = self._step.names
         super()._arrive(turn)
+        self._take_map(turn)
         if self._step.names != names:
             self._choose_look()
+
+    def _take_map(self, turn: Turn) -> None:
+        """If the agent has a map, its plan is drawn there and not on the view."""
+        state = turn.models[1].state if turn.models else None
+        self._map = (state, turn.sketch) if state and state.window else None
+        if self._map:
+            self._sketch = None
 
     def _choose_look(self) -> None:
         self._own_look = look_of(self._step, cast(GridWorld, self.match.game).draw)
@@ -62,6 +75,15 @@ class WorldScreen(PlayScreen):
         return commands
 
     def _draw_board(self, canvas: Canvas, box: Box, alone: bool) -> Box:
+        if self._map is None:
+            return self._draw_world(canvas, box, alone)
+        left, side = box.cut_left(int(MAP_SHARE * box.width), 2)
+        world, below = left.cut_top(left.height // 2, canvas.margin)
+        self._draw_world(canvas, world, alone=True)
+        draw_map(canvas, below, self._map[0], self.look, self._step.names, self._map[1])
+        return side
+
+    def _draw_world(self, canvas: Canvas, box: Box, alone: bool) -> Box:
         if self._picture is not None and not self.shows_grid:
             height, width, _ = self._picture.shape
             room, side = split_for_panel(canvas, box, (width, height), alone)

@@ -19,7 +19,7 @@ from rulegym.eval.viewer.pixel_canvas import PixelCanvas
 from rulegym.eval.viewer.referential.play import open_seat
 from rulegym.eval.viewer.terminal import Terminal
 from rulegym.eval.viewer.text_canvas import TextCanvas, resample
-from rulegym.eval.viewer.window import Window
+from rulegym.eval.viewer.window import PygameWindow
 
 
 @pytest.fixture(scope="module")
@@ -103,14 +103,14 @@ def test_the_terminal_takes_the_codes_of_keys_and_of_the_mouse():
 
 @pytest.mark.parametrize("game", ["gems", "referential"])
 def test_the_command_opens_a_window_until_it_is_closed(rulegym, monkeypatch, game):
-    titles, run = [], Window.run
+    titles, run = [], PygameWindow.run
 
     def close_at_once(window):
         titles.append(window.window.title)
         pygame.event.post(pygame.Event(pygame.QUIT))
         run(window)
 
-    monkeypatch.setattr(Window, "run", close_at_once)
+    monkeypatch.setattr(PygameWindow, "run", close_at_once)
     assert rulegym("play", game).status == 0
     assert titles == ["RuleGym: gems" if game == "gems" else "RuleGym: speaker"]
 

@@ -49,6 +49,15 @@ def test_minigrid_shows_its_own_picture_and_the_names_of_its_actions(drive):
     assert (picture != driver.pixels()).any(axis=2).mean() > 0.2
 
 
+def test_the_map_of_a_partial_view_is_drawn_as_the_agent_believes_it(drive):
+    pytest.importorskip("minigrid")
+    driver = drive(open_game(World("minigrid:MiniGrid-DoorKey-8x8-v0"), agent="worldmodel"))
+    assert "Map" not in driver.text()
+    driver.press("left", "up", "left", "up", "right", "up", "right", "left")
+    seen = driver.screen.match.agent.model.state.is_known.sum()
+    assert (f"Map  {seen} cells seen" in driver.text(), driver.screen.failure()) == (True, None)
+
+
 def test_a_random_life_is_recorded_and_filmed(rulegym, tmp_path):
     recorded = rulegym("record", "--env", "meadow:Meadow-v0", "--actions", 5, "--workers", 1)
     assert recorded.status == rulegym("replay", "recordings", "--out", "life.gif").status == 0

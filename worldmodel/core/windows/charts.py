@@ -58,7 +58,7 @@ class Chart(NamedTuple):
         terrain[ys, xs] = values
         first[ys, xs] = np.where(first[ys, xs] == lens.unseen, values, first[ys, xs])
         terrain = _grounded(lens, terrain, chart.pose)
-        if np.array_equal(terrain, self.terrain) and np.array_equal(first, self.first):
+        if chart is self and (terrain == self.terrain).all() and (first == self.first).all():
             return self
         return chart._replace(terrain=terrain, first=first)
 

@@ -1,6 +1,6 @@
 """Watches a world's first steps for a window. It costs little where there is none."""
 
-from collections import deque
+from collections import Counter, deque
 from math import gcd
 
 import numpy as np
@@ -16,6 +16,8 @@ from .shifts import has_shifted
 
 MOST_FITS, MOST_STEPS = 24, 80
 """A window is sought at most so many times, each time in so many of the latest changes."""
+LEAST_SHIFTS = 0.25
+"""The share of some key's changes that have to look like shifts, before a window is sought."""
 FEW_CHANGES = 2
 """An action may well change so many cells without moving the window."""
 
@@ -36,6 +38,7 @@ class Surveyor:
         self._catalogue, self._fits = Catalogue(channels, is_layered=False), 0
         self._steps = deque[tuple[int, Ints, Ints]](maxlen=MOST_STEPS)
         self._first, self._pitch = np.zeros((0, 0), int), 0
+        self._changes, self._shifts = Counter[int](), Counter[int]()
         self._values = set[int]()
         """Those that the latest fit has met."""
 
@@ -65,7 +68,10 @@ class Surveyor:
 
     def _is_telling(self, key: int, before: Ints, after: Ints) -> bool:
         if self.window is None:
-            return has_shifted(before, after, range(self._pitch, self._pitch + 1))
+            is_shift = has_shifted(before, after, range(self._pitch, self._pitch + 1))
+            self._changes[key] += 1
+            self._shifts[key] += is_shift
+            return is_shift and self._shifts[key] >= LEAST_SHIFTS * self._changes[key]
         old, new = self._view(before), self._view(after)
         if self.window.pitch != self._pitch:
             return True
