@@ -47,23 +47,22 @@ class Analogy(NamedTuple):
     """The key, and the colour that is clicked."""
     law_mark: float
     """The mark of the change that the laws expect."""
+    before: Ints
+    """The values of the board before the step."""
     marks: dict[Hashable, float]
     """For each sort of analogy, the mark of the change that its best one expects."""
     board: Ints | None = None
     """The board to expect, unless the laws are likelier to be right."""
 
 
-def _mark(state: State, board: Ints) -> float:
-    if np.array_equal(board, state.board):
-        return 0.0
-    old, new = map(state.level.catalogue.values, (state.board, board))
-    return float((marks_of(old.shape) * (new - old)).sum())
+def _mark(old: Ints, new: Ints) -> float:
+    """The mark of the change between two boards' values."""
+    return 0.0 if new is old else float((marks_of(old.shape) * (new - old)).sum())
 
 
-def _unchanged(state: State, by_law: Ints) -> Ints:
-    """A board's values, with what the laws expect of its rim."""
-    old, new = map(state.level.catalogue.values, (state.board, by_law))
-    return np.where(marks_of(old.shape), old, new)
+def _values(state: State, board: Ints, old: Ints) -> Ints:
+    """A later board's values, given the state's own."""
+    return old if np.array_equal(board, state.board) else state.level.catalogue.values(board)
 
 
 class Analogist:
@@ -95,31 +94,33 @@ class Analogist:
         """Weigh the precedents against the board that is expected `by_law`. One counts only while
         its exception `stands`, and with None the laws are not to be overruled."""
         clicked = state.board[action.y, action.x].tobytes() if action.key == CLICK else None
-        cause, law_mark = (action.key, clicked), _mark(state, by_law)
+        old = state.level.catalogue.values(state.board)
+        new = _values(state, by_law, old)
+        cause, law_mark = (action.key, clicked), _mark(old, new)
         record = self._laws.get((cause, law_mark == 0), self._overall)
         if record > TRUSTED or not self.library.entries:
-            return Analogy(cause, law_mark, {})
-        candidates = self.library.candidates(state, action, arrows)
+            return Analogy(cause, law_mark, old, {})
+        candidates = self.library.candidates(state, old, action, arrows)
         marks, key = candidates.fits["mark"], None if action.key in arrows else action.key
         sorts = [(key, sort) for sort in candidates.sorts.tolist()]
         odds = self._odds(candidates, sorts, law_mark)
         order = odds.argsort(kind="stable").tolist()
-        analogy = Analogy(cause, law_mark, {sorts[row]: float(marks[row]) for row in order})
+        analogy = Analogy(cause, law_mark, old, {sorts[row]: float(marks[row]) for row in order})
         if stands is None:
             return analogy
         by_laws = np.dot(LAW_ODDS, (1, record, self._overall))
         idle = IDLE_ODDS[0] + IDLE_ODDS[1] * self._idle.get(cause, 0.5) if law_mark else -np.inf
+        values = np.where(marks_of(old.shape), old, new)  # Only the laws foresee the rim.
         for row in order[::-1][:MOST_TRIED]:
             if odds[row] <= max(by_laws, idle):
                 break
             if marks[row] == law_mark:
                 return analogy
             if stands(self.library.source(candidates, row)):
-                values = _unchanged(state, by_law)
                 self.library.carry_out(candidates, row, values)
                 return analogy._replace(board=state.level.catalogue.grid(values))
         if idle > by_laws:
-            return analogy._replace(board=state.level.catalogue.grid(_unchanged(state, by_law)))
+            return analogy._replace(board=state.level.catalogue.grid(values))
         return analogy
 
     def _odds(
@@ -133,7 +134,8 @@ class Analogist:
 
     def learn(self, analogy: Analogy, state: State, board: Ints) -> None:
         """Note who was right about a step from a state, which has led to a board."""
-        mark, name = _mark(state, board), (analogy.cause, analogy.law_mark == 0)
+        mark = _mark(analogy.before, _values(state, board, analogy.before))
+        name = analogy.cause, analogy.law_mark == 0
         self._laws[name] = _moved(self._laws.get(name, self._overall), mark == analogy.law_mark)
         self._overall = _moved(self._overall, mark == analogy.law_mark)
         self._idle[analogy.cause] = _moved(self._idle.get(analogy.cause, 0.5), mark == 0)

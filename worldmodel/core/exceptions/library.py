@@ -75,9 +75,11 @@ class Library(Immutable):
         keys, is_reversed, _ = self._causes
         return np.flatnonzero(np.where(is_reversed, keys == opposite, keys == own))
 
-    def candidates(self, state: State, action: Action, arrows: Mapping[int, int]) -> Candidates:
-        """The best place for each of an action's precedents, under each symmetry."""
-        values = state.level.catalogue.values(state.board)
+    def candidates(
+        self, state: State, values: Ints, action: Action, arrows: Mapping[int, int]
+    ) -> Candidates:
+        """The best place for each of an action's precedents, under each symmetry, on a state's
+        board, which has some `values`."""
         remoteness, click = np.zeros(values.shape, np.int32), Click.of(values, action)
         if state.past:
             is_still = np.atleast_3d(state.past[-1][0] == state.board).all(axis=2)

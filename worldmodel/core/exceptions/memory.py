@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...grids import Action, Ending, Immutable, Ints
+from ...recency import remember
 from ..language.contents import Lapse
 from ..state import State
 from ..world import Outcome, World
@@ -59,6 +60,10 @@ class Memo(Immutable):
         return lapse_of(self.before, self.action, self.board, self.ending, self.reward)
 
 
+def _was_explained(step: Lapse | Memo) -> bool:
+    return isinstance(step, Memo) and step.verdict[1]
+
+
 def _undone(state: State) -> list[bytes]:
     return [board.tobytes() for board, _ in state.past[-1:]]
 
@@ -90,16 +95,10 @@ class Memory:
 
     def add(self, memo: Memo, was_foreseen: bool) -> None:
         memo.verdict = None, was_foreseen
-        name = memo.before.fingerprint, memo.action
-        self.steps.pop(name, None)
-        self.steps[name] = memo
         if not was_foreseen:
             self._shelve(memo.lapse, memo.before)
-        if len(self.steps) > MOST_REMEMBERED:
-            explained = (
-                n for n, step in self.steps.items() if isinstance(step, Memo) and step.verdict[1]
-            )
-            del self.steps[next(explained, next(iter(self.steps)))]
+        name = memo.before.fingerprint, memo.action
+        remember(self.steps, name, memo, MOST_REMEMBERED, is_spare=_was_explained)
 
     def recall(self, world: World, state: State, action: Action, by_law: Outcome) -> Recollection:
         """What the whole theory expects of a step, given what its laws do."""

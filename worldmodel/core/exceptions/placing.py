@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,9 +74,10 @@ class Shelf(NamedTuple):
         bounds = np.column_stack([ends - sizes.sum(axis=1), ends - sizes[:, 1], ends])
         firsts = np.cumsum([0, *(len(precedent.pieces) for precedent in precedents)])
         pixels = np.frombuffer(
-            b"".join(p.pixels.data for p in precedents), precedents[0].pixels.dtype
+            b"".join(p.pixels.tobytes() for p in precedents), precedents[0].pixels.dtype
         )
-        return cls(pixels, bounds, firsts, np.array([p.click for p in precedents]))
+        clicks = np.fromiter(chain.from_iterable(p.click for p in precedents), np.int64)
+        return cls(pixels, bounds, firsts, clicks.reshape(len(precedents), -1))
 
 
 class Sight(NamedTuple):
