@@ -55,12 +55,14 @@ class Planner:
         self._first, self.here, self._visited = first, self.layout.features(self._model.state), 0
         self._curiosity.take_up(self.layout, self.here)
         self._failures.clear()
+        self._outlooks = {self.here.outlook}
 
     def begin_life(self, first: State, state: State) -> None:
         """Follow the game to the `state` in which a life begins. A restart leads to `first`."""
         self.hypotheses.begin_life()
+        self._risks.begin_life()
         self._first, self.here, self._visited = first, self.layout.features(state), 0
-        self._facts = holding(self.layout, self.here, 0)
+        self._facts, self._outlooks = holding(self.layout, self.here, 0), {self.here.outlook}
         self.evidence.begin_life(self._facts)
         self._earned, self._failures = set[Hashable](), dict[str, Hashable]()
 
@@ -76,6 +78,7 @@ class Planner:
         walked = after.avatar[:2] == expected.avatar[:2] != before.avatar[:2]
         self.trust.learn(wrong and not walked, ending, guess.ending)
         self._visited |= after.touched
+        self._outlooks.add(after.outlook)
         self._earned.update([after.pose] * (turn.reward > 0))
         sought = {fact for goal in self.hypotheses.records for fact in goal.facts}
         facts = holding(layout, after, self._visited, sought) | layout.generalised(situation)
@@ -84,6 +87,7 @@ class Planner:
         self._curiosity.learn(Experience(*step))
         self._optimism.learn(situation, after.avatar != before.avatar)
         self._risks.learn(before, situation, expected, turn.lost, turn.reward)
+        self._risks.note_effect(before, situation, has_acted=after.key != before.key)
         real = RealStep(turn.before, turn.after, after.key, ending, turn.reward)
         self._imagination.remember(before.key, action, real)
         if won:
@@ -157,7 +161,7 @@ class Planner:
         if plan.rate < inf and maker.may_experiment:
             plan = best_of([plan, self._transfer(maker)])
         if plan.rate < inf and self.layout.is_map and not reward.path:
-            plan = best_of([plan, self._seek(maker.look, "look")])
+            plan = best_of([plan, self._seek(partial(maker.look, self._outlooks), "look")])
         if plan.rate == inf or self.trust.pauses_learning:
             return plan if plan.rate == inf or not plan.goal else Plan()
         # On a map, what lies in a box or behind a door may show only to one who tries.

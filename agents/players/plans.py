@@ -180,13 +180,13 @@ class PlanMaker:
         path = self.search.for_any(is_idle, SETTINGS.goal_effort)
         return Plan(inf, path, self._question(path)) if path else Plan()
 
-    def look(self) -> Plan:
-        """The way to a place from which a cell that the map lacks can be seen."""
+    def look(self, outlooks: set[Hashable]) -> Plan:
+        """The way to a new outlook from which a cell that the map lacks may be seen."""
         layout = self.search.imagination.layout
 
-        def meets_unknown(path: Path, _: Action, edge: Edge) -> bool:
-            is_new = edge.target is not path.node and not edge.real
-            return is_new and layout.faces_unknown(edge.target.features)
+        def meets_unknown(_: Path, __: Action, edge: Edge) -> bool:
+            after = edge.target.features
+            return layout.faces_unknown(after) and after.outlook not in outlooks
 
         path = self.search.for_any(meets_unknown, SETTINGS.look_effort)
         return Plan(inf, path, "see what has not been seen") if path else Plan()

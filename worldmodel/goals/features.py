@@ -63,6 +63,11 @@ class Features(NamedTuple):
         """Where the avatar stands and faces."""
         return self.avatar, self.facing
 
+    @property
+    def outlook(self) -> tuple[object, ...]:
+        """The avatar's pose, and what lies before it."""
+        return self.pose, self.ahead[self.facing] if self.facing != NO_WAY else NONE
+
     @classmethod
     def of(cls, board: Frame, movers: Ints, fields: list[int]) -> "Features":
         """The features that `extract_features` has written."""
