@@ -6,7 +6,7 @@ Compiled code works in records that Python hands it, and allocates nothing.
 import os
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
@@ -14,10 +14,12 @@ from typing import Any, cast
 from numba import njit
 from numba.extending import register_jitable
 
-_CONSTANTS = {"grids.py", "settings.py", "words.py"}
+_CONSTANTS = {"grids.py", "settings.py", "words.py", "counts.py"}
 """Files with no inner function whose constants are compiled in."""
 _UNSHARED = {"features.py"}
 """Files whose inner functions no other file calls."""
+_FOLDERS = ("planning", "core", "worldmodel")
+"""A file belongs to the first of these that it lies in."""
 
 _UNCACHED = (
     "RuleGym cannot keep its compiled code, so every run compiles it again. "
@@ -29,14 +31,19 @@ _KERNEL: dict[str, Any] = _CALLABLE | _BARE
 _INNER: dict[str, Any] = {"no_cfunc_wrapper": True, **_BARE}
 
 
+def _folder_of(parts: Sequence[str]) -> str:
+    return next(folder for folder in _FOLDERS if folder in parts)
+
+
 @cache
-def _edition(of_core: bool) -> int:
-    """A digest of the shared code of the folder `core`, or of all the rest. numba's cache notices
-    edits only to a function's own file, so each cached name carries this."""
-    paths = (p for p in Path(__file__).parent.rglob("*.py") if ("core" in p.parts[-3:]) == of_core)
+def _edition(folder: str) -> int:
+    """A digest of the shared code that a folder's may call. numba's cache notices edits only to a
+    function's own file, so each cached name carries this."""
+    root, called = Path(__file__).parent, {folder, "core"} if folder == "planning" else {folder}
     shared = (
         source
-        for path in sorted(paths)
+        for path in sorted(root.rglob("*.py"))
+        if _folder_of(("worldmodel", *path.relative_to(root).parts)) in called
         if b"@inner" in (source := path.read_bytes()) or path.name in _CONSTANTS
         if path.name not in _UNSHARED
     )
@@ -45,7 +52,7 @@ def _edition(of_core: bool) -> int:
 
 def _cached(compiler: Any, function: Callable[..., object], **options: Any) -> Any:
     """Compile a function, and keep the result on disk if any folder can be written."""
-    edition = _edition(".core." in function.__module__)
+    edition = _edition(_folder_of(("worldmodel", *function.__module__.split("."))))
     function.__qualname__ = f"{function.__name__}_{edition:08x}"
     try:
         return compiler(cache=True, **options)(function)

@@ -16,6 +16,7 @@ from .explorer import Explorer, Turn
 from .graph import Route
 from .planner import Planner
 from .plans import Plan
+from .returns import ReturnSeeker
 from .saved import Folder, write_player
 from .settings import SETTINGS
 
@@ -86,7 +87,8 @@ class WorldModelPlayer(Explorer):
     def _new_model(self, blank: Theory) -> SymbolicWorldModel:
         given = self._learns and self._prior is not None
         self.model = self._model_from(self._prior if given else blank, not self._bare)
-        self._planner = Planner(self.model)
+        self._planner, self._seeker = Planner(self.model), ReturnSeeker(self._rng)
+        self._seeks_return = False
         return self.model
 
     def explain(self) -> str:
@@ -117,6 +119,46 @@ class WorldModelPlayer(Explorer):
         clicks = [(action.x, action.y) for action in actions if action.key == CLICK]
         goal = self._current.goal or Goal(())
         return Sketch(way, clicks, named(planner.layout, goal, planner.here))
+
+    @property
+    def _has_cause_to_seek_return(self) -> bool:
+        """Whether a world pays on the way or has chance, so that no fixed way to a goal is best."""
+        has_chance = any(law.chance for law in self.theory.laws)
+        return self._learns and self._bare and (has_chance or self._seeker.earnings.pays_on_the_way)
+
+    def choose(self) -> Action:
+        if not self._seeks_return:
+            return super().choose()
+        key = self._seeker.choose(self.model, self._keys, not self._is_frozen)
+        self._aim = self._seeker.aim
+        return Action(key)
+
+    def observe(self, action: Action, reply: Reply) -> None:
+        is_last = reply.ending == Ending.WIN or reply.moved_on
+        self._seeker.earnings.add(reply.reward, reply.ending, is_last)
+        if not self._seeks_return:
+            super().observe(action, reply)
+        else:
+            self._remember(action, reply)
+            grid = reply.last_frames[-1] if is_last and reply.last_frames else reply.frame
+            if reply.ending:
+                self._learn_ending(action, reply.ending, grid, reply.reward)
+            else:
+                self._follow(action, grid, reply.reward)
+            if is_last:
+                self._arrive(reply)
+        if not self._seeks_return and self._has_cause_to_seek_return:
+            self._seeks_return, self._expected = True, deque()
+            self._route.clear()
+
+    def _arrive(self, reply: Reply) -> None:
+        if not self._seeks_return:
+            super()._arrive(reply)
+        elif self._has_cause_to_seek_return:
+            self.model.reset(reply.frame)
+        else:
+            self._seeks_return, self._planner = False, Planner(self.model)
+            self._begin_level(reply.frame)
 
     def _begin_level(self, grid: Ints) -> None:
         super()._begin_level(grid)
@@ -174,10 +216,14 @@ class WorldModelPlayer(Explorer):
                 self._expected.clear()
         return turn
 
+    @property
+    def _pauses_learning(self) -> bool:
+        return self._planner.trust.pauses_learning and not self._seeks_return
+
     def _follow(self, action: Action, grid: Ints, reward: float) -> None:
         if self._learns and self._is_recalling:
             self.model.review(action, grid)
-        elif self._learns and not (self._is_frozen or self._planner.trust.pauses_learning):
+        elif self._learns and not (self._is_frozen or self._pauses_learning):
             self.model.learn(action, grid, reward)
         else:
             self.model.follow(action, grid)

@@ -20,7 +20,9 @@ from .text.document import (
 )
 from .text.loading import read_file
 
-FORMAT, VERSION = "rulegym.theory", 5
+FORMAT, VERSION = "rulegym.theory", 6
+FIRST_OF_THIS_LANGUAGE = 5
+"""Later versions have only added to what a theory can say."""
 LARGEST_FILE = 64 * 2**20
 _TITLE = "RuleGym theory,? version {}"
 _IS_TITLE = re.compile(r"\W*rulegym\s+theory", re.IGNORECASE)
@@ -43,7 +45,7 @@ def decode(data: Any) -> Contents:
         raise ValueError(f'it lacks "format": "{FORMAT}"')
     if (version := _checked(data.get("version"))) == 1:
         return migrate_version_1(data)
-    known = HEADINGS if version == VERSION else OLDER_SECTIONS
+    known = HEADINGS if version >= FIRST_OF_THIS_LANGUAGE else OLDER_SECTIONS
     lines: Lines = []
     for name, section in data.items():
         if name in ("format", "version"):
@@ -55,7 +57,7 @@ def decode(data: Any) -> Contents:
         lines += [(f"line {n} of {name!r}", line) for n, line in enumerate(section, 1)]
     if "laws" not in data:
         raise ValueError("'laws' is missing")
-    return read_theory(lines) if version == VERSION else migrate(lines)
+    return read_theory(lines) if version >= FIRST_OF_THIS_LANGUAGE else migrate(lines)
 
 
 def parse(text: str) -> Contents:
@@ -68,7 +70,7 @@ def parse(text: str) -> Contents:
         else:
             lines.append((place, line))
     if version is not None:
-        return read_theory(lines) if version == VERSION else migrate(lines)
+        return read_theory(lines) if version >= FIRST_OF_THIS_LANGUAGE else migrate(lines)
     try:
         return read_theory(lines)
     except ValueError:

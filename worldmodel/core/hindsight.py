@@ -3,7 +3,7 @@
 from ..grids import Ending, Ints
 from .language.contents import Contents
 from .language.windows import Window
-from .reading.layers import has_moved_in_ground
+from .reading.layers import has_moved_in_ground, has_moved_over_ground
 from .student import Experience
 from .windows.surveyor import Surveyor
 
@@ -59,6 +59,8 @@ class Hindsight:
         before, self._latest = self._latest, step.board
         if before is None or step.board is None:
             return False
+        if self._may_be_layers and has_moved_over_ground(before, step.board):
+            self._may_be_layers = False
         if self._may_be_layers and has_moved_in_ground(before, step.board):
             self._may_be_layers = self._is_layered = False
         if self._surveyor and step.ending == Ending.NONE:

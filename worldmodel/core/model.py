@@ -17,9 +17,11 @@ from .confidence import UNTRIED, Record, note_step, situation
 from .exceptions.memory import Exceptions, Memo, Memory, Recollection
 from .hindsight import Hindsight
 from .language.laws import Law
+from .likelihood import Reliability, log_closeness
 from .mapping import Stitch, first_state, on_map, opening_of, with_window
 from .outcome import Outcome
 from .rereading import read_again
+from .running.dice import seed_from
 from .simulator import Simulator
 from .state import Level, State
 from .steering import Steering
@@ -96,6 +98,7 @@ class SymbolicWorldModel:
         self._maps = maps
         self._hindsight: Hindsight | None = None
         self._record: Record = {}
+        self._reliability = Reliability()
 
     @property
     def state(self) -> State:
@@ -193,11 +196,17 @@ class SymbolicWorldModel:
             return state
         return read_again(self._world, state)
 
-    def imagine(self, state: State, action: AnyAction) -> Outcome:
-        """Carry any state through an action by the present theory, changing nothing."""
+    def imagine(
+        self, state: State, action: AnyAction, rng: np.random.Generator | None = None
+    ) -> Outcome:
+        """Carry any state through an action by the present theory, changing nothing. With a
+        generator, chance is sampled, and otherwise it takes its likeliest course."""
         action = self._action(state, action)
         before = self.current(state)
-        after, ending, reward = self._imagine(before, action).expected
+        if rng is not None and self._world.engine.has_chance:
+            after, ending, reward = self._world.imagine(before, action, seed_from(rng))
+        else:
+            after, ending, reward = self._imagine(before, action).expected
         kind = situation(self._world, self.steering.cast, before, action)
         told = ending, reward / MILLIONTHS, kind, self._record.get(kind, UNTRIED)
         simulate = partial(
@@ -238,6 +247,24 @@ class SymbolicWorldModel:
         if self.state.window:
             after = self._placed(after, self.state.level)
         return narrowed(after.view, self._dtype)
+
+    def sample(self, action: AnyAction, rng: np.random.Generator) -> Ints:
+        """A next grid, drawn with the probabilities that the laws of chance give."""
+        return narrowed(self.imagine(self.state, action, rng).state.view, self._dtype)
+
+    def log_likelihood(self, action: AnyAction, frame: ArrayLike) -> float:
+        """The natural logarithm of the probability that `frame` is the next grid. It is finite,
+        since the model allows for being wrong as often as it has been in like steps."""
+        state, world, grid = self.state, self._world, self._checked(frame, self.state.view_shape)
+        guess = self._imagine(state, self._action(state, action))
+        expected, by_chance = guess.expected.state, 0.0
+        if world.engine.has_chance and guess.expected is guess.by_law:
+            real = self.recognise(state, action, grid)
+            expected, by_chance = world.closest(state, guess.action, real.unrevealed or real)
+        met = situation(world, self.steering.cast, state, guess.action)
+        view, values = self._placed(expected, state.level).view, world.catalogue.values
+        doubt = self._reliability.doubt(self._record.get(met, UNTRIED))
+        return by_chance + log_closeness(values(view), values(grid), doubt)
 
     def predict_ending(self, action: AnyAction) -> Ending:
         """Whether the action is expected to win or lose the level."""
@@ -284,14 +311,17 @@ class SymbolicWorldModel:
         guess = self._imagine(before, self._action(before, action))
         self._note(guess, before, self.state.unrevealed or self.state)
 
-    def _note(self, guess: _Guess, before: State, after: State) -> None:
+    def _note(self, guess: _Guess, before: State, after: State, was_lucky: bool = False) -> None:
         """Take in what a step shows besides laws: what moves, and how far the laws are trusted."""
         key, things = guess.action.key, (before.reading.board.things, after.reading.board.things)
         self.keys = tuple(sorted({*self.keys, key} - {CLICK}))
         catalogue, theory = self._world.catalogue, self._world.theory
         self.steering = self.steering.after(catalogue, theory, things[0], key, things[1])
         met = situation(self._world, self.steering.cast, before, guess.action)
-        note_step(self._record, met, np.array_equal(guess.by_law.state.board, after.board))
+        was_allowed = was_lucky or np.array_equal(guess.expected.state.grid, after.grid)
+        self._reliability = self._reliability.after(self._record.get(met, UNTRIED), was_allowed)
+        was_lawful = was_lucky or np.array_equal(guess.by_law.state.board, after.board)
+        note_step(self._record, met, was_lawful)
 
     def learn(self, action: AnyAction, frame: ArrayLike, reward: float = 0.0) -> None:
         """Follow the world to its next grid, and revise the theory if it expected another, or
@@ -357,7 +387,7 @@ class SymbolicWorldModel:
         if experience.board is not None:
             world.theory = self._bars.learn(world.theory, state, action, readings, board)
         self._state = self._placed(after, state.level, readings=readings, counts=self._bars.counts)
-        self._note(guess, before, after)
+        self._note(guess, before, self._state, self._student.was_lucky)
         past = before.past[-1:] if action.key in world.theory.undo else ()
         memo = Memo(
             self._placed(before, state.level, past=past),
@@ -368,7 +398,7 @@ class SymbolicWorldModel:
         )
         # A loss may be the budget's, which a board's fingerprint leaves out.
         is_timed = experience.ending == Ending.LOSE and state.readings
-        if self._recalls and not is_timed:
+        if self._recalls and not (is_timed or self._student.was_lucky):
             self._memory.add(memo, memo.agrees(by_law))
         if world.theory is not earlier or guess.expected is not by_law or not memo.agrees(by_law):
             exceptions = (

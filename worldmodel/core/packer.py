@@ -8,11 +8,12 @@ import numpy as np
 
 from ..grids import NO_KEY, Ints
 from .boards.board import COLUMNS, Board, Things
-from .language.laws import Law
+from .language.laws import Law, counts_of
 from .language.words import Aspect, Attribute, Fact, Site, Source, Verb, View
 from .reading.settings import Reading
 from .running import advancing as a
 from .running import packing as p
+from .running.tallies import laid_out, tallies_of
 from .running.tape import Small
 from .state import State
 from .world import World
@@ -26,7 +27,7 @@ def needs_of(laws: Sequence[Law]) -> Small:
     conditions, effects = [c for law in laws for c in law.conditions], [law.effect for law in laws]
     facts = {c.attribute for c in conditions if c.view == View.MOMENT}
     periods = [fact - Fact.PHASE + 2 for fact in facts if fact >= Fact.PHASE]
-    needs = np.zeros(a.JUDGES + 1, np.int32)
+    needs = np.zeros(a.TOP + 1, np.int32)
     needs[a.PERIOD] = lcm(*periods) if periods else 0
     needs[a.TIMED] = any(effect.verb == Verb.PAY and effect.argument[1] for effect in effects)
     needs[a.PICKS], needs[a.LAST_KEYS] = View.PICKED in views_of(laws), Fact.LAST_KEY in facts
@@ -39,8 +40,8 @@ def needs_of(laws: Sequence[Law]) -> Small:
 
 
 def reads_past(law: Law) -> bool:
-    """Whether a law reads the clock, an earlier action, or where a thing has come from."""
-    return bool(needs_of([law])[: a.JUDGES].any())
+    """Whether a law reads the clock, an earlier step, or where a thing has come from."""
+    return bool(law.counts or needs_of([law])[: a.JUDGES].any())
 
 
 def views_of(laws: Sequence[Law]) -> set[View]:
@@ -59,6 +60,8 @@ class Packer:
             theory.facings or View.HELD in views_of(theory.laws)
         )
         """Whether states keep what is in hand."""
+        self.needs[a.HOLDS :] = self.holds, *board.backdrop.lattice
+        self._counts = counts_of(theory.laws)
         self.tag = base.fingerprint % 2**31
         self.pixels = board.backdrop.pixels.flatten()
         self.things = board.things.copy()
@@ -66,9 +69,10 @@ class Packer:
 
     def room(self, things: int) -> Small:
         """An array that can hold any packed state of so many things."""
-        size = p.HEAD + len(self.things) + COLUMNS * things + p.RUN * len(self.pixels)
+        tallies = 2 * len(self._counts)
+        size = p.HEAD + tallies + len(self.things) + COLUMNS * things + p.RUN * len(self.pixels)
         out = np.empty(size, np.int32)
-        out[p.TAG] = self.tag
+        out[p.TAG], out[p.TALLIES] = self.tag, tallies
         return out
 
     def _pack_things(self, things: Things, base: Things) -> tuple[Small, int]:
@@ -81,7 +85,8 @@ class Packer:
         board, moment, needs = state.reading.board, state.moment, self.needs
         out, length = self._pack_things(board.things.copy(), self.things)
         length = p.pack_pixels(board.backdrop.pixels.flatten(), self.pixels, out, length)
-        out[p.CLOCK : p.MISSING] = (
+        out[p.HEAD : p.missing_start(out)] = laid_out(self._counts, moment.tallies)
+        out[p.CLOCK : p.TALLIES] = (
             moment.clock if needs[a.TIMED] else 0,
             moment.clock % needs[a.PERIOD] if needs[a.PERIOD] else 0,
             *((moment.pick_y, moment.pick_x) if needs[a.PICKS] else (-1, -1)),
@@ -95,7 +100,8 @@ class Packer:
         numbers, catalogue = np.frombuffer(packed, np.int32), self._world.catalogue
         count, pixels = p.UNSOUND, np.empty_like(self.pixels)
         things = np.empty((len(self.things) + len(numbers) // COLUMNS, COLUMNS), np.int32)
-        if len(numbers) >= p.HEAD and numbers[p.TAG] == self.tag:
+        is_own = len(numbers) >= p.HEAD and numbers[p.TAG] == self.tag
+        if is_own and numbers[p.TALLIES] == 2 * len(self._counts):
             count = p.unpack(numbers, self.things, self.pixels, catalogue.rows, things, pixels)
         if count == p.UNSOUND or not 0 <= (held := int(numbers[p.HELD])) < len(catalogue.looks):
             raise ValueError("This is no state of this simulator.")
@@ -110,9 +116,11 @@ class Packer:
     def state(self, packed: bytes) -> State:
         """A state as the model gives it, with no budget bars."""
         base, board = self._base, self.board(packed)
-        _, clock, phase, y, x, key, held = np.frombuffer(packed, np.int32, p.MISSING).tolist()
+        numbers = np.frombuffer(packed, np.int32)
+        clock, phase, y, x, key, held = numbers[p.CLOCK : p.TALLIES].tolist()
+        tallies = tallies_of(self._counts, numbers[p.HEAD : p.missing_start(numbers)])
         moment = base.moment._replace(
-            pick_y=y, pick_x=x, last_key=key, clock=clock or phase, held=held
+            pick_y=y, pick_x=x, last_key=key, clock=clock or phase, held=held, tallies=tallies
         )
         is_guessed = base.reading.is_guessed
         grid, reading = self._world.reader.write(board, base.setting), Reading(board, is_guessed)

@@ -14,10 +14,12 @@ from .confidence import UNTRIED, Record
 from .language.laws import Law
 from .language.words import MOST_LEFT, NO_WAY
 from .packer import WORD, Packer
+from .running.advancing import Given
+from .running.dice import LIKELIEST, seed_from
 from .running.packing import PHASE
 from .running.situations import Cast
 from .state import State
-from .stepper import Given, Stepper
+from .stepper import Stepper
 from .world import World
 
 _ENDINGS = tuple(Ending)
@@ -37,7 +39,8 @@ class Simulator:
         self.theory, self._made_from = world.theory, (world, state, spec, cast, record)
         self._base, self._spec, self._record = state, spec, record
         self._packer, self._lock = Packer(world, state), threading.Lock()
-        self._stepper = Stepper(world, state, self._packer, cast)
+        self.stepper = Stepper(world, state, self._packer, cast)
+        """Steps states without their budgets, and lends its workshop to compiled code."""
         self._actions: dict[Any, tuple[Action, Given | None]] = {}
         self._bars = (*state.readings,)
         self._end = -2 * WORD * len(self._bars) or None
@@ -75,11 +78,14 @@ class Simulator:
             self._spec.action((self._spec.click, x, y), self._base.level.shape)
         if key in self.theory.undo:
             return action, None
-        return action, (key, dict(self.theory.arrows).get(key, NO_WAY), y, x, MOST_LEFT)
+        return action, (key, dict(self.theory.arrows).get(key, NO_WAY), y, x, MOST_LEFT, LIKELIEST)
 
-    def step(self, state: bytes, action: AnyAction) -> tuple[bytes, Ending, float]:
+    def step(
+        self, state: bytes, action: AnyAction, rng: np.random.Generator | None = None
+    ) -> tuple[bytes, Ending, float]:
         """The next state, the ending, and the confidence in them, which says how well the steps of
-        this situation have been predicted."""
+        this situation have been predicted. With a generator, chance is sampled, and otherwise it
+        takes its likeliest course."""
         try:
             checked, given = self._actions[action]
         except KeyError:
@@ -89,9 +95,11 @@ class Simulator:
         if given is None:
             self.reward = 0.0
             return state, Ending.NONE, 0.0
+        if rng is not None:
+            given = (*given[:5], seed_from(rng))
         with self._lock:
             if self._end is None:
-                after, _, situation, ending, reward = self._stepper.step(state, given)
+                after, _, situation, ending, reward = self.stepper.step(state, given)
             else:
                 after, situation, ending, reward = self._spend(state, checked, given)
         self.reward = reward / MILLIONTHS
@@ -102,7 +110,9 @@ class Simulator:
         packed, budget, gauges = state[: self._end], state[self._end :], self.theory.gauges
         if budget not in self._budgets:
             self._budgets[budget] = actions_left(gauges, self._gauged(self._base, budget))
-        after, changed, *told = self._stepper.step(packed, (*given[:-1], self._budgets[budget]))
+        after, changed, *told = self.stepper.step(
+            packed, (*given[:4], self._budgets[budget], given[5])
+        )
         before = self._packer.state(packed) if action.key == CLICK else self._base
         name = budget, occasion_of(self.theory, before, action, changed)
         if name not in self._budgets:
@@ -117,10 +127,10 @@ class Simulator:
             return []
         with self._lock:
             if self._end is None:
-                self._stepper.step(state, given)
+                self.stepper.step(state, given)
             else:
                 self._spend(state, checked, given)
-            return self._stepper.fired()
+            return self.stepper.fired()
 
     def position(self, state: bytes) -> bytes:
         """A state without its budget and its clock, by which a search knows it again."""

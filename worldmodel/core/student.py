@@ -63,6 +63,11 @@ class Student:
             Discoverer(world.catalogue, reader) if isinstance(reader, PictureReader) else None
         )
 
+    @property
+    def was_lucky(self) -> bool:
+        """Whether chance explains the last step, which the laws did not expect."""
+        return self._learner.was_lucky
+
     def begin(self, state: State) -> None:
         """Note that a new board begins, or that the next step starts from another state than the
         last has led to."""
@@ -93,6 +98,8 @@ class Student:
         else:
             state, after = self._observe(state, experience, before, reading)
         self._learner.revise()
+        if (tallies := self._learner.tallies) != after.moment.tallies:
+            after = replace(after, moment=after.moment._replace(tallies=tallies))
         knows_cells = any(sprite.in_cells for sprite in world.theory.sprites)
         pitch = state.setting.lattice.pitch
         has_own_scale = pitch > 1 or world.theory.is_layered or (pitch == 1 and knows_cells)

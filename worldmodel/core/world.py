@@ -7,14 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import CLICK, Action, Ending, Ints
-from .boards.board import HEADING, LOOK, Board, Cutter, with_hidden
+from .boards.board import Board, with_hidden
 from .boards.catalogue import Catalogue
+from .boards.cutting import Cutter
 from .budgets import actions_left, advanced, first_readings, occasion_of
 from .language.words import NO_WAY, Verb
 from .reading.layers import LayerReader
 from .reading.pictures import PictureReader
 from .reading.settings import Reading, Setting
+from .running.dice import LIKELIEST, MOST_DRAWS
 from .running.engine import Engine
+from .running.holding import held_after
+from .running.outcomes import Courses, differences
 from .running.program import Compiler
 from .running.reel import Moment
 from .state import State
@@ -83,15 +87,27 @@ class World:
             setting.step, setting.floor, self.theory.is_layered, *given, *state.moment.hidden
         )
 
-    def imagine(self, state: State, action: Action) -> Outcome:
-        """What the laws alone expect."""
+    def imagine(self, state: State, action: Action, seed: int = LIKELIEST) -> Outcome:
+        """What the laws alone expect or, given a seed, one thing that they allow."""
         if action.key in self.theory.undo:
             board, reading = state.past[-1] if state.past else (state.board, state.reading)
             return Outcome(self.after(state, action, board, reading), Ending.NONE, 0)
-        guess = self.engine.imagine(state.reading.board, self.moment(state, action))
-        reading = Reading(guess.board, state.reading.is_guessed)
-        board = self.reader.write(guess.board, state.setting)
-        return Outcome(self.after(state, action, board, reading), guess.ending, guess.reward)
+        guess = self.engine.imagine(state.reading.board, self.moment(state, action), seed)
+        return Outcome(self._shown(state, action, guess.board), guess.ending, guess.reward)
+
+    def _shown(self, state: State, action: Action, board: Board) -> State:
+        reading = Reading(board, state.reading.is_guessed)
+        return self.after(state, action, self.reader.write(board, state.setting), reading)
+
+    def closest(self, state: State, action: Action, real: State) -> tuple[State, float]:
+        """The next state that the laws allow which is most like a real one, and the logarithm of
+        its probability."""
+        if action.key in self.theory.undo:
+            return self.imagine(state, action).state, 0.0
+        given, seen = (state.reading.board, self.moment(state, action)), real.reading.board
+        courses = Courses(self.engine, *given, lambda guess: differences(guess.board, seen))
+        course = courses.closest(MOST_DRAWS)
+        return self._shown(state, action, course.guess.board), courses.log_probability(course)
 
     def read(
         self, state: State, action: Action, guess: State, board: Ints, learns: bool = False
@@ -117,6 +133,9 @@ class World:
             "last_key": action.key,
             "clock": old.clock + 1,
             "held": self._held(state, reading.board),
+            "tallies": self.engine.tallied(
+                old.tallies, action.key, state.reading.board, reading.board
+            ),
         }
         past = state.past
         if action.key in self.theory.undo:
@@ -140,16 +159,11 @@ class World:
         )
 
     def _held(self, state: State, board: Board) -> int:
-        """The look of the last patch to give way to the floor, until something is put back. With
-        full hands, only a thing that moves takes another."""
-        old, new, held = state.reading.board.backdrop, board.backdrop, state.moment.held
-        if old is new or not (is_changed := old.pixels != new.pixels).any():
+        """The look that is in hand once a state's board has become another."""
+        (old, things), held = state.reading.board, int(state.moment.held)
+        if old is board.backdrop:
             return held
-        floor = state.setting.floor
-        if held and self.catalogue.rows["ink"][held] in new.pixels[is_changed]:
-            return 0
-        was, now = (things[:, :HEADING] for things in (state.reading.board.things, board.things))
-        if held and np.array_equal(was, now):
-            return 0 if floor in old.pixels[is_changed] else held
-        patches = old.owners[is_changed & (new.pixels == floor)]
-        return int(old.patches[np.bincount(patches).argmax(), LOOK]) if len(patches) else held
+        backdrop = old.pixels.flatten(), old.owners.ravel(), old.patches
+        new, areas = board.backdrop.pixels.flatten(), np.empty(len(old.patches), np.int32)
+        both, floor = (things, board.things), int(state.setting.floor)
+        return held_after(self.catalogue.rows, backdrop, new, both, floor, held, areas)

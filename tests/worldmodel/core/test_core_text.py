@@ -7,10 +7,22 @@ from hypothesis import strategies as st
 
 from rulegym.worldmodel.core import SymbolicWorldModel, Theory
 from rulegym.worldmodel.core.boards.board import PLACES
+from rulegym.worldmodel.core.language.counts import BEGINNING, EACH_STEP, Count, Event
 from rulegym.worldmodel.core.language.labels import Labels
-from rulegym.worldmodel.core.language.laws import Condition, Effect, Law
+from rulegym.worldmodel.core.language.laws import Chance, Condition, Effect, Law
 from rulegym.worldmodel.core.language.pictures import Picture
-from rulegym.worldmodel.core.language.words import MINE, Aspect, Attribute, Site, Source, Verb, View
+from rulegym.worldmodel.core.language.words import (
+    MINE,
+    Aspect,
+    Attribute,
+    Comparison,
+    Fact,
+    Happening,
+    Site,
+    Source,
+    Verb,
+    View,
+)
 
 COLOURS, NEAR = st.integers(0, 20), st.integers(-2, 3)
 TESTS = st.one_of(
@@ -68,7 +80,28 @@ NAMES = st.lists(
 )
 
 
-@given(st.lists(st.builds(Law, EFFECTS, st.frozensets(CONDITIONS, max_size=3)), max_size=3), NAMES)
+EVENTS = st.builds(Event, st.sampled_from([*Happening][Happening.KEY :]), COLOURS)
+COUNTS = st.builds(
+    lambda counted, since, test, denied: Condition(
+        View.MOMENT, Aspect.IS, Fact.COUNT, frozenset([Count(counted, since, *test)]), denied
+    ),
+    EVENTS | st.just(EACH_STEP),
+    EVENTS | st.just(BEGINNING),
+    st.tuples(st.sampled_from([Comparison.EXACTLY, Comparison.AT_LEAST]), st.integers(0, 99))
+    | st.tuples(st.sampled_from([Comparison.ODD, Comparison.AS_BEFORE])),
+    st.booleans(),
+)
+
+
+@st.composite
+def any_law(draw):
+    law = Law(draw(EFFECTS), draw(st.frozensets(CONDITIONS | COUNTS, max_size=3)))
+    is_single = st.booleans() if law.effect.stage == Verb.BECOME else st.just(False)
+    chance = st.none() | st.builds(Chance, st.integers(1, 10**6), is_single)
+    return law if law.reads_intentions else law._replace(chance=draw(chance))
+
+
+@given(st.lists(any_law(), max_size=3), NAMES)
 def test_any_law_is_read_back_whatever_its_world_calls_things(laws, names):
     theory = Theory((*laws,), labels=Labels().extended(names, (), [dict(enumerate(names))]))
     again = Theory.parse(str(theory))

@@ -15,7 +15,10 @@ class Rows[Row](Protocol):
 
 def dtype_of(row: type, number: type = np.int32, **arrays: int) -> np.dtype[Any]:
     """The record with a class's fields. `arrays` gives the length of each that holds several."""
-    return np.dtype([(name, number, arrays.get(name, ())) for name in get_type_hints(row)])
+    fields = get_type_hints(row).items()
+    return np.dtype(
+        [(n, float if kind is float else number, arrays.get(n, ())) for n, kind in fields]
+    )
 
 
 def with_room(array: np.ndarray, used: int, needed: int) -> np.ndarray:

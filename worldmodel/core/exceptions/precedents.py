@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from ...grids import CLICK, LONGEST_SIDE, VALUES, Action, Ints
-from ..boards.board import regions
 from ..boards.catalogue import CLEAR, Catalogue
+from ..boards.cutting import regions
 from ..language.contents import Lapse
 from ..language.pictures import Picture
 from ..reading.matching import box_of

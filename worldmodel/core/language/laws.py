@@ -5,10 +5,12 @@ pushing or falling are products of these. A law is tried facing each of the four
 example teaches all four.
 """
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from .counts import MOST_COUNTS, Count
 from .pictures import Picture
-from .words import Aspect, Attribute, Site, Source, Verb, View
+from .words import Aspect, Attribute, Fact, Site, Source, Verb, View
 
 EDGE_LAYER = -2
 """The layer of what lies beyond the board."""
@@ -70,15 +72,46 @@ class Effect(NamedTuple):
             return Verb.MOVE
         return Verb.BECOME if self.verb <= Verb.PUT else Verb.PAY
 
+    @property
+    def is_aimed(self) -> bool:
+        """Whether what it brings about depends on which way is forwards."""
+        copies = self.source in (Source.SEEN, Source.TINTED_LIKE) and self.argument > View.HERE
+        faces = self.source == Source.FACING or self.site == Site.FORWARDS
+        return self.stage == Verb.MOVE or faces or copies
+
+
+class Chance(NamedTuple):
+    """How likely an effect is."""
+
+    share: int
+    """In millionths."""
+    is_single: bool = False
+    """If so, this is the chance for a whole step, in which the effect happens just once."""
+
 
 class Law(NamedTuple):
-    """Wherever all the conditions hold for a thing and a way, the effect happens."""
+    """Wherever all the conditions hold for a thing and a way, the effect happens, or it may."""
 
     effect: Effect
     conditions: frozenset[Condition] = frozenset()
+    chance: Chance | None = None
+
+    @property
+    def counts(self) -> list[Count]:
+        """The timers, counters and flags that it asks about."""
+        asked = (c for c in self.conditions if c.view == View.MOMENT and c.attribute == Fact.COUNT)
+        return sorted(min(condition.values) for condition in asked)
 
     @property
     def reads_intentions(self) -> bool:
         """Whether its truth in a tick hangs on what other laws have set going."""
         asks = any(c.aspect in (Aspect.GOING, Aspect.GOING_ANY_WAY) for c in self.conditions)
         return self.effect.verb == Verb.PASS or (asks and self.effect.verb == Verb.MOVE)
+
+
+def counts_of(laws: Iterable[Law]) -> list[Count]:
+    """The distinct counts that some laws ask about, in order."""
+    counts = [*dict.fromkeys(count for law in laws for count in law.counts)]
+    if len(counts) > MOST_COUNTS:
+        raise ValueError(f"A theory asks about at most {MOST_COUNTS} counts, not {len(counts)}.")
+    return counts

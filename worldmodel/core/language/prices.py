@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from .laws import Condition, Effect, Law
+from .counts import Count
+from .laws import Condition, Effect, Law, names_subject
 from .pictures import Look, Picture
 from .words import (
     BACKDROP_LAYER,
@@ -17,6 +18,7 @@ from .words import (
     Aspect,
     Attribute,
     Fact,
+    Happening,
     Site,
     Source,
     Verb,
@@ -28,6 +30,13 @@ ERROR_BITS = 12.0
 STEP_BITS = {Verb.MOVE: 11.0, Verb.BECOME: 8.0, Verb.PAY: 8.0}
 """In each stage, the most that a law may cost for each step that it explains."""
 LAW_BITS = 2.0
+CHANCE_BITS = 16.0
+"""For saying that a law holds only by chance. It is dear, so that no error is lightly put down to
+chance. The outcomes then cost what the Krichevsky-Trofimov estimator charges."""
+WARY_BITS, PLAIN_LENGTH = 5.0, 2
+"""In a world of chance, each condition after the first so many costs this much more."""
+COUNT_BITS, EVENT_BITS = 5.0, 5.0
+"""For a count, and for each event that it names."""
 DENIAL_BITS, DENIED_EVENT_BITS = 1.0, 3.0
 """For saying that a thing is absent, and for saying that it has not done something."""
 MINE_BITS = 1.5
@@ -55,7 +64,7 @@ ATTRIBUTE_BITS = np.full(64, 2.5)
 ATTRIBUTE_BITS[: Attribute.CHANNEL] = 1.2, 2, 3, 5, 5, 4.9, 2.7, 2.8, 2.5, 2.6, 1.5
 FACT_BITS = np.full((FACTS, 3), 12.0)
 """(facts, values): the last column is for every value from 2 up."""
-FACT_BITS[: Fact.PHASE] = np.array([3, 1, 3, 2.5, 3.5, 4, 4, 10, 11])[:, None]
+FACT_BITS[: Fact.PHASE] = np.array([3, 1, 3, 2.5, 3.5, 4, 4, 10, 11, 11])[:, None]
 FACT_BITS[Fact.POINTING, 1:], FACT_BITS[Fact.TICK, 1:] = 4.5, 4
 FACT_BITS[Fact.ACTIONS_LEFT, 2] = 10
 
@@ -73,6 +82,10 @@ def _feature_bits(stage: Verb) -> NDArray[np.float64]:
     bits = np.stack([plain, plain + denial], axis=-1)
     bits[View.CLICKED : View.SELF, Aspect.GOING :] = np.inf
     bits[[View.SELF, *range(View.CORNERS_AHEAD, len(View))], Aspect.WAS] = np.inf
+    if stage != Verb.MOVE:
+        bits[View.SELF, [Aspect.GOING, Aspect.GOING_ANY_WAY]] = np.inf
+    if stage == Verb.PAY:
+        bits[View.SELF, Aspect.WAS] = bits[View.HERE, Aspect.WAS]
     bits[[View.ANYWHERE, View.HERE], Aspect.CLICKED] = np.inf
     bits[View.SELF :, Aspect.BARE] = np.inf
     if stage == Verb.MOVE:
@@ -95,11 +108,19 @@ def particular_bits(view: Any, attribute: Any, denied: Any) -> Any:
     return PLACE_BITS * is_place * (view != View.CLICKED) + RULING_OUT_BITS * is_one * denied
 
 
+def count_bits(count: Count) -> float:
+    """The description length of a timer, a counter or a flag, with its test."""
+    events = sum(event.happening >= Happening.KEY for event in count[:2])
+    return COUNT_BITS + EVENT_BITS * events + float(np.log2(1 + count.number))
+
+
 def condition_bits(condition: Condition, stage: Verb) -> float:
     """The description length of a condition."""
     view, aspect, attribute, values, denied = condition
     bits = FEATURE_BITS[stage][view, aspect, int(denied)]
     bits += particular_bits(view, attribute, denied)
+    if view == View.MOMENT and attribute == Fact.COUNT:
+        return float(bits + count_bits(min(values)))
     if view == View.MOMENT:
         return float(bits + FACT_BITS[attribute, min(max(min(values), 0), 2)])
     named = ATTRIBUTE_BITS[Attribute.FAMILY if len(values) > 1 else attribute]
@@ -131,4 +152,10 @@ def effect_bits(effect: Effect) -> float:
 def law_bits(law: Law) -> float:
     """The description length of a law."""
     asked = sum(condition_bits(condition, law.effect.stage) for condition in law.conditions)
-    return LAW_BITS + effect_bits(law.effect) + asked
+    return LAW_BITS + effect_bits(law.effect) + asked + CHANCE_BITS * bool(law.chance)
+
+
+def wary_bits(law: Law) -> float:
+    """What a law costs extra where events need have no cause, and conditions may fit by luck."""
+    asked = sum(not names_subject(condition) for condition in law.conditions)
+    return WARY_BITS * max(asked - PLAIN_LENGTH, 0)

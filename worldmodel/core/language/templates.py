@@ -5,7 +5,7 @@ from itertools import permutations
 from math import inf
 
 from .laws import Condition, Law, names_subject
-from .prices import FEATURE_BITS, condition_bits, law_bits
+from .prices import FEATURE_BITS, condition_bits, law_bits, wary_bits
 from .words import Attribute, Verb, View
 
 
@@ -33,6 +33,8 @@ class Templates:
     """Prices laws by some templates, whose views, aspects and facts are free."""
 
     def __init__(self, templates: Sequence[Law]) -> None:
+        self.is_wary = False
+        """Whether the world has chance, so that a long law may rest on luck."""
         self.slots = {
             verb: [slots_of(t) for t in templates if t.effect.verb == verb] for verb in Verb
         }
@@ -45,4 +47,4 @@ class Templates:
             if any(all(map(fills, order, slots)) for order in permutations(fillings, len(slots))):
                 discount = sum(_discount(slot, law.effect.stage) for slot in slots)
                 saved = max(saved, discount if discount < inf else 0)
-        return law_bits(law) - saved
+        return law_bits(law) - saved + self.is_wary * wary_bits(law)

@@ -114,10 +114,38 @@ class Fact(IntEnum):
     """What the tightest budget bar had left before the action, up to `MOST_LEFT`."""
     LAST_KEY = 7
     LEVEL = 8
-    PHASE = 9
+    COUNT = 9
+    """Its value is a `Count`, which is a test of a timer, a counter or a flag."""
+    PHASE = 10
 
 
 FACTS, MOST_LEFT = Fact.PHASE + 7, 3
+
+
+class Happening(IntEnum):
+    """The sorts of event that can be counted."""
+
+    STEP = 0
+    BEGINNING = 1
+    """The board began. No step has this event."""
+    KEY = 2
+    MOVED = 3
+    """A value has left some place, and come to some other."""
+    APPEARED = 4
+    VANISHED = 5
+    """A value has left more places than it has come to."""
+    CHANGED = 6
+    """It has moved, appeared or vanished."""
+
+
+class Comparison(IntEnum):
+    """What a condition asks of a count."""
+
+    EXACTLY = 0
+    AT_LEAST = 1
+    ODD = 2
+    AS_BEFORE = 3
+    """It has reached the total at which it last began again."""
 
 
 class Verb(IntEnum):

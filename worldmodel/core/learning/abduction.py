@@ -120,7 +120,10 @@ class Abducer:
             return
         stride = moment.stride or self._catalogue.rows["height"][was[LOOK]]
         if not np.any(np.mod(gap, stride)):
-            way = moment.pointed if moment.pointed >= 0 else np.argmax(np.dot(WAYS, gap))
+            is_along = moment.pointed >= 0 and (
+                np.dot(WAYS[moment.pointed], gap) or not moment.is_layered
+            )
+            way = moment.pointed if is_along else np.argmax(np.dot(WAYS, gap))
             yield Site.FORWARDS, pair(np.dot([WAYS[way], WAYS[(way + 1) % 4]], gap) // stride)
         yield Site.CENTRE, gap
         if (corner := pair(now[Y:] - was[Y:])) != gap and corner == (0, 0):

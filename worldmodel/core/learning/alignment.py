@@ -1,12 +1,13 @@
 """Finds the moves that best account for the difference between two boards."""
 
 from collections.abc import Container, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ...grids import Ints
-from ..boards.board import LOOK, Things, centres_of, names_of
+from ...grids import Ints, Mask
+from ..boards.board import HEADING, HOME, LOOK, PLACES, Things, X, Y, centres_of, names_of
 from ..language.words import NO_WAY, WAYS
 from ..running.tape import MOST_TICKS, Numbers
 
@@ -24,6 +25,17 @@ type Routes = dict[int, list[int]]
 """For each thing that moves, its way in each tick."""
 
 
+class Leanings(NamedTuple):
+    """What tells against a long walk on a board of layers."""
+
+    shape: tuple[int, ...]
+    """A thing that is at the opposite edge has jumped."""
+    steppers: Mask
+    """The looks that seldom go far. One that is back at its home has jumped."""
+    fleeting: Mask
+    """Those of them that often come and go, which is likelier than that one has gone far."""
+
+
 class Aligner:
     """Aligns the things of one layer. `families` has one number for all the looks of a family. A
     thing that has gone several steps has jumped, unless each was in one of the `far_ways`."""
@@ -35,12 +47,27 @@ class Aligner:
         stride: int,
         pointed: int,
         far_ways: Container[int],
+        leanings: Leanings | None,
     ) -> None:
         self._looks, self._families, self._stride = looks, families, stride
-        self._pointed, self._far_ways = pointed, far_ways
+        self._pointed, self._far_ways, self._leanings = pointed, far_ways, leanings
 
     def routes(self, old: Things, new: Things, foreseen: Mapping[int, list[int]]) -> Routes:
         """The routes of some things. Those that the laws have `foreseen` are preferred."""
+        routes = self._seen_routes(old, new, foreseen)
+        if not self._leanings:
+            return routes
+        # Nothing shows whether a thing has moved before it vanished or jumped, so the laws decide.
+        places = {(y, x) for y, x in new[:, Y : X + 1].tolist()}
+        for thing, route in foreseen.items():
+            place = int(old[thing, Y]), int(old[thing, X])
+            is_unseen = thing not in routes and len(route) == 1 and place not in places
+            if is_unseen and (end := self._next(place, route[0])) not in places:
+                routes[thing] = route
+                places.add(end)
+        return routes
+
+    def _seen_routes(self, old: Things, new: Things, foreseen: Mapping[int, list[int]]) -> Routes:
         old_names, new_names = names_of(old), names_of(new)
         stays = np.isin(old_names, new_names)
         gone, come = np.flatnonzero(~stays), new[~np.isin(new_names, old_names)]
@@ -56,6 +83,8 @@ class Aligner:
                 )
         costs = self._costs(old[gone, LOOK, None], come[:, LOOK], gaps) + FORESIGHT * is_expected
         costs[rests.any(axis=2)] = UNMATCHED
+        if self._leanings:
+            costs[_has_jumped(self._leanings, old, gone, come) & ~is_expected] = UNMATCHED
         places: list[Place] = [(y, x) for y, x in starts.tolist()]
         at = {place: thing for thing, place in enumerate(places)}
         routes: Routes = {}
@@ -117,3 +146,15 @@ class Aligner:
                         stuck.add(thing)
                     entered.add(place)
         return stuck
+
+
+def _has_jumped(leanings: Leanings, old: Things, gone: Numbers, come: Things) -> Mask:
+    """(gone, come): whether it is unlikely that one has walked to where the other is."""
+    gaps, looks = come[:, Y:HEADING] - old[gone, None, Y:HEADING], old[gone, LOOK, None]
+    is_across = ((abs(gaps) > 2) & (abs(gaps) + 1 == leanings.shape)).any(axis=2)
+    is_home = old[gone, HOME, None] == PLACES * come[:, Y] + come[:, X]
+    firsts = old[gone, None, :HEADING].repeat(len(come), axis=1)
+    firsts[..., Y:] += np.sign(gaps)
+    is_row = np.isin(names_of(firsts.reshape(-1, HEADING)), names_of(old)).reshape(is_home.shape)
+    is_far = (abs(gaps).sum(axis=2) > 1) & ~(is_row & ~gaps.all(axis=2))
+    return is_far & (is_across | leanings.steppers[looks] & (is_home | leanings.fleeting[looks]))

@@ -12,6 +12,12 @@ USUAL = 0.5
 """A key points a way only if more than this share of some kind's moves after it go that way."""
 
 
+CONTRAST, MOST_IDLE = 1.5, 16
+"""Once a key has been pressed so often, it is no longer guessed to be an arrow. Its move has to be
+so many times as common as after the other keys."""
+SCATTER, FEWEST_SHUNNED = 0.2, 3
+
+
 class Arrows:
     """Counts, for each key, how often a thing of each kind has at once moved each way."""
 
@@ -36,11 +42,31 @@ class Arrows:
         moves = np.array([[[t[key, way] for way in range(4)] for key in keys] for t in tables])
         elsewhere = (moves.sum(1, keepdims=True) - moves) / (presses.sum() - presses + 1)
         is_usual = moves > USUAL * moves.sum(axis=2, keepdims=True)
+        is_usual &= (moves / presses > CONTRAST * elsewhere) | (presses < MOST_IDLE)
+        is_usual &= ~_is_driven(moves)
         support = (is_usual * (moves / presses - elsewhere) * np.sqrt(presses)).max(axis=0).clip(0)
+        support += _slipping(moves, elsewhere * presses)
         for key, way in self._prior.items():
             support[keys.index(key), way] += PRIOR_SUPPORT
         chosen = zip(*linear_sum_assignment(support, maximize=True), strict=True)
-        return _with_guesses({keys[row]: int(way) for row, way in chosen if support[row, way]})
+        ways = {keys[row]: int(way) for row, way in chosen if support[row, way]}
+        guessed = _with_guesses(ways).items()
+        return {key: way for key, way in guessed if key in ways or self._presses[key] < MOST_IDLE}
+
+
+def _is_driven(moves: np.ndarray) -> np.ndarray:
+    """(kinds, 1, 1): whether one key alone moves a kind, and moves it several ways."""
+    is_alone = (moves.any(axis=2).sum(axis=1) == 1) & (moves.shape[1] > 2)
+    return (is_alone & (moves.any(axis=1).sum(axis=1) > 1))[:, None, None]
+
+
+def _slipping(moves: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """(keys, ways): where a kind goes several ways after a key, as on ice, the key points away
+    from the one that it never goes. Both arguments are (kinds, keys, ways)."""
+    is_scattered = np.sort(moves)[..., -2, None] > SCATTER * moves.sum(axis=2, keepdims=True)
+    missing = expected * (moves == 0) * is_scattered
+    is_shunned = (missing >= FEWEST_SHUNNED) & (missing == missing.max(axis=2, keepdims=True))
+    return np.roll((missing * is_shunned).max(axis=0), 2, axis=1)
 
 
 def _with_guesses(ways: dict[int, int]) -> dict[int, int]:

@@ -9,8 +9,9 @@ from scipy import ndimage
 
 from ...cells import Cell
 from ...grids import Ints, Mask
-from ..boards.board import LOOK, X, centres_of, regions
+from ..boards.board import LOOK, X, centres_of
 from ..boards.catalogue import CLEAR, LARGEST_THING
+from ..boards.cutting import regions
 from ..language.laws import Effect
 from ..language.pictures import Look, Picture, kind_of, symmetries
 from ..language.prices import picture_bits

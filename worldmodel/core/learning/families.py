@@ -9,6 +9,7 @@ from ..boards.catalogue import Catalogue
 from ..language.contents import Facings
 from ..language.words import NONE, Attribute
 from ..running.tape import Numbers, Small
+from .habits import Habits
 from .history import Record
 
 FACING_SHARE = 0.9
@@ -21,6 +22,7 @@ class Families:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._heads: dict[int, int] = {}
+        self.habits = Habits()
         self._ways = defaultdict[int, Counter[int]](Counter)
         self._turns = defaultdict[int, dict[int, int]](dict)
         """For each key, the kind that it has last turned each kind into."""
@@ -54,6 +56,7 @@ class Families:
         before, after = kinds[record.moved[:, LOOK]], kinds[record.step.after.things[:, LOOK]]
         if not len(before):
             return
+        self.habits.learn(record, kinds)
         for thing, way in {thing: way for _, thing, way in script.tolist()}.items():
             for kind in after[origins == thing].tolist():
                 self._ways[kind][way] += 1

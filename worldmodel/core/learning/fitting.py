@@ -25,6 +25,10 @@ MOST_ROUNDS, ALARMS_A_ROUND = 12, 24
 SEARCH_WORK, MOST_WORK = 60_000, 25_000_000
 """What a search counts for, and the work after which one revision makes no more searches."""
 
+SOLID_BITS = 3.0
+"""A law is solid if it costs no more than this for each event, with its errors."""
+MOST_MENDED = 3
+"""How many laws are sought for the events that sifted laws miss."""
 MOST_RECALLED = min(128, MOST_COUNTEREXAMPLES - MOST_ROUNDS * ALARMS_A_ROUND)
 """How many of an effect's earlier counterexamples a search begins with."""
 
@@ -78,10 +82,10 @@ class Fitter:
     """Covers examples law by law, and keeps the cases that refute its guesses."""
 
     def __init__(self, evidence: Evidence, engine: Engine, families: Families) -> None:
-        self.evidence, self._engine, self._families = evidence, engine, families
+        self.evidence, self._engine, self.families = evidence, engine, families
         self.is_thorough = True
         """If not, only the quickest tactic is tried, which mends the old laws."""
-        self._rng, self._sample = np.random.default_rng(0), Sample(families)
+        self._rng, self._sample = np.random.default_rng(0), Sample(evidence, families)
         self._refuting = defaultdict[Effect, dict[int, None]](dict)
         self._narrowed: dict[Law, tuple[object, Law]] = {}
 
@@ -99,12 +103,28 @@ class Fitter:
         )
         return min(covers, key=lambda cover: cover.bits)
 
-    def cover_moves(self, layers: Collection[int], old: Sequence[Law]) -> Cover:
-        """The shortest laws of motion for all layers."""
+    def mended(self, effect: Effect, events: set[int], old: Sequence[Law]) -> Cover:
+        """Laws for a few events, which are old ones wherever those will do."""
+        return self._cover(effect, events, TACTICS[-1], old, MOST_MENDED)
+
+    def standing(self, events: set[int], laws: Sequence[Law]) -> Cover:
+        """How some laws fare on some events, leaving out the bits that chance costs."""
+        trials = [*map(self.evidence.trial, laws)]
+        return Cover.of(trials, len(events.difference(*(trial.hits for trial in trials))))
+
+    def is_solid(self, law: Law) -> bool:
+        """Whether a law explains its events more briefly than chance is likely to."""
+        trial = self.evidence.trial(law)
+        return trial.bits + ERROR_BITS * trial.errors <= SOLID_BITS * len(trial.hits)
+
+    def cover_moves(
+        self, layers: Collection[int], old: Sequence[Law], given: Sequence[Law]
+    ) -> Cover:
+        """The shortest laws of motion for some layers, where those of the others are `given`."""
         tactics = TACTICS if old and self.is_thorough else TACTICS[-1:]
-        covers = (self._cover_moves(layers, t, old if t.offers_old else ()) for t in tactics)
+        covers = (self._cover_moves(layers, t, old if t.offers_old else (), given) for t in tactics)
         best = min(covers, key=lambda cover: cover.bits)
-        self.evidence.recall(best.laws)
+        self.evidence.recall([*given, *best.laws])
         return best
 
     def _cover(
@@ -121,7 +141,9 @@ class Fitter:
         missed = events.difference(*(trial.hits for trial in chosen))
         return Cover.of(chosen, len(missed))
 
-    def _cover_moves(self, layers: Collection[int], tactic: Tactic, old: Sequence[Law]) -> Cover:
+    def _cover_moves(
+        self, layers: Collection[int], tactic: Tactic, old: Sequence[Law], given: Sequence[Law]
+    ) -> Cover:
         """The laws of motion in the order of their causes.
 
         A law may ask only about what the laws before it have set going. So two things that always
@@ -131,18 +153,22 @@ class Fitter:
         left = {effect: self.events(effect) for effect in (Effect(Verb.MOVE, n) for n in layers)}
         while True:
             if any(left.values()) or any(law.reads_intentions for law in laws):
-                evidence.recall(laws)
+                evidence.recall([*given, *laws])
             chosen = [*map(evidence.trial, laws)]
             for trial in chosen:
                 left[trial.law.effect] -= trial.hits.keys()
             known = [evidence.trial(law) for law in old if law not in laws and left.get(law.effect)]
-            if len(laws) == MOST_LAWS or not (best := self._next(tactic, left, known)):
+            if not (best := self._next(tactic, left, known, len(laws) < MOST_LAWS)):
                 return Cover.of(chosen, sum(map(len, left.values())))
             laws.append(best.law)
             left[best.law.effect] -= best.hits.keys()
 
     def _next(
-        self, tactic: Tactic, left: dict[Effect, set[int]], known: list[Trial]
+        self,
+        tactic: Tactic,
+        left: dict[Effect, set[int]],
+        known: list[Trial],
+        may_search: bool = True,
     ) -> Trial | None:
         """The law to take for the events that are `left`, if any saves bits."""
         best, most = None, 0.0
@@ -153,7 +179,7 @@ class Fitter:
             if saved > most:
                 best, most = trial, saved
         for effect, events in sorted(left.items(), key=lambda item: -len(item[1])):
-            if ERROR_BITS * len(events) - LAW_BITS <= most:
+            if not may_search or ERROR_BITS * len(events) - LAW_BITS <= most:
                 break
             examples = self.evidence.examples(effect)
             examples = {key: cases for key, cases in examples.items() if not events.isdisjoint(key)}
@@ -166,12 +192,10 @@ class Fitter:
         """The law that saves most on some examples, which have so many events."""
         if not examples or self.evidence.work > MOST_WORK:
             return None
-        sample, reel = self._sample, self.evidence.history.reel
+        sample = self._sample
         bearable = most_bits(effect, (cases[0] for cases in examples.values())) + 0.1
         stake = min(ERROR_BITS * max(events, len(examples)), bearable) / len(examples)
-        sample.begin(
-            reel, self._engine.compiler, effect.stage, self._some([*examples.values()], most)
-        )
+        sample.begin(effect.stage, self._some([*examples.values()], most), self._engine.counts)
         refuting = self._refuting[effect] = dict.fromkeys(
             [*self._refuting[effect]][-MOST_RECALLED:]
         )
@@ -209,19 +233,19 @@ class Fitter:
         basis = (
             len(trial.hits),
             trial.frames * any(map(is_broad, law.conditions)),
-            self._families.numbers.tobytes(),
+            self.families.numbers.tobytes(),
         )
         if not trial.hits or self._narrowed.get(law, (None,))[0] == basis:
             return self._narrowed.get(law, (None, law))[1]
         narrow, cases = law, [*dict.fromkeys(trial.hits.values())]
         if any(map(is_broad, law.conditions)):
             some = [*self._some(cases[:-1], 31), cases[-1]]
-            self._sample.begin(reel, compiler, law.effect.stage, [[case] for case in some])
+            self._sample.begin(law.effect.stage, [[case] for case in some])
             narrow = with_kinds(law, self._sample, compiler.catalogue.is_layered)
             rival = self.evidence.trial(narrow)
             if len(rival.hits) < len(trial.hits) or rival.errors > trial.errors:
                 narrow = law
         looks = np.unique(reel.things["look"][[*map(row_of, cases)]])
-        narrow = with_subject(plain(narrow), looks, compiler.catalogue, self._families)
+        narrow = with_subject(plain(narrow), looks, compiler.catalogue, self.families)
         self._narrowed[law] = basis, narrow
         return narrow

@@ -7,24 +7,17 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ...grids import VALUES, Ending
-from ..boards.board import (
-    COLUMNS,
-    HEADING,
-    LOOK,
-    Backdrop,
-    Board,
-    Things,
-    centres_of,
-    names_of,
-    regions,
-)
+from ..boards.board import COLUMNS, HEADING, LOOK, Backdrop, Board, Things, centres_of, names_of
 from ..boards.catalogue import Catalogue
+from ..boards.cutting import regions
 from ..boards.drawing import draw
+from ..boards.records import with_room
 from ..language.words import Verb
 from ..running.reel import Moment, Reel
 from ..running.step import follow_script
 from ..running.tape import Numbers, Small
 from .alignment import MOST_CHANGES, UNMATCHED
+from .memories import SHAPE, Memory
 from .verdicts import LOST, MADE, OUTCOME, PAINTED
 
 
@@ -36,12 +29,17 @@ class Step(NamedTuple):
     after: Board
     script: Small
     """Rows (tick, thing, way)."""
+    memories: tuple[Memory, Memory]
+    """Before it and after it."""
     ending: Ending = Ending.NONE
     reward: int = 0
     number: int = 0
     is_seen: bool = True
     """If not, its board after is only a guess, and just its ending is evidence."""
     was_foreseen: bool = False
+    """Whether the laws of its time allowed it."""
+    follows_gap: bool = False
+    """Whether the step before it has been forgotten."""
 
 
 class Record(NamedTuple):
@@ -64,6 +62,22 @@ class History:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, self.reel = catalogue, Reel(catalogue)
         self.records: list[Record] = []
+        self._memories: np.ndarray = np.zeros((0, *SHAPE), np.int16)
+        self.fair_from = 0
+        """The frame after which no step has been left out."""
+
+    @property
+    def memories(self) -> Memory:
+        """Those before and after each step, by the numbers that frames have for them."""
+        return self._memories[: 2 * len(self.records)]
+
+    def _remember(self, step: Step, first: int, final: int) -> None:
+        number, frames = 2 * len(self.records), self.reel.frames
+        self._memories = with_room(self._memories, number, number + 2)
+        self._memories[number], self._memories[number + 1] = step.memories
+        frames["memory"][first:final], frames["memory"][final] = number, number + 1
+        if self.records and step.follows_gap:
+            self.fair_from = first
 
     def add(self, step: Step) -> Record:
         """Keep a step, and write out its frames."""
@@ -98,6 +112,7 @@ class History:
             len(ended),
         )
         frames["ending"][final], frames["reward"][final] = step.ending, step.reward
+        self._remember(step, first, final)
         if not step.is_seen:
             frames["stage"][first:final], changed = -1, []
         step = step._replace(after=Board(step.after.backdrop, things[:, :COLUMNS].copy()))

@@ -6,22 +6,27 @@ import numpy as np
 
 from ...grids import CLICK, Ending
 from ..boards.board import HEADING, LOOK, Board, Things
+from ..language.counts import MOST_COUNTS, Count, Tallies
 from ..language.laws import Law
 from ..language.templates import Templates
 from ..language.words import NO_WAY, Attribute, Source, Verb
-from ..running.engine import Engine
+from ..running.engine import Engine, Guess
+from ..running.outcomes import Courses, differences
 from ..running.program import Compiler
 from ..running.reel import Moment
+from ..running.tallies import changes_between
 from ..running.tape import Small
 from .abduction import Abducer
-from .alignment import Aligner, Routes
+from .alignment import Aligner, Leanings, Routes
 from .arrows import Arrows
 from .drawings import Tables
 from .families import Families
 from .fitting import Fitter
 from .history import History, Record, Step
 from .ledger import Ledger
+from .memories import Memories
 from .motion import Motion
+from .reviews import Reviewer
 from .trials import Evidence
 
 MOST_BYTES, MOST_STEPS = 2**26, 1200
@@ -33,6 +38,10 @@ READING_WORK = 100_000
 """For each step that is read again."""
 THOROUGH = 0.8
 """With less than this share of the most credit, the learner only mends its laws."""
+MOST_COURSES = 64
+"""So many courses of chance are tried, to find one that a real step has taken."""
+FEWEST_BETWEEN = 16
+"""If nothing goes wrong, the chances are revised at most once in so many steps."""
 MOST_REVISED = 12
 """When the history is read again, so many of its latest steps are searched for missed events."""
 
@@ -43,12 +52,16 @@ class Learner:
     def __init__(self, engine: Engine, arrows: Mapping[int, int], templates: Sequence[Law]) -> None:
         self._engine, self._catalogue = engine, engine.compiler.catalogue
         self.arrows, self._arrows = dict(arrows), Arrows(arrows)
-        self._families, self._motion = Families(self._catalogue), Motion()
+        self._families, self._reviewer = Families(self._catalogue), Reviewer()
+        self._motion = Motion(self._reviewer)
+        self._memories, self._memory = Memories(self._catalogue, engine.counts), Memories.blank()
+        self.was_lucky = False
+        """Whether the laws allowed the last step, and yet thought another likelier."""
         self._templates, self._given = Templates(templates), [*engine.laws]
         """A law that the learner was given stands until it raises a false alarm."""
         self.count = 0
         """How many steps have been observed. Each step that is kept has its number."""
-        self._ledgers = Ledger(Verb.BECOME), Ledger(Verb.PAY)
+        self._ledgers = Ledger(Verb.BECOME, self._reviewer), Ledger(Verb.PAY, self._reviewer)
         self._doubtful: list[Record] = []
         self._still = set[int]()
         """The kinds that are taken never to move."""
@@ -68,7 +81,7 @@ class Learner:
             self._history.add(step)
 
     def _forget_trials(self) -> None:
-        evidence = Evidence(self._history, self._engine, self._templates)
+        evidence = Evidence(self._history, self._engine, self._templates, self._memories)
         self._fitter = Fitter(evidence, self._engine, self._families)
 
     @property
@@ -101,14 +114,17 @@ class Learner:
         is_seen: bool,
     ) -> Board:
         """Take in a real step. Gives the board after it, whose things have their hidden columns."""
-        guess = self._engine.imagine(before, moment)
-        script = self._engine.script()
+        guess, script = self._closest(before, moment, after, ending, reward)
         is_foreseen = guess.board.fingerprint == after.fingerprint
         if not is_foreseen:
             script = self._aligned(before, moment, after, guess.board.things, script)
         is_foreseen &= (guess.ending, guess.reward) == (ending, reward)
+        memory = self._memory if moment.clock else Memories.blank()
+        changes = changes_between(self._catalogue, before, after)
+        self._memory = self._memories.after(memory, moment.key, changes)
+        told = ending, reward, self.count, is_seen, is_foreseen
         record = self._history.add(
-            Step(before, moment, after, script, ending, reward, self.count, is_seen, is_foreseen)
+            Step(before, moment, after, script, (memory, self._memory), *told)
         )
         self.count += 1
         self._engine.met.add(after.things)
@@ -121,6 +137,28 @@ class Learner:
             self._doubtful.append(record)
         return record.step.after
 
+    def _closest(
+        self, before: Board, moment: Moment, after: Board, ending: Ending, reward: int
+    ) -> tuple[Guess, Small]:
+        """The step that the laws allow which is most like a real one, and its moves."""
+        engine, self.was_lucky = self._engine, False
+        if not engine.has_chance:
+            return engine.imagine(before, moment), engine.script()
+        found = list[int]()
+
+        def misses(guess: Guess) -> int:
+            found.append(differences(guess.board, after) + (guess[2:] != (ending, reward)))
+            return found[-1]
+
+        course = Courses(engine, before, moment, misses).closest(MOST_COURSES)
+        self.was_lucky = found[0] > course.misses == 0
+        return course.guess, engine.script()
+
+    @property
+    def tallies(self) -> Tallies:
+        """Those of the laws' counts, after the last step."""
+        return self._memories.tallies(self._engine.counts, self._memory)
+
     def _aligned(
         self, before: Board, moment: Moment, after: Board, guessed: Things, script: Small
     ) -> Small:
@@ -129,16 +167,21 @@ class Learner:
         for _, thing, way in script.tolist():
             foreseen.setdefault(thing, []).append(way)
         far_ways = range(4) if moment.is_layered else [moment.pointed]
-        aligner = Aligner(
-            looks, self._families.of_looks, moment.stride or 1, moment.pointed, far_ways
+        kinds, habits, leanings = (
+            looks["attributes"][:, Attribute.KIND],
+            self._families.habits,
+            None,
         )
+        if moment.is_layered:
+            usual = (np.isin(kinds, [*some]) for some in (habits.steppers(), habits.fleeting()))
+            leanings = Leanings(before.backdrop.pixels.shape, *usual)
+        strides = moment.stride or 1, moment.pointed, far_ways
+        aligner = Aligner(looks, self._families.of_looks, *strides, leanings)
         was, now, expected = (
             looks["layer"][t[:, LOOK]] for t in (before.things, after.things, guessed)
         )
         routes: Routes = {}
-        may_move = ~np.isin(
-            looks["attributes"][before.things[:, LOOK], Attribute.KIND], [*self._still]
-        )
+        may_move = ~np.isin(kinds[before.things[:, LOOK]], [*self._still])
         for layer in np.unique(was[may_move]).tolist():
             own, new = np.flatnonzero(was == layer).tolist(), after.things[now == layer]
             found = {place: foreseen[thing] for place, thing in enumerate(own) if thing in foreseen}
@@ -151,7 +194,9 @@ class Learner:
     def revise(self) -> None:
         """Revise the laws if any step since the last revision was not foreseen."""
         self._credit = min(self._credit + WORK_A_STEP, MOST_CREDIT)
-        if self._has_new_facings:
+        self._reviewer.note_step()
+        is_overdue = (self._reviewer.is_overdue(w.effect) for w in self._engine.laws if w.chance)
+        if self._has_new_facings or (self.count % FEWEST_BETWEEN == 0 and any(is_overdue)):
             self._doubtful += self._history.records[-1:]
         if self._doubtful and not self.is_in_debt:
             self._revise_motion()
@@ -165,7 +210,7 @@ class Learner:
                 ledger.revise(fitter, latest, abducer)
                 found += ledger.trusted(fitter)
             laws = dict.fromkeys([*self._given, *map(fitter.narrowed, self._besides_given(found))])
-            self._engine.obey(sorted(laws, key=_order))
+            self._engine.obey(_within_limits(sorted(laws, key=_order)))
             self._credit, fitter.evidence.work = self._credit - fitter.evidence.work, 0
         if self._history.reel.bytes > MOST_BYTES or len(self._history.records) > MOST_STEPS:
             self._thin_out()
@@ -180,11 +225,15 @@ class Learner:
 
     def _revise_motion(self) -> None:
         """Revise which keys and kinds point which way, what moves at all, and then how."""
-        if (arrows := self._arrows.ways()) != self.arrows:
-            self._align_again(arrows, self._still)
+        trails = self._families.habits.trails() if self._catalogue.is_layered else set[int]()
+        if (arrows := self._arrows.ways()) != self.arrows or trails - self._still:
+            self._align_again(arrows, self._still | trails)
+        if self._engine.has_chance != self._templates.is_wary:
+            self._templates.is_wary = self._engine.has_chance
+            self._forget_trials()
         if self._has_new_facings:
             facings = self._families.facings()
-            self._engine.compiler = Compiler(self._catalogue, facings)
+            self._engine.met.compiler = Compiler(self._catalogue, facings)
             self._forget_trials()
             self._learn_changes_again()
         self._fitter.is_thorough = self._credit > THOROUGH * MOST_CREDIT
@@ -198,15 +247,29 @@ class Learner:
     def _learn_changes_again(self) -> None:
         """Drop the laws of change, since a new word may say them more briefly, and doubt the latest
         step in which each key has changed anything."""
-        self._ledgers = Ledger(Verb.BECOME), self._ledgers[1]
+        self._ledgers = Ledger(Verb.BECOME, self._reviewer), self._ledgers[1]
         eventful = (record for record in self._history.records if record.events[Verb.BECOME])
         self._doubtful = [*self._doubtful, *{r.step.moment.key: r for r in eventful}.values()]
 
     def _thin_out(self) -> None:
-        """Keep half of the steps: those that were not foreseen, and then the latest."""
-        steps = sorted(self.steps, key=lambda step: not step.was_foreseen or bool(step.ending))
-        self._begin_history(sorted(steps[len(steps) // 2 :], key=lambda step: step.number))
+        """Keep half of the steps: the latest quarter, and those that were not foreseen."""
+        steps, kept = self.steps, list[Step]()
+        older = range(len(steps) - len(steps) // 4)
+        ranked = sorted(older, key=lambda n: not steps[n].was_foreseen or bool(steps[n].ending))
+        forgotten = {*ranked[: len(steps) // 2]}
+        for place, step in enumerate(steps):
+            if place not in forgotten:
+                step = step._replace(follows_gap=step.follows_gap or place - 1 in forgotten)
+                kept.append(step if step.was_foreseen else self._realigned(step))
+        self._begin_history(kept)
         self._doubtful = []
+
+    def _realigned(self, step: Step) -> Step:
+        """A step with the moves that today's laws and habits make likeliest."""
+        tallies = self._memories.tallies(self._engine.counts, step.memories[0])
+        guess = self._engine.imagine(step.before, step.moment._replace(tallies=tallies))
+        moves = guess.board.things, self._engine.script()
+        return step._replace(script=self._aligned(step.before, step.moment, step.after, *moves))
 
     def _align_again(self, arrows: dict[int, int], still: set[int]) -> None:
         """Take up other arrows, or other kinds that never move."""
@@ -214,20 +277,28 @@ class Learner:
         self.arrows, self._still = arrows, still
         for step in self.steps:
             moment = step.moment._replace(pointed=arrows.get(step.moment.key, NO_WAY))
-            if moment != step.moment or is_stilled:
-                guessed = self._engine.imagine(step.before, moment).board.things
-                script = self._aligned(
-                    step.before, moment, step.after, guessed, self._engine.script()
-                )
-                step = step._replace(moment=moment, script=script)
-            steps.append(step)
+            is_stale = moment != step.moment or is_stilled
+            steps.append(self._realigned(step._replace(moment=moment)) if is_stale else step)
         self._begin_history(steps)
         self._doubtful = [*self._history.records]
 
 
+def _within_limits(laws: Sequence[Law]) -> list[Law]:
+    """Some laws, without any that would ask about too many counts."""
+    kept, counts = list[Law](), set[Count]()
+    for law in laws:
+        if len(more := counts.union(law.counts)) <= MOST_COUNTS:
+            kept.append(law)
+            counts = more
+    return kept
+
+
 def _order(law: Law) -> tuple[int, ...]:
-    """Moves keep their order. Of two changes the later wins, so the more particular comes last."""
+    """Moves keep their order. Of two changes the later wins, so the more particular comes last.
+    Laws of chance come after the others, in their own order."""
     effect = law.effect
     if effect.stage == Verb.MOVE:
         return (effect.verb,)
+    if law.chance:
+        return effect.stage, 2
     return effect.stage, effect.source != Source.NOTHING, len(law.conditions)

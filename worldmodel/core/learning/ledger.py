@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from ..language.laws import Effect, Law, names_place
 from ..language.prices import ERROR_BITS
 from ..language.words import Verb
 from .fitting import MOST_LAWS, Fitter, most_bits
 from .history import Record
+from .reviews import Reviewer, has_chance
+from .trials import Trial
 
 PATIENCE = 8
 """An effect that has n errors already is fitted again only after n / PATIENCE more refutations."""
@@ -39,8 +42,8 @@ class Patience:
 class Ledger:
     """Keeps the set of laws that describes a stage's events most briefly."""
 
-    def __init__(self, stage: Verb) -> None:
-        self._stage, self._patience = stage, Patience()
+    def __init__(self, stage: Verb, reviewer: Reviewer) -> None:
+        self._stage, self._patience, self._reviewer = stage, Patience(), reviewer
         self._fitted = set[Effect]()
         """The effects that the present revision has dealt with."""
         self.laws: dict[Law, int] = {}
@@ -54,6 +57,9 @@ class Ledger:
         refuted = [trial for trial in trials if trial.errors > self.laws[trial.law]]
         for trial in refuted:
             self._fit(fitter, trial.law.effect)
+        for effect in dict.fromkeys(law.effect for law in self.laws if law.chance):
+            if self._reviewer.is_overdue(effect):
+                self._reconsider(fitter, effect, propose)
         for record in records:
             missed = {*record.events[self._stage]} - self._explained(fitter)
             if len(missed) > MOST_MISSED and not history.catalogue.is_layered:
@@ -69,6 +75,13 @@ class Ledger:
             for event, case in [*trial.hits.items()][-1:]:
                 self._explain(fitter, history.record_at(case >> 32), event, propose)
         self._condense(fitter)
+
+    def _reconsider(self, fitter: Fitter, effect: Effect, propose: Proposer) -> None:
+        """Find an effect's chances again, and offer one of its events to other effects."""
+        hits = fitter.evidence.trial(next(law for law in self.laws if law.effect == effect)).hits
+        self._fit(fitter, effect)
+        for event, case in [*hits.items()][-1:]:
+            self._explain(fitter, fitter.evidence.history.record_at(case >> 32), event, propose)
 
     def _explain(self, fitter: Fitter, record: Record, event: int, propose: Proposer) -> None:
         if len(self._fitted) > MOST_FITS:
@@ -98,7 +111,7 @@ class Ledger:
             is_local = len(steps) == 1 and any(map(names_place, trial.law.conditions))
             if is_local and frames["level"][min(steps)] != level:
                 continue
-            if trial.bits <= most_bits(trial.law.effect, trial.hits.values()):
+            if trial.law.chance or trial.bits <= most_bits(trial.law.effect, trial.hits.values()):
                 yield trial.law
 
     def _explained(self, fitter: Fitter) -> set[int]:
@@ -112,20 +125,38 @@ class Ledger:
         if not is_due:
             return
         old, reach = [law for law in self.laws if law.effect == effect], fitter.events(effect)
-        others = (fitter.evidence.trial(law).hits for law in self.laws if law.effect != effect)
+        rivals = (law for law in self.laws if law.effect != effect and not law.chance)
+        others = (fitter.evidence.trial(law).hits for law in rivals)
         settled = (hits for hits in others if len({*hits.values()}) >= SETTLED)
         events = reach.difference(*(hits for hits in settled if not hits.keys() <= reach))
-        cover = fitter.cover(effect, events, old, min(len(old) + 2, MOST_LAWS))
-        self._patience.errors[effect] = cover.errors
+        certain = [law for law in old if not law.chance]
+        cover = partial(fitter.cover, effect, events, certain, min(len(old) + 2, MOST_LAWS))
+        laws = old
+        if not has_chance(old):
+            laws, self._patience.errors[effect], _ = cover()
+        laws = self._reviewer.reviewed(fitter, effect, events, laws, cover) or laws
+        if has_chance(laws):
+            self._patience.errors[effect] = 0
         self.laws = {law: errors for law, errors in self.laws.items() if law.effect != effect}
-        self.laws |= {law: fitter.evidence.trial(law).errors for law in cover.laws}
+        self.laws |= {law: fitter.evidence.trial(law).errors for law in laws}
 
     def _condense(self, fitter: Fitter) -> None:
-        """Drop the laws that do not pay for themselves, the dearest for each event first."""
+        """Drop the laws that do not pay for themselves, the dearest for each event first. A law of
+        chance has a claim only to the events that certain laws leave."""
         trials = [*map(fitter.evidence.trial, self.laws)]
         costs = {trial: trial.bits + ERROR_BITS * trial.penalty for trial in trials}
-        claims = Counter(event for trial in trials for event in trial.hits)
-        for trial in sorted(trials, key=lambda t: -costs[t] / (len(t.hits) or 1)):
-            if ERROR_BITS * sum(claims[event] == 1 for event in trial.hits) <= costs[trial]:
-                claims.subtract(trial.hits.keys())
-                del self.laws[trial.law]
+        claims = Counter[int]()
+        for is_chancy in (False, True):
+            own = [trial for trial in trials if bool(trial.law.chance) == is_chancy]
+            claims.update(event for trial in own for event in trial.hits)
+            for trial in self._dearest_first(own, costs):
+                if ERROR_BITS * sum(claims[event] == 1 for event in trial.hits) <= costs[trial]:
+                    claims.subtract(trial.hits.keys())
+                    del self.laws[trial.law]
+
+    @staticmethod
+    def _dearest_first(trials: list[Trial], costs: dict[Trial, float]) -> list[Trial]:
+        """Of two laws of chance, the later and less likely gives way, since the first decides."""
+        if has_chance([trial.law for trial in trials]):
+            return sorted(trials, key=lambda trial: trial.law.chance or ())
+        return sorted(trials, key=lambda trial: -costs[trial] / (len(trial.hits) or 1))

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...compiled import inner, kernel
-from ..language.words import FACTS, MINE, NONE, Aspect, Attribute, View
+from ..language.counts import MOST_COUNTS
+from ..language.words import FACTS, MINE, NONE, Aspect, Attribute, Fact, View
 from ..running.attributes import attribute_of, fact_of, frames_asked, has_aspect
 from ..running.pointers import bare
 from ..running.tape import Frame, Numbers, Small, Tape
@@ -19,6 +20,7 @@ VIEWS, ASPECTS = len(View), len(Aspect)
 SLOTS = 2**14
 MOST_LITERALS = SLOTS // 2
 ONE = np.uint64(1)
+_BEING = 1 << Aspect.IS | 1 << Aspect.WAS
 
 
 class Table(NamedTuple):
@@ -83,7 +85,10 @@ def _describe(
         elif Attribute.FAMILY.value < attribute < Attribute.KIND.value:
             is_near = attribute == Attribute.FACING.value and View.SELF.value <= view
             if is_placed or is_near:
-                value, asked = attribute_of(tape, table.facings, row, way, attribute), aspects & 1
+                value, asked = (
+                    attribute_of(tape, table.facings, row, way, attribute),
+                    aspects & _BEING,
+                )
         elif attribute == Attribute.KIND.value and look.area == 1:
             continue
         if value != NONE:
@@ -109,6 +114,17 @@ def _describe_all(
         row += run
 
 
+@inner
+def _describe_moment(table: Table, frame: Frame, way: int, column: int) -> None:
+    for fact in range(FACTS):
+        value = fact_of(frame, way, fact)
+        if value != NONE:
+            _mark(table, View.MOMENT.value, 1, fact, value, column)
+    for count in range(MOST_COUNTS):
+        if frame.counts >> count & 1:
+            _mark(table, View.MOMENT.value, 1, Fact.COUNT.value, count, column)
+
+
 @kernel
 def tabulate(tape_arrays: Tape, table_arrays: Table, cases: Numbers, columns: Numbers) -> None:
     """Set a column of the table for each of some cases."""
@@ -120,10 +136,7 @@ def tabulate(tape_arrays: Tape, table_arrays: Table, cases: Numbers, columns: Nu
             cases[place] & 3,
         )
         frame, column = tape.frames[number], columns[place]
-        for fact in range(FACTS):
-            value = fact_of(frame, way, fact)
-            if value != NONE:
-                _mark(table, View.MOMENT.value, 1, fact, value, column)
+        _describe_moment(table, frame, way, column)
         for earlier in range(frame.first, number + 1):
             shown, aspects = tape.frames[earlier], 0
             for aspect in range(ASPECTS):

@@ -1,7 +1,8 @@
 """The laws of motion, which are fitted together because one may ask what another has set going."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -14,6 +15,7 @@ from .families import Families
 from .fitting import MOST_LAWS, Fitter
 from .history import History
 from .ledger import Patience
+from .reviews import Reviewer
 
 LAWLESS_BITS, BENEFIT_OF_DOUBT = 3.0, 45.0
 """What a family's laws of motion may cost for each move, and besides."""
@@ -31,7 +33,8 @@ def _moving_layers(history: History) -> list[int]:
 class Motion:
     """The laws of setting out, and for each layer that moves, those of passing."""
 
-    def __init__(self) -> None:
+    def __init__(self, reviewer: Reviewer) -> None:
+        self._reviewer = reviewer
         self._moves: list[Law] = []
         self._passes: dict[int, list[Law]] = {}
         self._patience = Patience()
@@ -45,15 +48,35 @@ class Motion:
         blocked."""
         layers, errors = _moving_layers(fitter.evidence.history), self._patience.errors
         fitter.evidence.recall(self._moves)
-        moves = [Effect(Verb.MOVE, layer) for layer in layers]
-        if self._is_due(fitter, Verb.MOVE, moves, self._moves):
-            self._moves, errors[Verb.MOVE], _ = fitter.cover_moves(layers, self._moves)
+        chancy = {law.effect.layer for law in self._moves if law.chance}
+        certain = [layer for layer in layers if layer not in chancy]
+        old, given = self._parted(certain)
+        if self._is_due(fitter, Verb.MOVE, [Effect(Verb.MOVE, n) for n in certain], old):
+            laws, errors[Verb.MOVE], _ = fitter.cover_moves(certain, old, given)
+            self._moves = [*given, *laws]
+        self._moves = [law for law in self._moves if law.effect.layer in layers]
+        for layer in layers:
+            self._review(fitter, Effect(Verb.MOVE, layer))
         self._passes = {layer: self._passes.get(layer, []) for layer in layers}
         for layer, old in self._passes.items():
             effect = Effect(Verb.PASS, layer)
             if self._is_due(fitter, effect, [effect], old):
                 cover = fitter.cover(effect, fitter.events(effect), old, MOST_LAWS)
                 self._passes[layer], errors[effect] = cover.laws, cover.errors
+
+    def _parted(self, layers: Container[int]) -> tuple[list[Law], list[Law]]:
+        """The laws of setting out for some layers, and the others."""
+        own = [law for law in self._moves if law.effect.layer in layers]
+        return own, [law for law in self._moves if law not in own]
+
+    def _review(self, fitter: Fitter, effect: Effect) -> None:
+        old, others = self._parted([effect.layer])
+        certain = [law for law in old if not law.chance]
+        cover = partial(fitter.cover_moves, [effect.layer], certain, others)
+        laws = self._reviewer.reviewed(fitter, effect, fitter.events(effect), old, cover)
+        if laws is not None:
+            self._moves = self._moves if laws == old else [*others, *laws]
+            fitter.evidence.recall(self._moves)
 
     def _is_due(
         self, fitter: Fitter, name: object, effects: Sequence[Effect], laws: Sequence[Law]
@@ -83,6 +106,7 @@ class Motion:
             family: bits[family] - LAWLESS_BITS * count - BENEFIT_OF_DOUBT
             for family, count in moves.items()
             if 2 * steered[family] < count
+            and not families.habits.only_walk(families.members(family))
         }
         # One family at a time, since its laws may have crowded out the others'.
         dearest = max(excess, key=excess.__getitem__, default=None)

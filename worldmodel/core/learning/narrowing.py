@@ -38,7 +38,7 @@ def with_kinds(law: Law, hits: Sample, is_layered: bool) -> Law:
         if named and (is_one_thing or broad.aspect not in (Aspect.IS, Aspect.WAS)):
             conditions.remove(broad)
             conditions.add(max(named, key=lambda c: (len(c.values), -c.attribute)))
-    return Law(law.effect, frozenset(conditions))
+    return law._replace(conditions=frozenset(conditions))
 
 
 def with_subject(law: Law, looks: np.ndarray, catalogue: Catalogue, families: Families) -> Law:
@@ -78,20 +78,21 @@ def with_subject(law: Law, looks: np.ndarray, catalogue: Catalogue, families: Fa
     test = (
         naming(catalogue.is_layered, values) if attribute == Attribute.KIND else (attribute, values)
     )
-    return Law(law.effect, kept | {Condition(View.SELF, Aspect.IS, *test)})
+    return law._replace(conditions=kept | {Condition(View.SELF, Aspect.IS, *test)})
 
 
 def plain(law: Law) -> Law:
     """A law that names its subject's looks once, where it also says what that is doing."""
     conditions = set[Condition]()
     for condition in law.conditions:
-        if condition.view == View.SELF and condition.aspect != Aspect.IS and not condition.denied:
+        is_doing = condition.aspect not in (Aspect.IS, Aspect.WAS)
+        if condition.view == View.SELF and is_doing and not condition.denied:
             conditions.add(Condition(View.SELF, condition.aspect))
             if condition.attribute < Attribute.KIND or condition.attribute == Attribute.LAYER:
                 continue
             condition = condition._replace(aspect=Aspect.IS)
         conditions.add(condition)
-    return Law(law.effect, frozenset(conditions))
+    return law._replace(conditions=frozenset(conditions))
 
 
 def _kinds(denial: Condition, catalogue: Catalogue) -> list[object]:

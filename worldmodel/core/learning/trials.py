@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from ..language.laws import Effect, Law
+from ..language.counts import Count
+from ..language.laws import Effect, Law, counts_of
 from ..language.templates import Templates
 from ..language.words import Verb
 from ..running.engine import Engine
-from ..running.program import Program
+from ..running.program import Compiler, Program
+from ..running.tape import Numbers
 from .history import History, Record
+from .memories import Memories
 from .verdicts import MOST_EVENTS, recall_setting_out, try_law
 
-MOST_HITS, MOST_ALARMS = 2**16, 2**9
+MOST_HITS, MOST_ALARMS, MOST_CASES = 2**16, 2**9, 2**20
 MOST_TRIALS = 2000
 CALL_WORK, FRAME_WORK = 4000, 6
 """What a trial costs for starting, and for each frame, in the units of `Reel.work`."""
@@ -48,18 +52,47 @@ class Trial:
 class Evidence:
     """What a history says of each law. Trials are kept, and go on as the history grows."""
 
-    def __init__(self, history: History, engine: Engine, templates: Templates) -> None:
+    def __init__(
+        self, history: History, engine: Engine, templates: Templates, memories: Memories
+    ) -> None:
         self.history, self._engine, self.templates = history, engine, templates
+        self.memories = memories
         self._hits, self._alarms = np.empty((MOST_HITS, 2), int), np.empty(MOST_ALARMS, int)
         self._events = np.empty(2 * MOST_EVENTS + 1, int)
         self._trials: dict[Law, Trial] = {}
         self._examples: dict[Effect, tuple[int, Examples]] = {}
         self._fickle = set[Law]()
         self.work = 0
+        self._noted: tuple[tuple[Count, ...], int] | None = None
         self._recalled: tuple[tuple[Law, ...], int] = (), 0
 
+    @property
+    def compiler(self) -> Compiler:
+        return self._engine.compiler
+
+    def note_counts(self, counts: Sequence[Count]) -> None:
+        """Give each frame a bit for each of some counts, in place of those that it had."""
+        history = self.history
+        if self._noted != (noted := ((*counts,), history.reel.count if counts else 0)):
+            self._noted, frames = noted, history.reel.frames[: history.reel.count]
+            bits = np.zeros(len(history.memories), int)
+            for place, count in enumerate(counts):
+                bits |= self.memories.hold(count, history.memories).astype(int) << place
+            frames["counts"] = bits[frames["memory"]]
+
     def _compiled(self, laws: Sequence[Law]) -> Program:
-        return self._engine.compiler.compile(laws, self._engine.met.looks)
+        if counts := counts_of(laws):
+            self.note_counts(counts)
+        return self.compiler.compile(laws, self._engine.met.looks)
+
+    def cases(self, law: Law) -> tuple[Numbers, Numbers]:
+        """A law's hits, as rows (case, event), and all its false alarms. If those are too many,
+        both are the latest."""
+        reel, alarms = self.history.reel, np.empty(MOST_CASES, int)
+        given = reel.tape, self._compiled([law]), 0, reel.count, reel.fired
+        hit_count, alarm_count = try_law(*given, self._events, self._hits, alarms)
+        self.work += reel.work() + CALL_WORK + FRAME_WORK * reel.count
+        return self._hits[:hit_count].copy(), alarms[:alarm_count]
 
     def _try(self, law: Law, first: int, last: int, room: int) -> tuple[list[list[int]], list[int]]:
         reel, scratch = self.history.reel, (self._events, self._hits, self._alarms[:room])
@@ -107,10 +140,12 @@ class Evidence:
         trial.errors += len({case >> shift for case in alarms})
 
     def trial(self, law: Law) -> Trial:
-        """How a law fares."""
+        """How a law fares. A law of chance has no false alarms."""
         trial, count = self._trials.get(law) or self._begun(law), self.history.reel.count
         if trial.frames < count and len(trial.alarms) < MOST_ALARMS:
-            self._extend(trial, *self._try(law, trial.frames, count, MOST_ALARMS))
+            self._extend(
+                trial, *self._try(law, trial.frames, count, 0 if law.chance else MOST_ALARMS)
+            )
         return trial
 
     def explained_in(self, effect: Effect, record: Record) -> set[int]:
@@ -139,6 +174,6 @@ class Evidence:
         return examples
 
 
-def row_of(case: int) -> int:
-    """The row of a case's subject."""
+def row_of(case: Any) -> Any:
+    """The row of a case's subject. It also takes arrays."""
     return (case & 0xFFFFFFFF) >> 2

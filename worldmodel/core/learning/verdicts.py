@@ -118,15 +118,21 @@ def _on_outcome(tape: Tape, number: int, law: LawRow, events: Numbers) -> int:
         return 1 if final.ending == ending else WRONG
     events[0] = 4 * (number - 1) + OUTCOME
     error = abs(law.argument + law.rate * final.clock // PLACES - final.reward)
-    return 1 if final.reward and error <= (REWARD_TOLERANCE if law.rate else 0) else WRONG
+    if final.reward and error <= (REWARD_TOLERANCE if law.rate else 0):
+        return 1
+    # A law with no condition gives the usual reward, which any other law overrules.
+    return 0 if final.reward and law.first == law.last and law.layer < BACKDROP_LAYER else WRONG
 
 
 @inner
-def _on_move(tape: Tape, frame: Frame, row: int, way: int, verb: int, wants_alarms: bool) -> int:
+def _on_move(tape: Tape, frame: Frame, row: int, way: int, law: LawRow, wants_alarms: bool) -> int:
+    """A law of chance is not judged where its move was blocked, since it could only fail there."""
     thing = tape.things[row]
     if thing.went != way and not wants_alarms:
         return 0
-    if verb == Verb.MOVE.value:
+    if law.chance and thing.went != way:
+        return 0 if is_blocked(tape, frame, row, way) else WRONG
+    if law.verb == Verb.MOVE.value:
         return 1 if thing.went == way else 0 if could_set_out(tape, frame, row, way) else WRONG
     if (thing.went != way and thing.going != way) or not is_blocked(tape, frame, row, way):
         return 0
@@ -158,7 +164,7 @@ def try_law(
             row, way = fired[place] >> 2, fired[place] & 3
             if stage == Verb.MOVE.value:
                 events[0] = 4 * row + LOST
-                verdict = _on_move(tape, frame, row, way, law.verb, len(alarms) > 0)
+                verdict = _on_move(tape, frame, row, way, law, len(alarms) > 0)
             elif stage == Verb.PAY.value:
                 verdict = _on_outcome(tape, number, law, events)
             else:

@@ -6,8 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from ...grids import Ints, Mask
-from ..boards.board import LOOK, Backdrop, X, Y, cell_colours, regions
+from ..boards.board import LOOK, Backdrop, X, Y
 from ..boards.catalogue import CLEAR, LARGEST_THING, Catalogue
+from ..boards.cutting import cell_colours, regions
 from ..language.pictures import Picture
 from ..language.words import NO_WAY, WAYS, Attribute
 from .matching import around, box_of

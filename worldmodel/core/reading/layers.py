@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...grids import Ints
-from ..boards.board import LOOK, Board, Cutter, X, Y, in_order
+from ..boards.board import LOOK, Board, X, Y, in_order
 from ..boards.catalogue import Catalogue
+from ..boards.cutting import Cutter
 from ..boards.lattice import Lattice
 from ..language.contents import Sprite
 from ..language.pictures import Look, Picture
@@ -67,12 +68,22 @@ class LayerReader:
         return grid
 
 
+def has_moved_over_ground(before: Ints, after: Ints) -> bool:
+    """Whether just two cells have changed, and a number has passed between them while every channel
+    that has no gaps has stayed as it was. The channels are then layers."""
+    is_changed = (before != after).any(axis=2)
+    was, now, is_full = before[is_changed], after[is_changed], before.all(axis=(0, 1))
+    has_passed = len(was) == 2 and (was == now[::-1])[:, ~is_full].all()
+    return bool(has_passed and is_full.any() and (was == now)[:, is_full].all())
+
+
 def has_moved_in_ground(before: Ints, after: Ints) -> bool:
-    """Whether just two cells have changed, and a number has passed between them in a channel that
-    has no gaps. A layer needs gaps to move into, so such channels describe one thing a cell."""
+    """Whether a few cells have changed, and numbers have passed among them in a channel that has no
+    gaps. A layer needs gaps to move into, so such channels describe one thing a cell."""
     is_changed = (before != after).any(axis=2)
     was, now = before[is_changed], after[is_changed]
-    if len(was) != 2:
-        return False
-    has_passed = (was == now[::-1]).any(axis=0) & (was != now).all(axis=0)
-    return bool((has_passed & before.all(axis=(0, 1))).any())
+    if len(was) == 2:
+        has_passed = (was == now[::-1]).any(axis=0)
+    else:
+        has_passed = (np.sort(was, axis=0) == np.sort(now, axis=0)).all(axis=0) & (len(was) > 2)
+    return bool((has_passed & (was != now).all(axis=0) & before.all(axis=(0, 1))).any())

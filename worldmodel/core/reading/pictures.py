@@ -6,8 +6,9 @@ import numpy as np
 
 from ...cells import Cell
 from ...grids import VALUES, Ints, Mask
-from ..boards.board import HEADING, LOOK, Board, Cutter, Things, cell_colours, in_order
+from ..boards.board import HEADING, LOOK, Board, Things, in_order
 from ..boards.catalogue import CLEAR, Catalogue
+from ..boards.cutting import Cutter, cell_colours
 from ..boards.drawing import draw
 from ..boards.lattice import Lattice, find_lattice
 from ..language.contents import Sprite

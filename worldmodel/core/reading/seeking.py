@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...grids import Ints, Mask
-from ..boards.board import cell_colours, regions
 from ..boards.catalogue import CLEAR, LARGEST_THING
+from ..boards.cutting import cell_colours, regions
 from ..language.words import NO_WAY, WAYS
 from .matching import FREE
 from .parsing import Parse, Placed, is_ground

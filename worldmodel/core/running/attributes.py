@@ -9,7 +9,9 @@ from .views import at_point
 
 @inner
 def fact_of(frame: Frame, way: int, fact: int) -> int:
-    """A fact of the moment."""
+    """A fact of the moment, other than a count."""
+    if fact == Fact.COUNT.value:
+        return NONE
     if fact >= Fact.PHASE.value:
         return frame.clock % (fact - Fact.PHASE.value + 2)
     if fact == Fact.LEVEL.value:

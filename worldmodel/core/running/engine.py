@@ -6,14 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ...grids import Ending
-from ..boards.board import COLUMNS, LOOK, Board, Cutter, Things
+from ..boards.board import COLUMNS, LOOK, Board, Things
+from ..boards.cutting import Cutter
 from ..boards.drawing import RIM, draw
 from ..boards.records import with_room
-from ..language.laws import Law
+from ..language.counts import Tallies
+from ..language.laws import Law, counts_of
 from ..language.words import Verb
-from .program import Compiler
+from .counting import count_step, counts_that_hold
+from .dice import LIKELIEST
+from .program import Compiler, Program
 from .reel import Moment, Reel
 from .step import judge, run
+from .tallies import changes_between, laid_out, tallies_of
 from .tape import MOST_TICKS, Small
 
 LARGEST_MET = 256
@@ -31,14 +36,26 @@ class Guess(NamedTuple):
 
 
 class Met:
-    """The looks that have been on a board, for which laws must know their results."""
+    """The looks that have been on a board, and some laws that are compiled for them."""
 
     def __init__(self, compiler: Compiler) -> None:
         self.looks: list[int] = []
-        self._catalogue, self._is_met = compiler.catalogue, np.zeros(0, bool)
+        self.compiler, self._is_met = compiler, np.zeros(0, bool)
+        self.obey(())
+
+    def obey(self, laws: Sequence[Law]) -> None:
+        """Take up some laws."""
+        self._laws, self._compiled_for = laws, -1
+
+    def program(self) -> Program:
+        """The laws' tables, which have results for every look that has been met."""
+        if self._compiled_for != len(self.looks):
+            self._program = self.compiler.compile(self._laws, self.looks)
+            self._compiled_for = len(self.looks)
+        return self._program
 
     def add(self, things: Things) -> None:
-        rows = self._catalogue.rows
+        rows = self.compiler.catalogue.rows
         self._is_met = with_room(self._is_met, len(self._is_met), len(rows))
         if not self._is_met[things[:, LOOK]].all():
             new = np.unique(things[~self._is_met[things[:, LOOK]], LOOK])
@@ -54,7 +71,7 @@ class Engine:
     """Holds the last step that it has imagined, until it imagines the next."""
 
     def __init__(self, compiler: Compiler, cutter: Cutter) -> None:
-        self.compiler, self.met, self._cutter = compiler, Met(compiler), cutter
+        self.met, self._cutter = Met(compiler), cutter
         self._reel = Reel(compiler.catalogue)
         self._after, self._paints = (
             np.zeros((0, COLUMNS + 1), np.int32),
@@ -62,19 +79,41 @@ class Engine:
         )
         self.obey(())
 
+    @property
+    def compiler(self) -> Compiler:
+        return self.met.compiler
+
+    @property
+    def dice(self) -> np.void:
+        """The draws of the last step, and the wishes for the next."""
+        return self._reel.dice[0]
+
     def obey(self, laws: Sequence[Law]) -> None:
         """Take up some laws."""
-        self.laws, self._compiled_for = laws, -1
+        self.laws, self.counts = laws, counts_of(laws)
+        self.met.obey(laws)
         self._judges = any(law.effect.stage == Verb.PAY for law in laws)
+        self.has_chance = any(law.chance for law in laws)
 
-    def imagine(self, board: Board, moment: Moment) -> Guess:
-        """What the laws alone expect."""
+    def tallied(self, tallies: Tallies, key: int, before: Board, after: Board) -> Tallies:
+        """The tallies of the laws' counts, after a step from one board to another."""
+        if not self.counts:
+            return ()
+        numbers = laid_out(self.counts, tallies)
+        changes = changes_between(self.compiler.catalogue, before, after)
+        count_step(self.met.program().counts, numbers, int(key), changes)
+        return tallies_of(self.counts, numbers)
+
+    def _note_counts(self, frame: int, tallies: Tallies) -> None:
+        bits = counts_that_hold(self.met.program().counts, laid_out(self.counts, tallies))
+        self._reel.frames["counts"][frame] = bits
+
+    def imagine(self, board: Board, moment: Moment, seed: int = LIKELIEST) -> Guess:
+        """What the laws alone expect or, given a seed, one thing that they allow."""
         reel, backdrop, catalogue = self._reel, board.backdrop, self.compiler.catalogue
         self.met.add(board.things)
         self.met.add(backdrop.patches)
-        if self._compiled_for != len(self.met.looks):
-            self._program = self.compiler.compile(self.laws, self.met.looks)
-            self._compiled_for = len(self.met.looks)
+        program = self.met.program()
         room = 2 * (len(board.things) + len(backdrop.patches)) + 8
         self._after, self._paints = (
             with_room(self._after, 0, room),
@@ -82,20 +121,26 @@ class Engine:
         )
         reel.rewind(backdrop)
         reel.begin(board, moment, MOST_TICKS)
+        if self.counts:
+            self._note_counts(0, moment.tallies)
+        if self.has_chance:
+            self.dice["seed"] = seed
         self._changes, count, painted = run(
-            reel.tape, board.things, self._program, reel.fired, self._after, self._paints
+            reel.tape, board.things, program, reel.fired, self._after, self._paints
         )
         if painted:
             pixels = backdrop.pixels.copy()
             draw(pixels, self._paints[:painted], catalogue.rows, catalogue.pixels, True)
             backdrop = self._cutter.cut(pixels, backdrop.lattice)
         after, ending, reward = self._after[:count], 0, 0
+        result = Board(backdrop, after[:, :COLUMNS].copy())
         if self._judges:
             reel.keep(self._changes)
             final = reel.finish(backdrop, after)
-            ending, reward = judge(reel.tape, final, self._program, reel.fired)
-        board = Board(backdrop, after[:, :COLUMNS].copy())
-        return Guess(board, after[:, COLUMNS].copy(), Ending(ending), reward)
+            if self.counts:
+                self._note_counts(final, self.tallied(moment.tallies, moment.key, board, result))
+            ending, reward = judge(reel.tape, final, program, reel.fired)
+        return Guess(result, after[:, COLUMNS].copy(), Ending(ending), reward)
 
     def script(self) -> Small:
         """The moves of the last step, as rows (tick, thing, way)."""

@@ -1,7 +1,7 @@
 """Finds the cases in which a law fires. A case is a row and a way, written as `4 * row + way`."""
 
 from ...compiled import inner
-from ..language.words import BOARD_LAYER, MINE, NONE, Aspect, View
+from ..language.words import BOARD_LAYER, MINE, NONE, Aspect, Fact, View
 from .attributes import attribute_of, fact_of, frames_asked, has_aspect
 from .program import ConditionRow, LawRow, Program
 from .tape import BOARD_ROW, WORK, Frame, Small, Tape
@@ -43,6 +43,8 @@ def _is_met(
 ) -> bool:
     frame, attribute = tape.frames[number], condition.attribute
     tape.seen[WORK] += 1
+    if condition.sight == View.MOMENT.value and attribute == Fact.COUNT.value:
+        return frame.counts >> program.numbers[condition.values] & 1 != 0
     if condition.sight == View.MOMENT.value:
         return _is_among(program.numbers, condition, fact_of(frame, way, attribute), NONE)
     mine = attribute_of(tape, program.facings, subject, way, attribute)

@@ -5,8 +5,10 @@ Things of one layer block each other, so a law of pushing need not speak of what
 
 from ...compiled import inner
 from ..language.words import NO_WAY, Verb
+from .dice import CERTAIN
 from .firing import fire
-from .program import Program
+from .gambling import gamble_on_moves, offer_moves
+from .program import LawRow, Program
 from .tape import EDGE_ROW, Frame, Small, Tape, note_stirring, reach, way_x, way_y
 from .views import under
 
@@ -45,6 +47,24 @@ def could_set_out(tape: Tape, frame: Frame, row: int, way: int) -> bool:
 
 
 @inner
+def _set_going(
+    tape: Tape, frame: Frame, law: LawRow, fired: Small, count: int, is_real: bool
+) -> bool:
+    """Let the subjects of some cases set out, and say whether any does. In a real step, a thing
+    that was unlikely to set out is taken to have done so only if it has arrived."""
+    has_set_out, is_likely = False, not 0 < 2 * law.chance <= CERTAIN
+    for case in range(count):
+        row, way = fired[case] >> 2, fired[case] & 3
+        thing = tape.things[row]
+        if thing.going < 0 and (
+            not is_real or thing.went == way or (is_likely and could_set_out(tape, frame, row, way))
+        ):
+            thing.going, has_set_out = way, True
+            note_stirring(frame, row)
+    return has_set_out
+
+
+@inner
 def set_out(tape: Tape, number: int, program: Program, recalled: int, fired: Small) -> bool:
     """Run the laws of motion until no more things set out, and say whether any has.
 
@@ -57,18 +77,20 @@ def set_out(tape: Tape, number: int, program: Program, recalled: int, fired: Sma
             tape.things[row].going = NO_WAY
     rounds, again = 0, True
     while again:
-        again = False
+        again = has_offers = False
         for place in range(len(program.laws)):
             law = program.laws[place]
             is_new = law.follows != 0 if rounds else place >= recalled
             if law.verb != Verb.MOVE.value or not is_new:
                 continue
-            for case in range(fire(tape, number, program, law, fired)):
-                row, way = fired[case] >> 2, fired[case] & 3
-                thing = tape.things[row]
-                if thing.going < 0 and (recalled < 0 or could_set_out(tape, frame, row, way)):
-                    thing.going, again = way, True
-                    note_stirring(frame, row)
+            count = fire(tape, number, program, law, fired)
+            if not law.chance or recalled >= 0:
+                again |= _set_going(tape, frame, law, fired, count, recalled >= 0)
+            elif count:
+                offer_moves(frame, law, fired, count, not has_offers)
+                has_offers = True
+        if has_offers:
+            again |= gamble_on_moves(tape, frame, fired)
         rounds += 1
     return rounds > 1
 

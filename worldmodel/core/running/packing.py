@@ -1,43 +1,41 @@
 """Packs a state into a few numbers, as its differences from one base board.
 
-After the head come the base's things that are missing, by their rows; the things that the base
-lacks; and the runs (start, length, value) in which the backdrop differs from the base's.
+After the head come the tallies; the base's things that are missing, by their rows; the things that
+the base lacks; and the runs (start, length, value) in which the backdrop differs from the base's.
 """
 
 from ...compiled import inner, kernel
 from ...grids import VALUES, Ints
-from ..boards.board import COLUMNS, HEADING, HOME, LOOK, PLACES, Things, X, Y
+from ..boards.board import COLUMNS, HEADING, HOME, Things, compare
 from ..boards.catalogue import LookRow
 from ..boards.records import Rows
 from ..language.words import NO_WAY
 from .tape import Small
 
-TAG, CLOCK, PHASE, PICK_Y, PICK_X, LAST_KEY, HELD, MISSING, ADDED, HEAD = range(10)
+TAG, CLOCK, PHASE, PICK_Y, PICK_X, LAST_KEY, HELD, TALLIES, MISSING, ADDED, HEAD = range(11)
 """The head. `TAG` tells one base from another, and the position begins at `PHASE`."""
 RUN = 3
 UNSOUND = -1
 
 
 @inner
-def runs_start(packed: Small) -> int:
-    return HEAD + packed[MISSING] + COLUMNS * packed[ADDED]
+def missing_start(packed: Small) -> int:
+    return HEAD + packed[TALLIES]
 
 
 @inner
-def _order(looks: Rows[LookRow], one: Small, other: Small) -> int:
-    """Below 0 if one thing comes before the other on a board, and above 0 if it comes after."""
-    if one[LOOK] != other[LOOK]:
-        return looks[one[LOOK]].rank - looks[other[LOOK]].rank or one[LOOK] - other[LOOK]
-    return PLACES * (one[Y] - other[Y]) + one[X] - other[X]
+def runs_start(packed: Small) -> int:
+    return missing_start(packed) + packed[MISSING] + COLUMNS * packed[ADDED]
 
 
 @inner
 def unpack_things(packed: Small, base: Things, looks: Rows[LookRow], things: Things) -> int:
     """Write a state's things, and count them. The count is `UNSOUND` if the numbers are no state,
     or there is no room."""
-    if len(packed) < HEAD or min(packed[MISSING], packed[ADDED]) < 0:
+    if len(packed) < HEAD or min(packed[TALLIES], packed[MISSING], packed[ADDED]) < 0:
         return UNSOUND
-    missing, added, end = HEAD, HEAD + packed[MISSING], runs_start(packed)
+    missing, end = missing_start(packed), runs_start(packed)
+    added = missing + packed[MISSING]
     if end > len(packed) or (len(packed) - end) % RUN or len(base) + packed[ADDED] > len(things):
         return UNSOUND
     row, count, last = 0, 0, added
@@ -47,7 +45,7 @@ def unpack_things(packed: Small, base: Things, looks: Rows[LookRow], things: Thi
             continue
         if added < end and not 0 <= packed[added] < len(looks):
             return UNSOUND
-        if added < end and (row == len(base) or _order(looks, packed[added:], base[row]) < 0):
+        if added < end and (row == len(base) or compare(looks, packed[added:], base[row]) < 0):
             for column in range(COLUMNS):
                 things[count, column] = packed[added + column]
             added += COLUMNS
@@ -57,6 +55,22 @@ def unpack_things(packed: Small, base: Things, looks: Rows[LookRow], things: Thi
             row += 1
         count += 1
     return count
+
+
+@inner
+def unpack_pixels(packed: Small, base: Ints, pixels: Ints) -> bool:
+    """Write a state's flat backdrop, and say whether its runs are sound."""
+    if len(packed) - runs_start(packed) > RUN * len(pixels):
+        return False
+    for place in range(len(pixels)):
+        pixels[place] = base[place]
+    for run in range(runs_start(packed), len(packed), RUN):
+        start, end, value = packed[run], packed[run] + packed[run + 1], packed[run + 2]
+        if start < 0 or end > len(pixels) or not 0 <= value < VALUES:
+            return False
+        for place in range(start, end):
+            pixels[place] = value
+    return True
 
 
 @kernel
@@ -70,17 +84,7 @@ def unpack(
 ) -> int:
     """`unpack_things`, and the backdrop too. Pixels are flat."""
     count = unpack_things(packed, base, looks, things)
-    if count == UNSOUND:
-        return count
-    for place in range(len(pixels)):
-        pixels[place] = base_pixels[place]
-    for run in range(runs_start(packed), len(packed), RUN):
-        start, end, value = packed[run], packed[run] + packed[run + 1], packed[run + 2]
-        if start < 0 or end > len(pixels) or not 0 <= value < VALUES:
-            return UNSOUND
-        for place in range(start, end):
-            pixels[place] = value
-    return count
+    return count if count == UNSOUND or unpack_pixels(packed, base_pixels, pixels) else UNSOUND
 
 
 @kernel
@@ -92,14 +96,14 @@ def pack_things(
     for row in range(len(things)):
         things[row, HEADING] = things[row, HEADING] if heading else NO_WAY
         things[row, HOME] = things[row, HOME] if home else 0
-    length = HEAD
+    length = missing_start(out)
     for field in (MISSING, ADDED):
         row = old = out[field] = 0
         while row < len(things) or old < len(base):
             if row == len(things) or old == len(base):
                 order = 1 if row == len(things) else -1
             else:
-                order = _order(looks, things[row], base[old])
+                order = compare(looks, things[row], base[old])
             if order == 0 and (
                 things[row, HEADING] != base[old, HEADING] or things[row, HOME] != base[old, HOME]
             ):

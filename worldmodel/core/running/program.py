@@ -2,22 +2,36 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...cells import Cell
-from ...grids import Immutable
+from ...grids import MILLIONTHS, Immutable
 from ..boards.board import PLACES
 from ..boards.catalogue import Catalogue
 from ..boards.records import Rows, dtype_of
 from ..language.contents import Facings
-from ..language.laws import EDGE_LAYER, Condition, Effect, Law
+from ..language.counts import Count, Event
+from ..language.laws import EDGE_LAYER, Condition, Effect, Law, counts_of
 from ..language.pictures import SYMMETRIES, Look, Picture, symmetries
-from ..language.words import BACKDROP_LAYER, MINE, Aspect, Attribute, Fact, Site, Source, Verb, View
+from ..language.words import (
+    BACKDROP_LAYER,
+    MINE,
+    Aspect,
+    Attribute,
+    Fact,
+    Happening,
+    Site,
+    Source,
+    Verb,
+    View,
+)
+from .counting import COUNT, CountRow
+from .dice import CERTAIN
 from .tape import Small
 
-type _Graded = tuple[int, tuple[int, ...], list[int]]
+type _Graded = tuple[int, tuple[int, ...], list[int | Count]]
 
 MOST_COMPILED = 4096
 
@@ -42,6 +56,14 @@ class LawRow:
     near: int
     last: int
     follows: int
+    chance: int
+    """Its weight in a draw, or 0 if it needs none."""
+    is_single: int
+    is_aimed: int
+    group: int
+    """The first law of chance that has its effect."""
+    is_second: int
+    """Whether it gives way to an earlier law of its group."""
 
 
 class ConditionRow:
@@ -67,6 +89,7 @@ class Program(NamedTuple):
     numbers: Small
     """The conditions' values, and the tables. A table's row is a key and a result for each way."""
     facings: Small
+    counts: Rows[CountRow]
 
 
 def _grade(condition: Condition) -> tuple[int, bool, int]:
@@ -117,20 +140,31 @@ class Compiler(Immutable):
     def compile(self, laws: Sequence[Law], met: Sequence[int]) -> Program:
         """The tables for some laws. They work out new looks only for the looks that were `met`."""
         rows, conditions, numbers = [], [], list[int]()
+        counts, groups = counts_of(laws), dict[Effect, int]()
         for law in laws:
             effect, first, graded = law.effect, len(conditions), self._graded(law.conditions)
             for _, row, codes in graded:
                 span = len(numbers), len(numbers) + len(codes)
                 conditions.append((*row, *span))
-                numbers += codes
+                numbers += (counts.index(c) if isinstance(c, Count) else c for c in codes)
             table = len(numbers)
             numbers += self._table(effect, met)
             ends = (first + sum(grade <= most for grade, *_ in graded) for most in range(3))
             landmark = self.catalogue.value(effect.landmark) if effect.site == Site.THING else 0
             head = *effect[:3], *self._arguments(effect), effect.site, *effect.offset, landmark
-            rows.append((*head, table, len(numbers), first, *ends, law.reads_intentions))
+            share, is_single = law.chance or (0, False)
+            group = groups.setdefault(effect, len(rows)) if share else 0
+            chance = share * (CERTAIN // MILLIONTHS), is_single, effect.is_aimed, group
+            ranges = table, len(numbers), first, *ends
+            is_second = group < len(rows) and not is_single
+            rows.append((*head, *ranges, law.reads_intentions, *chance, is_second))
         arrays = np.array(rows, LAW), np.array(conditions, CONDITION), np.array(numbers, np.int32)
-        return Program(*arrays, self.ways)
+        tests = [(*self._event(c.counted), *self._event(c.since), *c[2:]) for c in counts]
+        return Program(*arrays, self.ways, np.array(tests, COUNT))
+
+    def _event(self, event: Event) -> tuple[int, int]:
+        happening, subject = event
+        return happening, self.catalogue.value(subject) if happening > Happening.KEY else subject
 
     def _graded(self, conditions: frozenset[Condition]) -> list[_Graded]:
         if conditions not in self._conditions:
@@ -146,7 +180,7 @@ class Compiler(Immutable):
             ]
         return self._conditions[conditions]
 
-    def _code(self, condition: Condition, value: int) -> int:
+    def _code(self, condition: Condition, value: Any) -> int | Count:
         is_fact = condition.view == View.MOMENT
         return value if is_fact else self.catalogue.code(condition.attribute, value)
 

@@ -8,7 +8,9 @@ from ...grids import NO_KEY
 from ..boards.board import Backdrop, Board, Things
 from ..boards.catalogue import BOARD, EDGE, Catalogue
 from ..boards.records import with_room
+from ..language.counts import Tallies
 from ..language.words import MOST_LEFT, NO_WAY
+from .dice import DICE
 from .frames import lay_final, write_rows
 from .tape import FRAME, THING, WORK, Tape
 
@@ -31,6 +33,8 @@ class Moment(NamedTuple):
     level: int = 0
     held: int = 0
     ground: int = 0
+    tallies: Tallies = ()
+    """Those of the counts that laws ask about. A frame has only the bits of their tests."""
 
     @property
     def hidden(self) -> tuple[int, ...]:
@@ -50,6 +54,7 @@ class Reel:
         self.frames: np.ndarray = np.zeros(64, FRAME)
         self.places, self.fired = np.zeros(64, np.int32), np.zeros(8, np.int32)
         self._seen = np.zeros(WORK + 1, np.int32)
+        self.dice: np.ndarray = np.zeros(1, DICE)
         write_rows(
             self.things, 0, np.array([[n, 0, 0, NO_WAY, 0] for n in (EDGE, BOARD)], np.int32)
         )
@@ -61,7 +66,7 @@ class Reel:
     def tape(self) -> Tape:
         catalogue = self.catalogue
         arrays = self.things, self.frames, self.places, catalogue.rows, catalogue.pixels
-        return Tape(*arrays, self._seen)
+        return Tape(*arrays, self._seen, self.dice)
 
     @property
     def bytes(self) -> int:
@@ -89,7 +94,8 @@ class Reel:
         backdrop, size = board.backdrop, board.backdrop.owners.size
         patches, things = len(backdrop.patches), len(board.things)
         self.make_room(ticks + 1, patches + ticks * things + 1, (ticks + 1) * size)
-        self.fired = with_room(self.fired, 0, 4 * max(patches, things) + 8)
+        # Its second half holds the chances of moves.
+        self.fired = with_room(self.fired, 0, 8 * max(patches, things) + 16)
         if backdrop is not self._backdrop:
             self._backdrop = backdrop
             self._where = self.row_count, self.row_count + patches, self.place_count
@@ -101,7 +107,7 @@ class Reel:
     def begin(self, board: Board, moment: Moment, ticks: int) -> int:
         """Start the first frame of a step of at most so many ticks, and give its number."""
         where, backdrop = self._lay(board, ticks + 1), board.backdrop
-        head = *backdrop.pixels.shape, backdrop.lattice.pitch, *moment[:-1], *where
+        head = *backdrop.pixels.shape, backdrop.lattice.pitch, *moment[:-2], *where
         self.frames[self.count] = (
             *head,
             self.row_count,
@@ -109,7 +115,7 @@ class Reel:
             0,
             self.place_count,
             moment.ground,
-            *[0] * 9,
+            *[0] * 11,
         )
         return self.count
 

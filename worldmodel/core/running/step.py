@@ -5,15 +5,16 @@ The step is written out frame by frame, so that an imagined step and a real one 
 
 from ...compiled import inner, kernel
 from ...grids import Ending
-from ..boards.board import HEADING, HOME, LOOK, PLACES, Things, X, Y
+from ..boards.board import HEADING, HOME, LOOK, PLACES, Things, X, Y, compare
 from ..boards.drawing import INK, RIM
 from ..language.words import BACKDROP_LAYER, NO_WAY, Verb
 from .changing import IMPOSSIBLE, NOTHING, OWN_INKS, change_of, rim_of
 from .firing import fire
 from .frames import ORIGIN, lay_first, lay_next_tick
+from .gambling import gamble_on_cases, gamble_on_ending
 from .moving import resolve, set_out
 from .pointers import bare
-from .program import Program
+from .program import LawRow, Program
 from .tape import MOST_TICKS, Frame, Small, Tape, Thing, is_on_board, note_stirring
 from .views import at_point
 
@@ -46,14 +47,6 @@ def follow_script(tape_arrays: Tape, number: int, things: Things, script: Small)
 
 
 @inner
-def _is_before(tape: Tape, one: Small, other: Small) -> bool:
-    if one[LOOK] != other[LOOK]:
-        ranks = tape.looks[one[LOOK]].rank, tape.looks[other[LOOK]].rank
-        return ranks[0] < ranks[1] or (ranks[0] == ranks[1] and one[LOOK] < other[LOOK])
-    return PLACES * one[Y] + one[X] < PLACES * other[Y] + other[X]
-
-
-@inner
 def _tidy(tape: Tape, after: Things, count: int) -> int:
     """Drop the things that are gone, and sort the rest as `in_order` does."""
     kept = 0
@@ -63,7 +56,7 @@ def _tidy(tape: Tape, after: Things, count: int) -> int:
         kept += after[place, LOOK] != NOTHING
     for gap in (1750, 301, 57, 10, 1):
         for place in range(gap, kept):
-            while place >= gap and _is_before(tape, after[place], after[place - gap]):
+            while place >= gap and compare(tape.looks, after[place], after[place - gap]) < 0:
                 for column in range(ORIGIN + 1):
                     one, other = after[place, column], after[place - gap, column]
                     after[place, column], after[place - gap, column] = other, one
@@ -100,6 +93,24 @@ def _has_gone_elsewhere(thing: Thing, fate: Small, y: int, x: int) -> bool:
 
 
 @inner
+def _cases_of(
+    tape: Tape, number: int, program: Program, law: LawRow, fired: Small, after: Things
+) -> int:
+    """`fire`, for a law of change. Chance does not replace a thing that has been replaced."""
+    count, kept = fire(tape, number, program, law, fired), 0
+    if not law.chance:
+        return count
+    for place in range(count):
+        fired[kept], is_open = fired[place], True
+        if law.verb == Verb.BECOME.value:
+            row = fired[place] >> 2
+            thing, fate = tape.things[row], after[row - tape.frames[number].things]
+            is_open = fate[LOOK] == thing.look and fate[Y] == thing.y and fate[X] == thing.x
+        kept += is_open
+    return gamble_on_cases(tape, law, fired, kept)
+
+
+@inner
 def _change(
     tape: Tape, number: int, program: Program, fired: Small, after: Things, paints: Small
 ) -> tuple[int, int]:
@@ -113,7 +124,7 @@ def _change(
         law, last = program.laws[place], (-1, 0, 0, 0, 0)
         if not Verb.BECOME.value <= law.verb <= Verb.PUT.value:
             continue
-        for case in range(fire(tape, number, program, law, fired)):
+        for case in range(_cases_of(tape, number, program, law, fired, after)):
             subject = fired[case] >> 2
             look, ink, y, x = change_of(tape, frame, subject, fired[case] & 3, program, law)
             if look == IMPOSSIBLE or last == (subject, look, ink, y, x):
@@ -152,7 +163,7 @@ def run(
     """Imagine a step from the tape's first frame. Gives the frame in which things change, and how
     many things and paints it has left in `after` and `paints`."""
     tape, program = bare(tape_arrays), bare(program_arrays)
-    number = 0
+    number = tape.dice[0].drawn = 0
     lay_first(tape, number, things)
     while number < MOST_TICKS and set_out(tape, number, program, -1, fired):
         if not resolve(tape, number, program, fired):
@@ -171,7 +182,9 @@ def judge(tape_arrays: Tape, number: int, program_arrays: Program, fired: Small)
     ending, reward = Ending.NONE.value, 0
     for place in range(len(program.laws)):
         law = program.laws[place]
-        if law.verb >= Verb.PAY.value and fire(tape, number, program, law, fired):
+        if law.verb < Verb.PAY.value or not fire(tape, number, program, law, fired):
+            continue
+        if not law.chance or gamble_on_ending(tape, law):
             if law.verb == Verb.PAY.value:
                 reward = law.argument + law.rate * tape.frames[number].clock // PLACES
             else:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ...compiled import inner
 from ..boards.catalogue import LookRow
 from ..boards.records import Rows, dtype_of
+from .dice import Dice
 
 type Numbers = NDArray[np.int64]
 type Small = NDArray[np.int32]
@@ -83,6 +84,10 @@ class Frame:
     places_end: int
     ground: int
     """The layers that fill the board, as bits."""
+    counts: int
+    """A bit for each of the program's counts, which is set if it holds."""
+    memory: int
+    """In a real step: the number of its memory."""
     stage: int
     tick: int
     first: int
@@ -112,6 +117,7 @@ class Tape(NamedTuple):
     pixels: Small
     seen: Small
     """Scratch: the rows in a view, the members of a group, and a count of the `WORK` done."""
+    dice: Rows[Dice]
 
 
 @inner

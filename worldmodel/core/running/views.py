@@ -3,7 +3,7 @@
 from ...compiled import inner
 from ..boards.catalogue import LARGEST_THING
 from ..boards.drawing import covers
-from ..language.words import View
+from ..language.words import Verb, View
 from .tape import (
     EDGE_ROW,
     LARGEST_GROUP,
@@ -216,6 +216,9 @@ def look_at(tape: Tape, frame: Frame, subject: int, way: int, view: int) -> int:
     """The rows of a frame in any view of a subject but the moment and anywhere. The subject may
     belong to a later frame of the step."""
     seen, me, count = tape.seen, tape.things[subject], 0
+    if view == View.SELF.value and frame.stage == Verb.MOVE.value and subject >= frame.things_end:
+        seen[0] = frame.things + me.origin
+        return 1 if me.origin >= 0 else 0
     if view == View.SELF.value or view == View.HELD.value:
         seen[0] = subject if view == View.SELF.value else frame.held
         return 1 if seen[0] else 0

@@ -6,6 +6,7 @@ from ...grids import NO_KEY
 from ..language.laws import Condition, Test
 from ..language.words import FACTS, MINE, Aspect, Attribute, Fact, View
 from . import parsing as p
+from .counts import a_count, write_count
 from .nouns import Nouns
 from .things import some_things, write_things
 
@@ -76,16 +77,18 @@ def write_clause(nouns: Nouns, condition: Condition) -> str:
         return _write_fact(nouns, attribute, min(values))
     things = write_things(nouns, attribute, values)
     if view == View.SELF:
-        does = "is" if aspect == Aspect.IS else _DOINGS[aspect]
-        if aspect == Aspect.IS or attribute == Attribute.ANY:
-            return f"it is {things}" if aspect == Aspect.IS else f"it {does}"
-        return f"it {does} as {things}"
+        if aspect in _BEINGS:
+            return f"it {_BEINGS[aspect]} {things}"
+        does = f"it {_DOINGS[aspect]}"
+        return does if attribute == Attribute.ANY else f"{does} as {things}"
     if aspect in _BEINGS:
         return f"{things} {_BEINGS[aspect]} {PLACES[view]}"
     return f"{things} {PLACES[view]} {_DOINGS[aspect]}"
 
 
-def _write_fact(nouns: Nouns, fact: Any, value: int) -> str:
+def _write_fact(nouns: Nouns, fact: Any, value: Any) -> str:
+    if fact == Fact.COUNT:
+        return write_count(nouns, value)
     if (fact, value) in _FIXED_FACTS:
         return _FIXED_FACTS[fact, value]
     if fact >= Fact.PHASE:
@@ -97,7 +100,7 @@ def _write_fact(nouns: Nouns, fact: Any, value: int) -> str:
     )
 
 
-def _fact(fact: int, value: int) -> Condition:
+def _fact(fact: int, value: Any) -> Condition:
     return Condition(View.MOMENT, Aspect.IS, fact, frozenset([value]))
 
 
@@ -123,8 +126,9 @@ def a_clause(nouns: Nouns) -> p.Parser[Condition]:
         *(p.phrase(t, lambda key, f=f: _fact(f, key), nouns.a_key) for f, t in _KEYED.items()),
         *(p.phrase(t, lambda n, f=f: _fact(f, n), count) for f, t in _COUNTED.items()),
         p.phrase(_PHASE, lambda period, n: _fact(Fact.PHASE + period - 2, n), periods, count),
+        p.phrase("{}", lambda found: _fact(Fact.COUNT, found), a_count(nouns)),
         p.phrase("it {} {}", lambda aspect, test: _seen(test, View.SELF, aspect), doing, own),
-        p.phrase("it is {}", lambda test: _seen(test, View.SELF, Aspect.IS), things),
+        p.phrase("it {} {}", lambda aspect, test: _seen(test, View.SELF, aspect), being, things),
         p.phrase("{0} {2} {1}", _seen, things, A_PLACE, being),
         p.phrase("{} {} {}", _seen, things, A_PLACE, doing),
     )

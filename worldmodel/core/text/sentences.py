@@ -1,6 +1,7 @@
 """Laws in English: a subject, an effect, the conditions that it needs, and those that bar it."""
 
-from ..language.laws import Condition, Effect, Law, Test, names_subject
+from ...grids import MILLIONTHS
+from ..language.laws import Chance, Condition, Effect, Law, Test, names_subject
 from ..language.words import (
     BACKDROP_LAYER,
     BOARD_LAYER,
@@ -13,12 +14,13 @@ from ..language.words import (
 )
 from . import parsing as p
 from .clauses import a_clause, write_clause
-from .effects import an_effect, layer_of, write_effect
+from .effects import an_effect, layer_of, write_amount, write_effect
 from .nouns import Nouns
 from .things import some_things, write_things
 
 MOST_CONDITIONS = 64
 _OF_BACKDROP = "{} in the backdrop"
+_CHANCE, _SINGLE = "with chance {}{},? {}", " and in just one place"
 
 type Subject = tuple[int, Test | None]
 """A layer, and what its thing looks like."""
@@ -45,6 +47,10 @@ def write_law(nouns: Nouns, law: Law) -> str:
         text += f" if {needed}"
     if barred := " or ".join(write_clause(nouns, c) for c in conditions if c.denied):
         text += f", unless {barred}"
+    if law.chance:
+        text = p.filled(
+            _CHANCE, write_amount(law.chance.share), _SINGLE * law.chance.is_single, text
+        )
     return p.capitalised(text) + "."
 
 
@@ -91,6 +97,16 @@ def _law(
     return Law(effect._replace(layer=layer), frozenset(conditions))
 
 
+def _by_chance(share: int, is_single: bool, law: Law) -> Law:
+    if not share:
+        raise ValueError("a chance is more than 0")
+    if law.reads_intentions:
+        raise ValueError("passing, and moves that follow what else sets out, have no chance")
+    if is_single and law.effect.stage != Verb.BECOME:
+        raise ValueError("only a change can happen in just one place")
+    return law._replace(chance=Chance(share, is_single))
+
+
 def a_law(nouns: Nouns) -> p.Parser[Law]:
     """Reads what `write_law` writes."""
     things, clause = some_things(nouns), a_clause(nouns)
@@ -102,4 +118,7 @@ def a_law(nouns: Nouns) -> p.Parser[Law]:
     )
     needed = p.optional(p.phrase(",? if {}", p.same, p.listed(clause, "and")), ())
     barred = p.optional(p.phrase(",? unless {}", p.same, p.listed(clause, "or")), ())
-    return p.phrase("{} {} {} {}", _law, subject, an_effect(nouns), needed, barred)
+    law = p.phrase("{} {} {} {}", _law, subject, an_effect(nouns), needed, barred)
+    share = p.decimal(range(MILLIONTHS + 1), MILLIONTHS)
+    is_single = p.optional(p.word(_SINGLE, True), False)
+    return p.either(law, p.phrase(_CHANCE, _by_chance, share, is_single, law))

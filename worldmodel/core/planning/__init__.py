@@ -1,0 +1,1 @@
+"""Looks ahead inside the compiled simulator, to find what each action is worth."""
