@@ -1,19 +1,24 @@
 """The symbolic world model as it starts an ARC-AGI-3 game, with and without its exceptions."""
 
 from ...worldmodel import Controls, SymbolicWorldModel, Theory
+from ...worldmodel.core.text.templates import SHIPPED
 
 USUAL_CONTROLS = Controls(arrows=((1, (0, -1)), (2, (0, 1)), (3, (-1, 0)), (4, (1, 0))), undo=(7,))
 """The keys for up, left, down, right and undo in most games. Evidence overrules this prior."""
 
 
 def symbolic(
-    usual_controls: bool = True, exceptions: bool = True, templates: bool = True
+    usual_controls: bool = True,
+    exceptions: bool = True,
+    templates: bool = True,
+    chance: bool = True,
+    counts: bool = True,
+    maps: bool = True,
 ) -> SymbolicWorldModel:
     """Build the `symbolic` model. Each argument can switch one of its parts off."""
     prior = Theory(controls=USUAL_CONTROLS) if usual_controls else None
-    if templates:
-        return SymbolicWorldModel(prior, exceptions=exceptions)
-    return SymbolicWorldModel(prior, templates=None, exceptions=exceptions)
+    parts = {"exceptions": exceptions, "chance": chance, "counts": counts, "maps": maps}
+    return SymbolicWorldModel(prior, templates=SHIPPED if templates else None, **parts)
 
 
 def laws_alone(usual_controls: bool = True, templates: bool = True) -> SymbolicWorldModel:

@@ -25,11 +25,13 @@ class Earnings:
 
     def __init__(self) -> None:
         self._pays, self._largest = Counter[float](), 0.0
+        self.has_gained = False
         self._returns, self._running = deque[float](maxlen=EPISODES), 0.0
 
     def add(self, reward: float, ending: Ending, is_last: bool) -> None:
         """Note a step, which may be the last of its episode."""
         self._largest = max(self._largest, abs(reward))
+        self.has_gained |= ending == Ending.WIN or reward > max(self.usual, 0)
         if not ending:
             self._pays[reward] += 1
             self._running += reward - self.usual
@@ -94,9 +96,11 @@ class ReturnSeeker:
         worths = self._lookahead.worths(state, stakes, work, self._rng)
         scores, self.aim = worths.values, "earn as much as can be expected"
         if may_experiment and self._is_curious(worths):
-            is_safe = worths.values >= min(worths.values.max(), 0) - (stakes.win - stakes.loss) / 4
-            is_safe |= worths.lures >= STRONG_LURE
-            scores, self.aim = np.where(is_safe, worths.lures, -1), "try what has been tried least"
+            # Until something has been gained, a loss forfeits nothing.
+            least = min(worths.values.max(), 0) - (stakes.win - stakes.loss) / 4
+            is_safe = (worths.values >= least) | (worths.lures >= STRONG_LURE)
+            scores = np.where(is_safe | (not self.earnings.has_gained), worths.lures, -1)
+            self.aim = "try what has been tried least"
         best = np.flatnonzero(np.isclose(scores, scores.max(), rtol=1e-6))
         key, self._steps = keys[self._rng.choice(best)], self._steps + 1
         if may_experiment:

@@ -10,7 +10,7 @@ from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
 from ...worldmodel.goals import Goal
 from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import named
-from ...worldmodel.grids import CLICK, Action, Ints, Mask, Vector
+from ...worldmodel.grids import CLICK, MILLIONTHS, Action, Ints, Mask, Vector
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
@@ -19,6 +19,9 @@ from .plans import Plan
 from .returns import ReturnSeeker
 from .saved import Folder, write_player
 from .settings import SETTINGS
+
+NEGLIGIBLE = 0.04
+"""A chance that is no further from 0 or 1 does not change how the player plays."""
 
 
 def _is_end_screen(grid: Ints, expected: Ints) -> bool:
@@ -41,19 +44,30 @@ class WorldModelPlayer(Explorer):
     """A player that follows its plan, or else seeks a goal, or an experiment, or explores.
 
     `theory` is one to start from, or False to play with none, which leaves the explorer. With
-    `maps=False`, it takes a partial view for the whole board.
+    `maps=False`, it takes a partial view for the whole board. `chance` and `counts` are the
+    model's. Where a world has chance, or pays on the way, it plays for return.
     """
 
-    def __init__(self, theory: Theory | bool = True, maps: bool = True) -> None:
+    def __init__(
+        self,
+        theory: Theory | bool = True,
+        maps: bool = True,
+        chance: bool = True,
+        counts: bool = True,
+    ) -> None:
         super().__init__()
         self._learns, self._maps = theory is not False, maps
+        self._chance, self._counts = chance, counts
         self._prior = theory if isinstance(theory, Theory) else None
         self.model = self._model_from(self._prior)
 
     def _model_from(self, theory: Theory | None, is_arc: bool = False) -> SymbolicWorldModel:
         """Plans rest on laws and on real steps, so the model is judged by its laws alone. The
         player clicks and restarts on whole frames, so it makes no map of an ARC-AGI-3 game."""
-        return SymbolicWorldModel(theory, exceptions=False, maps=self._maps and not is_arc)
+        maps = self._maps and not is_arc
+        return SymbolicWorldModel(
+            theory, exceptions=False, maps=maps, chance=self._chance, counts=self._counts
+        )
 
     def start_from(self, theory: Theory) -> None:
         """Forget any play so far, and start from this theory."""
@@ -123,7 +137,8 @@ class WorldModelPlayer(Explorer):
     @property
     def _has_cause_to_seek_return(self) -> bool:
         """Whether a world pays on the way or has chance, so that no fixed way to a goal is best."""
-        has_chance = any(law.chance for law in self.theory.laws)
+        shares = (law.chance.share / MILLIONTHS for law in self.theory.laws if law.chance)
+        has_chance = any(NEGLIGIBLE < share < 1 - NEGLIGIBLE for share in shares)
         return self._learns and self._bare and (has_chance or self._seeker.earnings.pays_on_the_way)
 
     def choose(self) -> Action:

@@ -17,6 +17,7 @@ from .confidence import UNTRIED, Record, note_step, situation
 from .exceptions.memory import Exceptions, Memo, Memory, Recollection
 from .hindsight import Hindsight
 from .language.laws import Law
+from .learning.sifting import Excuses
 from .likelihood import Reliability, log_closeness
 from .mapping import Stitch, first_state, on_map, opening_of, with_window
 from .outcome import Outcome
@@ -58,6 +59,8 @@ class SymbolicWorldModel:
         templates: A file of familiar mechanics, or None for none.
         exceptions: With False, the model predicts by its laws alone.
         maps: With False, it takes each observation for the whole board, and makes no map.
+        chance: With False, it learns no law that holds only by chance.
+        counts: With False, it invents no timer, counter or flag.
     """
 
     def __init__(
@@ -68,6 +71,8 @@ class SymbolicWorldModel:
         templates: str | PathLike[str] | None = SHIPPED,
         exceptions: bool = True,
         maps: bool = True,
+        chance: bool = True,
+        counts: bool = True,
     ) -> None:
         if not isinstance(theory, Theory | None):
             advice = f"Theory.load({str(theory)!r})" if isinstance(theory, str | PathLike) else ""
@@ -95,7 +100,7 @@ class SymbolicWorldModel:
         self._state: State | None = None
         self._guess: _Guess | None = None
         self._twin: World | None = None
-        self._maps = maps
+        self._maps, self._excuses = maps, Excuses(chance, counts)
         self._hindsight: Hindsight | None = None
         self._record: Record = {}
         self._reliability = Reliability()
@@ -131,7 +136,9 @@ class SymbolicWorldModel:
         for cell in cells:
             self._world.catalogue.value(cell)
         self._memory, self._bars = Memory(self.theory.exceptions), BarLearner()
-        self._student = None if self._is_frozen else Student(self._world, self._templates)
+        self._student = (
+            None if self._is_frozen else Student(self._world, self._templates, self._excuses)
+        )
         self.steering, self._record, self._guess, self._twin = Steering(), {}, None, None
 
     def _named(self, theory: Theory) -> Theory:

@@ -11,6 +11,7 @@ from ..grids import CLICK, Action, Ending, Ints
 from .boards.board import Board
 from .language.laws import Law
 from .learning.learner import Learner
+from .learning.sifting import Excuses
 from .reading.discovery import Discoverer, Seen
 from .reading.pictures import PictureReader, has_scrolled
 from .reading.settings import Reading, Setting
@@ -53,9 +54,9 @@ def _is_followed(board: Ints | None, state: State) -> TypeGuard[Ints]:
 class Student:
     """Revises a world's theory."""
 
-    def __init__(self, world: World, templates: Sequence[Law]) -> None:
+    def __init__(self, world: World, templates: Sequence[Law], excuses: Excuses) -> None:
         self._world, theory = world, world.theory
-        self._learner = Learner(world.engine, dict(theory.arrows), templates)
+        self._learner = Learner(world.engine, dict(theory.arrows), templates, excuses)
         self._lives: list[_Life] = []
         self._undoings = Counter[int]()
         reader = world.reader

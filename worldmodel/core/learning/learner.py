@@ -27,6 +27,7 @@ from .ledger import Ledger
 from .memories import Memories
 from .motion import Motion
 from .reviews import Reviewer
+from .sifting import Excuses
 from .trials import Evidence
 
 MOST_BYTES, MOST_STEPS = 2**26, 1200
@@ -49,10 +50,12 @@ MOST_REVISED = 12
 class Learner:
     """The laws of one world so far, with the history that they rest on."""
 
-    def __init__(self, engine: Engine, arrows: Mapping[int, int], templates: Sequence[Law]) -> None:
+    def __init__(
+        self, engine: Engine, arrows: Mapping[int, int], templates: Sequence[Law], excuses: Excuses
+    ) -> None:
         self._engine, self._catalogue = engine, engine.compiler.catalogue
         self.arrows, self._arrows = dict(arrows), Arrows(arrows)
-        self._families, self._reviewer = Families(self._catalogue), Reviewer()
+        self._families, self._reviewer = Families(self._catalogue), Reviewer(excuses)
         self._motion = Motion(self._reviewer)
         self._memories, self._memory = Memories(self._catalogue, engine.counts), Memories.blank()
         self.was_lucky = False

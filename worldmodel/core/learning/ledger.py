@@ -1,6 +1,6 @@
 """The laws of one stage, which compete for the same events."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
@@ -9,6 +9,7 @@ from ..language.prices import ERROR_BITS
 from ..language.words import Verb
 from .fitting import MOST_LAWS, Fitter, most_bits
 from .history import Record
+from .odds import bits_a_hit
 from .reviews import Reviewer, has_chance
 from .trials import Trial
 
@@ -142,21 +143,26 @@ class Ledger:
 
     def _condense(self, fitter: Fitter) -> None:
         """Drop the laws that do not pay for themselves, the dearest for each event first. A law of
-        chance has a claim only to the events that certain laws leave."""
-        trials = [*map(fitter.evidence.trial, self.laws)]
-        costs = {trial: trial.bits + ERROR_BITS * trial.penalty for trial in trials}
-        claims = Counter[int]()
-        for is_chancy in (False, True):
-            own = [trial for trial in trials if bool(trial.law.chance) == is_chancy]
-            claims.update(event for trial in own for event in trial.hits)
-            for trial in self._dearest_first(own, costs):
-                if ERROR_BITS * sum(claims[event] == 1 for event in trial.hits) <= costs[trial]:
-                    claims.subtract(trial.hits.keys())
-                    del self.laws[trial.law]
+        chance has a claim only to what certain laws, and the earlier laws of its effect, leave."""
+        trials, claims = [*map(fitter.evidence.trial, self.laws)], Counter[int]()
+        self._drop_dear({trial: trial.hits for trial in trials if not trial.law.chance}, claims)
+        decided, claimed = defaultdict[Effect, set[int]](set), {}
+        for trial in trials:
+            if trial.law.chance:
+                earlier = decided[trial.law.effect]
+                claimed[trial] = {e: case for e, case in trial.hits.items() if e not in earlier}
+                earlier.update(trial.hits)
+        self._drop_dear(claimed, claims)
 
-    @staticmethod
-    def _dearest_first(trials: list[Trial], costs: dict[Trial, float]) -> list[Trial]:
-        """Of two laws of chance, the later and less likely gives way, since the first decides."""
-        if has_chance([trial.law for trial in trials]):
-            return sorted(trials, key=lambda trial: trial.law.chance or ())
-        return sorted(trials, key=lambda trial: -costs[trial] / (len(trial.hits) or 1))
+    def _drop_dear(self, claimed: dict[Trial, dict[int, int]], claims: Counter[int]) -> None:
+        """Judge some laws by the events, with their cases, that each lays claim to."""
+        costs = {}
+        for trial, hits in claimed.items():
+            claims.update(hits.keys())
+            costs[trial] = trial.bits + ERROR_BITS * trial.penalty
+            if trial.law.chance:
+                costs[trial] += bits_a_hit(trial.law.chance) * len({*hits.values()})
+        for trial in sorted(claimed, key=lambda t: -costs[t] / (len(claimed[t]) or 1)):
+            if ERROR_BITS * sum(claims[event] == 1 for event in claimed[trial]) <= costs[trial]:
+                claims.subtract(claimed[trial].keys())
+                del self.laws[trial.law]

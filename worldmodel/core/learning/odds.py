@@ -4,7 +4,7 @@ from decimal import Context
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import betaln
+from scipy.special import betaln, entr
 
 from ...grids import MILLIONTHS
 from ..language.laws import Chance
@@ -34,6 +34,12 @@ def split_bits(whole: tuple[int, int], part: tuple[Any, Any], law: float, more: 
     rest = np.minimum(ERROR_BITS * hits, law + doubt_bits(hits, alarms))
     saved = doubt_bits(*whole) - more - doubt_bits(*part) - rest
     return np.where(part[0] * whole[1] > part[1] * whole[0], saved, -np.inf)
+
+
+def bits_a_hit(chance: Chance) -> float:
+    """What a law's outcomes are expected to cost, for each time that it holds."""
+    share = chance.share / MILLIONTHS
+    return float(entr(share) + entr(1 - share)) / np.log(2) / share + SINGLE_BITS * chance.is_single
 
 
 class Odds(NamedTuple):

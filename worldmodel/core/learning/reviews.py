@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..language.laws import Effect, Law
 from ..language.prices import ERROR_BITS
 from .fitting import Cover, Fitter
-from .sifting import Sieve
+from .sifting import Excuses, Sieve
 
 POOR_BITS = 110.0
 """An effect whose laws and errors cost less than this is not reviewed."""
@@ -35,7 +35,8 @@ def has_chance(laws: Sequence[Law]) -> bool:
 class Reviewer:
     """An effect that has a law of chance is revised by reviews alone."""
 
-    def __init__(self) -> None:
+    def __init__(self, excuses: Excuses) -> None:
+        self._excuses = excuses
         self._last: dict[Effect, _Last] = {}
         self._steps, self._credit = 0, MOST_CREDIT // 4
 
@@ -66,7 +67,7 @@ class Reviewer:
         if not (is_poor and self._credit > 0 and (is_thorough or has_grown)):
             return None
         spent, fitter.evidence.work = fitter.evidence.work, 0
-        sieve = Sieve(fitter.evidence, fitter.families, effect, events)
+        sieve = Sieve(fitter.evidence, fitter.families, effect, events, self._excuses)
         options = [] if is_chancy else [now]
         if is_chancy and is_thorough:
             options.append(certain())

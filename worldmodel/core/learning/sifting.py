@@ -38,6 +38,13 @@ COLUMN_WORK, COUNTS_WORK, CASE_WORK = 1500, 400_000, 8
 _UNSURE = Chance(MILLIONTHS // 2)
 
 
+class Excuses(NamedTuple):
+    """What a learner may put a law's failures down to, besides a missing condition."""
+
+    chance: bool = True
+    counts: bool = True
+
+
 class Outcomes(NamedTuple):
     """The cases in which a law has held, and those in which it has not. Cases that come to one draw
     of chance are one *unit*, such as the four ways of an effect that has no way."""
@@ -77,8 +84,14 @@ class Sieve:
     """Sifts the laws of one effect, for some of the events that it can explain."""
 
     def __init__(
-        self, evidence: Evidence, families: Families, effect: Effect, events: set[int]
+        self,
+        evidence: Evidence,
+        families: Families,
+        effect: Effect,
+        events: set[int],
+        excuses: Excuses,
     ) -> None:
+        self._excuses = excuses
         self._evidence, self._effect, self._events = evidence, effect, events
         self._description = Description(evidence, families, WORDS)
         self._shift = 32 if effect.stage == Verb.PAY else 0 if effect.is_aimed else 2
@@ -107,7 +120,7 @@ class Sieve:
     def _priced(self, found: Outcomes) -> tuple[Law, float]:
         """A law with the chance that suits it, and the bits of it and of its outcomes."""
         bits = self._evidence.templates.bits(found.law)
-        if found.law.reads_intentions:
+        if found.law.reads_intentions or not self._excuses.chance:
             return found.law, bits + ERROR_BITS * len(found.alarms)
         frames = (units >> 32 - self._shift for units in (found.hits, found.alarms))
         is_change, history = self._effect.stage == Verb.BECOME, self._evidence.history
@@ -138,7 +151,10 @@ class Sieve:
 
     def _narrowed(self, found: Outcomes) -> Outcomes:
         while len(found.alarms) and len(found.law.conditions) < LONGEST_LAW:
-            hopes = sorted([*self._conditions(found), *self._counts(found)], key=lambda h: -h[0])
+            hopes = [*self._conditions(found)]
+            if self._excuses.counts:
+                hopes += self._counts(found)
+            hopes.sort(key=lambda hope: -hope[0])
             laws = (found.law._replace(conditions=found.law.conditions | {c}) for _, c in hopes)
             parts = [self._outcomes(law) for law, _ in zip(laws, range(MOST_TRIED), strict=False)]
             savings = [self._saving(found, part) for part in parts]

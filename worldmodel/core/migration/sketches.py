@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ...cells import Cell
 from ...grids import Ints
-from ..boards.board import regions
 from ..boards.catalogue import CLEAR
+from ..boards.cutting import regions
 from ..language.pictures import Picture
 from .glossary import Place
 

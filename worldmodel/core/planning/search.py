@@ -43,9 +43,8 @@ def worth(graph: Graph, stakes: Stakes, edge: Edge) -> tuple[float, float]:
         result = graph.results[place]
         value += DISCOUNT * result.odds * graph.nodes[result.node].value
         lure += LURE_DISCOUNT * result.odds * graph.nodes[result.node].lure
-    tries = graph.tries[edge.situation]
-    novelty = max(1 / (1 + tries), SPOT_LURE / (1 + graph.tries[edge.spot]))
-    return value, max(lure, novelty * max(1 - edge.loses, 0.0 if tries else FATAL_LURE))
+    novelty = max(1 / (1 + graph.tries[edge.situation]), SPOT_LURE / (1 + graph.tries[edge.spot]))
+    return value, max(lure, novelty * max(1 - edge.loses, FATAL_LURE))
 
 
 @inner
