@@ -153,12 +153,11 @@ CASES = {
         [(6, 10, 10)],
         [("tile", 10, 10), ("stamp", 10, 12), ("tile", 20, 10)],
     ),
-    "a rewrite that turns with the arrow": (
-        "When an arrow is pressed, the red 3×3 block rewrites the white 2×2 block as the stamp, "
-        "shifted 2 cells up, turned with the arrow.",
-        [("rrr/rrr/rrr", 10, 10)],
-        [3],
-        [("rrr/rrr/rrr", 10, 10), ("y*/yy", 11, 8)],
+    "a rewrite that only its own test would hold back is left out": (
+        f"{ON_5} the tile rewrites the red 2×2 block as the stamp, shifted 4 cells up, as drawn.",
+        [("tile", 10, 10)],
+        [5],
+        [("tile", 10, 10)],
     ),
     "a figure that shrinks": (
         f"{ON_5} the tile shrinks 2 cells left, leaving yellow.",

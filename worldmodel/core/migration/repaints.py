@@ -15,7 +15,7 @@ from .formulas import TRUE, Formula, all_of, seen
 from .places import in_box
 from .sketches import Part, enclosed_parts, flooded, lifted, parts_of, rewritten, rim_of
 from .subjects import kinds, patch_like, turned_like
-from .ways import AIMLESS, ARROW, ARROW_WAYS, Offset, Way
+from .ways import AIMLESS, ARROW_WAYS, Offset, Way
 
 AS_DRAWN, WITH_THE_ARROW, ANY_WAY = range(3)
 A_TURNING = p.choice(["as drawn", "turned with the arrow", "turned any way"])
@@ -77,20 +77,11 @@ class Painter:
             site = Site.PLACE
         return Deed(self._drawing(picture, site, y, x))
 
-    def rewrites(self, _: Sprite, new: Sprite, spot: Spot, turning: int) -> Deed:
-        """It draws the new picture, without asking whether the old one shows."""
-        portrait = self._subject.noun.portrait
-        if turning != WITH_THE_ARROW or not portrait:
-            return self.draws(new, spot)._replace(is_blind=True)
-        picture, (y, x), cases = self._cast.picture(new), spot[1], list[Case]()
-        height, width = self._cast.picture(portrait).size
-        for way, pointed in enumerate(ARROW_WAYS):
-            drawn = self._drawing(picture, Site.CORNER, y, x)
-            cases += (case._replace(formula=pointed) for case in drawn)
-            # The picture turns left about the subject, whose own box stays as it is.
-            y, x = (width if way % 2 else height) - x - picture.size[1], y
-            picture = picture.turned(1)
-        return Deed(cases, Way(ARROW), is_blind=True)
+    def rewrites(self, _old: Sprite, new: Sprite, spot: Spot, turning: int) -> Deed:
+        """It draws the new picture as that is drawn, without asking whether the old one shows."""
+        if turning == WITH_THE_ARROW:
+            raise ValueError("it would draw at every arrow")
+        return self.draws(new, spot)._replace(is_blind=True)
 
     def rewrites_all(self, old: Sprite, new: Sprite, turning: int) -> Deed:
         """The old picture is known by the patches within it, or as a part of a sprite."""

@@ -158,11 +158,13 @@ def _laws(case: Case, formula: Formula) -> Iterator[Law]:
 def _may_omit(sentence: Sentence, deed: Deed, formula: Formula) -> bool:
     """Whether a law is right more often than not, even without its finer conditions. That is so if
     it says what is clicked. If it has held often, it is also so of a steered move, and of a law
-    about a thing that has moved."""
+    about a thing that has moved. A blind deed has to be done by the very thing that is clicked."""
 
     def each_has(holds: Callable[[Condition], bool]) -> bool:
         return all(any(holds(c) and not c.denied for c in option) for option in formula)
 
+    if deed.is_blind:
+        return each_has(lambda c: c.view == View.SELF and c.aspect == Aspect.CLICKED)
     if each_has(lambda c: c.view == View.CLICKED or c.aspect == Aspect.CLICKED):
         return True
     is_move = all(case.effect.verb == Verb.MOVE for case in deed.cases)
@@ -215,7 +217,8 @@ def _for_subject(cast: Cast, sentence: Sentence, subject: Subject) -> Translatio
                 known = [each for each in said if not isinstance(each, Omission)]
                 own = _upright(cast, subject) if aim == AIMLESS else aim.formula
                 formula = all_of([subject.formula, own, *known])
-                if Omission.UNKNOWN not in said or _may_omit(sentence, deed, formula):
+                omits = deed.is_blind or Omission.UNKNOWN in said
+                if not omits or _may_omit(sentence, deed, formula):
                     return _translation(cast, subject, deed, formula, said)
     return Translation([], [], False)
 
