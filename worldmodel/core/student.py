@@ -95,7 +95,7 @@ class Student:
             state, action, Seen(state.board, before), Seen(board, reading.board)
         )
         if is_new and self._lives:
-            state, after = self._read_again()
+            state, after = self._read_again(by_laws=not has_new_cell)
         else:
             state, after = self._observe(state, experience, before, reading)
         self._learner.revise()
@@ -126,6 +126,8 @@ class Student:
             return  # Until the key is known, what it does twice is not in the state's past.
         goes_back = np.array_equal(board, state.past[-1][0])
         is_telling = key in undo or not np.array_equal(board, guess.board)
+        # To take back a change of one cell is no more than to turn, or to switch, the other way.
+        is_telling &= np.count_nonzero(np.atleast_3d(board != state.board).any(axis=2)) > 1
         self._undoings[key] += is_telling if goes_back else -FEWEST_UNDOINGS
         if abs(self._undoings[key]) > FEWEST_UNDOINGS and goes_back == (self._undoings[key] > 0):
             keys = {*undo, key} if goes_back else {*undo} - {key}
@@ -170,8 +172,9 @@ class Student:
             )
         return state, world.after(state, action, state.board if board is None else board, reading)
 
-    def _read_again(self) -> tuple[State, State]:
-        """Go over the latest boards, and give the last two states."""
+    def _read_again(self, by_laws: bool) -> tuple[State, State]:
+        """Go over the latest boards, and give the last two states. Laws that took a new sprite of
+        one cell for paint would make it paint again, so the reading need not go `by_laws`."""
         world, lives, states = self._world, self._lives, list[State]()
         self._learner.forget_since(lives[0].steps_before)
         self._lives = []
@@ -180,7 +183,8 @@ class Student:
             states = [replace(world.begin(life.first, life.setting), moment=life.moment)]
             for experience in life.experiences:
                 state, action = states[-1], experience.action
-                guess = world.imagine(state, action).state
+                is_guided = by_laws or experience.board is None
+                guess = world.imagine(state, action).state if is_guided else state
                 board = guess.board if experience.board is None else experience.board
                 before, reading = world.read(state, action, guess, board, learns=True)
                 states = [*self._observe(state, experience, before, reading)]

@@ -77,6 +77,14 @@ def test_a_door_is_opened_before_any_move_has_shown_which_look_faces_it():
     assert play(env, load_player("worldmodel", 4), 250, 4).wins
 
 
+def test_turns_before_the_first_move_are_read_as_neither_paint_nor_undoing():
+    player, env = load_player("worldmodel", 1), gymnasium.make("MiniGrid-KeyCorridorS3R1-v0")
+    play(FullyObsWrapper(env), player, 110, 1)
+    turning = [line for line in str(player.theory).splitlines() if "action is right" in line]
+    assert player.theory.undo == ()
+    assert {line.startswith("The agent turns") for line in turning} == {True}
+
+
 def test_both_turns_are_known_although_the_goal_can_be_reached_with_one():
     player, env = load_player("worldmodel", 0), gymnasium.make("MiniGrid-DoorKey-8x8-v0")
     play(FullyObsWrapper(env), player, 250, 0)

@@ -91,7 +91,9 @@ class PictureReader:
         elif not lattice.is_coarse(picture.shape):
             lattice = Lattice(0)
         floor = int(np.bincount(picture.ravel()).argmax())
-        grounds = (self._catalogue.value(s.ground) for s in self.sprites if s.ground is not None)
+        grounds = [self._catalogue.value(s.ground) for s in self.sprites if s.ground is not None]
+        if is_tiled and grounds:
+            floor = grounds[0]  # On a crowded board, things may cover all of it.
         floor = next((value for value in grounds if value in picture), floor)
         blank = np.full(picture.shape, CLEAR, np.int16)
         fronts = np.zeros(picture.shape, bool)
@@ -128,6 +130,10 @@ class PictureReader:
         for owner, (look, *_) in enumerate(parse.things):
             pixels[parse.owners == owner] = self._ground(parse, owner, look, setting)
         is_known = is_covered & (setting.grounds != CLEAR) & (setting.grounds != picture)
+        if setting.lattice.pitch == 1:
+            # What has seemed to lie under a thing may have been that thing in a look still unknown.
+            inks = self._catalogue.rows["ink"][[*self.looks(setting)]]
+            is_known &= ~np.isin(setting.grounds, inks)
         pixels[is_known] = setting.grounds[is_known]
         return Reading(self.board(pixels, parse.things, setting), is_covered & ~is_known)
 
@@ -242,9 +248,8 @@ class PictureReader:
         pitch, backdrop = setting.lattice.pitch, after.backdrop
         for look, y, x in parse.novelties:
             ground = self._catalogue.cells[backdrop.pixels[max(y, 0), max(x, 0)]]
-            self.add(
-                self._catalogue.looks[look].picture, pitch, ground if parse.is_cell(look) else None
-            )
+            is_telling = parse.is_cell(look) and pitch > 1
+            self.add(self._catalogue.looks[look].picture, pitch, ground if is_telling else None)
         for back, front in dict.fromkeys(parse.covered):
             depths, sprites = self.looks(setting), [*self.sprites]
             if depths.get(back, -1) > depths.get(front, len(sprites)):
@@ -268,4 +273,7 @@ class PictureReader:
         sprite = Sprite(picture.reduced() if in_cells else picture, in_cells, ground)
         alike = (known.picture for known in self.sprites if known.in_cells == in_cells)
         if not any(picture in symmetries(sprite.picture) for picture in alike):
-            self.sprites = (*self.sprites[1 - MOST_SPRITES :], sprite)
+            kept = self.sprites[1 - MOST_SPRITES :]
+            if pitch == 1 and in_cells:
+                kept = [s._replace(ground=None) if s.ground in picture.colours else s for s in kept]
+            self.sprites = (*kept, sprite)
