@@ -1,6 +1,7 @@
 """How far the laws are trusted in each situation, which is what an action meets."""
 
 from ..grids import CLICK, Action
+from ..recency import remember
 from .boards.board import LOOK
 from .running.situations import Cast, Deed, situation_of
 from .state import State
@@ -27,7 +28,5 @@ def situation(world: World, cast: Cast, state: State, action: Action) -> int:
 
 def note_step(record: Record, met: int, was_foreseen: bool) -> None:
     """A right prediction halves the doubt in a situation, and a wrong one quarters the trust."""
-    confidence = record.pop(met, KNOWN)
-    record[met] = (1 + confidence) / 2 if was_foreseen else confidence / 4
-    if len(record) > MOST_SITUATIONS:
-        del record[next(iter(record))]
+    trust = record.get(met, KNOWN)
+    remember(record, met, (1 + trust) / 2 if was_foreseen else trust / 4, MOST_SITUATIONS)

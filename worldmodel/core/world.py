@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..grids import CLICK, Action, Ending, Ints
+from ..recency import remember
 from .boards.board import Board, with_hidden
 from .boards.catalogue import Catalogue
 from .boards.cutting import Cutter
@@ -62,16 +63,13 @@ class World:
     def setting(self, grid: Ints) -> Setting:
         """The level that begins with a grid."""
         name = grid.shape, grid.tobytes()
-        if (setting := self._settings.pop(name, None)) is None:
+        if (setting := self._settings.get(name)) is None:
             self._levels += 1
             setting = self.reader.setting(grid, self._levels, self.theory.stride)
             setting.stride = setting.scale * self.theory.stride_cells or setting.stride
             if any(law.effect.verb == Verb.MOVE for law in self.theory.laws):
                 setting.spacing = 0  # With no stride, these laws move things by their own size.
-        self._settings[name] = setting
-        if len(self._settings) > MOST_SETTINGS:
-            del self._settings[next(iter(self._settings))]
-        return setting
+        return remember(self._settings, name, setting, MOST_SETTINGS)
 
     def begin(self, grid: Ints, setting: Setting) -> State:
         """The state of a new board."""

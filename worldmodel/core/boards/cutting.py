@@ -7,6 +7,7 @@ import numpy as np
 
 from ...compiled import allocating, inner, kernel
 from ...grids import VALUES, Ints
+from ...recency import remember
 from ..language.pictures import Look
 from ..language.words import BACKDROP_LAYER, NO_WAY
 from .board import COLUMNS, HEADING, HOME, LOOK, PLACES, Backdrop, Things, X, Y
@@ -201,12 +202,8 @@ class Cutter:
         """The backdrop that has these values."""
         pixels = values.astype(np.int16, order="C")
         name = pixels.shape, pixels.tobytes(), lattice
-        if (backdrop := self._backdrops.pop(name, None)) is None:
-            backdrop = self._cut(pixels, lattice)
-        self._backdrops[name] = backdrop
-        if len(self._backdrops) > MOST_KEPT:
-            del self._backdrops[next(iter(self._backdrops))]
-        return backdrop
+        backdrop = self._backdrops.get(name) or self._cut(pixels, lattice)
+        return remember(self._backdrops, name, backdrop, MOST_KEPT)
 
     def _cut(self, pixels: Ints, lattice: Lattice) -> Backdrop:
         shears, cells = self.shears(pixels.shape), (*map(int, lattice),)
