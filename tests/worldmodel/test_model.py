@@ -132,11 +132,13 @@ def test_a_model_may_pass_from_thread_to_thread():
 
 
 def test_the_theory_does_not_depend_on_the_hash_seed(capsys):
+    """Nor does the order of any set of laws or pictures, on which a longer life would hang."""
     script = (
         "from toy_worlds import *\n"
         "for build in Undoing, Looks, Rings, Budget, Perils:\n"
         "    model, trials = live(build(), 30)\n"
-        "    print(ascii(str(model.theory)), model.theory.bits, trials)"
+        "    print(ascii(str(model.theory)), model.theory.bits, trials)\n"
+        "    print([*map(hash, model.theory.laws)], [*{*model.theory.sprites}])"
     )
     other = {
         "PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1",

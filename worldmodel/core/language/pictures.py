@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from math import gcd
 from typing import NamedTuple, Self
+from zlib import crc32
 
 import numpy as np
 
@@ -29,6 +30,11 @@ class Picture(NamedTuple):
     packed: bytes
     colours: tuple[Cell, ...]
     """In order, each once."""
+
+    def __hash__(self) -> int:
+        """The same in every process, unlike that of bytes. Sets of pictures, and of the conditions
+        and laws that name them, are therefore always in the same order."""
+        return crc32(self.packed) ^ hash(self.colours)
 
     @classmethod
     def of(cls, marks: Ints, colour: Callable[[int], Cell]) -> Self:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 import numpy as np
 
@@ -16,7 +16,7 @@ FEWEST = 4
 """No habit is drawn from fewer doings."""
 
 
-class Doing(Enum):
+class Doing(IntEnum):
     STEP = auto()
     """A move of one step."""
     HOP = auto()
