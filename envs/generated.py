@@ -69,7 +69,7 @@ class GeneratedEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
             0, most, (side, side, len(labels.channels)), np.int16
         )
         self.action_space = gymnasium.spaces.Discrete(len(labels.actions))
-        self._model = load("rulegym.worldmodel.core:SymbolicWorldModel")(
+        self._model = load("rulegym.worldmodel:SymbolicWorldModel")(
             self.theory, templates=None
         ).frozen()
         self._state: Any = None

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rulegym.envs.errors import InputError
 from rulegym.eval.worldmodel.lives import random_life
 from rulegym.eval.worldmodel.scoring import score_life
-from rulegym.worldmodel.core import SymbolicWorldModel, Theory
+from rulegym.worldmodel import SymbolicWorldModel, Theory
 
 
 def make(**options):

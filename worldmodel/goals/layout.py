@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..core import State, Theory
 from ..core.boards.board import LOOK, Things
 from ..core.language.words import WAYS, Attribute
+from ..core.state import State
 from ..core.steering import Steering
+from ..core.theory import Theory
 from ..grids import CLICK, EDGE, VALUES, Action, Ints, Mask
 from . import panels
 from .facts import NONE, Fact, Form, Palette, traits_of

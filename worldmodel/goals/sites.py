@@ -7,7 +7,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse.csgraph import connected_components
 
-from ..core import Entity, State
+from ..core.entities import Entity
+from ..core.state import State
 from ..grids import Frame, Ints, Mask
 from .settings import SETTINGS
 

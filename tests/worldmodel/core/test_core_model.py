@@ -23,8 +23,7 @@ from layered_worlds import (
     swap,
 )
 
-from rulegym.worldmodel import Ending
-from rulegym.worldmodel.core import SymbolicWorldModel, Theory
+from rulegym.worldmodel import Ending, SymbolicWorldModel, Theory
 from rulegym.worldmodel.core.learning import learner
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from layered_worlds import ARROWS, SOLID, live, push
 
-from rulegym.worldmodel.core import SymbolicWorldModel, Theory
+from rulegym.worldmodel import SymbolicWorldModel, Theory
 
 KEYS = Theory(arrows=((1, 3), (2, 0), (3, 2), (4, 1)), undo=(7,))
 """In the order of `ARROWS`."""

@@ -16,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from toy_worlds import DOWN, LEFT, RIGHT, WORLDS, live
 
-from rulegym.worldmodel.core import SymbolicWorldModel, Theory
+from rulegym.worldmodel import SymbolicWorldModel, Theory
 from rulegym.worldmodel.core.language.laws import Condition, Law
 from rulegym.worldmodel.core.language.words import Fact, View
 from rulegym.worldmodel.core.running.tape import MOST_TICKS
@@ -165,7 +165,7 @@ def test_what_is_no_state_is_refused():
     """This runs in a process of its own, since compiled code would crash on such bytes."""
     script = """
 import pytest
-from rulegym.worldmodel.core import SymbolicWorldModel
+from rulegym.worldmodel import SymbolicWorldModel
 model = SymbolicWorldModel()
 model.reset([[0, 1, 0]])
 simulator = model.simulator()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulegym.worldmodel.core import SymbolicWorldModel, Theory
+from rulegym.worldmodel import SymbolicWorldModel, Theory
 from rulegym.worldmodel.core.boards.board import PLACES
 from rulegym.worldmodel.core.language.counts import BEGINNING, EACH_STEP, Count, Event
 from rulegym.worldmodel.core.language.labels import Labels
