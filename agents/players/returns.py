@@ -17,6 +17,8 @@ STRONG_LURE, SLIGHT = 0.3, 1e-3
 """A lure that is always followed, and a value that is as good as none."""
 STRETCH, CURIOUS_STRETCHES = 40, 10
 """One in so many stretches of steps is spent on experiments, however much is known."""
+BEARABLE_RISK = 0.1
+"""How likely a loss may be on the way to an experiment, unless that has a strong lure."""
 EPISODES = 10
 
 
@@ -97,7 +99,7 @@ class ReturnSeeker:
         scores, self.aim = worths.values, "earn as much as can be expected"
         if may_experiment and self._is_curious(worths):
             # Until something has been gained, a loss forfeits nothing.
-            least = min(worths.values.max(), 0) - (stakes.win - stakes.loss) / 4
+            least = min(worths.values.max(), 0) - BEARABLE_RISK * (stakes.win - stakes.loss) / 2
             is_safe = (worths.values >= least) | (worths.lures >= STRONG_LURE)
             scores = np.where(is_safe | (not self.earnings.has_gained), worths.lures, -1)
             self.aim = "try what has been tried least"

@@ -48,7 +48,9 @@ class Aligner:
         pointed: int,
         far_ways: Container[int],
         leanings: Leanings | None,
+        has_chance: bool,
     ) -> None:
+        self._has_chance = has_chance
         self._looks, self._families, self._stride = looks, families, stride
         self._pointed, self._far_ways, self._leanings = pointed, far_ways, leanings
 
@@ -120,6 +122,9 @@ class Aligner:
         far, pointed = abs(gaps).sum(axis=2), self._pointed
         obeys = (gaps == WAYS[pointed]).all(axis=2) & (pointed != NO_WAY)
         way = (far > 0) + np.log2(far.clip(1)) + BEND * gaps.all(axis=2) + OBEDIENCE * obeys
+        if self._has_chance:
+            # Things that wander are likelier to have gone a little each, than one to have gone far.
+            way = np.minimum((gaps**2).sum(axis=2), UNMATCHED / 2) + OBEDIENCE * obeys
         nearby = (far == 1) & (pointed == NO_WAY)
         stranger = [STRANGER_ALONG_KEY, STRANGER_IN_PLACE, STRANGER_NEARBY]
         changed = np.select([obeys, far == 0, nearby], stranger, UNMATCHED)

@@ -19,6 +19,7 @@ from ..running.tape import Small
 from .abduction import Abducer
 from .alignment import Aligner, Leanings, Routes
 from .arrows import Arrows
+from .credit import Credit
 from .drawings import Tables
 from .families import Families
 from .fitting import Fitter
@@ -32,9 +33,7 @@ from .trials import Evidence
 
 MOST_BYTES, MOST_STEPS = 2**26, 1200
 """Past so many bytes of frames, or so many steps, half of the history is forgotten."""
-WORK_A_STEP, MOST_CREDIT = 600_000, 30_000_000
-"""Each step earns so much work, and revision waits while the learner is in debt. So a world that
-no law fits costs little, and equal inputs still give equal theories."""
+MOST_CREDIT = 30_000_000
 READING_WORK = 100_000
 """For each step that is read again."""
 THOROUGH = 0.8
@@ -69,7 +68,7 @@ class Learner:
         self._still = set[int]()
         """The kinds that are taken never to move."""
         self._tables = Tables()
-        self._credit = MOST_CREDIT
+        self._credit = Credit(MOST_CREDIT, MOST_CREDIT)
         self._begin_history(())
 
     @property
@@ -90,7 +89,7 @@ class Learner:
     @property
     def is_in_debt(self) -> bool:
         """Whether it has lately worked more than its steps have earned."""
-        return self._credit <= 0
+        return self._credit.is_in_debt
 
     @property
     def _has_new_facings(self) -> bool:
@@ -99,7 +98,7 @@ class Learner:
     def forget_since(self, count: int) -> None:
         """Forget the steps after the first so many, because they are to be read again."""
         self._begin_history(step for step in self.steps if step.number < count)
-        self._credit -= READING_WORK * (self.count - count)
+        self._credit.spend(READING_WORK * (self.count - count))
         self.count, self._doubtful = count, []
 
     def forget_keys(self, keys: Container[int]) -> None:
@@ -169,7 +168,8 @@ class Learner:
         looks, foreseen = self._catalogue.rows, dict[int, list[int]]()
         for _, thing, way in script.tolist():
             foreseen.setdefault(thing, []).append(way)
-        far_ways = range(4) if moment.is_layered else [moment.pointed]
+        has_chance = self._engine.has_chance
+        far_ways = range(4) if moment.is_layered or has_chance else [moment.pointed]
         kinds, habits, leanings = (
             looks["attributes"][:, Attribute.KIND],
             self._families.habits,
@@ -179,7 +179,7 @@ class Learner:
             usual = (np.isin(kinds, [*some]) for some in (habits.steppers(), habits.fleeting()))
             leanings = Leanings(before.backdrop.pixels.shape, *usual)
         strides = moment.stride or 1, moment.pointed, far_ways
-        aligner = Aligner(looks, self._families.of_looks, *strides, leanings)
+        aligner = Aligner(looks, self._families.of_looks, *strides, leanings, has_chance)
         was, now, expected = (
             looks["layer"][t[:, LOOK]] for t in (before.things, after.things, guessed)
         )
@@ -196,10 +196,10 @@ class Learner:
 
     def revise(self) -> None:
         """Revise the laws if any step since the last revision was not foreseen."""
-        self._credit = min(self._credit + WORK_A_STEP, MOST_CREDIT)
+        self._credit.earn()
         self._reviewer.note_step()
-        is_overdue = (self._reviewer.is_overdue(w.effect) for w in self._engine.laws if w.chance)
-        if self._has_new_facings or (self.count % FEWEST_BETWEEN == 0 and any(is_overdue)):
+        is_stale = (self._reviewer.is_stale(law.effect) for law in self._engine.laws if law.chance)
+        if self._has_new_facings or (self.count % FEWEST_BETWEEN == 0 and any(is_stale)):
             self._doubtful += self._history.records[-1:]
         if self._doubtful and not self.is_in_debt:
             self._revise_motion()
@@ -212,11 +212,16 @@ class Learner:
             for ledger in self._ledgers:
                 ledger.revise(fitter, latest, abducer)
                 found += ledger.trusted(fitter)
+                self._pay()
             laws = dict.fromkeys([*self._given, *map(fitter.narrowed, self._besides_given(found))])
             self._engine.obey(_within_limits(sorted(laws, key=_order)))
-            self._credit, fitter.evidence.work = self._credit - fitter.evidence.work, 0
+            self._pay()
         if self._history.reel.bytes > MOST_BYTES or len(self._history.records) > MOST_STEPS:
             self._thin_out()
+
+    def _pay(self) -> None:
+        self._credit.spend(self._fitter.evidence.work)
+        self._fitter.evidence.work = 0
 
     def _besides_given(self, laws: Sequence[Law]) -> Iterator[Law]:
         """The laws that explain something which the given laws of their effect do not."""
@@ -239,7 +244,7 @@ class Learner:
             self._engine.met.compiler = Compiler(self._catalogue, facings)
             self._forget_trials()
             self._learn_changes_again()
-        self._fitter.is_thorough = self._credit > THOROUGH * MOST_CREDIT
+        self._fitter.is_thorough = self._credit.left > THOROUGH * MOST_CREDIT
         self._motion.revise(self._fitter)
         if not self._catalogue.is_layered:
             return

@@ -61,6 +61,8 @@ class Ledger:
         for effect in dict.fromkeys(law.effect for law in self.laws if law.chance):
             if self._reviewer.is_overdue(effect):
                 self._reconsider(fitter, effect, propose)
+            elif self._reviewer.is_stale(effect):
+                self._fit(fitter, effect)
         for record in records:
             missed = {*record.events[self._stage]} - self._explained(fitter)
             if len(missed) > MOST_MISSED and not history.catalogue.is_layered:

@@ -58,10 +58,13 @@ def _share(hits: Numbers, alarms: Numbers, fair_from: int) -> int:
     return max(int(rounded * MILLIONTHS), 1)
 
 
-def odds_of(hits: Numbers, alarms: Numbers, may_be_single: bool, fair_from: int) -> Odds:
-    """The odds of a law, given the frame of each hit and each false alarm. The frames from
-    `fair_from` on are an unbroken stretch, and the others were kept for being surprising."""
-    options = [Odds(None, ERROR_BITS * len(alarms))]
+def odds_of(
+    hits: Numbers, alarms: Numbers, overruled: int, may_be_single: bool, fair_from: int
+) -> Odds:
+    """The odds of a law, given the frame of each hit and each false alarm. As a certainty it
+    would also have the alarms that are `overruled`. The frames from `fair_from` on are an unbroken
+    stretch, and the others were kept for being surprising."""
+    options = [Odds(None, ERROR_BITS * (len(alarms) + overruled))]
     bits = CHANCE_BITS + sequence_bits(len(hits), len(alarms))
     options.append(Odds(Chance(_share(hits, alarms, fair_from)), float(bits)))
     if may_be_single:

@@ -4,18 +4,21 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..language.laws import Effect, Law
-from ..language.prices import ERROR_BITS
+from ..language.prices import ERROR_BITS, STEP_BITS
+from .credit import Credit
 from .fitting import Cover, Fitter
 from .sifting import Excuses, Sieve
 
 POOR_BITS = 110.0
-"""An effect whose laws and errors cost less than this is not reviewed."""
-GROWTH = 1.6
-"""A thorough review is due once the count of steps has grown so many times."""
+"""An effect whose laws and errors cost less than this is not reviewed, unless it has chance."""
+GROWTH, LONGEST_WAIT = 1.6, 1000
+"""A thorough review is due once the count of steps has grown so many times, or by so many."""
 BEARABLE_SHARE = 0.15
 """A quick review is due once new errors cost this share of what all did after the last one."""
-WORK_A_STEP, MOST_CREDIT = 600_000, 100_000_000
-"""Each step earns so much work for reviews, which wait while they are in debt."""
+STALE_STEPS = 80
+"""A chance may be wrong without any error, so one is also due after so many steps, if there is
+credit to spare. Each review that changes little doubles this, up to eight times."""
+MOST_CREDIT = 100_000_000
 
 
 class _Last(NamedTuple):
@@ -23,8 +26,10 @@ class _Last(NamedTuple):
 
     bits: float = 0.0
     errors: int = 0
+    done_at: int = 0
     thorough_at: int = 0
-    """The count of steps at the last thorough review."""
+    """The count of steps at the last review, and at the last thorough one."""
+    patience: int = 1
 
 
 def has_chance(laws: Sequence[Law]) -> bool:
@@ -38,16 +43,24 @@ class Reviewer:
     def __init__(self, excuses: Excuses) -> None:
         self._excuses = excuses
         self._last: dict[Effect, _Last] = {}
-        self._steps, self._credit = 0, MOST_CREDIT // 4
+        self._credits = {stage: Credit(MOST_CREDIT, MOST_CREDIT // 4) for stage in STEP_BITS}
+        """Each stage has its own, so that none can starve another."""
 
     def note_step(self) -> None:
         """Earn the work of one more step."""
-        self._steps, self._credit = self._steps + 1, min(self._credit + WORK_A_STEP, MOST_CREDIT)
+        for credit in self._credits.values():
+            credit.earn()
 
     def is_overdue(self, effect: Effect) -> bool:
-        """Whether so many steps have passed that an effect's chances should be found again."""
-        last = self._last.get(effect, _Last())
-        return self._credit > 0 and self._steps >= GROWTH * last.thorough_at
+        """Whether so many steps have passed that an effect is to have a thorough review."""
+        last, credit = self._last.get(effect, _Last()).thorough_at, self._credits[effect.stage]
+        return not credit.is_in_debt and credit.steps >= min(GROWTH * last, last + LONGEST_WAIT)
+
+    def is_stale(self, effect: Effect) -> bool:
+        """Whether the chances of an effect are to be found again."""
+        last, credit = self._last.get(effect, _Last()), self._credits[effect.stage]
+        is_old = credit.steps >= last.done_at + STALE_STEPS * last.patience
+        return self.is_overdue(effect) or (is_old and credit.left > credit.most // 8)
 
     def reviewed(
         self,
@@ -60,32 +73,39 @@ class Reviewer:
         """Laws for an effect's events, or None if no review is due. `certain` finds the shortest
         laws that have no chance."""
         now, last = fitter.standing(events, old), self._last.get(effect, _Last())
-        is_thorough, is_chancy = self.is_overdue(effect), has_chance(old)
-        has_erred = ERROR_BITS * (now.errors - last.errors) > BEARABLE_SHARE * last.bits
-        has_grown = has_erred if is_chancy else now.bits > GROWTH * last.bits
-        is_poor = is_chancy or now.bits > POOR_BITS
-        if not (is_poor and self._credit > 0 and (is_thorough or has_grown)):
+        credit, is_thorough = self._credits[effect.stage], self.is_overdue(effect)
+        if has_chance(old):
+            has_erred = ERROR_BITS * (now.errors - last.errors) > BEARABLE_SHARE * last.bits
+            is_due = has_erred or self.is_stale(effect)
+        else:
+            is_due = now.bits > POOR_BITS and (is_thorough or now.bits > GROWTH * last.bits)
+        if credit.is_in_debt or not is_due:
             return None
         spent, fitter.evidence.work = fitter.evidence.work, 0
-        sieve = Sieve(fitter.evidence, fitter.families, effect, events, self._excuses)
-        options = [] if is_chancy else [now]
-        if is_chancy and is_thorough:
-            options.append(certain())
-        seedings = [old] if is_chancy else []
+        options, seedings = [now], list[Sequence[Law]]()
+        if has_chance(old):
+            options, seedings = ([certain()], [old, ()]) if is_thorough else ([], [old])
         seedings += ([*filter(fitter.is_solid, cover.laws)] for cover in options)
-        options += (self._completed(fitter, effect, sieve, seeds, old) for seeds in seedings)
+        sieve = Sieve(fitter.evidence, fitter.families, effect, events, self._excuses)
+        for seeds in dict.fromkeys(map(tuple, seedings)):
+            options.append(_completed(fitter, effect, sieve, seeds, old))
         best = min(options, key=lambda cover: cover.bits)
+        is_alike = {law.conditions for law in old} == {law.conditions for law in best.laws}
+        times = credit.steps, credit.steps if is_thorough else last.thorough_at
+        patience = min(2 * last.patience, 8) if is_alike else 1
         errors = fitter.standing(events, best.laws).errors
-        self._last[effect] = _Last(best.bits, errors, self._steps if is_thorough else last[2])
-        self._credit, fitter.evidence.work = self._credit - fitter.evidence.work, spent
+        self._last[effect] = _Last(best.bits, errors, *times, patience)
+        credit.spend(fitter.evidence.work)
+        fitter.evidence.work = spent
         return best.laws
 
-    def _completed(
-        self, fitter: Fitter, effect: Effect, sieve: Sieve, seeds: Sequence[Law], old: Sequence[Law]
-    ) -> Cover:
-        """The laws that are sifted from some seeds, with certain ones for what they miss."""
-        laws, missed, bits = sieve.sifted(seeds)
-        spent, fitter.evidence.work = fitter.evidence.work, 0
-        rest = fitter.mended(effect, missed, [law for law in old if not law.chance])
-        fitter.evidence.work += spent
-        return Cover([*laws, *rest.laws], rest.errors, bits + rest.bits)
+
+def _completed(
+    fitter: Fitter, effect: Effect, sieve: Sieve, seeds: Sequence[Law], old: Sequence[Law]
+) -> Cover:
+    """The laws that are sifted from some seeds, with certain ones for what they miss."""
+    laws, missed, bits = sieve.sifted(seeds)
+    spent, fitter.evidence.work = fitter.evidence.work, 0
+    rest = fitter.mended(effect, missed, [law for law in old if not law.chance])
+    fitter.evidence.work += spent
+    return Cover([*laws, *rest.laws], rest.errors, bits + rest.bits)

@@ -19,13 +19,14 @@ from .descriptions import Description
 from .families import Families
 from .odds import odds_of, split_bits
 from .search import LONGEST_LAW
-from .trials import MOST_WAYS, Evidence, row_of
+from .trials import Evidence, row_of
 from .verdicts import LOST
 
-WORDS = 16
-"""The size of a sample, half of which is hits and half false alarms."""
-MOST_A_SIDE = 4
-"""In words: how many hits, and how many false alarms, a sample has at most."""
+WORDS = 32
+"""The size of the largest sample."""
+LAYOUTS = {0: (1, 4), 2: (4, 2), 32: (16, 1)}
+"""For the shift from a case to its unit: how many of a unit's cases a sample holds, and how many
+words of hits it has, and of false alarms."""
 CHOICE_BITS = 6.0
 """What a condition has to save beyond its price, as the best of thousands fits noise a little."""
 CAUTION = 1.5
@@ -57,6 +58,8 @@ class Outcomes(NamedTuple):
     """All the law's cases, in order."""
     explained: Numbers
     """Rows (unit, event)."""
+    overruled: int = 0
+    """Its further false alarms, which an earlier law prevents if this one has a chance too."""
 
     @property
     def counts(self) -> tuple[int, int]:
@@ -98,12 +101,13 @@ class Sieve:
         self._rng = np.random.default_rng(len(events))
         self._tried: dict[Law, Outcomes] = {}
         others = {event for events in evidence.examples(effect) for event in events} - events
-        self._busy = np.array(sorted(e // 4 for e in others if e % 4 == LOST), int)
-        """The rows whose fate other laws decide."""
+        self._others = np.array(sorted(others), int)
 
     def sifted(self, seeds: Sequence[Law]) -> Sifted:
         """Laws that narrow each of some seeds in turn, and then any others that save bits."""
         self._left, self._taken = np.array(sorted(self._events), int), np.zeros(0, int)
+        self._busy = self._others[self._others % 4 == LOST] // 4
+        """The rows whose fate certain laws decide."""
         laws, bits = list[Law](), 0.0
         for seed in (*(law._replace(chance=None) for law in seeds), Law(self._effect)):
             while len(laws) < MOST_SIFTED and len((found := self._outcomes(seed)).hits):
@@ -113,6 +117,8 @@ class Sieve:
                 if ERROR_BITS * len(events) <= cost:
                     break
                 laws.append(law)
+                if not law.chance:
+                    self._busy = np.union1d(self._busy, events[events % 4 == LOST] // 4)
                 bits, self._left = bits + cost, np.setdiff1d(self._left, events)
                 self._taken = np.sort(np.concatenate([self._taken, found.hits, found.alarms]))
         return Sifted(laws, {*self._left.tolist()}, bits)
@@ -121,10 +127,10 @@ class Sieve:
         """A law with the chance that suits it, and the bits of it and of its outcomes."""
         bits = self._evidence.templates.bits(found.law)
         if found.law.reads_intentions or not self._excuses.chance:
-            return found.law, bits + ERROR_BITS * len(found.alarms)
-        frames = (units >> 32 - self._shift for units in (found.hits, found.alarms))
+            return found.law, bits + ERROR_BITS * (len(found.alarms) + found.overruled)
+        hits, alarms = (units >> 32 - self._shift for units in (found.hits, found.alarms))
         is_change, history = self._effect.stage == Verb.BECOME, self._evidence.history
-        chance, doubt = odds_of(*frames, is_change, history.fair_from)
+        chance, doubt = odds_of(hits, alarms, found.overruled, is_change, history.fair_from)
         return found.law._replace(chance=chance), bits + doubt
 
     def _outcomes(self, law: Law) -> Outcomes:
@@ -132,16 +138,21 @@ class Sieve:
         if law not in self._tried:
             unsure = None if law.reads_intentions else _UNSURE
             hits, alarms = self._evidence.cases(law._replace(chance=unsure))
-            if len(self._busy) and self._effect.verb <= Verb.BECOME:
-                alarms = alarms[~_among(row_of(alarms), self._busy)]
-            cases, alarms = np.sort(np.concatenate([hits[:, 0], alarms])), np.sort(alarms)
+
+            cases, alarms = (
+                _distinct(np.sort(np.concatenate([hits[:, 0], alarms]))),
+                np.sort(alarms),
+            )
             hits[:, 0] >>= self._shift
             self._tried[law] = Outcomes(law, hits, _distinct(alarms >> self._shift), cases, hits)
-        _, _, alarms, cases, explained = self._tried[law]
+        _, _, alarms, cases, explained, _ = self._tried[law]
         self._evidence.work += CASE_WORK * len(cases)
         explained = explained[_among(explained[:, 1], self._left)]
-        alarms = alarms[~_among(alarms, self._taken)]
-        return Outcomes(law, np.unique(explained[:, 0]), alarms, _distinct(cases), explained)
+        is_overruled = _among(alarms, self._taken)
+        if len(self._busy) and self._effect.verb <= Verb.BECOME:
+            is_overruled |= _among(row_of(alarms << self._shift), self._busy)
+        found = np.unique(explained[:, 0]), alarms[~is_overruled], cases, explained
+        return Outcomes(law, *found, int(is_overruled.sum()))
 
     def _saving(self, whole: Outcomes, part: Outcomes) -> float:
         """What it saves to give a part of a law's cases a longer law."""
@@ -199,8 +210,7 @@ class Sieve:
     def _sampled(self, found: Outcomes) -> tuple[Numbers, tuple[int, int]]:
         """(2 * literals, 2): how many sampled hits and alarms pass each literal, asserted and then
         denied. Then the sizes of the two samples. A unit passes if any of its cases does."""
-        ways = {0: 1, 2: 4, 32: MOST_WAYS}[self._shift]
-        words, sizes = min(WORDS // 2 // ways, MOST_A_SIDE), list[int]()
+        (ways, words), sizes = LAYOUTS[self._shift], list[int]()
         self._description.begin(self._effect.stage)
         for side, units in enumerate((found.hits, found.alarms)):
             some = self._rng.permutation(units)[: 64 * words]

@@ -9,7 +9,7 @@ import numpy as np
 from ..language.counts import Count
 from ..language.laws import Effect, Law, counts_of
 from ..language.templates import Templates
-from ..language.words import Verb
+from ..language.words import Attribute, Verb
 from ..running.engine import Engine
 from ..running.program import Compiler, Program
 from ..running.tape import Numbers
@@ -153,6 +153,15 @@ class Evidence:
         hits, _ = self._try(Law(effect), record.first, record.final + 1, 0)
         return {event for _, event in hits}
 
+    def _is_idle(self, row: int) -> bool:
+        """Whether a thing has never moved, and faces no way. Any thing at all could be the subject
+        of an ending, so such a one is left out."""
+        thing, ways = self.history.reel.things[row], self.compiler.ways
+        if thing["heading"] >= 0:
+            return False
+        kind = self.history.catalogue.rows["attributes"][thing["look"], Attribute.KIND]
+        return not (0 <= kind < len(ways) and ways[kind] >= 0)
+
     def examples(self, effect: Effect) -> Examples:
         """All that an effect can explain."""
         if effect not in self._examples and len(self._examples) > MOST_TRIALS:
@@ -162,13 +171,10 @@ class Evidence:
             events: dict[int, list[int]] = {}
             for case, event in self._try(Law(effect), done, count, 0)[0][::-1]:
                 events.setdefault(case, []).append(event)
-            headings = self.history.reel.things["heading"]
             for case, explained in events.items():
-                # Any thing at all could be the subject of an ending, so take those that have moved.
-                is_idle = (
-                    effect.stage == Verb.PAY and effect.layer > 0 and headings[row_of(case)] < 0
-                )
-                if not is_idle and len(cases := examples.setdefault((*explained,), [])) < MOST_WAYS:
+                if effect.stage == Verb.PAY and effect.layer > 0 and self._is_idle(row_of(case)):
+                    continue
+                if len(cases := examples.setdefault((*explained,), [])) < MOST_WAYS:
                     cases.append(case)
             self._examples[effect] = count, examples
         return examples

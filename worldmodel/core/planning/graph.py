@@ -1,7 +1,8 @@
 """A graph of imagined states, whose edges are actions with their outcomes and those outcomes' odds.
 
-An edge begins with only its likeliest outcome, and is *weighed* once it matters. It then has every
-outcome that is one draw away if those are few and hold nearly all the odds, and otherwise a sample.
+An edge begins with only its likeliest outcome. Once it matters, it gets every outcome that is one
+draw away, if those are few and hold nearly all the odds. Otherwise a sample gives its reward and
+its risk, and the likeliest next state stands for all the others.
 """
 
 from typing import NamedTuple
@@ -18,11 +19,15 @@ from ..running.situations import avatar_among
 from ..running.tape import WORK, Small
 from ..stepper import Workshop
 
-UNTRIED, GUESSED, WEIGHED = range(3)
+UNTRIED, GUESSED, LISTED, WEIGHED = range(4)
+"""The stages of an edge: it has no outcome; its likeliest; a list, if it can have one; and a list
+or a sample."""
 OVER = -1
 """In place of a node: the episode has ended."""
 MOST_OUTCOMES, LISTED_SHARE = 16, 0.9
 """An edge's outcomes are listed if they are no more, and hold that share of the odds."""
+SLIGHT_ODDS = 0.04
+"""An outcome that is less likely gets no node of its own."""
 TRIES = 2**16
 """The length of the table that counts how often each sort of step has really been taken."""
 STEP_WORK, THING_WORK = 200, 8
@@ -34,6 +39,8 @@ class Node:
 
     start: int
     end: int
+    is_leaf: int
+    """Whether none of its edges has been tried."""
     visit: int
     """The last walk that has reached it."""
     value: float
@@ -119,7 +126,7 @@ def node_of(graph: Graph, packed: Small) -> int:
         slot = (slot + 1) & len(graph.slots) - 1
     node = graph.nodes[sizes.nodes]
     node.start, node.end = sizes.words, sizes.words + len(packed)
-    node.visit, node.value, node.lure = 0, 0.0, 0.0
+    node.is_leaf, node.visit, node.value, node.lure = 1, 0, 0.0, 0.0
     for place in range(len(packed)):
         graph.words[node.start + place] = packed[place]
     for action in range(len(graph.actions)):
@@ -140,7 +147,7 @@ def has_room(graph: Graph, longest: int) -> bool:
 
 @inner
 def _imagine(graph: Graph, shop: Workshop, number: int, seed: int, found: Edge) -> int:
-    """Step along an edge. Gives the next node, and leaves the step's reward, ending and sorts in
+    """Step along an edge. Gives the length of the next state, and leaves the step's reward, ending and sorts in
     `found`. If a look is unmet, that is noted and all work is over."""
     sizes, count = graph.sizes[0], len(graph.actions)
     node, action = graph.nodes[number // count], graph.actions[number % count]
@@ -154,7 +161,7 @@ def _imagine(graph: Graph, shop: Workshop, number: int, seed: int, found: Edge) 
     )
     if change == a.UNMET:
         sizes.unmet, sizes.work = -length if length else 1 + number // count, 0
-        return OVER
+        return 0
     things = bench.things[: len(bench.base) + packed[ADDED] - packed[MISSING]]
     sizes.work -= STEP_WORK + THING_WORK * len(things) + tape.seen[WORK]
     tape.seen[WORK], avatar = 0, avatar_among(things, tape.looks, cast.roles)
@@ -162,18 +169,24 @@ def _imagine(graph: Graph, shop: Workshop, number: int, seed: int, found: Edge) 
     found.situation = below(situation + action[0], TRIES)
     found.spot, found.pay = below(next_seed(place * 256 + action[0]), TRIES), reward / MILLIONTHS
     found.wins, found.loses = ending == Ending.WIN.value, ending == Ending.LOSE.value
-    return OVER if ending else node_of(graph, bench.out[:length])
+    return length
 
 
 @inner
-def _add(graph: Graph, edge: Edge, found: Edge, node: int, odds: float) -> None:
-    """Give an edge, whose results are the latest, one more outcome."""
+def _add(graph: Graph, edge: Edge, found: Edge, packed: Small, odds: float, is_own: bool) -> None:
+    """Give an edge, whose results are the latest, one more outcome. Unless its state is to have a
+    node of its `own`, it joins the first."""
     edge.situation, edge.spot = found.situation, found.spot
     edge.pay += odds * found.pay
     edge.wins += odds * found.wins
     edge.loses += odds * found.loses
-    if node == OVER:
+    if found.wins or found.loses:
         return
+    node = (
+        node_of(graph, packed)
+        if is_own or edge.first == edge.last
+        else graph.results[edge.first].node
+    )
     place = edge.first
     while place < edge.last and graph.results[place].node != node:
         place += 1
@@ -221,24 +234,24 @@ def expand(graph: Graph, shop: Workshop, number: int, stage: int, scratch: Small
     if not has_room(graph, len(shop.bench.out)):
         sizes.work = 0
         return
-    dice, total = shop.tape.dice[0], 0.0
+    dice, total, listed, run = shop.tape.dice[0], 0.0, 0, 0
     _clear(graph, edge)
-    listed, run = 0, 0
     while run <= (listed if listed >= 0 else MOST_OUTCOMES) and not sizes.unmet:
-        seed, draw = LIKELIEST + 0, scratch[2 * run - 2] if run and listed > 0 else 0
+        seed, draw = LIKELIEST + 0, scratch[2 * run - 2] if listed > 0 else 0
         if listed < 0:
             seed = sizes.seed = next_seed(sizes.seed)
-        dice.wishes[draw] = scratch[2 * run - 1] if run and listed > 0 else 0
-        node = _imagine(graph, shop, number, seed, found)
+        dice.wishes[draw] = scratch[2 * run - 1] if listed > 0 else 0
+        packed = shop.bench.out[: _imagine(graph, shop, number, seed, found)]
         dice.wishes[draw], odds = 0, _last_odds(shop) if listed >= 0 else 1.0
         if not run:
-            stage = WEIGHED if odds == 1 else stage
-            listed = _wishes(shop, scratch) if stage == WEIGHED else 0
-        if (run or listed >= 0) and not sizes.unmet:
-            _add(graph, edge, found, node, odds)
-            total += odds
-        run += 1
+            listed = _wishes(shop, scratch) if stage > GUESSED or odds == 1 else -1
+            stage = WEIGHED if listed >= 0 else stage
+            listed, odds = (0, odds) if stage < WEIGHED else (listed, odds if listed >= 0 else 1e-9)
+        if not sizes.unmet:
+            _add(graph, edge, found, packed, odds, listed > 0 and odds >= SLIGHT_ODDS)
+        total, run = total + odds, run + 1
     edge.stage, total = UNTRIED if sizes.unmet else stage, total or 1.0
+    graph.nodes[number // len(graph.actions)].is_leaf = 0
     edge.pay, edge.wins, edge.loses = edge.pay / total, edge.wins / total, edge.loses / total
     for place in range(edge.first, edge.last):
         graph.results[place].odds /= total

@@ -10,7 +10,18 @@ from ...compiled import inner, kernel
 from ...grids import Ints
 from ..running.tape import Small
 from ..stepper import Workshop
-from .graph import GUESSED, OVER, UNTRIED, WEIGHED, Edge, Graph, expand, node_of, random_below
+from .graph import (
+    GUESSED,
+    LISTED,
+    OVER,
+    UNTRIED,
+    WEIGHED,
+    Edge,
+    Graph,
+    expand,
+    node_of,
+    random_below,
+)
 
 DISCOUNT, LURE_DISCOUNT = 0.99, 0.93
 SPOT_LURE, FATAL_LURE = 0.7, 0.3
@@ -19,7 +30,7 @@ NEAR_SHARE = 0.3
 """Of the work, for the nearest actions."""
 MOST_UPDATES, SETTLED = 12_000, 1e-4
 """Sweeps stop after so many updates of a node, or once no value changes by more."""
-MOST_TRIALS, LONGEST_TRIAL, DEEPEST_WEIGHED = 200, 48, 10
+MOST_TRIALS, LONGEST_TRIAL, DEEPEST_LISTED = 200, 48, 10
 LONGEST_ROLLOUT = 36
 
 
@@ -38,11 +49,17 @@ def worth(graph: Graph, stakes: Stakes, edge: Edge) -> tuple[float, float]:
     """The value and the lure of an edge. One that is untried has neither."""
     if edge.stage == UNTRIED:
         return 0.0, 0.0
-    value, lure = edge.pay - stakes.usual + edge.wins * stakes.win + edge.loses * stakes.loss, 0.0
+    later, lure, seen = 0.0, 0.0, 0.0
     for place in range(edge.first, edge.last):
         result = graph.results[place]
-        value += DISCOUNT * result.odds * graph.nodes[result.node].value
-        lure += LURE_DISCOUNT * result.odds * graph.nodes[result.node].lure
+        node = graph.nodes[result.node]
+        if not node.is_leaf:
+            later, lure = later + result.odds * node.value, lure + result.odds * node.lure
+            seen += result.odds
+    # The next states that have been looked into stand for those that have not.
+    share = (1 - edge.wins - edge.loses) / seen if seen else 0.0
+    value = edge.pay - stakes.usual + edge.wins * stakes.win + edge.loses * stakes.loss
+    value, lure = value + DISCOUNT * share * later, LURE_DISCOUNT * share * lure
     novelty = max(1 / (1 + graph.tries[edge.situation]), SPOT_LURE / (1 + graph.tries[edge.spot]))
     return value, max(lure, novelty * max(1 - edge.loses, FATAL_LURE))
 
@@ -64,7 +81,7 @@ def _walk(
     graph: Graph, shop: Workshop, root: int, reserve: int, order: Small, scratch: Small
 ) -> int:
     """List the nodes in order of their distance, and count them. Edges are expanded on the way
-    while more work than a `reserve` is left. They are weighed if all before them have been."""
+    while more work than a `reserve` is left."""
     sizes, count, done, listed = graph.sizes[0], len(graph.actions), 0, 1
     sizes.visits += 1
     order[0], graph.nodes[root].visit = root, sizes.visits
@@ -72,7 +89,7 @@ def _walk(
         for number in range(order[done] * count, (order[done] + 1) * count):
             edge = graph.edges[number]
             if sizes.work > reserve or not (done or sizes.unmet):
-                expand(graph, shop, number, WEIGHED, scratch)
+                expand(graph, shop, number, LISTED if done else WEIGHED, scratch)
             for place in range(edge.first, edge.last if edge.stage else edge.first):
                 node = graph.results[place].node
                 if graph.nodes[node].visit != sizes.visits and listed < len(order):
@@ -121,14 +138,14 @@ def _any_result(graph: Graph, edge: Edge) -> int:
 def _trial(
     graph: Graph, shop: Workshop, stakes: Stakes, root: int, path: Small, scratch: Small
 ) -> None:
-    """Follow the best actions and weigh them, until the turn comes to take another. From there on,
+    """Follow the best actions and list their outcomes, until the turn comes to take another. From there on,
     keep to one action for a while wherever none is known to be better."""
     count, sizes, node, depth = len(graph.actions), graph.sizes[0], root, 0
     turn = random_below(graph, 1 + random_below(graph, LONGEST_TRIAL // 2))
     end, patience = turn + 4 + random_below(graph, LONGEST_ROLLOUT), 2 << random_below(graph, 4)
     liked = random_below(graph, count)
     while node != OVER and depth < min(end, LONGEST_TRIAL) and sizes.work > 0:
-        path[depth], stage = node, WEIGHED if depth < min(turn, DEEPEST_WEIGHED) else GUESSED
+        path[depth], stage = node, LISTED if depth < min(turn, DEEPEST_LISTED) else GUESSED
         if depth == turn or not random_below(graph, patience):
             liked = random_below(graph, count)
         action = liked if depth == turn else _best_action(graph, stakes, node, liked)
@@ -156,7 +173,7 @@ def search(
         listed = _walk(graph, shop, root, reserve, order, scratch[1])
         _sweep(graph, stakes, order, listed)
         if reserve == 2**62 or sizes.work > reserve:
-            break  # With work to spare, every edge within reach has been weighed.
+            break  # With work to spare, every edge within reach has been tried.
         for _ in range(MOST_TRIALS):
             if sizes.work > 0:
                 _trial(graph, shop, stakes, root, order, scratch[1])
