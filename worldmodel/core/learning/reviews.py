@@ -18,7 +18,8 @@ BEARABLE_SHARE = 0.15
 STALE_STEPS = 80
 """A chance may be wrong without any error, so one is also due after so many steps, if there is
 credit to spare. Each review that changes little doubles this, up to eight times."""
-MOST_CREDIT = 100_000_000
+MOST_CREDIT, EXTRA_WORK = 100_000_000, 50_000_000
+"""In a thorough review, the search for certain laws may do so much more than in a revision."""
 
 
 class _Last(NamedTuple):
@@ -83,8 +84,12 @@ class Reviewer:
             return None
         spent, fitter.evidence.work = fitter.evidence.work, 0
         options, seedings = [now], list[Sequence[Law]]()
-        if has_chance(old):
-            options, seedings = ([certain()], [old, ()]) if is_thorough else ([], [old])
+        if has_chance(old) and is_thorough:
+            fitter.evidence.work -= EXTRA_WORK
+            options, seedings = [certain()], [old, ()]
+            fitter.evidence.work += EXTRA_WORK
+        elif has_chance(old):
+            options, seedings = [], [old]
         seedings += ([*filter(fitter.is_solid, cover.laws)] for cover in options)
         sieve = Sieve(fitter.evidence, fitter.families, effect, events, self._excuses)
         for seeds in dict.fromkeys(map(tuple, seedings)):

@@ -13,12 +13,11 @@ from ..running.tape import Numbers
 from .descriptions import Description
 from .families import Families
 from .literals import Words
-from .search import gains, search
+from .search import gains, search, worth_trying
 from .trials import MOST_WAYS, Evidence
 
 MOST_COUNTEREXAMPLES = 640
 WORDS = MOST_WAYS + MOST_COUNTEREXAMPLES // 64
-_MIXERS = np.random.default_rng(0).integers(2**63, size=WORDS, dtype=np.uint64) | np.uint64(1)
 
 
 class Sample:
@@ -50,10 +49,7 @@ class Sample:
         (bits, live), costs, ways = self._rows(), self._description.prices(), self._ways
         table = np.concatenate([bits, ~bits])
         keeps = (table[:, :ways] & live[:ways]).any(axis=1) & np.isfinite(costs)
-        order = np.flatnonzero(keeps & (~table[:, ways:] & live[ways:]).any(axis=1))
-        order = order[costs[order].argsort(kind="stable")]
-        digests = (table[order] & live) @ _MIXERS[: len(live)]
-        order = order[np.sort(np.unique(digests, return_index=True)[1])]  # The cheapest of equals.
+        order = worth_trying(table, live, ways, costs)
         least = prices.LAW_BITS + prices.effect_bits(effect)
         options = [order[search(table[order], live, ways, costs[order], stake, least)]]
         features = np.concatenate([self._description.literals >> 40] * 2) + 1024 * (

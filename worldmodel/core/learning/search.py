@@ -22,6 +22,8 @@ EXCLUSION_BITS = 2.5
 PURITY_DISCOUNT = 0.3
 ZERO, MIXER = np.uint64(0), np.uint64(0x9E3779B97F4A7C15)
 
+_MIXERS = np.random.default_rng(0).integers(2**63, size=32, dtype=np.uint64) | np.uint64(1)
+
 type Bits = NDArray[np.float64]
 
 
@@ -41,6 +43,16 @@ def _empty_beam(words: int) -> Beam:
     size = 2 * WIDTH
     passed, literals = np.zeros((size, words), np.uint64), np.full((size, LONGEST_LAW), -1)
     return Beam(passed, literals, np.zeros(size), np.full(size, -np.inf), np.zeros(size, np.uint64))
+
+
+def worth_trying(table: Words, live: Words, ways: int, prices: Bits) -> Numbers:
+    """The rows that keep some example and rule out some counterexample, the cheapest first. Of
+    rows that say the same, only the cheapest is given."""
+    keeps = (table[:, :ways] & live[:ways]).any(axis=1) & np.isfinite(prices)
+    order = np.flatnonzero(keeps & (~table[:, ways:] & live[ways:]).any(axis=1))
+    order = order[prices[order].argsort(kind="stable")]
+    digests = (table[order] & live) @ _MIXERS[: len(live)]
+    return order[np.sort(np.unique(digests, return_index=True)[1])]
 
 
 def search(

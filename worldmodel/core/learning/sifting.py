@@ -5,37 +5,25 @@ for as long as that shortens the history. What still fails in the end is put dow
 error. The next law is sifted from the cases that are left.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...grids import MILLIONTHS
-from ..language.laws import Chance, Condition, Effect, Law, names_subject
+from ..language.laws import Chance, Effect, Law, names_subject
 from ..language.prices import ERROR_BITS, condition_bits
-from ..language.words import Aspect, Fact, Verb, View
+from ..language.words import Verb
 from ..running.tape import Numbers
-from .descriptions import Description
+from .contrasts import CHOICE_BITS, Contrast, Outcomes, shift_of
 from .families import Families
 from .odds import odds_of, split_bits
-from .search import LONGEST_LAW
 from .trials import Evidence, row_of
 from .verdicts import LOST
 
-WORDS = 32
-"""The size of the largest sample."""
-LAYOUTS = {0: (1, 4), 2: (4, 2), 32: (16, 1)}
-"""For the shift from a case to its unit: how many of a unit's cases a sample holds, and how many
-words of hits it has, and of false alarms."""
-CHOICE_BITS = 6.0
-"""What a condition has to save beyond its price, as the best of thousands fits noise a little."""
-CAUTION = 1.5
-"""So many standard errors are taken off the contrast that a sample shows."""
-MOST_TRIED, MOST_CANDIDATES = 3, 8
-"""How many of the most promising conditions are tried on the whole history, and how many counts of
-each sort are priced."""
-MOST_SIFTED = 16
-COLUMN_WORK, COUNTS_WORK, CASE_WORK = 1500, 400_000, 8
+MOST_SIFTED, LONGEST_SIFTED = 16, 8
+"""How many laws an effect may get, and how many conditions each."""
+CASE_WORK = 8
 _UNSURE = Chance(MILLIONTHS // 2)
 
 
@@ -44,26 +32,6 @@ class Excuses(NamedTuple):
 
     chance: bool = True
     counts: bool = True
-
-
-class Outcomes(NamedTuple):
-    """The cases in which a law has held, and those in which it has not. Cases that come to one draw
-    of chance are one *unit*, such as the four ways of an effect that has no way."""
-
-    law: Law
-    hits: Numbers
-    alarms: Numbers
-    """Each of these is units, in order."""
-    cases: Numbers
-    """All the law's cases, in order."""
-    explained: Numbers
-    """Rows (unit, event)."""
-    overruled: int = 0
-    """Its further false alarms, which an earlier law prevents if this one has a chance too."""
-
-    @property
-    def counts(self) -> tuple[int, int]:
-        return len(self.hits), len(self.alarms)
 
 
 class Sifted(NamedTuple):
@@ -96,9 +64,8 @@ class Sieve:
     ) -> None:
         self._excuses = excuses
         self._evidence, self._effect, self._events = evidence, effect, events
-        self._description = Description(evidence, families, WORDS)
-        self._shift = 32 if effect.stage == Verb.PAY else 0 if effect.is_aimed else 2
-        self._rng = np.random.default_rng(len(events))
+        self._contrast = Contrast(evidence, families, effect, excuses.counts)
+        self._shift = shift_of(effect)
         self._tried: dict[Law, Outcomes] = {}
         others = {event for events in evidence.examples(effect) for event in events} - events
         self._others = np.array(sorted(others), int)
@@ -157,17 +124,14 @@ class Sieve:
     def _saving(self, whole: Outcomes, part: Outcomes) -> float:
         """What it saves to give a part of a law's cases a longer law."""
         bits = self._evidence.templates.bits
-        more = bits(part.law) - bits(whole.law) + CHOICE_BITS
+        added = len(part.law.conditions) - len(whole.law.conditions)
+        more = bits(part.law) - bits(whole.law) + CHOICE_BITS * added
         return float(split_bits(whole.counts, part.counts, bits(whole.law), more))
 
     def _narrowed(self, found: Outcomes) -> Outcomes:
-        while len(found.alarms) and len(found.law.conditions) < LONGEST_LAW:
-            hopes = [*self._conditions(found)]
-            if self._excuses.counts:
-                hopes += self._counts(found)
-            hopes.sort(key=lambda hope: -hope[0])
-            laws = (found.law._replace(conditions=found.law.conditions | {c}) for _, c in hopes)
-            parts = [self._outcomes(law) for law, _ in zip(laws, range(MOST_TRIED), strict=False)]
+        while len(found.alarms) and len(asked := found.law.conditions) < LONGEST_SIFTED:
+            laws = (Law(self._effect, asked | more) for more in self._contrast.proposals(found))
+            parts = [*map(self._outcomes, laws)]
             savings = [self._saving(found, part) for part in parts]
             if max(savings, default=0) <= 0:
                 break
@@ -184,61 +148,3 @@ class Sieve:
                 if self._saving(whole := self._outcomes(law), found) + CHOICE_BITS <= 0:
                     found = whole
         return found
-
-    def _conditions(self, found: Outcomes) -> Iterator[tuple[float, Condition]]:
-        """The conditions that a sample speaks for, each with the bits that it should save."""
-        passing, sizes = self._sampled(found)
-        is_partial, shares = np.less(sizes, found.counts), passing / sizes
-        smoothed = (passing + 0.5) / np.add(sizes, 1)
-        errors = is_partial * np.sqrt(smoothed * (1 - smoothed) / sizes)
-        prices, literals = self._description.prices(), self._description.literals
-        # A literal that holds of every hit in a sample is taken to hold of them all.
-        hits = np.where(shares[:, 0] < 1, shares[:, 0] - CAUTION * errors[:, 0], 1).clip(0)
-        alarms = (shares[:, 1] + CAUTION * errors[:, 1]).clip(max=1)
-        if self._effect.verb == Verb.MOVE:
-            asks = np.isin(literals >> 40 & 15, [Aspect.GOING, Aspect.GOING_ANY_WAY])
-            prices[np.tile(asks, 2)] = np.inf
-        places = np.flatnonzero((hits > alarms) & np.isfinite(prices))
-        part = hits[places] * len(found.hits), alarms[places] * len(found.alarms)
-        bits = self._evidence.templates.bits(found.law)
-        savings, seen = split_bits(found.counts, part, bits, prices[places] + CHOICE_BITS), set()
-        for rank in np.argsort(-savings, kind="stable")[: 8 * MOST_TRIED].tolist():
-            if savings[rank] > -CHOICE_BITS and (counts := (*passing[places[rank]],)) not in seen:
-                seen.add(counts)
-                yield savings[rank], self._description.condition(places[rank])
-
-    def _sampled(self, found: Outcomes) -> tuple[Numbers, tuple[int, int]]:
-        """(2 * literals, 2): how many sampled hits and alarms pass each literal, asserted and then
-        denied. Then the sizes of the two samples. A unit passes if any of its cases does."""
-        (ways, words), sizes = LAYOUTS[self._shift], list[int]()
-        self._description.begin(self._effect.stage)
-        for side, units in enumerate((found.hits, found.alarms)):
-            some = self._rng.permutation(units)[: 64 * words]
-            starts, ends = (found.cases.searchsorted(u << self._shift) for u in (some, some + 1))
-            for way in range(ways):
-                places = np.flatnonzero(starts + way < ends)
-                first = 64 * words * (side * ways + way)
-                self._description.add(found.cases[starts[places] + way], first + places)
-                self._evidence.work += COLUMN_WORK * len(places)
-            sizes.append(len(some))
-        bits, live = self._description.rows(2 * ways * words)
-        table = (np.concatenate([bits, ~bits]) & live).reshape(-1, 2, ways, words)
-        passing = np.bitwise_count(np.bitwise_or.reduce(table, axis=2)).sum(axis=2, dtype=int)
-        return passing, (sizes[0], sizes[1])
-
-    def _counts(self, found: Outcomes) -> Iterator[tuple[float, Condition]]:
-        """The timers, counters and flags that would help, each with the bits that it saves."""
-        evidence, history = self._evidence, self._evidence.history
-        memories, numbers = history.memories, history.reel.frames["memory"]
-        frames = (units >> 32 - self._shift for units in (found.hits, found.alarms))
-        weights = np.array([np.bincount(numbers[f], minlength=len(memories)) for f in frames])
-        bits, (all_hits, all_alarms) = evidence.templates.bits(found.law), found.counts
-        evidence.work += COUNTS_WORK
-        best: list[tuple[float, Condition]] = []
-        for count, hits, alarms in evidence.memories.telling(memories, weights, MOST_CANDIDATES):
-            denied = hits * all_alarms < alarms * all_hits
-            part = (all_hits - hits, all_alarms - alarms) if denied else (hits, alarms)
-            condition = Condition(View.MOMENT, Aspect.IS, Fact.COUNT, frozenset([count]), denied)
-            more = condition_bits(condition, self._effect.stage) + CHOICE_BITS
-            best.append((float(split_bits(found.counts, part, bits, more)), condition))
-        yield from sorted((hope for hope in best if hope[0] > 0), key=lambda hope: -hope[0])[:1]
