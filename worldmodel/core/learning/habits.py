@@ -59,9 +59,9 @@ class Habits:
             self._doings[kind][doing] += 1
 
     def only_walk(self, kinds: Iterable[int]) -> bool:
-        """Whether some kinds have done little but go a step or two."""
+        """Whether some kinds have done little but go a step or two, and perhaps vanish."""
         done = sum((self._doings[kind] for kind in kinds), Counter[Doing]())
-        return done[Doing.STEP] + done[Doing.HOP] >= USUAL * (done.total() - done[Doing.TRAILING])
+        return done[Doing.STEP] + done[Doing.HOP] >= USUAL * (_moves(done) + done[Doing.BIRTH])
 
     def steppers(self) -> set[int]:
         """The kinds whose moves are mostly of one step."""

@@ -7,7 +7,7 @@ from ..language.laws import Effect, Law
 from ..language.prices import ERROR_BITS, STEP_BITS
 from .credit import Credit
 from .fitting import Cover, Fitter
-from .sifting import Excuses, Sieve
+from .sifting import Excuses, Sieve, Sifted
 
 POOR_BITS = 110.0
 """An effect whose laws and errors cost less than this is not reviewed, unless it has chance."""
@@ -15,6 +15,8 @@ GROWTH, LONGEST_WAIT = 1.6, 1000
 """A thorough review is due once the count of steps has grown so many times, or by so many."""
 BEARABLE_SHARE = 0.15
 """A quick review is due once new errors cost this share of what all did after the last one."""
+MARGIN = 0.15
+"""Laws of chance have to be shorter by this share, since certain ones are more easily mended."""
 STALE_STEPS = 80
 """A chance may be wrong without any error, so one is also due after so many steps, if there is
 credit to spare. Each review that changes little doubles this, up to eight times."""
@@ -83,18 +85,18 @@ class Reviewer:
         if credit.is_in_debt or not is_due:
             return None
         spent, fitter.evidence.work = fitter.evidence.work, 0
-        options, seedings = [now], list[Sequence[Law]]()
+        sieve = Sieve(fitter.evidence, fitter.families, effect, events, self._excuses)
+        options, starts = [now], [(old, False)]
+        if has_chance(old):
+            options, starts = [], [(old, False), (old, True)]
         if has_chance(old) and is_thorough:
             fitter.evidence.work -= EXTRA_WORK
-            options, seedings = [certain()], [old, ()]
+            options, starts = [certain()], [*starts, ((), False)]
             fitter.evidence.work += EXTRA_WORK
-        elif has_chance(old):
-            options, seedings = [], [old]
-        seedings += ([*filter(fitter.is_solid, cover.laws)] for cover in options)
-        sieve = Sieve(fitter.evidence, fitter.families, effect, events, self._excuses)
-        for seeds in dict.fromkeys(map(tuple, seedings)):
-            options.append(_completed(fitter, effect, sieve, seeds, old))
-        best = min(options, key=lambda cover: cover.bits)
+        if options:
+            starts.append(([*filter(fitter.is_solid, options[0].laws)], True))
+        options += (_completed(fitter, effect, sieve.sifted(*start), old) for start in starts)
+        best = min(options, key=lambda cover: cover.bits * (1 + MARGIN * has_chance(cover.laws)))
         is_alike = {law.conditions for law in old} == {law.conditions for law in best.laws}
         times = credit.steps, credit.steps if is_thorough else last.thorough_at
         patience = min(2 * last.patience, 8) if is_alike else 1
@@ -105,11 +107,9 @@ class Reviewer:
         return best.laws
 
 
-def _completed(
-    fitter: Fitter, effect: Effect, sieve: Sieve, seeds: Sequence[Law], old: Sequence[Law]
-) -> Cover:
-    """The laws that are sifted from some seeds, with certain ones for what they miss."""
-    laws, missed, bits = sieve.sifted(seeds)
+def _completed(fitter: Fitter, effect: Effect, sifted: Sifted, old: Sequence[Law]) -> Cover:
+    """Some sifted laws, with certain ones for what they miss."""
+    laws, missed, bits = sifted
     spent, fitter.evidence.work = fitter.evidence.work, 0
     rest = fitter.mended(effect, missed, [law for law in old if not law.chance])
     fitter.evidence.work += spent

@@ -23,6 +23,8 @@ from .verdicts import LOST
 
 MOST_SIFTED, LONGEST_SIFTED = 16, 8
 """How many laws an effect may get, and how many conditions each."""
+HIT_BITS = 0.5
+"""What a further hit is worth to a law. It is little, since a later law may explain it."""
 CASE_WORK = 8
 _UNSURE = Chance(MILLIONTHS // 2)
 
@@ -70,25 +72,36 @@ class Sieve:
         others = {event for events in evidence.examples(effect) for event in events} - events
         self._others = np.array(sorted(others), int)
 
-    def sifted(self, seeds: Sequence[Law]) -> Sifted:
-        """Laws that narrow each of some seeds in turn, and then any others that save bits."""
+    def sifted(self, seeds: Sequence[Law], may_narrow: bool) -> Sifted:
+        """Those of some seeds that save bits, perhaps each after narrower laws for its surest
+        cases, and then any further laws that do."""
         self._left, self._taken = np.array(sorted(self._events), int), np.zeros(0, int)
         self._busy = self._others[self._others % 4 == LOST] // 4
         """The rows whose fate certain laws decide."""
-        laws, bits = list[Law](), 0.0
-        for seed in (*(law._replace(chance=None) for law in seeds), Law(self._effect)):
-            while len(laws) < MOST_SIFTED and len((found := self._outcomes(seed)).hits):
-                found = found if seed.reads_intentions else self._widened(self._narrowed(found))
-                law, cost = self._priced(found)
-                events = np.unique(found.explained[:, 1])
-                if ERROR_BITS * len(events) <= cost:
-                    break
-                laws.append(law)
-                if not law.chance:
-                    self._busy = np.union1d(self._busy, events[events % 4 == LOST] // 4)
-                bits, self._left = bits + cost, np.setdiff1d(self._left, events)
-                self._taken = np.sort(np.concatenate([self._taken, found.hits, found.alarms]))
-        return Sifted(laws, {*self._left.tolist()}, bits)
+        self._laws, self._bits = list[Law](), 0.0
+        for seed in (law._replace(chance=None) for law in seeds):
+            if may_narrow and not seed.reads_intentions:
+                self._sift(seed)
+            self._take(self._outcomes(seed))
+        self._sift(Law(self._effect))
+        return Sifted(self._laws, {*self._left.tolist()}, self._bits)
+
+    def _sift(self, seed: Law) -> None:
+        while len(self._laws) < MOST_SIFTED and len((found := self._outcomes(seed)).hits):
+            if not self._take(self._widened(self._narrowed(found))):
+                return
+
+    def _take(self, found: Outcomes) -> bool:
+        """Add a law if it saves bits, and say whether it does."""
+        (law, bits), events = self._priced(found), np.unique(found.explained[:, 1])
+        if ERROR_BITS * len(events) <= bits:
+            return False
+        self._laws.append(law)
+        self._bits, self._left = self._bits + bits, np.setdiff1d(self._left, events)
+        self._taken = np.sort(np.concatenate([self._taken, found.hits, found.alarms]))
+        if not law.chance:
+            self._busy = np.union1d(self._busy, events[events % 4 == LOST] // 4)
+        return True
 
     def _priced(self, found: Outcomes) -> tuple[Law, float]:
         """A law with the chance that suits it, and the bits of it and of its outcomes."""
@@ -145,6 +158,8 @@ class Sieve:
         for condition in ordered:
             if not names_subject(condition) or condition.denied:
                 law = found.law._replace(conditions=found.law.conditions - {condition})
-                if self._saving(whole := self._outcomes(law), found) + CHOICE_BITS <= 0:
+                whole = self._outcomes(law)
+                gained = HIT_BITS * (len(whole.hits) - len(found.hits))
+                if self._priced(whole)[1] - gained <= self._priced(found)[1]:
                     found = whole
         return found
