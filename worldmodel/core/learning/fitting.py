@@ -20,7 +20,7 @@ from .samples import MOST_COUNTEREXAMPLES, Sample
 from .trials import Evidence, Examples, Trial, row_of
 
 MOST_LAWS = 12
-"""For one effect, and for all moves together."""
+"""For one effect, and for all moves together, which may have twice as many in a world of chance."""
 MOST_ROUNDS, ALARMS_A_ROUND = 12, 24
 SEARCH_WORK, MOST_WORK = 60_000, 25_000_000
 """What a search counts for, and the work after which one revision makes no more searches."""
@@ -158,7 +158,8 @@ class Fitter:
             for trial in chosen:
                 left[trial.law.effect] -= trial.hits.keys()
             known = [evidence.trial(law) for law in old if law not in laws and left.get(law.effect)]
-            if not (best := self._next(tactic, left, known, len(laws) < MOST_LAWS)):
+            may_search = len(laws) < MOST_LAWS * (1 + self._engine.has_chance)
+            if not (best := self._next(tactic, left, known, may_search)):
                 return Cover.of(chosen, sum(map(len, left.values())))
             laws.append(best.law)
             left[best.law.effect] -= best.hits.keys()

@@ -9,7 +9,7 @@ import numpy as np
 from ..language.counts import Count
 from ..language.laws import Effect, Law, counts_of
 from ..language.templates import Templates
-from ..language.words import Attribute, Verb
+from ..language.words import BOARD_LAYER, Attribute, Verb
 from ..running.engine import Engine
 from ..running.program import Compiler, Program
 from ..running.tape import Numbers
@@ -98,7 +98,18 @@ class Evidence:
         reel, scratch = self.history.reel, (self._events, self._hits, self._alarms[:room])
         hits, alarms = try_law(reel.tape, self._compiled([law]), first, last, reel.fired, *scratch)
         self.work += reel.work() + CALL_WORK + FRAME_WORK * (last - first)
-        return self._hits[:hits].tolist(), self._alarms[:alarms].tolist()
+        wrong = self._alarms[:alarms]
+        if alarms and self._gives_usual_reward(law):
+            wrong = wrong[reel.frames["reward"][wrong >> 32] == 0]
+        return self._hits[:hits].tolist(), wrong.tolist()
+
+    def _gives_usual_reward(self, law: Law) -> bool:
+        """Whether a law pays, with no condition, what most steps earn. Any other law of reward
+        overrules it, so it is wrong only where nothing was earned."""
+        if law.conditions or law.effect[:2] != (Verb.PAY, BOARD_LAYER):
+            return False
+        rewards = [record.step.reward for record in self.history.records]
+        return 2 * rewards.count(law.effect.argument[0]) > len(rewards)
 
     def recall(self, laws: Sequence[Law]) -> None:
         """Note in the history what some laws of motion say set out."""

@@ -118,10 +118,7 @@ def _on_outcome(tape: Tape, number: int, law: LawRow, events: Numbers) -> int:
         return 1 if final.ending == ending else WRONG
     events[0] = 4 * (number - 1) + OUTCOME
     error = abs(law.argument + law.rate * final.clock // PLACES - final.reward)
-    if final.reward and error <= (REWARD_TOLERANCE if law.rate else 0):
-        return 1
-    # A law with no condition gives the usual reward, which any other law overrules.
-    return 0 if final.reward and law.first == law.last and law.layer < BACKDROP_LAYER else WRONG
+    return 1 if final.reward and error <= (REWARD_TOLERANCE if law.rate else 0) else WRONG
 
 
 @inner

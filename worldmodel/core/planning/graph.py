@@ -147,8 +147,8 @@ def has_room(graph: Graph, longest: int) -> bool:
 
 @inner
 def _imagine(graph: Graph, shop: Workshop, number: int, seed: int, found: Edge) -> int:
-    """Step along an edge. Gives the length of the next state, and leaves the step's reward, ending and sorts in
-    `found`. If a look is unmet, that is noted and all work is over."""
+    """Step along an edge, and give the length of the next state. The step's reward, ending and
+    sorts are left in `found`. If a look is unmet, that is noted and all work is over."""
     sizes, count = graph.sizes[0], len(graph.actions)
     node, action = graph.nodes[number // count], graph.actions[number % count]
     tape, program, bench, shears, cast = shop
@@ -182,11 +182,8 @@ def _add(graph: Graph, edge: Edge, found: Edge, packed: Small, odds: float, is_o
     edge.loses += odds * found.loses
     if found.wins or found.loses:
         return
-    node = (
-        node_of(graph, packed)
-        if is_own or edge.first == edge.last
-        else graph.results[edge.first].node
-    )
+    is_own |= edge.first == edge.last
+    node = node_of(graph, packed) if is_own else graph.results[edge.first].node
     place = edge.first
     while place < edge.last and graph.results[place].node != node:
         place += 1

@@ -138,8 +138,8 @@ def _any_result(graph: Graph, edge: Edge) -> int:
 def _trial(
     graph: Graph, shop: Workshop, stakes: Stakes, root: int, path: Small, scratch: Small
 ) -> None:
-    """Follow the best actions and list their outcomes, until the turn comes to take another. From there on,
-    keep to one action for a while wherever none is known to be better."""
+    """Follow the best actions and list their outcomes, until the turn comes to take another. From
+    there on, keep to one action for a while wherever none is known to be better."""
     count, sizes, node, depth = len(graph.actions), graph.sizes[0], root, 0
     turn = random_below(graph, 1 + random_below(graph, LONGEST_TRIAL // 2))
     end, patience = turn + 4 + random_below(graph, LONGEST_ROLLOUT), 2 << random_below(graph, 4)
