@@ -2,9 +2,9 @@
 
 import gymnasium
 
-from .imagined import ImaginedEnv
+from .imagined import ImaginedEnv, ImaginedVectorEnv
 
-__all__ = ["ImaginedEnv"]
+__all__ = ["ImaginedEnv", "ImaginedVectorEnv"]
 
 gymnasium.register("RuleGym/ArcAgi3-v0", entry_point=f"{__name__}.arc3.environment:ArcAgi3Env")
 gymnasium.register(

@@ -18,7 +18,9 @@ _CONSTANTS = {"grids.py", "settings.py", "words.py", "counts.py"}
 """Files with no inner function whose constants are compiled in."""
 _UNSHARED = {"features.py"}
 """Files whose inner functions no other file calls."""
-_FOLDERS = ("planning", "core", "worldmodel")
+_CALLERS = ("planning", "imagining")
+"""Folders whose code calls the core's, and is not called by it."""
+_FOLDERS = (*_CALLERS, "core", "worldmodel")
 """A file belongs to the first of these that it lies in."""
 
 _UNCACHED = (
@@ -39,7 +41,7 @@ def _folder_of(parts: Sequence[str]) -> str:
 def _edition(folder: str) -> int:
     """A digest of the shared code that a folder's may call. numba's cache notices edits only to a
     function's own file, so each cached name carries this."""
-    root, called = Path(__file__).parent, {folder, "core"} if folder == "planning" else {folder}
+    root, called = Path(__file__).parent, {folder, "core"} if folder in _CALLERS else {folder}
     shared = (
         source
         for path in sorted(root.rglob("*.py"))
@@ -79,3 +81,11 @@ def inner[F: Callable[..., object]](function: F) -> F:
 def allocating[F: Callable[..., object]](function: F) -> F:
     """A kernel that makes arrays of its own, and pays for counting references to them."""
     return cast(F, _cached(njit, function, **_CALLABLE))
+
+
+def unchecked(function: Any, arguments: tuple[Any, ...]) -> Any:
+    """A kernel for arguments whose types are exactly those of some given ones. It does not check
+    them, since that can take longer than the kernel does."""
+    if not hasattr(function, "compile"):
+        return function  # Compiling is switched off.
+    return function.compile(tuple(map(function.typeof_pyval, arguments)))

@@ -15,8 +15,8 @@ class GymnasiumVecEnv(VecEnv):
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
         if envs.metadata.get("autoreset_mode") != AutoresetMode.SAME_STEP:
             raise InputError(
-                "SB3 needs a vector whose autoreset_mode is SAME_STEP, such as "
-                "SpeakerVectorEnv(128) of rulegym.envs.referential.vector."
+                "SB3 needs a vector whose autoreset_mode is SAME_STEP. "
+                "That is the default of ImaginedVectorEnv and of SpeakerVectorEnv."
             )
         self.envs = envs
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)

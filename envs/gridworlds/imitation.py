@@ -4,19 +4,31 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 from warnings import catch_warnings
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import concatenate, create_empty_array
 
 from ..errors import InputError
 from .declarations import declarations_of
 from .readers import Reader, reader_of_space
 from .readers.arrays import as_grid
 from .readers.choosing import UnreadEntryWarning
-from .spaces import LARGEST_VALUE, Grid, entries_of, has_plane, is_plane, with_entry
+from .spaces import (
+    LARGEST_VALUE,
+    Entry,
+    Grid,
+    entries_of,
+    entry_in,
+    has_plane,
+    is_numeric,
+    is_plane,
+    with_entry,
+)
 
 
 class Imitation:
@@ -57,6 +69,41 @@ class Imitation:
             return grid.astype(np.int32)
         return self._reader.observation(grid, deepcopy(self._firsts[start]))
 
+    def observations(self, grids: Grid, starts: Grid) -> Any:
+        """Do the same for a stack of grids, and give a vector environment's observation."""
+        if self._reader is None:
+            return grids.astype(np.int32)
+        count, space, kept = len(grids), self._space, self._kept
+        if kept is None:
+            each = [*map(self.observation, grids, starts)]
+            return concatenate(space, each, create_empty_array(space, count))
+        # The reader takes the grids as one tall board, whose planes are then cut apart.
+        batch = self._reader.observation(grids.reshape(-1, *grids.shape[2:]), self._firsts[0])
+        for entry, inner in entries_of(space):
+            if entry not in kept:
+                part = _unstacked(entry_in(batch, entry), inner.shape, count)
+            elif is_numeric(inner):
+                part = kept[entry][starts]
+            else:
+                part = tuple(kept[entry][start] for start in starts.tolist())
+            batch = with_entry(batch, entry, part)
+        return batch
+
+    @cached_property
+    def _kept(self) -> dict[Entry, Any] | None:
+        """The entries that are no part of the grid, each with its value at every start. It is None
+        if the grid holds attributes besides its planes."""
+        assert self._reader
+        grid, first = self.starts[0], self._firsts[0]
+        shown, kept, drawn = self._reader.observation(grid, first), {}, 0
+        for entry, inner in entries_of(self._space):
+            if entry_in(shown, entry) is entry_in(first, entry):
+                values = [entry_in(each, entry) for each in self._firsts]
+                kept[entry] = np.array(values, inner.dtype) if is_numeric(inner) else values
+            else:
+                drawn += np.size(entry_in(shown, entry))
+        return kept if drawn == grid.size else None
+
     def _blank(self) -> Any:
         """Make an observation whose grids are empty."""
         (space := deepcopy(self._space)).seed(0)
@@ -85,3 +132,10 @@ class Imitation:
                 if reader.grid(self._firsts[0]).shape == shape:
                     return reader
         return None
+
+
+def _unstacked(tall: Grid, shape: tuple[int, ...], count: int) -> Grid:
+    """Cut an array into planes of some shape, along the one axis in which it is longer."""
+    axis = next((axis for axis, side in enumerate(shape) if tall.shape[axis] != side), 0)
+    planes = tall.reshape(*shape[:axis], count, *shape[axis:])
+    return np.ascontiguousarray(np.moveaxis(planes, axis, 0)) if axis else planes

@@ -1,0 +1,1 @@
+"""Runs imagined episodes side by side, for the environments that are made of a theory."""
