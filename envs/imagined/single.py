@@ -72,8 +72,9 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
         episodes, actions = self._episodes, np.empty(1, object)
         actions[0] = action
         episodes.step(episodes.slots, actions, self.np_random)
-        reward, terminated, truncated = (result.item() for result in episodes.results())
-        return episodes.observation(0), reward, terminated, truncated, self._info()
+        rewards, terminated, truncated = episodes.results()
+        told = rewards.item(), terminated.item(), truncated.item()
+        return episodes.observation(0), *told, self._info()
 
     def render(self) -> Any:
         if self.render_mode is None or not self._episodes.has_begun:

@@ -14,9 +14,8 @@ from ...compiled import inner
 from ...grids import Ints
 from ..boards.board import Things
 from ..boards.cutting import UNKNOWN
-from ..boards.records import Rows
 from ..running.advancing import FIRST_PATCH, PATCHES, Bench
-from ..running.tape import Frame, Small, Tape, Thing
+from ..running.tape import Small, Tape
 from ..stepper import Workshop
 
 MOST_PIXELS = 2**18
@@ -26,9 +25,9 @@ MOST_PIXELS = 2**18
 class Desks(NamedTuple):
     """The arrays of a tape, and then those of a bench with an entry for each desk."""
 
-    things: Rows[Thing]
+    things: np.ndarray
     places: Small
-    first: Rows[Frame]
+    first: np.ndarray
     slots: Small
     pixels: Ints
     flat_pixels: Ints
@@ -46,11 +45,10 @@ def desks_for(shop: Workshop, episodes: int) -> Desks:
     first, later = own_first.repeat(count), np.arange(count)[::-1]
     first["things"] += later * rows
     first["places_end"] += later * 2 * size
-    slots, pixels, patches = (
-        np.empty((count, *array.shape), array.dtype)
-        for array in (bench.slots, bench.pixels, bench.patches)
-    )
+    slots = np.empty((count, *bench.slots.shape), np.int32)
     slots[..., PATCHES] = UNKNOWN
+    pixels = np.empty((count, *bench.pixels.shape), np.int16)
+    patches = np.empty((count, *bench.patches.shape), np.int32)
     return Desks(things, places, first, slots, pixels, pixels.reshape(count, 2, size), patches)
 
 

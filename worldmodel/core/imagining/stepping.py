@@ -92,10 +92,10 @@ def step_slots(
     """
     program, out = shop.program, shop.bench.out
     for done in range(len(chosen)):
-        slot = chosen[done]
+        slot = int(chosen[done])
         tape, bench = at_desk(shop.tape, shop.bench, desks, slot)
         key, packed = slots.keys[slot], slots.states[slot][: slots.lengths[slot]]
-        given = key, ways[key], -1, -1, MOST_LEFT, slots.seeds[slot]
+        given = key, int(ways[key]), -1, -1, MOST_LEFT, slots.seeds[slot]
         length, change, situation, ending, reward, frames = a.advance(
             tape, program, bench, shop.shears, shop.cast, packed, given
         )
