@@ -59,7 +59,7 @@ class Explorer(GridPlayer):
         self._rng.bit_generator.state = np.random.default_rng(seed).bit_generator.state
 
     def frozen(self) -> FrozenPlayer:
-        """A copy that plays its best, and neither learns nor experiments."""
+        """A copy that plays its best, and learns no law."""
         # Every episode copies this copy, so it leaves out the model's evidence.
         begun = self._experience is not None
         twin = deepcopy(self, {id(self._model): self._model.frozen()} if begun else {})

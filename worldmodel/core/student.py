@@ -127,7 +127,7 @@ class Student:
         goes_back = np.array_equal(board, state.past[-1][0])
         is_telling = key in undo or not np.array_equal(board, guess.board)
         # To take back a change of one cell is no more than to turn, or to switch, the other way.
-        is_telling &= np.count_nonzero(np.atleast_3d(board != state.board).any(axis=2)) > 1
+        is_telling &= int(np.atleast_3d(board != state.board).any(axis=2).sum()) > 1
         self._undoings[key] += is_telling if goes_back else -FEWEST_UNDOINGS
         if abs(self._undoings[key]) > FEWEST_UNDOINGS and goes_back == (self._undoings[key] > 0):
             keys = {*undo, key} if goes_back else {*undo} - {key}

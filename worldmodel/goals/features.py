@@ -1,5 +1,6 @@
 """What a search keeps of each state: its fingerprints, its movers, and what lies by the avatar."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +65,7 @@ class Features(NamedTuple):
         return self.avatar, self.facing
 
     @property
-    def outlook(self) -> tuple[object, ...]:
+    def outlook(self) -> Hashable:
         """The avatar's pose, and what lies before it."""
         return self.pose, self.ahead[self.facing] if self.facing != NO_WAY else NONE
 

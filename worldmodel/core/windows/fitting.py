@@ -161,6 +161,6 @@ def fit_window(steps: Steps, first: Ints, catalogue: Catalogue) -> Window | None
 
     def bits(candidate: _Candidate) -> int:
         errors = candidate.vantage.errors(views)
-        return candidate.of_steps(candidate.overlay.bits).sum() + WRONG_BITS * errors
+        return int(candidate.of_steps(candidate.overlay.bits).sum()) + WRONG_BITS * errors
 
     return _window(steps, first, min(credible, key=bits), catalogue)

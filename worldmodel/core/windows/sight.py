@@ -37,7 +37,8 @@ class Vantage(NamedTuple):
         source, spread = np.zeros(views.shape, bool), self._spread(views)
         source[:, *self.pivot] = True
         is_clear = source | ~np.isin(views, [*self.opaque])
-        return ndimage.binary_dilation(ndimage.binary_propagation(source, spread, is_clear), spread)
+        is_lit = ndimage.binary_propagation(source, spread, is_clear)
+        return np.asarray(ndimage.binary_dilation(is_lit, spread), bool)
 
     def errors(self, views: Ints) -> int:
         """How many cells of some real views are in sight and hidden, or the other way round."""
