@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from rulegym.worldmodel import SymbolicWorldModel, Theory
+from rulegym.worldmodel.core.language.counts import MOST_COUNTS
 from rulegym.worldmodel.core.language.pictures import Picture
 from rulegym.worldmodel.core.migration import KeptLinesWarning
 from rulegym.worldmodel.core.migration.sketches import lifted, parts_of
@@ -29,11 +30,14 @@ PICTURES = {
     "cross": "*r*/rkr/*r*",
     "stamp": "yy/y*",
     "hero and post": "bb*r/by*r",
+    "hero to twin": "..yb*/..*bb",
     "floor": "/".join(["." * 30] * 30),
 }
 WALKS = "When an arrow is pressed, anything coloured like the hero moves 2 cells along the arrow"
 ON_5 = "When the action is key 5,"
 LIGHTS = f"{ON_5} the board rewrites the lamp as the glow wherever it shows, as drawn."
+RED = "rr/rr", 40, 40
+STROLLS = f"{WALKS} if the colours crossed in moving so are white."
 CONVEYS = f"{ON_5} the board conveys a box of pixels 4 pixels"
 
 
@@ -210,7 +214,85 @@ CASES = {
         [5],
         [("b" * 14, 10, 0), ("rr", 12, 24)],
     ),
+    "a drawing that wipes out a sprite waits for it, even without a condition": (
+        f"{WALKS}.\nWhen the action is key 7, the twin moves 2 cells up.\n{ON_5} the board draws "
+        "the hero to twin, shifted 10 cells right and 10 down, if it is lately changed.",
+        [("hero", 8, 10)],
+        [5, 2, 5],
+        [("twin", 10, 12)],
+    ),
+    "what a mover starts on outweighs its surroundings": (
+        f"Blue starts on red.\n{WALKS}.",
+        [("hero", 10, 10)],
+        [4, 4],
+        [("rr/rr", 10, 10), ("hero", 10, 14)],
+    ),
+    "a trail that looks back along the arrow": (
+        f"{WALKS}.\nWhen an arrow is pressed, the hero leaves a trail of green if the colours met "
+        "in moving 2 cells against the arrow are white.",
+        [("hero", 10, 10), ("rr/rr", 10, 12)],
+        [4, 4],
+        [("gg/gg", 10, 10), ("rr/rr", 10, 12), ("hero", 10, 14)],
+    ),
+    "a trail of things that move": (
+        f"{WALKS}.\nWhen an arrow is pressed, the hero leaves a trail of green.\n"
+        f"{ON_5} anything coloured like the green 2×2 block moves 2 cells down.",
+        [("hero", 10, 10)],
+        [4, 5],
+        [("gg/gg", 12, 10), ("hero", 10, 12)],
+    ),
+    "a mirrored move that hangs on what the player meets": (
+        f"{STROLLS} [held 9]\nWhen the player's colours met in moving 2 cells along the arrow are "
+        "white, the cross moves 2 cells along the arrow, times -1 across and 1 down.",
+        [("hero", 10, 10), ("rr/rr", 10, 14), ("cross", 30, 30)],
+        [4, 4, 2],
+        [("hero", 12, 12), ("rr/rr", 10, 14), ("cross", 32, 28)],
+    ),
+    "a thing that another covers": (
+        f"{WALKS}.\n{ON_5} anything red turns green if its visible colours include blue.",
+        [("hero", 10, 10), ("rr/rr", 10, 12), RED],
+        [4, 5, 4],
+        [("gg/gg", 10, 12), ("hero", 10, 14), RED],
+    ),
+    "a look in pixels is no larger thing of its colour": (
+        f"{ON_5} the red 1×1-pixel block turns green.\n{ON_5} anything (such as the black "
+        "2×1-pixel block) turns yellow if its look is that of the black 2×1-pixel block.",
+        [("r", 10, 10), RED, ("kk", 20, 20), ("kkkk/kkkk", 30, 30)],
+        [5],
+        [("g", 10, 10), RED, ("yy", 20, 20), ("kkkk/kkkk", 30, 30)],
+    ),
+    "a cell that is one pixel": (
+        "When an arrow is pressed, anything coloured like the red 1×1 block moves 1 cell along "
+        f"the arrow.\n{ON_5} the twin moves 1 cell up.",
+        [("r", 10, 10), ("twin", 31, 20)],
+        [4],
+        [("r", 10, 11), ("twin", 31, 20)],
+    ),
+    "a mark at the click, which then gives way": (
+        "When the action is a click, the stamp moves to the click.\nWhen the action is a click, "
+        "the board draws the stamp, shifted to the click and then 31 pixels right and 31 down.\n"
+        f"{ON_5} the stamp gives way to what was first there.",
+        [],
+        [(6, 21, 11), (6, 25, 15), 5, (6, 41, 31)],
+        [("stamp", 30, 40)],
+    ),
 }
+CLICK = 6, 0, 0
+REGISTERS = {
+    "the count of actions modulo 10 is 7": ([2] * 7, [2] * 2),
+    "the count of actions modulo 9 is 1": ([1] * 10, [1] * 9),
+    "the count of presses modulo 2 is 1": ([5, 2, 5, 5], [5, 2, 5]),
+    "the count of presses modulo 3 is 1": ([5, 5, 2, 5, 5], [5, 2, 5]),
+    "the count of changes modulo 2 is 0": ([2, 5, 2], [2, 5]),
+    "the count of idle keys is above 1": ([2, 5, 5], [5, 2, 5]),
+    "the count of idle clicks is 1": ([2, CLICK, 5], [CLICK, 2, 5]),
+    "the last action that changed the board is key 2": ([1, 2, 5], [2, 1, 5]),
+    "the last action that changed the board is, if any, key 2": ([5], [1]),
+    "the last arrow is key 2": ([1, 2], [2, 1]),
+    "the same arrow is pressed again": ([2, 3], [3, 2]),
+    "the colours walked on include green": ([4], [2]),
+}
+"""For each condition, some actions after which it holds at key 3, and some after which not."""
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -223,6 +305,42 @@ def test_a_law_keeps_its_meaning(name):
         model.learn(action, grid := model.predict(action))
     assert np.argwhere(grid != board(*after)).tolist() == []
     assert Theory.parse(str(theory)) == theory
+
+
+@pytest.mark.parametrize("condition", REGISTERS)
+def test_a_register_keeps_its_meaning(condition):
+    theory = theory_of(
+        f"{WALKS}. [held 9]\nWhen the action is key 3 and {condition}, anything red turns black.\n"
+        f"{ON_5} anything black vanishes.\nAnything green turns white if it is overlapping the "
+        "player."
+    )
+    assert Theory.parse(str(theory)) == theory
+    for actions, colour in zip(REGISTERS[condition], "kr", strict=True):
+        model = SymbolicWorldModel(theory).frozen()
+        model.reset(board(("hero", 40, 10), ("gg/gg", 40, 12), RED))
+        for action in actions:
+            model.learn(action, model.predict(action))
+        assert model.predict(3)[40, 40] == COLOURS[colour]
+
+
+def test_a_law_may_ask_that_nothing_moves():
+    law = "When the moving colours are none, anything red turns green."
+    model = SymbolicWorldModel(theory_of(f"{WALKS}.\n{law}"))
+    model.reset(board(("hero", 10, 10), RED))
+    assert [model.predict(key)[40, 40] for key in (4, 5)] == [COLOURS["r"], COLOURS["g"]]
+
+
+def test_a_law_that_has_seldom_held_is_not_spread_by_a_rough_count():
+    law = f"{WALKS}.\nWhen the count of idle keys is 1, anything red turns green."
+    weak, fair = (theory_of(f"{law} [held {held}]") for held in (2, 3))
+    assert len(weak.laws) + 1 == len(fair.laws)
+
+
+def test_lines_that_ask_about_too_many_counts_are_left_out():
+    laws = (f"When the count of idle keys is {n}, anything red turns green." for n in range(70))
+    theory = theory_of("\n".join([f"{WALKS}.", *laws]))
+    assert sum(len(law.counts) for law in theory.laws) == MOST_COUNTS
+    assert sum("idle keys" in line for line in theory.kept) == 70
 
 
 def test_a_rough_translation_keeps_its_original():

@@ -1,16 +1,16 @@
 """An older law's conditions, in today's views and facts."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from ...grids import NO_KEY
-from ..language.words import FACTS, MINE, MOST_LEFT, Aspect, Attribute, Fact, View
+from ..language.words import MINE, MOST_LEFT, Aspect, Attribute, Fact, View
 from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from ..text.nouns import A_NUMBER
-from .formulas import TRUE, Formula, any_of, denied, fact, seen
+from .formulas import TRUE, Formula, affirmed, any_of, denied, fact, seen
 from .glossary import A_PLACE
 from .places import A_COMPARISON, in_box
+from .registers import Registers, a_register
 from .scopes import EDGE, SIZES, Clause, Omission, Scope, Sight
 from .subjects import Length
 from .ways import A_WAY, Aim, Way
@@ -37,20 +37,7 @@ _EVERYWHERE = {
     "the colours on show": Aspect.IS,
     "the moving colours": Aspect.CAME_ANY_WAY,
 }
-_KEYS = {
-    "the action": Fact.KEY,
-    "the last action": Fact.LAST_KEY,
-    "the last action that changed the board": Fact.LAST_KEY,
-}
 _VERBS = "is", "include", "lack"
-
-
-def _affirmed(template: str, build: Callable[..., Formula], *parsers: Any) -> p.Parser[Formula]:
-    """Reads a clause with "is" or with "is not", which the template has as `IS`."""
-    return p.either(
-        p.phrase(template.replace("IS", "is not"), lambda *said: denied(build(*said)), *parsers),
-        p.phrase(template.replace("IS", "is"), build, *parsers),
-    )
 
 
 def _a_way(scope: Scope) -> p.Parser[Way]:
@@ -83,12 +70,17 @@ def _on_colours(scope: Scope) -> p.Parser[Formula]:
         *(p.word(text, Sight(View.ANYWHERE, aspect)) for text, aspect in _EVERYWHERE.items()),
     )
     every, some = (p.either(p.word("none", ()), p.listed(cell, word)) for word in ("and", "or"))
+    verb, being = p.choice(["met", "crossed"]), p.choice(["are", "are all among", "include"])
+    meeting = p.phrase("{1} in moving {0} {2}", lambda way, *_: way, A_WAY, verb, being)
     return p.either(
         p.phrase("colours crossed in moving so include {}", scope.flies_over, some),
+        p.phrase("the player's colours {} {}", scope.player_meets, meeting, every),
+        p.phrase("visible colours are {}", scope.shows, scope.cast.words.a_cell),
+        p.phrase("visible colours include {}", scope.shows, scope.cast.words.a_cell),
         p.phrase("{} include {}", scope.has, sight, some),
         p.phrase("{} lack {}", lambda *said: denied(scope.has(*said)), sight, some),
         p.phrase("{} are all among {}", scope.within, sight, every),
-        _affirmed("{} IS {}", scope.just, sight, every),
+        affirmed("{} IS {}", scope.just, sight, every),
     )
 
 
@@ -117,10 +109,10 @@ def _on_a_cell(scope: Scope) -> p.Parser[Formula]:
         return seen(View.HELD, Attribute.CHANNEL + channel, MINE)
 
     return p.either(
-        _affirmed("the value that it has stepped on IS {}", scope.stepped_on, cell),
-        _affirmed("{} IS {}", lambda sight, cell: scope.has(sight, [cell]), sight, cell),
-        _affirmed("{} IS {}", scope.having, sight, words.traits("or")),
-        _affirmed("{} IS {}", numbered, channel, p.listed(A_NUMBER, "or")),
+        affirmed("the value that it has stepped on IS {}", scope.stepped_on, cell),
+        affirmed("{} IS {}", lambda sight, cell: scope.has(sight, [cell]), sight, cell),
+        affirmed("{} IS {}", scope.having, sight, words.traits("or")),
+        affirmed("{} IS {}", numbered, channel, p.listed(A_NUMBER, "or")),
         p.phrase("{} is just {}", scope.having, sight, words.traits(None)),
         p.phrase(
             "{} is neither {}", lambda *s: denied(scope.having(*s)), sight, words.traits("nor")
@@ -128,7 +120,7 @@ def _on_a_cell(scope: Scope) -> p.Parser[Formula]:
         p.phrase(
             "{} is neither {}", lambda *s: denied(numbered(*s)), channel, p.listed(A_NUMBER, "nor")
         ),
-        _affirmed("it IS like the held value in {}", alike, words.a_channel),
+        affirmed("it IS like the held value in {}", alike, words.a_channel),
     )
 
 
@@ -165,10 +157,10 @@ def _on_things(scope: Scope) -> p.Parser[Formula]:
         "touching the player": lambda: any_of([players(View.HERE), players(View.AROUND)]),
     }
     return p.either(
-        *(_affirmed(f"it IS {text}", build) for text, build in qualities.items()),
-        _affirmed("the player IS moving", lambda: players(View.ANYWHERE, Aspect.CAME_ANY_WAY)),
-        _affirmed("{} look IS that of {}", scope.looks_like, owner, picture),
-        _affirmed("{} place IS {}", placed, owner, A_PLACE),
+        *(affirmed(f"it IS {text}", build) for text, build in qualities.items()),
+        affirmed("the player IS moving", lambda: players(View.ANYWHERE, Aspect.CAME_ANY_WAY)),
+        affirmed("{} look IS that of {}", scope.looks_like, owner, picture),
+        affirmed("{} place IS {}", placed, owner, A_PLACE),
         p.phrase("{} {} {}", lambda v, at, test: test.of_place(v, *at), owner, side, A_COMPARISON),
         p.phrase("distance to the player in cells {}", scope.near_player, A_COMPARISON),
         p.phrase("gap to the clicked thing in cells {}", scope.near_click, A_COMPARISON),
@@ -180,36 +172,40 @@ def _on_things(scope: Scope) -> p.Parser[Formula]:
 def _on_the_step(scope: Scope) -> p.Parser[Formula]:
     """Reads what is said of actions and of counts."""
     key = p.either(scope.cast.words.a_key, p.word("none", NO_KEY))
-    action = p.either(*(p.word(text, name) for text, name in _KEYS.items()))
-    periods, count = p.number(range(2, FACTS - Fact.PHASE + 2)), p.number(range(2**31))
+    count = p.number(range(2**31))
     some, neither = (p.listed(key, word) for word in ("or", "nor"))
 
-    def among(name: int, keys: Sequence[int]) -> Formula:
-        if name == Fact.KEY and NO_KEY in keys:
+    def now(keys: Sequence[int]) -> Formula:
+        if NO_KEY in keys:
             raise ValueError("every step has an action")
-        return fact(name, *keys)
+        return fact(Fact.KEY, *keys)
 
+    def last(keys: Sequence[int]) -> Formula:
+        return fact(Fact.LAST_KEY, *keys)
+
+    def among(test: Callable[[Sequence[int]], Formula], keys: Sequence[int]) -> Formula:
+        return test(keys)
+
+    action = p.either(
+        p.word("the action", now),
+        p.word("the last action", last),
+        p.word("the last arrow", last),
+        p.word("the last action that changed the board", Registers(scope.cast).last_change),
+    )
     return p.either(
+        a_register(scope.cast),
         *(p.word(text, formula) for text, formula in _FIXED.items()),
-        _affirmed("{} IS {}", among, action, some),
-        p.phrase("{} is just {}", lambda name, key: among(name, [key]), action, key),
+        affirmed("{} IS {}", among, action, some),
+        p.phrase("{} is just {}", lambda test, key: test([key]), action, key),
         p.phrase("{} is either {}", among, action, some),
-        p.phrase(
-            "{} is,? if any,? {}", lambda name, keys: among(name, [*keys, NO_KEY]), action, some
-        ),
+        p.phrase("{} is,? if any,? {}", lambda test, keys: test([*keys, NO_KEY]), action, some),
         p.phrase("{} is neither {}", lambda *said: denied(among(*said)), action, neither),
-        _affirmed("the bar IS spent", lambda: fact(Fact.ACTIONS_LEFT, 0)),
-        _affirmed("the level IS {}", lambda level: fact(Fact.LEVEL, level), count),
-        _affirmed(
+        affirmed("the bar IS spent", lambda: fact(Fact.ACTIONS_LEFT, 0)),
+        affirmed("the level IS {}", lambda level: fact(Fact.LEVEL, level), count),
+        affirmed(
             "the count of actions left IS {}",
             lambda left: fact(Fact.ACTIONS_LEFT, left),
             p.number(range(MOST_LEFT)),
-        ),
-        _affirmed(
-            "the count of actions modulo {} IS {}",
-            lambda period, rest: fact(Fact.PHASE + period - 2, rest),
-            periods,
-            count,
         ),
     )
 

@@ -22,7 +22,7 @@ from ..reading.parsing import SPRITE_LAYER
 from .formulas import TRUE, Formula, fact, seen
 from .glossary import Place, Trait
 from .subjects import Cast, Length, Subject, kinds, turn_of
-from .ways import ARROW, ARROW_WAYS, Aim, Offset, Way
+from .ways import ARROW, ARROW_WAYS, CAME, Aim, Offset, Way
 
 type Spot = tuple[Site, tuple[int, int]]
 
@@ -45,6 +45,8 @@ class Deed(NamedTuple):
     """False if it does only some of what the older effect did, or does it in more places."""
     is_blind: bool = False
     """Whether it draws without the older effect's own test of what it draws over."""
+    is_anchored: bool = False
+    """Whether it happens only to one look in one place."""
 
 
 class Doer(NamedTuple):
@@ -204,9 +206,9 @@ class Doer(NamedTuple):
 
     def trails(self, cell: Cell) -> Deed:
         self.needs(SPRITE_LAYER)
-        came = Aim(seen(View.SELF, Attribute.ANY, 0, Aspect.CAME))
-        effect = Verb.PUT, Source.TINTED, (BACKDROP_LAYER, cell), Site.FORWARDS, (-1, 0)
-        return self._does(*effect, way=Way(came))
+        layer = SPRITE_LAYER if self.cast.is_sprite([cell]) else BACKDROP_LAYER
+        effect = Verb.PUT, Source.TINTED, (layer, cell), Site.FORWARDS, (-1, 0)
+        return self._does(*effect, formula=CAME.formula, way=Way(CAME))
 
     def circles(self, rounds: Sequence[Sequence[Place]]) -> Deed:
         self.needs(BOARD_LAYER)

@@ -78,6 +78,7 @@ def an_effect(doer: Doer) -> p.Parser[Deed]:
         ("changes look by {}", doer.swaps, words.tables),
         ("becomes {} {}", doer.becomes, picture, spot),
         ("draws {} {}", painter.draws, picture, spot),
+        ("draws {},? shifted to the click and then {}", painter.marks, picture, AN_OFFSET),
         ("rewrites {} as {} {}, {}", painter.rewrites, picture, picture, spot, A_TURNING),
         (
             "rewrites {} as {} wherever it shows, {}",

@@ -1,11 +1,12 @@
 """Conditions joined by "and", "or" and "not". A law has only "and", so each "or" costs a law."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any
 
 from ..language.laws import Condition, names_place
-from ..language.words import Aspect, Attribute, Fact, View
+from ..language.words import MINE, Aspect, Attribute, Fact, View
+from ..text import parsing as p
 
 type Formula = list[frozenset[Condition]]
 """It holds where all the conditions of any of its members do."""
@@ -33,7 +34,10 @@ def any_of(formulas: Iterable[Formula]) -> Formula:
 def _is_single(condition: Condition) -> bool:
     """Whether it asks of something that has only one value."""
     is_one_place = condition.view in (View.CLICKED, View.PICKED) and names_place(condition)
-    is_one = is_one_place or condition.view in (View.MOMENT, View.SELF)
+    is_fact = condition.view == View.MOMENT and condition.attribute != Fact.COUNT
+    is_one = (
+        is_one_place or is_fact or (condition.view == View.SELF and MINE not in condition.values)
+    )
     return is_one and condition.aspect == Aspect.IS
 
 
@@ -68,4 +72,12 @@ def denied(formula: Formula) -> Formula:
     return all_of(
         [frozenset([c._replace(denied=not c.denied)]) for c in sorted(option, key=repr)]
         for option in formula
+    )
+
+
+def affirmed(template: str, build: Callable[..., Formula], *parsers: Any) -> p.Parser[Formula]:
+    """Reads a clause with "is" or with "is not", which the template has as `IS`."""
+    return p.either(
+        p.phrase(template.replace("IS", "is not"), lambda *said: denied(build(*said)), *parsers),
+        p.phrase(template.replace("IS", "is"), build, *parsers),
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from ...cells import Cell
+from ...grids import NO_KEY
 from ..language.contents import Contents, Sprite
+from ..language.counts import MOST_COUNTS, Count
 from ..language.laws import Effect, Law
 from ..language.pictures import Picture, shape_of, symmetries
-from ..language.words import Source, Verb
+from ..language.words import BACKDROP_LAYER, Attribute, Fact, Site, Source, Verb, View
 from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from ..text.clauses import WAY_NAMES
@@ -21,9 +23,11 @@ from ..text.document import Lines, a_gauge_line, blaming, giving_roles, nouns_of
 from ..text.legend import ROW
 from ..text.names import A_NAMING, is_naming
 from ..text.nouns import block
+from .formulas import all_of, fact, seen
 from .glossary import CELLS, ENTRY, Glossary
 from .layers import layers_of
 from .sentences import Sentence, Translation, sentences, translate
+from .sketches import main_colour
 from .subjects import Cast, a_noun, kinds
 from .ways import A_WAY, ARROW, FACING
 
@@ -33,6 +37,16 @@ _MOVES = p.phrase("moves {}", p.same, A_WAY)
 _CONVEYS = p.phrase("conveys a box of pixels {}", p.same, A_WAY)
 MOST_READINGS = 3
 """The laws are read again, at most so often in all, while they bring new looks about."""
+
+
+def _within_counts(done: dict[int, Translation]) -> dict[int, Translation]:
+    """The translations, apart from those that ask about more counts than a theory may have."""
+    kept, counts = dict[int, Translation](), set[Count]()
+    for number, translation in done.items():
+        more = counts.union(*(law.counts for law in translation.laws))
+        if len(more) <= MOST_COUNTS:
+            kept[number], counts = translation, more
+    return kept
 
 
 class Migration:
@@ -146,9 +160,18 @@ class Migration:
         cast, strides = self._cast, Counter[Any]()
         facing = p.phrase("turns to face the arrow,? looking like {}", p.same, cast.words.a_picture)
         rewrite = p.phrase("rewrites {} as {}", p.together, *[cast.words.a_picture] * 2)
+        mark = p.phrase("draws {},? shifted to the click", p.same, cast.words.a_picture)
+        walks = p.phrase(
+            "{1} in moving so {2} {0}",
+            lambda cells, *_: cells,
+            p.listed(cast.words.a_cell, "and"),
+            p.choice(["met", "crossed"]),
+            p.choice(["are", "are all among"]),
+        )
         for sentence in sorted(found, key=lambda sentence: -sentence.held):
             noun, way = sentence.noun, sentence.begins(_MOVES)
             cast.portraits += filter(None, [noun.portrait, sentence.begins(facing)])
+            cast.marks += filter(None, [sentence.begins(mark)])
             cast.rewrites += filter(None, [sentence.begins(rewrite)])
             if sentence.begins(p.word("moves", True)):
                 cast.movers.append(noun)
@@ -159,6 +182,10 @@ class Migration:
             )
             if way and way.aim in (ARROW, FACING) and colours and not cast.player:
                 cast.player = cast.guises(colours)
+                cast.walkable = {cell for cells in sentence.mentions(walks) for cell in cells}
+            if cast.telltale is None and noun.portrait:
+                cast.telltale = main_colour(noun.portrait.picture)
+            cast.keys.update(sentence.mentions(cast.words.a_key))
         painting = p.choice(["draws", "rewrites", "shrinks"])
         others = {s.noun.colours for s in found if s.begins(painting) is None}
         if not cast.words.world.channels and all(each.in_cells for each in cast.portraits):
@@ -209,7 +236,7 @@ class Migration:
             if not (new := [look for look in looks if not kinds([look]) <= known]):
                 break
             cast.made += new
-        return done
+        return _within_counts(done)
 
     def _undoes(self, sentence: Sentence) -> bool:
         """Whether a law says just that a key undoes, as the key's role now does by itself."""
@@ -243,6 +270,17 @@ class Migration:
             grounds += (cell for cell in picture.colours if block(cell, width, height) in looks)
         return grounds[0] if grounds else cast.floor
 
+    def _barings(self, sprites: Sequence[Sprite]) -> Iterator[Law]:
+        """What a mover started on was a fact, but a sprite's ground is now only a hint, which its
+        surroundings may outweigh. So the first step paints it in."""
+        for sprite in sprites:
+            colours = sprite.picture.colours
+            if self._cast.moves(frozenset(colours)) and self._starts.keys() & colours:
+                tint = Source.TINTED, (BACKDROP_LAYER, sprite.ground)
+                own = seen(View.SELF, Attribute.KIND, kinds([sprite]))
+                (conditions,) = all_of([own, fact(Fact.LAST_KEY, NO_KEY)])
+                yield Law(Effect(Verb.PUT, SPRITE_LAYER, *tint, Site.HOME), conditions)
+
     def _assemble(self, done: Sequence[Translation]) -> None:
         cast, laws = self._cast, [law for each in done for law in each.laws]
         # Of two older laws the later won, and now a thing goes the way that it first sets out.
@@ -259,7 +297,13 @@ class Migration:
         for picture, in_cells, _ in (*(s for each in done for s in each.sprites), *moving):
             if not any(picture in symmetries(known.picture) for known in sprites):
                 sprites.append(Sprite(picture, in_cells, self._ground(picture)))
+        if cast.floor is None:
+            others = [*self._barings(sprites), *others]
         sprites.sort(key=lambda sprite: self._depth(sprite.picture, laws))
+        dots = [sprite for sprite in sprites if sprite.picture.size == (1, 1) and sprite.in_cells]
+        if cast.floor is None and not cast.has_large_cells and len(dots) < len(sprites):
+            # Where figures have many cells, a cell is likely a pixel, and no lattice is found.
+            sprites += (dot._replace(in_cells=False) for dot in dots)
         count, in_cells = cast.stride
         is_tiled = cast.floor is not None
         self.theory = replace(

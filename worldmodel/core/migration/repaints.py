@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable
 from ...cells import Cell
 from ..language.contents import Sprite
 from ..language.laws import Effect
-from ..language.pictures import Look, Picture
+from ..language.pictures import Look, Picture, symmetries
 from ..language.words import BACKDROP_LAYER, BOARD_LAYER, Attribute, Site, Source, Verb, View
 from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from .conveyors import conveyed
 from .deeds import Case, Deed, Doer, Spot
 from .formulas import TRUE, Formula, all_of, seen
-from .places import in_box
-from .sketches import Part, enclosed_parts, flooded, lifted, parts_of, rewritten, rim_of
+from .places import ARC_SIDE, in_box
+from .sketches import Part, enclosed_parts, flooded, lifted, parts_of, rewritten, rim_of, wiped
 from .subjects import kinds, patch_like, turned_like
 from .ways import AIMLESS, ARROW_WAYS, Offset, Way
 
@@ -47,13 +47,37 @@ class Painter:
     def __init__(self, doer: Doer) -> None:
         self._doer, self._cast, self._subject = doer, doer.cast, doer.subject
 
+    def _known(self) -> dict[Picture, Sprite]:
+        """The sprites whose size is known, by their pictures in pixels."""
+        sized = filter(self._cast.has_size, self._cast.sprites)
+        return {self._cast.picture(sprite): sprite for sprite in sized}
+
+    def _lifted(self, picture: Picture) -> tuple[Picture, list[Part]]:
+        looks = [look for look in self._known() if len(look.colours) > 1 or look == picture]
+        return lifted(picture, looks)
+
+    def _replacing(self, picture: Picture, y: int, x: int) -> Deed | None:
+        """A drawing at a fixed place that wipes out one sprite, and makes another, is that sprite's
+        change. It waits for the sprite to be there."""
+        known, (rest, parts) = self._known(), self._lifted(picture)
+        turns = {turn: sprite for look, sprite in known.items() for turn in symmetries(look)}
+        if len(parts) != 1 or not (old := wiped(rest, parts[0], [*turns])):
+            return None
+        (new, (v, u)), (top, left), looks = parts[0], old.corner, [turns[old.picture]]
+        own = seen(View.SELF, Attribute.KIND, kinds(looks))
+        there = all_of([own, in_box(View.SELF, [y + top], [x + left])])
+        look, corner = Look(SPRITE_LAYER, new), (y + v, x + u)
+        effect = Effect(Verb.BECOME, SPRITE_LAYER, Source.GIVEN, look, Site.PLACE, corner)
+        ground = Effect(Verb.PUT, SPRITE_LAYER, Source.GIVEN, Look(BACKDROP_LAYER, rest))
+        ground = ground._replace(site=Site.PLACE, offset=(y, x))
+        cases = Case(ground, there), Case(effect, there, [*looks, known[new]])
+        return Deed(cases, is_whole=False, is_anchored=True)
+
     def _drawing(self, picture: Picture, site: Site, y: int, x: int) -> list[Case]:
         """A picture is drawn from a corner. What it shows of known sprites is made as sprites, and
         at a fixed place these replace the sprites that were there."""
-        sized = filter(self._cast.has_size, self._cast.sprites)
-        known = {self._cast.picture(sprite): sprite for sprite in sized}
-        looks = [look for look in known if len(look.colours) > 1 or look == picture]
-        rest, parts = (picture, []) if site == Site.CLICK else lifted(picture, looks)
+        known = self._known()
+        rest, parts = (picture, []) if site == Site.CLICK else self._lifted(picture)
         y, x = y - self._subject.corner[0], x - self._subject.corner[1]
         made = Effect(Verb.PUT, self._subject.layer, Source.GIVEN, None, site, (y, x))
         cases = list[Case]()
@@ -75,7 +99,21 @@ class Painter:
             site, y, x = Site.CLICK, y + picture.size[0] // 2, x + picture.size[1] // 2
         elif self._subject.layer == BOARD_LAYER:
             site = Site.PLACE
+            if deed := self._replacing(picture, y, x):
+                return deed
         return Deed(self._drawing(picture, site, y, x))
+
+    def marks(self, sprite: Sprite, offset: Offset) -> Deed:
+        """The board draws a picture at an offset from where its corner would be, if its centre
+        were at the click."""
+        self._doer.needs(BOARD_LAYER)
+        picture, (_, (y, x)) = self._cast.picture(sprite), self._doer.shifted(offset)
+        down, across = (side // 2 - ARC_SIDE // 2 for side in picture.size)
+        look = Look(SPRITE_LAYER if picture in self._known() else BACKDROP_LAYER, picture)
+        effect = Effect(
+            Verb.PUT, BOARD_LAYER, Source.GIVEN, look, Site.CLICK, (y + down, x + across)
+        )
+        return Deed([Case(effect, TRUE, [sprite] if look.layer else [])], is_whole=False)
 
     def rewrites(self, _old: Sprite, new: Sprite, spot: Spot, turning: int) -> Deed:
         """It draws the new picture as that is drawn, without asking whether the old one shows."""
@@ -99,11 +137,12 @@ class Painter:
         return Deed(cases, is_whole=False)
 
     def restores(self) -> Deed:
-        """What a rewrite has drawn gives way to what was there. Any other sprite goes back to where
-        it began."""
+        """What a rewrite or a click has drawn gives way to what was there. Any other sprite goes
+        back to where it began."""
         doer, rewrites, colours = self._doer, self._cast.rewrites, self._subject.noun.colours
         if self._subject.layer == SPRITE_LAYER:
-            drawn = seen(View.SELF, Attribute.KIND, kinds(new for _, new in rewrites))
+            looks = [*self._cast.marks, *(new for _, new in rewrites)]
+            drawn = seen(View.SELF, Attribute.KIND, kinds(looks))
             gone = doer.vanishes().cases[0]._replace(formula=drawn)
             return Deed([*doer.jumps(Site.HOME).cases, gone], is_whole=False)
         doer.needs(BACKDROP_LAYER)

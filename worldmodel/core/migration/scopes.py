@@ -14,8 +14,8 @@ from .formulas import TRUE, Formula, all_of, any_of, denied, seen
 from .glossary import Trait
 from .places import ARC_SIDE, Axis, Comparison, near_the_edge, related
 from .sketches import area_of, colour_of, parts_of
-from .subjects import Cast, Length, Subject, kinds, turned_like
-from .ways import AIMLESS, FACING, Aim, Way
+from .subjects import Cast, Length, Subject, kinds, sized_like, turned_like
+from .ways import AIMLESS, ARROW, FACING, Aim, Way
 
 EDGE = None
 """Stands among some cells for what lies beyond the board."""
@@ -61,6 +61,8 @@ class Scope(NamedTuple):
     way: Way | None
     """What "so" stands for."""
     jumps_to_click: bool = False
+    is_move: bool = False
+    """Whether the law is tried while things set out, and not after they have moved."""
 
     def _own(self, holds: Callable[[Sprite], bool]) -> Formula:
         return seen(View.SELF, Attribute.KIND, kinds(filter(holds, self.subject.sprites)))
@@ -111,9 +113,17 @@ class Scope(NamedTuple):
 
     def just(self, sight: Sight, cells: Sequence[Cell | None]) -> Formula:
         """Each of some cells is in a sight, and no other."""
-        if sight.aspect == Aspect.CAME_ANY_WAY or (sight.view in _ALONE[1:] and cells):
+        if cells and (sight.aspect == Aspect.CAME_ANY_WAY or sight.view in _ALONE[1:]):
             return self.has(sight, cells)
         return all_of([self.within(sight, cells), *(self.has(sight, [cell]) for cell in cells)])
+
+    def shows(self, cell: Cell) -> Formula:
+        """A cell is seen in the subject's place, as its own or on a sprite that covers it."""
+        if self.subject.layer == BOARD_LAYER or not self.subject.noun.colours:
+            raise ValueError("its subject has no colours")
+        if cell in self.subject.noun.colours:
+            return self.has(Sight(View.SELF), [cell])
+        return self.cast.coloured(View.HERE, [cell])
 
     def having(self, sight: Sight, traits: Sequence[Trait]) -> Formula:
         """A cell in a sight has one of some numbers in a channel."""
@@ -185,7 +195,9 @@ class Scope(NamedTuple):
         """A thing has a picture. The subject's turn counts too, where the law goes no way."""
         is_turned = view == View.SELF and self.aim == AIMLESS and self.subject.sprites
         turn = turned_like(sprite.picture) if is_turned else TRUE
-        return all_of([seen(view, Attribute.KIND, kinds([sprite])), turn])
+        is_detail = view == View.SELF and not sprite.in_cells
+        size = sized_like(sprite.picture) if is_detail else TRUE
+        return all_of([seen(view, Attribute.KIND, kinds([sprite])), turn, size])
 
     def stepped_on(self, cell: Cell) -> Formula:
         """A cell showed before the step where the subject's centre is. If the subject has not
@@ -243,6 +255,21 @@ class Scope(NamedTuple):
         if not self.subject.is_player:
             raise ValueError("it speaks of another thing's surroundings")
         return found
+
+    def player_meets(self, way: Way, cells: Sequence[Cell | None]) -> Formula:
+        """What lies in the player's way, in another thing's law. It shows in whether the player
+        moves."""
+        walkable = self.cast.walkable
+        is_its_move = way.aim == ARROW and way.steps(self.cast.stride) == 1
+        if self.subject.is_player or not (is_its_move and walkable):
+            raise ValueError("the player's move does not tell what it meets")
+        aspect = Aspect.GOING_ANY_WAY if self.is_move else Aspect.CAME_ANY_WAY
+        moves = self.cast.players(View.ANYWHERE, aspect)
+        if walkable.isdisjoint(cells):
+            return denied(moves)
+        if not walkable <= {*cells}:
+            raise ValueError("the player also moves over other colours")
+        return moves
 
     def ahead(self) -> Sight:
         """The cell that the player faces."""

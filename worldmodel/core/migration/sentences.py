@@ -30,12 +30,14 @@ from .effects import an_effect
 from .formulas import TRUE, Formula, all_of, denied, fact, seen
 from .scopes import Clause, Omission, Scope
 from .subjects import Cast, Noun, Subject, kinds, patch_like, turned_like
-from .ways import AIMLESS, ARROW, FACING, Aim, fixed
+from .ways import AIMLESS, ARROW, CAME, FACING, Aim, fixed
 
 _FIRST_TICK = Fact.KEY, Fact.POINTING, Fact.IS_ARROW
 """These facts have no value in a step's later ticks."""
 WELL_HELD = 10
 """A law that has held so often may be carried over without a condition that has no counterpart."""
+FAIRLY_HELD = 3
+"""A law that has held less often is mostly a coincidence, which a rough count would spread."""
 _A_COUNT = p.number(range(2**63))
 _A_RECORD = p.phrase(
     "[{} {} {}]",
@@ -58,6 +60,16 @@ class Sentence(NamedTuple):
     is_trusted: bool
     """A law that was not predicted nothing."""
 
+    @property
+    def is_weak(self) -> bool:
+        """Whether it has a record, and a short one."""
+        return 0 < self.held < FAIRLY_HELD
+
+    def mentions[T](self, parser: p.Parser[T]) -> list[T]:
+        """All that a parser can read, anywhere in the line."""
+        places = range(self.line.tokens.index(""))
+        return [found for at in places for found, _ in parser(self.line, at)]
+
     def begins(self, effect: p.Parser[Any]) -> Any:
         """What its effect begins with, if a parser can read that."""
         return next((found for found, _ in effect(self.line, self.end)), None)
@@ -69,7 +81,7 @@ class Translation(NamedTuple):
     laws: list[Law]
     sprites: list[Sprite]
     is_whole: bool
-    """False if a condition has been left out, or the effect is only roughly the same."""
+    """False if a condition has been left out, or it or the effect is only roughly the same."""
 
 
 def sentences(text: str, a_noun: p.Parser[Noun]) -> list[Sentence]:
@@ -155,20 +167,26 @@ def _laws(case: Case, formula: Formula) -> Iterator[Law]:
         yield Law(effect, conditions)
 
 
+def _is_move(deed: Deed) -> bool:
+    return all(case.effect.verb == Verb.MOVE for case in deed.cases)
+
+
 def _may_omit(sentence: Sentence, deed: Deed, formula: Formula) -> bool:
     """Whether a law is right more often than not, even without its finer conditions. That is so if
-    it says what is clicked. If it has held often, it is also so of a steered move, and of a law
-    about a thing that has moved. A blind deed has to be done by the very thing that is clicked."""
+    its deed is anchored, or if it says what is clicked. If it has held often, it is also so of a
+    steered move, and of a law about a thing that has moved. A blind deed has to be done by the very
+    thing that is clicked."""
 
     def each_has(holds: Callable[[Condition], bool]) -> bool:
         return all(any(holds(c) and not c.denied for c in option) for option in formula)
 
+    if deed.is_anchored:
+        return True
     if deed.is_blind:
         return each_has(lambda c: c.view == View.SELF and c.aspect == Aspect.CLICKED)
     if each_has(lambda c: c.view == View.CLICKED or c.aspect == Aspect.CLICKED):
         return True
-    is_move = all(case.effect.verb == Verb.MOVE for case in deed.cases)
-    is_steered = is_move and deed.way is not None and deed.way.aim.opposite is not None
+    is_steered = _is_move(deed) and deed.way is not None and deed.way.aim.opposite is not None
     is_stirred = each_has(lambda c: c.view == View.SELF and c.aspect != Aspect.IS)
     return sentence.held >= WELL_HELD and (is_steered or is_stirred)
 
@@ -179,9 +197,11 @@ def _jumps_to_click(deed: Deed) -> bool:
 
 def _aims(sentence: Sentence, deed: Deed) -> list[Aim]:
     """What may make a way forwards: the effect, or else a condition that looks some way."""
+    tokens = {*sentence.line.tokens}
+    if deed.way and deed.way.aim == CAME and "arrow" in tokens:
+        return [CAME, ARROW]  # It has mostly come the way that the arrow points.
     if deed.way:
         return [deed.way.aim]
-    tokens = {*sentence.line.tokens}
     if not tokens & {"met", "crossed", "within", "ahead"}:
         return [AIMLESS]
     aims = {"arrow": ARROW, "ahead": FACING}
@@ -200,7 +220,8 @@ def _translation(
             laws += found
             sprites += *subject.sprites, *case.sprites
     has_omitted = any(isinstance(clause, Omission) for clause in said)
-    return Translation(laws, sprites, deed.is_whole and not (deed.is_blind or has_omitted))
+    is_rough = deed.is_blind or has_omitted or any(law.counts for law in laws)
+    return Translation(laws, sprites, deed.is_whole and not is_rough)
 
 
 def _for_subject(cast: Cast, sentence: Sentence, subject: Subject) -> Translation:
@@ -210,8 +231,8 @@ def _for_subject(cast: Cast, sentence: Sentence, subject: Subject) -> Translatio
         readings = []
         for aim in _aims(sentence, deed):
             with suppress(ValueError):
-                clause = a_condition(Scope(cast, changed, aim, deed.way, _jumps_to_click(deed)))
-                readings.append((aim, _conditions(sentence, end, clause)))
+                scope = Scope(cast, changed, aim, deed.way, _jumps_to_click(deed), _is_move(deed))
+                readings.append((aim, _conditions(sentence, end, a_condition(scope))))
         for aim, said in sorted(readings, key=lambda each: each[1].count(Omission.UNKNOWN)):
             with suppress(ValueError):
                 known = [each for each in said if not isinstance(each, Omission)]
@@ -252,7 +273,7 @@ def translate(cast: Cast, sentence: Sentence) -> Translation | None:
             laws = [law for part in parts for law in part.laws]
             if cast.layers:
                 laws = [new for law in laws for new in cast.layers.laws(law)]
-            if laws:
+            if laws and not (sentence.is_weak and any(law.counts for law in laws)):
                 looks = [look for part in parts for look in part.sprites]
                 return Translation(
                     laws,

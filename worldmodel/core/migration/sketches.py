@@ -36,6 +36,11 @@ def area_of(picture: Picture) -> int:
     return int((picture.marks != CLEAR).sum())
 
 
+def main_colour(picture: Picture) -> Cell:
+    """A picture's commonest colour."""
+    return picture.colours[np.bincount(picture.marks[picture.marks != CLEAR]).argmax()]
+
+
 def parts_of(picture: Picture) -> list[Part]:
     """A picture's regions of one colour, the largest first."""
     owners, found = regions(picture.marks.astype(np.int32), False)
@@ -117,3 +122,21 @@ def lifted(drawing: Picture, looks: Sequence[Picture]) -> tuple[Picture, list[Pa
             rest[y : y + image.shape[0], x : x + image.shape[1]][image != CLEAR] = CLEAR
             parts.append(Part(look, (y, x)))
     return Picture.of(rest, colours.__getitem__), parts
+
+
+def wiped(rest: Picture, made: Part, looks: Sequence[Picture]) -> Part | None:
+    """The look, with its place, that a drawing wipes out. It lay under all the `rest` of the
+    drawing, which is of one colour, and otherwise only under the sprite that is `made`."""
+    if len(rest.colours) != 1:
+        return None
+    is_rest, (y, x), (height, width) = rest.marks != CLEAR, made.corner, made.picture.size
+    is_drawn = is_rest.copy()
+    is_drawn[y : y + height, x : x + width] |= made.picture.marks != CLEAR
+    for look in looks:
+        is_own = look.marks != CLEAR
+        if np.less_equal(look.size, rest.size).all():
+            rests, drawn = (sliding_window_view(m, look.size) & is_own for m in (is_rest, is_drawn))
+            fits = (rests.sum((2, 3)) == is_rest.sum()) & (drawn.sum((2, 3)) == is_own.sum())
+            if fits.any():
+                return Part(look, divmod(int(fits.argmax()), fits.shape[1]))
+    return None

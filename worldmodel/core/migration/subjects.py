@@ -10,7 +10,7 @@ from ...grids import LONGEST_SIDE
 from ..boards.catalogue import LARGEST_THING, Catalogue
 from ..language.contents import Sprite
 from ..language.pictures import Look, Picture, kind_of, shape_of
-from ..language.words import BACKDROP_LAYER, BOARD_LAYER, Aspect, Attribute, Fact, View
+from ..language.words import BACKDROP_LAYER, BOARD_LAYER, MINE, Aspect, Attribute, Fact, View
 from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from .formulas import TRUE, Formula, all_of, any_of, denied, fact, seen
@@ -69,6 +69,15 @@ def turned_like(picture: Picture) -> Formula:
     return all_of([fact(Fact.WAY, 0), seen(View.SELF, Attribute.FACING, turn)])
 
 
+def sized_like(picture: Picture) -> Formula:
+    """The subject has the shape of a picture in pixels, and so is no enlargement of it."""
+    if (area := area_of(picture)) > LARGEST_THING:
+        return TRUE
+    if area > 1:
+        return seen(View.SELF, Attribute.SHAPE, shape_of(picture))
+    return denied(seen(View.SELF, Attribute.SHAPE, MINE))  # A single pixel has no shape.
+
+
 def patch_like(view: View, picture: Picture) -> Formula:
     """A thing of one colour in a view has a picture's colour and, at the same size, its shape."""
     is_shaped = 1 < area_of(picture) <= LARGEST_THING
@@ -124,6 +133,14 @@ class Cast:
     """The looks that its laws give to sprites."""
     rewrites: list[tuple[Sprite, Sprite]] = field(default_factory=list)
     """The pictures that its laws draw over, each with what they draw."""
+    marks: list[Sprite] = field(default_factory=list)
+    """The pictures that its laws draw at the click."""
+    keys: set[int] = field(default_factory=set)
+    """The actions that its laws name."""
+    telltale: Cell | None = None
+    """The main colour of what changes most often."""
+    walkable: set[Cell] = field(default_factory=set)
+    """The colours over which the player's best-supported move leads, if it names them."""
 
     @property
     def has_large_cells(self) -> bool:
@@ -275,6 +292,8 @@ class Cast:
             formula = self.coloured(View.SELF, noun.colours)
             if noun.is_exact and noun.portrait:
                 formula = seen(View.SELF, Attribute.KIND, kinds([noun.portrait]))
+                if not noun.portrait.in_cells:
+                    formula = all_of([formula, sized_like(noun.portrait.picture)])
             found = [Subject(noun, BACKDROP_LAYER, formula), *self.wholes(noun)]
         else:
             found = [Subject(noun, BACKDROP_LAYER)]

@@ -52,8 +52,12 @@ def fixed(way: int) -> Aim:
 
 def _mirrored(axis: int) -> Aim:
     """Along the arrow, but against it on one axis."""
-    cases = ((fact(Fact.AXIS, a), fact(Fact.POINTING, 2 * (a == axis))) for a in range(2))
-    return Aim(any_of(map(all_of, cases)))
+
+    def against(one: int) -> Formula:
+        cases = ((fact(Fact.AXIS, a), fact(Fact.POINTING, 2 * (a == one))) for a in range(2))
+        return any_of(map(all_of, cases))
+
+    return Aim(against(axis), against(1 - axis))
 
 
 AIMLESS = Aim(TRUE)
@@ -61,6 +65,7 @@ ARROW = Aim(fact(Fact.POINTING, 0), fact(Fact.POINTING, 2))
 ARROW_WAYS = [all_of([ARROW.formula, fact(Fact.WAY, way)]) for way in range(4)]
 """For each way: the arrow points so, and that is forwards."""
 FACING = Aim(seen(View.SELF, Attribute.FACING, 0))
+CAME = Aim(seen(View.SELF, Attribute.ANY, 0, Aspect.CAME))
 _AIMS = {
     "along the arrow": ARROW,
     "against the arrow": Aim(fact(Fact.POINTING, 2), fact(Fact.POINTING, 0)),
