@@ -271,10 +271,10 @@ CASES = {
     "a mark at the click, which then gives way": (
         "When the action is a click, the stamp moves to the click.\nWhen the action is a click, "
         "the board draws the stamp, shifted to the click and then 31 pixels right and 31 down.\n"
-        f"{ON_5} the stamp gives way to what was first there.",
-        [],
+        f"{ON_5} the stamp gives way to what was first there.\n{WALKS}.",
+        [("hero", 30, 40)],
         [(6, 21, 11), (6, 25, 15), 5, (6, 41, 31)],
-        [("stamp", 30, 40)],
+        [("hero", 30, 40), ("stamp", 30, 40)],
     ),
 }
 CLICK = 6, 0, 0

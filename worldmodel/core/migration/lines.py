@@ -249,14 +249,15 @@ class Migration:
         return False
 
     def _depth(self, picture: Picture, laws: Sequence[Law]) -> tuple[bool, bool, bool]:
-        """What a law draws anew in its own place is in front. Then come the player and other
-        movers."""
+        """What a law draws anew in its own place, or at the click, is in front. Then come the
+        player and other movers."""
         again = (law.effect for law in laws if law.effect.source == Source.GIVEN)
         shapes = {
             shape_of(effect.argument.picture)
             for effect in again
             if (effect.verb, effect.layer, effect.offset) == (Verb.PUT, SPRITE_LAYER, (0, 0))
         }
+        shapes |= {shape_of(mark.picture) for mark in self._cast.marks}
         colours = frozenset(picture.colours)
         return shape_of(picture) in shapes, colours in self._cast.player, self._cast.moves(colours)
 
