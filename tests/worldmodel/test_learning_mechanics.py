@@ -232,8 +232,7 @@ def test_the_tile_that_the_player_starts_on_is_foreseen_on_later_boards():
     assert len(model.theory.laws) == 1, str(model.theory)
 
 
-@pytest.mark.xfail(reason="Chance is not modelled.", raises=AssertionError, strict=True)
-def test_a_thing_that_moves_at_random_gets_no_laws_and_the_player_keeps_its_own():
+def test_a_thing_that_moves_at_random_gets_a_law_of_chance_and_the_player_keeps_its_own():
     class Fidgeting(toys.Walking):
         def press(self, way):
             self.walk(way)
@@ -245,7 +244,8 @@ def test_a_thing_that_moves_at_random_gets_no_laws_and_the_player_keeps_its_own(
     model.reset(world.start("######### #@..#...# #...#.*.# #...#...# #########"))
     for _ in range(150):
         teach(model, world, world.random_action())
-    assert len(model.theory) == 1, str(model.theory)
+    certain = [law for law in model.theory.laws if not law.chance]
+    assert len(certain) == 1 < len(model.theory.laws) <= 3, str(model.theory)
 
 
 def test_a_law_that_is_given_is_not_learned_again_in_other_words():

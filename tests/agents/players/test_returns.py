@@ -1,0 +1,59 @@
+"""The player plays for return where a world has chance, or pays on the way."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from rulegym.agents.players import load_player
+from rulegym.agents.players.returns import Earnings, ReturnSeeker
+from rulegym.envs.gridworlds import World
+from rulegym.eval.players import play
+from rulegym.worldmodel import Ending, SymbolicWorldModel, Theory
+
+LEDGE = """
+The channels from 0 up are called "walker", "pit" and "goal".
+Each cell has 3 channels, which are layers.
+Key 0 points up, key 1 points left, key 2 points down and key 3 points right.
+With chance {}, a walker moves forwards if the key points forwards.
+With chance {}, a walker moves forwards if the key points sideways.
+A walker loses if a pit is here.
+A walker wins if a goal is here.
+A walker earns 1 if a goal is here.
+"""
+
+
+@pytest.mark.parametrize(("slip", "keeps_to_the_ledge"), [(0.000001, True), (0.1, False)])
+def test_a_short_way_is_given_up_once_its_risk_outweighs_the_delay(slip, keeps_to_the_ledge):
+    grid = np.zeros((4, 6, 3), np.uint8)
+    grid[2, 1, 0] = grid[3, 1:5, 1] = grid[2, 5, 2] = 1
+    model = SymbolicWorldModel(Theory.parse(LEDGE.format(f"{1 - 2 * slip:f}", f"{slip:f}")))
+    model.reset(grid)
+    key = ReturnSeeker(np.random.default_rng(0)).choose(model, (0, 1, 2, 3), may_experiment=False)
+    assert key == (3 if keeps_to_the_ledge else 0)
+
+
+def test_ending_is_worth_seeking_only_where_steps_cost():
+    costly, paying = Earnings(), Earnings()
+    for step in range(20):
+        costly.add(-1.0, Ending.NONE, is_last=False)
+        paying.add(float(step % 4 == 0), Ending.NONE, is_last=False)
+    assert costly.stakes().win > costly.stakes().loss > 0
+    assert paying.stakes().loss < -1
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_slippery_lake_is_mostly_won_and_its_chance_is_printed(seed):
+    player, env = load_player("worldmodel", seed), World("FrozenLake-v1").open()
+    play(env, player, 900, seed)
+    assert "With chance 0.3" in str(player.theory)
+    test = play(env, player.frozen(), 10_000, 100 + seed, until=lambda so: len(so.episodes) >= 30)
+    assert test.mean_return > 0.45
+
+
+def test_the_cliff_is_walked_by_the_best_way_and_a_saved_player_still_does(tmp_path):
+    player, env = load_player("worldmodel", 0), gym.make("CliffWalking-v1", render_mode="ansi")
+    play(env, player, 500)
+    player.save(tmp_path / "player")
+    for tested in (player, load_player(tmp_path / "player", 1)):
+        test = play(env, tested.frozen(), 100, until=lambda so_far: len(so_far.episodes) >= 1)
+        assert test.mean_return == -13
