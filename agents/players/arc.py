@@ -68,6 +68,8 @@ class GridPlayer(ABC):
     _usual_reward = 0.0
     """What the last step that ended no episode has paid."""
     _refusals = 0
+    _is_told_of_success = False
+    """Whether the world says of each step if it is a success, which is then the aim."""
 
     @abstractmethod
     def begin(self, reply: Reply) -> None:
@@ -126,6 +128,7 @@ class GridPlayer(ABC):
 
     def _reply(self, observation: Any, info: Mapping[str, Any]) -> Reply:
         if step := info.get("grid_step"):
+            self._is_told_of_success |= info.get("is_success") is not None
             if step.key is not None and not step.terminated:
                 self._usual_reward = step.reward
             return reply_of(step, self._usual_reward)

@@ -27,13 +27,16 @@ class Earnings:
 
     def __init__(self) -> None:
         self._pays, self._largest = Counter[float](), 0.0
-        self.has_gained = False
+        self.has_gained, self._prize = False, 0.0
+        """Whether anything has been won or earned, and the most that a win has paid."""
         self._returns, self._running = deque[float](maxlen=EPISODES), 0.0
 
     def add(self, reward: float, ending: Ending, is_last: bool) -> None:
         """Note a step, which may be the last of its episode."""
         self._largest = max(self._largest, abs(reward))
         self.has_gained |= ending == Ending.WIN or reward > max(self.usual, 0)
+        if ending == Ending.WIN:
+            self._prize = max(self._prize, reward)
         if not ending:
             self._pays[reward] += 1
             self._running += reward - self.usual
@@ -58,14 +61,21 @@ class Earnings:
         """The size of the largest reward."""
         return self._largest or 1.0
 
+    @property
+    def forfeit(self) -> float:
+        """What an episode earns on its way, within limits."""
+        pays = max(self._pays, default=0.0) > self.usual
+        typical = np.mean([*self._returns, self._running]) + self.unit * pays
+        return float(np.clip(typical, LEAST_STAKE * self.unit, MOST_STAKE * self.unit))
+
     def stakes(self) -> Stakes:
-        """An ending stops the usual pay. A loss also forfeits what an episode earns on its way."""
-        typical = np.mean([*self._returns, self._running]) + self.unit * (
-            max(self._pays, default=0) > self.usual
+        """An ending stops the usual pay. A loss also forfeits what an episode earns on its way, and
+        so does a win that has paid no more than other steps do."""
+        most, forfeit = max(self._pays, default=0.0), self.forfeit
+        ending, is_prize = -self.usual * DISCOUNT / (1 - DISCOUNT), not 0 < self._prize <= most
+        return Stakes(
+            float(self.usual), ending + (forfeit if is_prize else -forfeit), ending - forfeit
         )
-        forfeit = float(np.clip(typical, LEAST_STAKE * self.unit, MOST_STAKE * self.unit))
-        ending = -self.usual * DISCOUNT / (1 - DISCOUNT)
-        return Stakes(float(self.usual), ending + forfeit, ending - forfeit)
 
 
 class ReturnSeeker:
@@ -99,7 +109,7 @@ class ReturnSeeker:
         scores, self.aim = worths.values, "earn as much as can be expected"
         if may_experiment and self._is_curious(worths):
             # Until something has been gained, a loss forfeits nothing.
-            least = min(worths.values.max(), 0) - BEARABLE_RISK * (stakes.win - stakes.loss) / 2
+            least = min(worths.values.max(), 0) - BEARABLE_RISK * self.earnings.forfeit
             is_safe = (worths.values >= least) | (worths.lures >= STRONG_LURE)
             scores = np.where(is_safe | (not self.earnings.has_gained), worths.lures, -1)
             self.aim = "try what has been tried least"

@@ -136,12 +136,14 @@ class WorldModelPlayer(Explorer):
 
     @property
     def _has_cause_to_seek_return(self) -> bool:
-        """Whether a world pays on the way or has chance, so that no fixed way to a goal is best.
-        On a map, chance is no cause, since the way to what has not been seen comes first."""
+        """Whether a world pays on the way or has chance, and names no success to aim for. On a map,
+        chance is no cause, since the way to what has not been seen comes first."""
+        if not (self._learns and self._bare) or self._is_told_of_success:
+            return False
         shares = (law.chance.share / MILLIONTHS for law in self.theory.laws if law.chance)
         has_chance = any(NEGLIGIBLE < share < 1 - NEGLIGIBLE for share in shares)
         has_chance &= self.theory.window is None
-        return self._learns and self._bare and (has_chance or self._seeker.earnings.pays_on_the_way)
+        return has_chance or self._seeker.earnings.pays_on_the_way
 
     def choose(self) -> Action:
         if not self._seeks_return:

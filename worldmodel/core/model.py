@@ -267,7 +267,9 @@ class SymbolicWorldModel:
         expected, by_chance = guess.expected.state, 0.0
         if world.engine.has_chance and guess.expected is guess.by_law:
             real = self.recognise(state, action, grid)
-            expected, by_chance = world.closest(state, guess.action, real.unrevealed or real)
+            expected, by_chance = world.closest(
+                state, guess.action, (real.unrevealed or real).board
+            )
         met = situation(world, self.steering.cast, state, guess.action)
         view, values = self._placed(expected, state.level).view, world.catalogue.values
         doubt = self._reliability.doubt(self._record.get(met, UNTRIED))

@@ -17,9 +17,9 @@ from .reading.layers import LayerReader
 from .reading.pictures import PictureReader
 from .reading.settings import Reading, Setting
 from .running.dice import LIKELIEST, MOST_DRAWS
-from .running.engine import Engine
+from .running.engine import Engine, Guess
 from .running.holding import held_after
-from .running.outcomes import Courses, differences
+from .running.outcomes import MOST_COURSES, Courses
 from .running.program import Compiler
 from .running.reel import Moment
 from .state import State
@@ -97,15 +97,31 @@ class World:
         reading = Reading(board, state.reading.is_guessed)
         return self.after(state, action, self.reader.write(board, state.setting), reading)
 
-    def closest(self, state: State, action: Action, real: State) -> tuple[State, float]:
-        """The next state that the laws allow which is most like a real one, and the logarithm of
+    def _courses(self, state: State, action: Action, board: Ints) -> Courses:
+        """The courses of a step that has led to a grid."""
+
+        def misses(guess: Guess) -> int:
+            return int(np.count_nonzero(self.reader.write(guess.board, state.setting) != board))
+
+        return Courses(self.engine, state.reading.board, self.moment(state, action), misses)
+
+    def closest(self, state: State, action: Action, board: Ints) -> tuple[State, float]:
+        """The next state that the laws allow which is most like a real grid, and the logarithm of
         its probability."""
         if action.key in self.theory.undo:
             return self.imagine(state, action).state, 0.0
-        given, seen = (state.reading.board, self.moment(state, action)), real.reading.board
-        courses = Courses(self.engine, *given, lambda guess: differences(guess.board, seen))
+        courses = self._courses(state, action, board)
         course = courses.closest(MOST_DRAWS)
         return self._shown(state, action, course.guess.board), courses.log_probability(course)
+
+    def allows(
+        self, state: State, action: Action, board: Ints, ending: Ending, reward: int
+    ) -> bool:
+        """Whether the laws of chance can take a step to a grid, an ending and a reward."""
+        if action.key in self.theory.undo or not self.engine.has_chance:
+            return False
+        course = self._courses(state, action, board).closest(MOST_COURSES)
+        return not course.misses and course.guess[2:] == (ending, reward)
 
     def read(
         self, state: State, action: Action, guess: State, board: Ints, learns: bool = False

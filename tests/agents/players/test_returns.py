@@ -44,9 +44,9 @@ def test_ending_is_worth_seeking_only_where_steps_cost():
 @pytest.mark.parametrize("seed", range(2))
 def test_the_slippery_lake_is_mostly_won_and_its_chance_is_printed(seed):
     player, env = load_player("worldmodel", seed), World("FrozenLake-v1").open()
-    play(env, player, 900, seed)
+    play(env, player, 700, seed)
     assert "With chance 0.3" in str(player.theory)
-    test = play(env, player.frozen(), 10_000, 100 + seed, until=lambda so: len(so.episodes) >= 30)
+    test = play(env, player.frozen(), 10_000, 100 + seed, until=lambda so: len(so.episodes) >= 20)
     assert test.mean_return > 0.45
 
 

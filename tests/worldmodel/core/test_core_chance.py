@@ -1,4 +1,4 @@
-"""Laws that hold by chance: how they are run, what probability they give, and how they are learned."""
+"""Laws that hold by chance: how they run, what probability they give, and how they are learned."""
 
 from collections import Counter
 

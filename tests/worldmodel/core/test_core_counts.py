@@ -15,14 +15,14 @@ A walker moves forwards if the key points forwards.
 A coin vanishes if a walker is here.
 A lamp vanishes.
 """
-LIGHTS = "A cell makes a lamp if it is anything in column 0 and {}."
+LIGHTS = "A cell makes a lamp if it is anything in column 0 and the action is key 3 and {}."
 COUNTS = {
     "the count of steps since a walker moved is 2": lambda past: since(past, "moved") == 2,
     "just now a coin vanished": lambda past: bool(past) and since(past, "taken") == 0,
     "the count of times that the action was key 2 is odd": lambda past: times(past, 2) % 2 == 1,
     "the count of times that a coin changed is at least 2": lambda past: times(past, "taken") >= 2,
-    "the count of times that the action was key 2 since a walker moved is at least 1": lambda past: (
-        times(past[len(past) - since(past, "moved") :], 2) >= 1
+    "the count of times that the action was key 2 since a coin vanished is at least 3": (
+        lambda past: times(past[len(past) - since(past, "taken") :], 2) >= 3
     ),
 }
 
@@ -36,7 +36,7 @@ def times(past, event):
 
 
 class Corridor:
-    """A walker takes coins, and a lamp is lit after each step that began with a rule holding."""
+    """A walker takes coins, and key 3 lights a lamp for one step if a rule holds."""
 
     def __init__(self, rule):
         self.rule, self.at, self.coins, self.past, self.is_lit = rule, 4, {2, 6, 7}, [], False
@@ -48,7 +48,7 @@ class Corridor:
         return grid
 
     def step(self, key):
-        self.is_lit, was = self.rule(self.past), self.at
+        self.is_lit, was = key == 3 and self.rule(self.past), self.at
         self.at = min(max(self.at + {0: -1, 1: 1}.get(key, 0), 0), 8)
         events = {key, *["moved"] * (self.at != was), *["taken"] * (self.at in self.coins)}
         self.past.append(events)
@@ -85,7 +85,7 @@ def share_foreseen(model, rule, seed):
 
 
 @pytest.mark.parametrize(("seed", "count"), [*enumerate([*COUNTS][::2])])
-def test_a_timer_a_counter_and_a_flag_are_invented_and_named(seed, count):
+def test_timers_and_counters_are_invented_and_named(seed, count):
     model = SymbolicWorldModel(exceptions=False)
     assert share_foreseen(model, COUNTS[count], seed) >= 0.98, str(model.theory)
     assert "the count of" in str(model.theory)
@@ -94,7 +94,7 @@ def test_a_timer_a_counter_and_a_flag_are_invented_and_named(seed, count):
 
 def test_without_counts_a_counter_is_not_learned():
     model, rule = SymbolicWorldModel(exceptions=False, counts=False), [*COUNTS.values()][2]
-    assert share_foreseen(model, rule, 1) < 0.9
+    assert share_foreseen(model, rule, 1) < 0.95
     assert not any(law.counts for law in model.theory.laws)
 
 

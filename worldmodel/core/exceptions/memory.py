@@ -37,8 +37,13 @@ class Memo(Immutable):
         """Whether a world's laws get this step right, given the hidden state that it had."""
         basis = world.theory.laws, world.theory.arrows, world.theory.undo
         if self.verdict[0] != basis:
-            self.verdict = basis, self.agrees(world.imagine(self._read_by(world), self.action))
+            is_expected = self.agrees(world.imagine(self._read_by(world), self.action))
+            self.verdict = basis, is_expected or self.is_luck(world)
         return self.verdict[1]
+
+    def is_luck(self, world: World) -> bool:
+        """Whether a world's laws of chance allow this step."""
+        return world.allows(self._read_by(world), self.action, self.board, self.ending, self.reward)
 
     def _read_by(self, world: World) -> State:
         """The state before the step, which is read again if the world has other sprites by now."""
@@ -140,6 +145,7 @@ class Memory:
             if action.key in world.theory.undo and _undone(step.before) != _undone(state):
                 return None
             is_again = step.before.moment.hidden == state.moment.hidden
+            is_again &= not world.engine.has_chance
             return step.lapse if is_again or not step.is_explained(world) else None
         return None if isinstance(step, Memo) else step
 

@@ -42,4 +42,9 @@ class Tally(NamedTuple):
     """What it had reached when it last began again."""
 
 
+def is_just_now(count: Count) -> bool:
+    """Whether a count says that an event has happened in the last step. On a new board none has."""
+    return count == Count(EACH_STEP, count.since, Comparison.EXACTLY) and count.since != BEGINNING
+
+
 type Tallies = tuple[tuple[Count, Tally], ...]

@@ -11,7 +11,7 @@ from ..language.laws import Law
 from ..language.templates import Templates
 from ..language.words import NO_WAY, Attribute, Source, Verb
 from ..running.engine import Engine, Guess
-from ..running.outcomes import Courses, differences
+from ..running.outcomes import MOST_COURSES, Courses, differences
 from ..running.program import Compiler
 from ..running.reel import Moment
 from ..running.tallies import changes_between
@@ -38,8 +38,6 @@ READING_WORK = 100_000
 """For each step that is read again."""
 THOROUGH = 0.8
 """With less than this share of the most credit, the learner only mends its laws."""
-MOST_COURSES = 64
-"""So many courses of chance are tried, to find one that a real step has taken."""
 FEWEST_BETWEEN = 16
 """If nothing goes wrong, the chances are revised at most once in so many steps."""
 MOST_REVISED = 12

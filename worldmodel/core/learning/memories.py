@@ -10,7 +10,16 @@ from numpy.typing import NDArray
 from ...compiled import kernel
 from ...grids import Mask
 from ..boards.catalogue import Catalogue
-from ..language.counts import BEGINNING, EACH_STEP, HIGHEST_COUNT, Count, Event, Tallies, Tally
+from ..language.counts import (
+    BEGINNING,
+    EACH_STEP,
+    HIGHEST_COUNT,
+    Count,
+    Event,
+    Tallies,
+    Tally,
+    is_just_now,
+)
 from ..language.words import Comparison, Happening
 from ..running.counting import is_shown, passes, settled
 from ..running.tape import Numbers, Small
@@ -97,6 +106,8 @@ class Memories:
             tally = Tally(settled(count.comparison, count.number, int(memory[counted, since])))
             if count.comparison == Comparison.AS_BEFORE:
                 tally = tally._replace(last_total=int(memory[LAST_TOTALS, since]))
+            if is_just_now(count) and not memory[0, 0]:
+                tally = Tally(1)
             found.append((count, tally))
         return tuple(found)
 
@@ -104,7 +115,8 @@ class Memories:
         """Whether a count holds in each of some memories."""
         counted, since = self._place(count)
         totals = memories[:, counted, since], memories[:, LAST_TOTALS, since]
-        return np.asarray(passes(count.comparison, count.number, *totals))
+        holds = np.asarray(passes(count.comparison, count.number, *totals))
+        return holds & (memories[:, 0, 0] > 0) if is_just_now(count) else holds
 
     def telling(self, memories: Memory, weights: Numbers, most: int) -> Iterator[Candidate]:
         """The counts that best tell hits from false alarms. `weights` is (2, memories), and says

@@ -10,6 +10,9 @@ from .dice import CERTAIN, MOST_DRAWS
 from .engine import Engine, Guess
 from .reel import Moment
 
+MOST_COURSES = 64
+"""So many courses are tried, to find whether chance explains a real step."""
+
 
 class Course(NamedTuple):
     """One way in which a step may go."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..boards.board import Board
 from ..boards.catalogue import Catalogue
-from ..language.counts import Count, Tallies, Tally
+from ..language.counts import Count, Tallies, Tally, is_just_now
 from .counting import MOST_CHANGED, list_changes
 from .tape import Small
 
@@ -16,7 +16,8 @@ _NO_PIXELS = np.zeros(0, np.int16)
 def laid_out(counts: Sequence[Count], tallies: Tallies) -> Small:
     """The tallies of some counts, end to end. A count that has none is as on a new board."""
     known = dict(tallies)
-    return np.array([number for c in counts for number in known.get(c, Tally())], np.int32)
+    pairs = (known.get(count) or Tally(int(is_just_now(count))) for count in counts)
+    return np.array([number for pair in pairs for number in pair], np.int32)
 
 
 def tallies_of(counts: Sequence[Count], numbers: Small) -> Tallies:

@@ -1,7 +1,7 @@
 """Counts in English, such as "the count of steps since a car moved is 3"."""
 
 from ...cells import Cell
-from ..language.counts import BEGINNING, EACH_STEP, HIGHEST_COUNT, Count, Event
+from ..language.counts import BEGINNING, EACH_STEP, HIGHEST_COUNT, Count, Event, is_just_now
 from ..language.pictures import Picture
 from ..language.words import Comparison, Happening
 from . import parsing as p
@@ -38,7 +38,7 @@ def _write_event(nouns: Nouns, event: Event) -> str:
 def write_count(nouns: Nouns, count: Count) -> str:
     """What `a_count` reads."""
     counted, since, comparison, number = count
-    if count == Count(EACH_STEP, since, Comparison.EXACTLY) and since != BEGINNING:
+    if is_just_now(count):
         return _JUST.format(_write_event(nouns, since))
     return _COUNT.format(
         _STEPS if counted == EACH_STEP else _TIMES.format(_write_event(nouns, counted)),
