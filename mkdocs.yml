@@ -8,7 +8,7 @@ watch: [README.md, CHANGELOG.md]
 
 nav:
   - Home: index.md
-  - Tutorials: [tutorial-puzzlescript.md, tutorial-pair.md]
+  - Tutorials: [tutorial-world.md, tutorial-puzzlescript.md, tutorial-pair.md]
   - Games: [grid-worlds.md, arc3.md, puzzlescript.md, sokoban.md, play.md, recordings.md]
   - Learning laws: [world-model.md, laws.md, partial-views.md, scoring.md, players.md, competition.md]
   - Passing on rules: [referential-game.md, training.md, real-rules.md, analysis.md, language-models.md]

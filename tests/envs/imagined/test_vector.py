@@ -11,7 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from meadow import UP, WIN, Meadow
 
+from rulegym.agents.models import load_model
 from rulegym.envs import ImaginedEnv, ImaginedVectorEnv
+from rulegym.envs.arc3.actions import RESET, encode
+from rulegym.envs.arc3.environment import ArcAgi3Env
 from rulegym.envs.errors import InputError
 from rulegym.worldmodel import Theory
 
@@ -88,6 +91,20 @@ def test_its_observations_are_batched_as_gymnasium_batches_them(form, wrap):
     each = gymnasium.vector.utils.iterate(vector.observation_space, observations)
     np.testing.assert_equal([*each], [starts[level] for level in info["level"]])
     assert len({*info["level"]}) > 2
+
+
+def test_in_an_arc_game_each_takes_keys_clicks_and_resets_as_the_model_does(taught):
+    model = taught(ArcAgi3Env("gems"), 20, load_model("symbolic")).frozen()
+    envs = ImaginedVectorEnv(model, model.starts[0], num_envs=2)
+    model.reset(model.starts[0])
+    first, states = model.state, [model.state] * 2
+    envs.reset(seed=0)
+    keys, click = [(key, 0, 0) for key in (1, 2, 3, 4)], (6, 30, 20)
+    for actions in zip([*keys, click, RESET], [click, *keys[::-1], keys[0]], strict=True):
+        pairs = zip(states, actions, strict=True)
+        states = [first if a == RESET else model.imagine(state, a).state for state, a in pairs]
+        np.testing.assert_equal([*envs.step([*map(encode, actions)])[0]], [s.view for s in states])
+    assert (states[1].view != first.view).any()
 
 
 def test_a_copy_goes_on_by_itself(model):
