@@ -126,7 +126,7 @@ def test_a_board_of_another_size_is_taken_as_it_is():
 
 def windows_in(first, steps):
     """The windows that a surveyor believes in at any time."""
-    surveyor, found = Surveyor(0), []
+    surveyor, found = Surveyor(sum(first.shape[2:])), []
     surveyor.begin(before := first)
     for key, after in steps:
         surveyor.see(key, before, after)
@@ -140,6 +140,16 @@ def test_no_window_is_found_in_full_view(build):
     first = (world := build()).frame()
     keys = (world.random_action() for _ in range(80))
     assert not any(windows_in(first, ((key, (world.step(key), world.frame())[1]) for key in keys)))
+
+
+@pytest.mark.parametrize("task", ["Empty-5x5", "KeyCorridorS3R1"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_window_is_found_in_cramped_places(task, seed):
+    env, rng = gymnasium.make(f"MiniGrid-{task}-v0"), np.random.default_rng(seed)
+    first, keys = env.reset(seed=seed)[0]["image"], rng.choice([0, 1, 2, 2, 3, 4, 5, 5], 120)
+    window = windows_in(first, ((key, env.step(key)[0]["image"]) for key in keys.tolist()))[-1]
+    assert window.pivot == (3, 6)
+    assert window.pans == ((0, Pan.TURN_RIGHT), (1, Pan.TURN_LEFT), (2, Pan.LEFT))
 
 
 def test_a_figure_that_crosses_a_blank_field_is_no_window():

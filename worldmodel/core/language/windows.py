@@ -16,8 +16,7 @@ class Pan(IntEnum):
     DOWN = 3
     RIGHT = 4
     TURN_LEFT = 5
-    TURN_ROUND = 6
-    TURN_RIGHT = 7
+    TURN_RIGHT = 6
 
     @property
     def way(self) -> int:
@@ -27,7 +26,7 @@ class Pan(IntEnum):
     @property
     def turns(self) -> int:
         """The quarter turns to the left."""
-        return max(self - Pan.RIGHT, 0)
+        return {Pan.TURN_LEFT: 1, Pan.TURN_RIGHT: 3}.get(self, 0)
 
 
 class Window(NamedTuple):

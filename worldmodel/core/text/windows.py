@@ -22,7 +22,7 @@ _MAP = "On the map, the viewer is {}, it starts on {}, and an unknown cell is {}
 _PAN, _OPAQUE = "{} {}", "Nothing is seen behind {}"
 _PANS = (
     *(f"shifts the window {name}" for name in WAY_NAMES),
-    *(f"turns the window {name}" for name in ("left", "round", "right")),
+    *(f"turns the window {name}" for name in ("left", "right")),
 )
 WIDEST = LONGEST_SIDE // 4
 """The most cells along a window's side."""

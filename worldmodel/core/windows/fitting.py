@@ -70,19 +70,20 @@ def _vantage(views: Ints, pivot: tuple[int, int]) -> Vantage:
 
 
 def _candidate(steps: Steps, vantage: Vantage) -> _Candidate:
-    """A key has a pan if that explains its steps clearly better than any other does."""
+    """A key has a pan if that explains its steps clearly better than any other does. A key that
+    only ever changes one cell has none, although a turn to face the unknown would explain that."""
     overlay, pans = overlay_views(vantage, steps.before, steps.after), dict[int, Pan]()
     bits = np.minimum(overlay.bits, overlay.bits[:, :1])
     made = np.zeros(len(bits), int)
     for key in np.unique(steps.keys).tolist():
-        totals = bits[steps.keys == key].sum(axis=0)
+        is_own = steps.keys == key
+        totals, wrong = bits[is_own].sum(axis=0), overlay.wrong[is_own]
         best, second = np.argsort(totals, kind="stable")[:2]
-        is_usual = (
-            totals[best] < totals[Pan.STAY] / 2 or overlay.wrong[steps.keys == key, best].sum() == 0
-        )
-        if is_usual and totals[second] - totals[best] >= WRONG_BITS:
+        is_usual = totals[best] < totals[Pan.STAY] / 2 or not wrong[:, best].any()
+        is_clear = totals[second] - totals[best] >= WRONG_BITS and wrong[:, Pan.STAY].max() > 1
+        if is_usual and is_clear and best != Pan.STAY:
             pans[key] = Pan(best)
-            made[(steps.keys == key) & (overlay.wrong[:, best] <= overlay.wrong[:, 0])] = best
+            made[is_own & (overlay.wrong[:, best] <= overlay.wrong[:, Pan.STAY])] = best
     return _Candidate(vantage, overlay, pans, made)
 
 

@@ -10,8 +10,8 @@ from ..language.windows import Pan
 from ..language.words import NO_WAY, WAYS
 from .sight import Vantage
 
-WRONG_BITS, NEW_BITS = 5, 1
-"""What it costs to describe a cell that has changed, and one that has just come into sight."""
+WRONG_BITS = 5
+"""What it costs to describe a cell that has changed."""
 ODD_PAN_BITS = 12
 """What it costs to say that a key has moved the window otherwise than it usually does."""
 
@@ -54,14 +54,15 @@ class Overlay(NamedTuple):
     wrong: Ints
     """How many cells differ from those that they are laid over."""
     new: Ints
-    """How many cells are laid over none that was in sight."""
+    """The bits of the cells that have come into sight, each one at most, and fewer for a value
+    that fills most of the views."""
     entered: Ints
     """The value that the viewer has stepped on to, or `unseen`."""
 
     @property
     def bits(self) -> Ints:
         """What it costs to describe each later view, given the earlier."""
-        return WRONG_BITS * self.wrong + NEW_BITS * self.new
+        return WRONG_BITS * self.wrong + self.new
 
 
 def overlay_views(vantage: Vantage, before: Ints, after: Ints) -> Overlay:
@@ -74,14 +75,16 @@ def overlay_views(vantage: Vantage, before: Ints, after: Ints) -> Overlay:
     shows[..., pivot] = False
     # What blocks sight is seldom walked into. It is likelier to have changed where it stands.
     wrong = (shows & is_known & (was != now)).sum(axis=2) + 2 * np.isin(entered, [*vantage.opaque])
-    return Overlay(wrong, (shows & ~is_known).sum(axis=2), entered)
+    shares = np.bincount(now[shows], minlength=now.max() + 1) / max(shows.sum(), 1)
+    new = np.rint((~is_known * shows * -np.log2(shares[now].clip(0.5))).sum(axis=2)).astype(int)
+    return Overlay(wrong, new, entered)
 
 
 def likeliest_pan(vantage: Vantage, before: Ints, after: Ints, usual: Pan, ground: int) -> Pan:
     """How the window has moved between two views, after a key that has a `usual` pan. If a view
     would be the same either way, the viewer is taken to turn, and to walk on to `ground`."""
     wrong, new, entered = (part[0] for part in overlay_views(vantage, before[None], after[None]))
-    bits = WRONG_BITS * wrong + NEW_BITS * new + ODD_PAN_BITS
+    bits = WRONG_BITS * wrong + new + ODD_PAN_BITS
     is_free = usual.turns or entered[usual] == ground or (before != after).any()
     bits[usual] = WRONG_BITS * wrong[usual] + (-1 if is_free else 1)
     bits[Pan.STAY] = WRONG_BITS * wrong[Pan.STAY]
