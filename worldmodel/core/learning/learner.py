@@ -204,11 +204,14 @@ class Learner:
             self._given = [
                 law for law in self._given if not self._fitter.evidence.trial(law).errors
             ]
-            latest, self._doubtful = self._doubtful[::-1][:MOST_REVISED], []
+            doubtful, self._doubtful = self._doubtful[::-1], []
             fitter, found = self._fitter, self._motion.laws
             abducer = Abducer(self._history, self._tables, self._still)
             for ledger in self._ledgers:
-                ledger.revise(fitter, latest, abducer)
+                # Chance may use up the credit at every step, and must not keep endings unexplained.
+                fitter.is_thorough |= self._engine.has_chance and ledger.stage == Verb.PAY
+                eventful = [record for record in doubtful if record.events[ledger.stage]]
+                ledger.revise(fitter, eventful[:MOST_REVISED], abducer)
                 found += ledger.trusted(fitter)
                 self._pay()
             laws = dict.fromkeys([*self._given, *map(fitter.narrowed, self._besides_given(found))])

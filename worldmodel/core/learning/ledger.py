@@ -44,7 +44,7 @@ class Ledger:
     """Keeps the set of laws that describes a stage's events most briefly."""
 
     def __init__(self, stage: Verb, reviewer: Reviewer) -> None:
-        self._stage, self._patience, self._reviewer = stage, Patience(), reviewer
+        self.stage, self._patience, self._reviewer = stage, Patience(), reviewer
         self._fitted = set[Effect]()
         """The effects that the present revision has dealt with."""
         self.laws: dict[Law, int] = {}
@@ -64,7 +64,7 @@ class Ledger:
             elif self._reviewer.is_stale(effect):
                 self._fit(fitter, effect)
         for record in records:
-            missed = {*record.events[self._stage]} - self._explained(fitter)
+            missed = {*record.events[self.stage]} - self._explained(fitter)
             if len(missed) > MOST_MISSED and not history.catalogue.is_layered:
                 self._explain_most(fitter, record, missed, propose)
                 continue
