@@ -174,7 +174,10 @@ class Learner:
             None,
         )
         if moment.is_layered:
-            usual = (np.isin(kinds, [*some]) for some in (habits.steppers(), habits.fleeting()))
+            # Where there is chance, a thing may be put anywhere.
+            steppers = habits.steppers()
+            fleeting = steppers if has_chance else habits.fleeting()
+            usual = (np.isin(kinds, [*some]) for some in (steppers, fleeting))
             leanings = Leanings(before.backdrop.pixels.shape, *usual)
         strides = moment.stride or 1, moment.pointed, far_ways
         aligner = Aligner(looks, self._families.of_looks, *strides, leanings, has_chance)
@@ -235,8 +238,10 @@ class Learner:
     def _revise_motion(self) -> None:
         """Revise which keys and kinds point which way, what moves at all, and then how."""
         trails = self._families.habits.trails() if self._catalogue.is_layered else set[int]()
-        if (arrows := self._arrows.ways()) != self.arrows or trails - self._still:
-            self._align_again(arrows, self._still | trails)
+        # Moves that have seemed lawless may have been chance.
+        still = trails if self._engine.has_chance else self._still | trails
+        if (arrows := self._arrows.ways()) != self.arrows or still != self._still:
+            self._align_again(arrows, still)
         if self._engine.has_chance != self._templates.is_wary:
             self._templates.is_wary = self._engine.has_chance
             self._forget_trials()
@@ -247,7 +252,7 @@ class Learner:
             self._learn_changes_again()
         self._fitter.is_thorough = self._credit.left > THOROUGH * MOST_CREDIT
         self._motion.revise(self._fitter)
-        if not self._catalogue.is_layered:
+        if self._engine.has_chance or not self._catalogue.is_layered:
             return
         if lawless := self._motion.lawless(self._fitter, self._families) - self._still:
             self._align_again(self.arrows, self._still | lawless)

@@ -18,7 +18,8 @@ PATIENCE = 8
 SETTLED = 4
 """A law that has held in so many cases keeps its events, unless one effect can explain them all."""
 MOST_MISSED = 10
-"""A picture with more events that one effect has not explained is left as an exception."""
+"""A step with more events that no one effect explains is left as an exception, if it is in a
+picture or in a world of chance."""
 MOST_FITS = 20
 """How many effects one revision may fit."""
 
@@ -65,7 +66,8 @@ class Ledger:
                 self._fit(fitter, effect)
         for record in records:
             missed = {*record.events[self.stage]} - self._explained(fitter)
-            if len(missed) > MOST_MISSED and not history.catalogue.is_layered:
+            may_be_redrawn = fitter.evidence.templates.is_wary or not history.catalogue.is_layered
+            if may_be_redrawn and len(missed) > MOST_MISSED:
                 self._explain_most(fitter, record, missed, propose)
                 continue
             for _ in range(min(len(missed), MOST_FITS)):
@@ -97,9 +99,12 @@ class Ledger:
         self, fitter: Fitter, record: Record, missed: set[int], propose: Proposer
     ) -> None:
         """Fit the effects that might explain most of many events, until one does."""
+        history = fitter.evidence.history
         for effect in propose(record, sorted(missed)[len(missed) // 2]):
             reach = missed & fitter.evidence.explained_in(effect, record)
-            if effect not in self._fitted and 2 * len(reach) > len(missed):
+            if effect not in self._fitted and 2 * len(reach) + history.catalogue.is_layered > len(
+                missed
+            ):
                 self._fit(fitter, effect)
                 if missed <= self._explained(fitter):
                     return

@@ -73,7 +73,11 @@ class Motion:
         old, others = self._parted([effect.layer])
         certain = [law for law in old if not law.chance]
         cover = partial(fitter.cover_moves, [effect.layer], certain, others)
-        laws = self._reviewer.reviewed(fitter, effect, fitter.events(effect), old, cover)
+
+        def recall(own: Sequence[Law]) -> None:
+            fitter.evidence.recall([*others, *own])
+
+        laws = self._reviewer.reviewed(fitter, effect, fitter.events(effect), old, cover, recall)
         if laws is not None:
             self._moves = self._moves if laws == old else [*others, *laws]
             fitter.evidence.recall(self._moves)

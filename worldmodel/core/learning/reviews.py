@@ -7,7 +7,7 @@ from ..language.laws import Effect, Law
 from ..language.prices import ERROR_BITS, STEP_BITS
 from .credit import Credit
 from .fitting import Cover, Fitter
-from .sifting import Excuses, Sieve, Sifted
+from .sifting import Excuses, Recall, Sieve, Sifted
 
 POOR_BITS = 110.0
 """An effect whose laws and errors cost less than this is not reviewed, unless it has chance."""
@@ -72,6 +72,7 @@ class Reviewer:
         events: set[int],
         old: Sequence[Law],
         certain: Callable[[], Cover],
+        recall: Recall = lambda _: None,
     ) -> list[Law] | None:
         """Laws for an effect's events, or None if no review is due. `certain` finds the shortest
         laws that have no chance."""
@@ -85,7 +86,7 @@ class Reviewer:
         if credit.is_in_debt or not is_due:
             return None
         spent, fitter.evidence.work = fitter.evidence.work, 0
-        sieve = Sieve(fitter.evidence, fitter.families, effect, events, self._excuses)
+        sieve = Sieve(fitter.evidence, fitter.families, effect, events, self._excuses, recall)
         options, starts = [now], [(old, False)]
         if has_chance(old):
             options, starts = [], [(old, False), (old, True)]
@@ -100,6 +101,7 @@ class Reviewer:
         is_alike = {law.conditions for law in old} == {law.conditions for law in best.laws}
         times = credit.steps, credit.steps if is_thorough else last.thorough_at
         patience = min(2 * last.patience, 8) if is_alike else 1
+        recall(best.laws)
         errors = fitter.standing(events, best.laws).errors
         self._last[effect] = _Last(best.bits, errors, *times, patience)
         credit.spend(fitter.evidence.work)

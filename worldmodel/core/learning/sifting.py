@@ -5,7 +5,7 @@ for as long as that shortens the history. What still fails in the end is put dow
 error. The next law is sifted from the cases that are left.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,9 @@ HIT_BITS = 0.5
 """What a further hit is worth to a law. It is little, since a later law may explain it."""
 CASE_WORK = 8
 _UNSURE = Chance(MILLIONTHS // 2)
+
+type Recall = Callable[[Sequence[Law]], None]
+"""Notes in the history what sets out, if an effect has some laws."""
 
 
 class Excuses(NamedTuple):
@@ -63,8 +66,9 @@ class Sieve:
         effect: Effect,
         events: set[int],
         excuses: Excuses,
+        recall: Recall,
     ) -> None:
-        self._excuses = excuses
+        self._excuses, self._recall = excuses, recall
         self._evidence, self._effect, self._events = evidence, effect, events
         self._contrast = Contrast(evidence, families, effect, excuses.counts)
         self._shift = shift_of(effect)
@@ -80,10 +84,15 @@ class Sieve:
         """The rows whose fate certain laws decide."""
         self._laws, self._bits = list[Law](), 0.0
         for seed in (law._replace(chance=None) for law in seeds):
-            if may_narrow and not seed.reads_intentions:
+            if seed.reads_intentions:
+                # A move may follow only what earlier laws set going, so none is its own cause.
+                self._recall(self._laws)
+                self._tried.pop(seed, None)
+            elif may_narrow:
                 self._sift(seed)
             self._take(self._outcomes(seed))
         self._sift(Law(self._effect))
+        self._recall(self._laws)
         return Sifted(self._laws, {*self._left.tolist()}, self._bits)
 
     def _sift(self, seed: Law) -> None:
