@@ -38,6 +38,8 @@ class Reply(NamedTuple):
     animated: bool = False
     """Whether other frames came before this one."""
     names: Names = Names()
+    judges_success: bool = False
+    """Whether the world has said if the step is a success, which is then the aim."""
 
 
 def index_of(action: Action) -> int:
@@ -68,8 +70,6 @@ class GridPlayer(ABC):
     _usual_reward = 0.0
     """What the last step that ended no episode has paid."""
     _refusals = 0
-    _is_told_of_success = False
-    """Whether the world says of each step if it is a success, which is then the aim."""
 
     @abstractmethod
     def begin(self, reply: Reply) -> None:
@@ -128,10 +128,11 @@ class GridPlayer(ABC):
 
     def _reply(self, observation: Any, info: Mapping[str, Any]) -> Reply:
         if step := info.get("grid_step"):
-            self._is_told_of_success |= info.get("is_success") is not None
             if step.key is not None and not step.terminated:
                 self._usual_reward = step.reward
-            return reply_of(step, self._usual_reward)
+            reply = reply_of(step, self._usual_reward)
+            told = info.get("final_info", info).get("is_success")
+            return reply._replace(judges_success=told is not None)
         numbers, frames = arc.available_in(info["action_mask"]), info.get("frames", ())
         # To restart on a level's last life is to give the level up.
         restart = () if info.get("lives") == 1 else (RESTART.key,)

@@ -61,6 +61,7 @@ class SeenStep(BaseModel):
     moved_on: bool = False
     reward: FiniteFloat = 0.0
     animated: bool = False
+    judges_success: bool = False
 
     @classmethod
     def of(cls, action: Action | None, reply: Reply) -> Self:

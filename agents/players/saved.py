@@ -12,7 +12,7 @@ from ...envs.storage import read_document, write_document
 from ...worldmodel import Theory
 from .experience import SeenStep
 
-VERSION = 1
+VERSION = 2
 PLAYER, THEORY = "player.json", "theory.txt"
 IN_A_RUN = "player"
 """The folder in which a run of `eval agent --env` keeps its player."""

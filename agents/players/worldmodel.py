@@ -102,7 +102,7 @@ class WorldModelPlayer(Explorer):
         given = self._learns and self._prior is not None
         self.model = self._model_from(self._prior if given else blank, not self._bare)
         self._planner, self._seeker = Planner(self.model), ReturnSeeker(self._rng)
-        self._seeks_return = False
+        self._seeks_return = self._is_told_of_success = False
         return self.model
 
     def explain(self) -> str:
@@ -154,6 +154,7 @@ class WorldModelPlayer(Explorer):
 
     def observe(self, action: Action, reply: Reply) -> None:
         is_last = reply.ending == Ending.WIN or reply.moved_on
+        self._is_told_of_success |= reply.judges_success
         self._seeker.earnings.add(reply.reward, reply.ending, is_last)
         if not self._seeks_return:
             super().observe(action, reply)
@@ -164,7 +165,7 @@ class WorldModelPlayer(Explorer):
                 self._learn_ending(action, reply.ending, grid, reply.reward)
             else:
                 self._follow(action, grid, reply.reward)
-            if is_last:
+            if is_last or self._is_told_of_success:
                 self._arrive(reply)
         if not self._seeks_return and self._has_cause_to_seek_return:
             self._seeks_return, self._expected = True, deque()

@@ -37,7 +37,8 @@ class Simulator:
         self, world: World, state: State, spec: GridSpec, cast: Cast, record: Record
     ) -> None:
         self.theory, self._made_from = world.theory, (world, state, spec, cast, record)
-        self._base, self._spec, self._record = state, spec, record
+        self._base, self._spec, self.record = state, spec, record
+        """`record` has the confidence in each situation that has been met."""
         self._packer, self._lock = Packer(world, state), threading.Lock()
         self.stepper = Stepper(world, state, self._packer, cast)
         """Steps states without their budgets, and lends its workshop to compiled code."""
@@ -103,7 +104,7 @@ class Simulator:
             else:
                 after, situation, ending, reward = self._spend(state, checked, given)
         self.reward = reward / MILLIONTHS
-        return after, _ENDINGS[ending], self._record.get(situation, UNTRIED)
+        return after, _ENDINGS[ending], self.record.get(situation, UNTRIED)
 
     def _spend(self, state: bytes, action: Action, given: Given) -> tuple[bytes, int, int, int]:
         """A step on a board with budget bars."""

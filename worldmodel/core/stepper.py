@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..compiled import unchecked
 from ..grids import Action
 from .boards.board import COLUMNS, LOOK
 from .boards.cutting import UNKNOWN, Shears
@@ -105,7 +106,7 @@ class Stepper:
         while (found := self._advance(*workshop, numbers, given))[1] == a.UNMET:
             workshop = self.meet(workshop.bench.out[: found[0]].tobytes() or packed)
         if self._advance is a.advance:
-            self._advance = _entry_of(a.advance, (*workshop, numbers, given))
+            self._advance = unchecked(a.advance, (*workshop, numbers, given))
         length, change, situation, ending, reward, self._frames = found
         after = workshop.bench.out[:length].tobytes()
         return Stepped(after, change == a.CHANGED, situation, ending, reward)
@@ -116,11 +117,3 @@ class Stepper:
         has_fired = np.zeros(len(laws), bool)
         note_firings(tape, program, self._frames, bench.fired, has_fired)
         return [law for law, has in zip(laws, has_fired, strict=True) if has]
-
-
-def _entry_of(kernel: Any, arguments: tuple[Any, ...]) -> Any:
-    """A kernel without the check of its arguments' types, which takes longer than a step does."""
-    compiled = getattr(kernel, "overloads", {})
-    if len(compiled) > 1:
-        return compiled[tuple(map(kernel.typeof_pyval, arguments))].entry_point
-    return next(iter(compiled.values())).entry_point if compiled else kernel

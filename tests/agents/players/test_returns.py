@@ -57,3 +57,32 @@ def test_the_cliff_is_walked_by_the_best_way_and_a_saved_player_still_does(tmp_p
     for tested in (player, load_player(tmp_path / "player", 1)):
         test = play(env, tested.frozen(), 100, until=lambda so_far: len(so_far.episodes) >= 1)
         assert test.mean_return == -13
+
+
+class Orchard(gym.Env):
+    """Standing still at the start pays a little, and the world calls the far end a success."""
+
+    action_space = gym.spaces.Discrete(2)
+    observation_space = gym.spaces.Box(0, 2, (1, 6), np.int64)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.at = 0
+        return self.grid(), {}
+
+    def grid(self):
+        grid = np.array([[0, 0, 0, 0, 0, 2]])
+        grid[0, self.at] = 1
+        return grid
+
+    def step(self, action):
+        was, self.at = self.at, max(self.at + 2 * int(action) - 1, 0)
+        is_won = self.at == 5
+        return self.grid(), is_won + 0.5 * (was == self.at), is_won, False, {"is_success": is_won}
+
+
+def test_a_success_that_the_world_names_is_still_the_aim_after_saving_and_freezing(tmp_path):
+    player, env = load_player("worldmodel", 0), gym.wrappers.TimeLimit(Orchard(), 20)
+    play(env, player, 150)
+    player.save(tmp_path / "player")
+    assert play(env, load_player(tmp_path / "player", 1).frozen(), 60).wins >= 5

@@ -111,7 +111,7 @@ class PackedBatch(Batch):
         if self._trusts_laws:
             self.confidences[slots] = np.where(self._is_lawful[slots], 1, UNTRIED)
         else:
-            record = self._simulators[0][0]._record
+            record = self._simulators[0][0].record
             met = situations[slots].tolist()
             self.confidences[slots] = [record.get(situation, UNTRIED) for situation in met]
 

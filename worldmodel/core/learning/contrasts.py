@@ -143,7 +143,11 @@ class Contrast:
         weights = np.array([np.bincount(numbers[f], minlength=len(memories)) for f in frames])
         bits, (all_hits, all_alarms) = evidence.templates.bits(found.law), found.counts
         evidence.work += COUNTS_WORK
-        for count, hits, alarms in evidence.memories.telling(memories, weights, MOST_CANDIDATES):
+        # Endings are too few to choose among all pairs of events.
+        may_pair = self._effect.stage != Verb.PAY
+        for count, hits, alarms in evidence.memories.telling(
+            memories, weights, MOST_CANDIDATES, may_pair
+        ):
             denied = bool(hits * all_alarms < alarms * all_hits)
             part = (all_hits - hits, all_alarms - alarms) if denied else (hits, alarms)
             condition = Condition(View.MOMENT, Aspect.IS, Fact.COUNT, frozenset([count]), denied)

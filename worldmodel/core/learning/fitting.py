@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..language.counts import EACH_STEP
 from ..language.laws import Effect, Law
 from ..language.prices import ERROR_BITS, LAW_BITS, STEP_BITS, effect_bits
 from ..language.words import Verb
@@ -196,7 +197,10 @@ class Fitter:
         sample = self._sample
         bearable = most_bits(effect, (cases[0] for cases in examples.values())) + 0.1
         stake = min(ERROR_BITS * max(events, len(examples)), bearable) / len(examples)
-        sample.begin(effect.stage, self._some([*examples.values()], most), self._engine.counts)
+        counts = [
+            c for c in self._engine.counts if effect.stage != Verb.PAY or c.counted == EACH_STEP
+        ]
+        sample.begin(effect.stage, self._some([*examples.values()], most), counts)
         refuting = self._refuting[effect] = dict.fromkeys(
             [*self._refuting[effect]][-MOST_RECALLED:]
         )

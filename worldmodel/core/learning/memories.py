@@ -118,9 +118,12 @@ class Memories:
         holds = np.asarray(passes(count.comparison, count.number, *totals))
         return holds & (memories[:, 0, 0] > 0) if is_just_now(count) else holds
 
-    def telling(self, memories: Memory, weights: Numbers, most: int) -> Iterator[Candidate]:
+    def telling(
+        self, memories: Memory, weights: Numbers, most: int, may_pair: bool
+    ) -> Iterator[Candidate]:
         """The counts that best tell hits from false alarms. `weights` is (2, memories), and says
-        how many of each there have been with each memory."""
+        how many of each there have been with each memory. Unless it `may_pair`, no count names two
+        events."""
         since = [BEGINNING, *[*self._numbers][2:]]
         counted = [EACH_STEP, *since[1:]]
         totals = np.zeros((2, len(since), len(since), AS_BEFORE_BIN + 1), int)
@@ -136,7 +139,7 @@ class Memories:
         # Pairs of events are many, and would crowd out the timers and the plain counters.
         is_pair = np.zeros(contrast.shape, bool)
         is_pair[1:, 1:] = True
-        for scores in (contrast * ~is_pair, contrast * is_pair):
+        for scores in (contrast * ~is_pair, contrast * is_pair * may_pair):
             for place in np.argpartition(-scores, most, axis=None)[:most].tolist():
                 one, other, test = np.unravel_index(place, scores.shape)
                 if scores[one, other, test]:
