@@ -1,5 +1,7 @@
 """The symbolic world model as it starts an ARC-AGI-3 game, with and without its exceptions."""
 
+from typing import Any
+
 from ...worldmodel import Controls, SymbolicWorldModel, Theory
 from ...worldmodel.core.text.templates import SHIPPED
 
@@ -17,7 +19,12 @@ def symbolic(
 ) -> SymbolicWorldModel:
     """Build the `symbolic` model. Each argument can switch one of its parts off."""
     prior = Theory(controls=USUAL_CONTROLS) if usual_controls else None
-    parts = {"exceptions": exceptions, "chance": chance, "counts": counts, "maps": maps}
+    parts: dict[str, Any] = {
+        "exceptions": exceptions,
+        "chance": chance,
+        "counts": counts,
+        "maps": maps,
+    }
     return SymbolicWorldModel(prior, templates=SHIPPED if templates else None, **parts)
 
 

@@ -122,4 +122,4 @@ class ReturnSeeker:
     def _is_curious(self, worths: Worths) -> bool:
         has_prospect = worths.values.max() > SLIGHT * self.earnings.unit
         is_time = self._steps // STRETCH % CURIOUS_STRETCHES == 0
-        return is_time or not has_prospect or worths.lures.max() >= STRONG_LURE
+        return bool(is_time or not has_prospect or worths.lures.max() >= STRONG_LURE)

@@ -92,13 +92,13 @@ class Stepper:
         slots, pixels = np.empty((2, 2 + p.RUN * size), np.int32), np.empty((2, *shape), np.int16)
         slots[:, a.PATCHES] = UNKNOWN
         laid = slots, pixels, pixels.reshape(2, -1), np.empty((2, size, COLUMNS), np.int32)
-        rows = (np.empty((room, n), np.int32) for n in (COLUMNS, COLUMNS + 1, RIM + 2))
-        changes, fired = (
-            np.empty((MOST_CHANGED, 3), np.int32),
-            np.empty(8 * (room + size), np.int32),
+        things, after, paints = (
+            np.empty((room, n), np.int32) for n in (COLUMNS, COLUMNS + 1, RIM + 2)
         )
+        changes = np.empty((MOST_CHANGED, 3), np.int32)
+        scratch = changes, np.empty(8 * (room + size), np.int32), packer.room(room)
         given = packer.needs, packer.things, packer.pixels, first
-        return a.Bench(*given, *laid, self._is_met, *rows, changes, fired, packer.room(room))
+        return a.Bench(*given, *laid, self._is_met, things, after, paints, *scratch)
 
     def step(self, packed: bytes, given: a.Given) -> Stepped:
         """Carry a state through an action."""

@@ -206,8 +206,8 @@ class Cutter:
         return remember(self._backdrops, name, backdrop, MOST_KEPT)
 
     def _cut(self, pixels: Ints, lattice: Lattice) -> Backdrop:
-        shears, cells = self.shears(pixels.shape), (*map(int, lattice),)
-        while (count := cut(pixels, cells, self._catalogue.rows, shears)) == UNKNOWN:
+        shears, (pitch, left, top) = self.shears(pixels.shape), map(int, lattice)
+        while (count := cut(pixels, (pitch, left, top), self._catalogue.rows, shears)) == UNKNOWN:
             self._number(pixels, shears.rasters[1], shears.found)
             shears = shears._replace(known=self._known)
         pixels.flags.writeable = False

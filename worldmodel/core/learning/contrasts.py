@@ -121,7 +121,7 @@ class Contrast:
         for rank in np.argsort(-savings, kind="stable")[: 8 * MOST_PROPOSED].tolist():
             if savings[rank] > -CHOICE_BITS and (counts := (*passing[places[rank]],)) not in seen:
                 seen.add(counts)
-                yield savings[rank], self._description.condition(places[rank])
+                yield savings[rank], self._description.condition(int(places[rank]))
 
     def _conjunction(self, table: Words, live: Words, prices: np.ndarray) -> frozenset[Condition]:
         """What the search for certain laws finds in a sample. Its conditions may tell nothing one

@@ -2,7 +2,7 @@
 memory, so any timer, counter or flag can be tried against the history."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +41,7 @@ type Memory = NDArray[np.int16]
 class Candidate(NamedTuple):
     """A count, with how many of some hits and false alarms it holds for."""
 
-    count: Count
+    asked: Count
     hits: int
     alarms: int
 
@@ -69,7 +69,8 @@ class Memories:
     def __init__(self, catalogue: Catalogue, given: Iterable[Count]) -> None:
         self._catalogue, self._numbers = catalogue, {EACH_STEP: 0, BEGINNING: 0}
         for count in given:
-            self._number(count.counted), self._number(count.since)
+            self._number(count.counted)
+            self._number(count.since)
 
     def _number(self, event: Event) -> int:
         if event not in self._numbers and len(self._numbers) <= UNCOUNTED:
@@ -114,7 +115,7 @@ class Memories:
     def hold(self, count: Count, memories: Memory) -> Mask:
         """Whether a count holds in each of some memories."""
         counted, since = self._place(count)
-        totals = memories[:, counted, since], memories[:, LAST_TOTALS, since]
+        totals: Any = memories[:, counted, since], memories[:, LAST_TOTALS, since]
         holds = np.asarray(passes(count.comparison, count.number, *totals))
         return holds & (memories[:, 0, 0] > 0) if is_just_now(count) else holds
 

@@ -87,12 +87,14 @@ class Reviewer:
             return None
         spent, fitter.evidence.work = fitter.evidence.work, 0
         sieve = Sieve(fitter.evidence, fitter.families, effect, events, self._excuses, recall)
-        options, starts = [now], [(old, False)]
+        options, starts = [now], list[tuple[Sequence[Law], bool]]([(old, False)])
         if has_chance(old):
-            options, starts = [], [(old, False), (old, True)]
+            options = list[Cover]()
+            starts.append((old, True))
         if has_chance(old) and is_thorough:
             fitter.evidence.work -= EXTRA_WORK
-            options, starts = [certain()], [*starts, ((), False)]
+            options = [certain()]
+            starts.append(((), False))
             fitter.evidence.work += EXTRA_WORK
         if options:
             starts.append(([*filter(fitter.is_solid, options[0].laws)], True))

@@ -40,9 +40,11 @@ class Lookahead:
         self.simulator, self.keys, arrows = simulator, (*keys,), dict(simulator.theory.arrows)
         actions = np.array([(key, arrows.get(key, NO_WAY)) for key in keys], int)
         words, slots = np.empty(MOST_WORDS, np.int32), np.zeros(2 * MOST_NODES, np.int32)
-        lengths = (MOST_NODES, NODE), (MOST_NODES * len(keys) + 1, EDGE), (4 * MOST_NODES, RESULT)
+        self._nodes: np.ndarray = np.empty(MOST_NODES, NODE)
+        self._edges: np.ndarray = np.empty(MOST_NODES * len(keys) + 1, EDGE)
+        results: np.ndarray = np.empty(4 * MOST_NODES, RESULT)
         self._sizes: np.ndarray = np.zeros(1, SIZES)
-        rows = (np.empty(length, dtype) for length, dtype in lengths)
+        rows = self._nodes, self._edges, results
         self._graph = Graph(self._sizes, actions, words, slots, *rows, tries)
         self._scratch, self._root = np.zeros((2, MOST_SWEPT), np.int32), 0
 
@@ -59,7 +61,7 @@ class Lookahead:
             self._root = search(graph, shop, stakes, packed, self._scratch, worths)
             if not (unmet := int(sizes["unmet"])):
                 return Worths(*worths)
-            node = graph.nodes[max(unmet - 1, 0)]
+            node = self._nodes[max(unmet - 1, 0)]
             words = (
                 graph.words[node["start"] : node["end"]] if unmet > 0 else shop.bench.out[:-unmet]
             )
@@ -67,5 +69,5 @@ class Lookahead:
 
     def note_try(self, key: int) -> None:
         """Count that a key has really been pressed in the last state that was asked about."""
-        edge = self._graph.edges[self._root * len(self.keys) + self.keys.index(key)]
+        edge = self._edges[self._root * len(self.keys) + self.keys.index(key)]
         self._graph.tries[[edge["situation"], edge["spot"]]] += 1

@@ -6,6 +6,9 @@ rest goes to trials, which follow the best actions for a while and then strike o
 
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...compiled import inner, kernel
 from ...grids import Ints
 from ..running.tape import Small
@@ -22,6 +25,8 @@ from .graph import (
     node_of,
     random_below,
 )
+
+type Floats = NDArray[np.float64]
 
 DISCOUNT, LURE_DISCOUNT = 0.99, 0.93
 SPOT_LURE, FATAL_LURE = 0.7, 0.3
@@ -163,7 +168,7 @@ def _trial(
 
 @kernel
 def search(
-    graph: Graph, shop: Workshop, stakes: Stakes, packed: Small, scratch: Ints, worths: Ints
+    graph: Graph, shop: Workshop, stakes: Stakes, packed: Small, scratch: Ints, worths: Floats
 ) -> int:
     """Spend the graph's work on a state, and give its node. `worths` gets the value and the lure of
     each action. `scratch` has two rows, whose length is the most nodes that are swept."""

@@ -37,7 +37,7 @@ class Moment(NamedTuple):
     """Those of the counts that laws ask about. A frame has only the bits of their tests."""
 
     @property
-    def hidden(self) -> tuple[int, ...]:
+    def hidden(self) -> tuple[int, int, int, int, int, int, int, Tallies]:
         """What the steps before have left: the fields from `pick_y` on."""
         return self[8:]
 
