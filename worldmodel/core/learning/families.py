@@ -1,6 +1,7 @@
 """Families: the kinds that turn into each other, and which of them face which way."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -49,6 +50,12 @@ class Families:
     @property
     def _kinds(self) -> Small:
         return self._catalogue.rows["attributes"][:, Attribute.KIND]
+
+    def count_habits_again(self, records: Iterable[Record]) -> None:
+        """Know only the habits that some steps show."""
+        self.habits = Habits()
+        for record in records:
+            self.habits.learn(record, self._kinds)
 
     def learn(self, record: Record) -> None:
         """Note what has turned into what, and the kind in which each thing has ended its move."""

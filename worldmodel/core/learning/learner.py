@@ -38,6 +38,8 @@ READING_WORK = 100_000
 """For each step that is read again."""
 THOROUGH = 0.8
 """With less than this share of the most credit, the learner only mends its laws."""
+LASTING_CHANCE = 300
+"""After so many steps with laws of chance, a world is taken really to have some."""
 FEWEST_BETWEEN = 16
 """If nothing goes wrong, the chances are revised at most once in so many steps."""
 MOST_REVISED = 12
@@ -66,6 +68,8 @@ class Learner:
         self._still = set[int]()
         """The kinds that are taken never to move."""
         self._tables = Tables()
+        self._chancy_steps = 0
+        """For how many steps some law has had a chance."""
         self._credit = Credit(MOST_CREDIT, MOST_CREDIT)
         self._begin_history(())
 
@@ -199,6 +203,9 @@ class Learner:
         """Revise the laws if any step since the last revision was not foreseen."""
         self._credit.earn()
         self._reviewer.note_step()
+        self._chancy_steps += self._engine.has_chance
+        if self._chancy_steps == LASTING_CHANCE and self._engine.has_chance:
+            self._pardon_the_lawless()
         is_stale = (self._reviewer.is_stale(law.effect) for law in self._engine.laws if law.chance)
         if self._has_new_facings or (self.count % FEWEST_BETWEEN == 0 and any(is_stale)):
             self._doubtful += self._history.records[-1:]
@@ -223,6 +230,13 @@ class Learner:
         if self._history.reel.bytes > MOST_BYTES or len(self._history.records) > MOST_STEPS:
             self._thin_out()
 
+    def _pardon_the_lawless(self) -> None:
+        """Let the kinds whose moves have seemed lawless move again, since that may have been
+        chance. All habits are then counted afresh."""
+        if self._still - (trails := self._families.habits.trails()):
+            self._align_again(self.arrows, trails)
+            self._families.count_habits_again(self._history.records)
+
     def _pay(self) -> None:
         self._credit.spend(self._fitter.evidence.work)
         self._fitter.evidence.work = 0
@@ -238,10 +252,8 @@ class Learner:
     def _revise_motion(self) -> None:
         """Revise which keys and kinds point which way, what moves at all, and then how."""
         trails = self._families.habits.trails() if self._catalogue.is_layered else set[int]()
-        # Moves that have seemed lawless may have been chance.
-        still = trails if self._engine.has_chance else self._still | trails
-        if (arrows := self._arrows.ways()) != self.arrows or still != self._still:
-            self._align_again(arrows, still)
+        if (arrows := self._arrows.ways()) != self.arrows or trails - self._still:
+            self._align_again(arrows, self._still | trails)
         if self._engine.has_chance != self._templates.is_wary:
             self._templates.is_wary = self._engine.has_chance
             self._forget_trials()
@@ -252,7 +264,7 @@ class Learner:
             self._learn_changes_again()
         self._fitter.is_thorough = self._credit.left > THOROUGH * MOST_CREDIT
         self._motion.revise(self._fitter)
-        if self._engine.has_chance or not self._catalogue.is_layered:
+        if not self._catalogue.is_layered:
             return
         if lawless := self._motion.lawless(self._fitter, self._families) - self._still:
             self._align_again(self.arrows, self._still | lawless)
