@@ -15,8 +15,8 @@ GROWTH, LONGEST_WAIT = 1.6, 1000
 """A thorough review is due once the count of steps has grown so many times, or by so many."""
 BEARABLE_SHARE = 0.15
 """A quick review is due once new errors cost this share of what all did after the last one."""
-MARGIN = 0.15
-"""Laws of chance have to be shorter by this share, since certain ones are more easily mended."""
+MARGIN = 0.45
+"""Certain laws are kept unless they are longer by this share, lest errors be called chance."""
 STALE_STEPS = 80
 """A chance may be wrong without any error, so one is also due after so many steps, if there is
 credit to spare. Each review that changes little doubles this, up to eight times."""
