@@ -88,7 +88,9 @@ class ReturnSeeker:
         self._steps, self.aim = 0, ""
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_lookahead": None, "_basis": None}
+        """A graph is too large to copy. The original lets go of it too, so that both play alike."""
+        self._lookahead = self._basis = None
+        return vars(self)
 
     def choose(self, model: SymbolicWorldModel, keys: tuple[int, ...], may_experiment: bool) -> int:
         """The next key."""

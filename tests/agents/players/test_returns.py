@@ -1,5 +1,7 @@
 """The player plays for return where a world has chance, or pays on the way."""
 
+import copy
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -86,3 +88,11 @@ def test_a_success_that_the_world_names_is_still_the_aim_after_saving_and_freezi
     play(env, player, 150)
     player.save(tmp_path / "player")
     assert play(env, load_player(tmp_path / "player", 1).frozen(), 60).wins >= 5
+
+
+def test_a_copy_goes_on_playing_for_return_just_as_the_original_does():
+    player, lake = load_player("worldmodel", 0), World("FrozenLake-v1").open()
+    play(lake, player, 120)
+    assert any(law.chance for law in player.theory.laws)
+    runs = [play(lake, each, 60, seed=1).episodes for each in (copy.deepcopy(player), player)]
+    assert runs[0] == runs[1] != []

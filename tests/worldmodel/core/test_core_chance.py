@@ -136,3 +136,12 @@ def test_a_spawner_is_learned_beside_a_certain_walk():
     assert {place_of(grid) for grid in grids} == {(2, 3)}, str(model.theory)
     assert grids[:, 0, :, 1].sum(axis=1).mean() == pytest.approx(0.6, abs=0.15), str(model.theory)
     assert grids[:, 1:, :, 1].sum() < 10, str(model.theory)
+
+
+def test_a_chance_that_was_given_gives_way_to_the_one_that_is_seen():
+    model = SymbolicWorldModel(
+        Theory.parse(HEAD + ICE.replace("0.6", "0.3").replace("0.15", "0.35"))
+    )
+    walk(model, 0, 400, slip=0.2)
+    model.reset(board((3, 3), side=7))
+    assert np.exp(model.log_likelihood(0, board((2, 3), side=7))) > 0.65, str(model.theory)

@@ -2,22 +2,18 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
-import numpy as np
-
 from ...grids import CLICK, Ending
-from ..boards.board import HEADING, LOOK, Board, Things
+from ..boards.board import LOOK, Board
 from ..language.counts import MOST_COUNTS, Count, Tallies
 from ..language.laws import Law
 from ..language.templates import Templates
-from ..language.words import NO_WAY, Attribute, Source, Verb
-from ..running.engine import Engine, Guess
-from ..running.outcomes import MOST_COURSES, Courses, differences
+from ..language.words import NO_WAY, Source, Verb
+from ..running.engine import Engine
 from ..running.program import Compiler
 from ..running.reel import Moment
 from ..running.tallies import changes_between
 from ..running.tape import Small
 from .abduction import Abducer
-from .alignment import Aligner, Leanings, Routes
 from .arrows import Arrows
 from .credit import Credit
 from .drawings import Tables
@@ -28,6 +24,7 @@ from .ledger import Ledger
 from .memories import Memories
 from .motion import Motion
 from .reviews import Reviewer
+from .scripts import Forecast, closest_forecast, script_of
 from .sifting import Excuses
 from .trials import Evidence
 
@@ -40,6 +37,8 @@ THOROUGH = 0.8
 """With less than this share of the most credit, the learner only mends its laws."""
 LASTING_CHANCE = 300
 """After so many steps with laws of chance, a world is taken really to have some."""
+SUPERSEDING_HITS = 100
+"""A chance that was given stands until its law has held so often."""
 FEWEST_BETWEEN = 16
 """If nothing goes wrong, the chances are revised at most once in so many steps."""
 MOST_REVISED = 12
@@ -118,10 +117,11 @@ class Learner:
         is_seen: bool,
     ) -> Board:
         """Take in a real step. Gives the board after it, whose things have their hidden columns."""
-        guess, script = self._closest(before, moment, after, ending, reward)
+        forecast = closest_forecast(self._engine, before, moment, after, (ending, reward))
+        guess, script, self.was_lucky = forecast
         is_foreseen = guess.board.fingerprint == after.fingerprint
         if not is_foreseen:
-            script = self._aligned(before, moment, after, guess.board.things, script)
+            script = self._script((before, moment, after), forecast)
         is_foreseen &= (guess.ending, guess.reward) == (ending, reward)
         memory = self._memory if moment.clock else Memories.blank()
         changes = changes_between(self._catalogue, before, after)
@@ -141,63 +141,13 @@ class Learner:
             self._doubtful.append(record)
         return record.step.after
 
-    def _closest(
-        self, before: Board, moment: Moment, after: Board, ending: Ending, reward: int
-    ) -> tuple[Guess, Small]:
-        """The step that the laws allow which is most like a real one, and its moves."""
-        engine, self.was_lucky = self._engine, False
-        if not engine.has_chance:
-            return engine.imagine(before, moment), engine.script()
-        found = list[int]()
-
-        def misses(guess: Guess) -> int:
-            found.append(differences(guess.board, after) + (guess[2:] != (ending, reward)))
-            return found[-1]
-
-        course = Courses(engine, before, moment, misses).closest(MOST_COURSES)
-        self.was_lucky = found[0] > course.misses == 0
-        return course.guess, engine.script()
+    def _script(self, step: tuple[Board, Moment, Board], forecast: Forecast) -> Small:
+        return script_of(self._engine, self._families, self._still, step, forecast)
 
     @property
     def tallies(self) -> Tallies:
         """Those of the laws' counts, after the last step."""
         return self._memories.tallies(self._engine.counts, self._memory)
-
-    def _aligned(
-        self, before: Board, moment: Moment, after: Board, guessed: Things, script: Small
-    ) -> Small:
-        """A step's moves, which are the laws' own in each layer that they get right."""
-        looks, foreseen = self._catalogue.rows, dict[int, list[int]]()
-        for _, thing, way in script.tolist():
-            foreseen.setdefault(thing, []).append(way)
-        has_chance = self._engine.has_chance
-        far_ways = range(4) if moment.is_layered or has_chance else [moment.pointed]
-        kinds, habits, leanings = (
-            looks["attributes"][:, Attribute.KIND],
-            self._families.habits,
-            None,
-        )
-        if moment.is_layered:
-            # Where there is chance, a thing may be put anywhere.
-            steppers = habits.steppers()
-            fleeting = steppers if has_chance else habits.fleeting()
-            usual = (np.isin(kinds, [*some]) for some in (steppers, fleeting))
-            leanings = Leanings(before.backdrop.pixels.shape, *usual)
-        strides = moment.stride or 1, moment.pointed, far_ways
-        aligner = Aligner(looks, self._families.of_looks, *strides, leanings, has_chance)
-        was, now, expected = (
-            looks["layer"][t[:, LOOK]] for t in (before.things, after.things, guessed)
-        )
-        routes: Routes = {}
-        may_move = ~np.isin(kinds[before.things[:, LOOK]], [*self._still])
-        for layer in np.unique(was[may_move]).tolist():
-            own, new = np.flatnonzero(was == layer).tolist(), after.things[now == layer]
-            found = {place: foreseen[thing] for place, thing in enumerate(own) if thing in foreseen}
-            if not np.array_equal(new[:, :HEADING], guessed[expected == layer, :HEADING]):
-                found = aligner.routes(before.things[own], new, found) if moment.stride else {}
-            routes |= {own[place]: route for place, route in found.items() if may_move[own[place]]}
-        moves = [(tick, thing, way) for thing, r in routes.items() for tick, way in enumerate(r)]
-        return np.array(sorted(moves), np.int32).reshape(-1, 3)
 
     def revise(self) -> None:
         """Revise the laws if any step since the last revision was not foreseen."""
@@ -224,6 +174,7 @@ class Learner:
                 ledger.revise(fitter, eventful[:MOST_REVISED], abducer)
                 found += ledger.trusted(fitter)
                 self._pay()
+            self._given = [law for law in self._given if not self._is_superseded(law, found)]
             laws = dict.fromkeys([*self._given, *map(fitter.narrowed, self._besides_given(found))])
             self._engine.obey(_within_limits(sorted(laws, key=_order)))
             self._pay()
@@ -240,6 +191,13 @@ class Learner:
     def _pay(self) -> None:
         self._credit.spend(self._fitter.evidence.work)
         self._fitter.evidence.work = 0
+
+    def _is_superseded(self, given: Law, found: Sequence[Law]) -> bool:
+        """Whether a given law of chance, which no step can refute, gives way to learned ones."""
+        trial = self._fitter.evidence.trial
+        if not given.chance or len(hits := trial(given).hits) < SUPERSEDING_HITS:
+            return False
+        return not set(hits).difference(*(trial(law).hits for law in found))
 
     def _besides_given(self, laws: Sequence[Law]) -> Iterator[Law]:
         """The laws that explain something which the given laws of their effect do not."""
@@ -294,8 +252,8 @@ class Learner:
         """A step with the moves that today's laws and habits make likeliest."""
         tallies = self._memories.tallies(self._engine.counts, step.memories[0])
         guess = self._engine.imagine(step.before, step.moment._replace(tallies=tallies))
-        moves = guess.board.things, self._engine.script()
-        return step._replace(script=self._aligned(step.before, step.moment, step.after, *moves))
+        forecast = Forecast(guess, self._engine.script())
+        return step._replace(script=self._script((step.before, step.moment, step.after), forecast))
 
     def _align_again(self, arrows: dict[int, int], still: set[int]) -> None:
         """Take up other arrows, or other kinds that never move."""

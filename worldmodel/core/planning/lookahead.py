@@ -11,7 +11,7 @@ from ..running.dice import seed_from
 from ..running.tape import Small
 from ..simulator import Simulator
 from ..state import State
-from .graph import EDGE, NODE, RESULT, SIZES, TRIES, Graph
+from .graph import EDGE, MOST_OUTCOMES, NODE, RESULT, SIZES, TRIES, UNTRIED, Graph
 from .search import Stakes, search
 
 MOST_NODES, MOST_WORDS, MOST_SWEPT = 2**16, 2**23, 6000
@@ -39,7 +39,9 @@ class Lookahead:
     def __init__(self, simulator: Simulator, keys: Sequence[int], tries: Small) -> None:
         self.simulator, self.keys, arrows = simulator, (*keys,), dict(simulator.theory.arrows)
         actions = np.array([(key, arrows.get(key, NO_WAY)) for key in keys], int)
-        words, slots = np.empty(MOST_WORDS, np.int32), np.zeros(2 * MOST_NODES, np.int32)
+        # An edge needs room for the longest states that it could lead to.
+        spare = 4 * MOST_OUTCOMES * len(simulator.stepper.workshop.bench.out)
+        words, slots = np.empty(MOST_WORDS + spare, np.int32), np.zeros(2 * MOST_NODES, np.int32)
         self._nodes: np.ndarray = np.empty(MOST_NODES, NODE)
         self._edges: np.ndarray = np.empty(MOST_NODES * len(keys) + 1, EDGE)
         results: np.ndarray = np.empty(4 * MOST_NODES, RESULT)
@@ -51,8 +53,8 @@ class Lookahead:
     def worths(self, state: State, stakes: Stakes, work: int, rng: np.random.Generator) -> Worths:
         """What each key is worth in a state, after some work. A look at one cell counts for 1."""
         graph, sizes, stepper = self._graph, self._sizes[0], self.simulator.stepper
-        arrays = {"words": graph.words, "nodes": graph.nodes, "results": graph.results}
-        if any(sizes[name] > FULL * len(array) for name, array in arrays.items()):
+        limits = {"words": MOST_WORDS, "nodes": MOST_NODES, "results": len(graph.results)}
+        if any(sizes[name] > FULL * most for name, most in limits.items()):
             self._sizes[:], graph.slots[:] = 0, 0
         packed, worths = np.frombuffer(stepper.pack(state), np.int32), np.zeros((2, len(self.keys)))
         sizes["seed"], shop = seed_from(rng), stepper.workshop
@@ -70,4 +72,5 @@ class Lookahead:
     def note_try(self, key: int) -> None:
         """Count that a key has really been pressed in the last state that was asked about."""
         edge = self._edges[self._root * len(self.keys) + self.keys.index(key)]
-        self._graph.tries[[edge["situation"], edge["spot"]]] += 1
+        if edge["stage"] != UNTRIED:
+            self._graph.tries[[edge["situation"], edge["spot"]]] += 1
