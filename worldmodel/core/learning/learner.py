@@ -37,7 +37,7 @@ THOROUGH = 0.8
 """With less than this share of the most credit, the learner only mends its laws."""
 LASTING_CHANCE = 300
 """After so many steps with laws of chance, a world is taken really to have some."""
-SUPERSEDING_HITS = 100
+SUPERSEDING_HITS = 40
 """A chance that was given stands until its law has held so often."""
 FEWEST_BETWEEN = 16
 """If nothing goes wrong, the chances are revised at most once in so many steps."""

@@ -15,6 +15,7 @@ from .families import Families
 from .fitting import MOST_LAWS, Fitter
 from .history import History
 from .ledger import Patience
+from .odds import bits_a_hit
 from .reviews import Reviewer
 
 LAWLESS_BITS, BENEFIT_OF_DOUBT = 3.0, 45.0
@@ -102,6 +103,8 @@ class Motion:
             events -= trial.hits.keys()
             for family, count in Counter(map(family_of.__getitem__, trial.hits)).items():
                 bits[family] += (trial.bits + ERROR_BITS * trial.errors) * count / len(trial.hits)
+                if trial.law.chance:
+                    bits[family] += count * bits_a_hit(trial.law.chance)
                 steered[family] += count * (STEERED in trial.law.conditions)
         for event in events:
             bits[family_of[event]] += ERROR_BITS
