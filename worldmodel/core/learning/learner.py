@@ -133,6 +133,8 @@ class Learner:
         self.count += 1
         self._engine.met.add(after.things)
         self._families.learn(record)
+        if is_seen:
+            self._reviewer.repeats.note(before, moment, after)
         if moment.key != CLICK and is_seen:
             first = script[script[:, 0] == 0]
             kinds = self._families.of_looks[before.things[first[:, 1], LOOK]]

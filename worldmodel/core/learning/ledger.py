@@ -142,7 +142,8 @@ class Ledger:
         laws = old
         if not has_chance(old):
             laws, self._patience.errors[effect], _ = cover()
-        laws = self._reviewer.reviewed(fitter, effect, events, laws, cover) or laws
+        if (reviewed := self._reviewer.reviewed(fitter, effect, events, laws, cover)) is not None:
+            laws = reviewed
         if has_chance(laws):
             self._patience.errors[effect] = 0
         self.laws = {law: errors for law, errors in self.laws.items() if law.effect != effect}

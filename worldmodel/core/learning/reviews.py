@@ -7,6 +7,7 @@ from ..language.laws import Effect, Law
 from ..language.prices import ERROR_BITS, STEP_BITS
 from .credit import Credit
 from .fitting import Cover, Fitter
+from .repeats import Repeats
 from .sifting import Excuses, Recall, Sieve, Sifted
 
 POOR_BITS = 110.0
@@ -44,7 +45,8 @@ class Reviewer:
     """An effect that has a law of chance is revised by reviews alone."""
 
     def __init__(self, excuses: Excuses) -> None:
-        self._excuses = excuses
+        self._excuses, self.repeats = excuses, Repeats()
+        """Where these show a world to be certain, nothing is put down to chance."""
         self._last: dict[Effect, _Last] = {}
         self._credits = {stage: Credit(MOST_CREDIT, MOST_CREDIT // 4) for stage in STEP_BITS}
         """Each stage has its own, so that none can starve another."""
@@ -63,7 +65,8 @@ class Reviewer:
         """Whether the chances of an effect are to be found again."""
         last, credit = self._last.get(effect, _Last()), self._credits[effect.stage]
         is_old = credit.steps >= last.done_at + STALE_STEPS * last.patience
-        return self.is_overdue(effect) or (is_old and credit.left > credit.most // 8)
+        is_refuted = self.repeats.show_certainty and not credit.is_in_debt
+        return is_refuted or self.is_overdue(effect) or (is_old and credit.left > credit.most // 8)
 
     def reviewed(
         self,
@@ -86,7 +89,9 @@ class Reviewer:
         if credit.is_in_debt or not is_due:
             return None
         spent, fitter.evidence.work = fitter.evidence.work, 0
-        sieve = Sieve(fitter.evidence, fitter.families, effect, events, self._excuses, recall)
+        has_doubt = self._excuses.chance and not self.repeats.show_certainty
+        excuses = self._excuses._replace(chance=has_doubt)
+        sieve = Sieve(fitter.evidence, fitter.families, effect, events, excuses, recall)
         options, starts = [now], list[tuple[Sequence[Law], bool]]([(old, False)])
         if has_chance(old):
             options = list[Cover]()
