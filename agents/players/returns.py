@@ -20,6 +20,8 @@ STRETCH, CURIOUS_STRETCHES = 40, 10
 BEARABLE_RISK = 0.1
 """How likely a loss may be on the way to an experiment, unless that has a strong lure."""
 EPISODES = 10
+TRIAL_STEPS, WINNING_SHARE = 300, 0.7
+"""After so many steps, seeking wins has failed if it wins less of the latest episodes."""
 
 
 class Earnings:
@@ -29,6 +31,9 @@ class Earnings:
         self._pays, self._largest = Counter[float](), 0.0
         self.has_gained, self._prize = False, 0.0
         """Whether anything has been won or earned, and the most that a win has paid."""
+        self._steps, self._wins = 0, deque[bool](maxlen=EPISODES)
+        self.outweigh_wins = False
+        """Whether the world pays or charges on the way, and seeking wins has been seen to fail."""
         self._returns, self._running = deque[float](maxlen=EPISODES), 0.0
 
     def add(self, reward: float, ending: Ending, is_last: bool) -> None:
@@ -45,16 +50,15 @@ class Earnings:
         if is_last:
             self._returns.append(self._running)
             self._running = 0.0
+            self._wins.append(ending == Ending.WIN)
+        self._steps += 1
+        if self._steps >= TRIAL_STEPS and len(self._wins) > 1 and any(self._pays):
+            self.outweigh_wins |= sum(self._wins) < WINNING_SHARE * len(self._wins)
 
     @property
     def usual(self) -> float:
         """What most steps pay."""
         return max(self._pays, key=self._pays.__getitem__, default=0.0)
-
-    @property
-    def pays_on_the_way(self) -> bool:
-        """Whether a step that ended nothing has earned or cost anything."""
-        return any(self._pays)
 
     @property
     def unit(self) -> float:

@@ -45,7 +45,7 @@ class WorldModelPlayer(Explorer):
 
     `theory` is one to start from, or False to play with none, which leaves the explorer. With
     `maps=False`, it takes a partial view for the whole board. `chance` and `counts` are the
-    model's. Where a world has chance, or pays on the way, it plays for return.
+    model's. Where a world has chance, or a score and few wins, it plays for return.
     """
 
     def __init__(
@@ -136,14 +136,14 @@ class WorldModelPlayer(Explorer):
 
     @property
     def _has_cause_to_seek_return(self) -> bool:
-        """Whether a world pays on the way or has chance, and names no success to aim for. On a map,
-        chance is no cause, since the way to what has not been seen comes first."""
+        """Whether a world has chance, or a score that matters more than wins, and names no success
+        to aim for. On a map, chance is no cause, since what has not been seen comes first."""
         if not (self._learns and self._bare) or self._is_told_of_success:
             return False
         shares = (law.chance.share / MILLIONTHS for law in self.theory.laws if law.chance)
         has_chance = any(NEGLIGIBLE < share < 1 - NEGLIGIBLE for share in shares)
         has_chance &= self.theory.window is None
-        return has_chance or self._seeker.earnings.pays_on_the_way
+        return has_chance or self._seeker.earnings.outweigh_wins
 
     def choose(self) -> Action:
         if not self._seeks_return:

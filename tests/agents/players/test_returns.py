@@ -46,7 +46,7 @@ def test_ending_is_worth_seeking_only_where_steps_cost():
 @pytest.mark.parametrize("seed", range(2))
 def test_the_slippery_lake_is_mostly_won_and_its_chance_is_printed(seed):
     player, env = load_player("worldmodel", seed), World("FrozenLake-v1").open()
-    play(env, player, 700, seed)
+    play(env, player, 1000, seed)
     assert "With chance 0.3" in str(player.theory)
     test = play(env, player.frozen(), 10_000, 100 + seed, until=lambda so: len(so.episodes) >= 20)
     assert test.mean_return > 0.45
@@ -54,7 +54,7 @@ def test_the_slippery_lake_is_mostly_won_and_its_chance_is_printed(seed):
 
 def test_the_cliff_is_walked_by_the_best_way_and_a_saved_player_still_does(tmp_path):
     player, env = load_player("worldmodel", 0), gym.make("CliffWalking-v1", render_mode="ansi")
-    play(env, player, 500)
+    play(env, player, 600)
     player.save(tmp_path / "player")
     for tested in (player, load_player(tmp_path / "player", 1)):
         test = play(env, tested.frozen(), 100, until=lambda so_far: len(so_far.episodes) >= 1)
