@@ -9,6 +9,9 @@ from ..running.reel import Moment
 MOST_REMEMBERED = 4000
 FEWEST_REPEATS, MOST_DIFFERING = 4, 0.02
 """A world has shown itself certain after so many repeats, if at most this share has differed."""
+PLAIN_SHARE, LONG_ENOUGH = 0.3, 250
+"""Unless this share of the repeats has differed, a law that is yet to be found is likelier than
+chance for the first so many steps."""
 
 
 def _digest(board: Board) -> int:
@@ -22,7 +25,7 @@ class Repeats:
 
     def __init__(self) -> None:
         self._outcomes: dict[tuple[int, ...], int] = {}
-        self._repeats = self._differing = 0
+        self._steps = self._repeats = self._differing = 0
 
     def note(self, before: Board, moment: Moment, after: Board) -> None:
         """Take in a step."""
@@ -31,9 +34,16 @@ class Repeats:
         if (earlier := self._outcomes.get(name)) is not None and {earlier, end} != {start}:
             self._repeats += 1
             self._differing += earlier != end
+        self._steps += 1
         remember(self._outcomes, name, end, MOST_REMEMBERED)
 
     @property
     def show_certainty(self) -> bool:
         """Whether the same action on the same board has nearly always done the same."""
         return self._repeats >= FEWEST_REPEATS and self._differing <= MOST_DIFFERING * self._repeats
+
+    @property
+    def allow_chance(self) -> bool:
+        """Whether there is cause to put a law's failures down to chance."""
+        is_plain = self._differing >= max(FEWEST_REPEATS, PLAIN_SHARE * self._repeats)
+        return is_plain or (self._steps >= LONG_ENOUGH and not self.show_certainty)

@@ -89,7 +89,8 @@ class Reviewer:
         if credit.is_in_debt or not is_due:
             return None
         spent, fitter.evidence.work = fitter.evidence.work, 0
-        has_doubt = self._excuses.chance and not self.repeats.show_certainty
+        has_doubt = self._excuses.chance and (has_chance(old) or self.repeats.allow_chance)
+        has_doubt &= not self.repeats.show_certainty
         excuses = self._excuses._replace(chance=has_doubt)
         sieve = Sieve(fitter.evidence, fitter.families, effect, events, excuses, recall)
         options, starts = [now], list[tuple[Sequence[Law], bool]]([(old, False)])
