@@ -95,7 +95,7 @@ class Student:
             state, action, Seen(state.board, before), Seen(board, reading.board)
         )
         if is_new and self._lives:
-            state, after = self._read_again(by_laws=not has_new_cell)
+            state, after = self._read_again(by_laws=not (has_new_cell and world.catalogue.channels))
         else:
             state, after = self._observe(state, experience, before, reading)
         self._learner.revise()

@@ -119,8 +119,10 @@ def test_a_level_that_comes_back_is_won_by_the_shortest_way():
 
 
 def test_slips_do_not_wear_out_the_goal_of_a_level_that_comes_back():
-    later = episodes(Field([GATE], slip=0.2, layout=1), 60, limit=30)[40:]
-    assert all(episode.outcome is Outcome.WON for episode in later)
+    env = gymnasium.wrappers.TimeLimit(Field([GATE], slip=0.2, layout=1), 30)
+    play(env, player := load_player("worldmodel", 0), 400, 0)
+    later = play(env, player.frozen(), 200, 1).episodes
+    assert {episode.outcome for episode in later} == {Outcome.WON}
 
 
 def test_a_gate_at_the_very_edge_of_a_large_grid_is_no_display():

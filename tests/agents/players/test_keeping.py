@@ -124,7 +124,7 @@ def test_saving_replaces_only_a_player(tmp_path):
     ("damage", "cause"),
     [
         (lambda saved: saved.update(agent="os:system"), "no shipped player"),
-        (lambda saved: saved.update(version=2), "version 2"),
+        (lambda saved: saved.update(version=3), "version 3"),
         (lambda saved: saved["experience"][1].pop("keys"), r"experience\.1\.keys"),
         (lambda saved: saved["experience"][1]["frame"].update(data="AAAA"), "Cannot restore"),
     ],

@@ -46,10 +46,10 @@ def test_ending_is_worth_seeking_only_where_steps_cost():
 @pytest.mark.parametrize("seed", range(2))
 def test_the_slippery_lake_is_mostly_won_and_its_chance_is_printed(seed):
     player, env = load_player("worldmodel", seed), World("FrozenLake-v1").open()
-    play(env, player, 1000, seed)
+    play(env, player, 800, seed)
     assert "With chance 0.3" in str(player.theory)
-    test = play(env, player.frozen(), 10_000, 100 + seed, until=lambda so: len(so.episodes) >= 20)
-    assert test.mean_return > 0.45
+    test = play(env, player.frozen(), 10_000, 100 + seed, until=lambda so: len(so.episodes) >= 60)
+    assert test.mean_return > 0.5
 
 
 def test_the_cliff_is_walked_by_the_best_way_and_a_saved_player_still_does(tmp_path):

@@ -63,7 +63,7 @@ def test_the_simulator_agrees_with_imagining_and_predicting(build, seed, played)
             continue
         outcome = model.imagine(state, action)
         if state is model.state:
-            assert np.array_equal(model.predict(action), model.write(outcome.state.frame))
+            assert np.array_equal(model.predict(action), outcome.state.view)
             assert model.predict_ending(action) is outcome.ending
         state, (small, ending, confidence) = outcome.state, simulator.step(small, action)
         assert np.array_equal(simulator.frame(small), state.frame)

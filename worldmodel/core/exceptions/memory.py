@@ -144,7 +144,8 @@ class Memory:
         if isinstance(step, Memo) and not step.agrees(by_law):
             if action.key in world.theory.undo and _undone(step.before) != _undone(state):
                 return None
-            is_again = step.before.moment.hidden == state.moment.hidden
+            # What is in hand is inferred, and may come out otherwise when the past is read again.
+            is_again = step.before.moment._replace(held=state.moment.held) == state.moment
             is_again &= not world.engine.has_chance
             return step.lapse if is_again or not step.is_explained(world) else None
         return None if isinstance(step, Memo) else step

@@ -78,6 +78,11 @@ class PictureReader:
         """The pixels that some things lie on."""
         return self._draw(np.full(shape, CLEAR, np.int16), things) != CLEAR
 
+    def may_mistake_looks(self, pitch: int) -> bool:
+        """Whether a new look of a thing may be taken for the ground under it. A cell with channels
+        has many looks, such as one for each facing."""
+        return pitch == 1 and self._catalogue.channels > 0
+
     def setting(self, grid: Ints, level: int, stride: int) -> Setting:
         """A first grid's setting. Off a lattice, the `stride` carries over from other levels."""
         picture = self._catalogue.values(grid)
@@ -130,7 +135,7 @@ class PictureReader:
         for owner, (look, *_) in enumerate(parse.things):
             pixels[parse.owners == owner] = self._ground(parse, owner, look, setting)
         is_known = is_covered & (setting.grounds != CLEAR) & (setting.grounds != picture)
-        if setting.lattice.pitch == 1:
+        if self.may_mistake_looks(setting.lattice.pitch):
             # What has seemed to lie under a thing may have been that thing in a look still unknown.
             inks = self._catalogue.rows["ink"][[*self.looks(setting)]]
             is_known &= ~np.isin(setting.grounds, inks)
@@ -248,7 +253,7 @@ class PictureReader:
         pitch, backdrop = setting.lattice.pitch, after.backdrop
         for look, y, x in parse.novelties:
             ground = self._catalogue.cells[backdrop.pixels[max(y, 0), max(x, 0)]]
-            is_telling = parse.is_cell(look) and pitch > 1
+            is_telling = parse.is_cell(look) and not self.may_mistake_looks(pitch)
             self.add(self._catalogue.looks[look].picture, pitch, ground if is_telling else None)
         for back, front in dict.fromkeys(parse.covered):
             depths, sprites = self.looks(setting), [*self.sprites]
@@ -274,6 +279,6 @@ class PictureReader:
         alike = (known.picture for known in self.sprites if known.in_cells == in_cells)
         if not any(picture in symmetries(sprite.picture) for picture in alike):
             kept = self.sprites[1 - MOST_SPRITES :]
-            if pitch == 1 and in_cells:
+            if in_cells and self.may_mistake_looks(pitch):
                 kept = [s._replace(ground=None) if s.ground in picture.colours else s for s in kept]
             self.sprites = (*kept, sprite)
