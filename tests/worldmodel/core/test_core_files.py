@@ -118,3 +118,15 @@ def test_a_file_above_the_limit_is_refused(tmp_path):
         file.truncate(64 * 2**20 + 1)
     with pytest.raises(ValueError, match="larger than 64 MiB"):
         Theory.load(tmp_path / "huge.txt")
+
+
+def test_a_file_of_version_5_opens_whole_as_text_and_as_json(tmp_path):
+    world = ["Key 3 points left and key 4 points right.", "A blue 2×2 block is a sprite."]
+    laws = [
+        "Anything blue moves forwards if the key points forwards, unless anything red is ahead."
+    ]
+    text = "\n".join(["RuleGym theory, version 5", *world, *laws])
+    (tmp_path / "old.txt").write_text(text, encoding="utf-8")
+    data = {"format": "rulegym.theory", "version": 5, "world": world, "laws": laws}
+    for theory in (Theory.load(tmp_path / "old.txt"), Theory.from_dict(data)):
+        assert (theory.to_dict()["laws"], len(theory.sprites), theory.kept) == (laws, 1, ())
