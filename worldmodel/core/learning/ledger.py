@@ -77,14 +77,17 @@ class Ledger:
                 if not missed:
                     break
         for trial in refuted:
-            for event, case in [*trial.hits.items()][-1:]:
-                self._explain(fitter, history.record_at(case >> 32), event, propose)
+            self._offer_last(fitter, trial.hits, propose)
         self._condense(fitter)
 
     def _reconsider(self, fitter: Fitter, effect: Effect, propose: Proposer) -> None:
         """Find an effect's chances again, and offer one of its events to other effects."""
         hits = fitter.evidence.trial(next(law for law in self.laws if law.effect == effect)).hits
         self._fit(fitter, effect)
+        self._offer_last(fitter, hits, propose)
+
+    def _offer_last(self, fitter: Fitter, hits: dict[int, int], propose: Proposer) -> None:
+        """Offer the last event that a law has explained, if any, to other effects."""
         for event, case in [*hits.items()][-1:]:
             self._explain(fitter, fitter.evidence.history.record_at(case >> 32), event, propose)
 
