@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 
-class Outcome(StrEnum):
+class EpisodeOutcome(StrEnum):
     """The values of `info["outcome"]`, which is None while the level goes on."""
 
     WON = "won"
@@ -14,16 +14,18 @@ class Outcome(StrEnum):
     """The episode's time ran out, or the player gave it up."""
 
 
-def sought_as(outcome: Outcome | None, reward: float, usual_reward: float) -> Outcome | None:
+def sought_as(
+    outcome: EpisodeOutcome | None, reward: float, usual_reward: float
+) -> EpisodeOutcome | None:
     """Turn an outcome into a win or a loss, for an agent that knows only those.
 
     `usual_reward` is what an ordinary step pays.
 
     An episode that has merely ended is a win if that pays or stops a run of costs, and else a loss.
     """
-    if outcome is not Outcome.ENDED:
+    if outcome is not EpisodeOutcome.ENDED:
         return outcome
-    return Outcome.WON if reward > 0 or usual_reward < 0 else Outcome.LOST
+    return EpisodeOutcome.WON if reward > 0 or usual_reward < 0 else EpisodeOutcome.LOST
 
 
 class Judge:
@@ -38,7 +40,7 @@ class Judge:
 
     def outcome(
         self, reward: float, terminated: bool, truncated: bool, success: bool | None = None
-    ) -> Outcome | None:
+    ) -> EpisodeOutcome | None:
         """Take in the next step, and return its outcome.
 
         `success` is the world's own `is_success`, if it gave one.
@@ -49,9 +51,9 @@ class Judge:
         if not (terminated or truncated):
             return None
         if success:
-            return Outcome.WON
+            return EpisodeOutcome.WON
         if not terminated:
-            return Outcome.TRUNCATED
+            return EpisodeOutcome.TRUNCATED
         if success is not None or reward < least:
-            return Outcome.LOST
-        return Outcome.WON if reward > most else Outcome.ENDED
+            return EpisodeOutcome.LOST
+        return EpisodeOutcome.WON if reward > most else EpisodeOutcome.ENDED

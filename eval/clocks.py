@@ -31,10 +31,10 @@ def _compiling() -> _Compiling:
     """Listen to numba from the first reading on. A command that times nothing never imports it."""
     from numba.core import event
 
-    class Listener(_Compiling, event.Listener):
+    class CompileListener(_Compiling, event.Listener):
         pass
 
-    listener = Listener()
+    listener = CompileListener()
     event.register("numba:compiler_lock", listener)
     return listener
 

@@ -32,7 +32,7 @@ class Interval(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contrast:
+class ContrastEstimate:
     """A weighted sum of conditions' means, under the hierarchical bootstrap.
 
     `percentile` and `percentile_p` are the plain bootstrap's, as in the paper. With a handful of
@@ -106,7 +106,7 @@ def hierarchical_bootstrap(
     weights: Sequence[float],
     rng: np.random.Generator,
     resamples: int = RESAMPLES,
-) -> Contrast:
+) -> ContrastEstimate:
     """Resample runs within each (runs, programs) condition, and programs jointly across them."""
     from scipy import stats
 
@@ -114,7 +114,7 @@ def hierarchical_bootstrap(
     estimate = float(sum(term.mean() for term in terms))
     if all(term.size == 1 for term in terms):
         unknown = Interval(estimate, np.nan, np.nan)
-        return Contrast(unknown, np.nan, unknown, np.nan)
+        return ContrastEstimate(unknown, np.nan, unknown, np.nan)
     sizes = (min(BATCH, resamples - done) for done in range(0, resamples, BATCH))
     draws = np.concatenate([_resample(terms, size, rng) for size in sizes])
     low, high = (float(end) for end in np.quantile(draws, TAILS))
@@ -124,7 +124,7 @@ def hierarchical_bootstrap(
     interval = Interval(estimate, *(estimate + scale * (end - estimate) for end in (low, high)))
     draws = draws.round(12)  # A tie with zero must not hang on rounding error.
     beyond = min(np.sum(draws <= 0), np.sum(draws >= 0))
-    return Contrast(
+    return ContrastEstimate(
         interval,
         _p_of(interval, reach, freedom),
         Interval(estimate, low, high),

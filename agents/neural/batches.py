@@ -11,7 +11,7 @@ from ...envs.referential.distractors import draw_distractors
 from .settings import TrainingSettings
 
 
-class Batch(NamedTuple):
+class TrainingBatch(NamedTuple):
     """A training batch: several episodes of each of several rules, which share the rule's pairs.
 
     An episode's query is one pair of its rule, and its demonstrations are some of the others.
@@ -44,7 +44,7 @@ def draw_batch(
     rng: np.random.Generator,
     messages: int = 1,
     progress: float = 0.0,
-) -> Batch:
+) -> TrainingBatch:
     """Draw a batch, with noise for `messages` messages an episode, at `progress` through a phase.
 
     Over the first half of the phase the contrastive loss fades out, and the cost of length fades
@@ -74,4 +74,4 @@ def draw_batch(
         np.array([(settings.length_cost or 0) * faded], np.float32),
         np.array([progress], np.float32),
     )
-    return Batch(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))
+    return TrainingBatch(*(torch.from_numpy(np.ascontiguousarray(array)) for array in arrays))

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from ...envs.referential.grids import CLASSES, COLOURS
-from .batches import Batch
+from .batches import TrainingBatch
 from .channels import CHANNELS, most_probable, perturb, policy_loss, variety_loss
 from .interfaces import ExecutorNetwork, Perception, SpeakerNetwork
 from .layers import one_hot
@@ -20,7 +20,7 @@ from .messages import garbled, lengths, sent
 from .recipe import Reward
 
 type Measures = dict[str, Tensor]
-type Objective = Callable[[Batch], Measures]
+type Objective = Callable[[TrainingBatch], Measures]
 
 _eager_variety_loss: Any = torch.compiler.disable(variety_loss)
 """`variety_loss` without compiling, which fails in Triton 3.6 at the paper's batch size."""
@@ -32,7 +32,7 @@ class ContrastObjective:
 
     perception: Perception
 
-    def __call__(self, batch: Batch) -> Measures:
+    def __call__(self, batch: TrainingBatch) -> Measures:
         seen = self.perception(batch.inputs.long(), batch.outputs.long(), _halves(batch))
         return {"loss": _contrast(self.perception, seen)}
 
@@ -98,7 +98,7 @@ class GameObjective:
     temperature: float = 1.0
     final_temperature: float | None = None
 
-    def __call__(self, batch: Batch) -> Measures:
+    def __call__(self, batch: TrainingBatch) -> Measures:
         group = self.reward.group if self.reward else 1
         context, contrast = self._perceive(batch)
         grids = batch.queries, batch.targets, batch.distractors
@@ -199,7 +199,7 @@ class GameObjective:
         message = self.speaker.finish(message)
         return self.speaker.finish(garbled(message, self.noise)) if self.noise else message
 
-    def _perceive(self, batch: Batch) -> tuple[Tensor, Tensor | float]:
+    def _perceive(self, batch: TrainingBatch) -> tuple[Tensor, Tensor | float]:
         """Each episode's vector, and the weighted losses on two halves of its pairs."""
         grids = batch.inputs.long(), batch.outputs.long()
         if not (self.contrast or self.agreement):
@@ -230,7 +230,7 @@ def _contrast(perception: Perception, halves: Tensor) -> Tensor:
     return (loss + info_nce(*shape.unbind(1))) / 2
 
 
-def _halves(batch: Batch) -> Tensor:
+def _halves(batch: TrainingBatch) -> Tensor:
     """Return masks of the even and the odd pairs, as (rules, 2, pairs)."""
     rules, _, pairs = batch.shown.shape
     even = torch.arange(pairs, device=batch.shown.device) % 2 == 0

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from ..arc3.actions import ACTION_COUNT, SIDE
 from ..arc3.steps import COLOURS
 from ..gridworlds import Names
-from ..outcomes import Outcome
+from ..outcomes import EpisodeOutcome
 
 type Spaces = tuple[spaces.Space[Any], spaces.Space[Any]]
 """The spaces of observations and of actions."""
@@ -19,7 +19,13 @@ ARC_SPACES: Spaces = (
     spaces.Discrete(ACTION_COUNT),
 )
 ARC_INFOS = ("state", "levels_completed", "win_levels")
-OUTCOMES = (None, Outcome.WON, Outcome.LOST, Outcome.ENDED, Outcome.TRUNCATED)
+OUTCOMES = (
+    None,
+    EpisodeOutcome.WON,
+    EpisodeOutcome.LOST,
+    EpisodeOutcome.ENDED,
+    EpisodeOutcome.TRUNCATED,
+)
 """The outcomes, in the order of their numbers in `infos["outcome"]`."""
 METADATA_KEY, VERSION = "rulegym", 1
 

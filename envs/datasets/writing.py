@@ -16,7 +16,7 @@ from ..arc3.steps import GameState, Step
 from ..errors import InputError, require_extra
 from ..games import AnyStep, begins_play
 from ..gridworlds import GridStep
-from ..outcomes import Outcome
+from ..outcomes import EpisodeOutcome
 from ..storage import atomic_path
 from .folders import dataset_folder, holds_dataset, open_dataset
 from .layout import ARC_INFOS, ARC_SPACES, METADATA_KEY, OUTCOMES, DatasetLayout, Spaces
@@ -118,7 +118,7 @@ def _grid_columns(episode: list[GridStep]) -> dict[str, Any]:
         "rewards": [step.reward for step in taken],
         "infos": {
             "outcome": np.array([OUTCOMES.index(step.outcome) for step in episode], np.int8),
-            "is_success": np.array([step.outcome is Outcome.WON for step in episode]),
+            "is_success": np.array([step.outcome is EpisodeOutcome.WON for step in episode]),
             "action_mask": np.array([np.isin(keys, step.allowed) for step in episode], np.int8),
         },
     }

@@ -13,7 +13,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import RecordConstructorArgs
 
 from ..errors import InputError
-from ..outcomes import Judge, Outcome
+from ..outcomes import EpisodeOutcome, Judge
 from .declarations import attribute, declarations_of, declared
 from .names import Names
 from .readers import Reader, check_observations, reader_for
@@ -37,7 +37,7 @@ class GridStep:
     reward: float = 0.0
     terminated: bool = False
     truncated: bool = False
-    outcome: Outcome | None = None
+    outcome: EpisodeOutcome | None = None
     """How the episode ended, if it did."""
     forbidden: tuple[int, ...] = ()
     """The actions that the world's mask rules out next, counted from 0."""
@@ -145,7 +145,7 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
             frames, info = (*frames, self._first_grid(observation)), info | final
         flags = {"terminated": bool(terminated), "truncated": bool(truncated), "outcome": outcome}
         self._step = replace(before, frames=frames, key=key, reward=reward, **flags)
-        self._wins += outcome is Outcome.WON
+        self._wins += outcome is EpisodeOutcome.WON
         return observation, reward, False, False, self._told(observation, info)
 
     def _first_grid(self, observation: Any) -> Grid:

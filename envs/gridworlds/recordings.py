@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from ..errors import InputError
 from ..jsonl import line_fault, parsed_lines
-from ..outcomes import Judge, Outcome
+from ..outcomes import EpisodeOutcome, Judge
 from .episodes import GridStep
 from .names import Names
 from .spaces import LONGEST_SIDE, MOST_ACTIONS, Grid
@@ -34,7 +34,7 @@ class _GridLine(BaseModel):
     reward: FiniteFloat = 0.0
     terminated: bool = False
     truncated: bool = False
-    outcome: Outcome | None = None
+    outcome: EpisodeOutcome | None = None
     forbidden: tuple[int, ...] = ()
     names: Names | None = None
     tiles: list[StoredTile] = []

@@ -25,7 +25,7 @@ PICTURE_SIDE = 512
 USUAL_MAX_STEPS = 500
 
 
-class Episodes:
+class EpisodeSlots:
     """Holds `count` episodes, each in a numbered slot. The other arguments are `ImaginedEnv`'s."""
 
     def __init__(

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import check_render_mode
 from ..options import known_options
-from .episodes import METADATA, Episodes
+from .episodes import METADATA, EpisodeSlots
 
 
 class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
@@ -45,7 +45,9 @@ class ImaginedEnv(gymnasium.Env[Any, SupportsIndex]):
         render_mode: str | None = None,
     ) -> None:
         check_render_mode(render_mode, self.metadata["render_modes"])
-        self._episodes = episodes = Episodes(1, model, starts, like, actions, max_steps, win_reward)
+        self._episodes = episodes = EpisodeSlots(
+            1, model, starts, like, actions, max_steps, win_reward
+        )
         self.observation_space = episodes.observation_space
         self.action_space, self.render_mode = episodes.action_space, render_mode
 

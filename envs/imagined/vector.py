@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, check_render_mode
 from ..options import known_options
-from .episodes import METADATA, Episodes
+from .episodes import METADATA, EpisodeSlots
 
 type Mask = NDArray[np.bool_]
 
@@ -50,7 +50,7 @@ class ImaginedVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.num_envs, self.render_mode = num_envs, render_mode
-        self._episodes = Episodes(num_envs, model, starts, like, actions, max_steps, win_reward)
+        self._episodes = EpisodeSlots(num_envs, model, starts, like, actions, max_steps, win_reward)
         self.single_observation_space = self._episodes.observation_space
         self.single_action_space = self._episodes.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)

@@ -11,7 +11,7 @@ from ..arc3.actions import RESET, decode
 from ..arc3.environment import ArcAgi3Env
 from ..arc3.steps import Frame, GameState
 from ..errors import InputError
-from ..outcomes import Outcome
+from ..outcomes import EpisodeOutcome
 from .actions import require_plain_game
 
 type Reply = tuple[Frame, SupportsFloat, bool, bool, dict[str, Any]]
@@ -62,20 +62,20 @@ class LimitLives(
         in_play = self._game.last_step.state is GameState.NOT_FINISHED
         self._lives_left -= in_play and decode(action) == RESET
         if self._lives_left < 1 or self._clock() > self._deadline:
-            return self._move_on(Outcome.TRUNCATED, ())
+            return self._move_on(EpisodeOutcome.TRUNCATED, ())
         frame, reward, terminated, truncated, self._info = self.env.step(action)
         if won := float(reward) > 0:
             self._wins += 1
             self._begin_level()
         self._lives_left -= self._info["state"] == GameState.GAME_OVER
         if self._lives_left < 1:
-            return self._move_on(Outcome.LOST, self._info.get("frames", ()))
-        return frame, reward, terminated, truncated, self._told(Outcome.WON if won else None)
+            return self._move_on(EpisodeOutcome.LOST, self._info.get("frames", ()))
+        return frame, reward, terminated, truncated, self._told(EpisodeOutcome.WON if won else None)
 
     def _begin_level(self) -> None:
         self._lives_left, self._deadline = self.lives, self._clock() + self.seconds
 
-    def _move_on(self, outcome: Outcome, last_frames: tuple[Frame, ...]) -> Reply:
+    def _move_on(self, outcome: EpisodeOutcome, last_frames: tuple[Frame, ...]) -> Reply:
         step = self._game.last_step
         if (level := self._game.progress.levels + 1) >= step.win_levels:
             return step.frame.copy(), 0.0, True, False, self._told(outcome)
@@ -85,6 +85,6 @@ class LimitLives(
         self._begin_level()
         return frame, 0.0, False, False, self._told(outcome)
 
-    def _told(self, outcome: Outcome | None) -> dict[str, Any]:
+    def _told(self, outcome: EpisodeOutcome | None) -> dict[str, Any]:
         wins = {"levels_completed": self._wins, "levels_won": self._wins}
         return self._info | wins | {"lives": self._lives_left, "outcome": outcome}

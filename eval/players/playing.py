@@ -11,7 +11,7 @@ import gymnasium
 from ...agents.players import Player
 from ...agents.players.arc import GridPlayer
 from ...envs.errors import InputError
-from ...envs.outcomes import Outcome
+from ...envs.outcomes import EpisodeOutcome
 from ...envs.rollout import Rollout
 from ..clocks import cpu_time
 
@@ -24,7 +24,7 @@ class EndedEpisode(NamedTuple):
     """A level, or an episode of a grid world, that has ended."""
 
     actions: int
-    outcome: Outcome
+    outcome: EpisodeOutcome
     reward: float
     """Its return: the sum of its rewards."""
 
@@ -53,7 +53,9 @@ class Tally:
     @property
     def level_actions(self) -> list[int]:
         """The actions that each win took."""
-        return [episode.actions for episode in self.episodes if episode.outcome is Outcome.WON]
+        return [
+            episode.actions for episode in self.episodes if episode.outcome is EpisodeOutcome.WON
+        ]
 
     @property
     def wins(self) -> int:
@@ -63,7 +65,7 @@ class Tally:
         """Note an action. An ARC-AGI-3 game tells no `outcome`, and pays 1 for each level."""
         self.actions, self.reward = self.actions + 1, self.reward + reward
         self.unfinished = self.unfinished[0] + 1, self.unfinished[1] + reward
-        outcomes = [info["outcome"]] if "outcome" in info else [Outcome.WON] * int(reward)
+        outcomes = [info["outcome"]] if "outcome" in info else [EpisodeOutcome.WON] * int(reward)
         for outcome in filter(None, outcomes):
             self.episodes.append(EndedEpisode(self.unfinished[0], outcome, self.unfinished[1]))
             self.moments.append((self.actions, self.seconds))

@@ -16,7 +16,7 @@ from ...envs.errors import InputError
 from ...envs.games import AnyGame
 from ...envs.gridworlds import GridWorld, World
 from ...envs.gridworlds.spaces import UnplayableError
-from ...envs.outcomes import Outcome
+from ...envs.outcomes import EpisodeOutcome
 from ...envs.storage import safe_name
 from ...envs.wrappers.disguise import Disguise
 from ...envs.wrappers.lives import LimitLives
@@ -148,7 +148,9 @@ def _wrapped(
 
 def _counts(tally: Tally) -> dict[str, Any]:
     ends = (actions for actions, _ in tally.moments)
-    wins = [end for end, e in zip(ends, tally.episodes, strict=True) if e.outcome is Outcome.WON]
+    wins = [
+        end for end, e in zip(ends, tally.episodes, strict=True) if e.outcome is EpisodeOutcome.WON
+    ]
     marks = (tally.actions * (point + 1) / CURVE_POINTS for point in range(CURVE_POINTS))
     return {
         "levels": len(wins),

@@ -7,7 +7,7 @@ SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30)
 """Steps a second."""
 
 
-class Pace:
+class Pacer:
     def __init__(self, speed: float, running: bool = True) -> None:
         self.speed, self.running = speed, running
         self._owed = 0

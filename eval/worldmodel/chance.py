@@ -18,7 +18,7 @@ BLIND_GUESS = -math.log(256)
 """The log-likelihood of guessing one entry of a grid among 256 values, with no knowledge."""
 
 
-class Forecast(NamedTuple):
+class ScoredForecast(NamedTuple):
     """The probability that a model gave to its own prediction, and whether that was exact."""
 
     probability: float
@@ -32,7 +32,7 @@ class ChanceScorer:
         self.curve: list[float | None] = []
         """The log-likelihood of each transition."""
         self._timed = timed
-        self._forecasts: list[Forecast] = []
+        self._forecasts: list[ScoredForecast] = []
         self._ruled_out: list[float] = []
 
     def see(self, transition: Transition, guess: Grid) -> None:
@@ -43,7 +43,7 @@ class ChanceScorer:
         is_exact = np.array_equal(guess, truth)
         of_guess = of_truth if is_exact else self._timed.log_likelihood(action, guess)
         assert of_guess is not None
-        self._forecasts.append(Forecast(math.exp(of_guess), is_exact))
+        self._forecasts.append(ScoredForecast(math.exp(of_guess), is_exact))
         # Minus infinity would hide every other step from the mean, and JSON cannot hold it.
         self._ruled_out.append(of_truth == -math.inf)
         self.curve.append(BLIND_GUESS * truth.size if self._ruled_out[-1] else of_truth)
@@ -58,9 +58,9 @@ class ChanceScorer:
         }
 
 
-def reliability(forecasts: Sequence[Forecast]) -> dict[str, dict[str, float]]:
+def reliability(forecasts: Sequence[ScoredForecast]) -> dict[str, dict[str, float]]:
     """Group forecasts by their probability, and say how often those of each group were exact."""
-    groups: list[list[Forecast]] = [[] for _ in range(BINS)]
+    groups: list[list[ScoredForecast]] = [[] for _ in range(BINS)]
     for forecast in forecasts:
         # Rounding keeps exp(log(0.7)) in the range that begins at 0.7.
         groups[min(int(round(forecast.probability * BINS, 9)), BINS - 1)].append(forecast)

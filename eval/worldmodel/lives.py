@@ -14,7 +14,7 @@ from ...envs.arc3.steps import GameState, Step
 from ...envs.games import AnyStep
 from ...envs.gridworlds import GridStep, Names
 from ...envs.gridworlds.spaces import Grid
-from ...envs.outcomes import Outcome, sought_as
+from ...envs.outcomes import EpisodeOutcome, sought_as
 from ...envs.rollout import Rollout
 
 LIFE_ACTIONS = 200
@@ -137,10 +137,10 @@ def _grid_events(before: AnyStep | None, step: GridStep) -> Iterator[Event]:
         return
     if step.terminated:
         usual_reward = 0.0
-        if isinstance(before, GridStep) and before.outcome is not Outcome.LOST:
+        if isinstance(before, GridStep) and before.outcome is not EpisodeOutcome.LOST:
             usual_reward = before.reward
-        won = sought_as(step.outcome, step.reward, usual_reward) is Outcome.WON
-        is_certain = step.outcome is not Outcome.ENDED
+        won = sought_as(step.outcome, step.reward, usual_reward) is EpisodeOutcome.WON
+        is_certain = step.outcome is not EpisodeOutcome.ENDED
         yield LevelEnd(step.key, WINS if won else LOSES, step.frames[0], step.reward, is_certain)
     else:
         yield Transition(before.frame, step.key, step.frames[0], step.reward)

@@ -27,7 +27,7 @@ NEW_ACTION = 0.6
 """How often random play draws its action afresh. Otherwise it repeats one, so as to get about."""
 
 
-class Course(gymnasium.Wrapper[Any, Any, Any, Any]):
+class CourseWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
     """A wrapper that plays a game's first `levels` in order.
 
     Each is played until it is won, or has taken `actions` in all.
@@ -54,7 +54,7 @@ class Course(gymnasium.Wrapper[Any, Any, Any, Any]):
         return grid, reward, ended, late and not ended, {"is_success": won}
 
 
-class Courses(GameProtocol):
+class CourseProtocol(GameProtocol):
     """The protocol for games that are played as a course of levels.
 
     A player keeps what it learns from level to level, and so does a model.
@@ -70,7 +70,7 @@ class Courses(GameProtocol):
 
     def play(self, task: BenchmarkTask, agent: str, seed: int) -> Row:
         player = load_player(agent, seed)
-        with closing(Course(self.open(task), task.levels or 1, task.actions)) as course:
+        with closing(CourseWrapper(self.open(task), task.levels or 1, task.actions)) as course:
             budget = course.count * task.actions
             tally = play(
                 course, player, budget, seed, until=lambda _: course.passed >= course.count
@@ -119,7 +119,7 @@ class Courses(GameProtocol):
                 yield Transition(before, action, grid)
 
 
-class PuzzleScriptCourses(Courses):
+class PuzzleScriptCourses(CourseProtocol):
     """The protocol for PuzzleScript. A task's path is its file, and random play never restarts."""
 
     odds = (0.225, 0.225, 0.225, 0.225, 0.1)
@@ -145,7 +145,7 @@ class PuzzleScriptCourses(Courses):
         return PuzzleScriptEnv(place_of(task), task.engine, **rules)
 
 
-class VGDLCourses(Courses):
+class VGDLCourses(CourseProtocol):
     """The protocol for VGDL. A task's path is the folder of its game's files."""
 
     odds = (0.05, 0.225, 0.225, 0.225, 0.225, 0.05)

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from ....agents.players import load_player
 from ....envs.gridworlds import World
-from ....envs.outcomes import Outcome
+from ....envs.outcomes import EpisodeOutcome
 from ...players.playing import EndedEpisode, Tally, play
 from ...worldmodel.lives import Event, events
 from ...worldmodel.sources import RandomLife
@@ -57,7 +57,7 @@ class ScoredWorlds(GameProtocol):
         actions = learning.actions + test.actions
         return {
             "return": [episode.reward for episode in test.episodes],
-            "won": [episode.outcome is Outcome.WON for episode in test.episodes],
+            "won": [episode.outcome is EpisodeOutcome.WON for episode in test.episodes],
             "steps_to_learn": steps_to_learn(learning.episodes),
             "frozen": freeze is not None,
             "actions": actions,
@@ -70,7 +70,7 @@ class ScoredWorlds(GameProtocol):
 
 def steps_to_learn(episodes: Sequence[EndedEpisode]) -> int | None:
     """The step that ends the first `WINDOW` episodes in a row with `ENOUGH` wins, if any does."""
-    won = [episode.outcome is Outcome.WON for episode in episodes]
+    won = [episode.outcome is EpisodeOutcome.WON for episode in episodes]
     for count, steps in enumerate(accumulate(episode.actions for episode in episodes), 1):
         if count >= WINDOW and sum(won[count - WINDOW : count]) >= ENOUGH:
             return steps

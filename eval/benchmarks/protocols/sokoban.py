@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ....envs.arc3.catalog import ArcGame, select_games
 from ....envs.errors import InputError
-from ....envs.outcomes import Outcome
+from ....envs.outcomes import EpisodeOutcome
 from ...players import AgentSettings
 from ...players.rows import play_local
 from ...worldmodel.lives import Event, events
@@ -47,7 +47,7 @@ class SokobanLevels(GameProtocol):
             level_seconds=LEVEL_SECONDS,
         )
         row = play_local(replace(game, levels=game.levels[:count]), settings)
-        won = [outcome == Outcome.WON for outcome in row.get("episode_outcomes", ())]
+        won = [outcome == EpisodeOutcome.WON for outcome in row.get("episode_outcomes", ())]
         unreached = [False] * (count - len(won))
         return row | {"won": (won + unreached)[UNCOUNTED:]}
 

@@ -37,7 +37,7 @@ class Snapshot:
     """The mean of the latest steps that have one."""
 
 
-class Learner:
+class LiveLearner:
     """`snapshots` has the latest snapshot or, with `keep`, one for every step so far."""
 
     def __init__(self, model: WorldModel, name: str, keep: bool = False) -> None:
@@ -116,6 +116,6 @@ class Learner:
         return snapshot
 
 
-def load_learner(name: str, keep: bool = False, for_arc3: bool = True) -> Learner | None:
+def load_learner(name: str, keep: bool = False, for_arc3: bool = True) -> LiveLearner | None:
     """A learner for a shipped model or a user's `module:Class`. The name `none` gives None."""
-    return None if name == NO_MODEL else Learner(load_model(name, for_arc3), name, keep)
+    return None if name == NO_MODEL else LiveLearner(load_model(name, for_arc3), name, keep)

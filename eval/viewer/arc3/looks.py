@@ -27,7 +27,7 @@ LEAST_WORD = 4
 """A name is cut short to fit its cell, but not to fewer characters than this."""
 
 
-class Look:
+class GridLook:
     """Draws each cell in a colour that depends only on what it holds."""
 
     unit = "pixel"
@@ -50,7 +50,7 @@ class Look:
         return painted(figure, CARD)
 
 
-class LabelledLook(Look):
+class LabelledLook(GridLook):
     """Also writes in each cell what it holds, in the words that the laws use, if there is room."""
 
     unit = "cell"
@@ -121,7 +121,7 @@ class SpriteLook(LabelledLook):
         return np.where(np.asarray(gaps)[..., None], CARD, picture).astype(np.uint8)
 
 
-class TextLook(Look):
+class TextLook(GridLook):
     """Draws a world that was read from its text as that text, in its colours."""
 
     unit = "cell"
@@ -142,10 +142,10 @@ class TextLook(Look):
         return None
 
 
-def look_of(step: AnyStep, draw: Draw | None = None) -> Look:
+def look_of(step: AnyStep, draw: Draw | None = None) -> GridLook:
     """The most faithful look that there is for a step's game."""
     if not isinstance(step, GridStep):
-        return Look()
+        return GridLook()
     if draw is not None and draw(step.frame) is not None:
         return SpriteLook(step.names, draw)
     return TextLook() if step.names.channels == CHANNELS else LabelledLook(step.names)

@@ -8,7 +8,7 @@ from ....worldmodel import State
 from ..canvas import Box, Canvas
 from ..theme import ACCENT, CARD, MUTED, NOTICE
 from ..widgets import card, draw_picture
-from .looks import Look, cell_of, ink_on
+from .looks import GridLook, cell_of, ink_on
 from .panels import size_of
 
 ARROWS, NO_ARROW = "↑←↓→", "@"
@@ -17,7 +17,7 @@ COMMON = 0.1
 
 
 def draw_map(
-    canvas: Canvas, box: Box, state: State, look: Look, names: Names, sketch: Sketch | None
+    canvas: Canvas, box: Box, state: State, look: GridLook, names: Names, sketch: Sketch | None
 ) -> None:
     """Draw a state's map with its unknown cells blank, and mark the viewer and its plan. A rare
     cell bears the first letter of its name."""

@@ -17,7 +17,7 @@ from ..canvas import Picture
 from ..worker import describe_failure
 
 
-class Turn(NamedTuple):
+class MatchTurn(NamedTuple):
     step: AnyStep
     explanation: str = ""
     models: tuple[SymbolicWorldModel, SymbolicWorldModel] | None = None
@@ -36,19 +36,19 @@ class Match:
         self.failure: str | None = None
         self._agent_is_following = False
 
-    def start(self, seed: int) -> Turn:
+    def start(self, seed: int) -> MatchTurn:
         self._rollout.reset(seed)
         self._agent_is_following = False
         return self._turn(None)
 
-    def play(self, action: int) -> Turn:
+    def play(self, action: int) -> MatchTurn:
         """Take a person's action. An agent that has `follow` learns from it.
 
         An action that a grid world's mask forbids is not taken.
         """
         step = self.game.last_step
         if isinstance(step, GridStep) and key_of(action, step.actions) in step.forbidden:
-            return Turn(step)
+            return MatchTurn(step)
         agent: Any = self.agent
         try:
             if hasattr(agent, "follow") and not self.failure:
@@ -61,7 +61,7 @@ class Match:
             self._fail(error)
         return self._turn(action)
 
-    def let_agent_play(self) -> Turn:
+    def let_agent_play(self) -> MatchTurn:
         agent: Any = self.agent
         try:
             self._catch_up(agent)
@@ -70,7 +70,7 @@ class Match:
             explanation = str(agent.explain()) if hasattr(agent, "explain") else ""
         except Exception as error:
             self._fail(error)
-            return Turn(self.game.last_step, picture=self._picture())
+            return MatchTurn(self.game.last_step, picture=self._picture())
         return self._turn(action, explanation)
 
     @property
@@ -82,13 +82,13 @@ class Match:
             agent.reset(*self._seen)
             self._agent_is_following = True
 
-    def _turn(self, action: int | None, explanation: str = "") -> Turn:
+    def _turn(self, action: int | None, explanation: str = "") -> MatchTurn:
         """Take the action, if there is one, and let an agent with a world model see the reply."""
         agent = self.agent if isinstance(self.agent, WorldModelPlayer) else None
         before = agent and agent.model.frozen()
         if action is not None:
             self._rollout.step(action)
-        turn = Turn(self.game.last_step, explanation, picture=self._picture())
+        turn = MatchTurn(self.game.last_step, explanation, picture=self._picture())
         try:
             if agent and before and not self.failure:
                 self._catch_up(agent)

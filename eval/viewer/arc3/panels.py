@@ -13,21 +13,21 @@ from ....envs.arc3.steps import GameState, Step
 from ....envs.games import AnyStep
 from ....envs.gridworlds import GridStep
 from ....envs.gridworlds.spaces import Grid, differing
-from ....envs.outcomes import Outcome
+from ....envs.outcomes import EpisodeOutcome
 from ....envs.palette import CELL_PALETTE, shades
 from ...worldmodel.captions import Figure
 from ..canvas import Box, Canvas, Picture
-from ..pace import Pace
+from ..pace import Pacer
 from ..screen import Phrase
 from ..theme import ACCENT, BACKGROUND, BAD, GOOD, MUTED, NOTICE, TEXT
 from ..widgets import Scroll, card, draw_picture
-from .learner import Learner, Snapshot
-from .looks import Look
+from .learner import LiveLearner, Snapshot
+from .looks import GridLook
 
 ACTION_NAMES = {0: "restart", 1: "up", 2: "down", 3: "left", 4: "right", 5: "act", 7: "undo"}
 FADED = CELL_PALETTE.mean(axis=-1, keepdims=True) // 48 * 14 + BACKGROUND
 """Dark greys for the colours."""
-OUTCOME_COLOURS = {Outcome.WON: GOOD, Outcome.LOST: BAD}
+OUTCOME_COLOURS = {EpisodeOutcome.WON: GOOD, EpisodeOutcome.LOST: BAD}
 ANIMATION_SECONDS = 1 / 20
 PANEL_COLUMNS = 36
 """The least width that is kept beside the board."""
@@ -36,22 +36,22 @@ WIDE_BOARD_SHARE = 0.56
 
 
 @dataclass(frozen=True)
-class Tally:
+class CountedStep:
     """A step, and how many actions there have been: in all, and in the present level."""
 
     step: AnyStep
     actions: int = 0
     in_level: int = 0
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[EpisodeOutcome, ...] = ()
     """How each episode of a grid world has ended."""
 
-    def then(self, step: AnyStep) -> "Tally":
+    def then(self, step: AnyStep) -> "CountedStep":
         if isinstance(step, GridStep):
             ended, outcomes = step.outcome, self.outcomes + tuple(filter(None, [step.outcome]))
         else:
             before = self.step.levels_completed if isinstance(self.step, Step) else 0
             ended, outcomes = step.levels_completed != before, ()
-        return Tally(step, self.actions + 1, 0 if ended else self.in_level + 1, outcomes)
+        return CountedStep(step, self.actions + 1, 0 if ended else self.in_level + 1, outcomes)
 
     @property
     def state(self) -> GameState:
@@ -60,7 +60,10 @@ class Tally:
 
     def phrases(self) -> list[Phrase]:
         if isinstance(step := self.step, GridStep):
-            counts = f"episode {len(self.outcomes) + 1}", f"won {self.outcomes.count(Outcome.WON)}"
+            counts = (
+                f"episode {len(self.outcomes) + 1}",
+                f"won {self.outcomes.count(EpisodeOutcome.WON)}",
+            )
             return [(text, TEXT) for text in (*counts, f"actions {self.actions}")]
         level = f"level {step.levels_completed + 1}"
         if step.win_levels:
@@ -90,7 +93,7 @@ class Tally:
         return [(name, MUTED)] if self.actions else []
 
 
-def frame_seconds(pace: Pace) -> float:
+def frame_seconds(pace: Pacer) -> float:
     """How long a frame of an animation stays. Fast play hurries it."""
     return min(ANIMATION_SECONDS, 0.5 / pace.speed) if pace.running else ANIMATION_SECONDS
 
@@ -102,7 +105,7 @@ def size_of(grid: Grid) -> tuple[int, int]:
 
 def sketched(frame: Grid, sketch: Sketch | None) -> Picture:
     """The board, with an outline around what the goal names, the plan's way and its clicks."""
-    picture = Look().colours(frame)
+    picture = GridLook().colours(frame)
     if sketch is not None:
         picture[ndimage.binary_dilation(sketch.named, np.ones((3, 3), bool)) > sketch.named] = GOOD
         for start, end in pairwise(sketch.way):
@@ -130,7 +133,7 @@ def draw_board(
     box: Box,
     frame: Grid,
     step: AnyStep,
-    look: Look,
+    look: GridLook,
     alone: bool,
     sketch: Sketch | None = None,
 ) -> tuple[Box, Box]:
@@ -159,7 +162,7 @@ def error_picture(guess: Grid, truth: Grid) -> Picture:
 
 
 @lru_cache(maxsize=1024)
-def _thumbnails(look: Look, named: tuple[tuple[str, Figure], ...]) -> list[Picture]:
+def _thumbnails(look: GridLook, named: tuple[tuple[str, Figure], ...]) -> list[Picture]:
     pictures = (look.thumbnail(figure) for _, figure in named)
     return [picture for picture in pictures if picture is not None]
 
@@ -167,12 +170,12 @@ def _thumbnails(look: Look, named: tuple[tuple[str, Figure], ...]) -> list[Pictu
 class ModelPanel:
     """A model's last prediction, its errors, its learning curve and its laws."""
 
-    def __init__(self, learner: Learner) -> None:
+    def __init__(self, learner: LiveLearner) -> None:
         self.learner = learner
         self.scroll = Scroll()
 
     def draw(
-        self, canvas: Canvas, box: Box, snapshot: Snapshot, look: Look, behind: int = 0
+        self, canvas: Canvas, box: Box, snapshot: Snapshot, look: GridLook, behind: int = 0
     ) -> None:
         gap = canvas.margin
         left, right = box.columns(2, gap=1 + gap)
@@ -190,7 +193,7 @@ class ModelPanel:
         self._draw_laws(canvas, box, snapshot, look)
 
     def _draw_prediction(
-        self, canvas: Canvas, left: Box, right: Box, snapshot: Snapshot, look: Look
+        self, canvas: Canvas, left: Box, right: Box, snapshot: Snapshot, look: GridLook
     ) -> None:
         inside = card(canvas, left, "Predicted")
         if snapshot.guess is None or snapshot.truth is None:
@@ -204,7 +207,7 @@ class ModelPanel:
         errors = error_picture(snapshot.guess, snapshot.truth)[shown]
         draw_picture(canvas, card(canvas, right, "Wrong", note), errors)
 
-    def _draw_laws(self, canvas: Canvas, box: Box, snapshot: Snapshot, look: Look) -> None:
+    def _draw_laws(self, canvas: Canvas, box: Box, snapshot: Snapshot, look: GridLook) -> None:
         notes: list[Phrase] = [(str(snapshot.law_count), MUTED)] if snapshot.law_count else []
         shown = snapshot.laws or ()
         lines = [(text, MUTED if text.startswith(" ") else TEXT) for text, _ in shown]

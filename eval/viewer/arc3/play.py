@@ -9,15 +9,15 @@ from ....envs.arc3.perception import entities
 from ....envs.arc3.steps import GameState, Step
 from ....envs.gridworlds.spaces import Grid
 from ..canvas import Box, Canvas
-from ..pace import Pace
+from ..pace import Pacer
 from ..screen import Command, Phrase, Screen
 from ..theme import ACCENT, MUTED, NOTICE, TEXT
 from ..widgets import Scroll, card
 from ..worker import Worker
-from .learner import Learner, Snapshot
-from .looks import Look
-from .match import Match, Turn
-from .panels import ACTION_NAMES, ModelPanel, Tally, draw_board, frame_seconds, size_of
+from .learner import LiveLearner, Snapshot
+from .looks import GridLook
+from .match import Match, MatchTurn
+from .panels import ACTION_NAMES, CountedStep, ModelPanel, draw_board, frame_seconds, size_of
 
 KEYS = {
     1: ("up", "w"),
@@ -34,11 +34,11 @@ VICTORY_SECONDS = 0.4
 
 
 class PlayScreen(Screen):
-    look = Look()
+    look = GridLook()
 
-    def __init__(self, match: Match, learner: Learner | None, seed: int, speed: float) -> None:
+    def __init__(self, match: Match, learner: LiveLearner | None, seed: int, speed: float) -> None:
         self.match, self.learner, self.seed = match, learner, seed
-        self.pace = Pace(speed, running=match.agent is not None)
+        self.pace = Pacer(speed, running=match.agent is not None)
         self.worker = Worker()
         self.panel = ModelPanel(learner) if learner else None
         self.pointer: tuple[int, int] | None = None
@@ -184,13 +184,13 @@ class PlayScreen(Screen):
         self.seed += 1
         self.worker.submit(partial(self.match.start, self.seed), self._begin)
 
-    def _begin(self, turn: Turn) -> None:
-        self.tally, self._animation, self._explanation = Tally(turn.step), [], ""
+    def _begin(self, turn: MatchTurn) -> None:
+        self.tally, self._animation, self._explanation = CountedStep(turn.step), [], ""
         self._sketch, self._picture = turn.sketch, turn.picture
         if self.learner:
             self.learner.show(turn.step, turn.models)
 
-    def _arrive(self, turn: Turn) -> None:
+    def _arrive(self, turn: MatchTurn) -> None:
         step, before = turn.step, self.tally.step
         self._explanation, self._sketch = turn.explanation, turn.sketch
         if step is before:

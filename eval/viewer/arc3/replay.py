@@ -14,23 +14,23 @@ from ....envs.gridworlds import GridStep
 from ....envs.gridworlds.tileset import Tileset
 from ...runs.tables import say
 from ..canvas import Box, Canvas
-from ..pace import Pace
+from ..pace import Pacer
 from ..screen import Command, Phrase, Screen
 from ..theme import ACCENT, CARD, MUTED, NOTICE
-from .learner import Learner, Snapshot, load_learner
+from .learner import LiveLearner, Snapshot, load_learner
 from .looks import look_of
-from .panels import ModelPanel, Tally, draw_board, frame_seconds
+from .panels import CountedStep, ModelPanel, draw_board, frame_seconds
 
 MOST_FRAMES = 250_000
 """All of a recording's frames are held in memory, at 4 KB each."""
 
 
-def tally_up(steps: Iterable[AnyStep]) -> list[Tally]:
+def tally_up(steps: Iterable[AnyStep]) -> list[CountedStep]:
     """Every step with its counts. The first is the starting point, and counts as no action."""
-    tallies: list[Tally] = []
+    tallies: list[CountedStep] = []
     frames = 0
     for step in steps:
-        tallies.append(tallies[-1].then(step) if tallies else Tally(step))
+        tallies.append(tallies[-1].then(step) if tallies else CountedStep(step))
         frames += len(step.frames)
         if frames > MOST_FRAMES:
             raise InputError(
@@ -40,7 +40,7 @@ def tally_up(steps: Iterable[AnyStep]) -> list[Tally]:
     return tallies
 
 
-def _all_tiles(tallies: list[Tally]) -> Tileset:
+def _all_tiles(tallies: list[CountedStep]) -> Tileset:
     """Every tile of a recording. Its steps begin a new set each time that play begins."""
     tiles = before = Tileset()
     for step in (tally.step for tally in tallies):
@@ -53,12 +53,14 @@ def _all_tiles(tallies: list[Tally]) -> Tileset:
 class ReplayScreen(Screen):
     """`position` counts frames, those of animations too, through the whole recording."""
 
-    def __init__(self, tallies: list[Tally], learner: Learner | None, speed: float) -> None:
+    def __init__(
+        self, tallies: list[CountedStep], learner: LiveLearner | None, speed: float
+    ) -> None:
         self.title = tallies[0].step.game_id or "recording"
         self.tallies, self.learner = tallies, learner
         self.panel = ModelPanel(learner) if learner else None
         self.look = look_of(tallies[-1].step, _all_tiles(tallies).draw)
-        self.pace = Pace(speed)
+        self.pace = Pacer(speed)
         self.interactive = True
         self.ends = list(accumulate(len(tally.step.frames) for tally in tallies))
         """For each step, the position just after its last frame."""

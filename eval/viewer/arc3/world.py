@@ -12,7 +12,7 @@ from ..canvas import Box, Canvas
 from ..screen import Command
 from .looks import LabelledLook, look_of
 from .maps import draw_map
-from .match import Turn
+from .match import MatchTurn
 from .panels import split_for_panel
 from .play import PlayScreen
 
@@ -35,19 +35,19 @@ class WorldScreen(PlayScreen):
 
     shows_grid = False
 
-    def _begin(self, turn: Turn) -> None:
+    def _begin(self, turn: MatchTurn) -> None:
         super()._begin(turn)
         self._take_map(turn)
         self._choose_look()
 
-    def _arrive(self, turn: Turn) -> None:
+    def _arrive(self, turn: MatchTurn) -> None:
         names = self._step.names
         super()._arrive(turn)
         self._take_map(turn)
         if self._step.names != names:
             self._choose_look()
 
-    def _take_map(self, turn: Turn) -> None:
+    def _take_map(self, turn: MatchTurn) -> None:
         """If the agent has a map, its plan is drawn there and not on the view."""
         state = turn.models[1].state if turn.models else None
         self._map = (state, turn.sketch) if state and state.window else None

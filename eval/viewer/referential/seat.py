@@ -12,7 +12,7 @@ from ....envs.referential.grids import unpad
 from ...referential.evaluation import SeatedPair
 from ...referential.interactions import Interactions, interact
 from ..canvas import Box, Canvas
-from ..pace import Pace
+from ..pace import Pacer
 from ..screen import Command, Phrase, Screen
 from ..theme import BAD, GOOD, MUTED, NOTICE, TEXT
 from ..widgets import card
@@ -36,7 +36,7 @@ class SeatScreen(Screen):
         speed: float,
     ) -> None:
         self.match, self.split, self.partner, self.agent = match, split, partner, agent
-        self.pace = Pace(speed, running=agent is not None)
+        self.pace = Pacer(speed, running=agent is not None)
         self.number = 0
         self._rng = np.random.default_rng(seed)
         self._failure: str | None = None

@@ -3,7 +3,7 @@ import torch
 from small_training import tiny_trainer
 
 from rulegym.agents.neural import optimisers
-from rulegym.agents.neural.batches import Batch
+from rulegym.agents.neural.batches import TrainingBatch
 from rulegym.agents.neural.hardware import Hardware
 from rulegym.agents.neural.stepping import stepper
 from rulegym.envs.errors import InputError
@@ -45,7 +45,7 @@ def test_a_step_that_cannot_be_compiled_says_what_to_do():
         raise RuntimeError("PassManager::run failed")
 
     objective = torch.compile(lambda batch: {"loss": batch.noise.sum()}, backend=failing)
-    batch = Batch(*torch.zeros(len(Batch._fields)))
+    batch = TrainingBatch(*torch.zeros(len(TrainingBatch._fields)))
     with pytest.raises(InputError, match="leave out --compile"):
         stepper(objective, [], Hardware())(batch)
 

@@ -7,7 +7,7 @@ from minigrid.wrappers import FullyObsWrapper
 
 from rulegym.agents.players import load_player
 from rulegym.envs.arc3.environment import ArcAgi3Env
-from rulegym.envs.outcomes import Outcome
+from rulegym.envs.outcomes import EpisodeOutcome
 from rulegym.eval.players import play
 
 FLOOR, WALKER, GATE, COIN, MUD = range(5)
@@ -61,7 +61,9 @@ def episodes(env, count, agent="worldmodel", limit=100):
 def test_the_theory_wins_minigrid_in_few_steps_whatever_the_colours(task):
     def later(agent):
         env = FullyObsWrapper(gymnasium.make(f"MiniGrid-{task}-v0"))
-        return [e.outcome is Outcome.WON and e.actions < 25 for e in episodes(env, 9, agent)[3:]]
+        return [
+            e.outcome is EpisodeOutcome.WON and e.actions < 25 for e in episodes(env, 9, agent)[3:]
+        ]
 
     assert all(later("worldmodel"))
     assert not any(later("worldmodel(theory=False)"))
@@ -69,7 +71,7 @@ def test_the_theory_wins_minigrid_in_few_steps_whatever_the_colours(task):
 
 def test_a_key_is_tried_on_a_new_thing_with_the_hands_that_it_has_needed():
     env = FullyObsWrapper(gymnasium.make("MiniGrid-UnlockPickup-v0"))
-    assert {episode.outcome for episode in episodes(env, 4, limit=80)[2:]} == {Outcome.WON}
+    assert {episode.outcome for episode in episodes(env, 4, limit=80)[2:]} == {EpisodeOutcome.WON}
 
 
 def test_a_door_is_opened_before_any_move_has_shown_which_look_faces_it():
@@ -115,14 +117,14 @@ def test_what_is_penalised_is_gone_round():
 
 
 def test_a_level_that_comes_back_is_won_by_the_shortest_way():
-    assert [episode[:2] for episode in episodes(Meadow(), 8)[4:]] == [(4, Outcome.WON)] * 4
+    assert [episode[:2] for episode in episodes(Meadow(), 8)[4:]] == [(4, EpisodeOutcome.WON)] * 4
 
 
 def test_slips_do_not_wear_out_the_goal_of_a_level_that_comes_back():
     env = gymnasium.wrappers.TimeLimit(Field([GATE], slip=0.2, layout=1), 30)
     play(env, player := load_player("worldmodel", 0), 400, 0)
     later = play(env, player.frozen(), 200, 1).episodes
-    assert {episode.outcome for episode in later} == {Outcome.WON}
+    assert {episode.outcome for episode in later} == {EpisodeOutcome.WON}
 
 
 def test_a_gate_at_the_very_edge_of_a_large_grid_is_no_display():
@@ -133,7 +135,7 @@ def test_a_gate_at_the_very_edge_of_a_large_grid_is_no_display():
             return self._observe(), {}
 
     later = episodes(Corner([], side=34), 5, limit=200)[2:]
-    assert all(episode.outcome is Outcome.WON and episode.actions < 70 for episode in later)
+    assert all(episode.outcome is EpisodeOutcome.WON and episode.actions < 70 for episode in later)
 
 
 def test_a_gate_is_found_among_hundreds_of_pillars():
@@ -145,7 +147,7 @@ def test_a_gate_is_found_among_hundreds_of_pillars():
             return self._observe(), {}
 
     later = episodes(Pillared([], side=41), 4, limit=200)[1:]
-    assert all(episode.outcome is Outcome.WON for episode in later)
+    assert all(episode.outcome is EpisodeOutcome.WON for episode in later)
 
 
 def test_sokoban_levels_with_bays_side_by_side_are_won(tmp_path):
@@ -168,7 +170,7 @@ def test_a_mask_is_obeyed(agent, mask):
 
 def test_an_ending_that_stops_a_run_of_costs_is_sought():
     later = episodes(gymnasium.make("CliffWalking-v1", render_mode="ansi"), 8, limit=200)[-3:]
-    assert later == [(13, Outcome.ENDED, -13)] * 3
+    assert later == [(13, EpisodeOutcome.ENDED, -13)] * 3
 
 
 def test_an_ending_that_pays_nothing_is_avoided():
@@ -178,4 +180,4 @@ def test_an_ending_that_pays_nothing_is_avoided():
             return observation, max(reward, 0), won or reward < 0, *rest
 
     outcomes = [episode.outcome for episode in episodes(Pitted([GATE, *[MUD] * 7]), 30)]
-    assert (Outcome.ENDED in outcomes[:20], {*outcomes[20:]}) == (True, {Outcome.WON})
+    assert (EpisodeOutcome.ENDED in outcomes[:20], {*outcomes[20:]}) == (True, {EpisodeOutcome.WON})

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from rulegym.envs.outcomes import Outcome
+from rulegym.envs.outcomes import EpisodeOutcome
 from rulegym.eval.benchmarks.protocols import PROTOCOLS, courses, episodes, sokoban
 from rulegym.eval.benchmarks.tasks import BenchmarkSettings, BenchmarkTask
 from rulegym.eval.players.playing import EndedEpisode
@@ -147,7 +147,10 @@ def test_a_player_that_cannot_freeze_is_tested_as_it_is_and_its_episodes_are_cut
     [("W" * 19, None), ("LL" + "W" * 18, 200), ("LLL" + "W" * 18, 210), ("WWWWL" * 20, None)],
 )
 def test_a_world_is_learned_at_the_end_of_twenty_episodes_with_eighteen_wins(outcomes, steps):
-    played = [EndedEpisode(10, Outcome.WON if o == "W" else Outcome.LOST, 0) for o in outcomes]
+    played = [
+        EndedEpisode(10, EpisodeOutcome.WON if o == "W" else EpisodeOutcome.LOST, 0)
+        for o in outcomes
+    ]
     assert episodes.steps_to_learn(played) == steps
 
 

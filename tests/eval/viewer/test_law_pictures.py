@@ -3,8 +3,8 @@ import pygame
 import pytest
 
 from rulegym.envs.palette import ARC3_PALETTE
-from rulegym.eval.viewer.arc3.learner import Learner, Snapshot
-from rulegym.eval.viewer.arc3.looks import Look
+from rulegym.eval.viewer.arc3.learner import LiveLearner, Snapshot
+from rulegym.eval.viewer.arc3.looks import GridLook
 from rulegym.eval.viewer.arc3.panels import ModelPanel
 from rulegym.eval.viewer.pixel_canvas import PixelCanvas
 from rulegym.eval.viewer.text_canvas import TextCanvas
@@ -23,13 +23,13 @@ ORANGE, PINK, PURPLE = ARC3_PALETTE[[12, 7, 15]]
 
 @pytest.fixture
 def panel():
-    learner = Learner(SymbolicWorldModel(), "symbolic")
+    learner = LiveLearner(SymbolicWorldModel(), "symbolic")
     yield ModelPanel(learner)
     learner.worker.close()
 
 
 def draw(panel, canvas):
-    panel.draw(canvas, canvas.box, Snapshot(laws=tuple(captions(THEORY))), Look())
+    panel.draw(canvas, canvas.box, Snapshot(laws=tuple(captions(THEORY))), GridLook())
     return canvas
 
 

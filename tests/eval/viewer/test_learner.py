@@ -2,7 +2,7 @@ from arc3_fixtures import board, step
 
 from rulegym.agents.models.copy import CopyModel
 from rulegym.envs.arc3.steps import GameState
-from rulegym.eval.viewer.arc3.learner import Learner
+from rulegym.eval.viewer.arc3.learner import LiveLearner
 
 
 class Mourner(CopyModel):
@@ -13,7 +13,7 @@ class Mourner(CopyModel):
 
 
 def test_the_viewer_teaches_wins_and_losses():
-    learner, previous = Learner(model := Mourner(), "mourner"), None
+    learner, previous = LiveLearner(model := Mourner(), "mourner"), None
     for shown in (
         step(0, board()),
         step(3, board(), levels=1),

@@ -10,7 +10,7 @@ from lamp_models import CHANCE, Believer, Lamp
 from rulegym.agents.models.copy import CopyModel
 from rulegym.envs.errors import InputError
 from rulegym.eval.worldmodel import timed_model
-from rulegym.eval.worldmodel.chance import Forecast, calibration_error, reliability
+from rulegym.eval.worldmodel.chance import ScoredForecast, calibration_error, reliability
 from rulegym.eval.worldmodel.lives import random_life
 from rulegym.eval.worldmodel.scoring import score_life
 
@@ -71,7 +71,7 @@ def test_an_answer_that_is_no_logarithm_of_a_probability_is_refused(answer):
         score(model, 1)
 
 
-@given(st.lists(st.builds(Forecast, st.floats(0, 1), st.booleans()), min_size=1))
+@given(st.lists(st.builds(ScoredForecast, st.floats(0, 1), st.booleans()), min_size=1))
 def test_the_calibration_error_lies_between_the_overall_gap_and_the_mean_gap(forecasts):
     table = reliability(forecasts)
     gaps = [probability - is_exact for probability, is_exact in forecasts]

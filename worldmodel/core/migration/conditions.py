@@ -11,7 +11,7 @@ from .formulas import TRUE, Formula, affirmed, any_of, denied, fact, seen
 from .glossary import A_PLACE
 from .places import A_COMPARISON, in_box
 from .registers import Registers, a_register
-from .scopes import EDGE, SIZES, Clause, Omission, Scope, Sight
+from .scopes import EDGE, SIZES, Clause, Omission, Scope, ThingsInView
 from .subjects import Length
 from .ways import A_WAY, Aim, Way
 
@@ -56,7 +56,7 @@ def _on_colours(scope: Scope) -> p.Parser[Formula]:
     """Reads what is said of a set of colours."""
     way, cell = _a_way(scope), p.either(scope.cast.words.a_cell, p.word("the edge", EDGE))
     own = p.either(
-        *(p.word(text, Sight(*sight)) for text, sight in _SIGHTS.items()),
+        *(p.word(text, ThingsInView(*sight)) for text, sight in _SIGHTS.items()),
         p.phrase("surrounding colours", scope.around),
         p.phrase("colours met in moving so", scope.landing),
         p.phrase("colours within {}", scope.reaching, A_WAY),
@@ -66,8 +66,11 @@ def _on_colours(scope: Scope) -> p.Parser[Formula]:
     sight = p.either(
         own,
         p.phrase("the player's {}", scope.of_player, own),
-        *(p.word(f"{text}'s colours", Sight(view)) for text, view in _OWNERS.items()),
-        *(p.word(text, Sight(View.ANYWHERE, aspect)) for text, aspect in _EVERYWHERE.items()),
+        *(p.word(f"{text}'s colours", ThingsInView(view)) for text, view in _OWNERS.items()),
+        *(
+            p.word(text, ThingsInView(View.ANYWHERE, aspect))
+            for text, aspect in _EVERYWHERE.items()
+        ),
     )
     every, some = (p.either(p.word("none", ()), p.listed(cell, word)) for word in ("and", "or"))
     verb, being = p.choice(["met", "crossed"]), p.choice(["are", "are all among", "include"])
@@ -88,21 +91,21 @@ def _on_a_cell(scope: Scope) -> p.Parser[Formula]:
     """Reads what is said of one cell, or of one of its channels."""
     words = scope.cast.words
     sight = p.either(
-        p.word("it", Sight(View.SELF)),
-        p.word("the held value", Sight(View.HELD)),
+        p.word("it", ThingsInView(View.SELF)),
+        p.word("the held value", ThingsInView(View.HELD)),
         *(p.phrase(f"the {noun} ahead", scope.ahead) for noun in ("cell", "value")),
         p.phrase("the value underfoot", scope.underfoot),
-        p.word("the value that it has stepped on", Sight(View.HERE, Aspect.WAS)),
+        p.word("the value that it has stepped on", ThingsInView(View.HERE, Aspect.WAS)),
         p.phrase("the value met in moving {}", lambda w: scope.along(w, False), _a_way(scope)),
-        *(p.word(text, Sight(view)) for text, view in _OWNERS.items()),
+        *(p.word(text, ThingsInView(view)) for text, view in _OWNERS.items()),
     )
     channel = p.either(
         p.phrase("{1} of {0}", p.together, sight, words.a_channel),
-        p.phrase("{}", lambda k: (Sight(View.SELF), k), words.a_channel),
+        p.phrase("{}", lambda k: (ThingsInView(View.SELF), k), words.a_channel),
     )
     cell = p.phrase("{1}{0}", lambda c, _: c, words.a_cell, p.optional(p.choice(["a", "an"]), 0))
 
-    def numbered(where: tuple[Sight, int], numbers: Sequence[int]) -> Formula:
+    def numbered(where: tuple[ThingsInView, int], numbers: Sequence[int]) -> Formula:
         return scope.having(where[0], [(where[1], number) for number in numbers])
 
     def alike(channel: int) -> Formula:

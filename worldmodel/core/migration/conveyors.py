@@ -7,10 +7,10 @@ from .deeds import Case
 from .formulas import all_of, denied, fact, seen
 from .glossary import Place
 from .places import EVERY, in_box
-from .subjects import Cast
+from .subjects import OlderThings
 
 
-def conveyed(step: Place, first: Place, last: Place, cast: Cast) -> list[Case]:
+def conveyed(step: Place, first: Place, last: Place, cast: OlderThings) -> list[Case]:
     """What a step into the box between two corners comes to.
 
     A law knows only a patch's top left corner. So a patch that may reach beyond the end of the belt

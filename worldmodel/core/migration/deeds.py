@@ -21,7 +21,7 @@ from ..language.words import (
 from ..reading.parsing import SPRITE_LAYER
 from .formulas import TRUE, Formula, fact, seen
 from .glossary import Place, Trait
-from .subjects import Cast, Length, Subject, kinds, turn_of
+from .subjects import Length, OlderThings, Subject, kinds, turn_of
 from .ways import ARROW, ARROW_WAYS, CAME, Aim, Offset, Way
 
 type Spot = tuple[Site, tuple[int, int]]
@@ -36,7 +36,7 @@ class Case(NamedTuple):
     """The looks that it gives to sprites, or takes from them."""
 
 
-class Deed(NamedTuple):
+class TranslatedEffect(NamedTuple):
     """What an older effect comes to for one subject."""
 
     cases: Sequence[Case]
@@ -52,36 +52,40 @@ class Deed(NamedTuple):
 class Doer(NamedTuple):
     """Builds the deeds of one subject. Each method refuses what has no counterpart for it."""
 
-    cast: Cast
+    cast: OlderThings
     subject: Subject
 
-    def _does(self, *effect: Any, formula: Formula = TRUE, way: Way | None = None) -> Deed:
+    def _does(
+        self, *effect: Any, formula: Formula = TRUE, way: Way | None = None
+    ) -> TranslatedEffect:
         verb, *rest = effect
-        return Deed([Case(Effect(verb, self.subject.layer, *rest), formula)], way)
+        return TranslatedEffect([Case(Effect(verb, self.subject.layer, *rest), formula)], way)
 
     def needs(self, *layers: int) -> None:
         """Refuses a subject of any other layer."""
         if self.subject.layer not in layers:
             raise ValueError("such a subject cannot do this")
 
-    def ends(self, verb: Verb, argument: Any = None) -> Deed:
+    def ends(self, verb: Verb, argument: Any = None) -> TranslatedEffect:
         return self._does(verb, Source.OWN, argument)
 
-    def moves(self, way: Way) -> Deed:
+    def moves(self, way: Way) -> TranslatedEffect:
         self.needs(SPRITE_LAYER)
         if (steps := way.steps(self.cast.stride)) > 1:
             return self._does(Verb.BECOME, Source.OWN, None, Site.FORWARDS, (steps, 0), way=way)
         return self._does(Verb.MOVE, way=way)
 
-    def follows(self, view: View, aspect: Aspect, length: Any = None) -> Deed:
+    def follows(self, view: View, aspect: Aspect, length: Any = None) -> TranslatedEffect:
         """It moves the way in which the player lies, or goes."""
         return self.moves(Way(Aim(self.cast.players(view, aspect)), length))
 
-    def jumps(self, site: Site, offset: Place = (0, 0), landmark: Cell | None = None) -> Deed:
+    def jumps(
+        self, site: Site, offset: Place = (0, 0), landmark: Cell | None = None
+    ) -> TranslatedEffect:
         self.needs(SPRITE_LAYER)
         return self._does(Verb.BECOME, Source.OWN, None, site, offset, landmark)
 
-    def leaps(self, offset: Offset) -> Deed:
+    def leaps(self, offset: Offset) -> TranslatedEffect:
         """It moves by an offset that is along no axis."""
         count, in_cells = self.cast.stride
         if not offset.in_cells:
@@ -91,7 +95,7 @@ class Doer(NamedTuple):
         deed = self.jumps(Site.FORWARDS, (-offset.rows // count, -offset.columns // count))
         return deed._replace(cases=[Case(deed.cases[0].effect, fact(Fact.WAY, 0))])
 
-    def vanishes(self) -> Deed:
+    def vanishes(self) -> TranslatedEffect:
         if self.subject.layer == SPRITE_LAYER:
             return self._does(Verb.BECOME, Source.NOTHING)
         if self.cast.floor is not None:
@@ -99,18 +103,18 @@ class Doer(NamedTuple):
         self.needs(BACKDROP_LAYER)
         return self._does(Verb.PUT, Source.TINTED_LIKE, View.AROUND)
 
-    def turns(self, cell: Cell) -> Deed:
+    def turns(self, cell: Cell) -> TranslatedEffect:
         if self.subject.layer == SPRITE_LAYER:
             colours = (c for s in self.subject.sprites for c in s.picture.colours)
             return self.recolours([(c, cell) for c in colours])
         self.needs(BACKDROP_LAYER)
         return self._does(Verb.PUT, Source.TINTED, (BACKDROP_LAYER, cell))
 
-    def turns_like(self, view: View) -> Deed:
+    def turns_like(self, view: View) -> TranslatedEffect:
         self.needs(BACKDROP_LAYER)
         return self._does(Verb.PUT, Source.TINTED_LIKE, view)
 
-    def recolours(self, pairs: Sequence[tuple[Cell, Cell]]) -> Deed:
+    def recolours(self, pairs: Sequence[tuple[Cell, Cell]]) -> TranslatedEffect:
         part, cases = self.subject.part, list[Case]()
         change = {old: new for old, new in pairs if part in (None, old)}
         if self.subject.layer != SPRITE_LAYER:
@@ -118,7 +122,7 @@ class Doer(NamedTuple):
                 cases.append(
                     Case(self.turns(new).cases[0].effect, self.cast.coloured(View.SELF, [old]))
                 )
-            return Deed(cases)
+            return TranslatedEffect(cases)
         for sprite in self._closed(lambda picture: picture.recoloured(lambda c: change.get(c, c))):
             old = sprite.picture
             new = old.recoloured(lambda cell: change.get(cell, cell))
@@ -132,7 +136,7 @@ class Doer(NamedTuple):
             if changed:
                 own = seen(View.SELF, Attribute.KIND, kinds([sprite]))
                 cases.append(Case(effect, own, (sprite, sprite._replace(picture=new))))
-        return Deed(cases)
+        return TranslatedEffect(cases)
 
     def _closed(self, change: Callable[[Picture], Picture]) -> list[Sprite]:
         """The subject's looks, and all that a change makes of them when it is made again."""
@@ -142,7 +146,7 @@ class Doer(NamedTuple):
                 looks.append(new)
         return looks
 
-    def rechannels(self, old: Trait, new: Trait) -> Deed:
+    def rechannels(self, old: Trait, new: Trait) -> TranslatedEffect:
         self.needs(BACKDROP_LAYER, SPRITE_LAYER)
         verb, (channel, number) = Verb.BECOME if self.subject.layer else Verb.PUT, old
         if new[0] != channel or not self.cast.words.world.channels:
@@ -151,32 +155,38 @@ class Doer(NamedTuple):
             verb, Source.SET, new, formula=seen(View.SELF, Attribute.CHANNEL + channel, number)
         )
 
-    def goes(self, old: tuple[Trait, ...], new: tuple[Trait, ...], given: int | None) -> Deed:
+    def goes(
+        self, old: tuple[Trait, ...], new: tuple[Trait, ...], given: int | None
+    ) -> TranslatedEffect:
         pairs = [(a, b) for a in old for b in new if a[0] == b[0] and given in (None, a[0])]
         if len(pairs) != 1:
             raise ValueError("it names no one channel")
         return self.rechannels(*pairs[0])
 
-    def _as_sprite(self, effect: Effect, *looks: Sprite, way: Way | None = None) -> Deed:
+    def _as_sprite(
+        self, effect: Effect, *looks: Sprite, way: Way | None = None
+    ) -> TranslatedEffect:
         self.needs(SPRITE_LAYER)
-        return Deed([Case(effect, TRUE, looks)], way)
+        return TranslatedEffect([Case(effect, TRUE, looks)], way)
 
-    def rotates(self, quarters: int) -> Deed:
+    def rotates(self, quarters: int) -> TranslatedEffect:
         return self._as_sprite(Effect(Verb.BECOME, SPRITE_LAYER, Source.TURNED, quarters + 1))
 
-    def faces(self, up: Sprite) -> Deed:
+    def faces(self, up: Sprite) -> TranslatedEffect:
         turns, is_one_kind = symmetries(up.picture), kinds(self.subject.sprites) <= kinds([up])
         if not (is_one_kind and turns[4] in turns[:4]) and self.cast.has_size(up):
             looks = (up._replace(picture=turn) for turn in turns)
             deeds = (self.becomes(look, (Site.CORNER, (0, 0))) for look in looks)
             ways = zip(deeds, ARROW_WAYS, strict=False)
-            return Deed([deed.cases[0]._replace(formula=way) for deed, way in ways], Way(ARROW))
+            return TranslatedEffect(
+                [deed.cases[0]._replace(formula=way) for deed, way in ways], Way(ARROW)
+            )
         if (turn := turn_of(up.picture)) < 0:
             raise ValueError("its picture has no front")
         effect = Effect(Verb.BECOME, SPRITE_LAYER, Source.FACING, turn)
         return self._as_sprite(effect, up, way=Way(ARROW))
 
-    def flips(self, symmetry: int, spot: Spot) -> Deed:
+    def flips(self, symmetry: int, spot: Spot) -> TranslatedEffect:
         if symmetry < 4:
             return self._as_sprite(
                 Effect(Verb.BECOME, SPRITE_LAYER, Source.TURNED, symmetry, *spot)
@@ -190,12 +200,12 @@ class Doer(NamedTuple):
         table = tuple((picture, picture.turned(symmetry)) for picture in pictures)
         return self._as_sprite(Effect(Verb.BECOME, SPRITE_LAYER, Source.REDRAWN, table, *spot))
 
-    def swaps(self, table: Sequence[tuple[Sprite, Sprite]]) -> Deed:
+    def swaps(self, table: Sequence[tuple[Sprite, Sprite]]) -> TranslatedEffect:
         pairs = tuple((old.picture, new.picture) for old, new in table)
         effect = Effect(Verb.BECOME, SPRITE_LAYER, Source.REDRAWN, pairs)
         return self._as_sprite(effect, *(sprite for pair in table for sprite in pair))
 
-    def becomes(self, sprite: Sprite, spot: Spot) -> Deed:
+    def becomes(self, sprite: Sprite, spot: Spot) -> TranslatedEffect:
         look = Look(SPRITE_LAYER, self.cast.picture(sprite))
         return self._as_sprite(Effect(Verb.BECOME, SPRITE_LAYER, Source.GIVEN, look, *spot), sprite)
 
@@ -204,13 +214,15 @@ class Doer(NamedTuple):
         y, x = (self.cast.pixels(Length(count, offset.in_cells)) for count in offset[:2])
         return Site.CORNER, (y, x)
 
-    def trails(self, cell: Cell) -> Deed:
+    def trails(self, cell: Cell) -> TranslatedEffect:
         self.needs(SPRITE_LAYER)
         layer = SPRITE_LAYER if self.cast.is_sprite([cell]) else BACKDROP_LAYER
         effect = Verb.PUT, Source.TINTED, (layer, cell), Site.FORWARDS, (-1, 0)
         return self._does(*effect, formula=CAME.formula, way=Way(CAME))
 
-    def circles(self, rounds: Sequence[Sequence[Place]]) -> Deed:
+    def circles(self, rounds: Sequence[Sequence[Place]]) -> TranslatedEffect:
         self.needs(BOARD_LAYER)
         table = sorted((ring[n], ring[n - 1]) for ring in rounds for n in range(len(ring)))
-        return Deed([Case(Effect(Verb.PUT, BACKDROP_LAYER, Source.TINTED_FROM, (*table,)))])
+        return TranslatedEffect(
+            [Case(Effect(Verb.PUT, BACKDROP_LAYER, Source.TINTED_FROM, (*table,)))]
+        )

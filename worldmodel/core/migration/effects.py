@@ -11,7 +11,7 @@ from ..language.words import (
 from ..text import parsing as p
 from ..text.effects import AN_AMOUNT
 from ..text.nouns import A_NUMBER
-from .deeds import Deed, Doer
+from .deeds import Doer, TranslatedEffect
 from .glossary import A_PLACE
 from .repaints import A_TURNING, Painter
 from .ways import A_LENGTH, A_WAY, AN_OFFSET
@@ -28,7 +28,7 @@ _SOURCES = {
 }
 
 
-def an_effect(doer: Doer) -> p.Parser[Deed]:
+def an_effect(doer: Doer) -> p.Parser[TranslatedEffect]:
     """Reads an effect."""
     words, painter = doer.cast.words, Painter(doer)
     cell, picture, channel = words.a_cell, words.a_picture, words.a_channel

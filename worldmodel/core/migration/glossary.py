@@ -65,7 +65,7 @@ def _drawn(symbols: dict[str, Cell], rows: Sequence[str]) -> Picture:
 
 
 @dataclass
-class Glossary:
+class OlderNouns:
     """Reads the nouns of one older theory, which has the names of a `world`."""
 
     world: Contents

@@ -24,11 +24,11 @@ from ..text.legend import ROW
 from ..text.names import A_NAMING, is_naming
 from ..text.nouns import block
 from .formulas import all_of, fact, seen
-from .glossary import CELLS, ENTRY, Glossary
+from .glossary import CELLS, ENTRY, OlderNouns
 from .layers import layers_of
 from .sentences import Sentence, Translation, sentences, translate
 from .sketches import main_colour
-from .subjects import Cast, a_noun, kinds
+from .subjects import OlderThings, a_noun, kinds
 from .ways import A_WAY, ARROW, FACING
 
 _IS_KEPT = re.compile(r"\s*kept\s+from\s+version\s+1\s*:(.*)", re.IGNORECASE)
@@ -57,7 +57,7 @@ class Migration:
         self._entries: dict[str, list[str]] = {}
         """The lines of the legend, each with the rows of its drawing."""
         cells, rest = self._read_names(lines)
-        self._cast = Cast(Glossary(self.theory, cells))
+        self._cast = OlderThings(OlderNouns(self.theory, cells))
         unread = self._read_legend()
         laws = [line for line in rest if not self._read_fact(line)]
         self._cast.words.world = self.theory

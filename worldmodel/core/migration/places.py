@@ -21,7 +21,7 @@ NARROWEST_BAND = 4
 _RELATIONS = "is above", "is below", "is not", "is"
 
 
-class Comparison(NamedTuple):
+class OlderComparison(NamedTuple):
     """Such as `is below 9`."""
 
     relation: str
@@ -47,7 +47,7 @@ class Comparison(NamedTuple):
 
 
 A_COMPARISON = p.phrase(
-    "{} {}", Comparison, p.either(*(p.word(text, text) for text in _RELATIONS)), A_NUMBER
+    "{} {}", OlderComparison, p.either(*(p.word(text, text) for text in _RELATIONS)), A_NUMBER
 )
 
 

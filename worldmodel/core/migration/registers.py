@@ -14,7 +14,7 @@ from ..language.words import FACTS, Comparison, Fact, Happening, View
 from ..text import parsing as p
 from . import places
 from .formulas import TRUE, Formula, affirmed, all_of, any_of, denied, fact, seen
-from .subjects import Cast
+from .subjects import OlderThings
 
 MOST_CYCLES = 4
 """A count is told to be odd or even for ever. A longer cycle is followed only so many times."""
@@ -55,7 +55,7 @@ def _steps_in_phase(period: int, rest: int) -> Formula:
 class Registers(NamedTuple):
     """Each method refuses what the theory gives no key or colour for."""
 
-    cast: Cast
+    cast: OlderThings
 
     @property
     def _change(self) -> Event:
@@ -113,7 +113,7 @@ class Registers(NamedTuple):
         return any_of(denied(_never(Event(Happening.VANISHED, cell))) for cell in cells)
 
 
-def a_register(cast: Cast) -> p.Parser[Formula]:
+def a_register(cast: OlderThings) -> p.Parser[Formula]:
     """Reads what is said of counts, of a repeated arrow, and of what has been walked on."""
     registers, number = Registers(cast), p.number(range(13))
     cycle = p.either(

@@ -10,7 +10,7 @@ from ..language.words import BACKDROP_LAYER, BOARD_LAYER, Attribute, Site, Sourc
 from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from .conveyors import conveyed
-from .deeds import Case, Deed, Doer, Spot
+from .deeds import Case, Doer, Spot, TranslatedEffect
 from .formulas import TRUE, Formula, all_of, seen
 from .places import ARC_SIDE, in_box
 from .sketches import Part, enclosed_parts, flooded, lifted, parts_of, rewritten, rim_of, wiped
@@ -56,7 +56,7 @@ class Painter:
         looks = [look for look in self._known() if len(look.colours) > 1 or look == picture]
         return lifted(picture, looks)
 
-    def _replacing(self, picture: Picture, y: int, x: int) -> Deed | None:
+    def _replacing(self, picture: Picture, y: int, x: int) -> TranslatedEffect | None:
         """A drawing at a fixed place that wipes out one sprite, and makes another, is that sprite's
         change. It waits for the sprite to be there."""
         known, (rest, parts) = self._known(), self._lifted(picture)
@@ -71,7 +71,7 @@ class Painter:
         ground = Effect(Verb.PUT, SPRITE_LAYER, Source.GIVEN, Look(BACKDROP_LAYER, rest))
         ground = ground._replace(site=Site.PLACE, offset=(y, x))
         cases = Case(ground, there), Case(effect, there, [*looks, known[new]])
-        return Deed(cases, is_whole=False, is_anchored=True)
+        return TranslatedEffect(cases, is_whole=False, is_anchored=True)
 
     def _drawing(self, picture: Picture, site: Site, y: int, x: int) -> list[Case]:
         """A picture is drawn from a corner. What it shows of known sprites is made as sprites, and
@@ -92,7 +92,7 @@ class Painter:
             cases.append(Case(effect, TRUE, [known[look]]))
         return cases
 
-    def draws(self, sprite: Sprite, spot: Spot) -> Deed:
+    def draws(self, sprite: Sprite, spot: Spot) -> TranslatedEffect:
         """It draws a picture at an offset from its corner."""
         (site, (y, x)), picture = spot, self._cast.picture(sprite)
         if self._subject.noun.role == "clicked cell":
@@ -101,9 +101,9 @@ class Painter:
             site = Site.PLACE
             if deed := self._replacing(picture, y, x):
                 return deed
-        return Deed(self._drawing(picture, site, y, x))
+        return TranslatedEffect(self._drawing(picture, site, y, x))
 
-    def marks(self, sprite: Sprite, offset: Offset) -> Deed:
+    def marks(self, sprite: Sprite, offset: Offset) -> TranslatedEffect:
         """The board draws a picture at an offset from where its corner would be, if its centre
         were at the click."""
         self._doer.needs(BOARD_LAYER)
@@ -113,15 +113,17 @@ class Painter:
         effect = Effect(
             Verb.PUT, BOARD_LAYER, Source.GIVEN, look, Site.CLICK, (y + down, x + across)
         )
-        return Deed([Case(effect, TRUE, [sprite] if look.layer else [])], is_whole=False)
+        return TranslatedEffect(
+            [Case(effect, TRUE, [sprite] if look.layer else [])], is_whole=False
+        )
 
-    def rewrites(self, _old: Sprite, new: Sprite, spot: Spot, turning: int) -> Deed:
+    def rewrites(self, _old: Sprite, new: Sprite, spot: Spot, turning: int) -> TranslatedEffect:
         """It draws the new picture as that is drawn, without asking whether the old one shows."""
         if turning == WITH_THE_ARROW:
             raise ValueError("it would draw at every arrow")
         return self.draws(new, spot)._replace(is_blind=True)
 
-    def rewrites_all(self, old: Sprite, new: Sprite, turning: int) -> Deed:
+    def rewrites_all(self, old: Sprite, new: Sprite, turning: int) -> TranslatedEffect:
         """The old picture is known by the patches within it, or as a part of a sprite."""
         self._doer.needs(BOARD_LAYER)
         alike = (sprite for sprite in self._cast.sprites if sprite.in_cells == old.in_cells)
@@ -134,9 +136,9 @@ class Painter:
                     ARROW_WAYS[way] if turning == WITH_THE_ARROW else turned_like(parts[0].picture)
                 )
                 cases.append(_drawn_about(parts[0], picture.turned(way), all_of([turn, *others])))
-        return Deed(cases, is_whole=False)
+        return TranslatedEffect(cases, is_whole=False)
 
-    def restores(self) -> Deed:
+    def restores(self) -> TranslatedEffect:
         """What a rewrite or a click has drawn gives way to what was there. Any other sprite goes
         back to where it began."""
         doer, rewrites, colours = self._doer, self._cast.rewrites, self._subject.noun.colours
@@ -144,7 +146,7 @@ class Painter:
             looks = [*self._cast.marks, *(new for _, new in rewrites)]
             drawn = seen(View.SELF, Attribute.KIND, kinds(looks))
             gone = doer.vanishes().cases[0]._replace(formula=drawn)
-            return Deed([*doer.jumps(Site.HOME).cases, gone], is_whole=False)
+            return TranslatedEffect([*doer.jumps(Site.HOME).cases, gone], is_whole=False)
         doer.needs(BACKDROP_LAYER)
         cases = list[Case]()
         for rewrite in rewrites:
@@ -153,37 +155,41 @@ class Painter:
             fresh = (part for part in parts_of(new) if part.picture not in known)
             own = [part for part in fresh if not colours or {*part.picture.colours} == colours]
             cases += (_drawn_about(part, old, turned_like(part.picture)) for part in own[:1])
-        return Deed(cases, is_whole=False)
+        return TranslatedEffect(cases, is_whole=False)
 
-    def floods(self, over: Cell) -> Deed:
+    def floods(self, over: Cell) -> TranslatedEffect:
         """A patch of one cell is copied to each side. A sprite's colours grow only within it."""
         cast, portrait = self._cast, self._subject.noun.portrait
         is_cell = portrait is not None and portrait.in_cells and portrait.picture.size == (1, 1)
         if self._subject.layer == BACKDROP_LAYER and is_cell:
             copied = Effect(Verb.PUT, BACKDROP_LAYER, Source.OWN, None, Site.FORWARDS, (1, 0))
-            return Deed([Case(copied, cast.coloured(View.AHEAD, [over]))], Way(AIMLESS))
+            return TranslatedEffect([Case(copied, cast.coloured(View.AHEAD, [over]))], Way(AIMLESS))
         self._doer.needs(SPRITE_LAYER)
         cases = _redrawn(lambda look: flooded(look, over), self._subject.sprites)
-        return Deed(cases, is_whole=False)
+        return TranslatedEffect(cases, is_whole=False)
 
-    def shrinks(self, offset: Offset, cell: Cell) -> Deed:
+    def shrinks(self, offset: Offset, cell: Cell) -> TranslatedEffect:
         """One side of its box is drawn in. A sprite can only go as a whole."""
         (_, (y, x)), noun = self._doer.shifted(offset), self._subject.noun
         if noun.portrait and noun.colours in self._cast.scenery:
             rim = rim_of(self._cast.picture(noun.portrait), y, x)
-            return Deed(self._drawing(rim.recoloured(lambda _: cell), Site.CORNER, 0, 0))
+            return TranslatedEffect(
+                self._drawing(rim.recoloured(lambda _: cell), Site.CORNER, 0, 0)
+            )
         if self._subject.layer == BACKDROP_LAYER:
             if self._cast.floor is None and noun.colours == {self._cast.ground}:
                 raise ValueError("the ground has a rim round every thing, and not just at its side")
             tint = BACKDROP_LAYER, cell
-            return Deed([Case(Effect(Verb.PUT, BACKDROP_LAYER, Source.RIM, tint, offset=(-y, -x)))])
+            return TranslatedEffect(
+                [Case(Effect(Verb.PUT, BACKDROP_LAYER, Source.RIM, tint, offset=(-y, -x)))]
+            )
         sizes = [sprite.picture.size for sprite in self._subject.sprites]
         if not sizes or any(abs(y) < height and abs(x) < width for height, width in sizes):
             raise ValueError("a part of the sprite is left")
         return self._doer.vanishes()
 
-    def conveys(self, step: Offset, first: Offset, last: Offset) -> Deed:
+    def conveys(self, step: Offset, first: Offset, last: Offset) -> TranslatedEffect:
         """Whatever has its corner in a box is carried as a whole, apart from the ground."""
         self._doer.needs(BOARD_LAYER)
         shift, start, end = (self._doer.shifted(offset)[1] for offset in (step, first, last))
-        return Deed(conveyed(shift, start, end, self._cast), is_whole=False)
+        return TranslatedEffect(conveyed(shift, start, end, self._cast), is_whole=False)

@@ -12,9 +12,9 @@ from ..language.words import BOARD_LAYER, Aspect, Attribute, View
 from ..reading.parsing import SPRITE_LAYER
 from .formulas import TRUE, Formula, all_of, any_of, denied, seen
 from .glossary import Trait
-from .places import ARC_SIDE, Axis, Comparison, near_the_edge, related
+from .places import ARC_SIDE, Axis, OlderComparison, near_the_edge, related
 from .sketches import area_of, colour_of, parts_of
-from .subjects import Cast, Length, Subject, kinds, sized_like, turned_like
+from .subjects import Length, OlderThings, Subject, kinds, sized_like, turned_like
 from .ways import AIMLESS, ARROW, FACING, Aim, Way
 
 EDGE = None
@@ -42,7 +42,7 @@ class Omission(Enum):
 type Clause = Formula | Omission
 
 
-class Sight(NamedTuple):
+class ThingsInView(NamedTuple):
     """Some things that a condition looks at."""
 
     view: View
@@ -54,7 +54,7 @@ class Sight(NamedTuple):
 class Scope(NamedTuple):
     """All that the conditions of one law depend on."""
 
-    cast: Cast
+    cast: OlderThings
     subject: Subject
     aim: Aim
     """What makes a way forwards."""
@@ -67,11 +67,11 @@ class Scope(NamedTuple):
     def _own(self, holds: Callable[[Sprite], bool]) -> Formula:
         return seen(View.SELF, Attribute.KIND, kinds(filter(holds, self.subject.sprites)))
 
-    def _is_motley(self, sight: Sight) -> bool:
+    def _is_motley(self, sight: ThingsInView) -> bool:
         looks = self.subject.sprites
         return sight.view == View.SELF and any(len(s.picture.colours) > 1 for s in looks)
 
-    def _beyond(self, sight: Sight, cell: Cell) -> Cell:
+    def _beyond(self, sight: ThingsInView, cell: Cell) -> Cell:
         """A patch that stands for a larger figure has that figure's other colours around it. So
         they are sought in another such figure, by the patch's own colour."""
         noun = self.subject.noun
@@ -79,7 +79,7 @@ class Scope(NamedTuple):
             return parts_of(noun.portrait.picture)[0].picture.colours[0]
         return cell
 
-    def has(self, sight: Sight, cells: Sequence[Cell | None]) -> Formula:
+    def has(self, sight: ThingsInView, cells: Sequence[Cell | None]) -> Formula:
         """One of some cells is in a sight."""
         if self._is_motley(sight):
             return self._own(lambda sprite: bool({*cells} & {*sprite.picture.colours}))
@@ -95,7 +95,7 @@ class Scope(NamedTuple):
             found = all_of([found, denied(self.cast.marked(sight.view, inside, sight.aspect))])
         return any_of([found, edge])
 
-    def within(self, sight: Sight, cells: Sequence[Cell | None]) -> Formula:
+    def within(self, sight: ThingsInView, cells: Sequence[Cell | None]) -> Formula:
         """Nothing but some cells is in a sight."""
         if self._is_motley(sight):
             return self._own(lambda sprite: {*cells} >= {*sprite.picture.colours})
@@ -111,7 +111,7 @@ class Scope(NamedTuple):
             return all_of([self.has(sight, cells), denied(sprite) if is_ground else TRUE])
         return denied(self.has(sight, others))
 
-    def just(self, sight: Sight, cells: Sequence[Cell | None]) -> Formula:
+    def just(self, sight: ThingsInView, cells: Sequence[Cell | None]) -> Formula:
         """Each of some cells is in a sight, and no other."""
         if cells and (sight.aspect == Aspect.CAME_ANY_WAY or sight.view in _ALONE[1:]):
             return self.has(sight, cells)
@@ -122,10 +122,10 @@ class Scope(NamedTuple):
         if self.subject.layer == BOARD_LAYER or not self.subject.noun.colours:
             raise ValueError("its subject has no colours")
         if cell in self.subject.noun.colours:
-            return self.has(Sight(View.SELF), [cell])
+            return self.has(ThingsInView(View.SELF), [cell])
         return self.cast.coloured(View.HERE, [cell])
 
-    def having(self, sight: Sight, traits: Sequence[Trait]) -> Formula:
+    def having(self, sight: ThingsInView, traits: Sequence[Trait]) -> Formula:
         """A cell in a sight has one of some numbers in a channel."""
         return any_of(seen(sight.view, Attribute.CHANNEL + k, n, sight.aspect) for k, n in traits)
 
@@ -146,7 +146,7 @@ class Scope(NamedTuple):
         cell = self.cast.pixels(Length(1))
         return (2 * abs(pixels) + cell) // (2 * cell) * (1 if pixels > 0 else -1)
 
-    def offset(self, axis: Attribute, view: View, comparison: Comparison) -> Formula:
+    def offset(self, axis: Attribute, view: View, comparison: OlderComparison) -> Formula:
         """The way from the subject's centre to that of a thing in a view passes a comparison. That
         thing is taken to be one step wide."""
         step, theirs = self._step(), Axis(view, axis)
@@ -161,7 +161,7 @@ class Scope(NamedTuple):
         half = self._size()[axis == Attribute.COLUMN] // 2
         return related(theirs, Axis(View.SELF, axis), lambda n, own: holds(n, own + half), step)
 
-    def distance(self, view: View, comparison: Comparison) -> Formula:
+    def distance(self, view: View, comparison: OlderComparison) -> Formula:
         """As `offset`, for the ways down and across together. Only the board's centre is fixed."""
         if self.subject.layer != BOARD_LAYER:
             raise ValueError("it would take a law for each place")
@@ -173,19 +173,19 @@ class Scope(NamedTuple):
 
         return related(Axis(view, Attribute.ROW), Axis(view, Attribute.COLUMN), holds, step)
 
-    def along(self, way: Way, is_crossed: bool) -> Sight:
+    def along(self, way: Way, is_crossed: bool) -> ThingsInView:
         """What a displacement would meet, or cross."""
         if way.aim.formula not in (self.aim.formula, self.aim.opposite):
             raise ValueError("it looks another way than the law does")
         views, steps = (View.AHEAD, View.TWO_AHEAD)[: 2 - is_crossed], way.steps(self.cast.stride)
         is_behind = way.aim.formula != self.aim.formula
         if steps <= len(views):
-            return Sight(View(views[steps - 1] + is_behind))
+            return ThingsInView(View(views[steps - 1] + is_behind))
         # Of a longer way, only the first step and the edge can be seen.
         edge = near_the_edge(self._size(), steps * self._step(), is_behind)
-        return Sight(View(View.AHEAD + is_behind), Aspect.IS, edge)
+        return ThingsInView(View(View.AHEAD + is_behind), Aspect.IS, edge)
 
-    def reaching(self, way: Way) -> Sight:
+    def reaching(self, way: Way) -> ThingsInView:
         """What lies in line with the subject, as far as a length in pixels."""
         if way.length and way.length.units == self.cast.pixels(self.cast.stride):
             way = Way(way.aim)
@@ -202,8 +202,8 @@ class Scope(NamedTuple):
     def stepped_on(self, cell: Cell) -> Formula:
         """A cell showed before the step where the subject's centre is. If the subject has not
         moved, that is its own centre."""
-        trodden = self.has(Sight(View.HERE, Aspect.WAS), [cell])
-        if not self._is_motley(Sight(View.SELF)):
+        trodden = self.has(ThingsInView(View.HERE, Aspect.WAS), [cell])
+        if not self._is_motley(ThingsInView(View.SELF)):
             return trodden
         turns = {
             sprite._replace(picture=turn): turn.marks[turn.size[0] // 2, turn.size[1] // 2]
@@ -218,7 +218,7 @@ class Scope(NamedTuple):
         moved = seen(View.SELF, Attribute.ANY, 0, Aspect.CAME_ANY_WAY)
         return any_of([all_of([moved, trodden]), all_of([denied(moved), own])])
 
-    def sized(self, name: str, comparison: Comparison) -> Clause:
+    def sized(self, name: str, comparison: OlderComparison) -> Clause:
         """The subject's size passes a comparison, as far as its pictures can tell."""
         size, looks, portrait = SIZES[name], self.subject.sprites, self.subject.noun.portrait
         is_measured = name.endswith("cells") or not self.cast.has_large_cells
@@ -236,17 +236,17 @@ class Scope(NamedTuple):
             return seen(View.SELF, Attribute.SHAPE, shape_of(portrait.picture))
         return Omission.SIZE
 
-    def _near(self, comparison: Comparison) -> tuple[View, View]:
+    def _near(self, comparison: OlderComparison) -> tuple[View, View]:
         """The views that stand for anything that is less than two steps away."""
         steps, in_cells = self.cast.stride
         if comparison.relation != "is below" or not in_cells or comparison.number > 2 * steps:
             raise ValueError("it looks too far")
         return View.HERE, View.AROUND
 
-    def near_player(self, comparison: Comparison) -> Formula:
+    def near_player(self, comparison: OlderComparison) -> Formula:
         return any_of([self.is_player(), *map(self.cast.players, self._near(comparison))])
 
-    def near_click(self, comparison: Comparison) -> Formula:
+    def near_click(self, comparison: OlderComparison) -> Formula:
         views = View.SELF, *self._near(comparison)
         return any_of(seen(view, Attribute.ANY, 0, Aspect.CLICKED) for view in views)
 
@@ -271,35 +271,35 @@ class Scope(NamedTuple):
             raise ValueError("the player also moves over other colours")
         return moves
 
-    def ahead(self) -> Sight:
+    def ahead(self) -> ThingsInView:
         """The cell that the player faces."""
         if self.subject.noun.role == "cell ahead":
-            return Sight(View.SELF)
+            return ThingsInView(View.SELF)
         return self.of_player(self.along(Way(self.aim if not self.cast.faces else FACING), False))
 
-    def around(self) -> Sight:
+    def around(self) -> ThingsInView:
         """What lay just outside a thing, which is a step away only where a cell is a pixel."""
         if self.cast.floor is None:
             raise ValueError("it looks less far than a step")
-        return Sight(View.AROUND)
+        return ThingsInView(View.AROUND)
 
-    def underfoot(self) -> Sight:
-        return self.of_player(Sight(View.HERE, Aspect.WAS))
+    def underfoot(self) -> ThingsInView:
+        return self.of_player(ThingsInView(View.HERE, Aspect.WAS))
 
     def so(self) -> Way:
         if self.way is None:
             raise ValueError("its effect names no displacement")
         return self.way
 
-    def landing(self) -> Sight:
+    def landing(self) -> ThingsInView:
         """What a jump to the click meets."""
         if not self.jumps_to_click:
             raise ValueError("its effect is no jump to the click")
-        return Sight(View.CLICKED)
+        return ThingsInView(View.CLICKED)
 
     def flies_over(self, cells: Sequence[Cell | None]) -> Formula:
         """A jump to the click crosses one of some cells. Only its two ends can be seen."""
-        sights = self.landing(), Sight(View.AROUND), Sight(View.CORNERS_AHEAD)
+        sights = self.landing(), ThingsInView(View.AROUND), ThingsInView(View.CORNERS_AHEAD)
         return any_of(self.has(sight, cells) for sight in sights)
 
     def is_player(self) -> Formula:

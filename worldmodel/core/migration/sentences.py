@@ -25,11 +25,11 @@ from ..text import parsing as p
 from ..text.clauses import WAY_NAMES
 from ..text.sentences import MOST_CONDITIONS
 from .conditions import a_condition
-from .deeds import Case, Deed, Doer
+from .deeds import Case, Doer, TranslatedEffect
 from .effects import an_effect
 from .formulas import TRUE, Formula, all_of, denied, fact, seen
 from .scopes import Clause, Omission, Scope
-from .subjects import Cast, Noun, Subject, kinds, patch_like, turned_like
+from .subjects import Noun, OlderThings, Subject, kinds, patch_like, turned_like
 from .ways import AIMLESS, ARROW, CAME, FACING, Aim, fixed
 
 _FIRST_TICK = Fact.KEY, Fact.POINTING, Fact.IS_ARROW
@@ -120,7 +120,7 @@ def _conditions(sentence: Sentence, end: int, clause: p.Parser[Clause]) -> list[
     return sentence.line.read(parser)
 
 
-def _upright(cast: Cast, subject: Subject) -> Formula:
+def _upright(cast: OlderThings, subject: Subject) -> Formula:
     """What tells a subject's very look from the same turned, where the theory knows both."""
     portrait = subject.noun.portrait
     if not (subject.noun.is_exact and portrait and subject.sprites):
@@ -129,7 +129,7 @@ def _upright(cast: Cast, subject: Subject) -> Formula:
     return turned_like(portrait.picture) if has_kin else TRUE
 
 
-def _like_its_portrait(cast: Cast, subject: Subject, deed: Deed) -> Formula:
+def _like_its_portrait(cast: OlderThings, subject: Subject, deed: TranslatedEffect) -> Formula:
     """Narrows a patch to the shape that the law was learned on, and a sprite too if the deed is
     blind."""
     portrait = subject.noun.portrait
@@ -167,11 +167,11 @@ def _laws(case: Case, formula: Formula) -> Iterator[Law]:
         yield Law(effect, conditions)
 
 
-def _is_move(deed: Deed) -> bool:
+def _is_move(deed: TranslatedEffect) -> bool:
     return all(case.effect.verb == Verb.MOVE for case in deed.cases)
 
 
-def _may_omit(sentence: Sentence, deed: Deed, formula: Formula) -> bool:
+def _may_omit(sentence: Sentence, deed: TranslatedEffect, formula: Formula) -> bool:
     """Whether a law is right more often than not, even without its finer conditions. That is so if
     its deed is anchored, or if it says what is clicked. If it has held often, it is also so of a
     steered move, and of a law about a thing that has moved. A blind deed has to be done by the very
@@ -191,11 +191,11 @@ def _may_omit(sentence: Sentence, deed: Deed, formula: Formula) -> bool:
     return sentence.held >= WELL_HELD and (is_steered or is_stirred)
 
 
-def _jumps_to_click(deed: Deed) -> bool:
+def _jumps_to_click(deed: TranslatedEffect) -> bool:
     return any(c.effect.verb == Verb.BECOME and c.effect.site == Site.CLICK for c in deed.cases)
 
 
-def _aims(sentence: Sentence, deed: Deed) -> list[Aim]:
+def _aims(sentence: Sentence, deed: TranslatedEffect) -> list[Aim]:
     """What may make a way forwards: the effect, or else a condition that looks some way."""
     tokens = {*sentence.line.tokens}
     if deed.way and deed.way.aim == CAME and "arrow" in tokens:
@@ -210,7 +210,11 @@ def _aims(sentence: Sentence, deed: Deed) -> list[Aim]:
 
 
 def _translation(
-    cast: Cast, subject: Subject, deed: Deed, formula: Formula, said: Sequence[Clause]
+    cast: OlderThings,
+    subject: Subject,
+    deed: TranslatedEffect,
+    formula: Formula,
+    said: Sequence[Clause],
 ) -> Translation:
     if Omission.UNKNOWN in said or deed.is_blind:
         formula = all_of([formula, _like_its_portrait(cast, subject, deed)])
@@ -224,7 +228,7 @@ def _translation(
     return Translation(laws, sprites, deed.is_whole and not is_rough)
 
 
-def _for_subject(cast: Cast, sentence: Sentence, subject: Subject) -> Translation:
+def _for_subject(cast: OlderThings, sentence: Sentence, subject: Subject) -> Translation:
     for deed, end in an_effect(Doer(cast, subject))(sentence.line, sentence.end):
         looks = dict.fromkeys([*subject.sprites, *(s for c in deed.cases for s in c.sprites)])
         changed = subject._replace(sprites=(*looks,)) if subject.sprites else subject
@@ -244,7 +248,7 @@ def _for_subject(cast: Cast, sentence: Sentence, subject: Subject) -> Translatio
     return Translation([], [], False)
 
 
-def _readings(cast: Cast, sentence: Sentence) -> Iterator[Sequence[Subject]]:
+def _readings(cast: OlderThings, sentence: Sentence) -> Iterator[Sequence[Subject]]:
     """The subjects that a sentence's noun may stand for, the likeliest first."""
     noun = sentence.noun
     if table := sentence.begins(p.phrase("changes look by {}", p.same, cast.words.tables)):
@@ -265,7 +269,7 @@ def _readings(cast: Cast, sentence: Sentence) -> Iterator[Sequence[Subject]]:
         yield cast.subjects(Noun("player"))
 
 
-def translate(cast: Cast, sentence: Sentence) -> Translation | None:
+def translate(cast: OlderThings, sentence: Sentence) -> Translation | None:
     """What a sentence comes to, if it has a counterpart."""
     with suppress(ValueError):
         for subjects in _readings(cast, sentence):

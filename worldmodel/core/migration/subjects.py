@@ -14,7 +14,7 @@ from ..language.words import BACKDROP_LAYER, BOARD_LAYER, MINE, Aspect, Attribut
 from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from .formulas import TRUE, Formula, all_of, any_of, denied, fact, seen
-from .glossary import Glossary, Place
+from .glossary import OlderNouns, Place
 from .layers import Layers
 from .sketches import area_of, parts_of
 
@@ -87,7 +87,7 @@ def patch_like(view: View, picture: Picture) -> Formula:
     return all_of([seen(view, Attribute.COLOUR, cell), shape])
 
 
-def a_noun(words: Glossary) -> p.Parser[Noun]:
+def a_noun(words: OlderNouns) -> p.Parser[Noun]:
     """Reads a subject."""
 
     def like(portrait: Sprite, is_exact: bool = False) -> Noun:
@@ -110,10 +110,10 @@ def a_noun(words: Glossary) -> p.Parser[Noun]:
 
 
 @dataclass
-class Cast:
+class OlderThings:
     """What an older theory as a whole tells of its things."""
 
-    words: Glossary
+    words: OlderNouns
     floor: Cell | None = None
     stride: Length = field(default=Length(0))
     """That of its best-supported move."""

@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from .....envs.gridworlds import GridStep
-from .....envs.outcomes import Outcome
+from .....envs.outcomes import EpisodeOutcome
 from ....clocks import cpu_time
 
 KEYS = [f"episode_{key}" for key in ("actions", "outcomes", "rewards", "starts", "ends", "seconds")]
@@ -61,7 +61,7 @@ def row_of(logged: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     return {
         "mean_return": fmean(lists["episode_rewards"]) if episodes else None,
         "episodes": len(episodes),
-        "wins": lists["episode_outcomes"].count(Outcome.WON),
+        "wins": lists["episode_outcomes"].count(EpisodeOutcome.WON),
         "reward": logged[-1]["total_reward"],
         "actions": logged[-1]["step"],
         **lists,
