@@ -12,13 +12,16 @@ from ...envs.arc3 import actions as arc
 from ...envs.arc3.steps import GameState
 from ...envs.errors import InputError
 from ...envs.gridworlds import GridStep, Names
-from ...envs.outcomes import Outcome, sought_as
+from ...envs.outcomes import EpisodeOutcome, sought_as
 from ...worldmodel import Ending
 from ...worldmodel.grids import CLICK, NO_KEY, Action
 
 RESTART = Action(NO_KEY)
 """Begins the level again."""
-ENDINGS: dict[Outcome | None, Ending] = {Outcome.WON: Ending.WIN, Outcome.LOST: Ending.LOSE}
+ENDINGS: dict[EpisodeOutcome | None, Ending] = {
+    EpisodeOutcome.WON: Ending.WIN,
+    EpisodeOutcome.LOST: Ending.LOSE,
+}
 
 
 class Reply(NamedTuple):
@@ -139,8 +142,14 @@ class GridPlayer(ABC):
         keys = (*restart, *(CLICK if number == arc.CLICK else number for number in numbers))
         before, self._levels = self._levels, info["levels_completed"]
         won, relapsed = self._levels > before, self._levels < before
-        outcome = Outcome.WON if won else Outcome.LOST if _is_over(info) else info.get("outcome")
-        moved_on = relapsed or info.get("outcome") not in (None, Outcome.WON)
+        outcome = (
+            EpisodeOutcome.WON
+            if won
+            else EpisodeOutcome.LOST
+            if _is_over(info)
+            else info.get("outcome")
+        )
+        moved_on = relapsed or info.get("outcome") not in (None, EpisodeOutcome.WON)
         shown = frames if info["state"] == GameState.WIN else frames[:-1]
         last = tuple(np.array(frame, np.uint8) for frame in shown) if won or moved_on else ()
         ending = ENDINGS.get(outcome, Ending.NONE)
