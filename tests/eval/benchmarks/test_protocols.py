@@ -42,7 +42,7 @@ class Corridors(gymnasium.Env):
         return grid
 
 
-class CorridorCourses(courses.Courses):
+class CorridorCourses(courses.CourseProtocol):
     odds = (0.2, 0.8)
 
     def __init__(self, *lengths):

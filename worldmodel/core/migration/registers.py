@@ -78,7 +78,7 @@ class Registers(NamedTuple):
         """The board has changed so often."""
         return _in_phase(self._change, period, rest)
 
-    def idled(self, counted: Event, comparison: places.Comparison) -> Formula:
+    def idled(self, counted: Event, comparison: places.OlderComparison) -> Formula:
         """The count of some actions since the last change passes a comparison."""
         relation, number = comparison
         if number not in range(HIGHEST_COUNT - 1):
