@@ -8,9 +8,9 @@ watch: [README.md, CHANGELOG.md]
 
 nav:
   - Home: index.md
-  - Tutorials: [tutorial-world.md, tutorial-puzzlescript.md, tutorial-pair.md]
+  - Tutorials: [tutorial-world.md, tutorial-theory.md, tutorial-puzzlescript.md, tutorial-pair.md]
   - Games: [grid-worlds.md, arc3.md, puzzlescript.md, sokoban.md, play.md, recordings.md]
-  - Learning laws: [world-model.md, laws.md, chance.md, partial-views.md, scoring.md, players.md, competition.md]
+  - Learning laws: [one-step.md, world-model.md, laws.md, chance.md, partial-views.md, scoring.md, players.md, competition.md]
   - Passing on rules: [referential-game.md, training.md, real-rules.md, analysis.md, language-models.md]
   - Your research: [own-agents.md, benchmarks.md, sb3.md, experiments.md]
   - Reference: [results.md, architecture.md, commands.md, api.md, changelog.md]

@@ -3,6 +3,7 @@
 The blocks of one page share a namespace and an empty folder. A Python or TOML block that begins
 with a comment such as `# agents.py` is saved under that name. A `console` block is a command after
 `$ ` and its output, whose words must be printed, while its numbers may differ and `…` skips lines.
+The Python block before a `text` block that is marked `<!-- printed -->` must print it in that way.
 `<!-- not run -->` before a block skips it.
 """
 
@@ -12,6 +13,8 @@ import os
 import re
 import shlex
 import sys
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from types import ModuleType
 
@@ -22,7 +25,7 @@ from rulegym.worldmodel.core.text.clauses import PLACES
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(
-    r"^(?:<!-- (?P<remark>[^\n]*) -->\s*)?^```(?P<language>python|toml|console)\n(?P<text>.*?)^```",
+    r"^(?:<!-- (?P<remark>[^\n]*) -->\s*)?^```(?P<language>\w+)\n(?P<text>.*?)^```",
     re.MULTILINE | re.DOTALL,
 )
 FILE_NAME = re.compile(r"# (\w+\.(?:py|toml))\n")
@@ -43,13 +46,17 @@ def words_by_line(text):
     return [words for line in text.splitlines() if (words := re.findall(r"[A-Za-z]+", line))]
 
 
+def check_output(shown, output):
+    printed = words_by_line(output)
+    assert [words for words in words_by_line(shown) if words not in printed] == [], output
+
+
 def check_command(block, rulegym):
     command, _, shown = block["text"].partition("\n")
     added = (block["remark"] or "").removeprefix(ADDED_OPTIONS)
     outcome = rulegym(*shlex.split(f"{command.removeprefix('$ rulegym ')} {added}"))
     assert outcome.status == 0, outcome.err
-    printed = words_by_line(outcome.out)
-    assert [words for words in words_by_line(shown) if words not in printed] == [], outcome.out
+    check_output(shown, outcome.out)
 
 
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -66,7 +73,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, rulegym, jobs_in_this_pro
     monkeypatch.setitem(sys.modules, module.__name__, module)
     saved = []
     try:
-        for block in blocks(page, "python", "toml", "console"):
+        for block in blocks(page, "python", "toml", "console", "text"):
             if named := FILE_NAME.match(block["text"]):
                 Path(named[1]).write_text(code_of(block), encoding="utf-8")
             if named and block["language"] == "python":
@@ -74,7 +81,10 @@ def test_the_examples_run(page, tmp_path, monkeypatch, rulegym, jobs_in_this_pro
                 sys.modules.pop(saved[-1], None)
                 importlib.invalidate_caches()
             if block["language"] == "python":
-                exec(compile(code_of(block), page, "exec"), vars(module))
+                with redirect_stdout(output := StringIO()):
+                    exec(compile(code_of(block), page, "exec"), vars(module))
+            elif block["remark"] == "printed":
+                check_output(block["text"], output.getvalue())
             elif block["language"] == "console":
                 check_command(block, rulegym)
     finally:

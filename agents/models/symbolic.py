@@ -1,7 +1,5 @@
 """The symbolic world model as it starts an ARC-AGI-3 game, with and without its exceptions."""
 
-from typing import Any
-
 from ...worldmodel import Controls, SymbolicWorldModel, Theory
 from ...worldmodel.core.text.templates import SHIPPED
 
@@ -12,22 +10,22 @@ USUAL_CONTROLS = Controls(arrows=((1, (0, -1)), (2, (0, 1)), (3, (-1, 0)), (4, (
 def symbolic(
     usual_controls: bool = True,
     exceptions: bool = True,
-    templates: bool = True,
+    templates: bool | str = True,
     chance: bool = True,
     counts: bool = True,
     maps: bool = True,
 ) -> SymbolicWorldModel:
-    """Build the `symbolic` model. Each argument can switch one of its parts off."""
+    """Build the `symbolic` model. Each argument can switch one of its parts off.
+
+    `templates` may also be the path of a file, which takes the place of the shipped templates.
+    """
     prior = Theory(controls=USUAL_CONTROLS) if usual_controls else None
-    parts: dict[str, Any] = {
-        "exceptions": exceptions,
-        "chance": chance,
-        "counts": counts,
-        "maps": maps,
-    }
-    return SymbolicWorldModel(prior, templates=SHIPPED if templates else None, **parts)
+    file = SHIPPED if templates is True else templates or None
+    return SymbolicWorldModel(
+        prior, templates=file, exceptions=exceptions, chance=chance, counts=counts, maps=maps
+    )
 
 
-def laws_alone(usual_controls: bool = True, templates: bool = True) -> SymbolicWorldModel:
+def laws_alone(usual_controls: bool = True, templates: bool | str = True) -> SymbolicWorldModel:
     """Build the `laws` model, which is `symbolic` without its stored exceptions."""
     return symbolic(usual_controls, exceptions=False, templates=templates)
