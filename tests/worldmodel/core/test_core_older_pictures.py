@@ -12,7 +12,7 @@ from rulegym.worldmodel import SymbolicWorldModel, Theory
 from rulegym.worldmodel.core.language.counts import MOST_COUNTS
 from rulegym.worldmodel.core.language.pictures import Picture
 from rulegym.worldmodel.core.migration import KeptLinesWarning
-from rulegym.worldmodel.core.migration.sketches import lifted, parts_of
+from rulegym.worldmodel.core.migration.pixels import lifted, parts_of
 
 COLOURS = {".": 0, "y": 11, "g": 14, "r": 8, "b": 9, "k": 5, "*": -1}
 HEAD = """RuleGym theory, version 4

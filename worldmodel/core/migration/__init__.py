@@ -29,8 +29,10 @@ class KeptLinesWarning(UserWarning):
 
 
 def is_older(lines: Lines) -> bool:
-    """Whether a text with no title has words that only the older language had, and none that only
-    today's has."""
+    """Whether a text with no title is in the older language.
+
+    It is if it has words that only that language had, and none that only today's has.
+    """
     older, newer = (any(words.search(line) for _, line in lines) for words in (_OLDER, _NEWER))
     return older and not newer
 
@@ -48,10 +50,10 @@ def _announced(theory: Contents) -> Contents:
 
 
 def migrate(lines: Lines) -> Contents:
-    """The theory that some lines of versions 2 to 4 come to."""
+    """Translate the lines of a theory of versions 2 to 4, and warn of any that are kept."""
     return _announced(Migration(lines).theory)
 
 
 def migrate_version_1(data: dict[str, Any]) -> Contents:
-    """The theory that the data of a version 1 file comes to."""
+    """Translate the data of a version 1 file, and warn of any lines that are kept."""
     return _announced(from_version_1(data))

@@ -1,4 +1,4 @@
-"""An older law's conditions, in today's views and facts."""
+"""Reads an older law's conditions, and translates them into today's views and facts."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,7 +8,7 @@ from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from ..text.nouns import A_NUMBER
 from .formulas import TRUE, Formula, affirmed, any_of, denied, fact, seen
-from .glossary import A_PLACE
+from .nouns import A_PLACE
 from .places import A_COMPARISON, in_box
 from .registers import Registers, a_register
 from .scopes import EDGE, SIZES, Clause, Omission, Scope, ThingsInView
@@ -42,7 +42,7 @@ _VERBS = "is", "include", "lack"
 
 def _a_way(scope: Scope) -> p.Parser[Way]:
     def times(way: Way, factor: int) -> Way:
-        units, in_cells = way.length or scope.cast.stride
+        units, in_cells = way.length or scope.older.stride
         if not (units and factor) or (factor < 0 and not way.aim.opposite):
             raise ValueError("it is no whole number of steps along an axis")
         aim = way.aim if factor > 0 else Aim(way.aim.opposite or [], way.aim.formula)
@@ -54,16 +54,16 @@ def _a_way(scope: Scope) -> p.Parser[Way]:
 
 def _on_colours(scope: Scope) -> p.Parser[Formula]:
     """Reads what is said of a set of colours."""
-    way, cell = _a_way(scope), p.either(scope.cast.words.a_cell, p.word("the edge", EDGE))
+    way, cell = _a_way(scope), p.either(scope.older.words.a_cell, p.word("the edge", EDGE))
     own = p.either(
-        *(p.word(text, ThingsInView(*sight)) for text, sight in _SIGHTS.items()),
+        *(p.word(text, ThingsInView(*in_view)) for text, in_view in _SIGHTS.items()),
         p.phrase("surrounding colours", scope.around),
         p.phrase("colours met in moving so", scope.landing),
         p.phrase("colours within {}", scope.reaching, A_WAY),
         p.phrase("colours met in moving {}", lambda way: scope.along(way, False), way),
         p.phrase("colours crossed in moving {}", lambda way: scope.along(way, True), way),
     )
-    sight = p.either(
+    in_view = p.either(
         own,
         p.phrase("the player's {}", scope.of_player, own),
         *(p.word(f"{text}'s colours", ThingsInView(view)) for text, view in _OWNERS.items()),
@@ -78,19 +78,19 @@ def _on_colours(scope: Scope) -> p.Parser[Formula]:
     return p.either(
         p.phrase("colours crossed in moving so include {}", scope.flies_over, some),
         p.phrase("the player's colours {} {}", scope.player_meets, meeting, every),
-        p.phrase("visible colours are {}", scope.shows, scope.cast.words.a_cell),
-        p.phrase("visible colours include {}", scope.shows, scope.cast.words.a_cell),
-        p.phrase("{} include {}", scope.has, sight, some),
-        p.phrase("{} lack {}", lambda *said: denied(scope.has(*said)), sight, some),
-        p.phrase("{} are all among {}", scope.within, sight, every),
-        affirmed("{} IS {}", scope.just, sight, every),
+        p.phrase("visible colours are {}", scope.shows, scope.older.words.a_cell),
+        p.phrase("visible colours include {}", scope.shows, scope.older.words.a_cell),
+        p.phrase("{} include {}", scope.has, in_view, some),
+        p.phrase("{} lack {}", lambda *said: denied(scope.has(*said)), in_view, some),
+        p.phrase("{} are all among {}", scope.within, in_view, every),
+        affirmed("{} IS {}", scope.just, in_view, every),
     )
 
 
 def _on_a_cell(scope: Scope) -> p.Parser[Formula]:
     """Reads what is said of one cell, or of one of its channels."""
-    words = scope.cast.words
-    sight = p.either(
+    words = scope.older.words
+    in_view = p.either(
         p.word("it", ThingsInView(View.SELF)),
         p.word("the held value", ThingsInView(View.HELD)),
         *(p.phrase(f"the {noun} ahead", scope.ahead) for noun in ("cell", "value")),
@@ -100,7 +100,7 @@ def _on_a_cell(scope: Scope) -> p.Parser[Formula]:
         *(p.word(text, ThingsInView(view)) for text, view in _OWNERS.items()),
     )
     channel = p.either(
-        p.phrase("{1} of {0}", p.together, sight, words.a_channel),
+        p.phrase("{1} of {0}", p.together, in_view, words.a_channel),
         p.phrase("{}", lambda k: (ThingsInView(View.SELF), k), words.a_channel),
     )
     cell = p.phrase("{1}{0}", lambda c, _: c, words.a_cell, p.optional(p.choice(["a", "an"]), 0))
@@ -113,12 +113,12 @@ def _on_a_cell(scope: Scope) -> p.Parser[Formula]:
 
     return p.either(
         affirmed("the value that it has stepped on IS {}", scope.stepped_on, cell),
-        affirmed("{} IS {}", lambda sight, cell: scope.has(sight, [cell]), sight, cell),
-        affirmed("{} IS {}", scope.having, sight, words.traits("or")),
+        affirmed("{} IS {}", lambda in_view, cell: scope.has(in_view, [cell]), in_view, cell),
+        affirmed("{} IS {}", scope.having, in_view, words.traits("or")),
         affirmed("{} IS {}", numbered, channel, p.listed(A_NUMBER, "or")),
-        p.phrase("{} is just {}", scope.having, sight, words.traits(None)),
+        p.phrase("{} is just {}", scope.having, in_view, words.traits(None)),
         p.phrase(
-            "{} is neither {}", lambda *s: denied(scope.having(*s)), sight, words.traits("nor")
+            "{} is neither {}", lambda *s: denied(scope.having(*s)), in_view, words.traits("nor")
         ),
         p.phrase(
             "{} is neither {}", lambda *s: denied(numbered(*s)), channel, p.listed(A_NUMBER, "nor")
@@ -129,7 +129,7 @@ def _on_a_cell(scope: Scope) -> p.Parser[Formula]:
 
 def _on_things(scope: Scope) -> p.Parser[Formula]:
     """Reads what is said of a thing's looks, doings and neighbours."""
-    players, picture = scope.cast.players, scope.cast.words.a_picture
+    players, picture = scope.older.players, scope.older.words.a_picture
     owner = p.either(
         *(p.word(f"{text}'s", view) for text, view in _OWNERS.items()), p.word("", View.SELF)
     )
@@ -174,7 +174,7 @@ def _on_things(scope: Scope) -> p.Parser[Formula]:
 
 def _on_the_step(scope: Scope) -> p.Parser[Formula]:
     """Reads what is said of actions and of counts."""
-    key = p.either(scope.cast.words.a_key, p.word("none", NO_KEY))
+    key = p.either(scope.older.words.a_key, p.word("none", NO_KEY))
     count = p.number(range(2**31))
     some, neither = (p.listed(key, word) for word in ("or", "nor"))
 
@@ -193,10 +193,10 @@ def _on_the_step(scope: Scope) -> p.Parser[Formula]:
         p.word("the action", now),
         p.word("the last action", last),
         p.word("the last arrow", last),
-        p.word("the last action that changed the board", Registers(scope.cast).last_change),
+        p.word("the last action that changed the board", Registers(scope.older).last_change),
     )
     return p.either(
-        a_register(scope.cast),
+        a_register(scope.older),
         *(p.word(text, formula) for text, formula in _FIXED.items()),
         affirmed("{} IS {}", among, action, some),
         p.phrase("{} is just {}", lambda test, key: test([key]), action, key),
@@ -224,7 +224,7 @@ def a_condition(scope: Scope) -> p.Parser[Clause]:
 
 
 def _any_clause(line: p.Line, at: int) -> list[tuple[Clause, int]]:
-    """Skips a clause, which has one verb, and no conjunction before that."""
+    """Skip a clause that cannot be translated. It has one verb, with no conjunction before it."""
     ends, verbs = list[tuple[Clause, int]](), 0
     for end, token in enumerate(line.tokens[at:], at + 1):
         verbs += token in _VERBS

@@ -1,17 +1,17 @@
-"""An older conveyor shifted the pixels in a box. Today's laws shift whole patches and sprites."""
+"""Translates conveyors. They shifted the pixels in a box, and today's laws shift whole things."""
 
 from ..language.laws import EDGE_LAYER, Effect
 from ..language.words import BACKDROP_LAYER, WAYS, Attribute, Fact, Site, Source, Verb, View
 from ..reading.parsing import SPRITE_LAYER
-from .deeds import Case
 from .formulas import all_of, denied, fact, seen
-from .glossary import Place
+from .nouns import Place
 from .places import EVERY, in_box
 from .subjects import OlderThings
+from .translator import Case
 
 
-def conveyed(step: Place, first: Place, last: Place, cast: OlderThings) -> list[Case]:
-    """What a step into the box between two corners comes to.
+def conveyed(step: Place, first: Place, last: Place, older: OlderThings) -> list[Case]:
+    """Translate a conveyor that shifts the box between two corners by one step.
 
     A law knows only a patch's top left corner. So a patch that may reach beyond the end of the belt
     at which things come on is copied without being erased, and grows.
@@ -26,14 +26,14 @@ def conveyed(step: Place, first: Place, last: Place, cast: OlderThings) -> list[
         in_box(View.SELF, range(top, bottom), range(left, right)),
     )
     is_small = seen(View.AROUND, Attribute.ANY)  # Scenery sees nothing around it.
-    if cast.ground is None:
+    if older.ground is None:
         is_figure, erased = (
             is_small,
             Effect(Verb.PUT, BACKDROP_LAYER, Source.TINTED_LIKE, View.AROUND),
         )
     else:
-        is_figure = denied(cast.coloured(View.SELF, [cast.ground]))
-        erased = Effect(Verb.PUT, BACKDROP_LAYER, Source.TINTED, (BACKDROP_LAYER, cast.ground))
+        is_figure = denied(older.coloured(View.SELF, [older.ground]))
+        erased = Effect(Verb.PUT, BACKDROP_LAYER, Source.TINTED, (BACKDROP_LAYER, older.ground))
     kept = Effect(Verb.PUT, BACKDROP_LAYER, Source.OWN, None, Site.CORNER)
     copied = kept._replace(offset=step)
     if min(step) < 0:

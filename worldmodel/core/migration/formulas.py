@@ -17,13 +17,13 @@ MOST_LAWS = 32
 
 
 def seen(view: View, attribute: int, value: Any = 0, aspect: Aspect = Aspect.IS) -> Formula:
-    """One condition. Only a kind and a place may have a set of values."""
+    """Make a formula of one condition. Only a kind and a place may have a set of values."""
     values = value if isinstance(value, frozenset) else frozenset([value])
     return [frozenset([Condition(view, aspect, attribute, values)])] if values else []
 
 
 def fact(name: int, *values: int) -> Formula:
-    """A fact of the moment has one of some values."""
+    """Make the formula that a fact of the step has one of some values."""
     return any_of(seen(View.MOMENT, name, value) for value in values)
 
 
@@ -32,7 +32,7 @@ def any_of(formulas: Iterable[Formula]) -> Formula:
 
 
 def _is_single(condition: Condition) -> bool:
-    """Whether it asks of something that has only one value."""
+    """Whether a condition asks about something that has only one value at a time."""
     is_one_place = condition.view in (View.CLICKED, View.PICKED) and names_place(condition)
     is_fact = condition.view == View.MOMENT and condition.attribute != Fact.COUNT
     is_one = (

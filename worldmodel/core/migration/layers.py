@@ -1,4 +1,4 @@
-"""Laws about whole cells, as laws about the layers that those cells are made of.
+"""Translates laws about whole cells into laws about the layers that those cells are made of.
 
 An older theory knew only whole cells, so a crate on a target was one value.
 """
@@ -10,7 +10,7 @@ from ..language.laws import EDGE_LAYER, Condition, Effect, Law
 from ..language.pictures import Look, Picture
 from ..language.words import BOARD_LAYER, MINE, Aspect, Attribute, Source, Verb, View
 from .formulas import TRUE, Formula, all_of, any_of, denied, seen
-from .glossary import Trait
+from .nouns import Trait
 
 type Channels = tuple[int, ...]
 
@@ -51,7 +51,7 @@ class Layers(NamedTuple):
         return denied(seen(view, Attribute.LAYER, channel + 1, aspect))
 
     def _formula(self, condition: Condition, layer: int) -> Formula:
-        """What a condition asks, as if it were not denied."""
+        """Translate a condition into layers, leaving out any denial."""
         view, aspect, attribute, values, _ = condition
         if view == View.MOMENT or attribute < Attribute.KIND or values & {EDGE_LAYER, MINE}:
             return [frozenset([condition._replace(denied=False)])]
@@ -61,9 +61,10 @@ class Layers(NamedTuple):
             return []  # A cell that is all floor has no sprite on it.
         tops = (self._top(picture.colours[0]) for picture in sorted(values))
         bare = [(channel, self.floor[channel]) for channel in self.varied]
+        options = ([top] if top else bare for top in tops)
         return any_of(
-            all_of(self._having(view, aspect, trait, layer) for trait in ([top] if top else bare))
-            for top in tops
+            all_of(self._having(view, aspect, trait, layer) for trait in traits)
+            for traits in options
         )
 
     def _effect(self, effect: Effect, channel: int) -> Effect:
@@ -80,7 +81,7 @@ class Layers(NamedTuple):
         return Effect(Verb.BECOME, channel + 1, Source.GIVEN, Look(channel + 1, Picture.dot(cell)))
 
     def laws(self, law: Law) -> list[Law]:
-        """What one law comes to, or a `ValueError`."""
+        """Translate one law into laws about layers, or raise a `ValueError`."""
         effect = law.effect
         if effect.layer != BOARD_LAYER or effect.stage != Verb.PAY:
             effect = self._effect(effect, self._own(law)[0])
@@ -92,7 +93,7 @@ class Layers(NamedTuple):
 
 
 def layers_of(cells: Any, floor: Any, movers: Sequence[Any]) -> Layers | None:
-    """A world's channels are layers if each thing that moves only adds to the floor's."""
+    """Find a world's layers. Its channels are layers if each mover only adds to the floor's."""
     if not (isinstance(floor, tuple) and movers):
         return None
     is_on_floor = (n in (0, floor[k]) for mover in movers for k, n in enumerate(mover) if floor[k])

@@ -1,4 +1,4 @@
-"""What an older law says of where things are, in rows and columns."""
+"""Translates what an older law says of where things are, in rows and columns."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -22,13 +22,13 @@ _RELATIONS = "is above", "is below", "is not", "is"
 
 
 class OlderComparison(NamedTuple):
-    """Such as `is below 9`."""
+    """A comparison with a number in an older law, such as `is below 9`."""
 
     relation: str
     number: int
 
     def holds(self, value: int) -> bool:
-        """Whether a value passes."""
+        """Whether a value passes this comparison."""
         if self.relation == "is above":
             return value > self.number
         if self.relation == "is below":
@@ -36,7 +36,7 @@ class OlderComparison(NamedTuple):
         return (value == self.number) == (self.relation == "is")
 
     def of_place(self, view: View, attribute: Attribute, is_home: bool = False) -> Formula:
-        """The row or the column of a thing in a view passes: where it is, or where it began."""
+        """Make the formula that a thing's row or column, now or at the start, passes this."""
         if self.relation == "is not":
             return denied(self._replace(relation="is").of_place(view, attribute, is_home))
         numbers = [self.number] if self.relation == "is" else [*filter(self.holds, EVERY)]
@@ -62,14 +62,17 @@ class Axis(NamedTuple):
 
 
 def in_box(view: View, rows: Iterable[int], columns: Iterable[int]) -> Formula:
-    """The top left corner of a thing in a view lies in some rows and columns."""
+    """Make the formula that the top left corner of a thing lies in some rows and columns."""
     return all_of(
         [Axis(view, Attribute.ROW).among(rows), Axis(view, Attribute.COLUMN).among(columns)]
     )
 
 
 def related(one: Axis, other: Axis, holds: Callable[[int, int], bool], step: int) -> Formula:
-    """Two rows or columns stand in a relation. The first is told only to the nearest step."""
+    """Make the formula that two rows or columns stand in a relation.
+
+    The first is told only to the nearest step.
+    """
     band, bands = max(step, NARROWEST_BAND), defaultdict[frozenset[int], list[int]](list)
     for start in range(0, ARC_SIDE, band):
         allowed = frozenset(number for number in range(ARC_SIDE) if holds(start, number))
@@ -78,8 +81,7 @@ def related(one: Axis, other: Axis, holds: Callable[[int, int], bool], step: int
 
 
 def near_the_edge(size: tuple[int, int], length: int, is_behind: bool) -> Formula:
-    """A subject of some size would cross the edge if it moved so many pixels forwards, or
-    backwards."""
+    """Make the formula that a move of so many pixels would take the subject over the edge."""
     rows, columns = Axis(View.SELF, Attribute.ROW), Axis(View.SELF, Attribute.COLUMN)
     low, far = (EVERY[max(ARC_SIDE - side - length + 1, 0) :] for side in size)
     near = (

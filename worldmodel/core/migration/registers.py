@@ -1,4 +1,4 @@
-"""What the older model remembered from step to step, as today's counts.
+"""Translates what the older model remembered from step to step into today's counts.
 
 An event is of one key or one colour. So "the board changed" is told by the colour of the thing that
 the theory's best-supported law is about.
@@ -32,7 +32,7 @@ def _never(event: Event, since: Event = BEGINNING) -> Formula:
 
 
 def _in_phase(event: Event, period: int, rest: int) -> Formula:
-    """The count of an event leaves some rest, when it is divided by a period."""
+    """Make the formula that the count of an event, modulo `period`, is `rest`."""
     if rest >= period:
         return []
     if period == 1:
@@ -53,33 +53,36 @@ def _steps_in_phase(period: int, rest: int) -> Formula:
 
 
 class Registers(NamedTuple):
-    """Each method refuses what the theory gives no key or colour for."""
+    """Translates older conditions on counts, with a method for each.
 
-    cast: OlderThings
+    A method raises a `ValueError` if the theory names no key or colour that could be counted.
+    """
+
+    older: OlderThings
 
     @property
     def _change(self) -> Event:
-        if self.cast.telltale is None:
+        if self.older.changing_colour is None:
             raise ValueError("no law shows what changes")
-        return Event(Happening.CHANGED, self.cast.telltale)
+        return Event(Happening.CHANGED, self.older.changing_colour)
 
     @property
     def _arrows(self) -> list[int]:
-        return [key for key, _ in self.cast.words.world.arrows]
+        return [key for key, _ in self.older.words.world.arrows]
 
     def presses(self, period: int, rest: int) -> Formula:
-        """The keys that neither point nor undo have been pressed so often."""
-        keys = self.cast.keys - {CLICK, *self._arrows, *self.cast.words.world.undo}
+        """Translate a cycle in the presses of the key that neither points nor undoes."""
+        keys = self.older.keys - {CLICK, *self._arrows, *self.older.words.world.undo}
         if len(keys) != 1:
             raise ValueError("a count is of one key")
         return _in_phase(Event(Happening.KEY, min(keys)), period, rest)
 
     def changes(self, period: int, rest: int) -> Formula:
-        """The board has changed so often."""
+        """Translate a cycle in the number of times that the board has changed."""
         return _in_phase(self._change, period, rest)
 
     def idled(self, counted: Event, comparison: places.OlderComparison) -> Formula:
-        """The count of some actions since the last change passes a comparison."""
+        """Translate a comparison with the number of actions since the last change."""
         relation, number = comparison
         if number not in range(HIGHEST_COUNT - 1):
             raise ValueError("no count goes so far")
@@ -91,9 +94,11 @@ class Registers(NamedTuple):
         return found if relation in ("is", "is above") else denied(found)
 
     def last_change(self, keys: Sequence[int]) -> Formula:
-        """One of some keys was last pressed in the step of the last change. With no colour to tell
-        a change by, it is that of the last step."""
-        if self.cast.telltale is None:
+        """Translate "the last action that changed the board was one of these keys".
+
+        With no colour to tell a change by, the last action of all is taken for it.
+        """
+        if self.older.changing_colour is None:
             return fact(Fact.LAST_KEY, *keys)
         change, presses = self._change, [Event(Happening.KEY, k) for k in keys if k != NO_KEY]
         together = any_of(all_of([_never(change, k), _never(k, change)]) for k in presses)
@@ -102,27 +107,29 @@ class Registers(NamedTuple):
         return all_of([together, denied(_never(change))])
 
     def same_arrow(self) -> Formula:
-        """An arrow is pressed twice running."""
+        """Translate "the same arrow is pressed again"."""
         return any_of(all_of([fact(Fact.KEY, k), fact(Fact.LAST_KEY, k)]) for k in self._arrows)
 
     def walked_on(self, cells: Sequence[Cell]) -> Formula:
-        """The player has taken one of some colours off the board. It has always been on the
-        ground."""
-        if {*cells} & self.cast.walkable and len(self.cast.walkable) == 1:
+        """Translate "the player has walked on one of these colours".
+
+        That is taken to mean that the colour has vanished. It is always true of the ground.
+        """
+        if {*cells} & self.older.walkable and len(self.older.walkable) == 1:
             return TRUE
         return any_of(denied(_never(Event(Happening.VANISHED, cell))) for cell in cells)
 
 
-def a_register(cast: OlderThings) -> p.Parser[Formula]:
+def a_register(older: OlderThings) -> p.Parser[Formula]:
     """Reads what is said of counts, of a repeated arrow, and of what has been walked on."""
-    registers, number = Registers(cast), p.number(range(13))
+    registers, number = Registers(older), p.number(range(13))
     cycle = p.either(
         p.word("actions", _steps_in_phase),
         p.word("presses", registers.presses),
         p.word("changes", registers.changes),
     )
     idle = p.either(p.word("keys", EACH_STEP), p.word("clicks", Event(Happening.KEY, CLICK)))
-    cells = p.listed(cast.words.a_cell, "or")
+    cells = p.listed(older.words.a_cell, "or")
     return p.either(
         affirmed("the count of {} modulo {} IS {}", lambda f, *n: f(*n), cycle, number, number),
         p.phrase("the count of idle {} {}", registers.idled, idle, places.A_COMPARISON),

@@ -1,4 +1,4 @@
-"""An older law's sentence, as today's laws.
+"""Translates the sentence of one older law into today's laws.
 
 It ran `When CONDITIONS, SUBJECT EFFECT if CONDITIONS, unless CONDITIONS. [RECORD]`.
 """
@@ -25,11 +25,11 @@ from ..text import parsing as p
 from ..text.clauses import WAY_NAMES
 from ..text.sentences import MOST_CONDITIONS
 from .conditions import a_condition
-from .deeds import Case, Doer, TranslatedEffect
 from .effects import an_effect
 from .formulas import TRUE, Formula, all_of, denied, fact, seen
 from .scopes import Clause, Omission, Scope
 from .subjects import Noun, OlderThings, Subject, kinds, patch_like, turned_like
+from .translator import Case, EffectTranslator, TranslatedEffect
 from .ways import AIMLESS, ARROW, CAME, FACING, Aim, fixed
 
 _FIRST_TICK = Fact.KEY, Fact.POINTING, Fact.IS_ARROW
@@ -58,11 +58,11 @@ class Sentence(NamedTuple):
     held: int
     """On how many steps it was right."""
     is_trusted: bool
-    """A law that was not predicted nothing."""
+    """Whether the older model used it to predict."""
 
     @property
     def is_weak(self) -> bool:
-        """Whether it has a record, and a short one."""
+        """Whether the line says that its law has held, but only once or twice."""
         return 0 < self.held < FAIRLY_HELD
 
     def mentions[T](self, parser: p.Parser[T]) -> list[T]:
@@ -71,7 +71,7 @@ class Sentence(NamedTuple):
         return [found for at in places for found, _ in parser(self.line, at)]
 
     def begins(self, effect: p.Parser[Any]) -> Any:
-        """What its effect begins with, if a parser can read that."""
+        """Read the start of the effect with a parser, or return None if that fails."""
         return next((found for found, _ in effect(self.line, self.end)), None)
 
 
@@ -85,15 +85,17 @@ class Translation(NamedTuple):
 
 
 def sentences(text: str, a_noun: p.Parser[Noun]) -> list[Sentence]:
-    """Each way in which a line may be a law."""
+    """List each way in which a line can be read as a law, as far as its subject."""
     line, held, is_trusted = p.Line(text), 0, True
     if "[" in line.tokens:
         for (count, failed, confidence), _ in _A_RECORD(line, line.tokens.index("[")):
             held, is_trusted = count, count >= failed if confidence is None else confidence >= 0.5
-    commas = [at + 1 for at, token in enumerate(line.tokens) if token == ","]
+    starts = [0]
+    if line.tokens[0] == "when":
+        starts = [at + 1 for at, token in enumerate(line.tokens) if token == ","]
     return [
         Sentence(line, noun, start, end, held, is_trusted)
-        for start in (commas if line.tokens[0] == "when" else [0])
+        for start in starts
         for noun, end in a_noun(line, start)
     ]
 
@@ -120,26 +122,30 @@ def _conditions(sentence: Sentence, end: int, clause: p.Parser[Clause]) -> list[
     return sentence.line.read(parser)
 
 
-def _upright(cast: OlderThings, subject: Subject) -> Formula:
-    """What tells a subject's very look from the same turned, where the theory knows both."""
+def _upright(older: OlderThings, subject: Subject) -> Formula:
+    """Make the formula that the subject is not turned, if the theory also knows it turned."""
     portrait = subject.noun.portrait
     if not (subject.noun.is_exact and portrait and subject.sprites):
         return TRUE
-    has_kin = any(s != portrait and kinds([s]) == kinds([portrait]) for s in cast.portraits)
+    has_kin = any(s != portrait and kinds([s]) == kinds([portrait]) for s in older.portraits)
     return turned_like(portrait.picture) if has_kin else TRUE
 
 
-def _like_its_portrait(cast: OlderThings, subject: Subject, deed: TranslatedEffect) -> Formula:
-    """Narrows a patch to the shape that the law was learned on, and a sprite too if the deed is
-    blind."""
+def _like_its_portrait(
+    older: OlderThings, subject: Subject, translated: TranslatedEffect
+) -> Formula:
+    """Make the formula that the subject has the shape on which the law was learned.
+
+    This narrows a patch, and a sprite too if the effect draws blindly.
+    """
     portrait = subject.noun.portrait
     if not portrait or subject.part is not None:
         return TRUE
-    if subject.layer == SPRITE_LAYER and deed.is_blind:
+    if subject.layer == SPRITE_LAYER and translated.is_blind:
         return seen(View.SELF, Attribute.KIND, kinds([portrait]))
     is_patch = subject.layer == BACKDROP_LAYER and len(portrait.picture.colours) == 1
-    if is_patch and cast.has_size(portrait):
-        return patch_like(View.SELF, cast.picture(portrait))
+    if is_patch and older.has_size(portrait):
+        return patch_like(View.SELF, older.picture(portrait))
     return TRUE
 
 
@@ -167,41 +173,49 @@ def _laws(case: Case, formula: Formula) -> Iterator[Law]:
         yield Law(effect, conditions)
 
 
-def _is_move(deed: TranslatedEffect) -> bool:
-    return all(case.effect.verb == Verb.MOVE for case in deed.cases)
+def _is_move(translated: TranslatedEffect) -> bool:
+    return all(case.effect.verb == Verb.MOVE for case in translated.cases)
 
 
-def _may_omit(sentence: Sentence, deed: TranslatedEffect, formula: Formula) -> bool:
-    """Whether a law is right more often than not, even without its finer conditions. That is so if
-    its deed is anchored, or if it says what is clicked. If it has held often, it is also so of a
-    steered move, and of a law about a thing that has moved. A blind deed has to be done by the very
-    thing that is clicked."""
+def _may_omit(sentence: Sentence, translated: TranslatedEffect, formula: Formula) -> bool:
+    """Whether a law is right more often than not, even without its finer conditions.
+
+    That is so if its effect is anchored, or if it says what is clicked. If it has held often, it is
+    also so of a steered move, and of a law about a thing that has moved. A blind effect has to be
+    that of the very thing that is clicked.
+    """
 
     def each_has(holds: Callable[[Condition], bool]) -> bool:
         return all(any(holds(c) and not c.denied for c in option) for option in formula)
 
-    if deed.is_anchored:
+    if translated.is_anchored:
         return True
-    if deed.is_blind:
+    if translated.is_blind:
         return each_has(lambda c: c.view == View.SELF and c.aspect == Aspect.CLICKED)
     if each_has(lambda c: c.view == View.CLICKED or c.aspect == Aspect.CLICKED):
         return True
-    is_steered = _is_move(deed) and deed.way is not None and deed.way.aim.opposite is not None
-    is_stirred = each_has(lambda c: c.view == View.SELF and c.aspect != Aspect.IS)
-    return sentence.held >= WELL_HELD and (is_steered or is_stirred)
+    is_steered = (
+        _is_move(translated)
+        and translated.way is not None
+        and translated.way.aim.opposite is not None
+    )
+    has_moved = each_has(lambda c: c.view == View.SELF and c.aspect != Aspect.IS)
+    return sentence.held >= WELL_HELD and (is_steered or has_moved)
 
 
-def _jumps_to_click(deed: TranslatedEffect) -> bool:
-    return any(c.effect.verb == Verb.BECOME and c.effect.site == Site.CLICK for c in deed.cases)
+def _jumps_to_click(translated: TranslatedEffect) -> bool:
+    return any(
+        c.effect.verb == Verb.BECOME and c.effect.site == Site.CLICK for c in translated.cases
+    )
 
 
-def _aims(sentence: Sentence, deed: TranslatedEffect) -> list[Aim]:
-    """What may make a way forwards: the effect, or else a condition that looks some way."""
+def _aims(sentence: Sentence, translated: TranslatedEffect) -> list[Aim]:
+    """List what may decide which way is forwards: the effect, or else a condition."""
     tokens = {*sentence.line.tokens}
-    if deed.way and deed.way.aim == CAME and "arrow" in tokens:
+    if translated.way and translated.way.aim == CAME and "arrow" in tokens:
         return [CAME, ARROW]  # It has mostly come the way that the arrow points.
-    if deed.way:
-        return [deed.way.aim]
+    if translated.way:
+        return [translated.way.aim]
     if not tokens & {"met", "crossed", "within", "ahead"}:
         return [AIMLESS]
     aims = {"arrow": ARROW, "ahead": FACING}
@@ -210,73 +224,80 @@ def _aims(sentence: Sentence, deed: TranslatedEffect) -> list[Aim]:
 
 
 def _translation(
-    cast: OlderThings,
+    older: OlderThings,
     subject: Subject,
-    deed: TranslatedEffect,
+    translated: TranslatedEffect,
     formula: Formula,
     said: Sequence[Clause],
 ) -> Translation:
-    if Omission.UNKNOWN in said or deed.is_blind:
-        formula = all_of([formula, _like_its_portrait(cast, subject, deed)])
+    if Omission.UNKNOWN in said or translated.is_blind:
+        formula = all_of([formula, _like_its_portrait(older, subject, translated)])
     laws, sprites = list[Law](), list[Sprite]()
-    for case in deed.cases:
+    for case in translated.cases:
         if found := [*_laws(case, formula)]:
             laws += found
             sprites += *subject.sprites, *case.sprites
     has_omitted = any(isinstance(clause, Omission) for clause in said)
-    is_rough = deed.is_blind or has_omitted or any(law.counts for law in laws)
-    return Translation(laws, sprites, deed.is_whole and not is_rough)
+    is_rough = translated.is_blind or has_omitted or any(law.counts for law in laws)
+    return Translation(laws, sprites, translated.is_whole and not is_rough)
 
 
-def _for_subject(cast: OlderThings, sentence: Sentence, subject: Subject) -> Translation:
-    for deed, end in an_effect(Doer(cast, subject))(sentence.line, sentence.end):
-        looks = dict.fromkeys([*subject.sprites, *(s for c in deed.cases for s in c.sprites)])
+def _for_subject(older: OlderThings, sentence: Sentence, subject: Subject) -> Translation:
+    for translated, end in an_effect(EffectTranslator(older, subject))(sentence.line, sentence.end):
+        looks = dict.fromkeys([*subject.sprites, *(s for c in translated.cases for s in c.sprites)])
         changed = subject._replace(sprites=(*looks,)) if subject.sprites else subject
         readings = []
-        for aim in _aims(sentence, deed):
+        for aim in _aims(sentence, translated):
             with suppress(ValueError):
-                scope = Scope(cast, changed, aim, deed.way, _jumps_to_click(deed), _is_move(deed))
+                scope = Scope(
+                    older,
+                    changed,
+                    aim,
+                    translated.way,
+                    _jumps_to_click(translated),
+                    _is_move(translated),
+                )
                 readings.append((aim, _conditions(sentence, end, a_condition(scope))))
         for aim, said in sorted(readings, key=lambda each: each[1].count(Omission.UNKNOWN)):
             with suppress(ValueError):
                 known = [each for each in said if not isinstance(each, Omission)]
-                own = _upright(cast, subject) if aim == AIMLESS else aim.formula
+                own = _upright(older, subject) if aim == AIMLESS else aim.formula
                 formula = all_of([subject.formula, own, *known])
-                omits = deed.is_blind or Omission.UNKNOWN in said
-                if not omits or _may_omit(sentence, deed, formula):
-                    return _translation(cast, subject, deed, formula, said)
+                omits = translated.is_blind or Omission.UNKNOWN in said
+                if not omits or _may_omit(sentence, translated, formula):
+                    return _translation(older, subject, translated, formula, said)
     return Translation([], [], False)
 
 
-def _readings(cast: OlderThings, sentence: Sentence) -> Iterator[Sequence[Subject]]:
+def _readings(older: OlderThings, sentence: Sentence) -> Iterator[Sequence[Subject]]:
     """The subjects that a sentence's noun may stand for, the likeliest first."""
     noun = sentence.noun
-    if table := sentence.begins(p.phrase("changes look by {}", p.same, cast.words.tables)):
+    if table := sentence.begins(p.phrase("changes look by {}", p.same, older.words.tables)):
         colours = noun.portrait.picture.colours if noun.portrait else ()
-        subject = cast.as_sprites(noun._replace(is_exact=False), [old for old, _ in table])
+        subject = older.as_sprites(noun._replace(is_exact=False), [old for old, _ in table])
         yield [subject._replace(part=colours[0] if len(colours) == 1 else None)]
     if sentence.begins(p.word("moves", True)) and noun.portrait and not noun.colours:
-        yield [cast.as_sprites(noun, cast.looks([frozenset(noun.portrait.picture.colours)]))]
+        yield [older.as_sprites(noun, older.looks([frozenset(noun.portrait.picture.colours)]))]
     if sentence.begins(p.word("gives way", True)) and not noun.colours:
         noun = noun._replace(portrait=None)
-    yield (subjects := cast.subjects(noun))
+    yield (subjects := older.subjects(noun))
     if noun.role == "clicked cell":
-        yield cast.subjects(Noun("clicked thing"))[:1]
+        yield older.subjects(Noun("clicked thing"))[:1]
     if noun.portrait and noun.role == "anything":
-        yield [cast.as_sprites(noun, [noun.portrait])]
+        yield [older.as_sprites(noun, [noun.portrait])]
     is_ending = sentence.begins(p.choice(["earns", "wins", "loses"])) is not None
-    if is_ending and subjects[0].layer == BOARD_LAYER and cast.player:
-        yield cast.subjects(Noun("player"))
+    if is_ending and subjects[0].layer == BOARD_LAYER and older.player:
+        yield older.subjects(Noun("player"))
 
 
-def translate(cast: OlderThings, sentence: Sentence) -> Translation | None:
-    """What a sentence comes to, if it has a counterpart."""
+def translate(older: OlderThings, sentence: Sentence) -> Translation | None:
+    """Translate a sentence, or return None if today's language cannot say it."""
     with suppress(ValueError):
-        for subjects in _readings(cast, sentence):
-            parts = [_for_subject(cast, sentence, subject) for subject in subjects]
+        for subjects in _readings(older, sentence):
+            parts = [_for_subject(older, sentence, subject) for subject in subjects]
             laws = [law for part in parts for law in part.laws]
-            if cast.layers:
-                laws = [new for law in laws for new in cast.layers.laws(law)]
+            if older.layers:
+                laws = [new for law in laws for new in older.layers.laws(law)]
             if laws and not (sentence.is_weak and any(law.counts for law in laws)):
                 looks = [look for part in parts for look in part.sprites]
                 return Translation(

@@ -14,20 +14,20 @@ from ..language.words import BACKDROP_LAYER, BOARD_LAYER, MINE, Aspect, Attribut
 from ..reading.parsing import SPRITE_LAYER
 from ..text import parsing as p
 from .formulas import TRUE, Formula, all_of, any_of, denied, fact, seen
-from .glossary import OlderNouns, Place
 from .layers import Layers
-from .sketches import area_of, parts_of
+from .nouns import OlderNouns, Place
+from .pixels import area_of, parts_of
 
 
 class Length(NamedTuple):
-    """So many cells or pixels. No units at all stand for a thing's own size."""
+    """A length in cells or in pixels. A length of 0 stands for a thing's own size."""
 
     units: int
     in_cells: bool = True
 
 
 class Noun(NamedTuple):
-    """An older subject, as it was written."""
+    """The subject of an older law, as it was written. Its `portrait` is any picture it names."""
 
     role: str = "anything"
     colours: frozenset[Cell] = frozenset()
@@ -37,7 +37,7 @@ class Noun(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """A noun's things in one layer."""
+    """The things of one layer that a noun stands for."""
 
     noun: Noun
     layer: int
@@ -63,14 +63,17 @@ def turn_of(picture: Picture) -> int:
 
 
 def turned_like(picture: Picture) -> Formula:
-    """The subject is turned as a picture is. If its turns differ, this makes forwards up."""
+    """Make the formula that the subject is turned as a picture is.
+
+    If the picture's turns differ, this also makes forwards up.
+    """
     if (turn := turn_of(picture)) < 0:
         return TRUE
     return all_of([fact(Fact.WAY, 0), seen(View.SELF, Attribute.FACING, turn)])
 
 
 def sized_like(picture: Picture) -> Formula:
-    """The subject has the shape of a picture in pixels, and so is no enlargement of it."""
+    """Make the formula that the subject has a picture's shape in pixels, and is not enlarged."""
     if (area := area_of(picture)) > LARGEST_THING:
         return TRUE
     if area > 1:
@@ -79,7 +82,7 @@ def sized_like(picture: Picture) -> Formula:
 
 
 def patch_like(view: View, picture: Picture) -> Formula:
-    """A thing of one colour in a view has a picture's colour and, at the same size, its shape."""
+    """Make the formula that a patch in view has a picture's colour, shape and size."""
     is_shaped = 1 < area_of(picture) <= LARGEST_THING
     shape = seen(view, Attribute.SHAPE, shape_of(picture)) if is_shaped else TRUE
     if isinstance(cell := picture.colours[0], tuple):  # Cells with channels have no one colour.
@@ -137,7 +140,7 @@ class OlderThings:
     """The pictures that its laws draw at the click."""
     keys: set[int] = field(default_factory=set)
     """The actions that its laws name."""
-    telltale: Cell | None = None
+    changing_colour: Cell | None = None
     """The main colour of what changes most often."""
     walkable: set[Cell] = field(default_factory=set)
     """The colours over which the player's best-supported move leads, if it names them."""
@@ -148,7 +151,7 @@ class OlderThings:
         return not all(sprite.in_cells for sprite in self.portraits)
 
     def pixels(self, length: Length) -> int:
-        """A length in pixels."""
+        """Convert a length to pixels."""
         if not (length.in_cells and length.units and self.has_large_cells):
             return length.units
         if not self.pitch:
@@ -171,7 +174,7 @@ class OlderThings:
         return self.floor
 
     def picture(self, sprite: Sprite) -> Picture:
-        """A picture in pixels."""
+        """Return a sprite's picture in pixels."""
         side = max(sprite.picture.size)
         return sprite.picture.enlarged(self.pixels(Length(side, sprite.in_cells)) // side)
 
@@ -182,26 +185,28 @@ class OlderThings:
         return (*dict.fromkeys([*shown, *self.made]),)
 
     def marked(self, view: View, cells: Collection[Cell], aspect: Aspect) -> Formula:
-        """A sprite in a view has one of some cells among its several colours."""
-        motley = (s for s in self.sprites if len(s.picture.colours) > 1)
-        having = (s for s in motley if {*cells} & {*s.picture.colours})
+        """Make the formula that a sprite in view has several colours, one of them among these."""
+        multicoloured = (s for s in self.sprites if len(s.picture.colours) > 1)
+        having = (s for s in multicoloured if {*cells} & {*s.picture.colours})
         return seen(view, Attribute.KIND, kinds(having), aspect)
 
     def coloured(self, view: View, cells: Collection[Cell], aspect: Aspect = Aspect.IS) -> Formula:
-        """Some thing in a view has one of some cells as its main one."""
+        """Make the formula that a thing in view has one of some cells as its main colour."""
         ordered: Any = [*cells]
         ordered.sort()
         if self.words.world.channels:
             if len(cells) > 1 and {*cells} == frozenset().union(
-                *self.guises(frozenset(ordered[:1]))
+                *self.possible_colours(frozenset(ordered[:1]))
             ):
                 return seen(view, Attribute.CHANNEL, ordered[0][0], aspect)
             return seen(view, Attribute.KIND, frozenset(map(Picture.dot, cells)), aspect)
         return any_of(seen(view, Attribute.COLOUR, cell, aspect) for cell in ordered)
 
-    def guises(self, colours: frozenset[Cell]) -> frozenset[frozenset[Cell]]:
-        """The colours that a thing may have. A first channel that is not the floor's says what a
-        cell holds, and the others how it is."""
+    def possible_colours(self, colours: frozenset[Cell]) -> frozenset[frozenset[Cell]]:
+        """Return the sets of colours that a thing may have.
+
+        A first channel that is not the floor's says what a cell holds, and the others its state.
+        """
         cells: Any = self.words.cells
         own: Any = min(colours)
         floor: Any = self.floor
@@ -219,7 +224,7 @@ class OlderThings:
         return colours in self._moving
 
     def is_sprite(self, colours: Collection[Cell]) -> bool:
-        """A patch has one colour, and never moves."""
+        """Whether a thing of these colours is a sprite. A patch has one colour, and never moves."""
         own = frozenset(colours)
         return (len(own) > 1 and own not in self.scenery) or own in self._moving
 
@@ -231,7 +236,7 @@ class OlderThings:
         return (*dict.fromkeys(found),)
 
     def players(self, view: View, aspect: Aspect = Aspect.IS) -> Formula:
-        """The player is in a view."""
+        """Make the formula that the player is in a view."""
         if not self.player:
             raise ValueError("the theory has no player")
         if looks := self.looks(self.player):
@@ -247,14 +252,14 @@ class OlderThings:
         if noun.is_exact or any(len(sprite.picture.colours) > 1 for sprite in looks):
             formula = seen(View.SELF, Attribute.KIND, kinds(looks))
         elif colours := {c for s in looks for c in s.picture.colours}.union(*colourings):
-            is_motley = self.marked(View.SELF, colours, Aspect.IS)
-            formula = all_of([self.coloured(View.SELF, colours), denied(is_motley)])
+            has_several_colours = self.marked(View.SELF, colours, Aspect.IS)
+            formula = all_of([self.coloured(View.SELF, colours), denied(has_several_colours)])
         else:
             formula = TRUE
         own = {frozenset(sprite.picture.colours) for sprite in looks} or {*colourings}
         return Subject(noun, SPRITE_LAYER, formula, looks, bool(own) and own <= self.player)
 
-    def wholes(self, noun: Noun) -> list[Subject]:
+    def containing_sprites(self, noun: Noun) -> list[Subject]:
         """The sprites of which a noun's picture is one colour, and whose box it fills."""
         if not noun.portrait or len((own := noun.portrait.picture).colours) > 1:
             return []
@@ -277,7 +282,7 @@ class OlderThings:
         return bool(noun.colours) and (is_made or self.is_sprite(noun.colours))
 
     def subjects(self, noun: Noun) -> list[Subject]:
-        """A noun's things, layer by layer."""
+        """Return the things that a noun stands for, layer by layer."""
         if noun.role in ("board", "step", "clicked cell"):
             return [Subject(noun, BOARD_LAYER)]
         if noun.role == "cell ahead":
@@ -294,7 +299,7 @@ class OlderThings:
                 formula = seen(View.SELF, Attribute.KIND, kinds([noun.portrait]))
                 if not noun.portrait.in_cells:
                     formula = all_of([formula, sized_like(noun.portrait.picture)])
-            found = [Subject(noun, BACKDROP_LAYER, formula), *self.wholes(noun)]
+            found = [Subject(noun, BACKDROP_LAYER, formula), *self.containing_sprites(noun)]
         else:
             found = [Subject(noun, BACKDROP_LAYER)]
             if self.sprites:
@@ -302,7 +307,7 @@ class OlderThings:
             if noun.portrait and self.is_sprite(noun.portrait.picture.colours):
                 found = found[1:]
             elif noun.portrait:
-                found = [found[0], *self.wholes(noun)]
+                found = [found[0], *self.containing_sprites(noun)]
         if noun.role != "clicked thing":
             return found
         clicked = seen(View.SELF, Attribute.ANY, 0, Aspect.CLICKED)

@@ -1,4 +1,4 @@
-"""A theory of version 1, which was JSON, by way of the sentences that later versions had for it."""
+"""Translates a theory of version 1, which was JSON, through the sentences of later versions."""
 
 import json
 from dataclasses import replace
@@ -133,7 +133,7 @@ class _Writer:
         return text if holds else text.replace(" is ", " is not ")
 
     def sentences(self, law: dict[str, Any]) -> list[str]:
-        """One for each of a law's effects."""
+        """Write a sentence for each of a law's effects."""
         subject, clauses = "anything", []
         if (actions := _number(law["actions"], 0, _ANY_ACTION)) == _ARROWS:
             clauses.append("an arrow is pressed")

@@ -1,4 +1,4 @@
-"""Older displacements, as so many steps in the direction that a law calls "forwards"."""
+"""Translates older displacements into steps in the direction that a law calls "forwards"."""
 
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ AN_OFFSET: p.Parser[Offset] = p.either(
 
 
 class Aim(NamedTuple):
-    """What settles which way is forwards."""
+    """The conditions that decide which way is forwards."""
 
     formula: Formula
     opposite: Formula | None = None
@@ -86,7 +86,7 @@ class Way(NamedTuple):
     length: Length | None = None
 
     def steps(self, stride: Length) -> int:
-        """How many of a theory's steps it comes to."""
+        """Return the length as a number of the theory's steps."""
         if self.length in (None, stride) or (self.length, stride) == (Length(0), Length(1)):
             return 1
         count, in_cells = self.length or stride

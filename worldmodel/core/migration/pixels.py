@@ -1,4 +1,4 @@
-"""What older effects did to pixels, worked out on the pictures that a theory names."""
+"""Works out what older effects did to the pixels of the pictures that a theory names."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from ...grids import Ints
 from ..boards.catalogue import CLEAR
 from ..boards.cutting import regions
 from ..language.pictures import Picture
-from .glossary import Place
+from .nouns import Place
 
 LEAST_DRAWN = 0.4
 """A drawing brings a sprite about if it has this share of the sprite's pixels, and none unlike."""
@@ -114,7 +114,7 @@ def _places_of(look: Ints, drawing: Ints) -> Iterator[Place]:
 
 
 def lifted(drawing: Picture, looks: Sequence[Picture]) -> tuple[Picture, list[Part]]:
-    """The sprites that a drawing brings about, after what is left of it for the backdrop."""
+    """Split a drawing into what is left for the backdrop, and the sprites that it shows."""
     (rest, *images), colours = _marks(drawing, *looks)
     parts = []
     for look, image in sorted(zip(looks, images, strict=True), key=lambda pair: -pair[1].size):

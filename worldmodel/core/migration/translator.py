@@ -1,4 +1,4 @@
-"""What an older effect does to its subject, in today's verbs, sources and sites."""
+"""Translates an older law's effect into today's verbs, sources and sites."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from ..language.words import (
 )
 from ..reading.parsing import SPRITE_LAYER
 from .formulas import TRUE, Formula, fact, seen
-from .glossary import Place, Trait
+from .nouns import Place, Trait
 from .subjects import Length, OlderThings, Subject, kinds, turn_of
 from .ways import ARROW, ARROW_WAYS, CAME, Aim, Offset, Way
 
@@ -37,7 +37,7 @@ class Case(NamedTuple):
 
 
 class TranslatedEffect(NamedTuple):
-    """What an older effect comes to for one subject."""
+    """The translation of an older effect, for one subject."""
 
     cases: Sequence[Case]
     way: Way | None = None
@@ -49,10 +49,13 @@ class TranslatedEffect(NamedTuple):
     """Whether it happens only to one look in one place."""
 
 
-class Doer(NamedTuple):
-    """Builds the deeds of one subject. Each method refuses what has no counterpart for it."""
+class EffectTranslator(NamedTuple):
+    """Translates the effects of one subject, with a method for each older verb.
 
-    cast: OlderThings
+    A method raises a `ValueError` if today's language cannot say that of this subject.
+    """
+
+    older: OlderThings
     subject: Subject
 
     def _does(
@@ -62,7 +65,7 @@ class Doer(NamedTuple):
         return TranslatedEffect([Case(Effect(verb, self.subject.layer, *rest), formula)], way)
 
     def needs(self, *layers: int) -> None:
-        """Refuses a subject of any other layer."""
+        """Raise a `ValueError` unless the subject is in one of these layers."""
         if self.subject.layer not in layers:
             raise ValueError("such a subject cannot do this")
 
@@ -71,13 +74,13 @@ class Doer(NamedTuple):
 
     def moves(self, way: Way) -> TranslatedEffect:
         self.needs(SPRITE_LAYER)
-        if (steps := way.steps(self.cast.stride)) > 1:
+        if (steps := way.steps(self.older.stride)) > 1:
             return self._does(Verb.BECOME, Source.OWN, None, Site.FORWARDS, (steps, 0), way=way)
         return self._does(Verb.MOVE, way=way)
 
     def follows(self, view: View, aspect: Aspect, length: Any = None) -> TranslatedEffect:
-        """It moves the way in which the player lies, or goes."""
-        return self.moves(Way(Aim(self.cast.players(view, aspect)), length))
+        """Translate a move towards the player, or in the direction in which the player goes."""
+        return self.moves(Way(Aim(self.older.players(view, aspect)), length))
 
     def jumps(
         self, site: Site, offset: Place = (0, 0), landmark: Cell | None = None
@@ -86,20 +89,20 @@ class Doer(NamedTuple):
         return self._does(Verb.BECOME, Source.OWN, None, site, offset, landmark)
 
     def leaps(self, offset: Offset) -> TranslatedEffect:
-        """It moves by an offset that is along no axis."""
-        count, in_cells = self.cast.stride
+        """Translate a move by an offset that is along neither axis."""
+        count, in_cells = self.older.stride
         if not offset.in_cells:
             return self.jumps(Site.CORNER, offset[:2])
         if not (in_cells and count) or offset.rows % count or offset.columns % count:
             raise ValueError("its length is no whole number of steps")
-        deed = self.jumps(Site.FORWARDS, (-offset.rows // count, -offset.columns // count))
-        return deed._replace(cases=[Case(deed.cases[0].effect, fact(Fact.WAY, 0))])
+        translated = self.jumps(Site.FORWARDS, (-offset.rows // count, -offset.columns // count))
+        return translated._replace(cases=[Case(translated.cases[0].effect, fact(Fact.WAY, 0))])
 
     def vanishes(self) -> TranslatedEffect:
         if self.subject.layer == SPRITE_LAYER:
             return self._does(Verb.BECOME, Source.NOTHING)
-        if self.cast.floor is not None:
-            return self.turns(self.cast.floor)
+        if self.older.floor is not None:
+            return self.turns(self.older.floor)
         self.needs(BACKDROP_LAYER)
         return self._does(Verb.PUT, Source.TINTED_LIKE, View.AROUND)
 
@@ -120,10 +123,12 @@ class Doer(NamedTuple):
         if self.subject.layer != SPRITE_LAYER:
             for old, new in change.items():
                 cases.append(
-                    Case(self.turns(new).cases[0].effect, self.cast.coloured(View.SELF, [old]))
+                    Case(self.turns(new).cases[0].effect, self.older.coloured(View.SELF, [old]))
                 )
             return TranslatedEffect(cases)
-        for sprite in self._closed(lambda picture: picture.recoloured(lambda c: change.get(c, c))):
+        for sprite in self._reachable_looks(
+            lambda picture: picture.recoloured(lambda c: change.get(c, c))
+        ):
             old = sprite.picture
             new = old.recoloured(lambda cell: change.get(cell, cell))
             changed = [cell for cell in old.colours if change.get(cell, cell) != cell]
@@ -138,8 +143,8 @@ class Doer(NamedTuple):
                 cases.append(Case(effect, own, (sprite, sprite._replace(picture=new))))
         return TranslatedEffect(cases)
 
-    def _closed(self, change: Callable[[Picture], Picture]) -> list[Sprite]:
-        """The subject's looks, and all that a change makes of them when it is made again."""
+    def _reachable_looks(self, change: Callable[[Picture], Picture]) -> list[Sprite]:
+        """List the subject's looks, and all that repeating a change can make of them."""
         looks = [*self.subject.sprites]
         for sprite in looks:
             if (new := sprite._replace(picture=change(sprite.picture))) not in looks:
@@ -149,7 +154,7 @@ class Doer(NamedTuple):
     def rechannels(self, old: Trait, new: Trait) -> TranslatedEffect:
         self.needs(BACKDROP_LAYER, SPRITE_LAYER)
         verb, (channel, number) = Verb.BECOME if self.subject.layer else Verb.PUT, old
-        if new[0] != channel or not self.cast.words.world.channels:
+        if new[0] != channel or not self.older.words.world.channels:
             raise ValueError("it names no one channel")
         return self._does(
             verb, Source.SET, new, formula=seen(View.SELF, Attribute.CHANNEL + channel, number)
@@ -174,12 +179,12 @@ class Doer(NamedTuple):
 
     def faces(self, up: Sprite) -> TranslatedEffect:
         turns, is_one_kind = symmetries(up.picture), kinds(self.subject.sprites) <= kinds([up])
-        if not (is_one_kind and turns[4] in turns[:4]) and self.cast.has_size(up):
+        if not (is_one_kind and turns[4] in turns[:4]) and self.older.has_size(up):
             looks = (up._replace(picture=turn) for turn in turns)
-            deeds = (self.becomes(look, (Site.CORNER, (0, 0))) for look in looks)
-            ways = zip(deeds, ARROW_WAYS, strict=False)
+            translations = (self.becomes(look, (Site.CORNER, (0, 0))) for look in looks)
+            ways = zip(translations, ARROW_WAYS, strict=False)
             return TranslatedEffect(
-                [deed.cases[0]._replace(formula=way) for deed, way in ways], Way(ARROW)
+                [translated.cases[0]._replace(formula=way) for translated, way in ways], Way(ARROW)
             )
         if (turn := turn_of(up.picture)) < 0:
             raise ValueError("its picture has no front")
@@ -192,9 +197,11 @@ class Doer(NamedTuple):
                 Effect(Verb.BECOME, SPRITE_LAYER, Source.TURNED, symmetry, *spot)
             )
         portrait = self.subject.noun.portrait
-        if self.subject.noun.is_exact and portrait and self.cast.has_size(portrait):
+        if self.subject.noun.is_exact and portrait and self.older.has_size(portrait):
             return self.becomes(portrait._replace(picture=portrait.picture.turned(symmetry)), spot)
-        pictures = [s.picture for s in self._closed(lambda picture: picture.turned(symmetry))]
+        pictures = [
+            s.picture for s in self._reachable_looks(lambda picture: picture.turned(symmetry))
+        ]
         if not pictures:
             raise ValueError("its subject has no picture")
         table = tuple((picture, picture.turned(symmetry)) for picture in pictures)
@@ -206,17 +213,17 @@ class Doer(NamedTuple):
         return self._as_sprite(effect, *(sprite for pair in table for sprite in pair))
 
     def becomes(self, sprite: Sprite, spot: Spot) -> TranslatedEffect:
-        look = Look(SPRITE_LAYER, self.cast.picture(sprite))
+        look = Look(SPRITE_LAYER, self.older.picture(sprite))
         return self._as_sprite(Effect(Verb.BECOME, SPRITE_LAYER, Source.GIVEN, look, *spot), sprite)
 
     def shifted(self, offset: Offset) -> Spot:
-        """An offset from the subject's corner."""
-        y, x = (self.cast.pixels(Length(count, offset.in_cells)) for count in offset[:2])
+        """Turn an offset from the subject's corner into a site, in pixels."""
+        y, x = (self.older.pixels(Length(count, offset.in_cells)) for count in offset[:2])
         return Site.CORNER, (y, x)
 
     def trails(self, cell: Cell) -> TranslatedEffect:
         self.needs(SPRITE_LAYER)
-        layer = SPRITE_LAYER if self.cast.is_sprite([cell]) else BACKDROP_LAYER
+        layer = SPRITE_LAYER if self.older.is_sprite([cell]) else BACKDROP_LAYER
         effect = Verb.PUT, Source.TINTED, (layer, cell), Site.FORWARDS, (-1, 0)
         return self._does(*effect, formula=CAME.formula, way=Way(CAME))
 

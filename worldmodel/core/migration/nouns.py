@@ -1,4 +1,4 @@
-"""What an older theory's words stand for: its cells, its pictures and its tables."""
+"""Reads the nouns of an older theory: the names of its cells, pictures and tables."""
 
 import re
 from collections.abc import Sequence
