@@ -59,7 +59,7 @@ class GeneratedEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
         for name, (number, allowed) in (given | {"limit": (limit, range(1, 2**31))}).items():
             if not (isinstance(number, Integral) and int(number) in allowed):
                 limits = f"from {allowed[0]} to {allowed[-1]}"
-                raise InputError(f"`{name}` is a whole number {limits}, not {number!r}.")
+                raise InputError(f"`{name}` must be a whole number {limits}, not {number!r}.")
         self.theory, self.side, self.limit = _theory(int(world), int(rules)), side, limit
         self.render_mode, labels = render_mode, self.theory.labels
         self.action_names, self.channel_names = labels.actions, labels.channels
@@ -93,7 +93,7 @@ class GeneratedEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
         if self._state is None:
             raise ResetNeeded("Call reset() first.")
         if action not in self.action_space:
-            raise InputError(f"An action is a whole number from 0 to 4, not {action!r}.")
+            raise InputError(f"An action must be a whole number from 0 to 4, not {action!r}.")
         outcome = self._model.imagine(self._state, int(action))
         self._state, ending = outcome.state, outcome.ending
         self._steps, won = self._steps + 1, ending.name == "WIN"

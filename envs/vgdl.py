@@ -61,7 +61,7 @@ class LevelTexts(NamedTuple):
 def find_checkout(checkout: str | Path | None = None) -> Path:
     """The folder that holds the engine: `checkout`, or else the one that $VGDL names."""
     if not (named := checkout or os.environ.get("VGDL")):
-        raise InputError(f"VGDL is not set. {ORIGIN}")
+        raise InputError(f"The environment variable VGDL is not set. {ORIGIN}")
     folder = Path(named).expanduser().resolve()
     if not (folder / "vgdl" / "rlenvironmentnonstatic.py").is_file():
         raise InputError(f"{folder} holds no VGDL engine. {ORIGIN}")

@@ -112,8 +112,10 @@ def world_options(env: str | None, kwargs: str | None, wrapper: list[str] | None
 
 def split_names(names: str | None) -> list[str]:
     """The names in an option such as `--games ls20,ft09`, each once."""
+    if not names:
+        return []
     found = [""]
-    for character in names or "":
+    for character in names:
         in_arguments = found[-1].count("(") > found[-1].count(")")
         if (character == "," or character.isspace()) and not in_arguments:
             found.append("")

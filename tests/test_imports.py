@@ -22,7 +22,7 @@ MAY_IMPORT = {
 }
 LAYERS = {
     "envs": [
-        "arrows caching errors layers options outcomes palette window",
+        "arrows caching errors infos layers options outcomes palette window",
         "jsonl loading storage",
         "gridworlds referential puzzlescript vgdl generated",
         "arc3",

@@ -72,7 +72,7 @@ class LanguageTrainer(BaseTrainer):
         yield Remainder("game", self.total, self._checked_steps(folder))
 
     def _checked_steps(self, folder: Path) -> Iterator[Measures]:
-        """Steps are slow, so a run that diverges stops at once, and not at its next report."""
+        """Take steps, and stop at once if the run diverges, since each step is slow."""
         for measures in self.steps():
             self._refuse_non_finite(measures["loss"].item(), folder)
             yield measures

@@ -1,4 +1,4 @@
-"""A speaker tries its likeliest messages on its own decoder, and sends the one that works best."""
+"""Rehearsal: a speaker tries its likeliest messages on its own decoder, and sends the best."""
 
 import torch
 from torch import Tensor

@@ -129,7 +129,7 @@ class GridWorld(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         before, key = self.last_step, key_of(action, self.actions)
         observation, reward, terminated, truncated, info = self.env.step(self.actions[key])
         if not math.isfinite(reward := float(reward)):
-            raise InputError(f"The environment {self.game_id} gave the reward {reward}.")
+            raise InputError(f"A reward must be a finite number, but {self.game_id} gave {reward}.")
         frames = (self.reader.grid(observation),)
         if frames[0].shape != before.frame.shape:
             raise UnplayableError(

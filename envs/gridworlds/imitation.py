@@ -91,8 +91,10 @@ class Imitation:
 
     @cached_property
     def _kept(self) -> dict[Entry, Any] | None:
-        """The entries that are no part of the grid, each with its value at every start. It is None
-        if the grid holds attributes besides its planes."""
+        """Return the entries that are no part of the grid, each with its value at every start.
+
+        The result is None if the grid holds attributes besides its planes.
+        """
         assert self._reader
         grid, first = self.starts[0], self._firsts[0]
         shown, kept, drawn = self._reader.observation(grid, first), {}, 0
@@ -119,7 +121,9 @@ class Imitation:
             return deepcopy(start)
         planes = {space.shape: e for e, space in entries_of(self._space) if is_plane(space)}
         if (shape := np.asarray(start).shape) not in planes:
-            raise InputError(f"A start has the shape {shape}, not {next(iter(planes))}.")
+            raise InputError(
+                f"A start has the shape {shape}, but the world's grid has {next(iter(planes))}."
+            )
         return with_entry(self._blank(), planes[shape], np.array(start))
 
     def _reader_that_gives(self, shape: tuple[int, ...]) -> Reader | None:

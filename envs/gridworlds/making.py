@@ -66,6 +66,11 @@ class World:
 
     def _make_bare(self) -> gymnasium.Env[Any, Any]:
         module, _, name = self.id.rpartition(":")
+        if (module or name).endswith(".py"):
+            raise InputError(
+                f'{self.id!r} names a file. Call gymnasium.register("Maze-v0", Maze) in it, and '
+                f"name its module and that id, as in {Path(module or name).stem}:Maze-v0."
+            )
         if str(Path.cwd()) not in sys.path:
             sys.path.insert(0, str(Path.cwd()))
         try:
@@ -76,8 +81,10 @@ class World:
         except InputError:
             raise
         except gymnasium.error.UnregisteredEnv as error:
-            advice = "" if module else f" If a package registers it, write --env PACKAGE:{name}."
-            raise InputError(f"Unknown environment {self.id!r}. {error}{advice}") from error
+            advice = f"If a package or a file of yours registers it, write --env MODULE:{name}."
+            if module:
+                advice = f"Importing {module} must register it, with gymnasium.register."
+            raise InputError(f"Unknown environment {self.id!r}. {error} {advice}") from error
         except Exception as error:
             fault = f"{type(error).__name__}: {error}"
             raise InputError(f"Cannot make the environment {self.id!r}: {fault}") from error

@@ -1,4 +1,4 @@
-"""Imagined episodes side by side. `ImaginedEnv` has one, and its vector form has many."""
+"""Holds imagined episodes side by side: one for `ImaginedEnv`, and many for its vector form."""
 
 from numbers import Integral
 from typing import Any

@@ -32,7 +32,10 @@ class Starts:
             grids = self.imitation.starts
         for grid in grids:
             if grid.shape != grids[0].shape:
-                raise InputError(f"A start has the shape {grid.shape}, not {grids[0].shape}.")
+                raise InputError(
+                    f"All starts must have one shape, but one has {grid.shape} and another "
+                    f"{grids[0].shape}."
+                )
         self.states = maps if maps and not given else [_first_state(model, g) for g in grids]
         self.spaces = (
             self.imitation.spaces if self.imitation else _own_spaces(model, grids[0], actions)

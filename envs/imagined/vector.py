@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ..errors import InputError, check_render_mode
+from ..infos import with_masks
 from ..options import known_options
 from .episodes import METADATA, EpisodeSlots
 
@@ -46,7 +47,7 @@ class ImaginedVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
             raise InputError(f"A vector needs at least one environment, not {num_envs}.")
         if autoreset_mode not in AutoresetMode:
             modes = ", ".join(repr(mode.value) for mode in AutoresetMode)
-            raise InputError(f"`autoreset_mode` is one of {modes}, not {autoreset_mode!r}.")
+            raise InputError(f"`autoreset_mode` must be one of {modes}, not {autoreset_mode!r}.")
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.num_envs, self.render_mode = num_envs, render_mode
@@ -73,7 +74,7 @@ class ImaginedVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     ) -> tuple[Any, dict[str, Any]]:
         """The option `level` picks one of the starts, and `reset_mask` some environments."""
         if isinstance(seed, Iterable):
-            raise InputError("A native vector takes one seed, and not one for each environment.")
+            raise InputError("This vector takes one seed, and not one for each environment.")
         options, episodes = known_options(options, "level", "reset_mask"), self._episodes
         mask = np.asarray(options.get("reset_mask", self._all()))
         if mask.dtype != bool or mask.shape != (self.num_envs,):
@@ -83,7 +84,7 @@ class ImaginedVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         super().reset(seed=seed)
         episodes.begin(episodes.slots[mask], self.np_random, options.get("level"))
         self._is_over[mask] = False
-        return episodes.observations(), _masked(episodes.infos(), mask)
+        return episodes.observations(), with_masks(episodes.infos(), mask)
 
     def step(self, actions: Any) -> tuple[Any, NDArray[Any], Mask, Mask, dict[str, Any]]:
         episodes, actions, was_over = self._episodes, np.asarray(actions), self._is_over
@@ -103,19 +104,19 @@ class ImaginedVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         self._is_over, final = terminated | truncated, {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP and self._is_over.any():
             final = self._start_over()
-        info = _masked(episodes.infos(), self._all()) | final
+        info = with_masks(episodes.infos(), self._all()) | final
         return episodes.observations(), rewards, terminated, truncated, info
 
     def _start_over(self) -> dict[str, Any]:
-        """Reset the environments whose episodes have ended, and give their last words."""
+        """Reset the environments whose episodes have ended, and return their final `info`."""
         episodes, ended = self._episodes, self._is_over
         slots, last = episodes.slots[ended], np.full(self.num_envs, None, object)
         for slot in slots.tolist():
             last[slot] = episodes.observation(slot)
-        final = {"final_obs": last, "final_info": _masked(episodes.infos(), ended)}
+        final = {"final_obs": last, "final_info": with_masks(episodes.infos(), ended)}
         episodes.begin(slots, self.np_random)
         self._is_over = np.zeros_like(ended)
-        return _masked(final, ended)
+        return with_masks(final, ended)
 
     def render(self) -> Any:
         """A picture for each environment."""
@@ -125,8 +126,3 @@ class ImaginedVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
 
     def _all(self) -> Mask:
         return np.ones(self.num_envs, bool)
-
-
-def _masked(entries: dict[str, Any], mask: Mask) -> dict[str, Any]:
-    """Add the masks, under `_key`, by which Gymnasium says which environments have an entry."""
-    return entries | {f"_{key}": mask.copy() for key in entries}

@@ -134,7 +134,7 @@ class Source(ABC):
         return self, names.index(name)
 
     def stages(self, order: str) -> tuple[Stage, ...]:
-        """The stages of an order of experience. Real rules have one, whatever the order."""
+        """Return the stages of an order of training. Real rules have one, whatever the order."""
         return (Stage(1.0, {"train": 1.0}),)
 
     def choose(self, mixture: str | Mixture, rng: np.random.Generator, count: int) -> Indices:

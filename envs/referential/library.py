@@ -138,7 +138,7 @@ class Library(Source):
 
     def stages(self, order: str) -> tuple[Stage, ...]:
         if order not in ORDERS:
-            raise unknown_name("order of experience", order, ORDERS)
+            raise unknown_name("order of training", order, ORDERS)
         return ORDERS[order]
 
     def choose(
@@ -146,7 +146,9 @@ class Library(Source):
     ) -> Indices:
         for exam, split in UNFITTED.items():
             if mixture == exam or (isinstance(mixture, Mapping) and exam in mixture):
-                raise InputError(f"{exam} is an exam, which is only scored. Its rules are {split}.")
+                raise InputError(
+                    f"The split {exam} is only for scoring. To draw its rules, use {split}."
+                )
         return super().choose(JOINT if mixture == "train" else mixture, rng, count)
 
     def draw(
@@ -232,11 +234,14 @@ def _checked_grid_settings(
 ) -> GridSettings:
     if len(sides) != 2 or not 1 <= sides[0] <= sides[1] <= canvas <= LARGEST_SIDE:
         raise InputError(
-            f"Sides {tuple(sides)} and canvas {canvas} must be in order, from 1 to {LARGEST_SIDE}."
+            "`sides` must be the least and the greatest side of an input, and `canvas` must lie "
+            f"between the greatest and {LARGEST_SIDE}. They are {tuple(sides)} and {canvas}."
         )
     if not 1 <= colours < COLOURS:
         raise InputError(f"A library must have 1 to 9 colours, not {colours}.")
-    for style in styles or [""]:
+    if not styles:
+        raise InputError(f"A library needs at least one style of grid: {', '.join(STYLES)}.")
+    for style in styles:
         if style not in STYLES:
             raise unknown_name("grid style", style, STYLES)
     bits = sum(1 << STYLES.index(style) for style in set(styles))

@@ -164,7 +164,10 @@ def _colours_fit(
 def _next_choice(
     image: NDArray[np.uint8], order: Integers, named: int, first: int, last: int
 ) -> int:
-    """The next place after `last` whose image is named, or is the one unnamed since `first`."""
+    """Return the next colour to try in the search for a permutation.
+
+    It is the next place after `last` whose image is named, or is the one unnamed since `first`.
+    """
     unnamed = 0
     for place in range(first, len(order)):
         is_named = named >> image[order[place]] & 1

@@ -195,7 +195,8 @@ def speak_held(
 ) -> Messages:
     """Call `speak_all` for the episodes that are `held`, and give zeros for the others."""
     parts, rows = [], np.flatnonzero(held)
-    for part in np.array_split(rows, 1 + len(rows) // PART if on_progress else 1):
+    count = 1 + len(rows) // PART if on_progress else 1
+    for part in np.array_split(rows, count):
         parts.append(speak_all(speaker, episodes.take(part), game))
         if on_progress:
             on_progress(sum(map(len, parts)))

@@ -9,6 +9,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..infos import with_masks
 from ..options import known_options
 from .environments import one_of
 from .rendering import METADATA, Renderer
@@ -64,7 +65,7 @@ class _RoundVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         if scores:
             last = self.rounds.observe()
             final = np.array([one_of(last, n) for n in range(self.num_envs)], object)
-            info = _masked({"final_obs": final, "final_info": _masked(scores, ended)}, ended)
+            info = with_masks({"final_obs": final, "final_info": with_masks(scores, ended)}, ended)
             self.rounds.deal(self.np_random, self.num_envs)
         rewards = np.array(scores.get(self.rounds.reward, ended), np.float64)
         return self.rounds.observe(), rewards, ended, np.zeros_like(ended), info
@@ -81,11 +82,6 @@ class _RoundVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
     def _show(self) -> None:
         if self.render_mode == "human":
             self._renderer.render(self.rounds.scene(0))
-
-
-def _masked(entries: dict[str, Any], mask: NDArray[np.bool_]) -> dict[str, Any]:
-    """Add the masks, under `_key`, by which Gymnasium says which environments have an entry."""
-    return entries | {f"_{key}": mask.copy() for key in entries}
 
 
 class ReferentialVectorEnv(_RoundVectorEnv):

@@ -29,7 +29,9 @@ def evaluate(settings: AgentSettings, run: Run, workers: int | None = None) -> d
     rated = {g.id for g in games if isinstance(g, ArcGame) and (g.baseline or g.has_solver)}
     names = [game.id for game in games]
     rows = parts.saved(names)
-    for outcome in parts.complete(jobs, 1 if settings.env else workers, "Playing"):
+    if settings.env:
+        workers = 1
+    for outcome in parts.complete(jobs, workers, "Playing"):
         rows[outcome.name] = _note(outcome, run, outcome.name in rated)
     results = _results(names, rows, settings)
     if not results["failures"]:

@@ -102,7 +102,9 @@ def evaluate(settings: ReferentialSettings, run: Run, workers: int | None = None
     jobs = [Job(split, _score_job, (settings, split)) for split in splits]
     parts = Parts(run.folder / "splits", "split-result")
     rows, failures = parts.saved(splits), {}
-    for outcome in parts.complete(jobs, 1 if len(jobs) == 1 else workers, "Scoring splits"):
+    if len(jobs) == 1:
+        workers = 1
+    for outcome in parts.complete(jobs, workers, "Scoring splits"):
         if outcome.error is not None:
             failures[outcome.name] = outcome.error
             continue

@@ -20,7 +20,10 @@ MOST_LAWS = 30
 
 
 def show_demo(game_name: str | None, actions: int, seed: int, workers: int | None) -> None:
-    """The two halves run side by side, since each compiles its hot loops on a first run."""
+    """Run both halves of the demo, and print them.
+
+    They run side by side, since each compiles its hot loops on a first run.
+    """
     game = find_game(game_name)
     say(f"A world model that knows nothing is watching {actions} random actions in {game.id}.")
     say("The first run takes longest, as it compiles.\n", "dim")
@@ -54,7 +57,7 @@ def _print_learning(game_id: str, results: dict[str, Any]) -> None:
 
 
 def _print_episode(drawn: str) -> None:
-    """Where there is no colour, as in a pipe, each cell shows its colour's number."""
+    """Print an episode. Where there is no colour, as in a pipe, each cell shows its number."""
     console = Console(soft_wrap=True)
     if console.color_system is None or console.no_color:
         for number, (red, green, blue) in enumerate(GRID_PALETTE.tolist()):

@@ -8,6 +8,8 @@ SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30)
 
 
 class Pacer:
+    """Decides when an agent or a replay takes its next step, by a speed that the user sets."""
+
     def __init__(self, speed: float, running: bool = True) -> None:
         self.speed, self.running = speed, running
         self._owed = 0

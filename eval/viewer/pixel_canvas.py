@@ -32,7 +32,7 @@ pygame.register_quit(_font.cache_clear)
 
 
 class PixelCanvas(Canvas):
-    """Clears `surface` and draws on it in cells that are `cell` pixels wide."""
+    """A canvas that clears `surface`, and draws on it in cells that are `cell` pixels wide."""
 
     def __init__(self, surface: pygame.Surface, cell: int) -> None:
         super().__init__(surface.width // cell, surface.height // (2 * cell))

@@ -19,12 +19,12 @@ PLACES = np.array([1 << 16, 1 << 8, 1])
 
 
 def _packed(colours: Colour | Picture) -> NDArray[np.int64]:
-    """(...): each RGB colour of (..., 3) as one integer."""
+    """Pack each RGB colour of a (..., 3) array into one integer."""
     return np.asarray(colours) @ PLACES
 
 
 def resample(pixels: NDArray[np.int64], columns: int, rows: int) -> NDArray[np.int64]:
-    """(rows, columns) from (height, width).
+    """Resize a picture of (height, width) to (rows, columns).
 
     Where pixels must share a place, the colour that is rarest in the picture gets it, so that thin
     lines and single wrong pixels survive.

@@ -86,7 +86,9 @@ def print_laws(name: str, lines: Sequence[str], most: int) -> None:
     width = max(shutil.get_terminal_size().columns, CHART_WIDTH)
     for line in shown[:most]:
         rows = textwrap.wrap(f"  {line}", width, subsequent_indent=" " * 6, break_on_hyphens=False)
-        for row in rows or [""]:
+        if not rows:
+            say("")
+        for row in rows:
             say(row, "dim" if line.startswith("#") else None)
     if len(lines) > most:
         say(f"  and {len(lines) - len(shown[:most])} more lines", "dim")

@@ -152,5 +152,5 @@ def _write(steps: Iterator[AnyStep], path: Path, world: World | None = None) -> 
                 raise
             stall = error
     if stall:
-        raise StalledError(f"{stall} {path} holds its life until then.")
+        raise StalledError(f"{stall} The steps until then are in {path}.")
     return path

@@ -74,9 +74,7 @@ class Scorer:
     def results(self) -> dict[str, Any]:
         """Return the metrics. Those that need a method which the model lacks are None."""
         if not (transitions := len(self.curves["exact_frames"])):
-            raise InputError(
-                "The life has no transition to score: each of its steps began or ended a level."
-            )
+            raise InputError("There is nothing to score, since every step began or ended a level.")
         results: dict[str, Any] = {"transitions": transitions}
         for name, curve in self.curves.items():
             results |= with_quarters(name, curve)

@@ -17,7 +17,7 @@ def main(runs: list[Path]) -> None:
     for folder in runs:
         try:
             if (run := Run(folder)).kind != "benchmark":
-                raise InputError("This is no run of `rulegym benchmark`.")
+                raise InputError("This is not a run of `rulegym benchmark`.")
             say(f"{folder}: {', '.join(ship_baselines(run.results())) or 'it measured none'}")
         except InputError as error:
             raise SystemExit(f"{folder}: {error}") from None

@@ -29,6 +29,7 @@ from ...agents.players import load_player
 from ...agents.sb3.vectors import GymnasiumVecEnv
 from ...envs import ImaginedEnv, ImaginedVectorEnv
 from ...envs.gridworlds import GridWorld, World
+from ...envs.rollout import Rollout
 from ...eval.players import play
 from ...eval.runs.tables import Rows, print_table
 from ...worldmodel import Theory
@@ -67,7 +68,7 @@ def minigrid_world(task: str, full: bool = True) -> World:
 
 
 def learned(world: World, steps: int, seed: int) -> Any:
-    """The player `worldmodel`, after so many real steps."""
+    """Return the player `worldmodel`, after it has played so many real steps."""
     with closing(world.make()) as real:
         play(real, player := load_player("worldmodel", seed), steps, seed)
     return player
@@ -143,20 +144,23 @@ def minatar(task: str, seed: int, theory: Theory, steps: int) -> Rows:
 
 
 def habits_of(player: Any, world: GridWorld, seed: int) -> dict[bytes, list[int]]:
-    """The keys that a player presses on each grid of a real world."""
+    """Record the keys that a player presses on each grid of a real world."""
     habits = defaultdict(list)
-    observation, info = world.reset(seed=seed)
-    player.reset(observation, info)
-    for _ in range(WATCHED_STEPS):
-        grid = world.last_step.frame
-        observation, *_, info = world.step(player.act(observation, info))
+    rollout = Rollout(world)
+    player.reset(*rollout.reset(seed))
+    grid = world.last_step.frame
+    for _ in rollout.run(player.act, WATCHED_STEPS):
         habits[grid.astype(np.int32).tobytes()].append(world.last_step.key)
+        grid = world.last_step.frame
     return habits
 
 
 def return_by(habits: dict[bytes, list[int]], grid: Any, step: Any, seed: int) -> float:
-    """The return of an episode in which each key is drawn from some habits, until they say nothing.
-    `step` takes a key, and gives a grid, a reward, and whether it terminates and truncates."""
+    """Play an episode by keys that are drawn from some habits, and give its return.
+
+    It stops at a grid that the habits lack. `step` takes a key, and gives a grid, a reward, and
+    whether it terminates and truncates.
+    """
     rng, total = np.random.default_rng(seed), 0.0
     for _ in range(LONGEST_TRIAL):
         if not (keys := habits.get(grid.astype(np.int32).tobytes())):
@@ -200,7 +204,7 @@ def returns(task: str, seed: int, learning: int, episodes: int) -> Rows:
 
 
 def steps_a_second(env: Any, seed: int) -> float:
-    """Of random actions, for each second of CPU time. Resets are counted, and compiling is not."""
+    """Count random steps for each CPU second. Resets are timed, and compiling is not."""
     size, is_single = getattr(env, "num_envs", 1), isinstance(env, gymnasium.Env)
     env.reset(seed=seed)
     env.action_space.seed(seed)

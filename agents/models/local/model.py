@@ -56,7 +56,9 @@ class LocalLaws:
 
     def __init__(self, arrows: Sequence[int] | None = None) -> None:
         if arrows is not None and (np.shape(arrows) != (4,) or len(set(arrows)) < 4):
-            raise InputError(f"`arrows` is four actions: up, left, down and right. Got {arrows!r}.")
+            raise InputError(
+                f"`arrows` must be four actions, for up, left, down and right, not {arrows!r}."
+            )
         self._told_arrows = arrows is not None
         self._arrows = USUAL_ARROWS if arrows is None else tuple(arrows)
         self._kinds = Kinds()

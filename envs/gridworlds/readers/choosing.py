@@ -207,8 +207,8 @@ def _no_grid(space: spaces.Space[Any], renders_text: bool) -> UnplayableError:
         hint = f"If it is a grid in another shape, add --wrapper '{reshape}'."
     else:
         hint = (
-            "Give --wrapper a gymnasium.ObservationWrapper of your own, or a function that applies "
-            f"{WRAPPERS}:TransformObservation, to draw one."
+            "Write a gymnasium.ObservationWrapper that draws the board as a grid, and name it with "
+            '--wrapper module:Class. The manual\'s page "Any grid world" has an example.'
         )
     needed = "It must hold a grid of whole numbers or a picture made of tiles, alone or in a Dict."
     return unplayable("observation", space, f"{needed} {hint}")

@@ -57,7 +57,7 @@ class Operation:
 
 @dataclass(frozen=True)
 class Native:
-    """The function of a shipped operation: a kernel, its setting, and the colours that it names."""
+    """The compiled code of a shipped operation: a kernel, its setting, and the colours it names."""
 
     stem: str
     kernel: Kernel

@@ -85,8 +85,10 @@ def _gif_palette(screen: ReplayScreen) -> Image.Image:
     gaps = np.abs(CELL_PALETTE[:, None].astype(int) - ARC3_PALETTE).max(axis=2).min(axis=1)
     board = np.vstack([ARC3_PALETTE, CELL_PALETTE[gaps > NEAR]])
     if isinstance(screen.look, SpriteLook):
-        sampled = screen.tallies[:: len(screen.tallies) // SAMPLED_BOARDS + 1]
-        pictures = [screen.look.picture(tally.step.frame).reshape(-1, 1, 3) for tally in sampled]
+        sampled = screen.counted_steps[:: len(screen.counted_steps) // SAMPLED_BOARDS + 1]
+        pictures = [
+            screen.look.picture(counted.step.frame).reshape(-1, 1, 3) for counted in sampled
+        ]
         reduced = Image.fromarray(np.vstack(pictures)).quantize(len(board))
         board = np.reshape(reduced.getpalette() or [], (-1, 3))
     colours = [board, flat, np.unique(FADED, axis=0), edges]

@@ -23,7 +23,7 @@ type Models = tuple[WorldModel, WorldModel]
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Where the model stands after a step."""
+    """What the screen shows of the model after a step: its guess, its scores and its laws."""
 
     guess: Grid | None = None
     """What it predicted before it saw `truth`. Both are None for a step that is not scored."""
@@ -38,7 +38,10 @@ class Snapshot:
 
 
 class LiveLearner:
-    """`snapshots` has the latest snapshot or, with `keep`, one for every step so far."""
+    """A world model that learns on another thread, while the screen shows how it is doing.
+
+    `snapshots` has the latest snapshot or, with `keep`, one for every step so far.
+    """
 
     def __init__(self, model: WorldModel, name: str, keep: bool = False) -> None:
         self.name = name

@@ -101,7 +101,7 @@ class SpriteLook(LabelledLook):
         return np.asarray(picture.resize(grid.shape[1::-1], Image.Resampling.BOX))
 
     def extent(self, grid: Grid) -> tuple[slice, slice]:
-        """A full rectangle of layered cells, with only zeros beyond it, is a padded level."""
+        """Leave out a level's padding, which is the zeros beyond a full rectangle of cells."""
         filled = np.atleast_3d(grid).any(axis=2)
         rows, columns = int(filled[:, 0].sum()), int(filled[0].sum())
         padded = grid.ndim == 3 and filled.sum() == filled[:rows, :columns].sum() == rows * columns
@@ -138,7 +138,7 @@ class TextLook(GridLook):
         return place
 
     def thumbnail(self, figure: Figure) -> Picture | None:
-        """None, since the laws spell out their characters."""
+        """Draw no picture, since the laws spell out their characters."""
         return None
 
 

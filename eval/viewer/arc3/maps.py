@@ -28,7 +28,8 @@ def draw_map(
     is_rare = is_known & (np.bincount(frame.ravel())[frame] < COMMON * is_known.sum())
     letters = {(y, x): values.get(firsts[y, x], "")[:1] for y, x in np.argwhere(is_rare).tolist()}
     is_viewer = np.zeros_like(is_known)
-    for cell, arrow in zip(window.viewer, ARROWS if window.viewer[1:] else NO_ARROW, strict=True):
+    arrows = ARROWS if len(window.viewer) > 1 else NO_ARROW
+    for cell, arrow in zip(window.viewer, arrows, strict=True):
         is_viewer |= (is_here := frame == state.level.catalogue.value(cell))
         for y, x in np.argwhere(is_here).tolist():
             letters[y, x] = arrow
@@ -39,5 +40,6 @@ def draw_map(
     for (y, x), letter in letters.items():
         if letter:
             canvas.glyph(cell_of(place, grid, y, x), letter, ink_on(colours[y, x]))
-    for cell in sketch.way[1:] if sketch else ():
-        canvas.mark(place, size_of(grid), cell, ACCENT)
+    if sketch:
+        for cell in sketch.way[1:]:
+            canvas.mark(place, size_of(grid), cell, ACCENT)

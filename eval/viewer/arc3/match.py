@@ -18,6 +18,8 @@ from ..worker import describe_failure
 
 
 class MatchTurn(NamedTuple):
+    """One step of a match, with what the screen shows of the agent that took it."""
+
     step: AnyStep
     explanation: str = ""
     models: tuple[SymbolicWorldModel, SymbolicWorldModel] | None = None

@@ -55,7 +55,7 @@ class CountedStep:
 
     @property
     def state(self) -> GameState:
-        """A grid world is always in play."""
+        """The state of an ARC-AGI-3 game. A grid world always counts as being in play."""
         return self.step.state if isinstance(self.step, Step) else GameState.NOT_FINISHED
 
     def phrases(self) -> list[Phrase]:
@@ -142,8 +142,9 @@ def draw_board(
     box, rest = split_for_panel(canvas, box, size, alone)
     if isinstance(step, GridStep):
         place = look.draw(canvas, box, frame)
-        for cell in sketch.way[1:] if sketch else ():
-            canvas.mark(place, size, cell, ACCENT)
+        if sketch:
+            for cell in sketch.way[1:]:
+                canvas.mark(place, size, cell, ACCENT)
     else:
         place = draw_picture(canvas, box, sketched(frame, sketch))
         if step.action[0] == CLICK:

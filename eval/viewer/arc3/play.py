@@ -49,18 +49,18 @@ class PlayScreen(Screen):
         self._animation: list[tuple[float, Grid]] = []
         """The frames still to show, each with the time until which it stays."""
         self._begin(match.start(seed))
-        self.title = self.tally.step.game_id
+        self.title = self.counted.step.game_id
 
     @property
     def frame(self) -> Grid:
         """What the board shows just now."""
-        frame = self._animation[0][1] if self._animation else self.tally.step.frame
+        frame = self._animation[0][1] if self._animation else self.counted.step.frame
         return frame[self.look.extent(frame)]
 
     def commands(self) -> list[Command]:
         commands = [*self._game_commands(), Command(("ctrl+n",), self._new_game, "new game")]
         commands += [Command((key,), partial(self._nudge, *by)) for key, by in CURSOR_KEYS.items()]
-        if isinstance(self.tally.step, Step):
+        if isinstance(self.counted.step, Step):
             commands.append(Command(("tab",), self._point_at_next_entity, "point"))
         if CLICK in self._offered:
             commands.append(Command(("enter",), self._click_at_pointer, "click"))
@@ -69,9 +69,9 @@ class PlayScreen(Screen):
         return commands + (self.pace.commands() if self._has_agent else [])
 
     def status(self) -> list[Phrase]:
-        over = self.tally.state is GameState.GAME_OVER
-        hint = [("R restarts the level", NOTICE)] if over else self.tally.last_action()
-        return [*self.tally.phrases(), *hint]
+        over = self.counted.state is GameState.GAME_OVER
+        hint = [("R restarts the level", NOTICE)] if over else self.counted.last_action()
+        return [*self.counted.phrases(), *hint]
 
     def failure(self) -> str | None:
         return self.match.failure or (self.learner.failure if self.learner else None)
@@ -85,7 +85,7 @@ class PlayScreen(Screen):
         if self.learner:
             self.learner.worker.deliver()
             self.learner.point(self.pointer)
-        in_play = self._has_agent and self.tally.state is not GameState.WIN
+        in_play = self._has_agent and self.counted.state is not GameState.WIN
         if in_play and not self._busy and self.pace.due(now):
             self.worker.submit(self.match.let_agent_play, self._arrive)
         return self._busy
@@ -122,7 +122,7 @@ class PlayScreen(Screen):
     @property
     def _offered(self) -> tuple[int, ...]:
         """The ARC action numbers that can be taken."""
-        return self.tally.step.available_actions if isinstance(self.tally.step, Step) else ()
+        return self.counted.step.available_actions if isinstance(self.counted.step, Step) else ()
 
     def _game_commands(self) -> list[Command]:
         return [
@@ -134,7 +134,9 @@ class PlayScreen(Screen):
     def _draw_board(self, canvas: Canvas, box: Box, alone: bool) -> Box:
         """Draw the board, and return the room beside it."""
         sketch, size = None if self._animation else self._sketch, size_of(self.frame)
-        place, side = draw_board(canvas, box, self.frame, self.tally.step, self.look, alone, sketch)
+        place, side = draw_board(
+            canvas, box, self.frame, self.counted.step, self.look, alone, sketch
+        )
         canvas.listen(place, size, click=self._click, move=lambda x, y: self._point((x, y)))
         if self.pointer and self._pointing_by_key:
             canvas.mark(place, size, self.pointer, ACCENT)
@@ -175,7 +177,7 @@ class PlayScreen(Screen):
         """Go through the entities in reading order, and then point at nothing."""
         centres = sorted(
             (y, x)
-            for x, y in entities(np.asarray(self.tally.step.frame, np.uint8)).centres.tolist()
+            for x, y in entities(np.asarray(self.counted.step.frame, np.uint8)).centres.tolist()
         )
         here = self.pointer[::-1] if self.pointer else (-1, -1)
         self._point(next(((x, y) for y, x in centres if (y, x) > here), None), by_key=True)
@@ -185,22 +187,22 @@ class PlayScreen(Screen):
         self.worker.submit(partial(self.match.start, self.seed), self._begin)
 
     def _begin(self, turn: MatchTurn) -> None:
-        self.tally, self._animation, self._explanation = CountedStep(turn.step), [], ""
+        self.counted, self._animation, self._explanation = CountedStep(turn.step), [], ""
         self._sketch, self._picture = turn.sketch, turn.picture
         if self.learner:
             self.learner.show(turn.step, turn.models)
 
     def _arrive(self, turn: MatchTurn) -> None:
-        step, before = turn.step, self.tally.step
+        step, before = turn.step, self.counted.step
         self._explanation, self._sketch = turn.explanation, turn.sketch
         if step is before:
             return
-        self.tally, self._picture = self.tally.then(step), turn.picture
+        self.counted, self._picture = self.counted.then(step), turn.picture
         seconds = frame_seconds(self.pace)
         self._animation = [
             (self._now + seconds * count, frame) for count, frame in enumerate(step.frames[:-1], 1)
         ]
-        if self._animation and not self.tally.in_level:
+        if self._animation and not self.counted.in_level:
             until, frame = self._animation[-1]
             self._animation[-1] = until + VICTORY_SECONDS, frame
         if self.learner:

@@ -25,25 +25,25 @@ MOST_FRAMES = 250_000
 """All of a recording's frames are held in memory, at 4 KB each."""
 
 
-def tally_up(steps: Iterable[AnyStep]) -> list[CountedStep]:
-    """Every step with its counts. The first is the starting point, and counts as no action."""
-    tallies: list[CountedStep] = []
+def count_steps(steps: Iterable[AnyStep]) -> list[CountedStep]:
+    """Count the actions up to each step. The first step is the start, and counts as none."""
+    counted_steps: list[CountedStep] = []
     frames = 0
     for step in steps:
-        tallies.append(tallies[-1].then(step) if tallies else CountedStep(step))
+        counted_steps.append(counted_steps[-1].then(step) if counted_steps else CountedStep(step))
         frames += len(step.frames)
         if frames > MOST_FRAMES:
             raise InputError(
                 f"The viewer holds at most {MOST_FRAMES:,} frames, which this recording passes "
-                f"at action {len(tallies) - 1:,}. Choose a part of it with --last."
+                f"at action {len(counted_steps) - 1:,}. Choose a part of it with --last."
             )
-    return tallies
+    return counted_steps
 
 
-def _all_tiles(tallies: list[CountedStep]) -> Tileset:
+def _all_tiles(counted_steps: list[CountedStep]) -> Tileset:
     """Every tile of a recording. Its steps begin a new set each time that play begins."""
     tiles = before = Tileset()
-    for step in (tally.step for tally in tallies):
+    for step in (counted.step for counted in counted_steps):
         if isinstance(step, GridStep):
             new = step.tiles.stored_since(Tileset() if step.key is None else before)
             tiles, before = tiles.with_stored(new), step.tiles
@@ -51,23 +51,28 @@ def _all_tiles(tallies: list[CountedStep]) -> Tileset:
 
 
 class ReplayScreen(Screen):
-    """`position` counts frames, those of animations too, through the whole recording."""
+    """The screen that steps through a recording.
+
+    `position` counts frames, those of animations too, through the whole recording.
+    """
 
     def __init__(
-        self, tallies: list[CountedStep], learner: LiveLearner | None, speed: float
+        self, counted_steps: list[CountedStep], learner: LiveLearner | None, speed: float
     ) -> None:
-        self.title = tallies[0].step.game_id or "recording"
-        self.tallies, self.learner = tallies, learner
+        self.title = counted_steps[0].step.game_id or "recording"
+        self.counted_steps, self.learner = counted_steps, learner
         self.panel = ModelPanel(learner) if learner else None
-        self.look = look_of(tallies[-1].step, _all_tiles(tallies).draw)
+        self.look = look_of(counted_steps[-1].step, _all_tiles(counted_steps).draw)
         self.pace = Pacer(speed)
         self.interactive = True
-        self.ends = list(accumulate(len(tally.step.frames) for tally in tallies))
+        self.ends = list(accumulate(len(counted.step.frames) for counted in counted_steps))
         """For each step, the position just after its last frame."""
         self.position = 0
         self._frame_time = 0.0
         self._taught = 0
-        self._level_starts = [index for index, tally in enumerate(tallies) if not tally.in_level]
+        self._level_starts = [
+            index for index, counted in enumerate(counted_steps) if not counted.in_level
+        ]
 
     @property
     def index(self) -> int:
@@ -100,9 +105,9 @@ class ReplayScreen(Screen):
         return commands + (self.panel.scroll.commands() if self.panel else [])
 
     def status(self) -> list[Phrase]:
-        tally = self.tallies[self.index]
+        counted = self.counted_steps[self.index]
         pace = [self.pace.phrase()] if self.interactive else []
-        return [*pace, *tally.phrases(), *tally.last_action()]
+        return [*pace, *counted.phrases(), *counted.last_action()]
 
     def failure(self) -> str | None:
         return self.learner.failure if self.learner else None
@@ -110,8 +115,8 @@ class ReplayScreen(Screen):
     def teach(self, wait: bool = False) -> None:
         """Let the model learn up to the step that is shown."""
         if self.learner:
-            for tally in self.tallies[self._taught : self.index + 1]:
-                self.learner.show(tally.step)
+            for counted in self.counted_steps[self._taught : self.index + 1]:
+                self.learner.show(counted.step)
             self._taught = max(self._taught, self.index + 1)
             self.learner.worker.deliver(wait)
 
@@ -131,7 +136,7 @@ class ReplayScreen(Screen):
         if self.interactive:
             box, slider = box.cut_top(box.height - 1 - canvas.margin, canvas.margin)
             self._draw_slider(canvas, slider)
-        step = self.tallies[self.index].step
+        step = self.counted_steps[self.index].step
         frame = step.frames[self.position - self.ends[self.index]]
         frame = frame[self.look.extent(frame)]
         _, side = draw_board(canvas, box, frame, step, self.look, alone=self.panel is None)
@@ -147,7 +152,7 @@ class ReplayScreen(Screen):
             self.learner.worker.close()
 
     def _draw_slider(self, canvas: Canvas, box: Box) -> None:
-        last = len(self.tallies) - 1
+        last = len(self.counted_steps) - 1
         track, count = box.cut_left(box.width - 2 * len(str(last)) - 2, 1)
         canvas.text(count, f"{self.index:>{len(str(last))}}/{last}", MUTED)
         canvas.fill(track, CARD)
@@ -195,12 +200,18 @@ def open_replay(path: Path, model: str, first: int, last: int | None, speed: flo
         raise InputError(f"The last action, {last}, comes before the first, {first}.")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", CutShortWarning)
-        tallies = tally_up(islice(read_steps(recording), None if last is None else last + 1))
+        counted_steps = count_steps(
+            islice(read_steps(recording), None if last is None else last + 1)
+        )
     for warning in caught:
         say(str(warning.message), "yellow", stderr=True)
-    if first >= len(tallies):
-        raise InputError(f"{recording} has {len(tallies) - 1} actions, and no action {first}.")
-    learner = load_learner(model, keep=True, for_arc3=not isinstance(tallies[0].step, GridStep))
-    screen = ReplayScreen(tallies, learner, speed)
+    if first >= len(counted_steps):
+        raise InputError(
+            f"{recording} has {len(counted_steps) - 1} actions, and no action {first}."
+        )
+    learner = load_learner(
+        model, keep=True, for_arc3=not isinstance(counted_steps[0].step, GridStep)
+    )
+    screen = ReplayScreen(counted_steps, learner, speed)
     screen.position = screen.ends[first - 1] if first else 0
     return screen

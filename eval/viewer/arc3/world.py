@@ -48,7 +48,7 @@ class WorldScreen(PlayScreen):
             self._choose_look()
 
     def _take_map(self, turn: MatchTurn) -> None:
-        """If the agent has a map, its plan is drawn there and not on the view."""
+        """Take the agent's map, if it has one. Its plan is then drawn on that map."""
         state = turn.models[1].state if turn.models else None
         self._map = (state, turn.sketch) if state and state.window else None
         if self._map:
@@ -60,7 +60,7 @@ class WorldScreen(PlayScreen):
 
     @property
     def _step(self) -> GridStep:
-        return cast(GridStep, self.tally.step)
+        return cast(GridStep, self.counted.step)
 
     def _game_commands(self) -> list[Command]:
         step = self._step

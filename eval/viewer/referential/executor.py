@@ -85,7 +85,7 @@ class ExecutorScreen(SeatScreen):
         self._draw_palette(canvas, room)
 
     def _draw_notebook(self, canvas: Canvas, box: Box, digits: int) -> None:
-        """The code means nothing at first, so what earlier messages turned out to mean is kept."""
+        """Draw what earlier messages turned out to mean, from which the user can learn the code."""
         now = self.dealt.messages[0].tolist()
         lines = [
             (

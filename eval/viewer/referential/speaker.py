@@ -96,7 +96,7 @@ class SpeakerScreen(SeatScreen):
         self._set((self.message[position] + by) % self.match.game.vocabulary)
 
     def _type(self, digit: str) -> None:
-        """A digit joins those typed just before it, if together they are still a symbol."""
+        """Type a digit, which joins those just before it if together they are still a symbol."""
         for number in (self._typed + digit, digit):
             if int(number) < self.match.game.vocabulary:
                 self._set(int(number))

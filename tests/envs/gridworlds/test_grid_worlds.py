@@ -109,7 +109,10 @@ def test_another_action_space_is_named_with_a_remedy(space, advice):
 @pytest.mark.parametrize(
     ("world", "cause"),
     [
-        (World("Medow-v0"), "Unknown environment.*PACKAGE:Medow-v0"),
+        (World("Medow-v0"), "Unknown environment.*MODULE:Medow-v0"),
+        (World("math:Medow-v0"), "Importing math must register it"),
+        (World("mine.py"), "names a file.*as in mine:Maze-v0"),
+        (World("mine.py:Maze-v0"), "names a file.*as in mine:Maze-v0"),
         (World("no_such_package:Meadow-v0"), "no_such_package"),
         (World("meadow:Meadow-v0", {"size": 3}), "size"),
         (World("meadow:Meadow-v0", {}, ("gymnasium.wrappers:TimeLimit",)), "Arguments follow"),
@@ -126,7 +129,7 @@ def test_a_wrong_action_or_reward_is_refused():
     world.reset()
     with pytest.raises(InputError, match="from 1 to 4, not 0"):
         world.step(0)
-    with pytest.raises(InputError, match="reward nan"):
+    with pytest.raises(InputError, match="finite number.*gave nan"):
         world.step(1)
 
 

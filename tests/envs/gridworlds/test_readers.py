@@ -112,8 +112,8 @@ def test_floats_are_read_only_if_they_are_whole():
         (spaces.Box(0, 9, (210, 160), np.int64), "128 cells a side"),
         (spaces.Box(0, 255, (210, 160, 3), np.uint8), "no repeating tiles"),
         (spaces.Box(0, 255, (64, 64, 3), np.uint8), "no repeating tiles"),
-        (spaces.Dict(a=spaces.Discrete(2)), "TransformObservation"),
-        (spaces.Tuple([spaces.Discrete(2)]), "TransformObservation"),
+        (spaces.Dict(a=spaces.Discrete(2)), "ObservationWrapper"),
+        (spaces.Tuple([spaces.Discrete(2)]), "ObservationWrapper"),
     ],
 )
 def test_another_observation_space_is_named_with_a_remedy(space, advice):

@@ -53,13 +53,13 @@ def test_the_board_and_its_clicks_follow_a_resize(drive, size):
     assert np.array_equal(driver.board(), ARC3_PALETTE[driver.screen.frame])
     for corner in [(0, 0), (63, 63), (5, 60)]:
         driver.click(driver.on_grid(BOARD, *corner))
-        assert driver.screen.tally.step.action == (6, *corner)
+        assert driver.screen.counted.step.action == (6, *corner)
 
 
 def test_a_click_game_can_be_played_with_no_mouse(drive):
     driver = drive(open_game("lamps", model="none"))
     driver.press("l", "l", "i", "return")
-    assert driver.screen.tally.step.action == (6, 34, 31)
+    assert driver.screen.counted.step.action == (6, 34, 31)
     before = driver.screen.frame
     driver.press("tab")
     x, y = driver.screen.pointer
@@ -78,7 +78,7 @@ def test_buttons_can_be_clicked_and_a_game_over_says_what_to_do(drive):
 def test_every_frame_of_an_animation_is_shown(drive):
     driver = drive(open_game("pucks", model="none"))
     driver.press("right")
-    frames = driver.screen.tally.step.frames
+    frames = driver.screen.counted.step.frames
     assert len(frames) > 1
     for frame in frames:
         assert np.array_equal(driver.board(), ARC3_PALETTE[frame])
@@ -127,7 +127,7 @@ def test_the_laws_the_prediction_and_the_plan_are_the_playing_agent_s_own(drive)
     screen, agent = driver.screen, driver.screen.match.agent
     driver.press("p")
     for _ in range(40):
-        if screen.tally.step.levels_completed < 2 or len(agent.sketch().way) < 4:
+        if screen.counted.step.levels_completed < 2 or len(agent.sketch().way) < 4:
             driver.press("n")
             driver.settle(1)
     driver.settle(1)
@@ -135,7 +135,7 @@ def test_the_laws_the_prediction_and_the_plan_are_the_playing_agent_s_own(drive)
     driver.press("n")
     driver.settle(1)
     snapshot = screen.learner.snapshots[-1]
-    assert (snapshot.guess == before.predict(screen.tally.step.action)).all()
+    assert (snapshot.guess == before.predict(screen.counted.step.action)).all()
     assert set(agent.theory.to_dict()["laws"]) <= {text for text, _ in snapshot.laws}
     picture = sketched(screen.frame, agent.sketch())
     assert all((picture == colour).all(axis=-1).any() for colour in (ACCENT, GOOD))
@@ -146,10 +146,10 @@ def test_an_agent_can_be_paused_stepped_and_hurried(drive):
     driver = drive(open_game("crates", model="none", agent="viewer_agents:Climber", speed=2))
 
     def actions_in_a_second():
-        before = driver.screen.tally.actions
+        before = driver.screen.counted.actions
         for _ in range(8):
             driver.settle(1 / 8)
-        return driver.screen.tally.actions - before
+        return driver.screen.counted.actions - before
 
     assert actions_in_a_second() == 2
     assert "Goal: the top" in driver.text()
@@ -157,9 +157,9 @@ def test_an_agent_can_be_paused_stepped_and_hurried(drive):
     assert actions_in_a_second() == 4
     driver.press("p")
     assert actions_in_a_second() == 0
-    before = driver.screen.tally.actions
+    before = driver.screen.counted.actions
     driver.press("n")
-    assert (actions_in_a_second(), driver.screen.tally.actions) == (0, before + 1)
+    assert (actions_in_a_second(), driver.screen.counted.actions) == (0, before + 1)
 
 
 @pytest.mark.parametrize(("name", "resets"), [("Follower", 1), ("Climber", 2)])
@@ -167,10 +167,10 @@ def test_an_agent_is_never_misled_by_a_takeover(drive, name, resets):
     driver = drive(open_game("crates", model="none", agent=f"viewer_agents:{name}"))
     driver.press("n", "left", "right")
     driver.settle(5)
-    assert driver.screen.tally.step.action[0] == 4
+    assert driver.screen.counted.step.action[0] == 4
     driver.press("p")
     agent = driver.screen.match.agent
-    assert driver.screen.tally.step.action[0] == 1
+    assert driver.screen.counted.step.action[0] == 1
     assert (agent.resets, getattr(agent, "followed", (3, 4))) == (resets, (3, 4))
 
 

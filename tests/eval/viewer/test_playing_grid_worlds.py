@@ -35,15 +35,15 @@ def test_an_agent_plays_and_a_person_takes_over(drive):
         driver.settle(1)
     driver.press("1")
     screen = driver.screen
-    assert (screen.failure(), screen.pace.running, screen.tally.step.key) == (None, False, 1)
-    assert screen.tally.actions > 3
+    assert (screen.failure(), screen.pace.running, screen.counted.step.key) == (None, False, 1)
+    assert screen.counted.actions > 3
 
 
 def test_minigrid_shows_its_own_picture_and_the_names_of_its_actions(drive):
     pytest.importorskip("minigrid")
     driver = drive(open_game(World("minigrid:MiniGrid-Empty-5x5-v0"), model="none"))
     driver.press("up")
-    assert (driver.screen.tally.step.key, "forward" in driver.text()) == (2, True)
+    assert (driver.screen.counted.step.key, "forward" in driver.text()) == (2, True)
     picture = driver.pixels()
     driver.press("v")
     assert (picture != driver.pixels()).any(axis=2).mean() > 0.2
@@ -117,11 +117,11 @@ def test_a_text_world_shows_its_characters_and_how_an_episode_ended(drive):
 def test_an_action_that_the_mask_forbids_is_not_taken(drive):
     taxi = next(name for name in gymnasium.registry if name.startswith("Taxi"))
     driver = drive(open_game(World(taxi), model="none"))
-    step = driver.screen.tally.step
+    step = driver.screen.counted.step
     dimmed = [command.label for command in driver.screen.commands() if not command.available]
     assert dimmed == [step.names.actions[key] for key in step.forbidden]
     driver.press(*map(str, step.forbidden), str(step.allowed[0]))
-    assert (driver.screen.tally.actions, driver.screen.tally.step.key) == (1, step.allowed[0])
+    assert (driver.screen.counted.actions, driver.screen.counted.step.key) == (1, step.allowed[0])
 
 
 def test_a_picture_in_fractions_is_not_black(monkeypatch):

@@ -51,7 +51,7 @@ class SeatTraining:
         raise NotImplementedError
 
     def news(self) -> dict[str, Any]:
-        """What the seat adds to the next line of the log."""
+        """Return the entries that this seat adds to the next line of the log."""
         return {}
 
     def score(self, run: Run) -> dict[str, Any]:
