@@ -49,5 +49,5 @@ def test_a_win_pays_and_ends_the_episode():
 
 @pytest.mark.parametrize("option", [{"rules": 9}, {"world": -1}, {"side": 2.5}, {"limit": 0}])
 def test_a_bad_option_is_named(option):
-    with pytest.raises(InputError, match=f"`{next(iter(option))}` is a whole number"):
+    with pytest.raises(InputError, match=f"`{next(iter(option))}` must be a whole number"):
         make(**option)

@@ -34,13 +34,13 @@ def layered(things):
     return np.stack([np.ones_like(things), things], axis=2)
 
 
-def exact_share(learner, form, keys, ways, seed, learning=True):
-    """The share of 120 random steps, in six rooms, that are predicted exactly."""
+def exact_share(learner, form, keys, ways, seed, learning=True, rooms=6):
+    """The share of 120 random steps, in some rooms, that are predicted exactly."""
     generator, hits = np.random.default_rng(seed), []
-    for _ in range(6):
+    for _ in range(rooms):
         things = room(generator)
         learner.reset(form(things))
-        for way in generator.choice(ways, 20):
+        for way in generator.choice(ways, 120 // rooms):
             things = pushed(things, way)
             hits.append(np.array_equal(learner.predict(keys[way]), form(things)))
             if learning:
@@ -50,11 +50,16 @@ def exact_share(learner, form, keys, ways, seed, learning=True):
 
 
 @pytest.mark.parametrize("form", [layered, lambda things: 10**9 - 7 * 10**8 * things])
-def test_pushing_learned_on_three_arrows_carries_to_the_fourth_in_new_rooms(form):
+@pytest.mark.parametrize("seed", range(3))
+def test_pushing_learned_on_three_arrows_carries_to_the_fourth_in_new_rooms(seed, form):
+    def exam():
+        """One arrow soon leads to a wall, so the exam has many rooms and few steps in each."""
+        return exact_share(learner, form, range(4), [3], seed + 100, learning=False, rooms=60)
+
     learner = load_model("local")
-    assert exact_share(learner, form, range(4), [3], seed=1, learning=False) < 0.9
-    exact_share(learner, form, range(4), [0, 1, 2], seed=0)
-    assert exact_share(learner, form, range(4), [3], seed=1, learning=False) == 1
+    assert exam() < 0.5
+    exact_share(learner, form, range(4), [0, 1, 2], seed, rooms=12)
+    assert exam() == 1
 
 
 def test_the_arrows_come_from_an_argument_or_from_names():

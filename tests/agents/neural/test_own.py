@@ -24,8 +24,9 @@ from rulegym.eval.runs.settings import flatten
         {"networks": {"head": "normalised"}, "perception": "contrastive", "pretraining_steps": 9},
     ],
 )
-def test_a_users_networks_learn_and_are_saved_whole(changes, tmp_path):
-    trainer = own_trainer(**changes)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_users_networks_learn_and_are_saved_whole(seed, changes, tmp_path):
+    trainer = own_trainer(seed=seed, **changes)
     before = weights_of(trainer.networks)
     trainer.train(tmp_path)
     idle = {name for name in before if "unused" in name or "frozen" in name}

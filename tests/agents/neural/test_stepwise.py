@@ -123,11 +123,13 @@ def test_rivals_give_the_speaker_a_gradient_without_backpropagation_through_the_
 
 
 @pytest.mark.parametrize("channel", ["gumbel", "reward"])
-def test_a_pair_solves_triples_that_it_never_met(channel, tmp_path):
+@pytest.mark.parametrize("seed", range(2))
+def test_a_pair_solves_triples_that_it_never_met(seed, channel, tmp_path):
     trainer = tiny_trainer(
         preset="standard",
         library="flip_h,shift_down,recolor_9_1,transpose",
         channel=channel,
+        seed=seed,
         perception="fine-tuned",
         pretraining_steps=20,
         lessons=[80],
@@ -147,8 +149,9 @@ def test_a_pair_solves_triples_that_it_never_met(channel, tmp_path):
     assert triples["exact_match"] > 0.3 > 1.5 * triples["shuffled_exact_match"]
 
 
-def test_in_rehearsal_a_speakers_own_decoder_learns_its_code():
-    trainer = trained(drafts=8, rehearsal_steps=100)
+@pytest.mark.parametrize("seed", range(3))
+def test_in_rehearsal_a_speakers_own_decoder_learns_its_code(seed):
+    trainer = trained(drafts=8, rehearsal_steps=100, seed=seed)
     trainer.check_decoders()
     speaker = trainer.pair.speaker
     decoder = NeuralExecutor(speaker.decoder, trainer.blueprint)

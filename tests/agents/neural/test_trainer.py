@@ -22,11 +22,13 @@ def finish(trainer, folder, **callbacks):
 
 
 @pytest.mark.parametrize("channel", ["gumbel", "reward"])
-def test_a_pair_learns_to_communicate(channel, tmp_path):
+@pytest.mark.parametrize("seed", range(2))
+def test_a_pair_learns_to_communicate(seed, channel, tmp_path):
     """Under reward it starts from nothing but scores: no pretraining and no contrastive loss."""
     trainer = tiny_trainer(
         library="flip_h,flip_v,rot180,transpose",
         channel=channel,
+        seed=seed,
         steps=90,
         rules=8,
         contrast=0,

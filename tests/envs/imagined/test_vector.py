@@ -140,7 +140,8 @@ def test_bad_input_is_named(model):
         envs.step([0, 0])
 
 
-def test_a_policy_that_trained_only_in_it_wins_the_real_game(model):
+@pytest.mark.parametrize("seed", range(3))
+def test_a_policy_that_trained_only_in_it_wins_the_real_game(seed, model):
     sb3 = pytest.importorskip("stable_baselines3")
     from rulegym.agents.sb3.vectors import GymnasiumVecEnv
 
@@ -157,7 +158,7 @@ def test_a_policy_that_trained_only_in_it_wins_the_real_game(model):
         return sum(won() for _ in range(20))
 
     imagined = GymnasiumVecEnv(ImaginedVectorEnv(model, real.reset()[0], like=real, num_envs=8))
-    policy = sb3.PPO("MlpPolicy", imagined, 2e-3, n_steps=32, n_epochs=4, seed=0, device="cpu")
+    policy = sb3.PPO("MlpPolicy", imagined, 2e-3, n_steps=32, n_epochs=4, seed=seed, device="cpu")
     untrained = wins()
     policy.learn(3000)
     assert (untrained <= 5, wins() >= 16) == (True, True)

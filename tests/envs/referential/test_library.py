@@ -132,7 +132,7 @@ def test_a_library_file_may_have_a_byte_order_mark(tmp_path):
         ({"operations": ["recolor_8_9"], "colours": 4}, "colour 8"),
         ({"operations": ["border_9"], "colours": 4}, "colour 9"),
         ({"operations": ["upscale"], "sides": [7, 9]}, "outgrows"),
-        ({"operations": ["crop"], "canvas": 31}, "1 to 30"),
+        ({"operations": ["crop"], "canvas": 31}, "between the greatest and 30"),
         ({"operations": ["crop"], "canvs": 8}, "canvas"),
         ({"operations": ["crop"], "version": 2}, "version"),
         ({"operations": ["crop"], "train_pairs": [["crop"]]}, "2 steps"),

@@ -1,5 +1,6 @@
 import known_languages as known
 import numpy as np
+import pytest
 from pytest import approx
 
 from rulegym.eval.analysis.iterated import Generation, measure_chains
@@ -48,8 +49,9 @@ def test_the_filter_keeps_one_meaning_for_each_signal():
     assert sorted(kept.messages) == [("x",), ("y",)]
 
 
-def test_our_learners_collapse_unless_homonyms_are_filtered():
-    results = measure_chains(one for one in simulate_chains(4, 10) if one.number in (0, 10))
+@pytest.mark.parametrize("seed", range(3))
+def test_our_learners_collapse_unless_homonyms_are_filtered(seed):
+    results = measure_chains(one for one in simulate_chains(4, 10, seed) if one.number in (0, 10))
     assert results["generations"]["plain 0"]["signals_per_meaning"] == 1
     assert results["summary"]["plain_signals_per_meaning"] < 0.2
     assert results["contrasts"]["filtered - plain: signals per meaning"]["low"] > 0

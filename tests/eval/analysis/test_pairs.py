@@ -73,11 +73,12 @@ def test_an_encoder_that_sees_the_rule_scores_1_and_a_blind_one_chance():
     assert list(encoder_identity(played, blind).values()) == approx([9 / 39, 9 / 39])
 
 
-def test_a_fresh_executor_learns_a_public_code_and_its_blind_twin_does_not():
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fresh_executor_learns_a_public_code_and_its_blind_twin_does_not(seed):
     library = Library(["border_1", "border_2"], splits={}, sides=(2, 2), colours=3, canvas=2)
     speaker = SimpleNamespace(speak=lambda shown: [int(shown[0][1][0, 0])])
     executor = SimpleNamespace(execute=lambda message, query: np.full_like(query, message[0]))
-    study = Study(SeatedPair(Partners(speaker, executor), library, Game(library, 1, 8)))
+    study = Study(SeatedPair(Partners(speaker, executor), library, Game(library, 1, 8)), seed=seed)
     results = transmission(study, steps=60)
     singles = {name: row["singles"] for name, row in results["co_adaptation"].items()}
     assert singles["original executor"] == 1

@@ -101,9 +101,12 @@ def test_eval_agent_keeps_each_episode_and_a_recording_that_can_be_scored(result
 
 
 @pytest.mark.parametrize("agent", ["explorer", "worldmodel"])
-def test_a_shipped_player_wins_more_than_chance(agent):
+@pytest.mark.parametrize("seed", range(3))
+def test_a_shipped_player_wins_more_than_chance(seed, agent):
     def wins(name):
-        return play(Meadow("last", wander=True), load_player(name, 0), actions=300).wins
+        return play(
+            Meadow("last", wander=True), load_player(name, seed), actions=300, seed=seed
+        ).wins
 
     assert wins(agent) > wins("random")
 
@@ -166,9 +169,18 @@ def test_a_stopped_run_keeps_its_theory_and_goes_on(rulegym, tmp_path, monkeypat
     assert len([*tmp_path.glob("run/recordings/*")]) == 2
 
 
-def test_the_symbolic_model_learns_a_grid_world_and_its_rewards(results):
+@pytest.mark.parametrize("seed", range(3))
+def test_the_symbolic_model_learns_a_grid_world_and_its_rewards(seed, results):
     found = results(
-        "eval", "worldmodel", *MEADOW, "--env-kwargs", '{"form": "last"}', "--actions", 400
+        "eval",
+        "worldmodel",
+        *MEADOW,
+        "--env-kwargs",
+        '{"form": "last"}',
+        "--actions",
+        400,
+        "--seed",
+        seed,
     )
     summary = found["summary"]
     assert min(summary["exact_changes_q4"], summary["coverage"]) > 0.9

@@ -30,11 +30,23 @@ class Signal(ARCBaseGame):
 '''
 
 
-@pytest.mark.parametrize(("algorithm", "steps"), [("ppo", 1536), ("dqn", 1400)])
-def test_a_player_learns_a_game_and_is_scored_like_any_agent(rulegym, algorithm, steps):
+@pytest.mark.parametrize(("algorithm", "steps"), [("ppo", 2560), ("dqn", 1400)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_player_learns_a_game_and_is_scored_like_any_agent(seed, rulegym, algorithm, steps):
     Path("signal_game.py").write_text(GAME)
     game = "signal_game:Signal"
-    options = ["--game", game, "--steps", steps, "--width", 8, "--learning-rate", 0.02]
+    options = [
+        "--game",
+        game,
+        "--steps",
+        steps,
+        "--width",
+        8,
+        "--seed",
+        seed,
+        "--learning-rate",
+        0.02,
+    ]
     trained = rulegym("train", "sb3", "--algo", algorithm, *options, "--actions", 1, "--out", "run")
     assert trained.status == 0, trained.err
     summary = Run("run").results()["summary"]
@@ -44,9 +56,10 @@ def test_a_player_learns_a_game_and_is_scored_like_any_agent(rulegym, algorithm,
     assert json.loads(Path("scores.json").read_text())["summary"]["levels"] == 1
 
 
-def test_a_speaker_learns_names_that_the_search_executor_knows(rulegym):
+@pytest.mark.parametrize("seed", range(3))
+def test_a_speaker_learns_names_that_the_search_executor_knows(seed, rulegym):
     options = ["--library", "small", "--message-length", 1, "--vocabulary", 13]
-    options += ["--steps", 6000, "--reward", "exact_match"]
+    options += ["--steps", 9000, "--seed", seed, "--reward", "exact_match"]
     assert rulegym("train", "sb3", "--seat", "speaker", *options, "--out", "run").status == 0
     summary = Run("run").results()["summary"]
     assert summary["singles_exact_match"] > 2 * summary["best_constant_exact_match"]

@@ -20,18 +20,21 @@ def train(rulegym, monkeypatch):
     monkeypatch.setitem(training.DQN_WORLD, "learning_starts", 64)
     monkeypatch.setattr(training, "REPORT_EVERY", 128)
 
-    def run(*options, env=SIGNS, steps=128):
-        small = ["--steps", steps, "--width", 4, "--actions", 30, "--out", "run"]
+    def run(*options, env=SIGNS, steps=128, width=4):
+        small = ["--steps", steps, "--width", width, "--actions", 30, "--out", "run"]
         return rulegym("train", "sb3", "--env", env, *small, *options)
 
     return run
 
 
 @pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
+@pytest.mark.parametrize("seed", range(3))
 def test_a_policy_learns_wide_values_within_the_mask_and_plays_like_any_agent(
-    train, rulegym, algorithm
+    seed, train, rulegym, algorithm
 ):
-    trained = train("--algo", algorithm, "--learning-rate", 0.005, steps=512)
+    trained = train(
+        "--algo", algorithm, "--seed", seed, "--learning-rate", 0.005, steps=1024, width=16
+    )
     assert trained.status == 0, trained.err
     results = Run("run").results()
     assert next(iter(results["summary"])) == "mean_return"
