@@ -1,4 +1,8 @@
-"""Compiling with numba's cache on disk, or without it where no folder can be written."""
+"""Compiling with numba's cache on disk, or without it where no folder can be written.
+
+`worldmodel.compiled` does the same for the world model. Both run at import, and neither of the two
+parts may import the other.
+"""
 
 import os
 import sys

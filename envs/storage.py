@@ -1,15 +1,13 @@
 """Atomic writes, searches of folders, readers of JSON and TOML, and versioned JSON documents."""
 
-import glob
 import hashlib
 import json
 import os
 import re
-import secrets
-import shutil
 import tomllib
-from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +18,9 @@ REPLACEMENT = "replacement"
 LONGEST_NAME = 120
 MOST_DEPTH = 64
 """The deepest nesting of tables and lists that settings and documents may have."""
+_WRITER = "rulegym.worldmodel.atomic"
+"""The world model saves theories and imports no other part, so it holds the atomic writer. That is
+loaded at the first write, so that importing an environment does not load the model."""
 _DEEP_KEY = re.compile(rf"""(?:\.[ \t]*[\w"'-]+[ \t]*){{{MOST_DEPTH}}}""")
 
 
@@ -29,36 +30,14 @@ def safe_name(name: str) -> str:
     return name if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
-@contextmanager
-def atomic_path(path: Path, scratch_folder: Path | None = None) -> Generator[Path]:
-    """Yield a scratch path for a file or a folder, which replaces `path` if the block succeeds.
-
-    It has the suffix of `path`, and lies beside it unless a `scratch_folder` is given.
-    """
-    parent = scratch_folder or path.parent
-    parent.mkdir(parents=True, exist_ok=True)
-    scratch, old = (parent / f".{secrets.token_hex(4)}-{path.name}" for _ in range(2))
-    try:
-        yield scratch
-        if scratch.is_dir() and path.is_dir():
-            path.rename(old)  # A folder that holds anything cannot be replaced in one step.
-        scratch.replace(path)
-        _delete(old)
-    finally:
-        _delete(scratch)
+def atomic_path(path: Path, scratch_folder: Path | None = None) -> AbstractContextManager[Path]:
+    """Give a scratch path for a file or a folder, which replaces `path` if the block succeeds."""
+    return import_module(_WRITER).atomic_path(path, scratch_folder)
 
 
 def clear_scratch(folder: Path, name: str | None = None) -> None:
     """Delete the scratch paths that a killed process left in `folder`: all, or those for `name`."""
-    for scratch in folder.glob(f".{'[0-9a-f]' * 8}-{glob.escape(name) if name else '*'}"):
-        _delete(scratch)
-
-
-def _delete(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)
+    import_module(_WRITER).clear_scratch(folder, name)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -2,10 +2,10 @@
 
 import json
 import re
-import secrets
 from pathlib import Path
 from typing import Any
 
+from ..atomic import atomic_path
 from .language.contents import Contents
 from .migration import OLDER_SECTIONS, is_older, migrate, migrate_version_1
 from .text import parsing as p
@@ -89,13 +89,8 @@ def save(theory: Contents, path: Path) -> None:
         text = f"{p.filled(_TITLE, VERSION)}\n\n{write_theory(theory)}"
     else:
         text = json.dumps(encode(theory), indent=1, ensure_ascii=False)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
-    try:
+    with atomic_path(path) as scratch:
         scratch.write_text(text + "\n", encoding="utf-8")
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def load(path: Path) -> Contents:
