@@ -129,7 +129,7 @@ def test_a_wrong_action_or_reward_is_refused():
     world.reset()
     with pytest.raises(InputError, match="from 1 to 4, not 0"):
         world.step(0)
-    with pytest.raises(InputError, match="finite number.*gave nan"):
+    with pytest.raises(InputError, match=r"finite number.*gave nan"):
         world.step(1)
 
 
