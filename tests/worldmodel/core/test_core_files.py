@@ -78,7 +78,7 @@ def test_a_file_saved_again_by_an_editor_reads_the_same(tmp_path, encoding):
     ("old", "new", "cause"),
     [
         ('"rulegym.theory"', '"other"', "format"),
-        ('"version": 6', '"version": 7', "version is 7"),
+        ('"version": 7', '"version": 8', "version is 8"),
         ("moves", "teleports", "line 1 of 'laws': expected .*an effect"),
         ("key 7 undoes", "key 4 undoes", "second role"),
         ("The blue and yellow", "The red", "drawn with no red"),

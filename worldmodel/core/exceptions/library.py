@@ -83,7 +83,7 @@ class Library(Immutable):
         remoteness, click = np.zeros(values.shape, np.int32), Click.of(values, action)
         if state.past:
             is_still = np.atleast_3d(state.past[-1][0] == state.board).all(axis=2)
-            remoteness[:] = np.asarray(ndimage.distance_transform_cdt(is_still))
+            remoteness[:] = np.asarray(ndimage.distance_transform_cdt(is_still)).clip(0)
         planes, found = (values, marks_of(values.shape), remoteness), []
         for symmetry in SYMMETRIES:
             fits = np.zeros(len(wanted := self._of_key(action.key, symmetry, arrows)), FIT)

@@ -52,6 +52,7 @@ _VIEW_BITS = {
     1.5: (View.AHEAD, View.BEHIND),
     3.0: (View.TWO_AHEAD, View.TWO_BEHIND, View.AROUND, View.PAST_BEHIND),
     5.0: (View.LINE_AHEAD, View.LINE_BEHIND, View.TOWARDS, View.FURTHER, View.PICKED, View.HELD),
+    5.5: (*range(View.LEFT, len(View)),),
     6.0: (View.ANYWHERE, View.AWAY, View.NEARER),
 }
 _OTHER_VIEW_BITS = 4.0
@@ -68,9 +69,11 @@ FACT_BITS[: Fact.PHASE] = np.array([3, 1, 3, 2.5, 3.5, 4, 4, 10, 11, 11])[:, Non
 FACT_BITS[Fact.POINTING, 1:], FACT_BITS[Fact.TICK, 1:] = 4.5, 4
 FACT_BITS[Fact.ACTIONS_LEFT, 2] = 10
 
-_SOURCE_BITS = 0.0, 0.0, 2.0, 1.5, 1.0, 1.5, 1.0, 1.0, 1.0, 0.5, 0.0, 1.0
+_SOURCE_BITS = 0.0, 0.0, 2.0, 1.5, 1.0, 1.5, 1.0, 1.0, 1.0, 0.5, 0.0, 1.0, 1.0
 _SITE_BITS = 0.0, 0.2, 0.8, 0.0, 0.5, 1.5, 0.5
 OFFSET_BITS = 1.0
+COLOUR_BITS = 1.5
+"""For each entry of a table of colours."""
 ENTRY_BITS, PART_BITS = 3.0, 6.0
 """For each channel of each entry of a table, and for each part of a picture after the first."""
 
@@ -145,6 +148,8 @@ def effect_bits(effect: Effect) -> float:
     drawn = picture_bits(look.picture) if is_drawn else 0
     if effect.source == Source.REDRAWN:
         drawn += ENTRY_BITS * sum(np.size(new.colours[0]) for _, new in effect.argument)
+    if effect.source == Source.RECOLOURED:
+        drawn += COLOUR_BITS * len(effect.argument)
     return _SOURCE_BITS[effect.source] + _SITE_BITS[effect.site] + shifted + drawn
 
 

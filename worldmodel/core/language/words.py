@@ -56,6 +56,13 @@ class View(IntEnum):
     FURTHER = 25
     """The rare things that lie forwards at all."""
     NEARER = 26
+    LEFT = 27
+    """From here on, views tell left from right."""
+    RIGHT = 28
+    AHEAD_LEFT = 29
+    BEHIND_RIGHT = 30
+    AHEAD_RIGHT = 31
+    BEHIND_LEFT = 32
 
 
 class Aspect(IntEnum):
@@ -186,6 +193,12 @@ class Source(IntEnum):
     FACING = 10
     REDRAWN = 11
     """The picture that a table gives for the subject's own, turned and flipped alike."""
+    RECOLOURED = 12
+    """The subject's shape, in the colour that a table gives for its own."""
+
+
+TABLED = Source.TINTED_FROM, Source.REDRAWN, Source.RECOLOURED
+"""The sources whose argument is a table."""
 
 
 class Site(IntEnum):

@@ -41,6 +41,8 @@ class Tables:
 
     redrawn: dict[tuple[int, int], dict[Picture, Picture]] = field(default_factory=dict)
     """For each key and layer, what each picture has last been redrawn as."""
+    recoloured: dict[Hashable, dict[Cell, Cell]] = field(default_factory=dict)
+    """For each size of patch, what each colour has last been painted."""
     links: Links = field(default_factory=dict)
     firsts: dict[Hashable, int] = field(default_factory=dict)
     """The step in which each picture or effect first came up."""
@@ -112,6 +114,8 @@ class Drawings:
             differing = ((c, n) for c, n in enumerate(colour) if n != was[c])
             yield from (repaint._replace(source=Source.SET, argument=pair) for pair in differing)
         if (events == event).sum() == catalogue.rows["area"][patch[LOOK]]:
+            if colours := self._colours(patch, was, colour):
+                yield repaint._replace(source=Source.RECOLOURED, argument=colours)
             if table := circuit(self._history, record, patch, self._tables.links):
                 yield repaint._replace(source=Source.TINTED_FROM, argument=table)
         else:
@@ -129,6 +133,20 @@ class Drawings:
         yield from self._pictures(record, cluster, largest.tolist())
         if owners.max():
             yield from self._pictures(record, events >= 0, [])
+
+    def _colours(self, patch: Ints, old: Cell, new: Cell) -> tuple[tuple[Cell, Cell], ...]:
+        """The colours that patches of one size have been seen to pass through, if they are a chain
+        of several."""
+        size = self._catalogue.looks[patch[LOOK]].picture.size
+        table = self._tables.recoloured.setdefault(size, {})
+        table[old], chain = new, {old}
+        while True:
+            later = {table[each] for each in chain} & table.keys()
+            earlier = {each for each in table if table[each] in chain}
+            if chain >= later | earlier:
+                break
+            chain |= later | earlier
+        return tuple(sorted((each, table[each]) for each in chain)) if len(chain) > 1 else ()
 
     def _strips(self, event: Mask, colour: Cell, is_floor: bool) -> Iterator[Effect]:
         """A strip that takes its neighbour's colour may be that neighbour, drawn a little further,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..language.counts import EACH_STEP
+from ..language.counts import EACH_STEP, MOST_COUNTS, Count
 from ..language.laws import Effect, Law
 from ..language.prices import ERROR_BITS, LAW_BITS, STEP_BITS, effect_bits
 from ..language.words import Verb
@@ -80,10 +80,14 @@ def saving(trial: Trial, unexplained: set[int]) -> float:
 
 
 class Fitter:
-    """Covers examples law by law, and keeps the cases that refute its guesses."""
+    """Covers examples law by law, and keeps the cases that refute its guesses. Unless it
+    `may_count`, it invents no timer."""
 
-    def __init__(self, evidence: Evidence, engine: Engine, families: Families) -> None:
+    def __init__(
+        self, evidence: Evidence, engine: Engine, families: Families, may_count: bool
+    ) -> None:
         self.evidence, self._engine, self.families = evidence, engine, families
+        self._may_count = may_count
         self.is_thorough = True
         """If not, only the quickest tactic is tried, which mends the old laws."""
         self._rng, self._sample = np.random.default_rng(0), Sample(evidence, families)
@@ -190,6 +194,18 @@ class Fitter:
                 best, most = trial, saved
         return best
 
+    def _counts(self, effect: Effect, examples: Examples) -> list[Count]:
+        """The counts that a new law may ask about: the theory's own, and any timer that reads the
+        same in most of the examples."""
+        counts, history = [*self._engine.counts], self.evidence.history
+        if effect.stage == Verb.PAY:
+            return [count for count in counts if count.counted == EACH_STEP]
+        if self._may_count:
+            frames = [cases[0] >> 32 for cases in examples.values()]
+            moments = np.unique(history.reel.frames["memory"][frames])
+            counts += self.evidence.memories.timers(history.memories, moments)
+        return [*dict.fromkeys(counts)][:MOST_COUNTS]
+
     def _discover(self, effect: Effect, examples: Examples, most: int, events: int) -> Trial | None:
         """The law that saves most on some examples, which have so many events."""
         if not examples or self.evidence.work > MOST_WORK:
@@ -197,9 +213,7 @@ class Fitter:
         sample = self._sample
         bearable = most_bits(effect, (cases[0] for cases in examples.values())) + 0.1
         stake = min(ERROR_BITS * max(events, len(examples)), bearable) / len(examples)
-        counts = [
-            c for c in self._engine.counts if effect.stage != Verb.PAY or c.counted == EACH_STEP
-        ]
+        counts = self._counts(effect, examples)
         sample.begin(effect.stage, self._some([*examples.values()], most), counts)
         refuting = self._refuting[effect] = dict.fromkeys(
             [*self._refuting[effect]][-MOST_RECALLED:]

@@ -54,6 +54,7 @@ class Learner:
         self._engine, self._catalogue = engine, engine.compiler.catalogue
         self.arrows, self._arrows = dict(arrows), Arrows(arrows)
         self._families, self._reviewer = Families(self._catalogue), Reviewer(excuses)
+        self._may_count = excuses.counts
         self._motion = Motion(self._reviewer)
         self._memories, self._memory = Memories(self._catalogue, engine.counts), Memories.blank()
         self.was_lucky = False
@@ -85,7 +86,7 @@ class Learner:
 
     def _forget_trials(self) -> None:
         evidence = Evidence(self._history, self._engine, self._templates, self._memories)
-        self._fitter = Fitter(evidence, self._engine, self._families)
+        self._fitter = Fitter(evidence, self._engine, self._families, self._may_count)
 
     @property
     def is_in_debt(self) -> bool:

@@ -33,6 +33,7 @@ FLOORS = np.array([*range(16), 16, 24, 32, 48, 64, 100, 150, 200, 300, 400, 600,
 """The least total of each bin of a histogram. Only the first 16 hold a single total."""
 EXACT, ODD_BIN, AS_BEFORE_BIN = 16, len(FLOORS), len(FLOORS) + 1
 _BINS = FLOORS.searchsorted(np.arange(HIGHEST_COUNT + 1), "right") - 1
+MOST_TIMERS = 3
 _SHOWN = Happening.CHANGED, Happening.MOVED, Happening.APPEARED, Happening.VANISHED
 
 type Memory = NDArray[np.int16]
@@ -118,6 +119,23 @@ class Memories:
         totals: Any = memories[:, counted, since], memories[:, LAST_TOTALS, since]
         holds = np.asarray(passes(count.comparison, count.number, *totals))
         return holds & (memories[:, 0, 0] > 0) if is_just_now(count) else holds
+
+    def timers(self, memories: Memory, examples: Numbers) -> list[Count]:
+        """The timers that read the same in most of some memories, and seldom in the others.
+        Each step has two memories, and the first of them is from before it."""
+        if len(examples) < 2:
+            return []
+        events = [BEGINNING, *[*self._numbers][2:]]
+        readings, shown = memories[::2, 0, : len(events)], memories[examples, 0, : len(events)]
+        usual = np.sort(shown, axis=0)[len(shown) // 2]
+        hits, cases = (shown == usual).sum(axis=0), (readings == usual).sum(axis=0)
+        has_been_restarted = usual < readings[examples // 2, 0].max()
+        is_telling = (2 * hits > len(shown)) & (2 * cases < len(readings)) & has_been_restarted
+        order = np.argsort(-(hits**2) / cases.clip(1), kind="stable")
+        return [
+            Count(EACH_STEP, events[n], Comparison.EXACTLY, int(usual[n]))
+            for n in order[is_telling[order]][:MOST_TIMERS].tolist()
+        ]
 
     def telling(
         self, memories: Memory, weights: Numbers, most: int, may_pair: bool

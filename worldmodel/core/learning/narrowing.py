@@ -10,7 +10,7 @@ import numpy as np
 
 from ..boards.catalogue import Catalogue
 from ..language.laws import Condition, Law, names_subject, naming
-from ..language.words import BACKDROP_LAYER, MINE, NONE, Aspect, Attribute, Source, View
+from ..language.words import BACKDROP_LAYER, MINE, NONE, TABLED, Aspect, Attribute, View
 from .families import Families
 from .samples import Sample
 
@@ -44,7 +44,7 @@ def with_kinds(law: Law, hits: Sample, is_layered: bool) -> Law:
 def with_subject(law: Law, looks: np.ndarray, catalogue: Catalogue, families: Families) -> Law:
     """A law that names its subject, which has had some looks."""
     own = {*filter(names_subject, law.conditions)}
-    is_tabled = law.effect.source in (Source.REDRAWN, Source.TINTED_FROM)
+    is_tabled = law.effect.source in TABLED
     if (
         is_tabled
         or law.effect.layer < BACKDROP_LAYER

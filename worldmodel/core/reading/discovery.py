@@ -14,6 +14,7 @@ from ..boards.lattice import Lattice
 from ..language.pictures import Picture, kind_of
 from ..running.reel import Moment
 from .figures import cut_out, moved_figures, shuffled_cells
+from .lattices import finer_lattice, is_one_pixel_step
 from .parsing import MOST_OF_A_KIND
 from .pictures import PictureReader, placed
 from .settings import Reading, Setting
@@ -31,20 +32,6 @@ class Seen(NamedTuple):
     board: Board
 
 
-def _is_one_pixel_step(before: Ints, after: Ints) -> bool:
-    """Whether all that has happened is that a pixel has taken its neighbour's place, and pushed any
-    others before it. Then every pixel of the board is a cell, however many there are."""
-    ys, xs = np.nonzero(np.atleast_3d(before != after).any(axis=2))
-    if len(ys) not in (2, 3) or (np.ptp(ys) and np.ptp(xs)):
-        return False
-    line = np.s_[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1]
-    old, new = (grid[line].reshape(np.ptp(ys) + np.ptp(xs) + 1, -1) for grid in (before, after))
-    for was, now in ((old, new), (old[::-1], new[::-1])):
-        if (was[0] != was[1]).any() and np.array_equal(np.roll(was, 1, axis=0), now):
-            return len(was) == 2 or len(ys) == 3
-    return False
-
-
 class Discoverer:
     """Adds to the sprites of one reader."""
 
@@ -56,10 +43,14 @@ class Discoverer:
     def discover(self, before: Seen, after: Seen, setting: Setting, moment: Moment) -> bool:
         """Adopt the figure that explains most of a step, and say whether any does."""
         reader, old, new = self._reader, before.board.backdrop, after.board.backdrop
-        if not (setting.lattice.pitch or reader.sprites) and _is_one_pixel_step(
+        if not (setting.lattice.pitch or reader.sprites) and is_one_pixel_step(
             before.grid, after.grid
         ):
             setting.lattice, setting.stride = Lattice(), 1
+            return True
+        pictures = (self._catalogue.values(seen.grid) for seen in (before, after))
+        if lattice := finer_lattice(*pictures, setting.lattice):
+            reader.adopt_lattice(setting, lattice)
             return True
         if moment.click_y >= 0:
             self._refuted.update(shuffled_cells(self._catalogue, old, new))

@@ -18,6 +18,8 @@ MOST_STIRRED = 60
 """A step that changes more patches than this has drawn the board anew."""
 MOST_SEEDS, LONGEST_STEP = 4, 8
 LEAST_STIRRED, LEAST_ARRIVED, FEWEST_PIXELS = 0.3, 0.9, 9
+LEAST_GROUND = 0.4
+"""A board on which no colour has this share is all tiles, and has no ground."""
 FEWEST_SHUFFLED = 2
 """So many patches that change colour in place are a shuffle, in which nothing moves."""
 
@@ -59,7 +61,8 @@ def shuffled_cells(catalogue: Catalogue, old: Backdrop, new: Backdrop) -> list[P
         return []
     was, now = (cell_colours(backdrop.pixels, *old.lattice) for backdrop in (old, new))
     values = np.union1d(was[was != now], now[was != now])
-    if len(values) <= FEWEST_SHUFFLED or np.bincount(was.ravel()).argmax() in values:
+    shares = np.bincount(was.ravel(), minlength=values.max(initial=0) + 1) / was.size
+    if len(values) <= FEWEST_SHUFFLED or shares[values].max() > LEAST_GROUND:
         return []
     return [Picture.dot(catalogue.cells[value]) for value in values]
 
@@ -75,7 +78,10 @@ def moved_figures(
         for value in sorted(
             np.intersect1d(was[was != now], now[was != now]), key=plenty.__getitem__
         )[:MOST_SEEDS]:
-            if not is_ground(np.array([value]), old.pixels):
+            left, came = (was == value) & (now != value), (now == value) & (was != value)
+            # A thing that no arrow steers has moved only if it has swapped, or bared the ground.
+            bares = np.isin(now[left], [plenty.argmax(), *was[came]]).all() or way != NO_WAY
+            if bares and not is_ground(np.array([value]), old.pixels):
                 yield Picture.dot(catalogue.cells[value]).enlarged(pitch)
         return
     for mask in _masks(catalogue, old, new, way):

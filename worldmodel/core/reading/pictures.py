@@ -16,9 +16,10 @@ from ..language.pictures import Look, Picture, symmetries
 from ..language.words import Attribute
 from ..running.reel import Moment
 from ..windows.shifts import has_shifted
+from .marks import take_mark
 from .matching import around
 from .parsing import MOST_OF_A_KIND, SPRITE_LAYER, Parse, Placed
-from .seeking import Seeker, take_mark
+from .seeking import Seeker
 from .settings import Reading, Setting, spacing_of
 
 MOST_SPRITES = 128
@@ -125,6 +126,14 @@ class PictureReader:
                 return lattice
         return None
 
+    def adopt_lattice(self, setting: Setting, lattice: Lattice) -> None:
+        """Read a level in cells from now on. A sprite that fills a cell is then kept as one."""
+        setting.lattice, setting.stride, setting.scale = lattice, lattice.pitch, lattice.pitch
+        setting.fronts = np.zeros_like(setting.fronts)
+        sprites, self.sprites = self.sprites, ()
+        for picture, in_cells, ground in sprites:
+            self.add(picture, 1 if in_cells else lattice.pitch, ground)
+
     def first(self, grid: Ints, setting: Setting) -> Reading:
         """The first grid of a board."""
         picture = self._catalogue.values(grid)
@@ -172,6 +181,16 @@ class PictureReader:
         rows = np.array(things, int).reshape(-1, 3)
         return Board(self._cutter.cut(pixels, setting.lattice), in_order(self._catalogue, rows))
 
+    def _repainted(self, picture: Ints, believed: Ints, setting: Setting) -> Ints:
+        """A backdrop with each cell in the colour that it now shows, unless a sprite as large as a
+        cell has that colour. Otherwise smaller sprites would be found all over it."""
+        colours, looks = cell_colours(picture, *setting.lattice), self._catalogue.looks
+        large = (looks[n].picture for n in self.looks(setting))
+        large = (p for p in large if 2 * (p.marks >= 0).sum() > setting.lattice.pitch**2)
+        inks = [self._catalogue.value(colour) for each in large for colour in each.colours]
+        is_new = (colours != cell_colours(believed, *setting.lattice)) & ~np.isin(colours, inks)
+        return np.where(is_new, colours, believed)
+
     def parse(
         self, picture: Ints, before: Reading, guess: Board, setting: Setting, moment: Moment
     ) -> tuple[Parse, Ints, Ints]:
@@ -179,18 +198,20 @@ class PictureReader:
         with whatever ground has now been bared."""
         old, pitch = before.board.backdrop.pixels, setting.lattice.pitch
         believed = np.where(guess.backdrop.pixels == picture, picture, old)
+        if pitch > 2:
+            believed = self._repainted(picture, believed, setting)
         parse = Parse(self._catalogue, picture, believed, setting.fronts, setting.lattice)
         was, expected, looks = (
             placed(before.board.things),
             placed(guess.things),
             [*self.looks(setting)],
         )
+        if pitch > 2:
+            take_mark(parse, moment, looks, [*expected, *was])
         # A thing in a new look must be sought before a smaller sprite is taken for a part of it.
         shapes = self._catalogue.rows["attributes"][:, Attribute.SHAPE]
         at_hand = {shapes[look] for look, *_ in (*was, *expected)}
         parse.take_known([n for n in looks if pitch or shapes[n] in at_hand], [*expected, *was])
-        if pitch > 2 and moment.click_y >= 0 and take_mark(parse, moment.click_y, moment.click_x):
-            parse.take_known(looks, [*expected, *was])
         Seeker(parse, setting.stride, moment.pointed, before.is_guessed).seek(was, expected)
         if not pitch:
             motley = [n for n in looks if len(self._catalogue.looks[n].picture.colours) > 1]

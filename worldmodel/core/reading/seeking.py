@@ -8,7 +8,7 @@ import numpy as np
 
 from ...grids import Ints, Mask
 from ..boards.catalogue import CLEAR, LARGEST_THING
-from ..boards.cutting import cell_colours, regions
+from ..boards.cutting import regions
 from ..language.words import NO_WAY, WAYS
 from .matching import FREE
 from .parsing import Parse, Placed, is_ground
@@ -16,8 +16,6 @@ from .parsing import Parse, Placed, is_ground
 LEAST_GLIMPSED = 0.2
 """The share of a missing sprite that must show, if the backdrop shows in the rest of it."""
 MOST_SOUGHT = 12
-MARK_REACH = 2
-"""A mark that is drawn for a click has its centre no further than this from it."""
 
 
 def _cut_out(parse: Parse, mask: Mask) -> list[tuple[Ints, int, int]]:
@@ -28,17 +26,6 @@ def _cut_out(parse: Parse, mask: Mask) -> list[tuple[Ints, int, int]]:
         (np.where(owners[box] == part, parse.picture[box], CLEAR), box[0].start, box[1].start)
         for part, box in enumerate(boxes)
     ]
-
-
-def take_mark(parse: Parse, y: int, x: int) -> bool:
-    """Take any new detail that is finer than the lattice, and lies at a click, as a thing."""
-    for values, top, left in _cut_out(
-        parse, parse.is_wanted & (parse.picture != cell_colours(parse.picture, *parse.lattice))
-    ):
-        gaps = np.array(values.shape) // 2 + (top - y, left - x)
-        if abs(gaps).max() <= MARK_REACH and (values != CLEAR).sum() > 1:
-            return parse.take_novelty(values, top, left)
-    return False
 
 
 class Seeker:

@@ -55,6 +55,9 @@ def _look_and_ink(
         if not (0 <= y < frame.height and x < frame.width):
             return IMPOSSIBLE, OWN_INKS
         return me.look, tape.looks[tape.things[patch_at(tape.places, frame, y, x)].look].ink
+    if source == Source.RECOLOURED.value:
+        ink = _looked_up(program, law, tape.looks[me.look].ink, way)
+        return (IMPOSSIBLE, OWN_INKS) if ink == IMPOSSIBLE else (me.look, ink)
     if source == Source.SEEN.value or source == Source.TINTED_LIKE.value:
         top = _top_look(tape, frame, subject, way, law)
         is_tinted = source == Source.TINTED_LIKE.value and top != IMPOSSIBLE

@@ -18,6 +18,7 @@ from ..language.pictures import SYMMETRIES, Look, Picture, symmetries
 from ..language.words import (
     BACKDROP_LAYER,
     MINE,
+    TABLED,
     Aspect,
     Attribute,
     Fact,
@@ -198,7 +199,7 @@ class Compiler(Immutable):
         is_lifted = source == Source.TINTED and effect.argument[0] != BACKDROP_LAYER
         if source < Source.SET and source != Source.TINTED_FROM and not is_lifted:
             return []
-        basis = () if source in (Source.TINTED_FROM, Source.REDRAWN) else (*met,)
+        basis = () if source in TABLED else (*met,)
         if self._tables.get(effect, (None,))[0] != basis:
             if len(self._tables) > MOST_COMPILED:
                 self._tables.clear()
@@ -210,6 +211,9 @@ class Compiler(Immutable):
         number, rows = self.catalogue.number, dict[int, list[int]]()
         if effect.source == Source.TINTED_FROM:
             return {PLACES * y + x: [PLACES * v + u] * 4 for (y, x), (v, u) in effect.argument}
+        if effect.source == Source.RECOLOURED:
+            value = self.catalogue.value
+            return {value(old): [value(new)] * 4 for old, new in effect.argument}
         if effect.source == Source.REDRAWN:
             table: list[tuple[Picture, Picture]] = effect.argument
             for symmetry, (old, new) in product(SYMMETRIES, table):

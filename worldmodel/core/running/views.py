@@ -183,6 +183,20 @@ def _towards(tape: Tape, frame: Frame, me: Thing, way: int, is_narrow: bool) -> 
 
 
 @inner
+def _at_steps(tape: Tape, frame: Frame, me: Thing, way: int, view: int) -> int:
+    """The views that lie some steps forwards, and a step to one side or to either."""
+    look, count = tape.looks[me.look], 0
+    steps = 2 if view == View.TWO_AHEAD.value else 0 if view == View.LEFT.value else 1
+    far = steps * reach(frame, look, way)
+    aside = 0 if view == View.TWO_AHEAD.value else reach(frame, look, way + 1)
+    first = 3 if view == View.AHEAD_RIGHT.value else 1
+    for side in range(first, 4 if view == View.CORNERS_AHEAD.value else first + 1, 2):
+        dy, dx = aside * way_y(way + side), aside * way_x(way + side)
+        count = under(tape, frame, me, far * way_y(way) + dy, far * way_x(way) + dx, count)
+    return count
+
+
+@inner
 def _all_in(tape: Tape, frame: Frame, me: Thing, way: int, view: int) -> int:
     look, count = tape.looks[me.look], 0
     if not 0 < look.area <= LARGEST_THING:
@@ -197,18 +211,13 @@ def _all_in(tape: Tape, frame: Frame, me: Thing, way: int, view: int) -> int:
         view, way = view - 1, way ^ 2
     if view == View.AHEAD.value:
         return ahead(tape, frame, me, way, count)
-    if view >= View.TOWARDS.value:
+    if View.TOWARDS.value <= view < View.LEFT.value:
         return _towards(tape, frame, me, way, view == View.TOWARDS.value)
     if view == View.GROUP_AHEAD.value:
         return _past_group(tape, frame, me, way)
-    if view >= View.FIRST_AHEAD.value:
+    if View.FIRST_AHEAD.value <= view < View.LEFT.value:
         return _along(tape, frame, me, way, view)
-    far = reach(frame, look, way) * (2 if view == View.TWO_AHEAD.value else 1)
-    aside = 0 if view == View.TWO_AHEAD.value else reach(frame, look, way + 1)
-    for side in range(1, 4 if aside else 2, 2):
-        dy, dx = aside * way_y(way + side), aside * way_x(way + side)
-        count = under(tape, frame, me, far * way_y(way) + dy, far * way_x(way) + dx, count)
-    return count
+    return _at_steps(tape, frame, me, way, view)
 
 
 @inner

@@ -37,6 +37,12 @@ PLACES = {
     View.AWAY: "mostly backwards of it",
     View.FURTHER: "at all forwards of it",
     View.NEARER: "at all backwards of it",
+    View.LEFT: "on the left",
+    View.RIGHT: "on the right",
+    View.AHEAD_LEFT: "ahead on the left",
+    View.BEHIND_RIGHT: "behind on the right",
+    View.AHEAD_RIGHT: "ahead on the right",
+    View.BEHIND_LEFT: "behind on the left",
 }
 A_PLACE: p.Parser[View] = p.called(
     "a place such as 'ahead'", p.either(*(p.word(t, v) for v, t in PLACES.items()))

@@ -35,6 +35,7 @@ _CHANGES = {
     (Verb.PUT, Source.TINTED): "is painted {}",
     (Verb.PUT, Source.TINTED_LIKE): "is painted like what is {}",
     (Verb.PUT, Source.TINTED_FROM): "is painted by the places ({})",
+    (Verb.PUT, Source.RECOLOURED): "is painted by the colours ({})",
     (Verb.PUT, Source.RIM): "has its rim painted {}",
     (Verb.PUT, Source.SET): "is changed to {}",
     (Verb.PUT, Source.REDRAWN): "is redrawn by ({})",
@@ -76,6 +77,8 @@ def _write_argument(nouns: Nouns, source: Source, given: Any) -> str:
             return TURNS[given]
         case Source.REDRAWN:
             return ", ".join(f"{nouns.picture(old)} to {nouns.picture(new)}" for old, new in given)
+        case Source.RECOLOURED:
+            return ", ".join(f"{nouns.cell(old)} to {nouns.cell(new)}" for old, new in given)
         case Source.TINTED_FROM:
             return ", ".join(f"({x}, {y}) from ({u}, {v})" for (y, x), (v, u) in given)
     return ""
@@ -124,6 +127,9 @@ def _arguments(nouns: Nouns) -> dict[Source, p.Parser[Any]]:
         Source.TINTED: tint,
         Source.TINTED_LIKE: A_PLACE,
         Source.TINTED_FROM: p.separated(p.phrase("{} from {}", p.together, place, place)),
+        Source.RECOLOURED: p.separated(
+            p.phrase("{} to {}", p.together, nouns.a_cell, nouns.a_cell)
+        ),
         Source.RIM: tint,
         Source.SET: nouns.a_reading(p.together) if nouns.channels else swap,
         Source.REDRAWN: p.separated(
