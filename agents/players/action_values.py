@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...worldmodel import Entity, State
-from ...worldmodel.core.boards.lattice import Lattice
+from ...worldmodel.boards.lattice import Lattice
 from ...worldmodel.goals.sites import box_of
 from ...worldmodel.grids import CLICK, Action, Ints, Mask
 from .settings import SETTINGS

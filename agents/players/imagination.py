@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from ...worldmodel import Ending, Law, State, SymbolicWorldModel
-from ...worldmodel.core.language import words
-from ...worldmodel.core.language.words import Verb, View
-from ...worldmodel.core.packer import reads_past
 from ...worldmodel.goals import Fact, Layout
 from ...worldmodel.goals.features import Features
 from ...worldmodel.grids import CLICK, Action
+from ...worldmodel.language import words
+from ...worldmodel.language.words import Verb, View
+from ...worldmodel.simulating.packer import reads_past
 from .settings import SETTINGS
 
 

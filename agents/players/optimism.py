@@ -10,12 +10,12 @@ import numpy as np
 
 from ...worldmodel import Law
 from ...worldmodel.cells import Cell
-from ...worldmodel.core.language import words
-from ...worldmodel.core.language.laws import Condition, Effect, names_subject
-from ...worldmodel.core.language.pictures import Picture
-from ...worldmodel.core.language.words import Aspect, Attribute, Verb, View
 from ...worldmodel.goals import Fact, Form, Layout
 from ...worldmodel.goals.sites import COLOUR
+from ...worldmodel.language import words
+from ...worldmodel.language.laws import Condition, Effect, names_subject
+from ...worldmodel.language.pictures import Picture
+from ...worldmodel.language.words import Aspect, Attribute, Verb, View
 
 
 class Optimism:

@@ -8,11 +8,11 @@ from math import inf
 import numpy as np
 
 from ...worldmodel import Ending, Outcome, State, SymbolicWorldModel
-from ...worldmodel.core.language.words import Verb
 from ...worldmodel.goals import Evidence, Goal, Layout
 from ...worldmodel.goals.features import NO_WAY
 from ...worldmodel.goals.measures import distance_to, holding
 from ...worldmodel.grids import Action, Mask
+from ...worldmodel.language.words import Verb
 from .action_filter import ActionFilter
 from .arc import RESTART
 from .curiosity import Curiosity, Experience

@@ -9,12 +9,12 @@ from math import inf
 from typing import NamedTuple
 
 from ...worldmodel import Ending
-from ...worldmodel.core.confidence import KNOWN
 from ...worldmodel.goals import Form, Goal, Layout
 from ...worldmodel.goals.distances import outline
 from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import distance_to, kinds_in, sites_to_fill
 from ...worldmodel.grids import CLICK, Action
+from ...worldmodel.worlds.confidence import KNOWN
 from .dead_ends import Placement, dead_ends, loads_of
 from .imagination import Edge, Imagination, Node
 from .settings import SETTINGS

@@ -9,9 +9,9 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from ..cells import A_READING, Cell
-from ..core.text.nouns import Nouns
-from ..core.theory import Theory
 from ..grids import EDGE, MOST_CHANNELS, VALUES
+from ..text.nouns import Nouns
+from ..theories.theory import Theory
 
 NONE = -2
 """In place of a colour that a form does not name."""

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..boards import board as b
+from ..boards.catalogue import CLEAR, LookRow
+from ..boards.records import Rows
 from ..compiled import inner, kernel
-from ..core.boards import board as b
-from ..core.boards.catalogue import CLEAR, LookRow
-from ..core.boards.records import Rows
-from ..core.running.situations import STILL, Cast, avatar_among, of_kind
-from ..core.running.tape import way_x, way_y
 from ..grids import EDGE, LONGEST_SIDE, VALUES, Frame, Ints, Mask
+from ..running.situations import STILL, Cast, avatar_among, of_kind
+from ..running.tape import way_x, way_y
 from .facts import NONE
 
 KEY, CONTEXT, PALETTE, X, Y, WIDTH, HEIGHT, FACING, HELD, TOUCHED, BENEATH, CONTACT = range(12)

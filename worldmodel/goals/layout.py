@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core.boards.board import LOOK, Things
-from ..core.language.words import WAYS, Attribute
-from ..core.state import State
-from ..core.steering import Steering
-from ..core.theory import Theory
+from ..boards.board import LOOK, Things
 from ..grids import CLICK, EDGE, VALUES, Action, Ints, Mask
+from ..language.words import WAYS, Attribute
+from ..modelling.steering import Steering
+from ..theories.theory import Theory
+from ..worlds.state import State
 from . import panels
 from .facts import NONE, Fact, Form, Palette, traits_of
 from .features import (

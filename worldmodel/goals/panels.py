@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
-from ..core.boards.lattice import Lattice
+from ..boards.lattice import Lattice
 from ..grids import Frame, Ints, Mask
 from .settings import SETTINGS
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse.csgraph import connected_components
 
-from ..core.entities import Entity
-from ..core.state import State
 from ..grids import Frame, Ints, Mask
+from ..worlds.entities import Entity
+from ..worlds.state import State
 from .settings import SETTINGS
 
 X, Y, WIDTH, HEIGHT, COLOUR, AREA = range(6)
