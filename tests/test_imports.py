@@ -29,6 +29,22 @@ LAYERS = {
         "games imagined wrappers",
         "datasets rollout",
     ],
+    "worldmodel": [
+        "atomic compiled recency",
+        "grids",
+        "cells",
+        "language",
+        "boards",
+        "running windows text",
+        "reading learning",
+        "migration",
+        "theories",
+        "worlds",
+        "exceptions simulating",
+        "modelling",
+        "imagining planning",
+        "goals",
+    ],
     "agents": ["settings models pairs", "players neural", "llm sb3"],
     "eval": [
         "clocks statistics worlds",
@@ -106,18 +122,6 @@ def test_a_part_imports_only_the_parts_below_it(part):
     }
     assert imports
     assert {path: used for path, used in imports.items() if used - MAY_IMPORT[part]} == {}
-
-
-def test_a_folder_of_the_core_imports_only_those_before_it():
-    order, core = (
-        ["language", "boards", "running", "windows", "reading", "learning", "text"],
-        "rulegym.worldmodel.core.",
-    )
-    for place, folder in enumerate(order):
-        paths = [*(ROOT / "worldmodel" / "core" / folder).glob("*.py")]
-        used = {name for path in paths for name in imported_modules(path) if name.startswith(core)}
-        assert paths
-        assert {name.removeprefix(core).partition(".")[0] for name in used} <= {*order[: place + 1]}
 
 
 @pytest.mark.parametrize("package", LAYERS)

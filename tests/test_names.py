@@ -6,7 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PARTS = "envs", "worldmodel", "agents", "eval", "scripts"
-NOT_YET_CHECKED = "worldmodel/core", "worldmodel/goals", "agents/players"
+NOT_YET_CHECKED = "worldmodel/planning", "worldmodel/goals", "agents/players"
 
 
 def test_no_two_classes_have_the_same_name():

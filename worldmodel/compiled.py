@@ -6,7 +6,7 @@ Compiled code works in records that Python hands it, and allocates nothing.
 import os
 import sys
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
@@ -16,12 +16,8 @@ from numba.extending import register_jitable
 
 _CONSTANTS = {"grids.py", "settings.py", "words.py", "counts.py"}
 """Files with no inner function whose constants are compiled in."""
-_UNSHARED = {"features.py"}
-"""Files whose inner functions no other file calls."""
-_CALLERS = ("planning", "imagining")
-"""Folders whose code calls the core's, and is not called by it."""
-_FOLDERS = (*_CALLERS, "core", "worldmodel")
-"""A file belongs to the first of these that it lies in."""
+_CALLERS = {"planning", "imagining"}
+"""Folders whose code calls that of the others, and is not called by it."""
 
 _UNCACHED = (
     "RuleGym cannot keep its compiled code, so every run compiles it again. "
@@ -33,28 +29,22 @@ _KERNEL: dict[str, Any] = _CALLABLE | _BARE
 _INNER: dict[str, Any] = {"no_cfunc_wrapper": True, **_BARE}
 
 
-def _folder_of(parts: Sequence[str]) -> str:
-    return next(folder for folder in _FOLDERS if folder in parts)
-
-
 @cache
 def _edition(folder: str) -> int:
     """A digest of the shared code that a folder's may call. numba's cache notices edits only to a
     function's own file, so each cached name carries this."""
-    root, called = Path(__file__).parent, {folder, "core"} if folder in _CALLERS else {folder}
     shared = (
         source
-        for path in sorted(root.rglob("*.py"))
-        if _folder_of(("worldmodel", *path.relative_to(root).parts)) in called
+        for path in sorted(Path(__file__).parent.rglob("*.py"))
+        if path.parent.name == folder or path.parent.name not in _CALLERS
         if b"@inner" in (source := path.read_bytes()) or path.name in _CONSTANTS
-        if path.name not in _UNSHARED
     )
     return zlib.crc32(b"".join(shared))
 
 
 def _cached(compiler: Any, function: Callable[..., object], **options: Any) -> Any:
     """Compile a function, and keep the result on disk if any folder can be written."""
-    edition = _edition(_folder_of(("worldmodel", *function.__module__.split("."))))
+    edition = _edition(min(_CALLERS.intersection(function.__module__.split(".")), default=""))
     function.__qualname__ = f"{function.__name__}_{edition:08x}"
     try:
         return compiler(cache=True, **options)(function)

@@ -48,8 +48,8 @@ class Discoverer:
         ):
             setting.lattice, setting.stride = Lattice(), 1
             return True
-        pictures = (self._catalogue.values(seen.grid) for seen in (before, after))
-        if lattice := finer_lattice(*pictures, setting.lattice):
+        values = self._catalogue.values
+        if lattice := finer_lattice(values(before.grid), values(after.grid), setting.lattice):
             reader.adopt_lattice(setting, lattice)
             return True
         if moment.click_y >= 0:
@@ -72,7 +72,7 @@ class Discoverer:
                 best, least = reader.sprites, cost
         reader.sprites = best
         if best is not known:
-            kind = kind_of(best[-1].picture)
+            kind = kind_of([*best][-1].picture)
             self._credit[kind] += FIRST_CREDIT ** (1 + 2 * (kind in self._refuted))
         return best is not known
 

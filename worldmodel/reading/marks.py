@@ -18,7 +18,7 @@ RADIUS = 4
 
 
 def _centre(parse: Parse, thing: Placed) -> Ints:
-    return np.array(parse.size(thing[0])) // 2 + thing[1:]
+    return np.array(parse.size(thing[0]), int) // 2 + np.array(thing[1:], int)
 
 
 def _near(parse: Parse, things: Iterable[Placed], click: Ints) -> list[Placed]:

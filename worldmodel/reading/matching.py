@@ -12,7 +12,7 @@ from ..grids import Ints, Mask
 
 MOST_MATCHES = 2**14
 FREE, HIDDEN = -1, -2
-"""What `Worksheet.owners` says of a pixel that no thing has taken, and of one that hides any thing."""
+"""The owner of a pixel that no thing has taken, and of one that hides any thing."""
 
 
 class Worksheet(NamedTuple):

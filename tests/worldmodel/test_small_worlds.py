@@ -1,4 +1,4 @@
-"""The core as users call it, on small worlds."""
+"""The model as users call it, on small worlds."""
 
 import copy
 import pickle

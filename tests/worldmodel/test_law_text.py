@@ -1,4 +1,4 @@
-"""The core's theories and templates as text."""
+"""Theories and templates as text."""
 
 import numpy as np
 import pytest

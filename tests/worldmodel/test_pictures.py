@@ -1,4 +1,4 @@
-"""The core on worlds that are drawn: sprites, clicks, budget bars and cells with attributes."""
+"""The model on worlds that are drawn: sprites, clicks, budget bars and cells with attributes."""
 
 import gymnasium
 import numpy as np
