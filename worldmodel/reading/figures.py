@@ -12,7 +12,7 @@ from ..grids import Ints, Mask
 from ..language.pictures import Picture
 from ..language.words import NO_WAY, WAYS, Attribute
 from .matching import around, box_of
-from .parsing import is_ground
+from .parsing import PLENTIFUL, is_ground
 
 MOST_STIRRED = 60
 """A step that changes more patches than this has drawn the board anew."""
@@ -80,7 +80,8 @@ def moved_figures(
         )[:MOST_SEEDS]:
             left, came = (was == value) & (now != value), (now == value) & (was != value)
             # A thing that no arrow steers has moved only if it has swapped, or bared the ground.
-            bares = np.isin(now[left], [plenty.argmax(), *was[came]]).all() or way != NO_WAY
+            grounds = np.flatnonzero(plenty >= min(plenty.max(), PLENTIFUL * was.size))
+            bares = np.isin(now[left], [*grounds, *was[came]]).all() or way != NO_WAY
             if bares and not is_ground(np.array([value]), old.pixels):
                 yield Picture.dot(catalogue.cells[value]).enlarged(pitch)
         return

@@ -75,6 +75,12 @@ class PictureReader:
         picture = self._draw(board.backdrop.pixels.copy(), things[order])
         return self._catalogue.grid(np.where(setting.fronts, board.backdrop.pixels, picture))
 
+    def note_fronts(self, grid: Ints, board: Board, setting: Setting) -> None:
+        """Note wherever a grid shows a board's backdrop in front of one of its things."""
+        if (is_hidden := np.atleast_3d(self.write(board, setting) != grid).any(axis=2)).any():
+            shows_backdrop = self._catalogue.values(grid) == board.backdrop.pixels
+            setting.fronts = setting.fronts | (is_hidden & shows_backdrop)
+
     def covered(self, things: Ints, shape: tuple[int, ...]) -> Mask:
         """The pixels that some things lie on."""
         return self._draw(np.full(shape, CLEAR, np.int16), things) != CLEAR
