@@ -54,6 +54,12 @@ def eat(grid, at, way):
         shift(grid[..., SOLID], at, way)
 
 
+def mow(grid, at, way):
+    """A key takes the coin on the player's left, and never the one on its right."""
+    grid[*(at + (-way[1], way[0])), GROUND] = 0
+    push(grid, at, way)
+
+
 def collect(grid, at, way):
     push(grid, at, way)
     grid[grid[..., SOLID] == PLAYER, GROUND] = 0

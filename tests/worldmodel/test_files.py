@@ -120,13 +120,16 @@ def test_a_file_above_the_limit_is_refused(tmp_path):
         Theory.load(tmp_path / "huge.txt")
 
 
-def test_a_file_of_version_5_opens_whole_as_text_and_as_json(tmp_path):
+@pytest.mark.parametrize("version", [5, 6])
+def test_an_earlier_file_of_this_language_opens_whole_as_text_and_as_json(tmp_path, version):
     world = ["Key 3 points left and key 4 points right.", "A blue 2×2 block is a sprite."]
     laws = [
         "Anything blue moves forwards if the key points forwards, unless anything red is ahead."
     ]
-    text = "\n".join(["RuleGym theory, version 5", *world, *laws])
+    if version == 6:
+        laws.append("With chance 0.25, the board earns 2.")
+    text = "\n".join([f"RuleGym theory, version {version}", *world, *laws])
     (tmp_path / "old.txt").write_text(text, encoding="utf-8")
-    data = {"format": "rulegym.theory", "version": 5, "world": world, "laws": laws}
+    data = {"format": "rulegym.theory", "version": version, "world": world, "laws": laws}
     for theory in (Theory.load(tmp_path / "old.txt"), Theory.from_dict(data)):
         assert (theory.to_dict()["laws"], len(theory.sprites), theory.kept) == (laws, 1, ())

@@ -73,6 +73,10 @@ EFFECTS = st.one_of(
         lambda *given: Effect(Verb.PUT, 0, LookSource.TINTED, given), st.integers(0, 1), COLOURS
     ),
     st.builds(
+        lambda table: Effect(Verb.PUT, 0, LookSource.RECOLOURED, tuple(sorted(table.items()))),
+        st.dictionaries(COLOURS, COLOURS, min_size=1, max_size=3),
+    ),
+    st.builds(
         lambda *given: Effect(Verb.PAY, -1, argument=given), *[st.integers(-(10**9), 10**9)] * 2
     ),
 )

@@ -78,6 +78,50 @@ def test_lights_out_is_learned_from_clicks(seed):
     assert scores(SymbolicWorldModel(exceptions=False), lamps(state), step, clicks)[20:].all()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cycle_of_five_colours_is_one_law(seed):
+    rng, model = np.random.default_rng(seed), SymbolicWorldModel(exceptions=False)
+    tiles = rng.integers(5, size=(8, 8))
+
+    def click(action):
+        tiles[action[2] // 8, action[1] // 8] += 1
+        return (8 + tiles % 5).repeat(8, 0).repeat(8, 1)
+
+    clicks = [(6, *place) for place in rng.integers(64, size=(60, 2)).tolist()]
+    assert scores(model, click((6, 0, 0)), click, clicks)[30:].all(), str(model.theory)
+    assert len(model.theory.laws) == 1, str(model.theory)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_mark_of_a_click_is_one_thing_that_fades(seed):
+    rng, model = np.random.default_rng(seed), SymbolicWorldModel(exceptions=False)
+    ground, marks = rng.integers(3, size=(8, 8)).repeat(8, 0).repeat(8, 1), [None, None]
+
+    def step(action):
+        marks[:] = (action[1:], None) if action != 5 else (None, marks[0])
+        frame = ground.copy()
+        for arm, place in zip((2, 1), marks, strict=True):
+            if place:
+                x, y = place
+                frame[y, x - arm : x + arm + 1] = frame[y - arm : y + arm + 1, x] = 11
+        return frame
+
+    places = rng.integers(8, 56, size=(20, 2)).tolist()
+    actions = [action for place in places for action in ((6, *place), 5, 5)]
+    assert scores(model, ground, step, actions)[30:].all(), str(model.theory)
+
+
+def test_a_step_shows_that_cells_are_smaller_than_they_seemed():
+    cells = np.random.default_rng(0).integers(3, size=(8, 8)).repeat(2, 0).repeat(2, 1)
+    model = SymbolicWorldModel()
+    model.reset(cells.repeat(4, 0).repeat(4, 1))
+    assert model.state.setting.lattice.pitch == 8
+    for y, x in ((3, 3), (3, 9), (9, 5), (11, 11)):
+        cells[y, x] = 9
+    model.learn(5, cells.repeat(4, 0).repeat(4, 1))
+    assert model.state.setting.lattice.pitch == 4
+
+
 def test_a_ring_of_tiles_is_turned_by_a_table_of_places():
     ring = [(10, x) for x in range(10, 50, 6)] + [(16, x) for x in range(46, 4, -6)]
     colours = np.random.default_rng(0).integers(8, 15, len(ring)).tolist()

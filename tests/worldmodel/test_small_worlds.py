@@ -17,6 +17,7 @@ from layered_worlds import (
     collect,
     eat,
     live,
+    mow,
     pull,
     push,
     slide,
@@ -42,6 +43,14 @@ def test_a_mechanic_is_composed_and_holds_on_new_boards(rule, seed):
     live(model, rule, rng, boards=10)
     assert live(model, rule, rng, boards=4) >= 0.98
     assert len(model.theory) <= 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_left_is_told_from_right(seed):
+    model, rng = SymbolicWorldModel(exceptions=False), np.random.default_rng(seed)
+    live(model, mow, rng, boards=10)
+    assert live(model.frozen(), mow, rng, boards=4) >= 0.98, str(model.theory)
+    assert " on the " in str(model.theory)
 
 
 @pytest.mark.parametrize("seed", range(3))
