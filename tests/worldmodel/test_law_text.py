@@ -186,3 +186,10 @@ def test_a_bad_file_of_templates_is_explained(tmp_path, content, cause):
         (tmp_path / "mine.txt").write_bytes(content)
     with pytest.raises(ValueError, match=f"mine.txt.*{cause}"):
         SymbolicWorldModel(templates=tmp_path / "mine.txt")
+
+
+@pytest.mark.parametrize("reading", ["is a layer", "describes one thing"])
+def test_one_channel_is_spoken_of_in_the_singular(reading):
+    theory = Theory.parse(line := f"Each cell has 1 channel, which {reading}.")
+    assert theory.is_layered == ("layer" in reading)
+    assert line in str(theory)

@@ -110,6 +110,16 @@ def random_below(graph: ImaginedGraph, limit: int) -> int:
 
 
 @inner
+def _is_state_of(graph: ImaginedGraph, node: GraphNode, packed: Small) -> bool:
+    if node.end - node.start != len(packed):
+        return False
+    differs = False
+    for place in range(len(packed)):
+        differs |= graph.words[node.start + place] != packed[place]
+    return not differs
+
+
+@inner
 def node_of(graph: ImaginedGraph, packed: Small) -> int:
     """A state's node, which is added if it is new."""
     sizes, digest = graph.sizes[0], 0
@@ -117,11 +127,7 @@ def node_of(graph: ImaginedGraph, packed: Small) -> int:
         digest = (digest ^ word ^ digest >> 29) * 0x2545F4914F6CDD1D
     slot = digest >> 32 & len(graph.slots) - 1
     while graph.slots[slot]:
-        node = graph.nodes[graph.slots[slot] - 1]
-        differs = node.end - node.start != len(packed)
-        for place in range(0 if differs else len(packed)):
-            differs |= graph.words[node.start + place] != packed[place]
-        if not differs:
+        if _is_state_of(graph, graph.nodes[graph.slots[slot] - 1], packed):
             return graph.slots[slot] - 1
         slot = (slot + 1) & len(graph.slots) - 1
     node = graph.nodes[sizes.nodes]

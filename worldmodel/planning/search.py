@@ -95,7 +95,9 @@ def _walk(
             edge = graph.edges[number]
             if sizes.work > reserve or not (done or sizes.unmet):
                 expand(graph, shop, number, LISTED if done else WEIGHED, scratch)
-            for place in range(edge.first, edge.last if edge.stage else edge.first):
+            if edge.stage == UNTRIED:
+                continue
+            for place in range(edge.first, edge.last):
                 node = graph.results[place].node
                 if graph.nodes[node].visit != sizes.visits and listed < len(order):
                     graph.nodes[node].visit, order[listed], listed = sizes.visits, node, listed + 1

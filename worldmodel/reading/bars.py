@@ -29,14 +29,15 @@ SHORTEST_INLAND_BAR = 40
 THIN_BAR = 2
 """A bar further from the edge, or one that blends into a corner, is at most this thick."""
 
+type Box = tuple[int, int, int, int]
+"""A rectangle's x, y, width and height."""
+
 
 def _run(flags: np.ndarray) -> int:
     return len(flags) if flags.all() else int(flags.argmin())
 
 
-def _bar_from(
-    direction: int, box: tuple[int, int, int, int], before: Frame, after: Frame, first: Frame
-) -> Bar | None:
+def _bar_from(direction: int, box: Box, before: Frame, after: Frame, first: Frame) -> Bar | None:
     """The bar, if any, whose advance in this direction is the changed rectangle `box`."""
     x, y, width, height = box
     start, offset, step, thickness = (y, x, height, width) if direction >= 2 else box
@@ -70,13 +71,15 @@ def _bar_from(
     return bar if alone and from_the_end and stirred == step * thickness else None
 
 
-def _advances(unknown: np.ndarray, before: Frame, after: Frame) -> Iterator[tuple[int, ...]]:
-    """The (x, y, width, height) of each thin rectangle that has gone from one colour to another."""
+def _advances(unknown: np.ndarray, before: Frame, after: Frame) -> Iterator[Box]:
+    """Each thin rectangle that has gone from one colour to another."""
     changes = np.where(unknown, before.astype(np.int32) * VALUES + after + 1, 0)
     kinds, sizes = np.unique(changes[unknown], return_counts=True)
     for kind in kinds[np.argsort(sizes, kind="stable")[:MOST_COLOUR_CHANGES]]:
         labels, count = cast(tuple[np.ndarray, int], ndimage.label(changes == kind))
-        for ys, xs in ndimage.find_objects(labels) if count <= MOST_CHANGED_REGIONS else ():
+        if count > MOST_CHANGED_REGIONS:
+            continue
+        for ys, xs in ndimage.find_objects(labels):
             width, height = xs.stop - xs.start, ys.stop - ys.start
             if min(width, height) <= THICKEST_BAR and labels[ys, xs].all():
                 yield xs.start, ys.start, width, height
@@ -88,12 +91,11 @@ def _new_bars(before: Frame, after: Frame, first: Frame, known: Readings) -> Ite
         bar.strip(unknown)[:] = bar.read(after) is None
     unknown &= before != after
     # Once a board has a bar, others are looked for only along its edges.
-    unknown[
-        THICKEST_BAR:-THICKEST_BAR,
-        THICKEST_BAR:-THICKEST_BAR,
-    ] &= not known
-    for x, y, width, height in _advances(unknown, before, after) if unknown.any() else ():
-        box = x, y, width, height
+    if known:
+        unknown[THICKEST_BAR:-THICKEST_BAR, THICKEST_BAR:-THICKEST_BAR] = False
+    if not unknown.any():
+        return
+    for box in _advances(unknown, before, after):
         bars = (_bar_from(way, box, before, after, first) for way in range(len(DIRECTIONS)))
         if bar := max(filter(None, bars), key=lambda bar: bar.length, default=None):
             yield bar
@@ -101,10 +103,9 @@ def _new_bars(before: Frame, after: Frame, first: Frame, known: Readings) -> Ite
 
 def find_bars(known: Readings, before: Frame, after: Frame, first: Frame) -> list[Bar]:
     """The bars that have advanced for the first time. `first` is the board's first frame."""
-    small = min(after.shape) < SMALLEST_FRAME
-    return (
-        [] if small else [bar for bar in _new_bars(before, after, first, known) if bar not in known]
-    )
+    if min(after.shape) < SMALLEST_FRAME:
+        return []
+    return [bar for bar in _new_bars(before, after, first, known) if bar not in known]
 
 
 def peel(board: Frame, bars: Sequence[Bar], frame: Frame) -> tuple[Readings, Frame]:

@@ -36,7 +36,7 @@ type Lines = list[tuple[str, str]]
 """Each line's place, as a message names it, and its text."""
 
 _CHANNELS = "Each cell has {} channel(s), which {}"
-_READINGS = "describe one thing", "are layers"
+_READINGS = "describe one thing", "are layers", "describes one thing", "is a layer"
 _ARROW, _UNDO, _STRIDE = "{} points {}", "{} undoes", "A step is {} pixel(s) long"
 _STRIDE_CELLS = "A step is {} cell(s) long"
 _SPRITE, _GROUND = "{} is a sprite{}{}", ", and starts on {}"
@@ -78,7 +78,8 @@ def nouns_of(theory: Contents) -> Nouns:
 def _write_world(nouns: Nouns, theory: Contents) -> list[str]:
     lines = write_names(theory)
     if theory.channels:
-        lines.append(p.filled(_CHANNELS, theory.channels, _READINGS[theory.is_layered]))
+        reading = _READINGS[theory.is_layered + 2 * (theory.channels == 1)]
+        lines.append(p.filled(_CHANNELS, theory.channels, reading))
     if theory.window:
         lines += write_window(nouns, theory.window)
     roles = [_ARROW.format(nouns.subject(key), WAY_NAMES[way]) for key, way in theory.arrows]
@@ -295,7 +296,7 @@ def read_theory(lines: Lines) -> Contents:
         sorts[_sort_of(line)].append((place, line))
     channels = p.phrase(
         _CHANNELS,
-        lambda count, reading: partial(replace, channels=count, is_layered=bool(reading)),
+        lambda count, reading: partial(replace, channels=count, is_layered=bool(reading % 2)),
         p.number(range(1, MOST_CHANNELS + 1)),
         p.choice(_READINGS),
     )
