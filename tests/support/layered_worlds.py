@@ -56,7 +56,7 @@ def eat(grid, at, way):
 
 def mow(grid, at, way):
     """A key takes the coin on the player's left, and never the one on its right."""
-    grid[*(at + (-way[1], way[0])), GROUND] = 0
+    grid[at[0] - way[1], at[1] + way[0], GROUND] = 0
     push(grid, at, way)
 
 
