@@ -52,9 +52,9 @@ def with_subject(law: Law, looks: np.ndarray, catalogue: Catalogue, families: Fa
     ):
         return law
     attributes = catalogue.rows["attributes"][looks]
-    kinds = {
-        kin for kind in attributes[:, Attribute.KIND].tolist() for kin in families.members(kind)
-    }
+    seen = {*attributes[:, Attribute.KIND].tolist()}
+    kinds = {kin for kind in seen for kin in families.members(kind)}
+    denied = {kind for denial in own for kind in _kinds(denial, catalogue)}
     agreed = np.flatnonzero((attributes == attributes[0]).all(axis=0) & (attributes[0] != NONE))
     agreed = [a for a in agreed.tolist() if a > Attribute.KIND and a != Attribute.LAYER]
     rows = catalogue.rows[looks]
@@ -63,18 +63,16 @@ def with_subject(law: Law, looks: np.ndarray, catalogue: Catalogue, families: Fa
         agreed = [attribute for attribute in agreed if attribute != Attribute.SHAPE]
     is_one_family = len({*families.of_looks[looks].tolist()}) == 1 and NONE not in kinds
     if law.effect.layer > BACKDROP_LAYER and (is_one_family or not agreed) and NONE not in kinds:
-        attribute, codes = Attribute.KIND, kinds
-        for denial in own:
-            codes = codes - {
-                catalogue.code(Attribute.KIND, kind) for kind in _kinds(denial, catalogue)
-            }
+        attribute, codes = Attribute.KIND, seen | (kinds - denied)
     elif agreed:
         attribute = min(agreed, key=lambda a: (a == Attribute.SHAPE, a))
         codes = {int(attributes[0, attribute])}
     else:
         return law
     values: frozenset[Any] = frozenset(catalogue.meaning(attribute, code) for code in codes)
-    kept = law.conditions - own if attribute == Attribute.KIND else law.conditions
+    # A denial is still needed if it tells apart the looks of one kind.
+    says_all = attribute == Attribute.KIND and not seen & denied
+    kept = law.conditions - own if says_all else law.conditions
     test = (
         naming(catalogue.is_layered, values) if attribute == Attribute.KIND else (attribute, values)
     )
@@ -95,9 +93,9 @@ def plain(law: Law) -> Law:
     return law._replace(conditions=frozenset(conditions))
 
 
-def _kinds(denial: Condition, catalogue: Catalogue) -> list[object]:
-    """The kinds that a denial rules out."""
+def _kinds(denial: Condition, catalogue: Catalogue) -> list[int]:
+    """The kinds of which a denial rules out some look."""
     attributes = catalogue.rows["attributes"][: len(catalogue.looks)]
     codes = [catalogue.code(denial.attribute, value) for value in denial.values]
     kinds = attributes[np.isin(attributes[:, denial.attribute], codes), Attribute.KIND]
-    return [catalogue.pictures[kind] for kind in kinds[kinds != NONE].tolist()]
+    return kinds[kinds != NONE].tolist()
