@@ -37,6 +37,9 @@ class Pursuit:
 
     work: float = SETTINGS.long_work
     """For the next long search."""
+    searches: int = 0
+    was_reached: bool = False
+    """Whether any search has found a way."""
     setbacks: float = 0.0
     """The plans for the goal that have not won. One that broke off counts for less."""
     nearest: float = inf
@@ -74,7 +77,7 @@ class Planner:
         """Take up a level's first state."""
         self.searcher.begin_level(first, board)
         self.hypotheses.begin_level()
-        self._pursuits, self._broken = defaultdict[Goal, Pursuit](Pursuit), Counter[str]()
+        self.pursuits, self._broken = defaultdict[Goal, Pursuit](Pursuit), Counter[str]()
         self._actions, self._error, self._restarts, self._comes_back = 0, 0.0, 0, self._comes_back and not self._has_lost
         self._credit = SETTINGS.trusted_work if self._streak >= 2 else SETTINGS.level_work
         self._has_lost = False
@@ -84,7 +87,7 @@ class Planner:
         """Follow the game to the `state` in which a life begins. A restart leads to `first`."""
         self._comes_back |= self._has_lost
         self.searcher.begin_life(first)
-        for pursuit in self._pursuits.values():
+        for pursuit in self.pursuits.values():
             pursuit.approaches += pursuit.has_approached
             pursuit.nearest, pursuit.has_approached = inf, False
         self._seen = self.searcher.witness(Step(state, RESTART, state))
@@ -103,7 +106,7 @@ class Planner:
         if not self._has_lost:
             self.hypotheses.learn(self._seen.glimpse, won)
         if won:
-            self._pursuits.clear()
+            self.pursuits.clear()
             self._wins += 1
             self._streak = self._streak + 1 if self._error < SETTINGS.sound_error else 0
 
@@ -117,7 +120,12 @@ class Planner:
         self._false_wins += is_finished and plan.purpose == t.VICTORY
         if plan.goal and plan.purpose == plan.goal:
             setback = SETTINGS.unmet_setback if is_finished else SETTINGS.broken_setback
-            self._pursuits[plan.goal].setbacks += setback
+            self.pursuits[plan.goal].setbacks += setback
+
+    @property
+    def is_unreliable(self) -> bool:
+        """Whether the laws err so often that the way to a goal has to be felt out."""
+        return self._error > SETTINGS.sound_error
 
     @property
     def defers_to_graph(self) -> bool:
@@ -158,7 +166,7 @@ class Planner:
         if plan is None:
             return None
         if plan.purpose == t.NEAREST:
-            pursuit = self._pursuits[plan.goal]
+            pursuit = self.pursuits[plan.goal]
             pursuit.nearest, pursuit.has_approached = plan.way.distance, True
         self._restarts += plan.way.restarts
         return plan, way_out if plan.way.restarts else ()
@@ -166,7 +174,7 @@ class Planner:
     def _way_out(self, query: Query, life: Lifespan, may_restart: bool, is_learning: bool) -> tuple[Action, ...]:
         """The actions that begin the level again: a restart or, in a level that comes back, a loss.
         Laws that often err may be wrong that there is no way on, so they wait longer each time."""
-        patience = SETTINGS.patience * min(self._restarts, 4) * (self._error > SETTINGS.sound_error)
+        patience = SETTINGS.patience * min(self._restarts, 4) * self.is_unreliable
         if life.age <= patience:
             return ()
         if may_restart:
@@ -220,13 +228,13 @@ class Planner:
         if not (is_learning or is_map):
             plans = [plan for plan in plans if plan.purpose != t.EXPERIMENT]
         best = _best(plans)
-        urgent = SETTINGS.urgent_rate * (1.0 if self._error > SETTINGS.sound_error else 0.25)
+        urgent = SETTINGS.urgent_rate * (1.0 if self.is_unreliable else 0.25)
         return None if best and best.rate < urgent and self.defers_to_graph else best
 
     def _after_setbacks(self, worths: dict[Goal, float]) -> dict[Goal, float]:
         """What has foiled the plans for one goal may well foil those for the others."""
-        shared = (1 + sum(pursuit.setbacks for pursuit in self._pursuits.values()) / 2) ** 0.5
-        pairs = ((goal, worth / shared / (1 + self._pursuits[goal].setbacks) ** 2) for goal, worth in worths.items())
+        shared = (1 + sum(pursuit.setbacks for pursuit in self.pursuits.values()) / 2) ** 0.5
+        pairs = ((goal, worth / shared / (1 + self.pursuits[goal].setbacks) ** 2) for goal, worth in worths.items())
         return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
     def _plans_of(self, sweep: Findings, worths: dict[Goal, float], beliefs: dict[Goal, float]) -> Iterator[Plan]:
@@ -240,7 +248,7 @@ class Planner:
             elif purpose == t.OUTLOOK and not way.restarts:
                 yield Plan(_rate(SETTINGS.outlook, way.cost), way, purpose, "see what has not been seen")
             elif purpose == t.REWARD:
-                yield Plan(way.score / max(*self._rewards, 1e-6) / 1e6, way, purpose, "earn a reward")
+                yield Plan(way.score / max([*self._rewards, 1e-6]) / 1e6, way, purpose, "earn a reward")
             elif purpose == t.VICTORY:
                 # One win fits too many laws for any of them to be worth a trip.
                 worth = (self._wins != 1) / (1 + self._false_wins) ** 2
@@ -250,8 +258,8 @@ class Planner:
     def _pursue(self, query: Query, goal: Goal, worth: float, source: str, is_first: bool) -> list[Plan]:
         """Search for a goal: briefly for a shortest way, and then at length for any. Failing that,
         the plans are to come nearer to it, or to try a step in doubt that may open the way."""
-        pursuit, aim = self._pursuits[goal], f"{self._told(goal)} ({source})"
-        lure = SETTINGS.near_goal * min(worth / SETTINGS.believed, 2.0) * (self._error > SETTINGS.sound_error)
+        pursuit, aim = self.pursuits[goal], f"{self._told(goal)} ({source})"
+        lure = SETTINGS.near_goal * min(worth / SETTINGS.believed, 2.0) * self.is_unreliable
         query = query._replace(goals=[goal], ends=t.FIRST_GOAL, patience=1.0, lure=lure, nearest=min(pursuit.record, 1e3))
         found = self._search(query._replace(work=SETTINGS.short_work, greed=1.0))
         knowledge = self.searcher.version
@@ -263,6 +271,8 @@ class Planner:
                 pursuit.exhausted = knowledge
             elif goal not in found.ways:
                 pursuit.work = min(4 * pursuit.work, SETTINGS.trusted_work)
+        pursuit.searches += 1
+        pursuit.was_reached |= goal in found.ways
         pursuit.nearest = min(pursuit.nearest, found.distance)
         pursuit.record = min(pursuit.record, found.distance)
         plans = []

@@ -89,14 +89,14 @@ class WorldModelPlayer(Explorer):
         """The laws that the player plays by, with the goal that it trusts most."""
         if self._experience is None or not self._learns:
             return self.model.theory
-        hypotheses, theory = self._planner.hypotheses, self.model.theory
+        hypotheses, theory = self.planner.hypotheses, self.model.theory
         goals = [goal for goal in hypotheses.beliefs if goal in theory.goals]
         return replace(theory, goals=(*(goals or [*hypotheses.beliefs][:1]),))
 
     @property
     def beliefs(self) -> list[str]:
         """The goals that are given or that wins have borne out, in words, the most trusted first."""
-        goals = self.theory.goals if self._experience is None else self._planner.hypotheses.beliefs
+        goals = self.theory.goals if self._experience is None else self.planner.hypotheses.beliefs
         return [write_demands(self.model.theory.palette, goal) for goal in goals]
 
     def _new_model(self, blank: Theory) -> SymbolicWorldModel:
@@ -126,7 +126,7 @@ class WorldModelPlayer(Explorer):
 
     def sketch(self) -> Sketch:
         """What is left of the plan, from the last restart in it on."""
-        plan, state, kinds = self._current, self.model.state, self._planner.searcher.kinds
+        plan, state, kinds = self._current, self.model.state, self.planner.searcher.kinds
         named = np.zeros(state.level.shape, bool)
         if plan is None:
             clicks = [(action.x, action.y) for action, _ in self._route if action.key == CLICK]
@@ -192,20 +192,20 @@ class WorldModelPlayer(Explorer):
         self._current: Plan | None = None
         """The plan that is being followed, from its next step on."""
         if not self._renew_planner():
-            self._planner.begin_level(self._first, self._board)
+            self.planner.begin_level(self._first, self._board)
 
     def _renew_planner(self) -> bool:
         """Begin planning afresh if the model has come to read grids in another way."""
         if is_new := self._first.level.catalogue is not self._catalogue:
             self._catalogue, self._current = self._first.level.catalogue, None
-            self._planner = Planner(self.model)
-            self._planner.begin_level(self._first, self._board)
+            self.planner = Planner(self.model)
+            self.planner.begin_level(self._first, self._board)
         return is_new
 
     def _revise_level(self) -> None:
         super()._revise_level()
         if not self._renew_planner():
-            self._planner.searcher.revise_level(self._first, self._board)
+            self.planner.searcher.revise_level(self._first, self._board)
 
     def _win(self, action: Action, reply: Reply) -> None:
         super()._win(action, reply)
@@ -220,7 +220,7 @@ class WorldModelPlayer(Explorer):
             after = model.recognise(before, action, grid)
         self._learn_ending(action, Ending.WIN, grid, reply.reward)
         if model.state.level.catalogue is before.level.catalogue:
-            self._planner.learn(Step(before, action, after.unrevealed or after, Ending.WIN))
+            self.planner.learn(Step(before, action, after.unrevealed or after, Ending.WIN))
             self._current = None
         else:
             self._revise_level()
@@ -228,7 +228,7 @@ class WorldModelPlayer(Explorer):
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         if not self._learns:
             return super()._perceive(action, reply)
-        turn, planner = super()._perceive(action, reply), self._planner
+        turn, planner = super()._perceive(action, reply), self.planner
         if turn.after.level.catalogue is not turn.before.level.catalogue:
             return turn
         plan, self._current = self._current, None
@@ -276,7 +276,7 @@ class WorldModelPlayer(Explorer):
         """Follow what is left of the last plan, or else make a new one, or else explore."""
         if not self._learns:
             return super()._plan()
-        planner, broken, way_out = self._planner, self._current, ()
+        planner, broken, way_out = self.planner, self._current, ()
         planner.is_told_of_success, self._current = self._is_told_of_success, None
         plan = planner.follow(broken) if broken and not broken.way.restarts else None
         if plan is None:
