@@ -1,4 +1,4 @@
-"""Imagined episodes side by side. `ImaginedEnv` has one, and its vector form has many."""
+"""Holds imagined episodes side by side: one for `ImaginedEnv`, and many for its vector form."""
 
 from numbers import Integral
 from typing import Any
@@ -25,7 +25,7 @@ PICTURE_SIDE = 512
 USUAL_MAX_STEPS = 500
 
 
-class Episodes:
+class EpisodeSlots:
     """Holds `count` episodes, each in a numbered slot. The other arguments are `ImaginedEnv`'s."""
 
     def __init__(

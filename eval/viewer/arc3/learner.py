@@ -23,7 +23,7 @@ type Models = tuple[WorldModel, WorldModel]
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Where the model stands after a step."""
+    """What the screen shows of the model after a step: its guess, its scores and its laws."""
 
     guess: Grid | None = None
     """What it predicted before it saw `truth`. Both are None for a step that is not scored."""
@@ -37,8 +37,11 @@ class Snapshot:
     """The mean of the latest steps that have one."""
 
 
-class Learner:
-    """`snapshots` has the latest snapshot or, with `keep`, one for every step so far."""
+class LiveLearner:
+    """A world model that learns on another thread, while the screen shows how it is doing.
+
+    `snapshots` has the latest snapshot or, with `keep`, one for every step so far.
+    """
 
     def __init__(self, model: WorldModel, name: str, keep: bool = False) -> None:
         self.name = name
@@ -116,6 +119,6 @@ class Learner:
         return snapshot
 
 
-def load_learner(name: str, keep: bool = False, for_arc3: bool = True) -> Learner | None:
+def load_learner(name: str, keep: bool = False, for_arc3: bool = True) -> LiveLearner | None:
     """A learner for a shipped model or a user's `module:Class`. The name `none` gives None."""
-    return None if name == NO_MODEL else Learner(load_model(name, for_arc3), name, keep)
+    return None if name == NO_MODEL else LiveLearner(load_model(name, for_arc3), name, keep)

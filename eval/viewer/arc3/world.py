@@ -12,7 +12,7 @@ from ..canvas import Box, Canvas
 from ..screen import Command
 from .looks import LabelledLook, look_of
 from .maps import draw_map
-from .match import Turn
+from .match import MatchTurn
 from .panels import split_for_panel
 from .play import PlayScreen
 
@@ -35,20 +35,20 @@ class WorldScreen(PlayScreen):
 
     shows_grid = False
 
-    def _begin(self, turn: Turn) -> None:
+    def _begin(self, turn: MatchTurn) -> None:
         super()._begin(turn)
         self._take_map(turn)
         self._choose_look()
 
-    def _arrive(self, turn: Turn) -> None:
+    def _arrive(self, turn: MatchTurn) -> None:
         names = self._step.names
         super()._arrive(turn)
         self._take_map(turn)
         if self._step.names != names:
             self._choose_look()
 
-    def _take_map(self, turn: Turn) -> None:
-        """If the agent has a map, its plan is drawn there and not on the view."""
+    def _take_map(self, turn: MatchTurn) -> None:
+        """Take the agent's map, if it has one. Its plan is then drawn on that map."""
         state = turn.models[1].state if turn.models else None
         self._map = (state, turn.sketch) if state and state.window else None
         if self._map:
@@ -60,7 +60,7 @@ class WorldScreen(PlayScreen):
 
     @property
     def _step(self) -> GridStep:
-        return cast(GridStep, self.tally.step)
+        return cast(GridStep, self.counted.step)
 
     def _game_commands(self) -> list[Command]:
         step = self._step

@@ -1,4 +1,4 @@
-"""What an older theory's words stand for: its cells, its pictures and its tables."""
+"""Reads the nouns of an older theory: the names of its cells, pictures and tables."""
 
 import re
 from collections.abc import Sequence
@@ -65,7 +65,7 @@ def _drawn(symbols: dict[str, Cell], rows: Sequence[str]) -> Picture:
 
 
 @dataclass
-class Glossary:
+class OlderNouns:
     """Reads the nouns of one older theory, which has the names of a `world`."""
 
     world: Contents
