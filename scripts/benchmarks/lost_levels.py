@@ -22,7 +22,7 @@ from ...envs.puzzlescript import PuzzleScriptEnv
 from ...envs.puzzlescript.engine import ScriptEngine, find_engine
 from ...envs.puzzlescript.files import find_game, read_game
 from ...eval.benchmarks.definitions import load_suite
-from ...eval.benchmarks.protocols.courses import Course
+from ...eval.benchmarks.protocols.courses import CourseWrapper
 from ...eval.players.playing import Tally, play
 from ...eval.runs.tables import print_table
 from ...worldmodel.core.language.goals import Clause, Goal, Quantifier
@@ -111,7 +111,7 @@ def fates_of(game: str, seed: int = 0, actions: int = ACTIONS) -> list[Fate]:
     referee = Referee(clone, read_game(find_game(game, clone)), game, SECONDS)
     env = PuzzleScriptEnv(game, advance=False, levels=LEVELS, must_settle=False)
     player.seed(seed)
-    with closing(referee), closing(Course(env, LEVELS, actions)) as course:
+    with closing(referee), closing(CourseWrapper(env, LEVELS, actions)) as course:
 
         def note_fate(_: Tally) -> bool:
             if course.passed > len(fates):
