@@ -26,7 +26,7 @@ SIDE_OF_TRIAL = 8
 @lru_cache(maxsize=64)
 def _theory(world: int, rules: int) -> Any:
     # The world model is loaded late, since no environment imports it.
-    return load("rulegym.worldmodel.core.generation:draw_theory")(world, rules, SIDE_OF_TRIAL)
+    return load("rulegym.worldmodel.worlds.generation:draw_theory")(world, rules, SIDE_OF_TRIAL)
 
 
 class GeneratedEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
@@ -82,7 +82,7 @@ class GeneratedEnv(gymnasium.Env[NDArray[np.int16], SupportsIndex]):
         known_options(options)
         super().reset(seed=seed)
         self._model.reset(
-            load("rulegym.worldmodel.core.generation:draw_board")(self.np_random, self.side)
+            load("rulegym.worldmodel.worlds.generation:draw_board")(self.np_random, self.side)
         )
         self._state, self._steps = self._model.state, 0
         return self._observe(), {}

@@ -21,7 +21,7 @@ from types import ModuleType
 import pytest
 
 from rulegym.eval.runs import jobs
-from rulegym.worldmodel.core.text.clauses import PLACES
+from rulegym.worldmodel.text.clauses import PLACES
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(

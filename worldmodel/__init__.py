@@ -1,15 +1,15 @@
 """A symbolic world model that learns an unknown game's laws online, with no gradients."""
 
-from .core.entities import Entity
-from .core.language.contents import Controls
-from .core.language.laws import Law
-from .core.migration import KeptLinesWarning
-from .core.model import SymbolicWorldModel
-from .core.outcome import Outcome
-from .core.simulator import Simulator
-from .core.state import State
-from .core.theory import Theory
 from .grids import Ending, GridSpec
+from .language.contents import Controls
+from .language.laws import Law
+from .migration import KeptLinesWarning
+from .modelling.model import SymbolicWorldModel
+from .modelling.outcome import Outcome
+from .simulating.simulator import Simulator
+from .theories.theory import Theory
+from .worlds.entities import Entity
+from .worlds.state import State
 
 __all__ = [
     "Controls",

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ...envs.arc3.actions import CLICK, SIDE, Action
+from ...worldmodel.boards.catalogue import Catalogue
 from ...worldmodel.cells import as_grid, check_channels, narrowed
-from ...worldmodel.core.boards.catalogue import Catalogue
 from ...worldmodel.grids import VALUES, Frame
 
 type Keys = NDArray[np.uint64]

@@ -1,7 +1,7 @@
 """The symbolic world model as it starts an ARC-AGI-3 game, with and without its exceptions."""
 
 from ...worldmodel import Controls, SymbolicWorldModel, Theory
-from ...worldmodel.core.text.templates import SHIPPED
+from ...worldmodel.text.templates import SHIPPED
 
 USUAL_CONTROLS = Controls(arrows=((1, (0, -1)), (2, (0, 1)), (3, (-1, 0)), (4, (1, 0))), undo=(7,))
 """The keys for up, left, down, right and undo in most games. Evidence overrules this prior."""

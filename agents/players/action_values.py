@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...worldmodel import Entity, State
-from ...worldmodel.core.boards.lattice import Lattice
+from ...worldmodel.boards.lattice import Lattice
 from ...worldmodel.grids import CLICK, Action, Ints, Mask
 from .settings import SETTINGS
 

@@ -9,7 +9,7 @@ from math import gcd
 import numpy as np
 
 from ...worldmodel import State
-from ...worldmodel.core.boards.lattice import SMALL_SIDE, Lattice, find_lattice
+from ...worldmodel.boards.lattice import SMALL_SIDE, Lattice, find_lattice
 from ...worldmodel.grids import CLICK, VALUES, Action, Frame, Mask
 from .displays import DISPLAY_MARGIN, uncovered
 

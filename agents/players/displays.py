@@ -6,9 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from ...worldmodel import State
-from ...worldmodel.core.boards.lattice import Lattice, margin_of
-from ...worldmodel.core.reading.bars import SMALLEST_FRAME
+from ...worldmodel.boards.lattice import Lattice, margin_of
 from ...worldmodel.grids import Action, Frame, Mask
+from ...worldmodel.reading.bars import SMALLEST_FRAME
 
 DISPLAY_RIM = 2
 """Pixels this near the edge are never board."""

@@ -13,8 +13,8 @@ import numpy as np
 from ...envs.errors import InputError
 from ...envs.gridworlds import Names
 from ...worldmodel import Ending, State, SymbolicWorldModel, Theory
-from ...worldmodel.core.text.clauses import WAY_NAMES
 from ...worldmodel.grids import CLICK, Action, Ints
+from ...worldmodel.text.clauses import WAY_NAMES
 from ..models.symbolic import USUAL_CONTROLS
 from .action_values import ActionValues
 from .arc import RESTART, GridPlayer, Reply

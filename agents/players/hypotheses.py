@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from math import log2
 
-from ...worldmodel.core.language.goals import Clause, Demand, Finish, Goal, Quantifier
-from ...worldmodel.core.language.laws import Test
-from ...worldmodel.core.planning.kinds import is_layer
-from ...worldmodel.core.planning.searcher import Glimpse, Searcher
 from ...worldmodel.grids import CLICK
+from ...worldmodel.language.goals import Clause, Demand, Finish, Goal, Quantifier
+from ...worldmodel.language.laws import Test
+from ...worldmodel.planning.kinds import is_layer
+from ...worldmodel.planning.searcher import Glimpse, Searcher
 from .settings import SETTINGS
 
 NO, SOME, EVERY = Quantifier
@@ -32,7 +32,9 @@ def bits_of(demand: Demand) -> float:
         bits = BARE_KEY_BITS
     else:
         bits = {None: ARROW_BITS, CLICK: CLICK_BITS}.get(demand.key, KEY_BITS)
-    return bits + sum(1.0 if is_layer(kind) else 0.3 * (kind[0] == 6) + kind[0] / 1000 for kind in demand.kinds)
+    return bits + sum(
+        1.0 if is_layer(kind) else 0.3 * (kind[0] == 6) + kind[0] / 1000 for kind in demand.kinds
+    )
 
 
 def _order(demand: Demand) -> tuple[object, ...]:
@@ -106,7 +108,9 @@ class Evidence:
 
         held = ((demand, bits, self.where((demand,))) for demand, bits in pool.items())
         useful = [row for row in held if failures & ~row[2] and (row[2] & wins or not wins)]
-        useful.sort(key=lambda row: (row[1] + missing(row[2]) + refuting(row[2]) / 4, _order(row[0])))
+        useful.sort(
+            key=lambda row: (row[1] + missing(row[2]) + refuting(row[2]) / 4, _order(row[0]))
+        )
         useful, found = useful[: SETTINGS.most_demands], dict[frozenset[int], float]()
         beam = [(frozenset[int](), 0.0, -1, False)]
         for _ in range(SETTINGS.longest_goal):
@@ -137,7 +141,9 @@ class Hypotheses:
     def __init__(self, searcher: Searcher, given: Iterable[Goal]) -> None:
         self._searcher, self._given = searcher, [*given]
         demands = dict.fromkeys(demand for goal in self._given for demand in goal)
-        searcher.told = [each for each in demands if isinstance(each, Clause)][: SETTINGS.most_demands]
+        searcher.told = [each for each in demands if isinstance(each, Clause)][
+            : SETTINGS.most_demands
+        ]
         searcher.wanted = [kind for demand in demands for kind in demand.kinds]
         self.evidence = Evidence(searcher.told)
         self._beliefs: dict[Goal, float] | None = None
@@ -218,7 +224,9 @@ class Hypotheses:
         if basis != self._basis:
             self._basis, pool = basis, self._suggested()
             found = evidence.shortest(pool, 0, evidence.level)
-            self._guesses = {g: bits for g, bits in found.items() if not evidence.where(g) & evidence.level}
+            self._guesses = {
+                g: bits for g, bits in found.items() if not evidence.where(g) & evidence.level
+            }
         return self._guesses
 
     def ranked(self, is_map: bool) -> tuple[dict[Goal, float], dict[Goal, float]]:
@@ -226,8 +234,16 @@ class Hypotheses:
         beliefs, kinds = dict[Goal, float](), self._searcher.kinds
         least = min(self.beliefs.values(), default=0.0)
         for goal, bits in self.beliefs.items():
-            needed = (d for d in goal if isinstance(d, Finish) or d.quantifier == SOME or (d.quantifier == EVERY and d.subject in kinds.seen))
-            is_possible = all(kind in kinds.seen or kind in kinds.grown for d in needed for kind in d.kinds)
+            needed = (
+                d
+                for d in goal
+                if isinstance(d, Finish)
+                or d.quantifier == SOME
+                or (d.quantifier == EVERY and d.subject in kinds.seen)
+            )
+            is_possible = all(
+                kind in kinds.seen or kind in kinds.grown for d in needed for kind in d.kinds
+            )
             is_possible &= any(not d.kinds or d.kinds[0] in kinds.seen | kinds.grown for d in goal)
             # What a map does not show may yet be there, so that rivals do not take its place.
             if is_map and bits > least + SETTINGS.rival_bits:

@@ -7,12 +7,12 @@ from math import inf
 from typing import NamedTuple
 
 from ...worldmodel import Ending, State, SymbolicWorldModel
-from ...worldmodel.core.language.goals import Finish, Goal
-from ...worldmodel.core.planning import tree as t
-from ...worldmodel.core.planning.novelty import LAST_RESORT, LIKELY_LOSS
-from ...worldmodel.core.planning.searcher import Findings, Query, Searcher, Step, Way
-from ...worldmodel.core.text.goals import write_demands
 from ...worldmodel.grids import CLICK, Action, Mask
+from ...worldmodel.language.goals import Finish, Goal
+from ...worldmodel.planning import tree as t
+from ...worldmodel.planning.novelty import LAST_RESORT, LIKELY_LOSS
+from ...worldmodel.planning.searcher import Findings, Query, Searcher, Step, Way
+from ...worldmodel.text.goals import write_demands
 from .arc import RESTART
 from .hypotheses import Hypotheses
 from .lifespan import Lifespan
@@ -78,7 +78,12 @@ class Planner:
         self.searcher.begin_level(first, board)
         self.hypotheses.begin_level()
         self.pursuits, self._broken = defaultdict[Goal, Pursuit](Pursuit), Counter[str]()
-        self._actions, self._error, self._restarts, self._comes_back = 0, 0.0, 0, self._comes_back and not self._has_lost
+        self._actions, self._error, self._restarts, self._comes_back = (
+            0,
+            0.0,
+            0,
+            self._comes_back and not self._has_lost,
+        )
         self._credit = SETTINGS.trusted_work if self._streak >= 2 else SETTINGS.level_work
         self._has_lost = False
         self.begin_life(first, first)
@@ -141,7 +146,9 @@ class Planner:
             return None
         actions = plan.way.actions
         query = Query(actions, SETTINGS.long_work, [plan.goal] * bool(plan.goal))
-        way = self.searcher.search(query._replace(usual_reward=self._usual_reward)).ways.get(plan.purpose)
+        way = self.searcher.search(query._replace(usual_reward=self._usual_reward)).ways.get(
+            plan.purpose
+        )
         if way is None or not (is_for_goal or len(way.actions) == len(actions)):
             return None
         risk, old_risk = way.cost - len(way.actions), plan.way.cost - len(actions)
@@ -157,10 +164,14 @@ class Planner:
     ) -> tuple[Plan, tuple[Action, ...]] | None:
         """The best plan, and the actions that begin the level again if it needs that. `offers` are
         the actions, each with how often its like has been of use."""
-        query = Query(offers, 0, longest=(life.actions_left, life.limit), usual_reward=self._usual_reward)
+        query = Query(
+            offers, 0, longest=(life.actions_left, life.limit), usual_reward=self._usual_reward
+        )
         way_out = self._way_out(query, life, may_restart, is_learning)
         if way_out:
-            stake = min(life.age, SETTINGS.most_lost_actions) * (self._seen.context != self._first_context)
+            stake = min(life.age, SETTINGS.most_lost_actions) * (
+                self._seen.context != self._first_context
+            )
             query = query._replace(restart_cost=SETTINGS.restart_cost + len(way_out) + stake)
         plan = self._choose(query, is_learning)
         if plan is None:
@@ -171,7 +182,9 @@ class Planner:
         self._restarts += plan.way.restarts
         return plan, way_out if plan.way.restarts else ()
 
-    def _way_out(self, query: Query, life: Lifespan, may_restart: bool, is_learning: bool) -> tuple[Action, ...]:
+    def _way_out(
+        self, query: Query, life: Lifespan, may_restart: bool, is_learning: bool
+    ) -> tuple[Action, ...]:
         """The actions that begin the level again: a restart or, in a level that comes back, a loss.
         Laws that often err may be wrong that there is no way on, so they wait longer each time."""
         patience = SETTINGS.patience * min(self._restarts, 4) * self.is_unreliable
@@ -181,7 +194,9 @@ class Planner:
             return (RESTART,)
         if not (self._comes_back and is_learning):
             return ()
-        way = self._search(query._replace(work=SETTINGS.short_work / 4, ends=t.LOSS)).ways.get(t.LOSS)
+        way = self._search(query._replace(work=SETTINGS.short_work / 4, ends=t.LOSS)).ways.get(
+            t.LOSS
+        )
         return way.actions if way else ()
 
     def _search(self, query: Query) -> Findings:
@@ -193,7 +208,9 @@ class Planner:
         is_map = self._model.state.level.is_map
         beliefs, guesses = map(self._after_setbacks, self.hypotheses.ranked(is_map))
         believed = [goal for goal, worth in beliefs.items() if worth > SETTINGS.believed]
-        worths = dict(sorted((beliefs | guesses).items(), key=lambda pair: -pair[1])[: SETTINGS.most_goals])
+        worths = dict(
+            sorted((beliefs | guesses).items(), key=lambda pair: -pair[1])[: SETTINGS.most_goals]
+        )
         self.searcher.wanted = [kind for goal in believed[:1] for d in goal for kind in d.kinds]
         query = query._replace(goals=[*dict.fromkeys([*believed[:1], *worths])])
         pays = max(self._rewards, default=0.0) > 0
@@ -206,7 +223,9 @@ class Planner:
         # Search for the goals that wins have borne out.
         plans: list[Plan] = []
         for goal in believed[: SETTINGS.most_pursued]:
-            plans += self._pursue(query, goal, beliefs[goal], "induced from a win", goal == believed[0])
+            plans += self._pursue(
+                query, goal, beliefs[goal], "induced from a win", goal == believed[0]
+            )
             if plans and plans[-1].rate == inf:
                 return plans[-1]
 
@@ -215,12 +234,20 @@ class Planner:
             sweep = self._search(query._replace(work=work))
             plans += self._plans_of(sweep, worths, beliefs)
             best = _best(plans)
-            if sweep.is_exhausted or self._credit < SETTINGS.long_work or (best and best.rate > SETTINGS.dull_rate):
+            if (
+                sweep.is_exhausted
+                or self._credit < SETTINGS.long_work
+                or (best and best.rate > SETTINGS.dull_rate)
+            ):
                 break
         assert sweep
 
         # Search for the likeliest guesses that the laws can bring nearer.
-        hopeful = (goal for goal in worths if goal not in believed and goal not in sweep.ways and _is_nearing(sweep, goal))
+        hopeful = (
+            goal
+            for goal in worths
+            if goal not in believed and goal not in sweep.ways and _is_nearing(sweep, goal)
+        )
         for goal in [*hopeful][: SETTINGS.most_pursued] if not sweep.is_exhausted else ():
             best, left = _best(plans), sum(sweep.unmet[demand][0] for demand in goal)
             if not best or _rate(worths[goal], 4 * left) > best.rate:
@@ -234,10 +261,15 @@ class Planner:
     def _after_setbacks(self, worths: dict[Goal, float]) -> dict[Goal, float]:
         """What has foiled the plans for one goal may well foil those for the others."""
         shared = (1 + sum(pursuit.setbacks for pursuit in self.pursuits.values()) / 2) ** 0.5
-        pairs = ((goal, worth / shared / (1 + self.pursuits[goal].setbacks) ** 2) for goal, worth in worths.items())
+        pairs = (
+            (goal, worth / shared / (1 + self.pursuits[goal].setbacks) ** 2)
+            for goal, worth in worths.items()
+        )
         return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
-    def _plans_of(self, sweep: Findings, worths: dict[Goal, float], beliefs: dict[Goal, float]) -> Iterator[Plan]:
+    def _plans_of(
+        self, sweep: Findings, worths: dict[Goal, float], beliefs: dict[Goal, float]
+    ) -> Iterator[Plan]:
         for purpose, way in sweep.ways.items():
             if isinstance(purpose, tuple):
                 source = "induced from a win" if purpose in beliefs else "guessed from the board"
@@ -246,21 +278,35 @@ class Planner:
             elif purpose == t.EXPERIMENT:
                 yield self._experiment(way)
             elif purpose == t.OUTLOOK and not way.restarts:
-                yield Plan(_rate(SETTINGS.outlook, way.cost), way, purpose, "see what has not been seen")
+                yield Plan(
+                    _rate(SETTINGS.outlook, way.cost), way, purpose, "see what has not been seen"
+                )
             elif purpose == t.REWARD:
-                yield Plan(way.score / max([*self._rewards, 1e-6]) / 1e6, way, purpose, "earn a reward")
+                yield Plan(
+                    way.score / max([*self._rewards, 1e-6]) / 1e6, way, purpose, "earn a reward"
+                )
             elif purpose == t.VICTORY:
                 # One win fits too many laws for any of them to be worth a trip.
                 worth = (self._wins != 1) / (1 + self._false_wins) ** 2
                 worth = SETTINGS.belief if way.score > 1 else worth
-                yield Plan(_rate(worth, way.cost), way, purpose, "win in the way that the laws expect")
+                yield Plan(
+                    _rate(worth, way.cost), way, purpose, "win in the way that the laws expect"
+                )
 
-    def _pursue(self, query: Query, goal: Goal, worth: float, source: str, is_first: bool) -> list[Plan]:
+    def _pursue(
+        self, query: Query, goal: Goal, worth: float, source: str, is_first: bool
+    ) -> list[Plan]:
         """Search for a goal: briefly for a shortest way, and then at length for any. Failing that,
         the plans are to come nearer to it, or to try a step in doubt that may open the way."""
         pursuit, aim = self.pursuits[goal], f"{self._told(goal)} ({source})"
         lure = SETTINGS.near_goal * min(worth / SETTINGS.believed, 2.0) * self.is_unreliable
-        query = query._replace(goals=[goal], ends=t.FIRST_GOAL, patience=1.0, lure=lure, nearest=min(pursuit.record, 1e3))
+        query = query._replace(
+            goals=[goal],
+            ends=t.FIRST_GOAL,
+            patience=1.0,
+            lure=lure,
+            nearest=min(pursuit.record, 1e3),
+        )
         found = self._search(query._replace(work=SETTINGS.short_work, greed=1.0))
         knowledge = self.searcher.version
         while not (goal in found.ways or found.is_exhausted or pursuit.exhausted == knowledge):
@@ -279,7 +325,11 @@ class Planner:
         if way := found.ways.get(t.EXPERIMENT):
             plans.append(self._experiment(way))
         if way := found.ways.get(goal):
-            is_sure = worth > SETTINGS.believed and source.startswith("induced") and way.cost < LAST_RESORT
+            is_sure = (
+                worth > SETTINGS.believed
+                and source.startswith("induced")
+                and way.cost < LAST_RESORT
+            )
             plans.append(Plan(inf if is_sure else _rate(worth, way.cost), way, goal, aim, goal))
         elif (way := found.ways.get(t.NEAREST)) and way.distance < pursuit.nearest - 1:
             rate = _rate(min(worth, SETTINGS.believed) * SETTINGS.progress, way.cost)
@@ -303,4 +353,7 @@ def _is_nearing(found: Findings, goal: Goal) -> bool:
     """Whether a search has seen each unmet clause of a goal come nearer, or has yet to see a way of
     bringing things together."""
     pairs = [(demand, found.unmet.get(demand)) for demand in goal]
-    return all(pair and (not pair[0] or pair[1] < pair[0] or len(demand.kinds) > 1) for demand, pair in pairs)
+    return all(
+        pair and (not pair[0] or pair[1] < pair[0] or len(demand.kinds) > 1)
+        for demand, pair in pairs
+    )

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ...worldmodel import Ending, SymbolicWorldModel
-from ...worldmodel.core.planning.lookahead import Lookahead, Worths, no_tries
-from ...worldmodel.core.planning.search import DISCOUNT, Stakes
+from ...worldmodel.planning.lookahead import Lookahead, Worths, no_tries
+from ...worldmodel.planning.search import DISCOUNT, Stakes
 
 WORK, FRESH_WORK = 500_000, 1_000_000
 """For the search before each action, and for one that begins with no graph."""

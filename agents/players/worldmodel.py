@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
-from ...worldmodel.core.boards.board import LOOK
-from ...worldmodel.core.planning.searcher import Step
-from ...worldmodel.core.text.goals import write_demands
+from ...worldmodel.boards.board import LOOK
 from ...worldmodel.grids import CLICK, MILLIONTHS, Action, Ints, Mask, Vector
+from ...worldmodel.planning.searcher import Step
+from ...worldmodel.text.goals import write_demands
 from .action_values import box_of
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
@@ -282,7 +282,9 @@ class WorldModelPlayer(Explorer):
         if plan is None:
             if broken:
                 planner.close(broken, is_finished=False)
-            made = planner.plan(self._offers(), self._lifespan, self._may_restart, not self._is_frozen)
+            made = planner.plan(
+                self._offers(), self._lifespan, self._may_restart, not self._is_frozen
+            )
             if made is None or self._is_outdone_by_graph(made[0]):
                 return super()._plan()
             plan, way_out = made

@@ -50,7 +50,7 @@ class EpisodeSlots:
         is_arc = self.action_space == spaces.Discrete(ACTION_COUNT)
         self._actions = None if is_arc else actions_of(self.action_space)
         # No file says how well each situation was predicted, so its laws are taken on trust.
-        self._batch = load("rulegym.worldmodel.core.imagining.choosing:batch_of")(
+        self._batch = load("rulegym.worldmodel.imagining.choosing:batch_of")(
             model, self._starts.states, count, trusts_laws=not has_record, clicks=is_arc
         )
         self.is_compiled: bool = self._batch.is_compiled

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ...envs.gridworlds.spaces import Grid
 from ...envs.palette import CELL_PALETTE, shades
 from ...worldmodel import Theory
-from ...worldmodel.core.language.pictures import Picture
-from ...worldmodel.core.text.document import law_pictures
+from ...worldmodel.language.pictures import Picture
+from ...worldmodel.text.document import law_pictures
 
 type Figure = Picture
 """A picture in a theory, which is made of a world's own cells."""

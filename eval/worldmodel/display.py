@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
-from ...worldmodel.core.text.document import HEADINGS
+from ...worldmodel.text.document import HEADINGS
 from ..runs.tables import format_value, print_table, say
 from .metrics import mean, part_means
 

@@ -25,12 +25,12 @@ from ...eval.benchmarks.definitions import load_suite
 from ...eval.benchmarks.protocols.courses import CourseWrapper
 from ...eval.players.playing import Tally, play
 from ...eval.runs.tables import print_table
-from ...worldmodel.core.language.goals import Clause, Goal, Quantifier
-from ...worldmodel.core.language.laws import Test, naming
-from ...worldmodel.core.language.pictures import Picture
-from ...worldmodel.core.planning.searcher import Query
-from ...worldmodel.core.planning.tree import FIRST_GOAL
 from ...worldmodel.grids import Action
+from ...worldmodel.language.goals import Clause, Goal, Quantifier
+from ...worldmodel.language.laws import Test, naming
+from ...worldmodel.language.pictures import Picture
+from ...worldmodel.planning.searcher import Query
+from ...worldmodel.planning.tree import FIRST_GOAL
 
 LEVELS, ACTIONS, KEYS, SECONDS = 5, 200, 5, 20
 WORK = 100_000_000
@@ -64,7 +64,9 @@ class Referee(ScriptEngine):
         return (*clauses,)
 
     def _is_above_ground(self, bits: list[int]) -> bool:
-        return any(thing.bit in bits and thing.name.lower() != "background" for thing in self.game.objects)
+        return any(
+            thing.bit in bits and thing.name.lower() != "background" for thing in self.game.objects
+        )
 
     def _kind(self, bits: list[int]) -> Test:
         layers = self.game.layers
@@ -130,7 +132,9 @@ def main(
     for game in games or load_suite("puzzlescript").splits["design"][::every]:
         counts.update(fates := fates_of(game, seed))
         print(f"{game}: {'; '.join(fates)}", flush=True)
-    rows = {f"{fate}": {"levels": counts[fate], "share": counts[fate] / counts.total()} for fate in Fate}
+    rows = {
+        f"{fate}": {"levels": counts[fate], "share": counts[fate] / counts.total()} for fate in Fate
+    }
     print_table(rows, label="fate")
 
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.core.language.labels import Labels
 from rulegym.worldmodel.grids import CLICK
+from rulegym.worldmodel.language.labels import Labels
 
 MINIGRID = (
     ["left", "right", "forward", "pickup", "drop", "toggle", "done"],

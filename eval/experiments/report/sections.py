@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ....worldmodel import Theory
-from ....worldmodel.core.text.document import numbered_lines, read_theory
+from ....worldmodel.text.document import numbered_lines, read_theory
 from ...runs import Run
 from ...runs.pictures import FIGURE_TYPES, draw_curves, draw_grid, draw_pixels, embed_figure
 from ...runs.settings import flatten

@@ -6,7 +6,7 @@ from player_driving import states_of
 
 from rulegym.agents.players.cursor import Cursor
 from rulegym.agents.players.displays import Counters, board_mask, uncovered
-from rulegym.worldmodel.core.boards.lattice import Lattice, find_lattice
+from rulegym.worldmodel.boards.lattice import Lattice, find_lattice
 from rulegym.worldmodel.grids import CLICK, Action
 
 RED, BLUE, YELLOW = 8, 9, 11

@@ -5,8 +5,8 @@ import pickle
 
 import pytest
 
-from rulegym.worldmodel.core.language.contents import Controls
-from rulegym.worldmodel.core.theory import Theory
+from rulegym.worldmodel.language.contents import Controls
+from rulegym.worldmodel.theories.theory import Theory
 
 TEXT = """\
 # The world

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.core.generation import draw_board, draw_theory
-from rulegym.worldmodel.core.imagining import desks
-from rulegym.worldmodel.core.imagining.batch import ModelBatch
-from rulegym.worldmodel.core.imagining.choosing import batch_of
-from rulegym.worldmodel.core.language.laws import Chance
+from rulegym.worldmodel.imagining import desks
+from rulegym.worldmodel.imagining.batch import ModelBatch
+from rulegym.worldmodel.imagining.choosing import batch_of
+from rulegym.worldmodel.language.laws import Chance
+from rulegym.worldmodel.worlds.generation import draw_board, draw_theory
 
 SIZE = 5
 

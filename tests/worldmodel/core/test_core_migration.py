@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from version_1_life import maze
 
-from rulegym.worldmodel.core.migration import KeptLinesWarning
-from rulegym.worldmodel.core.model import SymbolicWorldModel
-from rulegym.worldmodel.core.theory import Theory
+from rulegym.worldmodel.migration import KeptLinesWarning
+from rulegym.worldmodel.modelling.model import SymbolicWorldModel
+from rulegym.worldmodel.theories.theory import Theory
 
 SAMPLES = {int(path.stem[-1]): path for path in Path(__file__).parent.glob("theory_version_*")}
 KEYS = "RuleGym theory, version 4\nKey 1 points up, key 3 points left and key 4 points right.\n"

@@ -24,7 +24,7 @@ from layered_worlds import (
 )
 
 from rulegym.worldmodel import Ending, SymbolicWorldModel, Theory
-from rulegym.worldmodel.core.learning import learner
+from rulegym.worldmodel.learning import learner
 
 
 def solids(grid):

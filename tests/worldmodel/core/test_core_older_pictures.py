@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.core.language.counts import MOST_COUNTS
-from rulegym.worldmodel.core.language.pictures import Picture
-from rulegym.worldmodel.core.migration import KeptLinesWarning
-from rulegym.worldmodel.core.migration.pixels import lifted, parts_of
+from rulegym.worldmodel.language.counts import MOST_COUNTS
+from rulegym.worldmodel.language.pictures import Picture
+from rulegym.worldmodel.migration import KeptLinesWarning
+from rulegym.worldmodel.migration.pixels import lifted, parts_of
 
 COLOURS = {".": 0, "y": 11, "g": 14, "r": 8, "b": 9, "k": 5, "*": -1}
 HEAD = """RuleGym theory, version 4

@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 from toy_worlds import DOWN, LEFT, RIGHT, WORLDS, live
 
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.core.language.laws import Condition, Law
-from rulegym.worldmodel.core.language.words import Fact, View
-from rulegym.worldmodel.core.running.tape import MOST_TICKS
 from rulegym.worldmodel.grids import Ending
+from rulegym.worldmodel.language.laws import Condition, Law
+from rulegym.worldmodel.language.words import Fact, View
+from rulegym.worldmodel.running.tape import MOST_TICKS
 
 ROOM = "####### #@....# #.....# #.....# #######"
 

@@ -6,20 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.core.boards.board import PLACES
-from rulegym.worldmodel.core.language.counts import BEGINNING, EACH_STEP, Count, Event
-from rulegym.worldmodel.core.language.labels import Labels
-from rulegym.worldmodel.core.language.laws import Chance, Condition, Effect, Law
-from rulegym.worldmodel.core.language.pictures import Picture
-from rulegym.worldmodel.core.language.words import (
+from rulegym.worldmodel.boards.board import PLACES
+from rulegym.worldmodel.language.counts import BEGINNING, EACH_STEP, Count, Event
+from rulegym.worldmodel.language.labels import Labels
+from rulegym.worldmodel.language.laws import Chance, Condition, Effect, Law
+from rulegym.worldmodel.language.pictures import Picture
+from rulegym.worldmodel.language.words import (
     MINE,
     Aspect,
     Attribute,
     Comparison,
     Fact,
     Happening,
+    LookSource,
     Site,
-    Source,
     Verb,
     View,
 )
@@ -63,13 +63,15 @@ EFFECTS = st.one_of(
         Effect,
         st.just(Verb.BECOME),
         st.just(1),
-        st.just(Source.OWN),
+        st.just(LookSource.OWN),
         st.none(),
         SITES,
         OFFSETS,
         st.none(),
     ),
-    st.builds(lambda *given: Effect(Verb.PUT, 0, Source.TINTED, given), st.integers(0, 1), COLOURS),
+    st.builds(
+        lambda *given: Effect(Verb.PUT, 0, LookSource.TINTED, given), st.integers(0, 1), COLOURS
+    ),
     st.builds(
         lambda *given: Effect(Verb.PAY, -1, argument=given), *[st.integers(-(10**9), 10**9)] * 2
     ),

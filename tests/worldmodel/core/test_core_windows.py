@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from windowed_worlds import HERO, Roaming, roam
 
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.core.language.windows import Pan
-from rulegym.worldmodel.core.windows.surveyor import Surveyor
+from rulegym.worldmodel.language.windows import Pan
+from rulegym.worldmodel.windows.surveyor import Surveyor
 
 CORRIDOR = """
 The view is a window of 3×3 cells, in which the viewer is at (1, 1) and shows as blue.

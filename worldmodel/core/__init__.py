@@ -1,1 +1,0 @@
-"""A small world model whose laws are composed from a few views, aspects and effects."""

@@ -1,0 +1,1 @@
+"""The model that users call, which joins prediction to learning."""

@@ -1,0 +1,170 @@
+"""The kinds of thing that goals and experiments speak of on one level, each with its bit."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..boards.board import LOOK, Things, X, Y
+from ..boards.catalogue import Catalogue
+from ..grids import Ints
+from ..language.laws import Test
+from ..language.words import NONE, Attribute
+from ..running.tape import Numbers
+from ..worlds.state import State
+from .survey import EDGE, EMPTY, FIRST_KIND, KIND, MOST_KINDS, REST, UNKNOWN
+
+SPARE_BITS = 10
+"""So many bits are left for the kinds that a level has yet to show."""
+RARITY_SCALE, MOST_RARE, COMMON = 1.6, 40, 0.05
+"""A kind's rarity is the scale over the root of its count. Past the most, it is common."""
+LESSER = 0.3
+"""The factor for a kind that goes by a cell's later channels, such as its tint or its state."""
+WANTED = 0.6
+"""The least rarity of a kind that the likeliest goal names."""
+
+
+class Kinds:
+    """A kind is a test of the language, such as "anything red" or "a crate"."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue, self._names = catalogue, dict[Test, int]()
+        self._of_looks: dict[int, list[Test]] = {}
+        self.grown = set[Test]()
+        """The kinds that have appeared in the course of a level."""
+
+    def begin_level(self, first: State, wanted: Iterable[Test]) -> None:
+        """Give out the bits anew: to what is `wanted`, to the rarest things, and to known kinds."""
+        things, known = first.reading.board.things, [*self._names]
+        self.counts = self.count(first)
+        """How many things of each kind the level began with."""
+        places = len(np.unique(things[:, [Y, X]], axis=0)) if self.catalogue.is_layered else 0
+        self._ground = {
+            kind for kind, count in self.counts.items() if count == places > MOST_RARE / 4
+        }
+        self.tests: list[Test] = []
+        self.seen = {*self.counts}
+        """The kinds that the level has shown."""
+        self._bits, self._table = dict[Test, int](), np.zeros(0, np.int64)
+        by_rarity = sorted(self.counts, key=lambda kind: (is_layer(kind), self.counts[kind]))
+        for kind in (*wanted, *by_rarity, *reversed(known)):
+            if kind not in self._ground and FIRST_KIND + len(self.tests) < MOST_KINDS - SPARE_BITS:
+                self.bit(kind)
+
+    def count(self, state: State) -> Counter[Test]:
+        """How many things of each kind a state has. A wide patch counts as several."""
+        (backdrop, things), counts = state.reading.board, Counter[Test]()
+        for rows in (things,) if self.catalogue.is_layered else (things, backdrop.patches):
+            cell = step_of(state) ** 2 if rows is not things and not backdrop.lattice.pitch else 0
+            looks, repeats = np.unique(rows[:, LOOK], return_counts=True)
+            for look, repeat in zip(looks.tolist(), repeats.tolist(), strict=True):
+                weight = max(int(self.catalogue.rows["area"][look]) // cell, 1) if cell else 1
+                for kind in self.of_look(look):
+                    counts[kind] += repeat * weight
+        return counts
+
+    def take_in(self, state: State, is_new_ground: bool) -> None:
+        """Give bits to any new kinds of a state. They have grown, unless new ground shows them."""
+        for kind in self.count(state):
+            if kind not in self.seen:
+                self.seen.add(kind)
+                self.bit(kind)
+                if not is_new_ground:
+                    self.grown.add(kind)
+
+    def of_look(self, look: int) -> list[Test]:
+        """The kinds of a look, the most telling first."""
+        if look not in self._of_looks:
+            catalogue, row = self.catalogue, self.catalogue.rows[look]
+            attributes = [*range(Attribute.CHANNEL, row["attribute_count"])]
+            if catalogue.is_layered:
+                attributes.append(Attribute.LAYER)
+            elif not catalogue.channels:
+                attributes += Attribute.COLOUR, Attribute.MARK
+            elif row["area"] == 1:
+                attributes.append(Attribute.KIND)
+            codes = ((int(each), int(row["attributes"][each])) for each in attributes)
+            self._of_looks[look] = [
+                (each, frozenset([catalogue.meaning(each, code)]))
+                for each, code in codes
+                if code != NONE
+            ]
+        return self._of_looks[look]
+
+    def of_things(self, things: Things, pictures: Iterable[int]) -> set[Test]:
+        """The most telling kind of each thing that has one of some pictures, by their numbers."""
+        looks, wanted = np.unique(things[:, LOOK]), {*pictures}
+        kinds = self.catalogue.rows["attributes"][looks, Attribute.KIND].tolist()
+        own = (
+            self.of_look(look)
+            for look, kind in zip(looks.tolist(), kinds, strict=True)
+            if kind in wanted
+        )
+        return {tests[0] for tests in own if tests}
+
+    def bit(self, kind: Test) -> int:
+        """A kind's bit. If none is left, that is the one for nothing."""
+        if kind not in self._bits and FIRST_KIND + len(self.tests) < MOST_KINDS:
+            self._names.setdefault(kind, FIRST_KIND + len(self._names))
+            self._bits[kind], self._table = FIRST_KIND + len(self.tests), self._table[:0]
+            self.tests.append(kind)
+        return self._bits.get(kind, EMPTY)
+
+    def mask(self, kinds: Iterable[Test]) -> int:
+        """The bits of those of some kinds that have any."""
+        return sum(1 << self._bits[kind] for kind in {*kinds} if kind in self._bits)
+
+    def among(self, mask: int) -> list[Test]:
+        """The kinds of a mask."""
+        return [kind for bit, kind in enumerate(self.tests, FIRST_KIND) if mask >> bit & 1]
+
+    def has(self, kind: Test, looks: Ints | slice) -> np.ndarray:
+        """Whether each of some looks is of a kind."""
+        attribute, values = kind
+        found = self.catalogue.rows["attributes"][looks, attribute]
+        codes = [self.catalogue.code(attribute, value) for value in values]
+        return found == codes[0] if len(codes) == 1 else np.isin(found, codes)
+
+    def table(self, unknown: int | None) -> Numbers:
+        """The bits of each look. Those of the value `unknown` are cells that a map lacks."""
+        if (done := len(self._table)) < len(self.catalogue.looks):
+            looks = slice(done, len(self.catalogue.looks))
+            table = np.zeros(looks.stop - done, np.int64)
+            for kind, bit in self._bits.items():
+                table[self.has(kind, looks)] |= 1 << bit
+            table[table == 0] = 1 << REST
+            for kind in self._ground - self._bits.keys():
+                table[self.has(kind, looks) & (not is_layer(kind))] = 0
+            table[self.catalogue.rows["ink"][looks] == unknown] = 1 << UNKNOWN
+            self._table = np.concatenate([self._table, table])
+            self._table[:2] = 1 << EDGE, 0
+        return self._table
+
+    def rows(self, wanted: Iterable[Test]) -> np.ndarray:
+        """What compiled code knows of each bit."""
+        rows, wanted = np.zeros(FIRST_KIND + len(self.tests), KIND), {*wanted}
+        rows["name"] = [*range(FIRST_KIND), *map(self._names.get, self.tests)]
+        rarities = (max(self._rarity(kind), WANTED * (kind in wanted)) for kind in self.tests)
+        rows["rarity"] = [*[COMMON] * FIRST_KIND, *rarities]
+        return rows
+
+    def _rarity(self, kind: Test) -> float:
+        if is_layer(kind):
+            return 0.0
+        count, is_whole = (
+            self.counts[kind],
+            self.catalogue.is_layered or not self.catalogue.channels,
+        )
+        rarity = COMMON if count > MOST_RARE else min(1.0, RARITY_SCALE / max(count, 1) ** 0.5)
+        return rarity if is_whole or kind[0] == Attribute.CHANNEL else LESSER * rarity
+
+
+def is_layer(kind: Test) -> bool:
+    """Whether a kind is all the things of one layer."""
+    return kind[0] == Attribute.LAYER
+
+
+def step_of(state: State) -> int:
+    """The usual length of a move on a state's board, in pixels."""
+    guess = state.level.lattice.pitch if state.level.is_coarse else max(state.level.shape) // 16
+    return max(state.setting.step or guess, 1)

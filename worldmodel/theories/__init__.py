@@ -1,0 +1,1 @@
+"""A whole theory, and its files."""
