@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import log2
 
 from ...worldmodel.grids import CLICK
-from ...worldmodel.language.goals import Clause, Demand, Finish, Goal, Quantifier
+from ...worldmodel.language.goals import Clause, Demand, Finish, Goal, Likeness, Quantifier
 from ...worldmodel.language.laws import Test
+from ...worldmodel.language.words import Attribute
 from ...worldmodel.planning.kinds import is_layer
 from ...worldmodel.planning.searcher import Glimpse, Searcher
 from .settings import SETTINGS
@@ -20,12 +21,15 @@ CLAUSE_BITS = {
     (NO, True): 3.5,
 }
 """What a clause adds to a goal's length, by its quantifier and whether it names a second kind."""
+LIKENESS_BITS = 1.2
 ARROW_BITS, KEY_BITS, CLICK_BITS, BARE_KEY_BITS = 1.2, 2.0, 2.6, 3.0
 """The same for an action that meets something, and for a key whatever it meets."""
 
 
 def bits_of(demand: Demand) -> float:
     """How long a demand is. Of equal ones, that which names more telling attributes is shorter."""
+    if isinstance(demand, Likeness):
+        return LIKENESS_BITS
     if isinstance(demand, Clause):
         bits = CLAUSE_BITS[demand.quantifier, demand.other is not None]
     elif demand.met is None:
@@ -33,17 +37,18 @@ def bits_of(demand: Demand) -> float:
     else:
         bits = {None: ARROW_BITS, CLICK: CLICK_BITS}.get(demand.key, KEY_BITS)
     return bits + sum(
-        1.0 if is_layer(kind) else 0.3 * (kind[0] == 6) + kind[0] / 1000 for kind in demand.kinds
+        1.0 if is_layer(kind) else 0.3 * (kind[0] == Attribute.KIND) + kind[0] / 1000
+        for kind in demand.kinds
     )
 
 
 def _order(demand: Demand) -> tuple[object, ...]:
-    """Sorts demands alike in every process, with any finish last."""
+    """Sorts demands alike in every process, with the clauses first."""
     head = -3 if demand[0] is None else demand[0]
-    return isinstance(demand, Finish), head, [(kind[0], sorted(kind[1])) for kind in demand.kinds]
+    return type(demand).__name__, head, [(kind[0], sorted(kind[1])) for kind in demand.kinds]
 
 
-class Evidence:
+class GoalEvidence:
     """The distinct glimpses of a game's steps. A set of them is a number, with a bit for each."""
 
     def __init__(self, told: Iterable[Demand]) -> None:
@@ -75,7 +80,7 @@ class Evidence:
         """The steps of which a goal has held."""
         found = -1
         for demand in goal:
-            if isinstance(demand, Finish) or demand in self._told:
+            if not isinstance(demand, Clause) or demand in self._told:
                 found &= self._true.get(demand, 0)
                 continue
             quantifier, subject, other, _ = demand
@@ -141,14 +146,15 @@ class Hypotheses:
     def __init__(self, searcher: Searcher, given: Iterable[Goal]) -> None:
         self._searcher, self._given = searcher, [*given]
         demands = dict.fromkeys(demand for goal in self._given for demand in goal)
-        searcher.told = [each for each in demands if isinstance(each, Clause)][
-            : SETTINGS.most_demands
-        ]
+        clauses = [each for each in demands if isinstance(each, Clause)]
+        searcher.told += clauses[: SETTINGS.most_demands]
         searcher.wanted = [kind for demand in demands for kind in demand.kinds]
-        self.evidence = Evidence(searcher.told)
+        self.evidence = GoalEvidence(searcher.told)
         self._beliefs: dict[Goal, float] | None = None
         self._guesses: dict[Goal, float] = {}
         self._basis: object = None
+        self._refuted = set[Goal]()
+        """The guesses that have been met, on any level, by a step that did not win."""
 
     def begin_level(self) -> None:
         """Let what other levels have refuted be guessed again."""
@@ -159,8 +165,8 @@ class Hypotheses:
         news, where = self.evidence.add(glimpse, won), self.evidence.where
         if won or any(news & where(goal) for goal in self._beliefs or ()):
             self._beliefs = None
-        if news and any(news & where(goal) for goal in self._guesses):
-            self._basis = None
+        if not won and (met := {goal for goal in self._guesses if news & where(goal)}):
+            self._basis, self._refuted = None, self._refuted | met
 
     @property
     def beliefs(self) -> dict[Goal, float]:
@@ -181,75 +187,103 @@ class Hypotheses:
         """A whole layer is named only as what every subject has, if it has several loads."""
         if not any(map(is_layer, demand.kinds)):
             return True
-        if isinstance(demand, Finish) or demand.quantifier != EVERY or is_layer(demand.subject):
+        if not isinstance(demand, Clause) or demand.quantifier != EVERY or is_layer(demand.subject):
             return False
         return len(self._loads_of(demand.kinds[1])) > 1
 
     def _loads_of(self, layer: Test) -> list[Test]:
-        return [kind for kind in self._searcher.moving if kind[0] - 10 in layer[1]]
+        return [
+            kind for kind in self._searcher.roles.moving if kind[0] - Attribute.LAYER in layer[1]
+        ]
 
     def _suggested(self) -> dict[Demand, float]:
-        """The clauses that a level's things suggest, each with its length. Those are shortest which
-        bring together two kinds of one count."""
-        kinds, moving, steered = self._searcher.kinds, self._searcher.moving, self._searcher.steered
-        seen = [kind for kind in kinds.tests if kind in kinds.seen and kind not in steered]
-        found: dict[Demand, float] = {}
+        """The demands that a level's things suggest, each with its length."""
+        kinds, roles, found = self._searcher.kinds, self._searcher.roles, dict[Demand, float]()
+        seen = [
+            kind
+            for kind in kinds.tests
+            if kind in kinds.seen and kind not in roles.steered and not kinds.is_lesser(kind)
+        ]
         for kind in seen:
-            if not (count := kinds.counts[kind]) or is_layer(kind):
+            if is_layer(kind):
                 continue
-            found[Clause(NO, kind)] = SETTINGS.gone_bits
+            if kind in roles.shrunk:
+                is_paid = kind in roles.paying
+                found[Clause(NO, kind)] = SETTINGS.paid_bits if is_paid else SETTINGS.gone_bits
             for other in seen:
-                others, is_load = kinds.counts[other], other in moving
-                if is_layer(other):
-                    loads = self._loads_of(other)
-                    others, is_load = sum(map(kinds.counts.__getitem__, loads)), len(loads) > 1
-                    if not is_load or kind[0] - 10 in other[1]:
-                        continue
-                if other == kind or (kinds.catalogue.is_layered and other[0] == kind[0]):
-                    continue
-                clause = Clause(EVERY, kind, other)
-                if is_load and others == count:
-                    found[clause] = SETTINGS.matched_bits + (kind in moving) + is_layer(other) / 2
-                elif (is_load or kind in moving) and count < others <= 4 * count + 4:
-                    found[clause] = SETTINGS.unmatched_bits
-                elif other in kinds.grown and kind not in moving:
-                    found[clause] = SETTINGS.unmatched_bits + 0.5
+                if bits := self._bits_of_placing(kind, other):
+                    found[Clause(EVERY, kind, other)] = bits
+        for is_mirrored in {*self._searcher.panels.twins[:, 4].tolist()}:
+            if not is_mirrored:
+                found[Likeness(False)] = SETTINGS.matched_bits
+            elif kinds.grown - roles.steered - roles.moving:
+                found[Likeness(True)] = SETTINGS.mirror_bits
         return found
+
+    def _bits_of_placing(self, place: Test, load: Test) -> float | None:
+        """The length of the guess that every thing of one kind is to have one of another, if the
+        board suggests it. It is shortest if the loads move, and there are as many of each."""
+        kinds, roles = self._searcher.kinds, self._searcher.roles
+        (places, loads), moving = kinds.count_apart(place, load), roles.moving
+        is_load, is_loose = load in moving, place in moving and kinds.counts[place] == places
+        if is_layer(load):
+            own = self._loads_of(load)
+            loads, is_load = sum(map(kinds.counts.__getitem__, own)), len(own) > 1
+            if not is_load or place[0] - Attribute.LAYER in load[1]:
+                return None
+        is_one_layer = kinds.catalogue.is_layered and load[0] == place[0]
+        if not places or is_one_layer or roles.restless & {place, load}:
+            return None
+        if is_load and loads == places:
+            return SETTINGS.matched_bits + is_loose + is_layer(load) / 2
+        if (is_load or is_loose) and places < loads <= 4 * places + 4:
+            return SETTINGS.unmatched_bits
+        if load in kinds.grown and not (is_loose or load == place):
+            return SETTINGS.unmatched_bits + 0.5
+        return None
 
     @property
     def guesses(self) -> dict[Goal, float]:
-        """The goals that this level suggests and has not refuted, with their lengths."""
-        searcher, evidence = self._searcher, self.evidence
-        basis = len(searcher.kinds.seen), len(searcher.moving), len(searcher.steered)
+        """The goals that this level suggests and has not refuted, with their lengths. Those that
+        other levels speak against are longer."""
+        searcher, evidence, roles = self._searcher, self.evidence, self._searcher.roles
+        sets = searcher.kinds.seen, roles.moving, roles.steered, roles.shrunk, roles.paying
+        basis = *map(len, sets), len(searcher.panels.twins), searcher.kinds.counts
         if basis != self._basis:
-            self._basis, pool = basis, self._suggested()
-            found = evidence.shortest(pool, 0, evidence.level)
-            self._guesses = {
-                g: bits for g, bits in found.items() if not evidence.where(g) & evidence.level
-            }
+            self._basis, self._guesses = basis, {}
+            for goal, bits in evidence.shortest(self._suggested(), 0, evidence.level).items():
+                steps = evidence.where(goal)
+                if not steps & evidence.level:
+                    doubts = (goal in self._refuted) + bool(evidence.wins & ~steps)
+                    self._guesses[goal] = bits + SETTINGS.doubt_bits * doubts
         return self._guesses
+
+    def _is_possible(self, goal: Goal) -> bool:
+        """Whether a goal speaks of something on this level, and needs nothing that it lacks."""
+        kinds = self._searcher.kinds
+        known, twins = kinds.seen | kinds.grown, self._searcher.panels.twins
+        for demand in goal:
+            if isinstance(demand, Likeness):
+                is_lacking = demand.is_mirrored not in twins[:, 4]
+            elif isinstance(demand, Clause) and demand.quantifier != SOME:
+                is_needed = demand.quantifier == EVERY and demand.subject in kinds.seen
+                is_lacking = is_needed and not known.issuperset(demand.kinds)
+            else:
+                is_lacking = not known.issuperset(demand.kinds)
+            if is_lacking:
+                return False
+        return any(not demand.kinds or demand.kinds[0] in known for demand in goal)
 
     def ranked(self, is_map: bool) -> tuple[dict[Goal, float], dict[Goal, float]]:
         """The beliefs that speak of things on this level, and the guesses, each with its worth."""
-        beliefs, kinds = dict[Goal, float](), self._searcher.kinds
-        least = min(self.beliefs.values(), default=0.0)
+        beliefs, least = dict[Goal, float](), min(self.beliefs.values(), default=0.0)
         for goal, bits in self.beliefs.items():
-            needed = (
-                d
-                for d in goal
-                if isinstance(d, Finish)
-                or d.quantifier == SOME
-                or (d.quantifier == EVERY and d.subject in kinds.seen)
-            )
-            is_possible = all(
-                kind in kinds.seen or kind in kinds.grown for d in needed for kind in d.kinds
-            )
-            is_possible &= any(not d.kinds or d.kinds[0] in kinds.seen | kinds.grown for d in goal)
             # What a map does not show may yet be there, so that rivals do not take its place.
-            if is_map and bits > least + SETTINGS.rival_bits:
+            is_outrivalled = is_map and bits > least + SETTINGS.rival_bits
+            if is_outrivalled or len(beliefs) == SETTINGS.most_beliefs:
                 break
-            if (is_possible or goal in self._given) and len(beliefs) < SETTINGS.most_beliefs:
-                least = bits if not (beliefs or is_map) else least
+            if goal in self._given or self._is_possible(goal):
+                least = least if beliefs or is_map else bits
                 worth = SETTINGS.belief * SETTINGS.odds_per_bit ** (least - bits)
                 beliefs[goal] = worth * min(1, SETTINGS.short_goal_bits / bits) ** 2
         if is_map and self.beliefs:

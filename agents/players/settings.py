@@ -66,6 +66,8 @@ class Settings:
     """For any search at first. It covers a room, and a few things to do in it."""
     long_work: float = 1_500_000
     """For a second search. One for a goal that is cut short gets four times as much next time."""
+    lively_work: float = 500_000
+    """For a second search where things are restless, and plans do not last."""
     action_work: float = 700_000
     """The credit for long searches that each action earns."""
     level_work: float = 50_000_000
@@ -76,6 +78,10 @@ class Settings:
     # Plans
     greed: float = 3.0
     """The weight of a goal's distance in a long search, which is for any way to it."""
+    haste: float = 6.0
+    """The actions that each wrong thing adds to that, so that the search banks its gains."""
+    thrift: float = 0.9
+    """Where things are restless, a step nearer to a goal is worth little more than its action."""
     restart_cost: float = 3.0
     """A restart gives up whatever unseen progress has been made."""
     patience: int = 8
@@ -104,6 +110,8 @@ class Settings:
     """The share of a goal's worth for only coming nearer to it than ever."""
     near_goal: float = 0.25
     """A step in doubt from the board that has been nearest to a goal."""
+    amiss: float = 0.1
+    """The factor on that for a click on a cell which is already like its counterpart."""
     dull_rate: float = 0.01
     """If no plan is worth more for each action, the search for experiments goes further."""
     urgent_rate: float = 0.06
@@ -116,8 +124,14 @@ class Settings:
     """The guess that every place has a load, if there are as many of each."""
     unmatched_bits: float = 4.0
     """The same if their counts differ."""
-    gone_bits: float = 3.5
-    """The guess that nothing of a kind is left."""
+    gone_bits: float = 3.0
+    """The guess that nothing is left of a kind that has been seen to grow fewer."""
+    paid_bits: float = 1.5
+    """The same if that has earned something."""
+    mirror_bits: float = 3.0
+    """The guess that a divided board is to be made symmetric, if it can be drawn on."""
+    doubt_bits: float = 2.0
+    """For a guess that another level has refuted, and for one that a win has not met."""
     later_share: float = 0.6
     """The share of its length that a demand adds to a goal which has others."""
     missed_win_bits: float = 3.0

@@ -1,15 +1,17 @@
 """The `worldmodel` player: it learns a theory, and plans in it for goals and for experiments."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from os import PathLike
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
 from ...worldmodel.boards.board import LOOK
 from ...worldmodel.grids import CLICK, MILLIONTHS, Action, Ints, Mask, Vector
-from ...worldmodel.planning.searcher import Step
+from ...worldmodel.planning.searcher import SeenTransition
 from ...worldmodel.text.goals import write_demands
+from ...worldmodel.text.templates import SHIPPED
 from .action_values import box_of
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
@@ -43,8 +45,9 @@ class WorldModelPlayer(Explorer):
     """A player that follows its plan, or else seeks a goal, or an experiment, or explores.
 
     `theory` is one to start from, or False to play with none, which leaves the explorer. With
-    `maps=False`, it takes a partial view for the whole board. `chance` and `counts` are the
-    model's. Where a world has chance, or a score and few wins, it plays for return.
+    `maps=False`, it takes a partial view for the whole board. `chance`, `counts` and
+    `templates` are the model's. Where a world has chance, or a score and few wins, it plays for
+    return.
     """
 
     def __init__(
@@ -53,10 +56,11 @@ class WorldModelPlayer(Explorer):
         maps: bool = True,
         chance: bool = True,
         counts: bool = True,
+        templates: str | PathLike[str] | None = SHIPPED,
     ) -> None:
         super().__init__()
         self._learns, self._maps = theory is not False, maps
-        self._chance, self._counts = chance, counts
+        self._options: dict[str, Any] = {"chance": chance, "counts": counts, "templates": templates}
         self._prior = theory if isinstance(theory, Theory) else None
         self.model = self._model_from(self._prior)
 
@@ -64,9 +68,7 @@ class WorldModelPlayer(Explorer):
         """Plans rest on laws and on real steps, so the model is judged by its laws alone. The
         player clicks and restarts on whole frames, so it makes no map of an ARC-AGI-3 game."""
         maps = self._maps and not is_arc
-        return SymbolicWorldModel(
-            theory, exceptions=False, maps=maps, chance=self._chance, counts=self._counts
-        )
+        return SymbolicWorldModel(theory, exceptions=False, maps=maps, **self._options)
 
     def start_from(self, theory: Theory) -> None:
         """Forget any play so far, and start from this theory."""
@@ -95,7 +97,7 @@ class WorldModelPlayer(Explorer):
 
     @property
     def beliefs(self) -> list[str]:
-        """The goals that are given or that wins have borne out, in words, the most trusted first."""
+        """The goals that are given or that wins bear out, in words, the most trusted first."""
         goals = self.theory.goals if self._experience is None else self.planner.hypotheses.beliefs
         return [write_demands(self.model.theory.palette, goal) for goal in goals]
 
@@ -131,14 +133,14 @@ class WorldModelPlayer(Explorer):
         if plan is None:
             clicks = [(action.x, action.y) for action, _ in self._route if action.key == CLICK]
             return Sketch([], clicks, named)
-        places = [*([] if plan.way.restarts else [plan.way.start]), *plan.way.places]
+        places = [*([] if plan.trail.restarts else [plan.trail.start]), *plan.trail.places]
         backdrop, things = state.reading.board
         for kind in (kind for demand in plan.goal for kind in demand.kinds):
             named |= kinds.has(kind, backdrop.patches[:, LOOK])[backdrop.owners]
             for look, y, x, *_ in things[kinds.has(kind, things[:, LOOK])].tolist():
                 height, width = kinds.catalogue.image(look).shape
                 named[box_of((x, y, width, height))] = True
-        clicks = [(action.x, action.y) for action in plan.way.actions if action.key == CLICK]
+        clicks = [(action.x, action.y) for action in plan.trail.actions if action.key == CLICK]
         return Sketch([place for place in places if min(place) >= 0], clicks, named & self._board)
 
     @property
@@ -220,7 +222,9 @@ class WorldModelPlayer(Explorer):
             after = model.recognise(before, action, grid)
         self._learn_ending(action, Ending.WIN, grid, reply.reward)
         if model.state.level.catalogue is before.level.catalogue:
-            self.planner.learn(Step(before, action, after.unrevealed or after, Ending.WIN))
+            self.planner.learn(
+                SeenTransition(before, action, after.unrevealed or after, Ending.WIN)
+            )
             self._current = None
         else:
             self._revise_level()
@@ -234,22 +238,22 @@ class WorldModelPlayer(Explorer):
         plan, self._current = self._current, None
         if action == RESTART or turn.ran_out:
             planner.begin_life(self._first, turn.after)
-            if plan and plan.way.restarts and action == RESTART:
-                self._current = plan._replace(way=plan.way._replace(restarts=False))
+            if plan and plan.trail.restarts and action == RESTART:
+                self._current = plan._replace(trail=plan.trail._replace(restarts=False))
             self._route.clear()
             return turn
         after = turn.after
         if turn.lost:
             self._learn_loss(turn)
             after = turn.before if _is_end_screen(after.view, turn.before.view) else after
-        planner.learn(Step(turn.before, action, after, reply.ending, turn.reward))
-        if plan and plan.way.restarts:
+        planner.learn(SeenTransition(turn.before, action, after, reply.ending, turn.reward))
+        if plan and plan.trail.restarts:
             self._current = plan if turn.lost or self._route else None
-        elif plan and plan.way.actions[0] == action:
-            if turn.lost or len(plan.way.actions) == 1:
-                planner.close(plan, is_finished=len(plan.way.actions) == 1)
+        elif plan and plan.trail.actions[0] == action:
+            if turn.lost or len(plan.trail.actions) == 1:
+                planner.close(plan, is_finished=len(plan.trail.actions) == 1)
             else:
-                self._current = plan._replace(way=plan.way.rest())
+                self._current = plan._replace(trail=plan.trail.rest())
             if turn.lost or not planner.foresaw(plan):
                 self._route.clear()
         return turn
@@ -278,7 +282,7 @@ class WorldModelPlayer(Explorer):
             return super()._plan()
         planner, broken, way_out = self.planner, self._current, ()
         planner.is_told_of_success, self._current = self._is_told_of_success, None
-        plan = planner.follow(broken) if broken and not broken.way.restarts else None
+        plan = planner.follow(broken) if broken and not broken.trail.restarts else None
         if plan is None:
             if broken:
                 planner.close(broken, is_finished=False)
@@ -289,7 +293,7 @@ class WorldModelPlayer(Explorer):
                 return super()._plan()
             plan, way_out = made
         self._current, self._aim = plan, plan.aim
-        return [(action, None) for action in way_out or plan.way.actions]
+        return [(action, None) for action in way_out or plan.trail.actions]
 
     def _offers(self) -> dict[Action, float]:
         """The present state's actions, each with how often its like has led anywhere."""
@@ -300,5 +304,5 @@ class WorldModelPlayer(Explorer):
         return {action: rate for action, rate in offers if action and action.key not in undo}
 
     def _is_outdone_by_graph(self, plan: Plan) -> bool:
-        untried = SETTINGS.untried
+        untried = SETTINGS.untried * (not self.planner.is_lively)
         return plan.rate < untried and plan.rate < untried * self._nearest_untried()[0]

@@ -29,7 +29,7 @@ from ...worldmodel.grids import Action
 from ...worldmodel.language.goals import Clause, Goal, Quantifier
 from ...worldmodel.language.laws import Test, naming
 from ...worldmodel.language.pictures import Picture
-from ...worldmodel.planning.searcher import Query
+from ...worldmodel.planning.queries import Query
 from ...worldmodel.planning.tree import FIRST_GOAL
 
 LEVELS, ACTIONS, KEYS, SECONDS = 5, 200, 5, 20
@@ -92,15 +92,17 @@ def cause_of_loss(player: WorldModelPlayer, referee: Referee, level: int) -> Fat
     if not goal:
         return Fate.WRONG_LAWS if planner.is_unreliable else Fate.NOT_PROPOSED
     offers = dict.fromkeys(map(Action, range(KEYS)), 1.0)
-    found = planner.searcher.search(Query(offers, WORK, [goal], SETTINGS.greed, 1.0, FIRST_GOAL))
-    if (way := found.ways.get(goal)) is None:
+    found = planner.searcher.search(
+        Query(offers, WORK, [goal], SETTINGS.greed, SETTINGS.haste, 1.0, ends=FIRST_GOAL)
+    )
+    if (trail := found.trails.get(goal)) is None:
         is_wrong = found.is_exhausted or planner.is_unreliable
         return Fate.WRONG_LAWS if is_wrong else Fate.NOT_REACHED
-    if not referee.is_won_by(level, way.actions):
+    if not referee.is_won_by(level, trail.actions):
         return Fate.WRONG_LAWS
     beliefs, guesses = planner.hypotheses.ranked(is_map=False)
-    ways = planner.searcher.search(Query(way.actions, WORK, [goal, *beliefs, *guesses])).ways
-    right = [g for g in (*beliefs, *guesses) if g in ways and ways[g].actions == way.actions]
+    ways = planner.searcher.search(Query(trail.actions, WORK, [goal, *beliefs, *guesses])).trails
+    right = [g for g in (*beliefs, *guesses) if g in ways and ways[g].actions == trail.actions]
     pursuits = [planner.pursuits[each] for each in right if planner.pursuits[each].searches]
     if not pursuits:
         return Fate.NOT_TRIED if right else Fate.NOT_PROPOSED

@@ -54,6 +54,18 @@ class Finish(NamedTuple):
         return (self.met,) if self.met else ()
 
 
-type Demand = Clause | Finish
+class Likeness(NamedTuple):
+    """Every cell is like its counterpart in another panel, or across a line that divides the
+    board. Across the line it is enough that both, or neither, are floor."""
+
+    is_mirrored: bool
+
+    @property
+    def kinds(self) -> tuple[Test, ...]:
+        """It names no kind of thing."""
+        return ()
+
+
+type Demand = Clause | Finish | Likeness
 type Goal = tuple[Demand, ...]
 """A step wins if all of these hold."""

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from ..boards.board import LOOK, Things, X, Y
+from ..boards.board import LOOK, X, Y
 from ..boards.catalogue import Catalogue
 from ..grids import Ints
 from ..language.laws import Test
@@ -24,7 +25,7 @@ WANTED = 0.6
 """The least rarity of a kind that the likeliest goal names."""
 
 
-class Kinds:
+class KindBits:
     """A kind is a test of the language, such as "anything red" or "a crate"."""
 
     def __init__(self, catalogue: Catalogue) -> None:
@@ -51,26 +52,52 @@ class Kinds:
             if kind not in self._ground and FIRST_KIND + len(self.tests) < MOST_KINDS - SPARE_BITS:
                 self.bit(kind)
 
+    def _census(self, state: State) -> Counter[int]:
+        """How many things of each look a state has. A wide patch counts as several."""
+        backdrop, things = state.reading.board
+        census = Counter[int](things[:, LOOK].tolist())
+        if not self.catalogue.is_layered:
+            cell, areas = step_of(state) ** 2, self.catalogue.rows["area"]
+            for look, count in Counter[int](backdrop.patches[:, LOOK].tolist()).items():
+                cells = 1 if backdrop.lattice.pitch else max(int(areas[look]) // cell, 1)
+                census[look] += count * cells
+        return census
+
     def count(self, state: State) -> Counter[Test]:
-        """How many things of each kind a state has. A wide patch counts as several."""
-        (backdrop, things), counts = state.reading.board, Counter[Test]()
-        for rows in (things,) if self.catalogue.is_layered else (things, backdrop.patches):
-            cell = step_of(state) ** 2 if rows is not things and not backdrop.lattice.pitch else 0
-            looks, repeats = np.unique(rows[:, LOOK], return_counts=True)
-            for look, repeat in zip(looks.tolist(), repeats.tolist(), strict=True):
-                weight = max(int(self.catalogue.rows["area"][look]) // cell, 1) if cell else 1
-                for kind in self.of_look(look):
-                    counts[kind] += repeat * weight
+        """How many things of each kind a state has."""
+        counts = Counter[Test]()
+        for look, count in self._census(state).items():
+            for kind in self.of_look(look):
+                counts[kind] += count
         return counts
 
-    def take_in(self, state: State, is_new_ground: bool) -> None:
-        """Give bits to any new kinds of a state. They have grown, unless new ground shows them."""
-        for kind in self.count(state):
+    def take_census(self, first: State) -> None:
+        """Count a level's first state again, since it is read anew or more of it has been seen."""
+        self._first_looks, self.counts = self._census(first), self.count(first)
+        for kind in self.counts:
             if kind not in self.seen:
                 self.seen.add(kind)
                 self.bit(kind)
-                if not is_new_ground:
-                    self.grown.add(kind)
+
+    def count_apart(self, subject: Test, other: Test) -> tuple[int, int]:
+        """How many things of two kinds the level began with. One that is of both counts as the
+        other. If the kinds are one, its patches are the subjects and its sprites the others."""
+        counts = [0, 0]
+        for look, count in self._first_looks.items():
+            own = self.of_look(look)
+            if subject == other and subject in own:
+                counts[int(self.catalogue.rows["layer"][look] > 0)] += count
+            elif other in own or subject in own:
+                counts[other in own] += count
+        return counts[0], counts[1]
+
+    def take_in(self, kinds: Iterable[Test]) -> None:
+        """Give bits to any of a state's kinds that have newly appeared."""
+        for kind in kinds:
+            if kind not in self.seen:
+                self.seen.add(kind)
+                self.grown.add(kind)
+                self.bit(kind)
 
     def of_look(self, look: int) -> list[Test]:
         """The kinds of a look, the most telling first."""
@@ -91,16 +118,9 @@ class Kinds:
             ]
         return self._of_looks[look]
 
-    def of_things(self, things: Things, pictures: Iterable[int]) -> set[Test]:
-        """The most telling kind of each thing that has one of some pictures, by their numbers."""
-        looks, wanted = np.unique(things[:, LOOK]), {*pictures}
-        kinds = self.catalogue.rows["attributes"][looks, Attribute.KIND].tolist()
-        own = (
-            self.of_look(look)
-            for look, kind in zip(looks.tolist(), kinds, strict=True)
-            if kind in wanted
-        )
-        return {tests[0] for tests in own if tests}
+    def telling(self, look: int) -> list[Test]:
+        """The kinds of a look that say what it is, and not only its layer, tint or state."""
+        return self.of_look(look)[: 1 if self.catalogue.channels else 2]
 
     def bit(self, kind: Test) -> int:
         """A kind's bit. If none is left, that is the one for nothing."""
@@ -140,7 +160,7 @@ class Kinds:
             self._table[:2] = 1 << EDGE, 0
         return self._table
 
-    def rows(self, wanted: Iterable[Test]) -> np.ndarray:
+    def rows(self, wanted: Iterable[Test]) -> Any:
         """What compiled code knows of each bit."""
         rows, wanted = np.zeros(FIRST_KIND + len(self.tests), KIND), {*wanted}
         rows["name"] = [*range(FIRST_KIND), *map(self._names.get, self.tests)]
@@ -151,12 +171,14 @@ class Kinds:
     def _rarity(self, kind: Test) -> float:
         if is_layer(kind):
             return 0.0
-        count, is_whole = (
-            self.counts[kind],
-            self.catalogue.is_layered or not self.catalogue.channels,
-        )
+        count = self.counts[kind]
         rarity = COMMON if count > MOST_RARE else min(1.0, RARITY_SCALE / max(count, 1) ** 0.5)
-        return rarity if is_whole or kind[0] == Attribute.CHANNEL else LESSER * rarity
+        return LESSER * rarity if self.is_lesser(kind) else rarity
+
+    def is_lesser(self, kind: Test) -> bool:
+        """Whether a kind goes by a cell's later channels."""
+        is_whole = self.catalogue.is_layered or not self.catalogue.channels
+        return not is_whole and kind[0] != Attribute.CHANNEL
 
 
 def is_layer(kind: Test) -> bool:

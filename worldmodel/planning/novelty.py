@@ -12,7 +12,17 @@ from ..grids import CLICK
 from ..language.words import NO_WAY
 from ..running.tape import Frame, Small, Tape
 from ..running.views import at_point
-from .survey import CONTACTS, EMPTY, Scope, Sight, kinds_along, kinds_seen, lowest_bit, mix
+from .survey import (
+    CONTACTS,
+    EMPTY,
+    FAR,
+    Overview,
+    SurveyKit,
+    kinds_along,
+    kinds_seen,
+    lowest_bit,
+    mix,
+)
 
 PRESS, ENTER, PUSH, PRESS_ON, PRESS_BY, PRESS_AT, CLICK_ON, WHOLE, CONTACT = range(9)
 """The sorts of meeting. `WHOLE` is all that an action meets, taken together."""
@@ -22,6 +32,10 @@ MOST_MEETINGS = 48
 
 # What things are worth, where 1 is meeting a rare kind of thing for the first time
 PUSHING, PRESSING_ON, PRESSING_BY, COMBINING = 0.7, 0.7, 0.4, 0.1
+TRANSFER = 2.5
+"""The first try on some kind of a key that has acted on another, with hands as full or empty."""
+MOST_WORTH = 3.0
+"""No experiment is worth more."""
 COMMON = 0.2
 """The least for a click on anything, or a push into it."""
 NEW_LEVEL, NEW_STAGE, NEW_CONTEXT, NEW_PLACE, NEW_HISTORY = 0.4, 0.6, 0.2, 0.15, 0.035
@@ -56,7 +70,7 @@ class Meeting:
 
 
 class Encounter:
-    """All that one action meets. Its meetings are the first rows of `Memory.meetings`."""
+    """All that one action meets. Its meetings are the first rows of `Notebook.meetings`."""
 
     count: int
     kinds: int
@@ -83,7 +97,7 @@ OUTCOMES = dtype_of(Outcomes)
 MEETING, ENCOUNTER, RECENT = (dtype_of(row, int) for row in (Meeting, Encounter, Recent))
 
 
-class Memory(NamedTuple):
+class Notebook(NamedTuple):
     """Tables that are indexed by fingerprints. Their lengths are powers of 2."""
 
     outcomes: Rows[Outcomes]
@@ -96,126 +110,137 @@ class Memory(NamedTuple):
 
 
 @inner
-def outcomes_of(memory: Memory, name: int) -> Outcomes:
-    return memory.outcomes[name & len(memory.outcomes) - 1]
+def outcomes_of(notebook: Notebook, name: int) -> Outcomes:
+    return notebook.outcomes[name & len(notebook.outcomes) - 1]
 
 
 @inner
-def marks_of(memory: Memory, sort: int, name: int) -> int:
-    return memory.marks[mix(sort, name) & len(memory.marks) - 1] + 0
+def marks_of(notebook: Notebook, sort: int, name: int) -> int:
+    return notebook.marks[mix(sort, name) & len(notebook.marks) - 1] + 0
 
 
 @inner
-def mark(memory: Memory, sort: int, name: int) -> bool:
+def mark(notebook: Notebook, sort: int, name: int) -> bool:
     """Leave a mark, and say whether it is the first of its name."""
-    place = mix(sort, name) & len(memory.marks) - 1
-    memory.marks[place] += 1
-    return memory.marks[place] == 1
+    place = mix(sort, name) & len(notebook.marks) - 1
+    notebook.marks[place] += 1
+    return notebook.marks[place] == 1
 
 
 @inner
-def _add(memory: Memory, sort: int, name: int, weight: float) -> None:
-    encounter = memory.encounter[0]
+def _add(notebook: Notebook, sort: int, name: int, weight: float) -> None:
+    encounter = notebook.encounter[0]
     if encounter.count < MOST_MEETINGS:
-        meeting = memory.meetings[encounter.count]
+        meeting = notebook.meetings[encounter.count]
         meeting.name, meeting.sort, meeting.weight = mix(sort, name), sort, weight
         encounter.count += 1
 
 
 @inner
 def _add_each(
-    memory: Memory, scope: Scope, sort: int, salt: int, kinds: int, weights: tuple[float, float]
+    notebook: Notebook,
+    kit: SurveyKit,
+    sort: int,
+    salt: int,
+    kinds: int,
+    weights: tuple[float, float],
 ) -> int:
     """Add a meeting with each of some kinds, whose weight is its rarity, with a floor and a factor.
     Gives a fingerprint of them all."""
     names = 0
     while kinds:
-        kind, kinds = scope.kinds[lowest_bit(kinds)], kinds & kinds - 1
+        kind, kinds = kit.kinds[lowest_bit(kinds)], kinds & kinds - 1
         names += mix(sort, kind.name)
         if weights[1] and kind.rarity:
-            _add(memory, sort, mix(salt, kind.name), max(kind.rarity, weights[0]) * weights[1])
+            _add(notebook, sort, mix(salt, kind.name), max(kind.rarity, weights[0]) * weights[1])
     return names
 
 
 @inner
-def _dependence(memory: Memory, key: int) -> float:
+def _dependence(notebook: Notebook, key: int) -> float:
     """How much a key's effect may depend on what it meets: little if it always has one, and less
     with each try until it has had one."""
-    known = outcomes_of(memory, mix(PRESS, key))
+    known = outcomes_of(notebook, mix(PRESS, key))
     if known.effects == known.tries >= FEW_TRIES:
         return ALWAYS_ACTING
     return 1.0 if known.effects else 1 / (1 + known.tries / FEW_TRIES)
 
 
 @inner
-def meet(tape: Tape, frame: Frame, scope: Scope, memory: Memory, sight: Sight) -> None:
+def meet(tape: Tape, frame: Frame, kit: SurveyKit, notebook: Notebook, overview: Overview) -> None:
     """List what the action of a step's first frame meets. The last meeting is the whole."""
-    encounter, key, me = memory.encounter[0], frame.key, frame.things + sight.avatar
+    encounter, key, me = notebook.encounter[0], frame.key, frame.things + overview.avatar
     encounter.count = encounter.kinds = 0
-    encounter.place, whole = mix(sight.pose, key), key
+    encounter.place, whole = mix(overview.pose, key), key
     if key == CLICK:
         count = at_point(tape, frame, frame.click_y, frame.click_x, 0)
         top = tape.seen[count - 1] if count else 0
-        encounter.kinds = kinds_seen(tape, scope, count, -1) or 1 << EMPTY
-        if not scope.is_board[frame.click_y * frame.width + frame.click_x]:
+        encounter.kinds = kinds_seen(tape, kit, count, -1) or 1 << EMPTY
+        if not kit.is_board[frame.click_y * frame.width + frame.click_x]:
             encounter.kinds = 1
         encounter.place, is_thing = mix(frame.click_y, frame.click_x), int(top >= frame.things)
-        whole += _add_each(memory, scope, CLICK_ON, is_thing, encounter.kinds, (COMMON, 1.0))
-    elif sight.avatar < 0:
-        _add(memory, PRESS, key, 1.0)
-    elif sight.facing != NO_WAY:
-        encounter.kinds = kinds_along(tape, frame, scope, me, sight.facing, 1)
-        _add(memory, PRESS, key, 1.0)
-        weights, hands = (0.0, _dependence(memory, key)), 2 * key + (sight.held != 0)
-        whole += _add_each(memory, scope, PRESS_AT, hands, encounter.kinds, weights)
-        whole = mix(whole, sight.held)
+        whole += _add_each(notebook, kit, CLICK_ON, is_thing, encounter.kinds, (COMMON, 1.0))
+    elif overview.avatar < 0:
+        _add(notebook, PRESS, key, 1.0)
+    elif overview.facing != NO_WAY:
+        encounter.kinds = kinds_along(tape, frame, kit, me, overview.facing, 1)
+        hands = key + FAR * (overview.held != 0)
+        _add(notebook, PRESS, hands, 1.0)
+        weights = 0.0, _dependence(notebook, hands)
+        if kit.terms[0].guessed_ways >> overview.facing & 1:
+            hands += 2 * FAR * (1 + overview.facing)
+            encounter.kinds |= kinds_along(tape, frame, kit, me, overview.facing ^ 2, 1)
+        whole += _add_each(notebook, kit, PRESS_AT, hands, encounter.kinds, weights)
+        whole = mix(whole, overview.held)
     else:
-        here = kinds_along(tape, frame, scope, me, 0, 0)
-        whole = _add_each(memory, scope, PRESS, 0, scope.bits[tape.things[me].look], (0.0, 0.0))
+        here = kinds_along(tape, frame, kit, me, 0, 0)
+        whole = _add_each(notebook, kit, PRESS, 0, kit.bits[tape.things[me].look], (0.0, 0.0))
         if frame.pointed == NO_WAY:
             for way in range(4):
-                encounter.kinds |= kinds_along(tape, frame, scope, me, way, 1)
-            _add(memory, PRESS, key, 1.0)
-            share = _dependence(memory, key)
-            whole += key + _add_each(memory, scope, PRESS_ON, key, here, (0.0, share * PRESSING_ON))
+                encounter.kinds |= kinds_along(tape, frame, kit, me, way, 1)
+            _add(notebook, PRESS, key, 1.0)
+            share = _dependence(notebook, key)
+            whole += key + _add_each(notebook, kit, PRESS_ON, key, here, (0.0, share * PRESSING_ON))
             whole += _add_each(
-                memory, scope, PRESS_BY, key, encounter.kinds, (0.0, share * PRESSING_BY)
+                notebook, kit, PRESS_BY, key, encounter.kinds, (0.0, share * PRESSING_BY)
             )
             encounter.kinds |= here
         else:
-            ahead = encounter.kinds = kinds_along(tape, frame, scope, me, frame.pointed, 1)
-            whole += _add_each(memory, scope, PRESS_ON, 0, here, (0.0, 0.0))
-            whole += _add_each(memory, scope, ENTER, 0, ahead, (0.0, 1.0))
-            if ahead & scope.terms[0].moving:
-                beyond = kinds_along(tape, frame, scope, me, frame.pointed, 2)
-                load = _add_each(memory, scope, PUSH, 0, ahead & scope.terms[0].moving, (0.0, 0.0))
-                whole += _add_each(memory, scope, PUSH, load, beyond, (COMMON, PUSHING))
+            ahead = encounter.kinds = kinds_along(tape, frame, kit, me, frame.pointed, 1)
+            whole += _add_each(notebook, kit, PRESS_ON, 0, here, (0.0, 0.0))
+            whole += _add_each(notebook, kit, ENTER, 0, ahead, (0.0, 1.0))
+            if ahead & kit.terms[0].moving:
+                beyond = kinds_along(tape, frame, kit, me, frame.pointed, 2)
+                load = _add_each(notebook, kit, PUSH, 0, ahead & kit.terms[0].moving, (0.0, 0.0))
+                whole += _add_each(notebook, kit, PUSH, load, beyond, (COMMON, PUSHING))
     encounter.count = min(encounter.count, MOST_MEETINGS - 1)
-    _add(memory, WHOLE, whole, COMBINING)
+    _add(notebook, WHOLE, whole, COMBINING)
 
 
 @inner
-def _circumstance(memory: Memory, sight: Sight, sort: int) -> int:
+def _circumstance(notebook: Notebook, overview: Overview, sort: int) -> int:
     if sort == STAGE:
-        return sight.stage if sight.facing == NO_WAY else sight.held
+        return overview.stage if overview.facing == NO_WAY else overview.held
     if sort == CONTEXT:
-        return sight.context
-    place = memory.encounter[0].place
-    return place if sort == PLACE else mix(memory.recent[0].history, place)
+        return overview.context
+    place = notebook.encounter[0].place
+    return place if sort == PLACE else mix(notebook.recent[0].history, place)
 
 
 @inner
-def _novelty(memory: Memory, meeting: Meeting, known: Outcomes, sight: Sight) -> float:
+def _novelty(notebook: Notebook, meeting: Meeting, known: Outcomes, overview: Overview) -> float:
     """How new a meeting is, here and now."""
-    if not marks_of(memory, LEVEL, meeting.name):
-        return (NEW_LEVEL if meeting.sort != WHOLE else 0.0) if known.tries else 1.0
-    if meeting.sort == WHOLE or (meeting.sort == PRESS and sight.avatar >= 0):
+    if not known.tries:
+        return TRANSFER if meeting.sort == PRESS_AT and meeting.weight >= 1 else 1.0
+    if not marks_of(notebook, LEVEL, meeting.name):
+        return NEW_LEVEL if meeting.sort != WHOLE else 0.0
+    if meeting.sort == WHOLE or (meeting.sort == PRESS and overview.avatar >= 0):
         return 0.0
     novelty = 0.0
     for sort in range(STAGE, HISTORY + 1):
-        if marks_of(memory, sort, mix(meeting.name, _circumstance(memory, sight, sort))):
+        if marks_of(notebook, sort, mix(meeting.name, _circumstance(notebook, overview, sort))):
             continue
-        others = max(marks_of(memory, sort, meeting.name), 1)
+        others = max(marks_of(notebook, sort, meeting.name), 1)
         if sort <= CONTEXT:
             novelty += (NEW_STAGE if sort == STAGE else NEW_CONTEXT) / others
         elif sort == PLACE:
@@ -226,20 +251,34 @@ def _novelty(memory: Memory, meeting: Meeting, known: Outcomes, sight: Sight) ->
 
 
 @inner
-def doubt_of(memory: Memory) -> float:
+def doubt_of(notebook: Notebook) -> float:
     """How likely the laws are to be wrong about the action that has just been met."""
-    known = outcomes_of(memory, memory.meetings[memory.encounter[0].count - 1].name)
+    known = outcomes_of(notebook, notebook.meetings[notebook.encounter[0].count - 1].name)
     return (known.errors + 0.75) / (known.tries + 1) if known.errors or not known.tries else 0.0
 
 
 @inner
-def worth_of(memory: Memory, before: Sight, after: Sight, step: int, is_fresh: bool) -> float:
+def _worth_of_board(notebook: Notebook, board: Overview, trust: float, is_fresh: bool) -> float:
+    """What it is worth to reach a board that has never been seen."""
+    worth = NEW_BOARD * (2 - min(marks_of(notebook, CELL, mix(board.pose, board.context)), 1))
+    for sort in range(STAGE, CONTEXT + 1):
+        if not marks_of(notebook, sort, board.stage if sort == STAGE else board.context):
+            news = NEW_STAGE if sort == STAGE else NEW_CONTEXT
+            worth += news * trust**2 / max(marks_of(notebook, sort, 0), 1)
+    is_new_cell = not marks_of(notebook, CELL, board.pose)
+    return worth + NEW_CELL * is_new_cell + NEW_PIECE * trust * is_fresh
+
+
+@inner
+def worth_of(
+    notebook: Notebook, before: Overview, after: Overview, step: int, is_fresh: bool
+) -> float:
     """What a step that has never been taken would teach. `step` is its fingerprint, and it is
     fresh if it puts some thing where that has never been."""
-    encounter, worth, usual = memory.encounter[0], 0.0, 0.0
+    encounter, worth, usual = notebook.encounter[0], 0.0, 0.0
     for place in range(encounter.count):
-        meeting = memory.meetings[place]
-        known, weight = outcomes_of(memory, meeting.name), meeting.weight
+        meeting = notebook.meetings[place]
+        known, weight = outcomes_of(notebook, meeting.name), meeting.weight
         if known.wins and meeting.sort != WHOLE:
             weight = max(weight, known.wins / known.tries)
         elif meeting.sort == CLICK_ON or meeting.sort == PRESS:
@@ -247,82 +286,100 @@ def worth_of(memory: Memory, before: Sight, after: Sight, step: int, is_fresh: b
         elif meeting.sort != ENTER:
             weight *= (1 + known.lessons) / (1 + known.tries)
         weight *= 1 - known.losses / (1 + known.tries)
-        if weight > worth:
-            worth = max(worth, weight * _novelty(memory, meeting, known, before))
+        if weight * TRANSFER > worth:
+            worth = max(worth, weight * _novelty(notebook, meeting, known, before))
         if meeting.sort == ENTER or (meeting.sort == PRESS_AT and meeting.weight > ALWAYS_ACTING):
             usual = max(usual, meeting.weight * known.effects / (known.tries + 0.5))
-    doubt, whole = doubt_of(memory), memory.meetings[encounter.count - 1].name
-    if memory.meetings[0].sort == CLICK_ON:
-        is_first = not marks_of(memory, PLACE, encounter.place)
+    doubt, whole = doubt_of(notebook), notebook.meetings[encounter.count - 1].name
+    if notebook.meetings[0].sort == CLICK_ON:
+        is_first = not marks_of(notebook, PLACE, encounter.place)
         worth = max(worth * encounter.promise**0.5, BUTTON * doubt * encounter.promise * is_first)
-    worth += DOUBT * doubt * encounter.promise + AGAIN * (step == memory.recent[0].again)
-    if after.digest == before.digest:
-        known = outcomes_of(memory, whole)
-        if known.effects == known.tries and marks_of(memory, LEVEL, whole) < FEW_TRIES:
+    worth += DOUBT * doubt * encounter.promise + AGAIN * (step == notebook.recent[0].again)
+    if after.calm == before.calm:
+        known = outcomes_of(notebook, whole)
+        if known.effects == known.tries and marks_of(notebook, LEVEL, whole) < FEW_TRIES:
             worth += ANOMALY * max(usual, known.tries > 0)
-    elif not marks_of(memory, BOARD, after.digest):
-        trust = 1 - doubt
-        for sort in range(STAGE, CONTEXT + 1):
-            if not marks_of(memory, sort, after.stage if sort == STAGE else after.context):
-                news = NEW_STAGE if sort == STAGE else NEW_CONTEXT
-                worth += news * trust**2 / max(marks_of(memory, sort, 0), 1)
-        worth += NEW_BOARD * (2 - min(marks_of(memory, CELL, mix(after.pose, after.context)), 1))
-        worth += NEW_CELL * (not marks_of(memory, CELL, after.pose)) + NEW_PIECE * trust * is_fresh
+    elif not marks_of(notebook, BOARD, after.calm):
+        worth += _worth_of_board(notebook, after, 1 - doubt, is_fresh)
     return worth
 
 
 @inner
-def danger_of(memory: Memory, scope: Scope, before: Sight, after: Sight) -> float:
+def always_loses(notebook: Notebook, key: int) -> bool:
+    """Whether a key has lost each time, whatever it has met."""
+    known = outcomes_of(notebook, mix(PRESS, key))
+    return known.losses >= max(known.tries, 1)
+
+
+@inner
+def danger_of(notebook: Notebook, kit: SurveyKit, before: Overview, after: Overview) -> float:
     """How many actions a step is worth going round by, since its like has lost."""
     danger = 0.0
-    for place in range(memory.encounter[0].count):
-        name = memory.meetings[place].name
-        known = outcomes_of(memory, name)
+    for place in range(notebook.encounter[0].count):
+        name = notebook.meetings[place].name
+        known = outcomes_of(notebook, name)
         if known.losses and known.losses == known.tries:
             danger = max(danger, LAST_RESORT)
         elif known.losses:
-            known = outcomes_of(memory, mix(name, before.present))
+            known = outcomes_of(notebook, mix(name, before.present))
             danger = max(danger, LIKELY_LOSS * (known.losses / (known.tries + 1)) ** 2)
     for steps in range(CONTACTS):
         kinds = after.contacts[steps]
         while kinds:
-            kind, kinds = scope.kinds[lowest_bit(kinds)], kinds & kinds - 1
-            known = outcomes_of(memory, mix(CONTACT, mix(kind.name, steps)))
+            kind, kinds = kit.kinds[lowest_bit(kinds)], kinds & kinds - 1
+            known = outcomes_of(notebook, mix(CONTACT, mix(kind.name, steps)))
             danger = max(danger, CONTACT_LOSS * known.losses / (known.tries + 1))
     return danger
 
 
 @inner
-def note_board(memory: Memory, sight: Sight) -> None:
+def note_board(notebook: Notebook, overview: Overview) -> None:
     """Mark a board that has really been seen."""
-    mark(memory, BOARD, sight.digest)
-    mark(memory, CELL, sight.pose)
-    mark(memory, CELL, mix(sight.pose, sight.context))
+    mark(notebook, BOARD, overview.calm)
+    mark(notebook, CELL, overview.pose)
+    mark(notebook, CELL, mix(overview.pose, overview.context))
     for sort in range(STAGE, CONTEXT + 1):
-        if mark(memory, sort, sight.stage if sort == STAGE else sight.context):
-            mark(memory, sort, 0)
+        if mark(notebook, sort, overview.stage if sort == STAGE else overview.context):
+            mark(notebook, sort, 0)
+
+
+@inner
+def _note_contacts(notebook: Notebook, kit: SurveyKit, guess: Overview, lost: bool) -> None:
+    """Count the moving things that a step was to end near. The nearest are blamed for a loss."""
+    for steps in range(CONTACTS):
+        kinds = guess.contacts[steps]
+        while kinds:
+            kind, kinds = kit.kinds[lowest_bit(kinds)], kinds & kinds - 1
+            known = outcomes_of(notebook, mix(CONTACT, mix(kind.name, steps)))
+            known.tries, known.losses = known.tries + 1, known.losses + lost
+        if guess.contacts[steps] and lost:
+            break
 
 
 @inner
 def note_step(
-    memory: Memory, scope: Scope, sights: tuple[Sight, Sight, Sight], won: bool, lost: bool
+    notebook: Notebook,
+    kit: SurveyKit,
+    overviews: tuple[Overview, Overview, Overview],
+    won: bool,
+    lost: bool,
 ) -> bool:
     """Count the real step that has just been met, given the boards before it, as it was expected to
     leave it, and after it. Says whether the laws got it wrong in a way that matters."""
-    (before, guess, after), encounter, recent = sights, memory.encounter[0], memory.recent[0]
+    (before, guess, after), encounter, recent = overviews, notebook.encounter[0], notebook.recent[0]
     has_walked = after.pose == guess.pose != before.pose
-    is_wrong = guess.digest != after.digest and not has_walked
-    has_acted = after.digest != before.digest or after.context != before.context
-    is_fruitful = not marks_of(memory, CONTEXT, after.context)
-    event, is_pressed = 0, memory.meetings[0].sort == PRESS and before.avatar >= 0
-    key_loses = is_pressed and outcomes_of(memory, memory.meetings[0].name).tries == (
-        outcomes_of(memory, memory.meetings[0].name).losses
+    is_wrong = guess.calm != after.calm and not has_walked
+    has_acted = after.calm != before.calm or after.context != before.context
+    is_fruitful = not marks_of(notebook, CONTEXT, after.context)
+    event, is_pressed = 0, notebook.meetings[0].sort == PRESS and before.avatar >= 0
+    key_loses = is_pressed and outcomes_of(notebook, notebook.meetings[0].name).tries == (
+        outcomes_of(notebook, notebook.meetings[0].name).losses
     )
     for place in range(encounter.count):
-        meeting = memory.meetings[place]
+        meeting = notebook.meetings[place]
         known, staged = (
-            outcomes_of(memory, meeting.name),
-            outcomes_of(memory, mix(meeting.name, before.present)),
+            outcomes_of(notebook, meeting.name),
+            outcomes_of(notebook, mix(meeting.name, before.present)),
         )
         known.tries, known.effects = known.tries + 1, known.effects + has_acted
         known.lessons, known.errors = (
@@ -332,13 +389,13 @@ def note_step(
         known.losses, known.wins = known.losses + lost, known.wins + won
         if known.losses:
             staged.tries, staged.losses = staged.tries + 1, staged.losses + lost
-        mark(memory, LEVEL, meeting.name)
+        mark(notebook, LEVEL, meeting.name)
         for sort in range(STAGE, HISTORY + 1):
-            is_new = mark(memory, sort, mix(meeting.name, _circumstance(memory, before, sort)))
+            is_new = mark(notebook, sort, mix(meeting.name, _circumstance(notebook, before, sort)))
             if is_new and not (sort == CONTEXT and is_fruitful):
-                mark(memory, sort, meeting.name)
+                mark(notebook, sort, meeting.name)
         if meeting.sort == ENTER and not is_fruitful:
-            mark(memory, STAGE, mix(meeting.name, after.stage))
+            mark(notebook, STAGE, mix(meeting.name, after.stage))
         if (
             meeting.weight >= EVENTFUL
             and meeting.sort != PRESS
@@ -347,16 +404,10 @@ def note_step(
             event = mix(meeting.name, encounter.place)
     if event:
         recent.history, recent.event = mix(recent.event, event), event
-    for steps in range(0 if key_loses else CONTACTS):
-        kinds = guess.contacts[steps]
-        while kinds:
-            kind, kinds = scope.kinds[lowest_bit(kinds)], kinds & kinds - 1
-            known = outcomes_of(memory, mix(CONTACT, mix(kind.name, steps)))
-            known.tries, known.losses = known.tries + 1, known.losses + lost
-        if guess.contacts[steps] and lost:
-            break  # The nearest things take the blame.
-    mark(memory, PLACE, encounter.place)
-    if memory.meetings[0].sort == CLICK_ON and (has_acted or won):
+    if not key_loses:
+        _note_contacts(notebook, kit, guess, lost)
+    mark(notebook, PLACE, encounter.place)
+    if notebook.meetings[0].sort == CLICK_ON and (has_acted or won):
         recent.clickable |= encounter.kinds
-    note_board(memory, after)
+    note_board(notebook, after)
     return is_wrong

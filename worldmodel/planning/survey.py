@@ -21,11 +21,14 @@ EDGE, UNKNOWN, EMPTY, REST, FIRST_KIND = range(5)
 """The first bits stand for what is off the board, for a cell that a map lacks, for nothing, and for
 the kinds that have no bit of their own."""
 MOST_KINDS = MOST_DEMANDS = 62
-FINISH = 3
-"""In place of a quantifier: the demand is about the action."""
+FINISH, LIKENESS, MIRRORED_LIKENESS = range(len(Quantifier), len(Quantifier) + 3)
+"""The sorts of demand that are no clause. A clause's sort is its quantifier."""
+ANY_VALUE = -1
 ANY_ARROW = NO_KEY - 1
 ACTIONS_PER_THING = 2
 """What each thing that is still wrong counts for, besides the way there."""
+REMOTENESS_PER_THING = 30
+"""The same where boards are compared, and one with a thing fewer is nearly always the better."""
 MOST_PAIRED, FAR = 48, 1024
 CONTACTS = 3
 """Moving things are noted at up to so many distances from the avatar, from 0 steps up."""
@@ -33,11 +36,13 @@ CONTACTS = 3
 lowest_bit: Any = trailing_zeros
 
 
-class Sight:
+class Overview:
     """What a search keeps of a board."""
 
     digest: int
     """A fingerprint of what lies where."""
+    calm: int
+    """The same without the restless things, which the next two leave out as well."""
     context: int
     """A fingerprint of how much there is of each value, which moves and turns leave alone."""
     stage: int
@@ -57,19 +62,22 @@ class Sight:
     truths: int
     """The clauses that hold, as bits."""
     unmet: int
+    """How many things are wrong for the guiding goal."""
     distance: float
-    """How many things are wrong for the guiding goal, and about how many actions it needs."""
+    """About how many actions that goal needs."""
+    remoteness: float
+    """The distance, with each wrong thing counted dearly."""
 
 
 class DemandRow:
-    """A clause or a finish."""
+    """One part of a goal."""
 
-    quantifier: int
+    sort: int
     subject: int
     """The bit of a clause's subject."""
     other: int
     """A mask of what is to be in the view, or is to be met, or 0."""
-    sight: int
+    view: int
     key: int
     passed: int
     """On the last board: how many subjects had the other thing in the view."""
@@ -100,8 +108,13 @@ class Terms:
     guide: int
     """The demands of the goal whose distance is wanted, as bits."""
     moving: int
+    """The kinds that have been seen to move."""
+    restless: int
+    """The kinds that change by themselves, in ways that the laws do not foresee."""
     opaque: int
-    """The kinds that have been seen to move, and those that hide what lies behind them."""
+    """The kinds that hide what lies behind them."""
+    guessed_ways: int
+    """The ways, as bits, that the avatar may face when it seems to face the opposite one."""
     step: int
     """The usual length of a move, in pixels."""
 
@@ -109,24 +122,28 @@ class Terms:
 DEMAND, KIND, TERMS = (dtype_of(row, int) for row in (DemandRow, KindRow, Terms))
 
 
-class Scope(NamedTuple):
+class SurveyKit(NamedTuple):
     """What boards are surveyed by."""
 
     terms: Rows[Terms]
     kinds: Rows[KindRow]
     demands: Rows[DemandRow]
-    bits: Numbers
-    """The kinds of each look."""
+    twins: Numbers
+    """(k, 6): a cell's x and y, its counterpart's, whether a mirror lies between them, and the
+    value that both or neither are to have. With `ANY_VALUE` they are to be equal."""
     is_board: Small
     """For each pixel: whether it belongs to the board, and not to a display."""
     roles: Small
     ways: Small
+    paired: Numbers
+    """Scratch: the places of the things that a clause may yet bring to its subjects."""
+    bits: Numbers
+    """The kinds of each look."""
     own: Numbers
     here: Numbers
     """Scratch, for each row of the tape: its kinds, and those of the other things in its place."""
     listed: Numbers
     """Scratch: how many rows have any kind, and then those rows."""
-    paired: Numbers
 
 
 @inner
@@ -144,67 +161,72 @@ def centre_of(tape: Tape, row: int) -> tuple[int, int]:
 
 
 @inner
-def kinds_seen(tape: Tape, scope: Scope, count: int, skipped: int) -> int:
+def kinds_seen(tape: Tape, kit: SurveyKit, count: int, skipped: int) -> int:
     """The kinds of the rows that a view has just listed, apart from one row."""
     found = 0
     for place in range(count):
         if tape.seen[place] != skipped:
-            found |= scope.bits[tape.things[tape.seen[place]].look]
+            found |= kit.bits[tape.things[tape.seen[place]].look]
     return found
 
 
 @inner
-def kinds_along(tape: Tape, frame: Frame, scope: Scope, row: int, way: int, steps: int) -> int:
+def kinds_along(tape: Tape, frame: Frame, kit: SurveyKit, row: int, way: int, steps: int) -> int:
     """The kinds that a thing would newly cover, so many steps along a way."""
     me = tape.things[row]
     far = steps * reach(frame, tape.looks[me.look], way)
     count = under(tape, frame, me, far * way_y(way), far * way_x(way), 0)
-    return kinds_seen(tape, scope, count, row) or 1 << EMPTY
+    return kinds_seen(tape, kit, count, row) or 1 << EMPTY
 
 
 @inner
-def _list_rows(tape: Tape, frame: Frame, scope: Scope, sight: Sight) -> None:
+def _list_rows(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
     """List the rows that have any kind, find the avatar, and take the fingerprints."""
     count, best, row = 0, MOVER, frame.things if frame.is_layered else frame.patches
-    sight.digest = sight.context = 0
-    sight.avatar = sight.facing = NO_WAY
+    overview.digest = overview.calm = overview.context = 0
+    overview.avatar = overview.facing = NO_WAY
     while row < frame.things_end:
         if row == frame.patches_end and row != frame.things:
             row = frame.things
             continue
         number, end = tape.things[row].look + 0, row + tape.things[row].run
-        look, bits, way = tape.looks[number], scope.bits[number], NO_WAY
+        look, bits, way = tape.looks[number], kit.bits[number], NO_WAY
         if row >= frame.things:
-            role, way = of_kind(scope.roles, look, STILL), of_kind(scope.ways, look, NO_WAY)
+            role, way = of_kind(kit.roles, look, STILL), of_kind(kit.ways, look, NO_WAY)
             if role > best:
-                best, sight.avatar, sight.facing = role, row - frame.things, way
-        if way == NO_WAY:
-            sight.context += mix(1, look.ink + 0) * look.area * (end - row)
-        for alike in range(row, end if bits else row):
+                best, overview.avatar, overview.facing = role, row - frame.things, way
+        is_calm = not bits & kit.terms[0].restless
+        if way == NO_WAY and is_calm:
+            overview.context += mix(1, look.ink + 0) * look.area * (end - row)
+        if not bits:
+            row = end
+        for alike in range(row, end):
             y, x = centre_of(tape, alike)
-            scope.here[alike] = 0
-            if is_on_board(frame, y, x) and scope.is_board[y * frame.width + x]:
-                sight.digest += mix(number, y * FAR + x)
+            kit.here[alike] = 0
+            if is_on_board(frame, y, x) and kit.is_board[y * frame.width + x]:
+                piece = mix(number, y * FAR + x)
+                overview.digest += piece
+                overview.calm += piece * is_calm
                 count += 1
-                scope.listed[count], scope.own[alike] = alike, bits
+                kit.listed[count], kit.own[alike] = alike, bits
         row = end
-    scope.listed[0] = count
+    kit.listed[0] = count
 
 
 @inner
-def _stack(tape: Tape, frame: Frame, scope: Scope) -> None:
+def _stack(tape: Tape, frame: Frame, kit: SurveyKit) -> None:
     """Two things are in one place if one covers the other's centre. On a board that has no cells,
     a thing is also in the place of a patch that frames it."""
-    for place in range(1, scope.listed[0] + 1):
-        row = scope.listed[place]
+    for place in range(1, kit.listed[0] + 1):
+        row = kit.listed[place]
         if row < frame.things:
             continue
         y, x = centre_of(tape, row)
         for seen in range(at_point(tape, frame, y, x, 0)):
             other = tape.seen[seen]
             if other != row:
-                scope.here[row] |= scope.bits[tape.things[other].look]
-                scope.here[other] |= scope.own[row]
+                kit.here[row] |= kit.bits[tape.things[other].look]
+                kit.here[other] |= kit.own[row]
         if frame.pitch or frame.is_layered:
             continue
         for other in range(frame.patches, frame.patches_end):
@@ -212,166 +234,214 @@ def _stack(tape: Tape, frame: Frame, scope: Scope) -> None:
             look = tape.looks[patch.look]
             is_within = 0 <= y - patch.y < look.height and 0 <= x - patch.x < look.width
             if is_within and look.height * look.width <= LARGEST_THING:
-                scope.here[row] |= scope.bits[patch.look]
-                scope.here[other] |= scope.own[row]
+                kit.here[row] |= kit.bits[patch.look]
+                kit.here[other] |= kit.own[row]
 
 
 @inner
-def _has_other(tape: Tape, frame: Frame, scope: Scope, row: int, demand: DemandRow) -> bool:
-    """Whether a subject has a clause's other thing in its view, facing any way."""
-    if demand.sight == View.HERE.value:
-        return scope.here[row] & demand.other != 0
+def _has_other(tape: Tape, frame: Frame, kit: SurveyKit, row: int, demand: DemandRow) -> bool:
+    """Whether a subject has a clause's other thing in its view, facing any way. "Every" lets a
+    subject off if it is of the other kind itself, as a crate in its target's colour is."""
+    if demand.view == View.HERE.value:
+        is_every = demand.sort == Quantifier.EVERY.value
+        own = kit.own[row] & ~(1 << demand.subject) if is_every else 0
+        return (kit.here[row] | own) & demand.other != 0
     found = 0
     for way in range(4):
-        found |= kinds_seen(tape, scope, look_at(tape, frame, row, way, demand.sight), row)
+        found |= kinds_seen(tape, kit, look_at(tape, frame, row, way, demand.view), row)
     return found & demand.other != 0
 
 
 @inner
-def _count(tape: Tape, frame: Frame, scope: Scope, sight: Sight) -> None:
-    """Count each kind, and what is wrong for each clause. A wide patch counts as several things."""
-    for bit in range(len(scope.kinds)):
-        kind = scope.kinds[bit]
+def _count(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
+    """Count each kind, and the subjects that pass each clause. A wide patch counts as several."""
+    for bit in range(len(kit.kinds)):
+        kind = kit.kinds[bit]
         kind.count, kind.some, kind.every = 0, 0, -1
-    wanted = viewing = sight.present = 0
-    for number in range(len(scope.demands)):
-        demand = scope.demands[number]
+    wanted = viewing = overview.present = 0
+    for number in range(len(kit.demands)):
+        demand = kit.demands[number]
         demand.passed, wanted = 0, wanted | demand.other
-        viewing |= (demand.sight != View.HERE.value) << demand.subject
-    me, cell = frame.things + sight.avatar if sight.avatar >= 0 else -1, scope.terms[0].step ** 2
-    mine = scope.own[me] if me >= 0 else 0
-    for place in range(1, scope.listed[0] + 1):
-        row = scope.listed[place]
-        own, here, weight = scope.own[row], scope.here[row], 1
+        viewing |= (demand.view != View.HERE.value) << demand.subject
+    for place in range(1, kit.listed[0] + 1):
+        row = kit.listed[place]
+        own, here, weight = kit.own[row], kit.here[row], 1
         if row < frame.things and not frame.pitch:
-            weight = max(tape.looks[tape.things[row].look].area // cell, 1)
-        sight.present |= own
-        for number in range(len(scope.demands) if here & wanted or own & viewing else 0):
-            demand = scope.demands[number]
-            if own >> demand.subject & 1 and _has_other(tape, frame, scope, row, demand):
-                demand.passed += weight
-        while own:
-            kind, own = scope.kinds[lowest_bit(own)], own & own - 1
-            kind.count, kind.some, kind.every = (
-                kind.count + weight,
-                kind.some | here,
-                kind.every & here,
-            )
-    sight.stage = sight.truths = 0
-    for bit in range(FIRST_KIND, len(scope.kinds)):
-        kind = scope.kinds[bit]
-        if kind.count and not (mine >> bit & 1 and sight.facing != NO_WAY):
-            sight.stage += mix(bit, 0 if mine >> bit & 1 else kind.some & ~mine)
-    for number in range(len(scope.demands)):
-        demand = scope.demands[number]
-        count = scope.kinds[demand.subject].count
-        passed = demand.passed if demand.other else count
-        if demand.quantifier == Quantifier.EVERY.value:
-            demand.unmet = count - passed
-        else:
-            demand.unmet = passed if demand.quantifier == Quantifier.NO.value else int(not passed)
-        demand.least = min(demand.least, demand.unmet)
-        sight.truths |= (demand.quantifier != FINISH and not demand.unmet) << number
+            weight = max(tape.looks[tape.things[row].look].area // kit.terms[0].step ** 2, 1)
+        overview.present |= own
+        if (here | own) & wanted or own & viewing:
+            for number in range(len(kit.demands)):
+                demand = kit.demands[number]
+                if own >> demand.subject & 1 and _has_other(tape, frame, kit, row, demand):
+                    demand.passed += weight
+        left = own
+        while left:
+            kind, lowest = kit.kinds[lowest_bit(left)], left & -left
+            kind.count, kind.some = kind.count + weight, kind.some | here
+            kind.every, left = kind.every & (here | own ^ lowest), left ^ lowest
 
 
 @inner
-def _note_avatar(tape: Tape, frame: Frame, scope: Scope, sight: Sight) -> None:
-    sight.y = sight.x = sight.pose = -1
+def _value_at(tape: Tape, frame: Frame, y: int, x: int) -> int:
+    top = tape.things[tape.seen[at_point(tape, frame, y, x, 0) - 1]]
+    look = tape.looks[top.look]
+    return tape.pixels[look.start + (y - top.y) * look.width + x - top.x] + 0
+
+
+@inner
+def _count_unlike(tape: Tape, frame: Frame, twins: Numbers, is_mirrored: bool) -> int:
+    """How many cells differ from their counterparts. If none has any, that counts as one."""
+    pairs = unlike = 0
+    for row in range(len(twins)):
+        if twins[row, 4] == is_mirrored:
+            one = _value_at(tape, frame, twins[row, 1], twins[row, 0])
+            other, ground = _value_at(tape, frame, twins[row, 3], twins[row, 2]), twins[row, 5]
+            pairs += 1
+            unlike += one != other and (ground == ANY_VALUE or one == ground or other == ground)
+    return unlike if pairs else 1
+
+
+@inner
+def _judge(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
+    """Find from the counts the board's stage, and what is wrong for each clause."""
+    mine = kit.own[frame.things + overview.avatar] if overview.avatar >= 0 else 0
+    restless = kit.terms[0].restless
+    skipped = restless | (mine if overview.facing != NO_WAY else 0)
+    overview.stage = overview.truths = 0
+    for bit in range(FIRST_KIND, len(kit.kinds)):
+        kind = kit.kinds[bit]
+        if kind.count and kind.rarity and not skipped >> bit & 1:
+            overview.stage += mix(bit, 0 if mine >> bit & 1 else kind.some & ~mine & ~restless)
+    for number in range(len(kit.demands)):
+        demand = kit.demands[number]
+        count = kit.kinds[demand.subject].count
+        passed = demand.passed if demand.other else count
+        if demand.sort >= LIKENESS:
+            demand.unmet = _count_unlike(tape, frame, kit.twins, demand.sort == MIRRORED_LIKENESS)
+        elif demand.sort == Quantifier.EVERY.value:
+            demand.unmet = count - passed
+        else:
+            demand.unmet = passed if demand.sort == Quantifier.NO.value else int(not passed)
+        demand.least = min(demand.least, demand.unmet)
+        overview.truths |= (demand.sort != FINISH and not demand.unmet) << number
+
+
+@inner
+def _note_avatar(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
+    overview.y = overview.x = overview.pose = -1
     for steps in range(CONTACTS):
-        sight.contacts[steps] = 0
-    if sight.avatar < 0:
+        overview.contacts[steps] = 0
+    if overview.avatar < 0:
         return
-    me, terms = frame.things + sight.avatar, scope.terms[0]
-    sight.y, sight.x = centre_of(tape, me)
-    sight.pose = (sight.y * FAR + sight.x) * 8 + sight.facing + 1
-    for place in range(1, scope.listed[0] + 1):
-        row = scope.listed[place]
-        if row >= frame.things and row != me and scope.own[row] & terms.moving:
+    me, terms = frame.things + overview.avatar, kit.terms[0]
+    overview.y, overview.x = centre_of(tape, me)
+    overview.pose = (overview.y * FAR + overview.x) * 8 + overview.facing + 1
+    for place in range(1, kit.listed[0] + 1):
+        row = kit.listed[place]
+        if row >= frame.things and row != me and kit.own[row] & terms.moving:
             y, x = centre_of(tape, row)
-            steps = (abs(y - sight.y) + abs(x - sight.x) + terms.step // 2) // terms.step
+            steps = (abs(y - overview.y) + abs(x - overview.x) + terms.step // 2) // terms.step
             if steps < CONTACTS:
-                sight.contacts[steps] |= scope.own[row] & terms.moving
+                overview.contacts[steps] |= kit.own[row] & terms.moving
+
+
+@inner
+def _list_free(tape: Tape, kit: SurveyKit, subject: int, other: int) -> int:
+    """List the places of the other things that no subject has, and count them. If both are of one
+    kind, the sprites are the other things."""
+    free = 0
+    for place in range(1, kit.listed[0] + 1):
+        row = kit.listed[place]
+        if subject == other and not tape.looks[tape.things[row].look].layer:
+            continue
+        if kit.own[row] & other and not kit.here[row] & subject and free < MOST_PAIRED:
+            y, x = centre_of(tape, row)
+            kit.paired[free], free = y * FAR + x, free + 1
+    return free
 
 
 @inner
 def _mending(
-    tape: Tape, frame: Frame, scope: Scope, sight: Sight, demand: DemandRow
+    tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview, demand: DemandRow
 ) -> tuple[int, int]:
     """How far things have to travel to mend a demand if nothing is in their way, and how far the
     avatar is from the nearest thing that has a part in that. Each wrong subject is paired with the
     nearest other thing that is still free."""
-    is_finish, moving = demand.quantifier == FINISH, scope.terms[0].moving
+    is_finish, moving = demand.sort == FINISH, kit.terms[0].moving
     subject = demand.other if is_finish else 1 << demand.subject
-    is_brought = not is_finish and demand.quantifier != Quantifier.NO.value
+    is_brought = not is_finish and demand.sort != Quantifier.NO.value
     free, travel, shortest, way = 0, 0, FAR, FAR
-    for place in range(1, scope.listed[0] + 1 if is_brought else 0):
-        row = scope.listed[place]
-        if scope.own[row] & demand.other and not scope.here[row] & subject and free < MOST_PAIRED:
-            y, x = centre_of(tape, row)
-            scope.paired[free], free = y * FAR + x, free + 1
-    goes_to_other = free > 0 and demand.other & moving != 0 and not subject & moving
-    for place in range(1, scope.listed[0] + 1):
-        row = scope.listed[place]
-        if not scope.own[row] & subject:
+    if is_brought:
+        free = _list_free(tape, kit, subject, demand.other)
+    for place in range(1, kit.listed[0] + 1):
+        row = kit.listed[place]
+        is_sprite = row >= frame.things
+        if not kit.own[row] & subject or (is_brought and subject == demand.other and is_sprite):
             continue
         if (
             demand.other
             and not is_finish
-            and _has_other(tape, frame, scope, row, demand) == is_brought
+            and _has_other(tape, frame, kit, row, demand) == is_brought
         ):
             continue
         y, x = centre_of(tape, row)
         least, nearest = FAR, -1
         for other in range(free):
-            gap = abs(scope.paired[other] // FAR - y) + abs(scope.paired[other] % FAR - x)
+            gap = abs(kit.paired[other] // FAR - y) + abs(kit.paired[other] % FAR - x)
             if gap < least:
                 least, nearest = gap, other
         if nearest >= 0:
             travel, shortest = travel + least, min(shortest, least)
-            if goes_to_other:
-                y, x = scope.paired[nearest] // FAR, scope.paired[nearest] % FAR
-            if demand.quantifier == Quantifier.EVERY.value:
+            if demand.other & moving and not (is_sprite and subject & moving):
+                y, x = kit.paired[nearest] // FAR, kit.paired[nearest] % FAR
+            if demand.sort == Quantifier.EVERY.value:
                 free -= 1
-                scope.paired[nearest] = scope.paired[free]
-        way = min(way, abs(y - sight.y) + abs(x - sight.x))
-    return shortest % FAR if demand.quantifier == Quantifier.SOME.value else travel, way
+                kit.paired[nearest] = kit.paired[free]
+        way = min(way, abs(y - overview.y) + abs(x - overview.x))
+    return shortest % FAR if demand.sort == Quantifier.SOME.value else travel, way
 
 
 @inner
-def _measure(tape: Tape, frame: Frame, scope: Scope, sight: Sight) -> None:
+def _measure(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
     """The one distance of any goal. The finish counts only once the clauses hold."""
-    terms, travel, way = scope.terms[0], 0, FAR
-    sight.unmet, left = 0, terms.guide & ~sight.truths
+    terms, travel, way = kit.terms[0], 0, FAR
+    overview.unmet, left = 0, terms.guide & ~overview.truths
     for is_finish in range(2):
-        for number in range(len(scope.demands) if left and not sight.unmet else 0):
-            demand = scope.demands[number]
-            if left >> number & 1 and (demand.quantifier == FINISH) == is_finish:
-                further, nearest = _mending(tape, frame, scope, sight, demand)
+        if not left or overview.unmet:
+            break
+        for number in range(len(kit.demands)):
+            demand = kit.demands[number]
+            if left >> number & 1 and (demand.sort == FINISH) == is_finish:
+                further, nearest = _mending(tape, frame, kit, overview, demand)
                 travel, way = travel + further, min(way, nearest)
-                sight.unmet += 0 if is_finish else demand.unmet
-    way = way % FAR if sight.avatar >= 0 else 0
-    sight.distance = ACTIONS_PER_THING * sight.unmet + (travel + way) / terms.step
+                overview.unmet += 0 if is_finish else demand.unmet
+    way = way % FAR if overview.avatar >= 0 else 0
+    overview.distance = ACTIONS_PER_THING * overview.unmet + (travel + way) / terms.step
+    overview.remoteness = overview.distance + REMOTENESS_PER_THING * overview.unmet
 
 
 @inner
-def survey(tape: Tape, frame: Frame, scope: Scope, sight: Sight) -> None:
-    """Fill in the sight of a frame, apart from what is in hand."""
-    _list_rows(tape, frame, scope, sight)
-    _stack(tape, frame, scope)
-    _count(tape, frame, scope, sight)
-    _note_avatar(tape, frame, scope, sight)
-    _measure(tape, frame, scope, sight)
+def survey(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
+    """Fill in the overview of a frame, apart from what is in hand."""
+    _list_rows(tape, frame, kit, overview)
+    _stack(tape, frame, kit)
+    _count(tape, frame, kit, overview)
+    _judge(tape, frame, kit, overview)
+    _note_avatar(tape, frame, kit, overview)
+    _measure(tape, frame, kit, overview)
 
 
 @inner
-def faces_unknown(tape: Tape, frame: Frame, scope: Scope, sight: Sight) -> int:
+def faces_unknown(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> int:
     """If the avatar has an unknown cell of a map before it, or behind a clear one, a fingerprint of
     its outlook, and otherwise 0. An avatar that faces no way sees in all four."""
     unseen = 1 << EDGE | 1 << UNKNOWN
-    for way in range(4 if sight.avatar >= 0 else 0):
-        if sight.facing in (NO_WAY, way):
-            ahead = kinds_along(tape, frame, scope, frame.things + sight.avatar, way, 1)
-            beyond = kinds_along(tape, frame, scope, frame.things + sight.avatar, way, 2)
-            if ahead & unseen or (beyond & unseen and not ahead & scope.terms[0].opaque):
-                return mix(sight.pose, ahead)
+    if overview.avatar < 0:
+        return 0
+    for way in range(4):
+        if overview.facing in (NO_WAY, way):
+            ahead = kinds_along(tape, frame, kit, frame.things + overview.avatar, way, 1)
+            beyond = kinds_along(tape, frame, kit, frame.things + overview.avatar, way, 2)
+            if ahead & unseen or (beyond & unseen and not ahead & kit.terms[0].opaque):
+                return mix(overview.pose, ahead)
     return 0

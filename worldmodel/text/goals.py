@@ -2,7 +2,7 @@
 
 import re
 
-from ..language.goals import MOST_CLAUSES, Clause, Demand, Finish, Goal, Quantifier
+from ..language.goals import MOST_CLAUSES, Clause, Demand, Finish, Goal, Likeness, Quantifier
 from ..language.laws import EDGE_LAYER, Test
 from ..language.words import MINE, Attribute, View
 from . import parsing as p
@@ -14,6 +14,10 @@ _GOAL = "the level is won when {}"
 _QUANTIFIERS = "no", "some", "every"
 _LEFT, _HAS, _KEY, _MEETS = "{} is left", "{} has {} {}", "the action is {}", "{} meets {}"
 _ARROW = "an arrow"
+_LIKE, _COUNTERPARTS = (
+    "every cell is like its {}",
+    ("counterpart in the other panel", "mirror image"),
+)
 
 
 def write_demands(nouns: Nouns, goal: Goal) -> str:
@@ -27,6 +31,8 @@ def write_goal(nouns: Nouns, goal: Goal) -> str:
 
 
 def _write_demand(nouns: Nouns, demand: Demand) -> str:
+    if isinstance(demand, Likeness):
+        return _LIKE.format(_COUNTERPARTS[demand.is_mirrored])
     if isinstance(demand, Finish):
         if demand.key is not None and demand.met is None:
             return _KEY.format(nouns.action(demand.key))
@@ -92,6 +98,7 @@ def a_goal(nouns: Nouns) -> p.Parser[Goal]:
     demand: p.Parser[Demand] = p.either(
         p.phrase("{} " + _LEFT, _left, quantifier, subject),
         p.phrase("{} " + _HAS, _has, quantifier, subject, things, A_PLACE),
+        p.phrase(_LIKE, lambda number: Likeness(bool(number)), p.choice(_COUNTERPARTS)),
         p.phrase(_KEY, Finish, nouns.a_key),
         p.phrase(_MEETS, Finish, action, things),
     )
