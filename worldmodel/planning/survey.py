@@ -77,7 +77,8 @@ class DemandRow:
     """The bit of a clause's subject."""
     other: int
     """A mask of what is to be in the view, or is to be met, or 0."""
-    view: int
+    sight: int
+    """The view. Compiled code has another use for that name."""
     key: int
     passed: int
     """On the last board: how many subjects had the other thing in the view."""
@@ -242,13 +243,13 @@ def _stack(tape: Tape, frame: Frame, kit: SurveyKit) -> None:
 def _has_other(tape: Tape, frame: Frame, kit: SurveyKit, row: int, demand: DemandRow) -> bool:
     """Whether a subject has a clause's other thing in its view, facing any way. "Every" lets a
     subject off if it is of the other kind itself, as a crate in its target's colour is."""
-    if demand.view == View.HERE.value:
+    if demand.sight == View.HERE.value:
         is_every = demand.sort == Quantifier.EVERY.value
         own = kit.own[row] & ~(1 << demand.subject) if is_every else 0
         return (kit.here[row] | own) & demand.other != 0
     found = 0
     for way in range(4):
-        found |= kinds_seen(tape, kit, look_at(tape, frame, row, way, demand.view), row)
+        found |= kinds_seen(tape, kit, look_at(tape, frame, row, way, demand.sight), row)
     return found & demand.other != 0
 
 
@@ -262,7 +263,7 @@ def _count(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None
     for number in range(len(kit.demands)):
         demand = kit.demands[number]
         demand.passed, wanted = 0, wanted | demand.other
-        viewing |= (demand.view != View.HERE.value) << demand.subject
+        viewing |= (demand.sight != View.HERE.value) << demand.subject
     for place in range(1, kit.listed[0] + 1):
         row = kit.listed[place]
         own, here, weight = kit.own[row], kit.here[row], 1
