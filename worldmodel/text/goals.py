@@ -1,6 +1,7 @@
 """Goals in English, such as "The level is won when every target has a crate here"."""
 
 import re
+from collections.abc import Iterator
 
 from ..language.goals import MOST_CLAUSES, Clause, Demand, Finish, Goal, Likeness, Quantifier
 from ..language.laws import EDGE_LAYER, Test
@@ -38,8 +39,8 @@ def _write_demand(nouns: Nouns, demand: Demand) -> str:
             return _KEY.format(nouns.action(demand.key))
         action = _ARROW if demand.key is None else nouns.subject(demand.key)
         return _MEETS.format(action, write_things(nouns, *demand.met) if demand.met else "anything")
-    noun = re.sub(r"^(an? |the |any ?)", "", write_things(nouns, *demand.subject))
-    subject = f"{_QUANTIFIERS[demand.quantifier]} {noun}"
+    noun = re.sub(r"^(an? |the |any )", "", write_things(nouns, *demand.subject))
+    subject = f"{_QUANTIFIERS[demand.quantifier]} {noun}".replace(" anything", "thing", 1)
     if demand.other is None:
         return _LEFT.format(subject)
     return _HAS.format(subject, write_things(nouns, *demand.other), PLACES[demand.view])
@@ -54,34 +55,39 @@ def _by_look(test: Test) -> Test:
     return test
 
 
-def _without_article(things: p.Parser[Test]) -> p.Parser[Test]:
-    """Reads a phrase for things that follows a quantifier, and so has lost its first word."""
+def _quantified(things: p.Parser[Test]) -> p.Parser[Clause]:
+    """Reads a phrase for things in which a quantifier has taken the place of the first word."""
 
-    def read(line: p.Line, at: int) -> list[tuple[Test, int]]:
+    def with_first_word(word: str, line: p.Line, at: int) -> list[tuple[Test, int]]:
+        token, memo = line.tokens[at], line.memo
+        line.tokens[at], line.memo = word, {}
         found = [*things(line, at)]
-        articles = [(at - 1, "a"), (at - 1, "any")]
-        if line.tokens[at] == "thing":
-            articles.append((at, "anything"))
-        for place, article in articles:
-            token, memo = line.tokens[place], line.memo
-            line.tokens[place], line.memo = article, {}
-            found += things(line, place)
-            line.tokens[place], line.memo = token, memo
+        line.tokens[at], line.memo = token, memo
         return found
+
+    def read(line: p.Line, at: int) -> Iterator[tuple[Clause, int]]:
+        for quantifier, word in zip(Quantifier, _QUANTIFIERS, strict=True):
+            found = []
+            if line.has(at, word):
+                found += things(line, at + 1)
+                found += with_first_word("a", line, at) + with_first_word("any", line, at)
+            elif line.has(at, f"{word}thing"):
+                found += with_first_word("anything", line, at)
+            yield from ((Clause(quantifier, subject), end) for subject, end in found)
 
     return read
 
 
-def _left(quantifier: int, subject: Test) -> Clause:
-    if quantifier == Quantifier.EVERY:
+def _left(clause: Clause) -> Clause:
+    if clause.quantifier == Quantifier.EVERY:
         raise ValueError("'every' needs a place, as in 'every target has a crate here'")
-    return Clause(Quantifier(quantifier), subject)
+    return clause
 
 
-def _has(quantifier: int, subject: Test, other: Test, view: View) -> Clause:
+def _has(clause: Clause, other: Test, view: View) -> Clause:
     if view < View.HERE:
         raise ValueError(f"a goal cannot ask what a thing has '{PLACES[view]}'")
-    return Clause(Quantifier(quantifier), subject, other, view)
+    return clause._replace(other=other, view=view)
 
 
 def _goal(demands: tuple[Demand, ...]) -> Goal:
@@ -92,12 +98,12 @@ def _goal(demands: tuple[Demand, ...]) -> Goal:
 
 def a_goal(nouns: Nouns) -> p.Parser[Goal]:
     """Reads what `write_goal` writes."""
-    things, quantifier = p.phrase("{}", _by_look, some_things(nouns)), p.choice(_QUANTIFIERS)
-    subject = _without_article(things)
+    things = p.phrase("{}", _by_look, some_things(nouns))
+    subject = _quantified(things)
     action = p.either(p.word(_ARROW, None), nouns.a_subject)
     demand: p.Parser[Demand] = p.either(
-        p.phrase("{} " + _LEFT, _left, quantifier, subject),
-        p.phrase("{} " + _HAS, _has, quantifier, subject, things, A_PLACE),
+        p.phrase(_LEFT, _left, subject),
+        p.phrase(_HAS, _has, subject, things, A_PLACE),
         p.phrase(_LIKE, lambda number: Likeness(bool(number)), p.choice(_COUNTERPARTS)),
         p.phrase(_KEY, Finish, nouns.a_key),
         p.phrase(_MEETS, Finish, action, things),
