@@ -211,6 +211,7 @@ class Planner:
         return found
 
     def _choose(self, query: Query, is_learning: bool) -> Plan | None:
+        self.searcher.refresh()
         is_map = self._model.state.level.is_map
         beliefs, guesses = map(self._after_setbacks, self.hypotheses.ranked(is_map))
         believed = [goal for goal, worth in beliefs.items() if worth > SETTINGS.believed]
@@ -232,6 +233,7 @@ class Planner:
         sweep = self._search(query)
         plans += self._plans_of(sweep, worths)
         is_dull = all(plan.rate <= SETTINGS.dull_rate for plan in plans)
+        is_dull |= is_map and bool(self.hypotheses.beliefs) and t.OUTLOOK not in sweep.trails
         if is_dull and not sweep.is_exhausted and self._credit >= SETTINGS.long_work:
             sweep = self._search(query._replace(work=SETTINGS.long_work))
             plans += self._plans_of(sweep, worths)

@@ -76,7 +76,7 @@ def test_a_goal_is_written_as_it_was_read(parts):
         "nothing blue is left",
         "everything red has anything blue here",
         "something marked red has anything green next to it",
-        "no red 3×2 block is left",
+        "no red 2×3 block is left",
         "every cell is like its counterpart in the other panel",
     ],
 )

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -65,6 +65,10 @@ class Catalogue:
             row = self.rows[number]
             row["layer"], row["ink"], row["turn"], row["attributes"] = layer, CLEAR, -1, NONE
             row["attributes"][Attribute.LAYER], row["attribute_count"] = layer, Attribute.CHANNEL
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Copies share their states, and so they have to share the numbers in those too."""
+        return self
 
     def value(self, cell: Cell) -> int:
         """The number of a cell."""

@@ -253,8 +253,7 @@ class Reasoner:
         if self.student is None:
             return self.frozen()
         twin = memo[id(self)] = copy.copy(self)
-        # States are shared among copies, so the numbers that they hold have to be too.
-        memo |= {id(part): part for part in (self.world.catalogue, self.world.cutter)}
+        memo[id(self.world.cutter)] = self.world.cutter  # It goes with the catalogue.
         vars(twin).update(copy.deepcopy(vars(self) | {"_guess": None, "_twin": None}, memo))
         twin._take_own_setting()
         return twin

@@ -206,7 +206,7 @@ def _try(desk: Desk, number: int, move: Move) -> None:
     if not danger:
         _offer_gains(desk, 0 if ending else reward, cost, edge)
     doubt = 0.0 if is_real or order.greed else n.doubt_of(notebook)
-    _link(desk, cost + GUESS_COST * doubt * (doubt > 0.5), edge)
+    _link(desk, cost + max(GUESS_COST * doubt * (doubt > 0.5), n.strangeness_of(notebook)), edge)
 
 
 @inner

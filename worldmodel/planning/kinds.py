@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from scipy import ndimage
 
 from ..boards.board import LOOK, X, Y
-from ..boards.catalogue import Catalogue
+from ..boards.catalogue import CLEAR, LARGEST_THING, Catalogue
 from ..grids import Ints
 from ..language.laws import Test
 from ..language.words import NONE, Attribute
@@ -31,7 +32,7 @@ class KindBits:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, self._names = catalogue, dict[Test, int]()
         self._of_looks: dict[int, list[Test]] = {}
-        self.grown = set[Test]()
+        self._sizes, self.grown = np.zeros(0, np.int64), set[Test]()
         """The kinds that have appeared in the course of a level."""
 
     def begin_level(self, first: State, wanted: Iterable[Test]) -> None:
@@ -57,11 +58,22 @@ class KindBits:
         backdrop, things = state.reading.board
         census = Counter[int](things[:, LOOK].tolist())
         if not self.catalogue.is_layered:
-            cell, areas = step_of(state) ** 2, self.catalogue.rows["area"]
+            cell, areas = step_of(state) ** 2, self.sizes()
             for look, count in Counter[int](backdrop.patches[:, LOOK].tolist()).items():
                 cells = 1 if backdrop.lattice.pitch else max(int(areas[look]) // cell, 1)
                 census[look] += count * cells
         return census
+
+    def sizes(self) -> Numbers:
+        """The pixels that each look covers or, if it is small, frames."""
+        rows = self.catalogue.rows[len(self._sizes) : len(self.catalogue.looks)]
+        if len(rows):
+            sizes, boxes = rows["area"].astype(np.int64), rows["height"] * rows["width"]
+            for new in np.flatnonzero((sizes < boxes) & (boxes <= LARGEST_THING)).tolist():
+                shown = self.catalogue.image(len(self._sizes) + new) != CLEAR
+                sizes[new] = np.count_nonzero(ndimage.binary_fill_holes(shown))
+            self._sizes = np.concatenate([self._sizes, sizes])
+        return self._sizes
 
     def count(self, state: State) -> Counter[Test]:
         """How many things of each kind a state has."""

@@ -49,6 +49,8 @@ FEW_TRIES, ALWAYS_ACTING, EVENTFUL = 4, 0.1, 0.5
 
 # What risks cost, in actions
 LAST_RESORT, LIKELY_LOSS, CONTACT_LOSS = 300.0, 20.0, 60.0
+STRANGE = 3.0
+"""For a way that leads through a rare kind of thing that has never been entered."""
 
 
 class Outcomes:
@@ -330,6 +332,17 @@ def danger_of(notebook: Notebook, kit: SurveyKit, before: Overview, after: Overv
             known = outcomes_of(notebook, mix(CONTACT, mix(kind.name, steps)))
             danger = max(danger, CONTACT_LOSS * known.losses / (known.tries + 1))
     return danger
+
+
+@inner
+def strangeness_of(notebook: Notebook) -> float:
+    """How many actions a step is worth going round by, since it enters something unknown."""
+    most = 0.0
+    for place in range(notebook.encounter[0].count):
+        meeting = notebook.meetings[place]
+        if meeting.sort == ENTER and not outcomes_of(notebook, meeting.name).tries:
+            most = max(most, meeting.weight)
+    return STRANGE * most
 
 
 @inner

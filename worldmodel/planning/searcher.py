@@ -25,7 +25,10 @@ from .panels import Panels
 from .queries import Findings, Query
 from .roles import Roles
 
-MOST_REAL_STEPS, MOST_READ_AGAIN = 600, 200
+MOST_REAL_STEPS = 600
+MOST_READ_AGAIN, READ_AGAIN_A_STEP = 100, 2
+"""When boards come to be read otherwise, so many old steps are read again at once, and each new
+step makes room for so many more."""
 OUTCOMES, MARKS = 2**16, 2**18
 LOOK_WORK = 50_000
 """What it counts for to compile the laws for a look that a search has come upon."""
@@ -90,7 +93,7 @@ class Searcher:
     def begin_level(self, first: State, mask: Mask) -> None:
         """Take up a level, of whose pixels a `mask` is the board."""
         self.kinds.begin_level(first, self.wanted)
-        self._marks = np.zeros(MARKS, np.int32)
+        self._marks, self._may_read = np.zeros(MARKS, np.int32), MOST_READ_AGAIN
         self._recent["clickable"] = self.kinds.mask(self._clickable)
         self.revise_level(first, mask)
 
@@ -98,6 +101,7 @@ class Searcher:
         """Go on with a level whose map has changed, so that it now begins with `first`."""
         self._base, self._is_board = first, mask.astype(np.int32).ravel()
         self.panels, self._taken = Panels(first, mask), dict[int, _Taken]()
+        self._unread: list[SeenTransition] = []
         self._reading = self._packing = self._basis = None
         self._recent["chart"] += 1
         self.first = first
@@ -113,16 +117,24 @@ class Searcher:
         sprites, setting = self._model.theory.sprites, self._model.state.setting
         return {sprite[:2] for sprite in sprites}, setting.lattice, setting.level
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         """Take up the model's present theory, and its present way of reading boards."""
         model, theory, reading = self._model, self._model.theory, self._way_of_reading()
         is_lively = bool(self.roles.restless)
         laws = _JUDGING, *(law for law in theory.laws if _serves_search(law, is_lively))
         stride = model.state.setting.stride
         basis = laws, theory.arrows, theory.facings, model.steering, stride, reading
-        if basis == self._basis:
-            return
-        self.version, self._basis = self.version + 1, basis
+        if basis != self._basis:
+            self.version, self._basis = self.version + 1, basis
+            self._take_up(laws, reading)
+        if count := min(self._may_read, len(self._unread)):
+            steps, self._unread = self._unread[-count:], self._unread[:-count]
+            self._may_read -= count
+            for step in steps:
+                self._go_over(step, notes=False)
+
+    def _take_up(self, laws: tuple[Law, ...], reading: object) -> None:
+        model = self._model
         self._base = model.current(self._base)
         self._simulator = model.simulator(replace(self._base, readings={}, counts={}), laws)
         needs = self._simulator.stepper.workshop.bench.needs
@@ -133,9 +145,8 @@ class Searcher:
                 taken.packed = b""
         if reading != self._reading:
             self.kinds.take_census(self._base)
-            steps, self._taken, self._reading = [*self._taken.values()], {}, reading
-            for taken in steps[-MOST_READ_AGAIN:]:
-                self._go_over(taken.step, notes=False)
+            steps = [*self._unread, *(taken.step for taken in self._taken.values())]
+            self._unread, self._taken, self._reading = steps[-MOST_REAL_STEPS:], {}, reading
 
     def _pack(self, state: State) -> bytes:
         return self._simulator.stepper.pack(self._model.current(state))
@@ -143,7 +154,8 @@ class Searcher:
     def witness(self, step: SeenTransition) -> Witnessed:
         """Learn from a real step. The laws are judged as they were before it, if that can be."""
         if self._way_of_reading() != self._reading:
-            self._refresh()
+            self.refresh()
+        self._may_read = min(self._may_read + READ_AGAIN_A_STEP, MOST_READ_AGAIN)
         before, after = (self.kinds.count(self._model.current(step[end])) for end in (0, 2))
         self.kinds.take_in(after)
         self.panels.note(step.after)
@@ -155,6 +167,8 @@ class Searcher:
         return found
 
     def _go_over(self, step: SeenTransition, notes: bool) -> Witnessed:
+        current = self._model.current
+        step = step._replace(before=current(step.before), after=current(step.after))
         before, action, after, ending, reward = step
         packed, key = self._pack(after), action.key
         desk = self._desk(Query([action], 0), [self._pack(before), packed], self.told, [])
@@ -213,7 +227,7 @@ class Searcher:
 
     def search(self, query: Query) -> Findings:
         """Search from the model's present state and, at a cost, from the level's first."""
-        self._refresh()
+        self.refresh()
         demands, goals = dict[Demand, int](), []
         for goal in query.goals:
             if len(demands) + len(goal) <= s.MOST_DEMANDS:
@@ -262,7 +276,8 @@ class Searcher:
         window, size = self._base.window, len(self._simulator.stepper.workshop.tape.things) + 1
         unknown = self.kinds.catalogue.value(window.unseen) if window else None
         own, here, listed = np.empty((3, size), np.int64)
-        return {"bits": self.kinds.table(unknown), "own": own, "here": here, "listed": listed}
+        tables = {"bits": self.kinds.table(unknown), "sizes": self.kinds.sizes()}
+        return tables | {"own": own, "here": here, "listed": listed}
 
     def _kit(self, demands: Sequence[Demand]) -> s.SurveyKit:
         kinds, cast = self.kinds, self._simulator.stepper.workshop.cast

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ..boards.catalogue import LARGEST_THING
+from ..boards.catalogue import CLEAR, LARGEST_THING
 from ..boards.records import Rows, dtype_of
 from ..compiled import inner
 from ..grids import NO_KEY
@@ -140,6 +140,8 @@ class SurveyKit(NamedTuple):
     """Scratch: the places of the things that a clause may yet bring to its subjects."""
     bits: Numbers
     """The kinds of each look."""
+    sizes: Numbers
+    """The pixels that each look covers or frames."""
     own: Numbers
     here: Numbers
     """Scratch, for each row of the tape: its kinds, and those of the other things in its place."""
@@ -215,6 +217,23 @@ def _list_rows(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> 
 
 
 @inner
+def _frames(tape: Tape, row: int, y: int, x: int) -> bool:
+    """Whether a small patch lies on two opposite sides of a pixel."""
+    patch = tape.things[row]
+    look, v, u = tape.looks[patch.look], y - patch.y, x - patch.x
+    if not (0 <= v < look.height and 0 <= u < look.width):
+        return False
+    if look.height * look.width > LARGEST_THING:
+        return False
+    sides = 0
+    for column in range(look.width):
+        sides |= (tape.pixels[look.start + v * look.width + column] != CLEAR) << (column > u)
+    for line in range(look.height):
+        sides |= (tape.pixels[look.start + line * look.width + u] != CLEAR) << 2 + (line > v)
+    return sides & 3 == 3 or sides & 12 == 12
+
+
+@inner
 def _stack(tape: Tape, frame: Frame, kit: SurveyKit) -> None:
     """Two things are in one place if one covers the other's centre. On a board that has no cells,
     a thing is also in the place of a patch that frames it."""
@@ -231,11 +250,8 @@ def _stack(tape: Tape, frame: Frame, kit: SurveyKit) -> None:
         if frame.pitch or frame.is_layered:
             continue
         for other in range(frame.patches, frame.patches_end):
-            patch = tape.things[other]
-            look = tape.looks[patch.look]
-            is_within = 0 <= y - patch.y < look.height and 0 <= x - patch.x < look.width
-            if is_within and look.height * look.width <= LARGEST_THING:
-                kit.here[row] |= kit.bits[patch.look]
+            if _frames(tape, other, y, x):
+                kit.here[row] |= kit.bits[tape.things[other].look]
                 kit.here[other] |= kit.own[row]
 
 
@@ -254,8 +270,42 @@ def _has_other(tape: Tape, frame: Frame, kit: SurveyKit, row: int, demand: Deman
 
 
 @inner
+def _weight(tape: Tape, frame: Frame, kit: SurveyKit, row: int) -> int:
+    """How many things a row counts as. A wide patch of a board that has no cells is several."""
+    if row >= frame.things or frame.pitch:
+        return 1
+    return max(kit.sizes[tape.things[row].look] // kit.terms[0].step ** 2, 1)
+
+
+@inner
+def _room_taken(tape: Tape, frame: Frame, kit: SurveyKit, row: int, kinds: int) -> int:
+    """How much of a wide patch's weight the sprites of some kinds take up."""
+    patch, step, taken = tape.things[row], kit.terms[0].step, 0
+    look = tape.looks[patch.look]
+    for place in range(1, kit.listed[0] + 1):
+        sprite = kit.listed[place]
+        if sprite >= frame.things and kit.own[sprite] & kinds and kit.here[sprite] & kit.own[row]:
+            y, x = centre_of(tape, sprite)
+            if 0 <= y - patch.y < look.height and 0 <= x - patch.x < look.width:
+                own = tape.looks[tape.things[sprite].look]
+                taken += -(-own.height // step) * -(-own.width // step)
+    return taken
+
+
+@inner
+def _passing(tape: Tape, frame: Frame, kit: SurveyKit, row: int, demand: DemandRow) -> int:
+    """How much of a subject's weight has a clause's other thing in its view."""
+    if not _has_other(tape, frame, kit, row, demand):
+        return 0
+    weight = _weight(tape, frame, kit, row)
+    if weight == 1 or demand.sight != View.HERE.value or not kit.here[row] & demand.other:
+        return weight
+    return min(_room_taken(tape, frame, kit, row, demand.other), weight)
+
+
+@inner
 def _count(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
-    """Count each kind, and the subjects that pass each clause. A wide patch counts as several."""
+    """Count each kind, and the subjects that pass each clause."""
     for bit in range(len(kit.kinds)):
         kind = kit.kinds[bit]
         kind.count, kind.some, kind.every = 0, 0, -1
@@ -266,20 +316,23 @@ def _count(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None
         viewing |= (demand.sight != View.HERE.value) << demand.subject
     for place in range(1, kit.listed[0] + 1):
         row = kit.listed[place]
-        own, here, weight = kit.own[row], kit.here[row], 1
-        if row < frame.things and not frame.pitch:
-            weight = max(tape.looks[tape.things[row].look].area // kit.terms[0].step ** 2, 1)
+        own, here, weight = kit.own[row], kit.here[row], _weight(tape, frame, kit, row)
         overview.present |= own
         if (here | own) & wanted or own & viewing:
             for number in range(len(kit.demands)):
                 demand = kit.demands[number]
-                if own >> demand.subject & 1 and _has_other(tape, frame, kit, row, demand):
-                    demand.passed += weight
+                if own >> demand.subject & 1:
+                    demand.passed += _passing(tape, frame, kit, row, demand)
+        filling, left = here, here if weight > 1 else 0
+        while left:
+            lowest = left & -left
+            filling ^= lowest * (_room_taken(tape, frame, kit, row, lowest) < weight)
+            left ^= lowest
         left = own
         while left:
             kind, lowest = kit.kinds[lowest_bit(left)], left & -left
             kind.count, kind.some = kind.count + weight, kind.some | here
-            kind.every, left = kind.every & (here | own ^ lowest), left ^ lowest
+            kind.every, left = kind.every & (filling | own ^ lowest), left ^ lowest
 
 
 @inner
@@ -362,6 +415,17 @@ def _list_free(tape: Tape, kit: SurveyKit, subject: int, other: int) -> int:
 
 
 @inner
+def _nearest_free(kit: SurveyKit, free: int, y: int, x: int) -> tuple[int, int]:
+    """How far the nearest of the listed places is, and its number, which is -1 if there is none."""
+    least, nearest = FAR, -1
+    for other in range(free):
+        gap = abs(kit.paired[other] // FAR - y) + abs(kit.paired[other] % FAR - x)
+        if gap < least:
+            least, nearest = gap, other
+    return least, nearest
+
+
+@inner
 def _mending(
     tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview, demand: DemandRow
 ) -> tuple[int, int]:
@@ -371,7 +435,7 @@ def _mending(
     is_finish, moving = demand.sort == FINISH, kit.terms[0].moving
     subject = demand.other if is_finish else 1 << demand.subject
     is_brought = not is_finish and demand.sort != Quantifier.NO.value
-    free, travel, shortest, way = 0, 0, FAR, FAR
+    is_every, free, travel, shortest, way = demand.sort == Quantifier.EVERY.value, 0, 0, FAR, FAR
     if is_brought:
         free = _list_free(tape, kit, subject, demand.other)
     for place in range(1, kit.listed[0] + 1):
@@ -379,26 +443,21 @@ def _mending(
         is_sprite = row >= frame.things
         if not kit.own[row] & subject or (is_brought and subject == demand.other and is_sprite):
             continue
-        if (
-            demand.other
-            and not is_finish
-            and _has_other(tape, frame, kit, row, demand) == is_brought
-        ):
-            continue
-        y, x = centre_of(tape, row)
-        least, nearest = FAR, -1
-        for other in range(free):
-            gap = abs(kit.paired[other] // FAR - y) + abs(kit.paired[other] % FAR - x)
-            if gap < least:
-                least, nearest = gap, other
-        if nearest >= 0:
-            travel, shortest = travel + least, min(shortest, least)
-            if demand.other & moving and not (is_sprite and subject & moving):
-                y, x = kit.paired[nearest] // FAR, kit.paired[nearest] % FAR
-            if demand.sort == Quantifier.EVERY.value:
-                free -= 1
-                kit.paired[nearest] = kit.paired[free]
-        way = min(way, abs(y - overview.y) + abs(x - overview.x))
+        wrong = 1
+        if demand.other and not is_finish:
+            passing = _passing(tape, frame, kit, row, demand)
+            wrong = _weight(tape, frame, kit, row) - passing if is_brought else passing
+        for _ in range(min(wrong, max(free, 1) if is_every else 1)):
+            y, x = centre_of(tape, row)
+            least, nearest = _nearest_free(kit, free, y, x)
+            if nearest >= 0:
+                travel, shortest = travel + least, min(shortest, least)
+                if demand.other & moving and not (is_sprite and subject & moving):
+                    y, x = kit.paired[nearest] // FAR, kit.paired[nearest] % FAR
+                if is_every:
+                    free -= 1
+                    kit.paired[nearest] = kit.paired[free]
+            way = min(way, abs(y - overview.y) + abs(x - overview.x))
     return shortest % FAR if demand.sort == Quantifier.SOME.value else travel, way
 
 

@@ -47,7 +47,7 @@ def test_it_explains_its_goal_its_plan_and_the_laws_and_sketches_them():
     player.act(world.frame(), info_of(KEYS, levels=2))
     goal, plan, *laws = player.explain().splitlines()
     exit_ = COLOUR_NAMES[world.colours["X"]]
-    assert goal == f"Goal: walk into {exit_} (induced from a win)"
+    assert goal == f"Goal: an arrow meets anything {exit_} (induced from a win)"
     assert plan.split()[1].rstrip(",") in ("up", "down", "left", "right")
     assert laws
     assert all(law.removeprefix("Law: ") in str(player.theory) for law in laws)
