@@ -219,7 +219,7 @@ class Planner:
         worths = dict(ranked[: SETTINGS.most_goals])
         self.searcher.wanted = [kind for goal in believed[:1] for d in goal for kind in d.kinds]
         query = query._replace(goals=[*dict.fromkeys([*believed[:1], *worths])])
-        if believed and (plan := self._reward_first(query)):
+        if believed and (plan := self._digression(query, is_learning) or self._reward_first(query)):
             return plan
 
         # Search for the goals that wins have borne out.
@@ -249,6 +249,14 @@ class Planner:
         best = _best(plans)
         urgent = SETTINGS.urgent_rate * (1.0 if self.is_unreliable else 0.25)
         return None if best and best.rate < urgent and self._defers_to_graph else best
+
+    def _digression(self, query: Query, is_learning: bool) -> Plan | None:
+        """Now and then, an experiment on something that no winning way has touched."""
+        if not is_learning or (self._wins + 1) % SETTINGS.curious_level:
+            return None
+        trail = self._search(query._replace(restart_cost=inf)).trails.get(t.EXPERIMENT)
+        is_new = trail and trail.score >= _rate(SETTINGS.digression, trail.cost)
+        return self._experiment(trail)._replace(rate=inf) if trail and is_new else None
 
     def _reward_first(self, query: Query) -> Plan | None:
         """A plan for a reward that a win would forfeit, unless the world asks only for success."""

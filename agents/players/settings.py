@@ -94,6 +94,8 @@ class Settings:
     """The setback when a plan breaks off, which is more often the laws' fault."""
     most_pursued: int = 2
     """So many beliefs, and so many guesses, get a search of their own."""
+    curious_level: int = 10
+    """In one of so many levels, experiments go before a goal that wins have borne out."""
     most_paid: int = 40
     """So many rewards are gathered before a win, since some never run out."""
 
@@ -104,6 +106,8 @@ class Settings:
     """A belief goes first while it is worth more. No goal lends more to a step that nears it."""
     guess: float = 16.0
     """A goal that the board suggests. Each bit of its length halves this."""
+    digression: float = 0.9
+    """An experiment has to be worth so much to go before that goal in a curious level."""
     outlook: float = 20.0
     """Seeing a cell that a map lacks."""
     progress: float = 0.25

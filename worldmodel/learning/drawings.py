@@ -120,7 +120,7 @@ class Drawings:
                 repaint._replace(source=LookSource.SET, argument=pair) for pair in differing
             )
         if (events == event).sum() == catalogue.rows["area"][patch[LOOK]]:
-            if colours := self._colours(patch, was, colour):
+            if not catalogue.channels and (colours := self._colours(patch, was, colour)):
                 yield repaint._replace(source=LookSource.RECOLOURED, argument=colours)
             if table := circuit(self._history, record, patch, self._tables.links):
                 yield repaint._replace(source=LookSource.TINTED_FROM, argument=table)

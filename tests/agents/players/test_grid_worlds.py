@@ -51,10 +51,8 @@ class Field(gymnasium.Env):
 
 def episodes(env, count, agent="worldmodel", limit=100):
     env = gymnasium.wrappers.TimeLimit(env, limit)
-    tally = play(
-        env, load_player(agent, 0), count * limit, 0, until=lambda t: len(t.episodes) == count
-    )
-    return tally.episodes
+    player = load_player(agent, 0) if isinstance(agent, str) else agent
+    return play(env, player, count * limit, 0, until=lambda t: len(t.episodes) == count).episodes
 
 
 @pytest.mark.parametrize("task", ["DoorKey-6x6", "Unlock"])
@@ -111,9 +109,16 @@ def test_coins_are_sought_where_nothing_wins():
 
 
 def test_what_is_penalised_is_gone_round():
-    rewards = [episode.reward for episode in episodes(Field([GATE, *[MUD] * 7]), 16)]
-    assert min(rewards[:6]) < 1
+    player = load_player("worldmodel", 0)
+    assert play(Field([MUD] * 7), player, 40, 0).reward < 0
+    rewards = [episode.reward for episode in episodes(Field([GATE, *[MUD] * 7]), 16, player)]
     assert rewards[6:] == [1] * 10
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_no_winning_way_touches_is_tried_in_the_end(seed):
+    play(Meadow(), player := load_player("worldmodel", seed), 200)
+    assert "loses if anything value 4 is here" in str(player.theory)
 
 
 def test_a_level_that_comes_back_is_won_by_the_shortest_way():
