@@ -72,10 +72,13 @@ def new_desk(
     tree: t.Tree, words: np.ndarray, kit: SurveyKit, notebook: Notebook, shop: Workshop
 ) -> t.Desk:
     """A desk that has room for a few more of a workshop's states."""
-    room = np.asarray(tree.order)["words"][0] + 4 * len(shop.bench.out)
-    if len(words) < room:
-        words = np.pad(words, (0, room - len(words)))
-    return t.Desk(tree, kit, notebook, shop, words, np.empty_like(shop.bench.out))
+    order = np.asarray(tree.order)[0]
+    # A given state may have more things than the workshop has yet made room for.
+    reals = np.asarray(tree.reals)
+    lengths = [len(shop.bench.out), *np.diff(order["starts"]), *(reals["end"] - reals["start"])]
+    if (lacking := order["words"] + 4 * max(lengths) - len(words)) > 0:
+        words = np.pad(words, (0, lacking))
+    return t.Desk(tree, kit, notebook, shop, words, np.empty(max(lengths), np.int32))
 
 
 def _moves(

@@ -82,7 +82,9 @@ def moved_figures(
             # A thing that no arrow steers has moved only if it has swapped, or bared the ground.
             grounds = np.flatnonzero(plenty >= min(plenty.max(), PLENTIFUL * was.size))
             bares = np.isin(now[left], [*grounds, *was[came]]).all() or way != NO_WAY
-            if bares and not is_ground(np.array([value]), old.pixels):
+            # A cell with channels says enough to be known again, if it has no like.
+            is_known_again = catalogue.channels and plenty[value] == 1 and came[around(left)].any()
+            if (bares or is_known_again) and not is_ground(np.array([value]), old.pixels):
                 yield Picture.dot(catalogue.cells[value]).enlarged(pitch)
         return
     for mask in _masks(catalogue, old, new, way):
