@@ -74,9 +74,11 @@ class Cursor:
         """A frame with the things of a plain board before its displays, but for a state's bars."""
         if self._cells is None:
             return frame
-        things = state.entities if state else ()
-        whole = uncovered(frame, self._cells, {t.colour for t in things if t.kind == "mover"})
-        for bar in state.readings if state else ():
+        if state is None:
+            return uncovered(frame, self._cells, set())
+        movers = {thing.colour for thing in state.entities if thing.kind == "mover"}
+        whole = uncovered(frame, self._cells, movers)
+        for bar in state.readings:
             bar.strip(whole)[:] = bar.strip(frame)
         return whole
 
@@ -97,7 +99,8 @@ class Cursor:
 
     def _around(self, reach: int, shape: tuple[int, ...]) -> Mask:
         found = np.zeros(shape, bool)
-        for _, x, y in filter(None, [self._click]):
+        if self._click is not None:
+            _, x, y = self._click
             found[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1] = True
         return found
 

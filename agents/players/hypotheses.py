@@ -178,10 +178,14 @@ class Hypotheses:
             self._beliefs = dict.fromkeys(given, ARROW_BITS)
             if evidence.wins:
                 said = (*evidence.said_of_wins(), *self._suggested())
-                pool = {each: bits_of(each) for each in said if self._is_apt(each)}
+                pool = {each: self._bits_of(each) for each in said if self._is_apt(each)}
                 for goal, bits in evidence.shortest(pool, evidence.wins, evidence.failures).items():
                     self._beliefs.setdefault(goal, bits)
         return self._beliefs
+
+    def _bits_of(self, demand: Demand) -> float:
+        lesser = sum(map(self._searcher.kinds.is_lesser, demand.kinds))
+        return bits_of(demand) + SETTINGS.lesser_bits * lesser
 
     def _is_apt(self, demand: Demand) -> bool:
         """A whole layer is named only as what every subject has, if it has several loads."""

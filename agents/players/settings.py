@@ -136,6 +136,8 @@ class Settings:
     """The guess that a divided board is to be made symmetric, if it can be drawn on."""
     doubt_bits: float = 2.0
     """For a guess that another level has refuted, and for one that a win has not met."""
+    lesser_bits: float = 1.5
+    """For naming a thing by its tint or its state, which often changes from level to level."""
     later_share: float = 0.6
     """The share of its length that a demand adds to a goal which has others."""
     missed_win_bits: float = 3.0

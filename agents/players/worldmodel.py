@@ -117,8 +117,10 @@ class WorldModelPlayer(Explorer):
         return "\n".join([super().explain(), *(f"Law: {law}" for law in laws)])
 
     def _laws_of_plan(self) -> tuple[Law, ...]:
+        if self._current is None:
+            return ()
         state, laws = self.model.state, dict[Law, None]()
-        for action, _ in self._route if self._current else ():
+        for action, _ in self._route:
             if action == RESTART:
                 state = self._first
             else:

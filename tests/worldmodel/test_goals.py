@@ -100,7 +100,9 @@ def test_a_goal_that_means_nothing_is_refused(goal, cause):
 
 
 @settings(max_examples=30, deadline=None)
-@given(st.integers(0, 999), st.sampled_from([*QUANTIFIERS]), st.sampled_from(["here", "next to it"]))
+@given(
+    st.integers(0, 999), st.sampled_from([*QUANTIFIERS]), st.sampled_from(["here", "next to it"])
+)
 def test_a_clause_counts_the_things_that_are_wrong(seed, quantifier, place):
     grid = board(np.random.default_rng(seed))
     grid[1, 1::2, GROUND] = COIN

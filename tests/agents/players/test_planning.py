@@ -9,6 +9,7 @@ from toy_worlds import Collecting
 from rulegym.agents.players import load_player
 from rulegym.agents.players.arc import Reply
 from rulegym.agents.players.worldmodel import WorldModelPlayer
+from rulegym.envs.arc3.actions import decode
 from rulegym.worldmodel import Ending, Theory
 from rulegym.worldmodel.grids import COLOUR_NAMES
 
@@ -112,9 +113,12 @@ def test_a_goal_that_is_typed_into_a_theory_is_pursued_until_it_fails(guise):
 
     def pupil_of(goal):
         pupil = WorldModelPlayer(Theory.parse(f"{laws}\nThe level is won when {goal}."))
+        world, aims = SmallWorld("barrels", guise, 3), []
         pupil.reset(world.frame(), info_of(KEYS))
-        pupil.act(world.frame(), info_of(KEYS))
-        assert pupil.explain().splitlines()[0] == f"Goal: {goal} (given)"
+        for _ in range(3):  # It may have to move first, to find out which thing it steers.
+            world.step(decode(pupil.act(world.frame(), info_of(KEYS))))
+            aims.append(pupil.explain().splitlines()[0])
+        assert f"Goal: {goal} (given)" in aims
         return pupil
 
     right = pupil_of(f"everything {place} has anything {barrel} here")
