@@ -32,6 +32,12 @@ def code_of(key: int, y: int, x: int) -> int:
 
 
 @inner
+def _name_of(node: Node, action: int) -> int:
+    """A fingerprint of a step, which also takes in what the displays show."""
+    return mix(mix(node.digest, action), node.context)
+
+
+@inner
 def _real_step(tree: Tree, name: int) -> int:
     low, high = 0, len(tree.reals)
     while low < high:
@@ -135,8 +141,7 @@ def _offer_experiment(desk: Desk, danger: float, edge: Edge) -> None:
     length = node.cost + 1
     if tree.finds[t.EXPERIMENT].score * (length + OVERHEAD) >= n.MOST_WORTH:
         return
-    name = mix(mix(node.digest, edge[1]), node.context)
-    worth = n.worth_of(notebook, node, child, name, child.is_fresh != 0)
+    worth = n.worth_of(notebook, node, child, _name_of(node, edge[1]), child.is_fresh != 0)
     lure = order.lure * n.doubt_of(notebook) * notebook.encounter[0].promise
     worth += lure / (1 + max(node.remoteness - order.nearest, 0)) ** 2
     worth /= 1 + min(danger, n.LIKELY_LOSS) / OVERHEAD
@@ -194,12 +199,18 @@ def _try(desk: Desk, number: int, move: Move) -> None:
             return
     danger += n.LIKELY_LOSS * (loses or (reward < order.usual_reward and not ending))
     cost, is_arrow = node.cost + 1 + danger, move.way != NO_WAY and node.facing == NO_WAY
-    truths, guide = child.truths | _finishes(kit, move, is_arrow, met), kit.terms[0].guide
-    if wins or not is_real:
+    # Where walking into one thing has not won, its like comes next.
+    is_spent = is_arrow and not wins and child.pose != node.pose
+    is_spent = is_spent and n.marks_of(notebook, n.VISIT, n.visit_of(notebook, child)) > 0
+    truths = child.truths | (0 if is_spent else _finishes(kit, move, is_arrow, met))
+    guide = kit.terms[0].guide
+    # A step may turn out otherwise once a display has moved on.
+    is_open = not (is_real and n.marks_of(notebook, n.STEP, _name_of(node, edge[1])))
+    if wins or is_open:
         _offer_goals(tree, truths, cost, edge)
     if wins:
         _offer(tree, t.VICTORY, (1 + is_real * FAR) / cost, cost, edge)
-    if not is_real:
+    if is_open:
         _offer_experiment(desk, danger, edge)
     if wins if is_real else guide != 0 and truths & guide == guide:
         return
@@ -273,7 +284,7 @@ def _take_notes(desk: Desk, nodes: tuple[Node, Node, Node], ending: int, reward:
     is_wrong = n.note_step(notebook, bare(desk.kit), nodes, won, lost)
     goes_on = (is_wrong and new.is_fresh) or (is_fruitful and new.calm == old.calm)
     is_press = old.pose == new.pose and move.way == NO_WAY
-    recent.again = mix(mix(new.digest, action), new.context) if goes_on and is_press else 0
+    recent.again = _name_of(new, action) if goes_on and is_press else 0
     place = t.first_piece(desk, new)
     while place < new.end:
         piece, place = t.piece_at(desk, new, place)
@@ -301,6 +312,7 @@ def witness(desk: Desk, ending: int, reward: int, notes: bool) -> tuple[int, int
     after = t.node_of(desk, desk.words[order.starts[1] : order.starts[2]], frame)
     survey(tape, tape.frames[frame], bare(desk.kit), tree.nodes[after])
     nodes = tree.nodes[before], tree.nodes[guess], tree.nodes[after]
+    n.mark(bare(desk.notebook), n.STEP, _name_of(nodes[0], code_of(move.key, move.y, move.x)))
     is_wrong = notes and _take_notes(desk, nodes, ending, reward)
     name = mix(nodes[0].digest, code_of(move.key, move.y, move.x))
     return name, guess, after, desk.notebook.encounter[0].kinds, is_wrong

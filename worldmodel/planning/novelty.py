@@ -26,7 +26,7 @@ from .survey import (
 
 PRESS, ENTER, PUSH, PRESS_ON, PRESS_BY, PRESS_AT, CLICK_ON, WHOLE, CONTACT = range(9)
 """The sorts of meeting. `WHOLE` is all that an action meets, taken together."""
-LEVEL, STAGE, CONTEXT, PLACE, HISTORY, BOARD, CELL, PIECE, OUTLOOK, PAID = range(10)
+LEVEL, STAGE, CONTEXT, PLACE, HISTORY, BOARD, CELL, PIECE, OUTLOOK, PAID, STEP, VISIT = range(12)
 """The sorts of mark that real steps leave on a level."""
 MOST_MEETINGS = 48
 
@@ -42,6 +42,8 @@ NEW_LEVEL, NEW_STAGE, NEW_CONTEXT, NEW_PLACE, NEW_HISTORY = 0.4, 0.6, 0.2, 0.15,
 """A known meeting in a new circumstance. Its history is the last two events."""
 NEW_PIECE, NEW_CELL, NEW_BOARD = 0.08, 0.02, 0.004
 """A thing where it has never been, the avatar where it has never been, and any new board."""
+NEW_VISIT = 0.3
+"""Entering a rare thing for the first time in a life, since all its like may have to be visited."""
 DOUBT, BUTTON, ANOMALY, AGAIN = 0.03, 0.4, 0.5, 0.3
 """A step that the laws may get wrong; a first click of that sort; a step that they expect to be
 idle although its like has acted; and the repetition of one that has done something unforeseen."""
@@ -272,6 +274,12 @@ def _worth_of_board(notebook: Notebook, board: Overview, trust: float, is_fresh:
 
 
 @inner
+def visit_of(notebook: Notebook, overview: Overview) -> int:
+    """A fingerprint of the avatar's being in some place in this life, and at this stage."""
+    return mix(mix(notebook.recent[0].life, overview.pose), overview.stage)
+
+
+@inner
 def worth_of(
     notebook: Notebook, before: Overview, after: Overview, step: int, is_fresh: bool
 ) -> float:
@@ -290,6 +298,10 @@ def worth_of(
         weight *= 1 - known.losses / (1 + known.tries)
         if weight * TRANSFER > worth:
             worth = max(worth, weight * _novelty(notebook, meeting, known, before))
+        is_visit = meeting.sort == ENTER and weight >= EVENTFUL and after.pose != before.pose
+        if is_visit and not marks_of(notebook, VISIT, visit_of(notebook, after)):
+            visits = marks_of(notebook, CELL, after.pose) / FEW_TRIES
+            worth = max(worth, NEW_VISIT * weight / (1 + visits))
         if meeting.sort == ENTER or (meeting.sort == PRESS_AT and meeting.weight > ALWAYS_ACTING):
             usual = max(usual, meeting.weight * known.effects / (known.tries + 0.5))
     doubt, whole = doubt_of(notebook), notebook.meetings[encounter.count - 1].name
@@ -350,6 +362,7 @@ def note_board(notebook: Notebook, overview: Overview) -> None:
     """Mark a board that has really been seen."""
     mark(notebook, BOARD, overview.calm)
     mark(notebook, CELL, overview.pose)
+    mark(notebook, VISIT, visit_of(notebook, overview))
     mark(notebook, CELL, mix(overview.pose, overview.context))
     for sort in range(STAGE, CONTEXT + 1):
         if mark(notebook, sort, overview.stage if sort == STAGE else overview.context):
