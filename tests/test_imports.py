@@ -43,6 +43,7 @@ LAYERS = {
         "exceptions simulating",
         "modelling",
         "imagining planning",
+        "goals",
     ],
     "agents": ["settings models pairs", "players neural", "llm sb3"],
     "eval": [
