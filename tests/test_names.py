@@ -6,16 +6,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PARTS = "envs", "worldmodel", "agents", "eval", "scripts"
-NOT_YET_CHECKED = "worldmodel/planning", "worldmodel/goals", "agents/players"
 
 
 def test_no_two_classes_have_the_same_name():
     files = defaultdict(list)
     for path in (path for part in PARTS for path in (ROOT / part).rglob("*.py")):
-        if (file := path.relative_to(ROOT).as_posix()).startswith(NOT_YET_CHECKED):
-            continue
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.ClassDef):
-                files[node.name].append(file)
+                files[node.name].append(path.relative_to(ROOT).as_posix())
     assert "Rollout" in files
     assert {name: found for name, found in files.items() if len(found) > 1} == {}

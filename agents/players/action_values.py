@@ -41,7 +41,9 @@ class ActionValues:
         }
         offers = {Action(key): self._intern(key, 0, prior) for key, prior in priors.items()}
         displays = self._intern("displays", 0, SETTINGS.display_prior)
-        for x, y, thing, central in self._clicks(state, board, cells) if CLICK in keys else ():
+        if CLICK not in keys:
+            return offers
+        for x, y, thing, central in self._clicks(state, board, cells):
             share = thing.area / board.size
             size, prior = (
                 (0, SETTINGS.odd_size_prior)

@@ -8,25 +8,25 @@ from typing import NamedTuple
 import numpy as np
 
 from ...worldmodel import Ending
-from ...worldmodel.goals import Fact, Form, Layout
+from ...worldmodel.goals import Form, GoalFact, Layout
 from ...worldmodel.goals.distances import is_fresh
 from ...worldmodel.goals.features import NO_WAY, Features
 from ...worldmodel.goals.measures import holding
 from ...worldmodel.grids import CLICK, Action, Frame, Ints
-from .imagination import Edge
+from .imagination import ImaginedStep
 from .salience import HANDS, Salience
 from .settings import SETTINGS
 
 
-class Experience(NamedTuple):
+class Lesson(NamedTuple):
     """A real step, as the planner has seen it."""
 
     here: Features
     action: Action
-    situation: tuple[Fact, ...]
+    situation: tuple[GoalFact, ...]
     after: Features
     ending: Ending
-    facts: frozenset[Fact]
+    facts: frozenset[GoalFact]
     """The facts that hold after the step."""
     surprised: bool
     animated: bool
@@ -51,16 +51,16 @@ class Curiosity:
 
     def __init__(self) -> None:
         self.salience, self._won = Salience(), False
-        self._firsts, self._surprises = Counter[Fact](), Counter[Fact]()
+        self._firsts, self._surprises = Counter[GoalFact](), Counter[GoalFact]()
         """How often a situation has been met in a new place, and a click there mispredicted."""
-        self._met = defaultdict[Fact, Circumstances](Circumstances)
+        self._met = defaultdict[GoalFact, Circumstances](Circumstances)
 
     def begin_level(self, layout: Layout, first: Features) -> None:
         """Forget the circumstances, and keep how each situation has turned out."""
         met = [fact for fact, circumstances in self._met.items() if circumstances.places]
         self.salience.leave_level([] if self._won else met)
         self._met.clear()
-        self._won, self._clicked, self._tasks = False, set[Action](), set[Fact]()
+        self._won, self._clicked, self._tasks = False, set[Action](), set[GoalFact]()
         self._history = deque[Hashable](maxlen=SETTINGS.last_events)
         """The latest events. Their order may matter, and leave no trace."""
         self._again: tuple[int, int, Action] | None = None
@@ -81,11 +81,11 @@ class Curiosity:
         self._seen = np.where(layout.mask, _bits(here.board), -1)
         """For each pixel, the colours that it has had."""
 
-    def is_idle(self, fact: Fact) -> bool:
+    def is_idle(self, fact: GoalFact) -> bool:
         """Whether a situation has been met on this level, and has never changed the board."""
         return bool(self._met[fact].places) and not self.salience.record(fact).effects
 
-    def newness(self, here: Features, action: Action, edge: Edge) -> int:
+    def newness(self, here: Features, action: Action, edge: ImaginedStep) -> int:
         """2 if a step meets its situation in a new place, 1 if after other events, and else 0."""
         met = self._met[edge.situation[0]]
         _, place, history = self._circumstances(here, action, edge.target.features)
@@ -103,7 +103,7 @@ class Curiosity:
             stage = here.held, here.facing
         return stage, (place, action), (*self._history, spot)
 
-    def learn(self, step: Experience) -> None:
+    def learn(self, step: Lesson) -> None:
         """Count a real step."""
         here, action, situation, after, ending, facts, surprised, animated = step
         stage, place, history = self._circumstances(here, action, after)
@@ -147,11 +147,13 @@ class Curiosity:
             self._palettes.add(features.palette)
             self._cells.update([features.avatar, (features.pose, features.context)])
 
-    def _achieve(self, facts: frozenset[Fact]) -> None:
+    def _achieve(self, facts: frozenset[GoalFact]) -> None:
         """Note what holds of the board. A task that is done for the first time opens a stage."""
         self._tasks |= {fact for fact in facts if fact.form in (Form.FILLED, Form.VISITED)}
 
-    def question(self, here: Features, action: Action, edge: Edge) -> tuple[float, Fact]:
+    def question(
+        self, here: Features, action: Action, edge: ImaginedStep
+    ) -> tuple[float, GoalFact]:
         """The least known of what an action meets, and the worth of meeting it."""
         best, asked = 0.0, edge.situation[0]
         stage, place, history = self._circumstances(here, action, edge.target.features)
@@ -178,7 +180,7 @@ class Curiosity:
                 best, asked = salience * novelty, fact
         return best, asked
 
-    def worth(self, here: Features, action: Action, edge: Edge, promise: float) -> float:
+    def worth(self, here: Features, action: Action, edge: ImaginedStep, promise: float) -> float:
         """What a step would teach. `promise` is how often its like has led anywhere."""
         worth, after = self.question(here, action, edge)[0], edge.target.features
         if (step := (here.key, here.context, action)) in self._taken:
@@ -198,7 +200,7 @@ class Curiosity:
             worth += self._news(here, after, edge.confidence)
         return worth
 
-    def _anomaly(self, here: Features, fact: Fact) -> float:
+    def _anomaly(self, here: Features, fact: GoalFact) -> float:
         """The worth of an arrow that is expected to do nothing, where its like has mostly moved
         the avatar, or where the theory has lost sight of the avatar."""
         if fact.form is not Form.ENTER:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from math import inf
 
-from ...worldmodel.goals import Evidence, Fact, Form, Goal, Layout
+from ...worldmodel.goals import Form, Goal, GoalEvidence, GoalFact, Layout
 from .search import Path, SearchResult
 from .settings import SETTINGS
 
@@ -60,7 +60,7 @@ class GoalRecord:
 class GoalHypotheses:
     """Ranks a level's goals: beliefs from the levels won, and proposals from this one's looks."""
 
-    def __init__(self, evidence: Evidence, layout: Layout) -> None:
+    def __init__(self, evidence: GoalEvidence, layout: Layout) -> None:
         self._evidence, self.layout = evidence, layout
         self.records: defaultdict[Goal, GoalRecord] = defaultdict(GoalRecord)
 
@@ -70,13 +70,13 @@ class GoalHypotheses:
             record.approaches += record.approached
             record.nearest, record.approached = inf, False
 
-    def attempted(self, facts: frozenset[Fact], context: int, visited: int) -> None:
+    def attempted(self, facts: frozenset[GoalFact], context: int, visited: int) -> None:
         """Note the goals that a real step has met."""
         for goal, record in self.records.items():
             if facts.issuperset(goal.facts) and not self.is_landmark(goal):
                 record.attempts[context].append(visited)
 
-    def note_unmet(self, facts: set[Fact]) -> None:
+    def note_unmet(self, facts: set[GoalFact]) -> None:
         """Note that a whole plan has not brought about some facts, which other goals may share."""
         for goal, record in self.records.items():
             record.setbacks += SETTINGS.unmet_setback * (not facts.isdisjoint(goal.facts))
@@ -87,7 +87,7 @@ class GoalHypotheses:
         gone = fact._replace(form=Form.GONE) if fact.form is Form.ENTER else fact
         return not others and gone in landmarks
 
-    def goals(self, facts: frozenset[Fact]) -> list[tuple[float, Goal]]:
+    def goals(self, facts: frozenset[GoalFact]) -> list[tuple[float, Goal]]:
         """Each goal with its worth, the highest first, where these facts hold."""
         beliefs = [*self._beliefs()]
         if self.layout.is_map and self._evidence.beliefs and not beliefs:

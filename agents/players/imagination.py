@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from ...worldmodel import Ending, Law, State, SymbolicWorldModel
-from ...worldmodel.goals import Fact, Layout
+from ...worldmodel.goals import GoalFact, Layout
 from ...worldmodel.goals.features import Features
 from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.language import words
@@ -22,22 +22,22 @@ class Node:
 
     state: bytes
     features: Features
-    edges: dict[Action, "Edge"] = field(default_factory=dict)
+    edges: dict[Action, "ImaginedStep"] = field(default_factory=dict)
 
 
-class Edge(NamedTuple):
+class ImaginedStep(NamedTuple):
     """An imagined step. `situation` is what its action meets."""
 
     target: Node
     ending: Ending
     confidence: float
     reward: float
-    situation: tuple[Fact, ...]
+    situation: tuple[GoalFact, ...]
     real: bool
     """Whether the step has really been taken from a board that looked the same."""
 
 
-class RealStep(NamedTuple):
+class TakenStep(NamedTuple):
     """The latest real step that was taken by some action from some board."""
 
     before: State
@@ -53,11 +53,11 @@ class Imagination:
 
     def __init__(self, model: SymbolicWorldModel, layout: Layout) -> None:
         self._model, self.layout = model, layout
-        self._real_steps: dict[tuple[int, Action], RealStep] = {}
+        self._real_steps: dict[tuple[int, Action], TakenStep] = {}
         self._repeats = Counter[tuple[int, Action]]()
         self.effort = 0.0
         """The steps that have been imagined so far."""
-        self.live = set[Fact]()
+        self.live = set[GoalFact]()
         """The clicks that have been imagined to change the board."""
         self.version = 0
         """Rises whenever a step may come out otherwise than it did."""
@@ -98,7 +98,7 @@ class Imagination:
                 node.edges.clear()
             self._nodes, self._by_key, self._start = {}, {}, None
 
-    def remember(self, key: int, action: Action, real: RealStep) -> None:
+    def remember(self, key: int, action: Action, real: TakenStep) -> None:
         """Note a real step from the board with this fingerprint. An outcome that has been
         repeated gives way only to one that recurs, since a single other may be a slip."""
         old, step = self._real_steps.get((key, action)), (key, action)
@@ -137,7 +137,7 @@ class Imagination:
             self._by_key.setdefault(node.features.key, []).append(node)
         return node
 
-    def step(self, node: Node, action: Action) -> Edge:
+    def step(self, node: Node, action: Action) -> ImaginedStep:
         """Imagine an action."""
         if (edge := node.edges.get(action)) is not None:
             self.effort += SETTINGS.cached_step_cost
@@ -152,11 +152,11 @@ class Imagination:
         situation = self.layout.situation(node.features, action, self._simulator.theory)
         if action.key == CLICK and target.features.key != node.features.key:
             self.live.add(situation[0])
-        edge = Edge(target, ending, confidence, reward, situation, real is not None)
+        edge = ImaginedStep(target, ending, confidence, reward, situation, real is not None)
         node.edges[action] = edge
         return edge
 
-    def _real_step(self, key: int, action: Action) -> RealStep | None:
+    def _real_step(self, key: int, action: Action) -> TakenStep | None:
         """The real step from a board, with its states as the model now reads them."""
         if (real := self._real_steps.get((key, action))) is not None:
             before, after = map(self._model.current, real[:2])
@@ -169,7 +169,7 @@ class Imagination:
         target = node if packed == node.state else self._intern(packed)
         return target, ending, confidence, 0.0 if ending == Ending.WIN else self._simulator.reward
 
-    def _explains(self, real: RealStep, action: Action) -> bool:
+    def _explains(self, real: TakenStep, action: Action) -> bool:
         """Whether the theory is right about a real step, given the hidden state of that time."""
         return _said(*self._predict(self.node(real.before), action)[:2]) == _seen(real)
 
@@ -180,7 +180,7 @@ def _serves_search(law: Law) -> bool:
     for condition in law.conditions:
         asks_budget = (condition.view, condition.attribute) == (
             View.MOMENT,
-            words.Fact.ACTIONS_LEFT,
+            words.GoalFact.ACTIONS_LEFT,
         )
         if asks_budget and not condition.denied:
             return False
@@ -191,5 +191,5 @@ def _said(target: Node, ending: Ending) -> tuple[int, bool]:
     return target.features.key, ending == Ending.LOSE
 
 
-def _seen(real: RealStep) -> tuple[int, bool]:
+def _seen(real: TakenStep) -> tuple[int, bool]:
     return real.key, real.ending == Ending.LOSE

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...worldmodel import Law
 from ...worldmodel.cells import Cell
-from ...worldmodel.goals import Fact, Form, Layout
+from ...worldmodel.goals import Form, GoalFact, Layout
 from ...worldmodel.goals.sites import COLOUR
 from ...worldmodel.language import words
 from ...worldmodel.language.laws import Condition, Effect, names_subject
@@ -22,9 +22,9 @@ class Optimism:
     """Keeps the situations in which the avatar has stayed where it was."""
 
     def __init__(self) -> None:
-        self._barriers = set[Fact]()
+        self._barriers = set[GoalFact]()
 
-    def learn(self, situation: tuple[Fact, ...], has_moved: bool) -> None:
+    def learn(self, situation: tuple[GoalFact, ...], has_moved: bool) -> None:
         """Count a real step."""
         if not has_moved:
             self._barriers.update(situation)
@@ -52,7 +52,7 @@ class Optimism:
         if any(condition.view == View.BEHIND for condition in law.conditions):
             return {fact.colour for fact in self._barriers if fact.form is Form.PUSH}
         facts = (c for c in law.conditions if c.view == View.MOMENT and not c.denied)
-        keys = {key for c in facts if c.attribute == words.Fact.KEY for key in c.values}
+        keys = {key for c in facts if c.attribute == words.GoalFact.KEY for key in c.values}
         return {
             fact.colour
             for fact in self._barriers
@@ -68,7 +68,7 @@ def _ahead(cells: Sequence[Cell]) -> Condition:
 
 def _is_caused(condition: Condition) -> bool:
     """Whether a condition asks for a key or a push. What moves by itself needs no hope."""
-    is_key = condition.view == View.MOMENT and condition.attribute <= words.Fact.POINTING
+    is_key = condition.view == View.MOMENT and condition.attribute <= words.GoalFact.POINTING
     return (is_key or condition.view == View.BEHIND) and not condition.denied
 
 

@@ -8,17 +8,17 @@ from math import inf
 import numpy as np
 
 from ...worldmodel import Ending, Outcome, State, SymbolicWorldModel
-from ...worldmodel.goals import Evidence, Goal, Layout
+from ...worldmodel.goals import Goal, GoalEvidence, Layout
 from ...worldmodel.goals.features import NO_WAY
 from ...worldmodel.goals.measures import distance_to, holding
 from ...worldmodel.grids import Action, Mask
 from ...worldmodel.language.words import Verb
 from .action_filter import ActionFilter
 from .arc import RESTART
-from .curiosity import Curiosity, Experience
+from .curiosity import Curiosity, Lesson
 from .explorer import Turn
 from .goal_hypotheses import GoalHypotheses
-from .imagination import Edge, Imagination, RealStep
+from .imagination import Imagination, ImaginedStep, TakenStep
 from .lifespan import Lifespan
 from .optimism import Optimism
 from .plans import Plan, PlanMaker, best_of
@@ -33,7 +33,7 @@ class Planner:
     been tried, and which goals are borne out."""
 
     def __init__(self, model: SymbolicWorldModel) -> None:
-        self._model, self.evidence, self._curiosity = model, Evidence(), Curiosity()
+        self._model, self.evidence, self._curiosity = model, GoalEvidence(), Curiosity()
         self._risks, self._optimism, self.trust = RiskModel(), Optimism(), Trust()
 
     def begin_level(self, first: State, board: Mask, counters: Mask) -> None:
@@ -84,11 +84,11 @@ class Planner:
         facts = holding(layout, after, self._visited, sought) | layout.generalised(situation)
         self._facts, self._was_fruitful = facts, after.context != before.context
         step = before, action, situation, after, ending, facts, wrong, turn.animated
-        self._curiosity.learn(Experience(*step))
+        self._curiosity.learn(Lesson(*step))
         self._optimism.learn(situation, after.avatar != before.avatar)
         self._risks.learn(before, situation, expected, turn.lost, turn.reward)
         self._risks.note_effect(before, situation, has_acted=after.key != before.key)
-        real = RealStep(turn.before, turn.after, after.key, ending, turn.reward)
+        real = TakenStep(turn.before, turn.after, after.key, ending, turn.reward)
         self._imagination.remember(before.key, action, real)
         if won:
             self.hypotheses.records.clear()
@@ -221,7 +221,7 @@ class Planner:
         credible = has_law and self.trust.wins != 1
         victory = credible / (1 + self.trust.false_wins) ** 2
 
-        def worth(path: Path, action: Action, edge: Edge) -> float:
+        def worth(path: Path, action: Action, edge: ImaginedStep) -> float:
             here = path.node.features
             worth = curiosity.worth(here, action, edge, offers.get(action, 1.0))
             worth += victory * (edge.ending == Ending.WIN)

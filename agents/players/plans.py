@@ -8,14 +8,14 @@ from math import inf
 from typing import NamedTuple
 
 from ...worldmodel import Ending
-from ...worldmodel.goals import Fact, Form, Goal
+from ...worldmodel.goals import Form, Goal, GoalFact
 from ...worldmodel.goals.facts import NONE, Palette
 from ...worldmodel.goals.features import NO_WAY, Features
 from ...worldmodel.goals.measures import wrong_pixels
 from ...worldmodel.grids import CLICK, Action
 from .curiosity import Curiosity
 from .goal_hypotheses import GoalHypotheses
-from .imagination import Edge
+from .imagination import ImaginedStep
 from .risk import RiskModel
 from .search import GoalTest, Path, Search, SearchResult, Worth
 from .settings import SETTINGS
@@ -135,7 +135,7 @@ class PlanMaker:
         record.best_distance = min(record.best_distance, left(*self.search.origins[0][:2]))
         most = SETTINGS.near_goal * min(worth / SETTINGS.believed, 2.0)
 
-        def near_goal(path: Path, action: Action, edge: Edge) -> float:
+        def near_goal(path: Path, action: Action, edge: ImaginedStep) -> float:
             known, behind = (
                 self.search.worth(path, action, edge),
                 left(*path[:2]) - record.best_distance,
@@ -170,11 +170,11 @@ class PlanMaker:
         aim = self._question(path)
         return Plan(rate / (1 + SETTINGS.broken_setback * broken[aim]) ** 2, path, aim)
 
-    def transfer(self, promising: set[Fact]) -> Plan:
+    def transfer(self, promising: set[GoalFact]) -> Plan:
         """The way to a promising situation in which the laws expect nothing. It goes before any
         guess at a goal and any other experiment, either of which may destroy the thing."""
 
-        def is_idle(path: Path, _: Action, edge: Edge) -> bool:
+        def is_idle(path: Path, _: Action, edge: ImaginedStep) -> bool:
             return edge.target is path.node and not promising.isdisjoint(edge.situation)
 
         path = self.search.for_any(is_idle, SETTINGS.goal_effort)
@@ -184,7 +184,7 @@ class PlanMaker:
         """The way to a new outlook from which a cell that the map lacks may be seen."""
         layout = self.search.imagination.layout
 
-        def meets_unknown(_: Path, __: Action, edge: Edge) -> bool:
+        def meets_unknown(_: Path, __: Action, edge: ImaginedStep) -> bool:
             after = edge.target.features
             return layout.faces_unknown(after) and after.outlook not in outlooks
 
@@ -195,8 +195,10 @@ class PlanMaker:
         """A press of a key that has always turned an avatar that faces a way, and has no law. Plans
         would otherwise go on reaching the goal the long way round."""
         here, imagination = self.search.origins[0], self.search.imagination
-        for action in offers if here.node.features.facing != NO_WAY else ():
-            record = self.curiosity.salience.record(Fact(Form.PRESS, NONE, action.key))
+        if here.node.features.facing == NO_WAY:
+            return Plan()
+        for action in offers:
+            record = self.curiosity.salience.record(GoalFact(Form.PRESS, NONE, action.key))
             edge = imagination.step(here.node, action)
             if (
                 0 < record.tries == record.effects < 3 * SETTINGS.few_tries
@@ -213,14 +215,14 @@ class PlanMaker:
         `earned` any, at most one for each thing of the level, and pushes nothing for it."""
         risks = self.risks
 
-        def worth(path: Path, _: Action, edge: Edge) -> float:
+        def worth(path: Path, _: Action, edge: ImaginedStep) -> float:
             harmless = edge.ending == Ending.NONE and edge.situation[-1].form is not Form.PUSH
             fresh = harmless and edge.target.features.pose not in earned
             gain = edge.reward + risks.usual_reward * path.cost
             safe = not risks.danger(path.node.features, edge)
             return gain / risks.best_reward * (safe and (fresh or not can_win))
 
-        def ends(here: Features, edge: Edge) -> float:
+        def ends(here: Features, edge: ImaginedStep) -> float:
             has_won = self.curiosity.salience.record(edge.situation[-1]).won and not edge.reward
             return risks.danger(here, edge) + (edge.ending == Ending.WIN or has_won)
 

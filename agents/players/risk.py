@@ -5,10 +5,10 @@ from collections.abc import Hashable
 from math import inf
 
 from ...worldmodel import Ending
-from ...worldmodel.goals import Fact, Form
+from ...worldmodel.goals import Form, GoalFact
 from ...worldmodel.goals.facts import NONE
 from ...worldmodel.goals.features import Features
-from .imagination import Edge
+from .imagination import ImaginedStep
 from .settings import SETTINGS
 
 
@@ -18,11 +18,11 @@ class RiskModel:
     def __init__(self) -> None:
         self._fatal: dict[Hashable, bool] = {}
         """Whether a situation has always lost: at all, and with each palette on the board."""
-        self._suspects = set[Fact]()
+        self._suspects = set[GoalFact]()
         self._contacts, self._losses = Counter[int](), Counter[int]()
         self._risks: dict[int, float] = {}
         """The share of losses among the steps that were to end in each `Features.contact`."""
-        self._duds = set[tuple[Fact, int]]()
+        self._duds = set[tuple[GoalFact, int]]()
         """The situations, each with what was in hand, that did nothing when they were last met."""
         self._rewards = Counter[float]()
         self.usual_reward = self.best_reward = 0.0
@@ -34,7 +34,7 @@ class RiskModel:
     def learn(
         self,
         here: Features,
-        situation: tuple[Fact, ...],
+        situation: tuple[GoalFact, ...],
         expected: Features,
         lost: bool,
         reward: float,
@@ -51,14 +51,14 @@ class RiskModel:
         self.usual_reward = min(self._rewards.most_common(1)[0][0], 0.0)
         self.best_reward = max(self.best_reward, reward)
 
-    def note_effect(self, here: Features, situation: tuple[Fact, ...], has_acted: bool) -> None:
+    def note_effect(self, here: Features, situation: tuple[GoalFact, ...], has_acted: bool) -> None:
         """Note whether a real step has done anything, if its avatar faces some way."""
         if has_acted:
             self._duds.discard((situation[-1], here.held))
         elif situation[-1].form is Form.PRESS_AT:
             self._duds.add((situation[-1], here.held))
 
-    def danger(self, here: Features, edge: Edge) -> float:
+    def danger(self, here: Features, edge: ImaginedStep) -> float:
         """The actions that a step is worth going round by, since it may lose or be penalised, or
         fail to do what a faulty law says."""
         penalty = SETTINGS.predicted_loss_cost if edge.reward < self.usual_reward else 0.0

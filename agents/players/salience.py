@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ...worldmodel import Ending
-from ...worldmodel.goals import Fact, Form, Layout
+from ...worldmodel.goals import Form, GoalFact, Layout
 from ...worldmodel.goals.facts import NONE, channel_of
 from ...worldmodel.goals.sites import COLOUR
 from .settings import SETTINGS
@@ -29,7 +29,7 @@ HANDS = Form.PRESS_LADEN, Form.PRESS_FREE
 
 
 @dataclass
-class Record:
+class SituationRecord:
     """How often a situation has been met, and what came of it."""
 
     tries: int = 0
@@ -42,10 +42,10 @@ class Record:
     """The levels on which the situation was met, and that were left with no win."""
 
 
-_UNMET = Record()
+_UNMET = SituationRecord()
 
 
-def _is_press_at_thing(fact: Fact) -> bool:
+def _is_press_at_thing(fact: GoalFact) -> bool:
     return Form.PRESS < fact.form < Form.CLICK
 
 
@@ -53,13 +53,13 @@ class Salience:
     """Keeps the record of each situation in one game, and weighs situations by it."""
 
     def __init__(self) -> None:
-        self.records: dict[Fact, Record] = {}
+        self.records: dict[GoalFact, SituationRecord] = {}
         self._compared, self._differed = Counter[int](), Counter[int]()
         """By channel: the similar pairs of which either has had an effect, and only one has."""
-        self._weights: dict[Fact, float] = {}
-        self._likenesses: dict[Fact, bool] = {}
+        self._weights: dict[GoalFact, float] = {}
+        self._likenesses: dict[GoalFact, bool] = {}
 
-    def leave_level(self, fruitless: Iterable[Fact]) -> None:
+    def leave_level(self, fruitless: Iterable[GoalFact]) -> None:
         """Leave a level on which these situations have not led to a win."""
         for fact in fruitless:
             self.records[fact].fruitless += 1
@@ -69,21 +69,24 @@ class Salience:
         self._layout = layout
         self._weights, self._likenesses = {}, {}
 
-    def learn(self, situation: tuple[Fact, ...], effect: bool, lesson: bool, end: Ending) -> None:
+    def learn(
+        self, situation: tuple[GoalFact, ...], effect: bool, lesson: bool, end: Ending
+    ) -> None:
         """Count a real step."""
         for fact in situation:
-            for channel, other in self._similar(fact).items() if fact not in self.records else ():
-                acts = bool(self.records[other].effects)
-                self._compared[channel] += acts or effect
-                self._differed[channel] += acts != effect
-            record = self.records.setdefault(fact, Record())
+            if fact not in self.records:
+                for channel, other in self._similar(fact).items():
+                    acts = bool(self.records[other].effects)
+                    self._compared[channel] += acts or effect
+                    self._differed[channel] += acts != effect
+            record = self.records.setdefault(fact, SituationRecord())
             record.tries, record.effects = record.tries + 1, record.effects + effect
             record.lessons += lesson
             record.losses += end == Ending.LOSE
             record.won |= end == Ending.WIN and fact == situation[-1]
         self._weights, self._likenesses = {}, {}
 
-    def record(self, fact: Fact) -> Record:
+    def record(self, fact: GoalFact) -> SituationRecord:
         """A situation's record, which is blank if it has not been met."""
         return self.records.get(fact, _UNMET)
 
@@ -94,7 +97,7 @@ class Salience:
         unmet = set(layout.sites[:, COLOUR].tolist()) - {fact.colour for fact in self.records}
         return bool(layout.steered and unmet - layout.steered)
 
-    def rarity(self, fact: Fact) -> float:
+    def rarity(self, fact: GoalFact) -> float:
         """How likely a situation is to matter, before anything but its wins is known."""
         layout, colour, weight = self._layout, fact.colour, PRIORS[fact.form]
         if fact.form is Form.PRESS or self.record(fact).won:
@@ -107,13 +110,13 @@ class Salience:
             common if colour < 0 or not places else min(1.0, SETTINGS.rarity_scale / places**0.5)
         )
 
-    def weight(self, fact: Fact) -> float:
+    def weight(self, fact: GoalFact) -> float:
         """How likely a situation is to matter."""
         if (weight := self._weights.get(fact)) is None:
             weight = self._weights[fact] = self._weigh(fact, self.record(fact))
         return weight
 
-    def _weigh(self, fact: Fact, record: Record) -> float:
+    def _weigh(self, fact: GoalFact, record: SituationRecord) -> float:
         if (
             fact.form is Form.PRESS_LADEN
             and fact.colour in self._layout.ground
@@ -134,7 +137,7 @@ class Salience:
     def _context_dependence(self, key: int) -> float:
         """How much a key's effect may depend on what it meets: little if it always has one, and
         less with each kind of thing that it has left alone, until it has had one."""
-        record = self.record(Fact(Form.PRESS, NONE, key))
+        record = self.record(GoalFact(Form.PRESS, NONE, key))
         if record.effects == record.tries >= SETTINGS.few_tries:
             return SETTINGS.always_acting
         met = {
@@ -142,20 +145,22 @@ class Salience:
         }
         return 1.0 if record.effects else 1 / (1 + len(met) / SETTINGS.few_tries)
 
-    def _similar(self, fact: Fact) -> dict[int, Fact]:
+    def _similar(self, fact: GoalFact) -> dict[int, GoalFact]:
         """For each channel, a situation that has been met and differs from this only there."""
         return dict(self._alike(fact))
 
-    def _alike(self, fact: Fact) -> Iterator[tuple[int, Fact]]:
+    def _alike(self, fact: GoalFact) -> Iterator[tuple[int, GoalFact]]:
         """Each situation that has been met and differs from this in one channel, after that."""
         own = {*self._layout.traits(fact.colour)}
-        for other in self.records if own else ():
+        if not own:
+            return
+        for other in self.records:
             if (other.form, other.other) == (fact.form, fact.other):
                 unlike = own - {*self._layout.traits(other.colour)}
                 if len(unlike) == 1:
                     yield channel_of(min(unlike)), other
 
-    def is_like_effective(self, fact: Fact) -> bool:
+    def is_like_effective(self, fact: GoalFact) -> bool:
         """Whether a situation has always had an effect or, if it is new, whether one that differs
         in a channel has had any."""
         if (record := self.records.get(fact)) is not None:
@@ -165,7 +170,7 @@ class Salience:
             found = self._likenesses[fact] = any(self.records[f].effects for _, f in alike)
         return found
 
-    def promising(self, colours: Iterable[int]) -> set[Fact]:
+    def promising(self, colours: Iterable[int]) -> set[GoalFact]:
         """The untried situations in which a key that has acted on some thing meets one of these
         colours, with the hands that it then had. A key that always acts shows nothing by that."""
         things = {*colours} - self._layout.ground - self._layout.steered
@@ -175,18 +180,18 @@ class Salience:
             if fact.form in HANDS and record.effects and fact.colour not in self._layout.ground
         }
         facts = (
-            Fact(form, colour, key)
+            GoalFact(form, colour, key)
             for form, key in uses
             if self._context_dependence(key) > SETTINGS.always_acting
             for colour in things
         )
         return {fact for fact in facts if not self._is_answered(fact)}
 
-    def _is_answered(self, fact: Fact) -> bool:
+    def _is_answered(self, fact: GoalFact) -> bool:
         """Whether a situation has been met, or one that differs in a channel that seldom tells."""
         return fact in self.records or self._chance_of_differing(fact) < SETTINGS.telling
 
-    def _chance_of_differing(self, fact: Fact) -> float:
+    def _chance_of_differing(self, fact: GoalFact) -> float:
         """How likely a new situation is to go otherwise than those that differ in one channel."""
         odds = ((1 + self._differed[k]) / (1 + self._compared[k]) for k in self._similar(fact))
         return min(odds, default=1.0) ** 2

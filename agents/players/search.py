@@ -16,7 +16,7 @@ from ...worldmodel.goals.measures import distance_to, kinds_in, sites_to_fill
 from ...worldmodel.grids import CLICK, Action
 from ...worldmodel.worlds.confidence import KNOWN
 from .dead_ends import Placement, dead_ends, loads_of
-from .imagination import Edge, Imagination, Node
+from .imagination import Imagination, ImaginedStep, Node
 from .settings import SETTINGS
 
 
@@ -44,7 +44,7 @@ class Path(NamedTuple):
         return steps[::-1]
 
 
-type Worth = Callable[[Path, Action, Edge], float]
+type Worth = Callable[[Path, Action, ImaginedStep], float]
 """The worth of taking a step at the end of a path."""
 
 
@@ -75,7 +75,7 @@ class GoalTest:
         self._is_spent, self._by_law = is_spent, by_law
         self.sites, self.dead_ends = sites_to_fill(layout, goal), set[Placement]()
 
-    def is_met(self, path: Path, edge: Edge, holds: bool) -> bool:
+    def is_met(self, path: Path, edge: ImaginedStep, holds: bool) -> bool:
         """Whether a path's last step meets the goal, given whether its board does."""
         if edge.ending == Ending.WIN and (edge.real or self._by_law):
             return True
@@ -103,11 +103,12 @@ class Search:
     actions: Callable[[Path], Sequence[Action]]
     worth: Worth
     """What a step would teach."""
-    danger: Callable[[Features, Edge], float]
+    danger: Callable[[Features, ImaginedStep], float]
 
-    def _steps(self, path: Path) -> Iterator[tuple[Action, Edge]]:
-        for action in self.actions(path) if path.actions_left > 0 else ():
-            yield action, self.imagination.step(path.node, action)
+    def _steps(self, path: Path) -> Iterator[tuple[Action, ImaginedStep]]:
+        if path.actions_left > 0:
+            for action in self.actions(path):
+                yield action, self.imagination.step(path.node, action)
 
     def retrace(self, actions: Sequence[Action], target: GoalTest) -> Path | None:
         """The way by some actions, if it is safe and still meets a goal."""
@@ -142,7 +143,7 @@ class Search:
         known: dict[tuple[Node, int], tuple[float, bool, float]] = {}
         queue = [(path.cost, 0.0, next(order), path) for path in self.origins]
         nearest, risky = SearchResult(self.origins[0], inf, False), None
-        doubts: list[tuple[float, int, Path, Edge]] = []
+        doubts: list[tuple[float, int, Path, ImaginedStep]] = []
         first = target.distance(self.origins[0].node.features, self.origins[0].visited)[1]
         while queue and imagination.effort < end and not imagination.is_full:
             path = heappop(queue)[-1]
@@ -182,7 +183,7 @@ class Search:
         return risky or self._with_test(nearest._replace(exhausted=exhausted), doubts)
 
     def _with_test(
-        self, found: SearchResult, doubts: list[tuple[float, int, Path, Edge]]
+        self, found: SearchResult, doubts: list[tuple[float, int, Path, ImaginedStep]]
     ) -> SearchResult:
         """A failed search's finding, with the doubt that is worth most for its distance."""
         test, doubt, urge = None, 0.0, 0.0

@@ -2,7 +2,8 @@
 
 from collections import deque
 from dataclasses import replace
-from typing import NamedTuple
+from os import PathLike
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ...worldmodel.goals import Goal
 from ...worldmodel.goals.features import Features
 from ...worldmodel.goals.measures import named
 from ...worldmodel.grids import CLICK, MILLIONTHS, Action, Ints, Mask, Vector
+from ...worldmodel.text.templates import SHIPPED
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
@@ -44,8 +46,8 @@ class WorldModelPlayer(Explorer):
     """A player that follows its plan, or else seeks a goal, or an experiment, or explores.
 
     `theory` is one to start from, or False to play with none, which leaves the explorer. With
-    `maps=False`, it takes a partial view for the whole board. `chance` and `counts` are the
-    model's. Where a world has chance, or a score and few wins, it plays for return.
+    `maps=False`, it takes a partial view for the whole board. `chance`, `counts` and `templates`
+    are the model's. Where a world has chance, or a score and few wins, it plays for return.
     """
 
     def __init__(
@@ -54,10 +56,11 @@ class WorldModelPlayer(Explorer):
         maps: bool = True,
         chance: bool = True,
         counts: bool = True,
+        templates: str | PathLike[str] | None = SHIPPED,
     ) -> None:
         super().__init__()
         self._learns, self._maps = theory is not False, maps
-        self._chance, self._counts = chance, counts
+        self._options: dict[str, Any] = {"chance": chance, "counts": counts, "templates": templates}
         self._prior = theory if isinstance(theory, Theory) else None
         self.model = self._model_from(self._prior)
 
@@ -65,9 +68,7 @@ class WorldModelPlayer(Explorer):
         """Plans rest on laws and on real steps, so the model is judged by its laws alone. The
         player clicks and restarts on whole frames, so it makes no map of an ARC-AGI-3 game."""
         maps = self._maps and not is_arc
-        return SymbolicWorldModel(
-            theory, exceptions=False, maps=maps, chance=self._chance, counts=self._counts
-        )
+        return SymbolicWorldModel(theory, exceptions=False, maps=maps, **self._options)
 
     def start_from(self, theory: Theory) -> None:
         """Forget any play so far, and start from this theory."""
@@ -115,8 +116,10 @@ class WorldModelPlayer(Explorer):
         return "\n".join([super().explain(), *(f"Law: {law}" for law in laws)])
 
     def _laws_of_plan(self) -> tuple[Law, ...]:
+        if not self._expected:
+            return ()
         state, laws = self.model.state, dict[Law, None]()
-        for action, _ in self._route if self._expected else ():
+        for action, _ in self._route:
             if action == RESTART:
                 state = self._first
             else:

@@ -107,3 +107,14 @@ def test_a_guard_that_steps_from_tile_to_tile_is_the_mover_and_the_tiles_stay():
         model.learn(5, maze(y))
     assert [(e.x, e.y) for e in model.state.entities if e.kind == "mover"] == [(22, 28)]
     assert (model.predict(5) == maze(34)).all()
+
+
+def test_a_lone_cell_with_channels_is_a_sprite_although_it_bares_an_unseen_ground():
+    before = np.zeros((7, 3, 3), int) + np.array([2, 5, 0])
+    before[1:-1, 1] = (5, 2, 0), (4, 2, 0), (10, 0, 2), (4, 5, 2), (6, 1, 0)
+    after = before.copy()
+    after[2:4, 1] = (10, 0, 2), (1, 0, 0)
+    model = SymbolicWorldModel(Theory.parse("Each cell has 3 channels, which describe one thing."))
+    model.reset(before)
+    model.learn(2, after)
+    assert [sprite.picture.colours for sprite in model.theory.sprites] == [((10, 0, 2),)]

@@ -102,7 +102,7 @@ _WORDING = {
 _UNIVERSAL = (Form.GONE, Form.FILLED, Form.VISITED)
 
 
-class Fact(NamedTuple):
+class GoalFact(NamedTuple):
     """`colour` is the kind of the place or thing that is met, and `other` the colour of what is
     brought to it, or the key that is pressed."""
 
@@ -136,10 +136,10 @@ class Fact(NamedTuple):
 class Goal(NamedTuple):
     """Facts that are to hold of one step. At most one is about its action, and comes last."""
 
-    facts: tuple[Fact, ...]
+    facts: tuple[GoalFact, ...]
 
     @property
-    def finish(self) -> Fact | None:
+    def finish(self) -> GoalFact | None:
         """What the winning action has to meet."""
         return self.facts[-1] if self.facts and self.facts[-1].of_action else None
 

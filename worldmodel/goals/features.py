@@ -77,7 +77,7 @@ class Features(NamedTuple):
         return cls._make((board, movers, *fields[:X], box, *fields[FACING:AHEAD], *near))
 
 
-class Stage(NamedTuple):
+class LevelBasis(NamedTuple):
     """What a level's features are taken against."""
 
     mask: Mask
@@ -114,7 +114,7 @@ def _box_of(thing: Ints, look: LookRow) -> Box:
 
 
 @inner
-def _rarest(image: Frame, stage: Stage, avatar: Box, dx: int, dy: int) -> int:
+def _rarest(image: Frame, stage: LevelBasis, avatar: Box, dx: int, dy: int) -> int:
     """The rarest colour that the avatar's box would newly cover, or with no move that it covers."""
     best, (left, top, width, height) = NONE, avatar
     for y in range(max(top + dy, 0), min(top + dy + height, image.shape[0])):
@@ -148,7 +148,7 @@ def _tally(pixels: Ints, look: LookRow, out: Ints) -> None:
 
 
 @inner
-def _begin(backdrop: Ints, stage: Stage, board: Frame, out: Ints) -> None:
+def _begin(backdrop: Ints, stage: LevelBasis, board: Frame, out: Ints) -> None:
     """Copy the backdrop, and tally it."""
     for i in range(FIELDS):
         out[i] = 0
@@ -165,7 +165,7 @@ def _begin(backdrop: Ints, stage: Stage, board: Frame, out: Ints) -> None:
 
 
 @inner
-def _key(board: Frame, things: b.Things, looks: Rows[LookRow], stage: Stage) -> np.uint64:
+def _key(board: Frame, things: b.Things, looks: Rows[LookRow], stage: LevelBasis) -> np.uint64:
     key = np.uint64(0)
     if stage.is_layered:
         for thing in things:
@@ -186,7 +186,7 @@ def extract_features(
     looks: Rows[LookRow],
     pixels: Ints,
     cast: Cast,
-    stage: Stage,
+    stage: LevelBasis,
     board: Frame,
     movers: Ints,
     out: Ints,
@@ -227,7 +227,7 @@ def extract_features(
 
 @inner
 def _note_contact(
-    things: b.Things, looks: Rows[LookRow], cast: Cast, stage: Stage, me: int, out: Ints
+    things: b.Things, looks: Rows[LookRow], cast: Cast, stage: LevelBasis, me: int, out: Ints
 ) -> None:
     x, y, width, height = _box_of(things[me], looks[things[me, b.LOOK]])
     least = max(stage.stride, width) + 1
@@ -244,7 +244,7 @@ def _note_contact(
 
 
 @inner
-def _look_around(board: Frame, stage: Stage, avatar: Box, out: Ints) -> None:
+def _look_around(board: Frame, stage: LevelBasis, avatar: Box, out: Ints) -> None:
     out[X], out[Y], out[WIDTH], out[HEIGHT] = avatar
     centre_x, centre_y, sites = avatar[0] + avatar[2] // 2, avatar[1] + avatar[3] // 2, stage.sites
     for i in range(min(len(sites), MOST_TOUCHED)):

@@ -7,7 +7,7 @@ from math import log2
 from typing import NamedTuple
 
 from ..grids import VALUES
-from .facts import Fact, Form, Goal
+from .facts import Form, Goal, GoalFact
 from .layout import Layout
 from .settings import SETTINGS
 from .sites import HEIGHT, WIDTH
@@ -40,25 +40,25 @@ BITS = {
 _TASKS = (Form.GONE, Form.FILLED, Form.VISITED)
 
 
-class Step(NamedTuple):
+class StepFacts(NamedTuple):
     """What held of a step, on a level of these kinds."""
 
-    facts: frozenset[Fact]
+    facts: frozenset[GoalFact]
     kinds: frozenset[int]
 
-    def bears_out(self, fact: Fact) -> bool:
+    def bears_out(self, fact: GoalFact) -> bool:
         """Whether the fact held of this step."""
         return fact in self.facts or fact.is_vacuous(self.kinds)
 
 
-class Evidence:
+class GoalEvidence:
     """The facts of a game's steps, from all of its levels."""
 
     def __init__(self) -> None:
-        self._wins = deque[Step](maxlen=SETTINGS.latest_wins)
-        self._others: dict[Step, int] = {}
-        self._held: set[Fact] = set()
-        self.landmarks: list[Fact] = []
+        self._wins = deque[StepFacts](maxlen=SETTINGS.latest_wins)
+        self._others: dict[StepFacts, int] = {}
+        self._held: set[GoalFact] = set()
+        self.landmarks: list[GoalFact] = []
         """What has been done before every win, in the order of the last."""
         self.begin_life(frozenset())
         self._beliefs: dict[Goal, float] | None = {}
@@ -67,13 +67,13 @@ class Evidence:
         """Let what earlier levels have refuted be proposed again."""
         self._held.clear()
 
-    def begin_life(self, facts: frozenset[Fact]) -> None:
+    def begin_life(self, facts: frozenset[GoalFact]) -> None:
         """Note the facts that hold before anything has been done."""
-        self._given, self._trail = facts, dict[Fact, None]()
+        self._given, self._trail = facts, dict[GoalFact, None]()
 
-    def add(self, facts: frozenset[Fact], kinds: frozenset[int], won: bool) -> None:
+    def add(self, facts: frozenset[GoalFact], kinds: frozenset[int], won: bool) -> None:
         """Note a real step."""
-        step = Step(facts, kinds)
+        step = StepFacts(facts, kinds)
         self._held |= facts
         if won:
             self._wins.append(step)
@@ -96,7 +96,7 @@ class Evidence:
         return self._beliefs
 
     def _induce(self) -> dict[Goal, float]:
-        def where(fact: Fact, steps: Iterable[Step]) -> int:
+        def where(fact: GoalFact, steps: Iterable[StepFacts]) -> int:
             return sum(1 << i for i, step in enumerate(steps) if step.bears_out(fact))
 
         others, counts = list(self._others), list(self._others.values())
@@ -132,7 +132,7 @@ class Evidence:
         return dict(sorted(found.items(), key=lambda item: -item[1]))
 
 
-def _hints(layout: Layout) -> Iterator[tuple[Fact, float]]:
+def _hints(layout: Layout) -> Iterator[tuple[GoalFact, float]]:
     for fact in layout.candidate_facts():
         if fact.form in (Form.FILLED, Form.HOUSED, Form.VISITED):
             weight = 0.0 if fact.colour in layout.movers | layout.steered else _fit(layout, *fact)
@@ -140,9 +140,11 @@ def _hints(layout: Layout) -> Iterator[tuple[Fact, float]]:
             weight = _hint(layout, fact.form, fact.colour)
         if weight:
             yield fact, weight * (0.5 if fact.other in layout.autonomous else 1.0)
-    for colour in sorted(layout.colours - layout.movers - layout.steered) if layout.steered else ():
+    if not layout.steered:
+        return
+    for colour in sorted(layout.colours - layout.movers - layout.steered):
         if len(layout.sites_of(colour)) == 1:
-            yield Fact(Form.VISITED if layout.facings else Form.ENTER, colour), 0.62
+            yield GoalFact(Form.VISITED if layout.facings else Form.ENTER, colour), 0.62
 
 
 def _hint(layout: Layout, form: Form, colour: int) -> float:

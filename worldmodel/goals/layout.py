@@ -13,14 +13,14 @@ from ..modelling.steering import Steering
 from ..theories.theory import Theory
 from ..worlds.state import State
 from . import panels
-from .facts import NONE, Fact, Form, Palette, traits_of
+from .facts import NONE, Form, GoalFact, Palette, traits_of
 from .features import (
     FIELDS,
     MOST_MOVERS,
     MOST_TOUCHED,
     NO_WAY,
     Features,
-    Stage,
+    LevelBasis,
     extract_features,
     folded,
 )
@@ -38,7 +38,7 @@ class Layout:
         self._movers, self._fields = np.zeros((MOST_MOVERS, 5), np.int64), np.zeros(FIELDS, int)
         blank = np.zeros(VALUES, int), np.zeros((0, AREA + 1), int), 0, self.pitch
         depths = np.zeros(mask.shape, np.int32)
-        self._stage = Stage(mask, counters, *blank, self.catalogue.is_layered, depths)
+        self._stage = LevelBasis(mask, counters, *blank, self.catalogue.is_layered, depths)
         self.first = self.features(first).board
         self.areas = np.bincount(self.first[self.mask], minlength=VALUES)
         self.colours = frozenset(np.flatnonzero(self.areas).tolist())
@@ -68,7 +68,7 @@ class Layout:
         self._miniature = self.matching = np.zeros((0, 4), int)
         if not self.is_map:
             self._miniature = self.matching = panels.miniature(self.first, first.level.lattice)
-        self.measures: dict[Fact, Any] = {}
+        self.measures: dict[GoalFact, Any] = {}
         """The distances that `measures.measure` has made, by their facts."""
         self._changed = np.zeros_like(self.mask)
         self._traits: dict[int, list[int]] = {}
@@ -123,7 +123,7 @@ class Layout:
         """The shapes that a colour's things had at first."""
         return {thing.shape for thing in self._things.get(colour, ())}
 
-    def speaks_of(self, fact: Fact) -> bool:
+    def speaks_of(self, fact: GoalFact) -> bool:
         """Whether the level has what a fact is about."""
         placed = fact.form in (Form.FILLED, Form.HOUSED, Form.REACHED, Form.VISITED)
         if placed and not len(self.sites_of(fact.colour)):
@@ -149,11 +149,11 @@ class Layout:
         common = self.traits(self.floor)
         return [colour, *(kind for kind in self.traits(colour) if kind not in common)]
 
-    def generalised(self, situation: tuple[Fact, ...]) -> set[Fact]:
+    def generalised(self, situation: tuple[GoalFact, ...]) -> set[GoalFact]:
         """The facts of a situation, said of traits too."""
         return {f._replace(colour=kind) for f in situation for kind in self._telling(f.colour)}
 
-    def instances(self, fact: Fact) -> set[Fact]:
+    def instances(self, fact: GoalFact) -> set[GoalFact]:
         """A fact, said of each colour of its kind."""
         colours = np.flatnonzero(self.members(fact.colour)).tolist()
         return {fact, *(fact._replace(colour=colour) for colour in colours)}
@@ -221,14 +221,14 @@ class Layout:
             self._changed |= changed
             self.matching = panels.matching(self._panels, self.first, after.board, self._changed)
 
-    def situation(self, here: Features, action: Action, theory: Theory) -> tuple[Fact, ...]:
+    def situation(self, here: Features, action: Action, theory: Theory) -> tuple[GoalFact, ...]:
         """The facts about what an action meets."""
         if action.key == CLICK:
             return self._clicked(here, action)
         way = NO_WAY if self.steering.ways else _way_of(theory.arrows, action.key)
         if not here.avatar[2]:
             steered = way != NO_WAY and self.steered
-            return (Fact(Form.ENTER) if steered else Fact(Form.PRESS, NONE, action.key),)
+            return (GoalFact(Form.ENTER) if steered else GoalFact(Form.PRESS, NONE, action.key),)
         if way != NO_WAY:
             ahead = here.ahead[way]
             return _entering(ahead, here.beyond[way] if ahead in self.movers else None)
@@ -249,43 +249,46 @@ class Layout:
                 return bool(here.avatar[2])
         return False
 
-    def _clicked(self, here: Features, action: Action) -> tuple[Fact, ...]:
+    def _clicked(self, here: Features, action: Action) -> tuple[GoalFact, ...]:
         _, x, y = action
         colour = int(here.board[y, x]) if self.mask[y, x] else EDGE
-        for left, top, width, height, colours in here.movers.tolist() if colour >= 0 else ():
-            if 0 <= x - left < width and 0 <= y - top < height and colours & folded(colour):
-                return Fact(Form.CLICK, colour), Fact(Form.CLICK_MOVER, colour)
+        for left, top, width, height, colours in here.movers.tolist():
+            is_within = 0 <= x - left < width and 0 <= y - top < height
+            if colour >= 0 and is_within and colours & folded(colour):
+                return GoalFact(Form.CLICK, colour), GoalFact(Form.CLICK_MOVER, colour)
         if not (self.coarse and colour in self.ground):
-            return (Fact(Form.CLICK, colour),)
+            return (GoalFact(Form.CLICK, colour),)
         (height, width), pitch = self.mask.shape, self.pitch
         cells = ((y + dy * pitch, x + dx * pitch) for dy, dx in WAYS)
         near = (c for c in cells if 0 <= c[0] < height and 0 <= c[1] < width and self.mask[c])
         colours = {int(here.board[cell]) for cell in near} - self.ground
-        return Fact(Form.CLICK, colour), *(Fact(Form.CLICK_BY, other) for other in sorted(colours))
+        return GoalFact(Form.CLICK, colour), *(
+            GoalFact(Form.CLICK_BY, other) for other in sorted(colours)
+        )
 
-    def candidate_facts(self) -> Iterator[Fact]:
+    def candidate_facts(self) -> Iterator[GoalFact]:
         """The facts that can hold of this level's boards."""
         active = (self.movers | self.steered | self.grown) - self.ground - self.facings
         shown = sorted((self.colours | self.grown) - self.steered)
         for kind in dict.fromkeys(kind for colour in shown for kind in self._telling(colour)):
-            yield Fact(Form.GONE, kind)
+            yield GoalFact(Form.GONE, kind)
         for colour in dict.fromkeys(self.sites[:, COLOUR].tolist()):
             if self.steered and colour not in self.steered and self.bits_of(colour):
-                yield Fact(Form.VISITED, colour)
+                yield GoalFact(Form.VISITED, colour)
             for other in sorted(active - {colour}):
                 yield from (
-                    Fact(f, colour, other) for f in (Form.FILLED, Form.HOUSED, Form.REACHED)
+                    GoalFact(f, colour, other) for f in (Form.FILLED, Form.HOUSED, Form.REACHED)
                 )
         for colour in sorted(active & self.movers):
             if 1 < len(self.sites_of(colour)) <= 4:
-                yield Fact(Form.JOINED, colour)
+                yield GoalFact(Form.JOINED, colour)
         is_drawn_on = self.grown - self.steered - self.movers - {self.floor}
         if is_drawn_on and not self.is_map and len(self.mirroring):
-            yield Fact(Form.MIRRORED)
+            yield GoalFact(Form.MIRRORED)
         present = {Form.SORTED: self.frames, Form.ALIGNED: self.pairs, Form.MATCHED: self.matching}
-        yield from (Fact(form) for form, parts in present.items() if len(parts))
+        yield from (GoalFact(form) for form, parts in present.items() if len(parts))
         if any(len(self._things[c]) > 2 * len(own) for c, own in self.frames.items()):
-            yield Fact(Form.STOWED)
+            yield GoalFact(Form.STOWED)
 
 
 def _autonomous(before: Features, after: Features, colours: set[int]) -> set[int]:
@@ -305,13 +308,15 @@ def _way_of(arrows: tuple[tuple[int, int], ...], key: int) -> int:
 
 
 @cache
-def _entering(ahead: int, beyond: int | None) -> tuple[Fact, ...]:
-    return Fact(Form.ENTER, ahead), *([] if beyond is None else [Fact(Form.PUSH, beyond, ahead)])
+def _entering(ahead: int, beyond: int | None) -> tuple[GoalFact, ...]:
+    return GoalFact(Form.ENTER, ahead), *(
+        [] if beyond is None else [GoalFact(Form.PUSH, beyond, ahead)]
+    )
 
 
 @cache
 def _pressing(
     key: int, beneath: int, around: tuple[int, ...], forms: tuple[Form, ...] = (Form.PRESS_BY,)
-) -> tuple[Fact, ...]:
-    near = (Fact(form, colour, key) for form in forms for colour in sorted({*around}))
-    return Fact(Form.PRESS, NONE, key), Fact(Form.PRESS_ON, beneath, key), *near
+) -> tuple[GoalFact, ...]:
+    near = (GoalFact(form, colour, key) for form in forms for colour in sorted({*around}))
+    return GoalFact(Form.PRESS, NONE, key), GoalFact(Form.PRESS_ON, beneath, key), *near

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from ..grids import Frame, Ints, Mask
 from . import distances as d
-from .facts import NONE, Fact, Form, Goal
+from .facts import NONE, Form, Goal, GoalFact
 from .features import Features
 from .layout import Layout
 from .settings import SETTINGS
@@ -20,7 +20,7 @@ type Measure = Callable[[Features, int], d.Distance]
 """A distance, from a state and the sites that the avatar has visited in this life."""
 
 
-def measure(layout: Layout, fact: Fact) -> Measure:
+def measure(layout: Layout, fact: GoalFact) -> Measure:
     """How far states are from a fact."""
     if fact not in layout.measures:
         layout.measures[fact] = _measure(layout, *fact)
@@ -55,8 +55,8 @@ def _measure(layout: Layout, form: Form, colour: int, other: int) -> Measure:
 
 
 def holding(
-    layout: Layout, here: Features, visited: int, others: Iterable[Fact] = ()
-) -> frozenset[Fact]:
+    layout: Layout, here: Features, visited: int, others: Iterable[GoalFact] = ()
+) -> frozenset[GoalFact]:
     """The facts that hold, among a layout's candidates and any `others` about its board."""
     facts = {
         *layout.candidate_facts(),
@@ -103,9 +103,10 @@ def named(layout: Layout, goal: Goal, here: Features) -> Mask:
     of_things = tuple(f for f in goal.facts if f.form not in (Form.MATCHED, Form.MIRRORED))
     found = kinds_in(layout, Goal(of_things))[here.board] & ~np.isin(here.board, [*layout.ground])
     for fact in goal.facts:
-        for sites in layout.frames.values() if fact.form in _FRAMED else ():
-            for x, y, width, height in sites[:, :COLOUR].tolist():
-                found[y : y + height, x : x + width] = True
+        if fact.form in _FRAMED:
+            for sites in layout.frames.values():
+                for x, y, width, height in sites[:, :COLOUR].tolist():
+                    found[y : y + height, x : x + width] = True
         if fact.form is Form.MATCHED:
             found[*layout.matching.reshape(-1, 2).T[::-1]] = True
     return np.asarray(ndimage.binary_fill_holes(found)) & layout.mask
@@ -117,11 +118,10 @@ def wrong_pixels(layout: Layout, goal: Goal, here: Features) -> Mask:
     for form, colour, other in goal.facts:
         if form is Form.GONE:
             found |= layout.members(colour)[board]
-        for x, y, width, height in (
-            layout.sites_of(colour)[:, :COLOUR] if form is Form.FILLED else ()
-        ):
-            box = np.s_[y : y + height, x : x + width]
-            found[box] |= other not in board[box]
+        if form is Form.FILLED:
+            for x, y, width, height in layout.sites_of(colour)[:, :COLOUR]:
+                box = np.s_[y : y + height, x : x + width]
+                found[box] |= other not in board[box]
         if form in (Form.MATCHED, Form.MIRRORED):
             x, y, u, v = (layout.matching if form is Form.MATCHED else layout.mirroring).T
             own, model = board[y, x], (layout.first if form is Form.MATCHED else board)[v, u]

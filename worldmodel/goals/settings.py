@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Settings(NamedTuple):
+class GoalSettings(NamedTuple):
     """The one configuration of goals. Compiled code can read a named tuple."""
 
     # Sites
@@ -65,4 +65,4 @@ class Settings(NamedTuple):
     """Older wins are forgotten, so that a few odd ones among hundreds rule no goal out."""
 
 
-SETTINGS = Settings()
+SETTINGS = GoalSettings()

@@ -4,7 +4,7 @@ from rulegym.agents.players.dead_ends import dead_ends
 from rulegym.agents.players.imagination import Imagination
 from rulegym.agents.players.optimism import Optimism
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.goals import Fact, Form, Layout
+from rulegym.worldmodel.goals import Form, GoalFact, Layout
 from rulegym.worldmodel.grids import Action
 
 PLAN = "####### #.....# #.$.$.# #..@..# #.o.o.# #.....# #######"
@@ -61,5 +61,5 @@ def test_a_search_hopes_to_pass_a_rare_thing_until_that_has_been_in_the_way():
         return node.features.avatar[:2] == (2, 4)
 
     assert reaches_a_bay()
-    optimism.learn((Fact(Form.ENTER, MARKS.index("o")),), has_moved=False)
+    optimism.learn((GoalFact(Form.ENTER, MARKS.index("o")),), has_moved=False)
     assert not reaches_a_bay()

@@ -84,3 +84,9 @@ def test_a_mistyped_name_or_a_class_that_cannot_act_is_refused():
         load_player("exploer")
     with pytest.raises(InputError, match="needs a method reset"):
         load_player("collections:Counter")
+
+
+def test_a_player_reads_the_templates_that_it_is_given(tmp_path):
+    (path := tmp_path / "mine.txt").write_text("A thing flies.")
+    with pytest.raises(InputError, match=r"mine\.txt"):
+        load_player(f"worldmodel(templates={str(path)!r})")

@@ -6,14 +6,14 @@ from player_driving import states_of
 
 from rulegym.agents.players.displays import board_mask
 from rulegym.worldmodel import SymbolicWorldModel, Theory
-from rulegym.worldmodel.goals import Evidence, Fact, Form, Goal, Layout
+from rulegym.worldmodel.goals import Form, Goal, GoalEvidence, GoalFact, Layout
 from rulegym.worldmodel.goals.facts import traits_of
 from rulegym.worldmodel.goals.measures import distance_to, holding, measure, wrong_pixels
 from rulegym.worldmodel.goals.sites import COLOUR
 
 RED, BLUE, YELLOW, GREEN = 8, 9, 11, 14
 COLOURS = frozenset((0, RED, BLUE, YELLOW, GREEN))
-EXIT, NO_KEY = Fact(Form.ENTER, GREEN), Fact(Form.GONE, YELLOW)
+EXIT, NO_KEY = GoalFact(Form.ENTER, GREEN), GoalFact(Form.GONE, YELLOW)
 CELLS = st.tuples(st.integers(1, 6), st.integers(1, 6))
 
 
@@ -36,7 +36,7 @@ def test_facts_of_covering_hold_as_the_sets_of_cells_say(crates):
     first = cells((YELLOW, marks), (RED, [(1, 6), (6, 1)]))
     layout, (_, here) = laid_out(first, cells((YELLOW, marks), (RED, crates)))
     forms = Form.FILLED, Form.HOUSED, Form.REACHED
-    holding = [not measure(layout, Fact(form, YELLOW, RED))(here, 0)[0] for form in forms]
+    holding = [not measure(layout, GoalFact(form, YELLOW, RED))(here, 0)[0] for form in forms]
     assert holding == [marks <= crates, crates <= marks, bool(crates & marks)]
 
 
@@ -45,7 +45,7 @@ def test_the_distance_falls_as_a_thing_nears_its_frame():
         return board((RED, 40, 20, 7, 7), (0, 41, 21, 5, 5), (RED, x, 22, 3, 3))
 
     layout, states = laid_out(*map(scene, range(10, 43, 8)))
-    distance = distance_to(layout, Goal((Fact(Form.SORTED),)))
+    distance = distance_to(layout, Goal((GoalFact(Form.SORTED),)))
     holds, left = zip(*(distance(features, 0) for features in states), strict=True)
     assert holds == (False, False, False, False, True)
     assert (np.diff(left) < 0).all()
@@ -57,20 +57,20 @@ def test_a_repainted_panel_is_compared_with_a_fixed_one_of_half_its_size():
         return board((BLUE, 12, 12, 6, 6), (RED, 15, 12, 3, 3), (BLUE, 30, 30, 12, 12), *own)
 
     layout, states = laid_out(panels(), panels((0, 0)), panels((1, 0)))
-    blank, wrong, right = (measure(layout, Fact(Form.MATCHED))(s, 0)[0] for s in states)
+    blank, wrong, right = (measure(layout, GoalFact(Form.MATCHED))(s, 0)[0] for s in states)
     assert wrong == 2 * blank > right == 0
 
 
 def test_what_dwindles_is_proposed_until_a_frame_refutes_it():
     layout, _ = laid_out(cells((YELLOW, [(1, 1), (4, 4)])), cells((YELLOW, [(4, 4)])))
-    evidence = Evidence()
+    evidence = GoalEvidence()
     assert Goal((NO_KEY,)) in evidence.proposals(layout)
     evidence.add(frozenset([NO_KEY]), COLOURS, won=False)
     assert Goal((NO_KEY,)) not in evidence.proposals(layout)
 
 
 def test_a_counterexample_adds_the_condition_that_it_lacked():
-    evidence = Evidence()
+    evidence = GoalEvidence()
     evidence.add(frozenset([NO_KEY]), COLOURS, won=False)
     evidence.add(frozenset([EXIT]), COLOURS - {YELLOW}, won=True)
     evidence.add(frozenset([EXIT, NO_KEY]), COLOURS, won=True)
@@ -80,8 +80,8 @@ def test_a_counterexample_adds_the_condition_that_it_lacked():
 
 
 def test_what_was_done_before_every_win_is_kept_in_order():
-    red, yellow, blue = (Fact(Form.GONE, colour) for colour in (RED, YELLOW, BLUE))
-    evidence = Evidence()
+    red, yellow, blue = (GoalFact(Form.GONE, colour) for colour in (RED, YELLOW, BLUE))
+    evidence = GoalEvidence()
     for order in ([yellow, blue, red], [red, yellow]):
         evidence.begin_life(frozenset())
         for done in range(len(order)):
@@ -91,7 +91,7 @@ def test_what_was_done_before_every_win_is_kept_in_order():
 
 
 def test_wins_with_things_of_two_colours_bear_out_their_common_channel():
-    model, evidence = SymbolicWorldModel(Theory(channels=2)), Evidence()
+    model, evidence = SymbolicWorldModel(Theory(channels=2)), GoalEvidence()
     for colour in (3, 4):
         grid = np.zeros((5, 5, 2), int)
         grid[2, 2] = 6, colour
@@ -118,13 +118,13 @@ def test_four_dots_are_one_frame_for_a_thing_of_their_colour():
     dots = [(RED, x, y, 1, 1) for x in (40, 44) for y in (21, 25)]
     layout, states = laid_out(*(board(*dots, (RED, x, 22, 3, 3)) for x in (10, 41)))
     assert layout.frames[RED][:, :COLOUR].tolist() == [[40, 21, 5, 5]]
-    assert [Fact(Form.SORTED) in holding(layout, here, 0) for here in states] == [False, True]
+    assert [GoalFact(Form.SORTED) in holding(layout, here, 0) for here in states] == [False, True]
 
 
 def test_two_bars_of_one_colour_are_lined_up():
     frames = (board((RED, 30, 20, 2, 5), (RED, x, 41, 2, 7)) for x in (12, 21, 30))
     layout, states = laid_out(*frames)
-    left = [measure(layout, Fact(Form.ALIGNED))(here, 0)[:2] for here in states]
+    left = [measure(layout, GoalFact(Form.ALIGNED))(here, 0)[:2] for here in states]
     assert left == [(1, 18), (1, 9), (0, 0)]
 
 
@@ -133,5 +133,5 @@ def test_tiles_are_amiss_where_they_differ_from_their_miniature(order):
     frame = np.pad(np.reshape(order, (3, 3)).repeat(20, 0).repeat(20, 1), 2, constant_values=9)
     frame[:3, :3] = np.arange(9).reshape(3, 3)
     layout, (here,) = laid_out(frame.astype(np.uint8))
-    wrong = wrong_pixels(layout, Goal((Fact(Form.MATCHED),)), here)
+    wrong = wrong_pixels(layout, Goal((GoalFact(Form.MATCHED),)), here)
     assert wrong[12::20, 12::20].ravel().tolist() == [tile != n for n, tile in enumerate(order)]
