@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from toy_worlds import RIGHT
 
-from rulegym.worldmodel import SymbolicWorldModel
+from rulegym.worldmodel import SymbolicWorldModel, Theory
 from rulegym.worldmodel.boards.lattice import Lattice, find_lattice
 
 places = st.tuples(st.integers(0, 60), st.integers(0, 60))
