@@ -180,7 +180,7 @@ def _serves_search(law: Law) -> bool:
     for condition in law.conditions:
         asks_budget = (condition.view, condition.attribute) == (
             View.MOMENT,
-            words.GoalFact.ACTIONS_LEFT,
+            words.Fact.ACTIONS_LEFT,
         )
         if asks_budget and not condition.denied:
             return False

@@ -52,7 +52,7 @@ class Optimism:
         if any(condition.view == View.BEHIND for condition in law.conditions):
             return {fact.colour for fact in self._barriers if fact.form is Form.PUSH}
         facts = (c for c in law.conditions if c.view == View.MOMENT and not c.denied)
-        keys = {key for c in facts if c.attribute == words.GoalFact.KEY for key in c.values}
+        keys = {key for c in facts if c.attribute == words.Fact.KEY for key in c.values}
         return {
             fact.colour
             for fact in self._barriers
@@ -68,7 +68,7 @@ def _ahead(cells: Sequence[Cell]) -> Condition:
 
 def _is_caused(condition: Condition) -> bool:
     """Whether a condition asks for a key or a push. What moves by itself needs no hope."""
-    is_key = condition.view == View.MOMENT and condition.attribute <= words.GoalFact.POINTING
+    is_key = condition.view == View.MOMENT and condition.attribute <= words.Fact.POINTING
     return (is_key or condition.view == View.BEHIND) and not condition.denied
 
 
