@@ -216,7 +216,7 @@ def test_the_rewards_of_a_win_and_of_a_loss_are_learned():
 MISREAD = pytest.mark.xfail(reason=UNLEARNED[toys.Storing], raises=AssertionError, strict=True)
 
 
-@pytest.mark.parametrize("seed", [2, 4, *(pytest.param(seed, marks=MISREAD) for seed in (0, 1))])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=MISREAD), 2, 4])
 def test_a_crate_that_starts_on_its_target_is_pushed_off_it(seed):
     model, _ = live(world := toys.Storing(seed), 300)
     world.start("####### #@$...# #.....# #######")

@@ -56,5 +56,5 @@ def test_the_unfitted_exam_is_the_new_triples_exam_less_what_is_fitted():
 
 @pytest.mark.parametrize("mixture", ["unfitted", {"singles": 1, "unfitted": 1}])
 def test_an_exam_cannot_be_drawn_from(library, mixture):
-    with pytest.raises(InputError, match="Its rules are new_triples"):
+    with pytest.raises(InputError, match="To draw its rules, use new_triples"):
         library.sample(mixture, np.random.default_rng(0), 1)
