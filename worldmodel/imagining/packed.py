@@ -8,6 +8,7 @@ import numpy as np
 from ..boards.cutting import Cutter
 from ..compiled import unchecked
 from ..grids import MILLIONTHS, MOST_KEYS, Ints
+from ..language.laws import has_chance
 from ..language.words import NO_WAY, Fact, View
 from ..modelling.model import SymbolicWorldModel
 from ..reading.pictures import PictureReader
@@ -24,12 +25,8 @@ from .stepping import Easel, Slots, step_slots
 def can_pack(theory: Theory) -> bool:
     """Whether the laws alone say all that a theory does of a key's step. Windows, budget bars,
     undoing and exceptions are the model's work. It ignores exceptions when it samples chance."""
-    recalls = not _has_chance(theory) and len(theory.exceptions) > 0
+    recalls = not has_chance(theory.laws) and len(theory.exceptions) > 0
     return not (theory.window or theory.gauges or theory.undo or recalls)
-
-
-def _has_chance(theory: Theory) -> bool:
-    return any(law.chance for law in theory.laws)
 
 
 def _setting_of(state: State, theory: Theory) -> Hashable:
@@ -78,7 +75,7 @@ class PackedBatch(Batch):
         self._ways = np.full(MOST_KEYS, NO_WAY)
         for key, way in theory.arrows:
             self._ways[key] = way
-        self._has_chance = _has_chance(theory)
+        self._has_chance = has_chance(theory.laws)
         self._has_fired = np.zeros(len(theory.laws) if trusts_laws else 0, bool)
         self._owners = np.zeros(size, np.int64)
         """The number of each slot's simulator."""

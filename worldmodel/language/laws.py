@@ -111,6 +111,11 @@ class Law(NamedTuple):
         return self.effect.verb == Verb.PASS or (asks and self.effect.verb == Verb.MOVE)
 
 
+def has_chance(laws: Iterable[Law]) -> bool:
+    """Whether any of some laws holds only by chance."""
+    return any(law.chance for law in laws)
+
+
 def counts_of(laws: Iterable[Law]) -> list[Count]:
     """The distinct counts that some laws ask about, in order."""
     counts = [*dict.fromkeys(count for law in laws for count in law.counts)]

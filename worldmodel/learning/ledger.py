@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
-from ..language.laws import Effect, Law, names_place
+from ..language.laws import Effect, Law, has_chance, names_place
 from ..language.prices import ERROR_BITS
 from ..language.words import Verb
 from .fitting import MOST_LAWS, Fitter, most_bits
 from .history import TapedStep
 from .odds import bits_a_hit
-from .reviews import Reviewer, has_chance
+from .reviews import Reviewer
 from .trials import Trial
 
 PATIENCE = 8

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..language.laws import Effect, Law
+from ..language.laws import Effect, Law, has_chance
 from ..language.prices import ERROR_BITS, STEP_BITS
 from .credit import Credit
 from .fitting import Cover, Fitter
@@ -34,11 +34,6 @@ class _Last(NamedTuple):
     thorough_at: int = 0
     """The count of steps at the last review, and at the last thorough one."""
     patience: int = 1
-
-
-def has_chance(laws: Sequence[Law]) -> bool:
-    """Whether any of some laws holds only by chance."""
-    return any(law.chance for law in laws)
 
 
 class Reviewer:

@@ -11,7 +11,7 @@ from ..boards.drawing import RIM, draw
 from ..boards.records import with_room
 from ..grids import Ending
 from ..language.counts import CountStates
-from ..language.laws import Law, counts_of
+from ..language.laws import Law, counts_of, has_chance
 from ..language.words import Verb
 from .counting import count_step, counts_that_hold
 from .dice import LIKELIEST
@@ -93,7 +93,7 @@ class Engine:
         self.laws, self.counts = laws, counts_of(laws)
         self.met.obey(laws)
         self._judges = any(law.effect.stage == Verb.PAY for law in laws)
-        self.has_chance = any(law.chance for law in laws)
+        self.has_chance = has_chance(laws)
 
     def tallied(self, tallies: CountStates, key: int, before: Board, after: Board) -> CountStates:
         """The tallies of the laws' counts, after a step from one board to another."""
