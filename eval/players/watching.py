@@ -30,4 +30,4 @@ class PlayWatch:
         """Return a sentence if the final theory predicts this play worse than `patch` does."""
         if not (life := self._opening.events):
             return None
-        return misfit(life, list(attempts_of(SymbolicWorldModel(theory).frozen(), life)))
+        return misfit(theory, life, list(attempts_of(SymbolicWorldModel(theory).frozen(), life)))

@@ -12,6 +12,7 @@ import numpy as np
 from ...agents.models import WorldModel
 from ...agents.models.patch import PatchMemory
 from ...envs.gridworlds.spaces import Grid, differing
+from ...worldmodel import Theory
 from .lives import Event, NewBoard, Transition
 from .metrics import change_f1, mean, perception_of, same_board
 from .timed_model import TimedModel
@@ -70,7 +71,7 @@ def attempts_of(model: WorldModel, life: Sequence[Event]) -> Iterator[Attempt]:
         timed.show(event)
 
 
-def misfit(life: Sequence[Event], attempts: Sequence[Attempt]) -> str | None:
+def misfit(theory: Theory, life: Sequence[Event], attempts: Sequence[Attempt]) -> str | None:
     """Return one sentence if a theory's `attempts` at a life are worse than those of `patch`.
 
     The share of boards that are exactly right decides. Where that is equal, change F1 does.
@@ -86,15 +87,20 @@ def misfit(life: Sequence[Event], attempts: Sequence[Attempt]) -> str | None:
         return None
     return (
         f"The theory predicts worse than the patch baseline ({scores}, over {len(attempts):,} "
-        f"steps), most likely because {likeliest_cause(life, attempts)}."
+        f"steps), most likely because {likeliest_cause(theory, life, attempts)}."
     )
 
 
-def likeliest_cause(life: Sequence[Event], attempts: Sequence[Attempt]) -> str:
+def likeliest_cause(theory: Theory, life: Sequence[Event], attempts: Sequence[Attempt]) -> str:
     """Return the first cause for which the life has evidence, as the end of a sentence.
 
     A view that moves also makes outcomes differ, so it is looked for first.
     """
+    if theory.window is not None:
+        return (
+            "the view is partial, and the theory cannot foresee what an episode has not yet "
+            "shown, while patch remembers it from earlier episodes"
+        )
     steps = [attempt.transition for attempt in attempts]
     missed = [attempt.transition for attempt in attempts if attempt.is_wrong]
     changed = median([differing(step.before, step.after).mean() for step in missed] or [0])

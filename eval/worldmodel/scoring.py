@@ -102,7 +102,7 @@ class Scorer:
         """Return a sentence if the model has a symbolic theory that predicts worse than `patch`."""
         if not isinstance(self._timed.theory, Theory):
             return None
-        return misfit(self._opening.events, self._attempts)
+        return misfit(self._timed.theory, self._opening.events, self._attempts)
 
     def _score_transition(self, transition: Transition) -> None:
         guess = self._timed.predict(transition.action, transition.before.shape)

@@ -61,6 +61,12 @@ def test_a_theory_that_is_worse_than_patch_is_told_the_cause(cause):
     assert verdict(CopyModel(), life) is None
 
 
+def test_what_comes_into_a_partial_view_is_not_blamed_on_the_laws(rulegym):
+    world = "minigrid:MiniGrid-Empty-Random-6x6-v0"
+    outcome = rulegym("eval", "agent", "--env", world, "--actions", 200, "--workers", 1)
+    assert WORSE in outcome.err and "because the view is partial" in outcome.err
+
+
 def test_a_few_different_outcomes_are_blamed_only_if_they_explain_some_of_the_errors():
     def cause(copies):
         rare = [dot(value) for value in (1, 2, 1, 3) * 2]
