@@ -43,7 +43,6 @@ LAYERS = {
         "exceptions simulating",
         "modelling",
         "imagining planning",
-        "goals",
     ],
     "agents": ["settings models pairs", "players neural", "llm sb3"],
     "eval": [

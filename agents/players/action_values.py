@@ -4,14 +4,14 @@ An action's *class* is a key, or a click on a thing of one look in one place. A 
 backs off to its look, and that to its colour, so a few idle clicks rule out a kind of decoration.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...worldmodel import Entity, State
 from ...worldmodel.boards.lattice import Lattice
-from ...worldmodel.goals.sites import box_of
 from ...worldmodel.grids import CLICK, Action, Ints, Mask
 from .settings import SETTINGS
 
@@ -147,3 +147,9 @@ def _centre(board: Ints, mask: Mask, thing: Entity) -> tuple[int, int] | None:
             return None
         y, x = pixels[np.abs(pixels - (y, x)).sum(axis=1).argmin()].tolist()
     return columns.start + x, rows.start + y
+
+
+def box_of(thing: Sequence[Any]) -> tuple[slice, slice]:
+    """The part of the frame that a thing covers, given its x, y, width and height."""
+    x, y, width, height = thing[:4]
+    return slice(max(y, 0), max(y + height, 0)), slice(max(x, 0), max(x + width, 0))

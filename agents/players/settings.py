@@ -1,4 +1,4 @@
-"""Every number that was tuned, with its reason. Effort is counted in steps of the simulator."""
+"""Every number that was tuned, with its reason. Work is counted in looks at the board."""
 
 from dataclasses import dataclass
 
@@ -61,153 +61,109 @@ class Settings:
     widest_cell: int = 8
     """A wider cell may well be several that happen to be alike."""
 
-    # Effort
-    goal_effort_per_action: int = 250
-    """For goals, from each action. At about 60 µs a step with its bookkeeping, this is 15 ms."""
-    goal_budget: int = 30_000
-    """For the goals of each level, whose first plan is the dearest and saves the most."""
-    trusted_goal_budget: int = 130_000
-    """A level's budget after a streak, when a longer search is likely to save actions."""
-    streak: int = 2
-    """The levels in a row that have to go by plan. One may be luck."""
-    goal_effort: int = 3_000
-    """For a first search for a goal. One that is cut short gets twice as much next time."""
-    most_nodes: int = 70_000
-    """Imagined states, of about 6 kB each. A search ends at so many."""
-    experiment_effort_per_action: int = 150
-    """For experiments, from each action. They look less far ahead than goals do."""
-    experiment_budget: int = 18_000
-    """For the experiments of each level, which are most needed at its start."""
-    experiment_effort: int = 1_500
-    """Enough to cover a board of 20 by 20 cells with four keys."""
-    far_effort: int = 10_000
-    """For one experiment after each change of theory or board, while a rare thing is unmet."""
-    look_effort: int = 5_000
-    """For a way to an unknown cell. It covers a few rooms, with each of a few things in hand."""
-    least_effort: int = 200
-    """What a search for experiments gets with no credit left: a look a few steps ahead."""
-    belief_share: float = 0.7
-    """The share of all credit that one search for a belief may take."""
-    cached_step_cost: float = 0.15
-    """The cost of a step that was imagined before, under the same theory."""
+    # Work. A million takes about 20 ms.
+    short_work: float = 250_000
+    """For any search at first. It covers a room, and a few things to do in it."""
+    long_work: float = 1_500_000
+    """For a second search. One for a goal that is cut short gets four times as much next time."""
+    lively_work: float = 500_000
+    """For a second search where things are restless, and plans do not last."""
+    action_work: float = 700_000
+    """The credit for long searches that each action earns."""
+    level_work: float = 50_000_000
+    """The credit with which a level begins, since its first plan is the dearest and saves most."""
+    trusted_work: float = 250_000_000
+    """The same after two levels have gone by plan, when a long search is likely to pay."""
 
-    # Search
-    heuristic_weights: tuple[float, ...] = (1.0, 4.0)
-    """The weights of a goal's distance: first for a shortest plan, and then for any."""
-    revisit_cost: float = 1.0
-    """Actions added for each earlier state with the avatar in the same place and as far to go."""
-    guess_cost: float = 2.0
-    """Actions added for a guess on the way to an experiment, which may then never be reached."""
-    restart_cost: float = 4.0
-    """A restart is one action, but gives up whatever unseen progress has been made."""
+    # Plans
+    greed: float = 3.0
+    """The weight of a goal's distance in a long search, which is for any way to it."""
+    haste: float = 6.0
+    """The actions that each wrong thing adds to that, so that the search banks its gains."""
+    thrift: float = 0.9
+    """Where things are restless, a step nearer to a goal is worth little more than its action."""
+    restart_cost: float = 3.0
+    """A restart gives up whatever unseen progress has been made."""
     patience: int = 8
-    """The actions that a life gets under an unreliable theory, for each restart so far, up to 4."""
+    """The actions that a life gets under unreliable laws, for each restart so far, up to 4."""
     most_lost_actions: int = 15
     """If things have come or gone in this life, its actions count too, up to so many."""
-    overhead: float = 6.0
-    """Added to a plan's length when plans are compared, so that a far question is still asked."""
-    known_loss_cost: float = 300.0
-    """The actions that a step counts for if its situation has always lost: a last resort."""
-    predicted_loss_cost: float = 20.0
-    """A step's cost if only a law says that it loses. Laws from one loss are mostly wrong."""
-    refuted_setback: float = 0.5
-    """The setback to a goal that is met and does not win. Two take three quarters of its worth."""
     unmet_setback: float = 0.25
-    """The setback to each goal that wants a fact which a whole plan has not brought about."""
+    """The setback to a goal when a plan for it has been carried out, and has not won."""
     broken_setback: float = 0.1
-    """The setback when a plan breaks off, which is more often the theory's fault."""
-    most_beliefs: int = 5
-    """Goals that are further down the list mostly say the same as the first ones."""
-    most_tests: int = 500
-    """Of the steps in doubt that a failed search has met, so many of the nearest are weighed."""
-    most_repeats: int = 1
-    """A real step that has been repeated outlasts so many other outcomes, which may be slips."""
-    sure: float = 0.9
-    """The confidence in a step that need not be tried to be known."""
-    true_wins_per_false: int = 3
-    """Laws of winning are planned by only while they are right so often for each false alarm."""
-    proving_wins: int = 8
-    """After so many wins, a goal that has not failed is surer than a law of winning, which may
-    name the looks of earlier boards."""
-    odds_per_bit: float = 1.5
-    """Each bit by which a belief is longer than the best divides its worth by this."""
-    rival_bits: float = 0.5
-    """On a map, a belief is pursued only if it is at most so much longer than the best."""
-    short_goal_bits: int = 6
-    """A longer belief loses worth even if it is the best, since it may rest on chance."""
+    """The setback when a plan breaks off, which is more often the laws' fault."""
+    most_pursued: int = 2
+    """So many beliefs, and so many guesses, get a search of their own."""
+    curious_level: int = 10
+    """In one of so many levels, experiments go before a goal that wins have borne out."""
+    most_paid: int = 40
+    """So many rewards are gathered before a win, since some never run out."""
 
     # What things are worth, where 1 is meeting a rare kind of thing for the first time
     belief: float = 12.0
     """A goal that wins have borne out goes before any experiment, until it fails a few times."""
     believed: float = 1.5
     """A belief goes first while it is worth more. No goal lends more to a step that nears it."""
-    proposal: float = 6.0
-    """A goal that the board suggests, at full weight. The weight is cubed."""
-    landmark: float = 3.0
-    """The next thing that was done before each win, while the win itself is out of reach."""
+    guess: float = 16.0
+    """A goal that the board suggests. Each bit of its length halves this."""
+    digression: float = 0.9
+    """An experiment has to be worth so much to go before that goal in a curious level."""
+    outlook: float = 20.0
+    """Seeing a cell that a map lacks."""
     progress: float = 0.25
     """The share of a goal's worth for only coming nearer to it than ever."""
-    idle_doubt: float = 0.05
-    """Any step may be doubted so much. Only the rest counts for more when a goal hangs on it."""
     near_goal: float = 0.25
-    """An uncertain step from the board that has been nearest to the likeliest goal."""
-    wrong_pixel: float = 0.4
-    """A click on a pixel that a goal needs changed, even if no law says that it helps."""
-    new_level: float = 0.4
-    """A known situation on a new level, where it may mean something else."""
-    new_stage: float = 0.6
-    """A known situation after a kind of thing has come or gone: the door, once the key is taken."""
-    new_context: float = 0.2
-    """A known situation after any lesser change."""
-    fruitful_weight: float = 0.25
-    """A try that has brought about something new counts for so little against the next."""
-    new_place: float = 0.15
-    """A known situation somewhere else: twins may differ."""
-    surprising_place: float = 0.5
-    """A new place, if the others were all mispredicted: each button does something else."""
-    new_history: float = 0.035
-    """A known situation after other events, whose order may matter and not show."""
-    new_pixel: float = 0.12
-    """A board with some colour where it has never been, as in iterated width."""
-    new_cell: float = 0.02
-    """Standing where the avatar has not stood, which finds what does not show."""
-    new_board: float = 0.004
-    """Any picture that has not been seen: better than an action whose outcome is known."""
-    button: float = 0.4
-    """A first click on a thing that the theory is unsure of, and whose like has done something."""
-    doubt: float = 0.03
-    """A step that the theory is unsure of. Low, so that unpredictable things do not captivate."""
-    anomaly: float = 0.5
-    """A step that the theory says is blocked, by a colour that has seldom blocked any, or that it
-    says is idle, where it has acted on a similar thing."""
-    repeat: float = 0.3
-    """Repeating what has just moved a display on: some things take several presses."""
+    """A step in doubt from the board that has been nearest to a goal."""
+    amiss: float = 0.1
+    """The factor on that for a click on a cell which is already like its counterpart."""
+    dull_rate: float = 0.01
+    """If no plan is worth more for each action, the search for experiments goes further."""
     urgent_rate: float = 0.06
-    """For each action: a plan of this rate goes on even during the graph's period. Under a
-    sound theory a quarter of it does."""
+    """A plan of this rate goes on even in the graph's period. Under sound laws a quarter does."""
     untried: float = 0.001
-    """The graph's untried action, at its full promise. The theory mostly knows what it does."""
+    """The graph's untried action, at its full promise. The laws mostly know what it does."""
 
-    # Salience: how likely a situation is to matter, from 0 to 1
-    common: float = 0.03
-    """The factor for the ground or the edge, which are met all the time."""
-    common_click: float = 0.2
-    """The factor for a click on the ground, which does place things in some games."""
-    rarity_scale: float = 1.6
-    """Divided by the root of a colour's places, so that one with up to two is fully rare."""
-    proven: float = 0.3
-    """The least for a situation that has an effect, unless an avatar that faces a way meets
-    dozens."""
-    few_tries: int = 4
-    """After so many tries that all had an effect, a key is taken always to have one."""
-    always_acting: float = 0.1
-    """The factor for such a key, whose effect does not depend on what it meets."""
-    telling: float = 0.2
-    """A situation that is less likely to go otherwise than a similar one is taken to go alike."""
-    eventful: float = 0.5
-    """A situation of this rarity is an event."""
-    last_events: int = 2
-    """A situation's history is so many events. With more, nearly every step would be new."""
+    # Goals, whose lengths are in bits
+    matched_bits: float = 1.5
+    """The guess that every place has a load, if there are as many of each."""
+    unmatched_bits: float = 4.0
+    """The same if their counts differ."""
+    gone_bits: float = 3.0
+    """The guess that nothing is left of a kind that has been seen to grow fewer."""
+    paid_bits: float = 1.5
+    """The same if that has earned something."""
+    mirror_bits: float = 3.0
+    """The guess that a divided board is to be made symmetric, if it can be drawn on."""
+    doubt_bits: float = 2.0
+    """For a guess that another level has refuted, and for one that a win has not met."""
+    lesser_bits: float = 1.5
+    """For naming a thing by its tint or its state, which often changes from level to level."""
+    later_share: float = 0.6
+    """The share of its length that a demand adds to a goal which has others."""
+    missed_win_bits: float = 3.0
+    """For each win that a goal does not explain. A level may have a second way to win."""
+    counterexample_bits: float = 2.5
+    """For each doubling of the steps that met a goal and did not win. Those do not rule it out,
+    since a level may have a condition that does not show."""
+    most_bits: float = 16.0
+    """A longer goal is no belief."""
+    odds_per_bit: float = 1.5
+    """Each bit by which a belief is longer than the best divides its worth by this."""
+    rival_bits: float = 0.5
+    """On a map, a belief is pursued only if it is at most so much longer than the best."""
+    short_goal_bits: int = 6
+    """A longer belief loses worth even if it is the best, since it may rest on chance."""
+    longest_goal: int = 6
+    beam: int = 8
+    most_demands: int = 60
+    """Goals are made of so many demands, those that tell wins apart best."""
+    most_goals: int = 40
+    most_beliefs: int = 5
+    """Beliefs that are further down the list mostly say the same as the first ones."""
+    most_glimpses: int = 4096
+    """So many distinct steps that did not win are kept, which bounds memory."""
+    latest_wins: int = 12
+    """Older wins are forgotten, so that a few odd ones among hundreds rule no goal out."""
 
 
 SETTINGS = Settings()

@@ -1,6 +1,5 @@
 """The `worldmodel` player: it learns a theory, and plans in it for goals and for experiments."""
 
-from collections import deque
 from dataclasses import replace
 from os import PathLike
 from typing import Any, NamedTuple
@@ -8,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
-from ...worldmodel.goals import Goal
-from ...worldmodel.goals.features import Features
-from ...worldmodel.goals.measures import named
+from ...worldmodel.boards.board import LOOK
 from ...worldmodel.grids import CLICK, MILLIONTHS, Action, Ints, Mask, Vector
+from ...worldmodel.planning.searcher import SeenTransition
+from ...worldmodel.text.goals import write_demands
 from ...worldmodel.text.templates import SHIPPED
+from .action_values import box_of
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
-from .planner import Planner
-from .plans import Plan
+from .planner import Plan, Planner
 from .returns import ReturnSeeker
 from .saved import Folder, write_player
 from .settings import SETTINGS
@@ -46,8 +45,9 @@ class WorldModelPlayer(Explorer):
     """A player that follows its plan, or else seeks a goal, or an experiment, or explores.
 
     `theory` is one to start from, or False to play with none, which leaves the explorer. With
-    `maps=False`, it takes a partial view for the whole board. `chance`, `counts` and `templates`
-    are the model's. Where a world has chance, or a score and few wins, it plays for return.
+    `maps=False`, it takes a partial view for the whole board. `chance`, `counts` and
+    `templates` are the model's. Where a world has chance, or a score and few wins, it plays for
+    return.
     """
 
     def __init__(
@@ -88,21 +88,23 @@ class WorldModelPlayer(Explorer):
 
     @property
     def theory(self) -> Theory:
-        """The laws that the player plays by."""
-        return self.model.theory
+        """The laws that the player plays by, with the goal that it trusts most."""
+        if self._experience is None or not self._learns:
+            return self.model.theory
+        hypotheses, theory = self.planner.hypotheses, self.model.theory
+        goals = [goal for goal in hypotheses.beliefs if goal in theory.goals]
+        return replace(theory, goals=(*(goals or [*hypotheses.beliefs][:1]),))
 
     @property
     def beliefs(self) -> list[str]:
-        """The goals that wins have borne out, in words, the most trusted first."""
-        if self._experience is None:
-            return []
-        palette = self._planner.layout.palette(self.theory)
-        return [goal.text(palette) for goal in self._planner.evidence.beliefs]
+        """The goals that are given or that wins bear out, in words, the most trusted first."""
+        goals = self.theory.goals if self._experience is None else self.planner.hypotheses.beliefs
+        return [write_demands(self.model.theory.palette, goal) for goal in goals]
 
     def _new_model(self, blank: Theory) -> SymbolicWorldModel:
         given = self._learns and self._prior is not None
         self.model = self._model_from(self._prior if given else blank, not self._bare)
-        self._planner, self._seeker = Planner(self.model), ReturnSeeker(self._rng)
+        self._seeker, self._catalogue = ReturnSeeker(self._rng), None
         self._seeks_return = self._is_told_of_success = False
         return self.model
 
@@ -110,13 +112,12 @@ class WorldModelPlayer(Explorer):
         """The goal or the question, the plan, and the laws that the plan rests on."""
         if self._experience is None:
             return super().explain()
-        laws = replace(self.theory, laws=self._laws_of_plan(), gauges=(), exceptions=()).to_dict()[
-            "laws"
-        ]
+        part = replace(self.model.theory, laws=self._laws_of_plan(), gauges=(), exceptions=())
+        laws = part.to_dict()["laws"]
         return "\n".join([super().explain(), *(f"Law: {law}" for law in laws)])
 
     def _laws_of_plan(self) -> tuple[Law, ...]:
-        if not self._expected:
+        if self._current is None:
             return ()
         state, laws = self.model.state, dict[Law, None]()
         for action, _ in self._route:
@@ -129,13 +130,20 @@ class WorldModelPlayer(Explorer):
 
     def sketch(self) -> Sketch:
         """What is left of the plan, from the last restart in it on."""
-        actions, planner = [action for action, _ in self._route], self._planner
-        boards = [*([] if RESTART in actions else [planner.here]), *self._expected]
-        avatars = (board.avatar for board in boards if board.avatar[2] and self._expected)
-        way = [(x + width // 2, y + height // 2) for x, y, width, height in avatars]
-        clicks = [(action.x, action.y) for action in actions if action.key == CLICK]
-        goal = self._current.goal or Goal(())
-        return Sketch(way, clicks, named(planner.layout, goal, planner.here))
+        plan, state, kinds = self._current, self.model.state, self.planner.searcher.kinds
+        named = np.zeros(state.level.shape, bool)
+        if plan is None:
+            clicks = [(action.x, action.y) for action, _ in self._route if action.key == CLICK]
+            return Sketch([], clicks, named)
+        places = [*([] if plan.trail.restarts else [plan.trail.start]), *plan.trail.places]
+        backdrop, things = state.reading.board
+        for kind in (kind for demand in plan.goal for kind in demand.kinds):
+            named |= kinds.has(kind, backdrop.patches[:, LOOK])[backdrop.owners]
+            for look, y, x, *_ in things[kinds.has(kind, things[:, LOOK])].tolist():
+                height, width = kinds.catalogue.image(look).shape
+                named[box_of((x, y, width, height))] = True
+        clicks = [(action.x, action.y) for action in plan.trail.actions if action.key == CLICK]
+        return Sketch([place for place in places if min(place) >= 0], clicks, named & self._board)
 
     @property
     def _has_cause_to_seek_return(self) -> bool:
@@ -143,9 +151,9 @@ class WorldModelPlayer(Explorer):
         to aim for. On a map, chance is no cause, since what has not been seen comes first."""
         if not (self._learns and self._bare) or self._is_told_of_success:
             return False
-        shares = (law.chance.share / MILLIONTHS for law in self.theory.laws if law.chance)
+        shares = (law.chance.share / MILLIONTHS for law in self.model.theory.laws if law.chance)
         has_chance = any(NEGLIGIBLE < share < 1 - NEGLIGIBLE for share in shares)
-        has_chance &= self.theory.window is None
+        has_chance &= self.model.theory.window is None
         return has_chance or self._seeker.earnings.outweigh_wins
 
     def choose(self) -> Action:
@@ -171,7 +179,7 @@ class WorldModelPlayer(Explorer):
             if is_last or self._is_told_of_success:
                 self._arrive(reply)
         if not self._seeks_return and self._has_cause_to_seek_return:
-            self._seeks_return, self._expected = True, deque()
+            self._seeks_return, self._current = True, None
             self._route.clear()
 
     def _arrive(self, reply: Reply) -> None:
@@ -180,31 +188,35 @@ class WorldModelPlayer(Explorer):
         elif self._has_cause_to_seek_return:
             self.model.reset(reply.frame)
         else:
-            self._seeks_return, self._planner = False, Planner(self.model)
+            self._seeks_return, self._catalogue = False, None
             self._begin_level(reply.frame)
 
     def _begin_level(self, grid: Ints) -> None:
         super()._begin_level(grid)
-        self._planner.begin_level(self._first, self._board, self._counters.mask)
-        self._current, self._expected, self._rest = Plan(), deque[Features](), list[Action]()
+        self._current: Plan | None = None
+        """The plan that is being followed, from its next step on."""
+        if not self._renew_planner():
+            self.planner.begin_level(self._first, self._board)
+
+    def _renew_planner(self) -> bool:
+        """Begin planning afresh if the model has come to read grids in another way."""
+        if is_new := self._first.level.catalogue is not self._catalogue:
+            self._catalogue, self._current = self._first.level.catalogue, None
+            self.planner = Planner(self.model)
+            self.planner.begin_level(self._first, self._board)
+        return is_new
 
     def _revise_level(self) -> None:
-        """If the model has come to read grids in another way, planning begins afresh."""
-        self._rest = [action for action, _ in self._route] or self._rest
-        self._expected = deque()
         super()._revise_level()
-        if self._first.level.catalogue is not self._planner.layout.catalogue:
-            self._planner, self._current = Planner(self.model), Plan()
-            self._planner.begin_level(self._first, self._board, self._counters.mask)
-        self._planner.revise_level(self._first, self._board, self._counters.mask)
+        if not self._renew_planner():
+            self.planner.searcher.revise_level(self._first, self._board)
 
     def _win(self, action: Action, reply: Reply) -> None:
         super()._win(action, reply)
         if not self._learns or action == RESTART:
             return
         model, before = self.model, self.model.state
-        guess = model.imagine(before, action)
-        after = guess.state
+        after = model.imagine(before, action).state
         shown = (grid for grid in reply.last_frames[::-1] if grid.shape == after.view.shape)
         grid = next((grid for grid in shown if not _is_end_screen(grid, after.view)), None)
         if grid is not None:
@@ -212,41 +224,46 @@ class WorldModelPlayer(Explorer):
             after = model.recognise(before, action, grid)
         self._learn_ending(action, Ending.WIN, grid, reply.reward)
         if model.state.level.catalogue is before.level.catalogue:
-            self._planner.learn(Turn(before, action, after.unrevealed or after), Ending.WIN, guess)
+            self.planner.learn(
+                SeenTransition(before, action, after.unrevealed or after, Ending.WIN)
+            )
+            self._current = None
         else:
             self._revise_level()
 
     def _perceive(self, action: Action, reply: Reply) -> Turn:
         if not self._learns:
             return super()._perceive(action, reply)
-        guess = None if action == RESTART else self.model.imagine(self.model.state, action)
-        turn = super()._perceive(action, reply)
+        turn, planner = super()._perceive(action, reply), self.planner
         if turn.after.level.catalogue is not turn.before.level.catalogue:
             return turn
-        if guess is None or turn.ran_out:
-            self._planner.begin_life(self._first, turn.after)
-        else:
-            # The theory comes first, since the step may show which way its key points.
-            if turn.lost:
-                self._learn_loss(turn)
-            self._planner.learn(turn, reply.ending, guess)
-        if self._expected:
-            surprised = self._expected.popleft().key != self._planner.here.key or turn.lost
-            if surprised or not self._expected:
-                self._planner.close(self._current, finished=not self._expected)
-                self._rest = [] if turn.lost else [action for action, _ in self._route]
+        plan, self._current = self._current, None
+        if action == RESTART or turn.ran_out:
+            planner.begin_life(self._first, turn.after)
+            if plan and plan.trail.restarts and action == RESTART:
+                self._current = plan._replace(trail=plan.trail._replace(restarts=False))
+            self._route.clear()
+            return turn
+        after = turn.after
+        if turn.lost:
+            self._learn_loss(turn)
+            after = turn.before if _is_end_screen(after.view, turn.before.view) else after
+        planner.learn(SeenTransition(turn.before, action, after, reply.ending, turn.reward))
+        if plan and plan.trail.restarts:
+            self._current = plan if turn.lost or self._route else None
+        elif plan and plan.trail.actions[0] == action:
+            if turn.lost or len(plan.trail.actions) == 1:
+                planner.close(plan, is_finished=len(plan.trail.actions) == 1)
+            else:
+                self._current = plan._replace(trail=plan.trail.rest())
+            if turn.lost or not planner.foresaw(plan):
                 self._route.clear()
-                self._expected.clear()
         return turn
-
-    @property
-    def _pauses_learning(self) -> bool:
-        return self._planner.trust.pauses_learning and not self._seeks_return
 
     def _follow(self, action: Action, grid: Ints, reward: float) -> None:
         if self._learns and self._is_recalling:
             self.model.review(action, grid)
-        elif self._learns and not (self._is_frozen or self._pauses_learning):
+        elif self._learns and not self._is_frozen:
             self.model.learn(action, grid, reward)
         else:
             self.model.follow(action, grid)
@@ -262,23 +279,32 @@ class WorldModelPlayer(Explorer):
         self._learn_ending(turn.action, Ending.LOSE, grid, turn.reward)
 
     def _plan(self) -> Route:
-        broken, rest = self._current, self._rest
-        self._current, self._expected, self._rest = Plan(), deque(), []
+        """Follow what is left of the last plan, or else make a new one, or else explore."""
         if not self._learns:
             return super()._plan()
-        graph, undo = self.graph, self.theory.controls.undo
+        planner, broken, way_out = self.planner, self._current, ()
+        planner.is_told_of_success, self._current = self._is_told_of_success, None
+        plan = planner.follow(broken) if broken and not broken.trail.restarts else None
+        if plan is None:
+            if broken:
+                planner.close(broken, is_finished=False)
+            made = planner.plan(
+                self._offers(), self._lifespan, self._may_restart, not self._is_frozen
+            )
+            if made is None or self._is_outdone_by_graph(made[0]):
+                return super()._plan()
+            plan, way_out = made
+        self._current, self._aim = plan, plan.aim
+        return [(action, None) for action in way_out or plan.trail.actions]
+
+    def _offers(self) -> dict[Action, float]:
+        """The present state's actions, each with how often its like has led anywhere."""
+        graph, undo = self.graph, self.model.theory.controls.undo
         slots = graph.slots(self._state)
         rates = (self._values.rates()[graph.action_classes[slots]] * graph.priority[slots]).tolist()
         offers = zip(graph.actions[slots], rates, strict=True)
-        offers = {action: rate for action, rate in offers if action and action.key not in undo}
-        plan = self._planner.plan(
-            offers, self._lifespan, self._may_restart, (broken, rest), not self._is_frozen
-        )
-        if plan.path is None or (
-            plan.rate < SETTINGS.untried
-            and plan.rate < SETTINGS.untried * self._nearest_untried()[0]
-        ):
-            return super()._plan()
-        steps, self._current, self._aim = plan.path.steps(), plan._replace(path=None), plan.aim
-        self._expected.extend(node.features for _, node in steps)
-        return [(action, None) for action, _ in steps]
+        return {action: rate for action, rate in offers if action and action.key not in undo}
+
+    def _is_outdone_by_graph(self, plan: Plan) -> bool:
+        untried = SETTINGS.untried * (not self.planner.is_lively)
+        return plan.rate < untried and plan.rate < untried * self._nearest_untried()[0]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..cells import Cell
 from ..grids import Action, Ending, Immutable, Vector
 from .gauges import Gauge
+from .goals import Goal
 from .labels import Labels
 from .laws import Law
 from .pictures import Picture
@@ -85,3 +86,5 @@ class Contents(Immutable):
     """The lines of an older file that could not be translated. They predict nothing."""
     window: Window | None = None
     """How observations are cut from a larger board, if they are. The laws then speak of a map."""
+    goals: tuple[Goal, ...] = ()
+    """The laws of winning that a player pursues, the most trusted first."""

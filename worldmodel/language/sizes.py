@@ -37,7 +37,7 @@ def leaves(part: Any) -> Iterator[Any]:
 def theory_bits(theory: Contents) -> int:
     """Each node and each number costs its bits, and each distinct picture its pixels."""
     parts = theory.laws, theory.arrows, theory.undo, theory.sprites, theory.facings
-    parts += (theory.window,) if theory.window else ()
+    parts += (*filter(None, (theory.window, theory.goals)),)
     found = [*leaves((*parts, theory.stride, theory.stride_cells, (*theory.exceptions,)))]
     pixels = sum(
         (p.marks >= 0).sum() for p in {leaf for leaf in found if isinstance(leaf, Picture)}

@@ -12,7 +12,7 @@ from ..worlds.state import State
 
 def about(theory: Theory, state: State, x: int, y: int) -> Theory:
     """The gauge of the bar at a pixel, or else the laws that name what is there."""
-    blank = replace(theory, laws=(), gauges=(), exceptions=(), kept=())
+    blank = replace(theory, laws=(), gauges=(), exceptions=(), kept=(), goals=())
     bars = [bar for bar in state.readings if bar.covers(x, y, state.level.shape)]
     if gauges := tuple(gauge for gauge in theory.gauges if gauge.bar in bars):
         return replace(blank, gauges=gauges)

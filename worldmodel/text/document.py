@@ -16,6 +16,7 @@ from . import parsing as p
 from .bars import a_gauge, an_amendment, write_gauge
 from .clauses import WAY_NAMES
 from .effects import AN_AMOUNT, write_amount
+from .goals import a_goal, write_goal
 from .legend import ROW, read_figure, write_figures
 from .names import A_NAMING, Revision, is_naming, write_names
 from .nouns import Nouns
@@ -25,6 +26,7 @@ from .windows import a_window_line, check_window, write_window
 HEADINGS = {
     "world": "The world",
     "laws": "Laws",
+    "goals": "Goals",
     "gauges": "Budget bars",
     "exceptions": "Exceptions",
     "figures": "Figures",
@@ -106,6 +108,7 @@ def sections(theory: Contents) -> dict[str, list[str]]:
     return {
         "world": _write_world(nouns, theory),
         "laws": [write_law(nouns, law) for law in theory.laws],
+        "goals": [write_goal(nouns, goal) for goal in theory.goals],
         "gauges": [line for g in theory.gauges for line in write_gauge(nouns, g)],
         "exceptions": [_write_lapse(nouns, lapse) + "." for lapse in theory.exceptions],
         "figures": write_figures(nouns),
@@ -225,6 +228,7 @@ def _a_line(nouns: Nouns) -> p.Parser[Revision]:
     return p.either(
         _adding("exceptions", _a_lapse(nouns)),
         _adding("laws", p.phrase("{}", _without_blanks, a_law(nouns))),
+        _adding("goals", a_goal(nouns)),
         p.phrase("{}", giving_roles, p.listed(role, "and")),
         _adding("sprites", sprite),
         a_gauge_line(nouns),

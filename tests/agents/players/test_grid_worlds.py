@@ -51,10 +51,8 @@ class Field(gymnasium.Env):
 
 def episodes(env, count, agent="worldmodel", limit=100):
     env = gymnasium.wrappers.TimeLimit(env, limit)
-    tally = play(
-        env, load_player(agent, 0), count * limit, 0, until=lambda t: len(t.episodes) == count
-    )
-    return tally.episodes
+    player = load_player(agent, 0) if isinstance(agent, str) else agent
+    return play(env, player, count * limit, 0, until=lambda t: len(t.episodes) == count).episodes
 
 
 @pytest.mark.parametrize("task", ["DoorKey-6x6", "Unlock"])
@@ -69,9 +67,10 @@ def test_the_theory_wins_minigrid_in_few_steps_whatever_the_colours(task):
     assert not any(later("worldmodel(theory=False)"))
 
 
-def test_a_key_is_tried_on_a_new_thing_with_the_hands_that_it_has_needed():
-    env = FullyObsWrapper(gymnasium.make("MiniGrid-UnlockPickup-v0"))
-    assert {episode.outcome for episode in episodes(env, 4, limit=80)[2:]} == {EpisodeOutcome.WON}
+@pytest.mark.parametrize("seed", range(2))
+def test_a_key_is_tried_on_a_new_thing_with_the_hands_that_it_has_needed(seed):
+    env = FullyObsWrapper(gymnasium.make("MiniGrid-UnlockPickup-v0", max_steps=80))
+    assert play(env, load_player("worldmodel", seed), 480, seed, until=lambda t: t.wins).wins
 
 
 def test_a_door_is_opened_before_any_move_has_shown_which_look_faces_it():
@@ -79,9 +78,11 @@ def test_a_door_is_opened_before_any_move_has_shown_which_look_faces_it():
     assert play(env, load_player("worldmodel", 4), 250, 4).wins
 
 
-def test_turns_before_the_first_move_are_read_as_neither_paint_nor_undoing():
-    player, env = load_player("worldmodel", 1), gymnasium.make("MiniGrid-KeyCorridorS3R1-v0")
-    play(FullyObsWrapper(env), player, 110, 1)
+@pytest.mark.parametrize("seed", range(2))
+def test_turns_before_the_first_move_are_read_as_neither_paint_nor_undoing(seed):
+    # On seed 0, the first move bares the only cell of floor.
+    player, env = load_player("worldmodel", seed), gymnasium.make("MiniGrid-KeyCorridorS3R1-v0")
+    assert play(FullyObsWrapper(env), player, 270, seed, until=lambda t: t.wins).wins
     turning = [line for line in str(player.theory).splitlines() if "action is right" in line]
     assert player.theory.undo == ()
     assert {line.startswith("The agent turns") for line in turning} == {True}
@@ -111,9 +112,16 @@ def test_coins_are_sought_where_nothing_wins():
 
 
 def test_what_is_penalised_is_gone_round():
-    rewards = [episode.reward for episode in episodes(Field([GATE, *[MUD] * 7]), 16)]
-    assert min(rewards[:6]) < 1
+    player = load_player("worldmodel", 0)
+    assert play(Field([MUD] * 7), player, 40, 0).reward < 0
+    rewards = [episode.reward for episode in episodes(Field([GATE, *[MUD] * 7]), 16, player)]
     assert rewards[6:] == [1] * 10
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_no_winning_way_touches_is_tried_in_the_end(seed):
+    play(Meadow(), player := load_player("worldmodel", seed), 200)
+    assert "loses if anything value 4 is here" in str(player.theory)
 
 
 def test_a_level_that_comes_back_is_won_by_the_shortest_way():

@@ -2,6 +2,7 @@
 
 import json
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -23,6 +24,7 @@ from rulegym.eval.players.keeping import Keeper
 from rulegym.eval.players.playing import Tally
 from rulegym.worldmodel import Ending, Theory
 from rulegym.worldmodel.grids import Action
+from rulegym.worldmodel.language.goals import Clause, Finish, Quantifier
 
 
 def meadow(form="plain"):
@@ -180,3 +182,23 @@ def test_a_first_save_that_is_cut_short_does_not_block_the_run(trained, tmp_path
     assert not keeper.restore(load_player("worldmodel"))
     keeper.keep(trained, Tally(actions=1))
     assert str(load_player(tmp_path).theory) == str(trained.theory)
+
+
+@pytest.mark.parametrize("world", ["plain", "last", "jars", "crates", "DoorKey-5x5", "generated"])
+def test_a_goal_on_any_kind_of_thing_survives_saving(world):
+    if world in ("plain", "last"):
+        env = meadow(world)
+    elif world == "generated":
+        env = gymnasium.make("rulegym.envs:RuleGym/Generated-v0")
+    else:
+        is_arc = world.islower()
+        env = ArcAgi3Env(world) if is_arc else gymnasium.make(f"minigrid:MiniGrid-{world}-v0")
+    play(env, player := load_player("worldmodel", 0), 30, 0)
+    kinds = player.planner.searcher.kinds.tests
+    goals = [
+        (Clause(Quantifier.NO, kind), Clause(Quantifier.EVERY, kind, other), Finish(None, other))
+        for kind, other in zip(kinds, kinds[::-1], strict=True)
+    ]
+    theory = replace(player.theory, goals=(*goals,))
+    assert len(goals) > 2
+    assert Theory.parse(str(theory)).goals == theory.goals

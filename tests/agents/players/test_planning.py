@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -8,6 +9,7 @@ from toy_worlds import Collecting
 from rulegym.agents.players import load_player
 from rulegym.agents.players.arc import Reply
 from rulegym.agents.players.worldmodel import WorldModelPlayer
+from rulegym.envs.arc3.actions import decode
 from rulegym.worldmodel import Ending, Theory
 from rulegym.worldmodel.grids import COLOUR_NAMES
 
@@ -47,7 +49,7 @@ def test_it_explains_its_goal_its_plan_and_the_laws_and_sketches_them():
     player.act(world.frame(), info_of(KEYS, levels=2))
     goal, plan, *laws = player.explain().splitlines()
     exit_ = COLOUR_NAMES[world.colours["X"]]
-    assert goal == f"Goal: walk into {exit_} (induced from a win)"
+    assert goal == f"Goal: an arrow meets anything {exit_} (induced from a win)"
     assert plan.split()[1].rstrip(",") in ("up", "down", "left", "right")
     assert laws
     assert all(law.removeprefix("Law: ") in str(player.theory) for law in laws)
@@ -60,8 +62,9 @@ def test_it_explains_its_goal_its_plan_and_the_laws_and_sketches_them():
 def test_a_saved_theory_takes_it_to_the_exit_of_a_first_level_with_no_experiment():
     teacher, world = WorldModelPlayer(), SmallWorld("belts", 3, 0)
     (untaught, *_), _ = play(teacher, "belts", guise=3)
+    assert len(teacher.theory.goals) == 1
     pupil = WorldModelPlayer(Theory.parse(str(teacher.theory)))
-    assert play(pupil, "belts", 1, guise=3)[0][0] <= world.shortest + 2 < untaught
+    assert play(pupil, "belts", 1, guise=3)[0][0] == world.shortest < untaught
 
 
 def test_what_has_killed_is_not_walked_into_on_later_levels():
@@ -99,3 +102,28 @@ def test_it_plays_a_small_grid_with_other_keys_and_no_restart():
         wins += ending == Ending.WIN
         player.observe(action, Reply(world.start() if ending else last, keys, ending, (last,)))
     assert wins >= 6
+
+
+@pytest.mark.parametrize("guise", range(3))
+def test_a_goal_that_is_typed_into_a_theory_is_pursued_until_it_fails(guise):
+    teacher, world = WorldModelPlayer(), SmallWorld("barrels", guise, 3)
+    play(teacher, "barrels", 3, guise)
+    laws = str(replace(teacher.theory, goals=()))
+    barrel, place = (COLOUR_NAMES[world.colours[mark]] for mark in "$_")
+
+    def pupil_of(goal):
+        pupil = WorldModelPlayer(Theory.parse(f"{laws}\nThe level is won when {goal}."))
+        world, aims = SmallWorld("barrels", guise, 3), []
+        pupil.reset(world.frame(), info_of(KEYS))
+        for _ in range(3):  # It may have to move first, to find out which thing it steers.
+            world.step(decode(pupil.act(world.frame(), info_of(KEYS))))
+            aims.append(pupil.explain().splitlines()[0])
+        assert f"Goal: {goal} (given)" in aims
+        return pupil
+
+    right = pupil_of(f"everything {place} has anything {barrel} here")
+    wrong = pupil_of(f"an arrow meets anything {place}")
+    given = right.theory.goals, wrong.theory.goals
+    assert [len(play(pupil, "barrels", 2, guise)[0]) for pupil in (right, wrong)] == [2, 2]
+    assert right.theory.goals == given[0]
+    assert wrong.theory.goals not in ((), given[1])

@@ -1,0 +1,71 @@
+"""A goal is a law of winning: what has to be true of a board, and of the action that leads to it.
+
+A goal names things and views as any law does, and adds a quantifier. "Every target has a crate
+here" and "no gem is left" are goals.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from .laws import Test
+from .words import View
+
+MOST_CLAUSES = 12
+"""In one goal."""
+
+
+class Quantifier(IntEnum):
+    """How many things of a kind a clause speaks of."""
+
+    NO = 0
+    SOME = 1
+    EVERY = 2
+
+
+class Clause(NamedTuple):
+    """No, some or every `subject` has an `other` thing in a view. If there is no `other`, the
+    clause says whether any subject is on the board."""
+
+    quantifier: Quantifier
+    subject: Test
+    other: Test | None = None
+    view: View = View.HERE
+
+    @property
+    def kinds(self) -> tuple[Test, ...]:
+        """The kinds of thing that it names."""
+        return (self.subject, self.other) if self.other else (self.subject,)
+
+
+class Finish(NamedTuple):
+    """What the winning action has to be, and to meet.
+
+    A click meets what it falls on. An arrow meets what is ahead of the avatar, and so does any key
+    if the avatar faces some way. Any other key meets what is under the avatar or next to it.
+    """
+
+    key: int | None
+    """None stands for any arrow."""
+    met: Test | None = None
+
+    @property
+    def kinds(self) -> tuple[Test, ...]:
+        """The kinds of thing that it names."""
+        return (self.met,) if self.met else ()
+
+
+class Likeness(NamedTuple):
+    """Every cell is like its counterpart in another panel, or across a line that divides the
+    board. Across the line it is enough that both, or neither, are floor."""
+
+    is_mirrored: bool
+
+    @property
+    def kinds(self) -> tuple[Test, ...]:
+        """It names no kind of thing."""
+        return ()
+
+
+type Demand = Clause | Finish | Likeness
+type Goal = tuple[Demand, ...]
+"""A step wins if all of these hold."""

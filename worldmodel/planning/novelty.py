@@ -1,0 +1,439 @@
+"""What an imagined step would teach and what it risks, from the real steps that were like it.
+
+A *meeting* is an action together with something that it meets, such as an arrow and a door. It is
+worth trying once, and is worth less in each new circumstance.
+"""
+
+from typing import NamedTuple
+
+from ..boards.records import Rows, dtype_of
+from ..compiled import inner
+from ..grids import CLICK
+from ..language.words import NO_WAY
+from ..running.tape import Frame, Small, Tape
+from ..running.views import at_point
+from .survey import (
+    CONTACTS,
+    EMPTY,
+    FAR,
+    Overview,
+    SurveyKit,
+    kinds_along,
+    kinds_seen,
+    lowest_bit,
+    mix,
+)
+
+PRESS, ENTER, PUSH, PRESS_ON, PRESS_BY, PRESS_AT, CLICK_ON, WHOLE, CONTACT = range(9)
+"""The sorts of meeting. `WHOLE` is all that an action meets, taken together."""
+LEVEL, STAGE, CONTEXT, PLACE, HISTORY, BOARD, CELL, PIECE, OUTLOOK, PAID, STEP, VISIT = range(12)
+"""The sorts of mark that real steps leave on a level."""
+MOST_MEETINGS = 48
+
+# What things are worth, where 1 is meeting a rare kind of thing for the first time
+PUSHING, PRESSING_ON, PRESSING_BY, COMBINING = 0.7, 0.7, 0.4, 0.1
+TRANSFER = 2.5
+"""The first try on some kind of a key that has acted on another, with hands as full or empty."""
+MOST_WORTH = 3.0
+"""No experiment is worth more."""
+COMMON = 0.2
+"""The least for a click on anything, or a push into it."""
+NEW_LEVEL, NEW_STAGE, NEW_CONTEXT, NEW_PLACE, NEW_HISTORY = 0.4, 0.6, 0.2, 0.15, 0.035
+"""A known meeting in a new circumstance. Its history is the last two events."""
+NEW_PIECE, NEW_CELL, NEW_BOARD = 0.08, 0.02, 0.004
+"""A thing where it has never been, the avatar where it has never been, and any new board."""
+NEW_VISIT = 0.3
+"""Entering a rare thing for the first time in a life, since all its like may have to be visited."""
+DOUBT, BUTTON, ANOMALY, AGAIN = 0.03, 0.4, 0.5, 0.3
+"""A step that the laws may get wrong; a first click of that sort; a step that they expect to be
+idle although its like has acted; and the repetition of one that has done something unforeseen."""
+FEW_TRIES, ALWAYS_ACTING, EVENTFUL = 4, 0.1, 0.5
+
+# What risks cost, in actions
+LAST_RESORT, LIKELY_LOSS, CONTACT_LOSS = 300.0, 20.0, 60.0
+STRANGE = 3.0
+"""For a way that leads through a rare kind of thing that has never been entered."""
+
+
+class Outcomes:
+    """How the real steps of one meeting have turned out."""
+
+    tries: int
+    effects: int
+    lessons: int
+    """The tries that have brought about something new or unforeseen."""
+    errors: int
+    losses: int
+    wins: int
+
+
+class Meeting:
+    name: int
+    sort: int
+    weight: float
+
+
+class Encounter:
+    """All that one action meets. Its meetings are the first rows of `Notebook.meetings`."""
+
+    count: int
+    kinds: int
+    place: int
+    promise: float
+    """How often the action's like has led anywhere."""
+
+
+class Recent:
+    """What the latest real steps have left behind."""
+
+    history: int
+    event: int
+    again: int
+    """The step that is worth repeating."""
+    life: int
+    chart: int
+    """Numbers that change with each life, and whenever a map grows."""
+    clickable: int
+    """The kinds on which a click has done something."""
+
+
+OUTCOMES = dtype_of(Outcomes)
+MEETING, ENCOUNTER, RECENT = (dtype_of(row, int) for row in (Meeting, Encounter, Recent))
+
+
+class Notebook(NamedTuple):
+    """Tables that are indexed by fingerprints. Their lengths are powers of 2."""
+
+    outcomes: Rows[Outcomes]
+    """For the whole game."""
+    marks: Small
+    """For one level."""
+    recent: Rows[Recent]
+    encounter: Rows[Encounter]
+    meetings: Rows[Meeting]
+
+
+@inner
+def outcomes_of(notebook: Notebook, name: int) -> Outcomes:
+    return notebook.outcomes[name & len(notebook.outcomes) - 1]
+
+
+@inner
+def marks_of(notebook: Notebook, sort: int, name: int) -> int:
+    return notebook.marks[mix(sort, name) & len(notebook.marks) - 1] + 0
+
+
+@inner
+def mark(notebook: Notebook, sort: int, name: int) -> bool:
+    """Leave a mark, and say whether it is the first of its name."""
+    place = mix(sort, name) & len(notebook.marks) - 1
+    notebook.marks[place] += 1
+    return notebook.marks[place] == 1
+
+
+@inner
+def _add(notebook: Notebook, sort: int, name: int, weight: float) -> None:
+    encounter = notebook.encounter[0]
+    if encounter.count < MOST_MEETINGS:
+        meeting = notebook.meetings[encounter.count]
+        meeting.name, meeting.sort, meeting.weight = mix(sort, name), sort, weight
+        encounter.count += 1
+
+
+@inner
+def _add_each(
+    notebook: Notebook,
+    kit: SurveyKit,
+    sort: int,
+    salt: int,
+    kinds: int,
+    weights: tuple[float, float],
+) -> int:
+    """Add a meeting with each of some kinds, whose weight is its rarity, with a floor and a factor.
+    Gives a fingerprint of them all."""
+    names = 0
+    while kinds:
+        kind, kinds = kit.kinds[lowest_bit(kinds)], kinds & kinds - 1
+        names += mix(sort, kind.name)
+        if weights[1] and kind.rarity:
+            _add(notebook, sort, mix(salt, kind.name), max(kind.rarity, weights[0]) * weights[1])
+    return names
+
+
+@inner
+def _dependence(notebook: Notebook, key: int) -> float:
+    """How much a key's effect may depend on what it meets: little if it always has one, and less
+    with each try until it has had one."""
+    known = outcomes_of(notebook, mix(PRESS, key))
+    if known.effects == known.tries >= FEW_TRIES:
+        return ALWAYS_ACTING
+    return 1.0 if known.effects else 1 / (1 + known.tries / FEW_TRIES)
+
+
+@inner
+def meet(tape: Tape, frame: Frame, kit: SurveyKit, notebook: Notebook, overview: Overview) -> None:
+    """List what the action of a step's first frame meets. The last meeting is the whole."""
+    encounter, key, me = notebook.encounter[0], frame.key, frame.things + overview.avatar
+    encounter.count = encounter.kinds = 0
+    encounter.place, whole = mix(overview.pose, key), key
+    if key == CLICK:
+        count = at_point(tape, frame, frame.click_y, frame.click_x, 0)
+        top = tape.seen[count - 1] if count else 0
+        encounter.kinds = kinds_seen(tape, kit, count, -1) or 1 << EMPTY
+        if not kit.is_board[frame.click_y * frame.width + frame.click_x]:
+            encounter.kinds = 1
+        encounter.place, is_thing = mix(frame.click_y, frame.click_x), int(top >= frame.things)
+        whole += _add_each(notebook, kit, CLICK_ON, is_thing, encounter.kinds, (COMMON, 1.0))
+    elif overview.avatar < 0:
+        _add(notebook, PRESS, key, 1.0)
+    elif overview.facing != NO_WAY:
+        encounter.kinds = kinds_along(tape, frame, kit, me, overview.facing, 1)
+        hands = key + FAR * (overview.held != 0)
+        _add(notebook, PRESS, hands, 1.0)
+        weights = 0.0, _dependence(notebook, hands)
+        if kit.terms[0].guessed_ways >> overview.facing & 1:
+            hands += 2 * FAR * (1 + overview.facing)
+            encounter.kinds |= kinds_along(tape, frame, kit, me, overview.facing ^ 2, 1)
+        whole += _add_each(notebook, kit, PRESS_AT, hands, encounter.kinds, weights)
+        whole = mix(whole, overview.held)
+    else:
+        here = kinds_along(tape, frame, kit, me, 0, 0)
+        whole = _add_each(notebook, kit, PRESS, 0, kit.bits[tape.things[me].look], (0.0, 0.0))
+        if frame.pointed == NO_WAY:
+            for way in range(4):
+                encounter.kinds |= kinds_along(tape, frame, kit, me, way, 1)
+            _add(notebook, PRESS, key, 1.0)
+            share = _dependence(notebook, key)
+            whole += key + _add_each(notebook, kit, PRESS_ON, key, here, (0.0, share * PRESSING_ON))
+            whole += _add_each(
+                notebook, kit, PRESS_BY, key, encounter.kinds, (0.0, share * PRESSING_BY)
+            )
+            encounter.kinds |= here
+        else:
+            ahead = encounter.kinds = kinds_along(tape, frame, kit, me, frame.pointed, 1)
+            whole += _add_each(notebook, kit, PRESS_ON, 0, here, (0.0, 0.0))
+            whole += _add_each(notebook, kit, ENTER, 0, ahead, (0.0, 1.0))
+            if ahead & kit.terms[0].moving:
+                beyond = kinds_along(tape, frame, kit, me, frame.pointed, 2)
+                load = _add_each(notebook, kit, PUSH, 0, ahead & kit.terms[0].moving, (0.0, 0.0))
+                whole += _add_each(notebook, kit, PUSH, load, beyond, (COMMON, PUSHING))
+    encounter.count = min(encounter.count, MOST_MEETINGS - 1)
+    _add(notebook, WHOLE, whole, COMBINING)
+
+
+@inner
+def _circumstance(notebook: Notebook, overview: Overview, sort: int) -> int:
+    if sort == STAGE:
+        return overview.stage if overview.facing == NO_WAY else overview.held
+    if sort == CONTEXT:
+        return overview.context
+    place = notebook.encounter[0].place
+    return place if sort == PLACE else mix(notebook.recent[0].history, place)
+
+
+@inner
+def _novelty(notebook: Notebook, meeting: Meeting, known: Outcomes, overview: Overview) -> float:
+    """How new a meeting is, here and now."""
+    if not known.tries:
+        return TRANSFER if meeting.sort == PRESS_AT and meeting.weight >= 1 else 1.0
+    if not marks_of(notebook, LEVEL, meeting.name):
+        return NEW_LEVEL if meeting.sort != WHOLE else 0.0
+    if meeting.sort == WHOLE or (meeting.sort == PRESS and overview.avatar >= 0):
+        return 0.0
+    novelty = 0.0
+    for sort in range(STAGE, HISTORY + 1):
+        if marks_of(notebook, sort, mix(meeting.name, _circumstance(notebook, overview, sort))):
+            continue
+        others = max(marks_of(notebook, sort, meeting.name), 1)
+        if sort <= CONTEXT:
+            novelty += (NEW_STAGE if sort == STAGE else NEW_CONTEXT) / others
+        elif sort == PLACE:
+            novelty += NEW_PLACE / others**0.5
+        elif meeting.sort != ENTER or known.effects:
+            novelty += NEW_HISTORY / others**0.25
+    return novelty
+
+
+@inner
+def doubt_of(notebook: Notebook) -> float:
+    """How likely the laws are to be wrong about the action that has just been met."""
+    known = outcomes_of(notebook, notebook.meetings[notebook.encounter[0].count - 1].name)
+    return (known.errors + 0.75) / (known.tries + 1) if known.errors or not known.tries else 0.0
+
+
+@inner
+def _worth_of_board(notebook: Notebook, board: Overview, trust: float, is_fresh: bool) -> float:
+    """What it is worth to reach a board that has never been seen."""
+    worth = NEW_BOARD * (2 - min(marks_of(notebook, CELL, mix(board.pose, board.context)), 1))
+    for sort in range(STAGE, CONTEXT + 1):
+        if not marks_of(notebook, sort, board.stage if sort == STAGE else board.context):
+            news = NEW_STAGE if sort == STAGE else NEW_CONTEXT
+            worth += news * trust**2 / max(marks_of(notebook, sort, 0), 1)
+    is_new_cell = not marks_of(notebook, CELL, board.pose)
+    return worth + NEW_CELL * is_new_cell + NEW_PIECE * trust * is_fresh
+
+
+@inner
+def visit_of(notebook: Notebook, overview: Overview) -> int:
+    """A fingerprint of the avatar's being in some place in this life, and at this stage."""
+    return mix(mix(notebook.recent[0].life, overview.pose), overview.stage)
+
+
+@inner
+def worth_of(
+    notebook: Notebook, before: Overview, after: Overview, step: int, is_fresh: bool
+) -> float:
+    """What a step that has never been taken would teach. `step` is its fingerprint, and it is
+    fresh if it puts some thing where that has never been."""
+    encounter, worth, usual = notebook.encounter[0], 0.0, 0.0
+    for place in range(encounter.count):
+        meeting = notebook.meetings[place]
+        known, weight = outcomes_of(notebook, meeting.name), meeting.weight
+        if known.wins and meeting.sort != WHOLE:
+            weight = max(weight, known.wins / known.tries)
+        elif meeting.sort == CLICK_ON or meeting.sort == PRESS:
+            weight = (weight + known.effects * max(weight, 0.3)) / (1 + known.tries)
+        elif meeting.sort != ENTER:
+            weight *= (1 + known.lessons) / (1 + known.tries)
+        weight *= 1 - known.losses / (1 + known.tries)
+        if weight * TRANSFER > worth:
+            worth = max(worth, weight * _novelty(notebook, meeting, known, before))
+        is_visit = meeting.sort == ENTER and weight >= EVENTFUL and after.pose != before.pose
+        if is_visit and not marks_of(notebook, VISIT, visit_of(notebook, after)):
+            visits = marks_of(notebook, CELL, after.pose) / FEW_TRIES
+            worth = max(worth, NEW_VISIT * weight / (1 + visits))
+        if meeting.sort == ENTER or (meeting.sort == PRESS_AT and meeting.weight > ALWAYS_ACTING):
+            usual = max(usual, meeting.weight * known.effects / (known.tries + 0.5))
+    doubt, whole = doubt_of(notebook), notebook.meetings[encounter.count - 1].name
+    if notebook.meetings[0].sort == CLICK_ON:
+        is_first = not marks_of(notebook, PLACE, encounter.place)
+        worth = max(worth * encounter.promise**0.5, BUTTON * doubt * encounter.promise * is_first)
+    worth += DOUBT * doubt * encounter.promise + AGAIN * (step == notebook.recent[0].again)
+    if after.calm == before.calm:
+        known = outcomes_of(notebook, whole)
+        if known.effects == known.tries and marks_of(notebook, LEVEL, whole) < FEW_TRIES:
+            worth += ANOMALY * max(usual, known.tries > 0)
+    elif not marks_of(notebook, BOARD, after.calm):
+        worth += _worth_of_board(notebook, after, 1 - doubt, is_fresh)
+    return worth
+
+
+@inner
+def always_loses(notebook: Notebook, key: int) -> bool:
+    """Whether a key has lost each time, whatever it has met."""
+    known = outcomes_of(notebook, mix(PRESS, key))
+    return known.losses >= max(known.tries, 1)
+
+
+@inner
+def danger_of(notebook: Notebook, kit: SurveyKit, before: Overview, after: Overview) -> float:
+    """How many actions a step is worth going round by, since its like has lost."""
+    danger = 0.0
+    for place in range(notebook.encounter[0].count):
+        name = notebook.meetings[place].name
+        known = outcomes_of(notebook, name)
+        if known.losses and known.losses == known.tries:
+            danger = max(danger, LAST_RESORT)
+        elif known.losses:
+            known = outcomes_of(notebook, mix(name, before.present))
+            danger = max(danger, LIKELY_LOSS * (known.losses / (known.tries + 1)) ** 2)
+    for steps in range(CONTACTS):
+        kinds = after.contacts[steps]
+        while kinds:
+            kind, kinds = kit.kinds[lowest_bit(kinds)], kinds & kinds - 1
+            known = outcomes_of(notebook, mix(CONTACT, mix(kind.name, steps)))
+            danger = max(danger, CONTACT_LOSS * known.losses / (known.tries + 1))
+    return danger
+
+
+@inner
+def strangeness_of(notebook: Notebook) -> float:
+    """How many actions a step is worth going round by, since it enters something unknown."""
+    most = 0.0
+    for place in range(notebook.encounter[0].count):
+        meeting = notebook.meetings[place]
+        if meeting.sort == ENTER and not outcomes_of(notebook, meeting.name).tries:
+            most = max(most, meeting.weight)
+    return STRANGE * most
+
+
+@inner
+def note_board(notebook: Notebook, overview: Overview) -> None:
+    """Mark a board that has really been seen."""
+    mark(notebook, BOARD, overview.calm)
+    mark(notebook, CELL, overview.pose)
+    mark(notebook, VISIT, visit_of(notebook, overview))
+    mark(notebook, CELL, mix(overview.pose, overview.context))
+    for sort in range(STAGE, CONTEXT + 1):
+        if mark(notebook, sort, overview.stage if sort == STAGE else overview.context):
+            mark(notebook, sort, 0)
+
+
+@inner
+def _note_contacts(notebook: Notebook, kit: SurveyKit, guess: Overview, lost: bool) -> None:
+    """Count the moving things that a step was to end near. The nearest are blamed for a loss."""
+    for steps in range(CONTACTS):
+        kinds = guess.contacts[steps]
+        while kinds:
+            kind, kinds = kit.kinds[lowest_bit(kinds)], kinds & kinds - 1
+            known = outcomes_of(notebook, mix(CONTACT, mix(kind.name, steps)))
+            known.tries, known.losses = known.tries + 1, known.losses + lost
+        if guess.contacts[steps] and lost:
+            break
+
+
+@inner
+def note_step(
+    notebook: Notebook,
+    kit: SurveyKit,
+    overviews: tuple[Overview, Overview, Overview],
+    won: bool,
+    lost: bool,
+) -> bool:
+    """Count the real step that has just been met, given the boards before it, as it was expected to
+    leave it, and after it. Says whether the laws got it wrong in a way that matters."""
+    (before, guess, after), encounter, recent = overviews, notebook.encounter[0], notebook.recent[0]
+    has_walked = after.pose == guess.pose != before.pose
+    is_wrong = guess.calm != after.calm and not has_walked
+    has_acted = after.calm != before.calm or after.context != before.context
+    is_fruitful = not marks_of(notebook, CONTEXT, after.context)
+    event, is_pressed = 0, notebook.meetings[0].sort == PRESS and before.avatar >= 0
+    key_loses = is_pressed and outcomes_of(notebook, notebook.meetings[0].name).tries == (
+        outcomes_of(notebook, notebook.meetings[0].name).losses
+    )
+    for place in range(encounter.count):
+        meeting = notebook.meetings[place]
+        known, staged = (
+            outcomes_of(notebook, meeting.name),
+            outcomes_of(notebook, mix(meeting.name, before.present)),
+        )
+        known.tries, known.effects = known.tries + 1, known.effects + has_acted
+        known.lessons, known.errors = (
+            known.lessons + (is_fruitful or is_wrong),
+            known.errors + is_wrong,
+        )
+        known.losses, known.wins = known.losses + lost, known.wins + won
+        if known.losses:
+            staged.tries, staged.losses = staged.tries + 1, staged.losses + lost
+        mark(notebook, LEVEL, meeting.name)
+        for sort in range(STAGE, HISTORY + 1):
+            is_new = mark(notebook, sort, mix(meeting.name, _circumstance(notebook, before, sort)))
+            if is_new and not (sort == CONTEXT and is_fruitful):
+                mark(notebook, sort, meeting.name)
+        if meeting.sort == ENTER and not is_fruitful:
+            mark(notebook, STAGE, mix(meeting.name, after.stage))
+        if (
+            meeting.weight >= EVENTFUL
+            and meeting.sort != PRESS
+            and (has_acted or meeting.sort != ENTER)
+        ):
+            event = mix(meeting.name, encounter.place)
+    if event:
+        recent.history, recent.event = mix(recent.event, event), event
+    if not key_loses:
+        _note_contacts(notebook, kit, guess, lost)
+    mark(notebook, PLACE, encounter.place)
+    if notebook.meetings[0].sort == CLICK_ON and (has_acted or won):
+        recent.clickable |= encounter.kinds
+    note_board(notebook, after)
+    return is_wrong
