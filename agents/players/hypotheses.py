@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import log2
 
 from ...worldmodel.grids import CLICK
-from ...worldmodel.language.goals import Clause, Demand, Finish, Goal, Likeness, Quantifier
+from ...worldmodel.language.goals import Clause, Demand, Filling, Finish, Goal, Likeness, Quantifier
 from ...worldmodel.language.laws import Test
 from ...worldmodel.language.words import Attribute
 from ...worldmodel.planning.kinds import is_layer
@@ -21,7 +21,7 @@ CLAUSE_BITS = {
     (NO, True): 3.5,
 }
 """What a clause adds to a goal's length, by its quantifier and whether it names a second kind."""
-LIKENESS_BITS = 1.2
+LIKENESS_BITS, FILLING_BITS, COLOUR_BITS, LINE_BITS = 1.2, 1.0, 0.2, 1.2
 ARROW_BITS, KEY_BITS, CLICK_BITS, BARE_KEY_BITS = 1.2, 2.0, 2.6, 3.0
 """The same for an action that meets something, and for a key whatever it meets."""
 
@@ -30,6 +30,9 @@ def bits_of(demand: Demand) -> float:
     """How long a demand is. Of equal ones, that which names more telling attributes is shorter."""
     if isinstance(demand, Likeness):
         return LIKENESS_BITS
+    if isinstance(demand, Filling):
+        named = (demand.colour is not None) + (demand.load is not None)
+        return FILLING_BITS + COLOUR_BITS * named + LINE_BITS * demand.is_in_line
     if isinstance(demand, Clause):
         bits = CLAUSE_BITS[demand.quantifier, demand.other is not None]
     elif demand.met is None:
@@ -44,7 +47,7 @@ def bits_of(demand: Demand) -> float:
 
 def _order(demand: Demand) -> tuple[object, ...]:
     """Sorts demands alike in every process, with the clauses first."""
-    head = -3 if demand[0] is None else demand[0]
+    head = repr(demand) if isinstance(demand, Filling) else -3 if demand[0] is None else demand[0]
     return type(demand).__name__, head, [(kind[0], sorted(kind[1])) for kind in demand.kinds]
 
 
@@ -177,7 +180,7 @@ class Hypotheses:
             given = [goal for goal in self._given if not evidence.where(goal) & evidence.failures]
             self._beliefs = dict.fromkeys(given, ARROW_BITS)
             if evidence.wins:
-                said = (*evidence.said_of_wins(), *self._suggested())
+                said = evidence.said_of_wins()
                 pool = {each: self._bits_of(each) for each in said if self._is_apt(each)}
                 for goal, bits in evidence.shortest(pool, evidence.wins, evidence.failures).items():
                     self._beliefs.setdefault(goal, bits)
@@ -213,10 +216,16 @@ class Hypotheses:
                 continue
             if kind in roles.shrunk:
                 is_paid = kind in roles.paying
-                found[Clause(NO, kind)] = SETTINGS.paid_bits if is_paid else SETTINGS.gone_bits
+                bits = SETTINGS.paid_bits if is_paid else SETTINGS.gone_bits
+                found[Clause(NO, kind)] = bits + SETTINGS.regrown_bits * (kind in roles.regrown)
             for other in seen:
                 if bits := self._bits_of_placing(kind, other):
                     found[Clause(EVERY, kind, other)] = bits
+        places = self._searcher.places
+        if places.rows["is_paired"].any():
+            found[Filling()] = SETTINGS.matched_bits
+            found[Filling(is_in_line=True)] = SETTINGS.unmatched_bits
+        found |= {Filling(*pair): SETTINGS.matched_bits + 0.5 for pair in places.fits}
         for is_mirrored in {*self._searcher.panels.twins[:, 4].tolist()}:
             if not is_mirrored:
                 found[Likeness(False)] = SETTINGS.matched_bits
@@ -253,6 +262,7 @@ class Hypotheses:
         searcher, evidence, roles = self._searcher, self.evidence, self._searcher.roles
         sets = searcher.kinds.seen, roles.moving, roles.steered, roles.shrunk, roles.paying
         basis = *map(len, sets), len(searcher.panels.twins), searcher.kinds.counts
+        basis = *basis, len(roles.regrown), searcher.places.version
         if basis != self._basis:
             self._basis, self._guesses = basis, {}
             for goal, bits in evidence.shortest(self._suggested(), 0, evidence.level).items():
@@ -269,6 +279,8 @@ class Hypotheses:
         for demand in goal:
             if isinstance(demand, Likeness):
                 is_lacking = demand.is_mirrored not in twins[:, 4]
+            elif isinstance(demand, Filling):
+                is_lacking = not len(self._searcher.places.rows_for([demand]))
             elif isinstance(demand, Clause) and demand.quantifier != SOME:
                 is_needed = demand.quantifier == EVERY and demand.subject in kinds.seen
                 is_lacking = is_needed and not known.issuperset(demand.kinds)

@@ -11,10 +11,10 @@ from ...worldmodel.grids import CLICK, MILLIONTHS, Action, Mask
 from ...worldmodel.language.goals import Finish, Goal, Likeness
 from ...worldmodel.planning import tree as t
 from ...worldmodel.planning.kinds import step_of
+from ...worldmodel.planning.kit import REMOTENESS_PER_THING
 from ...worldmodel.planning.novelty import LAST_RESORT, LIKELY_LOSS
 from ...worldmodel.planning.queries import Findings, Query, Trail
 from ...worldmodel.planning.searcher import Searcher, SeenTransition
-from ...worldmodel.planning.survey import REMOTENESS_PER_THING
 from ...worldmodel.text.goals import write_demands
 from .arc import RESTART
 from .hypotheses import Hypotheses

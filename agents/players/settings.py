@@ -132,6 +132,8 @@ class Settings:
     """The guess that nothing is left of a kind that has been seen to grow fewer."""
     paid_bits: float = 1.5
     """The same if that has earned something."""
+    regrown_bits: float = 2.0
+    """Added if things of that kind have also come anew."""
     mirror_bits: float = 3.0
     """The guess that a divided board is to be made symmetric, if it can be drawn on."""
     doubt_bits: float = 2.0

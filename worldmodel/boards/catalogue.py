@@ -49,8 +49,11 @@ class Catalogue:
     `unknown` cell has no attributes, so that no law can speak of it.
     """
 
-    def __init__(self, channels: int, is_layered: bool, unknown: Cell | None = None) -> None:
+    def __init__(
+        self, channels: int, is_layered: bool, unknown: Cell | None = None, is_stacked: bool = False
+    ) -> None:
         self.channels, self.is_layered, self._unknown = channels, is_layered, unknown
+        self.is_stacked = is_stacked
         self.cells: list[Cell] = [] if channels else [*range(BYTE)]
         self._values = {cell: value for value, cell in enumerate(self.cells)}
         self._table = np.zeros(0, np.int32)
@@ -149,7 +152,8 @@ class Catalogue:
             turns = symmetries(picture)
             turn = -turns.index(min(turns[:4])) % 4 if turns[0] != turns[2] else -1
         if isinstance(main, tuple):
-            shown = [layer - 1][:layer] if self.is_layered else range(len(main))
+            own = 0 if self.is_stacked else layer - 1
+            shown = [own][:layer] if self.is_layered else range(len(main))
             given |= {Attribute.CHANNEL + channel: main[channel] for channel in shown}
         else:
             given[Attribute.COLOUR] = main
@@ -157,9 +161,9 @@ class Catalogue:
             given[Attribute.MARK] = picture.colours[len(areas) - 1 - areas[::-1].argmin()]
         if 1 < area <= LARGEST_THING:
             given[Attribute.SHAPE] = shape_of(picture)
-        if layer:
+        if layer and not self.is_stacked:
             given[Attribute.LAYER] = layer
-        elif self.is_layered or main == self._unknown:
+        elif not layer and (self.is_layered or main == self._unknown):
             given = {}
         attributes = np.full(LOOK["attributes"].shape, NONE)
         attributes[[*given]] = [self.code(*pair) for pair in given.items()]

@@ -12,6 +12,7 @@ from ..language.laws import has_chance
 from ..language.words import NO_WAY, Fact, View
 from ..modelling.model import SymbolicWorldModel
 from ..reading.pictures import PictureReader
+from ..reading.stacks import from_the_bottom
 from ..simulating.simulator import Simulator
 from ..simulating.stepper import Workshop
 from ..theories.theory import Theory
@@ -40,16 +41,20 @@ def _setting_of(state: State, theory: Theory) -> Hashable:
     return level, moment.ground, setting.step, setting.floor, drawn
 
 
-def _easel_of(state: State) -> Easel:
+def _easel_of(state: State, stack: tuple[int, ...] | None) -> Easel:
     """An easel for the boards of a start, with every look and cell that has a number by now."""
     catalogue, size = state.level.catalogue, np.prod(state.level.shape)
     reader = PictureReader(catalogue, Cutter(catalogue), state.sprites)
     known = reader.looks(state.setting)
     depths = np.full(len(catalogue.looks), len(state.sprites), np.int32)
     depths[[*known]] = [*known.values()]
+    if stack is not None:
+        numbers = [look.layer for look in catalogue.looks]
+        depths[:] = [*map(from_the_bottom(stack, numbers).index, numbers)]
     cells = np.array(catalogue.cells, np.int32).reshape(len(catalogue.cells), -1)
     scratch = np.empty(size, np.int16), np.empty(size, np.int32)
-    return Easel(cells, depths, state.setting.fronts.flatten(), *scratch)
+    highest = -1 if stack is None else int(depths.max())
+    return Easel(cells, depths, state.setting.fronts.flatten(), *scratch, highest)
 
 
 class PackedBatch(Batch):
@@ -133,7 +138,7 @@ class PackedBatch(Batch):
             # Boards of layers all have one blank backdrop, so one desk serves them.
             episodes = 1 if simulator.theory.is_layered else len(self.views)
             desks = desks_for(shop, episodes // len(self._simulators))
-            self._tools[number] = shop, desks, _easel_of(start)
+            self._tools[number] = shop, desks, _easel_of(start, simulator.theory.stack)
         return self._tools[number]
 
     def _slots(self, room: int) -> Slots:

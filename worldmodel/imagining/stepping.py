@@ -45,6 +45,8 @@ class Easel(NamedTuple):
     pixels: Ints
     nearest: Small
     """Scratch: the flat picture, and the depth of what shows in each of its pixels."""
+    highest: int
+    """The greatest depth if cells are stacks, and otherwise -1."""
 
 
 @inner
@@ -54,6 +56,19 @@ def _draw_layers(tape: Tape, things: Things, grid: Small) -> None:
         look = tape.looks[thing[LOOK]]
         layer = look.layer - 1
         grid[thing[Y], thing[X], layer] = look.attributes[Attribute.CHANNEL.value + layer]
+
+
+@inner
+def _draw_stacks(tape: Tape, things: Things, easel: Easel, grid: Small) -> None:
+    """Put the things on their cells' stacks, from the lowest up."""
+    grid[:] = 0
+    for depth in range(easel.highest + 1):
+        for thing in things:
+            if easel.depths[thing[LOOK]] == depth:
+                cell = grid[thing[Y], thing[X]]
+                for channel in range(len(cell) - 1, 0, -1):
+                    cell[channel] = cell[channel - 1]
+                cell[0] = tape.looks[thing[LOOK]].layer
 
 
 @inner
@@ -110,7 +125,9 @@ def step_slots(
             note_firings(tape, program, frames, bench.fired, has_fired)
             slots.is_lawful[slot] = has_fired.any()
         things = bench.after[: len(bench.base) + out[ADDED] - out[MISSING]]
-        if tape.frames[0].is_layered:
+        if easel.highest >= 0:
+            _draw_stacks(tape, things, easel, slots.grids[slot])
+        elif tape.frames[0].is_layered:
             _draw_layers(tape, things, slots.grids[slot])
         else:
             unpack_pixels(out[:length], bench.base_pixels, easel.pixels)

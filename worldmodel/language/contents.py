@@ -86,5 +86,8 @@ class Contents(Immutable):
     """The lines of an older file that could not be translated. They predict nothing."""
     window: Window | None = None
     """How observations are cut from a larger board, if they are. The laws then speak of a map."""
+    stack: tuple[int, ...] | None = None
+    """If the channels list a cell's things from the top down: the things' numbers in that order.
+    Each number is then a layer of its own."""
     goals: tuple[Goal, ...] = ()
     """The laws of winning that a player pursues, the most trusted first."""

@@ -7,6 +7,7 @@ here" and "no gem is left" are goals.
 from enum import IntEnum
 from typing import NamedTuple
 
+from ..cells import Cell
 from .laws import Test
 from .words import View
 
@@ -35,6 +36,25 @@ class Clause(NamedTuple):
     def kinds(self) -> tuple[Test, ...]:
         """The kinds of thing that it names."""
         return (self.subject, self.other) if self.other else (self.subject,)
+
+
+class Filling(NamedTuple):
+    """Every place of a `colour` has something loose of a `load` colour on it, or in line with it.
+
+    A *place* is where a figure of a level's first picture lies that never moves: what it encloses
+    if it is an outline, and otherwise what it covers. With no `colour`, this speaks of the places
+    whose own colour is also that of something loose, and each is to have that. With no `load`,
+    anything loose will do.
+    """
+
+    colour: Cell | None = None
+    load: Cell | None = None
+    is_in_line: bool = False
+
+    @property
+    def kinds(self) -> tuple[Test, ...]:
+        """It names no kind of thing."""
+        return ()
 
 
 class Finish(NamedTuple):
@@ -66,6 +86,6 @@ class Likeness(NamedTuple):
         return ()
 
 
-type Demand = Clause | Finish | Likeness
+type Demand = Clause | Filling | Finish | Likeness
 type Goal = tuple[Demand, ...]
 """A step wins if all of these hold."""

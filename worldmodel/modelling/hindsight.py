@@ -4,11 +4,13 @@ from ..grids import Ending, Ints
 from ..language.contents import Contents
 from ..language.windows import Window
 from ..reading.layers import has_moved_in_ground, has_moved_over_ground
+from ..reading.stacks import has_changed_depth, has_no_gaps
 from ..windows.surveyor import Surveyor
 from .student import RealStep
 
 MOST_EVENTS = 500
-"""Within so many steps, a grid's channels may turn out to be no layers, or the grid a window."""
+"""Within so many steps, a grid's channels may turn out to be stacks or no layers, and the grid a
+window."""
 
 
 class Hindsight:
@@ -25,6 +27,8 @@ class Hindsight:
         """Each board's first grid and its steps, as the world gave them."""
         self._may_be_layers = bool(channels) and not prior.channels
         self._is_layered, self.window = self._may_be_layers or prior.is_layered, prior.window
+        self._may_be_stacks = self._may_be_layers and channels > 1
+        self._is_stacked = prior.stack is not None
         self._latest: Ints | None = None
         is_blank = not (prior.laws or prior.window)
         self._surveyor = Surveyor(channels) if maps and is_blank else None
@@ -32,12 +36,23 @@ class Hindsight:
     @property
     def is_layered(self) -> bool:
         """Whether channels are read as layers. On a map they never are."""
-        return self._is_layered and self.window is None
+        return (self._is_layered or self._is_stacked) and self.window is None
+
+    @property
+    def is_stacked(self) -> bool:
+        """Whether those layers are listed from the top down, with no gaps between them."""
+        return self._is_stacked and self.window is None
+
+    @property
+    def _reading(self) -> object:
+        return self.is_layered, self.is_stacked, _outline(self.window)
 
     def _is_open(self) -> bool:
         """Whether the way of reading may still change. Once it cannot, the past is let go."""
-        if len(self.events) >= MOST_EVENTS or not (self._may_be_layers or self._surveyor):
-            self.events, self._may_be_layers, self._surveyor = [], False, None
+        is_open = self._may_be_layers or self._may_be_stacks or self._surveyor
+        if len(self.events) >= MOST_EVENTS or not is_open:
+            self.events, self._surveyor = [], None
+            self._may_be_layers = self._may_be_stacks = False
             return False
         return True
 
@@ -55,20 +70,23 @@ class Hindsight:
         if not self._is_open():
             return False
         self.events.append(step)
-        was = self.is_layered, _outline(self.window)
-        before, self._latest = self._latest, step.board
+        was, before, self._latest = self._reading, self._latest, step.board
         if before is None or step.board is None:
             return False
         if self._may_be_layers and has_moved_over_ground(before, step.board):
             self._may_be_layers = False
         if self._may_be_layers and has_moved_in_ground(before, step.board):
             self._may_be_layers = self._is_layered = False
+        if self._may_be_stacks:
+            self._may_be_stacks = has_no_gaps(before) and has_no_gaps(step.board)
+            self._is_stacked |= has_changed_depth(before, step.board)
+            self._is_stacked &= self._may_be_stacks
         if self._surveyor and step.ending == Ending.NONE:
             self._surveyor.see(step.action.key, before, step.board)
             self.window = self._surveyor.window
             if self._surveyor.is_done:
                 self._surveyor = None
-        return was != (self.is_layered, _outline(self.window))
+        return was != self._reading
 
 
 def _outline(window: Window | None) -> Window | None:

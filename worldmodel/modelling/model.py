@@ -128,6 +128,8 @@ class SymbolicWorldModel:
         """Begin again from the prior, with one way of reading grids. Cells keep their values."""
         cells = self._reasoner.world.catalogue.cells if self._reasoner else []
         theory = replace(self._prior, channels=channels, is_layered=hindsight.is_layered)
+        if hindsight.is_stacked:
+            theory = replace(theory, stack=theory.stack or ())
         theory = with_names_of(self.theory, theory)
         if hindsight.window:
             theory = with_window(theory, hindsight.window)

@@ -15,6 +15,7 @@ from ..learning.sifting import Excuses
 from ..reading.discovery import Discoverer, Seen
 from ..reading.pictures import PictureReader, has_scrolled
 from ..reading.settings import Reading, Setting
+from ..reading.stacks import StackReader
 from ..running.reel import Moment
 from ..worlds.state import State
 from ..worlds.world import ModelWorld
@@ -109,6 +110,8 @@ class Student:
             "arrows": tuple(sorted(self._learner.arrows.items())),
             "sprites": world.reader.sprites,
         }
+        if isinstance(world.reader, StackReader):
+            found["stack"] = world.reader.order
         found["stride"] = world.theory.stride if has_own_scale else state.setting.stride
         if any(getattr(world.theory, name) != part for name, part in found.items()):
             world.theory = replace(world.theory, **found)

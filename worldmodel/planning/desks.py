@@ -10,9 +10,9 @@ from ..language.laws import Test
 from ..language.words import NO_WAY
 from ..simulating.stepper import Workshop
 from . import tree as t
+from .kit import FAR, SurveyKit
 from .novelty import Notebook
 from .queries import Query, Trail
-from .survey import FAR, SurveyKit
 
 MOST_NODES, WORDS_PER_NODE = 600_000, 48
 

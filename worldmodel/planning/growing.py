@@ -15,11 +15,14 @@ from ..running.tape import is_on_board
 from ..running.views import at_point
 from . import novelty as n
 from . import tree as t
-from .survey import ANY_ARROW, FAR, FINISH, SurveyKit, kinds_seen, mix, survey
+from .kit import ANY_ARROW, FAR, FINISH, SurveyKit, kinds_seen, mix
+from .survey import survey
 from .tree import NOWHERE, OVERHEAD, Desk, Move, Node, Tree
 
 GUESS_COST = 2.0
 """Added for a step in doubt on the way to an experiment, which may then never be reached."""
+MOMENTUM = 3.0
+"""The factor on the lure of a step in doubt whose action has just led nearer to the goal."""
 
 type Edge = tuple[int, int, int, int]
 """An imagined step: its parent, its action, its child, and the kinds that the action meets."""
@@ -143,6 +146,8 @@ def _offer_experiment(desk: Desk, danger: float, edge: Edge) -> None:
         return
     worth = n.worth_of(notebook, node, child, _name_of(node, edge[1]), child.is_fresh != 0)
     lure = order.lure * n.doubt_of(notebook) * notebook.encounter[0].promise
+    if node.parent != NOWHERE and node.action == edge[1]:
+        lure *= MOMENTUM if node.remoteness < tree.nodes[node.parent].remoteness else 1.0
     worth += lure / (1 + max(node.remoteness - order.nearest, 0)) ** 2
     worth /= 1 + min(danger, n.LIKELY_LOSS) / OVERHEAD
     _offer(tree, t.EXPERIMENT, worth / (length + OVERHEAD), length, edge)

@@ -5,16 +5,15 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from scipy import ndimage
 
 from ..boards.board import LOOK, X, Y
-from ..boards.catalogue import CLEAR, LARGEST_THING, Catalogue
+from ..boards.catalogue import LARGEST_THING, Catalogue
 from ..grids import Ints
 from ..language.laws import Test
 from ..language.words import NONE, Attribute
 from ..running.tape import Numbers
 from ..worlds.state import State
-from .survey import EDGE, EMPTY, FIRST_KIND, KIND, MOST_KINDS, REST, UNKNOWN
+from .kit import EDGE, EMPTY, FIRST_KIND, HUES, KIND, MOST_KINDS, REST, UNKNOWN
 
 SPARE_BITS = 10
 """So many bits are left for the kinds that a level has yet to show."""
@@ -32,7 +31,7 @@ class KindBits:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, self._names = catalogue, dict[Test, int]()
         self._of_looks: dict[int, list[Test]] = {}
-        self._sizes, self.grown = np.zeros(0, np.int64), set[Test]()
+        self._hues, self.grown = np.zeros(2, np.int64), set[Test]()
         """The kinds that have appeared in the course of a level."""
 
     def begin_level(self, first: State, wanted: Iterable[Test]) -> None:
@@ -40,6 +39,7 @@ class KindBits:
         things, known = first.reading.board.things, [*self._names]
         self.counts = self.count(first)
         """How many things of each kind the level began with."""
+        self._extents = self._cells_covered(first)
         places = len(np.unique(things[:, [Y, X]], axis=0)) if self.catalogue.is_layered else 0
         self._ground = {
             kind for kind, count in self.counts.items() if count == places > MOST_RARE / 4
@@ -54,26 +54,33 @@ class KindBits:
                 self.bit(kind)
 
     def _census(self, state: State) -> Counter[int]:
-        """How many things of each look a state has. A wide patch counts as several."""
+        """How many things of each look a state has."""
         backdrop, things = state.reading.board
         census = Counter[int](things[:, LOOK].tolist())
         if not self.catalogue.is_layered:
-            cell, areas = step_of(state) ** 2, self.sizes()
-            for look, count in Counter[int](backdrop.patches[:, LOOK].tolist()).items():
-                cells = 1 if backdrop.lattice.pitch else max(int(areas[look]) // cell, 1)
-                census[look] += count * cells
+            census.update(backdrop.patches[:, LOOK].tolist())
         return census
 
-    def sizes(self) -> Numbers:
-        """The pixels that each look covers or, if it is small, frames."""
-        rows = self.catalogue.rows[len(self._sizes) : len(self.catalogue.looks)]
-        if len(rows):
-            sizes, boxes = rows["area"].astype(np.int64), rows["height"] * rows["width"]
-            for new in np.flatnonzero((sizes < boxes) & (boxes <= LARGEST_THING)).tolist():
-                shown = self.catalogue.image(len(self._sizes) + new) != CLEAR
-                sizes[new] = np.count_nonzero(ndimage.binary_fill_holes(shown))
-            self._sizes = np.concatenate([self._sizes, sizes])
-        return self._sizes
+    def _cells_covered(self, state: State) -> Counter[Test]:
+        """For each kind of patch on a board that has no cells: how many it would fill."""
+        extents, backdrop = Counter[Test](), state.reading.board.backdrop
+        if not backdrop.lattice.pitch:
+            for look in backdrop.patches[:, LOOK].tolist():
+                cells = int(self.catalogue.rows["area"][look]) // step_of(state) ** 2
+                extents.update(dict.fromkeys(self.of_look(look), cells))
+        return extents
+
+    def hues(self) -> Numbers:
+        """The colours of each look, as bits. Scenery has none."""
+        catalogue = self.catalogue
+        new = [
+            sum({1 << catalogue.value(colour) % HUES for colour in picture.colours})
+            * (picture.size[0] * picture.size[1] <= 2 * LARGEST_THING)
+            for _, picture in catalogue.looks[len(self._hues) :]
+        ]
+        if new:
+            self._hues = np.concatenate([self._hues, np.array(new, np.int64)])
+        return self._hues
 
     def count(self, state: State) -> Counter[Test]:
         """How many things of each kind a state has."""
@@ -86,6 +93,7 @@ class KindBits:
     def take_census(self, first: State) -> None:
         """Count a level's first state again, since it is read anew or more of it has been seen."""
         self._first_looks, self.counts = self._census(first), self.count(first)
+        self._extents = self._cells_covered(first)
         for kind in self.counts:
             if kind not in self.seen:
                 self.seen.add(kind)
@@ -183,7 +191,7 @@ class KindBits:
     def _rarity(self, kind: Test) -> float:
         if is_layer(kind):
             return 0.0
-        count = self.counts[kind]
+        count = max(self.counts[kind], self._extents[kind])
         rarity = COMMON if count > MOST_RARE else min(1.0, RARITY_SCALE / max(count, 1) ** 0.5)
         return LESSER * rarity if self.is_lesser(kind) else rarity
 

@@ -12,7 +12,7 @@ from ..grids import CLICK
 from ..language.words import NO_WAY
 from ..running.tape import Frame, Small, Tape
 from ..running.views import at_point
-from .survey import (
+from .kit import (
     CONTACTS,
     EMPTY,
     FAR,

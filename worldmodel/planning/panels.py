@@ -10,7 +10,7 @@ from scipy import ndimage
 from ..boards.lattice import Lattice
 from ..grids import Frame, Ints, Mask
 from ..worlds.state import State
-from .survey import ANY_VALUE
+from .kit import ANY_VALUE
 
 SMALLEST_PANEL, MOST_PANELS, MOST_DIVIDERS = 3, 40, 4
 """The shortest side of a panel, how many boxes are compared, and how many of the commonest colours

@@ -28,6 +28,8 @@ class Roles:
         self.steered, self.restless = set[Test](), set[Test]()
         self.shrunk, self.paying = set[Test](), set[Test]()
         """The kinds that have grown fewer in a step, and in a step that has earned something."""
+        self.regrown = set[Test]()
+        """The kinds that have also grown more."""
 
     @property
     def moving(self) -> set[Test]:
@@ -56,6 +58,7 @@ class Roles:
         """Note which kinds have grown fewer in a step, given their counts."""
         fewer = (before - after).keys()
         self.shrunk |= fewer
+        self.regrown |= (after - before).keys()
         if has_paid:
             self.paying |= fewer
 

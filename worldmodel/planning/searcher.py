@@ -8,20 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..grids import CLICK, MILLIONTHS, NO_KEY, Action, Ending, Mask
-from ..language.goals import Clause, Demand, Finish, Likeness, Quantifier
+from ..language.goals import Clause, Demand, Filling, Finish, Likeness, Quantifier
 from ..language.laws import Effect, Law, Test, counts_of
 from ..language.words import BOARD_LAYER, NO_WAY, Attribute, Fact, Verb, View
 from ..modelling.model import SymbolicWorldModel
 from ..running.advancing import JUDGES, PERIOD
 from ..simulating.packer import needs_of, reads_past
 from ..worlds.state import State
+from . import kit as s
 from . import novelty as n
-from . import survey as s
 from . import tree as t
 from .desks import KnownStep, new_desk, new_tree, trail_of
 from .growing import grow, witness
 from .kinds import KindBits, step_of
 from .panels import Panels
+from .places import Places
 from .queries import Findings, Query
 from .roles import Roles
 
@@ -101,6 +102,7 @@ class Searcher:
         """Go on with a level whose map has changed, so that it now begins with `first`."""
         self._base, self._is_board = first, mask.astype(np.int32).ravel()
         self.panels, self._taken = Panels(first, mask), dict[int, _Taken]()
+        self.places = Places(first, mask)
         self._unread: list[SeenTransition] = []
         self._reading = self._packing = self._basis = None
         self._recent["chart"] += 1
@@ -145,6 +147,7 @@ class Searcher:
                 taken.packed = b""
         if reading != self._reading:
             self.kinds.take_census(self._base)
+            self.places.note_sprites(self._base)
             steps = [*self._unread, *(taken.step for taken in self._taken.values())]
             self._unread, self._taken, self._reading = steps[-MOST_REAL_STEPS:], {}, reading
 
@@ -159,8 +162,10 @@ class Searcher:
         before, after = (self.kinds.count(self._model.current(step[end])) for end in (0, 2))
         self.kinds.take_in(after)
         self.panels.note(step.after)
+        if step.action.key != NO_KEY and step.ending != Ending.LOSE:
+            self.places.note(step.before, step.after)
         self.roles.note_cast(step.after.reading.board.things, self._model.steering)
-        if step.ending != Ending.LOSE:
+        if step.ending != Ending.LOSE and step.action.key != NO_KEY:
             self.roles.note_losses(before, after, step.reward > 0)
         found = self._go_over(step, notes=step.action.key != NO_KEY)
         self._clickable = self.kinds.among(int(self._recent["clickable"][0]))
@@ -172,6 +177,7 @@ class Searcher:
         before, action, after, ending, reward = step
         packed, key = self._pack(after), action.key
         desk = self._desk(Query([action], 0), [self._pack(before), packed], self.told, [])
+        desk = desk._replace(kit=desk.kit._replace(places=self.places.rows.copy()))
         desk, found = self._run(witness, desk, int(ending), round(reward * MILLIONTHS), notes)
         name, expected, came, met, is_wrong = found
         old, guess, new = np.asarray(desk.tree.nodes)[[0, expected, came]]
@@ -221,6 +227,7 @@ class Searcher:
                 present.append(kind)
                 true.update(Clause(Quantifier.SOME, kind, other) for other in among(some))
                 true.update(Clause(Quantifier.EVERY, kind, other) for other in among(every))
+        true.update(self.places.filled(kit.places))
         unmet = kit.demands["unmet"].tolist()
         true.update(demand for demand, wrong in zip(self.told, unmet, strict=True) if not wrong)
         return Glimpse(frozenset(present), frozenset(true))
@@ -276,7 +283,7 @@ class Searcher:
         window, size = self._base.window, len(self._simulator.stepper.workshop.tape.things) + 1
         unknown = self.kinds.catalogue.value(window.unseen) if window else None
         own, here, listed = np.empty((3, size), np.int64)
-        tables = {"bits": self.kinds.table(unknown), "sizes": self.kinds.sizes()}
+        tables = {"bits": self.kinds.table(unknown), "hues": self.kinds.hues()}
         return tables | {"own": own, "here": here, "listed": listed}
 
     def _kit(self, demands: Sequence[Demand]) -> s.SurveyKit:
@@ -291,9 +298,10 @@ class Searcher:
             whole = (kind for kind in kinds.tests if kind[0] == Attribute.KIND)
             cells = ((kind, kinds.catalogue.value(min(kind[1]).colours[0])) for kind in whole)
             terms["opaque"] = kinds.mask(kind for kind, cell in cells if cell in opaque)
-        given = terms, kinds.rows(self.wanted), rows, self.panels.twins, self._is_board
+        given = terms, kinds.rows(self.wanted), rows, self.panels.twins
+        places = self.places.rows_for(demands), self.places.fixed, self._is_board
         paired = np.empty(s.MOST_PAIRED, np.int64)
-        return s.SurveyKit(*given, cast.roles, cast.ways, paired, **self._scratch())
+        return s.SurveyKit(*given, *places, cast.roles, cast.ways, paired, **self._scratch())
 
     def _row(self, demand: Demand) -> tuple[int, ...]:
         bit, counts = self.kinds.bit, (0, 0, 0, s.FAR**2)
@@ -303,6 +311,8 @@ class Searcher:
             key = s.ANY_ARROW if demand.key is None else demand.key
             met = 1 << bit(demand.met) if demand.met else 0
             return s.FINISH, s.EMPTY, met, View.HERE, key, *counts
+        if isinstance(demand, Filling):
+            return s.PLACES, *self.places.terms_of(demand), 0, *counts
         quantifier, subject, other, view = demand
         return quantifier, bit(subject), 1 << bit(other) if other else 0, view, 0, *counts
 

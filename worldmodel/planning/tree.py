@@ -15,15 +15,8 @@ from ..running.program import Program
 from ..running.tape import WORK, Small
 from ..simulating.stepper import Workshop
 from . import novelty as n
-from .survey import (
-    CONTACTS,
-    FAR,
-    Overview,
-    SurveyKit,
-    faces_unknown,
-    mix,
-    survey,
-)
+from .kit import CONTACTS, FAR, Overview, SurveyKit, mix
+from .survey import faces_unknown, survey
 
 EXPERIMENT, REWARD, VICTORY, LOSS, NEAREST, OUTLOOK, FIRST_GOAL = range(7)
 """What a search looks for, as rows of `Tree.finds`."""

@@ -27,6 +27,10 @@ class LayerReader:
         nowhere = np.zeros((0, 0), bool)
         return Setting(level, Lattice(), 1, 0, nowhere, np.zeros((0, 0), int), ground)
 
+    def _codes(self, numbers: Ints, channels: Ints) -> Ints:
+        """What `_look` takes for some numbers that lie in some channels."""
+        return numbers.astype(int) * self._catalogue.channels + channels
+
     def _look(self, code: int) -> int:
         if code not in self._looks:
             number, layer = divmod(code, count := self._catalogue.channels)
@@ -37,8 +41,7 @@ class LayerReader:
     def first(self, grid: Ints, setting: Setting) -> Reading:
         """A grid of (rows, columns, layers) as a board."""
         catalogue, (ys, xs, layers) = self._catalogue, np.nonzero(grid)
-        codes = grid[ys, xs, layers].astype(int) * catalogue.channels + layers
-        codes, places = np.unique(codes, return_inverse=True)
+        codes, places = np.unique(self._codes(grid[ys, xs, layers], layers), return_inverse=True)
         looks = np.array([*map(self._look, codes.tolist())], int)[places]
         blank = np.full(grid.shape[:2], catalogue.value((0,) * catalogue.channels))
         things = in_order(catalogue, np.column_stack([looks, ys, xs]))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ..cells import A_READING
 from ..grids import CLICK, LONGEST_SIDE, MOST_CHANNELS, Action, Ending
 from ..language.contents import Contents, Lapse, Sprite
 from ..language.laws import Law
@@ -39,6 +40,7 @@ type Lines = list[tuple[str, str]]
 
 _CHANNELS = "Each cell has {} channel(s), which {}"
 _READINGS = "describe one thing", "are layers", "describes one thing", "is a layer"
+_STACKS, _ORDER = "list its things from the top down", ", in the order {}"
 _ARROW, _UNDO, _STRIDE = "{} points {}", "{} undoes", "A step is {} pixel(s) long"
 _STRIDE_CELLS = "A step is {} cell(s) long"
 _SPRITE, _GROUND = "{} is a sprite{}{}", ", and starts on {}"
@@ -72,7 +74,8 @@ def _write_lapse(nouns: Nouns, lapse: Lapse) -> str:
 
 def nouns_of(theory: Contents) -> Nouns:
     """The names by which a theory is written, with no figures yet."""
-    nouns = Nouns(theory.labels, theory.channels, theory.is_layered, theory.names)
+    is_stacked = theory.stack is not None
+    nouns = Nouns(theory.labels, theory.channels, theory.is_layered, theory.names, is_stacked)
     nouns.portraits = {kind_of(picture): picture for picture, *_ in reversed(theory.sprites)}
     return nouns
 
@@ -81,6 +84,9 @@ def _write_world(nouns: Nouns, theory: Contents) -> list[str]:
     lines = write_names(theory)
     if theory.channels:
         reading = _READINGS[theory.is_layered + 2 * (theory.channels == 1)]
+        if theory.stack is not None:
+            order = _ORDER.format(p.joined(map(str, theory.stack), "and")) if theory.stack else ""
+            reading = _STACKS + order
         lines.append(p.filled(_CHANNELS, theory.channels, reading))
     if theory.window:
         lines += write_window(nouns, theory.window)
@@ -209,6 +215,18 @@ def a_gauge_line(nouns: Nouns) -> p.Parser[Revision]:
     return p.either(_adding("gauges", a_gauge(nouns)), amendment)
 
 
+def _some_channels() -> p.Parser[Revision]:
+    """Reads the line that says how many channels there are, and how they are read."""
+    numbers = p.listed(p.number(range(1, A_READING.stop)), "and")
+    order = p.optional(p.phrase(_ORDER, p.same, numbers), ())
+    reading: p.Parser[dict[str, Any]] = p.either(
+        p.phrase("{}", lambda place: {"is_layered": bool(place % 2)}, p.choice(_READINGS)),
+        p.phrase(_STACKS + "{}", lambda stack: {"is_layered": True, "stack": stack}, order),
+    )
+    count = p.number(range(1, MOST_CHANNELS + 1))
+    return p.phrase(_CHANNELS, lambda n, how: partial(replace, channels=n, **how), count, reading)
+
+
 def _some_facings(nouns: Nouns) -> p.Parser[tuple[Picture | None, ...]]:
     name = p.either(p.word(_UNNAMED, ""), nouns.a_first_name)
     kind = p.either(nouns.a_picture, p.word(_UNKNOWN, None))
@@ -298,14 +316,8 @@ def read_theory(lines: Lines) -> Contents:
     sorts = defaultdict[str, Lines](list)
     for place, line in lines:
         sorts[_sort_of(line)].append((place, line))
-    channels = p.phrase(
-        _CHANNELS,
-        lambda count, reading: partial(replace, channels=count, is_layered=bool(reading % 2)),
-        p.number(range(1, MOST_CHANNELS + 1)),
-        p.choice(_READINGS),
-    )
     kept = tuple(_IS_KEPT.findall(line)[0].strip() for _, line in sorts["kept"])
-    theory = _revised(Contents(kept=kept), sorts["names"], p.either(channels, A_NAMING))
+    theory = _revised(Contents(kept=kept), sorts["names"], p.either(_some_channels(), A_NAMING))
     nouns = nouns_of(theory)
     _read_figures(nouns, sorts["figures"])
     theory = _revised(theory, sorts["facings"], _adding("facings", _some_facings(nouns)))

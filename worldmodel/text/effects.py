@@ -105,7 +105,11 @@ def layer_of(nouns: Nouns, picture: Picture) -> int:
     cell: Any = picture.colours[0]
     if picture.size != (1, 1) or sum(map(bool, cell)) != 1:
         raise ValueError("in a world of layers, a thing is one cell of one layer")
-    return 1 + [*map(bool, cell)].index(True)
+    if not nouns.is_stacked:
+        return 1 + [*map(bool, cell)].index(True)
+    if cell[0] <= 0:
+        raise ValueError("in a world of stacks, a thing is written as it looks on top")
+    return cell[0]
 
 
 def _arguments(nouns: Nouns) -> dict[LookSource, p.Parser[Any]]:

@@ -3,7 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from ..language.goals import MOST_CLAUSES, Clause, Demand, Finish, Goal, Likeness, Quantifier
+from ..language.goals import (
+    MOST_CLAUSES,
+    Clause,
+    Demand,
+    Filling,
+    Finish,
+    Goal,
+    Likeness,
+    Quantifier,
+)
 from ..language.laws import EDGE_LAYER, Test
 from ..language.words import MINE, Attribute, View
 from . import parsing as p
@@ -15,6 +24,8 @@ _GOAL = "the level is won when {}"
 _QUANTIFIERS = "no", "some", "every"
 _LEFT, _HAS, _KEY, _MEETS = "{} is left", "{} has {} {}", "the action is {}", "{} meets {}"
 _ARROW = "an arrow"
+_FILLED, _PAIRED = "every {} place has {} {}", "every place has something of its own colour {}"
+_LOAD, _ANY_LOAD, _SITES = "something {}", "something", ("on it", "in line with it")
 _LIKE, _COUNTERPARTS = (
     "every cell is like its {}",
     ("counterpart in the other panel", "mirror image"),
@@ -34,6 +45,11 @@ def write_goal(nouns: Nouns, goal: Goal) -> str:
 def _write_demand(nouns: Nouns, demand: Demand) -> str:
     if isinstance(demand, Likeness):
         return _LIKE.format(_COUNTERPARTS[demand.is_mirrored])
+    if isinstance(demand, Filling):
+        if demand.colour is None:
+            return _PAIRED.format(_SITES[demand.is_in_line])
+        load = _ANY_LOAD if demand.load is None else _LOAD.format(nouns.cell(demand.load))
+        return _FILLED.format(nouns.cell(demand.colour), load, _SITES[demand.is_in_line])
     if isinstance(demand, Finish):
         if demand.key is not None and demand.met is None:
             return _KEY.format(nouns.action(demand.key))
@@ -101,7 +117,11 @@ def a_goal(nouns: Nouns) -> p.Parser[Goal]:
     things = p.phrase("{}", _by_look, some_things(nouns))
     subject = _quantified(things)
     action = p.either(p.word(_ARROW, None), nouns.a_subject)
+    load = p.either(p.phrase(_LOAD, p.same, nouns.a_cell), p.word(_ANY_LOAD, None))
+    site = p.phrase("{}", bool, p.choice(_SITES))
     demand: p.Parser[Demand] = p.either(
+        p.phrase(_FILLED, Filling, nouns.a_cell, load, site),
+        p.phrase(_PAIRED, lambda is_in_line: Filling(is_in_line=is_in_line), site),
         p.phrase(_LEFT, _left, subject),
         p.phrase(_HAS, _has, subject, things, A_PLACE),
         p.phrase(_LIKE, lambda number: Likeness(bool(number)), p.choice(_COUNTERPARTS)),

@@ -58,9 +58,14 @@ class Nouns:
     """Writes and reads one world's names. Each `a_…` reads what the method of its name writes."""
 
     def __init__(
-        self, labels: Labels, channels: int, is_layered: bool, plain: tuple[str, ...] | None = None
+        self,
+        labels: Labels,
+        channels: int,
+        is_layered: bool,
+        plain: tuple[str, ...] | None = None,
+        is_stacked: bool = False,
     ) -> None:
-        self.channels, self.is_layered = channels, is_layered
+        self.channels, self.is_layered, self.is_stacked = channels, is_layered, is_stacked
         self.figures: list[Picture] = []
         """The pictures of the legend, which are numbered from 1."""
         self._figure_numbers: dict[Picture, int] = {}
@@ -77,7 +82,8 @@ class Nouns:
         self._numbers = [Spellings({} if is_layered else names, reserved) for names in values]
         self.is_coloured = plain is None and not (channels or values[0])
         if is_layered:
-            named = _things_named(labels.channels[:channels], values)
+            layers = ((), values[:1]) if is_stacked else (labels.channels[:channels], values)
+            named = _things_named(*layers)
             names: dict[Cell, str] = {self.alone(*thing): name for thing, name in named.items()}
         else:
             listed = COLOUR_NAMES if self.is_coloured else plain or ()

@@ -2,6 +2,7 @@
 
 from ..grids import MILLIONTHS
 from ..language.laws import Chance, Condition, Effect, Law, Test, names_subject
+from ..language.pictures import Picture
 from ..language.words import (
     BACKDROP_LAYER,
     BOARD_LAYER,
@@ -40,6 +41,8 @@ def write_law(nouns: Nouns, law: Law) -> str:
         text = ("{}" if layer else _OF_BACKDROP).format(write_things(nouns, *own[2:4]))
     elif layer == BACKDROP_LAYER:
         text = "a cell" if nouns.is_layered else "any patch"
+    elif nouns.is_stacked:
+        text = write_things(nouns, Attribute.CHANNEL, frozenset([layer]))
     else:
         text = write_things(nouns, Attribute.LAYER, frozenset([layer]))
     text += f" {write_effect(nouns, law.effect)}"
@@ -63,7 +66,8 @@ def _subject(nouns: Nouns, test: Test) -> Subject:
     if not (nouns.is_layered and values):
         return 1, test
     if attribute >= Attribute.CHANNEL:
-        return attribute - Attribute.CHANNEL + 1, test
+        cell = nouns.alone(attribute - Attribute.CHANNEL, min(values))
+        return layer_of(nouns, Picture.dot(cell)), test
     if attribute != Attribute.KIND or len(layers := {layer_of(nouns, kind) for kind in values}) > 1:
         raise ValueError("the things of a subject belong to one layer")
     return min(layers), test

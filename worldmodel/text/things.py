@@ -95,9 +95,9 @@ def some_things(nouns: Nouns) -> p.Parser[Test]:
         p.word("the edge", one(Attribute.LAYER, EDGE_LAYER)),
         p.word(BLANK, (Attribute.KIND, frozenset())),
     ]
-    if nouns.is_layered:
+    if nouns.is_layered and not nouns.is_stacked:
         options.append(form(Attribute.LAYER, p.phrase("{}", lambda n: n + 1, nouns.a_channel)))
-    else:
+    elif not nouns.is_layered:
         options.append(p.word("any sprite", one(Attribute.LAYER, 1)))
         options.append(p.phrase("{}", lambda number: one(Attribute.CHANNEL, number), nouns.a_sort))
         reading = nouns.a_reading(lambda channel, number: one(Attribute.CHANNEL + channel, number))

@@ -20,7 +20,7 @@ from ..text.document import (
 )
 from ..text.loading import read_file
 
-FORMAT, VERSION = "rulegym.theory", 7
+FORMAT, VERSION = "rulegym.theory", 8
 FIRST_OF_THIS_LANGUAGE = 5
 """Later versions have only added to what a theory can say."""
 LARGEST_FILE = 64 * 2**20

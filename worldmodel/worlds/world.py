@@ -14,6 +14,7 @@ from ..language.words import NO_WAY, Verb
 from ..reading.layers import LayerReader
 from ..reading.pictures import PictureReader
 from ..reading.settings import Reading, Setting
+from ..reading.stacks import StackReader
 from ..recency import remember
 from ..running.dice import LIKELIEST, MOST_DRAWS
 from ..running.engine import Engine, Guess
@@ -42,13 +43,15 @@ class ModelWorld:
 
     def __init__(self, theory: Theory) -> None:
         unknown = theory.window.unseen if theory.window else None
-        self.catalogue = Catalogue(theory.channels, theory.is_layered, unknown)
+        is_stacked = theory.stack is not None
+        self.catalogue = Catalogue(theory.channels, theory.is_layered, unknown, is_stacked)
         self.cutter, self.theory = Cutter(self.catalogue), theory
         self.engine = Engine(Compiler(self.catalogue, theory.facings), self.cutter)
         self.engine.obey(theory.laws)
-        self.reader = (LayerReader if theory.is_layered else PictureReader)(
-            self.catalogue, self.cutter, theory.sprites
-        )
+        reader = StackReader if is_stacked else LayerReader if theory.is_layered else PictureReader
+        self.reader = reader(self.catalogue, self.cutter, theory.sprites)
+        if isinstance(self.reader, StackReader):
+            self.reader.order = theory.stack or ()
         self._settings: dict[tuple[object, ...], Setting] = {}
         self._levels = 0
 
