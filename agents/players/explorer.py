@@ -281,7 +281,7 @@ class Explorer(GridPlayer):
     def _enter(self, state: State) -> None:
         if (key := self._key(state)) not in self.graph.states:
             offers = self._values.offer(state, self._keys, self._board, self._cursor.lattice)
-            self.graph.add(key, offers)
+            self.graph.add(key, state, offers)
         self._state = self.graph.states[key]
 
     def _record(self, turn: Turn) -> None:
@@ -317,9 +317,14 @@ class Explorer(GridPlayer):
         nearness = (ways.lengths < UNREACHED) / (1 + ways.lengths)
         promise = graph.priority[slots] * nearness[graph.sources[slots]]
         promise *= self._values.rates()[graph.action_classes[slots]]
-        slot = int(slots[promise.argmax()])
+        merits = self._merits(slots, ways.lengths[graph.sources[slots]])
+        slot = int(slots[(promise * merits).argmax()])
         route = [*ways.to(graph.sources[slot]), (graph.actions[slot] or RESTART, None)]
         return float(promise.max()), slot, route
+
+    def _merits(self, slots: Ints, ways: Ints) -> Any:
+        """A factor for each of some untried slots, which lie so far away."""
+        return 1.0
 
     def _known_win(self) -> Route:
         """The shortest way to a step that has won this level before."""

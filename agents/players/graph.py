@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...worldmodel import State
 from ...worldmodel.compiled import allocating
 from ...worldmodel.grids import Action, Ints
 from .arc import RESTART
@@ -31,9 +32,12 @@ class Graph:
         self._rng = rng
         self.states: dict[int, int] = {}
         """Each state's number, by a fingerprint of its picture."""
+        self.boards: list[State] = []
+        """How each state was first seen."""
         self.start = 0
         self.wins = set[int]()
         """The slots that have won the level."""
+        self._taken: dict[int, None] = {}
         self.actions: list[Action | None] = []
         self._bounds = np.zeros(SETTINGS.most_states + 1, np.int64)
         self.sources, self.action_classes, self.targets, self.surprises = np.zeros(
@@ -46,9 +50,10 @@ class Graph:
     def full(self) -> bool:
         return len(self.states) >= SETTINGS.most_states - 1 or len(self.actions) > 0.9 * MOST_SLOTS
 
-    def add(self, key: int, offers: Mapping[Action, int]) -> None:
+    def add(self, key: int, board: State, offers: Mapping[Action, int]) -> None:
         """Add a state that offers these actions, with their classes."""
         state = self.states[key] = len(self.states)
+        self.boards.append(board)
         self.actions += [*offers, *[None] * SPARE_SLOTS]
         self._bounds[state + 1] = len(self.actions)
         slots = self.slots(state)
@@ -76,6 +81,13 @@ class Graph:
         if self.targets[slot] not in (UNTRIED, FATAL, target):
             self.surprises[slot] += 1
         self.targets[slot] = target
+        self._taken.pop(slot, None)
+        if target >= 0:
+            self._taken[slot] = None
+
+    def tried(self) -> Ints:
+        """The slots that have led to a state, the latest last."""
+        return np.fromiter(self._taken, int, len(self._taken))
 
     def untried(self) -> Ints:
         return np.flatnonzero(self.targets[: len(self.actions)] == UNTRIED)

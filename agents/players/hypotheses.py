@@ -191,7 +191,10 @@ class Hypotheses:
         return bits_of(demand) + SETTINGS.lesser_bits * lesser
 
     def _is_apt(self, demand: Demand) -> bool:
-        """A whole layer is named only as what every subject has, if it has several loads."""
+        """Only what has grown fewer can be meant to go. A whole layer is named only as what every
+        subject has, if it has several loads."""
+        if isinstance(demand, Clause) and demand.quantifier == NO and not demand.other:
+            return demand.subject in self._searcher.roles.shrunk and not is_layer(demand.subject)
         if not any(map(is_layer, demand.kinds)):
             return True
         if not isinstance(demand, Clause) or demand.quantifier != EVERY or is_layer(demand.subject):
@@ -225,7 +228,8 @@ class Hypotheses:
         if places.rows["is_paired"].any():
             found[Filling()] = SETTINGS.matched_bits
             found[Filling(is_in_line=True)] = SETTINGS.unmatched_bits
-        found |= {Filling(*pair): SETTINGS.matched_bits + 0.5 for pair in places.fits}
+        for pair in places.fits:
+            found[Filling(*pair)] = SETTINGS.matched_bits + 0.5 + log2(len(places.fits))
         for is_mirrored in {*self._searcher.panels.twins[:, 4].tolist()}:
             if not is_mirrored:
                 found[Likeness(False)] = SETTINGS.matched_bits
@@ -293,13 +297,16 @@ class Hypotheses:
     def ranked(self, is_map: bool) -> tuple[dict[Goal, float], dict[Goal, float]]:
         """The beliefs that speak of things on this level, and the guesses, each with its worth."""
         beliefs, least = dict[Goal, float](), min(self.beliefs.values(), default=0.0)
+        is_anchored = is_map
         for goal, bits in self.beliefs.items():
             # What a map does not show may yet be there, so that rivals do not take its place.
             is_outrivalled = is_map and bits > least + SETTINGS.rival_bits
             if is_outrivalled or len(beliefs) == SETTINGS.most_beliefs:
                 break
+            # Which figures are places, and which are their loads, shows only in play.
+            is_anchored |= any(isinstance(demand, Filling) for demand in goal)
             if goal in self._given or self._is_possible(goal):
-                least = least if beliefs or is_map else bits
+                least, is_anchored = least if is_anchored else bits, True
                 worth = SETTINGS.belief * SETTINGS.odds_per_bit ** (least - bits)
                 beliefs[goal] = worth * min(1, SETTINGS.short_goal_bits / bits) ** 2
         if is_map and self.beliefs:

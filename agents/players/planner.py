@@ -32,6 +32,8 @@ class Plan(NamedTuple):
     aim: str
     goal: Goal = ()
     """The goal that it serves, even if it does not reach it."""
+    is_hopeful: bool = False
+    """Whether it rests only on real steps, and on the laws of motion."""
 
 
 @dataclass
@@ -52,6 +54,10 @@ class Pursuit:
     approaches: int = 0
     """The lives in which a plan has only come nearer."""
     has_approached: bool = False
+    dashed_hopes: int = 0
+    """The hopeful plans that have not won."""
+    gropings: float = 0.0
+    """The graph's tries that it has guided. One that comes nearer than ever halves their count."""
     exhausted: int | None = None
     """The searcher's version when a search last ran out of states."""
 
@@ -83,6 +89,7 @@ class Planner:
         self.searcher.begin_level(first, board)
         self.hypotheses.begin_level()
         self.pursuits, self._broken = defaultdict[Goal, Pursuit](Pursuit), Counter[str]()
+        self._lead: Goal = ()
         self._actions, self._error, self._restarts, self._lives = 0, 0.0, 0, 0
         self._comes_back, self._has_lost = self._comes_back and not self._has_lost, False
         self._credit = SETTINGS.trusted_work if self._streak >= 2 else SETTINGS.level_work
@@ -127,7 +134,9 @@ class Planner:
         self._false_wins += is_finished and plan.purpose == t.VICTORY
         if plan.purpose == t.REWARD and not self._has_earned:
             self._unpaid += 1 if is_finished else SETTINGS.broken_setback
-        if plan.goal and plan.purpose == plan.goal and (is_finished or not self.is_lively):
+        if plan.is_hopeful:
+            self.pursuits[plan.goal].dashed_hopes += 1
+        elif plan.goal and plan.purpose == plan.goal and (is_finished or not self.is_lively):
             setback = SETTINGS.unmet_setback if is_finished else SETTINGS.broken_setback
             self.pursuits[plan.goal].setbacks += setback
 
@@ -148,7 +157,33 @@ class Planner:
         period = self._actions // SETTINGS.period
         if self.is_lively:
             return False
-        return period % 3 > 0 if self._error > SETTINGS.poor_error else period % 4 == 3
+        if self._error > SETTINGS.poor_error:
+            return period % 4 > 0
+        return period % 2 == 1 if self._error > 2 * SETTINGS.sound_error else period % 4 == 3
+
+    @property
+    def is_at_a_loss(self) -> bool:
+        """Whether the laws err so often that the graph's period is not worth a search."""
+        return self._error > SETTINGS.poor_error and self._defers_to_graph
+
+    def lead(self) -> Goal:
+        """The goal that is to guide the graph, if any is worth it."""
+        self.searcher.refresh()
+        beliefs, guesses = self.hypotheses.ranked(self._model.state.level.is_map)
+        worths = {
+            goal: worth / (1 + self.pursuits[goal].gropings / SETTINGS.period) ** 2
+            for goal, worth in (guesses | beliefs).items()
+            if self.searcher.roles.steered or not all(isinstance(d, Finish) for d in goal)
+        }
+        goal = max(worths, key=worths.__getitem__, default=())
+        if worths.get(self._lead, 0) * SETTINGS.loyalty < worths.get(goal, 0):
+            self._lead = goal
+        return self._lead if worths.get(self._lead, 0) > SETTINGS.least_lead else ()
+
+    def note_groping(self, goal: Goal, has_gained: bool) -> None:
+        """Count a try that a goal has guided."""
+        pursuit = self.pursuits[goal]
+        pursuit.gropings = (pursuit.gropings + 1) / (1 + has_gained)
 
     def _query(self, offers: Mapping[Action, float] | tuple[Action, ...]) -> Query:
         usual = min(max(self._rewards, key=self._rewards.__getitem__, default=0.0), 0.0)
@@ -162,6 +197,7 @@ class Planner:
             return None
         goals = [plan.goal] if plan.goal else []
         query = self._query(old.actions)._replace(work=SETTINGS.long_work, goals=goals)
+        query = query._replace(is_hopeful=plan.is_hopeful)
         trail = self.searcher.search(query).trails.get(plan.purpose)
         if trail is None or not (is_for_goal or len(trail.actions) == len(old.actions)):
             return None
@@ -219,6 +255,7 @@ class Planner:
         worths = dict(ranked[: SETTINGS.most_goals])
         self.searcher.wanted = [kind for goal in believed[:1] for d in goal for kind in d.kinds]
         query = query._replace(goals=[*dict.fromkeys([*believed[:1], *worths])])
+        query = query._replace(curiosity=SETTINGS.purposeful_curiosity if believed else 1.0)
         if believed and (plan := self._digression(query, is_learning) or self._reward_first(query)):
             return plan
 
@@ -247,6 +284,14 @@ class Planner:
         if not (is_learning or is_map):
             plans = [plan for plan in plans if plan.purpose != t.EXPERIMENT]
         best = _best(plans)
+        if (
+            best
+            and self._defers_to_graph
+            and best.purpose != best.goal
+            and self.is_unreliable
+            and self.lead()
+        ):
+            return None
         urgent = SETTINGS.urgent_rate * (1.0 if self.is_unreliable else 0.25)
         return None if best and best.rate < urgent and self._defers_to_graph else best
 
@@ -277,7 +322,7 @@ class Planner:
         for purpose, trail in sweep.trails.items():
             if isinstance(purpose, tuple):
                 rate = _rate(worths.get(purpose, 0.0), trail.cost)
-                yield Plan(rate, trail, purpose, self._aim_at(purpose), purpose)
+                yield Plan(rate, trail, purpose, self.aim_at(purpose), purpose)
             elif purpose == t.EXPERIMENT:
                 yield self._experiment(trail)
             elif purpose == t.OUTLOOK and not trail.restarts:
@@ -296,7 +341,7 @@ class Planner:
     def _pursue(self, query: Query, goal: Goal, worth: float, is_first: bool) -> list[Plan]:
         """Search for a goal. Failing that, the plans are to come nearer to it, or to try a step in
         doubt that may open the way."""
-        pursuit, aim, plans = self.pursuits[goal], self._aim_at(goal), list[Plan]()
+        pursuit, aim, plans = self.pursuits[goal], self.aim_at(goal), list[Plan]()
         lure = SETTINGS.near_goal * min(worth / SETTINGS.believed, 2.0)
         lure *= self.is_unreliable or pursuit.exhausted is not None
         query = query._replace(goals=[goal], ends=t.FIRST_GOAL, patience=1.0, lure=lure)
@@ -304,8 +349,11 @@ class Planner:
         found = self._seek(query, pursuit, is_first)
         if trail := found.trails.get(t.EXPERIMENT):
             plans.append(self._experiment(trail))
-        if trail := found.trails.get(goal):
-            is_believed = worth > SETTINGS.believed and goal in self.hypotheses.beliefs
+        trail, is_believed = found.trails.get(goal), goal in self.hypotheses.beliefs
+        is_believed &= worth > SETTINGS.believed
+        if is_first and not (trail and trail.cost < LAST_RESORT):
+            plans += self._hopes(query, worth)
+        if trail:
             rate = inf if is_believed and trail.cost < LAST_RESORT else _rate(worth, trail.cost)
             plans.append(Plan(rate, trail, goal, aim, goal))
         elif (trail := found.trails.get(t.NEAREST)) and trail.remoteness < pursuit.nearest - 1:
@@ -314,6 +362,19 @@ class Planner:
             rate = _rate(min(worth, SETTINGS.believed) * share, trail.cost / things)
             plans.append(Plan(rate, trail, t.NEAREST, f"come nearer to where {aim}", goal))
         return plans
+
+    def _hopes(self, query: Query, worth: float) -> list[Plan]:
+        """The shortest way to a goal if the laws of change and of losing are mistaken, and only
+        real steps are to be believed. Each such plan that fails adds a real step."""
+        if not (self.searcher.has_erred and self.searcher.roles.steered):
+            return []
+        query = query._replace(is_hopeful=True, greed=SETTINGS.hopeful_greed, patience=0.0)
+        (goal,), found = query.goals, self._search(query._replace(work=SETTINGS.long_work))
+        if (trail := found.trails.get(goal)) is None:
+            return []
+        worth *= SETTINGS.hope / (1 + self.pursuits[goal].dashed_hopes / SETTINGS.hopes) ** 2
+        aim = f"{self.aim_at(goal)}, in case the laws are wrong"
+        return [Plan(_rate(worth, trail.cost), trail, goal, aim, goal, is_hopeful=True)]
 
     def _seek(self, query: Query, pursuit: Pursuit, is_first: bool) -> Findings:
         """Search briefly for a shortest way to a query's goal, and then, while the credit lasts,
@@ -361,7 +422,7 @@ class Planner:
         rate = trail.score / (1 + SETTINGS.broken_setback * self._broken[aim]) ** 2
         return Plan(rate, trail, t.EXPERIMENT, aim)
 
-    def _aim_at(self, goal: Goal) -> str:
+    def aim_at(self, goal: Goal) -> str:
         source = (
             "induced from a win" if goal in self.hypotheses.beliefs else "guessed from the board"
         )

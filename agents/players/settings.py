@@ -24,7 +24,7 @@ class Settings:
     """Few games allow fewer actions, so with no bar an earlier loss is its last step's fault."""
     period: int = 40
     """So many actions show whether the theory is of use, or let the graph find what it hides."""
-    poor_error: float = 0.35
+    poor_error: float = 0.25
     """A theory that gets this share of the boards wrong seldom carries a plan through."""
     sound_error: float = 0.05
     """A theory that gets fewer wrong than this is worth a long search."""
@@ -82,6 +82,12 @@ class Settings:
     """The actions that each wrong thing adds to that, so that the search banks its gains."""
     thrift: float = 0.9
     """Where things are restless, a step nearer to a goal is worth little more than its action."""
+    hopeful_greed: float = 1.5
+    """The weight of the distance in a search that believes only real steps and laws of motion."""
+    hope: float = 0.5
+    """The share of a goal's worth that such a plan has."""
+    hopes: float = 12.0
+    """After so many such plans have failed, the next has a quarter of that."""
     restart_cost: float = 3.0
     """A restart gives up whatever unseen progress has been made."""
     patience: int = 8
@@ -116,12 +122,28 @@ class Settings:
     """A step in doubt from the board that has been nearest to a goal."""
     amiss: float = 0.1
     """The factor on that for a click on a cell which is already like its counterpart."""
+    purposeful_curiosity: float = 0.4
+    """Once a goal is believed, known meetings in new circumstances are worth only this share."""
     dull_rate: float = 0.01
     """If no plan is worth more for each action, the search for experiments goes further."""
     urgent_rate: float = 0.06
     """A plan of this rate goes on even in the graph's period. Under sound laws a quarter does."""
     untried: float = 0.001
     """The graph's untried action, at its full promise. The laws mostly know what it does."""
+
+    # The graph under a goal's guidance
+    lag_cost: float = 2.0
+    """What it counts for, in actions, that a state is one action further from the goal."""
+    momentum: float = 3.0
+    """The factor for an action that has last led nearer. One that has led away is divided by it."""
+    unguided: float = 0.005
+    """The merit of any state, however far."""
+    least_lead: float = 0.03
+    """A goal that is worth less guides no longer."""
+    loyalty: float = 3.0
+    """Another goal takes over as the guide only if it is worth so many times as much."""
+    most_measured: int = 60
+    """For a new guide, the distance is found from so many of the latest states."""
 
     # Goals, whose lengths are in bits
     matched_bits: float = 1.5
@@ -149,7 +171,7 @@ class Settings:
     since a level may have a condition that does not show."""
     most_bits: float = 16.0
     """A longer goal is no belief."""
-    odds_per_bit: float = 1.5
+    odds_per_bit: float = 1.8
     """Each bit by which a belief is longer than the best divides its worth by this."""
     rival_bits: float = 0.5
     """On a map, a belief is pursued only if it is at most so much longer than the best."""

@@ -9,6 +9,7 @@ import numpy as np
 from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
 from ...worldmodel.boards.board import LOOK
 from ...worldmodel.grids import CLICK, MILLIONTHS, Action, Ints, Mask, Vector
+from ...worldmodel.language.goals import Goal
 from ...worldmodel.planning.searcher import SeenTransition
 from ...worldmodel.text.goals import write_demands
 from ...worldmodel.text.templates import SHIPPED
@@ -16,6 +17,7 @@ from .action_values import box_of
 from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
+from .guide import Guide
 from .planner import Plan, Planner
 from .returns import ReturnSeeker
 from .saved import Folder, write_player
@@ -63,6 +65,9 @@ class WorldModelPlayer(Explorer):
         self._options: dict[str, Any] = {"chance": chance, "counts": counts, "templates": templates}
         self._prior = theory if isinstance(theory, Theory) else None
         self.model = self._model_from(self._prior)
+        self._guide = Guide()
+        self._lead: Goal = ()
+        """While the graph is being asked: the goal that guides it."""
 
     def _model_from(self, theory: Theory | None, is_arc: bool = False) -> SymbolicWorldModel:
         """Plans rest on laws and on real steps, so the model is judged by its laws alone. The
@@ -288,14 +293,31 @@ class WorldModelPlayer(Explorer):
         if plan is None:
             if broken:
                 planner.close(broken, is_finished=False)
+            if planner.is_at_a_loss:
+                return self._explore()
             made = planner.plan(
                 self._offers(), self._lifespan, self._may_restart, not self._is_frozen
             )
             if made is None or self._is_outdone_by_graph(made[0]):
-                return super()._plan()
+                return self._explore()
             plan, way_out = made
         self._current, self._aim = plan, plan.aim
         return [(action, None) for action in way_out or plan.trail.actions]
+
+    def _explore(self) -> Route:
+        """Go to an untried action of the graph, and as near to the likeliest goal as may be."""
+        self._lead = self.planner.lead()
+        route = super()._plan()
+        if self._lead:
+            self.planner.note_groping(self._lead, self._guide.has_gained)
+            self._aim += f", to come nearer to where {self.planner.aim_at(self._lead)}"
+        self._lead = ()
+        return route
+
+    def _merits(self, slots: Ints, ways: Ints) -> Any:
+        if not self._lead:
+            return 1.0
+        return self._guide.merits(self.graph, slots, ways, self.planner.searcher, self._lead)
 
     def _offers(self) -> dict[Action, float]:
         """The present state's actions, each with how often its like has led anywhere."""

@@ -54,39 +54,49 @@ def _root(parents: Ints, pixel: int) -> int:
 
 
 @inner
-def _join(values: Ints, by_corners: bool, parents: Ints) -> None:
-    """Give each pixel a parent, so that those of one region lead to its first."""
+def _join(values: Ints, reach: int, parents: Ints, starts: Ints, ends: Ints) -> None:
+    """Part each row into runs of one value, which go by their first pixels. Give each run its end,
+    and a parent by which those of one region lead to its first. They touch within a `reach`."""
     height, width = values.shape
     for y in range(height):
-        for x in range(width):
-            parents[y * width + x] = y * width + x
-            for side in range(4 if by_corners else 2):
-                v, u = (y, x - 1) if side == 0 else (y - 1, x + (side == 3) - (side == 2))
-                if v >= 0 and 0 <= u < width and values[v, u] == values[y, x]:
-                    one, other = _root(parents, v * width + u), _root(parents, y * width + x)
+        row, x = values[y], 0
+        while x < width:
+            run, end = y * width + x, x + 1
+            while end < width and row[end] == row[x]:
+                end += 1
+            starts[y, x:end], parents[run], ends[run] = run, run, end
+            u = max(x - reach, 0) if y else width
+            while u < min(end + reach, width):
+                above = starts[y - 1, u] + 0
+                if values[y - 1, u] == row[x]:
+                    one, other = _root(parents, above), _root(parents, run)
                     parents[max(one, other)] = min(one, other)
+                u = ends[above]
+            x = end
 
 
 @inner
 def _label(values: Ints, by_corners: bool, parents: Ints, owners: Ints, found: Ints) -> int:
     """Write what `regions` gives, and count the regions."""
-    (height, width), count = values.shape, 0
-    _join(values, by_corners, parents)
+    # No region has a higher number than its first run, so none overwrites an end that is unread.
+    (height, width), count, ends = values.shape, 0, found[:, DIGEST]
+    _join(values, int(by_corners), parents, owners, ends)
     for y in range(height):
-        for x in range(width):
-            if values[y, x] < 0:
-                owners[y, x] = -1
-                continue
-            v, u = divmod(_root(parents, y * width + x), width)
-            if v == y and u == x:
-                owners[y, x], new, count = count, found[count], count + 1
-                new[TOP], new[LEFT], new[RIGHT], new[AREA] = y, x, x, 0
-                new[DIGEST] = values[y, x] % VALUES
-            owners[y, x] = owners[v, u]
-            row = found[owners[y, x]]
-            row[LEFT], row[BOTTOM], row[RIGHT] = min(row[LEFT], x), y + 1, max(row[RIGHT], x + 1)
-            row[AREA] += 1
-            row[DIGEST] = (row[DIGEST] + 1 + (y - v) * PLACES + x - u) * 0x2545F4914F6CDD1D
+        end = 0
+        while end < width:
+            x, end, owner = end, ends[y * width + end], -1
+            if values[y, x] >= 0:
+                v, u = divmod(_root(parents, y * width + x), width)
+                if v == y and u == x:
+                    owners[y, x], new, count = count, found[count], count + 1
+                    new[TOP], new[LEFT], new[RIGHT], new[AREA] = y, x, x, 0
+                    new[DIGEST] = values[y, x] % VALUES
+                owner = owners[v, u] + 0
+                row, run = found[owner], ((y - v) * PLACES + x - u) * PLACES + end - x
+                row[LEFT], row[BOTTOM], row[RIGHT] = min(row[LEFT], x), y + 1, max(row[RIGHT], end)
+                row[AREA] += end - x
+                row[DIGEST] = (row[DIGEST] ^ row[DIGEST] >> 32 ^ run << 16) * 0x2545F4914F6CDD1D
+            owners[y, x:end] = owner
     return count
 
 

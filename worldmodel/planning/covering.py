@@ -3,21 +3,32 @@
 from ..boards.catalogue import CLEAR
 from ..compiled import inner
 from ..language.words import View
-from ..running.tape import WORK, Frame, Tape
-from .kit import ANY_VALUE, FAR, HUES, DemandRow, Overview, PlaceRow, SurveyKit, centre_of
+from ..running.tape import WORK, Frame, Tape, is_on_board
+from .kit import (
+    ANY_VALUE,
+    FAR,
+    HUES,
+    LARGEST_SPECK,
+    DemandRow,
+    Overview,
+    PlaceRow,
+    SurveyKit,
+    centre_of,
+)
 
 
 @inner
 def _is_loose(tape: Tape, frame: Frame, kit: SurveyKit, row: int) -> bool:
-    """Whether a row is a sprite, or a patch that is no part of a fixed figure."""
+    """Whether a row is no part of a fixed figure, to judge by its first pixel."""
     thing = tape.things[row]
     look, column = tape.looks[thing.look], 0
-    if row >= frame.things:
-        return True
     while tape.pixels[look.start + column] == CLEAR:
         column += 1
-    fixed = kit.fixed[thing.y * frame.width + thing.x + column]
-    return look.ink != frame.floor and look.ink != fixed
+    value, y, x = tape.pixels[look.start + column], thing.y + 0, thing.x + column
+    is_fixed = is_on_board(frame, y, x) and kit.fixed[y * frame.width + x] == value
+    if row >= frame.things:
+        return not is_fixed or look.area > LARGEST_SPECK
+    return not is_fixed and value != frame.floor
 
 
 @inner

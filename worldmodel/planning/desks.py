@@ -60,7 +60,7 @@ def new_tree(
         np.empty(count, t.NODE),
         np.zeros(2 << count.bit_length(), np.int32),
         np.empty(count + 1, t.ENTRY),
-        np.zeros(t.ALIKE if query.work else 0, np.int32),
+        np.zeros(t.ALIKE, np.int32),
         _moves(query.offers, arrows),
         np.array(rows, t.STEP_ROW),
         np.zeros(0, t.FIND),

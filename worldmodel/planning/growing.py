@@ -109,7 +109,8 @@ def _imagine(desk: Desk, node: Node, move: Move) -> tuple[int, int, int]:
     tape, notebook = bare(desk.shop.tape), bare(desk.notebook)
     n.meet(tape, tape.frames[0], bare(desk.kit), notebook, node)
     notebook.encounter[0].promise = move.promise
-    return t.node_of(desk, desk.shop.bench.out[:length], frame), ending, reward
+    is_hoped = desk.tree.order[0].is_hopeful
+    return t.node_of(desk, desk.shop.bench.out[:length], frame, is_hoped), ending, reward
 
 
 @inner
@@ -118,13 +119,15 @@ def _expect(desk: Desk, node: Node, move: Move) -> tuple[int, int, int, bool]:
     tree = bare(desk.tree)
     found, ending, reward = _imagine(desk, node, move)
     taken = _real_step(tree, mix(node.digest, code_of(move.key, move.y, move.x)))
-    if taken != NOWHERE and found != NOWHERE:
-        real = tree.reals[taken]
-        if real.digest != tree.nodes[found].digest and real.overrules and not real.ending:
-            found = t.given_node(desk, real.start, real.end)
-        if found != NOWHERE and (real.overrules or real.digest == tree.nodes[found].digest):
-            ending, reward = real.ending + 0, real.reward + 0
-    return found, ending, reward, taken != NOWHERE
+    if taken == NOWHERE or found == NOWHERE or node.is_hoped:
+        return found, ending, reward, False
+    real, is_hopeful = tree.reals[taken], tree.order[0].is_hopeful != 0
+    agrees = real.digest == tree.nodes[found].digest
+    if (is_hopeful or (real.overrules and not agrees)) and not real.ending:
+        found = t.given_node(desk, real.start, real.end)
+    if is_hopeful or real.overrules or agrees:
+        ending, reward = real.ending + 0, real.reward + 0
+    return found, ending, reward, True
 
 
 @inner
@@ -144,7 +147,8 @@ def _offer_experiment(desk: Desk, danger: float, edge: Edge) -> None:
     length = node.cost + 1
     if tree.finds[t.EXPERIMENT].score * (length + OVERHEAD) >= n.MOST_WORTH:
         return
-    worth = n.worth_of(notebook, node, child, _name_of(node, edge[1]), child.is_fresh != 0)
+    step = _name_of(node, edge[1])
+    worth = n.worth_of(notebook, node, child, step, child.is_fresh != 0, order.curiosity)
     lure = order.lure * n.doubt_of(notebook) * notebook.encounter[0].promise
     if node.parent != NOWHERE and node.action == edge[1]:
         lure *= MOMENTUM if node.remoteness < tree.nodes[node.parent].remoteness else 1.0
@@ -219,6 +223,8 @@ def _try(desk: Desk, number: int, move: Move) -> None:
         _offer_experiment(desk, danger, edge)
     if wins if is_real else guide != 0 and truths & guide == guide:
         return
+    if order.is_hopeful and not is_real and not node.is_hoped and child.pose == node.pose:
+        cost += GUESS_COST
     if not danger:
         _offer_gains(desk, 0 if ending else reward, cost, edge)
     doubt = 0.0 if is_real or order.greed else n.doubt_of(notebook)
@@ -314,7 +320,7 @@ def witness(desk: Desk, ending: int, reward: int, notes: bool) -> tuple[int, int
     frame = 0 if order.unmet else t.lay(desk, order.starts[1], order.starts[2])
     if order.unmet:
         return 0, 0, 0, 0, False
-    after = t.node_of(desk, desk.words[order.starts[1] : order.starts[2]], frame)
+    after = t.node_of(desk, desk.words[order.starts[1] : order.starts[2]], frame, order.is_hopeful)
     survey(tape, tape.frames[frame], bare(desk.kit), tree.nodes[after])
     nodes = tree.nodes[before], tree.nodes[guess], tree.nodes[after]
     n.mark(bare(desk.notebook), n.STEP, _name_of(nodes[0], code_of(move.key, move.y, move.x)))

@@ -30,6 +30,8 @@ ACTIONS_PER_THING = 2
 REMOTENESS_PER_THING = 30
 """The same where boards are compared, and one with a thing fewer is nearly always the better."""
 MOST_PAIRED, FAR = 48, 1024
+LARGEST_SPECK = 3
+"""A figure of so few pixels is often taken for a sprite by mistake."""
 CONTACTS = 3
 """Moving things are noted at up to so many distances from the avatar, from 0 steps up."""
 

@@ -47,6 +47,8 @@ NEW_VISIT = 0.3
 DOUBT, BUTTON, ANOMALY, AGAIN = 0.03, 0.4, 0.5, 0.3
 """A step that the laws may get wrong; a first click of that sort; a step that they expect to be
 idle although its like has acted; and the repetition of one that has done something unforeseen."""
+LEAST_BUTTON_DOUBT = 0.5
+"""The doubt of a first click that the laws expect to be idle. Each button may have its own law."""
 FEW_TRIES, ALWAYS_ACTING, EVENTFUL = 4, 0.1, 0.5
 
 # What risks cost, in actions
@@ -281,7 +283,12 @@ def visit_of(notebook: Notebook, overview: Overview) -> int:
 
 @inner
 def worth_of(
-    notebook: Notebook, before: Overview, after: Overview, step: int, is_fresh: bool
+    notebook: Notebook,
+    before: Overview,
+    after: Overview,
+    step: int,
+    is_fresh: bool,
+    curiosity: float,
 ) -> float:
     """What a step that has never been taken would teach. `step` is its fingerprint, and it is
     fresh if it puts some thing where that has never been."""
@@ -297,7 +304,8 @@ def worth_of(
             weight *= (1 + known.lessons) / (1 + known.tries)
         weight *= 1 - known.losses / (1 + known.tries)
         if weight * TRANSFER > worth:
-            worth = max(worth, weight * _novelty(notebook, meeting, known, before))
+            share = curiosity if marks_of(notebook, LEVEL, meeting.name) else 1.0
+            worth = max(worth, share * weight * _novelty(notebook, meeting, known, before))
         is_visit = meeting.sort == ENTER and weight >= EVENTFUL and after.pose != before.pose
         if is_visit and not marks_of(notebook, VISIT, visit_of(notebook, after)):
             visits = marks_of(notebook, CELL, after.pose) / FEW_TRIES
@@ -307,14 +315,15 @@ def worth_of(
     doubt, whole = doubt_of(notebook), notebook.meetings[encounter.count - 1].name
     if notebook.meetings[0].sort == CLICK_ON:
         is_first = not marks_of(notebook, PLACE, encounter.place)
-        worth = max(worth * encounter.promise**0.5, BUTTON * doubt * encounter.promise * is_first)
+        chance = max(doubt, LEAST_BUTTON_DOUBT * (after.calm == before.calm))
+        worth = max(worth * encounter.promise**0.5, BUTTON * chance * encounter.promise * is_first)
     worth += DOUBT * doubt * encounter.promise + AGAIN * (step == notebook.recent[0].again)
     if after.calm == before.calm:
         known = outcomes_of(notebook, whole)
         if known.effects == known.tries and marks_of(notebook, LEVEL, whole) < FEW_TRIES:
             worth += ANOMALY * max(usual, known.tries > 0)
     elif not marks_of(notebook, BOARD, after.calm):
-        worth += _worth_of_board(notebook, after, 1 - doubt, is_fresh)
+        worth += curiosity * _worth_of_board(notebook, after, 1 - doubt, is_fresh)
     return worth
 
 

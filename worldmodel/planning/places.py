@@ -13,13 +13,13 @@ from ..grids import Ints, Mask
 from ..language.goals import Demand, Filling
 from ..language.words import View
 from ..worlds.state import State
-from .kit import ANY_VALUE, HUES, PLACE
+from .kit import ANY_VALUE, HUES, LARGEST_SPECK, PLACE
 
 MOST_FIGURES, MOST_PLACES, MOST_CELLS = 48, 12, 40
 """A colour with more figures than this is a pattern. So is one whose figures make more places, or
 whose places have more cells."""
-LARGEST_SPECK, WIDEST_CORNERS = 3, 16
-"""Specks that nearly touch are one dotted figure. So are four like figures at a square's corners."""
+WIDEST_CORNERS = 16
+"""Four like figures at a square's corners are one outline. So are specks that nearly touch."""
 LEAST_ENCLOSED = 0.1
 """A figure that encloses this share of its box is an outline."""
 RARE_SHARE = 0.06
@@ -34,7 +34,7 @@ def _labelled(mask: Mask) -> Ints:
 
 
 class Places:
-    """The places of one level. A figure is fixed until it has been seen to move."""
+    """The places of one level. A figure is fixed unless it is a known sprite, or until it moves."""
 
     def __init__(self, first: State, board: Mask) -> None:
         self._first, self._board, self._catalogue = first.frame, board, first.level.catalogue
@@ -51,12 +51,9 @@ class Places:
         """The values that have been seen where they did not begin."""
         self.version = 0
         self._find()
-
-    def note_sprites(self, first: State) -> None:
-        """Take in a new reading of the level's first state. Its sprites are loose."""
-        if self._is_picture:
-            is_sprite = self._board & (first.frame != first.backdrop)
-            self._loosen(is_sprite, {*first.frame[is_sprite].tolist()})
+        is_large = np.bincount(self._figures.ravel())[self._figures] > LARGEST_SPECK
+        is_sprite = (self._figures > 0) & is_large & (first.frame != first.backdrop)
+        self._loosen(is_sprite, {*first.frame[is_sprite].tolist()})
 
     def note(self, before: State, after: State) -> None:
         """Take in a real step. A figure that loses pixels while its colour loses none has moved."""
@@ -162,7 +159,7 @@ def _places_of(mask: Mask) -> Iterator[tuple[set[tuple[int, int]], list[tuple[in
 
 
 def _squares(boxes: dict[int, Box]) -> Iterator[tuple[int, ...]]:
-    """Fours of equal boxes at the corners of a square that has room for more, the smallest first."""
+    """Fours of equal boxes at the corners of a square with room inside, the smallest first."""
     named = {
         (y.start, x.start, y.stop - y.start, x.stop - x.start): n for n, (y, x) in boxes.items()
     }

@@ -26,6 +26,8 @@ class Query(NamedTuple):
     longest: tuple[float, float] = (inf, inf)
     restart_cost: float = inf
     usual_reward: float = 0.0
+    is_hopeful: bool = False
+    curiosity: float = 1.0
     lure: float = 0.0
     nearest: float = 0.0
 

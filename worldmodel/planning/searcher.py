@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..grids import CLICK, MILLIONTHS, NO_KEY, Action, Ending, Mask
-from ..language.goals import Clause, Demand, Filling, Finish, Likeness, Quantifier
+from ..language.goals import Clause, Demand, Filling, Finish, Goal, Likeness, Quantifier
 from ..language.laws import Effect, Law, Test, counts_of
 from ..language.words import BOARD_LAYER, NO_WAY, Attribute, Fact, Verb, View
 from ..modelling.model import SymbolicWorldModel
@@ -31,7 +31,7 @@ MOST_READ_AGAIN, READ_AGAIN_A_STEP = 100, 2
 """When boards come to be read otherwise, so many old steps are read again at once, and each new
 step makes room for so many more."""
 OUTCOMES, MARKS = 2**16, 2**18
-LOOK_WORK = 50_000
+LOOK_WORK = 30_000
 """What it counts for to compile the laws for a look that a search has come upon."""
 _JUDGING = Law(Effect(Verb.PAY, BOARD_LAYER, argument=(0, 0)))
 """Earns nothing. With it, the simulator lays out the board that each step leaves."""
@@ -123,7 +123,8 @@ class Searcher:
         """Take up the model's present theory, and its present way of reading boards."""
         model, theory, reading = self._model, self._model.theory, self._way_of_reading()
         is_lively = bool(self.roles.restless)
-        laws = _JUDGING, *(law for law in theory.laws if _serves_search(law, is_lively))
+        served = (law for law in theory.laws if _serves_search(law, is_lively))
+        laws = (*sorted((_JUDGING, *served), key=lambda law: law.effect.stage != Verb.MOVE),)
         stride = model.state.setting.stride
         basis = laws, theory.arrows, theory.facings, model.steering, stride, reading
         if basis != self._basis:
@@ -147,9 +148,13 @@ class Searcher:
                 taken.packed = b""
         if reading != self._reading:
             self.kinds.take_census(self._base)
-            self.places.note_sprites(self._base)
             steps = [*self._unread, *(taken.step for taken in self._taken.values())]
             self._unread, self._taken, self._reading = steps[-MOST_REAL_STEPS:], {}, reading
+
+    @property
+    def has_erred(self) -> bool:
+        """Whether any step that is kept of this level has lost, or has not been foreseen."""
+        return any(taken.step.ending or not taken.was_foreseen for taken in self._taken.values())
 
     def _pack(self, state: State) -> bytes:
         return self._simulator.stepper.pack(self._model.current(state))
@@ -255,6 +260,12 @@ class Searcher:
         unmet = dict(zip(demands, desk.kit.demands[["first", "least"]].tolist(), strict=True))
         work, remoteness = int(query.work - order["work"]), float(nodes[0]["remoteness"])
         return Findings(trails, remoteness, unmet, work, not order["queued"])
+
+    def distance(self, state: State, goal: Goal) -> float:
+        """About how many actions a goal needs from a state."""
+        desk: Any = self._desk(Query((), 0), [self._pack(state)], goal, [])
+        desk.kit.terms["guide"] = 2 ** len(goal) - 1
+        return float(self._run(grow, desk)[0].tree.nodes[0]["distance"])
 
     def _desk(
         self, query: Query, origins: list[bytes], demands: Sequence[Demand], steps: list[KnownStep]

@@ -65,7 +65,7 @@ def _list_rows(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> 
 
 @inner
 def _stack(tape: Tape, frame: Frame, kit: SurveyKit) -> None:
-    """Two things are in one place if one covers the other's centre."""
+    """Two things are in one place if one covers the other's centre, and is no scenery."""
     for place in range(1, kit.listed[0] + 1):
         row = kit.listed[place]
         if row < frame.things:
@@ -73,7 +73,7 @@ def _stack(tape: Tape, frame: Frame, kit: SurveyKit) -> None:
         y, x = centre_of(tape, row)
         for seen in range(at_point(tape, frame, y, x, 0)):
             other = tape.seen[seen]
-            if other != row:
+            if other != row and kit.hues[tape.things[other].look]:
                 kit.here[row] |= kit.bits[tape.things[other].look]
                 kit.here[other] |= kit.own[row]
 

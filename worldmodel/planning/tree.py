@@ -6,7 +6,7 @@ from ..boards.board import COLUMNS, LOOK, X, Y
 from ..boards.records import Rows, dtype_of
 from ..compiled import inner
 from ..grids import NO_KEY
-from ..language.words import MOST_LEFT, NO_WAY
+from ..language.words import MOST_LEFT, NO_WAY, Verb
 from ..running import advancing as a
 from ..running import packing as p
 from ..running.dice import LIKELIEST
@@ -23,7 +23,7 @@ EXPERIMENT, REWARD, VICTORY, LOSS, NEAREST, OUTLOOK, FIRST_GOAL = range(7)
 NOWHERE = -1
 OVERHEAD = 6.0
 """Added to a way's length when ways are compared, so that a far question is still asked."""
-STEP_WORK, PIXELS_PER_WORK = 60, 16
+STEP_WORK, PIXELS_PER_WORK, CUT_PIXELS_PER_WORK = 60, 24, 3
 """Work is counted in looks at the board. A step counts for more, and so does a large picture,
 most of all if it has to be cut into patches again."""
 MOST_MOVES = 512
@@ -40,6 +40,8 @@ class Node(Overview):
     depth: int
     cost: float
     is_queued: int
+    is_hoped: int
+    """In a hopeful search: whether the way to it has left the real steps."""
     is_fresh: int
     """Whether it has some thing where that has never really been."""
     outlook: int
@@ -106,10 +108,15 @@ class Order:
     """The search stops once this find is made, unless it is `NOWHERE`."""
     is_scripted: int
     """If so, the moves are taken one after another, and there is no choice."""
+    is_hopeful: int
+    """If so, a way follows real steps for as long as it has any, and from there on only the laws of
+    motion. Nothing changes on that part, and nothing is known to lose."""
     longest: Rows[int]
     """How many actions are left after each origin."""
     restart_cost: float
     usual_reward: int
+    curiosity: float
+    """The factor on what is new only in its circumstances, or in its arrangement."""
     lure: float
     """The worth of a step in doubt from a board that is as near to the guiding goal as any has
     really been."""
@@ -179,7 +186,10 @@ def step_state(
     """Step a state by the laws, or by none so as to lay it on the tape. Gives the next state's
     length, the ending, the reward and the final frame. The length is 0 if a look is unmet."""
     (tape, program, bench, shears, cast), order = desk.shop, desk.tree.order[0]
-    laws = program.laws[: len(program.laws) * is_lawful]  # pyright: ignore[reportAssignmentType]
+    count = len(program.laws) * is_lawful
+    while order.is_hopeful and count and program.laws[count - 1].verb > Verb.PASS.value:
+        count -= 1
+    laws = program.laws[:count]  # pyright: ignore[reportAssignmentType]
     program = Program(laws, program.conditions, program.numbers, program.facings, program.counts)  # pyright: ignore[reportArgumentType]
     length, change, _, ending, reward, frames = a.advance(
         tape, program, bench, shears, cast, packed, given
@@ -193,7 +203,7 @@ def step_state(
             desk.unmet_words[place] = bench.out[place] if length else packed[place]
         return 0, 0, 0, 0
     if not _has_same_backdrop(packed, bench.out[:length]):
-        order.work -= len(bench.base_pixels)
+        order.work -= len(bench.base_pixels) // CUT_PIXELS_PER_WORK
     return length, ending, reward, frames - 1
 
 
@@ -235,22 +245,33 @@ def _holds(words: Small, node: Node, packed: Small) -> bool:
 
 
 @inner
-def node_of(desk: Desk, packed: Small, number: int) -> int:
-    """The node of a state that lies in a frame of the tape. It is added if it is new."""
-    tree, words, order, digest = desk.tree, desk.words, desk.tree.order[0], 0
+def _slot_of(tree: Tree, words: Small, packed: Small, is_hoped: int) -> int:
+    """The entry of the hash table that has a state's node, or is free for it."""
+    digest = is_hoped
     for place in range(p.PHASE, len(packed)):
         digest = (digest ^ packed[place] ^ digest >> 29) * 0x2545F4914F6CDD1D
     slot = digest >> 32 & len(tree.slots) - 1
     while tree.slots[slot]:
-        if _holds(words, tree.nodes[tree.slots[slot] - 1], packed):
-            return tree.slots[slot] - 1
+        node = tree.nodes[tree.slots[slot] - 1]
+        if node.is_hoped == is_hoped and _holds(words, node, packed):
+            break
         slot = (slot + 1) & len(tree.slots) - 1
+    return slot
+
+
+@inner
+def node_of(desk: Desk, packed: Small, number: int, is_hoped: int) -> int:
+    """The node of a state that lies in a frame of the tape. It is added if it is new."""
+    tree, words, order = desk.tree, desk.words, desk.tree.order[0]
+    slot = _slot_of(tree, words, packed, is_hoped)
+    if tree.slots[slot]:
+        return tree.slots[slot] - 1
     node, tape, kit = tree.nodes[order.nodes], bare(desk.shop.tape), bare(desk.kit)
     node.start, node.end = order.words, order.words + len(packed)
     for place in range(len(packed)):
         words[node.start + place] = packed[place]
     order.words, order.nodes = node.end, order.nodes + 1
-    tree.slots[slot] = order.nodes
+    tree.slots[slot], node.is_hoped = order.nodes, is_hoped
     node.parent, node.cost, node.is_queued, node.held = NOWHERE, 1e9, 0, packed[p.HELD]
     survey(tape, tape.frames[number], kit, node)
     node.held *= node.facing != NO_WAY
@@ -267,8 +288,12 @@ def node_of(desk: Desk, packed: Small, number: int) -> int:
 @inner
 def given_node(desk: Desk, start: int, end: int) -> int:
     """The node of a state that Python has put among the words, or `NOWHERE` if a look is unmet."""
+    packed, is_hoped = desk.words[start:end], int(start < 0)
+    known = desk.tree.slots[_slot_of(desk.tree, desk.words, packed, is_hoped)]
+    if known:
+        return known - 1
     frame = lay(desk, start, end)
-    return node_of(desk, desk.words[start:end], frame) if frame else NOWHERE
+    return node_of(desk, packed, frame, is_hoped) if frame else NOWHERE
 
 
 @inner

@@ -75,9 +75,9 @@ class Parse:
         self.things.append(thing)
         self._counts[thing[0]] += 1
 
-    def take_novelty(self, values: Ints, top: int, left: int) -> bool:
+    def take_novelty(self, values: Ints, top: int, left: int, plenty: float = PLENTIFUL) -> bool:
         """Take some values as a thing of a new look, unless they are only ground."""
-        if is_ground(values, self.backdrop):
+        if is_ground(values, self.backdrop, plenty):
             return False
         look = self.catalogue.number(Look(SPRITE_LAYER, self.catalogue.picture(values)))
         self.novelties.append((look, int(top), int(left)))
@@ -126,7 +126,7 @@ class Parse:
                     self.take((look, y, x))
 
 
-def is_ground(values: Ints, backdrop: Ints) -> bool:
+def is_ground(values: Ints, backdrop: Ints, plenty: float = PLENTIFUL) -> bool:
     """Whether some values are all one of the backdrop's plentiful colours."""
     colours = values[values >= 0]
-    return bool(not np.ptp(colours) and np.mean(backdrop == colours[0]) > PLENTIFUL)
+    return bool(not np.ptp(colours) and np.mean(backdrop == colours[0]) > plenty)

@@ -11,11 +11,14 @@ from ..boards.cutting import regions
 from ..grids import Ints, Mask
 from ..language.words import NO_WAY, WAYS
 from .matching import FREE
-from .parsing import Parse, Placed, is_ground
+from .parsing import PLENTIFUL, Parse, Placed, is_ground
 
 LEAST_GLIMPSED = 0.2
 """The share of a missing sprite that must show, if the backdrop shows in the rest of it."""
 MOST_SOUGHT = 12
+LEAST_GROUND = 0.02
+"""Where a sprite of several colours gives way to one that has this share of the backdrop, it has
+bared the ground, and has not changed its look."""
 
 
 def _cut_out(parse: Parse, mask: Mask) -> list[tuple[Ints, int, int]]:
@@ -106,10 +109,12 @@ class Seeker:
         """Take what shows where a thing might be, if that has its shape, or about its size."""
         parse, (look, y, x) = self._parse, thing
         (box, image), area = parse.window(thing), parse.catalogue.rows["area"][look]
+        is_motley = len(parse.catalogue.looks[look].picture.colours) > 1
+        plenty = LEAST_GROUND if is_motley else PLENTIFUL
         is_own = np.zeros_like(parse.is_wanted)
         is_own[box] = (image != CLEAR) & (parse.is_wanted[box] | (image == parse.picture[box]))
         if is_own.sum() == area and parse.is_wanted[box].any():
-            return parse.take_novelty(np.where(is_own, parse.picture, CLEAR)[box], y, x)
+            return parse.take_novelty(np.where(is_own, parse.picture, CLEAR)[box], y, x, plenty)
         if parse.is_cell(look):
             return False
         height, width = parse.size(look)
@@ -123,7 +128,7 @@ class Seeker:
             if gap <= self._stride and area / 3 <= (values != CLEAR).sum() <= min(
                 3 * area, LARGEST_THING
             ):
-                return parse.take_novelty(values, top, left)
+                return parse.take_novelty(values, top, left, plenty)
         return False
 
     def _behind(self, thing: Placed, expected: Sequence[Placed], is_unique: bool) -> bool:
