@@ -44,8 +44,8 @@ class Guide:
     def merits(
         self, graph: Graph, slots: Ints, ways: Ints, searcher: Searcher, goal: Goal
     ) -> NDArray[np.float64]:
-        """A factor for each of some untried slots, which lie so far away. It is greatest near the goal, and for an action
-        that has led nearer when it was last taken."""
+        """A factor for each of some untried slots, which lie so far away. It is greatest near the
+        goal, and for an action that has led nearer when it was last taken."""
         self._measure(graph, searcher, goal)
         distances, tried = self._distances.clip(max=1e9), graph.tried()
         gains = np.zeros(graph.action_classes[: len(graph.actions)].max() + 1)

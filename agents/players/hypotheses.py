@@ -214,6 +214,7 @@ class Hypotheses:
             for kind in kinds.tests
             if kind in kinds.seen and kind not in roles.steered and not kinds.is_lesser(kind)
         ]
+        has_cells = kinds.catalogue.is_layered or not self._searcher.places.is_picture
         for kind in seen:
             if is_layer(kind):
                 continue
@@ -222,7 +223,7 @@ class Hypotheses:
                 bits = SETTINGS.paid_bits if is_paid else SETTINGS.gone_bits
                 found[Clause(NO, kind)] = bits + SETTINGS.regrown_bits * (kind in roles.regrown)
             for other in seen:
-                if bits := self._bits_of_placing(kind, other):
+                if has_cells and (bits := self._bits_of_placing(kind, other)):
                     found[Clause(EVERY, kind, other)] = bits
         places = self._searcher.places
         if places.rows["is_paired"].any():

@@ -42,6 +42,8 @@ class Pursuit:
 
     work: float = SETTINGS.long_work
     """For the next long search."""
+    version: int = 0
+    """That of the searcher, for which that work was set."""
     searches: int = 0
     was_reached: bool = False
     """Whether any search has found a way."""
@@ -90,6 +92,8 @@ class Planner:
         self.hypotheses.begin_level()
         self.pursuits, self._broken = defaultdict[Goal, Pursuit](Pursuit), Counter[str]()
         self._lead: Goal = ()
+        self._acted = set[Action]()
+        """An action's first try on a level says nothing against the laws, if there are few."""
         self._actions, self._error, self._restarts, self._lives = 0, 0.0, 0, 0
         self._comes_back, self._has_lost = self._comes_back and not self._has_lost, False
         self._credit = SETTINGS.trusted_work if self._streak >= 2 else SETTINGS.level_work
@@ -113,7 +117,9 @@ class Planner:
         self._has_lost, self._has_earned = step.ending == Ending.LOSE, step.reward > 0
         self._actions, self._credit = self._actions + 1, self._credit + SETTINGS.action_work
         if not step.ending:
-            self._error += (self._seen.is_wrong - self._error) / SETTINGS.period
+            if step.action in self._acted or len(self._acted) > SETTINGS.period / 2:
+                self._error += (self._seen.is_wrong - self._error) / SETTINGS.period
+            self._acted.add(step.action)
             self._rewards[step.reward] += 1
             self._paid += self._has_earned
             self._unpaid /= 1 + self._has_earned
@@ -356,12 +362,18 @@ class Planner:
         if trail:
             rate = inf if is_believed and trail.cost < LAST_RESORT else _rate(worth, trail.cost)
             plans.append(Plan(rate, trail, goal, aim, goal))
-        elif (trail := found.trails.get(t.NEAREST)) and trail.remoteness < pursuit.nearest - 1:
+        elif (trail := found.trails.get(t.NEAREST)) and trail.remoteness < self._bar(pursuit) - 1:
             things = max((found.remoteness - trail.remoteness) / REMOTENESS_PER_THING, 1)
             share = 1.0 if self.is_lively else SETTINGS.progress / (1 + pursuit.approaches) ** 2
             rate = _rate(min(worth, SETTINGS.believed) * share, trail.cost / things)
             plans.append(Plan(rate, trail, t.NEAREST, f"come nearer to where {aim}", goal))
         return plans
+
+    def _bar(self, pursuit: Pursuit) -> float:
+        """What a plan has to beat that only comes nearer. If the laws know no way to the goal, it
+        is no use to come as near as before."""
+        is_hopeless = pursuit.exhausted == self.searcher.version and not self.is_lively
+        return min(pursuit.nearest, pursuit.record) if is_hopeless else pursuit.nearest
 
     def _hopes(self, query: Query, worth: float) -> list[Plan]:
         """The shortest way to a goal if the laws of change and of losing are mistaken, and only
@@ -381,13 +393,17 @@ class Planner:
         ever longer for any way."""
         (goal,), found = query.goals, self._search(query._replace(greed=1.0))
         query = query._replace(greed=SETTINGS.greed, haste=SETTINGS.haste)
+        if pursuit.version != self.searcher.version:
+            pursuit.version, pursuit.work = self.searcher.version, SETTINGS.long_work
+        # Long searches are in vain while the laws keep changing.
+        most = pursuit.work if self._error > SETTINGS.sound_error / 2 else inf
         while goal not in found.trails and pursuit.exhausted != self.searcher.version:
             if found.is_exhausted:
                 pursuit.exhausted = self.searcher.version
             elif self.is_lively:
                 found = self._search(query._replace(work=SETTINGS.lively_work))
                 break
-            elif self._credit >= pursuit.work * (1 if is_first else 3):
+            elif pursuit.work <= min(most, self._credit / (2 if is_first else 4)):
                 found = self._search(query._replace(work=pursuit.work))
                 if not (found.is_exhausted or goal in found.trails):
                     pursuit.work = min(4 * pursuit.work, SETTINGS.trusted_work)

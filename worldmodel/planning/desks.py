@@ -1,7 +1,7 @@
 """Lays out the arrays of one search, and reads its trails from them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,26 +20,42 @@ type KnownStep = tuple[int, int, bytes, int, int, bool]
 """A `tree.StepRow`, with its packed state in place of the range of words."""
 
 
+class KnownSteps(NamedTuple):
+    """Real steps as a search takes them. Their states are the first of its words."""
+
+    rows: np.ndarray
+    words: bytes
+
+    @classmethod
+    def of(cls, steps: Iterable[KnownStep]) -> "KnownSteps":
+        states, rows, used = list[bytes](), [], 0
+        for name, digest, packed, *outcome in sorted(steps):
+            start, used = used, used + len(packed) // 4
+            states.append(packed)
+            rows.append((name, digest, start, used, *outcome))
+        return cls(np.array(rows, t.STEP_ROW), b"".join(states))
+
+
+NO_STEPS = KnownSteps.of(())
+
+
 def new_tree(
     query: Query,
     arrows: Mapping[int, int],
     shop: Workshop,
     origins: Sequence[bytes],
-    steps: Sequence[KnownStep],
+    steps: KnownSteps,
 ) -> tuple[t.Tree, np.ndarray]:
     """An empty tree with room for a query's work, and its words."""
-    starts = np.cumsum([0, *(len(packed) // 4 for packed in origins), 0])[:3]
-    states, rows, used = [*origins], [], int(starts[2])
-    for name, digest, packed, *outcome in sorted(steps):
-        start, used = used, used + len(packed) // 4
-        states.append(packed)
-        rows.append((name, digest, start, used, *outcome))
+    states = steps.words, *origins
+    starts = np.cumsum([*(len(packed) // 4 for packed in states), 0])[:3]
+    used = int(starts[2])
     is_scripted = not isinstance(query.offers, Mapping)
     count = min(int(query.work) // (t.STEP_WORK + 2 * len(shop.bench.base)), MOST_NODES)
     count += 8 + 2 * len(query.offers)
     words_per_node = WORDS_PER_NODE
     if count < MOST_NODES // 4:
-        words_per_node = max(words_per_node, starts[1] * 3 // 2)
+        words_per_node = max(words_per_node, len(origins[0]) // 4 * 3 // 2)
     words = np.empty(used + count * words_per_node + 4 * len(shop.bench.out), np.int32)
     words[:used] = np.frombuffer(b"".join(states), np.int32)
     given = query._asdict() | {
@@ -62,7 +78,7 @@ def new_tree(
         np.empty(count + 1, t.ENTRY),
         np.zeros(t.ALIKE, np.int32),
         _moves(query.offers, arrows),
-        np.array(rows, t.STEP_ROW),
+        steps.rows,
         np.zeros(0, t.FIND),
     ]
     return t.Tree(*parts), words
@@ -75,7 +91,8 @@ def new_desk(
     order = np.asarray(tree.order)[0]
     # A given state may have more things than the workshop has yet made room for.
     reals = np.asarray(tree.reals)
-    lengths = [len(shop.bench.out), *np.diff(order["starts"]), *(reals["end"] - reals["start"])]
+    longest = (reals["end"] - reals["start"]).max(initial=0)
+    lengths = [len(shop.bench.out), *np.diff(order["starts"]), longest]
     if (lacking := order["words"] + 4 * max(lengths) - len(words)) > 0:
         words = np.pad(words, (0, lacking))
     return t.Desk(tree, kit, notebook, shop, words, np.empty(max(lengths), np.int32))

@@ -27,6 +27,7 @@ from .kit import (
 PRESS, ENTER, PUSH, PRESS_ON, PRESS_BY, PRESS_AT, CLICK_ON, WHOLE, CONTACT = range(9)
 """The sorts of meeting. `WHOLE` is all that an action meets, taken together."""
 LEVEL, STAGE, CONTEXT, PLACE, HISTORY, BOARD, CELL, PIECE, OUTLOOK, PAID, STEP, VISIT = range(12)
+LOST, PASSED = VISIT + 1, VISIT + 2
 """The sorts of mark that real steps leave on a level."""
 MOST_MEETINGS = 48
 
@@ -47,12 +48,10 @@ NEW_VISIT = 0.3
 DOUBT, BUTTON, ANOMALY, AGAIN = 0.03, 0.4, 0.5, 0.3
 """A step that the laws may get wrong; a first click of that sort; a step that they expect to be
 idle although its like has acted; and the repetition of one that has done something unforeseen."""
-LEAST_BUTTON_DOUBT = 0.5
-"""The doubt of a first click that the laws expect to be idle. Each button may have its own law."""
 FEW_TRIES, ALWAYS_ACTING, EVENTFUL = 4, 0.1, 0.5
 
 # What risks cost, in actions
-LAST_RESORT, LIKELY_LOSS, CONTACT_LOSS = 300.0, 20.0, 60.0
+LAST_RESORT, LIKELY_LOSS, CONTACT_LOSS, SITE_LOSS = 300.0, 20.0, 60.0, 12.0
 STRANGE = 3.0
 """For a way that leads through a rare kind of thing that has never been entered."""
 
@@ -315,7 +314,8 @@ def worth_of(
     doubt, whole = doubt_of(notebook), notebook.meetings[encounter.count - 1].name
     if notebook.meetings[0].sort == CLICK_ON:
         is_first = not marks_of(notebook, PLACE, encounter.place)
-        chance = max(doubt, LEAST_BUTTON_DOUBT * (after.calm == before.calm))
+        firsts = outcomes_of(notebook, mix(PLACE, whole))  # Each button may have its own law.
+        chance = max(doubt, (firsts.errors + 0.5) / (firsts.tries + 1))
         worth = max(worth * encounter.promise**0.5, BUTTON * chance * encounter.promise * is_first)
     worth += DOUBT * doubt * encounter.promise + AGAIN * (step == notebook.recent[0].again)
     if after.calm == before.calm:
@@ -335,9 +335,17 @@ def always_loses(notebook: Notebook, key: int) -> bool:
 
 
 @inner
+def _site_of(before: Overview, after: Overview) -> int:
+    """A fingerprint of where a step takes the avatar from, and to."""
+    return mix(before.y * FAR + before.x, after.y * FAR + after.x)
+
+
+@inner
 def danger_of(notebook: Notebook, kit: SurveyKit, before: Overview, after: Overview) -> float:
     """How many actions a step is worth going round by, since its like has lost."""
-    danger = 0.0
+    site = _site_of(before, after)
+    losses = marks_of(notebook, LOST, site) * (before.avatar >= 0)
+    danger = SITE_LOSS * losses / (losses + marks_of(notebook, PASSED, site) + 1)
     for place in range(notebook.encounter[0].count):
         name = notebook.meetings[place].name
         known = outcomes_of(notebook, name)
@@ -441,7 +449,13 @@ def note_step(
         recent.history, recent.event = mix(recent.event, event), event
     if not key_loses:
         _note_contacts(notebook, kit, guess, lost)
-    mark(notebook, PLACE, encounter.place)
+    if mark(notebook, PLACE, encounter.place):
+        firsts = outcomes_of(notebook, mix(PLACE, notebook.meetings[encounter.count - 1].name))
+        firsts.tries, firsts.errors = firsts.tries + 1, firsts.errors + is_wrong
+    if lost:
+        mark(notebook, LOST, _site_of(before, guess))
+    else:
+        mark(notebook, PASSED, _site_of(before, guess))
     if notebook.meetings[0].sort == CLICK_ON and (has_acted or won):
         recent.clickable |= encounter.kinds
     note_board(notebook, after)

@@ -39,10 +39,10 @@ class Places:
     def __init__(self, first: State, board: Mask) -> None:
         self._first, self._board, self._catalogue = first.frame, board, first.level.catalogue
         self._floor = first.setting.floor
-        self._is_picture = not (first.setting.lattice.pitch or self._catalogue.channels)
+        self.is_picture = not (first.setting.lattice.pitch or self._catalogue.channels)
         self._figures = np.zeros(board.shape, int)
         self._areas = np.bincount(self._first[board], minlength=1)
-        if self._is_picture:
+        if self.is_picture:
             for value in np.flatnonzero(self._areas).tolist():
                 labels = _labelled(board & (self._first == value))
                 self._figures += (labels > 0) * (labels + self._figures.max())
@@ -57,7 +57,7 @@ class Places:
 
     def note(self, before: State, after: State) -> None:
         """Take in a real step. A figure that loses pixels while its colour loses none has moved."""
-        if not self._is_picture:
+        if not self.is_picture:
             return
         changed = self._board & (before.frame != after.frame)
         old, new = before.frame[changed], after.frame[changed]

@@ -18,7 +18,7 @@ from ..worlds.state import State
 from . import kit as s
 from . import novelty as n
 from . import tree as t
-from .desks import KnownStep, new_desk, new_tree, trail_of
+from .desks import NO_STEPS, KnownStep, KnownSteps, new_desk, new_tree, trail_of
 from .growing import grow, witness
 from .kinds import KindBits, step_of
 from .panels import Panels
@@ -26,7 +26,7 @@ from .places import Places
 from .queries import Findings, Query
 from .roles import Roles
 
-MOST_REAL_STEPS = 600
+MOST_REAL_STEPS = 1000
 MOST_READ_AGAIN, READ_AGAIN_A_STEP = 100, 2
 """When boards come to be read otherwise, so many old steps are read again at once, and each new
 step makes room for so many more."""
@@ -104,7 +104,7 @@ class Searcher:
         self.panels, self._taken = Panels(first, mask), dict[int, _Taken]()
         self.places = Places(first, mask)
         self._unread: list[SeenTransition] = []
-        self._reading = self._packing = self._basis = None
+        self._reading = self._packing = self._basis = self._known = None
         self._recent["chart"] += 1
         self.first = first
         """The state that a restart leads to."""
@@ -137,7 +137,7 @@ class Searcher:
                 self._go_over(step, notes=False)
 
     def _take_up(self, laws: tuple[Law, ...], reading: object) -> None:
-        model = self._model
+        model, self._known = self._model, None
         self._base = model.current(self._base)
         self._simulator = model.simulator(replace(self._base, readings={}, counts={}), laws)
         needs = self._simulator.stepper.workshop.bench.needs
@@ -181,7 +181,7 @@ class Searcher:
         step = step._replace(before=current(step.before), after=current(step.after))
         before, action, after, ending, reward = step
         packed, key = self._pack(after), action.key
-        desk = self._desk(Query([action], 0), [self._pack(before), packed], self.told, [])
+        desk = self._desk(Query([action], 0), [self._pack(before), packed], self.told, NO_STEPS)
         desk = desk._replace(kit=desk.kit._replace(places=self.places.rows.copy()))
         desk, found = self._run(witness, desk, int(ending), round(reward * MILLIONTHS), notes)
         name, expected, came, met, is_wrong = found
@@ -206,7 +206,7 @@ class Searcher:
     def _remember(self, name: int, taken: _Taken) -> None:
         """An outcome that has recurred gives way only to one that recurs, since a single other may
         be a slip."""
-        old = self._taken.pop(name, None)
+        old, self._known = self._taken.pop(name, None), None
         if old and (old.digest, old.step.ending) == (taken.digest, taken.step.ending):
             taken.has_recurred = True
         elif old and old.has_recurred:
@@ -247,8 +247,9 @@ class Searcher:
                 for demand in goal:
                     demands.setdefault(demand, 1 << len(demands))
         origins = [self._model.state, self.first][: 1 + (query.restart_cost < inf)]
-        steps = [self._known_step(*pair) for pair in self._taken.items()]
-        desk: Any = self._desk(query, [*map(self._pack, origins)], [*demands], steps)
+        if self._known is None:
+            self._known = KnownSteps.of(self._known_step(*pair) for pair in self._taken.items())
+        desk: Any = self._desk(query, [*map(self._pack, origins)], [*demands], self._known)
         finds = np.zeros(t.FIRST_GOAL + len(goals), t.FIND)
         masks = [sum(map(demands.__getitem__, {*goal})) for goal in goals]
         finds["demands"][t.FIRST_GOAL :], desk.kit.terms["guide"] = masks, sum(masks[:1])
@@ -263,12 +264,12 @@ class Searcher:
 
     def distance(self, state: State, goal: Goal) -> float:
         """About how many actions a goal needs from a state."""
-        desk: Any = self._desk(Query((), 0), [self._pack(state)], goal, [])
+        desk: Any = self._desk(Query((), 0), [self._pack(state)], goal, NO_STEPS)
         desk.kit.terms["guide"] = 2 ** len(goal) - 1
         return float(self._run(grow, desk)[0].tree.nodes[0]["distance"])
 
     def _desk(
-        self, query: Query, origins: list[bytes], demands: Sequence[Demand], steps: list[KnownStep]
+        self, query: Query, origins: list[bytes], demands: Sequence[Demand], steps: KnownSteps
     ) -> t.Desk:
         shop, arrows = self._simulator.stepper.workshop, dict(self._simulator.theory.arrows)
         tree, words = new_tree(query, arrows, shop, origins, steps)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..boards.board import COLUMNS, LOOK, X, Y
 from ..boards.records import Rows, dtype_of
 from ..compiled import inner
@@ -288,7 +290,7 @@ def node_of(desk: Desk, packed: Small, number: int, is_hoped: int) -> int:
 @inner
 def given_node(desk: Desk, start: int, end: int) -> int:
     """The node of a state that Python has put among the words, or `NOWHERE` if a look is unmet."""
-    packed, is_hoped = desk.words[start:end], int(start < 0)
+    packed, is_hoped = desk.words[start:end], np.int64(0)
     known = desk.tree.slots[_slot_of(desk.tree, desk.words, packed, is_hoped)]
     if known:
         return known - 1
