@@ -219,9 +219,9 @@ class Hypotheses:
             if is_layer(kind):
                 continue
             if kind in roles.shrunk:
-                is_paid = kind in roles.paying
-                bits = SETTINGS.paid_bits if is_paid else SETTINGS.gone_bits
-                found[Clause(NO, kind)] = bits + SETTINGS.regrown_bits * (kind in roles.regrown)
+                bits = SETTINGS.gone_bits + SETTINGS.regrown_bits * (kind in roles.regrown)
+                bits += log2(max(kinds.counts[kind] / SETTINGS.many, 1))
+                found[Clause(NO, kind)] = SETTINGS.paid_bits if kind in roles.paying else bits
             for other in seen:
                 if has_cells and (bits := self._bits_of_placing(kind, other)):
                     found[Clause(EVERY, kind, other)] = bits

@@ -123,8 +123,7 @@ class Planner:
             self._rewards[step.reward] += 1
             self._paid += self._has_earned
             self._unpaid /= 1 + self._has_earned
-        if not self._has_lost:
-            self.hypotheses.learn(self._seen.glimpse, won)
+        self.hypotheses.learn(self._seen.glimpse, won)
         if won:
             self.pursuits.clear()
             self._wins += 1
@@ -141,7 +140,8 @@ class Planner:
         if plan.purpose == t.REWARD and not self._has_earned:
             self._unpaid += 1 if is_finished else SETTINGS.broken_setback
         if plan.is_hopeful:
-            self.pursuits[plan.goal].dashed_hopes += 1
+            is_folly = self._has_lost and self._seen.was_loss_foreseen
+            self.pursuits[plan.goal].dashed_hopes += SETTINGS.folly if is_folly else 1
         elif plan.goal and plan.purpose == plan.goal and (is_finished or not self.is_lively):
             setback = SETTINGS.unmet_setback if is_finished else SETTINGS.broken_setback
             self.pursuits[plan.goal].setbacks += setback
@@ -165,7 +165,7 @@ class Planner:
             return False
         if self._error > SETTINGS.poor_error:
             return period % 4 > 0
-        return period % 2 == 1 if self._error > 2 * SETTINGS.sound_error else period % 4 == 3
+        return period % 2 == 1 if self._error > 2 * SETTINGS.sound_error else period % 5 == 4
 
     @property
     def is_at_a_loss(self) -> bool:
@@ -261,7 +261,8 @@ class Planner:
         worths = dict(ranked[: SETTINGS.most_goals])
         self.searcher.wanted = [kind for goal in believed[:1] for d in goal for kind in d.kinds]
         query = query._replace(goals=[*dict.fromkeys([*believed[:1], *worths])])
-        query = query._replace(curiosity=SETTINGS.purposeful_curiosity if believed else 1.0)
+        curiosity = SETTINGS.purposeful_curiosity if believed else 1.0
+        query = query._replace(curiosity=SETTINGS.lively_curiosity if self.is_lively else curiosity)
         if believed and (plan := self._digression(query, is_learning) or self._reward_first(query)):
             return plan
 

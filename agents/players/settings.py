@@ -84,10 +84,12 @@ class Settings:
     """Where things are restless, a step nearer to a goal is worth little more than its action."""
     hopeful_greed: float = 1.5
     """The weight of the distance in a search that believes only real steps and laws of motion."""
-    hope: float = 0.5
+    hope: float = 0.25
     """The share of a goal's worth that such a plan has."""
     hopes: float = 12.0
     """After so many such plans have failed, the next has a quarter of that."""
+    folly: int = 4
+    """One that has lost just as the laws foresaw counts as so many."""
     restart_cost: float = 3.0
     """A restart gives up whatever unseen progress has been made."""
     patience: int = 8
@@ -124,6 +126,8 @@ class Settings:
     """The factor on that for a click on a cell which is already like its counterpart."""
     purposeful_curiosity: float = 0.4
     """Once a goal is believed, known meetings in new circumstances are worth only this share."""
+    lively_curiosity: float = 0.15
+    """The same where things are restless, and so most circumstances are new."""
     dull_rate: float = 0.01
     """If no plan is worth more for each action, the search for experiments goes further."""
     urgent_rate: float = 0.06
@@ -155,7 +159,9 @@ class Settings:
     paid_bits: float = 1.5
     """The same if that has earned something."""
     regrown_bits: float = 2.0
-    """Added if things of that kind have also come anew."""
+    """Added to the first if things of that kind have also come anew."""
+    many: int = 16
+    """A bit is added to it too for each doubling of their number past this."""
     mirror_bits: float = 3.0
     """The guess that a divided board is to be made symmetric, if it can be drawn on."""
     doubt_bits: float = 2.0

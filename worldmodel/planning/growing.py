@@ -308,22 +308,24 @@ def _take_notes(desk: Desk, nodes: tuple[Node, Node, Node], ending: int, reward:
 
 
 @kernel
-def witness(desk: Desk, ending: int, reward: int, notes: bool) -> tuple[int, int, int, int, bool]:
+def witness(
+    desk: Desk, ending: int, reward: int, notes: bool
+) -> tuple[int, int, int, int, bool, int]:
     """Go over a real step by the first move, between the two origins. Gives its name, the nodes
-    that were expected and that came, what the action met, and whether the laws erred. The kit is
-    left with the board after the step."""
+    that were expected and that came, what the action met, whether the laws erred, and the ending
+    that they foresaw. The kit is left with the board after the step."""
     tree, order, tape = bare(desk.tree), desk.tree.order[0], bare(desk.shop.tape)
     move, before = tree.moves[0], t.given_node(desk, order.starts[0], order.starts[1])
     if order.unmet:
-        return 0, 0, 0, 0, False
-    guess, _, _ = _imagine(desk, tree.nodes[before], move)
+        return 0, 0, 0, 0, False, 0
+    guess, foreseen, _ = _imagine(desk, tree.nodes[before], move)
     frame = 0 if order.unmet else t.lay(desk, order.starts[1], order.starts[2])
     if order.unmet:
-        return 0, 0, 0, 0, False
+        return 0, 0, 0, 0, False, 0
     after = t.node_of(desk, desk.words[order.starts[1] : order.starts[2]], frame, order.is_hopeful)
     survey(tape, tape.frames[frame], bare(desk.kit), tree.nodes[after])
     nodes = tree.nodes[before], tree.nodes[guess], tree.nodes[after]
     n.mark(bare(desk.notebook), n.STEP, _name_of(nodes[0], code_of(move.key, move.y, move.x)))
     is_wrong = notes and _take_notes(desk, nodes, ending, reward)
     name = mix(nodes[0].digest, code_of(move.key, move.y, move.x))
-    return name, guess, after, desk.notebook.encounter[0].kinds, is_wrong
+    return name, guess, after, desk.notebook.encounter[0].kinds, is_wrong, foreseen

@@ -127,6 +127,8 @@ class Terms:
     """The kinds that have been seen to move."""
     restless: int
     """The kinds that change by themselves, in ways that the laws do not foresee."""
+    idle_keys: int
+    """Where things are restless, every key seems to act. These, as bits, are named by no law."""
     opaque: int
     """The kinds that hide what lies behind them."""
     guessed_ways: int

@@ -16,6 +16,7 @@ from .kit import (
     CONTACTS,
     EMPTY,
     FAR,
+    MOST_KINDS,
     Overview,
     SurveyKit,
     kinds_along,
@@ -162,10 +163,12 @@ def _add_each(
 
 
 @inner
-def _dependence(notebook: Notebook, key: int) -> float:
+def _dependence(notebook: Notebook, key: int, is_idle: bool) -> float:
     """How much a key's effect may depend on what it meets: little if it always has one, and less
     with each try until it has had one."""
     known = outcomes_of(notebook, mix(PRESS, key))
+    if is_idle:
+        return ALWAYS_ACTING / (1 + known.tries / FEW_TRIES)
     if known.effects == known.tries >= FEW_TRIES:
         return ALWAYS_ACTING
     return 1.0 if known.effects else 1 / (1 + known.tries / FEW_TRIES)
@@ -177,6 +180,7 @@ def meet(tape: Tape, frame: Frame, kit: SurveyKit, notebook: Notebook, overview:
     encounter, key, me = notebook.encounter[0], frame.key, frame.things + overview.avatar
     encounter.count = encounter.kinds = 0
     encounter.place, whole = mix(overview.pose, key), key
+    is_idle = 0 <= key < MOST_KINDS and kit.terms[0].idle_keys >> key & 1 != 0
     if key == CLICK:
         count = at_point(tape, frame, frame.click_y, frame.click_x, 0)
         top = tape.seen[count - 1] if count else 0
@@ -191,7 +195,7 @@ def meet(tape: Tape, frame: Frame, kit: SurveyKit, notebook: Notebook, overview:
         encounter.kinds = kinds_along(tape, frame, kit, me, overview.facing, 1)
         hands = key + FAR * (overview.held != 0)
         _add(notebook, PRESS, hands, 1.0)
-        weights = 0.0, _dependence(notebook, hands)
+        weights = 0.0, _dependence(notebook, hands, is_idle)
         if kit.terms[0].guessed_ways >> overview.facing & 1:
             hands += 2 * FAR * (1 + overview.facing)
             encounter.kinds |= kinds_along(tape, frame, kit, me, overview.facing ^ 2, 1)
@@ -204,7 +208,7 @@ def meet(tape: Tape, frame: Frame, kit: SurveyKit, notebook: Notebook, overview:
             for way in range(4):
                 encounter.kinds |= kinds_along(tape, frame, kit, me, way, 1)
             _add(notebook, PRESS, key, 1.0)
-            share = _dependence(notebook, key)
+            share = _dependence(notebook, key, is_idle)
             whole += key + _add_each(notebook, kit, PRESS_ON, key, here, (0.0, share * PRESSING_ON))
             whole += _add_each(
                 notebook, kit, PRESS_BY, key, encounter.kinds, (0.0, share * PRESSING_BY)
@@ -233,12 +237,16 @@ def _circumstance(notebook: Notebook, overview: Overview, sort: int) -> int:
 
 
 @inner
-def _novelty(notebook: Notebook, meeting: Meeting, known: Outcomes, overview: Overview) -> float:
-    """How new a meeting is, here and now."""
+def _novelty(
+    notebook: Notebook, meeting: Meeting, known: Outcomes, overview: Overview, curiosity: float
+) -> float:
+    """How new a meeting is, here and now. A door is worth trying at each stage, however little
+    `curiosity` there is."""
     if not known.tries:
         return TRANSFER if meeting.sort == PRESS_AT and meeting.weight >= 1 else 1.0
     if not marks_of(notebook, LEVEL, meeting.name):
-        return NEW_LEVEL if meeting.sort != WHOLE else 0.0
+        is_press = meeting.sort == PRESS_ON or meeting.sort == PRESS_BY
+        return 0.0 if meeting.sort == WHOLE else NEW_LEVEL * (curiosity if is_press else 1.0)
     if meeting.sort == WHOLE or (meeting.sort == PRESS and overview.avatar >= 0):
         return 0.0
     novelty = 0.0
@@ -246,12 +254,14 @@ def _novelty(notebook: Notebook, meeting: Meeting, known: Outcomes, overview: Ov
         if marks_of(notebook, sort, mix(meeting.name, _circumstance(notebook, overview, sort))):
             continue
         others = max(marks_of(notebook, sort, meeting.name), 1)
-        if sort <= CONTEXT:
-            novelty += (NEW_STAGE if sort == STAGE else NEW_CONTEXT) / others
+        if sort == STAGE:
+            novelty += (1.0 if meeting.sort == ENTER else curiosity) * NEW_STAGE / others
+        elif sort == CONTEXT:
+            novelty += curiosity * NEW_CONTEXT / others
         elif sort == PLACE:
-            novelty += NEW_PLACE / others**0.5
+            novelty += curiosity * NEW_PLACE / others**0.5
         elif meeting.sort != ENTER or known.effects:
-            novelty += NEW_HISTORY / others**0.25
+            novelty += curiosity * NEW_HISTORY / others**0.25
     return novelty
 
 
@@ -303,8 +313,7 @@ def worth_of(
             weight *= (1 + known.lessons) / (1 + known.tries)
         weight *= 1 - known.losses / (1 + known.tries)
         if weight * TRANSFER > worth:
-            share = curiosity if marks_of(notebook, LEVEL, meeting.name) else 1.0
-            worth = max(worth, share * weight * _novelty(notebook, meeting, known, before))
+            worth = max(worth, weight * _novelty(notebook, meeting, known, before, curiosity))
         is_visit = meeting.sort == ENTER and weight >= EVENTFUL and after.pose != before.pose
         if is_visit and not marks_of(notebook, VISIT, visit_of(notebook, after)):
             visits = marks_of(notebook, CELL, after.pose) / FEW_TRIES

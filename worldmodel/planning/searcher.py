@@ -65,6 +65,7 @@ class Witnessed(NamedTuple):
     """Whether the laws got it wrong in a way that matters to the avatar."""
     glimpse: Glimpse
     context: int
+    was_loss_foreseen: bool
 
 
 @dataclass
@@ -140,6 +141,9 @@ class Searcher:
         model, self._known = self._model, None
         self._base = model.current(self._base)
         self._simulator = model.simulator(replace(self._base, readings={}, counts={}), laws)
+        facts = (c for law in laws for c in law.conditions if c.view == View.MOMENT)
+        named = {key for c in facts if c.attribute == Fact.KEY for key in c.values}
+        self._named_keys = sum(1 << key for key in named if 0 <= key < s.MOST_KINDS)
         needs = self._simulator.stepper.workshop.bench.needs
         self._has_hidden_state = bool(needs_of(laws)[:JUDGES].any() or counts_of(laws))
         packing, self._packing = self._packing, (needs.tobytes(), counts_of(laws), reading)
@@ -184,7 +188,7 @@ class Searcher:
         desk = self._desk(Query([action], 0), [self._pack(before), packed], self.told, NO_STEPS)
         desk = desk._replace(kit=desk.kit._replace(places=self.places.rows.copy()))
         desk, found = self._run(witness, desk, int(ending), round(reward * MILLIONTHS), notes)
-        name, expected, came, met, is_wrong = found
+        name, expected, came, met, is_wrong, foreseen = found
         old, guess, new = np.asarray(desk.tree.nodes)[[0, expected, came]]
         digest, finishes = int(new["digest"]), list[Finish]()
         if key != NO_KEY:
@@ -195,7 +199,8 @@ class Searcher:
                 finishes = [Finish(key, kind) for kind in (None, *self.kinds.among(met))]
         if notes and key != CLICK and not ending:
             self._note_strays(step, desk.words[guess["start"] : guess["end"]].tobytes(), old, new)
-        return Witnessed(digest, is_wrong, self._glimpse(desk.kit, finishes), int(new["context"]))
+        glimpse, was_loss_foreseen = self._glimpse(desk.kit, finishes), foreseen == Ending.LOSE
+        return Witnessed(digest, is_wrong, glimpse, int(new["context"]), was_loss_foreseen)
 
     def _note_strays(self, step: SeenTransition, guess: bytes, old: Any, new: Any) -> None:
         if old["avatar"] >= 0:
@@ -304,6 +309,8 @@ class Searcher:
         terms: Any = np.zeros(1, s.TERMS)
         terms["moving"], terms["step"] = kinds.mask(self.roles.moving), step_of(self._model.state)
         terms["restless"] = kinds.mask(self.roles.restless)
+        if self.roles.restless:
+            terms["idle_keys"] = ~self._named_keys
         terms["guessed_ways"] = sum(1 << way for way in self._model.steering.guessed_ways)
         if window := self._base.window:
             opaque = {*map(kinds.catalogue.value, window.opaque)}
