@@ -22,7 +22,7 @@ from .cursor import Cursor
 from .displays import Counters, board_mask
 from .experience import Experience, SeenStep
 from .frozen import FrozenPlayer
-from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route
+from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route, Ways
 from .lifespan import Lifespan
 from .saved import Folder, SavedPlayer, read_player, write_player
 from .settings import SETTINGS
@@ -307,20 +307,18 @@ class Explorer(GridPlayer):
     def _may_restart(self) -> bool:
         return RESTART.key in self._keys and self._lifespan.age > 0
 
-    def _nearest_untried(self) -> tuple[float, int, Route]:
-        """The most promising untried slot, with its promise and the way to try it."""
+    def _promises(self) -> tuple[Ints, Any, Ways]:
+        """The untried slots, what each promises for the length of the way there, and those ways."""
         graph, slots = self.graph, self.graph.untried()
-        if not len(slots):
-            return 0.0, 0, []
         left = self._lifespan.actions_left if self._lifespan.age else inf
         ways = graph.ways(self._state, left, self._may_restart)
         nearness = (ways.lengths < UNREACHED) / (1 + ways.lengths)
-        promise = graph.priority[slots] * nearness[graph.sources[slots]]
-        promise *= self._values.rates()[graph.action_classes[slots]]
-        merits = self._merits(slots, ways.lengths[graph.sources[slots]])
-        slot = int(slots[(promise * merits).argmax()])
-        route = [*ways.to(graph.sources[slot]), (graph.actions[slot] or RESTART, None)]
-        return float(promise.max()), slot, route
+        promises = graph.priority[slots] * nearness[graph.sources[slots]]
+        return slots, promises * self._values.rates()[graph.action_classes[slots]], ways
+
+    def _promise(self) -> float:
+        """The most that any untried slot promises."""
+        return float(self._promises()[1].max(initial=0))
 
     def _merits(self, slots: Ints, ways: Ints) -> Any:
         """A factor for each of some untried slots, which lie so far away."""
@@ -339,11 +337,13 @@ class Explorer(GridPlayer):
     def _plan(self) -> Route:
         if self._is_frozen and self.graph.wins and (route := self._known_win()):
             return route
-        promise, slot, route = self._nearest_untried()
-        if promise < SETTINGS.least_promise:
+        graph, (slots, promises, ways) = self.graph, self._promises()
+        if promises.max(initial=0) < SETTINGS.least_promise:
             return self._remap()
+        slot = slots[(promises * self._merits(slots, ways.lengths[graph.sources[slots]])).argmax()]
+        route = [*ways.to(graph.sources[slot]), (graph.actions[slot] or RESTART, None)]
         # If the way fails, the slot is still untried, and must not be chosen for ever.
-        self.graph.priority[slot] *= SETTINGS.retry_priority
+        graph.priority[slot] *= SETTINGS.retry_priority
         self._aim = f"try {self._name(route[-1][0])} where it has not been tried"
         return route
 

@@ -3,6 +3,8 @@
 It needs only the goal's distance on the boards that have really been seen.
 """
 
+from collections import defaultdict
+from collections.abc import Mapping
 from math import inf
 
 import numpy as np
@@ -16,37 +18,60 @@ from .settings import SETTINGS
 
 
 class Guide:
-    """Keeps one goal's distance from each state of one graph."""
+    """Chooses a goal for one level's graph, and keeps its distance from each state."""
 
     def __init__(self) -> None:
+        self.goal: Goal = ()
+        """The one that leads, if any is worth it."""
+        self._spent = defaultdict[Goal, float](float)
+        """The actions that each goal has led, which count for less as time goes on."""
+        self._graph: Graph | None = None
         self._basis: object = None
         self._distances = np.zeros(0)
-        self.has_gained = False
-        """Whether the last call has found a state that is nearer than any before."""
 
-    def _measure(self, graph: Graph, searcher: Searcher, goal: Goal) -> None:
-        basis = graph, goal, searcher.places.rows_for(goal).tobytes(), len(searcher.panels.twins)
-        count, known = len(graph.boards), len(self._distances)
-        wanted = [*range(known, count)[-SETTINGS.most_measured :]]
-        if basis != self._basis:
-            is_same_graph = isinstance(self._basis, tuple) and self._basis[0] is graph
-            best = np.argsort(self._distances)[: SETTINGS.most_measured * is_same_graph // 4]
-            wanted = [graph.start, *best.tolist(), *range(count)[-SETTINGS.most_measured :]]
-            self._basis, self._distances = basis, np.zeros(0)
-        record = self._distances.min(initial=inf)
-        self._distances = np.pad(
-            self._distances, (0, count - len(self._distances)), constant_values=inf
-        )
+    def choose(self, worths: Mapping[Goal, float]) -> None:
+        """Take the goal that is worth most, given how long it and the others have led in vain."""
+        shared = SETTINGS.shared_fatigue * sum(self._spent.values())
+        left = {
+            goal: worth / (1 + (self._spent[goal] + shared) / SETTINGS.stamina) ** 2
+            for goal, worth in worths.items()
+        }
+        left[()] = SETTINGS.least_lead
+        best = max(left, key=left.__getitem__)
+        if left.get(self.goal, 0) * SETTINGS.loyalty < left[best]:
+            self.goal = best
+
+    def spend(self, actions: int) -> None:
+        """Count the actions of a route that has been chosen."""
+        if self.goal:
+            self._spent[self.goal] += actions
+        else:
+            for goal in self._spent:
+                self._spent[goal] *= SETTINGS.recovery**actions
+
+    def _measure(self, graph: Graph, searcher: Searcher) -> None:
+        """Find the distances that are lacking. A state that is nearer than any before refreshes
+        the goal."""
+        count, most, goal = len(graph.boards), SETTINGS.most_measured, self.goal
+        basis = goal, searcher.places.rows_for(goal).tobytes(), len(searcher.panels.twins)
+        wanted = [*range(len(self._distances), count)[-most:]]
+        if graph is not self._graph or basis != self._basis:
+            nearest = np.argsort(self._distances)[: most // 4] if graph is self._graph else []
+            wanted = [graph.start, *nearest, *range(count)[-most:]]
+            self._graph, self._basis, self._distances = graph, basis, np.zeros(0)
+        record, lacking = self._distances.min(initial=inf), count - len(self._distances)
+        self._distances = np.concatenate([self._distances, np.full(lacking, inf)])
         for state in dict.fromkeys(wanted):
             self._distances[state] = searcher.distance(graph.boards[state], goal)
-        self.has_gained = bool(self._distances.min() < record < inf)
+        if self._distances.min() < record < inf:
+            self._spent[goal] /= 2
 
     def merits(
-        self, graph: Graph, slots: Ints, ways: Ints, searcher: Searcher, goal: Goal
+        self, graph: Graph, slots: Ints, ways: Ints, searcher: Searcher
     ) -> NDArray[np.float64]:
         """A factor for each of some untried slots, which lie so far away. It is greatest near the
         goal, and for an action that has led nearer when it was last taken."""
-        self._measure(graph, searcher, goal)
+        self._measure(graph, searcher)
         distances, tried = self._distances.clip(max=1e9), graph.tried()
         gains = np.zeros(graph.action_classes[: len(graph.actions)].max() + 1)
         gains[graph.action_classes[tried]] = (

@@ -295,6 +295,15 @@ class Hypotheses:
                 return False
         return any(not demand.kinds or demand.kinds[0] in known for demand in goal)
 
+    def leads(self, is_map: bool) -> dict[Goal, float]:
+        """The beliefs and the guesses that have a distance. With no avatar, a finish has none."""
+        beliefs, guesses = self.ranked(is_map)
+        return {
+            goal: worth
+            for goal, worth in (guesses | beliefs).items()
+            if self._searcher.roles.steered or not all(isinstance(d, Finish) for d in goal)
+        }
+
     def ranked(self, is_map: bool) -> tuple[dict[Goal, float], dict[Goal, float]]:
         """The beliefs that speak of things on this level, and the guesses, each with its worth."""
         beliefs, least = dict[Goal, float](), min(self.beliefs.values(), default=0.0)

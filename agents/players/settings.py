@@ -24,6 +24,12 @@ class Settings:
     """Few games allow fewer actions, so with no bar an earlier loss is its last step's fault."""
     period: int = 40
     """So many actions show whether the theory is of use, or let the graph find what it hides."""
+    memory: int = 30
+    """A theory's share of errors is a mean over about so many steps."""
+    longest_loan: int = 4
+    """Each time that plans stall among known boards, the graph gets a period more, up to so many."""
+    fair_promise: float = 1e-3
+    """The graph is given no such turn unless some untried action promises more."""
     poor_error: float = 0.25
     """A theory that gets this share of the boards wrong seldom carries a plan through."""
     sound_error: float = 0.05
@@ -68,8 +74,10 @@ class Settings:
     """For a second search. One for a goal that is cut short gets four times as much next time."""
     lively_work: float = 500_000
     """For a second search where things are restless, and plans do not last."""
+    hopeful_work: float = 750_000
+    """For a search that believes only real steps and laws of motion."""
     action_work: float = 700_000
-    """The credit for long searches that each action earns."""
+    """The credit for long searches that each action earns, if the laws make no errors."""
     level_work: float = 50_000_000
     """The credit with which a level begins, since its first plan is the dearest and saves most."""
     trusted_work: float = 250_000_000
@@ -142,11 +150,17 @@ class Settings:
     """The factor for an action that has last led nearer. One that has led away is divided by it."""
     unguided: float = 0.005
     """The merit of any state, however far."""
-    least_lead: float = 0.03
-    """A goal that is worth less guides no longer."""
-    loyalty: float = 3.0
+    stamina: float = 25.0
+    """A goal that has led so many actions in vain is worth a quarter as a guide."""
+    shared_fatigue: float = 0.3
+    """So much of that counts against every goal."""
+    recovery: float = 0.99
+    """What is left of it after each action that no goal leads."""
+    least_lead: float = 0.2
+    """What it is worth to have no guide."""
+    loyalty: float = 2.0
     """Another goal takes over as the guide only if it is worth so many times as much."""
-    most_measured: int = 60
+    most_measured: int = 40
     """For a new guide, the distance is found from so many of the latest states."""
 
     # Goals, whose lengths are in bits

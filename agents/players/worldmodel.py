@@ -9,7 +9,6 @@ import numpy as np
 from ...worldmodel import Ending, Law, SymbolicWorldModel, Theory
 from ...worldmodel.boards.board import LOOK
 from ...worldmodel.grids import CLICK, MILLIONTHS, Action, Ints, Mask, Vector
-from ...worldmodel.language.goals import Goal
 from ...worldmodel.planning.searcher import SeenTransition
 from ...worldmodel.text.goals import write_demands
 from ...worldmodel.text.templates import SHIPPED
@@ -18,7 +17,8 @@ from .arc import RESTART, Reply
 from .explorer import Explorer, Turn
 from .graph import Route
 from .guide import Guide
-from .planner import Plan, Planner
+from .planner import Planner
+from .plans import Plan
 from .returns import ReturnSeeker
 from .saved import Folder, write_player
 from .settings import SETTINGS
@@ -65,9 +65,6 @@ class WorldModelPlayer(Explorer):
         self._options: dict[str, Any] = {"chance": chance, "counts": counts, "templates": templates}
         self._prior = theory if isinstance(theory, Theory) else None
         self.model = self._model_from(self._prior)
-        self._guide = Guide()
-        self._lead: Goal = ()
-        """While the graph is being asked: the goal that guides it."""
 
     def _model_from(self, theory: Theory | None, is_arc: bool = False) -> SymbolicWorldModel:
         """Plans rest on laws and on real steps, so the model is judged by its laws alone. The
@@ -200,6 +197,7 @@ class WorldModelPlayer(Explorer):
         super()._begin_level(grid)
         self._current: Plan | None = None
         """The plan that is being followed, from its next step on."""
+        self._guide = Guide()
         if not self._renew_planner():
             self.planner.begin_level(self._first, self._board)
 
@@ -207,7 +205,7 @@ class WorldModelPlayer(Explorer):
         """Begin planning afresh if the model has come to read grids in another way."""
         if is_new := self._first.level.catalogue is not self._catalogue:
             self._catalogue, self._current = self._first.level.catalogue, None
-            self.planner = Planner(self.model)
+            self.planner, self._guide = Planner(self.model), Guide()
             self.planner.begin_level(self._first, self._board)
         return is_new
 
@@ -293,31 +291,31 @@ class WorldModelPlayer(Explorer):
         if plan is None:
             if broken:
                 planner.close(broken, is_finished=False)
-            if planner.is_at_a_loss:
+            if planner.standing.is_at_a_loss() and self._promise() > SETTINGS.fair_promise:
                 return self._explore()
-            made = planner.plan(
-                self._offers(), self._lifespan, self._may_restart, not self._is_frozen
-            )
+            is_learning = not self._is_frozen
+            made = planner.plan(self._offers(), self._lifespan, self._may_restart, is_learning)
             if made is None or self._is_outdone_by_graph(made[0]):
                 return self._explore()
             plan, way_out = made
-        self._current, self._aim = plan, plan.aim
+        self._current, self._aim = plan, planner.aim_of(plan)
         return [(action, None) for action in way_out or plan.trail.actions]
 
     def _explore(self) -> Route:
-        """Go to an untried action of the graph, and as near to the likeliest goal as may be."""
-        self._lead = self.planner.lead()
+        """Go to an untried action of the graph, and as near to a likely goal as may be."""
+        planner, guide = self.planner, self._guide
+        planner.searcher.refresh()
+        guide.choose(planner.hypotheses.leads(self.model.state.level.is_map))
         route = super()._plan()
-        if self._lead:
-            self.planner.note_groping(self._lead, self._guide.has_gained)
-            self._aim += f", to come nearer to where {self.planner.aim_at(self._lead)}"
-        self._lead = ()
+        guide.spend(len(route))
+        if guide.goal:
+            self._aim += f", to come nearer to where {planner.aim_at(guide.goal)}"
         return route
 
     def _merits(self, slots: Ints, ways: Ints) -> Any:
-        if not self._lead:
+        if not (self._learns and self._guide.goal):
             return 1.0
-        return self._guide.merits(self.graph, slots, ways, self.planner.searcher, self._lead)
+        return self._guide.merits(self.graph, slots, ways, self.planner.searcher)
 
     def _offers(self) -> dict[Action, float]:
         """The present state's actions, each with how often its like has led anywhere."""
@@ -328,5 +326,5 @@ class WorldModelPlayer(Explorer):
         return {action: rate for action, rate in offers if action and action.key not in undo}
 
     def _is_outdone_by_graph(self, plan: Plan) -> bool:
-        untried = SETTINGS.untried * (not self.planner.is_lively)
-        return plan.rate < untried and plan.rate < untried * self._nearest_untried()[0]
+        untried = SETTINGS.untried * (not self.planner.searcher.is_lively)
+        return plan.rate < untried and plan.rate < untried * self._promise()

@@ -14,6 +14,7 @@ from .kit import (
     PlaceRow,
     SurveyKit,
     centre_of,
+    mix,
 )
 
 
@@ -58,11 +59,17 @@ def cover_places(tape: Tape, frame: Frame, kit: SurveyKit) -> None:
 
 
 @inner
-def _lacked(place: PlaceRow, demand: DemandRow) -> int:
-    """The colours of which a demand would have one at a place, or 0 if it needs nothing there."""
-    wanted = demand.other if place.value == demand.subject else 0
+def _wanted(place: PlaceRow, demand: DemandRow) -> int:
+    """The colours of which a demand would have one at a place, or 0 if it says nothing of that."""
     if demand.subject == ANY_VALUE:
-        wanted = place.is_paired << place.value % HUES
+        return place.is_paired << place.value % HUES
+    return demand.other if place.value == demand.subject else 0
+
+
+@inner
+def _lacked(place: PlaceRow, demand: DemandRow) -> int:
+    """The same, or 0 if the place has one of them."""
+    wanted = _wanted(place, demand)
     found = place.here if demand.sight == View.HERE.value else place.in_line
     return 0 if found & wanted else wanted
 
@@ -74,9 +81,7 @@ def count_unfilled(kit: SurveyKit, demand: DemandRow) -> int:
     for number in range(len(kit.places)):
         place = kit.places[number]
         unfilled += _lacked(place, demand) != 0
-        spoken_of += (
-            place.is_paired if demand.subject == ANY_VALUE else place.value == demand.subject
-        )
+        spoken_of += _wanted(place, demand) != 0
     return unfilled if spoken_of else 1
 
 
@@ -101,7 +106,14 @@ def way_to_places(
 ) -> tuple[int, int]:
     """How far the nearest loads are from the places that lack one, and how far the avatar is from
     the nearest of those loads."""
-    travel, way = 0, FAR
+    travel, way, overview.loads = 0, FAR, overview.loads + 1
+    for listed in range(1, kit.listed[0] + 1):
+        row, wanted = kit.listed[listed], 0
+        for number in range(len(kit.places)):
+            wanted |= _wanted(kit.places[number], demand)
+        if kit.hues[tape.things[row].look] & wanted:
+            y, x = centre_of(tape, row)
+            overview.loads += mix(kit.hues[tape.things[row].look], y * FAR + x)
     for number in range(len(kit.places)):
         place = kit.places[number]
         wanted, least, nearest = _lacked(place, demand), FAR, -1

@@ -85,7 +85,7 @@ def _mending(
 def measure(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
     """Note how far the guiding goal is. Its finish counts only once the clauses hold."""
     terms, travel, way = kit.terms[0], 0, FAR
-    overview.unmet, left = 0, terms.guide & ~overview.truths
+    overview.unmet, overview.loads, left = 0, 0, terms.guide & ~overview.truths
     for is_finish in range(2):
         if not left or overview.unmet:
             break

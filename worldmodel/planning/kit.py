@@ -65,6 +65,8 @@ class Overview:
     """The clauses that hold, as bits."""
     unmet: int
     """How many things are wrong for the guiding goal."""
+    loads: int
+    """If that goal speaks of places: a fingerprint of where the things lie that can fill them."""
     distance: float
     """About how many actions that goal needs."""
     remoteness: float

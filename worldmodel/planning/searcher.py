@@ -27,7 +27,7 @@ from .queries import Findings, Query
 from .roles import Roles
 
 MOST_REAL_STEPS = 1000
-MOST_READ_AGAIN, READ_AGAIN_A_STEP = 100, 2
+MOST_READ_AGAIN, READ_AGAIN_A_STEP = 100, 0.5
 """When boards come to be read otherwise, so many old steps are read again at once, and each new
 step makes room for so many more."""
 OUTCOMES, MARKS = 2**16, 2**18
@@ -123,23 +123,22 @@ class Searcher:
     def refresh(self) -> None:
         """Take up the model's present theory, and its present way of reading boards."""
         model, theory, reading = self._model, self._model.theory, self._way_of_reading()
-        is_lively = bool(self.roles.restless)
-        served = (law for law in theory.laws if _serves_search(law, is_lively))
+        served = (law for law in theory.laws if _serves_search(law, self.is_lively))
         laws = (*sorted((_JUDGING, *served), key=lambda law: law.effect.stage != Verb.MOVE),)
         stride = model.state.setting.stride
         basis = laws, theory.arrows, theory.facings, model.steering, stride, reading
         if basis != self._basis:
             self.version, self._basis = self.version + 1, basis
             self._take_up(laws, reading)
-        if count := min(self._may_read, len(self._unread)):
+        if count := min(int(self._may_read), len(self._unread)):
             steps, self._unread = self._unread[-count:], self._unread[:-count]
             self._may_read -= count
             for step in steps:
-                self._go_over(step, notes=False)
+                self._go_over(self._current(step), notes=False)
 
     def _take_up(self, laws: tuple[Law, ...], reading: object) -> None:
         model, self._known = self._model, None
-        self._base = model.current(self._base)
+        self._base, self.first = model.current(self._base), model.current(self.first)
         self._simulator = model.simulator(replace(self._base, readings={}, counts={}), laws)
         facts = (c for law in laws for c in law.conditions if c.view == View.MOMENT)
         named = {key for c in facts if c.attribute == Fact.KEY for key in c.values}
@@ -156,6 +155,11 @@ class Searcher:
             self._unread, self._taken, self._reading = steps[-MOST_REAL_STEPS:], {}, reading
 
     @property
+    def is_lively(self) -> bool:
+        """Whether some things are restless. Plans then seldom last, and no board comes twice."""
+        return bool(self.roles.restless)
+
+    @property
     def has_erred(self) -> bool:
         """Whether any step that is kept of this level has lost, or has not been foreseen."""
         return any(taken.step.ending or not taken.was_foreseen for taken in self._taken.values())
@@ -168,7 +172,8 @@ class Searcher:
         if self._way_of_reading() != self._reading:
             self.refresh()
         self._may_read = min(self._may_read + READ_AGAIN_A_STEP, MOST_READ_AGAIN)
-        before, after = (self.kinds.count(self._model.current(step[end])) for end in (0, 2))
+        step = self._current(step)
+        before, after = self.kinds.count(step.before), self.kinds.count(step.after)
         self.kinds.take_in(after)
         self.panels.note(step.after)
         if step.action.key != NO_KEY and step.ending != Ending.LOSE:
@@ -180,9 +185,11 @@ class Searcher:
         self._clickable = self.kinds.among(int(self._recent["clickable"][0]))
         return found
 
-    def _go_over(self, step: SeenTransition, notes: bool) -> Witnessed:
+    def _current(self, step: SeenTransition) -> SeenTransition:
         current = self._model.current
-        step = step._replace(before=current(step.before), after=current(step.after))
+        return step._replace(before=current(step.before), after=current(step.after))
+
+    def _go_over(self, step: SeenTransition, notes: bool) -> Witnessed:
         before, action, after, ending, reward = step
         packed, key = self._pack(after), action.key
         desk = self._desk(Query([action], 0), [self._pack(before), packed], self.told, NO_STEPS)
@@ -309,7 +316,7 @@ class Searcher:
         terms: Any = np.zeros(1, s.TERMS)
         terms["moving"], terms["step"] = kinds.mask(self.roles.moving), step_of(self._model.state)
         terms["restless"] = kinds.mask(self.roles.restless)
-        if self.roles.restless:
+        if self.is_lively:
             terms["idle_keys"] = ~self._named_keys
         terms["guessed_ways"] = sum(1 << way for way in self._model.steering.guessed_ways)
         if window := self._base.window:

@@ -30,6 +30,8 @@ STEP_WORK, PIXELS_PER_WORK, CUT_PIXELS_PER_WORK = 60, 24, 3
 most of all if it has to be cut into patches again."""
 MOST_MOVES = 512
 ALIKE = 2**15
+LOAD_PATIENCE = 9
+"""A state whose loads lie as another's do waits so many times longer again."""
 
 
 class Node(Overview):
@@ -336,13 +338,17 @@ def enqueue(desk: Desk, number: int) -> None:
     width."""
     tree, order, node = bare(desk.tree), desk.tree.order[0], desk.tree.nodes[number]
     progress = mix(node.unmet, int(node.distance)) if order.greed else node.stage
+    # For a goal of places, all that matters of the backdrop is where its loads are.
+    has_loads = order.greed != 0 and node.loads != 0
+    progress = node.loads if has_loads else progress
     wait = _tally(tree, mix(mix(node.pose, node.held), mix(node.context, progress)))
     if not order.greed:
         wait += min(_tally(tree, mix(node.pose, node.held)), 2) * (node.avatar >= 0)
     place, node.is_queued = first_piece(desk, node), 1
-    while place < node.end:
+    end = node.start + p.runs_start(desk.words[node.start : node.end]) if has_loads else node.end
+    while place < end:
         piece, place = piece_at(desk, node, place)
         if piece:
             wait = min(wait, _tally(tree, mix(piece, node.unmet)))
     left = order.greed * node.distance + order.haste * node.unmet
-    push(tree, node.cost + left + order.patience * wait, number)
+    push(tree, node.cost + left + order.patience * wait * (1 + LOAD_PATIENCE * has_loads), number)

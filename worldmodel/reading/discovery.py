@@ -12,6 +12,7 @@ from ..boards.catalogue import Catalogue
 from ..boards.lattice import Lattice
 from ..grids import Ints
 from ..language.pictures import Picture, kind_of
+from ..language.words import WAYS
 from ..running.reel import Moment
 from .figures import cut_out, moved_figures, shuffled_cells
 from .lattices import finer_lattice, is_one_pixel_step
@@ -21,6 +22,9 @@ from .settings import Reading, Setting
 
 MOST_LOOKED_BACK, MOST_GROUND = 40, 0.1
 FIRST_CREDIT = 3
+FEWEST_TILES = 8
+"""So many plain figures of one kind are tiles, unless one goes the arrow's way. A tile seems to go
+the other way whenever something walks over them."""
 NEAR = 3
 """A figure that goes further than so many times its size, or askew, has to do so twice."""
 
@@ -117,7 +121,13 @@ class Discoverer:
         is_texture = len(was) >= MOST_OF_A_KIND and not setting.lattice.pitch
         if was == now or len(was) != len(now) or is_texture:
             return np.inf
-        gaps = abs(np.array([*(now - was)])[:, None] - [*(was - now)]).reshape(-1, 2)
+        shifts = (np.array([*(now - was)])[:, None] - [*(was - now)]).reshape(-1, 2)
+        is_tile = (
+            not setting.lattice.pitch and len(figure.colours) == 1 and len(was) >= FEWEST_TILES
+        )
+        if is_tile and not (moment.pointed >= 0 and (shifts @ WAYS[moment.pointed] > 0).all()):
+            return np.inf
+        gaps = abs(shifts)
         is_near = (gaps.min(axis=1) < max(figure.size) / 2) & (
             gaps.max(axis=1) <= NEAR * max(figure.size)
         )
