@@ -90,7 +90,8 @@ class Planner:
             self._unpaid += 1 if is_finished else SETTINGS.broken_setback
         if plan.is_hopeful:
             is_folly = self._has_lost and self._seen.was_loss_foreseen
-            self.pursuer.pursuits[plan.goal].dashed_hopes += SETTINGS.folly if is_folly else 1
+            dashed = SETTINGS.folly if is_folly else 1 if is_finished or self._has_lost else 0.25
+            self.pursuer.pursuits[plan.goal].dashed_hopes += dashed
         elif plan.purpose == plan.goal and (is_finished or not self.searcher.is_lively):
             setback = SETTINGS.unmet_setback if is_finished else SETTINGS.broken_setback
             self.pursuer.pursuits[plan.goal].setbacks += setback
@@ -177,8 +178,8 @@ class Planner:
                 return plan
 
         # Search for the goals that wins have borne out.
-        plans: list[Plan] = []
-        for goal in believed[: SETTINGS.most_pursued]:
+        plans, most = list[Plan](), SETTINGS.most_pursued if self.standing.credit > 0 else 1
+        for goal in believed[:most]:
             plans += pursuer.plans(query, goal, beliefs[goal], goal == believed[0])
             if sure := next((plan for plan in plans if _is_safe_way(plan)), None):
                 return sure._replace(rate=inf)
@@ -194,7 +195,7 @@ class Planner:
 
         # Search for the likeliest guesses that the laws may bring nearer.
         missed = [goal for goal in worths if goal not in believed and _was_missed(sweep, goal)]
-        for goal in missed[: SETTINGS.most_pursued]:
+        for goal in missed[: most - bool(believed)]:
             best = best_of(map(self._tempered, plans))
             left = sum(sweep.unmet[demand][0] for demand in goal)
             if not best or rate_of(worths[goal], min(4 * left, SETTINGS.period)) > best.rate:

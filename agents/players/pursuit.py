@@ -34,7 +34,7 @@ class Pursuit:
     """Whether any search has found a way."""
     setbacks: float = 0.0
     """The plans for the goal that have not won. One that broke off counts for less."""
-    dashed_hopes: int = 0
+    dashed_hopes: float = 0.0
     """The same for hopeful plans."""
     nearest: float = inf
     """The least remoteness that this life has had, or set out for."""
@@ -69,7 +69,7 @@ class Pursuer:
     def search(self, query: Query) -> Findings:
         """Search, and pay for it."""
         found = self._searcher.search(query)
-        self._standing.credit -= found.work
+        self._standing.credit = max(self._standing.credit - found.work, -SETTINGS.long_work)
         return found
 
     def plans(self, query: Query, goal: Goal, worth: float, is_first: bool) -> list[Plan]:
@@ -128,10 +128,10 @@ class Pursuer:
             elif searcher.is_lively and standing.credit > 0:
                 found = self.search(query._replace(work=SETTINGS.lively_work))
                 break
-            elif pursuit.work <= min(most, standing.credit / (1.5 if is_first else 4)):
+            elif pursuit.work <= min(most, standing.credit / (1 if is_first else 6)):
                 found = self.search(query._replace(work=pursuit.work))
                 if not (found.is_exhausted or goal in found.trails):
-                    pursuit.work = min(4 * pursuit.work, SETTINGS.trusted_work)
+                    pursuit.work = min(4 * pursuit.work, SETTINGS.most_work)
             else:
                 break
         pursuit.searches += 1

@@ -27,7 +27,7 @@ class Settings:
     memory: int = 30
     """A theory's share of errors is a mean over about so many steps."""
     longest_loan: int = 4
-    """Each time that plans stall among known boards, the graph gets a period more, up to so many."""
+    """Each time that plans stall among known boards, the graph gets one more period, up to this."""
     fair_promise: float = 1e-3
     """The graph is given no such turn unless some untried action promises more."""
     poor_error: float = 0.25
@@ -67,7 +67,7 @@ class Settings:
     widest_cell: int = 8
     """A wider cell may well be several that happen to be alike."""
 
-    # Work. A million takes about 20 ms.
+    # Work. A million takes about 10 ms.
     short_work: float = 250_000
     """For any search at first. It covers a room, and a few things to do in it."""
     long_work: float = 1_500_000
@@ -82,6 +82,8 @@ class Settings:
     """The credit with which a level begins, since its first plan is the dearest and saves most."""
     trusted_work: float = 250_000_000
     """The same after two levels have gone by plan, when a long search is likely to pay."""
+    most_work: float = 400_000_000
+    """For any one search, which then takes about five seconds."""
 
     # Plans
     greed: float = 3.0
