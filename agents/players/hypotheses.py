@@ -219,7 +219,8 @@ class Hypotheses:
             if is_layer(kind):
                 continue
             if kind in roles.shrunk:
-                bits = SETTINGS.gone_bits + SETTINGS.regrown_bits * (kind in roles.regrown)
+                is_fickle = kind in roles.regrown and (self._searcher.is_lively or not has_cells)
+                bits = SETTINGS.gone_bits + SETTINGS.regrown_bits * is_fickle
                 bits += log2(max(kinds.counts[kind] / SETTINGS.many, 1))
                 found[Clause(NO, kind)] = SETTINGS.paid_bits if kind in roles.paying else bits
             for other in seen:

@@ -144,7 +144,7 @@ class Planner:
         standing = self.standing
         if not standing.is_graphs_turn(self.searcher.is_lively):
             return False
-        if standing.error > 2 * SETTINGS.sound_error and plan.purpose != plan.goal:
+        if standing.is_shaky and plan.purpose != plan.goal:
             return True
         return plan.rate < SETTINGS.urgent_rate * (1.0 if standing.is_unreliable else 0.25)
 

@@ -175,7 +175,7 @@ class Settings:
     paid_bits: float = 1.5
     """The same if that has earned something."""
     regrown_bits: float = 2.0
-    """Added to the first if things of that kind have also come anew."""
+    """Added to the first if its things also come anew, and are restless or mere patches."""
     many: int = 16
     """A bit is added to it too for each doubling of their number past this."""
     mirror_bits: float = 3.0

@@ -35,6 +35,11 @@ class Standing:
         """Whether the laws err so often that the way to a goal has to be felt out."""
         return self.error > SETTINGS.sound_error
 
+    @property
+    def is_shaky(self) -> bool:
+        """Whether they err so often that few plans are carried through."""
+        return self.error > 2 * SETTINGS.sound_error
+
     def is_graphs_turn(self, is_lively: bool) -> bool:
         """Whether to prefer the graph for a period, in case the laws mislead."""
         period = self._actions // SETTINGS.period
@@ -42,7 +47,7 @@ class Standing:
             return period % 4 > 0
         if is_lively:
             return False
-        return period % 2 == 1 if self.error > 2 * SETTINGS.sound_error else period % 5 == 4
+        return period > 3 and period % (2 if self.is_shaky else 4) == 0
 
     def is_at_a_loss(self) -> bool:
         """Whether no search is worth making for now, since the laws are poor, or since their plans

@@ -90,20 +90,22 @@ def cause_of_loss(player: WorldModelPlayer, referee: Referee, level: int) -> Fat
     planner, goal = twin.planner, referee.goal()
     twin.model.reset(planner.searcher.first.grid)
     if not goal:
-        return Fate.WRONG_LAWS if planner.is_unreliable else Fate.NOT_PROPOSED
+        return Fate.WRONG_LAWS if planner.standing.is_unreliable else Fate.NOT_PROPOSED
     offers = dict.fromkeys(map(Action, range(KEYS)), 1.0)
     found = planner.searcher.search(
         Query(offers, WORK, [goal], SETTINGS.greed, SETTINGS.haste, 1.0, ends=FIRST_GOAL)
     )
     if (trail := found.trails.get(goal)) is None:
-        is_wrong = found.is_exhausted or planner.is_unreliable
+        is_wrong = found.is_exhausted or planner.standing.is_unreliable
         return Fate.WRONG_LAWS if is_wrong else Fate.NOT_REACHED
     if not referee.is_won_by(level, trail.actions):
         return Fate.WRONG_LAWS
     beliefs, guesses = planner.hypotheses.ranked(is_map=False)
     ways = planner.searcher.search(Query(trail.actions, WORK, [goal, *beliefs, *guesses])).trails
     right = [g for g in (*beliefs, *guesses) if g in ways and ways[g].actions == trail.actions]
-    pursuits = [planner.pursuits[each] for each in right if planner.pursuits[each].searches]
+    pursuits = [
+        planner.pursuer.pursuits[each] for each in right if planner.pursuer.pursuits[each].searches
+    ]
     if not pursuits:
         return Fate.NOT_TRIED if right else Fate.NOT_PROPOSED
     return Fate.OUT_OF_ACTIONS if any(each.was_reached for each in pursuits) else Fate.NOT_REACHED
