@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...worldmodel.grids import Ints
 from ...worldmodel.language.goals import Goal
 from ...worldmodel.planning.searcher import Searcher
-from .graph import Graph
+from .graph import UNREACHED, Graph
 from .settings import SETTINGS
 
 
@@ -77,7 +77,7 @@ class Guide:
         gains[graph.action_classes[tried]] = (
             distances[graph.sources[tried]] - distances[graph.targets[tried]]
         )
-        lag = distances[graph.sources[slots]] - distances.min()
+        lag = distances[graph.sources[slots]]
+        lag = (lag - lag[ways < UNREACHED].min(initial=1e9)).clip(0)
         momentum = SETTINGS.momentum ** np.sign(gains[graph.action_classes[slots]])
-        nearness = (1 + ways) / (1 + ways + SETTINGS.lag_cost * lag) ** 2
-        return momentum * nearness + SETTINGS.unguided / (1 + ways)
+        return momentum * (1 + ways) / (1 + ways + SETTINGS.lag_cost * lag) ** 2

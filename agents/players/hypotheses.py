@@ -226,6 +226,10 @@ class Hypotheses:
             for other in seen:
                 if has_cells and (bits := self._bits_of_placing(kind, other)):
                     found[Clause(EVERY, kind, other)] = bits
+        if roles.steered:
+            exits = (kind for kind in seen if 0 < kinds.counts[kind] <= SETTINGS.most_exits)
+            exits = (kind for kind in exits if kind not in roles.moving and not is_layer(kind))
+            found |= {Finish(None, kind): SETTINGS.exit_bits for kind in exits}
         places = self._searcher.places
         if places.rows["is_paired"].any():
             found[Filling()] = SETTINGS.matched_bits
@@ -273,7 +277,9 @@ class Hypotheses:
             self._basis, self._guesses = basis, {}
             for goal, bits in evidence.shortest(self._suggested(), 0, evidence.level).items():
                 steps = evidence.where(goal)
-                if not steps & evidence.level:
+                # To meet a thing, and no more, is an experiment.
+                is_bare = all(isinstance(demand, Finish) for demand in goal)
+                if not (steps & evidence.level or is_bare):
                     doubts = (goal in self._refuted) + bool(evidence.wins & ~steps)
                     self._guesses[goal] = bits + SETTINGS.doubt_bits * doubts
         return self._guesses

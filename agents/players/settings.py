@@ -150,8 +150,6 @@ class Settings:
     """What it counts for, in actions, that a state is one action further from the goal."""
     momentum: float = 3.0
     """The factor for an action that has last led nearer. One that has led away is divided by it."""
-    unguided: float = 0.005
-    """The merit of any state, however far."""
     stamina: float = 25.0
     """A goal that has led so many actions in vain is worth a quarter as a guide."""
     shared_fatigue: float = 0.3
@@ -178,6 +176,10 @@ class Settings:
     """Added to the first if its things also come anew, and are restless or mere patches."""
     many: int = 16
     """A bit is added to it too for each doubling of their number past this."""
+    exit_bits: float = 2.0
+    """For adding to a guess that has failed that the avatar is then to go to some rare thing."""
+    most_exits: int = 2
+    """A kind with more things is no way out."""
     mirror_bits: float = 3.0
     """The guess that a divided board is to be made symmetric, if it can be drawn on."""
     doubt_bits: float = 2.0

@@ -78,7 +78,7 @@ def test_a_file_saved_again_by_an_editor_reads_the_same(tmp_path, encoding):
     ("old", "new", "cause"),
     [
         ('"rulegym.theory"', '"other"', "format"),
-        ('"version": 7', '"version": 8', "version is 8"),
+        ('"version": 8', '"version": 9', "version is 9"),
         ("moves", "teleports", "line 1 of 'laws': expected .*an effect"),
         ("key 7 undoes", "key 4 undoes", "second role"),
         ("The blue and yellow", "The red", "drawn with no red"),
@@ -120,13 +120,13 @@ def test_a_file_above_the_limit_is_refused(tmp_path):
         Theory.load(tmp_path / "huge.txt")
 
 
-@pytest.mark.parametrize("version", [5, 6])
+@pytest.mark.parametrize("version", [5, 6, 7])
 def test_an_earlier_file_of_this_language_opens_whole_as_text_and_as_json(tmp_path, version):
     world = ["Key 3 points left and key 4 points right.", "A blue 2×2 block is a sprite."]
     laws = [
         "Anything blue moves forwards if the key points forwards, unless anything red is ahead."
     ]
-    if version == 6:
+    if version >= 6:
         laws.append("With chance 0.25, the board earns 2.")
     text = "\n".join([f"RuleGym theory, version {version}", *world, *laws])
     (tmp_path / "old.txt").write_text(text, encoding="utf-8")

@@ -78,6 +78,9 @@ def test_a_goal_is_written_as_it_was_read(parts):
         "something marked red has anything green next to it",
         "no red 2×3 block is left",
         "every cell is like its counterpart in the other panel",
+        "every yellow place has something red on it",
+        "every yellow place has something in line with it",
+        "every place has something of its own colour on it",
     ],
 )
 def test_a_goal_may_speak_of_a_picture(goal):

@@ -74,7 +74,7 @@ def test_another_way_of_typing_means_the_same(retype):
         ("| 2 2", "| 2 z", "line 5: its rows hold 'z'"),
         ("Figure 1 is drawn", "Figure 1 drawn", "line 6: this row of a drawing follows no figure"),
         ("\n\n", "\nOn level 2 it lasts 9 actions, counting arrows\n", "line 4: .* of a bar"),
-        ("\n\n", "\nRuleGym theory, version 8\n", "line 4: its version is 8"),
+        ("\n\n", "\nRuleGym theory, version 9\n", "line 4: its version is 9"),
         ("turns slate", "turns value 300", "line 9: only a plain grid of numbers below 256"),
     ],
     ids=lambda text: text[:20],

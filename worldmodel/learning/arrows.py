@@ -50,8 +50,17 @@ class Arrows:
             support[keys.index(key), way] += PRIOR_SUPPORT
         chosen = zip(*linear_sum_assignment(support, maximize=True), strict=True)
         ways = {keys[row]: int(way) for row, way in chosen if support[row, way]}
-        guessed = _with_guesses(ways).items()
-        return {key: way for key, way in guessed if key in ways or self._presses[key] < MOST_IDLE}
+        return {
+            key: way
+            for key, way in _with_guesses(ways).items()
+            if key in ways or self._presses[key] < MOST_IDLE or self._only_slips(key, way)
+        }
+
+    def _only_slips(self, key: int, way: int) -> bool:
+        """Whether things have gone to both sides of a way after a key, and never against it. So
+        they do on ice, where a wall is ahead."""
+        gone = {other for moves in self._moves.values() for own, other in moves if own == key}
+        return gone - {way} == {(way + 1) % 4, (way + 3) % 4}
 
 
 def _is_driven(moves: np.ndarray) -> np.ndarray:

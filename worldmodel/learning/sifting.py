@@ -25,7 +25,8 @@ MOST_SIFTED, LONGEST_SIFTED = 16, 8
 """How many laws an effect may get, and how many conditions each."""
 HIT_BITS = 0.5
 """What a further hit is worth to a law. It is little, since a later law may explain it."""
-CASE_WORK = 8
+CASE_WORK, MOST_WORK = 8, 200_000_000
+"""What a case counts for, and the work after which a review sifts no further."""
 _UNSURE = Chance(MILLIONTHS // 2)
 
 type Recall = Callable[[Sequence[Law]], None]
@@ -95,9 +96,13 @@ class Sieve:
         self._recall(self._laws)
         return Sifted(self._laws, {*self._left.tolist()}, self._bits)
 
+    @property
+    def _is_spent(self) -> bool:
+        return self._evidence.work > MOST_WORK
+
     def _sift(self, seed: Law) -> None:
         while len(self._laws) < MOST_SIFTED and len((found := self._outcomes(seed)).hits):
-            if not self._take(self._widened(self._narrowed(found))):
+            if self._is_spent or not self._take(self._widened(self._narrowed(found))):
                 return
 
     def _take(self, found: LawCases) -> bool:
@@ -152,6 +157,8 @@ class Sieve:
 
     def _narrowed(self, found: LawCases) -> LawCases:
         while len(found.alarms) and len(asked := found.law.conditions) < LONGEST_SIFTED:
+            if self._is_spent:
+                break
             laws = (Law(self._effect, asked | more) for more in self._contrast.proposals(found))
             parts = [*map(self._outcomes, laws)]
             savings = [self._saving(found, part) for part in parts]

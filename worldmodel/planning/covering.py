@@ -10,9 +10,9 @@ from .kit import (
     HUES,
     LARGEST_SPECK,
     DemandRow,
-    Overview,
     PlaceRow,
     SurveyKit,
+    Synopsis,
     centre_of,
     mix,
 )
@@ -102,18 +102,18 @@ def _gap(tape: Tape, row: int, place: PlaceRow, wanted: int, is_in_line: bool) -
 
 @inner
 def way_to_places(
-    tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview, demand: DemandRow
+    tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis, demand: DemandRow
 ) -> tuple[int, int]:
     """How far the nearest loads are from the places that lack one, and how far the avatar is from
     the nearest of those loads."""
-    travel, way, overview.loads = 0, FAR, overview.loads + 1
+    travel, way, synopsis.loads = 0, FAR, synopsis.loads + 1
     for listed in range(1, kit.listed[0] + 1):
         row, wanted = kit.listed[listed], 0
         for number in range(len(kit.places)):
             wanted |= _wanted(kit.places[number], demand)
         if kit.hues[tape.things[row].look] & wanted:
             y, x = centre_of(tape, row)
-            overview.loads += mix(kit.hues[tape.things[row].look], y * FAR + x)
+            synopsis.loads += mix(kit.hues[tape.things[row].look], y * FAR + x)
     for number in range(len(kit.places)):
         place = kit.places[number]
         wanted, least, nearest = _lacked(place, demand), FAR, -1
@@ -127,5 +127,5 @@ def way_to_places(
         travel += min(least, frame.height + frame.width)
         if nearest >= frame.things:
             y, x = centre_of(tape, nearest)
-            way = min(way, abs(y - overview.y) + abs(x - overview.x))
+            way = min(way, abs(y - synopsis.y) + abs(x - synopsis.x))
     return travel, way

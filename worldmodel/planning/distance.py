@@ -13,8 +13,8 @@ from .kit import (
     PLACES,
     REMOTENESS_PER_THING,
     DemandRow,
-    Overview,
     SurveyKit,
+    Synopsis,
     centre_of,
     has_other,
 )
@@ -48,7 +48,7 @@ def _nearest_free(kit: SurveyKit, free: int, y: int, x: int) -> tuple[int, int]:
 
 @inner
 def _mending(
-    tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview, demand: DemandRow
+    tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis, demand: DemandRow
 ) -> tuple[int, int]:
     """How far things have to travel to mend a demand if nothing is in their way, and how far the
     avatar is from the nearest thing that has a part in that. Each wrong subject is paired with the
@@ -77,27 +77,27 @@ def _mending(
                 if is_every:
                     free -= 1
                     kit.paired[nearest] = kit.paired[free]
-            way = min(way, abs(y - overview.y) + abs(x - overview.x))
+            way = min(way, abs(y - synopsis.y) + abs(x - synopsis.x))
     return shortest % FAR if demand.sort == Quantifier.SOME.value else travel, way
 
 
 @inner
-def measure(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
+def measure(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -> None:
     """Note how far the guiding goal is. Its finish counts only once the clauses hold."""
     terms, travel, way = kit.terms[0], 0, FAR
-    overview.unmet, overview.loads, left = 0, 0, terms.guide & ~overview.truths
+    synopsis.unmet, synopsis.loads, left = 0, 0, terms.guide & ~synopsis.truths
     for is_finish in range(2):
-        if not left or overview.unmet:
+        if not left or synopsis.unmet:
             break
         for number in range(len(kit.demands)):
             demand = kit.demands[number]
             if left >> number & 1 and (demand.sort == FINISH) == is_finish:
                 if demand.sort == PLACES:
-                    further, nearest = way_to_places(tape, frame, kit, overview, demand)
+                    further, nearest = way_to_places(tape, frame, kit, synopsis, demand)
                 else:
-                    further, nearest = _mending(tape, frame, kit, overview, demand)
+                    further, nearest = _mending(tape, frame, kit, synopsis, demand)
                 travel, way = travel + further, min(way, nearest)
-                overview.unmet += 0 if is_finish else demand.unmet
-    way = way % FAR if overview.avatar >= 0 else 0
-    overview.distance = ACTIONS_PER_THING * overview.unmet + (travel + way) / terms.step
-    overview.remoteness = overview.distance + REMOTENESS_PER_THING * overview.unmet
+                synopsis.unmet += 0 if is_finish else demand.unmet
+    way = way % FAR if synopsis.avatar >= 0 else 0
+    synopsis.distance = ACTIONS_PER_THING * synopsis.unmet + (travel + way) / terms.step
+    synopsis.remoteness = synopsis.distance + REMOTENESS_PER_THING * synopsis.unmet

@@ -38,7 +38,7 @@ CONTACTS = 3
 lowest_bit: Any = trailing_zeros
 
 
-class Overview:
+class Synopsis:
     """What a search keeps of a board."""
 
     digest: int

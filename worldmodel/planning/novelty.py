@@ -17,8 +17,8 @@ from .kit import (
     EMPTY,
     FAR,
     MOST_KINDS,
-    Overview,
     SurveyKit,
+    Synopsis,
     kinds_along,
     kinds_seen,
     lowest_bit,
@@ -171,15 +171,15 @@ def _dependence(notebook: Notebook, key: int, is_idle: bool) -> float:
         return ALWAYS_ACTING / (1 + known.tries / FEW_TRIES)
     if known.effects == known.tries >= FEW_TRIES:
         return ALWAYS_ACTING
-    return 1.0 if known.effects else 1 / (1 + known.tries / FEW_TRIES)
+    return 1.0 if known.effects else (1 + known.tries / FEW_TRIES) ** -1.5
 
 
 @inner
-def meet(tape: Tape, frame: Frame, kit: SurveyKit, notebook: Notebook, overview: Overview) -> None:
+def meet(tape: Tape, frame: Frame, kit: SurveyKit, notebook: Notebook, synopsis: Synopsis) -> None:
     """List what the action of a step's first frame meets. The last meeting is the whole."""
-    encounter, key, me = notebook.encounter[0], frame.key, frame.things + overview.avatar
+    encounter, key, me = notebook.encounter[0], frame.key, frame.things + synopsis.avatar
     encounter.count = encounter.kinds = 0
-    encounter.place, whole = mix(overview.pose, key), key
+    encounter.place, whole = mix(synopsis.pose, key), key
     is_idle = 0 <= key < MOST_KINDS and kit.terms[0].idle_keys >> key & 1 != 0
     if key == CLICK:
         count = at_point(tape, frame, frame.click_y, frame.click_x, 0)
@@ -189,18 +189,18 @@ def meet(tape: Tape, frame: Frame, kit: SurveyKit, notebook: Notebook, overview:
             encounter.kinds = 1
         encounter.place, is_thing = mix(frame.click_y, frame.click_x), int(top >= frame.things)
         whole += _add_each(notebook, kit, CLICK_ON, is_thing, encounter.kinds, (COMMON, 1.0))
-    elif overview.avatar < 0:
+    elif synopsis.avatar < 0:
         _add(notebook, PRESS, key, 1.0)
-    elif overview.facing != NO_WAY:
-        encounter.kinds = kinds_along(tape, frame, kit, me, overview.facing, 1)
-        hands = key + FAR * (overview.held != 0)
+    elif synopsis.facing != NO_WAY:
+        encounter.kinds = kinds_along(tape, frame, kit, me, synopsis.facing, 1)
+        hands = key + FAR * (synopsis.held != 0)
         _add(notebook, PRESS, hands, 1.0)
         weights = 0.0, _dependence(notebook, hands, is_idle)
-        if kit.terms[0].guessed_ways >> overview.facing & 1:
-            hands += 2 * FAR * (1 + overview.facing)
-            encounter.kinds |= kinds_along(tape, frame, kit, me, overview.facing ^ 2, 1)
+        if kit.terms[0].guessed_ways >> synopsis.facing & 1:
+            hands += 2 * FAR * (1 + synopsis.facing)
+            encounter.kinds |= kinds_along(tape, frame, kit, me, synopsis.facing ^ 2, 1)
         whole += _add_each(notebook, kit, PRESS_AT, hands, encounter.kinds, weights)
-        whole = mix(whole, overview.held)
+        whole = mix(whole, synopsis.held)
     else:
         here = kinds_along(tape, frame, kit, me, 0, 0)
         whole = _add_each(notebook, kit, PRESS, 0, kit.bits[tape.things[me].look], (0.0, 0.0))
@@ -227,18 +227,18 @@ def meet(tape: Tape, frame: Frame, kit: SurveyKit, notebook: Notebook, overview:
 
 
 @inner
-def _circumstance(notebook: Notebook, overview: Overview, sort: int) -> int:
+def _circumstance(notebook: Notebook, synopsis: Synopsis, sort: int) -> int:
     if sort == STAGE:
-        return overview.stage if overview.facing == NO_WAY else overview.held
+        return synopsis.stage if synopsis.facing == NO_WAY else synopsis.held
     if sort == CONTEXT:
-        return overview.context
+        return synopsis.context
     place = notebook.encounter[0].place
     return place if sort == PLACE else mix(notebook.recent[0].history, place)
 
 
 @inner
 def _novelty(
-    notebook: Notebook, meeting: Meeting, known: Outcomes, overview: Overview, curiosity: float
+    notebook: Notebook, meeting: Meeting, known: Outcomes, synopsis: Synopsis, curiosity: float
 ) -> float:
     """How new a meeting is, here and now. A door is worth trying at each stage, however little
     `curiosity` there is."""
@@ -247,11 +247,11 @@ def _novelty(
     if not marks_of(notebook, LEVEL, meeting.name):
         is_press = meeting.sort == PRESS_ON or meeting.sort == PRESS_BY
         return 0.0 if meeting.sort == WHOLE else NEW_LEVEL * (curiosity if is_press else 1.0)
-    if meeting.sort == WHOLE or (meeting.sort == PRESS and overview.avatar >= 0):
+    if meeting.sort == WHOLE or (meeting.sort == PRESS and synopsis.avatar >= 0):
         return 0.0
     novelty = 0.0
     for sort in range(STAGE, HISTORY + 1):
-        if marks_of(notebook, sort, mix(meeting.name, _circumstance(notebook, overview, sort))):
+        if marks_of(notebook, sort, mix(meeting.name, _circumstance(notebook, synopsis, sort))):
             continue
         others = max(marks_of(notebook, sort, meeting.name), 1)
         if sort == STAGE:
@@ -273,7 +273,7 @@ def doubt_of(notebook: Notebook) -> float:
 
 
 @inner
-def _worth_of_board(notebook: Notebook, board: Overview, trust: float, is_fresh: bool) -> float:
+def _worth_of_board(notebook: Notebook, board: Synopsis, trust: float, is_fresh: bool) -> float:
     """What it is worth to reach a board that has never been seen."""
     worth = NEW_BOARD * (2 - min(marks_of(notebook, CELL, mix(board.pose, board.context)), 1))
     for sort in range(STAGE, CONTEXT + 1):
@@ -285,16 +285,16 @@ def _worth_of_board(notebook: Notebook, board: Overview, trust: float, is_fresh:
 
 
 @inner
-def visit_of(notebook: Notebook, overview: Overview) -> int:
+def visit_of(notebook: Notebook, synopsis: Synopsis) -> int:
     """A fingerprint of the avatar's being in some place in this life, and at this stage."""
-    return mix(mix(notebook.recent[0].life, overview.pose), overview.stage)
+    return mix(mix(notebook.recent[0].life, synopsis.pose), synopsis.stage)
 
 
 @inner
 def worth_of(
     notebook: Notebook,
-    before: Overview,
-    after: Overview,
+    before: Synopsis,
+    after: Synopsis,
     step: int,
     is_fresh: bool,
     curiosity: float,
@@ -344,13 +344,13 @@ def always_loses(notebook: Notebook, key: int) -> bool:
 
 
 @inner
-def _site_of(before: Overview, after: Overview) -> int:
+def _site_of(before: Synopsis, after: Synopsis) -> int:
     """A fingerprint of where a step takes the avatar from, and to."""
     return mix(before.y * FAR + before.x, after.y * FAR + after.x)
 
 
 @inner
-def danger_of(notebook: Notebook, kit: SurveyKit, before: Overview, after: Overview) -> float:
+def danger_of(notebook: Notebook, kit: SurveyKit, before: Synopsis, after: Synopsis) -> float:
     """How many actions a step is worth going round by, since its like has lost."""
     site = _site_of(before, after)
     losses = marks_of(notebook, LOST, site) * (before.avatar >= 0)
@@ -384,19 +384,19 @@ def strangeness_of(notebook: Notebook) -> float:
 
 
 @inner
-def note_board(notebook: Notebook, overview: Overview) -> None:
+def note_board(notebook: Notebook, synopsis: Synopsis) -> None:
     """Mark a board that has really been seen."""
-    mark(notebook, BOARD, overview.calm)
-    mark(notebook, CELL, overview.pose)
-    mark(notebook, VISIT, visit_of(notebook, overview))
-    mark(notebook, CELL, mix(overview.pose, overview.context))
+    mark(notebook, BOARD, synopsis.calm)
+    mark(notebook, CELL, synopsis.pose)
+    mark(notebook, VISIT, visit_of(notebook, synopsis))
+    mark(notebook, CELL, mix(synopsis.pose, synopsis.context))
     for sort in range(STAGE, CONTEXT + 1):
-        if mark(notebook, sort, overview.stage if sort == STAGE else overview.context):
+        if mark(notebook, sort, synopsis.stage if sort == STAGE else synopsis.context):
             mark(notebook, sort, 0)
 
 
 @inner
-def _note_contacts(notebook: Notebook, kit: SurveyKit, guess: Overview, lost: bool) -> None:
+def _note_contacts(notebook: Notebook, kit: SurveyKit, guess: Synopsis, lost: bool) -> None:
     """Count the moving things that a step was to end near. The nearest are blamed for a loss."""
     for steps in range(CONTACTS):
         kinds = guess.contacts[steps]
@@ -412,13 +412,13 @@ def _note_contacts(notebook: Notebook, kit: SurveyKit, guess: Overview, lost: bo
 def note_step(
     notebook: Notebook,
     kit: SurveyKit,
-    overviews: tuple[Overview, Overview, Overview],
+    synopses: tuple[Synopsis, Synopsis, Synopsis],
     won: bool,
     lost: bool,
 ) -> bool:
     """Count the real step that has just been met, given the boards before it, as it was expected to
     leave it, and after it. Says whether the laws got it wrong in a way that matters."""
-    (before, guess, after), encounter, recent = overviews, notebook.encounter[0], notebook.recent[0]
+    (before, guess, after), encounter, recent = synopses, notebook.encounter[0], notebook.recent[0]
     has_walked = after.pose == guess.pose != before.pose
     is_wrong = guess.calm != after.calm and not has_walked
     has_acted = after.calm != before.calm or after.context != before.context

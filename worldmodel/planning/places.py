@@ -152,6 +152,8 @@ def _places_of(mask: Mask) -> Iterator[tuple[set[tuple[int, int]], list[tuple[in
     for label, box in enumerate(ndimage.find_objects(labels), 1):
         if box and (own := labels[box] == label).size <= LARGEST_THING:
             region = inside if (inside := _enclosed(own)).mean() > LEAST_ENCLOSED else own
+            if label > len(boxes):
+                region = np.ones_like(own)
             (inner,) = ndimage.find_objects(region.astype(int))
             top, left = box[0].start + inner[0].start, box[1].start + inner[1].start
             cells = [(top + y, left + x) for y, x in _middles(region[inner])]

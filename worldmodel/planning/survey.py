@@ -19,8 +19,8 @@ from .kit import (
     MIRRORED_LIKENESS,
     PLACES,
     UNKNOWN,
-    Overview,
     SurveyKit,
+    Synopsis,
     centre_of,
     has_other,
     kinds_along,
@@ -30,11 +30,11 @@ from .kit import (
 
 
 @inner
-def _list_rows(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
+def _list_rows(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -> None:
     """List the rows that have any kind, find the avatar, and take the fingerprints."""
     count, best, row = 0, MOVER, frame.things if frame.is_layered else frame.patches
-    overview.digest = overview.calm = overview.context = 0
-    overview.avatar = overview.facing = NO_WAY
+    synopsis.digest = synopsis.calm = synopsis.context = 0
+    synopsis.avatar = synopsis.facing = NO_WAY
     while row < frame.things_end:
         if row == frame.patches_end and row != frame.things:
             row = frame.things
@@ -44,10 +44,10 @@ def _list_rows(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> 
         if row >= frame.things:
             role, way = of_kind(kit.roles, look, STILL), of_kind(kit.ways, look, NO_WAY)
             if role > best:
-                best, overview.avatar, overview.facing = role, row - frame.things, way
+                best, synopsis.avatar, synopsis.facing = role, row - frame.things, way
         is_calm = not bits & kit.terms[0].restless
         if way == NO_WAY and is_calm:
-            overview.context += mix(1, look.ink + 0) * look.area * (end - row)
+            synopsis.context += mix(1, look.ink + 0) * look.area * (end - row)
         if not bits:
             row = end
         for alike in range(row, end):
@@ -55,8 +55,8 @@ def _list_rows(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> 
             kit.here[alike] = 0
             if is_on_board(frame, y, x) and kit.is_board[y * frame.width + x]:
                 piece = mix(number, y * FAR + x)
-                overview.digest += piece
-                overview.calm += piece * is_calm
+                synopsis.digest += piece
+                synopsis.calm += piece * is_calm
                 count += 1
                 kit.listed[count], kit.own[alike] = alike, bits
         row = end
@@ -79,12 +79,12 @@ def _stack(tape: Tape, frame: Frame, kit: SurveyKit) -> None:
 
 
 @inner
-def _count(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
+def _count(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -> None:
     """Count each kind, and the subjects that pass each clause."""
     for bit in range(len(kit.kinds)):
         kind = kit.kinds[bit]
         kind.count, kind.some, kind.every = 0, 0, -1
-    wanted = viewing = overview.present = 0
+    wanted = viewing = synopsis.present = 0
     for number in range(len(kit.demands)):
         demand = kit.demands[number]
         demand.passed = 0
@@ -94,7 +94,7 @@ def _count(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None
     for place in range(1, kit.listed[0] + 1):
         row = kit.listed[place]
         own, here = kit.own[row], kit.here[row]
-        overview.present |= own
+        synopsis.present |= own
         if (here | own) & wanted or own & viewing:
             for number in range(len(kit.demands)):
                 demand = kit.demands[number]
@@ -128,16 +128,16 @@ def _count_unlike(tape: Tape, frame: Frame, twins: Numbers, is_mirrored: bool) -
 
 
 @inner
-def _judge(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
+def _judge(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -> None:
     """Find from the counts the board's stage, and what is wrong for each clause."""
-    mine = kit.own[frame.things + overview.avatar] if overview.avatar >= 0 else 0
+    mine = kit.own[frame.things + synopsis.avatar] if synopsis.avatar >= 0 else 0
     restless = kit.terms[0].restless
-    skipped = restless | (mine if overview.facing != NO_WAY else 0)
-    overview.stage = overview.truths = 0
+    skipped = restless | (mine if synopsis.facing != NO_WAY else 0)
+    synopsis.stage = synopsis.truths = 0
     for bit in range(FIRST_KIND, len(kit.kinds)):
         kind = kit.kinds[bit]
         if kind.count and kind.rarity and not skipped >> bit & 1:
-            overview.stage += mix(bit, 0 if mine >> bit & 1 else kind.some & ~mine & ~restless)
+            synopsis.stage += mix(bit, 0 if mine >> bit & 1 else kind.some & ~mine & ~restless)
     for number in range(len(kit.demands)):
         demand = kit.demands[number]
         count = kit.kinds[demand.subject].count if demand.sort < FINISH else 0
@@ -151,51 +151,51 @@ def _judge(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None
         else:
             demand.unmet = passed if demand.sort == Quantifier.NO.value else int(not passed)
         demand.least = min(demand.least, demand.unmet)
-        overview.truths |= (demand.sort != FINISH and not demand.unmet) << number
+        synopsis.truths |= (demand.sort != FINISH and not demand.unmet) << number
 
 
 @inner
-def _note_avatar(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
-    overview.y = overview.x = overview.pose = -1
+def _note_avatar(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -> None:
+    synopsis.y = synopsis.x = synopsis.pose = -1
     for steps in range(CONTACTS):
-        overview.contacts[steps] = 0
-    if overview.avatar < 0:
+        synopsis.contacts[steps] = 0
+    if synopsis.avatar < 0:
         return
-    me, terms = frame.things + overview.avatar, kit.terms[0]
-    overview.y, overview.x = centre_of(tape, me)
-    overview.pose = (overview.y * FAR + overview.x) * 8 + overview.facing + 1
+    me, terms = frame.things + synopsis.avatar, kit.terms[0]
+    synopsis.y, synopsis.x = centre_of(tape, me)
+    synopsis.pose = (synopsis.y * FAR + synopsis.x) * 8 + synopsis.facing + 1
     for place in range(1, kit.listed[0] + 1):
         row = kit.listed[place]
         if row >= frame.things and row != me and kit.own[row] & terms.moving:
             y, x = centre_of(tape, row)
-            steps = (abs(y - overview.y) + abs(x - overview.x) + terms.step // 2) // terms.step
+            steps = (abs(y - synopsis.y) + abs(x - synopsis.x) + terms.step // 2) // terms.step
             if steps < CONTACTS:
-                overview.contacts[steps] |= kit.own[row] & terms.moving
+                synopsis.contacts[steps] |= kit.own[row] & terms.moving
 
 
 @inner
-def survey(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> None:
-    """Fill in the overview of a frame, apart from what is in hand."""
-    _list_rows(tape, frame, kit, overview)
+def survey(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -> None:
+    """Fill in the synopsis of a frame, apart from what is in hand."""
+    _list_rows(tape, frame, kit, synopsis)
     _stack(tape, frame, kit)
-    _count(tape, frame, kit, overview)
+    _count(tape, frame, kit, synopsis)
     cover_places(tape, frame, kit)
-    _judge(tape, frame, kit, overview)
-    _note_avatar(tape, frame, kit, overview)
-    measure(tape, frame, kit, overview)
+    _judge(tape, frame, kit, synopsis)
+    _note_avatar(tape, frame, kit, synopsis)
+    measure(tape, frame, kit, synopsis)
 
 
 @inner
-def faces_unknown(tape: Tape, frame: Frame, kit: SurveyKit, overview: Overview) -> int:
+def faces_unknown(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -> int:
     """If the avatar has an unknown cell of a map before it, or behind a clear one, a fingerprint of
     its outlook, and otherwise 0. An avatar that faces no way sees in all four."""
     unseen = 1 << EDGE | 1 << UNKNOWN
-    if overview.avatar < 0:
+    if synopsis.avatar < 0:
         return 0
     for way in range(4):
-        if overview.facing in (NO_WAY, way):
-            ahead = kinds_along(tape, frame, kit, frame.things + overview.avatar, way, 1)
-            beyond = kinds_along(tape, frame, kit, frame.things + overview.avatar, way, 2)
+        if synopsis.facing in (NO_WAY, way):
+            ahead = kinds_along(tape, frame, kit, frame.things + synopsis.avatar, way, 1)
+            beyond = kinds_along(tape, frame, kit, frame.things + synopsis.avatar, way, 2)
             if ahead & unseen or (beyond & unseen and not ahead & kit.terms[0].opaque):
-                return mix(overview.pose, ahead)
+                return mix(synopsis.pose, ahead)
     return 0

@@ -17,7 +17,7 @@ from ..running.program import Program
 from ..running.tape import WORK, Small
 from ..simulating.stepper import Workshop
 from . import novelty as n
-from .kit import CONTACTS, FAR, Overview, SurveyKit, mix
+from .kit import CONTACTS, FAR, SurveyKit, Synopsis, mix
 from .survey import faces_unknown, survey
 
 EXPERIMENT, REWARD, VICTORY, LOSS, NEAREST, OUTLOOK, FIRST_GOAL = range(7)
@@ -34,7 +34,7 @@ LOAD_PATIENCE = 9
 """A state whose loads lie as another's do waits so many times longer again."""
 
 
-class Node(Overview):
+class Node(Synopsis):
     """A state, as a range of `words`, with the cheapest way to it so far."""
 
     start: int

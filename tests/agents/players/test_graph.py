@@ -21,7 +21,7 @@ EDGES = st.dictionaries(
 def graph_of(edges):
     graph = Graph(np.random.default_rng(0))
     for state in range(STATES):
-        graph.add(state, {Action(key): 0 for key in (1, 2, 3)})
+        graph.add(state, None, {Action(key): 0 for key in (1, 2, 3)})
     for (source, key), target in edges.items():
         graph.link(graph.slot(source, Action(key)), target)
     return graph
