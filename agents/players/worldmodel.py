@@ -238,7 +238,9 @@ class WorldModelPlayer(Explorer):
         if not self._learns:
             return super()._perceive(action, reply)
         turn, planner = super()._perceive(action, reply), self.planner
-        if turn.after.level.catalogue is not turn.before.level.catalogue:
+        if turn.lost and not turn.ran_out:
+            self._learn_loss(turn)
+        if self.model.state.level.catalogue is not self._catalogue:
             return turn
         plan, self._current = self._current, None
         if action == RESTART or turn.ran_out:
@@ -247,10 +249,8 @@ class WorldModelPlayer(Explorer):
                 self._current = plan._replace(trail=plan.trail._replace(restarts=False))
             self._route.clear()
             return turn
-        after = turn.after
-        if turn.lost:
-            self._learn_loss(turn)
-            after = turn.before if _is_end_screen(after.view, turn.before.view) else after
+        is_hidden = turn.lost and _is_end_screen(turn.after.view, turn.before.view)
+        after = turn.before if is_hidden else turn.after
         planner.learn(SeenTransition(turn.before, action, after, reply.ending, turn.reward))
         if plan and plan.trail.restarts:
             self._current = plan if turn.lost or self._route else None

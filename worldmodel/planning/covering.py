@@ -2,6 +2,7 @@
 
 from ..boards.catalogue import CLEAR
 from ..compiled import inner
+from ..grids import VALUES
 from ..language.words import View
 from ..running.tape import WORK, Frame, Tape, is_on_board
 from .kit import (
@@ -20,13 +21,14 @@ from .kit import (
 
 @inner
 def _is_loose(tape: Tape, frame: Frame, kit: SurveyKit, row: int) -> bool:
-    """Whether a row is no part of a fixed figure, to judge by its first pixel."""
+    """Whether a row is more than a part of any fixed figure at its first pixel."""
     thing = tape.things[row]
     look, column = tape.looks[thing.look], 0
     while tape.pixels[look.start + column] == CLEAR:
         column += 1
     value, y, x = tape.pixels[look.start + column], thing.y + 0, thing.x + column
-    is_fixed = is_on_board(frame, y, x) and kit.fixed[y * frame.width + x] == value
+    fixed = kit.fixed[y * frame.width + x] if is_on_board(frame, y, x) else 0
+    is_fixed = fixed % VALUES == value and look.area <= fixed // VALUES
     if row >= frame.things:
         return not is_fixed or look.area > LARGEST_SPECK
     return not is_fixed and value != frame.floor

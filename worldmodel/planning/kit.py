@@ -152,8 +152,8 @@ class SurveyKit(NamedTuple):
     """(k, 6): a cell's x and y, its counterpart's, whether a mirror lies between them, and the
     value that both or neither are to have. With `ANY_VALUE` they are to be equal."""
     places: Rows[PlaceRow]
-    fixed: Small
-    """For each pixel: the value of the fixed figure that has it, or `ANY_VALUE`."""
+    fixed: Numbers
+    """For each pixel: `VALUES` times the area of the fixed figure that has it, plus its value."""
     is_board: Small
     """For each pixel: whether it belongs to the board, and not to a display."""
     roles: Small

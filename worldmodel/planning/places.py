@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..boards.catalogue import LARGEST_THING
-from ..grids import Ints, Mask
+from ..grids import VALUES, Ints, Mask
 from ..language.goals import Demand, Filling
 from ..language.words import View
 from ..worlds.state import State
@@ -73,8 +73,9 @@ class Places:
 
     def _find(self) -> None:
         is_loose = self._is_loose[self._figures]
-        self.fixed = np.where(is_loose, ANY_VALUE, self._first.astype(np.int32)).ravel()
-        """For each pixel: the value of the fixed figure that has it, or `ANY_VALUE`."""
+        areas = np.bincount(self._figures.ravel())[self._figures]
+        self.fixed = (~is_loose * (VALUES * areas + self._first)).ravel()
+        """For each pixel: what `kit.SurveyKit.fixed` says."""
         self.fits = list[tuple[Any, Any]]()
         """The colours of places, each with another colour whose loose figures have their size."""
         rows, sizes, cells = [], self._loose_sizes(), self._catalogue.cells

@@ -117,6 +117,8 @@ class Searcher:
         self._recent["again"] = self._recent["history"] = self._recent["event"] = 0
 
     def _way_of_reading(self) -> object:
+        if self._model.state.level.catalogue is not self.kinds.catalogue:
+            raise RuntimeError("The model numbers its looks anew, so it needs a new searcher.")
         sprites, setting = self._model.theory.sprites, self._model.state.setting
         return {sprite[:2] for sprite in sprites}, setting.lattice, setting.level
 

@@ -98,3 +98,16 @@ def test_plans_that_only_come_back_to_known_boards_lose_their_turn():
         roaming.note(Action(0), Witnessed(step, False, None, 0, False), is_sure=False)
         circling.note(Action(0), Witnessed(step % 2, False, None, 0, False), is_sure=False)
     assert (roaming.is_at_a_loss(), circling.is_at_a_loss()) == (False, True)
+
+
+def test_a_losing_step_may_show_that_grids_are_to_be_read_in_another_way():
+    grid = np.zeros((3, 5, 2), np.uint8)
+    grid[1, 1, 0], grid[1, 2, 0] = 1, 2
+    covered = grid.copy()
+    covered[1, 1:3] = (0, 0), (1, 2)
+    player = WorldModelPlayer()
+    player.begin(Reply(grid, KEYS))
+    player.observe(Action(3), Reply(grid, KEYS, Ending.LOSE, (covered,), moved_on=True))
+    assert player.theory.stack is not None
+    assert player.planner.searcher.kinds.catalogue is player.model.state.level.catalogue
+    assert player.choose().key in KEYS
