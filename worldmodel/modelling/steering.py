@@ -16,6 +16,8 @@ from ..theories.theory import Theory
 
 FADING = 0.8
 """What is left of a kind's score after each step in which an arrow moves anything."""
+LEAST_SCORE = -3.0
+"""A kind whose score falls below this, while other things move too, only wanders."""
 USUAL_SHARE = 0.8
 """An arrow moves the avatar one way at least so often."""
 MOST_AVATARS = 32
@@ -70,7 +72,9 @@ class Steering(Immutable):
             present = _kinds(catalogue, before)
             lead = next((kind for kind in avatars if kind in present), None)
             rivals = [old for old, _, way in changes if way == pointed]
-            if lead is None and len(changes) == 1 and not avatars:
+            if lead is not None and len(changes) > 1 and scores.get(lead, 0) < LEAST_SCORE:
+                avatars, moves = [], Counter[tuple[int, int]]()
+            elif lead is None and len(changes) == 1 and not avatars:
                 avatars = [changes[0][0]]
             elif rivals and all(old != lead for old, *_ in changes):
                 rival = max(rivals, key=scores.__getitem__)
@@ -83,7 +87,7 @@ class Steering(Immutable):
             if old in avatars and way != NO_WAY and key != CLICK:
                 moves = moves + Counter([(key, way)])
         ways = ()
-        if not theory.arrows or _goes_where_it_faces(moves):
+        if not (theory.arrows and avatars) or _goes_where_it_faces(moves):
             ways = _ways(catalogue, theory, avatars or movers)
         kept = tuple(dict.fromkeys([*avatars, *(kind for kind, _ in ways)]))[:MOST_AVATARS]
         return replace(self, movers=movers, avatars=kept, ways=ways, _scores=scores, _moves=moves)

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..boards.board import Board
+from ..boards.cutting import Cutter
+from ..boards.lattice import Lattice
 from ..grids import CLICK, MILLIONTHS, NO_KEY, Action, Ending, Mask
 from ..language.goals import Clause, Demand, Filling, Finish, Goal, Likeness, Quantifier
 from ..language.laws import Effect, Law, Test, counts_of
@@ -83,6 +86,7 @@ class Searcher:
     def __init__(self, model: SymbolicWorldModel) -> None:
         self._model, self.kinds = model, KindBits(model.state.level.catalogue)
         self.roles, self._clickable = Roles(self.kinds), list[Test]()
+        self._cutter = Cutter(self.kinds.catalogue)
         self._outcomes: Any = np.zeros(OUTCOMES, n.OUTCOMES)
         self._recent: Any = np.zeros(1, n.RECENT)
         self.told: list[Demand] = [Likeness(False), Likeness(True)]
@@ -277,8 +281,17 @@ class Searcher:
         return Findings(trails, remoteness, unmet, work, not order["queued"])
 
     def distance(self, state: State, goal: Goal) -> float:
-        """About how many actions a goal needs from a state."""
-        desk: Any = self._desk(Query((), 0), [self._pack(state)], goal, NO_STEPS)
+        """About how many actions a goal needs from a state. A goal that names no kind of thing is
+        measured on the bare picture, so that no mistake about sprites can mislead."""
+        if self.places.is_picture and all(isinstance(d, Filling | Likeness) for d in goal):
+            backdrop = self._cutter.cut(self.kinds.catalogue.values(state.board), Lattice(0))
+            bare = Board(backdrop, state.reading.board.things[:0])
+            packed = self._simulator.stepper.pack(
+                replace(state, reading=state.reading._replace(board=bare))
+            )
+        else:
+            packed = self._pack(state)
+        desk: Any = self._desk(Query((), 0), [packed], goal, NO_STEPS)
         desk.kit.terms["guide"] = 2 ** len(goal) - 1
         return float(self._run(grow, desk)[0].tree.nodes[0]["distance"])
 

@@ -68,11 +68,11 @@ def test_once_all_gems_are_gone_and_nothing_is_won_it_tries_the_door_again():
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_goal_guides_the_graph_where_no_law_fits(seed):
-    """A dot moves by lengths that no law can foresee, and has to come into a frame."""
+    """A dot moves by lengths that no law can foresee, and has to come between four others."""
 
     def drawn(y, x):
         grid = np.zeros((64, 64), np.uint8)
-        grid[49:52, 49:52], grid[50, 50], grid[y, x] = 3, 0, 3
+        grid[48:53:4, 48:53:4] = grid[y, x] = 3
         grid[5, 30:37] = grid[20:29, 2] = 1
         return grid
 
