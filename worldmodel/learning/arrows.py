@@ -16,6 +16,8 @@ CONTRAST, MOST_IDLE = 1.5, 16
 """Once a key has been pressed so often, it is no longer guessed to be an arrow. Its move has to be
 so many times as common as after the other keys."""
 SCATTER, FEWEST_SHUNNED = 0.2, 3
+FEWEST_DRIVEN = 8
+"""A key that alone has moved some kind so often, and several ways, is no arrow for any kind."""
 
 
 class Arrows:
@@ -43,7 +45,8 @@ class Arrows:
         elsewhere = (moves.sum(1, keepdims=True) - moves) / (presses.sum() - presses + 1)
         is_usual = moves > USUAL * moves.sum(axis=2, keepdims=True)
         is_usual &= (moves / presses > CONTRAST * elsewhere) | (presses < MOST_IDLE)
-        is_usual &= ~_is_driven(moves)
+        is_driven = _is_driven(moves)
+        is_usual &= ~is_driven & ((is_driven * moves).sum(axis=(0, 2)) < FEWEST_DRIVEN)[:, None]
         support = (is_usual * (moves / presses - elsewhere) * np.sqrt(presses)).max(axis=0).clip(0)
         support += _slipping(moves, elsewhere * presses)
         for key, way in self._prior.items():
