@@ -45,6 +45,11 @@ def bits_of(demand: Demand) -> float:
     )
 
 
+def _is_bare(goal: Goal) -> bool:
+    """Whether a goal asks nothing of the board."""
+    return all(isinstance(demand, Finish) for demand in goal)
+
+
 def _order(demand: Demand) -> tuple[object, ...]:
     """Sorts demands alike in every process, with the clauses first."""
     head = repr(demand) if isinstance(demand, Filling) else -3 if demand[0] is None else demand[0]
@@ -278,8 +283,7 @@ class Hypotheses:
             for goal, bits in evidence.shortest(self._suggested(), 0, evidence.level).items():
                 steps = evidence.where(goal)
                 # To meet a thing, and no more, is an experiment.
-                is_bare = all(isinstance(demand, Finish) for demand in goal)
-                if not (steps & evidence.level or is_bare):
+                if not (steps & evidence.level or _is_bare(goal)):
                     doubts = (goal in self._refuted) + bool(evidence.wins & ~steps)
                     self._guesses[goal] = bits + SETTINGS.doubt_bits * doubts
         return self._guesses
@@ -308,18 +312,22 @@ class Hypotheses:
         return {
             goal: worth
             for goal, worth in (guesses | beliefs).items()
-            if self._searcher.roles.steered or not all(isinstance(d, Finish) for d in goal)
+            if self._searcher.roles.steered or not _is_bare(goal)
         }
 
     def ranked(self, is_map: bool) -> tuple[dict[Goal, float], dict[Goal, float]]:
         """The beliefs that speak of things on this level, and the guesses, each with its worth."""
         beliefs, least = dict[Goal, float](), min(self.beliefs.values(), default=0.0)
-        is_anchored = is_map
+        is_anchored, has_stood = is_map, False
         for goal, bits in self.beliefs.items():
             # What a map does not show may yet be there, so that rivals do not take its place.
             is_outrivalled = is_map and bits > least + SETTINGS.rival_bits
             if is_outrivalled or len(beliefs) == SETTINGS.most_beliefs:
                 break
+            is_refuted = bool(self.evidence.where(goal) & self.evidence.failures)
+            if is_refuted and has_stood and _is_bare(goal):
+                continue
+            has_stood |= not is_refuted and self._is_possible(goal)
             # Which figures are places, and which are their loads, shows only in play.
             is_anchored |= any(isinstance(demand, Filling) for demand in goal)
             if goal in self._given or self._is_possible(goal):

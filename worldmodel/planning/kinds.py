@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..boards.board import LOOK, X, Y
+from ..boards.board import LOOK, X, Y, centres_of
 from ..boards.catalogue import LARGEST_THING, Catalogue
-from ..grids import Ints
+from ..grids import Ints, Mask
 from ..language.laws import Test
 from ..language.words import NONE, Attribute
 from ..running.tape import Numbers
@@ -34,8 +34,10 @@ class KindBits:
         self._hues, self.grown = np.zeros(2, np.int64), set[Test]()
         """The kinds that have appeared in the course of a level."""
 
-    def begin_level(self, first: State, wanted: Iterable[Test]) -> None:
+    def begin_level(self, first: State, board: Mask, wanted: Iterable[Test]) -> None:
         """Give out the bits anew: to what is `wanted`, to the rarest things, and to known kinds."""
+        self._board = board
+        """The pixels that are no display's. The patches of a display are of no kind."""
         things, known = first.reading.board.things, [*self._names]
         self.counts = self.count(first)
         """How many things of each kind the level began with."""
@@ -58,7 +60,10 @@ class KindBits:
         backdrop, things = state.reading.board
         census = Counter[int](things[:, LOOK].tolist())
         if not self.catalogue.is_layered:
-            census.update(backdrop.patches[:, LOOK].tolist())
+            patches = backdrop.patches
+            if not state.level.is_map:
+                patches = patches[self._board[*centres_of(self.catalogue.rows, patches).T]]
+            census.update(patches[:, LOOK].tolist())
         return census
 
     def _cells_covered(self, state: State) -> Counter[Test]:

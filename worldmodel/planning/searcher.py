@@ -98,7 +98,7 @@ class Searcher:
 
     def begin_level(self, first: State, mask: Mask) -> None:
         """Take up a level, of whose pixels a `mask` is the board."""
-        self.kinds.begin_level(first, self.wanted)
+        self.kinds.begin_level(first, mask, self.wanted)
         self._marks, self._may_read = np.zeros(MARKS, np.int32), MOST_READ_AGAIN
         self._recent["clickable"] = self.kinds.mask(self._clickable)
         self.revise_level(first, mask)
