@@ -341,7 +341,7 @@ class Explorer(GridPlayer):
         if promises.max(initial=0) < SETTINGS.least_promise:
             return self._remap()
         slot = slots[(promises * self._merits(slots, ways.lengths[graph.sources[slots]])).argmax()]
-        route = [*ways.to(graph.sources[slot]), (graph.actions[slot] or RESTART, None)]
+        route = [*ways.to(int(graph.sources[slot])), (graph.actions[slot] or RESTART, None)]
         # If the way fails, the slot is still untried, and must not be chosen for ever.
         graph.priority[slot] *= SETTINGS.retry_priority
         self._aim = f"try {self._name(route[-1][0])} where it has not been tried"

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -38,7 +39,9 @@ class Panels:
 
     def _list(self, matching: Ints) -> None:
         parts = (matching, (False, ANY_VALUE)), (self._mirroring, (True, self._floor))
-        self.twins = np.vstack([np.hstack([p, np.tile(more, (len(p), 1))]) for p, more in parts])
+        self.twins: Any = np.vstack(
+            [np.hstack([p, np.tile(more, (len(p), 1))]) for p, more in parts]
+        )
         """(k, 6): the rows of `survey.SurveyKit.twins`."""
 
     @cached_property

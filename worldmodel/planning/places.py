@@ -152,7 +152,8 @@ def _places_of(mask: Mask) -> Iterator[tuple[set[tuple[int, int]], list[tuple[in
     labels = np.where(is_speck, dotted, labels)
     for label, box in enumerate(ndimage.find_objects(labels), 1):
         if box and (own := labels[box] == label).size <= LARGEST_THING:
-            region = inside if (inside := _enclosed(own)).mean() > LEAST_ENCLOSED else own
+            inside = _enclosed(own)
+            region: Any = inside if inside.mean() > LEAST_ENCLOSED else own
             if label > len(boxes):
                 region = np.ones_like(own)
             (inner,) = ndimage.find_objects(region.astype(int))

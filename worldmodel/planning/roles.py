@@ -40,7 +40,7 @@ class Roles:
         """Note which things of a board move. A kind is steered if it is mostly the avatar's."""
         kinds, looks = self._kinds, {*things[:, LOOK].tolist()}
         pictures = kinds.catalogue.rows["attributes"][:, Attribute.KIND]
-        present = {pictures[look] for look in looks}
+        present = {int(pictures[look]) for look in looks}
         lead = next((picture for picture in steering.avatars if picture in present), None)
         for look in looks:
             own = kinds.telling(look)

@@ -67,7 +67,7 @@ def _list_rows(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -> 
 def _stack(tape: Tape, frame: Frame, kit: SurveyKit) -> None:
     """Two things are in one place if one covers the other's centre, and is no scenery."""
     for place in range(1, kit.listed[0] + 1):
-        row = kit.listed[place]
+        row = int(kit.listed[place])
         if row < frame.things:
             continue
         y, x = centre_of(tape, row)
@@ -92,8 +92,8 @@ def _count(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -> None
             wanted |= demand.other
             viewing |= (demand.sight != View.HERE.value) << demand.subject
     for place in range(1, kit.listed[0] + 1):
-        row = kit.listed[place]
-        own, here = kit.own[row], kit.here[row]
+        row = int(kit.listed[place])
+        own, here = int(kit.own[row]), int(kit.here[row])
         synopsis.present |= own
         if (here | own) & wanted or own & viewing:
             for number in range(len(kit.demands)):
@@ -165,10 +165,11 @@ def _note_avatar(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -
     synopsis.y, synopsis.x = centre_of(tape, me)
     synopsis.pose = (synopsis.y * FAR + synopsis.x) * 8 + synopsis.facing + 1
     for place in range(1, kit.listed[0] + 1):
-        row = kit.listed[place]
+        row = int(kit.listed[place])
         if row >= frame.things and row != me and kit.own[row] & terms.moving:
             y, x = centre_of(tape, row)
-            steps = (abs(y - synopsis.y) + abs(x - synopsis.x) + terms.step // 2) // terms.step
+            gap = abs(y - synopsis.y) + abs(x - synopsis.x)
+            steps = int((gap + terms.step // 2) // terms.step)
             if steps < CONTACTS:
                 synopsis.contacts[steps] |= kit.own[row] & terms.moving
 

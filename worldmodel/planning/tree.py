@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ..boards.board import COLUMNS, LOOK, X, Y
 from ..boards.records import Rows, dtype_of
 from ..compiled import inner
@@ -292,12 +290,12 @@ def node_of(desk: Desk, packed: Small, number: int, is_hoped: int) -> int:
 @inner
 def given_node(desk: Desk, start: int, end: int) -> int:
     """The node of a state that Python has put among the words, or `NOWHERE` if a look is unmet."""
-    packed, is_hoped = desk.words[start:end], np.int64(0)
-    known = desk.tree.slots[_slot_of(desk.tree, desk.words, packed, is_hoped)]
+    packed = desk.words[start:end]
+    known = desk.tree.slots[_slot_of(desk.tree, desk.words, packed, 0)]
     if known:
         return known - 1
     frame = lay(desk, start, end)
-    return node_of(desk, packed, frame, is_hoped) if frame else NOWHERE
+    return node_of(desk, packed, frame, 0) if frame else NOWHERE
 
 
 @inner
