@@ -114,8 +114,7 @@ class Planner:
         trail = self.searcher.search(query).trails.get(plan.purpose)
         if trail is None or not (is_for_goal or len(trail.actions) == len(old.actions)):
             return None
-        risk, old_risk = trail.cost - len(trail.actions), old.cost - len(old.actions)
-        is_riskier = risk > min(old_risk, LIKELY_LOSS / 2) + 1
+        is_riskier = trail.risk > min(old.risk, LIKELY_LOSS / 2) + 1
         is_further = plan.purpose == t.NEAREST and trail.remoteness > old.remoteness + 2
         is_spoilt = is_riskier or is_further or trail.score < old.score / 2
         return None if is_spoilt else plan._replace(trail=trail)
@@ -174,7 +173,9 @@ class Planner:
         query = query._replace(goals=[*dict.fromkeys([*believed[:1], *worths])])
         if believed:
             query = query._replace(curiosity=min(query.curiosity, SETTINGS.purposeful_curiosity))
-            if plan := self._digression(query, is_learning) or self._reward_first(query):
+            if plan := self._digression(query, is_learning) or self._reward_first(
+                query, is_learning
+            ):
                 return plan
 
         # Search for the goals that wins have borne out.
@@ -212,13 +213,16 @@ class Planner:
         is_new = trail and trail.score >= rate_of(SETTINGS.digression, trail.cost)
         return Plan(inf, trail, t.EXPERIMENT) if trail and is_new else None
 
-    def _reward_first(self, query: Query) -> Plan | None:
-        """A plan for a reward that a win would forfeit, unless the world asks only for success."""
+    def _reward_first(self, query: Query, is_learning: bool) -> Plan | None:
+        """A plan for a reward that a win would forfeit. A success that the world names goes first
+        while it is in doubt."""
         pays = max(self._rewards, default=0.0) > 0 and self._paid < SETTINGS.most_paid
-        if not pays or self.is_told_of_success:
+        is_in_doubt = self._lives > 1 or (is_learning and self._wins < SETTINGS.routine_wins)
+        if not pays or (self.is_told_of_success and is_in_doubt):
             return None
         trail = self.pursuer.search(query).trails.get(t.REWARD)
-        return Plan(inf, trail, t.REWARD) if trail and not trail.restarts else None
+        is_safe = trail and not trail.restarts and trail.risk < LIKELY_LOSS / 2
+        return Plan(inf, trail, t.REWARD) if trail and is_safe else None
 
     def _plans_of(self, sweep: Findings, worths: dict[Goal, float]) -> Iterator[Plan]:
         for purpose, trail in sweep.trails.items():

@@ -116,6 +116,8 @@ class Settings:
     """In one of so many levels, experiments go before a goal that wins have borne out."""
     most_paid: int = 40
     """So many rewards are gathered before a win, since some never run out."""
+    routine_wins: int = 5
+    """After so many wins, rewards go before even a success that the world names."""
 
     # What things are worth, where 1 is meeting a rare kind of thing for the first time
     belief: float = 12.0

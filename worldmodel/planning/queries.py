@@ -52,6 +52,11 @@ class Trail(NamedTuple):
     start: tuple[int, int]
     """Where the avatar sets out."""
 
+    @property
+    def risk(self) -> float:
+        """What its risks count for, in actions."""
+        return self.cost - len(self.actions)
+
     def rest(self) -> "Trail":
         """The trail from its second step on."""
         parts = self.actions[1:], self.digests[1:], self.places[1:], self.cost - 1

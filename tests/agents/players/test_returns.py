@@ -5,6 +5,7 @@ import copy
 import gymnasium as gym
 import numpy as np
 import pytest
+from meadow import Meadow
 
 from rulegym.agents.players import load_player
 from rulegym.agents.players.returns import Earnings, ReturnSeeker
@@ -88,6 +89,20 @@ def test_a_success_that_the_world_names_is_still_the_aim_after_saving_and_freezi
     play(env, player, 150)
     player.save(tmp_path / "player")
     assert play(env, load_player(tmp_path / "player", 1).frozen(), 60).wins >= 5
+
+
+def test_rewards_are_gathered_on_the_way_to_a_success_that_has_become_routine():
+    env = gym.wrappers.TimeLimit(Meadow(wander=True, tells=True), 30)
+    episodes = play(env, load_player("worldmodel", 0), 300).episodes
+    assert [episode.reward for episode in episodes[-12:]] == [1.5] * 12
+
+
+def test_a_reward_that_lies_beyond_a_known_loss_is_left(monkeypatch):
+    rows = ("1111111", "1205031", "1000001", "1400001", "1540001", "1111111")
+    monkeypatch.setattr("meadow.ROWS", rows)
+    env = gym.wrappers.TimeLimit(Meadow(tells=True), 30)
+    episodes = play(env, load_player("worldmodel", 0), 300).episodes
+    assert [episode.reward for episode in episodes[-12:]] == [1.5] * 12
 
 
 def test_a_copy_goes_on_playing_for_return_just_as_the_original_does():
