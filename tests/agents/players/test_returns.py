@@ -100,9 +100,10 @@ def test_rewards_are_gathered_on_the_way_to_a_success_that_has_become_routine():
 def test_a_reward_that_lies_beyond_a_known_loss_is_left(monkeypatch):
     rows = ("1111111", "1205031", "1000001", "1400001", "1540001", "1111111")
     monkeypatch.setattr("meadow.ROWS", rows)
-    env = gym.wrappers.TimeLimit(Meadow(tells=True), 30)
-    episodes = play(env, load_player("worldmodel", 0), 300).episodes
-    assert [episode.reward for episode in episodes[-12:]] == [1.5] * 12
+    env, player = gym.wrappers.TimeLimit(Meadow(tells=True), 30), load_player("worldmodel", 0)
+    play(env, player, 300)
+    monkeypatch.setattr("meadow.ROWS", (*rows[:3], "1000041", "1000451", rows[-1]))
+    assert [episode.reward for episode in play(env, player.frozen(), 20).episodes] == [1.5] * 5
 
 
 def test_a_copy_goes_on_playing_for_return_just_as_the_original_does():
