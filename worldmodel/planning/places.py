@@ -148,7 +148,7 @@ def _places_of(mask: Mask) -> Iterator[tuple[set[tuple[int, int]], list[tuple[in
         labels[np.isin(labels, corners)] = 0
         yield {(side, side)}, [(first[0].stop + side // 2, first[1].stop + side // 2)]
     is_speck = (labels > 0) & (np.bincount(labels.ravel())[labels] <= LARGEST_SPECK)
-    dotted = _labelled(ndimage.binary_dilation(is_speck, _TOUCHING)) + len(boxes)
+    dotted = _labelled(ndimage.binary_dilation(is_speck, _TOUCHING) > 0) + len(boxes)
     labels = np.where(is_speck, dotted, labels)
     for label, box in enumerate(ndimage.find_objects(labels), 1):
         if box and (own := labels[box] == label).size <= LARGEST_THING:
