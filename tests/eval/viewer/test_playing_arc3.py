@@ -126,10 +126,12 @@ def test_the_laws_the_prediction_and_the_plan_are_the_playing_agent_s_own(drive)
     driver = drive(open_game("gems", model=DIARIST, agent="worldmodel"))
     screen, agent = driver.screen, driver.screen.match.agent
     driver.press("p")
-    for _ in range(40):
-        if screen.counted.step.levels_completed < 2 or len(agent.sketch().way) < 4:
-            driver.press("n")
-            driver.settle(1)
+    for _ in range(150):
+        driver.press("n")
+        driver.settle(1)
+        sketch = agent.sketch()
+        if screen.counted.step.levels_completed and len(sketch.way) > 3 and sketch.named.any():
+            break
     driver.settle(1)
     before = agent.model.frozen()
     driver.press("n")
