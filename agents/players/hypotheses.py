@@ -327,10 +327,11 @@ class Hypotheses:
             is_refuted = bool(self.evidence.where(goal) & self.evidence.failures)
             if is_refuted and has_stood and _is_bare(goal):
                 continue
-            has_stood |= not is_refuted and self._is_possible(goal)
+            is_possible = self._is_possible(goal)
+            has_stood |= not is_refuted and is_possible
             # Which figures are places, and which are their loads, shows only in play.
             is_anchored |= any(isinstance(demand, Filling) for demand in goal)
-            if goal in self._given or self._is_possible(goal):
+            if goal in self._given or is_possible:
                 least, is_anchored = least if is_anchored else bits, True
                 worth = SETTINGS.belief * SETTINGS.odds_per_bit ** (least - bits)
                 beliefs[goal] = worth * min(1, SETTINGS.short_goal_bits / bits) ** 2

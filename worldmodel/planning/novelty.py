@@ -424,9 +424,8 @@ def note_step(
     has_acted = after.calm != before.calm or after.context != before.context
     is_fruitful = not marks_of(notebook, CONTEXT, after.context)
     event, is_pressed = 0, notebook.meetings[0].sort == PRESS and before.avatar >= 0
-    key_loses = is_pressed and outcomes_of(notebook, notebook.meetings[0].name).tries == (
-        outcomes_of(notebook, notebook.meetings[0].name).losses
-    )
+    first = outcomes_of(notebook, notebook.meetings[0].name)
+    key_loses = is_pressed and first.tries == first.losses
     for place in range(encounter.count):
         meeting = notebook.meetings[place]
         known, staged = (
@@ -461,10 +460,7 @@ def note_step(
     if mark(notebook, PLACE, encounter.place):
         firsts = outcomes_of(notebook, mix(PLACE, notebook.meetings[encounter.count - 1].name))
         firsts.tries, firsts.errors = firsts.tries + 1, firsts.errors + is_wrong
-    if lost:
-        mark(notebook, LOST, _site_of(before, guess))
-    else:
-        mark(notebook, PASSED, _site_of(before, guess))
+    mark(notebook, LOST if lost else PASSED, _site_of(before, guess))
     if notebook.meetings[0].sort == CLICK_ON and (has_acted or won):
         recent.clickable |= encounter.kinds
     note_board(notebook, after)

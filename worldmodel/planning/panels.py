@@ -42,7 +42,7 @@ class Panels:
         self.twins: Any = np.vstack(
             [np.hstack([p, np.tile(more, (len(p), 1))]) for p, more in parts]
         )
-        """(k, 6): the rows of `survey.SurveyKit.twins`."""
+        """(k, 6): the rows of `kit.SurveyKit.twins`."""
 
     @cached_property
     def _boxes(self) -> list[tuple[Box, Box]]:
@@ -115,10 +115,15 @@ def _thinned(pairs: Ints, *frames: Frame) -> Ints:
     return grid[np.ix_(rows, columns)].reshape(-1, 4)
 
 
+def centres_along(length: int, count: int) -> Ints:
+    """The centres of so many equal cells along a side."""
+    return (2 * np.arange(count) + 1) * length // (2 * count)
+
+
 def _points(box: Box, shape: Ints) -> Ints:
     """(k, 2): the x and y of the centres of a box's cells, if it has so many."""
     ys, xs = (
-        side.start + (2 * np.arange(count) + 1) * (side.stop - side.start) // (2 * count)
+        side.start + centres_along(side.stop - side.start, count)
         for side, count in zip(box, shape.tolist(), strict=True)
     )
     return np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)

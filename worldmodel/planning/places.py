@@ -14,6 +14,7 @@ from ..language.goals import Demand, Filling
 from ..language.words import View
 from ..worlds.state import State
 from .kit import ANY_VALUE, HUES, LARGEST_SPECK, PLACE
+from .panels import Box, centres_along
 
 MOST_FIGURES, MOST_PLACES, MOST_CELLS = 48, 12, 40
 """A colour with more figures than this is a pattern. So is one whose figures make more places, or
@@ -25,8 +26,6 @@ LEAST_ENCLOSED = 0.1
 RARE_SHARE = 0.06
 """A colour that fills more of the board does not say what belongs where."""
 _TOUCHING = np.ones((3, 3), bool)
-
-type Box = tuple[slice, slice]
 
 
 def _labelled(mask: Mask) -> Ints:
@@ -190,7 +189,7 @@ def _middles(region: Mask) -> list[tuple[int, int]]:
     depths: Any = ndimage.distance_transform_cdt(np.pad(np.kron(region, np.ones((2, 2))), 1))
     counts = (max(round(side / depths.max()), 1) for side in region.shape)
     ys, xs = (
-        ((2 * np.arange(count) + 1) * side // (2 * count)).tolist()
+        centres_along(side, count).tolist()
         for side, count in zip(region.shape, counts, strict=True)
     )
     return [(y, x) for y in ys for x in xs if region[y, x]]
