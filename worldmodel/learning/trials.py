@@ -12,7 +12,7 @@ from ..language.templates import Templates
 from ..language.words import BOARD_LAYER, Attribute, Verb
 from ..running.engine import Engine
 from ..running.program import Compiler, Program
-from ..running.tape import Numbers
+from ..running.tape import Numbers, Tape
 from .history import History, TapedStep
 from .memories import Memories
 from .verdicts import MOST_EVENTS, recall_setting_out, try_law
@@ -80,23 +80,25 @@ class Evidence:
                 bits |= self.memories.hold(count, history.memories).astype(int) << place
             frames["counts"] = bits[frames["memory"]]
 
-    def _compiled(self, laws: Sequence[Law]) -> Program:
+    def _compiled(self, laws: Sequence[Law]) -> tuple[Tape, Program]:
+        """The tape is taken last, since compiling may number new looks and so move its arrays."""
         if counts := counts_of(laws):
             self.note_counts(counts)
-        return self.compiler.compile(laws, self._engine.met.looks)
+        program = self.compiler.compile(laws, self._engine.met.looks)
+        return self.history.reel.tape, program
 
     def cases(self, law: Law) -> tuple[Numbers, Numbers]:
         """A law's hits, as rows (case, event), and all its false alarms. If those are too many,
         both are the latest."""
         reel, alarms = self.history.reel, np.empty(MOST_CASES, int)
-        given = reel.tape, self._compiled([law]), 0, reel.count, reel.fired
+        given = *self._compiled([law]), 0, reel.count, reel.fired
         hit_count, alarm_count = try_law(*given, self._events, self._hits, alarms)
         self.work += reel.work() + CALL_WORK + FRAME_WORK * reel.count
         return self._hits[:hit_count].copy(), alarms[:alarm_count]
 
     def _try(self, law: Law, first: int, last: int, room: int) -> tuple[list[list[int]], list[int]]:
         reel, scratch = self.history.reel, (self._events, self._hits, self._alarms[:room])
-        hits, alarms = try_law(reel.tape, self._compiled([law]), first, last, reel.fired, *scratch)
+        hits, alarms = try_law(*self._compiled([law]), first, last, reel.fired, *scratch)
         self.work += reel.work() + CALL_WORK + FRAME_WORK * (last - first)
         wrong = self._alarms[:alarms]
         if alarms and self._gives_usual_reward(law):
@@ -122,9 +124,7 @@ class Evidence:
             ranges.append((len(earlier) * (earlier == (*laws[: len(earlier)],)), 0, done))
         for recalled, first, last in ranges:
             if first < last:
-                recall_setting_out(
-                    reel.tape, self._compiled(laws), recalled, first, last, reel.fired
-                )
+                recall_setting_out(*self._compiled(laws), recalled, first, last, reel.fired)
                 self.work += reel.work() + CALL_WORK
 
     def first_alarms(self, law: Law, most: int) -> list[int]:
