@@ -1,5 +1,6 @@
 """Finds the moves that best account for the difference between two boards."""
 
+from collections import Counter
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
@@ -103,7 +104,9 @@ class Aligner:
                 routes[thing] = foreseen[thing]
             elif self._is_walked(route):
                 routes[thing] = route
-        while stuck := self._stuck(routes, places, {places[n] for n in np.flatnonzero(stays)}):
+        unchanged = {places[n] for n in np.flatnonzero(stays)}
+        ends = Counter[Place]((y, x) for y, x in centres_of(self._looks, new).tolist())
+        while stuck := self._stuck(routes, places, unchanged, ends):
             # A thing that cannot have walked there has jumped, which is left to the laws of change.
             longest = max(len(routes[thing]) for thing in stuck)
             routes = {t: r for t, r in routes.items() if t not in stuck or len(r) < longest}
@@ -137,8 +140,11 @@ class Aligner:
         ways = sorted(range(4), key=lambda way: (way != self._pointed, not way & 1))
         return [way for way in ways for _ in range(gap @ WAYS[way])]
 
-    def _stuck(self, routes: Routes, starts: list[Place], unchanged: set[Place]) -> set[int]:
-        """The things whose routes lead through another that stays, or into one place together."""
+    def _stuck(
+        self, routes: Routes, starts: list[Place], unchanged: set[Place], ends: Counter[Place]
+    ) -> set[int]:
+        """The things whose routes lead through another that stays, or together into a place at
+        which no several things end."""
         places = {thing: starts[thing] for thing in routes}
         stuck = {thing for thing, route in routes.items() if len(route) > MOST_TICKS}
         staying = unchanged - {*places.values()}
@@ -147,7 +153,8 @@ class Aligner:
             for thing, route in routes.items():
                 if tick < len(route):
                     place = places[thing] = self._next(places[thing], route[tick])
-                    if place in entered or (place in staying and tick + 1 < len(route)):
+                    collides = place in entered and ends[place] < 2
+                    if collides or (place in staying and tick + 1 < len(route)):
                         stuck.add(thing)
                     entered.add(place)
         return stuck

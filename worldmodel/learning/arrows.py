@@ -8,8 +8,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 PRIOR_SUPPORT = 0.6
-USUAL = 0.5
-"""A key points a way only if more than this share of some kind's moves after it go that way."""
+USUAL, KNOWN = 0.5, 0.3
+"""A key points a way only if more than this share of some kind's moves after it go that way. Less
+will do for the way that it was said to point, since other things may go against it."""
 
 
 CONTRAST, MOST_IDLE = 1.5, 16
@@ -44,6 +45,9 @@ class Arrows:
         moves = np.array([[[t[key, way] for way in range(4)] for key in keys] for t in tables])
         elsewhere = (moves.sum(1, keepdims=True) - moves) / (presses.sum() - presses + 1)
         is_usual = moves > USUAL * moves.sum(axis=2, keepdims=True)
+        for key, way in self._prior.items():
+            row = moves[:, keys.index(key)]
+            is_usual[:, keys.index(key), way] |= row[:, way] > KNOWN * row.sum(axis=1)
         is_usual &= (moves / presses > CONTRAST * elsewhere) | (presses < MOST_IDLE)
         is_driven = _is_driven(moves)
         is_usual &= ~is_driven & ((is_driven * moves).sum(axis=(0, 2)) < FEWEST_DRIVEN)[:, None]

@@ -34,6 +34,10 @@ def with_kinds(law: Law, hits: Sample, is_layered: bool) -> Law:
         if broad.attribute == Attribute.LAYER:
             own = Attribute.CHANNEL + min(broad.values) - 1
             named = [c for c in named if c.attribute < Attribute.CHANNEL or c.attribute == own]
+        if broad.view == View.ANYWHERE and law.reads_intentions:
+            # A thing is somewhere itself, and cannot be its own reason for setting out.
+            mine = {(c.attribute, c.values) for c in hits.shared(View.SELF, Aspect.IS)}
+            named = [c for c in named if (c.attribute, c.values) not in mine]
         is_one_thing = is_layered and broad.attribute == Attribute.LAYER
         if named and (is_one_thing or broad.aspect not in (Aspect.IS, Aspect.WAS)):
             conditions.remove(broad)

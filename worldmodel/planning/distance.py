@@ -66,6 +66,8 @@ def _mending(
         is_sprite = row >= frame.things
         if not kit.own[row] & subject or (is_brought and subject == demand.other and is_sprite):
             continue
+        if is_finish and row == frame.things + synopsis.avatar and synopsis.avatar >= 0:
+            continue
         is_asked = demand.other != 0 and not is_finish
         if not is_asked or has_other(tape, frame, kit, row, demand) != is_brought:
             y, x = centre_of(tape, row)

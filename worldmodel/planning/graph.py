@@ -14,7 +14,7 @@ from ..grids import MILLIONTHS, Ending, Ints
 from ..language.words import MOST_LEFT
 from ..running import advancing as a
 from ..running.dice import CERTAIN, LIKELIEST, MOST_DRAWS, below, next_seed
-from ..running.packing import ADDED, MISSING
+from ..running.packing import ADDED, MISSING, are_equal
 from ..running.situations import avatar_among
 from ..running.tape import WORK, Small
 from ..simulating.stepper import Workshop
@@ -110,16 +110,6 @@ def random_below(graph: ImaginedGraph, limit: int) -> int:
 
 
 @inner
-def _is_state_of(graph: ImaginedGraph, node: GraphNode, packed: Small) -> bool:
-    if node.end - node.start != len(packed):
-        return False
-    differs = False
-    for place in range(len(packed)):
-        differs |= graph.words[node.start + place] != packed[place]
-    return not differs
-
-
-@inner
 def node_of(graph: ImaginedGraph, packed: Small) -> int:
     """A state's node, which is added if it is new."""
     sizes, digest = graph.sizes[0], 0
@@ -127,7 +117,8 @@ def node_of(graph: ImaginedGraph, packed: Small) -> int:
         digest = (digest ^ word ^ digest >> 29) * 0x2545F4914F6CDD1D
     slot = digest >> 32 & len(graph.slots) - 1
     while graph.slots[slot]:
-        if _is_state_of(graph, graph.nodes[graph.slots[slot] - 1], packed):
+        known = graph.nodes[graph.slots[slot] - 1]
+        if are_equal(graph.words[known.start : known.end], packed):
             return graph.slots[slot] - 1
         slot = (slot + 1) & len(graph.slots) - 1
     node = graph.nodes[sizes.nodes]

@@ -23,6 +23,8 @@ GUESS_COST = 2.0
 """Added for a step in doubt on the way to an experiment, which may then never be reached."""
 MOMENTUM = 3.0
 """The factor on the lure of a step in doubt whose action has just led nearer to the goal."""
+SHORT, SPARE = 20, 2
+"""A budget is short below so many actions, and a way is then kept that leaves so many more."""
 
 type Edge = tuple[int, int, int, int]
 """An imagined step: its parent, its action, its child, and the kinds that the action meets."""
@@ -170,16 +172,16 @@ def _offer_gains(desk: Desk, reward: int, cost: float, edge: Edge) -> None:
 
 @inner
 def _link(desk: Desk, cost: float, edge: Edge) -> None:
-    """Make a step the way to its child if it is the cheapest so far. A script may come back to a
-    state, which then gets a second node."""
+    """Make a step the way to its child if it is the cheapest so far. A state gets a second node
+    if a script comes back to it, or if a dearer way leaves more of a budget that is short."""
     tree, order, (parent, action, found, met) = bare(desk.tree), desk.tree.order[0], edge
-    if order.is_scripted and tree.nodes[found].is_queued:
-        tree.nodes[order.nodes] = tree.nodes[found]
-        order.nodes, found = order.nodes + 1, order.nodes + 0
-        tree.nodes[found].cost, tree.nodes[found].is_queued = 1e9, 0
+    left = order.longest[1] if n.refills(bare(desk.notebook)) else tree.nodes[parent].left - 1
+    child = tree.nodes[found]
+    if child.is_queued and (order.is_scripted or child.left < min(left - SPARE, SHORT)):
+        found = t.twin_of(desk, found)
     child = tree.nodes[found]
     if cost < child.cost:
-        child.cost, child.parent, child.action = cost, parent, action
+        child.cost, child.parent, child.action, child.left = cost, parent, action, left
         child.depth = tree.nodes[parent].depth + 1
         if cost < n.LAST_RESORT:
             score = 1 / (1 + child.remoteness + cost * order.thrift)
@@ -232,16 +234,6 @@ def _try(desk: Desk, number: int, move: Move) -> None:
 
 
 @inner
-def _has_actions_left(tree: Tree, number: int) -> bool:
-    order, depth = tree.order[0], tree.nodes[number].depth
-    if depth < min(order.longest[0], order.longest[1]):
-        return True
-    while tree.nodes[number].parent != NOWHERE:
-        number = tree.nodes[number].parent
-    return depth < order.longest[min(number, 1)]
-
-
-@inner
 def _begin(desk: Desk) -> None:
     """Queue the origins."""
     tree, order, demands = desk.tree, desk.tree.order[0], desk.kit.demands
@@ -251,7 +243,7 @@ def _begin(desk: Desk) -> None:
             return
         node = tree.nodes[number]
         if not node.is_queued:
-            node.cost, node.depth = origin * order.restart_cost, 0
+            node.cost, node.depth, node.left = origin * order.restart_cost, 0, order.longest[origin]
             t.enqueue(desk, number)
             if not origin:
                 for demand in range(len(demands)):
@@ -270,7 +262,7 @@ def grow(desk: Desk) -> None:
         if order.ends != NOWHERE and 0 < tree.finds[order.ends].cost < n.LAST_RESORT:
             return
         work, rank, number = order.work, tree.queue[0].rank, t.pop(tree)
-        if not _has_actions_left(tree, number):
+        if tree.nodes[number].left <= 0:
             continue
         first, last = _list_moves(desk, tree.nodes[number])
         for move in range(first, last):
@@ -309,7 +301,7 @@ def _take_notes(desk: Desk, nodes: tuple[Node, Node, Node], ending: int, reward:
 
 @kernel
 def witness(
-    desk: Desk, ending: int, reward: int, notes: bool
+    desk: Desk, ending: int, reward: int, refills: bool, notes: bool
 ) -> tuple[int, int, int, int, bool, int]:
     """Go over a real step by the first move, between the two origins. Gives its name, the nodes
     that were expected and that came, what the action met, whether the laws erred, and the ending
@@ -327,5 +319,7 @@ def witness(
     nodes = tree.nodes[before], tree.nodes[guess], tree.nodes[after]
     n.mark(bare(desk.notebook), n.STEP, _name_of(nodes[0], code_of(move.key, move.y, move.x)))
     is_wrong = notes and _take_notes(desk, nodes, ending, reward)
+    if notes and refills:
+        n.note_refill(bare(desk.notebook))
     name = mix(nodes[0].digest, code_of(move.key, move.y, move.x))
     return name, guess, after, desk.notebook.encounter[0].kinds, is_wrong, foreseen

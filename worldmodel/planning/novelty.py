@@ -67,6 +67,8 @@ class Outcomes:
     errors: int
     losses: int
     wins: int
+    refills: int
+    """The tries that have filled the budget up again."""
 
 
 class Meeting:
@@ -341,6 +343,23 @@ def always_loses(notebook: Notebook, key: int) -> bool:
     """Whether a key has lost each time, whatever it has met."""
     known = outcomes_of(notebook, mix(PRESS, key))
     return known.losses >= max(known.tries, 1)
+
+
+@inner
+def refills(notebook: Notebook) -> bool:
+    """Whether the action that has just been met is likely to fill the budget up again."""
+    for place in range(notebook.encounter[0].count):
+        known = outcomes_of(notebook, notebook.meetings[place].name)
+        if 2 * known.refills > known.tries:
+            return True
+    return False
+
+
+@inner
+def note_refill(notebook: Notebook) -> None:
+    """Count that the real step which has just been met has filled the budget up again."""
+    for place in range(notebook.encounter[0].count):
+        outcomes_of(notebook, notebook.meetings[place].name).refills += 1
 
 
 @inner

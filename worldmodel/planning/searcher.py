@@ -200,7 +200,9 @@ class Searcher:
         packed, key = self._pack(after), action.key
         desk = self._desk(Query([action], 0), [self._pack(before), packed], self.told, NO_STEPS)
         desk = desk._replace(kit=desk.kit._replace(places=self.places.rows.copy()))
-        desk, found = self._run(witness, desk, int(ending), round(reward * MILLIONTHS), notes)
+        refills = any(after.readings.get(bar, n) < n for bar, n in before.readings.items())
+        outcome = int(ending), round(reward * MILLIONTHS), refills
+        desk, found = self._run(witness, desk, *outcome, notes)
         name, expected, came, met, is_wrong, foreseen = found
         old, guess, new = np.asarray(desk.tree.nodes)[[0, expected, came]]
         digest, finishes = int(new["digest"]), list[Finish]()

@@ -41,6 +41,8 @@ class Node(Synopsis):
     action: int
     depth: int
     cost: float
+    left: int
+    """How many more actions the budget allows."""
     is_queued: int
     is_hoped: int
     """In a hopeful search: whether the way to it has left the real steps."""
@@ -114,7 +116,7 @@ class Order:
     """If so, a way follows real steps for as long as it has any, and from there on only the laws of
     motion. Nothing changes on that part, and nothing is known to lose."""
     longest: Rows[int]
-    """How many actions are left after each origin."""
+    """How many actions are left after each origin. A full budget allows the second number."""
     restart_cost: float
     usual_reward: int
     curiosity: float
@@ -171,17 +173,6 @@ class Desk(NamedTuple):
 
 
 @inner
-def _has_same_backdrop(one: Small, other: Small) -> bool:
-    start, own_start = p.runs_start(other), p.runs_start(one)
-    if len(other) - start != len(one) - own_start:
-        return False
-    differs = False
-    for place in range(len(other) - start):
-        differs |= other[start + place] != one[own_start + place]
-    return not differs
-
-
-@inner
 def step_state(
     desk: Desk, packed: Small, given: a.Given, is_lawful: bool
 ) -> tuple[int, int, int, int]:
@@ -204,7 +195,9 @@ def step_state(
         for place in range(order.unmet):
             desk.unmet_words[place] = bench.out[place] if length else packed[place]
         return 0, 0, 0, 0
-    if not _has_same_backdrop(packed, bench.out[:length]):
+    if not p.are_equal(
+        packed[p.runs_start(packed) :], bench.out[p.runs_start(bench.out[:length]) : length]
+    ):
         order.work -= len(bench.base_pixels) // CUT_PIXELS_PER_WORK
     return length, ending, reward, frames - 1
 
@@ -237,16 +230,6 @@ def first_piece(desk: Desk, node: Node) -> int:
 
 
 @inner
-def _holds(words: Small, node: Node, packed: Small) -> bool:
-    if node.end - node.start != len(packed):
-        return False
-    differs = False
-    for place in range(p.PHASE, len(packed)):
-        differs |= words[node.start + place] != packed[place]
-    return not differs
-
-
-@inner
 def _slot_of(tree: Tree, words: Small, packed: Small, is_hoped: int) -> int:
     """The entry of the hash table that has a state's node, or is free for it."""
     digest = is_hoped
@@ -255,7 +238,8 @@ def _slot_of(tree: Tree, words: Small, packed: Small, is_hoped: int) -> int:
     slot = digest >> 32 & len(tree.slots) - 1
     while tree.slots[slot]:
         node = tree.nodes[tree.slots[slot] - 1]
-        if node.is_hoped == is_hoped and _holds(words, node, packed):
+        own = words[node.start + p.PHASE : node.end]
+        if node.is_hoped == is_hoped and p.are_equal(own, packed[p.PHASE :]):
             break
         slot = (slot + 1) & len(tree.slots) - 1
     return slot
@@ -285,6 +269,19 @@ def node_of(desk: Desk, packed: Small, number: int, is_hoped: int) -> int:
         piece, place = piece_at(desk, node, place)
         node.is_fresh = piece != 0 and piece != own and not n.marks_of(notebook, n.PIECE, piece)
     return order.nodes - 1
+
+
+@inner
+def twin_of(desk: Desk, number: int) -> int:
+    """A second node of a state, with no way to it yet. It takes the first one's place."""
+    tree, order, node = desk.tree, desk.tree.order[0], desk.tree.nodes[number]
+    twin, order.nodes = order.nodes + 0, order.nodes + 1
+    tree.slots[_slot_of(tree, desk.words, desk.words[node.start : node.end], node.is_hoped)] = (
+        twin + 1
+    )
+    tree.nodes[twin] = node
+    tree.nodes[twin].cost, tree.nodes[twin].is_queued = 1e9, 0
+    return twin
 
 
 @inner

@@ -1,6 +1,6 @@
 """Adopts a figure as a sprite when that leaves less of a step to be explained by repainting."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -28,6 +28,12 @@ the other way whenever something walks over them."""
 NEAR = 3
 """A figure that goes further than so many times its size, or askew, has to do so twice."""
 
+type _Places = set[tuple[int, int]]
+
+
+def _no_leap() -> tuple[_Places, _Places]:
+    return set(), set()
+
 
 class Seen(NamedTuple):
     """A grid, and the board that it has been read as."""
@@ -42,7 +48,8 @@ class Discoverer:
     def __init__(self, catalogue: Catalogue, reader: PictureReader) -> None:
         self._catalogue, self._reader = catalogue, reader
         self._credit, self._refuted = Counter[Picture](), set[Picture]()
-        self._landings: dict[Picture, set[tuple[int, int]]] = {}
+        self._leaps = defaultdict[Picture, tuple[_Places, _Places]](_no_leap)
+        """The places that each figure has last left, and those in which it has then landed."""
 
     def discover(self, before: Seen, after: Seen, setting: Setting, moment: Moment) -> bool:
         """Adopt the figure that explains most of a step, and say whether any does."""
@@ -131,9 +138,11 @@ class Discoverer:
         is_near = (gaps.min(axis=1) < max(figure.size) / 2) & (
             gaps.max(axis=1) <= NEAR * max(figure.size)
         )
-        landings, self._landings[kind] = self._landings.get(kind, set()), now - was
-        is_again = landings & (was - now) and figure.size != (1, 1)
-        if not (moment.pointed >= 0 or is_near.any() or is_again):
+        (left, landed), self._leaps[kind] = self._leaps[kind], (was - now, now - was)
+        # What only turns, or goes to and fro, may be a switch that is drawn in two ways.
+        is_again = landed & (was - now) and not left & now and figure.size != (1, 1)
+        has_turned = {thing[0] for thing in own}.isdisjoint(thing[0] for thing in parse.things)
+        if moment.pointed < 0 and (has_turned or not (is_near.any() or is_again)):
             return np.inf
         surprises = np.count_nonzero((old != pixels) & (old != kept))
         return np.count_nonzero(new != old) + surprises / 2 + len(parse.novelties)

@@ -43,6 +43,8 @@ class Seeker:
         was, now = (
             Counter(kind(thing[0]) for thing in things) for things in (before, parse.things)
         )
+        self._taken = {thing[1:] for thing in before if thing in parse.things}
+        """The places of the things that have stayed."""
         lacking, spare, found = was - now, now - was, {*parse.things}
         strangers = [
             thing for thing in parse.things if kind(thing[0]) in spare and thing not in before
@@ -148,7 +150,18 @@ class Seeker:
             if is_likely and near not in parse.things and not parse.fit(near)[1]:
                 parse.take(near)
                 return True
+        if not is_unique and self._take_behind_its_like(thing):
+            return True
         return is_unique and any(self._take_behind_backdrop(thing, n) for n in (*hints, onward))
+
+    def _take_behind_its_like(self, thing: Placed) -> bool:
+        """Take a thing that has gone a step, to where another of its kind has come."""
+        parse, kind = self._parse, self._parse.catalogue.kind
+        likes = {other[1:] for other in parse.things if kind(other[0]) == kind(thing[0])}
+        places = [near for near in self._steps_from(thing)[2:] if near[1:] in likes - self._taken]
+        if is_found := len(places) == 1 and not parse.is_cell(thing[0]):
+            parse.take(places[0])
+        return is_found
 
     def _is_covered(self, thing: Placed) -> bool:
         return bool((self._parse.owners[self._parse.window(thing)[0]] != FREE).any())

@@ -129,3 +129,14 @@ def pack_pixels(pixels: Ints, base: Ints, out: Small, length: int) -> int:
                 length += RUN
             out[length - 2], end = out[length - 2] + 1, place + 1
     return length
+
+
+@inner
+def are_equal(one: Small, other: Small) -> bool:
+    """Whether two runs of words are the same."""
+    if len(one) != len(other):
+        return False
+    differs = False
+    for place in range(len(one)):
+        differs |= one[place] != other[place]
+    return not differs
