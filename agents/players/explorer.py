@@ -24,6 +24,7 @@ from .experience import Experience, SeenStep
 from .frozen import FrozenPlayer
 from .graph import FATAL, UNREACHED, UNTRIED, Graph, Route, Ways
 from .lifespan import Lifespan
+from .rarity import Rarity
 from .saved import Folder, SavedPlayer, read_player, write_player
 from .settings import SETTINGS
 
@@ -273,6 +274,7 @@ class Explorer(GridPlayer):
         """Build the graph from these turns, under the present mask of counters."""
         self._route: deque[tuple[Action, int | None]] = deque()
         self.graph, self._turns = Graph(self._rng), turns
+        self._rarity = Rarity(self.graph, self._board)
         self._enter(self._first)
         self._enter(turns[0].before if turns else self._model.state)
         for turn in turns:
@@ -340,7 +342,10 @@ class Explorer(GridPlayer):
         graph, (slots, promises, ways) = self.graph, self._promises()
         if promises.max(initial=0) < SETTINGS.least_promise:
             return self._remap()
-        slot = slots[(promises * self._merits(slots, ways.lengths[graph.sources[slots]])).argmax()]
+        sources = graph.sources[slots]
+        if not self._bare:
+            promises *= self._rarity.of_states()[sources]
+        slot = slots[(promises * self._merits(slots, ways.lengths[sources])).argmax()]
         route = [*ways.to(int(graph.sources[slot])), (graph.actions[slot] or RESTART, None)]
         # If the way fails, the slot is still untried, and must not be chosen for ever.
         graph.priority[slot] *= SETTINGS.retry_priority

@@ -70,7 +70,8 @@ class Planner:
             self._rewards[step.reward] += 1
             self._paid += self._has_earned
             self._unpaid /= 1 + self._has_earned
-        self.hypotheses.learn(self._seen.glimpse, won)
+        if not self._has_lost:  # A step may meet the goal, and yet lose first.
+            self.hypotheses.learn(self._seen.glimpse, won)
         if won:
             self.pursuer.pursuits.clear()
             self._wins += 1

@@ -42,6 +42,10 @@ class Settings:
     """The gain of an action that leads to a known state, where a new one is 1 and no change 0."""
     retry_priority: float = 0.5
     """The factor on an untried action's priority each time that the player sets out for it."""
+    small_share: float = 1 / 60
+    """A thing with a larger share of the frame is scenery, and its place is no news."""
+    usual_steps: float = 4.0
+    """After so many steps from states that have some thing in some place, that is half as new."""
 
     # The value of an action, from 0 to 1
     undo_prior: float = 0.05

@@ -278,7 +278,9 @@ class WorldModelPlayer(Explorer):
             self.model.learn_ending(action, ending, grid, reward)
 
     def _learn_loss(self, turn: Turn) -> None:
-        grid = None if _is_end_screen(turn.after.view, turn.before.view) else turn.after.view
+        """A picture of a loss often shows its aftermath, so the laws say what has led to it."""
+        is_shown = self._bare and not _is_end_screen(turn.after.view, turn.before.view)
+        grid = turn.after.view if is_shown else None
         self._learn_ending(turn.action, Ending.LOSE, grid, turn.reward)
 
     def _plan(self) -> Route:

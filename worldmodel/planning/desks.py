@@ -10,6 +10,7 @@ from ..language.laws import Test
 from ..language.words import NO_WAY
 from ..simulating.stepper import Workshop
 from . import tree as t
+from .echoing import EchoTable
 from .kit import FAR, SurveyKit
 from .novelty import Notebook
 from .queries import Query, Trail
@@ -85,7 +86,12 @@ def new_tree(
 
 
 def new_desk(
-    tree: t.Tree, words: np.ndarray, kit: SurveyKit, notebook: Notebook, shop: Workshop
+    tree: t.Tree,
+    words: np.ndarray,
+    kit: SurveyKit,
+    notebook: Notebook,
+    echoes: EchoTable,
+    shop: Workshop,
 ) -> t.Desk:
     """A desk that has room for a few more of a workshop's states."""
     order = np.asarray(tree.order)[0]
@@ -95,7 +101,7 @@ def new_desk(
     lengths = [len(shop.bench.out), *np.diff(order["starts"]), longest]
     if (lacking := order["words"] + 4 * max(lengths) - len(words)) > 0:
         words = np.pad(words, (0, lacking))
-    return t.Desk(tree, kit, notebook, shop, words, np.empty(max(lengths), np.int32))
+    return t.Desk(tree, kit, notebook, echoes, shop, words, np.empty(max(lengths), np.int32))
 
 
 def _moves(

@@ -13,6 +13,9 @@ MEMORY = 20
 FIRST_RESTLESS, RESTLESS, CALM = 0.12, 0.08, 0.02
 """The rate at which a game's first kind becomes restless, at which another does, and below which
 one is so no longer."""
+REPEATABLE, UNLIKE = 6, 3
+"""Nothing is restless once so many more steps have come out as they did before, since then its
+rounds can be learned. A step that has come out otherwise counts for so many against that."""
 NEAR = 2
 """What changes within so many steps of the avatar may be its doing."""
 
@@ -22,7 +25,7 @@ class Roles:
     kind whose things often stray, even while the avatar stands still, is *restless*."""
 
     def __init__(self, kinds: KindBits) -> None:
-        self._kinds, self._moved = kinds, set[Test]()
+        self._kinds, self._moved, self._sameness = kinds, set[Test](), 0
         self._leads, self._shows = Counter[Test](), Counter[Test]()
         self._rates, self._idle_keys = defaultdict[Test, float](float), set[int]()
         self.steered, self.restless = set[Test](), set[Test]()
@@ -62,6 +65,10 @@ class Roles:
         if has_paid:
             self.paying |= fewer
 
+    def note_recurrence(self, is_alike: bool) -> None:
+        """Note whether a step that has been taken before has had the same outcome."""
+        self._sameness = min(self._sameness + (1 if is_alike else -UNLIKE), 2 * REPEATABLE)
+
     def note_strays(
         self,
         boards: tuple[Things, Things],
@@ -86,7 +93,7 @@ class Roles:
             rate = self._rates[kind] = (
                 self._rates[kind] + ((kind in strays) - self._rates[kind]) / MEMORY
             )
-            if rate < CALM or kind in self.steered:
+            if rate < CALM or kind in self.steered or self._sameness >= REPEATABLE:
                 self.restless.discard(kind)
             elif rate > least and len(self._idle_keys) > 1 and not is_layer(kind):
                 self.restless.add(kind)

@@ -16,12 +16,14 @@ from ..language.laws import Effect, Law, Test, counts_of
 from ..language.words import BOARD_LAYER, NO_WAY, Attribute, Fact, Verb, View
 from ..modelling.model import SymbolicWorldModel
 from ..running.advancing import JUDGES, PERIOD
+from ..running.situations import AVATAR
 from ..simulating.packer import needs_of, reads_past
 from ..worlds.state import State
 from . import kit as s
 from . import novelty as n
 from . import tree as t
 from .desks import NO_STEPS, KnownStep, KnownSteps, new_desk, new_tree, trail_of
+from .echoes import Change, Echoes
 from .growing import grow, witness
 from .kinds import KindBits, step_of
 from .panels import Panels
@@ -107,7 +109,7 @@ class Searcher:
         """Go on with a level whose map has changed, so that it now begins with `first`."""
         self._base, self._is_board = first, mask.astype(np.int32).ravel()
         self.panels, self._taken = Panels(first, mask), dict[int, _Taken]()
-        self.places = Places(first, mask)
+        self.places, self._echoes = Places(first, mask), Echoes(first.reading.board)
         self._unread: list[SeenTransition] = []
         self._reading = self._packing = self._basis = self._known = None
         self._recent["chart"] += 1
@@ -159,6 +161,7 @@ class Searcher:
             self.kinds.take_census(self._base)
             steps = [*self._unread, *(taken.step for taken in self._taken.values())]
             self._unread, self._taken, self._reading = steps[-MOST_REAL_STEPS:], {}, reading
+            self._echoes = Echoes(self._base.reading.board)
 
     @property
     def is_lively(self) -> bool:
@@ -208,6 +211,7 @@ class Searcher:
         digest, finishes = int(new["digest"]), list[Finish]()
         if key != NO_KEY:
             self._remember(name, _Taken(step, digest, digest == guess["digest"], packed=packed))
+            self._note_change(step, digest == guess["digest"])
             if key in dict(self._simulator.theory.arrows) and old["facing"] == NO_WAY:
                 finishes = [Finish(None, kind) for kind in self.kinds.among(met)]
             else:
@@ -216,6 +220,22 @@ class Searcher:
             self._note_strays(step, desk.words[guess["start"] : guess["end"]].tobytes(), old, new)
         glimpse, was_loss_foreseen = self._glimpse(desk.kit, finishes), foreseen == Ending.LOSE
         return Witnessed(digest, is_wrong, glimpse, int(new["context"]), was_loss_foreseen)
+
+    @property
+    def _has_echoes(self) -> bool:
+        """Only the steps of a plain picture have echoes. Elsewhere the laws seldom lack words."""
+        return not (self.kinds.catalogue.channels or self._base.level.is_map)
+
+    def _note_change(self, step: SeenTransition, was_foreseen: bool) -> None:
+        catalogue, roles = self.kinds.catalogue, self._simulator.stepper.workshop.cast.roles
+        if step.ending or not self._has_echoes:
+            return
+        looks = catalogue.rows[: len(catalogue.looks)]
+        is_avatar = np.isin(looks["attributes"][:, Attribute.KIND], np.flatnonzero(roles >= AVATAR))
+        far = np.full(len(looks), step_of(step.before))
+        reach = np.column_stack([looks["height"], looks["width"], far])
+        change = Change.between(step.before.reading.board, step.after.reading.board)
+        self._echoes.note(step.action, change, is_avatar, reach, was_foreseen)
 
     def _note_strays(self, step: SeenTransition, guess: bytes, old: Any, new: Any) -> None:
         if old["avatar"] >= 0:
@@ -227,6 +247,8 @@ class Searcher:
         """An outcome that has recurred gives way only to one that recurs, since a single other may
         be a slip."""
         old, self._known = self._taken.pop(name, None), None
+        if old and self._has_echoes and not (old.step.ending or taken.step.ending):
+            self.roles.note_recurrence(old.digest == taken.digest)
         if old and (old.digest, old.step.ending) == (taken.digest, taken.step.ending):
             taken.has_recurred = True
         elif old and old.has_recurred:
@@ -306,7 +328,7 @@ class Searcher:
         order["is_map"], order["clickable"] = self._base.level.is_map, self._recent["clickable"]
         scratch: Any = np.zeros(1, n.ENCOUNTER), np.zeros(n.MOST_MEETINGS, n.MEETING)
         notebook = n.Notebook(self._outcomes, self._marks, self._recent, *scratch)
-        return new_desk(tree, words, self._kit(demands), notebook, shop)
+        return new_desk(tree, words, self._kit(demands), notebook, self._echoes.table, shop)
 
     def _run(self, function: Any, desk: t.Desk, *arguments: Any) -> tuple[Any, Any]:
         """Call a kernel until it has no more looks that the simulator has yet to meet."""
@@ -318,7 +340,7 @@ class Searcher:
             order["unmet"], order["work"] = 0, order["work"] - LOOK_WORK
             shop = self._simulator.stepper.meet(desk.unmet_words[:length].tobytes())
             kit = desk.kit._replace(**self._scratch())
-            desk = new_desk(desk.tree, desk.words, kit, desk.notebook, shop)
+            desk = new_desk(desk.tree, desk.words, kit, desk.notebook, desk.echoes, shop)
 
     def _scratch(self) -> dict[str, Any]:
         window, size = self._base.window, len(self._simulator.stepper.workshop.tape.things) + 1

@@ -15,6 +15,7 @@ from ..running.program import Program
 from ..running.tape import WORK, Small
 from ..simulating.stepper import Workshop
 from . import novelty as n
+from .echoing import EchoTable
 from .kit import CONTACTS, FAR, SurveyKit, Synopsis, mix
 from .survey import faces_unknown, survey
 
@@ -167,6 +168,7 @@ class Desk(NamedTuple):
     tree: Tree
     kit: SurveyKit
     notebook: n.Notebook
+    echoes: EchoTable
     shop: Workshop
     words: Small
     unmet_words: Small
