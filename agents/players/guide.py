@@ -10,9 +10,10 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
-from ...worldmodel.grids import Ints
+from ...worldmodel.grids import CLICK, Ints
 from ...worldmodel.language.goals import Goal
 from ...worldmodel.planning.searcher import Searcher
+from .arc import RESTART
 from .graph import UNREACHED, Graph
 from .settings import SETTINGS
 
@@ -25,6 +26,8 @@ class Guide:
         """The one that leads, if any is worth it."""
         self._spent = defaultdict[Goal, float](float)
         """The actions that each goal has led, which count for less as time goes on."""
+        self._in_vain = 0.0
+        """The actions that any goal has led. They count for half whenever one comes nearer."""
         self._graph: Graph | None = None
         self._basis: object = None
         self._distances = np.zeros(0)
@@ -45,6 +48,7 @@ class Guide:
         """Count the actions of a route that has been chosen."""
         if self.goal:
             self._spent[self.goal] += actions
+            self._in_vain += actions
         else:
             for goal in self._spent:
                 self._spent[goal] *= SETTINGS.recovery**actions
@@ -65,12 +69,14 @@ class Guide:
             self._distances[state] = searcher.distance(graph.boards[state], goal)
         if self._distances.min() < record < inf:
             self._spent[goal] /= 2
+            self._in_vain /= 2
 
     def merits(
         self, graph: Graph, slots: Ints, ways: Ints, searcher: Searcher
     ) -> NDArray[np.float64]:
         """A factor for each of some untried slots, which lie so far away. It is greatest near the
-        goal, and for an action that has led nearer when it was last taken."""
+        goal, and for an action that has led nearer when it was last taken. It evens out as
+        goals lead in vain, since the way may first go away from them."""
         self._measure(graph, searcher)
         distances, tried = self._distances.clip(max=1e9), graph.tried()
         gains = np.zeros(graph.action_classes[: len(graph.actions)].max() + 1)
@@ -80,4 +86,9 @@ class Guide:
         lag = distances[graph.sources[slots]]
         lag = (lag - lag[ways < UNREACHED].min(initial=1e9)).clip(0)
         momentum = SETTINGS.momentum ** np.sign(gains[graph.action_classes[slots]])
-        return momentum * (1 + ways) / (1 + ways + SETTINGS.lag_cost * lag) ** 2
+        is_key = np.array(
+            [(graph.actions[slot] or RESTART).key != CLICK for slot in slots[lag == 0]]
+        )
+        momentum[lag == 0] *= np.where(is_key, SETTINGS.finishing, 1.0)
+        merits = momentum * (1 + ways) / (1 + ways + SETTINGS.lag_cost * lag) ** 2
+        return merits ** (1 / (1 + self._in_vain / SETTINGS.faith))

@@ -158,6 +158,10 @@ class Settings:
     """The factor for an action that has last led nearer. One that has led away is divided by it."""
     stamina: float = 25.0
     """A goal that has led so many actions in vain is worth a quarter as a guide."""
+    faith: float = 100.0
+    """After goals have led so many actions in vain, the root is taken of all these factors."""
+    finishing: float = 3.0
+    """The factor for a key in the nearest state of all, where the work may have to be handed in."""
     shared_fatigue: float = 0.3
     """So much of that counts against every goal."""
     recovery: float = 0.99

@@ -61,16 +61,18 @@ class WorldModelPlayer(Explorer):
         templates: str | PathLike[str] | None = SHIPPED,
     ) -> None:
         super().__init__()
-        self._learns, self._maps = theory is not False, maps
-        self._options: dict[str, Any] = {"chance": chance, "counts": counts, "templates": templates}
+        self._learns = theory is not False
+        self._options: dict[str, Any] = {"maps": maps, "chance": chance, "counts": counts}
+        self._options["templates"] = templates
         self._prior = theory if isinstance(theory, Theory) else None
         self.model = self._model_from(self._prior)
 
     def _model_from(self, theory: Theory | None, is_arc: bool = False) -> SymbolicWorldModel:
         """Plans rest on laws and on real steps, so the model is judged by its laws alone. The
-        player clicks and restarts on whole frames, so it makes no map of an ARC-AGI-3 game."""
-        maps = self._maps and not is_arc
-        return SymbolicWorldModel(theory, exceptions=False, maps=maps, **self._options)
+        player clicks and restarts on whole frames, so it makes no map of an ARC-AGI-3 game. Nor
+        does it play such a game for return, so it has no use there for laws of chance."""
+        options = self._options | ({"maps": False, "chance": False} if is_arc else {})
+        return SymbolicWorldModel(theory, exceptions=False, **options)
 
     def start_from(self, theory: Theory) -> None:
         """Forget any play so far, and start from this theory."""

@@ -109,13 +109,16 @@ def way_to_places(
     """How far the nearest loads are from the places that lack one, and how far the avatar is from
     the nearest of those loads."""
     travel, way, synopsis.loads = 0, FAR, synopsis.loads + 1
+    wanted = 0
+    for number in range(len(kit.places)):
+        wanted |= _wanted(kit.places[number], demand)
     for listed in range(1, kit.listed[0] + 1):
-        row, wanted = kit.listed[listed], 0
-        for number in range(len(kit.places)):
-            wanted |= _wanted(kit.places[number], demand)
+        row = kit.listed[listed]
         if kit.hues[tape.things[row].look] & wanted:
             y, x = centre_of(tape, row)
             synopsis.loads += mix(kit.hues[tape.things[row].look], y * FAR + x)
+    me = tape.things[frame.things + max(synopsis.avatar, 0)]
+    is_carrier = synopsis.avatar >= 0 and not kit.hues[me.look] & wanted
     for number in range(len(kit.places)):
         place = kit.places[number]
         wanted, least, nearest = _lacked(place, demand), FAR, -1
@@ -127,7 +130,7 @@ def way_to_places(
                 gap = _gap(tape, row, place, wanted, demand.sight != View.HERE.value)
                 least, nearest = min(least, gap), row if gap < least else nearest
         travel += min(least, frame.height + frame.width)
-        if nearest >= frame.things:
+        if nearest >= frame.things or (nearest >= 0 and is_carrier):
             y, x = centre_of(tape, nearest)
             way = min(way, abs(y - synopsis.y) + abs(x - synopsis.x))
     return travel, way

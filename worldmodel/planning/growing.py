@@ -186,8 +186,8 @@ def _offer_experiment(desk: Desk, danger: float, edge: Edge) -> None:
     if tree.finds[t.EXPERIMENT].score * (length + OVERHEAD) >= n.MOST_WORTH:
         return
     step = _name_of(node, edge[1])
-    worth = n.worth_of(notebook, node, child, step, child.is_fresh != 0, order.curiosity)
-    lure = order.lure * n.doubt_of(notebook) * notebook.encounter[0].promise
+    worth = n.worth_of(notebook, node, child, step, order.curiosity)
+    lure = order.lure * n.doubt_of(notebook) * n.zest_of(notebook)
     if node.parent != NOWHERE and node.action == edge[1]:
         lure *= MOMENTUM if node.remoteness < tree.nodes[node.parent].remoteness else 1.0
     worth += lure / (1 + max(node.remoteness - order.nearest, 0)) ** 2

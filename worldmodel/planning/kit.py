@@ -32,6 +32,8 @@ REMOTENESS_PER_THING = 30
 MOST_PAIRED, FAR = 48, 1024
 LARGEST_SPECK = 3
 """A figure of so few pixels is often taken for a sprite by mistake."""
+LARGEST_SIGN = 64
+"""A patch of so few pixels may show some state by its shape."""
 CONTACTS = 3
 """Moving things are noted at up to so many distances from the avatar, from 0 steps up."""
 
@@ -46,7 +48,8 @@ class Synopsis:
     calm: int
     """The same without the restless things, which the next two leave out as well."""
     context: int
-    """A fingerprint of how much there is of each value, which moves and turns leave alone."""
+    """A fingerprint of how much there is of each value, and of the small figures on the backdrop.
+    Things leave it alone when they move or turn."""
     stage: int
     """A fingerprint of which kinds there are, and of which stand on which."""
     present: int
@@ -59,6 +62,8 @@ class Synopsis:
     pose: int
     """A fingerprint of the avatar's place and facing."""
     held: int
+    is_fresh: int
+    """Whether it has some thing where that has never really been."""
     contacts: Rows[int]
     """The moving kinds at each distance from the avatar."""
     truths: int

@@ -28,7 +28,7 @@ from .kit import (
 PRESS, ENTER, PUSH, PRESS_ON, PRESS_BY, PRESS_AT, CLICK_ON, WHOLE, CONTACT = range(9)
 """The sorts of meeting. `WHOLE` is all that an action meets, taken together."""
 LEVEL, STAGE, CONTEXT, PLACE, HISTORY, BOARD, CELL, PIECE, OUTLOOK, PAID, STEP, VISIT = range(12)
-LOST, PASSED = VISIT + 1, VISIT + 2
+LOST, PASSED, BARREN = range(VISIT + 1, VISIT + 4)
 """The sorts of mark that real steps leave on a level."""
 MOST_MEETINGS = 48
 
@@ -275,7 +275,15 @@ def doubt_of(notebook: Notebook) -> float:
 
 
 @inner
-def _worth_of_board(notebook: Notebook, board: Synopsis, trust: float, is_fresh: bool) -> float:
+def zest_of(notebook: Notebook) -> float:
+    """What is left of the wish to settle that doubt, after the tries on this level that have put
+    nothing in a new place."""
+    whole = notebook.meetings[notebook.encounter[0].count - 1].name
+    return notebook.encounter[0].promise / (1 + marks_of(notebook, BARREN, whole) / FEW_TRIES)
+
+
+@inner
+def _worth_of_board(notebook: Notebook, board: Synopsis, trust: float) -> float:
     """What it is worth to reach a board that has never been seen."""
     worth = NEW_BOARD * (2 - min(marks_of(notebook, CELL, mix(board.pose, board.context)), 1))
     for sort in range(STAGE, CONTEXT + 1):
@@ -283,7 +291,7 @@ def _worth_of_board(notebook: Notebook, board: Synopsis, trust: float, is_fresh:
             news = NEW_STAGE if sort == STAGE else NEW_CONTEXT
             worth += news * trust**2 / max(marks_of(notebook, sort, 0), 1)
     is_new_cell = not marks_of(notebook, CELL, board.pose)
-    return worth + NEW_CELL * is_new_cell + NEW_PIECE * trust * is_fresh
+    return worth + NEW_CELL * is_new_cell + NEW_PIECE * trust * board.is_fresh
 
 
 @inner
@@ -298,11 +306,9 @@ def worth_of(
     before: Synopsis,
     after: Synopsis,
     step: int,
-    is_fresh: bool,
     curiosity: float,
 ) -> float:
-    """What a step that has never been taken would teach. `step` is its fingerprint, and it is
-    fresh if it puts some thing where that has never been."""
+    """What a step that has never been taken would teach. `step` is its fingerprint."""
     encounter, worth, usual = notebook.encounter[0], 0.0, 0.0
     for place in range(encounter.count):
         meeting = notebook.meetings[place]
@@ -328,13 +334,13 @@ def worth_of(
         firsts = outcomes_of(notebook, mix(PLACE, whole))  # Each button may have its own law.
         chance = max(doubt, (firsts.errors + 0.5) / (firsts.tries + 1))
         worth = max(worth * encounter.promise**0.5, BUTTON * chance * encounter.promise * is_first)
-    worth += DOUBT * doubt * encounter.promise + AGAIN * (step == notebook.recent[0].again)
+    worth += DOUBT * doubt * zest_of(notebook) + AGAIN * (step == notebook.recent[0].again)
     if after.calm == before.calm:
         known = outcomes_of(notebook, whole)
         if known.effects == known.tries and marks_of(notebook, LEVEL, whole) < FEW_TRIES:
             worth += ANOMALY * max(usual, known.tries > 0)
     elif not marks_of(notebook, BOARD, after.calm):
-        worth += curiosity * _worth_of_board(notebook, after, 1 - doubt, is_fresh)
+        worth += curiosity * _worth_of_board(notebook, after, 1 - doubt)
     return worth
 
 
@@ -479,6 +485,8 @@ def note_step(
     if mark(notebook, PLACE, encounter.place):
         firsts = outcomes_of(notebook, mix(PLACE, notebook.meetings[encounter.count - 1].name))
         firsts.tries, firsts.errors = firsts.tries + 1, firsts.errors + is_wrong
+    if not after.is_fresh and marks_of(notebook, CELL, after.pose):
+        mark(notebook, BARREN, notebook.meetings[encounter.count - 1].name)
     mark(notebook, LOST if lost else PASSED, _site_of(before, guess))
     if notebook.meetings[0].sort == CLICK_ON and (has_acted or won):
         recent.clickable |= encounter.kinds

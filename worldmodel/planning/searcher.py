@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..boards.board import Board
+from ..boards.board import LOOK, Board
 from ..boards.cutting import Cutter
 from ..boards.lattice import Lattice
 from ..grids import CLICK, MILLIONTHS, NO_KEY, Action, Ending, Mask
@@ -16,7 +16,6 @@ from ..language.laws import Effect, Law, Test, counts_of
 from ..language.words import BOARD_LAYER, NO_WAY, Attribute, Fact, Verb, View
 from ..modelling.model import SymbolicWorldModel
 from ..running.advancing import JUDGES, PERIOD
-from ..running.situations import AVATAR
 from ..simulating.packer import needs_of, reads_past
 from ..worlds.state import State
 from . import kit as s
@@ -226,16 +225,21 @@ class Searcher:
         """Only the steps of a plain picture have echoes. Elsewhere the laws seldom lack words."""
         return not (self.kinds.catalogue.channels or self._base.level.is_map)
 
+    def _is_avatar(self) -> Mask:
+        """Whether each look is one that has been steered."""
+        catalogue = self.kinds.catalogue
+        kinds = catalogue.rows["attributes"][: len(catalogue.looks), Attribute.KIND]
+        return np.isin(kinds, self._model.steering.avatars)
+
     def _note_change(self, step: SeenTransition, was_foreseen: bool) -> None:
-        catalogue, roles = self.kinds.catalogue, self._simulator.stepper.workshop.cast.roles
+        catalogue = self.kinds.catalogue
         if step.ending or not self._has_echoes:
             return
         looks = catalogue.rows[: len(catalogue.looks)]
-        is_avatar = np.isin(looks["attributes"][:, Attribute.KIND], np.flatnonzero(roles >= AVATAR))
         far = np.full(len(looks), step_of(step.before))
         reach = np.column_stack([looks["height"], looks["width"], far])
         change = Change.between(step.before.reading.board, step.after.reading.board)
-        self._echoes.note(step.action, change, is_avatar, reach, was_foreseen)
+        self._echoes.note(step.action, change, self._is_avatar(), reach, was_foreseen)
 
     def _note_strays(self, step: SeenTransition, guess: bytes, old: Any, new: Any) -> None:
         if old["avatar"] >= 0:
@@ -306,10 +310,11 @@ class Searcher:
 
     def distance(self, state: State, goal: Goal) -> float:
         """About how many actions a goal needs from a state. A goal that names no kind of thing is
-        measured on the bare picture, so that no mistake about sprites can mislead."""
+        measured on the bare picture and its avatar, so that no mistake about sprites can mislead."""
         if self.places.is_picture and all(isinstance(d, Filling | Likeness) for d in goal):
             backdrop = self._cutter.cut(self.kinds.catalogue.values(state.board), Lattice(0))
-            bare = Board(backdrop, state.reading.board.things[:0])
+            things = self._model.current(state).reading.board.things
+            bare = Board(backdrop, things[self._is_avatar()[things[:, LOOK]]][:1])
             packed = self._simulator.stepper.pack(
                 replace(state, reading=state.reading._replace(board=bare))
             )

@@ -15,6 +15,7 @@ from .kit import (
     FAR,
     FINISH,
     FIRST_KIND,
+    LARGEST_SIGN,
     LIKENESS,
     MIRRORED_LIKENESS,
     PLACES,
@@ -47,7 +48,9 @@ def _list_rows(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -> 
                 best, synopsis.avatar, synopsis.facing = role, row - frame.things, way
         is_calm = not bits & kit.terms[0].restless
         if way == NO_WAY and is_calm:
-            synopsis.context += mix(1, look.ink + 0) * look.area * (end - row)
+            is_sign = row < frame.things and look.area <= LARGEST_SIGN
+            own = mix(2, number) if is_sign else mix(1, look.ink + 0) * look.area
+            synopsis.context += own * (end - row)
         if not bits:
             row = end
         for alike in range(row, end):

@@ -47,8 +47,6 @@ class Node(Synopsis):
     is_queued: int
     is_hoped: int
     """In a hopeful search: whether the way to it has left the real steps."""
-    is_fresh: int
-    """Whether it has some thing where that has never really been."""
     outlook: int
 
 
