@@ -236,6 +236,8 @@ class Hypotheses:
             exits = (kind for kind in exits if kind not in roles.moving and not is_layer(kind))
             found |= {Finish(None, kind): SETTINGS.exit_bits for kind in exits}
         places = self._searcher.places
+        if places.is_picture:
+            found |= {Finish(key): SETTINGS.exit_bits for key in self._searcher.buttons}
         if places.rows["is_paired"].any():
             found[Filling()] = SETTINGS.matched_bits
             found[Filling(is_in_line=True)] = SETTINGS.unmatched_bits
@@ -277,7 +279,7 @@ class Hypotheses:
         searcher, evidence, roles = self._searcher, self.evidence, self._searcher.roles
         sets = searcher.kinds.seen, roles.moving, roles.steered, roles.shrunk, roles.paying
         basis = *map(len, sets), len(searcher.panels.twins), searcher.kinds.counts
-        basis = *basis, len(roles.regrown), searcher.places.version
+        basis = *basis, len(roles.regrown), searcher.places.version, searcher.buttons
         if basis != self._basis:
             self._basis, self._guesses = basis, {}
             for goal, bits in evidence.shortest(self._suggested(), 0, evidence.level).items():

@@ -29,6 +29,8 @@ class Pursuit:
     """That of the searcher, for which that work was set."""
     exhausted: int | None = None
     """The searcher's version when a search last ran out of states."""
+    dead_ends: int = 0
+    """How often that has happened since a search last found a way."""
     searches: int = 0
     was_reached: bool = False
     """Whether any search has found a way."""
@@ -43,6 +45,12 @@ class Pursuit:
     approaches: int = 0
     """The lives in which a plan has only come nearer."""
     has_approached: bool = False
+
+    @property
+    def discredit(self) -> float:
+        """What the goal's worth is divided by. One that the laws keep finding out of reach makes
+        room for its rivals."""
+        return (1 + self.setbacks) ** 2 * min(1 + self.dead_ends / 2, SETTINGS.out_of_reach)
 
 
 class Pursuer:
@@ -62,7 +70,7 @@ class Pursuer:
         """What some goals are still worth, the most first. What has foiled the plans for one goal
         may well foil those for the others."""
         shared = (1 + sum(pursuit.setbacks for pursuit in self.pursuits.values()) / 2) ** 0.5
-        own = {goal: (1 + self.pursuits[goal].setbacks) ** 2 for goal in worths}
+        own = {goal: self.pursuits[goal].discredit for goal in worths}
         pairs = ((goal, worth / shared / own[goal]) for goal, worth in worths.items())
         return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
@@ -125,6 +133,7 @@ class Pursuer:
         while goal not in found.trails and pursuit.exhausted != searcher.version:
             if found.is_exhausted:
                 pursuit.exhausted = searcher.version
+                pursuit.dead_ends += 1
             elif searcher.is_lively and standing.credit > 0:
                 found = self.search(query._replace(work=SETTINGS.lively_work))
                 break
@@ -135,6 +144,7 @@ class Pursuer:
             else:
                 break
         pursuit.searches += 1
+        pursuit.dead_ends *= goal not in found.trails
         pursuit.was_reached |= goal in found.trails
         pursuit.nearest = min(inf if searcher.is_lively else pursuit.nearest, found.remoteness)
         pursuit.record = min(pursuit.record, found.remoteness)

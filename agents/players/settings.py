@@ -114,6 +114,8 @@ class Settings:
     """The setback to a goal when a plan for it has been carried out, and has not won."""
     broken_setback: float = 0.1
     """The setback when a plan breaks off, which is more often the laws' fault."""
+    out_of_reach: float = 3.0
+    """The most that a goal's worth is divided by because the laws know no way to it."""
     most_pursued: int = 2
     """So many beliefs, and so many guesses, get a search of their own."""
     curious_level: int = 10
@@ -187,7 +189,8 @@ class Settings:
     many: int = 16
     """A bit is added to it too for each doubling of their number past this."""
     exit_bits: float = 2.0
-    """For adding to a guess that has failed that the avatar is then to go to some rare thing."""
+    """For adding to a guess that has failed that the avatar is then to go to some rare thing, or
+    that a key is then to be pressed."""
     most_exits: int = 2
     """A kind with more things is no way out."""
     mirror_bits: float = 3.0

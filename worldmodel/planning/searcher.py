@@ -158,6 +158,7 @@ class Searcher:
                 taken.packed = b""
         if reading != self._reading:
             self.kinds.take_census(self._base)
+            self.places.note_sprites(self._base)
             steps = [*self._unread, *(taken.step for taken in self._taken.values())]
             self._unread, self._taken, self._reading = steps[-MOST_REAL_STEPS:], {}, reading
             self._echoes = Echoes(self._base.reading.board)
@@ -171,6 +172,12 @@ class Searcher:
     def has_erred(self) -> bool:
         """Whether any step that is kept of this level has lost, or has not been foreseen."""
         return any(taken.step.ending or not taken.was_foreseen for taken in self._taken.values())
+
+    @property
+    def buttons(self) -> list[int]:
+        """The keys that have been pressed, and that neither point nor undo."""
+        theory = self._model.theory
+        return sorted({*self._model.keys} - {*dict(theory.arrows), *theory.undo})
 
     def _pack(self, state: State) -> bytes:
         return self._simulator.stepper.pack(self._model.current(state))

@@ -60,7 +60,10 @@ class Discoverer:
             setting.lattice, setting.stride = Lattice(), 1
             return True
         values = self._catalogue.values
-        if lattice := finer_lattice(values(before.grid), values(after.grid), setting.lattice):
+        lattice = finer_lattice(values(before.grid), values(after.grid), setting.lattice)
+        # Where a sprite fills a cell with a pattern, cells cannot be taken for their colours.
+        patterned = {s.picture.size for s in reader.sprites if len(s.picture.colours) > 1}
+        if lattice and (setting.lattice.pitch or (lattice.pitch,) * 2 not in patterned):
             reader.adopt_lattice(setting, lattice)
             return True
         if moment.click_y >= 0:

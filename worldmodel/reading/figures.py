@@ -86,29 +86,15 @@ def moved_figures(
             is_known_again = catalogue.channels and plenty[value] == 1 and came[around(left)].any()
             if (bares or is_known_again) and not is_ground(np.array([value]), old.pixels):
                 yield Picture.dot(catalogue.cells[value]).enlarged(pitch)
-        if way != NO_WAY and pitch > 2:
-            yield from map(catalogue.picture, _patterned_cells(old, new, way))
         return
     for mask in _masks(catalogue, old, new, way):
         yield cut_out(catalogue, old.pixels, mask)[0]
-
-
-def _patterned_cells(old: Backdrop, new: Backdrop, way: int) -> Iterator[Ints]:
-    """The cells of several colours that have gone one cell along an arrow."""
-    (pitch, left, top), (dy, dx) = old.lattice, WAYS[way]
-    arrived = np.roll(new.pixels, (-pitch * dy, -pitch * dx), (0, 1))
-    corners = (np.argwhere(old.pixels != new.pixels) - (top, left)) // pitch * pitch + (top, left)
-    for y, x in np.unique(corners.clip(0), axis=0)[:MOST_STIRRED].tolist():
-        cell = old.pixels[box := np.s_[y : y + pitch, x : x + pitch]]
-        if cell.size == pitch**2 and np.ptp(cell) and np.array_equal(cell, arrived[box]):
-            yield cell
 
 
 def _masks(catalogue: Catalogue, old: Backdrop, new: Backdrop, way: int) -> Iterator[Mask]:
     changed = old.pixels != new.pixels
     gone, come = _Stirred(catalogue, old, changed), _Stirred(catalogue, new, changed)
     if len(gone.patches) > MOST_STIRRED:
-        yield from _steered(gone, new, way) if way != NO_WAY else ()
         return
     arrivals, seeds, recoloured = {*map(come.likeness, come.patches.tolist())}, list[int](), 0
     for patch in gone.patches.tolist():
@@ -145,16 +131,12 @@ def _steered(gone: _Stirred, new: Backdrop, way: int) -> Iterator[Mask]:
     as it may have touched something of its own colour."""
     old, (dy, dx) = gone.backdrop, WAYS[way]
     is_loose = gone.mask(gone.patches[gone.shares[gone.patches] > LEAST_STIRRED])
-    is_loose &= old.pixels != np.bincount(old.pixels.ravel()).argmax()
     shifts = ((-far * dy, -far * dx) for far in range(1, LONGEST_STEP + 1))
     arrivals = [is_loose & (np.roll(new.pixels, shift, (0, 1)) == old.pixels) for shift in shifts]
     arrives = max(arrivals, key=np.count_nonzero)
     owners, found = regions(np.where(arrives, 0, -1).astype(np.int32))
-    least = max(LEAST_ARRIVED * is_loose.sum(), FEWEST_PIXELS)
-    if len(found) and found[:, 4].max() >= least:
+    if len(found) and found[:, 4].max() >= max(LEAST_ARRIVED * is_loose.sum(), FEWEST_PIXELS):
         yield owners == found[:, 4].argmax()
-    elif arrives.sum() >= least and found[:, 4].mean() < FEWEST_PIXELS / 2:
-        yield arrives  # It is drawn in dots, or in slanting lines.
 
 
 def _shifted_with(
