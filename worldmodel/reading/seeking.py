@@ -3,8 +3,10 @@ other things."""
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from ..boards.catalogue import CLEAR, LARGEST_THING
 from ..boards.cutting import regions
@@ -43,22 +45,44 @@ class Seeker:
         was, now = (
             Counter(kind(thing[0]) for thing in things) for things in (before, parse.things)
         )
-        self._taken = {thing[1:] for thing in before if thing in parse.things}
-        """The places of the things that have stayed."""
         lacking, spare, found = was - now, now - was, {*parse.things}
         strangers = [
             thing for thing in parse.things if kind(thing[0]) in spare and thing not in before
         ]
         missing = [thing for thing in before if thing not in found and lacking[kind(thing[0])]]
-        for thing in missing[:MOST_SOUGHT]:
+        come = [thing for thing in parse.things if thing not in before]
+        for thing in self._without_successors(missing[:MOST_SOUGHT], come):
             if lacking[kind(thing[0])]:
                 stranger = next((other for other in strangers if self._is_near(thing, other)), None)
                 if stranger:
                     strangers.remove(stranger)
                 is_found = stranger or self._in_part(thing) or self._in_another_look(thing)
+                is_found = is_found or self._behind_its_like(thing, come)
                 lacking[kind(thing[0])] -= bool(
                     is_found or self._behind(thing, expected, was[kind(thing[0])] == 1)
                 )
+
+    def _neighbours(self, thing: Placed, others: Sequence[Placed]) -> list[bool]:
+        """Whether each of some others is of a thing's kind, and lies one step from it."""
+        kind, places = self._parse.catalogue.kind, [n[1:] for n in self._steps_from(thing)[2:]]
+        return [other[1:] in places and kind(other[0]) == kind(thing[0]) for other in others]
+
+    def _without_successors(self, gone: list[Placed], come: list[Placed]) -> list[Placed]:
+        """Some things, with those last that have taken a step and are among those that have come."""
+        if len(gone) < 2 or not come:
+            return gone
+        is_alike = np.equal.outer([thing[0] for thing in gone], [thing[0] for thing in come])
+        fits = np.array([self._neighbours(thing, come) for thing in gone]) * (2 + is_alike)
+        pairs = zip(*linear_sum_assignment(fits, maximize=True), strict=True)
+        succeeded = {gone[old] for old, new in pairs if fits[old, new]}
+        return sorted(gone, key=succeeded.__contains__)
+
+    def _behind_its_like(self, thing: Placed, come: list[Placed]) -> bool:
+        """Take a thing that has gone a step, to where another of its kind has come."""
+        places = [*compress(come, self._neighbours(thing, come))]
+        if is_found := len(places) == 1 and not self._parse.is_cell(thing[0]):
+            self._parse.take((thing[0], *places[0][1:]))
+        return is_found
 
     def _is_near(self, one: Placed, other: Placed) -> bool:
         sizes = *self._parse.size(one[0]), *self._parse.size(other[0])
@@ -150,18 +174,7 @@ class Seeker:
             if is_likely and near not in parse.things and not parse.fit(near)[1]:
                 parse.take(near)
                 return True
-        if not is_unique and self._take_behind_its_like(thing):
-            return True
         return is_unique and any(self._take_behind_backdrop(thing, n) for n in (*hints, onward))
-
-    def _take_behind_its_like(self, thing: Placed) -> bool:
-        """Take a thing that has gone a step, to where another of its kind has come."""
-        parse, kind = self._parse, self._parse.catalogue.kind
-        likes = {other[1:] for other in parse.things if kind(other[0]) == kind(thing[0])}
-        places = [near for near in self._steps_from(thing)[2:] if near[1:] in likes - self._taken]
-        if is_found := len(places) == 1 and not parse.is_cell(thing[0]):
-            parse.take(places[0])
-        return is_found
 
     def _is_covered(self, thing: Placed) -> bool:
         return bool((self._parse.owners[self._parse.window(thing)[0]] != FREE).any())
