@@ -146,8 +146,7 @@ def _imagine(desk: Desk, node: Node, move: Move) -> tuple[int, int, int]:
     is_hoped = desk.tree.order[0].is_hopeful
     end = 0 if is_hoped or not len(desk.echoes.rows) else _echo(desk, node, move)
     if end:
-        found = t.given_node(desk, desk.tree.order[0].words + 0, end)
-        return found, ending * (ending == Ending.WIN.value), reward
+        return t.given_node(desk, desk.tree.order[0].words + 0, end), ending, reward
     return t.node_of(desk, desk.shop.bench.out[:length], frame, is_hoped), ending, reward
 
 

@@ -369,17 +369,18 @@ def note_refill(notebook: Notebook) -> None:
 
 
 @inner
-def _site_of(before: Synopsis, after: Synopsis) -> int:
-    """A fingerprint of where a step takes the avatar from, and to."""
-    return mix(before.y * FAR + before.x, after.y * FAR + after.x)
+def _site_of(after: Synopsis) -> int:
+    """Where a step takes the avatar."""
+    return after.y * FAR + after.x
 
 
 @inner
 def danger_of(notebook: Notebook, kit: SurveyKit, before: Synopsis, after: Synopsis) -> float:
     """How many actions a step is worth going round by, since its like has lost."""
-    site = _site_of(before, after)
+    site = _site_of(after)
     losses = marks_of(notebook, LOST, site) * (before.avatar >= 0)
-    danger = SITE_LOSS * losses / (losses + marks_of(notebook, PASSED, site) + 1)
+    danger = SITE_LOSS * losses**2 / (losses + marks_of(notebook, PASSED, site) + 1)
+    danger = min(danger, CONTACT_LOSS)
     for place in range(notebook.encounter[0].count):
         name = notebook.meetings[place].name
         known = outcomes_of(notebook, name)
@@ -487,7 +488,7 @@ def note_step(
         firsts.tries, firsts.errors = firsts.tries + 1, firsts.errors + is_wrong
     if not after.is_fresh and marks_of(notebook, CELL, after.pose):
         mark(notebook, BARREN, notebook.meetings[encounter.count - 1].name)
-    mark(notebook, LOST if lost else PASSED, _site_of(before, guess))
+    mark(notebook, LOST if lost else PASSED, _site_of(guess))
     if notebook.meetings[0].sort == CLICK_ON and (has_acted or won):
         recent.clickable |= encounter.kinds
     note_board(notebook, after)
