@@ -94,7 +94,8 @@ class Planner:
             dashed = SETTINGS.folly if is_folly else 1 if is_finished or self._has_lost else 0.25
             self.pursuer.pursuits[plan.goal].dashed_hopes += dashed
         elif plan.purpose == plan.goal and (is_finished or not self.searcher.is_lively):
-            setback = SETTINGS.unmet_setback if is_finished else SETTINGS.broken_setback
+            has_failed = is_finished or self._has_lost
+            setback = SETTINGS.unmet_setback if has_failed else SETTINGS.broken_setback
             self.pursuer.pursuits[plan.goal].setbacks += setback
 
     def _query(self, offers: Mapping[Action, float] | tuple[Action, ...]) -> Query:

@@ -369,18 +369,20 @@ def note_refill(notebook: Notebook) -> None:
 
 
 @inner
-def _site_of(after: Synopsis) -> int:
-    """Where a step takes the avatar."""
-    return after.y * FAR + after.x
+def _site_of(before: Synopsis, after: Synopsis, is_exact: int) -> int:
+    """A fingerprint of where a step takes the avatar and, if it is exact, of the context."""
+    return mix(after.y * FAR + after.x, before.context * is_exact)
 
 
 @inner
 def danger_of(notebook: Notebook, kit: SurveyKit, before: Synopsis, after: Synopsis) -> float:
     """How many actions a step is worth going round by, since its like has lost."""
-    site = _site_of(after)
-    losses = marks_of(notebook, LOST, site) * (before.avatar >= 0)
-    danger = SITE_LOSS * losses**2 / (losses + marks_of(notebook, PASSED, site) + 1)
-    danger = min(danger, CONTACT_LOSS)
+    danger = 0.0
+    for is_exact in range(2 * (before.avatar >= 0)):
+        site = _site_of(before, after, is_exact)
+        losses, passes = marks_of(notebook, LOST, site), marks_of(notebook, PASSED, site)
+        weight = SITE_LOSS * (losses**2 if is_exact and not passes else 1)
+        danger = max(danger, min(weight * losses / (losses + passes + 1), LAST_RESORT - 1))
     for place in range(notebook.encounter[0].count):
         name = notebook.meetings[place].name
         known = outcomes_of(notebook, name)
@@ -488,7 +490,8 @@ def note_step(
         firsts.tries, firsts.errors = firsts.tries + 1, firsts.errors + is_wrong
     if not after.is_fresh and marks_of(notebook, CELL, after.pose):
         mark(notebook, BARREN, notebook.meetings[encounter.count - 1].name)
-    mark(notebook, LOST if lost else PASSED, _site_of(guess))
+    for is_exact in range(2):
+        mark(notebook, LOST if lost else PASSED, _site_of(before, guess, is_exact))
     if notebook.meetings[0].sort == CLICK_ON and (has_acted or won):
         recent.clickable |= encounter.kinds
     note_board(notebook, after)
