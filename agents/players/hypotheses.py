@@ -235,7 +235,12 @@ class Hypotheses:
             exits = (kind for kind in seen if 0 < kinds.counts[kind] <= SETTINGS.most_exits)
             exits = (kind for kind in exits if kind not in roles.moving and not is_layer(kind))
             found |= {Finish(None, kind): SETTINGS.exit_bits for kind in exits}
-        places = self._searcher.places
+        return found | self._suggested_by_picture()
+
+    def _suggested_by_picture(self) -> dict[Demand, float]:
+        """The same for what a picture's places and panels suggest."""
+        kinds, roles, places = self._searcher.kinds, self._searcher.roles, self._searcher.places
+        found = dict[Demand, float]()
         if places.is_picture:
             found |= {Finish(key): SETTINGS.exit_bits for key in self._searcher.buttons}
         if places.rows["is_paired"].any():

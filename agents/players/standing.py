@@ -40,6 +40,11 @@ class Standing:
         """Whether they err so often that few plans are carried through."""
         return self.error > 2 * SETTINGS.sound_error
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether laws that often err have used up their credit for searching."""
+        return self.is_shaky and self.credit < 0
+
     def is_graphs_turn(self, is_lively: bool) -> bool:
         """Whether to prefer the graph for a period, in case the laws mislead."""
         period = self._actions // SETTINGS.period

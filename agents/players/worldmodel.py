@@ -295,7 +295,10 @@ class WorldModelPlayer(Explorer):
         if plan is None:
             if broken:
                 planner.close(broken, is_finished=False)
-            if planner.standing.is_at_a_loss() and self._promise() > SETTINGS.fair_promise:
+            is_idle = planner.standing.is_at_a_loss() or (
+                planner.standing.is_spent and not self._bare
+            )
+            if is_idle and self._promise() > SETTINGS.fair_promise:
                 return self._explore()
             is_learning = not self._is_frozen
             made = planner.plan(self._offers(), self._lifespan, self._may_restart, is_learning)

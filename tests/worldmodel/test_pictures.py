@@ -218,3 +218,67 @@ def test_a_large_plain_board_is_read_as_cells_even_if_its_first_step_is_a_push()
         model.learn(0, grid)
     assert model.state.setting.lattice.pitch == 1
     assert np.array_equal(guess, grid)
+
+
+def patrolled(state):
+    """A walker, and guards that face their way along a row and a column which cross."""
+    frame, guard = np.full((64, 64), 5), np.array([[12, 12, 12], [12, 12, 15], [12, 12, 12]])
+    frame[2:5, 9:13], frame[58, 7:50:7] = 1, 2
+    for (y, x), turns in state["guards"]:
+        frame[y : y + 3, x : x + 3] = np.rot90(guard, turns)
+    frame[52:55, state["x"] : state["x"] + 3] = 9
+    return frame
+
+
+def patrol(state, key):
+    """The guards take a step whenever the walker does, and turn round at the ends."""
+    if key in (3, 4):
+        state["x"] += 6 if key == 4 else -6
+        for guard in state["guards"]:
+            guard[0] = guard[0] + 6 * np.array([(0, 1), (-1, 0), (0, -1), (1, 0)][guard[1]])
+            guard[1] = (guard[1] + 2) % 4 if {9, 45} & {*guard[0].tolist()} else guard[1]
+    return patrolled(state)
+
+
+def test_what_moves_whenever_the_walker_does_is_not_taken_for_its_own_reason():
+    state, rng = {"x": 27, "guards": [[np.array([27, 15]), 0]]}, np.random.default_rng(0)
+    keys = [key for _ in range(8) for key in (*rng.permutation([3, 4]).tolist(), 5)]
+    model = SymbolicWorldModel(KEYS, exceptions=False)
+    scores(model, patrolled(state), lambda key: patrol(state, key), keys)
+    assert (model.predict(5) == patrolled(state)).all()
+    assert ((model.predict(4) > 11) == (patrol(state, 4) > 11)).all()
+
+
+def test_of_two_like_things_that_meet_one_is_behind_the_other():
+    starts = [[np.array([27, 15]), 0], [np.array([15, 27]), 3], [np.array([39, 15]), 0]]
+    state, model = {"x": 27, "guards": starts}, SymbolicWorldModel(KEYS, exceptions=False)
+    scores(model, patrolled(state), lambda key: patrol(state, key), [3, 4])
+    movers = [thing for thing in model.state.entities if thing.kind == "mover"]
+    guards = sorted((thing.y, thing.x) for thing in movers if thing.colour == 12)
+    assert guards == [(27, 27), (27, 27), (39, 27)]
+
+
+def test_a_bridge_that_a_button_swings_is_no_sprite():
+    def swung(turns):
+        frame = np.full((64, 64), 5)
+        frame[50:55, 50:57], frame[21:25, 21:25] = 11, 13
+        frame[np.s_[21:25, 15:21] if turns % 2 else np.s_[15:21, 21:25]] = 8
+        return frame
+
+    model, turns = SymbolicWorldModel(KEYS), iter(range(1, 7))
+    assert scores(model, swung(0), lambda _: swung(next(turns)), [(6, 52, 52)] * 6)[2:].all()
+    assert not model.theory.sprites
+
+
+def test_arrows_keep_their_ways_where_a_twin_goes_against_them():
+    rng, place = np.random.default_rng(0), np.array([4, 2])
+
+    def step(key):
+        place[:] = (place + ARROWS[key - 1] * bool(key)).clip(0, (7, 3))
+        cells = np.full((8, 9), 5)
+        cells[place[0], [place[1], 8 - place[1]]] = 10
+        return np.pad(cells.repeat(6, 0).repeat(6, 1), ((8, 8), (5, 5)), constant_values=3)
+
+    model = SymbolicWorldModel(KEYS)
+    scores(model, step(0), step, [3, 1, 4, 1, *rng.integers(1, 5, 70).tolist()])
+    assert model.theory.arrows == KEYS.arrows

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..boards.board import HEADING, HOME, LOOK, Things, X, Y
 from ..boards.catalogue import Catalogue
-from ..grids import CLICK, Immutable
+from ..grids import CLICK, Immutable, Mask
 from ..language.words import NO_WAY, Attribute
 from ..running.situations import AVATAR, MOVER, Cast
 from ..theories.theory import Theory
@@ -56,6 +56,11 @@ class Steering(Immutable):
         them is only a guess."""
         axes = {way % 2 for _, way in self._moves}
         return frozenset(way for _, way in self.ways if way % 2 not in axes)
+
+    def is_avatar(self, catalogue: Catalogue) -> Mask:
+        """Whether each look is of a kind that has been steered."""
+        kinds = catalogue.rows["attributes"][: len(catalogue.looks), Attribute.KIND]
+        return np.isin(kinds, self.avatars)
 
     def after(
         self, catalogue: Catalogue, theory: Theory, before: Things, key: int, after: Things

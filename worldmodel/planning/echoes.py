@@ -13,8 +13,10 @@ import numpy as np
 from ..boards.board import COLUMNS, HEADING, LOOK, Board, Things, X, Y, names_of
 from ..grids import CLICK, Action, Ints, Mask
 from ..running.tape import Small
+from ..worlds.state import State
 from .echoing import ECHO_ROW, WALK, EchoTable, fits
 from .growing import code_of
+from .kinds import step_of
 
 MOST_ECHOES, MOST_CHECKED = 400, 60
 """The oldest give way past so many. A new one has to agree with so many steps of its cause."""
@@ -87,10 +89,13 @@ class Echoes:
         self._table: EchoTable | None = None
 
     def note(
-        self, action: Action, change: Change, is_avatar: Mask, reach: Ints, was_foreseen: bool
+        self, before: State, action: Action, after: State, is_avatar: Mask, was_foreseen: bool
     ) -> None:
-        """Take in a real step. `is_avatar` says which looks are steered, and `reach` has for each
-        the height and the width of its box, and how far it sees beyond that."""
+        """Take in a real step. `is_avatar` says which looks are steered.
+
+        A change is first taken to come with any walk. If earlier walks contradict that, it belongs
+        to its own action, and that of a key also to what lay about the avatar."""
+        change = Change.between(before.reading.board, after.reading.board)
         causes = {code_of(action.key, action.y, action.x): change}
         if action.key != CLICK and is_avatar[change.gone[:, LOOK]].any():
             causes = {WALK: change.without(is_avatar)} | causes
@@ -100,7 +105,8 @@ class Echoes:
                 self._drop(cause, (e for e in self._echoes[cause] if e.is_contradicted_by(own)))
             if is_wanted:
                 is_local = action.key != CLICK and cause != WALK
-                is_wanted = not self._add(cause, own, _about(own, is_avatar & is_local, reach))
+                about = _about(before, own.gone, is_avatar & is_local)
+                is_wanted = not self._add(cause, own, about)
             self._changes[cause].append(own)
 
     def _add(self, cause: int, change: Change, about: tuple[Ints, Things]) -> bool:
@@ -134,19 +140,19 @@ class Echoes:
             for field in ("start", "gone", "come", "end"):
                 rows[field] += starts
             rows["cause"] = [cause for cause, _ in pairs]
-            words = np.concatenate([np.zeros(1, np.int32)[:0], *(e.words for _, e in pairs)])
+            words = np.concatenate([np.zeros(0, np.int32), *(e.words for _, e in pairs)])
             self._table = EchoTable(rows, words, self._pixels)
         return self._table
 
 
-def _about(change: Change, is_avatar: Mask, reach: Ints) -> tuple[Ints, Things]:
-    """The pixels, and the things that have stayed, within a step of some avatars."""
-    backdrop, things = change.before
+def _about(state: State, gone: Things, is_avatar: Mask) -> tuple[Ints, Things]:
+    """The pixels, and the things that have not gone, within a step of some avatars."""
+    (backdrop, things), far = state.reading.board, step_of(state)
     is_near = np.zeros(backdrop.pixels.shape, bool)
     for look, y, x in things[is_avatar[things[:, LOOK]], :HEADING].tolist():
-        height, width, far = reach[look].tolist()
+        height, width = state.level.catalogue.looks[look].picture.size
         is_near[max(y - far, 0) : max(y + height + far, 0), max(x, 0) : max(x + width, 0)] = True
         is_near[max(y, 0) : max(y + height, 0), max(x - far, 0) : max(x + width + far, 0)] = True
     corners = things[:, Y : X + 1].clip(0, np.array(is_near.shape) - 1)
-    has_stayed = ~np.isin(names_of(things), names_of(change.gone))
+    has_stayed = ~np.isin(names_of(things), names_of(gone))
     return np.flatnonzero(is_near), things[is_near[*corners.T] & has_stayed]

@@ -7,11 +7,14 @@ from ..boards.catalogue import LookRow
 from ..boards.records import Rows, dtype_of
 from ..compiled import inner, kernel
 from ..grids import Ints
+from ..running import packing as p
+from ..running.advancing import HEADINGS, HOMES
 from ..running.situations import AVATAR, STILL, of_kind
 from ..running.tape import Small
+from ..simulating.stepper import Workshop
 
 WALK = -1
-"""In place of an action: any in which the laws move the avatar. Such an echo leaves that to them."""
+"""In place of an action: any in which the laws move the avatar. The echo leaves that to them."""
 NO_ECHO = -1
 MOST_STALE = 0.25
 """So much of a change may seem to have been made already, since things have hidden it."""
@@ -41,7 +44,7 @@ class EchoTable(NamedTuple):
 
 
 @inner
-def first_of(table: EchoTable, cause: int) -> int:
+def _first_of(table: EchoTable, cause: int) -> int:
     """The first row that has a cause, or `NO_ECHO`."""
     low, high = 0, len(table.rows)
     while low < high:
@@ -51,7 +54,7 @@ def first_of(table: EchoTable, cause: int) -> int:
 
 
 @inner
-def row_of(things: Things, thing: Small) -> int:
+def _row_of(things: Things, thing: Small) -> int:
     """The row that has a thing's look and place, or -1."""
     for row in range(len(things)):
         is_same = True
@@ -66,7 +69,7 @@ def row_of(things: Things, thing: Small) -> int:
 def fits(echo: EchoRow, words: Small, things: Things, pixels: Ints) -> bool:
     """Whether a board has what an echo asks for."""
     for place in range(echo.gone, echo.come, COLUMNS):
-        if row_of(things, words[place:]) < 0:
+        if _row_of(things, words[place:]) < 0:
             return False
     changes = stale = 0
     for place in range(echo.start, echo.gone, 3):
@@ -78,9 +81,9 @@ def fits(echo: EchoRow, words: Small, things: Things, pixels: Ints) -> bool:
 
 
 @inner
-def first_fit(table: EchoTable, cause: int, things: Things) -> int:
+def _first_fit(table: EchoTable, cause: int, things: Things) -> int:
     """The first echo of a cause that fits some things on the table's pixels, or `NO_ECHO`."""
-    number = first_of(table, cause)
+    number = _first_of(table, cause)
     while 0 <= number < len(table.rows) and table.rows[number].cause == cause:
         if fits(table.rows[number], table.words, things, table.pixels):
             return number
@@ -112,7 +115,7 @@ def _remove(things: Things, count: int, row: int) -> int:
 
 
 @inner
-def carry_out(
+def _carry_out(
     table: EchoTable, number: int, things: Things, count: int, looks: Rows[LookRow]
 ) -> int:
     """Make an echo's change in so many things, and in the table's pixels. Gives the new count."""
@@ -120,7 +123,7 @@ def carry_out(
     for place in range(echo.start, echo.gone, 3):
         table.pixels[words[place]] = words[place + 2]
     for place in range(echo.gone, echo.come, COLUMNS):
-        row = row_of(things[:count], words[place:])
+        row = _row_of(things[:count], words[place:])
         count = _remove(things, count, row) if row >= 0 else count
     for place in range(echo.come, echo.end, COLUMNS):
         count = _insert(things, count, words[place:], looks)
@@ -128,7 +131,7 @@ def carry_out(
 
 
 @inner
-def take_avatars(
+def _take_avatars(
     things: Things, count: int, others: Things, looks: Rows[LookRow], roles: Small
 ) -> int:
     """Put the avatars of some other things in place of those of so many. Gives the new count."""
@@ -139,3 +142,32 @@ def take_avatars(
         if of_kind(roles, looks[others[row, LOOK]], STILL) >= AVATAR:
             count = _insert(things, count, others[row], looks)
     return count
+
+
+@inner
+def overrule(
+    table: EchoTable, shop: Workshop, packed: Small, causes: tuple[int, int], out: Small
+) -> int:
+    """If an echo overrules the step that the laws have just taken from a state, write the state
+    that it leads to, and give its length. Otherwise give 0. `causes` are the step's action, and the
+    row of the avatar if the action may steer that, or else -1."""
+    (action, avatar), bench, looks = causes, shop.bench, shop.tape.looks
+    count = len(bench.base) + packed[p.ADDED] - packed[p.MISSING]
+    after = bench.after[: len(bench.base) + bench.out[p.ADDED] - bench.out[p.MISSING]]
+    walks = avatar >= 0 and table.rows[0].cause == WALK and _row_of(after, bench.things[avatar]) < 0
+    if not walks and _first_of(table, action) == NO_ECHO:
+        return 0
+    p.unpack_pixels(packed, bench.base_pixels, table.pixels)
+    number = _first_fit(table, action, bench.things[:count])
+    if number == NO_ECHO and walks:
+        number = _first_fit(table, WALK, bench.things[:count])
+    if number == NO_ECHO:
+        return 0
+    count = _carry_out(table, number, bench.things, count, looks)
+    if table.rows[number].cause == WALK:
+        count = _take_avatars(bench.things, count, after, looks, shop.cast.roles)
+    for place in range(p.missing_start(packed)):
+        out[place] = bench.out[place]
+    kept = bench.needs[HEADINGS] != 0, bench.needs[HOMES] != 0
+    length = p.pack_things(bench.things[:count], bench.base, looks, kept[0], kept[1], out)
+    return p.pack_pixels(table.pixels, bench.base_pixels, out, length)

@@ -9,14 +9,13 @@ from ..compiled import inner, kernel
 from ..grids import CLICK, NO_KEY, Ending
 from ..language.words import MOST_LEFT, NO_WAY
 from ..running import packing as p
-from ..running.advancing import HEADINGS, HOMES
 from ..running.dice import LIKELIEST
 from ..running.pointers import bare
 from ..running.tape import is_on_board
 from ..running.views import at_point
-from . import echoing as e
 from . import novelty as n
 from . import tree as t
+from .echoing import overrule
 from .kit import ANY_ARROW, FAR, FINISH, SurveyKit, kinds_seen, mix
 from .survey import survey
 from .tree import NOWHERE, OVERHEAD, Desk, Move, Node, Tree
@@ -102,39 +101,9 @@ def _finishes(kit: SurveyKit, move: Move, is_arrow: bool, met: int) -> int:
 
 
 @inner
-def _echo(desk: Desk, node: Node, move: Move) -> int:
-    """If an echo overrules the step that the laws have just taken, put the state that it leads to
-    after the last of the words, and give its end. Otherwise give 0."""
-    table, bench, looks = desk.echoes, desk.shop.bench, desk.shop.tape.looks
-    action, packed = code_of(move.key, move.y, move.x), desk.words[node.start : node.end]
-    count = len(bench.base) + packed[p.ADDED] - packed[p.MISSING]
-    after = bench.after[: len(bench.base) + bench.out[p.ADDED] - bench.out[p.MISSING]]
-    walks = move.key != CLICK and node.avatar >= 0
-    walks = walks and e.row_of(after, bench.things[node.avatar]) < 0
-    if e.first_of(table, action) == e.NO_ECHO and not (walks and table.rows[0].cause == e.WALK):
-        return 0
-    p.unpack_pixels(packed, bench.base_pixels, table.pixels)
-    number = e.first_fit(table, action, bench.things[:count])
-    if number == e.NO_ECHO and walks:
-        number = e.first_fit(table, e.WALK, bench.things[:count])
-    if number == e.NO_ECHO:
-        return 0
-    count = e.carry_out(table, number, bench.things, count, looks)
-    if table.rows[number].cause == e.WALK:
-        count = e.take_avatars(bench.things, count, after, looks, desk.kit.roles)
-    start, needs = desk.tree.order[0].words + 0, bench.needs
-    out = desk.words[start:]
-    for place in range(p.missing_start(packed)):
-        out[place] = bench.out[place]
-    kept = needs[HEADINGS] != 0, needs[HOMES] != 0
-    length = p.pack_things(bench.things[:count], bench.base, looks, kept[0], kept[1], out)
-    return start + p.pack_pixels(table.pixels, bench.base_pixels, out, length)
-
-
-@inner
 def _imagine(desk: Desk, node: Node, move: Move) -> tuple[int, int, int]:
-    """Step by the laws, and list what the action meets. Gives the child, the ending and the reward.
-    The child is `NOWHERE` if a look is unmet."""
+    """Step by the laws or by an echo, and list what the action meets. Gives the child, the ending
+    and the reward. The child is `NOWHERE` if a look is unmet."""
     given = move.key, move.way, move.y, move.x, MOST_LEFT, LIKELIEST
     packed = desk.words[node.start : node.end]
     length, ending, reward, frame = t.step_state(desk, packed, given, True)
@@ -143,10 +112,12 @@ def _imagine(desk: Desk, node: Node, move: Move) -> tuple[int, int, int]:
     tape, notebook = bare(desk.shop.tape), bare(desk.notebook)
     n.meet(tape, tape.frames[0], bare(desk.kit), notebook, node)
     notebook.encounter[0].promise = move.promise
-    is_hoped = desk.tree.order[0].is_hopeful
-    end = 0 if is_hoped or not len(desk.echoes.rows) else _echo(desk, node, move)
-    if end:
-        return t.given_node(desk, desk.tree.order[0].words + 0, end), ending, reward
+    is_hoped, free = desk.tree.order[0].is_hopeful, desk.tree.order[0].words + 0
+    if len(desk.echoes.rows) and not is_hoped:
+        causes = code_of(move.key, move.y, move.x), -1 if move.key == CLICK else node.avatar + 0
+        echoed = overrule(desk.echoes, desk.shop, packed, causes, desk.words[free:])
+        if echoed:
+            return t.given_node(desk, free, free + echoed), ending, reward
     return t.node_of(desk, desk.shop.bench.out[:length], frame, is_hoped), ending, reward
 
 

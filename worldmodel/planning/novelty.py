@@ -490,8 +490,8 @@ def note_step(
         firsts.tries, firsts.errors = firsts.tries + 1, firsts.errors + is_wrong
     if not after.is_fresh and marks_of(notebook, CELL, after.pose):
         mark(notebook, BARREN, notebook.meetings[encounter.count - 1].name)
-    for is_exact in range(2):
-        mark(notebook, LOST if lost else PASSED, _site_of(before, guess, is_exact))
+    mark(notebook, LOST if lost else PASSED, _site_of(before, guess, 0))
+    mark(notebook, LOST if lost else PASSED, _site_of(before, guess, 1))
     if notebook.meetings[0].sort == CLICK_ON and (has_acted or won):
         recent.clickable |= encounter.kinds
     note_board(notebook, after)

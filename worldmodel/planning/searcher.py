@@ -22,7 +22,7 @@ from . import kit as s
 from . import novelty as n
 from . import tree as t
 from .desks import NO_STEPS, KnownStep, KnownSteps, new_desk, new_tree, trail_of
-from .echoes import Change, Echoes
+from .echoes import Echoes
 from .growing import grow, witness
 from .kinds import KindBits, step_of
 from .panels import Panels
@@ -109,6 +109,8 @@ class Searcher:
         self._base, self._is_board = first, mask.astype(np.int32).ravel()
         self.panels, self._taken = Panels(first, mask), dict[int, _Taken]()
         self.places, self._echoes = Places(first, mask), Echoes(first.reading.board)
+        self._has_echoes = not (self.kinds.catalogue.channels or first.level.is_map)
+        """Only the steps of a plain picture have any. Elsewhere the laws seldom lack words."""
         self._unread: list[SeenTransition] = []
         self._reading = self._packing = self._basis = self._known = None
         self._recent["chart"] += 1
@@ -217,7 +219,9 @@ class Searcher:
         digest, finishes = int(new["digest"]), list[Finish]()
         if key != NO_KEY:
             self._remember(name, _Taken(step, digest, digest == guess["digest"], packed=packed))
-            self._note_change(step, digest == guess["digest"])
+            if self._has_echoes and not ending:
+                is_avatar = self._model.steering.is_avatar(self.kinds.catalogue)
+                self._echoes.note(before, action, after, is_avatar, digest == guess["digest"])
             if key in dict(self._simulator.theory.arrows) and old["facing"] == NO_WAY:
                 finishes = [Finish(None, kind) for kind in self.kinds.among(met)]
             else:
@@ -226,27 +230,6 @@ class Searcher:
             self._note_strays(step, desk.words[guess["start"] : guess["end"]].tobytes(), old, new)
         glimpse, was_loss_foreseen = self._glimpse(desk.kit, finishes), foreseen == Ending.LOSE
         return Witnessed(digest, is_wrong, glimpse, int(new["context"]), was_loss_foreseen)
-
-    @property
-    def _has_echoes(self) -> bool:
-        """Only the steps of a plain picture have echoes. Elsewhere the laws seldom lack words."""
-        return not (self.kinds.catalogue.channels or self._base.level.is_map)
-
-    def _is_avatar(self) -> Mask:
-        """Whether each look is one that has been steered."""
-        catalogue = self.kinds.catalogue
-        kinds = catalogue.rows["attributes"][: len(catalogue.looks), Attribute.KIND]
-        return np.isin(kinds, self._model.steering.avatars)
-
-    def _note_change(self, step: SeenTransition, was_foreseen: bool) -> None:
-        catalogue = self.kinds.catalogue
-        if step.ending or not self._has_echoes:
-            return
-        looks = catalogue.rows[: len(catalogue.looks)]
-        far = np.full(len(looks), step_of(step.before))
-        reach = np.column_stack([looks["height"], looks["width"], far])
-        change = Change.between(step.before.reading.board, step.after.reading.board)
-        self._echoes.note(step.action, change, self._is_avatar(), reach, was_foreseen)
 
     def _note_strays(self, step: SeenTransition, guess: bytes, old: Any, new: Any) -> None:
         if old["avatar"] >= 0:
@@ -317,11 +300,12 @@ class Searcher:
 
     def distance(self, state: State, goal: Goal) -> float:
         """About how many actions a goal needs from a state. A goal that names no kind of thing is
-        measured on the bare picture and its avatar, so that no mistake about sprites can mislead."""
+        measured on the bare picture and its avatar, so that mistaken sprites cannot mislead."""
         if self.places.is_picture and all(isinstance(d, Filling | Likeness) for d in goal):
             backdrop = self._cutter.cut(self.kinds.catalogue.values(state.board), Lattice(0))
             things = self._model.current(state).reading.board.things
-            bare = Board(backdrop, things[self._is_avatar()[things[:, LOOK]]][:1])
+            is_avatar = self._model.steering.is_avatar(self.kinds.catalogue)
+            bare = Board(backdrop, things[is_avatar[things[:, LOOK]]][:1])
             packed = self._simulator.stepper.pack(
                 replace(state, reading=state.reading._replace(board=bare))
             )

@@ -68,7 +68,7 @@ class Seeker:
         return [other[1:] in places and kind(other[0]) == kind(thing[0]) for other in others]
 
     def _without_successors(self, gone: list[Placed], come: list[Placed]) -> list[Placed]:
-        """Some things, with those last that have taken a step and are among those that have come."""
+        """The things that have gone, with those last that have come again a step away."""
         if len(gone) < 2 or not come:
             return gone
         is_alike = np.equal.outer([thing[0] for thing in gone], [thing[0] for thing in come])

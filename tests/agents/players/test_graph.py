@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import shortest_path
 from rulegym.agents.players.action_values import ActionValues
 from rulegym.agents.players.arc import RESTART
 from rulegym.agents.players.graph import UNREACHED, Graph
+from rulegym.agents.players.rarity import Rarity
 from rulegym.worldmodel import SymbolicWorldModel
 from rulegym.worldmodel.grids import CLICK, Action
 
@@ -59,3 +60,16 @@ def test_idle_clicks_on_some_things_lower_the_hopes_for_all_that_look_alike():
         values.learn(by_place[x, 10], 0.0)
     rates = values.rates()
     assert rates[by_place[19, 10]] < rates[by_place[41, 41]] / 3
+
+
+def test_a_state_is_favoured_for_a_thing_in_a_new_place_and_not_for_a_new_combination():
+    model, graph = SymbolicWorldModel(), Graph(np.random.default_rng(0))
+    for state, (red, blue) in enumerate([(0, 0), (1, 0), (0, 1), (1, 1), (2, 0)]):
+        frame = np.zeros((64, 64), np.uint8)
+        frame[10:13, 10 + 7 * red], frame[40, 20 + 9 * blue : 24 + 9 * blue] = 8, 9
+        model.reset(frame)
+        graph.add(state, model.state, {Action(key): 0 for key in (1, 2, 3)})
+    for source, key, target in (0, 1, 1), (0, 2, 2), (1, 1, 4), (1, 2, 3), (2, 1, 3), (4, 1, 4):
+        graph.link(graph.slot(source, Action(key)), target)
+    *_, combination, new = Rarity(graph, np.ones((64, 64), bool)).of_states()
+    assert combination < new == 1

@@ -111,3 +111,13 @@ def test_a_losing_step_may_show_that_grids_are_to_be_read_in_another_way():
     assert player.theory.stack is not None
     assert player.planner.searcher.kinds.catalogue is player.model.state.level.catalogue
     assert player.choose().key in KEYS
+
+
+def test_a_step_that_meets_the_goal_and_loses_does_not_refute_it():
+    grid = np.zeros((5, 7, 3), np.uint8)
+    grid[2, 1, 0] = grid[2, 2, 2] = grid[0, 6, 1] = 1
+    player = WorldModelPlayer(Theory.parse(FALSE_ALARM))
+    player.begin(Reply(grid, KEYS))
+    given = player.beliefs
+    player.observe(Action(3), Reply(walk(grid, 3), KEYS, Ending.LOSE))
+    assert player.beliefs == given == ["some walker has an exit here"]
