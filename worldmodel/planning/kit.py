@@ -66,6 +66,8 @@ class Synopsis:
     """Whether it has some thing where that has never really been."""
     contacts: Rows[int]
     """The moving kinds at each distance from the avatar."""
+    beside: Rows[int]
+    """In a picture: the look that shows a step from the avatar in each way, or 0."""
     truths: int
     """The clauses that hold, as bits."""
     unmet: int

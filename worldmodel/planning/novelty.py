@@ -25,7 +25,7 @@ from .kit import (
     mix,
 )
 
-PRESS, ENTER, PUSH, PRESS_ON, PRESS_BY, PRESS_AT, CLICK_ON, WHOLE, CONTACT = range(9)
+PRESS, ENTER, PUSH, PRESS_ON, PRESS_BY, PRESS_AT, CLICK_ON, WHOLE, CONTACT, BESIDE = range(10)
 """The sorts of meeting. `WHOLE` is all that an action meets, taken together."""
 LEVEL, STAGE, CONTEXT, PLACE, HISTORY, BOARD, CELL, PIECE, OUTLOOK, PAID, STEP, VISIT = range(12)
 LOST, PASSED, BARREN = range(VISIT + 1, VISIT + 4)
@@ -369,20 +369,27 @@ def note_refill(notebook: Notebook) -> None:
 
 
 @inner
-def _site_of(before: Synopsis, after: Synopsis, is_exact: int) -> int:
-    """A fingerprint of where a step takes the avatar and, if it is exact, of the context."""
-    return mix(after.y * FAR + after.x, before.context * is_exact)
+def _site_of(before: Synopsis, after: Synopsis) -> int:
+    """A fingerprint of where a step takes the avatar from, and to."""
+    return mix(before.y * FAR + before.x, after.y * FAR + after.x)
+
+
+@inner
+def _beside(notebook: Notebook, after: Synopsis, way: int) -> Outcomes:
+    """How it has turned out to end a step with the look that now lies some way from the avatar."""
+    return outcomes_of(notebook, mix(BESIDE, mix(after.beside[way], way)))
 
 
 @inner
 def danger_of(notebook: Notebook, kit: SurveyKit, before: Synopsis, after: Synopsis) -> float:
     """How many actions a step is worth going round by, since its like has lost."""
-    danger = 0.0
-    for is_exact in range(2 * (before.avatar >= 0)):
-        site = _site_of(before, after, is_exact)
-        losses, passes = marks_of(notebook, LOST, site), marks_of(notebook, PASSED, site)
-        weight = SITE_LOSS * (losses**2 if is_exact and not passes else 1)
-        danger = max(danger, min(weight * losses / (losses + passes + 1), LAST_RESORT - 1))
+    site = _site_of(before, after)
+    losses = marks_of(notebook, LOST, site) * (before.avatar >= 0)
+    danger = SITE_LOSS * losses / (losses + marks_of(notebook, PASSED, site) + 1)
+    for way in range(4):
+        known = _beside(notebook, after, way)
+        if known.losses and known.losses == known.tries:
+            danger = max(danger, CONTACT_LOSS if known.losses == 1 else LAST_RESORT)
     for place in range(notebook.encounter[0].count):
         name = notebook.meetings[place].name
         known = outcomes_of(notebook, name)
@@ -437,6 +444,20 @@ def _note_contacts(notebook: Notebook, kit: SurveyKit, guess: Synopsis, lost: bo
 
 
 @inner
+def _note_neighbours(notebook: Notebook, board: Synopsis, lost: bool) -> None:
+    """Count the looks that a step has ended beside. They are blamed only for a loss that neither a
+    collision nor a meeting explains."""
+    is_explained = board.contacts[0] != 0
+    for place in range(notebook.encounter[0].count - 1):
+        known = outcomes_of(notebook, notebook.meetings[place].name)
+        is_explained |= known.losses == known.tries
+    for way in range(4):
+        if board.beside[way] and not (lost and is_explained):
+            known = _beside(notebook, board, way)
+            known.tries, known.losses = known.tries + 1, known.losses + lost
+
+
+@inner
 def note_step(
     notebook: Notebook,
     kit: SurveyKit,
@@ -485,13 +506,13 @@ def note_step(
         recent.history, recent.event = mix(recent.event, event), event
     if not key_loses:
         _note_contacts(notebook, kit, guess, lost)
+        _note_neighbours(notebook, guess if lost else after, lost)
     if mark(notebook, PLACE, encounter.place):
         firsts = outcomes_of(notebook, mix(PLACE, notebook.meetings[encounter.count - 1].name))
         firsts.tries, firsts.errors = firsts.tries + 1, firsts.errors + is_wrong
     if not after.is_fresh and marks_of(notebook, CELL, after.pose):
         mark(notebook, BARREN, notebook.meetings[encounter.count - 1].name)
-    mark(notebook, LOST if lost else PASSED, _site_of(before, guess, 0))
-    mark(notebook, LOST if lost else PASSED, _site_of(before, guess, 1))
+    mark(notebook, LOST if lost else PASSED, _site_of(before, guess))
     if notebook.meetings[0].sort == CLICK_ON and (has_acted or won):
         recent.clickable |= encounter.kinds
     note_board(notebook, after)

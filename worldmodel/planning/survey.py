@@ -4,7 +4,7 @@ from ..compiled import inner
 from ..language.goals import Quantifier
 from ..language.words import NO_WAY, View
 from ..running.situations import MOVER, STILL, of_kind
-from ..running.tape import Frame, Numbers, Tape, is_on_board
+from ..running.tape import Frame, Numbers, Tape, is_on_board, way_x, way_y
 from ..running.views import at_point
 from .covering import count_unfilled, cover_places
 from .distance import measure
@@ -162,11 +162,17 @@ def _note_avatar(tape: Tape, frame: Frame, kit: SurveyKit, synopsis: Synopsis) -
     synopsis.y = synopsis.x = synopsis.pose = -1
     for steps in range(CONTACTS):
         synopsis.contacts[steps] = 0
+    for way in range(4):
+        synopsis.beside[way] = 0
     if synopsis.avatar < 0:
         return
     me, terms = frame.things + synopsis.avatar, kit.terms[0]
     synopsis.y, synopsis.x = centre_of(tape, me)
     synopsis.pose = (synopsis.y * FAR + synopsis.x) * 8 + synopsis.facing + 1
+    for way in range(0 if frame.is_layered else 4):
+        y, x = synopsis.y + terms.step * way_y(way), synopsis.x + terms.step * way_x(way)
+        if is_on_board(frame, y, x):
+            synopsis.beside[way] = tape.things[tape.seen[at_point(tape, frame, y, x, 0) - 1]].look
     for place in range(1, kit.listed[0] + 1):
         row = int(kit.listed[place])
         if row >= frame.things and row != me and kit.own[row] & terms.moving:

@@ -138,7 +138,7 @@ class Order:
     """If a state has a look that is new to the simulator: its length in `unmet_words`."""
 
 
-NODE = dtype_of(Node, int, contacts=CONTACTS)
+NODE = dtype_of(Node, int, contacts=CONTACTS, beside=4)
 ORDER = dtype_of(Order, int, longest=2, starts=3)
 FIND, MOVE, STEP_ROW, ENTRY = (dtype_of(row, int) for row in (Find, Move, StepRow, Entry))
 
