@@ -8,8 +8,8 @@ from ...worldmodel import Ending, State, SymbolicWorldModel
 from ...worldmodel.grids import MILLIONTHS, Action, Mask
 from ...worldmodel.language.goals import Finish, Goal
 from ...worldmodel.planning import tree as t
-from ...worldmodel.planning.novelty import LAST_RESORT, LIKELY_LOSS
 from ...worldmodel.planning.queries import Findings, Query, Trail
+from ...worldmodel.planning.risks import LAST_RESORT, LIKELY_LOSS
 from ...worldmodel.planning.searcher import Searcher, SeenTransition
 from ...worldmodel.text.goals import write_demands
 from .arc import RESTART

@@ -11,8 +11,8 @@ from ...worldmodel.language.goals import Goal, Likeness
 from ...worldmodel.planning import tree as t
 from ...worldmodel.planning.kinds import step_of
 from ...worldmodel.planning.kit import REMOTENESS_PER_THING
-from ...worldmodel.planning.novelty import LAST_RESORT
 from ...worldmodel.planning.queries import Findings, Query
+from ...worldmodel.planning.risks import LAST_RESORT
 from ...worldmodel.planning.searcher import Searcher
 from .plans import Plan, rate_of
 from .settings import SETTINGS

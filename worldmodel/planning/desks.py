@@ -12,7 +12,7 @@ from ..simulating.stepper import Workshop
 from . import tree as t
 from .echoing import EchoTable
 from .kit import FAR, SurveyKit
-from .novelty import Notebook
+from .notebook import Notebook
 from .queries import Query, Trail
 
 MOST_NODES, WORDS_PER_NODE = 600_000, 48

@@ -13,7 +13,9 @@ from ..running.dice import LIKELIEST
 from ..running.pointers import bare
 from ..running.tape import is_on_board
 from ..running.views import at_point
+from . import notebook as b
 from . import novelty as n
+from . import risks as r
 from . import tree as t
 from .echoing import overrule
 from .kit import ANY_ARROW, FAR, FINISH, SurveyKit, kinds_seen, mix
@@ -161,7 +163,7 @@ def _offer_experiment(desk: Desk, danger: float, edge: Edge) -> None:
     if node.parent != NOWHERE and node.action == edge[1]:
         lure *= MOMENTUM if node.remoteness < tree.nodes[node.parent].remoteness else 1.0
     worth += lure / (1 + max(node.remoteness - order.nearest, 0)) ** 2
-    worth /= 1 + min(danger, n.LIKELY_LOSS) / OVERHEAD
+    worth /= 1 + min(danger, r.LIKELY_LOSS) / OVERHEAD
     _offer(tree, t.EXPERIMENT, worth / (length + OVERHEAD), length, edge)
 
 
@@ -170,9 +172,9 @@ def _offer_gains(desk: Desk, reward: int, cost: float, edge: Edge) -> None:
     """Offer a safe step for what it earns, and for what it brings into sight."""
     tree, notebook, usual = bare(desk.tree), bare(desk.notebook), desk.tree.order[0].usual_reward
     child, recent = tree.nodes[edge[2]], notebook.recent[0]
-    if reward > max(usual, 0) and not n.marks_of(notebook, n.PAID, mix(recent.life, child.pose)):
+    if reward > max(usual, 0) and not b.marks_of(notebook, b.PAID, mix(recent.life, child.pose)):
         _offer(tree, t.REWARD, (reward + usual * cost) / (cost + OVERHEAD), cost, edge)
-    if child.outlook and not n.marks_of(notebook, n.OUTLOOK, mix(recent.chart, child.outlook)):
+    if child.outlook and not b.marks_of(notebook, b.OUTLOOK, mix(recent.chart, child.outlook)):
         _offer(tree, t.OUTLOOK, 1 / cost, cost, edge)
 
 
@@ -181,7 +183,7 @@ def _link(desk: Desk, cost: float, edge: Edge) -> None:
     """Make a step the way to its child if it is the cheapest so far. A state gets a second node
     if a script comes back to it, or if a dearer way leaves more of a budget that is short."""
     tree, order, (parent, action, found, met) = bare(desk.tree), desk.tree.order[0], edge
-    left = order.longest[1] if n.refills(bare(desk.notebook)) else tree.nodes[parent].left - 1
+    left = order.longest[1] if r.refills(bare(desk.notebook)) else tree.nodes[parent].left - 1
     child = tree.nodes[found]
     if child.is_queued and (order.is_scripted or child.left < min(left - SPARE, SHORT)):
         found = t.twin_of(desk, found)
@@ -189,7 +191,7 @@ def _link(desk: Desk, cost: float, edge: Edge) -> None:
     if cost < child.cost:
         child.cost, child.parent, child.action, child.left = cost, parent, action, left
         child.depth = tree.nodes[parent].depth + 1
-        if cost < n.LAST_RESORT:
+        if cost < r.LAST_RESORT:
             score = 1 / (1 + child.remoteness + cost * order.thrift)
             _offer(tree, t.NEAREST, score, cost, (parent, action, found, met))
         if not child.is_queued:
@@ -208,21 +210,21 @@ def _try(desk: Desk, number: int, move: Move) -> None:
     edge = number, code_of(move.key, move.y, move.x), found, met
     if move.key == CLICK and child.digest != node.digest:
         order.clickable |= met
-    danger = 0.0 if is_real else n.danger_of(notebook, kit, node, child)
+    danger = 0.0 if is_real else r.danger_of(notebook, kit, node, child)
     wins, loses = ending == Ending.WIN.value, ending == Ending.LOSE.value
-    if (loses and is_real) or danger >= n.LAST_RESORT:
+    if (loses and is_real) or danger >= r.LAST_RESORT:
         _offer(tree, t.LOSS, 1 / (node.cost + 1), node.cost + 1, edge)
-        if is_real or n.always_loses(notebook, move.key):
+        if is_real or r.always_loses(notebook, move.key):
             return
-    danger += n.LIKELY_LOSS * (loses or (reward < order.usual_reward and not ending))
+    danger += r.LIKELY_LOSS * (loses or (reward < order.usual_reward and not ending))
     cost, is_arrow = node.cost + 1 + danger, move.way != NO_WAY and node.facing == NO_WAY
     # Where walking into one thing has not won, its like comes next.
     is_spent = is_arrow and not wins and child.pose != node.pose
-    is_spent = is_spent and n.marks_of(notebook, n.VISIT, n.visit_of(notebook, child)) > 0
+    is_spent = is_spent and b.marks_of(notebook, b.VISIT, n.visit_of(notebook, child)) > 0
     truths = child.truths | (0 if is_spent else _finishes(kit, move, is_arrow, met))
     guide = kit.terms[0].guide
     # A step may turn out otherwise once a display has moved on.
-    is_open = not (is_real and n.marks_of(notebook, n.STEP, _name_of(node, edge[1])))
+    is_open = not (is_real and b.marks_of(notebook, b.STEP, _name_of(node, edge[1])))
     if wins or is_open:
         _offer_goals(tree, truths, cost, edge)
     if wins:
@@ -236,7 +238,7 @@ def _try(desk: Desk, number: int, move: Move) -> None:
     if not danger:
         _offer_gains(desk, 0 if ending else reward, cost, edge)
     doubt = 0.0 if is_real or order.greed else n.doubt_of(notebook)
-    _link(desk, cost + max(GUESS_COST * doubt * (doubt > 0.5), n.strangeness_of(notebook)), edge)
+    _link(desk, cost + max(GUESS_COST * doubt * (doubt > 0.5), r.strangeness_of(notebook)), edge)
 
 
 @inner
@@ -265,7 +267,7 @@ def grow(desk: Desk) -> None:
     most_words = len(desk.words) - 2 * len(desk.unmet_words)
     _begin(desk)
     while order.queued and order.work > 0 and not order.unmet:
-        if order.ends != NOWHERE and 0 < tree.finds[order.ends].cost < n.LAST_RESORT:
+        if order.ends != NOWHERE and 0 < tree.finds[order.ends].cost < r.LAST_RESORT:
             return
         work, rank, number = order.work, tree.queue[0].rank, t.pop(tree)
         if tree.nodes[number].left <= 0:
@@ -288,7 +290,7 @@ def _take_notes(desk: Desk, nodes: tuple[Node, Node, Node], ending: int, reward:
     notebook, move, (old, _, new) = bare(desk.notebook), desk.tree.moves[0], nodes
     recent, action = notebook.recent[0], code_of(move.key, move.y, move.x)
     n.note_board(notebook, old)
-    is_fruitful = not n.marks_of(notebook, n.CONTEXT, new.context)
+    is_fruitful = not b.marks_of(notebook, b.CONTEXT, new.context)
     won, lost = ending == Ending.WIN.value, ending == Ending.LOSE.value
     is_wrong = n.note_step(notebook, bare(desk.kit), nodes, won, lost)
     goes_on = (is_wrong and new.is_fresh) or (is_fruitful and new.calm == old.calm)
@@ -297,11 +299,11 @@ def _take_notes(desk: Desk, nodes: tuple[Node, Node, Node], ending: int, reward:
     place = t.first_piece(desk, new)
     while place < new.end:
         piece, place = t.piece_at(desk, new, place)
-        n.mark(notebook, n.PIECE, piece)
-    n.mark(notebook, n.OUTLOOK, mix(recent.chart, new.outlook))
-    n.mark(notebook, n.OUTLOOK, mix(recent.chart, old.outlook))
+        b.mark(notebook, b.PIECE, piece)
+    b.mark(notebook, b.OUTLOOK, mix(recent.chart, new.outlook))
+    b.mark(notebook, b.OUTLOOK, mix(recent.chart, old.outlook))
     if reward > 0:
-        n.mark(notebook, n.PAID, mix(recent.life, new.pose))
+        b.mark(notebook, b.PAID, mix(recent.life, new.pose))
     return is_wrong
 
 
@@ -323,9 +325,9 @@ def witness(
     after = t.node_of(desk, desk.words[order.starts[1] : order.starts[2]], frame, order.is_hopeful)
     survey(tape, tape.frames[frame], bare(desk.kit), tree.nodes[after])
     nodes = tree.nodes[before], tree.nodes[guess], tree.nodes[after]
-    n.mark(bare(desk.notebook), n.STEP, _name_of(nodes[0], code_of(move.key, move.y, move.x)))
+    b.mark(bare(desk.notebook), b.STEP, _name_of(nodes[0], code_of(move.key, move.y, move.x)))
     is_wrong = notes and _take_notes(desk, nodes, ending, reward)
     if notes and refills:
-        n.note_refill(bare(desk.notebook))
+        r.note_refill(bare(desk.notebook))
     name = mix(nodes[0].digest, code_of(move.key, move.y, move.x))
     return name, guess, after, desk.notebook.encounter[0].kinds, is_wrong, foreseen

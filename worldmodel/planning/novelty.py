@@ -1,19 +1,14 @@
-"""What an imagined step would teach and what it risks, from the real steps that were like it.
+"""What an imagined step would teach, going by the real steps that were like it.
 
-A *meeting* is an action together with something that it meets, such as an arrow and a door. It is
-worth trying once, and is worth less in each new circumstance.
+A meeting is worth trying once, and is worth less in each new circumstance.
 """
 
-from typing import NamedTuple
-
-from ..boards.records import Rows, dtype_of
 from ..compiled import inner
 from ..grids import CLICK
 from ..language.words import NO_WAY
-from ..running.tape import Frame, Small, Tape
+from ..running.tape import Frame, Tape
 from ..running.views import at_point
 from .kit import (
-    CONTACTS,
     EMPTY,
     FAR,
     MOST_KINDS,
@@ -24,13 +19,33 @@ from .kit import (
     lowest_bit,
     mix,
 )
-
-PRESS, ENTER, PUSH, PRESS_ON, PRESS_BY, PRESS_AT, CLICK_ON, WHOLE, CONTACT, BESIDE = range(10)
-"""The sorts of meeting. `WHOLE` is all that an action meets, taken together."""
-LEVEL, STAGE, CONTEXT, PLACE, HISTORY, BOARD, CELL, PIECE, OUTLOOK, PAID, STEP, VISIT = range(12)
-LOST, PASSED, BARREN = range(VISIT + 1, VISIT + 4)
-"""The sorts of mark that real steps leave on a level."""
-MOST_MEETINGS = 48
+from .notebook import (
+    BARREN,
+    BOARD,
+    CELL,
+    CLICK_ON,
+    CONTEXT,
+    ENTER,
+    HISTORY,
+    LEVEL,
+    MOST_MEETINGS,
+    PLACE,
+    PRESS,
+    PRESS_AT,
+    PRESS_BY,
+    PRESS_ON,
+    PUSH,
+    STAGE,
+    VISIT,
+    WHOLE,
+    Meeting,
+    Notebook,
+    Outcomes,
+    mark,
+    marks_of,
+    outcomes_of,
+)
+from .risks import note_risks, note_site
 
 # What things are worth, where 1 is meeting a rare kind of thing for the first time
 PUSHING, PRESSING_ON, PRESSING_BY, COMBINING = 0.7, 0.7, 0.4, 0.1
@@ -50,89 +65,6 @@ DOUBT, BUTTON, ANOMALY, AGAIN = 0.03, 0.4, 0.5, 0.3
 """A step that the laws may get wrong; a first click of that sort; a step that they expect to be
 idle although its like has acted; and the repetition of one that has done something unforeseen."""
 FEW_TRIES, ALWAYS_ACTING, EVENTFUL = 4, 0.1, 0.5
-
-# What risks cost, in actions
-LAST_RESORT, LIKELY_LOSS, CONTACT_LOSS, SITE_LOSS = 300.0, 20.0, 60.0, 12.0
-STRANGE = 3.0
-"""For a way that leads through a rare kind of thing that has never been entered."""
-
-
-class Outcomes:
-    """How the real steps of one meeting have turned out."""
-
-    tries: int
-    effects: int
-    lessons: int
-    """The tries that have brought about something new or unforeseen."""
-    errors: int
-    losses: int
-    wins: int
-    refills: int
-    """The tries that have filled the budget up again."""
-
-
-class Meeting:
-    name: int
-    sort: int
-    weight: float
-
-
-class Encounter:
-    """All that one action meets. Its meetings are the first rows of `Notebook.meetings`."""
-
-    count: int
-    kinds: int
-    place: int
-    promise: float
-    """How often the action's like has led anywhere."""
-
-
-class Recent:
-    """What the latest real steps have left behind."""
-
-    history: int
-    event: int
-    again: int
-    """The step that is worth repeating."""
-    life: int
-    chart: int
-    """Numbers that change with each life, and whenever a map grows."""
-    clickable: int
-    """The kinds on which a click has done something."""
-
-
-OUTCOMES = dtype_of(Outcomes)
-MEETING, ENCOUNTER, RECENT = (dtype_of(row, int) for row in (Meeting, Encounter, Recent))
-
-
-class Notebook(NamedTuple):
-    """Tables that are indexed by fingerprints. Their lengths are powers of 2."""
-
-    outcomes: Rows[Outcomes]
-    """For the whole game."""
-    marks: Small
-    """For one level."""
-    recent: Rows[Recent]
-    encounter: Rows[Encounter]
-    meetings: Rows[Meeting]
-
-
-@inner
-def outcomes_of(notebook: Notebook, name: int) -> Outcomes:
-    return notebook.outcomes[name & len(notebook.outcomes) - 1]
-
-
-@inner
-def marks_of(notebook: Notebook, sort: int, name: int) -> int:
-    return notebook.marks[mix(sort, name) & len(notebook.marks) - 1] + 0
-
-
-@inner
-def mark(notebook: Notebook, sort: int, name: int) -> bool:
-    """Leave a mark, and say whether it is the first of its name."""
-    place = mix(sort, name) & len(notebook.marks) - 1
-    notebook.marks[place] += 1
-    return notebook.marks[place] == 1
 
 
 @inner
@@ -345,80 +277,6 @@ def worth_of(
 
 
 @inner
-def always_loses(notebook: Notebook, key: int) -> bool:
-    """Whether a key has lost each time, whatever it has met."""
-    known = outcomes_of(notebook, mix(PRESS, key))
-    return known.losses >= max(known.tries, 1)
-
-
-@inner
-def refills(notebook: Notebook) -> bool:
-    """Whether the action that has just been met is likely to fill the budget up again."""
-    for place in range(notebook.encounter[0].count):
-        known = outcomes_of(notebook, notebook.meetings[place].name)
-        if 2 * known.refills > known.tries:
-            return True
-    return False
-
-
-@inner
-def note_refill(notebook: Notebook) -> None:
-    """Count that the real step which has just been met has filled the budget up again."""
-    for place in range(notebook.encounter[0].count):
-        outcomes_of(notebook, notebook.meetings[place].name).refills += 1
-
-
-@inner
-def _site_of(before: Synopsis, after: Synopsis) -> int:
-    """A fingerprint of where a step takes the avatar from, and to."""
-    return mix(before.y * FAR + before.x, after.y * FAR + after.x)
-
-
-@inner
-def _beside(notebook: Notebook, after: Synopsis, way: int) -> Outcomes:
-    """How it has turned out to end a step with the look that now lies some way from the avatar."""
-    return outcomes_of(notebook, mix(BESIDE, mix(after.beside[way], way)))
-
-
-@inner
-def danger_of(notebook: Notebook, kit: SurveyKit, before: Synopsis, after: Synopsis) -> float:
-    """How many actions a step is worth going round by, since its like has lost."""
-    site = _site_of(before, after)
-    losses = marks_of(notebook, LOST, site) * (before.avatar >= 0)
-    danger = SITE_LOSS * losses / (losses + marks_of(notebook, PASSED, site) + 1)
-    for way in range(4):
-        known = _beside(notebook, after, way)
-        if known.losses and known.losses == known.tries:
-            danger = max(danger, CONTACT_LOSS if known.losses == 1 else LAST_RESORT)
-    for place in range(notebook.encounter[0].count):
-        name = notebook.meetings[place].name
-        known = outcomes_of(notebook, name)
-        if known.losses and known.losses == known.tries:
-            danger = max(danger, LAST_RESORT)
-        elif known.losses:
-            known = outcomes_of(notebook, mix(name, before.present))
-            danger = max(danger, LIKELY_LOSS * (known.losses / (known.tries + 1)) ** 2)
-    for steps in range(CONTACTS):
-        kinds = after.contacts[steps]
-        while kinds:
-            kind, kinds = kit.kinds[lowest_bit(kinds)], kinds & kinds - 1
-            known = outcomes_of(notebook, mix(CONTACT, mix(kind.name, steps)))
-            danger = max(danger, CONTACT_LOSS * known.losses / (known.tries + 1))
-    return danger
-
-
-@inner
-def strangeness_of(notebook: Notebook) -> float:
-    """How many actions a step is worth going round by, since it enters something unknown."""
-    most = 0.0
-    for place in range(notebook.encounter[0].count):
-        meeting = notebook.meetings[place]
-        if meeting.sort == ENTER and not outcomes_of(notebook, meeting.name).tries:
-            most = max(most, meeting.weight)
-    return STRANGE * most
-
-
-@inner
 def note_board(notebook: Notebook, synopsis: Synopsis) -> None:
     """Mark a board that has really been seen."""
     mark(notebook, BOARD, synopsis.calm)
@@ -428,33 +286,6 @@ def note_board(notebook: Notebook, synopsis: Synopsis) -> None:
     for sort in range(STAGE, CONTEXT + 1):
         if mark(notebook, sort, synopsis.stage if sort == STAGE else synopsis.context):
             mark(notebook, sort, 0)
-
-
-@inner
-def _note_contacts(notebook: Notebook, kit: SurveyKit, guess: Synopsis, lost: bool) -> None:
-    """Count the moving things that a step was to end near. The nearest are blamed for a loss."""
-    for steps in range(CONTACTS):
-        kinds = guess.contacts[steps]
-        while kinds:
-            kind, kinds = kit.kinds[lowest_bit(kinds)], kinds & kinds - 1
-            known = outcomes_of(notebook, mix(CONTACT, mix(kind.name, steps)))
-            known.tries, known.losses = known.tries + 1, known.losses + lost
-        if guess.contacts[steps] and lost:
-            break
-
-
-@inner
-def _note_neighbours(notebook: Notebook, board: Synopsis, lost: bool) -> None:
-    """Count the looks that a step has ended beside. They are blamed only for a loss that neither a
-    collision nor a meeting explains."""
-    is_explained = board.contacts[0] != 0
-    for place in range(notebook.encounter[0].count - 1):
-        known = outcomes_of(notebook, notebook.meetings[place].name)
-        is_explained |= known.losses == known.tries
-    for way in range(4):
-        if board.beside[way] and not (lost and is_explained):
-            known = _beside(notebook, board, way)
-            known.tries, known.losses = known.tries + 1, known.losses + lost
 
 
 @inner
@@ -505,14 +336,13 @@ def note_step(
     if event:
         recent.history, recent.event = mix(recent.event, event), event
     if not key_loses:
-        _note_contacts(notebook, kit, guess, lost)
-        _note_neighbours(notebook, guess if lost else after, lost)
+        note_risks(notebook, kit, synopses, lost)
     if mark(notebook, PLACE, encounter.place):
         firsts = outcomes_of(notebook, mix(PLACE, notebook.meetings[encounter.count - 1].name))
         firsts.tries, firsts.errors = firsts.tries + 1, firsts.errors + is_wrong
     if not after.is_fresh and marks_of(notebook, CELL, after.pose):
         mark(notebook, BARREN, notebook.meetings[encounter.count - 1].name)
-    mark(notebook, LOST if lost else PASSED, _site_of(before, guess))
+    note_site(notebook, before, guess, lost)
     if notebook.meetings[0].sort == CLICK_ON and (has_acted or won):
         recent.clickable |= encounter.kinds
     note_board(notebook, after)

@@ -19,7 +19,7 @@ from ..running.advancing import JUDGES, PERIOD
 from ..simulating.packer import needs_of, reads_past
 from ..worlds.state import State
 from . import kit as s
-from . import novelty as n
+from . import notebook as b
 from . import tree as t
 from .desks import NO_STEPS, KnownStep, KnownSteps, new_desk, new_tree, trail_of
 from .echoes import Echoes
@@ -88,8 +88,8 @@ class Searcher:
         self._model, self.kinds = model, KindBits(model.state.level.catalogue)
         self.roles, self._clickable = Roles(self.kinds), list[Test]()
         self._cutter = Cutter(self.kinds.catalogue)
-        self._outcomes: Any = np.zeros(OUTCOMES, n.OUTCOMES)
-        self._recent: Any = np.zeros(1, n.RECENT)
+        self._outcomes: Any = np.zeros(OUTCOMES, b.OUTCOMES)
+        self._recent: Any = np.zeros(1, b.RECENT)
         self.told: list[Demand] = [Likeness(False), Likeness(True)]
         """The demands that each glimpse is to speak of, besides the usual ones."""
         self.wanted: list[Test] = []
@@ -322,8 +322,8 @@ class Searcher:
         tree, words = new_tree(query, arrows, shop, origins, steps)
         order = np.asarray(tree.order)
         order["is_map"], order["clickable"] = self._base.level.is_map, self._recent["clickable"]
-        scratch: Any = np.zeros(1, n.ENCOUNTER), np.zeros(n.MOST_MEETINGS, n.MEETING)
-        notebook = n.Notebook(self._outcomes, self._marks, self._recent, *scratch)
+        scratch: Any = np.zeros(1, b.ENCOUNTER), np.zeros(b.MOST_MEETINGS, b.MEETING)
+        notebook = b.Notebook(self._outcomes, self._marks, self._recent, *scratch)
         return new_desk(tree, words, self._kit(demands), notebook, self._echoes.table, shop)
 
     def _run(self, function: Any, desk: t.Desk, *arguments: Any) -> tuple[Any, Any]:

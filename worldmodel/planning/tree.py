@@ -14,7 +14,7 @@ from ..running.pointers import bare
 from ..running.program import Program
 from ..running.tape import WORK, Small
 from ..simulating.stepper import Workshop
-from . import novelty as n
+from . import notebook as b
 from .echoing import EchoTable
 from .kit import CONTACTS, FAR, SurveyKit, Synopsis, mix
 from .survey import faces_unknown, survey
@@ -165,7 +165,7 @@ class Desk(NamedTuple):
 
     tree: Tree
     kit: SurveyKit
-    notebook: n.Notebook
+    notebook: b.Notebook
     echoes: EchoTable
     shop: Workshop
     words: Small
@@ -267,7 +267,7 @@ def node_of(desk: Desk, packed: Small, number: int, is_hoped: int) -> int:
     own = mix(avatar.look + 0, avatar.y * FAR + avatar.x) if node.avatar >= 0 else 0
     while place < node.end and not node.is_fresh:
         piece, place = piece_at(desk, node, place)
-        node.is_fresh = piece != 0 and piece != own and not n.marks_of(notebook, n.PIECE, piece)
+        node.is_fresh = piece != 0 and piece != own and not b.marks_of(notebook, b.PIECE, piece)
     return order.nodes - 1
 
 
