@@ -1,4 +1,4 @@
-"""The three channels, each of which turns logits into a message and teaches the speaker."""
+"""The channels, each of which turns logits into a message and teaches the speaker."""
 
 from collections.abc import Callable
 
@@ -40,6 +40,7 @@ def unconstrained(logits: Tensor, positions: slice) -> Tensor:
 CHANNELS: dict[str, Callable[[Tensor, Tensor], Choose]] = {
     "reward": lambda noise, _: sampled(noise),
     "gumbel": straight_through,
+    "differences": straight_through,
     "continuous": lambda *_: unconstrained,
     "most probable": lambda *_: most_probable,
 }

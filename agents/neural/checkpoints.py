@@ -14,13 +14,12 @@ PAIR = "pair.safetensors"
 """In a run folder: the finished pair."""
 CHECKPOINT = "checkpoint.safetensors"
 """In a run folder: the latest pair, and all else that resuming needs."""
-SHIPPED = {
-    name: Path(__file__).parent / "pairs" / f"{name}.safetensors" for name in ("reward", "gumbel")
-}
+SHIPPED = {path.stem: path for path in Path(__file__).with_name("pairs").glob("*.safetensors")}
+FORMER_NAMES = {"gumbel": SHIPPED["differences"]}
 
 
 def load_pair(name: str | Path) -> NeuralPair:
-    """Load a pair: `reward`, `gumbel`, a safetensors file, or a run folder, finished or not."""
+    """Load a pair: a shipped one, a safetensors file, or a run folder, finished or not."""
     path = _locate(name)
     blueprint, facts, tensors = read_weights(path)
     # Building draws initial weights, which must not disturb the caller's random numbers.
@@ -42,7 +41,8 @@ def fill(networks: nn.ModuleDict, tensors: dict[str, Tensor], path: Path) -> Non
 
 
 def _locate(name: str | Path) -> Path:
-    path = SHIPPED[str(name)] if name in SHIPPED else Path(name).expanduser()
+    named = SHIPPED | FORMER_NAMES
+    path = named[str(name)] if name in named else Path(name).expanduser()
     if not path.is_dir():
         return path
     for file in (path / PAIR, path / CHECKPOINT):

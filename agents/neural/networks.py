@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import torch
 
 from ...envs.referential import Source
+from .designs.cellular import CellularExecutor, CellularPerception
 from .designs.compact import CompactExecutor, CompactPerception
 from .designs.comparing import ComparingPerception
 from .designs.general import GeneralExecutor
@@ -36,6 +37,7 @@ DESIGNS = {
     "pointer": (MatchingPerception, PointerExecutor),
     "stepwise": (ComparingPerception, StepwiseExecutor),
     "general": (NoticingPerception, GeneralExecutor),
+    "cellular": (CellularPerception, CellularExecutor),
 }
 HEADS = {
     "recurrent": RecurrentHead,

@@ -61,6 +61,7 @@ def plan_phases(settings: TrainingSettings, source: Source, population: Populati
     terms = {
         "reward": settings.reward.model_dump(include={"entropy_floor", "information"}),
         "gumbel": settings.gumbel.model_dump(),
+        "differences": settings.gumbel.model_dump(),
     }.get(channel, {})
     games = [play(*pair, channel, reward, contrast, **terms) for pair in partners]
     rate, messages = (reward.speaker_rate, reward.group) if reward else (1, 1)

@@ -12,7 +12,7 @@ from ..settings import StrictSettings
 
 DEFAULT_PRESET = "quick"
 DEFAULT_CHANNEL = "gumbel"
-CHANNEL_NAMES = ("reward", "gumbel", "continuous")
+CHANNEL_NAMES = ("reward", "gumbel", "differences", "continuous")
 MOST_AGENTS = 16
 """The most agents of each role. Every speaker is scored with every executor."""
 
@@ -38,7 +38,7 @@ Shown = Annotated[int, Field(ge=1, le=MOST_DEMONSTRATIONS)]
 class Networks(StrictSettings):
     """The architecture of a pair. The defaults are the paper's."""
 
-    design: Literal["paper", "compact", "pointer", "stepwise", "general"] = "paper"
+    design: Literal["paper", "compact", "pointer", "stepwise", "general", "cellular"] = "paper"
     head: Literal["recurrent", "words", "phrases", "plain", "normalised", "pointing", "none"] = (
         "recurrent"
     )
@@ -79,7 +79,7 @@ class Reward(StrictSettings):
 
 
 class Gumbel(StrictSettings):
-    """How the speaker learns in the Gumbel channel. The defaults are the paper's."""
+    """How the speaker learns under `gumbel` and `differences`. The defaults are the paper's."""
 
     entropy_floor: Weight = 0.0
     rivals: int = Field(default=0, ge=0, le=64)

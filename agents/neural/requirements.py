@@ -30,6 +30,10 @@ def conflicts(settings: Recipe) -> Iterator[Conflict]:
         yield Conflict("stage_shares cannot all be 0.")
     if settings.channel == "continuous" and settings.varies_symbols:
         yield Conflict(NEEDS_SYMBOLS)
+    if settings.channel == "differences" and not settings.gumbel.rivals:
+        yield Conflict(
+            "The differences channel needs gumbel.rivals above 0.", [{"gumbel": {"rivals": 3}}]
+        )
     if settings.distractors and settings.tasks is not None:
         yield Conflict(NEEDS_LIBRARY)
     if settings.reward.credit == "symbol" and settings.length_cost:
@@ -85,8 +89,10 @@ def _of_perception(settings: Recipe) -> Iterator[Conflict]:
 
 
 def _of_rehearsal(settings: Recipe) -> Iterator[Conflict]:
-    if settings.drafts > 1 and settings.channel not in ("reward", "gumbel"):
-        yield Conflict("drafts work only with the reward and Gumbel channels.", [{"drafts": 1}])
+    if settings.drafts > 1 and settings.channel not in ("reward", "gumbel", "differences"):
+        yield Conflict(
+            "drafts work only with the channels reward, gumbel and differences.", [{"drafts": 1}]
+        )
     if settings.drafts > 1 and not settings.rehearsal_steps:
         yield Conflict(
             "drafts need rehearsal_steps above 0, in which the speaker's own decoder learns.",

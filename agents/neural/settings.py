@@ -24,8 +24,8 @@ class TrainingSettings(Recipe):
         """Lay the given settings over the preset, and change the preset where the two conflict."""
         if not isinstance(given, Mapping):
             return validate(given)
-        name, channel = given.get("preset", DEFAULT_PRESET), given.get("channel", DEFAULT_CHANNEL)
-        preset, conceded = read_preset(str(name), str(channel)), []
+        name, channel = given.get("preset", DEFAULT_PRESET), given.get("channel")
+        preset, conceded = read_preset(str(name), channel and str(channel)), []
         if given.get("message_length", MESSAGE_LENGTH) != MESSAGE_LENGTH:
             preset = merge(preset, {"networks": {"words": None}})
         while conflict := next(conflicts(settings := validate(merge(preset, given))), None):
@@ -37,13 +37,13 @@ class TrainingSettings(Recipe):
         return settings
 
 
-def read_preset(name: str, channel: str) -> dict[str, Any]:
+def read_preset(name: str, channel: str | None) -> dict[str, Any]:
     """A preset's settings, with those under `[channels.<channel>]` laid over the rest."""
     if name not in PRESETS:
         raise unknown_name("preset", name, PRESETS)
     values = parse_toml(PRESETS[name].read_text(encoding="utf-8"), PRESETS[name])
     by_channel = values.pop("channels", {})
-    return merge(values, by_channel.get(channel, {}))
+    return merge(values, by_channel.get(channel or values.get("channel", DEFAULT_CHANNEL), {}))
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

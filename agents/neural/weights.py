@@ -17,8 +17,8 @@ from .interfaces import Dimensions
 from .recipe import Channel, Drafts, Networks
 
 FORMAT = "rulegym.pair"
-VERSION = 3
-"""The version of the format. Earlier ones lack some parts of a blueprint that have defaults."""
+VERSION = 4
+"""The version of the format. Earlier ones lack some designs, channels and optional settings."""
 
 
 @dataclass(frozen=True)

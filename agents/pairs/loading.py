@@ -46,7 +46,7 @@ BUILT = {
     "patches": "rulegym.agents.pairs.patches:PatchesPair",
     "copy": "rulegym.agents.pairs.copying:CopyPair",
 }
-TRAINED = ("reward", "gumbel")
+TRAINED = ("reward", "differences", "gumbel")
 ADAPTERS = "adapters.safetensors"
 """The file in which a run keeps a language-model pair, and all that resuming it needs."""
 MARKERS = {ADAPTERS: LLM, "sb3.json": SB3}
@@ -55,7 +55,7 @@ CALLS = {"speaker": "speak(demonstrations)", "executor": "execute(message, query
 
 
 def load_pair(name: str | Path, game: Game | None = None) -> Pair:
-    """Load a shipped pair such as `search` or `gumbel`, a run folder, or a user's `module:Class`.
+    """Load a shipped pair such as `search` or `reward`, a run folder, or a user's `module:Class`.
 
     A class has the attributes `speaker` and `executor`, or both of their methods. It is built
     once for each seat, so that no instance sees both the demonstrations and the query.

@@ -203,7 +203,7 @@ def _results(match: SeatedPair, rows: dict[str, Row]) -> dict[str, Any]:
             "trained with supervision. Report this apart from the score without --drafts."
         )
     if isinstance(trained := getattr(match.pair, "settings", None), dict):
-        gumbel = trained.get("channel") == "gumbel" and trained.get("gumbel")
+        gumbel = trained.get("channel") in ("gumbel", "differences") and trained.get("gumbel")
         notes += [FINITE_DIFFERENCES] if isinstance(gumbel, dict) and gumbel.get("rivals") else []
     samples = [row.pop("sample") for row in rows.values()]
     headlines = [split for split in HEADLINES if split in rows] or list(rows)

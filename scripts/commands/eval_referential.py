@@ -31,9 +31,8 @@ def main(
         str,
         typer.Option(
             metavar="NAME",
-            help="The pair: gumbel or reward, which are trained; the baselines search, memoriser, "
-            "patches "
-            "and copy; a run folder; or your module:Class.",
+            help="The pair: differences or reward, which are trained; the baselines search, "
+            "memoriser, patches and copy; a run folder; or your module:Class.",
         ),
     ] = "search",
     speaker: Annotated[

@@ -31,19 +31,18 @@ def main(
         str | None,
         _option(
             "NAME",
-            "The settings to start from: quick (the default), general, standard, large, paper, "
-            "miniature or gumbel-pretrained. "
-            "general, standard and large depart from the paper: they have lessons, and take the "
-            "Gumbel gradient "
-            "by finite differences. Of those three, only general augments its episodes.",
+            "The settings to start from: quick (the default), general, standard, large, re-arc, "
+            "paper, miniature or gumbel-pretrained. general, standard and large depart from the "
+            "paper: they have lessons, and their channel is differences. Of those three, only "
+            "general augments its episodes.",
         ),
     ] = None,
     channel: Annotated[
         str | None,
         _option(
             "NAME",
-            "How the speaker learns: gumbel (the default), reward, continuous or your "
-            "module:Class.",
+            "How the speaker learns: gumbel, differences, reward, continuous or your "
+            "module:Class. By default the preset chooses.",
         ),
     ] = None,
     speaker: Annotated[

@@ -31,7 +31,7 @@ def test_a_saved_pair_loads_with_the_same_weights_and_leaves_torchs_generator_al
     ("change", "cause"),
     [
         ({"format": "pt"}, "does not hold a RuleGym pair"),
-        ({"version": "4"}, "version 4"),
+        ({"version": "5"}, "version 5"),
         ({"blueprint": "{}"}, "damaged"),
         ({"facts": "[]"}, "damaged"),
     ],
@@ -44,14 +44,15 @@ def test_another_file_is_refused_with_the_cause(saved, change, cause):
         load_pair(other)
 
 
-@pytest.mark.parametrize("version", ["1", "2"])
+@pytest.mark.parametrize("version", ["1", "2", "3"])
 def test_a_checkpoint_of_an_earlier_version_resumes_to_the_same_weights(version, tmp_path):
     def keep_as_old(step):
         if step == 3:
             with safe_open(tmp_path / CHECKPOINT, "pt") as file:
                 metadata = file.metadata()
             blueprint = json.loads(metadata["blueprint"])
-            del blueprint["networks"]["words"], blueprint["drafts"]
+            if version < "3":
+                del blueprint["networks"]["words"], blueprint["drafts"]
             parts = ("networks", "dimensions", "channel") if version == "1" else blueprint
             old = {part: blueprint[part] for part in parts}
             metadata |= {"version": version, "blueprint": json.dumps(old)}
@@ -87,3 +88,7 @@ def test_a_shipped_pair_is_small_and_plays_well(name):
     assert scores["singles"]["exact_match"] > 0.85
     assert scores["validation"]["exact_match"] > 0.5
     assert scores["validation"]["shuffled_exact_match"] < 0.03
+
+
+def test_a_shipped_pair_opens_by_its_former_name():
+    assert load_pair("gumbel").blueprint.channel == "differences"

@@ -21,12 +21,12 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a C
 CPU, CUDA = Hardware(), Hardware("cuda")
 GRAPHS = Hardware("cuda", graphs=True)
 HEADS = {"paper": "recurrent", "compact": "normalised", "pointer": "pointing", "stepwise": "words"}
-HEADS["general"] = "phrases"
-CHANNELS = ["gumbel", "reward", "continuous"]
+HEADS |= {"general": "phrases", "cellular": "normalised"}
+CHANNELS = ["gumbel", "differences", "reward", "continuous"]
 STEPS = STEPS_BEFORE_CAPTURE + 5
 PHASES = {"pretraining_steps": STEPS, "lessons": [STEPS, STEPS], "rehearsal_steps": STEPS}
 VARIATIONS = {
-    "every phase": PHASES | {"perception": "fine-tuned", "drafts": 4, "gumbel": {"rivals": 2}},
+    "every phase": PHASES | {"perception": "fine-tuned", "drafts": 4, "channel": "differences"},
     "predictive": {"perception": "predictive", "listening_steps": STEPS, "channel": "reward"},
     "best message": {"channel": "reward", "reward": {"teach": "best", "measure": "changed-cells"}},
     "remedies": {"channel": "reward", "reward": {"credit": "symbol", "exploration": 2}},

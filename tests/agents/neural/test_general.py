@@ -86,7 +86,7 @@ def test_the_fixed_shapes_for_a_gpu_give_the_loss_of_the_cpus_shortcuts(preset, 
     torch.testing.assert_close(game(batch), expected)
 
 
-@pytest.mark.parametrize("channel", ["gumbel", "reward"])
+@pytest.mark.parametrize("channel", ["differences", "reward"])
 def test_one_word_and_its_arguments_serve_every_recolouring(channel, tmp_path):
     library = {"operations": ["recolor_9_1"], "sides": [3, 3], "canvas": 3}
     trainer = tiny_trainer(

@@ -8,7 +8,7 @@ from rulegym.agents.neural.settings import PRESETS, TrainingSettings
 from rulegym.envs.errors import InputError
 from rulegym.eval.runs.settings import completed, flatten, nest, parse_settings
 
-CHANNELS = ["gumbel", "reward", "continuous"]
+CHANNELS = ["gumbel", "differences", "reward", "continuous"]
 OPTIONS = {
     "library": ["a", "b", "small"],
     "order": ["staged", "reversed", "joint"],
@@ -24,7 +24,7 @@ OPTIONS = {
     "contrast": [0, 1],
     "queries": [1, 7],
     "demonstrations": [[1, 1], [1, 6]],
-    "networks.design": ["paper", "compact", "pointer", "stepwise", "general"],
+    "networks.design": ["paper", "compact", "pointer", "stepwise", "general", "cellular"],
     "networks.head": ["recurrent", "words", "phrases", "plain", "normalised", "pointing"],
     "networks.width": [8],
     "optimiser.name": ["adamw", "muon"],

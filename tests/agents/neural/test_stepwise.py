@@ -122,7 +122,20 @@ def test_rivals_give_the_speaker_a_gradient_without_backpropagation_through_the_
     assert torch.autograd.grad(measures["executor_loss"], read_out, allow_unused=True) == (None,)
 
 
-@pytest.mark.parametrize("channel", ["gumbel", "reward"])
+@pytest.mark.parametrize("preset", PRESETS)
+def test_under_gumbel_every_preset_passes_the_executors_gradient_to_the_speaker(preset):
+    trainer = tiny_trainer(preset=preset, channel="gumbel", drafts=1, networks={"width": 32})
+    for weight in trainer.executor.parameters():
+        weight.data += torch.linspace(-0.1, 0.1, weight.numel()).view_as(weight)
+    game, head = trainer.phases[-1], trainer.speaker.head
+    loss = game.objectives[0](batch_for(trainer, game))["executor_loss"]
+    words = list(getattr(head, "words", head).parameters())
+    gradients = torch.autograd.grad(loss, words, allow_unused=True)
+    assert game.objectives[0].rivals == 0
+    assert any(gradient is not None and gradient.any() for gradient in gradients)
+
+
+@pytest.mark.parametrize("channel", ["differences", "reward"])
 @pytest.mark.parametrize("seed", range(2))
 def test_a_pair_solves_triples_that_it_never_met(seed, channel, tmp_path):
     trainer = tiny_trainer(
