@@ -42,6 +42,10 @@ class Hardware:
             raise InputError(f"PyTorch finds no {device} device on this machine.")
         if graphs and device != "cuda":
             raise InputError(f"--cuda-graphs needs a CUDA device, and this run's is {device}.")
+        if compiled and bf16 and device == "cuda":
+            raise InputError(
+                "On CUDA, long runs have broken down with both --compile and --bf16. Leave out one."
+            )
         if bf16:
             require_bf16(device)
         if compiled:

@@ -88,7 +88,7 @@ def main(
         bool,
         typer.Option(
             "--compile/--no-compile",
-            help="Use torch.compile. Watch the loss: with --bf16, long runs have broken down.",
+            help="Use torch.compile. On CUDA it cannot be combined with --bf16.",
         ),
     ] = False,
     graphs: Annotated[

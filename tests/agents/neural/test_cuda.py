@@ -80,8 +80,8 @@ def test_the_papers_preset_compiles_at_its_full_size(channel):
         trainer = Trainer(settings, load_source(settings.library), hardware)
         return [each["loss"].item() for each in islice(trainer.steps(trainer.phases[-1]), STEPS)]
 
-    fastest = Hardware("cuda", bf16=True, compiled=True, graphs=True)
-    assert first_losses(fastest) == pytest.approx(first_losses(CUDA), rel=0.05)
+    compiled = Hardware.choose("cuda", compiled=True, graphs=True)
+    assert first_losses(compiled) == pytest.approx(first_losses(CUDA), rel=0.05)
 
 
 @pytest.mark.parametrize("name", VARIATIONS)

@@ -36,6 +36,8 @@ def test_options_are_refused_where_they_cannot_work(card, monkeypatch):
         Hardware.choose(bf16=True)
     with pytest.raises(InputError, match=r"leave out --compile.*triton installation\.$"):
         Hardware.choose(compiled=True)
+    with pytest.raises(InputError, match="both --compile and --bf16"):
+        Hardware.choose(bf16=True, compiled=True)
     with pytest.raises(InputError, match="--cuda-graphs needs a CUDA device"):
         Hardware.choose("cpu", graphs=True)
 
