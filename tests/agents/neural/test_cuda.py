@@ -21,12 +21,12 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a C
 CPU, CUDA = Hardware(), Hardware("cuda")
 GRAPHS = Hardware("cuda", graphs=True)
 HEADS = {"paper": "recurrent", "compact": "normalised", "pointer": "pointing", "stepwise": "words"}
-HEADS["general"] = "phrases"
-CHANNELS = ["gumbel", "reward", "continuous"]
+HEADS |= {"general": "phrases", "cellular": "normalised"}
+CHANNELS = ["gumbel", "differences", "reward", "continuous"]
 STEPS = STEPS_BEFORE_CAPTURE + 5
 PHASES = {"pretraining_steps": STEPS, "lessons": [STEPS, STEPS], "rehearsal_steps": STEPS}
 VARIATIONS = {
-    "every phase": PHASES | {"perception": "fine-tuned", "drafts": 4, "gumbel": {"rivals": 2}},
+    "every phase": PHASES | {"perception": "fine-tuned", "drafts": 4, "channel": "differences"},
     "predictive": {"perception": "predictive", "listening_steps": STEPS, "channel": "reward"},
     "best message": {"channel": "reward", "reward": {"teach": "best", "measure": "changed-cells"}},
     "remedies": {"channel": "reward", "reward": {"credit": "symbol", "exploration": 2}},
@@ -80,8 +80,8 @@ def test_the_papers_preset_compiles_at_its_full_size(channel):
         trainer = Trainer(settings, load_source(settings.library), hardware)
         return [each["loss"].item() for each in islice(trainer.steps(trainer.phases[-1]), STEPS)]
 
-    fastest = Hardware("cuda", bf16=True, compiled=True, graphs=True)
-    assert first_losses(fastest) == pytest.approx(first_losses(CUDA), rel=0.05)
+    compiled = Hardware.choose("cuda", compiled=True, graphs=True)
+    assert first_losses(compiled) == pytest.approx(first_losses(CUDA), rel=0.05)
 
 
 @pytest.mark.parametrize("name", VARIATIONS)
