@@ -16,6 +16,7 @@ CHECKPOINT = "checkpoint.safetensors"
 """In a run folder: the latest pair, and all else that resuming needs."""
 SHIPPED = {path.stem: path for path in Path(__file__).with_name("pairs").glob("*.safetensors")}
 FORMER_NAMES = {"gumbel": SHIPPED["differences"]}
+"""Stored runs and policies may name their partner, or the source of their perception, so."""
 
 
 def load_pair(name: str | Path) -> NeuralPair:
