@@ -71,7 +71,9 @@ class WorldModelPlayer(Explorer):
         """Plans rest on laws and on real steps, so the model is judged by its laws alone. The
         player clicks and restarts on whole frames, so it makes no map of an ARC-AGI-3 game. Nor
         does it play such a game for return, so it has no use there for laws of chance."""
-        options = self._options | ({"maps": False, "chance": False} if is_arc else {})
+        options = dict(self._options)
+        if is_arc:
+            options["maps"] = options["chance"] = False
         return SymbolicWorldModel(theory, exceptions=False, **options)
 
     def start_from(self, theory: Theory) -> None:
