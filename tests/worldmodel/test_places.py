@@ -67,16 +67,3 @@ def test_a_figure_that_is_only_covered_stays_a_place():
     searcher, _, glimpses = watched([picture("block", y, x, RED) for y, x in spots])
     assert [Filling(YELLOW, RED) in each.true for each in glimpses] == [False, True, False]
     assert len(searcher.places.rows_for([Filling(YELLOW)])) == 1
-
-
-def test_a_place_stays_one_when_a_sprite_passes_over_it():
-    theory = Theory.parse("A red 3×3 block is a sprite, and starts on black.")
-    model = SymbolicWorldModel(theory).frozen()
-    model.reset(picture("frame", 18, 36, RED))
-    searcher = Searcher(model)
-    searcher.begin_level(model.state, np.ones((64, 64), bool))
-    for x in 39, 40, 41, 42, 43:
-        before = model.state
-        model.follow(5, picture("frame", 18, x, RED))
-        searcher.witness(SeenTransition(before, Action(5), model.state))
-    assert searcher.places.rows_for([Filling(YELLOW)])[["y", "x"]].tolist() == [(20, 41)]

@@ -24,7 +24,7 @@ LARGEST_SHARE = 0.25
 """A step that changes more of the picture has drawn it anew."""
 
 
-class Change(NamedTuple):
+class BoardChange(NamedTuple):
     """What a step has done to a board."""
 
     before: Board
@@ -35,14 +35,14 @@ class Change(NamedTuple):
     come: Things
 
     @classmethod
-    def between(cls, before: Board, after: Board) -> "Change":
+    def between(cls, before: Board, after: Board) -> "BoardChange":
         old, new = before.backdrop.pixels.ravel(), after.backdrop.pixels.ravel()
         places, was, now = np.flatnonzero(old != new), *map(names_of, (before.things, after.things))
         is_same = was[:, None] == now
         gone, come = before.things[~is_same.any(axis=1)], after.things[~is_same.any(axis=0)]
         return cls(before, places, new[places], gone, come)
 
-    def without(self, is_avatar: Mask) -> "Change":
+    def without(self, is_avatar: Mask) -> "BoardChange":
         """The change of all but the things of some looks."""
         gone, come = (things[~is_avatar[things[:, LOOK]]] for things in (self.gone, self.come))
         return self._replace(gone=gone, come=come)
@@ -51,7 +51,7 @@ class Change(NamedTuple):
 class Echo:
     """A change, with some pixels and things about it that have to be as they were."""
 
-    def __init__(self, change: Change, surroundings: Ints, bystanders: Things) -> None:
+    def __init__(self, change: BoardChange, surroundings: Ints, bystanders: Things) -> None:
         old = change.before.backdrop.pixels.ravel()
         places = np.concatenate([change.places, np.setdiff1d(surroundings, change.places)])
         values = np.concatenate([change.values, old[places[len(change.places) :]]])
@@ -63,7 +63,7 @@ class Echo:
         self._places, self._values = change.places, change.values
         self._things = _placed(change.gone), _placed(change.come)
 
-    def is_contradicted_by(self, change: Change) -> bool:
+    def is_contradicted_by(self, change: BoardChange) -> bool:
         """Whether it fits the board of a step that has done something else."""
         pixels = change.before.backdrop.pixels.ravel()
         if not fits(self.row, self.words, change.before.things, pixels):
@@ -85,7 +85,7 @@ class Echoes:
         self._pixels = first.backdrop.pixels.flatten()
         self._echoes = defaultdict[int, list[Echo]](list)
         self._ages = deque[tuple[int, Echo]]()
-        self._changes = defaultdict[int, deque[Change]](lambda: deque(maxlen=MOST_CHECKED))
+        self._changes = defaultdict[int, deque[BoardChange]](lambda: deque(maxlen=MOST_CHECKED))
         self._table: EchoTable | None = None
 
     def note(
@@ -95,7 +95,7 @@ class Echoes:
 
         A change is first taken to come with any walk. If earlier walks contradict that, it belongs
         to its own action, and that of a key also to what lay about the avatar."""
-        change = Change.between(before.reading.board, after.reading.board)
+        change = BoardChange.between(before.reading.board, after.reading.board)
         causes = {code_of(action.key, action.y, action.x): change}
         if action.key != CLICK and is_avatar[change.gone[:, LOOK]].any():
             causes = {WALK: change.without(is_avatar)} | causes
@@ -109,7 +109,7 @@ class Echoes:
                 is_wanted = not self._add(cause, own, about)
             self._changes[cause].append(own)
 
-    def _add(self, cause: int, change: Change, about: tuple[Ints, Things]) -> bool:
+    def _add(self, cause: int, change: BoardChange, about: tuple[Ints, Things]) -> bool:
         """Keep a change unless it is known, asks for nothing, or has been contradicted."""
         echo = Echo(change, *about)
         is_known = any(np.array_equal(echo.words, old.words) for old in self._echoes[cause])

@@ -59,15 +59,13 @@ class Places:
         self._loosen(is_sprite, {*first.frame[is_sprite].tolist()})
 
     def note(self, before: State, after: State) -> None:
-        """Take in a real step. A figure that loses pixels while its colour loses none has moved,
-        unless they are only hidden."""
+        """Take in a real step. A figure that loses pixels while its colour loses none has moved."""
         if not self.is_picture:
             return
         changed = self._board & (before.frame != after.frame)
         old, new = before.frame[changed], after.frame[changed]
         kept = [*({*old.tolist()} - (Counter(old.tolist()) - Counter(new.tolist())).keys())]
         has_left = changed & (before.frame == self._first) & np.isin(before.frame, kept)
-        has_left &= after.backdrop != self._first
         self._loosen(has_left, {*new[new != self._first[changed]].tolist()})
 
     def _loosen(self, pixels: Mask, loads: set[int]) -> None:
